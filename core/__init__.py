@@ -1,0 +1,1 @@
+"""Everything but the window: from a recording to events, sleepiness and exports."""

@@ -1,0 +1,1 @@
+"""Blinks, microsleeps, yawns and nods."""

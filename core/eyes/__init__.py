@@ -1,0 +1,1 @@
+"""From signals to the model's eye state for every frame."""

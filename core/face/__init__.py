@@ -1,0 +1,1 @@
+"""Where the driver's face and eyelids are in a picture."""

@@ -1,0 +1,1 @@
+"""What is measured in every frame: the one slow stage, so it is stored."""

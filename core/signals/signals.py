@@ -1,0 +1,87 @@
+"""What is measured in each frame.
+
+Wherever there is one value per eye, the driver's right eye comes first: it is on the left of
+an unmirrored picture. What was not measured is NaN.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..video.times import FrameTimes
+
+VISIBLE = 0.5
+"""An eye counts from this visibility upwards."""
+
+SHAPES = {
+    "ear_per_eye": (2,),
+    "closed_score": (2,),
+    "visibility": (2,),
+    "gaze": (2,),
+    "head_pose": (3,),
+    "mouth": (),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Signals:
+    times: FrameTimes
+    analysed: int
+    """How many frames, from the first, have been measured."""
+    ear_per_eye: NDArray[np.float32]
+    closed_score: NDArray[np.float32]
+    """The eye net's log-odds that each eye is closed."""
+    visibility: NDArray[np.float32]
+    """The probability that each eye's lids can be seen."""
+    gaze: NDArray[np.float32]
+    """Degrees towards the picture's right and upwards, relative to the head."""
+    head_pose: NDArray[np.float32]
+    """Pitch (up), yaw (towards the picture's right) and roll (clockwise), in degrees."""
+    mouth: NDArray[np.float32]
+    """The gap between the lips over the distance between the eyes."""
+    origin: dict[str, Any] = field(default_factory=dict)
+    """The models that measured the signals, fit for JSON."""
+
+    @classmethod
+    def unmeasured(cls, times: FrameTimes) -> "Signals":
+        arrays: dict[str, Any] = {
+            name: np.full((len(times), *shape), np.nan, np.float32)
+            for name, shape in SHAPES.items()
+        }
+        return cls(times, 0, **arrays)
+
+    @property
+    def complete(self) -> bool:
+        return self.analysed == len(self.times)
+
+    @cached_property
+    def face_found(self) -> NDArray[np.bool_]:
+        return np.isfinite(self.head_pose[:, 0])
+
+    @cached_property
+    def visible(self) -> NDArray[np.bool_]:
+        return self.visibility >= VISIBLE
+
+    @cached_property
+    def ear(self) -> NDArray[np.float32]:
+        """The eye aspect ratio, averaged over the eyes that are visible."""
+        total = np.where(self.visible, self.ear_per_eye, 0).sum(axis=1)
+        with np.errstate(invalid="ignore"):
+            return (total / self.visible.sum(axis=1)).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class FaceGeometry:
+    """Where the face and the eyes are in one frame, in pixels of the picture as it is shown."""
+
+    face: NDArray[np.float32]
+    """Centre x, centre y, side and roll (radians, clockwise) of a square round the face."""
+    eyes: NDArray[np.float32]
+    """For each eye: centre x, centre y, width from corner to corner, and roll."""
+    lids: NDArray[np.float32]
+    """For each eye: 16 points, in order round its outline."""
+    irises: NDArray[np.float32]
+    """For each eye: centre x, centre y and radius."""

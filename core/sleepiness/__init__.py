@@ -1,0 +1,1 @@
+"""PERCLOS, blink features and the ORS estimate."""

@@ -1,0 +1,1 @@
+"""Recordings as tables of presentation times, read and written frame by frame."""
