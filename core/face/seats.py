@@ -1,0 +1,97 @@
+"""Who sits where, and which of them is the driver."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .detector import FaceDetector
+from .mesh import Mesh, MeshNet
+from .square import Picture, Square
+
+REACH = 1.5
+"""How far from its usual place a face can turn up, in face sides."""
+SIZE_RANGE = 1.6
+"""How much larger or smaller than usual it can be there."""
+
+
+@dataclass(frozen=True)
+class Seats:
+    driver: Square
+    """Where the driver's face usually is."""
+    others: list[Square] = field(default_factory=list)
+
+    def is_other(self, face: Square) -> bool:
+        """Whether a face fits someone else's seat better than the driver's."""
+        return any(_misfit(face, seat) < _misfit(face, self.driver) for seat in self.others)
+
+
+def fits(face: Square, place: Square, reach: float = REACH) -> bool:
+    similar = 1 / SIZE_RANGE < face.side / place.side < SIZE_RANGE
+    return similar and face.distance(place) < reach * place.side
+
+
+def find_seats(sightings: list[list[Mesh]], width: int, height: int) -> Seats | None:
+    """Group the faces of sample frames by place. The camera is aimed at the driver.
+
+    So the driver is the one who is largest, most central, most often there and most often
+    facing it.
+    """
+    groups: list[dict[int, Mesh]] = []
+    for sample, meshes in enumerate(sightings):
+        for mesh in meshes:
+            free = [group for group in groups if sample not in group]
+            group = min(free, key=lambda g: _misfit(mesh.square, _place(g.values())), default=None)
+            if group is None or not fits(mesh.square, _place(group.values())):
+                groups.append(group := {})
+            group[sample] = mesh
+    if not groups:
+        return None
+
+    def prominence(group: dict[int, Mesh]) -> float:
+        place = _place(group.values())
+        off_centre = math.hypot(place.x / width - 0.5, (place.y / height - 0.5) / 2)
+        facing = np.mean([math.cos(math.radians(mesh.head_pose[1])) for mesh in group.values()])
+        return place.side**2 * (1 - off_centre) * float(facing) * math.sqrt(len(group))
+
+    driver = max(groups, key=prominence)
+    seat = _place(driver.values())
+    # A place near the seat that is never taken together with it is the driver, leaning.
+    others = [
+        _place(group.values())
+        for group in groups
+        if group is not driver
+        and (group.keys() & driver.keys() or seat.distance(_place(group.values())) > 2 * seat.side)
+    ]
+    return Seats(seat, others)
+
+
+def faces_in(picture: Picture, detector: FaceDetector, mesh_net: MeshNet) -> list[Mesh]:
+    """Everyone in a picture. Its two ends are searched again, closer, for the small faces."""
+    height, width = picture.shape
+    short, long = sorted(picture.shape)
+    areas = [Square(width / 2, height / 2, long)]
+    if long > 1.2 * short:
+        side = max(short, 0.6 * long)
+        dx, dy = max(width - side, 0) / 2, max(height - side, 0) / 2
+        areas += [Square(width / 2 + way * dx, height / 2 + way * dy, side) for way in (-1, 1)]
+    meshes: list[Mesh] = []
+
+    def is_new(face: Square) -> bool:
+        return all(face.distance(m.square) > max(m.square.side, face.side) / 2 for m in meshes)
+
+    for area in areas:
+        for face in filter(is_new, detector.find(picture, area)):
+            mesh = mesh_net.confirm(picture, face)
+            if mesh and is_new(mesh.square):
+                meshes.append(mesh)
+    return meshes
+
+
+def _place(meshes: Iterable[Mesh]) -> Square:
+    return Square(*np.median([mesh.square for mesh in meshes], axis=0).tolist())
+
+
+def _misfit(face: Square, seat: Square) -> float:
+    return face.distance(seat) / seat.side + 2 * abs(math.log(face.side / seat.side))

@@ -1,0 +1,54 @@
+"""A turned square in a picture, and the patch that it cuts out."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Picture = NDArray[np.uint8]
+Points = NDArray[np.float32]
+
+
+class Square(NamedTuple):
+    x: float
+    y: float
+    side: float
+    roll: float = 0.0
+    """Radians, clockwise on screen."""
+
+    def scaled(self, factor: float) -> "Square":
+        return self._replace(side=self.side * factor)
+
+    def distance(self, other: "Square") -> float:
+        return math.hypot(self.x - other.x, self.y - other.y)
+
+    def to_picture(self, points: Points) -> Points:
+        """Place points given in sides from the square's centre."""
+        return (points @ self._axes() + (self.x, self.y)).astype(np.float32)
+
+    def from_picture(self, points: Points) -> Points:
+        return ((points - (self.x, self.y)) @ self._axes().T / self.side**2).astype(np.float32)
+
+    def cut(self, picture: Picture, size: int, border: int = cv2.BORDER_REPLICATE) -> Picture:
+        """The square as an upright patch of `size` by `size` pixels."""
+        # Sampling a large square sparsely would keep all its noise, so sample finely and average.
+        fine = size * max(1, min(4, round(self.side / size + 0.2)))
+        axes = self._axes().T / fine
+        origin = np.array([self.x, self.y]) - 0.5 - axes @ np.full(2, (fine - 1) / 2)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        warp = np.column_stack([axes, origin])
+        patch = cv2.warpAffine(picture, warp, (fine, fine), flags=flags, borderMode=border)
+        if fine != size:
+            patch = cv2.resize(patch, (size, size), interpolation=cv2.INTER_AREA)
+        return np.asarray(patch, np.uint8)
+
+    def _axes(self) -> NDArray[np.float64]:
+        cos, sin = self.side * math.cos(self.roll), self.side * math.sin(self.roll)
+        return np.array([[cos, sin], [-sin, cos]])
+
+
+def tilt(left: Points, right: Points) -> float:
+    """The roll of the line from one point to another."""
+    return math.atan2(right[1] - left[1], right[0] - left[0])

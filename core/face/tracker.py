@@ -1,0 +1,64 @@
+"""Following the driver's face, and nobody else's, from frame to frame."""
+
+from .detector import FaceDetector
+from .mesh import Mesh, MeshNet
+from .seats import Seats, faces_in, find_seats, fits
+from .square import Picture, Square
+
+SEARCH_SIDES = 3.5
+"""The area searched for a lost face, in face sides."""
+MEMORY_S = 1.0
+"""For this long, a lost face is also looked for where it was last seen."""
+JUMP = 0.08
+"""A face that moved more than this many sides since the last frame is fitted again."""
+EMPTY_CABIN_S = 0.25
+"""How often a picture is searched while nobody has been seen at all."""
+
+
+class DriverTracker:
+    def __init__(self, seats: Seats | None = None) -> None:
+        """Without `seats`, they are taken from the first picture that shows anyone."""
+        self.seats = seats
+        self._detector = FaceDetector()
+        self._mesh_net = MeshNet()
+        self._last: Square | None = None
+        self._last_s = 0.0
+        self._searched_s = -EMPTY_CABIN_S
+
+    def faces_in(self, picture: Picture) -> list[Mesh]:
+        return faces_in(picture, self._detector, self._mesh_net)
+
+    def remember(self, face: Square, time_s: float) -> None:
+        self._last, self._last_s = face, time_s
+
+    def follow(self, picture: Picture, time_s: float) -> Mesh | None:
+        if self.seats is None and time_s - self._searched_s >= EMPTY_CABIN_S:
+            self._searched_s = time_s
+            height, width = picture.shape
+            self.seats = find_seats([self.faces_in(picture)], width, height)
+        if self.seats is None:
+            return None
+        last = self._last if time_s - self._last_s <= MEMORY_S else None
+        mesh = (last and self._track(picture, last)) or self._search(picture, self.seats, last)
+        if mesh is None or self.seats.is_other(mesh.square):
+            return None
+        self.remember(mesh.square, time_s)
+        return mesh
+
+    def _track(self, picture: Picture, last: Square) -> Mesh | None:
+        mesh = self._mesh_net.fit(picture, last)
+        if mesh and mesh.square.distance(last) > JUMP * last.side:
+            mesh = self._mesh_net.fit(picture, mesh.square)
+        return mesh if mesh and fits(mesh.square, last) else None
+
+    def _search(self, picture: Picture, seats: Seats, last: Square | None) -> Mesh | None:
+        places = [seats.driver]
+        if last and last.distance(seats.driver) > last.side / 2:
+            places.append(last)
+        for place in places:
+            area = Square(place.x, place.y, min(place.side * SEARCH_SIDES, max(picture.shape)))
+            for face in self._detector.find(picture, area):
+                mesh = self._mesh_net.confirm(picture, face)
+                if mesh and fits(mesh.square, place) and not seats.is_other(mesh.square):
+                    return mesh
+        return None
