@@ -1,0 +1,130 @@
+"""Which packet gives which frame, and where decoding can begin."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from av.video.frame import PictureType
+from av.video.stream import VideoStream
+from numpy.typing import NDArray
+
+from .packets import BROKEN, HIDDEN, KEY, PacketDecoder, PacketTable
+
+TIMED_FORMATS = {"mov", "matroska", "mpegts", "flv", "nut"}
+"""Containers that store when each picture is shown, not just the order of decoding."""
+PICTURE_PER_PACKET = {
+    *("h264", "hevc", "vp9", "av1", "libdav1d"),
+    *("mjpeg", "png", "rawvideo", "ffv1", "huffyuv", "ffvhuff", "utvideo", "prores", "dnxhd"),
+}
+HEAD_FRAMES = 12
+SUSPECT_HEAD_FRAMES = 120
+TAIL_PACKETS = 600
+
+Numbers = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False)
+class FrameIndex:
+    packets: PacketTable
+    sources: Numbers
+    """The packet of each frame."""
+    keyframes: Numbers
+    """The frames at which decoding can begin. The first is always 0."""
+    undecodable: int = 0
+    """How many frames were found damaged while indexing."""
+
+    @cached_property
+    def frame_of(self) -> Numbers:
+        """The frame of each packet, or -1."""
+        frames = np.full(len(self.packets), -1)
+        frames[self.sources] = np.arange(len(self.sources))
+        return frames
+
+    def keyframe_for(self, frame: int) -> int:
+        return int(self.keyframes[np.searchsorted(self.keyframes, frame, side="right") - 1])
+
+    def first_packet_for(self, keyframe: int) -> int:
+        # Frame 0 may stand on packets that give no frame themselves.
+        return int(self.sources[keyframe]) if keyframe else 0
+
+
+def index_frames(
+    path: Path, stream: VideoStream, container_format: str, packets: PacketTable, pts: Numbers
+) -> FrameIndex:
+    """Go by the packets where they can be trusted, and decode the whole file where not."""
+    codec = stream.codec_context
+    timed = container_format in TIMED_FORMATS and len(np.unique(pts)) == len(pts)
+    one_each = codec.name in PICTURE_PER_PACKET
+    order = np.argsort(pts) if timed else np.arange(len(packets))
+    order = order[packets["flags"][order] & HIDDEN == 0]
+    with PacketDecoder(path, packets) as decoder:
+        if one_each and (timed or not codec.has_b_frames):
+            # B-frames with times that never go back may have been given their times by guess.
+            suspect = codec.has_b_frames and bool((np.diff(order) > 0).all())
+            head = SUSPECT_HEAD_FRAMES if suspect else HEAD_FRAMES
+            if index := _from_packets(decoder, packets, order, head):
+                return index
+        return _by_decoding(decoder, packets, order, one_each)
+
+
+def ends_whole(path: Path, packets: PacketTable, *, by_decoding: bool) -> bool:
+    """Whether the last packet is complete."""
+    last = len(packets) - 1
+    if packets["flags"][last] & BROKEN:
+        return False
+    key = int(np.flatnonzero(packets["flags"] & KEY).max(initial=0))
+    if not by_decoding or last - key > TAIL_PACKETS:
+        return True
+    with PacketDecoder(path, packets) as decoder:
+        return all(
+            d.frame and not d.frame.is_corrupt for d in decoder.decode(key) if d.packet == last
+        )
+
+
+def _from_packets(
+    decoder: PacketDecoder, packets: PacketTable, order: Numbers, head: int
+) -> FrameIndex | None:
+    """Take `order` for the frames, unless the first pictures contradict it."""
+    place = np.full(len(packets), -1)
+    place[order] = np.arange(len(order))
+    pictures = ((place[d.packet], d.frame.interlaced_frame) for d in decoder.decode() if d.frame)
+    places, interlaced = np.array(list(islice(pictures, head)), np.int64).reshape(-1, 2).T
+    steps = np.diff(places)
+    field_per_packet = interlaced.any() and (steps > 1).any()
+    if not len(places) or places[0] < 0 or (steps < 1).any() or field_per_packet:
+        return None
+    is_key = packets["flags"] & KEY != 0
+    # What is shown before the first keyframe is not damaged: its references were never recorded.
+    first_key = max(place[is_key.argmax()], 0)
+    sources = order[min(places[0], first_key) :]
+    keyframes = np.union1d([0], np.flatnonzero(is_key[sources]))
+    return FrameIndex(packets, sources, keyframes, int((steps - 1).sum()))
+
+
+def _by_decoding(
+    decoder: PacketDecoder, packets: PacketTable, order: Numbers, one_each: bool
+) -> FrameIndex:
+    shown: dict[int, bool] = {}
+    damaged: set[int] = set()
+    for decoded in decoder.decode():
+        frame = decoded.frame
+        if frame is None or frame.is_corrupt:
+            damaged.add(decoded.packet)
+        if frame is not None:
+            shown[decoded.packet] = frame.key_frame or frame.pict_type == PictureType.I
+            one_each &= not frame.interlaced_frame
+    sources = np.array(list(shown), np.int64)
+    if not shown:
+        return FrameIndex(packets, sources, np.zeros(1, np.int64))
+
+    # In other codecs, a packet that gives neither a picture nor an error says "no new frame".
+    seen = np.isin(order, sources)
+    seen_before = np.cumsum(seen)
+    missed = ~seen & (seen_before > 0) & (one_each | np.isin(order, list(damaged)))
+    lost = order[missed]
+    sources = np.insert(sources, seen_before[missed], lost)
+    intra = np.array([shown.get(packet, False) for packet in sources.tolist()])
+    keyframes = np.union1d([0], np.flatnonzero(intra & (packets["flags"][sources] & KEY != 0)))
+    return FrameIndex(packets, sources, keyframes, len(damaged & shown.keys()) + len(lost))

@@ -1,0 +1,35 @@
+"""Pictures by frame number."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+from .decoder import FrameDecoder
+from .index import FrameIndex
+from .pictures import Display, Picture, PictureConverter
+
+
+class FrameReader:
+    """For one thread. A frame that cannot be decoded keeps its number and is all black."""
+
+    def __init__(self, path: Path, index: FrameIndex, display: Display, *, grey: bool) -> None:
+        self._count = len(index.sources)
+        self._decoder = FrameDecoder(path, index)
+        self._convert = PictureConverter(display, grey=grey)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._decoder.close()
+
+    def frame(self, number: int) -> Picture:
+        return self._convert(self._decoder.frame(number))
+
+    def frames(self, start: int = 0, stop: int | None = None) -> Iterator[Picture]:
+        """From `start` up to, but not including, `stop`."""
+        stop = self._count if stop is None else min(stop, self._count)
+        return map(self.frame, range(start, stop))

@@ -1,0 +1,127 @@
+"""A video file, opened: its table of times, its shape, and what is wrong with it."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from av.video.frame import VideoFrame
+from av.video.stream import VideoStream
+
+from ..errors import LidwatchError, explained
+from .clock import presentation_stamps, start_times
+from .decoder import FrameDecoder
+from .index import FrameIndex, ends_whole, index_frames
+from .packets import AFTER_GAP, BROKEN, BYTE_STREAMS, PacketDecoder, list_packets
+from .pictures import Display
+from .reader import FrameReader
+from .source import format_of, open_video
+from .times import LONE_FRAME_S, FrameTimes, timecode
+from .truncation import is_cut_short
+from .writer import SYNTHETIC_MARK
+
+FINGERPRINT_BLOCKS = 16
+FINGERPRINT_BLOCK_BYTES = 1 << 16
+SAMPLED_KEYFRAMES = 9
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Holds no open file, so threads and processes can share it."""
+
+    path: Path
+    times: FrameTimes
+    synthetic: bool
+    warnings: tuple[str, ...]
+    fingerprint: str
+    index: FrameIndex = field(repr=False)
+    display: Display
+
+    @property
+    def width(self) -> int:
+        return self.display.size[0]
+
+    @property
+    def height(self) -> int:
+        return self.display.size[1]
+
+    def reader(self, grey: bool = False) -> FrameReader:
+        """Gives (height, width, 3) RGB, or with `grey` (height, width) full-range luma."""
+        return FrameReader(self.path, self.index, self.display, grey=grey)
+
+
+def open_recording(path: Path) -> Recording:
+    """Reads through the whole file, so call it off the interface thread."""
+    path = Path(path)
+    no_frames = LidwatchError(f"{path}: no frame of it can be decoded")
+    container, stream = open_video(path)
+    with container, explained(path, "read"):
+        kind = format_of(container)
+        indexed = sum(entry.size > 0 for entry in stream.index_entries) if kind == "avi" else 0
+        packets = list_packets(container, stream)
+        if not len(packets):
+            raise no_frames
+        cut_short = is_cut_short(path, kind)
+        vanished = len(packets) < indexed
+        if len(packets) > 1 and not ends_whole(path, packets, by_decoding=kind in BYTE_STREAMS):
+            packets, cut_short = packets[:-1], True
+
+        tick_s = float(stream.time_base or 1)
+        stamps = presentation_stamps(packets, tick_s, kind)
+        index = index_frames(path, stream, kind, packets, stamps)
+        with PacketDecoder(path, packets) as decoder:
+            first = next((item.frame for item in decoder.decode() if item.frame), None)
+        if first is None or not len(index.sources):
+            raise no_frames
+        aspect = float(stream.sample_aspect_ratio or 1)
+        times = FrameTimes(start_times(stamps[index.sources], tick_s, _nominal_interval(stream)))
+        return Recording(
+            path=path.absolute(),
+            times=times,
+            synthetic=container.metadata.get("comment") == SYNTHETIC_MARK,
+            warnings=tuple(_warnings(index, times, cut_short, vanished)),
+            fingerprint=fingerprint_of(path),
+            index=index,
+            display=Display.of(first, aspect, _sample_frames(path, index)),
+        )
+
+
+def fingerprint_of(path: Path) -> str:
+    """A hash of the file's size and of blocks spread evenly from its first byte to its last."""
+    with explained(path, "read"), path.open("rb") as file:
+        size = path.stat().st_size
+        digest = hashlib.sha256(str(size).encode())
+        last = max(size - FINGERPRINT_BLOCK_BYTES, 0)
+        for block in range(FINGERPRINT_BLOCKS):
+            file.seek(last * block // (FINGERPRINT_BLOCKS - 1))
+            digest.update(file.read(FINGERPRINT_BLOCK_BYTES))
+    return digest.hexdigest()[:32]
+
+
+def _nominal_interval(stream: VideoStream) -> float:
+    rate = stream.codec_context.framerate or stream.guessed_rate
+    return 1 / float(rate) if rate else LONE_FRAME_S
+
+
+def _sample_frames(path: Path, index: FrameIndex) -> Iterator[VideoFrame]:
+    spread = np.linspace(0, len(index.keyframes) - 1, SAMPLED_KEYFRAMES).round().astype(int)
+    with closing(FrameDecoder(path, index)) as decoder:
+        yield from filter(None, map(decoder.frame, np.unique(index.keyframes[spread]).tolist()))
+
+
+def _warnings(
+    index: FrameIndex, times: FrameTimes, cut_short: bool, vanished: bool
+) -> Iterator[str]:
+    if cut_short:
+        yield (
+            f"The file is cut short: it has {len(times):,} frames, "
+            f"and ends at {timecode(times.duration)}."
+        )
+    flags = index.packets["flags"][index.sources]
+    # Matroska may pad between packets; skipped bytes held video only if time was skipped too.
+    skips_time = np.diff(times.starts, prepend=0) > 1.5 * times.interval
+    skipped = (flags & AFTER_GAP).any() and skips_time.any()
+    if index.undecodable or (flags & BROKEN).any() or skipped or (vanished and not cut_short):
+        yield "The file is damaged: some frames are missing, or cannot be decoded and are black."

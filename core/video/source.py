@@ -1,0 +1,63 @@
+"""Opening a local video file with FFmpeg, and nothing but that file."""
+
+import stat
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from ..errors import LidwatchError, explained
+from .truncation import lacks_mp4_index
+
+# Playlists and scripts (hls, dash, concat, sdp) are left out, because they name other resources.
+VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,nut,mxf,dv,dhav,ivf,gif,yuv4mpegpipe"
+RAW_FORMATS = "h264,hevc,m4v,mpegvideo,mjpeg,obu"
+STILL_FORMATS = "image2,jpeg_pipe,png_pipe,bmp_pipe,pgm_pipe,ppm_pipe,tiff_pipe,webp_pipe"
+SOUND_FORMATS = "wav,mp3,aac,flac"  # Opened only to tell the user that they hold no video.
+OPTIONS = {
+    "protocol_whitelist": "file",
+    "format_whitelist": f"{VIDEO_FORMATS},{RAW_FORMATS},{STILL_FORMATS},{SOUND_FORMATS}",
+    "pattern_type": "none",  # "%d" in a picture's name is not a sequence.
+}
+
+
+def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
+    """The file and its first video stream. The caller closes the file."""
+    _check_readable(path)
+    try:
+        container = av.open(
+            f"file:{path.absolute()}", container_options=OPTIONS, metadata_errors="ignore"
+        )
+    except av.FFmpegError as error:
+        if lacks_mp4_index(path):
+            cause = "the MP4 has no index: it was cut short, or the camera never finished it"
+        else:
+            cause = "not a video, or in a format that Lidwatch does not read"
+        raise LidwatchError(f"{path}: {cause}") from error
+    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    if streams and streams[0].codec_context:
+        return container, streams[0]
+    if streams:
+        cause = "the video is in a codec that Lidwatch does not read"
+    else:
+        cause = "holds sound but no video" if container.streams.audio else "holds no video"
+    container.close()
+    raise LidwatchError(f"{path}: {cause}")
+
+
+def format_of(container: InputContainer) -> str:
+    """FFmpeg's short name for the container: "mov" for all of the MP4 family."""
+    return container.format.name.partition(",")[0]
+
+
+def _check_readable(path: Path) -> None:
+    with explained(path, "read"):
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
+            raise LidwatchError(f"{path}: is {kind}, not a video file")
+        path.open("rb").close()
+    if not status.st_size:
+        raise LidwatchError(f"{path}: the file is empty")
