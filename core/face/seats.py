@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,16 @@ class Seats:
     driver: Square
     """Where the driver's face usually is."""
     others: list[Square] = field(default_factory=list)
+
+    @staticmethod
+    def to_json(seats: "Seats | None") -> dict[str, Any] | None:
+        return seats and {"driver": list(seats.driver), "others": [list(s) for s in seats.others]}
+
+    @staticmethod
+    def from_json(stored: dict[str, Any] | None) -> "Seats | None":
+        if stored is None:
+            return None
+        return Seats(Square(*stored["driver"]), [Square(*seat) for seat in stored["others"]])
 
     def is_other(self, face: Square) -> bool:
         """Whether a face fits someone else's seat better than the driver's."""

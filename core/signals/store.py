@@ -1,0 +1,115 @@
+"""`signals.h5`: the measurements of every frame analysed so far."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays_file import CHUNK_ROWS, ArraysFormat
+from ..errors import LidwatchError
+from ..eyes.net import EMBEDDING_SIZE
+from ..video.times import FrameTimes
+from .signals import SHAPES, FaceGeometry, Signals
+
+SIGNALS_FILE = "signals.h5"
+FORMAT = ArraysFormat("Lidwatch signals", version=1)
+
+# Lids and irises are kept as offsets from the eye's centre, where half precision is plenty.
+COLUMNS: dict[str, tuple[tuple[int, ...], type]] = {
+    **{name: (shape, np.float32) for name, shape in SHAPES.items()},
+    "face": ((4,), np.float32),
+    "eyes": ((2, 4), np.float32),
+    "lids": ((2, 16, 2), np.float16),
+    "irises": ((2, 3), np.float16),
+    "embedding": ((2, EMBEDDING_SIZE), np.float16),
+}
+GEOMETRY = "face", "eyes", "lids", "irises"
+
+
+@dataclass(eq=False)
+class SignalTable:
+    """All columns, in memory, while an analysis fills them in."""
+
+    times: FrameTimes
+    origin: dict[str, Any]
+    columns: dict[str, NDArray[Any]]
+    analysed: int = 0
+
+    @classmethod
+    def empty(cls, times: FrameTimes, origin: dict[str, Any]) -> "SignalTable":
+        columns = {
+            name: np.full((len(times), *shape), np.nan, dtype)
+            for name, (shape, dtype) in COLUMNS.items()
+        }
+        return cls(times, origin, columns)
+
+    @classmethod
+    def load(cls, folder: Path) -> "SignalTable":
+        with FORMAT.reading(folder / SIGNALS_FILE) as stored:
+            table = cls.empty(FrameTimes(stored.read("time_s")), stored.about)
+            table.analysed = len(stored.read("mouth"))
+            for name, column in table.columns.items():
+                column[: table.analysed] = stored.read(name)
+            return table
+
+    @property
+    def signals(self) -> Signals:
+        light = {name: self.columns[name] for name in SHAPES}
+        return Signals(self.times, self.analysed, origin=self.origin, **light)
+
+    def set_geometry(self, frame: int, geometry: FaceGeometry) -> None:
+        centres = geometry.eyes[:, :2]
+        self.columns["face"][frame] = geometry.face
+        self.columns["eyes"][frame] = geometry.eyes
+        self.columns["lids"][frame] = geometry.lids - centres[:, None]
+        self.columns["irises"][frame] = geometry.irises - np.pad(centres, ((0, 0), (0, 1)))
+
+    def save(self, folder: Path) -> None:
+        measured = {name: column[: self.analysed] for name, column in self.columns.items()}
+        FORMAT.write(folder / SIGNALS_FILE, {"time_s": self.times.starts, **measured}, self.origin)
+
+
+def load_signals(folder: Path) -> Signals | None:
+    """The signals without the bulky geometry and embeddings."""
+    if not (folder / SIGNALS_FILE).exists():
+        return None
+    with FORMAT.reading(folder / SIGNALS_FILE) as stored:
+        times, analysed = FrameTimes(stored.read("time_s")), len(stored.read("mouth"))
+        signals = replace(Signals.unmeasured(times), analysed=analysed, origin=stored.about)
+        for name in SHAPES:
+            getattr(signals, name)[:analysed] = stored.read(name)
+        return signals
+
+
+class GeometryReader:
+    """Reads the geometry a block at a time, and keeps no file open that would stop a new one."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / SIGNALS_FILE
+        self._block: tuple[int, list[NDArray[np.float32]]] | None = None
+
+    def forget(self) -> None:
+        self._block = None
+
+    def at(self, frame: int) -> FaceGeometry | None:
+        number, row = divmod(frame, CHUNK_ROWS)
+        block = self._block
+        if block is None or block[0] != number:
+            block = self._block = number, self._read(number)
+        if not block[1] or row >= len(block[1][0]) or np.isnan(block[1][0][row, 0]):
+            return None
+        face, eyes, lids, irises = (column[row] for column in block[1])
+        centres = eyes[:, :2]
+        return FaceGeometry(
+            face, eyes, lids + centres[:, None], irises + np.pad(centres, ((0, 0), (0, 1)))
+        )
+
+    def _read(self, number: int) -> list[NDArray[np.float32]]:
+        rows = slice(number * CHUNK_ROWS, (number + 1) * CHUNK_ROWS)
+        try:
+            with FORMAT.reading(self._path) as stored:
+                return [stored.read(name, rows).astype(np.float32) for name in GEOMETRY]
+        except LidwatchError:
+            return []  # The picture is worth showing without its overlay.
