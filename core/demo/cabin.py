@@ -1,0 +1,84 @@
+"""Everything behind the head. Sizes are pixels, with x from the middle of the picture."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from .canvas import Canvas, Layer, bell, blur, edge, mirrored, over, to_bytes
+
+WIDTH, HEIGHT = 640, 480
+VIEW = Canvas(-WIDTH // 2, 0, WIDTH, HEIGHT)
+CAPTION = "SYNTHETIC"
+
+
+class Cabin:
+    def __init__(self) -> None:
+        self._vignette = 0.3 + 0.7 * VIEW.spot(0, 230, 370, 330)
+        self._empty = _interior()
+        self._body, self._body_cover = _body()
+        self._upright = self._with_body(0)
+
+    def draw(self, shift: int) -> NDArray[np.uint8]:
+        """The cabin, with the driver's body moved that far to the right."""
+        return self._with_body(shift) if shift else self._upright.copy()
+
+    def _with_body(self, shift: int) -> NDArray[np.uint8]:
+        tone, kept = self._empty.copy(), WIDTH - shift
+        tone[:, shift:] = over(tone[:, shift:], self._body[:, :kept], self._body_cover[:, :kept])
+        picture = to_bytes(tone * self._vignette)
+        cv2.putText(picture, CAPTION, (14, 26), cv2.FONT_HERSHEY_SIMPLEX, 0.5, 200, 1, cv2.LINE_AA)
+        return picture
+
+
+def _interior() -> Layer:
+    tone = 0.1 + 0.13 * edge(70 - VIEW.y + VIEW.x**2 / 4000, 30)
+    rear = VIEW.shape(
+        [(-340, 118), (-240, 106), (-150, 116), (-136, 222), (-230, 232), (-340, 236)], 3
+    )
+    tone = over(tone, 0.2 + 0.1 * VIEW.spot(-240, 180, 130, 45), rear)
+    tone = over(tone, 0.11, VIEW.shape([(-290, 190), (-225, 186), (-212, 270), (-300, 276)], 4))
+    tone = over(tone, 0.15, VIEW.shape([(-380, 280), (-130, 268), (-130, 520), (-380, 520)], 6))
+
+    window = [(222, 92), (270, 56), (370, 20), (390, 330), (300, 322), (232, 300), (220, 200)]
+    glass = VIEW.shape(window, 2)
+    outside = 0.1 + 0.42 * edge(215 - VIEW.y + 9 * VIEW.grain(6, 9, 9), 34) * edge(VIEW.y - 60, 260)
+    for x, y, radius in [(252, 222, 5), (281, 229, 7), (306, 216, 4)]:
+        outside = over(outside, 0.85, VIEW.ellipse(x, y, radius, radius, 6))
+    tone = over(tone, 0.27, VIEW.stroke([(196, 50), (186, 200), (206, 480)], 46, 5))
+    tone = over(tone, 0.24, VIEW.stroke([(222, 332), (290, 354), (340, 364)], 26, 5))
+    tone = over(tone, 0.04, edge(blur(glass, 5) - 0.12, 0.2))
+    tone = over(tone, outside, glass)
+
+    weave = 1 + 0.025 * VIEW.grain(7, 0.8, 0.8)
+    for side in (-1, 1):
+        tone = over(tone, 0.42, VIEW.stroke([(side * 44, 270), (side * 44, 340)], 7, 1.5))
+    back = mirrored([(0, 322), (120, 326), (178, 362), (204, 450), (200, 560), (0, 600)])
+    rest = mirrored([(0, 92), (80, 98), (118, 134), (126, 220), (106, 280), (0, 292)])
+    for outline in (back, rest):
+        cushion = VIEW.shape(outline, 1.6)
+        tone = over(tone, weave * (0.03 + 0.25 * blur(cushion, 14)), cushion)
+    for side in (-1, 1):
+        for seam in ([(84, 104), (98, 190), (86, 284)], [(92, 326), (116, 400), (120, 480)]):
+            tone *= 1 - 0.4 * VIEW.stroke([(side * x, y) for x, y in seam], 1, 1.2)
+    return tone
+
+
+def _body() -> tuple[Layer, Layer]:
+    neck = VIEW.shape(mirrored([(0, 230), (52, 250), (55, 330), (66, 380), (40, 425), (0, 440)]))
+    skin = (0.26 + 0.32 * bell(VIEW.x, 52)) * (1 - 0.5 * VIEW.spot(0, 335, 75, 34))
+    shoulders = [(0, 424), (34, 402), (56, 350), (84, 364), (170, 396), (222, 440), (244, 560)]
+    shirt = VIEW.shape(mirrored([*shoulders, (0, 620)]), 1)
+    cloth = (0.16 + 0.3 * blur(shirt, 16)) * (1 + 0.02 * VIEW.grain(8, 0.7, 0.7))
+    cloth *= 1 + 0.04 * VIEW.grain(9, 7, 26)
+    cloth *= 1 - 0.35 * VIEW.stroke([(5, 428), (6, 480)], 1, 1)
+    tone = over(skin * (1 - 0.5 * blur(shirt, 5)), cloth, shirt)
+    cover = np.maximum(neck, shirt)
+    for side in (-1, 1):
+        wing = [(57, 340), (76, 362), (80, 400), (60, 444), (34, 420), (6, 424), (40, 388)]
+        collar = VIEW.shape([(side * x, y) for x, y in wing])
+        tone = over(tone * (1 - 0.6 * blur(collar, 4)), 0.3 + 0.24 * blur(collar, 7), collar)
+        cover = np.maximum(cover, collar)
+    belt = VIEW.stroke([(190, 300), (138, 386), (30, 510)], 36, 1)
+    webbing = 0.15 + 0.015 * np.sin(1.1 * (VIEW.x + 0.8 * VIEW.y))
+    tone = over(tone * (1 - 0.4 * blur(belt, 4)), webbing, belt)
+    return tone, np.maximum(cover, belt)

@@ -1,0 +1,28 @@
+"""The demo's recording, drawn once and then kept."""
+
+import hashlib
+from importlib.resources import files
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from ..errors import explained
+from ..jobs import Job
+from .film import film
+from .script import drowsy_drive
+
+
+def make_demo(folder: Path | None = None) -> Job[Path]:
+    """Draw the drowsy drive into a folder, by default the user's cache, unless it is there."""
+    path = (folder or user_cache_path("lidwatch", appauthor=False)) / f"demo-{_edition()}.mp4"
+    with explained(path, "read"):
+        drawn = path.exists()
+    if not drawn:
+        yield from film(drowsy_drive(), path)
+    return path
+
+
+def _edition() -> str:
+    """Changes with the drawing, so a new one never replaces a video that has been reviewed."""
+    sources = sorted(f.read_bytes() for f in files(__package__).iterdir() if f.name.endswith(".py"))
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:6]
