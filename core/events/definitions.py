@@ -1,0 +1,68 @@
+"""What counts as a microsleep and as PERCLOS. A review keeps its own choice."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import LidwatchError
+from .events import BLINK_KINDS
+
+TOLERANCE_S = 0.0015
+"""Lets 9 frames at 29.97 fps, or times rounded to a millisecond, count as 300 ms."""
+NORMAL_BLINK_S = 0.3
+MICROSLEEP_RANGE_MS = (300, 60_000)
+PERCLOS_WINDOW_RANGE_S = (10, 3600)
+
+
+class MicrosleepRule(StrEnum):
+    CLOSED = "closed"
+    """The time spent fully closed is held against the threshold."""
+    DURATION = "duration"
+    """The whole blink, from open to open, is."""
+
+
+@dataclass(frozen=True)
+class Definitions:
+    microsleep_rule: MicrosleepRule = MicrosleepRule.CLOSED
+    microsleep_ms: float = 500
+    perclos_window_s: float = 60
+    perclos_counts_blinks: bool = True
+
+    def __post_init__(self) -> None:
+        for name, value, (low, high), unit in (
+            ("microsleep threshold", self.microsleep_ms, MICROSLEEP_RANGE_MS, "ms"),
+            ("PERCLOS window", self.perclos_window_s, PERCLOS_WINDOW_RANGE_S, "s"),
+        ):
+            if not low <= value <= high:
+                raise LidwatchError(f"the {name} must be from {low} to {high} {unit}, not {value}")
+
+    def kinds(
+        self, duration_s: NDArray[np.float64], closed_s: NDArray[np.float64]
+    ) -> NDArray[np.str_]:
+        """The `Kind` of each blink."""
+        half = closed_s == 0
+        by_duration = half | (self.microsleep_rule == MicrosleepRule.DURATION)
+        measured_s = np.where(by_duration, duration_s, closed_s)
+        microsleep = measured_s > self.microsleep_ms / 1000 + TOLERANCE_S
+        length = np.where(microsleep, 2, duration_s > NORMAL_BLINK_S + TOLERANCE_S)
+        return np.array(BLINK_KINDS)[length + 3 * half]
+
+
+PUBLISHED = Definitions(MicrosleepRule.DURATION)
+"""Lindberg and Claesson's kinds, which the blink features use whatever the review has chosen."""
+
+# A preset holds the fields that it sets: `dataclasses.replace(definitions, **preset)`.
+MICROSLEEP_PRESETS = {
+    "Over 500 ms fully closed": {"microsleep_rule": MicrosleepRule.CLOSED, "microsleep_ms": 500},
+    "Over 500 ms from open to open": {
+        "microsleep_rule": MicrosleepRule.DURATION,
+        "microsleep_ms": 500,
+    },
+    "Over 1 s fully closed": {"microsleep_rule": MicrosleepRule.CLOSED, "microsleep_ms": 1000},
+}
+PERCLOS_PRESETS = {
+    "All closed time": {"perclos_counts_blinks": True},
+    "Without normal blinks (P80)": {"perclos_counts_blinks": False},
+}

@@ -1,0 +1,124 @@
+"""Blinks, yawns and nods, one at a time and as a table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Kind(StrEnum):
+    BLINK = "blink"
+    LONG_BLINK = "long_blink"
+    MICROSLEEP = "microsleep"
+    HALF_BLINK = "half_blink"
+    HALF_LONG_BLINK = "half_long_blink"
+    HALF_MICROSLEEP = "half_microsleep"
+    YAWN = "yawn"
+    NOD = "nod"
+
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ")
+
+    @property
+    def of_eyelids(self) -> bool:
+        return self in BLINK_KINDS
+
+
+BLINK_KINDS = tuple(Kind)[:6]
+
+
+class Status(StrEnum):
+    UNREVIEWED = "unreviewed"
+    CONFIRMED = "confirmed"
+    EDITED = "edited"
+    REJECTED = "rejected"
+
+
+class Reason(StrEnum):
+    """The usual reasons for rejecting an event. Any other text will do too."""
+
+    LOOKING_DOWN = "looking down"
+    GLARE = "glare"
+    NOT_VISIBLE = "not visible"
+
+
+EYES_UNSEEN = (Reason.GLARE, Reason.NOT_VISIBLE)
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: Kind
+    start_frame: int
+    end_frame: int
+    """The last frame that belongs to the event."""
+    start_s: float
+    end_s: float
+    duration_ms: float
+    closed_ms: float
+    status: Status
+    cut_off: bool
+    """Unknown time or an end of the recording hides how long it really lasted."""
+    in_yawn: bool
+    confidence: float
+    """The model's mean confidence in the frames where it saw the lids down; else NaN."""
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """A column for each field of `Event`, sorted by start."""
+
+    kind: NDArray[np.str_]
+    start_frame: NDArray[np.intp]
+    end_frame: NDArray[np.intp]
+    start_s: NDArray[np.float64]
+    end_s: NDArray[np.float64]
+    duration_ms: NDArray[np.float64]
+    closed_ms: NDArray[np.float64]
+    status: NDArray[np.str_]
+    cut_off: NDArray[np.bool_]
+    in_yawn: NDArray[np.bool_]
+    confidence: NDArray[np.float64]
+    reason: NDArray[np.object_]
+
+    def __len__(self) -> int:
+        return len(self.kind)
+
+    def __getitem__(self, row: int) -> Event:
+        values: dict[str, Any] = {name: getattr(self, name).item(row) for name in COLUMNS}
+        values.update(kind=Kind(values["kind"]), status=Status(values["status"]))
+        return Event(**values)
+
+    def __iter__(self) -> Iterator[Event]:
+        return (self[row] for row in range(len(self)))
+
+    def where(self, chosen: NDArray[np.bool_]) -> "Events":
+        return Events(*(getattr(self, name)[chosen] for name in COLUMNS))
+
+    def overlapping(self, first: int, last: int) -> "Events":
+        return self.where((self.start_frame <= last) & (self.end_frame >= first))
+
+    def at(self, frame: int) -> Event | None:
+        """The event on a frame: a blink before a yawn or nod, a standing one before a rejected."""
+        return min(
+            self.overlapping(frame, frame),
+            key=lambda event: (not event.kind.of_eyelids, event.status is Status.REJECTED),
+            default=None,
+        )
+
+    def after(self, frame: int) -> Event | None:
+        """The first event that starts after a frame."""
+        row = int(np.searchsorted(self.start_frame, frame, side="right"))
+        return self[row] if row < len(self) else None
+
+    def before(self, frame: int) -> Event | None:
+        """The last event that starts before a frame."""
+        row = int(np.searchsorted(self.start_frame, frame)) - 1
+        return self[row] if row >= 0 else None
+
+
+COLUMNS = tuple(field.name for field in fields(Event))

@@ -1,0 +1,142 @@
+"""Eye states as runs of like frames, so that work grows with the blinks and not the frames."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..eyes.states import EyeState
+from ..video.times import FrameTimes
+from .definitions import TOLERANCE_S
+from .tally import Seconds, Tally
+
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp]
+
+SLIVER_S = 0.1
+SLIVER_FRAMES = 2
+
+
+class Mark(IntEnum):
+    """How a frame got its state. A frame's code is its mark plus its `EyeState`."""
+
+    MODEL = 0
+    SET = 4
+    """Labelled by the reviewer."""
+    CLEARED = 8
+    """Part of a rejected blink, or cut from a resized one."""
+    RESHAPED = 12
+    """Part of a blink that was resized, or changed after it was confirmed."""
+    CONFIRMED = 16
+
+
+STATE_BITS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """Stretches of frames that share a code and have no hole between them."""
+
+    code: NDArray[np.int8]
+    first: Rows
+    last: Rows
+    start_s: Seconds
+    end_s: Seconds
+
+    @classmethod
+    def of(cls, codes: NDArray[np.int8], times: FrameTimes) -> "Runs":
+        """Bare eye states are codes too: the model's."""
+        breaks = times.hole_after.copy()
+        breaks[:-1] |= codes[1:] != codes[:-1]
+        breaks[-1] = True
+        last = np.flatnonzero(breaks)
+        first = np.append(0, last[:-1] + 1)
+        return cls(codes[first], first, last, times.starts[first], times.ends[last])
+
+    @cached_property
+    def state(self) -> NDArray[np.int8]:
+        return self.code & np.int8(STATE_BITS)
+
+    @cached_property
+    def mark(self) -> NDArray[np.int8]:
+        return self.code - self.state
+
+    @cached_property
+    def duration_s(self) -> Seconds:
+        return self.end_s - self.start_s
+
+    @cached_property
+    def after_hole(self) -> Mask:
+        """Runs that nothing known comes before, as is true of the first."""
+        return np.append(True, self.start_s[1:] > self.end_s[:-1])
+
+    @cached_property
+    def before_hole(self) -> Mask:
+        return np.append(self.after_hole[1:], True)
+
+    @cached_property
+    def lids_down(self) -> Mask:
+        return self.of_state(EyeState.PARTIAL) | self.of_state(EyeState.CLOSED)
+
+    @cached_property
+    def usable(self) -> Tally:
+        known = ~self.of_state(EyeState.UNKNOWN)
+        first, last = stretches(known, self.after_hole)
+        return Tally(self.start_s[first], self.end_s[last])
+
+    def of_state(self, state: EyeState) -> Mask:
+        return self.state == state.value
+
+    def marked(self, mark: Mark) -> Mask:
+        return self.mark == mark.value
+
+    def follows(self, chosen: Mask) -> Mask:
+        """The runs that come straight after a chosen one."""
+        return np.append(False, chosen[:-1]) & ~self.after_hole
+
+    def precedes(self, chosen: Mask) -> Mask:
+        return np.append(chosen[1:], False) & ~self.before_hole
+
+    def tally(self, chosen: Mask) -> Tally:
+        rows = np.flatnonzero(chosen)
+        return Tally(self.start_s[rows], self.end_s[rows])
+
+    def per_frame(self, values: NDArray) -> NDArray:
+        return np.repeat(values, self.last - self.first + 1)
+
+    def without_slivers(self) -> "Runs":
+        """Let each verdict cover the frame or two that a later model adds at its edges."""
+        judged = self.mark >= Mark.CLEARED.value
+        first, last = stretches(self.lids_down & self.marked(Mark.MODEL), self.after_hole)
+        trails = self.follows(judged)[first]
+        touching = trails | self.precedes(judged)[last]
+        first, last, trails = first[touching], last[touching], trails[touching]
+        thin = (self.end_s[last] - self.start_s[first] <= SLIVER_S + TOLERANCE_S) | (
+            self.last[last] - self.first[first] < SLIVER_FRAMES
+        )
+        if not thin.any():
+            return self
+        first, last, trails = first[thin], last[thin], trails[thin]
+        verdict = self.code[np.where(trails, first - 1, last + 1)]
+        unseen = verdict == Mark.CLEARED + EyeState.UNKNOWN
+        cleared = np.where(unseen, verdict, Mark.CLEARED + EyeState.OPEN)
+        code = self.code.copy()
+        code[rows_between(first, last)] = np.repeat(cleared, last - first + 1)
+        return replace(self, code=code)
+
+
+def stretches(chosen: Mask, parted: Mask) -> tuple[Rows, Rows]:
+    """The first and last row of each chosen stretch. A parted row starts a new one."""
+    joined = chosen[1:] & chosen[:-1] & ~parted[1:]
+    return (
+        np.flatnonzero(chosen & ~np.append(False, joined)),
+        np.flatnonzero(chosen & ~np.append(joined, False)),
+    )
+
+
+def rows_between(first: Rows, last: Rows) -> Rows:
+    """Every row from each first to its last."""
+    lengths = last - first + 1
+    return np.arange(lengths.sum()) + np.repeat(last + 1 - np.cumsum(lengths), lengths)

@@ -1,0 +1,47 @@
+"""Where an export's figures come from: the footage, models, definitions and state of review."""
+
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+from ..events import blinks
+from ..events.definitions import NORMAL_BLINK_S
+from ..review.snapshot import Snapshot
+from ..sleepiness import ors, perclos
+
+
+def origin_of(review: Snapshot) -> dict[str, Any]:
+    """Fit for JSON."""
+    return {
+        "lidwatch": version("lidwatch"),
+        "recording": {
+            "name": review.name,
+            "fingerprint": review.about.fingerprint,
+            "synthetic": review.synthetic,
+            "frames": len(review.times),
+            "duration_s": round(review.times.duration, 6),
+        },
+        "signals": {**review.signals.origin, "frames_analysed": int(review.signals.analysed)},
+        "eye_states": review.model.origin,
+        "review": {
+            "log_entries": review.logged,
+            "frames_corrected": int(review.corrected.sum()),
+            "usable_share": round(review.usable_share, 4),
+            "notices": review.notices,
+        },
+        "definitions": {
+            **asdict(review.definitions),
+            "normal_blink_s": NORMAL_BLINK_S,
+            "half_blink_min_s": blinks.HALF_BLINK_MIN_S,
+            "bridged_s": {state.label: limit for state, limit in blinks.BRIDGED_S.items()},
+            "perclos_min_usable_s": perclos.MIN_USABLE_S,
+            "perclos_min_usable_share": perclos.MIN_USABLE_SHARE,
+        },
+        "ors": {
+            "model": "ors_estimate",
+            "version": ors.VERSION,
+            "note": "an estimate that follows the scale's wording; not trained on ratings",
+            "window_s": ors.WINDOW_S,
+            "min_usable_s": ors.MIN_USABLE_S,
+        },
+    }

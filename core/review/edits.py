@@ -1,0 +1,145 @@
+"""What each of the reviewer's actions writes, given the findings that were on show."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..events.events import EYES_UNSEEN, Event, Kind, Status
+from ..events.listing import Entry, Key
+from ..events.runs import STATE_BITS, Mark
+from ..eyes.states import EyeState
+from .corrections import Edit, Stroke
+from .findings import Findings
+
+LIDS_DOWN = (EyeState.PARTIAL, EyeState.CLOSED)
+
+
+def set_state(found: Findings, first: int, last: int, state: EyeState, text: str) -> Edit:
+    # A confirmed blink that loses an end keeps the rest, but is no longer what was confirmed.
+    touched = [
+        event
+        for event in found.events.where(_cut_by(found, first, last))
+        if event.kind.of_eyelids and event.status is Status.CONFIRMED
+    ]
+    strokes = [stroke for event in touched for stroke in _pin(found, event, Mark.RESHAPED)]
+    strokes.append(Stroke(first, last, Mark.SET + state))
+    withdrawn = _overruled(found, first, last) if state in LIDS_DOWN else ()
+    return Edit(text, tuple(strokes), withdrawn=withdrawn)
+
+
+def resize(found: Findings, event: Event, first: int, last: int) -> Edit:
+    text, key = f"Resize {event.kind.label}", _key(event)
+    if not event.kind.of_eyelids:
+        moved = _gesture(found, event)._replace(
+            first=first, last=last, status=Status.EDITED, reason=""
+        )
+        moved = moved._replace(replaces=moved.replaces or key[1:])
+        return Edit(text, verdicts=(moved,), withdrawn=(key,))
+
+    lids = EyeState.CLOSED if event.closed_ms else EyeState.PARTIAL
+    states = found.states[first : last + 1].copy()
+    filled = ~np.isin(states, LIDS_DOWN)
+    # Gaps that the blink bridged stay what they were, so they add nothing to its closed time.
+    frames = np.arange(first, last + 1)
+    own = (frames >= event.start_frame) & (frames <= event.end_frame)
+    closed = np.flatnonzero(own & (states == EyeState.CLOSED))
+    if len(closed) and event.status is not Status.REJECTED:
+        filled[closed[0] : closed[-1]] = False
+    states[filled] = lids
+    strokes = _strokes(first, states, Mark.RESHAPED)
+    if event.status is not Status.REJECTED:
+        strokes.insert(0, Stroke(event.start_frame, event.end_frame, Mark.CLEARED + EyeState.OPEN))
+    return Edit(text, tuple(strokes), withdrawn=(key, *_overruled(found, first, last)))
+
+
+def confirm(found: Findings, events: Sequence[Event]) -> Edit:
+    strokes, verdicts, withdrawn = [], [], []
+    for event in events:
+        if not event.kind.of_eyelids:
+            verdicts.append(_gesture(found, event)._replace(status=Status.CONFIRMED, reason=""))
+            continue
+        if rejected := _rejection(found, event):
+            strokes += [Stroke(a, b, Mark.CONFIRMED + state) for a, b, state in rejected.former]
+        else:
+            strokes += _pin(found, event, Mark.CONFIRMED)
+        if _key(event) in found.verdicts:
+            withdrawn.append(_key(event))
+    return Edit(_text("Confirm", events), tuple(strokes), tuple(verdicts), tuple(withdrawn))
+
+
+def reject(found: Findings, events: Sequence[Event], reason: str) -> Edit:
+    cleared = Mark.CLEARED + (EyeState.UNKNOWN if reason in EYES_UNSEEN else EyeState.OPEN)
+    strokes, verdicts = [], []
+    for event in events:
+        first, last = event.start_frame, event.end_frame
+        if not event.kind.of_eyelids:
+            verdict = _gesture(found, event)
+        elif verdict := _rejection(found, event):
+            # Only the reason changes, so frames that were labelled in the meantime stand.
+            codes = found.codes[first : last + 1]
+            strokes += [
+                stroke._replace(code=cleared)
+                for stroke in _strokes(first, codes)
+                if stroke.code & ~STATE_BITS == Mark.CLEARED
+            ]
+        else:
+            verdict = Entry(
+                *_key(event),
+                closed_s=event.closed_ms / 1000,
+                cut_off=event.cut_off,
+                former=tuple(_strokes(first, found.states[first : last + 1])),
+            )
+            strokes.append(Stroke(first, last, cleared))
+        verdicts.append(verdict._replace(status=Status.REJECTED, reason=reason))
+    return Edit(_text("Reject", events), tuple(strokes), tuple(verdicts))
+
+
+def _key(event: Event) -> Key:
+    return Kind.BLINK if event.kind.of_eyelids else event.kind, event.start_frame, event.end_frame
+
+
+def _gesture(found: Findings, event: Event) -> Entry:
+    return found.verdicts.get(_key(event)) or Entry(*_key(event))
+
+
+def _rejection(found: Findings, event: Event) -> Entry | None:
+    """The verdict that rejects a blink, also if the event was read just before it was given."""
+    verdict = found.verdicts.get(_key(event))
+    standing = event.status is not Status.REJECTED and found.states[event.start_frame] in LIDS_DOWN
+    return None if standing else verdict
+
+
+def _text(verb: str, events: Sequence[Event]) -> str:
+    return f"{verb} {events[0].kind.label if len(events) == 1 else f'{len(events)} events'}"
+
+
+def _pin(found: Findings, event: Event, mark: Mark) -> list[Stroke]:
+    return _strokes(event.start_frame, found.states[event.start_frame : event.end_frame + 1], mark)
+
+
+def _strokes(first: int, states: NDArray[np.int8], mark: int = 0) -> list[Stroke]:
+    starts = [0, *(np.flatnonzero(states[1:] != states[:-1]) + 1).tolist()]
+    return [
+        Stroke(first + start, first + stop - 1, mark + int(states[start]))
+        for start, stop in zip(starts, [*starts[1:], len(states)], strict=True)
+    ]
+
+
+def _cut_by(found: Findings, first: int, last: int) -> NDArray[np.bool_]:
+    """The events that a span covers in part."""
+    starts, ends = found.events.start_frame, found.events.end_frame
+    return (starts <= last) & (ends >= first) & ((starts < first) | (ends > last))
+
+
+def _overruled(found: Findings, first: int, last: int) -> tuple[Key, ...]:
+    """The rejected blinks that have the lids down throughout, once they are down over a span."""
+    return tuple(
+        (kind, start, end)
+        for kind, start, end in found.verdicts
+        if start <= last
+        and end >= first
+        and kind is Kind.BLINK
+        and np.isin(found.states[start:first], LIDS_DOWN).all()
+        and np.isin(found.states[last + 1 : end + 1], LIDS_DOWN).all()
+    )

@@ -1,0 +1,121 @@
+"""Which folder holds a recording's review, and which recording a folder is about."""
+
+# Unlike those of pathlib, the tests in os.path do not raise where access is denied.
+# ruff: noqa: PTH110, PTH113
+
+import os
+import re
+from itertools import count
+from pathlib import Path
+
+from ..errors import LidwatchError, explained
+from ..video.recording import Recording, fingerprint_of
+from .log import FILE_NAME, About, Log
+
+SUFFIX = ".lidwatch"
+LOCK_NAME = "review.lock"
+
+
+def is_review(path: Path) -> bool:
+    return os.path.isfile(path / FILE_NAME)
+
+
+def is_review_file(path: Path) -> bool:
+    """Whether a review keeps, or may come to keep, a file of its own at this path."""
+    name = path.name.lower()
+    return is_review(path.parent) and (
+        name.startswith((FILE_NAME, LOCK_NAME)) or name.endswith(".h5")
+    )
+
+
+def review_folder(recording_path: Path, out: Path | None = None) -> Path:
+    """Where a recording's review is or would go: NAME.lidwatch, else NAME.2.lidwatch and so on.
+
+    A name is only taken once its review exists, so prefer an open review's own `folder`.
+    """
+    there = os.path.isfile(recording_path)
+    return _folder_for(recording_path, out, fingerprint_of(recording_path) if there else None)
+
+
+def claim_folder(recording: Recording, out: Path | None) -> Path:
+    """The recording's review folder, with a new review in it if there was none."""
+    while True:
+        folder = _folder_for(recording.path, out, recording.fingerprint)
+        about = About(
+            relative_path(recording.path, folder),
+            recording.fingerprint,
+            recording.synthetic,
+            list(recording.warnings),
+        )
+        log = Log(folder)
+        if log.about() is None:
+            try:
+                with explained(folder, "create the review"):
+                    folder.mkdir(parents=True, exist_ok=True)
+                if log.create(about, recording.times):
+                    return folder
+            except LidwatchError as error:
+                raise LidwatchError(f"{error}; choose another folder with --out") from error
+        # Another program may have taken the name meanwhile, for a namesake.
+        elif folder == _folder_for(recording.path, out, recording.fingerprint):
+            return folder
+
+
+def superseded(recording: Recording, out: Path | None) -> list[Path]:
+    """The reviews of other footage that used to be at this recording's path."""
+    return [
+        folder
+        for folder, about in _namesakes(recording.path, out).items()
+        if about.fingerprint != recording.fingerprint
+        and recording_of(folder, about).resolve() == recording.path.resolve()
+    ]
+
+
+def recording_of(folder: Path, about: About) -> Path:
+    """Where the recording was last seen or, if it has gone, the file the folder is named after."""
+    folder = folder.resolve()
+    stored = Path(os.path.normpath(folder / about.path))
+    beside = folder.parent / folder.name.removesuffix(SUFFIX)
+    return beside if not os.path.exists(stored) and beside.is_file() else stored
+
+
+def relative_path(recording_path: Path, folder: Path) -> str:
+    target, folder = recording_path.parent.resolve() / recording_path.name, folder.resolve()
+    same_drive = target.drive == folder.drive
+    return Path(os.path.relpath(target, folder) if same_drive else target).as_posix()
+
+
+def _folder_for(recording_path: Path, out: Path | None, fingerprint: str | None) -> Path:
+    reviews = _namesakes(recording_path, out)
+    same = {
+        folder: recording_of(folder, about)
+        for folder, about in reviews.items()
+        if fingerprint in (None, about.fingerprint)
+    }
+    own = [folder for folder, path in same.items() if path.resolve() == recording_path.resolve()]
+    # A review beside the recording goes with it, even if both are copies of a pair elsewhere.
+    moved = [
+        folder
+        for folder, path in same.items()
+        if fingerprint and (out is None or not os.path.exists(path))
+    ]
+    if found := own or moved:
+        return found[-1]
+    names = (f"{recording_path.name}{f'.{n}' if n > 1 else ''}{SUFFIX}" for n in count(1))
+    folders = ((out or recording_path.parent) / name for name in names)
+    return next(folder for folder in folders if folder not in reviews)
+
+
+def _namesakes(recording_path: Path, out: Path | None) -> dict[Path, About]:
+    """The reviews named after a recording, oldest name first."""
+    parent = out or recording_path.parent
+    pattern = re.compile(rf"{re.escape(recording_path.name)}(?:\.(\d+))?{re.escape(SUFFIX)}")
+    with explained(parent, "look for reviews"):
+        paths = list(parent.iterdir()) if parent.is_dir() else []
+        # Asking for the plain name finds it in any letter case, where the disk ignores that.
+        numbered = {1: parent / f"{recording_path.name}{SUFFIX}"}
+        for path in paths:
+            if (match := pattern.fullmatch(path.name)) and match[1]:
+                numbered[int(match[1])] = path
+        found = {folder: Log(folder).about() for _, folder in sorted(numbered.items())}
+    return {folder: about for folder, about in found.items() if about}

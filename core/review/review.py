@@ -1,0 +1,222 @@
+"""A review that is open for editing. Each edit reaches the disk before anything shows it."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import asdict, replace
+from operator import index
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from filelock import FileLock, Timeout
+
+from ..errors import LidwatchError, explained
+from ..events.definitions import Definitions
+from ..events.events import Event
+from ..events.listing import Confidence
+from ..eyes.states import EyeState, ModelStates, Span
+from ..eyes.store import load_states
+from ..signals.signals import Signals
+from ..signals.store import load_signals
+from ..video.recording import Recording
+from . import edits
+from .corrections import Edit
+from .findings import Findings
+from .folder import LOCK_NAME, claim_folder, recording_of, relative_path, superseded
+from .history import encode, replay
+from .log import Action, Log, LogEntry
+from .snapshot import Snapshot
+
+Stored = TypeVar("Stored")
+
+
+class Review(Snapshot):
+    """Open it on any thread, then use it from one. Edits return the frames that they changed."""
+
+    def __init__(self, folder: Path, read_only: bool) -> None:
+        self._log = Log(folder)
+        with explained(folder, "open the review"):
+            about = self._log.about()
+        if about is None:
+            raise LidwatchError(f"{folder}: not a review: no {self._log.path.name} was made in it")
+        self._lock = FileLock(folder / LOCK_NAME, blocking=False, thread_local=False)
+        self.read_only_reason = "it was opened for reading only" if read_only else self._take_lock()
+        with ExitStack() as on_failure:
+            on_failure.callback(self.close)
+            times, entries = self._log.times(), self._log.entries()
+            with self._log.decoding():
+                self._corrections, definitions = replay(entries, len(times))
+            self._damage: list[str] = []
+            signals = self._load(load_signals, folder, lambda it: len(it.times) == len(times))
+            model = self._load(load_states, folder, lambda it: len(it.state) == len(times))
+            model = model or ModelStates.unknown(len(times))
+            codes, verdicts = self._corrections.codes.copy(), self._corrections.verdicts.copy()
+            super().__init__(
+                folder,
+                recording_of(folder, about),
+                about,
+                signals or Signals.unmeasured(times),
+                Findings(times, model, Confidence(model), codes, verdicts, definitions),
+                entries[-1].number if entries else 0,
+                remarks=(),
+            )
+            _ = self.events  # Worked out now, while the caller is still off the interface thread.
+            on_failure.pop_all()
+
+    @classmethod
+    def open(cls, folder: Path, read_only: bool = False) -> Self:
+        """The recording need not be there. If the review cannot be edited, it opens read-only."""
+        return cls(folder, read_only)
+
+    @classmethod
+    def for_recording(cls, recording: Recording, out: Path | None = None) -> Self:
+        """Reopen the recording's review, or create one beside it or under `out`."""
+        with ExitStack() as on_failure:
+            review = on_failure.enter_context(cls.open(claim_folder(recording, out)))
+            review.relink(recording)
+            review._remarks = tuple(
+                f"Other footage used to have this name. Its review is kept in {folder.name}."
+                for folder in superseded(recording, out)
+            )
+            on_failure.pop_all()
+        return review
+
+    def close(self) -> None:
+        self.read_only_reason = self.read_only_reason or "it has been closed"
+        self._lock.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def read_only(self) -> bool:
+        return self.read_only_reason is not None
+
+    @property
+    def notices(self) -> list[str]:
+        return [*self._damage, *super().notices]
+
+    def history(self) -> list[LogEntry]:
+        """Who changed what and when, oldest first."""
+        return self._log.entries()
+
+    def adopt(self, signals: Signals, model: ModelStates) -> None:
+        """Show newer machine output under the same corrections. Nothing is written."""
+        if not len(signals.times) == len(model.state) == len(self.times):
+            raise LidwatchError(f"{self.folder}: the analysis is of a recording of another length")
+        self._findings = replace(self._findings, model=model, confidence=Confidence(model))
+        self.signals, self._damage = signals, []
+
+    def relink(self, recording: Recording) -> None:
+        """Note where the recording is now. Other footage is refused."""
+        self._check_footage(recording)
+        path = relative_path(recording.path, self.folder)
+        if path != self.about.path and not self.read_only:
+            self._store(Action.LOCATE, {"path": path})
+        self.about, self.recording_path = replace(self.about, path=path), recording.path
+
+    def set_definitions(self, definitions: Definitions) -> None:
+        """Kept with the review, but not a step to undo."""
+        if definitions != self.definitions:
+            self._store(Action.DEFINE, asdict(definitions))
+            self._findings = replace(self._findings, definitions=definitions)
+
+    def set_state(self, first: int, last: int, state: EyeState) -> Span:
+        state = EyeState(state)
+        span = self._span(first, last)
+        return self._do(edits.set_state(self._findings, *span, state, f"Set {state.label}"))
+
+    def add_blink(self, first: int, last: int) -> Span:
+        span = self._span(first, last)
+        return self._do(edits.set_state(self._findings, *span, EyeState.CLOSED, "Add blink"))
+
+    def resize(self, event: Event, first: int, last: int) -> Span:
+        return self._do(edits.resize(self._findings, event, *self._span(first, last)))
+
+    def confirm(self, events: Iterable[Event]) -> Span:
+        """Pin the events as they are. A rejected one comes back as it was."""
+        return self._do(edits.confirm(self._findings, self._chosen(events)))
+
+    def reject(self, events: Iterable[Event], reason: str = "") -> Span:
+        """Rejecting an event again changes its reason."""
+        return self._do(edits.reject(self._findings, self._chosen(events), str(reason)))
+
+    @property
+    def undo_text(self) -> str | None:
+        return edit.text if (edit := self._corrections.next_undo) else None
+
+    @property
+    def redo_text(self) -> str | None:
+        return edit.text if (edit := self._corrections.next_redo) else None
+
+    def undo(self) -> Span | None:
+        return self._step(Action.UNDO, self._corrections.next_undo, self._corrections.undo)
+
+    def redo(self) -> Span | None:
+        return self._step(Action.REDO, self._corrections.next_redo, self._corrections.redo)
+
+    def _do(self, edit: Edit) -> Span:
+        self._store(Action.EDIT, encode(edit))
+        self._corrections.do(edit)
+        self._show_corrections()
+        return edit.span
+
+    def _step(self, action: Action, edit: Edit | None, take: Callable[[], None]) -> Span | None:
+        if edit is None:
+            return None
+        self._store(action, {"text": edit.text})
+        take()
+        self._show_corrections()
+        return edit.span
+
+    def _store(self, action: Action, details: dict[str, Any]) -> None:
+        if self.read_only:
+            raise LidwatchError(f"{self.folder}: cannot change the review: {self.read_only_reason}")
+        self._log.append(self.logged + 1, action, details)
+        self.logged += 1
+
+    def _show_corrections(self) -> None:
+        codes, verdicts = self._corrections.codes.copy(), self._corrections.verdicts.copy()
+        self._findings = replace(self._findings, codes=codes, verdicts=verdicts)
+
+    def _span(self, first: int, last: int) -> Span:
+        if not 0 <= first <= last < len(self.times):
+            raise LidwatchError(
+                f"{self.name}: frames {first} to {last} are not a range"
+                f" within 0 to {len(self.times) - 1}"
+            )
+        return index(first), index(last)
+
+    def _chosen(self, events: Iterable[Event]) -> list[Event]:
+        chosen = list(events)
+        if not chosen:
+            raise LidwatchError(f"{self.name}: no event is chosen")
+        for event in chosen:
+            self._span(event.start_frame, event.end_frame)
+        return chosen
+
+    def _take_lock(self) -> str | None:
+        """Why the review cannot be edited, if it cannot. The lock dies with its process."""
+        try:
+            self._lock.acquire()
+        except Timeout:
+            return "it is open for editing somewhere else"
+        except OSError:
+            return "its folder cannot be written to"
+        return None
+
+    def _load(
+        self, load: Callable[[Path], Stored | None], folder: Path, fits: Callable[[Stored], bool]
+    ) -> Stored | None:
+        """Machine output can be made again, so its loss never keeps the reviewer out."""
+        try:
+            stored = load(folder)
+            if stored is None or fits(stored):
+                return stored
+            trouble = f"{folder}: the stored analysis is of a recording of another length"
+        except LidwatchError as error:
+            trouble = str(error)
+        self._damage.append(f"{trouble}. Analysing again rebuilds it and keeps all corrections.")
+        return None

@@ -1,0 +1,152 @@
+"""Reading a review: its states, events and figures at one moment."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..errors import LidwatchError
+from ..events.definitions import Definitions
+from ..events.events import Events
+from ..events.tally import Seconds
+from ..eyes.states import ModelStates
+from ..signals.signals import Signals
+from ..sleepiness.features import blink_features
+from ..sleepiness.ors import WINDOW_S, Estimate
+from ..video.recording import Recording, open_recording
+from ..video.times import FrameTimes, timecode
+from .findings import Findings
+from .log import About
+
+Figures = NDArray[np.float64]
+
+
+class Snapshot:
+    """Figures are asked for by frame, look back from its end, and are NaN where there is none."""
+
+    def __init__(
+        self,
+        folder: Path,
+        recording_path: Path,
+        about: About,
+        signals: Signals,
+        findings: Findings,
+        logged: int,
+        remarks: tuple[str, ...],
+    ) -> None:
+        self.folder = folder
+        self.recording_path = recording_path
+        self.about = about
+        self.signals = signals
+        self.logged = logged
+        """The number of the last entry in the log, which tells one moment from another."""
+        self._findings = findings
+        self._remarks = remarks
+
+    def snapshot(self) -> "Snapshot":
+        """A view that later edits do not change, safe to read on another thread."""
+        return Snapshot(
+            self.folder,
+            self.recording_path,
+            self.about,
+            self.signals,
+            self._findings,
+            self.logged,
+            tuple(self.notices),
+        )
+
+    @property
+    def name(self) -> str:
+        return self.recording_path.name
+
+    @property
+    def synthetic(self) -> bool:
+        return self.about.synthetic
+
+    @property
+    def times(self) -> FrameTimes:
+        return self._findings.times
+
+    @property
+    def model(self) -> ModelStates:
+        return self._findings.model
+
+    @property
+    def definitions(self) -> Definitions:
+        return self._findings.definitions
+
+    @property
+    def states(self) -> NDArray[np.int8]:
+        """An `EyeState` for each frame: the corrections over the model's."""
+        return self._findings.states
+
+    @property
+    def corrected(self) -> NDArray[np.bool_]:
+        return self._findings.corrected
+
+    @property
+    def events(self) -> Events:
+        return self._findings.events
+
+    @property
+    def usable_share(self) -> float:
+        return float(self.usable_between(np.zeros(1), self.times.ends[-1:])[0])
+
+    @property
+    def notices(self) -> list[str]:
+        """What the user must be told before trusting the figures."""
+        return list(dict.fromkeys([*self.about.warnings, *self._remarks, *self._about_analysis()]))
+
+    def perclos(self, frames: ArrayLike) -> Figures:
+        window = self._window(frames, self.definitions.perclos_window_s)
+        return self._findings.perclos.between(*window)
+
+    def perclos_usable(self, frames: ArrayLike) -> Figures:
+        return self.usable_between(*self._window(frames, self.definitions.perclos_window_s))
+
+    def ors(self, frames: ArrayLike) -> Figures:
+        return self.ors_between(*self._window(frames, WINDOW_S)).ors
+
+    def ors_usable(self, frames: ArrayLike) -> Figures:
+        return self.usable_between(*self._window(frames, WINDOW_S))
+
+    def ors_between(self, start_s: Seconds, end_s: Seconds) -> Estimate:
+        """The estimate with the terms that it is the sum of."""
+        return self._findings.ors.between(start_s, end_s)
+
+    def usable_between(self, start_s: Seconds, end_s: Seconds) -> Figures:
+        return np.minimum(self._findings.runs.usable.between(start_s, end_s) / (end_s - start_s), 1)
+
+    def features(self, start_s: Seconds, end_s: Seconds) -> Figures:
+        """A row of the 36 blink features for each window."""
+        return blink_features(self._findings.blinks, start_s, end_s)
+
+    def open_recording(self) -> Recording:
+        recording = open_recording(self.recording_path)
+        self._check_footage(recording)
+        return recording
+
+    def _check_footage(self, recording: Recording) -> None:
+        same_length = len(recording.times) == len(self.times)
+        if recording.fingerprint != self.about.fingerprint or not same_length:
+            raise LidwatchError(
+                f"{recording.path}: not the footage that {self.folder.name} is a review of;"
+                " the file has been replaced or changed"
+            )
+
+    def _window(self, frames: ArrayLike, length_s: float) -> tuple[Seconds, Seconds]:
+        end_s = self.times.ends[np.asarray(frames, np.intp)]
+        return np.maximum(end_s - length_s, 0), end_s
+
+    def _about_analysis(self) -> list[str]:
+        analysed = self.signals.analysed
+        if not analysed:
+            return ["The recording has not been analysed yet."]
+        if not self.signals.complete:
+            reached = timecode(self.times.starts[analysed])
+            return [f"The analysis is unfinished: the eye state is unknown from {reached} on."]
+        if not self.signals.face_found.any():
+            return ["No face was found, so the eye state is unknown throughout."]
+        if not self.usable_share:
+            return ["The eyes could not be seen, so their state is unknown throughout."]
+        return []

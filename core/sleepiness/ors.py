@@ -1,0 +1,114 @@
+"""An estimate of the observer rating of sleepiness (ORS), as a sum of four named terms.
+
+It is set to follow the scale's wording and is not trained: see models/ors_estimate.md.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..events.blinks import Blinks
+from ..events.definitions import TOLERANCE_S
+from ..events.runs import Mask
+from ..events.tally import Seconds, Tally
+
+VERSION = 1
+WINDOW_S = 180.0
+MIN_USABLE_S = 30.0
+LEVELS = (
+    "awake",
+    "slightly sleepy",
+    "fighting sleep",
+    "losing the fight",
+    "falling asleep",
+)
+
+MICROSLEEP_RAMP_S = (0.4, 0.6)
+"""A closure counts as no microsleep at the first closed time and as a whole one at the second."""
+LONG_CLOSURE_S = 1.5
+SLOW_BLINK_S = (0.25, 0.6)
+"""The part of a blink's duration that counts as slowness."""
+
+
+@dataclass(frozen=True)
+class Term:
+    """A rising curve from something measured to points on the scale, flat beyond its ends."""
+
+    name: str
+    unit: str
+    measures: tuple[float, ...]
+    points: tuple[float, ...]
+
+
+TERMS = (
+    Term("microsleeps", "in 3 minutes", (0, 0.5, 1, 2, 5, 10), (0, 0.4, 1.5, 1.8, 2.5, 2.7)),
+    Term("long closures", "s closed beyond the first 1.5 s", (0, 1.5, 3), (0, 2, 2.5)),
+    Term("slow blinks", "s a minute", (0, 4), (0, 0.8)),
+    Term("PERCLOS", "%", (5, 20, 50), (0, 0.5, 1.5)),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    measures: NDArray[np.float64]
+    """A row for each of the `TERMS` and a column for each window; NaN if too little is usable."""
+
+    @property
+    def points(self) -> NDArray[np.float64]:
+        pairs = zip(TERMS, self.measures, strict=True)
+        return np.array([np.interp(row, term.measures, term.points) for term, row in pairs])
+
+    @property
+    def ors(self) -> NDArray[np.float64]:
+        return np.minimum(self.points.sum(axis=0), len(LEVELS) - 1)
+
+
+class OrsEstimator:
+    """Each measure is time spent at some depth into a blink, so it grows as a closure goes on."""
+
+    def __init__(self, blinks: Blinks, in_yawn: Mask) -> None:
+        runs = blinks.runs
+        counted = ~in_yawn[blinks.owners]
+        rows, owners = blinks.closed_runs[counted], blinks.owners[counted]
+        start_s, end_s = runs.start_s[rows], runs.end_s[rows]
+        closed_before = np.cumsum(end_s - start_s) - (end_s - start_s)
+        begins = np.diff(owners, prepend=-1) > 0
+        depth_s = closed_before - np.maximum.accumulate(closed_before * begins)
+        full = (blinks.closed_s > 0) & ~in_yawn
+
+        self._usable = runs.usable
+        self._closed = Tally(start_s, end_s)
+        self._microsleep = _at_depth(start_s, end_s, depth_s, *MICROSLEEP_RAMP_S)
+        self._long = _at_depth(start_s, end_s, depth_s, LONG_CLOSURE_S, np.inf)
+        self._slow = _at_depth(blinks.start_s[full], blinks.end_s[full], 0.0, *SLOW_BLINK_S)
+
+    def between(self, start_s: Seconds, end_s: Seconds) -> Estimate:
+        """For windows of up to `WINDOW_S`."""
+        window = start_s, end_s
+        usable_s = self._usable.between(*window)
+        enough = usable_s >= MIN_USABLE_S - TOLERANCE_S
+        usable_s = np.maximum(usable_s, MIN_USABLE_S)
+        microsleeps = self._microsleep.between(*window) / np.ptp(MICROSLEEP_RAMP_S)
+        measures = [
+            WINDOW_S * microsleeps / usable_s,
+            self._long.between(*window),
+            60 * self._slow.between(*window) / usable_s,
+            100 * self._closed.between(*window) / usable_s,
+        ]
+        return Estimate(np.where(enough, measures, np.nan))
+
+
+def nearest_level(ors: float) -> int:
+    """The index into `LEVELS` of an estimate as it is shown, with one decimal."""
+    return int(round(ors, 1) + 0.5)
+
+
+def _at_depth(
+    start_s: Seconds, end_s: Seconds, depth_s: Seconds | float, low_s: float, high_s: float
+) -> Tally:
+    """The parts of stretches, which begin `depth_s` into a blink, between two depths."""
+    origin_s = start_s - depth_s
+    start_s, end_s = np.maximum(start_s, origin_s + low_s), np.minimum(end_s, origin_s + high_s)
+    rows = np.flatnonzero(end_s > start_s)
+    return Tally(start_s[rows], end_s[rows])
