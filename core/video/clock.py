@@ -11,11 +11,10 @@ REORDER_FRAMES = 16
 Stamps = NDArray[np.int64]
 
 
-def presentation_stamps(packets: PacketTable, tick_s: float, container_format: str) -> Stamps:
+def presentation_stamps(packets: PacketTable, tick_s: float) -> Stamps:
     """Each packet's timestamp or ABSENT, carried on wherever the camera's clock started again."""
     pts, dts = packets["pts"], packets["dts"]
-    # AVI stores only the order of decoding: its presentation times are FFmpeg's guesses.
-    stamps = dts.copy() if container_format == "avi" else np.where(pts == ABSENT, dts, pts)
+    stamps = np.where(pts == ABSENT, dts, pts)
     known = np.flatnonzero((dts != ABSENT) & (stamps != ABSENT))
     steps = np.diff(dts[known])
     if (steps > 0).any():

@@ -69,7 +69,7 @@ def open_recording(path: Path) -> Recording:
             packets, cut_short = packets[:-1], True
 
         tick_s = float(stream.time_base or 1)
-        stamps = presentation_stamps(packets, tick_s, kind)
+        stamps = presentation_stamps(packets, tick_s)
         index = index_frames(path, stream, kind, packets, stamps)
         with PacketDecoder(path, packets) as decoder:
             first = next((item.frame for item in decoder.decode() if item.frame), None)
