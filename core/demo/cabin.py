@@ -14,7 +14,7 @@ CAPTION = "SYNTHETIC"
 class Cabin:
     def __init__(self) -> None:
         self._vignette = 0.3 + 0.7 * VIEW.spot(0, 230, 370, 330)
-        self._empty = _interior()
+        self._empty = _belted(_interior())
         self._body, self._body_cover = _body()
         self._upright = self._with_body(0)
 
@@ -36,15 +36,18 @@ def _interior() -> Layer:
         [(-340, 118), (-240, 106), (-150, 116), (-136, 222), (-230, 232), (-340, 236)], 3
     )
     tone = over(tone, 0.2 + 0.1 * VIEW.spot(-240, 180, 130, 45), rear)
-    tone = over(tone, 0.11, VIEW.shape([(-290, 190), (-225, 186), (-212, 270), (-300, 276)], 4))
-    tone = over(tone, 0.15, VIEW.shape([(-380, 280), (-130, 268), (-130, 520), (-380, 520)], 6))
+    rear_rest = [(-286, 204), (-256, 196), (-226, 204), (-220, 250), (-256, 260), (-292, 250)]
+    bench = [(-380, 284), (-260, 272), (-140, 272), (-20, 284), (-20, 560), (-380, 560)]
+    for outline in (rear_rest, bench):
+        cushion = VIEW.shape(outline, 3)
+        tone = over(tone, 0.04 + 0.15 * blur(cushion, 10), cushion)
 
     window = [(222, 92), (270, 56), (370, 20), (390, 330), (300, 322), (232, 300), (220, 200)]
     glass = VIEW.shape(window, 2)
     outside = 0.1 + 0.42 * edge(215 - VIEW.y + 9 * VIEW.grain(6, 9, 9), 34) * edge(VIEW.y - 60, 260)
     for x, y, radius in [(252, 222, 5), (281, 229, 7), (306, 216, 4)]:
         outside = over(outside, 0.85, VIEW.ellipse(x, y, radius, radius, 6))
-    tone = over(tone, 0.27, VIEW.stroke([(196, 50), (186, 200), (206, 480)], 46, 5))
+    tone = over(tone, 0.27, VIEW.stroke([(236, -30), (194, 70), (186, 200), (206, 480)], 46, 5))
     tone = over(tone, 0.24, VIEW.stroke([(222, 332), (290, 354), (340, 364)], 26, 5))
     tone = over(tone, 0.04, edge(blur(glass, 5) - 0.12, 0.2))
     tone = over(tone, outside, glass)
@@ -74,11 +77,18 @@ def _body() -> tuple[Layer, Layer]:
     tone = over(skin * (1 - 0.5 * blur(shirt, 5)), cloth, shirt)
     cover = np.maximum(neck, shirt)
     for side in (-1, 1):
-        wing = [(57, 340), (76, 362), (80, 400), (60, 444), (34, 420), (6, 424), (40, 388)]
-        collar = VIEW.shape([(side * x, y) for x, y in wing])
+        band = [(55, 338), (72, 356), (84, 392), (58, 470), (-8, 450), (8, 418), (42, 382)]
+        collar = VIEW.shape([(side * x, y) for x, y in band])
+        collar *= edge(420 + 0.55 * side * VIEW.x - VIEW.y) * edge(side * VIEW.x)
         tone = over(tone * (1 - 0.6 * blur(collar, 4)), 0.3 + 0.24 * blur(collar, 7), collar)
         cover = np.maximum(cover, collar)
-    belt = VIEW.stroke([(190, 300), (138, 386), (30, 510)], 36, 1)
-    webbing = 0.15 + 0.015 * np.sin(1.1 * (VIEW.x + 0.8 * VIEW.y))
+    return _belted(tone), cover
+
+
+def _belted(tone: Layer) -> Layer:
+    """The belt, hanging from its loop on the door pillar."""
+    belt = VIEW.stroke([(186, 250), (160, 330), (128, 392), (36, 510)], 32, 1)
+    belt *= edge(VIEW.y - 262 - 0.25 * (VIEW.x - 182))
+    webbing = 0.13 + 0.05 * bell(VIEW.y - 385, 40) + 0.012 * np.sin(1.1 * VIEW.x + 0.7 * VIEW.y)
     tone = over(tone * (1 - 0.4 * blur(belt, 4)), webbing, belt)
-    return tone, np.maximum(cover, belt)
+    return over(tone, 0.42, VIEW.stroke([(165, 258), (182, 260), (200, 267)], 6, 1.4))

@@ -10,11 +10,11 @@ from .canvas import Canvas, Layer, bell, edge, over, to_bytes
 
 CENTRE = 41
 """From the middle of the face, in pixels, like all sizes here."""
-HALF_WIDTH = 19.5
-APERTURE = 14.0
-BELOW_CORNERS = 5.0
-LOWER_LID_RISE = 1.2
-IRIS, PUPIL, EYEBALL = 8.3, 3.6, 16.0
+HALF_WIDTH = 18.0
+APERTURE = 13.0
+BELOW_CORNERS = 4.7
+LOWER_LID_RISE = 0.8
+IRIS, PUPIL, EYEBALL = 7.8, 3.4, 16.0
 LID_STEPS = 50
 
 
@@ -42,21 +42,20 @@ class Eye:
         upper = lower - APERTURE * (1 - covered) * arch**0.85
         along = edge(1.06 - abs(out), 0.16)
 
-        crease = corners - 2 - (11.5 - 2.5 * covered) * (1 - (out / 1.15) ** 2)
+        crease = corners - 2 - (10.5 - 2.5 * covered) * (1 - (out / 1.15) ** 2)
         lid = edge(y - crease, 3) * edge(upper - y, 3) * bell(out, 0.65)
-        skin = self._skin * (1 + (0.04 + 0.16 * covered) * lid)
+        skin = self._skin * (1 + (0.02 + 0.1 * covered) * lid)
         skin *= 1 - (0.3 - 0.2 * covered) * bell(y - crease, 1.4) * edge(1.05 - abs(out), 0.5)
-        skin *= 1 + 0.12 * bell(y - lower - 1, 1.1) * along
-        skin *= 1 - 0.16 * bell(y - lower - 2.8, 1.2) * along
+        skin *= 1 - 0.2 * bell(y - lower - 1, 1.3) * along
         skin *= 1 - 0.09 * bell(y - corners - 4 - 8 * arch, 2.2) * edge(0.9 - abs(out), 0.6)
 
         opening = np.clip(edge(y - upper) + edge(lower - y) - 1, 0, 1)
         shade = (1 - 0.45 * bell(y - upper, 2.6)) * (0.62 + 0.38 * arch)
         # Lashes curl up from an open lid and hang down from a closed one.
-        reach = (7.5 * covered - 3) * (0.35 + 0.65 * arch) * (1 + 0.35 * out)
-        hairs = 0.7 + 0.3 * np.sin(2.3 * (out * HALF_WIDTH - out * abs(y - upper)))
+        reach = (6 * covered**0.6 - 2.2) * (0.35 + 0.65 * arch) * (1 + 0.35 * out)
+        hairs = 0.78 + 0.22 * np.sin(2.3 * (out * HALF_WIDTH - out * abs(y - upper)))
         fringe = 0.6 * hairs * bell(y - upper - reach / 2, 0.8 + abs(reach) / 2)
-        rim = 0.75 * bell(y - upper + 0.4, 1.15 + 0.25 * np.clip(out, -1, 1))
+        rim = 0.75 * bell(y - upper, 1.15 + 0.25 * np.clip(out, -1, 1))
         clear = (1 - fringe * along) * (1 - rim * along)
         return skin * (1 - opening) * clear, opening * shade * clear
 
@@ -67,7 +66,7 @@ class Eye:
         radius = np.hypot(canvas.x - x, canvas.y - y)
         fibres = np.sin(13 * np.arctan2(canvas.y - y, canvas.x - x))
         iris = 0.33 + 0.015 * fibres - 0.12 * bell(radius - IRIS, 2.0)
-        ball = over(canvas.flat(0.76), iris, edge(IRIS - radius, 1.4))
+        ball = over(canvas.flat(0.68), iris, edge(IRIS - radius, 1.4))
         ball = over(ball, 0.03, edge(PUPIL - radius))
         # The glint is the lamp's image in the cornea, which moves half as far as the pupil.
         return over(ball, 1.3, canvas.spot((x + middle) / 2 + 1.3, y / 2 + 0.4, 1.15, 1.15))

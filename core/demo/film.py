@@ -1,6 +1,7 @@
 """Filming a drive: the head is posed in the cabin, frame by frame."""
 
 import math
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -64,10 +65,10 @@ class Camera:
 
 
 def film(drive: Drive, path: Path, times: ArrayLike | None = None) -> Job[None]:
-    """Write the drive as a video marked as synthetic, with a frame at each time (or 30 a second)."""
+    """Write a video, marked as synthetic, with a frame at each time, or at 30 fps."""
     times = drive.times() if times is None else np.asarray(times, np.float64)
-    camera = Camera()
-    with VideoWriter(path, WIDTH, HEIGHT, synthetic=True, crf=22, preset="ultrafast") as writer:
+    picture = lru_cache(maxsize=1)(Camera().picture)
+    with VideoWriter(path, WIDTH, HEIGHT, synthetic=True, crf=23, preset="ultrafast") as writer:
         for done, (time_s, pose) in enumerate(zip(times, drive.poses(times), strict=True), 1):
-            writer.write(camera.picture(pose), float(time_s))
+            writer.write(picture(pose), float(time_s))
             yield Progress("Drawing the driver", done, len(times))

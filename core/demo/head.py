@@ -55,11 +55,11 @@ def _relief(face: Layer) -> Layer:
     half_width = np.maximum(face.sum(axis=1, keepdims=True) / 2, 1) + 3
     across = np.sqrt(np.maximum(1 - np.abs(FACE.x / half_width) ** 2.4, 0))
     down = np.sqrt(np.maximum(1 - ((FACE.y - 12) / 136) ** 4, 0))
-    bridge = np.interp(FACE.y, (-18, 0, 44, 52, 60), (0, 4, 20, 17, 0)).astype(np.float32)
-    nose = bridge * bell(FACE.x, 9.5 + np.clip(FACE.y, 0, 50) / 12)
+    bridge = np.interp(FACE.y, (-18, 0, 40, 49, 60), (0, 3, 15, 16, 0)).astype(np.float32)
+    nose = bridge * bell(FACE.x, 10.5 + np.clip(FACE.y, 0, 50) / 12)
     return (
         blur(58 * across * down, 2.5)
-        + blur(nose + 8 * _pair(15, 51, 6.5, 7), 1.3)
+        + blur(nose + 8 * _pair(15, 51, 6.5, 7), 2.2)
         - 9 * _pair(CENTRE - 7, -3, 24, 16)  # sockets
         + 5 * _pair(CENTRE, 0, 16, 10)  # eyeballs
         + 3 * _pair(38, -25, 28, 10)  # brow ridges

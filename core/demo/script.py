@@ -19,6 +19,8 @@ MAX_RESTING_COVER = 0.25
 TRUTH_STEP_S = 0.001
 LEAN_S = 0.6
 FIXATION_S = 0.9
+SWAY_STEPS_PER_S = 10
+"""Idle sway goes in steps of under a pixel, so most frames repeat and are quick to film."""
 
 Track = NDArray[np.float64]
 Stretch = tuple[float, float]
@@ -157,7 +159,7 @@ class Drive:
             3 * y - 6 * yawn + 26 * nod,
             lean,
         )
-        return [Pose(*row) for row in np.column_stack(tracks).tolist()]
+        return [Pose(*row) for row in np.column_stack(tracks).round(3).tolist()]
 
     def _glance(self, times: Track) -> Track:
         angles = np.zeros((2, len(times)))
@@ -171,7 +173,8 @@ class Drive:
         """Five slow, unrelated wanderings between -1 and 1."""
         rng = np.random.default_rng([self.seed, 0])
         hertz = rng.uniform(0.7, 1.3, (5, 3, 1)) * [[0.04], [0.11], [0.31]]
-        waves = np.sin(2 * np.pi * (hertz * times + rng.random((5, 3, 1))))
+        held = np.floor(times * SWAY_STEPS_PER_S + 1e-6) / SWAY_STEPS_PER_S
+        waves = np.sin(2 * np.pi * (hertz * held + rng.random((5, 3, 1))))
         return np.array([0.55, 0.33, 0.12]) @ waves
 
     def _fixations(self, times: Track) -> Track:
@@ -223,9 +226,9 @@ def drowsy_drive(seed: int = 0) -> Drive:
         Closure(104.0, 0.25, 0.7, 0.35),
         Closure(116.0, 0.35, 0.7, 0.45, depth=0.62),
         Closure(127.0, 0.3, 1.3, 0.4),
-        Closure(145.0, 0.4, 2.4, 0.25),
+        Closure(145.0, 0.4, 1.7, 0.25),
         Closure(158.0, 0.3, 1.0, 0.45),
-        Closure(170.0, 0.45, 3.0, 0.4),
+        Closure(170.0, 0.45, 1.9, 0.4),
     ]
     taken = [*absences, *((closure.start, closure.end) for closure in set_pieces)]
     rng = np.random.default_rng(seed)
@@ -243,7 +246,7 @@ def drowsy_drive(seed: int = 0) -> Drive:
         sorted([*set_pieces, *blinks]),
         absences,
         yawns=[(78.0, 83.0)],
-        nods=[(145.3, 148.4)],
+        nods=[(145.3, 147.8)],
         glances=glances,
         droop=0.12,
         seed=seed,

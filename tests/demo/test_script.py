@@ -1,0 +1,57 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from lidwatch.core.demo.script import Closure, Drive, Glance, Pose, drowsy_drive
+from lidwatch.core.events.definitions import Definitions
+from lidwatch.core.events.events import Kind
+from lidwatch.core.eyes.states import EyeState
+
+OPEN, PARTIAL, CLOSED, UNKNOWN = EyeState
+
+
+def test_states_follow_the_share_covered():
+    depths = [0.34, 0.36, 0.79, 0.81]
+    drive = Drive(6, [Closure(n, hold=0.5, depth=d) for n, d in enumerate(depths)], [(5, 6)])
+    states = drive.true_states(np.arange(6) + 0.3)
+    assert states.tolist() == [OPEN, PARTIAL, PARTIAL, CLOSED, OPEN, UNKNOWN]
+
+
+def test_a_closure_may_be_instant():
+    drive = Drive(3, [Closure(1, closing=0, hold=0.7, opening=0)])
+    assert drive.true_events() == [pytest.approx((1, 1.7, 0.7), abs=0.0011)]
+
+
+def test_overlapping_closures_are_one_event_and_an_absence_cuts_it_off():
+    drive = Drive(4, [Closure(1, 0, 1, 0), Closure(1.5, 0, 2, 0)], absences=[(3, 4)])
+    assert drive.true_events() == [pytest.approx((1, 3, 2))]
+
+
+def test_only_closures_are_events():
+    drive = Drive(9, yawns=[(1, 4)], nods=[(4, 6)], glances=[Glance(6, 9, up=-60)], droop=0.9)
+    assert drive.covered([8])[0] > 0.2
+    assert drive.true_events() == []
+
+
+def test_the_driver_does_the_same_at_every_frame_rate():
+    drive = drowsy_drive()
+    assert drive.poses(drive.times(60))[::4] == drive.poses(drive.times(15))
+
+
+def test_the_seed_decides_the_movement():
+    first, again, other = (Drive(2, seed=seed).poses([0, 1]) for seed in (1, 1, 2))
+    assert first == again != other
+    assert Drive(2, movement=0).poses([0, 1]) == [Pose(), Pose()]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_drowsy_driver_starts_alert_and_ends_in_microsleeps(seed):
+    drive = drowsy_drive(seed)
+    start_s, end_s, closed_s = np.array(drive.true_events()).T
+    kinds = Definitions().kinds(end_s - start_s, closed_s)
+    assert len(kinds) == len(drive.closures)
+    assert all(before.end < after.start for before, after in pairwise(drive.closures))
+    assert set(kinds) == {kind for kind in Kind if kind.of_eyelids}
+    assert set(kinds[start_s < 60]) == {Kind.BLINK, Kind.HALF_BLINK}
+    assert (kinds[start_s > 120] == Kind.MICROSLEEP).sum() == 4
