@@ -1,5 +1,7 @@
 """Everything behind the head. Sizes are pixels, with x from the middle of the picture."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -16,15 +18,15 @@ class Cabin:
         self._vignette = 0.3 + 0.7 * VIEW.spot(0, 230, 370, 330)
         self._empty = _belted(_interior())
         self._body, self._body_cover = _body()
-        self._upright = self._with_body(0)
+        self._with_body = lru_cache(maxsize=1)(self._draw_with_body)
 
     def draw(self, shift: int) -> NDArray[np.uint8]:
-        """The cabin, with the driver's body moved that far to the right."""
-        return self._with_body(shift) if shift else self._upright.copy()
+        """The cabin, with the driver's body moved that far to the left."""
+        return self._with_body(shift).copy()
 
-    def _with_body(self, shift: int) -> NDArray[np.uint8]:
+    def _draw_with_body(self, shift: int) -> NDArray[np.uint8]:
         tone, kept = self._empty.copy(), WIDTH - shift
-        tone[:, shift:] = over(tone[:, shift:], self._body[:, :kept], self._body_cover[:, :kept])
+        tone[:, :kept] = over(tone[:, :kept], self._body[:, shift:], self._body_cover[:, shift:])
         picture = to_bytes(tone * self._vignette)
         cv2.putText(picture, CAPTION, (14, 26), cv2.FONT_HERSHEY_SIMPLEX, 0.5, 200, 1, cv2.LINE_AA)
         return picture

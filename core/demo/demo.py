@@ -1,7 +1,6 @@
 """The demo's recording, drawn once and then kept."""
 
 import hashlib
-from importlib.resources import files
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -24,5 +23,5 @@ def make_demo(folder: Path | None = None) -> Job[Path]:
 
 def _edition() -> str:
     """Changes with the drawing, so a new one never replaces a video that has been reviewed."""
-    sources = sorted(f.read_bytes() for f in files(__package__).iterdir() if f.name.endswith(".py"))
+    sources = sorted(source.read_bytes() for source in Path(__file__).parent.glob("*.py"))
     return hashlib.sha256(b"".join(sources)).hexdigest()[:6]

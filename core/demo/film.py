@@ -17,7 +17,7 @@ from .script import Drive, Pose
 
 REST_X, REST_Y = WIDTH // 2, 200
 """Where the point between the eyes is when the driver sits upright."""
-LEAN_PX = 440
+LEAN_PX = 460
 PIVOT_Y = 70
 JAW_DROP = 15
 REACH = Canvas(-128, -152, 256, 336)
@@ -35,17 +35,19 @@ class Camera:
     def picture(self, pose: Pose) -> NDArray[np.uint8]:
         shift = round(pose.lean * LEAN_PX)
         picture = self._cabin.draw(shift)
-        x, y = REST_X + shift + pose.x, REST_Y + pose.y
+        x, y = REST_X - shift + pose.x, REST_Y + pose.y
         left, top = math.floor(x) + REACH.left, math.floor(y) + REACH.top
-        behind = picture[top : top + REACH.height, left : left + REACH.width]
+        behind = picture[top : top + REACH.height, max(left, 0) : max(left + REACH.width, 0)]
         if behind.size:
+            shown = np.s_[: len(behind), max(-left, 0) : WIDTH - left]
             columns, rows = (
-                cv2.resize(grid, (REACH.width, REACH.height))[: len(behind), : behind.shape[1]]
+                cv2.resize(grid, (REACH.width, REACH.height))[shown]
                 for grid in self._warp(pose, x % 1, y % 1)
             )
             head = cv2.remap(self._head.draw(pose), columns, rows, cv2.INTER_LINEAR)
             cover = cv2.remap(self._head.cover, columns, rows, cv2.INTER_LINEAR)
-            behind[:] = cv2.add(head, cv2.multiply(behind, ~cover, scale=1 / 255))
+            around = cv2.multiply(behind, cv2.bitwise_not(cover), scale=1 / 255)
+            behind[:] = cv2.add(head, around)
         return picture
 
     def _warp(self, pose: Pose, dx: float, dy: float) -> tuple[Layer, Layer]:

@@ -74,7 +74,7 @@ class Pose(NamedTuple):
     y: float = 0.0
     """How far the head is from its place of rest, in pixels."""
     lean: float = 0.0
-    """0 upright, and 1 from the moment that the face is out of the picture."""
+    """Towards the other seat: 0 upright, 1 with the face out of the picture."""
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,7 @@ class Drive:
             yawn,
             0.55 * right + 4 * yaw,
             0.4 * up + 2 * pitch + 6 * yawn - 24 * nod,
-            2.5 * roll + 4 * nod + 15 * lean,
+            2.5 * roll + 4 * nod - 15 * lean,
             0.25 * right + 7 * x,
             3 * y - 6 * yawn + 26 * nod,
             lean,
