@@ -67,7 +67,7 @@ def encode(
         packets = []
         for frame, time_s in zip(frames, times, strict=True):
             if frame.format.name != pix_fmt:
-                limited = pix_fmt.startswith("yuv4")
+                limited = pix_fmt.startswith(("yuv4", "nv", "uyvy"))
                 frame = frame.reformat(
                     format=pix_fmt, dst_color_range="MPEG" if limited else "JPEG"
                 )

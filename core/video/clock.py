@@ -32,7 +32,7 @@ def start_times(stamps: Stamps, tick_s: float, nominal_s: float) -> NDArray[np.f
     timed = np.flatnonzero(stamps != ABSENT)
     distinct, firsts = np.unique(np.sort(stamps[timed]), return_index=True)
     if len(distinct) < 2:
-        return frames * nominal_s
+        return frames.astype(np.float64) * nominal_s
     anchors, seconds = timed[firsts], (distinct - distinct[0]) * tick_s
     usual = np.median(np.diff(seconds) / np.diff(anchors))
     beyond = frames - frames.clip(anchors[0], anchors[-1])

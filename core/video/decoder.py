@@ -100,7 +100,8 @@ class FrameDecoder:
                 damage(missing)
                 yield missing, None
             limit = first_damaged.get(index.keyframe_for(number)) if first_damaged else None
-            yield number, item.frame if limit is None or item.packet < limit else None
+            sound = number not in index.damaged and (limit is None or item.packet < limit)
+            yield number, item.frame if sound else None
             expected = number + 1
         for missing in range(expected, len(index.sources)):
             yield missing, None

@@ -10,7 +10,7 @@ from av.video.frame import PictureType
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
-from .packets import BROKEN, HIDDEN, KEY, PacketDecoder, PacketTable
+from .packets import BROKEN, GONE, HIDDEN, KEY, PacketDecoder, PacketTable
 
 TIMED_FORMATS = {"mov", "matroska", "mpegts", "flv", "nut"}
 """Containers that store when each picture is shown, not just the order of decoding."""
@@ -32,8 +32,8 @@ class FrameIndex:
     """The packet of each frame."""
     keyframes: Numbers
     """The frames at which decoding can begin. The first is always 0."""
-    undecodable: int = 0
-    """How many frames were found damaged while indexing."""
+    damaged: frozenset[int] = frozenset()
+    """Frames found damaged while indexing. Reading may find more."""
 
     @cached_property
     def frame_of(self) -> Numbers:
@@ -98,16 +98,18 @@ def _from_packets(
     is_key = packets["flags"] & KEY != 0
     # What is shown before the first keyframe is not damaged: its references were never recorded.
     first_key = max(place[is_key.argmax()], 0)
-    sources = order[min(places[0], first_key) :]
+    start = min(places[0], first_key)
+    sources = order[start:]
     keyframes = np.union1d([0], np.flatnonzero(is_key[sources]))
-    return FrameIndex(packets, sources, keyframes, int((steps - 1).sum()))
+    missed = np.setdiff1d(np.arange(start, places[-1]), places) - start
+    return FrameIndex(packets, sources, keyframes, frozenset(missed.tolist()))
 
 
 def _by_decoding(
     decoder: PacketDecoder, packets: PacketTable, order: Numbers, one_each: bool
 ) -> FrameIndex:
     shown: dict[int, bool] = {}
-    damaged: set[int] = set()
+    damaged = set(np.flatnonzero(packets["flags"] & GONE).tolist())
     for decoded in decoder.decode():
         frame = decoded.frame
         if frame is None or frame.is_corrupt:
@@ -123,8 +125,12 @@ def _by_decoding(
     seen = np.isin(order, sources)
     seen_before = np.cumsum(seen)
     missed = ~seen & (seen_before > 0) & (one_each | np.isin(order, list(damaged)))
-    lost = order[missed]
-    sources = np.insert(sources, seen_before[missed], lost)
+    # Where B-frames have no times, a lost frame's place is known only to within their reordering.
+    doubt = int(np.abs(np.argsort(sources) - np.argsort(order[seen])).max())
+    sources = np.insert(sources, seen_before[missed], order[missed])
+    lost = np.flatnonzero(np.isin(sources, order[missed]))
+    doubtful = (lost[:, None] + np.arange(-doubt, doubt + 1)).clip(0, len(sources) - 1)
+    spoilt = np.union1d(doubtful, np.flatnonzero(np.isin(sources, list(damaged))))
     intra = np.array([shown.get(packet, False) for packet in sources.tolist()])
     keyframes = np.union1d([0], np.flatnonzero(intra & (packets["flags"][sources] & KEY != 0)))
-    return FrameIndex(packets, sources, keyframes, len(damaged & shown.keys()) + len(lost))
+    return FrameIndex(packets, sources, keyframes, frozenset(spoilt.tolist()))

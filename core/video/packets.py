@@ -4,13 +4,14 @@ from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Self
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.error import FFmpegError
 from av.packet import Packet
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
@@ -24,9 +25,13 @@ BYTE_STREAMS = {"mpegts", "mpeg", *RAW_FORMATS.split(",")}
 """Formats with no index, in which a byte offset is a surer address than a time."""
 LEAD_BYTES = 4096
 MATROSKA_OVERHEAD_BYTES = 256
+MATROSKA_SHORTFALL_S = 1.5
 PACKET = np.dtype([(name, np.int64) for name in ("pos", "size", "pts", "dts", "flags")])
-KEY, HIDDEN, BROKEN, AFTER_GAP = 1, 2, 4, 8
-"""Flags: a keyframe; cut by an edit list; incomplete; stored after bytes that were skipped."""
+KEY = 1
+HIDDEN = 2  # Cut by an edit list.
+BROKEN = 4  # Incomplete.
+GONE = 8  # Listed in the index, but not found.
+NEAR_GAP = 16  # Next to bytes that the demuxer skipped.
 
 PacketTable = NDArray[np.void]
 
@@ -35,17 +40,21 @@ def list_packets(container: InputContainer, stream: VideoStream) -> PacketTable:
     """Read through the file without decoding it."""
     rows = array("q")
     gapless = format_of(container) == "matroska"
-    end, gap = 0, False
+    end, end_s, gap = 0, 0.0, False
     for packet in _demux(container, None if gapless else stream):
         pos, size = packet.pos or 0, packet.size
         if gapless:
             gap |= end > 0 and pos - end > MATROSKA_OVERHEAD_BYTES
             end = max(end, pos) + size
+            ticks = (packet.pts or 0) + (packet.duration or 0)
+            end_s = max(end_s, ticks * float(packet.time_base))
         if packet.stream_index == stream.index:
             flags = KEY * packet.is_keyframe | HIDDEN * packet.is_discard
-            flags |= BROKEN * packet.is_corrupt | AFTER_GAP * gap
+            flags |= BROKEN * packet.is_corrupt | NEAR_GAP * gap
             rows.extend((pos, size, _stamp(packet.pts), _stamp(packet.dts), flags))
             gap = False
+    if rows and gapless and (container.duration or 0) / av.time_base - end_s > MATROSKA_SHORTFALL_S:
+        rows[-1] |= NEAR_GAP
     return np.frombuffer(rows, PACKET)
 
 
@@ -88,7 +97,7 @@ class PacketDecoder:
     def _feed(self, number: int, packet: Packet | None) -> list[Decoded]:
         try:
             frames = self._stream.codec_context.decode(packet)
-        except av.FFmpegError:
+        except FFmpegError:
             return [Decoded(number, None)]
         return [Decoded(number if frame.pts is None else frame.pts, frame) for frame in frames]
 
@@ -123,7 +132,7 @@ class PacketDecoder:
         for offset in (max(pos - LEAD_BYTES, 0),) if by_byte else (pts, dts):
             if offset == ABSENT:
                 continue
-            with suppress(av.FFmpegError):
+            with suppress(FFmpegError):
                 self._container.seek(offset, stream=self._stream, unsupported_byte_offset=by_byte)
                 packets = _demux(self._container, self._stream)
                 for packet in packets:
@@ -140,9 +149,9 @@ class PacketDecoder:
             self._open()
         self._at_start = False
         packets = _demux(self._container, self._stream)
-        for _ in zip(range(number), packets, strict=False):
-            pass
-        packet = next(packets, None)
+        gone = self._packets["flags"] & GONE != 0
+        packet = next(islice(packets, number - int(gone[:number].sum()), None), None)
+        number += int(gone[number:].argmin())
         if packet is None or not self._is(packet, number):
             raise LidwatchError(f"{self._path}: the file has changed since it was opened")
         return chain([packet], packets)
@@ -160,7 +169,7 @@ def _demux(container: InputContainer, stream: VideoStream | None) -> Iterator[Pa
         for packet in container.demux(stream) if stream else container.demux():
             if packet.size:
                 yield packet
-    except av.FFmpegError as error:
+    except FFmpegError as error:
         if isinstance(error, OSError):
             raise
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import cast
 
 import cv2
 import numpy as np
@@ -117,7 +118,7 @@ def _first_plane(frame: VideoFrame) -> np.ndarray:
     plane = frame.planes[0]
     deep = frame.format.components[0].bits > 8
     kind = np.dtype((">u2" if frame.format.is_big_endian else "<u2") if deep else "u1")
-    rows = np.frombuffer(plane, kind).reshape(frame.height, -1)
+    rows = np.frombuffer(cast(bytes, plane), kind).reshape(frame.height, -1)
     rows = rows[::-1] if plane.line_size < 0 else rows
     return rows[:, : frame.width].astype(kind.newbyteorder("="), copy=False)
 

@@ -13,8 +13,9 @@ from av.video.stream import VideoStream
 from ..errors import LidwatchError, explained
 from .clock import presentation_stamps, start_times
 from .decoder import FrameDecoder
+from .gaps import has_lost_packets, with_skipped_chunks
 from .index import FrameIndex, ends_whole, index_frames
-from .packets import AFTER_GAP, BROKEN, BYTE_STREAMS, PacketDecoder, list_packets
+from .packets import BYTE_STREAMS, PacketDecoder, list_packets
 from .pictures import Display
 from .reader import FrameReader
 from .source import format_of, open_video
@@ -59,12 +60,12 @@ def open_recording(path: Path) -> Recording:
     container, stream = open_video(path)
     with container, explained(path, "read"):
         kind = format_of(container)
-        indexed = sum(entry.size > 0 for entry in stream.index_entries) if kind == "avi" else 0
         packets = list_packets(container, stream)
         if not len(packets):
             raise no_frames
+        if kind == "avi":
+            packets = with_skipped_chunks(packets, stream)
         cut_short = is_cut_short(path, kind)
-        vanished = len(packets) < indexed
         if len(packets) > 1 and not ends_whole(path, packets, by_decoding=kind in BYTE_STREAMS):
             packets, cut_short = packets[:-1], True
 
@@ -75,13 +76,14 @@ def open_recording(path: Path) -> Recording:
             first = next((item.frame for item in decoder.decode() if item.frame), None)
         if first is None or not len(index.sources):
             raise no_frames
+        damaged = bool(index.damaged) or (not cut_short and has_lost_packets(path, kind, packets))
         aspect = float(stream.sample_aspect_ratio or 1)
         times = FrameTimes(start_times(stamps[index.sources], tick_s, _nominal_interval(stream)))
         return Recording(
             path=path.absolute(),
             times=times,
             synthetic=container.metadata.get("comment") == SYNTHETIC_MARK,
-            warnings=tuple(_warnings(index, times, cut_short, vanished)),
+            warnings=tuple(_warnings(times, cut_short, damaged)),
             fingerprint=fingerprint_of(path),
             index=index,
             display=Display.of(first, aspect, _sample_frames(path, index)),
@@ -111,17 +113,11 @@ def _sample_frames(path: Path, index: FrameIndex) -> Iterator[VideoFrame]:
         yield from filter(None, map(decoder.frame, np.unique(index.keyframes[spread]).tolist()))
 
 
-def _warnings(
-    index: FrameIndex, times: FrameTimes, cut_short: bool, vanished: bool
-) -> Iterator[str]:
+def _warnings(times: FrameTimes, cut_short: bool, damaged: bool) -> Iterator[str]:
     if cut_short:
         yield (
             f"The file is cut short: it has {len(times):,} frames, "
             f"and ends at {timecode(times.duration)}."
         )
-    flags = index.packets["flags"][index.sources]
-    # Matroska may pad between packets; skipped bytes held video only if time was skipped too.
-    skips_time = np.diff(times.starts, prepend=0) > 1.5 * times.interval
-    skipped = (flags & AFTER_GAP).any() and skips_time.any()
-    if index.undecodable or (flags & BROKEN).any() or skipped or (vanished and not cut_short):
+    if damaged:
         yield "The file is damaged: some frames are missing, or cannot be decoded and are black."

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import av
 from av.container import InputContainer
+from av.error import FFmpegError
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
@@ -30,7 +31,7 @@ def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
         container = av.open(
             f"file:{path.absolute()}", container_options=OPTIONS, metadata_errors="ignore"
         )
-    except av.FFmpegError as error:
+    except FFmpegError as error:
         if lacks_mp4_index(path):
             cause = "the MP4 has no index: it was cut short, or the camera never finished it"
         else:

@@ -10,6 +10,7 @@ from typing import Self
 import av
 import cv2
 import numpy as np
+from av.error import FFmpegError
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
@@ -96,7 +97,7 @@ class VideoWriter:
                 yield
                 self._encode(None)
             except BaseException:
-                with suppress(av.FFmpegError):  # The first error is the one to report.
+                with suppress(FFmpegError):  # The first error is the one to report.
                     self._container.close()
                 raise
             self._container.close()
@@ -107,7 +108,7 @@ class VideoWriter:
         if even.ndim == 2:
             luma = cv2.convertScaleAbs(even, alpha=219 / 255, beta=16)
             chroma = np.full((len(luma) // 2, luma.shape[1]), 128, np.uint8)
-            return VideoFrame.from_ndarray(np.vstack([luma, chroma]), "yuv420p")
+            return VideoFrame.from_ndarray(np.vstack([luma, chroma], dtype=np.uint8), "yuv420p")
         return self._reformatter.reformat(
             VideoFrame.from_ndarray(np.asarray(even, np.uint8), "rgb24"),
             format="yuv420p",
