@@ -16,7 +16,8 @@ CAPTION = "SYNTHETIC"
 class Cabin:
     def __init__(self) -> None:
         self._vignette = 0.3 + 0.7 * VIEW.spot(0, 230, 370, 330)
-        self._empty = _belted(_interior())
+        self._empty = _interior()
+        self._belt, self._belt_cover = _belt()
         self._body, self._body_cover = _body()
         self._with_body = lru_cache(maxsize=1)(self._draw_with_body)
 
@@ -27,7 +28,7 @@ class Cabin:
     def _draw_with_body(self, shift: int) -> NDArray[np.uint8]:
         tone, kept = self._empty.copy(), WIDTH - shift
         tone[:, :kept] = over(tone[:, :kept], self._body[:, shift:], self._body_cover[:, shift:])
-        picture = to_bytes(tone * self._vignette)
+        picture = to_bytes(over(tone, self._belt, self._belt_cover) * self._vignette)
         cv2.putText(picture, CAPTION, (14, 26), cv2.FONT_HERSHEY_SIMPLEX, 0.5, 200, 1, cv2.LINE_AA)
         return picture
 
@@ -84,13 +85,14 @@ def _body() -> tuple[Layer, Layer]:
         collar *= edge(420 + 0.55 * side * VIEW.x - VIEW.y) * edge(side * VIEW.x)
         tone = over(tone * (1 - 0.6 * blur(collar, 4)), 0.3 + 0.24 * blur(collar, 7), collar)
         cover = np.maximum(cover, collar)
-    return _belted(tone), cover
+    return tone, cover
 
 
-def _belted(tone: Layer) -> Layer:
+def _belt() -> tuple[Layer, Layer]:
     """The belt, hanging from its loop on the door pillar."""
     belt = VIEW.stroke([(186, 250), (160, 330), (128, 392), (36, 510)], 32, 1)
     belt *= edge(VIEW.y - 262 - 0.25 * (VIEW.x - 182))
     webbing = 0.13 + 0.05 * bell(VIEW.y - 385, 40) + 0.012 * np.sin(1.1 * VIEW.x + 0.7 * VIEW.y)
-    tone = over(tone * (1 - 0.4 * blur(belt, 4)), webbing, belt)
-    return over(tone, 0.42, VIEW.stroke([(165, 258), (182, 260), (200, 267)], 6, 1.4))
+    loop = VIEW.stroke([(165, 258), (182, 260), (200, 267)], 6, 1.4)
+    shadow = 0.4 * blur(belt, 4)
+    return over(webbing * belt, 0.42, loop), np.maximum(np.maximum(belt, loop), shadow)

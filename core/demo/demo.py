@@ -10,6 +10,8 @@ from ..jobs import Job
 from .film import film
 from .script import drowsy_drive
 
+FPS = 25
+
 
 def make_demo(folder: Path | None = None) -> Job[Path]:
     """Draw the drowsy drive into a folder, by default the user's cache, unless it is there."""
@@ -17,7 +19,8 @@ def make_demo(folder: Path | None = None) -> Job[Path]:
     with explained(path, "read"):
         drawn = path.exists()
     if not drawn:
-        yield from film(drowsy_drive(), path)
+        drive = drowsy_drive()
+        yield from film(drive, path, drive.times(FPS))
     return path
 
 

@@ -19,7 +19,7 @@ MAX_RESTING_COVER = 0.25
 TRUTH_STEP_S = 0.001
 LEAN_S = 0.6
 FIXATION_S = 0.9
-SWAY_STEPS_PER_S = 10
+SWAY_STEPS_PER_S = 8
 """Idle sway goes in steps of under a pixel, so most frames repeat and are quick to film."""
 
 Track = NDArray[np.float64]

@@ -37,7 +37,7 @@ def test_a_picture_does_not_depend_on_those_before_it():
 def test_the_demo_is_drawn_once_and_touches_nothing_else(tmp_path, short_demo):
     (tmp_path / "demo.mp4").write_text("mine")
     path = finish(demo.make_demo(tmp_path))
-    assert len(open_recording(path).times) == 6
+    assert len(open_recording(path).times) == 5
     progress = []
     assert finish(demo.make_demo(tmp_path), progress.append) == path
     assert progress == []
