@@ -1,0 +1,1 @@
+"""Questions put to the user. No edit ever opens one."""

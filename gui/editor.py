@@ -1,0 +1,91 @@
+"""Turns keys and drags into edits of the review, and says what came of each."""
+
+from collections.abc import Callable
+
+from ..core.errors import LidwatchError
+from ..core.events.events import Event
+from ..core.eyes.states import EyeState, Span
+from .session import Session
+from .text import span_name
+
+REACH_S = 1.0
+"""How far outside an event the playhead may stand and still pull its edge."""
+
+
+class Editor:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._review = session.review
+        self._player = session.player
+
+    def set_state(self, state: EyeState) -> None:
+        span = self._span()
+        done = f"Set {span_name(span)} to {state.label}"
+        if self._edit(lambda: self._review.set_state(*span, state), done):
+            self._session.clear_range()
+
+    def add_blink(self) -> None:
+        span = self._span()
+        if self._edit(lambda: self._review.add_blink(*span), f"Added a blink on {span_name(span)}"):
+            self._session.clear_range()
+
+    def confirm(self) -> None:
+        if event := self._event():
+            self._edit(lambda: self._review.confirm([event]), f"Confirmed {_named(event)}")
+
+    def reject(self) -> None:
+        if event := self._event():
+            self._edit(lambda: self._review.reject([event]), f"Rejected {_named(event)}")
+
+    def start_here(self) -> None:
+        frame = self._player.target
+        if event := self._event(or_nearby=self._review.events.after(frame)):
+            self.resize(event, frame, event.end_frame)
+
+    def end_here(self) -> None:
+        frame = self._player.target
+        if event := self._event(or_nearby=self._review.events.before(frame)):
+            self.resize(event, event.start_frame, frame)
+
+    def resize(self, event: Event, first: int, last: int) -> None:
+        if (first, last) != (event.start_frame, event.end_frame):
+            done = f"Resized the {event.kind.label} to {span_name((first, last))}"
+            self._edit(lambda: self._review.resize(event, first, last), done)
+
+    def undo(self) -> None:
+        self._show(self._edit(self._review.undo, f"Undone: {self._review.undo_text}"))
+
+    def redo(self) -> None:
+        self._show(self._edit(self._review.redo, f"Redone: {self._review.redo_text}"))
+
+    def _span(self) -> Span:
+        return self._session.range or (self._player.target, self._player.target)
+
+    def _event(self, or_nearby: Event | None = None) -> Event | None:
+        frame = self._player.target
+        if event := self._review.events.at(frame):
+            return event
+        now = self._session.times.starts[frame]
+        if or_nearby and or_nearby.start_s - REACH_S <= now <= or_nearby.end_s + REACH_S:
+            return or_nearby
+        self._session.told.emit("There is no event at the playhead")
+        return None
+
+    def _edit(self, change: Callable[[], Span | None], done: str) -> Span | None:
+        try:
+            span = change()
+        except LidwatchError as error:
+            self._session.failed.emit(f"The edit was not made. {error}")
+            return None
+        self._session.changed.emit()
+        self._session.told.emit(done)
+        return span
+
+    def _show(self, span: Span | None) -> None:
+        """Go to what was undone or redone, so that nothing changes out of sight."""
+        if span and not span[0] <= self._player.target <= span[1]:
+            self._player.seek(span[0])
+
+
+def _named(event: Event) -> str:
+    return f"the {event.kind.label} on {span_name((event.start_frame, event.end_frame))}"

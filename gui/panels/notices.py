@@ -1,0 +1,59 @@
+"""Above the video: what the analyst must know about this review, and what last went wrong."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from ..analyser import Analyser
+from ..session import Session
+from ..text import label
+
+
+class Strip(QFrame):
+    def __init__(self, style: str, button: str, pressed: Callable[[], object]) -> None:
+        super().__init__()
+        self.setObjectName(style)
+        self.message = label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.button = QPushButton(button)
+        self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.button.clicked.connect(lambda: pressed())
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(10, 4, 6, 4)
+        layout.addWidget(self.message, stretch=1)
+        layout.addWidget(self.button)
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.message.setText(text)
+        self.setVisible(bool(text))
+
+
+class NoticeBar(QWidget):
+    def __init__(self, session: Session, analyser: Analyser) -> None:
+        super().__init__()
+        self._review = session.review
+        self._analyser = analyser
+        self.notice = Strip("notice", "Resume", analyser.analyse)
+        self.failure = Strip("failure", "Dismiss", lambda: self.failure.say(""))
+        layout = QVBoxLayout(self)
+        layout.setSpacing(0)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.notice)
+        layout.addWidget(self.failure)
+
+        session.failed.connect(self.failure.say)
+        session.changed.connect(self._refresh)
+        analyser.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        review = self._review
+        notices = review.notices
+        if self._analyser.running and not review.signals.complete:
+            notices.pop()  # The last says that it is unfinished, which the progress bar shows.
+        if review.read_only:
+            notices.insert(0, f"This review cannot be changed: {review.read_only_reason}.")
+        self.notice.say("\n".join(notices))
+        self.notice.button.setVisible(self._analyser.can_analyse)

@@ -1,0 +1,51 @@
+"""Eye state, EAR, PERCLOS and the ORS estimate of the frame on screen."""
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from ..readings import READINGS, Reading
+from ..session import Session
+from ..theme import DIM, STATE_COLOURS, TEXT
+
+COLUMNS = 2
+CELL_LINES = 5
+FIGURE_SCALE = 1.7
+
+
+class Readouts(QWidget):
+    """Painted as one widget: labels would lay the window out again on every frame."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._rows = -(-len(READINGS) // COLUMNS)
+        self.setAccessibleName("Readouts")
+        session.player.shown.connect(self.update)
+        session.changed.connect(self.update)
+
+    def readings(self) -> dict[str, Reading]:
+        review, frame = self._session.review, self._session.player.frame
+        return {name: read(review, frame) for name, read in READINGS.items()}
+
+    def minimumSizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        width = COLUMNS * metrics.horizontalAdvance("too little usable time  ")
+        return QSize(width, self._rows * CELL_LINES * metrics.height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        line, width = self.fontMetrics().height(), (self.width() + 6) / COLUMNS
+        large = QFont(self.font())
+        large.setPointSizeF(FIGURE_SCALE * large.pointSizeF())
+        with QPainter(self) as painter:
+            for index, (name, reading) in enumerate(self.readings().items()):
+                row, column = divmod(index, COLUMNS)
+                x, y = column * width, row * CELL_LINES * line
+                painter.setFont(self.font())
+                painter.setPen(DIM)
+                painter.drawText(QRectF(x, y, width, line), name)
+                painter.drawText(QRectF(x, y + 2.7 * line, width, 2.3 * line), reading.note)
+                painter.setFont(large)
+                painter.setPen(TEXT if reading.state is None else STATE_COLOURS[reading.state])
+                figure = QRectF(x, y + line, width, FIGURE_SCALE * line)
+                painter.drawText(figure, Qt.AlignmentFlag.AlignVCenter, reading.figure)

@@ -1,0 +1,77 @@
+"""The figures of one frame in words. A missing figure is a dash with its reason, never a zero."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.eyes.states import EyeState
+from ..core.review.review import Review
+from ..core.sleepiness import ors
+from .text import NO_FIGURE
+
+NOT_ANALYSED = "not analysed yet"
+
+
+@dataclass(frozen=True)
+class Reading:
+    figure: str
+    note: str
+    state: EyeState | None = None
+    """The eye state whose colour the figure takes."""
+
+
+def eye_state(review: Review, frame: int) -> Reading:
+    state = EyeState(review.states[frame])
+    if review.corrected[frame]:
+        note = f"by the reviewer\nmodel: {EyeState(review.model.state[frame]).label}"
+    elif state is EyeState.UNKNOWN:
+        note = _why_unseen(review, frame)
+    else:
+        note = "by the model"
+    return Reading(state.label, note, state)
+
+
+def ear(review: Review, frame: int) -> Reading:
+    value = review.signals.ear[frame]
+    if np.isnan(value):
+        return Reading(NO_FIGURE, _why_unseen(review, frame))
+    both = review.signals.visible[frame].all()
+    return Reading(f"{value:.3f}", "both eyes" if both else "one eye")
+
+
+def perclos(review: Review, frame: int) -> Reading:
+    frames = np.array([frame])
+    value, usable = review.perclos(frames)[0], review.perclos_usable(frames)[0]
+    if np.isnan(value):
+        return _missing(review, frame, "too little usable time", usable)
+    window_s = review.definitions.perclos_window_s
+    return Reading(f"{value:.1f}%", f"last {window_s:g} s\n{usable:.0%} usable")
+
+
+def ors_estimate(review: Review, frame: int) -> Reading:
+    frames = np.array([frame])
+    value, usable = float(review.ors(frames)[0]), review.ors_usable(frames)[0]
+    if np.isnan(value):
+        return _missing(review, frame, f"needs {ors.MIN_USABLE_S:g} s usable", usable)
+    level = ors.nearest_level(value)
+    return Reading(f"{value:.1f}", f"{level}: {ors.LEVELS[level]}\n{usable:.0%} usable")
+
+
+READINGS: dict[str, Callable[[Review, int], Reading]] = {
+    "Eye state": eye_state,
+    "EAR": ear,
+    "PERCLOS": perclos,
+    "ORS estimate": ors_estimate,
+}
+
+
+def _missing(review: Review, frame: int, why: str, usable: float) -> Reading:
+    waiting = frame >= review.signals.analysed
+    return Reading(NO_FIGURE, NOT_ANALYSED if waiting else f"{why}\n{usable:.0%} usable")
+
+
+def _why_unseen(review: Review, frame: int) -> str:
+    if frame >= review.signals.analysed:
+        return NOT_ANALYSED
+    return "eyes not visible" if review.signals.face_found[frame] else "no face found"

@@ -1,0 +1,68 @@
+"""One open review and the analyst's place in it. Panels subscribe to its signals."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from ..core.events.events import Event
+from ..core.eyes.states import Span
+from ..core.review.review import Review
+from ..core.video.recording import Recording
+from .player import Player
+from .text import length
+
+
+class Session(QObject):
+    changed = Signal()
+    """The review's states, events or figures are different."""
+    range_changed = Signal()
+    told = Signal(str)
+    """A passing word on what just happened."""
+    failed = Signal(str)
+    """Something asked for was not done; the text gives the cause."""
+
+    def __init__(self, review: Review, recording: Recording, parent: QObject) -> None:
+        super().__init__(parent)
+        self.review = review
+        self.recording = recording
+        self.times = recording.times
+        self.player = Player(recording, review.folder, self)
+        self.player.failed.connect(self.failed)
+        self.range: Span | None = None
+        self.chosen: Sequence[Event] = ()
+        """The events selected in the list."""
+        self._mark_in: int | None = None
+        self._mark_out: int | None = None
+
+    def mark_in(self) -> None:
+        frame = self.player.target
+        kept = self._mark_out is not None and self._mark_out >= frame
+        self._set_marks(frame, self._mark_out if kept else None)
+
+    def mark_out(self) -> None:
+        frame = self.player.target
+        kept = self._mark_in is not None and self._mark_in <= frame
+        self._set_marks(self._mark_in if kept else None, frame)
+
+    def clear_range(self) -> None:
+        self._set_marks(None, None)
+
+    def jump_to_event(self, direction: int) -> None:
+        events, frame = self.review.events, self.player.target
+        event = events.after(frame) if direction > 0 else events.before(frame)
+        if event is None:
+            self.told.emit(f"No {'later' if direction > 0 else 'earlier'} event")
+            return
+        self.player.seek(event.start_frame)
+        self.told.emit(f"{event.kind.label.capitalize()}, {length(event.duration_ms)}")
+
+    def close(self) -> None:
+        self.player.close()
+        self.review.close()
+
+    def _set_marks(self, first: int | None, last: int | None) -> None:
+        # A lone mark covers only its own frame: an edit must never run on to the recording's end.
+        self._mark_in, self._mark_out = first, last
+        marks = [mark for mark in (first, last) if mark is not None]
+        self.range = (marks[0], marks[-1]) if marks else None
+        self.range_changed.emit()

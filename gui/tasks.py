@@ -1,0 +1,132 @@
+"""The core's jobs, each run on a thread of its own and reported on the interface thread."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from ..core.errors import LidwatchError
+from ..core.jobs import Job, Progress
+
+REPORT_EVERY_S = 0.1
+ESTIMATE_AFTER_S = 1.0
+
+
+class Task(QObject):
+    """One running job. Of `succeeded`, `failed` and `cancelled`, one is sent after `ended`."""
+
+    progressed = Signal()
+    ended = Signal()
+    succeeded = Signal(object)
+    failed = Signal(LidwatchError)
+    cancelled = Signal()
+    _returned = Signal()
+
+    def __init__(self, title: str, job: Job[Any], discard: Callable[[Any], object] | None) -> None:
+        super().__init__()
+        self.title = title
+        self.progress = Progress(title, 0, 0)
+        self.seconds_left: float | None = None
+        self._job = job
+        self._discard = discard
+        self._results: list[Any] = []
+        self._error: Exception | None = None
+        self._abandoned = False
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._work, name=title)
+        self._returned.connect(self._conclude, Qt.ConnectionType.QueuedConnection)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def cancel(self) -> None:
+        self._stop.set()
+
+    def abandon(self) -> None:
+        """Cancel, wait for the thread, and report nothing more."""
+        self._abandoned = True
+        self.cancel()
+        self._thread.join()
+        if self._results and self._discard:
+            self._discard(self._results.pop())
+
+    def _work(self) -> None:
+        try:
+            with closing(self._job):
+                self._follow()
+        except StopIteration as end:
+            self._results.append(end.value)
+        except Exception as error:
+            self._error = error
+        self._returned.emit()
+
+    def _follow(self) -> None:
+        # The pace is taken from the first report, because a resumed job starts part-way.
+        first, began, reported = None, 0.0, 0.0
+        while not self._stop.is_set():
+            progress, now = next(self._job), time.monotonic()
+            if first is None or first.task != progress.task:
+                first, began, self.seconds_left = progress, now, None
+            if progress.done > first.done and now - began >= ESTIMATE_AFTER_S:
+                pace = (now - began) / (progress.done - first.done)
+                self.seconds_left = pace * (progress.total - progress.done)
+            self.progress = progress
+            if now - reported >= REPORT_EVERY_S:
+                reported = now
+                self.progressed.emit()
+
+    def _conclude(self) -> None:
+        if self._abandoned:
+            return
+        self._thread.join()
+        self.ended.emit()
+        if isinstance(self._error, LidwatchError):
+            self.failed.emit(self._error)
+        elif self._error:
+            raise self._error
+        elif self._results:
+            self.succeeded.emit(self._results.pop())
+        else:
+            self.cancelled.emit()
+
+
+class Tasks(QObject):
+    """Everything that runs in the background of one window."""
+
+    started = Signal(Task)
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.running: list[Task] = []
+
+    def start(
+        self, title: str, job: Job[Any], discard: Callable[[Any], object] | None = None
+    ) -> Task:
+        """`discard` releases a result that nobody is left to take."""
+        task = Task(title, job, discard)
+        task.setParent(self)
+        task.ended.connect(lambda: self._forget(task))
+        self.running.append(task)
+        self.started.emit(task)
+        self.changed.emit()
+        task.start()
+        return task
+
+    def cancel_newest(self) -> None:
+        self.running[-1].cancel()
+
+    def abandon_all(self) -> None:
+        for task in self.running:
+            task.cancel()
+        for task in list(self.running):
+            task.abandon()
+            task.ended.emit()
+
+    def _forget(self, task: Task) -> None:
+        self.running.remove(task)
+        task.deleteLater()
+        self.changed.emit()

@@ -1,0 +1,39 @@
+"""Wording that several panels share, and labels that never read their text as markup."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from ..core.eyes.states import Span
+
+NO_FIGURE = "\N{EN DASH}"
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    """`role` picks a style from theme.qss."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setProperty("role", role)
+    widget.setWordWrap(wrap)
+    return widget
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def span_name(span: Span) -> str:
+    first, last = span
+    return f"frame {first}" if first == last else f"frames {first} to {last}"
+
+
+def short_time(time_s: float, decimals: int = 0) -> str:
+    """As in 2:03 or 1:02:03.4, with hours only where there are some."""
+    minutes, seconds = divmod(round(time_s, decimals), 60)
+    hours, minutes = divmod(int(minutes), 60)
+    ending = f"{seconds:0{2 + bool(decimals) + decimals}.{decimals}f}"
+    return f"{hours}:{minutes:02}:{ending}" if hours else f"{minutes}:{ending}"
+
+
+def length(duration_ms: float) -> str:
+    return f"{duration_ms:.0f} ms" if duration_ms < 999.5 else f"{duration_ms / 1000:.2f} s"

@@ -1,0 +1,1 @@
+"""Lanes on one time axis, and the overview of the whole recording."""

@@ -1,0 +1,83 @@
+"""The eye states and the events as a small picture: one pixel across for each column."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtGui import QColor
+
+from ...core.events.events import Kind, Status
+from ...core.eyes.states import EyeState
+from ...core.review.review import Review
+from ..theme import CORRECTED, DIM, LINE, STATE_COLOURS, faded
+from .columns import Columns
+
+ROWS = 24
+EVENT_ROWS = slice(1, 4)
+CORRECTED_ROWS = slice(22, 24)
+# Painted in this order. Height tells the states apart as well as colour does, and a column
+# that holds several shows them all, so that no blink hides behind its open neighbours.
+STATE_ROWS = {
+    EyeState.UNKNOWN: slice(6, 21),
+    EyeState.CLOSED: slice(6, 21),
+    EyeState.PARTIAL: slice(13, 21),
+    EyeState.OPEN: slice(18, 21),
+}
+UNKNOWN_ALPHA = 90
+
+Picture = NDArray[np.uint8]
+
+
+def state_band(review: Review, columns: Columns) -> Picture:
+    """RGBA rows, from the top: the events, the states, and the mark of corrected frames."""
+    picture = np.zeros((ROWS, len(columns), 4), np.uint8)
+    for state, rows in STATE_ROWS.items():
+        if state is EyeState.UNKNOWN:
+            _paint(picture[rows], _unknown(review, columns), _unknown_colour())
+        else:
+            _paint(
+                picture[rows], columns.holding(review.states == state.value), STATE_COLOURS[state]
+            )
+    _paint(picture[CORRECTED_ROWS], columns.holding(review.corrected), CORRECTED)
+
+    events = review.events
+    standing = events.status != Status.REJECTED
+    for chosen, colour in (
+        (~standing, LINE),
+        (standing, DIM),
+        (standing & (events.kind == Kind.MICROSLEEP), STATE_COLOURS[EyeState.CLOSED]),
+    ):
+        covered = columns.covered_by(events.start_s[chosen], events.end_s[chosen])
+        _paint(picture[EVENT_ROWS], covered, colour)
+    return picture
+
+
+def overview_band(review: Review, columns: Columns) -> Picture:
+    """RGBA rows: unknown time and microsleeps at full height, other events as short ticks."""
+    picture = np.zeros((ROWS, len(columns), 4), np.uint8)
+    analysed = columns.first < review.signals.analysed
+    _paint(picture[19:21], analysed, faded(STATE_COLOURS[EyeState.OPEN], 120))
+    _paint(picture[3:21], _unknown(review, columns), _unknown_colour())
+    events = review.events
+    standing = events.status != Status.REJECTED
+    for chosen, rows, colour in (
+        (standing, slice(14, 19), faded(DIM, 170)),
+        (standing & (events.kind == Kind.MICROSLEEP), slice(3, 21), STATE_COLOURS[EyeState.CLOSED]),
+    ):
+        covered = columns.covered_by(events.start_s[chosen], events.end_s[chosen])
+        _paint(picture[rows], covered, colour)
+    _paint(picture[CORRECTED_ROWS], columns.holding(review.corrected), CORRECTED)
+    return picture
+
+
+def _unknown(review: Review, columns: Columns) -> NDArray[np.bool_]:
+    """Frames that the analysis has not reached stay blank, so that the lane visibly fills."""
+    unknown = review.states == EyeState.UNKNOWN.value
+    unknown[review.signals.analysed :] &= review.corrected[review.signals.analysed :]
+    return columns.holding(unknown) | columns.empty
+
+
+def _unknown_colour() -> QColor:
+    return faded(STATE_COLOURS[EyeState.UNKNOWN], UNKNOWN_ALPHA)
+
+
+def _paint(rows: Picture, where: NDArray[np.bool_], colour: QColor) -> None:
+    rows[:, where] = colour.red(), colour.green(), colour.blue(), colour.alpha()

@@ -1,0 +1,72 @@
+"""The whole recording in one strip, with the stretch that the lanes show."""
+
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from ..session import Session
+from ..theme import ACCENT, DIM, PANEL, TEXT, WELL, faded
+from .bands import overview_band
+from .columns import Columns
+from .plots import RIGHT_MARGIN, gutter
+from .viewport import Viewport
+
+
+class Overview(QWidget):
+    def __init__(self, session: Session, viewport: Viewport) -> None:
+        super().__init__()
+        self._session = session
+        self._viewport = viewport
+        self._band = QImage()
+        self.setAccessibleName("Overview")
+        self.setToolTip("Microsleeps are orange, unknown time is grey, corrections are pink")
+        self.setFixedHeight(34)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        session.changed.connect(self._review_changed)
+        session.player.shown.connect(self.update)
+        viewport.changed.connect(self.update)
+
+    @property
+    def area(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(gutter(self.fontMetrics()), 4, -RIGHT_MARGIN, -6)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area, times = self.area, self._session.times
+        pixels = round(area.width() * self.devicePixelRatioF())
+        if self._band.width() != pixels:
+            columns = Columns.across(times, 0, times.duration, pixels)
+            band = overview_band(self._session.review, columns)
+            data = band.tobytes()
+            self._band = QImage(data, len(columns), len(band), QImage.Format.Format_RGBA8888).copy()
+
+        scale = area.width() / times.duration
+        left, width = area.left() + scale * self._viewport.start_s, scale * self._viewport.span_s
+        frame = self._session.player.frame
+        playhead = area.left() + scale * (times.starts[frame] + times.ends[frame]) / 2
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), PANEL)
+            painter.setPen(DIM)
+            title = QRectF(10, area.top(), area.left(), area.height())
+            painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, "Overview")
+            painter.fillRect(area, WELL)
+            painter.drawImage(area, self._band)
+            painter.setPen(faded(ACCENT, 190))
+            painter.setBrush(faded(ACCENT, 26))
+            painter.drawRect(QRectF(left, area.top() - 1, max(width - 1, 2), area.height() + 1))
+            painter.setPen(TEXT)
+            painter.drawLine(QLineF(playhead, area.top() - 3, playhead, area.bottom() + 2))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.position().x() >= self.area.left():
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            times, area = self._session.times, self.area
+            time_s = times.duration * (event.position().x() - area.left()) / area.width()
+            self._viewport.centre_on(time_s)
+            self._session.player.seek(times.frame_at(time_s))
+
+    def _review_changed(self) -> None:
+        self._band = QImage()
+        self.update()

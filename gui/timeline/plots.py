@@ -1,0 +1,132 @@
+"""The lanes under a ruler, drawn again only when the review or the stretch in view changes."""
+
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from ...core.review.review import Review
+from ..theme import DIM, FAINT, PANEL, RAISED, WELL, faded
+from .columns import Columns
+from .lanes import Lane
+from .ruler import time_ticks
+from .viewport import Viewport
+
+GAP = 3
+RIGHT_MARGIN = 8
+
+
+def gutter(metrics: QFontMetrics) -> int:
+    """The room left of the plots, for titles and scales."""
+    return metrics.horizontalAdvance("ORS estimate  100") + 16
+
+
+class Plots:
+    """A pyqtgraph scene rendered to a pixmap, so that moving the playhead costs only a copy."""
+
+    def __init__(
+        self, review: Review, viewport: Viewport, lanes: Sequence[Lane], widget: QWidget
+    ) -> None:
+        self._review = review
+        self._viewport = viewport
+        self._widget = widget
+        self.lanes = lanes
+        self._stage = pg.GraphicsView(widget)
+        self._stage.setBackground(None)
+        self._stage.hide()
+        for lane in lanes:
+            self._stage.addItem(lane)
+        self._pixmap: QPixmap | None = None
+        self._scaled = False
+
+    @property
+    def area(self) -> QRectF:
+        """All the lanes, without the ruler and the titles."""
+        metrics = self._widget.fontMetrics()
+        whole = QRectF(self._widget.rect())
+        return whole.adjusted(gutter(metrics), metrics.height() + 8, -RIGHT_MARGIN, 0)
+
+    def rect_of(self, lane: Lane) -> QRectF:
+        area, weights = self.area, [other.weight for other in self.lanes]
+        unit = area.height() / sum(weights)
+        top = round(area.top() + unit * sum(weights[: self.lanes.index(lane)]))
+        return QRectF(area.left(), top, area.width(), round(unit * lane.weight) - GAP)
+
+    def x_of(self, time_s: float) -> float:
+        area, viewport = self.area, self._viewport
+        return area.left() + area.width() * (time_s - viewport.start_s) / viewport.span_s
+
+    def time_at(self, x: float) -> float:
+        area, viewport = self.area, self._viewport
+        return viewport.start_s + viewport.span_s * (x - area.left()) / area.width()
+
+    def forget(self, *, scales: bool = False) -> None:
+        self._pixmap = None
+        self._scaled &= not scales
+
+    def pixmap(self) -> QPixmap:
+        ratio = self._widget.devicePixelRatioF()
+        size: QSize = self._widget.size() * ratio
+        if self._pixmap is None or self._pixmap.size() != size:
+            self._fill_lanes(round(self.area.width() * ratio))
+            self._pixmap = QPixmap(size)
+            self._pixmap.setDevicePixelRatio(ratio)
+            self._pixmap.fill(PANEL)
+            with QPainter(self._pixmap) as painter:
+                for lane in self.lanes:
+                    self._draw_frame(painter, lane)
+                self._draw_ruler(painter)
+                self._stage.sceneObj.prepareForPaint()
+                self._stage.scene().render(painter, self.area, self.area)
+        return self._pixmap
+
+    def _fill_lanes(self, pixels: int) -> None:
+        start_s, end_s = self._viewport.start_s, self._viewport.end_s
+        columns = Columns.across(self._review.times, start_s, end_s, pixels)
+        for lane in self.lanes:
+            lane.setGeometry(self.rect_of(lane))
+            lane.setXRange(start_s, end_s, padding=0)
+            if not self._scaled:
+                lane.rescale(self._review)
+            lane.draw(self._review, columns)
+        self._scaled = True
+
+    def _draw_frame(self, painter: QPainter, lane: Lane) -> None:
+        rect = self.rect_of(lane)
+        painter.fillRect(rect, WELL)
+        painter.setFont(self._widget.font())
+        painter.setPen(DIM)
+        title = QRectF(10, rect.top(), rect.left(), rect.height())
+        painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, lane.title)
+        painter.setFont(self._small_font())
+        painter.setPen(FAINT)
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, lane.remark)
+        for tick in () if lane.remark else lane.ticks:
+            y = round(lane.mapViewToScene(QPointF(0, tick)).y())
+            painter.setPen(faded(RAISED, 170))
+            painter.drawLine(QLineF(rect.left(), y, rect.right() - 1, y))
+            painter.setPen(FAINT.lighter(125))
+            middle = min(max(y, rect.top() + 5), rect.bottom() - 5)
+            place = QRectF(0, middle - 10, rect.left() - 5, 20)
+            flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(place, flags, f"{tick:g}")
+
+    def _draw_ruler(self, painter: QPainter) -> None:
+        area, viewport = self.area, self._viewport
+        painter.setFont(self._small_font())
+        for time_s, text in time_ticks(viewport.start_s, viewport.end_s, area.width()):
+            x = round(self.x_of(time_s))
+            painter.setPen(faded(RAISED, 130))
+            painter.drawLine(QLineF(x, area.top(), x, area.bottom() - GAP))
+            painter.setPen(FAINT)
+            painter.drawLine(QLineF(x, area.top() - 8, x, area.top() - 1))
+            if x + 4 + painter.fontMetrics().horizontalAdvance(text) < self._widget.width():
+                painter.setPen(DIM)
+                painter.drawText(QPointF(x + 4, area.top() - 6), text)
+
+    def _small_font(self) -> QFont:
+        font = QFont(self._widget.font())
+        font.setPointSizeF(0.88 * font.pointSizeF())
+        return font

@@ -1,0 +1,140 @@
+"""The main window: menus, the status bar, and either the start page or a review's workspace."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
+
+from ..core.demo.demo import make_demo
+from ..core.errors import LidwatchError
+from .actions import ACTIONS, TOOLBAR
+from .bars import fill_menus, fill_toolbar
+from .dialogs import choosers
+from .dialogs.keys import KeySheet
+from .opening import NoPlaceForReview, Opened, open_review
+from .panels.progress import TaskRow
+from .panels.start import StartPage
+from .tasks import Task, Tasks
+from .workspace import Workspace
+
+LARGEST_FIRST_SIZE = QSize(1800, 1050)
+MESSAGE_MS = 8000
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self._workspace: Workspace | None = None
+        self.tasks = Tasks(self)
+        self.tasks.started.connect(self._show_task)
+        self.tasks.changed.connect(self._enable_actions)
+
+        self.commands = {name: action.build(self) for name, action in ACTIONS.items()}
+        self.addActions(list(self.commands.values()))
+        fill_menus(self.menuBar(), self.commands)
+        self._toolbar = self.addToolBar("Tools")
+        self._toolbar.setObjectName("main")
+        fill_toolbar(self._toolbar, TOOLBAR, self.commands)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.statusBar().setSizeGripEnabled(False)
+        # Tall enough for a job's row, so that the panels stay put when one comes or goes.
+        self.statusBar().setMinimumHeight(self.fontMetrics().height() + 12)
+
+        self.start_page = StartPage(self.commands)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start_page)
+        self.setCentralWidget(self._pages)
+        self.resize((self.screen().availableSize() * 0.94).boundedTo(LARGEST_FIRST_SIZE))
+        self.close_review()
+
+    @property
+    def has_review(self) -> bool:
+        return self._workspace is not None
+
+    @property
+    def workspace(self) -> Workspace:
+        assert self._workspace, "only actions that need no review are enabled without one"
+        return self._workspace
+
+    def open(self, path: Path, out: Path | None = None) -> None:
+        """Open a recording or a review folder. A recording's review goes under `out`, if given."""
+        self.close_review()
+        self._name(path.name)
+        self.start_page.show_waiting(f"Opening {path.name}…")
+        task = self.tasks.start("Opening", open_review(path, out), lambda it: it[0].close())
+        task.succeeded.connect(self._enter)
+        task.failed.connect(lambda error: self._not_opened(error, path))
+        task.cancelled.connect(self.close_review)
+
+    def open_demo(self, folder: Path | None = None) -> None:
+        self.close_review()
+        self.start_page.show_waiting("Drawing a synthetic driver for the demo…")
+        task = self.tasks.start("Drawing the demo", make_demo(folder))
+        task.succeeded.connect(self.open)
+        task.failed.connect(self._not_opened)
+        task.cancelled.connect(self.close_review)
+
+    def choose_recording(self) -> None:
+        choosers.choose_recording(self, self.open)
+
+    def choose_review(self) -> None:
+        choosers.choose_folder(self, "Open a review folder", self.open)
+
+    def show_keys(self) -> None:
+        KeySheet(self).open()
+
+    def close_review(self) -> None:
+        """Stop every job and go back to the start page. There is nothing to save."""
+        self.tasks.abandon_all()
+        if workspace := self._workspace:
+            self._workspace = None
+            workspace.session.close()
+            self._pages.removeWidget(workspace)
+            workspace.deleteLater()
+        self._toolbar.hide()
+        self._name(None)
+        self.statusBar().clearMessage()
+        self.start_page.show_choices()
+        self._enable_actions()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.close_review()
+        super().closeEvent(event)
+
+    def _enter(self, opened: Opened) -> None:
+        review, recording = opened
+        self._workspace = workspace = Workspace(review, recording, self.tasks, self.commands)
+        workspace.session.told.connect(self._tell)
+        workspace.session.changed.connect(self._enable_actions)
+        workspace.analyser.changed.connect(self._enable_actions)
+        self._name(review.name + (" (synthetic)" if review.synthetic else ""))
+        self._toolbar.show()
+        self._pages.addWidget(workspace)
+        self._pages.setCurrentWidget(workspace)
+        workspace.share_out(self._pages.width(), self._pages.height())
+        workspace.video.setFocus()
+        self._enable_actions()
+        if workspace.analyser.can_analyse:
+            workspace.analyser.analyse()
+
+    def _not_opened(self, error: LidwatchError, path: Path | None = None) -> None:
+        self._name(None)
+        if path and isinstance(error, NoPlaceForReview):
+            self.start_page.show_no_place(str(error), lambda out: self.open(path, out))
+        else:
+            self.start_page.show_choices(str(error))
+
+    def _name(self, name: str | None) -> None:
+        # Qt reads a lone [*] in a title as its mark for unsaved work.
+        self.setWindowTitle(f"{name} — Lidwatch".replace("[*]", "[*][*]") if name else "Lidwatch")
+
+    def _tell(self, text: str) -> None:
+        self.statusBar().showMessage(text, MESSAGE_MS)
+
+    def _show_task(self, task: Task) -> None:
+        self.statusBar().addPermanentWidget(TaskRow(task))
+
+    def _enable_actions(self) -> None:
+        for name, action in ACTIONS.items():
+            self.commands[name].setEnabled(action.when(self))

@@ -1,0 +1,137 @@
+import threading
+
+import numpy as np
+import pytest
+from numbered_video import numbered_video
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from reviews import model_of
+
+from lidwatch.core.eyes.store import save_states
+from lidwatch.core.review.review import Review
+from lidwatch.core.signals.store import SignalTable
+from lidwatch.core.video.recording import open_recording
+from lidwatch.gui.theme import apply_theme
+from lidwatch.gui.window import MainWindow
+
+PATIENCE_MS = 60_000
+# Ten seconds: a blink on frames 30 to 35, a microsleep on 90 to 119, a blink on 200 to 205.
+STATES = "." * 30 + "pCCCCp" + "." * 54 + "C" * 30 + "." * 80 + "pCCCCp" + "." * 94
+
+
+class Analyst:
+    """Works a window with real key and mouse events."""
+
+    def __init__(self, qtbot):
+        self.qtbot = qtbot
+        self.window = MainWindow()
+        self.window.resize(1366, 700)
+        self.window.show()
+
+    def __getattr__(self, name):
+        return getattr(self.window.workspace, name)
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def wait_for_jobs(self):
+        self.wait(lambda: not self.window.tasks.running)
+
+    def open(self, path):
+        self.window.open(path)
+        self.wait(lambda: self.window.has_review and not self.player.still.image.isNull())
+
+    def press(self, *keys):
+        """Keys go to whatever has the focus, as a keyboard's do."""
+        for key in keys:
+            top = self.dialog() or self.window
+            top.activateWindow()
+            self.wait(lambda top=top: QApplication.activeWindow() is top)
+            combination = QKeySequence(key)[0]
+            target = top.focusWidget() or top
+            QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+
+    def click(self, widget, point=None, modifier=Qt.KeyboardModifier.NoModifier):
+        QTest.mouseClick(widget, Qt.MouseButton.LeftButton, modifier, point or QPoint())
+
+    def drag(self, widget, start, end):
+        QTest.mousePress(widget, Qt.MouseButton.LeftButton, pos=start)
+        QTest.mouseMove(widget, (start + end) / 2)
+        QTest.mouseMove(widget, end)
+        QTest.mouseRelease(widget, Qt.MouseButton.LeftButton, pos=end)
+
+    def dialog(self):
+        return QApplication.activeModalWidget()
+
+    def frame(self):
+        """The frame on screen, once the decoder has caught up."""
+        self.wait(lambda: self.player.frame == self.player.target)
+        return self.player.frame
+
+    def go_to(self, frame):
+        self.player.seek(frame)
+        assert self.frame() == frame
+
+    def on_timeline(self, time_s, lane=None):
+        plots = self.timeline.plots
+        rect = plots.rect_of(lane or plots.lanes[0])
+        return QPoint(round(plots.x_of(time_s)), round(rect.center().y()))
+
+    def click_row(self, row, **options):
+        table = self.events.table
+        self.click(
+            table.viewport(), table.visualRect(table.model().index(row, 1)).center(), **options
+        )
+
+    def status(self):
+        return self.window.statusBar().currentMessage()
+
+
+@pytest.fixture(scope="session")
+def themed(qapp):
+    apply_theme(qapp)
+
+
+@pytest.fixture
+def no_leaked_threads():
+    before = set(threading.enumerate())
+    yield
+    assert set(threading.enumerate()) <= before
+
+
+@pytest.fixture
+def analyst(qtbot, themed, no_leaked_threads, tmp_path, monkeypatch):
+    monkeypatch.setattr("lidwatch.core.demo.demo.user_cache_path", lambda *_, **__: tmp_path)
+    analyst = Analyst(qtbot)
+    yield analyst
+    analyst.window.close()
+    analyst.window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture
+def analysed_video(tmp_path):
+    """A numbered video whose review already holds made-up signals and states."""
+    path = numbered_video(tmp_path / "drive.mp4", len(STATES))
+    recording, model = open_recording(path), model_of(STATES, origin={"classifier": "made up"})
+    table = SignalTable.empty(recording.times, {})
+    table.analysed = len(STATES)
+    table.columns["ear_per_eye"][:] = (0.3 - 0.12 * model.state)[:, None]
+    table.columns["visibility"][:] = 1
+    table.columns["head_pose"][:] = 0
+    table.columns["face"][:] = np.arange(len(STATES))[:, None]
+    table.columns["eyes"][:] = [[40, 70, 20, 0], [88, 70, 20, 0]]
+    turn = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+    table.columns["lids"][:] = np.stack([10 * np.cos(turn), 4 * np.sin(turn)], axis=1)
+    with Review.for_recording(recording) as review:
+        table.save(review.folder)
+        save_states(review.folder, model)
+    return path
+
+
+@pytest.fixture
+def reviewing(analyst, analysed_video):
+    analyst.open(analysed_video)
+    return analyst

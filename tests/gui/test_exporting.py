@@ -1,0 +1,80 @@
+import csv
+from contextlib import closing
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from lidwatch.core.exchange.clips import write_clips
+from lidwatch.gui.panels.progress import TaskRow
+
+
+def cuts(tmp_path):
+    (index,) = (tmp_path / "drive-export").glob("*clips.csv")
+    with index.open(newline="", encoding="utf-8") as file:
+        return [
+            (int(r["clip_start_frame"]), int(r["clip_end_frame"])) for r in csv.DictReader(file)
+        ]
+
+
+@pytest.mark.parametrize(
+    ("choice", "expected"),
+    [("microsleeps", [(75, 179)]), ("chosen", [(15, 95), (185, 265)]), ("range", [(185, 261)])],
+)
+def test_clips_of_each_kind_of_choice(reviewing, tmp_path, choice, expected):
+    reviewing.click_row(0)
+    reviewing.click_row(2, modifier=Qt.KeyboardModifier.ControlModifier)
+    reviewing.press("I", "Right", "O", "Ctrl+E")
+    dialog = reviewing.dialog()
+    reviewing.click(getattr(dialog, choice), QPoint(8, 8))
+    dialog.lead_in.setValue(0.5)
+    reviewing.press("Return")
+    reviewing.wait_for_jobs()
+    assert cuts(tmp_path) == expected
+
+
+def test_a_rejected_microsleep_leaves_nothing_to_export(reviewing):
+    reviewing.press("Down", "Down", "X", "Ctrl+E")
+    assert not reviewing.dialog().export_button.isEnabled()
+    reviewing.press("Esc")
+
+
+def test_nothing_is_overwritten_without_a_yes(reviewing, tmp_path):
+    earlier = tmp_path / "drive-export" / "drive-events.csv"
+    earlier.parent.mkdir()
+    earlier.write_text("mine")
+    reviewing.press("Ctrl+Shift+E", "Return")
+    assert earlier.name in reviewing.dialog().text()
+    reviewing.press("Return")
+    reviewing.wait_for_jobs()
+    assert [path.read_text() for path in earlier.parent.iterdir()] == ["mine"]
+
+    reviewing.press("Ctrl+Shift+E", "Return")
+    reviewing.click(next(b for b in reviewing.dialog().buttons() if b.text() == "Replace"))
+    reviewing.wait_for_jobs()
+    assert earlier.read_text().startswith("kind,")
+
+
+def test_a_folder_that_cannot_be_made_is_named(reviewing, tmp_path):
+    (tmp_path / "drive-export").write_text("a file in the way")
+    reviewing.press("Ctrl+E", "Return")
+    reviewing.wait_for_jobs()
+    assert "drive-export" in reviewing.notices.failure.message.text()
+
+
+@pytest.mark.parametrize("way", ["button", "key", "close"])
+def test_a_stopped_export_leaves_no_part_of_a_file(reviewing, tmp_path, monkeypatch, way):
+    def endless(plan, origin):
+        with closing(write_clips(plan, origin)) as job:
+            for progress in job:
+                while progress.done == 3:
+                    yield progress
+
+    monkeypatch.setattr("lidwatch.gui.exporter.write_clips", endless)
+    reviewing.press("Ctrl+E", "Return")
+    reviewing.wait(lambda: reviewing.window.tasks.running[0].progress.done == 3)
+    if way == "button":
+        reviewing.click(reviewing.window.findChildren(TaskRow)[-1].cancel)
+    else:
+        reviewing.press("Ctrl+." if way == "key" else "Ctrl+Q")
+    reviewing.wait_for_jobs()
+    assert list((tmp_path / "drive-export").iterdir()) == []
