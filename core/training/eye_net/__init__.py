@@ -1,0 +1,1 @@
+"""Training the eye net. Needs the `train` extra."""

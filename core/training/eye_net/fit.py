@@ -1,0 +1,68 @@
+"""The eye net's layers, and fitting them."""
+
+# pyright: reportMissingImports=false
+# PyTorch is an extra, which the checks do not install.
+
+from pathlib import Path
+
+import torch
+
+from ...eyes.net import EMBEDDING_SIZE, PATCH_SIZE, normalise
+from ...files import replacing
+from ...jobs import Job, Progress
+from .examples import CLOSED, HIDDEN, Examples
+
+BATCH = 128
+SMOOTHING = 0.01
+"""Some labels are wrong, and softened targets also keep the score graded for half-shut eyes."""
+
+
+class Layers(torch.nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        nn, layers, channels = torch.nn, [], 1
+        for width, stride in (16, 1), (24, 2), (24, 1), (40, 2), (40, 1), (56, 2):
+            convolution = nn.Conv2d(channels, width, 3, stride, padding=1, bias=False)
+            layers += [convolution, nn.BatchNorm2d(width), nn.ReLU(inplace=True)]
+            channels = width
+        features = channels * (PATCH_SIZE // 8) ** 2
+        layers += [nn.Flatten(), nn.Dropout(0.1), nn.Linear(features, EMBEDDING_SIZE), nn.ReLU()]
+        self.embed = nn.Sequential(*layers)
+        self.judge = nn.Linear(EMBEDDING_SIZE, 2)
+
+    def forward(self, patches: torch.Tensor) -> torch.Tensor:
+        """Log-odds of closed, log-odds of visible, and the embedding."""
+        embedding = self.embed(patches)
+        return torch.cat([self.judge(embedding), embedding], dim=1)
+
+
+def fit_eye_net(data: Path, out: Path, steps: int, seed: int) -> Job[None]:
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)  # The same sums in the same order, on any number of cores.
+    examples = Examples(data, seed)
+    net = Layers().to(memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
+    optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.05)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, steps, pct_start=0.12)
+    cross_entropy = torch.nn.functional.binary_cross_entropy_with_logits
+    for step in range(steps):
+        patches, labels = examples.batch(BATCH)
+        outputs = net(torch.from_numpy(normalise(patches)))
+        visible, closed = torch.from_numpy(labels != HIDDEN), torch.from_numpy(labels == CLOSED)
+        targets = torch.stack([closed, visible], dim=1) * (1 - 2 * SMOOTHING) + SMOOTHING
+        loss = cross_entropy(outputs[visible, 0], targets[visible, 0])
+        loss = loss + 0.6 * cross_entropy(outputs[:, 1], targets[:, 1])
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+        yield Progress("Training the eye net", step + 1, steps)
+    with replacing(out) as draft:
+        torch.onnx.export(
+            net.eval(),
+            (torch.zeros(1, 1, PATCH_SIZE, PATCH_SIZE),),
+            str(draft),
+            input_names=["patches"],
+            output_names=["outputs"],
+            dynamic_axes={"patches": {0: "count"}, "outputs": {0: "count"}},
+            dynamo=False,
+        )

@@ -1,0 +1,173 @@
+"""Painting what a cabin does to an eye: glasses, glare, dark lenses, hands, hair and a poor camera.
+
+Patches are floats on the scale of 0 to 255, with the eye near their middle.
+"""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ...eyes.net import PATCH_SIZE
+from ...face.square import Picture, Square
+
+SIZE = 48
+MIDDLE = SIZE / 2
+Patch = NDArray[np.float32]
+ROWS, COLUMNS = np.mgrid[:SIZE, :SIZE].astype(np.float32)
+
+
+class Painter:
+    def __init__(self, scenery: list[Picture], rng: np.random.Generator) -> None:
+        """`scenery` is photographs without eyes, to reflect and to cover with."""
+        self._scenery = scenery
+        self._rng = rng
+
+    def chance(self, probability: float) -> bool:
+        return self._rng.random() < probability
+
+    def between(self, low: float, high: float) -> float:
+        return low + (high - low) * self._rng.random()
+
+    def reframe(self, picture: Picture, sides: tuple[float, float], drop: float = 0.0) -> Patch:
+        """Shift, turn, zoom and foreshorten. `drop` is how far below the middle the eye is."""
+        size = len(picture)
+        x, y = size * (0.5 + self._rng.normal(0, 0.04, 2))
+        side = size * self.between(*sides)
+        axes = cv2.getRotationMatrix2D((0, 0), self._rng.normal(0, 9), side / SIZE)[:, :2]
+        axes[:, 0] *= self.between(0.9, 1.5 if self.chance(0.25) else 1.1)
+        axes[:, 1] *= self.between(0.88, 1.12)
+        origin = np.array([x, y + drop * size]) - axes @ (MIDDLE, MIDDLE)
+        warp = np.column_stack([axes, origin])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        patch = cv2.warpAffine(
+            picture, warp, (SIZE, SIZE), flags=flags, borderMode=cv2.BORDER_REPLICATE
+        )
+        return patch.astype(np.float32)
+
+    def scenery(self) -> Patch:
+        picture = self._scenery[self._rng.integers(len(self._scenery))]
+        height, width = picture.shape
+        side = min(self.between(16, 130), height, width)
+        x, y = self.between(side / 2, width - side / 2), self.between(side / 2, height - side / 2)
+        return Square(x, y, side, self.between(0, 6.3)).cut(picture, SIZE).astype(np.float32)
+
+    def glasses(self, patch: Patch) -> Patch:
+        """A clear lens, with a haze of reflections and a rim that may run along the lid."""
+        lens, rim = self._lens(low=self.chance(0.45))
+        if self.chance(0.6):
+            haze = self.scenery() * np.float32(patch.mean() / 128)
+            patch = _blend(patch, haze, lens * self.between(0.03, 0.3))
+        return self._rimmed(patch, rim)
+
+    def glints(self, patch: Patch) -> Patch:
+        """Small reflections of the lamps, which leave the lids in view."""
+        for _ in range(self._rng.integers(1, 4)):
+            x, y = self._rng.normal(MIDDLE, 10, 2)
+            spot = self._blob(x, y, self.between(0.8, 4.5), self.between(0.8, 2.8))
+            patch = patch + spot * np.float32(self.between(40, 400))
+        return patch
+
+    def glare(self, patch: Patch) -> Patch:
+        """A reflection that blots out the eye."""
+        x, y = self._rng.normal(MIDDLE, 2.5, 2)
+        cover = np.minimum(2 * self._blob(x, y, self.between(13, 26), self.between(9, 18)), 1)
+        level = min(float(patch.mean()) * self.between(1.3, 4), 300)
+        return _blend(patch, level + self.scenery() * np.float32(self.between(0, 0.4)), cover)
+
+    def dark_lens(self, patch: Patch) -> Patch:
+        lens, rim = self._lens(low=False)
+        skin = float(patch.mean())
+        glass = np.full_like(patch, skin * self.between(0.03, 0.5))
+        for _ in range(self._rng.integers(0, 3)):
+            shine = self.scenery()
+            shine = np.maximum(shine - shine.mean() - self.between(-1, 1) * shine.std(), 0)
+            glass += shine * np.float32(skin * self.between(0.05, 1.2) / (shine.max() + 10))
+        if self.chance(0.5):
+            x, y = self._rng.normal(MIDDLE, 11, 2)
+            window = self._blob(x, y, self.between(3, 14), self.between(2, 6)) > 0.5
+            glass += window * np.float32(skin * self.between(0.3, 2))
+        return self._rimmed(_blend(patch, glass, lens), rim)
+
+    def hand(self, patch: Patch) -> Patch:
+        """Fingers side by side across the eye."""
+        angle, width = self.between(0, 6.3), self.between(12, 34)
+        across = (COLUMNS - MIDDLE) * np.cos(angle) + (ROWS - MIDDLE) * np.sin(angle)
+        roundness = np.abs(np.sin(across * np.pi / width + self.between(0, 3))) ** 0.4
+        depth = self.between(0.1, 0.7)
+        skin = patch.mean() * self.between(0.7, 1.6) * (1 - depth + depth * roundness)
+        skin = skin * (1 + (self.scenery() - 128) * self.between(0, 0.002))
+        return _blend(patch, skin, np.clip((across + self.between(13, 40)) / 2, 0, 1))
+
+    def hair(self, patch: Patch, strands: int) -> Patch:
+        mask = np.zeros((SIZE, SIZE), np.uint8)
+        slant = self._rng.normal(0, 15)
+        for x in self._rng.uniform(-8, SIZE + 8, strands):
+            end = round(x + slant + self._rng.normal(0, 4)), round(self.between(25, 70))
+            shade, width = round(self.between(150, 255)), int(self._rng.integers(1, 4))
+            cv2.line(mask, (round(x - slant), -5), end, shade, width, cv2.LINE_AA)
+        return _blend(patch, patch.mean() * self.between(0.1, 0.5), mask / np.float32(255))
+
+    def cover(self, patch: Patch) -> Patch:
+        """Some object, or a plain mask, over the eye."""
+        x, y = self._rng.normal(MIDDLE, 2, 2)
+        mask = self._blob(x, y, self.between(18, 40), self.between(12, 30)) > 0.5
+        thing = self.scenery() if self.chance(0.5) else np.full_like(patch, self.between(0, 255))
+        return _blend(patch, thing, mask.astype(np.float32))
+
+    def edge_of_face(self, patch: Patch) -> Patch:
+        """The cabin showing past the temple, as beside the far eye."""
+        edge = self.between(36, 46) + (ROWS - MIDDLE) * self._rng.normal(0, 0.2)
+        background = self.scenery() * np.float32(self.between(0.05, 1.5))
+        return _blend(patch, background, np.clip((COLUMNS - edge) / 2, 0, 1))
+
+    def photograph(self, patch: Patch) -> Picture:
+        """Light it unevenly and take it with a camera that may be soft, dim, noisy or coarse."""
+        slope_x, slope_y = self._rng.normal(0, 0.004, 2)
+        light = np.exp(slope_x * (COLUMNS - MIDDLE) + slope_y * (ROWS - MIDDLE))
+        level = float(patch.mean()) + 1
+        patch = (np.maximum(patch * light, 0) / level) ** self.between(0.6, 1.9)
+        patch = (patch * self.between(30, 170)).astype(np.float32)
+        if self.chance(0.25):
+            patch = cv2.GaussianBlur(patch, (0, 0), self.between(0.5, 1.4)).astype(np.float32)
+        size = round(self.between(20, 40)) if self.chance(0.5) else SIZE
+        small = cv2.resize(patch, (size, size), interpolation=cv2.INTER_AREA)
+        if self.chance(0.3):
+            small = small + (small - cv2.GaussianBlur(small, (0, 0), 1.2)) * self.between(0.3, 1.5)
+        if self.chance(0.5):
+            noise = float(np.minimum(small, 255).std()) * self.between(0, 0.6) ** 2 * size / 28
+            small = small + noise * self._rng.standard_normal(small.shape, np.float32)
+        picture = np.clip(small, 0, 255).astype(np.uint8)
+        if self.chance(0.3):
+            quality = [cv2.IMWRITE_JPEG_QUALITY, round(self.between(35, 90))]
+            picture = cv2.imdecode(cv2.imencode(".jpg", picture, quality)[1], cv2.IMREAD_GRAYSCALE)
+        method = cv2.INTER_AREA if size > PATCH_SIZE else cv2.INTER_LINEAR
+        picture = cv2.resize(np.asarray(picture), (PATCH_SIZE, PATCH_SIZE), interpolation=method)
+        return np.asarray(picture[:, ::-1] if self.chance(0.5) else picture, np.uint8)
+
+    def _lens(self, low: bool) -> tuple[Patch, Patch]:
+        """Masks of a lens and of its rim. `low` glasses have slid down the nose."""
+        half_width, half_height = self.between(20, 34), self.between(14, 25)
+        top = self.between(11, 21) if low else MIDDLE - half_height * self.between(0.7, 1.2)
+        across, down = COLUMNS - MIDDLE - self._rng.normal(0, 3), ROWS - top - half_height
+        down = down + across * self._rng.normal(0, 0.1)
+        squareness = self.between(2, 4)
+        radius = (
+            np.abs(across / half_width) ** squareness + np.abs(down / half_height) ** squareness
+        ) ** (1 / squareness)
+        outside = (radius - 1) * half_height
+        thickness = self.between(0.7, 1.5 if low or self.chance(0.5) else 3)
+        return np.clip(0.5 - outside, 0, 1), np.clip(thickness - np.abs(outside), 0, 1)
+
+    def _rimmed(self, patch: Patch, rim: Patch) -> Patch:
+        shade = self.between(0.1, 0.7) if self.chance(0.65) else self.between(1.3, 2.4)
+        sheen = 1 + self.between(0, 0.7) * np.sin(COLUMNS / self.between(2, 9) + self.between(0, 6))
+        return _blend(patch, patch.mean() * shade * sheen, rim)
+
+    def _blob(self, x: float, y: float, width: float, height: float) -> Patch:
+        across = COLUMNS - x
+        down = ROWS - y + across * self._rng.normal(0, 0.2)
+        return np.exp(-0.7 * ((across / width) ** 2 + (down / height) ** 2) ** 1.5)
+
+
+def _blend(under: Patch, over: NDArray[np.floating] | np.floating | float, mask: Patch) -> Patch:
+    return (under + (over - under) * mask).astype(np.float32)
