@@ -5,7 +5,10 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from lidwatch.core.events.definitions import Definitions
+from lidwatch.core.events.listing import Confidence
 from lidwatch.core.eyes.states import ModelStates
+from lidwatch.core.review.findings import Findings
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.signals import Signals
 from lidwatch.core.video.recording import fingerprint_of
@@ -25,6 +28,12 @@ def model_of(states, **fields):
     states = np.array(states, np.int8)
     confidence = np.where(states == 3, np.nan, 0.9).astype(np.float32)
     return ModelStates(states, **{"confidence": confidence, "openness": confidence, **fields})
+
+
+def findings_of(states, times=None, definitions=None, **fields):
+    model, codes = model_of(states, **fields), np.zeros(len(states), np.int8)
+    times = times or steady(len(states))
+    return Findings(times, model, Confidence(model), codes, {}, definitions or Definitions())
 
 
 def recording_at(path, times, content=b"footage", warnings=()):

@@ -47,7 +47,7 @@ class Definitions:
         measured_s = np.where(by_duration, duration_s, closed_s)
         microsleep = measured_s > self.microsleep_ms / 1000 + TOLERANCE_S
         length = np.where(microsleep, 2, duration_s > NORMAL_BLINK_S + TOLERANCE_S)
-        return np.array(BLINK_KINDS)[length + 3 * half]
+        return np.array(BLINK_KINDS).take(length + 3 * half)
 
 
 PUBLISHED = Definitions(MicrosleepRule.DURATION)

@@ -1,6 +1,6 @@
 """One table of events from the blinks, the model's yawns and nods, and the reviewer's verdicts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,10 @@ class Entry(NamedTuple):
         return self.kind, self.first, self.last
 
 
+_LISTED = list(zip(Entry._fields, ("O", np.intp, np.intp, "O", "O", "f8", "?"), strict=False))
+"""The fields of an `Entry` that the table of events needs."""
+
+
 class Confidence:
     """Means of the model's confidence over the frames in which it saw the lids down."""
 
@@ -56,33 +60,32 @@ class Confidence:
             return (self._total[through] - self._total[before]) / (through - before)
 
 
-def gestures(model: ModelStates, verdicts: Iterable[Entry]) -> list[Entry]:
-    """The yawns and nods. A verdict takes the place of any of its kind that it overlaps."""
-    entries = [verdict for verdict in verdicts if verdict.kind is not Kind.BLINK]
+def tabulate(model: ModelStates, verdicts: Iterable[Entry]) -> NDArray[np.void]:
+    """The verdicts, and the model's yawns and nods except where a verdict takes their place."""
+    verdicts = list(verdicts)
+    tables = [np.array([verdict[: len(_LISTED)] for verdict in verdicts], _LISTED)]
     for kind, spans in (Kind.YAWN, model.yawns), (Kind.NOD, model.nods):
-        judged = [entry for entry in entries if entry.kind is kind]
-        taken = [(entry.first, entry.last) for entry in judged]
-        taken += [entry.replaces for entry in judged if entry.replaces]
+        judged = [verdict for verdict in verdicts if verdict.kind is kind]
+        taken = [(verdict.first, verdict.last) for verdict in judged]
+        taken += [verdict.replaces for verdict in judged if verdict.replaces]
         firsts, lasts = np.sort(np.array(taken, np.intp).reshape(-1, 2), axis=0).T
-        found = np.array(spans, np.intp).reshape(-1, 2)
-        begun = np.searchsorted(firsts, found[:, 1], side="right")
-        free = begun == np.searchsorted(lasts, found[:, 0])
-        entries += [Entry(kind, first, last) for first, last in found[free].tolist()]
-    return entries
+        first, last = np.array(spans, np.intp).reshape(-1, 2).T
+        free = np.searchsorted(firsts, last, side="right") == np.searchsorted(lasts, first)
+        table = np.array([Entry(kind, 0, 0)[: len(_LISTED)]], _LISTED).repeat(free.sum())
+        table["first"], table["last"] = first[free], last[free]
+        tables.append(table)
+    return np.concatenate(tables)
 
 
 class Yawning:
     """The time spent in yawns that are not rejected."""
 
-    def __init__(self, entries: Iterable[Entry], times: FrameTimes) -> None:
-        spans = sorted(
-            (entry.first, entry.last)
-            for entry in entries
-            if entry.kind is Kind.YAWN and entry.status is not Status.REJECTED
-        )
-        first, last = np.array(spans, np.intp).reshape(-1, 2).T
-        ends = np.maximum.accumulate(times.ends[last])
-        self._time = Tally(np.maximum(times.starts[first], np.append(0, ends)[:-1]), ends)
+    def __init__(self, listed: NDArray[np.void], times: FrameTimes) -> None:
+        rows = np.flatnonzero((listed["kind"] == Kind.YAWN) & (listed["status"] != Status.REJECTED))
+        rows = rows[np.argsort(listed["first"][rows])]
+        ends = np.maximum.accumulate(times.ends[listed["last"][rows]])
+        starts = np.maximum(times.starts[listed["first"][rows]], np.append(0, ends)[:-1])
+        self._time = Tally(starts, ends)
 
     def covers(self, start_s: Seconds, end_s: Seconds) -> Mask:
         return self._time.between(start_s, end_s) >= IN_YAWN_SHARE * (end_s - start_s) - 1e-6
@@ -90,7 +93,7 @@ class Yawning:
 
 def list_events(
     blinks: Blinks,
-    entries: Sequence[Entry],
+    listed: NDArray[np.void],
     times: FrameTimes,
     model: ModelStates,
     confidence: Confidence,
@@ -98,26 +101,23 @@ def list_events(
     definitions: Definitions,
 ) -> Events:
     runs, count = blinks.runs, len(blinks.first_run)
-    listed = np.array([entry[: len(_LISTED)] for entry in entries], _LISTED)
     first = np.append(runs.first[blinks.first_run], listed["first"])
     order = np.argsort(first, kind="stable")
 
-    def column(of_blinks: NDArray, name: str) -> NDArray:
-        return np.append(of_blinks, listed[name])[order]
+    def column(of_blinks: NDArray, of_listed: NDArray) -> NDArray:
+        return np.concatenate([of_blinks, of_listed.astype(of_blinks.dtype)]).take(order)
 
-    first, last = first[order], column(runs.last[blinks.last_run], "last")
-    start_s, end_s = times.starts[first], times.ends[last]
-    closed_s = column(blinks.closed_s, "closed_s")
+    first, last = first[order], column(runs.last[blinks.last_run], listed["last"])
+    start_s = column(blinks.start_s, times.starts[listed["first"]])
+    end_s = column(blinks.end_s, times.ends[listed["last"]])
+    closed_s = column(blinks.closed_s, listed["closed_s"])
     kind = definitions.kinds(end_s - start_s, closed_s)
-    rows = np.flatnonzero(order >= count)
-    listed_kind = listed["kind"][order[rows] - count]
-    gesture = rows[listed_kind != Kind.BLINK]
-    kind[gesture] = listed_kind[listed_kind != Kind.BLINK]
+    gesture = np.flatnonzero(column(np.zeros(count, bool), listed["kind"] != Kind.BLINK))
+    kind[gesture] = listed["kind"][order[gesture] - count]
 
     in_yawn, mean_confidence = yawning.covers(start_s, end_s), confidence.mean(first, last)
     in_yawn[gesture], mean_confidence[gesture] = False, np.nan
-    closed = Tally(runs.start_s[blinks.closed_runs], runs.end_s[blinks.closed_runs])
-    closed_s[gesture] = closed.between(start_s[gesture], end_s[gesture])
+    closed_s[gesture] = runs.closed.between(start_s[gesture], end_s[gesture])
     return Events(
         kind=kind,
         start_frame=first,
@@ -126,15 +126,12 @@ def list_events(
         end_s=end_s,
         duration_ms=1000 * (end_s - start_s),
         closed_ms=1000 * closed_s,
-        status=column(_statuses(blinks, model), "status"),
-        cut_off=column(blinks.start_hidden | blinks.end_hidden, "cut_off"),
+        status=column(_statuses(blinks, model), listed["status"]),
+        cut_off=column(blinks.start_hidden | blinks.end_hidden, listed["cut_off"]),
         in_yawn=in_yawn,
         confidence=mean_confidence,
-        reason=column(np.full(count, "", object), "reason"),
+        reason=column(np.array([""], object).repeat(count), listed["reason"]),
     )
-
-
-_LISTED = list(zip(Entry._fields, ("U5", np.intp, np.intp, "U10", "O", "f8", "?"), strict=False))
 
 
 def _statuses(blinks: Blinks, model: ModelStates) -> NDArray[np.str_]:
@@ -149,4 +146,4 @@ def _statuses(blinks: Blinks, model: ModelStates) -> NDArray[np.str_]:
         edited[beside] |= np.isin(model.state[frames[beside]], (EyeState.PARTIAL, EyeState.CLOSED))
     confirmed = ~blinks.have(~runs.marked(Mark.CONFIRMED))
     statuses = np.array([Status.UNREVIEWED, Status.EDITED, Status.CONFIRMED])
-    return statuses[np.where(confirmed, 2, edited)]
+    return statuses.take(np.where(confirmed, 2, edited))

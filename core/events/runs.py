@@ -48,12 +48,12 @@ class Runs:
     @classmethod
     def of(cls, codes: NDArray[np.int8], times: FrameTimes) -> "Runs":
         """Bare eye states are codes too: the model's."""
-        breaks = times.hole_after.copy()
-        breaks[:-1] |= codes[1:] != codes[:-1]
-        breaks[-1] = True
+        breaks = np.ones(len(codes), bool)
+        np.not_equal(codes[1:], codes[:-1], out=breaks[:-1])
+        breaks |= times.hole_after
         last = np.flatnonzero(breaks)
         first = np.append(0, last[:-1] + 1)
-        return cls(codes[first], first, last, times.starts[first], times.ends[last])
+        return cls(codes.take(first), first, last, times.starts.take(first), times.ends.take(last))
 
     @cached_property
     def state(self) -> NDArray[np.int8]:
@@ -85,6 +85,10 @@ class Runs:
         known = ~self.of_state(EyeState.UNKNOWN)
         first, last = stretches(known, self.after_hole)
         return Tally(self.start_s[first], self.end_s[last])
+
+    @cached_property
+    def closed(self) -> Tally:
+        return self.tally(self.of_state(EyeState.CLOSED))
 
     def of_state(self, state: EyeState) -> Mask:
         return self.state == state.value

@@ -71,7 +71,8 @@ def _write(
                 block = columns(review, np.arange(start, min(start + BLOCK_ROWS, count)))
                 table.writerows(zip(*block.values(), strict=True))
         with replacing(table_paths(path)[1]) as origin:
-            origin.write_text(json.dumps(origin_of(review), indent=2) + "\n", encoding="utf-8")
+            text = json.dumps(origin_of(review), indent=2, ensure_ascii=False)
+            origin.write_text(f"{text}\n", encoding="utf-8", errors="backslashreplace")
 
 
 def _frame_columns(review: Snapshot, frames: Rows) -> Columns:

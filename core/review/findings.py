@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ..events.blinks import Blinks, find_blinks
 from ..events.definitions import Definitions
-from ..events.events import Events, Kind
-from ..events.listing import Confidence, Entry, Key, Yawning, gestures, list_events
+from ..events.events import Events
+from ..events.listing import Confidence, Entry, Key, Yawning, list_events, tabulate
 from ..events.runs import Mark, Runs
 from ..eyes.states import ModelStates
 from ..sleepiness.ors import OrsEstimator
@@ -47,23 +47,18 @@ class Findings:
         return find_blinks(self.runs)
 
     @cached_property
-    def entries(self) -> list[Entry]:
-        rejected_blinks = [entry for entry in self.verdicts.values() if entry.kind is Kind.BLINK]
-        return rejected_blinks + self.gestures
-
-    @cached_property
-    def gestures(self) -> list[Entry]:
-        return gestures(self.model, self.verdicts.values())
+    def listed(self) -> NDArray[np.void]:
+        return tabulate(self.model, self.verdicts.values())
 
     @cached_property
     def yawning(self) -> Yawning:
-        return Yawning(self.gestures, self.times)
+        return Yawning(self.listed, self.times)
 
     @cached_property
     def events(self) -> Events:
         return list_events(
             self.blinks,
-            self.entries,
+            self.listed,
             self.times,
             self.model,
             self.confidence,

@@ -93,12 +93,7 @@ def _folder_for(recording_path: Path, out: Path | None, fingerprint: str | None)
         if fingerprint in (None, about.fingerprint)
     }
     own = [folder for folder, path in same.items() if path.resolve() == recording_path.resolve()]
-    # A review beside the recording goes with it, even if both are copies of a pair elsewhere.
-    moved = [
-        folder
-        for folder, path in same.items()
-        if fingerprint and (out is None or not os.path.exists(path))
-    ]
+    moved = [folder for folder, path in same.items() if fingerprint and not os.path.exists(path)]
     if found := own or moved:
         return found[-1]
     names = (f"{recording_path.name}{f'.{n}' if n > 1 else ''}{SUFFIX}" for n in count(1))

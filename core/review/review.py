@@ -1,11 +1,12 @@
 """A review that is open for editing. Each edit reaches the disk before anything shows it."""
 
+import os
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from operator import index
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
@@ -14,10 +15,11 @@ from ..events.definitions import Definitions
 from ..events.events import Event
 from ..events.listing import Confidence
 from ..eyes.states import EyeState, ModelStates, Span
-from ..eyes.store import load_states
+from ..eyes.store import STATES_FILE, load_states
 from ..signals.signals import Signals
 from ..signals.store import load_signals
 from ..video.recording import Recording
+from ..video.times import FrameTimes
 from . import edits
 from .corrections import Edit
 from .findings import Findings
@@ -25,8 +27,6 @@ from .folder import LOCK_NAME, claim_folder, recording_of, relative_path, supers
 from .history import encode, replay
 from .log import Action, Log, LogEntry
 from .snapshot import Snapshot
-
-Stored = TypeVar("Stored")
 
 
 class Review(Snapshot):
@@ -45,19 +45,16 @@ class Review(Snapshot):
             times, entries = self._log.times(), self._log.entries()
             with self._log.decoding():
                 self._corrections, definitions = replay(entries, len(times))
-            self._damage: list[str] = []
-            signals = self._load(load_signals, folder, lambda it: len(it.times) == len(times))
-            model = self._load(load_states, folder, lambda it: len(it.state) == len(times))
-            model = model or ModelStates.unknown(len(times))
+            signals, model, damage = _load_analysis(folder, times)
             codes, verdicts = self._corrections.codes.copy(), self._corrections.verdicts.copy()
             super().__init__(
                 folder,
                 recording_of(folder, about),
                 about,
-                signals or Signals.unmeasured(times),
+                signals,
                 Findings(times, model, Confidence(model), codes, verdicts, definitions),
                 entries[-1].number if entries else 0,
-                remarks=(),
+                damage,
             )
             _ = self.events  # Worked out now, while the caller is still off the interface thread.
             on_failure.pop_all()
@@ -94,10 +91,6 @@ class Review(Snapshot):
     def read_only(self) -> bool:
         return self.read_only_reason is not None
 
-    @property
-    def notices(self) -> list[str]:
-        return [*self._damage, *super().notices]
-
     def history(self) -> list[LogEntry]:
         """Who changed what and when, oldest first."""
         return self._log.entries()
@@ -107,7 +100,7 @@ class Review(Snapshot):
         if not len(signals.times) == len(model.state) == len(self.times):
             raise LidwatchError(f"{self.folder}: the analysis is of a recording of another length")
         self._findings = replace(self._findings, model=model, confidence=Confidence(model))
-        self.signals, self._damage = signals, []
+        self.signals, self._damage = signals, ()
 
     def relink(self, recording: Recording) -> None:
         """Note where the recording is now. Other footage is refused."""
@@ -199,24 +192,35 @@ class Review(Snapshot):
 
     def _take_lock(self) -> str | None:
         """Why the review cannot be edited, if it cannot. The lock dies with its process."""
+        if not (os.access(self._log.path, os.W_OK) and os.access(self._log.path.parent, os.W_OK)):
+            return "its folder cannot be written to"
         try:
             self._lock.acquire()
         except Timeout:
             return "it is open for editing somewhere else"
-        except OSError:
-            return "its folder cannot be written to"
+        except OSError as error:
+            return f"its folder cannot be locked ({error.strerror})"
         return None
 
-    def _load(
-        self, load: Callable[[Path], Stored | None], folder: Path, fits: Callable[[Stored], bool]
-    ) -> Stored | None:
-        """Machine output can be made again, so its loss never keeps the reviewer out."""
-        try:
-            stored = load(folder)
-            if stored is None or fits(stored):
-                return stored
-            trouble = f"{folder}: the stored analysis is of a recording of another length"
-        except LidwatchError as error:
-            trouble = str(error)
-        self._damage.append(f"{trouble}. Analysing again rebuilds it and keeps all corrections.")
-        return None
+
+def _load_analysis(folder: Path, times: FrameTimes) -> tuple[Signals, ModelStates, tuple[str, ...]]:
+    """Machine output can be made again, so its loss is told and never keeps the reviewer out."""
+    signals = model = trouble = None
+    try:
+        signals = load_signals(folder)
+    except LidwatchError as error:
+        trouble = str(error)
+    try:
+        model = load_states(folder)
+    except LidwatchError as error:
+        trouble = trouble or str(error)
+    if (signals and len(signals.times) != len(times)) or (model and len(model.state) != len(times)):
+        signals, model, trouble = None, None, f"{folder}: the analysis is of other footage"
+    elif signals and signals.analysed and not model:
+        trouble = trouble or f"{folder / STATES_FILE}: the file is missing"
+    advice = "Analysing again rebuilds it and keeps every correction."
+    return (
+        signals or Signals.unmeasured(times),
+        model or ModelStates.unknown(len(times)),
+        (f"{trouble}. {advice}",) if trouble else (),
+    )

@@ -32,7 +32,8 @@ class Snapshot:
         signals: Signals,
         findings: Findings,
         logged: int,
-        remarks: tuple[str, ...],
+        damage: tuple[str, ...],
+        remarks: tuple[str, ...] = (),
     ) -> None:
         self.folder = folder
         self.recording_path = recording_path
@@ -41,6 +42,7 @@ class Snapshot:
         self.logged = logged
         """The number of the last entry in the log, which tells one moment from another."""
         self._findings = findings
+        self._damage = damage
         self._remarks = remarks
 
     def snapshot(self) -> "Snapshot":
@@ -52,7 +54,8 @@ class Snapshot:
             self.signals,
             self._findings,
             self.logged,
-            tuple(self.notices),
+            self._damage,
+            self._remarks,
         )
 
     @property
@@ -95,7 +98,7 @@ class Snapshot:
     @property
     def notices(self) -> list[str]:
         """What the user must be told before trusting the figures."""
-        return list(dict.fromkeys([*self.about.warnings, *self._remarks, *self._about_analysis()]))
+        return [*self.about.warnings, *self._remarks, *(self._damage or self._about_analysis())]
 
     def perclos(self, frames: ArrayLike) -> Figures:
         window = self._window(frames, self.definitions.perclos_window_s)

@@ -24,10 +24,10 @@ LEVELS = (
     "falling asleep",
 )
 
-MICROSLEEP_RAMP_S = (0.4, 0.6)
+MICROSLEEP_RAMP_S = (0.5, 1.0)
 """A closure counts as no microsleep at the first closed time and as a whole one at the second."""
 LONG_CLOSURE_S = 1.5
-SLOW_BLINK_S = (0.25, 0.6)
+SLOW_BLINK_S = (0.3, 1.0)
 """The part of a blink's duration that counts as slowness."""
 
 
@@ -42,7 +42,7 @@ class Term:
 
 
 TERMS = (
-    Term("microsleeps", "in 3 minutes", (0, 0.5, 1, 2, 5, 10), (0, 0.4, 1.5, 1.8, 2.5, 2.7)),
+    Term("microsleeps", "in 3 minutes", (0, 1, 2, 4, 10), (0, 1.5, 1.8, 2.4, 2.6)),
     Term("long closures", "s closed beyond the first 1.5 s", (0, 1.5, 3), (0, 2, 2.5)),
     Term("slow blinks", "s a minute", (0, 4), (0, 0.8)),
     Term("PERCLOS", "%", (5, 20, 50), (0, 0.5, 1.5)),

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from reviews import findings_of, review_of, steady
+
+from lidwatch.core.events.definitions import Definitions
+from lidwatch.core.sleepiness.ors import nearest_level
+
+
+def drive(*closures_s, fps=30, seconds=180, blink_s=0.15):
+    """A blink every 4 s, and closures 12 s apart."""
+    states = np.zeros(seconds * fps, np.int8)
+    blinks = [(start_s, blink_s) for start_s in range(1, seconds, 4)]
+    for start_s, length_s in blinks + [(13 + 12 * n, s) for n, s in enumerate(closures_s)]:
+        states[start_s * fps : round((start_s + length_s) * fps)] = 2
+    return states
+
+
+def estimate(states, fps=30, **options):
+    found = findings_of(states, steady(len(states), fps), **options)
+    return found.ors.between(np.zeros(1), found.times.ends[-1:])
+
+
+@pytest.mark.parametrize("fps", [15, 30, 60])
+@pytest.mark.parametrize(
+    ("closures_s", "blink_s", "level"),
+    [
+        ([], 0.15, 0),
+        ([], 0.45, 1),
+        ([1.0], 0.15, 2),
+        ([1.0, 1.4], 0.15, 2),
+        ([1.0] * 4, 0.15, 3),
+        ([1.2] * 7, 0.15, 3),
+        ([3.0], 0.15, 4),
+        ([2.5, 2.5], 0.15, 4),
+    ],
+)
+def test_follows_the_wording_of_the_scale(closures_s, blink_s, level, fps):
+    assert (
+        nearest_level(estimate(drive(*closures_s, fps=fps, blink_s=blink_s), fps).ors[0]) == level
+    )
+
+
+def test_it_is_the_sum_of_its_terms():
+    found = estimate(drive(2.0))
+    assert found.measures[:2, 0] == pytest.approx([1, 0.5])
+    assert found.ors == pytest.approx(found.points.sum())
+
+
+def test_closing_the_eyes_for_longer_never_lowers_it():
+    rng, states, figures = np.random.default_rng(0), drive(), []
+    for _ in range(60):
+        start = rng.integers(len(states))
+        states[start : start + rng.integers(1, 25)] = 2
+        figures.append(estimate(states).ors[0])
+    assert (np.diff(figures) > -1e-9).all()
+    assert figures[-1] > figures[0] + 1
+
+
+def test_a_closure_counts_by_what_has_elapsed(tmp_path):
+    review = review_of(tmp_path, "." * 5400 + "C" * 7200)
+    figures = review.ors(5399 + np.array([0, 15, 30, 120, 7200]))
+    assert [nearest_level(figure) for figure in figures] == [0, 0, 2, 4, 4]
+
+
+def test_it_needs_half_a_minute_and_forgets_after_three(tmp_path):
+    review = review_of(tmp_path, drive(3.0, seconds=200))
+    assert np.isnan(review.ors([898])[0])
+    assert review.ors([899, 5399, 5999]) == pytest.approx([4, 3.6, 0], abs=0.1)
+
+
+def test_counts_are_per_usable_time():
+    half_seen = drive(1.0)
+    half_seen[2700:] = 3
+    assert estimate(half_seen).ors == pytest.approx(estimate(drive(1.0, 1.0)).ors)
+
+
+def test_yawns_rejections_and_presets_do_not_raise_it(tmp_path):
+    review = review_of(tmp_path, drive(3.0, 0.9), yawns=[(380, 490)])
+    before = review.ors([5399])
+    review.set_definitions(Definitions(microsleep_ms=1000, perclos_counts_blinks=False))
+    assert review.ors([5399]) == before == pytest.approx(estimate(drive(0.15, 0.9)).ors)
+    review.reject([review.events.at(750)])
+    assert review.ors([5399]) == pytest.approx([0])
+    review.reject([review.events.at(380)])
+    assert nearest_level(review.ors([5399])[0]) == 4
