@@ -1,0 +1,57 @@
+"""The drawing must pass for a face with models that have only seen real ones."""
+
+import numpy as np
+import pytest
+
+from lidwatch.core.demo.film import Camera
+from lidwatch.core.demo.script import Drive, Pose
+from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.face.measure import FaceMeter
+
+
+@pytest.fixture(scope="module")
+def camera():
+    return Camera()
+
+
+def measure(camera, poses):
+    meter = FaceMeter()
+    return [meter.measure(camera.picture(pose), n / 30) for n, pose in enumerate(poses)]
+
+
+def test_ear_falls_steadily_as_the_lids_close(camera):
+    covered = np.linspace(0, 1, 6)
+    ears = np.array([m.ear_per_eye for m in measure(camera, map(Pose, covered))])
+    assert (np.diff(ears, axis=0) < 0).all()
+    assert (ears / ears[0]).mean(axis=1) == pytest.approx(1 - covered, abs=0.2)
+
+
+@pytest.mark.parametrize("head", [Pose(), Pose(yaw=-15, roll=5), Pose(pitch=-24, y=26)])
+def test_the_eyes_look_visible_and_open_or_closed(camera, head):
+    awake, asleep = measure(camera, [head, head._replace(covered=1)])
+    assert (awake.closed_score < 0).all()
+    assert (asleep.closed_score > 0).all()
+    assert min(*awake.visibility, *asleep.visibility) > 0.5
+
+
+def test_head_gaze_and_mouth_are_measured_as_drawn(camera):
+    poses = [
+        Pose(),
+        Pose(pitch=-20),
+        Pose(yaw=15),
+        Pose(roll=8),
+        Pose(gaze_right=15),
+        Pose(mouth=1),
+    ]
+    rest, nod, turn, tilt, glance, yawn = measure(camera, poses)
+    assert nod.head_pose[0] < rest.head_pose[0] - 8
+    assert turn.head_pose[1] > rest.head_pose[1] + 5
+    assert tilt.head_pose[2] == pytest.approx(8, abs=2)
+    assert glance.gaze[0] - rest.gaze[0] == pytest.approx(15, abs=6)
+    assert rest.mouth < 0.05 < 0.3 < yawn.mouth
+
+
+def test_the_face_is_missing_exactly_when_the_script_says(camera):
+    drive = Drive(2, absences=[(0.8, 1.2)])
+    missing = [m is None for m in measure(camera, drive.poses(drive.times()))]
+    assert missing == (drive.true_states(drive.times()) == EyeState.UNKNOWN).tolist()
