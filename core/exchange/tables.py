@@ -116,7 +116,7 @@ def _event_columns(review: Snapshot, rows: Rows) -> Columns:
 
 
 def _window_columns(review: Snapshot, rows: Rows) -> Columns:
-    start_s = rows * ors.WINDOW_S
+    start_s = rows.astype(np.float64) * ors.WINDOW_S
     end_s = np.minimum(start_s + ors.WINDOW_S, review.times.duration)
     usable = review.usable_between(start_s, end_s)
     features = review.features(start_s, end_s).T

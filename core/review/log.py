@@ -104,7 +104,10 @@ class Log:
         with self._connected("read the review") as database:
             rows = database.execute(query).fetchall()
         with self.decoding():
-            return [LogEntry(*row[:3], Action(row[3]), json.loads(row[4])) for row in rows]
+            return [
+                LogEntry(number, time, who, Action(action), json.loads(details))
+                for number, time, who, action, details in rows
+            ]
 
     def append(self, number: int, action: Action, details: dict[str, Any]) -> None:
         """On disk when this returns. If someone else has taken the number, nothing is stored."""

@@ -37,7 +37,7 @@ class Review(Snapshot):
         with explained(folder, "open the review"):
             about = self._log.about()
         if about is None:
-            raise LidwatchError(f"{folder}: not a review: no {self._log.path.name} was made in it")
+            raise LidwatchError(f"{folder}: not a review: there is no {self._log.path.name} in it")
         self._lock = FileLock(folder / LOCK_NAME, blocking=False, thread_local=False)
         self.read_only_reason = "it was opened for reading only" if read_only else self._take_lock()
         with ExitStack() as on_failure:
