@@ -46,27 +46,27 @@ class Eye:
         lid = edge(y - crease, 3) * edge(upper - y, 3) * bell(out, 0.65)
         skin = self._skin * (1 + (0.02 + 0.1 * covered) * lid)
         skin *= 1 - (0.3 - 0.2 * covered) * bell(y - crease, 1.4) * edge(1.05 - abs(out), 0.5)
-        skin *= 1 - 0.2 * bell(y - lower - 1, 1.3) * along
+        skin *= 1 - 0.26 * bell(y - lower - 1, 1.3) * along
         skin *= 1 - 0.09 * bell(y - corners - 4 - 8 * arch, 2.2) * edge(0.9 - abs(out), 0.6)
 
         opening = np.clip(edge(y - upper) + edge(lower - y) - 1, 0, 1)
-        shade = (1 - 0.45 * bell(y - upper, 2.6)) * (0.62 + 0.38 * arch)
+        shade = (1 - 0.3 * bell(y - upper, 2.2)) * (0.62 + 0.38 * arch)
         # Lashes curl up from an open lid and hang down from a closed one.
-        reach = (6 * covered**0.6 - 2.2) * (0.35 + 0.65 * arch) * (1 + 0.35 * out)
+        reach = (6 * covered**2 - 2.2) * (0.35 + 0.65 * arch) * (1 + 0.35 * out)
         hairs = 0.78 + 0.22 * np.sin(2.3 * (out * HALF_WIDTH - out * abs(y - upper)))
         fringe = 0.6 * hairs * bell(y - upper - reach / 2, 0.8 + abs(reach) / 2)
-        rim = 0.75 * bell(y - upper, 1.15 + 0.25 * np.clip(out, -1, 1))
+        rim = 0.75 * bell(y - upper + 0.3, 1.15 + 0.25 * np.clip(out, -1, 1))
         clear = (1 - fringe * along) * (1 - rim * along)
         return skin * (1 - opening) * clear, opening * shade * clear
 
     def _draw_ball(self, gaze_right: int, gaze_up: int) -> Layer:
         canvas, middle = self._canvas, self._side * CENTRE
         x = middle + EYEBALL * math.sin(math.radians(gaze_right))
-        y = -1.6 - EYEBALL * math.sin(math.radians(gaze_up))
+        y = -0.6 - EYEBALL * math.sin(math.radians(gaze_up))
         radius = np.hypot(canvas.x - x, canvas.y - y)
         fibres = np.sin(13 * np.arctan2(canvas.y - y, canvas.x - x))
-        iris = 0.33 + 0.015 * fibres - 0.12 * bell(radius - IRIS, 2.0)
+        iris = 0.27 + 0.015 * fibres - 0.12 * bell(radius - IRIS, 2.0)
         ball = over(canvas.flat(0.68), iris, edge(IRIS - radius, 1.4))
         ball = over(ball, 0.03, edge(PUPIL - radius))
         # The glint is the lamp's image in the cornea, which moves half as far as the pupil.
-        return over(ball, 1.3, canvas.spot((x + middle) / 2 + 1.3, y / 2 + 0.4, 1.15, 1.15))
+        return over(ball, 1.3, canvas.spot((x + middle) / 2 + 1.3, y / 2 + 1.2, 1.15, 1.15))

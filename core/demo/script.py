@@ -218,13 +218,13 @@ def drowsy_drive(seed: int = 0) -> Drive:
         Glance(137.0, 139.0, up=-12),
     ]
     set_pieces = [
-        Closure(18.0, 0.08, 0.08, 0.12, depth=0.62),
-        Closure(45.0, 0.08, 0.08, 0.12, depth=0.62),
+        Closure(18.0, 0.08, 0.11, 0.12, depth=0.58),
+        Closure(45.0, 0.08, 0.11, 0.12, depth=0.58),
         Closure(71.0, 0.12, 0.18, 0.24),
-        Closure(79.2, 0.4, 1.6, 0.5, depth=0.6),  # The eyes narrow in the yawn.
-        Closure(90.0, 0.14, 0.22, 0.22, depth=0.62),
+        Closure(79.2, 0.4, 1.6, 0.5, depth=0.58),  # The eyes narrow in the yawn.
+        Closure(90.0, 0.14, 0.22, 0.22, depth=0.58),
         Closure(104.0, 0.25, 0.7, 0.35),
-        Closure(116.0, 0.35, 0.7, 0.45, depth=0.62),
+        Closure(116.0, 0.35, 0.7, 0.45, depth=0.58),
         Closure(127.0, 0.3, 1.3, 0.4),
         Closure(145.0, 0.4, 1.7, 0.25),
         Closure(158.0, 0.3, 1.0, 0.45),
