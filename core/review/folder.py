@@ -37,6 +37,15 @@ def review_folder(recording_path: Path, out: Path | None = None) -> Path:
     return _folder_for(recording_path, out, fingerprint_of(recording_path) if there else None)
 
 
+def find_review(path: Path) -> Path:
+    """A review folder as it is, or the review beside a recording."""
+    folder = review_folder(path) if os.path.isfile(path) else path
+    if not is_review(folder):
+        cause = "is not a review and has none beside it" if os.path.exists(path) else "not found"
+        raise LidwatchError(f"{path}: {cause}")
+    return folder
+
+
 def claim_folder(recording: Recording, out: Path | None) -> Path:
     """The recording's review folder, with a new review in it if there was none."""
     while True:

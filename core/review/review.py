@@ -102,6 +102,12 @@ class Review(Snapshot):
         self._findings = replace(self._findings, model=model, confidence=Confidence(model))
         self.signals, self._damage = signals, ()
 
+    def reload(self) -> None:
+        """Adopt what an analysis or a re-run has stored."""
+        signals, model, damage = _load_analysis(self.folder, self.times)
+        self.adopt(signals, model)
+        self._damage = damage
+
     def relink(self, recording: Recording) -> None:
         """Note where the recording is now. Other footage is refused."""
         self._check_footage(recording)

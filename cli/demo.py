@@ -1,0 +1,23 @@
+"""`lidwatch demo`"""
+
+from pathlib import Path
+
+import click
+
+from ..gui.app import run as run_window
+from .terminal import PATH, run
+
+
+@click.command("demo")
+@click.option("--out", type=PATH, metavar="DIR", help="Keep the drive here, not in the cache.")
+@click.option("--no-window", is_flag=True, help="Draw and analyse it, and say where it is.")
+@click.pass_context
+def command(context: click.Context, out: Path | None, no_window: bool) -> None:
+    """Draw a synthetic driver who grows drowsy, and review the drive."""
+    if not no_window:
+        context.exit(run_window(demo=True, out=out))
+    # Imported here, so that the window does not wait for them.
+    from ..core.demo.demo import make_demo
+    from .analyze import command as analyze
+
+    context.invoke(analyze, inputs=[run(make_demo(out))])

@@ -1,0 +1,43 @@
+"""The `lidwatch` command. Each subcommand is imported only when it is asked for."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ..core.errors import LidwatchError
+
+COMMANDS = "open", "demo", "analyze", "rerun", "export", "train"
+
+
+class Lidwatch(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return import_module(f".{cmd_name}", __package__).command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        named = args and args[0] in (*COMMANDS, "-h", "--help", "--version")
+        return super().parse_args(ctx, args if named else ["open", *args])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except LidwatchError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(
+    cls=Lidwatch,
+    subcommand_metavar="[PATH | COMMAND ...]",
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="lidwatch")
+def main() -> None:
+    """Find, review and export eye closures in driver video.
+
+    With a recording or a review folder as PATH, or with nothing, the window opens.
+    """

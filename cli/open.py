@@ -1,0 +1,30 @@
+"""`lidwatch [PATH]`"""
+
+from difflib import get_close_matches
+from pathlib import Path
+
+import click
+
+from ..core.errors import LidwatchError, explained
+from ..gui.app import run
+from .main import COMMANDS
+from .terminal import PATH, out_option
+
+
+@click.command("open", context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@click.argument("path", type=PATH, required=False)
+@out_option
+@click.pass_context
+def command(context: click.Context, path: Path | None, out: Path | None) -> None:
+    """Open the window on a recording or a review (the default)."""
+    if path:
+        with explained(path, "open"):
+            missing = not path.exists()
+        if missing:
+            hint = "".join(
+                f"; did you mean {c}?" for c in get_close_matches(str(path), COMMANDS, 1)
+            )
+            raise LidwatchError(f"{path}: no such file or command{hint}")
+    if context.args:
+        raise click.UsageError(f"The window opens one path, so cannot use {context.args[0]}")
+    context.exit(run(path, out=out))

@@ -1,0 +1,54 @@
+"""Progress bars, questions and summaries."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+from tqdm import tqdm
+
+from ..core.errors import LidwatchError, explained
+from ..core.jobs import Job, Progress, Result, finish
+
+PATH = click.Path(path_type=Path, readable=False)
+"""Unchecked, since the core explains a bad path better."""
+
+out_option = click.option(
+    "--out", type=PATH, metavar="DIR", help="Keep reviews here, not beside their recordings."
+)
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace files without asking.")
+
+
+def run(job: Job[Result], quiet: bool = False) -> Result:
+    """Run a job under a progress bar, which only a terminal shows."""
+    with tqdm(disable=quiet or None, leave=False, unit="") as bar:
+        stage = None
+
+        def show(progress: Progress) -> None:
+            nonlocal stage
+            if (progress.task, progress.total) != stage:
+                stage = progress.task, progress.total
+                bar.set_description(progress.task)
+                bar.reset(progress.total)
+            bar.update(progress.done - bar.n)
+
+        return finish(job, show)
+
+
+def ask_before_replacing(paths: Iterable[Path], overwrite: bool) -> None:
+    existing = []
+    for path in paths:
+        with explained(path, "write"):
+            if path.exists():
+                existing.append(path)
+    if overwrite or not existing:
+        return
+    more = f" (and {len(existing) - 1} more)" if len(existing) > 1 else ""
+    if not sys.stdin.isatty():
+        raise LidwatchError(f"{existing[0]}{more}: already exists; use --overwrite to replace")
+    click.confirm(f"Replace {existing[0]}{more}?", abort=True)
+
+
+def warn(subject: object, notices: Iterable[str]) -> None:
+    for notice in notices:
+        click.echo(f"{subject}: {notice}", err=True)
