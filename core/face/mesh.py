@@ -12,6 +12,8 @@ from .square import Picture, Points, Square, tilt
 
 MESH_MODEL = "mediapipe/face_landmark.tflite"
 MARGIN = 1.5
+SURE, LIKELY = 0.0, -2.5
+"""Log-odds of a face: enough anywhere, and enough where one is expected."""
 EYE_CORNERS = np.array([[33, 133], [362, 263]])
 FOREHEAD, UPPER_LIP, LOWER_LIP, UNDER_NOSE = 10, 13, 14, 164
 EYE_WIDTH = 0.31
@@ -66,17 +68,17 @@ class MeshNet:
     def __init__(self) -> None:
         self._net = FaceNet(MESH_MODEL)
 
-    def fit(self, picture: Picture, face: Square) -> Mesh | None:
+    def fit(self, picture: Picture, face: Square, presence: float = SURE) -> Mesh | None:
         """The mesh of the face in about that square, if there is one."""
         area = face.scaled(MARGIN)
-        coordinates, presence = self._net(area.cut(picture, self._net.size))
-        if presence.item() < 0:
+        coordinates, logit = self._net(area.cut(picture, self._net.size))
+        if logit.item() < presence:
             return None
         points = coordinates.reshape(-1, 3) / self._net.size
         depth = points[:, 2] * np.float32(area.side)
         return Mesh(np.column_stack([area.to_picture(points[:, :2] - 0.5), depth]))
 
-    def confirm(self, picture: Picture, face: Square) -> Mesh | None:
+    def confirm(self, picture: Picture, face: Square, presence: float = SURE) -> Mesh | None:
         """The mesh of a face whose square is only rough: a first fit frames the second."""
-        rough = self.fit(picture, face)
-        return rough and self.fit(picture, rough.square)
+        rough = self.fit(picture, face, LIKELY)
+        return rough and self.fit(picture, rough.square, presence)

@@ -1,7 +1,7 @@
 """Following the driver's face, and nobody else's, from frame to frame."""
 
 from .detector import FaceDetector
-from .mesh import Mesh, MeshNet
+from .mesh import LIKELY, Mesh, MeshNet
 from .seats import Seats, faces_in, find_seats, fits
 from .square import Picture, Square
 
@@ -46,9 +46,9 @@ class DriverTracker:
         return mesh
 
     def _track(self, picture: Picture, last: Square) -> Mesh | None:
-        mesh = self._mesh_net.fit(picture, last)
+        mesh = self._mesh_net.fit(picture, last, LIKELY)
         if mesh and mesh.square.distance(last) > JUMP * last.side:
-            mesh = self._mesh_net.fit(picture, mesh.square)
+            mesh = self._mesh_net.fit(picture, mesh.square, LIKELY)
         return mesh if mesh and fits(mesh.square, last) else None
 
     def _search(self, picture: Picture, seats: Seats, last: Square | None) -> Mesh | None:
@@ -58,7 +58,7 @@ class DriverTracker:
         for place in places:
             area = Square(place.x, place.y, min(place.side * SEARCH_SIDES, max(picture.shape)))
             for face in self._detector.find(picture, area):
-                mesh = self._mesh_net.confirm(picture, face)
+                mesh = self._mesh_net.confirm(picture, face, LIKELY)
                 if mesh and fits(mesh.square, place) and not seats.is_other(mesh.square):
                     return mesh
         return None
