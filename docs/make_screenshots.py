@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QTimer
 
 from lidwatch.core.events.events import Kind
 from lidwatch.gui.application import application
@@ -19,8 +19,10 @@ SIZE = 1500, 900
 
 
 def wait_until(condition: Callable[[], bool]) -> None:
+    loop = QEventLoop()
     while not condition():
-        QTest.qWait(50)
+        QTimer.singleShot(50, loop.quit)
+        loop.exec()
 
 
 def photograph(folder: Path) -> None:

@@ -69,7 +69,9 @@ class Analyser(QObject):
 
     def _load(self) -> None:
         if results := load_results(self._review.folder):
-            self._loaded.emit(*results)
+            signals, model = results
+            _ = signals.ear  # Worked out here, off the interface thread.
+            self._loaded.emit(signals, model)
 
     def _adopt(self, signals: Signals, model: ModelStates) -> None:
         # Without a task this is late news from one that was abandoned as the review closed.

@@ -26,9 +26,17 @@ def open_review(path: Path, out: Path | None) -> Job[Opened]:
             recording = open_recording(path)
             yield waiting
             review = unless_opened.enter_context(_review_of(recording, out))
+        _ = review.signals.ear  # Worked out here, off the interface thread.
         yield waiting
         unless_opened.pop_all()
     return review, recording
+
+
+def draw_demo(folder: Path | None) -> Job[Path]:
+    # Imported on the job's thread: the drawing code would hold up every start of the window.
+    from ..core.demo.demo import make_demo
+
+    return (yield from make_demo(folder))
 
 
 def _review_of(recording: Recording, out: Path | None) -> Review:

@@ -8,6 +8,7 @@ import numpy as np
 from ..core.eyes.states import EyeState
 from ..core.review.review import Review
 from ..core.sleepiness import ors
+from ..core.sleepiness.perclos import MIN_USABLE_S, MIN_USABLE_SHARE
 from .text import NO_FIGURE
 
 NOT_ANALYSED = "not analysed yet"
@@ -44,7 +45,8 @@ def perclos(review: Review, frame: int) -> Reading:
     frames = np.array([frame])
     value, usable = review.perclos(frames)[0], review.perclos_usable(frames)[0]
     if np.isnan(value):
-        return _missing(review, frame, "too little usable time", usable)
+        needed = f"{MIN_USABLE_SHARE:.0%}" if usable < MIN_USABLE_SHARE else f"{MIN_USABLE_S:g} s"
+        return _missing(review, frame, f"needs {needed} usable", usable)
     window_s = review.definitions.perclos_window_s
     return Reading(f"{value:.1f}%", f"last {window_s:g} s\n{usable:.0%} usable")
 

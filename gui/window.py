@@ -6,13 +6,12 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from ..core.demo.demo import make_demo
 from ..core.errors import LidwatchError
 from .actions import ACTIONS, TOOLBAR
 from .bars import fill_menus, fill_toolbar
 from .dialogs import choosers
 from .dialogs.keys import KeySheet
-from .opening import NoPlaceForReview, Opened, open_review
+from .opening import NoPlaceForReview, Opened, draw_demo, open_review
 from .panels.progress import TaskRow
 from .panels.start import StartPage
 from .tasks import Task, Tasks
@@ -70,7 +69,7 @@ class MainWindow(QMainWindow):
     def open_demo(self, folder: Path | None = None) -> None:
         self.close_review()
         self.start_page.show_waiting("Drawing a synthetic driver for the demo…")
-        task = self.tasks.start("Drawing the demo", make_demo(folder))
+        task = self.tasks.start("Drawing the demo", draw_demo(folder))
         task.succeeded.connect(self.open)
         task.failed.connect(self._not_opened)
         task.cancelled.connect(self.close_review)

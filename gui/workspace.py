@@ -55,7 +55,7 @@ class Workspace(QMainWindow):
 
     def share_out(self, width: int, height: int) -> None:
         """Give the panels their first sizes, in proportion to the room there is."""
-        sides = [self.events.sizeHint().width(), round(0.25 * width)]
+        sides = [self.events.sizeHint().width(), round(0.27 * width)]
         self.resizeDocks([self._left, self._right], sides, Qt.Orientation.Horizontal)
         self.resizeDocks([self._bottom], [round(0.42 * height)], Qt.Orientation.Vertical)
 

@@ -14,6 +14,7 @@ from PySide6.QtCore import (
     QSize,
     Qt,
 )
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
 
 from ...core.events.events import Event, Events, Kind, Status
@@ -24,6 +25,7 @@ from ..theme import CORRECTED, DIM, FAINT, RAISED, STATE_COLOURS, TEXT
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+Cell = dict[int, Any]
 ROOT = QModelIndex()
 CELL_PADDING = 16
 
@@ -52,12 +54,21 @@ class EventTable(QAbstractTableModel):
     def __init__(self, events: Events, parent: QWidget) -> None:
         super().__init__(parent)
         self.events = events
-        self.at_playhead: Event | None = None
+        self.playhead_row: int | None = None
+        self._rows: dict[int, list[Cell]] = {}
 
     def replace(self, events: Events) -> None:
         self.beginResetModel()
-        self.events = events
+        self.events, self.playhead_row = events, None
+        self._rows.clear()
         self.endResetModel()
+
+    def mark_playhead(self, row: int | None) -> None:
+        changed, self.playhead_row = (self.playhead_row, row), row
+        for each in changed:
+            if each is not None:
+                self._rows.pop(each, None)
+                self.dataChanged.emit(self.index(each, 0), self.index(each, len(COLUMNS) - 1))
 
     def row_of(self, event: Event) -> int | None:
         rows = np.flatnonzero(self.events.start_frame == event.start_frame).tolist()
@@ -72,23 +83,19 @@ class EventTable(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Horizontal:
             column = COLUMNS[section]
-            return {Role.DisplayRole: column.title, Role.TextAlignmentRole: column.alignment}.get(
-                Role(role)
-            )
+            if role == Role.DisplayRole:
+                return column.title
+            if role == Role.TextAlignmentRole:
+                return column.alignment.value
         return None
 
     def data(self, index: Index, role: int = 0) -> Any:
-        column = COLUMNS[index.column()]
-        match role:
-            case Role.DisplayRole:
-                return column.text(self.events[index.row()])
-            case Role.TextAlignmentRole:
-                return column.alignment
-            case Role.ForegroundRole:
-                return _colour(self.events[index.row()], column)
-            case Role.BackgroundRole if self.at_playhead:
-                return RAISED if _same(self.events[index.row()], self.at_playhead) else None
-        return None
+        # Qt asks for seven roles of every cell that it paints, so a row is worked out once.
+        row = index.row()
+        if row not in self._rows:
+            event, at_playhead = self.events[row], row == self.playhead_row
+            self._rows[row] = [_cell(event, column, at_playhead) for column in COLUMNS]
+        return self._rows[row][index.column()].get(role)
 
 
 class EventsPanel(QWidget):
@@ -150,21 +157,24 @@ class EventsPanel(QWidget):
         self.table.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.Select)
         self._choose()
         self.table.verticalScrollBar().setValue(scrolled)
-        model.at_playhead = review.events.at(self._session.player.frame)
+        model.mark_playhead(self._row_at_playhead())
 
-        standing = review.events.kind[review.events.status != Status.REJECTED]
-        microsleeps = counted(int((standing == Kind.MICROSLEEP).sum()), "microsleep")
-        usable = f"{review.usable_share:.0%} usable"
-        self.summary.setText(f"{counted(len(standing), 'event')} · {microsleeps} · {usable}")
+        standing = review.events.status != Status.REJECTED
+        events = counted(int(standing.sum()), "event")
+        microsleeps = int((standing & (review.events.kind == Kind.MICROSLEEP)).sum())
+        usable = f"{review.usable_share:.0%} usable" if review.signals.complete else "so far"
+        self.summary.setText(f"{events} · {counted(microsleeps, 'microsleep')} · {usable}")
+
+    def _row_at_playhead(self) -> int | None:
+        event = self._model.events.at(self._session.player.frame)
+        return self._model.row_of(event) if event else None
 
     def _follow(self) -> None:
-        event, last = self._model.events.at(self._session.player.frame), self._model.at_playhead
-        if event is last or (event and last and _same(event, last)):
-            return
-        self._model.at_playhead = event
-        self.table.viewport().update()
-        if event and (row := self._model.row_of(event)) is not None:
-            self.table.scrollTo(self._model.index(row, 0))
+        row = self._row_at_playhead()
+        if row != self._model.playhead_row:
+            self._model.mark_playhead(row)
+            if row is not None:
+                self.table.scrollTo(self._model.index(row, 0))
 
 
 def _same(one: Event, other: Event) -> bool:
@@ -173,7 +183,16 @@ def _same(one: Event, other: Event) -> bool:
     return alike and one.start_frame == other.start_frame
 
 
-def _colour(event: Event, column: Column) -> Any:
+def _cell(event: Event, column: Column, at_playhead: bool) -> Cell:
+    return {
+        Role.DisplayRole.value: column.text(event),
+        Role.TextAlignmentRole.value: column.alignment.value,
+        Role.ForegroundRole.value: _colour(event, column),
+        Role.BackgroundRole.value: RAISED if at_playhead else None,
+    }
+
+
+def _colour(event: Event, column: Column) -> QColor:
     if event.status is Status.REJECTED:
         return FAINT
     if column is STATUS:

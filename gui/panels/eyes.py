@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from ...core.eyes.states import EyeState
@@ -12,8 +12,9 @@ from ..theme import DIM, FAINT, STATE_COLOURS, TEXT, WELL
 from .readouts import Readouts
 
 SIDES = ("Right eye", "Left eye")
-FIELD = 1.7
+FIELD = 1.6
 """The width of the view, in widths of the eye."""
+TALLEST = 1.15
 BAR = 3
 
 
@@ -28,6 +29,10 @@ class EyeView(QWidget):
         self.setMinimumSize(120, 70)
         session.player.shown.connect(self.update)
         session.changed.connect(self.update)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # A view much taller than it is wide would only add forehead and cheek.
+        self.setMaximumHeight(round(TALLEST * self.width()) + self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         still, review = self._session.player.still, self._session.review
@@ -75,3 +80,4 @@ class EyesPanel(QWidget):
         layout.setContentsMargins(10, 8, 10, 8)
         layout.addLayout(eyes, stretch=1)
         layout.addWidget(self.readouts)
+        layout.addStretch()

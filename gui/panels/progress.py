@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from ..tasks import Task
 from ..text import label
@@ -13,6 +13,7 @@ class TaskRow(QWidget):
     def __init__(self, task: Task) -> None:
         super().__init__()
         self._task = task
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.text = label(task.title)
         self.bar = QProgressBar(textVisible=False, maximum=0)
         self.bar.setFixedWidth(140)

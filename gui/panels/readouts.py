@@ -10,6 +10,7 @@ from ..theme import DIM, STATE_COLOURS, TEXT
 
 COLUMNS = 2
 CELL_LINES = 5
+ROW_GAP = 6
 FIGURE_SCALE = 1.7
 
 
@@ -30,8 +31,8 @@ class Readouts(QWidget):
 
     def minimumSizeHint(self) -> QSize:
         metrics = self.fontMetrics()
-        width = COLUMNS * metrics.horizontalAdvance("too little usable time  ")
-        return QSize(width, self._rows * CELL_LINES * metrics.height())
+        width = COLUMNS * metrics.horizontalAdvance("needs 25% usable    ")
+        return QSize(width, self._rows * (CELL_LINES * metrics.height() + ROW_GAP) - ROW_GAP)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         line, width = self.fontMetrics().height(), (self.width() + 6) / COLUMNS
@@ -40,7 +41,7 @@ class Readouts(QWidget):
         with QPainter(self) as painter:
             for index, (name, reading) in enumerate(self.readings().items()):
                 row, column = divmod(index, COLUMNS)
-                x, y = column * width, row * CELL_LINES * line
+                x, y = column * width, row * (CELL_LINES * line + ROW_GAP)
                 painter.setFont(self.font())
                 painter.setPen(DIM)
                 painter.drawText(QRectF(x, y, width, line), name)

@@ -22,6 +22,8 @@ STATE_ROWS = {
     EyeState.OPEN: slice(18, 21),
 }
 UNKNOWN_ALPHA = 90
+FAINTEST_ALPHA = 100
+FULL_STRENGTH_SHARE = 0.5
 
 Picture = NDArray[np.uint8]
 
@@ -36,6 +38,12 @@ def state_band(review: Review, columns: Columns) -> Picture:
             _paint(
                 picture[rows], columns.holding(review.states == state.value), STATE_COLOURS[state]
             )
+        if state is EyeState.CLOSED:
+            # Far out nearly every column holds a blink; its strength tells how much is closed.
+            share = columns.share_of(review.states == state.value)
+            strength = np.interp(share, (0, FULL_STRENGTH_SHARE), (FAINTEST_ALPHA, 255))
+            closed = (share > 0) & ~columns.empty
+            picture[rows, closed, 3] = strength[closed]
     _paint(picture[CORRECTED_ROWS], columns.holding(review.corrected), CORRECTED)
 
     events = review.events

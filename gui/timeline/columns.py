@@ -51,6 +51,11 @@ class Columns:
         """The columns with any marked frame."""
         return self._reduce(np.logical_or, marked[self.frames]) & ~self.empty
 
+    def share_of(self, marked: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """The share of each column's frames that are marked."""
+        counts = np.add.reduceat(marked[self.frames], self.first - self.first[0], dtype=np.int32)
+        return counts / np.maximum(np.diff(self.first, append=self.stop), 1)
+
     def covered_by(
         self, start_s: NDArray[np.float64], end_s: NDArray[np.float64]
     ) -> NDArray[np.bool_]:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
 from ...core.review.review import Review
-from ..theme import ACCENT, TEXT, faded
+from ..theme import ACCENT, TEXT
 from .bands import state_band
 from .columns import Columns
 
@@ -55,7 +55,7 @@ class SignalLane(Lane):
     ) -> None:
         super().__init__(title, weight)
         self._values, self._tops = values, tops
-        self.curve = self._curve(faded(TEXT, 215))
+        self.curve = self._curve(TEXT.darker(125))
         self._dots = pg.ScatterPlotItem(pen=None, brush=TEXT, size=4)
         self.addItem(self._dots, ignoreBounds=True)
 
@@ -94,7 +94,7 @@ class FigureLane(Lane):
     ) -> None:
         super().__init__(title, weight)
         self._figure, self._tops = figure, tops
-        self.curve = self._curve(ACCENT)
+        self.curve = self._curve(ACCENT.lighter(118))
 
     def rescale(self, review: Review) -> None:
         frames = _sample(np.arange(len(review.times)))

@@ -1,3 +1,4 @@
+import shutil
 import threading
 
 import numpy as np
@@ -111,10 +112,10 @@ def analyst(qtbot, themed, no_leaked_threads, tmp_path, monkeypatch):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-@pytest.fixture
-def analysed_video(tmp_path):
+@pytest.fixture(scope="session")
+def analysed_folder(tmp_path_factory):
     """A numbered video whose review already holds made-up signals and states."""
-    path = numbered_video(tmp_path / "drive.mp4", len(STATES))
+    path = numbered_video(tmp_path_factory.mktemp("analysed") / "drive.mp4", len(STATES))
     recording, model = open_recording(path), model_of(STATES, origin={"classifier": "made up"})
     table = SignalTable.empty(recording.times, {})
     table.analysed = len(STATES)
@@ -128,7 +129,13 @@ def analysed_video(tmp_path):
     with Review.for_recording(recording) as review:
         table.save(review.folder)
         save_states(review.folder, model)
-    return path
+    return path.parent
+
+
+@pytest.fixture
+def analysed_video(analysed_folder, tmp_path):
+    shutil.copytree(analysed_folder, tmp_path, dirs_exist_ok=True)
+    return tmp_path / "drive.mp4"
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ def test_another_place_is_offered_where_the_review_cannot_be_made(analyst, tmp_p
 
 
 def test_a_cancelled_analysis_resumes_and_no_face_is_said(analyst, tmp_path):
-    analyst.open(numbered_video(tmp_path / "road.mp4", 200))
+    analyst.open(numbered_video(tmp_path / "road.mp4", 120))
     assert analyst.analyser.running
     assert not analyst.notices.notice.isVisible()
     analyst.press("Ctrl+.")
@@ -58,7 +58,7 @@ def test_a_cancelled_analysis_resumes_and_no_face_is_said(analyst, tmp_path):
 
 @pytest.mark.parametrize("during", ["opening", "analysis"])
 def test_closing_during_a_job_frees_the_review(analyst, tmp_path, during):
-    path = numbered_video(tmp_path / "road.mp4", 200)
+    path = numbered_video(tmp_path / "road.mp4", 120)
     if during == "analysis":
         analyst.open(path)
         analyst.press("Space")
@@ -77,7 +77,7 @@ def test_the_demo_button_draws_with_progress_and_then_opens(analyst, analysed_vi
         yield Progress("Drawing", 1, 2)
         return analysed_video
 
-    monkeypatch.setattr("lidwatch.gui.window.make_demo", drawing)
+    monkeypatch.setattr("lidwatch.core.demo.demo.make_demo", drawing)
     analyst.click(analyst.window.start_page.buttons["demo"])
     assert "Drawing" in analyst.window.start_page.hint.text()
     analyst.wait(lambda: analyst.window.has_review)

@@ -85,7 +85,7 @@ def test_dragging_scrubs_and_the_overview_goes_anywhere(reviewing):
 def test_a_missing_figure_is_a_dash_with_its_reason(reviewing):
     early = reviewing.eyes.readouts.readings()
     assert early["PERCLOS"].figure == early["ORS estimate"].figure == "\N{EN DASH}"
-    assert "too little usable time" in early["PERCLOS"].note
+    assert "needs 3 s" in early["PERCLOS"].note
     assert "needs 30 s" in early["ORS estimate"].note
     reviewing.go_to(299)
     perclos = reviewing.eyes.readouts.readings()["PERCLOS"]

@@ -18,7 +18,7 @@ def rows(path):
 
 def test_analyse_watch_correct_rerun_export_and_reopen(analyst, tmp_path):
     path = tmp_path / "drive.mp4"
-    finish(film(DRIVE, path))
+    finish(film(DRIVE, path, DRIVE.times(20)))
     analyst.open(path)
     assert analyst.window.windowTitle().startswith("drive.mp4 (synthetic)")
     assert (analyst.frame(), analyst.player.rate) == (0, 0)
@@ -43,8 +43,8 @@ def test_analyse_watch_correct_rerun_export_and_reopen(analyst, tmp_path):
     analyst.press("Ctrl+Z")
     assert analyst.review.events[0].start_frame == blink.start_frame
     analyst.press("Ctrl+Shift+Z", "Ctrl+R")
-    assert analyst.analyser.running
     analyst.wait_for_jobs()
+    assert "re-run" in analyst.status()
     assert analyst.review.events[0].start_frame == fixed
 
     for key in ("Ctrl+E", "Ctrl+Shift+E"):
