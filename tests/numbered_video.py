@@ -59,8 +59,8 @@ def encode(
     tick = Fraction(1, fps) if fixed_rate else Fraction(1, 60_000)
     with av.open(f"file:{path}", "w", container_options=muxing or {}) as container:
         stream = container.add_stream(codec, rate=fps, options=options or {})
-        stream.width, stream.height = size
-        stream.pix_fmt = pix_fmt
+        stream.codec_context.width, stream.codec_context.height = size
+        stream.codec_context.pix_fmt = pix_fmt
         stream.time_base = stream.codec_context.time_base = tick
         stream.codec_context.thread_count = 1
         prepare(stream)

@@ -1,5 +1,6 @@
 """Decoding towards a frame, one frame at a time."""
 
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -78,30 +79,49 @@ class FrameDecoder:
     def _in_place(self, decoded: Iterator[Decoded], start: int) -> Iterator[Step]:
         """Every frame from `start` on. Ends early only if a packet is refused under threads.
 
-        What follows a damaged packet is built on it, so it is withheld up to the next keyframe.
+        What is stored after a damaged packet is built on it, so it is withheld up to the next
+        keyframe. A B-frame therefore waits until the later frames that it stands on have come out.
         """
         index = self._index
-        first_damaged: dict[int, int] = {}
-
-        def damage(number: int) -> None:
-            keyframe, packet = index.keyframe_for(number), int(index.sources[number])
-            first_damaged[keyframe] = min(packet, first_damaged.get(keyframe, packet))
-
+        damage = _Damage(index)
+        waiting: deque[Step] = deque()
         expected = start
         for item in decoded:
             if item.frame is None and self._packets.threads:
                 return
             number = int(index.frame_of[item.packet])
             if number >= 0 and (item.frame is None or item.frame.is_corrupt):
-                damage(number)
+                damage.add(number)
             if item.frame is None or number < expected:
                 continue
             for missing in range(expected, number):
-                damage(missing)
-                yield missing, None
-            limit = first_damaged.get(index.keyframe_for(number)) if first_damaged else None
-            sound = number not in index.damaged and (limit is None or item.packet < limit)
-            yield number, item.frame if sound else None
+                damage.add(missing)
+                waiting.append((missing, None))
+            waiting.append((number, item.frame))
             expected = number + 1
+            while waiting and index.settled_by[waiting[0][0]] < expected:
+                yield damage.screen(waiting.popleft())
         for missing in range(expected, len(index.sources)):
-            yield missing, None
+            damage.add(missing)
+            waiting.append((missing, None))
+        yield from map(damage.screen, waiting)
+
+
+class _Damage:
+    """The first damaged packet of each group of pictures."""
+
+    def __init__(self, index: FrameIndex) -> None:
+        self._index = index
+        self._first: dict[int, int] = {}
+
+    def add(self, number: int) -> None:
+        index, packet = self._index, int(self._index.sources[number])
+        # In an open group, the frames shown just before a keyframe are built on it too.
+        for keyframe in {index.keyframe_for(number), index.keyframe_for(max(number - 1, 0))}:
+            self._first[keyframe] = min(packet, self._first.get(keyframe, packet))
+
+    def screen(self, step: Step) -> Step:
+        index, number = self._index, step[0]
+        first = self._first.get(index.keyframe_for(number)) if self._first else None
+        spoilt = number in index.damaged or (first is not None and index.sources[number] >= first)
+        return (number, None) if spoilt else step

@@ -13,6 +13,7 @@ SKIP_INTERVALS = 1.5
 SKIPS_TO_INSPECT = 200
 INSPECTED_BYTES = 1 << 22
 SYNC_BYTE = 0x47
+UNIT_START = 0x40
 
 
 def with_skipped_chunks(packets: PacketTable, stream: VideoStream) -> PacketTable:
@@ -54,7 +55,7 @@ def _skips(stamps: np.ndarray) -> np.ndarray:
 
 
 def _is_torn(stretch: bytes) -> bool:
-    """Whether transport packets, from one picture's first to the next's, lose sync or count."""
+    """Whether the bytes from one picture to the next lose sync or count, or start a third."""
     for size in TRANSPORT_PACKET_SIZES:
         start = 4 if size == 192 else 0  # Camcorders put a time before each packet.
         sync, high, low, control = (
@@ -62,6 +63,7 @@ def _is_torn(stretch: bytes) -> bool:
         )
         if len(sync) == len(control) > 1 and (sync == SYNC_BYTE).all():
             stream = (high & 0x1F) << 8 | low
-            counts = control[stream == stream[0]] & 0x0F
-            return bool((np.diff(counts) % 16 > 1).any())
+            video = stream == stream[0]
+            miscounted = (np.diff(control[video] & 0x0F) % 16 > 1).any()
+            return bool(miscounted or np.count_nonzero(high[video] & UNIT_START) > 2)
     return True

@@ -10,6 +10,7 @@ from av.video.frame import PictureType
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
+from .clock import REORDER_FRAMES
 from .packets import BROKEN, GONE, HIDDEN, KEY, PacketDecoder, PacketTable
 
 TIMED_FORMATS = {"mov", "matroska", "mpegts", "flv", "nut"}
@@ -41,6 +42,12 @@ class FrameIndex:
         frames = np.full(len(self.packets), -1)
         frames[self.sources] = np.arange(len(self.sources))
         return frames
+
+    @cached_property
+    def settled_by(self) -> Numbers:
+        """For each frame, the last frame that it may be built on: a later one, for a B-frame."""
+        latest = np.maximum.accumulate(self.frame_of)[self.sources]
+        return np.minimum(latest, np.arange(len(latest)) + REORDER_FRAMES)
 
     def keyframe_for(self, frame: int) -> int:
         return int(self.keyframes[np.searchsorted(self.keyframes, frame, side="right") - 1])

@@ -25,7 +25,7 @@ BYTE_STREAMS = {"mpegts", "mpeg", *RAW_FORMATS.split(",")}
 """Formats with no index, in which a byte offset is a surer address than a time."""
 LEAD_BYTES = 4096
 MATROSKA_OVERHEAD_BYTES = 256
-MATROSKA_SHORTFALL_S = 1.5
+SHORTFALL_S = 0.5
 PACKET = np.dtype([(name, np.int64) for name in ("pos", "size", "pts", "dts", "flags")])
 KEY = 1
 HIDDEN = 2  # Cut by an edit list.
@@ -39,7 +39,8 @@ PacketTable = NDArray[np.void]
 def list_packets(container: InputContainer, stream: VideoStream) -> PacketTable:
     """Read through the file without decoding it."""
     rows = array("q")
-    gapless = format_of(container) == "matroska"
+    kind = format_of(container)
+    gapless = kind == "matroska"
     end, end_s, gap = 0, 0.0, False
     for packet in _demux(container, None if gapless else stream):
         pos, size = packet.pos or 0, packet.size
@@ -53,9 +54,15 @@ def list_packets(container: InputContainer, stream: VideoStream) -> PacketTable:
             flags |= BROKEN * packet.is_corrupt | NEAR_GAP * gap
             rows.extend((pos, size, _stamp(packet.pts), _stamp(packet.dts), flags))
             gap = False
-    if rows and gapless and (container.duration or 0) / av.time_base - end_s > MATROSKA_SHORTFALL_S:
-        rows[-1] |= NEAR_GAP
-    return np.frombuffer(rows, PACKET)
+    packets = np.frombuffer(rows, PACKET)
+    if gapless:
+        stopped_early = (container.duration or 0) / av.time_base - end_s > SHORTFALL_S
+    else:
+        stopped_early = kind == "mov" and len(packets) < sum(
+            e.size > 0 for e in stream.index_entries
+        )
+    packets["flags"][-1:] |= NEAR_GAP * stopped_early
+    return packets
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import stat
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -16,21 +17,26 @@ from .truncation import lacks_mp4_index
 VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,nut,mxf,dv,dhav,ivf,gif,yuv4mpegpipe"
 RAW_FORMATS = "h264,hevc,m4v,mpegvideo,mjpeg,obu"
 STILL_FORMATS = "image2,jpeg_pipe,png_pipe,bmp_pipe,pgm_pipe,ppm_pipe,tiff_pipe,webp_pipe"
+STILL_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp")
 SOUND_FORMATS = "wav,mp3,aac,flac"  # Opened only to tell the user that they hold no video.
 OPTIONS = {
     "protocol_whitelist": "file",
     "format_whitelist": f"{VIDEO_FORMATS},{RAW_FORMATS},{STILL_FORMATS},{SOUND_FORMATS}",
-    "pattern_type": "none",  # "%d" in a picture's name is not a sequence.
 }
+# Old cameras write metadata that is not UTF-8. PyAV 19 accepts it, and has dropped the option.
+ANY_METADATA: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
+)
 
 
 def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
     """The file and its first video stream. The caller closes the file."""
     _check_readable(path)
+    # Unless told otherwise, FFmpeg takes a picture with "%d" in its path for a sequence.
+    numbered = "%" in str(path.absolute()) and path.suffix.lower() in STILL_SUFFIXES
+    options = OPTIONS | {"pattern_type": "none"} if numbered else OPTIONS
     try:
-        container = av.open(
-            f"file:{path.absolute()}", container_options=OPTIONS, metadata_errors="ignore"
-        )
+        container = av.open(f"file:{path.absolute()}", container_options=options, **ANY_METADATA)
     except FFmpegError as error:
         if lacks_mp4_index(path):
             cause = "the MP4 has no index: it was cut short, or the camera never finished it"

@@ -18,8 +18,10 @@ def is_cut_short(path: Path, container_format: str) -> bool:
         size = path.stat().st_size
         match container_format:
             case "mov":
-                vital = (b"mdat", b"moof", b"moov")
-                return any(end > size for kind, end in _mp4_boxes(file) if kind in vital)
+                boxes = list(_mp4_boxes(file))
+                if any(kind == b"moof" for kind, _ in boxes):
+                    return boxes[-1][1] != size  # Fragments are found only by following the chain.
+                return any(end > size for kind, end in boxes if kind in (b"mdat", b"moov"))
             case "avi":
                 return _riff_end(file) > size
             case "matroska":

@@ -13,6 +13,7 @@ from numbered_video import number_in, numbered_video, uneven_times
 from lidwatch.core.video.decoder import FrameDecoder
 from lidwatch.core.video.packets import PacketDecoder
 from lidwatch.core.video.recording import open_recording
+from lidwatch.core.video.source import ANY_METADATA
 
 COUNT = 90
 EVEN = np.arange(COUNT) / 30
@@ -73,7 +74,7 @@ def checksum(frame):
 
 
 def check_against_plain_decoding(path, jumps):
-    with av.open(path, metadata_errors="ignore") as container:
+    with av.open(path, **ANY_METADATA) as container:
         container.streams.video[0].thread_type = "AUTO"
         plain = [(checksum(frame), frame.time) for frame in container.decode(video=0)]
     checksums, times = zip(*plain, strict=True)
