@@ -26,7 +26,8 @@ class Exporter:
         self._tasks = tasks
         self._parent = parent
         # Beside the review folder, which is a place known to be writable.
-        self._folder = self._review.folder.with_name(f"{session.recording.path.stem}-export")
+        name = f"{session.recording.path.stem}-export"
+        self._folder = self._review.folder.resolve().with_name(name)
         self._leads_s = LEAD_S, LEAD_S
 
     def clips(self) -> None:

@@ -162,8 +162,8 @@ class EventsPanel(QWidget):
         standing = review.events.status != Status.REJECTED
         events = counted(int(standing.sum()), "event")
         microsleeps = int((standing & (review.events.kind == Kind.MICROSLEEP)).sum())
-        usable = f"{review.usable_share:.0%} usable" if review.signals.complete else "so far"
-        self.summary.setText(f"{events} · {counted(microsleeps, 'microsleep')} · {usable}")
+        usable = f"· {review.usable_share:.0%} usable" if review.signals.complete else "so far"
+        self.summary.setText(f"{events} · {counted(microsleeps, 'microsleep')} {usable}")
 
     def _row_at_playhead(self) -> int | None:
         event = self._model.events.at(self._session.player.frame)

@@ -30,10 +30,6 @@ class EyeView(QWidget):
         session.player.shown.connect(self.update)
         session.changed.connect(self.update)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        # A view much taller than it is wide would only add forehead and cheek.
-        self.setMaximumHeight(round(TALLEST * self.width()) + self.fontMetrics().height())
-
     def paintEvent(self, event: QPaintEvent) -> None:
         still, review = self._session.player.still, self._session.review
         visible = review.signals.visible[still.frame, self._side]
@@ -73,11 +69,17 @@ class EyesPanel(QWidget):
         self.readouts = Readouts(session)
         eyes = QHBoxLayout()
         eyes.setSpacing(6)
-        for side in range(len(SIDES)):
-            eyes.addWidget(EyeView(session, side))
+        self._views = [EyeView(session, side) for side in range(len(SIDES))]
+        for view in self._views:
+            eyes.addWidget(view)
         layout = QVBoxLayout(self)
         layout.setSpacing(8)
         layout.setContentsMargins(10, 8, 10, 8)
         layout.addLayout(eyes, stretch=1)
         layout.addWidget(self.readouts)
         layout.addStretch()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # A view much taller than it is wide would only add forehead and cheek.
+        for view in self._views:
+            view.setMaximumHeight(round(TALLEST * self.width() / len(self._views)))

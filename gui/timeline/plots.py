@@ -78,7 +78,6 @@ class Plots:
                 for lane in self.lanes:
                     self._draw_frame(painter, lane)
                 self._draw_ruler(painter)
-                self._stage.sceneObj.prepareForPaint()
                 self._stage.scene().render(painter, self.area, self.area)
         return self._pixmap
 
@@ -91,6 +90,7 @@ class Plots:
             if not self._scaled:
                 lane.rescale(self._review)
             lane.draw(self._review, columns)
+            lane.prepareForPaint()
         self._scaled = True
 
     def _draw_frame(self, painter: QPainter, lane: Lane) -> None:
