@@ -1,19 +1,44 @@
-"""From signals to eye states."""
+"""From signals to the model's layer: eye states with their confidence, yawns and nods."""
+
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
 
 from ..signals.signals import Signals
-from .states import EyeState, ModelStates
+from .calibration import calibrate
+from .classifiers.interface import EyeClassifier
+from .classifiers.joined import Joined
+from .doubts import resolve_doubts
+from .evidence import Evidence
+from .gestures import find_nods, find_yawns
+from .states import EyeState, ModelStates, Span
+
+DEFAULT = Joined()
+IN_DOUBT = 0.6
+"""The most confidence that a frame in a possible glance can have."""
 
 
-def classify(signals: Signals) -> ModelStates:
-    seen = signals.visible.any(axis=1)
-    if not seen.any():
-        return ModelStates.unknown(len(seen))
-    score = np.where(signals.visible, signals.closed_score, -np.inf).max(axis=1)
-    openness = signals.ear / np.nanpercentile(signals.ear, 80)
-    partial = (score > 0) | (openness < 0.65)
-    state = np.select([~seen, score > 3, partial], [EyeState.UNKNOWN, 2, 1], EyeState.OPEN)
-    confidence = np.where(seen, expit(np.abs(score)), np.nan).astype(np.float32)
-    return ModelStates(state.astype(np.int8), confidence, openness, origin=signals.origin)
+def classify(
+    signals: Signals, classifier: EyeClassifier = DEFAULT, fully_open: Sequence[Span] = ()
+) -> ModelStates:
+    evidence = Evidence(signals, calibrate(signals, fully_open))
+    chances = np.nan_to_num(classifier.probabilities(evidence))
+    # The states are ordered, so the median of the three is the best guess.
+    guess = (chances.cumsum(axis=1)[:, :2] < 0.5).sum(axis=1)
+    guessed = np.where(evidence.seen, guess, EyeState.UNKNOWN).astype(np.int8)
+    state, doubted = resolve_doubts(guessed, evidence)
+    confidence = chances[np.arange(len(guess)), guess]
+    confidence = np.where(doubted, np.minimum(confidence, IN_DOUBT), confidence)
+    known = state != EyeState.UNKNOWN
+    return ModelStates(
+        state=state,
+        confidence=np.where(known, confidence, np.nan).astype(np.float32),
+        openness=np.where(known, np.clip(1 - evidence.closure, 0, 1), np.nan).astype(np.float32),
+        yawns=find_yawns(evidence).spans,
+        nods=find_nods(evidence, state == EyeState.CLOSED).spans,
+        origin={
+            "classifier": classifier.origin,
+            "open_ear": [round(ear, 4) for ear in evidence.open_eyes.ear.tolist()],
+            "fully_open": [list(span) for span in fully_open],
+        },
+    )

@@ -12,9 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..video.times import FrameTimes
+from .series import Stretches
 
 VISIBLE = 0.5
-"""An eye counts from this visibility upwards."""
+CLEARLY_VISIBLE = 0.8
+GLIMPSE_S = 0.3
+LOST_S, SETTLING_S = 1.0, 0.2
+"""A face that comes back after this long away is at first still turning, and blurred."""
 
 SHAPES = {
     "ear_per_eye": (2,),
@@ -63,7 +67,18 @@ class Signals:
 
     @cached_property
     def visible(self) -> NDArray[np.bool_]:
-        return self.visibility >= VISIBLE
+        """Which eyes count: those that are seen clearly, and for more than a glimpse.
+
+        The reflections in a dark lens can pass for an eye, but not steadily.
+        """
+        lost = Stretches.where(~self.face_found, self.times)
+        settled = ~lost[lost.duration_s > LOST_S].widened(0, SETTLING_S).mask
+        visible = np.zeros(self.visibility.shape, bool)
+        for eye, visibility in enumerate(self.visibility.T):
+            seen = Stretches.where((visibility >= VISIBLE) & settled, self.times)
+            lasting = seen.duration_s >= min(GLIMPSE_S, self.times.duration / 2)
+            visible[:, eye] = seen[lasting & (seen.mean(visibility) >= CLEARLY_VISIBLE)].mask
+        return visible
 
     @cached_property
     def ear(self) -> NDArray[np.float32]:

@@ -14,7 +14,7 @@ from .painting import Painter, Patch
 
 OPEN, CLOSED, HIDDEN = range(3)
 PHOTOGRAPHS = "brick", "camera", "clock", "coffee", "coins", "grass", "gravel", "moon", "rocket"
-HIDDEN_SHARE = 0.24
+HIDDEN_SHARE = 0.27
 VISIBLE_LIGHT_SHARE = 0.2
 UNTOUCHED_SHARE = 0.15
 
@@ -41,6 +41,10 @@ class Examples:
     def _example(self) -> tuple[Picture, int]:
         paint = self._painter
         patch, label = self._eye()
+        if paint.chance(0.35):
+            patch = paint.narrow(patch)
+        if paint.chance(0.15):
+            patch = paint.pale(patch)
         if paint.chance(HIDDEN_SHARE):
             patch, label = self._hide(patch), HIDDEN
         elif paint.chance(UNTOUCHED_SHARE):
@@ -70,7 +74,8 @@ class Examples:
     def _hide(self, patch: Patch) -> Patch:
         paint = self._painter
         ways = [
-            (0.28, lambda: paint.dark_lens(patch)),
+            (0.36, lambda: paint.dark_lens(patch)),
+            (0.08, lambda: paint.erase(patch)),
             (0.12, lambda: paint.hand(patch)),
             (0.10, lambda: paint.glare(patch)),
             (0.08, lambda: paint.cover(patch)),

@@ -53,11 +53,12 @@ class Painter:
 
     def glasses(self, patch: Patch) -> Patch:
         """A clear lens, with a haze of reflections and a rim that may run along the lid."""
-        lens, rim = self._lens(low=self.chance(0.45))
+        low = self.chance(0.45)
+        lens, rim = self._lens(low, far=self.chance(0.1), heavy=not low and self.chance(0.4))
         if self.chance(0.6):
             haze = self.scenery() * np.float32(patch.mean() / 128)
             patch = _blend(patch, haze, lens * self.between(0.03, 0.3))
-        return self._rimmed(patch, rim)
+        return self._rimmed(patch, rim, dark_share=0.7)
 
     def glints(self, patch: Patch) -> Patch:
         """Small reflections of the lamps, which leave the lids in view."""
@@ -69,24 +70,47 @@ class Painter:
 
     def glare(self, patch: Patch) -> Patch:
         """A reflection that blots out the eye."""
-        x, y = self._rng.normal(MIDDLE, 2.5, 2)
-        cover = np.minimum(2 * self._blob(x, y, self.between(13, 26), self.between(9, 18)), 1)
+        x, y = self._rng.normal(MIDDLE, 2, 2)
+        cover = np.minimum(2 * self._blob(x, y, self.between(10, 26), self.between(6, 16)), 1)
         level = min(float(patch.mean()) * self.between(1.3, 4), 300)
         return _blend(patch, level + self.scenery() * np.float32(self.between(0, 0.4)), cover)
 
     def dark_lens(self, patch: Patch) -> Patch:
-        lens, rim = self._lens(low=False)
+        """Sunglasses, which mirror the windows and the driver's own hands."""
+        lens, rim = self._lens(low=False, far=self.chance(0.35), heavy=self.chance(0.6))
         skin = float(patch.mean())
         glass = np.full_like(patch, skin * self.between(0.03, 0.5))
+        for _ in range(self._rng.integers(0, 4)):
+            shine = self.scenery() if self.chance(0.6) else self._clouds()
+            shine = (shine - shine.mean()) / (shine.std() + 1) - self.between(-0.5, 1.2)
+            shine = np.clip(shine * self.between(0.4, 4), 0, 1)
+            glass += shine * np.float32(skin * self.between(0.2, 0.9) ** 2)
         for _ in range(self._rng.integers(0, 3)):
-            shine = self.scenery()
-            shine = np.maximum(shine - shine.mean() - self.between(-1, 1) * shine.std(), 0)
-            glass += shine * np.float32(skin * self.between(0.05, 1.2) / (shine.max() + 10))
-        if self.chance(0.5):
             x, y = self._rng.normal(MIDDLE, 11, 2)
-            window = self._blob(x, y, self.between(3, 14), self.between(2, 6)) > 0.5
-            glass += window * np.float32(skin * self.between(0.3, 2))
-        return self._rimmed(_blend(patch, glass, lens), rim)
+            window = self._blob(x, y, self.between(3, 20), self.between(1.5, 5)) > 0.5
+            glass += window * np.float32(skin * self.between(0.2, 1.6))
+        return self._rimmed(_blend(patch, glass, lens), rim, dark_share=0.4)
+
+    def narrow(self, patch: Patch) -> Patch:
+        """Press the lids together a little. The people in the data have mostly wide eyes."""
+        half_band = self.between(5, 9)
+        pressed = half_band * self.between(0.5, 0.85)
+        knots = np.array([-MIDDLE, -pressed, pressed, MIDDLE])
+        rows = np.interp(ROWS - MIDDLE, knots, [-MIDDLE, -half_band, half_band, MIDDLE]) + MIDDLE
+        warped = cv2.remap(
+            patch, COLUMNS, rows.astype(np.float32), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+        )
+        return warped.astype(np.float32)
+
+    def pale(self, patch: Patch) -> Patch:
+        """Lighten the darks, as infrared does to an iris and to lashes."""
+        skin = cv2.GaussianBlur(patch, (0, 0), 6)
+        return np.maximum(patch, skin + (patch - skin) * self.between(0.35, 0.8))
+
+    def erase(self, patch: Patch) -> Patch:
+        """Leave bare skin, so that seeing no iris is not enough to call an eye closed."""
+        mask = np.minimum(2.5 * self._blob(MIDDLE, MIDDLE, 22, self.between(10, 14)), 1)
+        return _blend(patch, cv2.GaussianBlur(patch, (0, 0), self.between(8, 14)), mask)
 
     def hand(self, patch: Patch) -> Patch:
         """Fingers side by side across the eye."""
@@ -144,24 +168,37 @@ class Painter:
         picture = cv2.resize(np.asarray(picture), (PATCH_SIZE, PATCH_SIZE), interpolation=method)
         return np.asarray(picture[:, ::-1] if self.chance(0.5) else picture, np.uint8)
 
-    def _lens(self, low: bool) -> tuple[Patch, Patch]:
-        """Masks of a lens and of its rim. `low` glasses have slid down the nose."""
-        half_width, half_height = self.between(20, 34), self.between(14, 25)
+    def _lens(self, low: bool, far: bool, heavy: bool) -> tuple[Patch, Patch]:
+        """Masks of a lens and of its rim.
+
+        `low` glasses have slid down the nose. A `far` lens is foreshortened, and the near one
+        shows beside it.
+        """
+        half_width = self.between(13, 22) if far else self.between(20, 34)
+        half_height = self.between(14, 25)
         top = self.between(11, 21) if low else MIDDLE - half_height * self.between(0.7, 1.2)
         across, down = COLUMNS - MIDDLE - self._rng.normal(0, 3), ROWS - top - half_height
         down = down + across * self._rng.normal(0, 0.1)
+        if far:
+            across = np.minimum(
+                np.abs(across), np.abs(across + 2 * half_width + self.between(2, 9))
+            )
         squareness = self.between(2, 4)
         radius = (
             np.abs(across / half_width) ** squareness + np.abs(down / half_height) ** squareness
         ) ** (1 / squareness)
         outside = (radius - 1) * half_height
-        thickness = self.between(0.7, 1.5 if low or self.chance(0.5) else 3)
+        thickness = self.between(1.3, 3) if heavy else self.between(0.7, 1.5)
         return np.clip(0.5 - outside, 0, 1), np.clip(thickness - np.abs(outside), 0, 1)
 
-    def _rimmed(self, patch: Patch, rim: Patch) -> Patch:
-        shade = self.between(0.1, 0.7) if self.chance(0.65) else self.between(1.3, 2.4)
+    def _rimmed(self, patch: Patch, rim: Patch, dark_share: float) -> Patch:
+        shade = self.between(0.1, 0.7) if self.chance(dark_share) else self.between(1.3, 3)
         sheen = 1 + self.between(0, 0.7) * np.sin(COLUMNS / self.between(2, 9) + self.between(0, 6))
         return _blend(patch, patch.mean() * shade * sheen, rim)
+
+    def _clouds(self) -> Patch:
+        coarse = self._rng.random(self._rng.integers(3, 14, 2), np.float32) * 255
+        return cv2.resize(coarse, (SIZE, SIZE), interpolation=cv2.INTER_CUBIC).astype(np.float32)
 
     def _blob(self, x: float, y: float, width: float, height: float) -> Patch:
         across = COLUMNS - x

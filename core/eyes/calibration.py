@@ -1,0 +1,73 @@
+"""What this driver's open eyes measure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..signals.series import Mask, Series, baseline, block_quantiles
+from ..signals.signals import Signals
+from ..video.times import FrameTimes
+from .states import Span
+
+LOOKS_OPEN = 1.0
+"""Frames with a higher closed score are never taken for the open eye, however many there are."""
+USUAL_POSE = 15
+"""Degrees of turn within which EAR is comparable."""
+BLOCK_S = 10
+FIRST_BLOCKS = 30
+TYPICAL_EAR, TYPICAL_SCORE = 0.3, -3.0
+"""Stand in for an eye that is never seen open."""
+HIGHEST_OPEN_SCORE = -0.5
+
+
+@dataclass(frozen=True, eq=False)
+class OpenEyes:
+    ear: NDArray[np.float32]
+    """One value per eye for the whole recording, so it cannot sink with the lids."""
+    closed_score: NDArray[np.float32]
+    """Per frame and eye, since light and reflections move it while the lids stay put."""
+    pitch: Series
+    yaw: Series
+    gaze_up: Series
+    """Where the head and the eyes usually point, per frame."""
+
+
+def calibrate(signals: Signals, fully_open: Sequence[Span] = ()) -> OpenEyes:
+    """`fully_open` are frames that the analyst vouches for; they override the estimate."""
+    times = signals.times
+    looks_open = signals.visible & (np.nan_to_num(signals.closed_score) < LOOKS_OPEN)
+    looking = looks_open.any(axis=1) if looks_open.any() else signals.face_found
+    pitch, yaw, gaze_up = (
+        baseline(np.where(looking, angle, np.nan), times, 3 * BLOCK_S, 0.5)
+        for angle in (*signals.head_pose.T[:2], signals.gaze[:, 1])
+    )
+    ahead = np.hypot(signals.head_pose[:, 0] - pitch, signals.head_pose[:, 1] - yaw) < USUAL_POSE
+    marked = np.zeros(len(times), bool)
+    for first, last in fully_open:
+        marked[first : last + 1] = True
+
+    ears, scores = [], []
+    for eye in range(2):
+        ear, score = signals.ear_per_eye[:, eye], signals.closed_score[:, eye]
+        level = baseline(np.where(looks_open[:, eye], score, np.nan), times, BLOCK_S, 0.3)
+        level = np.minimum(np.nan_to_num(level, nan=TYPICAL_SCORE), HIGHEST_OPEN_SCORE)
+        if (vouched := marked & signals.visible[:, eye]).any():
+            ears.append(np.median(ear[vouched]))
+            level = np.maximum(level, np.median(score[vouched]))
+        else:
+            usual = looks_open[:, eye] & ahead
+            ears.append(_widest(ear, usual if usual.any() else looks_open[:, eye], times))
+        scores.append(level)
+    return OpenEyes(
+        np.array(ears, np.float32), np.column_stack(scores).astype(np.float32), pitch, yaw, gaze_up
+    )
+
+
+def _widest(ear: Series, chosen: Mask, times: FrameTimes) -> float:
+    """The EAR of the driver's more wakeful stretches, or of the drive's start if that is wider."""
+    _, blocks = block_quantiles(np.where(chosen, ear, np.nan), times, BLOCK_S, 0.6)
+    if not len(blocks):
+        return TYPICAL_EAR
+    return float(max(np.quantile(blocks, 0.9), np.quantile(blocks[:FIRST_BLOCKS], 0.75)))

@@ -1,0 +1,1 @@
+"""The ways of telling open, partial and closed apart."""

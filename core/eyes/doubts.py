@@ -1,0 +1,49 @@
+"""Lids that stay lowered for a reason other than sleep.
+
+A blink is over too soon to be anything else. A longer lowering may be a look down, or glare.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..signals.series import Mask, Stretches, moving_mean
+from .evidence import Evidence
+from .states import EyeState
+
+LONG_S = 0.5
+ONSET_S = 0.4
+HEAD_DOWN, HEAD_ASIDE = 6, 12
+"""Degrees from the usual pose."""
+GAZE_DOWN, GAZE_PER_CLOSURE = 6, 12
+"""Degrees. A falling lid alone drags the measured iris down by the second figure."""
+DISPUTED = 0.3
+MOSTLY = 0.4
+SHUT_SHARE = 0.9
+STILL_OPEN = 0.55
+
+
+def resolve_doubts(state: NDArray[np.int8], evidence: Evidence) -> tuple[NDArray[np.int8], Mask]:
+    """The states without false long closures, and the frames that were in doubt."""
+    state, closure, times = state.copy(), evidence.closure, evidence.times
+    closed = state == EyeState.CLOSED
+    lowered = Stretches.where(closed | (state == EyeState.PARTIAL), times).joined(0.07)
+    lowered = lowered[lowered.duration_s > LONG_S]
+    never_shut = lowered.mean(closed) < MOSTLY
+
+    # In a glance the head or the gaze moves with the lids. In sleep the lids go first.
+    head_away = (evidence.pitch < -HEAD_DOWN) | (np.abs(evidence.yaw) > HEAD_ASIDE)
+    gaze_down = evidence.gaze_up < -GAZE_DOWN - GAZE_PER_CLOSURE * closure
+    glancing = lowered.opening(ONSET_S).mean(head_away) > 0.25
+    glancing |= never_shut & (lowered.mean(gaze_down) > MOSTLY)
+    disputed = never_shut & (lowered.mean(evidence.dispute) > DISPUTED)
+
+    steady = moving_mean(closure, times, 0.05)
+    for first, last in lowered[glancing].spans:
+        span = slice(first, last + 1)
+        # Only where the lids are at their lowest can they be shut; the rest is the look itself.
+        shut = closed[span] & (steady[span] >= SHUT_SHARE * np.nanmax(steady[span]))
+        looking = evidence.seen[span] & (steady[span] < STILL_OPEN)
+        state[span] = np.select([shut, looking], [EyeState.CLOSED, EyeState.OPEN], EyeState.UNKNOWN)
+    # Where appearance says shut and the lids say open, for long, neither can be believed.
+    state[lowered[disputed].mask] = EyeState.UNKNOWN
+    return state, lowered[glancing | disputed].mask

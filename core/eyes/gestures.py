@@ -1,0 +1,31 @@
+"""Yawns and nods, which explain closures and go with sleepiness."""
+
+import numpy as np
+
+from ..signals.series import Mask, Stretches, grown, moving_mean
+from .evidence import Evidence
+
+WIDE_MOUTH, PARTED_LIPS = 0.22, 0.07
+WIDE_S = 0.9
+"""Speech opens the mouth as wide, but not for as long."""
+NOD_DIP, DEEP_DIP, LEVEL_HEAD, NOD_YAW = 11, 20, 4, 25
+"""Degrees from the usual pose."""
+NOD_S = 0.3, 6.0
+
+
+def find_yawns(evidence: Evidence) -> Stretches:
+    times = evidence.times
+    mouth = moving_mean(evidence.signals.mouth, times, 0.15)
+    wide = Stretches.where(mouth >= WIDE_MOUTH, times).joined(0.3)
+    return grown(wide[wide.duration_s >= WIDE_S].mask, mouth >= PARTED_LIPS, times, 2).joined(0.5)
+
+
+def find_nods(evidence: Evidence, closed: Mask) -> Stretches:
+    """The head drops and comes back. With open eyes it must drop further than for a glance."""
+    times = evidence.times
+    dip = -moving_mean(evidence.pitch, times, 0.1)
+    forward = np.abs(evidence.yaw) < NOD_YAW
+    dips = grown((dip >= NOD_DIP) & forward, dip >= LEVEL_HEAD, times, 1).joined(0.2)
+    asleep = dips.mean(closed) * dips.duration_s > 0.5
+    deep = dips.any((dip >= DEEP_DIP) & forward) & (dips.duration_s <= NOD_S[1])
+    return dips[(asleep | deep) & (dips.duration_s >= NOD_S[0])]
