@@ -12,7 +12,8 @@ from .states import EyeState
 
 LONG_S = 0.5
 ONSET_S = 0.4
-HEAD_DOWN, HEAD_ASIDE = 6, 12
+REOPENED, REOPENING_S = 0.35, 0.2
+HEAD_DOWN, HEAD_ASIDE = 6, 9
 """Degrees from the usual pose."""
 GAZE_DOWN, GAZE_PER_CLOSURE = 6, 12
 """Degrees. A falling lid alone drags the measured iris down by the second figure."""
@@ -27,6 +28,9 @@ def resolve_doubts(state: NDArray[np.int8], evidence: Evidence) -> tuple[NDArray
     state, closure, times = state.copy(), evidence.closure, evidence.times
     closed = state == EyeState.CLOSED
     lowered = Stretches.where(closed | (state == EyeState.PARTIAL), times).joined(0.07)
+    # A blink often leads into a look down, so what follows a reopening is judged by itself.
+    reopened = Stretches.where(closed, times).widened(0, REOPENING_S).mask & (closure < REOPENED)
+    lowered = Stretches.where(lowered.mask & ~reopened, times)
     lowered = lowered[lowered.duration_s > LONG_S]
     never_shut = lowered.mean(closed) < MOSTLY
 
@@ -41,7 +45,7 @@ def resolve_doubts(state: NDArray[np.int8], evidence: Evidence) -> tuple[NDArray
     for first, last in lowered[glancing].spans:
         span = slice(first, last + 1)
         # Only where the lids are at their lowest can they be shut; the rest is the look itself.
-        shut = closed[span] & (steady[span] >= SHUT_SHARE * np.nanmax(steady[span]))
+        shut = closed[span] & (steady[span] >= SHUT_SHARE * min(np.nanmax(steady[span]), 1))
         looking = evidence.seen[span] & (steady[span] < STILL_OPEN)
         state[span] = np.select([shut, looking], [EyeState.CLOSED, EyeState.OPEN], EyeState.UNKNOWN)
     # Where appearance says shut and the lids say open, for long, neither can be believed.

@@ -6,9 +6,9 @@ from ..signals.series import Mask, Stretches, grown, moving_mean
 from .evidence import Evidence
 
 WIDE_MOUTH, PARTED_LIPS = 0.22, 0.07
-WIDE_S = 0.9
+WIDE_S = 1.0
 """Speech opens the mouth as wide, but not for as long."""
-NOD_DIP, DEEP_DIP, LEVEL_HEAD, NOD_YAW = 11, 20, 4, 25
+HEAD_BACK, NOD_DIP, DEEP_DIP, LEVEL_HEAD, NOD_YAW = 12, 11, 20, 4, 25
 """Degrees from the usual pose."""
 NOD_S = 0.3, 6.0
 
@@ -16,8 +16,10 @@ NOD_S = 0.3, 6.0
 def find_yawns(evidence: Evidence) -> Stretches:
     times = evidence.times
     mouth = moving_mean(evidence.signals.mouth, times, 0.15)
-    wide = Stretches.where(mouth >= WIDE_MOUTH, times).joined(0.3)
-    return grown(wide[wide.duration_s >= WIDE_S].mask, mouth >= PARTED_LIPS, times, 2).joined(0.5)
+    wide = Stretches.where(mouth >= WIDE_MOUTH, times).joined(0.8)
+    held = wide[wide.mean(mouth >= WIDE_MOUTH) * wide.duration_s >= WIDE_S]
+    yawning = (mouth >= PARTED_LIPS) | (evidence.pitch > HEAD_BACK)
+    return grown(held.mask, yawning, times, 2).joined(0.5)
 
 
 def find_nods(evidence: Evidence, closed: Mask) -> Stretches:

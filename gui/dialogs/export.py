@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.events.events import Kind, Status
+from ...core.exchange.choice import clips_of, standing
 from ...core.exchange.clips import Clip
 from ..session import Session
 from ..text import label, span_name
@@ -89,12 +89,7 @@ class ClipsDialog(ExportDialog):
         self, session: Session, folder: Path, leads_s: tuple[float, float], parent: QWidget
     ) -> None:
         super().__init__("Export clips", session, folder, parent)
-        microsleeps = [
-            Clip(event.start_frame, event.end_frame, event.kind)
-            for event in session.review.events
-            if event.kind == Kind.MICROSLEEP and event.status != Status.REJECTED
-        ]
-        chosen = [Clip(event.start_frame, event.end_frame, event.kind) for event in session.chosen]
+        microsleeps, chosen = clips_of(standing(session.review.events)), clips_of(session.chosen)
         span = session.range
         self.microsleeps = QRadioButton(f"Every microsleep not rejected ({len(microsleeps)})")
         self.chosen = QRadioButton(f"The events chosen in the list ({len(chosen)})")

@@ -1,0 +1,127 @@
+"""Clips with labelled blinks, laid out as the ZJU Eyeblink set, and scoring against them."""
+
+import csv
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..batch import analyse_file
+from ..errors import LidwatchError, explained
+from ..events.blinks import find_blinks
+from ..events.runs import Runs
+from ..eyes.states import EyeState, Span
+from ..face.measure import measuring_models
+from ..jobs import Job
+from ..signals.signals import Signals
+from ..signals.store import load_signals
+
+PERSON_DIGITS = 6
+ROUNDING_S = 0.002
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledClip:
+    name: str
+    review: Path
+    signals: Signals
+    states: NDArray[np.int8]
+    """Unknown outside the labelled span."""
+    blinks: list[Span]
+
+    @property
+    def person(self) -> str:
+        return self.name[:PERSON_DIGITS]
+
+
+def load_blink_set(
+    labels: Path, work: Path, videos: Path | None = None, suffix: str = ""
+) -> Job[list[LabelledClip]]:
+    """Analyse the clips that `clips.csv` and `blinks.csv` describe, keeping reviews in `work`.
+
+    `videos` and `suffix` name altered copies of the clips, with the same frames and times.
+    """
+    out = work / hashlib.sha256(str(measuring_models()).encode()).hexdigest()[:8]
+    clips = []
+    try:
+        blinks = _rows(labels / "blinks.csv")
+        for row in _rows(labels / "clips.csv"):
+            name = Path(row["file"]).stem
+            summary = yield from analyse_file((videos or labels) / f"{row['file']}{suffix}", out)
+            own = [blink for blink in blinks if blink["clip"] == name]
+            clips.append(_labelled(name, summary.folder, row, own))
+    except (KeyError, ValueError, TypeError) as error:
+        raise LidwatchError(f"{labels}: not laid out as the ZJU blink set ({error})") from error
+    return clips
+
+
+@dataclass(frozen=True)
+class BlinkScore:
+    false: int
+    missed: int
+    errors_s: NDArray[np.float64]
+    """For each blink that was found, how late its first and its last frame are."""
+    confusion: NDArray[np.intp]
+    """Labelled frames: open, partial and closed, against those three and unknown."""
+
+    @property
+    def found(self) -> int:
+        return len(self.errors_s)
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.found / (2 * self.found + self.false + self.missed)
+
+    @property
+    def state_f1(self) -> NDArray[np.float64]:
+        counts = self.confusion
+        return 2 * counts.diagonal() / np.maximum(counts.sum(axis=1) + counts.sum(axis=0)[:3], 1)
+
+
+def score_blinks(clips: Sequence[LabelledClip], states: Sequence[NDArray[np.int8]]) -> BlinkScore:
+    """Any eyelid event touching the labelled span is a detection; a blink claims at most one."""
+    false = missed = 0
+    errors_s, confusion = [], np.zeros((3, 4), np.intp)
+    for clip, state in zip(clips, states, strict=True):
+        times, labelled = clip.signals.times, clip.states != EyeState.UNKNOWN
+        np.add.at(confusion, (clip.states[labelled], state[labelled]), 1)
+        found = find_blinks(Runs.of(state, times))
+        spans = zip(found.runs.first[found.first_run], found.runs.last[found.last_run], strict=True)
+        detections = [[first, last] for first, last in spans if labelled[first : last + 1].any()]
+        for first, last in clip.blinks:
+            match = next((d for d in detections if d[0] <= last and d[1] >= first), None)
+            if match is None:
+                missed += 1
+            else:
+                detections.remove(match)
+                errors_s.append(times.starts[match] - times.starts[[first, last]])
+        false += len(detections)
+    return BlinkScore(false, missed, np.reshape(errors_s, (-1, 2)), confusion)
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    with explained(path, "read"), path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def _labelled(
+    name: str, review: Path, clip: dict[str, str], blinks: list[dict[str, str]]
+) -> LabelledClip:
+    signals = load_signals(review)
+    assert signals is not None
+    states = np.full(len(signals.times), EyeState.UNKNOWN, np.int8)
+
+    def paint(first_s: str, last_s: str, state: EyeState) -> Span:
+        first, last = (signals.times.frame_at(float(s) + ROUNDING_S) for s in (first_s, last_s))
+        states[first : last + 1] = state
+        return first, last
+
+    paint(clip["labelled_from_s"], clip["labelled_to_s"], EyeState.OPEN)
+    spans = [paint(blink["first_s"], blink["last_s"], EyeState.PARTIAL) for blink in blinks]
+    for blink in blinks:
+        if blink["closed_first_s"]:
+            paint(blink["closed_first_s"], blink["closed_last_s"], EyeState.CLOSED)
+    return LabelledClip(name, review, signals, states, spans)
