@@ -41,3 +41,6 @@ def _attempt(path: Path, out: Path | None, quiet: bool) -> Summary | LidwatchErr
         return run(analyse_file(path, out), quiet)
     except LidwatchError as error:
         return error
+    except KeyboardInterrupt:
+        warn(path, ["Stopped. What was analysed is kept, and the same command resumes."])
+        raise

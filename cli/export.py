@@ -88,5 +88,6 @@ def command(
             for cut in plan.cuts:
                 click.echo(cut.path)
             click.echo(plan.index_path)
+            warn(clips, [f"{old.name} is from an earlier export." for old in plan.leftovers()])
             if not plan.cuts:
                 warn(review.name, ["There is no such event, so the index lists no clips."])

@@ -31,7 +31,7 @@ class StoredArrays:
         return name in self._file
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._file)
+        return map(str, self._file)
 
     def read(self, name: str, rows: slice = slice(None)) -> NDArray[Any]:
         # HDF5 can point into other files, which one from a stranger must not make us read.

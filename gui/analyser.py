@@ -52,6 +52,7 @@ class Analyser(QObject):
         self._task = self._tasks.start(title, self._loading(job))
         self._task.ended.connect(self._ended)
         self._task.succeeded.connect(lambda _: self._session.told.emit(done))
+        self._task.succeeded.connect(self._session.succeeded)
         self._task.cancelled.connect(lambda: self._session.told.emit("Stopped"))
         self._task.failed.connect(self._fail)
         self.changed.emit()

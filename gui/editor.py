@@ -77,6 +77,7 @@ class Editor:
         except LidwatchError as error:
             self._session.failed.emit(f"The edit was not made. {error}")
             return None
+        self._session.succeeded.emit()
         self._session.changed.emit()
         self._session.told.emit(done)
         return span

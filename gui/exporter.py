@@ -50,7 +50,13 @@ class Exporter:
         except LidwatchError as error:
             self._fail(error)
             return
-        self._write(counted(len(clips), "clip"), plan.paths, lambda: write_clips(plan, origin))
+
+        def write_all() -> Job[str]:
+            yield from write_clips(plan, origin)
+            earlier = len(plan.leftovers())
+            return f", which also holds {counted(earlier, 'earlier clip')}" if earlier else ""
+
+        self._write(counted(len(clips), "clip"), plan.paths, write_all)
 
     def _export_tables(self, tables: list[str], folder: Path) -> None:
         self._folder = folder
@@ -58,19 +64,23 @@ class Exporter:
         stem = self._session.recording.path.stem
         targets = {table: folder / f"{stem}-{table}.csv" for table in tables}
 
-        def write_all() -> Job[None]:
+        def write_all() -> Job[str]:
             for table, path in targets.items():
                 yield from TABLE_WRITERS[table](review, path)
+            return ""
 
         paths = [path for target in targets.values() for path in table_paths(target)]
         self._write(counted(len(tables), "table"), paths, write_all)
 
-    def _write(self, what: str, paths: Sequence[Path], job: Callable[[], Job[object]]) -> None:
+    def _write(self, what: str, paths: Sequence[Path], job: Callable[[], Job[str]]) -> None:
+        """The job returns what to add to the word that it has finished."""
         told, folder = self._session.told, self._folder
 
         def start() -> None:
             task = self._tasks.start(f"Exporting {what}", job())
-            task.succeeded.connect(lambda _: told.emit(f"Exported {what} to {folder}"))
+            task.lost_if_stopped = True
+            task.succeeded.connect(lambda note: told.emit(f"Exported {what} to {folder}{note}"))
+            task.succeeded.connect(self._session.succeeded)
             task.cancelled.connect(lambda: told.emit("Export cancelled; finished files are kept"))
             task.failed.connect(self._fail)
 

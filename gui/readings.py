@@ -47,7 +47,7 @@ def perclos(review: Review, frame: int) -> Reading:
     if np.isnan(value):
         needed = f"{MIN_USABLE_SHARE:.0%}" if usable < MIN_USABLE_SHARE else f"{MIN_USABLE_S:g} s"
         return _missing(review, frame, f"needs {needed} usable", usable)
-    window_s = review.definitions.perclos_window_s
+    window_s = min(review.definitions.perclos_window_s, round(review.times.ends[frame]))
     return Reading(f"{value:.1f}%", f"last {window_s:g} s\n{usable:.0%} usable")
 
 

@@ -18,6 +18,8 @@ class Session(QObject):
     range_changed = Signal()
     told = Signal(str)
     """A passing word on what just happened."""
+    succeeded = Signal()
+    """Something was written to disk, so an earlier failure is over."""
     failed = Signal(str)
     """Something asked for was not done; the text gives the cause."""
 

@@ -30,6 +30,8 @@ class Task(QObject):
         self.title = title
         self.progress = Progress(title, 0, 0)
         self.seconds_left: float | None = None
+        self.lost_if_stopped = False
+        """It cannot resume, so the analyst is asked before it is dropped."""
         self._job = job
         self._discard = discard
         self._results: list[Any] = []
@@ -115,6 +117,10 @@ class Tasks(QObject):
         self.changed.emit()
         task.start()
         return task
+
+    @property
+    def unresumable(self) -> Task | None:
+        return next((task for task in self.running if task.lost_if_stopped), None)
 
     def cancel_newest(self) -> None:
         self.running[-1].cancel()

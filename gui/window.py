@@ -1,5 +1,6 @@
 """The main window: menus, the status bar, and either the start page or a review's workspace."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
@@ -11,6 +12,7 @@ from .actions import ACTIONS, TOOLBAR
 from .bars import fill_menus, fill_toolbar
 from .dialogs import choosers
 from .dialogs.keys import KeySheet
+from .dialogs.messages import ask
 from .opening import NoPlaceForReview, Opened, draw_demo, open_review
 from .panels.progress import TaskRow
 from .panels.start import StartPage
@@ -75,10 +77,10 @@ class MainWindow(QMainWindow):
         task.cancelled.connect(self.close_review)
 
     def choose_recording(self) -> None:
-        choosers.choose_recording(self, self.open)
+        choosers.choose_recording(self, self._open_instead)
 
     def choose_review(self) -> None:
-        choosers.choose_folder(self, "Open a review folder", self.open)
+        choosers.choose_folder(self, "Open a review folder", self._open_instead)
 
     def show_keys(self) -> None:
         KeySheet(self).open()
@@ -97,9 +99,28 @@ class MainWindow(QMainWindow):
         self.start_page.show_choices()
         self._enable_actions()
 
+    def leave(self, then: Callable[[], object] = lambda: None) -> None:
+        """Close the review and go on, after asking if that would drop unfinished work."""
+
+        def go() -> None:
+            self.close_review()
+            then()
+
+        if task := self.tasks.unresumable:
+            ask(self, "Stop?", f"{task.title} has not finished. Stop it?", "Stop", go)
+        else:
+            go()
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.close_review()
-        super().closeEvent(event)
+        if self.tasks.unresumable:
+            event.ignore()
+            self.leave(self.close)
+        else:
+            self.close_review()
+            super().closeEvent(event)
+
+    def _open_instead(self, path: Path) -> None:
+        self.leave(lambda: self.open(path))
 
     def _enter(self, opened: Opened) -> None:
         review, recording = opened

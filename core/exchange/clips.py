@@ -52,6 +52,12 @@ class ClipPlan:
         """Every file that `write_clips` writes: the clips, the index and its origin."""
         return [*(cut.path for cut in self.cuts), *table_paths(self.index_path)]
 
+    def leftovers(self) -> list[Path]:
+        """This recording's clips from earlier exports, which the new index will not list."""
+        prefix, planned = self.index_path.name.removesuffix("clips.csv"), set(self.paths)
+        clips = self.index_path.parent.glob("*.mp4")
+        return sorted(c for c in clips if c.name.startswith(prefix) and c not in planned)
+
 
 def plan_clips(
     recording: Recording,
@@ -85,6 +91,9 @@ def plan_clips(
         taken.add(name.casefold())
         cuts.append(Cut(clip, first, last, folder / f"{name}.mp4"))
     plan = ClipPlan(recording, tuple(cuts), folder / f"{prefix}_clips.csv", lead_in_s, lead_out_s)
+    with explained(folder, "write"):
+        if folder.is_file():
+            raise LidwatchError(f"{folder}: cannot write clips there: it is a file, not a folder")
     for path in plan.paths:
         with explained(path, "write"):
             if path.exists() and path.samefile(source):
@@ -93,7 +102,7 @@ def plan_clips(
 
 
 def write_clips(plan: ClipPlan, origin: Mapping[str, object]) -> Job[list[Path]]:
-    """Overwrites `plan.paths`. If it is stopped, the clips that were finished stay."""
+    """Overwrites `plan.paths`. If it is stopped, finished clips stay, with no index."""
     recording, times = plan.recording, plan.recording.times
     done, total = 0, sum(cut.last - cut.first + 1 for cut in plan.cuts)
     with recording.reader() as reader:
@@ -104,6 +113,10 @@ def write_clips(plan: ClipPlan, origin: Mapping[str, object]) -> Job[list[Path]]
                     yield Progress("Exporting clips", done, total)
                     writer.write(reader.frame(frame), times.starts[frame], times.durations[frame])
                     done += 1
+                # An earlier index would describe a clip that is about to be replaced.
+                for stale in table_paths(plan.index_path):
+                    with explained(stale, "replace"):
+                        stale.unlink(missing_ok=True)
     rows = (
         (
             cut.path.name,

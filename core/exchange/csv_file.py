@@ -26,13 +26,13 @@ def write_table(
     """None is an empty cell. Neither file is replaced unless both could be written."""
     _, origin_path = table_paths(path)
     with replacing(path) as draft:
-        with draft.open("w", encoding="utf-8", newline="") as file:
+        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
             table = csv.writer(file)
             table.writerow(header)
             table.writerows(map(as_cell, row) for row in rows)
         with replacing(origin_path) as origin_draft:
             text = json.dumps(origin, indent=2, ensure_ascii=False)
-            origin_draft.write_text(f"{text}\n", encoding="utf-8")
+            origin_draft.write_text(f"{text}\n", encoding="utf-8", errors="backslashreplace")
 
 
 def as_cell(value: object) -> object:

@@ -31,7 +31,7 @@ class Evidence:
 
     @cached_property
     def seen(self) -> Mask:
-        return self.signals.visible.any(axis=1)
+        return np.logical_or(*self.signals.visible.T)
 
     @cached_property
     def relative_ear(self) -> Series:

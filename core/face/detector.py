@@ -2,10 +2,9 @@
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from .net import FaceNet
-from .square import Picture, Square, tilt
+from .square import Picture, Points, Square, tilt
 
 NEAR_MODEL = "mediapipe/face_detection_short_range.tflite"
 FAR_MODEL = "mediapipe/face_detection_full_range_sparse.tflite"
@@ -43,6 +42,6 @@ class FaceDetector:
         return [face for _, face in sorted(found, reverse=True)]
 
 
-def _anchors(cells: int, per_cell: int) -> NDArray[np.float32]:
+def _anchors(cells: int, per_cell: int) -> Points:
     steps = (np.arange(cells, dtype=np.float32) + 0.5) / cells - 0.5
     return np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2).repeat(per_cell, axis=0)

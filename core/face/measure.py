@@ -44,7 +44,8 @@ class FaceMeter:
         eyes, lids = [], []
         for eye, mirrored in zip(mesh.eyes, (False, True), strict=True):
             lids.append(self._lid_net.fit(picture, eye, mirrored))
-            eyes.append(Square(*lids[-1].centre.tolist(), eye.side, eye.roll))
+            x, y = lids[-1].centre.tolist()
+            eyes.append(eye._replace(x=x, y=y))
         seen = self._eye_net(np.stack([eye_patch(picture, eye) for eye in eyes]))
         head_pose = mesh.head_pose
         in_view = _facing(float(head_pose[1])) * [_in_frame(eye, picture) for eye in eyes]

@@ -101,7 +101,7 @@ def faces_in(picture: Picture, detector: FaceDetector, mesh_net: MeshNet) -> lis
 
 
 def _place(meshes: Iterable[Mesh]) -> Square:
-    return Square(*np.median([mesh.square for mesh in meshes], axis=0).tolist())
+    return Square(*np.median(np.array([mesh.square for mesh in meshes]), axis=0).tolist())
 
 
 def _misfit(face: Square, seat: Square) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Picture = NDArray[np.uint8]
-Points = NDArray[np.float32]
+Points = NDArray[np.floating]
 
 
 class Square(NamedTuple):
@@ -24,7 +24,7 @@ class Square(NamedTuple):
     def distance(self, other: "Square") -> float:
         return math.hypot(self.x - other.x, self.y - other.y)
 
-    def to_picture(self, points: Points) -> Points:
+    def to_picture(self, points: Points) -> NDArray[np.float32]:
         """Place points given in sides from the square's centre."""
         return (points @ self._axes() + (self.x, self.y)).astype(np.float32)
 

@@ -194,6 +194,10 @@ class Review(Snapshot):
             raise LidwatchError(f"{self.name}: no event is chosen")
         for event in chosen:
             self._span(event.start_frame, event.end_frame)
+            if not self.signals.complete and event.end_frame + 1 == self.signals.analysed:
+                raise LidwatchError(
+                    f"{self.name}: the analysis has not reached the end of this {event.kind.label}"
+                )
         return chosen
 
     def _take_lock(self) -> str | None:

@@ -34,8 +34,8 @@ def measure_frames(recording: Recording, table: SignalTable) -> Generator[None, 
     meter, starts = FaceMeter(), recording.times.starts
     meter.tracker.seats = Seats.from_json(table.origin["seats"])
     faces = table.columns["face"][: table.analysed]
-    for last in np.flatnonzero(np.isfinite(faces[:, 0]))[-1:]:
-        meter.tracker.remember(Square(*faces[last].tolist()), starts[last])
+    for last in np.flatnonzero(np.isfinite(faces[:, 0]))[-1:].tolist():
+        meter.tracker.remember(Square(*faces[last].tolist()), starts.item(last))
     with recording.reader(grey=True) as reader:
         for frame, picture in enumerate(reader.frames(table.analysed), table.analysed):
             if measurement := meter.measure(picture, starts[frame]):

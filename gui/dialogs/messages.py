@@ -18,9 +18,14 @@ def ask_to_replace(parent: QWidget, paths: Sequence[Path], replace: Callable[[],
     if more := len(paths) - len(names):
         names.append(f"and {more} more")
     question = f"Replace {counted(len(paths), 'file')} in {paths[0].parent}?"
-    box = _box(parent, "Replace files?", "\n".join([question, "", *names]))
-    button = box.addButton("Replace", QMessageBox.ButtonRole.DestructiveRole)
-    button.clicked.connect(lambda: replace())
+    ask(parent, "Replace files?", "\n".join([question, "", *names]), "Replace", replace)
+
+
+def ask(parent: QWidget, title: str, question: str, verb: str, do: Callable[[], object]) -> None:
+    """A question whose safe answer, Cancel, is the default."""
+    box = _box(parent, title, question)
+    button = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
+    button.clicked.connect(lambda: do())
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.open()
 

@@ -44,6 +44,8 @@ class NoticeBar(QWidget):
         layout.addWidget(self.failure)
 
         session.failed.connect(self.failure.say)
+        # A failure stays up until the analyst does something that works.
+        session.succeeded.connect(lambda: self.failure.say(""))
         session.changed.connect(self._refresh)
         analyser.changed.connect(self._refresh)
         self._refresh()

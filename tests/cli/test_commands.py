@@ -77,6 +77,12 @@ def test_clips_of_other_kinds_and_of_ranges(video, tmp_path):
     assert [row["kind"] for row in rows(next(tmp_path.glob("b/*.csv")))] == ["blink"]
 
 
+def test_clips_left_from_an_earlier_export_are_named(video, tmp_path):
+    lidwatch("export", video, "--clips", tmp_path)
+    result = lidwatch("export", video, "--clips", tmp_path, "--kind", "blink", "--overwrite")
+    assert "microsleep.mp4 is from an earlier export" in result.stderr
+
+
 def test_a_rejection_survives_analyze_and_rerun_and_gives_no_clip(video, tmp_path):
     with Review.open(Path(f"{video}.lidwatch")) as review:
         review.reject([review.events[1]])

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from reviews import letters, listed, recording_at, rerun, review_of, steady
+from reviews import analysed, letters, listed, recording_at, rerun, review_of, steady
 
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.events.definitions import Definitions
@@ -138,3 +138,10 @@ def test_frames_outside_the_recording_are_refused(tmp_path, span):
     with pytest.raises(LidwatchError, match="not a range within 0 to 19"):
         review.add_blink(*span)
     assert review.history() == []
+
+
+def test_a_closure_that_is_still_being_analysed_takes_no_verdict(tmp_path):
+    with review_of(tmp_path, "..CCCC????") as review:
+        review.adopt(analysed(review.times, analysed=6), review.model)
+        with pytest.raises(LidwatchError, match="has not reached the end of this blink"):
+            review.confirm(review.events)

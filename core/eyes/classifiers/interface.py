@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ...signals.series import Series
 from ..evidence import Evidence
 
-Probabilities = NDArray[np.float64]
+Probabilities = NDArray[np.floating]
 """A row for each frame: open, partial and closed. Rows where no eye is seen are ignored."""
 
 

@@ -12,7 +12,7 @@ from ...face.square import Picture, Square
 
 SIZE = 48
 MIDDLE = SIZE / 2
-Patch = NDArray[np.float32]
+Patch = NDArray[np.floating]
 ROWS, COLUMNS = np.mgrid[:SIZE, :SIZE].astype(np.float32)
 
 
@@ -110,7 +110,7 @@ class Painter:
     def erase(self, patch: Patch) -> Patch:
         """Leave bare skin, so that seeing no iris is not enough to call an eye closed."""
         mask = np.minimum(2.5 * self._blob(MIDDLE, MIDDLE, 22, self.between(10, 14)), 1)
-        return _blend(patch, cv2.GaussianBlur(patch, (0, 0), self.between(8, 14)), mask)
+        return _blend(patch, np.asarray(cv2.GaussianBlur(patch, (0, 0), self.between(8, 14))), mask)
 
     def hand(self, patch: Patch) -> Patch:
         """Fingers side by side across the eye."""
@@ -206,5 +206,5 @@ class Painter:
         return np.exp(-0.7 * ((across / width) ** 2 + (down / height) ** 2) ** 1.5)
 
 
-def _blend(under: Patch, over: NDArray[np.floating] | np.floating | float, mask: Patch) -> Patch:
+def _blend(under: Patch, over: Patch | np.floating | float, mask: Patch) -> Patch:
     return (under + (over - under) * mask).astype(np.float32)
