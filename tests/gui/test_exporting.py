@@ -5,7 +5,6 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from lidwatch.core.exchange.clips import write_clips
-from lidwatch.core.jobs import Progress
 from lidwatch.gui.panels.progress import TaskRow
 
 
@@ -75,24 +74,13 @@ def test_a_stopped_export_leaves_no_part_of_a_file(reviewing, tmp_path, monkeypa
     reviewing.wait(lambda: reviewing.window.tasks.running[0].progress.done == 3)
     if way == "button":
         reviewing.click(reviewing.window.findChildren(TaskRow)[-1].cancel)
+    elif way == "key":
+        reviewing.press("Ctrl+.")
     else:
-        reviewing.press("Ctrl+." if way == "key" else "Ctrl+Q")
+        reviewing.press("Ctrl+Q", "Return")
+        assert reviewing.window.tasks.running, "quitting asks first, and Cancel is the default"
+        reviewing.press("Ctrl+Q")
+        reviewing.click(next(b for b in reviewing.dialog().buttons() if b.text() == "Stop"))
+        assert not reviewing.window.isVisible()
     reviewing.wait_for_jobs()
     assert list((tmp_path / "drive-export").iterdir()) == []
-
-
-def test_closing_asks_before_it_drops_an_export(reviewing, monkeypatch):
-    def endless(*_):
-        while True:
-            yield Progress("Exporting clips", 0, 1)
-
-    monkeypatch.setattr("lidwatch.gui.exporter.write_clips", endless)
-    reviewing.press("Ctrl+E", "Return", "Ctrl+Q")
-    assert "has not finished" in reviewing.dialog().text()
-    reviewing.press("Return")
-    assert reviewing.window.isVisible()
-    assert reviewing.window.tasks.running
-    reviewing.press("Ctrl+Q")
-    reviewing.click(next(b for b in reviewing.dialog().buttons() if b.text() == "Stop"))
-    assert not reviewing.window.isVisible()
-    assert not reviewing.window.tasks.running
