@@ -48,6 +48,8 @@ class Signals:
     """The gap between the lips over the distance between the eyes."""
     origin: dict[str, Any] = field(default_factory=dict)
     """The models that measured the signals, fit for JSON."""
+    embedding: NDArray[np.float16] | None = None
+    """The eye net's features of each eye. They are bulky, so they are loaded only to classify."""
 
     @classmethod
     def unmeasured(cls, times: FrameTimes) -> "Signals":

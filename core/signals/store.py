@@ -56,8 +56,8 @@ class SignalTable:
 
     @property
     def signals(self) -> Signals:
-        light = {name: self.columns[name] for name in SHAPES}
-        return Signals(self.times, self.analysed, origin=self.origin, **light)
+        columns = {name: self.columns[name] for name in (*SHAPES, "embedding")}
+        return Signals(self.times, self.analysed, origin=self.origin, **columns)
 
     def set_geometry(self, frame: int, geometry: FaceGeometry) -> None:
         centres = geometry.eyes[:, :2]
@@ -71,8 +71,8 @@ class SignalTable:
         FORMAT.write(folder / SIGNALS_FILE, {"time_s": self.times.starts, **measured}, self.origin)
 
 
-def load_signals(folder: Path) -> Signals | None:
-    """The signals without the bulky geometry and embeddings."""
+def load_signals(folder: Path, embedding: bool = False) -> Signals | None:
+    """The signals without the bulky geometry and, unless it is asked for, the embedding."""
     if not (folder / SIGNALS_FILE).exists():
         return None
     with FORMAT.reading(folder / SIGNALS_FILE) as stored:
@@ -80,7 +80,11 @@ def load_signals(folder: Path) -> Signals | None:
         signals = replace(Signals.unmeasured(times), analysed=analysed, origin=stored.about)
         for name in SHAPES:
             getattr(signals, name)[:analysed] = stored.read(name)
-        return signals
+        if not embedding:
+            return signals
+        features = np.full((len(times), 2, EMBEDDING_SIZE), np.nan, np.float16)
+        features[:analysed] = stored.read("embedding")
+        return replace(signals, embedding=features)
 
 
 class GeometryReader:

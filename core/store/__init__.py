@@ -1,0 +1,1 @@
+"""Trained models as data: their file, their card, and the store that keeps them."""
