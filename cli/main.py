@@ -1,24 +1,16 @@
 """The `lidwatch` command. Each subcommand is imported only when it is asked for."""
 
-from importlib import import_module
 from typing import Any
 
 import click
 
 from ..core.errors import LidwatchError
+from .on_demand import OnDemand
 
-COMMANDS = "open", "demo", "analyze", "rerun", "export", "train"
+COMMANDS = "open", "demo", "analyze", "rerun", "export", "train", "evaluate"
 
 
-class Lidwatch(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        return import_module(f".{cmd_name}", __package__).command
-
+class Lidwatch(OnDemand):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         named = args and args[0] in (*COMMANDS, "-h", "--help", "--version")
         return super().parse_args(ctx, args if named else ["open", *args])
@@ -32,6 +24,8 @@ class Lidwatch(click.Group):
 
 @click.group(
     cls=Lidwatch,
+    package=__package__,
+    names=COMMANDS,
     subcommand_metavar="[PATH | COMMAND ...]",
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

@@ -1,28 +1,23 @@
-"""`lidwatch train`"""
+"""`lidwatch train eye-net`"""
 
 from pathlib import Path
 
 import click
 
-from ..core.errors import LidwatchError
-from .terminal import PATH, ask_before_replacing, overwrite_option, run
+from ...core.errors import LidwatchError
+from ..terminal import PATH, ask_before_replacing, overwrite_option, run
 
 
-@click.group("train")
-def command() -> None:
-    """Fit a model."""
-
-
-@command.command("eye-net")
+@click.command("eye-net")
 @click.argument("data", type=PATH)
 @click.option("--out", type=PATH, metavar="FILE", required=True, help="The ONNX file to write.")
 @click.option("--steps", type=click.IntRange(20), default=5000, help="Batches to learn from.")
 @click.option("--seed", type=click.IntRange(0), default=0)
 @overwrite_option
-def eye_net(data: Path, out: Path, steps: int, seed: int, overwrite: bool) -> None:
+def command(data: Path, out: Path, steps: int, seed: int, overwrite: bool) -> None:
     """Rebuild the eye net from the public data in the folder DATA."""
     try:
-        from ..core.training.eye_net.fit import fit_eye_net
+        from ...core.training.eye_net.fit import fit_eye_net
     except ModuleNotFoundError as error:
         raise LidwatchError(f"{error.name} is missing: install Lidwatch's train extra") from error
     ask_before_replacing([out], overwrite)
