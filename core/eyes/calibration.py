@@ -1,7 +1,7 @@
 """What this driver's open eyes measure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from .states import Span
 
 LOOKS_OPEN = 1.0
 """Frames with a higher closed score are never taken for the open eye, however many there are."""
+MEASURES_OPEN = 0.6
+"""Without pictures, nor are frames below this share of the eye's widest seconds."""
 USUAL_POSE = 15
 """Degrees of turn within which EAR is comparable."""
 BLOCK_S = 10
@@ -30,18 +32,30 @@ class OpenEyes:
     """Per frame and eye, since light and reflections move it while the lids stay put."""
     pitch: Series
     yaw: Series
+    gaze_right: Series
     gaze_up: Series
     """Where the head and the eyes usually point, per frame."""
 
 
+def visible_eyes(signals: Signals) -> Mask:
+    """`signals.visible`, which takes a missing head pose for a lost face, also without any pose."""
+    if not signals.face_found.any():
+        signals = replace(signals, head_pose=np.zeros_like(signals.head_pose))
+    return signals.visible & np.isfinite(signals.ear_per_eye)
+
+
 def calibrate(signals: Signals, fully_open: Sequence[Span] = ()) -> OpenEyes:
     """`fully_open` are frames that the analyst vouches for; they override the estimate."""
-    times = signals.times
-    looks_open = signals.visible & (np.nan_to_num(signals.closed_score) < LOOKS_OPEN)
+    times, visible = signals.times, visible_eyes(signals)
+    if np.isnan(signals.closed_score).all():
+        ears_seen = np.where(visible, signals.ear_per_eye, np.nan)
+        looks_open = np.column_stack([_measures_open(ear, times) for ear in ears_seen.T])
+    else:
+        looks_open = visible & (np.nan_to_num(signals.closed_score) < LOOKS_OPEN)
     looking = looks_open.any(axis=1) if looks_open.any() else signals.face_found
-    pitch, yaw, gaze_up = (
+    pitch, yaw, gaze_right, gaze_up = (
         baseline(np.where(looking, angle, np.nan), times, 3 * BLOCK_S, 0.5)
-        for angle in (*signals.head_pose.T[:2], signals.gaze[:, 1])
+        for angle in (*signals.head_pose.T[:2], *signals.gaze.T)
     )
     ahead = np.hypot(signals.head_pose[:, 0] - pitch, signals.head_pose[:, 1] - yaw) < USUAL_POSE
     marked = np.zeros(len(times), bool)
@@ -53,16 +67,20 @@ def calibrate(signals: Signals, fully_open: Sequence[Span] = ()) -> OpenEyes:
         ear, score = signals.ear_per_eye[:, eye], signals.closed_score[:, eye]
         level = baseline(np.where(looks_open[:, eye], score, np.nan), times, BLOCK_S, 0.3)
         level = np.minimum(np.nan_to_num(level, nan=TYPICAL_SCORE), HIGHEST_OPEN_SCORE)
-        if (vouched := marked & signals.visible[:, eye]).any():
+        if (vouched := marked & visible[:, eye]).any():
             ears.append(np.median(ear[vouched]))
             level = np.maximum(level, np.median(score[vouched]))
         else:
             usual = looks_open[:, eye] & ahead
             ears.append(_widest(ear, usual if usual.any() else looks_open[:, eye], times))
         scores.append(level)
-    return OpenEyes(
-        np.array(ears, np.float32), np.column_stack(scores).astype(np.float32), pitch, yaw, gaze_up
-    )
+    open_score = np.column_stack(scores).astype(np.float32)
+    return OpenEyes(np.array(ears, np.float32), open_score, pitch, yaw, gaze_right, gaze_up)
+
+
+def _measures_open(ear: Series, times: FrameTimes) -> Mask:
+    _, seconds = block_quantiles(ear, times, 1, 0.5)
+    return ear > MEASURES_OPEN * (np.quantile(seconds, 0.98) if len(seconds) else np.inf)
 
 
 def _widest(ear: Series, chosen: Mask, times: FrameTimes) -> float:

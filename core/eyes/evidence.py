@@ -8,11 +8,12 @@ import numpy as np
 from ..signals.series import Mask, Series, moving_mean
 from ..signals.signals import Signals
 from ..video.times import FrameTimes
-from .calibration import OpenEyes
+from .calibration import OpenEyes, visible_eyes
 
 SHUT_SCORE = 4.5
 SHUT_EAR = 0.35
 """The share of the open EAR that the lid model still gives a shut eye."""
+DEEPEST_FRAMES = 0.005
 APPEARANCE_WEIGHT = 0.6
 STEADY_S = 0.02
 """Frames this close together are averaged, which only happens from 50 fps up."""
@@ -30,22 +31,35 @@ class Evidence:
         return self.signals.times
 
     @cached_property
+    def visible(self) -> Mask:
+        return visible_eyes(self.signals)
+
+    @cached_property
     def seen(self) -> Mask:
-        return np.logical_or(*self.signals.visible.T)
+        return np.logical_or(*self.visible.T)
 
     @cached_property
     def relative_ear(self) -> Series:
-        return np.where(self.signals.visible, self.signals.ear_per_eye / self.open_eyes.ear, np.nan)
+        return np.where(self.visible, self.signals.ear_per_eye / self.open_eyes.ear, np.nan)
+
+    @cached_property
+    def shut_ear(self) -> float:
+        """The relative EAR of a shut eye. Another tool's may be lower, down to 0."""
+        if not (self.seen.any() and np.isnan(self.signals.closed_score).all()):
+            return SHUT_EAR
+        return float(np.clip(np.nanquantile(self.relative_ear, DEEPEST_FRAMES), 0, SHUT_EAR))
 
     @cached_property
     def closure_by_lids(self) -> Series:
-        return np.clip((1 - self.relative_ear) / (1 - SHUT_EAR), 0, 1)
+        return np.clip((1 - self.relative_ear) / (1 - self.shut_ear), 0, 1)
 
     @cached_property
     def closure_by_appearance(self) -> Series:
+        """Where there was no picture to judge, the lids stand in."""
         rest = self.open_eyes.closed_score
         closure = (self.signals.closed_score - rest) / np.maximum(SHUT_SCORE - rest, 2)
-        return np.where(self.signals.visible, np.clip(closure, 0, 1.2), np.nan)
+        closure = np.where(np.isnan(closure), self.closure_by_lids, closure)
+        return np.where(self.visible, np.clip(closure, 0, 1.2), np.nan)
 
     @cached_property
     def closure(self) -> Series:
@@ -74,11 +88,15 @@ class Evidence:
         return self.signals.head_pose[:, 1] - self.open_eyes.yaw
 
     @cached_property
+    def gaze_right(self) -> Series:
+        return self.signals.gaze[:, 0] - self.open_eyes.gaze_right
+
+    @cached_property
     def gaze_up(self) -> Series:
         return self.signals.gaze[:, 1] - self.open_eyes.gaze_up
 
     def of_both(self, per_eye: Series) -> Series:
         """The mean over the visible eyes, leaning on the one that is better seen."""
-        weights = np.where(self.signals.visible, self.signals.visibility**2, 0)
+        weights = np.where(self.visible, self.signals.visibility**2, 0)
         with np.errstate(invalid="ignore"):
             return np.nansum(per_eye * weights, axis=1) / weights.sum(axis=1)
