@@ -1,0 +1,1 @@
+"""Learning from what reviewers corrected and confirmed."""
