@@ -1,0 +1,116 @@
+"""Grey values, local binary patterns, Gabor magnitudes and histograms of oriented gradients."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .patch import PIXELS, SIZE, Patches, in_batches
+
+Features = NDArray[np.float32]
+
+NEIGHBOURS = (0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0)
+LBP_BLOCK, LBP_BINS = 6, 59
+GABOR_SCALES, GABOR_ORIENTATIONS, GABOR_STRIDE = 5, 8, 4
+GABOR_SIGMA = np.pi
+"""Half of what is usual for whole faces, whose coarser wavelets would overflow the patch."""
+HOG_CELL, HOG_BINS, HOG_CLIP = 4, 9, 0.2
+
+
+def grey(patches: Patches) -> Features:
+    return patches.reshape(-1, PIXELS) / np.float32(255)
+
+
+def lbp(patches: Patches) -> Features:
+    """The square roots of each block's histogram, so that distances are Hellinger's."""
+    padded = np.pad(patches, ((0, 0), (1, 1), (1, 1)), mode="edge")
+    codes = np.zeros(patches.shape, np.uint8)
+    for bit, (y, x) in enumerate(NEIGHBOURS):
+        codes |= (padded[:, y : y + SIZE, x : x + SIZE] >= patches).view(np.uint8) << bit
+    counts = _histograms(_uniform_bins()[codes], None, LBP_BLOCK, LBP_BINS)
+    return np.sqrt(counts.reshape(len(patches), -1)) / LBP_BLOCK
+
+
+def gabor(patches: Patches) -> Features:
+    """Ordered by scale, orientation, row and column, and of unit length."""
+    pixels = patches.reshape(-1, PIXELS).astype(np.float32)
+    responses = (pixels - pixels.mean(axis=1, keepdims=True)) @ _gabor_bank()
+    return _unit(np.abs(responses.view(np.complex64)))
+
+
+def hog(patches: Patches) -> Features:
+    """Unsigned gradients, in overlapping blocks of 2x2 cells with the L2-Hys norm."""
+    down, across = np.gradient(patches.astype(np.float32), axis=(1, 2))
+    strength = np.sqrt(down * down + across * across)
+    direction = np.arctan2(down, across) * np.float32(HOG_BINS / np.pi) + 2 * HOG_BINS
+    lower = direction.astype(np.uint8)
+    upper_vote = strength * (direction - lower)
+    cells = _histograms(lower % HOG_BINS, strength - upper_vote, HOG_CELL, HOG_BINS)
+    cells += _histograms((lower + 1) % HOG_BINS, upper_vote, HOG_CELL, HOG_BINS)
+    corners = cells[:, :-1, :-1], cells[:, :-1, 1:], cells[:, 1:, :-1], cells[:, 1:, 1:]
+    blocks = _unit(np.minimum(_unit(np.concatenate(corners, axis=-1)), HOG_CLIP))
+    return blocks.reshape(len(patches), -1)
+
+
+EXTRACTORS: dict[str, Callable[[Patches], Features]] = {
+    "Grey": grey,
+    "LBP": lbp,
+    "Gabor": gabor,
+    "HOG": hog,
+}
+FUSED = "LBP", "Gabor", "HOG"
+
+
+def describe(patches: Patches, feature: str) -> Features:
+    return in_batches(EXTRACTORS[feature], patches)
+
+
+def squared_distances(some: Features, others: Features) -> Features:
+    distances = some @ others.T
+    distances *= -2
+    distances += np.einsum("ij,ij->i", some, some)[:, None]
+    distances += np.einsum("ij,ij->i", others, others)
+    return np.maximum(distances, 0, out=distances)
+
+
+def _unit(vectors: Features) -> Features:
+    return vectors / np.sqrt(np.einsum("...i,...i->...", vectors, vectors) + 1e-6)[..., None]
+
+
+def _histograms(bin_of: Patches, votes: Features | None, cell: int, bins: int) -> Features:
+    """Indexed by patch, row of cells, column of cells and bin."""
+    count, side = len(bin_of), SIZE // cell
+    line = np.arange(SIZE) // cell
+    cell_of = (np.arange(count)[:, None, None] * side + line[:, None]) * side + line
+    weights = None if votes is None else votes.ravel()
+    sums = np.bincount((cell_of * bins + bin_of).ravel(), weights, count * side * side * bins)
+    return sums.reshape(count, side, side, bins).astype(np.float32)
+
+
+@cache
+def _uniform_bins() -> NDArray[np.uint8]:
+    """A bin for each pattern that changes at most twice round the circle, and one for the rest."""
+    codes = np.arange(256, dtype=np.uint8)
+    uniform = np.bitwise_count(codes ^ (codes >> 1 | codes << 7)) <= 2
+    return np.where(uniform, uniform.cumsum() - 1, LBP_BINS - 1).astype(np.uint8)
+
+
+@cache
+def _gabor_bank() -> Features:
+    """Every wavelet at every sampled place, as a real and an imaginary column.
+
+    One product with it gives just the responses that downsampling would keep.
+    """
+    scale, orientation, row, column, y, x = np.ix_(
+        np.arange(GABOR_SCALES),
+        np.arange(GABOR_ORIENTATIONS) * np.pi / GABOR_ORIENTATIONS,
+        *[np.arange((GABOR_STRIDE - 1) / 2, SIZE, GABOR_STRIDE)] * 2,
+        *[np.arange(SIZE)] * 2,
+    )
+    frequency, down, across = np.pi / 2 / np.sqrt(2) ** scale, y - row, x - column
+    sharpness = (frequency / GABOR_SIGMA) ** 2
+    envelope = sharpness * np.exp(-sharpness * (down**2 + across**2) / 2)
+    wave = np.exp(1j * frequency * (across * np.cos(orientation) + down * np.sin(orientation)))
+    wavelets = envelope * (wave - np.exp(-(GABOR_SIGMA**2) / 2))
+    return np.ascontiguousarray(wavelets.reshape(-1, PIXELS).T, np.complex64).view(np.float32)
