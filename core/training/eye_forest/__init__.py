@@ -1,0 +1,1 @@
+"""Fitting and studying the eye-state forest."""

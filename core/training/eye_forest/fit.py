@@ -1,0 +1,94 @@
+"""Labelled windows, their balancing, and the forest that is fitted to them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.ensemble import RandomForestClassifier
+
+from ...eyes.calibration import calibrate
+from ...eyes.classifiers.forest import EyeForest, Window
+from ...eyes.evidence import Evidence
+from ...eyes.states import EyeState
+from ...store.trees import Trees
+from ..blink_set import LabelledClip
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Setup:
+    window: Window
+    forest: dict[str, Any]
+    """Arguments of scikit-learn's forest."""
+
+    def __str__(self) -> str:
+        window, forest = self.window, (f"{name} {value}" for name, value in self.forest.items())
+        return (
+            f"a window of {window.length} ({window.ahead} ahead) of {', '.join(window.features)};"
+            f" {', '.join(forest)}"
+        )
+
+
+PUBLISHED = Setup(Window(), {"n_estimators": 20, "max_depth": 17, "bootstrap": False})
+SHIPPED = Setup(
+    Window(6, ahead=2),
+    {
+        "n_estimators": 13,
+        "max_depth": 90,
+        "min_samples_split": 14,
+        "min_samples_leaf": 9,
+        "max_features": "sqrt",
+        "bootstrap": False,
+    },
+)
+"""The best of 30 trials of up to 40 trees on the ZJU videos, from seed 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """A row for each labelled frame in which an eye is seen, in the order of clips and of time."""
+
+    windows: NDArray[np.float32]
+    states: NDArray[np.int8]
+    people: NDArray[np.str_]
+
+
+class Labelled:
+    """Clips whose evidence is worked out once, however many windows are tried on it."""
+
+    def __init__(self, clips: Sequence[LabelledClip]) -> None:
+        self.clips = clips
+        self.people = sorted({clip.person for clip in clips})
+        self._evidence = [Evidence(clip.signals, calibrate(clip.signals)) for clip in clips]
+
+    def examples(self, window: Window) -> Examples:
+        parts = []
+        for clip, evidence in zip(self.clips, self._evidence, strict=True):
+            states = clip.states[evidence.seen]
+            known = states != EyeState.UNKNOWN
+            people = np.full(known.sum(), clip.person)
+            parts.append((window.read(evidence)[known], states[known], people))
+        return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def has_every_state(states: NDArray[np.int8]) -> bool:
+    return bool(np.bincount(states, minlength=3).all())
+
+
+def balanced(states: NDArray[np.int8], random: np.random.Generator) -> Rows:
+    """Algorithm 1: top up the rarer of partial and closed, and draw as many open windows."""
+    opened, *lowered = (np.flatnonzero(states == state) for state in range(3))
+    size = max(map(len, lowered))
+    topped_up = [np.append(rows, random.choice(rows, size - len(rows))) for rows in lowered]
+    return np.concatenate([random.choice(opened, size, replace=len(opened) < size), *topped_up])
+
+
+def fit(examples: Examples, rows: Rows, setup: Setup, seed: int) -> EyeForest:
+    """Balancing comes after the split, so no copy of a tested window is ever learned from."""
+    rows = rows[balanced(examples.states[rows], np.random.default_rng(seed))]
+    forest = RandomForestClassifier(**setup.forest, random_state=seed)
+    forest.fit(examples.windows[rows], examples.states[rows])
+    return EyeForest(setup.window, Trees.of(forest), {"name": EyeForest.KIND})
