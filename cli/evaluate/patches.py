@@ -1,0 +1,45 @@
+"""`lidwatch evaluate patches`"""
+
+from pathlib import Path
+
+import click
+
+from ...core.errors import explained
+from ..terminal import PATH, ask_before_replacing, overwrite_option, run
+
+
+@click.command("patches")
+@click.argument("source", type=PATH, metavar="INPUT")
+@click.option("--out", type=PATH, metavar="DIR", required=True, help="For tables and ROC curves.")
+@click.option(
+    "--rounds", type=click.IntRange(2, 20_000), default=2000, show_default=True, help="Of AdaBoost."
+)
+@click.option(
+    "--candidates",
+    "percents",
+    type=click.IntRange(1, 100),
+    metavar="PERCENT",
+    multiple=True,
+    default=(1, 10),
+    show_default=True,
+    help="The share of pixel pairs that AdaBoost tries in a round. Repeat it for more runs.",
+)
+@overwrite_option
+def command(
+    source: Path, out: Path, rounds: int, percents: tuple[int, ...], overwrite: bool
+) -> None:
+    """Compare the patch classifiers of Liu, Tan and Chen.
+
+    INPUT is an .npz file with images and is_open (and optionally is_test and group), or a folder
+    with pictures in open/ and closed/, optionally under train/ and test/.
+    """
+    from ...core.training.patches.patch_set import load_split
+    from ...core.training.patches.report import report_paths, write_report
+    from ...core.training.patches.study import run_study
+
+    split = load_split(source)
+    ask_before_replacing(report_paths(out), overwrite)
+    with explained(out, "write"):
+        out.mkdir(parents=True, exist_ok=True)
+    study = run(run_study(split, rounds, sorted(set(percents))))
+    click.echo(f"{write_report(study, out)}\n\nTables and ROC curves are in {out}")

@@ -1,0 +1,36 @@
+"""`lidwatch train patches`"""
+
+from pathlib import Path
+
+import click
+
+from ..terminal import PATH, ask_before_replacing, overwrite_option, run
+
+
+@click.command("patches")
+@click.argument("data", type=PATH)
+@click.option("--out", type=PATH, metavar="DIR", required=True, help="For the two model files.")
+@click.option(
+    "--patches",
+    "count",
+    type=click.IntRange(100, 8000),
+    default=5000,
+    show_default=True,
+    help="How many the SVMs learn from. Their file and their time grow with it.",
+)
+@click.option(
+    "--rounds", type=click.IntRange(2, 20_000), default=2000, show_default=True, help="Of AdaBoost."
+)
+@overwrite_option
+def command(data: Path, out: Path, count: int, rounds: int, overwrite: bool) -> None:
+    """Rebuild the fused SVM and the pixel-pair AdaBoost.
+
+    The folder DATA holds eyes/mrl_48.npz and eyes/cew_24.npz.
+    """
+    from ...core.training.patches.shipped import model_paths, train_patch_models
+
+    ask_before_replacing(model_paths(out), overwrite)
+    models = run(train_patch_models(data, out, count, rounds))
+    for path, model in zip(model_paths(out), models, strict=True):
+        scores = ", ".join(f"{name} {score:.3f}" for name, score in model.card.scores.items())
+        click.echo(f"{path}: {scores}")

@@ -1,0 +1,1 @@
+"""Fitting and comparing the patch classifiers of Liu, Tan and Chen."""

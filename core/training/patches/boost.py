@@ -1,0 +1,61 @@
+"""Discrete AdaBoost over comparisons of two pixels.
+
+Weighing every candidate on every patch would take hours. So each round screens its candidates on
+a few patches, drawn by weight, and only the best of them are weighed on all.
+"""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...eyes.patches.patch import PIXELS, Patches, in_batches
+from ...eyes.patches.scorers import TOLERANCES, PairVote, by_pixel, passes
+from ...jobs import Job, Progress
+from .patch_set import PatchSet
+
+PAIRS = PIXELS * (PIXELS - 1)
+"""Each gives ten candidates: five comparisons and their inverses."""
+SCREENING_PATCHES = 512
+FINALISTS = 32
+
+
+def fit_boost(train: PatchSet, rounds: int, percent: float) -> Job[PairVote]:
+    """`percent` of all candidates are drawn afresh in each round."""
+    rng, pixels = np.random.default_rng(0), by_pixel(train.patches)
+    weights = np.full(len(train), 1 / len(train))
+    tests, votes = np.zeros((rounds, 3), np.int16), np.zeros(rounds, np.float32)
+    for done in range(rounds):
+        yield Progress(f"AdaBoost, {percent:g}% of candidates", done, rounds)
+        drawn = train[rng.choice(len(train), SCREENING_PATCHES, p=weights)]
+        pairs = rng.choice(PAIRS, max(round(PAIRS * percent / 100), FINALISTS), replace=False)
+        finalists = _screened(pairs, drawn)
+        wrong = passes(finalists, pixels) != train.closed
+        errors = np.clip(wrong @ weights, 1e-6, 1 - 1e-6)
+        best = np.abs(errors - 0.5).argmax()
+        tests[done], votes[done] = finalists[best], np.log((1 - errors[best]) / errors[best]) / 2
+        weights *= np.exp(np.where(wrong[best], votes[done], -votes[done]))
+        weights /= weights.sum()
+    return PairVote(tests, votes)
+
+
+def _screened(pairs: NDArray[np.int64], drawn: PatchSet) -> NDArray[np.int64]:
+    first, second = np.divmod(pairs, PIXELS - 1)
+    second += second >= first
+    count = partial(_count_errors, by_pixel(drawn.patches), np.packbits(drawn.closed))
+    edges = np.abs(in_batches(count, first, second) - SCREENING_PATCHES // 2)
+    best = np.argpartition(-edges.ravel(), FINALISTS)[:FINALISTS]
+    pair, comparison = np.divmod(best, edges.shape[1])
+    return np.column_stack([first[pair], second[pair], comparison])
+
+
+def _count_errors(
+    pixels: Patches, closed: NDArray[np.uint8], first: NDArray[np.int64], second: NDArray[np.int64]
+) -> NDArray[np.int32]:
+    """For each pair and comparison. The outcomes are packed into bits, and counted by the word."""
+    one, other = pixels.take(first, axis=0), pixels.take(second, axis=0)
+    apart = np.maximum(one, other) - np.minimum(one, other)
+    outcomes = one > other, *(apart <= within for within in TOLERANCES)
+    bits = np.stack([np.packbits(outcome) for outcome in outcomes]).reshape(-1, len(closed))
+    wrong = np.bitwise_count((bits ^ closed).view(np.uint64))
+    return np.einsum("ij->i", wrong.astype(np.int32)).reshape(len(outcomes), -1).T

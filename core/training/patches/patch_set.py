@@ -1,0 +1,161 @@
+"""Labelled patches from an .npz file or a folder of pictures, split for training and testing."""
+
+import hashlib
+import zipfile
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import LidwatchError, explained
+from ...eyes.patches.patch import SIZE, Patches
+
+FOLDS, TEST_FOLDS = 3, 5
+MOST_TRAINING = 8000
+"""The kernel matrix grows with the square of this: about 1.5 GB in all."""
+GROUP_KEYS = "group", "subject", "face"
+PICTURES = ".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"
+
+Labels = NDArray[np.bool_]
+Groups = NDArray[np.integer]
+
+
+@dataclass(frozen=True, eq=False)
+class PatchSet:
+    patches: Patches
+    closed: Labels
+    groups: Groups
+    """Patches of one person, or variants of one picture, which no split may part."""
+
+    def __len__(self) -> int:
+        return len(self.patches)
+
+    def __getitem__(self, rows: NDArray[Any]) -> "PatchSet":
+        return PatchSet(self.patches[rows], self.closed[rows], self.groups[rows])
+
+    def folds(self, count: int = FOLDS) -> Groups:
+        """Each patch's fold. Whole groups are dealt out in turn, so labels spread evenly."""
+        _, group = np.unique(self.groups, return_inverse=True)
+        has_closed, has_open = (
+            np.bincount(group, label) > 0 for label in (self.closed, ~self.closed)
+        )
+        shuffled = np.random.default_rng(0).permutation(len(has_closed))
+        # Closed only, mixed, open only: the groups with either label are dealt in one run.
+        order = np.lexsort((shuffled, has_open.astype(int) - has_closed))
+        return (np.argsort(order) % count)[group]
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    train: PatchSet
+    test: PatchSet
+    method: str
+    digest: str
+    """Of the patches, their labels and their sides of the split, in whatever order."""
+
+
+def load_split(path: Path) -> Split:
+    with explained(path, "read"):
+        everything, is_test, grouping = _from_folder(path) if path.is_dir() else _from_npz(path)
+    if is_test is None:
+        is_test = everything.folds(TEST_FOLDS) == 0
+        method = f"No split was given, so one group in {TEST_FOLDS} was drawn for testing."
+    else:
+        method = "The split is the one given."
+    train, test = everything[~is_test], everything[is_test]
+    method += f" {grouping}"
+    if shared := len(np.intersect1d(train.groups, test.groups)):
+        method += f" Beware: training and testing share {shared} of the groups."
+    if len(train) > MOST_TRAINING:
+        method += f" Of {len(train):,} training patches, {MOST_TRAINING:,} were drawn at random."
+        train = train[np.random.default_rng(0).permutation(len(train))[:MOST_TRAINING]]
+    for name, label in ("open", False), ("closed", True):
+        if len(np.unique(train.groups[train.closed == label])) < FOLDS:
+            raise LidwatchError(f"{path}: training needs {name} eyes from {FOLDS} groups or more")
+        if label not in test.closed:
+            raise LidwatchError(f"{path}: has no {name} eyes to test on")
+    sides = zip(everything.patches, everything.closed.tolist(), is_test.tolist(), strict=True)
+    rows = sorted(patch.tobytes() + bytes(flags) for patch, *flags in sides)
+    return Split(train, test, method, hashlib.sha256(b"".join(rows)).hexdigest()[:16])
+
+
+def read_arrays(path: Path, *required: str) -> dict[str, NDArray[Any]]:
+    """`images`, `is_open` and whichever columns say who is in them and how they are split."""
+    with explained(path, "read"), path.open("rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
+                known = "images", "is_open", "is_test", *GROUP_KEYS
+                arrays = {name: np.asarray(stored[name]) for name in known if name in stored}
+        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, MemoryError) as error:
+            raise LidwatchError(f"{path}: is damaged, or is not an .npz of plain arrays") from error
+    for name in "images", "is_open", *required:
+        if name not in arrays:
+            raise LidwatchError(f"{path}: has no array named {name}")
+    images = arrays["images"]
+    shaped = images.ndim == 3 or images.shape[3:] == (3,)
+    if images.dtype != np.uint8 or not shaped or not images.size:
+        raise LidwatchError(f"{path}: images must be uint8, N x height x width, grey or RGB")
+    for name in sorted(arrays.keys() - {"images"}):
+        if arrays[name].shape != (len(images),):
+            raise LidwatchError(f"{path}: {name} must have one value for each image")
+        if name not in GROUP_KEYS:
+            if arrays[name].dtype.kind not in "biuf" or not np.isin(arrays[name], (0, 1)).all():
+                raise LidwatchError(f"{path}: {name} must be true or false, 1 or 0")
+            arrays[name] = arrays[name].astype(bool)
+    if images.ndim == 4:
+        arrays["images"] = np.stack([cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) for image in images])
+    return arrays
+
+
+def resized(pictures: Iterable[NDArray[Any]]) -> Patches:
+    return np.stack([cv2.resize(p, (SIZE, SIZE), interpolation=cv2.INTER_AREA) for p in pictures])
+
+
+def _from_npz(path: Path) -> tuple[PatchSet, Labels | None, str]:
+    arrays = read_arrays(path)
+    key = next((key for key in GROUP_KEYS if key in arrays), None)
+    names = arrays[key] if key else np.arange(len(arrays["images"]))
+    groups = np.unique(names, return_inverse=True)[1]
+    grouping = f"Patches are grouped by `{key}`." if key else _ungrouped("a `group` array")
+    everything = PatchSet(resized(arrays["images"]), ~arrays["is_open"], groups)
+    return everything, arrays.get("is_test"), grouping
+
+
+def _from_folder(path: Path) -> tuple[PatchSet, Labels | None, str]:
+    is_split = (path / "train").is_dir() or (path / "test").is_dir()
+    files, closed, is_test, names = [], [], [], []
+    for side in ("train", "test") if is_split else ("",):
+        for label in "open", "closed":
+            folder = path / side / label
+            found = sorted(f for f in folder.rglob("[!.]*") if f.suffix.lower() in PICTURES)
+            if not found:
+                raise LidwatchError(f"{folder}: is missing, or holds no pictures")
+            files += found
+            closed += [label == "closed"] * len(found)
+            is_test += [side == "test"] * len(found)
+            names += [
+                str(f) if f.parent == folder else f.relative_to(folder).parts[0] for f in found
+            ]
+    _, groups = np.unique(names, return_inverse=True)
+    grouped = groups.max() + 1 < len(files)
+    grouping = "Patches are grouped by subfolder." if grouped else _ungrouped("a subfolder each")
+    everything = PatchSet(resized(map(_picture, files)), np.array(closed), groups)
+    return everything, np.array(is_test) if is_split else None, grouping
+
+
+def _ungrouped(remedy: str) -> str:
+    return f"Each patch is its own group, which can flatter: keep people apart with {remedy}."
+
+
+def _picture(path: Path) -> NDArray[Any]:
+    with explained(path, "read"):
+        content = np.frombuffer(path.read_bytes(), np.uint8)
+    picture = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE) if content.size else None
+    if picture is None:
+        raise LidwatchError(f"{path}: is damaged, or is not a picture")
+    return picture

@@ -1,0 +1,94 @@
+"""Class-weighted RBF SVMs, tuned by grouped cross-validation, and the fusion of their scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.metrics import roc_auc_score
+from sklearn.svm import SVC
+
+from ...eyes.patches.features import Features, describe, squared_distances
+from ...eyes.patches.patch import Scores
+from ...eyes.patches.scorers import KernelSum
+from ...jobs import Job, Progress
+from .patch_set import FOLDS, Groups, Labels, PatchSet
+
+WIDTHS = 0.5, 1.0, 2.0, 4.0
+"""Gamma times the mean squared distance between training patches."""
+PENALTIES = 1.0, 4.0, 16.0
+TUNING_PATCHES = 400
+"""Of each label in each fold."""
+
+
+@dataclass(frozen=True, eq=False)
+class Svm:
+    feature: str
+    gamma: float
+    penalty: float
+    weights: NDArray[np.float64]
+    """For each training patch."""
+    bias: float
+    held_out: Scores
+    """Each training patch's score from an SVM that did not see its group."""
+
+
+def fit_svm(train: PatchSet, feature: str) -> Job[Svm]:
+    task, closed, folds = f"SVM on {feature}", train.closed, train.folds()
+    vectors = describe(train.patches, feature)
+    mean_distance = max(2 * float(vectors.var(axis=0).sum()), 1e-3)
+    grid = list(product([width / mean_distance for width in WIDTHS], PENALTIES))
+    few = _tuning_rows(closed, folds)
+    distances, areas = squared_distances(vectors[few], vectors[few]), []
+    for gamma, penalty in grid:
+        yield Progress(task, len(areas), len(grid) + 1)
+        scores = _held_out(np.exp(-gamma * distances), closed[few], folds[few], penalty)
+        areas.append(roc_auc_score(closed[few], scores))
+    yield Progress(task, len(grid), len(grid) + 1)
+    gamma, penalty = grid[int(np.argmax(areas))]
+    kernel = np.exp(-gamma * squared_distances(vectors, vectors))
+    weights, bias = _solve(kernel, closed, penalty)
+    return Svm(feature, gamma, penalty, weights, bias, _held_out(kernel, closed, folds, penalty))
+
+
+def fuse(svms: Sequence[Svm], train: PatchSet) -> tuple[KernelSum, Scores]:
+    """The sum of z-normalised scores, and its held-out value for each training patch.
+
+    Means and deviations come from held-out scores, since an SVM's own patches crowd its margin.
+    """
+    held_out = np.stack([svm.held_out for svm in svms])
+    means = held_out.mean(axis=1, keepdims=True)
+    deviations = np.maximum(held_out.std(axis=1, keepdims=True), 1e-3)
+    weights = np.stack([svm.weights for svm in svms]) / deviations
+    used = weights.any(axis=0)
+    scorer = KernelSum(
+        features=[svm.feature for svm in svms],
+        support=train.patches[used],
+        gammas=np.array([svm.gamma for svm in svms]),
+        weights=weights[:, used].astype(np.float32),
+        bias=float(((np.array([[svm.bias] for svm in svms]) - means) / deviations).sum()),
+    )
+    return scorer, ((held_out - means) / deviations).sum(axis=0)
+
+
+def _tuning_rows(closed: Labels, folds: Groups) -> NDArray[np.intp]:
+    rows = np.random.default_rng(0).permutation(len(closed))
+    cells = (2 * folds + closed)[rows]
+    return np.concatenate([rows[cells == cell][:TUNING_PATCHES] for cell in range(2 * FOLDS)])
+
+
+def _held_out(kernel: Features, closed: Labels, folds: Groups, penalty: float) -> Scores:
+    scores = np.zeros(len(closed))
+    for fold in range(FOLDS):
+        out, kept = folds == fold, folds != fold
+        weights, bias = _solve(kernel[kept].compress(kept, axis=1), closed[kept], penalty)
+        scores[out] = kernel[out].compress(kept, axis=1) @ weights.astype(np.float32) + bias
+    return scores
+
+
+def _solve(kernel: Features, closed: Labels, penalty: float) -> tuple[NDArray[np.float64], float]:
+    svm = SVC(C=penalty, kernel="precomputed", class_weight="balanced").fit(kernel, closed)
+    weights = np.zeros(len(closed))
+    weights[svm.support_] = np.asarray(svm.dual_coef_)[0]
+    return weights, float(svm.intercept_[0])
