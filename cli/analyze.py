@@ -1,29 +1,64 @@
 """`lidwatch analyze`"""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 from joblib import Parallel, delayed
 
-from ..core.batch import Summary, analyse_file
+from ..core.batch import AUTOMATIC, Driver, Summary, analyse_file
 from ..core.errors import LidwatchError
-from .terminal import PATH, out_option, run, warn
+from ..core.face.choice import DriverChoice
+from .terminal import PATH, classifier_option, out_option, run, warn
+
+
+def _place(_: click.Context, option: click.Parameter, text: str | None) -> Driver | None:
+    region = option.name == "seat"
+    if text is None:
+        return None
+    if text == AUTOMATIC:
+        return AUTOMATIC
+    if re.fullmatch(r"\d{1,5}(,\d{1,5})+", text):
+        numbers = [int(number) for number in text.split(",")]
+        if len(numbers) == (4 if region else 2) and all(numbers[2:]):
+            return DriverChoice(*numbers)
+    example = "0,0,320,480" if region else "200,150"
+    raise click.BadParameter(f"give {option.metavar} in whole pixels, such as {example}")
 
 
 @click.command("analyze")
 @click.argument("inputs", type=PATH, nargs=-1, required=True)
 @out_option
 @click.option("--jobs", type=click.IntRange(1), default=1, help="Recordings to analyse at once.")
+@classifier_option
+@click.option(
+    "--driver",
+    metavar="X,Y",
+    callback=_place,
+    help=f"A point on the driver's face, in pixels from the top left; or {AUTOMATIC}.",
+)
+@click.option("--seat", metavar="X,Y,W,H", callback=_place, help="Read nobody outside this region.")
 @click.pass_context
-def command(context: click.Context, inputs: Sequence[Path], out: Path | None, jobs: int) -> None:
+def command(
+    context: click.Context,
+    inputs: Sequence[Path],
+    out: Path | None,
+    jobs: int,
+    classifier: str | None,
+    driver: Driver | None,
+    seat: Driver | None,
+) -> None:
     """Analyse recordings into review folders.
 
     An unfinished analysis resumes, a finished one is kept, and corrections are never touched.
+    Choosing another driver measures the recording again.
     """
+    if driver and seat:
+        raise click.UsageError("Give --driver or --seat, not both.")
     inputs = list(dict.fromkeys(inputs))
     jobs = min(jobs, len(inputs))
-    work = (delayed(_attempt)(path, out, quiet=jobs > 1) for path in inputs)
+    work = (delayed(_attempt)(path, out, classifier, driver or seat, jobs > 1) for path in inputs)
     failed = False
     for path, result in zip(inputs, Parallel(jobs, return_as="generator")(work), strict=True):
         if isinstance(result, Summary):
@@ -36,9 +71,11 @@ def command(context: click.Context, inputs: Sequence[Path], out: Path | None, jo
         context.exit(1)
 
 
-def _attempt(path: Path, out: Path | None, quiet: bool) -> Summary | LidwatchError:
+def _attempt(
+    path: Path, out: Path | None, classifier: str | None, driver: Driver | None, quiet: bool
+) -> Summary | LidwatchError:
     try:
-        return run(analyse_file(path, out), quiet)
+        return run(analyse_file(path, out, classifier, driver), quiet)
     except LidwatchError as error:
         return error
     except KeyboardInterrupt:

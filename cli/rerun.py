@@ -4,21 +4,16 @@ from pathlib import Path
 
 import click
 
-from ..core.analysis import rerun
-from ..core.batch import Summary
-from ..core.errors import LidwatchError
-from ..core.review.folder import find_review
-from ..core.review.review import Review
-from .terminal import PATH, run
+from ..core.batch import rerun_review, take_back_rerun
+from .terminal import PATH, classifier_option, run
 
 
 @click.command("rerun")
 @click.argument("path", type=PATH, metavar="REVIEW")
-def command(path: Path) -> None:
+@classifier_option
+@click.option("--back", is_flag=True, help="Return to the states and settings before the last one.")
+def command(path: Path, classifier: str | None, back: bool) -> None:
     """Run the classifiers again on stored signals, keeping every correction."""
-    with Review.open(find_review(path)) as review:
-        if review.read_only:
-            raise LidwatchError(f"{review.folder}: cannot re-run: {review.read_only_reason}")
-        run(rerun(review.folder))
-        review.reload()
-        click.echo(Summary.of(review))
+    if back and classifier:
+        raise click.UsageError("Give --back or --classifier, not both.")
+    click.echo(take_back_rerun(path) if back else run(rerun_review(path, classifier)))

@@ -16,6 +16,9 @@ PATH = click.Path(path_type=Path, readable=False)
 out_option = click.option(
     "--out", type=PATH, metavar="DIR", help="Keep reviews here, not beside their recordings."
 )
+classifier_option = click.option(
+    "--classifier", metavar="KEY", help="One of 'lidwatch models list'. The review remembers it."
+)
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace files without asking.")
 
 

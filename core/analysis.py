@@ -1,20 +1,28 @@
-"""From a recording to stored signals and eye states."""
+"""From a recording to stored signals and eye states, under the review's settings."""
 
 import time
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import closing, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from .arrays_file import DamagedFileError
 from .errors import LidwatchError
+from .eyes.classifiers.interface import EyeClassifier
+from .eyes.classifiers.pictures import ReadsPictures
 from .eyes.classify import classify
 from .eyes.states import ModelStates
-from .eyes.store import load_states, save_states
+from .eyes.store import STATES_FILE, load_states, save_states
 from .face.measure import measuring_models
 from .face.seats import Seats
 from .jobs import Job, Progress
+from .review.earlier import keeping_states, set_aside
+from .review.review import Review
+from .review.settings import Settings
 from .signals.extract import measure_frames, survey_seats
 from .signals.signals import Signals
 from .signals.store import SIGNALS_FILE, SignalTable, load_signals
+from .store.store import DEFAULT_KEY, ModelStore
 from .video.recording import Recording
 
 TASK = "Analysing"
@@ -24,38 +32,62 @@ STORING_SHARE = 0.03
 
 
 def analyse(recording: Recording, folder: Path) -> Job[None]:
-    """Measure the frames that are not measured yet, and store results along the way."""
-    total = len(recording.times)
-    table = _resumable(recording, folder)
-    if table is None:
-        seats = yield from survey_seats(recording)
-        origin = {"models": measuring_models(), "seats": Seats.to_json(seats)}
-        table = SignalTable.empty(recording.times, origin)
-    elif table.analysed == total:
+    """Do whatever the stored results still lack, and store results along the way."""
+    settings, table = Settings.load(folder), _resumable(recording, folder)
+    if table and table.signals.complete and settings.tracked(table.signals):
         with suppress(DamagedFileError):
-            if load_states(folder) is not None:
+            if (model := load_states(folder)) and settings.fulfilled_by(table.signals, model):
                 return
-    due = time.monotonic() + STORE_EVERY_S
-    try:
-        with closing(measure_frames(recording, table)) as frames:
-            for _ in frames:
-                now = time.monotonic()
-                if stored := now >= due:
-                    _store(table, folder)
-                    due = now + max(STORE_EVERY_S, (time.monotonic() - now) / STORING_SHARE)
-                yield Progress(TASK, table.analysed, total, stored)
-    finally:
-        _store(table, folder)
-    yield Progress(TASK, total, total, stored=True)
+        yield from rerun(folder, recording)
+        return
+
+    classifier = ModelStore().classifier(settings.classifier)
+    # A pass over the pictures needs the eyes' positions, so the default stands in until the end.
+    waits = isinstance(classifier, ReadsPictures)
+    live = replace(settings, classifier=DEFAULT_KEY) if waits else settings
+    live_classifier = ModelStore().classifier(DEFAULT_KEY) if waits else classifier
+
+    if table is None or not settings.tracked(table.signals):
+        seats = yield from survey_seats(recording, settings.driver)
+        origin = {
+            "models": measuring_models(),
+            "seats": Seats.to_json(seats),
+            "driver": settings.to_json()["driver"],
+        }
+        former, table = table, SignalTable.empty(recording.times, origin)
+        # A model that does not fit these signals says so now, before anything is replaced.
+        _classified(table.signals, live_classifier, live)
+        if former and former.signals.complete:
+            set_aside(folder)
+
+    def store() -> None:
+        # States first: after a crash between the two, finished signals never have stale states.
+        save_states(folder, _classified(table.signals, live_classifier, live))
+        table.save(folder)
+
+    yield from _measure(recording, table, settings, store)
+    if isinstance(classifier, ReadsPictures):
+        signals = yield from _rescored(table.signals, classifier, recording, folder)
+        save_states(folder, _classified(signals, classifier, settings))
+        yield Progress(TASK, 1, 1, stored=True)
 
 
-def rerun(folder: Path) -> Job[None]:
-    """Run the classifiers again on the stored signals."""
+def rerun(folder: Path, recording: Recording | None = None) -> Job[None]:
+    """Classify the stored signals again, keeping the states that this replaces."""
     yield Progress("Classifying", 0, 1)
-    signals = load_signals(folder)
+    settings, signals = Settings.load(folder), load_signals(folder, embedding=True)
     if signals is None:
         raise LidwatchError(f"{folder}: has not been analysed yet")
-    save_states(folder, classify(signals))
+    if not settings.tracked(signals):
+        raise LidwatchError(f"{folder}: another driver has been chosen; analyse it again")
+    classifier = ModelStore().classifier(settings.classifier)
+    if isinstance(classifier, ReadsPictures):
+        recording = recording or Review.open(folder, read_only=True).open_recording()
+        signals = yield from _rescored(signals, classifier, recording, folder)
+    model = _classified(signals, classifier, settings)
+    comparable = signals.complete and (folder / STATES_FILE).exists()
+    with keeping_states(folder) if comparable else nullcontext():
+        save_states(folder, model)
     yield Progress("Classifying", 1, 1, stored=True)
 
 
@@ -75,7 +107,30 @@ def _resumable(recording: Recording, folder: Path) -> SignalTable | None:
     return None
 
 
-def _store(table: SignalTable, folder: Path) -> None:
-    # States first: after a crash between the two, finished signals never have stale states.
-    save_states(folder, classify(table.signals))
-    table.save(folder)
+def _measure(
+    recording: Recording, table: SignalTable, settings: Settings, store: Callable[[], None]
+) -> Job[None]:
+    total, due = len(recording.times), time.monotonic() + STORE_EVERY_S
+    try:
+        with closing(measure_frames(recording, table, settings.driver)) as frames:
+            for _ in frames:
+                now = time.monotonic()
+                if stored := now >= due:
+                    store()
+                    due = now + max(STORE_EVERY_S, (time.monotonic() - now) / STORING_SHARE)
+                yield Progress(TASK, table.analysed, total, stored)
+    finally:
+        store()
+    yield Progress(TASK, total, total, stored=True)
+
+
+def _rescored(
+    signals: Signals, classifier: ReadsPictures, recording: Recording, folder: Path
+) -> Job[Signals]:
+    scores = yield from classifier.score_eyes(recording, folder, signals)
+    return replace(signals, closed_score=scores)
+
+
+def _classified(signals: Signals, classifier: EyeClassifier, settings: Settings) -> ModelStates:
+    model = classify(signals, classifier, settings.fully_open)
+    return replace(model, origin={**model.origin, "settings": settings.to_json()})

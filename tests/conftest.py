@@ -8,6 +8,19 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 DATA = Path(os.environ.get("LIDWATCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_real_store(tmp_path_factory):
+    """Also for the fixtures that outlive a test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LIDWATCH_MODELS", str(tmp_path_factory.mktemp("models")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def empty_store(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("LIDWATCH_MODELS", str(tmp_path_factory.mktemp("models")))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real recordings, which is not ours to distribute."""

@@ -22,10 +22,10 @@ def save_states(folder: Path, model: ModelStates) -> None:
     FORMAT.write(folder / STATES_FILE, arrays, model.origin)
 
 
-def load_states(folder: Path) -> ModelStates | None:
-    if not (folder / STATES_FILE).exists():
+def load_states(folder: Path, name: str = STATES_FILE) -> ModelStates | None:
+    if not (folder / name).exists():
         return None
-    with FORMAT.reading(folder / STATES_FILE) as stored:
+    with FORMAT.reading(folder / name) as stored:
         state = stored.read("state").astype(np.int8)
         if state.min() < EyeState.OPEN or state.max() > EyeState.UNKNOWN:
             raise ValueError("not an eye state")
@@ -35,5 +35,5 @@ def load_states(folder: Path) -> ModelStates | None:
             openness=stored.read("openness").astype(np.float32).reshape(state.shape),
             yawns=[(first, last) for first, last in stored.read("yawns").tolist()],
             nods=[(first, last) for first, last in stored.read("nods").tolist()],
-            origin=stored.about,
+            origin=dict(stored.about),
         )

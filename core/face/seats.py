@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .choice import DriverChoice
 from .detector import FaceDetector
 from .mesh import Mesh, MeshNet
 from .square import Picture, Square
@@ -43,11 +44,13 @@ def fits(face: Square, place: Square, reach: float = REACH) -> bool:
     return similar and face.distance(place) < reach * place.side
 
 
-def find_seats(sightings: list[list[Mesh]], width: int, height: int) -> Seats | None:
+def find_seats(
+    sightings: list[list[Mesh]], width: int, height: int, choice: DriverChoice | None = None
+) -> Seats | None:
     """Group the faces of sample frames by place. The camera is aimed at the driver.
 
-    So the driver is the one who is largest, most central, most often there and most often
-    facing it.
+    So, among the faces that `choice` leaves, the driver is the one who is largest, most central,
+    most often there and most often facing it.
     """
     groups: list[dict[int, Mesh]] = []
     for sample, meshes in enumerate(sightings):
@@ -57,7 +60,12 @@ def find_seats(sightings: list[list[Mesh]], width: int, height: int) -> Seats | 
             if group is None or not fits(mesh.square, _place(group.values())):
                 groups.append(group := {})
             group[sample] = mesh
-    if not groups:
+
+    def picked(group: dict[int, Mesh]) -> dict[int, Mesh]:
+        return {at: mesh for at, mesh in group.items() if not choice or choice.picks(mesh.square)}
+
+    candidates = [group for group in groups if picked(group)]
+    if not candidates:
         return None
 
     def prominence(group: dict[int, Mesh]) -> float:
@@ -66,8 +74,8 @@ def find_seats(sightings: list[list[Mesh]], width: int, height: int) -> Seats | 
         facing = np.mean([math.cos(math.radians(mesh.head_pose[1])) for mesh in group.values()])
         return place.side**2 * (1 - off_centre) * float(facing) * math.sqrt(len(group))
 
-    driver = max(groups, key=prominence)
-    seat = _place(driver.values())
+    driver = max(candidates, key=lambda group: prominence(picked(group)))
+    seat = _place((picked(driver) if choice and choice.is_region else driver).values())
     # A place near the seat that is never taken together with it is the driver, leaning.
     others = [
         _place(group.values())
@@ -78,7 +86,9 @@ def find_seats(sightings: list[list[Mesh]], width: int, height: int) -> Seats | 
     return Seats(seat, others)
 
 
-def faces_in(picture: Picture, detector: FaceDetector, mesh_net: MeshNet) -> list[Mesh]:
+def faces_in(
+    picture: Picture, detector: FaceDetector, mesh_net: MeshNet, choice: DriverChoice | None = None
+) -> list[Mesh]:
     """Everyone in a picture. Its two ends are searched again, closer, for the small faces."""
     height, width = picture.shape
     short, long = sorted(picture.shape)
@@ -87,6 +97,8 @@ def faces_in(picture: Picture, detector: FaceDetector, mesh_net: MeshNet) -> lis
         side = max(short, 0.6 * long)
         dx, dy = max(width - side, 0) / 2, max(height - side, 0) / 2
         areas += [Square(width / 2 + way * dx, height / 2 + way * dy, side) for way in (-1, 1)]
+    if choice and choice.is_region and choice.area.side < long:
+        areas.append(choice.area)
     meshes: list[Mesh] = []
 
     def is_new(face: Square) -> bool:

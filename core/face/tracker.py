@@ -1,5 +1,6 @@
 """Following the driver's face, and nobody else's, from frame to frame."""
 
+from .choice import DriverChoice
 from .detector import FaceDetector
 from .mesh import LIKELY, Mesh, MeshNet
 from .seats import Seats, faces_in, find_seats, fits
@@ -16,9 +17,10 @@ EMPTY_CABIN_S = 0.25
 
 
 class DriverTracker:
-    def __init__(self, seats: Seats | None = None) -> None:
-        """Without `seats`, they are taken from the first picture that shows anyone."""
+    def __init__(self, seats: Seats | None = None, choice: DriverChoice | None = None) -> None:
+        """Without `seats`, they are taken from the first picture that shows a possible driver."""
         self.seats = seats
+        self.choice = choice
         self._detector = FaceDetector()
         self._mesh_net = MeshNet()
         self._last: Square | None = None
@@ -26,7 +28,7 @@ class DriverTracker:
         self._searched_s = -EMPTY_CABIN_S
 
     def faces_in(self, picture: Picture) -> list[Mesh]:
-        return faces_in(picture, self._detector, self._mesh_net)
+        return faces_in(picture, self._detector, self._mesh_net, self.choice)
 
     def remember(self, face: Square, time_s: float) -> None:
         self._last, self._last_s = face, time_s
@@ -35,15 +37,19 @@ class DriverTracker:
         if self.seats is None and time_s - self._searched_s >= EMPTY_CABIN_S:
             self._searched_s = time_s
             height, width = picture.shape
-            self.seats = find_seats([self.faces_in(picture)], width, height)
+            self.seats = find_seats([self.faces_in(picture)], width, height, self.choice)
         if self.seats is None:
             return None
         last = self._last if time_s - self._last_s <= MEMORY_S else None
         mesh = (last and self._track(picture, last)) or self._search(picture, self.seats, last)
-        if mesh is None or self.seats.is_other(mesh.square):
+        if mesh is None or not self._may_read(mesh.square, self.seats):
             return None
         self.remember(mesh.square, time_s)
         return mesh
+
+    def _may_read(self, face: Square, seats: Seats) -> bool:
+        outside = self.choice and self.choice.is_region and not self.choice.picks(face)
+        return not (outside or seats.is_other(face))
 
     def _track(self, picture: Picture, last: Square) -> Mesh | None:
         mesh = self._mesh_net.fit(picture, last, LIKELY)
@@ -59,6 +65,6 @@ class DriverTracker:
             area = Square(place.x, place.y, min(place.side * SEARCH_SIDES, max(picture.shape)))
             for face in self._detector.find(picture, area):
                 mesh = self._mesh_net.confirm(picture, face, LIKELY)
-                if mesh and fits(mesh.square, place) and not seats.is_other(mesh.square):
+                if mesh and fits(mesh.square, place) and self._may_read(mesh.square, seats):
                     return mesh
         return None

@@ -34,6 +34,7 @@ class Action(StrEnum):
     UNDO = "undo"
     REDO = "redo"
     DEFINE = "define"
+    CONFIGURE = "configure"
     LOCATE = "locate"
 
 

@@ -21,11 +21,14 @@ from ..signals.store import load_signals
 from ..video.recording import Recording
 from ..video.times import FrameTimes
 from . import edits
+from .changes import Change, compare
 from .corrections import Edit
+from .earlier import bring_back, load_earlier
 from .findings import Findings
 from .folder import LOCK_NAME, claim_folder, recording_of, relative_path, superseded
 from .history import encode, replay
 from .log import Action, Log, LogEntry
+from .settings import Settings
 from .snapshot import Snapshot
 
 
@@ -45,6 +48,9 @@ class Review(Snapshot):
             times, entries = self._log.times(), self._log.entries()
             with self._log.decoding():
                 self._corrections, definitions = replay(entries, len(times))
+                settings = Settings.logged(entries)
+                if not all(0 <= a <= b < len(times) for a, b in settings.fully_open):
+                    raise ValueError("fully open frames are not in the recording")
             signals, model, damage = _load_analysis(folder, times)
             codes, verdicts = self._corrections.codes.copy(), self._corrections.verdicts.copy()
             super().__init__(
@@ -53,9 +59,11 @@ class Review(Snapshot):
                 about,
                 signals,
                 Findings(times, model, Confidence(model), codes, verdicts, definitions),
+                settings,
                 entries[-1].number if entries else 0,
                 damage,
             )
+            self._adopt_earlier(load_earlier(folder))
             _ = self.events  # Worked out now, while the caller is still off the interface thread.
             on_failure.pop_all()
 
@@ -95,17 +103,20 @@ class Review(Snapshot):
         """Who changed what and when, oldest first."""
         return self._log.entries()
 
-    def adopt(self, signals: Signals, model: ModelStates) -> None:
+    def adopt(
+        self, signals: Signals, model: ModelStates, earlier: ModelStates | None = None
+    ) -> None:
         """Show newer machine output under the same corrections. Nothing is written."""
         if not len(signals.times) == len(model.state) == len(self.times):
             raise LidwatchError(f"{self.folder}: the analysis is of a recording of another length")
         self._findings = replace(self._findings, model=model, confidence=Confidence(model))
         self.signals, self._damage = signals, ()
+        self._adopt_earlier(earlier)
 
     def reload(self) -> None:
         """Adopt what an analysis or a re-run has stored."""
         signals, model, damage = _load_analysis(self.folder, self.times)
-        self.adopt(signals, model)
+        self.adopt(signals, model, load_earlier(self.folder))
         self._damage = damage
 
     def relink(self, recording: Recording) -> None:
@@ -121,6 +132,42 @@ class Review(Snapshot):
         if definitions != self.definitions:
             self._store(Action.DEFINE, asdict(definitions))
             self._findings = replace(self._findings, definitions=definitions)
+
+    def configure(self, settings: Settings) -> None:
+        """Kept with the review, for the next analysis or re-run to honour."""
+        if settings != self.settings:
+            self._store(Action.CONFIGURE, settings.to_json())
+            self.settings = settings
+
+    def mark_fully_open(self, first: int, last: int) -> None:
+        span = self._span(first, last)
+        if not self.signals.visible[first : last + 1].any():
+            raise LidwatchError(f"{self.name}: no eye is visible there, so none can be measured")
+        spans = tuple(sorted({*self.settings.fully_open, span}))
+        self.configure(replace(self.settings, fully_open=spans))
+
+    def changes(self) -> list[Change] | None:
+        """Since before the last finished re-run, with today's corrections on both sides."""
+        if not (self._earlier and self.signals.complete):
+            return None
+        before = replace(self._findings, model=self._earlier, confidence=Confidence(self._earlier))
+        return compare(before.events, self.events)
+
+    @property
+    def settings_before(self) -> Settings | None:
+        """Those that going back returns to, if there is a way back."""
+        return self._unapplied_over or (self._earlier and Settings.behind(self._earlier))
+
+    def go_back(self) -> None:
+        """Take back the last re-run, or settings that none has applied yet. Reload afterwards."""
+        settings, unapplied = self.settings_before, self._unapplied_over
+        if settings is None:
+            raise LidwatchError(f"{self.folder}: there is no re-run to go back on")
+        self._store(Action.CONFIGURE, settings.to_json())
+        self.settings = settings
+        if not unapplied:
+            bring_back(self.folder)
+            self._earlier = None
 
     def set_state(self, first: int, last: int, state: EyeState) -> Span:
         state = EyeState(state)
@@ -155,6 +202,15 @@ class Review(Snapshot):
 
     def redo(self) -> Span | None:
         return self._step(Action.REDO, self._corrections.next_redo, self._corrections.redo)
+
+    @property
+    def _unapplied_over(self) -> Settings | None:
+        """The settings of the finished states on show, if others have been asked for since."""
+        shown = Settings.behind(self.model)
+        return shown if self.signals.complete and shown != self.settings else None
+
+    def _adopt_earlier(self, earlier: ModelStates | None) -> None:
+        self._earlier = earlier if earlier and len(earlier.state) == len(self.times) else None
 
     def _do(self, edit: Edit) -> Span:
         self._store(Action.EDIT, encode(edit))

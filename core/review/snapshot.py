@@ -17,6 +17,7 @@ from ..video.recording import Recording, open_recording
 from ..video.times import FrameTimes, timecode
 from .findings import Findings
 from .log import About
+from .settings import Settings
 
 Figures = NDArray[np.float64]
 
@@ -31,6 +32,7 @@ class Snapshot:
         about: About,
         signals: Signals,
         findings: Findings,
+        settings: Settings,
         logged: int,
         damage: tuple[str, ...],
         remarks: tuple[str, ...] = (),
@@ -39,6 +41,7 @@ class Snapshot:
         self.recording_path = recording_path
         self.about = about
         self.signals = signals
+        self.settings = settings
         self.logged = logged
         """The number of the last entry in the log, which tells one moment from another."""
         self._findings = findings
@@ -53,6 +56,7 @@ class Snapshot:
             self.about,
             self.signals,
             self._findings,
+            self.settings,
             self.logged,
             self._damage,
             self._remarks,
@@ -90,6 +94,11 @@ class Snapshot:
     @property
     def events(self) -> Events:
         return self._findings.events
+
+    @property
+    def up_to_date(self) -> bool:
+        """The analysis is finished, and was made under the settings as they now are."""
+        return self.settings.fulfilled_by(self.signals, self.model)
 
     @property
     def usable_share(self) -> float:
@@ -148,8 +157,11 @@ class Snapshot:
         if not self.signals.complete:
             reached = timecode(self.times.starts[analysed])
             return [f"The analysis is unfinished: the eye state is unknown from {reached} on."]
+        if Settings.behind(self.model) and not self.up_to_date:
+            return ["The settings have changed since these eye states were made."]
         if not self.signals.face_found.any():
-            return ["No face was found, so the eye state is unknown throughout."]
+            where = f" {self.settings.driver}" if self.settings.driver else ""
+            return [f"No face was found{where}, so the eye state is unknown throughout."]
         if not self.usable_share:
             return ["The eyes could not be seen, so their state is unknown throughout."]
         return []

@@ -61,6 +61,16 @@ class Entry:
     fault: str = ""
     """Why its file cannot be used. Such an entry is listed so that it can be removed."""
 
+    @property
+    def description(self) -> str:
+        """The card as plain text."""
+        card = self.card
+        heading = " · ".join(filter(None, (self.key, self.source, card.date)))
+        scores = "\n".join(f"{name}: {score:.4g}" for name, score in card.scores.items())
+        parts = {"Unusable": self.fault, "Data": card.data, "Method": card.method, "Scores": scores}
+        sections = (f"{title}\n{text}" for title, text in parts.items() if text)
+        return "\n\n".join([f"{card.name}\n{heading}", *sections])
+
 
 class ModelStore:
     def __init__(self, folder: Path | None = None) -> None:
@@ -94,6 +104,8 @@ class ModelStore:
     def export(self, key: str, path: Path) -> None:
         if key in BUILT_IN:
             raise LidwatchError(f"{key}: is built in, so it has no file to export")
+        if path.suffix != SUFFIX:
+            raise LidwatchError(f"{path}: the name of a model file must end in {SUFFIX}")
         _read(self._file(key))[0].save(path)
 
     def remove(self, key: str) -> None:

@@ -1,0 +1,71 @@
+"""What a re-run did to the events: which were gained, lost and moved."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from ..events.events import BLINK_KINDS, Event, Events, Kind, Status
+
+FAMILIES = BLINK_KINDS, (Kind.YAWN,), (Kind.NOD,)
+"""An event can turn into another kind of its own family, and still be the same event."""
+
+
+class How(StrEnum):
+    GAINED = "gained"
+    LOST = "lost"
+    MOVED = "moved"
+
+
+@dataclass(frozen=True)
+class Change:
+    how: How
+    event: Event
+    """As it is now or, if it is lost, as it was."""
+    former: Event | None = None
+    """What a moved event was."""
+
+
+def compare(before: Events, after: Events) -> list[Change]:
+    """In order of time. Rejected events do not count."""
+    old, new = _without(before, after), _without(after, before)
+    changes = [
+        change
+        for kinds in FAMILIES
+        for change in _paired(*(list(side.where(np.isin(side.kind, kinds))) for side in (old, new)))
+    ]
+    return sorted(changes, key=lambda change: change.event.start_frame)
+
+
+def tally(changes: Sequence[Change]) -> str:
+    if not changes:
+        return "no event changed"
+    counts = Counter(change.how for change in changes)
+    return "events " + ", ".join(f"{how} {counts[how]}" for how in How)
+
+
+def _without(events: Events, others: Events) -> Events:
+    """The standing events that have no exact match among the others."""
+    known = set(_identities(others.where(others.status != Status.REJECTED)))
+    unmatched = np.array([each not in known for each in _identities(events)], bool)
+    return events.where(unmatched & (events.status != Status.REJECTED))
+
+
+def _identities(events: Events) -> Iterator[tuple[str, int, int]]:
+    columns = events.kind.tolist(), events.start_frame.tolist(), events.end_frame.tolist()
+    return zip(*columns, strict=True)
+
+
+def _paired(old: list[Event], new: list[Event]) -> Iterator[Change]:
+    """Overlapping events pair off one to one, so a split is a move and a gain."""
+    while old and new:
+        if old[-1].start_frame > new[-1].end_frame:
+            yield Change(How.LOST, old.pop())
+        elif new[-1].start_frame > old[-1].end_frame:
+            yield Change(How.GAINED, new.pop())
+        else:
+            yield Change(How.MOVED, new.pop(), old.pop())
+    yield from (Change(How.LOST, event) for event in old)
+    yield from (Change(How.GAINED, event) for event in new)

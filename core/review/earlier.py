@@ -1,0 +1,55 @@
+"""The results that the last re-run replaced, kept to compare with and to go back to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ..errors import LidwatchError, explained
+from ..eyes.states import ModelStates
+from ..eyes.store import STATES_FILE, load_states
+from ..files import replacing
+from ..signals.store import SIGNALS_FILE
+
+# Signals first: after a crash between the two, the states' origin shows that they are stale.
+EARLIER = {SIGNALS_FILE: "signals.earlier.h5", STATES_FILE: "states.earlier.h5"}
+
+
+def load_earlier(folder: Path) -> ModelStates | None:
+    """A damaged file only means that there is no way back."""
+    with suppress(LidwatchError):
+        return load_states(folder, EARLIER[STATES_FILE])
+    return None
+
+
+@contextmanager
+def keeping_states(folder: Path) -> Iterator[None]:
+    """The stored states become the earlier ones, if the block succeeds in replacing them."""
+    path = folder / STATES_FILE
+    with explained(path, "read"):
+        former = path.read_bytes()
+    yield
+    _forget(folder)
+    with replacing(folder / EARLIER[STATES_FILE]) as draft:
+        draft.write_bytes(former)
+
+
+def set_aside(folder: Path) -> None:
+    """Make room for measuring the recording again."""
+    _forget(folder)
+    _move(folder, EARLIER)
+
+
+def bring_back(folder: Path) -> None:
+    _move(folder, {earlier: current for current, earlier in EARLIER.items()})
+
+
+def _forget(folder: Path) -> None:
+    for name in reversed(EARLIER.values()):
+        with explained(folder / name, "remove"):
+            (folder / name).unlink(missing_ok=True)
+
+
+def _move(folder: Path, names: dict[str, str]) -> None:
+    for source, target in names.items():
+        with explained(folder / target, "write"), suppress(FileNotFoundError):
+            (folder / source).replace(folder / target)
