@@ -1,22 +1,31 @@
 """Runs the analysis behind the window, and shows its results as they are stored."""
 
+from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
 from ..core.analysis import analyse, load_results, rerun
 from ..core.errors import LidwatchError
 from ..core.eyes.states import ModelStates
+from ..core.face.choice import DriverChoice
 from ..core.jobs import Job
+from ..core.review.changes import tally
+from ..core.review.earlier import load_earlier
+from ..core.review.settings import Settings
 from ..core.signals.signals import Signals
 from .session import Session
 from .tasks import Task, Tasks
+from .text import span_name
 
 
 class Analyser(QObject):
     changed = Signal()
     """It has started or stopped."""
-    _loaded = Signal(Signals, ModelStates)
+    compared = Signal()
+    """A re-run has finished, and it changed some events."""
+    _loaded = Signal(Signals, ModelStates, object)
 
     def __init__(self, session: Session, tasks: Tasks) -> None:
         super().__init__(session)
@@ -24,6 +33,8 @@ class Analyser(QObject):
         self._review = session.review
         self._tasks = tasks
         self._task: Task | None = None
+        self._next: Callable[[], None] | None = None
+        """What to start once the running job has stopped."""
         self._loaded.connect(self._adopt)
 
     @property
@@ -32,29 +43,79 @@ class Analyser(QObject):
 
     @property
     def can_analyse(self) -> bool:
-        # States that were lost or damaged have no origin.
-        finished = self._review.signals.complete and self._review.model.origin
-        return not (self.running or self._review.read_only or finished)
+        return not (self.running or self._review.read_only or self._review.up_to_date)
 
     @property
     def can_rerun(self) -> bool:
         return not (self.running or self._review.read_only) and self._review.signals.analysed > 0
 
+    @property
+    def can_go_back(self) -> bool:
+        return not (self.running or self._review.read_only) and bool(self._review.settings_before)
+
     def analyse(self) -> None:
-        job = analyse(self._session.recording, self._review.folder)
-        self._start("Analysing", job, "Analysis finished")
+        self._catch_up("Analysing", "Analysis finished")
 
     def rerun(self) -> None:
-        done = "Classifiers re-run; every correction is kept"
-        self._start("Re-running the classifiers", rerun(self._review.folder), done)
+        job = rerun(self._review.folder, self._session.recording)
+        self._start("Re-running the classifiers", job, "Classifiers re-run")
 
-    def _start(self, title: str, job: Job[None], done: str) -> None:
-        self._task = self._tasks.start(title, self._loading(job))
-        self._task.ended.connect(self._ended)
-        self._task.succeeded.connect(lambda _: self._session.told.emit(done))
-        self._task.succeeded.connect(self._session.succeeded)
-        self._task.cancelled.connect(lambda: self._session.told.emit("Stopped"))
-        self._task.failed.connect(self._fail)
+    def use_classifier(self, key: str) -> None:
+        settings = replace(self._review.settings, classifier=key)
+        self._configure(settings, f"Classifying with {key}", f"Classified with {key}")
+
+    def choose_driver(self, driver: DriverChoice | None) -> None:
+        settings = self._review.settings.with_driver(driver)
+        self._configure(settings, "Measuring again, keeping every correction", "Measured again")
+
+    def mark_fully_open(self) -> None:
+        span = self._session.span
+        if self._noted(lambda: self._review.mark_fully_open(*span)):
+            self._session.clear_range()
+            self._catch_up("Calibrating", f"Took {span_name(span)} as fully open")
+
+    def clear_fully_open(self) -> None:
+        settings = replace(self._review.settings, fully_open=())
+        self._configure(settings, "Calibrating", "Calibrated automatically")
+
+    def go_back(self) -> None:
+        if self._noted(self._review.go_back):
+            job = analyse(self._session.recording, self._review.folder)
+            self._start("Going back", job, "Back at the earlier states and settings", compare=False)
+
+    def _configure(self, settings: Settings, title: str, done: str) -> None:
+        if settings == self._review.settings and (self.running or self._review.up_to_date):
+            self._session.told.emit("That is the setting already")
+        elif self._noted(lambda: self._review.configure(settings)):
+            self._catch_up(title, done)
+
+    def _noted(self, change: Callable[[], None]) -> bool:
+        try:
+            change()
+        except LidwatchError as error:
+            self._session.failed.emit(f"The setting was not changed. {error}")
+            return False
+        self._session.succeeded.emit()
+        return True
+
+    def _catch_up(self, title: str, done: str) -> None:
+        """Bring the results into line with the settings, which a running job no longer has."""
+        if self._task:
+            self._next = lambda: self._catch_up(title, done)
+            self._task.cancel()
+        else:
+            self._start(title, analyse(self._session.recording, self._review.folder), done)
+
+    def _start(self, title: str, job: Job[None], done: str, compare: bool = True) -> None:
+        self._task = task = self._tasks.start(title, self._loading(job))
+        task.ended.connect(self._ended)
+        task.succeeded.connect(lambda _: self._report(done, compare))
+        task.succeeded.connect(self._session.succeeded)
+        task.cancelled.connect(lambda: self._session.told.emit("" if self._next else "Stopped"))
+        task.failed.connect(self._fail)
+        # Not on `ended`, which is also sent as the review closes.
+        for outcome in (task.succeeded, task.cancelled, task.failed):
+            outcome.connect(self._go_on)
         self.changed.emit()
 
     def _loading(self, job: Job[None]) -> Job[None]:
@@ -72,18 +133,30 @@ class Analyser(QObject):
         if results := load_results(self._review.folder):
             signals, model = results
             _ = signals.ear  # Worked out here, off the interface thread.
-            self._loaded.emit(signals, model)
+            self._loaded.emit(signals, model, load_earlier(self._review.folder))
 
-    def _adopt(self, signals: Signals, model: ModelStates) -> None:
+    def _adopt(self, signals: Signals, model: ModelStates, earlier: ModelStates | None) -> None:
         # Without a task this is late news from one that was abandoned as the review closed.
         if self.running:
-            self._review.adopt(signals, model)
+            self._review.adopt(signals, model, earlier)
             self._session.player.reload_geometry()
             self._session.changed.emit()
+
+    def _report(self, done: str, compare: bool) -> None:
+        changes = self._review.changes() if compare else None
+        kept = "" if changes is None else f": {tally(changes)}; every correction is kept"
+        self._session.told.emit(done + kept)
+        if changes:
+            self.compared.emit()
 
     def _ended(self) -> None:
         self._task = None
         self.changed.emit()
+
+    def _go_on(self) -> None:
+        start, self._next = self._next, None
+        if start:
+            start()
 
     def _fail(self, error: LidwatchError) -> None:
         self._session.failed.emit(f"The analysis stopped. {error}")

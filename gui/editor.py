@@ -19,13 +19,13 @@ class Editor:
         self._player = session.player
 
     def set_state(self, state: EyeState) -> None:
-        span = self._span()
+        span = self._session.span
         done = f"Set {span_name(span)} to {state.label}"
         if self._edit(lambda: self._review.set_state(*span, state), done):
             self._session.clear_range()
 
     def add_blink(self) -> None:
-        span = self._span()
+        span = self._session.span
         if self._edit(lambda: self._review.add_blink(*span), f"Added a blink on {span_name(span)}"):
             self._session.clear_range()
 
@@ -57,9 +57,6 @@ class Editor:
 
     def redo(self) -> None:
         self._show(self._edit(self._review.redo, f"Redone: {self._review.redo_text}"))
-
-    def _span(self) -> Span:
-        return self._session.range or (self._player.target, self._player.target)
 
     def _event(self, or_nearby: Event | None = None) -> Event | None:
         frame = self._player.target

@@ -9,7 +9,7 @@ from ..core.eyes.states import EyeState
 from ..core.review.review import Review
 from ..core.sleepiness import ors
 from ..core.sleepiness.perclos import MIN_USABLE_S, MIN_USABLE_SHARE
-from .text import NO_FIGURE
+from .text import NO_FIGURE, percent
 
 NOT_ANALYSED = "not analysed yet"
 
@@ -29,7 +29,7 @@ def eye_state(review: Review, frame: int) -> Reading:
     elif state is EyeState.UNKNOWN:
         note = _why_unseen(review, frame)
     else:
-        note = "by the model"
+        note = f"by the model\n{percent(review.model.confidence[frame])} sure"
     return Reading(state.label, note, state)
 
 
@@ -76,4 +76,6 @@ def _missing(review: Review, frame: int, why: str, usable: float) -> Reading:
 def _why_unseen(review: Review, frame: int) -> str:
     if frame >= review.signals.analysed:
         return NOT_ANALYSED
+    if review.signals.visible[frame].any():
+        return "eyes unclear"
     return "eyes not visible" if review.signals.face_found[frame] else "no face found"

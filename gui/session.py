@@ -36,6 +36,11 @@ class Session(QObject):
         self._mark_in: int | None = None
         self._mark_out: int | None = None
 
+    @property
+    def span(self) -> Span:
+        """What a key acts on: the range, or else the frame at the playhead."""
+        return self.range or (self.player.target, self.player.target)
+
     def mark_in(self) -> None:
         frame = self.player.target
         kept = self._mark_out is not None and self._mark_out >= frame

@@ -1,5 +1,7 @@
 """Wording that several panels share, and labels that never read their text as markup."""
 
+import math
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
@@ -20,6 +22,10 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    return NO_FIGURE if math.isnan(share) else f"{share:.0%}"
 
 
 def span_name(span: Span) -> str:

@@ -31,6 +31,7 @@ STATE_COLOURS = {
     EyeState.UNKNOWN: QColor("#7d848d"),
 }
 CORRECTED = QColor("#e9a6cd")
+GESTURE = QColor("#2fbf95")
 
 SYMBOL_GRID = 20
 SYMBOL_PIXELS = 64

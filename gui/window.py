@@ -8,13 +8,16 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from ..core.errors import LidwatchError
-from .actions import ACTIONS, TOOLBAR
+from ..core.review.settings import Settings
+from .actions import ACTIONS, TOOLBAR, editable
 from .bars import fill_menus, fill_toolbar
 from .dialogs import choosers
 from .dialogs.keys import KeySheet
 from .dialogs.messages import ask
+from .dialogs.models import ModelsDialog
 from .opening import NoPlaceForReview, Opened, draw_demo, open_review
 from .panels.progress import TaskRow
+from .panels.settings import SettingsRow
 from .panels.start import StartPage
 from .tasks import Task, Tasks
 from .workspace import Workspace
@@ -41,6 +44,8 @@ class MainWindow(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         # Tall enough for a job's row, so that the panels stay put when one comes or goes.
         self.statusBar().setMinimumHeight(self.fontMetrics().height() + 12)
+        self.settings_row = SettingsRow(self.commands)
+        self.statusBar().addPermanentWidget(self.settings_row)
 
         self.start_page = StartPage(self.commands)
         self._pages = QStackedWidget()
@@ -84,6 +89,11 @@ class MainWindow(QMainWindow):
 
     def show_keys(self) -> None:
         KeySheet(self).open()
+
+    def show_models(self) -> None:
+        shown = Settings.behind(self.workspace.review.model) if self.has_review else None
+        use = self.workspace.analyser.use_classifier if editable(self) else None
+        ModelsDialog(self, self.tasks, shown.classifier if shown else None, use).open()
 
     def close_review(self) -> None:
         """Stop every job and go back to the start page. There is nothing to save."""
@@ -158,3 +168,4 @@ class MainWindow(QMainWindow):
     def _enable_actions(self) -> None:
         for name, action in ACTIONS.items():
             self.commands[name].setEnabled(action.when(self))
+        self.settings_row.show_for(self._workspace.review if self._workspace else None)

@@ -12,8 +12,21 @@ Chosen = Callable[[Path], object]
 
 
 def choose_recording(parent: QWidget, chosen: Chosen) -> None:
-    dialog = QFileDialog(parent, "Open a recording", filter=VIDEO_FILTER)
+    choose_file(parent, "Open a recording", VIDEO_FILTER, chosen)
+
+
+def choose_file(parent: QWidget, title: str, kinds: str, chosen: Chosen) -> None:
+    dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    _open(dialog, chosen)
+
+
+def choose_new_file(parent: QWidget, title: str, name: str, kinds: str, chosen: Chosen) -> None:
+    """The dialog itself asks before a file is replaced."""
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.selectFile(name)
     _open(dialog, chosen)
 
 

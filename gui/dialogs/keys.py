@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QWidget
 from ..actions import MENUS
 from ..text import label
 
-COLUMNS = [("Playback", "View", "Analysis", "Help"), ("Edit", "File")]
+COLUMNS = [("Playback", "File"), ("Edit", "View"), ("Analysis", "Help")]
 
 
 class KeySheet(QDialog):

@@ -10,24 +10,22 @@ from PySide6.QtCore import (
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
-    QPersistentModelIndex,
     QSize,
     Qt,
 )
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...core.events.events import Event, Events, Kind, Status
 from ...core.eyes.states import EyeState
 from ..session import Session
-from ..text import counted, label, length, short_time
+from ..text import counted, label, length, percent, short_time
 from ..theme import CORRECTED, DIM, FAINT, RAISED, STATE_COLOURS, TEXT
+from .table import CELL_PADDING, ROOT, Index, Role, list_view
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 Cell = dict[int, Any]
-ROOT = QModelIndex()
-CELL_PADDING = 16
+DOUBTFUL = 0.75
+"""A confidence below this stands out in the list."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +41,16 @@ class Column:
         return side | Qt.AlignmentFlag.AlignVCenter
 
 
+def _kind(event: Event) -> str:
+    return f"{event.kind.label} (yawn)" if event.in_yawn else event.kind.label
+
+
 START = Column("Start", lambda event: short_time(event.start_s, 1), "0:00:00.0", numeric=True)
-KIND = Column("Kind", lambda event: event.kind.label, "half microsleep")
+KIND = Column("Kind", _kind, "microsleep (yawn)")
 LENGTH = Column("Length", lambda event: length(event.duration_ms), "000 ms", numeric=True)
 STATUS = Column("Status", lambda event: event.status.value, "unreviewed")
-COLUMNS = (START, KIND, LENGTH, STATUS)
+SURE = Column("Sure", lambda event: percent(event.confidence), "100%", numeric=True)
+COLUMNS = (START, KIND, LENGTH, SURE, STATUS)
 
 
 class EventTable(QAbstractTableModel):
@@ -106,20 +109,8 @@ class EventsPanel(QWidget):
         self.summary = label(role="dim", wrap=True)
         self.summary.setContentsMargins(10, 8, 10, 4)
 
-        self.table = table = QTableView(showGrid=False, wordWrap=False)
-        table.setTabKeyNavigation(False)
-        table.setAccessibleName("Events")
-        table.setModel(self._model)
-        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        table.verticalHeader().hide()
-        table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
-        table.horizontalHeader().setStretchLastSection(True)
-        table.horizontalHeader().setSectionsClickable(False)
-        widths = [self.fontMetrics().horizontalAdvance(c.widest) + CELL_PADDING for c in COLUMNS]
-        for section, width in enumerate(widths):
-            table.setColumnWidth(section, width)
+        self.table = table = list_view("Events", self._model, (c.widest for c in COLUMNS))
+        widths = (self.fontMetrics().horizontalAdvance(c.widest) + CELL_PADDING for c in COLUMNS)
         self._width = sum(widths) + table.verticalScrollBar().sizeHint().width()
 
         layout = QVBoxLayout(self)
@@ -195,6 +186,8 @@ def _cell(event: Event, column: Column, at_playhead: bool) -> Cell:
 def _colour(event: Event, column: Column) -> QColor:
     if event.status is Status.REJECTED:
         return FAINT
+    if column is SURE:
+        return STATE_COLOURS[EyeState.PARTIAL] if event.confidence < DOUBTFUL else DIM
     if column is STATUS:
         return DIM if event.status is Status.UNREVIEWED else CORRECTED
     return STATE_COLOURS[EyeState.CLOSED] if event.kind is Kind.MICROSLEEP else TEXT

@@ -16,14 +16,18 @@ class Strip(QFrame):
         self.setObjectName(style)
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.button = QPushButton(button)
-        self.button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.button.clicked.connect(lambda: pressed())
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(10, 4, 6, 4)
-        layout.addWidget(self.message, stretch=1)
-        layout.addWidget(self.button)
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(10, 4, 6, 4)
+        self._row.addWidget(self.message, stretch=1)
+        self.button = self.add_button(button, pressed)
         self.hide()
+
+    def add_button(self, text: str, pressed: Callable[[], object]) -> QPushButton:
+        button = QPushButton(text)
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button.clicked.connect(lambda: pressed())
+        self._row.insertWidget(1, button)
+        return button
 
     def say(self, text: str) -> None:
         self.message.setText(text)
@@ -53,8 +57,8 @@ class NoticeBar(QWidget):
     def _refresh(self) -> None:
         review = self._review
         notices = review.notices
-        if self._analyser.running and not review.signals.complete:
-            notices.pop()  # The last says that it is unfinished, which the progress bar shows.
+        if self._analyser.running and not review.up_to_date:
+            del notices[-1:]  # The last says that it is unfinished, which the progress bar shows.
         if review.read_only:
             notices.insert(0, f"This review cannot be changed: {review.read_only_reason}.")
         self.notice.say("\n".join(notices))

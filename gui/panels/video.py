@@ -1,13 +1,13 @@
 """The picture, with the eyelids drawn on it."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...core.eyes.states import EyeState
 from ...core.signals.signals import FaceGeometry
 from ..session import Session
-from ..theme import STATE_COLOURS, TEXT, WELL, faded
+from ..theme import ACCENT, STATE_COLOURS, TEXT, WELL, faded
 
 MARK = "SYNTHETIC · a drawn driver"
 
@@ -32,6 +32,12 @@ class VideoView(QWidget):
         rect.moveCenter(QRectF(self.rect()).center())
         return rect
 
+    def to_screen(self) -> QTransform:
+        """From pixels of the recording to those of this widget."""
+        rect = self.picture_rect()
+        scale = rect.width() / self._session.recording.width
+        return QTransform(scale, 0, 0, scale, rect.left(), rect.top())
+
     def paintEvent(self, event: QPaintEvent) -> None:
         still, rect = self._session.player.still, self.picture_rect()
         with QPainter(self) as painter:
@@ -41,10 +47,12 @@ class VideoView(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self._session.review.synthetic:
                 _draw_mark(painter, rect.topLeft() + QPointF(8, 8))
+            seat = self._session.review.settings.driver
+            if seat and seat.is_region:
+                painter.setPen(QPen(faded(ACCENT, 170), 1, Qt.PenStyle.DashLine))
+                painter.drawRect(self.to_screen().mapRect(QRectF(*seat[:4])))
             if still.geometry:
-                scale = rect.width() / self._session.recording.width
-                painter.translate(rect.topLeft())
-                painter.scale(scale, scale)
+                painter.setTransform(self.to_screen())
                 self._draw_lids(painter, still.frame, still.geometry)
 
     def _draw_lids(self, painter: QPainter, frame: int, geometry: FaceGeometry) -> None:

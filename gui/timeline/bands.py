@@ -7,12 +7,14 @@ from PySide6.QtGui import QColor
 from ...core.events.events import Kind, Status
 from ...core.eyes.states import EyeState
 from ...core.review.review import Review
-from ..theme import CORRECTED, DIM, LINE, STATE_COLOURS, faded
+from ..theme import CORRECTED, DIM, GESTURE, LINE, STATE_COLOURS, TEXT, faded
 from .columns import Columns
 
 ROWS = 24
 EVENT_ROWS = slice(1, 4)
 CORRECTED_ROWS = slice(22, 24)
+FULLY_OPEN_ROWS = slice(15, 17)
+GESTURE_ROWS = {Kind.YAWN: slice(3, 10), Kind.NOD: slice(14, 21)}
 # Painted in this order. Height tells the states apart as well as colour does, and a column
 # that holds several shows them all, so that no blink hides behind its open neighbours.
 STATE_ROWS = {
@@ -45,6 +47,9 @@ def state_band(review: Review, columns: Columns) -> Picture:
             closed = (share > 0) & ~columns.empty
             picture[rows, closed, 3] = strength[closed]
     _paint(picture[CORRECTED_ROWS], columns.holding(review.corrected), CORRECTED)
+    first, last = np.array(review.settings.fully_open, np.intp).reshape(-1, 2).T
+    marked = columns.covered_by(review.times.starts[first], review.times.ends[last])
+    _paint(picture[FULLY_OPEN_ROWS], marked, TEXT)
 
     events = review.events
     standing = events.status != Status.REJECTED
@@ -55,6 +60,18 @@ def state_band(review: Review, columns: Columns) -> Picture:
     ):
         covered = columns.covered_by(events.start_s[chosen], events.end_s[chosen])
         _paint(picture[EVENT_ROWS], covered, colour)
+    return picture
+
+
+def gesture_band(review: Review, columns: Columns) -> Picture:
+    """RGBA rows: yawns above and nods below."""
+    picture, events = np.zeros((ROWS, len(columns), 4), np.uint8), review.events
+    rejected = events.status == Status.REJECTED
+    for kind, rows in GESTURE_ROWS.items():
+        for status, colour in ((rejected, LINE), (~rejected, GESTURE)):
+            chosen = status & (events.kind == kind)
+            covered = columns.covered_by(events.start_s[chosen], events.end_s[chosen])
+            _paint(picture[rows], covered, colour)
     return picture
 
 

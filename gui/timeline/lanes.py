@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor
 
 from ...core.review.review import Review
 from ..theme import ACCENT, TEXT
-from .bands import state_band
+from .bands import Picture, gesture_band, state_band
 from .columns import Columns
 
 Values = NDArray[np.floating]
@@ -108,25 +108,36 @@ class FigureLane(Lane):
         self.remark = "too little usable time for a figure" if lacking else ""
 
 
-class StateLane(Lane):
-    """The events, the eye states, and which frames the reviewer has set."""
+class BandLane(Lane):
+    """A small picture with one pixel across for each column."""
 
-    def __init__(self, title: str, weight: int) -> None:
+    def __init__(
+        self, title: str, weight: int, picture: Callable[[Review, Columns], Picture]
+    ) -> None:
         super().__init__(title, weight)
+        self._picture = picture
         self._band = pg.ImageItem(axisOrder="row-major")
         self.addItem(self._band, ignoreBounds=True)
         self.invertY()
         self.setYRange(0, 1, padding=0)
 
     def draw(self, review: Review, columns: Columns) -> None:
-        self._band.setImage(state_band(review, columns), autoLevels=False)
+        self._band.setImage(self._picture(review, columns), autoLevels=False)
         self._band.setRect(QRectF(columns.edges[0], 0, np.ptp(columns.edges), 1))
+
+
+class StateLane(BandLane):
+    """The events, the eye states, and which frames the reviewer has set."""
+
+    def __init__(self, title: str, weight: int) -> None:
+        super().__init__(title, weight, state_band)
 
 
 def default_lanes() -> list[Lane]:
     return [
         SignalLane("EAR", 5, lambda review: review.signals.ear, tops=(0.4, 0.5, 0.6, 0.8, 1)),
         StateLane("Eye state", 4),
+        BandLane("Yawns\nNods", 3, gesture_band),
         FigureLane("PERCLOS, %", 3, lambda r, at: r.perclos(at), tops=(10, 20, 40, 60, 100)),
         FigureLane("ORS estimate", 3, lambda r, at: r.ors(at), tops=(4,)),
     ]

@@ -34,4 +34,4 @@ def test_the_sheet_lists_every_action(analyst):
 
 def test_without_a_review_only_the_ways_in_and_out_are_live(analyst):
     live = {name for name, command in analyst.window.commands.items() if command.isEnabled()}
-    assert live == {"open", "open_review", "demo", "quit", "keys"}
+    assert live == {"open", "open_review", "demo", "quit", "models", "keys"}

@@ -1,0 +1,153 @@
+"""Every classifier on this machine with its card: use, import, export and remove."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...core.errors import LidwatchError
+from ...core.jobs import Job, Progress
+from ...core.store.model_file import SUFFIX
+from ...core.store.store import Entry, ModelStore, Source
+from ..tasks import Tasks
+from ..text import label
+from ..theme import FAILURE
+from . import choosers
+from .messages import ask
+
+FILTER = f"Lidwatch models (*{SUFFIX});;All files (*)"
+
+Listing = tuple[list[Entry], str | None, str]
+"""The entries, the key to select, and a word on what was done."""
+
+
+class ModelsDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, tasks: Tasks, in_use: str | None, use: Callable[[str], object] | None
+    ) -> None:
+        """Without `use`, there is no review that could take a classifier."""
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Models")
+        self.resize(880, 500)
+        self._store, self._tasks, self._in_use, self._use = ModelStore(), tasks, in_use, use
+        self.entries: list[Entry] = []
+
+        self.list = QListWidget()
+        self.list.setAccessibleName("Models")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.card = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.card.setAccessibleName("Card")
+        self.note = label(role="dim", wrap=True)
+        self.failure = label(role="failure", wrap=True)
+        self.failure.hide()
+        self._buttons = QHBoxLayout()
+        self.import_button = self._button("Import…", self._ask_to_import)
+        self.export_button = self._button("Export…", self._ask_to_export)
+        self.remove_button = self._button("Remove…", self._ask_to_remove)
+        self._buttons.addWidget(self.note, stretch=1)
+        self._button("Close", self.reject)
+        self.use_button = self._button("Use", self._use_chosen)
+        self.use_button.setDefault(True)
+
+        panes = QHBoxLayout()
+        panes.addWidget(self.list, stretch=2)
+        panes.addWidget(self.card, stretch=3)
+        layout = QVBoxLayout(self)
+        layout.addLayout(panes)
+        layout.addWidget(self.failure)
+        layout.addLayout(self._buttons)
+
+        self.list.currentRowChanged.connect(self._show_card)
+        self.list.itemDoubleClicked.connect(lambda _: self.use_button.click())
+        self._show_card()
+        self._work(lambda: in_use)
+
+    @property
+    def chosen(self) -> Entry:
+        return self.entries[self.list.currentRow()]
+
+    def import_file(self, path: Path) -> None:
+        self._work(lambda: self._store.import_file(path), f"Imported {path.name}")
+
+    def export_to(self, path: Path) -> None:
+        key = self.chosen.key
+        self._work(lambda: self._store.export(key, path) or key, f"Exported to {path.name}")
+
+    def _ask_to_import(self) -> None:
+        choosers.choose_file(self, "Import a model", FILTER, self.import_file)
+
+    def _ask_to_export(self) -> None:
+        name = f"{self.chosen.key}{SUFFIX}"
+        choosers.choose_new_file(self, "Export the model", name, FILTER, self.export_to)
+
+    def _ask_to_remove(self) -> None:
+        key = self.chosen.key
+        question = f"Remove {key} for good? The states that it made stay in their reviews."
+
+        def remove() -> None:
+            self._work(lambda: self._store.remove(key), f"Removed {key}")
+
+        ask(self, "Remove the model?", question, "Remove", remove)
+
+    def _use_chosen(self) -> None:
+        if self._use:
+            self._use(self.chosen.key)
+            self.accept()
+
+    def _work(self, change: Callable[[], str | None], done: str = "") -> None:
+        """Change the store and list it again, off the interface thread."""
+        store = self._store
+
+        def job() -> Job[Listing]:
+            yield Progress("Reading the models", 0, 0)
+            key = change()
+            return store.entries(), key, done
+
+        task = self._tasks.start("Reading the models", job())
+        task.succeeded.connect(self._fill)
+        task.failed.connect(self._fail)
+
+    def _fill(self, listing: Listing) -> None:
+        self.list.clear()
+        self.entries, key, done = listing
+        for entry in self.entries:
+            remark = "unusable" if entry.fault else "in use" if entry.key == self._in_use else ""
+            about = " · ".join(filter(None, (entry.source, remark)))
+            item = QListWidgetItem(f"{entry.card.name}\n{about}", self.list)
+            if entry.fault:
+                item.setForeground(FAILURE)
+        keys = [entry.key for entry in self.entries]
+        self.list.setCurrentRow(keys.index(key) if key in keys else 0)
+        self.note.setText(done)
+        self.failure.hide()
+
+    def _fail(self, error: LidwatchError) -> None:
+        self.note.clear()
+        self.failure.setText(str(error))
+        self.failure.show()
+
+    def _show_card(self) -> None:
+        entry = self.chosen if self.list.currentRow() >= 0 else None
+        usable = entry is not None and not entry.fault
+        source = entry.source if entry else None
+        self.card.setPlainText(entry.description if entry else "")
+        self.use_button.setEnabled(usable and self._use is not None)
+        self.export_button.setEnabled(usable and source is not Source.BUILT_IN)
+        self.remove_button.setEnabled(source is Source.USER)
+
+    def _button(self, text: str, pressed: Callable[[], object]) -> QPushButton:
+        button = QPushButton(text, autoDefault=False)
+        button.clicked.connect(lambda: pressed())
+        self._buttons.addWidget(button)
+        return button

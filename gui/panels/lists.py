@@ -1,0 +1,39 @@
+"""The events and, once there has been a re-run, the changes, as two tabs."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QTabWidget
+
+from ..bars import Commands
+from ..session import Session
+from .changes import ChangesPanel
+from .events import EventsPanel
+
+
+class Lists(QTabWidget):
+    def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__(documentMode=True)
+        self._review = session.review
+        self.events = EventsPanel(session)
+        self.changes = ChangesPanel(session, commands)
+        self.addTab(self.events, "Events")
+        self.addTab(self.changes, "Changes")
+        self.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabBar().setDrawBase(False)
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def sizeHint(self) -> QSize:
+        return self.events.sizeHint()
+
+    def show_changes(self) -> None:
+        self.setCurrentWidget(self.changes)
+
+    def step_through_changes(self, direction: int) -> None:
+        self.show_changes()
+        self.changes.step(direction)
+
+    def _refresh(self) -> None:
+        comparable = self._review.settings_before is not None
+        self.tabBar().setVisible(comparable)
+        if not comparable:
+            self.setCurrentWidget(self.events)
