@@ -44,7 +44,4 @@ class Retrainer:
             self._session.failed.emit(f"The model was not kept. {error}")
             self._offer(retraining)
             return
-        if self._analyser.can_rerun:
-            self._analyser.use_classifier(key)
-        else:
-            self._session.told.emit(f"{name} is kept, but this review cannot be re-run now")
+        self._analyser.use_classifier(key)

@@ -1,32 +1,36 @@
 """The default classifier, moved towards what a reviewer corrected and confirmed."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from ...errors import LidwatchError
-from ...signals.series import Series, moving_mean
+from ...signals.series import Series, baseline, moving_mean
 from ...signals.signals import Signals
 from ...store.model_file import ModelFile
-from ..evidence import Evidence
+from ..evidence import APPEARANCE_WEIGHT, SHUT_EAR, Evidence
 from ..net import EMBEDDING_SIZE, EYE_MODEL
 from .interface import Probabilities, ordered
 from .joined import Joined
 
-LAGS_S = (-0.2, -0.133, -0.067, -0.033, 0.033, 0.067, 0.133, 0.2, 0.3)
+LAGS = np.arange(-6, 10)
+LAG_S = 1 / 30
 """Lids fall fast and rise slowly, so more of the past is read than of the future."""
-RESTING_REACH_S = 10
-RESTING_BELOW = 0.3
-LOWERING, LAGS = 1, slice(6, 6 + len(LAGS_S))
-EMBEDDING = slice(LAGS.stop, LAGS.stop + EMBEDDING_SIZE)
-"""Columns of the features."""
-FEATURES = EMBEDDING.stop
+SHAPE_LAGS, DEPTH_LAGS = (-6, -4, -2, -1, 0, 1, 2, 4, 6, 9), (-2, 0, 2, 4)
+SMOOTHING_S = 0.04
+SLIGHT = 0.2
+"""A lowering that only just stands out from the noise of poor footage."""
+RESTING_BLOCK_S, RESTING_BELOW = 10, 0.3
+SCORE_RANGE = 8
+EMBEDDING_SCALE = 1 / 25
+"""Small inputs need large weights, so the embedding is used only where nothing else will do."""
+FEATURES = 10 + len(SHAPE_LAGS) + len(DEPTH_LAGS) + EMBEDDING_SIZE
 SUREST = 0.002
 """The default is never taken to be surer than this, so that a correction can overrule it."""
-LARGEST_WEIGHT = 1e3
+LARGEST_WEIGHT = 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +65,7 @@ class Retrained:
                 f"{self.name}: was retrained on another version of the eye net than the one"
                 " that measured this review; retrain, or choose another classifier"
             )
-        lowered, closed = expit(default_log_odds(evidence) + features(evidence) @ self.weights).T
+        lowered, closed = expit(Features.of(evidence).log_odds(self.weights)).T
         return ordered(lowered, closed)
 
 
@@ -70,32 +74,61 @@ def eye_net_of(signals: Signals) -> str:
     return next((model for model in signals.origin.get("models", ()) if EYE_MODEL in model), "")
 
 
-def default_log_odds(evidence: Evidence) -> Series:
-    chances = np.nan_to_num(Joined().probabilities(evidence))
-    return logit(np.clip(np.column_stack([1 - chances[:, 0], chances[:, 2]]), SUREST, 1 - SUREST))
+class Features(NamedTuple):
+    """A row for each frame. Measures are taken from where the resting open eye has them."""
 
+    default: Series
+    """The default classifier's log-odds of "not open" and of "closed"."""
+    momentary: Series
+    lowering: Series
+    """Unlike the closure it is not clipped. A column for each of `LAGS`."""
+    smoothed: Series
 
-def features(evidence: Evidence) -> NDArray[np.float32]:
-    """A row for each frame. All but the first column are near 0 for a resting open eye."""
-    times, closure = evidence.times, evidence.closure
-    resting = closure < RESTING_BELOW
+    @classmethod
+    def of(cls, evidence: Evidence) -> Self:
+        signals, times, resting = evidence.signals, evidence.times, evidence.closure < RESTING_BELOW
+        if signals.embedding is None:
+            raise ValueError("the signals were loaded without their embedding")
 
-    def above_rest(values: Series) -> Series:
-        rest = moving_mean(np.where(resting, values, np.nan), times, RESTING_REACH_S)
-        return np.nan_to_num(values - np.nan_to_num(rest))
+        def above_rest(per_eye: Series) -> Series:
+            values = evidence.of_both(per_eye)
+            rest = baseline(np.where(resting, values, np.nan), times, RESTING_BLOCK_S, 0.5)
+            return np.nan_to_num(values - rest)
 
-    embedding = evidence.signals.embedding
-    if embedding is None:
-        raise ValueError("the signals were loaded without their embedding")
-    lowering = above_rest(closure)
-    appearance, lids = evidence.closure_by_appearance, evidence.closure_by_lids
-    columns = [
-        np.ones(len(times)),
-        lowering,
-        *(above_rest(evidence.of_both(measure)) for measure in (appearance, lids)),
-        above_rest(evidence.of_both(1 - evidence.relative_ear)),
-        above_rest(evidence.of_both(evidence.signals.closed_score)) / 8,
-        *(np.interp(times.starts - lag_s, times.starts, lowering) for lag_s in LAGS_S),
-        *(above_rest(evidence.of_both(part)) for part in np.moveaxis(embedding, 2, 0)),
-    ]
-    return np.array(columns, np.float32).T
+        def lagged(values: Series) -> Series:
+            return np.interp(times.starts - LAG_S * LAGS[:, None], times.starts, values).T
+
+        chances = np.nan_to_num(Joined().probabilities(evidence))
+        sided = np.column_stack([1 - chances[:, 0], chances[:, 2]])
+        default = logit(np.clip(sided, SUREST, 1 - SUREST))
+        lids = above_rest(1 - evidence.relative_ear)
+        looks = above_rest(signals.closed_score) / SCORE_RANGE
+        lowering = APPEARANCE_WEIGHT * looks + (1 - APPEARANCE_WEIGHT) * lids / (1 - SHUT_EAR)
+        momentary = [
+            *(np.ones(len(times)), np.nan_to_num(evidence.closure), lids, looks),
+            above_rest(evidence.closure_by_appearance),
+            above_rest(evidence.closure_by_lids),
+            *(1 - default.T / logit(SUREST)),
+            *(above_rest(part) * EMBEDDING_SCALE for part in np.moveaxis(signals.embedding, 2, 0)),
+        ]
+        smoothed = moving_mean(lowering, times, SMOOTHING_S)
+        return cls(default, np.array(momentary).T, lagged(lowering), lagged(smoothed))
+
+    def at(self, frames: NDArray[np.intp]) -> "Features":
+        return Features(*(part[frames] for part in self))
+
+    def held(self) -> "Features":
+        """As they would be if the lids stayed where they are."""
+        now = np.full(len(LAGS), -LAGS[0])
+        return self._replace(lowering=self.lowering[:, now], smoothed=self.smoothed[:, now])
+
+    def inputs(self) -> Series:
+        deepest = np.maximum(self.smoothed.max(axis=1, keepdims=True), 0)
+        # As a share of the deepest lowering nearby, a faint blink has the shape of a clear one.
+        depth = self.smoothed[:, np.isin(LAGS, DEPTH_LAGS)] / (deepest + SLIGHT / 2)
+        depth *= np.tanh(deepest / SLIGHT) ** 2
+        shape = np.hstack([self.lowering[:, np.isin(LAGS, SHAPE_LAGS)], deepest])
+        return np.hstack([self.momentary, deepest, depth, np.tanh(shape / SLIGHT) / 2])
+
+    def log_odds(self, weights: Series) -> Series:
+        return self.default + self.inputs() @ weights

@@ -12,31 +12,23 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ...eyes.classifiers.retrained import (
-    EMBEDDING,
-    FEATURES,
-    LAGS,
-    LOWERING,
-    default_log_odds,
-    features,
-)
+from ...eyes.classifiers.retrained import FEATURES, Features
 from ...eyes.states import EyeState
-from ...signals.series import Mask, Series
+from ...signals.series import Series
 from .lessons import Lesson
 
-PENALTY = 0.1
-EMBEDDING_PENALTY = 1.0
+PENALTY = 0.02
 SURE = 0.9
 ANCHORS_PER_STATE = 1000
 ANCHOR_WEIGHT = 0.3
 """What an unreviewed frame counts for beside a reviewed one."""
 HELD_WEIGHT = 0.3
-FEWEST_PER_SIDE = 3
+FEWEST_PER_SIDE = 5
 
 
 class Examples(NamedTuple):
-    features: Series
-    log_odds: Series
+    inputs: Series
+    default: Series
     targets: Series
     """How likely each is to be not open, and to be closed."""
     weights: Series
@@ -45,51 +37,56 @@ class Examples(NamedTuple):
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
-    def at(self, rows: Mask | NDArray[np.intp]) -> "Examples":
-        return Examples(*(column[rows] for column in self))
-
 
 def examples_of(lesson: Lesson) -> tuple[list[Examples], Examples]:
     """Those of each reviewed stretch, and the anchors."""
-    log_odds = default_log_odds(lesson.evidence)
+    features = Features.of(lesson.evidence)
     labels = lesson.states[:, None] >= np.array([EyeState.PARTIAL, EyeState.CLOSED])
-    targets = np.where(lesson.labelled[:, None], labels, expit(log_odds))
-    weights = np.where(lesson.labelled, 1, ANCHOR_WEIGHT)
-    every = Examples(features(lesson.evidence), log_odds, targets, weights)
+    targets = np.where(lesson.labelled[:, None], labels, expit(features.default))
+
+    def examples(frames: NDArray[np.intp], weight: float) -> Examples:
+        # Blinks alone would teach that lids which were down a moment ago are up by now.
+        closed = frames[targets[frames, 1] > 0.5]
+        rows = np.append(frames, closed)
+        return Examples(
+            np.vstack([features.at(frames).inputs(), features.at(closed).held().inputs()]),
+            features.default[rows],
+            targets[rows],
+            weight * np.repeat([1, HELD_WEIGHT], [len(frames), len(closed)]),
+        )
 
     unreviewed, anchors = lesson.evidence.seen & ~lesson.reviewed, []
     for sure in targets[:, 0] <= 1 - SURE, targets[:, 1] >= SURE:
         frames = np.flatnonzero(unreviewed & sure)
         anchors.append(frames[:: len(frames) // ANCHORS_PER_STATE + 1])
-    return [every.at(frames) for frames in lesson.stretches], every.at(np.concatenate(anchors))
+    reviewed = [examples(frames, 1) for frames in lesson.stretches]
+    return reviewed, examples(np.concatenate(anchors), ANCHOR_WEIGHT)
 
 
 def fit(examples: Examples) -> Series:
     """The weights. A log-odds with examples on one side only is left as the default has it."""
-    weights, taught = np.zeros((FEATURES, 2)), Examples.joined([examples, _held(examples)])
-    for column in range(2):
-        above = np.count_nonzero(examples.targets[:, column] > 0.5)
-        if min(above, len(examples.targets) - above) >= FEWEST_PER_SIDE:
-            weights[:, column] = _fit_column(taught, column)
+    weights = np.zeros((FEATURES, 2))
+    for column, targets in enumerate(examples.targets.T):
+        above = np.count_nonzero(targets > 0.5)
+        if min(above, len(targets) - above) >= FEWEST_PER_SIDE:
+            weights[:, column] = _fit_column(examples, column)
     return weights
 
 
-def _held(examples: Examples) -> Examples:
-    """Blinks alone would teach that lids which were down a moment ago are up by now."""
-    closed = examples.at(examples.targets[:, 1] > 0.5)
-    closed.features[:, LAGS] = closed.features[:, LOWERING, None]
-    return closed._replace(weights=closed.weights * HELD_WEIGHT)
-
-
 def _fit_column(examples: Examples, column: int) -> Series:
-    inputs, targets = examples.features.astype(np.float64), examples.targets[:, column]
-    penalty = np.full(FEATURES, PENALTY)
-    penalty[EMBEDDING] = EMBEDDING_PENALTY
+    """Logistic regression with an offset, which scikit-learn does not have."""
+    inputs, counts = examples.inputs, examples.weights
+    default, targets = examples.default[:, column], examples.targets[:, column]
 
     def loss(weights: Series) -> tuple[float, Series]:
-        log_odds = examples.log_odds[:, column] + inputs @ weights
-        misfit = examples.weights @ (np.logaddexp(0, log_odds) - targets * log_odds)
-        slope = (examples.weights * (expit(log_odds) - targets)) @ inputs
-        return misfit + penalty @ weights**2 / 2, slope + penalty * weights
+        log_odds = default + inputs @ weights
+        misfit = counts @ (np.logaddexp(0, log_odds) - targets * log_odds)
+        slope = (counts * (expit(log_odds) - targets)) @ inputs
+        return misfit + PENALTY * weights @ weights / 2, slope + PENALTY * weights
 
-    return minimize(loss, np.zeros(FEATURES), jac=True, method="L-BFGS-B").x
+    def curvature(weights: Series) -> Series:
+        chances = expit(default + inputs @ weights)
+        return inputs.T * (counts * chances * (1 - chances)) @ inputs + PENALTY * np.eye(FEATURES)
+
+    start, options = np.zeros(FEATURES), {"initial_trust_radius": 10}
+    return minimize(loss, start, jac=True, hess=curvature, method="trust-exact", options=options).x

@@ -1,0 +1,29 @@
+"""`lidwatch train corrections`"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from ...core.store.store import ModelStore
+from ...core.training.corrections.comparison import HEADINGS, HELD_OUT
+from ...core.training.corrections.retrain import retrain
+from ..terminal import PATH, run
+
+
+@click.command("corrections")
+@click.argument("paths", type=PATH, metavar="REVIEW...", nargs=-1, required=True)
+@click.option("--name", default="", help="What to call the model.")
+@click.option("--accept", is_flag=True, help="Keep the model without asking, if it is better.")
+def command(paths: tuple[Path, ...], name: str, accept: bool) -> None:
+    """Retrain from the frames that were corrected or confirmed in each REVIEW."""
+    retraining = run(retrain(paths))
+    comparison = retraining.comparison
+    for state, *figures in (HEADINGS, *comparison.rows):
+        click.echo(f"{state:<12}" + "".join(f"{figure:>14}" for figure in figures))
+    click.echo("\n".join(["", comparison.verdict, HELD_OUT, *comparison.remarks, ""]))
+    if (accept and comparison.better) or (sys.stdin.isatty() and click.confirm("Keep the model?")):
+        key = ModelStore().add(retraining.model_file(name))
+        click.echo(f"Kept. To use it: lidwatch rerun REVIEW --classifier {key}")
+    else:
+        click.echo(f"Not kept.{' Use --accept to keep it.' if comparison.better else ''}")
