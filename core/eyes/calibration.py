@@ -1,12 +1,12 @@
 """What this driver's open eyes measure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..signals.series import Mask, Series, baseline, block_quantiles
+from ..signals.series import Mask, Series, baseline, block_quantiles, moving_mean
 from ..signals.signals import Signals
 from ..video.times import FrameTimes
 from .states import Span
@@ -17,6 +17,8 @@ MEASURES_OPEN = 0.6
 """Without pictures, nor are frames below this share of the eye's widest seconds."""
 USUAL_POSE = 15
 """Degrees of turn within which EAR is comparable."""
+STEADY_S = 0.2
+WIDE_SHARE = 0.8
 BLOCK_S = 10
 FIRST_BLOCKS = 30
 TYPICAL_EAR, TYPICAL_SCORE = 0.3, -3.0
@@ -37,21 +39,16 @@ class OpenEyes:
     """Where the head and the eyes usually point, per frame."""
 
 
-def visible_eyes(signals: Signals) -> Mask:
-    """`signals.visible`, which takes a missing head pose for a lost face, also without any pose."""
-    if not signals.face_found.any():
-        signals = replace(signals, head_pose=np.zeros_like(signals.head_pose))
-    return signals.visible & np.isfinite(signals.ear_per_eye)
-
-
 def calibrate(signals: Signals, fully_open: Sequence[Span] = ()) -> OpenEyes:
     """`fully_open` are frames that the analyst vouches for; they override the estimate."""
-    times, visible = signals.times, visible_eyes(signals)
+    times, visible = signals.times, signals.visible
     if np.isnan(signals.closed_score).all():
         ears_seen = np.where(visible, signals.ear_per_eye, np.nan)
         looks_open = np.column_stack([_measures_open(ear, times) for ear in ears_seen.T])
     else:
-        looks_open = visible & (np.nan_to_num(signals.closed_score) < LOOKS_OPEN)
+        # Steadied, or noise would pass some frames of a long closure for open.
+        steady = np.column_stack([moving_mean(s, times, STEADY_S) for s in signals.closed_score.T])
+        looks_open = visible & (np.fmax(steady, signals.closed_score) < LOOKS_OPEN)
     looking = looks_open.any(axis=1) if looks_open.any() else signals.face_found
     pitch, yaw, gaze_right, gaze_up = (
         baseline(np.where(looking, angle, np.nan), times, 3 * BLOCK_S, 0.5)
@@ -65,15 +62,18 @@ def calibrate(signals: Signals, fully_open: Sequence[Span] = ()) -> OpenEyes:
     ears, scores = [], []
     for eye in range(2):
         ear, score = signals.ear_per_eye[:, eye], signals.closed_score[:, eye]
-        level = baseline(np.where(looks_open[:, eye], score, np.nan), times, BLOCK_S, 0.3)
-        level = np.minimum(np.nan_to_num(level, nan=TYPICAL_SCORE), HIGHEST_OPEN_SCORE)
         if (vouched := marked & visible[:, eye]).any():
             ears.append(np.median(ear[vouched]))
-            level = np.maximum(level, np.median(score[vouched]))
         else:
             usual = looks_open[:, eye] & ahead
             ears.append(_widest(ear, usual if usual.any() else looks_open[:, eye], times))
-        scores.append(level)
+        # The score's level is learned only where the lids are up, so it cannot sink with them.
+        wide = vouched | (looks_open[:, eye] & (ear >= WIDE_SHARE * ears[-1]))
+        level = baseline(np.where(wide, score, np.nan), times, BLOCK_S, 0.3)
+        highest = np.fmax(
+            HIGHEST_OPEN_SCORE, np.median(score[vouched]) if vouched.any() else np.nan
+        )
+        scores.append(np.minimum(np.nan_to_num(level, nan=TYPICAL_SCORE), highest))
     open_score = np.column_stack(scores).astype(np.float32)
     return OpenEyes(np.array(ears, np.float32), open_score, pitch, yaw, gaze_right, gaze_up)
 

@@ -17,7 +17,7 @@ HEAD_DOWN, HEAD_ASIDE = 6, 9
 """Degrees from the usual pose."""
 GAZE_DOWN, GAZE_PER_CLOSURE = 6, 12
 """Degrees. A falling lid alone drags the measured iris down by the second figure."""
-DISPUTED = 0.3
+DISPUTED, LOOKS_SHUT = 0.3, 0.5
 MOSTLY = 0.4
 SHUT_SHARE = 0.9
 STILL_OPEN = 0.55
@@ -39,7 +39,6 @@ def resolve_doubts(state: NDArray[np.int8], evidence: Evidence) -> tuple[NDArray
     gaze_down = evidence.gaze_up < -GAZE_DOWN - GAZE_PER_CLOSURE * closure
     glancing = lowered.opening(ONSET_S).mean(head_away) > 0.25
     glancing |= never_shut & (lowered.mean(gaze_down) > MOSTLY)
-    disputed = never_shut & (lowered.mean(evidence.dispute) > DISPUTED)
 
     steady = moving_mean(closure, times, 0.05)
     for first, last in lowered[glancing].spans:
@@ -49,5 +48,8 @@ def resolve_doubts(state: NDArray[np.int8], evidence: Evidence) -> tuple[NDArray
         looking = evidence.seen[span] & (steady[span] < STILL_OPEN)
         state[span] = np.select([shut, looking], [EyeState.CLOSED, EyeState.OPEN], EyeState.UNKNOWN)
     # Where appearance says shut and the lids say open, for long, neither can be believed.
-    state[lowered[disputed].mask] = EyeState.UNKNOWN
-    return state, lowered[glancing | disputed].mask
+    appearance = moving_mean(evidence.of_both(evidence.closure_by_appearance), times, LONG_S / 2)
+    suspect = Stretches.where(lowered.mask | (appearance > LOOKS_SHUT), times)
+    disputed = (suspect.mean(closed) < MOSTLY) & (suspect.mean(evidence.dispute) > DISPUTED)
+    state[suspect[disputed & (suspect.duration_s > LONG_S)].mask] = EyeState.UNKNOWN
+    return state, lowered[glancing].mask

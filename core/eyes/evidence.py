@@ -8,7 +8,7 @@ import numpy as np
 from ..signals.series import Mask, Series, moving_mean
 from ..signals.signals import Signals
 from ..video.times import FrameTimes
-from .calibration import OpenEyes, visible_eyes
+from .calibration import OpenEyes
 
 SHUT_SCORE = 4.5
 SHUT_EAR = 0.35
@@ -31,16 +31,12 @@ class Evidence:
         return self.signals.times
 
     @cached_property
-    def visible(self) -> Mask:
-        return visible_eyes(self.signals)
-
-    @cached_property
     def seen(self) -> Mask:
-        return np.logical_or(*self.visible.T)
+        return np.logical_or(*self.signals.visible.T)
 
     @cached_property
     def relative_ear(self) -> Series:
-        return np.where(self.visible, self.signals.ear_per_eye / self.open_eyes.ear, np.nan)
+        return np.where(self.signals.visible, self.signals.ear_per_eye / self.open_eyes.ear, np.nan)
 
     @cached_property
     def shut_ear(self) -> float:
@@ -59,7 +55,7 @@ class Evidence:
         rest = self.open_eyes.closed_score
         closure = (self.signals.closed_score - rest) / np.maximum(SHUT_SCORE - rest, 2)
         closure = np.where(np.isnan(closure), self.closure_by_lids, closure)
-        return np.where(self.visible, np.clip(closure, 0, 1.2), np.nan)
+        return np.where(self.signals.visible, np.clip(closure, 0, 1.2), np.nan)
 
     @cached_property
     def closure(self) -> Series:
@@ -97,6 +93,6 @@ class Evidence:
 
     def of_both(self, per_eye: Series) -> Series:
         """The mean over the visible eyes, leaning on the one that is better seen."""
-        weights = np.where(self.visible, self.signals.visibility**2, 0)
+        weights = np.where(self.signals.visible, self.signals.visibility**2, 0)
         with np.errstate(invalid="ignore"):
             return np.nansum(per_eye * weights, axis=1) / weights.sum(axis=1)

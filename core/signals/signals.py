@@ -65,7 +65,7 @@ class Signals:
 
     @cached_property
     def face_found(self) -> NDArray[np.bool_]:
-        return np.isfinite(self.head_pose[:, 0])
+        return np.isfinite(self.head_pose[:, 0]) | np.isfinite(self.ear_per_eye).any(axis=1)
 
     @cached_property
     def visible(self) -> NDArray[np.bool_]:
@@ -75,9 +75,10 @@ class Signals:
         """
         lost = Stretches.where(~self.face_found, self.times)
         settled = ~lost[lost.duration_s > LOST_S].widened(0, SETTLING_S).mask
-        visible = np.zeros(self.visibility.shape, bool)
+        settled |= np.isnan(self.head_pose[:, 0])  # Signals without a head need no settling.
+        measured, visible = np.isfinite(self.ear_per_eye), np.zeros(self.visibility.shape, bool)
         for eye, visibility in enumerate(self.visibility.T):
-            seen = Stretches.where((visibility >= VISIBLE) & settled, self.times)
+            seen = Stretches.where((visibility >= VISIBLE) & settled & measured[:, eye], self.times)
             lasting = seen.duration_s >= min(GLIMPSE_S, self.times.duration / 2)
             visible[:, eye] = seen[lasting & (seen.mean(visibility) >= CLEARLY_VISIBLE)].mask
         return visible

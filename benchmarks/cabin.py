@@ -1,0 +1,155 @@
+"""Hard clips, as they are and altered: python benchmarks/cabin.py DATA/cabin WORK"""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import click
+import numpy as np
+
+from lidwatch.cli.terminal import run
+from lidwatch.core.analysis import rerun
+from lidwatch.core.batch import analyse_file
+from lidwatch.core.events.events import BLINK_KINDS, Events, Kind
+from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.review.review import Review
+from lidwatch.core.signals.store import SignalTable
+from lidwatch.core.video.recording import open_recording
+from lidwatch.core.video.writer import VideoWriter
+
+TOLERANCE_S = 0.3
+DARK_GAIN, DARK_NOISE = 0.35, 4
+VARIANTS = "original", "mirrored", "grey", "dark"
+Claims = Iterator[tuple[str, object]]
+
+
+def altered(source: Path, variant: str, work: Path) -> Path:
+    path = source if variant == "original" else work / f"{source.stem}-{variant}.mp4"
+    if not path.exists():
+        recording, rng = open_recording(source), np.random.default_rng(0)
+        with (
+            recording.reader(grey=variant != "mirrored") as reader,
+            VideoWriter(path, recording.width, recording.height, preset="ultrafast") as writer,
+        ):
+            for time_s, picture in zip(recording.times.starts, reader.frames(), strict=True):
+                if variant == "mirrored":
+                    picture = np.ascontiguousarray(picture[:, ::-1])
+                elif variant == "dark":
+                    noise = DARK_NOISE * rng.standard_normal(picture.shape, np.float32)
+                    picture = np.clip(DARK_GAIN * picture + noise, 0, 255).astype(np.uint8)
+                writer.write(picture, time_s)
+    return path
+
+
+def states(review: Review, start_s: float = 0, end_s: float = np.inf) -> np.ndarray:
+    return review.states[(review.times.starts >= start_s) & (review.times.starts < end_s)]
+
+
+def of_kind(review: Review, *kinds: Kind) -> Events:
+    return review.events.where(np.isin(review.events.kind, kinds))
+
+
+def one_microsleep(review: Review, start_s: float, end_s: float) -> tuple[str, bool]:
+    found = [(round(e.start_s, 2), round(e.end_s, 2)) for e in of_kind(review, Kind.MICROSLEEP)]
+    right = len(found) == 1 and np.allclose(found[0], (start_s, end_s), rtol=0, atol=TOLERANCE_S)
+    return f"microsleep {found}", right
+
+
+def no_long_closure(review: Review) -> tuple[str, bool]:
+    longest = of_kind(review, *BLINK_KINDS).duration_ms.max(initial=0)
+    return f"longest closure {longest:.0f} ms", longest < 1000
+
+
+def closure_frontal(review: Review) -> Claims:
+    yield one_microsleep(review, 4.5, 8.8)
+    yield "three blinks before", (of_kind(review, *BLINK_KINDS).end_s < 4.2).sum() == 3
+
+
+def closure_glasses_nod(review: Review) -> Claims:
+    yield one_microsleep(review, 1.0, 5.4)
+
+
+def closure_behind_rim(review: Review) -> Claims:
+    yield "face found", review.signals.face_found.mean() > 0.9
+    shut = states(review, 1.5, 7)
+    yield f"never open, {np.mean(shut == EyeState.CLOSED):.0%} closed", EyeState.OPEN not in shut
+
+
+def turns_away_passenger(review: Review) -> Claims:
+    away = states(review, 1 + TOLERANCE_S, 4 - TOLERANCE_S)
+    yield "unknown while away", (away == EyeState.UNKNOWN).all()
+    yield "seen again", np.mean(states(review, 4 + TOLERANCE_S) != EyeState.UNKNOWN) > 0.8
+    across = SignalTable.load(review.folder).columns["face"][:, 0]
+    yield "one seat", np.nanmax(np.abs(across - across[0])) < review.open_recording().width / 4
+
+
+def glare_phone(review: Review) -> Claims:
+    yield no_long_closure(review)
+    yield "no microsleep", not of_kind(review, Kind.MICROSLEEP)
+
+
+def sunglasses(review: Review) -> Claims:
+    frames = np.arange(len(review.times))
+    yield "all unknown", (review.states == EyeState.UNKNOWN).all()
+    yield "no figures", np.isnan([review.perclos(frames), review.ors(frames)]).all()
+
+
+def talking(review: Review) -> Claims:
+    yield no_long_closure(review)
+    yield "no yawn", not of_kind(review, Kind.YAWN)
+    microsleeps = len(of_kind(review, Kind.MICROSLEEP))
+    usable = review.usable_share
+    yield f"{usable:.0%} usable ({microsleeps} false microsleeps)", usable >= 0.85
+
+
+def yawn(review: Review) -> Claims:
+    found = [(round(e.start_s, 1), round(e.end_s, 1)) for e in of_kind(review, Kind.YAWN)]
+    yield f"yawn {found}", len(found) == 1 and found[0][0] < 4.6 and found[0][1] > 0.5
+    closures = of_kind(review, *BLINK_KINDS)
+    inside = (closures.end_s > 0.5 + TOLERANCE_S) & (closures.start_s < 4.6 - TOLERANCE_S)
+    yield "closures marked", closures.in_yawn[inside].all()
+
+
+def nods_and_profile(review: Review) -> Claims:
+    yield "not closed in profile", EyeState.CLOSED not in states(review, 8, 11)
+    usable = np.mean(states(review, 0, 8) != EyeState.UNKNOWN)
+    yield f"{usable:.0%} usable before", usable >= 0.9
+
+
+def nir_head_turns(review: Review) -> Claims:
+    tracked = review.signals.face_found.mean()
+    yield f"{tracked:.0%} tracked", tracked >= 0.95
+
+
+def nir_still(review: Review) -> Claims:
+    yield "open", (review.states == EyeState.OPEN).all()
+
+
+EXPECTATIONS: list[Callable[[Review], Claims]] = [
+    *(closure_frontal, closure_glasses_nod, closure_behind_rim, turns_away_passenger, glare_phone),
+    *(sunglasses, talking, yawn, nods_and_profile, nir_head_turns, nir_still),
+]
+
+
+@click.command()
+@click.argument("data", type=Path)
+@click.argument("work", type=Path)
+def main(data: Path, work: Path) -> None:
+    """The expectations are model-labelled, from contact sheets. Empty WORK after retraining."""
+    results = []
+    for expectation in EXPECTATIONS:
+        for source in sorted(data.glob(f"{expectation.__name__}*.[amj][vp][i4g]")):
+            for variant in VARIANTS:
+                folder = run(analyse_file(altered(source, variant, work), work)).folder
+                run(rerun(folder))
+                claims = dict(expectation(Review.open(folder, read_only=True)))
+                results.append(all(claims.values()))
+                said = "; ".join(
+                    text if holds else f"FAILS: {text}" for text, holds in claims.items()
+                )
+                print(f"{source.stem:22} {variant:9} {said}", flush=True)
+    print(f"{sum(results)} of {len(results)} hold")
+    raise SystemExit(not all(results))
+
+
+if __name__ == "__main__":
+    main()
