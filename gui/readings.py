@@ -9,7 +9,7 @@ from ..core.eyes.states import EyeState
 from ..core.review.review import Review
 from ..core.sleepiness import ors
 from ..core.sleepiness.perclos import MIN_USABLE_S, MIN_USABLE_SHARE
-from .text import NO_FIGURE, percent
+from .text import NO_FIGURE, sureness
 
 NOT_ANALYSED = "not analysed yet"
 
@@ -29,7 +29,7 @@ def eye_state(review: Review, frame: int) -> Reading:
     elif state is EyeState.UNKNOWN:
         note = _why_unseen(review, frame)
     else:
-        note = f"by the model\n{percent(review.model.confidence[frame])} sure"
+        note = f"by the model\n{sureness(review.model.confidence[frame])} sure"
     return Reading(state.label, note, state)
 
 

@@ -24,8 +24,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def percent(share: float) -> str:
-    return NO_FIGURE if math.isnan(share) else f"{share:.0%}"
+def sureness(confidence: float) -> str:
+    """Never rounded up to a certainty."""
+    return NO_FIGURE if math.isnan(confidence) else f"{min(confidence, 0.99):.0%}"
 
 
 def span_name(span: Span) -> str:

@@ -123,7 +123,7 @@ class DriverPicker(QWidget):
         ask = "Click the driver's face (or Tab, then Enter), or drag round the seat."
         if self.faces == []:
             ask = "No face was found in this frame. Go to another, or drag round the seat."
-        marks = " The fully open marks go." if self._session.review.settings.fully_open else ""
+        marks = " Fully open marks are dropped." if self._session.review.settings.fully_open else ""
         self.strip.say(f"{ask} {CONSEQUENCE}{marks}")
         self.update()
 

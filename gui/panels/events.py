@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from ...core.events.events import Event, Events, Kind, Status
 from ...core.eyes.states import EyeState
 from ..session import Session
-from ..text import counted, label, length, percent, short_time
+from ..text import counted, label, length, short_time, sureness
 from ..theme import CORRECTED, DIM, FAINT, RAISED, STATE_COLOURS, TEXT
 from .table import CELL_PADDING, ROOT, Index, Role, list_view
 
@@ -49,7 +49,7 @@ START = Column("Start", lambda event: short_time(event.start_s, 1), "0:00:00.0",
 KIND = Column("Kind", _kind, "microsleep (yawn)")
 LENGTH = Column("Length", lambda event: length(event.duration_ms), "000 ms", numeric=True)
 STATUS = Column("Status", lambda event: event.status.value, "unreviewed")
-SURE = Column("Sure", lambda event: percent(event.confidence), "100%", numeric=True)
+SURE = Column("Sure", lambda event: sureness(event.confidence), "Sure", numeric=True)
 COLUMNS = (START, KIND, LENGTH, SURE, STATUS)
 
 

@@ -32,7 +32,8 @@ class SettingsRow(QWidget):
             self.classifier.setText(f"Classifier: {key.replace('&', '&&')}")
 
     def _button(self, command: QAction) -> QToolButton:
-        button = QToolButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+        button = QToolButton()
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setToolTip(command.toolTip())
         button.clicked.connect(lambda: command.trigger())
         self._row.addWidget(button)

@@ -143,3 +143,46 @@ def test_a_path_alone_opens_the_window_and_a_typo_does_not(video, monkeypatch):
     assert lidwatch(video).exit_code == lidwatch().exit_code == 0
     fails(lidwatch("analyse", video), "did you mean analyze")
     assert opened == [video, None]
+
+
+def settings_of(video):
+    review = Review.open(Path(f"{video}.lidwatch"), read_only=True)
+    assert review.up_to_date
+    return review.settings
+
+
+def test_a_rerun_tells_what_changed_and_can_be_taken_back(video):
+    before = (Path(f"{video}.lidwatch") / "states.h5").read_bytes()
+    assert "no event changed" in lidwatch("rerun", video).stdout
+    assert "every correction is kept" in lidwatch("rerun", video, "--classifier", "ear").stdout
+    assert settings_of(video).classifier == "ear"
+    assert lidwatch("rerun", video, "--back").exit_code == 0
+    assert settings_of(video).classifier == "joined"
+    assert (Path(f"{video}.lidwatch") / "states.h5").read_bytes() == before
+    fails(lidwatch("rerun", video, "--back"), "no re-run")
+
+
+def test_a_missing_model_is_named_and_its_states_stay(video, tmp_path):
+    lidwatch("models", "export", "forest", tmp_path / "f.lidmodel")
+    key = lidwatch("models", "import", tmp_path / "f.lidmodel").stdout.strip()
+    assert key in lidwatch("models", "list").stdout
+    assert "Scores" in lidwatch("models", "show", key).stdout
+    lidwatch("analyze", video, "--classifier", key)
+    assert lidwatch("models", "remove", key, "--yes").exit_code == 0
+    fails(lidwatch("rerun", video), key, "no such model")
+    fails(lidwatch("rerun", video, "--classifier", "forrest"), "forrest", "no such model")
+    assert "microsleeps 1" in lidwatch("analyze", video).stdout
+    assert settings_of(video).classifier == key
+
+
+def test_a_first_analysis_ends_with_the_pass_over_the_pictures(tmp_path):
+    video = filmed(Drive(0.7), tmp_path / "short.mp4")
+    assert lidwatch("analyze", video, "--classifier", "adaboost").exit_code == 0
+    assert settings_of(video).classifier == "adaboost"
+
+
+@pytest.mark.parametrize("place", [("--driver", "1,2,3"), ("--seat", "0,0,0,9"), ("--seat", "a")])
+def test_a_misspelt_place_is_refused(video, place):
+    result = lidwatch("analyze", video, *place)
+    assert result.exit_code == 2
+    assert "whole pixels" in result.stderr

@@ -1,0 +1,84 @@
+import shutil
+
+import numpy as np
+import pytest
+from two_drivers import EMPTY_SEAT, RIGHT_FACE, RIGHT_SEAT, two_drivers
+
+from lidwatch.core.batch import AUTOMATIC, analyse_file, take_back_rerun
+from lidwatch.core.errors import LidwatchError
+from lidwatch.core.exchange.origin import origin_of
+from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.face.choice import DriverChoice
+from lidwatch.core.face.seats import Seats
+from lidwatch.core.jobs import finish
+from lidwatch.core.review.review import Review
+from lidwatch.core.signals.store import SignalTable
+
+
+def analysed(video, driver=None):
+    return Review.open(finish(analyse_file(video, driver=driver)).folder, read_only=True)
+
+
+def blinks_at(review):
+    return pytest.approx(review.events.start_s.tolist(), abs=0.15)
+
+
+@pytest.fixture(scope="module")
+def automatic(tmp_path_factory):
+    return analysed(two_drivers(tmp_path_factory.mktemp("two") / "two.mp4"))
+
+
+@pytest.fixture
+def video(automatic, tmp_path):
+    return shutil.copytree(automatic.folder.parent, tmp_path / "two") / "two.mp4"
+
+
+def test_the_automatic_choice_stays_unknown_when_the_driver_leaves(automatic):
+    assert blinks_at(automatic) == [0.4]
+    assert (automatic.states[automatic.times.starts >= 2] == EyeState.UNKNOWN).all()
+    assert np.nanmax(SignalTable.load(automatic.folder).columns["face"][:, 0]) < RIGHT_SEAT[0]
+
+
+@pytest.mark.parametrize("place", [RIGHT_FACE, RIGHT_SEAT], ids=["point", "region"])
+def test_a_chosen_driver_is_measured_under_the_same_corrections(automatic, video, place):
+    with Review.open(video.with_name("two.mp4.lidwatch")) as review:
+        review.set_state(0, 1, EyeState.UNKNOWN)
+        review.mark_fully_open(2, 3)
+    assert "settings have changed" in review.notices[0]
+    assert analysed(video).notices == []
+    review = analysed(video, DriverChoice(*place))
+    assert blinks_at(review) == [1.2, 2.3]
+    assert review.corrected[:2].all()
+    assert review.settings.fully_open == ()
+    assert [change.how for change in review.changes()] == ["lost", "gained", "gained"]
+    (other,) = Seats.from_json(review.signals.origin["seats"]).others
+    assert other.x < RIGHT_SEAT[0]
+    assert origin_of(review)["signals"]["driver"]["x"] == place[0]
+
+    take_back_rerun(video)
+    review = Review.open(review.folder, read_only=True)
+    assert review.up_to_date
+    assert (review.settings.driver, review.settings.fully_open) == (None, ((2, 3),))
+    np.testing.assert_array_equal(review.signals.ear, automatic.signals.ear)
+
+
+def test_an_empty_region_is_unknown_and_says_so_until_it_is_reset(video):
+    review = analysed(video, DriverChoice(*EMPTY_SEAT))
+    assert (review.states == EyeState.UNKNOWN).all()
+    assert "No face was found in the region 0,380,100,100" in review.notices[0]
+    assert blinks_at(analysed(video, AUTOMATIC)) == [0.4]
+
+
+def test_measuring_again_can_be_stopped_and_taken_back(automatic, video):
+    job = analyse_file(video, driver=DriverChoice(*RIGHT_FACE))
+    next(progress for progress in job if progress.task == "Analysing" and progress.done == 5)
+    job.close()
+    review = Review.open(take_back_rerun(video).folder, read_only=True)
+    assert review.up_to_date
+    np.testing.assert_array_equal(review.states, automatic.states)
+
+
+def test_a_place_outside_the_picture_is_refused(video):
+    with pytest.raises(LidwatchError, match="the picture is 720x480"):
+        analysed(video, DriverChoice(900, 100))
+    assert analysed(video).settings.driver is None
