@@ -5,7 +5,6 @@ from numbered_video import numbered_video
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.review import Review
 from lidwatch.core.video.recording import open_recording
-from lidwatch.gui.retrainer import Retrainer
 
 
 @pytest.fixture
@@ -19,8 +18,7 @@ def erring(analyst, tmp_path, monkeypatch):
 
 
 def retrain(analyst, *others):
-    window = analyst.window
-    Retrainer(analyst.session, window.tasks, analyst.analyser, window).retrain()
+    analyst.press("Ctrl+T")
     for folder in others:
         analyst.dialog().add(folder)
     analyst.click(analyst.dialog().retrain_button)

@@ -54,7 +54,7 @@ def test_corrections_carry_over_to_frames_that_nobody_reviewed(review):
     assert (expected[frames_of(SHALLOW)] == EyeState.PARTIAL).all()
     expected[frames_of(SHALLOW)] = EyeState.CLOSED
     assert (states_under(retraining.classifier, review) == expected).all()
-    assert retraining.comparison.verdict.startswith("Better: 0 of 40")
+    assert retraining.comparison.verdict.startswith("Better: wrong on 0 of 40")
     assert "48 would change" in retraining.comparison.remarks[0]
 
 
@@ -70,6 +70,14 @@ def test_rejecting_every_event_does_not_teach_that_eyes_never_close(review):
     retraining = retrained(review)
     assert (states_under(retraining.classifier, review) == review.model.state).all()
     assert not retraining.comparison.better
+
+
+def test_no_correction_unlearns_a_long_closure_that_both_measures_agree_on(review):
+    review.reject(events_at(review, [*GLINTS, *BLINKS[1:], SLEEP]))
+    review.confirm(events_at(review, BLINKS[:1]))
+    states = states_under(retrained(review).classifier, review)
+    assert (states[frames_of(BLINKS[1:])] == EyeState.OPEN).mean() > 0.9
+    assert (states[frames_of([SLEEP])] == EyeState.CLOSED).all()
 
 
 def test_a_reviewer_who_only_confirms_changes_nothing_and_is_told_so(review):

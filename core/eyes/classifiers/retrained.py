@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from ...errors import LidwatchError
-from ...signals.series import Series, baseline, moving_mean
+from ...signals.series import Mask, Series, Stretches, baseline, moving_mean
 from ...signals.signals import Signals
 from ...store.model_file import ModelFile
+from ..doubts import LONG_S
 from ..evidence import APPEARANCE_WEIGHT, SHUT_EAR, Evidence
 from ..net import EMBEDDING_SIZE, EYE_MODEL
 from .interface import Probabilities, ordered
@@ -30,6 +31,7 @@ EMBEDDING_SCALE = 1 / 25
 FEATURES = 10 + len(SHAPE_LAGS) + len(DEPTH_LAGS) + EMBEDDING_SIZE
 SUREST = 0.002
 """The default is never taken to be surer than this, so that a correction can overrule it."""
+PLAINLY_SHUT, FLICKER_S = 0.6, 0.1
 LARGEST_WEIGHT = 1e4
 
 
@@ -65,7 +67,10 @@ class Retrained:
                 f"{self.name}: was retrained on another version of the eye net than the one"
                 " that measured this review; retrain, or choose another classifier"
             )
-        lowered, closed = expit(Features.of(evidence).log_odds(self.weights)).T
+        features = Features.of(evidence)
+        learned = features.inputs() @ self.weights
+        learned = np.where(_plainly_shut(evidence)[:, None], np.maximum(learned, 0), learned)
+        lowered, closed = expit(features.default + learned).T
         return ordered(lowered, closed)
 
 
@@ -130,5 +135,9 @@ class Features(NamedTuple):
         shape = np.hstack([self.lowering[:, np.isin(LAGS, SHAPE_LAGS)], deepest])
         return np.hstack([self.momentary, deepest, depth, np.tanh(shape / SLIGHT) / 2])
 
-    def log_odds(self, weights: Series) -> Series:
-        return self.default + self.inputs() @ weights
+
+def _plainly_shut(evidence: Evidence) -> Mask:
+    """Where appearance and lids agree, for longer than a blink. No correction unlearns that."""
+    agreed = evidence.of_both(np.minimum(evidence.closure_by_appearance, evidence.closure_by_lids))
+    shut = Stretches.where(agreed >= PLAINLY_SHUT, evidence.times).joined(FLICKER_S)
+    return shut[shut.duration_s >= LONG_S].mask

@@ -37,15 +37,15 @@ class Comparison:
     @property
     def better(self) -> bool:
         _, _, before, after = self.rows[-1]
-        return before - after >= max(CLEAR_GAIN * before, FEWEST_GAINED)
+        return _clearly_fewer(after, before)
 
     @property
     def verdict(self) -> str:
         _, frames, before, after = self.rows[-1]
-        figures = f"{after:,} of {frames:,} reviewed frames are wrong, against {before:,} before."
+        figures = f"wrong on {after:,} of {frames:,} reviewed frames, against {before:,} before."
         if self.better:
             return f"Better: {figures}"
-        return f"{'Worse' if after > before else 'No better'}: {figures}"
+        return f"{'Worse' if _clearly_fewer(before, after) else 'No better'}: {figures}"
 
     @property
     def remarks(self) -> list[str]:
@@ -63,3 +63,7 @@ class Comparison:
                 " are not counted."
             )
         return remarks
+
+
+def _clearly_fewer(wrong: int, than: int) -> bool:
+    return than - wrong >= max(CLEAR_GAIN * than, FEWEST_GAINED)

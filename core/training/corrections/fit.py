@@ -23,7 +23,8 @@ ANCHORS_PER_STATE = 1000
 ANCHOR_WEIGHT = 0.3
 """What an unreviewed frame counts for beside a reviewed one."""
 HELD_WEIGHT = 0.3
-FEWEST_PER_SIDE = 5
+FEWEST_PER_SIDE = 3
+"""In reviewed frames, or unreviewed ones that count for as much."""
 
 
 class Examples(NamedTuple):
@@ -56,8 +57,10 @@ def examples_of(lesson: Lesson) -> tuple[list[Examples], Examples]:
         )
 
     unreviewed, anchors = lesson.evidence.seen & ~lesson.reviewed, []
-    for sure in targets[:, 0] <= 1 - SURE, targets[:, 1] >= SURE:
-        frames = np.flatnonzero(unreviewed & sure)
+    sure = {EyeState.OPEN: targets[:, 0] <= 1 - SURE, EyeState.CLOSED: targets[:, 1] >= SURE}
+    for state, chosen in sure.items():
+        # In a look down the default may be sure and yet be overruled.
+        frames = np.flatnonzero(unreviewed & chosen & (lesson.before == state))
         anchors.append(frames[:: len(frames) // ANCHORS_PER_STATE + 1])
     reviewed = [examples(frames, 1) for frames in lesson.stretches]
     return reviewed, examples(np.concatenate(anchors), ANCHOR_WEIGHT)
@@ -67,8 +70,7 @@ def fit(examples: Examples) -> Series:
     """The weights. A log-odds with examples on one side only is left as the default has it."""
     weights = np.zeros((FEATURES, 2))
     for column, targets in enumerate(examples.targets.T):
-        above = np.count_nonzero(targets > 0.5)
-        if min(above, len(targets) - above) >= FEWEST_PER_SIDE:
+        if np.bincount(targets > 0.5, examples.weights, minlength=2).min() >= FEWEST_PER_SIDE:
             weights[:, column] = _fit_column(examples, column)
     return weights
 
@@ -82,7 +84,7 @@ def _fit_column(examples: Examples, column: int) -> Series:
         log_odds = default + inputs @ weights
         misfit = counts @ (np.logaddexp(0, log_odds) - targets * log_odds)
         slope = (counts * (expit(log_odds) - targets)) @ inputs
-        return misfit + PENALTY * weights @ weights / 2, slope + PENALTY * weights
+        return float(misfit + PENALTY * weights @ weights / 2), slope + PENALTY * weights
 
     def curvature(weights: Series) -> Series:
         chances = expit(default + inputs @ weights)
