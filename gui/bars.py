@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenuBar, QToolBar, QToolButton
 
-from .actions import ACTIONS, MENUS
+from .actions.table import ACTIONS, MENUS
 
 Commands = Mapping[str, QAction]
 """A window's Qt actions, by their names in the table."""

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from ..core.errors import LidwatchError
 from ..core.review.settings import Settings
-from .actions import ACTIONS, TOOLBAR, editable
+from .actions.action import editable
+from .actions.table import ACTIONS, TOOLBAR
 from .bars import fill_menus, fill_toolbar
 from .dialogs import choosers
 from .dialogs.keys import KeySheet

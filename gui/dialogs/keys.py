@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QWidget
 
-from ..actions import MENUS
+from ..actions.table import MENUS
 from ..text import label
 
 COLUMNS = [("Playback", "File"), ("Edit", "View"), ("Analysis", "Help")]

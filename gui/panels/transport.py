@@ -4,7 +4,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QSizePolicy, QToolBar
 
 from ...core.video.times import timecode
-from ..actions import TRANSPORT
+from ..actions.table import TRANSPORT
 from ..bars import Commands, fill_toolbar
 from ..session import Session
 from ..text import label

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLabel
 
-from lidwatch.gui.actions import ACTIONS, MENUS
+from lidwatch.gui.actions.table import ACTIONS, MENUS
 
 MANUAL = Path(__file__).parents[2] / "docs" / "window.md"
 

@@ -1,0 +1,1 @@
+"""Everything the window can do, as one table behind menus, keys, tooltips, help and the manual."""

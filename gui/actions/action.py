@@ -1,0 +1,70 @@
+"""One thing that the window can do, and when it can."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+
+from ...core.eyes.states import EyeState
+from ..theme import symbol
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
+Condition = Callable[["MainWindow"], bool]
+
+
+def always(_: "MainWindow") -> bool:
+    return True
+
+
+def reviewing(window: "MainWindow") -> bool:
+    return window.has_review
+
+
+def editable(window: "MainWindow") -> bool:
+    return window.has_review and not window.workspace.review.read_only
+
+
+def comparable(window: "MainWindow") -> bool:
+    return window.has_review and window.workspace.review.settings_before is not None
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    text: str
+    keys: str
+    """In Qt's portable spelling, parted by spaces. Ctrl is Command on macOS."""
+    run: Callable[["MainWindow"], object]
+    when: Condition = reviewing
+    symbol: str | EyeState | None = None
+    caption: str = ""
+    """The shorter text of its toolbar button."""
+    repeats: bool = False
+    """Holding the key does it again and again."""
+
+    @property
+    def shortcuts(self) -> list[QKeySequence]:
+        return [QKeySequence(key) for key in self.keys.split()]
+
+    @property
+    def keys_shown(self) -> str:
+        native = QKeySequence.SequenceFormat.NativeText
+        return "  or  ".join(key.toString(native) for key in self.shortcuts)
+
+    def build(self, window: "MainWindow") -> QAction:
+        action = QAction(self.text, window)
+        action.setShortcuts(self.shortcuts)
+        action.setAutoRepeat(self.repeats)
+        action.setIconText(self.caption or self.text)
+        action.setToolTip(f"{self.text.rstrip('…')}  ({self.keys_shown})")
+        if self.symbol is not None:
+            action.setIcon(symbol(self.symbol))
+        action.triggered.connect(lambda: self.run(window))
+        return action
+
+
+Menu = list[Action | None]
+"""`None` draws a line."""

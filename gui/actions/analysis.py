@@ -1,0 +1,38 @@
+"""Running and steering the analysis."""
+
+from .action import Action, Menu, always, comparable, editable, reviewing
+
+# fmt: off
+MENU: Menu = [
+    Action("analyse", "Resume the analysis", "Ctrl+Shift+R",
+           lambda w: w.workspace.analyser.analyse(),
+           lambda w: reviewing(w) and w.workspace.analyser.can_analyse),
+    Action("rerun", "Re-run the classifiers", "Ctrl+R", lambda w: w.workspace.analyser.rerun(),
+           lambda w: reviewing(w) and w.workspace.analyser.can_rerun, "again", "Re-run"),
+    Action("models", "Choose or manage the classifiers…", "Ctrl+L", lambda w: w.show_models(),
+           always),
+    Action("retrain", "Retrain from my corrections…", "Ctrl+T",
+           lambda w: w.workspace.retrainer.retrain(),
+           lambda w: reviewing(w) and w.workspace.analyser.can_rerun),
+    None,
+    Action("choose_driver", "Choose the driver", "D", lambda w: w.workspace.picker.start(),
+           editable),
+    Action("automatic_driver", "Choose the driver automatically", "Shift+D",
+           lambda w: w.workspace.analyser.choose_driver(None),
+           lambda w: editable(w) and w.workspace.review.settings.driver is not None),
+    Action("fully_open", "Mark the frame or range as fully open", "W",
+           lambda w: w.workspace.analyser.mark_fully_open(), editable),
+    Action("clear_fully_open", "Clear the fully open marks", "Shift+W",
+           lambda w: w.workspace.analyser.clear_fully_open(),
+           lambda w: editable(w) and bool(w.workspace.review.settings.fully_open)),
+    None,
+    Action("previous_change", "Previous change of the re-run", "Shift+Up",
+           lambda w: w.workspace.lists.step_through_changes(-1), comparable, repeats=True),
+    Action("next_change", "Next change of the re-run", "Shift+Down",
+           lambda w: w.workspace.lists.step_through_changes(1), comparable, repeats=True),
+    Action("go_back", "Go back to before the re-run", "Ctrl+B", lambda w: w.workspace.go_back(),
+           lambda w: reviewing(w) and w.workspace.analyser.can_go_back, "undo", "Go back"),
+    None,
+    Action("cancel", "Cancel the latest background job", "Ctrl+.",
+           lambda w: w.tasks.cancel_newest(), lambda w: bool(w.tasks.running)),
+]

@@ -1,0 +1,49 @@
+"""Correcting frames and events."""
+
+from ...core.eyes.states import EyeState
+from .action import Action, Menu, editable
+
+
+def _set_state(state: EyeState, key: str) -> Action:
+    return Action(
+        f"set_{state.label}",
+        f"Set the frame or range to {state.label}",
+        key,
+        lambda w: w.workspace.editor.set_state(state),
+        editable,
+        state,
+        state.label.capitalize(),
+    )
+
+
+# fmt: off
+MENU: Menu = [
+    Action("undo", "Undo", "Ctrl+Z", lambda w: w.workspace.editor.undo(),
+           lambda w: editable(w) and w.workspace.review.undo_text is not None, "undo",
+           repeats=True),
+    Action("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", lambda w: w.workspace.editor.redo(),
+           lambda w: editable(w) and w.workspace.review.redo_text is not None, "redo",
+           repeats=True),
+    None,
+    Action("mark_in", "Start the range here", "I", lambda w: w.workspace.session.mark_in(),
+           symbol="in"),
+    Action("mark_out", "End the range here", "O", lambda w: w.workspace.session.mark_out(),
+           symbol="out"),
+    Action("clear_range", "Clear the range", "Esc", lambda w: w.workspace.escape()),
+    None,
+    _set_state(EyeState.OPEN, "0"),
+    _set_state(EyeState.PARTIAL, "1"),
+    _set_state(EyeState.CLOSED, "2"),
+    _set_state(EyeState.UNKNOWN, "U"),
+    None,
+    Action("add_blink", "Add a blink on the frame or range", "B",
+           lambda w: w.workspace.editor.add_blink(), editable, "add", "Add blink"),
+    Action("confirm", "Confirm the event", "C", lambda w: w.workspace.editor.confirm(),
+           editable, "tick", "Confirm"),
+    Action("reject", "Delete the event (it stays listed as rejected)", "X Del Backspace",
+           lambda w: w.workspace.editor.reject(), editable, "cross", "Delete"),
+    Action("start_here", "Make the event start here", "[",
+           lambda w: w.workspace.editor.start_here(), editable),
+    Action("end_here", "Make the event end here", "]",
+           lambda w: w.workspace.editor.end_here(), editable),
+]

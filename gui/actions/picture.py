@@ -1,0 +1,5 @@
+"""How the video and the eyes are shown."""
+
+from .action import Menu
+
+MENU: Menu = []

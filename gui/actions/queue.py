@@ -1,0 +1,5 @@
+"""Working through the queue."""
+
+from .action import Menu
+
+MENU: Menu = []

@@ -1,0 +1,5 @@
+"""Ratings, notes, definitions and history."""
+
+from .action import Menu
+
+MENU: Menu = []

@@ -1,0 +1,5 @@
+"""A second reviewer."""
+
+from .action import Menu
+
+MENU: Menu = []
