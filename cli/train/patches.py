@@ -16,7 +16,7 @@ from ..terminal import PATH, ask_before_replacing, overwrite_option, run
     type=click.IntRange(100, 8000),
     default=5000,
     show_default=True,
-    help="How many the SVMs learn from. Their file and their time grow with it.",
+    help="How many the SVMs learn from.",
 )
 @click.option(
     "--rounds", type=click.IntRange(2, 20_000), default=2000, show_default=True, help="Of AdaBoost."

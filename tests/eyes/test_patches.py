@@ -83,7 +83,7 @@ def test_an_unfit_array_is_refused(kind):
     model = ModelFile.load(FOLDER / SHIPPED[kind])
     for name, array in model.arrays.items():
         unfit = [array[None], np.full(array.shape, np.nan), np.full(array.shape, 10**9)]
-        if name in ("support", "tests", "gammas"):
+        if name in ("HOG", "tests", "gammas"):
             unfit += [array[:0], np.full(array.shape, -1)]
         for wrong in unfit:
             with pytest.raises(ValueError):

@@ -17,9 +17,9 @@ from ...store.model_file import ModelFile
 from ...video.recording import Recording
 from ..evidence import Evidence
 from ..patches.congealing import COSTS_SHAPE, DRIFTS_SHAPE, Funnel
-from ..patches.features import FUSED
+from ..patches.features import FUSED, FUSED_SIZES
 from ..patches.patch import BATCH, MARGIN, PIXELS, SIZE, Patches, Scores, levelled
-from ..patches.scorers import COMPARISONS, KernelSum, PairVote
+from ..patches.scorers import COMPARISONS, KernelSum, PairVote, from_bytes
 from .interface import Probabilities
 from .joined import Joined
 
@@ -72,13 +72,14 @@ class FusedSvm(PatchClassifier):
 
     @classmethod
     def from_file(cls, model: ModelFile) -> Self:
-        support = _terms(model, "support", (SIZE, SIZE), below=256).astype(np.uint8)
-        gammas = _numbers(model, "gammas", (len(FUSED),))
-        weights = _numbers(model, "weights", (len(FUSED), len(support)))
-        if (gammas <= 0).any() or not weights.any(axis=1).all():
-            raise ValueError("a feature has no kernel")
+        sizes = zip(FUSED, FUSED_SIZES, strict=True)
+        centres = [from_bytes(_terms(model, name, (size,), below=256)) for name, size in sizes]
+        gammas = _numbers(model, "gammas", (len(FUSED),)).tolist()
+        if min(gammas) <= 0:
+            raise ValueError("gammas")
+        weights = _numbers(model, "weights", (sum(map(len, centres)),))
         bias = _numbers(model, "bias", ()).item()
-        return cls._with_scorer(model, KernelSum(FUSED, support, gammas, weights, bias))
+        return cls._with_scorer(model, KernelSum(FUSED, centres, gammas, weights, bias))
 
 
 class PixelBoost(PatchClassifier):

@@ -70,7 +70,7 @@ def congeal(patches: Patches) -> Job[Funnel]:
 
 
 def _smoothed(patches: Patches) -> Patches:
-    return gaussian_filter(levelled(patches), (0, 0.8, 0.8), mode="nearest")
+    return np.asarray(gaussian_filter(levelled(patches), (0, 0.8, 0.8), mode="nearest"), np.uint8)
 
 
 def _improved(costs: NDArray[np.float32], step: float, smooth: Patches, warps: Warps) -> Warps:

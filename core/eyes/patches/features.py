@@ -19,7 +19,7 @@ HOG_CELL, HOG_BINS, HOG_CLIP = 4, 9, 0.2
 
 
 def grey(patches: Patches) -> Features:
-    return patches.reshape(-1, PIXELS) / np.float32(255)
+    return np.divide(patches.reshape(-1, PIXELS), 255, dtype=np.float32)
 
 
 def lbp(patches: Patches) -> Features:
@@ -29,7 +29,7 @@ def lbp(patches: Patches) -> Features:
     for bit, (y, x) in enumerate(NEIGHBOURS):
         codes |= (padded[:, y : y + SIZE, x : x + SIZE] >= patches).view(np.uint8) << bit
     counts = _histograms(_uniform_bins()[codes], None, LBP_BLOCK, LBP_BINS)
-    return np.sqrt(counts.reshape(len(patches), -1)) / LBP_BLOCK
+    return np.sqrt(counts.reshape(len(patches), -1) / LBP_BLOCK**2, dtype=np.float32)
 
 
 def gabor(patches: Patches) -> Features:
@@ -60,6 +60,7 @@ EXTRACTORS: dict[str, Callable[[Patches], Features]] = {
     "HOG": hog,
 }
 FUSED = "LBP", "Gabor", "HOG"
+FUSED_SIZES = 944, 1440, 900
 
 
 def describe(patches: Patches, feature: str) -> Features:

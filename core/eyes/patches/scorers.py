@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,31 +16,34 @@ COMPARISONS = np.array([(1, 255), *((-within, within) for within in TOLERANCES)]
 
 @dataclass(frozen=True, eq=False)
 class KernelSum:
-    """One SVM for each feature, over shared support patches, which are smaller than features."""
+    """For each feature, weighted RBF kernels round some centres."""
 
     features: Sequence[str]
-    support: Patches
-    gammas: NDArray[np.floating]
+    centres: Sequence[Features]
+    gammas: Sequence[float]
     weights: NDArray[np.floating]
-    """For each feature and support patch; 0 where that feature's SVM does not use the patch."""
+    """For the centres of one feature after another."""
     bias: float
 
     def __call__(self, patches: Patches) -> Scores:
-        return in_batches(self._score, patches)
+        return in_batches(lambda batch: self.kernels(batch) @ self.weights + self.bias, patches)
 
-    @cached_property
-    def vectors(self) -> list[Features]:
-        pairs = zip(self.features, self.weights, strict=True)
-        return [describe(self.support[weights != 0], feature) for feature, weights in pairs]
+    def kernels(self, patches: Patches) -> Features:
+        parts = zip(self.features, self.centres, self.gammas, strict=True)
+        exponents = [
+            -gamma * squared_distances(describe(patches, feature), centres)
+            for feature, centres, gamma in parts
+        ]
+        return np.exp(np.hstack(exponents))
 
-    def _score(self, patches: Patches) -> Scores:
-        scores = np.full(len(patches), self.bias)
-        for feature, vectors, gamma, weights in zip(
-            self.features, self.vectors, self.gammas.tolist(), self.weights, strict=True
-        ):
-            distances = squared_distances(describe(patches, feature), vectors)
-            scores += np.exp(-gamma * distances) @ weights[weights != 0]
-        return scores
+
+def to_bytes(vectors: Features) -> NDArray[np.uint8]:
+    """Features lie between 0 and 1, mostly near 0, so their square roots are stored."""
+    return np.rint(255 * np.sqrt(vectors.clip(0, 1))).astype(np.uint8)
+
+
+def from_bytes(stored: NDArray[np.integer]) -> Features:
+    return np.square(stored / 255, dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -112,8 +112,9 @@ def read_arrays(path: Path, *required: str) -> dict[str, NDArray[Any]]:
     return arrays
 
 
-def resized(pictures: Iterable[NDArray[Any]]) -> Patches:
-    return np.stack([cv2.resize(p, (SIZE, SIZE), interpolation=cv2.INTER_AREA) for p in pictures])
+def _resized(pictures: Iterable[NDArray[Any]]) -> Patches:
+    patches = [cv2.resize(p, (SIZE, SIZE), interpolation=cv2.INTER_AREA) for p in pictures]
+    return np.array(patches, np.uint8)
 
 
 def _from_npz(path: Path) -> tuple[PatchSet, Labels | None, str]:
@@ -122,7 +123,7 @@ def _from_npz(path: Path) -> tuple[PatchSet, Labels | None, str]:
     names = arrays[key] if key else np.arange(len(arrays["images"]))
     groups = np.unique(names, return_inverse=True)[1]
     grouping = f"Patches are grouped by `{key}`." if key else _ungrouped("a `group` array")
-    everything = PatchSet(resized(arrays["images"]), ~arrays["is_open"], groups)
+    everything = PatchSet(_resized(arrays["images"]), ~arrays["is_open"], groups)
     return everything, arrays.get("is_test"), grouping
 
 
@@ -144,7 +145,7 @@ def _from_folder(path: Path) -> tuple[PatchSet, Labels | None, str]:
     _, groups = np.unique(names, return_inverse=True)
     grouped = groups.max() + 1 < len(files)
     grouping = "Patches are grouped by subfolder." if grouped else _ungrouped("a subfolder each")
-    everything = PatchSet(resized(map(_picture, files)), np.array(closed), groups)
+    everything = PatchSet(_resized(map(_picture, files)), np.array(closed), groups)
     return everything, np.array(is_test) if is_split else None, grouping
 
 

@@ -13,18 +13,19 @@ from ...eyes.evidence import SHUT_SCORE
 from ...eyes.patches.congealing import congeal
 from ...eyes.patches.features import FUSED
 from ...eyes.patches.patch import SIZE, Patches, Scores, levelled
+from ...eyes.patches.scorers import to_bytes
 from ...face.square import Picture, Square
 from ...jobs import Job
 from ...store.model_file import Card, ModelFile
 from .boost import fit_boost
 from .measures import Roc
 from .patch_set import FOLDS, Labels, PatchSet, read_arrays
-from .svm import fit_svm, fuse
+from .svm import fit_svm, fuse, reduced
 
 FILES = "patch_svm.lidmodel", "patch_boost.lidmodel"
 BOOST_PERCENT = 1
 BOOST_SURPLUS = 4
-"""AdaBoost's size does not grow with its data, so it is shown this many times the patches."""
+"""AdaBoost needs no kernel matrix, so it is shown this many times the patches."""
 INFRARED_SHARE = 0.6
 MRL_FRAMING = 0.5, 0.54, 0.75
 CEW_FRAMING = 0.5, 0.5, 1.0
@@ -41,7 +42,7 @@ def model_paths(out: Path) -> list[Path]:
 
 
 def train_patch_models(data: Path, out: Path, count: int, rounds: int) -> Job[list[ModelFile]]:
-    """`count` patches train the SVMs, about half of which end up in their file."""
+    """`count` patches train the SVMs."""
     plenty, test = _examples(data / "eyes", count * BOOST_SURPLUS)
     funnel = yield from congeal(plenty.patches[:count])
     plenty = replace(plenty, patches=funnel.align(plenty.patches))
@@ -52,8 +53,10 @@ def train_patch_models(data: Path, out: Path, count: int, rounds: int) -> Job[li
         svms.append((yield from fit_svm(train, feature)))
     fused, held_out = fuse(svms, train)
     gain, offset = _to_net_scale(held_out, train.closed)
-    arrays = {"support": fused.support, "gammas": fused.gammas, "weights": gain * fused.weights}
-    method = f"Congealing, then RBF SVMs on LBP, Gabor and HOG of {count:,} patches, fused."
+    fused = reduced(fused, plenty.patches[: 2 * count])
+    arrays = dict(zip(FUSED, map(to_bytes, fused.centres), strict=True))
+    arrays = {**arrays, "gammas": np.array(fused.gammas), "weights": gain * fused.weights}
+    method = f"Congealing, then fused, reduced SVMs on LBP, Gabor and HOG of {count:,} patches."
     svm = ModelFile(
         FusedSvm.KIND,
         Card("Fused SVM", DATA, f"{method} {SCORING}"),

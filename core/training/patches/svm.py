@@ -1,17 +1,19 @@
 """Class-weighted RBF SVMs, tuned by grouped cross-validation, and the fusion of their scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.cluster import KMeans
+from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 from ...eyes.patches.features import Features, describe, squared_distances
-from ...eyes.patches.patch import Scores
-from ...eyes.patches.scorers import KernelSum
+from ...eyes.patches.patch import Patches, Scores, in_batches
+from ...eyes.patches.scorers import KernelSum, from_bytes, to_bytes
 from ...jobs import Job, Progress
 from .patch_set import FOLDS, Groups, Labels, PatchSet
 
@@ -20,6 +22,7 @@ WIDTHS = 0.5, 1.0, 2.0, 4.0
 PENALTIES = 1.0, 4.0, 16.0
 TUNING_PATCHES = 400
 """Of each label in each fold."""
+MOST_CENTRES, VECTORS_PER_CENTRE = 450, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,15 +64,29 @@ def fuse(svms: Sequence[Svm], train: PatchSet) -> tuple[KernelSum, Scores]:
     means = held_out.mean(axis=1, keepdims=True)
     deviations = np.maximum(held_out.std(axis=1, keepdims=True), 1e-3)
     weights = np.stack([svm.weights for svm in svms]) / deviations
-    used = weights.any(axis=0)
     scorer = KernelSum(
         features=[svm.feature for svm in svms],
-        support=train.patches[used],
-        gammas=np.array([svm.gamma for svm in svms]),
-        weights=weights[:, used].astype(np.float32),
+        centres=[describe(train.patches[svm.weights != 0], svm.feature) for svm in svms],
+        gammas=[svm.gamma for svm in svms],
+        weights=weights[weights != 0].astype(np.float32),
         bias=float(((np.array([[svm.bias] for svm in svms]) - means) / deviations).sum()),
     )
     return scorer, ((held_out - means) / deviations).sum(axis=0)
+
+
+def reduced(full: KernelSum, patches: Patches) -> KernelSum:
+    """Cluster centres in place of the support vectors, weighted to score `patches` as they did.
+
+    That is smaller and quicker, and a model made of it passes on no picture of anyone's eye.
+    """
+    centres = []
+    for vectors in full.centres:
+        count = int(np.clip(len(vectors) // VECTORS_PER_CENTRE, 1, MOST_CENTRES))
+        clusters = KMeans(count, init="random", n_init=1, random_state=0)  # pyright: ignore[reportArgumentType]
+        centres.append(from_bytes(to_bytes(clusters.fit(vectors).cluster_centers_)))
+    small = replace(full, centres=centres)
+    fitted = Ridge(alpha=1e-3).fit(in_batches(small.kernels, patches).astype(float), full(patches))
+    return replace(small, weights=fitted.coef_.astype(np.float32), bias=float(fitted.intercept_))
 
 
 def _tuning_rows(closed: Labels, folds: Groups) -> NDArray[np.intp]:
