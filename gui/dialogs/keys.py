@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QWidget
 from ..actions.table import MENUS
 from ..text import label
 
-COLUMNS = [("Playback", "File"), ("Edit", "View"), ("Analysis", "Help")]
+COLUMNS = [("Playback", "File"), ("Edit", "Timeline"), ("Analysis", "View")]
 
 
 class KeySheet(QDialog):
