@@ -4,12 +4,16 @@ import numpy as np
 import pytest
 from two_drivers import EMPTY_SEAT, RIGHT_FACE, RIGHT_SEAT, two_drivers
 
+from lidwatch.core.analysis import rerun
 from lidwatch.core.batch import AUTOMATIC, analyse_file, take_back_rerun
+from lidwatch.core.demo.film import Camera
+from lidwatch.core.demo.script import Pose
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.exchange.origin import origin_of
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.face.choice import DriverChoice
 from lidwatch.core.face.seats import Seats
+from lidwatch.core.face.tracker import DriverTracker
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.store import SignalTable
@@ -49,6 +53,7 @@ def test_a_chosen_driver_is_measured_under_the_same_corrections(automatic, video
     review = analysed(video, DriverChoice(*place))
     assert blinks_at(review) == [1.2, 2.3]
     assert review.corrected[:2].all()
+    assert "under another choice of driver" in review.notices[0]
     assert review.settings.fully_open == ()
     assert [change.how for change in review.changes()] == ["lost", "gained", "gained"]
     (other,) = Seats.from_json(review.signals.origin["seats"]).others
@@ -82,3 +87,35 @@ def test_a_place_outside_the_picture_is_refused(video):
     with pytest.raises(LidwatchError, match="the picture is 720x480"):
         analysed(video, DriverChoice(900, 100))
     assert analysed(video).settings.driver is None
+
+
+def test_shut_eyes_cannot_be_marked_fully_open(video):
+    with Review.open(video.with_name("two.mp4.lidwatch")) as review:
+        shut = int(np.nanargmin(review.signals.ear))
+        with pytest.raises(LidwatchError, match="eyes are shut"):
+            review.mark_fully_open(shut, shut)
+
+
+def test_a_rerun_that_changes_nothing_keeps_the_way_back(video):
+    folder = analysed(video, DriverChoice(*RIGHT_FACE)).folder
+    finish(rerun(folder))
+    assert Review.open(folder, read_only=True).settings_before.driver is None
+
+
+def test_a_passenger_who_leans_into_the_empty_seat_is_not_read():
+    head = Camera().picture(Pose())[40:360, 200:440]
+
+    def cabin(*lefts):
+        picture = np.full((400, 800), 30, np.uint8)
+        for left in lefts:
+            picture[40:360, left : left + 240] = head
+        return picture
+
+    driver, passenger = sorted(
+        (mesh.square for mesh in DriverTracker().faces_in(cabin(500, 60))), reverse=True
+    )
+    tracker = DriverTracker(Seats(driver, [passenger]))
+    assert tracker.follow(cabin(500, 60), 0)
+    there_and_back = [*range(60, 500, 20), *range(500, 40, -20)]
+    assert not any(tracker.follow(cabin(x), n / 30) for n, x in enumerate(there_and_back, 1))
+    assert tracker.follow(cabin(500, 60), 2).square.x == pytest.approx(driver.x, abs=5)

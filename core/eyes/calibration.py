@@ -17,6 +17,7 @@ MEASURES_OPEN = 0.6
 """Without pictures, nor are frames below this share of the eye's widest seconds."""
 USUAL_POSE = 15
 """Degrees of turn within which EAR is comparable."""
+MEASURES_SHUT, LOOKS_SHUT = 0.6, 2.5
 STEADY_S = 0.2
 WIDE_SHARE = 0.8
 BLOCK_S = 10
@@ -76,6 +77,15 @@ def calibrate(signals: Signals, fully_open: Sequence[Span] = ()) -> OpenEyes:
         scores.append(np.minimum(np.nan_to_num(level, nan=TYPICAL_SCORE), highest))
     open_score = np.column_stack(scores).astype(np.float32)
     return OpenEyes(np.array(ears, np.float32), open_score, pitch, yaw, gaze_right, gaze_up)
+
+
+def plainly_shut(signals: Signals, span: Span) -> bool:
+    """Whether the lids are nearly together and, if it had a look, the eye net agrees."""
+    frames = slice(span[0], span[1] + 1)
+    seen = signals.visible[frames]
+    widest = np.quantile(signals.ear_per_eye[signals.visible], 0.98)
+    narrow = np.median(signals.ear_per_eye[frames][seen]) < MEASURES_SHUT * widest
+    return bool(narrow and not np.median(signals.closed_score[frames][seen]) < LOOKS_SHUT)
 
 
 def _measures_open(ear: Series, times: FrameTimes) -> Mask:

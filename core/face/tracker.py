@@ -25,6 +25,8 @@ class DriverTracker:
         self._mesh_net = MeshNet()
         self._last: Square | None = None
         self._last_s = 0.0
+        self._others: list[Square] | None = None
+        """Where the others are while the driver is lost; None while the driver is in view."""
         self._searched_s = -EMPTY_CABIN_S
 
     def faces_in(self, picture: Picture) -> list[Mesh]:
@@ -41,15 +43,32 @@ class DriverTracker:
         if self.seats is None:
             return None
         last = self._last if time_s - self._last_s <= MEMORY_S else None
-        mesh = (last and self._track(picture, last)) or self._search(picture, self.seats, last)
+        # The mesh can see a face in half of one, so only a detector may end an absence.
+        mesh = self._track(picture, last) if last and self._others is None else None
+        if mesh is None:
+            self._watch_others(picture, self.seats)
+            mesh = self._search(picture, self.seats, last)
         if mesh is None or not self._may_read(mesh.square, self.seats):
             return None
+        self._others = None
         self.remember(mesh.square, time_s)
         return mesh
 
     def _may_read(self, face: Square, seats: Seats) -> bool:
         outside = self.choice and self.choice.is_region and not self.choice.picks(face)
-        return not (outside or seats.is_other(face))
+        watched = any(fits(face, other, reach=0.8) for other in self._others or ())
+        return not (outside or watched or seats.is_other(face))
+
+    def _watch_others(self, picture: Picture, seats: Seats) -> None:
+        """While the driver is lost, follow the others, in case one leans into the empty seat."""
+        if self._others is None:
+            meshes = [self._mesh_net.confirm(picture, seat) for seat in seats.others]
+            faces = [mesh.square for mesh in meshes if mesh and seats.is_other(mesh.square)]
+            driver = self._last
+            self._others = [f for f in faces if not (driver and fits(f, driver, reach=0.5))]
+        else:
+            meshes = [self._track(picture, other) for other in self._others]
+            self._others = [mesh.square for mesh in meshes if mesh]
 
     def _track(self, picture: Picture, last: Square) -> Mesh | None:
         mesh = self._mesh_net.fit(picture, last, LIKELY)

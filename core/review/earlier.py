@@ -23,11 +23,14 @@ def load_earlier(folder: Path) -> ModelStates | None:
 
 @contextmanager
 def keeping_states(folder: Path) -> Iterator[None]:
-    """The stored states become the earlier ones, if the block succeeds in replacing them."""
+    """The stored states become the earlier ones, if the block succeeds in changing them."""
     path = folder / STATES_FILE
     with explained(path, "read"):
         former = path.read_bytes()
     yield
+    with explained(path, "read"):
+        if path.read_bytes() == former:
+            return  # A re-run that changed nothing must not cost the way back.
     _forget(folder)
     with replacing(folder / EARLIER[STATES_FILE]) as draft:
         draft.write_bytes(former)

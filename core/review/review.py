@@ -14,6 +14,7 @@ from ..errors import LidwatchError, explained
 from ..events.definitions import Definitions
 from ..events.events import Event
 from ..events.listing import Confidence
+from ..eyes.calibration import plainly_shut
 from ..eyes.states import EyeState, ModelStates, Span
 from ..eyes.store import STATES_FILE, load_states
 from ..signals.signals import Signals
@@ -28,7 +29,7 @@ from .findings import Findings
 from .folder import LOCK_NAME, claim_folder, recording_of, relative_path, superseded
 from .history import encode, replay
 from .log import Action, Log, LogEntry
-from .settings import Settings
+from .settings import Settings, drivers_at_edits
 from .snapshot import Snapshot
 
 
@@ -64,6 +65,7 @@ class Review(Snapshot):
                 damage,
             )
             self._adopt_earlier(load_earlier(folder))
+            self._drivers_at_edits = drivers_at_edits(entries)
             _ = self.events  # Worked out now, while the caller is still off the interface thread.
             on_failure.pop_all()
 
@@ -143,8 +145,17 @@ class Review(Snapshot):
         span = self._span(first, last)
         if not self.signals.visible[first : last + 1].any():
             raise LidwatchError(f"{self.name}: no eye is visible there, so none can be measured")
+        if plainly_shut(self.signals, span):
+            raise LidwatchError(f"{self.name}: the eyes are shut there, so they are no measure")
         spans = tuple(sorted({*self.settings.fully_open, span}))
         self.configure(replace(self.settings, fully_open=spans))
+
+    @property
+    def notices(self) -> list[str]:
+        if self._drivers_at_edits <= {self.settings.driver} or not self.corrected.any():
+            return super().notices
+        warning = "Some corrections were made under another choice of driver. Check or undo them."
+        return [warning, *super().notices]
 
     def changes(self) -> list[Change] | None:
         """Since before the last finished re-run, with today's corrections on both sides."""
@@ -215,6 +226,7 @@ class Review(Snapshot):
     def _do(self, edit: Edit) -> Span:
         self._store(Action.EDIT, encode(edit))
         self._corrections.do(edit)
+        self._drivers_at_edits.add(self.settings.driver)
         self._show_corrections()
         return edit.span
 

@@ -99,7 +99,9 @@ class ModelStore:
         return model.key
 
     def import_file(self, path: Path) -> str:
-        return self.add(_read(path)[0])
+        model = _read(path)[0]
+        same = (key for key in SHIPPED if ModelFile.load(self._file(key)).digest == model.digest)
+        return next(same, None) or self.add(model)
 
     def export(self, key: str, path: Path) -> None:
         if key in BUILT_IN:
