@@ -8,7 +8,9 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from ..core.errors import LidwatchError
+from ..core.review.review import Review
 from ..core.review.settings import Settings
+from ..core.video.recording import Recording
 from .actions.action import editable
 from .actions.table import ACTIONS, TOOLBAR
 from .bars import fill_menus, fill_toolbar
@@ -16,7 +18,7 @@ from .dialogs import choosers
 from .dialogs.keys import KeySheet
 from .dialogs.messages import ask
 from .dialogs.models import ModelsDialog
-from .opening import NoPlaceForReview, Opened, draw_demo, open_review
+from .opening import NoPlaceForReview, draw_demo, open_review
 from .panels.progress import TaskRow
 from .panels.settings import SettingsRow
 from .panels.start import StartPage
@@ -33,7 +35,7 @@ class MainWindow(QMainWindow):
         self._workspace: Workspace | None = None
         self.tasks = Tasks(self)
         self.tasks.started.connect(self._show_task)
-        self.tasks.changed.connect(self._enable_actions)
+        self.tasks.changed.connect(self.refresh_actions)
 
         self.commands = {name: action.build(self) for name, action in ACTIONS.items()}
         self.addActions(list(self.commands.values()))
@@ -70,7 +72,7 @@ class MainWindow(QMainWindow):
         self._name(path.name)
         self.start_page.show_waiting(f"Opening {path.name}…")
         task = self.tasks.start("Opening", open_review(path, out), lambda it: it[0].close())
-        task.succeeded.connect(self._enter)
+        task.succeeded.connect(lambda opened: self.enter(*opened))
         task.failed.connect(lambda error: self._not_opened(error, path))
         task.cancelled.connect(self.close_review)
 
@@ -108,7 +110,7 @@ class MainWindow(QMainWindow):
         self._name(None)
         self.statusBar().clearMessage()
         self.start_page.show_choices()
-        self._enable_actions()
+        self.refresh_actions()
 
     def leave(self, then: Callable[[], object] = lambda: None) -> None:
         """Close the review and go on, after asking if that would drop unfinished work."""
@@ -133,19 +135,20 @@ class MainWindow(QMainWindow):
     def _open_instead(self, path: Path) -> None:
         self.leave(lambda: self.open(path))
 
-    def _enter(self, opened: Opened) -> None:
-        review, recording = opened
+    def enter(self, review: Review, recording: Recording) -> None:
+        """Show a review that is already open, closing the one on show."""
+        self.close_review()
         self._workspace = workspace = Workspace(review, recording, self.tasks, self.commands)
         workspace.session.told.connect(self._tell)
-        workspace.session.changed.connect(self._enable_actions)
-        workspace.analyser.changed.connect(self._enable_actions)
+        workspace.session.changed.connect(self.refresh_actions)
+        workspace.analyser.changed.connect(self.refresh_actions)
         self._name(review.name + (" (synthetic)" if review.synthetic else ""))
         self._toolbar.show()
         self._pages.addWidget(workspace)
         self._pages.setCurrentWidget(workspace)
         workspace.share_out(self._pages.width(), self._pages.height())
         workspace.video.setFocus()
-        self._enable_actions()
+        self.refresh_actions()
         if workspace.analyser.can_analyse:
             workspace.analyser.analyse()
 
@@ -166,7 +169,9 @@ class MainWindow(QMainWindow):
     def _show_task(self, task: Task) -> None:
         self.statusBar().addPermanentWidget(TaskRow(task))
 
-    def _enable_actions(self) -> None:
+    def refresh_actions(self) -> None:
         for name, action in ACTIONS.items():
             self.commands[name].setEnabled(action.when(self))
+            if action.checked:
+                self.commands[name].setChecked(self.has_review and action.checked(self))
         self.settings_row.show_for(self._workspace.review if self._workspace else None)

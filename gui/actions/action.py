@@ -44,6 +44,8 @@ class Action:
     """The shorter text of its toolbar button."""
     repeats: bool = False
     """Holding the key does it again and again."""
+    checked: Condition | None = None
+    """Makes it a toggle, and says whether it is on. Asked only while a review is open."""
 
     @property
     def shortcuts(self) -> list[QKeySequence]:
@@ -62,7 +64,11 @@ class Action:
         action.setToolTip(f"{self.text.rstrip('…')}  ({self.keys_shown})")
         if self.symbol is not None:
             action.setIcon(symbol(self.symbol))
+        action.setCheckable(self.checked is not None)
         action.triggered.connect(lambda: self.run(window))
+        # Those that repeat must stay quick, and what they change is announced anyway.
+        if self.checked or not self.repeats:
+            action.triggered.connect(window.refresh_actions)
         return action
 
 

@@ -4,7 +4,7 @@ import threading
 import numpy as np
 import pytest
 from numbered_video import numbered_video
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -93,6 +93,12 @@ class Analyst:
 @pytest.fixture(scope="session")
 def themed(qapp):
     apply_theme(qapp)
+
+
+@pytest.fixture(autouse=True)
+def no_real_preferences(tmp_path_factory):
+    folder = str(tmp_path_factory.mktemp("preferences"))
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
 
 
 @pytest.fixture
