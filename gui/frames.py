@@ -1,9 +1,11 @@
 """The one thread that decodes for the window. The newest request wins."""
 
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
@@ -12,7 +14,11 @@ from ..core.errors import LidwatchError
 from ..core.signals.signals import FaceGeometry
 from ..core.signals.store import GeometryReader
 from ..core.video.cache import FrameCache
+from ..core.video.pictures import Picture
 from ..core.video.recording import Recording
+
+Cut = Callable[[Picture, FaceGeometry | None], object]
+"""Makes something small of a frame's RGB picture. It runs on the worker's thread."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,27 +30,42 @@ class Still:
     geometry: FaceGeometry | None
 
 
+class Request(NamedTuple):
+    frame: int
+    direction: int
+    """The way in which idle time reads on."""
+    playing: bool
+
+
 class FrameWorker(QObject):
     decoded = Signal(Still)
+    neighbours = Signal(object)
     failed = Signal(Exception)
 
     def __init__(self, recording: Recording, folder: Path, parent: QObject) -> None:
         super().__init__(parent)
         self._recording = recording
         self._geometry = GeometryReader(folder)
-        self._geometry_stale = False
-        self._request: tuple[int, int] | None = None
+        self._stale = False
+        self._request: Request | None = None
+        self._wish: tuple[int, Cut] | None = None
+        self._cuts: dict[int, object] = {}
+        self._cuts_sent = False
         self._closed = False
         self._news = threading.Condition()
         self._thread = threading.Thread(target=self._work, name="frames", daemon=True)
         self._thread.start()
 
-    def request(self, frame: int, direction: int, *, fresh_geometry: bool = False) -> None:
-        """Ask for a frame in place of any that still waits; idle time reads on in `direction`."""
+    def request(self, request: Request, *, afresh: bool = False) -> None:
+        """Ask for a frame in place of any that waits. `afresh` forgets geometry and cuts."""
         with self._news:
-            self._request = frame, direction
-            self._geometry_stale |= fresh_geometry
+            self._request = request
+            self._stale |= afresh
             self._news.notify()
+
+    def want_neighbours(self, count: int, cut: Cut) -> None:
+        with self._news:
+            self._wish = (count, cut) if count else None
 
     def close(self) -> None:
         with self._news:
@@ -54,7 +75,7 @@ class FrameWorker(QObject):
 
     def _work(self) -> None:
         with closing(FrameCache(self._recording)) as cache:
-            reading_on: tuple[int, int] | None = None
+            reading_on: Request | None = None
             while True:
                 with self._news:
                     while not (self._closed or self._request or reading_on):
@@ -62,20 +83,47 @@ class FrameWorker(QObject):
                     if self._closed:
                         return
                     request, self._request = self._request, None
-                    stale, self._geometry_stale = self._geometry_stale, False
+                    stale, self._stale, wish = self._stale, False, self._wish
                 try:
                     if stale:
                         self._geometry.forget()
+                        self._cuts = {}
                     if request:
-                        self.decoded.emit(self._still(cache, request[0]))
-                        reading_on = request
-                    elif reading_on and not cache.prefetch(*reading_on):
+                        self.decoded.emit(self._still(cache, request.frame))
+                        reading_on, self._cuts_sent = request, False
+                    elif reading_on and not (
+                        (wish and self._cut_next(cache, reading_on, *wish))
+                        or cache.prefetch(reading_on.frame, reading_on.direction)
+                    ):
                         reading_on = None
                 except Exception as error:
                     reading_on = None
                     # A bad frame met while reading ahead is reported when it is asked for.
                     if request or not isinstance(error, LidwatchError):
                         self.failed.emit(error)
+
+    def _cut_next(self, cache: FrameCache, at: Request, count: int, cut: Cut) -> bool:
+        """Do one frame's work for the neighbours, so that a new request never waits for more."""
+        first, stop = (
+            max(at.frame - count, 0),
+            min(at.frame + count + 1, len(self._recording.times)),
+        )
+        # The later ones first: the decoder is already on its way to them.
+        near = [*range(at.frame, stop), *range(first, at.frame)]
+        self._cuts = {frame: self._cuts[frame] for frame in near if frame in self._cuts}
+        missing = [frame for frame in near if frame not in self._cuts]
+        frame = next((frame for frame in missing if frame in cache), None)
+        if frame is None:
+            if not self._cuts_sent:
+                self._cuts_sent = True
+                self.neighbours.emit(dict(self._cuts))
+            if at.playing or not missing:
+                return False
+            frame = missing[0]
+        if (picture := cache.approach(frame)) is not None:
+            self._cuts[frame] = cut(picture, self._geometry.at(frame))
+            self._cuts_sent = False
+        return True
 
     def _still(self, cache: FrameCache, frame: int) -> Still:
         picture = cache.frame(frame)

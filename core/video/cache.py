@@ -59,6 +59,14 @@ class FrameCache:
             self._goal = None
         return True
 
+    def approach(self, number: int) -> Picture | None:
+        """Decode at most one frame, leaving the playhead be; the picture once it is reached."""
+        if number in self._frames:
+            return self._convert(self._frames[number])
+        reached, frame = self._decoder.step_towards(number)
+        self._keep(reached, frame)
+        return self._convert(frame) if reached == number else None
+
     def _move(self, number: int, direction: int) -> None:
         self._playhead = number
         if direction:
@@ -66,13 +74,16 @@ class FrameCache:
 
     def _step_towards(self, number: int) -> int:
         reached, frame = self._decoder.step_towards(number)
-        self._frames[reached] = frame
+        self._keep(reached, frame)
+        return reached
+
+    def _keep(self, number: int, frame: VideoFrame | None) -> None:
+        self._frames[number] = frame
         if frame is not None:
             fitting = self._budget_bytes // sum(plane.buffer_size for plane in frame.planes)
             self._capacity = max(min(self._capacity, fitting), MIN_FRAMES)
         while len(self._frames) > self._capacity:
             del self._frames[max(min(self._frames), max(self._frames), key=self._distance)]
-        return reached
 
     def _distance(self, number: int) -> int:
         ahead = (number - self._playhead) * self._direction

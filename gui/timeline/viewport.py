@@ -6,6 +6,7 @@ from ..session import Session
 
 FEWEST_FRAMES = 12
 FIRST_SPAN_S = 60.0
+CONTEXT_S = 1.0
 LEAD = 0.15
 """Where the playhead lands, as a share of the view, when the view turns a page to follow it."""
 
@@ -34,6 +35,12 @@ class Viewport(QObject):
 
     def show_all(self) -> None:
         self.show(0, self._times.duration)
+
+    def show_span(self, first: int, last: int) -> None:
+        """Centre some frames, with enough either side to judge them by."""
+        start_s, end_s = float(self._times.starts[first]), float(self._times.ends[last])
+        margin_s = max(CONTEXT_S, (end_s - start_s) / 4)
+        self.show(start_s - margin_s, end_s - start_s + 2 * margin_s)
 
     def pan(self, seconds: float) -> None:
         self.show(self.start_s + seconds, self.span_s)
