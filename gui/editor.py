@@ -3,8 +3,12 @@
 from collections.abc import Callable
 
 from ..core.errors import LidwatchError
-from ..core.events.events import Event
+from ..core.events.events import Event, Status
 from ..core.eyes.states import EyeState, Span
+from ..core.queue.merging import to_merge
+from ..core.review import edits
+from ..core.review.corrections import Edit
+from ..core.review.findings import Findings
 from .session import Session
 from .text import span_name
 
@@ -19,9 +23,33 @@ class Editor:
         self._player = session.player
 
     def set_state(self, state: EyeState) -> None:
-        span = self._session.span
-        done = f"Set {span_name(span)} to {state.label}"
-        if self._edit(lambda: self._review.set_state(*span, state), done):
+        if self.paint(*self._session.span, state):
+            self._session.clear_range()
+
+    def paint(self, first: int, last: int, state: EyeState) -> Span | None:
+        done = f"Set {span_name((first, last))} to {state.label}"
+        return self._edit(lambda: self._review.set_state(first, last, state), done)
+
+    def apply(self, make: Callable[[Findings], Edit], done: str) -> Span | None:
+        return self._edit(lambda: self._review.apply(make), done)
+
+    def split(self) -> None:
+        frame = self._player.target
+        if not (event := self._event()):
+            return
+        if event.status is Status.REJECTED or frame in (event.start_frame, event.end_frame):
+            self._session.told.emit("To split an event, step to a frame inside one that stands")
+        else:
+            done = f"Split the {event.kind.label} at frame {frame}"
+            self.apply(lambda found: edits.split(found, event, frame), done)
+
+    def merge(self) -> None:
+        events = to_merge(self._review.events, self._session.range, self._player.target)
+        if len(events) < 2:
+            self._session.told.emit(
+                "Nothing to merge: go to an event with another close after it, or mark a range"
+            )
+        elif self.apply(lambda found: edits.merge(found, events), f"Merged {len(events)} events"):
             self._session.clear_range()
 
     def add_blink(self) -> None:

@@ -47,10 +47,36 @@ def resize(found: Findings, event: Event, first: int, last: int) -> Edit:
     if len(closed) and event.status is not Status.REJECTED:
         filled[closed[0] : closed[-1]] = False
     states[filled] = lids
-    strokes = _strokes(first, states, Mark.RESHAPED)
+    strokes = strokes_of(first, states, Mark.RESHAPED)
     if event.status is not Status.REJECTED:
         strokes.insert(0, Stroke(event.start_frame, event.end_frame, Mark.CLEARED + EyeState.OPEN))
     return Edit(text, tuple(strokes), withdrawn=(key, *_overruled(found, first, last)))
+
+
+def split(found: Findings, event: Event, frame: int) -> Edit:
+    """Two events, with the frame between them. A blink's eyes are open there."""
+    text, key = f"Split {event.kind.label}", _key(event)
+    if event.kind.of_eyelids:
+        gap = Stroke(frame, frame, Mark.SET + EyeState.OPEN)
+        return Edit(text, (*_pin(found, event, Mark.RESHAPED), gap))
+    (whole,) = resize(found, event, *key[1:]).verdicts
+    halves = whole._replace(last=frame - 1), whole._replace(first=frame + 1)
+    return Edit(text, verdicts=halves, withdrawn=(key,))
+
+
+def merge(found: Findings, events: Sequence[Event]) -> Edit:
+    """One event from several of a family. The eyes are closed between blinks that closed."""
+    first, last = events[0].start_frame, events[-1].end_frame
+    text = f"Merge {len(events)} events"
+    if events[0].kind.of_eyelids:
+        lids = EyeState.CLOSED if any(event.closed_ms for event in events) else EyeState.PARTIAL
+        strokes = [Stroke(first, last, Mark.RESHAPED + lids)]
+        strokes += [stroke for event in events for stroke in _pin(found, event, Mark.RESHAPED)]
+        return Edit(text, tuple(strokes), withdrawn=_overruled(found, first, last))
+    found_at = [_gesture(found, event).replaces or _key(event)[1:] for event in events]
+    replaces = min(span[0] for span in found_at), max(span[1] for span in found_at)
+    whole = Entry(events[0].kind, first, last, Status.EDITED, replaces=replaces)
+    return Edit(text, verdicts=(whole,), withdrawn=tuple(map(_key, events)))
 
 
 def confirm(found: Findings, events: Sequence[Event]) -> Edit:
@@ -69,7 +95,7 @@ def confirm(found: Findings, events: Sequence[Event]) -> Edit:
 
 
 def reject(found: Findings, events: Sequence[Event], reason: str) -> Edit:
-    cleared = Mark.CLEARED + (EyeState.UNKNOWN if reason in EYES_UNSEEN else EyeState.OPEN)
+    cleared = cleared_for(reason)
     strokes, verdicts = [], []
     for event in events:
         first, last = event.start_frame, event.end_frame
@@ -80,7 +106,7 @@ def reject(found: Findings, events: Sequence[Event], reason: str) -> Edit:
             codes = found.codes[first : last + 1]
             strokes += [
                 stroke._replace(code=cleared)
-                for stroke in _strokes(first, codes)
+                for stroke in strokes_of(first, codes)
                 if stroke.code & ~STATE_BITS == Mark.CLEARED
             ]
         else:
@@ -88,11 +114,16 @@ def reject(found: Findings, events: Sequence[Event], reason: str) -> Edit:
                 *_key(event),
                 closed_s=event.closed_ms / 1000,
                 cut_off=event.cut_off,
-                former=tuple(_strokes(first, found.states[first : last + 1])),
+                former=tuple(strokes_of(first, found.states[first : last + 1])),
             )
             strokes.append(Stroke(first, last, cleared))
         verdicts.append(verdict._replace(status=Status.REJECTED, reason=reason))
     return Edit(_text("Reject", events), tuple(strokes), tuple(verdicts))
+
+
+def cleared_for(reason: str) -> int:
+    """The code of frames that turn out to hold no blink."""
+    return Mark.CLEARED + (EyeState.UNKNOWN if reason in EYES_UNSEEN else EyeState.OPEN)
 
 
 def _key(event: Event) -> Key:
@@ -115,10 +146,10 @@ def _text(verb: str, events: Sequence[Event]) -> str:
 
 
 def _pin(found: Findings, event: Event, mark: Mark) -> list[Stroke]:
-    return _strokes(event.start_frame, found.states[event.start_frame : event.end_frame + 1], mark)
+    return strokes_of(event.start_frame, found.states[event.start_frame : event.end_frame + 1], mark)
 
 
-def _strokes(first: int, states: NDArray[np.int8], mark: int = 0) -> list[Stroke]:
+def strokes_of(first: int, states: NDArray[np.int8], mark: int = 0) -> list[Stroke]:
     starts = [0, *(np.flatnonzero(states[1:] != states[:-1]) + 1).tolist()]
     return [
         Stroke(first + start, first + stop - 1, mark + int(states[start]))

@@ -1,7 +1,7 @@
 """The events and, once there has been a re-run, the changes, as two tabs."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ..bars import Commands
 from ..session import Session
@@ -25,6 +25,10 @@ class Lists(QTabWidget):
     def sizeHint(self) -> QSize:
         return self.events.sizeHint()
 
+    def add_tab(self, title: str, widget: QWidget) -> None:
+        self.addTab(widget, title)
+        self._refresh()
+
     def show_changes(self) -> None:
         self.setCurrentWidget(self.changes)
 
@@ -34,6 +38,7 @@ class Lists(QTabWidget):
 
     def _refresh(self) -> None:
         comparable = self._review.settings_before is not None
-        self.tabBar().setVisible(comparable)
-        if not comparable:
+        if not comparable and self.currentWidget() is self.changes:
             self.setCurrentWidget(self.events)
+        self.setTabVisible(self.indexOf(self.changes), comparable)
+        self.tabBar().setVisible(sum(map(self.isTabVisible, range(self.count()))) > 1)
