@@ -1,13 +1,18 @@
 """The reviewer's layer, and the steps of undo and redo that lead to it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..events.listing import Entry, Key
 from ..eyes.states import Span
+from .notes import Note
+from .ratings import Scale, Score
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 
 class Stroke(NamedTuple):
@@ -26,10 +31,17 @@ class Edit:
     verdicts: tuple[Entry, ...] = ()
     withdrawn: tuple[Key, ...] = ()
     """Earlier verdicts that this edit overrules."""
+    scores: tuple[Score, ...] = ()
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def of_frames(self) -> bool:
+        """Whether it changes states or events, as ratings and notes do not."""
+        return bool(self.strokes or self.verdicts or self.withdrawn)
 
     @property
     def spans(self) -> list[Span]:
-        parts = (*self.strokes, *self.verdicts)
+        parts = (*self.strokes, *self.verdicts, *self.scores, *self.notes)
         return [(part.first, part.last) for part in parts] + [key[1:] for key in self.withdrawn]
 
     @property
@@ -42,6 +54,8 @@ class _Applied(NamedTuple):
     edit: Edit
     former_codes: list[NDArray[np.int8]]
     former_verdicts: dict[Key, Entry | None]
+    former_scores: dict[tuple[Scale, int], Score | None]
+    former_notes: dict[int, Note | None]
 
 
 class Corrections:
@@ -49,6 +63,8 @@ class Corrections:
         self.codes = np.zeros(frames, np.int8)
         """0 wherever the model's state stands."""
         self.verdicts: dict[Key, Entry] = {}
+        self.scores: dict[tuple[Scale, int], Score] = {}
+        self.notes: dict[int, Note] = {}
         self._done: list[_Applied] = []
         self._undone: list[Edit] = []
 
@@ -64,29 +80,39 @@ class Corrections:
         self._apply(edit)
         self._undone.clear()
 
-    def redo(self) -> None:
-        self._apply(self._undone.pop())
+    def redo(self) -> Edit:
+        edit = self._undone.pop()
+        self._apply(edit)
+        return edit
 
-    def undo(self) -> None:
-        edit, former_codes, former_verdicts = self._done.pop()
+    def undo(self) -> Edit:
+        edit, former_codes, verdicts, scores, notes = self._done.pop()
         for stroke, codes in zip(edit.strokes[::-1], former_codes[::-1], strict=True):
             self.codes[stroke.first : stroke.last + 1] = codes
-        self._put(former_verdicts)
+        _swap(self.verdicts, verdicts)
+        _swap(self.scores, scores)
+        _swap(self.notes, notes)
         self._undone.append(edit)
+        return edit
 
     def _apply(self, edit: Edit) -> None:
         former_codes = []
         for first, last, code in edit.strokes:
             former_codes.append(self.codes[first : last + 1].copy())
             self.codes[first : last + 1] = code
-        changes = dict.fromkeys(edit.withdrawn) | {entry.key: entry for entry in edit.verdicts}
-        former_verdicts = {key: self.verdicts.get(key) for key in changes}
-        self._done.append(_Applied(edit, former_codes, former_verdicts))
-        self._put(changes)
+        verdicts = dict.fromkeys(edit.withdrawn) | {entry.key: entry for entry in edit.verdicts}
+        scores = {score.key: None if score.value is None else score for score in edit.scores}
+        notes = {note.number: note if note.text else None for note in edit.notes}
+        former = (
+            _swap(self.verdicts, verdicts),
+            _swap(self.scores, scores),
+            _swap(self.notes, notes),
+        )
+        self._done.append(_Applied(edit, former_codes, *former))
 
-    def _put(self, changes: dict[Key, Entry | None]) -> None:
-        for key, verdict in changes.items():
-            if verdict is None:
-                self.verdicts.pop(key, None)
-            else:
-                self.verdicts[key] = verdict
+
+def _swap(held: dict[K, V], changes: dict[K, V | None]) -> dict[K, V | None]:
+    """Make the changes, in which None removes, and return those that would take them back."""
+    former = {key: held.pop(key, None) for key in changes}
+    held.update({key: value for key, value in changes.items() if value is not None})
+    return former

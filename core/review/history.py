@@ -1,4 +1,4 @@
-"""Edits and definitions as the log holds them, and the replay that rebuilds a review from it."""
+"""Edits and definitions as the log holds them."""
 
 from operator import index
 from typing import Any
@@ -8,8 +8,9 @@ from ..events.events import Kind, Status
 from ..events.listing import Entry
 from ..events.runs import STATE_BITS, Mark
 from ..eyes.states import EyeState
-from .corrections import Corrections, Edit, Stroke
-from .log import Action, LogEntry
+from .corrections import Edit, Stroke
+from .notes import Note
+from .ratings import WORDING, Scale, Score
 
 _NAMES = {
     mark + state: (state.label, mark.name.lower())
@@ -20,32 +21,22 @@ _NAMES = {
 _CODES = {names: code for code, names in _NAMES.items()}
 
 
-def replay(entries: list[LogEntry], frames: int) -> tuple[Corrections, Definitions]:
-    corrections, definitions = Corrections(frames), Definitions()
-    for entry in entries:
-        match entry.action:
-            case Action.EDIT:
-                corrections.do(_decode(entry.details, frames))
-            case Action.UNDO:
-                corrections.undo()
-            case Action.REDO:
-                corrections.redo()
-            case Action.DEFINE:
-                rule = MicrosleepRule(entry.details["microsleep_rule"])
-                definitions = Definitions(**{**entry.details, "microsleep_rule": rule})
-    return corrections, definitions
-
-
 def encode(edit: Edit) -> dict[str, Any]:
     return {
         "text": edit.text,
         "strokes": [(first, last, *_NAMES[code]) for first, last, code in edit.strokes],
         "verdicts": [verdict._asdict() for verdict in edit.verdicts],
         "withdrawn": edit.withdrawn,
+        "ratings": [score._asdict() for score in edit.scores],
+        "notes": [note._asdict() for note in edit.notes],
     }
 
 
-def _decode(details: dict[str, Any], frames: int) -> Edit:
+def decode_definitions(details: dict[str, Any]) -> Definitions:
+    return Definitions(**{**details, "microsleep_rule": MicrosleepRule(details["microsleep_rule"])})
+
+
+def decode(details: dict[str, Any], frames: int) -> Edit:
     def span(first: int, last: int) -> tuple[int, int]:
         if not 0 <= index(first) <= index(last) < frames:
             raise ValueError(f"frames {first} to {last} are not in the recording")
@@ -63,9 +54,21 @@ def _decode(details: dict[str, Any], frames: int) -> Edit:
             span(*fields["replaces"]) if fields["replaces"] else None,
         )
 
+    def score(fields: dict[str, Any]) -> Score:
+        scale, value = Scale(fields["scale"]), fields["value"]
+        if value is not None and value not in WORDING[scale]:
+            raise ValueError(f"{value} is not on the {scale} scale")
+        return Score(scale, *span(fields["first"], fields["last"]), value)
+
+    def note(fields: dict[str, Any]) -> Note:
+        first, last = span(fields["first"], fields["last"])
+        return Note(first, last, str(fields["text"]), str(fields["who"]), index(fields["number"]))
+
     return Edit(
         str(details["text"]),
         tuple(Stroke(*span(a, b), _CODES[state, mark]) for a, b, state, mark in details["strokes"]),
         tuple(verdict(fields) for fields in details["verdicts"]),
         tuple((Kind(kind), *span(a, b)) for kind, a, b in details["withdrawn"]),
+        tuple(map(score, details.get("ratings", ()))),
+        tuple(map(note, details.get("notes", ()))),
     )

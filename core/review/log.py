@@ -110,12 +110,13 @@ class Log:
                 for number, time, who, action, details in rows
             ]
 
-    def append(self, number: int, action: Action, details: dict[str, Any]) -> None:
+    def append(self, number: int, who: str, action: Action, details: dict[str, Any]) -> LogEntry:
         """On disk when this returns. If someone else has taken the number, nothing is stored."""
         now = datetime.now().astimezone().isoformat(timespec="milliseconds")
-        row = number, now, _user(), action, json.dumps(details)
+        row = number, now, who, action, json.dumps(details)
         with self._connected("store the change") as database:
             database.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?)", row)
+        return LogEntry(number, now, who, action, details)
 
     @contextmanager
     def decoding(self) -> Iterator[None]:
@@ -167,7 +168,7 @@ _CAUSES = {
 }
 
 
-def _user() -> str:
+def login_name() -> str:
     with suppress(OSError, KeyError):  # An account can be nameless, as in a container.
         return getpass.getuser()
     return "unknown"

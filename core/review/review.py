@@ -1,7 +1,7 @@
 """A review that is open for editing. Each edit reaches the disk before anything shows it."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from operator import index
@@ -16,20 +16,21 @@ from ..events.events import Event
 from ..events.listing import Confidence
 from ..eyes.calibration import plainly_shut
 from ..eyes.states import EyeState, ModelStates, Span
-from ..eyes.store import STATES_FILE, load_states
 from ..signals.signals import Signals
-from ..signals.store import load_signals
 from ..video.recording import Recording
-from ..video.times import FrameTimes
 from . import edits
 from .changes import Change, compare
 from .corrections import Edit
 from .earlier import bring_back, load_earlier
 from .findings import Findings
 from .folder import LOCK_NAME, claim_folder, recording_of, relative_path, superseded
-from .history import encode, replay
-from .log import Action, Log, LogEntry
-from .settings import Settings, drivers_at_edits
+from .history import encode
+from .ledger import Ledger, Step
+from .log import Action, Log, LogEntry, login_name
+from .notes import Note
+from .ratings import WORDING, Scale, Score, in_force
+from .results import load_results
+from .settings import Settings
 from .snapshot import Snapshot
 
 
@@ -37,6 +38,8 @@ class Review(Snapshot):
     """Open it on any thread, then use it from one. Edits return the frames that they changed."""
 
     def __init__(self, folder: Path, read_only: bool) -> None:
+        self.reviewer = login_name()
+        """The name that changes are logged under from now on."""
         self._log = Log(folder)
         with explained(folder, "open the review"):
             about = self._log.about()
@@ -46,26 +49,23 @@ class Review(Snapshot):
         self.read_only_reason = "it was opened for reading only" if read_only else self._take_lock()
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
-            times, entries = self._log.times(), self._log.entries()
-            with self._log.decoding():
-                self._corrections, definitions = replay(entries, len(times))
-                settings = Settings.logged(entries)
-                if not all(0 <= a <= b < len(times) for a, b in settings.fully_open):
-                    raise ValueError("fully open frames are not in the recording")
-            signals, model, damage = _load_analysis(folder, times)
+            times = self._log.times()
+            self._ledger = ledger = Ledger(self._log, len(times))
+            self._corrections = ledger.corrections
+            signals, model, damage = load_results(folder, times)
             codes, verdicts = self._corrections.codes.copy(), self._corrections.verdicts.copy()
             super().__init__(
                 folder,
                 recording_of(folder, about),
                 about,
                 signals,
-                Findings(times, model, Confidence(model), codes, verdicts, definitions),
-                settings,
-                entries[-1].number if entries else 0,
+                Findings(times, model, Confidence(model), codes, verdicts, ledger.definitions),
+                ledger.settings,
+                ledger.logged,
                 damage,
             )
             self._adopt_earlier(load_earlier(folder))
-            self._drivers_at_edits = drivers_at_edits(entries)
+            self._show_ratings_and_notes()
             _ = self.events  # Worked out now, while the caller is still off the interface thread.
             on_failure.pop_all()
 
@@ -105,6 +105,16 @@ class Review(Snapshot):
         """Who changed what and when, oldest first."""
         return self._log.entries()
 
+    @property
+    def steps(self) -> Sequence[Step]:
+        """The history in plain words, oldest first. It grows as the review is changed."""
+        return self._ledger.steps
+
+    @property
+    def last_edit(self) -> Span | None:
+        """Where something was last edited, undone or redone."""
+        return self._ledger.last_edit
+
     def adopt(
         self, signals: Signals, model: ModelStates, earlier: ModelStates | None = None
     ) -> None:
@@ -117,7 +127,7 @@ class Review(Snapshot):
 
     def reload(self) -> None:
         """Adopt what an analysis or a re-run has stored."""
-        signals, model, damage = _load_analysis(self.folder, self.times)
+        signals, model, damage = load_results(self.folder, self.times)
         self.adopt(signals, model, load_earlier(self.folder))
         self._damage = damage
 
@@ -152,7 +162,7 @@ class Review(Snapshot):
 
     @property
     def notices(self) -> list[str]:
-        if self._drivers_at_edits <= {self.settings.driver} or not self.corrected.any():
+        if self._ledger.drivers_at_edits <= {self.settings.driver} or not self.corrected.any():
             return super().notices
         warning = "Some corrections were made under another choice of driver. Check or undo them."
         return [warning, *super().notices]
@@ -179,6 +189,38 @@ class Review(Snapshot):
         if not unapplied:
             bring_back(self.folder)
             self._earlier = None
+
+    def apply(self, make: Callable[[Findings], Edit]) -> Span:
+        """Make any edit, from the findings on show, as one step to undo."""
+        edit = make(self._findings)
+        if not edit.spans:
+            raise LidwatchError(f"{self.name}: there is nothing to change")
+        for span in edit.spans:
+            self._span(*span)
+        for scale, _, _, value in edit.scores:
+            if value is not None and value not in WORDING[scale]:
+                limits = f"{min(WORDING[scale])} to {max(WORDING[scale])}"
+                raise LidwatchError(f"{self.name}: {scale} is a whole number from {limits}")
+        return self._do(edit)
+
+    def rate(self, scale: Scale, first: int, last: int, value: int | None) -> Span:
+        """None removes the rating that ends on the last frame."""
+        score = Score(Scale(scale), *self._span(first, last), value)
+        text = f"Remove {scale} rating" if value is None else f"Rate {scale} {value}"
+        return self.apply(lambda _: Edit(text, scores=(score,)))
+
+    def add_note(self, first: int, last: int, text: str) -> Span:
+        if not text.strip():
+            raise LidwatchError(f"{self.name}: the note is empty")
+        number = max(self._corrections.notes, default=0) + 1
+        note = Note(*self._span(first, last), text, self.reviewer, number)
+        return self._do(Edit("Add note", notes=(note,)))
+
+    def rewrite_note(self, note: Note, text: str) -> Span:
+        """Blank text removes it."""
+        note = note._replace(text=text if text.strip() else "", who=self.reviewer)
+        verb = "Edit" if note.text else "Remove"
+        return self.apply(lambda _: Edit(f"{verb} note", notes=(note,)))
 
     def set_state(self, first: int, last: int, state: EyeState) -> Span:
         state = EyeState(state)
@@ -209,10 +251,10 @@ class Review(Snapshot):
         return edit.text if (edit := self._corrections.next_redo) else None
 
     def undo(self) -> Span | None:
-        return self._step(Action.UNDO, self._corrections.next_undo, self._corrections.undo)
+        return self._step(Action.UNDO, self._corrections.next_undo)
 
     def redo(self) -> Span | None:
-        return self._step(Action.REDO, self._corrections.next_redo, self._corrections.redo)
+        return self._step(Action.REDO, self._corrections.next_redo)
 
     @property
     def _unapplied_over(self) -> Settings | None:
@@ -224,29 +266,32 @@ class Review(Snapshot):
         self._earlier = earlier if earlier and len(earlier.state) == len(self.times) else None
 
     def _do(self, edit: Edit) -> Span:
-        self._store(Action.EDIT, encode(edit))
-        self._corrections.do(edit)
-        self._drivers_at_edits.add(self.settings.driver)
-        self._show_corrections()
-        return edit.span
+        self._store(Action.EDIT, encode(edit), edit)
+        return self._show(edit)
 
-    def _step(self, action: Action, edit: Edit | None, take: Callable[[], None]) -> Span | None:
+    def _step(self, action: Action, edit: Edit | None) -> Span | None:
         if edit is None:
             return None
         self._store(action, {"text": edit.text})
-        take()
-        self._show_corrections()
-        return edit.span
+        return self._show(edit)
 
-    def _store(self, action: Action, details: dict[str, Any]) -> None:
+    def _store(self, action: Action, details: dict[str, Any], edit: Edit | None = None) -> None:
         if self.read_only:
             raise LidwatchError(f"{self.folder}: cannot change the review: {self.read_only_reason}")
-        self._log.append(self.logged + 1, action, details)
-        self.logged += 1
+        self._ledger.enter(self.reviewer, action, details, edit)
+        self.logged = self._ledger.logged
 
-    def _show_corrections(self) -> None:
-        codes, verdicts = self._corrections.codes.copy(), self._corrections.verdicts.copy()
-        self._findings = replace(self._findings, codes=codes, verdicts=verdicts)
+    def _show(self, edit: Edit) -> Span:
+        if edit.of_frames:
+            codes, verdicts = self._corrections.codes.copy(), self._corrections.verdicts.copy()
+            self._findings = replace(self._findings, codes=codes, verdicts=verdicts)
+        if edit.scores or edit.notes:
+            self._show_ratings_and_notes()
+        return edit.span
+
+    def _show_ratings_and_notes(self) -> None:
+        self.ratings = in_force(self._corrections.scores.values(), self.times)
+        self.notes = tuple(sorted(self._corrections.notes.values()))
 
     def _span(self, first: int, last: int) -> Span:
         if not 0 <= first <= last < len(self.times):
@@ -279,26 +324,3 @@ class Review(Snapshot):
         except OSError as error:
             return f"its folder cannot be locked ({error.strerror})"
         return None
-
-
-def _load_analysis(folder: Path, times: FrameTimes) -> tuple[Signals, ModelStates, tuple[str, ...]]:
-    """Machine output can be made again, so its loss is told and never keeps the reviewer out."""
-    signals = model = trouble = None
-    try:
-        signals = load_signals(folder)
-    except LidwatchError as error:
-        trouble = str(error)
-    try:
-        model = load_states(folder)
-    except LidwatchError as error:
-        trouble = trouble or str(error)
-    if (signals and len(signals.times) != len(times)) or (model and len(model.state) != len(times)):
-        signals, model, trouble = None, None, f"{folder}: the analysis is of other footage"
-    elif signals and signals.analysed and not model:
-        trouble = trouble or f"{folder / STATES_FILE}: the file is missing"
-    advice = "Analysing again rebuilds it and keeps every correction."
-    return (
-        signals or Signals.unmeasured(times),
-        model or ModelStates.unknown(len(times)),
-        (f"{trouble}. {advice}",) if trouble else (),
-    )

@@ -69,14 +69,3 @@ class Settings:
         log = Log(folder)
         with log.decoding():
             return cls.logged(log.entries() if log.about() else ())
-
-
-def drivers_at_edits(entries: list[LogEntry]) -> set[DriverChoice | None]:
-    """The choices of driver that were in force when edits were made."""
-    drivers, driver = set(), None
-    for entry in entries:
-        if entry.action == Action.CONFIGURE:
-            driver = Settings.logged([entry]).driver
-        elif entry.action == Action.EDIT:
-            drivers.add(driver)
-    return drivers

@@ -17,6 +17,8 @@ from ..video.recording import Recording, open_recording
 from ..video.times import FrameTimes, timecode
 from .findings import Findings
 from .log import About
+from .notes import Note
+from .ratings import Rating
 from .settings import Settings
 
 Figures = NDArray[np.float64]
@@ -36,6 +38,8 @@ class Snapshot:
         logged: int,
         damage: tuple[str, ...],
         remarks: tuple[str, ...] = (),
+        ratings: tuple[Rating, ...] = (),
+        notes: tuple[Note, ...] = (),
     ) -> None:
         self.folder = folder
         self.recording_path = recording_path
@@ -44,6 +48,9 @@ class Snapshot:
         self.settings = settings
         self.logged = logged
         """The number of the last entry in the log, which tells one moment from another."""
+        self.ratings = ratings
+        self.notes = notes
+        """In order of their frames. Like `ratings`, the same object until one changes."""
         self._findings = findings
         self._damage = damage
         self._remarks = remarks
@@ -60,6 +67,8 @@ class Snapshot:
             self.logged,
             self._damage,
             self._remarks,
+            self.ratings,
+            self.notes,
         )
 
     @property

@@ -1,0 +1,68 @@
+"""What a review's log adds up to. A change is written to the log first, and then counts."""
+
+from typing import Any, NamedTuple
+
+from ..events.definitions import Definitions
+from ..eyes.states import Span
+from ..face.choice import DriverChoice
+from . import wording
+from .corrections import Corrections, Edit
+from .history import decode, decode_definitions
+from .log import Action, Log, LogEntry
+from .settings import Settings
+
+
+class Step(NamedTuple):
+    """An entry of the log in plain words."""
+
+    time: str
+    who: str
+    text: str
+    span: Span | None
+
+
+class Ledger:
+    def __init__(self, log: Log, frames: int) -> None:
+        self._log, self._frames = log, frames
+        self.corrections = Corrections(frames)
+        self.definitions, self.settings = Definitions(), Settings()
+        self.drivers_at_edits: set[DriverChoice | None] = set()
+        self.steps: list[Step] = []
+        self.last_edit: Span | None = None
+        self.logged = 0
+        entries = log.entries()
+        with log.decoding():
+            for entry in entries:
+                self._count(entry)
+
+    def enter(self, who: str, action: Action, details: dict[str, Any], edit: Edit | None) -> None:
+        """`edit` is what the details encode, if they are of one."""
+        self._count(self._log.append(self.logged + 1, who, action, details), edit)
+
+    def _count(self, entry: LogEntry, edit: Edit | None = None) -> None:
+        span = None
+        match entry.action:
+            case Action.EDIT:
+                edit = edit or decode(entry.details, self._frames)
+                self.corrections.do(edit)
+                if edit.of_frames:
+                    self.drivers_at_edits.add(self.settings.driver)
+                text, span = wording.of_edit(edit), edit.span
+            case Action.UNDO:
+                edit = self.corrections.undo()
+                text, span = f"Undo: {wording.of_edit(edit)}", edit.span
+            case Action.REDO:
+                edit = self.corrections.redo()
+                text, span = f"Redo: {wording.of_edit(edit)}", edit.span
+            case Action.DEFINE:
+                former, self.definitions = self.definitions, decode_definitions(entry.details)
+                text = wording.of_definitions(former, self.definitions)
+            case Action.CONFIGURE:
+                former, self.settings = self.settings, Settings.from_json(entry.details)
+                if not all(0 <= a <= b < self._frames for a, b in self.settings.fully_open):
+                    raise ValueError("fully open frames are not in the recording")
+                text, span = wording.of_settings(former, self.settings)
+            case Action.LOCATE:
+                text = f"Find the recording at {entry.details['path']}"
+        self.steps.append(Step(str(entry.time), str(entry.who), text, span))
+        self.last_edit, self.logged = span if edit else self.last_edit, entry.number
