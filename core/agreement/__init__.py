@@ -1,0 +1,1 @@
+"""A second reviewer: blind labels, agreement with the first, and settling what differs."""

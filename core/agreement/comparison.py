@@ -1,0 +1,131 @@
+"""A review beside its blind labels: what they agree on, and settling what they do not."""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import LidwatchError
+from ..events.runs import Mark
+from ..eyes.states import EyeState, Span
+from ..review import edits
+from ..review.corrections import Edit, Stroke
+from ..review.findings import Findings
+from ..review.log import Action
+from ..review.review import Review
+from .blind import BLIND_NAME, BlindReview, has_blind
+from .pairs import Frames, Pairs
+from .spans import like_runs, spans_of
+
+BEFORE_SETTLING_FILE = "before-settling.h5"
+KEEP = "Keep the first reviewer's labels"
+TAKE = "Take the second reviewer's labels"
+
+
+class Comparison:
+    """The blind labels are read once; the first reviewer's are followed as they change."""
+
+    def __init__(self, review: Review) -> None:
+        if not has_blind(review.folder):
+            raise LidwatchError(f"{review.folder}: no second reviewer has labelled it")
+        self._review = review
+        self._path = review.folder / BLIND_NAME / BEFORE_SETTLING_FILE
+        with BlindReview.open(self._path.parent, read_only=True) as blind:
+            self._second, self._covered = blind.states, blind.labelled
+        frames = len(review.times)
+        self._frozen = Pairs.load(self._path, frames) if self._path.exists() else None
+        self._pairs: tuple[object, Pairs] | None = None
+        self._kept: tuple[int, list[Span]] | None = None
+
+    @property
+    def now(self) -> Pairs:
+        review = self._review
+        if self._pairs is None or self._pairs[0] is not review.states:
+            pairs = Pairs.of(review.states, review.corrected, self._second, self._covered)
+            self._pairs = review.states, pairs
+        return self._pairs[1]
+
+    @property
+    def settling_has_begun(self) -> bool:
+        return self._frozen is not None
+
+    @property
+    def before_settling(self) -> Pairs:
+        """Each frame as both had it while their labels were still independent."""
+        return self._frozen.over(self.now) if self._frozen else self.now
+
+    def unsettled(self) -> tuple[Frames, Frames]:
+        """The first and last frames of the disagreements that are left, longest first."""
+        first, last = self.now.disagreements()
+        if kept := sorted(self._kept_spans()):
+            starts, ends = np.array(kept).T
+            before = np.searchsorted(starts, first, "right") - 1
+            left = (before < 0) | (np.maximum.accumulate(ends)[before] < last)
+            first, last = first[left], last[left]
+        order = np.argsort(first - last, kind="stable")
+        return first[order], last[order]
+
+    def keep_first(self, first: int, last: int) -> Span:
+        kept = self._kept_spans()
+        self._freeze()
+        span = self._review.apply(partial(_pinned, first, last))
+        self._kept = self._review.logged, [*kept, span]
+        return span
+
+    def take_second(self, first: int, last: int) -> Span:
+        self._freeze()
+        return self._review.apply(partial(_relabelled, first, self._second[first : last + 1]))
+
+    def _freeze(self) -> None:
+        """Store the pairs before an edit pulls them together, if any are not stored yet."""
+        if reason := self._review.read_only_reason:
+            raise LidwatchError(f"{self._review.folder}: cannot change the review: {reason}")
+        pairs = self.before_settling
+        if not (self._frozen and np.array_equal(pairs.codes, self._frozen.codes)):
+            pairs.save(self._path)
+            self._frozen = pairs
+
+    def _kept_spans(self) -> list[Span]:
+        """Keeping changes no state, so it is the log that tells which have been settled so."""
+        review = self._review
+        if self._kept:
+            steps, kept = review.logged - self._kept[0], self._kept[1]
+            # One step that leaves no keeping next to undo or redo has not touched any.
+            if steps == 0 or (steps == 1 and KEEP not in (review.undo_text, review.redo_text)):
+                self._kept = review.logged, kept
+                return kept
+        kept, undone = [], []
+        for entry in review.history():
+            match entry.action if entry.details.get("text") == KEEP else None:
+                case Action.EDIT:
+                    strokes = entry.details["strokes"]
+                    kept.append((strokes[0][0], strokes[-1][1]))
+                case Action.UNDO:
+                    undone.append(kept.pop())
+                case Action.REDO:
+                    kept.append(undone.pop())
+        self._kept = review.logged, kept
+        return kept
+
+
+def _pinned(first: int, last: int, found: Findings) -> Edit:
+    """The states as they are, made the reviewer's own so that no re-run changes them."""
+    codes, states = found.codes[first : last + 1], found.states[first : last + 1]
+    return Edit(KEEP, _strokes(first, np.where(codes != 0, codes, states + Mark.SET.value)))
+
+
+def _relabelled(first: int, states: NDArray[np.int8], found: Findings) -> Edit:
+    # Setting a state knows what becomes of the verdicts on the events that it cuts or covers.
+    *loosened, _ = edits.set_state(found, first, first + len(states) - 1, EyeState.OPEN, "").strokes
+    overruled = dict.fromkeys(
+        key
+        for a, b in spans_of(np.isin(states, edits.LIDS_DOWN))
+        for key in edits.set_state(found, first + a, first + b, EyeState.CLOSED, "").withdrawn
+    )
+    strokes = (*loosened, *_strokes(first, states + Mark.SET.value))
+    return Edit(TAKE, strokes, withdrawn=tuple(overruled))
+
+
+def _strokes(first: int, codes: NDArray) -> tuple[Stroke, ...]:
+    runs = zip(*(ends.tolist() for ends in like_runs(codes)), strict=True)
+    return tuple(Stroke(first + a, first + b, int(codes[a])) for a, b in runs)

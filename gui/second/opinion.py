@@ -1,0 +1,109 @@
+"""The ways into and out of labelling blind, and to the agreement afterwards."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from ...core.agreement.blind import BlindReview, has_blind, open_folder, prepare_blind
+from ...core.agreement.comparison import Comparison
+from ...core.errors import LidwatchError
+from ...core.jobs import Job, Progress
+from ...core.review.review import Review
+from ..dialogs.messages import ask
+from .labeller import Labeller
+from .panel import AgreementPanel
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+    from ..workspace import Workspace
+
+
+class SecondOpinion(QObject):
+    """Make it once the workspace has its notices, lists and viewport."""
+
+    def __init__(self, workspace: "Workspace", window: "MainWindow") -> None:
+        super().__init__(workspace)
+        self._workspace, self._window = workspace, window
+        self._session, review = workspace.session, workspace.review
+        self._busy = False
+        self.labeller: Labeller | None = None
+        self.panel: AgreementPanel | None = None
+        self.comparable = has_blind(review.folder)
+        if isinstance(review, BlindReview):
+            self.labeller = Labeller(self._session, review, window.commands)
+            if layout := workspace.notices.layout():
+                layout.addWidget(self.labeller.banner)
+
+    def toggle_blind(self) -> None:
+        review = self._session.review
+        if isinstance(review, BlindReview):
+            question = (
+                "Show the model's states and the first reviewer's?"
+                " Your labels are kept, but any that you add afterwards are no longer blind."
+            )
+            ask(self._window, "Stop labelling blind?", question, "Show them", self._leave_blind)
+        else:
+            snapshot = review.snapshot()
+            self._switch(lambda: prepare_blind(snapshot))
+
+    def rest_is_open(self) -> None:
+        if self.labeller:
+            self.labeller.rest_is_open()
+
+    def show_agreement(self, then: Callable[[AgreementPanel], object] = lambda _: None) -> None:
+        if self.panel:
+            self._workspace.lists.setCurrentWidget(self.panel)
+            then(self.panel)
+        else:
+            self._start("Comparing", _compare(self._session.review), lambda c: self._add(c, then))
+
+    def _add(self, comparison: Comparison, then: Callable[[AgreementPanel], object]) -> None:
+        workspace, commands = self._workspace, self._window.commands
+        self.panel = AgreementPanel(self._session, comparison, workspace.viewport, commands)
+        workspace.lists.add_tab("Agreement", self.panel)
+        self.show_agreement(then)
+
+    def _leave_blind(self) -> None:
+        self._switch(lambda: self._session.review.folder.parent)
+
+    def _switch(self, folder: Callable[[], Path]) -> None:
+        window, recording = self._window, self._session.recording
+
+        def enter(review: Review) -> None:
+            window.enter(review, recording)
+
+        if task := window.tasks.unresumable:
+            self._session.told.emit(f"{task.title} has to finish first")
+        else:
+            self._start("Opening", _open(folder), enter, Review.close)
+
+    def _start(self, title: str, job: Job, then: Callable, discard: Callable | None = None) -> None:
+        if not self._busy:
+            self._busy = True
+            task = self._window.tasks.start(title, job, discard)
+            task.ended.connect(self._rest)
+            task.succeeded.connect(then)
+            task.failed.connect(self._fail)
+
+    def _rest(self) -> None:
+        self._busy = False
+
+    def _fail(self, error: LidwatchError) -> None:
+        self._session.failed.emit(str(error))
+
+
+def _open(folder: Callable[[], Path]) -> Job[Review]:
+    with ExitStack() as unless_opened:
+        review = unless_opened.enter_context(open_folder(folder()))
+        _ = review.signals.ear  # Worked out here, off the interface thread.
+        yield Progress("Opening", 0, 0)
+        unless_opened.pop_all()
+    return review
+
+
+def _compare(review: Review) -> Job[Comparison]:
+    yield Progress("Comparing", 0, 0)
+    return Comparison(review)

@@ -1,0 +1,180 @@
+"""The agreement, and under it the disagreements as a queue to settle."""
+
+from collections.abc import Callable
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+
+from ...core.agreement.comparison import Comparison
+from ...core.errors import LidwatchError
+from ...core.eyes.states import EyeState, Span
+from ..bars import Commands
+from ..panels.table import ROOT, Index, Role, list_view
+from ..session import Session
+from ..text import counted, label, length, short_time, span_name
+from ..theme import STATE_COLOURS
+from ..timeline.viewport import Viewport
+from .figures import FiguresView
+
+WIDEST = {"Start": "0:00:00.0", "Length": "000.00 s", "First": "unknown", "Second": "unknown"}
+RUNS_TOLD = 5
+
+
+class DisagreementTable(QAbstractTableModel):
+    def __init__(self, session: Session, comparison: Comparison, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._times, self._comparison = session.times, comparison
+        self.pairs = comparison.now
+        self.first = self.last = np.zeros(0, np.intp)
+
+    def refresh(self) -> None:
+        self.beginResetModel()
+        self.pairs = self._comparison.now
+        self.first, self.last = self._comparison.unsettled()
+        self.endResetModel()
+
+    def span(self, row: int) -> Span:
+        return int(self.first[row]), int(self.last[row])
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.first)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(WIDEST)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        titled = orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole
+        return list(WIDEST)[section] if titled else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role not in (Role.DisplayRole, Role.ForegroundRole):
+            return None
+        (first, last), column = self.span(index.row()), index.column()
+        if column >= 2:
+            state = self.pairs.chiefly(first, last)[column - 2]
+            return state.label if role == Role.DisplayRole else STATE_COLOURS[state].lighter(125)
+        start_s, end_s = self._times.starts[first], self._times.ends[last]
+        text = length(1000 * (end_s - start_s)) if column else short_time(start_s, 1)
+        return text if role == Role.DisplayRole else None
+
+
+class AgreementPanel(QWidget):
+    def __init__(
+        self, session: Session, comparison: Comparison, viewport: Viewport, commands: Commands
+    ) -> None:
+        super().__init__()
+        self._session, self._comparison, self._viewport = session, comparison, viewport
+        self._model = DisagreementTable(session, comparison, self)
+        self._stale = True
+        self.figures = FiguresView()
+        self.summary = label(wrap=True)
+        self.summary.setContentsMargins(10, 2, 10, 2)
+        self.table = list_view("Disagreements", self._model, WIDEST.values())
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
+        self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+        buttons = QHBoxLayout()
+        for name in ("keep_first", "take_second"):
+            button = QToolButton()
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.setDefaultAction(commands[name])
+            buttons.addWidget(button)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(0)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.figures)
+        layout.addWidget(self.table, stretch=1)
+        layout.addWidget(self.summary)
+        layout.addLayout(buttons)
+
+        self.table.pressed.connect(lambda index: self._go_to(index.row()))
+        self.figures.before.toggled.connect(lambda: self.figures.show_for(comparison))
+        session.changed.connect(self._outdate)
+
+    def next(self) -> None:
+        self._refresh()
+        self._go_to(self.table.currentIndex().row() + 1)
+
+    def keep_first(self) -> None:
+        self._settle(self._comparison.keep_first, "Kept the first reviewer's")
+
+    def take_second(self) -> None:
+        self._settle(self._comparison.take_second, "Took the second reviewer's")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _settle(self, settle: Callable[[int, int], Span], done: str) -> None:
+        self._refresh()
+        session, row = self._session, self.table.currentIndex().row()
+        if row < 0 or not self._in_view(self._model.span(row)):
+            self._go_to(max(row, 0))  # Nothing is settled unseen.
+            return
+        span = self._model.span(row)
+        try:
+            settle(*span)
+        except LidwatchError as error:
+            session.failed.emit(f"The edit was not made. {error}")
+            return
+        session.succeeded.emit()
+        session.changed.emit()
+        self._go_to(row)
+        session.told.emit(f"{done} labels on {span_name(span)}")
+
+    def _in_view(self, span: Span) -> bool:
+        times, viewport = self._session.times, self._viewport
+        return times.starts[span[0]] < viewport.end_s and times.ends[span[1]] > viewport.start_s
+
+    def _go_to(self, row: int) -> None:
+        if not self._model.rowCount():
+            self._session.told.emit("No disagreement is left")
+            return
+        self._choose(row % self._model.rowCount())
+        first, last = self._model.span(self.table.currentIndex().row())
+        self._viewport.show_span(first, last)
+        self._session.player.seek(first)
+
+    def _choose(self, row: int) -> None:
+        self.table.selectRow(row)
+        span = self._model.span(row)
+        one, other = map(_spelled_out, self._model.pairs.states(*span))
+        self.summary.setText(
+            f"{row + 1:,} of {self._model.rowCount():,}: {span_name(span)}"
+            f"\nFirst: {one}\nSecond: {other}"
+        )
+
+    def _outdate(self) -> None:
+        self._stale = True
+        if self.isVisible():
+            self._refresh()
+
+    def _refresh(self) -> None:
+        if not self._stale:
+            return
+        self._stale, model = False, self._model
+        model.refresh()
+        self.figures.show_for(self._comparison)
+        # The choice follows the playhead, so that undo brings back what it unsettled.
+        frame = self._session.player.target
+        here = np.flatnonzero((model.first <= frame) & (frame <= model.last))
+        if len(here):
+            self._choose(int(here[0]))
+        elif model.rowCount():
+            left = counted(model.rowCount(), "disagreement")
+            self.summary.setText(f"{left} to settle. Choose one to see it.")
+        elif self._comparison.now.agreement().frames:
+            self.summary.setText("No disagreement is left.")
+        else:
+            self.summary.setText("Nothing to compare yet. Choose Label blind in the Review menu.")
+
+
+def _spelled_out(states: np.ndarray) -> str:
+    runs = [
+        f"{len(list(run)):,} {EyeState(state).label}" for state, run in groupby(states.tolist())
+    ]
+    return ", ".join(runs[:RUNS_TOLD]) + (", …" if len(runs) > RUNS_TOLD else "")
