@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.agreement.blind import is_blind
 from ..core.eyes.states import EyeState
 from ..core.review.review import Review
 from ..core.sleepiness import ors
@@ -12,6 +13,7 @@ from ..core.sleepiness.perclos import MIN_USABLE_S, MIN_USABLE_SHARE
 from .text import NO_FIGURE, sureness
 
 NOT_ANALYSED = "not analysed yet"
+BLIND = "hidden while\nlabelling blind"
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,11 @@ class Reading:
 
 def eye_state(review: Review, frame: int) -> Reading:
     state = EyeState(review.states[frame])
-    if review.corrected[frame]:
+    if is_blind(review):
+        if not review.corrected[frame]:
+            return Reading(NO_FIGURE, "not labelled yet")
+        note = "by you"
+    elif review.corrected[frame]:
         note = f"by the reviewer\nmodel: {EyeState(review.model.state[frame]).label}"
     elif state is EyeState.UNKNOWN:
         note = _why_unseen(review, frame)
@@ -37,11 +43,15 @@ def ear(review: Review, frame: int) -> Reading:
     value = review.signals.ear[frame]
     if np.isnan(value):
         return Reading(NO_FIGURE, _why_unseen(review, frame))
+    if is_blind(review):
+        return Reading(f"{value:.3f}", "as measured")
     both = review.signals.visible[frame].all()
     return Reading(f"{value:.3f}", "both eyes" if both else "one eye")
 
 
 def perclos(review: Review, frame: int) -> Reading:
+    if is_blind(review):
+        return Reading(NO_FIGURE, BLIND)
     frames = np.array([frame])
     value, usable = review.perclos(frames)[0], review.perclos_usable(frames)[0]
     if np.isnan(value):
@@ -52,6 +62,8 @@ def perclos(review: Review, frame: int) -> Reading:
 
 
 def ors_estimate(review: Review, frame: int) -> Reading:
+    if is_blind(review):
+        return Reading(NO_FIGURE, BLIND)
     frames = np.array([frame])
     value, usable = float(review.ors(frames)[0]), review.ors_usable(frames)[0]
     if np.isnan(value):
@@ -68,6 +80,17 @@ READINGS: dict[str, Callable[[Review, int], Reading]] = {
 }
 
 
+def frame_summary(review: Review, frame: int) -> str:
+    lines = [f"Frame {frame}"]
+    if not is_blind(review):
+        state, confidence = EyeState(review.model.state[frame]), review.model.confidence[frame]
+        sure = "" if np.isnan(confidence) else f", {sureness(confidence)} sure"
+        said = NOT_ANALYSED if frame >= review.signals.analysed else state.label + sure
+        lines.append(f"Model: {said}")
+    label = EyeState(review.states[frame]).label if review.corrected[frame] else "not labelled"
+    return "\n".join([*lines, f"Reviewer: {label}"])
+
+
 def _missing(review: Review, frame: int, why: str, usable: float) -> Reading:
     waiting = frame >= review.signals.analysed
     return Reading(NO_FIGURE, NOT_ANALYSED if waiting else f"{why}\n{usable:.0%} usable")
@@ -76,6 +99,8 @@ def _missing(review: Review, frame: int, why: str, usable: float) -> Reading:
 def _why_unseen(review: Review, frame: int) -> str:
     if frame >= review.signals.analysed:
         return NOT_ANALYSED
+    if is_blind(review):
+        return "not measured"
     if review.signals.visible[frame].any():
         return "eyes unclear"
     return "eyes not visible" if review.signals.face_found[frame] else "no face found"

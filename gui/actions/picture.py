@@ -1,5 +1,43 @@
 """How the video and the eyes are shown."""
 
-from .action import Menu
+from .action import Action, Menu, editable
 
-MENU: Menu = []
+# fmt: off
+MENU: Menu = [
+    Action("zoom_face", "Zoom to the face and follow it, or zoom out", "Z",
+           lambda w: w.workspace.pictures.video.toggle_face()),
+    Action("zoom_video_in", "Zoom the video in", "Ctrl+= Ctrl++",
+           lambda w: w.workspace.pictures.video.zoom(1), repeats=True),
+    Action("zoom_video_out", "Zoom the video out", "Ctrl+-",
+           lambda w: w.workspace.pictures.video.zoom(-1), repeats=True),
+    Action("fit_video", "Show the whole picture", "Ctrl+0",
+           lambda w: w.workspace.pictures.video.fit()),
+    Action("pan_left", "Pan the video left", "Alt+Left",
+           lambda w: w.workspace.pictures.video.pan(-1, 0), repeats=True),
+    Action("pan_right", "Pan the video right", "Alt+Right",
+           lambda w: w.workspace.pictures.video.pan(1, 0), repeats=True),
+    Action("pan_up", "Pan the video up", "Alt+Up",
+           lambda w: w.workspace.pictures.video.pan(0, -1), repeats=True),
+    Action("pan_down", "Pan the video down", "Alt+Down",
+           lambda w: w.workspace.pictures.video.pan(0, 1), repeats=True),
+    None,
+    Action("darker", "Darker", "4",
+           lambda w: w.workspace.pictures.look.turn("brightness", -1), repeats=True),
+    Action("brighter", "Brighter", "5",
+           lambda w: w.workspace.pictures.look.turn("brightness", 1), repeats=True),
+    Action("less_gamma", "Deepen the shadows (less gamma)", "6",
+           lambda w: w.workspace.pictures.look.turn("gamma", -1), repeats=True),
+    Action("more_gamma", "Lift the shadows (more gamma)", "7",
+           lambda w: w.workspace.pictures.look.turn("gamma", 1), repeats=True),
+    Action("local_contrast", "More local contrast, then none", "8",
+           lambda w: w.workspace.pictures.look.cycle_contrast()),
+    Action("reset_tone", "Show the picture as recorded", "9",
+           lambda w: w.workspace.pictures.look.reset_tone()),
+    Action("overlays", "Hide or show the overlays", "Shift+Z",
+           lambda w: w.workspace.pictures.look.toggle_overlays()),
+    None,
+    Action("next_brush", "Next brush for the filmstrip", "E",
+           lambda w: w.workspace.pictures.filmstrip.brush.take_next(), when=editable),
+    Action("no_brush", "Put the brush away", "Shift+E",
+           lambda w: w.workspace.pictures.filmstrip.brush.take(None)),
+]

@@ -31,11 +31,13 @@ class DriverPicker(QWidget):
         self._found: tuple[int, list[Square]] | None = None
         self._current = 0
         self._drag: QRectF | None = None
+        """In pixels of the recording, so that it stays put if the view moves."""
         self.setAccessibleName("Choose the driver")
         self.setCursor(Qt.CursorShape.CrossCursor)
         layout = QVBoxLayout(video)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self)
+        self.lower()
         self.hide()
 
         self.strip = Strip("prompt", "Cancel", self.stop)
@@ -69,26 +71,31 @@ class DriverPicker(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() is Qt.MouseButton.LeftButton:
-            self._drag = QRectF(event.position(), event.position())
+            self._drag = QRectF(self._in_picture(event), self._in_picture(event))
+        else:
+            event.ignore()  # The other buttons pan the video underneath.
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._drag is not None:
-            self._drag.setBottomRight(event.position())
+        if self._drag is None:
+            event.ignore()
+        else:
+            self._drag.setBottomRight(self._in_picture(event))
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._drag is None:
+            event.ignore()
             return
-        to_picture = self._video.to_screen().inverted()[0]
-        drawn = self._drag.normalized().intersected(self._video.picture_rect())
+        to_screen = self._video.to_screen()
+        drawn = to_screen.mapRect(self._drag.normalized()).intersected(self._video.picture_rect())
         self._drag = None
         self.update()
         if min(drawn.width(), drawn.height()) >= SMALLEST_DRAG:
-            box = to_picture.mapRect(drawn).toAlignedRect()
+            box = to_screen.inverted()[0].mapRect(drawn).toAlignedRect()
             frame = self._session.player.frame
             self._choose(DriverChoice(box.x(), box.y(), box.width(), box.height(), frame))
             return
-        point = to_picture.map(event.position())
+        point = self._in_picture(event)
         click = DriverChoice(round(point.x()), round(point.y()))
         if faces := list(filter(click.picks, self.faces or ())):
             self._take(min(faces, key=click.area.distance))
@@ -106,7 +113,21 @@ class DriverPicker(QWidget):
             if self._drag is not None:
                 painter.setPen(QPen(ACCENT, 1.5, Qt.PenStyle.DashLine))
                 painter.setBrush(faded(ACCENT, 40))
-                painter.drawRect(self._drag.normalized())
+                painter.drawRect(to_screen.mapRect(self._drag.normalized()))
+
+    def _in_picture(self, event: QMouseEvent) -> QPointF:
+        return self._video.to_screen().inverted()[0].map(event.position())
+
+    def _in_view(self, face: Square) -> bool:
+        centre = self._video.to_screen().map(QPointF(face.x, face.y))
+        return self._video.picture_rect().contains(centre)
+
+    def _offer(self, number: int, faces: list[Square]) -> None:
+        """Enter must never take a face that the zoom has put out of sight."""
+        self._current = number
+        if faces and self.isVisible() and not self._in_view(faces[number]):
+            self._video.centre_on(QPointF(faces[number].x, faces[number].y))
+        self.update()
 
     def _search(self) -> None:
         if self.isHidden():
@@ -131,17 +152,20 @@ class DriverPicker(QWidget):
         self._task = None
 
     def _show(self, frame: int, faces: list[Square]) -> None:
-        self._found, self._current = (frame, faces), 0
+        self._found = frame, faces
+        self._offer(next((n for n, face in enumerate(faces) if self._in_view(face)), 0), faces)
         self._search()
 
     def _cycle(self, direction: int) -> None:
         if faces := self.faces:
-            self._current = (self._current + direction) % len(faces)
-            self.update()
+            self._offer((self._current + direction) % len(faces), faces)
 
     def _take_current(self) -> None:
         if faces := self.faces:
-            self._take(faces[self._current])
+            if self._in_view(faces[self._current]):
+                self._take(faces[self._current])
+            else:
+                self._offer(self._current, faces)
 
     def _take(self, face: Square) -> None:
         self._choose(DriverChoice(round(face.x), round(face.y), frame=self._session.player.frame))

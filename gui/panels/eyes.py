@@ -1,14 +1,18 @@
-"""Both eyes, large and level, above the figures of the frame on screen."""
+"""Both eyes, large, level and steady, above the figures of the frame on screen."""
 
-import math
-
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from ...core.eyes.states import EyeState
+from ...core.face.square import Square
+from ...core.view.excerpt import Excerpt
+from ..picture.images import as_rgb, image_of, pixels_of
+from ..picture.look import Look
+from ..picture.marks import draw_badge, eye_colour, is_hidden
+from ..readings import NOT_ANALYSED
 from ..session import Session
-from ..theme import DIM, FAINT, STATE_COLOURS, TEXT, WELL
+from ..text import length
+from ..theme import DIM, FAINT, TEXT, WELL
 from .readouts import Readouts
 
 SIDES = ("Right eye", "Left eye")
@@ -16,61 +20,73 @@ FIELD = 1.6
 """The width of the view, in widths of the eye."""
 TALLEST = 1.15
 BAR = 3
+FINEST = 240
+"""Pixels across. No eye has more detail than that, so a larger view is only stretched."""
 
 
 class EyeView(QWidget):
-    def __init__(self, session: Session, side: int) -> None:
+    def __init__(self, session: Session, look: Look, side: int) -> None:
         super().__init__()
-        self._session = session
-        self._side = side
+        self._session, self._look, self._side = session, look, side
         self.setAccessibleName(SIDES[side])
         self.setToolTip(f"The driver's {SIDES[side].lower()} and its eye aspect ratio")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(120, 70)
-        session.player.shown.connect(self.update)
-        session.changed.connect(self.update)
+        for signal in (session.player.shown, session.changed, look.changed):
+            signal.connect(self.update)
+
+    @property
+    def caption(self) -> str:
+        frame, review = self._session.player.frame, self._session.review
+        places = self._look.places(frame)
+        if places is None:
+            return ""
+        if places.seen_at != frame:
+            starts = review.times.starts
+            return f"lost {length(1000 * (starts[frame] - starts[places.seen_at]))} ago"
+        if is_hidden(review, frame, self._side):
+            return "hidden"
+        return f"{review.signals.ear_per_eye[frame, self._side]:.2f}"
 
     def paintEvent(self, event: QPaintEvent) -> None:
         still, review = self._session.player.still, self._session.review
-        visible = review.signals.visible[still.frame, self._side]
-        state = EyeState(review.states[still.frame]) if visible else EyeState.UNKNOWN
-        caption = QRectF(0, 0, self.width(), self.fontMetrics().height() + 3)
-        view = QRectF(self.rect()).adjusted(0, caption.height(), 0, -BAR)
+        places = self._look.places(still.frame)
+        view = self.rect().adjusted(0, self.fontMetrics().height() + 3, 0, -BAR)
         with QPainter(self) as painter:
             painter.setPen(DIM)
-            painter.drawText(caption, SIDES[self._side])
-            painter.fillRect(view, WELL)
-            painter.fillRect(QRectF(0, view.bottom(), view.width(), BAR), STATE_COLOURS[state])
-            if still.geometry is None:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignLeft, SIDES[self._side])
+            painter.setPen(TEXT)
+            indent = self.fontMetrics().horizontalAdvance(f"{SIDES[self._side]}  ")
+            painter.drawText(QRectF(indent, 0, self.width(), view.top()), self.caption)
+            bar = QRect(0, self.height() - BAR, self.width(), BAR)
+            painter.fillRect(bar, eye_colour(review, still.frame, self._side))
+            if places is None or still.image.isNull():
+                painter.fillRect(view, WELL)
                 painter.setPen(FAINT)
-                waiting = still.frame >= review.signals.analysed
-                why = "not analysed yet" if waiting else "no face"
+                why = NOT_ANALYSED if still.frame >= review.signals.analysed else "no face"
                 painter.drawText(view, Qt.AlignmentFlag.AlignCenter, why)
                 return
-            ear = review.signals.ear_per_eye[still.frame, self._side]
-            figure = f"{ear:.2f}" if visible else "hidden"
-            caption.setLeft(self.fontMetrics().horizontalAdvance(f"{SIDES[self._side]}  "))
-            painter.setPen(TEXT)
-            painter.drawText(caption, figure)
-
-            x, y, width, roll = still.geometry.eyes[self._side].tolist()
-            scale = view.width() / (FIELD * max(width, 1))
-            painter.setClipRect(view)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.translate(view.center())
-            painter.scale(scale, scale)
-            painter.rotate(-math.degrees(roll))
-            painter.drawImage(QPointF(-x, -y), still.image)
+            painter.drawImage(view, self._cut(still.image, places.eyes[self._side], view.size()))
+            if places.seen_at != still.frame:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                draw_badge(painter, QPointF(3, view.top() + 3), view.width() - 6, "Last seen here")
+
+    def _cut(self, image: QImage, eye: Square, size: QSize) -> QImage:
+        size = (size * min(self.devicePixelRatioF(), FINEST / size.width())).expandedTo(QSize(1, 1))
+        cut = Excerpt(pixels_of(image)).view(eye.scaled(FIELD), size.width(), size.height())
+        return image_of(self._look.tone.applied(as_rgb(cut)))
 
 
 class EyesPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, look: Look | None = None) -> None:
         super().__init__()
+        look = look or Look(session)
         self.readouts = Readouts(session)
         eyes = QHBoxLayout()
         eyes.setSpacing(6)
-        self._views = [EyeView(session, side) for side in range(len(SIDES))]
-        for view in self._views:
+        self.views = [EyeView(session, look, side) for side in range(len(SIDES))]
+        for view in self.views:
             eyes.addWidget(view)
         layout = QVBoxLayout(self)
         layout.setSpacing(8)
@@ -81,5 +97,5 @@ class EyesPanel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # A view much taller than it is wide would only add forehead and cheek.
-        for view in self._views:
-            view.setMaximumHeight(round(TALLEST * self.width() / len(self._views)))
+        for view in self.views:
+            view.setMaximumHeight(round(TALLEST * self.width() / len(self.views)))

@@ -1,77 +1,197 @@
-"""The picture, with the eyelids drawn on it."""
+"""The picture, zoomed and toned as asked, with the eyelids drawn on it."""
 
-from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF, QTransform
+from dataclasses import replace
+
+import cv2
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPolygonF,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ...core.eyes.states import EyeState
 from ...core.signals.signals import FaceGeometry
+from ...core.view.framing import Framing
+from ..picture.controls import PictureControls
+from ..picture.images import as_rgb, image_of, pixels_of
+from ..picture.look import Look
+from ..picture.marks import draw_badge, eye_colour, is_hidden
 from ..session import Session
-from ..theme import ACCENT, STATE_COLOURS, TEXT, WELL, faded
+from ..theme import ACCENT, faded
 
 MARK = "SYNTHETIC · a drawn driver"
+ZOOM_STEP = 2**0.5
+ZOOM_PER_WHEEL_UNIT = 2 ** (1 / 360)
+PAN_STEP = 0.15
+"""As a share of the view."""
+CONTRAST_REGIONS = 6
+INSET = 6
 
 
 class VideoView(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, look: Look | None = None) -> None:
         super().__init__()
-        self._session = session
+        look = look or Look(session)
+        self._session, self._look = session, look
+        size = session.recording.width, session.recording.height
+        self._framing = Framing(size, size)
+        self.follows_face = False
+        self._held_at: QPointF | None = None
+        self._toned: tuple[object, QImage] | None = None
         self.setAccessibleName("Video")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(QSize(240, 135))
-        session.player.shown.connect(self.update)
-        session.changed.connect(self.update)
+        self.controls = PictureControls(look, self)
+        self.controls.resized.connect(self._place_controls)
+        for signal in (session.player.shown, session.changed, look.changed):
+            signal.connect(self.update)
+
+    @property
+    def framing(self) -> Framing:
+        framing = replace(self._framing, view=(self.width(), self.height()))
+        places = self._look.places(self._session.player.frame) if self.follows_face else None
+        return replace(framing, aim=places.face[:2]) if places else framing
 
     def picture_rect(self) -> QRectF:
-        recording = self._session.recording
-        size = QSizeF(recording.width, recording.height)
-        size.scale(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        rect = QRectF(QPointF(), size)
-        rect.moveCenter(QRectF(self.rect()).center())
-        return rect
+        """The part of this widget that the picture covers."""
+        whole = self.to_screen().mapRect(QRectF(0, 0, *self._framing.picture))
+        return whole.intersected(QRectF(self.rect()))
 
     def to_screen(self) -> QTransform:
         """From pixels of the recording to those of this widget."""
-        rect = self.picture_rect()
-        scale = rect.width() / self._session.recording.width
-        return QTransform(scale, 0, 0, scale, rect.left(), rect.top())
+        framing = self.framing
+        return QTransform(framing.scale, 0, 0, framing.scale, *framing.corner)
+
+    def zoom(self, steps: int) -> None:
+        self._zoom(ZOOM_STEP**steps, QRectF(self.rect()).center())
+
+    def pan(self, right: int, down: int) -> None:
+        self._drag(QPointF(right * self.width(), down * self.height()) * -PAN_STEP)
+
+    def fit(self) -> None:
+        self._frame(replace(self.framing, zoom=1))
+
+    def centre_on(self, point: QPointF) -> None:
+        self._frame(replace(self.framing, aim=(point.x(), point.y())))
+
+    def toggle_face(self) -> None:
+        if self.follows_face:
+            self.fit()
+        elif places := self._look.places(self._session.player.frame):
+            framing = replace(self.framing, aim=places.face[:2]).filled_by(places.face.side)
+            self._frame(framing, follow=True)
+        else:
+            self._session.told.emit("No face has been found up to this frame")
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._zoom(ZOOM_PER_WHEEL_UNIT ** event.angleDelta().y(), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._held_at = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held_at is not None:
+            self._drag(event.position() - self._held_at)
+            self._held_at = event.position()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._held_at = None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._framing.zoom > 1:
+            self.fit()
+        else:
+            self.toggle_face()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_controls()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        still, rect = self._session.player.still, self.picture_rect()
+        still, to_screen = self._session.player.still, self.to_screen()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), Qt.GlobalColor.black)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(rect, still.image)
+            part = to_screen.inverted()[0].mapRect(QRectF(self.rect())).toAlignedRect()
+            part &= still.image.rect()
+            if not part.isEmpty():
+                target = to_screen.mapRect(QRectF(part))
+                if self._look.tone.plain:
+                    painter.drawImage(target, still.image, QRectF(part))
+                else:
+                    painter.drawImage(target, self._in_tone(part, to_screen.m11()))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self._session.review.synthetic:
-                _draw_mark(painter, rect.topLeft() + QPointF(8, 8))
-            seat = self._session.review.settings.driver
-            if seat and seat.is_region:
-                painter.setPen(QPen(faded(ACCENT, 170), 1, Qt.PenStyle.DashLine))
-                painter.drawRect(self.to_screen().mapRect(QRectF(*seat[:4])))
-            if still.geometry:
-                painter.setTransform(self.to_screen())
-                self._draw_lids(painter, still.frame, still.geometry)
+            if self._look.overlays:
+                seat = self._session.review.settings.driver
+                if seat and seat.is_region:
+                    painter.setPen(QPen(faded(ACCENT, 170), 1, Qt.PenStyle.DashLine))
+                    painter.drawRect(to_screen.mapRect(QRectF(*seat[:4])))
+                if still.geometry:
+                    self._draw_lids(painter, to_screen, still.frame, still.geometry)
+            self._draw_badges(painter)
 
-    def _draw_lids(self, painter: QPainter, frame: int, geometry: FaceGeometry) -> None:
+    def _zoom(self, factor: float, about: QPointF) -> None:
+        framing = self.framing.zoomed(factor, (about.x(), about.y()))
+        self._frame(framing, follow=self.follows_face and framing.zoom > 1)
+
+    def _drag(self, by: QPointF) -> None:
+        self._frame(self.framing.dragged(by.x(), by.y()))
+
+    def _frame(self, framing: Framing, *, follow: bool = False) -> None:
+        self._framing, self.follows_face = framing, follow
+        shapes = Qt.CursorShape
+        self.setCursor(shapes.OpenHandCursor if framing.zoom > 1 else shapes.ArrowCursor)
+        self.update()
+
+    def _place_controls(self) -> None:
+        self.controls.move(self.width() - self.controls.width() - INSET, INSET)
+
+    def _in_tone(self, part: QRect, scale: float) -> QImage:
+        """Only the pixels that reach the screen are worked on."""
+        still, tone = self._session.player.still, self._look.tone
+        size = (part.size() * min(scale * self.devicePixelRatioF(), 1)).expandedTo(QSize(1, 1))
+        recipe = still, tone, part, size
+        if self._toned is None or self._toned[0] != recipe:
+            rows, columns = (
+                slice(part.top(), part.bottom() + 1),
+                slice(part.left(), part.right() + 1),
+            )
+            pixels = cv2.resize(
+                pixels_of(still.image)[rows, columns], (size.width(), size.height())
+            )
+            self._toned = recipe, image_of(tone.applied(as_rgb(pixels), CONTRAST_REGIONS))
+        return self._toned[1]
+
+    def _draw_lids(
+        self, painter: QPainter, to_screen: QTransform, frame: int, geometry: FaceGeometry
+    ) -> None:
         review = self._session.review
-        for lids, visible in zip(geometry.lids, review.signals.visible[frame], strict=True):
-            state = EyeState(review.states[frame]) if visible else EyeState.UNKNOWN
-            pen = QPen(STATE_COLOURS[state], 1.4)
-            pen.setStyle(Qt.PenStyle.SolidLine if visible else Qt.PenStyle.DotLine)
-            pen.setCosmetic(True)
-            painter.setPen(pen)
-            painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y in lids.tolist()]))
+        for side, lids in enumerate(geometry.lids.tolist()):
+            style = Qt.PenStyle.DotLine if is_hidden(review, frame, side) else Qt.PenStyle.SolidLine
+            painter.setPen(QPen(eye_colour(review, frame, side), 1.4, style))
+            painter.drawPolygon(to_screen.map(QPolygonF([QPointF(x, y) for x, y in lids])))
 
-
-def _draw_mark(painter: QPainter, corner: QPointF) -> None:
-    metrics = painter.fontMetrics()
-    rect = QRectF(corner, QSizeF(metrics.horizontalAdvance(MARK) + 16, metrics.height() + 6))
-    painter.setPen(faded(TEXT, 110))
-    painter.setBrush(faded(WELL, 210))
-    painter.drawRoundedRect(rect, 4, 4)
-    painter.setPen(TEXT)
-    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, MARK)
-    painter.setBrush(Qt.BrushStyle.NoBrush)
+    def _draw_badges(self, painter: QPainter) -> None:
+        room, line = self.width() - 2 * INSET, self.fontMetrics().height() + 7
+        if self._session.review.synthetic:
+            draw_badge(painter, QPointF(INSET, INSET), room, MARK)
+        zoom, tone = self._framing.zoom, self._look.tone
+        view = {
+            f"Zoom ×{zoom:.1f}": zoom > 1,
+            "Following the face": self.follows_face,
+            "Overlays off": not self._look.overlays,
+        }
+        lines = [
+            "" if tone.plain else f"Adjusted: {tone}",
+            " · ".join(text for text, holds in view.items() if holds),
+        ]
+        for row, text in enumerate(filter(None, lines), start=1):
+            draw_badge(painter, QPointF(INSET, self.height() - row * line - 3), room, text, ACCENT)

@@ -1,0 +1,1 @@
+"""How pictures are shown. Nothing here reaches an analysis or an export."""

@@ -1,0 +1,78 @@
+"""Brightness, gamma and local contrast, for seeing into dark footage."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from ..video.pictures import Picture
+
+
+class Dial(NamedTuple):
+    label: str
+    lowest: int
+    highest: int
+
+
+DIALS = {
+    "brightness": Dial("Brightness", -4, 8),
+    "gamma": Dial("Gamma", -3, 10),
+    "contrast": Dial("Local contrast", 0, 4),
+}
+STOPS_PER_STEP = 0.5
+GAMMA_PER_STEP = 0.2
+CLIP_PER_STEP = 1.5
+
+
+@dataclass(frozen=True)
+class Tone:
+    """Each dial in whole steps, so that turning one back gives exactly the plain picture."""
+
+    brightness: int = 0
+    gamma: int = 0
+    contrast: int = 0
+
+    @property
+    def plain(self) -> bool:
+        return self == Tone()
+
+    @property
+    def figures(self) -> dict[str, str]:
+        return {
+            "brightness": f"×{self._gain:.2g}",
+            "gamma": f"{self._exponent:.1f}",
+            "contrast": str(self.contrast or "off"),
+        }
+
+    def __str__(self) -> str:
+        turned = [name for name in DIALS if getattr(self, name)]
+        return ", ".join(f"{DIALS[name].label.lower()} {self.figures[name]}" for name in turned)
+
+    def with_dial(self, name: str, steps: int) -> Self:
+        dial = DIALS[name]
+        return replace(self, **{name: min(max(steps, dial.lowest), dial.highest)})
+
+    def applied(self, picture: Picture, regions: int = 1) -> Picture:
+        """The RGB picture is left as it is. Contrast is evened out in `regions` by `regions`."""
+        shown: np.ndarray = picture
+        if self.contrast:
+            grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+            evened = cv2.createCLAHE(CLIP_PER_STEP * self.contrast, (regions, regions)).apply(grey)
+            # The same change to all three channels keeps the colours, and is cheaper than Lab.
+            shown = cv2.add(shown, cv2.cvtColor(cv2.subtract(evened, grey), cv2.COLOR_GRAY2RGB))
+            shown = cv2.subtract(
+                shown, cv2.cvtColor(cv2.subtract(grey, evened), cv2.COLOR_GRAY2RGB)
+            )
+        if self.brightness or self.gamma:
+            levels = np.minimum(np.linspace(0, self._gain, 256), 1) ** (1 / self._exponent)
+            shown = cv2.LUT(shown, np.rint(255 * levels).astype(np.uint8))
+        return shown
+
+    @property
+    def _gain(self) -> float:
+        return 2 ** (STOPS_PER_STEP * self.brightness)
+
+    @property
+    def _exponent(self) -> float:
+        return 1 + GAMMA_PER_STEP * self.gamma

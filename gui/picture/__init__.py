@@ -1,0 +1,1 @@
+"""The evidence: the video, the enlarged eyes and the filmstrip."""

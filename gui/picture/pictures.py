@@ -1,0 +1,16 @@
+"""The three views of the footage, under one look."""
+
+from ..editor import Editor
+from ..panels.eyes import EyesPanel
+from ..panels.video import VideoView
+from ..session import Session
+from .filmstrip import Filmstrip
+from .look import Look
+
+
+class Pictures:
+    def __init__(self, session: Session, editor: Editor) -> None:
+        self.look = Look(session)
+        self.video = VideoView(session, self.look)
+        self.eyes = EyesPanel(session, self.look)
+        self.filmstrip = Filmstrip(session, editor, self.look)
