@@ -45,3 +45,19 @@ def origin_of(review: Snapshot) -> dict[str, Any]:
             "min_usable_s": ors.MIN_USABLE_S,
         },
     }
+
+
+def notes_of(review: Snapshot) -> list[dict[str, Any]]:
+    """All of them, since a note need not touch any event."""
+    return [
+        {"start_frame": note.first, "end_frame": note.last, "who": note.who, "text": note.text}
+        for note in review.notes
+    ]
+
+
+def ratings_of(review: Snapshot) -> list[dict[str, Any]]:
+    """With their own times, which need not be those of the windows."""
+    return [
+        {"scale": scale, "start_s": round(start_s, 6), "end_s": round(end_s, 6), "value": value}
+        for scale, _, _, start_s, end_s, value in review.ratings
+    ]

@@ -15,12 +15,14 @@ from ..eyes.states import EyeState
 from ..files import replacing
 from ..jobs import Job, Progress
 from ..review.folder import is_review_file
+from ..review.notes import texts_over
+from ..review.ratings import Scale, values_at
 from ..review.snapshot import Snapshot
 from ..sleepiness import ors
 from ..sleepiness.features import FEATURES
 from ..video.times import timecode
 from .csv_file import as_cell, table_paths
-from .origin import origin_of
+from .origin import notes_of, origin_of, ratings_of
 
 BLOCK_ROWS = 2000
 
@@ -32,13 +34,15 @@ def write_frames(review: Snapshot, path: Path) -> Job[None]:
 
 
 def write_events(review: Snapshot, path: Path) -> Job[None]:
-    return _write(review.snapshot(), path, _event_columns, len(review.events))
+    return _write(
+        review.snapshot(), path, _event_columns, len(review.events), notes=notes_of(review)
+    )
 
 
 def write_windows(review: Snapshot, path: Path) -> Job[None]:
     """One row for each stretch as long as the ORS estimate looks back; the last may be shorter."""
     windows = int(review.times.starts[-1] // ors.WINDOW_S) + 1
-    return _write(review.snapshot(), path, _window_columns, windows)
+    return _write(review.snapshot(), path, _window_columns, windows, ratings=ratings_of(review))
 
 
 def check_target(review: Snapshot, path: Path) -> None:
@@ -58,12 +62,16 @@ def check_target(review: Snapshot, path: Path) -> None:
 
 
 def _write(
-    review: Snapshot, path: Path, columns: Callable[[Snapshot, Rows], Columns], count: int
+    review: Snapshot,
+    path: Path,
+    columns: Callable[[Snapshot, Rows], Columns],
+    count: int,
+    **beside: object,
 ) -> Job[None]:
     """A block at a time, so that hours of frames take little memory and can be cancelled."""
     check_target(review, path)
     with replacing(path) as draft:
-        with draft.open("w", encoding="utf-8", newline="") as file:
+        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
             table = csv.writer(file)
             table.writerow(columns(review, np.arange(0)))
             for start in range(0, count, BLOCK_ROWS):
@@ -71,7 +79,7 @@ def _write(
                 block = columns(review, np.arange(start, min(start + BLOCK_ROWS, count)))
                 table.writerows(zip(*block.values(), strict=True))
         with replacing(table_paths(path)[1]) as origin:
-            text = json.dumps(origin_of(review), indent=2, ensure_ascii=False)
+            text = json.dumps(origin_of(review) | beside, indent=2, ensure_ascii=False)
             origin.write_text(f"{text}\n", encoding="utf-8", errors="backslashreplace")
 
 
@@ -98,6 +106,7 @@ def _frame_columns(review: Snapshot, frames: Rows) -> Columns:
 
 def _event_columns(review: Snapshot, rows: Rows) -> Columns:
     events = review.events
+    notes = texts_over(review.notes, events.start_frame[rows], events.end_frame[rows])
     return {
         "kind": events.kind[rows].tolist(),
         "start_frame": events.start_frame[rows].tolist(),
@@ -112,12 +121,14 @@ def _event_columns(review: Snapshot, rows: Rows) -> Columns:
         "confidence": _numbers(events.confidence[rows], 3),
         "reason": [as_cell(reason) for reason in events.reason[rows]],
         "timecode": _timecodes(events.start_s[rows]),
+        "note": [as_cell(text) for text in notes],
     }
 
 
 def _window_columns(review: Snapshot, rows: Rows) -> Columns:
     start_s = rows.astype(np.float64) * ors.WINDOW_S
     end_s = np.minimum(start_s + ors.WINDOW_S, review.times.duration)
+    middle_s = (start_s + end_s) / 2
     usable = review.usable_between(start_s, end_s)
     features = review.features(start_s, end_s).T
     return {
@@ -131,6 +142,8 @@ def _window_columns(review: Snapshot, rows: Rows) -> Columns:
             for name, values in zip(FEATURES, features, strict=True)
         },
         "timecode": _timecodes(start_s),
+        "ors_rated": _numbers(values_at(review.ratings, Scale.ORS, middle_s), 0),
+        "kss": _numbers(values_at(review.ratings, Scale.KSS, middle_s), 0),
     }
 
 

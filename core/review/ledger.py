@@ -34,6 +34,8 @@ class Ledger:
         with log.decoding():
             for entry in entries:
                 self._count(entry)
+            if not all(0 <= a <= b < frames for a, b in self.settings.fully_open):
+                raise ValueError("fully open frames are not in the recording")
 
     def enter(self, who: str, action: Action, details: dict[str, Any], edit: Edit | None) -> None:
         """`edit` is what the details encode, if they are of one."""
@@ -59,8 +61,6 @@ class Ledger:
                 text = wording.of_definitions(former, self.definitions)
             case Action.CONFIGURE:
                 former, self.settings = self.settings, Settings.from_json(entry.details)
-                if not all(0 <= a <= b < self._frames for a, b in self.settings.fully_open):
-                    raise ValueError("fully open frames are not in the recording")
                 text, span = wording.of_settings(former, self.settings)
             case Action.LOCATE:
                 text = f"Find the recording at {entry.details['path']}"

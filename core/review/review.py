@@ -1,14 +1,11 @@
 """A review that is open for editing. Each edit reaches the disk before anything shows it."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
 from operator import index
 from pathlib import Path
 from typing import Any, Self
-
-from filelock import FileLock, Timeout
 
 from ..errors import LidwatchError, explained
 from ..events.definitions import Definitions
@@ -23,9 +20,10 @@ from .changes import Change, compare
 from .corrections import Edit
 from .earlier import bring_back, load_earlier
 from .findings import Findings
-from .folder import LOCK_NAME, claim_folder, recording_of, relative_path, superseded
+from .folder import claim_folder, recording_of, relative_path, superseded
 from .history import encode
 from .ledger import Ledger, Step
+from .lock import EditLock
 from .log import Action, Log, LogEntry, login_name
 from .notes import Note
 from .ratings import WORDING, Scale, Score, in_force
@@ -45,8 +43,9 @@ class Review(Snapshot):
             about = self._log.about()
         if about is None:
             raise LidwatchError(f"{folder}: not a review: there is no {self._log.path.name} in it")
-        self._lock = FileLock(folder / LOCK_NAME, blocking=False, thread_local=False)
-        self.read_only_reason = "it was opened for reading only" if read_only else self._take_lock()
+        self._lock = EditLock(folder)
+        self._closing = ExitStack()
+        self.read_only_reason = "it was opened for reading only" if read_only else self._lock.take()
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
             times = self._log.times()
@@ -87,7 +86,13 @@ class Review(Snapshot):
             on_failure.pop_all()
         return review
 
+    def before_closing(self, finish: Callable[[], None]) -> None:
+        """Have work in hand, such as a half-typed note, stored while it still can be."""
+        self._closing.callback(finish)
+
     def close(self) -> None:
+        with suppress(LidwatchError):  # A full disk must not keep the review locked.
+            self._closing.close()
         self.read_only_reason = self.read_only_reason or "it has been closed"
         self._lock.release()
 
@@ -312,15 +317,3 @@ class Review(Snapshot):
                     f"{self.name}: the analysis has not reached the end of this {event.kind.label}"
                 )
         return chosen
-
-    def _take_lock(self) -> str | None:
-        """Why the review cannot be edited, if it cannot. The lock dies with its process."""
-        if not (os.access(self._log.path, os.W_OK) and os.access(self._log.path.parent, os.W_OK)):
-            return "its folder cannot be written to"
-        try:
-            self._lock.acquire()
-        except Timeout:
-            return "it is open for editing somewhere else"
-        except OSError as error:
-            return f"its folder cannot be locked ({error.strerror})"
-        return None

@@ -1,0 +1,68 @@
+"""Each rating, and each stretch still to be rated, beside the estimate for the same time."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..events.tally import Seconds
+from ..eyes.states import Span
+from ..sleepiness.ors import WINDOW_S
+from .ratings import Scale, covering, stretches, values_at
+from .snapshot import Snapshot
+
+WINDOWS_A_RATING = 5
+
+
+class Line(NamedTuple):
+    scale: Scale
+    first: int
+    last: int
+    value: int | None
+    estimate: float
+    """Of ORS, whatever the scale. NaN if too little of the time is usable."""
+
+
+def sheet(review: Snapshot) -> list[Line]:
+    """In order of their ends."""
+    times = review.times
+    rows = [(r.scale, r.first, r.last, r.value) for r in review.ratings]
+    rows += [(Scale.ORS, *span, None) for span in unrated(review)]
+    first, last = np.array([row[1:3] for row in rows]).T
+    estimates = _mean_estimate(review, times.starts[first], times.ends[last]).tolist()
+    lines = [Line(*row, estimate) for row, estimate in zip(rows, estimates, strict=True)]
+    return sorted(lines, key=lambda line: (line.last, line.scale is Scale.KSS))
+
+
+def unrated(review: Snapshot) -> list[Span]:
+    spans = stretches(review.times)
+    middles_s = review.times.starts[np.sum(spans, axis=1) // 2]
+    values = values_at(review.ratings, Scale.ORS, middles_s)
+    return [spans[row] for row in np.flatnonzero(np.isnan(values))]
+
+
+def stretch_at(review: Snapshot, frame: int) -> Span:
+    """What an ORS given on a frame is of. A rating that is there already keeps its own frames."""
+    if rating := covering(review.ratings, Scale.ORS, frame):
+        return rating.first, rating.last
+    return next(span for span in stretches(review.times) if frame <= span[1])
+
+
+def mean_difference(lines: list[Line]) -> float:
+    """How far the estimate is from the observer's ratings. NaN if there is nothing to compare."""
+    rated = [line for line in lines if line.scale is Scale.ORS]
+    gaps = [abs(line.estimate - line.value) for line in rated if line.value is not None]
+    return float(_known_mean(np.array(gaps)))
+
+
+def _mean_estimate(review: Snapshot, start_s: Seconds, end_s: Seconds) -> NDArray[np.float64]:
+    """Over windows spread evenly inside each span, so that no other time has a say."""
+    ends_s = np.linspace(np.minimum(start_s + WINDOW_S, end_s), end_s, WINDOWS_A_RATING)
+    starts_s = np.maximum(ends_s - WINDOW_S, start_s)
+    ors = review.ors_between(starts_s.ravel(), ends_s.ravel()).ors
+    return _known_mean(ors.reshape(ends_s.shape))
+
+
+def _known_mean(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values, axis=0) / np.isfinite(values).sum(axis=0)

@@ -1,0 +1,1 @@
+"""Ratings, notes, definitions and history, as panels."""

@@ -1,0 +1,25 @@
+"""What is kept with a review besides its corrections, as four panels."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from ..session import Session
+from .definitions import DefinitionsPanel
+from .history import HistoryPanel
+from .notes import NotesPanel
+from .ratings import RatingsPanel
+
+
+class Record(QObject):
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.ratings = RatingsPanel(session)
+        self.notes = NotesPanel(session)
+        self.definitions = DefinitionsPanel(session)
+        self.history = HistoryPanel(session)
+        self.panels: dict[str, QWidget] = {
+            "Ratings": self.ratings,
+            "Notes": self.notes,
+            "Definitions": self.definitions,
+            "History": self.history,
+        }
