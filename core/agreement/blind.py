@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..errors import LidwatchError, explained
 from ..events.runs import Mark
 from ..eyes.states import EyeState, ModelStates, Span
+from ..queue.spans import spans_of
 from ..review.corrections import Edit, Stroke
 from ..review.folder import is_review, recording_of, relative_path
 from ..review.log import Log
@@ -17,7 +18,6 @@ from ..review.settings import Settings
 from ..review.snapshot import Snapshot
 from ..signals.signals import Signals
 from ..signals.store import load_signals
-from .spans import spans_of
 
 BLIND_NAME = "second-reviewer"
 
@@ -79,7 +79,7 @@ class BlindReview(Review):
         first, last = self._span(first, last)
         strokes = tuple(
             Stroke(first + a, first + b, Mark.SET + EyeState.OPEN)
-            for a, b in spans_of(~self.labelled[first : last + 1])
+            for a, b in spans_of(~self.labelled[first : last + 1]).tolist()
         )
         if not strokes:
             raise LidwatchError(f"{self.name}: frames {first} to {last} all have a label already")
@@ -98,7 +98,7 @@ def has_blind(folder: Path) -> bool:
     return is_review(folder / BLIND_NAME)
 
 
-def open_folder(folder: Path, read_only: bool = False) -> Review:
+def open_by_kind(folder: Path, read_only: bool = False) -> Review:
     """Open a review folder of either kind, so that a blind one stays blind."""
     resolved = folder.resolve()
     if is_blind_folder(resolved):

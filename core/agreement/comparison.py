@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from ..errors import LidwatchError
 from ..events.runs import Mark
 from ..eyes.states import EyeState, Span
+from ..queue.spans import spans_of
 from ..review import edits
 from ..review.corrections import Edit, Stroke
 from ..review.findings import Findings
 from ..review.log import Action
 from ..review.review import Review
 from .blind import BLIND_NAME, BlindReview, has_blind
-from .pairs import Frames, Pairs
-from .spans import like_runs, spans_of
+from .pairs import Frames, Pairs, like_runs
 
 BEFORE_SETTLING_FILE = "before-settling.h5"
 KEEP = "Keep the first reviewer's labels"
@@ -119,7 +119,7 @@ def _relabelled(first: int, states: NDArray[np.int8], found: Findings) -> Edit:
     *loosened, _ = edits.set_state(found, first, first + len(states) - 1, EyeState.OPEN, "").strokes
     overruled = dict.fromkeys(
         key
-        for a, b in spans_of(np.isin(states, edits.LIDS_DOWN))
+        for a, b in spans_of(np.isin(states, edits.LIDS_DOWN)).tolist()
         for key in edits.set_state(found, first + a, first + b, EyeState.CLOSED, "").withdrawn
     )
     strokes = (*loosened, *_strokes(first, states + Mark.SET.value))

@@ -13,7 +13,6 @@ from ..events.runs import STATE_BITS, stretches
 from ..eyes.states import EyeState
 from ..review.edits import LIDS_DOWN
 from .figures import Agreement
-from .spans import like_runs
 
 FORMAT = ArraysFormat("Lidwatch labels before settling", version=1)
 # The first reviewer's state is in the two lowest bits, and the second's in the next two.
@@ -79,6 +78,12 @@ class Pairs:
     def _runs(self) -> tuple[Frames, Frames, NDArray[np.int8]]:
         first, last = like_runs(self.codes)
         return first, last, self.codes[first]
+
+
+def like_runs(values: NDArray) -> tuple[Frames, Frames]:
+    """The first and the last index of each run of equal values."""
+    first = np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)
+    return first, np.append(first[1:], len(values)) - 1
 
 
 def _states(codes: NDArray[np.int8]) -> tuple[States, States]:
