@@ -98,7 +98,7 @@ def has_blind(folder: Path) -> bool:
     return is_review(folder / BLIND_NAME)
 
 
-def open_by_kind(folder: Path, read_only: bool = False) -> Review:
+def open_folder(folder: Path, read_only: bool = False) -> Review:
     """Open a review folder of either kind, so that a blind one stays blind."""
     resolved = folder.resolve()
     if is_blind_folder(resolved):

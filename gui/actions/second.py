@@ -1,5 +1,43 @@
 """A second reviewer."""
 
-from .action import Menu
+from typing import TYPE_CHECKING
 
-MENU: Menu = []
+from ...core.agreement.blind import is_blind
+from ..second.panel import AgreementPanel
+from .action import Action, Menu, editable, reviewing
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
+
+def blind(window: "MainWindow") -> bool:
+    return reviewing(window) and is_blind(window.workspace.review)
+
+
+def _compared(window: "MainWindow") -> bool:
+    return reviewing(window) and window.workspace.second.comparable
+
+
+def _settling(window: "MainWindow") -> bool:
+    return editable(window) and window.workspace.second.panel is not None
+
+
+# fmt: off
+MENU: Menu = [
+    Action("blind", "Label blind, as the second reviewer", "Ctrl+Shift+B",
+           lambda w: w.workspace.second.toggle_blind(),
+           lambda w: blind(w) or (reviewing(w) and not w.workspace.analyser.running),
+           checked=blind),
+    Action("rest_open", "Blind: the rest of the range is open", "A",
+           lambda w: w.workspace.second.rest_is_open(), lambda w: editable(w) and blind(w)),
+    Action("agreement", "Show the agreement of the two reviewers", "Ctrl+Shift+A",
+           lambda w: w.workspace.second.show_agreement(), _compared),
+    Action("next_disagreement", "Next disagreement", "Ctrl+Shift+D",
+           lambda w: w.workspace.second.show_agreement(AgreementPanel.next), _compared),
+    Action("keep_first", "Keep the first reviewer's labels", "Shift+A",
+           lambda w: w.workspace.second.show_agreement(AgreementPanel.keep_first), _settling,
+           caption="Keep the first's"),
+    Action("take_second", "Take the second reviewer's labels", "Ctrl+Shift+S",
+           lambda w: w.workspace.second.show_agreement(AgreementPanel.take_second), _settling,
+           caption="Take the second's"),
+]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from ...core.agreement.blind import BlindReview, has_blind, open_by_kind, prepare_blind
+from ...core.agreement.blind import BlindReview, has_blind, open_folder, prepare_blind
 from ...core.agreement.comparison import Comparison
 from ...core.errors import LidwatchError
 from ...core.jobs import Job, Progress
@@ -97,7 +97,7 @@ class SecondOpinion(QObject):
 
 def _open(folder: Callable[[], Path]) -> Job[Review]:
     with ExitStack() as unless_opened:
-        review = unless_opened.enter_context(open_by_kind(folder()))
+        review = unless_opened.enter_context(open_folder(folder()))
         _ = review.signals.ear  # Worked out here, off the interface thread.
         yield Progress("Opening", 0, 0)
         unless_opened.pop_all()

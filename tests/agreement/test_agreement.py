@@ -8,7 +8,7 @@ from reviews import LETTERS, letters, listed, model_of, recording_at, rerun, rev
 from sklearn.metrics import cohen_kappa_score, confusion_matrix, f1_score
 
 from lidwatch.cli.main import main
-from lidwatch.core.agreement.blind import BlindReview, is_blind, open_by_kind, prepare_blind
+from lidwatch.core.agreement.blind import BlindReview, is_blind, open_folder, prepare_blind
 from lidwatch.core.agreement.comparison import Comparison
 from lidwatch.core.agreement.pairs import Pairs
 from lidwatch.core.errors import LidwatchError
@@ -71,7 +71,7 @@ def test_a_blind_review_holds_nothing_of_the_first_or_of_the_model(review):
     review.confirm(review.events)
     folder = prepare_blind(review)
     save_states(folder, review.model)
-    with open_by_kind(folder) as blind:
+    with open_folder(folder) as blind:
         blind.adopt(review.signals, model_of(FIRST_, yawns=[(3, 20)]), review.model)
         assert is_blind(blind)
         assert not is_blind(review)
