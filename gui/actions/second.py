@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from ...core.agreement.blind import is_blind
-from ..second.panel import AgreementPanel
 from .action import Action, Menu, editable, reviewing
 
 if TYPE_CHECKING:
@@ -33,11 +32,11 @@ MENU: Menu = [
     Action("agreement", "Show the agreement of the two reviewers", "Ctrl+Shift+A",
            lambda w: w.workspace.second.show_agreement(), _compared),
     Action("next_disagreement", "Next disagreement", "Ctrl+Shift+D",
-           lambda w: w.workspace.second.show_agreement(AgreementPanel.next), _compared),
+           lambda w: w.workspace.second.show_agreement(lambda it: it.next()), _compared),
     Action("keep_first", "Keep the first reviewer's labels", "Shift+A",
-           lambda w: w.workspace.second.show_agreement(AgreementPanel.keep_first), _settling,
+           lambda w: w.workspace.second.show_agreement(lambda it: it.keep_first()), _settling,
            caption="Keep the first's"),
     Action("take_second", "Take the second reviewer's labels", "Ctrl+Shift+S",
-           lambda w: w.workspace.second.show_agreement(AgreementPanel.take_second), _settling,
+           lambda w: w.workspace.second.show_agreement(lambda it: it.take_second()), _settling,
            caption="Take the second's"),
 ]
