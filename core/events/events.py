@@ -97,7 +97,8 @@ class Events:
         return (self[row] for row in range(len(self)))
 
     def where(self, chosen: NDArray[np.bool_]) -> "Events":
-        return Events(*(getattr(self, name)[chosen] for name in COLUMNS))
+        rows = np.flatnonzero(chosen)
+        return Events(*(getattr(self, name)[rows] for name in COLUMNS))
 
     def overlapping(self, first: int, last: int) -> "Events":
         return self.where((self.start_frame <= last) & (self.end_frame >= first))

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor
 
 from ...core.events.events import Kind, Status
 from ...core.eyes.states import EyeState
+from ...core.queue.progress import reviewed_spans
 from ...core.review.review import Review
 from ..theme import CORRECTED, DIM, GESTURE, LINE, STATE_COLOURS, TEXT, faded
 from .columns import Columns
@@ -23,6 +24,13 @@ STATE_ROWS = {
     EyeState.PARTIAL: slice(13, 21),
     EyeState.OPEN: slice(18, 21),
 }
+MODEL_ROWS = {
+    EyeState.UNKNOWN: slice(2, 22),
+    EyeState.CLOSED: slice(2, 22),
+    EyeState.PARTIAL: slice(11, 22),
+    EyeState.OPEN: slice(18, 22),
+}
+REVIEWED_ROWS = slice(0, 3)
 UNKNOWN_ALPHA = 90
 FAINTEST_ALPHA = 100
 FULL_STRENGTH_SHARE = 0.5
@@ -63,6 +71,18 @@ def state_band(review: Review, columns: Columns) -> Picture:
     return picture
 
 
+def model_band(review: Review, columns: Columns) -> Picture:
+    """RGBA rows: the states as the model has them, whatever the reviewer has set."""
+    picture = np.zeros((ROWS, len(columns), 4), np.uint8)
+    analysed = columns.first < review.signals.analysed
+    for state, rows in MODEL_ROWS.items():
+        colour = (
+            _unknown_colour() if state is EyeState.UNKNOWN else faded(STATE_COLOURS[state], 170)
+        )
+        _paint(picture[rows], columns.holding(review.model.state == state.value) & analysed, colour)
+    return picture
+
+
 def gesture_band(review: Review, columns: Columns) -> Picture:
     """RGBA rows: yawns above and nods below."""
     picture, events = np.zeros((ROWS, len(columns), 4), np.uint8), review.events
@@ -76,7 +96,10 @@ def gesture_band(review: Review, columns: Columns) -> Picture:
 
 
 def overview_band(review: Review, columns: Columns) -> Picture:
-    """RGBA rows: unknown time and microsleeps at full height, other events as short ticks."""
+    """RGBA rows: unknown time and microsleeps at full height, other events as short ticks.
+
+    Reviewed time is a line above them, and corrections are one below.
+    """
     picture = np.zeros((ROWS, len(columns), 4), np.uint8)
     analysed = columns.first < review.signals.analysed
     _paint(picture[19:21], analysed, faded(STATE_COLOURS[EyeState.OPEN], 120))
@@ -90,6 +113,9 @@ def overview_band(review: Review, columns: Columns) -> Picture:
         covered = columns.covered_by(events.start_s[chosen], events.end_s[chosen])
         _paint(picture[rows], covered, colour)
     _paint(picture[CORRECTED_ROWS], columns.holding(review.corrected), CORRECTED)
+    first, last = reviewed_spans(review).T
+    reviewed = columns.covered_by(review.times.starts[first], review.times.ends[last])
+    _paint(picture[REVIEWED_ROWS], reviewed, GESTURE)
     return picture
 
 
@@ -105,4 +131,5 @@ def _unknown_colour() -> QColor:
 
 
 def _paint(rows: Picture, where: NDArray[np.bool_], colour: QColor) -> None:
-    rows[:, where] = colour.red(), colour.green(), colour.blue(), colour.alpha()
+    pixel = np.array([colour.red(), colour.green(), colour.blue(), colour.alpha()], np.uint8)
+    np.copyto(rows.view(np.uint32)[..., 0], pixel.view(np.uint32), where=where)

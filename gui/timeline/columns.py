@@ -1,11 +1,14 @@
 """Reduces any number of frames to one value per pixel column, without dropping a frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...core.video.times import FrameTimes
+
+BLOCK = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +52,15 @@ class Columns:
 
     def holding(self, marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """The columns with any marked frame."""
-        return self._reduce(np.logical_or, marked[self.frames]) & ~self.empty
+        return self._reduce(np.bitwise_or, marked[self.frames].view(np.uint8)) > self.empty
 
     def share_of(self, marked: NDArray[np.bool_]) -> NDArray[np.float64]:
         """The share of each column's frames that are marked."""
-        counts = np.add.reduceat(marked[self.frames], self.first - self.first[0], dtype=np.int32)
-        return counts / np.maximum(np.diff(self.first, append=self.stop), 1)
+        frames = np.flatnonzero(marked[self.frames]) + self.first[0]
+        before, sizes = np.searchsorted(frames, self.first), np.diff(self.first, append=self.stop)
+        return np.where(
+            sizes, np.diff(before, append=len(frames)) / np.maximum(sizes, 1), marked[self.first]
+        )
 
     def covered_by(
         self, start_s: NDArray[np.float64], end_s: NDArray[np.float64]
@@ -66,3 +72,23 @@ class Columns:
 
     def _reduce(self, how: np.ufunc, values: NDArray) -> NDArray:
         return how.reduceat(values, self.first - self.first[0])
+
+
+class Envelope:
+    """The extremes of a value per frame. Far out, they are read from those of blocks of frames."""
+
+    def __init__(self, values: NDArray[np.floating]) -> None:
+        self.values = values
+
+    def across(self, columns: Columns) -> NDArray[np.floating]:
+        if columns.stop - columns.first[0] < 2 * BLOCK * len(columns):
+            return columns.lowest_and_highest(self.values)
+        # A frame moves by less than half a column, and every block in view is in some column.
+        blocks = replace(columns, first=columns.first // BLOCK, stop=-(-columns.stop // BLOCK))
+        lowest, highest = (blocks.lowest_and_highest(extremes) for extremes in self._blocks)
+        return np.stack([lowest[:, 0], highest[:, 1]], axis=1)
+
+    @cached_property
+    def _blocks(self) -> list[NDArray[np.floating]]:
+        starts = np.arange(0, len(self.values), BLOCK)
+        return [extreme.reduceat(self.values, starts) for extreme in (np.fmin, np.fmax)]

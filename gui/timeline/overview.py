@@ -19,7 +19,9 @@ class Overview(QWidget):
         self._viewport = viewport
         self._band = QImage()
         self.setAccessibleName("Overview")
-        self.setToolTip("Microsleeps are orange, unknown time is grey, corrections are pink")
+        self.setToolTip(
+            "Orange: microsleeps. Grey: unknown time. Green: reviewed time. Pink: corrections"
+        )
         self.setFixedHeight(34)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         session.changed.connect(self._review_changed)

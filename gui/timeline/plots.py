@@ -1,6 +1,6 @@
 """The lanes under a ruler, drawn again only when the review or the stretch in view changes."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 from ...core.review.review import Review
 from ..theme import DIM, FAINT, PANEL, RAISED, WELL, faded
 from .columns import Columns
-from .lanes import Lane
+from .kinds import Lane
+from .marks import draw_notes, draw_ratings
 from .ruler import time_ticks
 from .viewport import Viewport
 
@@ -32,7 +33,9 @@ class Plots:
         self._review = review
         self._viewport = viewport
         self._widget = widget
+        self._all_lanes = lanes
         self.lanes = lanes
+        """Those that are shown."""
         self._stage = pg.GraphicsView(widget)
         self._stage.setBackground(None)
         self._stage.hide()
@@ -62,6 +65,12 @@ class Plots:
         area, viewport = self.area, self._viewport
         return viewport.start_s + viewport.span_s * (x - area.left()) / area.width()
 
+    def show_lanes(self, keys: Container[str]) -> None:
+        self.lanes = [lane for lane in self._all_lanes if lane.key in keys]
+        for lane in self._all_lanes:
+            lane.setVisible(lane.key in keys)
+        self.forget(scales=True)
+
     def forget(self, *, scales: bool = False) -> None:
         self._pixmap = None
         self._scaled &= not scales
@@ -79,6 +88,11 @@ class Plots:
                     self._draw_frame(painter, lane)
                 self._draw_ruler(painter)
                 self._stage.scene().render(painter, self.area, self.area)
+                for lane in self.lanes:
+                    self._draw_legend(painter, lane)
+                    if lane.key == "ors":
+                        draw_ratings(painter, self, lane, self._review)
+                draw_notes(painter, self, self._review)
         return self._pixmap
 
     def _fill_lanes(self, pixels: int) -> None:
@@ -100,10 +114,11 @@ class Plots:
         painter.setPen(DIM)
         title = QRectF(10, rect.top(), rect.left(), rect.height())
         painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, lane.title)
-        painter.setFont(self._small_font())
+        painter.setFont(self.small_font())
         painter.setPen(FAINT)
         painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, lane.remark)
-        for tick in () if lane.remark else lane.ticks:
+        roomy = rect.height() >= 2 * painter.fontMetrics().height()
+        for tick in () if lane.remark else lane.ticks[:: 1 if roomy else 2]:
             y = round(lane.mapViewToScene(QPointF(0, tick)).y())
             painter.setPen(faded(RAISED, 170))
             painter.drawLine(QLineF(rect.left(), y, rect.right() - 1, y))
@@ -113,9 +128,18 @@ class Plots:
             flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             painter.drawText(place, flags, f"{tick:g}")
 
+    def _draw_legend(self, painter: QPainter, lane: Lane) -> None:
+        metrics, corner = painter.fontMetrics(), self.rect_of(lane).topLeft()
+        for name, colour in lane.legend:
+            place = QRectF(corner, QSize(metrics.horizontalAdvance(name) + 8, metrics.height()))
+            painter.fillRect(place, faded(WELL, 200))
+            painter.setPen(colour)
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, name)
+            corner = place.topRight()
+
     def _draw_ruler(self, painter: QPainter) -> None:
         area, viewport = self.area, self._viewport
-        painter.setFont(self._small_font())
+        painter.setFont(self.small_font())
         for time_s, text in time_ticks(viewport.start_s, viewport.end_s, area.width()):
             x = round(self.x_of(time_s))
             painter.setPen(faded(RAISED, 130))
@@ -126,7 +150,7 @@ class Plots:
                 painter.setPen(DIM)
                 painter.drawText(QPointF(x + 4, area.top() - 6), text)
 
-    def _small_font(self) -> QFont:
+    def small_font(self) -> QFont:
         font = QFont(self._widget.font())
         font.setPointSizeF(0.88 * font.pointSizeF())
         return font

@@ -3,17 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from ...core.agreement.blind import is_blind
 from ...core.events.events import Event, Status
 from ...core.eyes.states import Span
 from ..editor import Editor
+from ..preferences import recall, remember
 from ..session import Session
+from ..text import length, span_name
 from ..theme import ACCENT, TEXT, faded
-from .lanes import Lane, StateLane
+from .kinds import Lane, StateLane
+from .lanes import ALWAYS_SHOWN, SHOWN_AT_FIRST
 from .plots import Plots
+from .pointer import RULER, draw_pointer, words_under
 from .viewport import Viewport
 
 GRIP = 4
@@ -23,6 +28,9 @@ NARROWEST_GRIPPED = 8
 NOTCH = 120
 ZOOM_PER_NOTCH = 0.8
 PAN_PER_NOTCH = 0.1
+LOOP_LEAD_S = 0.5
+LEAST_PIXELS_PER_WEIGHT = 3.6
+LANES_KEY = "timeline/lanes"
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,9 @@ class TimelineView(QWidget):
         self._editor = editor
         self._drag: EdgeDrag | None = None
         self._scrubbing = False
+        self._pointer_x: float | None = None
+        self._under_pointer: dict[str, str] | None = None
+        self._optional = {str(key) for key in recall(LANES_KEY, SHOWN_AT_FIRST)}
         self.plots = Plots(session.review, viewport, lanes, self)
         self.state_lane = next(lane for lane in lanes if isinstance(lane, StateLane))
         self.setAccessibleName("Timeline")
@@ -51,11 +62,44 @@ class TimelineView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(400, 170)
+        self._show_lanes()
         session.changed.connect(self._review_changed)
         viewport.changed.connect(self._view_changed)
         session.range_changed.connect(self.update)
         session.player.shown.connect(self.update)
+        session.player.rate_changed.connect(self.update)
+
+    def shows(self, key: str) -> bool:
+        return key in self._optional
+
+    def toggle_lane(self, key: str) -> None:
+        self._optional ^= {key}
+        remember(LANES_KEY, sorted(self._optional))
+        self._show_lanes()
+
+    def zoom_here(self) -> None:
+        self._viewport.show_span(*(self._session.range or self._event_here()))
+
+    def loop_here(self) -> None:
+        player, times = self._session.player, self._times
+        if player.looped:
+            player.loop(None)
+            return
+        first, last = self._event_here()
+        around = times.starts[first] - LOOP_LEAD_S, times.starts[last] + LOOP_LEAD_S
+        player.loop(self._session.range or (times.frame_at(around[0]), times.frame_at(around[1])))
+
+    def under_pointer(self) -> dict[str, str]:
+        """What is written beside the pointer, by lane. A dragged edge tells the new length."""
+        if self._pointer_x is None or self._scrubbing:
+            return {}
+        if self._drag:
+            first, last = self._drag.span
+            duration_ms = 1000 * (self._times.ends[last] - self._times.starts[first])
+            return {RULER: f"{span_name(self._drag.span)} · {length(duration_ms)}"}
+        if self._under_pointer is None:
+            self._under_pointer = words_under(self._session.review, self.plots, self._pointer_x)
+        return self._under_pointer
 
     def paintEvent(self, event: QPaintEvent) -> None:
         pixmap, area = self.plots.pixmap(), self.plots.area
@@ -68,8 +112,17 @@ class TimelineView(QWidget):
                 painter.fillRect(marked, faded(ACCENT, 40))
                 marked.setHeight(3)
                 painter.fillRect(marked, ACCENT)
+            if looped := self._session.player.looped:
+                ruler = QRectF(area.left(), 0, area.width(), area.top())
+                painter.fillRect(self._across(looped, ruler), faded(TEXT, 40))
             self._draw_grips(painter)
             self._draw_playhead(painter, whole)
+            if self._pointer_x is not None and (words := self.under_pointer()):
+                painter.setFont(self.plots.small_font())
+                draw_pointer(painter, self.plots, self._pointer_x, words)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -79,6 +132,8 @@ class TimelineView(QWidget):
                 self._scrub(event.position().x())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        x, area = event.position().x(), self.plots.area
+        self._point_at(x if area.left() <= x < area.right() else None)
         if self._drag:
             self._pull(self._drag, event.position().x())
         elif self._scrubbing:
@@ -94,7 +149,7 @@ class TimelineView(QWidget):
             if drag:
                 self._session.player.seek(drag.span[0] if drag.of_start else drag.span[1])
                 self._editor.resize(drag.event, *drag.span)
-                self.update()
+            self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         turn = event.angleDelta()
@@ -108,11 +163,28 @@ class TimelineView(QWidget):
 
     def _review_changed(self) -> None:
         self.plots.forget(scales=True)
-        self.update()
+        self._point_at(self._pointer_x)
 
     def _view_changed(self) -> None:
         self.plots.forget()
+        self._point_at(self._pointer_x)
+
+    def _point_at(self, x: float | None) -> None:
+        self._pointer_x, self._under_pointer = x, None
         self.update()
+
+    def _show_lanes(self) -> None:
+        model = set() if is_blind(self._session.review) else {"model"}
+        self.plots.show_lanes(ALWAYS_SHOWN | model | self._optional)
+        weight = sum(lane.weight for lane in self.plots.lanes)
+        self.setMinimumSize(400, round(self.plots.area.top() + LEAST_PIXELS_PER_WEIGHT * weight))
+        self._point_at(self._pointer_x)
+
+    def _event_here(self) -> Span:
+        """The event at the playhead, or else the playhead's frame."""
+        frame = self._session.player.target
+        event = self._session.review.events.at(frame)
+        return _span(event) if event else (frame, frame)
 
     def _time_in_view(self, x: float) -> float:
         area = self.plots.area

@@ -7,6 +7,7 @@ from ..session import Session
 FEWEST_FRAMES = 12
 FIRST_SPAN_S = 60.0
 CONTEXT_S = 1.0
+PAGE = 0.8
 LEAD = 0.15
 """Where the playhead lands, as a share of the view, when the view turns a page to follow it."""
 
@@ -44,6 +45,9 @@ class Viewport(QObject):
 
     def pan(self, seconds: float) -> None:
         self.show(self.start_s + seconds, self.span_s)
+
+    def turn_page(self, direction: int) -> None:
+        self.pan(direction * PAGE * self.span_s)
 
     def centre_on(self, time_s: float) -> None:
         self.show(time_s - self.span_s / 2, self.span_s)
