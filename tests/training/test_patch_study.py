@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from drawn_patches import drawn_patches
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from lidwatch.cli.main import main
@@ -59,9 +60,14 @@ def test_measures():
 def test_a_stored_svm_scores_as_libsvm_does():
     train = PatchSet(PATCHES, CLOSED, ARRAYS["group"])[~CLOSED | (np.arange(60) % 4 == 0)]
     fitted, new = finish(svm.fit_svm(train, "HOG")), drawn_patches(10, seed=1)[0]
-    reference = SVC(C=fitted.penalty, gamma=fitted.gamma, class_weight="balanced")
-    reference.fit(describe(train.patches, "HOG"), train.closed)
-    expected = reference.decision_function(describe(new, "HOG")) - fitted.held_out.mean()
+
+    def kernel(patches):
+        views = describe(patches, "HOG"), describe(patches[:, :, ::-1].copy(), "HOG")
+        return sum(rbf_kernel(v, describe(train.patches, "HOG"), fitted.gamma) for v in views) / 2
+
+    reference = SVC(C=fitted.penalty, kernel="precomputed", class_weight="balanced")
+    reference.fit((kernel(train.patches) + kernel(train.patches).T) / 2, train.closed)
+    expected = reference.decision_function(kernel(new)) - fitted.held_out.mean()
     scorer, _ = svm.fuse([fitted], train)
     assert scorer(new) == pytest.approx(expected / fitted.held_out.std(), abs=0.01)
 

@@ -28,3 +28,7 @@ def in_batches(function: Callable[..., NDArray[Any]], *arrays: NDArray[Any]) -> 
     """Bounds the memory that `function` takes, and keeps its work in the processor's cache."""
     starts = range(0, len(arrays[0]), BATCH)
     return np.concatenate([function(*(a[s : s + BATCH] for a in arrays)) for s in starts])
+
+
+def mirrored(patches: Patches) -> Patches:
+    return np.ascontiguousarray(patches[:, :, ::-1])

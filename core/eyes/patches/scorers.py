@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .features import Features, describe, squared_distances
-from .patch import PIXELS, Patches, Scores, in_batches
+from .patch import PIXELS, Patches, Scores, in_batches, mirrored
 
 TOLERANCES = 5, 10, 25, 50
 COMPARISONS = np.array([(1, 255), *((-within, within) for within in TOLERANCES)], np.int16)
@@ -29,6 +29,10 @@ class KernelSum:
         return in_batches(lambda batch: self.kernels(batch) @ self.weights + self.bias, patches)
 
     def kernels(self, patches: Patches) -> Features:
+        """Of each patch and its mirror image, averaged: a left eye shuts as a right one does."""
+        return (self._kernels(patches) + self._kernels(mirrored(patches))) / 2
+
+    def _kernels(self, patches: Patches) -> Features:
         parts = zip(self.features, self.centres, self.gammas, strict=True)
         exponents = [
             -gamma * squared_distances(describe(patches, feature), centres)

@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 from ...eyes.patches.features import Features, describe, squared_distances
-from ...eyes.patches.patch import Patches, Scores, in_batches
+from ...eyes.patches.patch import Patches, Scores, in_batches, mirrored
 from ...eyes.patches.scorers import KernelSum, from_bytes, to_bytes
 from ...jobs import Job, Progress
 from .patch_set import FOLDS, Groups, Labels, PatchSet
@@ -50,7 +50,8 @@ def fit_svm(train: PatchSet, feature: str) -> Job[Svm]:
         areas.append(roc_auc_score(closed[few], scores))
     yield Progress(task, len(grid), len(grid) + 1)
     gamma, penalty = grid[int(np.argmax(areas))]
-    kernel = np.exp(-gamma * squared_distances(vectors, vectors))
+    kernel = np.exp(-gamma * squared_distances(describe(mirrored(train.patches), feature), vectors))
+    kernel = (kernel + kernel.T) / 4 + np.exp(-gamma * squared_distances(vectors, vectors)) / 2
     weights, bias = _solve(kernel, closed, penalty)
     return Svm(feature, gamma, penalty, weights, bias, _held_out(kernel, closed, folds, penalty))
 
