@@ -1,13 +1,14 @@
-"""Random edits, undo, redo, re-runs and reopening, against a model that walks frame by frame."""
+"""Random edits, ratings, notes, undo, presets, re-runs and reopening, against a plain model."""
 
 import random
-from itertools import groupby, pairwise
+from dataclasses import replace
+from itertools import groupby, pairwise, product
 
 import numpy as np
 import pytest
 from reviews import rerun, review_of
 
-from lidwatch.core.events.definitions import Definitions
+from lidwatch.core.events.definitions import MICROSLEEP_PRESETS, PERCLOS_PRESETS, Definitions
 from lidwatch.core.review.review import Review
 from lidwatch.core.video.times import FrameTimes
 
@@ -17,17 +18,41 @@ FRAMES = 240
 
 
 class Reference:
-    """Undo is a list of whole copies: each frame's label, and the rejected blinks."""
+    """Undo is a list of whole copies: each frame's label, rejected blinks, ratings, notes."""
 
     def __init__(self, times, model):
         self.times, self.model = times, model
-        self.versions, self.now = [({}, {})], 0
+        self.versions, self.now = [({}, {}, {}, [])], 0
+        self.definitions = Definitions(perclos_window_s=10)
 
     def begin_edit(self):
-        labels, rejected = self.versions[self.now]
+        copies = tuple(part.copy() for part in self.versions[self.now])
         self.now += 1
-        self.versions[self.now :] = [(dict(labels), dict(rejected))]
-        return self.versions[self.now]
+        self.versions[self.now :] = [copies]
+        return copies[:2]
+
+    def set_definitions(self, definitions):
+        self.definitions = definitions
+
+    def rate(self, scale, first, last, value):
+        self.begin_edit()
+        self.versions[self.now][2][scale, last] = first, value
+
+    def rated(self, scale, frame):
+        """The first rating given on or after the frame, if it reaches back that far."""
+        given = [self.versions[self.now][2].get((scale, f)) for f in range(frame, FRAMES)]
+        standing = [rating for rating in given if rating and rating[1] is not None]
+        return [value for first, value in standing[:1] if first <= frame]
+
+    def add_note(self, first, last, text):
+        self.begin_edit()
+        self.versions[self.now][3].append((first, last, text))
+
+    def rewrite_note(self, note, text):
+        self.begin_edit()
+        notes = self.versions[self.now][3]
+        notes.remove(note[:3])
+        notes += [(note.first, note.last, text)] * bool(text)
 
     def seconds(self, frames):
         return sum(self.times.durations[frame] for frame in frames)
@@ -97,12 +122,19 @@ class Reference:
         for first, last, closed_s, status in found:
             duration_s = self.seconds(range(first, last + 1))
             kind = "long_blink" if duration_s > 0.3 + SLACK else "blink"
-            kind = "microsleep" if (closed_s or duration_s) > 0.5 + SLACK else kind
+            measured_s = self.definitions.microsleep_rule == "closed" and closed_s
+            if (measured_s or duration_s) > self.definitions.microsleep_ms / 1000 + SLACK:
+                kind = "microsleep"
             yield first, last, kind if closed_s else f"half_{kind}", round(closed_s, 6), status
 
     def perclos(self, states, frame, window_s):
         start_s = max(self.times.ends[frame] - window_s, 0)
-        spent = [0.0] * 4
+        spent, states = [0.0] * 4, list(states)
+        if not self.definitions.perclos_counts_blinks:
+            for first, last, *_ in self.blinks():
+                if self.seconds(range(first, last + 1)) <= 0.3 + SLACK:
+                    blink = slice(first, last + 1)
+                    states[blink] = [OPEN if state == CLOSED else state for state in states[blink]]
         for f in range(frame + 1):
             spent[states[f]] += max(self.times.ends[f] - max(self.times.starts[f], start_s), 0)
         needed_s = max(3, (self.times.ends[frame] - start_s) / 4)
@@ -174,19 +206,32 @@ def test_agrees_with_the_reference(tmp_path, seed):
     times = FrameTimes(np.cumsum([0.0, *rng.choices(intervals, k=FRAMES - 1)]))
     reference = Reference(times, random_states(rng))
     review = review_of(tmp_path, reference.model, times)
-    review.set_definitions(Definitions(perclos_window_s=10))
+    review.set_definitions(reference.definitions)
     actions = ["set_state", "confirm", "reject", "resize", "undo"] * 2 + ["redo", "rerun", "reopen"]
+    actions += ["rate", "rate", "add_note", "rewrite_note", "preset", "undo"]
+    presets = [*MICROSLEEP_PRESETS.values(), *PERCLOS_PRESETS.values(), {"microsleep_ms": 350}]
 
-    for _ in range(80):
+    for _ in range(110):
         action, event = rng.choice(actions), rng.choice(list(review.events))
         first = min(max(event.start_frame + rng.randint(-5, 5), 0), FRAMES - 1)
         last = min(max(event.end_frame + rng.randint(-5, 5), first), FRAMES - 1)
+        note = rng.choice(review.notes or [None])
         for side in review, reference:
             draw = random.Random(first + last)
             if action == "set_state":
                 side.set_state(first, last, draw.randrange(4))
             elif action == "resize":
                 side.resize(event, first, last)
+            elif action == "rate":
+                end = min(last // 40 * 40 + 39, FRAMES - 1)
+                value = draw.choice([1, 2, 3, 4, None])
+                side.rate(draw.choice(["ORS", "KSS"]), draw.randint(0, end), end, value)
+            elif action == "add_note":
+                side.add_note(first, last, draw.choice(["=1+1", "<b>", "två\nrader"]))
+            elif action == "rewrite_note" and note:
+                side.rewrite_note(note, draw.choice(["", "glare"]))
+            elif action == "preset":
+                side.set_definitions(replace(side.definitions, **draw.choice(presets)))
             elif action in ("confirm", "reject"):
                 reason = [draw.choice(["", "not visible"])] * (action == "reject")
                 getattr(side, action)([event] if side is review else event, *reason)
@@ -209,6 +254,13 @@ def test_agrees_with_the_reference(tmp_path, seed):
             (e.start_frame, e.end_frame, e.kind, round(e.closed_ms / 1000, 6), e.status)
             for e in review.events
         )
+        assert review.definitions == reference.definitions
+        notes = reference.versions[reference.now][3]
+        assert sorted(note[:3] for note in review.notes) == sorted(notes)
+        for scale, frame in product(["ORS", "KSS"], range(last % 7, FRAMES, 7)):
+            over = [r for r in review.ratings if r.scale == scale and r.first <= frame <= r.last]
+            assert [rating.value for rating in over] == reference.rated(scale, frame)
+        assert len(review.steps) == review.logged
         expected = reference.perclos(states, last, 10)
         assert review.perclos([last])[0] == pytest.approx(expected, nan_ok=True)
     review.close()
