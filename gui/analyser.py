@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from ..core.agreement.blind import is_blind
 from ..core.analysis import analyse, load_results, rerun
 from ..core.errors import LidwatchError
 from ..core.eyes.states import ModelStates
@@ -35,6 +36,8 @@ class Analyser(QObject):
         self._task: Task | None = None
         self._next: Callable[[], None] | None = None
         """What to start once the running job has stopped."""
+        self._catching_up = False
+        """The running job applies settings, so going back may cut it short."""
         self._loaded.connect(self._adopt)
 
     @property
@@ -42,16 +45,22 @@ class Analyser(QObject):
         return self._task is not None
 
     @property
+    def steerable(self) -> bool:
+        """Blind labels have no model under them, and must not get one."""
+        return not (self._review.read_only or is_blind(self._review))
+
+    @property
     def can_analyse(self) -> bool:
-        return not (self.running or self._review.read_only or self._review.up_to_date)
+        return self.steerable and not (self.running or self._review.up_to_date)
 
     @property
     def can_rerun(self) -> bool:
-        return not (self.running or self._review.read_only) and self._review.signals.analysed > 0
+        return self.steerable and not self.running and self._review.signals.analysed > 0
 
     @property
     def can_go_back(self) -> bool:
-        return not (self.running or self._review.read_only) and bool(self._review.settings_before)
+        busy = self.running and not self._catching_up
+        return self.steerable and not busy and bool(self._review.settings_before)
 
     def analyse(self) -> None:
         self._catch_up("Analysing", "Analysis finished")
@@ -79,7 +88,11 @@ class Analyser(QObject):
         self._configure(settings, "Calibrating", "Calibrated automatically")
 
     def go_back(self) -> None:
-        if self._noted(self._review.go_back):
+        if self._task:
+            # Only once it has stopped is it known which results are on disk.
+            self._next = self.go_back
+            self._task.cancel()
+        elif self._noted(self._review.go_back):
             job = analyse(self._session.recording, self._review.folder)
             self._start("Going back", job, "Back at the earlier states and settings", compare=False)
 
@@ -104,6 +117,7 @@ class Analyser(QObject):
             self._next = lambda: self._catch_up(title, done)
             self._task.cancel()
         else:
+            self._catching_up = True
             self._start(title, analyse(self._session.recording, self._review.folder), done)
 
     def _start(self, title: str, job: Job[None], done: str, compare: bool = True) -> None:
@@ -150,7 +164,7 @@ class Analyser(QObject):
             self.compared.emit()
 
     def _ended(self) -> None:
-        self._task = None
+        self._task, self._catching_up = None, False
         self.changed.emit()
 
     def _go_on(self) -> None:

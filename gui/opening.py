@@ -1,35 +1,76 @@
 """Opening a recording or a review folder, as a job, because reading the frame times takes time."""
 
+import os
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from ..core.agreement.blind import open_folder
 from ..core.errors import LidwatchError
 from ..core.jobs import Job, Progress
-from ..core.review.folder import is_review, review_folder
+from ..core.review.folder import is_review, is_review_file, lacks_recording, review_folder
 from ..core.review.review import Review
 from ..core.video.recording import Recording, open_recording
+from .recent import Recent
 
 Opened = tuple[Review, Recording]
+WAITING = Progress("Opening", 0, 0)
 
 
 class NoPlaceForReview(LidwatchError):
     """The recording is fine, but its review folder cannot be made."""
 
 
-def open_review(path: Path, out: Path | None) -> Job[Opened]:
-    waiting = Progress("Opening", 0, 0)
+class NoRecording(LidwatchError):
+    """The review is fine, but its recording is not where it was looked for."""
+
+    def __init__(self, cause: LidwatchError, folder: Path) -> None:
+        super().__init__(str(cause))
+        self.folder = folder
+
+
+def open_review(
+    path: Path, out: Path | None, spare: Path | None = None, known: Sequence[Recent] = ()
+) -> Job[Opened]:
+    """`spare` takes a review that cannot be made beside its recording.
+
+    A recording that has been moved away from one of the `known` reviews gets that review back.
+    """
+    if is_review(folder := path.parent if is_review_file(path) else path):
+        return (yield from reopen(folder))
+    recording = open_recording(path)
+    yield WAITING
+    review = _review_of(recording, out) if out else _usual_review(recording, spare, known)
     with ExitStack() as unless_opened:
-        if is_review(path):
-            review = unless_opened.enter_context(Review.open(path))
-            recording = review.open_recording()
-        else:
-            recording = open_recording(path)
-            yield waiting
-            review = unless_opened.enter_context(_review_of(recording, out))
-        _ = review.signals.ear  # Worked out here, off the interface thread.
-        yield waiting
+        unless_opened.enter_context(review)
+        yield from _prepare(review)
         unless_opened.pop_all()
     return review, recording
+
+
+def reopen(folder: Path, moved_to: Path | None = None) -> Job[Opened]:
+    with ExitStack() as unless_opened:
+        review = unless_opened.enter_context(open_folder(folder))
+        try:
+            recording = open_recording(moved_to) if moved_to else review.open_recording()
+            if moved_to:
+                review.relink(recording)
+        except LidwatchError as error:
+            raise NoRecording(error, folder) from error
+        yield from _prepare(review)
+        unless_opened.pop_all()
+    return review, recording
+
+
+def open_for_editing(folder: Path) -> Job[Review]:
+    """Fails with the reason if the review can still only be read."""
+    with ExitStack() as unless_opened:
+        review = unless_opened.enter_context(open_folder(folder))
+        if review.read_only:
+            raise LidwatchError(f"Still read-only: {review.read_only_reason}")
+        yield from _prepare(review)
+        unless_opened.pop_all()
+    return review
 
 
 def draw_demo(folder: Path | None) -> Job[Path]:
@@ -37,6 +78,32 @@ def draw_demo(folder: Path | None) -> Job[Path]:
     from ..core.demo.demo import make_demo
 
     return (yield from make_demo(folder))
+
+
+def _prepare(review: Review) -> Job[None]:
+    _ = review.signals.ear  # Worked out here, off the interface thread.
+    yield WAITING
+
+
+def _usual_review(recording: Recording, spare: Path | None, known: Sequence[Recent]) -> Review:
+    if is_review(review_folder(recording.path)):
+        return _review_of(recording, None)
+    if spare and is_review(review_folder(recording.path, spare)):
+        return _review_of(recording, spare)
+    for recent in known:
+        if recent.fingerprint == recording.fingerprint and lacks_recording(recent.main_folder):
+            with ExitStack() as unless_linked:
+                review = unless_linked.enter_context(open_folder(Path(recent.folder)))
+                review.relink(recording)
+                unless_linked.pop_all()
+            return review
+    try:
+        return _review_of(recording, None)
+    except NoPlaceForReview:
+        # A place that is away, such as an unplugged disk, is not made anew.
+        if not (spare and os.path.isdir(spare)):  # noqa: PTH112 (never raises)
+            raise
+        return _review_of(recording, spare)
 
 
 def _review_of(recording: Recording, out: Path | None) -> Review:

@@ -4,29 +4,33 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
-from ..core.errors import LidwatchError
+from ..core.agreement.blind import is_blind
 from ..core.review.review import Review
 from ..core.review.settings import Settings
 from ..core.video.recording import Recording
-from .actions.action import editable
+from .actions.action import steerable
 from .actions.table import ACTIONS, TOOLBAR
 from .bars import fill_menus, fill_toolbar
 from .dialogs import choosers
 from .dialogs.keys import KeySheet
 from .dialogs.messages import ask
 from .dialogs.models import ModelsDialog
-from .opening import NoPlaceForReview, draw_demo, open_review
+from .docks import as_text, from_text
+from .opener import Opener
 from .panels.progress import TaskRow
 from .panels.settings import SettingsRow
 from .panels.start import StartPage
+from .preferences import recall, remember
+from .recent import note_review
 from .tasks import Task, Tasks
 from .workspace import Workspace
 
 LARGEST_FIRST_SIZE = QSize(1800, 1050)
 MESSAGE_MS = 8000
+GEOMETRY = "window"
 
 
 class MainWindow(QMainWindow):
@@ -51,10 +55,14 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self.settings_row)
 
         self.start_page = StartPage(self.commands)
+        self.start_page.recent.chosen.connect(self.open)
+        self.opener = Opener(self)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
         self.setCentralWidget(self._pages)
         self.resize((self.screen().availableSize() * 0.94).boundedTo(LARGEST_FIRST_SIZE))
+        self.restoreGeometry(from_text(recall(GEOMETRY, "")))
+        self.setAcceptDrops(True)
         self.close_review()
 
     @property
@@ -68,21 +76,10 @@ class MainWindow(QMainWindow):
 
     def open(self, path: Path, out: Path | None = None) -> None:
         """Open a recording or a review folder. A recording's review goes under `out`, if given."""
-        self.close_review()
-        self._name(path.name)
-        self.start_page.show_waiting(f"Opening {path.name}…")
-        task = self.tasks.start("Opening", open_review(path, out), lambda it: it[0].close())
-        task.succeeded.connect(lambda opened: self.enter(*opened))
-        task.failed.connect(lambda error: self._not_opened(error, path))
-        task.cancelled.connect(self.close_review)
+        self.opener.open(path, out)
 
     def open_demo(self, folder: Path | None = None) -> None:
-        self.close_review()
-        self.start_page.show_waiting("Drawing a synthetic driver for the demo…")
-        task = self.tasks.start("Drawing the demo", draw_demo(folder))
-        task.succeeded.connect(self.open)
-        task.failed.connect(self._not_opened)
-        task.cancelled.connect(self.close_review)
+        self.opener.open_demo(folder)
 
     def choose_recording(self) -> None:
         choosers.choose_recording(self, self._open_instead)
@@ -95,7 +92,7 @@ class MainWindow(QMainWindow):
 
     def show_models(self) -> None:
         shown = Settings.behind(self.workspace.review.model) if self.has_review else None
-        use = self.workspace.analyser.use_classifier if editable(self) else None
+        use = self.workspace.analyser.use_classifier if steerable(self) else None
         ModelsDialog(self, self.tasks, shown.classifier if shown else None, use).open()
 
     def close_review(self) -> None:
@@ -103,6 +100,8 @@ class MainWindow(QMainWindow):
         self.tasks.abandon_all()
         if workspace := self._workspace:
             self._workspace = None
+            workspace.docks.save()
+            note_review(workspace.review)
             workspace.session.close()
             self._pages.removeWidget(workspace)
             workspace.deleteLater()
@@ -130,7 +129,24 @@ class MainWindow(QMainWindow):
             self.leave(self.close)
         else:
             self.close_review()
+            remember(GEOMETRY, as_text(self.saveGeometry()))
             super().closeEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if len(urls) == 1 and urls[0].isLocalFile():
+            # Never as a move, after which the file manager would delete the recording.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = Path(event.mimeData().urls()[0].toLocalFile())
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        (self.start_page.recording_found or self._open_instead)(path)
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _open_instead(self, path: Path) -> None:
         self.leave(lambda: self.open(path))
@@ -138,26 +154,28 @@ class MainWindow(QMainWindow):
     def enter(self, review: Review, recording: Recording) -> None:
         """Show a review that is already open, closing the one on show."""
         self.close_review()
-        self._workspace = workspace = Workspace(review, recording, self.tasks, self.commands)
+        self._workspace = workspace = Workspace(review, recording, self)
         workspace.session.told.connect(self._tell)
         workspace.session.changed.connect(self.refresh_actions)
         workspace.analyser.changed.connect(self.refresh_actions)
-        self._name(review.name + (" (synthetic)" if review.synthetic else ""))
+        marks = {
+            "synthetic": review.synthetic,
+            "blind": is_blind(review),
+            "read-only": review.read_only,
+        }
+        self._name(review.name + "".join(f" ({mark})" for mark in marks if marks[mark]))
         self._toolbar.show()
         self._pages.addWidget(workspace)
         self._pages.setCurrentWidget(workspace)
-        workspace.share_out(self._pages.width(), self._pages.height())
+        workspace.resize(self._pages.size())
+        workspace.reset_layout()
+        workspace.docks.restore()
+        workspace.docks.changed.connect(self.refresh_actions)
+        note_review(review)
         workspace.video.setFocus()
         self.refresh_actions()
         if workspace.analyser.can_analyse:
             workspace.analyser.analyse()
-
-    def _not_opened(self, error: LidwatchError, path: Path | None = None) -> None:
-        self._name(None)
-        if path and isinstance(error, NoPlaceForReview):
-            self.start_page.show_no_place(str(error), lambda out: self.open(path, out))
-        else:
-            self.start_page.show_choices(str(error))
 
     def _name(self, name: str | None) -> None:
         # Qt reads a lone [*] in a title as its mark for unsaved work.

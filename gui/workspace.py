@@ -1,37 +1,47 @@
 """Everything that exists only while a review is open: its session, and the panels on it."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
 from ..core.review.review import Review
 from ..core.video.recording import Recording
 from .analyser import Analyser
-from .bars import Commands
 from .dialogs.messages import ask
+from .docks import Docks
 from .editor import Editor
 from .exporter import Exporter
 from .panels.driver import DriverPicker
-from .panels.eyes import EyesPanel
-from .panels.lists import Lists
 from .panels.notices import NoticeBar
 from .panels.transport import TransportBar
-from .panels.video import VideoView
+from .picture.pictures import Pictures
+from .queue.triage import Triage
+from .record.record import Record
 from .retrainer import Retrainer
+from .second.opinion import SecondOpinion
 from .session import Session
-from .tasks import Tasks
 from .timeline.lanes import default_lanes
 from .timeline.overview import Overview
 from .timeline.view import TimelineView
 from .timeline.viewport import Viewport
 
+if TYPE_CHECKING:
+    from .window import MainWindow
+
 Area = Qt.DockWidgetArea
+PLACES = {
+    "Queue": Area.LeftDockWidgetArea,
+    "Eyes": Area.RightDockWidgetArea,
+    "Record": Area.RightDockWidgetArea,
+    "Timeline": Area.BottomDockWidgetArea,
+}
 
 
 class Workspace(QMainWindow):
-    def __init__(
-        self, review: Review, recording: Recording, tasks: Tasks, commands: Commands
-    ) -> None:
+    def __init__(self, review: Review, recording: Recording, window: "MainWindow") -> None:
         super().__init__()
+        tasks, commands = window.tasks, window.commands
         self.review = review
         self.session = session = Session(review, recording, self)
         self.player = session.player
@@ -41,30 +51,46 @@ class Workspace(QMainWindow):
         self.exporter = Exporter(session, tasks, self)
         self.viewport = Viewport(session)
 
-        self.notices = NoticeBar(session, self.analyser)
-        self.video = VideoView(session)
+        self.notices = NoticeBar(session, self.analyser, commands)
+        self.pictures = Pictures(session, self.editor)
+        self.video, self.eyes = self.pictures.video, self.pictures.eyes
         self.picker = DriverPicker(session, tasks, self.analyser, self.video)
         self.transport = TransportBar(session, commands)
-        self.eyes = EyesPanel(session)
-        self.lists = Lists(session, commands)
+        self.triage = Triage(session, self.editor, self.viewport, commands)
+        self.lists = self.triage.lists
         self.events, self.changes = self.lists.events, self.lists.changes
         self.analyser.compared.connect(self.lists.show_changes)
         self.timeline = TimelineView(session, self.viewport, self.editor, default_lanes())
         self.overview = Overview(session, self.viewport)
+        self.record = Record(session, self)
+        self.second = SecondOpinion(self, window)
 
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setCentralWidget(_column(self.notices, self.picker.strip, self.video, self.transport))
         self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
-        self._left = self._dock("Events", self.lists, Area.LeftDockWidgetArea)
-        self._right = self._dock("Eyes", self.eyes, Area.RightDockWidgetArea)
-        lanes = _column(self.timeline, self.overview)
-        self._bottom = self._dock("Timeline", lanes, Area.BottomDockWidgetArea)
+        self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
+        self.docks = Docks(self)
+        self.docks.add("Queue", self.triage.panel, self.lists)
+        self.docks.add("Eyes", self.eyes)
+        lanes = _column(self.pictures.filmstrip, self.timeline, self.overview)
+        self.docks.add("Timeline", lanes, self.timeline)
+        self.docks.add("Record", _tabs(self.record.panels))
 
-    def share_out(self, width: int, height: int) -> None:
-        """Give the panels their first sizes, in proportion to the room there is."""
-        sides = [self.events.sizeHint().width(), round(0.25 * width)]
-        self.resizeDocks([self._left, self._right], sides, Qt.Orientation.Horizontal)
-        self.resizeDocks([self._bottom], [round(0.42 * height)], Qt.Orientation.Vertical)
+    def reset_layout(self) -> None:
+        """Put the panels in their first places, in proportion to the room there is."""
+        for name, area in PLACES.items():
+            self.docks[name].setFloating(False)
+            self.addDockWidget(area, self.docks[name])
+            self.docks[name].show()
+        sides = [self.docks["Queue"], self.docks["Eyes"]]
+        widths = [self.triage.panel.sizeHint().width(), round(0.25 * self.width())]
+        self.resizeDocks(sides, widths, Qt.Orientation.Horizontal)
+        height = round(0.42 * self.height())
+        self.resizeDocks([self.docks["Timeline"]], [height], Qt.Orientation.Vertical)
+
+    def focus_video(self) -> None:
+        self.activateWindow()
+        self.video.setFocus()
 
     def escape(self) -> None:
         if self.picker.isVisible():
@@ -80,15 +106,6 @@ class Workspace(QMainWindow):
         else:
             self.analyser.go_back()
 
-    def _dock(self, name: str, panel: QWidget, area: Area) -> QDockWidget:
-        dock = QDockWidget(name, self)
-        dock.setObjectName(name)
-        dock.setFeatures(QDockWidget.DockWidgetFeature.NoDockWidgetFeatures)
-        dock.setTitleBarWidget(QWidget())
-        dock.setWidget(panel)
-        self.addDockWidget(area, dock)
-        return dock
-
 
 def _column(*widgets: QWidget) -> QWidget:
     column = QWidget()
@@ -98,3 +115,12 @@ def _column(*widgets: QWidget) -> QWidget:
     for widget in widgets:
         layout.addWidget(widget)
     return column
+
+
+def _tabs(panels: dict[str, QWidget]) -> QTabWidget:
+    tabs = QTabWidget(documentMode=True)
+    tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    tabs.tabBar().setDrawBase(False)
+    for title, panel in panels.items():
+        tabs.addTab(panel, title)
+    return tabs

@@ -5,6 +5,7 @@
 
 import os
 import re
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -86,6 +87,14 @@ def recording_of(folder: Path, about: About) -> Path:
     stored = Path(os.path.normpath(folder / about.path))
     beside = folder.parent / folder.name.removesuffix(SUFFIX)
     return beside if not os.path.exists(stored) and beside.is_file() else stored
+
+
+def lacks_recording(folder: Path) -> bool:
+    """Whether this is a readable review whose recording is no longer where it was."""
+    with suppress(LidwatchError, OSError):
+        about = Log(folder).about()
+        return about is not None and not os.path.exists(recording_of(folder, about))
+    return False
 
 
 def relative_path(recording_path: Path, folder: Path) -> str:

@@ -27,6 +27,10 @@ def editable(window: "MainWindow") -> bool:
     return window.has_review and not window.workspace.review.read_only
 
 
+def steerable(window: "MainWindow") -> bool:
+    return window.has_review and window.workspace.analyser.steerable
+
+
 def comparable(window: "MainWindow") -> bool:
     return window.has_review and window.workspace.review.settings_before is not None
 

@@ -1,6 +1,7 @@
 """Running and steering the analysis."""
 
-from .action import Action, Menu, always, comparable, editable, reviewing
+from ...core.agreement.blind import is_blind
+from .action import Action, Menu, comparable, reviewing, steerable
 
 # fmt: off
 MENU: Menu = [
@@ -10,21 +11,21 @@ MENU: Menu = [
     Action("rerun", "Re-run the classifiers", "Ctrl+R", lambda w: w.workspace.analyser.rerun(),
            lambda w: reviewing(w) and w.workspace.analyser.can_rerun, "again", "Re-run"),
     Action("models", "Choose or manage the classifiers…", "Ctrl+L", lambda w: w.show_models(),
-           always),
+           lambda w: not (reviewing(w) and is_blind(w.workspace.review))),
     Action("retrain", "Retrain from my corrections…", "Ctrl+T",
            lambda w: w.workspace.retrainer.retrain(),
            lambda w: reviewing(w) and w.workspace.analyser.can_rerun),
     None,
     Action("choose_driver", "Choose the driver", "D", lambda w: w.workspace.picker.start(),
-           editable),
+           steerable),
     Action("automatic_driver", "Choose the driver automatically", "Shift+D",
            lambda w: w.workspace.analyser.choose_driver(None),
-           lambda w: editable(w) and w.workspace.review.settings.driver is not None),
+           lambda w: steerable(w) and w.workspace.review.settings.driver is not None),
     Action("fully_open", "Mark the frame or range as fully open", "W",
-           lambda w: w.workspace.analyser.mark_fully_open(), editable),
+           lambda w: w.workspace.analyser.mark_fully_open(), steerable),
     Action("clear_fully_open", "Clear the fully open marks", "Shift+W",
            lambda w: w.workspace.analyser.clear_fully_open(),
-           lambda w: editable(w) and bool(w.workspace.review.settings.fully_open)),
+           lambda w: steerable(w) and bool(w.workspace.review.settings.fully_open)),
     None,
     Action("previous_change", "Previous change of the re-run", "Shift+Up",
            lambda w: w.workspace.lists.step_through_changes(-1), comparable, repeats=True),

@@ -1,6 +1,6 @@
 """Opening, exporting and closing."""
 
-from .action import Action, Menu, always
+from .action import Action, Menu, always, editable, reviewing
 
 # fmt: off
 MENU: Menu = [
@@ -15,6 +15,9 @@ MENU: Menu = [
     Action("export_tables", "Export tables…", "Ctrl+Shift+E",
            lambda w: w.workspace.exporter.tables(), symbol="table", caption="Export tables"),
     None,
+    Action("try_editing", "Try again to edit a read-only review", "F9",
+           lambda w: w.opener.try_editing(),
+           lambda w: reviewing(w) and not (editable(w) or w.tasks.running)),
     Action("close", "Close the review", "Ctrl+W", lambda w: w.leave()),
     Action("quit", "Quit", "Ctrl+Q", lambda w: w.close(), always),
 ]

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ..analyser import Analyser
+from ..bars import Commands
 from ..session import Session
 from ..text import label
 
@@ -35,17 +36,21 @@ class Strip(QFrame):
 
 
 class NoticeBar(QWidget):
-    def __init__(self, session: Session, analyser: Analyser) -> None:
+    def __init__(self, session: Session, analyser: Analyser, commands: Commands) -> None:
         super().__init__()
         self._review = session.review
         self._analyser = analyser
         self.notice = Strip("notice", "Resume", analyser.analyse)
+        self.read_only = Strip("notice", "Try again", commands["try_editing"].trigger)
+        self.read_only.button.setToolTip(commands["try_editing"].toolTip())
+        if reason := self._review.read_only_reason:
+            self.read_only.say(f"Read-only: {reason}. You can still watch and export.")
         self.failure = Strip("failure", "Dismiss", lambda: self.failure.say(""))
         layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.notice)
-        layout.addWidget(self.failure)
+        for strip in (self.read_only, self.notice, self.failure):
+            layout.addWidget(strip)
 
         session.failed.connect(self.failure.say)
         # A failure stays up until the analyst does something that works.
@@ -59,7 +64,5 @@ class NoticeBar(QWidget):
         notices = review.notices
         if self._analyser.running and not review.up_to_date:
             del notices[-1:]  # The last says that it is unfinished, which the progress bar shows.
-        if review.read_only:
-            notices.insert(0, f"This review cannot be changed: {review.read_only_reason}.")
         self.notice.say("\n".join(notices))
         self.notice.button.setVisible(self._analyser.can_analyse)

@@ -4,66 +4,116 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ..bars import Commands
-from ..dialogs.choosers import Chosen, choose_folder
+from ..dialogs.choosers import VIDEO_FILTER, Chosen, choose_file, choose_folder
 from ..text import label
 from ..theme import app_icon
+from .recent import RecentList
 
-INVITATION = "Open a video of a driver. You can watch it while Lidwatch finds the eye closures."
+INVITATION = (
+    "Open a video of a driver, or drop one here.\n"
+    "You can watch it while Lidwatch finds the eye closures."
+)
 NO_PLACE = "The review needs a folder that can be written. The recording can stay where it is."
+NO_RECORDING = "The review is unharmed. Show where its recording is now, or drop the file here."
+WIDTH = 720
 
 
 class StartPage(QWidget):
     def __init__(self, commands: Commands) -> None:
         super().__init__()
-        self._place_chosen: Chosen | None = None
+        self.place_chosen: Chosen | None = None
+        self.recording_found: Chosen | None = None
+        """Takes the answer, while the page asks where a recording is."""
+        self._waiting = False
         icon = label()
-        icon.setPixmap(app_icon().pixmap(96))
+        icon.setPixmap(app_icon().pixmap(80))
         self.hint, self.failure = label(role="dim", wrap=True), label(role="failure", wrap=True)
         self.failure.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
 
-        self.elsewhere = QPushButton("Keep the review somewhere else…")
+        self.elsewhere = QPushButton("Keep the review somewhere else…", autoDefault=True)
         self.elsewhere.clicked.connect(self._choose_place)
-        self.buttons = {name: QPushButton(commands[name].text()) for name in ("open", "demo")}
+        self.locate = QPushButton("Find the recording…", autoDefault=True)
+        self.locate.clicked.connect(self._find_recording)
+        self.buttons = {name: QPushButton(autoDefault=True) for name in ("open", "demo")}
         for name, button in self.buttons.items():
+            button.setText(commands[name].text())
             button.setToolTip(commands[name].toolTip())
             button.clicked.connect(commands[name].trigger)
         row = QHBoxLayout()
         row.setSpacing(10)
         row.addStretch()
-        for button in (self.elsewhere, *self.buttons.values()):
+        for button in (self.elsewhere, self.locate, *self.buttons.values()):
             row.addWidget(button)
         row.addStretch()
 
-        layout = QVBoxLayout(self)
-        layout.setSpacing(14)
-        layout.setContentsMargins(60, 20, 60, 20)
+        self.recent = RecentList()
+        self.recent.filled.connect(self._show_recent)
+        self._recent_part = _under_heading(self.recent)
+
+        column = QWidget()
+        column.setMaximumWidth(WIDTH)
+        layout = QVBoxLayout(column)
+        layout.setSpacing(12)
         layout.addStretch(4)
         for widget in (icon, label("Lidwatch", "title"), self.failure, self.hint):
             widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
             layout.addWidget(widget)
         layout.addLayout(row)
+        layout.addWidget(self._recent_part)
         layout.addStretch(5)
+        QHBoxLayout(self).addWidget(column)
 
     def show_choices(self, failure: str = "") -> None:
-        self._show(INVITATION, failure, choices=True)
+        self._show(INVITATION, failure)
+        (self.recent if self.recent.count() else self.buttons["open"]).setFocus()
 
     def show_waiting(self, text: str) -> None:
-        self._show(text, "", choices=False)
+        self._show(text, "", waiting=True)
 
     def show_no_place(self, failure: str, place_chosen: Chosen) -> None:
-        self._show(NO_PLACE, failure, choices=True)
-        self._place_chosen = place_chosen
+        self._show(NO_PLACE, failure)
+        self.place_chosen = place_chosen
         self.elsewhere.show()
         self.elsewhere.setFocus()
 
-    def _show(self, hint: str, failure: str, *, choices: bool) -> None:
+    def show_no_recording(self, failure: str, recording_found: Chosen) -> None:
+        self._show(NO_RECORDING, failure)
+        self.recording_found = recording_found
+        self.locate.show()
+        self.locate.setFocus()
+
+    def _show(self, hint: str, failure: str, *, waiting: bool = False) -> None:
+        self.place_chosen = self.recording_found = None
+        self._waiting = waiting
         self.hint.setText(hint)
         self.failure.setText(failure)
         self.failure.setVisible(bool(failure))
         self.elsewhere.hide()
+        self.locate.hide()
         for button in self.buttons.values():
-            button.setVisible(choices)
+            button.setVisible(not waiting)
+        self.recent.fill()
+
+    def _show_recent(self) -> None:
+        self._recent_part.setVisible(self.recent.count() > 0 and not self._waiting)
 
     def _choose_place(self) -> None:
-        if self._place_chosen:
-            choose_folder(self, "Keep the review in", self._place_chosen)
+        if self.place_chosen:
+            choose_folder(self, "Keep the review in", self.place_chosen)
+
+    def _find_recording(self) -> None:
+        if self.recording_found:
+            choose_file(self, "Where is the recording?", VIDEO_FILTER, self.recording_found)
+
+
+def _under_heading(recent: RecentList) -> QWidget:
+    part = QWidget()
+    heading = QHBoxLayout()
+    heading.addWidget(label("Recent reviews", "heading"), stretch=1)
+    heading.addWidget(label("Enter opens · Del takes it off this list", "dim"))
+    layout = QVBoxLayout(part)
+    layout.setContentsMargins(0, 14, 0, 0)
+    layout.setSpacing(6)
+    layout.addLayout(heading)
+    layout.addWidget(recent)
+    return part

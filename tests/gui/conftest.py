@@ -14,6 +14,7 @@ from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.store import SignalTable
 from lidwatch.core.video.recording import open_recording
+from lidwatch.gui.panels.recent import CHECKER
 from lidwatch.gui.theme import apply_theme
 from lidwatch.gui.window import MainWindow
 
@@ -105,6 +106,9 @@ def no_real_preferences(tmp_path_factory):
 def no_leaked_threads():
     before = set(threading.enumerate())
     yield
+    for thread in threading.enumerate():
+        if thread.name == CHECKER:
+            thread.join()
     assert set(threading.enumerate()) <= before
 
 

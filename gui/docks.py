@@ -1,0 +1,88 @@
+"""The panels round the video: moving, hiding and focusing them, and remembering where they are."""
+
+from PySide6.QtCore import QByteArray, QObject, Qt, Signal
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+
+from .preferences import recall, remember
+
+KEY = "layout"
+VERSION = 1
+"""Raised when the docks change, so that older layouts are passed over."""
+
+
+class Docks(QObject):
+    changed = Signal()
+
+    def __init__(self, host: QMainWindow) -> None:
+        super().__init__(host)
+        self._host = host
+        self._docks: dict[str, QDockWidget] = {}
+        self._focus: dict[str, QWidget] = {}
+        self.unlocked = False
+        """They have title bars to be dragged by, which cost room."""
+        host.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        host.setDockNestingEnabled(True)
+
+    def __getitem__(self, name: str) -> QDockWidget:
+        return self._docks[name]
+
+    def add(self, name: str, panel: QWidget, focus: QWidget | None = None) -> None:
+        self._docks[name] = dock = QDockWidget(name, self._host)
+        self._focus[name] = focus or panel
+        dock.setObjectName(name)
+        dock.setWidget(panel)
+        dock.topLevelChanged.connect(self._fit_title_bars)
+        dock.toggleViewAction().toggled.connect(self.changed)
+        self._fit_title_bars()
+
+    def is_shown(self, name: str) -> bool:
+        return not self[name].isHidden()
+
+    def toggle(self, name: str) -> None:
+        self[name].setVisible(not self.is_shown(name))
+        self[name].raise_()
+
+    def reveal(self, name: str) -> None:
+        self[name].show()
+        self[name].raise_()
+
+    def focus(self, name: str) -> None:
+        self.reveal(name)
+        self[name].activateWindow()
+        panel = self._focus[name]
+        while isinstance(panel, QTabWidget):
+            panel = panel.currentWidget()
+        takers = (
+            widget
+            for widget in (panel, *panel.findChildren(QWidget))
+            if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+        )
+        (panel.focusProxy() or next(takers, panel)).setFocus()
+
+    def toggle_lock(self) -> None:
+        self.unlocked = not self.unlocked
+        self._fit_title_bars()
+
+    def save(self) -> None:
+        remember(KEY, as_text(self._host.saveState(VERSION)))
+
+    def restore(self) -> None:
+        self._host.restoreState(from_text(recall(KEY, "")), VERSION)
+        self._fit_title_bars()
+
+    def _fit_title_bars(self) -> None:
+        for dock in self._docks.values():
+            blank = dock.titleBarWidget()
+            if not (self.unlocked or dock.isFloating()):
+                dock.setTitleBarWidget(blank or QWidget())
+            elif blank:
+                dock.setTitleBarWidget(None)  # pyright: ignore[reportArgumentType]
+                blank.deleteLater()
+
+
+def as_text(state: QByteArray) -> str:
+    return bytes(state.toBase64().data()).decode()
+
+
+def from_text(text: str) -> QByteArray:
+    return QByteArray.fromBase64(text.encode(errors="ignore"))

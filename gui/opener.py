@@ -1,0 +1,87 @@
+"""The ways into a review, and the questions that may stand in the way."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..core.errors import LidwatchError
+from ..core.jobs import Job
+from ..core.review.review import Review
+from .opening import (
+    NoPlaceForReview,
+    NoRecording,
+    Opened,
+    draw_demo,
+    open_for_editing,
+    open_review,
+    reopen,
+)
+from .preferences import recall, remember
+from .recent import recent_reviews
+
+if TYPE_CHECKING:
+    from .window import MainWindow
+
+PLACES = "places"
+"""Where reviews go, by the folders of recordings that cannot take them."""
+
+
+class Opener:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self._page = window.start_page
+
+    def open(self, path: Path, out: Path | None = None) -> None:
+        self._window.close_review()
+        spare = recall(PLACES, {}).get(_home(path))
+        self._start(open_review(path, out, spare and Path(str(spare)), recent_reviews()), path)
+
+    def open_demo(self, folder: Path | None = None) -> None:
+        self._window.close_review()
+        self._page.show_waiting("Drawing a synthetic driver for the demo…")
+        task = self._window.tasks.start("Drawing the demo", draw_demo(folder))
+        task.succeeded.connect(self._window.open)
+        task.failed.connect(lambda error: self._page.show_choices(str(error)))
+        task.cancelled.connect(self._window.close_review)
+
+    def try_editing(self) -> None:
+        """Open a read-only review again, at the same frame, if it can now be changed."""
+        window, workspace = self._window, self._window.workspace
+
+        def take_over(review: Review) -> None:
+            recording, frame = workspace.session.recording, workspace.player.target
+            review.relink(recording)
+            window.enter(review, recording)
+            window.workspace.player.seek(frame)
+            window.workspace.session.told.emit("The review can be changed now")
+
+        task = window.tasks.start(
+            "Opening", open_for_editing(workspace.review.folder), Review.close
+        )
+        task.succeeded.connect(take_over)
+        task.failed.connect(lambda error: workspace.session.told.emit(str(error)))
+
+    def _start(self, job: Job[Opened], path: Path) -> None:
+        self._page.show_waiting(f"Opening {path.name}…")
+        task = self._window.tasks.start("Opening", job, lambda opened: opened[0].close())
+        task.succeeded.connect(lambda opened: self._window.enter(*opened))
+        task.failed.connect(lambda error: self._explain(error, path))
+        task.cancelled.connect(self._window.close_review)
+
+    def _explain(self, error: LidwatchError, path: Path) -> None:
+        if isinstance(error, NoPlaceForReview):
+            self._page.show_no_place(str(error), lambda out: self._keep_in(out, path))
+        elif isinstance(error, NoRecording):
+            folder = error.folder
+            self._page.show_no_recording(
+                str(error), lambda found: self._start(reopen(folder, found), folder)
+            )
+        else:
+            self._page.show_choices(str(error))
+
+    def _keep_in(self, out: Path, path: Path) -> None:
+        remember(PLACES, {**recall(PLACES, {}), _home(path): str(out)})
+        self.open(path, out)
+
+
+def _home(path: Path) -> str:
+    return str(path.absolute().parent)
