@@ -28,10 +28,10 @@ class Editor:
 
     def paint(self, first: int, last: int, state: EyeState) -> Span | None:
         done = f"Set {span_name((first, last))} to {state.label}"
-        return self._edit(lambda: self._review.set_state(first, last, state), done)
+        return self.edit(lambda: self._review.set_state(first, last, state), done)
 
     def apply(self, make: Callable[[Findings], Edit], done: str) -> Span | None:
-        return self._edit(lambda: self._review.apply(make), done)
+        return self.edit(lambda: self._review.apply(make), done)
 
     def split(self) -> None:
         frame = self._player.target
@@ -54,16 +54,8 @@ class Editor:
 
     def add_blink(self) -> None:
         span = self._session.span
-        if self._edit(lambda: self._review.add_blink(*span), f"Added a blink on {span_name(span)}"):
+        if self.edit(lambda: self._review.add_blink(*span), f"Added a blink on {span_name(span)}"):
             self._session.clear_range()
-
-    def confirm(self) -> None:
-        if event := self._event():
-            self._edit(lambda: self._review.confirm([event]), f"Confirmed {_named(event)}")
-
-    def reject(self) -> None:
-        if event := self._event():
-            self._edit(lambda: self._review.reject([event]), f"Rejected {_named(event)}")
 
     def start_here(self) -> None:
         frame = self._player.target
@@ -78,13 +70,13 @@ class Editor:
     def resize(self, event: Event, first: int, last: int) -> None:
         if (first, last) != (event.start_frame, event.end_frame):
             done = f"Resized the {event.kind.label} to {span_name((first, last))}"
-            self._edit(lambda: self._review.resize(event, first, last), done)
+            self.edit(lambda: self._review.resize(event, first, last), done)
 
     def undo(self) -> None:
-        self._show(self._edit(self._review.undo, f"Undone: {self._review.undo_text}"))
+        self._show(self.edit(self._review.undo, f"Undone: {self._review.undo_text}"))
 
     def redo(self) -> None:
-        self._show(self._edit(self._review.redo, f"Redone: {self._review.redo_text}"))
+        self._show(self.edit(self._review.redo, f"Redone: {self._review.redo_text}"))
 
     def _event(self, or_nearby: Event | None = None) -> Event | None:
         frame = self._player.target
@@ -96,7 +88,8 @@ class Editor:
         self._session.told.emit("There is no event at the playhead")
         return None
 
-    def _edit(self, change: Callable[[], Span | None], done: str) -> Span | None:
+    def edit(self, change: Callable[[], Span | None], done: str) -> Span | None:
+        """None means that the change could not be made."""
         try:
             span = change()
         except LidwatchError as error:
@@ -111,7 +104,5 @@ class Editor:
         """Go to what was undone or redone, so that nothing changes out of sight."""
         if span and not span[0] <= self._player.target <= span[1]:
             self._player.seek(span[0])
-
-
-def _named(event: Event) -> str:
-    return f"the {event.kind.label} on {span_name((event.start_frame, event.end_frame))}"
+        if span:
+            self._session.revisited.emit(span[0])

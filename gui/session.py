@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
-from ..core.events.events import Event
+from ..core.events.events import Event, Events
 from ..core.eyes.states import Span
 from ..core.review.review import Review
 from ..core.video.recording import Recording
@@ -16,6 +16,10 @@ class Session(QObject):
     changed = Signal()
     """The review's states, events or figures are different."""
     range_changed = Signal()
+    jumped = Signal()
+    """The analyst went to an event by way of the timeline, and not the queue."""
+    revisited = Signal(int)
+    """An undo or a redo changed something that starts on this frame."""
     told = Signal(str)
     """A passing word on what just happened."""
     succeeded = Signal()
@@ -31,8 +35,8 @@ class Session(QObject):
         self.player = Player(recording, review.folder, self)
         self.player.failed.connect(self.failed)
         self.range: Span | None = None
-        self.chosen: Sequence[Event] = ()
-        """The events selected in the list."""
+        self.chosen: Sequence[Event] | Events = ()
+        """The events selected in the queue."""
         self._mark_in: int | None = None
         self._mark_out: int | None = None
 
@@ -61,6 +65,7 @@ class Session(QObject):
             self.told.emit(f"No {'later' if direction > 0 else 'earlier'} event")
             return
         self.player.seek(event.start_frame)
+        self.jumped.emit()
         self.told.emit(f"{event.kind.label.capitalize()}, {length(event.duration_ms)}")
 
     def close(self) -> None:

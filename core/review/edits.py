@@ -146,7 +146,9 @@ def _text(verb: str, events: Sequence[Event]) -> str:
 
 
 def _pin(found: Findings, event: Event, mark: Mark) -> list[Stroke]:
-    return strokes_of(event.start_frame, found.states[event.start_frame : event.end_frame + 1], mark)
+    return strokes_of(
+        event.start_frame, found.states[event.start_frame : event.end_frame + 1], mark
+    )
 
 
 def strokes_of(first: int, states: NDArray[np.int8], mark: int = 0) -> list[Stroke]:

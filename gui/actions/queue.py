@@ -1,5 +1,54 @@
 """Working through the queue."""
 
-from .action import Menu
+from typing import TYPE_CHECKING
 
-MENU: Menu = []
+from ...core.events.events import Reason
+from .action import Action, Menu, editable
+
+if TYPE_CHECKING:
+    from ..queue.place import Place
+    from ..window import MainWindow
+
+
+def _place(window: "MainWindow") -> "Place":
+    return window.workspace.triage.shown()
+
+
+def _reason(reason: Reason, key: str) -> Action:
+    return Action(
+        f"reject_{reason.name.lower()}",
+        f"Reject as, or give the reason, {reason}",
+        key,
+        lambda w: w.workspace.triage.judge.give_reason(reason),
+        editable,
+    )
+
+
+# fmt: off
+MENU: Menu = [
+    Action("next_row", "Next row", "N", lambda w: _place(w).step(1), repeats=True),
+    Action("previous_row", "Previous row", "P", lambda w: _place(w).step(-1), repeats=True),
+    Action("select_down", "Select the next row too", "Shift+N",
+           lambda w: _place(w).step(1, extend=True), repeats=True),
+    Action("select_up", "Select the previous row too", "Shift+P",
+           lambda w: _place(w).step(-1, extend=True), repeats=True),
+    Action("select_all", "Select every row", "Ctrl+A", lambda w: _place(w).choose_all()),
+    Action("loop_items", "Loop the chosen item", "R", lambda w: _place(w).toggle_looping(),
+           caption="Loop", checked=lambda w: w.workspace.triage.place.looping),
+    None,
+    Action("confirm", "Confirm", "C", lambda w: w.workspace.triage.judge.confirm(),
+           editable, "tick", "Confirm"),
+    Action("reject", "Reject", "X Del Backspace", lambda w: w.workspace.triage.judge.reject(),
+           editable, "cross", "Reject"),
+    _reason(Reason.LOOKING_DOWN, "H"),
+    _reason(Reason.GLARE, "G"),
+    _reason(Reason.NOT_VISIBLE, "V"),
+    None,
+    Action("show_everything", "Show the sure ordinary blinks too", "Q",
+           lambda w: _place(w).toggle("everything"),
+           checked=lambda w: w.workspace.triage.place.queue.view.everything),
+    Action("filter_queue", "Filter the queue…", "Ctrl+F",
+           lambda w: w.workspace.triage.open_filters(), caption="Filter"),
+    Action("next_order", "Sort by the next column", "Shift+Q", lambda w: _place(w).sort_by_next()),
+    Action("reverse_order", "Reverse the order", "Shift+R", lambda w: _place(w).toggle("reverse")),
+]

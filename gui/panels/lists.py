@@ -1,21 +1,21 @@
-"""The events and, once there has been a re-run, the changes, as two tabs."""
+"""The queue and, as tabs beside it, the lists that a review comes to have."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ..bars import Commands
+from ..queue.panel import QueuePanel
 from ..session import Session
 from .changes import ChangesPanel
-from .events import EventsPanel
 
 
 class Lists(QTabWidget):
-    def __init__(self, session: Session, commands: Commands) -> None:
+    def __init__(self, session: Session, commands: Commands, queue: QueuePanel) -> None:
         super().__init__(documentMode=True)
         self._review = session.review
-        self.events = EventsPanel(session)
+        self.events = queue
         self.changes = ChangesPanel(session, commands)
-        self.addTab(self.events, "Events")
+        self.addTab(self.events, "Queue")
         self.addTab(self.changes, "Changes")
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabBar().setDrawBase(False)

@@ -11,9 +11,14 @@ ROOT = QModelIndex()
 CELL_PADDING = 16
 
 
+class _ListView(QTableView):
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are commands. One that is switched off must not move the selection instead."""
+
+
 def list_view(name: str, model: QAbstractTableModel, widest: Iterable[str]) -> QTableView:
     """`widest` is the text that each column must have room for."""
-    table = QTableView(showGrid=False, wordWrap=False)
+    table = _ListView(showGrid=False, wordWrap=False)
     table.setTabKeyNavigation(False)
     table.setAccessibleName(name)
     table.setModel(model)

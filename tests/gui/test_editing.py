@@ -63,7 +63,7 @@ def test_dragging_an_edge_resizes_in_one_step(reviewing):
 
 
 def test_the_choice_in_the_list_survives_an_edit(reviewing):
-    reviewing.click_row(1)
+    reviewing.click_row(0)
     reviewing.press("Home", "B")
     assert [event.start_frame for event in reviewing.session.chosen] == [90]
 

@@ -21,6 +21,7 @@ def cuts(tmp_path):
     [("microsleeps", [(75, 179)]), ("chosen", [(15, 95), (185, 265)]), ("range", [(185, 261)])],
 )
 def test_clips_of_each_kind_of_choice(reviewing, tmp_path, choice, expected):
+    reviewing.press("Q", "Shift+Q")
     reviewing.click_row(0)
     reviewing.click_row(2, modifier=Qt.KeyboardModifier.ControlModifier)
     reviewing.press("I", "Right", "O", "Ctrl+E")

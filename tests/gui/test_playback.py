@@ -31,7 +31,7 @@ def test_keys_move_the_playhead(reviewing, keys, frame):
 
 
 def test_keys_stay_live_when_the_list_has_the_focus(reviewing):
-    reviewing.click_row(1)
+    reviewing.click_row(0)
     assert reviewing.frame() == 90
     assert reviewing.events.table.hasFocus()
     reviewing.press("Right", "U", "Home")

@@ -83,6 +83,7 @@ def test_fully_open_frames_are_marked_and_cleared(reviewing):
 
 
 def test_confidence_is_shown_and_an_unclear_eye_is_not_called_hidden(reviewing):
+    reviewing.press("Q", "Shift+Q")
     assert cell(reviewing.events.table, 0, 3) == "90%"
     assert "90% sure" in eye_state(reviewing.review, 0).note
     review = reviewing.review

@@ -1,0 +1,189 @@
+"""Everything that can be given a verdict: events, suspected misses and unknown stretches."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..agreement.blind import is_blind
+from ..events.definitions import TOLERANCE_S
+from ..events.events import Events, Kind, Status
+from ..events.runs import Mask, Rows
+from ..eyes.states import EyeState, Span
+from ..review.snapshot import Snapshot
+from .dips import Dips
+from .spans import Spans, covered, spans_of, touched
+
+UNKNOWN_S = 2.0
+LONG_MS = 500
+DOUBTFUL = 0.75
+AFTER_S = 2.0
+"""How soon after a long closure or a nod something must start, to be its sequel."""
+
+STATUSES = tuple(Status)
+UNREVIEWED, CONFIRMED, EDITED, REJECTED = range(4)
+
+
+class Topic(IntEnum):
+    """What an item is. The first eight are the kinds of event."""
+
+    BLINK = 0
+    LONG_BLINK = 1
+    MICROSLEEP = 2
+    HALF_BLINK = 3
+    HALF_LONG_BLINK = 4
+    HALF_MICROSLEEP = 5
+    YAWN = 6
+    NOD = 7
+    UNKNOWN_STRETCH = 8
+    SUSPECTED_MISS = 9
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """Columns. The events come first, each in the row that it has in `events`."""
+
+    events: Events
+    topic: NDArray[np.int8]
+    first: Rows
+    last: Rows
+    start_s: NDArray[np.float64]
+    duration_ms: NDArray[np.float64]
+    confidence: NDArray[np.float64]
+    status: NDArray[np.int8]
+    """A place in `STATUSES`."""
+    sequel: Mask
+    """Suspected misses and unknown stretches that follow a closure or a nod."""
+
+    def __len__(self) -> int:
+        return len(self.topic)
+
+    def span(self, item: int) -> Span:
+        return self.first.item(item), self.last.item(item)
+
+    def topic_of(self, item: int) -> Topic:
+        return Topic(self.topic.item(item))
+
+    @cached_property
+    def family(self) -> NDArray[np.int8]:
+        """An item keeps its family through every edit, as a suspected miss does once added."""
+        return np.array([0, 0, 0, 0, 0, 0, 1, 2, 3, 0], np.int8).take(self.topic)
+
+    @cached_property
+    def key(self) -> NDArray[np.int64]:
+        return self.first.astype(np.int64) << 32 | self.last << 2 | self.family
+
+    @cached_property
+    def matters(self) -> Mask:
+        """All but the short blinks that the model is sure of."""
+        ordinary = (self.duration_ms <= LONG_MS + 1000 * TOLERANCE_S) & ~self._microsleep
+        return ~(ordinary & (self.confidence >= DOUBTFUL))
+
+    @cached_property
+    def priority(self) -> NDArray[np.float64]:
+        """The whole part is a tier. Within one, length and doubt both raise an item."""
+        tier = np.select([self._microsleep, self.sequel, self.family == 0], [3, 2, 1], 0)
+        weight = self.duration_ms * (1 + 4 * np.nan_to_num(1 - self.confidence, nan=0.5))
+        return tier + weight / (weight + 1000)
+
+    def at(self, frame: int) -> int | None:
+        """The item on a frame: one that starts there, then a blink, then one that stands."""
+        return min(
+            np.flatnonzero((self.first <= frame) & (self.last >= frame)).tolist(),
+            key=lambda at: (self.first[at] != frame, self.family[at], self.status[at] == REJECTED),
+            default=None,
+        )
+
+    @cached_property
+    def _microsleep(self) -> Mask:
+        return self.topic == Topic.MICROSLEEP.value
+
+
+class Finder:
+    """Lists a review's items, and keeps what no edit can change."""
+
+    def __init__(self, review: Snapshot) -> None:
+        self._review = review
+        self._signals = self._model = None
+        self._dips = Dips(np.empty((0, 2), np.intp), np.empty(0, np.intp))
+        self._unseen = self._dips.spans
+
+    def items(self) -> Items:
+        review, events = self._review, self._review.events
+        self._catch_up()
+        topic, status = _places(events.kind, tuple(Kind)), _places(events.status, STATUSES)
+        unknown, settled = self._unknown()
+        misses, dismissed = self._misses(topic < Topic.YAWN.value)
+        first, last = np.concatenate([unknown, misses]).T
+        start_s = review.times.starts[first]
+        topics = np.array([Topic.UNKNOWN_STRETCH, Topic.SUSPECTED_MISS], np.int8)
+        sequel = _sequels(events, topic, status, start_s)
+        return Items(
+            events,
+            np.append(topic, topics.repeat([len(unknown), len(misses)])),
+            np.append(events.start_frame, first),
+            np.append(events.end_frame, last),
+            np.append(events.start_s, start_s),
+            np.append(events.duration_ms, 1000 * (review.times.ends[last] - start_s)),
+            np.append(events.confidence, np.full(len(first), np.nan)),
+            np.concatenate([status, settled, REJECTED * dismissed]).astype(np.int8),
+            np.append(np.zeros(len(events), bool), sequel),
+        )
+
+    def _catch_up(self) -> None:
+        # Until the analysis ends, frames that are unknown may only be waiting for their turn.
+        signals, model = self._review.signals, self._review.model
+        # A second reviewer has no model to doubt.
+        ready = signals.complete and not is_blind(self._review)
+        none = np.empty((0, 2), np.intp)
+        if signals is not self._signals:
+            self._dips = Dips.of(signals) if ready else Dips(none, none[:, 0])
+        if model is not self._model or signals is not self._signals:
+            unseen = model.state == EyeState.UNKNOWN.value
+            self._unseen = self._lasting(spans_of(unseen)) if ready else none
+        self._signals, self._model = signals, model
+
+    def _lasting(self, spans: Spans) -> Spans:
+        times = self._review.times
+        return spans[times.ends[spans[:, 1]] - times.starts[spans[:, 0]] > UNKNOWN_S + TOLERANCE_S]
+
+    def _unknown(self) -> tuple[Spans, NDArray[np.intp]]:
+        """The model's stretches and the reviewer's own, with the status of each."""
+        review = self._review
+        agreed = spans_of(review.corrected & (review.states == EyeState.UNKNOWN.value))
+        own = self._lasting(agreed)
+        spans = np.concatenate([self._unseen, own[~touched(own, *self._unseen.T)]])
+        settled = [covered(spans, agreed), covered(spans, spans_of(review.corrected))]
+        return spans, np.select(settled, [CONFIRMED, EDITED], UNREVIEWED)
+
+    def _misses(self, eyelids: Mask) -> tuple[Spans, Mask]:
+        """The dips that nothing explains, and which of them the reviewer has dismissed."""
+        review, dips, events = self._review, self._dips, self._review.events
+        explained = touched(dips.spans, events.start_frame[eyelids], events.end_frame[eyelids])
+        explained |= review.model.state[dips.lowest] == EyeState.UNKNOWN.value
+        return dips.spans[~explained], review.corrected[dips.lowest[~explained]]
+
+
+def _places(column: NDArray[np.str_], names: tuple[str, ...]) -> NDArray[np.int8]:
+    """Each text's place among the names. The first is the commonest, so it is set aside at once."""
+    places = np.zeros(len(column), np.int8)
+    rows = np.flatnonzero(column != names[0])
+    order = np.argsort(names)
+    places[rows] = order[np.searchsorted(np.array(names)[order], column[rows])]
+    return places
+
+
+def _sequels(
+    events: Events, topic: NDArray[np.int8], status: NDArray[np.int8], start_s: NDArray[np.float64]
+) -> Mask:
+    closure = (topic < Topic.YAWN.value) & (events.closed_ms > 0)
+    closure &= events.cut_off | (events.duration_ms > LONG_MS)
+    warning = (closure | (topic == Topic.NOD.value)) & (status != REJECTED)
+    ended_s = np.append(-np.inf, np.maximum.accumulate(events.end_s[warning]))
+    return start_s - ended_s[np.searchsorted(events.start_s[warning], start_s)] <= AFTER_S

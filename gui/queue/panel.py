@@ -1,0 +1,198 @@
+"""The queue: its filter, its progress, its rows, and what the keys would do."""
+
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSize, Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QProgressBar,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...core.queue.items import REJECTED, Topic
+from ...core.queue.spans import spans_of
+from ..bars import Commands
+from ..panels.table import CELL_PADDING, list_view
+from ..session import Session
+from ..text import counted, label
+from .judge import Judge
+from .menu import ViewMenu, summarised
+from .place import Place
+from .table import COLUMNS, QueueTable, described
+
+Flag = QItemSelectionModel.SelectionFlag
+VERDICT_KEYS = "C confirm · X reject · H G V reject with a reason"
+KEYS = {
+    Topic.SUSPECTED_MISS: "C add the blink · X dismiss",
+    Topic.UNKNOWN_STRETCH: "C cannot be seen · 0 open · 1 partial · 2 closed",
+}
+REASON_KEYS = "Last rejection: H looking down · G glare · V not visible"
+
+
+class QueuePanel(QWidget):
+    def __init__(self, session: Session, place: Place, judge: Judge, commands: Commands) -> None:
+        super().__init__()
+        self._session = session
+        self._place = place
+        self._judge = judge
+        self._queue = place.queue
+        self._commands = commands
+        self._mirroring = False
+        self._model = QueueTable(place.queue, self)
+        self.menu = ViewMenu(place, self)
+        self.summary, self.progress = label(role="dim"), label()
+        self.showing, self.empty = label(role="dim", wrap=True), label(role="dim", wrap=True)
+        self.subject, self.keys = label(), label(role="dim")
+        self._bar = QProgressBar(textVisible=False)
+        self._filter = _button(commands, "filter_queue")
+        self._loop = _button(commands, "loop_items")
+        self.table = table = list_view("Queue", self._model, (c.widest for c in COLUMNS))
+        self._lay_out()
+
+        header = table.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setHighlightSections(False)
+        header.sectionPressed.disconnect()
+        header.sectionEntered.disconnect()
+        header.sectionClicked.connect(lambda section: place.sort_by(COLUMNS[section].sort))
+        table.pressed.connect(self._take_selection)
+        table.selectionModel().selectionChanged.connect(self._take_selection)
+        place.rows_changed.connect(self._reload)
+        place.moved.connect(self._show_place)
+        judge.offer_changed.connect(self._show_aim)
+        session.player.shown.connect(self._show_aim)
+        self._reload()
+
+    def sizeHint(self) -> QSize:
+        widths = (self.fontMetrics().horizontalAdvance(c.widest) + CELL_PADDING for c in COLUMNS)
+        return QSize(sum(widths) + self.table.verticalScrollBar().sizeHint().width(), 200)
+
+    def open_menu(self) -> None:
+        self.menu.popup(self._filter.mapToGlobal(self._filter.rect().bottomLeft()))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._place.on_show = True
+        self._show_aim()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._place.on_show = False
+
+    def _lay_out(self) -> None:
+        for line in self.summary, self.subject, self.keys:
+            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        QVBoxLayout(self.table.viewport()).addWidget(self.empty)
+        view, done, above, below = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(), QVBoxLayout()
+        view.addWidget(self.showing, stretch=1)
+        view.addWidget(self._filter)
+        view.addWidget(self._loop)
+        done.setSpacing(10)
+        done.addWidget(self.progress)
+        done.addWidget(self._bar, stretch=1)
+        above.addWidget(self.summary)
+        above.addLayout(view)
+        above.addLayout(done)
+        below.addWidget(self.subject)
+        below.addWidget(self.keys)
+        for part in above, below:
+            part.setContentsMargins(10, 6, 8, 6)
+            part.setSpacing(2)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(0)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(above)
+        layout.addWidget(self.table)
+        layout.addLayout(below)
+
+    def _take_selection(self) -> None:
+        if self._mirroring:
+            return
+        selection, selected = (
+            self.table.selectionModel().selection(),
+            np.zeros(len(self._queue), bool),
+        )
+        for part in map(selection.at, range(selection.count())):
+            selected[part.top() : part.bottom() + 1] = True
+        row = self.table.currentIndex().row()
+        self._mirroring = True
+        self._place.choose_many(selected, row if row >= 0 else None)
+        self._mirroring = False
+
+    def _mirror_selection(self) -> None:
+        if self._mirroring:
+            return
+        self._mirroring, model, selection = True, self._model, QItemSelection()
+        for top, bottom in spans_of(self._queue.selected).tolist():
+            selection.select(model.index(top, 0), model.index(bottom, len(COLUMNS) - 1))
+        self.table.selectionModel().select(selection, Flag.ClearAndSelect)
+        if self._queue.lead is not None:
+            lead = model.index(self._queue.lead, 0)
+            self.table.selectionModel().setCurrentIndex(lead, Flag.NoUpdate)
+        self._mirroring = False
+
+    def _reload(self) -> None:
+        queue, scrolled = self._queue, self.table.verticalScrollBar().value()
+        self._model.reload()
+        self._mirror_selection()
+        self.table.verticalScrollBar().setValue(scrolled)
+        self._commands["show_everything"].setChecked(queue.view.everything)
+        self.showing.setText(summarised(queue.view))
+        self.progress.setText(f"{queue.reviewed:,} of {len(queue):,} reviewed")
+        self._bar.setRange(0, max(len(queue), 1))
+        self._bar.setValue(queue.reviewed)
+        self.summary.setText(self._totals())
+        self.empty.setText(self._why_empty())
+        self.empty.setVisible(not len(queue))
+        self._show_aim()
+
+    def _totals(self) -> str:
+        review, items = self._session.review, self._queue.items
+        standing = items.topic[items.status != REJECTED]
+        events = counted(int((standing <= Topic.NOD.value).sum()), "event")
+        microsleeps = counted(int((standing == Topic.MICROSLEEP.value).sum()), "microsleep")
+        usable = f"· {review.usable_share:.0%} usable" if review.signals.complete else "so far"
+        return f"{events} · {microsleeps} {usable}"
+
+    def _why_empty(self) -> str:
+        if not len(self._queue.items):
+            if not self._session.review.signals.complete:
+                return "Events appear here as the analysis finds them."
+            return "No events. B adds a blink at the playhead."
+        if self._queue.view.filtered:
+            return "Nothing passes this filter. Change or reset it under Filter."
+        return "Nothing long or doubtful. Q shows the ordinary blinks."
+
+    def _show_place(self) -> None:
+        self._mirror_selection()
+        if (lead := self._queue.lead) is not None and not self._mirroring:
+            # The rows that come next stay in sight too.
+            for row in min(lead + 2, len(self._queue) - 1), lead:
+                self.table.scrollTo(self._model.index(row, 0))
+        self._show_aim()
+
+    def _show_aim(self) -> None:
+        if not self._place.on_show:
+            return
+        items, aimed = self._queue.items, self._place.aimed_at
+        self._model.mark(self._queue.row_of(aimed.item()) if len(aimed) == 1 else None)
+        if len(aimed) == 1:
+            subject = described(items, aimed.item())
+            keys = KEYS.get(items.topic_of(aimed.item()), VERDICT_KEYS)
+            if aimed.item() != self._place.in_hand and keys != VERDICT_KEYS:
+                keys = keys.partition(" · 0")[0]
+        elif len(aimed):
+            subject, keys = f"{len(aimed):,} rows selected", VERDICT_KEYS
+        else:
+            subject, keys = "Nothing at the playhead", "N next row · P previous row"
+        self.subject.setText(subject)
+        self.keys.setText(REASON_KEYS if self._judge.unexplained else keys)
+
+
+def _button(commands: Commands, name: str) -> QToolButton:
+    button = QToolButton()
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    button.setDefaultAction(commands[name])
+    return button

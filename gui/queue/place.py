@@ -1,0 +1,172 @@
+"""Where the analyst is in the queue, and so what a verdict would fall on."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from ...core.events.runs import Mask, Rows
+from ...core.eyes.states import Span
+from ...core.queue.queue import Queue
+from ...core.queue.view import Sort, View
+from ..session import Session
+from ..timeline.viewport import Viewport
+
+LEAD_IN_S = 0.5
+"""What a loop plays either side of its item."""
+
+
+class Place(QObject):
+    rows_changed = Signal()
+    moved = Signal()
+    """Other rows are selected, or the item in hand was taken up or let go."""
+
+    def __init__(self, session: Session, viewport: Viewport) -> None:
+        super().__init__(session)
+        self._session = session
+        self._player = session.player
+        self._viewport = viewport
+        self.queue = Queue(session.review)
+        self.looping = False
+        self.on_show = True
+        """The queue can be seen. A selection that cannot takes no verdict."""
+        self._holding = False
+        self._anchor = 0
+        session.changed.connect(self._update)
+        session.revisited.connect(self._return_to)
+        session.jumped.connect(self._let_go)
+        session.player.shown.connect(self._check_hold)
+
+    @property
+    def in_hand(self) -> int | None:
+        """The item that was chosen, for as long as the analyst is looking at it."""
+        if not (self._holding and self.on_show) or self.queue.lead is None:
+            return None
+        item, frame = int(self.queue.rows[self.queue.lead]), self._player.target
+        first, last = self.queue.items.span(item)
+        if first <= frame <= last:
+            return item
+        # A loop runs through the neighbours, but whoever stops on one is looking at that.
+        passing = self._player.rate and self._player.looped
+        beside = passing or self.queue.items.at(frame) is None
+        return item if beside and self.is_near(frame) else None
+
+    @property
+    def aimed_at(self) -> Rows:
+        """The selected items if one is in hand, or else the one at the playhead."""
+        if self.in_hand is not None:
+            return self.queue.chosen
+        item = self.queue.items.at(self._player.target)
+        # Only the queue names the other items. Without it, the timeline shows events alone.
+        seen = item is not None and (self.on_show or item < len(self.queue.items.events))
+        return np.array([item] if seen else [], np.intp)
+
+    def is_near(self, frame: int) -> bool:
+        """Whether a frame is within the loop of the row in hand."""
+        span = self._loop()
+        return span is not None and span[0] <= frame <= span[1]
+
+    def choose(self, row: int) -> None:
+        self._anchor = row
+        self.queue.select(row, row)
+        self._take_up()
+
+    def choose_many(self, selected: Mask, lead: int | None) -> None:
+        """If the lead is not among the selected, their first row takes its place."""
+        if lead is None or not selected[lead]:
+            lead = int(selected.argmax()) if selected.any() else None
+        self.queue.selected, self.queue.lead, self._anchor = selected, lead, lead or 0
+        self._take_up()
+
+    def choose_all(self) -> None:
+        self.choose_many(np.ones(len(self.queue), bool), self.queue.lead)
+
+    def step(self, direction: int, extend: bool = False) -> None:
+        queue = self.queue
+        row = (queue.next_unreviewed() or 0) if queue.lead is None else queue.lead + direction
+        if not 0 <= row < len(queue):
+            self._session.told.emit(f"No {'later' if direction > 0 else 'earlier'} row")
+        elif extend and queue.lead is not None:
+            alone = np.count_nonzero(queue.selected) == 1
+            self._anchor = queue.lead if alone else min(self._anchor, len(queue) - 1)
+            queue.select(self._anchor, row)
+            self._take_up()
+        else:
+            self.choose(row)
+
+    def _return_to(self, first: int) -> None:
+        """Take up again what an undo or a redo changed, if the queue is being worked through."""
+        queue = self.queue
+        row = queue.row_of(queue.items.at(first))
+        if queue.lead is not None and row is not None and self.on_show:
+            self.choose(row)
+
+    def toggle_looping(self) -> None:
+        self.looping = not self.looping
+        held = self.in_hand is not None
+        self._player.loop(self._loop() if self.looping and held else None)
+        self._session.told.emit(f"Chosen items {'' if self.looping else 'no longer '}loop")
+        self.moved.emit()
+
+    def arrange(self, **changes: object) -> None:
+        self.queue.arrange(replace(self.queue.view, **changes))
+        self._show_rows()
+        self.moved.emit()
+
+    def toggle(self, field: str) -> None:
+        self.arrange(**{field: not getattr(self.queue.view, field)})
+
+    def sort_by(self, sort: Sort) -> None:
+        view = self.queue.view
+        self.arrange(sort=sort, reverse=sort is view.sort and not view.reverse)
+
+    def sort_by_next(self) -> None:
+        sorts = tuple(Sort)
+        self.sort_by(sorts[(sorts.index(self.queue.view.sort) + 1) % len(sorts)])
+
+    def reset(self) -> None:
+        self.arrange(**vars(View()))
+
+    def _loop(self) -> Span | None:
+        if self.queue.lead is None:
+            return None
+        times, (first, last) = self._session.times, self._lead_span(self.queue.lead)
+        start_s, end_s = times.starts[first] - LEAD_IN_S, times.ends[last] + LEAD_IN_S
+        return times.frame_at(start_s), times.frame_at(end_s)
+
+    def _lead_span(self, row: int) -> Span:
+        return self.queue.items.span(self.queue.rows[row])
+
+    def _take_up(self) -> None:
+        self._holding = self.queue.lead is not None
+        if self.queue.lead is not None:
+            span = self._lead_span(self.queue.lead)
+            self._player.loop(None)
+            self._player.seek(span[0])
+            self._viewport.show_span(*span)
+            if self.looping:
+                self._player.loop(self._loop())
+        self._share_choice()
+        self.moved.emit()
+
+    def _check_hold(self) -> None:
+        # Coming back by chance must not revive a choice that has been left behind.
+        if self._holding and not self._player.rate and not self.is_near(self._player.target):
+            self._let_go()
+
+    def _let_go(self) -> None:
+        self._holding = False
+        self.moved.emit()
+
+    def _update(self) -> None:
+        self.queue.update()
+        self._show_rows()
+
+    def _show_rows(self) -> None:
+        self._share_choice()
+        self.rows_changed.emit()
+
+    def _share_choice(self) -> None:
+        events, chosen = self.queue.items.events, np.zeros(len(self.queue.items), bool)
+        chosen[self.queue.chosen] = True
+        self._session.chosen = events.where(chosen[: len(events)])

@@ -1,0 +1,137 @@
+"""The queue's rows as Qt wants them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QWidget
+
+from ...core.eyes.states import EyeState
+from ...core.queue.items import DOUBTFUL, REJECTED, STATUSES, UNREVIEWED, Items, Topic
+from ...core.queue.queue import Queue
+from ...core.queue.view import Sort
+from ..panels.table import ROOT, Index, Role
+from ..text import length, short_time, sureness
+from ..theme import CORRECTED, DIM, FAINT, RAISED, STATE_COLOURS, TEXT
+
+Cell = dict[int, Any]
+SLEEP, DOUBT = STATE_COLOURS[EyeState.CLOSED], STATE_COLOURS[EyeState.PARTIAL]
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    sort: Sort
+    text: Callable[[Items, int], str]
+    widest: str
+    numeric: bool = False
+
+    @property
+    def alignment(self) -> int:
+        side = Qt.AlignmentFlag.AlignRight if self.numeric else Qt.AlignmentFlag.AlignLeft
+        return (side | Qt.AlignmentFlag.AlignVCenter).value
+
+
+def _kind(items: Items, item: int) -> str:
+    in_yawn = item < len(items.events) and items.events.in_yawn[item]
+    return items.topic_of(item).label + (" (yawn)" if in_yawn else "")
+
+
+def _status(items: Items, item: int) -> str:
+    if items.status[item] == REJECTED:
+        return (
+            (items.events.reason[item] or "rejected") if item < len(items.events) else "dismissed"
+        )
+    return STATUSES[items.status[item]].value
+
+
+def described(items: Items, item: int) -> str:
+    sequel = ", after a closure or nod" if items.sequel[item] else ""
+    return f"{_kind(items, item).capitalize()}, {length(items.duration_ms[item])}{sequel}"
+
+
+# fmt: off
+COLUMNS = (
+    Column("Start", Sort.START, lambda items, at: short_time(items.start_s.item(at), 1),
+           "0:00:00.0", numeric=True),
+    Column("Kind", Sort.KIND, _kind, "microsleep (yawn)"),
+    Column("Length", Sort.LENGTH, lambda items, at: length(items.duration_ms[at]), "000 ms",
+           numeric=True),
+    Column("Sure", Sort.CONFIDENCE, lambda items, at: sureness(items.confidence[at]), "Sure",
+           numeric=True),
+    Column("Status", Sort.STATUS, _status, "looking down"),
+)
+# fmt: on
+
+
+class QueueTable(QAbstractTableModel):
+    def __init__(self, queue: Queue, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._queue = queue
+        self._count = len(queue)
+        self._marked: int | None = None
+        self._cells: dict[int, list[Cell]] = {}
+
+    def reload(self) -> None:
+        self._cells.clear()
+        if self._count != len(self._queue):
+            self.beginResetModel()
+            self._count, self._marked = len(self._queue), None
+            self.endResetModel()
+        elif self._count:
+            self._repaint(0, self._count - 1)
+
+    def mark(self, row: int | None) -> None:
+        """Light the row that a verdict would fall on."""
+        changed, self._marked = {self._marked} ^ {row}, row
+        for each in changed:
+            if each is not None:
+                self._cells.pop(each, None)
+                self._repaint(each, each)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(COLUMNS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        column = COLUMNS[section]
+        if role == Role.DisplayRole:
+            return column.title
+        return column.alignment if role == Role.TextAlignmentRole else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        # Qt asks for seven roles of every cell that it paints, so a row is worked out once.
+        row = index.row()
+        if row not in self._cells:
+            self._cells[row] = [self._cell(row, column) for column in COLUMNS]
+        return self._cells[row][index.column()].get(role)
+
+    def _repaint(self, top: int, bottom: int) -> None:
+        self.dataChanged.emit(self.index(top, 0), self.index(bottom, len(COLUMNS) - 1))
+
+    def _cell(self, row: int, column: Column) -> Cell:
+        items, item = self._queue.items, self._queue.rows.item(row)
+        return {
+            Role.DisplayRole.value: column.text(items, item),
+            Role.TextAlignmentRole.value: column.alignment,
+            Role.ForegroundRole.value: _colour(items, item, column.sort),
+            Role.BackgroundRole.value: RAISED if row == self._marked else None,
+        }
+
+
+def _colour(items: Items, item: int, column: Sort) -> QColor:
+    if items.status[item] == REJECTED:
+        return FAINT
+    if column is Sort.CONFIDENCE:
+        return DOUBT if items.confidence[item] < DOUBTFUL else DIM
+    if column is Sort.STATUS:
+        return DIM if items.status[item] == UNREVIEWED else CORRECTED
+    if items.topic_of(item) is Topic.MICROSLEEP:
+        return SLEEP
+    return DOUBT if items.sequel[item] else TEXT
