@@ -138,6 +138,10 @@ class Rows(QAbstractTableModel):
             self.view.verticalScrollBar().setValue(scrolled)
         self.view.viewport().update()
 
+    def retitle(self, column: int, title: str) -> None:
+        self._titles[column] = title
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, column, column)
+
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self._count
 

@@ -1,7 +1,6 @@
 """Rating sleepiness with the scale's wording in view, and the ratings against the estimate."""
 
 import math
-from functools import partial
 
 from PySide6.QtCore import QRegularExpression, Qt
 from PySide6.QtGui import QRegularExpressionValidator
@@ -36,7 +35,7 @@ class RatingsPanel(Panel):
         self.kss.setFixedWidth(self.fontMetrics().horizontalAdvance("1-10") + 16)
         self.kss.setEnabled(not self._review.read_only)
         self.kss_wording = label(role="dim", wrap=True)
-        self.summary = label(role="dim", wrap=True)
+        self.summary = label(role="dim")
         self._rows = Rows(self, "Ratings", WIDEST, self._cells, self._go_to)
         self.table = self._rows.view
 
@@ -47,14 +46,17 @@ class RatingsPanel(Panel):
         entry.addWidget(self.kss_wording, stretch=1)
         top = QVBoxLayout()
         top.setContentsMargins(*MARGINS)
-        for widget in self.heading, *self.levels:
-            top.addWidget(widget)
+        title = QHBoxLayout()
+        title.setSpacing(6)
+        title.addWidget(self.heading, stretch=1)
+        title.addWidget(self.summary)
+        top.addLayout(title)
+        for button in self.levels:
+            top.addWidget(button)
         top.addSpacing(4)
         top.addLayout(entry)
-        self.summary.setContentsMargins(*MARGINS)
         self._column.addLayout(top)
         self._column.addWidget(self.table, stretch=1)
-        self._column.addWidget(self.summary)
 
         OwnKeys(self.kss, {Key.Key_Return: self._enter_kss, Key.Key_Escape: self._leave_kss})
         remove = dict.fromkeys((Key.Key_Delete, Key.Key_Backspace), self._remove_chosen)
@@ -66,6 +68,7 @@ class RatingsPanel(Panel):
     def rate(self, value: int) -> None:
         self._rate(Scale.ORS, stretch_at(self._review, self._session.player.target), value)
         self.reveal()
+        self._show_stretch()  # A click has toggled its button even if the rating was refused.
 
     def ask_kss(self) -> None:
         self.reveal()
@@ -92,12 +95,11 @@ class RatingsPanel(Panel):
         self._lines = sheet(self._review)
         self._rows.show_rows(len(self._lines))
         values = [line.value for line in self._lines if line.scale is Scale.ORS]
-        summary = f"{len(values) - values.count(None)} of {len(values)} rated."
-        if math.isfinite(difference := mean_difference(self._lines)):
-            summary += f" The estimate is {difference:.1f} off on average."
-        elif values.count(None) == len(values):
-            summary = "Watch a stretch, then press Alt+0 to Alt+4."
-        self.summary.setText(summary)
+        rated = len(values) - values.count(None)
+        self.summary.setText(f"{rated} of {len(values)} rated" if rated else "Press Alt+0 to 4")
+        difference = mean_difference(self._lines)
+        off = f", {difference:.1f} off" if math.isfinite(difference) else ""
+        self._rows.retitle(len(WIDEST) - 1, f"Estimate{off}")
         self._show_stretch()
 
     def _level(self, value: int, wording: str) -> QPushButton:
@@ -108,12 +110,8 @@ class RatingsPanel(Panel):
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         button.setToolTip(f"{wording}  (Alt+{value})")
         button.setEnabled(not self._review.read_only)
-        button.clicked.connect(partial(self._click_level, value))
+        button.clicked.connect(lambda: self.rate(value))
         return button
-
-    def _click_level(self, value: int, checked: bool = True) -> None:
-        self.rate(value)
-        self._show_stretch()
 
     def _rate(self, scale: Scale, span: Span, value: int | None) -> bool:
         if value is None:
@@ -149,7 +147,10 @@ class RatingsPanel(Panel):
 
     def _show_stretch(self) -> None:
         frame = self._session.player.target
-        self._stretch = stretch_at(self._review, frame)
+        former, self._stretch = self._stretch, stretch_at(self._review, frame)
+        if self._stretch != former:
+            row = sum(line.last < self._stretch[1] for line in self._lines)
+            self.table.scrollTo(self._rows.index(row, 0))
         self.heading.setText(f"ORS for {self._time_of(self._stretch)}")
         rating = covering(self._review.ratings, Scale.ORS, frame)
         for value, button in enumerate(self.levels):
