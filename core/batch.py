@@ -13,6 +13,7 @@ from .review.changes import tally
 from .review.folder import find_review
 from .review.review import Review
 from .store.store import ModelStore
+from .video.kept_index import keep_index
 from .video.recording import open_recording
 
 AUTOMATIC = "auto"
@@ -65,6 +66,7 @@ def analyse_file(
         if driver:
             review.configure(review.settings.with_driver(None if driver == AUTOMATIC else driver))
         outdated = not review.up_to_date
+        keep_index(recording, review.folder)
         yield from analyse(recording, review.folder)
         review.reload()
         return Summary.of(review, compared=outdated)

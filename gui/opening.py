@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from ..core.agreement.blind import open_folder
+from ..core.agreement.blind import analysis_folder, open_folder
 from ..core.errors import LidwatchError
 from ..core.jobs import Job, Progress
 from ..core.review.folder import is_review, is_review_file, lacks_recording, review_folder
 from ..core.review.review import Review
-from ..core.video.recording import Recording, open_recording
+from ..core.video.kept_index import keep_index, reopen_recording
+from ..core.video.recording import Recording
 from .recent import Recent
 
 Opened = tuple[Review, Recording]
@@ -38,12 +39,12 @@ def open_review(
     """
     if is_review(folder := path.parent if is_review_file(path) else path):
         return (yield from reopen(folder))
-    recording = open_recording(path)
+    recording = reopen_recording(path, review_folder(path, out))
     yield WAITING
     review = _review_of(recording, out) if out else _usual_review(recording, spare, known)
     with ExitStack() as unless_opened:
         unless_opened.enter_context(review)
-        yield from _prepare(review)
+        yield from _prepare(review, recording)
         unless_opened.pop_all()
     return review, recording
 
@@ -52,12 +53,11 @@ def reopen(folder: Path, moved_to: Path | None = None) -> Job[Opened]:
     with ExitStack() as unless_opened:
         review = unless_opened.enter_context(open_folder(folder))
         try:
-            recording = open_recording(moved_to) if moved_to else review.open_recording()
-            if moved_to:
-                review.relink(recording)
+            recording = reopen_recording(moved_to or review.recording_path, analysis_folder(review))
+            review.relink(recording)
         except LidwatchError as error:
             raise NoRecording(error, folder) from error
-        yield from _prepare(review)
+        yield from _prepare(review, recording)
         unless_opened.pop_all()
     return review, recording
 
@@ -80,7 +80,9 @@ def draw_demo(folder: Path | None) -> Job[Path]:
     return (yield from make_demo(folder))
 
 
-def _prepare(review: Review) -> Job[None]:
+def _prepare(review: Review, recording: Recording | None = None) -> Job[None]:
+    if recording and not review.read_only:
+        keep_index(recording, analysis_folder(review))
     _ = review.signals.ear  # Worked out here, off the interface thread.
     yield WAITING
 

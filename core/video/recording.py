@@ -39,6 +39,8 @@ class Recording:
     fingerprint: str
     index: FrameIndex = field(repr=False)
     display: Display
+    index_kept: bool = False
+    """The index was read from a review folder, and not from the file."""
 
     @property
     def width(self) -> int:

@@ -1,0 +1,215 @@
+"""How quickly the real window answers real key events, against the limits that it must keep.
+
+    python benchmarks/window.py [steps] [edits] [playback] [jobs] [long] [--work FOLDER]
+
+It needs a display; on a server, put `xvfb-run -s "-screen 0 1920x1080x24"` in front.
+docs/speed.md says what each figure means. It exits with 1 if a limit is missed.
+"""
+
+import argparse
+import os
+import resource
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QSettings
+from window_footage import HD_FRAMES, LONG_EVENTS, hd_video, long_video
+from window_probe import Probe
+
+from lidwatch.core.review.folder import review_folder
+from lidwatch.gui.application import application
+
+WINDOW_SIZE = 1800, 1000
+STEPS = 300
+PLAYED_FRAMES = 450
+STEP_MS, EDIT_MS, STALL_MS = 33, 50, 100
+EDIT_KEYS = "2", "Ctrl+Z", "Ctrl+Shift+Z", "X", "Ctrl+Z", "C"
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    unit: str
+    most: float | None = None
+    least: float | None = None
+    remark: str = ""
+
+    @property
+    def missed(self) -> bool:
+        return self.value > (self.most or np.inf) or self.value < (self.least or 0)
+
+    def __str__(self) -> str:
+        limit = f"<= {self.most:g}" if self.most else f">= {self.least:g}" if self.least else ""
+        verdict = "MISSED" if self.missed else "kept" if limit else ""
+        return f"{self.name:42}{self.value:8.1f} {self.unit:6}{limit:9}{verdict:8}{self.remark}"
+
+
+def timed(name: str, measure: Callable[[], list[float]], most: float | None) -> Figure:
+    """The 95th percentile. Processor time counts all threads, and heeds other programs less."""
+    began = time.process_time()
+    taken = measure()
+    processor = 1000 * (time.process_time() - began) / len(taken)
+    remark = f"median {np.median(taken):.1f}, worst {max(taken):.0f}, processor {processor:.1f}"
+    return Figure(name, float(np.percentile(taken, 95)), "ms", most, remark=remark)
+
+
+def steps(probe: Probe, video: Path) -> Iterator[Figure]:
+    probe.open(video)
+    yield timed("step forwards, key held", lambda: probe.hold("Right", 1, STEPS), STEP_MS)
+    start = HD_FRAMES - 120
+    probe.go_to(start)
+    back = timed("step backwards, key held", lambda: probe.hold("Left", -1, STEPS), STEP_MS)
+    yield back
+    probe.window.close_review()
+    frames = range(start - 1, start - STEPS, -10)
+    theirs = timed("OpenCV's seek backwards, not drawn", lambda: opencv_seeks(video, frames), None)
+    yield theirs
+    yield Figure("step backwards, against OpenCV", theirs.value / back.value, "times", least=10)
+
+
+def opencv_seeks(video: Path, frames: range) -> list[float]:
+    capture, taken = cv2.VideoCapture(str(video)), []
+    for frame in frames:
+        began = time.perf_counter()
+        capture.set(cv2.CAP_PROP_POS_FRAMES, frame)
+        assert capture.read()[0]
+        taken.append(1000 * (time.perf_counter() - began))
+    return taken
+
+
+def edits(probe: Probe, video: Path) -> Iterator[Figure]:
+    probe.open(video)
+    yield timed("edit", lambda: edit_events(probe, range(12)), EDIT_MS)
+
+
+def edit_events(probe: Probe, rows: range) -> list[float]:
+    workspace, taken = probe.window.workspace, []
+    for frame in workspace.review.events.start_frame[rows].tolist():
+        for key in EDIT_KEYS:
+            probe.go_to(frame)
+            probe.run(0.08)
+            logged = workspace.review.logged
+            taken.append(probe.until_drawn(key, workspace.timeline))
+            assert workspace.review.logged > logged, f"{key} made no edit"
+    return taken
+
+
+def playback(probe: Probe, video: Path) -> Iterator[Figure]:
+    probe.open(video)
+    probe.press("Space")
+    began, processor = time.perf_counter(), time.process_time()
+    probe.wait(lambda: probe.drawn[-1][1] >= PLAYED_FRAMES)
+    seconds, processor = time.perf_counter() - began, time.process_time() - processor
+    dropped = len(set(range(PLAYED_FRAMES)) - {frame for _, frame in probe.drawn})
+    remark = f"{dropped} of {PLAYED_FRAMES} in {seconds:.2f} s, processor {processor:.1f} s"
+    yield Figure("frames dropped at 30 fps", 100 * dropped / PLAYED_FRAMES, "%", 1, remark=remark)
+
+
+def jobs(probe: Probe, video: Path) -> Iterator[Figure]:
+    probe.open(video)
+    probe.go_to(100)
+    probe.press("I")
+    probe.go_to(250)
+    probe.press("O")
+    yield export(probe, "Ctrl+E", "stall while exporting clips")
+    yield export(probe, "Ctrl+Shift+E", "stall while exporting tables")
+    probe.window.close_review()
+    shutil.rmtree(review_folder(video))
+    probe.open(video)
+    probe.press("Space")
+    stall = probe.longest_stall(15, lambda: not probe.window.tasks.running)
+    remark = f"{probe.window.workspace.review.signals.analysed} frames stored"
+    yield Figure("stall while analysing and playing", stall, "ms", STALL_MS, remark=remark)
+
+
+def export(probe: Probe, key: str, name: str) -> Figure:
+    probe.press(key)
+    probe.run(0.3)
+    probe.press("Return")
+    assert probe.window.tasks.running, f"{key} began no export"
+    stall = probe.longest_stall(5, lambda: not probe.window.tasks.running)
+    probe.window.tasks.abandon_all()
+    return Figure(name, stall, "ms", STALL_MS)
+
+
+def long(probe: Probe, video: Path) -> Iterator[Figure]:
+    yield Figure("8 h: open", probe.open(video), "s", 3)
+    workspace = probe.window.workspace
+    assert len(workspace.review.events) == LONG_EVENTS
+
+    def presses(*keys: str) -> list[float]:
+        return [probe.until_drawn(key, workspace.timeline) for key in keys]
+
+    probe.go_to(len(workspace.review.times) // 2)
+    probe.press("F")
+    yield timed("8 h: zoom", lambda: presses(*("+" * 16 + "-" * 16) * 3), STEP_MS)
+    for zooms, span in ((2, "2 h"), (7, "1 min")):
+        presses(*"+" * zooms)
+        yield timed(f"8 h: pan, {span} in view", lambda: presses(*["PgUp", "PgDown"] * 25), STEP_MS)
+    yield timed("8 h: step backwards, key held", lambda: probe.hold("Left", -1, 90), STEP_MS)
+    yield timed("8 h: edit", lambda: edit_events(probe, range(10_000, 10_010)), EDIT_MS)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    yield Figure(
+        "8 h: peak memory", peak / (1e6 if sys.platform == "darwin" else 976.6), "MB", 1000
+    )
+    yield export(probe, "Ctrl+Shift+E", "8 h: stall while exporting tables")
+
+
+PARTS = {part.__name__: part for part in (steps, edits, playback, jobs, long)}
+
+
+def run_part(name: str, video: Path) -> bool:
+    """Works on a copy of the review, with preferences of its own. True if a limit is missed."""
+    with TemporaryDirectory(dir=video.parent) as scratch:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
+        copy, folder = Path(scratch, video.name), review_folder(video)
+        os.link(video, copy)
+        shutil.copytree(folder, copy.with_name(folder.name), copy_function=link_or_copy)
+        application()
+        sys.excepthook = sys.__excepthook__
+        probe, missed = Probe(WINDOW_SIZE), False
+        try:
+            for figure in PARTS[name](probe, copy):
+                print(figure, flush=True)
+                missed |= figure.missed
+        finally:
+            probe.window.close_review()
+    return missed
+
+
+def link_or_copy(source: str, target: str) -> None:
+    """Arrays are replaced whole and never written into, so a link keeps the original safe."""
+    (os.link if source.endswith(".h5") else shutil.copy)(source, target)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument(
+        "--work", type=Path, default=Path(gettempdir(), "lidwatch-window-benchmark")
+    )
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    options.work.mkdir(parents=True, exist_ok=True)
+    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}; times are 95th percentiles")
+    missed = False
+    # A process for each step, so that the peak memory is the window's own.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as apart:
+        for name in options.parts or PARTS:
+            video = apart.submit(long_video if name == "long" else hd_video, options.work).result()
+            missed |= apart.submit(run_part, name, video).result()
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()
