@@ -20,7 +20,7 @@ class Labeller(QObject):
         self._session, self._review = session, review
         self._watched: Span = session.player.target, session.player.target
         self._key = commands["rest_open"].shortcut().toString()
-        self.banner = Strip("prompt", "Stop labelling blind", commands["blind"].trigger)
+        self.banner = Strip("prompt", "Stop…", commands["blind"].trigger)
         session.player.shown.connect(self._follow)
         session.changed.connect(self._refresh)
         self._refresh()
@@ -52,6 +52,6 @@ class Labeller(QObject):
     def _refresh(self) -> None:
         self.banner.say(
             f"Labelling blind: {self._review.labelled_frames:,} of {len(self._review.times):,}"
-            f" frames done. Mark the blinks, then {self._key} sets the rest of the range, or of"
-            " what you have just watched, to open."
+            f" frames done."
+            f"\nMark the blinks, then {self._key} sets the rest of what you watched to open."
         )

@@ -55,6 +55,7 @@ class SecondOpinion(QObject):
 
     def show_agreement(self, then: Callable[[AgreementPanel], object] = lambda _: None) -> None:
         if self.panel:
+            self._workspace.docks["Queue"].show()
             self._workspace.lists.setCurrentWidget(self.panel)
             then(self.panel)
         else:
@@ -64,6 +65,7 @@ class SecondOpinion(QObject):
         workspace, commands = self._workspace, self._window.commands
         self.panel = AgreementPanel(self._session, comparison, workspace.viewport, commands)
         workspace.lists.add_tab("Agreement", self.panel)
+        self._window.refresh_actions()
         self.show_agreement(then)
 
     def _leave_blind(self) -> None:

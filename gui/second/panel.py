@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QKeySequence, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ...core.agreement.comparison import Comparison
 from ...core.errors import LidwatchError
@@ -37,7 +37,7 @@ class DisagreementTable(QAbstractTableModel):
         self.first, self.last = self._comparison.unsettled()
         self.endResetModel()
 
-    def span(self, row: int) -> Span:
+    def frames(self, row: int) -> Span:
         return int(self.first[row]), int(self.last[row])
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -53,7 +53,7 @@ class DisagreementTable(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         if role not in (Role.DisplayRole, Role.ForegroundRole):
             return None
-        (first, last), column = self.span(index.row()), index.column()
+        (first, last), column = self.frames(index.row()), index.column()
         if column >= 2:
             state = self.pairs.chiefly(first, last)[column - 2]
             return state.label if role == Role.DisplayRole else STATE_COLOURS[state].lighter(125)
@@ -79,10 +79,15 @@ class AgreementPanel(QWidget):
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
         buttons = QHBoxLayout()
+        buttons.setContentsMargins(8, 4, 8, 4)
+        buttons.setSpacing(6)
         for name in ("keep_first", "take_second"):
-            button = QToolButton()
+            command = commands[name]
+            keys = command.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            button = QPushButton(f"{command.iconText()}\n{keys}")
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            button.setDefaultAction(commands[name])
+            button.setEnabled(not session.review.read_only)
+            button.clicked.connect(command.trigger)
             buttons.addWidget(button)
         layout = QVBoxLayout(self)
         layout.setSpacing(0)
@@ -95,6 +100,7 @@ class AgreementPanel(QWidget):
         self.table.pressed.connect(lambda index: self._go_to(index.row()))
         self.figures.before.toggled.connect(lambda: self.figures.show_for(comparison))
         session.changed.connect(self._outdate)
+        session.player.shown.connect(self._follow)
 
     def next(self) -> None:
         self._refresh()
@@ -112,10 +118,10 @@ class AgreementPanel(QWidget):
     def _settle(self, settle: Callable[[int, int], Span], done: str) -> None:
         self._refresh()
         session, row = self._session, self.table.currentIndex().row()
-        if row < 0 or not self._in_view(self._model.span(row)):
+        if row < 0 or not self._in_view(self._model.frames(row)):
             self._go_to(max(row, 0))  # Nothing is settled unseen.
             return
-        span = self._model.span(row)
+        span = self._model.frames(row)
         try:
             settle(*span)
         except LidwatchError as error:
@@ -135,18 +141,30 @@ class AgreementPanel(QWidget):
             self._session.told.emit("No disagreement is left")
             return
         self._choose(row % self._model.rowCount())
-        first, last = self._model.span(self.table.currentIndex().row())
+        first, last = self._model.frames(self.table.currentIndex().row())
         self._viewport.show_span(first, last)
         self._session.player.seek(first)
 
     def _choose(self, row: int) -> None:
         self.table.selectRow(row)
-        span = self._model.span(row)
+        span = self._model.frames(row)
         one, other = map(_spelled_out, self._model.pairs.states(*span))
         self.summary.setText(
             f"{row + 1:,} of {self._model.rowCount():,}: {span_name(span)}"
             f"\nFirst: {one}\nSecond: {other}"
         )
+
+    def _row_at_playhead(self) -> int | None:
+        frame, model = self._session.player.target, self._model
+        rows = np.flatnonzero((model.first <= frame) & (frame <= model.last))
+        return int(rows[0]) if len(rows) else None
+
+    def _follow(self) -> None:
+        """So undo brings back what it unsettled. Playing on past the choice leaves it alone."""
+        if self.isVisible() and not self._session.player.rate:
+            row = self._row_at_playhead()
+            if row is not None and row != self.table.currentIndex().row():
+                self._choose(row)
 
     def _outdate(self) -> None:
         self._stale = True
@@ -159,11 +177,8 @@ class AgreementPanel(QWidget):
         self._stale, model = False, self._model
         model.refresh()
         self.figures.show_for(self._comparison)
-        # The choice follows the playhead, so that undo brings back what it unsettled.
-        frame = self._session.player.target
-        here = np.flatnonzero((model.first <= frame) & (frame <= model.last))
-        if len(here):
-            self._choose(int(here[0]))
+        if (row := self._row_at_playhead()) is not None:
+            self._choose(row)
         elif model.rowCount():
             left = counted(model.rowCount(), "disagreement")
             self.summary.setText(f"{left} to settle. Choose one to see it.")

@@ -1,4 +1,5 @@
 import numpy as np
+from PySide6.QtWidgets import QPushButton
 
 from lidwatch.core.agreement.blind import BlindReview, is_blind, prepare_blind
 from lidwatch.core.eyes.states import EyeState
@@ -89,3 +90,6 @@ def test_each_disagreement_is_settled_with_one_key(reviewing, analysed_video):
 
     reviewing.press("Ctrl+Z", "Ctrl+Z")
     assert (rows(), reviewing.review.states[100]) == (2, EyeState.CLOSED)
+    assert reviewing.frame() == 30
+    reviewing.click(panel.findChildren(QPushButton)[1])
+    assert (rows(), reviewing.review.states[30]) == (1, EyeState.CLOSED)
