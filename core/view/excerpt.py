@@ -19,6 +19,7 @@ LONGEST_SIDE = 640
 @dataclass(frozen=True, eq=False)
 class Excerpt:
     pixels: Picture
+    """BGRA."""
     left: float = 0
     top: float = 0
     scale: float = 1
@@ -26,7 +27,7 @@ class Excerpt:
 
     @classmethod
     def round_eyes(cls, picture: Picture, geometry: FaceGeometry | None) -> Self:
-        """Small enough to keep many. With no face it is the whole frame, shrunk."""
+        """Of an RGB frame, and small enough to keep many. With no face it is all of it, shrunk."""
         size = np.array(picture.shape[1::-1])
         start, end = np.zeros(2, int), size
         if geometry is not None and np.isfinite(geometry.eyes).all():
@@ -37,6 +38,7 @@ class Excerpt:
         part = picture[start[1] : end[1], start[0] : end[0]]
         step = min(step, *part.shape[:2])
         pixels = cv2.resize(part, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGRA)
         return cls(np.asarray(pixels, np.uint8), int(start[0]), int(start[1]), 1 / step)
 
     def view(self, area: Square, width: int, height: int) -> Picture:
@@ -50,5 +52,6 @@ class Excerpt:
         axes = np.array([[cos, -sin], [sin, cos]])
         origin = np.array([x, y]) - 0.5 - axes @ (np.array(size) - 1) / 2
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        cut = cv2.warpAffine(self.pixels, np.column_stack([axes, origin]), size, flags=flags)
+        warp = np.column_stack([axes, origin])
+        cut = cv2.warpAffine(self.pixels, warp, size, flags=flags, borderValue=(0, 0, 0, 255))
         return np.asarray(cv2.resize(cut, (width, height), interpolation=cv2.INTER_AREA), np.uint8)

@@ -40,7 +40,7 @@ class Tone:
     @property
     def figures(self) -> dict[str, str]:
         return {
-            "brightness": f"×{self._gain:.2g}",
+            "brightness": f"{self._gain:.0%}",
             "gamma": f"{self._exponent:.1f}",
             "contrast": str(self.contrast or "off"),
         }
@@ -54,20 +54,20 @@ class Tone:
         return replace(self, **{name: min(max(steps, dial.lowest), dial.highest)})
 
     def applied(self, picture: Picture, regions: int = 1) -> Picture:
-        """The RGB picture is left as it is. Contrast is evened out in `regions` by `regions`."""
-        shown: np.ndarray = picture
+        """For opaque BGRA, as screens take it. Contrast is evened in `regions` by `regions`."""
+        if self.plain:
+            return picture
+        toned = grey = cv2.cvtColor(picture, cv2.COLOR_BGRA2GRAY)
         if self.contrast:
-            grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-            evened = cv2.createCLAHE(CLIP_PER_STEP * self.contrast, (regions, regions)).apply(grey)
-            # The same change to all three channels keeps the colours, and is cheaper than Lab.
-            shown = cv2.add(shown, cv2.cvtColor(cv2.subtract(evened, grey), cv2.COLOR_GRAY2RGB))
-            shown = cv2.subtract(
-                shown, cv2.cvtColor(cv2.subtract(grey, evened), cv2.COLOR_GRAY2RGB)
-            )
+            toned = cv2.createCLAHE(CLIP_PER_STEP * self.contrast, (regions, regions)).apply(grey)
         if self.brightness or self.gamma:
             levels = np.minimum(np.linspace(0, self._gain, 256), 1) ** (1 / self._exponent)
-            shown = cv2.LUT(shown, np.rint(255 * levels).astype(np.uint8))
-        return shown
+            toned = cv2.LUT(toned, np.rint(255 * levels).astype(np.uint8))
+        # Changing only the lightness is cheap, and does not amplify a dark picture's colour noise.
+        shown = cv2.cvtColor(cv2.subtract(grey, toned), cv2.COLOR_GRAY2BGRA)
+        cv2.subtract(picture, shown, dst=shown)
+        cv2.add(shown, cv2.cvtColor(cv2.subtract(toned, grey), cv2.COLOR_GRAY2BGRA), dst=shown)
+        return np.asarray(shown, np.uint8)
 
     @property
     def _gain(self) -> float:

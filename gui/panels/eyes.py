@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from ...core.face.square import Square
 from ...core.view.excerpt import Excerpt
-from ..picture.images import as_rgb, image_of, pixels_of
+from ..picture.images import image_of, pixels_of
 from ..picture.look import Look
 from ..picture.marks import draw_badge, eye_colour, is_hidden
 from ..readings import NOT_ANALYSED
@@ -31,7 +31,7 @@ class EyeView(QWidget):
         self.setAccessibleName(SIDES[side])
         self.setToolTip(f"The driver's {SIDES[side].lower()} and its eye aspect ratio")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(120, 70)
+        self.setMinimumSize(120, 90)
         for signal in (session.player.shown, session.changed, look.changed):
             signal.connect(self.update)
 
@@ -42,8 +42,7 @@ class EyeView(QWidget):
         if places is None:
             return ""
         if places.seen_at != frame:
-            starts = review.times.starts
-            return f"lost {length(1000 * (starts[frame] - starts[places.seen_at]))} ago"
+            return "face lost"
         if is_hidden(review, frame, self._side):
             return "hidden"
         return f"{review.signals.ear_per_eye[frame, self._side]:.2f}"
@@ -70,18 +69,20 @@ class EyeView(QWidget):
             painter.drawImage(view, self._cut(still.image, places.eyes[self._side], view.size()))
             if places.seen_at != still.frame:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                draw_badge(painter, QPointF(3, view.top() + 3), view.width() - 6, "Last seen here")
+                starts = review.times.starts
+                ago = length(1000 * (starts[still.frame] - starts[places.seen_at]))
+                corner = QPointF(2, view.top() + 2)
+                draw_badge(painter, corner, view.width() - 4, f"Was here {ago} ago")
 
     def _cut(self, image: QImage, eye: Square, size: QSize) -> QImage:
         size = (size * min(self.devicePixelRatioF(), FINEST / size.width())).expandedTo(QSize(1, 1))
         cut = Excerpt(pixels_of(image)).view(eye.scaled(FIELD), size.width(), size.height())
-        return image_of(self._look.tone.applied(as_rgb(cut)))
+        return image_of(self._look.tone.applied(cut))
 
 
 class EyesPanel(QWidget):
-    def __init__(self, session: Session, look: Look | None = None) -> None:
+    def __init__(self, session: Session, look: Look) -> None:
         super().__init__()
-        look = look or Look(session)
         self.readouts = Readouts(session)
         eyes = QHBoxLayout()
         eyes.setSpacing(6)

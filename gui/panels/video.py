@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import cv2
+import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QImage,
@@ -20,7 +21,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ...core.signals.signals import FaceGeometry
 from ...core.view.framing import Framing
 from ..picture.controls import PictureControls
-from ..picture.images import as_rgb, image_of, pixels_of
+from ..picture.images import image_of, pixels_of
 from ..picture.look import Look
 from ..picture.marks import draw_badge, eye_colour, is_hidden
 from ..session import Session
@@ -32,13 +33,14 @@ ZOOM_PER_WHEEL_UNIT = 2 ** (1 / 360)
 PAN_STEP = 0.15
 """As a share of the view."""
 CONTRAST_REGIONS = 6
+TONED_WHILE_PLAYING = 400_000
+"""The most pixels to tone for each frame of playback. A paused frame gets them all."""
 INSET = 6
 
 
 class VideoView(QWidget):
-    def __init__(self, session: Session, look: Look | None = None) -> None:
+    def __init__(self, session: Session, look: Look) -> None:
         super().__init__()
-        look = look or Look(session)
         self._session, self._look = session, look
         size = session.recording.width, session.recording.height
         self._framing = Framing(size, size)
@@ -52,7 +54,8 @@ class VideoView(QWidget):
         self.setMinimumSize(QSize(240, 135))
         self.controls = PictureControls(look, self)
         self.controls.resized.connect(self._place_controls)
-        for signal in (session.player.shown, session.changed, look.changed):
+        player = session.player
+        for signal in (player.shown, player.rate_changed, session.changed, look.changed):
             signal.connect(self.update)
 
     @property
@@ -152,12 +155,18 @@ class VideoView(QWidget):
         self.update()
 
     def _place_controls(self) -> None:
-        self.controls.move(self.width() - self.controls.width() - INSET, INSET)
+        # Low down, where it is least likely to cover a face.
+        free = self.size() - self.controls.size()
+        self.controls.move(free.width() - INSET, free.height() - INSET)
+        self.update()
 
     def _in_tone(self, part: QRect, scale: float) -> QImage:
         """Only the pixels that reach the screen are worked on."""
         still, tone = self._session.player.still, self._look.tone
-        size = (part.size() * min(scale * self.devicePixelRatioF(), 1)).expandedTo(QSize(1, 1))
+        scale = min(scale * self.devicePixelRatioF(), 1)
+        if self._session.player.rate:
+            scale = min(scale, (TONED_WHILE_PLAYING / (part.width() * part.height())) ** 0.5)
+        size = (part.size() * scale).expandedTo(QSize(1, 1))
         recipe = still, tone, part, size
         if self._toned is None or self._toned[0] != recipe:
             rows, columns = (
@@ -167,7 +176,10 @@ class VideoView(QWidget):
             pixels = cv2.resize(
                 pixels_of(still.image)[rows, columns], (size.width(), size.height())
             )
-            self._toned = recipe, image_of(tone.applied(as_rgb(pixels), CONTRAST_REGIONS))
+            self._toned = (
+                recipe,
+                image_of(tone.applied(np.asarray(pixels, np.uint8), CONTRAST_REGIONS)),
+            )
         return self._toned[1]
 
     def _draw_lids(
@@ -185,7 +197,7 @@ class VideoView(QWidget):
             draw_badge(painter, QPointF(INSET, INSET), room, MARK)
         zoom, tone = self._framing.zoom, self._look.tone
         view = {
-            f"Zoom ×{zoom:.1f}": zoom > 1,
+            f"Zoom {zoom:.1f}x": zoom > 1,
             "Following the face": self.follows_face,
             "Overlays off": not self._look.overlays,
         }
@@ -194,4 +206,6 @@ class VideoView(QWidget):
             " · ".join(text for text, holds in view.items() if holds),
         ]
         for row, text in enumerate(filter(None, lines), start=1):
-            draw_badge(painter, QPointF(INSET, self.height() - row * line - 3), room, text, ACCENT)
+            corner = QPointF(INSET, self.height() - row * line - 3)
+            beside = self.controls.opener.width() if row == 1 else self.controls.width()
+            draw_badge(painter, corner, room - beside - INSET, text, ACCENT)

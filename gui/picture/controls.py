@@ -50,7 +50,7 @@ class PictureControls(QWidget):
         grid = QGridLayout(self._dials)
         grid.setContentsMargins(8, 6, 8, 4)
         grid.setVerticalSpacing(3)
-        grid.setColumnMinimumWidth(2, self.fontMetrics().horizontalAdvance("×0.71"))
+        grid.setColumnMinimumWidth(2, self.fontMetrics().horizontalAdvance("1600%"))
         self.sliders = {name: QSlider(Qt.Orientation.Horizontal) for name in DIALS}
         self._figures = {name: QLabel() for name in DIALS}
         for row, (name, dial) in enumerate(DIALS.items()):
@@ -74,8 +74,8 @@ class PictureControls(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(3)
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
-        layout.addWidget(self.opener, alignment=Qt.AlignmentFlag.AlignRight)
         layout.addWidget(self._dials)
+        layout.addWidget(self.opener, alignment=Qt.AlignmentFlag.AlignRight)
         for widget in self.findChildren(QWidget):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         look.changed.connect(self._show)

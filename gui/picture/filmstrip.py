@@ -118,6 +118,7 @@ class Frames(QWidget):
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._drop_stale_stroke()
         stroke, self._stroke = self._stroke, None
         if stroke:
             self._editor.paint(*stroke.span, stroke.state)
@@ -154,8 +155,11 @@ class Frames(QWidget):
             for frame in self.shown:
                 self._draw_tile(painter, frame)
                 self._draw_states(painter, frame, blind)
-            painter.setPen(QPen(TEXT, 2, j=Qt.PenJoinStyle.MiterJoin))
-            painter.drawRect(self.tile_rect(self._player.frame).adjusted(-1, -1, 1, 1))
+            # Light on dark, to stand out from bright eyes and dim ones alike.
+            playhead = self.tile_rect(self._player.frame).adjusted(-1, -1, 1, 1)
+            for colour, width in ((WELL, 6), (TEXT, 2)):
+                painter.setPen(QPen(colour, width, j=Qt.PenJoinStyle.MiterJoin))
+                painter.drawRect(playhead)
             self._draw_brush(painter)
 
     @property

@@ -1,6 +1,5 @@
 """Between Qt's images and arrays."""
 
-import cv2
 import numpy as np
 from PySide6.QtGui import QImage
 
@@ -12,13 +11,6 @@ def pixels_of(image: QImage) -> Picture:
     return np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)
 
 
-def as_rgb(bgra: np.ndarray) -> Picture:
-    return np.asarray(cv2.cvtColor(bgra, cv2.COLOR_BGRA2RGB), np.uint8)
-
-
-def image_of(rgb: Picture) -> QImage:
-    height, width, _ = rgb.shape
-    image = QImage(width, height, QImage.Format.Format_RGB32)
-    pixels = np.frombuffer(image.bits(), np.uint8).reshape(height, width, 4)
-    cv2.cvtColor(rgb, cv2.COLOR_RGB2BGRA, dst=pixels)
-    return image
+def image_of(bgra: Picture) -> QImage:
+    height, width, _ = bgra.shape
+    return QImage(bgra.data, width, height, 4 * width, QImage.Format.Format_RGB32).copy()
