@@ -30,9 +30,8 @@ class Ledger:
         self.steps: list[Step] = []
         self.last_edit: Span | None = None
         self.logged = 0
-        entries = log.entries()
         with log.decoding():
-            for entry in entries:
+            for entry in log.entries():
                 self._count(entry)
             if not all(0 <= a <= b < frames for a, b in self.settings.fully_open):
                 raise ValueError("fully open frames are not in the recording")

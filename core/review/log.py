@@ -100,15 +100,14 @@ class Log:
                 raise ValueError("the frame times do not rise from 0")
             return FrameTimes(starts)
 
-    def entries(self) -> list[LogEntry]:
+    def entries(self) -> Iterator[LogEntry]:
+        """Decoded one at a time, so that a long log is never all in memory as objects."""
         query = "SELECT number, time, who, action, details FROM log ORDER BY number"
         with self._connected("read the review") as database:
             rows = database.execute(query).fetchall()
         with self.decoding():
-            return [
-                LogEntry(number, time, who, Action(action), json.loads(details))
-                for number, time, who, action, details in rows
-            ]
+            for number, time, who, action, details in rows:
+                yield LogEntry(number, time, who, Action(action), json.loads(details))
 
     def append(self, number: int, who: str, action: Action, details: dict[str, Any]) -> LogEntry:
         """On disk when this returns. If someone else has taken the number, nothing is stored."""

@@ -104,7 +104,7 @@ class OpenReview(Snapshot):
 
     def history(self) -> list[LogEntry]:
         """Who changed what and when, oldest first."""
-        return self._log.entries()
+        return list(self._log.entries())
 
     @property
     def steps(self) -> Sequence[Step]:

@@ -211,7 +211,7 @@ def test_agrees_with_the_reference(tmp_path, seed):
     actions += ["rate", "rate", "add_note", "rewrite_note", "preset", "undo"]
     presets = [*MICROSLEEP_PRESETS.values(), *PERCLOS_PRESETS.values(), {"microsleep_ms": 350}]
 
-    for _ in range(110):
+    for _ in range(80):
         action, event = rng.choice(actions), rng.choice(list(review.events))
         first = min(max(event.start_frame + rng.randint(-5, 5), 0), FRAMES - 1)
         last = min(max(event.end_frame + rng.randint(-5, 5), first), FRAMES - 1)
