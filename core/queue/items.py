@@ -118,7 +118,7 @@ class Finder:
         review, events = self._review, self._review.events
         self._catch_up()
         topic, status = _places(events.kind, tuple(Kind)), _places(events.status, STATUSES)
-        unknown, settled = self._unknown()
+        unknown, settled = self._unknown((topic < Topic.YAWN.value) & (status == REJECTED))
         misses, dismissed = self._misses(topic < Topic.YAWN.value)
         first, last = np.concatenate([unknown, misses]).T
         start_s = review.times.starts[first]
@@ -153,11 +153,14 @@ class Finder:
         times = self._review.times
         return spans[times.ends[spans[:, 1]] - times.starts[spans[:, 0]] > UNKNOWN_S + TOLERANCE_S]
 
-    def _unknown(self) -> tuple[Spans, NDArray[np.intp]]:
+    def _unknown(self, rejected: Mask) -> tuple[Spans, NDArray[np.intp]]:
         """The model's stretches and the reviewer's own, with the status of each."""
         review = self._review
         agreed = spans_of(review.corrected & (review.states == EyeState.UNKNOWN.value))
-        own = self._lasting(agreed)
+        own, events = self._lasting(agreed), review.events
+        # A closure that was rejected for glare has its row already.
+        listed = np.column_stack([events.start_frame[rejected], events.end_frame[rejected]])
+        own = own[~covered(own, listed)]
         spans = np.concatenate([self._unseen, own[~touched(own, *self._unseen.T)]])
         settled = [covered(spans, agreed), covered(spans, spans_of(review.corrected))]
         return spans, np.select(settled, [CONFIRMED, EDITED], UNREVIEWED)

@@ -12,7 +12,7 @@ from ..review.corrections import Edit, Stroke
 from ..review.findings import Findings
 from ..review.review import Review
 from .dips import as_blink
-from .items import UNREVIEWED, Items, Topic
+from .items import REJECTED, UNREVIEWED, Items, Topic
 from .spans import spans_of
 
 
@@ -28,6 +28,12 @@ def confirm(review: Review, items: Items, chosen: Rows) -> Span:
         strokes += edits.strokes_of(first, states, Mark.CONFIRMED)
     text = f"Confirm {named(items, chosen)}"
     return review.apply(lambda found: _with(edits.confirm(found, events), strokes, text))
+
+
+def confirmable(items: Items, chosen: Rows) -> Rows:
+    """Confirming all the rest must not bring back what was rejected on the way."""
+    status = items.status[chosen]
+    return chosen[status != REJECTED] if (status == UNREVIEWED).any() else chosen
 
 
 def rejectable(items: Items, chosen: Rows) -> Rows:

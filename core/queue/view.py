@@ -66,4 +66,4 @@ class View:
             case Sort.STATUS:
                 ranks = items.status
         # Rounded, so that lengths which differ only by arithmetic stay in order of time.
-        return np.round(ranks * (-1.0 if self.reverse else 1.0), 8)
+        return np.round(ranks.astype(np.float64) * (-1 if self.reverse else 1), 8)

@@ -34,8 +34,8 @@ class Judge(QObject):
         session.player.shown.connect(self._notice_frame)
 
     def confirm(self) -> None:
-        if len(chosen := self._aim()):
-            items = self._place.queue.items
+        items = self._place.queue.items
+        if len(chosen := verdicts.confirmable(items, self._aim())):
             done = f"Confirmed {_named(items, chosen)}"
             self._give(lambda: verdicts.confirm(self._review, items, chosen), done)
 

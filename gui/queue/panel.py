@@ -18,6 +18,7 @@ from ..bars import Commands
 from ..panels.table import CELL_PADDING, list_view
 from ..session import Session
 from ..text import counted, label
+from ..theme import SELECTION
 from .judge import Judge
 from .menu import ViewMenu, summarised
 from .place import Place
@@ -48,7 +49,6 @@ class QueuePanel(QWidget):
         self.subject, self.keys = label(), label(role="dim")
         self._bar = QProgressBar(textVisible=False)
         self._filter = _button(commands, "filter_queue")
-        self._loop = _button(commands, "loop_items")
         self.table = table = list_view("Queue", self._model, (c.widest for c in COLUMNS))
         self._lay_out()
 
@@ -88,7 +88,7 @@ class QueuePanel(QWidget):
         view, done, above, below = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(), QVBoxLayout()
         view.addWidget(self.showing, stretch=1)
         view.addWidget(self._filter)
-        view.addWidget(self._loop)
+        view.addWidget(_button(self._commands, "loop_items"))
         done.setSpacing(10)
         done.addWidget(self.progress)
         done.addWidget(self._bar, stretch=1)
@@ -194,5 +194,6 @@ class QueuePanel(QWidget):
 def _button(commands: Commands, name: str) -> QToolButton:
     button = QToolButton()
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    button.setStyleSheet(f":checked {{ background: {SELECTION.name()}; }}")
     button.setDefaultAction(commands[name])
     return button

@@ -44,12 +44,10 @@ class Place(QObject):
             return None
         item, frame = int(self.queue.rows[self.queue.lead]), self._player.target
         first, last = self.queue.items.span(item)
-        if first <= frame <= last:
-            return item
         # A loop runs through the neighbours, but whoever stops on one is looking at that.
-        passing = self._player.rate and self._player.looped
-        beside = passing or self.queue.items.at(frame) is None
-        return item if beside and self.is_near(frame) else None
+        if first <= frame <= last or (self._player.rate and self._player.looped == self._loop()):
+            return item
+        return item if self.is_near(frame) and self.queue.items.at(frame) is None else None
 
     @property
     def aimed_at(self) -> Rows:
@@ -109,7 +107,10 @@ class Place(QObject):
         self.moved.emit()
 
     def arrange(self, **changes: object) -> None:
+        held = self.in_hand is not None
         self.queue.arrange(replace(self.queue.view, **changes))
+        if held and self.queue.lead is None:
+            self._player.loop(None)
         self._show_rows()
         self.moved.emit()
 
@@ -159,7 +160,10 @@ class Place(QObject):
         self.moved.emit()
 
     def _update(self) -> None:
+        looped = self._player.rate and self._player.looped == self._loop()
         self.queue.update()
+        if looped and self._player.looped != self._loop():
+            self._player.loop(self._loop())
         self._show_rows()
 
     def _show_rows(self) -> None:

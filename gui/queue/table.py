@@ -119,6 +119,7 @@ class QueueTable(QAbstractTableModel):
         items, item = self._queue.items, self._queue.rows.item(row)
         return {
             Role.DisplayRole.value: column.text(items, item),
+            Role.ToolTipRole.value: described(items, item) if column.sort is Sort.KIND else None,
             Role.TextAlignmentRole.value: column.alignment,
             Role.ForegroundRole.value: _colour(items, item, column.sort),
             Role.BackgroundRole.value: RAISED if row == self._marked else None,

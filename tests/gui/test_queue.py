@@ -72,10 +72,18 @@ def test_a_verdict_never_falls_on_a_selection_out_of_sight(queueing):
     assert queueing.review.undo_text == "Confirm microsleep"
 
 
-def test_a_double_press_does_not_judge_an_item_before_it_is_shown(queueing):
-    work(queueing, "N")
-    for _ in range(2):
-        queueing.window.commands["confirm"].trigger()
+def test_confirming_the_rest_spares_the_rejected(queueing):
+    work(queueing, "N", "X", "Ctrl+A", "C")
+    assert column(queueing, 4) == ["rejected", *["confirmed"] * 3]
+
+
+@pytest.mark.parametrize("keys", [["N"], ["R", "N"]])
+def test_a_double_press_does_not_judge_an_item_before_it_is_shown(queueing, keys):
+    queueing.press(*keys)
+    queueing.wait(lambda: queueing.player.frame >= 90)
+    for name in "confirm", "reject":
+        queueing.window.commands[name].trigger()
+    assert queueing.review.undo_text == "Confirm microsleep"
     assert queueing.events.progress.text() == "1 of 4 reviewed"
 
 

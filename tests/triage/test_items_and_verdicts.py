@@ -173,3 +173,11 @@ def test_merging_mends_a_split(review, frame, span):
     assert there() == [span]
     assert letters(review) == STATES
     assert to_merge(review.events, None, SURE - 1) == []
+
+
+def test_a_long_closure_rejected_for_glare_gains_no_second_row(review):
+    queue = Queue(analyse(review, drive((SLEEP, "C" * 120))))
+    before = starts(queue)
+    verdicts.reject(review, queue.items, on(queue, SLEEP), "glare")
+    queue.update()
+    assert starts(queue) == before
