@@ -4,18 +4,20 @@ FOLDER keeps the demo and its analysis between runs; by default both are tempora
 """
 
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
-from lidwatch.core.events.events import Kind
 from lidwatch.gui.application import application
 from lidwatch.gui.window import MainWindow
 
 TARGET = Path(__file__).parent / "images" / "review.png"
-SIZE = 1500, 900
+SIZE = 1600, 960
+CLOSING_FRAMES = 4
+FILMSTRIP_S = 2
 
 
 def wait_until(condition: Callable[[], bool]) -> None:
@@ -33,12 +35,16 @@ def photograph(folder: Path) -> None:
         window.open_demo(folder)
         wait_until(lambda: not window.tasks.running)
         workspace = window.workspace
-        microsleeps = [event for event in workspace.review.events if event.kind is Kind.MICROSLEEP]
-        event = microsleeps[len(microsleeps) // 2]
-        frame = (event.start_frame + event.end_frame) // 2
+        for name in ("next_row", "confirm", "confirm"):
+            window.commands[name].trigger()
+        event = workspace.review.events.after(workspace.player.target - 1)
+        assert event, "the demo has more than two events in its queue"
+        frame = event.start_frame + CLOSING_FRAMES
         workspace.player.seek(frame)
         wait_until(lambda: workspace.player.frame == frame)
-        workspace.viewport.show(event.start_s - 55, 80)
+        workspace.viewport.show(event.start_s - 30, 60)
+        drawn = time.monotonic() + FILMSTRIP_S
+        wait_until(lambda: time.monotonic() > drawn)
         window.statusBar().clearMessage()
         TARGET.parent.mkdir(exist_ok=True)
         if not window.grab().save(str(TARGET)):
@@ -50,4 +56,6 @@ def photograph(folder: Path) -> None:
 if __name__ == "__main__":
     app = application()
     with TemporaryDirectory() as temporary:
+        # The first layout, whatever has been made of it on this computer.
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, temporary)
         photograph(Path(sys.argv[1] if len(sys.argv) > 1 else temporary))

@@ -1,7 +1,7 @@
 """The panels round the video: moving, hiding and focusing them, and remembering where they are."""
 
-from PySide6.QtCore import QByteArray, QObject, Qt, Signal
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, Signal
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QScrollArea, QTabWidget, QWidget
 
 from .preferences import recall, remember
 
@@ -78,6 +78,27 @@ class Docks(QObject):
             elif blank:
                 dock.setTitleBarWidget(None)  # pyright: ignore[reportArgumentType]
                 blank.deleteLater()
+
+
+class Scrolled(QScrollArea):
+    """Gives a panel the height it needs up to `most`, then scrolls: the window must not grow."""
+
+    def __init__(self, panel: QWidget, most: int) -> None:
+        super().__init__(widgetResizable=True)
+        self._panel, self._most = panel, most
+        self.setWidget(panel)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def minimumSizeHint(self) -> QSize:
+        needed = self._panel.minimumSizeHint().expandedTo(self._panel.minimumSize())
+        return QSize(needed.width(), min(needed.height(), self._most))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return super().viewportEvent(event)
 
 
 def as_text(state: QByteArray) -> str:

@@ -8,6 +8,7 @@ from typing import Self
 
 from ..core.agreement.blind import is_blind, is_blind_folder
 from ..core.errors import LidwatchError
+from ..core.queue.queue import Queue
 from ..core.review.folder import recording_of
 from ..core.review.log import Log
 from ..core.review.review import Review
@@ -27,9 +28,9 @@ class Recent:
     last_open: str
 
     @classmethod
-    def of(cls, review: Review) -> Self:
+    def of(cls, review: Review, queue: Queue) -> Self:
         folder, now = str(review.folder.absolute()), f"{datetime.now():%Y-%m-%d %H:%M}"
-        return cls(folder, review.name, review.about.fingerprint, _summary(review), now)
+        return cls(folder, review.name, review.about.fingerprint, _summary(review, queue), now)
 
     @property
     def main_folder(self) -> Path:
@@ -58,8 +59,8 @@ def recent_reviews() -> list[Recent]:
     return reviews
 
 
-def note_review(review: Review) -> None:
-    latest = Recent.of(review)
+def note_review(review: Review, queue: Queue) -> None:
+    latest = Recent.of(review, queue)
     _keep([latest, *(it for it in recent_reviews() if it.folder != latest.folder)])
 
 
@@ -71,7 +72,7 @@ def _keep(reviews: list[Recent]) -> None:
     remember(KEY, [asdict(review) for review in reviews[:MOST]])
 
 
-def _summary(review: Review) -> str:
+def _summary(review: Review, queue: Queue) -> str:
     parts = [short_time(review.times.duration)]
     if review.synthetic:
         parts.append("synthetic")
@@ -80,4 +81,6 @@ def _summary(review: Review) -> str:
     elif not review.signals.complete:
         parts.append(f"{100 * review.signals.analysed // len(review.times)}% analysed")
     parts.append(counted(len(review.events), "event"))
+    if len(queue) and not is_blind(review):
+        parts.append(f"{queue.reviewed:,} of {len(queue):,} in the queue reviewed")
     return " · ".join(parts)

@@ -101,7 +101,7 @@ class MainWindow(QMainWindow):
         if workspace := self._workspace:
             self._workspace = None
             workspace.docks.save()
-            note_review(workspace.review)
+            note_review(workspace.review, workspace.triage.place.queue)
             workspace.session.close()
             self._pages.removeWidget(workspace)
             workspace.deleteLater()
@@ -171,7 +171,7 @@ class MainWindow(QMainWindow):
         workspace.reset_layout()
         workspace.docks.restore()
         workspace.docks.changed.connect(self.refresh_actions)
-        note_review(review)
+        note_review(review, workspace.triage.place.queue)
         workspace.video.setFocus()
         self.refresh_actions()
         if workspace.analyser.can_analyse:

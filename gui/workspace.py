@@ -9,7 +9,7 @@ from ..core.review.review import Review
 from ..core.video.recording import Recording
 from .analyser import Analyser
 from .dialogs.messages import ask
-from .docks import Docks
+from .docks import Docks, Scrolled
 from .editor import Editor
 from .exporter import Exporter
 from .panels.driver import DriverPicker
@@ -33,9 +33,12 @@ Area = Qt.DockWidgetArea
 PLACES = {
     "Queue": Area.LeftDockWidgetArea,
     "Eyes": Area.RightDockWidgetArea,
-    "Record": Area.RightDockWidgetArea,
+    "Record": Area.LeftDockWidgetArea,
     "Timeline": Area.BottomDockWidgetArea,
 }
+HEIGHTS = {"Timeline": 0.49, "Queue": 0.6, "Record": 0.4}
+LANES_BEFORE_SCROLLING = 235
+"""Pixels: what is left for them on a screen 768 high."""
 
 
 class Workspace(QMainWindow):
@@ -68,12 +71,12 @@ class Workspace(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setCentralWidget(_column(self.notices, self.picker.strip, self.video, self.transport))
         self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
-        self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
         self.docks = Docks(self)
         self.docks.add("Queue", self.triage.panel, self.lists)
         self.docks.add("Eyes", self.eyes)
-        lanes = _column(self.pictures.filmstrip, self.timeline, self.overview)
-        self.docks.add("Timeline", lanes, self.timeline)
+        lanes = Scrolled(self.timeline, LANES_BEFORE_SCROLLING)
+        timeline = _column(self.pictures.filmstrip, lanes, self.overview)
+        self.docks.add("Timeline", timeline, self.timeline)
         self.docks.add("Record", _tabs(self.record.panels))
 
     def reset_layout(self) -> None:
@@ -85,8 +88,9 @@ class Workspace(QMainWindow):
         sides = [self.docks["Queue"], self.docks["Eyes"]]
         widths = [self.triage.panel.sizeHint().width(), round(0.25 * self.width())]
         self.resizeDocks(sides, widths, Qt.Orientation.Horizontal)
-        height = round(0.42 * self.height())
-        self.resizeDocks([self.docks["Timeline"]], [height], Qt.Orientation.Vertical)
+        for name, share in HEIGHTS.items():
+            height = round(share * self.height())
+            self.resizeDocks([self.docks[name]], [height], Qt.Orientation.Vertical)
 
     def focus_video(self) -> None:
         self.activateWindow()

@@ -1,5 +1,6 @@
 import shutil
 import threading
+import time
 
 import pytest
 from numbered_video import numbered_video
@@ -7,7 +8,10 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
+from lidwatch.core.face.choice import DriverChoice
+from lidwatch.core.jobs import Progress
 from lidwatch.core.review.review import Review
+from lidwatch.gui.actions.table import MENUS
 from lidwatch.gui.preferences import recall, remember
 from lidwatch.gui.recent import Recent, recent_reviews
 from lidwatch.gui.window import MainWindow
@@ -46,7 +50,7 @@ def test_enter_reopens_the_latest_review(reviewing):
     reviewing.press("Ctrl+W")
     (recent,) = reviewing.window.start_page.recent.reviews
     assert recent.name == "drive.mp4"
-    assert recent.summary.startswith("0:10 · 3 events")
+    assert recent.summary.startswith("0:10 · 3 events · 0 of ")
     reviewing.press("Return")
     reviewing.wait_for_jobs()
     assert reviewing.review.folder == folder
@@ -176,3 +180,44 @@ def test_the_size_of_the_window_is_remembered(analyst, qtbot):
     analyst.press("Ctrl+Q")
     qtbot.addWidget(next_run := MainWindow())
     assert next_run.size().toTuple() == (700, 560)
+
+
+def test_going_back_stops_a_measuring_that_is_under_way(reviewing, monkeypatch):
+    def endless(recording, table, driver):
+        while True:
+            time.sleep(0.005)
+            yield
+
+    def no_survey(recording, driver):
+        yield Progress("Looking", 0, 0)
+
+    monkeypatch.setattr("lidwatch.core.analysis.measure_frames", endless)
+    monkeypatch.setattr("lidwatch.core.analysis.survey_seats", no_survey)
+    monkeypatch.setattr("lidwatch.core.analysis.STORE_EVERY_S", 0)
+    reviewing.analyser.choose_driver(DriverChoice(0, 0, 50, 50, None))
+    reviewing.wait(lambda: not reviewing.review.signals.complete)
+    reviewing.press("Ctrl+B")
+    box = reviewing.dialog()
+    reviewing.click(next(button for button in box.buttons() if button.text() == "Go back"))
+    reviewing.wait_for_jobs()
+    assert reviewing.review.settings.driver is None
+    assert reviewing.review.up_to_date
+    assert len(reviewing.review.events) == 3
+
+
+def test_nothing_steers_the_analysis_while_labelling_blind(reviewing):
+    reviewing.press("Ctrl+Shift+B")
+    reviewing.wait_for_jobs()
+    assert "(blind)" in reviewing.window.windowTitle()
+    commands = reviewing.window.commands
+    assert not any(commands[action.name].isEnabled() for action in filter(None, MENUS["Analysis"]))
+    reviewing.press("Ctrl+W", "Return")
+    reviewing.wait_for_jobs()
+    assert "(blind)" in reviewing.window.windowTitle()
+    assert not list(reviewing.review.folder.glob("*.h5"))
+
+
+def test_the_window_fits_a_small_screen_with_every_lane_on(reviewing):
+    reviewing.press(*(f"Ctrl+{number}" for number in range(1, 7)))
+    reviewing.qtbot.wait(20)
+    assert reviewing.window.size().toTuple() == (1366, 700)
