@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
+from ..core.agreement.blind import analysis_folder
 from ..core.events.events import Event, Events
 from ..core.eyes.states import Span
 from ..core.review.review import Review
@@ -32,7 +33,7 @@ class Session(QObject):
         self.review = review
         self.recording = recording
         self.times = recording.times
-        self.player = Player(recording, review.folder, self)
+        self.player = Player(recording, analysis_folder(review), self)
         self.player.failed.connect(self.failed)
         self.range: Span | None = None
         self.chosen: Sequence[Event] | Events = ()
