@@ -12,7 +12,7 @@ import resource
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -53,25 +53,24 @@ class Figure(NamedTuple):
         return f"{self.name:42}{self.value:8.1f} {self.unit:6}{limit:9}{verdict:8}{self.remark}"
 
 
-def timed(name: str, measure: Callable[[], list[float]], most: float | None) -> Figure:
-    """The 95th percentile. Processor time counts all threads, and heeds other programs less."""
-    began = time.process_time()
-    taken = measure()
-    processor = 1000 * (time.process_time() - began) / len(taken)
-    remark = f"median {np.median(taken):.1f}, worst {max(taken):.0f}, processor {processor:.1f}"
+def timed(name: str, taken: list[float], most: float | None, probe: Probe) -> Figure:
+    remark = f"median {np.median(taken):.1f}, worst {max(taken):.0f}"
+    if probe.processor_ms:
+        remark += f", processor {np.mean(probe.processor_ms):.1f}"
+        probe.processor_ms.clear()
     return Figure(name, float(np.percentile(taken, 95)), "ms", most, remark=remark)
 
 
 def steps(probe: Probe, video: Path) -> Iterator[Figure]:
     probe.open(video)
-    yield timed("step forwards, key held", lambda: probe.hold("Right", 1, STEPS), STEP_MS)
+    yield timed("step forwards, key held", probe.hold("Right", 1, STEPS), STEP_MS, probe)
     start = HD_FRAMES - 120
     probe.go_to(start)
-    back = timed("step backwards, key held", lambda: probe.hold("Left", -1, STEPS), STEP_MS)
+    back = timed("step backwards, key held", probe.hold("Left", -1, STEPS), STEP_MS, probe)
     yield back
     probe.window.close_review()
     frames = range(start - 1, start - STEPS, -10)
-    theirs = timed("OpenCV's seek backwards, not drawn", lambda: opencv_seeks(video, frames), None)
+    theirs = timed("OpenCV's seek backwards, not drawn", opencv_seeks(video, frames), None, probe)
     yield theirs
     yield Figure("step backwards, against OpenCV", theirs.value / back.value, "times", least=10)
 
@@ -88,7 +87,7 @@ def opencv_seeks(video: Path, frames: range) -> list[float]:
 
 def edits(probe: Probe, video: Path) -> Iterator[Figure]:
     probe.open(video)
-    yield timed("edit", lambda: edit_events(probe, range(12)), EDIT_MS)
+    yield timed("edit", edit_events(probe, range(12)), EDIT_MS, probe)
 
 
 def edit_events(probe: Probe, rows: range) -> list[float]:
@@ -151,12 +150,12 @@ def long(probe: Probe, video: Path) -> Iterator[Figure]:
 
     probe.go_to(len(workspace.review.times) // 2)
     probe.press("F")
-    yield timed("8 h: zoom", lambda: presses(*("+" * 16 + "-" * 16) * 3), STEP_MS)
+    yield timed("8 h: zoom", presses(*("+" * 16 + "-" * 16) * 3), STEP_MS, probe)
     for zooms, span in ((2, "2 h"), (7, "1 min")):
         presses(*"+" * zooms)
-        yield timed(f"8 h: pan, {span} in view", lambda: presses(*["PgUp", "PgDown"] * 25), STEP_MS)
-    yield timed("8 h: step backwards, key held", lambda: probe.hold("Left", -1, 90), STEP_MS)
-    yield timed("8 h: edit", lambda: edit_events(probe, range(10_000, 10_010)), EDIT_MS)
+        yield timed(f"8 h: pan, {span} in view", presses(*["PgUp", "PgDown"] * 25), STEP_MS, probe)
+    yield timed("8 h: step backwards, key held", probe.hold("Left", -1, 90), STEP_MS, probe)
+    yield timed("8 h: edit", edit_events(probe, range(10_000, 10_010)), EDIT_MS, probe)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     yield Figure(
         "8 h: peak memory", peak / (1e6 if sys.platform == "darwin" else 976.6), "MB", 1000

@@ -25,6 +25,8 @@ class Probe(QObject):
         self.window.show()
         self.drawn: list[tuple[float, int]] = []
         """When each picture had reached the screen, and its frame."""
+        self.processor_ms: list[float] = []
+        """What each timed key cost the interface thread, which other programs sway less."""
         self._painted: set[QObject] = set()
         self._loop = QEventLoop()
 
@@ -85,18 +87,21 @@ class Probe(QObject):
     def until_drawn(self, key: str, widget: QWidget) -> float:
         """Milliseconds from a key to the screen showing the widget anew."""
         self._painted.discard(widget)
-        began = now()
+        began, processor = now(), time.thread_time()
         self.press(key)
         self.wait(lambda: widget in self._painted)
+        self.processor_ms.append(1000 * (time.thread_time() - processor))
         return 1000 * (now() - began)
 
     def hold(self, key: str, direction: int, count: int) -> list[float]:
         """Milliseconds from each repeat falling due to its frame, or a further one, being drawn."""
         start, due = self.drawn[-1][1], now() + REPEAT_S * np.arange(1, count + 1)
         self.drawn.clear()
+        processor = time.thread_time()
         for moment in due:
             self.run(moment - now())
             self.press(key)
+        self.processor_ms.append(1000 * (time.thread_time() - processor) / count)
         self.wait(lambda: self.drawn and self.drawn[-1][1] == start + direction * count)
         moments, frames = np.array(self.drawn).T
         reached = np.searchsorted(direction * (frames - start), np.arange(1, count + 1))

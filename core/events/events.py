@@ -98,6 +98,8 @@ class Events:
 
     def where(self, chosen: NDArray[np.bool_]) -> "Events":
         rows = np.flatnonzero(chosen)
+        if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+            rows = slice(rows[0], rows[-1] + 1)  # Neighbours need no copy.
         return Events(*(getattr(self, name)[rows] for name in COLUMNS))
 
     def overlapping(self, first: int, last: int) -> "Events":

@@ -15,6 +15,7 @@ from .runs import Mark, Mask, Rows
 from .tally import Seconds, Tally
 
 IN_YAWN_SHARE = 0.5
+BLINK_STATUSES = Status.UNREVIEWED, Status.EDITED, Status.CONFIRMED
 
 Key = tuple[Kind, int, int]
 
@@ -107,6 +108,11 @@ def list_events(
     def column(of_blinks: NDArray, of_listed: NDArray) -> NDArray:
         return np.concatenate([of_blinks, of_listed.astype(of_blinks.dtype)]).take(order)
 
+    # Statuses are put in order as numbers, since moving text about costs many times more.
+    status = np.append(BLINK_STATUSES, listed["status"].astype(np.str_)).take(
+        column(_statuses(blinks, model), len(BLINK_STATUSES) + np.arange(len(listed)))
+    )
+
     first, last = first[order], column(runs.last[blinks.last_run], listed["last"])
     start_s = column(blinks.start_s, times.starts[listed["first"]])
     end_s = column(blinks.end_s, times.ends[listed["last"]])
@@ -126,7 +132,7 @@ def list_events(
         end_s=end_s,
         duration_ms=1000 * (end_s - start_s),
         closed_ms=1000 * closed_s,
-        status=column(_statuses(blinks, model), listed["status"]),
+        status=status,
         cut_off=column(blinks.start_hidden | blinks.end_hidden, listed["cut_off"]),
         in_yawn=in_yawn,
         confidence=mean_confidence,
@@ -134,7 +140,8 @@ def list_events(
     )
 
 
-def _statuses(blinks: Blinks, model: ModelStates) -> NDArray[np.str_]:
+def _statuses(blinks: Blinks, model: ModelStates) -> Rows:
+    """Each blink's place in `BLINK_STATUSES`."""
     runs = blinks.runs
     labelled = runs.marked(Mark.SET)
     edited = blinks.have(~runs.marked(Mark.MODEL))
@@ -145,5 +152,4 @@ def _statuses(blinks: Blinks, model: ModelStates) -> NDArray[np.str_]:
     ):
         edited[beside] |= np.isin(model.state[frames[beside]], (EyeState.PARTIAL, EyeState.CLOSED))
     confirmed = ~blinks.have(~runs.marked(Mark.CONFIRMED))
-    statuses = np.array([Status.UNREVIEWED, Status.EDITED, Status.CONFIRMED])
-    return statuses.take(np.where(confirmed, 2, edited))
+    return np.where(confirmed, 2, edited)

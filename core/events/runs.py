@@ -50,10 +50,14 @@ class Runs:
         """Bare eye states are codes too: the model's."""
         breaks = np.ones(len(codes), bool)
         np.not_equal(codes[1:], codes[:-1], out=breaks[:-1])
-        breaks |= times.hole_after
+        breaks[times.before_holes] = True
         last = np.flatnonzero(breaks)
         first = np.append(0, last[:-1] + 1)
-        return cls(codes.take(first), first, last, times.starts.take(first), times.ends.take(last))
+        start_s = times.starts.take(first)
+        # Reading all over a long table is slow, and but for holes a run ends as the next begins.
+        end_s = np.append(start_s[1:], times.duration)
+        end_s[np.searchsorted(last, times.before_holes)] = times.ends[times.before_holes]
+        return cls(codes.take(first), first, last, start_s, end_s)
 
     @cached_property
     def state(self) -> NDArray[np.int8]:

@@ -35,6 +35,10 @@ class FrameTimes:
         return gaps > max(HOLE_S, HOLE_INTERVALS * self.interval) + 1e-6
 
     @cached_property
+    def before_holes(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.hole_after)
+
+    @cached_property
     def ends(self) -> NDArray[np.float64]:
         """When each frame ends: as the next begins or, before a hole, after the usual interval."""
         following = np.append(self.starts[1:], self.duration)

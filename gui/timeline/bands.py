@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
-from ...core.events.events import Kind, Status
+from ...core.events.events import Events, Kind, Status
 from ...core.eyes.states import EyeState
 from ...core.queue.progress import reviewed_spans
 from ...core.review.review import Review
@@ -44,13 +44,12 @@ def state_band(review: Review, columns: Columns) -> Picture:
     for state, rows in STATE_ROWS.items():
         if state is EyeState.UNKNOWN:
             _paint(picture[rows], _unknown(review, columns), _unknown_colour())
-        else:
-            _paint(
-                picture[rows], columns.holding(review.states == state.value), STATE_COLOURS[state]
-            )
+            continue
+        marked = _in_state(review.states, state, columns)
+        _paint(picture[rows], columns.holding(marked), STATE_COLOURS[state])
         if state is EyeState.CLOSED:
             # Far out nearly every column holds a blink; its strength tells how much is closed.
-            share = columns.share_of(review.states == state.value)
+            share = columns.share_of(marked)
             strength = np.interp(share, (0, FULL_STRENGTH_SHARE), (FAINTEST_ALPHA, 255))
             closed = (share > 0) & ~columns.empty
             picture[rows, closed, 3] = strength[closed]
@@ -59,7 +58,7 @@ def state_band(review: Review, columns: Columns) -> Picture:
     marked = columns.covered_by(review.times.starts[first], review.times.ends[last])
     _paint(picture[FULLY_OPEN_ROWS], marked, TEXT)
 
-    events = review.events
+    events = _in_view(review, columns)
     standing = events.status != Status.REJECTED
     for chosen, colour in (
         (~standing, LINE),
@@ -79,13 +78,17 @@ def model_band(review: Review, columns: Columns) -> Picture:
         colour = (
             _unknown_colour() if state is EyeState.UNKNOWN else faded(STATE_COLOURS[state], 170)
         )
-        _paint(picture[rows], columns.holding(review.model.state == state.value) & analysed, colour)
+        _paint(
+            picture[rows],
+            columns.holding(_in_state(review.model.state, state, columns)) & analysed,
+            colour,
+        )
     return picture
 
 
 def gesture_band(review: Review, columns: Columns) -> Picture:
     """RGBA rows: yawns above and nods below."""
-    picture, events = np.zeros((ROWS, len(columns), 4), np.uint8), review.events
+    picture, events = np.zeros((ROWS, len(columns), 4), np.uint8), _in_view(review, columns)
     rejected = events.status == Status.REJECTED
     for kind, rows in GESTURE_ROWS.items():
         for status, colour in ((rejected, LINE), (~rejected, GESTURE)):
@@ -119,9 +122,20 @@ def overview_band(review: Review, columns: Columns) -> Picture:
     return picture
 
 
+def _in_state(states: NDArray[np.int8], state: EyeState, columns: Columns) -> NDArray[np.bool_]:
+    """A mask over the whole recording, of which only the frames in view are filled in."""
+    marked = np.empty(len(states), bool)
+    np.equal(states[columns.frames], state.value, out=marked[columns.frames])
+    return marked
+
+
+def _in_view(review: Review, columns: Columns) -> Events:
+    return review.events.overlapping(columns.frames.start, columns.stop - 1)
+
+
 def _unknown(review: Review, columns: Columns) -> NDArray[np.bool_]:
     """Frames that the analysis has not reached stay blank, so that the lane visibly fills."""
-    unknown = review.states == EyeState.UNKNOWN.value
+    unknown = _in_state(review.states, EyeState.UNKNOWN, columns)
     unknown[review.signals.analysed :] &= review.corrected[review.signals.analysed :]
     return columns.holding(unknown) | columns.empty
 

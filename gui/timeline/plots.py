@@ -43,13 +43,14 @@ class Plots:
             self._stage.addItem(lane)
         self._pixmap: QPixmap | None = None
         self._scaled = False
+        widget.ensurePolished()
+        metrics = widget.fontMetrics()
+        self._margins = gutter(metrics), metrics.height() + 8, -RIGHT_MARGIN, 0
 
     @property
     def area(self) -> QRectF:
         """All the lanes, without the ruler and the titles."""
-        metrics = self._widget.fontMetrics()
-        whole = QRectF(self._widget.rect())
-        return whole.adjusted(gutter(metrics), metrics.height() + 8, -RIGHT_MARGIN, 0)
+        return QRectF(self._widget.rect()).adjusted(*self._margins)
 
     def rect_of(self, lane: Lane) -> QRectF:
         area, weights = self.area, [other.weight for other in self.lanes]
@@ -113,11 +114,11 @@ class Plots:
         painter.setFont(self._widget.font())
         painter.setPen(DIM)
         title = QRectF(10, rect.top(), rect.left(), rect.height())
-        painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, lane.title)
+        painter.drawText(title.adjusted(0, -8, 0, 8), Qt.AlignmentFlag.AlignVCenter, lane.title)
         painter.setFont(self.small_font())
         painter.setPen(FAINT)
         painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, lane.remark)
-        roomy = rect.height() >= 2 * painter.fontMetrics().height()
+        roomy = rect.height() >= 2.6 * painter.fontMetrics().height()
         for tick in () if lane.remark else lane.ticks[:: 1 if roomy else 2]:
             y = round(lane.mapViewToScene(QPointF(0, tick)).y())
             painter.setPen(faded(RAISED, 170))

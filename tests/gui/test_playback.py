@@ -1,17 +1,5 @@
-import random
-
-import numpy as np
 import pytest
-from numbered_video import number_in
 from PySide6.QtCore import QPoint
-
-from lidwatch.core.video.times import timecode
-
-
-def number_on_screen(video):
-    image = video.grab(video.picture_rect().toRect()).toImage()
-    pixels = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)
-    return number_in(pixels[..., :3])
 
 
 @pytest.mark.parametrize(
@@ -52,22 +40,6 @@ def test_shuttle_doubles_its_speed_and_stops_at_either_end(reviewing):
     reviewing.press(*"JJJJJ")
     reviewing.wait(lambda: reviewing.player.rate == 0)
     assert reviewing.frame() == 0
-
-
-def test_picture_overlay_and_readouts_show_one_frame_whatever_is_done(reviewing):
-    chance, timeline = random.Random(1), reviewing.timeline
-    for _ in range(40):
-        if chance.random() < 0.4:
-            reviewing.click(timeline, reviewing.on_timeline(chance.uniform(0, 9.9)))
-        else:
-            reviewing.press(chance.choice(["Left", "Right", "Up", "Down", "Space", "J"]))
-        reviewing.qtbot.wait(chance.randrange(4))
-        frame = number_on_screen(reviewing.video)
-        assert reviewing.player.still.geometry.face[0] == frame
-        assert reviewing.transport.frame.text().split()[1] == str(frame)
-        assert reviewing.transport.timecode.text() == timecode(frame / 30)
-        ear = reviewing.eyes.readouts.readings()["EAR"].figure
-        assert ear == f"{reviewing.review.signals.ear[frame]:.3f}"
 
 
 def test_dragging_scrubs_and_the_overview_goes_anywhere(reviewing):

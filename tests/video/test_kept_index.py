@@ -1,0 +1,38 @@
+from dataclasses import replace
+
+import pytest
+from numbered_video import number_in, numbered_video, uneven_times
+
+from lidwatch.core.video import kept_index
+from lidwatch.core.video.kept_index import INDEX_FILE, keep_index, reopen_recording
+from lidwatch.core.video.recording import open_recording
+
+
+@pytest.fixture
+def recording(tmp_path, monkeypatch):
+    monkeypatch.setattr(kept_index, "WORTH_KEEPING_FRAMES", 1)
+    recording = open_recording(numbered_video(tmp_path / "drive.mp4", times=uneven_times(40)))
+    keep_index(recording, tmp_path)
+    return recording
+
+
+def test_a_kept_index_gives_the_same_recording(recording, tmp_path):
+    again = reopen_recording(recording.path, tmp_path)
+    assert again.index_kept
+    assert (again.display, again.fingerprint) == (recording.display, recording.fingerprint)
+    assert again.times.starts.tolist() == recording.times.starts.tolist()
+    with again.reader() as reader:
+        assert [number_in(reader.frame(n)) for n in (39, 3, 20)] == [39, 3, 20]
+
+
+@pytest.mark.parametrize("fault", ["other footage", "cut short", "out of range"])
+def test_an_index_that_does_not_fit_is_passed_over(recording, tmp_path, fault):
+    if fault == "other footage":
+        numbered_video(recording.path, 40)
+    elif fault == "cut short":
+        (tmp_path / INDEX_FILE).write_bytes((tmp_path / INDEX_FILE).read_bytes()[:999])
+    else:
+        index = replace(recording.index, sources=recording.index.sources + 1)
+        keep_index(replace(recording, index=index), tmp_path)
+    again = reopen_recording(recording.path, tmp_path)
+    assert (again.index_kept, len(again.times)) == (False, 40)
