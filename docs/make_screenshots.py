@@ -15,7 +15,7 @@ from lidwatch.gui.application import application
 from lidwatch.gui.window import MainWindow
 
 TARGET = Path(__file__).parent / "images" / "review.png"
-SIZE = 1600, 960
+SIZE = 1500, 830
 CLOSING_FRAMES = 4
 FILMSTRIP_S = 2
 
@@ -35,10 +35,11 @@ def photograph(folder: Path) -> None:
         window.open_demo(folder)
         wait_until(lambda: not window.tasks.running)
         workspace = window.workspace
-        for name in ("next_row", "confirm", "confirm"):
+        for name in ("next_row", "confirm"):
             window.commands[name].trigger()
+            wait_until(lambda: workspace.player.frame == workspace.player.target)
         event = workspace.review.events.after(workspace.player.target - 1)
-        assert event, "the demo has more than two events in its queue"
+        assert event, "the demo has more than one event in its queue"
         frame = event.start_frame + CLOSING_FRAMES
         workspace.player.seek(frame)
         wait_until(lambda: workspace.player.frame == frame)

@@ -39,7 +39,10 @@ def open_review(
     """
     if is_review(folder := path.parent if is_review_file(path) else path):
         return (yield from reopen(folder))
-    recording = reopen_recording(path, review_folder(path, out))
+    folder = review_folder(path, out)
+    if spare and not (out or is_review(folder)):
+        folder = review_folder(path, spare)
+    recording = reopen_recording(path, folder)
     yield WAITING
     review = _review_of(recording, out) if out else _usual_review(recording, spare, known)
     with ExitStack() as unless_opened:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMainWindow, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
 from ..core.review.review import Review
 from ..core.video.recording import Recording
@@ -36,7 +36,6 @@ PLACES = {
     "Record": Area.LeftDockWidgetArea,
     "Timeline": Area.BottomDockWidgetArea,
 }
-HEIGHTS = {"Timeline": 0.49, "Queue": 0.6, "Record": 0.4}
 LANES_BEFORE_SCROLLING = 235
 """Pixels: what is left for them on a screen 768 high."""
 
@@ -78,6 +77,9 @@ class Workspace(QMainWindow):
         timeline = _column(self.pictures.filmstrip, lanes, self.overview)
         self.docks.add("Timeline", timeline, self.timeline)
         self.docks.add("Record", _tabs(self.record.panels))
+        # Also those that Qt makes by itself, as for the rows of a form.
+        for text in self.findChildren(QLabel):
+            text.setTextFormat(Qt.TextFormat.PlainText)
 
     def reset_layout(self) -> None:
         """Put the panels in their first places, in proportion to the room there is."""
@@ -85,12 +87,12 @@ class Workspace(QMainWindow):
             self.docks[name].setFloating(False)
             self.addDockWidget(area, self.docks[name])
             self.docks[name].show()
-        sides = [self.docks["Queue"], self.docks["Eyes"]]
-        widths = [self.triage.panel.sizeHint().width(), round(0.25 * self.width())]
-        self.resizeDocks(sides, widths, Qt.Orientation.Horizontal)
-        for name, share in HEIGHTS.items():
-            height = round(share * self.height())
-            self.resizeDocks([self.docks[name]], [height], Qt.Orientation.Vertical)
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        side, height = self.width() // 4, self.height()
+        self._resize(across, Queue=max(side, self.triage.panel.sizeHint().width()), Eyes=side)
+        self._resize(down, Queue=round(0.6 * height), Record=round(0.4 * height))
+        # Half of a small screen; of a large one, the video gets more.
+        self._resize(down, Timeline=height // 4 + 150)
 
     def focus_video(self) -> None:
         self.activateWindow()
@@ -109,6 +111,9 @@ class Workspace(QMainWindow):
             ask(self, "Go back?", question, "Go back", self.analyser.go_back)
         else:
             self.analyser.go_back()
+
+    def _resize(self, direction: Qt.Orientation, **sizes: int) -> None:
+        self.resizeDocks([self.docks[name] for name in sizes], list(sizes.values()), direction)
 
 
 def _column(*widgets: QWidget) -> QWidget:

@@ -35,6 +35,9 @@ class TaskRow(QWidget):
         self.bar.setMaximum(progress.total)
         self.bar.setValue(progress.done)
         parts = [self._task.title]
+        # The share and the time left are of this stage alone.
+        if progress.task.split()[0] != self._task.title.split()[0]:
+            parts.append(progress.task.lower())
         if progress.total:
             parts.append(f"{100 * progress.done // progress.total}%")
         if left is not None:

@@ -167,7 +167,10 @@ def test_the_layout_is_remembered_and_can_be_reset(reviewing, analysed_video):
     reviewing.press("F8", "Shift+F4")
     assert reviewing.docks["Queue"].titleBarWidget() is None
     reviewing.addDockWidget(right, reviewing.docks["Queue"])
+    reviewing.resizeDocks([reviewing.docks["Record"]], [300], Qt.Orientation.Horizontal)
+    reviewing.wait(lambda: reviewing.docks["Record"].width() == 300)
     reviewing.open(analysed_video)
+    assert reviewing.docks["Record"].width() == 300
     assert reviewing.dockWidgetArea(reviewing.docks["Queue"]) is right
     assert reviewing.docks["Timeline"].isHidden()
     reviewing.press("Ctrl+Shift+L")
