@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QMessageBox
@@ -5,6 +7,7 @@ from reviews import model_of
 from two_drivers import EMPTY_SEAT, LEFT_FACE, two_drivers
 
 from lidwatch.core.eyes.store import save_states
+from lidwatch.core.store.model_file import ModelFile
 from lidwatch.core.store.store import ModelStore
 from lidwatch.gui.readings import eye_state
 
@@ -65,6 +68,11 @@ def test_models_are_exported_imported_and_removed(analyst, tmp_path):
     for work in dialog.export_to, dialog.import_file:
         work(path)
         analyst.wait_for_jobs()
+    assert dialog.chosen.key == "forest"
+    model = ModelFile.load(path)
+    replace(model, card=replace(model.card, name="Sent")).save(path)
+    dialog.import_file(path)
+    analyst.wait_for_jobs()
     assert dialog.chosen.source == "yours"
     analyst.click(dialog.remove_button)
     agree(analyst)
