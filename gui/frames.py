@@ -17,6 +17,9 @@ from ..core.video.cache import FrameCache
 from ..core.video.pictures import Picture
 from ..core.video.recording import Recording
 
+SPARE_CUTS = 2
+"""Made beyond those wanted, so that the next step finds its own ready."""
+
 Cut = Callable[[Picture, FaceGeometry | None], object]
 """Makes something small of a frame's RGB picture. It runs on the worker's thread."""
 
@@ -38,7 +41,8 @@ class Request(NamedTuple):
 
 
 class FrameWorker(QObject):
-    decoded = Signal(Still)
+    decoded = Signal(Still, object)
+    """With the neighbours that are ready, if any are, so that a step is painted only once."""
     neighbours = Signal(object)
     failed = Signal(Exception)
 
@@ -89,8 +93,9 @@ class FrameWorker(QObject):
                         self._geometry.forget()
                         self._cuts = {}
                     if request:
-                        self.decoded.emit(self._still(cache, request.frame))
-                        reading_on, self._cuts_sent = request, False
+                        ready = self._to_send(request.frame, wish[0]) if wish else None
+                        self.decoded.emit(self._still(cache, request.frame), ready)
+                        reading_on = request
                     elif reading_on and not (
                         (wish and self._cut_next(cache, reading_on, *wish))
                         or cache.prefetch(reading_on.frame, reading_on.direction)
@@ -104,10 +109,8 @@ class FrameWorker(QObject):
 
     def _cut_next(self, cache: FrameCache, at: Request, count: int, cut: Cut) -> bool:
         """Do one frame's work for the neighbours, so that a new request never waits for more."""
-        first, stop = (
-            max(at.frame - count, 0),
-            min(at.frame + count + 1, len(self._recording.times)),
-        )
+        reach, frames = count + SPARE_CUTS, len(self._recording.times)
+        first, stop = max(at.frame - reach, 0), min(at.frame + reach + 1, frames)
         # The later ones first: the decoder is already on its way to them.
         near = [*range(at.frame, stop), *range(first, at.frame)]
         self._cuts = {frame: self._cuts[frame] for frame in near if frame in self._cuts}
@@ -115,21 +118,23 @@ class FrameWorker(QObject):
         frame = next((frame for frame in missing if frame in cache), None)
         if frame is None:
             if not self._cuts_sent:
-                self._cuts_sent = True
-                self.neighbours.emit(dict(self._cuts))
+                self.neighbours.emit(self._to_send(at.frame, count))
             if at.playing or not missing:
                 return False
             frame = missing[0]
         if (picture := cache.approach(frame)) is not None:
             self._cuts[frame] = cut(picture, self._geometry.at(frame))
-            self._cuts_sent = False
+            self._cuts_sent &= abs(frame - at.frame) > count
         return True
+
+    def _to_send(self, frame: int, count: int) -> dict[int, object]:
+        self._cuts_sent = True
+        return {near: cut for near, cut in self._cuts.items() if abs(near - frame) <= count}
 
     def _still(self, cache: FrameCache, frame: int) -> Still:
         picture = cache.frame(frame)
         height, width, _ = picture.shape
-        pixels = picture.tobytes()
-        image = QImage(pixels, width, height, 3 * width, QImage.Format.Format_RGB888)
+        image = QImage(picture.data, width, height, 3 * width, QImage.Format.Format_RGB888)
         # RGB32 is the format that Qt scales fastest, and the copy owns its pixels.
         image = image.convertToFormat(QImage.Format.Format_RGB32)
         return Still(frame, image, self._geometry.at(frame))

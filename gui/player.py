@@ -162,12 +162,14 @@ class Player(QObject):
         elif frame != self._wanted:
             self._request(frame)
 
-    def _show(self, still: Still) -> None:
+    def _show(self, still: Still, neighbours: dict[int, object] | None) -> None:
         self.still = still
         # The clock waits for the first picture, or a slow seek would cut the start off a loop.
         if self.rate and not self._clock and still.frame == self._wanted:
             entered = self.times.starts if self.rate > 0 else self.times.ends
             self._clock = float(entered[still.frame]) - (self.rate < 0) * 1e-5, time.monotonic()
+        if neighbours:
+            self.neighbours.emit(neighbours)
         self.shown.emit()
 
     def _fail(self, error: Exception) -> None:
