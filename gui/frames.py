@@ -17,6 +17,8 @@ from ..core.video.cache import FrameCache
 from ..core.video.pictures import Picture
 from ..core.video.recording import Recording
 
+AMPLE_LEAD_FRAMES = 45
+REST_S = 0.008
 SPARE_CUTS = 2
 """Made beyond those wanted, so that the next step finds its own ready."""
 
@@ -98,7 +100,7 @@ class FrameWorker(QObject):
                         reading_on = request
                     elif reading_on and not (
                         (wish and self._cut_next(cache, reading_on, *wish))
-                        or cache.prefetch(reading_on.frame, reading_on.direction)
+                        or self._read_on(cache, reading_on)
                     ):
                         reading_on = None
                 except Exception as error:
@@ -106,6 +108,15 @@ class FrameWorker(QObject):
                     # A bad frame met while reading ahead is reported when it is asked for.
                     if request or not isinstance(error, LidwatchError):
                         self.failed.emit(error)
+
+    def _read_on(self, cache: FrameCache, at: Request) -> bool:
+        if not cache.prefetch(at.frame, at.direction):
+            return False
+        # Decoding a whole group of pictures flat out would take the cores that painting needs.
+        if at.direction < 0 and at.frame - AMPLE_LEAD_FRAMES in cache:
+            with self._news:
+                self._news.wait_for(lambda: self._closed or self._request, REST_S)
+        return True
 
     def _cut_next(self, cache: FrameCache, at: Request, count: int, cut: Cut) -> bool:
         """Do one frame's work for the neighbours, so that a new request never waits for more."""

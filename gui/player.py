@@ -12,6 +12,8 @@ from ..core.video.recording import Recording
 from .frames import Cut, FrameWorker, Request, Still
 
 TICK_MS = 4
+CATCH_UP_FRAMES = 3
+"""After a hiccup, this many late frames are shown in quick turn rather than dropped."""
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16)
 
 
@@ -159,8 +161,11 @@ class Player(QObject):
             self._play_from(loop[0] if self.rate > 0 else loop[1], self.rate)
         elif not loop and frame == (len(self.times) - 1 if self.rate > 0 else 0):
             self.seek(frame)
-        elif frame != self._wanted:
-            self._request(frame)
+        elif abs(frame - self.frame) > CATCH_UP_FRAMES:
+            if frame != self._wanted:
+                self._request(frame)
+        elif self.frame == self._wanted != frame:
+            self._request(self.frame + self._direction)
 
     def _show(self, still: Still, neighbours: dict[int, object] | None) -> None:
         self.still = still
