@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from ..core.agreement.blind import analysis_folder
 from ..core.events.events import Event, Events
@@ -12,10 +12,14 @@ from ..core.video.recording import Recording
 from .player import Player
 from .text import length
 
+SETTLING_MS = 60
+
 
 class Session(QObject):
     changed = Signal()
     """The review's states, events or figures are different."""
+    settled = Signal()
+    """Follows `changed` once the lanes are drawn, for summaries that need not hold them up."""
     range_changed = Signal()
     jumped = Signal()
     """The analyst went to an event by way of the timeline, and not the queue."""
@@ -35,6 +39,9 @@ class Session(QObject):
         self.times = recording.times
         self.player = Player(recording, analysis_folder(review), self)
         self.player.failed.connect(self.failed)
+        self.settling = QTimer(self, singleShot=True, interval=SETTLING_MS)
+        self.settling.timeout.connect(self.settled)
+        self.changed.connect(lambda: self.settling.isActive() or self.settling.start())
         self.range: Span | None = None
         self.chosen: Sequence[Event] | Events = ()
         """The events selected in the queue."""

@@ -55,7 +55,7 @@ class NoticeBar(QWidget):
         session.failed.connect(self.failure.say)
         # A failure stays up until the analyst does something that works.
         session.succeeded.connect(lambda: self.failure.say(""))
-        session.changed.connect(self._refresh)
+        session.settled.connect(self._refresh)
         analyser.changed.connect(self._refresh)
         self._refresh()
 

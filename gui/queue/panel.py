@@ -61,6 +61,8 @@ class QueuePanel(QWidget):
         table.pressed.connect(self._take_selection)
         table.selectionModel().selectionChanged.connect(self._take_selection)
         place.rows_changed.connect(self._reload)
+        place.arranged.connect(self._model.repaint)
+        session.settled.connect(self._model.repaint)
         place.moved.connect(self._show_place)
         judge.offer_changed.connect(self._show_aim)
         session.player.shown.connect(self._show_aim)

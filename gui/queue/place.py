@@ -18,6 +18,7 @@ LEAD_IN_S = 0.5
 
 class Place(QObject):
     rows_changed = Signal()
+    arranged = Signal()
     moved = Signal()
     """Other rows are selected, or the item in hand was taken up or let go."""
 
@@ -112,6 +113,7 @@ class Place(QObject):
         if held and self.queue.lead is None:
             self._player.loop(None)
         self._show_rows()
+        self.arranged.emit()
         self.moved.emit()
 
     def toggle(self, field: str) -> None:

@@ -80,7 +80,9 @@ class QueueTable(QAbstractTableModel):
             self.beginResetModel()
             self._count, self._marked = len(self._queue), None
             self.endResetModel()
-        elif self._count:
+
+    def repaint(self) -> None:
+        if self._count:
             self._repaint(0, self._count - 1)
 
     def mark(self, row: int | None) -> None:

@@ -27,7 +27,7 @@ class Panel(QWidget):
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(0)
-        session.changed.connect(self._follow)
+        session.settled.connect(self._follow)
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -60,6 +60,7 @@ class Panel(QWidget):
             return False
         self._session.succeeded.emit()
         self._session.changed.emit()
+        self.refresh()
         self._session.told.emit(done)
         return True
 

@@ -24,7 +24,7 @@ class Overview(QWidget):
         )
         self.setFixedHeight(34)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        session.changed.connect(self._review_changed)
+        session.settled.connect(self._review_changed)
         session.player.shown.connect(self.update)
         viewport.changed.connect(self.update)
 

@@ -40,6 +40,7 @@ class Analyst:
 
     def wait_for_jobs(self):
         self.wait(lambda: not self.window.tasks.running)
+        self.settle()
 
     def open(self, path):
         self.window.open(path)
@@ -54,6 +55,13 @@ class Analyst:
             combination = QKeySequence(key)[0]
             target = top.focusWidget() or top
             QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+            self.settle()
+
+    def settle(self):
+        """Bring forward the refresh of summaries that follows an edit."""
+        if self.window.has_review and self.session.settling.isActive():
+            self.session.settling.stop()
+            self.session.settled.emit()
 
     def click(self, widget, point=None, modifier=Qt.KeyboardModifier.NoModifier):
         QTest.mouseClick(widget, Qt.MouseButton.LeftButton, modifier, point or QPoint())
