@@ -1,0 +1,1 @@
+"""Reading CSV, TSV and XLSX tables as people save them."""

@@ -1,0 +1,171 @@
+"""The one reader of tables: it finds the header, then streams the rows below it."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import datetime, time
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from ..errors import LidwatchError
+from . import cells as parse
+from .sheets import WORKBOOK_SUFFIXES, Reading, readings
+
+TABLE_SUFFIXES = ".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES
+HEADER_WITHIN = 100
+MAX_ROWS = 5_000_000
+SHOWN = 40
+
+Value = TypeVar("Value")
+
+
+class NoHeaderError(LidwatchError):
+    """The file can be read, but is not the kind of table that was wanted."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """It holds no file open. Each loop over it reads the rows afresh."""
+
+    path: Path
+    header: list[str]
+    """In lower case, without padding."""
+    header_row: int
+    above: list[list[str]]
+    """The rows before the header that are not empty."""
+    decimal_mark: str
+    reading: Reading
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.header):
+            positions.setdefault(name, []).append(position)
+        return positions
+
+    def position(self, column: str) -> int | None:
+        found = self._positions.get(column)
+        if found and len(found) > 1:
+            raise self.error(self.header_row, f"{len(found)} columns are named {column}")
+        return found[0] if found else None
+
+    def error(self, row: int, cause: str) -> LidwatchError:
+        sheet = f"sheet {self.reading.sheet}, " if self.reading.sheet else ""
+        return LidwatchError(f"{self.path}: {sheet}row {row}: {cause}")
+
+    def __iter__(self) -> Generator["Row", None, None]:
+        """The rows that are neither empty nor the header over again."""
+        width = len(self.header)
+        with closing(self.reading.lines()) as lines:
+            for number, cells, share in lines:
+                if number > MAX_ROWS:
+                    raise self.error(number, f"a table may have {MAX_ROWS:,} rows at most")
+                if number <= self.header_row or not any(map(str.strip, cells)):
+                    continue
+                if _name(cells[0]) == self.header[0] and _names(cells) == self.header:
+                    continue
+                # In text, a stray delimiter shifts every later cell into the wrong column.
+                if self.reading.delimiter and any(map(str.strip, cells[width:])):
+                    raise self.error(number, f"has {len(cells)} cells, but the header has {width}")
+                yield Row(self, number, cells, share)
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    """Its cells are asked for by column. One that cannot be read raises a `LidwatchError`."""
+
+    table: Table
+    line: int
+    """The row's number, as a spreadsheet shows it."""
+    cells: list[str]
+    share: float
+    """How much of the table has been read, from 0 to 1."""
+
+    def error(self, cause: str) -> LidwatchError:
+        return self.table.error(self.line, cause)
+
+    def text(self, column: str) -> str:
+        """Without padding. Empty if the table or the row has no such column."""
+        position = self.table.position(column)
+        return (
+            "" if position is None or position >= len(self.cells) else self.cells[position].strip()
+        )
+
+    def missing(self, column: str) -> bool:
+        """Whether the cell is empty or says that there is no value, as NaN and N/A do."""
+        return self.text(column).lower() in parse.MISSING
+
+    def number(self, column: str) -> float:
+        return self._parsed(column, parse.number)
+
+    def whole(self, column: str) -> int:
+        return self._parsed(column, parse.whole)
+
+    def seconds(self, column: str) -> float:
+        """From plain seconds or a timecode."""
+        return self._parsed(column, parse.seconds)
+
+    def clock(self, column: str) -> datetime | time:
+        return self._parsed(column, lambda text, _: parse.clock(text))
+
+    def _parsed(self, column: str, read: Callable[[str, str], Value]) -> Value:
+        if not (text := self.text(column)):
+            raise self.error(f"{column} is empty")
+        try:
+            return read(text, self.table.decimal_mark)
+        except ValueError as error:
+            raise self.error(f"{column} {text[:SHOWN]!r} {error}") from None
+
+
+def read_table(
+    path: Path,
+    wanted: Callable[[list[str]], bool],
+    sheet: str | None = None,
+    expected: str = "the expected columns",
+) -> Table:
+    """The table under the first row whose names are `wanted`; `expected` puts those in words.
+
+    In a workbook, the sheet of that name is searched or, if there is none, each in turn.
+    """
+    found, failures = [], []
+    for reading in readings(path, sheet):
+        try:
+            table = _table(path, reading, wanted)
+        except LidwatchError as failure:  # The wrong delimiter can make nonsense of quotes.
+            failures.append(failure)
+            continue
+        if table and reading.sheet:
+            return table
+        found += [table] if table else []
+    if found:
+        return max(found, key=lambda table: len(table.header))
+    cause = f"has no header with {expected} in its first {HEADER_WITHIN} rows"
+    raise failures[0] if failures else NoHeaderError(f"{path}: {cause}")
+
+
+def _table(path: Path, reading: Reading, wanted: Callable[[list[str]], bool]) -> Table | None:
+    above = []
+    with closing(reading.lines()) as lines:
+        for number, cells, _ in islice(lines, HEADER_WITHIN):
+            if not (header := _names(cells)):
+                continue
+            if wanted(header):
+                below = (cell for _, row, _ in islice(lines, HEADER_WITHIN) for cell in row)
+                usual = "," if reading.delimiter == ";" else "."
+                mark = parse.decimal_mark(below, usual) if reading.delimiter else "."
+                return Table(path, header, number, above, mark, reading)
+            above.append([cell.strip() for cell in cells])
+    return None
+
+
+def _names(cells: list[str]) -> list[str]:
+    names = [_name(cell) for cell in cells]
+    while names and not names[-1]:
+        names.pop()
+    return names
+
+
+def _name(cell: str) -> str:
+    return " ".join(cell.lstrip("\N{BYTE ORDER MARK}").lower().split())

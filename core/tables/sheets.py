@@ -1,0 +1,104 @@
+"""The lines of a text file, or of a workbook's sheets, as lists of text."""
+
+import csv
+import warnings
+import zipfile
+import zlib
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any, TextIO
+
+from ..errors import LidwatchError, explained
+from ..video.times import timecode
+
+MAX_TEXT_BYTES = 8 * 10**9
+MAX_UNPACKED_BYTES = 10**9
+MAX_LINE = 10**6
+DELIMITERS = ";\t,"
+"""A header of one column fits all of them, and the first leaves its decimal commas whole."""
+WORKBOOK_SUFFIXES = ".xlsx", ".xlsm"
+
+Lines = Generator[tuple[int, list[str], float], None, None]
+"""Each line's number, its cells and the share of the sheet that has been read."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to read a file: as one of its sheets, or with one delimiter."""
+
+    lines: Callable[[], Lines]
+    sheet: str = ""
+    delimiter: str = ""
+
+
+def readings(path: Path, sheet: str | None) -> list[Reading]:
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        with closing(_workbook(path)) as book:
+            names = [found.title for found in book.worksheets]
+        # A sheet that was renamed, or saved by itself, is still found by its header.
+        names = [name for name in names if name.strip().lower() == str(sheet).lower()] or names
+        return [Reading(partial(_sheet_lines, path, name), sheet=name) for name in names]
+    with explained(path, "read"):
+        size = path.stat().st_size
+    if size > MAX_TEXT_BYTES:
+        raise LidwatchError(f"{path}: is over the {MAX_TEXT_BYTES // 10**9} GB a table may have")
+    return [Reading(partial(_text_lines, path, size, d), delimiter=d) for d in DELIMITERS]
+
+
+def _text_lines(path: Path, size: int, delimiter: str) -> Lines:
+    with explained(path, "read"), path.open(encoding="utf-8-sig", newline="") as file:
+        rows = csv.reader(_bounded(path, file), delimiter=delimiter, skipinitialspace=True)
+        number = 0
+        try:
+            for number, cells in enumerate(rows, 1):
+                yield number, cells, file.buffer.tell() / max(size, 1)
+        except UnicodeDecodeError as error:
+            raise LidwatchError(f"{path}: is not UTF-8 text; save it as CSV UTF-8") from error
+        except csv.Error as error:
+            raise LidwatchError(f"{path}: row {number + 1}: {error}") from error
+
+
+def _bounded(path: Path, file: TextIO) -> Iterator[str]:
+    while line := file.readline(MAX_LINE):
+        if len(line) == MAX_LINE:
+            raise LidwatchError(f"{path}: has a line of over {MAX_LINE:,} characters")
+        yield line
+
+
+# What a damaged archive, or damaged XML in it, raises.
+DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, LookupError, SyntaxError, TypeError, ValueError
+
+
+def _workbook(path: Path) -> Any:
+    import openpyxl  # Slow to import, and most tables are text.
+
+    try:
+        with explained(path, "read"), zipfile.ZipFile(path) as archive, warnings.catch_warnings():
+            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise LidwatchError(f"{path}: unpacks to over 1 GB; save the sheet as CSV")
+            warnings.simplefilter("ignore")  # About styles, which are not read.
+            return openpyxl.load_workbook(path, read_only=True, data_only=True)
+    except DAMAGE as error:
+        raise LidwatchError(f"{path}: is not an XLSX workbook, or is damaged") from error
+
+
+def _sheet_lines(path: Path, name: str) -> Lines:
+    with closing(_workbook(path)) as book:
+        sheet = book[name]
+        stated = sheet.max_row or 1
+        sheet.reset_dimensions()  # Some programs state too few rows.
+        try:
+            for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+                yield number, [_text(cell) for cell in cells], min(number / stated, 1)
+        except DAMAGE as error:
+            raise LidwatchError(f"{path}: the sheet {name} is damaged") from error
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, timedelta):
+        return timecode(cell.total_seconds())
+    return "" if cell is None else str(cell)
