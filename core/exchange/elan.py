@@ -1,0 +1,158 @@
+"""ELAN annotation files (EAF 3.0), in and out."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from urllib.parse import quote
+from xml.etree.ElementTree import Element, ElementTree, ParseError, SubElement, indent
+
+from ..errors import LidwatchError
+from ..eyes.states import EyeState
+from ..files import replacing
+from ..jobs import Job, Progress
+from ..review.edits import strokes_of
+from ..review.folder import relative_path
+from ..review.snapshot import Snapshot
+from .importing.contents import (
+    NOTES_TIER,
+    STATES_TIER,
+    Contents,
+    Label,
+    Remark,
+    Seconds,
+    document_bytes,
+)
+from .tables import check_target
+
+FINGERPRINT = "lidwatch.fingerprint"
+SCHEMA = {
+    "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
+    "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
+}
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+Annotation = tuple[int, int, str]
+"""The first frame, the last frame and the text."""
+
+
+def write_elan(review: Snapshot, path: Path) -> Job[None]:
+    return _write(review.snapshot(), path)
+
+
+def read_elan(path: Path) -> Contents:
+    from defusedxml.ElementTree import fromstring
+
+    try:
+        root = fromstring(document_bytes(path), forbid_dtd=True)
+    except (ParseError, LookupError) as error:
+        raise LidwatchError(f"{path}: not an ELAN file: {error}") from error
+    except ValueError as error:
+        cause = "it declares a document type or an encoding that ELAN does not write"
+        raise LidwatchError(f"{path}: not an ELAN file: {cause}") from error
+    if root.tag != "ANNOTATION_DOCUMENT":
+        raise LidwatchError(f"{path}: not an ELAN file: there is no ANNOTATION_DOCUMENT in it")
+    contents = Contents(path, fingerprint=root.findtext(f"HEADER/PROPERTY[@NAME='{FINGERPRINT}']"))
+    if any(h.get("TIME_UNITS", "milliseconds") != "milliseconds" for h in root.iter("HEADER")):
+        raise contents.refusal("header", "the times are not in milliseconds")
+    for where, tier, text, extent in _annotations(root, contents):
+        if _unnumbered(tier) == NOTES_TIER:
+            contents.notes.append(Remark(where, text, extent))
+        else:
+            contents.labels.append(Label(where, tier, text.strip(), extent))
+    return contents
+
+
+def _annotations(root: Element, contents: Contents) -> Iterator[tuple[str, str, str, Seconds]]:
+    slots = {slot.get("TIME_SLOT_ID"): slot.get("TIME_VALUE") for slot in root.iter("TIME_SLOT")}
+    by_id = {item.get("ANNOTATION_ID"): item for item in root.iterfind("TIER/ANNOTATION/*")}
+    origin = next((m.get("TIME_ORIGIN", "0") for m in root.iter("MEDIA_DESCRIPTOR")), "0")
+    tiers = root.findall("TIER")
+    for tier in tiers:
+        name = tier.get("TIER_ID", "")
+        for number, item in enumerate(tier.iterfind("ANNOTATION/*"), 1):
+            where, text = f"tier {name}, annotation {number}", item.findtext("ANNOTATION_VALUE", "")
+            # An annotation on a dependent tier has the times of its parent.
+            for _ in tiers:
+                if item.tag != "REF_ANNOTATION":
+                    break
+                item = by_id.get(item.get("ANNOTATION_REF"), item)
+            values = [slots.get(item.get(f"TIME_SLOT_REF{side}")) or "" for side in (1, 2)]
+            try:
+                start, end = ((int(value) + int(origin)) / 1000 for value in values)
+            except (ValueError, OverflowError) as error:
+                raise contents.refusal(where, "it is not aligned to a time") from error
+            if text.strip():
+                yield where, name, text, Seconds(start, end)
+
+
+def _unnumbered(tier: str) -> str:
+    return re.sub(r" \d+$", "", tier).lower()
+
+
+def _write(review: Snapshot, path: Path) -> Job[None]:
+    check_target(review, path)
+    if review.times.durations.min() <= 0.001:
+        raise LidwatchError(f"{path}: ELAN counts in milliseconds, and some frames are shorter")
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    root = Element("ANNOTATION_DOCUMENT", SCHEMA, AUTHOR="Lidwatch", DATE=now)
+    root.attrib.update(FORMAT="3.0", VERSION="3.0")
+    header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
+    recording = review.recording_path
+    if recording.is_file() and review.has_video:
+        relative = quote(relative_path(recording, path.parent), errors="surrogateescape")
+        kind = "video/mp4" if recording.suffix.lower() == ".mp4" else "video/*"
+        media = {"MEDIA_URL": recording.resolve().as_uri(), "RELATIVE_MEDIA_URL": f"./{relative}"}
+        SubElement(header, "MEDIA_DESCRIPTOR", media, MIME_TYPE=kind)
+    SubElement(header, "PROPERTY", NAME=FINGERPRINT).text = review.about.fingerprint
+    order, count = SubElement(root, "TIME_ORDER"), 0
+    tiers, slots = _tiers(review), []
+    for done, (name, annotations) in enumerate(tiers.items()):
+        yield Progress(f"Writing {path.name}", done, len(tiers))
+        tier = SubElement(root, "TIER", LINGUISTIC_TYPE_REF="default-lt", TIER_ID=name)
+        for first, last, text in annotations:
+            count += 1
+            ends = {f"TIME_SLOT_REF{side}": f"ts{2 * count + side - 2}" for side in (1, 2)}
+            slots += zip(
+                (review.times.starts[first], review.times.ends[last]), ends.values(), strict=True
+            )
+            item = SubElement(tier, "ANNOTATION")
+            item = SubElement(item, "ALIGNABLE_ANNOTATION", ends, ANNOTATION_ID=f"a{count}")
+            SubElement(item, "ANNOTATION_VALUE").text = NOT_XML.sub("\ufffd", text)
+    for time_s, name in sorted(slots):
+        SubElement(order, "TIME_SLOT", TIME_SLOT_ID=name, TIME_VALUE=str(round(time_s * 1000)))
+    SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(count)
+    SubElement(root, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID="default-lt", TIME_ALIGNABLE="true")
+    indent(root)
+    with replacing(path) as draft:
+        ElementTree(root).write(draft, encoding="UTF-8", xml_declaration=True)
+
+
+def _tiers(review: Snapshot) -> dict[str, list[Annotation]]:
+    runs = strokes_of(0, review.states)
+    groups = {STATES_TIER: [(first, last, EyeState(state).label) for first, last, state in runs]}
+    for event in review.events:
+        verdict = ", ".join(filter(None, (event.status, event.reason)))
+        groups.setdefault("blinks" if event.kind.of_eyelids else f"{event.kind}s", []).append(
+            (event.start_frame, event.end_frame, f"{event.kind.label} ({verdict})")
+        )
+    for rating in review.ratings:
+        text = f"{rating.scale} {rating.value}"
+        groups.setdefault(rating.scale.value, []).append((rating.first, rating.last, text))
+    groups[NOTES_TIER] = [(note.first, note.last, note.text) for note in review.notes]
+    return {
+        f"{name} {number}" if number > 1 else name: lane
+        for name, annotations in groups.items()
+        for number, lane in enumerate(_lanes(annotations), 1)
+    }
+
+
+def _lanes(annotations: Iterable[Annotation]) -> list[list[Annotation]]:
+    """The annotations of one tier may not overlap."""
+    lanes: list[list[Annotation]] = [[]]
+    for annotation in sorted(annotations):
+        free = next((lane for lane in lanes if not lane or lane[-1][1] < annotation[0]), None)
+        if free is None:
+            lanes.append(free := [])
+        free.append(annotation)
+    return lanes

@@ -1,0 +1,1 @@
+"""Ratings and labels from other tools, and our own exports coming back."""
