@@ -1,5 +1,7 @@
 """What a review's log adds up to. A change is written to the log first, and then counts."""
 
+from datetime import datetime
+from operator import index
 from typing import Any, NamedTuple
 
 from ..events.definitions import Definitions
@@ -29,6 +31,9 @@ class Ledger:
         self.drivers_at_edits: set[DriverChoice | None] = set()
         self.steps: list[Step] = []
         self.last_edit: Span | None = None
+        self.kept: Span = 0, frames - 1
+        self.clock_start: datetime | None = None
+        """As it was typed."""
         self.logged = 0
         with log.decoding():
             for entry in log.entries():
@@ -61,6 +66,19 @@ class Ledger:
             case Action.CONFIGURE:
                 former, self.settings = self.settings, Settings.from_json(entry.details)
                 text, span = wording.of_settings(former, self.settings)
+            case Action.TRIM:
+                first, last = self.kept = (
+                    index(entry.details["first"]),
+                    index(entry.details["last"]),
+                )
+                if not 0 <= first <= last < self._frames:
+                    raise ValueError("the trimmed drive is not in the recording")
+                whole = last - first + 1 == self._frames
+                text = "Restore the whole drive" if whole else f"Trim to frames {first} to {last}"
+            case Action.CLOCK:
+                typed = entry.details["start"]
+                self.clock_start = datetime.fromisoformat(typed) if typed else None
+                text = f"Start the clock at {self.clock_start}" if typed else "Clear the clock time"
             case Action.LOCATE:
                 text = f"Find the recording at {entry.details['path']}"
         self.steps.append(Step(str(entry.time), str(entry.who), text, span))

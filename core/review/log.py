@@ -36,6 +36,8 @@ class Action(StrEnum):
     DEFINE = "define"
     CONFIGURE = "configure"
     LOCATE = "locate"
+    TRIM = "trim"
+    CLOCK = "clock"
 
 
 class LogEntry(NamedTuple):
@@ -55,6 +57,11 @@ class About:
     fingerprint: str
     synthetic: bool
     warnings: list[str]
+    has_video: bool = True
+    fps: float | None = None
+    """The frame rate that was stated for it."""
+    clock_start: str | None = None
+    """As the recording gives it, in ISO 8601."""
 
 
 class Log:
@@ -88,8 +95,15 @@ class Log:
             for (details,) in database.execute(moves, [Action.LOCATE]).fetchall():
                 about["path"] = json.loads(details)["path"]
             warnings = [str(warning) for warning in about["warnings"]]
+            fps, clock = about.get("fps"), about.get("clock_start")
             return About(
-                str(about["path"]), str(about["fingerprint"]), bool(about["synthetic"]), warnings
+                str(about["path"]),
+                str(about["fingerprint"]),
+                bool(about["synthetic"]),
+                warnings,
+                bool(about.get("has_video", True)),
+                None if fps is None else float(fps),
+                None if clock is None else datetime.fromisoformat(clock).isoformat(),
             )
 
     def times(self) -> FrameTimes:

@@ -3,13 +3,17 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
+from datetime import datetime
 from operator import index
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..errors import LidwatchError, explained
 from ..events.definitions import Definitions
-from ..events.listing import Confidence
+from ..events.listing import Confidence, Entry, Key
 from ..eyes.calibration import plainly_shut
 from ..eyes.states import ModelStates, Span
 from ..signals.signals import Signals
@@ -26,6 +30,7 @@ from .ratings import in_force
 from .results import load_results
 from .settings import Settings
 from .snapshot import Snapshot
+from .trim import trimmed, trimmed_model, trimmed_scores, trimmed_verdicts
 
 
 class OpenReview(Snapshot):
@@ -48,7 +53,8 @@ class OpenReview(Snapshot):
             self._ledger = ledger = Ledger(self._log, len(times))
             self._corrections = ledger.corrections
             signals, model, damage = load_results(folder, times)
-            codes, verdicts = self._corrections.codes.copy(), self._corrections.verdicts.copy()
+            self._whole_model, model = model, trimmed_model(model, ledger.kept)
+            codes, verdicts = self._kept_corrections()
             super().__init__(
                 folder,
                 recording_of(folder, about),
@@ -58,7 +64,9 @@ class OpenReview(Snapshot):
                 ledger.settings,
                 ledger.logged,
                 damage,
+                kept=ledger.kept,
             )
+            self._show_clock()
             self._adopt_earlier(load_earlier(folder))
             self._show_ratings_and_notes()
             _ = self.events  # Worked out now, while the caller is still off the interface thread.
@@ -122,7 +130,8 @@ class OpenReview(Snapshot):
         """Show newer machine output under the same corrections. Nothing is written."""
         if not len(signals.times) == len(model.state) == len(self.times):
             raise LidwatchError(f"{self.folder}: the analysis is of a recording of another length")
-        self._findings = replace(self._findings, model=model, confidence=Confidence(model))
+        self._whole_model = model
+        self._show_model()
         self.signals, self._damage = signals, ()
         self._adopt_earlier(earlier)
 
@@ -139,6 +148,23 @@ class OpenReview(Snapshot):
         if path != self.about.path and not self.read_only:
             self._store(Action.LOCATE, {"path": path})
         self.about, self.recording_path = replace(self.about, path=path), recording.path
+
+    def trim(self, first: int = 0, last: int | None = None) -> None:
+        """Let only these frames count; with none given, all. Kept, but not a step to undo."""
+        first, last = kept = self._span(first, len(self.times) - 1 if last is None else last)
+        if kept != self.kept:
+            self._store(Action.TRIM, {"first": first, "last": last})
+            self.kept = kept
+            self._show_model()
+            self._show_corrections()
+            self._show_ratings_and_notes()
+
+    def set_clock(self, start: datetime | None) -> None:
+        """The clock time of frame 0. None goes back to what the recording says, if anything."""
+        start = start and start.replace(tzinfo=None)
+        if start != (self.clock_start if start else self._ledger.clock_start):
+            self._store(Action.CLOCK, {"start": start and start.isoformat()})
+            self._show_clock()
 
     def set_definitions(self, definitions: Definitions) -> None:
         """Kept with the review, but not a step to undo."""
@@ -172,7 +198,8 @@ class OpenReview(Snapshot):
         """Since before the last finished re-run, with today's corrections on both sides."""
         if not (self._earlier and self.signals.complete):
             return None
-        before = replace(self._findings, model=self._earlier, confidence=Confidence(self._earlier))
+        earlier = trimmed_model(self._earlier, self.kept)
+        before = replace(self._findings, model=earlier, confidence=Confidence(earlier))
         return compare(before.events, self.events)
 
     @property
@@ -206,8 +233,25 @@ class OpenReview(Snapshot):
         self._ledger.enter(self.reviewer, action, details, edit)
         self.logged = self._ledger.logged
 
+    def _kept_corrections(self) -> tuple[NDArray[np.int8], dict[Key, Entry]]:
+        made, kept = self._corrections, self._ledger.kept
+        return trimmed(made.codes, kept, 0), trimmed_verdicts(made.verdicts, kept)
+
+    def _show_corrections(self) -> None:
+        codes, verdicts = self._kept_corrections()
+        self._findings = replace(self._findings, codes=codes, verdicts=verdicts)
+
+    def _show_model(self) -> None:
+        model = trimmed_model(self._whole_model, self.kept)
+        self._findings = replace(self._findings, model=model, confidence=Confidence(model))
+
+    def _show_clock(self) -> None:
+        read = datetime.fromisoformat(self.about.clock_start) if self.about.clock_start else None
+        self.clock_start = self._ledger.clock_start or read
+
     def _show_ratings_and_notes(self) -> None:
-        self.ratings = in_force(self._corrections.scores.values(), self.times)
+        scores = trimmed_scores(self._corrections.scores.values(), self.kept)
+        self.ratings = in_force(scores, self.times)
         self.notes = tuple(sorted(self._corrections.notes.values()))
 
     def _span(self, first: int, last: int) -> Span:

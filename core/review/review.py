@@ -1,7 +1,6 @@
 """A review that is open for editing. Each edit reaches the disk before anything shows it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 from ..errors import LidwatchError
 from ..events.events import Event
@@ -86,6 +85,9 @@ class Review(OpenReview):
         return self._step(Action.REDO, self._corrections.next_redo)
 
     def _do(self, edit: Edit) -> Span:
+        first, last = edit.span
+        if (edit.of_frames or edit.scores) and (last < self.kept[0] or first > self.kept[1]):
+            raise LidwatchError(f"{self.name}: that part of the drive is trimmed; restore it first")
         self._store(Action.EDIT, encode(edit), edit)
         return self._show(edit)
 
@@ -97,8 +99,7 @@ class Review(OpenReview):
 
     def _show(self, edit: Edit) -> Span:
         if edit.of_frames:
-            codes, verdicts = self._corrections.codes.copy(), self._corrections.verdicts.copy()
-            self._findings = replace(self._findings, codes=codes, verdicts=verdicts)
+            self._show_corrections()
         if edit.scores or edit.notes:
             self._show_ratings_and_notes()
         return edit.span

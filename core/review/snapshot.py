@@ -1,5 +1,6 @@
 """Reading a review: its states, events and figures at one moment."""
 
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..errors import LidwatchError
 from ..events.definitions import Definitions
 from ..events.events import Events
 from ..events.tally import Seconds
-from ..eyes.states import ModelStates
+from ..eyes.states import ModelStates, Span
 from ..signals.signals import Signals
 from ..sleepiness.features import blink_features
 from ..sleepiness.ors import WINDOW_S, Estimate
@@ -40,6 +41,8 @@ class Snapshot:
         remarks: tuple[str, ...] = (),
         ratings: tuple[Rating, ...] = (),
         notes: tuple[Note, ...] = (),
+        kept: Span | None = None,
+        clock_start: datetime | None = None,
     ) -> None:
         self.folder = folder
         self.recording_path = recording_path
@@ -51,6 +54,10 @@ class Snapshot:
         self.ratings = ratings
         self.notes = notes
         """In order of their frames. Like `ratings`, the same object until one changes."""
+        self.kept = kept or (0, len(findings.times) - 1)
+        """The first and last frame of the drive. Outside them every state is unknown."""
+        self.clock_start = clock_start
+        """The date and time of frame 0, with no time zone."""
         self._findings = findings
         self._damage = damage
         self._remarks = remarks
@@ -69,6 +76,8 @@ class Snapshot:
             self._remarks,
             self.ratings,
             self.notes,
+            self.kept,
+            self.clock_start,
         )
 
     @property
@@ -78,6 +87,22 @@ class Snapshot:
     @property
     def synthetic(self) -> bool:
         return self.about.synthetic
+
+    @property
+    def has_video(self) -> bool:
+        return self.about.has_video
+
+    @property
+    def is_trimmed(self) -> bool:
+        return self.kept != (0, len(self.times) - 1)
+
+    @property
+    def kept_s(self) -> tuple[float, float]:
+        """When the drive begins and ends."""
+        return self.times.starts.item(self.kept[0]), self.times.ends.item(self.kept[1])
+
+    def clock_time(self, time_s: float) -> datetime | None:
+        return self.clock_start and self.clock_start + timedelta(seconds=float(time_s))
 
     @property
     def times(self) -> FrameTimes:
@@ -116,7 +141,11 @@ class Snapshot:
     @property
     def notices(self) -> list[str]:
         """What the user must be told before trusting the figures."""
-        return [*self.about.warnings, *self._remarks, *(self._damage or self._about_analysis())]
+        notices = [*self.about.warnings, *self._remarks, *(self._damage or self._about_analysis())]
+        if self.is_trimmed:
+            start, end = map(timecode, self.kept_s)
+            notices.append(f"The drive is trimmed: only {start} to {end} counts.")
+        return notices
 
     def perclos(self, frames: ArrayLike) -> Figures:
         window = self._window(frames, self.definitions.perclos_window_s)
@@ -136,7 +165,10 @@ class Snapshot:
         return self._findings.ors.between(start_s, end_s)
 
     def usable_between(self, start_s: Seconds, end_s: Seconds) -> Figures:
-        return np.minimum(self._findings.runs.usable.between(start_s, end_s) / (end_s - start_s), 1)
+        """The share of the time that is not trimmed."""
+        kept_s = np.clip(end_s, *self.kept_s) - np.clip(start_s, *self.kept_s)
+        usable_s = self._findings.runs.usable.between(start_s, end_s)
+        return np.minimum(usable_s / np.where(kept_s > 0, kept_s, np.inf), 1)
 
     def features(self, start_s: Seconds, end_s: Seconds) -> Figures:
         """A row of the 36 blink features for each window."""
@@ -157,7 +189,10 @@ class Snapshot:
 
     def _window(self, frames: ArrayLike, length_s: float) -> tuple[Seconds, Seconds]:
         end_s = self.times.ends[np.asarray(frames, np.intp)]
-        return np.maximum(end_s - length_s, 0), end_s
+        first_s, last_s = self.kept_s
+        start_s = np.maximum(end_s - length_s, np.where(end_s > first_s, first_s, 0))
+        # A window that ends after the drive must not reach back into it.
+        return np.where(end_s > last_s, np.maximum(start_s, last_s), start_s), end_s
 
     def _about_analysis(self) -> list[str]:
         analysed = self.signals.analysed

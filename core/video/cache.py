@@ -2,7 +2,6 @@
 
 from av.video.frame import VideoFrame
 
-from .decoder import FrameDecoder
 from .pictures import Picture, PictureConverter
 from .recording import Recording
 
@@ -19,7 +18,7 @@ class FrameCache:
 
     def __init__(self, recording: Recording, budget_bytes: int = BUDGET_BYTES) -> None:
         self._count = len(recording.times)
-        self._decoder = FrameDecoder(recording.path, recording.index)
+        self._decoder = recording.decoder()
         self._convert = PictureConverter(recording.display, grey=False)
         self._budget_bytes = budget_bytes
         self._capacity = MAX_FRAMES

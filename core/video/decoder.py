@@ -1,5 +1,6 @@
 """Decoding towards a frame, one frame at a time."""
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain
@@ -17,7 +18,24 @@ Step = tuple[int, VideoFrame | None]
 """A frame's number, and its picture unless it is damaged."""
 
 
-class FrameDecoder:
+class Decoder(ABC):
+    """For one thread."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def step_towards(self, number: int) -> Step:
+        """The next frame on the shortest way to `number`, which is never passed."""
+
+    def frame(self, number: int) -> VideoFrame | None:
+        while True:
+            reached, frame = self.step_towards(number)
+            if reached == number:
+                return frame
+
+
+class FrameDecoder(Decoder):
     def __init__(self, path: Path, index: FrameIndex) -> None:
         self._path, self._index = path, index
         self._packets = PacketDecoder(path, index.packets, threads=True)
@@ -29,14 +47,7 @@ class FrameDecoder:
         self._steps, self._next = iter(()), None
         self._packets.close()
 
-    def frame(self, number: int) -> VideoFrame | None:
-        while True:
-            reached, frame = self.step_towards(number)
-            if reached == number:
-                return frame
-
     def step_towards(self, number: int) -> Step:
-        """The next frame on the shortest way to `number`, which is never passed."""
         if not 0 <= number < len(self._index.sources):
             raise IndexError(f"no frame {number} in {self._path}")
         position, self._next = self._next, None  # After an error, the next call seeks afresh.

@@ -13,8 +13,9 @@ from ..errors import LidwatchError
 from .index import FrameIndex
 from .packets import PACKET
 from .pictures import SENSOR_BITS, Display
-from .recording import Recording, fingerprint_of, open_recording
+from .recording import Recording, VideoFile, fingerprint_of, open_recording
 from .times import FrameTimes
+from .wall_clock import clock_named
 
 INDEX_FILE = "index.h5"
 FORMAT = ArraysFormat("Lidwatch frame index", version=1)
@@ -23,7 +24,7 @@ WORTH_KEEPING_FRAMES = 50_000
 LONGEST_SIDE = 1 << 14
 
 
-def reopen_recording(path: Path, folder: Path) -> Recording:
+def reopen_recording(path: Path, folder: Path) -> VideoFile:
     """By the index kept in a review folder if it is sound and of this file, else from scratch."""
     with suppress(LidwatchError), FORMAT.reading(folder / INDEX_FILE) as stored:
         fingerprint = fingerprint_of(path)
@@ -34,6 +35,8 @@ def reopen_recording(path: Path, folder: Path) -> Recording:
 
 def keep_index(recording: Recording, folder: Path) -> None:
     """It only saves time, so a failure to write it is no failure."""
+    if not isinstance(recording, VideoFile):
+        return
     if recording.index_kept or len(recording.times) < WORTH_KEEPING_FRAMES:
         return
     index = recording.index
@@ -50,6 +53,7 @@ def keep_index(recording: Recording, folder: Path) -> None:
             "synthetic": recording.synthetic,
             "warnings": recording.warnings,
             "display": asdict(recording.display),
+            "clock_start": recording.clock_start and recording.clock_start.isoformat(),
         }
         FORMAT.write(folder / INDEX_FILE, arrays, about)
 
@@ -59,7 +63,7 @@ def _identity(path: Path, fingerprint: str) -> list[Any]:
     return [fingerprint, path.stat().st_mtime_ns, av.__version__]
 
 
-def _recording(path: Path, fingerprint: str, stored: StoredArrays) -> Recording:
+def _recording(path: Path, fingerprint: str, stored: StoredArrays) -> VideoFile:
     packets = stored.read("packets").astype(np.int64, copy=False).view(PACKET).reshape(-1)
     sources, keyframes, damaged = (
         stored.read(name).astype(np.int64, copy=False).reshape(-1)
@@ -78,7 +82,7 @@ def _recording(path: Path, fingerprint: str, stored: StoredArrays) -> Recording:
         and display.sensor_bits in (None, *SENSOR_BITS)
     ):
         raise ValueError("the index does not hold together")
-    return Recording(
+    return VideoFile(
         path=path.absolute(),
         times=FrameTimes(starts),
         synthetic=bool(stored.about["synthetic"]),
@@ -86,5 +90,6 @@ def _recording(path: Path, fingerprint: str, stored: StoredArrays) -> Recording:
         fingerprint=fingerprint,
         index=FrameIndex(packets, sources, keyframes, frozenset(damaged.tolist())),
         display=display,
+        clock_start=clock_named(str(clock)) if (clock := stored.about["clock_start"]) else None,
         index_kept=True,
     )

@@ -1,20 +1,18 @@
 """Pictures by frame number."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Self
 
-from .decoder import FrameDecoder
-from .index import FrameIndex
+from .decoder import Decoder
 from .pictures import Display, Picture, PictureConverter
 
 
 class FrameReader:
     """For one thread. A frame that cannot be decoded keeps its number and is all black."""
 
-    def __init__(self, path: Path, index: FrameIndex, display: Display, *, grey: bool) -> None:
-        self._count = len(index.sources)
-        self._decoder = FrameDecoder(path, index)
+    def __init__(self, decoder: Decoder, count: int, display: Display, *, grey: bool) -> None:
+        self._count = count
+        self._decoder = decoder
         self._convert = PictureConverter(display, grey=grey)
 
     def __enter__(self) -> Self:

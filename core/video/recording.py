@@ -1,9 +1,11 @@
-"""A video file, opened: its table of times, its shape, and what is wrong with it."""
+"""A recording, opened: its table of times, its shape, and what is wrong with it."""
 
 import hashlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,7 @@ from av.video.stream import VideoStream
 
 from ..errors import LidwatchError, explained
 from .clock import presentation_stamps, start_times
-from .decoder import FrameDecoder
+from .decoder import Decoder, FrameDecoder
 from .gaps import has_lost_packets, with_skipped_chunks
 from .index import FrameIndex, ends_whole, index_frames
 from .packets import BYTE_STREAMS, PacketDecoder, list_packets
@@ -21,6 +23,7 @@ from .reader import FrameReader
 from .source import format_of, open_video
 from .times import LONE_FRAME_S, FrameTimes, timecode
 from .truncation import is_cut_short
+from .wall_clock import clock_in
 from .writer import SYNTHETIC_MARK
 
 FINGERPRINT_BLOCKS = 16
@@ -28,8 +31,8 @@ FINGERPRINT_BLOCK_BYTES = 1 << 16
 SAMPLED_KEYFRAMES = 9
 
 
-@dataclass(frozen=True, eq=False)
-class Recording:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Recording(ABC):
     """Holds no open file, so threads and processes can share it."""
 
     path: Path
@@ -37,10 +40,15 @@ class Recording:
     synthetic: bool
     warnings: tuple[str, ...]
     fingerprint: str
-    index: FrameIndex = field(repr=False)
     display: Display
-    index_kept: bool = False
-    """The index was read from a review folder, and not from the file."""
+    clock_start: datetime | None = None
+    fps: float | None = None
+    """The frame rate that was stated for frames with no times of their own."""
+    ratings: tuple[tuple[str, int, int, int], ...] = ()
+    """Those that came with the frames, each as scale, first frame, last frame and value."""
+
+    @abstractmethod
+    def decoder(self) -> Decoder: ...
 
     @property
     def width(self) -> int:
@@ -52,11 +60,21 @@ class Recording:
 
     def reader(self, grey: bool = False) -> FrameReader:
         """Gives (height, width, 3) RGB, or with `grey` (height, width) full-range luma."""
-        return FrameReader(self.path, self.index, self.display, grey=grey)
+        return FrameReader(self.decoder(), len(self.times), self.display, grey=grey)
 
 
-def open_recording(path: Path) -> Recording:
-    """Reads through the whole file, so call it off the interface thread."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class VideoFile(Recording):
+    index: FrameIndex = field(repr=False)
+    index_kept: bool = False
+    """The index was read from a review folder, and not from the file."""
+
+    def decoder(self) -> Decoder:
+        return FrameDecoder(self.path, self.index)
+
+
+def open_recording(path: Path) -> VideoFile:
+    """Reads through the whole video file, so call it off the interface thread."""
     path = Path(path)
     no_frames = LidwatchError(f"{path}: no frame of it can be decoded")
     container, stream = open_video(path)
@@ -81,7 +99,7 @@ def open_recording(path: Path) -> Recording:
         damaged = bool(index.damaged) or (not cut_short and has_lost_packets(path, kind, packets))
         aspect = float(stream.sample_aspect_ratio or 1)
         times = FrameTimes(start_times(stamps[index.sources], tick_s, _nominal_interval(stream)))
-        return Recording(
+        return VideoFile(
             path=path.absolute(),
             times=times,
             synthetic=container.metadata.get("comment") == SYNTHETIC_MARK,
@@ -89,6 +107,7 @@ def open_recording(path: Path) -> Recording:
             fingerprint=fingerprint_of(path),
             index=index,
             display=Display.of(first, aspect, _sample_frames(path, index)),
+            clock_start=clock_in(container.metadata),
         )
 
 
