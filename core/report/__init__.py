@@ -1,0 +1,1 @@
+"""The report on one drive, and pictures of its plots."""

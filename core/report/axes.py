@@ -1,0 +1,108 @@
+"""What the timeline and the plots share: lanes over one axis of time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MultipleLocator
+from numpy.typing import NDArray
+
+from ..review.ratings import Scale
+from ..review.snapshot import Snapshot
+from ..video.times import timecode
+from .document import COLOURS
+
+COLUMNS = 1500
+TICKS_S = 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600
+MOST_TICKS = 8
+FONT_PT = 7.5
+
+
+def lanes(
+    review: Snapshot, start_s: float, end_s: float, heights: Sequence[float], width: float
+) -> tuple[Figure, list[Axes]]:
+    """Sizes are in inches."""
+    figure = Figure((width, sum(heights) + 0.3 * len(heights) + 0.5), 200, layout="constrained")
+    grid = figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)
+    rows: list[Axes] = list(grid[:, 0])
+    for axes in rows:
+        axes.spines[["top", "right", "left"]].set_visible(False)
+        axes.spines["bottom"].set_color(COLOURS["line"])
+        axes.tick_params(labelsize=FONT_PT, colors=COLOURS["dim"], length=0)
+        axes.grid(color=COLOURS["line"], linewidth=0.4)
+        axes.set_axisbelow(True)
+    _time_axis(rows[-1], review, start_s, end_s)
+    return figure, rows
+
+
+def name(axes: Axes, title: str) -> None:
+    axes.set_title(title, loc="left", fontsize=FONT_PT + 0.5, color=COLOURS["ink"], pad=4)
+
+
+def trace(axes: Axes, time_s: NDArray, values: NDArray, label: str | None = None) -> None:
+    """Thinned to each column's least and greatest value, so that no dip or peak is lost."""
+    if not np.isfinite(values).any():
+        style = {"fontsize": FONT_PT, "color": COLOURS["dim"], "ha": "center", "va": "center"}
+        axes.annotate(
+            "Too little usable time for a figure", (0.5, 0.5), None, "axes fraction", **style
+        )
+        return
+    if len(values) > 2 * COLUMNS:
+        firsts = np.linspace(0, len(values), COLUMNS, endpoint=False).astype(np.intp)
+        extremes = np.fmin.reduceat(values, firsts), np.fmax.reduceat(values, firsts)
+        time_s, values = time_s[firsts].repeat(2), np.column_stack(extremes).ravel()
+    axes.plot(time_s, values, color=COLOURS["accent"], linewidth=1, label=label)
+
+
+def draw_perclos(axes: Axes, review: Snapshot, frames: NDArray[np.intp]) -> None:
+    name(axes, f"PERCLOS: % of usable time closed, over {review.definitions.perclos_window_s:g} s")
+    values = review.perclos(frames)
+    trace(axes, review.times.ends[frames], values)
+    axes.set_ylim(0, 1.1 * np.nanmax(values, initial=10))
+
+
+def draw_ors(axes: Axes, review: Snapshot, frames: NDArray[np.intp]) -> None:
+    name(axes, "ORS estimate: 0 awake to 4 falling asleep")
+    trace(axes, review.times.ends[frames], review.ors(frames), "Estimate")
+    if draw_ratings(axes, review, Scale.ORS):
+        axes.legend(
+            loc="lower right",
+            bbox_to_anchor=(1, 1),
+            ncols=2,
+            frameon=False,
+            fontsize=FONT_PT,
+            borderpad=0,
+            borderaxespad=0.2,
+        )
+    axes.set(ylim=(-0.2, 4.2), yticks=range(5))
+
+
+def draw_ratings(axes: Axes, review: Snapshot, scale: Scale) -> bool:
+    """Whether there are any."""
+    rows = [(r.value, r.start_s, r.end_s) for r in review.ratings if r.scale is scale]
+    if rows:
+        values, starts_s, ends_s = np.transpose(rows)
+        colour = COLOURS["ink"]
+        axes.hlines(values, starts_s, ends_s, colour, linewidth=2.5, label="Observer's rating")
+    return bool(rows)
+
+
+def _time_axis(axes: Axes, review: Snapshot, start_s: float, end_s: float) -> None:
+    step_s = next((s for s in TICKS_S if (end_s - start_s) / s <= MOST_TICKS), TICKS_S[-1])
+    digits = 10 if step_s < 1 else 8 if step_s < 60 or not review.clock_start else 5
+    clock = review.clock_time(0)
+    past_midnight_s = 0.0
+    if clock:
+        midnight = clock.replace(hour=0, minute=0, second=0, microsecond=0)
+        past_midnight_s = (clock - midnight).total_seconds()
+
+    def label(time_s: float, _: object) -> str:
+        shown_s = round(time_s + past_midnight_s, 3)
+        return timecode(shown_s % 86400 if clock else max(shown_s, 0))[:digits]
+
+    axes.set_xlim(start_s, end_s)
+    axes.xaxis.set_major_locator(MultipleLocator(step_s, -past_midnight_s % step_s))
+    axes.xaxis.set_major_formatter(FuncFormatter(label))
+    title = "Clock time" if clock else "Time into the recording"
+    axes.set_xlabel(title, fontsize=FONT_PT, color=COLOURS["dim"])

@@ -1,0 +1,137 @@
+"""The findings, in plain sentences. No figure is given without the usable time behind it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..events.events import Events, Kind, Status
+from ..review.ratings import WORDING, Scale
+from ..review.snapshot import Snapshot
+from ..sleepiness import ors, perclos
+from .document import Block, Heading, Headline, Headlines, Text
+from .phrases import VERDICTS, counted, length, moment, percent
+
+NO_FIGURE = "No figure"
+OTHER_SIGNS = Kind.LONG_BLINK, Kind.HALF_MICROSLEEP, Kind.YAWN, Kind.NOD
+
+
+def summary(review: Snapshot) -> list[Block]:
+    events = review.events.where(review.events.kind == Kind.MICROSLEEP)
+    standing = events.where(events.status != Status.REJECTED)
+    share, duration_s = review.usable_share, review.times.duration
+    enough = share >= perclos.MIN_USABLE_SHARE and share * duration_s >= perclos.MIN_USABLE_S
+    usable = f"{length(share * duration_s)} of usable time ({percent(share)} of the recording)"
+    if len(standing):
+        lead = f"{counted(len(standing), 'microsleep')} in {usable}. {_verdicts(events)}"
+    elif enough:
+        lead = f"No microsleep was found in {usable}. {_verdicts(events)}"
+    else:
+        seen = f"There is only {usable}" if share else "None of the recording is usable"
+        lead = f"{seen}, so this report cannot say whether the driver had microsleeps."
+    estimates = review.ors(np.arange(len(review.times)))
+    sentences = [
+        " ".join([*_longest(review, standing), *(_other_signs(review) if enough else ())]),
+        f"{_ors(review, estimates)} {_perclos(review)}",
+        " ".join(_ratings(review)),
+    ]
+    return [
+        Heading("Findings"),
+        Text(lead.strip(), "lead"),
+        _headlines(standing, enough, estimates, share),
+        *(Text(sentence) for sentence in sentences if sentence),
+    ]
+
+
+def _headlines(standing: Events, enough: bool, estimates: np.ndarray, share: float) -> Headlines:
+    def count(number: int, label: str, status: Status) -> Headline:
+        value = f"{number:,}" if number or enough else NO_FIGURE
+        return Headline(value, label, status if number else "ink")
+
+    confirmed = int((standing.status == Status.CONFIRMED).sum())
+    peak = f"{np.nanmax(estimates):.1f} of 4" if np.isfinite(estimates).any() else NO_FIGURE
+    return Headlines(
+        [
+            count(confirmed, "microsleeps confirmed", Status.CONFIRMED),
+            count(len(standing) - confirmed, "awaiting a verdict", Status.UNREVIEWED),
+            Headline(peak, "highest ORS estimate"),
+            Headline(percent(share), "of the time usable"),
+        ]
+    )
+
+
+def _verdicts(events: Events) -> str:
+    confirmed, edited, unreviewed, rejected = (int((events.status == s).sum()) for s in VERDICTS)
+    parts = [
+        (confirmed, f"A reviewer has confirmed {confirmed:,}."),
+        (edited, f"A reviewer has edited {edited:,} without confirming."),
+        (unreviewed, f"Nobody has checked {unreviewed:,}, which the software may have got wrong."),
+        (rejected, f"Not counted: {rejected:,} that a reviewer rejected."),
+    ]
+    return " ".join(text for number, text in parts if number)
+
+
+def _longest(review: Snapshot, standing: Events) -> Iterator[str]:
+    confirmed = standing.status == Status.CONFIRMED
+    for words, chosen in ("confirmed one", confirmed), ("one awaiting a verdict", ~confirmed):
+        if event := max(standing.where(chosen), key=lambda e: e.closed_ms, default=None):
+            closed = "at least " * event.cut_off + length(event.closed_ms / 1000)
+            yield (
+                f"In the longest {words}, at {moment(review, event.start_s)},"
+                f" the eyes were closed for {closed}."
+            )
+
+
+def _other_signs(review: Snapshot) -> Iterator[str]:
+    events, parts = review.events, []
+    for kind in OTHER_SIGNS:
+        status = events.status[(events.kind == kind) & (events.status != Status.REJECTED)]
+        if len(status):
+            confirmed = int((status == Status.CONFIRMED).sum())
+            parts.append(f"{counted(len(status), kind.label)} ({confirmed or 'none'} confirmed)")
+    if parts:
+        yield f"Also found in the usable time: {', '.join(parts)}."
+
+
+def _ors(review: Snapshot, estimates: np.ndarray) -> str:
+    if np.isnan(estimates).all():
+        return f"There is no ORS estimate of sleepiness: it needs {ors.MIN_USABLE_S:g} s usable."
+    frame = int(np.nanargmax(estimates))
+    window = _window(review, frame, ors.WINDOW_S, review.ors_usable([frame])[0])
+    return (
+        f"The ORS estimate of sleepiness reached {estimates[frame]:.1f} of 4"
+        f" (“{ors.LEVELS[ors.nearest_level(estimates[frame])]}”) {window}. It is worked out from"
+        " eye closures, unreviewed ones included, and is not an observer's rating."
+    )
+
+
+def _perclos(review: Snapshot) -> str:
+    """Of whole windows only, since one blink fills much of the first few seconds."""
+    times, window_s = review.times, review.definitions.perclos_window_s
+    frames = np.arange(times.frame_at(window_s), len(times))
+    values = review.perclos(frames)
+    if np.isnan(values).all():
+        return "Too little time was usable to give PERCLOS."
+    frame = int(frames[np.nanargmax(values)])
+    window = _window(review, frame, window_s, review.perclos_usable([frame])[0])
+    return (
+        f"PERCLOS, the share of time with the eyes closed, reached {np.nanmax(values):.1f}%"
+        f" {window}."
+    )
+
+
+def _window(review: Snapshot, frame: int, window_s: float, usable: float) -> str:
+    end_s = float(review.times.ends[frame])
+    return (
+        f"in the {length(min(window_s, end_s))} up to {moment(review, end_s)},"
+        f" of which {percent(usable)} was usable"
+    )
+
+
+def _ratings(review: Snapshot) -> Iterator[str]:
+    for scale, whose in (Scale.ORS, "An observer's"), (Scale.KSS, "The driver's own"):
+        if ratings := [rating for rating in review.ratings if rating.scale is scale]:
+            top = max(ratings, key=lambda rating: rating.value)
+            yield (
+                f"{whose} highest rating was {scale} {top.value} (“{WORDING[scale][top.value]}”),"
+                f" up to {moment(review, top.end_s)}."
+            )
