@@ -1,7 +1,16 @@
 """The panels round the video: moving, hiding and focusing them, and remembering where they are."""
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, Signal
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QScrollArea, QTabWidget, QWidget
+from collections.abc import Callable
+
+from PySide6.QtCore import QByteArray, QEvent, QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtWidgets import (
+    QApplication,
+    QDockWidget,
+    QMainWindow,
+    QScrollArea,
+    QTabWidget,
+    QWidget,
+)
 
 from .preferences import recall, remember
 
@@ -94,6 +103,12 @@ class Scrolled(QScrollArea):
     def minimumSizeHint(self) -> QSize:
         needed = self._panel.minimumSizeHint().expandedTo(self._panel.minimumSize())
         return QSize(needed.width(), min(needed.height(), self._most))
+
+    def bring_into_view(self, place: Callable[[], QRectF]) -> None:
+        """`place` is asked for only once the panel has taken its new size."""
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        rect = place().toRect()
+        self.ensureVisible(0, rect.center().y(), 0, rect.height() // 2 + 2)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:

@@ -73,7 +73,7 @@ class Opener:
         elif isinstance(error, NoRecording):
             folder = error.folder
             self._page.show_no_recording(
-                str(error), lambda found: self._start(reopen(folder, found), folder)
+                _why_lost(error), lambda found: self._start(reopen(folder, found), folder)
             )
         else:
             self._page.show_choices(str(error))
@@ -81,6 +81,15 @@ class Opener:
     def _keep_in(self, out: Path, path: Path) -> None:
         remember(PLACES, {**recall(PLACES, {}), _home(path): str(out)})
         self.open(path, out)
+
+
+def _why_lost(error: NoRecording) -> str:
+    cause: BaseException = error
+    while cause.__cause__:
+        cause = cause.__cause__
+    if isinstance(cause, FileNotFoundError) and cause.filename:
+        return f"The recording is no longer at {cause.filename}"
+    return str(error)
 
 
 def _home(path: Path) -> str:

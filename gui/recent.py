@@ -80,7 +80,7 @@ def _summary(review: Review, queue: Queue) -> str:
         parts.append("blind labels")
     elif not review.signals.complete:
         parts.append(f"{100 * review.signals.analysed // len(review.times)}% analysed")
-    parts.append(counted(len(review.events), "event"))
+    parts.append(counted(queue.items.standing_events, "event"))
     if len(queue) and not is_blind(review):
         parts.append(f"{queue.reviewed:,} of {len(queue):,} in the queue reviewed")
     return " · ".join(parts)

@@ -18,8 +18,10 @@ SETTLING_MS = 60
 class Session(QObject):
     changed = Signal()
     """The review's states, events or figures are different."""
+    drawn = Signal()
+    """Follows `changed` as soon as the lanes show it, if they are in sight."""
     settled = Signal()
-    """Follows `changed` once the lanes are drawn, for summaries that need not hold them up."""
+    """Follows `changed` a little later, for summaries that need not hold the lanes up."""
     range_changed = Signal()
     jumped = Signal()
     """The analyst went to an event by way of the timeline, and not the queue."""

@@ -4,7 +4,7 @@ from functools import cache
 from importlib.resources import files
 from string import Template
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QDir, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
@@ -53,7 +53,8 @@ def apply_theme(app: QApplication) -> None:
         name.lower(): value.name() for name, value in globals().items() if isinstance(value, QColor)
     }
     sheet = files(resources).joinpath("theme.qss").read_text(encoding="utf-8")
-    app.setStyleSheet(Template(sheet).substitute(colours))
+    tick = QDir.fromNativeSeparators(str(files(resources).joinpath("tick.svg")))
+    app.setStyleSheet(Template(sheet).substitute(colours, tick=tick))
     app.setWindowIcon(app_icon())
 
 

@@ -74,6 +74,9 @@ class Workspace(QMainWindow):
         self.docks.add("Queue", self.triage.panel, self.lists)
         self.docks.add("Eyes", self.eyes)
         lanes = Scrolled(self.timeline, LANES_BEFORE_SCROLLING)
+        self.timeline.lane_opened.connect(
+            lambda lane: lanes.bring_into_view(lambda: self.timeline.plots.rect_of(lane))
+        )
         timeline = _column(self.pictures.filmstrip, lanes, self.overview)
         self.docks.add("Timeline", timeline, self.timeline)
         self.docks.add("Record", _tabs(self.record.panels))

@@ -31,7 +31,7 @@ class Comparison:
         self._review = review
         self._path = review.folder / BLIND_NAME / BEFORE_SETTLING_FILE
         with BlindReview.open(self._path.parent, read_only=True) as blind:
-            self._second, self._covered = blind.states, blind.labelled
+            self.second, self.covered = blind.states, blind.labelled
         frames = len(review.times)
         self._frozen = Pairs.load(self._path, frames) if self._path.exists() else None
         self._pairs: tuple[object, Pairs] | None = None
@@ -41,7 +41,7 @@ class Comparison:
     def now(self) -> Pairs:
         review = self._review
         if self._pairs is None or self._pairs[0] is not review.states:
-            pairs = Pairs.of(review.states, review.corrected, self._second, self._covered)
+            pairs = Pairs.of(review.states, review.corrected, self.second, self.covered)
             self._pairs = review.states, pairs
         return self._pairs[1]
 
@@ -65,6 +65,10 @@ class Comparison:
         order = np.argsort(first - last, kind="stable")
         return first[order], last[order]
 
+    def settled(self, left: int) -> int:
+        """How many fewer disagreements there are than before settling began."""
+        return max(len(self.before_settling.disagreements()[0]) - left, 0)
+
     def keep_first(self, first: int, last: int) -> Span:
         kept = self._kept_spans()
         self._freeze()
@@ -74,7 +78,7 @@ class Comparison:
 
     def take_second(self, first: int, last: int) -> Span:
         self._freeze()
-        return self._review.apply(partial(_relabelled, first, self._second[first : last + 1]))
+        return self._review.apply(partial(_relabelled, first, self.second[first : last + 1]))
 
     def _freeze(self) -> None:
         """Store the pairs before an edit pulls them together, if any are not stored yet."""

@@ -92,6 +92,10 @@ class Items:
         weight = self.duration_ms * (1 + 4 * np.nan_to_num(1 - self.confidence, nan=0.5))
         return tier + weight / (weight + 1000)
 
+    @property
+    def standing_events(self) -> int:
+        return int(np.count_nonzero(self.status[: len(self.events)] != REJECTED))
+
     def at(self, frame: int) -> int | None:
         """The item on a frame: one that starts there, then a blink, then one that stands."""
         return min(
@@ -103,6 +107,16 @@ class Items:
     @cached_property
     def _microsleep(self) -> Mask:
         return self.topic == Topic.MICROSLEEP.value
+
+
+def telling_frame(review: Snapshot, items: Items, item: int) -> int:
+    """The frame to show an item by: for a closure or a dip, where the eyes are most shut."""
+    first, last = items.span(item)
+    if items.family[item]:
+        return first
+    ear = np.nan_to_num(review.signals.ear[first : last + 1], nan=1)
+    closed = review.states[first : last + 1] == EyeState.CLOSED.value
+    return first + int(np.lexsort((ear, ~closed))[0])
 
 
 class Finder:

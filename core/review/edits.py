@@ -44,13 +44,24 @@ def resize(found: Findings, event: Event, first: int, last: int) -> Edit:
     frames = np.arange(first, last + 1)
     own = (frames >= event.start_frame) & (frames <= event.end_frame)
     closed = np.flatnonzero(own & (states == EyeState.CLOSED))
-    if len(closed) and event.status is not Status.REJECTED:
+    standing = len(closed) and event.status is not Status.REJECTED
+    if standing:
         filled[closed[0] : closed[-1]] = False
     states[filled] = lids
+    # An edge that is pulled outwards takes the lids' fall or rise with it.
+    if standing and first < event.start_frame:
+        _move_ramp(states[: closed[0]], event.start_frame - first)
+    if standing and last > event.end_frame:
+        _move_ramp(states[: closed[-1] : -1], last - event.end_frame)
     strokes = strokes_of(first, states, Mark.RESHAPED)
     if event.status is not Status.REJECTED:
         strokes.insert(0, Stroke(event.start_frame, event.end_frame, Mark.CLEARED + EyeState.OPEN))
     return Edit(text, tuple(strokes), withdrawn=(key, *_overruled(found, first, last)))
+
+
+def _move_ramp(flank: NDArray[np.int8], by: int) -> None:
+    """`flank` runs from the new edge up to the closed part."""
+    flank[:-by], flank[-by:] = EyeState.PARTIAL, EyeState.CLOSED
 
 
 def split(found: Findings, event: Event, frame: int) -> Edit:

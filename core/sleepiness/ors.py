@@ -18,11 +18,12 @@ WINDOW_S = 180.0
 MIN_USABLE_S = 30.0
 LEVELS = (
     "awake",
-    "slightly sleepy",
-    "fighting sleep",
-    "losing the fight",
-    "falling asleep",
+    "a little sleepy",
+    "struggling",
+    "repeated microsleeps",
+    "dropping off",
 )
+"""The opening words of each level as an observer is shown it."""
 
 MICROSLEEP_RAMP_S = (0.5, 1.0)
 """A closure counts as no microsleep at the first closed time and as a whole one at the second."""

@@ -46,7 +46,7 @@ MENU: Menu = [
     None,
     Action("show_everything", "Show the sure ordinary blinks too", "Q",
            lambda w: _place(w).toggle("everything"),
-           checked=lambda w: w.workspace.triage.place.queue.view.everything),
+           checked=lambda w: w.workspace.triage.place.view.everything),
     Action("filter_queue", "Filter the queue…", "Ctrl+F",
            lambda w: w.workspace.triage.open_filters(), caption="Filter"),
     Action("next_order", "Sort by the next column", "Shift+Q", lambda w: _place(w).sort_by_next()),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QShortcut
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ..analyser import Analyser
@@ -45,6 +46,9 @@ class NoticeBar(QWidget):
         self.read_only.button.setToolTip(commands["try_editing"].toolTip())
         if reason := self._review.read_only_reason:
             self.read_only.say(f"Read-only: {reason}. You can still watch and export.")
+            refusal = f"Nothing was done. The review is read-only: {reason}"
+            for command in commands.values():
+                StandIn(command, self, lambda: session.told.emit(refusal))
         self.failure = Strip("failure", "Dismiss", lambda: self.failure.say(""))
         layout = QVBoxLayout(self)
         layout.setSpacing(0)
@@ -66,3 +70,17 @@ class NoticeBar(QWidget):
             del notices[-1:]  # The last says that it is unfinished, which the progress bar shows.
         self.notice.say("\n".join(notices))
         self.notice.button.setVisible(self._analyser.can_analyse)
+
+
+class StandIn(QShortcut):
+    """Takes a command's keys while it is switched off, so that they can be answered."""
+
+    def __init__(self, command: QAction, host: QWidget, answer: Callable[[], object]) -> None:
+        super().__init__(host)
+        self.setKeys(command.shortcuts())
+        self.activated.connect(answer)
+        command.enabledChanged.connect(self._give_way)
+        self._give_way(command.isEnabled())
+
+    def _give_way(self, enabled: bool) -> None:
+        self.setEnabled(not enabled)

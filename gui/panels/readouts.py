@@ -31,7 +31,7 @@ class Readouts(QWidget):
 
     def minimumSizeHint(self) -> QSize:
         metrics = self.fontMetrics()
-        width = COLUMNS * metrics.horizontalAdvance("needs 25% usable    ")
+        width = COLUMNS * metrics.horizontalAdvance("3: repeated microsleeps")
         return QSize(width, self._rows * (CELL_LINES * metrics.height() + ROW_GAP) - ROW_GAP)
 
     def paintEvent(self, event: QPaintEvent) -> None:

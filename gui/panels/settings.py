@@ -9,6 +9,7 @@ from ...core.review.settings import Settings
 from ..bars import Commands
 
 WIDEST = 260
+IN_WORDS = {"joined": "EAR and eye net", "ear": "EAR alone"}
 
 
 class SettingsRow(QWidget):
@@ -26,10 +27,9 @@ class SettingsRow(QWidget):
             driver = settings.driver
             how = "automatic" if driver is None else "in a region" if driver.is_region else "chosen"
             self.driver.setText(f"Driver: {how}")
-            key = self.fontMetrics().elidedText(
-                settings.classifier, Qt.TextElideMode.ElideMiddle, WIDEST
-            )
-            self.classifier.setText(f"Classifier: {key.replace('&', '&&')}")
+            name = IN_WORDS.get(settings.classifier, settings.classifier)
+            name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, WIDEST)
+            self.classifier.setText(f"Eye states from: {name.replace('&', '&&')}")
 
     def _button(self, command: QAction) -> QToolButton:
         button = QToolButton()

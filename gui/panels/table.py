@@ -3,17 +3,23 @@
 from collections.abc import Iterable
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
-CELL_PADDING = 16
+CELL_PADDING = 14
 
 
 class _ListView(QTableView):
     def keyboardSearch(self, search: str) -> None:
         """Letters are commands. One that is switched off must not move the selection instead."""
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().height() != event.oldSize().height():
+            self.scrollTo(self.currentIndex())
 
 
 def list_view(name: str, model: QAbstractTableModel, widest: Iterable[str]) -> QTableView:

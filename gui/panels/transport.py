@@ -79,6 +79,7 @@ class TransportBar(QToolBar):
         fill_toolbar(self, TRANSPORT, commands)
 
         session.player.shown.connect(self._show_frame)
+        session.settled.connect(self._show_frame)
         session.player.rate_changed.connect(self._show_rate)
         self._show_frame()
         self._show_rate()
@@ -139,7 +140,9 @@ class TransportBar(QToolBar):
         times, frame = self._session.times, self._session.player.frame
         last = str(len(times) - 1)
         self.timecode.setText(timecode(times.starts[frame]))
-        self.frame.setText(f"frame {frame:{len(last)}} / {last}")
+        clock = self._session.review.clock_time(times.starts[frame])
+        ending = f"at {clock:%H:%M:%S}" if clock else f"/ {last}"
+        self.frame.setText(f"frame {frame:{len(last)}} {ending}")
 
     def _show_rate(self) -> None:
         player = self._session.player

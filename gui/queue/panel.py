@@ -17,7 +17,7 @@ from ...core.queue.spans import spans_of
 from ..bars import Commands
 from ..panels.table import CELL_PADDING, list_view
 from ..session import Session
-from ..text import counted, label
+from ..text import counted, label, short_time
 from ..theme import SELECTION
 from .judge import Judge
 from .menu import ViewMenu, summarised
@@ -30,6 +30,7 @@ KEYS = {
     Topic.SUSPECTED_MISS: "C add the blink · X dismiss",
     Topic.UNKNOWN_STRETCH: "C cannot be seen · 0 open · 1 partial · 2 closed",
 }
+MOVING_KEYS = "N next row · P previous row"
 REASON_KEYS = "Last rejection: H looking down · G glare · V not visible"
 
 
@@ -42,14 +43,16 @@ class QueuePanel(QWidget):
         self._queue = place.queue
         self._commands = commands
         self._mirroring = False
-        self._model = QueueTable(place.queue, self)
+        latest = short_time(session.times.duration, 1)
+        self._widest = [max(latest, COLUMNS[0].widest, key=len), *(c.widest for c in COLUMNS[1:])]
+        self._model = QueueTable(session.review, place.queue, self)
         self.menu = ViewMenu(place, self)
         self.summary, self.progress = label(role="dim"), label()
         self.showing, self.empty = label(role="dim", wrap=True), label(role="dim", wrap=True)
         self.subject, self.keys = label(), label(role="dim")
         self._bar = QProgressBar(textVisible=False)
         self._filter = _button(commands, "filter_queue")
-        self.table = table = list_view("Queue", self._model, (c.widest for c in COLUMNS))
+        self.table = table = list_view("Queue", self._model, self._widest)
         self._lay_out()
 
         header = table.horizontalHeader()
@@ -61,15 +64,15 @@ class QueuePanel(QWidget):
         table.pressed.connect(self._take_selection)
         table.selectionModel().selectionChanged.connect(self._take_selection)
         place.rows_changed.connect(self._reload)
-        place.arranged.connect(self._model.repaint)
-        session.settled.connect(self._model.repaint)
         place.moved.connect(self._show_place)
         judge.offer_changed.connect(self._show_aim)
         session.player.shown.connect(self._show_aim)
         self._reload()
 
     def sizeHint(self) -> QSize:
-        widths = (self.fontMetrics().horizontalAdvance(c.widest) + CELL_PADDING for c in COLUMNS)
+        widths = (
+            self.fontMetrics().horizontalAdvance(text) + CELL_PADDING for text in self._widest
+        )
         return QSize(sum(widths) + self.table.verticalScrollBar().sizeHint().width(), 200)
 
     def open_menu(self) -> None:
@@ -112,6 +115,7 @@ class QueuePanel(QWidget):
     def _take_selection(self) -> None:
         if self._mirroring:
             return
+        self._place.catch_up()
         selection, selected = (
             self.table.selectionModel().selection(),
             np.zeros(len(self._queue), bool),
@@ -138,6 +142,8 @@ class QueuePanel(QWidget):
     def _reload(self) -> None:
         queue, scrolled = self._queue, self.table.verticalScrollBar().value()
         self._model.reload()
+        self.table.viewport().update()
+        self.table.horizontalHeader().viewport().update()
         self._mirror_selection()
         self.table.verticalScrollBar().setValue(scrolled)
         self._commands["show_everything"].setChecked(queue.view.everything)
@@ -153,7 +159,7 @@ class QueuePanel(QWidget):
     def _totals(self) -> str:
         review, items = self._session.review, self._queue.items
         standing = items.topic[items.status != REJECTED]
-        events = counted(int((standing <= Topic.NOD.value).sum()), "event")
+        events = counted(items.standing_events, "event")
         microsleeps = counted(int((standing == Topic.MICROSLEEP.value).sum()), "microsleep")
         usable = f"· {review.usable_share:.0%} usable" if review.signals.complete else "so far"
         return f"{events} · {microsleeps} {usable}"
@@ -162,7 +168,8 @@ class QueuePanel(QWidget):
         if not len(self._queue.items):
             if not self._session.review.signals.complete:
                 return "Events appear here as the analysis finds them."
-            return "No events. B adds a blink at the playhead."
+            hint = "" if self._session.review.read_only else " B adds a blink at the playhead."
+            return f"No events.{hint}"
         if self._queue.view.filtered:
             return "Nothing passes this filter. Change or reset it under Filter."
         return "Nothing long or doubtful. Q shows the ordinary blinks."
@@ -176,7 +183,7 @@ class QueuePanel(QWidget):
         self._show_aim()
 
     def _show_aim(self) -> None:
-        if not self._place.on_show:
+        if self._place.behind or not self._place.on_show:
             return
         items, aimed = self._queue.items, self._place.aimed_at
         self._model.mark(self._queue.row_of(aimed.item()) if len(aimed) == 1 else None)
@@ -188,7 +195,9 @@ class QueuePanel(QWidget):
         elif len(aimed):
             subject, keys = f"{len(aimed):,} rows selected", VERDICT_KEYS
         else:
-            subject, keys = "Nothing at the playhead", "N next row · P previous row"
+            subject, keys = "Nothing at the playhead", MOVING_KEYS
+        if self._session.review.read_only:
+            keys = MOVING_KEYS
         self.subject.setText(subject)
         self.keys.setText(REASON_KEYS if self._judge.unexplained else keys)
 

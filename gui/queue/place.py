@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ...core.events.runs import Mask, Rows
 from ...core.eyes.states import Span
+from ...core.queue.items import telling_frame
 from ...core.queue.queue import Queue
 from ...core.queue.view import Sort, View
 from ..session import Session
@@ -18,7 +19,6 @@ LEAD_IN_S = 0.5
 
 class Place(QObject):
     rows_changed = Signal()
-    arranged = Signal()
     moved = Signal()
     """Other rows are selected, or the item in hand was taken up or let go."""
 
@@ -27,16 +27,30 @@ class Place(QObject):
         self._session = session
         self._player = session.player
         self._viewport = viewport
-        self.queue = Queue(session.review)
+        self._queue = Queue(session.review)
+        self.behind = False
+        """The review has changed, and the queue waits for the lanes to show that first."""
         self.looping = False
         self.on_show = True
         """The queue can be seen. A selection that cannot takes no verdict."""
         self._holding = False
         self._anchor = 0
-        session.changed.connect(self._update)
+        session.changed.connect(self._fall_behind)
+        session.drawn.connect(self.catch_up)
+        session.settled.connect(self.catch_up)
         session.revisited.connect(self._return_to)
         session.jumped.connect(self._let_go)
         session.player.shown.connect(self._check_hold)
+
+    @property
+    def queue(self) -> Queue:
+        """Never behind: a key that needs it does not wait."""
+        self.catch_up()
+        return self._queue
+
+    @property
+    def view(self) -> View:
+        return self._queue.view
 
     @property
     def in_hand(self) -> int | None:
@@ -95,9 +109,9 @@ class Place(QObject):
 
     def _return_to(self, first: int) -> None:
         """Take up again what an undo or a redo changed, if the queue is being worked through."""
-        queue = self.queue
-        row = queue.row_of(queue.items.at(first))
-        if queue.lead is not None and row is not None and self.on_show:
+        if self._queue.lead is None or not self.on_show:
+            return
+        if (row := self.queue.row_of(self.queue.items.at(first))) is not None:
             self.choose(row)
 
     def toggle_looping(self) -> None:
@@ -113,7 +127,6 @@ class Place(QObject):
         if held and self.queue.lead is None:
             self._player.loop(None)
         self._show_rows()
-        self.arranged.emit()
         self.moved.emit()
 
     def toggle(self, field: str) -> None:
@@ -145,7 +158,8 @@ class Place(QObject):
         if self.queue.lead is not None:
             span = self._lead_span(self.queue.lead)
             self._player.loop(None)
-            self._player.seek(span[0])
+            item = self.queue.rows.item(self.queue.lead)
+            self._player.seek(telling_frame(self._session.review, self.queue.items, item))
             self._viewport.show_span(*span)
             if self.looping:
                 self._player.loop(self._loop())
@@ -161,7 +175,13 @@ class Place(QObject):
         self._holding = False
         self.moved.emit()
 
-    def _update(self) -> None:
+    def _fall_behind(self) -> None:
+        self.behind = True
+
+    def catch_up(self) -> None:
+        if not self.behind:
+            return
+        self.behind = False
         looped = self._player.rate and self._player.looped == self._loop()
         self.queue.update()
         if looped and self._player.looped != self._loop():

@@ -1,5 +1,6 @@
 """The queue's rows as Qt wants them."""
 
+import html
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -12,9 +13,10 @@ from ...core.eyes.states import EyeState
 from ...core.queue.items import DOUBTFUL, REJECTED, STATUSES, UNREVIEWED, Items, Topic
 from ...core.queue.queue import Queue
 from ...core.queue.view import Sort
+from ...core.review.snapshot import Snapshot
 from ..panels.table import ROOT, Index, Role
 from ..text import length, short_time, sureness
-from ..theme import CORRECTED, DIM, FAINT, RAISED, STATE_COLOURS, TEXT
+from ..theme import CORRECTED, DIM, RAISED, STATE_COLOURS, TEXT
 
 Cell = dict[int, Any]
 SLEEP, DOUBT = STATE_COLOURS[EyeState.CLOSED], STATE_COLOURS[EyeState.PARTIAL]
@@ -35,15 +37,15 @@ class Column:
 
 
 def _kind(items: Items, item: int) -> str:
-    in_yawn = item < len(items.events) and items.events.in_yawn[item]
-    return items.topic_of(item).label + (" (yawn)" if in_yawn else "")
+    """With why it was rejected, or else that it lies in a yawn."""
+    events, name = items.events, items.topic_of(item).label
+    remark = item < len(events) and (events.reason[item] or (events.in_yawn[item] and "yawn"))
+    return f"{name} ({remark})" if remark else name
 
 
 def _status(items: Items, item: int) -> str:
-    if items.status[item] == REJECTED:
-        return (
-            (items.events.reason[item] or "rejected") if item < len(items.events) else "dismissed"
-        )
+    if items.status[item] == REJECTED and item >= len(items.events):
+        return "dismissed"
     return STATUSES[items.status[item]].value
 
 
@@ -55,20 +57,21 @@ def described(items: Items, item: int) -> str:
 # fmt: off
 COLUMNS = (
     Column("Start", Sort.START, lambda items, at: short_time(items.start_s.item(at), 1),
-           "0:00:00.0", numeric=True),
-    Column("Kind", Sort.KIND, _kind, "microsleep (yawn)"),
+           "00:00:00", numeric=True),
+    Column("Kind", Sort.KIND, _kind, "microsleep (looking down)"),
     Column("Length", Sort.LENGTH, lambda items, at: length(items.duration_ms[at]), "000 ms",
            numeric=True),
     Column("Sure", Sort.CONFIDENCE, lambda items, at: sureness(items.confidence[at]), "Sure",
            numeric=True),
-    Column("Status", Sort.STATUS, _status, "looking down"),
+    Column("Status", Sort.STATUS, _status, "unreviewed"),
 )
 # fmt: on
 
 
 class QueueTable(QAbstractTableModel):
-    def __init__(self, queue: Queue, parent: QWidget) -> None:
+    def __init__(self, review: Snapshot, queue: Queue, parent: QWidget) -> None:
         super().__init__(parent)
+        self._review = review
         self._queue = queue
         self._count = len(queue)
         self._marked: int | None = None
@@ -81,17 +84,13 @@ class QueueTable(QAbstractTableModel):
             self._count, self._marked = len(self._queue), None
             self.endResetModel()
 
-    def repaint(self) -> None:
-        if self._count:
-            self._repaint(0, self._count - 1)
-
     def mark(self, row: int | None) -> None:
         """Light the row that a verdict would fall on."""
         changed, self._marked = {self._marked} ^ {row}, row
         for each in changed:
             if each is not None:
                 self._cells.pop(each, None)
-                self._repaint(each, each)
+                self.dataChanged.emit(self.index(each, 0), self.index(each, len(COLUMNS) - 1))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self._count
@@ -104,7 +103,8 @@ class QueueTable(QAbstractTableModel):
             return None
         column = COLUMNS[section]
         if role == Role.DisplayRole:
-            return column.title
+            by_clock = column.sort is Sort.START and self._review.clock_start
+            return "Clock" if by_clock else column.title
         return column.alignment if role == Role.TextAlignmentRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
@@ -114,14 +114,17 @@ class QueueTable(QAbstractTableModel):
             self._cells[row] = [self._cell(row, column) for column in COLUMNS]
         return self._cells[row][index.column()].get(role)
 
-    def _repaint(self, top: int, bottom: int) -> None:
-        self.dataChanged.emit(self.index(top, 0), self.index(bottom, len(COLUMNS) - 1))
-
     def _cell(self, row: int, column: Column) -> Cell:
         items, item = self._queue.items, self._queue.rows.item(row)
+        text, tip = column.text(items, item), None
+        if column.sort is Sort.KIND:
+            # Qt reads a tooltip as markup, and a reason may be anyone's text.
+            tip = f"<nobr>{html.escape(described(items, item))}</nobr>"
+        elif column.sort is Sort.START and (clock := self._review.clock_time(items.start_s[item])):
+            text, tip = f"{clock:%H:%M:%S}", f"{text} into the recording"
         return {
-            Role.DisplayRole.value: column.text(items, item),
-            Role.ToolTipRole.value: described(items, item) if column.sort is Sort.KIND else None,
+            Role.DisplayRole.value: text,
+            Role.ToolTipRole.value: tip,
             Role.TextAlignmentRole.value: column.alignment,
             Role.ForegroundRole.value: _colour(items, item, column.sort),
             Role.BackgroundRole.value: RAISED if row == self._marked else None,
@@ -130,7 +133,7 @@ class QueueTable(QAbstractTableModel):
 
 def _colour(items: Items, item: int, column: Sort) -> QColor:
     if items.status[item] == REJECTED:
-        return FAINT
+        return DIM
     if column is Sort.CONFIDENCE:
         return DOUBT if items.confidence[item] < DOUBTFUL else DIM
     if column is Sort.STATUS:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
 from ...core.events.definitions import (
@@ -17,6 +18,7 @@ from ...core.exchange.choice import standing
 from ...core.review.wording import RULES, of_definitions
 from ..session import Session
 from ..text import counted, label
+from ..theme import TEXT
 from .parts import MARGINS, Key, OwnKeys, Panel
 
 Presets = Mapping[str, Mapping[str, Any]]
@@ -85,6 +87,9 @@ class DefinitionsPanel(Panel):
     def _choice(self, presets: Presets) -> QComboBox:
         box = QComboBox(placeholderText="Custom", minimumContentsLength=12)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        palette = box.palette()
+        palette.setColor(QPalette.ColorRole.PlaceholderText, TEXT)
+        box.setPalette(palette)
         box.addItems(list(presets))
         box.textActivated.connect(lambda name: self._define(presets[name]))
         OwnKeys(box, {})

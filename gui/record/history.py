@@ -2,8 +2,9 @@
 
 from textwrap import shorten
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy
+from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QSizePolicy
 
+from ...core.eyes.states import Span
 from ...core.review.log import login_name
 from ..preferences import recall, remember
 from ..session import Session
@@ -27,8 +28,12 @@ class HistoryPanel(Panel):
         self.detail = label(role="dim", wrap=True)
         self.detail.setContentsMargins(*MARGINS)
         self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._rows = Rows(self, "History", WIDEST, self._cells, self._go_to)
+        widest = WIDEST | {"At": short_time(session.times.duration, 1)}
+        self._rows = Rows(self, "History", widest, self._cells, self._go_to)
         self.table = self._rows.view
+        header = self.table.horizontalHeader()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(list(WIDEST).index("What"), QHeaderView.ResizeMode.Stretch)
 
         top = QHBoxLayout()
         top.setContentsMargins(*MARGINS)
@@ -64,15 +69,18 @@ class HistoryPanel(Panel):
     def _sign(self) -> None:
         self._review.reviewer = self.name.text().strip() or login_name()
 
-    def _cells(self, row: int) -> tuple[str, str, str]:
+    def _cells(self, row: int) -> tuple[str, str, str, str]:
         step = self._review.steps[self._shown - 1 - row]
-        return step.time[5:16].replace("T", " "), step.who, step.text
+        return step.time[5:16].replace("T", " "), step.who, step.text, self._place(step.span)
+
+    def _place(self, span: Span | None) -> str:
+        return short_time(float(self._review.times.starts[span[0]]), 1) if span else ""
 
     def _go_to(self, row: int) -> None:
         time, who, text, span = self._review.steps[self._shown - 1 - row]
         place = ""
         if span:
             self._session.player.seek(span[0])
-            place = f"At {short_time(float(self._review.times.starts[span[0]]), 1)}: "
+            place = f"At {self._place(span)}: "
         what = shorten(text, LONGEST_DETAIL, placeholder="…")
         self.detail.setText(f"{place}{what}\n{who}, {time[:10]} at {time[11:19]}")

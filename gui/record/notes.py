@@ -26,7 +26,8 @@ class NotesPanel(Panel):
         self.field = QPlainTextEdit(placeholderText=PROMPT, tabChangesFocus=True)
         self.field.setAccessibleName("Note")
         self.field.setFixedHeight(FIELD_LINES * self.fontMetrics().lineSpacing() + 18)
-        self.field.setEnabled(not self._review.read_only)
+        self.field.setHidden(self._review.read_only)
+        self.heading.setHidden(self._review.read_only)
         self._rows = Rows(self, "Notes", WIDEST, self._cells, self._go_to)
         self.table = self._rows.view
         self.edit_button = QToolButton()
@@ -73,9 +74,10 @@ class NotesPanel(Panel):
         if gaps := [max(note.first - frame, frame - note.last, 0) for note in self._notes]:
             self.table.selectRow(gaps.index(min(gaps)))
             self.table.setFocus()
-            self._session.told.emit("Up and Down go to a note, Enter edits it, Delete removes it")
+            told, hint = "Up and Down go to a note", ", Enter edits it, Delete removes it"
         else:
-            self._session.told.emit("There are no notes yet. Press T to write one")
+            told, hint = "There are no notes yet", ". Press T to write one"
+        self._session.told.emit(told if self._review.read_only else told + hint)
 
     def refresh(self) -> None:
         self._notes = self._review.notes

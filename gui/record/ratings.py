@@ -6,6 +6,7 @@ from PySide6.QtCore import QRegularExpression, Qt
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy, QVBoxLayout
 
+from ...core.agreement.blind import is_blind
 from ...core.eyes.states import Span
 from ...core.review.rating_sheet import Line, mean_difference, sheet, stretch_at, unrated
 from ...core.review.ratings import WORDING, Scale, covering, period_before
@@ -15,6 +16,7 @@ from ..theme import RAISED, SELECTION
 from .parts import MARGINS, Key, OwnKeys, Panel, Rows
 
 WIDEST = {"Time": "0:00:00 to 0:00:00", "Rating": "not rated", "Estimate": "ORS 0.0"}
+ESTIMATE = list(WIDEST).index("Estimate")
 LEVEL_STYLE = f"""
 QPushButton {{ text-align: left; padding: 2px 4px; border: none; background: none; }}
 QPushButton:hover {{ background: {RAISED.name()}; }}
@@ -38,6 +40,7 @@ class RatingsPanel(Panel):
         self.summary = label(role="dim")
         self._rows = Rows(self, "Ratings", WIDEST, self._cells, self._go_to)
         self.table = self._rows.view
+        self.table.setColumnHidden(ESTIMATE, is_blind(self._review))
 
         entry = QHBoxLayout()
         entry.setSpacing(6)
@@ -96,10 +99,11 @@ class RatingsPanel(Panel):
         self._rows.show_rows(len(self._lines))
         values = [line.value for line in self._lines if line.scale is Scale.ORS]
         rated = len(values) - values.count(None)
-        self.summary.setText(f"{rated} of {len(values)} rated" if rated else "Press Alt+0 to 4")
+        hinted = not (rated or self._review.read_only)
+        self.summary.setText("Press Alt+0 to 4" if hinted else f"{rated} of {len(values)} rated")
         difference = mean_difference(self._lines)
-        off = f", {difference:.1f} off" if math.isfinite(difference) else ""
-        self._rows.retitle(len(WIDEST) - 1, f"Estimate{off}")
+        off = f" (mean error {difference:.1f})" if math.isfinite(difference) else ""
+        self._rows.retitle(ESTIMATE, f"Estimate{off}")
         self._show_stretch()
 
     def _level(self, value: int, wording: str) -> QPushButton:

@@ -1,7 +1,7 @@
 """The confusion matrix, F1 for each state and kappa, before settling or as they are now."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from ...core.agreement.comparison import Comparison
 from ...core.agreement.report import coverage, headline, matrix
@@ -30,12 +30,24 @@ class FiguresView(QWidget):
                 side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
                 cell.setAlignment(side)
                 grid.addWidget(cell, row, column)
+        self.details = QWidget()
+        inner = QVBoxLayout(self.details)
+        inner.setContentsMargins(0, 0, 0, 0)
+        inner.addLayout(grid)
+        inner.addWidget(self.coverage)
+        self.detailed = QCheckBox("Matrix")
+        self.detailed.setChecked(True)
+        self.detailed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.detailed.toggled.connect(self.details.setVisible)
+        switches = QHBoxLayout()
+        switches.addWidget(self.before)
+        switches.addStretch()
+        switches.addWidget(self.detailed)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 6, 10, 6)
         layout.addWidget(self.headline)
-        layout.addLayout(grid)
-        layout.addWidget(self.coverage)
-        layout.addWidget(self.before)
+        layout.addLayout(switches)
+        layout.addWidget(self.details)
 
     def show_for(self, comparison: Comparison) -> None:
         pairs = comparison.before_settling if self.before.isChecked() else comparison.now

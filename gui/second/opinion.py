@@ -13,6 +13,7 @@ from ...core.errors import LidwatchError
 from ...core.jobs import Job, Progress
 from ...core.review.review import Review
 from ..dialogs.messages import ask
+from ..timeline.lanes import second_lane
 from .labeller import Labeller
 from .panel import AgreementPanel
 
@@ -64,6 +65,7 @@ class SecondOpinion(QObject):
     def _add(self, comparison: Comparison, then: Callable[[AgreementPanel], object]) -> None:
         workspace, commands = self._workspace, self._window.commands
         self.panel = AgreementPanel(self._session, comparison, workspace.viewport, commands)
+        workspace.timeline.add_lane(second_lane(comparison))
         workspace.lists.add_tab("Agreement", self.panel)
         self._window.refresh_actions()
         self.show_agreement(then)

@@ -22,6 +22,7 @@ from .figures import FiguresView
 
 WIDEST = {"Start": "0:00:00.0", "Length": "000.00 s", "First": "unknown", "Second": "unknown"}
 RUNS_TOLD = 5
+FEWEST_ROWS = 8
 
 
 class DisagreementTable(QAbstractTableModel):
@@ -69,7 +70,7 @@ class AgreementPanel(QWidget):
         super().__init__()
         self._session, self._comparison, self._viewport = session, comparison, viewport
         self._model = DisagreementTable(session, comparison, self)
-        self._stale = True
+        self._stale, self._begun, self._settled = True, False, 0
         self.figures = FiguresView()
         self.summary = label(wrap=True)
         self.summary.setContentsMargins(10, 2, 10, 2)
@@ -86,9 +87,10 @@ class AgreementPanel(QWidget):
             keys = command.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             button = QPushButton(f"{command.iconText()}\n{keys}")
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            button.setEnabled(not session.review.read_only)
             button.clicked.connect(command.trigger)
             buttons.addWidget(button)
+            if session.review.read_only:
+                button.hide()
         layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -97,7 +99,7 @@ class AgreementPanel(QWidget):
         layout.addWidget(self.summary)
         layout.addLayout(buttons)
 
-        self.table.pressed.connect(lambda index: self._go_to(index.row()))
+        self.table.clicked.connect(lambda index: self._go_to(index.row()))
         self.figures.before.toggled.connect(lambda: self.figures.show_for(comparison))
         session.changed.connect(self._outdate)
         session.player.shown.connect(self._follow)
@@ -140,17 +142,27 @@ class AgreementPanel(QWidget):
         if not self._model.rowCount():
             self._session.told.emit("No disagreement is left")
             return
+        self._make_room()
         self._choose(row % self._model.rowCount())
         first, last = self._model.frames(self.table.currentIndex().row())
         self._viewport.show_span(first, last)
         self._session.player.seek(first)
 
+    def _make_room(self) -> None:
+        """As settling begins, the matrix gives way to the list if that is cramped."""
+        rows = self.table.viewport().height() // self.table.rowHeight(0)
+        if not self._begun and rows < min(FEWEST_ROWS, self._model.rowCount()):
+            self.figures.detailed.setChecked(False)
+        self._begun = True
+
     def _choose(self, row: int) -> None:
         self.table.selectRow(row)
+        self.table.scrollTo(self._model.index(row, 0))
         span = self._model.frames(row)
         one, other = map(_spelled_out, self._model.pairs.states(*span))
         self.summary.setText(
-            f"{row + 1:,} of {self._model.rowCount():,}: {span_name(span)}"
+            f"{row + 1:,} of {self._model.rowCount():,} left, {self._settled:,} settled:"
+            f" {span_name(span)}"
             f"\nFirst: {one}\nSecond: {other}"
         )
 
@@ -176,14 +188,15 @@ class AgreementPanel(QWidget):
             return
         self._stale, model = False, self._model
         model.refresh()
+        self._settled = self._comparison.settled(model.rowCount())
         self.figures.show_for(self._comparison)
         if (row := self._row_at_playhead()) is not None:
             self._choose(row)
         elif model.rowCount():
             left = counted(model.rowCount(), "disagreement")
-            self.summary.setText(f"{left} to settle. Choose one to see it.")
+            self.summary.setText(f"{left} left, {self._settled:,} settled. Choose one to see it.")
         elif self._comparison.now.agreement().frames:
-            self.summary.setText("No disagreement is left.")
+            self.summary.setText(f"No disagreement is left; {self._settled:,} settled.")
         else:
             self.summary.setText("Nothing to compare yet. Choose Label blind in the Review menu.")
 

@@ -86,6 +86,17 @@ def model_band(review: Review, columns: Columns) -> Picture:
     return picture
 
 
+def labels_band(states: NDArray[np.int8], labelled: NDArray[np.bool_], columns: Columns) -> Picture:
+    """RGBA rows: someone's labels, and nothing where they gave none."""
+    picture = np.zeros((ROWS, len(columns), 4), np.uint8)
+    for state, rows in MODEL_ROWS.items():
+        marked = _in_state(states, state, columns)
+        marked[columns.frames] &= labelled[columns.frames]
+        colour = _unknown_colour() if state is EyeState.UNKNOWN else STATE_COLOURS[state]
+        _paint(picture[rows], columns.holding(marked), colour)
+    return picture
+
+
 def gesture_band(review: Review, columns: Columns) -> Picture:
     """RGBA rows: yawns above and nods below."""
     picture, events = np.zeros((ROWS, len(columns), 4), np.uint8), _in_view(review, columns)

@@ -25,6 +25,8 @@ PART_COLOURS = TEXT.darker(125), ACCENT, GESTURE
 class Lane(pg.ViewBox):
     """A plot with a title. The timeline sets its time range and takes its mouse."""
 
+    follows_edits = True
+
     def __init__(self, key: str, title: str, weight: int) -> None:
         super().__init__(enableMouse=False, enableMenu=False, defaultPadding=0)
         self.disableAutoRange()
@@ -59,6 +61,8 @@ class Lane(pg.ViewBox):
 
 class SignalLane(Lane):
     """Values per frame: the frames themselves if there is room, else each column's extremes."""
+
+    follows_edits = False
 
     def __init__(
         self,
@@ -160,8 +164,10 @@ class BandLane(Lane):
         weight: int,
         picture: Callable[[Review, Columns], Picture],
         words: Callable[[Review, int], str],
+        follows_edits: bool = True,
     ) -> None:
         super().__init__(key, title, weight)
+        self.follows_edits = follows_edits
         self._picture, self._words = picture, words
         self._band = pg.ImageItem(axisOrder="row-major")
         self.addItem(self._band, ignoreBounds=True)

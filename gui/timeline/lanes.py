@@ -6,17 +6,19 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.agreement.comparison import Comparison
 from ...core.review.review import Review
 from ...core.sleepiness.blink_trend import WINDOW_S, BlinkTrend
-from .bands import gesture_band, model_band
+from .bands import gesture_band, labels_band, model_band
 from .kinds import BandLane, FigureLane, Lane, SignalLane, StateLane, Values
-from .words import gesture_at, model_at
+from .words import gesture_at, label_at, model_at
 
 EAR_TOPS = 0.4, 0.5, 0.6, 0.8, 1
 DEGREE_TOPS = 20, 40, 60, 90
 SHOWN_AT_FIRST = ["gestures", "perclos", "ors"]
 """Of the lanes that can be hidden."""
-ALWAYS_SHOWN = {"ear", "state"}
+ALWAYS_SHOWN = {"ear", "state", "model", "second"}
+HIDDEN_WHEN_BLIND = {"model", "perclos", "ors"}
 
 Frames = NDArray[np.intp]
 
@@ -36,11 +38,11 @@ def default_lanes() -> list[Lane]:
 
     # fmt: off
     return [
-        SignalLane("ear", "EAR", 10, signal("ear"), EAR_TOPS, "{:.3f}"),
+        SignalLane("ear", "EAR", 9, signal("ear"), EAR_TOPS, "{:.3f}"),
         SignalLane("eyes", "EAR by eye", 8, signal("ear_per_eye"), EAR_TOPS, "{:.3f}",
                    parts=("right", "left")),
         StateLane("state", "Eye state", 8),
-        BandLane("model", "Model alone", 4, model_band, model_at),
+        BandLane("model", "Model alone", 3, model_band, model_at, follows_edits=False),
         BandLane("gestures", "Yawns, nods", 4, gesture_band, gesture_at),
         SignalLane("head", "Head, °", 8, signal("head_pose"), DEGREE_TOPS, "{:.0f}°",
                    parts=("pitch", "yaw", "roll"), signed=True),
@@ -50,10 +52,22 @@ def default_lanes() -> list[Lane]:
         FigureLane("rate", "Blinks/min", 6, blink_rate, (20, 40, 60, 100, 200), "{:.0f} a minute"),
         FigureLane("duration", "Blink, ms", 6, blink_ms, (200, 400, 600, 1000, 2000, 4000),
                    "mean {:.0f} ms", lacking="no blink in the minute before"),
-        FigureLane("perclos", "PERCLOS, %", 6, Review.perclos, (10, 20, 40, 60, 100), "{:.1f}%"),
+        FigureLane("perclos", "PERCLOS, %", 9, Review.perclos, (10, 20, 40, 60, 100), "{:.1f}%"),
         FigureLane("ors", "ORS estimate", 7, Review.ors, (4,), "{:.1f}"),
     ]
     # fmt: on
+
+
+def second_lane(comparison: Comparison) -> Lane:
+    labels = comparison.second, comparison.covered
+    return BandLane(
+        "second",
+        "Second reviewer",
+        5,
+        lambda _, columns: labels_band(*labels, columns),
+        lambda _, frame: label_at(*labels, frame),
+        follows_edits=False,
+    )
 
 
 def _last_minute(review: Review, frames: Frames) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -22,7 +22,7 @@ def draw_ratings(painter: QPainter, plots: "Plots", lane: Lane, review: Review) 
     """Each scale is stretched over the height of the estimate's."""
     rect, labelled = plots.rect_of(lane), -float(LABELLED_FROM_PIXELS)
     painter.save()
-    painter.setClipRect(rect)
+    painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for rating in review.ratings:
         left, right = plots.x_of(rating.start_s), plots.x_of(rating.end_s)
@@ -53,7 +53,8 @@ def draw_notes(painter: QPainter, plots: "Plots", review: Review) -> None:
     area, times = plots.area, review.times
     y = area.top()
     painter.save()
-    painter.setClipRect(QRectF(area.left(), 0, area.width(), area.bottom()))
+    whole = QRectF(area.left(), 0, area.width(), area.bottom())
+    painter.setClipRect(whole, Qt.ClipOperation.IntersectClip)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(WELL)
     painter.setBrush(CORRECTED)

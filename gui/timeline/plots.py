@@ -1,10 +1,11 @@
 """The lanes under a ruler, drawn again only when the review or the stretch in view changes."""
 
 from collections.abc import Container, Sequence
+from operator import is_not
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPixmap
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPixmap, QRegion
 from PySide6.QtWidgets import QWidget
 
 from ...core.review.review import Review
@@ -33,7 +34,7 @@ class Plots:
         self._review = review
         self._viewport = viewport
         self._widget = widget
-        self._all_lanes = lanes
+        self._all_lanes = list(lanes)
         self.lanes = lanes
         """Those that are shown."""
         self._stage = pg.GraphicsView(widget)
@@ -42,7 +43,8 @@ class Plots:
         for lane in lanes:
             self._stage.addItem(lane)
         self._pixmap: QPixmap | None = None
-        self._scaled = False
+        self._scaled = self._edited = False
+        self._basis = self._basis_now()
         widget.ensurePolished()
         metrics = widget.fontMetrics()
         self._margins = gutter(metrics), metrics.height() + 8, -RIGHT_MARGIN, 0
@@ -66,6 +68,10 @@ class Plots:
         area, viewport = self.area, self._viewport
         return viewport.start_s + viewport.span_s * (x - area.left()) / area.width()
 
+    def add_lane(self, lane: Lane, below: Lane) -> None:
+        self._all_lanes.insert(self._all_lanes.index(below) + 1, lane)
+        self._stage.addItem(lane)
+
     def show_lanes(self, keys: Container[str]) -> None:
         self.lanes = [lane for lane in self._all_lanes if lane.key in keys]
         for lane in self._all_lanes:
@@ -76,30 +82,50 @@ class Plots:
         self._pixmap = None
         self._scaled &= not scales
 
+    def follow_review(self) -> None:
+        """An edit leaves the lanes of the measurements and of the model as they are."""
+        basis = self._basis_now()
+        if any(map(is_not, basis, self._basis)):
+            self._pixmap = None
+        self._basis, self._edited, self._scaled = basis, True, False
+
     def pixmap(self) -> QPixmap:
         ratio = self._widget.devicePixelRatioF()
         size: QSize = self._widget.size() * ratio
         if self._pixmap is None or self._pixmap.size() != size:
-            self._fill_lanes(round(self.area.width() * ratio))
             self._pixmap = QPixmap(size)
             self._pixmap.setDevicePixelRatio(ratio)
             self._pixmap.fill(PANEL)
-            with QPainter(self._pixmap) as painter:
-                for lane in self.lanes:
-                    self._draw_frame(painter, lane)
-                self._draw_ruler(painter)
-                self._stage.scene().render(painter, self.area, self.area)
-                for lane in self.lanes:
-                    self._draw_legend(painter, lane)
-                    if lane.key == "ors":
-                        draw_ratings(painter, self, lane, self._review)
-                draw_notes(painter, self, self._review)
+            self._draw(self._pixmap, self.lanes, QRegion(self._widget.rect()))
+        elif self._edited:
+            lanes, region = [lane for lane in self.lanes if lane.follows_edits], QRegion()
+            for lane in lanes:
+                region += self.rect_of(lane).adjusted(-self.area.left(), 0, 0, 0).toRect()
+            self._draw(self._pixmap, lanes, region)
+        self._edited = False
         return self._pixmap
 
-    def _fill_lanes(self, pixels: int) -> None:
+    def _basis_now(self) -> tuple[object, ...]:
+        return self._review.signals, self._review.model, self._review.notes
+
+    def _draw(self, pixmap: QPixmap, lanes: Sequence[Lane], region: QRegion) -> None:
+        self._fill(lanes, round(self.area.width() * pixmap.devicePixelRatio()))
+        with QPainter(pixmap) as painter:
+            painter.setClipRegion(region)
+            painter.fillRect(self._widget.rect(), PANEL)
+            for lane in lanes:
+                self._draw_frame(painter, lane)
+            self._draw_ruler(painter)
+            for lane in lanes:
+                self._stage.scene().render(painter, self.rect_of(lane), self.rect_of(lane))
+                if lane.key == "ors":
+                    draw_ratings(painter, self, lane, self._review)
+            draw_notes(painter, self, self._review)
+
+    def _fill(self, lanes: Sequence[Lane], pixels: int) -> None:
         start_s, end_s = self._viewport.start_s, self._viewport.end_s
         columns = Columns.across(self._review.times, start_s, end_s, pixels)
-        for lane in self.lanes:
+        for lane in lanes:
             lane.setGeometry(self.rect_of(lane))
             lane.setXRange(start_s, end_s, padding=0)
             if not self._scaled:
@@ -114,8 +140,14 @@ class Plots:
         painter.setFont(self._widget.font())
         painter.setPen(DIM)
         title = QRectF(10, rect.top(), rect.left(), rect.height())
+        line = painter.fontMetrics().height()
+        title.translate(0, -line / 2 if lane.legend else 0)
         painter.drawText(title.adjusted(0, -8, 0, 8), Qt.AlignmentFlag.AlignVCenter, lane.title)
         painter.setFont(self.small_font())
+        for name, colour in lane.legend:
+            painter.setPen(colour)
+            painter.drawText(title.translated(0, line), Qt.AlignmentFlag.AlignVCenter, name)
+            title.translate(painter.fontMetrics().horizontalAdvance(f"{name} ") + 1, 0)
         painter.setPen(FAINT)
         painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, lane.remark)
         roomy = rect.height() >= 2.6 * painter.fontMetrics().height()
@@ -128,15 +160,6 @@ class Plots:
             place = QRectF(0, middle - 10, rect.left() - 5, 20)
             flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             painter.drawText(place, flags, f"{tick:g}")
-
-    def _draw_legend(self, painter: QPainter, lane: Lane) -> None:
-        metrics, corner = painter.fontMetrics(), self.rect_of(lane).topLeft()
-        for name, colour in lane.legend:
-            place = QRectF(corner, QSize(metrics.horizontalAdvance(name) + 8, metrics.height()))
-            painter.fillRect(place, faded(WELL, 200))
-            painter.setPen(colour)
-            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, name)
-            corner = place.topRight()
 
     def _draw_ruler(self, painter: QPainter) -> None:
         area, viewport = self.area, self._viewport

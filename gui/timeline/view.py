@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -16,7 +16,7 @@ from ..session import Session
 from ..text import length, span_name
 from ..theme import ACCENT, TEXT, faded
 from .kinds import Lane, StateLane
-from .lanes import ALWAYS_SHOWN, SHOWN_AT_FIRST
+from .lanes import ALWAYS_SHOWN, HIDDEN_WHEN_BLIND, SHOWN_AT_FIRST
 from .plots import Plots
 from .pointer import RULER, draw_pointer, words_under
 from .viewport import Viewport
@@ -42,6 +42,8 @@ class EdgeDrag:
 
 
 class TimelineView(QWidget):
+    lane_opened = Signal(Lane)
+
     def __init__(
         self, session: Session, viewport: Viewport, editor: Editor, lanes: Sequence[Lane]
     ) -> None:
@@ -51,10 +53,11 @@ class TimelineView(QWidget):
         self._viewport = viewport
         self._editor = editor
         self._drag: EdgeDrag | None = None
-        self._scrubbing = False
+        self._scrubbing = self._unseen_change = False
         self._pointer_x: float | None = None
         self._under_pointer: dict[str, str] | None = None
         self._optional = {str(key) for key in recall(LANES_KEY, SHOWN_AT_FIRST)}
+        self._barred = HIDDEN_WHEN_BLIND if is_blind(session.review) else set()
         self.plots = Plots(session.review, viewport, lanes, self)
         self.state_lane = next(lane for lane in lanes if isinstance(lane, StateLane))
         self.setAccessibleName("Timeline")
@@ -70,12 +73,23 @@ class TimelineView(QWidget):
         session.player.rate_changed.connect(self.update)
 
     def shows(self, key: str) -> bool:
-        return key in self._optional
+        return key in self._optional - self._barred
 
     def toggle_lane(self, key: str) -> None:
+        if key in self._barred:
+            self._session.told.emit("That lane is hidden while labelling blind")
+            return
         self._optional ^= {key}
         remember(LANES_KEY, sorted(self._optional))
         self._show_lanes()
+        for lane in self.plots.lanes:
+            if lane.key == key:
+                self.lane_opened.emit(lane)
+
+    def add_lane(self, lane: Lane) -> None:
+        self.plots.add_lane(lane, below=self.state_lane)
+        self._show_lanes()
+        self.lane_opened.emit(lane)
 
     def zoom_here(self) -> None:
         self._viewport.show_span(*(self._session.range or self._event_here()))
@@ -120,6 +134,9 @@ class TimelineView(QWidget):
             if self._pointer_x is not None and (words := self.under_pointer()):
                 painter.setFont(self.plots.small_font())
                 draw_pointer(painter, self.plots, self._pointer_x, words)
+        if self._unseen_change:
+            self._unseen_change = False
+            QTimer.singleShot(1, self._session, self._session.drawn.emit)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
@@ -162,7 +179,8 @@ class TimelineView(QWidget):
             self._viewport.zoom(factor, self._time_in_view(event.position().x()))
 
     def _review_changed(self) -> None:
-        self.plots.forget(scales=True)
+        self.plots.follow_review()
+        self._unseen_change = True
         self._point_at(self._pointer_x)
 
     def _view_changed(self) -> None:
@@ -174,8 +192,7 @@ class TimelineView(QWidget):
         self.update()
 
     def _show_lanes(self) -> None:
-        model = set() if is_blind(self._session.review) else {"model"}
-        self.plots.show_lanes(ALWAYS_SHOWN | model | self._optional)
+        self.plots.show_lanes((ALWAYS_SHOWN | self._optional) - self._barred)
         weight = sum(lane.weight for lane in self.plots.lanes)
         self.setMinimumSize(400, round(self.plots.area.top() + LEAST_PIXELS_PER_WEIGHT * weight))
         self._point_at(self._pointer_x)

@@ -1,5 +1,8 @@
 """What the bands say of the frame under the pointer."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...core.events.events import Event
 from ...core.eyes.states import EyeState
 from ...core.review.review import Review
@@ -21,6 +24,10 @@ def model_at(review: Review, frame: int) -> str:
     if state is EyeState.UNKNOWN:
         return ""
     return f"{state.label}, {sureness(review.model.confidence[frame])} sure"
+
+
+def label_at(states: NDArray[np.int8], labelled: NDArray[np.bool_], frame: int) -> str:
+    return EyeState(states[frame]).label if labelled[frame] else "not labelled"
 
 
 def gesture_at(review: Review, frame: int) -> str:

@@ -86,4 +86,4 @@ def test_a_review_open_elsewhere_can_be_watched_but_not_changed(analyst, analyse
         analyst.press("Right", "2")
     assert analyst.frame() == 1
     assert not analyst.review.corrected.any()
-    assert "somewhere else" in analyst.notices.notice.message.text()
+    assert "somewhere else" in analyst.notices.read_only.message.text()

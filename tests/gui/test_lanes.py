@@ -106,3 +106,21 @@ def test_the_blink_rate_is_per_usable_minute_and_leaves_out_yawns():
     trend, window = BlinkTrend(findings.events), (np.array([0.0, 12]), np.array([20.0, 20]))
     assert trend.per_minute(*window, np.array([0.5, 0])) == pytest.approx([60, np.nan], nan_ok=True)
     assert trend.mean_ms(*window) == pytest.approx([100, np.nan], nan_ok=True)
+
+
+def test_a_lane_that_is_switched_on_comes_into_view(reviewing):
+    reviewing.press("Ctrl+1", "Ctrl+4", "Ctrl+5", "Ctrl+6", "Ctrl+2", "Ctrl+3")
+    reviewing.qtbot.wait(20)
+    seen = reviewing.timeline.visibleRegion().boundingRect()
+    assert seen.height() < reviewing.timeline.height()
+    assert seen.contains(reviewing.timeline.plots.rect_of(lanes(reviewing)["duration"]).toRect())
+
+
+def test_redrawing_only_what_an_edit_changed_gives_the_same_picture(reviewing):
+    plots = reviewing.timeline.plots
+    before = plots.pixmap().toImage()
+    reviewing.go_to(100)
+    reviewing.press("X")
+    patched = plots.pixmap().toImage()
+    plots.forget(scales=True)
+    assert before != patched == plots.pixmap().toImage()

@@ -1,10 +1,14 @@
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 from reviews import letters, listed
+
+from lidwatch.core.review.review import Review
+from lidwatch.gui.recent import recent_reviews
 
 
 @pytest.fixture
@@ -15,6 +19,7 @@ def queueing(reviewing):
     model.state[206:290], model.confidence[30:36] = 3, 0.55
     reviewing.review.adopt(replace(signals), replace(model))
     reviewing.session.changed.emit()
+    reviewing.settle()
     return reviewing
 
 
@@ -45,14 +50,17 @@ def test_one_key_an_item_gets_through_the_queue(queueing):
 
 def test_a_reason_goes_to_the_rejection_just_made_or_else_rejects(queueing):
     work(queueing, "N", "X", "H", "X")
-    assert column(queueing, 4) == ["looking down", *["unreviewed"] * 3]
+    assert column(queueing, 4) == ["rejected", *["unreviewed"] * 3]
+    assert column(queueing, 1)[0] == "microsleep (looking down)"
     work(queueing, "C", "G", "X", "P", "V")
-    assert column(queueing, 4) == ["looking down", "confirmed", "not visible", "dismissed"]
+    assert column(queueing, 4) == ["rejected", "confirmed", "rejected", "dismissed"]
+    assert column(queueing, 1)[2] == "blink (not visible)"
 
 
 def test_stepping_through_the_next_item_turns_the_reason_keys_to_it(queueing):
     work(queueing, "N", "N", "N", "N", "X", "Right", "G")
-    assert column(queueing, 4) == ["glare", "unreviewed", "unreviewed", "dismissed"]
+    assert column(queueing, 4) == ["rejected", "unreviewed", "unreviewed", "dismissed"]
+    assert column(queueing, 1)[0] == "microsleep (glare)"
 
 
 def test_a_verdict_never_falls_on_a_choice_that_was_left_behind(queueing):
@@ -92,7 +100,7 @@ def test_many_rows_are_one_step_and_undo_returns_to_them(queueing):
     assert column(queueing, 4) == [*["confirmed"] * 3, "unreviewed"]
     work(queueing, "Ctrl+Z")
     assert queueing.review.undo_text is None
-    assert queueing.frame() == 30
+    assert queueing.frame() == 31
 
 
 def test_looping_follows_the_choice(queueing):
@@ -122,7 +130,52 @@ def test_split_and_merge(reviewing):
     reviewing.go_to(100)
     reviewing.press("S")
     assert [event[1:3] for event in listed(reviewing.review)[1:3]] == [(90, 99), (101, 119)]
-    reviewing.press("Left", "M")
+    reviewing.press("M")
     assert listed(reviewing.review)[1] == ("microsleep", 90, 119, "edited")
     reviewing.press("M")
     assert "Nothing to merge" in reviewing.status()
+
+
+def test_a_closure_is_shown_by_a_frame_with_the_eyes_shut(queueing):
+    work(queueing, "N", "N", "N")
+    assert letters(queueing.review)[30] + letters(queueing.review)[queueing.frame()] == "pC"
+
+
+def test_the_start_page_counts_events_as_the_queue_does(queueing):
+    work(queueing, "N", "X")
+    assert queueing.events.summary.text().startswith("2 events")
+    queueing.window.close_review()
+    assert "2 events" in recent_reviews()[0].summary
+
+
+def test_read_only_offers_no_edit_and_answers_the_edit_keys(reviewing, analysed_video):
+    folder = reviewing.review.folder
+    reviewing.window.close_review()
+    with Review.open(folder):
+        reviewing.open(analysed_video)
+        work(reviewing, "N")
+        assert "confirm" not in reviewing.events.keys.text()
+        for key in "C", "2", "Alt+3":
+            reviewing.session.told.emit("")
+            reviewing.press(key)
+            assert "read-only" in reviewing.status()
+    reviewing.open(analysed_video)
+    work(reviewing, "N", "C")
+    assert reviewing.review.undo_text == "Confirm microsleep"
+
+
+def test_a_key_that_comes_before_the_edit_is_drawn_finds_the_queue_up_to_date(reviewing):
+    reviewing.go_to(150)
+    for name in "add_blink", "reject":
+        reviewing.window.commands[name].trigger()
+    assert listed(reviewing.review)[2] == ("blink", 150, 150, "rejected")
+    reviewing.wait(lambda: not reviewing.triage.place.behind)
+
+
+def test_the_time_of_day_is_shown_once_it_is_known(reviewing):
+    reviewing.review.set_clock(datetime(2024, 5, 1, 23, 59, 58))
+    reviewing.session.changed.emit()
+    reviewing.settle()
+    work(reviewing, "N")
+    assert column(reviewing, 0) == ["00:00:01"]
+    assert reviewing.transport.frame.text().endswith("at 00:00:01")

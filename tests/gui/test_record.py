@@ -111,4 +111,5 @@ def test_the_history_names_the_reviewer_and_goes_to_the_place(reviewing, analyse
     table = reviewing.record.history.table
     assert cells(table, 1) == ["bo", login_name()]
     assert cells(table, 2) == ["Rate ORS 1", "Set closed"]
+    assert cells(table, 3) == ["0:00.0", "0:01.7"]
     assert reviewing.frame() == 50

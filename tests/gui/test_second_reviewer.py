@@ -23,6 +23,9 @@ def test_labelling_blind_shows_no_states_and_the_way_out_asks(reviewing):
     assert (reviewing.review.states == EyeState.UNKNOWN).all()
     assert not len(reviewing.review.events)
     assert reviewing.player.still.geometry is not None
+    reviewing.press("Ctrl+8", "Ctrl+8")
+    assert not {"model", "perclos", "ors"} & {lane.key for lane in reviewing.timeline.plots.lanes}
+    assert reviewing.record.ratings.table.isColumnHidden(2)
     steering = "analyse", "rerun", "retrain", "choose_driver", "fully_open", "agreement", "undo"
     assert not any(reviewing.window.commands[name].isEnabled() for name in steering)
 
@@ -82,6 +85,10 @@ def test_each_disagreement_is_settled_with_one_key(reviewing, analysed_video):
     assert reviewing.frame() == 30
     reviewing.press("Shift+A")
     assert (reviewing.frame(), rows()) == (90, 1)
+    assert "1 left, 1 settled" in panel.summary.text()
+    (lane,) = (lane for lane in reviewing.timeline.plots.lanes if lane.key == "second")
+    said = [lane.words_at(reviewing.review, frame) for frame in (30, 90, 200)]
+    assert said == ["closed", "open", "not labelled"]
     reviewing.press("Ctrl+Shift+S")
     assert (rows(), reviewing.review.states[100]) == (0, EyeState.OPEN)
     assert figures.headline.text() == before

@@ -38,7 +38,7 @@ def test_choose_a_classifier_step_through_the_changes_and_go_back_after_a_restar
     assert "EAR thresholds" in dialog.card.toPlainText()
     reviewing.press("Return")
     reviewing.wait_for_jobs()
-    assert reviewing.window.settings_row.classifier.text() == "Classifier: ear"
+    assert reviewing.window.settings_row.classifier.text() == "Eye states from: EAR alone"
     changes = reviewing.review.changes()
     assert reviewing.changes.isVisible()
     assert reviewing.changes.table.model().rowCount() == len(changes) > 1
@@ -53,7 +53,7 @@ def test_choose_a_classifier_step_through_the_changes_and_go_back_after_a_restar
     reviewing.press("Ctrl+B")
     reviewing.wait_for_jobs()
     np.testing.assert_array_equal(reviewing.review.states, before)
-    assert reviewing.window.settings_row.classifier.text() == "Classifier: joined"
+    assert reviewing.window.settings_row.classifier.text() == "Eye states from: EAR and eye net"
     assert not reviewing.window.commands["go_back"].isEnabled()
 
 

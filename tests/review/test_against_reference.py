@@ -187,6 +187,14 @@ class Reference:
             kept = states[frame] in DOWN or (closed and closed[0] < frame < closed[-1])
             lids = CLOSED if event.closed_ms else PARTIAL
             labels[frame] = states[frame] if kept else lids, "reshaped"
+        if closed and first < old[0]:
+            for frame in range(first, closed[0]):
+                falling = frame - first < closed[0] - old[0]
+                labels[frame] = PARTIAL if falling else CLOSED, "reshaped"
+        if closed and last > old[-1]:
+            for frame in range(closed[-1] + 1, last + 1):
+                rising = last - frame < old[-1] - closed[-1]
+                labels[frame] = PARTIAL if rising else CLOSED, "reshaped"
         self.overrule(states, first, last)
 
 

@@ -145,3 +145,9 @@ def test_a_closure_that_is_still_being_analysed_takes_no_verdict(tmp_path):
         review.adopt(analysed(review.times, analysed=6), review.model)
         with pytest.raises(LidwatchError, match="has not reached the end of this blink"):
             review.confirm(review.events)
+
+
+def test_an_edge_pulled_outwards_takes_its_ramp_along(tmp_path):
+    review = review_of(tmp_path, "......ppCCCp......")
+    review.resize(review.events[0], 3, 15)
+    assert letters(review) == "...ppCCCCCCCCCCp.."
