@@ -10,7 +10,8 @@ from ..core.exchange.choice import clips_of, standing
 from ..core.exchange.clips import LEAD_S, Clip, plan_clips, write_clips
 from ..core.exchange.csv_file import table_paths
 from ..core.exchange.origin import origin_of
-from ..core.exchange.tables import check_target, write_events, write_frames, write_windows
+from ..core.exchange.planned import check_target
+from ..core.exchange.tables import write_events, write_frames, write_windows
 from ..core.review.folder import find_review
 from ..core.review.review import Review
 from .terminal import PATH, ask_before_replacing, overwrite_option, run, warn

@@ -20,11 +20,13 @@ def origin_of(review: Snapshot) -> dict[str, Any]:
             "synthetic": review.synthetic,
             "frames": len(review.times),
             "duration_s": round(review.times.duration, 6),
+            "clock_start": review.clock_start and review.clock_start.isoformat(),
         },
         "signals": {**review.signals.origin, "frames_analysed": int(review.signals.analysed)},
         "eye_states": review.model.origin,
         "review": {
             "log_entries": review.logged,
+            "frames_kept": list(review.kept),
             "frames_corrected": int(review.corrected.sum()),
             "usable_share": round(review.usable_share, 4),
             "notices": review.notices,

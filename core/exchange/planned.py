@@ -1,0 +1,43 @@
+"""An export that is known but not yet written, so that the user can be asked first."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import LidwatchError, explained
+from ..jobs import Job
+from ..review.folder import is_review_file
+from ..review.snapshot import Snapshot
+from .csv_file import ORIGIN_ENDING
+
+
+class Planned(NamedTuple):
+    paths: Sequence[Path]
+    """Every file that the job will write."""
+    job: Callable[[], Job[Any]]
+
+
+def check_target(review: Snapshot, path: Path) -> None:
+    """Refuse a file that would take the place of the recording or of a review's own file."""
+    with explained(path, "write"):
+        recording = review.recording_path
+        both_exist = path.exists() and recording.exists()
+        if path.resolve() == recording.resolve() or (both_exist and path.samefile(recording)):
+            raise LidwatchError(f"{path}: cannot write: this is the recording")
+        if is_review_file(path):
+            raise LidwatchError(f"{path}: cannot write: this file is part of a review")
+        if path.is_dir():
+            raise LidwatchError(f"{path}: cannot write: this is a folder")
+
+
+def in_the_way(paths: Iterable[Path]) -> list[Path]:
+    """The files to ask about. An origin stands and falls with its table, so it is never one."""
+    places, existing = set(), []
+    for path in paths:
+        with explained(path, "write"):
+            if (place := path.resolve()) in places:
+                raise LidwatchError(f"{place}: two exports would be written to this one file")
+            places.add(place)
+            if path.exists() and not path.name.endswith(ORIGIN_ENDING):
+                existing.append(path)
+    return existing
