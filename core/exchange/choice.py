@@ -1,5 +1,6 @@
 """Which events become clips."""
 
+import math
 from collections.abc import Collection, Iterable
 
 import numpy as np
@@ -7,11 +8,22 @@ import numpy as np
 from ..events.events import Event, Events, Kind, Status
 from .clips import Clip
 
+NOT_REJECTED = tuple(status for status in Status if status is not Status.REJECTED)
 
-def standing(events: Events, kinds: Collection[Kind] = (Kind.MICROSLEEP,)) -> Events:
-    """The events of these kinds that the reviewer has not rejected."""
-    return events.where(np.isin(events.kind, list(kinds)) & (events.status != Status.REJECTED))
+
+def standing(
+    events: Events,
+    kinds: Collection[Kind] = (Kind.MICROSLEEP,),
+    statuses: Collection[Status] = NOT_REJECTED,
+    shortest_s: float = 0,
+    longest_s: float = math.inf,
+) -> Events:
+    """The events of these kinds, statuses and lengths, both limits included."""
+    length_s = events.duration_ms / 1000
+    fitting = (length_s >= shortest_s - 1e-6) & (length_s <= longest_s + 1e-6)
+    named = np.isin(events.kind, list(kinds)) & np.isin(events.status, list(statuses))
+    return events.where(named & fitting)
 
 
 def clips_of(events: Iterable[Event]) -> list[Clip]:
-    return [Clip(event.start_frame, event.end_frame, event.kind) for event in events]
+    return [Clip(e.start_frame, e.end_frame, e.kind, e.status) for e in events]

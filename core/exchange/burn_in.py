@@ -1,0 +1,103 @@
+"""A band with the time, the eye state and the EAR trace. It goes under the picture, not on it."""
+
+import cv2
+import numpy as np
+
+from ..eyes.colours import STATE_COLOURS
+from ..eyes.states import EyeState
+from ..review.snapshot import Snapshot
+from ..video.pictures import Picture
+from ..video.times import timecode
+
+NARROWEST = 640
+BAND = 104
+"""The band's height, in units of which the width has `NARROWEST`; so are the places below."""
+MARGIN, FIRST_LINE, SECOND_LINE, TRACE_TOP, TRACE_FOOT, STATES_FOOT = 10, 19, 35, 42, 90, 98
+TRACE_LEFT = 44
+REACH_S = 3.0
+"""How far the trace runs either side of the frame."""
+GROUND, WELL, DIM, TEXT = (30, 33, 38), (18, 20, 23), (154, 163, 173), (226, 230, 234)
+COLOURS = np.array([list(bytes.fromhex(STATE_COLOURS[s][1:])) for s in EyeState], np.uint8)
+FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+class BurnIn:
+    def __init__(self, review: Snapshot, width: int, height: int) -> None:
+        self._review = review
+        self._width = max(width, NARROWEST)
+        self._unit = self._width / NARROWEST
+        self.size = self._width, height + self._at(BAND)
+        # One scale for the whole drive, so that its clips can be compared.
+        ear = review.signals.ear[np.isfinite(review.signals.ear)]
+        self._top = max(1.15 * float(np.percentile(ear, 99)), 0.1) if len(ear) else 0.4
+
+    def __call__(self, picture: Picture, frame: int, caption: str) -> Picture:
+        height, width = picture.shape[:2]
+        canvas = np.zeros((self.size[1], self._width, 3), np.uint8)
+        left = (self._width - width) // 2
+        canvas[:height, left : left + width] = picture
+        band = canvas[height:]
+        cv2.rectangle(band, (0, 0), self.size, GROUND, cv2.FILLED)
+        self._words(band, frame, caption)
+        self._trace(band, frame)
+        return canvas
+
+    def _words(self, band: Picture, frame: int, caption: str) -> None:
+        review, right = self._review, NARROWEST - MARGIN
+        time_s, state = review.times.starts.item(frame), EyeState(review.states[frame])
+        self._text(band, timecode(time_s), MARGIN, FIRST_LINE, 0.5, TEXT)
+        self._text(band, f"frame {frame}", MARGIN, SECOND_LINE, 0.36, DIM)
+        self._text(band, state.label.upper(), 290, FIRST_LINE, 0.5, COLOURS[state].tolist())
+        ear = review.signals.ear[frame]
+        reading = f"EAR {ear:.2f}" if np.isfinite(ear) else "no EAR"
+        source = ", state set by reviewer" if review.corrected[frame] else ""
+        self._text(band, reading + source, 290, SECOND_LINE, 0.36, DIM)
+        if clock := review.clock_time(time_s):
+            self._text(band, f"{clock:%Y-%m-%d %H:%M:%S}", right, FIRST_LINE, 0.5, TEXT, True)
+        self._text(band, caption, right, SECOND_LINE, 0.36, DIM, True)
+        if review.synthetic:
+            self._text(band, "synthetic", 150, SECOND_LINE, 0.36, DIM)
+
+    def _trace(self, band: Picture, frame: int) -> None:
+        review, times = self._review, self._review.times
+        columns = slice(self._at(TRACE_LEFT), self._at(NARROWEST - MARGIN))
+        plot = band[self._at(TRACE_TOP) : self._at(TRACE_FOOT), columns]
+        height, width = plot.shape[:2]
+        cv2.rectangle(plot, (0, 0), (width, height), WELL, cv2.FILLED)
+        column_s = times.starts[frame] + np.linspace(-REACH_S, REACH_S, width)
+        frames = np.maximum(np.searchsorted(times.starts, column_s, side="right") - 1, 0)
+        recorded = (column_s >= 0) & (column_s < times.ends[frames])
+        states = band[self._at(TRACE_FOOT) : self._at(STATES_FOOT), columns]
+        states[:] = np.where(recorded[:, None], COLOURS[review.states[frames]], WELL)
+
+        shown = np.arange(frames[0], frames[-1] + 1)
+        x = (times.starts[shown] - column_s[0]) / (2 * REACH_S) * width
+        y = (1 - np.clip(review.signals.ear[shown] / self._top, 0, 1)) * (height - 1)
+        points, line = np.column_stack([x, y]), max(self._at(0.9), 1)
+        breaks = np.isnan(y) | np.roll(times.hole_after[shown], 1)
+        for stretch in np.split(points, np.flatnonzero(breaks)):
+            known = stretch[np.isfinite(stretch[:, 1])]
+            if len(known):
+                fine = (known * 16).round().astype(np.int32)
+                cv2.polylines(plot, [fine], False, TEXT, line, cv2.LINE_AA, shift=4)
+        playhead = COLOURS[review.states[frame]].tolist()
+        cv2.line(plot, (width // 2, 0), (width // 2, height), playhead, line)
+        for text, foot in ((f"{self._top:.2f}", 8), ("EAR", 28), ("0", 48)):
+            self._text(band, text, TRACE_LEFT - 5, TRACE_TOP + foot, 0.33, DIM, True)
+
+    def _text(
+        self,
+        band: Picture,
+        text: str,
+        x: float,
+        foot: float,
+        size: float,
+        colour: tuple[int, ...],
+        ending: bool = False,
+    ) -> None:
+        scale, weight = size * self._unit, max(round(2 * size * self._unit), 1)
+        left = self._at(x) - ending * cv2.getTextSize(text, FONT, scale, weight)[0][0]
+        cv2.putText(band, text, (left, self._at(foot)), FONT, scale, colour, weight, cv2.LINE_AA)
+
+    def _at(self, units: float) -> int:
+        return round(units * self._unit)

@@ -1,0 +1,1 @@
+"""Clips, stills and pictures of the plots, from the window."""

@@ -1,0 +1,138 @@
+"""Which clips or still to export, how they look, and where they go."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDoubleSpinBox,
+    QGridLayout,
+    QHBoxLayout,
+    QRadioButton,
+    QWidget,
+)
+
+from ...core.events.events import Kind, Status
+from ...core.exchange.choice import NOT_REJECTED, clips_of, standing
+from ...core.exchange.clips import LEAD_S, Clip
+from ..dialogs.export import ExportDialog
+from ..session import Session
+from ..text import label, span_name
+
+LONGEST_S = 600
+BOXES_ACROSS, INDENT = 4, 22
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What one export hands on to the next."""
+
+    folder: Path
+    leads_s: tuple[float, float] = LEAD_S, LEAD_S
+    burned: bool = False
+    masked: bool = False
+    reel: bool = False
+
+
+class PictureDialog(ExportDialog):
+    def _add_look(self, wishes: Wishes) -> None:
+        self.burned = QCheckBox("Burn in time, eye state and the EAR trace, under the picture")
+        self.masked = QCheckBox("Mask all but the eyes; black where the face is not found")
+        self.burned.setChecked(wishes.burned)
+        self.masked.setChecked(wishes.masked)
+        self.form.addRow("Picture", self.burned)
+        self.form.addRow(" ", self.masked)
+
+
+class StillDialog(PictureDialog):
+    def __init__(self, session: Session, frame: int, wishes: Wishes, parent: QWidget) -> None:
+        super().__init__(f"Export a still of frame {frame}", session, wishes.folder, parent)
+        self._add_look(wishes)
+        self._finish_form()
+
+    def has_something(self) -> bool:
+        return True
+
+
+class ClipsDialog(PictureDialog):
+    def __init__(self, session: Session, wishes: Wishes, parent: QWidget) -> None:
+        super().__init__("Export clips", session, wishes.folder, parent)
+        self._events, span = session.review.events, session.range
+        chosen = clips_of(session.chosen)
+        self.matching = QRadioButton()
+        self.chosen = QRadioButton(f"The events chosen in the list ({len(chosen)})")
+        self.range = QRadioButton(f"The range ({span_name(span) if span else 'none is marked'})")
+        self._fixed = {self.chosen: chosen, self.range: [Clip(*span, "range")] if span else []}
+        self.form.addRow("Clips of", self.matching)
+        self.form.addRow(" ", self._filters())
+        for choice, clips in self._fixed.items():
+            self.form.addRow(" ", choice)
+            choice.setEnabled(bool(clips))
+
+        self.lead_in, self.lead_out = map(_seconds, wishes.leads_s)
+        self.form.addRow("Lead-in", self.lead_in)
+        self.form.addRow("Lead-out", self.lead_out)
+        self._add_look(wishes)
+        self.reel = QCheckBox("Join the clips into one reel")
+        self.reel.setChecked(wishes.reel)
+        self.form.addRow("Files", self.reel)
+
+        offered = {self.matching: self._matches(), **self._fixed}
+        next((choice for choice in offered if offered[choice]), self.matching).setChecked(True)
+        for choice in offered:
+            choice.toggled.connect(self._recount)
+        self._finish_form()
+        self._recount()
+
+    @property
+    def clips(self) -> list[Clip]:
+        fixed = (clips for choice, clips in self._fixed.items() if choice.isChecked())
+        return next(fixed, None) or self._matches()
+
+    def has_something(self) -> bool:
+        return bool(self.clips)
+
+    def _filters(self) -> QWidget:
+        self.kinds = {kind: QCheckBox(kind.label) for kind in Kind}
+        self.statuses = {status: QCheckBox(status.value) for status in Status}
+        self.shortest, self.longest = _seconds(0), _seconds(0)
+        self.longest.setSpecialValueText("any")
+        self._filter_panel = QWidget()
+        grid = QGridLayout(self._filter_panel)
+        grid.setContentsMargins(INDENT, 0, 0, 4)
+        for place, (value, box) in enumerate((self.kinds | self.statuses).items()):
+            box.setChecked(value in (Kind.MICROSLEEP, *NOT_REJECTED))
+            box.toggled.connect(self._recount)
+            row, column = divmod(place, BOXES_ACROSS)
+            grid.addWidget(box, row, column + 1)
+        lengths = QHBoxLayout()
+        for part in (self.shortest, label("to"), self.longest):
+            lengths.addWidget(part)
+        lengths.addStretch()
+        for field in (self.shortest, self.longest):
+            field.setDecimals(2)
+            field.valueChanged.connect(self._recount)
+        last = grid.rowCount()
+        for row, text in ((0, "Kind"), (last - 1, "Status"), (last, "Length")):
+            grid.addWidget(label(text), row, 0)
+        grid.addLayout(lengths, last, 1, 1, BOXES_ACROSS)
+        return self._filter_panel
+
+    def _matches(self) -> list[Clip]:
+        kinds = [kind for kind, box in self.kinds.items() if box.isChecked()]
+        statuses = [status for status, box in self.statuses.items() if box.isChecked()]
+        lengths_s = self.shortest.value(), self.longest.value() or math.inf
+        return clips_of(standing(self._events, kinds, statuses, *lengths_s))
+
+    def _recount(self) -> None:
+        self.matching.setText(f"Every event like this ({len(self._matches())})")
+        self._filter_panel.setEnabled(self.matching.isChecked())
+        self._check()
+
+
+def _seconds(value: float) -> QDoubleSpinBox:
+    field = QDoubleSpinBox(suffix=" s", decimals=1, singleStep=0.5, maximum=LONGEST_S)
+    field.setValue(value)
+    field.setMaximumWidth(100)
+    return field
