@@ -13,23 +13,27 @@ from ..files import replacing
 from ..jobs import Job, Progress
 from ..review.edits import strokes_of
 from ..review.folder import relative_path
+from ..review.ratings import Scale
 from ..review.snapshot import Snapshot
 from .importing.contents import (
     NOTES_TIER,
     STATES_TIER,
     Contents,
     Label,
+    Moment,
+    RatingRow,
     Remark,
     Seconds,
     document_bytes,
 )
-from .tables import check_target
+from .planned import check_target
 
 FINGERPRINT = "lidwatch.fingerprint"
 SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
 }
+RATING = re.compile(r"(ORS|KSS): (\d\d?)")
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 Annotation = tuple[int, int, str]
@@ -58,6 +62,9 @@ def read_elan(path: Path) -> Contents:
     for where, tier, text, extent in _annotations(root, contents):
         if _unnumbered(tier) == NOTES_TIER:
             contents.notes.append(Remark(where, text, extent))
+        elif rated := RATING.fullmatch(f"{tier.upper()}: {text.strip()}"):
+            start, end = (Moment(f"{time_s:g} s", time_s) for time_s in extent)
+            contents.ratings.append(RatingRow(where, Scale(rated[1]), int(rated[2]), start, end))
         else:
             contents.labels.append(Label(where, tier, text.strip(), extent))
     return contents
@@ -137,7 +144,7 @@ def _tiers(review: Snapshot) -> dict[str, list[Annotation]]:
             (event.start_frame, event.end_frame, f"{event.kind.label} ({verdict})")
         )
     for rating in review.ratings:
-        text = f"{rating.scale} {rating.value}"
+        text = str(rating.value)
         groups.setdefault(rating.scale.value, []).append((rating.first, rating.last, text))
     groups[NOTES_TIER] = [(note.first, note.last, note.text) for note in review.notes]
     return {

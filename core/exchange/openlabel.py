@@ -11,10 +11,19 @@ from ..eyes.states import EyeState, Span
 from ..files import replacing
 from ..jobs import Job, Progress
 from ..review.edits import strokes_of
+from ..review.ratings import Scale
 from ..review.snapshot import Snapshot
-from .importing.contents import STATES_TIER, Contents, Frames, Label, Remark, document_bytes
+from .importing.contents import (
+    STATES_TIER,
+    Contents,
+    Frames,
+    Label,
+    RatingRow,
+    Remark,
+    document_bytes,
+)
 from .origin import origin_of
-from .tables import check_target
+from .planned import check_target
 
 NOTE = "note"
 DMD_WORDS = {EyeState.OPEN: "open", EyeState.CLOSED: "close", EyeState.UNKNOWN: "undefined"}
@@ -52,9 +61,13 @@ def read_openlabel(path: Path) -> Contents:
                 said = {item["name"]: str(item["val"]) for item in context["context_data"]["text"]}
                 for frames in _frames(context, shift):
                     contents.notes.append(Remark(where, said["text"], frames, said.get("who", "")))
+            elif context["type"] in tuple(Scale):
+                scale, value = Scale(context["type"]), context["context_data"]["num"][0]["val"]
+                for frames in _frames(context, shift):
+                    contents.ratings.append(RatingRow(where, scale, index(value), *frames))
     except KeyError as error:
         raise contents.refusal(where, f"{error} is missing") from error
-    except (AttributeError, TypeError) as error:
+    except (AttributeError, IndexError, TypeError) as error:
         raise contents.refusal(where, "it is not laid out as OpenLABEL 1.0") from error
     return contents
 

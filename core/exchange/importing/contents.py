@@ -45,6 +45,8 @@ class Remark(NamedTuple):
     text: str
     extent: Extent
     who: str = ""
+    tier: str | None = None
+    """If it has one, it is imported only with that tier."""
 
 
 class EventRow(NamedTuple):
@@ -71,9 +73,9 @@ class RatingRow(NamedTuple):
     where: str
     scale: Scale
     value: int
-    start: Moment | None
-    end: Moment | None
-    frames: Frames | None = None
+    start: Moment | int | None
+    end: Moment | int | None
+    """Both may be times or frames, and one may be missing."""
 
 
 @dataclass
@@ -83,6 +85,8 @@ class Contents:
     events: list[EventRow] = field(default_factory=list)
     ratings: list[RatingRow] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)
+    numbered: bool = False
+    """Its labels are from a sheet of frames, in which numbers stand for states."""
     fingerprint: str | None = None
     """Of the footage, in our own exports."""
     last_frame_at: tuple[int, float] | None = None
@@ -95,8 +99,31 @@ class Contents:
             tiers.setdefault(label.tier, Counter())[label.text] += 1
         return tiers
 
+    @property
+    def in_frames(self) -> bool:
+        """Whether it places anything by frame number."""
+        return any(isinstance(place, Frames | int) for place in self._places())
+
+    @property
+    def in_time(self) -> bool:
+        return any(isinstance(place, Seconds | Moment) for place in self._places())
+
+    @property
+    def by_clock(self) -> bool:
+        """Whether any of its times may be a clock time."""
+        moments = [place for place in self._places() if isinstance(place, Moment)]
+        return any(moment.dated or moment.of_day_s is not None for moment in moments)
+
+    def _places(self) -> list[Extent | Moment | int | None]:
+        extents = [part.extent for part in (*self.labels, *self.events, *self.notes)]
+        return extents + [side for row in self.ratings for side in (row.start, row.end)]
+
     def refusal(self, where: str, cause: str) -> LidwatchError:
         return LidwatchError(f"{self.path}: {where}: {cause}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def document_bytes(path: Path) -> bytes:

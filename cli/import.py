@@ -1,0 +1,116 @@
+"""`lidwatch import`"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from ..core.errors import LidwatchError
+from ..core.exchange.importing.choices import SKIP, Choices, Times, clock_start_of, listed
+from ..core.exchange.importing.plan import plan_import
+from ..core.exchange.importing.reading import read_contents
+from ..core.eyes.states import EyeState
+from ..core.review.folder import find_review
+from ..core.review.review import Review
+from .terminal import PATH, run, warn
+
+STATES = {state.label: state for state in EyeState}
+
+
+def _mapping(_: click.Context, __: object, pairs: tuple[str, ...]) -> dict[str, EyeState | None]:
+    mapping = {}
+    for pair in pairs:
+        text, _sign, word = (part.strip() for part in pair.rpartition("="))
+        if not text or word.lower() not in (*STATES, SKIP):
+            raise click.BadParameter(f"{pair!r} is not LABEL={'|'.join([*STATES, SKIP])}")
+        mapping[text] = STATES.get(word.lower())
+    return mapping
+
+
+@click.command("import")
+@click.argument("path", type=PATH, metavar="REVIEW")
+@click.argument("file", type=PATH)
+@click.option("--list", "listing", is_flag=True, help="Only list the file's tiers and labels.")
+@click.option(
+    "--tier",
+    "tiers",
+    multiple=True,
+    metavar="NAME",
+    help="The tier, or BORIS subject, to take. May be repeated.",
+)
+@click.option(
+    "--map",
+    "mapping",
+    multiple=True,
+    metavar="LABEL=STATE",
+    callback=_mapping,
+    help="Take a label as open, partial, closed or unknown, or skip it. May be repeated.",
+)
+@click.option("--rest", type=click.Choice(list(STATES)), help="The state of frames with no label.")
+@click.option("--pin", is_flag=True, help="Keep all labelled frames, not only those that differ.")
+@click.option("--offset", default=0.0, metavar="SECONDS", help="Added to the file's times.")
+@click.option("--frame-offset", default=0, metavar="N", help="Added to the file's frame numbers.")
+@click.option(
+    "--times",
+    type=click.Choice([times.value for times in Times]),
+    help="What a time such as 00:10:00 is, if it could be either.",
+)
+@click.option(
+    "--clock-start",
+    metavar="'DATE TIME'",
+    help="The clock time of the first frame, in place of the review's.",
+)
+@click.option("--crop", is_flag=True, help="Leave out what lies outside the recording.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
+@click.option("--yes", "-y", is_flag=True, help="Import without asking.")
+def command(
+    path: Path,
+    file: Path,
+    listing: bool,
+    tiers: tuple[str, ...],
+    mapping: dict[str, EyeState | None],
+    rest: str | None,
+    pin: bool,
+    offset: float,
+    frame_offset: int,
+    times: str | None,
+    clock_start: str | None,
+    crop: bool,
+    dry_run: bool,
+    yes: bool,
+) -> None:
+    """Take ratings or labels into a review, as one step to undo.
+
+    FILE is an ORS or KSS log, a sheet of frames, one of our own exports, or a file of ELAN, BORIS
+    or OpenLABEL.
+    """
+    choices = Choices(
+        mapping=mapping,
+        tiers=tiers or None,
+        rest=STATES[rest] if rest else None,
+        pin=pin,
+        offset_s=offset,
+        frame_offset=frame_offset,
+        times=Times(times) if times else None,
+        clock_start=clock_start_of(clock_start or ""),
+        crop=crop,
+    )
+    contents = run(read_contents(file))
+    if listing:
+        lines = [f"{tier}: {listed(texts)}" for tier, texts in contents.tiers().items()]
+        click.echo("\n".join(lines) or "The file has no tiers of labels.")
+        return
+    with Review.open(find_review(path), read_only=dry_run) as review:
+        if review.read_only and not dry_run:
+            raise LidwatchError(f"{review.folder}: cannot import: {review.read_only_reason}")
+        plan = run(plan_import(review, contents, choices))
+        warn(file.name, plan.warnings)
+        click.echo("\n".join(plan.changes))
+        if dry_run or plan.empty:
+            return
+        if not yes:
+            if not sys.stdin.isatty():
+                raise LidwatchError(f"{file}: nothing was imported; use --yes to make the changes")
+            click.confirm(f"Make these changes to {review.name}?", abort=True)
+        plan.apply(review)
+        click.echo("Imported. One Undo in the window takes it back.")

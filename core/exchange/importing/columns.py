@@ -1,0 +1,31 @@
+"""What the table layouts share. Each reader yields the rows that it has taken, for progress."""
+
+import re
+from collections.abc import Sequence
+
+from ...tables.reader import Row, Table
+
+
+def plain(name: str) -> str:
+    """So that "Time (s)", "time [s]" and "time_s" are one name."""
+    return "_".join(re.findall(r"[^\W_]+", name.lower()))
+
+
+def named(header: list[str], names: Sequence[str]) -> str:
+    """The column that has the first of these names that any has, or nothing."""
+    return next((column for name in names for column in header if plain(column) == name), "")
+
+
+def has(header: list[str], *names: str) -> bool:
+    return all(named(header, [name]) for name in names)
+
+
+def place(table: Table, first: int, last: int | None = None) -> str:
+    rows = f"row {first}" if last in (None, first) else f"rows {first} to {last}"
+    return f"sheet {table.reading.sheet}, {rows}" if table.reading.sheet else rows
+
+
+def typed(row: Row, column: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running text in a CSV."""
+    text = row.text(column).replace("\r\n", "\n")
+    return re.sub(r"^'(?= *[-=+@\t\r\n])", "", text) if row.table.reading.delimiter else text

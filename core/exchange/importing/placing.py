@@ -1,0 +1,129 @@
+"""From a file's frames, seconds and clock times to the frames of one recording."""
+
+from datetime import datetime, time
+from functools import cached_property
+
+import numpy as np
+
+from ...eyes.states import Span
+from ...review.snapshot import Snapshot
+from ...video.times import timecode
+from .choices import Choices, Times
+from .contents import Contents, Extent, Frames, Moment
+
+DAY_S = 86_400
+
+
+class Placer:
+    def __init__(self, review: Snapshot, contents: Contents, choices: Choices) -> None:
+        self.times = review.times
+        self.left_out: set[str] = set()
+        """The places in the file that lie, wholly or in part, outside the recording."""
+        self.trimmed_off = False
+        """Whether anything lies in the start or the end that the review has trimmed off."""
+        self.kept_frames = slice(review.kept[0], review.kept[1] + 1)
+        self._kept = review.kept
+        self._contents, self._choices = contents, choices
+        self._clock_start = choices.clock_start or review.clock_start
+        self._middles = (self.times.starts + self.times.ends) / 2
+
+    def span(self, where: str, extent: Extent) -> Span | None:
+        """A stretch of time takes the frames whose middles it covers, which survives rounding."""
+        if extent[1] < extent[0]:
+            raise self._contents.refusal(where, "it ends before it starts")
+        if isinstance(extent, Frames):
+            return self._frames(where, *(frame + self._choices.frame_offset for frame in extent))
+        start, end = (time_s + self._choices.offset_s for time_s in extent)
+        if not (self._inside(start) and self._inside(end)):
+            self._outside_time(where, end if self._inside(start) else start)
+            if end <= 0 or start >= self.times.duration:
+                return None
+        first, stop = np.searchsorted(self._middles, (start, end)).tolist()
+        return (first, stop - 1) if stop > first else (self.times.frame_at((start + end) / 2),) * 2
+
+    def kept(self, span: Span | None) -> Span | None:
+        """The part that is not trimmed off."""
+        if span is None:
+            return None
+        first, last = max(span[0], self._kept[0]), min(span[1], self._kept[1])
+        self.trimmed_off |= (first, last) != span
+        return (first, last) if first <= last else None
+
+    def elapsed(self, where: str, moment: Moment) -> float:
+        """Seconds from the first frame, before the offset."""
+        if moment.dated is None and (moment.of_day_s is None or self.reading is Times.TIMECODE):
+            if moment.elapsed_s is not None:
+                return moment.elapsed_s
+            if self._choices.times is Times.TIMECODE:
+                raise self._contents.refusal(where, f"{moment.text} is not a timecode")
+        if (time_s := self._by_clock(moment)) is None:
+            cause = f"{moment.text} is a clock time, so give the clock time of the first frame"
+            raise self._contents.refusal(where, cause)
+        return time_s
+
+    def frame_before(self, where: str, time_s: float) -> int | None:
+        """The last frame that was seen by then."""
+        time_s += self._choices.offset_s
+        if not self._inside(time_s):
+            return self._outside_time(where, time_s)
+        return max(int(np.searchsorted(self._middles, time_s)) - 1, 0)
+
+    @cached_property
+    def reading(self) -> Times | None:
+        """How times that could be either timecodes or clock times are taken, if there are any."""
+        either = [
+            (row.where, side)
+            for row in self._contents.ratings
+            for side in (row.start, row.end)
+            if isinstance(side, Moment) and None not in (side.elapsed_s, side.of_day_s)
+        ]
+        if self._choices.times or not either:
+            return self._choices.times
+        as_timecode = sum(self._fits(moment.elapsed_s) for _, moment in either)
+        as_clock = sum(self._fits(self._by_clock(moment)) for _, moment in either)
+        if as_timecode and as_clock:
+            where, moment = either[0]
+            cause = f"{moment.text} could be a timecode or a clock time; say which the times are"
+            raise self._contents.refusal(where, cause)
+        return Times.TIMECODE if as_timecode else Times.CLOCK
+
+    def _by_clock(self, moment: Moment) -> float | None:
+        start = self._clock_start
+        if start is None:
+            return None
+        if moment.dated is not None:
+            if moment.dated.tzinfo and start.tzinfo:
+                return (moment.dated - start).total_seconds()
+            return (moment.dated.replace(tzinfo=None) - start.replace(tzinfo=None)).total_seconds()
+        start_s = (start - datetime.combine(start, time(), start.tzinfo)).total_seconds()
+        time_s = (moment.of_day_s or 0) - start_s
+        # The day that puts it nearest the drive, which may run past midnight.
+        middle_s = self.times.duration / 2 - self._choices.offset_s
+        return time_s + DAY_S * round((middle_s - time_s) / DAY_S)
+
+    def _fits(self, time_s: float | None) -> bool:
+        return time_s is not None and self._inside(time_s + self._choices.offset_s)
+
+    def _inside(self, time_s: float) -> bool:
+        """With a frame's grace, since programs differ on where a recording ends."""
+        return -self.times.interval <= time_s <= self.times.duration + self.times.interval
+
+    def _frames(self, where: str, first: int, last: int) -> Span | None:
+        end = len(self.times) - 1
+        if first < 0 or last > end:
+            hint = "; if they are counted from 1, shift them by -1" if last == end + 1 else ""
+            frame = first if first < 0 else max(first, end + 1)
+            self._outside(where, f"frame {frame} is outside the recording's 0 to {end}{hint}")
+        return (max(first, 0), min(last, end)) if last >= 0 and first <= end else None
+
+    def _outside_time(self, where: str, time_s: float) -> None:
+        length = timecode(self.times.duration)
+        if time_s < 0:
+            self._outside(where, f"it is {-time_s:g} s before the recording starts")
+        else:
+            self._outside(where, f"{timecode(time_s)} is after the recording's end at {length}")
+
+    def _outside(self, where: str, cause: str) -> None:
+        if not self._choices.crop:
+            raise self._contents.refusal(where, cause)
+        self.left_out.add(where)
