@@ -8,6 +8,7 @@ import numpy as np
 from ..core.agreement.blind import is_blind
 from ..core.eyes.states import EyeState
 from ..core.review.review import Review
+from ..core.signals.signals import Measure
 from ..core.sleepiness import ors
 from ..core.sleepiness.perclos import MIN_USABLE_S, MIN_USABLE_SHARE
 from .text import NO_FIGURE, sureness
@@ -41,12 +42,15 @@ def eye_state(review: Review, frame: int) -> Reading:
 
 def ear(review: Review, frame: int) -> Reading:
     value = review.signals.ear[frame]
+    if review.signals.measure == Measure.AU45:
+        return Reading(NO_FIGURE, "no landmarks")
     if np.isnan(value):
         return Reading(NO_FIGURE, _why_unseen(review, frame))
     if is_blind(review):
         return Reading(f"{value:.3f}", "as measured")
     both = review.signals.visible[frame].all()
-    return Reading(f"{value:.3f}", "both eyes" if both else "one eye")
+    kind = "\nlid distance" if review.signals.measure == Measure.EYELID else ""
+    return Reading(f"{value:.3f}", ("both eyes" if both else "one eye") + kind)
 
 
 def perclos(review: Review, frame: int) -> Reading:
@@ -103,4 +107,6 @@ def _why_unseen(review: Review, frame: int) -> str:
         return "not measured"
     if review.signals.visible[frame].any():
         return "eyes unclear"
+    if review.signals.measure:
+        return "not in the table"
     return "eyes not visible" if review.signals.face_found[frame] else "no face found"

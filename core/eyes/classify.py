@@ -1,10 +1,11 @@
 """From signals to the model's layer: eye states with their confidence, yawns and nods."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ..signals.signals import Signals
+from ..signals.signals import Measure, Signals
 from .calibration import calibrate
 from .classifiers.interface import EyeClassifier
 from .classifiers.joined import Joined
@@ -16,11 +17,15 @@ from .states import EyeState, ModelStates, Span
 DEFAULT = Joined()
 IN_DOUBT = 0.6
 """The most confidence that a frame in a possible glance can have."""
+COVERED_WHEN_CLOSED = 0.8
+"""The definition of closed. Only a true distance between the lids can be held to it directly."""
 
 
 def classify(
     signals: Signals, classifier: EyeClassifier = DEFAULT, fully_open: Sequence[Span] = ()
 ) -> ModelStates:
+    if signals.measure == Measure.EYELID and isinstance(classifier, Joined):
+        classifier = replace(classifier, closed_from=COVERED_WHEN_CLOSED)
     evidence = Evidence(signals, calibrate(signals, fully_open))
     chances = np.nan_to_num(classifier.probabilities(evidence))
     # The states are ordered, so the median of the three is the best guess.

@@ -51,5 +51,8 @@ def resolve_doubts(state: NDArray[np.int8], evidence: Evidence) -> tuple[NDArray
     appearance = moving_mean(evidence.of_both(evidence.closure_by_appearance), times, LONG_S / 2)
     suspect = Stretches.where(lowered.mask | (appearance > LOOKS_SHUT), times)
     disputed = (suspect.mean(closed) < MOSTLY) & (suspect.mean(evidence.dispute) > DISPUTED)
+    if evidence.signals.measure:
+        # AU45 drifts above its rest between blinks, which the lids then vouch for.
+        disputed &= ~suspect.any(closed & (evidence.of_both(evidence.closure_by_lids) > LOOKS_SHUT))
     state[suspect[disputed & (suspect.duration_s > LONG_S)].mask] = EyeState.UNKNOWN
     return state, lowered[glancing].mask

@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from ..signals.series import Mask, Series, moving_mean
-from ..signals.signals import Signals
+from ..signals.signals import Measure, Signals
 from ..video.times import FrameTimes
 from .calibration import OpenEyes
 
 SHUT_SCORE = 4.5
 SHUT_EAR = 0.35
 """The share of the open EAR that the lid model still gives a shut eye."""
+SHUT_BY_MEASURE: dict[str | None, float] = {Measure.EYELID: 0.0, Measure.OPENFACE: 0.5}
 DEEPEST_FRAMES = 0.005
 APPEARANCE_WEIGHT = 0.6
 STEADY_S = 0.02
@@ -36,11 +37,17 @@ class Evidence:
 
     @cached_property
     def relative_ear(self) -> Series:
-        return np.where(self.signals.visible, self.signals.ear_per_eye / self.open_eyes.ear, np.nan)
+        if self.signals.measure == Measure.AU45:
+            relative = 1 - (1 - SHUT_EAR) * self._looks_shut.clip(0, 1)
+        else:
+            relative = self.signals.ear_per_eye / self.open_eyes.ear
+        return np.where(self.signals.visible, relative, np.nan)
 
     @cached_property
     def shut_ear(self) -> float:
         """The relative EAR of a shut eye. Another tool's may be lower, down to 0."""
+        if self.signals.measure in SHUT_BY_MEASURE:
+            return SHUT_BY_MEASURE[self.signals.measure]
         if not (self.seen.any() and np.isnan(self.signals.closed_score).all()):
             return SHUT_EAR
         return float(np.clip(np.nanquantile(self.relative_ear, DEEPEST_FRAMES), 0, SHUT_EAR))
@@ -52,8 +59,7 @@ class Evidence:
     @cached_property
     def closure_by_appearance(self) -> Series:
         """Where there was no picture to judge, the lids stand in."""
-        rest = self.open_eyes.closed_score
-        closure = (self.signals.closed_score - rest) / np.maximum(SHUT_SCORE - rest, 2)
+        closure = self._looks_shut
         closure = np.where(np.isnan(closure), self.closure_by_lids, closure)
         return np.where(self.signals.visible, np.clip(closure, 0, 1.2), np.nan)
 
@@ -90,6 +96,11 @@ class Evidence:
     @cached_property
     def gaze_up(self) -> Series:
         return self.signals.gaze[:, 1] - self.open_eyes.gaze_up
+
+    @property
+    def _looks_shut(self) -> Series:
+        rest = self.open_eyes.closed_score
+        return (self.signals.closed_score - rest) / np.maximum(SHUT_SCORE - rest, 2)
 
     def of_both(self, per_eye: Series) -> Series:
         """The mean over the visible eyes, leaning on the one that is better seen."""

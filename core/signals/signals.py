@@ -5,6 +5,7 @@ an unmirrored picture. What was not measured is NaN.
 """
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +29,17 @@ SHAPES = {
     "head_pose": (3,),
     "mouth": (),
 }
+
+
+class Measure(StrEnum):
+    """What another tool measured of the lids."""
+
+    EAR = "ear"
+    EYELID = "eyelid"
+    """The distance between the lids, which unlike EAR reaches 0."""
+    OPENFACE = "openface"
+    AU45 = "au45"
+    """No lids at all: only how shut the eyes look."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +75,18 @@ class Signals:
     def complete(self) -> bool:
         return self.analysed == len(self.times)
 
+    @property
+    def measure(self) -> str | None:
+        """A `Measure`, or None if the signals were measured here, from the pictures."""
+        return self.origin.get("measure")
+
+    @cached_property
+    def _measured(self) -> NDArray[np.bool_]:
+        return np.isfinite(self.closed_score if self.measure == Measure.AU45 else self.ear_per_eye)
+
     @cached_property
     def face_found(self) -> NDArray[np.bool_]:
-        return np.isfinite(self.head_pose[:, 0]) | np.isfinite(self.ear_per_eye).any(axis=1)
+        return np.isfinite(self.head_pose[:, 0]) | self._measured.any(axis=1)
 
     @cached_property
     def visible(self) -> NDArray[np.bool_]:
@@ -76,7 +97,7 @@ class Signals:
         lost = Stretches.where(~self.face_found, self.times)
         settled = ~lost[lost.duration_s > LOST_S].widened(0, SETTLING_S).mask
         settled |= np.isnan(self.head_pose[:, 0])  # Signals without a head need no settling.
-        measured, visible = np.isfinite(self.ear_per_eye), np.zeros(self.visibility.shape, bool)
+        measured, visible = self._measured, np.zeros(self.visibility.shape, bool)
         for eye, visibility in enumerate(self.visibility.T):
             seen = Stretches.where((visibility >= VISIBLE) & settled & measured[:, eye], self.times)
             lasting = seen.duration_s >= min(GLIMPSE_S, self.times.duration / 2)

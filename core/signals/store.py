@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays_file import CHUNK_ROWS, ArraysFormat
+from ..arrays_file import CHUNK_ROWS, ArraysFormat, StoredArrays
 from ..errors import LidwatchError
 from ..eyes.net import EMBEDDING_SIZE
 from ..video.times import FrameTimes
@@ -26,11 +26,13 @@ COLUMNS: dict[str, tuple[tuple[int, ...], type]] = {
     "embedding": ((2, EMBEDDING_SIZE), np.float16),
 }
 GEOMETRY = "face", "eyes", "lids", "irises"
+ACTION_UNITS = "action_units"
+"""A column that only OpenFace gives. The origin lists the units' names under the same key."""
 
 
 @dataclass(eq=False)
 class SignalTable:
-    """All columns, in memory, while an analysis fills them in."""
+    """The columns in memory: all that an analysis fills in, or those that a table gave."""
 
     times: FrameTimes
     origin: dict[str, Any]
@@ -49,14 +51,17 @@ class SignalTable:
     def load(cls, folder: Path) -> "SignalTable":
         with FORMAT.reading(folder / SIGNALS_FILE) as stored:
             table = cls.empty(FrameTimes(stored.read("time_s")), stored.about)
-            table.analysed = len(stored.read("mouth"))
+            table.analysed = len(stored.read("visibility"))
             for name, column in table.columns.items():
-                column[: table.analysed] = stored.read(name)
+                _fill(column[: table.analysed], stored, name)
             return table
 
     @property
     def signals(self) -> Signals:
-        columns = {name: self.columns[name] for name in (*SHAPES, "embedding")}
+        columns = {
+            name: self.columns[name] if name in self.columns else _nothing(name, len(self.times))
+            for name in (*SHAPES, "embedding")
+        }
         return Signals(self.times, self.analysed, origin=self.origin, **columns)
 
     def set_geometry(self, frame: int, geometry: FaceGeometry) -> None:
@@ -76,15 +81,34 @@ def load_signals(folder: Path, embedding: bool = False) -> Signals | None:
     if not (folder / SIGNALS_FILE).exists():
         return None
     with FORMAT.reading(folder / SIGNALS_FILE) as stored:
-        times, analysed = FrameTimes(stored.read("time_s")), len(stored.read("mouth"))
+        times, analysed = FrameTimes(stored.read("time_s")), len(stored.read("visibility"))
         signals = replace(Signals.unmeasured(times), analysed=analysed, origin=stored.about)
         for name in SHAPES:
-            getattr(signals, name)[:analysed] = stored.read(name)
+            _fill(getattr(signals, name)[:analysed], stored, name)
         if not embedding:
             return signals
+        if signals.measure:
+            return replace(signals, embedding=_nothing("embedding", len(times)))
         features = np.full((len(times), 2, EMBEDDING_SIZE), np.nan, np.float16)
         features[:analysed] = stored.read("embedding")
         return replace(signals, embedding=features)
+
+
+def load_action_units(folder: Path) -> NDArray[np.float32]:
+    with FORMAT.reading(folder / SIGNALS_FILE) as stored:
+        return stored.read(ACTION_UNITS)
+
+
+def _fill(column: NDArray[Any], stored: StoredArrays, name: str) -> None:
+    """Another tool's signals have only the columns that it measures."""
+    if name in stored or "measure" not in stored.about:
+        column[:] = stored.read(name)
+
+
+def _nothing(name: str, frames: int) -> NDArray[Any]:
+    """A column of NaN that takes no memory."""
+    shape, dtype = COLUMNS[name]
+    return np.broadcast_to(np.array(np.nan, dtype), (frames, *shape))
 
 
 class GeometryReader:

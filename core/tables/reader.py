@@ -1,8 +1,9 @@
 """The one reader of tables: it finds the header, then streams the rows below it."""
 
+import math
 from collections.abc import Callable, Generator
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from datetime import datetime, time
 from functools import cached_property
 from itertools import islice
@@ -37,6 +38,9 @@ class Table:
     """The rows before the header that are not empty."""
     decimal_mark: str
     reading: Reading
+    first_of_namesakes: bool = False
+    """Otherwise, asking for a name that two columns have is refused."""
+    _located: dict[tuple[str, ...], list[int]] = field(default_factory=dict, init=False)
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:
@@ -47,9 +51,15 @@ class Table:
 
     def position(self, column: str) -> int | None:
         found = self._positions.get(column)
-        if found and len(found) > 1:
+        if found and len(found) > 1 and not self.first_of_namesakes:
             raise self.error(self.header_row, f"{len(found)} columns are named {column}")
         return found[0] if found else None
+
+    def positions(self, columns: tuple[str, ...]) -> list[int]:
+        """Of those columns that the table has."""
+        if columns not in self._located:
+            self._located[columns] = [p for p in map(self.position, columns) if p is not None]
+        return self._located[columns]
 
     def error(self, row: int, cause: str) -> LidwatchError:
         sheet = f"sheet {self.reading.sheet}, " if self.reading.sheet else ""
@@ -64,7 +74,7 @@ class Table:
                     raise self.error(number, f"a table may have {MAX_ROWS:,} rows at most")
                 if number <= self.header_row or not any(map(str.strip, cells)):
                     continue
-                if _name(cells[0]) == self.header[0] and _names(cells) == self.header:
+                if _name(cells[0]) == self.header[0] and names_of(cells) == self.header:
                     continue
                 # In text, a stray delimiter shifts every later cell into the wrong column.
                 if self.reading.delimiter and any(map(str.strip, cells[width:])):
@@ -99,6 +109,14 @@ class Row:
 
     def number(self, column: str) -> float:
         return self._parsed(column, parse.number)
+
+    def measurements(self, columns: tuple[str, ...]) -> list[float]:
+        """Many numbers at once, NaN where there is no value. They may be infinite."""
+        positions, cells = self.table.positions(columns), self.cells
+        if self.table.decimal_mark == "." and len(positions) == len(columns):
+            with suppress(ValueError, IndexError):
+                return [float(cells[position]) for position in positions]
+        return [math.nan if self.missing(column) else self.number(column) for column in columns]
 
     def whole(self, column: str) -> int:
         return self._parsed(column, parse.whole)
@@ -149,7 +167,7 @@ def _table(path: Path, reading: Reading, wanted: Callable[[list[str]], bool]) ->
     above = []
     with closing(reading.lines()) as lines:
         for number, cells, _ in islice(lines, HEADER_WITHIN):
-            if not (header := _names(cells)):
+            if not (header := names_of(cells)):
                 continue
             if wanted(header):
                 below = (cell for _, row, _ in islice(lines, HEADER_WITHIN) for cell in row)
@@ -160,7 +178,7 @@ def _table(path: Path, reading: Reading, wanted: Callable[[list[str]], bool]) ->
     return None
 
 
-def _names(cells: list[str]) -> list[str]:
+def names_of(cells: list[str]) -> list[str]:
     names = [_name(cell) for cell in cells]
     while names and not names[-1]:
         names.pop()

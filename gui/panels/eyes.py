@@ -1,5 +1,7 @@
 """Both eyes, large, level and steady, above the figures of the frame on screen."""
 
+import math
+
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
@@ -40,7 +42,8 @@ class EyeView(QWidget):
         frame, review = self._session.player.frame, self._session.review
         places = self._look.places(frame)
         if places is None:
-            return ""
+            ear = review.signals.ear_per_eye[frame, self._side]
+            return f"{ear:.2f}" if math.isfinite(ear) else ""
         if places.seen_at != frame:
             return "face lost"
         if is_hidden(review, frame, self._side):
@@ -63,6 +66,8 @@ class EyeView(QWidget):
                 painter.fillRect(view, WELL)
                 painter.setPen(FAINT)
                 why = NOT_ANALYSED if still.frame >= review.signals.analysed else "no face"
+                if review.signals.measure:
+                    why = "not located" if review.has_video else "no video"
                 painter.drawText(view, Qt.AlignmentFlag.AlignCenter, why)
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)

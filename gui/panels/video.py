@@ -23,7 +23,7 @@ from ...core.view.framing import Framing
 from ..picture.controls import PictureControls
 from ..picture.images import image_of, pixels_of
 from ..picture.look import Look
-from ..picture.marks import draw_badge, eye_colour, is_hidden
+from ..picture.marks import badge_width, draw_badge, draw_no_video, eye_colour, is_hidden
 from ..session import Session
 from ..theme import ACCENT, faded
 
@@ -53,6 +53,7 @@ class VideoView(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(QSize(240, 135))
         self.controls = PictureControls(look, self)
+        self.controls.setVisible(session.review.has_video)
         self.controls.resized.connect(self._place_controls)
         player = session.player
         for signal in (player.shown, player.rate_changed, session.changed, look.changed):
@@ -119,6 +120,10 @@ class VideoView(QWidget):
         self._place_controls()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._session.review.has_video:
+            with QPainter(self) as painter:
+                draw_no_video(painter, self.rect(), self._session.review)
+            return
         still, to_screen = self._session.player.still, self.to_screen()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), Qt.GlobalColor.black)
@@ -194,7 +199,9 @@ class VideoView(QWidget):
     def _draw_badges(self, painter: QPainter) -> None:
         room, line = self.width() - 2 * INSET, self.fontMetrics().height() + 7
         if self._session.review.synthetic:
-            draw_badge(painter, QPointF(INSET, INSET), room, MARK)
+            # On the right, since a drawn drive has the same word in its pictures on the left.
+            indent = max(room - badge_width(painter, MARK), 0)
+            draw_badge(painter, QPointF(INSET + indent, INSET), room, MARK)
         zoom, tone = self._framing.zoom, self._look.tone
         view = {
             f"Zoom {zoom:.1f}x": zoom > 1,

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from ...core.eyes.states import EyeState
 from ..session import Session
@@ -18,7 +18,10 @@ class Brush(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.state: EyeState | None = None
-        self.setStyleSheet(f"QToolButton:checked {{ background: {SELECTION.name()}; }}")
+        self.setStyleSheet(
+            "QToolButton { padding: 0 1px; }"
+            f"QToolButton:checked {{ background: {SELECTION.name()}; }}"
+        )
         self._caption = QLabel()
         self._caption.setMinimumWidth(self.fontMetrics().horizontalAdvance("Click paints unknown"))
         self.buttons = {state: QToolButton() for state in IN_TURN}
@@ -26,20 +29,22 @@ class Brush(QWidget):
         row.setSpacing(0)
         for state, button in self.buttons.items():
             if state is None:
-                button.setText("Go")
-                button.setToolTip("A click on the filmstrip goes to that frame")
+                button.setText("Off")
+                button.setToolTip("No brush: a click on the filmstrip goes to that frame")
             else:
-                button.setText(f"Paint {state.label}")
+                button.setText(state.label.capitalize())
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
                 button.setToolTip(f"A click or drag on the filmstrip sets frames to {state.label}")
                 button.setIcon(symbol(state))
-                button.setIconSize(QSize(16, 16))
+                button.setIconSize(QSize(12, 12))
                 button.setEnabled(not session.review.read_only)
+            button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
             button.setCheckable(True)
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             button.clicked.connect(partial(self._clicked, state))
             row.addWidget(button)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 6, 6, 6)
+        layout.setContentsMargins(8, 2, 6, 2)
         layout.setSpacing(2)
         layout.addWidget(self._caption)
         layout.addLayout(row)
@@ -49,7 +54,9 @@ class Brush(QWidget):
         self.state = state
         for each, button in self.buttons.items():
             button.setChecked(each is state)
-        self._caption.setText("Brush is off" if state is None else f"Click paints {state.label}")
+        self._caption.setText(
+            "Brush: pick a state to paint" if state is None else f"Click paints {state.label}"
+        )
         self._caption.setStyleSheet(
             f"color: {(DIM if state is None else STATE_COLOURS[state]).name()}"
         )

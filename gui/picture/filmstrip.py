@@ -25,7 +25,7 @@ from ..session import Session
 from ..theme import DIM, FAINT, PANEL, RAISED, STATE_COLOURS, TEXT, WELL, faded
 from .brush import Brush
 from .look import Look
-from .marks import frame_colour
+from .marks import draw_openness, frame_colour
 from .tiles import Tiles
 
 TILE = QSize(52, 48)
@@ -186,6 +186,9 @@ class Frames(QWidget):
 
     def _draw_tile(self, painter: QPainter, frame: int) -> None:
         rect, places = self.tile_rect(frame), self._look.places(frame)
+        if not self._session.review.has_video:
+            draw_openness(painter, rect, self._session.review, frame)
+            return
         image = self.tiles.image(frame, TILE * self.devicePixelRatioF())
         if image is None:
             painter.fillRect(rect, WELL)

@@ -1,6 +1,8 @@
 """What is drawn over a picture: state colours and badges."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+import math
+
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from ...core.agreement.blind import is_blind
@@ -27,14 +29,35 @@ def eye_colour(review: Review, frame: int, side: int) -> QColor:
     return STATE_COLOURS[EyeState.UNKNOWN] if hidden else frame_colour(review, frame)
 
 
+def draw_no_video(painter: QPainter, rect: QRect, review: Review) -> None:
+    painter.fillRect(rect, WELL)
+    painter.setPen(DIM)
+    text = (
+        f"No video\n\nThese signals are from {review.name}.\n"
+        "To see them with their video, use File, Open signals with a mapping."
+    )
+    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+
+
+def draw_openness(painter: QPainter, rect: QRectF, review: Review, frame: int) -> None:
+    """In place of a picture, a bar as tall as the eye is open."""
+    painter.fillRect(rect, WELL)
+    openness = float(review.model.openness[frame])
+    if not (is_blind(review) or math.isnan(openness)):
+        covered = (1 - openness) * (rect.height() - 10) / 2
+        painter.fillRect(rect.adjusted(10, 4 + covered, -10, -4 - covered), faded(DIM, 130))
+
+
+def badge_width(painter: QPainter, text: str) -> int:
+    return painter.fontMetrics().horizontalAdvance(text) + 12
+
+
 def draw_badge(
     painter: QPainter, corner: QPointF, room: float, text: str, colour: QColor = TEXT
 ) -> None:
     metrics = painter.fontMetrics()
     text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(room) - 12)
-    rect = QRectF(
-        corner.x(), corner.y(), metrics.horizontalAdvance(text) + 12, metrics.height() + 4
-    )
+    rect = QRectF(corner.x(), corner.y(), badge_width(painter, text), metrics.height() + 4)
     painter.setPen(faded(colour, 110))
     painter.setBrush(faded(WELL, 210))
     painter.drawRoundedRect(rect, 4, 4)

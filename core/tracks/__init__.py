@@ -1,0 +1,1 @@
+"""Eye signals that another tool measured: OpenFace output and tables of eyelids."""

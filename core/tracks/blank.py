@@ -1,0 +1,39 @@
+"""The stand-in for a recording, in a review of signals that came without their video."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ..video.decoder import Decoder, Step
+from ..video.pictures import Display
+from ..video.recording import Recording
+from ..video.times import FrameTimes
+
+DISPLAY = Display((320, 180), 1.0, transposed=False, flip_x=False, flip_y=False, sensor_bits=None)
+
+
+class _Nothing(Decoder):
+    def close(self) -> None:
+        pass
+
+    def step_towards(self, number: int) -> Step:
+        return number, None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NoPictures(Recording):
+    """Every frame is black. It needs no file, so the review outlives its table."""
+
+    @classmethod
+    def of(cls, path: Path, times: FrameTimes, fingerprint: str) -> Self:
+        return cls(
+            path=path.absolute(),
+            times=times,
+            synthetic=False,
+            warnings=(),
+            fingerprint=fingerprint,
+            display=DISPLAY,
+        )
+
+    def decoder(self) -> Decoder:
+        return _Nothing()

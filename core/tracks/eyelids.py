@@ -1,0 +1,45 @@
+"""A table of times with the EAR, or the distance between the lids, of one eye or both."""
+
+from array import array
+from itertools import islice
+
+import numpy as np
+
+from ..errors import LidwatchError
+from ..jobs import Job, Progress
+from ..tables.reader import Table
+from .mapping import TIME_UNITS_S, Mapping
+from .track import PROGRESS_ROWS, TASK, Track
+
+NOISE_BELOW_ZERO = 0.1
+"""A share of the usual aperture. Anything lower is a tracker's mark for no value, such as -1."""
+LARGEST = 1e30
+
+
+def read_eyelids(table: Table, mapping: Mapping, most_rows: int | None = None) -> Job[Track]:
+    times, values = array("d"), array("d")
+    for count, row in enumerate(islice(table, most_rows)):
+        if count % PROGRESS_ROWS == 0:
+            yield Progress(TASK, round(1000 * row.share), 1000)
+        if mapping.fps:
+            time_s = count / mapping.fps
+        elif mapping.unit == "s":
+            time_s = row.seconds(mapping.time)
+        else:
+            time_s = row.number(mapping.time) * TIME_UNITS_S[mapping.unit]
+        if times and time_s <= times[-1]:
+            raise row.error(f"{mapping.time} {row.text(mapping.time)} is not after the row above")
+        times.append(time_s)
+        values.extend(row.measurements(mapping.eyes))
+
+    eyes = np.reshape(values, (-1, len(mapping.eyes)))
+    measured = eyes[(eyes > 0) & (eyes < LARGEST)]
+    if len(times) and not len(measured):
+        raise LidwatchError(f"{table.path}: no value of {' or '.join(mapping.eyes)} is above 0")
+    lowest = -NOISE_BELOW_ZERO * np.median(measured) if len(measured) else 0
+    aperture = np.full((len(times), 2), np.nan, np.float32)
+    plausible = (eyes >= lowest) & (eyes < LARGEST) & (eyes != -1)
+    aperture[:, : eyes.shape[1]] = np.where(plausible, eyes.clip(0), np.nan)
+    columns = {"ear_per_eye": aperture, "visibility": np.isfinite(aperture).astype(np.float32)}
+    origin = {"tool": "eyelid table", "columns": list(mapping.eyes)}
+    return Track(table.path, mapping.measure, np.array(times), columns, origin=origin)

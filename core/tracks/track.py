@@ -1,0 +1,79 @@
+"""The signals that a table holds, and laying them over the frames of a video."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import LidwatchError
+from ..signals.signals import Measure
+from ..signals.store import GEOMETRY, SignalTable
+from ..video.times import FrameTimes, timecode
+
+TASK = "Reading the table"
+PROGRESS_ROWS = 1000
+LONGEST_S = 7 * 24 * 3600
+SLOWEST_INTERVAL_S = 0.5
+SPARE_S = 1.0
+"""How far a table may run on after its video. Programs differ on where a file ends."""
+
+
+@dataclass(eq=False)
+class Track:
+    path: Path
+    measure: Measure
+    time_s: NDArray[np.float64]
+    """As the table has it, rising strictly."""
+    columns: dict[str, NDArray[Any]]
+    """Named as in signals.h5, with a row for each time."""
+    first_frame: int | None = None
+    """Set if the rows are consecutive frames of a video."""
+    origin: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if len(self.time_s) < 2:
+            raise LidwatchError(f"{self.path}: has fewer than two rows of signals")
+        times = self.times
+        if times.interval > SLOWEST_INTERVAL_S or times.duration > LONGEST_S:
+            raise LidwatchError(
+                f"{self.path}: its rows are {times.interval:g} s apart over {times.duration:g} s,"
+                " which cannot show blinks; if the times are not seconds, say so in a mapping"
+            )
+
+    @property
+    def times(self) -> FrameTimes:
+        return FrameTimes(self.time_s - self.time_s[0])
+
+    def signals(self, video: FrameTimes | None = None) -> SignalTable:
+        """On the table's own times, or on the frames of its video."""
+        origin = {**self.origin, "measure": self.measure, "first_time_s": float(self.time_s[0])}
+        if video is None:
+            kept = {name: rows for name, rows in self.columns.items() if name not in GEOMETRY}
+            return SignalTable(self.times, origin, kept, len(self.time_s))
+        rows, known = self.rows_of(video)
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        for column in columns.values():
+            column[~known] = np.nan
+        return SignalTable(video, origin, columns, len(video))
+
+    def rows_of(self, video: FrameTimes) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        """Each frame's row, and whether it has one."""
+        last = len(self.time_s) - 1
+        if self.first_frame is None:
+            rows = np.interp(video.starts, self.time_s, np.arange(last + 1)).round().astype(np.intp)
+            reach_s = 0.75 * max(video.interval, self.times.interval)
+            known = np.abs(self.time_s[rows] - video.starts) <= reach_s
+            beyond_s = self.time_s[-1] - video.duration
+        else:  # By number, since OpenFace takes every video to have a steady rate.
+            rows = np.arange(len(video)) - self.first_frame
+            known = (rows >= 0) & (rows <= last)
+            beyond_s = (last - rows[-1]) * video.interval
+        if beyond_s > SPARE_S or not known.any():
+            raise LidwatchError(
+                f"{self.path}: is not of this video: it runs to {timecode(self.time_s[-1])},"
+                f" and the video has {len(video):,} frames in {timecode(video.duration)}"
+            )
+        return rows.clip(0, last), known

@@ -1,0 +1,1 @@
+"""Opening tables of signals."""
