@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -100,17 +99,17 @@ def prepare(
                 allowed = [Status(status) for status in statuses] or NOT_REJECTED
                 chosen += clips_of(standing(review.events, wanted, allowed, shortest_s, longest_s))
             plan = plan_clips(recording, chosen, clips, lead_in, lead_out, look, reel)
-            planned.append(Planned(plan.paths, partial(_write_clips, review, plan)))
+            planned.append(Planned(plan.paths, _write_clips(review, plan)))
         for frame, folder in dict.fromkeys(stills):
             path = still_path(recording, frame, folder, look)
-            planned.append(Planned([path], partial(write_still, recording, frame, folder, look)))
+            planned.append(Planned([path], write_still(recording, frame, folder, look)))
         for folder in dict.fromkeys([clips, *(folder for _, folder in stills)]):
             if mask and folder:
                 warn(folder, [f"{path.name} is not masked." for path in unmasked_in(folder)])
     if plots:
         span = plots_range or review.kept
         check_plots(review, *span, plots)
-        planned.append(Planned([plots], partial(write_plots, review, *span, plots)))
+        planned.append(Planned([plots], write_plots(review, *span, plots)))
     return planned
 
 

@@ -1,4 +1,4 @@
-"""Which clips or still to export, how they look, and where they go."""
+"""Which clips, still or plots to export, how they look, and where they go."""
 
 import math
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from ...core.events.events import Kind, Status
 from ...core.exchange.choice import NOT_REJECTED, clips_of, standing
 from ...core.exchange.clips import LEAD_S, Clip
+from ...core.eyes.states import Span
 from ..dialogs.export import ExportDialog
 from ..session import Session
 from ..text import label, span_name
@@ -33,6 +34,16 @@ class Wishes:
     burned: bool = False
     masked: bool = False
     reel: bool = False
+
+
+class PlotsDialog(ExportDialog):
+    def __init__(self, session: Session, span: Span, wishes: Wishes, parent: QWidget) -> None:
+        super().__init__("Export a picture of the plots", session, wishes.folder, parent)
+        self.form.addRow("Plots of", label(f"What the timeline shows: {span_name(span)}"))
+        self._finish_form()
+
+    def has_something(self) -> bool:
+        return True
 
 
 class PictureDialog(ExportDialog):

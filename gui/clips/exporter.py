@@ -13,9 +13,8 @@ from ...core.exchange.look import Look, require_video, unmasked_in
 from ...core.exchange.origin import origin_of
 from ...core.exchange.stills import still_path, write_plots, write_still
 from ...core.jobs import Job
-from ..dialogs.choosers import choose_new_file
 from ..text import counted
-from .dialogs import ClipsDialog, PictureDialog, StillDialog, Wishes
+from .dialogs import ClipsDialog, PictureDialog, PlotsDialog, StillDialog, Wishes
 
 if TYPE_CHECKING:
     from ..workspace import Workspace
@@ -52,17 +51,19 @@ class PictureExporter(QObject):
         """Of the stretch that the timeline shows."""
         view, times = self._workspace.viewport, self._session.times
         first, last = times.frame_at(view.start_s), times.frame_at(view.end_s)
+        dialog = PlotsDialog(self._session, (first, last), self._wishes, self._workspace)
+        dialog.accepted.connect(lambda: self._export_plots(dialog.folder, first, last))
+        dialog.open()
 
-        def export(path: Path) -> None:
-            def write() -> Job[str]:
-                yield from write_plots(review, first, last, path)
-                return ""
+    def _export_plots(self, folder: Path, first: int, last: int) -> None:
+        self._wishes = replace(self._wishes, folder=folder)
+        review, path = self._review.snapshot(), folder / f"{self._stem}-plots-{first}-{last}.png"
 
-            review = self._review.snapshot()
-            self._workspace.exporter.write("the plots", [path], write)
+        def write() -> Job[str]:
+            yield from write_plots(review, first, last, path)
+            return ""
 
-        name = str(self._wishes.folder.with_name(f"{self._stem}-plots.png"))
-        choose_new_file(self._workspace, "Export the plots", name, "PNG (*.png)", export)
+        self._workspace.exporter.write("the plots", [path], write)
 
     def _export_clips(self, dialog: ClipsDialog) -> None:
         leads_s, reel = (dialog.lead_in.value(), dialog.lead_out.value()), dialog.reel.isChecked()
