@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..review.ratings import Scale
 from ..review.snapshot import Snapshot
+from ..sleepiness.ors import LEVELS
 from ..video.times import timecode
 from .document import COLOURS
 
@@ -45,7 +46,7 @@ def trace(axes: Axes, time_s: NDArray, values: NDArray, label: str | None = None
     if not np.isfinite(values).any():
         style = {"fontsize": FONT_PT, "color": COLOURS["dim"], "ha": "center", "va": "center"}
         axes.annotate(
-            "Too little usable time for a figure", (0.5, 0.5), None, "axes fraction", **style
+            "Too little was measured for a figure", (0.5, 0.5), None, "axes fraction", **style
         )
         return
     if len(values) > 2 * COLUMNS:
@@ -63,7 +64,7 @@ def draw_perclos(axes: Axes, review: Snapshot, frames: NDArray[np.intp]) -> None
 
 
 def draw_ors(axes: Axes, review: Snapshot, frames: NDArray[np.intp]) -> None:
-    name(axes, "ORS estimate: 0 awake to 4 falling asleep")
+    name(axes, f"ORS estimate: 0 {LEVELS[0]} to 4 {LEVELS[-1]}")
     trace(axes, review.times.ends[frames], review.ors(frames), "Estimate")
     if draw_ratings(axes, review, Scale.ORS):
         axes.legend(

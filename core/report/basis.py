@@ -11,32 +11,35 @@ from ..queue.progress import reviewed_spans
 from ..queue.spans import spans_of
 from ..review.log import Action
 from ..review.snapshot import Snapshot
+from ..review.trim import trimmed
 from ..sleepiness import ors
 from .authors import Authors, when
 from .document import Block, Heading, Table, Text
-from .phrases import VERDICTS, length, moment, percent
+from .phrases import VERDICTS, drive_s, length, moment, percent
 
 MOST_GAPS, SHORTEST_GAP_S = 5, 2.0
 
 
 def usable_time(review: Snapshot) -> Iterator[Block]:
-    times, unknown = review.times, review.states == EyeState.UNKNOWN
+    times, duration_s = review.times, drive_s(review)
+    kept = trimmed(np.ones(len(times), bool), review.kept, False)
+    unknown = kept & (review.states == EyeState.UNKNOWN)
     analysed = np.arange(len(times)) < review.signals.analysed
     face = review.signals.face_found
     parts = {
         "Unknown: no face was found": times.durations[unknown & analysed & ~face].sum(),
         "Unknown: the eyes could not be judged": times.durations[unknown & analysed & face].sum(),
         "Unknown: not analysed yet": times.durations[unknown & ~analysed].sum(),
-        "Unknown: gaps in the recording": times.duration - times.durations.sum(),
+        "Unknown: gaps in the recording": duration_s - times.durations[kept].sum(),
     }
-    spent = {"Usable": review.usable_share * times.duration}
+    spent = {"Usable": review.usable_share * duration_s}
     spent |= {what: seconds for what, seconds in parts.items() if seconds > 1e-3}
     yield Heading("Usable time")
     yield Text(
         "Time is usable when the eyes can be told to be open, partly closed or closed."
         " A microsleep at any other time would not have been found."
     )
-    rows = [(what, length(s), percent(s / times.duration)) for what, s in spent.items()]
+    rows = [(what, length(s), percent(s / duration_s)) for what, s in spent.items()]
     yield Table(("Time", "Length", "Share"), rows, (56, 24, 20))
     first, last = spans_of(unknown).T
     gaps = sorted(zip(times.ends[last] - times.starts[first], times.starts[first], strict=True))
@@ -56,11 +59,11 @@ def reviewing(review: Snapshot, authors: Authors) -> Iterator[Block]:
     if judged_s := float((times.ends[last] - times.starts[first]).sum()):
         yield Text(
             f"Verdicts and corrections cover {length(judged_s)}, which is"
-            f" {percent(judged_s / times.duration)} of the recording. The rest is as the software"
+            f" {percent(judged_s / drive_s(review))} of the drive. The rest is as the software"
             " saw it. Watching without giving a verdict leaves no record."
         )
     else:
-        yield Text("Nobody has given a verdict or corrected an eye state in this recording.")
+        yield Text("Nobody has given a verdict or corrected an eye state in this drive.")
     rows = []
     for kind in sorted(Kind, key=lambda kind: kind is not Kind.MICROSLEEP):
         if len(status := events.status[events.kind == kind]):
@@ -97,9 +100,9 @@ def method(review: Snapshot) -> Iterator[Block]:
         ),
         (
             "ORS estimate",
-            "An estimate of the observer rating of sleepiness, from 0 (awake) to 4 (falling"
-            f" asleep), over the last {length(ors.WINDOW_S)}. It has not been trained on observers'"
-            " ratings or tested against them: it shows where to look, and is no verdict.",
+            f"An estimate of the observer rating of sleepiness, from 0 ({ors.LEVELS[0]}) to 4"
+            f" ({ors.LEVELS[-1]}), over the last {length(ors.WINDOW_S)}. It has not been trained on"
+            " observers' ratings or tested against them, so it only shows where to look.",
         ),
         ("KSS", "The Karolinska Sleepiness Scale, on which drivers rate themselves."),
     ]
@@ -111,6 +114,8 @@ def method(review: Snapshot) -> Iterator[Block]:
 def _sources(review: Snapshot) -> Iterator[tuple[str, str]]:
     frames = f"{len(review.times):,} frames; fingerprint {review.about.fingerprint}"
     yield "Recording", f"{review.name}\n{frames}"
+    if tool := review.signals.origin.get("tool"):
+        yield "Signals", f"Imported: {tool}"
     if models := review.signals.origin.get("models"):
         yield "Face and eye models", "\n".join(map(str, models))
     if classifier := review.model.origin.get("classifier"):

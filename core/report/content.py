@@ -9,7 +9,7 @@ from .authors import Authors
 from .basis import method, reviewing, usable_time
 from .document import Document, Text
 from .microsleeps import microsleeps
-from .phrases import date_and_time, length
+from .phrases import date_and_time, drive_s, length
 from .summary import summary
 from .timeline import timeline
 
@@ -36,5 +36,7 @@ def describe(review: Snapshot) -> Job[Document]:
     subtitle = f"A recording of {length(review.times.duration)}"
     if review.clock_start:
         subtitle += f", starting {date_and_time(review.clock_start)}"
+    if review.is_trimmed:
+        subtitle += f", trimmed to a drive of {length(drive_s(review))}"
     made = f"Made by Lidwatch {version('lidwatch')}, {date_and_time(datetime.now().astimezone())}"
     return Document(review.name, subtitle, marks, blocks, made)

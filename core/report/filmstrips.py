@@ -50,13 +50,15 @@ def filmstrips(review: Snapshot, events: Sequence[Event]) -> Job[tuple[Strips, s
         cause = str(error).replace(str(review.recording_path), review.name)
         cause = cause.replace(str(review.folder), review.folder.name)
         return strips, f"Pictures are missing, because the recording could not be used ({cause})."
+    if not any(tile.jpeg for strip in strips for tile in strip):
+        return [[] for _ in events], "There are no pictures: where the eyes are in them is unknown."
     return strips, ""
 
 
 def _frames(review: Snapshot, event: Event) -> list[int]:
     during = np.linspace(event.start_frame, event.end_frame, 2 * STRIP_COLUMNS - 2).round()
     around = map(review.times.frame_at, (event.start_s - AROUND_S, event.end_s + AROUND_S))
-    return sorted({*around, *during.astype(int).tolist()})
+    return np.unique(np.clip([*around, *during.astype(int)], *review.kept)).tolist()
 
 
 def _eyes(picture: Picture, places: EyePlaces) -> Picture:

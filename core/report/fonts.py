@@ -3,7 +3,8 @@
 import unicodedata
 from contextlib import suppress
 from functools import cache
-from itertools import groupby
+from io import BytesIO
+from itertools import count, groupby
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -11,7 +12,10 @@ from matplotlib import font_manager, get_data_path
 from reportlab.pdfbase.pdfmetrics import getFont, registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 
+from .outlines import has_postscript_outlines, with_truetype_outlines
+
 REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
+_NUMBERS = count()
 
 for _name in REGULAR, BOLD:
     registerFont(TTFont(_name, Path(get_data_path(), "fonts", "ttf", f"{_name}.ttf")))
@@ -27,13 +31,16 @@ class Typesetter:
         text = unicodedata.normalize("NFC", "\n".join(text.splitlines())).expandtabs(4)
         self._unshaped |= any(map(_needs_shaping, text))
         parts = []
-        for found, characters in groupby(text, lambda character: _font_for(character, font)):
-            run = escape("".join(characters))
-            if found is None:
+        for source, characters in groupby(text, lambda character: _source(character, font)):
+            run = "".join(characters)
+            if source is None:
                 self._missing = True
                 parts += [f"[U+{ord(character):04X}]" for character in run]
+            elif source == font:
+                parts.append(escape(run))
             else:
-                parts.append(run if found == font else f'<font name="{found}">{run}</font>')
+                name = source if source == REGULAR else _embedded(source, run)
+                parts.append(f'<font name="{name}">{escape(run)}</font>')
         kept = "".join(parts).replace("\n ", "\n&nbsp;").replace("  ", " &nbsp;")
         return kept.replace("\n", "<br/>")
 
@@ -51,22 +58,26 @@ def _needs_shaping(character: str) -> bool:
 
 
 @cache
-def _font_for(character: str, preferred: str) -> str | None:
+def _source(character: str, preferred: str) -> str | None:
+    """The name of a shipped font that has the character, or else the path of a system font."""
     if character == "\n":
         return preferred
     if unicodedata.category(character) in ("Cc", "Cs"):
         return None
     for name in preferred, REGULAR:
-        if _has(getFont(name), character):
+        if _has(name, character):
             return name
     for path, characters in _system_fonts():
-        if ord(character) in characters and (font := _embedded(path)) and _has(font, character):
-            return font.fontName
+        if ord(character) in characters:
+            name = _embedded(path, character)
+            if name and _has(name, character):
+                return path
     return None
 
 
-def _has(font: TTFont, character: str) -> bool:
-    return bool(font.face.charToGlyph.get(ord(character)))
+def _has(name: str, character: str) -> bool:
+    font = getFont(name)
+    return isinstance(font, TTFont) and bool(font.face.charToGlyph.get(ord(character)))
 
 
 @cache
@@ -82,11 +93,16 @@ def _system_fonts() -> list[tuple[str, frozenset[int]]]:
     return sorted(fonts, key=lambda font: ("bold" in font[0].lower(), -len(font[1])))
 
 
-@cache
-def _embedded(path: str) -> TTFont | None:
-    """None for a font that is damaged, has no TrueType outlines or forbids embedding."""
-    with suppress(Exception):
-        font = TTFont(f"system{abs(hash(path))}", path)
-        registerFont(font)
-        return font
+def _embedded(path: str, text: str) -> str | None:
+    """The name to set the text in. None if the font is damaged or forbids embedding."""
+    with suppress(Exception):  # A damaged font fails in whichever way its parser happens to.
+        return _registered(path, frozenset(text) if has_postscript_outlines(path) else None)
     return None
+
+
+@cache
+def _registered(path: str, converted: frozenset[str] | None) -> str:
+    name = f"Fallback{next(_NUMBERS)}"
+    file = BytesIO(with_truetype_outlines(path, converted, name)) if converted else path
+    registerFont(TTFont(name, file))
+    return name

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from io import BytesIO
+from typing import Any
 
 from reportlab import platypus
+from reportlab.lib.colors import HexColor
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
@@ -33,9 +35,14 @@ FRAME_PADDING = 6
 GUTTER = 3
 
 
-def _style(size: float, font: str = REGULAR, colour: str = "ink", **more: object) -> ParagraphStyle:
+def _style(size: float, font: str = REGULAR, colour: str = "ink", **more: Any) -> ParagraphStyle:
     return ParagraphStyle(
-        "", fontName=font, fontSize=size, leading=1.4 * size, textColor=COLOURS[colour], **more
+        "",
+        fontName=font,
+        fontSize=size,
+        leading=1.4 * size,
+        textColor=HexColor(COLOURS[colour]),
+        **more,
     )
 
 

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from ..eyes.states import EyeState
 from ..queue.spans import spans_of
 from ..review.snapshot import Snapshot
+from ..signals.signals import Measure
 from .axes import FONT_PT, draw_ors, draw_perclos, lanes, name, trace
 from .document import COLOURS
 
@@ -24,7 +25,7 @@ def draw_plots(review: Snapshot, first: int, last: int) -> Figure:
     span_s = float(times.starts[first]), float(times.ends[last])
     figure, (states, ear, perclos, ors) = lanes(review, *span_s, (0.7, 1.4, 0.9, 0.9), width=9)
     _draw_states(states, review, first, last)
-    name(ear, "Eye aspect ratio (EAR)")
+    name(ear, "Eyelid opening" if review.signals.measure == Measure.EYELID else "Eye aspect ratio")
     values = np.where(times.hole_after[frames], np.nan, review.signals.ear[frames])
     trace(ear, times.starts[frames], values)
     draw_perclos(perclos, review, frames)

@@ -9,7 +9,7 @@ from ..review.ratings import WORDING, Scale
 from ..review.snapshot import Snapshot
 from ..sleepiness import ors, perclos
 from .document import Block, Heading, Headline, Headlines, Text
-from .phrases import VERDICTS, counted, length, moment, percent
+from .phrases import VERDICTS, counted, drive_s, length, moment, percent
 
 NO_FIGURE = "No figure"
 OTHER_SIGNS = Kind.LONG_BLINK, Kind.HALF_MICROSLEEP, Kind.YAWN, Kind.NOD
@@ -18,25 +18,26 @@ OTHER_SIGNS = Kind.LONG_BLINK, Kind.HALF_MICROSLEEP, Kind.YAWN, Kind.NOD
 def summary(review: Snapshot) -> list[Block]:
     events = review.events.where(review.events.kind == Kind.MICROSLEEP)
     standing = events.where(events.status != Status.REJECTED)
-    share, duration_s = review.usable_share, review.times.duration
+    share, duration_s = review.usable_share, drive_s(review)
     enough = share >= perclos.MIN_USABLE_SHARE and share * duration_s >= perclos.MIN_USABLE_S
-    usable = f"{length(share * duration_s)} of usable time ({percent(share)} of the recording)"
+    usable = f"{length(share * duration_s)} of usable time ({percent(share)} of the drive)"
     if len(standing):
-        lead = f"{counted(len(standing), 'microsleep')} in {usable}. {_verdicts(events)}"
+        lead = f"{counted(len(standing), 'microsleep')} {_were(len(standing))} found in {usable}."
     elif enough:
-        lead = f"No microsleep was found in {usable}. {_verdicts(events)}"
+        lead = f"No microsleep was found in {usable}."
     else:
-        seen = f"There is only {usable}" if share else "None of the recording is usable"
+        seen = f"There is only {usable}" if share else "None of the drive is usable"
         lead = f"{seen}, so this report cannot say whether the driver had microsleeps."
     estimates = review.ors(np.arange(len(review.times)))
     sentences = [
-        " ".join([*_longest(review, standing), *(_other_signs(review) if enough else ())]),
-        f"{_ors(review, estimates)} {_perclos(review)}",
+        " ".join(_longest(review, standing)),
+        _ors(review, estimates),
+        " ".join([_perclos(review), *_other_signs(review)]),
         " ".join(_ratings(review)),
     ]
     return [
         Heading("Findings"),
-        Text(lead.strip(), "lead"),
+        Text(f"{lead} {_verdicts(events)}".strip(), "lead"),
         _headlines(standing, enough, estimates, share),
         *(Text(sentence) for sentence in sentences if sentence),
     ]
@@ -51,7 +52,7 @@ def _headlines(standing: Events, enough: bool, estimates: np.ndarray, share: flo
     peak = f"{np.nanmax(estimates):.1f} of 4" if np.isfinite(estimates).any() else NO_FIGURE
     return Headlines(
         [
-            count(confirmed, "microsleeps confirmed", Status.CONFIRMED),
+            count(confirmed, f"confirmed microsleep{'s' * (confirmed != 1)}", Status.CONFIRMED),
             count(len(standing) - confirmed, "awaiting a verdict", Status.UNREVIEWED),
             Headline(peak, "highest ORS estimate"),
             Headline(percent(share), "of the time usable"),
@@ -62,17 +63,32 @@ def _headlines(standing: Events, enough: bool, estimates: np.ndarray, share: flo
 def _verdicts(events: Events) -> str:
     confirmed, edited, unreviewed, rejected = (int((events.status == s).sum()) for s in VERDICTS)
     parts = [
-        (confirmed, f"A reviewer has confirmed {confirmed:,}."),
-        (edited, f"A reviewer has edited {edited:,} without confirming."),
-        (unreviewed, f"Nobody has checked {unreviewed:,}, which the software may have got wrong."),
-        (rejected, f"Not counted: {rejected:,} that a reviewer rejected."),
+        (confirmed, "confirmed by a reviewer"),
+        (edited, "edited but not confirmed"),
+        (unreviewed, "not reviewed, so the software may be wrong"),
     ]
-    return " ".join(text for number, text in parts if number)
+    total, sentences = confirmed + edited + unreviewed, []
+    if said := [(number, words) for number, words in parts if number]:
+        if len(said) == 1:
+            sentences.append(f"{'It was' if total == 1 else 'They were'} {said[0][1]}.")
+        else:
+            clauses = (f"{number:,} {_were(number)} {words}" for number, words in said)
+            sentences.append(f"Of these, {'; '.join(clauses)}.")
+    if rejected:
+        sentences.append(f"The count leaves out {rejected:,} that a reviewer rejected.")
+    return " ".join(sentences)
+
+
+def _were(number: int) -> str:
+    return "was" if number == 1 else "were"
 
 
 def _longest(review: Snapshot, standing: Events) -> Iterator[str]:
     confirmed = standing.status == Status.CONFIRMED
-    for words, chosen in ("confirmed one", confirmed), ("one awaiting a verdict", ~confirmed):
+    for words, chosen in (
+        ("confirmed microsleep", confirmed),
+        ("microsleep awaiting a verdict", ~confirmed),
+    ):
         if event := max(standing.where(chosen), key=lambda e: e.closed_ms, default=None):
             closed = "at least " * event.cut_off + length(event.closed_ms / 1000)
             yield (
@@ -107,7 +123,8 @@ def _ors(review: Snapshot, estimates: np.ndarray) -> str:
 def _perclos(review: Snapshot) -> str:
     """Of whole windows only, since one blink fills much of the first few seconds."""
     times, window_s = review.times, review.definitions.perclos_window_s
-    frames = np.arange(times.frame_at(window_s), len(times))
+    last = review.kept[1]
+    frames = np.arange(min(times.frame_at(review.kept_s[0] + window_s), last), last + 1)
     values = review.perclos(frames)
     if np.isnan(values).all():
         return "Too little time was usable to give PERCLOS."
@@ -122,7 +139,7 @@ def _perclos(review: Snapshot) -> str:
 def _window(review: Snapshot, frame: int, window_s: float, usable: float) -> str:
     end_s = float(review.times.ends[frame])
     return (
-        f"in the {length(min(window_s, end_s))} up to {moment(review, end_s)},"
+        f"in the {length(min(window_s, end_s - review.kept_s[0]))} up to {moment(review, end_s)},"
         f" of which {percent(usable)} was usable"
     )
 

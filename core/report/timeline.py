@@ -32,8 +32,8 @@ def timeline(review: Snapshot) -> list[Block]:
 def draw_timeline(review: Snapshot) -> Figure:
     has_kss = any(rating.scale is Scale.KSS for rating in review.ratings)
     heights = [0.45, 0.25, 0.55, 0.65] + [0.45] * has_kss
-    figure, rows = lanes(review, 0, review.times.duration, heights, width=7)
-    frames = np.arange(len(review.times))
+    figure, rows = lanes(review, *review.kept_s, heights, width=7)
+    frames = np.arange(review.kept[0], review.kept[1] + 1)
     _draw_microsleeps(rows[0], review)
     _draw_usable(rows[1], review)
     draw_perclos(rows[2], review, frames)
@@ -62,7 +62,7 @@ def _draw_microsleeps(axes: Axes, review: Snapshot) -> None:
 
 def _draw_usable(axes: Axes, review: Snapshot) -> None:
     name(axes, "Usable time: grey where the eye state is unknown")
-    edges_s = np.linspace(0, review.times.duration, USABLE_COLUMNS + 1)
+    edges_s = np.linspace(*review.kept_s, USABLE_COLUMNS + 1)
     usable = 100 * review.usable_between(edges_s[:-1], edges_s[1:])
     axes.set_facecolor(COLOURS["unknown"])
     axes.stairs(usable, edges_s, fill=True, color="#cfe5f5", linewidth=0)
