@@ -5,18 +5,17 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from ..core.errors import LidwatchError, explained
-from ..core.exchange.clips import LEAD_S, Clip, plan_clips, write_clips
-from ..core.exchange.origin import origin_of
-from ..core.exchange.tables import table_paths, write_events, write_frames, write_windows
+from ..core.errors import LidwatchError
+from ..core.exchange.formats import FORMATS, PEOPLE, Format
+from ..core.exchange.planned import in_the_way
 from ..core.jobs import Job
-from .dialogs.export import ClipsDialog, TablesDialog
+from .dialogs.export import FilesDialog
 from .dialogs.messages import ask_to_replace
 from .session import Session
 from .tasks import Tasks
 from .text import counted
 
-TABLE_WRITERS = {"frames": write_frames, "events": write_events, "windows": write_windows}
+TICKED_AT_FIRST = "-frames.csv", "-events.csv", "-windows.csv"
 
 
 class Exporter:
@@ -25,56 +24,21 @@ class Exporter:
         self._review = session.review
         self._tasks = tasks
         self._parent = parent
+        self._stem = Path(self._review.name).stem
         # Beside the review folder, which is a place known to be writable.
-        name = f"{session.recording.path.stem}-export"
-        self._folder = self._review.folder.resolve().with_name(name)
-        self._leads_s = LEAD_S, LEAD_S
-
-    def clips(self) -> None:
-        dialog = ClipsDialog(self._session, self._folder, self._leads_s, self._parent)
-        dialog.accepted.connect(
-            lambda: self._export_clips(dialog.clips, dialog.folder, dialog.leads_s)
-        )
-        dialog.open()
+        self._folder = self._review.folder.resolve().with_name(f"{self._stem}-export")
+        self._ticked: dict[str, Sequence[str]] = {}
 
     def tables(self) -> None:
-        dialog = TablesDialog(self._session, self._folder, self._parent)
-        dialog.accepted.connect(lambda: self._export_tables(dialog.tables, dialog.folder))
-        dialog.open()
+        self._ask("Export tables and labels", list(FORMATS.values()), TICKED_AT_FIRST)
 
-    def _export_clips(self, clips: list[Clip], folder: Path, leads_s: tuple[float, float]) -> None:
-        self._folder, self._leads_s = folder, leads_s
-        origin = origin_of(self._review)
-        try:
-            plan = plan_clips(self._session.recording, clips, folder, *leads_s)
-        except LidwatchError as error:
-            self._fail(error)
-            return
+    def report(self) -> None:
+        formats = [format for format in FORMATS.values() if format.group == PEOPLE]
+        self._ask("Export a report", formats, formats[0].endings)
 
-        def write_all() -> Job[str]:
-            yield from write_clips(plan, origin)
-            earlier = len(plan.leftovers())
-            return f", which also holds {counted(earlier, 'earlier clip')}" if earlier else ""
-
-        self._write(counted(len(clips), "clip"), plan.paths, write_all)
-
-    def _export_tables(self, tables: list[str], folder: Path) -> None:
-        self._folder = folder
-        review = self._review.snapshot()
-        stem = self._session.recording.path.stem
-        targets = {table: folder / f"{stem}-{table}.csv" for table in tables}
-
-        def write_all() -> Job[str]:
-            for table, path in targets.items():
-                yield from TABLE_WRITERS[table](review, path)
-            return ""
-
-        paths = [path for target in targets.values() for path in table_paths(target)]
-        self._write(counted(len(tables), "table"), paths, write_all)
-
-    def _write(self, what: str, paths: Sequence[Path], job: Callable[[], Job[str]]) -> None:
+    def write(self, what: str, paths: Sequence[Path], job: Callable[[], Job[str]]) -> None:
         """The job returns what to add to the word that it has finished."""
-        told, folder = self._session.told, self._folder
+        told, folder = self._session.told, paths[0].parent
 
         def start() -> None:
             task = self._tasks.start(f"Exporting {what}", job())
@@ -85,8 +49,7 @@ class Exporter:
             task.failed.connect(self._fail)
 
         try:
-            with explained(folder, "read"):
-                existing = [path for path in paths if path.exists()]
+            existing = in_the_way(paths)
         except LidwatchError as error:
             self._fail(error)
             return
@@ -94,6 +57,34 @@ class Exporter:
             ask_to_replace(self._parent, existing, start)
         else:
             start()
+
+    def _ask(self, title: str, formats: list[Format], at_first: Sequence[str]) -> None:
+        def accept() -> None:
+            self._folder, self._ticked[title] = dialog.folder, list(dialog.ticked)
+            self._export(dialog.ticked)
+
+        ticked = self._ticked.get(title, at_first)
+        dialog = FilesDialog(title, self._session, self._folder, formats, ticked, self._parent)
+        dialog.accepted.connect(accept)
+        dialog.open()
+
+    def _export(self, formats: dict[str, Format]) -> None:
+        try:
+            exports = [
+                format.plan(self._review, self._folder / f"{self._stem}{ending}")
+                for ending, format in formats.items()
+            ]
+        except LidwatchError as error:
+            self._fail(error)
+            return
+
+        def write_all() -> Job[str]:
+            for export in exports:
+                yield from export.job
+            return ""
+
+        paths = [path for export in exports for path in export.paths]
+        self.write(counted(len(exports), "file"), paths, write_all)
 
     def _fail(self, error: LidwatchError) -> None:
         self._session.failed.emit(f"The export stopped. {error}")

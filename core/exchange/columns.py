@@ -179,7 +179,7 @@ def _clock_times(review: Snapshot, times_s: Seconds) -> Column:
 
 FRAMES = Table(
     "frames",
-    "EAR, eye state, PERCLOS and ORS estimate of each frame",
+    "Each frame's EAR, eye state, PERCLOS and ORS estimate",
     lambda review: np.arange(len(review.times)),
     _frames,
 )

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from ..files import replacing
 
-ORIGIN_ENDING = ".origin.json"
 FORMULA = re.compile(r"[ ']*[-=+@\t\r\n]")
 """Apostrophes of the user's own count too, so that exactly one can always be taken off again."""
 NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?(e[-+]?\d+)?")
@@ -19,7 +18,7 @@ Lines = Iterable[Iterable[object]]
 
 def table_paths(path: Path) -> list[Path]:
     """The files that `write_table` writes: the table and its origin."""
-    return [path, path.with_name(path.name + ORIGIN_ENDING)]
+    return [path, path.with_name(f"{path.name}.origin.json")]
 
 
 @contextmanager

@@ -1,20 +1,21 @@
 """An export that is known but not yet written, so that the user can be asked first."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..errors import LidwatchError, explained
 from ..jobs import Job
 from ..review.folder import is_review_file
 from ..review.snapshot import Snapshot
-from .csv_file import ORIGIN_ENDING
+from .csv_file import table_paths
 
 
 class Planned(NamedTuple):
     paths: Sequence[Path]
     """Every file that the job will write."""
-    job: Callable[[], Job[Any]]
+    job: Job[None]
+    """Not begun."""
 
 
 def check_target(review: Snapshot, path: Path) -> None:
@@ -30,7 +31,7 @@ def check_target(review: Snapshot, path: Path) -> None:
             raise LidwatchError(f"{path}: cannot write: this is a folder")
 
 
-def in_the_way(paths: Iterable[Path]) -> list[Path]:
+def in_the_way(paths: Sequence[Path]) -> list[Path]:
     """The files to ask about. An origin stands and falls with its table, so it is never one."""
     places, existing = set(), []
     for path in paths:
@@ -38,6 +39,12 @@ def in_the_way(paths: Iterable[Path]) -> list[Path]:
             if (place := path.resolve()) in places:
                 raise LidwatchError(f"{place}: two exports would be written to this one file")
             places.add(place)
-            if path.exists() and not path.name.endswith(ORIGIN_ENDING):
+            if path.exists():
                 existing.append(path)
-    return existing
+    own = set(without_origins(paths))
+    return [path for path in existing if path in own]
+
+
+def without_origins(paths: Sequence[Path]) -> list[Path]:
+    origins = {table_paths(path)[1] for path in paths if path.name}
+    return [path for path in paths if path not in origins]

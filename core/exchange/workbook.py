@@ -1,5 +1,7 @@
 """A review's tables as one XLSX workbook, written a row at a time."""
 
+from __future__ import annotations
+
 import json
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -7,11 +9,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
-
-from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
-from xlsxwriter.worksheet import Worksheet
+from typing import TYPE_CHECKING, Any
 
 from ..files import replacing
 from ..jobs import Job, Progress
@@ -19,6 +17,10 @@ from ..review.snapshot import Snapshot
 from .columns import BLOCK_ROWS, TABLES, Column, Table
 from .origin import origin_of
 from .planned import check_target
+
+if TYPE_CHECKING:
+    from xlsxwriter import Workbook
+    from xlsxwriter.worksheet import Worksheet
 
 SHEET_ROWS = 1_048_576 - 1
 """What Excel allows below the header."""
@@ -37,6 +39,10 @@ WIDTHS = {
 
 
 def write_workbook(review: Snapshot, path: Path) -> Job[None]:
+    # Imported late, so that the window starts without it.
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
     check_target(review, path)
     review = review.snapshot()
     with replacing(path) as draft, TemporaryDirectory() as scratch, ExitStack() as open_sheets:

@@ -1,5 +1,6 @@
 """What to export, and where."""
 
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -7,28 +8,18 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
     QDialogButtonBox,
-    QDoubleSpinBox,
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
     QPushButton,
-    QRadioButton,
     QVBoxLayout,
     QWidget,
 )
 
-from ...core.exchange.choice import clips_of, standing
-from ...core.exchange.clips import Clip
+from ...core.exchange.formats import Format
 from ..session import Session
-from ..text import label, span_name
+from ..text import label
 from .choosers import choose_folder
-
-LONGEST_LEAD_S = 600
-TABLES = {
-    "frames": "Frames: EAR, eye state, PERCLOS and ORS estimate of each",
-    "events": "Events: each blink and microsleep, with its status",
-    "windows": "Windows: blink features over each stretch of time",
-}
 
 
 class ExportDialog(QDialog):
@@ -84,63 +75,35 @@ class ExportDialog(QDialog):
         self.export_button.setEnabled(named and self.has_something())
 
 
-class ClipsDialog(ExportDialog):
+class FilesDialog(ExportDialog):
     def __init__(
-        self, session: Session, folder: Path, leads_s: tuple[float, float], parent: QWidget
+        self,
+        title: str,
+        session: Session,
+        folder: Path,
+        formats: Iterable[Format],
+        ticked: Collection[str],
+        parent: QWidget,
     ) -> None:
-        super().__init__("Export clips", session, folder, parent)
-        microsleeps, chosen = clips_of(standing(session.review.events)), clips_of(session.chosen)
-        span = session.range
-        self.microsleeps = QRadioButton(f"Every microsleep not rejected ({len(microsleeps)})")
-        self.chosen = QRadioButton(f"The events chosen in the list ({len(chosen)})")
-        self.range = QRadioButton(f"The range ({span_name(span) if span else 'none is marked'})")
-        self._choices = {
-            self.microsleeps: microsleeps,
-            self.chosen: chosen,
-            self.range: [Clip(*span, "range")] if span else [],
-        }
-        for choice, clips in self._choices.items():
-            self.form.addRow("Clips of" if choice is self.microsleeps else " ", choice)
-            choice.setEnabled(bool(clips))
-        if first := next((choice for choice, clips in self._choices.items() if clips), None):
-            first.setChecked(True)
-        self.lead_in, self.lead_out = map(_seconds, leads_s)
-        self.form.addRow("Lead-in", self.lead_in)
-        self.form.addRow("Lead-out", self.lead_out)
+        super().__init__(title, session, folder, parent)
+        self._formats: dict[str, Format] = {}
+        self.boxes: dict[str, QCheckBox] = {}
+        """By the ending of the file's name."""
+        group = None
+        for format in formats:
+            about = format.about[0].lower() + format.about[1:]
+            for ending, suffix in zip(format.endings, format.suffixes, strict=True):
+                form = f" as {suffix[1:].upper()}" if len(format.endings) > 1 else ""
+                box = QCheckBox(f"{format.title}{form}: {about}")
+                box.setChecked(ending in ticked)
+                box.toggled.connect(self._check)
+                self.form.addRow(" " if format.group == group else format.group, box)
+                self._formats[ending], self.boxes[ending], group = format, box, format.group
         self._finish_form()
 
     @property
-    def clips(self) -> list[Clip]:
-        return next((clips for choice, clips in self._choices.items() if choice.isChecked()), [])
-
-    @property
-    def leads_s(self) -> tuple[float, float]:
-        return self.lead_in.value(), self.lead_out.value()
+    def ticked(self) -> dict[str, Format]:
+        return {end: self._formats[end] for end, box in self.boxes.items() if box.isChecked()}
 
     def has_something(self) -> bool:
-        return bool(self.clips)
-
-
-class TablesDialog(ExportDialog):
-    def __init__(self, session: Session, folder: Path, parent: QWidget) -> None:
-        super().__init__("Export tables", session, folder, parent)
-        self.boxes = {table: QCheckBox(text) for table, text in TABLES.items()}
-        for row, box in enumerate(self.boxes.values()):
-            box.setChecked(True)
-            box.toggled.connect(self._check)
-            self.form.addRow(" " if row else "CSV of", box)
-        self._finish_form()
-
-    @property
-    def tables(self) -> list[str]:
-        return [table for table, box in self.boxes.items() if box.isChecked()]
-
-    def has_something(self) -> bool:
-        return bool(self.tables)
-
-
-def _seconds(value: float) -> QDoubleSpinBox:
-    field = QDoubleSpinBox(suffix=" s", decimals=1, singleStep=0.5, maximum=LONGEST_LEAD_S)
-    field.setValue(value)
-    field.setMaximumWidth(100)
-    return field
+        return bool(self.ticked)
