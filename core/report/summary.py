@@ -130,8 +130,9 @@ def _perclos(review: Snapshot) -> str:
         return "Too little time was usable to give PERCLOS."
     frame = int(frames[np.nanargmax(values)])
     window = _window(review, frame, window_s, review.perclos_usable([frame])[0])
+    verb = "reached" if len(frames) > 1 else "was"
     return (
-        f"PERCLOS, the share of time with the eyes closed, reached {np.nanmax(values):.1f}%"
+        f"PERCLOS, the share of time with the eyes closed, {verb} {np.nanmax(values):.1f}%"
         f" {window}."
     )
 
