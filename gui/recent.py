@@ -45,7 +45,7 @@ class Recent:
             about = Log(folder).about()
             if about is None:
                 return "Review not found"
-            return "" if recording_of(folder, about).is_file() else "Recording has moved"
+            return "" if recording_of(folder, about).exists() else "Recording has moved"
         except (LidwatchError, OSError):
             return "Review cannot be read"
 

@@ -55,6 +55,12 @@ class Session(QObject):
         """What a key acts on: the range, or else the frame at the playhead."""
         return self.range or (self.player.target, self.player.target)
 
+    def note_drawn(self) -> None:
+        """The lanes are being painted with a change. What follows waits until that is on screen."""
+        QTimer.singleShot(1, self, self.drawn.emit)
+        if self.settling.isActive():
+            self.settling.start()
+
     def mark_in(self) -> None:
         frame = self.player.target
         kept = self._mark_out is not None and self._mark_out >= frame

@@ -40,5 +40,7 @@ class Lists(QTabWidget):
         comparable = self._review.settings_before is not None
         if not comparable and self.currentWidget() is self.changes:
             self.setCurrentWidget(self.events)
-        self.setTabVisible(self.indexOf(self.changes), comparable)
+        # Even when it changes nothing, this paints the whole list again.
+        if self.isTabVisible(self.indexOf(self.changes)) != comparable:
+            self.setTabVisible(self.indexOf(self.changes), comparable)
         self.tabBar().setVisible(sum(map(self.isTabVisible, range(self.count()))) > 1)

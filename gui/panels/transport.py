@@ -141,8 +141,10 @@ class TransportBar(QToolBar):
         last = str(len(times) - 1)
         self.timecode.setText(timecode(times.starts[frame]))
         clock = self._session.review.clock_time(times.starts[frame])
-        ending = f"at {clock:%H:%M:%S}" if clock else f"/ {last}"
-        self.frame.setText(f"frame {frame:{len(last)}} {ending}")
+        number = f"{frame:{len(last)}}"
+        self.frame.setText(
+            f"#{number} at {clock:%H:%M:%S}" if clock else f"frame {number} / {last}"
+        )
 
     def _show_rate(self) -> None:
         player = self._session.player

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -136,7 +136,7 @@ class TimelineView(QWidget):
                 draw_pointer(painter, self.plots, self._pointer_x, words)
         if self._unseen_change:
             self._unseen_change = False
-            QTimer.singleShot(1, self._session, self._session.drawn.emit)
+            self._session.note_drawn()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
