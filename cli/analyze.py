@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 
 import click
 from joblib import Parallel, delayed
 
-from ..core.batch import AUTOMATIC, Driver, Summary, analyse_file
+from ..core.batch import AUTOMATIC, Driver, Stated, Summary, analyse_file
 from ..core.errors import LidwatchError
 from ..core.face.choice import DriverChoice
+from ..core.sources.drive import write_drive
+from ..core.tracks.mapping import EXAMPLE
+from .recording_options import clock_option, fps_option
 from .terminal import PATH, classifier_option, out_option, run, warn
 
 
@@ -39,6 +43,14 @@ def _place(_: click.Context, option: click.Parameter, text: str | None) -> Drive
     help=f"A point on the driver's face, in pixels from the top left; or {AUTOMATIC}.",
 )
 @click.option("--seat", metavar="X,Y,W,H", callback=_place, help="Read nobody outside this region.")
+@fps_option
+@click.option("--join", type=PATH, metavar="NAME.drive", help="Take the inputs as one drive.")
+@click.option("--start", metavar="PLACE", help="Trim what is before this frame or time.")
+@click.option("--end", metavar="PLACE", help="Trim what is after this frame or time.")
+@click.option("--whole", is_flag=True, help="Restore what was trimmed.")
+@clock_option
+@click.option("--video", type=PATH, help="The video that a table of signals was made from.")
+@click.option("--mapping", metavar="COLUMNS", help=f"A table's columns, as in {EXAMPLE}.")
 @click.pass_context
 def command(
     context: click.Context,
@@ -48,17 +60,37 @@ def command(
     classifier: str | None,
     driver: Driver | None,
     seat: Driver | None,
+    fps: float | None,
+    join: Path | None,
+    start: str | None,
+    end: str | None,
+    whole: bool,
+    clock: datetime | None,
+    video: Path | None,
+    mapping: str | None,
 ) -> None:
     """Analyse recordings into review folders.
 
+    Each input is a video, a folder of frames, an HDF5 file, a joined drive or a table of signals.
     An unfinished analysis resumes, a finished one is kept, and corrections are never touched.
     Choosing another driver measures the recording again.
     """
     if driver and seat:
         raise click.UsageError("Give --driver or --seat, not both.")
     inputs = list(dict.fromkeys(inputs))
+    if (clock or video) and len(inputs) > 1 and not join:
+        raise click.UsageError("--clock and --video are about one recording, so give only one.")
+    if join:
+        write_drive(join, inputs)
+        inputs = [join]
+    if whole:
+        start, end = start or "", end or ""
+    stated = Stated(fps, clock, start, end, video, mapping)
     jobs = min(jobs, len(inputs))
-    work = (delayed(_attempt)(path, out, classifier, driver or seat, jobs > 1) for path in inputs)
+    work = (
+        delayed(_attempt)(path, out, classifier, driver or seat, stated, jobs > 1)
+        for path in inputs
+    )
     failed = False
     for path, result in zip(inputs, Parallel(jobs, return_as="generator")(work), strict=True):
         if isinstance(result, Summary):
@@ -72,10 +104,15 @@ def command(
 
 
 def _attempt(
-    path: Path, out: Path | None, classifier: str | None, driver: Driver | None, quiet: bool
+    path: Path,
+    out: Path | None,
+    classifier: str | None,
+    driver: Driver | None,
+    stated: Stated,
+    quiet: bool,
 ) -> Summary | LidwatchError:
     try:
-        return run(analyse_file(path, out, classifier, driver), quiet)
+        return run(analyse_file(path, out, classifier, driver, stated), quiet)
     except LidwatchError as error:
         return error
     except KeyboardInterrupt:

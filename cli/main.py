@@ -7,7 +7,10 @@ import click
 from ..core.errors import LidwatchError
 from .on_demand import OnDemand
 
-COMMANDS = "open", "demo", "analyze", "rerun", "export", "agreement", "models", "train", "evaluate"
+COMMANDS = (
+    *("open", "demo", "analyze", "rerun", "import", "export", "convert"),
+    *("agreement", "models", "train", "evaluate"),
+)
 
 
 class Lidwatch(OnDemand):

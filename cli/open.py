@@ -8,14 +8,16 @@ import click
 from ..core.errors import LidwatchError, explained
 from ..gui.app import run
 from .main import COMMANDS
+from .recording_options import fps_option
 from .terminal import PATH, out_option
 
 
 @click.command("open", context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 @click.argument("path", type=PATH, required=False)
 @out_option
+@fps_option
 @click.pass_context
-def command(context: click.Context, path: Path | None, out: Path | None) -> None:
+def command(context: click.Context, path: Path | None, out: Path | None, fps: float | None) -> None:
     """Open the window on a recording or a review (the default)."""
     if path:
         with explained(path, "open"):
@@ -27,4 +29,4 @@ def command(context: click.Context, path: Path | None, out: Path | None) -> None
             raise LidwatchError(f"{path}: no such file or command{hint}")
     if context.args:
         raise click.UsageError(f"The window opens one path, so cannot use {context.args[0]}")
-    context.exit(run(path, out=out))
+    context.exit(run(path, out=out, fps=fps))

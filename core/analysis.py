@@ -23,6 +23,7 @@ from .signals.extract import measure_frames, survey_seats
 from .signals.signals import Signals
 from .signals.store import SIGNALS_FILE, SignalTable, load_signals
 from .store.store import DEFAULT_KEY, ModelStore
+from .tracks.source import TableSource
 from .video.recording import Recording
 
 TASK = "Analysing"
@@ -33,6 +34,8 @@ STORING_SHARE = 0.03
 
 def analyse(recording: Recording, folder: Path) -> Job[None]:
     """Do whatever the stored results still lack, and store results along the way."""
+    if source := TableSource.load(folder):
+        yield from source.restore(recording, folder)
     settings, table = Settings.load(folder), _resumable(recording, folder)
     if table and table.signals.complete and settings.tracked(table.signals):
         with suppress(DamagedFileError):

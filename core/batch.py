@@ -1,6 +1,7 @@
 """Analysing a recording, or re-running its review, from a path to a summary, with no window."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -10,11 +11,15 @@ from .exchange.choice import standing
 from .face.choice import DriverChoice
 from .jobs import Job
 from .review.changes import tally
-from .review.folder import find_review
+from .review.folder import find_review, folder_for, is_review, stated_rates
 from .review.review import Review
+from .review.snapshot import Snapshot
+from .sources.opening import read_recording
 from .store.store import ModelStore
+from .tracks.review import is_signal_table, review_of_table
 from .video.kept_index import keep_index
-from .video.recording import open_recording
+from .video.place import span_named
+from .video.recording import Recording
 
 AUTOMATIC = "auto"
 Driver = DriverChoice | Literal["auto"]
@@ -53,16 +58,45 @@ class Summary:
         ) + (f"\n{self.folder}: {self.changes}; every correction is kept" if self.changes else "")
 
 
+@dataclass(frozen=True)
+class Stated:
+    """What the analyst says about a recording, or about a table of signals."""
+
+    fps: float | None = None
+    clock_start: datetime | None = None
+    start: str | None = None
+    end: str | None = None
+    """Where to trim, each as `span_named` reads it."""
+    video: Path | None = None
+    mapping: str | None = None
+
+
 def analyse_file(
-    path: Path, out: Path | None = None, classifier: str | None = None, driver: Driver | None = None
+    path: Path,
+    out: Path | None = None,
+    classifier: str | None = None,
+    driver: Driver | None = None,
+    stated: Stated | None = None,
 ) -> Job[Summary]:
     """A setting that is not given stays as the review has it."""
-    recording = open_recording(path)
+    stated, folder = stated or Stated(), None
+    if is_signal_table(path):
+        if driver:
+            raise LidwatchError(f"{path}: no driver can be chosen in a table of signals")
+        folder = yield from review_of_table(path, out, stated.video, stated.mapping)
+    elif stated.video or stated.mapping:
+        raise LidwatchError(f"{path}: is not a table of signals, so takes no video or mapping")
+    if folder:
+        with Review.open(folder, read_only=True) as review:
+            recording = yield from review.reading_recording()
+    else:
+        recording = yield from read_recording(path, stated.fps, stated_rates(path, out))
     width, height = recording.width, recording.height
     if isinstance(driver, DriverChoice) and not driver.meets(width, height):
         raise LidwatchError(f"{path}: no driver can be {driver}: the picture is {width}x{height}")
-    with Review.for_recording(recording, out) as review:
+    with Review.open(folder) if folder else Review.for_recording(recording, out) as review:
         _prepare(review, "analyse", classifier)
+        _note(review, stated)
         if driver:
             review.configure(review.settings.with_driver(None if driver == AUTOMATIC else driver))
         outdated = not review.up_to_date
@@ -70,6 +104,20 @@ def analyse_file(
         yield from analyse(recording, review.folder)
         review.reload()
         return Summary.of(review, compared=outdated)
+
+
+def recording_and_review(path: Path, fps: float | None) -> Job[tuple[Recording, Snapshot | None]]:
+    """From a review folder, or from a recording, whose review is the one beside it, if any."""
+    if is_review(path):
+        with Review.open(path, read_only=True) as review:
+            if not review.has_video:
+                raise LidwatchError(f"{path}: is a review of signals, and has no pictures")
+            return (yield from review.reading_recording()), review.snapshot()
+    recording = yield from read_recording(path, fps, stated_rates(path, None))
+    if not is_review(folder := folder_for(recording.path, None, recording.fingerprint)):
+        return recording, None
+    with Review.open(folder, read_only=True) as review:
+        return recording, review.snapshot()
 
 
 def rerun_review(path: Path, classifier: str | None = None) -> Job[Summary]:
@@ -85,6 +133,18 @@ def take_back_rerun(path: Path) -> Summary:
         review.go_back()
         review.reload()
         return Summary.of(review)
+
+
+def _note(review: Review, stated: Stated) -> None:
+    start = str(review.kept[0]) if stated.start is None else stated.start
+    end = str(review.kept[1]) if stated.end is None else stated.end
+    try:
+        kept = span_named(start, end, review.times)
+    except LidwatchError as error:
+        raise LidwatchError(f"{review.recording_path}: cannot trim: {error}") from error
+    review.trim(*kept)
+    if stated.clock_start:
+        review.set_clock(stated.clock_start)
 
 
 def _prepare(review: Review, doing: str, classifier: str | None) -> None:

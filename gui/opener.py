@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 from ..core.errors import LidwatchError
 from ..core.jobs import Job
 from ..core.review.review import Review
+from ..core.sources.folder import NoFrameRate
+from ..core.tables.reader import NoHeaderError
+from ..core.tracks.review import is_signal_table
 from .opening import (
     NoPlaceForReview,
     NoRecording,
@@ -17,6 +20,8 @@ from .opening import (
 )
 from .preferences import recall, remember
 from .recent import recent_reviews
+from .sources.asking import ask_for_rate
+from .tracks.opening import offer_mapping
 
 if TYPE_CHECKING:
     from .window import MainWindow
@@ -30,10 +35,11 @@ class Opener:
         self._window = window
         self._page = window.start_page
 
-    def open(self, path: Path, out: Path | None = None) -> None:
+    def open(self, path: Path, out: Path | None = None, fps: float | None = None) -> None:
         self._window.close_review()
         spare = recall(PLACES, {}).get(_home(path))
-        self._start(open_review(path, out, spare and Path(str(spare)), recent_reviews()), path)
+        job = open_review(path, out, spare and Path(str(spare)), recent_reviews(), fps)
+        self._start(job, path, out, fps)
 
     def open_demo(self, folder: Path | None = None) -> None:
         self._window.close_review()
@@ -60,16 +66,26 @@ class Opener:
         task.succeeded.connect(take_over)
         task.failed.connect(lambda error: workspace.session.told.emit(str(error)))
 
-    def _start(self, job: Job[Opened], path: Path) -> None:
+    def _start(
+        self, job: Job[Opened], path: Path, out: Path | None = None, fps: float | None = None
+    ) -> None:
         self._page.show_waiting(f"Opening {path.name}…")
         task = self._window.tasks.start("Opening", job, lambda opened: opened[0].close())
         task.succeeded.connect(lambda opened: self._window.enter(*opened))
-        task.failed.connect(lambda error: self._explain(error, path))
+        task.failed.connect(lambda error: self._explain(error, path, out, fps))
         task.cancelled.connect(self._window.close_review)
 
-    def _explain(self, error: LidwatchError, path: Path) -> None:
+    def _explain(
+        self, error: LidwatchError, path: Path, out: Path | None, fps: float | None
+    ) -> None:
         if isinstance(error, NoPlaceForReview):
-            self._page.show_no_place(str(error), lambda out: self._keep_in(out, path))
+            self._page.show_no_place(str(error), lambda out: self._keep_in(out, path, fps))
+        elif isinstance(error, NoFrameRate):
+            self._page.show_choices()
+            ask_for_rate(self._window, error.folder, lambda fps: self.open(path, out, fps))
+        elif isinstance(error, NoHeaderError) and is_signal_table(path):
+            self._page.show_choices(str(error))
+            offer_mapping(self._window, path, out)
         elif isinstance(error, NoRecording):
             folder = error.folder
             self._page.show_no_recording(
@@ -78,9 +94,9 @@ class Opener:
         else:
             self._page.show_choices(str(error))
 
-    def _keep_in(self, out: Path, path: Path) -> None:
+    def _keep_in(self, out: Path, path: Path, fps: float | None) -> None:
         remember(PLACES, {**recall(PLACES, {}), _home(path): str(out)})
-        self.open(path, out)
+        self.open(path, out, fps)
 
 
 def _why_lost(error: NoRecording) -> str:

@@ -8,9 +8,17 @@ from pathlib import Path
 from ..core.agreement.blind import analysis_folder, open_folder
 from ..core.errors import LidwatchError
 from ..core.jobs import Job, Progress
-from ..core.review.folder import is_review, is_review_file, lacks_recording, review_folder
+from ..core.review.folder import (
+    is_review,
+    is_review_file,
+    lacks_recording,
+    review_folder,
+    stated_rates,
+)
 from ..core.review.review import Review
-from ..core.video.kept_index import keep_index, reopen_recording
+from ..core.sources.opening import read_recording
+from ..core.tracks.review import is_signal_table, review_of_table
+from ..core.video.kept_index import keep_index
 from ..core.video.recording import Recording
 from .recent import Recent
 
@@ -31,7 +39,11 @@ class NoRecording(LidwatchError):
 
 
 def open_review(
-    path: Path, out: Path | None, spare: Path | None = None, known: Sequence[Recent] = ()
+    path: Path,
+    out: Path | None,
+    spare: Path | None = None,
+    known: Sequence[Recent] = (),
+    fps: float | None = None,
 ) -> Job[Opened]:
     """`spare` takes a review that cannot be made beside its recording.
 
@@ -39,10 +51,12 @@ def open_review(
     """
     if is_review(folder := path.parent if is_review_file(path) else path):
         return (yield from reopen(folder))
+    if is_signal_table(path):
+        return (yield from reopen((yield from review_of_table(path, out))))
     folder = review_folder(path, out)
     if spare and not (out or is_review(folder)):
         folder = review_folder(path, spare)
-    recording = reopen_recording(path, folder)
+    recording = yield from read_recording(path, fps, stated_rates(path, spare, out), folder)
     yield WAITING
     review = _review_of(recording, out) if out else _usual_review(recording, spare, known)
     with ExitStack() as unless_opened:
@@ -56,7 +70,7 @@ def reopen(folder: Path, moved_to: Path | None = None) -> Job[Opened]:
     with ExitStack() as unless_opened:
         review = unless_opened.enter_context(open_folder(folder))
         try:
-            recording = reopen_recording(moved_to or review.recording_path, analysis_folder(review))
+            recording = yield from review.reading_recording(moved_to, analysis_folder(review))
             review.relink(recording)
         except LidwatchError as error:
             raise NoRecording(error, folder) from error

@@ -25,6 +25,7 @@ from .panels.settings import SettingsRow
 from .panels.start import StartPage
 from .preferences import recall, remember
 from .recent import note_review
+from .sources.joining import JoinDialog
 from .tasks import Task, Tasks
 from .workspace import Workspace
 
@@ -74,9 +75,9 @@ class MainWindow(QMainWindow):
         assert self._workspace, "only actions that need no review are enabled without one"
         return self._workspace
 
-    def open(self, path: Path, out: Path | None = None) -> None:
+    def open(self, path: Path, out: Path | None = None, fps: float | None = None) -> None:
         """Open a recording or a review folder. A recording's review goes under `out`, if given."""
-        self.opener.open(path, out)
+        self.opener.open(path, out, fps)
 
     def open_demo(self, folder: Path | None = None) -> None:
         self.opener.open_demo(folder)
@@ -86,6 +87,12 @@ class MainWindow(QMainWindow):
 
     def choose_review(self) -> None:
         choosers.choose_folder(self, "Open a review folder", self._open_instead)
+
+    def choose_frames(self) -> None:
+        choosers.choose_folder(self, "Open a folder of frames", self._open_instead)
+
+    def choose_parts(self) -> None:
+        JoinDialog(self, self._open_instead).open()
 
     def show_keys(self) -> None:
         KeySheet(self).open()

@@ -41,7 +41,14 @@ def recording_at(path, times, content=b"footage", warnings=()):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
     return SimpleNamespace(
-        path=path, times=times, fingerprint=fingerprint_of(path), synthetic=False, warnings=warnings
+        path=path,
+        times=times,
+        fingerprint=fingerprint_of(path),
+        synthetic=False,
+        warnings=warnings,
+        fps=None,
+        clock_start=None,
+        ratings=(),
     )
 
 

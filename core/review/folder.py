@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from ..errors import LidwatchError, explained
+from ..sources.kinds import is_folder, is_several_files
 from ..video.recording import Recording, fingerprint_of
 from .log import FILE_NAME, About, Log
 
@@ -34,28 +35,37 @@ def review_folder(recording_path: Path, out: Path | None = None) -> Path:
 
     A name is only taken once its review exists, so prefer an open review's own `folder`.
     """
-    there = os.path.isfile(recording_path)
-    return _folder_for(recording_path, out, fingerprint_of(recording_path) if there else None)
+    recording_path = _named(recording_path)
+    there = os.path.isfile(recording_path) and not is_several_files(recording_path)
+    return folder_for(recording_path, out, fingerprint_of(recording_path) if there else None)
 
 
 def find_review(path: Path) -> Path:
     """A review folder as it is, or the review beside a recording."""
-    folder = review_folder(path) if os.path.isfile(path) else path
+    folder = review_folder(path) if os.path.exists(path) and not is_review(path) else path
     if not is_review(folder):
         cause = "is not a review and has none beside it" if os.path.exists(path) else "not found"
         raise LidwatchError(f"{path}: {cause}")
     return folder
 
 
+def stated_rates(recording_path: Path, *outs: Path | None) -> dict[str, float]:
+    """The frame rates that a recording's reviews remember, by fingerprint, the newest last."""
+    abouts = (about for out in outs for about in namesakes(_named(recording_path), out).values())
+    return {key: fps for about in abouts for key, fps in about.rates.items()}
+
+
 def claim_folder(recording: Recording, out: Path | None) -> Path:
     """The recording's review folder, with a new review in it if there was none."""
     while True:
-        folder = _folder_for(recording.path, out, recording.fingerprint)
+        folder = folder_for(recording.path, out, recording.fingerprint)
         about = About(
             relative_path(recording.path, folder),
             recording.fingerprint,
             recording.synthetic,
             list(recording.warnings),
+            fps=recording.fps,
+            clock_start=recording.clock_start and recording.clock_start.isoformat(),
         )
         log = Log(folder)
         if log.about() is None:
@@ -67,7 +77,7 @@ def claim_folder(recording: Recording, out: Path | None) -> Path:
             except LidwatchError as error:
                 raise LidwatchError(f"{error}; choose another folder with --out") from error
         # Another program may have taken the name meanwhile, for a namesake.
-        elif folder == _folder_for(recording.path, out, recording.fingerprint):
+        elif folder == folder_for(recording.path, out, recording.fingerprint):
             return folder
 
 
@@ -75,7 +85,7 @@ def superseded(recording: Recording, out: Path | None) -> list[Path]:
     """The reviews of other footage that used to be at this recording's path."""
     return [
         folder
-        for folder, about in _namesakes(recording.path, out).items()
+        for folder, about in namesakes(recording.path, out).items()
         if about.fingerprint != recording.fingerprint
         and recording_of(folder, about).resolve() == recording.path.resolve()
     ]
@@ -86,7 +96,7 @@ def recording_of(folder: Path, about: About) -> Path:
     folder = folder.resolve()
     stored = Path(os.path.normpath(folder / about.path))
     beside = folder.parent / folder.name.removesuffix(SUFFIX)
-    return beside if not os.path.exists(stored) and beside.is_file() else stored
+    return beside if not os.path.exists(stored) and beside != folder and beside.exists() else stored
 
 
 def lacks_recording(folder: Path) -> bool:
@@ -103,8 +113,13 @@ def relative_path(recording_path: Path, folder: Path) -> str:
     return Path(os.path.relpath(target, folder) if same_drive else target).as_posix()
 
 
-def _folder_for(recording_path: Path, out: Path | None, fingerprint: str | None) -> Path:
-    reviews = _namesakes(recording_path, out)
+def _named(path: Path) -> Path:
+    """A folder of frames may be given as "." or ".."."""
+    return Path(os.path.abspath(path)) if is_folder(path) else path  # noqa: PTH100
+
+
+def folder_for(recording_path: Path, out: Path | None, fingerprint: str | None) -> Path:
+    reviews = namesakes(recording_path, out)
     same = {
         folder: recording_of(folder, about)
         for folder, about in reviews.items()
@@ -119,7 +134,7 @@ def _folder_for(recording_path: Path, out: Path | None, fingerprint: str | None)
     return next(folder for folder in folders if folder not in reviews)
 
 
-def _namesakes(recording_path: Path, out: Path | None) -> dict[Path, About]:
+def namesakes(recording_path: Path, out: Path | None) -> dict[Path, About]:
     """The reviews named after a recording, oldest name first."""
     parent = out or recording_path.parent
     pattern = re.compile(rf"{re.escape(recording_path.name)}(?:\.(\d+))?{re.escape(SUFFIX)}")

@@ -63,6 +63,11 @@ class About:
     clock_start: str | None = None
     """As the recording gives it, in ISO 8601."""
 
+    @property
+    def rates(self) -> dict[str, float]:
+        """The stated frame rate, under the fingerprint of the frames that it holds for."""
+        return {self.fingerprint: self.fps} if self.fps else {}
+
 
 class Log:
     """Each call opens the file anew, so any thread may make it and a lost share is noticed."""

@@ -23,10 +23,11 @@ from .corrections import Edit
 from .earlier import bring_back, load_earlier
 from .findings import Findings
 from .folder import claim_folder, recording_of, relative_path, superseded
+from .history import encode
 from .ledger import Ledger, Step
 from .lock import EditLock
 from .log import Action, Log, LogEntry, login_name
-from .ratings import in_force
+from .ratings import Scale, Score, in_force
 from .results import load_results
 from .settings import Settings
 from .snapshot import Snapshot
@@ -83,6 +84,8 @@ class OpenReview(Snapshot):
         with ExitStack() as on_failure:
             review = on_failure.enter_context(cls.open(claim_folder(recording, out)))
             review.relink(recording)
+            if recording.ratings and not (review.logged or review.read_only):
+                review._take_ratings(recording)
             review._remarks = tuple(
                 f"Other footage used to have this name. Its review is kept in {folder.name}."
                 for folder in superseded(recording, out)
@@ -232,6 +235,12 @@ class OpenReview(Snapshot):
             raise LidwatchError(f"{self.folder}: cannot change the review: {self.read_only_reason}")
         self._ledger.enter(self.reviewer, action, details, edit)
         self.logged = self._ledger.logged
+
+    def _take_ratings(self, recording: Recording) -> None:
+        scores = tuple(Score(Scale(s), a, b, value) for s, a, b, value in recording.ratings)
+        edit = Edit("Take the ratings in the recording", scores=scores)
+        self._store(Action.EDIT, encode(edit), edit)
+        self._show_ratings_and_notes()
 
     def _kept_corrections(self) -> tuple[NDArray[np.int8], dict[Key, Entry]]:
         made, kept = self._corrections, self._ledger.kept

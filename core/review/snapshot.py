@@ -11,10 +11,13 @@ from ..events.definitions import Definitions
 from ..events.events import Events
 from ..events.tally import Seconds
 from ..eyes.states import ModelStates, Span
+from ..jobs import Job, finish
 from ..signals.signals import Signals
 from ..sleepiness.features import blink_features
 from ..sleepiness.ors import WINDOW_S, Estimate
-from ..video.recording import Recording, open_recording
+from ..sources.opening import read_recording
+from ..tracks.blank import NoPictures
+from ..video.recording import Recording
 from ..video.times import FrameTimes, timecode
 from .findings import Findings
 from .log import About
@@ -175,7 +178,16 @@ class Snapshot:
         return blink_features(self._findings.blinks, start_s, end_s)
 
     def open_recording(self) -> Recording:
-        recording = open_recording(self.recording_path)
+        return finish(self.reading_recording())
+
+    def reading_recording(
+        self, moved_to: Path | None = None, index_in: Path | None = None
+    ) -> Job[Recording]:
+        """Other footage is refused. `index_in` is the review folder that keeps the index."""
+        path = moved_to or self.recording_path
+        if not self.has_video:
+            return NoPictures.of(path, self.times, self.about.fingerprint)
+        recording = yield from read_recording(path, self.about.fps, review=index_in or self.folder)
         self._check_footage(recording)
         return recording
 

@@ -25,3 +25,12 @@ def frame_named(text: str, times: FrameTimes) -> int:
     if time_s > times.duration + SHOWN_ROUNDING_S:
         raise LidwatchError(f"There is no {text}: the recording ends at {timecode(times.duration)}")
     return times.frame_at(time_s + SHOWN_ROUNDING_S)
+
+
+def span_named(start: str, end: str, times: FrameTimes) -> tuple[int, int]:
+    """The first and the last frame. A blank stands for that end of the recording."""
+    first = frame_named(start, times) if start else 0
+    last = frame_named(end, times) if end else len(times) - 1
+    if first > last:
+        raise LidwatchError(f"The start, frame {first}, is after the end, frame {last}")
+    return first, last

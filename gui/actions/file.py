@@ -1,19 +1,26 @@
 """Opening, exporting and closing."""
 
+from . import clips, exporting, importing, signals, sources
 from .action import Action, Menu, always, editable, reviewing
 
 # fmt: off
 MENU: Menu = [
     Action("open", "Open a recording…", "Ctrl+O", lambda w: w.choose_recording(), always,
            "open"),
+    Action("open_frames", "Open a folder of frames…", "Ctrl+Alt+O", lambda w: w.choose_frames(),
+           always),
+    Action("join", "Join recordings into one drive…", "Ctrl+Alt+J", lambda w: w.choose_parts(),
+           always),
+    *signals.MENU,
     Action("open_review", "Open a review folder…", "Ctrl+Shift+O", lambda w: w.choose_review(),
            always),
     Action("demo", "Open the demo", "Ctrl+D", lambda w: w.leave(w.open_demo), always),
     None,
-    Action("export_clips", "Export clips…", "Ctrl+E", lambda w: w.workspace.exporter.clips(),
-           symbol="clips", caption="Export clips"),
-    Action("export_tables", "Export tables…", "Ctrl+Shift+E",
-           lambda w: w.workspace.exporter.tables(), symbol="table", caption="Export tables"),
+    *sources.MENU,
+    *importing.MENU,
+    None,
+    *clips.MENU,
+    *exporting.MENU,
     None,
     Action("try_editing", "Try again to edit a read-only review", "F9",
            lambda w: w.opener.try_editing(),

@@ -6,19 +6,31 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-VIDEO_FILTER = "Video (*.mp4 *.mov *.mkv *.avi *.webm *.m4v *.mpg *.ts *.mts *.wmv);;All files (*)"
+RECORDINGS = "*.mp4 *.mov *.mkv *.avi *.webm *.m4v *.mpg *.ts *.mts *.wmv *.h5 *.hdf5 *.drive"
+VIDEO_FILTER = f"Recordings ({RECORDINGS});;All files (*)"
+OPENING_FILTER = f"Recordings and signals ({RECORDINGS} *.csv *.tsv *.xlsx);;All files (*)"
 
 Chosen = Callable[[Path], object]
 
 
 def choose_recording(parent: QWidget, chosen: Chosen) -> None:
-    choose_file(parent, "Open a recording", VIDEO_FILTER, chosen)
+    choose_file(parent, "Open a recording", OPENING_FILTER, chosen)
 
 
 def choose_file(parent: QWidget, title: str, kinds: str, chosen: Chosen) -> None:
     dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     _open(dialog, chosen)
+
+
+def choose_files(
+    parent: QWidget, title: str, kinds: str, chosen: Callable[[list[Path]], object]
+) -> None:
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.filesSelected.connect(lambda names: chosen([Path(name) for name in names]))
+    dialog.open()
 
 
 def choose_new_file(parent: QWidget, title: str, name: str, kinds: str, chosen: Chosen) -> None:

@@ -51,4 +51,7 @@ def test_every_action_is_in_a_menu_and_its_tooltip_names_its_keys(analyst):
 
 def test_without_a_review_only_the_ways_in_and_out_are_live(analyst):
     live = {name for name, command in analyst.window.commands.items() if command.isEnabled()}
-    assert live == {"open", "open_review", "demo", "quit", "models", "full_screen", "keys"}
+    assert live == {
+        *("open", "open_frames", "join", "open_signals", "open_review", "demo"),
+        *("quit", "models", "full_screen", "keys"),
+    }

@@ -1,0 +1,38 @@
+"""`lidwatch convert`"""
+
+from pathlib import Path
+
+import click
+
+from ..core.batch import recording_and_review
+from ..core.sources.convert import convert, converted_paths
+from .recording_options import fps_option
+from .terminal import PATH, ask_before_replacing, overwrite_option, run, warn
+
+
+@click.command("convert")
+@click.argument("source", type=PATH)
+@click.argument("target", type=PATH)
+@fps_option
+@click.option("--driver-id", metavar="TEXT", help="For the metadata, instead of SOURCE's name.")
+@click.option("--colour", is_flag=True, help="Store RGB, not grey.")
+@overwrite_option
+def command(
+    source: Path,
+    target: Path,
+    fps: float | None,
+    driver_id: str | None,
+    colour: bool,
+    overwrite: bool,
+) -> None:
+    """Write a recording as HDF5 with JSON metadata.
+
+    SOURCE is a recording or its review. TARGET ends in .h5, and the JSON goes beside it.
+    The review's trim, ratings and clock time are carried over.
+    """
+    recording, review = run(recording_and_review(source, fps))
+    paths = converted_paths(recording, target)
+    ask_before_replacing(paths, overwrite)
+    warn(source, recording.warnings)
+    run(convert(recording, target, review, driver_id, colour))
+    click.echo("\n".join(map(str, paths)))

@@ -1,0 +1,105 @@
+"""Writing any recording as HDF5 with JSON metadata, one frame at a time."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from ..errors import LidwatchError
+from ..files import replacing
+from ..jobs import Job, Progress
+from ..review.folder import is_review_file
+from ..review.ratings import Scale
+from ..review.snapshot import Snapshot
+from ..video.recording import Recording
+from .drive import Drive
+from .folder import FrameFolder
+from .hdf5 import IMAGES, ImageFile
+from .kinds import is_hdf5
+from .metadata import metadata_path
+
+
+def converted_paths(recording: Recording, path: Path) -> list[Path]:
+    """The two files that converting writes. Those that it must not write are refused."""
+    if not is_hdf5(path):
+        raise LidwatchError(f"{path}: the name must end in .h5 or .hdf5")
+    if is_review_file(path):
+        raise LidwatchError(f"{path}: is in a review folder; choose another place")
+    parts = recording.parts if isinstance(recording, Drive) else [recording]
+    sources = [part.path for part in parts]
+    sources += [metadata_path(part.path) for part in parts if isinstance(part, ImageFile)]
+    paths = [path, metadata_path(path)]
+    for target in filter(os.path.exists, paths):
+        if any(map(target.samefile, sources)):
+            raise LidwatchError(f"{target}: is the recording itself; choose another name")
+    return paths
+
+
+def convert(
+    recording: Recording,
+    path: Path,
+    review: Snapshot | None = None,
+    driver_id: str | None = None,
+    colour: bool = False,
+) -> Job[None]:
+    """The review gives the trim, the ratings and the clock time."""
+    _, listing = converted_paths(recording, path)
+    first, last = review.kept if review else (0, len(recording.times) - 1)
+    count = last - first + 1
+    clock = review.clock_time(review.kept_s[0]) if review else recording.clock_start
+    shape = recording.height, recording.width, *([3] if colour else [])
+    with replacing(listing) as listing_draft, replacing(path) as draft:
+        # Through a Python file, a full disk is a plain OSError.
+        with (
+            draft.open("w+b") as raw,
+            h5py.File(raw, "w") as file,
+            recording.reader(grey=not colour) as reader,
+        ):
+            file.attrs["synthetic"] = recording.synthetic
+            if clock:
+                file.attrs["creation_time"] = clock.isoformat()
+            images = file.create_dataset(
+                IMAGES,
+                (count, *shape),
+                np.uint8,
+                chunks=(1, *shape),
+                compression="gzip",
+                compression_opts=1,
+                fletcher32=True,
+            )
+            for number, picture in enumerate(reader.frames(first, last + 1)):
+                yield Progress("Converting", number, count)
+                images[number] = picture
+        entries = _entries(recording, review, range(first, last + 1), driver_id)
+        with listing_draft.open("w", encoding="utf-8") as text:
+            text.writelines(
+                f"{',' if number else '['}\n{json.dumps(entry)}"
+                for number, entry in enumerate(entries)
+            )
+            text.write("\n]\n")
+
+
+def _entries(
+    recording: Recording, review: Snapshot | None, frames: range, driver_id: str | None
+) -> Iterator[dict[str, Any]]:
+    ratings = recording.ratings
+    if review:
+        ratings = [(r.scale, r.first, r.last, r.value) for r in review.ratings]
+    values = {scale: np.full(len(recording.times), None) for scale in Scale}
+    for scale, first, last, value in ratings:
+        values[Scale(scale)][first : last + 1] = value
+    names = recording.names if isinstance(recording, FrameFolder) else None
+    for number, frame in enumerate(frames):
+        yield {
+            "image_id": number,
+            "internal_order": number,
+            "image_name": names[frame] if names else f"{recording.path.name}#{frame}",
+            "timestamp": recording.times.starts.item(frame),
+            "driver_id": driver_id or recording.path.stem,
+            "kss": values[Scale.KSS][frame],
+            "ors": values[Scale.ORS][frame],
+        }

@@ -1,0 +1,129 @@
+"""A folder with a picture file for each frame."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..errors import LidwatchError, explained
+from ..jobs import Job, Progress
+from ..tables.reader import TABLE_SUFFIXES
+from ..video.recording import Recording
+from .stills import MAX_FRAMES, StillDecoder, filled_times, fingerprint_with, steady_times, survey
+from .timestamps import find_timestamps, read_timestamps
+
+KINDS = {"pgm": "PGM", "jpg": "JPG", "jpeg": "JPG", "png": "PNG", "tif": "TIFF", "tiff": "TIFF"}
+REPORT_EVERY = 2000
+
+
+class NoFrameRate(LidwatchError):
+    """Nothing says when the frames were taken, and it is never guessed."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.folder = folder
+
+    def __str__(self) -> str:
+        return f"{self.folder}: has no table of timestamps; state the frame rate with --fps"
+
+
+class FileDecoder(StillDecoder):
+    def __init__(self, folder: Path, names: list[str]) -> None:
+        self._folder, self._names = folder, names
+
+    def close(self) -> None:
+        """No file stays open."""
+
+    def samples(self, number: int) -> np.ndarray | None:
+        # A file that has gone is an error, so that an unplugged disk never passes for darkness.
+        path = self._folder / self._names[number]
+        with explained(path, "read"):
+            stored = np.frombuffer(path.read_bytes(), np.uint8)
+        try:
+            samples = cv2.imdecode(stored, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+        except cv2.error:
+            return None
+        return samples[..., ::-1] if samples is not None and samples.ndim == 3 else samples
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FrameFolder(Recording):
+    names: list[str] = field(repr=False)
+
+    def decoder(self) -> FileDecoder:
+        return FileDecoder(self.path, self.names)
+
+
+def read_folder(path: Path, fps: float | None, rates: Mapping[str, float]) -> Job[FrameFolder]:
+    """Timed by its table, else by `fps`, else by the one of `rates` under its fingerprint."""
+    path = Path(os.path.abspath(path))  # noqa: PTH100 ("." and ".." have no name to go by)
+    names, tables, warnings = yield from _list(path)
+    names = yield from _in_natural_order(names)
+    display, digest = survey(path, FileDecoder(path, names), len(names))
+    clock_start = None
+    if table := find_timestamps(tables):
+        stamps, clock_of_zero = yield from read_timestamps(table, names)
+        times, interpolated = filled_times(table.path, stamps)
+        fps, warnings = None, (*warnings, *interpolated)
+        if clock_of_zero:
+            first = int(np.nanargmin(stamps))
+            clock_start = clock_of_zero + timedelta(seconds=stamps[first] - times.starts[first])
+    else:
+        for fingerprint, rate in rates.items() if fps is None else ():
+            if fingerprint == fingerprint_with([digest], steady_times(path, len(names), rate)):
+                fps = rate
+        if fps is None:
+            raise NoFrameRate(path)
+        times = steady_times(path, len(names), fps)
+    return FrameFolder(
+        path=path,
+        times=times,
+        synthetic=False,
+        warnings=warnings,
+        fingerprint=fingerprint_with([digest], times),
+        display=display,
+        clock_start=clock_start,
+        fps=fps,
+        names=names,
+    )
+
+
+def _list(path: Path) -> Job[tuple[list[str], list[Path], tuple[str, ...]]]:
+    """The pictures of the commonest kind, the tables, and a warning about any other pictures."""
+    pictures, tables = defaultdict[str, list[str]](list), []
+    with explained(path, "read"), os.scandir(path) as entries:
+        for seen, entry in enumerate(entries):
+            if seen > MAX_FRAMES:
+                raise LidwatchError(f"{path}: a folder may hold {MAX_FRAMES:,} files at most")
+            if not seen % REPORT_EVERY:
+                yield Progress("Listing the frames", seen, 0)
+            stem, _, suffix = entry.name.lower().rpartition(".")
+            if not stem or stem.startswith((".", "~$")) or not entry.is_file():
+                continue
+            if suffix in KINDS:
+                pictures[KINDS[suffix]].append(entry.name)
+            elif f".{suffix}" in TABLE_SUFFIXES:
+                tables.append(path / entry.name)
+    if not pictures:
+        raise LidwatchError(
+            f"{path}: is a folder with no review and no PGM, JPG, PNG or TIFF in it"
+        )
+    kind = max(sorted(pictures), key=lambda kind: len(pictures[kind]))
+    names = pictures.pop(kind)
+    others = f"The frames are the {kind} files; the {' and '.join(sorted(pictures))} are left out."
+    return names, sorted(tables), (others,) if pictures else ()
+
+
+def _in_natural_order(names: list[str]) -> Job[list[str]]:
+    from natsort import natsort_keygen, ns  # Slow to import, and most recordings are video.
+
+    key, keyed = natsort_keygen(alg=ns.IGNORECASE), []
+    for start in range(0, len(names), REPORT_EVERY):
+        yield Progress("Ordering the frames", start, len(names))
+        keyed += [(key(name), name) for name in names[start : start + REPORT_EVERY]]
+    return [name for _, name in sorted(keyed)]

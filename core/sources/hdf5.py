@@ -1,0 +1,118 @@
+"""Frames in an HDF5 file, with their times and ratings in a JSON file beside it."""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from ..errors import LidwatchError, explained
+from ..jobs import Job, Progress
+from ..video.recording import Recording
+from ..video.wall_clock import clock_in
+from .metadata import metadata_path, ratings_in, read_metadata
+from .stills import StillDecoder, filled_times, fingerprint_with, is_picture, survey
+
+IMAGES = "images"
+MAX_CHUNK_BYTES = 1 << 29
+DAMAGE = OSError, KeyError, ValueError, TypeError, RuntimeError
+
+
+class ImageDecoder(StillDecoder):
+    """`images` is one stack, or a group with a dataset for each id; without it the root is that."""
+
+    def __init__(self, path: Path, ids: list[int]) -> None:
+        self._path, self._ids = path, ids
+        self._closing = ExitStack()
+        self._images: h5py.Group | h5py.Dataset | None = None
+
+    def close(self) -> None:
+        self._images = None
+        self._closing.close()
+
+    def samples(self, number: int) -> np.ndarray | None:
+        image_id = self._ids[number]
+        if self._images is None:
+            file = self._closing.enter_context(_opened(self._path))
+            images = self._own(file, IMAGES)
+            self._images = file if images is None else images
+        if isinstance(self._images, h5py.Group):
+            array, row = self._own(self._images, str(image_id)), ()
+        else:
+            array, row = self._images, (image_id,)
+        if not (isinstance(array, h5py.Dataset) and array.shape) or row >= array.shape[:1]:
+            raise LidwatchError(f"{self._path}: has no image {image_id}, which its metadata lists")
+        shape = array.shape[len(row) :]
+        shape = shape[:2] if shape[2:] == (1,) else shape
+        try:
+            return array[row].reshape(shape) if is_picture(shape, array.dtype) else None
+        except DAMAGE:
+            return None
+
+    def _own(self, group: h5py.Group, name: str) -> h5py.Group | h5py.Dataset | None:
+        """HDF5 can point into other files, which one from a stranger must not make us read."""
+        elsewhere = LidwatchError(f"{self._path}: {name} is a link or lies in another file")
+        try:
+            if (link := group.get(name, getlink=True)) is None:
+                return None
+            if not isinstance(link, h5py.HardLink):
+                raise elsewhere
+            member = group[name]
+            if not isinstance(member, h5py.Dataset):
+                return member if isinstance(member, h5py.Group) else None
+            if member.external or member.is_virtual:
+                raise elsewhere
+            if math.prod(member.chunks or ()) * member.dtype.itemsize > MAX_CHUNK_BYTES:
+                raise LidwatchError(f"{self._path}: {name} is stored in chunks of over 512 MB")
+            return member
+        except DAMAGE as error:
+            raise LidwatchError(f"{self._path}: is damaged") from error
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ImageFile(Recording):
+    ids: list[int] = field(repr=False)
+
+    def decoder(self) -> ImageDecoder:
+        return ImageDecoder(self.path, self.ids)
+
+
+def read_hdf5(path: Path) -> Job[ImageFile]:
+    yield Progress("Reading the metadata", 0, 0)
+    with _opened(path) as file:
+        try:
+            tags = {name: str(file.attrs.get(name, "")) for name in ("creation_time", "synthetic")}
+        except DAMAGE as error:
+            raise LidwatchError(f"{path}: is damaged") from error
+    images = read_metadata(metadata_path(path))
+    ids = [image.image_id for image in images]
+    stamps = np.array([image.timestamp for image in images], np.float64)
+    times, warnings = filled_times(metadata_path(path), stamps)
+    with closing(ImageDecoder(path, ids)) as decoder:
+        display, digest = survey(path, decoder, len(ids))
+    return ImageFile(
+        path=path.absolute(),
+        times=times,
+        synthetic=tags["synthetic"] == "True",
+        warnings=warnings,
+        fingerprint=fingerprint_with([digest], times),
+        display=display,
+        clock_start=clock_in(tags),
+        ratings=tuple(ratings_in(images)),
+        ids=ids,
+    )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[h5py.File]:
+    with explained(path, "read"):
+        path.open("rb").close()
+    try:
+        file = h5py.File(path, "r", locking=False)
+    except OSError as error:
+        raise LidwatchError(f"{path}: is not an HDF5 file, or is damaged") from error
+    with file:
+        yield file

@@ -1,0 +1,84 @@
+"""The JSON list that describes the images in an HDF5 file (Lindberg and Claesson, Listing 2)."""
+
+import json
+import math
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import LidwatchError, explained
+from ..review.ratings import WORDING, Scale
+
+MAX_BYTES = 10**9
+
+
+class Image(NamedTuple):
+    image_id: int
+    internal_order: int
+    timestamp: float
+    """NaN if it is missing."""
+    ors: int | None
+    kss: int | None
+
+
+def metadata_path(path: Path) -> Path:
+    return path.with_suffix(".json")
+
+
+def read_metadata(path: Path) -> list[Image]:
+    """In the order in which the images were taken."""
+    with explained(path, "read the metadata"):
+        if path.stat().st_size > MAX_BYTES:
+            raise LidwatchError(f"{path}: is over the 1 GB that metadata may have")
+        try:
+            # Each entry shrinks as it is parsed: as dictionaries they would fill the memory.
+            images = json.loads(path.read_bytes(), object_hook=lambda entry: _image(path, entry))
+        except (ValueError, RecursionError, OverflowError) as error:
+            raise LidwatchError(f"{path}: is not JSON metadata: {error}") from error
+    if not (isinstance(images, list) and images and all(type(i) is Image for i in images)):
+        raise LidwatchError(f"{path}: is not a list of entries with an image_id and a timestamp")
+    images.sort(key=lambda image: image.internal_order)
+    for before, image in pairwise(image for image in images if not math.isnan(image.timestamp)):
+        if image.timestamp <= before.timestamp:
+            raise LidwatchError(f"{path}: image {image.image_id} is no later than the one before")
+    return images
+
+
+def ratings_in(images: list[Image]) -> Iterator[tuple[str, int, int, int]]:
+    """One for each run of frames with the same value."""
+    for scale in Scale:
+        first = 0
+        for value, run in groupby(getattr(image, scale.lower()) for image in images):
+            stop = first + sum(1 for _ in run)
+            if value is not None:
+                yield scale.value, first, stop - 1, value
+            first = stop
+
+
+def _image(path: Path, entry: dict[str, Any]) -> Image | None:
+    if (number := entry.get("image_id")) is None:
+        return None
+
+    def refuse(name: str, cause: str) -> LidwatchError:
+        return LidwatchError(f"{path}: image {number!r:.40}: {name} {entry[name]!r:.40} {cause}")
+
+    def numeric(name: str) -> float:
+        if (value := entry.get(name)) is None:
+            return math.nan
+        if type(value) not in (int, float) or math.isinf(value):
+            raise refuse(name, "is not a number")
+        return value
+
+    def rating(scale: Scale) -> int | None:
+        if math.isnan(value := numeric(scale.lower())):
+            return None
+        if value not in WORDING[scale]:
+            raise refuse(scale.lower(), f"is not on the {scale} scale")
+        return int(value)
+
+    for name in "image_id", "internal_order":
+        if type(value := entry.get(name, 0)) is not int or value < 0:
+            raise refuse(name, "is not a whole number from 0")
+    order = entry.get("internal_order", number)
+    return Image(number, order, numeric("timestamp"), rating(Scale.ORS), rating(Scale.KSS))

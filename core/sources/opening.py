@@ -1,0 +1,37 @@
+"""Opening a recording of any kind."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..jobs import Job, Progress
+from ..video.kept_index import reopen_recording
+from ..video.recording import Recording, open_recording
+from .drive import join, read_drive
+from .folder import read_folder
+from .hdf5 import read_hdf5
+from .kinds import is_drive, is_folder, is_hdf5
+
+
+def read_recording(
+    path: Path,
+    fps: float | None = None,
+    rates: Mapping[str, float] | None = None,
+    review: Path | None = None,
+) -> Job[Recording]:
+    """`fps` counts only for frames that have no times, and `rates` only if it is not given.
+
+    `rates` are those stated before, by fingerprint. The `review` folder may keep a video's index.
+    """
+    if is_folder(path):
+        return (yield from read_folder(path, fps, rates or {}))
+    if is_hdf5(path):
+        return (yield from read_hdf5(path))
+    if not is_drive(path):
+        return reopen_recording(path, review) if review else open_recording(path)
+    paths, parts = read_drive(path), []
+    remembered = list((rates or {}).values())
+    fps = fps or (remembered[-1] if remembered else None)
+    for part in paths:
+        yield Progress("Opening the parts", len(parts), len(paths))
+        parts.append((yield from read_recording(part, fps)))
+    return join(path, parts)

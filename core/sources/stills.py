@@ -1,0 +1,98 @@
+"""What folders and HDF5 share: frames that are stored one by one, and times that may have gaps."""
+
+import hashlib
+from abc import abstractmethod
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from av.video.frame import VideoFrame
+from numpy.typing import NDArray
+
+from ..errors import LidwatchError
+from ..video.decoder import Decoder, Step
+from ..video.kept_index import LONGEST_SIDE
+from ..video.pictures import Display
+from ..video.times import FrameTimes
+
+MAX_FRAMES = 5_000_000
+SAMPLED_FRAMES = 9
+RATES = 1, 2000
+"""Frames a second. Times that make fewer are in milliseconds, or of no use for blinks."""
+FORMATS = {(1, ()): "gray", (2, ()): "gray16le", (1, (3,)): "rgb24", (2, (3,)): "rgb48le"}
+
+
+class StillDecoder(Decoder):
+    @abstractmethod
+    def samples(self, number: int) -> np.ndarray | None:
+        """Grey or RGB, as stored. None if the frame cannot be read."""
+
+    def step_towards(self, number: int) -> Step:
+        if number < 0:
+            raise IndexError(f"no frame {number}")
+        return number, _frame_of(self.samples(number))
+
+
+def is_picture(shape: tuple[int, ...], kind: np.dtype) -> bool:
+    known = kind.kind == "u" and (kind.itemsize, shape[2:]) in FORMATS and len(shape) >= 2
+    return known and 0 < min(shape[:2]) <= max(shape[:2]) <= LONGEST_SIDE
+
+
+def survey(path: Path, decoder: StillDecoder, count: int) -> tuple[Display, bytes]:
+    """How to show the frames, and a hash of some from all over the recording."""
+    digest, frames = hashlib.sha256(), []
+    for number in np.unique(np.linspace(0, count - 1, SAMPLED_FRAMES).astype(int)).tolist():
+        samples = decoder.samples(number)
+        if samples is not None and (frame := _frame_of(samples)):
+            digest.update(samples.tobytes())
+            frames.append(frame)
+    if not frames:
+        raise LidwatchError(f"{path}: its frames are not grey or colour pictures of 8 or 16 bits")
+    return Display.of(frames[0], 1.0, frames[1:]), digest.digest()
+
+
+def fingerprint_with(hashes: Iterable[bytes], times: FrameTimes) -> str:
+    """The same pictures at other times make other events, so they are another recording."""
+    microseconds = np.round(times.starts * 1e6).astype("<i8")
+    return hashlib.sha256(b"".join([*hashes, microseconds.tobytes()])).hexdigest()[:32]
+
+
+def rate_named(text: str) -> float:
+    with suppress(ValueError):
+        if RATES[0] <= (fps := float(text.replace(",", "."))) <= RATES[1]:
+            return fps
+    raise LidwatchError(f"Type a rate from {RATES[0]} to {RATES[1]}, such as 30 or 59.94")
+
+
+def steady_times(path: Path, count: int, fps: float) -> FrameTimes:
+    if not RATES[0] <= fps <= RATES[1]:
+        raise LidwatchError(f"{path}: the frame rate must be from {RATES[0]} to {RATES[1]}")
+    return FrameTimes(np.arange(count) / fps)
+
+
+def filled_times(path: Path, stamps_s: NDArray[np.float64]) -> tuple[FrameTimes, tuple[str, ...]]:
+    """From rising stamps with NaN where there is none; and a warning if there were such."""
+    frames, timed = np.arange(len(stamps_s)), np.flatnonzero(~np.isnan(stamps_s))
+    if len(timed) < 2:
+        raise LidwatchError(f"{path}: fewer than two frames have a time")
+    seconds = stamps_s[timed] - stamps_s[timed[0]]
+    usual = float(np.median(np.diff(seconds) / np.diff(timed)))
+    if not RATES[0] <= 1 / usual <= RATES[1]:
+        raise LidwatchError(
+            f"{path}: the frames would be {usual:g} s apart; are the times in another unit?"
+        )
+    starts = np.interp(frames, timed, seconds) + usual * (frames - frames.clip(*timed[[0, -1]]))
+    starts -= starts[0]
+    if not (np.diff(starts) > 0).all():
+        raise LidwatchError(f"{path}: the times of some frames are too close to tell apart")
+    missing = len(frames) - len(timed)
+    warning = f"Times are interpolated for {missing:,} of the {len(frames):,} frames."
+    return FrameTimes(starts), (warning,) if missing else ()
+
+
+def _frame_of(samples: np.ndarray | None) -> VideoFrame | None:
+    if samples is None or not is_picture(samples.shape, samples.dtype):
+        return None
+    native = np.ascontiguousarray(samples, samples.dtype.newbyteorder("="))
+    return VideoFrame.from_ndarray(native, FORMATS[samples.itemsize, samples.shape[2:]])

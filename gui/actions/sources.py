@@ -1,0 +1,16 @@
+"""What can be said of, and done with, the open recording as a whole."""
+
+from ..sources.asking import ask_for_clock, ask_for_trim
+from ..sources.converting import ask_to_convert
+from .action import Action, Menu, editable, reviewing
+
+# fmt: off
+MENU: Menu = [
+    Action("trim", "Trim the drive…", "Ctrl+Alt+T Ctrl+Shift+T",
+           lambda w: ask_for_trim(w, w.workspace.session), editable),
+    Action("clock", "Set the clock time…", "Ctrl+Alt+C",
+           lambda w: ask_for_clock(w, w.workspace.session), editable),
+    Action("convert", "Convert to HDF5…", "Ctrl+Alt+H",
+           lambda w: ask_to_convert(w, w.workspace.session, w.tasks),
+           lambda w: reviewing(w) and w.workspace.review.has_video),
+]
