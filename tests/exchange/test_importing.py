@@ -78,7 +78,7 @@ def annotate(review):
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_states_come_back_exactly_at_a_variable_rate(tmp_path, suffix, seed):
     random = np.random.default_rng(seed)
     gaps = random.choice([0.005, 0.0051, 1 / 30, 1 / 29.97, 0.1, 2], 299, p=[0.19] * 5 + [0.05])

@@ -13,6 +13,7 @@ from .contents import Contents, EventRow, Frames, counted
 from .draft import Draft
 from .placing import Placer
 
+ADDED = "added"
 HALF_KINDS = Kind.HALF_BLINK, Kind.HALF_LONG_BLINK, Kind.HALF_MICROSLEEP
 
 Rows = list[tuple[Key, EventRow]]
@@ -24,25 +25,30 @@ def place_events(contents: Contents, placer: Placer) -> Rows:
 
 
 def lay_events(draft: Draft, rows: Rows, contents: Contents) -> tuple[list[str], list[str]]:
-    """Returns what changes, and what cannot be taken over."""
+    """Over the file's states, if it has any. Returns what changes, and what is not taken over."""
     before, done = _by_key(draft.before), Counter[str]()
-    _refuse_doubts(rows, before, contents)
+    _refuse_doubts(rows, before, draft.before, contents)
+    relabelled = draft.now.states != draft.before.states
     asked = [(key, row) for key, row in rows if not _agrees(row, before.get(key))]
-    now = _by_key(draft.now)
-    for key, row in asked:
-        if key in before and key not in now and row.status is Status.CONFIRMED:
-            raise contents.refusal(row.where, "it is confirmed here, but its frames were changed")
-    known = before.keys() | now.keys()
-    new = [(k, r) for k, r in asked if k not in known and r.status is not Status.REJECTED]
-    listed = {key for key, _ in rows}
-    draft.add(sorted(_reshape(draft.now, new, listed, done), key=lambda e: e.text == "added"))
+    known = before.keys() | _by_key(draft.now).keys()
+    new = [
+        (key, row)
+        for key, row in asked
+        if key not in known and row.status is not Status.REJECTED
+        if not (contents.labels and _drawn_already(draft.now, key, row))
+    ]
+    reshaped = _reshape(draft.now, new, {key for key, _ in rows}, done)
+    # Resizing opens the frames that an event had, so it must come before what is added there.
+    draft.add(sorted(reshaped, key=lambda edit: edit.text == ADDED))
 
     now, verdicts, unmatched = _by_key(draft.now), [], []
     for key, row in asked:
-        if event := now.get(key):
-            if not _agrees(row, event):
-                verdicts.append(_verdict(draft.now, event, row))
-                done[row.status] += 1
+        if _agrees(row, event := now.get(key)):
+            continue
+        rejected = event is not None and event.status is Status.REJECTED
+        if event and not (rejected and relabelled[key[1] : key[2] + 1].any()):
+            verdicts.append(_verdict(draft.now, event, row))
+            done[row.status] += 1
         elif key in before and row.status is Status.REJECTED:
             # Its frames were changed as well, and those stand.
             verdicts.append(Edit("", verdicts=_verdict(draft.before, before[key], row).verdicts))
@@ -54,6 +60,9 @@ def lay_events(draft: Draft, rows: Rows, contents: Contents) -> tuple[list[str],
     held = [(row, before[key]) for key, row in rows if key in before]
     limits = {
         "no event has just these frames, so the status is not taken": unmatched,
+        "the seconds do not fit the frames, and the frames are used": [
+            row for key, row in rows if _at_odds(draft.before, key, row)
+        ],
         "the kind of a blink follows from its frames, so it stays": [
             row for row, event in held if row.kind is not event.kind
         ],
@@ -69,18 +78,45 @@ def lay_events(draft: Draft, rows: Rows, contents: Contents) -> tuple[list[str],
     ]
 
 
-def _refuse_doubts(rows: Rows, before: dict[Key, Event], contents: Contents) -> None:
+def _refuse_doubts(
+    rows: Rows, before: dict[Key, Event], found: Findings, contents: Contents
+) -> None:
     seen: dict[Key, EventRow] = {}
     for key, row in rows:
         if (other := seen.setdefault(key, row)).status is not row.status:
             cause = f"the event is {row.status} here, but {other.status} in {other.where}"
             raise contents.refusal(row.where, cause)
-        if (event := before.get(key)) and row.seconds and row.extent == Frames(*key[1:]):
-            frame_s = (event.end_s - event.start_s) / (key[2] - key[1] + 1)
-            moved_s = abs(row.seconds.start - event.start_s), abs(row.seconds.end - event.end_s)
-            if max(moved_s) > frame_s:
-                cause = "its seconds do not fit its frames; change the frames, or empty them"
-                raise contents.refusal(row.where, cause)
+        untouched = key in before and before[key].status is Status.UNREVIEWED
+        if untouched and _at_odds(found, key, row):
+            cause = "its seconds do not fit its frames; change the frames, or empty them"
+            raise contents.refusal(row.where, cause)
+
+
+def _at_odds(found: Findings, key: Key, row: EventRow) -> bool:
+    """Whether the row's frames and seconds differ, as they do once one of them is edited."""
+    if not (row.seconds and isinstance(row.extent, Frames) and row.extent == key[1:]):
+        return False
+    times, (start_s, end_s) = found.times, row.seconds
+    gap_s = max(abs(start_s - times.starts[key[1]]), abs(end_s - times.ends[key[2]]))
+    return bool(gap_s > times.interval / 2)
+
+
+def _drawn_already(found: Findings, key: Key, row: EventRow) -> bool:
+    """A blink as it was exported, whose frames have come with it and must not be filled in."""
+    ends_down = all(found.states[frame] in edits.LIDS_DOWN for frame in key[1:])
+    as_exported = row.seconds is not None and row.seconds is not row.extent
+    # Shortened by hand, it stops while the lids are still down.
+    beside = [frame for frame in (key[1] - 1, key[2] + 1) if 0 <= frame < len(found.times)]
+    holes = found.times.hole_after
+    cut_short = any(
+        found.states[f] in edits.LIDS_DOWN and not holes[min(f, key[2])] for f in beside
+    )
+    return (
+        row.kind.of_eyelids
+        and ends_down
+        and as_exported
+        and not (cut_short or _at_odds(found, key, row))
+    )
 
 
 def _reshape(found: Findings, new: Rows, listed: set[Key], done: Counter[str]) -> Iterator[Edit]:
@@ -93,15 +129,15 @@ def _reshape(found: Findings, new: Rows, listed: set[Key], done: Counter[str]) -
             if _family(event.kind) is family and _key(event) not in taken
             if event.status is not Status.REJECTED
         ]
-        done["resized" if free else "added"] += 1
+        done["resized" if free else ADDED] += 1
         if free:
             taken.add(_key(free[0]))
             yield edits.resize(found, free[0], first, last)
         elif family is Kind.BLINK:
             lids = EyeState.PARTIAL if row.kind in HALF_KINDS else EyeState.CLOSED
-            yield edits.set_state(found, first, last, lids, "added")
+            yield edits.set_state(found, first, last, lids, ADDED)
         else:
-            yield Edit("added", verdicts=(Entry(family, first, last, Status.EDITED),))
+            yield Edit(ADDED, verdicts=(Entry(family, first, last, Status.EDITED),))
 
 
 def _verdict(found: Findings, event: Event, row: EventRow) -> Edit:

@@ -25,7 +25,7 @@ class Placer:
         self._kept = review.kept
         self._contents, self._choices = contents, choices
         self._clock_start = choices.clock_start or review.clock_start
-        self._middles = (self.times.starts + self.times.ends) / 2
+        self._middles = (self.times.starts + self.times.ends) / 2 + 1e-9  # Settles a tie.
 
     def span(self, where: str, extent: Extent) -> Span | None:
         """A stretch of time takes the frames whose middles it covers, which survives rounding."""
@@ -39,7 +39,8 @@ class Placer:
             if end <= 0 or start >= self.times.duration:
                 return None
         first, stop = np.searchsorted(self._middles, (start, end)).tolist()
-        return (first, stop - 1) if stop > first else (self.times.frame_at((start + end) / 2),) * 2
+        on_screen = self.times.frame_at((start + end) / 2)
+        return (first, stop - 1) if stop > first else (on_screen, on_screen)
 
     def kept(self, span: Span | None) -> Span | None:
         """The part that is not trimmed off."""
@@ -81,6 +82,8 @@ class Placer:
             return self._choices.times
         as_timecode = sum(self._fits(moment.elapsed_s) for _, moment in either)
         as_clock = sum(self._fits(self._by_clock(moment)) for _, moment in either)
+        if (as_timecode == len(either)) != (as_clock == len(either)):
+            return Times.TIMECODE if as_timecode > as_clock else Times.CLOCK
         if as_timecode and as_clock:
             where, moment = either[0]
             cause = f"{moment.text} could be a timecode or a clock time; say which the times are"
