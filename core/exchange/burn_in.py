@@ -6,6 +6,7 @@ import numpy as np
 from ..eyes.colours import STATE_COLOURS
 from ..eyes.states import EyeState
 from ..review.snapshot import Snapshot
+from ..signals.signals import Measure
 from ..video.pictures import Picture
 from ..video.times import timecode
 
@@ -27,9 +28,10 @@ class BurnIn:
         self._width = max(width, NARROWEST)
         self._unit = self._width / NARROWEST
         self.size = self._width, height + self._at(BAND)
+        self._name = "lids" if review.signals.measure == Measure.EYELID else "EAR"
         # One scale for the whole drive, so that its clips can be compared.
-        ear = review.signals.ear[np.isfinite(review.signals.ear)]
-        self._top = max(1.15 * float(np.percentile(ear, 99)), 0.1) if len(ear) else 0.4
+        ear = review.signals.ear[review.signals.ear > 0]
+        self._top = 1.15 * float(np.percentile(ear, 99)) if len(ear) else 0.4
 
     def __call__(self, picture: Picture, frame: int, caption: str) -> Picture:
         height, width = picture.shape[:2]
@@ -49,7 +51,7 @@ class BurnIn:
         self._text(band, f"frame {frame}", MARGIN, SECOND_LINE, 0.36, DIM)
         self._text(band, state.label.upper(), 290, FIRST_LINE, 0.5, COLOURS[state].tolist())
         ear = review.signals.ear[frame]
-        reading = f"EAR {ear:.2f}" if np.isfinite(ear) else "no EAR"
+        reading = f"{self._name} {ear:.2f}" if np.isfinite(ear) else f"no {self._name}"
         source = ", state set by reviewer" if review.corrected[frame] else ""
         self._text(band, reading + source, 290, SECOND_LINE, 0.36, DIM)
         if clock := review.clock_time(time_s):
@@ -82,7 +84,7 @@ class BurnIn:
                 cv2.polylines(plot, [fine], False, TEXT, line, cv2.LINE_AA, shift=4)
         playhead = COLOURS[review.states[frame]].tolist()
         cv2.line(plot, (width // 2, 0), (width // 2, height), playhead, line)
-        for text, foot in ((f"{self._top:.2f}", 8), ("EAR", 28), ("0", 48)):
+        for text, foot in ((f"{self._top:.2f}", 8), (self._name, 28), ("0", 48)):
             self._text(band, text, TRACE_LEFT - 5, TRACE_TOP + foot, 0.33, DIM, True)
 
     def _text(

@@ -113,11 +113,11 @@ def test_the_index_lists_the_clips_in_order_of_time(drive, tmp_path):
     assert sorted(tmp_path.iterdir()) == plan.paths
     assert first.name == f"night_drive-{drive.fingerprint[:6]}_00h00m01.500s_microsleep.mp4"
     assert [",".join(row.values()) for row in rows_of(index)] == [
-        f"{first.name},microsleep,45,59,1.5000,2.0000,15,89,0.5000,3.0000",
-        f"{second.name},blink,270,284,9.0000,9.5000,240,299,8.0000,10.0000",
+        f"{first.name},microsleep,45,59,1.5000,2.0000,15,89,0.5000,3.0000,,00:00:01.500,,,0,0.0000",
+        f"{second.name},blink,270,284,9.0000,9.5000,240,299,8.0000,10.0000,,00:00:09.000,,,0,0.0000",
     ]
-    leads = {"lead_in_s": 1, "lead_out_s": 1}
-    assert json.loads(origin.read_text()) == {"model": "drawn", "clips": leads}
+    made = {"lead_in_s": 1, "lead_out_s": 1, "burned_in": False, "masked": False}
+    assert json.loads(origin.read_text()) == {"model": "drawn", "clips": made}
 
 
 def test_any_label_gives_its_own_file_and_stays_text(drive, tmp_path):
@@ -173,3 +173,26 @@ def test_a_folder_that_cannot_be_made_is_named(drive, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(LidwatchError, match="cannot write"):
         export(drive, [Clip(0, 1, "range")], tmp_path / "file" / "clips")
+
+
+def test_a_reel_keeps_every_frame_and_time_and_its_index_finds_each_clip(tmp_path):
+    times = uneven_times(120)
+    recording = open_recording(numbered_video(tmp_path / "a.mkv", times=times))
+    clips = [Clip(70, 79, "blink"), Clip(10, 29, "yawn"), Clip(25, 34, "blink")]
+    reel, index, _ = export(recording, clips, tmp_path, 0, 0, None, True)
+    pictures, reel_times, _ = play(reel)
+    frames = [*range(10, 30), *range(25, 35), *range(70, 80)]
+    assert [number_in(picture) for picture in pictures] == frames
+    assert np.diff(reel_times) == pytest.approx(np.diff(times)[frames[:-1]], abs=1e-4)
+    rows = rows_of(index)
+    assert [int(row["file_start_frame"]) for row in rows] == [0, 20, 30]
+    starts = [reel_times[frame] for frame in (0, 20, 30)]
+    assert [float(row["file_start_s"]) for row in rows] == pytest.approx(starts, abs=1e-3)
+
+
+def test_a_reel_cancelled_in_its_second_clip_leaves_nothing(drive, tmp_path):
+    clips = [Clip(0, 9, "blink"), Clip(100, 199, "blink")]
+    job = write_clips(plan_clips(drive, clips, tmp_path, 0, 0, reel=True), {})
+    next(progress for progress in job if progress.done == 20)
+    job.close()
+    assert not any(tmp_path.iterdir())

@@ -18,12 +18,13 @@ def cuts(tmp_path):
 
 @pytest.mark.parametrize(
     ("choice", "expected"),
-    [("microsleeps", [(75, 179)]), ("chosen", [(15, 95), (185, 265)]), ("range", [(185, 261)])],
+    [("matching", [(75, 179)]), ("chosen", [(15, 95), (185, 265)]), ("range", [(185, 261)])],
 )
 def test_clips_of_each_kind_of_choice(reviewing, tmp_path, choice, expected):
     reviewing.press("Q", "Shift+Q")
     reviewing.click_row(0)
     reviewing.click_row(2, modifier=Qt.KeyboardModifier.ControlModifier)
+    reviewing.go_to(200)
     reviewing.press("I", "Right", "O", "Ctrl+E")
     dialog = reviewing.dialog()
     reviewing.click(getattr(dialog, choice), QPoint(8, 8))
@@ -70,7 +71,7 @@ def test_a_stopped_export_leaves_no_part_of_a_file(reviewing, tmp_path, monkeypa
                 while progress.done == 3:
                     yield progress
 
-    monkeypatch.setattr("lidwatch.gui.exporter.write_clips", endless)
+    monkeypatch.setattr("lidwatch.gui.clips.exporter.write_clips", endless)
     reviewing.press("Ctrl+E", "Return")
     reviewing.wait(lambda: reviewing.window.tasks.running[0].progress.done == 3)
     if way == "button":
