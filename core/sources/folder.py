@@ -1,6 +1,7 @@
 """A folder with a picture file for each frame."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from .timestamps import find_timestamps, read_timestamps
 
 KINDS = {"pgm": "PGM", "jpg": "JPG", "jpeg": "JPG", "png": "PNG", "tif": "TIFF", "tiff": "TIFF"}
 REPORT_EVERY = 2000
+DIGITS = re.compile(r"[0-9]+")
 
 
 class NoFrameRate(LidwatchError):
@@ -30,6 +32,15 @@ class NoFrameRate(LidwatchError):
 
     def __str__(self) -> str:
         return f"{self.folder}: has no table of timestamps; state the frame rate with --fps"
+
+
+def natural_key(name: str) -> str:
+    """Sorts 9 before 10. Plain text is small and quick to compare, as a night's frames need."""
+    return DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold())
+
+
+def is_frame_file(path: Path) -> bool:
+    return path.suffix[1:].lower() in KINDS
 
 
 class FileDecoder(StillDecoder):
@@ -120,10 +131,8 @@ def _list(path: Path) -> Job[tuple[list[str], list[Path], tuple[str, ...]]]:
 
 
 def _in_natural_order(names: list[str]) -> Job[list[str]]:
-    from natsort import natsort_keygen, ns  # Slow to import, and most recordings are video.
-
-    key, keyed = natsort_keygen(alg=ns.IGNORECASE), []
+    keyed = []
     for start in range(0, len(names), REPORT_EVERY):
         yield Progress("Ordering the frames", start, len(names))
-        keyed += [(key(name), name) for name in names[start : start + REPORT_EVERY]]
+        keyed += [(natural_key(name), name) for name in names[start : start + REPORT_EVERY]]
     return [name for _, name in sorted(keyed)]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPushButton, QWidget
 
 from ...core.errors import LidwatchError
 from ...core.sources.drive import write_drive
+from ...core.sources.folder import natural_key
 from ...core.sources.kinds import DRIVE_SUFFIX
 from ..dialogs.choosers import VIDEO_FILTER, choose_files, choose_folder
 from .question import Question
@@ -40,9 +41,7 @@ class JoinDialog(Question):
         self.add_field("Name of the drive")
 
     def add(self, paths: list[Path]) -> None:
-        from natsort import natsorted  # Slow to import, and seldom needed.
-
-        self.parts.addItems(natsorted(map(str, paths)))
+        self.parts.addItems(sorted(map(str, paths), key=natural_key))
         if paths and not self.fields[0].text():
             self.fields[0].setText(f"{Path(self.parts.item(0).text()).stem}-joined")
 
