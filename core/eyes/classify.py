@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..errors import LidwatchError
 from ..signals.signals import Measure, Signals
 from .calibration import calibrate
 from .classifiers.interface import EyeClassifier
 from .classifiers.joined import Joined
+from .classifiers.pictures import ReadsPictures
 from .doubts import resolve_doubts
 from .evidence import Evidence
 from .gestures import find_nods, find_yawns
@@ -24,6 +26,12 @@ COVERED_WHEN_CLOSED = 0.8
 def classify(
     signals: Signals, classifier: EyeClassifier = DEFAULT, fully_open: Sequence[Span] = ()
 ) -> ModelStates:
+    unscored = signals.measure and np.isnan(signals.closed_score).all()
+    if unscored and isinstance(classifier, ReadsPictures):
+        raise LidwatchError(
+            f"{signals.origin['table']}: this classifier reads pictures of the eyes, which takes"
+            " a video and landmarks; choose another"
+        )
     if signals.measure == Measure.EYELID and isinstance(classifier, Joined):
         classifier = replace(classifier, closed_from=COVERED_WHEN_CLOSED)
     evidence = Evidence(signals, calibrate(signals, fully_open))

@@ -1,5 +1,6 @@
 """A table of times with the EAR, or the distance between the lids, of one eye or both."""
 
+import re
 from array import array
 from itertools import islice
 
@@ -13,16 +14,20 @@ from .track import PROGRESS_ROWS, TASK, Track
 
 NOISE_BELOW_ZERO = 0.1
 """A share of the usual aperture. Anything lower is a tracker's mark for no value, such as -1."""
+UNIT = re.compile(r"[(\[]?(s|sec|seconds|[mu\u00b5]s|mm|m|px)[)\]]?", re.IGNORECASE)
 LARGEST = 1e30
 
 
 def read_eyelids(table: Table, mapping: Mapping, most_rows: int | None = None) -> Job[Track]:
     times, values = array("d"), array("d")
+    needed = [mapping.time] if mapping.time else mapping.eyes
     for count, row in enumerate(islice(table, most_rows)):
         if count % PROGRESS_ROWS == 0:
             yield Progress(TASK, round(1000 * row.share), 1000)
+        if count == 0 and all(UNIT.fullmatch(row.text(name)) for name in needed):
+            continue
         if mapping.fps:
-            time_s = count / mapping.fps
+            time_s = len(times) / mapping.fps
         elif mapping.unit == "s":
             time_s = row.seconds(mapping.time)
         else:

@@ -9,7 +9,7 @@ from .mapping import Mapping
 from .openface import is_openface, read_openface
 from .track import Track
 
-USUAL = "OpenFace's columns, or time_s and one or two named ear... or eyelid...,"
+USUAL = "the columns of OpenFace or of eyelids (time_s, and one or two ear* or eyelid*)"
 
 
 def read_track(path: Path, mapping: Mapping, most_rows: int | None = None) -> Job[Track]:

@@ -12,8 +12,9 @@ from ..jobs import Job
 from ..review.folder import SUFFIX, relative_path
 from ..review.log import About, Log
 from ..review.review import Review
+from ..sources.opening import read_recording
 from ..tables.reader import TABLE_SUFFIXES
-from ..video.recording import Recording, fingerprint_of, open_recording
+from ..video.recording import Recording, fingerprint_of
 from .blank import NoPictures
 from .mapping import Mapping
 from .reading import read_track
@@ -35,7 +36,7 @@ def review_of_table(
     """
     columns = Mapping.parse(mapping or "")
     source = TableSource("", fingerprint_of(path), str(columns))
-    recording: Recording | None = open_recording(video) if video else None
+    recording: Recording | None = (yield from read_recording(video)) if video else None
     fitting = [
         folder
         for folder, about, found in _reviews_of(path, out, source.fingerprint)
@@ -58,7 +59,7 @@ def review_of_table(
         if recording:
             review.relink(recording)
         if not (review.up_to_date or review.read_only):
-            yield from analyse(recording or review.open_recording(), folder)
+            yield from analyse(recording or (yield from review.reading_recording()), folder)
     return folder
 
 
@@ -93,6 +94,7 @@ def _new_review(path: Path, out: Path | None, recording: Recording, warnings: li
             recording.synthetic,
             [*recording.warnings, *warnings],
             has_video=not isinstance(recording, NoPictures),
+            fps=recording.fps,
             clock_start=recording.clock_start and recording.clock_start.isoformat(),
         )
         try:

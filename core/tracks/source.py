@@ -8,6 +8,7 @@ from typing import Self
 from ..arrays_file import ArraysFormat, DamagedFileError
 from ..errors import LidwatchError
 from ..jobs import Job
+from ..review.settings import Settings
 from ..signals.store import load_signals
 from ..video.recording import Recording, fingerprint_of
 from .blank import NoPictures
@@ -47,6 +48,8 @@ class TableSource:
 
     def restore(self, recording: Recording, folder: Path) -> Job[None]:
         """Read the table again if its signals are lost or damaged."""
+        if Settings.load(folder).driver:
+            raise LidwatchError(f"{folder}: its signals are a table's, so no driver can be chosen")
         with suppress(DamagedFileError):
             if load_signals(folder):
                 return
