@@ -1,5 +1,6 @@
 """What belongs to the whole process: the theme, and what happens to faults and to Ctrl+C."""
 
+import gc
 import signal
 import sys
 
@@ -20,6 +21,8 @@ def application() -> QApplication:
     app.setApplicationName("Lidwatch")
     apply_theme(app)
     sys.setswitchinterval(SWITCH_INTERVAL_S)
+    # A full collection stops every thread, and would spend 100 ms on what the imports made.
+    gc.freeze()
     sys.excepthook = lambda _kind, error, _trace: show_fault(error)
 
     # Python sees a signal only while it runs, so a timer wakes it now and then.

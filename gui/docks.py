@@ -102,7 +102,8 @@ class Scrolled(QScrollArea):
 
     def minimumSizeHint(self) -> QSize:
         needed = self._panel.minimumSizeHint().expandedTo(self._panel.minimumSize())
-        return QSize(needed.width(), min(needed.height(), self._most))
+        # A dock with a blank title bar gives one pixel less than it is asked for.
+        return QSize(needed.width(), min(needed.height() + 1, self._most))
 
     def bring_into_view(self, place: Callable[[], QRectF]) -> None:
         """`place` is asked for only once the panel has taken its new size."""

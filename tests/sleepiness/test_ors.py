@@ -3,7 +3,8 @@ import pytest
 from reviews import findings_of, review_of, steady
 
 from lidwatch.core.events.definitions import Definitions
-from lidwatch.core.sleepiness.ors import nearest_level
+from lidwatch.core.review.ratings import WORDING, Scale
+from lidwatch.core.sleepiness.ors import LEVELS, nearest_level
 
 
 def drive(*closures_s, fps=30, seconds=180, blink_s=0.15):
@@ -83,3 +84,8 @@ def test_yawns_rejections_and_presets_do_not_raise_it(tmp_path):
     assert review.ors([5399]) == pytest.approx([0])
     review.reject([review.events.at(380)])
     assert nearest_level(review.ors([5399])[0]) == 4
+
+
+def test_the_estimate_names_a_level_as_the_observer_reads_it():
+    for level, name in enumerate(LEVELS):
+        assert WORDING[Scale.ORS][level].lower().startswith(name)
