@@ -6,9 +6,11 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetIt
 from ...core.exchange.importing.choices import SKIP, Choices, likely_tiers, meanings
 from ...core.exchange.importing.contents import Contents
 from ...core.eyes.states import EyeState
+from ..theme import DIM
 
 LABELS_SHOWN = 50
 """Of each tier. One with more holds free text, and a box for each would hold the window up."""
+UNTICKED_STYLE = f"QTreeView::indicator:unchecked {{ border: 1px solid {DIM.name()}; }}"
 OFFERED = {**{state.label: state for state in EyeState}, SKIP: None}
 
 
@@ -19,6 +21,7 @@ class MappingTable(QTreeWidget):
         super().__init__()
         self.setHeaderLabels(["Tier and label", "Count", "Eye state"])
         self.setAccessibleName("Tiers and labels")
+        self.setStyleSheet(UNTICKED_STYLE)
         self.setColumnWidth(2, 130)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)

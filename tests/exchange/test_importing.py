@@ -268,6 +268,7 @@ def test_what_is_doubtful_is_refused(drive, saved, text, cause):
         ("a.json", "{", "not JSON"),
         ("a.json", '{"openlabel": {"actions": {"4": {}}}}', "action 4: 'type' is missing"),
         ("a.json", '{"openlabel": []}', "not laid out as OpenLABEL"),
+        ("a.csv", "time,kss\n14:05,3\n", "could be a timecode or a clock time"),
         ("a.csv", "clock,kss\n14:05,3\n", "give the clock time of the first frame"),
     ],
 )

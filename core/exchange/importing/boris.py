@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...tables.reader import Row, Table
-from .columns import has, named, place
+from .columns import folded, has, named, place
 from .contents import Contents, Label, Remark, Seconds
 
 NO_SUBJECT = "No focal subject"
@@ -29,10 +29,11 @@ def read_tabular(table: Table, contents: Contents) -> Iterator[Row]:
     status = _status(table.header)
     started: dict[tuple[str, str], Row] = {}
     for row in _of_one_observation(table):
-        key, time_s = (row.text("subject"), row.text("behavior")), row.seconds("time")
+        behaviour, time_s = row.text("behavior"), row.seconds("time")
+        key = folded(row.text("subject")), folded(behaviour)
         match row.text(status).upper():
             case "START" if key in started:
-                raise row.error(f"{key[1]} has not stopped since row {started[key].line}")
+                raise row.error(f"{behaviour} has not stopped since row {started[key].line}")
             case "START":
                 started[key] = row
             case "STOP" if key in started:
@@ -41,14 +42,14 @@ def read_tabular(table: Table, contents: Contents) -> Iterator[Row]:
                 _add(contents, start, place(table, start.line, row.line), extent, "comment")
                 _comment(contents, row, extent, "comment")
             case "STOP":
-                raise row.error(f"{key[1]} stops, but has not started")
+                raise row.error(f"{behaviour} stops, but has not started")
             case "POINT":
                 _add(contents, row, place(table, row.line), Seconds(time_s, time_s), "comment")
             case other:
                 raise row.error(f"{status} {other!r} is not START, STOP or POINT")
         yield row
-    for (_, behaviour), row in started.items():
-        raise row.error(f"{behaviour} starts, but never stops")
+    for row in started.values():
+        raise row.error(f"{row.text('behavior')} starts, but never stops")
 
 
 def _status(header: list[str]) -> str:

@@ -9,7 +9,7 @@ from enum import StrEnum
 from ...errors import LidwatchError
 from ...eyes.states import EyeState
 from ...tables import cells
-from .columns import plain
+from .columns import folded, plain
 from .contents import STATES_TIER, Contents
 
 SKIP = "skip"
@@ -55,11 +55,11 @@ class Choices:
 
 def meanings(contents: Contents, choices: Choices) -> dict[str, EyeState | None]:
     """For each label that is mapped, or that is a word for a state."""
-    mapped = {text.casefold(): state for text, state in choices.mapping.items()}
+    mapped = {folded(text): state for text, state in choices.mapping.items()}
     found = {}
     for text in {label.text for label in contents.labels}:
-        if text in choices.mapping or text.casefold() in mapped:
-            found[text] = choices.mapping.get(text, mapped[text.casefold()])
+        if folded(text) in mapped:
+            found[text] = choices.mapping.get(text, mapped[folded(text)])
         elif contents.numbered and text in NUMBERS:
             found[text] = NUMBERS[text]
         elif plain(text) in WORDS:
@@ -80,9 +80,9 @@ def chosen_tiers(contents: Contents, choices: Choices) -> list[str]:
     """Refuses a choice that is missing, or that names what the file does not hold."""
     path, tiers = contents.path, contents.tiers()
     texts = [text for held in tiers.values() for text in held]
-    folded = {text.casefold() for text in texts}
+    held = {folded(text) for text in texts}
     for text in choices.mapping:
-        if text.casefold() not in folded:
+        if folded(text) not in held:
             raise LidwatchError(f"{path}: has no label {text!r}; its labels are {listed(texts)}")
     for tier in choices.tiers or ():
         if tier not in tiers:

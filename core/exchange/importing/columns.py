@@ -1,6 +1,7 @@
 """What the table layouts share. Each reader yields the rows that it has taken, for progress."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from ...tables.reader import Row, Table
@@ -9,6 +10,11 @@ from ...tables.reader import Row, Table
 def plain(name: str) -> str:
     """So that "Time (s)", "time [s]" and "time_s" are one name."""
     return "_".join(re.findall(r"[^\W_]+", name.lower()))
+
+
+def folded(text: str) -> str:
+    """So that a label is the same in any case, and however its accents are stored."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def named(header: list[str], names: Sequence[str]) -> str:

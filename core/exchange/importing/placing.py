@@ -82,6 +82,9 @@ class Placer:
             return self._choices.times
         as_timecode = sum(self._fits(moment.elapsed_s) for _, moment in either)
         as_clock = sum(self._fits(self._by_clock(moment)) for _, moment in either)
+        # With no clock to try it against, 14:05 is as likely hours and minutes.
+        if self._clock_start is None and either[0][1].text.count(":") == 1:
+            as_clock = as_timecode
         if (as_timecode == len(either)) != (as_clock == len(either)):
             return Times.TIMECODE if as_timecode > as_clock else Times.CLOCK
         if as_timecode and as_clock:

@@ -123,7 +123,9 @@ def _doubts(
     if contents.numbered and texts == {"0", "1"} and "1" not in choices.mapping:
         doubts.append("There is no 2 in the sheet. 1 is taken as partial; map it if it is closed.")
     if placer.reading and not choices.times:
-        doubts.append(f"The times are read as {placer.reading} times, since only so do they fit.")
+        doubts.append(
+            f"Each time is taken as a {placer.reading} reading, which fits the recording."
+        )
     if placer.left_out:
         places = counted(len(placer.left_out), "place")
         doubts.append(f"What lies outside the recording is left out, at {places} in the file.")
