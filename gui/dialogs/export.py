@@ -36,6 +36,7 @@ class ExportDialog(QDialog):
         browse = QPushButton("Choose…", autoDefault=False)
         browse.clicked.connect(lambda: choose_folder(self, "Export to", self._set_folder))
         self._folder_row = QHBoxLayout()
+        self._folder_row.setSpacing(8)
         self._folder_row.addWidget(self.folder_field)
         self._folder_row.addWidget(browse)
 
