@@ -1,6 +1,7 @@
 """The lines of a text file, or of a workbook's sheets, as lists of text."""
 
 import csv
+import io
 import warnings
 import zipfile
 import zlib
@@ -50,12 +51,16 @@ def readings(path: Path, sheet: str | None) -> list[Reading]:
 
 
 def _text_lines(path: Path, size: int, delimiter: str) -> Lines:
-    with explained(path, "read"), path.open(encoding="utf-8-sig", newline="") as file:
+    with (
+        explained(path, "read"),
+        path.open("rb") as raw,
+        io.TextIOWrapper(raw, "utf-8-sig", newline="") as file,
+    ):
         rows = csv.reader(_bounded(path, file), delimiter=delimiter, skipinitialspace=True)
         number = 0
         try:
             for number, cells in enumerate(rows, 1):
-                yield number, cells, file.buffer.tell() / max(size, 1)
+                yield number, cells, raw.tell() / max(size, 1)
         except UnicodeDecodeError as error:
             raise LidwatchError(f"{path}: is not UTF-8 text; save it as CSV UTF-8") from error
         except csv.Error as error:
