@@ -6,10 +6,11 @@ from ..events.events import Event, Kind, Status
 from ..jobs import Job
 from ..review.notes import Note
 from ..review.snapshot import Snapshot
+from ..wording import counted
 from .authors import Authors
 from .document import Block, Card, Heading, Table, Text, Tile
 from .filmstrips import filmstrips
-from .phrases import VERDICTS, counted, length, moment
+from .phrases import VERDICTS, length, moment
 
 MOST_CARDS, MOST_REJECTED_CARDS = 40, 8
 MOST_ROWS = 200

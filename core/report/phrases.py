@@ -36,10 +36,6 @@ def percent(share: float) -> str:
     return "under 1%" if 1e-9 < share <= 0.005 else f"{share:.0%}"
 
 
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
-
-
 def elapsed(time_s: float) -> str:
     return timecode(time_s)[:-4]
 

@@ -8,8 +8,9 @@ from ..events.events import Events, Kind, Status
 from ..review.ratings import WORDING, Scale
 from ..review.snapshot import Snapshot
 from ..sleepiness import ors, perclos
+from ..wording import counted
 from .document import Block, Heading, Headline, Headlines, Text
-from .phrases import VERDICTS, counted, drive_s, length, moment, percent
+from .phrases import VERDICTS, drive_s, length, moment, percent
 
 NO_FIGURE = "No figure"
 OTHER_SIGNS = Kind.LONG_BLINK, Kind.HALF_MICROSLEEP, Kind.YAWN, Kind.NOD

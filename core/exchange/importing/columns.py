@@ -34,4 +34,4 @@ def place(table: Table, first: int, last: int | None = None) -> str:
 def typed(row: Row, column: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running text in a CSV."""
     text = row.text(column).replace("\r\n", "\n")
-    return re.sub(r"^'(?= *[-=+@\t\r\n])", "", text) if row.table.reading.delimiter else text
+    return re.sub(r"^'(?=[ ']*[-=+@\t\r\n])", "", text) if row.table.reading.delimiter else text

@@ -122,10 +122,6 @@ class Contents:
         return LidwatchError(f"{self.path}: {where}: {cause}")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def document_bytes(path: Path) -> bytes:
     """For the formats that are parsed whole."""
     with explained(path, "read"):

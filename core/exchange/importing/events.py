@@ -9,7 +9,8 @@ from ...eyes.states import EyeState
 from ...review import edits
 from ...review.corrections import Edit
 from ...review.findings import Findings
-from .contents import Contents, EventRow, Frames, counted
+from ...wording import counted
+from .contents import Contents, EventRow, Frames
 from .draft import Draft
 from .placing import Placer
 

@@ -14,8 +14,9 @@ from ...review.ratings import Scale, Score
 from ...review.review import Review
 from ...review.snapshot import Snapshot
 from ...video.times import timecode
+from ...wording import counted
 from .choices import Choices, chosen_tiers, listed
-from .contents import Contents, counted
+from .contents import Contents
 from .draft import Draft
 from .events import lay_events, place_events
 from .placing import Placer
