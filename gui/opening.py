@@ -16,6 +16,7 @@ from ..core.review.folder import (
     stated_rates,
 )
 from ..core.review.review import Review
+from ..core.sources.folder import is_frame_file
 from ..core.sources.opening import read_recording
 from ..core.tracks.review import is_signal_table, review_of_table
 from ..core.video.kept_index import keep_index
@@ -69,6 +70,8 @@ def open_review(
 def reopen(folder: Path, moved_to: Path | None = None) -> Job[Opened]:
     with ExitStack() as unless_opened:
         review = unless_opened.enter_context(open_folder(folder))
+        if moved_to and is_frame_file(moved_to) and len(review.times) > 1:
+            moved_to = moved_to.parent  # A chooser of files cannot take the folder itself.
         try:
             recording = yield from review.reading_recording(moved_to, analysis_folder(review))
             review.relink(recording)

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,6 +54,7 @@ def read_timestamps(
         else:
             seconds.append(row.seconds(column) * unit_s)
 
+    frames: dict[Any, int]
     if by_name:
         frames = {_stem(name): frame for frame, name in enumerate(names)}
     elif by_number:
@@ -99,7 +101,7 @@ def _stem(name: str) -> str:
     return re.sub(r"\.(pgm|jpe?g|png|tiff?)$", "", name)
 
 
-def _numbered(table: Table, names: list[str], numbers: list[int]) -> dict[object, int]:
+def _numbered(table: Table, names: list[str], numbers: list[int]) -> dict[int, int]:
     """The frame that each number stands for: by the number in its name, else by counting."""
     listed, count = set(numbers), len(names)
     counters = [{n: f for f, n in enumerate(counter)} for counter in _counters(names)]

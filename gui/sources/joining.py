@@ -26,6 +26,7 @@ class JoinDialog(Question):
         self.parts.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         row = QHBoxLayout()
+        row.setSpacing(8)
         actions: dict[str, Callable[[], object]] = {
             "Add files…": lambda: choose_files(self, "Add parts", VIDEO_FILTER, self.add),
             "Add a folder…": lambda: choose_folder(self, "Add frames", lambda f: self.add([f])),

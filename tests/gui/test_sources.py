@@ -24,6 +24,14 @@ def test_the_frame_rate_is_asked_for_once(analyst, tmp_path):
         analyst.go_to(11)
         assert analyst.session.recording.fps == 12.5
 
+    analyst.window.close_review()
+    moved = folder.rename(tmp_path / "moved")
+    analyst.window.open(tmp_path / "frames.lidwatch")
+    analyst.wait(lambda: analyst.window.start_page.recording_found)
+    analyst.window.start_page.recording_found(moved / "cam_3_1.pgm")
+    analyst.wait(lambda: analyst.window.has_review)
+    assert analyst.review.recording_path == moved
+
 
 def test_parts_are_joined_in_natural_order(analyst, tmp_path):
     analyst.press("Ctrl+Alt+J")

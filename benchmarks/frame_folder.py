@@ -1,0 +1,76 @@
+"""Time and peak memory to open a long folder of frames. Run: python frame_folder.py [FRAMES]"""
+
+import os
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QSettings, QTimer
+
+from lidwatch.gui.application import application
+from lidwatch.gui.tasks import Task
+from lidwatch.gui.window import MainWindow
+
+FPS = 60
+LINKS_PER_FILE = 1000
+"""File systems limit the hard links to one file."""
+
+
+def write_frames(folder: Path, count: int) -> None:
+    """Named as in Lindberg and Claesson, with the times of every hundredth 300 frames missing."""
+    folder.mkdir()
+    original = folder
+    with (folder / "times.csv").open("w", encoding="utf-8") as table:
+        table.write("frame_number,frame_time\n")
+        for frame in range(count):
+            path = folder / f"20140403_000132_{11149 + frame}_1.PGM"
+            if frame % LINKS_PER_FILE:
+                os.link(original, path)
+            else:
+                original = path
+                path.write_bytes(b"P5 32 24 255\n" + bytes([frame % 251]) * 32 * 24)
+            if frame // 300 % 100 != 1:
+                table.write(f"{11149 + frame},{30 + frame / FPS:.6f}\n")
+
+
+def main(count: int = 400_000) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
+        write_frames(Path(scratch, "frames"), count)
+        app = application()
+        window, reports = MainWindow(), [time.monotonic()]
+
+        def follow(task: Task) -> None:
+            task.progressed.connect(lambda: reports.append(time.monotonic()))
+            task.failed.connect(lambda error: sys.exit(str(error)))
+
+        def quit_once_analysing() -> None:
+            if window.has_review and window.workspace.review.signals.analysed:
+                app.exit()
+            elif window.has_review and not opened:
+                opened.extend([*reports, time.monotonic()])
+
+        opened: list[float] = []
+        window.tasks.started.connect(follow)
+        window.show()
+        cpu_s = time.process_time()
+        window.open(Path(scratch, "frames"))
+        timer = QTimer(interval=20)
+        timer.timeout.connect(quit_once_analysing)
+        timer.start()
+        app.exec()
+        print(
+            f"{len(window.workspace.review.times):,} frames open in {opened[-1] - opened[0]:.1f} s"
+        )
+        print(f"longest wait for progress {np.diff(opened).max():.1f} s")
+        print(f"{time.process_time() - cpu_s:.1f} s of CPU until the first results are shown")
+        window.close_review()
+        unit = 1 if sys.platform == "darwin" else 1024
+        print(f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6:.0f} MB")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
