@@ -98,6 +98,7 @@ def test_confidence_is_shown_and_an_unclear_eye_is_not_called_hidden(reviewing):
     review.model.state[:20], review.model.yawns[:] = 3, [(25, 40)]
     review.adopt(review.signals, review.model)
     reviewing.session.changed.emit()
+    reviewing.settle()
     assert eye_state(review, 5).note == "eyes unclear"
     assert cell(reviewing.events.table, 1, 1).endswith("blink (yawn)")
 
