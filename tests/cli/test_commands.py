@@ -139,7 +139,7 @@ def test_a_full_disk_is_named_and_spoils_nothing(video, monkeypatch):
 
 def test_a_path_alone_opens_the_window_and_a_typo_does_not(video, monkeypatch):
     opened = []
-    monkeypatch.setattr("lidwatch.cli.open.run", lambda path, out: opened.append(path) or 0)
+    monkeypatch.setattr("lidwatch.cli.open.run", lambda path, **_: opened.append(path) or 0)
     assert lidwatch(video).exit_code == lidwatch().exit_code == 0
     fails(lidwatch("analyse", video), "did you mean analyze")
     assert opened == [video, None]
