@@ -9,11 +9,11 @@ from ..core.errors import LidwatchError
 from ..core.exchange.formats import FORMATS, PEOPLE, Format
 from ..core.exchange.planned import in_the_way
 from ..core.jobs import Job
+from ..core.wording import counted
 from .dialogs.export import FilesDialog
 from .dialogs.messages import ask_to_replace
 from .session import Session
 from .tasks import Tasks
-from .text import counted
 
 TICKED_AT_FIRST = "-frames.csv", "-events.csv", "-windows.csv"
 

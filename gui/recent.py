@@ -12,8 +12,9 @@ from ..core.queue.queue import Queue
 from ..core.review.folder import recording_of
 from ..core.review.log import Log
 from ..core.review.review import Review
+from ..core.wording import counted
 from .preferences import recall, remember
-from .text import counted, short_time
+from .text import short_time
 
 KEY = "recent"
 MOST = 12

@@ -20,10 +20,6 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return widget
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def sureness(confidence: float) -> str:
     """Never rounded up to a certainty."""
     return NO_FIGURE if math.isnan(confidence) else f"{min(confidence, 0.99):.0%}"

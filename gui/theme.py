@@ -10,6 +10,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from .. import resources
+from ..core.eyes import colours
 from ..core.eyes.states import EyeState
 
 WELL = QColor("#121417")
@@ -23,13 +24,7 @@ ACCENT = QColor("#8ab4f8")
 SELECTION = QColor("#2f4868")
 FAILURE = QColor("#ff9d8f")
 
-# Hues after Okabe and Ito, which stay apart under the common kinds of colour blindness.
-STATE_COLOURS = {
-    EyeState.OPEN: QColor("#56b4e9"),
-    EyeState.PARTIAL: QColor("#f0e442"),
-    EyeState.CLOSED: QColor("#f0692a"),
-    EyeState.UNKNOWN: QColor("#7d848d"),
-}
+STATE_COLOURS = {state: QColor(colour) for state, colour in colours.STATE_COLOURS.items()}
 CORRECTED = QColor("#e9a6cd")
 GESTURE = QColor("#2fbf95")
 

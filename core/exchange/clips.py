@@ -92,6 +92,10 @@ def plan_clips(
             )
         first = times.frame_at(times.starts[clip.first] - lead_in_s)
         last = int(np.searchsorted(times.starts, times.ends[clip.last] + lead_out_s - 1e-6)) - 1
+        if look:
+            first, last = max(first, look.review.kept[0]), min(last, look.review.kept[1])
+            if first > clip.last or last < clip.first:
+                raise LidwatchError(f"{source}: frames {clip.first} to {clip.last} are trimmed")
         if reel:
             cuts.append(Cut(clip, first, last, folder / f"{prefix}_reel.mp4", reel_frame, reel_s))
             reel_frame += last - first + 1

@@ -13,6 +13,7 @@ from ..events.events import Events, Kind, Status
 from ..events.runs import Mask, Rows
 from ..eyes.states import EyeState, Span
 from ..review.snapshot import Snapshot
+from ..review.trim import trimmed
 from .dips import Dips
 from .spans import Spans, covered, spans_of, touched
 
@@ -159,7 +160,7 @@ class Finder:
         if signals is not self._signals:
             self._dips = Dips.of(signals) if ready else Dips(none, none[:, 0])
         if model is not self._model or signals is not self._signals:
-            unseen = model.state == EyeState.UNKNOWN.value
+            unseen = trimmed(model.state == EyeState.UNKNOWN.value, self._review.kept, False)
             self._unseen = self._lasting(spans_of(unseen)) if ready else none
         self._signals, self._model = signals, model
 

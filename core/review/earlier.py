@@ -29,7 +29,7 @@ def keeping_states(folder: Path) -> Iterator[None]:
         former = path.read_bytes()
     yield
     with explained(path, "read"):
-        if path.read_bytes() == former:
+        if path.read_bytes() == former and (folder / EARLIER[STATES_FILE]).exists():
             return  # A re-run that changed nothing must not cost the way back.
     _forget(folder)
     with replacing(folder / EARLIER[STATES_FILE]) as draft:

@@ -15,8 +15,10 @@ from ..errors import LidwatchError, explained
 from ..events.definitions import Definitions
 from ..events.listing import Confidence, Entry, Key
 from ..eyes.calibration import plainly_shut
+from ..eyes.classifiers.pictures import ReadsPictures
 from ..eyes.states import ModelStates, Span
 from ..signals.signals import Signals
+from ..store.store import ModelStore
 from ..video.recording import Recording
 from .changes import Change, compare
 from .corrections import Edit
@@ -178,8 +180,17 @@ class OpenReview(Snapshot):
     def configure(self, settings: Settings) -> None:
         """Kept with the review, for the next analysis or re-run to honour."""
         if settings != self.settings:
+            if self.signals.measure:
+                self._check_suits_a_table(settings)
             self._store(Action.CONFIGURE, settings.to_json())
             self.settings = settings
+
+    def _check_suits_a_table(self, settings: Settings) -> None:
+        if settings.driver:
+            raise LidwatchError(f"{self.name}: its signals are a table's, with no face to choose")
+        reads_pictures = isinstance(ModelStore().classifier(settings.classifier), ReadsPictures)
+        if reads_pictures and not self.has_video:
+            raise LidwatchError(f"{self.name}: has no video, which {settings.classifier} needs")
 
     def mark_fully_open(self, first: int, last: int) -> None:
         span = self._span(first, last)

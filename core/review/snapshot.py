@@ -112,6 +112,10 @@ class Snapshot:
         return self._findings.times
 
     @property
+    def findings(self) -> Findings:
+        return self._findings
+
+    @property
     def model(self) -> ModelStates:
         return self._findings.model
 

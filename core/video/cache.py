@@ -6,6 +6,8 @@ from .pictures import Picture, PictureConverter
 from .recording import Recording
 
 BUDGET_BYTES = 360_000_000
+ROOM_BYTES, BYTES_PER_FRAME, LEAST_BYTES = 680_000_000, 335, 100_000_000
+"""A very long review takes so much a frame that the cache must give way to stay under 1 GB."""
 MAX_FRAMES = 1200
 MIN_FRAMES = 4
 READ_AHEAD_FRAMES = 30
@@ -20,7 +22,8 @@ class FrameCache:
         self._count = len(recording.times)
         self._decoder = recording.decoder()
         self._convert = PictureConverter(recording.display, grey=False)
-        self._budget_bytes = budget_bytes
+        room_bytes = max(ROOM_BYTES - BYTES_PER_FRAME * self._count, LEAST_BYTES)
+        self._budget_bytes = min(budget_bytes, room_bytes)
         self._capacity = MAX_FRAMES
         self._frames: dict[int, VideoFrame | None] = {}
         self._playhead, self._direction = 0, 1

@@ -13,7 +13,7 @@ from ...core.exchange.look import Look, require_video, unmasked_in
 from ...core.exchange.origin import origin_of
 from ...core.exchange.stills import still_path, write_plots, write_still
 from ...core.jobs import Job
-from ..text import counted
+from ...core.wording import counted
 from .dialogs import ClipsDialog, PictureDialog, PlotsDialog, StillDialog, Wishes
 
 if TYPE_CHECKING:

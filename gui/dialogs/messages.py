@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from ...core.errors import LidwatchError
-from ..text import counted
+from ...core.wording import counted
 
 NAMES_SHOWN = 6
 

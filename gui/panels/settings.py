@@ -10,6 +10,7 @@ from ..bars import Commands
 
 WIDEST = 260
 IN_WORDS = {"joined": "EAR and eye net", "ear": "EAR alone"}
+IN_WORDS_OF_A_TABLE = {"joined": "the table", "ear": "the table's lids alone"}
 
 
 class SettingsRow(QWidget):
@@ -23,11 +24,13 @@ class SettingsRow(QWidget):
     def show_for(self, review: Review | None) -> None:
         settings = Settings.behind(review.model) if review else None
         self.setVisible(settings is not None)
-        if settings:
+        if review and settings:
             driver = settings.driver
             how = "automatic" if driver is None else "in a region" if driver.is_region else "chosen"
             self.driver.setText(f"Driver: {how}")
-            name = IN_WORDS.get(settings.classifier, settings.classifier)
+            self.driver.setVisible(not review.signals.measure)
+            words = IN_WORDS_OF_A_TABLE if review.signals.measure else IN_WORDS
+            name = words.get(settings.classifier, settings.classifier)
             name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, WIDEST)
             self.classifier.setText(f"Eye states from: {name.replace('&', '&&')}")
 

@@ -14,10 +14,11 @@ from PySide6.QtWidgets import (
 
 from ...core.queue.items import REJECTED, Topic
 from ...core.queue.spans import spans_of
+from ...core.wording import counted
 from ..bars import Commands
 from ..panels.table import CELL_PADDING, list_view
 from ..session import Session
-from ..text import counted, label, short_time
+from ..text import label, short_time
 from ..theme import SELECTION
 from .judge import Judge
 from .menu import ViewMenu, summarised

@@ -16,8 +16,9 @@ from ...core.events.definitions import (
 )
 from ...core.exchange.choice import standing
 from ...core.review.wording import RULES, of_definitions
+from ...core.wording import counted
 from ..session import Session
-from ..text import counted, label
+from ..text import label
 from ..theme import TEXT
 from .parts import MARGINS, Key, OwnKeys, Panel
 

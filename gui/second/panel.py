@@ -12,10 +12,11 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 from ...core.agreement.comparison import Comparison
 from ...core.errors import LidwatchError
 from ...core.eyes.states import EyeState, Span
+from ...core.wording import counted
 from ..bars import Commands
 from ..panels.table import ROOT, Index, Role, list_view
 from ..session import Session
-from ..text import counted, label, length, short_time, span_name
+from ..text import label, length, short_time, span_name
 from ..theme import STATE_COLOURS
 from ..timeline.viewport import Viewport
 from .figures import FiguresView

@@ -13,7 +13,8 @@ from .bands import gesture_band, labels_band, model_band
 from .kinds import BandLane, FigureLane, Lane, SignalLane, StateLane, Values
 from .words import gesture_at, label_at, model_at
 
-EAR_TOPS = 0.4, 0.5, 0.6, 0.8, 1
+EAR_TOPS = [step * 10.0**power for power in range(-3, 4) for step in (1, 2, 4, 5, 6, 8)]
+"""An eye tracker's table may give the lids in any unit."""
 DEGREE_TOPS = 20, 40, 60, 90
 SHOWN_AT_FIRST = ["gestures", "perclos", "ors"]
 """Of the lanes that can be hidden."""

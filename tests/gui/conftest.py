@@ -135,7 +135,10 @@ def analyst(qtbot, themed, no_leaked_threads, tmp_path, monkeypatch):
 def analysed_folder(tmp_path_factory):
     """A numbered video whose review already holds made-up signals and states."""
     path = numbered_video(tmp_path_factory.mktemp("analysed") / "drive.mp4", len(STATES))
-    recording, model = open_recording(path), model_of(STATES, origin={"classifier": "made up"})
+    recording, model = (
+        open_recording(path),
+        model_of(STATES, origin={"classifier": {"name": "made up"}}),
+    )
     table = SignalTable.empty(recording.times, {})
     table.analysed = len(STATES)
     table.columns["ear_per_eye"][:] = (0.3 - 0.12 * model.state)[:, None]

@@ -5,14 +5,8 @@ import pytest
 from PySide6.QtCore import QPoint
 
 from lidwatch.core.events.events import Kind, Status
-from lidwatch.core.eyes.colours import STATE_COLOURS
-from lidwatch.gui import theme
 
 BOX = QPoint(8, 8)
-
-
-def test_clips_have_the_colours_of_the_window():
-    assert {state: colour.name() for state, colour in theme.STATE_COLOURS.items()} == STATE_COLOURS
 
 
 def test_the_count_follows_kind_status_and_length(reviewing):

@@ -25,7 +25,6 @@ def test_the_dialog_writes_every_format_and_remembers_the_choice(reviewing, tmp_
 
 
 def test_the_report_has_its_own_key(reviewing, tmp_path):
-    reviewing.window.workspace.review.model.origin["classifier"] = {"name": "made up"}
     reviewing.press("Ctrl+Alt+R", "Return")
     reviewing.wait_for_jobs()
     assert written(tmp_path) == {"drive-report.html", "drive-report.pdf"}

@@ -11,6 +11,9 @@ from reviews import letters, listed, rerun, review_of
 
 from lidwatch.cli.main import main
 from lidwatch.core.errors import LidwatchError
+from lidwatch.core.exchange.clips import Clip, plan_clips
+from lidwatch.core.exchange.look import Look
+from lidwatch.core.queue.items import Finder
 from lidwatch.core.review.ratings import Scale
 from lidwatch.core.review.review import Review
 from lidwatch.core.sources.drive import write_drive
@@ -87,3 +90,14 @@ def test_the_clock_is_read_from_the_file_until_one_is_typed(tmp_path):
         assert review.clock_start == datetime(2025, 1, 1)
         review.set_clock(None)
         assert review.clock_start == datetime(2024, 3, 31, 14, 5, 30)
+
+
+def test_trimmed_time_is_in_no_queue_and_no_clip(tmp_path):
+    recording = opened(frame_folder(tmp_path / "frames", len(STATES)), 2)
+    with rerun(Review.for_recording(recording), STATES) as review:
+        review.trim(8, 13)
+        assert Finder(review).items().first.tolist() == [10]
+        (cut,) = plan_clips(recording, [Clip(10, 11, "a")], tmp_path, 9, 9, Look(review)).cuts
+        assert (cut.first, cut.last) == (8, 13)
+        with pytest.raises(LidwatchError, match="trimmed"):
+            plan_clips(recording, [Clip(0, 3, "a")], tmp_path, look=Look(review))

@@ -54,7 +54,7 @@ def _plan(review: Snapshot, contents: Contents, choices: Choices) -> Job[Plan]:
     yield Progress(task, 0, 2)
     if not math.fabs(choices.offset_s) < LONGEST_OFFSET_S:
         raise LidwatchError(f"{contents.path}: {choices.offset_s} s is no offset")
-    placer, draft = Placer(review, contents, choices), Draft(review._findings)
+    placer, draft = Placer(review, contents, choices), Draft(review.findings)
     tiers = chosen_tiers(contents, choices)
     lay_states(draft, said_states(contents, choices, tiers, placer), choices.pin)
     yield Progress(task, 1, 2)
