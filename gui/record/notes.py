@@ -26,8 +26,9 @@ class NotesPanel(Panel):
         self.field = QPlainTextEdit(placeholderText=PROMPT, tabChangesFocus=True)
         self.field.setAccessibleName("Note")
         self.field.setFixedHeight(FIELD_LINES * self.fontMetrics().lineSpacing() + 18)
-        self.field.setHidden(self._review.read_only)
-        self.heading.setHidden(self._review.read_only)
+        if self._review.read_only:
+            self.field.hide()
+            self.heading.hide()
         self._rows = Rows(self, "Notes", WIDEST, self._cells, self._go_to)
         self.table = self._rows.view
         self.edit_button = QToolButton()

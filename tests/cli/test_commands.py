@@ -1,6 +1,7 @@
 import csv
 import errno
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import av
@@ -12,6 +13,7 @@ from numbered_video import numbered_video
 from lidwatch.cli.main import main
 from lidwatch.core.demo.script import Closure, Drive
 from lidwatch.core.review.review import Review
+from lidwatch.core.store.model_file import ModelFile
 
 
 def lidwatch(*arguments):
@@ -164,6 +166,9 @@ def test_a_rerun_tells_what_changed_and_can_be_taken_back(video):
 
 def test_a_missing_model_is_named_and_its_states_stay(video, tmp_path):
     lidwatch("models", "export", "forest", tmp_path / "f.lidmodel")
+    assert lidwatch("models", "import", tmp_path / "f.lidmodel").stdout.strip() == "forest"
+    shipped = ModelFile.load(tmp_path / "f.lidmodel")
+    replace(shipped, card=replace(shipped.card, name="Mine")).save(tmp_path / "f.lidmodel")
     key = lidwatch("models", "import", tmp_path / "f.lidmodel").stdout.strip()
     assert key in lidwatch("models", "list").stdout
     assert "Scores" in lidwatch("models", "show", key).stdout

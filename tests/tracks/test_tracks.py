@@ -129,7 +129,7 @@ def test_a_wrong_mapping_is_explained(text):
 
 def test_a_classifier_of_pictures_is_refused_without_them(tmp_path):
     folder = reviewed(openface_table(tmp_path / "a.csv")).folder
-    with pytest.raises(LidwatchError, match="reads pictures of the eyes"):
+    with pytest.raises(LidwatchError, match="has no video, which svm needs"):
         finish(rerun_review(folder, "svm"))
     assert_follows(Review.open(folder, read_only=True))
 
