@@ -48,12 +48,12 @@ def _mapping(_: click.Context, __: object, pairs: tuple[str, ...]) -> dict[str, 
 )
 @click.option("--rest", type=click.Choice(list(STATES)), help="The state of frames with no label.")
 @click.option("--pin", is_flag=True, help="Keep all labelled frames, not only those that differ.")
-@click.option("--offset", default=0.0, metavar="SECONDS", help="Added to the file's times.")
-@click.option("--frame-offset", default=0, metavar="N", help="Added to the file's frame numbers.")
+@click.option("--offset", type=float, metavar="SECONDS", help="Added to the file's times.")
+@click.option("--frame-offset", type=int, metavar="N", help="Added to the file's frame numbers.")
 @click.option(
     "--times",
     type=click.Choice([times.value for times in Times]),
-    help="What a time such as 00:10:00 is, if it could be either.",
+    help="What a time such as 00:10:00 or 23.59 is, if it could be either.",
 )
 @click.option(
     "--clock-start",
@@ -71,8 +71,8 @@ def command(
     mapping: dict[str, EyeState | None],
     rest: str | None,
     pin: bool,
-    offset: float,
-    frame_offset: int,
+    offset: float | None,
+    frame_offset: int | None,
     times: str | None,
     clock_start: str | None,
     crop: bool,
@@ -84,18 +84,19 @@ def command(
     FILE is an ORS or KSS log, a sheet of frames, one of our own exports, or a file of ELAN, BORIS
     or OpenLABEL.
     """
+    contents = run(read_contents(file))
     choices = Choices(
         mapping=mapping,
         tiers=tiers or None,
         rest=STATES[rest] if rest else None,
         pin=pin,
-        offset_s=offset,
-        frame_offset=frame_offset,
+        offset_s=offset or 0.0,
+        frame_offset=frame_offset or 0,
+        lined_up=frame_offset is not None or (offset is not None and contents.in_time),
         times=Times(times) if times else None,
         clock_start=clock_start_of(clock_start or ""),
         crop=crop,
     )
-    contents = run(read_contents(file))
     if listing:
         lines = [f"{tier}: {listed(texts)}" for tier, texts in contents.tiers().items()]
         click.echo("\n".join(lines) or "The file has no tiers of labels.")

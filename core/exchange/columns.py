@@ -62,6 +62,7 @@ def _frames(review: Snapshot, frames: Rows) -> Columns:
         "confidence": Column(review.model.confidence[frames], 3),
         "timecode": _timecodes(time_s),
         "clock_time": _clock_times(review, time_s),
+        "trimmed": Column((frames < review.kept[0]) | (frames > review.kept[1])),
     }
 
 

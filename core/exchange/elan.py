@@ -29,6 +29,7 @@ from .importing.contents import (
 from .planned import check_target
 
 FINGERPRINT = "lidwatch.fingerprint"
+KEPT = "lidwatch.kept_s"
 SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
@@ -59,6 +60,11 @@ def read_elan(path: Path) -> Contents:
     contents = Contents(path, fingerprint=root.findtext(f"HEADER/PROPERTY[@NAME='{FINGERPRINT}']"))
     if any(h.get("TIME_UNITS", "milliseconds") != "milliseconds" for h in root.iter("HEADER")):
         raise contents.refusal("header", "the times are not in milliseconds")
+    if kept := root.findtext(f"HEADER/PROPERTY[@NAME='{KEPT}']"):
+        try:
+            contents.kept = Seconds(*map(float, kept.split()))
+        except (TypeError, ValueError) as error:
+            raise contents.refusal("header", f"{KEPT} is not two times") from error
     for where, tier, text, extent in _annotations(root, contents):
         if _unnumbered(tier) == NOTES_TIER:
             contents.notes.append(Remark(where, text, extent))
@@ -112,6 +118,8 @@ def _write(review: Snapshot, path: Path) -> Job[None]:
         media = {"MEDIA_URL": recording.resolve().as_uri(), "RELATIVE_MEDIA_URL": f"./{relative}"}
         SubElement(header, "MEDIA_DESCRIPTOR", media, MIME_TYPE=kind)
     SubElement(header, "PROPERTY", NAME=FINGERPRINT).text = review.about.fingerprint
+    if review.kept != (0, len(review.times) - 1):
+        SubElement(header, "PROPERTY", NAME=KEPT).text = "{:.6f} {:.6f}".format(*review.kept_s)
     order, count = SubElement(root, "TIME_ORDER"), 0
     tiers, slots = _tiers(review), []
     for done, (name, annotations) in enumerate(tiers.items()):
@@ -136,7 +144,8 @@ def _write(review: Snapshot, path: Path) -> Job[None]:
 
 
 def _tiers(review: Snapshot) -> dict[str, list[Annotation]]:
-    runs = strokes_of(0, review.states)
+    start, end = review.kept
+    runs = strokes_of(start, review.states[start : end + 1])
     groups = {STATES_TIER: [(first, last, EyeState(state).label) for first, last, state in runs]}
     for event in review.events:
         verdict = ", ".join(filter(None, (event.status, event.reason)))

@@ -45,8 +45,7 @@ def read_openlabel(path: Path) -> Contents:
     contents, where = Contents(path), "header"
     try:
         root = document["openlabel"]
-        origin = root.get("metadata", {}).get("lidwatch", {})
-        contents.fingerprint = origin.get("recording", {}).get("fingerprint")
+        contents.take_origin(root.get("metadata", {}).get("lidwatch", {}), "its header")
         # DMD counts frames over all its cameras, of which the face's need not start first.
         face = root.get("streams", {}).get("face_camera", {}).get("stream_properties", {})
         shift = index(face.get("sync", {}).get("frame_shift", 0))
@@ -67,7 +66,7 @@ def read_openlabel(path: Path) -> Contents:
                     contents.ratings.append(RatingRow(where, scale, index(value), *frames))
     except KeyError as error:
         raise contents.refusal(where, f"{error} is missing") from error
-    except (AttributeError, IndexError, TypeError) as error:
+    except (AttributeError, IndexError, TypeError, ValueError) as error:
         raise contents.refusal(where, "it is not laid out as OpenLABEL 1.0") from error
     return contents
 
@@ -116,7 +115,8 @@ def _states(review: Snapshot) -> dict[str, list[Span]]:
     """DMD has no word for partial, so that is closing or opening, by the state before it."""
     spans: dict[str, list[Span]] = {}
     before = EyeState.OPEN
-    for first, last, code in strokes_of(0, review.states):
+    start, end = review.kept
+    for first, last, code in strokes_of(start, review.states[start : end + 1]):
         state = EyeState(code)
         word = DMD_WORDS.get(state, "opening" if before is EyeState.CLOSED else "closing")
         spans.setdefault(word, []).append((first, last))

@@ -58,6 +58,7 @@ class ImportDialog(QDialog):
         self.clock_start = QLineEdit(placeholderText=example)
         self.pin = QCheckBox("Pin the frames that agree too, so that no re-run changes them")
         self.crop = QCheckBox("Leave out what lies outside the recording")
+        self.lined_up = QCheckBox("Use this offset even if the file is of other footage")
         self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.preview.setAccessibleName("What will change")
         self.preview.setFixedHeight(8 * self.fontMetrics().lineSpacing())
@@ -77,6 +78,7 @@ class ImportDialog(QDialog):
             self.offset.valueChanged,
             self.frame_offset.valueChanged,
             self.clock_start.textChanged,
+            self.lined_up.toggled,
             self.pin.toggled,
             self.crop.toggled,
         ):
@@ -86,6 +88,7 @@ class ImportDialog(QDialog):
     def _lay_out(self, buttons: QDialogButtonBox) -> None:
         contents = self._contents
         labelled = bool(contents.labels)
+        foreign = contents.fingerprint not in (None, self._review.about.fingerprint)
         form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
         layout = QVBoxLayout(self)
         layout.setSpacing(10)
@@ -98,6 +101,7 @@ class ImportDialog(QDialog):
             ("Frames with no label", self.rest, labelled),
             ("Add to its frame numbers", self.frame_offset, contents.in_frames),
             ("Add to its times", self.offset, contents.in_time),
+            ("", self.lined_up, foreign or bool(contents.frame_times)),
             ("Its times are", self.times, contents.by_clock),
             ("Clock at the first frame", self.clock_start, contents.by_clock),
             ("", self.pin, labelled),
@@ -131,6 +135,7 @@ class ImportDialog(QDialog):
                 pin=self.pin.isChecked(),
                 offset_s=self.offset.value(),
                 frame_offset=self.frame_offset.value(),
+                lined_up=self.lined_up.isChecked(),
                 times=TIMES[self.times.currentText()],
                 clock_start=clock_start_of(self.clock_start.text()),
                 crop=self.crop.isChecked(),

@@ -156,6 +156,76 @@ def test_what_is_trimmed_off_is_left_alone(review, saved):
     assert "trimmed" in plan.warnings[0]
 
 
+@pytest.mark.parametrize("suffix", [*WRITERS, "events.csv"])
+def test_a_trimmed_export_erases_nothing_once_the_trim_is_lifted(review, tmp_path, suffix):
+    review.rate(Scale.ORS, 0, 99, 3)
+    review.trim(35, 71)
+    finish(WRITERS.get(suffix, write_events)(review, path := tmp_path / f"out.{suffix}"))
+    if suffix == "csv":
+        (tmp_path / "out.csv.origin.json").unlink()
+    assert not {"unknown", "undefined"} & {x.text for x in finish(read_contents(path)).labels}
+    review.trim()
+    assert planned(review, path).empty
+    assert planned(review, path, rest=EyeState.OPEN).empty
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_an_export_of_other_footage_needs_an_offset(review, tmp_path, suffix):
+    finish(WRITERS[suffix](review, path := tmp_path / f"out.{suffix}"))
+    contents = finish(read_contents(path))
+    assert contents.fingerprint == review.about.fingerprint
+    contents.fingerprint = "another"
+    with pytest.raises(LidwatchError, match=r"another recording: .* other footage"):
+        finish(plan_import(review, contents, Choices()))
+    plan = finish(plan_import(review, contents, Choices(lined_up=True)))
+    assert "other footage" in plan.warnings[0]
+
+
+def test_a_sheet_with_other_frame_times_needs_an_offset(drive, saved):
+    path = saved("frame,time_s,eye_state\n30,1.0,closed\n")
+    with pytest.raises(LidwatchError, match=r"another recording: frame 30 is at 1\.000 s"):
+        planned(drive, path)
+    drive.close()
+    options = "--frame-offset", "0", "--yes"
+    assert (
+        "Imported"
+        in CliRunner().invoke(main, ["import", str(drive.folder), str(path), *options]).output
+    )
+
+
+@pytest.mark.parametrize("time", ["23.59", "23,59", "2359"])
+def test_a_number_that_could_be_a_clock_time(drive, saved, time):
+    path = saved(f"Time;KSS\n{time};7\n")
+    with pytest.raises(LidwatchError, match="could be seconds or a clock time; name the column"):
+        planned(drive, path, clock_start=LATE)
+    take(drive, path, clock_start=LATE, times=Times.CLOCK)
+    assert rated(drive) == [("KSS", 0, 419, 7)]
+    assert planned(drive, saved(f"Clock;KSS\n{time};7\n"), clock_start=LATE).empty
+
+
+def test_numbers_are_seconds_if_said_so_or_if_no_clock_time_fits(drive, saved):
+    path = saved("Time;KSS\n23.59;7\n")
+    take(drive, path, clock_start=LATE, times=Times.TIMECODE)
+    assert rated(drive) == [("KSS", 0, 23, 7)]
+    assert planned(drive, path, clock_start=LATE.replace(hour=9)).empty
+
+
+def test_a_changed_kind_says_that_the_blink_stays(review, saved):
+    plan = planned(review, saved(f"{EVENTS}yawn,10,13,\n"))
+    assert "stays until it is rejected" in plan.warnings[0]
+    assert not planned(review, saved(f"{EVENTS}yawn,10,13,\nblink,10,13,rejected\n")).warnings
+
+
+def test_a_logs_notes_are_taken_and_what_is_ignored_is_named(drive, saved):
+    path = saved("start_frame;end_frame;KSS;note;road\n0;14;7;gäspar;E4\n20;30;;radio;E4\n")
+    unrated, columns = take(drive, path).warnings
+    assert "row 3" in unrated
+    assert "'road'" in columns
+    assert [note[:3] for note in drive.notes] == [(0, 14, "gäspar")]
+    assert rated(drive) == [("KSS", 0, 14, 7)]
+    assert planned(drive, path).empty
+
+
 def test_an_edited_events_table(review, tmp_path, saved):
     finish(write_events(review, tmp_path / "events.csv"))
     rows = list(csv.DictReader(io.StringIO((tmp_path / "events.csv").read_text("utf-8-sig"))))

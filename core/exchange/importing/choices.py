@@ -45,6 +45,8 @@ class Choices:
     offset_s: float = 0.0
     """Added to the file's times."""
     frame_offset: int = 0
+    lined_up: bool = False
+    """The offset is meant even if it is 0, so a file of other footage is taken."""
     times: Times | None = None
     """What a time such as 00:10:00 is. None takes the one reading that fits."""
     clock_start: datetime | None = None

@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
+from operator import index
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...errors import LidwatchError, explained
 from ...events.events import Kind, Status
@@ -67,6 +68,8 @@ class Moment(NamedTuple):
     elapsed_s: float | None = None
     of_day_s: float | None = None
     dated: datetime | None = None
+    bare: bool = False
+    """A number with no unit, such as 23.59, which is seconds unless there is cause for doubt."""
 
 
 class RatingRow(NamedTuple):
@@ -76,6 +79,7 @@ class RatingRow(NamedTuple):
     start: Moment | int | None
     end: Moment | int | None
     """Both may be times or frames, and one may be missing."""
+    note: str = ""
 
 
 @dataclass
@@ -89,8 +93,24 @@ class Contents:
     """Its labels are from a sheet of frames, in which numbers stand for states."""
     fingerprint: str | None = None
     """Of the footage, in our own exports."""
-    last_frame_at: tuple[int, float] | None = None
-    """A frame and its time, in a sheet that gives both."""
+    origin_in: str = "its header"
+    """Where the fingerprint was found."""
+    frame_times: list[tuple[int, float]] = field(default_factory=list)
+    """Some frames and their times, in a sheet that gives both."""
+    kept: Extent | None = None
+    """If the drive was trimmed when the file was exported. It says nothing of the rest."""
+    trimmed: list[Frames] = field(default_factory=list)
+    """The frames that a sheet marks as trimmed off."""
+    ignored: list[str] = field(default_factory=list)
+    """What was passed over in reading, as sentences for the preview."""
+
+    def take_origin(self, origin: dict[str, Any], where: str) -> None:
+        recording = origin.get("recording", {})
+        self.fingerprint, self.origin_in = recording.get("fingerprint"), where
+        if kept := origin.get("review", {}).get("frames_kept"):
+            frames = Frames(*map(index, kept))
+            if frames != (0, int(recording.get("frames", 0)) - 1):
+                self.kept = frames
 
     def tiers(self) -> dict[str, Counter[str]]:
         """How often each tier holds each label."""

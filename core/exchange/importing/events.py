@@ -20,9 +20,20 @@ HALF_KINDS = Kind.HALF_BLINK, Kind.HALF_LONG_BLINK, Kind.HALF_MICROSLEEP
 Rows = list[tuple[Key, EventRow]]
 
 
-def place_events(contents: Contents, placer: Placer) -> Rows:
+def place_events(contents: Contents, placer: Placer, found: Findings) -> Rows:
     spans = [(placer.kept(placer.span(row.where, row.extent)), row) for row in contents.events]
-    return [((_family(row.kind), *span), row) for span, row in spans if span]
+    rows = [((_family(row.kind), *span), row) for span, row in spans if span]
+    if not placer.unseen.any():
+        return rows
+    return [(key, row) for key, row in rows if not _cut_by_trim(key, placer, found)]
+
+
+def _cut_by_trim(key: Key, placer: Placer, found: Findings) -> bool:
+    """Such a row would shorten the event to the part that the export saw."""
+    return any(
+        _family(event.kind) is key[0] and placer.cut_by_trim(key[1:], _key(event)[1:])
+        for event in found.events.overlapping(*key[1:])
+    )
 
 
 def lay_events(draft: Draft, rows: Rows, contents: Contents) -> tuple[list[str], list[str]]:
@@ -59,7 +70,12 @@ def lay_events(draft: Draft, rows: Rows, contents: Contents) -> tuple[list[str],
     draft.add(verdicts)
 
     held = [(row, before[key]) for key, row in rows if key in before]
+    unlisted = now.keys() - {key for key, _ in rows}
+    standing = {key[1:] for key in unlisted if now[key].status is not Status.REJECTED}
     limits = {
+        "an event of another kind has just these frames, and it stays until it is rejected": [
+            row for key, row in rows if key not in before and key[1:] in standing
+        ],
         "no event has just these frames, so the status is not taken": unmatched,
         "the seconds do not fit the frames, and the frames are used": [
             row for key, row in rows if _at_odds(draft.before, key, row)

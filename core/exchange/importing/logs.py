@@ -1,5 +1,6 @@
 """Logs of ORS and KSS ratings: a column for each scale, or a scale and a value in each row."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -7,7 +8,9 @@ from datetime import datetime
 from ...errors import LidwatchError
 from ...review.ratings import Scale
 from ...tables.reader import Row, Table
-from .columns import has, named, place, plain
+from ...wording import counted
+from .choices import listed
+from .columns import has, named, place, plain, typed
 from .contents import Contents, Moment, RatingRow
 
 MINUTES = "time_min", "minutes", "minute", "min"
@@ -18,6 +21,9 @@ STARTS = "start_frame", "start_s", "start", "start_time", "from"
 ENDS = "end_frame", "end_s", "end", "end_time", "stop", "to"
 GIVEN_AT = *ELAPSED[2:], *MINUTES, *CLOCK, "time", "timestamp", "frame"
 VALUE = "value", "rating", "score"
+NOTE = "note", "notes", "comment", "comments", "remark", "remarks"
+CLOCK_AS_NUMBER = re.compile(r"([01]?\d|2[0-3])(?:[.,]([0-5]\d?)|([0-5]\d))", re.ASCII)
+"""23.59 or 2359, and the 23.5 that a spreadsheet makes of 23.50."""
 
 
 def is_log(header: list[str]) -> bool:
@@ -33,13 +39,27 @@ def read_log(table: Table, contents: Contents) -> Iterator[Row]:
     start = named(header, STARTS)
     end = named(header, ENDS) or ("" if start else named(header, GIVEN_AT))
     by_scale, value = _scale_columns(header), named(header, VALUE)
+    note, unrated = named(header, NOTE), []
     for row in table:
+        text = typed(row, note) if note and not row.missing(note) else ""
         for scale, column in (by_scale or {_scale(row): value}).items():
             if not row.missing(column):
-                sides = [_moment(row, side) if side else None for side in (start, end)]
-                rating = RatingRow(place(table, row.line), scale, row.whole(column), *sides)
-                contents.ratings.append(rating)
+                since, until = (_moment(row, side) if side else None for side in (start, end))
+                where = place(table, row.line)
+                contents.ratings.append(
+                    RatingRow(where, scale, row.whole(column), since, until, text)
+                )
+                text = ""
+        if text:
+            unrated.append(place(table, row.line))
         yield row
+    if unrated:
+        rows = f"{counted(len(unrated), 'row')} (first: {unrated[0]})"
+        contents.ignored.append(f"In {rows}, there is no rating, so the note is not taken.")
+    used = {"", note, *(by_scale.values() or ("scale", value))}
+    timing = {*STARTS, *ENDS, *GIVEN_AT}
+    if others := [name for name in header if name not in used and plain(name) not in timing]:
+        contents.ignored.append(f"Columns that are not imported: {listed(others)}.")
 
 
 def _scale_columns(header: list[str]) -> dict[Scale, str]:
@@ -61,8 +81,15 @@ def _moment(row: Row, column: str) -> Moment | int:
         return row.whole(column)
     if name in MINUTES:
         return moment._replace(elapsed_s=60 * row.number(column))
-    if name in ELAPSED or (name not in CLOCK and ":" not in moment.text):
+    if name in ELAPSED:
         return moment._replace(elapsed_s=row.seconds(column))
+    if found := CLOCK_AS_NUMBER.fullmatch(moment.text):
+        minute = int((found[2] or found[3]).ljust(2, "0"))
+        moment = moment._replace(of_day_s=3600 * int(found[1]) + 60 * minute)
+        if name in CLOCK:
+            return moment
+    if name not in CLOCK and ":" not in moment.text:
+        return moment._replace(elapsed_s=row.seconds(column), bare=True)
     if name not in CLOCK:
         with suppress(LidwatchError):
             moment = moment._replace(elapsed_s=row.seconds(column))

@@ -4,6 +4,7 @@ from datetime import datetime, time
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...eyes.states import Span
 from ...review.snapshot import Snapshot
@@ -12,6 +13,9 @@ from .choices import Choices, Times
 from .contents import Contents, Extent, Frames, Moment
 
 DAY_S = 86_400
+SECONDS_OR_CLOCK = (
+    "could be seconds or a clock time; name the column time_s or clock, or say which the times are"
+)
 
 
 class Placer:
@@ -50,8 +54,34 @@ class Placer:
         self.trimmed_off |= (first, last) != span
         return (first, last) if first <= last else None
 
+    @cached_property
+    def unseen(self) -> NDArray[np.bool_]:
+        """The frames that were trimmed off when the file was exported."""
+        frames = np.arange(len(self.times)) - self._choices.frame_offset
+        unseen, kept = np.zeros(len(frames), bool), self._contents.kept
+        if kept:
+            at = frames if isinstance(kept, Frames) else self._middles - self._choices.offset_s
+            unseen |= (at < kept[0]) | (at > kept[1])
+        for first, last in self._contents.trimmed:
+            unseen[slice(*np.searchsorted(frames, (first, last + 1)))] = True
+        return unseen
+
+    def cut_by_trim(self, part: Span, whole: Span) -> bool:
+        """Whether `part` is just what the file's trim left of `whole`."""
+        if part == whole or not whole[0] <= part[0] <= part[1] <= whole[1]:
+            return False
+        seen = whole[0] + np.flatnonzero(~self.unseen[whole[0] : whole[1] + 1])
+        return len(seen) > 0 and (seen[0], seen[-1]) == part
+
     def elapsed(self, where: str, moment: Moment) -> float:
         """Seconds from the first frame, before the offset."""
+        if moment.bare and moment.elapsed_s is not None:
+            if self._choices.times is not Times.CLOCK:
+                if self._numbers_in_doubt:
+                    raise self._contents.refusal(where, f"{moment.text} {SECONDS_OR_CLOCK}")
+                return moment.elapsed_s
+            if moment.of_day_s is None:
+                raise self._contents.refusal(where, f"{moment.text} is not a clock time")
         if moment.dated is None and (moment.of_day_s is None or self.reading is Times.TIMECODE):
             if moment.elapsed_s is not None:
                 return moment.elapsed_s
@@ -76,7 +106,8 @@ class Placer:
             (row.where, side)
             for row in self._contents.ratings
             for side in (row.start, row.end)
-            if isinstance(side, Moment) and None not in (side.elapsed_s, side.of_day_s)
+            if isinstance(side, Moment) and not side.bare
+            if None not in (side.elapsed_s, side.of_day_s)
         ]
         if self._choices.times or not either:
             return self._choices.times
@@ -92,6 +123,17 @@ class Placer:
             cause = f"{moment.text} could be a timecode or a clock time; say which the times are"
             raise self._contents.refusal(where, cause)
         return Times.TIMECODE if as_timecode else Times.CLOCK
+
+    @cached_property
+    def _numbers_in_doubt(self) -> bool:
+        """Whether the numbers that have no unit could as well be clock times in the drive."""
+        sides = (side for row in self._contents.ratings for side in (row.start, row.end))
+        numbers = [side for side in sides if isinstance(side, Moment) and side.bare]
+        if self._choices.times or any(number.of_day_s is None for number in numbers):
+            return False
+        fitting = [number for number in numbers if self._fits(self._by_clock(number))]
+        # One of 300, 600 and 900 may fit by chance, but hardly one written as 23.59.
+        return len(fitting) == len(numbers) or any(not n.text.isdigit() for n in fitting)
 
     def _by_clock(self, moment: Moment) -> float | None:
         start = self._clock_start

@@ -20,7 +20,8 @@ from .contents import Contents
 from .draft import Draft
 from .events import lay_events, place_events
 from .placing import Placer
-from .record import notes_of, scores_of
+from .provenance import check_recording
+from .record import notes_of, rating_notes, scores_of
 from .states import lay_states, said_states
 
 LONGEST_OFFSET_S = 10**10
@@ -54,15 +55,17 @@ def _plan(review: Snapshot, contents: Contents, choices: Choices) -> Job[Plan]:
     yield Progress(task, 0, 2)
     if not math.fabs(choices.offset_s) < LONGEST_OFFSET_S:
         raise LidwatchError(f"{contents.path}: {choices.offset_s} s is no offset")
+    of_origin = check_recording(review, contents, choices)
     placer, draft = Placer(review, contents, choices), Draft(review.findings)
     tiers = chosen_tiers(contents, choices)
     lay_states(draft, said_states(contents, choices, tiers, placer), choices.pin)
     yield Progress(task, 1, 2)
-    rows = place_events(contents, placer)
+    rows = place_events(contents, placer, draft.before)
     of_events, limits = lay_events(draft, rows, contents) if rows else ([], [])
     scores, replaced = scores_of(review, contents, placer)
     remarks = [remark for remark in contents.notes if remark.tier in (None, *tiers)]
     said = [(span, r.text, r.who) for r in remarks if (span := placer.span(r.where, r.extent))]
+    said += rating_notes(contents, placer)
     notes = notes_of(review, said + [(key[1:], row.note, "") for key, row in rows if row.note])
 
     removals = [Score(old.scale, old.first, old.last, None) for old in replaced]
@@ -71,7 +74,7 @@ def _plan(review: Snapshot, contents: Contents, choices: Choices) -> Job[Plan]:
     changes = [*_of_states(draft, choices.pin), *of_events, *_of_scores(review, scores)]
     changes += [f"{counted(len(replaced), 'rating')} replaced"] if replaced else []
     changes += [f"{counted(len(notes), 'note')} added"] if notes else []
-    warnings = [*_doubts(review, contents, choices, tiers, placer), *limits]
+    warnings = [*of_origin, *_doubts(contents, choices, tiers, placer), *limits, *contents.ignored]
     return Plan(edit, changes or ["Nothing differs from the review."], warnings, review.logged)
 
 
@@ -109,17 +112,8 @@ def _of_scores(review: Snapshot, scores: list[Score]) -> list[str]:
     return lines
 
 
-def _doubts(
-    review: Snapshot, contents: Contents, choices: Choices, tiers: list[str], placer: Placer
-) -> list[str]:
-    doubts, times, held = [], review.times, contents.tiers()
-    if contents.fingerprint not in (None, review.about.fingerprint):
-        doubts.append("The file was exported from other footage.")
-    if contents.last_frame_at and not choices.frame_offset:
-        frame, time_s = contents.last_frame_at
-        if 0 <= frame < len(times) and abs(times.starts[frame] - time_s) > times.interval / 2:
-            here = f"{times.starts[frame]:.3f} s here"
-            doubts.append(f"Frame {frame} is at {time_s:.3f} s in the file, but at {here}.")
+def _doubts(contents: Contents, choices: Choices, tiers: list[str], placer: Placer) -> list[str]:
+    doubts, held = [], contents.tiers()
     texts = {text for tier in tiers for text in held[tier]}
     if contents.numbered and texts == {"0", "1"} and "1" not in choices.mapping:
         doubts.append("There is no 2 in the sheet. 1 is taken as partial; map it if it is closed.")
@@ -132,6 +126,8 @@ def _doubts(
         doubts.append(f"What lies outside the recording is left out, at {places} in the file.")
     if placer.trimmed_off:
         doubts.append("What lies in the trimmed start or end of the drive is left out.")
+    if placer.unseen[placer.kept_frames].any():
+        doubts.append("What was trimmed off when the file was exported stays as it is.")
     if others := held.keys() - tiers:
         doubts.append(f"Tiers that are not imported: {listed(others)}.")
     return doubts

@@ -11,6 +11,7 @@ from ..elan import read_elan
 from ..openlabel import read_openlabel
 from . import boris, logs, sheets
 from .contents import Contents
+from .provenance import read_origin
 
 DOCUMENTS = {".eaf": read_elan, ".json": read_openlabel}
 LAYOUTS: dict[Callable[[list[str]], bool], Callable[[Table, Contents], Iterator[Row]]] = {
@@ -46,6 +47,7 @@ def read_contents(path: Path) -> Job[Contents]:
                 if (other := rated_in.setdefault(scale, table)) is not table:
                     cause = f"the sheet {other.reading.sheet} has {scale} too; save one by itself"
                     raise table.error(table.header_row, cause)
+        read_origin(contents)
     if not (contents.labels or contents.events or contents.ratings or contents.notes):
         raise LidwatchError(f"{path}: holds no labels or ratings")
     return contents

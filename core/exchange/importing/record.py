@@ -29,11 +29,25 @@ def scores_of(
                 raise contents.refusal(row.where, f"{cause}, for the same time")
     held = {(rating.scale, rating.last): rating for rating in review.ratings}
     same = {k for k, (score, _) in given.items() if k in held and held[k].value == score.value}
+    whole = {
+        key: old_key
+        for key, (score, _) in (given.items() if placer.unseen.any() else ())
+        for old_key, old in held.items()
+        if (old.scale, old.value) == (score.scale, score.value)
+        if placer.cut_by_trim((score.first, score.last), (old.first, old.last))
+    }
+    same |= {*whole, *whole.values()}
     new = [score for key, (score, _) in given.items() if key not in same]
     replaced = [
         old for key, old in held.items() if key not in same and any(_ousts(s, old) for s in new)
     ]
     return new, replaced
+
+
+def rating_notes(contents: Contents, placer: Placer) -> list[tuple[Span, str, str]]:
+    """Each lies on the frames that its rating covers."""
+    noted = (row for row in contents.ratings if row.note)
+    return [(span, row.note, "") for row in noted if (span := placer.kept(_span(row, placer)))]
 
 
 def notes_of(review: Snapshot, said: Iterable[tuple[Span, str, str]]) -> list[Note]:

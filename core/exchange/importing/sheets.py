@@ -9,9 +9,14 @@ from ...events.events import Kind, Status
 from ...tables.reader import Row, Table
 from .columns import has, named, place, plain, typed
 from .contents import Contents, EventRow, Frames, Label, Remark, Seconds
+from .logs import is_log
 
 FRAME = "frame", "frame_number", "frame_no", "frame_nr", "frame_index", "frame_id"
 STATE = "eye_state", "eyes_state", "eyestate", "state", "label", "class", "eyes", "eye"
+TRIMMED = " trimmed"
+"""In place of a row's state. No cell reads so, since cells lose their padding."""
+TRUE = "true", "1", "yes", "sant", "wahr", "vrai"
+"""A spreadsheet saves a flag in its own language."""
 
 Word = TypeVar("Word", bound=StrEnum)
 
@@ -27,7 +32,8 @@ def is_events(header: list[str]) -> bool:
 
 def is_notes(header: list[str]) -> bool:
     worded = has(header, "note") or (has(header, "text") and not has(header, "time"))
-    return worded and has(header, "start_frame", "end_frame") and not has(header, "scale")
+    rated = has(header, "scale") or is_log(header)
+    return worded and has(header, "start_frame", "end_frame") and not rated
 
 
 def read_frames(table: Table, contents: Contents) -> Iterator[Row]:
@@ -39,12 +45,18 @@ def read_frames(table: Table, contents: Contents) -> Iterator[Row]:
     text, first, last, first_line, latest = "", 0, 0, 0, None
 
     def close_run() -> None:
-        if latest:
+        if not latest:
+            return
+        if text == TRIMMED:
+            contents.trimmed.append(Frames(first, last))
+        else:
             where = place(table, first_line, latest.line)
             contents.labels.append(Label(where, tier, text, Frames(first, last)))
+        if not latest.missing("time_s"):
+            contents.frame_times.append((last, latest.seconds("time_s")))
 
     for row in table:
-        if state := row.text(state_column):
+        if state := TRIMMED if row.text("trimmed").lower() in TRUE else row.text(state_column):
             frame = row.whole(frame_column)
             if not (latest and state == text and frame == last + 1):
                 close_run()
@@ -52,8 +64,6 @@ def read_frames(table: Table, contents: Contents) -> Iterator[Row]:
             last, latest = frame, row
         yield row
     close_run()
-    if latest and not latest.missing("time_s"):
-        contents.last_frame_at = last, latest.seconds("time_s")
 
 
 def read_events(table: Table, contents: Contents) -> Iterator[Row]:

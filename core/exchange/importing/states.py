@@ -46,6 +46,7 @@ def said_states(
     if labels and choices.rest is not None:
         kept = said[placer.kept_frames]
         kept[kept == UNSAID] = choices.rest
+    said[placer.unseen] = UNSAID
     return said
 
 
