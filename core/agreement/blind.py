@@ -1,6 +1,7 @@
 """The second reviewer's labels: a review of its own, in a subfolder, with no model under it."""
 
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -12,18 +13,18 @@ from ..eyes.states import EyeState, ModelStates, Span
 from ..queue.spans import spans_of
 from ..review.corrections import Edit, Stroke
 from ..review.folder import is_review, recording_of, relative_path
+from ..review.ledger import Ledger
 from ..review.log import Log
 from ..review.review import Review
 from ..review.settings import Settings
-from ..review.snapshot import Snapshot
+from ..review.snapshot import BLIND_NAME, Snapshot
+from ..review.trim import trimmed
 from ..signals.signals import Signals
 from ..signals.store import load_signals
 
-BLIND_NAME = "second-reviewer"
-
 
 class BlindReview(Review):
-    """Of the review above it, only the measurements and the recording's place are ever read."""
+    """Of the review above it, it takes only the measurements, recording, trim and clock."""
 
     def __init__(self, folder: Path, read_only: bool) -> None:
         self.main_folder = folder.resolve().parent
@@ -34,6 +35,7 @@ class BlindReview(Review):
                 if about.fingerprint != self.about.fingerprint:
                     raise LidwatchError(f"{folder}: these labels are of other footage")
                 self.recording_path = recording_of(self.main_folder, about)
+            self._follow_trim_and_clock()
             self.adopt(signals or self.signals, self.model)
         except LidwatchError:
             self.close()
@@ -58,7 +60,7 @@ class BlindReview(Review):
 
     @property
     def notices(self) -> list[str]:
-        return list(self.about.warnings)
+        return [*self.about.warnings, *self._about_trim()]
 
     def adopt(
         self, signals: Signals, model: ModelStates, earlier: ModelStates | None = None
@@ -69,17 +71,35 @@ class BlindReview(Review):
         super().adopt(replace(signals, closed_score=no_opinion), unknown)
 
     def reload(self) -> None:
+        self._follow_trim_and_clock()
         self.adopt(load_signals(self.main_folder) or self.signals, self.model)
 
     def configure(self, settings: Settings) -> None:
         raise LidwatchError(f"{self.name}: the analysis cannot be steered while labelling blind")
 
+    def trim(self, first: int = 0, last: int | None = None) -> None:
+        raise LidwatchError(f"{self.name}: the trim is the first review's, so change it there")
+
+    def set_clock(self, start: datetime | None) -> None:
+        raise LidwatchError(f"{self.name}: the clock is the first review's, so change it there")
+
+    def _follow_trim_and_clock(self) -> None:
+        if not is_review(self.main_folder):
+            return
+        main = Ledger(Log(self.main_folder), len(self.times))
+        self.kept = self._ledger.kept = main.kept
+        self._ledger.clock_start = main.clock_start
+        self._show_clock()
+        self._show_corrections()
+        self._show_ratings_and_notes()
+
     def rest_is_open(self, first: int, last: int) -> Span:
         """Label as open whatever in the range has no label yet."""
         first, last = self._span(first, last)
+        unlabelled = trimmed(~self.labelled, self.kept, False)
         strokes = tuple(
             Stroke(first + a, first + b, Mark.SET + EyeState.OPEN)
-            for a, b in spans_of(~self.labelled[first : last + 1]).tolist()
+            for a, b in spans_of(unlabelled[first : last + 1]).tolist()
         )
         if not strokes:
             raise LidwatchError(f"{self.name}: frames {first} to {last} all have a label already")

@@ -1,7 +1,7 @@
 """Stretches of a recording as MP4 clips that are exact to the frame, with a table of them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
@@ -84,7 +84,8 @@ def plan_clips(
     cuts: list[Cut] = []
     taken: set[str] = set()
     reel_frame, reel_s = 0, 0.0
-    for clip in sorted(clips, key=lambda clip: (clip.first, clip.last)):
+    for asked in sorted(clips, key=lambda clip: (clip.first, clip.last)):
+        clip = asked
         if not 0 <= clip.first <= clip.last < len(times):
             raise LidwatchError(
                 f"{source}: cannot cut frames {clip.first} to {clip.last}: "
@@ -93,9 +94,11 @@ def plan_clips(
         first = times.frame_at(times.starts[clip.first] - lead_in_s)
         last = int(np.searchsorted(times.starts, times.ends[clip.last] + lead_out_s - 1e-6)) - 1
         if look:
-            first, last = max(first, look.review.kept[0]), min(last, look.review.kept[1])
-            if first > clip.last or last < clip.first:
+            begin, end = look.review.kept
+            if clip.first > end or clip.last < begin:
                 raise LidwatchError(f"{source}: frames {clip.first} to {clip.last} are trimmed")
+            clip = replace(clip, first=max(clip.first, begin), last=min(clip.last, end))
+            first, last = max(first, begin), min(last, end)
         if reel:
             cuts.append(Cut(clip, first, last, folder / f"{prefix}_reel.mp4", reel_frame, reel_s))
             reel_frame += last - first + 1
@@ -106,7 +109,7 @@ def plan_clips(
             cuts.append(Cut(clip, first, last, folder / f"{name}.mp4"))
     index_path = folder / f"{prefix}_{'reel' if reel else 'clips'}.csv"
     plan = ClipPlan(recording, tuple(cuts), index_path, lead_in_s, lead_out_s, look, reel)
-    check_places(recording, folder, plan.paths)
+    check_places(recording, folder, plan.paths, look)
     return plan
 
 

@@ -46,6 +46,8 @@ class Format:
         if self.group == CSV and suffix == ".xlsx":
             raise LidwatchError(f"{path}: one table is written as CSV; xlsx exports the workbook")
         paths = table_paths(path) if self.group == CSV else [path]
+        for beside in paths[1:]:
+            check_target(review, beside)
         return Planned(paths, self.write(review.snapshot(), path))
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import LidwatchError, explained
 from ..review.snapshot import Snapshot
+from ..sources.own_files import spare_recording, spare_sources
 from ..video.pictures import Picture
 from ..video.recording import Recording
 from ..video.times import timecode
@@ -58,14 +59,14 @@ def unmasked_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("*") if name.fullmatch(path.name))
 
 
-def check_places(recording: Recording, folder: Path, paths: list[Path]) -> None:
+def check_places(recording: Recording, folder: Path, paths: list[Path], look: Look | None) -> None:
     with explained(folder, "write"):
         if folder.is_file():
             raise LidwatchError(f"{folder}: cannot write there: it is a file, not a folder")
     for path in paths:
-        with explained(path, "write"):
-            if path.exists() and path.samefile(recording.path):
-                raise LidwatchError(f"{path}: is the recording itself; choose another folder")
+        spare_recording(recording.path, path)
+        if look:
+            spare_sources(look.review, path)
 
 
 def time_name(time_s: float) -> str:

@@ -8,6 +8,7 @@ from ..errors import LidwatchError, explained
 from ..jobs import Job
 from ..review.folder import is_review_file
 from ..review.snapshot import Snapshot
+from ..sources.own_files import spare_sources
 from .csv_file import table_paths
 
 
@@ -20,11 +21,8 @@ class Planned(NamedTuple):
 
 def check_target(review: Snapshot, path: Path) -> None:
     """Refuse a file that would take the place of the recording or of a review's own file."""
+    spare_sources(review, path)
     with explained(path, "write"):
-        recording = review.recording_path
-        both_exist = path.exists() and recording.exists()
-        if path.resolve() == recording.resolve() or (both_exist and path.samefile(recording)):
-            raise LidwatchError(f"{path}: cannot write: this is the recording")
         if is_review_file(path):
             raise LidwatchError(f"{path}: cannot write: this file is part of a review")
         if path.is_dir():

@@ -15,6 +15,7 @@ from ..jobs import Job, Progress
 from ..review.snapshot import Snapshot
 from ..signals.store import ACTION_UNITS, load_action_units
 from .origin import origin_of
+from .planned import check_target
 
 FORMAT, VERSION = "Lidwatch signals export", 1
 TASK = "Writing the signals"
@@ -26,6 +27,7 @@ Dataset = tuple[NDArray[Any], str, list[str]]
 
 
 def write_signals(review: Snapshot, path: Path) -> Job[None]:
+    check_target(review, path)
     yield Progress(TASK, 0, 0)
     datasets = _datasets(review)
     # Built in memory, because HDF5 does not survive a full disk cleanly.

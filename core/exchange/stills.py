@@ -17,9 +17,11 @@ PLOTS_DPI = 200
 
 def still_path(recording: Recording, frame: int, folder: Path, look: Look) -> Path:
     _check_frames(look.review, frame, frame)
+    if not look.review.kept[0] <= frame <= look.review.kept[1]:
+        raise LidwatchError(f"{look.review.name}: frame {frame} is trimmed; restore it first")
     start = time_name(recording.times.starts[frame])
     path = folder / f"{prefix_of(recording, look)}_{start}_frame{frame}.png"
-    check_places(recording, folder, [path])
+    check_places(recording, folder, [path], look)
     return path
 
 

@@ -13,6 +13,7 @@ from ..review.snapshot import Snapshot
 from ..sleepiness.ors import LEVELS
 from ..video.times import timecode
 from .document import COLOURS
+from .figures import whole_window_perclos
 
 COLUMNS = 1500
 TICKS_S = 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600
@@ -44,11 +45,12 @@ def name(axes: Axes, title: str) -> None:
 def trace(axes: Axes, time_s: NDArray, values: NDArray, label: str | None = None) -> None:
     """Thinned to each column's least and greatest value, so that no dip or peak is lost."""
     if not np.isfinite(values).any():
-        style = {"fontsize": FONT_PT, "color": COLOURS["dim"], "ha": "center", "va": "center"}
-        axes.annotate(
-            "Too little was measured for a figure", (0.5, 0.5), None, "axes fraction", **style
-        )
+        # Beside the title, where it can cross no rating.
+        title = f"{axes.get_title('left')} (too little was measured)"
+        name(axes, title)
         return
+    if np.count_nonzero(seen := np.isfinite(values)) == 1:
+        axes.plot(time_s[seen], values[seen], "o", color=COLOURS["accent"], ms=3, clip_on=False)
     if len(values) > 2 * COLUMNS:
         firsts = np.linspace(0, len(values), COLUMNS, endpoint=False).astype(np.intp)
         extremes = np.fmin.reduceat(values, firsts), np.fmax.reduceat(values, firsts)
@@ -58,7 +60,7 @@ def trace(axes: Axes, time_s: NDArray, values: NDArray, label: str | None = None
 
 def draw_perclos(axes: Axes, review: Snapshot, frames: NDArray[np.intp]) -> None:
     name(axes, f"PERCLOS: % of usable time closed, over {review.definitions.perclos_window_s:g} s")
-    values = review.perclos(frames)
+    values = whole_window_perclos(review, frames)
     trace(axes, review.times.ends[frames], values)
     axes.set_ylim(0, 1.1 * np.nanmax(values, initial=10))
 
@@ -81,7 +83,11 @@ def draw_ors(axes: Axes, review: Snapshot, frames: NDArray[np.intp]) -> None:
 
 def draw_ratings(axes: Axes, review: Snapshot, scale: Scale) -> bool:
     """Whether there are any."""
-    rows = [(r.value, r.start_s, r.end_s) for r in review.ratings if r.scale is scale]
+    rows = [
+        (r.value, r.start_s, min(r.end_s, review.kept_s[1]))
+        for r in review.ratings
+        if r.scale is scale
+    ]
     if rows:
         values, starts_s, ends_s = np.transpose(rows)
         colour = COLOURS["ink"]

@@ -40,9 +40,15 @@ def elapsed(time_s: float) -> str:
     return timecode(time_s)[:-4]
 
 
+def _spelt_out(time_s: float) -> str:
+    """In units, so that it cannot be taken for a time of day."""
+    hours, minutes, seconds = map(int, elapsed(time_s).split(":"))
+    return f"{hours} h " * bool(hours) + f"{minutes} min " * bool(hours or minutes) + f"{seconds} s"
+
+
 def moment(review: Snapshot, time_s: float) -> str:
     clock = review.clock_time(time_s)
-    return f"{clock:%H:%M:%S} ({elapsed(time_s)} in)" if clock else elapsed(time_s)
+    return f"{clock:%H:%M:%S} by the clock ({_spelt_out(time_s)} in)" if clock else elapsed(time_s)
 
 
 def date_and_time(when: datetime) -> str:

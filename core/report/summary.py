@@ -10,6 +10,7 @@ from ..review.snapshot import Snapshot
 from ..sleepiness import ors, perclos
 from ..wording import counted
 from .document import Block, Heading, Headline, Headlines, Text
+from .figures import whole_window_perclos
 from .phrases import VERDICTS, drive_s, length, moment, percent
 
 NO_FIGURE = "No figure"
@@ -46,7 +47,7 @@ def summary(review: Snapshot) -> list[Block]:
 
 def _headlines(standing: Events, enough: bool, estimates: np.ndarray, share: float) -> Headlines:
     def count(number: int, label: str, status: Status) -> Headline:
-        value = f"{number:,}" if number or enough else NO_FIGURE
+        value = f"{number:,}" if len(standing) or enough else NO_FIGURE
         return Headline(value, label, status if number else "ink")
 
     confirmed = int((standing.status == Status.CONFIRMED).sum())
@@ -122,16 +123,14 @@ def _ors(review: Snapshot, estimates: np.ndarray) -> str:
 
 
 def _perclos(review: Snapshot) -> str:
-    """Of whole windows only, since one blink fills much of the first few seconds."""
-    times, window_s = review.times, review.definitions.perclos_window_s
-    last = review.kept[1]
-    frames = np.arange(min(times.frame_at(review.kept_s[0] + window_s), last), last + 1)
-    values = review.perclos(frames)
+    window_s = review.definitions.perclos_window_s
+    frames = np.arange(review.kept[0], review.kept[1] + 1)
+    values = whole_window_perclos(review, frames)
     if np.isnan(values).all():
         return "Too little time was usable to give PERCLOS."
     frame = int(frames[np.nanargmax(values)])
     window = _window(review, frame, window_s, review.perclos_usable([frame])[0])
-    verb = "reached" if len(frames) > 1 else "was"
+    verb = "reached" if drive_s(review) > window_s else "was"
     return (
         f"PERCLOS, the share of time with the eyes closed, {verb} {np.nanmax(values):.1f}%"
         f" {window}."
@@ -152,5 +151,5 @@ def _ratings(review: Snapshot) -> Iterator[str]:
             top = max(ratings, key=lambda rating: rating.value)
             yield (
                 f"{whose} highest rating was {scale} {top.value} (“{WORDING[scale][top.value]}”),"
-                f" up to {moment(review, top.end_s)}."
+                f" up to {moment(review, min(top.end_s, review.kept_s[1]))}."
             )

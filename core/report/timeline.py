@@ -23,7 +23,8 @@ def timeline(review: Snapshot) -> list[Block]:
         Chart(png.getvalue(), "Microsleeps, usable time, PERCLOS and the ORS estimate over time"),
         Text(
             "Each microsleep has a mark, however long the drive. A line breaks off where too little"
-            " time was usable: a gap does not mean that the driver was alert.",
+            " time was usable: a gap does not mean that the driver was alert. PERCLOS is drawn"
+            " and quoted from its first whole window on.",
             "aside",
         ),
     ]

@@ -6,6 +6,7 @@ from ..errors import LidwatchError
 from ..files import replacing
 from ..jobs import Job, Progress
 from ..review.snapshot import Snapshot
+from ..sources.own_files import spare_sources
 
 
 def write_report(review: Snapshot, path: Path) -> Job[None]:
@@ -18,6 +19,7 @@ def write_report(review: Snapshot, path: Path) -> Job[None]:
             from .pdf import render
         case _:
             raise LidwatchError(f"{path}: a report's name must end in .html or .pdf")
+    spare_sources(review, path)
     from .content import describe
 
     document = yield from describe(review)

@@ -26,6 +26,7 @@ from .ratings import Rating
 from .settings import Settings
 
 Figures = NDArray[np.float64]
+BLIND_NAME = "second-reviewer"
 
 
 class Snapshot:
@@ -86,6 +87,11 @@ class Snapshot:
     @property
     def name(self) -> str:
         return self.recording_path.name
+
+    @property
+    def measured_in(self) -> Path:
+        """The folder that holds the measurements."""
+        return self.folder.parent if self.folder.name == BLIND_NAME else self.folder
 
     @property
     def synthetic(self) -> bool:
@@ -149,10 +155,11 @@ class Snapshot:
     def notices(self) -> list[str]:
         """What the user must be told before trusting the figures."""
         notices = [*self.about.warnings, *self._remarks, *(self._damage or self._about_analysis())]
-        if self.is_trimmed:
-            start, end = map(timecode, self.kept_s)
-            notices.append(f"The drive is trimmed: only {start} to {end} counts.")
-        return notices
+        return notices + self._about_trim()
+
+    def _about_trim(self) -> list[str]:
+        start, end = map(timecode, self.kept_s)
+        return [f"The drive is trimmed: only {start} to {end} counts."] * self.is_trimmed
 
     def perclos(self, frames: ArrayLike) -> Figures:
         window = self._window(frames, self.definitions.perclos_window_s)

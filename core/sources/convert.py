@@ -1,7 +1,6 @@
 """Writing any recording as HDF5 with JSON metadata, one frame at a time."""
 
 import json
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,26 +15,24 @@ from ..review.folder import is_review_file
 from ..review.ratings import Scale
 from ..review.snapshot import Snapshot
 from ..video.recording import Recording
-from .drive import Drive
 from .folder import FrameFolder
-from .hdf5 import IMAGES, ImageFile
+from .hdf5 import IMAGES
 from .kinds import is_hdf5
 from .metadata import metadata_path
+from .own_files import spare_recording, spare_sources
 
 
-def converted_paths(recording: Recording, path: Path) -> list[Path]:
+def converted_paths(recording: Recording, path: Path, review: Snapshot | None = None) -> list[Path]:
     """The two files that converting writes. Those that it must not write are refused."""
     if not is_hdf5(path):
         raise LidwatchError(f"{path}: the name must end in .h5 or .hdf5")
     if is_review_file(path):
         raise LidwatchError(f"{path}: is in a review folder; choose another place")
-    parts = recording.parts if isinstance(recording, Drive) else [recording]
-    sources = [part.path for part in parts]
-    sources += [metadata_path(part.path) for part in parts if isinstance(part, ImageFile)]
     paths = [path, metadata_path(path)]
-    for target in filter(os.path.exists, paths):
-        if any(map(target.samefile, sources)):
-            raise LidwatchError(f"{target}: is the recording itself; choose another name")
+    for target in paths:
+        spare_recording(recording.path, target)
+        if review:
+            spare_sources(review, target)
     return paths
 
 
@@ -47,7 +44,7 @@ def convert(
     colour: bool = False,
 ) -> Job[None]:
     """The review gives the trim, the ratings and the clock time."""
-    _, listing = converted_paths(recording, path)
+    _, listing = converted_paths(recording, path, review)
     first, last = review.kept if review else (0, len(recording.times) - 1)
     count = last - first + 1
     clock = review.clock_time(review.kept_s[0]) if review else recording.clock_start

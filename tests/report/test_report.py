@@ -52,7 +52,7 @@ def test_verdicts_are_told_apart_and_text_is_as_typed(tmp_path, suffix):
         text = written(review, tmp_path / f"отчёт 1{suffix}")
     assert "3 microsleeps were found in 40.0 s of usable time (80% of the drive)" in text
     assert "1 was confirmed by a reviewer; 2 were not reviewed" in text
-    assert "No. 1 at 00:00:04 (00:00:09 in)" in text
+    assert "No. 1 at 00:00:04 by the clock (9 s in)" in text
     assert f"Note by Åsa <i>: {TYPED}" in text
     assert "<script>depot" in text
     assert text.index("No. 3") < text.index("Rejected by a reviewer") < text.index("<u>mirror")
