@@ -31,7 +31,7 @@ def command(
     The review's trim, ratings and clock time are carried over.
     """
     recording, review = run(recording_and_review(source, fps))
-    paths = converted_paths(recording, target)
+    paths = converted_paths(recording, target, review)
     ask_before_replacing(paths, overwrite)
     warn(source, recording.warnings)
     run(convert(recording, target, review, driver_id, colour))

@@ -27,7 +27,7 @@ def ask_to_convert(parent: QWidget, session: Session, tasks: Tasks) -> None:
 
     def chosen(path: Path) -> None:
         try:
-            _, listing = converted_paths(recording, path)
+            _, listing = converted_paths(recording, path, session.review)
         except LidwatchError as error:
             fail(error)
             return
