@@ -38,7 +38,7 @@ def photograph(folder: Path) -> None:
         for name in ("next_row", "confirm"):
             window.commands[name].trigger()
             wait_until(lambda: workspace.player.frame == workspace.player.target)
-        event = workspace.review.events.after(workspace.player.target - 1)
+        event = workspace.review.events.at(workspace.player.target)
         assert event, "the demo has more than one event in its queue"
         frame = event.start_frame + CLOSING_FRAMES
         workspace.player.seek(frame)

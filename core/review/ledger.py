@@ -28,7 +28,9 @@ class Ledger:
         self._log, self._frames = log, frames
         self.corrections = Corrections(frames)
         self.definitions, self.settings = Definitions(), Settings()
-        self.drivers_at_edits: set[DriverChoice | None] = set()
+        self._drivers: list[set[DriverChoice | None]] = [set()]
+        """At each depth of undo, the choices of driver that frames were edited under."""
+        self._depth = 0
         self.steps: list[Step] = []
         self.last_edit: Span | None = None
         self.kept: Span = 0, frames - 1
@@ -41,6 +43,10 @@ class Ledger:
             if not all(0 <= a <= b < frames for a, b in self.settings.fully_open):
                 raise ValueError("fully open frames are not in the recording")
 
+    @property
+    def drivers_at_edits(self) -> set[DriverChoice | None]:
+        return self._drivers[self._depth]
+
     def enter(self, who: str, action: Action, details: dict[str, Any], edit: Edit | None) -> None:
         """`edit` is what the details encode, if they are of one."""
         self._count(self._log.append(self.logged + 1, who, action, details), edit)
@@ -51,14 +57,17 @@ class Ledger:
             case Action.EDIT:
                 edit = edit or decode(entry.details, self._frames)
                 self.corrections.do(edit)
-                if edit.of_frames:
-                    self.drivers_at_edits.add(self.settings.driver)
+                chosen = {self.settings.driver} if edit.of_frames else set()
+                self._drivers[self._depth + 1 :] = [self.drivers_at_edits | chosen]
+                self._depth += 1
                 text, span = wording.of_edit(edit), edit.span
             case Action.UNDO:
                 edit = self.corrections.undo()
+                self._depth -= 1
                 text, span = f"Undo: {wording.of_edit(edit)}", edit.span
             case Action.REDO:
                 edit = self.corrections.redo()
+                self._depth += 1
                 text, span = f"Redo: {wording.of_edit(edit)}", edit.span
             case Action.DEFINE:
                 former, self.definitions = self.definitions, decode_definitions(entry.details)

@@ -203,7 +203,7 @@ class OpenReview(Snapshot):
 
     @property
     def notices(self) -> list[str]:
-        if self._ledger.drivers_at_edits <= {self.settings.driver} or not self.corrected.any():
+        if self._ledger.drivers_at_edits <= {self.settings.driver}:
             return super().notices
         warning = "Some corrections were made under another choice of driver. Check or undo them."
         return [warning, *super().notices]

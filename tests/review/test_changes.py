@@ -2,6 +2,7 @@ import pytest
 from reviews import analysed, findings_of, model_of, review_of
 
 from lidwatch.core.errors import LidwatchError
+from lidwatch.core.face.choice import DriverChoice
 from lidwatch.core.review.changes import compare, tally
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.settings import Settings
@@ -51,3 +52,20 @@ def test_marks_outside_the_recording_are_damage(tmp_path):
         review.configure(Settings(fully_open=((5, 99),)))
     with pytest.raises(LidwatchError, match="damaged"):
         Review.open(review.folder)
+
+
+def test_the_warning_about_another_driver_goes_with_the_edits_that_it_was_about(tmp_path):
+    def warned():
+        return any("another choice of driver" in notice for notice in review.notices)
+
+    with review_of(tmp_path, "." * 20) as review:
+        review.add_blink(2, 4)
+        review.configure(Settings(driver=DriverChoice(10, 10)))
+        assert warned()
+        review.undo()
+        assert not warned()
+        review.redo()
+        assert warned()
+        review.undo()
+        review.add_blink(8, 9)
+        assert not warned()

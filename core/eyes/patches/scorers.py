@@ -30,7 +30,7 @@ class KernelSum:
 
     def kernels(self, patches: Patches) -> Features:
         """Of each patch and its mirror image, averaged: a left eye shuts as a right one does."""
-        return (self._kernels(patches) + self._kernels(mirrored(patches))) / 2
+        return np.mean([self._kernels(patches), self._kernels(mirrored(patches))], axis=0)
 
     def _kernels(self, patches: Patches) -> Features:
         parts = zip(self.features, self.centres, self.gammas, strict=True)

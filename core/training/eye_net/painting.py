@@ -110,7 +110,9 @@ class Painter:
     def erase(self, patch: Patch) -> Patch:
         """Leave bare skin, so that seeing no iris is not enough to call an eye closed."""
         mask = np.minimum(2.5 * self._blob(MIDDLE, MIDDLE, 22, self.between(10, 14)), 1)
-        return _blend(patch, np.asarray(cv2.GaussianBlur(patch, (0, 0), self.between(8, 14))), mask)
+        return _blend(
+            patch, cv2.GaussianBlur(patch, (0, 0), self.between(8, 14)).astype(np.float32), mask
+        )
 
     def hand(self, patch: Patch) -> Patch:
         """Fingers side by side across the eye."""

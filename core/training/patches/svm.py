@@ -52,6 +52,7 @@ def fit_svm(train: PatchSet, feature: str) -> Job[Svm]:
     gamma, penalty = grid[int(np.argmax(areas))]
     kernel = np.exp(-gamma * squared_distances(describe(mirrored(train.patches), feature), vectors))
     kernel = (kernel + kernel.T) / 4 + np.exp(-gamma * squared_distances(vectors, vectors)) / 2
+    kernel = kernel.astype(np.float32, copy=False)
     weights, bias = _solve(kernel, closed, penalty)
     return Svm(feature, gamma, penalty, weights, bias, _held_out(kernel, closed, folds, penalty))
 
