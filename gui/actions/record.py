@@ -26,6 +26,8 @@ MENU: Menu = [
            lambda w: w.workspace.record.ratings.ask_kss(), editable),
     Action("remove_kss", "Remove the KSS rating here", "Ctrl+Shift+K",
            lambda w: w.workspace.record.ratings.remove(Scale.KSS), editable),
+    Action("explain_ors", "Explain the ORS estimate here", "Alt+Y",
+           lambda w: w.workspace.record.estimate.reveal()),
     None,
     Action("write_note", "Write a note on the range, event or frame", "T",
            lambda w: w.workspace.record.notes.write(), editable),

@@ -1,10 +1,11 @@
-"""What is kept with a review besides its corrections, as four panels."""
+"""What is kept with a review besides its corrections, as five panels."""
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from ..session import Session
 from .definitions import DefinitionsPanel
+from .estimate import EstimatePanel
 from .history import HistoryPanel
 from .notes import NotesPanel
 from .ratings import RatingsPanel
@@ -14,11 +15,13 @@ class Record(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self.ratings = RatingsPanel(session)
+        self.estimate = EstimatePanel(session)
         self.notes = NotesPanel(session)
         self.definitions = DefinitionsPanel(session)
         self.history = HistoryPanel(session)
         self.panels: dict[str, QWidget] = {
             "Ratings": self.ratings,
+            "ORS": self.estimate,
             "Notes": self.notes,
             "Definitions": self.definitions,
             "History": self.history,

@@ -113,3 +113,22 @@ def test_the_history_names_the_reviewer_and_goes_to_the_place(reviewing, analyse
     assert cells(table, 2) == ["Rate ORS 1", "Set closed"]
     assert cells(table, 3) == ["0:00.0", "0:01.7"]
     assert reviewing.frame() == 50
+
+
+def test_the_estimate_explains_itself_but_not_while_blind(reviewing, monkeypatch):
+    monkeypatch.setattr("lidwatch.core.sleepiness.ors.MIN_USABLE_S", 2)
+    panel = reviewing.record.estimate
+    reviewing.press("Alt+Y")
+    assert panel.isVisible()
+    assert panel.terms.text().startswith("Needs 2 s usable")
+    reviewing.go_to(149)
+    reviewing.wait(lambda: "microsleeps" in panel.terms.text())
+    assert f"{reviewing.review.ors([149])[0]:.1f}" in panel.heading.text()
+    assert "s usable" in panel.sureness.text()
+    reviewing.press("Ctrl+Shift+B")
+    reviewing.wait_for_jobs()
+    reviewing.go_to(149)
+    reviewing.press("Alt+Y")
+    panel = reviewing.record.estimate
+    assert "blind" in panel.terms.text()
+    assert (panel.heading.text(), panel.sureness.text()) == ("No ORS estimate", "")
