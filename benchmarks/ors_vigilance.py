@@ -1,7 +1,11 @@
-"""The ORS estimate against reaction times: python benchmarks/ors_vigilance.py DATA/vigilance"""
+"""The ORS estimate against reaction times.
+
+python benchmarks/ors_vigilance.py DATA/vigilance WORK
+"""
 
 import csv
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import click
@@ -9,45 +13,71 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import spearmanr
 
-from lidwatch.core.events.blinks import find_blinks
-from lidwatch.core.events.runs import Runs
-from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.jobs import finish
+from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness import ors
-from lidwatch.core.sleepiness.perclos import Perclos
-from lidwatch.core.video.times import FrameTimes
+from lidwatch.core.tracks.review import review_of_table
 
 FPS = 30
-CLOSED_COVERED = 0.8
 LAPSE_MS = (500, 1000)
 RESTED = 1
+RESTED_LOW_SHARE = 0.9
+SLOW = [term.name for term in ors.TERMS].index("slow blinks")
+DEPTHS = list(product((0.5, 0.6, 0.7, 0.8, 0.9), (0.1, 0.2, 0.3, 0.4, 0.5)))
+"""Where the microsleep ramp starts and where a blink starts to be slow, in s."""
+SLOW_LINES = list(product((0.5, 1, 2, 4, 8), (0.8, 1.2)))
+"""The s a minute that fill the slow-blink term, and its points."""
+CANDIDATES = list(product(DEPTHS, SLOW_LINES))
 
 
-def eye_states(distance: NDArray, open_eye: NDArray, partial_covered: float) -> NDArray[np.int8]:
-    """A frame takes its more closed eye."""
-    covered = 1 - (distance / open_eye).min(axis=1)
-    return np.select(
-        [np.isnan(covered), covered >= CLOSED_COVERED, covered >= partial_covered],
-        [EyeState.UNKNOWN, EyeState.CLOSED, EyeState.PARTIAL],
-        EyeState.OPEN,
-    ).astype(np.int8)
+def imported(distance: NDArray, table: Path) -> Review:
+    if not table.exists():
+        rows = np.column_stack([np.arange(len(distance)) / FPS, distance])
+        np.savetxt(table, rows, "%.6f", ",", header="time_s,eyelid_1,eyelid_2", comments="")
+    return Review.open(finish(review_of_table(table)), read_only=True)
 
 
-def measure(states: NDArray[np.int8]) -> tuple[NDArray, dict[str, float]]:
-    """The level read each second, and one test's mean of each predictor."""
-    times = FrameTimes(np.arange(len(states)) / FPS)
-    blinks = find_blinks(Runs.of(states, times))
-    end_s = times.ends[FPS - 1 :: FPS]
-    estimator = ors.OrsEstimator(blinks, in_yawn=np.zeros(len(blinks.start_s), bool))
-    estimate = estimator.between(np.maximum(end_s - ors.WINDOW_S, 0), end_s)
+def measure(review: Review) -> tuple[NDArray, NDArray, dict[str, float]]:
+    """The estimate each second, the same for each candidate, and the means of other predictors."""
+    frames = np.arange(FPS - 1, len(review.times), FPS)
+    end_s = review.times.ends[frames[np.isfinite(review.ors(frames))]]
+    window = np.maximum(end_s - ors.WINDOW_S, 0), end_s
+    estimate, blinks = review.ors_between(*window), review.findings.blinks
+    candidates, no_yawns = [], np.zeros(len(blinks.start_s), bool)
+    for ramp_s, slow_s in DEPTHS:
+        ranges = (ramp_s, ors.MICROSLEEP_RAMP_S[1]), (slow_s, ors.SLOW_BLINK_S[1])
+        tried = ors.OrsEstimator(blinks, no_yawns, *ranges).between(*window)
+        others = np.delete(tried.points, SLOW, axis=0).sum(axis=0)
+        for filled, points in SLOW_LINES:
+            slow = np.interp(tried.measures[SLOW], (0, filled), (0, points))
+            candidates.append(np.minimum(others + slow, len(ors.LEVELS) - 1))
     means = {
-        "ORS estimate": np.nanmean(estimate.ors),
-        "PERCLOS alone": Perclos(blinks).between(np.zeros(1), end_s[-1:])[0],
+        "PERCLOS alone": review.findings.perclos.between(np.zeros(1), end_s[-1:])[0],
         "mean blink duration": blinks.duration_s.mean(),
     }
     for term, points in zip(ors.TERMS, estimate.points, strict=True):
-        means[f"term: {term.name}"] = np.nanmean(points)
-    levels = [ors.nearest_level(value) for value in estimate.ors if np.isfinite(value)]
-    return np.array(levels), means
+        means[f"term: {term.name}"] = points.mean()
+    return estimate.ors, np.array(candidates), means
+
+
+def level_shares(estimates: list[NDArray]) -> NDArray:
+    levels = np.round(np.concatenate(estimates), 1) + 0.5
+    return np.bincount(levels.astype(int), minlength=len(ors.LEVELS)) / len(levels)
+
+
+def choose(candidates: list[NDArray], lapses: NDArray, rested: NDArray, tests: NDArray) -> int:
+    """The best correlated in `tests`, of those nearest to reading rested time low enough."""
+    means = np.array([candidates[test].mean(axis=1) for test in tests])
+
+    def merit(row: int) -> tuple[float, float]:
+        low = level_shares([candidates[test][row] for test in tests if rested[test]])[:2].sum()
+        return min(low, RESTED_LOW_SHARE), correlation(means[:, row], lapses[tests])
+
+    return max(range(len(CANDIDATES)), key=merit)
+
+
+def correlation(predictor: NDArray, lapses: NDArray) -> float:
+    return np.asarray(spearmanr(predictor, lapses)).item(0)
 
 
 def count_lapses(path: Path) -> Counter[tuple[int, int]]:
@@ -66,40 +96,49 @@ def interval(people: NDArray, predictor: NDArray, lapses: NDArray) -> NDArray:
     tests_of = [np.flatnonzero(people == person) for person in np.unique(people)]
     draws = rng.integers(len(tests_of), size=(1000, len(tests_of)))
     samples = (np.concatenate([tests_of[person] for person in draw]) for draw in draws)
-    return np.percentile([spearmanr(predictor[s], lapses[s])[0] for s in samples], [2.5, 97.5])
+    return np.percentile([correlation(predictor[s], lapses[s]) for s in samples], [2.5, 97.5])
 
 
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--partial", default=1 / 3, help="Share of the open eye covered in a partial frame.")
-def main(folder: Path, partial: float) -> None:
-    lapses_of = count_lapses(folder / "pvt.csv")
+@click.argument("work", type=click.Path(file_okay=False, path_type=Path))
+def main(folder: Path, work: Path) -> None:
+    """WORK keeps the tables and their reviews for the next run."""
+    work.mkdir(parents=True, exist_ok=True)
+    lapses_of, measured = count_lapses(folder / "pvt.csv"), {}
     with np.load(folder / "eyelid_distance.npz") as stored:
-        distances = {tuple(map(int, key.split("-"))): stored[key].astype(float) for key in stored}
-    tests = sorted(distances)
-    levels, means = [], []
-    for test in tests:
-        of_person = [distances[other] for other in tests if other[0] == test[0]]
-        open_eye = np.nanmedian(np.concatenate(of_person), axis=0)
-        test_levels, test_means = measure(eye_states(distances[test], open_eye, partial))
-        levels.append(test_levels)
-        means.append(test_means)
+        for key in stored:
+            with imported(stored[key], work / f"{key}.csv") as review:
+                measured[tuple(map(int, key.split("-")))] = measure(review)
+    people, numbers = np.array(list(measured)).T
+    lapses, rested = np.array([lapses_of[test] for test in measured]), numbers == RESTED
+    shipped, candidates, means = map(list, zip(*measured.values(), strict=True))
 
-    people, lapses = np.array(tests)[:, 0], np.array([lapses_of[test] for test in tests])
-    print(f"{len(tests)} tests of {len(set(people))} people")
+    chosen = {
+        person: choose(candidates, lapses, rested, np.flatnonzero(people != person))
+        for person in np.unique(people)
+    }
+    best = choose(candidates, lapses, rested, np.arange(len(people)))
+    estimates = {
+        "shipped estimate": shipped,
+        "refitted, left out": [of[chosen[who]] for of, who in zip(candidates, people, strict=True)],
+        "refitted on everyone": [of[best] for of in candidates],
+    }
+    predictors = {name: [test.mean() for test in of] for name, of in estimates.items()}
+    predictors |= {name: [test[name] for test in means] for name in means[0]}
+
+    print(f"{len(people)} tests of {len(chosen)} people; {len(CANDIDATES)} candidates")
+    print(f"Chosen on everyone: {CANDIDATES[best]}; with one person left out:")
+    print(" ", dict(Counter(CANDIDATES[row] for row in chosen.values())))
     print("Spearman with lapses + major lapses (95% interval over people)")
-    for name in means[0]:
-        predictor = np.array([test_means[name] for test_means in means])
+    for name, values in predictors.items():
+        predictor = np.array(values)
         low, high = interval(people, predictor, lapses)
-        print(f"  {name:22} {spearmanr(predictor, lapses)[0]:.2f} ({low:.2f} to {high:.2f})")
-    print("Percent of time at levels 0 to 4")
-    for number in sorted({number for _, number in tests}):
-        read = np.concatenate(
-            [of for of, test in zip(levels, tests, strict=True) if test[1] == number]
-        )
-        shares = 100 * np.bincount(read, minlength=len(ors.LEVELS)) / len(read)
-        name = "rested" if number == RESTED else "sleep-deprived"
-        print(f"  test {number}, {name:14}", *(f"{share:5.1f}" for share in shares))
+        print(f"  {name:22} {correlation(predictor, lapses):.2f} ({low:.2f} to {high:.2f})")
+    print(f"Percent of time at levels 0 to 4 (test {RESTED} is rested)")
+    for (name, of), number in product(estimates.items(), np.unique(numbers)):
+        shares = level_shares([of[test] for test in np.flatnonzero(numbers == number)])
+        print(f"  {name:22} test {number}", *(f"{100 * share:5.1f}" for share in shares))
 
 
 if __name__ == "__main__":

@@ -68,7 +68,14 @@ class Estimate:
 class OrsEstimator:
     """Each measure is time spent at some depth into a blink, so it grows as a closure goes on."""
 
-    def __init__(self, blinks: Blinks, in_yawn: Mask) -> None:
+    def __init__(
+        self,
+        blinks: Blinks,
+        in_yawn: Mask,
+        ramp_s: tuple[float, float] = MICROSLEEP_RAMP_S,
+        slow_s: tuple[float, float] = SLOW_BLINK_S,
+    ) -> None:
+        self._ramp_s = ramp_s
         runs = blinks.runs
         counted = ~in_yawn[blinks.owners]
         rows, owners = blinks.closed_runs[counted], blinks.owners[counted]
@@ -80,9 +87,9 @@ class OrsEstimator:
 
         self._usable = runs.usable
         self._closed = Tally(start_s, end_s)
-        self._microsleep = _at_depth(start_s, end_s, depth_s, *MICROSLEEP_RAMP_S)
+        self._microsleep = _at_depth(start_s, end_s, depth_s, *ramp_s)
         self._long = _at_depth(start_s, end_s, depth_s, LONG_CLOSURE_S, np.inf)
-        self._slow = _at_depth(blinks.start_s[full], blinks.end_s[full], 0.0, *SLOW_BLINK_S)
+        self._slow = _at_depth(blinks.start_s[full], blinks.end_s[full], 0.0, *slow_s)
 
     def between(self, start_s: Seconds, end_s: Seconds) -> Estimate:
         """For windows of up to `WINDOW_S`."""
@@ -90,7 +97,7 @@ class OrsEstimator:
         usable_s = self._usable.between(*window)
         enough = usable_s >= MIN_USABLE_S - TOLERANCE_S
         usable_s = np.maximum(usable_s, MIN_USABLE_S)
-        microsleeps = self._microsleep.between(*window) / np.ptp(MICROSLEEP_RAMP_S)
+        microsleeps = self._microsleep.between(*window) / np.ptp(self._ramp_s)
         measures = [
             WINDOW_S * microsleeps / usable_s,
             self._long.between(*window),
