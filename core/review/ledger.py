@@ -8,6 +8,7 @@ from ..events.definitions import Definitions
 from ..eyes.states import Span
 from ..face.choice import DriverChoice
 from . import wording
+from .chosen import Chosen
 from .corrections import Corrections, Edit
 from .history import decode, decode_definitions
 from .log import Action, Log, LogEntry
@@ -36,6 +37,9 @@ class Ledger:
         self.kept: Span = 0, frames - 1
         self.clock_start: datetime | None = None
         """As it was typed."""
+        self.driver_id = ""
+        self.chosen: dict[str, Chosen] = {}
+        """By the name of the target."""
         self.logged = 0
         with log.decoding():
             for entry in log.entries():
@@ -88,6 +92,17 @@ class Ledger:
                 typed = entry.details["start"]
                 self.clock_start = datetime.fromisoformat(typed) if typed else None
                 text = f"Start the clock at {self.clock_start}" if typed else "Clear the clock time"
+            case Action.IDENTIFY:
+                self.driver_id = typed = str(entry.details["driver_id"])
+                text = f"Set the driver id to {typed}" if typed else "Clear the driver id"
+            case Action.PREDICT:
+                target, model = str(entry.details["target"]), entry.details["model"]
+                if model:
+                    chosen = Chosen.from_json(model)
+                    self.chosen[chosen.target.name] = chosen
+                else:
+                    del self.chosen[target]
+                text = wording.of_prediction(target, self.chosen.get(target))
             case Action.LOCATE:
                 text = f"Find the recording at {entry.details['path']}"
         self.steps.append(Step(str(entry.time), str(entry.who), text, span))

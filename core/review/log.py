@@ -38,6 +38,8 @@ class Action(StrEnum):
     LOCATE = "locate"
     TRIM = "trim"
     CLOCK = "clock"
+    IDENTIFY = "identify"
+    PREDICT = "predict"
 
 
 class LogEntry(NamedTuple):

@@ -21,6 +21,7 @@ from ..signals.signals import Signals
 from ..store.store import ModelStore
 from ..video.recording import Recording
 from .changes import Change, compare
+from .chosen import Chosen
 from .corrections import Edit
 from .earlier import bring_back, load_earlier
 from .findings import Findings
@@ -68,6 +69,7 @@ class OpenReview(Snapshot):
                 ledger.logged,
                 damage,
                 kept=ledger.kept,
+                driver_id=ledger.driver_id,
             )
             self._show_clock()
             self._adopt_earlier(load_earlier(folder))
@@ -170,6 +172,17 @@ class OpenReview(Snapshot):
         if start != (self.clock_start if start else self._ledger.clock_start):
             self._store(Action.CLOCK, {"start": start and start.isoformat()})
             self._show_clock()
+
+    def set_driver_id(self, text: str) -> None:
+        """Blank text removes it. Kept, but not a step to undo."""
+        driver_id = " ".join(text.split())
+        if driver_id != self.driver_id:
+            self._store(Action.IDENTIFY, {"driver_id": driver_id})
+            self.driver_id = driver_id
+
+    def choose_predictor(self, key: str) -> None:
+        chosen = Chosen.of(key, ModelStore().predictor_with_file(key)[0])
+        self._store(Action.PREDICT, {"target": chosen.target.name, "model": chosen.to_json()})
 
     def set_definitions(self, definitions: Definitions) -> None:
         """Kept with the review, but not a step to undo."""

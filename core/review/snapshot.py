@@ -47,6 +47,7 @@ class Snapshot:
         notes: tuple[Note, ...] = (),
         kept: Span | None = None,
         clock_start: datetime | None = None,
+        driver_id: str = "",
     ) -> None:
         self.folder = folder
         self.recording_path = recording_path
@@ -62,6 +63,8 @@ class Snapshot:
         """The first and last frame of the drive. Outside them every state is unknown."""
         self.clock_start = clock_start
         """The date and time of frame 0, with no time zone."""
+        self.driver_id = driver_id
+        """Who was driving, as the team knows them. Empty if nobody has said."""
         self._findings = findings
         self._damage = damage
         self._remarks = remarks
@@ -82,6 +85,7 @@ class Snapshot:
             self.notes,
             self.kept,
             self.clock_start,
+            self.driver_id,
         )
 
     @property

@@ -2,6 +2,8 @@
 
 from ..events.definitions import Definitions, MicrosleepRule
 from ..eyes.states import Span
+from ..sleepiness.predictor import ORS
+from .chosen import Chosen
 from .corrections import Edit
 from .settings import Settings
 
@@ -36,6 +38,12 @@ def of_settings(former: Settings, now: Settings) -> tuple[str, Span | None]:
         parts.append("clear fully open marks")
     text = " and ".join(parts) or "go back to before the re-run"
     return text[0].upper() + text[1:], span
+
+
+def of_prediction(target: str, chosen: Chosen | None) -> str:
+    if chosen:
+        return f"Predict {target} with {chosen.name} ({chosen.key})"
+    return "Go back to the ORS estimate" if target == ORS.name else f"Stop predicting {target}"
 
 
 def _defined(definitions: Definitions) -> tuple[str, str]:

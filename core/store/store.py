@@ -1,16 +1,19 @@
-"""The classifiers that this machine has: built in, shipped with Lidwatch, and the user's own."""
+"""The models that this machine has: built in, shipped with Lidwatch, and the user's own."""
 
+import math
 import os
 from dataclasses import dataclass
 from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_data_path
 
 from .. import shipped
 from ..errors import LidwatchError, explained
 from ..eyes.classifiers.interface import EyeClassifier
+from ..sleepiness.predictor import ORS, Predictor, Target
 from .model_file import SUFFIX, Card, ModelFile
 
 FOLDER_VARIABLE = "LIDWATCH_MODELS"
@@ -45,6 +48,12 @@ KINDS = {
     "patch-boost": ("patches", "PixelBoost"),
     "retrained": ("retrained", "Retrained"),
 }
+PREDICTOR_KINDS = {
+    "sleepiness-forest": ("sleepiness.models.forest", "SleepinessForest"),
+    "sleepiness-lstm": ("sleepiness.models.temporal", "Lstm"),
+    "sleepiness-tcn": ("sleepiness.models.temporal", "Tcn"),
+    "impairment": ("impairment.model", "ImpairmentModel"),
+}
 
 
 class Source(StrEnum):
@@ -60,14 +69,29 @@ class Entry:
     source: Source
     fault: str = ""
     """Why its file cannot be used. Such an entry is listed so that it can be removed."""
+    target: Target | None = None
+    """What a predictor predicts. An eye classifier has none."""
+    verdict: str = ""
+
+    @property
+    def role(self) -> str:
+        if self.fault:
+            return "unusable"
+        return f"predicts {self.target.name}" if self.target else "classifies eyes"
 
     @property
     def description(self) -> str:
         """The card as plain text."""
         card = self.card
-        heading = " · ".join(filter(None, (self.key, self.source, card.date)))
+        heading = " · ".join(filter(None, (self.key, self.source, self.role, card.date)))
         scores = "\n".join(f"{name}: {score:.4g}" for name, score in card.scores.items())
-        parts = {"Unusable": self.fault, "Data": card.data, "Method": card.method, "Scores": scores}
+        parts = {
+            "Unusable": self.fault,
+            "Against the baseline": self.verdict,
+            "Data": card.data,
+            "Method": card.method,
+            "Scores": scores,
+        }
         sections = (f"{title}\n{text}" for title, text in parts.items() if text)
         return "\n\n".join([f"{card.name}\n{heading}", *sections])
 
@@ -85,14 +109,29 @@ class ModelStore:
             return Entry(key, BUILT_IN[key][1], Source.BUILT_IN)
         path, source = self._file(key), Source.SHIPPED if key in SHIPPED else Source.USER
         try:
-            return Entry(key, _read(path)[0].card, source)
+            model, made = _read(path)
         except LidwatchError as error:
             return Entry(key, Card(path.name, "", "", date=""), source, str(error))
+        if model.kind in KINDS:
+            return Entry(key, model.card, source)
+        return Entry(key, model.card, source, "", made.target, str(model.settings["verdict"]))
 
     def classifier(self, key: str) -> EyeClassifier:
         if key in BUILT_IN:
-            return _class(*BUILT_IN[key][0])()
-        return _read(self._file(key))[1]
+            return _classifier(*BUILT_IN[key][0])()
+        model, made = _read(self._file(key))
+        if model.kind not in KINDS:
+            raise LidwatchError(f"{key}: predicts {made.target.name}, and is not an eye classifier")
+        return made
+
+    def predictor(self, key: str) -> Predictor:
+        return self.predictor_with_file(key)[1]
+
+    def predictor_with_file(self, key: str) -> tuple[ModelFile, Predictor]:
+        found = None if key in BUILT_IN | SHIPPED else _read(self._file(key))
+        if not found or found[0].kind in KINDS:
+            raise LidwatchError(f"{key}: is an eye classifier, and predicts nothing")
+        return found
 
     def add(self, model: ModelFile) -> str:
         model.save(self.folder / f"{model.key}{SUFFIX}")
@@ -130,20 +169,33 @@ class ModelStore:
         # Looked up, never joined to the folder: a key may come from a stranger's review.
         if path := self._own_files().get(key):
             return path
-        raise LidwatchError(
-            f"{key}: no such model in {self.folder}; import it, or choose another classifier"
-        )
+        raise LidwatchError(f"{key}: no such model in {self.folder}; import it, or choose another")
 
 
-def _read(path: Path) -> tuple[ModelFile, EyeClassifier]:
+def _read(path: Path) -> tuple[ModelFile, Any]:
     model = ModelFile.load(path)
-    if model.kind not in KINDS:
+    if model.kind not in KINDS | PREDICTOR_KINDS:
         raise LidwatchError(f"{path}: holds a kind of model that this Lidwatch does not know")
     try:
-        return model, _class(*KINDS[model.kind]).from_file(model)
+        if model.kind in KINDS:
+            return model, _classifier(*KINDS[model.kind]).from_file(model)
+        return model, _predictor(model)
     except (ValueError, TypeError, LookupError, OverflowError) as error:
         raise LidwatchError(f"{path}: is damaged: its contents do not make a model") from error
 
 
+def _predictor(model: ModelFile) -> Predictor:
+    target = Target.from_json(model.settings["target"])
+    if target.name == ORS.name and target != ORS:
+        raise ValueError("its ORS is on another scale")
+    if not (0 < float(model.settings["window_s"]) < math.inf and model.settings["verdict"]):
+        raise ValueError("it has no window or no verdict")
+    return _class(*PREDICTOR_KINDS[model.kind]).from_file(model)
+
+
+def _classifier(module: str, name: str) -> type:
+    return _class(f"eyes.classifiers.{module}", name)
+
+
 def _class(module: str, name: str) -> type:
-    return getattr(import_module(f"..eyes.classifiers.{module}", __package__), name)
+    return getattr(import_module(f"..{module}", __package__), name)

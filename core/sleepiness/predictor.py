@@ -1,0 +1,88 @@
+"""What every trained model of a driver's state offers, whatever its method and its target."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..events.tally import Seconds
+
+if TYPE_CHECKING:
+    from ..review.snapshot import Snapshot
+    from ..store.model_file import ModelFile
+
+
+@dataclass(frozen=True)
+class Target:
+    """What is predicted, and the ends of its scale."""
+
+    name: str
+    low: float
+    high: float
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        """The reverse of `dataclasses.asdict`."""
+        target = cls(str(stored["name"]), float(stored["low"]), float(stored["high"]))
+        if not (target.name.strip() and -math.inf < target.low < target.high < math.inf):
+            raise ValueError(f"{target} is not a scale")
+        return target
+
+
+ORS = Target("ORS", 0, 4)
+KSS = Target("KSS", 1, 10)
+IMPAIRMENT = Target("Impairment", 0, 1)
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One input of a prediction."""
+
+    name: str
+    value: str
+    """As words, with its unit."""
+    effect: float
+    """How far it moved the figure from the baseline, on the target's scale."""
+
+
+@dataclass(frozen=True)
+class Account:
+    baseline: float
+    """The figure before any reason counts."""
+    reasons: list[Reason]
+    low: float
+    high: float
+    how_sure: str
+    """A sentence that says what `low` and `high` are."""
+
+
+class Predictor(Protocol):
+    """Its file's settings hold "target", "window_s", and a "verdict" against the baseline.
+
+    A figure is kept until an edit touches its window or a blink that reaches into it, so it must
+    rest on no other eye states, and not on which other windows are asked for with it.
+    """
+
+    @property
+    def target(self) -> Target: ...
+
+    @property
+    def window_s(self) -> float: ...
+
+    @classmethod
+    def from_file(cls, model: "ModelFile") -> Self:
+        """Raises `ValueError` if the settings and the arrays make no model."""
+        ...
+
+    def predict(self, review: "Snapshot", end_s: Seconds) -> NDArray[np.float64]:
+        """For the windows that end at these times; NaN where too little is usable.
+
+        Raises `LidwatchError` if the review lacks a signal that it needs.
+        """
+        ...
+
+    def account(self, review: "Snapshot", end_s: float) -> Account:
+        """Of a window that has a figure."""
+        ...
