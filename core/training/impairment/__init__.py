@@ -1,0 +1,1 @@
+"""Training and evaluating impairment models on reaction tests."""
