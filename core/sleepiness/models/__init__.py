@@ -1,0 +1,1 @@
+"""Trained predictors of sleepiness, which run on NumPy alone."""

@@ -1,0 +1,1 @@
+"""Learning sleepiness from rated drives."""

@@ -1,0 +1,1 @@
+"""The ORS forest of Lindberg and Claesson (2021)."""

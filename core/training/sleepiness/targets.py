@@ -1,0 +1,108 @@
+"""What a model learns to give: a rating scale, or a value that a table gives to whole drives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import LidwatchError
+from ...review.ratings import WORDING, Scale
+from ...review.snapshot import Snapshot
+from ...sleepiness.predictor import Target
+from ...tables.reader import Row, read_table
+from ..study.cohort import Drive, folded, some_of
+
+NAME_COLUMNS = ("review", "recording")
+MAX_LEVELS = 11
+
+
+class Stretch(NamedTuple):
+    start_s: float
+    end_s: float
+    value: int
+
+
+@dataclass(frozen=True)
+class Targets:
+    target: Target
+    labels: dict[Path, int] | None = None
+    """By review folder. None if the reviews' own ratings are learned."""
+
+    @classmethod
+    def of(cls, scale: str, table: Path | None, drives: Sequence[Drive]) -> Self:
+        """A table has a column `review` or `recording`, and one more, which names the target."""
+        if table:
+            name, labels = _read_labels(table, drives)
+            low, high = min(labels.values()), max(labels.values())
+            if high - low >= MAX_LEVELS:
+                raise LidwatchError(
+                    f"{table}: {name} runs from {low} to {high}, which is over {MAX_LEVELS} levels"
+                )
+            return cls(Target(name, low, high), labels)
+        if scale.upper() not in list(Scale):
+            raise LidwatchError(f"{scale}: is not a scale; choose {' or '.join(Scale)}")
+        levels = WORDING[Scale(scale.upper())]
+        return cls(Target(scale.upper(), min(levels), max(levels)))
+
+    @property
+    def levels(self) -> NDArray[np.int64]:
+        return np.arange(int(self.target.low), int(self.target.high) + 1)
+
+    def stretches(self, review: Snapshot) -> list[Stretch]:
+        """Trimmed time is in none of them."""
+        first_s, last_s = review.kept_s
+        if self.labels is not None:
+            value = self.labels.get(review.folder)
+            return [] if value is None else [Stretch(first_s, last_s, value)]
+        return [
+            Stretch(max(rating.start_s, first_s), min(rating.end_s, last_s), rating.value)
+            for rating in review.ratings
+            if rating.scale == self.target.name
+        ]
+
+
+def _read_labels(path: Path, drives: Sequence[Drive]) -> tuple[str, dict[Path, int]]:
+    table = read_table(
+        path,
+        lambda names: len(names) > 1 and any(name in names for name in NAME_COLUMNS),
+        expected="a column review or recording and a column of values",
+    )
+    named = next(name for name in NAME_COLUMNS if name in table.header)
+    others = [name for name in table.header if name and name not in NAME_COLUMNS]
+    if len(others) != 1:
+        found = f"{len(others)}: {some_of(others)}" if others else "none"
+        raise table.error(table.header_row, f"needs one column of values, but has {found}")
+    labels: dict[Path, int] = {}
+    for row in table:
+        if not row.missing(others[0]) and (drive := _drive_named(row, named, drives)):
+            value = row.whole(others[0])
+            if labels.setdefault(drive.folder, value) != value:
+                raise row.error(f"{drive.name} has another value in an earlier row")
+    if not labels:
+        raise LidwatchError(
+            f"{path}: gives no value to any of the drives, such as {drives[0].name}"
+        )
+    return others[0], labels
+
+
+def _drive_named(row: Row, column: str, drives: Sequence[Drive]) -> Drive | None:
+    """By its review or its recording, with as many folders before it as tell it from namesakes."""
+    # A Windows path is parted at either kind of slash.
+    typed = PureWindowsPath(folded(row.text(column))).parts
+    if not typed:
+        raise row.error(f"{column} is empty")
+
+    def called(drive: Drive, name: str) -> bool:
+        parts = tuple(map(folded, (*drive.folder.absolute().parent.parts, name)))
+        wanted = [part for part in typed if part != "\\"]
+        return list(parts[-len(wanted) :]) == wanted
+
+    found = [d for d in drives if called(d, d.name) or called(d, d.folder.name)]
+    found = found or [d for d in drives if called(d, Path(d.name).stem)]
+    if len(found) > 1:
+        folders = some_of(drive.folder for drive in found)
+        raise row.error(f"{row.text(column)} could be any of {folders}; put its folder before it")
+    return found[0] if found else None

@@ -1,0 +1,1 @@
+"""What every study of a team's own drivers shares."""

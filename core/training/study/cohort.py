@@ -1,0 +1,116 @@
+"""The drives that a study learns from, and whose each one is."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...errors import LidwatchError
+from ...jobs import Job, Progress
+from ...review.folder import find_review, is_review
+from ...review.review import Review
+from ...wording import counted
+
+MIN_DRIVERS = 3
+NAMED = 5
+
+
+@dataclass(frozen=True)
+class Drive:
+    driver: str
+    """Spelled alike in all the drives of one driver."""
+    folder: Path
+    name: str
+    """The recording's."""
+    synthetic: bool = False
+
+    def open(self) -> Review:
+        return Review.open(self.folder, read_only=True)
+
+
+def folded(name: str) -> str:
+    """The same for names that differ only in case, padding or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def reviews_in(paths: Iterable[Path]) -> list[Path]:
+    """Each path is a review, a recording, or a folder that holds reviews at any depth."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        for folder in list(_reviews_under(path)) or [find_review(path)]:
+            found.setdefault(folder.resolve(), folder)
+    return list(found.values())
+
+
+def gather(paths: Iterable[Path]) -> Job[list[Drive]]:
+    """In order of driver and name, so that the order of `paths` changes no result."""
+    folders = reviews_in(paths)
+    by_footage: dict[str, list[tuple[tuple[int, int], Drive]]] = {}
+    nameless, unfinished = [], []
+    for done, folder in enumerate(folders):
+        yield Progress("Finding the drives", done, len(folders))
+        with Review.open(folder, read_only=True) as review:
+            if not folded(review.driver_id):
+                nameless.append(folder)
+            if not (review.signals.complete and review.model.origin):
+                unfinished.append(folder)
+            drive = Drive(review.driver_id.strip(), folder, review.name, review.synthetic)
+            work = len(review.ratings), review.logged
+            by_footage.setdefault(review.about.fingerprint, []).append((work, drive))
+    if nameless:
+        raise LidwatchError(
+            f"{some_of(nameless)}: no driver id; each drive needs one,"
+            " so that nobody is both learned from and tested on"
+        )
+    if unfinished:
+        raise LidwatchError(f"{some_of(unfinished)}: the analysis is not finished")
+    chosen = [(footage, _one_of(copies)) for footage, copies in by_footage.items()]
+    chosen.sort(key=lambda pair: (folded(pair[1].driver), pair[1].name, pair[0]))
+    spelling: dict[str, str] = {}
+    return [
+        Drive(spelling.setdefault(folded(d.driver), d.driver), d.folder, d.name, d.synthetic)
+        for _, d in chosen
+    ]
+
+
+def need_drivers(drivers: Iterable[str], having: str, least: int = MIN_DRIVERS) -> None:
+    """`having` completes "N drivers ...", as in "with ORS ratings"."""
+    names = sorted(set(map(str, drivers)))
+    if len(names) < least:
+        who = f" ({', '.join(names)})" if names else ""
+        raise LidwatchError(
+            f"{counted(len(names), 'driver')} {having}{who}: at least {least} are needed"
+            " to test a model on drivers that it has not seen"
+        )
+
+
+def some_of(things: Iterable[object]) -> str:
+    names = [str(thing) for thing in things]
+    more = f" and {len(names) - NAMED} more" if len(names) > NAMED else ""
+    return ", ".join(names[:NAMED]) + more
+
+
+def _one_of(copies: list[tuple[tuple[int, int], Drive]]) -> Drive:
+    """Of several reviews of the same footage, the one with the most ratings, then the most work."""
+    first = copies[0][1]
+    for _, other in copies:
+        if folded(other.driver) != folded(first.driver):
+            raise LidwatchError(
+                f"{first.folder} and {other.folder}: the same footage has two driver ids,"
+                f" {first.driver} and {other.driver}"
+            )
+    return max(copies, key=lambda copy: (copy[0], copy[1].folder.resolve()))[1]
+
+
+def _reviews_under(path: Path) -> Iterator[Path]:
+    seen = set()
+    for parent, children, _ in os.walk(path, followlinks=True):
+        folder = Path(parent)
+        children.sort()
+        if folder.resolve() in seen:
+            children.clear()
+        elif is_review(folder):
+            children.clear()  # A second reviewer's copy lies inside.
+            yield folder
+        seen.add(folder.resolve())

@@ -1,0 +1,75 @@
+"""How far a score may be off, given that its drivers are a small sample of all drivers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+DRAWS = 2000
+Statistic = Callable[[NDArray[np.intp]], float]
+"""A score of some drivers, given by number, among whom one may stand several times."""
+
+
+@dataclass(frozen=True)
+class Interval:
+    value: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    model: Interval
+    baseline: Interval
+    gain: Interval
+    """How much better the model is on the same drivers."""
+    beats_baseline: bool
+    sentence: str
+
+
+def interval(
+    statistic: Statistic, drivers: int, seed: int, limits: tuple[float, float] = (-np.inf, np.inf)
+) -> Interval:
+    """95%, by resampling drivers. Draws that have no score (NaN) are passed over.
+
+    The percentiles alone are far too narrow for a few drivers, so it also spans Student's interval.
+    """
+    value = statistic(np.arange(drivers))
+    draws = np.random.default_rng(seed).integers(drivers, size=(DRAWS, drivers))
+    scores = np.array([statistic(draw) for draw in draws])
+    low, high = np.nanpercentile(scores, [2.5, 97.5])
+    reach = stdtrit(drivers - 1, 0.975) * np.nanstd(scores) * np.sqrt(drivers / (drivers - 1))
+    low, high = np.clip([min(low, value - reach), max(high, value + reach)], *limits)
+    return Interval(float(value), float(low), float(high))
+
+
+def mean_of(per_driver: NDArray[np.floating]) -> Statistic:
+    return lambda drivers: float(per_driver[drivers].mean())
+
+
+def verdict(
+    model: Statistic,
+    baseline: Statistic,
+    drivers: int,
+    seed: int,
+    measure: str = "MSE",
+    higher_is_better: bool = False,
+    limits: tuple[float, float] = (0, np.inf),
+) -> Verdict:
+    """The model beats the baseline only if the whole interval of its gain is above zero."""
+    sign = 1 if higher_is_better else -1
+    own, constant = (interval(score, drivers, seed, limits) for score in (model, baseline))
+    gain = interval(lambda drawn: sign * (model(drawn) - baseline(drawn)), drivers, seed)
+    beats = gain.low > 1e-9
+    finding = "Beats the constant baseline" if beats else "Does not beat the constant baseline"
+    doubt = "; the difference may be chance" if gain.value > 1e-9 and not beats else ""
+    sentence = (
+        f"{finding}: {measure} {own.value:.2f} (95% interval {own.low:.2f} to {own.high:.2f})"
+        f" against {constant.value:.2f}, on {drivers} drivers each left out in turn{doubt}."
+    )
+    return Verdict(own, constant, gain, beats, sentence)
