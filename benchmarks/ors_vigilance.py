@@ -23,10 +23,10 @@ LAPSE_MS = (500, 1000)
 RESTED = 1
 RESTED_LOW_SHARE = 0.9
 SLOW = [term.name for term in ors.TERMS].index("slow blinks")
-DEPTHS = list(product((0.5, 0.6, 0.7, 0.8, 0.9), (0.1, 0.2, 0.3, 0.4, 0.5)))
+DEPTHS = list(product((0.5, 0.6, 0.7), (0.2, 0.3, 0.4)))
 """Where the microsleep ramp starts and where a blink starts to be slow, in s."""
-SLOW_LINES = list(product((0.5, 1, 2, 4, 8), (0.8, 1.2)))
-"""The s a minute that fill the slow-blink term, and its points."""
+SLOW_LINES = list(product((50, 100, 200), (0.8, 1.2)))
+"""The ms a blink that fill the slow-blink term, and its points."""
 CANDIDATES = list(product(DEPTHS, SLOW_LINES))
 
 
@@ -46,7 +46,7 @@ def measure(review: Review) -> tuple[NDArray, NDArray, dict[str, float]]:
     candidates, no_yawns = [], np.zeros(len(blinks.start_s), bool)
     for ramp_s, slow_s in DEPTHS:
         ranges = (ramp_s, ors.MICROSLEEP_RAMP_S[1]), (slow_s, ors.SLOW_BLINK_S[1])
-        tried = ors.OrsEstimator(blinks, no_yawns, *ranges).between(*window)
+        tried = ors.OrsEstimator(blinks, no_yawns, review.model.one_eyed, *ranges).between(*window)
         others = np.delete(tried.points, SLOW, axis=0).sum(axis=0)
         for filled, points in SLOW_LINES:
             slow = np.interp(tried.measures[SLOW], (0, filled), (0, points))
@@ -55,8 +55,6 @@ def measure(review: Review) -> tuple[NDArray, NDArray, dict[str, float]]:
         "PERCLOS alone": review.findings.perclos.between(np.zeros(1), end_s[-1:])[0],
         "mean blink duration": blinks.duration_s.mean(),
     }
-    for term, points in zip(ors.TERMS, estimate.points, strict=True):
-        means[f"term: {term.name}"] = points.mean()
     return estimate.ors, np.array(candidates), means
 
 
@@ -122,7 +120,6 @@ def main(folder: Path, work: Path) -> None:
     estimates = {
         "shipped estimate": shipped,
         "refitted, left out": [of[chosen[who]] for of, who in zip(candidates, people, strict=True)],
-        "refitted on everyone": [of[best] for of in candidates],
     }
     predictors = {name: [test.mean() for test in of] for name, of in estimates.items()}
     predictors |= {name: [test[name] for test in means] for name in means[0]}

@@ -13,7 +13,7 @@ from .classifiers.joined import Joined
 from .classifiers.pictures import ReadsPictures
 from .doubts import resolve_doubts
 from .evidence import Evidence
-from .gestures import find_nods, find_yawns
+from .gestures import find_nods, find_one_eyed, find_yawns
 from .states import EyeState, ModelStates, Span
 
 DEFAULT = Joined()
@@ -49,6 +49,7 @@ def classify(
         openness=np.where(known, np.clip(1 - evidence.closure, 0, 1), np.nan).astype(np.float32),
         yawns=find_yawns(evidence).spans,
         nods=find_nods(evidence, state == EyeState.CLOSED).spans,
+        one_eyed=find_one_eyed(evidence, state == EyeState.CLOSED).spans,
         origin={
             "classifier": classifier.origin,
             "open_ear": [round(ear, 4) for ear in evidence.open_eyes.ear.tolist()],

@@ -1,4 +1,4 @@
-"""Yawns and nods, which explain closures and go with sleepiness."""
+"""Yawns, nods and closures of one eye, which explain a closure or go with sleepiness."""
 
 import numpy as np
 
@@ -11,6 +11,8 @@ WIDE_S = 1.0
 HEAD_BACK, NOD_DIP, DEEP_DIP, LEVEL_HEAD, NOD_YAW = 12, 11, 20, 4, 25
 """Degrees from the usual pose."""
 NOD_S = 0.3, 6.0
+HALF_SHUT = 0.5
+BOTH_SHUT_S = 1.0
 
 
 def find_yawns(evidence: Evidence) -> Stretches:
@@ -31,3 +33,11 @@ def find_nods(evidence: Evidence, closed: Mask) -> Stretches:
     asleep = dips.mean(closed) * dips.duration_s > 0.5
     deep = dips.any((dip >= DEEP_DIP) & forward) & (dips.duration_s <= NOD_S[1])
     return dips[(asleep | deep) & (dips.duration_s >= NOD_S[0])]
+
+
+def find_one_eyed(evidence: Evidence, closed: Mask) -> Stretches:
+    """Sleep shuts both eyes. Glare can make one seem open, so both measures must say that it is."""
+    closure = np.maximum(evidence.closure_by_appearance, evidence.closure_by_lids)
+    closures = Stretches.where(closed, evidence.times)
+    both_shut = 1 - closures.mean((closure < HALF_SHUT).any(axis=1))
+    return closures[(both_shut < 0.5) & (both_shut * closures.duration_s < BOTH_SHUT_S)]

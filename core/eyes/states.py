@@ -37,6 +37,8 @@ class ModelStates:
     nods: list[Span] = field(default_factory=list)
     origin: dict[str, Any] = field(default_factory=dict)
     """The models and settings behind the states, fit for JSON."""
+    one_eyed: list[Span] = field(default_factory=list)
+    """Closures in which the other eye stays open, as when one is rubbed."""
 
     @classmethod
     def unknown(cls, frames: int) -> "ModelStates":

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays_file import ArraysFormat
-from .states import EyeState, ModelStates
+from ..arrays_file import ArraysFormat, StoredArrays
+from .states import EyeState, ModelStates, Span
 
 STATES_FILE = "states.h5"
 FORMAT = ArraysFormat("Lidwatch states", version=1)
+SPANS = "yawns", "nods", "one_eyed"
 
 
 def save_states(folder: Path, model: ModelStates) -> None:
@@ -16,8 +17,7 @@ def save_states(folder: Path, model: ModelStates) -> None:
         "state": model.state,
         "confidence": model.confidence.astype(np.float16),
         "openness": model.openness.astype(np.float16),
-        "yawns": np.array(model.yawns, np.int64).reshape(-1, 2),
-        "nods": np.array(model.nods, np.int64).reshape(-1, 2),
+        **{name: np.array(getattr(model, name), np.int64).reshape(-1, 2) for name in SPANS},
     }
     FORMAT.write(folder / STATES_FILE, arrays, model.origin)
 
@@ -33,7 +33,10 @@ def load_states(folder: Path, name: str = STATES_FILE) -> ModelStates | None:
             state=state,
             confidence=stored.read("confidence").astype(np.float32).reshape(state.shape),
             openness=stored.read("openness").astype(np.float32).reshape(state.shape),
-            yawns=[(first, last) for first, last in stored.read("yawns").tolist()],
-            nods=[(first, last) for first, last in stored.read("nods").tolist()],
             origin=dict(stored.about),
+            **{name: _spans(stored, name) for name in SPANS},
         )
+
+
+def _spans(stored: StoredArrays, name: str) -> list[Span]:
+    return [(first, last) for first, last in stored.read(name).tolist()]

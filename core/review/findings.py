@@ -73,4 +73,5 @@ class Findings:
     @cached_property
     def ors(self) -> OrsEstimator:
         blinks = self.blinks
-        return OrsEstimator(blinks, self.yawning.covers(blinks.start_s, blinks.end_s))
+        in_yawn = self.yawning.covers(blinks.start_s, blinks.end_s)
+        return OrsEstimator(blinks, in_yawn, self.model.one_eyed)

@@ -63,7 +63,8 @@ def explain(review: Snapshot, frame: int) -> Explanation | None:
     figures = [ors]
     for state in EyeState.OPEN, EyeState.CLOSED:
         blinks = find_blinks(_supposing(found.runs, rows, unsure, state))
-        estimator = OrsEstimator(blinks, found.yawning.covers(blinks.start_s, blinks.end_s))
+        in_yawn = found.yawning.covers(blinks.start_s, blinks.end_s)
+        estimator = OrsEstimator(blinks, in_yawn, found.model.one_eyed)
         figures.append(estimator.between(*window).ors.item())
     return Explanation(
         start_s,

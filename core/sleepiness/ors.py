@@ -1,8 +1,9 @@
 """An estimate of the observer rating of sleepiness (ORS), as a sum of four named terms.
 
-It is set to follow the scale's wording and is not trained: see models/ors_estimate.md.
+It follows the scale's wording and has learned from no ratings: see models/ors_estimate.md.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 
 from ..events.blinks import Blinks
 from ..events.definitions import TOLERANCE_S
-from ..events.runs import Mask
+from ..events.runs import Mark, Mask, Rows, Runs
 from ..events.tally import Seconds, Tally
+from ..eyes.states import EyeState, Span
 
 VERSION = 1
 WINDOW_S = 180.0
@@ -25,11 +27,15 @@ LEVELS = (
 )
 """The opening words of each level as an observer is shown it."""
 
-MICROSLEEP_RAMP_S = (0.5, 1.0)
+MICROSLEEP_RAMP_S = (0.7, 1.0)
 """A closure counts as no microsleep at the first closed time and as a whole one at the second."""
 LONG_CLOSURE_S = 1.5
-SLOW_BLINK_S = (0.3, 1.0)
+SLOW_BLINK_S = (0.4, 1.0)
 """The part of a blink's duration that counts as slowness."""
+FEWEST_BLINKS = 10
+"""Slowness is averaged over at least this many, or one slow blink would fill the term."""
+FLICKER_S = 0.07
+"""Lids that lift for longer than this end a closure."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,7 @@ class Term:
 TERMS = (
     Term("microsleeps", "in 3 minutes", (0, 1, 2, 4, 10), (0, 1.5, 1.8, 2.4, 2.6)),
     Term("long closures", "s closed beyond the first 1.5 s", (0, 1.5, 3), (0, 2, 2.5)),
-    Term("slow blinks", "s a minute", (0, 4), (0, 0.8)),
+    Term("slow blinks", "ms a blink", (0, 200), (0, 1.2)),
     Term("PERCLOS", "%", (5, 20, 50), (0, 0.5, 1.5)),
 )
 
@@ -66,30 +72,35 @@ class Estimate:
 
 
 class OrsEstimator:
-    """Each measure is time spent at some depth into a blink, so it grows as a closure goes on."""
+    """Closures and blinks count by the time spent at some depth, so they grow as they go on."""
 
     def __init__(
         self,
         blinks: Blinks,
         in_yawn: Mask,
+        one_eyed: Sequence[Span],
         ramp_s: tuple[float, float] = MICROSLEEP_RAMP_S,
         slow_s: tuple[float, float] = SLOW_BLINK_S,
     ) -> None:
         self._ramp_s = ramp_s
-        runs = blinks.runs
-        counted = ~in_yawn[blinks.owners]
-        rows, owners = blinks.closed_runs[counted], blinks.owners[counted]
+        runs, rows = blinks.runs, blinks.closed_runs
+        counted = ~in_yawn[blinks.owners] & ~_one_eyed(runs, rows, one_eyed)
+        rows, owners = rows[counted], blinks.owners[counted]
         start_s, end_s = runs.start_s[rows], runs.end_s[rows]
+        # A flurry of quick blinks is one event, but its closed time is not one closure.
+        lifted_s = np.cumsum(runs.duration_s * ~runs.of_state(EyeState.UNKNOWN))[rows]
+        lifted_s = np.diff(lifted_s, prepend=0) - (end_s - start_s)
+        begins = (np.diff(owners, prepend=-1) > 0) | (lifted_s > FLICKER_S + TOLERANCE_S)
         closed_before = np.cumsum(end_s - start_s) - (end_s - start_s)
-        begins = np.diff(owners, prepend=-1) > 0
         depth_s = closed_before - np.maximum.accumulate(closed_before * begins)
-        full = (blinks.closed_s > 0) & ~in_yawn
+        full = np.unique(owners)
 
         self._usable = runs.usable
         self._closed = Tally(start_s, end_s)
         self._microsleep = _at_depth(start_s, end_s, depth_s, *ramp_s)
         self._long = _at_depth(start_s, end_s, depth_s, LONG_CLOSURE_S, np.inf)
-        self._slow = _at_depth(blinks.start_s[full], blinks.end_s[full], 0.0, *slow_s)
+        self._blink_starts_s = blinks.start_s[full]
+        self._slow = _at_depth(self._blink_starts_s, blinks.end_s[full], 0.0, *slow_s)
 
     def between(self, start_s: Seconds, end_s: Seconds) -> Estimate:
         """For windows of up to `WINDOW_S`."""
@@ -98,10 +109,11 @@ class OrsEstimator:
         enough = usable_s >= MIN_USABLE_S - TOLERANCE_S
         usable_s = np.maximum(usable_s, MIN_USABLE_S)
         microsleeps = self._microsleep.between(*window) / np.ptp(self._ramp_s)
+        before, until = (np.searchsorted(self._blink_starts_s, edge_s) for edge_s in window)
         measures = [
             WINDOW_S * microsleeps / usable_s,
             self._long.between(*window),
-            60 * self._slow.between(*window) / usable_s,
+            1000 * self._slow.between(*window) / np.maximum(until - before, FEWEST_BLINKS),
             100 * self._closed.between(*window) / usable_s,
         ]
         return Estimate(np.where(enough, measures, np.nan))
@@ -110,6 +122,13 @@ class OrsEstimator:
 def nearest_level(ors: float) -> int:
     """The index into `LEVELS` of an estimate as it is shown, with one decimal."""
     return int(round(ors, 1) + 0.5)
+
+
+def _one_eyed(runs: Runs, rows: Rows, spans: Sequence[Span]) -> Mask:
+    """Which of the rows lie in the spans. What a reviewer has set or confirmed always counts."""
+    first, last = np.array(spans, np.intp).reshape(-1, 2).T
+    begun = np.searchsorted(first, runs.first[rows], side="right")
+    return (begun > np.searchsorted(last, runs.first[rows])) & runs.marked(Mark.MODEL)[rows]
 
 
 def _at_depth(
