@@ -1,0 +1,112 @@
+"""What in a window made a temporal model's figure.
+
+The window is rebuilt, a part at a time, from one in which every channel has its usual value.
+A part's effect is how far the figure moves as it goes in, averaged over two opposite orders,
+so the effects add up to the figure less the baseline.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...video.times import timecode
+from ...wording import counted
+from ..predictor import Account, Reason
+from .channels import channel
+from .steps import Steps, Values
+
+if TYPE_CHECKING:
+    from .temporal import Temporal
+
+STRETCHES = 12
+STANDS_OUT = 0.05
+"""The share of the scale by which one stretch must move the figure to be named."""
+LIKELY = 0.8
+Mask = NDArray[np.bool_]
+
+
+def account(model: "Temporal", window: Steps) -> Account:
+    scaled = model.scaling(window.values)
+    group_of = np.array([channel(name).group for name in window.names])
+    stretch = _telling_stretch(model, scaled)
+    groups = list(dict.fromkeys(group_of[model.scaling.gain > 0].tolist()))
+    parts = [~stretch[:, None] & (group_of == group) for group in groups]
+    told = [(group, _value(model, window, ~stretch, group_of == group)) for group in groups]
+    if stretch.any():
+        parts.append(np.broadcast_to(stretch[:, None], scaled.shape))
+        told = [(f"{name} elsewhere", value) for name, value in told] + [_named(window, stretch)]
+
+    built = np.logical_or.accumulate([np.zeros(scaled.shape, bool), *parts])
+    chances = _chances(model, scaled, np.concatenate([built, ~built]))
+    adding, taking = np.split(chances @ model.levels, 2)
+    effects = (np.diff(adding) - np.diff(taking)) / 2
+    reasons = [Reason(*words, float(effect)) for words, effect in zip(told, effects, strict=True)]
+    reasons.sort(key=lambda reason: -abs(reason.effect))
+    return Account(float(adding[0]), reasons, *_sureness(model, chances[len(built)]))
+
+
+def _chances(model: "Temporal", scaled: Values, kept: Mask) -> NDArray[np.float64]:
+    """For each copy of the window in which all but what is kept has its usual value."""
+    first = len(scaled) * np.arange(len(kept))
+    copies = (scaled * kept).reshape(-1, scaled.shape[1])
+    return model.probabilities(copies, np.column_stack([first, first + len(scaled)]))
+
+
+def _telling_stretch(model: "Temporal", scaled: Values) -> Mask:
+    """The steps of the stretch that matters twice as much as most, if there is one."""
+    stretches = (
+        np.arange(len(scaled)) * STRETCHES // len(scaled) == np.arange(STRETCHES + 1)[:, None]
+    )
+    *without, whole = _chances(model, scaled, ~stretches[:, :, None]) @ model.levels
+    moves = np.abs(np.array(without) - whole)
+    least = max(STANDS_OUT * (model.target.high - model.target.low), 2 * float(np.median(moves)))
+    return stretches[moves.argmax() if moves.max() >= least and len(scaled) > 1 else -1]
+
+
+def _named(window: Steps, stretch: Mask) -> tuple[str, str]:
+    first, last = window.numbers[stretch][[0, -1]] / window.rate_hz
+    start, end = (timecode(time_s)[:8] for time_s in (first, np.floor(last) + 1))
+    if "closed" not in window.names:
+        return f"{start} to {end}", "the stretch that matters most"
+    closed_s = window.values[stretch, window.names.index("closed")].sum() / window.rate_hz
+    return f"{start} to {end}", f"eyes closed for {closed_s:.1f} s"
+
+
+def _value(model: "Temporal", window: Steps, rows: Mask, columns: Mask) -> str:
+    column = int(columns.argmax())
+    name, usual = window.names[column], model.scaling.usual[column]
+    values = np.ma.masked_invalid(window.values[rows][:, columns])
+    if not values[:, 0].count():
+        return "not measured"
+    mean = values[:, 0].mean()
+    match name:
+        case "closed" | "partial" | "usable":
+            return f"{mean:.1%} of the time (usually {usual:.1%})"
+        case "blinks":
+            minute = 60 * window.rate_hz
+            return f"{minute * mean:.0f} a minute (usually {minute * usual:.0f})"
+        case "openness" | "least_openness":
+            return f"{mean:.0%} of the open eye (usually {usual:.0%})"
+        case "gaze_right" | "gaze_up" | "pitch" | "yaw" | "roll":
+            return f"{np.sqrt((values**2).sum(axis=1).mean()):.0f}° from where it usually is"
+        case "mouth":
+            return f"opens by up to {max(values.max(), 0):.0%} of the distance between the eyes"
+    return f"{mean:.1f} of 5 (usually {usual:.1f})"
+
+
+def _sureness(model: "Temporal", chances: NDArray[np.float64]) -> tuple[float, float, str]:
+    tail = (1 - LIKELY) / 2
+    first, last = np.searchsorted(chances.cumsum(), [tail, 1 - tail])
+    figure, levels = chances @ model.levels, model.levels
+    likeliest = ", ".join(
+        f"{chances[row]:.0%} to {levels[row]:g}"
+        for row in np.argsort(-chances)[:3]
+        if chances[row] >= 0.005
+    )
+    how_sure = (
+        f"The net gives {likeliest}. The range holds {chances[first : last + 1].sum():.0%} of that"
+        f" probability, which is the net's own and takes the {counted(len(levels), 'level')}"
+        " to be equally common."
+    )
+    return float(min(levels[first], figure)), float(max(levels[last], figure)), how_sure

@@ -1,0 +1,1 @@
+"""Training and scoring the LSTM and the TCN. Only `networks` and `fit` import PyTorch."""

@@ -1,0 +1,59 @@
+"""The nets as PyTorch trains them. core/sleepiness/models/nets.py computes the same."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad, relu
+
+from ....sleepiness.models.nets import KERNEL
+
+
+class LstmNet(nn.Module):
+    def __init__(self, inputs: int, hidden: int, layers: int, classes: int) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(inputs, hidden, layers, batch_first=True)
+        self.head = nn.Linear(hidden, classes)
+
+    def forward(self, steps: Tensor, lengths: Tensor) -> Tensor:
+        states, _ = self.lstm(steps)
+        return self.head(states[torch.arange(len(steps)), lengths - 1])
+
+
+class TcnNet(nn.Module):
+    def __init__(self, inputs: int, hidden: int, layers: int, classes: int) -> None:
+        super().__init__()
+        self.entry = nn.Conv1d(inputs, hidden, 1)
+        self.dilations = [2 ** (number // 2) for number in range(2 * layers)]
+        self.convolutions = nn.ModuleList(
+            nn.Conv1d(hidden, hidden, KERNEL, dilation=dilation) for dilation in self.dilations
+        )
+        self.head = nn.Linear(hidden, classes)
+
+    def forward(self, steps: Tensor, lengths: Tensor) -> Tensor:
+        values = inner = self.entry(steps.transpose(1, 2))
+        for number, convolution in enumerate(self.convolutions):
+            inner = relu(convolution(pad(inner, ((KERNEL - 1) * self.dilations[number], 0))))
+            if number % 2:
+                values = inner = relu(values + inner)
+        share = (torch.arange(values.shape[2]) < lengths[:, None]) / lengths[:, None]
+        return self.head((values * share[:, None]).sum(dim=2))
+
+
+NETS = {"lstm": LstmNet, "tcn": TcnNet}
+
+
+def initialise(net: nn.Module, steps: int, random: np.random.Generator) -> None:
+    """From our own generator, since PyTorch's is shared with every other thread.
+
+    An LSTM's gates start at time scales of up to the window's `steps`. With no bias a cell
+    forgets half of what it holds at each step, and a closure a minute ago teaches nothing.
+    """
+    weights = {}
+    for name, tensor in net.state_dict().items():
+        bound = tensor[0].numel() ** -0.5 if "weight" in name else 0
+        weights[name] = drawn = random.uniform(-bound, bound, tuple(tensor.shape))
+        if "bias_ih" in name:
+            admit, keep, _, _ = drawn.reshape(4, -1)
+            keep[:] = np.log(random.uniform(1, steps, len(keep)))
+            admit[:] = -keep
+    net.load_state_dict({name: torch.from_numpy(drawn) for name, drawn in weights.items()})
