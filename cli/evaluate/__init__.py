@@ -6,5 +6,5 @@ command = OnDemand(
     "evaluate",
     help="Score a way of classifying on labelled data.",
     package=__name__,
-    names=("eye-forest", "patches"),
+    names=("eye-forest", "ors-forest", "patches", "impairment"),
 )

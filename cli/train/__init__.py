@@ -6,5 +6,5 @@ command = OnDemand(
     "train",
     help="Fit a model.",
     package=__name__,
-    names=("eye-net", "eye-forest", "patches", "corrections"),
+    names=("eye-net", "eye-forest", "ors-forest", "patches", "impairment", "corrections"),
 )

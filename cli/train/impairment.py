@@ -1,0 +1,69 @@
+"""`lidwatch train impairment`"""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...core.training.impairment.options import CLASSIFIERS, SELECTIONS, Options
+from ..study_options import run_study, study_options
+from ..terminal import PATH
+
+
+def impairment_command(full: bool, summary: str) -> click.Command:
+    @click.command(
+        "impairment",
+        help=f"{summary}\n\nPATHS are reviews or folders of them, with --tests; or one ready"
+        " table of person, score or impaired, and indices.",
+    )
+    @click.option(
+        "--tests",
+        type=PATH,
+        metavar="TABLE",
+        help="The reaction tests: person, test, and rt_ms, log, score or impaired.",
+    )
+    @click.option(
+        "--threshold",
+        type=click.FloatRange(0, 1, max_open=True),
+        help="The normalised PVT score above which a test is impaired. Default: by ANOVA.",
+    )
+    @click.option(
+        "--early-tests",
+        type=click.IntRange(1),
+        default=Options.early_tests,
+        show_default=True,
+        help="How many of the first tests the ANOVA takes as rested.",
+    )
+    @click.option(
+        "--classifier",
+        "classifiers",
+        type=click.Choice(list(CLASSIFIERS), case_sensitive=False),
+        multiple=True,
+        help="Try only these.",
+    )
+    @click.option(
+        "--selection",
+        "selections",
+        type=click.Choice(list(SELECTIONS), case_sensitive=False),
+        multiple=True,
+        help="Try only these.",
+    )
+    @click.option(
+        "--budget",
+        type=click.IntRange(1),
+        default=Options.budget,
+        show_default=True,
+        help="How many sets of indices a genetic search may score.",
+    )
+    @study_options
+    def command(paths: tuple[Path, ...], out: Path | None, overwrite: bool, **chosen: Any) -> None:
+        from ...core.training.impairment.study import study
+
+        options = Options(full=full, **chosen)
+        run_study(partial(study, paths, options), out, overwrite, "impairment-study")
+
+    return command
+
+
+command = impairment_command(False, "Fit a model of impairment to reaction tests, quickly.")

@@ -1,0 +1,96 @@
+"""The 14 classifiers once fitted: plain arrays, and how each turns indices into a figure.
+
+The figure runs from 0 to 1, and above a half means impaired. Classes are balanced before fitting,
+so none of them has a prior.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..store.trees import Trees
+
+Arrays = dict[str, NDArray[Any]]
+Rows = NDArray[np.float64]
+
+NEIGHBOURS = 5
+FARTHEST = 6.0
+"""In standard deviations. One wild index must not swamp a polynomial kernel."""
+LEAST_DENSITY = 1e-4
+"""A kernel of finite reach would otherwise let one index veto all the others."""
+DEGREES = {"lsvm": 1, "qsvm": 2, "csvm": 3}
+KERNELS: dict[str, Callable[[Rows], Rows]] = {
+    "nbbox": lambda u: 0.5 * (u <= 1),
+    "nbepa": lambda u: 0.75 * np.maximum(1 - u**2, 0),
+    "nbnrm": lambda u: np.exp(-0.5 * u**2) / np.sqrt(2 * np.pi),
+    "nbtri": lambda u: np.maximum(1 - u, 0),
+}
+"""Of the distance in bandwidths."""
+HIDDEN_LAYERS = {"mlp3": 1, "mlp4": 2}
+"""The published names count the input and the output too."""
+
+
+def standardised(rows: Rows, mean: Rows, scale: Rows) -> Rows:
+    return np.clip((rows - mean) / scale, -FARTHEST, FARTHEST)
+
+
+def logistic(log_odds: Rows) -> Rows:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+
+
+def _squared_distances(rows: Rows, others: Rows) -> Rows:
+    return (rows**2).sum(axis=1)[:, None] - 2 * rows @ others.T + (others**2).sum(axis=1)
+
+
+def _svm(degree: int | None, fitted: Arrays, rows: Rows) -> Rows:
+    vectors, gamma = fitted["vectors"], 1 / rows.shape[1]
+    if degree is None:
+        kernel = np.exp(-gamma * _squared_distances(rows, vectors))
+    else:
+        kernel = (1 + gamma * rows @ vectors.T) ** degree
+    return logistic(kernel @ fitted["weights"] + fitted["bias"])
+
+
+def _discriminant(fitted: Arrays, rows: Rows) -> Rows:
+    whitened = (rows - fitted["centres"][:, None]) @ fitted["whitening"]
+    normal, impaired = -0.5 * ((whitened**2).sum(axis=2) + fitted["log_volumes"][:, None])
+    return logistic(impaired - normal)
+
+
+def _neighbours(fitted: Arrays, rows: Rows) -> Rows:
+    distances = _squared_distances(rows, np.concatenate(fitted["examples"]))
+    nearest = np.argsort(distances, axis=1, kind="stable")[:, :NEIGHBOURS]
+    return (nearest >= fitted["examples"].shape[1]).mean(axis=1)
+
+
+def _tree(fitted: Arrays, rows: Rows) -> Rows:
+    return Trees(**fitted).predict(rows)[:, 1]
+
+
+def _naive_bayes(kernel: Callable[[Rows], Rows], fitted: Arrays, rows: Rows) -> Rows:
+    examples, widths = fitted["examples"], fitted["widths"]
+    distances = np.abs(rows[:, None, None] - examples) / widths[:, None]
+    densities = kernel(distances).mean(axis=2) / widths
+    normal, impaired = np.log(np.maximum(densities, LEAST_DENSITY)).sum(axis=2).T
+    return logistic(impaired - normal)
+
+
+def _perceptron(hidden: int, fitted: Arrays, rows: Rows) -> Rows:
+    for layer in range(hidden):
+        rows = np.tanh(rows @ fitted[f"weights{layer}"] + fitted[f"bias{layer}"])
+    return logistic(rows @ fitted[f"weights{hidden}"] + fitted[f"bias{hidden}"])[:, 0]
+
+
+FIGURES: dict[str, Callable[[Arrays, Rows], Rows]] = {
+    **{name: partial(_svm, DEGREES.get(name)) for name in (*DEGREES, "gsvm")},
+    "lda": _discriminant,
+    "qda": _discriminant,
+    "knn": _neighbours,
+    "tree": _tree,
+    **{name: partial(_naive_bayes, kernel) for name, kernel in KERNELS.items()},
+    **{name: partial(_perceptron, hidden) for name, hidden in HIDDEN_LAYERS.items()},
+}
+"""Each takes what was fitted, and standardised rows."""

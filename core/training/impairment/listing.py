@@ -1,0 +1,156 @@
+"""The table of reaction tests: a row for each reaction, or a row for each test."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from ...errors import LidwatchError
+from ...tables import cells
+from ...tables.reader import Row, read_table
+from ..study.cohort import folded
+from .reactions import Reactions, column, of_rows, plain, reaction_column, read_log, yes
+
+PERSON = "person", "subject", "driver", "participant"
+PERSON += tuple(f"{name}_id" for name in PERSON)
+TEST, REVIEW, SCORE = ("test", "session"), ("review", "recording"), ("score", "pvt_score")
+OUTCOMES = "impaired", *SCORE, "log"
+NO_INDEX = {*PERSON, *TEST, *REVIEW, *OUTCOMES, "", "id", "index", "start_s", "end_s", "length_s"}
+OF_THE_TEST = re.compile(
+    r"(^|_)(pvt|rts?|lapses?|false_starts?|reaction|normali[sz]ed_score|unnamed)(_|$)"
+)
+"""A column that is part of the answer must not help to predict it."""
+
+
+@dataclass(eq=False)
+class ReactionTest:
+    row: Row
+    person: str
+    label: str
+    """Its number or name among the person's tests."""
+    order: float = 0
+    score: float = math.nan
+    impaired: bool | None = None
+    """Set only if the table says so."""
+    review: str = ""
+    start_s: float | None = None
+    end_s: float | None = None
+    length_s: float | None = None
+    began: datetime | None = None
+    indices: dict[str, float] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return f"{self.person} test {self.label}"
+
+
+def identity(name: str) -> str:
+    """A spreadsheet turns the id 01 into 1, or 1.0."""
+    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", folded(name))
+
+
+def read_tests(path: Path) -> list[ReactionTest]:
+    """In order of person and test."""
+
+    def wanted(header: list[str]) -> bool:
+        names = set(map(plain, header))
+        return bool(names & set(PERSON) and (names & set(OUTCOMES) or reaction_column(header)))
+
+    table = read_table(path, wanted, expected="person and one of rt_ms, log, score or impaired")
+    person, label, review = (column(table, *names) for names in (PERSON, TEST, REVIEW))
+    by_reaction = not column(table, *OUTCOMES)
+    grouped: dict[str, dict[str, list[Row]]] = {}
+    for row in table:
+        for name in filter(None, (person, label)):
+            if not row.text(name):
+                raise row.error(f"{name} is empty")
+        own = grouped.setdefault(identity(row.text(person)), {})
+        unlabelled = (row.text(review) if review else "") if by_reaction else str(row.line)
+        rows = own.setdefault(identity(row.text(label)) if label else unlabelled, [])
+        if rows and not by_reaction:
+            raise row.error(f"this person and test are in row {rows[0].line} too")
+        rows.append(row)
+    if not grouped:
+        raise LidwatchError(f"{path}: has no rows below its header")
+
+    tests = []
+    for _, own in sorted(grouped.items()):
+        spelled = next(iter(own.values()))[0].text(person)
+        for place, (key, rows) in enumerate(own.items(), 1):
+            tests.append(_test(rows, spelled, key if label else str(place), by_reaction))
+    _put_in_order(tests)
+    return sorted(tests, key=lambda test: (identity(test.person), test.order))
+
+
+def read_indices(tests: list[ReactionTest]) -> list[str]:
+    """Fill in the indices from a ready table. Returns the columns that hold no index."""
+    table, others = tests[0].row.table, []
+    for name in table.header:
+        if plain(name) in NO_INDEX:
+            continue
+        if OF_THE_TEST.search(plain(name)) or not _is_numeric(name, tests):
+            others.append(name)
+            continue
+        for test in tests:
+            test.indices[plain(name)] = (
+                math.nan if test.row.missing(name) else test.row.number(name)
+            )
+    if not tests[0].indices or not column(table, *OUTCOMES):
+        raise LidwatchError(f"{table.path}: has no indices; name the reviews to measure them in")
+    return others
+
+
+def _is_numeric(name: str, tests: list[ReactionTest]) -> bool:
+    """Mostly, so that a slip in one cell is reported and does not lose the column."""
+    texts = [test.row.text(name) for test in tests if not test.row.missing(name)]
+    numbers = sum(bool(re.fullmatch(r"[-+\N{MINUS SIGN}\d.,'\seE]+", text)) for text in texts)
+    return 2 * numbers > len(texts) and not any(re.match(r"\d+[-.]\d+[-.]\d", t) for t in texts)
+
+
+def _test(rows: list[Row], person: str, label: str, by_reaction: bool) -> ReactionTest:
+    row, table = rows[0], rows[0].table
+
+    def given(*names: str) -> str:
+        name = column(table, *names)
+        return name if name and not row.missing(name) else ""
+
+    test = ReactionTest(row, person, label, review=row.text(given(*REVIEW)) * bool(given(*REVIEW)))
+    test.start_s, test.end_s = (
+        row.seconds(given(name)) if given(name) else None for name in ("start_s", "end_s")
+    )
+    if given("length_s"):
+        test.length_s = row.seconds(given("length_s"))
+    reactions: Reactions | None = None
+    if by_reaction:
+        reactions = of_rows(rows)
+    elif column(table, "impaired"):
+        if given("impaired"):
+            test.impaired = yes(row, given("impaired"), also=("impaired", "normal"))
+    elif given(*SCORE):
+        test.score = row.number(given(*SCORE))
+        if test.score < 0:
+            raise row.error("a PVT score is a count, and cannot be below 0")
+    elif given("log"):
+        reactions = read_log(table.path.parent / row.text(given("log")).replace("\\", "/"))
+    if reactions:
+        test.score, test.began = reactions.score, reactions.began
+        test.length_s = test.length_s or reactions.length_s
+    return test
+
+
+def _put_in_order(tests: list[ReactionTest]) -> None:
+    """By the one number in each label, as in "2" or "PVT 2"; else as the names first appear."""
+    numbers = [re.findall(r"\d+(?:[.,]\d+)?", test.label) for test in tests]
+    stems = {re.sub(r"[\d.,\s]", "", test.label) for test in tests}
+    if len(stems) == 1 and all(len(found) == 1 for found in numbers):
+        for test, (number,) in zip(tests, numbers, strict=True):
+            test.order = cells.number(number.replace(",", "."))
+        return
+    # Whoever sat most tests shows their order best.
+    by_person: dict[str, list[str]] = {}
+    for test in tests:
+        by_person.setdefault(test.person, []).append(test.label)
+    fullest = sorted(by_person.values(), key=len, reverse=True)
+    labels = list(dict.fromkeys(label for own in fullest for label in own))
+    for test in tests:
+        test.order = labels.index(test.label) + 1

@@ -1,0 +1,132 @@
+"""Finding each reaction test in a review, and measuring its indices there."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from pathlib import PureWindowsPath
+
+import numpy as np
+
+from ...impairment.indices import Indices
+from ...jobs import Job, Progress
+from ...review.snapshot import Snapshot
+from ...video.times import timecode
+from ..study.cohort import Drive, folded
+from .listing import ReactionTest, identity
+
+USUAL_LENGTH_S = 600.0
+
+
+@dataclass(frozen=True)
+class _Timed:
+    drive: Drive
+    clock: datetime | None
+    duration_s: float
+
+    def place_of(self, moment: datetime | None) -> float | None:
+        if not (moment and self.clock):
+            return None
+        time_s = (moment.replace(tzinfo=None) - self.clock).total_seconds()
+        return time_s if 0 <= time_s < self.duration_s else None
+
+
+def measure(tests: list[ReactionTest], drives: list[Drive]) -> Job[None]:
+    """Fills in the review, the stretch and the indices of each test that has a review."""
+    own_drives: dict[str, list[_Timed]] = {}
+    for done, drive in enumerate(drives):
+        yield Progress("Tying tests to drives", done, len(drives))
+        with drive.open() as review:
+            timed = _Timed(drive, review.clock_start, review.times.duration)
+        own_drives.setdefault(identity(drive.driver), []).append(timed)
+    held: dict[_Timed, list[ReactionTest]] = {}
+    numbers = {test.order for test in tests}
+    for person in dict.fromkeys(test.person for test in tests):
+        own = [test for test in tests if test.person == person]
+        for test, timed in _tied(own, own_drives.get(identity(person), []), drives, numbers):
+            held.setdefault(timed, []).append(test)
+    for done, (timed, own) in enumerate(held.items()):
+        yield Progress("Measuring the indices", done, len(held))
+        with timed.drive.open() as review:
+            _measure(own, timed, review)
+
+
+def _tied(
+    tests: list[ReactionTest], own: list[_Timed], everyone: list[Drive], numbers: set[float]
+) -> list[tuple[ReactionTest, _Timed]]:
+    """One person's tests, by the first rule that leaves no doubt."""
+    if any(test.review for test in tests):
+        return [(test, _named(test, own, everyone)) for test in tests if test.review]
+    if not own:
+        return []
+    by_clock = [(t, timed) for t in tests for timed in own if timed.place_of(t.began) is not None]
+    if by_clock and len(by_clock) == len({test for test, _ in by_clock}) >= len(own):
+        return by_clock
+    if len(own) == 1 and (len(tests) == 1 or all(test.start_s is not None for test in tests)):
+        return [(test, own[0]) for test in tests]
+    by_number = {_last_number(timed.drive.name): timed for timed in own}
+    # A name that ends in a number that no test has, such as a date's, casts doubt on all.
+    if len(by_number) == len(own) and by_number.keys() <= numbers:
+        return [(test, by_number[test.order]) for test in tests if test.order in by_number]
+    clocks = {timed.clock: timed for timed in own if timed.clock}
+    if len(clocks) == len(own) == len(tests):
+        return list(zip(tests, (clocks[clock] for clock in sorted(clocks)), strict=True))
+    raise tests[0].row.error(
+        f"it is not clear which review of {tests[0].person} holds which test; add a column"
+        " 'review' with the recording's name, or end each name in its test's number"
+    )
+
+
+def _last_number(name: str) -> float:
+    found = re.findall(r"\d+", PureWindowsPath(name).stem)
+    return float(found[-1]) if found else -1
+
+
+def _named(test: ReactionTest, own: list[_Timed], everyone: list[Drive]) -> _Timed:
+    wanted = folded(PureWindowsPath(test.review).name)
+
+    def is_it(drive: Drive) -> bool:
+        return wanted in map(
+            folded, (drive.name, PureWindowsPath(drive.name).stem, drive.folder.name)
+        )
+
+    found = [timed for timed in own if is_it(timed.drive)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise test.row.error(f"{len(found)} reviews of {test.person} are named {test.review}")
+    if other := next(filter(is_it, everyone), None):
+        raise test.row.error(f"{test.review} has the driver id {other.driver}, not {test.person}")
+    raise test.row.error(f"{test.review} is not among the reviews")
+
+
+def _measure(tests: list[ReactionTest], timed: _Timed, review: Snapshot) -> None:
+    stretches = [_stretch(test, timed, review) for test in tests]
+    in_order = sorted(zip(stretches, tests, strict=True), key=lambda pair: pair[0])
+    for ((_, end_s), first), ((start_s, _), second) in pairwise(in_order):
+        if start_s < end_s:
+            raise second.row.error(
+                f"{first} and {second} overlap in {review.name}; give each its start_s"
+            )
+    indices = Indices(review)
+    table = indices.between(indices.available, *np.array(stretches).T)
+    for test, stretch, row in zip(tests, stretches, table, strict=True):
+        test.review, (test.start_s, test.end_s) = review.name, stretch
+        test.indices = dict(zip(indices.available, row.tolist(), strict=True))
+
+
+def _stretch(test: ReactionTest, timed: _Timed, review: Snapshot) -> tuple[float, float]:
+    stated_s = timed.place_of(test.began) if test.start_s is None else test.start_s
+    start_s = stated_s or 0.0
+    if test.end_s is not None:
+        end_s = test.end_s
+    elif test.length_s or stated_s is not None:
+        end_s = start_s + (test.length_s or USUAL_LENGTH_S)
+    else:
+        start_s, end_s = review.kept_s
+    if not 0 <= start_s < min(end_s, timed.duration_s):
+        raise test.row.error(
+            f"{start_s:g} to {end_s:g} s is not a stretch of {review.name},"
+            f" which lasts {timecode(timed.duration_s)}"
+        )
+    return start_s, end_s
