@@ -6,10 +6,12 @@ from numpy.typing import NDArray
 from ..events.blinks import Blinks
 from ..events.definitions import PUBLISHED
 from ..events.events import BLINK_KINDS
+from ..events.runs import Rows, rows_between
 from ..events.tally import Seconds
 from ..eyes.states import EyeState
 from .perclos import Perclos, enough_usable
 
+_WINDOWS_AT_ONCE = 4096
 _STATISTICS = ("mean_ms", "median_ms", "variance_ms2")
 FEATURES = (
     *(f"{kind}_{name}" for kind in BLINK_KINDS for name in ("count", *_STATISTICS)),
@@ -34,23 +36,34 @@ def blink_features(blinks: Blinks, start_s: Seconds, end_s: Seconds) -> NDArray[
         [1000 * share.time.between(start_s, end_s) for share in (closed, partial)]
         + [share.between(start_s, end_s) for share in (closed, partial)]
     )
-    firsts, stops = np.searchsorted(blinks.start_s, np.stack([start_s, end_s]) - 1e-6)
     table = np.full((len(start_s), len(FEATURES)), np.nan)
-    for window in np.flatnonzero(np.isfinite(enough_usable(blinks.runs, start_s, end_s))):
-        rows = slice(firsts[window], stops[window])
-        durations = blinks.duration_s[rows]
-        values: list[float] = []
+    usable = np.flatnonzero(np.isfinite(enough_usable(blinks.runs, start_s, end_s)))
+    for at in range(0, len(usable), _WINDOWS_AT_ONCE):
+        rows = usable[at : at + _WINDOWS_AT_ONCE]
+        bounds = np.searchsorted(blinks.start_s, np.stack([start_s[rows], end_s[rows]]) - 1e-6)
+        columns = []
         for kind in BLINK_KINDS:
-            of_kind = durations[kinds[rows] == kind]
-            values += [len(of_kind), *_statistics(of_kind)]
-        values += [*_statistics(blinks.closing_s[rows]), *_statistics(blinks.opening_s[rows])]
-        values += [len(durations), 1000 * durations.max() if len(durations) else np.nan]
-        table[window] = [*values, *over_time[window]]
+            columns += _statistics(np.where(kinds == kind, blinks.duration_s, np.nan), bounds)[:4]
+        for phase_s in (blinks.closing_s, blinks.opening_s):
+            columns += _statistics(phase_s, bounds)[1:4]
+        count, *_, longest = _statistics(blinks.duration_s, bounds)
+        table[rows] = np.column_stack([*columns, count, longest, over_time[rows]])
     return table
 
 
-def _statistics(seconds: Seconds) -> list[float]:
-    known_ms = 1000 * seconds[np.isfinite(seconds)]
-    if not len(known_ms):
-        return [np.nan] * len(_STATISTICS)
-    return [float(statistic(known_ms)) for statistic in (np.mean, np.median, np.var)]
+def _statistics(seconds: Seconds, bounds: Rows) -> list[NDArray[np.float64]]:
+    """The count, mean, median, variance and maximum of the known values between pairs of rows."""
+    known = np.flatnonzero(np.isfinite(seconds))
+    first, stop = np.searchsorted(known, bounds)
+    count = stop - first
+    window = np.repeat(np.arange(len(count)), count)
+    # One sort of whole numbers puts the values of every window in order.
+    distinct_ms, rank = np.unique(1000 * seconds[known], return_inverse=True)
+    offset = window * len(distinct_ms)
+    ordered = distinct_ms[np.sort(offset + rank[rows_between(first, stop - 1)]) - offset]
+    divisor = np.where(count > 0, count, np.nan)
+    mean = np.bincount(window, ordered, len(count)) / divisor
+    variance = np.bincount(window, (ordered - mean[window]) ** 2, len(count)) / divisor
+    places = np.cumsum(count) - count + [(count - 1) // 2, count // 2, count - 1]
+    below, above, most = np.append(ordered, np.nan)[np.where(count > 0, places, -1)]
+    return [count.astype(np.float64), mean, (below + above) / 2, variance, most]

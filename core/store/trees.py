@@ -25,7 +25,10 @@ class Trees:
     missing_right: NDArray[np.bool_]
     """Whether NaN goes right."""
     value: NDArray[np.float32]
-    """A leaf's share of each class, in the order of `classes_`, or its regression outputs."""
+    """A leaf's share of each class, in the order of `classes_`, or its regression outputs.
+
+    Other nodes need one only to `attribute` a prediction.
+    """
 
     @classmethod
     def of(cls, forest: Any) -> "Trees":
@@ -103,6 +106,24 @@ class Trees:
                 moving = moving[~leaves[node]]
             total += self.value[reached]
         return total / len(self.roots)
+
+    def attribute(
+        self, row: NDArray[np.floating]
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Each tree's first output for one row, and how far each feature moved their mean.
+
+        A split is credited with the step from its node's value to its child's, so the moves add up
+        to the prediction less the mean value of the roots.
+        """
+        row, leaves, value = row.astype(np.float32), self.leaves, self.value[:, 0].astype(float)
+        reached, moves = self.roots.copy(), np.zeros(len(row))
+        while len(moving := np.flatnonzero(~leaves[reached])):
+            node = reached[moving]
+            values = row[self.feature[node]]
+            right = (values > self.threshold[node]) | (np.isnan(values) & self.missing_right[node])
+            reached[moving] = child = self.children[node, right.astype(np.intp)]
+            moves += np.bincount(self.feature[node], value[child] - value[node], len(row))
+        return value[reached], moves / len(self.roots)
 
     def _check_branches(self) -> None:
         leaves = self.leaves

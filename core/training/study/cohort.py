@@ -53,7 +53,7 @@ def gather(paths: Iterable[Path]) -> Job[list[Drive]]:
         with Review.open(folder, read_only=True) as review:
             if not folded(review.driver_id):
                 nameless.append(folder)
-            if not (review.signals.complete and review.model.origin):
+            if not review.up_to_date:
                 unfinished.append(folder)
             drive = Drive(review.driver_id.strip(), folder, review.name, review.synthetic)
             work = len(review.ratings), review.logged
@@ -64,7 +64,9 @@ def gather(paths: Iterable[Path]) -> Job[list[Drive]]:
             " so that nobody is both learned from and tested on"
         )
     if unfinished:
-        raise LidwatchError(f"{some_of(unfinished)}: the analysis is not finished")
+        raise LidwatchError(
+            f"{some_of(unfinished)}: the analysis is not finished, or not of the present settings"
+        )
     chosen = [(footage, _one_of(copies)) for footage, copies in by_footage.items()]
     chosen.sort(key=lambda pair: (folded(pair[1].driver), pair[1].name, pair[0]))
     spelling: dict[str, str] = {}

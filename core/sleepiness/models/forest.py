@@ -1,0 +1,124 @@
+"""A team's own random forest on the 36 blink features, or several whose figures are averaged."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...events.tally import Seconds
+from ...review.snapshot import Snapshot
+from ...store.model_file import Card, ModelFile
+from ...store.trees import MAX_TREES, Trees
+from ..features import FEATURES
+from ..predictor import Account, Reason, Target
+from .forest_inputs import WORDS, forest_inputs, has_figure, in_words
+
+WINDOW_LIMITS_S = (10, 600)
+MOST_WINDOWS = 8
+SPREAD = (0.1, 0.9)
+
+
+class Member(NamedTuple):
+    window_s: float
+    trees: Trees
+    """Each node's value is the mean rating of the training windows that reach it."""
+
+
+@dataclass(frozen=True, eq=False)
+class SleepinessForest:
+    KIND: ClassVar[str] = "sleepiness-forest"
+
+    target: Target
+    members: Sequence[Member]
+    mse: float
+    """On drivers who were left out."""
+
+    @property
+    def window_s(self) -> float:
+        return max(member.window_s for member in self.members)
+
+    @classmethod
+    def from_file(cls, model: ModelFile) -> Self:
+        settings, members = model.settings, []
+        target, mse = Target.from_json(settings["target"]), float(settings["mse"])
+        windows_s = [float(length) for length in settings["windows_s"]]
+        if settings["features"] != list(FEATURES) or not 0 <= mse < math.inf:
+            raise ValueError("the settings are not those of a forest on the 36 features")
+        if not 1 <= len(set(windows_s)) <= MOST_WINDOWS or max(windows_s) != settings["window_s"]:
+            raise ValueError("the windows do not fit together")
+        for number, window_s in enumerate(windows_s):
+            prefix = f"{number}."
+            own = {
+                name.removeprefix(prefix): array
+                for name, array in model.arrays.items()
+                if name.startswith(prefix)
+            }
+            members.append(Member(window_s, trees := Trees.from_arrays(own, len(FEATURES), 1)))
+            if not WINDOW_LIMITS_S[0] <= window_s <= WINDOW_LIMITS_S[1]:
+                raise ValueError(f"a window of {window_s} s")
+            if trees.value.min() < target.low or trees.value.max() > target.high:
+                raise ValueError("a value is off the scale")
+            if sum(len(member.trees.roots) for member in members) > MAX_TREES:
+                raise ValueError(f"over {MAX_TREES} trees")
+        return cls(target, members, mse)
+
+    def to_file(self, card: Card, verdict: str) -> ModelFile:
+        arrays = {
+            f"{number}.{name}": array
+            for number, member in enumerate(self.members)
+            for name, array in member.trees.arrays.items()
+        }
+        settings = {
+            "target": asdict(self.target),
+            "window_s": self.window_s,
+            "verdict": verdict,
+            "windows_s": [member.window_s for member in self.members],
+            "features": list(FEATURES),
+            "mse": self.mse,
+        }
+        return ModelFile(self.KIND, card, arrays, settings)
+
+    def predict(self, review: Snapshot, end_s: Seconds) -> NDArray[np.float64]:
+        inputs = self._inputs(review, end_s)
+        rows = np.logical_and.reduce([has_figure(table) for table in inputs.values()])
+        rows &= end_s <= review.kept_s[1] + 1e-6
+        figures = np.full(len(end_s), np.nan)
+        total = sum(trees.predict(inputs[window_s][rows]) for window_s, trees in self.members)
+        figures[rows] = np.ravel(total) / len(self.members)
+        return figures
+
+    def account(self, review: Snapshot, end_s: float) -> Account:
+        inputs = self._inputs(review, np.array([end_s]))
+        said, moves = zip(
+            *(trees.attribute(inputs[window_s][0]) for window_s, trees in self.members), strict=True
+        )
+        # Of an ensemble's windows, the values shown are those of the longest.
+        values, effects = inputs[self.window_s][0].tolist(), np.mean(moves, axis=0).tolist()
+        reasons = [
+            Reason(WORDS[name], in_words(name, value, self.window_s), effect)
+            for name, value, effect in zip(FEATURES, values, effects, strict=True)
+            if effect
+        ]
+        reasons.sort(key=lambda reason: -abs(reason.effect))
+        shares = np.concatenate([np.full(len(figures), 1 / len(figures)) for figures in said])
+        low, high = np.quantile(np.concatenate(said), SPREAD, weights=shares, method="inverted_cdf")
+        return Account(
+            float(
+                np.mean([trees.value[trees.roots].mean(dtype=float) for _, trees in self.members])
+            ),
+            reasons,
+            float(low),
+            float(high),
+            f"Four in five of its trees say {low:.1f} to {high:.1f}. On drivers that it had not"
+            f" seen it was typically off by {math.sqrt(self.mse):.1f}.",
+        )
+
+    def _inputs(self, review: Snapshot, end_s: Seconds) -> dict[float, NDArray[np.float32]]:
+        first_s = np.minimum(review.kept_s[0], end_s)
+        return {
+            window_s: forest_inputs(review, np.maximum(end_s - window_s, first_s), end_s, window_s)
+            for window_s in {member.window_s for member in self.members}
+        }

@@ -1,0 +1,114 @@
+"""The rated windows of a cohort with their features, and a record of what was left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ....errors import LidwatchError
+from ....events.runs import Mask
+from ....jobs import Job, Progress
+from ....review.snapshot import Snapshot
+from ....sleepiness.models.forest_inputs import MIN_USABLE_S, forest_inputs, has_figure
+from ...study.cohort import Drive
+from ..targets import Stretch, Targets
+from ..windows import Windows, need_enough, slide, too_many_dropped
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    window_s: int
+    windows: Windows
+    inputs: NDArray[np.float32]
+
+    def where(self, chosen: Mask) -> "Examples":
+        return Examples(self.window_s, self.windows.where(chosen), self.inputs[chosen])
+
+    def of(self, drivers: Sequence[str]) -> "Examples":
+        return self.where(np.isin(self.windows.driver, drivers))
+
+
+class Yield(NamedTuple):
+    """What became of one drive's windows, of all lengths together."""
+
+    drive: Drive
+    ratings: int
+    used: int
+    dropped: int
+    hidden: int
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    targets: Targets
+    examples: dict[int, Examples]
+    """By length. Their test windows end at the same moments, so their scores can be compared."""
+    yields: list[Yield]
+
+    @property
+    def windows(self) -> Windows:
+        return self.examples[max(self.examples)].windows
+
+    @property
+    def drivers(self) -> list[str]:
+        return self.windows.drivers
+
+
+def read_cohort(drives: Sequence[Drive], targets: Targets, lengths_s: Sequence[int]) -> Job[Cohort]:
+    parts, yields = [], []
+    for done, drive in enumerate(drives):
+        yield Progress("Reading the drives", done, len(drives))
+        with drive.open() as review:
+            stretches = targets.stretches(review)
+            read = [_read(review, drive.driver, stretches, length_s) for length_s in lengths_s]
+        examples, dropped, hidden = zip(*read, strict=True)
+        parts.append(_tested_alike(examples))
+        used = sum(len(each.windows) for each in examples)
+        yields.append(Yield(drive, len(stretches), used, sum(dropped), sum(hidden)))
+    if not any(each.ratings for each in yields):
+        raise LidwatchError(
+            f"none of the drives has {targets.target.name} ratings; rate them in the window first"
+        )
+    joined = [
+        Examples(
+            length_s,
+            Windows.joined([each.windows for each in of_length]),
+            np.concatenate([each.inputs for each in of_length]),
+        )
+        for length_s, *of_length in zip(lengths_s, *parts, strict=True)
+    ]
+    teaching = (each.windows.driver[each.windows.trains] for each in joined)
+    drivers = reduce(np.intersect1d, teaching, np.array(joined[0].windows.drivers, str)).tolist()
+    cohort = Cohort(targets, {each.window_s: each.of(drivers) for each in joined}, yields)
+    need_enough(cohort.windows, targets, _losses(yields))
+    return cohort
+
+
+def _read(
+    review: Snapshot, driver: str, stretches: list[Stretch], length_s: int
+) -> tuple[Examples, int, int]:
+    windows = slide(driver, stretches, length_s, shortest_s=MIN_USABLE_S)
+    inputs = forest_inputs(review, windows.start_s, windows.end_s, length_s)
+    dropped = too_many_dropped(review.times, windows)
+    hidden = ~has_figure(inputs) & ~dropped
+    examples = Examples(length_s, windows, inputs).where(~dropped & ~hidden)
+    return examples, int(dropped.sum()), int(hidden.sum())
+
+
+def _tested_alike(examples: Sequence[Examples]) -> list[Examples]:
+    shared = reduce(np.intersect1d, (each.windows.end_s[each.windows.tests] for each in examples))
+    return [
+        replace(each, windows=replace(each.windows, tests=np.isin(each.windows.end_s, shared)))
+        for each in examples
+    ]
+
+
+def _losses(yields: list[Yield]) -> str:
+    counts = {
+        "have too many dropped frames": sum(each.dropped for each in yields),
+        "show too little of the eyes": sum(each.hidden for each in yields),
+    }
+    return ", ".join(f"{count:,} windows {cause}" for cause, count in counts.items() if count)

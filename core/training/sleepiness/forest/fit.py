@@ -1,0 +1,92 @@
+"""Fitting one forest to some drivers, and testing it on others."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.ensemble import RandomForestClassifier
+
+from ....jobs import Job, Progress
+from ....sleepiness.models.forest import Member
+from ....store.trees import Trees
+from ..splits import Split, balanced
+from .examples import Examples
+
+TREES_AT_ONCE = 25
+Arrays = dict[str, NDArray[Any]]
+Seed = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The window and scikit-learn's arguments. The defaults are those of the quick study."""
+
+    window_s: int
+    n_estimators: int = 100
+    max_depth: int = 16
+    min_samples_split: int = 20
+    min_samples_leaf: int = 10
+    max_features: str = "sqrt"
+    bootstrap: bool = True
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name} {value}" for name, value in asdict(self).items())
+
+
+def fit(examples: Examples, setup: Setup, seed: Seed) -> Job[tuple[Trees, RandomForestClassifier]]:
+    """The trees are grown on balanced classes, and then given the means of the real windows.
+
+    Votes from balanced classes lean to the middle of the scale, whatever the drivers were like.
+    """
+    examples = examples.where(examples.windows.trains)
+    inputs, values = examples.inputs, examples.windows.value
+    random = np.random.default_rng(seed)
+    rows = balanced(values, random)
+    settings = {name: value for name, value in asdict(setup).items() if name != "window_s"}
+    forest = RandomForestClassifier(
+        **settings, random_state=int(random.integers(2**32)), warm_start=True
+    )
+    for grown in range(0, setup.n_estimators, TREES_AT_ONCE):
+        yield Progress("Growing trees", grown, setup.n_estimators)
+        forest.set_params(n_estimators=min(grown + TREES_AT_ONCE, setup.n_estimators))
+        forest.fit(inputs[rows], values[rows])
+    # Each driver counts alike, as in the score and in the baseline.
+    _, whose, counts = np.unique(examples.windows.driver, return_inverse=True, return_counts=True)
+    weighted = np.column_stack([values, np.ones(len(values))]) / counts[whose, None]
+    trees: list[Any] = forest.estimators_
+    sums = np.concatenate([t.decision_path(inputs, check_input=False).T @ weighted for t in trees])
+    means = (sums[:, :1] / sums[:, 1:]).astype(np.float32)
+    return replace(Trees.of(forest), value=means), forest
+
+
+def fit_member(examples: Examples, setup: Setup, seed: Seed) -> Job[Member]:
+    trees, _ = yield from fit(examples, setup, seed)
+    return Member(float(setup.window_s), trees)
+
+
+def score(examples: Examples, split: Split, setup: Setup, seed: Seed) -> Job[Arrays]:
+    """For the tested drivers' windows: the figure, the classifier's vote, and the drivers' MSE."""
+    trees, forest = yield from fit(examples.of(split.learned), setup, seed)
+    tested = split.rows(examples.windows)[1]
+    inputs, windows = examples.inputs[tested], examples.windows.where(tested)
+    figures = trees.predict(inputs)[:, 0]
+    errors = (figures - windows.value) ** 2
+    return {
+        "figures": figures,
+        "votes": np.asarray(forest.predict(inputs), np.float64),
+        "mse": np.array([errors[windows.driver == driver].mean() for driver in split.tested]),
+        "importance": forest.feature_importances_,
+    }
+
+
+def mean_mse(
+    examples: Examples, splits: Sequence[Split], setup: Setup, seeds: Sequence[Seed]
+) -> Job[Arrays]:
+    """One figure for each split, over its tested drivers and the seeds."""
+    errors = np.empty((len(splits), len(seeds)))
+    for row, split in enumerate(splits):
+        for column, seed in enumerate(seeds):
+            errors[row, column] = (yield from score(examples, split, setup, seed))["mse"].mean()
+    return {"mse": errors.mean(axis=1)}
