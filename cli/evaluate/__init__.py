@@ -6,5 +6,5 @@ command = OnDemand(
     "evaluate",
     help="Score a way of classifying on labelled data.",
     package=__name__,
-    names=("eye-forest", "ors-forest", "patches", "impairment"),
+    names=("eye-forest", "lstm", "tcn", "ors-forest", "patches", "impairment"),
 )

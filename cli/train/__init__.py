@@ -6,5 +6,14 @@ command = OnDemand(
     "train",
     help="Fit a model.",
     package=__name__,
-    names=("eye-net", "eye-forest", "ors-forest", "patches", "impairment", "corrections"),
+    names=(
+        "eye-net",
+        "eye-forest",
+        "lstm",
+        "tcn",
+        "ors-forest",
+        "patches",
+        "impairment",
+        "corrections",
+    ),
 )

@@ -6,7 +6,7 @@ face nor the place of a camera gives a driver away.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from ...eyes.states import EyeState
 from ...review.snapshot import Snapshot
-from ...signals.series import Series
+from ...signals.series import Mask, Series
 from ...signals.store import ACTION_UNITS, load_action_units
 
 INTENSITY = re.compile(r"AU\d{1,3}_r")
@@ -103,6 +103,12 @@ def channel(name: str) -> Channel:
     return CHANNELS.get(name) or Channel(
         f"Action unit {name[2:-2]}", Pooling.MEAN, 0.2, lambda r: np.full(len(r.times), np.nan)
     )
+
+
+def groups_of(names: Sequence[str]) -> dict[str, Mask]:
+    """Each group, and which of the channels are in it."""
+    groups = [channel(name).group for name in names]
+    return {group: np.array(groups) == group for group in groups}
 
 
 def per_frame(review: Snapshot, names: Iterable[str]) -> Iterable[Series]:

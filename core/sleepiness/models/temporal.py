@@ -83,7 +83,7 @@ class Temporal:
 
     def probabilities(self, values: Values, windows: Rows) -> NDArray[np.float64]:
         """Of each level, for windows of rows of scaled values."""
-        size = max(BATCH_VALUES // round(self.window_s * self.rate_hz * self._width), 1)
+        size = self.batch_size
         scores = np.empty((len(windows), len(self.levels)))
         with np.errstate(over="ignore", invalid="ignore"):
             for first in range(0, len(windows), size):
@@ -113,6 +113,10 @@ class Temporal:
         return account(
             self, Steps(steps.names, self.rate_hz, steps.numbers[rows], steps.values[rows])
         )
+
+    @property
+    def batch_size(self) -> int:
+        return max(BATCH_VALUES // round(self.window_s * self.rate_hz * self._width), 1)
 
     @property
     def _width(self) -> int:

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from ...signals.series import Mask
 from ...video.times import timecode
 from ...wording import counted
 from ..predictor import Account, Reason
-from .channels import channel
+from .channels import groups_of
 from .steps import Steps, Values
 
 if TYPE_CHECKING:
@@ -23,16 +24,16 @@ STRETCHES = 12
 STANDS_OUT = 0.05
 """The share of the scale by which one stretch must move the figure to be named."""
 LIKELY = 0.8
-Mask = NDArray[np.bool_]
 
 
 def account(model: "Temporal", window: Steps) -> Account:
     scaled = model.scaling(window.values)
-    group_of = np.array([channel(name).group for name in window.names])
     stretch = _telling_stretch(model, scaled)
-    groups = list(dict.fromkeys(group_of[model.scaling.gain > 0].tolist()))
-    parts = [~stretch[:, None] & (group_of == group) for group in groups]
-    told = [(group, _value(model, window, ~stretch, group_of == group)) for group in groups]
+    groups = {
+        name: of for name, of in groups_of(window.names).items() if model.scaling.gain[of].any()
+    }
+    parts = [~stretch[:, None] & columns for columns in groups.values()]
+    told = [(name, _value(model, window, ~stretch, columns)) for name, columns in groups.items()]
     if stretch.any():
         parts.append(np.broadcast_to(stretch[:, None], scaled.shape))
         told = [(f"{name} elsewhere", value) for name, value in told] + [_named(window, stretch)]
