@@ -1,6 +1,6 @@
 """A review as arrays and tables."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from os import PathLike
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.batch import analyse_file
+from ..core.batch import Stated, analyse_file
 from ..core.errors import LidwatchError
 from ..core.exchange.columns import TABLES
 from ..core.exchange.formats import FORMATS
@@ -38,6 +38,11 @@ class Review:
     @property
     def folder(self) -> Path:
         return self._review.folder
+
+    @property
+    def driver_id(self) -> str:
+        """Empty if nobody has said who was driving."""
+        return self._review.driver_id
 
     @property
     def notices(self) -> list[str]:
@@ -95,12 +100,16 @@ def analyse(
     out: Place | None = None,
     *,
     classifier: str | None = None,
+    driver_id: str | None = None,
+    predictors: Sequence[str] | str = (),
     progress: Callable[[Progress], object] = lambda _: None,
 ) -> Review:
     """As `lidwatch analyze`: finished work is kept, unfinished work resumes, corrections stay."""
     folder = None if out is None else Path(out).expanduser()
-    summary = finish(analyse_file(Path(path).expanduser(), folder, classifier), progress)
-    return open_review(summary.folder)
+    keys = (predictors,) if isinstance(predictors, str) else tuple(predictors)
+    stated = Stated(driver_id=None if driver_id is None else str(driver_id), predictors=keys)
+    job = analyse_file(Path(path).expanduser(), folder, classifier, stated=stated)
+    return open_review(finish(job, progress).folder)
 
 
 def _named(choices: Mapping[str, Item], name: str, noun: str) -> Item:

@@ -43,6 +43,14 @@ def _place(_: click.Context, option: click.Parameter, text: str | None) -> Drive
     help=f"A point on the driver's face, in pixels from the top left; or {AUTOMATIC}.",
 )
 @click.option("--seat", metavar="X,Y,W,H", callback=_place, help="Read nobody outside this region.")
+@click.option("--driver-id", metavar="TEXT", help="Who drove, in every input. Studies split by it.")
+@click.option(
+    "--predictor",
+    "predictors",
+    metavar="KEY",
+    multiple=True,
+    help="A trained model of ORS or another target. The review remembers it.",
+)
 @fps_option
 @click.option("--join", type=PATH, metavar="NAME.drive", help="Take the inputs as one drive.")
 @click.option("--start", metavar="PLACE", help="Trim what is before this frame or time.")
@@ -60,6 +68,8 @@ def command(
     classifier: str | None,
     driver: Driver | None,
     seat: Driver | None,
+    driver_id: str | None,
+    predictors: tuple[str, ...],
     fps: float | None,
     join: Path | None,
     start: str | None,
@@ -85,7 +95,7 @@ def command(
         inputs = [join]
     if whole:
         start, end = start or "", end or ""
-    stated = Stated(fps, clock, start, end, video, mapping)
+    stated = Stated(fps, clock, start, end, video, mapping, driver_id, predictors)
     jobs = min(jobs, len(inputs))
     work = (
         delayed(_attempt)(path, out, classifier, driver or seat, stated, jobs > 1)

@@ -14,7 +14,7 @@ from .terminal import PATH, ask_before_replacing, overwrite_option, run, warn
 @click.argument("source", type=PATH)
 @click.argument("target", type=PATH)
 @fps_option
-@click.option("--driver-id", metavar="TEXT", help="For the metadata, instead of SOURCE's name.")
+@click.option("--driver-id", metavar="TEXT", help="For the metadata, instead of the review's.")
 @click.option("--colour", is_flag=True, help="Store RGB, not grey.")
 @overwrite_option
 def command(
@@ -28,7 +28,7 @@ def command(
     """Write a recording as HDF5 with JSON metadata.
 
     SOURCE is a recording or its review. TARGET ends in .h5, and the JSON goes beside it.
-    The review's trim, ratings and clock time are carried over.
+    The review's trim, ratings, clock time and driver id are carried over.
     """
     recording, review = run(recording_and_review(source, fps))
     paths = converted_paths(recording, target, review)

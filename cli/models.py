@@ -1,27 +1,69 @@
 """`lidwatch models`"""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from ..core.errors import LidwatchError
+from ..core.review.chosen import Trained
+from ..core.review.folder import find_review
+from ..core.review.review import Review
 from ..core.store.store import ModelStore
-from .terminal import PATH, ask_before_replacing, overwrite_option
+from .terminal import PATH, ask_before_replacing, overwrite_option, warn
+
+reviews_argument = click.argument("reviews", type=PATH, nargs=-1, required=True)
 
 
 @click.group("models")
 def command() -> None:
-    """List, import, export and remove eye-state classifiers."""
+    """List, use, import, export and remove eye classifiers and predictors."""
 
 
 @command.command("list")
 def list_() -> None:
-    """Every classifier on this machine, by key."""
-    entries = ModelStore().entries()
+    """Every model on this machine, by key, with what it does."""
+    entries = sorted(ModelStore().entries(), key=lambda entry: entry.target is not None)
     width = max(len(entry.key) for entry in entries)
+    roles = max(len(entry.role) for entry in entries)
     for entry in entries:
-        about = f"unusable: {entry.fault}" if entry.fault else entry.card.name
+        about = f"{entry.role:{roles}}  {entry.card.name}"
+        about = f"unusable: {entry.fault}" if entry.fault else about
         click.echo(f"{entry.key:{width}}  {entry.source:8}  {_printable(about)}")
+
+
+@command.command()
+@click.argument("key")
+@reviews_argument
+def use(key: str, reviews: Sequence[Path]) -> None:
+    """Choose a predictor for reviews. One of ORS takes the place of the estimate."""
+    model = Trained.named(key)
+    for folder in [find_review(path) for path in reviews]:
+        with Review.open(folder) as review:
+            review.use_predictor(model)
+            review.try_predictors()
+            warn(folder, map(_printable, review.notices))
+        click.echo(_printable(f"{folder}: {model.chosen.target.name} by {model.chosen.name}"))
+    click.echo(_printable(model.verdict))
+
+
+@command.command()
+@click.argument("target")
+@reviews_argument
+def drop(target: str, reviews: Sequence[Path]) -> None:
+    """Stop predicting TARGET in reviews. For ORS, the estimate is back."""
+    for folder in [find_review(path) for path in reviews]:
+        with Review.open(folder) as review:
+            named = [
+                each.chosen
+                for each in review.predictions
+                if target.casefold() in (each.target.name.casefold(), each.chosen.key)
+            ]
+            for chosen in named:
+                review.drop_predictor(chosen.column)
+                click.echo(_printable(f"{folder}: no longer uses {chosen.name}"))
+            if not named:
+                warn(folder, [f"It has no predictor of {target}."])
 
 
 @command.command()
@@ -56,7 +98,7 @@ def export(key: str, file: Path, overwrite: bool) -> None:
 @click.argument("key")
 @click.confirmation_option(prompt="Remove this model for good?", help="Remove without asking.")
 def remove(key: str) -> None:
-    """Delete one of your models. The states that it made stay in their reviews."""
+    """Delete one of your models. Eye states that it made stay; its predictions do not."""
     ModelStore().remove(key)
 
 

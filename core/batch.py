@@ -11,6 +11,7 @@ from .exchange.choice import standing
 from .face.choice import DriverChoice
 from .jobs import Job
 from .review.changes import tally
+from .review.chosen import Trained
 from .review.folder import find_review, folder_for, is_review, stated_rates
 from .review.review import Review
 from .review.snapshot import Snapshot
@@ -39,6 +40,7 @@ class Summary:
 
     @classmethod
     def of(cls, review: Review, compared: bool = False) -> "Summary":
+        review.try_predictors()
         changes = review.changes() if compared else None
         return cls(
             review.folder,
@@ -69,6 +71,9 @@ class Stated:
     """Where to trim, each as `span_named` reads it."""
     video: Path | None = None
     mapping: str | None = None
+    driver_id: str | None = None
+    predictors: tuple[str, ...] = ()
+    """Keys of the model store."""
 
 
 def analyse_file(
@@ -80,6 +85,7 @@ def analyse_file(
 ) -> Job[Summary]:
     """A setting that is not given stays as the review has it."""
     stated, folder = stated or Stated(), None
+    models = [Trained.named(key) for key in stated.predictors]
     if is_signal_table(path):
         if driver:
             raise LidwatchError(f"{path}: no driver can be chosen in a table of signals")
@@ -97,6 +103,8 @@ def analyse_file(
     with Review.open(folder) if folder else Review.for_recording(recording, out) as review:
         _prepare(review, "analyse", classifier)
         _note(review, stated)
+        for model in models:
+            review.use_predictor(model)
         if driver:
             review.configure(review.settings.with_driver(None if driver == AUTOMATIC else driver))
         outdated = not review.up_to_date
@@ -145,6 +153,8 @@ def _note(review: Review, stated: Stated) -> None:
     review.trim(*kept)
     if stated.clock_start:
         review.set_clock(stated.clock_start)
+    if stated.driver_id is not None:
+        review.set_driver_id(stated.driver_id)
 
 
 def _prepare(review: Review, doing: str, classifier: str | None) -> None:

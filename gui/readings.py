@@ -1,19 +1,22 @@
 """The figures of one frame in words. A missing figure is a dash with its reason, never a zero."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..core.agreement.blind import is_blind
 from ..core.eyes.states import EyeState
+from ..core.review.prediction import Prediction
 from ..core.review.review import Review
 from ..core.signals.signals import Measure
 from ..core.sleepiness import ors
 from ..core.sleepiness.perclos import MIN_USABLE_S, MIN_USABLE_SHARE
+from ..core.sleepiness.predictor import ORS
 from .text import NO_FIGURE, sureness
 
 NOT_ANALYSED = "not analysed yet"
+WORKING = "being worked out"
+ESTIMATE = "ORS estimate"
 BLIND = "hidden while\nlabelling blind"
 
 
@@ -69,19 +72,45 @@ def ors_estimate(review: Review, frame: int) -> Reading:
     if is_blind(review):
         return Reading(NO_FIGURE, BLIND)
     frames = np.array([frame])
-    value, usable = float(review.ors(frames)[0]), review.ors_usable(frames)[0]
+    value, usable = float(review.estimated_ors(frames)[0]), review.ors_usable(frames)[0]
     if np.isnan(value):
         return _missing(review, frame, f"needs {ors.MIN_USABLE_S:g} s usable", usable)
     level = ors.nearest_level(value)
     return Reading(f"{value:.1f}", f"{level}: {ors.LEVELS[level]}\n{usable:.0%} usable")
 
 
-READINGS: dict[str, Callable[[Review, int], Reading]] = {
-    "Eye state": eye_state,
-    "EAR": ear,
-    "PERCLOS": perclos,
-    "ORS estimate": ors_estimate,
-}
+def predicted(review: Review, prediction: Prediction, frame: int) -> Reading:
+    target, time_s = prediction.target, review.times.ends[frame]
+    if prediction.fault:
+        return Reading(NO_FIGURE, why_no_figures(prediction))
+    if prediction.due(time_s):
+        return Reading(NO_FIGURE, WORKING)
+    value = prediction.ready(time_s).item()
+    usable = review.predicted_usable(prediction, [frame]).item()
+    if np.isnan(value):
+        return _missing(review, frame, "too little to go on", usable)
+    scale = f"from {target.low:g} to {target.high:g}"
+    if target == ORS:
+        level = ors.nearest_level(value)
+        scale = f"{level}: {ors.LEVELS[level]}"
+    return Reading(target.words(value), f"{scale}\n{usable:.0%} usable")
+
+
+def why_no_figures(prediction: Prediction) -> str:
+    if prediction.model.predictor:
+        return "this drive lacks\nthe model's signals"
+    return "the model is not\non this machine"
+
+
+def readings_of(review: Review, frame: int) -> dict[str, Reading]:
+    """By title."""
+    read = {"Eye state": eye_state, "EAR": ear, "PERCLOS": perclos}
+    if not review.ors_prediction:
+        read[ESTIMATE] = ors_estimate
+    return {title: reading(review, frame) for title, reading in read.items()} | {
+        f"{each.target.name}: {each.chosen.name}": predicted(review, each, frame)
+        for each in review.predictions
+    }
 
 
 def frame_summary(review: Review, frame: int) -> str:

@@ -22,6 +22,8 @@ class Session(QObject):
     """Follows `changed` as soon as the lanes show it, if they are in sight."""
     settled = Signal()
     """Follows `changed` a little later, for summaries that need not hold the lanes up."""
+    predicted = Signal()
+    """More of the trained models' figures are ready."""
     range_changed = Signal()
     jumped = Signal()
     """The analyst went to an event by way of the timeline, and not the queue."""

@@ -97,10 +97,12 @@ class MainWindow(QMainWindow):
     def show_keys(self) -> None:
         KeySheet(self).open()
 
-    def show_models(self) -> None:
+    def show_models(self, predictors: bool = False) -> None:
         shown = Settings.behind(self.workspace.review.model) if self.has_review else None
         use = self.workspace.analyser.use_classifier if steerable(self) else None
-        ModelsDialog(self, self.tasks, shown.classifier if shown else None, use).open()
+        in_use = shown.classifier if shown else None
+        predictions = self.workspace.predictions if self.has_review else None
+        ModelsDialog(self, self.tasks, in_use, use, predictions, predictors).open()
 
     def close_review(self) -> None:
         """Stop every job and go back to the start page. There is nothing to save."""
@@ -109,6 +111,7 @@ class MainWindow(QMainWindow):
             self._workspace = None
             workspace.docks.save()
             note_review(workspace.review, workspace.triage.place.queue)
+            workspace.predictions.close()
             workspace.session.close()
             self._pages.removeWidget(workspace)
             workspace.deleteLater()

@@ -16,6 +16,7 @@ from .panels.driver import DriverPicker
 from .panels.notices import NoticeBar
 from .panels.transport import TransportBar
 from .picture.pictures import Pictures
+from .predictions import Predictions
 from .queue.triage import Triage
 from .record.record import Record
 from .retrainer import Retrainer
@@ -51,9 +52,10 @@ class Workspace(QMainWindow):
         self.analyser = Analyser(session, tasks)
         self.retrainer = Retrainer(session, tasks, self.analyser, self)
         self.exporter = Exporter(session, tasks, self)
+        self.predictions = Predictions(session, tasks)
         self.viewport = Viewport(session)
 
-        self.notices = NoticeBar(session, self.analyser, commands)
+        self.notices = NoticeBar(session, self.analyser, self.predictions, commands)
         self.pictures = Pictures(session, self.editor)
         self.video, self.eyes = self.pictures.video, self.pictures.eyes
         self.picker = DriverPicker(session, tasks, self.analyser, self.video)
@@ -64,7 +66,7 @@ class Workspace(QMainWindow):
         self.analyser.compared.connect(self.lists.show_changes)
         self.timeline = TimelineView(session, self.viewport, self.editor, default_lanes())
         self.overview = Overview(session, self.viewport)
-        self.record = Record(session, self)
+        self.record = Record(session, self.predictions.quiet, self)
         self.second = SecondOpinion(self, window)
 
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)

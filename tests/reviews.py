@@ -49,6 +49,7 @@ def recording_at(path, times, content=b"footage", warnings=()):
         fps=None,
         clock_start=None,
         ratings=(),
+        driver_id="",
     )
 
 

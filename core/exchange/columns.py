@@ -63,6 +63,14 @@ def _frames(review: Snapshot, frames: Rows) -> Columns:
         "timecode": _timecodes(time_s),
         "clock_time": _clock_times(review, time_s),
         "trimmed": Column((frames < review.kept[0]) | (frames > review.kept[1])),
+        **_predicted(review, review.times.ends[frames]),
+    }
+
+
+def _predicted(review: Snapshot, end_s: Seconds) -> Columns:
+    return {
+        each.chosen.column: Column(each.at(review, end_s), each.target.decimals)
+        for each in review.other_predictions
     }
 
 
@@ -99,13 +107,15 @@ def _windows(review: Snapshot, start_s: Seconds) -> Columns:
     middle_s = (start_s + end_s) / 2
     usable = review.usable_between(start_s, end_s)
     features = review.features(start_s, end_s).T
+    model = review.ors_prediction
+    figures = model.at(review, end_s) if model else review.ors_between(start_s, end_s).ors
     first, stop = np.searchsorted(review.times.starts, np.stack([start_s, end_s]) - 1e-6)
     return {
         "start_s": Column(start_s, 6),
         "end_s": Column(end_s, 6),
         "usable_s": Column(usable * (end_s - start_s), 3),
         "usable": Column(usable, 3),
-        "ors": Column(review.ors_between(start_s, end_s).ors, 1),
+        "ors": Column(figures, 1),
         **{
             name: Column(values, 0 if name.endswith("count") else 3)
             for name, values in zip(FEATURES, features, strict=True)
@@ -116,6 +126,7 @@ def _windows(review: Snapshot, start_s: Seconds) -> Columns:
         "start_frame": Column(np.where(first < stop, first, np.nan)),
         "end_frame": Column(np.where(first < stop, stop - 1, np.nan)),
         "clock_time": _clock_times(review, start_s),
+        **_predicted(review, end_s),
     }
 
 
@@ -180,7 +191,7 @@ def _clock_times(review: Snapshot, times_s: Seconds) -> Column:
 
 FRAMES = Table(
     "frames",
-    "Each frame's EAR, eye state, PERCLOS and ORS estimate",
+    "Each frame's EAR, eye state, PERCLOS and ORS",
     lambda review: np.arange(len(review.times)),
     _frames,
 )

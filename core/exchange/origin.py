@@ -6,12 +6,15 @@ from typing import Any
 
 from ..events import blinks
 from ..events.definitions import NORMAL_BLINK_S
+from ..review.prediction import STEP_S, Prediction
 from ..review.snapshot import Snapshot
 from ..sleepiness import ors, perclos
 
 
 def origin_of(review: Snapshot) -> dict[str, Any]:
     """Fit for JSON."""
+    review.try_predictors()
+    model = review.ors_prediction
     return {
         "lidwatch": version("lidwatch"),
         "recording": {
@@ -25,6 +28,7 @@ def origin_of(review: Snapshot) -> dict[str, Any]:
         "signals": {**review.signals.origin, "frames_analysed": int(review.signals.analysed)},
         "eye_states": review.model.origin,
         "review": {
+            "driver_id": review.driver_id or None,
             "log_entries": review.logged,
             "frames_kept": list(review.kept),
             "frames_corrected": int(review.corrected.sum()),
@@ -39,13 +43,34 @@ def origin_of(review: Snapshot) -> dict[str, Any]:
             "perclos_min_usable_s": perclos.MIN_USABLE_S,
             "perclos_min_usable_share": perclos.MIN_USABLE_SHARE,
         },
-        "ors": {
-            "model": "ors_estimate",
-            "version": ors.VERSION,
-            "note": "an estimate that follows the scale's wording; not trained on ratings",
-            "window_s": ors.WINDOW_S,
-            "min_usable_s": ors.MIN_USABLE_S,
-        },
+        "ors": _trained(model) if model else _estimate(),
+        **{each.chosen.column: _trained(each) for each in review.other_predictions},
+    }
+
+
+def _estimate() -> dict[str, Any]:
+    return {
+        "model": "ors_estimate",
+        "version": ors.VERSION,
+        "note": "an estimate that follows the scale's wording; not trained on ratings",
+        "window_s": ors.WINDOW_S,
+        "min_usable_s": ors.MIN_USABLE_S,
+    }
+
+
+def _trained(prediction: Prediction) -> dict[str, Any]:
+    model, chosen = prediction.model, prediction.chosen
+    named = {"model": chosen.key, "name": chosen.name, "digest": chosen.digest}
+    named |= {"target": asdict(chosen.target)}
+    if prediction.fault:
+        return {**named, "no_figures": prediction.fault}
+    return {
+        **named,
+        "kind": model.kind,
+        "trained_on": model.trained_on,
+        "verdict": model.verdict,
+        "window_s": prediction.window_s,
+        "step_s": STEP_S,
     }
 
 

@@ -18,6 +18,8 @@ def write_csv(table: Table, review: Snapshot, path: Path) -> Job[None]:
     check_target(review, path)
     check_target(review, table_paths(path)[1])
     review = review.snapshot()
+    if table is FRAMES:
+        yield from review.predicting()
     rows, origin = table.rows(review), origin_of(review)
     if table is EVENTS:
         origin["notes"] = notes_of(review)

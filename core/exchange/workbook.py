@@ -45,6 +45,7 @@ def write_workbook(review: Snapshot, path: Path) -> Job[None]:
 
     check_target(review, path)
     review = review.snapshot()
+    yield from review.predicting()
     with replacing(path) as draft, TemporaryDirectory() as scratch, ExitStack() as open_sheets:
         book = Workbook(draft, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
 

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 from numpy.typing import NDArray
 
+from ..review.prediction import Prediction
 from ..review.ratings import Scale
 from ..review.snapshot import Snapshot
 from ..sleepiness.ors import LEVELS
@@ -19,6 +20,7 @@ COLUMNS = 1500
 TICKS_S = 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600
 MOST_TICKS = 8
 FONT_PT = 7.5
+LONGEST_NAME = 36
 
 
 def lanes(
@@ -39,7 +41,8 @@ def lanes(
 
 
 def name(axes: Axes, title: str) -> None:
-    axes.set_title(title, loc="left", fontsize=FONT_PT + 0.5, color=COLOURS["ink"], pad=4)
+    size, ink = FONT_PT + 0.5, COLOURS["ink"]
+    axes.set_title(title, loc="left", fontsize=size, color=ink, pad=4, parse_math=False)
 
 
 def trace(axes: Axes, time_s: NDArray, values: NDArray, label: str | None = None) -> None:
@@ -66,8 +69,10 @@ def draw_perclos(axes: Axes, review: Snapshot, frames: NDArray[np.intp]) -> None
 
 
 def draw_ors(axes: Axes, review: Snapshot, frames: NDArray[np.intp]) -> None:
-    name(axes, f"ORS estimate: 0 {LEVELS[0]} to 4 {LEVELS[-1]}")
-    trace(axes, review.times.ends[frames], review.ors(frames), "Estimate")
+    model = review.ors_prediction
+    name(axes, f"{_by(model) if model else 'ORS estimate'}: 0 {LEVELS[0]} to 4 {LEVELS[-1]}")
+    if not (model and model.fault):
+        trace(axes, review.times.ends[frames], review.ors(frames), "Model" if model else "Estimate")
     if draw_ratings(axes, review, Scale.ORS):
         axes.legend(
             loc="lower right",
@@ -79,6 +84,25 @@ def draw_ors(axes: Axes, review: Snapshot, frames: NDArray[np.intp]) -> None:
             borderaxespad=0.2,
         )
     axes.set(ylim=(-0.2, 4.2), yticks=range(5))
+
+
+def draw_predictions(rows: Sequence[Axes], review: Snapshot, frames: NDArray[np.intp]) -> None:
+    """A row for each model of another target than ORS."""
+    end_s = review.times.ends[frames]
+    for axes, prediction in zip(rows, review.other_predictions, strict=True):
+        low, high = prediction.target.low, prediction.target.high
+        name(axes, _by(prediction))
+        if not prediction.fault:
+            trace(axes, end_s, prediction.at(review, end_s))
+        axes.set(ylim=(low - (high - low) / 20, high + (high - low) / 20), yticks=(low, high))
+
+
+def _by(prediction: Prediction) -> str:
+    target, model = (
+        text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - 1]}…"
+        for text in (prediction.target.name, prediction.chosen.name)
+    )
+    return f"{target} by {model}{' (no figures)' if prediction.fault else ''}"
 
 
 def draw_ratings(axes: Axes, review: Snapshot, scale: Scale) -> bool:

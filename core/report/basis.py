@@ -10,9 +10,11 @@ from ..eyes.states import EyeState
 from ..queue.progress import reviewed_spans
 from ..queue.spans import spans_of
 from ..review.log import Action
+from ..review.prediction import STEP_S
 from ..review.snapshot import Snapshot
 from ..review.trim import trimmed
 from ..sleepiness import ors
+from ..sleepiness.predictor import ORS
 from .authors import Authors, when
 from .document import Block, Heading, Table, Text
 from .phrases import VERDICTS, drive_s, length, moment, percent
@@ -98,17 +100,30 @@ def method(review: Snapshot) -> Iterator[Block]:
             f"Closed time as a share of usable time over the last {chosen.perclos_window_s:g} s,"
             f" with blinks of up to {normal} {blinks}.",
         ),
-        (
-            "ORS estimate",
-            f"An estimate of the observer rating of sleepiness, from 0 ({ors.LEVELS[0]}) to 4"
-            f" ({ors.LEVELS[-1]}), over the last {length(ors.WINDOW_S)}. It has not been trained on"
-            " observers' ratings or tested against them, so it only shows where to look.",
-        ),
+        *_predicted(review),
         ("KSS", "The Karolinska Sleepiness Scale, on which drivers rate themselves."),
     ]
     yield Heading("Definitions and models")
     yield Table(("Term", "Meaning in this report"), terms, (22, 78))
     yield Table(("Source", "What was used"), list(_sources(review)), (22, 78))
+
+
+def _predicted(review: Snapshot) -> Iterator[tuple[str, str]]:
+    if not review.ors_prediction:
+        yield (
+            "ORS estimate",
+            f"An estimate of the observer rating of sleepiness, from 0 ({ors.LEVELS[0]}) to 4"
+            f" ({ors.LEVELS[-1]}), over the last {length(ors.WINDOW_S)}. It has not been trained on"
+            " observers' ratings or tested against them, so it only shows where to look.",
+        )
+    for each in review.predictions:
+        target = each.target
+        what = f"From {target.low:g} to {target.high:g}"
+        if target == ORS:
+            what = f"The observer rating of sleepiness, from 0 ({ors.LEVELS[0]}) to 4"
+            what += f" ({ors.LEVELS[-1]})"
+        how = "" if each.fault else f" every {STEP_S:g} s from the last {length(each.window_s)}"
+        yield target.name, f"{what}, as a trained model predicts it{how}."
 
 
 def _sources(review: Snapshot) -> Iterator[tuple[str, str]]:
@@ -121,4 +136,8 @@ def _sources(review: Snapshot) -> Iterator[tuple[str, str]]:
     if classifier := review.model.origin.get("classifier"):
         settings = (f"{key.replace('_', ' ')}: {value}" for key, value in classifier.items())
         yield "Eye-state classifier", "; ".join(settings)
-    yield "ORS estimate", f"Version {ors.VERSION}"
+    if not review.ors_prediction:
+        yield "ORS estimate", f"Version {ors.VERSION}"
+    for each in review.predictions:
+        lines = f"{each.chosen.name} ({each.chosen.key})", each.model.trained_on, each.model.verdict
+        yield f"{each.target.name} model", "\n".join(filter(None, lines))

@@ -16,6 +16,7 @@ from .timeline import timeline
 
 def describe(review: Snapshot) -> Job[Document]:
     yield Progress("Gathering the findings", 0, 1)
+    yield from review.predicting()
     marks, warnings = [], list(review.notices)
     if review.synthetic:
         marks.append("SYNTHETIC")
@@ -34,6 +35,8 @@ def describe(review: Snapshot) -> Job[Document]:
         *method(review),
     ]
     subtitle = f"A recording of {length(review.times.duration)}"
+    if review.driver_id:
+        subtitle += f" of driver {review.driver_id}"
     if review.clock_start:
         subtitle += f", starting {date_and_time(review.clock_start)}"
     if review.is_trimmed:

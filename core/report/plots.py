@@ -8,7 +8,7 @@ from ..eyes.states import EyeState
 from ..queue.spans import spans_of
 from ..review.snapshot import Snapshot
 from ..signals.signals import Measure
-from .axes import FONT_PT, draw_ors, draw_perclos, lanes, name, trace
+from .axes import FONT_PT, draw_ors, draw_perclos, draw_predictions, lanes, name, trace
 from .document import COLOURS
 
 STATE_COLOURS = {
@@ -20,16 +20,18 @@ STATE_COLOURS = {
 
 
 def draw_plots(review: Snapshot, first: int, last: int) -> Figure:
-    """Eye state, EAR, PERCLOS and the ORS estimate. Both frames are included."""
+    """Eye state, EAR, PERCLOS, ORS and any other prediction. Both frames are included."""
     times, frames = review.times, np.arange(first, last + 1)
     span_s = float(times.starts[first]), float(times.ends[last])
-    figure, (states, ear, perclos, ors) = lanes(review, *span_s, (0.7, 1.4, 0.9, 0.9), width=9)
+    heights = [0.7, 1.4, 0.9, 0.9] + [0.9] * len(review.other_predictions)
+    figure, (states, ear, perclos, ors, *others) = lanes(review, *span_s, heights, width=9)
     _draw_states(states, review, first, last)
     name(ear, "Eyelid opening" if review.signals.measure == Measure.EYELID else "Eye aspect ratio")
     values = np.where(times.hole_after[frames], np.nan, review.signals.ear[frames])
     trace(ear, times.starts[frames], values)
     draw_perclos(perclos, review, frames)
     draw_ors(ors, review, frames)
+    draw_predictions(others, review, frames)
     if review.synthetic:
         states.set_title("SYNTHETIC", loc="right", fontsize=FONT_PT + 0.5, fontweight="bold")
     return figure

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..events.events import Events, Kind, Status
+from ..review.prediction import Prediction
 from ..review.ratings import WORDING, Scale
 from ..review.snapshot import Snapshot
 from ..sleepiness import ors, perclos
+from ..sleepiness.predictor import ORS
 from ..wording import counted
 from .document import Block, Heading, Headline, Headlines, Text
 from .figures import whole_window_perclos
@@ -33,19 +35,22 @@ def summary(review: Snapshot) -> list[Block]:
     estimates = review.ors(np.arange(len(review.times)))
     sentences = [
         " ".join(_longest(review, standing)),
-        _ors(review, estimates),
+        "" if review.ors_prediction else _ors(review, estimates),
+        *(_predicted(review, prediction) for prediction in review.predictions),
         " ".join([_perclos(review), *_other_signs(review)]),
         " ".join(_ratings(review)),
     ]
     return [
         Heading("Findings"),
         Text(f"{lead} {_verdicts(events)}".strip(), "lead"),
-        _headlines(standing, enough, estimates, share),
+        _headlines(review, standing, enough, estimates),
         *(Text(sentence) for sentence in sentences if sentence),
     ]
 
 
-def _headlines(standing: Events, enough: bool, estimates: np.ndarray, share: float) -> Headlines:
+def _headlines(
+    review: Snapshot, standing: Events, enough: bool, estimates: np.ndarray
+) -> Headlines:
     def count(number: int, label: str, status: Status) -> Headline:
         value = f"{number:,}" if len(standing) or enough else NO_FIGURE
         return Headline(value, label, status if number else "ink")
@@ -56,8 +61,10 @@ def _headlines(standing: Events, enough: bool, estimates: np.ndarray, share: flo
         [
             count(confirmed, f"confirmed microsleep{'s' * (confirmed != 1)}", Status.CONFIRMED),
             count(len(standing) - confirmed, "awaiting a verdict", Status.UNREVIEWED),
-            Headline(peak, "highest ORS estimate"),
-            Headline(percent(share), "of the time usable"),
+            Headline(
+                peak, "highest predicted ORS" if review.ors_prediction else "highest ORS estimate"
+            ),
+            Headline(percent(review.usable_share), "of the time usable"),
         ]
     )
 
@@ -119,6 +126,25 @@ def _ors(review: Snapshot, estimates: np.ndarray) -> str:
         f"The ORS estimate of sleepiness reached {estimates[frame]:.1f} of 4"
         f" (“{ors.LEVELS[ors.nearest_level(estimates[frame])]}”) {window}. It is worked out from"
         " eye closures, unreviewed ones included, and is not an observer's rating."
+    )
+
+
+def _predicted(review: Snapshot, prediction: Prediction) -> str:
+    target, by = prediction.target, f"model “{prediction.chosen.name}”"
+    frames = np.arange(review.kept[0], review.kept[1] + 1)
+    figures = prediction.at(review, review.times.ends[frames])
+    if np.isnan(figures).all():
+        why = prediction.fault or "too little time was usable"
+        return f"The {by} gives no figure for {target.name}: {why}."
+    frame, peak = int(frames[np.nanargmax(figures)]), float(np.nanmax(figures))
+    usable = review.predicted_usable(prediction, [frame]).item()
+    scale = f"on a scale from {target.low:g} to {target.high:g}"
+    if target == ORS:
+        scale = f"of 4 (“{ors.LEVELS[ors.nearest_level(peak)]}”)"
+    return (
+        f"{target.name}, as predicted by the {by}, reached {target.words(peak)} {scale}"
+        f" {_window(review, frame, prediction.window_s, usable)}. It is a prediction, and nobody's"
+        f" rating or test of this driver. {prediction.model.verdict}"
     )
 
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from ..events.events import Kind, Status
 from ..review.ratings import Scale
 from ..review.snapshot import Snapshot
-from .axes import draw_ors, draw_perclos, draw_ratings, lanes, name
+from .axes import draw_ors, draw_perclos, draw_predictions, draw_ratings, lanes, name
 from .document import COLOURS, Block, Chart, Heading, Text
 
 USABLE_COLUMNS = 400
@@ -20,7 +20,7 @@ def timeline(review: Snapshot) -> list[Block]:
     draw_timeline(review).savefig(png, format="png")
     return [
         Heading("Timeline"),
-        Chart(png.getvalue(), "Microsleeps, usable time, PERCLOS and the ORS estimate over time"),
+        Chart(png.getvalue(), "Microsleeps, usable time, PERCLOS and ORS over time"),
         Text(
             "Each microsleep has a mark, however long the drive. A line breaks off where too little"
             " time was usable: a gap does not mean that the driver was alert. PERCLOS is drawn"
@@ -32,7 +32,7 @@ def timeline(review: Snapshot) -> list[Block]:
 
 def draw_timeline(review: Snapshot) -> Figure:
     has_kss = any(rating.scale is Scale.KSS for rating in review.ratings)
-    heights = [0.45, 0.25, 0.55, 0.65] + [0.45] * has_kss
+    heights = [0.45, 0.25, 0.55, 0.65] + [0.45] * (has_kss + len(review.other_predictions))
     figure, rows = lanes(review, *review.kept_s, heights, width=7)
     frames = np.arange(review.kept[0], review.kept[1] + 1)
     _draw_microsleeps(rows[0], review)
@@ -43,6 +43,7 @@ def draw_timeline(review: Snapshot) -> Figure:
         name(rows[4], "The driver's own rating (KSS): higher is sleepier")
         draw_ratings(rows[4], review, Scale.KSS)
         rows[4].set(ylim=(0.5, 10.5), yticks=(1, 5, 9))
+    draw_predictions(rows[4 + has_kss :], review, frames)
     return figure
 
 

@@ -1,10 +1,14 @@
-"""A trained model as the review that chose it remembers it, on any machine."""
+"""A trained model as the review that chose it remembers it, and as this machine has it."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from ..sleepiness.predictor import Target
-from ..store.model_file import ModelFile
+from ..errors import LidwatchError
+from ..sleepiness.predictor import ORS, Predictor, Target
+from ..store.store import ModelStore
+
+ORS_COLUMN = "ors"
 
 
 @dataclass(frozen=True)
@@ -15,9 +19,12 @@ class Chosen:
     name: str
     target: Target
 
-    @classmethod
-    def of(cls, key: str, model: ModelFile) -> Self:
-        return cls(key, model.digest, model.card.name, Target.from_json(model.settings["target"]))
+    @property
+    def column(self) -> str:
+        """What exports call its figures. A review has one model for each column."""
+        if self.target == ORS:
+            return ORS_COLUMN
+        return "_".join(["predicted", *re.findall(r"\w+", self.target.name.casefold())])
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -26,3 +33,31 @@ class Chosen:
     def from_json(cls, stored: dict[str, Any]) -> Self:
         key, digest, name = (str(stored[field]) for field in ("key", "digest", "name"))
         return cls(key, digest, name, Target.from_json(stored["target"]))
+
+
+@dataclass(frozen=True)
+class Trained:
+    """Reading one from the store can be slow."""
+
+    chosen: Chosen
+    predictor: Predictor | None = None
+    """None if this machine does not have it."""
+    kind: str = ""
+    trained_on: str = ""
+    verdict: str = ""
+
+    @classmethod
+    def named(cls, key: str) -> Self:
+        model, predictor = ModelStore().predictor_with_file(key)
+        name = " ".join(model.card.name.split())
+        chosen = Chosen(key, model.digest, name, predictor.target)
+        return cls(chosen, predictor, model.kind, model.card.data, str(model.settings["verdict"]))
+
+    @classmethod
+    def remembered(cls, chosen: Chosen) -> Self:
+        """No other model stands in for one that is missing, damaged or replaced."""
+        try:
+            found = cls.named(chosen.key)
+        except LidwatchError:
+            return cls(chosen)
+        return found if found.chosen == chosen else cls(chosen)

@@ -38,8 +38,10 @@ class Ledger:
         self.clock_start: datetime | None = None
         """As it was typed."""
         self.driver_id = ""
+        self.identified = False
+        """An id has been given at some time, even if it was cleared again."""
         self.chosen: dict[str, Chosen] = {}
-        """By the name of the target."""
+        """By column."""
         self.logged = 0
         with log.decoding():
             for entry in log.entries():
@@ -94,15 +96,15 @@ class Ledger:
                 text = f"Start the clock at {self.clock_start}" if typed else "Clear the clock time"
             case Action.IDENTIFY:
                 self.driver_id = typed = str(entry.details["driver_id"])
+                self.identified = True
                 text = f"Set the driver id to {typed}" if typed else "Clear the driver id"
             case Action.PREDICT:
-                target, model = str(entry.details["target"]), entry.details["model"]
-                if model:
-                    chosen = Chosen.from_json(model)
-                    self.chosen[chosen.target.name] = chosen
+                chosen, used = Chosen.from_json(entry.details["model"]), entry.details["used"]
+                if used:
+                    self.chosen[chosen.column] = chosen
                 else:
-                    del self.chosen[target]
-                text = wording.of_prediction(target, self.chosen.get(target))
+                    del self.chosen[chosen.column]
+                text = wording.of_prediction(chosen, used)
             case Action.LOCATE:
                 text = f"Find the recording at {entry.details['path']}"
         self.steps.append(Step(str(entry.time), str(entry.who), text, span))

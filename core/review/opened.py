@@ -21,7 +21,7 @@ from ..signals.signals import Signals
 from ..store.store import ModelStore
 from ..video.recording import Recording
 from .changes import Change, compare
-from .chosen import Chosen
+from .chosen import ORS_COLUMN, Trained
 from .corrections import Edit
 from .earlier import bring_back, load_earlier
 from .findings import Findings
@@ -30,6 +30,7 @@ from .history import encode
 from .ledger import Ledger, Step
 from .lock import EditLock
 from .log import Action, Log, LogEntry, login_name
+from .prediction import Prediction
 from .ratings import Scale, Score, in_force
 from .results import load_results
 from .settings import Settings
@@ -75,6 +76,9 @@ class OpenReview(Snapshot):
             self._adopt_earlier(load_earlier(folder))
             self._show_ratings_and_notes()
             _ = self.events  # Worked out now, while the caller is still off the interface thread.
+            for chosen in ledger.chosen.values():
+                self._predict_with(Trained.remembered(chosen))
+            self.try_predictors()
             on_failure.pop_all()
 
     @classmethod
@@ -90,6 +94,8 @@ class OpenReview(Snapshot):
             review.relink(recording)
             if recording.ratings and not (review.logged or review.read_only):
                 review._take_ratings(recording)
+            if not (review._ledger.identified or review.read_only):
+                review.set_driver_id(recording.driver_id)
             review._remarks = tuple(
                 f"Other footage used to have this name. Its review is kept in {folder.name}."
                 for folder in superseded(recording, out)
@@ -181,8 +187,19 @@ class OpenReview(Snapshot):
             self.driver_id = driver_id
 
     def choose_predictor(self, key: str) -> None:
-        chosen = Chosen.of(key, ModelStore().predictor_with_file(key)[0])
-        self._store(Action.PREDICT, {"target": chosen.target.name, "model": chosen.to_json()})
+        self.use_predictor(Trained.named(key))
+
+    def use_predictor(self, model: Trained) -> None:
+        """In place of any other of the same target. Kept, but not a step to undo."""
+        if model.chosen != self._ledger.chosen.get(model.chosen.column):
+            self._store(Action.PREDICT, {"model": model.chosen.to_json(), "used": True})
+        self._predict_with(model)
+
+    def drop_predictor(self, column: str = ORS_COLUMN) -> None:
+        """Without a model of ORS, the shipped estimate is back."""
+        if dropped := self.prediction(column):
+            self._store(Action.PREDICT, {"model": dropped.chosen.to_json(), "used": False})
+            self._predictions = tuple(each for each in self._predictions if each is not dropped)
 
     def set_definitions(self, definitions: Definitions) -> None:
         """Kept with the review, but not a step to undo."""
@@ -259,6 +276,11 @@ class OpenReview(Snapshot):
             raise LidwatchError(f"{self.folder}: cannot change the review: {self.read_only_reason}")
         self._ledger.enter(self.reviewer, action, details, edit)
         self.logged = self._ledger.logged
+
+    def _predict_with(self, model: Trained) -> None:
+        by_column = {each.chosen.column: each for each in self._predictions}
+        by_column[model.chosen.column] = Prediction(model, self)
+        self._predictions = tuple(by_column[column] for column in sorted(by_column))
 
     def _take_ratings(self, recording: Recording) -> None:
         scores = tuple(Score(Scale(s), a, b, value) for s, a, b, value in recording.ratings)

@@ -20,7 +20,10 @@ class Line(NamedTuple):
     last: int
     value: int | None
     estimate: float
-    """Of ORS, whatever the scale. NaN if too little of the time is usable."""
+    """Of ORS, whatever the scale: the chosen model's, or else the shipped estimate.
+
+    NaN if too little of the time is usable, or the model's figures are not all worked out.
+    """
 
 
 def sheet(review: Snapshot) -> list[Line]:
@@ -57,7 +60,12 @@ def mean_difference(lines: list[Line]) -> float:
 
 def _mean_estimate(review: Snapshot, start_s: Seconds, end_s: Seconds) -> NDArray[np.float64]:
     """Over windows spread evenly inside each span, so that no other time has a say."""
-    ends_s = np.linspace(np.minimum(start_s + WINDOW_S, end_s), end_s, WINDOWS_A_RATING)
+    model = review.ors_prediction
+    window_s = model.window_s if model else WINDOW_S
+    ends_s = np.linspace(np.minimum(start_s + window_s, end_s), end_s, WINDOWS_A_RATING)
+    if model:
+        ends_s = np.where(start_s < review.kept_s[1], np.minimum(ends_s, review.kept_s[1]), 0)
+        return np.where(model.due(ends_s).any(axis=0), np.nan, _known_mean(model.ready(ends_s)))
     starts_s = np.maximum(ends_s - WINDOW_S, start_s)
     ors = review.ors_between(starts_s.ravel(), ends_s.ravel()).ors
     return _known_mean(ors.reshape(ends_s.shape))

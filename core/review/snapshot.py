@@ -19,9 +19,11 @@ from ..sources.opening import read_recording
 from ..tracks.blank import NoPictures
 from ..video.recording import Recording
 from ..video.times import FrameTimes, timecode
+from .chosen import ORS_COLUMN
 from .findings import Findings
 from .log import About
 from .notes import Note
+from .prediction import Prediction
 from .ratings import Rating
 from .settings import Settings
 
@@ -48,6 +50,7 @@ class Snapshot:
         kept: Span | None = None,
         clock_start: datetime | None = None,
         driver_id: str = "",
+        predictions: tuple[Prediction, ...] = (),
     ) -> None:
         self.folder = folder
         self.recording_path = recording_path
@@ -68,6 +71,7 @@ class Snapshot:
         self._findings = findings
         self._damage = damage
         self._remarks = remarks
+        self._predictions = predictions
 
     def snapshot(self) -> "Snapshot":
         """A view that later edits do not change, safe to read on another thread."""
@@ -86,7 +90,14 @@ class Snapshot:
             self.kept,
             self.clock_start,
             self.driver_id,
+            self.predictions,
         )
+
+    def supposing(self, findings: Findings) -> "Snapshot":
+        """The same review with other findings, and no trained models."""
+        other = self.snapshot()
+        other._findings, other._predictions = findings, ()
+        return other
 
     @property
     def name(self) -> str:
@@ -147,6 +158,34 @@ class Snapshot:
         return self._findings.events
 
     @property
+    def predictions(self) -> tuple[Prediction, ...]:
+        """One for each trained model that is chosen, that of ORS first."""
+        self._predictions = tuple(each.following(self) for each in self._predictions)
+        return self._predictions
+
+    @property
+    def ors_prediction(self) -> Prediction | None:
+        """What takes the place of the ORS estimate, if anything does."""
+        return self.prediction(ORS_COLUMN)
+
+    @property
+    def other_predictions(self) -> list[Prediction]:
+        return [each for each in self.predictions if each.chosen.column != ORS_COLUMN]
+
+    def prediction(self, column: str) -> Prediction | None:
+        return next((each for each in self.predictions if each.chosen.column == column), None)
+
+    def predicting(self, first_s: float = 0) -> Job[None]:
+        """Work out every prediction, so that nothing has to wait for one afterwards."""
+        for prediction in self.predictions:
+            yield from prediction.working(self, first_s)
+
+    def try_predictors(self) -> None:
+        """Afterwards `notices` names each model whose signals the review lacks."""
+        for prediction in self.predictions:
+            prediction.try_out(self)
+
+    @property
     def up_to_date(self) -> bool:
         """The analysis is finished, and was made under the settings as they now are."""
         return self.settings.fulfilled_by(self.signals, self.model)
@@ -158,7 +197,9 @@ class Snapshot:
     @property
     def notices(self) -> list[str]:
         """What the user must be told before trusting the figures."""
-        notices = [*self.about.warnings, *self._remarks, *(self._damage or self._about_analysis())]
+        notices = [*self.about.warnings, *self._remarks]
+        notices += [each.notice for each in self.predictions if each.fault]
+        notices += self._damage or self._about_analysis()
         return notices + self._about_trim()
 
     def _about_trim(self) -> list[str]:
@@ -173,13 +214,28 @@ class Snapshot:
         return self.usable_between(*self._window(frames, self.definitions.perclos_window_s))
 
     def ors(self, frames: ArrayLike) -> Figures:
+        """By the chosen model, which may take a while, or else by the estimate."""
+        if model := self.ors_prediction:
+            return model.at(self, self.times.ends[np.asarray(frames, np.intp)])
+        return self.estimated_ors(frames)
+
+    def estimated_ors(self, frames: ArrayLike) -> Figures:
         return self.ors_between(*self._window(frames, WINDOW_S)).ors
 
     def ors_usable(self, frames: ArrayLike) -> Figures:
+        if model := self.ors_prediction:
+            return self.predicted_usable(model, frames)
         return self.usable_between(*self._window(frames, WINDOW_S))
 
+    def predicted_usable(self, prediction: Prediction, frames: ArrayLike) -> Figures:
+        """Of the window that each frame's figure is of."""
+        start_s, end_s = self._window(frames, prediction.window_s)
+        rows = prediction.rows_at(end_s)
+        end_s = np.where(rows < 0, end_s, prediction.end_s[rows])
+        return self.usable_between(np.where(rows < 0, start_s, end_s - prediction.window_s), end_s)
+
     def ors_between(self, start_s: Seconds, end_s: Seconds) -> Estimate:
-        """The estimate with the terms that it is the sum of."""
+        """The shipped estimate, whatever model is chosen, with the terms that it is the sum of."""
         return self._findings.ors.between(start_s, end_s)
 
     def usable_between(self, start_s: Seconds, end_s: Seconds) -> Figures:

@@ -40,10 +40,11 @@ def of_settings(former: Settings, now: Settings) -> tuple[str, Span | None]:
     return text[0].upper() + text[1:], span
 
 
-def of_prediction(target: str, chosen: Chosen | None) -> str:
-    if chosen:
+def of_prediction(chosen: Chosen, used: bool) -> str:
+    target = chosen.target.name
+    if used:
         return f"Predict {target} with {chosen.name} ({chosen.key})"
-    return "Go back to the ORS estimate" if target == ORS.name else f"Stop predicting {target}"
+    return "Go back to the ORS estimate" if chosen.target == ORS else f"Stop predicting {target}"
 
 
 def _defined(definitions: Definitions) -> tuple[str, str]:

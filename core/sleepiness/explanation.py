@@ -1,6 +1,6 @@
-"""Why the ORS estimate reads as it does at one frame, and how far it could be from that."""
+"""Why the ORS estimate or a trained model reads as it does at one frame, and how far it could be from that."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,8 +8,11 @@ from ..events.blinks import find_blinks
 from ..events.events import BLINK_KINDS, Status
 from ..events.runs import Mark, Mask, Rows, Runs
 from ..eyes.states import EyeState
+from ..review.prediction import Prediction
+from ..review.reach import as_seen_at
 from ..review.snapshot import Snapshot
 from .ors import TERMS, WINDOW_S, OrsEstimator, Term
+from .predictor import Account
 
 DOUBTFUL_BELOW = 0.8
 """The model's confidence in an unreviewed event."""
@@ -31,9 +34,19 @@ class Explanation:
     """If they were closed there."""
 
 
+@dataclass(frozen=True)
+class Accounted:
+    start_s: float
+    end_s: float
+    usable_s: float
+    figure: float
+    account: Account
+    """The weightiest reason comes first."""
+
+
 def explain(review: Snapshot, frame: int) -> Explanation | None:
-    """None where there is no estimate."""
-    ors = review.ors([frame]).item()
+    """Of the shipped estimate. None where there is none."""
+    ors = review.estimated_ors([frame]).item()
     if np.isnan(ors):
         return None
     end_s = review.times.ends.item(frame)
@@ -75,6 +88,23 @@ def explain(review: Snapshot, frame: int) -> Explanation | None:
         len(doubtful),
         min(figures),
         max(figures),
+    )
+
+
+def account_for(review: Snapshot, prediction: Prediction, frame: int) -> Accounted | None:
+    """None where the model has no figure. It may take a while."""
+    time_s, predictor = review.times.ends[[frame]], prediction.model.predictor
+    figure = prediction.at(review, time_s).item()
+    if np.isnan(figure) or not predictor:
+        return None
+    end_s = prediction.end_s[prediction.rows_at(time_s)]
+    start_s = np.maximum(end_s - prediction.window_s, review.kept_s[0])
+    seen, _ = next(as_seen_at(review, end_s, prediction.window_s))
+    account = predictor.account(seen, end_s.item())
+    reasons = sorted(account.reasons, key=lambda reason: -abs(reason.effect))
+    usable_s = review.findings.runs.usable.between(start_s, end_s).item()
+    return Accounted(
+        start_s.item(), end_s.item(), usable_s, figure, replace(account, reasons=reasons)
     )
 
 

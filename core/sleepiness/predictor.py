@@ -22,6 +22,14 @@ class Target:
     low: float
     high: float
 
+    @property
+    def decimals(self) -> int:
+        """As many as tell some 40 steps of the scale apart, and at least one."""
+        return max(math.ceil(math.log10(40 / (self.high - self.low))), 1)
+
+    def words(self, figure: float) -> str:
+        return f"{figure:.{self.decimals}f}"
+
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         """The reverse of `dataclasses.asdict`."""

@@ -43,8 +43,10 @@ def convert(
     driver_id: str | None = None,
     colour: bool = False,
 ) -> Job[None]:
-    """The review gives the trim, the ratings and the clock time."""
+    """The review gives the trim, the ratings, the clock time and the driver id."""
     _, listing = converted_paths(recording, path, review)
+    # Never the file's name: each drive of one person would then count as another driver.
+    driver_id = driver_id or (review.driver_id if review else recording.driver_id) or None
     first, last = review.kept if review else (0, len(recording.times) - 1)
     count = last - first + 1
     clock = review.clock_time(review.kept_s[0]) if review else recording.clock_start
@@ -96,7 +98,7 @@ def _entries(
             "internal_order": number,
             "image_name": names[frame] if names else f"{recording.path.name}#{frame}",
             "timestamp": recording.times.starts.item(frame),
-            "driver_id": driver_id or recording.path.stem,
+            "driver_id": driver_id,
             "kss": values[Scale.KSS][frame],
             "ors": values[Scale.ORS][frame],
         }

@@ -16,6 +16,7 @@ from ..video.decoder import Decoder, Step
 from ..video.recording import Recording
 from ..video.times import FrameTimes
 from .kinds import DRIVE_SUFFIX, is_drive
+from .metadata import one_driver
 from .stills import fingerprint_with
 
 FORMAT, VERSION = "Lidwatch drive", 1
@@ -69,12 +70,13 @@ def join(path: Path, parts: Sequence[Recording]) -> Drive:
                     f" {'after' if seam_s > 0 else 'before'} {one.path.name} ends."
                     " They are joined end to end."
                 )
+    driver_id, doubts = one_driver(part.driver_id for part in parts)
     deepest = max(parts, key=lambda part: part.display.sensor_bits or 16)
     return Drive(
         path=path.absolute(),
         times=times,
         synthetic=any(part.synthetic for part in parts),
-        warnings=tuple(warnings),
+        warnings=(*warnings, *doubts),
         fingerprint=fingerprint_with((part.fingerprint.encode() for part in parts), times),
         display=deepest.display,
         clock_start=first.clock_start,
@@ -84,6 +86,7 @@ def join(path: Path, parts: Sequence[Recording]) -> Drive:
             for part, offset in zip(parts, _firsts(parts), strict=True)
             for scale, a, b, value in part.ratings
         ),
+        driver_id=driver_id,
         parts=tuple(parts),
     )
 

@@ -13,7 +13,7 @@ from ..errors import LidwatchError, explained
 from ..jobs import Job, Progress
 from ..video.recording import Recording
 from ..video.wall_clock import clock_in
-from .metadata import metadata_path, ratings_in, read_metadata
+from .metadata import metadata_path, one_driver, ratings_in, read_metadata
 from .stills import StillDecoder, filled_times, fingerprint_with, is_picture, survey
 
 IMAGES = "images"
@@ -93,15 +93,17 @@ def read_hdf5(path: Path) -> Job[ImageFile]:
     times, warnings = filled_times(metadata_path(path), stamps)
     with closing(ImageDecoder(path, ids)) as decoder:
         display, digest = survey(path, decoder, len(ids))
+    driver_id, doubts = one_driver(image.driver_id for image in images)
     return ImageFile(
         path=path.absolute(),
         times=times,
         synthetic=tags["synthetic"] == "True",
-        warnings=warnings,
+        warnings=(*warnings, *doubts),
         fingerprint=fingerprint_with([digest], times),
         display=display,
         clock_start=clock_in(tags),
         ratings=tuple(ratings_in(images)),
+        driver_id=driver_id,
         ids=ids,
     )
 

@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ class Image(NamedTuple):
     """NaN if it is missing."""
     ors: int | None
     kss: int | None
+    driver_id: str
 
 
 def metadata_path(path: Path) -> Path:
@@ -43,6 +45,15 @@ def read_metadata(path: Path) -> list[Image]:
         if image.timestamp <= before.timestamp:
             raise LidwatchError(f"{path}: image {image.image_id} is no later than the one before")
     return images
+
+
+def one_driver(ids: Iterable[str]) -> tuple[str, tuple[str, ...]]:
+    """The id that all who have one share, or none and a warning."""
+    known = sorted({each.casefold(): each for each in sorted(set(ids)) if each}.values())
+    if len(known) > 1:
+        named = f"{len(known)} drivers, such as {known[0]} and {known[1]}"
+        return "", (f"The metadata names {named}, so no driver id was taken from it.",)
+    return "".join(known), ()
 
 
 def ratings_in(images: list[Image]) -> Iterator[tuple[str, int, int, int]]:
@@ -81,4 +92,12 @@ def _image(path: Path, entry: dict[str, Any]) -> Image | None:
         if type(value := entry.get(name, 0)) is not int or value < 0:
             raise refuse(name, "is not a whole number from 0")
     order = entry.get("internal_order", number)
-    return Image(number, order, numeric("timestamp"), rating(Scale.ORS), rating(Scale.KSS))
+    ratings = rating(Scale.ORS), rating(Scale.KSS)
+    return Image(number, order, numeric("timestamp"), *ratings, _driver_id(entry.get("driver_id")))
+
+
+def _driver_id(value: object) -> str:
+    """A table with gaps in it writes 7 as 7.0, and the gaps as NaN."""
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    return sys.intern(" ".join(str(value).split())) if type(value) in (str, int) else ""

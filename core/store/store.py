@@ -60,6 +60,7 @@ class Source(StrEnum):
     BUILT_IN = "built in"
     SHIPPED = "shipped"
     USER = "yours"
+    MISSING = "missing"
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,21 @@ class Entry:
         }
         sections = (f"{title}\n{text}" for title, text in parts.items() if text)
         return "\n\n".join([f"{card.name}\n{heading}", *sections])
+
+
+ESTIMATE = Entry(
+    "ors_estimate",
+    Card(
+        "ORS estimate",
+        "It has not been trained on observers' ratings.",
+        "A sum of named terms that follows the scale's wording. A review shows it unless a"
+        " trained model of ORS is chosen.",
+        date="",
+    ),
+    Source.BUILT_IN,
+    target=ORS,
+)
+"""Not in the store, but offered beside the predictors as the way back."""
 
 
 class ModelStore:

@@ -46,6 +46,8 @@ class Recording(ABC):
     """The frame rate that was stated for frames with no times of their own."""
     ratings: tuple[tuple[str, int, int, int], ...] = ()
     """Those that came with the frames, each as scale, first frame, last frame and value."""
+    driver_id: str = ""
+    """The one that came with the frames."""
 
     @abstractmethod
     def decoder(self) -> Decoder: ...

@@ -10,7 +10,7 @@ MENU: Menu = [
            lambda w: reviewing(w) and w.workspace.analyser.can_analyse),
     Action("rerun", "Re-run the classifiers", "Ctrl+R", lambda w: w.workspace.analyser.rerun(),
            lambda w: reviewing(w) and w.workspace.analyser.can_rerun, "again", "Re-run"),
-    Action("models", "Choose or manage the classifiers…", "Ctrl+L", lambda w: w.show_models(),
+    Action("models", "Choose or manage the eye classifiers…", "Ctrl+L", lambda w: w.show_models(),
            lambda w: not (reviewing(w) and is_blind(w.workspace.review))),
     Action("retrain", "Retrain from my corrections…", "Ctrl+T",
            lambda w: w.workspace.retrainer.retrain(),

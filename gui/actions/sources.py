@@ -1,6 +1,7 @@
 """What can be said of, and done with, the open recording as a whole."""
 
-from ..sources.asking import ask_for_clock, ask_for_trim
+from ...core.agreement.blind import is_blind
+from ..sources.asking import ask_for_clock, ask_for_driver_id, ask_for_trim
 from ..sources.converting import ask_to_convert
 from .action import Action, Menu, editable, reviewing
 
@@ -10,6 +11,9 @@ MENU: Menu = [
            lambda w: ask_for_trim(w, w.workspace.session), editable),
     Action("clock", "Set the clock time…", "Ctrl+Alt+C",
            lambda w: ask_for_clock(w, w.workspace.session), editable),
+    Action("driver_id", "Set the driver id…", "Ctrl+Alt+I",
+           lambda w: ask_for_driver_id(w, w.workspace.session),
+           lambda w: editable(w) and not is_blind(w.workspace.review)),
     Action("convert", "Convert to HDF5…", "Ctrl+Alt+H",
            lambda w: ask_to_convert(w, w.workspace.session, w.tasks),
            lambda w: reviewing(w) and w.workspace.review.has_video),

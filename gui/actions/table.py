@@ -1,6 +1,18 @@
 """The menus in order, and the buttons."""
 
-from . import analysis, edit, file, picture, playback, queue, record, second, timeline, view
+from . import (
+    analysis,
+    edit,
+    file,
+    picture,
+    playback,
+    predictors,
+    queue,
+    record,
+    second,
+    timeline,
+    view,
+)
 from .action import Menu
 
 MENUS: dict[str, Menu] = {
@@ -11,7 +23,7 @@ MENUS: dict[str, Menu] = {
     "Timeline": timeline.MENU,
     "Picture": picture.MENU,
     "Review": [*record.MENU, None, *second.MENU],
-    "Analysis": analysis.MENU,
+    "Analysis": [*analysis.MENU, None, *predictors.MENU],
     "View": view.MENU,
 }
 

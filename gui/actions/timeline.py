@@ -36,5 +36,5 @@ MENU: Menu = [
     _lane(6, "mouth", "mouth"),
     _lane(7, "gestures", "yawns and nods"),
     _lane(8, "perclos", "PERCLOS"),
-    _lane(9, "ors", "ORS estimate and ratings"),
+    _lane(9, "ors", "ORS and ratings"),
 ]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWi
 
 from ..analyser import Analyser
 from ..bars import Commands
+from ..predictions import Predictions
 from ..session import Session
 from ..text import label
 
@@ -37,7 +38,9 @@ class Strip(QFrame):
 
 
 class NoticeBar(QWidget):
-    def __init__(self, session: Session, analyser: Analyser, commands: Commands) -> None:
+    def __init__(
+        self, session: Session, analyser: Analyser, predictions: Predictions, commands: Commands
+    ) -> None:
         super().__init__()
         self._review = session.review
         self._analyser = analyser
@@ -50,16 +53,22 @@ class NoticeBar(QWidget):
             for command in commands.values():
                 StandIn(command, self, lambda: session.told.emit(refusal))
         self.failure = Strip("failure", "Dismiss", lambda: self.failure.say(""))
+        self._predictions = predictions
+        self.offer = Strip("notice", "No", predictions.forget)
+        use = self.offer.add_button("Use here", commands["predictors_as_before"].trigger)
+        use.setToolTip(commands["predictors_as_before"].toolTip())
         layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
-        for strip in (self.read_only, self.notice, self.failure):
+        for strip in (self.read_only, self.notice, self.offer, self.failure):
             layout.addWidget(strip)
 
         session.failed.connect(self.failure.say)
         # A failure stays up until the analyst does something that works.
         session.succeeded.connect(lambda: self.failure.say(""))
         session.settled.connect(self._refresh)
+        session.predicted.connect(self._refresh)
+        predictions.offer_changed.connect(self._refresh)
         analyser.changed.connect(self._refresh)
         self._refresh()
 
@@ -70,6 +79,8 @@ class NoticeBar(QWidget):
             del notices[-1:]  # The last says that it is unfinished, which the progress bar shows.
         self.notice.say("\n".join(notices))
         self.notice.button.setVisible(self._analyser.can_analyse)
+        names = " and ".join(self._predictions.offered.values())
+        self.offer.say(names and f"You last predicted with {names}.")
 
 
 class StandIn(QShortcut):

@@ -1,14 +1,15 @@
-"""Eye state, EAR, PERCLOS and the ORS estimate of the frame on screen."""
+"""Eye state, EAR, PERCLOS, ORS and any other prediction of the frame on screen."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from ..readings import READINGS, Reading
+from ..readings import Reading, readings_of
 from ..session import Session
 from ..theme import DIM, STATE_COLOURS, TEXT
 
 COLUMNS = 2
+ALWAYS_SHOWN = 4
 CELL_LINES = 5
 ROW_GAP = 6
 FIGURE_SCALE = 1.7
@@ -20,14 +21,22 @@ class Readouts(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._rows = -(-len(READINGS) // COLUMNS)
+        self._rows = 0
         self.setAccessibleName("Readouts")
         session.player.shown.connect(self.update)
-        session.changed.connect(self.update)
+        session.predicted.connect(self.update)
+        session.changed.connect(self._follow_review)
+        self._follow_review()
 
     def readings(self) -> dict[str, Reading]:
-        review, frame = self._session.review, self._session.player.frame
-        return {name: read(review, frame) for name, read in READINGS.items()}
+        return readings_of(self._session.review, self._session.player.frame)
+
+    def _follow_review(self) -> None:
+        rows = -(-(ALWAYS_SHOWN + len(self._session.review.other_predictions)) // COLUMNS)
+        if rows != self._rows:
+            self._rows = rows
+            self.updateGeometry()
+        self.update()
 
     def minimumSizeHint(self) -> QSize:
         metrics = self.fontMetrics()
@@ -44,7 +53,9 @@ class Readouts(QWidget):
                 x, y = column * width, row * (CELL_LINES * line + ROW_GAP)
                 painter.setFont(self.font())
                 painter.setPen(DIM)
-                painter.drawText(QRectF(x, y, width, line), name)
+                room = int(width) - 6
+                title = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room)
+                painter.drawText(QRectF(x, y, width, line), title)
                 painter.drawText(QRectF(x, y + 2.7 * line, width, 2.3 * line), reading.note)
                 painter.setFont(large)
                 painter.setPen(TEXT if reading.state is None else STATE_COLOURS[reading.state])

@@ -1,9 +1,10 @@
-"""In the status bar: which classifier made the states on show, and of which driver."""
+"""In the status bar: who drove, and which models made what is on show."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
+from ...core.agreement.blind import is_blind
 from ...core.review.review import Review
 from ...core.review.settings import Settings
 from ..bars import Commands
@@ -18,8 +19,10 @@ class SettingsRow(QWidget):
         super().__init__()
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 4, 0)
+        self.driver_id = self._button(commands["driver_id"])
         self.driver = self._button(commands["choose_driver"])
         self.classifier = self._button(commands["models"])
+        self.predictor = self._button(commands["predictors"])
 
     def show_for(self, review: Review | None) -> None:
         settings = Settings.behind(review.model) if review else None
@@ -31,8 +34,18 @@ class SettingsRow(QWidget):
             self.driver.setVisible(not review.signals.measure)
             words = IN_WORDS_OF_A_TABLE if review.signals.measure else IN_WORDS
             name = words.get(settings.classifier, settings.classifier)
-            name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, WIDEST)
-            self.classifier.setText(f"Eye states from: {name.replace('&', '&&')}")
+            self.classifier.setText(f"Eye states from: {self._fitted(name, WIDEST)}")
+            self.driver_id.setText(f"Driver id: {self._fitted(review.driver_id or 'none')}")
+            model = review.ors_prediction
+            self.predictor.setText(
+                f"ORS: {self._fitted(model.chosen.name if model else 'estimate')}"
+            )
+            for button in self.driver_id, self.predictor:
+                button.setVisible(not is_blind(review))
+
+    def _fitted(self, name: str, pixels: int = WIDEST // 2) -> str:
+        name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, pixels)
+        return name.replace("&", "&&")
 
     def _button(self, command: QAction) -> QToolButton:
         button = QToolButton()

@@ -66,6 +66,7 @@ class RatingsPanel(Panel):
         OwnKeys(self.table, self._rows.keys() | remove)
         self.kss.textChanged.connect(self._word_kss)
         session.player.shown.connect(self._follow_playhead)
+        session.predicted.connect(self._follow)
         self._word_kss()
 
     def rate(self, value: int) -> None:
@@ -102,8 +103,10 @@ class RatingsPanel(Panel):
         hinted = not (rated or self._review.read_only)
         self.summary.setText("Press Alt+0 to 4" if hinted else f"{rated} of {len(values)} rated")
         difference = mean_difference(self._lines)
-        off = f" (mean error {difference:.1f})" if math.isfinite(difference) else ""
-        self._rows.retitle(ESTIMATE, f"Estimate{off}")
+        model = self._review.ors_prediction
+        known = math.isfinite(difference) and (not model or model.finished)
+        off = f" (mean error {difference:.1f})" if known else ""
+        self._rows.retitle(ESTIMATE, f"{'Model' if model else 'Estimate'}{off}")
         self._show_stretch()
 
     def _level(self, value: int, wording: str) -> QPushButton:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from ..session import Session
+from ..tasks import Tasks
 from .definitions import DefinitionsPanel
 from .estimate import EstimatePanel
 from .history import HistoryPanel
@@ -12,16 +13,16 @@ from .ratings import RatingsPanel
 
 
 class Record(QObject):
-    def __init__(self, session: Session, parent: QObject) -> None:
+    def __init__(self, session: Session, quiet: Tasks, parent: QObject) -> None:
         super().__init__(parent)
         self.ratings = RatingsPanel(session)
-        self.estimate = EstimatePanel(session)
+        self.estimate = EstimatePanel(session, quiet)
         self.notes = NotesPanel(session)
         self.definitions = DefinitionsPanel(session)
         self.history = HistoryPanel(session)
         self.panels: dict[str, QWidget] = {
             "Ratings": self.ratings,
-            "ORS": self.estimate,
+            "Why": self.estimate,
             "Notes": self.notes,
             "Definitions": self.definitions,
             "History": self.history,

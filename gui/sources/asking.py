@@ -1,4 +1,4 @@
-"""The questions about a recording: its frame rate, where the drive lies in it, and its clock."""
+"""The questions about a recording: its frame rate, its trim, its clock and its driver."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,8 +9,11 @@ from ...core.sources.stills import rate_named
 from ...core.video.place import span_named
 from ...core.video.times import timecode
 from ...core.video.wall_clock import clock_named
+from ..preferences import recall, remember
 from ..session import Session
 from .question import Question
+
+DRIVER_IDS, MOST_DRIVER_IDS = "driver_ids", 8
 
 
 def ask_for_rate(parent: QWidget, folder: Path, stated: Callable[[float], object]) -> None:
@@ -66,6 +69,27 @@ def ask_for_clock(parent: QWidget, session: Session) -> None:
     )
     question = Question(parent, "Clock time", text, "Set", set_clock)
     question.add_field("First frame", str(review.clock_start or ""), "YYYY-MM-DD hh:mm:ss")
+    question.open()
+
+
+def ask_for_driver_id(parent: QWidget, session: Session) -> None:
+    review = session.review
+    known = [str(each) for each in recall(DRIVER_IDS, [])]
+
+    def set_id(typed: str) -> None:
+        review.set_driver_id(typed)
+        if given := review.driver_id:
+            remember(DRIVER_IDS, list(dict.fromkeys([given, *known]))[:MOST_DRIVER_IDS])
+        _tell(session, f"The driver id is {given}" if given else "There is no driver id")
+
+    text = (
+        "Give every drive of one person the same id, so that a model is never tested on someone"
+        " it learned from. It appears in exports and reports, so prefer a code to a name."
+    )
+    if known:
+        text += f"\n\nLast used: {', '.join(known)}"
+    question = Question(parent, "Driver id", text, "Set", set_id)
+    question.add_field("Driver id", review.driver_id, "None")
     question.open()
 
 

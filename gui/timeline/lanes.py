@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.agreement.comparison import Comparison
+from ...core.review.chosen import ORS_COLUMN
 from ...core.review.review import Review
 from ...core.sleepiness.blink_trend import WINDOW_S, BlinkTrend
 from .bands import gesture_band, labels_band, model_band
 from .kinds import BandLane, FigureLane, Lane, SignalLane, StateLane, Values
+from .predicted import PredictionLane
 from .words import gesture_at, label_at, model_at
 
 EAR_TOPS = [step * 10.0**power for power in range(-3, 4) for step in (1, 2, 4, 5, 6, 8)]
@@ -54,7 +56,7 @@ def default_lanes() -> list[Lane]:
         FigureLane("duration", "Blink, ms", 6, blink_ms, (200, 400, 600, 1000, 2000, 4000),
                    "mean {:.0f} ms", lacking="no blink in the minute before"),
         FigureLane("perclos", "PERCLOS, %", 9, Review.perclos, (10, 20, 40, 60, 100), "{:.1f}%"),
-        FigureLane("ors", "ORS estimate", 7, Review.ors, (4,), "{:.1f}"),
+        PredictionLane(ORS_COLUMN),
     ]
     # fmt: on
 

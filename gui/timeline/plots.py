@@ -68,8 +68,8 @@ class Plots:
         area, viewport = self.area, self._viewport
         return viewport.start_s + viewport.span_s * (x - area.left()) / area.width()
 
-    def add_lane(self, lane: Lane, below: Lane) -> None:
-        self._all_lanes.insert(self._all_lanes.index(below) + 1, lane)
+    def add_lane(self, lane: Lane, below: Lane | None = None) -> None:
+        self._all_lanes.insert(self._all_lanes.index(below or self._all_lanes[-1]) + 1, lane)
         self._stage.addItem(lane)
 
     def show_lanes(self, keys: Container[str]) -> None:

@@ -19,6 +19,7 @@ from .kinds import Lane, StateLane
 from .lanes import ALWAYS_SHOWN, HIDDEN_WHEN_BLIND, SHOWN_AT_FIRST
 from .plots import Plots
 from .pointer import RULER, draw_pointer, words_under
+from .predicted import PredictionLane
 from .viewport import Viewport
 
 GRIP = 4
@@ -65,8 +66,12 @@ class TimelineView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self._predicted: dict[str, Lane] = {}
+        self._columns: set[str] = set()
+        self._follow_predictors()
         self._show_lanes()
         session.changed.connect(self._review_changed)
+        session.predicted.connect(self._redraw_figures)
         viewport.changed.connect(self._view_changed)
         session.range_changed.connect(self.update)
         session.player.shown.connect(self.update)
@@ -179,9 +184,26 @@ class TimelineView(QWidget):
             self._viewport.zoom(factor, self._time_in_view(event.position().x()))
 
     def _review_changed(self) -> None:
-        self.plots.follow_review()
+        self._follow_predictors()
         self._unseen_change = True
+        self._redraw_figures()
+
+    def _redraw_figures(self) -> None:
+        self.plots.follow_review()
         self._point_at(self._pointer_x)
+
+    def _follow_predictors(self) -> None:
+        """A model of another target than ORS has a lane for as long as it is chosen."""
+        columns = {each.chosen.column for each in self._session.review.other_predictions}
+        if columns == self._columns:
+            return
+        for column in sorted(columns - self._predicted.keys()):
+            self._predicted[column] = PredictionLane(column)
+            self.plots.add_lane(self._predicted[column])
+        added, self._columns = columns - self._columns, columns
+        self._show_lanes()
+        for column in added:
+            self.lane_opened.emit(self._predicted[column])
 
     def _view_changed(self) -> None:
         self.plots.forget()
@@ -192,7 +214,7 @@ class TimelineView(QWidget):
         self.update()
 
     def _show_lanes(self) -> None:
-        self.plots.show_lanes((ALWAYS_SHOWN | self._optional) - self._barred)
+        self.plots.show_lanes((ALWAYS_SHOWN | self._optional | self._columns) - self._barred)
         weight = sum(lane.weight for lane in self.plots.lanes)
         self.setMinimumSize(400, round(self.plots.area.top() + LEAST_PIXELS_PER_WEIGHT * weight))
         self._point_at(self._pointer_x)
