@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
@@ -35,6 +35,10 @@ GEOMETRY = "window"
 
 
 class MainWindow(QMainWindow):
+    refreshed = Signal()
+    """The review, or what can be done with it, may be different."""
+    closed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self._workspace: Workspace | None = None
@@ -140,6 +144,7 @@ class MainWindow(QMainWindow):
         else:
             self.close_review()
             remember(GEOMETRY, as_text(self.saveGeometry()))
+            self.closed.emit()
             super().closeEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -203,3 +208,4 @@ class MainWindow(QMainWindow):
             if action.checked:
                 self.commands[name].setChecked(self.has_review and action.checked(self))
         self.settings_row.show_for(self._workspace.review if self._workspace else None)
+        self.refreshed.emit()

@@ -11,6 +11,7 @@ from . import (
     record,
     second,
     timeline,
+    training,
     view,
 )
 from .action import Menu
@@ -23,7 +24,7 @@ MENUS: dict[str, Menu] = {
     "Timeline": timeline.MENU,
     "Picture": picture.MENU,
     "Review": [*record.MENU, None, *second.MENU],
-    "Analysis": [*analysis.MENU, None, *predictors.MENU],
+    "Analysis": [*analysis.MENU, None, *training.MENU, *predictors.MENU],
     "View": view.MENU,
 }
 

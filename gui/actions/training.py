@@ -1,0 +1,20 @@
+"""Training on the team's own drivers."""
+
+from typing import TYPE_CHECKING
+
+from .action import Action, Menu, always
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
+
+def _show_training(window: "MainWindow") -> None:
+    from ..training.dialog import TrainingDialog  # Kept out of the window's start.
+
+    (window.findChild(TrainingDialog) or TrainingDialog(window)).bring_up()
+
+
+# fmt: off
+MENU: Menu = [
+    Action("train", "Train a model on my drivers…", "Ctrl+Shift+T", _show_training, always),
+]

@@ -1,0 +1,148 @@
+"""The studies on offer, what the analyst chooses about one, and the options that this comes to."""
+
+import os
+from dataclasses import asdict, dataclass, fields
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from ...core.review.ratings import Scale
+from ...core.training.impairment import options as impairment
+from ...core.training.sleepiness.forest import options as forest
+from ...core.training.sleepiness.temporal import options as temporal
+from ...core.training.study.cohort import MIN_DRIVERS
+from ..preferences import recall, remember
+
+FOREST, LSTM, TCN, IMPAIRMENT = "ors-forest", "lstm", "tcn", "impairment"
+LABELS, TESTS, INDICES = "labels", "tests", "indices"
+CORES = os.cpu_count() or 1
+EXTRAS = {"optuna": "Optuna", "torch": "PyTorch"}
+
+
+class Study(NamedTuple):
+    title: str
+    package: str
+    """Under `core.training`."""
+    quick: str
+    full: str
+    least_drivers: int = MIN_DRIVERS
+
+
+STUDIES = {
+    FOREST: Study(
+        "Random forest",
+        "sleepiness.forest",
+        "Sleepiness from 36 features of the blinks, with fixed settings. Start here.",
+        "Searches the settings and the window inside each split, by methods A to D. It is slow.",
+    ),
+    LSTM: Study(
+        "LSTM",
+        "sleepiness.temporal",
+        "Sleepiness from the signals second by second, through a recurrent net.",
+        "Searches the net's size, window and learning rate inside each split. It is very slow.",
+    ),
+    TCN: Study(
+        "TCN",
+        "sleepiness.temporal",
+        "Sleepiness from the signals second by second, through a convolutional net.",
+        "Searches the net's size, window and learning rate inside each split. It is very slow.",
+    ),
+    IMPAIRMENT: Study(
+        "Impairment",
+        "impairment",
+        "Poor reaction tests from eye and face indices, with three of the classifiers.",
+        "All 14 classifiers by 5 ways of selecting the indices. It is slow.",
+        least_drivers=4,
+    ),
+}
+TABLES = {
+    LABELS: "a column review or recording, and one of whole numbers",
+    TESTS: "the columns person, test, review, and rt_ms, log or score",
+    INDICES: "the columns person, score or impaired, and one for each index",
+}
+
+
+@dataclass(frozen=True)
+class Choices:
+    """All are kept whatever the study, so that going to another and back loses none."""
+
+    study: str = FOREST
+    target: str = "ORS"
+    """A scale, or `LABELS`."""
+    source: str = TESTS
+    """`TESTS` or `INDICES`."""
+    labels: str = ""
+    tests: str = ""
+    indices: str = ""
+    full: bool = False
+    window_s: int = 0
+    """0 leaves it to the study."""
+    inputs: str = temporal.Options.inputs
+    threshold: float = 0.0
+    """0 leaves it to the ANOVA."""
+    name: str = ""
+    seed: int = 0
+    jobs: int = max(CORES - 1, 1)
+    """One core is left for reviewing."""
+
+    @classmethod
+    def recalled(cls) -> Self:
+        return cls(**{f.name: recall(f"training/{f.name}", f.default) for f in fields(cls)})  # pyright: ignore[reportArgumentType]
+
+    def remember(self) -> None:
+        for name, value in asdict(self).items():
+            remember(f"training/{name}", value)
+
+    @property
+    def table_kind(self) -> str | None:
+        """Which of `TABLES` the study reads."""
+        if self.study == IMPAIRMENT:
+            return self.source
+        return LABELS if self.target == LABELS else None
+
+    @property
+    def table(self) -> Path | None:
+        # A path that Windows copies comes in quotes.
+        typed = getattr(self, self.table_kind).strip().strip('"') if self.table_kind else ""
+        return Path(os.path.expanduser(typed)) if typed else None  # noqa: PTH111
+
+    @property
+    def scale(self) -> Scale | None:
+        return None if self.table_kind else Scale(self.target)
+
+    @property
+    def needs_drives(self) -> bool:
+        return self.table_kind != INDICES
+
+    @property
+    def options(self) -> object:
+        shared = {
+            "name": self.name.strip(),
+            "full": self.full,
+            "seed": self.seed,
+            "jobs": self.jobs,
+        }
+        if self.study == IMPAIRMENT:
+            return impairment.Options(self.table, threshold=self.threshold or None, **shared)
+        shared |= {"target": str(self.scale or Scale.ORS), "labels": self.table}
+        if self.window_s and not self.full:
+            shared["window_s"] = self.window_s
+        if self.study == FOREST:
+            return forest.Options(**shared)
+        return temporal.Options(self.study, inputs=self.inputs, **shared)
+
+    def lacking(self) -> list[str]:
+        wants = []
+        module = {FOREST: self.full and "optuna", LSTM: "torch", TCN: "torch"}.get(self.study)
+        if module and not installed(module):
+            wants.append(
+                f"This study needs {EXTRAS[module]}, which is not installed:"
+                " pip install 'lidwatch[train]'"
+            )
+        if self.table_kind and not self.table:
+            wants.append(f"Choose the table, which has {TABLES[self.table_kind]}.")
+        return wants
+
+
+def installed(module: str) -> bool:
+    return find_spec(module) is not None

@@ -1,0 +1,79 @@
+"""Runs one study at a time, and remembers how the last one ended and where its report is."""
+
+from dataclasses import replace
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from ...core.errors import LidwatchError
+from ...core.store.store import ModelStore
+from ...core.training.study.outcome import REPORT_NAME, Outcome
+from ..preferences import recall, remember
+from ..tasks import Task, Tasks
+from .choices import STUDIES, Choices
+from .process import study_apart
+
+OUTCOME, UNFINISHED = "training/outcome", "training/unfinished"
+
+
+class Runner(QObject):
+    started = Signal(Task)
+    changed = Signal()
+    succeeded = Signal()
+    failed = Signal(LidwatchError)
+    cancelled = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        # Not the window's, which end with each review: a study goes on from one drive to the next.
+        self._tasks = Tasks(self)
+        self._tasks.started.connect(self.started)
+        self._tasks.changed.connect(self.changed)
+        self.folder = ModelStore().folder.absolute() / "studies"
+        self.outcome = _recalled()
+
+    @property
+    def running(self) -> bool:
+        return bool(self._tasks.running)
+
+    def can_resume(self, choices: Choices, paths: list[Path]) -> bool:
+        """Whether this very study was stopped, with some of its fits kept."""
+        stopped = recall(f"{UNFINISHED}/{choices.study}", "") == _digest(choices, paths)
+        return stopped and any(self._out(choices).glob("*/*.h5"))
+
+    def start(self, choices: Choices, paths: list[Path]) -> None:
+        study = STUDIES[choices.study]
+        remember(f"{UNFINISHED}/{choices.study}", _digest(choices, paths))
+        job = study_apart(study.package, paths, choices.options, self._out(choices))
+        task = self._tasks.start(f"{study.title} study", job)
+        task.succeeded.connect(self._keep)
+        task.failed.connect(self.failed)
+        task.cancelled.connect(self.cancelled)
+
+    def close(self) -> None:
+        self._tasks.abandon_all()
+
+    def _out(self, choices: Choices) -> Path:
+        """The first with no report, which is where a stopped study is. No report is replaced."""
+        folders = (self.folder / f"{choices.study}-{number}" for number in count(1))
+        return next(folder for folder in folders if not (folder / REPORT_NAME).exists())
+
+    def _keep(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+        kept = outcome.headline, outcome.beats_baseline, str(outcome.report), outcome.key
+        remember(OUTCOME, kept)
+        self.succeeded.emit()
+
+
+def _digest(choices: Choices, paths: list[Path]) -> str:
+    options = replace(choices, name="", jobs=1).options
+    return sha256(ascii((options, sorted(paths))).encode()).hexdigest()
+
+
+def _recalled() -> Outcome | None:
+    match recall(OUTCOME, []):
+        case [str(headline), bool(beats), str(report), str(key)] if Path(report).exists():
+            return Outcome(headline, beats, Path(report), None, key)
+    return None
