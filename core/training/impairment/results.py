@@ -15,6 +15,7 @@ from ..study.intervals import Interval, Statistic, Verdict, interval, verdict
 from ..study.parallel import in_parallel
 from .observations import Labelling, Observations
 from .options import Options
+from .selection import most_indices
 from .statistics import Rates, tallied
 from .validation import both_classes, cells
 
@@ -100,12 +101,12 @@ def work_out(data: Observations, options: Options, keep_in: Path | None = None) 
         truth = fold.impaired[people == person]
         for cell in np.ndindex(len(classifiers), len(selections)):
             nested[cell] += tallied(truth, part["figures"][cell] > 0.5)
-        picked.append(_best(part))
+        picked.append(_best(part, len(rows) - len(truth)))
         # The five fits are averaged, as they are in the model that is kept.
         of_people.append(tallied(truth, part["figures"][picked[-1]].mean(axis=0) > 0.5))
     if np.isnan(Rates.of(np.sum(of_people, axis=0)).geometric):
         raise LidwatchError(f"{data.source}: under the others' thresholds there is only one class")
-    cell = _best(final)
+    cell = _best(final, len(rows))
     return Results(
         *(options, data, labelling, folds, published["counts"], nested),
         *(picked, np.array(of_people), cell, final["chosen"][cell]),
@@ -116,8 +117,12 @@ def _stacked(of_classifiers: list[Arrays]) -> Arrays:
     return {name: np.stack([each[name] for each in of_classifiers]) for name in of_classifiers[0]}
 
 
-def _best(part: Arrays) -> Cell:
-    """By the training people's own folds. Of equals, the one with the fewest indices."""
+def _best(part: Arrays, tests: int) -> Cell:
+    """By the training people's own folds. Of equals, the one with the fewest indices.
+
+    Using all the indices is the published control, and no candidate where they are too many.
+    """
     merit = np.nan_to_num(Rates.of(part["counts"]).geometric)
-    best = np.lexsort((part["chosen"].sum(axis=2).ravel(), -merit.ravel()))[0]
+    sizes = part["chosen"].sum(axis=2).ravel()
+    best = np.lexsort((sizes, -merit.ravel(), sizes > most_indices(tests)))[0]
     return divmod(int(best), merit.shape[1])

@@ -1,0 +1,82 @@
+"""The whole impairment table on the vigilance data, as Markdown, and how long it takes.
+
+python benchmarks/impairment.py real DATA/vigilance WORK
+python benchmarks/impairment.py size
+"""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import numpy as np
+from vigilance_set import build
+
+from lidwatch.core.jobs import finish
+from lidwatch.core.training.impairment.observations import observe
+from lidwatch.core.training.impairment.options import CLASSIFIERS, SELECTIONS, Options
+from lidwatch.core.training.impairment.report import cell_in_words, report_of
+from lidwatch.core.training.impairment.results import work_out
+from lidwatch.core.training.impairment.statistics import Rates
+from lidwatch.core.training.impairment.validation import cells
+from lidwatch.core.training.study.report import Table, write_report
+
+
+@click.group()
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("work", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--jobs", default=1)
+@click.option("--seed", default=0)
+@click.option("--out", type=click.Path(path_type=Path), help="Keep the report here.")
+def real(folder: Path, work: Path, jobs: int, seed: int, out: Path | None) -> None:
+    """WORK holds the reviews, which are made if it is not there."""
+    if not work.exists():
+        build(folder, work)
+    began, options = time.perf_counter(), Options(full=True, jobs=jobs, seed=seed)
+    results = finish(work_out(finish(observe([work], folder / "pvt.csv")), options))
+    report = report_of(results)
+    with TemporaryDirectory() as scratch:
+        write_report(report, out or Path(scratch))
+    print(f"{time.perf_counter() - began:.0f} s with {jobs} jobs", report.headline, sep="\n")
+    print(*report.warnings, sep="\n")
+    for block in (block for section in report.sections[:3] for block in section.blocks):
+        if isinstance(block, str):
+            print(block)
+        elif isinstance(block, Table):
+            for row in (block.header, *block.rows):
+                print(*(f"{v:.3f}" if isinstance(v, float) else v for v in row), sep=" | ")
+    nested, published = (Rates.of(c).geometric for c in (results.nested, results.as_published))
+    for name, *sides in zip(CLASSIFIERS, nested, published, strict=True):
+        pairs = " | ".join(f"{a:.2f} / {b:.2f}" for a, b in zip(*sides, strict=True))
+        print(f"| {name.upper()} | {pairs} |")
+    print("Mean by selection, nested:", nested.mean(axis=0).round(2))
+    print("Mean by selection, as published:", published.mean(axis=0).round(2))
+    print("Picked:", *sorted({cell_in_words(options, cell) for cell in results.picked}), sep="\n ")
+
+
+@main.command()
+def size() -> None:
+    """Time one nested fold of the published size: 20 people, 12 tests and 25 indices."""
+    random, people = np.random.default_rng(0), np.repeat(np.arange(20), 12)
+    impaired = random.random(len(people)) < 1 / 3
+    rows = random.normal(size=(len(people), 25)) + np.outer(impaired, np.linspace(0, 0.8, 25))
+    known, total = people > 0, 0.0
+    fold = list(SELECTIONS), rows[known], impaired[known], people[known], rows[~known]
+    for name in CLASSIFIERS:
+        began = time.process_time()
+        finish(cells(name, *fold, False, Options.budget, 0))
+        total += (took := time.process_time() - began)
+        print(f"{name}: {took:.2f} s")
+    # 21 nested parts, and the published one, which makes 20 times as many fits of each set.
+    print(
+        f"One fold: {total:.0f} s. The whole table: about {41 * total / 60:.0f} minutes of a core"
+    )
+
+
+if __name__ == "__main__":
+    main()
