@@ -16,5 +16,5 @@ def _show_training(window: "MainWindow") -> None:
 
 # fmt: off
 MENU: Menu = [
-    Action("train", "Train a model on my drivers…", "Ctrl+Shift+T", _show_training, always),
+    Action("train", "Train a model on my drivers…", "Ctrl+Shift+N", _show_training, always),
 ]
