@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,17 +14,48 @@ from ...store.model_file import Card, ModelFile
 from ...store.trees import MAX_TREES, Trees
 from ..features import FEATURES
 from ..predictor import Account, Reason, Target
-from .forest_inputs import WORDS, forest_inputs, has_figure, in_words
+from .forest_inputs import PERCLOS, WORDS, forest_inputs, has_figure, in_words
 
 WINDOW_LIMITS_S = (10, 600)
 MOST_WINDOWS = 8
 SPREAD = (0.1, 0.9)
+MOST_PERCLOS, BEYOND_PERCLOS = 60.0, 20.0
 
 
 class Member(NamedTuple):
+    """Trees cannot extrapolate, and take eyes that stay shut for eyes that seldom blink.
+
+    So over the `BEYOND_PERCLOS` points above `most_perclos`, the figure moves to `sleepiest`.
+    """
+
     window_s: float
     trees: Trees
     """Each node's value is the mean rating of the training windows that reach it."""
+    most_perclos: float
+    """Of the training windows, up to `MOST_PERCLOS`."""
+    sleepiest: float
+
+    @property
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {**self.trees.arrays, "beyond": np.array([self.most_perclos, self.sleepiest])}
+
+    def predict(self, inputs: NDArray[np.float32]) -> NDArray[np.float64]:
+        figures = self.trees.predict(inputs)[:, 0]
+        return figures + self._pull(figures, inputs)
+
+    def attribute(
+        self, inputs: NDArray[np.float32]
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """For one row: each tree's figure, and the moves by each feature and then by the pull."""
+        said, moves = self.trees.attribute(inputs[0])
+        pull = self._pull(said, inputs)
+        return said + pull, np.append(moves, pull.mean())
+
+    def _pull(
+        self, figures: NDArray[np.float64], inputs: NDArray[np.float32]
+    ) -> NDArray[np.float64]:
+        beyond = (inputs[:, PERCLOS].astype(float) - self.most_perclos) / BEYOND_PERCLOS
+        return np.clip(beyond, 0, 1) * (self.sleepiest - figures)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +87,14 @@ class SleepinessForest:
                 for name, array in model.arrays.items()
                 if name.startswith(prefix)
             }
-            members.append(Member(window_s, trees := Trees.from_arrays(own, len(FEATURES), 1)))
+            trees = Trees.from_arrays(own, len(FEATURES), 1)
+            most_perclos, sleepiest = map(float, own["beyond"])
+            members.append(Member(window_s, trees, most_perclos, sleepiest))
             if not WINDOW_LIMITS_S[0] <= window_s <= WINDOW_LIMITS_S[1]:
                 raise ValueError(f"a window of {window_s} s")
-            if trees.value.min() < target.low or trees.value.max() > target.high:
+            figures = np.append(trees.value, sleepiest)
+            on_scale = (target.low <= figures) & (figures <= target.high)
+            if not (on_scale.all() and 0 <= most_perclos <= 100):
                 raise ValueError("a value is off the scale")
             if sum(len(member.trees.roots) for member in members) > MAX_TREES:
                 raise ValueError(f"over {MAX_TREES} trees")
@@ -69,7 +104,7 @@ class SleepinessForest:
         arrays = {
             f"{number}.{name}": array
             for number, member in enumerate(self.members)
-            for name, array in member.trees.arrays.items()
+            for name, array in member.arrays.items()
         }
         settings = {
             "target": asdict(self.target),
@@ -86,30 +121,27 @@ class SleepinessForest:
         rows = np.logical_and.reduce([has_figure(table) for table in inputs.values()])
         rows &= end_s <= review.kept_s[1] + 1e-6
         figures = np.full(len(end_s), np.nan)
-        total = sum(trees.predict(inputs[window_s][rows]) for window_s, trees in self.members)
-        figures[rows] = np.ravel(total) / len(self.members)
+        total = sum(member.predict(inputs[member.window_s][rows]) for member in self.members)
+        figures[rows] = total / len(self.members)
         return figures
 
     def account(self, review: Snapshot, end_s: float) -> Account:
         inputs = self._inputs(review, np.array([end_s]))
-        said, moves = zip(
-            *(trees.attribute(inputs[window_s][0]) for window_s, trees in self.members), strict=True
-        )
+        said, moves = zip(*(m.attribute(inputs[m.window_s]) for m in self.members), strict=True)
         # Of an ensemble's windows, the values shown are those of the longest.
-        values, effects = inputs[self.window_s][0].tolist(), np.mean(moves, axis=0).tolist()
-        reasons = [
-            Reason(WORDS[name], in_words(name, value, self.window_s), effect)
-            for name, value, effect in zip(FEATURES, values, effects, strict=True)
-            if effect
-        ]
-        reasons.sort(key=lambda reason: -abs(reason.effect))
+        row = inputs[self.window_s][0].tolist()
+        values = [in_words(*pair, self.window_s) for pair in zip(FEATURES, row, strict=True)]
+        names = [*(WORDS[name] for name in FEATURES), "eyes closed too much to go by blinks"]
+        effects = np.mean(moves, axis=0).tolist()
+        reasons = map(Reason, names, [*values, values[PERCLOS]], effects)
         shares = np.concatenate([np.full(len(figures), 1 / len(figures)) for figures in said])
         low, high = np.quantile(np.concatenate(said), SPREAD, weights=shares, method="inverted_cdf")
+        roots = [
+            member.trees.value[member.trees.roots].mean(dtype=float) for member in self.members
+        ]
         return Account(
-            float(
-                np.mean([trees.value[trees.roots].mean(dtype=float) for _, trees in self.members])
-            ),
-            reasons,
+            float(np.mean(roots)),
+            sorted((each for each in reasons if each.effect), key=lambda each: -abs(each.effect)),
             float(low),
             float(high),
             f"Four in five of its trees say {low:.1f} to {high:.1f}. On drivers that it had not"

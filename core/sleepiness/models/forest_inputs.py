@@ -13,6 +13,7 @@ from ..features import FEATURES
 
 MIN_USABLE_S = 30.0
 """Or half the window, if that is less."""
+PERCLOS = FEATURES.index("perclos")
 _TOTALS = [name.endswith("_count") or name in ("closed_ms", "partial_ms") for name in FEATURES]
 _NONE_IS_ZERO = [name.startswith((*BLINK_KINDS, "longest")) for name in FEATURES]
 
@@ -70,7 +71,7 @@ def forest_inputs(
 
 
 def has_figure(inputs: NDArray[np.floating]) -> NDArray[np.bool_]:
-    return np.isfinite(inputs[:, FEATURES.index("perclos")])
+    return np.isfinite(inputs[:, PERCLOS])
 
 
 def in_words(feature: str, value: float, window_s: float) -> str:

@@ -108,7 +108,7 @@ def confusions(scores: Scores) -> Section:
 def _draw_matrix(axes: Axes, name: str, matrix: Figures, levels: list[int]) -> None:
     shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
-    for row, column in np.argwhere(matrix >= 0.5):
+    for row, column in np.argwhere(matrix > 0.5):
         colour = "white" if shares[row, column] > 0.55 else COLOURS["ink"]
         count = f"{matrix[row, column]:.0f}"
         axes.text(column, row, count, ha="center", va="center", c=colour, size=7)

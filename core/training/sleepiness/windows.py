@@ -85,7 +85,9 @@ def too_many_dropped(times: FrameTimes, windows: Windows) -> Mask:
     It resampled to 30 fps. A slower camera is held to its own rate, at which it drops nothing.
     """
     slot_s = max(times.interval, 1 / RESAMPLED_FPS)
-    stands = np.rint(np.diff(times.starts, append=times.duration) / slot_s)
+    # In whole frames, so that jitter in the timestamps is not taken for a loss.
+    gaps = np.rint(np.diff(times.starts, append=times.duration) / times.interval)
+    stands = gaps * times.interval / slot_s
     first = np.maximum(np.searchsorted(times.starts, windows.start_s + 1e-6) - 1, 0)
     stop = np.searchsorted(times.starts, windows.end_s - 1e-6)
 
@@ -95,7 +97,7 @@ def too_many_dropped(times: FrameTimes, windows: Windows) -> Mask:
 
     slots = (windows.end_s - windows.start_s) / slot_s
     repeated = total(np.maximum(stands - 1, 0))
-    return (repeated > MOST_REPEATED * slots) | (total(stands > MOST_IN_A_ROW) > 0)
+    return (repeated > MOST_REPEATED * slots) | (total(stands > MOST_IN_A_ROW + 0.01) > 0)
 
 
 def need_enough(windows: Windows, targets: Targets, why_fewer: str = "") -> None:

@@ -23,9 +23,11 @@ class Examples:
     window_s: int
     windows: Windows
     inputs: NDArray[np.float32]
+    rises: bool = True
+    """Whether a higher value is known to mean sleepier, which of a team's own labels it is not."""
 
     def where(self, chosen: Mask) -> "Examples":
-        return Examples(self.window_s, self.windows.where(chosen), self.inputs[chosen])
+        return replace(self, windows=self.windows.where(chosen), inputs=self.inputs[chosen])
 
     def of(self, drivers: Sequence[str]) -> "Examples":
         return self.where(np.isin(self.windows.driver, drivers))
@@ -77,6 +79,7 @@ def read_cohort(drives: Sequence[Drive], targets: Targets, lengths_s: Sequence[i
             length_s,
             Windows.joined([each.windows for each in of_length]),
             np.concatenate([each.inputs for each in of_length]),
+            targets.labels is None,
         )
         for length_s, *of_length in zip(lengths_s, *parts, strict=True)
     ]

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 
 from ....jobs import Job, Progress
-from ....sleepiness.models.forest import Member
+from ....sleepiness.models.forest import MOST_PERCLOS, Member
+from ....sleepiness.models.forest_inputs import PERCLOS
 from ....store.trees import Trees
 from ..splits import Split, balanced
 from .examples import Examples
@@ -35,7 +36,7 @@ class Setup:
         return ", ".join(f"{name} {value}" for name, value in asdict(self).items())
 
 
-def fit(examples: Examples, setup: Setup, seed: Seed) -> Job[tuple[Trees, RandomForestClassifier]]:
+def fit(examples: Examples, setup: Setup, seed: Seed) -> Job[tuple[Member, RandomForestClassifier]]:
     """The trees are grown on balanced classes, and then given the means of the real windows.
 
     Votes from balanced classes lean to the middle of the scale, whatever the drivers were like.
@@ -58,20 +59,23 @@ def fit(examples: Examples, setup: Setup, seed: Seed) -> Job[tuple[Trees, Random
     trees: list[Any] = forest.estimators_
     sums = np.concatenate([t.decision_path(inputs, check_input=False).T @ weighted for t in trees])
     means = (sums[:, :1] / sums[:, 1:]).astype(np.float32)
-    return replace(Trees.of(forest), value=means), forest
+    perclos = inputs[:, PERCLOS]
+    rises = examples.rises or perclos @ (values - values.mean()) >= 0
+    beyond = min(float(perclos.max()), MOST_PERCLOS), float(values.max() if rises else values.min())
+    return Member(float(setup.window_s), replace(Trees.of(forest), value=means), *beyond), forest
 
 
 def fit_member(examples: Examples, setup: Setup, seed: Seed) -> Job[Member]:
-    trees, _ = yield from fit(examples, setup, seed)
-    return Member(float(setup.window_s), trees)
+    member, _ = yield from fit(examples, setup, seed)
+    return member
 
 
 def score(examples: Examples, split: Split, setup: Setup, seed: Seed) -> Job[Arrays]:
     """For the tested drivers' windows: the figure, the classifier's vote, and the drivers' MSE."""
-    trees, forest = yield from fit(examples.of(split.learned), setup, seed)
+    member, forest = yield from fit(examples.of(split.learned), setup, seed)
     tested = split.rows(examples.windows)[1]
     inputs, windows = examples.inputs[tested], examples.windows.where(tested)
-    figures = trees.predict(inputs)[:, 0]
+    figures = member.predict(inputs)
     errors = (figures - windows.value) ** 2
     return {
         "figures": figures,

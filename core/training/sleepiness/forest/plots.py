@@ -40,7 +40,7 @@ def search_plot(tried: list[tuple[Setup, float]]) -> Figure:
     figure, axes = _plot(2.6)
     lengths, losses = [setup.window_s for setup, _ in tried], [loss for _, loss in tried]
     axes.plot(lengths, losses, "o", c=COLOURS["accent"], alpha=0.5)
-    axes.set(xlabel="Window (s)", ylabel="MSE", xticks=WINDOWS_S, xlim=(15, 255), ylim=(0, None))
+    axes.set(xlabel="Window (s)", ylabel="MSE", xticks=WINDOWS_S, xlim=(15, 255))
     return figure
 
 
