@@ -6,19 +6,21 @@ face nor the place of a camera gives a driver away.
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...eyes.states import EyeState
+from ...eyes.states import EyeState, Span
 from ...review.snapshot import Snapshot
 from ...signals.series import Mask, Series
+from ...signals.signals import Signals
 from ...signals.store import ACTION_UNITS, load_action_units
 
 INTENSITY = re.compile(r"AU\d{1,3}_r")
-OPENNESS_OF_STATE = np.array([1.0, 0.5, 0.1, np.nan], np.float32)
+OPENNESS_OF = np.array([1.0, 0.5, 0.1, np.nan], np.float32)
 """Stands in for the measured lids in a frame whose state the reviewer has changed."""
 
 
@@ -39,54 +41,44 @@ class Channel:
     pooling: Pooling
     least_spread: float
     """Scaling never magnifies less variation than this, which would only be noise."""
-    of: Callable[[Snapshot], Series]
+    of: Callable[[Snapshot, slice], Series] | None = None
+    """From the eye states. None for a signal that a drive may lack."""
 
 
-def _openness(review: Snapshot) -> Series:
-    agreed = review.states == review.model.state
-    return np.where(agreed, review.model.openness, OPENNESS_OF_STATE[review.states])
+def _openness(review: Snapshot, frames: slice) -> Series:
+    states, model = review.states[frames], review.model
+    return np.where(states == model.state[frames], model.openness[frames], OPENNESS_OF[states])
 
 
-def _blink_starts(review: Snapshot) -> Series:
-    starts = np.zeros(len(review.times))
-    starts[np.searchsorted(review.times.starts, review.findings.blinks.start_s)] = 1
-    return starts
+def _blink_starts(review: Snapshot, frames: slice) -> Series:
+    return np.isin(review.times.starts[frames], review.findings.blinks.start_s).astype(float)
 
 
-def _state(group: str, *states: EyeState) -> Channel:
-    return Channel(
-        group, Pooling.SHARE, 0.1, lambda review: np.isin(review.states, states).astype(float)
-    )
+def _share(group: str, *states: EyeState) -> Channel:
+    def of(review: Snapshot, frames: slice) -> Series:
+        return np.isin(review.states[frames], states).astype(float)
+
+    return Channel(group, Pooling.SHARE, 0.1, of)
 
 
-def _from_usual(group: str, least_spread: float, of: Callable[[Snapshot], Series]) -> Channel:
-    def centred(review: Snapshot) -> Series:
-        values = of(review)
-        kept = values[review.kept[0] : review.kept[1] + 1]
-        known = kept[np.isfinite(kept)]
-        return values - np.median(known) if len(known) else values
-
-    return Channel(group, Pooling.MEAN, least_spread, centred)
-
-
+GAZE, HEAD = ("gaze_right", "gaze_up"), ("pitch", "yaw", "roll")
 CHANNELS = {
-    "closed": _state("Eyes closed", EyeState.CLOSED),
-    "partial": _state("Eyes partly closed", EyeState.PARTIAL),
+    "closed": _share("Eyes closed", EyeState.CLOSED),
+    "partial": _share("Eyes partly closed", EyeState.PARTIAL),
     "blinks": Channel("Blinks", Pooling.COUNT, 0.1, _blink_starts),
     "openness": Channel("Lid opening", Pooling.MEAN, 0.1, _openness),
     "least_openness": Channel("Lid opening", Pooling.LEAST, 0.1, _openness),
-    "gaze_right": _from_usual("Gaze", 3, lambda review: review.signals.gaze[:, 0]),
-    "gaze_up": _from_usual("Gaze", 3, lambda review: review.signals.gaze[:, 1]),
-    "pitch": _from_usual("Head pose", 3, lambda review: review.signals.head_pose[:, 0]),
-    "yaw": _from_usual("Head pose", 3, lambda review: review.signals.head_pose[:, 1]),
-    "roll": _from_usual("Head pose", 3, lambda review: review.signals.head_pose[:, 2]),
-    "mouth": _from_usual("Mouth", 0.03, lambda review: review.signals.mouth),
-    "usable": _state("Usable time", EyeState.OPEN, EyeState.PARTIAL, EyeState.CLOSED),
+    **dict.fromkeys(GAZE, Channel("Gaze", Pooling.MEAN, 3)),
+    **dict.fromkeys(HEAD, Channel("Head pose", Pooling.MEAN, 3)),
+    "mouth": Channel("Mouth", Pooling.MEAN, 0.03),
+    "usable": _share("Usable time", EyeState.OPEN, EyeState.PARTIAL, EyeState.CLOSED),
 }
 EYE_STATE = "closed", "partial", "blinks"
 LIDS = "openness", "least_openness"
-GAZE = "gaze_right", "gaze_up"
-HEAD_AND_MOUTH = "pitch", "yaw", "roll", "mouth"
+MEASURED_SHARE = 0.5
+"""A drive has a signal if it is measured in this many of the frames in which the eyes are seen."""
+
+_read: WeakKeyDictionary[Signals, tuple[Span, dict[str, Series]]] = WeakKeyDictionary()
 
 
 def is_channel(name: object) -> bool:
@@ -99,10 +91,7 @@ def action_units(review: Snapshot) -> list[str]:
 
 
 def channel(name: str) -> Channel:
-    """An action unit is read by `per_frame`, with all the others at once."""
-    return CHANNELS.get(name) or Channel(
-        f"Action unit {name[2:-2]}", Pooling.MEAN, 0.2, lambda r: np.full(len(r.times), np.nan)
-    )
+    return CHANNELS.get(name) or Channel(f"Action unit {name[2:-2]}", Pooling.MEAN, 0.2)
 
 
 def groups_of(names: Sequence[str]) -> dict[str, Mask]:
@@ -111,14 +100,38 @@ def groups_of(names: Sequence[str]) -> dict[str, Mask]:
     return {group: np.array(groups) == group for group in groups}
 
 
-def per_frame(review: Snapshot, names: Iterable[str]) -> Iterable[Series]:
-    """A column at a time. NaN where the eye state is unknown, or the signal is not measured."""
-    known, units = review.states != EyeState.UNKNOWN, None
-    imported = review.signals.origin.get(ACTION_UNITS, [])
-    for name in names:
-        if name in imported:
-            units = load_action_units(review.measured_in) if units is None else units
-            values = units[:, imported.index(name)]
-        else:
-            values = channel(name).of(review)
-        yield np.where(known & np.isfinite(values), values, np.nan)
+def lacking(review: Snapshot, names: Sequence[str]) -> list[str]:
+    """The channels that this drive does not have. No correction changes which they are."""
+    kept, signals = slice(review.kept[0], review.kept[1] + 1), _signals(review)
+    seen = review.model.state[kept] != EyeState.UNKNOWN
+
+    def frames_with(name: str) -> int:
+        return int((np.isfinite(signals[name][kept]) & seen).sum()) if name in signals else 0
+
+    least = MEASURED_SHARE * seen.sum()
+    return [name for name in names if not channel(name).of and frames_with(name) < least]
+
+
+def per_frame(review: Snapshot, name: str, frames: slice) -> Series:
+    """NaN where the eye state is unknown, or the signal is not measured."""
+    of, signals = channel(name).of, _signals(review)
+    values = of(review, frames) if of else signals[name][frames] if name in signals else np.nan
+    known = (review.states[frames] != EyeState.UNKNOWN) & np.isfinite(values)
+    return np.where(known, values, np.nan)
+
+
+def _signals(review: Snapshot) -> dict[str, Series]:
+    """Kept for as long as the review's signals are, since every edit asks for new figures."""
+    signals, (first, last) = review.signals, review.kept
+    kept, found = _read.get(signals, (None, {}))
+    if kept != review.kept:
+        found, columns = {}, [*signals.gaze.T, *signals.head_pose.T, signals.mouth]
+        for name, values in zip((*GAZE, *HEAD, "mouth"), columns, strict=True):
+            in_drive = values[first : last + 1]
+            if len(measured := in_drive[np.isfinite(in_drive)]):
+                found[name] = values - np.median(measured)
+        if units := action_units(review):
+            table, names = load_action_units(review.measured_in), signals.origin[ACTION_UNITS]
+            found |= {name: table[:, names.index(name)].copy() for name in units}
+        _read[signals] = review.kept, found
+    return found

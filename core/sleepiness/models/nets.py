@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .steps import Rows, Values
+from .steps import Values
 
 Weights = Mapping[str, Values]
 Shapes = dict[str, tuple[int, ...]]
@@ -20,8 +20,8 @@ def lstm_shapes(inputs: int, hidden: int, layers: int) -> Shapes:
     return shapes
 
 
-def lstm(weights: Weights, layers: int, steps: Values, lengths: Rows) -> Values:
-    """The top layer's hidden state at each window's last step."""
+def lstm(weights: Weights, layers: int, steps: Values) -> Values:
+    """The top layer's hidden state at the last step."""
     size = weights["lstm.weight_hh_l0"].shape[1]
     # sigmoid(x) = (1 + tanh(x / 2)) / 2, so one tanh serves all four gates and cannot overflow.
     halved = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), size)[:, None]
@@ -35,8 +35,7 @@ def lstm(weights: Weights, layers: int, steps: Values, lengths: Rows) -> Values:
         state[-1] = 1
         stack.append((matrix, state, np.zeros((size, len(steps)), np.float32)))
 
-    last = np.zeros((len(steps), size), np.float32)
-    for number, below in enumerate(steps.transpose(1, 2, 0), start=1):
+    for below in steps.transpose(1, 2, 0):
         for matrix, state, cell in stack:
             state[: len(below)] = below
             gates = matrix @ state
@@ -47,9 +46,7 @@ def lstm(weights: Weights, layers: int, steps: Values, lengths: Rows) -> Values:
             cell *= keep
             cell += admit * new
             below = np.multiply(show, np.tanh(cell), out=state[-1 - size : -1])
-        ended = lengths == number
-        last[ended] = below[:, ended].T
-    return last
+    return stack[-1][1][-1 - size : -1].T
 
 
 def tcn_shapes(inputs: int, hidden: int, layers: int) -> Shapes:
@@ -60,7 +57,7 @@ def tcn_shapes(inputs: int, hidden: int, layers: int) -> Shapes:
     return shapes
 
 
-def tcn(weights: Weights, layers: int, steps: Values, lengths: Rows) -> Values:
+def tcn(weights: Weights, layers: int, steps: Values) -> Values:
     """Residual blocks of two causal convolutions, dilated 1, 2, 4 ..., averaged over the window."""
 
     def convolved(values: Values, name: str, dilation: int) -> Values:
@@ -78,5 +75,4 @@ def tcn(weights: Weights, layers: int, steps: Values, lengths: Rows) -> Values:
             inner = convolved(inner, f"convolutions.{number}", 2**layer)
             np.maximum(inner, 0, out=inner)
         values = np.maximum(values + inner, 0)
-    share = (np.arange(len(values))[:, None] < lengths) / lengths
-    return np.einsum("tw,twc->wc", share.astype(np.float32), values)
+    return values.mean(axis=0)

@@ -14,8 +14,6 @@ from .channels import Pooling, channel, per_frame
 Values = NDArray[np.float32]
 Rows = NDArray[np.intp]
 TOLERANCE_S = 1e-6
-MEASURED_SHARE = 0.5
-"""A drive has a channel if it is measured in this much of the usable time."""
 FARTHEST = 10.0
 """Standard deviations. A wild value from a tracker counts as no more."""
 
@@ -32,22 +30,29 @@ class Steps:
     """A row for each step and a column for each name; NaN where a signal was not measured."""
 
     @classmethod
-    def of(cls, review: Snapshot, names: Sequence[str], rate_hz: int) -> Self:
+    def of(
+        cls, review: Snapshot, names: Sequence[str], rate_hz: int, start_s: float, end_s: float
+    ) -> Self:
         """Pools by time and drops no frame, so a blink of one frame is there at any rate."""
-        times = review.times
-        edges = np.arange(int(np.ceil(times.duration * rate_hz - TOLERANCE_S)) + 1) / rate_hz
-        frames = np.searchsorted(times.starts, edges + TOLERANCE_S, side="right") - 1
-        into_s = np.clip(edges - times.starts[frames], 0, times.durations[frames])
-        begun = np.searchsorted(times.starts, edges - TOLERANCE_S)
+        start_s, end_s = np.clip([start_s, end_s], 0, review.times.duration)
+        clock = np.arange(int(start_s) * rate_hz, int(np.ceil(end_s)) * rate_hz + 1)
+        edges, times = clock / rate_hz, review.times
+        span = slice(times.frame_at(edges[0]), times.frame_at(edges[-1]) + 1)
+        starts, durations = times.starts[span], times.durations[span]
+        # At each edge: the frame on screen, how long it has been, and how many began before.
+        frames = np.searchsorted(starts, edges + TOLERANCE_S, side="right") - 1
+        into_s = np.clip(edges - starts[frames], 0, durations[frames])
+        begun = np.searchsorted(starts, edges - TOLERANCE_S)
         usable_s = review.findings.runs.usable.between(edges[:-1], edges[1:])
         numbers = np.flatnonzero(usable_s > 10 * TOLERANCE_S)
 
         def integral(values: NDArray[np.floating]) -> Seconds:
-            before = np.append(0, np.cumsum(values * times.durations))
+            before = np.append(0, np.cumsum(values * durations))
             return np.diff(before[frames] + into_s * values[frames])[numbers]
 
         pooled = np.empty((len(numbers), len(names)), np.float32)
-        for column, name, values in zip(pooled.T, names, per_frame(review, names), strict=True):
+        for column, name in zip(pooled.T, names, strict=True):
+            values = per_frame(review, name, span)
             # Clipped, or one absurd value would swamp the running total for the rest of the drive.
             zeroed = np.nan_to_num(values).clip(-1e4, 1e4)
             match channel(name).pooling:
@@ -56,19 +61,13 @@ class Steps:
                 case Pooling.COUNT:
                     column[:] = np.diff(np.append(0, np.cumsum(zeroed))[begun])[numbers]
                 case Pooling.LEAST:
-                    begins_here = np.append(values, np.nan)[np.maximum(begun[1:] - 1, 0)]
+                    last_begun = values[np.maximum(begun[1:] - 1, 0)]
                     least = np.fmin.reduceat(values, frames)[:-1]
-                    column[:] = np.fmin(least, begins_here)[numbers]
+                    column[:] = np.fmin(least, last_begun)[numbers]
                 case Pooling.MEAN:
                     known_s = integral(np.isfinite(values).astype(float))
                     column[:] = integral(zeroed) / np.where(known_s > TOLERANCE_S, known_s, np.nan)
-        return cls(tuple(names), rate_hz, numbers, pooled)
-
-    @property
-    def lacking(self) -> list[str]:
-        """The channels that this drive does not have."""
-        measured = np.isfinite(self.values).sum(axis=0) >= MEASURED_SHARE * len(self.values)
-        return [name for name, has in zip(self.names, measured, strict=True) if not has]
+        return cls(tuple(names), rate_hz, clock[numbers], pooled)
 
     def windows(self, start_s: Seconds, end_s: Seconds) -> Rows:
         """The first row, and the row after the last, of each window.
@@ -99,8 +98,10 @@ class Scaling:
         return np.nan_to_num((values - self.usual) * self.gain).clip(-FARTHEST, FARTHEST)
 
 
-def batch(values: Values, windows: Rows) -> tuple[Values, Rows]:
-    """Window x step x channel, and each window's length. No net reads beyond that length."""
-    first, stop = windows.T
-    rows = first[:, None] + np.arange((stop - first).max())
-    return values[np.minimum(rows, stop[:, None] - 1)], stop - first
+def batch(values: Values, windows: Rows, length: int) -> Values:
+    """Window x step x channel.
+
+    One with too few steps is filled by repeating them, or hidden time would read as fewer blinks.
+    """
+    first, stop = windows.T[:, :, None]
+    return values[stop - 1 - np.arange(length)[::-1] % (stop - first)]

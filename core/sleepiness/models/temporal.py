@@ -1,5 +1,6 @@
 """The LSTM of Lindberg and Claesson (2021) and the TCN that they propose, as stored models."""
 
+import math
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Self
@@ -14,13 +15,14 @@ from ...store.model_file import Card, ModelFile
 from ..perclos import enough_usable
 from ..predictor import Account, Target
 from . import nets
-from .channels import is_channel
+from .channels import is_channel, lacking
+from .forest_inputs import MIN_USABLE_S
 from .limits import LIMITS
 from .steps import TOLERANCE_S, Rows, Scaling, Steps, Values, batch
 from .temporal_account import account
 
 LARGEST_WEIGHT = 1e4
-BATCH_VALUES = 2_000_000
+BATCH_VALUES = 500_000
 """How many numbers a layer may hold at once, which bounds the memory for any length of drive."""
 
 
@@ -30,7 +32,7 @@ class Temporal:
 
     KIND: ClassVar[str]
     shapes: ClassVar[Callable[[int, int, int], nets.Shapes]]
-    forward: ClassVar[Callable[[nets.Weights, int, Values, Rows], Values]]
+    forward: ClassVar[Callable[[nets.Weights, int, Values], Values]]
 
     target: Target
     window_s: float
@@ -88,7 +90,9 @@ class Temporal:
         with np.errstate(over="ignore", invalid="ignore"):
             for first in range(0, len(windows), size):
                 rows = slice(first, first + size)
-                top = type(self).forward(self.weights, self.layers, *batch(values, windows[rows]))
+                top = type(self).forward(
+                    self.weights, self.layers, batch(values, windows[rows], self.length)
+                )
                 scores[rows] = top @ self.weights["head.weight"].T + self.weights["head.bias"]
         if not np.isfinite(scores).all():
             raise LidwatchError(f"this {self.target.name} model is damaged: its figures overflow")
@@ -96,41 +100,44 @@ class Temporal:
         return odds / odds.sum(axis=1, keepdims=True)
 
     def predict(self, review: Snapshot, end_s: Seconds) -> NDArray[np.float64]:
-        steps = self._steps(review)
-        windows = steps.windows(end_s - self.window_s, end_s)
-        usable_s = enough_usable(review.findings.runs, end_s - self.window_s, end_s)
-        known = np.isfinite(usable_s) & (windows[:, 1] > windows[:, 0])
+        start_s = np.maximum(end_s - self.window_s, review.kept_s[0])
+        usable_s = enough_usable(review.findings.runs, start_s, end_s)
+        known = usable_s >= min(MIN_USABLE_S, self.window_s / 2) - TOLERANCE_S
         known &= end_s <= review.kept_s[1] + TOLERANCE_S
-        distinct, which = np.unique(windows[known], axis=0, return_inverse=True)
+        start_s, end_s = start_s[known], end_s[known]
+        steps = self._steps(review, *((start_s.min(), end_s.max()) if known.any() else (0, 0)))
+        windows = steps.windows(start_s, end_s)
+        distinct, which = np.unique(windows, axis=0, return_inverse=True)
         chances = self.probabilities(self.scaling(steps.values), distinct)
-        figures = np.full(len(end_s), np.nan)
+        figures = np.full(len(known), np.nan)
         figures[known] = (chances @ self.levels).clip(*self.levels[[0, -1]])[which.ravel()]
         return figures
 
     def account(self, review: Snapshot, end_s: float) -> Account:
-        steps = self._steps(review)
-        rows = slice(*steps.windows(np.array([end_s - self.window_s]), np.array([end_s]))[0])
-        return account(
-            self, Steps(steps.names, self.rate_hz, steps.numbers[rows], steps.values[rows])
-        )
+        start_s = math.ceil(end_s - self.window_s - TOLERANCE_S)
+        return account(self, self._steps(review, start_s, math.floor(end_s + TOLERANCE_S)))
+
+    @property
+    def length(self) -> int:
+        """Of a window, in steps."""
+        return round(self.window_s * self.rate_hz)
 
     @property
     def batch_size(self) -> int:
-        return max(BATCH_VALUES // round(self.window_s * self.rate_hz * self._width), 1)
+        return max(BATCH_VALUES // self._held, 1)
 
     @property
-    def _width(self) -> int:
-        """The numbers that a pass holds for each step of a window."""
-        return max(self.hidden, len(self.channels))
+    def _held(self) -> int:
+        """How many numbers a layer holds for each window."""
+        return self.length * max(self.hidden, len(self.channels))
 
-    def _steps(self, review: Snapshot) -> Steps:
-        steps = Steps.of(review, self.channels, self.rate_hz)
-        if steps.lacking:
+    def _steps(self, review: Snapshot, start_s: float, end_s: float) -> Steps:
+        if missing := lacking(review, self.channels):
             raise LidwatchError(
-                f"{review.name}: this model reads signals that the review does not have:"
-                f" {', '.join(steps.lacking)}"
+                f"{review.name}: the model reads signals that this review does not have:"
+                f" {', '.join(missing)}"
             )
-        return steps
+        return Steps.of(review, self.channels, self.rate_hz, start_s, end_s)
 
 
 class Lstm(Temporal):
@@ -139,9 +146,8 @@ class Lstm(Temporal):
     forward = staticmethod(nets.lstm)
 
     @property
-    def _width(self) -> int:
-        # Only the newest state is held, and wide batches are what make the loop over steps cheap.
-        return len(self.channels) + 8 * self.hidden // round(self.window_s * self.rate_hz)
+    def _held(self) -> int:
+        return self.length * len(self.channels) + 8 * self.hidden
 
 
 class Tcn(Temporal):

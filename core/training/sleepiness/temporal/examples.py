@@ -7,15 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import LidwatchError
-from ....jobs import Job
+from ....jobs import Job, Progress
 from ....review.snapshot import Snapshot
 from ....sleepiness.models import channels
+from ....sleepiness.models.forest_inputs import MIN_USABLE_S, forest_inputs, has_figure
 from ....sleepiness.models.steps import Rows, Steps, Values
-from ....sleepiness.perclos import enough_usable
 from ....sleepiness.predictor import Target
 from ...study.cohort import Drive, some_of
-from ...study.parallel import in_parallel
-from ..forest.options import WINDOWS_S
 from ..targets import Targets
 from ..windows import Windows, need_enough, slide, too_many_dropped
 from .options import Options
@@ -46,6 +44,7 @@ class Cohort:
     """By window length. All are tested at the same moments, so their scores can be compared."""
     drives: list[Drive]
     """Those with a window to learn from."""
+    idle: list[Drive]
     lacking: dict[str, list[str]]
     """The channels that are left out, and the drives that do not have them."""
     left_out: str
@@ -59,6 +58,7 @@ class Cohort:
 @dataclass(frozen=True, eq=False)
 class _Read:
     steps: Steps
+    has: set[str]
     windows: dict[int, Windows]
     dropped: int
     unusable: int
@@ -66,19 +66,24 @@ class _Read:
 
 def read_cohort(drives: Sequence[Drive], targets: Targets, options: Options) -> Job[Cohort]:
     lengths = sorted({setting.window_s for setting in options.settings})
-    arguments = [(drive, targets, lengths, options) for drive in drives]
-    every: list[_Read] = yield from in_parallel(
-        "Reading the drives", _read, arguments, options.jobs
-    )
+    every: list[_Read] = []
+    for drive in drives:
+        yield Progress("Reading the drives", len(every), len(drives))
+        every.append(_read(drive, targets, lengths, options))
     reasons = (
         (sum(read.dropped for read in every), "too many dropped frames"),
         (sum(read.unusable for read in every), "too little usable time"),
     )
     left_out = "; ".join(f"windows left out for {why}: {n:,}" for n, why in reasons if n)
-    longest = Windows.joined([read.windows[lengths[-1]] for read in every])
+    used = {
+        drive: read
+        for drive, read in zip(drives, every, strict=True)
+        if all(windows.trains.any() for windows in read.windows.values())
+    }
+    none = slide("", [], lengths[-1])
+    longest = Windows.joined([none, *(read.windows[lengths[-1]] for read in used.values())])
     need_enough(longest, targets, left_out)
 
-    used = {d: read for d, read in zip(drives, every, strict=True) if len(read.windows[lengths[0]])}
     names, lacking = _shared(used, options)
     parts = [
         read.steps.values[:, [read.steps.names.index(name) for name in names]]
@@ -97,13 +102,13 @@ def read_cohort(drives: Sequence[Drive], targets: Targets, options: Options) -> 
         ]
         joined = Windows.joined(windows), np.concatenate(rows)
         examples[length] = Examples(targets.target, names, options.rate_hz, values, owners, *joined)
-    return Cohort(examples, list(used), lacking, left_out)
+    return Cohort(examples, list(used), [d for d in drives if d not in used], lacking, left_out)
 
 
 def _wanted(review: Snapshot, options: Options) -> list[str]:
     others = {
         "eyes": [],
-        "face": [*channels.GAZE, *channels.HEAD_AND_MOUTH],
+        "face": [*channels.GAZE, *channels.HEAD, "mouth"],
         "action-units": [*channels.GAZE, *channels.action_units(review)],
     }
     eye_state = channels.EYE_STATE if options.eye_state else ()
@@ -112,27 +117,30 @@ def _wanted(review: Snapshot, options: Options) -> list[str]:
 
 def _read(drive: Drive, targets: Targets, lengths: list[int], options: Options) -> _Read:
     with drive.open() as review:
-        steps = Steps.of(review, _wanted(review, options), options.rate_hz)
+        names = _wanted(review, options)
+        steps = Steps.of(review, names, options.rate_hz, *review.kept_s)
+        has = {*names} - {*channels.lacking(review, names)}
         kept, dropped, unusable = {}, 0, 0
         for length in lengths:
-            windows = slide(drive.driver, targets.stretches(review), length, min(WINDOWS_S))
+            windows = slide(drive.driver, targets.stretches(review), length, MIN_USABLE_S)
             whole = ~too_many_dropped(review.times, windows)
-            seen = np.isfinite(enough_usable(review.findings.runs, windows.start_s, windows.end_s))
+            # By the forest's rule, so that all three models are scored on the same windows.
+            seen = has_figure(forest_inputs(review, windows.start_s, windows.end_s, length))
             kept[length] = windows.where(whole & seen)
             dropped += int((~whole).sum())
             unusable += int((whole & ~seen).sum())
     for other in list(kept.values()):
         tested_s = other.end_s[other.tests]
         kept = {n: replace(w, tests=w.tests & np.isin(w.end_s, tested_s)) for n, w in kept.items()}
-    return _Read(steps, kept, dropped, unusable)
+    return _Read(steps, has, kept, dropped, unusable)
 
 
 def _shared(
     used: dict[Drive, _Read], options: Options
 ) -> tuple[tuple[str, ...], dict[str, list[str]]]:
-    """Only channels that every drive has: one that some lack would tell the net whose drive it is."""
+    """A channel that only some drives have would tell the net whose drive it is."""
     names = dict.fromkeys(name for read in used.values() for name in read.steps.names)
-    has = {drive: {*read.steps.names} - {*read.steps.lacking} for drive, read in used.items()}
+    has = {drive: read.has for drive, read in used.items()}
     lacking = {name: [drive.name for drive in has if name not in has[drive]] for name in names}
     shared = tuple(name for name in names if not lacking[name])
     if options.inputs == "action-units" and not any(map(channels.INTENSITY.fullmatch, shared)):

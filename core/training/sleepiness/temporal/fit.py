@@ -46,7 +46,7 @@ def fit(
     adam = torch.optim.Adam(module.parameters(), setting.learning_rate, fused=True)
 
     def scores(rows: Rows) -> torch.Tensor:
-        return module(*map(torch.from_numpy, batch(values, examples.rows[rows])))
+        return module(torch.from_numpy(batch(values, examples.rows[rows], steps)))
 
     chance, weight = weights_of(windows.value[learning]), weights_of(windows.value[validating])
     losses, errors, best = [], [], {}
@@ -59,12 +59,11 @@ def fit(
             cross_entropy(scores(rows), classes[rows]).backward()
             torch.nn.utils.clip_grad_norm_(module.parameters(), GRADIENT_NORM)
             adam.step()
-        parts = []
-        for rows in np.array_split(validating, -(-len(validating) * steps // VALIDATION_STEPS)):
+        parts, size = [], max(VALIDATION_STEPS // steps, 1)
+        for first in range(0, len(validating), size):
             yield progress
-            if len(rows):
-                with torch.no_grad():
-                    parts.append(scores(rows))
+            with torch.no_grad():
+                parts.append(scores(validating[first : first + size]))
         found = torch.cat(parts)
         losses.append(weight @ cross_entropy(found, classes[validating], reduction="none").numpy())
         errors.append(weight @ (found.softmax(1).numpy() @ levels - windows.value[validating]) ** 2)

@@ -14,9 +14,9 @@ class LstmNet(nn.Module):
         self.lstm = nn.LSTM(inputs, hidden, layers, batch_first=True)
         self.head = nn.Linear(hidden, classes)
 
-    def forward(self, steps: Tensor, lengths: Tensor) -> Tensor:
+    def forward(self, steps: Tensor) -> Tensor:
         states, _ = self.lstm(steps)
-        return self.head(states[torch.arange(len(steps)), lengths - 1])
+        return self.head(states[:, -1])
 
 
 class TcnNet(nn.Module):
@@ -29,14 +29,13 @@ class TcnNet(nn.Module):
         )
         self.head = nn.Linear(hidden, classes)
 
-    def forward(self, steps: Tensor, lengths: Tensor) -> Tensor:
+    def forward(self, steps: Tensor) -> Tensor:
         values = inner = self.entry(steps.transpose(1, 2))
         for number, convolution in enumerate(self.convolutions):
             inner = relu(convolution(pad(inner, ((KERNEL - 1) * self.dilations[number], 0))))
             if number % 2:
                 values = inner = relu(values + inner)
-        share = (torch.arange(values.shape[2]) < lengths[:, None]) / lengths[:, None]
-        return self.head((values * share[:, None]).sum(dim=2))
+        return self.head(values.mean(dim=2))
 
 
 NETS = {"lstm": LstmNet, "tcn": TcnNet}

@@ -66,6 +66,8 @@ class Options:
         for name, (least, most) in (LIMITS | {"learning_rate": (1e-6, 1)}).items():
             if (value := getattr(self, name)) is not None and not least <= value <= most:
                 raise LidwatchError(f"{name} must be from {least} to {most}, not {value}")
+        if min(self.epochs, self.epoch_windows) < 1:
+            raise LidwatchError("training needs at least one epoch of one window")
 
     @property
     def settings(self) -> list[Setting]:

@@ -56,6 +56,14 @@ def report(results: Results, name: str) -> Report:
         _made(results),
     ]
     verdict, warnings = scores.verdict, warnings_about(results.cohort.drives)
+    target, rated = results.cohort.longest.target, results.cohort.longest.windows.value
+    if idle := [drive.name for drive in results.cohort.idle]:
+        warnings.append(f"Not used, for want of usable {target.name} ratings: {some_of(idle)}.")
+    if unrated := np.setdiff1d(scores.levels, rated).tolist():
+        warnings.append(
+            f"No window is rated {' or '.join(map(str, unrated))}, so the model has not learned"
+            " what that looks like."
+        )
     return Report(name, verdict.sentence, verdict.beats_baseline, sections, warnings)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ....errors import LidwatchError
+from ....errors import LidwatchError, explained
 from ....jobs import Job, Progress
 from ....store.model_file import Card
 from ....wording import counted
@@ -29,24 +29,35 @@ def study(paths: Iterable[Path], options: Options, out: Path) -> Job[Outcome]:
     yield Progress("Writing the report", 0, 1)
     cohort, verdict, setting = results.cohort, results.scores.verdict, results.final.setting
     examples = cohort.examples[setting.window_s]
-    synthetic = ", some or all synthetic" * any(drive.synthetic for drive in cohort.drives)
+    caveat = "Learned from synthetic drives. " * any(drive.synthetic for drive in cohort.drives)
+    target = examples.target.name
     card = Card(
-        options.name.strip() or f"{examples.target.name} {options.net.upper()}",
-        f"{counted(len(cohort.drives), 'drive')} of"
-        f" {counted(len(results.scores.drivers), 'driver')}{synthetic}.",
+        options.name.strip() or f"{target[:1].upper()}{target[1:]} {options.net.upper()}",
+        f"{caveat}{counted(len(cohort.drives), 'drive')} of"
+        f" {counted(len(results.scores.drivers), 'driver')}, with their {target} ratings.",
         f"{method(results)} {verdict.sentence}",
-        {"MSE": verdict.model.value, "constant MSE": verdict.baseline.value},
+        {
+            "MSE on unseen drivers": verdict.model.value,
+            "MSE, 95% from": verdict.model.low,
+            "MSE, 95% to": verdict.model.high,
+            "MSE of the constant baseline": verdict.baseline.value,
+        },
     )
     model = assemble(examples, options.net, setting, results.final.chosen)
-    return conclude(report(results, card.name), out, model.to_file(card, verdict.sentence))
+    return conclude(report(results, card.name), out, model.to_file(card, caveat + verdict.sentence))
 
 
 def cross_validate(paths: Iterable[Path], options: Options, keep_in: Path) -> Job[Results]:
     if not find_spec("torch"):
-        raise LidwatchError("PyTorch is missing: pip install 'lidwatch[train]'")
+        raise LidwatchError(
+            f"the {options.net.upper()} needs PyTorch: pip install 'lidwatch[train]'"
+        )
     drives = yield from gather(paths)
     targets = Targets.of(options.target, options.labels, drives)
     cohort = yield from read_cohort(drives, targets, options)
+    with explained(keep_in, "write"):
+        keep_in.mkdir(parents=True, exist_ok=True)
+    yield Progress("Loading PyTorch", 0, 1)
     from .fit import Budget, fit  # After every refusal, since PyTorch takes seconds to load.
 
     windows, settings = cohort.longest.windows, options.settings

@@ -1,0 +1,91 @@
+"""The LSTM and the TCN on simulated cohorts, which check their code, and on the vigilance data.
+
+python benchmarks/sleepiness_temporal.py simulated WORK
+python benchmarks/sleepiness_temporal.py vigilance REVIEWS WORK
+
+REVIEWS is the folder that vigilance_set.py fills. A second run in one WORK resumes the first.
+"""
+
+import os
+import sys
+import time
+import tracemalloc
+from pathlib import Path
+
+import click
+import numpy as np
+from vigilance_set import LABELS_NAME
+
+from lidwatch.core.jobs import finish
+from lidwatch.core.review.review import Review
+from lidwatch.core.sleepiness.models.temporal import Temporal
+from lidwatch.core.store.store import FOLDER_VARIABLE, ModelStore
+from lidwatch.core.training.sleepiness.temporal.options import USUAL, Options
+from lidwatch.core.training.sleepiness.temporal.study import study
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from cohorts import KINDS, PLANTED, simulate_cohort, simulate_drive
+
+FPS, DRIVERS, RATINGS = 30, 8, 24
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def run(name: str, drives: Path, options: Options, work: Path) -> str:
+    """With one job, so that this process's CPU time is all of it. Returns the model's key."""
+    os.environ[FOLDER_VARIABLE] = str(work / "models")
+    began = time.process_time()
+    outcome = finish(study([drives], options, work / f"{name}-{options.net}"))
+    spent_s = time.process_time() - began
+    print(f"{name}, {options.net}: {outcome.headline} {spent_s:.0f} s on the CPU.", flush=True)
+    return outcome.key
+
+
+def in_use(model: Temporal, folder: Path) -> None:
+    with Review.open(folder, read_only=True) as review:
+        began = time.process_time()
+        model.predict(review, np.arange(5.0, 7201, 5))
+        predicted = time.process_time()
+        model.account(review, 3600.0)
+        explained = time.process_time()
+        tracemalloc.start()
+        model.predict(review, review.times.ends)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    print(
+        f"  Two hours, every 5 s: {predicted - began:.2f} s."
+        f" One account: {1000 * (explained - predicted):.0f} ms."
+        f" Peak memory for every frame: {peak / 1e6:.0f} MB."
+    )
+
+
+@click.group()
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.argument("work", type=FOLDER)
+def simulated(work: Path) -> None:
+    """Eight two-hour drives of each kind."""
+    if not (work / "new").exists():
+        simulate_drive(work / "new", "new", [3] * RATINGS, fps=FPS, seed=99)
+    for kind in KINDS:
+        if not (work / kind).exists():
+            simulate_cohort(work / kind, kind, DRIVERS, RATINGS, FPS)
+        for net in USUAL:
+            key = run(kind, work / kind, Options(net, jobs=1), work)
+            if kind == PLANTED:
+                in_use(ModelStore().predictor(key), next((work / "new").iterdir()))
+
+
+@main.command()
+@click.argument("reviews", type=FOLDER)
+@click.argument("work", type=FOLDER)
+def vigilance(reviews: Path, work: Path) -> None:
+    """Rested against sleep-deprived."""
+    for net in USUAL:
+        run("vigilance", reviews, Options(net, labels=reviews / LABELS_NAME, jobs=1), work)
+
+
+if __name__ == "__main__":
+    main()
