@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import LidwatchError
 from ..events.definitions import TOLERANCE_S
 from ..events.runs import Mask, Rows
-from ..events.tally import Seconds
-from ..jobs import Job, Progress
+from ..jobs import Job, Progress, finish
 from ..sleepiness.ors import WINDOW_S
 from .chosen import Trained
 from .reach import as_seen_at, touched
@@ -82,31 +81,32 @@ class Prediction:
         return np.where((rows >= 0) & (not self.fault), self._values[rows], np.nan)
 
     def at(self, review: "Snapshot", time_s: ArrayLike) -> NDArray[np.float64]:
-        self._work_out(review, np.unique(self.rows_at(time_s)[self.due(time_s)]))
+        finish(self._working_out(review, self.rows_at(time_s)[self.due(time_s)]))
         return self.ready(time_s)
 
     def try_out(self, review: "Snapshot") -> None:
         """Find out whether the review has the signals that the model needs."""
         if not self._tried:
-            self._work_out(review, np.flatnonzero(self._due)[-1:])
+            finish(self._working_out(review, np.flatnonzero(self._due)[-1:]))
 
     def working(self, review: "Snapshot", first_s: float = 0) -> Job[None]:
         """Work out all that is due, beginning around one time. Cancelling loses nothing."""
         rows = np.flatnonzero(self._due)
         rows = rows[np.argsort(np.abs(self.end_s[rows] - first_s))]
-        for done in range(0, len(rows), BATCH):
-            yield Progress(f"Predicting {self.target.name}", done, len(rows))
-            self._work_out(review, np.sort(rows[done : done + BATCH]))
+        for part in rows[:BATCH], rows[BATCH:]:
+            yield from self._working_out(review, part)
 
-    def _work_out(self, review: "Snapshot", rows: Rows) -> None:
-        if self.fault or not self.model.predictor:
+    def _working_out(self, review: "Snapshot", rows: Rows) -> Job[None]:
+        predictor, rows = self.model.predictor, np.unique(rows)
+        if self.fault or not predictor or not len(rows):
             return
-        end_s: Seconds = self.end_s[rows]
         try:
-            for seen, part in as_seen_at(review, end_s, self.window_s):
-                figures = self.model.predictor.predict(seen, end_s[part])
-                self._values[rows[part]] = np.clip(figures, self.target.low, self.target.high)
-                self._due[rows[part]] = False
-                self._tried = True
+            for seen, part in as_seen_at(review, self.end_s[rows], self.window_s):
+                for batch in np.split(rows[part], range(BATCH, len(part), BATCH)):
+                    done = len(self._due) - int(self._due.sum())
+                    yield Progress(f"Predicting {self.target.name}", done, len(self._due))
+                    figures = predictor.predict(seen, self.end_s[batch])
+                    self._values[batch] = np.clip(figures, self.target.low, self.target.high)
+                    self._due[batch], self._tried = False, True
         except LidwatchError as error:
             self.fault = str(error).removeprefix(f"{review.name}: ").rstrip(".")

@@ -33,10 +33,11 @@ def as_seen_at(
     crossed = until_s > end_s + TOLERANCE_S
     if not crossed.all():
         yield review, np.flatnonzero(~crossed)
+    under_way = np.searchsorted(found.blinks.end_s, end_s - window_s)
+    from_s = np.minimum(end_s - window_s, np.append(found.blinks.start_s, np.inf)[under_way])
     groups: list[list[int]] = []
     for row in np.flatnonzero(crossed).tolist():
-        start_s = end_s[row] - window_s
-        group = next((g for g in groups if until_s[g[-1]] + 2 * MARGIN_S < start_s), None)
+        group = next((g for g in groups if until_s[g[-1]] + 2 * MARGIN_S < from_s[row]), None)
         if group is None:
             groups.append(group := [])
         group.append(row)

@@ -1,4 +1,4 @@
-"""Why the ORS estimate or a trained model reads as it does at one frame, and how far it could be from that."""
+"""Why the ORS estimate or a trained model reads as it does at one frame, and how sure it is."""
 
 from dataclasses import dataclass, replace
 

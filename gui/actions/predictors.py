@@ -18,8 +18,8 @@ MENU: Menu = [
     Action("predictors", "Choose or manage the predictors…", "Ctrl+Shift+P",
            lambda w: w.show_models(predictors=True),
            lambda w: not (reviewing(w) and is_blind(w.workspace.review))),
-    Action("predictors_as_before", "Use the predictors last chosen", "Alt+U",
+    Action("predictors_as_before", "Use the predictors last chosen", "F7",
            lambda w: w.workspace.predictions.choose_as_before(), _choosable),
-    Action("ors_estimate", "Go back to the ORS estimate", "Alt+Shift+Y",
+    Action("ors_estimate", "Go back to the ORS estimate", "Shift+F7",
            lambda w: w.workspace.predictions.drop(), _choosable),
 ]

@@ -53,5 +53,5 @@ def test_without_a_review_only_the_ways_in_and_out_are_live(analyst):
     live = {name for name, command in analyst.window.commands.items() if command.isEnabled()}
     assert live == {
         *("open", "open_frames", "join", "open_signals", "open_review", "demo"),
-        *("quit", "train", "models", "full_screen", "keys"),
+        *("quit", "train", "models", "predictors", "full_screen", "keys"),
     }

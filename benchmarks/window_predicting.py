@@ -1,0 +1,67 @@
+"""How quickly the window answers on a simulated drive of eight hours, with a trained model chosen.
+
+    python benchmarks/window_predicting.py
+
+It needs a display, like window.py, whose limits it keeps. It exits with 1 if one is missed.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PySide6.QtCore import QSettings
+from window import EDIT_MS, STALL_MS, STEP_MS, WINDOW_SIZE, Figure, edit_events, timed
+from window_probe import PATIENCE_S, Probe
+
+from lidwatch.core.store.store import FOLDER_VARIABLE
+from lidwatch.gui.application import application
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from cohorts import simulate_drive
+from predictors import forest
+
+
+def figures(probe: Probe, scratch: Path) -> Iterator[Figure]:
+    probe.open(simulate_drive(scratch, "d", np.arange(96) % 5, fps=60))
+    workspace = probe.window.workspace
+    review = workspace.review
+
+    def finished() -> bool:
+        return bool(review.ors_prediction and review.ors_prediction.finished)
+
+    probe.press("F")
+    yield timed("edit, with the estimate", edit_events(probe, range(3000, 3005)), EDIT_MS, probe)
+    began = time.perf_counter()
+    workspace.predictions.choose(forest(window_s=180.0))
+    stall = probe.longest_stall(PATIENCE_S, finished)
+    remark = f"all worked out in {time.perf_counter() - began:.1f} s"
+    yield Figure("stall while predicting the whole drive", stall, "ms", STALL_MS, remark=remark)
+    yield timed("edit, with the model", edit_events(probe, range(3010, 3015)), EDIT_MS, probe)
+    probe.wait(finished)
+    zooms = [probe.until_drawn(key, workspace.timeline) for key in "+" * 16 + "-" * 16]
+    yield timed("zoom, with the model", zooms, STEP_MS, probe)
+
+
+def main() -> None:
+    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}; times are 95th percentiles")
+    with TemporaryDirectory() as scratch:
+        os.environ[FOLDER_VARIABLE] = scratch
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
+        application()
+        sys.excepthook = sys.__excepthook__
+        probe, missed = Probe(WINDOW_SIZE), False
+        try:
+            for figure in figures(probe, Path(scratch)):
+                print(figure, flush=True)
+                missed |= figure.missed
+        finally:
+            probe.window.close_review()
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()
