@@ -143,6 +143,13 @@ def test_stretches_of_one_recording_are_named(tmp_path):
     assert tied(tmp_path, ["a.csv", "b.csv"], text) == [("a.csv", 0, 60), ("a.csv", 120, 180)]
 
 
+def test_late_onsets_are_times_in_the_recording(tmp_path):
+    text = "person;test;onset_s;rt_ms\nann;1;5.125;250\nann;2;100.000;250\nann;2;199.750;250"
+    assert tied(tmp_path, ["a-1.csv", "a-2.csv"], text) == [
+        *(("a-1.csv", 0, 5.375), ("a-2.csv", 100, 200))
+    ]
+
+
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [

@@ -114,7 +114,9 @@ def _test(rows: list[Row], person: str, label: str, by_reaction: bool) -> Reacti
         name = column(table, *names)
         return name if name and not row.missing(name) else ""
 
-    test = ReactionTest(row, person, label, review=row.text(given(*REVIEW)) * bool(given(*REVIEW)))
+    test = ReactionTest(row, person, label)
+    if given(*REVIEW):
+        test.review = row.text(given(*REVIEW))
     test.start_s, test.end_s = (
         row.seconds(given(name)) if given(name) else None for name in ("start_s", "end_s")
     )
@@ -135,6 +137,7 @@ def _test(rows: list[Row], person: str, label: str, by_reaction: bool) -> Reacti
     if reactions:
         test.score, test.began = reactions.score, reactions.began
         test.length_s = test.length_s or reactions.length_s
+        test.start_s = reactions.start_s if test.start_s is None else test.start_s
     return test
 
 

@@ -15,6 +15,8 @@ SOONEST_MS = 100
 """Nobody reacts sooner, so the press had begun before the stimulus."""
 SLOWEST_MEDIAN_S = 20
 NO_RESPONSE_MS = 30_000.0
+LONGEST_WAIT_S = 60
+"""With a later first onset, the onsets count from the start of the recording."""
 
 REACTION = re.compile(r"(rt|(reaction|response)_?time)(_(?P<unit>ms|s|msec|sec|seconds))?")
 FALSE_STARTS, MISSES = {"fs", "false start"}, {"miss", "timeout", "no response"}
@@ -29,6 +31,7 @@ class Reactions:
     length_s: float | None = None
     """From the start of the test to its last response."""
     began: datetime | None = None
+    start_s: float | None = None
 
     @property
     def score(self) -> int:
@@ -75,7 +78,7 @@ def read_log(path: Path) -> Reactions:
 def of_rows(rows: list[Row]) -> Reactions:
     """One test's reactions, from a row for each."""
     table = rows[0].table
-    name, onset = reaction_column(table.header), column(table, "onset_s", "onset")
+    name, onset = reaction_column(table.header), column(table, "onset_s")
     flag = column(table, "false_start")
     read = [_reaction(row, name, flag) for row in rows]
     timed = [value for value, measured in read if measured]
@@ -84,12 +87,23 @@ def of_rows(rows: list[Row]) -> Reactions:
     if timed and unit.startswith("ms" if in_seconds else "s"):
         raise rows[0].error(f"{name} is about {median(timed):g}, which cannot be in that unit")
     times_ms = [value * (1000 if measured and in_seconds else 1) for value, measured in read]
-    ends_s = [
-        row.seconds(onset) + measured * time_ms / 1000
+    spans_s = [
+        (onset_s := _onset_s(row, onset), onset_s + measured * time_ms / 1000)
         for row, time_ms, (_, measured) in zip(rows, times_ms, read, strict=True)
         if onset and not row.missing(onset)
     ]
-    return Reactions(times_ms, max(ends_s, default=None))
+    if not spans_s:
+        return Reactions(times_ms)
+    first_s, last_s = min(spans_s)[0], max(end_s for _, end_s in spans_s)
+    if first_s > LONGEST_WAIT_S:
+        return Reactions(times_ms, last_s - first_s, start_s=first_s)
+    return Reactions(times_ms, last_s)
+
+
+def _onset_s(row: Row, name: str) -> float:
+    """7.949 and 7,949 are both decimals here: a test has stimuli at under a thousand seconds."""
+    found = cells.MAYBE_THOUSANDS.fullmatch(row.text(name))
+    return float(found[0].replace(",", ".")) if found else row.seconds(name)
 
 
 def _reaction(row: Row, name: str, flag: str) -> tuple[float, bool]:
