@@ -97,7 +97,8 @@ class Predictions(QObject):
             except LidwatchError as error:
                 self._fail(error)
                 return
-            self._tell(f"{model.chosen.target.name} is now predicted by {model.chosen.name}")
+            chosen = model.chosen
+            self._tell(f"{chosen.target.name} is now by {chosen.name}. {model.verdict}")
 
     def _tell(self, done: str) -> None:
         usable = (each.chosen for each in self._review.predictions if each.model.predictor)

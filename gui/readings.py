@@ -98,7 +98,7 @@ def predicted(review: Review, prediction: Prediction, frame: int) -> Reading:
 
 def why_no_figures(prediction: Prediction) -> str:
     if prediction.model.predictor:
-        return "this drive lacks\nthe model's signals"
+        return "the model cannot\nread this drive"
     return "the model is not\non this machine"
 
 

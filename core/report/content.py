@@ -35,11 +35,11 @@ def describe(review: Snapshot) -> Job[Document]:
         *method(review),
     ]
     subtitle = f"A recording of {length(review.times.duration)}"
-    if review.driver_id:
-        subtitle += f" of driver {review.driver_id}"
     if review.clock_start:
         subtitle += f", starting {date_and_time(review.clock_start)}"
     if review.is_trimmed:
         subtitle += f", trimmed to a drive of {length(drive_s(review))}"
+    if review.driver_id:
+        subtitle += f". Driver id: {review.driver_id}"
     made = f"Made by Lidwatch {version('lidwatch')}, {date_and_time(datetime.now().astimezone())}"
     return Document(review.name, subtitle, marks, blocks, made)

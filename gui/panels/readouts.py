@@ -1,5 +1,7 @@
 """Eye state, EAR, PERCLOS, ORS and any other prediction of the frame on screen."""
 
+import html
+
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -36,6 +38,10 @@ class Readouts(QWidget):
         if rows != self._rows:
             self._rows = rows
             self.updateGeometry()
+        models = (each.model for each in self._session.review.predictions)
+        verdicts = (f"{model.chosen.name}: {model.verdict}" for model in models if model.verdict)
+        # Qt reads a tooltip as markup.
+        self.setToolTip("".join(f"<p>{html.escape(verdict)}</p>" for verdict in verdicts))
         self.update()
 
     def minimumSizeHint(self) -> QSize:

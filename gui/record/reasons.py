@@ -36,8 +36,9 @@ def of_model(found: Accounted, target: Target) -> str:
 
 def sureness_of_model(found: Accounted, target: Target) -> str:
     account = found.account
-    span = f"Range {target.words(account.low)} to {target.words(account.high)}."
-    return f"{_usable(found)}\n{span} {account.how_sure}"
+    span = f"{target.words(account.low)} to {target.words(account.high)}"
+    opening = "" if span in account.how_sure else f"Range {span}. "
+    return f"{_usable(found)}\n{opening}{account.how_sure}"
 
 
 def _usable(found: Explanation | Accounted) -> str:
