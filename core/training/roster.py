@@ -1,5 +1,6 @@
 """The drives that are put forward for a study, and what they lack before it can start."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,7 @@ from ..jobs import Job, Progress
 from ..review.ratings import Scale
 from ..review.review import Review
 from ..review.snapshot import Snapshot
+from ..sources.folder import natural_key
 from ..wording import counted
 from .study.cohort import folded, reviews_in
 
@@ -42,6 +44,10 @@ class Listed:
             review.signals.complete and bool(review.model.origin),
         )
 
+    @classmethod
+    def unreadable(cls, folder: Path, cause: str) -> Self:
+        return cls(folder, folder.stem, fault=cause.removeprefix(str(folder)).lstrip("/\\: "))
+
     def left_out(self, scale: Scale | None) -> str:
         """Why a study of these ratings cannot use it. With no scale, a table gives the values."""
         if self.fault:
@@ -51,18 +57,18 @@ class Listed:
         return "" if self.analysed else "its analysis is not finished"
 
 
-def list_drives(paths: Iterable[Path]) -> Job[tuple[list[Listed], list[str]]]:
+def list_drives(paths: Iterable[Path]) -> Job[tuple[list[Listed], dict[Path, str]]]:
     """Every review in or under the paths, and the cause for each path that gave none."""
     folders: dict[Path, None] = {}
-    refusals = []
+    refusals = {}
     for path in paths:
         yield Progress(READING, 0, 0)
         try:
             folders |= dict.fromkeys(folder.resolve() for folder in reviews_in([path]))
         except LidwatchError as error:
-            refusals.append(str(error))
+            refusals[path] = str(error)
     drives = []
-    for folder in folders:
+    for folder in sorted(folders, key=lambda folder: natural_key(str(folder))):
         yield Progress(READING, len(drives), len(folders))
         drives.append(_read(folder))
     return drives, refusals
@@ -73,6 +79,19 @@ def name_driver(folder: Path, driver: str, reviewer: str) -> Listed:
         review.reviewer = reviewer or review.reviewer
         review.set_driver_id(driver)
         return Listed.of(review, folder)
+
+
+def titles(drives: Sequence[Listed]) -> list[str]:
+    """Cameras give many drives one name, so namesakes have as many folders as tell them apart."""
+    shared = Counter(drive.name for drive in drives)
+    found = [drive.name for drive in drives]
+    for name in (name for name, count in shared.items() if count > 1):
+        paths = {n: d.folder.with_suffix("").parts for n, d in enumerate(drives) if d.name == name}
+        depths = range(1, max(map(len, paths.values())) + 1)
+        depth = max(depths, key=lambda depth: len({parts[-depth:] for parts in paths.values()}))
+        for row, parts in paths.items():
+            found[row] = str(Path(*parts[-depth:]))
+    return found
 
 
 def taking_part(drives: Iterable[Listed], scale: Scale | None) -> list[Listed]:
@@ -133,6 +152,4 @@ def _read(folder: Path) -> Listed:
         with Review.open(folder, read_only=True) as review:
             return Listed.of(review, folder)
     except LidwatchError as error:
-        return Listed(
-            folder, folder.name, fault=str(error).removeprefix(str(folder)).lstrip("/\\: ")
-        )
+        return Listed.unreadable(folder, str(error))

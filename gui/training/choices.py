@@ -16,6 +16,7 @@ from ..preferences import recall, remember
 FOREST, LSTM, TCN, IMPAIRMENT = "ors-forest", "lstm", "tcn", "impairment"
 LABELS, TESTS, INDICES = "labels", "tests", "indices"
 CORES = os.cpu_count() or 1
+NET_SEARCH = "Searches the net's size, window and learning rate inside each split. It is very slow."
 EXTRAS = {"optuna": "Optuna", "torch": "PyTorch"}
 
 
@@ -25,6 +26,7 @@ class Study(NamedTuple):
     """Under `core.training`."""
     quick: str
     full: str
+    window_s: int = 0
     least_drivers: int = MIN_DRIVERS
 
 
@@ -34,18 +36,21 @@ STUDIES = {
         "sleepiness.forest",
         "Sleepiness from 36 features of the blinks, with fixed settings. Start here.",
         "Searches the settings and the window inside each split, by methods A to D. It is slow.",
+        forest.Options.window_s,
     ),
     LSTM: Study(
         "LSTM",
         "sleepiness.temporal",
         "Sleepiness from the signals second by second, through a recurrent net.",
-        "Searches the net's size, window and learning rate inside each split. It is very slow.",
+        NET_SEARCH,
+        temporal.USUAL[LSTM].window_s,
     ),
     TCN: Study(
         "TCN",
         "sleepiness.temporal",
         "Sleepiness from the signals second by second, through a convolutional net.",
-        "Searches the net's size, window and learning rate inside each split. It is very slow.",
+        NET_SEARCH,
+        temporal.USUAL[TCN].window_s,
     ),
     IMPAIRMENT: Study(
         "Impairment",

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ..window import MainWindow
 
 SIZE = QSize(1080, 600)
+RESUMES = "This study was stopped part-way. It goes on from the fits that it had finished."
 RUNNING = "Close this and go on reviewing if you like: the study does not stop."
 
 
@@ -62,6 +63,7 @@ class TrainingDialog(QDialog):
         self.runner.started.connect(self._show_task)
         self.runner.succeeded.connect(self._ended)
         self.runner.failed.connect(lambda error: self._ended(f"No model was made. {error}"))
+        self.runner.cancelled.connect(lambda: self._say("The study was cancelled."))
         self.result_panel.use_button.clicked.connect(self._use)
         window.refreshed.connect(self._follow_window)
         window.closed.connect(self._end)
@@ -137,7 +139,7 @@ class TrainingDialog(QDialog):
         counts = roster.summary(listed, choices.scale) if listed else ""
         self.summary.setText(counts if choices.needs_drives else "The table stands in for them")
         resumes = not (running or wants) and self.runner.can_resume(choices, self._paths)
-        ready = "It was stopped, and goes on from the fits it had finished." if resumes else ""
+        ready = RESUMES if resumes else ""
         self.status.setText(RUNNING if running else waiting or "\n".join(wants) or ready)
         self.start_button.setText("Resume &training" if resumes else "&Train")
         self.start_button.setEnabled(not (running or wants or waiting))
@@ -151,11 +153,10 @@ class TrainingDialog(QDialog):
 
     def _show_result(self) -> None:
         outcome, panel, window = self.runner.outcome, self.result_panel, self._window
-        # An earlier result must not pass for that of a study that has just failed.
-        panel.setVisible(bool(outcome and not self.runner.running and not self.failure.text()))
+        panel.setVisible(outcome is not None)
         if not outcome:
             return
-        panel.show_outcome(outcome)
+        panel.show_outcome(self.runner.title, outcome)
         predictions = window.workspace.predictions if window.has_review else None
         if predictions and outcome.key in predictions.in_use:
             state = "is in use in this review"

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from ...core.agreement.blind import is_blind
 from ...core.errors import LidwatchError
 from ...core.jobs import Job, Progress
 from ...core.review.ratings import Scale
-from ...core.training.roster import READING, Listed, list_drives, name_driver
+from ...core.training.roster import READING, Listed, list_drives, name_driver, titles
 from ..panels.table import ROOT, Index, Role
 from ..preferences import recall, remember
 from ..record.history import NAME_KEY
@@ -27,8 +28,7 @@ WIDEST = {
     "Drive": "2026-01-01 night drive.mp4",
     "Driver id": "Type an id here",
     "Length": "00:00:00",
-    "ORS": "ORS ",
-    "KSS": "KSS ",
+    "Ratings": "00 ORS, 00 KSS",
     "": "",
 }
 DRIVER = list(WIDEST).index("Driver id")
@@ -44,7 +44,9 @@ class Drives(QAbstractTableModel):
         self.listed: list[Listed] = []
         self.scale: Scale | None = None
         """The ratings that the chosen study learns from."""
+        self._titles: list[str] = []
         self._window = window
+        self._resolved = cache(Path.resolve)  # Asked after every edit, and a share may be slow.
         self._tasks = Tasks(self)
         self._wanted = [Path(str(path)) for path in recall(REMEMBERED, [])]
         self._typed: dict[Path, str] = {}
@@ -65,7 +67,7 @@ class Drives(QAbstractTableModel):
         """Of the review in the window. A second reviewer's blind copy is no drive."""
         window = self._window
         if window.has_review and not is_blind(window.workspace.review):
-            return window.workspace.review.folder.resolve()
+            return self._resolved(window.workspace.review.folder)
         return None
 
     def add(self, paths: Iterable[Path]) -> None:
@@ -83,8 +85,7 @@ class Drives(QAbstractTableModel):
         self._show([drive for drive in self.listed if drive.folder not in gone])
 
     def follow_open_review(self) -> None:
-        if (folder := self.open_folder) in (drive.folder for drive in self.listed):
-            assert folder
+        if (folder := self.open_folder) and any(drive.folder == folder for drive in self.listed):
             self._merge([Listed.of(self._window.workspace.review, folder)])
 
     def name(self, rows: Iterable[int], driver: str) -> None:
@@ -123,11 +124,12 @@ class Drives(QAbstractTableModel):
         drive = self.listed[index.row()]
         driver, why = self._typed.get(drive.folder, drive.driver), drive.left_out(self.scale)
         if role == Role.DisplayRole:
-            figures = short_time(drive.length_s), *(str(len(v)) for v in drive.ratings.values())
+            counts = (f"{len(given)} {scale}" for scale, given in drive.ratings.items() if given)
             return (
-                drive.name,
+                self._titles[index.row()],
                 "Type an id" if self.wants_id(index.row()) else driver,
-                *([NO_FIGURE] * 3 if drive.fault else figures),
+                NO_FIGURE if drive.fault else short_time(drive.length_s),
+                NO_FIGURE if drive.fault else ", ".join(counts) or "none",
                 why and f"Left out: {why}",
             )[index.column()]
         if role == Role.EditRole:
@@ -184,13 +186,15 @@ class Drives(QAbstractTableModel):
         task.progressed.connect(self.changed)
         task.succeeded.connect(lambda result: (take(result), self._go_on()))
 
-    def _take(self, found: tuple[list[Listed], list[str]]) -> None:
+    def _take(self, found: tuple[list[Listed], dict[Path, str]]) -> None:
         drives, refusals = found
+        gone = [drive.folder for drive in self.listed if drive.folder in refusals]
+        drives += [Listed.unreadable(folder, refusals.pop(folder)) for folder in gone]
         self._merge(drive for drive in drives if drive.folder not in self._removed)
         self.follow_open_review()
         if refusals:
             more = f" (and {len(refusals) - 1} more)" * (len(refusals) > 1)
-            self.refused.emit(refusals[0] + more)
+            self.refused.emit(next(iter(refusals.values())) + more)
 
     def _merge(self, drives: Iterable[Listed]) -> None:
         self._show(list({drive.folder: drive for drive in (*self.listed, *drives)}.values()))
@@ -200,6 +204,7 @@ class Drives(QAbstractTableModel):
         before = len(self.listed)
         if drives == self.listed:
             return
+        self._titles = titles(drives)
         if len(drives) < before:
             self.beginResetModel()
             self.listed = drives

@@ -35,7 +35,7 @@ INPUTS = {
     "eyes": "Eyes alone",
     "action-units": "Action units",
 }
-WINDOWS = {0: "As usual for the study"} | {seconds: f"{seconds} s" for seconds in WINDOWS_S}
+WINDOWS = {0: ""} | {seconds: f"{seconds} s" for seconds in WINDOWS_S}
 WIDTH = 380
 LONGEST_NAME = 80
 
@@ -141,6 +141,7 @@ class ChoicesForm(QWidget):
         chosen = self.choices
         study, of_sleepiness = STUDIES[chosen.study], chosen.study != IMPAIRMENT
         self.about.setText(study.full if chosen.full else study.quick)
+        self.window_s.setItemText(0, f"The usual {study.window_s} s")
         shown = {
             self.target: of_sleepiness,
             self.source: not of_sleepiness,

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout
 from ...core.training.study.outcome import Outcome
 from ..text import label
 
-BETTER = "The model beats the baseline"
-NO_BETTER = "The model does not beat the baseline, so do not rely on it"
+BETTER = "beats the baseline"
+NO_BETTER = "does not beat the baseline, so do not rely on it"
 
 
 class ResultPanel(QFrame):
@@ -39,12 +39,14 @@ class ResultPanel(QFrame):
         column.addWidget(self.headline)
         column.addLayout(buttons)
 
-    def show_outcome(self, outcome: Outcome) -> None:
+    def show_outcome(self, title: str, outcome: Outcome) -> None:
+        if outcome.report == self._report:
+            return
         self._report = outcome.report
         self.setObjectName("prompt" if outcome.beats_baseline else "notice")
         self.style().unpolish(self)
         self.style().polish(self)
-        self.verdict.setText(BETTER if outcome.beats_baseline else NO_BETTER)
+        self.verdict.setText(f"{title}: {BETTER if outcome.beats_baseline else NO_BETTER}")
         self.headline.setText(outcome.headline)
         self.use_button.setText(
             f"&Use it in the plots{'' if outcome.beats_baseline else ' anyway'}"

@@ -15,7 +15,7 @@ from ..tasks import Task, Tasks
 from .choices import STUDIES, Choices
 from .process import study_apart
 
-OUTCOME, UNFINISHED = "training/outcome", "training/unfinished"
+OUTCOME, STARTED = "training/outcome", "training/started"
 
 
 class Runner(QObject):
@@ -32,7 +32,8 @@ class Runner(QObject):
         self._tasks.started.connect(self.started)
         self._tasks.changed.connect(self.changed)
         self.folder = ModelStore().folder.absolute() / "studies"
-        self.outcome = _recalled()
+        self.title, self.outcome = _recalled()
+        """Of the last study."""
 
     @property
     def running(self) -> bool:
@@ -40,12 +41,14 @@ class Runner(QObject):
 
     def can_resume(self, choices: Choices, paths: list[Path]) -> bool:
         """Whether this very study was stopped, with some of its fits kept."""
-        stopped = recall(f"{UNFINISHED}/{choices.study}", "") == _digest(choices, paths)
-        return stopped and any(self._out(choices).glob("*/*.h5"))
+        stopped = recall(f"{STARTED}/{choices.study}", "") == _digest(choices, paths)
+        return stopped and any(self._out(choices).glob("*/[!.]*.h5"))
 
     def start(self, choices: Choices, paths: list[Path]) -> None:
         study = STUDIES[choices.study]
-        remember(f"{UNFINISHED}/{choices.study}", _digest(choices, paths))
+        # An earlier outcome must not pass for this study's, should it fail.
+        self.title, self.outcome = study.title, None
+        remember(f"{STARTED}/{choices.study}", _digest(choices, paths))
         job = study_apart(study.package, paths, choices.options, self._out(choices))
         task = self._tasks.start(f"{study.title} study", job)
         task.succeeded.connect(self._keep)
@@ -63,7 +66,7 @@ class Runner(QObject):
     def _keep(self, outcome: Outcome) -> None:
         self.outcome = outcome
         kept = outcome.headline, outcome.beats_baseline, str(outcome.report), outcome.key
-        remember(OUTCOME, kept)
+        remember(OUTCOME, (self.title, *kept))
         self.succeeded.emit()
 
 
@@ -72,8 +75,8 @@ def _digest(choices: Choices, paths: list[Path]) -> str:
     return sha256(ascii((options, sorted(paths))).encode()).hexdigest()
 
 
-def _recalled() -> Outcome | None:
+def _recalled() -> tuple[str, Outcome | None]:
     match recall(OUTCOME, []):
-        case [str(headline), bool(beats), str(report), str(key)] if Path(report).exists():
-            return Outcome(headline, beats, Path(report), None, key)
-    return None
+        case [str(title), str(headline), bool(beats), str(page), str(key)] if Path(page).exists():
+            return title, Outcome(headline, beats, Path(page), None, key)
+    return "", None

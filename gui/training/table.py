@@ -76,9 +76,9 @@ class DriveTable(QTableView):
         """A letter on a row that takes no id must not move the selection instead."""
 
     def closeEditor(self, editor: QWidget, hint: Hint) -> None:
-        """Enter goes on to the next drive that lacks an id."""
+        """Enter or Tab goes on to the next drive that lacks an id."""
         super().closeEditor(editor, Hint.NoHint)
-        if hint == Hint.SubmitModelCache:
+        if hint in (Hint.SubmitModelCache, Hint.EditNextItem):
             later = range(self.currentIndex().row() + 1, len(self._drives.listed))
             if (row := next(filter(self._drives.wants_id, later), None)) is not None:
                 self.setCurrentIndex(self._drives.index(row, DRIVER))
