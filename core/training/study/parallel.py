@@ -1,7 +1,10 @@
 """Many fits at once through joblib, as a job that can be cancelled and resumed."""
 
+import multiprocessing
+import signal
+import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +15,7 @@ import joblib
 import numpy as np
 
 from ...arrays_file import ArraysFormat, DamagedFileError
+from ...errors import LidwatchError
 from ...jobs import Job, Progress
 
 FORMAT = ArraysFormat("Lidwatch study step", version=1)
@@ -60,6 +64,9 @@ def in_parallel(
                     yield Progress(task, len(results), total)
             finally:
                 cancelled.touch()
+            if isinstance(error := collecting.exception(), BrokenExecutor):
+                cause = "a process was killed, perhaps for want of memory; try fewer jobs"
+                raise LidwatchError(f"{task}: {cause}") from error
             collecting.result()
     return [results[number] for number in range(total)]
 
@@ -67,6 +74,8 @@ def in_parallel(
 def _call(
     number: int, function: Callable[..., Any], arguments: tuple[Any, ...], cancelled: Path
 ) -> tuple[int, Any] | None:
+    if multiprocessing.parent_process() and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which cancels.
     if cancelled.exists():
         return None
     result = function(*arguments)
