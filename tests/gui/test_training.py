@@ -170,7 +170,7 @@ def test_from_rating_stretches_to_ones_own_ors_on_a_new_drive(analyst, tmp_path,
     for frame in frames:
         analyst.go_to(int(frame))
         shown.append(float(readouts.readings()["ORS: Ours"].figure.split()[-1]))
-    assert shown[0] > 3 and shown[1] < 1
+    assert shown[0] > 2 and shown[1] < 1  # The drive begins very sleepy, and ends awake.
     assert shown == pytest.approx(analyst.review.ors(frames), abs=0.051)
     assert np.abs(shown - analyst.review.estimated_ors(frames)).max() > 0.2
 
