@@ -2,17 +2,26 @@
 
 python benchmarks/impairment.py real DATA/vigilance WORK
 python benchmarks/impairment.py size
+python benchmarks/impairment.py fits
 """
 
 import time
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.svm import SVC
 from vigilance_set import build
 
+from lidwatch.core.impairment.classifiers import FIGURES
 from lidwatch.core.jobs import finish
+from lidwatch.core.training.impairment.fitting import fit_each
 from lidwatch.core.training.impairment.observations import observe
 from lidwatch.core.training.impairment.options import CLASSIFIERS, SELECTIONS, Options
 from lidwatch.core.training.impairment.report import cell_in_words, report_of
@@ -76,6 +85,29 @@ def size() -> None:
     print(
         f"One fold: {total:.0f} s. The whole table: about {41 * total / 60:.0f} minutes of a core"
     )
+
+
+@main.command()
+def fits() -> None:
+    """Time one fit of 50 rows and 3 indices, here and through scikit-learn's own estimators."""
+    examples = np.random.default_rng(0).normal(size=(2, 25, 3))
+    rows, impaired = np.concatenate(examples), np.repeat([0, 1], 25)
+    references = {
+        "gsvm": SVC(),
+        "lda": LinearDiscriminantAnalysis(),
+        "knn": KNeighborsClassifier(),
+        "mlp3": MLPClassifier((8,), "tanh", max_iter=60),
+    }
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    for name, reference in references.items():
+        began = time.process_time()
+        for arrays in fit_each(name, [examples] * 100, 0):
+            FIGURES[name](arrays, rows[:10])
+        between = time.process_time()
+        for _ in range(100):
+            reference.fit(rows, impaired).predict(rows[:10])
+        own_ms, their_ms = 10 * (between - began), 10 * (time.process_time() - between)
+        print(f"{name}: {own_ms:.2f} ms, against {their_ms:.2f} ms")
 
 
 if __name__ == "__main__":

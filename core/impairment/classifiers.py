@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..store.trees import Trees
 
 Arrays = dict[str, NDArray[Any]]
-Rows = NDArray[np.float64]
+Rows = NDArray[np.floating[Any]]
 
 NEIGHBOURS = 5
 FARTHEST = 6.0

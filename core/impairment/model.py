@@ -11,7 +11,7 @@ from ..sleepiness.predictor import IMPAIRMENT, Account, Reason, Target
 from ..store.model_file import Card, ModelFile
 from ..store.trees import Trees
 from .classifiers import FIGURES, Arrays, Rows, standardised
-from .indices import Indices, in_words
+from .indices import Figures, Indices, in_words
 
 if TYPE_CHECKING:
     from ..review.snapshot import Snapshot
@@ -82,7 +82,7 @@ class ImpairmentModel:
                 out[first : first + step] = figure(fit.arrays, scaled[first : first + step])
         return figures
 
-    def predict(self, review: "Snapshot", end_s: Seconds) -> Rows:
+    def predict(self, review: "Snapshot", end_s: Seconds) -> Figures:
         rows, figures = self._rows(review, end_s), np.full(len(end_s), np.nan)
         known = np.isfinite(rows).all(axis=1) & (end_s <= review.kept_s[1] + 1e-6)
         figures[known] = self.of_each_fit(rows[known]).mean(axis=0)
@@ -112,7 +112,7 @@ class ImpairmentModel:
         )
         return Account(figures.item(0), reasons, float(own.min()), float(own.max()), how_sure)
 
-    def _rows(self, review: "Snapshot", end_s: Seconds) -> Rows:
+    def _rows(self, review: "Snapshot", end_s: Seconds) -> Figures:
         indices = Indices(review)
         if lacking := [name for name in self.indices if name not in indices.available]:
             raise LidwatchError(

@@ -41,7 +41,7 @@ class ReactionTest:
     indices: dict[str, float] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        return f"{self.person} test {self.label}"
+        return f"test {self.label} of driver {self.person}"
 
 
 def identity(name: str) -> str:

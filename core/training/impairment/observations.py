@@ -117,8 +117,8 @@ def observe(paths: Sequence[Path], table: Path | None) -> Job[Observations]:
     tests = keep(tests, known, "with no result")
     if tests and tests[0].impaired is None:
         sat = Counter(test.person for test in tests)
-        several = keep(list(sat), [n > 1 for n in sat.values()], "with one test and so no norm")
-        tests = [test for test in tests if test.person in several]
+        several = [sat[test.person] > 1 for test in tests]
+        tests = keep(tests, several, "since a person's only test cannot be normalised")
     usable = keep(tests, [bool(test.indices) for test in tests], "with no review")
     seen = [bool(np.isfinite(list(test.indices.values())).any()) for test in usable]
     usable = keep(usable, seen, "with too little usable time" if drives else "with no indices")
@@ -131,7 +131,7 @@ def observe(paths: Sequence[Path], table: Path | None) -> Job[Observations]:
     rows = np.array([[test.indices[name] for name in names] for test in usable])
     filled = np.isnan(rows).sum(axis=0) <= max(MOST_MISSING * len(rows), 1)
     names, rows = keep(names, filled, "since many tests lack them"), rows[:, filled]
-    whole = np.isfinite(rows).all(axis=1)
+    whole = np.isnan(rows).sum(axis=1) == 0
     usable = keep(usable, whole, "for lack of an index")
     need_drivers((test.person for test in usable), having, LEAST_PEOPLE)
     names = keep(names, np.ptp(rows[whole], axis=0) > 0, "since they never vary")

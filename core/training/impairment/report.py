@@ -59,14 +59,14 @@ def _trust(results: Results, kept: list[str]) -> Section:
         "How far to trust the model",
         [
             f"{results.labelling.impaired.sum()} of {counted(len(data.tests), 'test')} of"
-            f" {counted(len(data.persons), 'driver')} are impaired. The model that is kept is"
+            f" {counted(len(data.persons), 'driver')} are impaired. The model that is kept is the"
             f" {cell_in_words(options, results.cell)}, on: "
             + ", ".join(in_words(name)[0] for name in kept)
             + f". It looks back over {data.window_s:g} s.",
             Table("Headline figures", header, rows, stressed=[1]),
             "For the unbiased figures, the other people alone set the threshold, the scaling, the"
             " balance and the indices, and pick the classifier and the selection. The last column"
-            f" is {cell_in_words(options, best)}: it was picked on the very people that it is"
+            f" is the {cell_in_words(options, best)}: it was picked on the very people that it is"
             " scored on, so it promises too much.",
         ],
     )
@@ -130,24 +130,23 @@ def _indices(results: Results) -> Section:
 
 def _table(results: Results) -> Section:
     options = results.options
-    nested, published = Rates.of(results.nested), Rates.of(results.as_published)
-    names = [SELECTIONS[name] for name in options.tried_selections]
-    header = "Classifier", *(f"{n}, {way}" for way in ("nested", "as published") for n in names)
+    header = "Classifier", "Selection", "Geometric", "Arithmetic", "Sensitivity", "Specificity"
+    selections = options.tried_selections
     tables = [
         Table(
             title,
             header,
             [
-                (name.upper(), *own.tolist(), *optimistic.tolist())
-                for name, own, optimistic in zip(
-                    options.tried_classifiers,
-                    getattr(nested, measure),
-                    getattr(published, measure),
-                    strict=True,
+                (
+                    options.tried_classifiers[row].upper(),
+                    SELECTIONS[selections[column]],
+                    *(float(getattr(Rates.of(counts[row, column]), name)) for name in MEASURES),
                 )
+                for row, column in np.ndindex(counts.shape[:2])
             ],
+            stressed=[results.cell[0] * len(selections) + results.cell[1]],
         )
-        for measure, title in MEASURES.items()
+        for title, counts in (("Nested", results.nested), ("As published", results.as_published))
     ]
     text = (
         f"Each person is left out {REPEATS} times, with the larger class undersampled afresh. As"
@@ -155,7 +154,7 @@ def _table(results: Results) -> Section:
         f" others, and the wrappers score a set of indices on {INNER_FOLDS} folds of those. A"
         f" selection keeps {most_indices(len(results.data.tests))} at most, and a genetic search"
         f" scores {options.budget} sets at most. Each nested cell is fair, but the best of them is"
-        " partly luck."
+        " partly luck. The model that is kept is in bold."
     )
     legend = "; ".join(f"{name.upper()}: {CLASSIFIERS[name]}" for name in options.tried_classifiers)
     plot = Plot(table_plot(results), f"{MEASURES['geometric']}. {legend}.")
