@@ -58,7 +58,8 @@ class EstimatePanel(Panel):
         """By column."""
         first = self._section(ORS_COLUMN)
         self.heading, self.terms, self.sureness = first.heading, first.terms, first.sureness
-        self._scrolled = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._scrolled = QScrollArea(widgetResizable=True)
+        self._scrolled.setFrameShape(QFrame.Shape.NoFrame)
         self._scrolled.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scrolled.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scrolled.setWidget(page)
