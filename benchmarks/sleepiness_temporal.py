@@ -26,7 +26,7 @@ from lidwatch.core.training.sleepiness.temporal.study import study
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from cohorts import KINDS, PLANTED, simulate_cohort, simulate_drive
 
-FPS, DRIVERS, RATINGS = 30, 8, 24
+FPS, DRIVERS, RATINGS = 30, 6, 8
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -66,9 +66,9 @@ def main() -> None:
 @main.command()
 @click.argument("work", type=FOLDER)
 def simulated(work: Path) -> None:
-    """Eight two-hour drives of each kind."""
+    """Six drives of 40 minutes of each kind."""
     if not (work / "new").exists():
-        simulate_drive(work / "new", "new", [3] * RATINGS, fps=FPS, seed=99)
+        simulate_drive(work / "new", "new", [3] * 24, fps=FPS, seed=99)
     for kind in KINDS:
         if not (work / kind).exists():
             simulate_cohort(work / kind, kind, DRIVERS, RATINGS, FPS)
@@ -82,9 +82,10 @@ def simulated(work: Path) -> None:
 @click.argument("reviews", type=FOLDER)
 @click.argument("work", type=FOLDER)
 def vigilance(reviews: Path, work: Path) -> None:
-    """Rested against sleep-deprived."""
+    """Rested against sleep-deprived, on short epochs."""
     for net in USUAL:
-        run("vigilance", reviews, Options(net, labels=reviews / LABELS_NAME, jobs=1), work)
+        options = Options(net, labels=reviews / LABELS_NAME, epochs=15, epoch_windows=256, jobs=1)
+        run("vigilance", reviews, options, work)
 
 
 if __name__ == "__main__":

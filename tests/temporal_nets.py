@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lidwatch.core.sleepiness.models.shut_eyes import ShutEyes
 from lidwatch.core.sleepiness.models.steps import Scaling
 from lidwatch.core.sleepiness.predictor import ORS
 
@@ -15,4 +16,6 @@ def random_model(kind, channels=("closed", "blinks", "openness", "pitch"), layer
         if "bias_ih" in name:
             array[hidden : 2 * hidden] += 3  # So that the cells remember the whole window.
     scaling = Scaling(np.zeros(len(channels), "f"), np.full(len(channels), 2, "f"))
-    return kind(ORS, 60, 1, channels, hidden, layers, np.arange(5.0), scaling, weights)
+    return kind(
+        ORS, 60, 1, channels, hidden, layers, np.arange(5.0), scaling, weights, ShutEyes(10, 4)
+    )

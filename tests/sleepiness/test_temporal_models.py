@@ -113,6 +113,18 @@ def test_the_reasons_add_up_to_the_figure(review, kind):
     assert "%" in account.how_sure
 
 
+def test_eyes_that_stay_shut_never_read_as_awake(review):
+    model = random_model(Tcn)
+    awake = replace(model, weights=model.weights | {"head.bias": np.array([1e3, 0, 0, 0, 0], "f")})
+    label(review, 90, 100, EyeState.OPEN)
+    label(review, 100, 230, EyeState.CLOSED)
+    figures = awake.predict(review, np.array([100, 110, 111.5, 113, 220, 300]))
+    assert figures == pytest.approx([0, 0, 2, 4, 4, 0], abs=1e-3)
+    account = awake.account(review, 113)
+    assert (account.reasons[0].value, account.high) == ("for 13.0 s at a stretch", 4)
+    assert account.baseline + sum(r.effect for r in account.reasons) == pytest.approx(4)
+
+
 def test_the_account_names_a_long_closure(review):
     model = random_model(Tcn, ("closed", "pitch"))
     weights = {name: np.zeros_like(array) for name, array in model.weights.items()}

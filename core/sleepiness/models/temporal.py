@@ -18,6 +18,7 @@ from . import nets
 from .channels import is_channel, lacking
 from .forest_inputs import MIN_USABLE_S
 from .limits import LIMITS
+from .shut_eyes import ShutEyes, longest_closure
 from .steps import TOLERANCE_S, Rows, Scaling, Steps, Values, batch
 from .temporal_account import account
 
@@ -43,6 +44,7 @@ class Temporal:
     levels: NDArray[np.float64]
     scaling: Scaling
     weights: nets.Weights
+    shut_eyes: ShutEyes
 
     def to_file(self, card: Card, verdict: str) -> ModelFile:
         settings = {
@@ -50,6 +52,7 @@ class Temporal:
         }
         settings |= {"target": asdict(self.target), "channels": list(self.channels)}
         arrays = {"levels": self.levels, **asdict(self.scaling), **self.weights}
+        arrays["shut_eyes"] = np.array(self.shut_eyes, np.float32)
         return ModelFile(self.KIND, card, arrays, settings | {"verdict": verdict})
 
     @classmethod
@@ -74,14 +77,18 @@ class Temporal:
             raise ValueError("the levels are off the scale")
         shapes = cls.shapes(len(channels), hidden, layers)
         shapes |= {"head.weight": (len(levels), hidden), "head.bias": levels.shape}
-        shapes |= dict.fromkeys(("usual", "gain"), (len(channels),))
+        shapes |= dict.fromkeys(("usual", "gain"), (len(channels),)) | {"shut_eyes": (2,)}
         if shapes | {"levels": levels.shape} != {name: a.shape for name, a in arrays.items()}:
             raise ValueError("the arrays do not fit the settings")
         if not all((np.abs(arrays[name].astype(float)) <= LARGEST_WEIGHT).all() for name in shapes):
             raise ValueError("a weight is not a number, or is absurdly large")
         weights = {name: arrays[name].astype(np.float32) for name in shapes}
         scaling = Scaling(weights.pop("usual"), weights.pop("gain"))
-        return cls(target, window_s, rate_hz, channels, hidden, layers, levels, scaling, weights)
+        shut_eyes = ShutEyes(*weights.pop("shut_eyes").tolist())
+        if shut_eyes.from_s < 0 or shut_eyes.level not in levels:
+            raise ValueError("the level of shut eyes is off the scale")
+        sizes = window_s, rate_hz, channels, hidden, layers
+        return cls(target, *sizes, levels, scaling, weights, shut_eyes)
 
     def probabilities(self, values: Values, windows: Rows) -> NDArray[np.float64]:
         """Of each level, for windows of rows of scaled values."""
@@ -110,12 +117,15 @@ class Temporal:
         distinct, which = np.unique(windows, axis=0, return_inverse=True)
         chances = self.probabilities(self.scaling(steps.values), distinct)
         figures = np.full(len(known), np.nan)
-        figures[known] = (chances @ self.levels).clip(*self.levels[[0, -1]])[which.ravel()]
-        return figures
+        read = (chances @ self.levels)[which.ravel()]
+        figures[known] = read + self.shut_eyes.rise(read, longest_closure(review, start_s, end_s))
+        return figures.clip(*self.levels[[0, -1]])
 
     def account(self, review: Snapshot, end_s: float) -> Account:
         start_s = math.ceil(end_s - self.window_s - TOLERANCE_S)
-        return account(self, self._steps(review, start_s, math.floor(end_s + TOLERANCE_S)))
+        window = self._steps(review, start_s, math.floor(end_s + TOLERANCE_S))
+        closure_s = longest_closure(review, np.array([end_s - self.window_s]), np.array([end_s]))
+        return account(self, window, closure_s)
 
     @property
     def length(self) -> int:

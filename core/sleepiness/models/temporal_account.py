@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from ...events.tally import Seconds
 from ...signals.series import Mask
 from ...video.times import timecode
 from ...wording import counted
@@ -26,7 +27,7 @@ STANDS_OUT = 0.05
 LIKELY = 0.8
 
 
-def account(model: "Temporal", window: Steps) -> Account:
+def account(model: "Temporal", window: Steps, closure_s: Seconds) -> Account:
     scaled = model.scaling(window.values)
     stretch = _telling_stretch(model, scaled)
     groups = {
@@ -43,8 +44,13 @@ def account(model: "Temporal", window: Steps) -> Account:
     adding, taking = np.split(chances @ model.levels, 2)
     effects = (np.diff(adding) - np.diff(taking)) / 2
     reasons = [Reason(*words, float(effect)) for words, effect in zip(told, effects, strict=True)]
+    low, high, how_sure = _sureness(model, chances[len(built)])
+    if rise := model.shut_eyes.rise(taking[:1], closure_s).item():
+        reasons.append(Reason("Eyes shut", f"for {closure_s.item():.1f} s at a stretch", rise))
+        high = max(high, float(taking[0]) + rise)
+        how_sure += " The net is no judge of so long a closure, which raises the figure by rule."
     reasons.sort(key=lambda reason: -abs(reason.effect))
-    return Account(float(adding[0]), reasons, *_sureness(model, chances[len(built)]))
+    return Account(float(adding[0]), reasons, low, high, how_sure)
 
 
 def _chances(model: "Temporal", scaled: Values, kept: Mask) -> NDArray[np.float64]:

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....errors import LidwatchError
+from ....events.tally import Seconds
 from ....jobs import Job, Progress
 from ....review.snapshot import Snapshot
 from ....sleepiness.models import channels
 from ....sleepiness.models.forest_inputs import MIN_USABLE_S, forest_inputs, has_figure
+from ....sleepiness.models.shut_eyes import longest_closure
 from ....sleepiness.models.steps import Rows, Steps, Values
 from ....sleepiness.predictor import Target
 from ...study.cohort import Drive, some_of
@@ -33,6 +35,8 @@ class Examples:
     windows: Windows
     rows: Rows
     """The first step of each window, and the one after its last."""
+    closures_s: Seconds
+    """The longest in each window."""
 
     def steps_of(self, drivers: Sequence[str]) -> NDArray[np.bool_]:
         return np.isin(self.owners, np.searchsorted(self.windows.drivers, drivers))
@@ -60,6 +64,7 @@ class _Read:
     steps: Steps
     has: set[str]
     windows: dict[int, Windows]
+    closures_s: dict[int, Seconds]
     dropped: int
     unusable: int
 
@@ -100,7 +105,8 @@ def read_cohort(drives: Sequence[Drive], targets: Targets, options: Options) -> 
                 used.values(), windows, np.cumsum([0, *sizes]), strict=False
             )
         ]
-        joined = Windows.joined(windows), np.concatenate(rows)
+        closures_s = [read.closures_s[length] for read in used.values()]
+        joined = Windows.joined(windows), np.concatenate(rows), np.concatenate(closures_s)
         examples[length] = Examples(targets.target, names, options.rate_hz, values, owners, *joined)
     return Cohort(examples, list(used), [d for d in drives if d not in used], lacking, left_out)
 
@@ -129,10 +135,11 @@ def _read(drive: Drive, targets: Targets, lengths: list[int], options: Options) 
             kept[length] = windows.where(whole & seen)
             dropped += int((~whole).sum())
             unusable += int((whole & ~seen).sum())
+        closures_s = {n: longest_closure(review, w.start_s, w.end_s) for n, w in kept.items()}
     for other in list(kept.values()):
         tested_s = other.end_s[other.tests]
         kept = {n: replace(w, tests=w.tests & np.isin(w.end_s, tested_s)) for n, w in kept.items()}
-    return _Read(steps, has, kept, dropped, unusable)
+    return _Read(steps, has, kept, closures_s, dropped, unusable)
 
 
 def _shared(

@@ -1,6 +1,6 @@
 """Training one net on one split, as in section 3.4.3 of Lindberg and Claesson (2021)."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -9,8 +9,10 @@ from torch.nn.functional import cross_entropy
 
 from ....jobs import Job, Progress
 from ....sleepiness.models.channels import groups_of
+from ....sleepiness.models.shut_eyes import ShutEyes
 from ....sleepiness.models.steps import Rows, Scaling, Values, batch
 from ....sleepiness.models.temporal import Temporal
+from ....sleepiness.predictor import KSS, ORS
 from ..splits import Split
 from .examples import Examples
 from .networks import NETS, initialise
@@ -73,14 +75,19 @@ def fit(
             break
 
     fitted: Fitted = {"losses": np.array(losses), "errors": np.array(errors)}
-    arrays = {**best, "usual": scaling.usual, "gain": scaling.gain}
+    # Of a team's own labels, nobody has said which end is the sleepy one.
+    sleepiest = windows.value[learning].max() if examples.target in (ORS, KSS) else levels[0]
+    shut_eyes = np.array(ShutEyes.beyond(examples.closures_s[learning], sleepiest))
+    arrays = {**best, "usual": scaling.usual, "gain": scaling.gain, "shut_eyes": shut_eyes}
     if not split.tested:
         return fitted | arrays
-    model, tested = assemble(examples, net, setting, arrays), examples.rows[split.rows(windows)[1]]
-    return fitted | (yield from _test(model, values, tested))
+    model, tested = assemble(examples, net, setting, arrays), split.rows(windows)[1]
+    figures = yield from _test(model, values, examples.rows[tested])
+    figures += model.shut_eyes.rise(figures, examples.closures_s[tested])
+    return fitted | {"predicted": figures[0], "without": figures[1:]}
 
 
-def _test(model: Temporal, values: Values, tested: Rows) -> Job[dict[str, NDArray[Any]]]:
+def _test(model: Temporal, values: Values, tested: Rows) -> Job[NDArray[np.float64]]:
     """By the stored form of the net: as it is, then with each group of channels held as usual."""
     first = tested.min()
     values, tested = values[first : tested.max()], tested - first
@@ -91,4 +98,4 @@ def _test(model: Temporal, values: Values, tested: Rows) -> Job[dict[str, NDArra
             yield Progress("Testing", len(figures), len(groups) + 1)
             chances.append(model.probabilities(shown, tested[start : start + model.batch_size]))
         figures.append(np.concatenate(chances) @ model.levels)
-    return {"predicted": figures[0], "without": np.array(figures[1:])}
+    return np.array(figures)

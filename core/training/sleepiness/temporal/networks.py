@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad, relu
+from torch.nn.functional import conv2d, linear, pad, relu
 
 from ....sleepiness.models.nets import KERNEL
 
@@ -30,12 +30,16 @@ class TcnNet(nn.Module):
         self.head = nn.Linear(hidden, classes)
 
     def forward(self, steps: Tensor) -> Tensor:
-        values = inner = self.entry(steps.transpose(1, 2))
-        for number, convolution in enumerate(self.convolutions):
-            inner = relu(convolution(pad(inner, ((KERNEL - 1) * self.dilations[number], 0))))
+        # As a picture of one row with its channels last, which a CPU convolves half again as fast.
+        entry = linear(steps, self.entry.weight[..., 0], self.entry.bias)
+        values = inner = entry.transpose(1, 2)[:, :, None]
+        for number, dilation in enumerate(self.dilations):
+            weight, bias = self.convolutions[number].parameters()
+            past = pad(inner, ((KERNEL - 1) * dilation, 0))
+            inner = relu(conv2d(past, weight[:, :, None], bias, dilation=(1, dilation)))
             if number % 2:
                 values = inner = relu(values + inner)
-        return self.head(values.mean(dim=2))
+        return self.head(values.mean(dim=(2, 3)))
 
 
 NETS = {"lstm": LstmNet, "tcn": TcnNet}

@@ -20,7 +20,7 @@ class Setting(NamedTuple):
     learning_rate: float
 
 
-USUAL = {"lstm": Setting(120, 64, 1, 0.01), "tcn": Setting(120, 16, 4, 0.01)}
+USUAL = {"lstm": Setting(120, 32, 1, 0.01), "tcn": Setting(120, 16, 4, 0.01)}
 GRIDS = {
     "lstm": ((30, 120), (64, 512), (1, 2), (0.001, 0.01)),
     "tcn": ((30, 120), (16, 64), (2, 4), (0.001, 0.01)),

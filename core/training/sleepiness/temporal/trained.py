@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ....sleepiness.models.shut_eyes import ShutEyes
 from ....sleepiness.models.steps import Scaling
 from ....sleepiness.models.temporal import Lstm, Tcn, Temporal
 from ....sleepiness.predictor import Target
@@ -54,4 +55,5 @@ def assemble(examples: Examples, net: str, setting: Setting, arrays: Fitted) -> 
         levels_of(examples.target),
         Scaling(arrays["usual"], arrays["gain"]),
         {name: array for name, array in arrays.items() if "." in name},
+        ShutEyes(*arrays["shut_eyes"].tolist()),
     )
