@@ -10,6 +10,7 @@ import os
 import sys
 import time
 import tracemalloc
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -82,10 +83,11 @@ def simulated(work: Path) -> None:
 @click.argument("reviews", type=FOLDER)
 @click.argument("work", type=FOLDER)
 def vigilance(reviews: Path, work: Path) -> None:
-    """Rested against sleep-deprived, on short epochs."""
+    """Rested against sleep-deprived, as by default and on half the budget."""
     for net in USUAL:
-        options = Options(net, labels=reviews / LABELS_NAME, epochs=15, epoch_windows=256, jobs=1)
+        options = Options(net, labels=reviews / LABELS_NAME, jobs=1)
         run("vigilance", reviews, options, work)
+        run("vigilance-half", reviews, replace(options, epochs=15, epoch_windows=256), work)
 
 
 if __name__ == "__main__":

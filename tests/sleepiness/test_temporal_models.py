@@ -11,7 +11,9 @@ from temporal_nets import random_model
 
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.eyes.store import load_states, save_states
 from lidwatch.core.review.review import Review
+from lidwatch.core.sleepiness.models.shut_eyes import longest_closure
 from lidwatch.core.sleepiness.models.steps import Scaling, Steps, batch
 from lidwatch.core.sleepiness.models.temporal import Lstm, Tcn
 from lidwatch.core.store.model_file import Card
@@ -123,6 +125,17 @@ def test_eyes_that_stay_shut_never_read_as_awake(review):
     account = awake.account(review, 113)
     assert (account.reasons[0].value, account.high) == ("for 13.0 s at a stretch", 4)
     assert account.baseline + sum(r.effect for r in account.reasons) == pytest.approx(4)
+
+
+def test_one_eye_shut_is_no_closure_until_the_reviewer_says_so(tmp_path):
+    folder, span = simulate_drive(tmp_path, "ann", [0], fps=FPS), (3000, 3299)
+    states, window = load_states(folder), (np.array([60.0]), np.array([120.0]))
+    states.state[2900:3400], states.state[3000:3300] = EyeState.OPEN, EyeState.CLOSED
+    save_states(folder, replace(states, one_eyed=[span]))
+    with Review.open(folder) as review:
+        assert longest_closure(review, *window) == 0
+        review.set_state(*span, EyeState.CLOSED)
+        assert longest_closure(review, *window) == pytest.approx(10)
 
 
 def test_the_account_names_a_long_closure(review):

@@ -29,10 +29,17 @@ class ShutEyes(NamedTuple):
 
 
 def longest_closure(review: Snapshot, start_s: Seconds, end_s: Seconds) -> Seconds:
-    """The most closed time of one blink inside each window. Yawns and ordinary blinks give 0."""
+    """The most closed time of one blink inside each window.
+
+    Ordinary blinks and yawns give 0, as does one eye shut, unless the reviewer has had a say.
+    """
     blinks, longest = review.findings.blinks, np.zeros(len(end_s))
     in_yawn = review.findings.yawning.covers(blinks.start_s, blinks.end_s)
     for row in np.flatnonzero((blinks.closed_s > ORDINARY_S) & ~in_yawn):
+        first, last = np.searchsorted(review.times.starts, [blinks.start_s[row], blinks.end_s[row]])
+        one_eyed = any(start < last and end >= first for start, end in review.model.one_eyed)
+        if one_eyed and not review.corrected[first:last].any():
+            continue
         inside = np.maximum(start_s, blinks.start_s[row]), np.minimum(end_s, blinks.end_s[row])
         longest = np.maximum(longest, blinks.runs.closed.between(*inside))
     return longest
