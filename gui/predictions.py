@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from ..core.agreement.blind import is_blind
 from ..core.errors import LidwatchError
@@ -13,6 +13,8 @@ from .preferences import recall, remember
 from .session import Session
 from .tasks import Tasks
 
+PAUSE_MS = 300
+"""Predicting slows the drawing of an edit, so it waits for a pause in the edits."""
 LAST_CHOSEN = "predictors"
 """The names of the models that were last chosen in any review, by key."""
 
@@ -27,8 +29,9 @@ class Predictions(QObject):
         """Work that follows every edit, and so has no place in the status bar."""
         self._work = Tasks(self)
         self._last = {str(key): str(name) for key, name in recall(LAST_CHOSEN, {}).items()}
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._pause.timeout.connect(self._catch_up)
         session.changed.connect(self._stop)
-        session.settled.connect(self._catch_up)
         self._catch_up()
 
     @property
@@ -86,7 +89,8 @@ class Predictions(QObject):
         self._remember({})
 
     def close(self) -> None:
-        self._session.settled.disconnect(self._catch_up)
+        self._session.changed.disconnect(self._stop)
+        self._pause.stop()
         self._work.abandon_all()
         self.quiet.abandon_all()
 
@@ -118,13 +122,15 @@ class Predictions(QObject):
     def _stop(self) -> None:
         for task in self._work.running:
             task.cancel()
+        self._pause.start()
 
     def _catch_up(self) -> None:
-        if self._work.running or all(each.finished for each in self._review.predictions):
+        if self._work.running:
+            self._pause.start()
+            return
+        if all(each.finished for each in self._review.predictions):
             return
         here_s = self._review.times.ends.item(self._session.player.target)
         task = self._work.start("Predicting", self._review.snapshot().predicting(here_s))
         task.progressed.connect(self._session.predicted)
         task.ended.connect(self._session.predicted)
-        task.succeeded.connect(self._catch_up)
-        task.cancelled.connect(self._catch_up)

@@ -6,6 +6,7 @@ from lidwatch.core.impairment.indices import OF_LIDS
 from lidwatch.core.impairment.model import Fit, ImpairmentModel
 from lidwatch.core.sleepiness.features import FEATURES
 from lidwatch.core.sleepiness.models.forest import Member, SleepinessForest
+from lidwatch.core.sleepiness.models.shut_eyes import ShutEyes
 from lidwatch.core.sleepiness.models.steps import Scaling
 from lidwatch.core.sleepiness.models.temporal import Lstm
 from lidwatch.core.sleepiness.predictor import KSS, ORS
@@ -53,4 +54,5 @@ def lstm(name="Night LSTM", target=KSS, channels=("closed", "blinks", "yaw")):
     weights = {key: random.normal(0, 1, shape).astype(np.float32) for key, shape in shapes.items()}
     scaling = Scaling(np.zeros(count, np.float32), np.ones(count, np.float32))
     levels = np.array([target.low, target.high], float)
-    return stored(Lstm(target, 60, 1, channels, 4, 1, levels, scaling, weights), name)
+    shut_eyes = ShutEyes(5.0, target.high)
+    return stored(Lstm(target, 60, 1, channels, 4, 1, levels, scaling, weights, shut_eyes), name)
