@@ -1,39 +1,33 @@
-"""Reading a review: its states, events and figures at one moment."""
+"""A review at one moment: whose drive and which footage it is, its predictions and notices."""
 
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..errors import LidwatchError
-from ..events.definitions import Definitions
-from ..events.events import Events
-from ..events.tally import Seconds
-from ..eyes.states import ModelStates, Span
+from ..eyes.states import Span
 from ..jobs import Job, finish
 from ..signals.signals import Signals
-from ..sleepiness.features import blink_features
-from ..sleepiness.ors import WINDOW_S, Estimate
+from ..sleepiness.ors import WINDOW_S
 from ..sources.opening import read_recording
 from ..tracks.blank import NoPictures
 from ..video.recording import Recording
-from ..video.times import FrameTimes, timecode
+from ..video.times import timecode
 from .chosen import ORS_COLUMN
 from .findings import Findings
 from .log import About
+from .measures import Figures, Measures
 from .notes import Note
 from .prediction import Prediction
 from .ratings import Rating
 from .settings import Settings
 
-Figures = NDArray[np.float64]
 BLIND_NAME = "second-reviewer"
 
 
-class Snapshot:
-    """Figures are asked for by frame, look back from its end, and are NaN where there is none."""
-
+class Snapshot(Measures):
     def __init__(
         self,
         folder: Path,
@@ -52,6 +46,7 @@ class Snapshot:
         driver_id: str = "",
         predictions: tuple[Prediction, ...] = (),
     ) -> None:
+        super().__init__(findings, kept)
         self.folder = folder
         self.recording_path = recording_path
         self.about = about
@@ -62,13 +57,10 @@ class Snapshot:
         self.ratings = ratings
         self.notes = notes
         """In order of their frames. Like `ratings`, the same object until one changes."""
-        self.kept = kept or (0, len(findings.times) - 1)
-        """The first and last frame of the drive. Outside them every state is unknown."""
         self.clock_start = clock_start
         """The date and time of frame 0, with no time zone."""
         self.driver_id = driver_id
         """Who was driving, as the team knows them. Empty if nobody has said."""
-        self._findings = findings
         self._damage = damage
         self._remarks = remarks
         self._predictions = predictions
@@ -116,46 +108,8 @@ class Snapshot:
     def has_video(self) -> bool:
         return self.about.has_video
 
-    @property
-    def is_trimmed(self) -> bool:
-        return self.kept != (0, len(self.times) - 1)
-
-    @property
-    def kept_s(self) -> tuple[float, float]:
-        """When the drive begins and ends."""
-        return self.times.starts.item(self.kept[0]), self.times.ends.item(self.kept[1])
-
     def clock_time(self, time_s: float) -> datetime | None:
         return self.clock_start and self.clock_start + timedelta(seconds=float(time_s))
-
-    @property
-    def times(self) -> FrameTimes:
-        return self._findings.times
-
-    @property
-    def findings(self) -> Findings:
-        return self._findings
-
-    @property
-    def model(self) -> ModelStates:
-        return self._findings.model
-
-    @property
-    def definitions(self) -> Definitions:
-        return self._findings.definitions
-
-    @property
-    def states(self) -> NDArray[np.int8]:
-        """An `EyeState` for each frame: the corrections over the model's."""
-        return self._findings.states
-
-    @property
-    def corrected(self) -> NDArray[np.bool_]:
-        return self._findings.corrected
-
-    @property
-    def events(self) -> Events:
-        return self._findings.events
 
     @property
     def predictions(self) -> tuple[Prediction, ...]:
@@ -191,10 +145,6 @@ class Snapshot:
         return self.settings.fulfilled_by(self.signals, self.model)
 
     @property
-    def usable_share(self) -> float:
-        return float(self.usable_between(np.zeros(1), self.times.ends[-1:])[0])
-
-    @property
     def notices(self) -> list[str]:
         """What the user must be told before trusting the figures."""
         notices = [*self.about.warnings, *self._remarks]
@@ -206,21 +156,11 @@ class Snapshot:
         start, end = map(timecode, self.kept_s)
         return [f"The drive is trimmed: only {start} to {end} counts."] * self.is_trimmed
 
-    def perclos(self, frames: ArrayLike) -> Figures:
-        window = self._window(frames, self.definitions.perclos_window_s)
-        return self._findings.perclos.between(*window)
-
-    def perclos_usable(self, frames: ArrayLike) -> Figures:
-        return self.usable_between(*self._window(frames, self.definitions.perclos_window_s))
-
     def ors(self, frames: ArrayLike) -> Figures:
         """By the chosen model, which may take a while, or else by the estimate."""
         if model := self.ors_prediction:
             return model.at(self, self.times.ends[np.asarray(frames, np.intp)])
         return self.estimated_ors(frames)
-
-    def estimated_ors(self, frames: ArrayLike) -> Figures:
-        return self.ors_between(*self._window(frames, WINDOW_S)).ors
 
     def ors_usable(self, frames: ArrayLike) -> Figures:
         if model := self.ors_prediction:
@@ -233,20 +173,6 @@ class Snapshot:
         rows = prediction.rows_at(end_s)
         end_s = np.where(rows < 0, end_s, prediction.end_s[rows])
         return self.usable_between(np.where(rows < 0, start_s, end_s - prediction.window_s), end_s)
-
-    def ors_between(self, start_s: Seconds, end_s: Seconds) -> Estimate:
-        """The shipped estimate, whatever model is chosen, with the terms that it is the sum of."""
-        return self._findings.ors.between(start_s, end_s)
-
-    def usable_between(self, start_s: Seconds, end_s: Seconds) -> Figures:
-        """The share of the time that is not trimmed."""
-        kept_s = np.clip(end_s, *self.kept_s) - np.clip(start_s, *self.kept_s)
-        usable_s = self._findings.runs.usable.between(start_s, end_s)
-        return np.minimum(usable_s / np.where(kept_s > 0, kept_s, np.inf), 1)
-
-    def features(self, start_s: Seconds, end_s: Seconds) -> Figures:
-        """A row of the 36 blink features for each window."""
-        return blink_features(self._findings.blinks, start_s, end_s)
 
     def open_recording(self) -> Recording:
         return finish(self.reading_recording())
@@ -269,13 +195,6 @@ class Snapshot:
                 f"{recording.path}: not the footage that {self.folder.name} is a review of;"
                 " the file has been replaced or changed"
             )
-
-    def _window(self, frames: ArrayLike, length_s: float) -> tuple[Seconds, Seconds]:
-        end_s = self.times.ends[np.asarray(frames, np.intp)]
-        first_s, last_s = self.kept_s
-        start_s = np.maximum(end_s - length_s, np.where(end_s > first_s, first_s, 0))
-        # A window that ends after the drive must not reach back into it.
-        return np.where(end_s > last_s, np.maximum(start_s, last_s), start_s), end_s
 
     def _about_analysis(self) -> list[str]:
         analysed = self.signals.analysed
