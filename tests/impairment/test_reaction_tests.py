@@ -9,6 +9,7 @@ from lidwatch.core.errors import LidwatchError
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
 from lidwatch.core.training.impairment.listing import read_indices, read_tests
+from lidwatch.core.training.impairment.observations import observe
 from lidwatch.core.training.impairment.reactions import read_log
 from lidwatch.core.training.impairment.statistics import fisher_scores, welch
 from lidwatch.core.training.impairment.threshold import Anova, normalised
@@ -25,7 +26,7 @@ STAMPED = """2020-01-01_23.59.50.000\r
 
 
 def written(folder, text, name="tests.csv"):
-    (folder / name).write_text(text)
+    (folder / name).write_text(text, encoding="utf-8")
     return folder / name
 
 
@@ -60,6 +61,7 @@ def test_plain_tables_of_reaction_times_score_alike(tmp_path, text):
     [
         ("rt_ms\n0.3\n0.4", "cannot be in that unit"),
         ("trial,rt_ms\n1,300\n2,", "row 3: rt_ms has no time"),
+        ("trial,rt_ms\n1,300\n2,900\nMean,600", "row 4: 'Mean' sums up other rows"),
         ("300\n400", "no header with rt_ms"),
         (STAMPED + "soon;later", "row 7: 'soon' is not a time"),
     ],
@@ -84,6 +86,50 @@ def test_parts_of_the_answer_are_not_taken_for_indices(tmp_path):
     tests = read_tests(written(tmp_path, text))
     assert read_indices(tests) == ["lapses", "mean rt", "site"]
     assert tests[0].indices == {"heart_rate": 60}
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("a,1,250 ms\nb,2,0.3 s", "row 2: x '250 ms' has a unit"),
+        ("a,1,12\nb,2,12.5%", "row 3: x '12.5%' has a unit"),
+        ("a,1,-3°\nb,2,4°", "row 2: x '-3°' has a unit"),
+        ("a,1,3-\nb,2,4-", "row 2: x '3-' is not a number"),
+        ("a,1,2\nb,2,3\nTotal,3,5", "row 4: 'Total' sums up other rows"),
+        ("a,1,2\na Total:,1,2", "row 3: 'a Total:' sums up other rows"),
+    ],
+)
+def test_units_and_totals_in_a_ready_table_are_refused(tmp_path, rows, cause):
+    with pytest.raises(LidwatchError, match=rf"tests\.csv: {cause}"):
+        read_indices(read_tests(written(tmp_path, f"person,score,x\n{rows}")))
+
+
+def test_names_are_taken_for_neither_totals_nor_units(tmp_path):
+    text = "person,score,x,file,car\nMax,1,2e-1,01.mp4,V70\nMin,2,3,02.mp4,V90"
+    tests = read_tests(written(tmp_path, text))
+    assert read_indices(tests) == ["file", "car"]
+    assert [test.indices["x"] for test in tests] == [0.2, 3]
+
+
+def test_one_test_is_in_one_review_whichever_row_names_it(tmp_path):
+    text = "person,test,review,rt_ms\na,1,,300\na,1,x.mp4,300"
+    assert read_tests(written(tmp_path, text))[0].review == "x.mp4"
+    with pytest.raises(LidwatchError, match=r"row 4: test 1 of driver a is in x\.mp4"):
+        read_tests(written(tmp_path, text + "\na,1,y.mp4,300"))
+
+
+def test_each_row_with_no_drive_is_reported(tmp_path):
+    for seed, person in enumerate("abcd"):
+        simulate_drive(tmp_path, person, [seed], fps=10, seed=seed, name=f"{person}-1.csv")
+    rows = "a,1,1,a-1\na,2,0,\nb,1,0,\nc,1,1,\nd,1,0,\nzoe,1,1,"
+    path = written(tmp_path, f"person,test,impaired,review\n{rows}")
+    assert finish(observe([tmp_path], path)).notices[:2] == [
+        f"{path}: row 3: test 2 of driver a is left out: the row names no review.",
+        f"{path}: row 7: test 1 of driver zoe is left out: no review has the driver id zoe.",
+    ]
+    written(tmp_path, "person,impaired\na,1\nb,0\nc,1\ndd,0")
+    with pytest.raises(LidwatchError, match=r"3 drivers .*row 5: .* the driver id dd"):
+        finish(observe([tmp_path], path))
 
 
 def test_the_statistics_equal_scipys():

@@ -10,7 +10,16 @@ from ...errors import LidwatchError
 from ...tables import cells
 from ...tables.reader import Row, read_table
 from ..study.cohort import folded
-from .reactions import Reactions, column, of_rows, plain, reaction_column, read_log, yes
+from .reactions import (
+    Reactions,
+    column,
+    of_rows,
+    plain,
+    reaction_column,
+    read_log,
+    refuse_summary,
+    yes,
+)
 
 PERSON = "person", "subject", "driver", "participant"
 PERSON += tuple(f"{name}_id" for name in PERSON)
@@ -21,6 +30,9 @@ OF_THE_TEST = re.compile(
     r"(^|_)(pvt|rts?|lapses?|false_starts?|reaction|normali[sz]ed_score|unnamed)(_|$)"
 )
 """A column that is part of the answer must not help to predict it."""
+FIGURE = r"\(?[-+\N{MINUS SIGN}\d.,'\seE]*\d[-.,)]?"
+UNIT = r"[^\d\s.,()+\-\N{MINUS SIGN}][^\d]{0,11}"
+WITH_UNIT = re.compile(rf"{FIGURE}(?<=\d)\s*{UNIT}|-?[$€£]\s*{FIGURE}")
 
 
 @dataclass(eq=False)
@@ -61,6 +73,7 @@ def read_tests(path: Path) -> list[ReactionTest]:
     by_reaction = not column(table, *OUTCOMES)
     grouped: dict[str, dict[str, list[Row]]] = {}
     for row in table:
+        refuse_summary(row, person, label)
         for name in filter(None, (person, label)):
             if not row.text(name):
                 raise row.error(f"{name} is empty")
@@ -92,18 +105,23 @@ def read_indices(tests: list[ReactionTest]) -> list[str]:
             others.append(name)
             continue
         for test in tests:
-            test.indices[plain(name)] = (
-                math.nan if test.row.missing(name) else test.row.number(name)
-            )
+            test.indices[plain(name)] = _index(test.row, name)
     if not tests[0].indices or not column(table, *OUTCOMES):
         raise LidwatchError(f"{table.path}: has no indices; name the reviews to measure them in")
     return others
 
 
+def _index(row: Row, name: str) -> float:
+    """A unit is not just dropped: it may differ from row to row, or from the one in the name."""
+    if WITH_UNIT.fullmatch(text := row.text(name)):
+        raise row.error(f"{name} {text!r} has a unit; leave only the number in each cell")
+    return math.nan if row.missing(name) else row.number(name)
+
+
 def _is_numeric(name: str, tests: list[ReactionTest]) -> bool:
     """Mostly, so that a slip in one cell is reported and does not lose the column."""
     texts = [test.row.text(name) for test in tests if not test.row.missing(name)]
-    numbers = sum(bool(re.fullmatch(r"[-+\N{MINUS SIGN}\d.,'\seE]+", text)) for text in texts)
+    numbers = sum(bool(re.fullmatch(FIGURE, text) or WITH_UNIT.fullmatch(text)) for text in texts)
     return 2 * numbers > len(texts) and not any(re.match(r"\d+[-.]\d+[-.]\d", t) for t in texts)
 
 
@@ -115,8 +133,11 @@ def _test(rows: list[Row], person: str, label: str, by_reaction: bool) -> Reacti
         return name if name and not row.missing(name) else ""
 
     test = ReactionTest(row, person, label)
-    if given(*REVIEW):
-        test.review = row.text(given(*REVIEW))
+    review = column(table, *REVIEW)
+    for each in (each for each in rows if review and not each.missing(review)):
+        test.review = test.review or each.text(review)
+        if folded(each.text(review)) != folded(test.review):
+            raise each.error(f"{test} is in {test.review} in an earlier row")
     test.start_s, test.end_s = (
         row.seconds(given(name)) if given(name) else None for name in ("start_s", "end_s")
     )

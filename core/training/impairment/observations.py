@@ -14,7 +14,7 @@ from ...jobs import Job
 from ...tables.reader import TABLE_SUFFIXES
 from ..study.cohort import gather, need_drivers, some_of
 from .listing import ReactionTest, read_indices, read_tests
-from .options import Options
+from .options import LEAST_PEOPLE, Options
 from .statistics import Labels
 from .threshold import Anova, normalised
 from .tying import USUAL_LENGTH_S, measure
@@ -22,7 +22,6 @@ from .validation import People
 
 MOST_MISSING = 0.1
 """An index that more of the tests lack is left out. Otherwise those tests are."""
-LEAST_PEOPLE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,9 +107,9 @@ def observe(paths: Sequence[Path], table: Path | None) -> Job[Observations]:
         return [item for item, stays in zip(items, kept, strict=True) if stays]
 
     drives = (yield from gather(paths)) if paths else []
-    if drives:
-        yield from measure(tests, drives)
-    elif others := read_indices(tests):
+    untied = (yield from measure(tests, drives)) if drives else []
+    notices += [f"{cause}." for cause in untied]
+    if not drives and (others := read_indices(tests)):
         notices.append(f"Not taken as indices, being text or PVT results: {some_of(others)}.")
 
     known = [test.impaired is not None or bool(np.isfinite(test.score)) for test in tests]
@@ -119,10 +118,10 @@ def observe(paths: Sequence[Path], table: Path | None) -> Job[Observations]:
         sat = Counter(test.person for test in tests)
         several = [sat[test.person] > 1 for test in tests]
         tests = keep(tests, several, "since a person's only test cannot be normalised")
-    usable = keep(tests, [bool(test.indices) for test in tests], "with no review")
+    usable = [test for test in tests if test.indices]
     seen = [bool(np.isfinite(list(test.indices.values())).any()) for test in usable]
     usable = keep(usable, seen, "with too little usable time" if drives else "with no indices")
-    having = "with usable reaction tests"
+    having = "with usable reaction tests" + (f" ({untied[0]})" if untied else "")
     need_drivers((test.person for test in usable), having, LEAST_PEOPLE)
 
     names = list(dict.fromkeys(name for test in usable for name in test.indices))

@@ -28,6 +28,8 @@ SELECTIONS = {
 }
 QUICK_CLASSIFIERS = "lsvm", "lda", "nbnrm"
 QUICK_SELECTIONS = "fisher", "forward"
+LEAST_PEOPLE = 4
+"""One more than other studies need: with one left out, the rest are split to pick the cell."""
 
 
 @dataclass(frozen=True)

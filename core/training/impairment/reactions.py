@@ -21,6 +21,10 @@ LONGEST_WAIT_S = 60
 REACTION = re.compile(r"(rt|(reaction|response)_?time)(_(?P<unit>ms|s|msec|sec|seconds))?")
 FALSE_STARTS, MISSES = {"fs", "false start"}, {"miss", "timeout", "no response"}
 YES, NO = {"1", "1.0", "1,0", "true", "yes", "y"}, {"0", "0.0", "0,0", "false", "no", "n"}
+SUMMARY = re.compile(
+    r"(.+ )?(sub)?totals?( \(.+\))?|sum|mean|average|avg|median|overall", re.IGNORECASE
+)
+"""Not SD, Max or Min, which may be a test without sleep or a person."""
 STAMP = re.compile(r"(\d{4}-\d\d-\d\d)[_t ](\d\d)[.:](\d\d)[.:](\d\d(?:[.,]\d+)?)", re.IGNORECASE)
 
 
@@ -61,6 +65,14 @@ def yes(row: Row, name: str, also: tuple[str, str] = ("yes", "no")) -> bool:
     return text in YES or text == also[0]
 
 
+def refuse_summary(row: Row, *names: str) -> None:
+    """A row of totals or means, labelled so in its first cell or one of these, is no data."""
+    first = next(filter(None, map(str.strip, row.cells)))
+    for text in (first, *(row.text(name) for name in names if name)):
+        if SUMMARY.fullmatch(text.rstrip(":. ")):
+            raise row.error(f"{text[:40]!r} sums up other rows; delete this row")
+
+
 def read_log(path: Path) -> Reactions:
     """Lines of stimulus;response clock times, or a table with a column of reaction times."""
     table = read_table(
@@ -80,6 +92,9 @@ def of_rows(rows: list[Row]) -> Reactions:
     table = rows[0].table
     name, onset = reaction_column(table.header), column(table, "onset_s")
     flag = column(table, "false_start")
+    trial = column(table, "trial")
+    for row in rows:
+        refuse_summary(row, trial)
     read = [_reaction(row, name, flag) for row in rows]
     timed = [value for value, measured in read if measured]
     in_seconds = bool(timed) and median(timed) < SLOWEST_MEDIAN_S

@@ -31,8 +31,8 @@ class _Timed:
         return time_s if 0 <= time_s < self.duration_s else None
 
 
-def measure(tests: list[ReactionTest], drives: list[Drive]) -> Job[None]:
-    """Fills in the review, the stretch and the indices of each test that has a review."""
+def measure(tests: list[ReactionTest], drives: list[Drive]) -> Job[list[str]]:
+    """Fills in each test's review, stretch and indices. Says which rows have no review, and why."""
     own_drives: dict[str, list[_Timed]] = {}
     for done, drive in enumerate(drives):
         yield Progress("Tying tests to drives", done, len(drives))
@@ -40,15 +40,29 @@ def measure(tests: list[ReactionTest], drives: list[Drive]) -> Job[None]:
             timed = _Timed(drive, review.clock_start, review.times.duration)
         own_drives.setdefault(identity(drive.driver), []).append(timed)
     held: dict[_Timed, list[ReactionTest]] = {}
-    numbers = {test.order for test in tests}
+    numbers, untied = {test.order for test in tests}, []
     for person in dict.fromkeys(test.person for test in tests):
         own = [test for test in tests if test.person == person]
-        for test, timed in _tied(own, own_drives.get(identity(person), []), drives, numbers):
-            held.setdefault(timed, []).append(test)
+        theirs = own_drives.get(identity(person), [])
+        tied = dict(_tied(own, theirs, drives, numbers))
+        for test in own:
+            if test in tied:
+                held.setdefault(tied[test], []).append(test)
+            else:
+                untied.append(str(test.row.error(f"{test} is left out: {_why(test, own, theirs)}")))
     for done, (timed, own) in enumerate(held.items()):
         yield Progress("Measuring the indices", done, len(held))
         with timed.drive.open() as review:
             _measure(own, timed, review)
+    return untied
+
+
+def _why(test: ReactionTest, tests: list[ReactionTest], own: list[_Timed]) -> str:
+    if not own:
+        return f"no review has the driver id {test.person}"
+    if any(other.review for other in tests):
+        return "the row names no review"
+    return "none of this driver's reviews has its clock time or ends in its number"
 
 
 def _tied(
