@@ -1,7 +1,7 @@
 """The rated windows of a cohort, as rows of one table of steps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +11,13 @@ from ....events.tally import Seconds
 from ....jobs import Job, Progress
 from ....review.snapshot import Snapshot
 from ....sleepiness.models import channels
-from ....sleepiness.models.forest_inputs import MIN_USABLE_S, forest_inputs, has_figure
 from ....sleepiness.models.shut_eyes import longest_closure
 from ....sleepiness.models.steps import Rows, Steps, Values
 from ....sleepiness.predictor import Target
 from ...study.cohort import Drive, some_of
+from ..forest import examples as forest
 from ..targets import Targets
-from ..windows import Windows, need_enough, slide, too_many_dropped
+from ..windows import Windows, need_enough, slide
 from .options import Options
 
 
@@ -126,20 +126,13 @@ def _read(drive: Drive, targets: Targets, lengths: list[int], options: Options) 
         names = _wanted(review, options)
         steps = Steps.of(review, names, options.rate_hz, *review.kept_s)
         has = {*names} - {*channels.lacking(review, names)}
-        kept, dropped, unusable = {}, 0, 0
-        for length in lengths:
-            windows = slide(drive.driver, targets.stretches(review), length, MIN_USABLE_S)
-            whole = ~too_many_dropped(review.times, windows)
-            # By the forest's rule, so that all three models are scored on the same windows.
-            seen = has_figure(forest_inputs(review, windows.start_s, windows.end_s, length))
-            kept[length] = windows.where(whole & seen)
-            dropped += int((~whole).sum())
-            unusable += int((whole & ~seen).sum())
+        # The forest's own windows, so that all three models are scored on the same ones.
+        stretches = targets.stretches(review)
+        read = [forest._read(review, drive.driver, stretches, length) for length in lengths]
+        examples, dropped, unusable = zip(*read, strict=True)
+        kept = {each.window_s: each.windows for each in forest._tested_alike(examples)}
         closures_s = {n: longest_closure(review, w.start_s, w.end_s) for n, w in kept.items()}
-    for other in list(kept.values()):
-        tested_s = other.end_s[other.tests]
-        kept = {n: replace(w, tests=w.tests & np.isin(w.end_s, tested_s)) for n, w in kept.items()}
-    return _Read(steps, has, kept, closures_s, dropped, unusable)
+    return _Read(steps, has, kept, closures_s, sum(dropped), sum(unusable))
 
 
 def _shared(
