@@ -12,15 +12,12 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import spearmanr
+from vigilance_set import FPS, RESTED, reviews
 
-from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness import ors
-from lidwatch.core.tracks.review import review_of_table
 
-FPS = 30
 LAPSE_MS = (500, 1000)
-RESTED = 1
 RESTED_LOW_SHARE = 0.9
 SLOW = [term.name for term in ors.TERMS].index("slow blinks")
 DEPTHS = list(product((0.5, 0.6, 0.7), (0.2, 0.3, 0.4)))
@@ -28,13 +25,6 @@ DEPTHS = list(product((0.5, 0.6, 0.7), (0.2, 0.3, 0.4)))
 SLOW_LINES = list(product((50, 100, 200), (0.8, 1.2)))
 """The ms a blink that fill the slow-blink term, and its points."""
 CANDIDATES = list(product(DEPTHS, SLOW_LINES))
-
-
-def imported(distance: NDArray, table: Path) -> Review:
-    if not table.exists():
-        rows = np.column_stack([np.arange(len(distance)) / FPS, distance])
-        np.savetxt(table, rows, "%.6f", ",", header="time_s,eyelid_1,eyelid_2", comments="")
-    return Review.open(finish(review_of_table(table)), read_only=True)
 
 
 def measure(review: Review) -> tuple[NDArray, NDArray, dict[str, float]]:
@@ -102,14 +92,10 @@ def interval(people: NDArray, predictor: NDArray, lapses: NDArray) -> NDArray:
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
 def main(folder: Path, work: Path) -> None:
     """WORK keeps the tables and their reviews for the next run."""
-    work.mkdir(parents=True, exist_ok=True)
-    lapses_of, measured = count_lapses(folder / "pvt.csv"), {}
-    with np.load(folder / "eyelid_distance.npz") as stored:
-        for key in stored:
-            with imported(stored[key], work / f"{key}.csv") as review:
-                measured[tuple(map(int, key.split("-")))] = measure(review)
+    lapses_of = count_lapses(folder / "pvt.csv")
+    measured = {(int(who), int(n)): measure(review) for who, n, review in reviews(folder, work)}
     people, numbers = np.array(list(measured)).T
-    lapses, rested = np.array([lapses_of[test] for test in measured]), numbers == RESTED
+    lapses, rested = np.array([lapses_of[test] for test in measured]), numbers == int(RESTED)
     shipped, candidates, means = map(list, zip(*measured.values(), strict=True))
 
     chosen = {

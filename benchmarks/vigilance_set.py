@@ -3,6 +3,7 @@
 python benchmarks/vigilance_set.py DATA/vigilance WORK
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -17,10 +18,9 @@ RESTED = "1"
 LABELS_NAME = "labels.csv"
 
 
-def build(folder: Path, work: Path) -> Path:
-    """WORK gets SUBJECT-TEST.csv and its review for each test. Returns the table of labels."""
+def reviews(folder: Path, work: Path) -> Iterator[tuple[str, str, Review]]:
+    """Each subject, test and open review. WORK gets SUBJECT-TEST.csv and its review for each."""
     work.mkdir(parents=True, exist_ok=True)
-    lines = ["recording,sleep-deprived"]
     with np.load(folder / "eyelid_distance.npz") as stored:
         for key in stored:
             subject, test = key.split("-")
@@ -30,7 +30,13 @@ def build(folder: Path, work: Path) -> Path:
                 np.savetxt(table, rows, "%.6f", ",", header="time_s,eyelid_1,eyelid_2", comments="")
             with Review.open(finish(review_of_table(table))) as review:
                 review.set_driver_id(subject)
-            lines.append(f"{table.name},{int(test != RESTED)}")
+                yield subject, test, review
+
+
+def build(folder: Path, work: Path) -> Path:
+    """Make the reviews in WORK. Returns the table of labels."""
+    lines = ["recording,sleep-deprived"]
+    lines += [f"{review.name},{int(test != RESTED)}" for _, test, review in reviews(folder, work)]
     (work / LABELS_NAME).write_text("\n".join([*lines, ""]))
     return work / LABELS_NAME
 
