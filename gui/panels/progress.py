@@ -37,9 +37,15 @@ class TaskRow(QWidget):
         parts = [self._task.title]
         # The share and the time left are of this stage alone.
         if progress.task.split()[0] != self._task.title.split()[0]:
-            parts.append(progress.task.lower())
+            parts.append(_mid_sentence(progress.task))
         if progress.total:
             parts.append(f"{100 * progress.done // progress.total}%")
         if left is not None:
             parts.append(f"{left / 60:.0f} min left" if left > 90 else f"{math.ceil(left)} s left")
         self.text.setText(" · ".join(parts))
+
+
+def _mid_sentence(stage: str) -> str:
+    """Names such as TCN, PyTorch and those of files keep their capitals."""
+    first, space, rest = stage.partition(" ")
+    return f"{first.lower() if first[1:].islower() else first}{space}{rest}"

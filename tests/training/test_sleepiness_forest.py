@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 import pytest
@@ -117,11 +118,17 @@ def test_balancing_does_not_shift_the_figures():
 def test_a_stopped_study_resumes_to_the_result_of_any_number_of_jobs(planted, tmp_path, stranger):
     whole = finish(study(planted[:3], replace(FULL, jobs=2), tmp_path / "whole"))
     job = study(planted[:3], FULL, tmp_path / "parts")
-    next(progress for progress in job if progress.task == "Method B")
+    told = takewhile(lambda progress: progress.task != "Method B", job)
+    search = [progress for progress in told if progress.task == "Searching"]
     job.close()
+    done = [progress.done for progress in search]
+    assert {progress.total for progress in search} == {2 * 4}
+    assert done == sorted(done) and done[-1] >= 4
     assert not list(tmp_path.glob("parts/*.html"))
     kept = {path: path.stat().st_mtime_ns for path in tmp_path.glob("parts/steps/*")}
-    resumed = finish(study(planted[2::-1], FULL, tmp_path / "parts"))
+    again = []
+    resumed = finish(study(planted[2::-1], FULL, tmp_path / "parts"), again.append)
+    assert "Searching" not in {progress.task for progress in again}
     assert kept and kept == {path: path.stat().st_mtime_ns for path in kept}
     page = resumed.report.read_text()
     assert resumed.key == whole.key and page == whole.report.read_text()

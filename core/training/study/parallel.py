@@ -65,7 +65,7 @@ def in_parallel(
             finally:
                 cancelled.touch()
             if isinstance(error := collecting.exception(), BrokenExecutor):
-                cause = "a process was killed, perhaps for want of memory; try fewer jobs"
+                cause = "a process was killed, perhaps for want of memory; try fewer cores"
                 raise LidwatchError(f"{task}: {cause}") from error
             collecting.result()
     return [results[number] for number in range(total)]

@@ -1,13 +1,14 @@
 """The published study: a search for each driver left out, methods A to D, and leave-X-out."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ....jobs import Job
+from ....jobs import Job, Progress, Result
 from ....store.trees import MAX_DEPTH
 from ..splits import leave_one_out, leave_x_out
 from .fit import Setup
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 MOST_SPLITS = 70
 """For one point of the curve. With eight drivers, that is every split."""
 SPLITS_AT_ONCE = 10
+SEARCHING, REPLAYING = "Searching", "Taking up the search"
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,15 +71,32 @@ def _search(
     tried: list[list[tuple[Setup, float]]] = [[] for _ in groups]
     for number in range(options.trials):
         setups = [_suggest(search.ask(), options.most_trees) for search in searches]
-        losses = yield from trials.losses(
-            f"Searching: trial {number + 1} of {options.trials}",
+        trial = trials.losses(
+            SEARCHING,
             [(setup, leave_one_out(group)) for setup, group in zip(setups, groups, strict=True)],
             [(options.seed, 1, number)],
         )
+        losses = yield from _as_part(trial, number, options.trials)
         for search, record, setup, loss in zip(searches, tried, setups, losses, strict=True):
             search.tell(number, float(loss.mean()))
             record.append((setup, float(loss.mean())))
     return tried
+
+
+def _as_part(trial: Job[Result], number: int, trials: int) -> Job[Result]:
+    """All trials are one stage, so that the time left is the whole search's.
+
+    Those that were kept take no time and would spoil the pace, so they are a stage of their own.
+    """
+    stage = ""
+    with closing(trial):
+        while True:
+            try:
+                now = next(trial)
+            except StopIteration as end:
+                return end.value
+            stage = stage or (REPLAYING if now.done == now.total else SEARCHING)
+            yield Progress(stage, number * now.total + now.done, trials * now.total)
 
 
 def _suggest(trial: "Trial", most_trees: int) -> Setup:
