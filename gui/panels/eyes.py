@@ -15,7 +15,7 @@ from ..readings import NOT_ANALYSED
 from ..session import Session
 from ..text import length
 from ..theme import DIM, FAINT, TEXT, WELL
-from .readouts import Readouts
+from .readouts import Readouts, ScrolledReadouts
 
 SIDES = ("Right eye", "Left eye")
 FIELD = 1.6
@@ -98,7 +98,7 @@ class EyesPanel(QWidget):
         layout.setSpacing(8)
         layout.setContentsMargins(10, 8, 10, 8)
         layout.addLayout(eyes, stretch=1)
-        layout.addWidget(self.readouts)
+        layout.addWidget(ScrolledReadouts(self.readouts))
         layout.addStretch()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -4,8 +4,9 @@ import html
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from ..docks import Scrolled
 from ..readings import Reading, readings_of
 from ..session import Session
 from ..theme import DIM, STATE_COLOURS, TEXT
@@ -45,9 +46,11 @@ class Readouts(QWidget):
         self.update()
 
     def minimumSizeHint(self) -> QSize:
-        metrics = self.fontMetrics()
-        width = COLUMNS * metrics.horizontalAdvance("3: repeated microsleeps")
-        return QSize(width, self._rows * (CELL_LINES * metrics.height() + ROW_GAP) - ROW_GAP)
+        width = COLUMNS * self.fontMetrics().horizontalAdvance("3: repeated microsleeps")
+        return QSize(width, self.height_of(self._rows))
+
+    def height_of(self, rows: int) -> int:
+        return rows * (CELL_LINES * self.fontMetrics().height() + ROW_GAP) - ROW_GAP
 
     def paintEvent(self, event: QPaintEvent) -> None:
         line, width = self.fontMetrics().height(), (self.width() + 6) / COLUMNS
@@ -67,3 +70,14 @@ class Readouts(QWidget):
                 painter.setPen(TEXT if reading.state is None else STATE_COLOURS[reading.state])
                 figure = QRectF(x, y + line, width, FIGURE_SCALE * line)
                 painter.drawText(figure, Qt.AlignmentFlag.AlignVCenter, reading.figure)
+
+
+class ScrolledReadouts(Scrolled):
+    """Those of further models scroll where there is no room for them."""
+
+    def __init__(self, readouts: Readouts) -> None:
+        super().__init__(readouts, readouts.height_of(ALWAYS_SHOWN // COLUMNS))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+
+    def sizeHint(self) -> QSize:
+        return self._panel.minimumSizeHint()
