@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from .action import Action, Menu, always
+from .action import Action, Menu
+from .second import blind
 
 if TYPE_CHECKING:
     from ..window import MainWindow
@@ -16,5 +17,6 @@ def _show_training(window: "MainWindow") -> None:
 
 # fmt: off
 MENU: Menu = [
-    Action("train", "Train a model on my drivers…", "Ctrl+Shift+N", _show_training, always),
+    Action("train", "Train a model on my drivers…", "Ctrl+Shift+N", _show_training,
+           lambda w: not blind(w)),
 ]
