@@ -11,7 +11,7 @@ from ..core.review.review import Review
 from ..core.signals.signals import Measure
 from ..core.sleepiness import ors
 from ..core.sleepiness.perclos import MIN_USABLE_S, MIN_USABLE_SHARE
-from ..core.sleepiness.predictor import ORS
+from ..core.sleepiness.predictor import IMPAIRMENT, ORS
 from .text import NO_FIGURE, sureness
 
 NOT_ANALYSED = "not analysed yet"
@@ -93,6 +93,8 @@ def predicted(review: Review, prediction: Prediction, frame: int) -> Reading:
     if target == ORS:
         level = ors.nearest_level(value)
         scale = f"{level}: {ors.LEVELS[level]}"
+    elif target == IMPAIRMENT:
+        scale = "over 0.5: impaired" if value > 0.5 else "up to 0.5: normal"
     return Reading(target.words(value), f"{scale}\n{usable:.0%} usable")
 
 
@@ -108,8 +110,7 @@ def readings_of(review: Review, frame: int) -> dict[str, Reading]:
     if not review.ors_prediction:
         read[ESTIMATE] = ors_estimate
     return {title: reading(review, frame) for title, reading in read.items()} | {
-        f"{each.target.name}: {each.chosen.name}": predicted(review, each, frame)
-        for each in review.predictions
+        each.chosen.title: predicted(review, each, frame) for each in review.predictions
     }
 
 

@@ -98,9 +98,10 @@ def draw_predictions(rows: Sequence[Axes], review: Snapshot, frames: NDArray[np.
 
 
 def _by(prediction: Prediction) -> str:
+    chosen = prediction.chosen
     target, model = (
         text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - 1]}…"
-        for text in (prediction.target.name, prediction.chosen.name)
+        for text in (chosen.target.name, chosen.name if chosen.short_name else "a trained model")
     )
     return f"{target} by {model}{' (no figures)' if prediction.fault else ''}"
 

@@ -144,8 +144,8 @@ def _predicted(review: Snapshot, prediction: Prediction) -> str:
     return (
         f"{target.name}, as predicted by the {by}, reached {target.words(peak)} {scale}"
         f" {_window(review, frame, prediction.window_s, usable)}. It is a prediction, and nobody's"
-        f" rating or test of this driver. {prediction.model.verdict}"
-    )
+        f" rating or test of this driver. {prediction.model.verdict} {prediction.caveat(review)}"
+    ).strip()
 
 
 def _perclos(review: Snapshot) -> str:

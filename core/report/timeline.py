@@ -18,10 +18,13 @@ USABLE_COLUMNS = 400
 def timeline(review: Snapshot) -> list[Block]:
     png = BytesIO()
     draw_timeline(review).savefig(png, format="png")
+    model, rated = review.ors_prediction, any(r.scale is Scale.ORS for r in review.ratings)
+    caveat = model.caveat(review) if model and rated else ""
     return [
         Heading("Timeline"),
         Chart(png.getvalue(), "Microsleeps, usable time, PERCLOS and ORS over time"),
         Text(
+            f"{caveat and f'On ORS: {caveat} '}"
             "Each microsleep has a mark, however long the drive. A line breaks off where too little"
             " time was usable: a gap does not mean that the driver was alert. PERCLOS is drawn"
             " and quoted from its first whole window on.",

@@ -7,6 +7,7 @@ from typing import Any, Self
 from ..errors import LidwatchError
 from ..sleepiness.predictor import ORS, Predictor, Target
 from ..store.store import ModelStore
+from .learned import LearnedFrom
 
 ORS_COLUMN = "ors"
 
@@ -25,6 +26,17 @@ class Chosen:
         if self.target == ORS:
             return ORS_COLUMN
         return "_".join(["predicted", *re.findall(r"\w+", self.target.name.casefold())])
+
+    @property
+    def short_name(self) -> str:
+        """For use beside the target's name, which the model's may begin with, or be."""
+        target = re.escape(self.target.name)
+        return re.sub(rf"^{target}(:? |$)", "", self.name, flags=re.IGNORECASE)
+
+    @property
+    def title(self) -> str:
+        """Says the target once."""
+        return f"{self.target.name}: {self.name}" if self.short_name == self.name else self.name
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -45,13 +57,15 @@ class Trained:
     kind: str = ""
     trained_on: str = ""
     verdict: str = ""
+    learned_from: LearnedFrom | None = None
 
     @classmethod
     def named(cls, key: str) -> Self:
         model, predictor = ModelStore().predictor_with_file(key)
         name = " ".join(model.card.name.split())
         chosen = Chosen(key, model.digest, name, predictor.target)
-        return cls(chosen, predictor, model.kind, model.card.data, str(model.settings["verdict"]))
+        verdict, learned = str(model.settings["verdict"]), LearnedFrom.kept(model.digest)
+        return cls(chosen, predictor, model.kind, model.card.data, verdict, learned)
 
     @classmethod
     def remembered(cls, chosen: Chosen) -> Self:

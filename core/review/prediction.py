@@ -11,6 +11,7 @@ from ..events.runs import Mask, Rows
 from ..jobs import Job, Progress, finish
 from ..sleepiness.ors import WINDOW_S
 from .chosen import Trained
+from .learned import caveat
 from .reach import as_seen_at, touched
 
 if TYPE_CHECKING:
@@ -63,6 +64,12 @@ class Prediction:
     def notice(self) -> str:
         named = f"{self.chosen.name} ({self.chosen.key})"
         return self.fault and f"No {self.target.name} is predicted by {named}: {self.fault}."
+
+    def caveat(self, review: "Snapshot") -> str:
+        """Why its figures for this drive may be no fair test of it. Empty if they are one."""
+        if self.fault:
+            return ""
+        return caveat(self.model.learned_from, review.driver_id, review.about.fingerprint)
 
     def rows_at(self, time_s: ArrayLike) -> Rows:
         """Into `end_s`; -1 before the first window ends, and after the drive."""

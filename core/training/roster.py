@@ -8,12 +8,13 @@ from typing import Self
 
 from ..errors import LidwatchError
 from ..jobs import Job, Progress
+from ..review.driver_id import identity
 from ..review.ratings import Scale
 from ..review.review import Review
 from ..review.snapshot import Snapshot
 from ..sources.folder import natural_key
 from ..wording import counted
-from .study.cohort import folded, reviews_in
+from .study.cohort import reviews_in
 
 READING = "Reading the drives"
 
@@ -64,7 +65,8 @@ def list_drives(paths: Iterable[Path]) -> Job[tuple[list[Listed], dict[Path, str
     for path in paths:
         yield Progress(READING, 0, 0)
         try:
-            folders |= dict.fromkeys(folder.resolve() for folder in reviews_in([path]))
+            found = yield from reviews_in([path])
+            folders |= dict.fromkeys(folder.resolve() for folder in found)
         except LidwatchError as error:
             refusals[path] = str(error)
     drives = []
@@ -106,7 +108,7 @@ def lacking(drives: Sequence[Listed], scale: Scale | None, least_drivers: int) -
             return [f"No drive has {scale} ratings: rate some in the window, or import them."]
         return ["Add the analysed drives to learn from."]
     wants = []
-    if nameless := sum(not folded(drive.driver) for drive in used):
+    if nameless := sum(not identity(drive.driver) for drive in used):
         wants.append(
             f"Type the driver id of {counted(nameless, 'drive')},"
             " so that nobody is both learned from and tested on."
@@ -135,14 +137,14 @@ def summary(drives: Sequence[Listed], scale: Scale | None) -> str:
 
 
 def _drivers(drives: Iterable[Listed]) -> list[str]:
-    return list({folded(d.driver): d.driver for d in drives if folded(d.driver)}.values())
+    return list({identity(d.driver): d.driver for d in drives if identity(d.driver)}.values())
 
 
 def _two_ids(drives: Iterable[Listed]) -> list[str]:
     first_of: dict[str, Listed] = {}
-    for drive in (drive for drive in drives if folded(drive.driver)):
+    for drive in (drive for drive in drives if identity(drive.driver)):
         first = first_of.setdefault(drive.footage, drive)
-        if folded(first.driver) != folded(drive.driver):
+        if identity(first.driver) != identity(drive.driver):
             return [f"{drive.name} is listed under two ids, {first.driver} and {drive.driver}."]
     return []
 

@@ -37,9 +37,8 @@ class SettingsRow(QWidget):
             self.classifier.setText(f"Eye states from: {self._fitted(name, WIDEST)}")
             self.driver_id.setText(f"Driver id: {self._fitted(review.driver_id or 'none')}")
             model = review.ors_prediction
-            self.predictor.setText(
-                f"ORS: {self._fitted(model.chosen.name if model else 'estimate')}"
-            )
+            by = (model.chosen.short_name or "model") if model else "estimate"
+            self.predictor.setText(f"ORS: {self._fitted(by)}")
             for button in self.driver_id, self.predictor:
                 button.setVisible(not is_blind(review))
 

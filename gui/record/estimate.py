@@ -107,7 +107,8 @@ class EstimatePanel(Panel):
     def _show_prediction(self, window: Window, frame: int) -> None:
         prediction, _ = window
         target, by = prediction.target, f"by {prediction.chosen.name}"
-        say, verdict = self._section(prediction.chosen.column).say, prediction.model.verdict
+        say = self._section(prediction.chosen.column).say
+        verdict = f"{prediction.model.verdict} {prediction.caveat(self._review)}".strip()
         figure = prediction.ready(self._review.times.ends[frame]).item()
         if math.isnan(figure):
             why = prediction.fault or predicted(self._review, prediction, frame).note

@@ -38,6 +38,8 @@ class RatingsPanel(Panel):
         self.kss.setEnabled(not self._review.read_only)
         self.kss_wording = label(role="dim", wrap=True)
         self.summary = label(role="dim")
+        self.caveat = label(role="key", wrap=True)
+        self.caveat.hide()
         self._rows = Rows(self, "Ratings", WIDEST, self._cells, self._go_to)
         self.table = self._rows.view
         self.table.setColumnHidden(ESTIMATE, is_blind(self._review))
@@ -58,6 +60,7 @@ class RatingsPanel(Panel):
             top.addWidget(button)
         top.addSpacing(4)
         top.addLayout(entry)
+        top.addWidget(self.caveat)
         self._column.addLayout(top)
         self._column.addWidget(self.table, stretch=1)
 
@@ -107,6 +110,9 @@ class RatingsPanel(Panel):
         known = math.isfinite(difference) and (not model or model.finished)
         off = f" (mean error {difference:.1f})" if known else ""
         self._rows.retitle(ESTIMATE, f"{'Model' if model else 'Estimate'}{off}")
+        caveat = model.caveat(self._review) if model and rated else ""
+        self.caveat.setText(caveat)
+        self.caveat.setVisible(bool(caveat) and not is_blind(self._review))
         self._show_stretch()
 
     def _level(self, value: int, wording: str) -> QPushButton:

@@ -23,7 +23,8 @@ class PredictionLane(FigureLane):
     def rescale(self, review: Review) -> None:
         if prediction := review.prediction(self.key):
             self.title = _fitted(prediction.target.name)
-            self.legend = [(_fitted(prediction.chosen.name), ACCENT.lighter(118))]
+            name = prediction.chosen.short_name
+            self.legend = [(_fitted(name), ACCENT.lighter(118))] if name else []
             self._scale(prediction.target.low, prediction.target.high)
         else:
             self.title, self.legend = ESTIMATE, []

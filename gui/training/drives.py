@@ -63,6 +63,10 @@ class Drives(QAbstractTableModel):
         return f"{now.task}: {now.done} of {now.total}" if now.total else f"{now.task}…"
 
     @property
+    def reading(self) -> bool:
+        return any(task.title == READING for task in self._tasks.running)
+
+    @property
     def open_folder(self) -> Path | None:
         """Of the review in the window. A second reviewer's blind copy is no drive."""
         window = self._window
@@ -73,6 +77,12 @@ class Drives(QAbstractTableModel):
     def add(self, paths: Iterable[Path]) -> None:
         self._wanted += paths
         self._go_on()
+
+    def stop_reading(self) -> None:
+        """What is listed already stays."""
+        if self.reading:
+            self._wanted = []
+            self._tasks.cancel_newest()
 
     def read_again(self) -> None:
         """With nothing listed, it starts from the review in the window."""
@@ -185,6 +195,7 @@ class Drives(QAbstractTableModel):
         task = self._tasks.start(title, job)
         task.progressed.connect(self.changed)
         task.succeeded.connect(lambda result: (take(result), self._go_on()))
+        task.cancelled.connect(self._go_on)
 
     def _take(self, found: tuple[list[Listed], dict[Path, str]]) -> None:
         drives, refusals = found

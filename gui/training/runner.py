@@ -41,15 +41,15 @@ class Runner(QObject):
 
     def can_resume(self, choices: Choices, paths: list[Path]) -> bool:
         """Whether this very study was stopped, with some of its fits kept."""
-        stopped = recall(f"{STARTED}/{choices.study}", "") == _digest(choices, paths)
-        return stopped and any(self._out(choices).glob("*/[!.]*.h5"))
+        return _has_fits(self._out(choices, paths))
 
     def start(self, choices: Choices, paths: list[Path]) -> None:
         study = STUDIES[choices.study]
         # An earlier outcome must not pass for this study's, should it fail.
         self.title, self.outcome = study.title, None
-        remember(f"{STARTED}/{choices.study}", _digest(choices, paths))
-        job = study_apart(study.package, paths, choices.options, self._out(choices))
+        out = self._out(choices, paths)
+        remember(f"{STARTED}/{out.name}", _digest(choices, paths))
+        job = study_apart(study.package, paths, choices.options, out)
         task = self._tasks.start(f"{study.title} study", job)
         task.succeeded.connect(self._keep)
         task.failed.connect(self.failed)
@@ -58,16 +58,25 @@ class Runner(QObject):
     def close(self) -> None:
         self._tasks.abandon_all()
 
-    def _out(self, choices: Choices) -> Path:
-        """The first with no report, which is where a stopped study is. No report is replaced."""
+    def _out(self, choices: Choices, paths: list[Path]) -> Path:
+        """Where this study was stopped, or else a folder with no report and no other's fits."""
+        digest = _digest(choices, paths)
+        for folder in self.folder.glob(f"{choices.study}-*"):
+            own = recall(f"{STARTED}/{folder.name}", "") == digest
+            if own and not (folder / REPORT_NAME).exists():
+                return folder
         folders = (self.folder / f"{choices.study}-{number}" for number in count(1))
-        return next(folder for folder in folders if not (folder / REPORT_NAME).exists())
+        return next(f for f in folders if not ((f / REPORT_NAME).exists() or _has_fits(f)))
 
     def _keep(self, outcome: Outcome) -> None:
         self.outcome = outcome
         kept = outcome.headline, outcome.beats_baseline, str(outcome.report), outcome.key
         remember(OUTCOME, (self.title, *kept))
         self.succeeded.emit()
+
+
+def _has_fits(folder: Path) -> bool:
+    return any(folder.glob("*/[!.]*.h5"))
 
 
 def _digest(choices: Choices, paths: list[Path]) -> str:

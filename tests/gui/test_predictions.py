@@ -3,7 +3,7 @@ import threading
 import numpy as np
 import pytest
 from cohorts import simulate_drive
-from predictors import VERDICT, forest, lstm
+from predictors import VERDICT, forest, impairment, lstm
 from PySide6.QtTest import QTest
 
 from lidwatch import api
@@ -78,7 +78,7 @@ def test_a_model_takes_the_estimates_place_until_it_is_given_back(driving):
     section = driving.record.estimate.sections["ors"]
     driving.wait(lambda: "longest blink" in section.terms.text())
     assert section.heading.text() == f"ORS {exported[1520]:.1f} by Fleet forest"
-    assert section.verdict.text() == VERDICT
+    assert section.verdict.text().startswith(f"{VERDICT} If the model learned from this driver")
     assert "1:30 to 2:30, 60 of 60 s usable" in section.sureness.text()
 
     driving.press("Shift+F7")
@@ -129,6 +129,16 @@ def test_another_target_has_its_own_lane_and_is_offered_to_the_next_drive(drivin
     assert not driving.notices.offer.isVisible()
     choose_last(driving)
     assert "predicted_kss" not in lanes(driving)
+
+
+def test_more_readouts_do_not_make_the_window_outgrow_a_small_screen(driving):
+    before = driving.window.size()
+    impairment()
+    choose_last(driving)
+    QTest.qWait(50)
+    assert driving.window.size() == before
+    reading = readings(driving)["Impairment: Slow reactions"]
+    assert ("impaired" if float(reading.figure) > 0.5 else "normal") in reading.note
 
 
 def test_a_missing_model_is_named_and_can_be_dropped(driving):

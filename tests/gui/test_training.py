@@ -1,5 +1,6 @@
 import multiprocessing
 import shutil
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,15 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from lidwatch.core.jobs import Progress
 from lidwatch.core.review.review import Review
 from lidwatch.core.store.store import ModelStore
 from lidwatch.core.training.impairment.observations import LEAST_PEOPLE
 from lidwatch.core.training.roster import Listed, titles
 from lidwatch.core.training.study.outcome import Outcome
+from lidwatch.gui.panels.progress import TaskRow
 from lidwatch.gui.panels.readouts import Readouts
+from lidwatch.gui.tasks import Task
 from lidwatch.gui.training.choices import IMPAIRMENT, STUDIES, Choices
 from lidwatch.gui.training.dialog import TrainingDialog
 from lidwatch.gui.training.drives import DRIVER
@@ -174,6 +178,12 @@ def test_from_rating_stretches_to_ones_own_ors_on_a_new_drive(analyst, tmp_path,
     assert shown == pytest.approx(analyst.review.ors(frames), abs=0.051)
     assert np.abs(shown - analyst.review.estimated_ors(frames)).max() > 0.2
 
+    enter(analyst, folders[0])
+    analyst.press("F7", "Y")
+    caveat = analyst.record.ratings.caveat
+    analyst.wait_for_jobs()
+    assert caveat.isVisible() and "learned from this very drive" in caveat.text()
+
 
 def test_what_is_lacking_is_said_before_the_start(analyst, cohort, tmp_path, monkeypatch):
     trainee = Trainee(analyst)
@@ -250,6 +260,15 @@ def test_a_cancelled_study_resumes_and_ends_with_the_window(analyst, cohort):
     assert not multiprocessing.active_children()
     assert trainee.start_button.text() == "Resume &training"
 
+    # Another study in the meantime must not take the folder that holds the fits.
+    trainee.form.full.setChecked(False)
+    assert trainee.start_button.text() == "&Train"
+    other = trainee.runner._out(trainee.form.choices, trainee.dialog._paths)
+    assert not other.exists()
+    other.mkdir()
+    (other / "report.html").touch()
+    trainee.form.full.setChecked(True)
+
     trainee.press("Esc")
     again = TrainingDialog(analyst.window)
     again.bring_up()
@@ -272,6 +291,29 @@ def test_a_study_whose_process_dies_is_not_taken_for_a_success(analyst, cohort):
     multiprocessing.active_children()[0].kill()
     analyst.wait(lambda: not trainee.runner.running)
     assert "broke off" in trainee.failure.text() and trainee.start_button.isEnabled()
+
+
+def test_the_search_of_an_endless_folder_can_be_stopped(analyst, cohort, tmp_path, monkeypatch):
+    trainee = Trainee(analyst)
+    trainee.drop(cohort)
+    endless = repeat((tmp_path, [], []))
+    monkeypatch.setattr("lidwatch.core.training.study.cohort.os.walk", lambda *_, **__: endless)
+    trainee.add([tmp_path])
+    analyst.wait(lambda: trainee.is_told("Looking for reviews"))
+    trainee.click(trainee.stop_button)
+    assert trainee.start_button.isEnabled() and not trainee.stop_button.isVisible()
+    assert len(trainee.column(0)) == 4
+
+
+@pytest.mark.parametrize(
+    ("stage", "shown"), [("Training the TCN", "training the TCN"), ("AdaBoost", "AdaBoost")]
+)
+def test_names_in_a_stage_keep_their_capitals(themed, stage, shown):
+    task = Task("Net study", iter([]), None)
+    row = TaskRow(task)
+    task.progress = Progress(stage, 1, 4)
+    task.progressed.emit()
+    assert row.text.text() == f"Net study · {shown} · 25%"
 
 
 def test_a_review_that_has_gone_is_left_out(analyst, cohort):

@@ -17,7 +17,9 @@ from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.jobs import finish
 from lidwatch.core.report.basis import method
 from lidwatch.core.report.summary import summary
-from lidwatch.core.report.timeline import draw_timeline
+from lidwatch.core.report.timeline import draw_timeline, timeline
+from lidwatch.core.review.chosen import Chosen
+from lidwatch.core.review.learned import LearnedFrom
 from lidwatch.core.review.prediction import Prediction
 from lidwatch.core.review.rating_sheet import sheet
 from lidwatch.core.review.review import Review
@@ -123,6 +125,37 @@ def test_the_exports_and_the_report_give_the_models_figures_under_their_names(re
     assert "estimate" not in said
     assert all(words in said for words in ("$x^$ <b>", "Night LSTM", VERDICT))
     draw_timeline(review).savefig(tmp_path / "timeline.png", dpi=30)
+
+
+def test_the_report_says_when_the_model_has_learned_from_the_driver(review, tmp_path):
+    key = forest()
+    digest = key.rpartition("-")[2]
+
+    def caveat(driver):
+        review.set_driver_id(driver)
+        review.drop_predictor("ors")
+        review.choose_predictor(key)
+        return review.ors_prediction.caveat(review)
+
+    review.choose_predictor(key)
+    assert caveat("d-1").startswith("If the model learned")
+    LearnedFrom.of(["Zoë"]).keep(digest)
+    assert caveat("d-1") == "" and "learned from" not in str(summary(review))
+    assert "has no driver id" in caveat("")
+    said = caveat(" ZOË")
+    assert said.startswith("The model learned from this driver")
+    assert said in str(summary(review)) and said in str(timeline(review)[2:])
+    LearnedFrom.of(["Zoë"], [review.about.fingerprint]).keep(digest)
+    assert "this very drive" in caveat("renamed")
+    next(ModelStore().folder.rglob("*.json")).write_text("[")
+    assert "not on record" in caveat("d-1")
+
+
+def test_a_title_says_the_target_once():
+    names = "Impairment", "Impairment LDA", "Impairments of 2026"
+    chosen = [Chosen("", "", name, Target("Impairment", 0, 1)) for name in names]
+    assert [each.title for each in chosen] == [*names[:2], f"Impairment: {names[2]}"]
+    assert [each.short_name for each in chosen] == ["", "LDA", names[2]]
 
 
 def test_ratings_are_compared_with_the_model_once_it_is_worked_out(review):

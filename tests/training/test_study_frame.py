@@ -42,6 +42,12 @@ def test_drives_are_found_at_any_depth_and_ids_are_compared_loosely(tmp_path):
     assert finish(gather(sorted(tmp_path.iterdir(), reverse=True))) == drives
 
 
+def test_a_number_is_one_driver_however_a_spreadsheet_wrote_it(tmp_path):
+    for seed, driver in enumerate(["07", "7", "7.0", "70"]):
+        drive(tmp_path, driver, seed)
+    assert {each.driver for each in finish(gather([tmp_path]))} == {"07", "70"}
+
+
 def test_the_same_footage_counts_once_and_never_for_two_drivers(tmp_path):
     original = drive(tmp_path / "b", "Al")
     copy = shutil.copytree(original, tmp_path / "a" / original.name)
@@ -103,6 +109,11 @@ def test_cancelling_stops_work_in_hand_and_failures_reach_the_caller():
     assert begun == ended == [1]
     with pytest.raises(ZeroDivisionError):
         finish(in_parallel("", divmod, [(1, 0)], 1))
+
+
+def test_drivers_who_all_score_alike_are_not_taken_for_certainty():
+    sentence = verdict(mean_of(np.zeros(4)), lambda _: 1.0, 4, seed=0).sentence
+    assert "no interval" in sentence and "0.00 to 0.00" not in sentence
 
 
 def test_a_gain_must_be_beyond_chance():

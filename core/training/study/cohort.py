@@ -1,19 +1,21 @@
 """The drives that a study learns from, and whose each one is."""
 
 import os
-import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...errors import LidwatchError
 from ...jobs import Job, Progress
+from ...review.driver_id import folded, identity
 from ...review.folder import find_review, is_review
+from ...review.learned import LearnedFrom
 from ...review.review import Review
 from ...wording import counted
 
 MIN_DRIVERS = 3
 NAMED = 5
+LOOKING = "Looking for reviews"
 
 
 @dataclass(frozen=True)
@@ -24,28 +26,28 @@ class Drive:
     name: str
     """The recording's."""
     synthetic: bool = False
+    footage: str = ""
 
     def open(self) -> Review:
         return Review.open(self.folder, read_only=True)
 
 
-def folded(name: str) -> str:
-    """The same for names that differ only in case, padding or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+def learned_from(drives: Sequence[Drive]) -> LearnedFrom:
+    return LearnedFrom.of((drive.driver for drive in drives), (drive.footage for drive in drives))
 
 
-def reviews_in(paths: Iterable[Path]) -> list[Path]:
+def reviews_in(paths: Iterable[Path]) -> Job[list[Path]]:
     """Each path is a review, a recording, or a folder that holds reviews at any depth."""
     found: dict[Path, Path] = {}
     for path in paths:
-        for folder in list(_reviews_under(path)) or [find_review(path)]:
+        for folder in (yield from _reviews_under(path)) or [find_review(path)]:
             found.setdefault(folder.resolve(), folder)
     return list(found.values())
 
 
 def gather(paths: Iterable[Path]) -> Job[list[Drive]]:
     """In order of driver and name, so that the order of `paths` changes no result."""
-    folders = reviews_in(paths)
+    folders = yield from reviews_in(paths)
     by_footage: dict[str, list[tuple[tuple[int, int], Drive]]] = {}
     nameless, unfinished = [], []
     for done, folder in enumerate(folders):
@@ -55,9 +57,10 @@ def gather(paths: Iterable[Path]) -> Job[list[Drive]]:
                 nameless.append(folder)
             if not review.up_to_date:
                 unfinished.append(folder)
-            drive = Drive(review.driver_id.strip(), folder, review.name, review.synthetic)
+            footage = review.about.fingerprint
+            drive = Drive(review.driver_id.strip(), folder, review.name, review.synthetic, footage)
             work = len(review.ratings), review.logged
-            by_footage.setdefault(review.about.fingerprint, []).append((work, drive))
+            by_footage.setdefault(footage, []).append((work, drive))
     if nameless:
         raise LidwatchError(
             f"{some_of(nameless)}: no driver id; each drive needs one,"
@@ -67,13 +70,10 @@ def gather(paths: Iterable[Path]) -> Job[list[Drive]]:
         raise LidwatchError(
             f"{some_of(unfinished)}: the analysis is not finished, or not of the present settings"
         )
-    chosen = [(footage, _one_of(copies)) for footage, copies in by_footage.items()]
-    chosen.sort(key=lambda pair: (folded(pair[1].driver), pair[1].name, pair[0]))
+    chosen = [_one_of(copies) for copies in by_footage.values()]
+    chosen.sort(key=lambda drive: (folded(drive.driver), drive.name, drive.footage))
     spelling: dict[str, str] = {}
-    return [
-        Drive(spelling.setdefault(folded(d.driver), d.driver), d.folder, d.name, d.synthetic)
-        for _, d in chosen
-    ]
+    return [replace(d, driver=spelling.setdefault(identity(d.driver), d.driver)) for d in chosen]
 
 
 def need_drivers(drivers: Iterable[str], having: str, least: int = MIN_DRIVERS) -> None:
@@ -97,7 +97,7 @@ def _one_of(copies: list[tuple[tuple[int, int], Drive]]) -> Drive:
     """Of several reviews of the same footage, the one with the most ratings, then the most work."""
     first = copies[0][1]
     for _, other in copies:
-        if folded(other.driver) != folded(first.driver):
+        if identity(other.driver) != identity(first.driver):
             raise LidwatchError(
                 f"{first.folder} and {other.folder}: the same footage has two driver ids,"
                 f" {first.driver} and {other.driver}"
@@ -105,14 +105,16 @@ def _one_of(copies: list[tuple[tuple[int, int], Drive]]) -> Drive:
     return max(copies, key=lambda copy: (copy[0], copy[1].folder.resolve()))[1]
 
 
-def _reviews_under(path: Path) -> Iterator[Path]:
-    seen = set()
-    for parent, children, _ in os.walk(path, followlinks=True):
-        folder = Path(parent)
+def _reviews_under(path: Path) -> Job[list[Path]]:
+    """A share may hold a great many folders, so it can be cancelled at each."""
+    found, seen = [], set()
+    for parent, children, files in os.walk(path, followlinks=True):
+        yield Progress(LOOKING, 0, 0)
         children.sort()
-        if folder.resolve() in seen:
+        if (real := os.path.realpath(parent)) in seen:
             children.clear()
-        elif is_review(folder):
+        elif files and is_review(Path(parent)):
             children.clear()  # A second reviewer's copy lies inside.
-            yield folder
-        seen.add(folder.resolve())
+            found.append(Path(parent))
+        seen.add(real)
+    return found

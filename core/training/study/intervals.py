@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 DRAWS = 2000
+NO_SPREAD = "no interval, since every driver scored alike"
 Statistic = Callable[[NDArray[np.intp]], float]
 """A score of some drivers, given by number, among whom one may stand several times."""
 
@@ -19,7 +20,12 @@ class Interval:
     high: float
 
     def __str__(self) -> str:
-        return f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"
+        return self.words()
+
+    def words(self, lead: str = "") -> str:
+        """Drivers who all score alike give it no width, which must not pass for certainty."""
+        span = f"{lead}{self.low:.2f} to {self.high:.2f}"
+        return f"{self.value:.2f} ({span if self.high - self.low > 1e-9 else NO_SPREAD})"
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,7 @@ def verdict(
     finding = "Beats the constant baseline" if beats else "Does not beat the constant baseline"
     doubt = "; the difference may be chance" if gain.value > 1e-9 and not beats else ""
     sentence = (
-        f"{finding}: {measure} {own.value:.2f} (95% interval {own.low:.2f} to {own.high:.2f})"
+        f"{finding}: {measure} {own.words('95% interval ')}"
         f" against {constant.value:.2f}, on {drivers} drivers each left out in turn{doubt}."
     )
     return Verdict(own, constant, gain, beats, sentence)

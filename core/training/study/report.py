@@ -18,6 +18,7 @@ from ...errors import explained
 from ...exchange.csv_file import table_paths, write_table
 from ...files import replacing
 from ...report.document import COLOURS
+from ...review.learned import LearnedFrom
 from ...store.model_file import ModelFile
 from ...store.store import ModelStore
 from .outcome import REPORT_NAME, Outcome
@@ -70,10 +71,14 @@ def plain(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def conclude(report: Report, out: Path, model: ModelFile | None) -> Outcome:
+def conclude(
+    report: Report, out: Path, model: ModelFile, learned: LearnedFrom | None = None
+) -> Outcome:
     """Write the report in the folder `out`, and put the model in the store."""
     page = write_report(report, out)
-    key = ModelStore().add(model) if model else ""
+    if learned:
+        learned.keep(model.digest)
+    key = ModelStore().add(model)
     return Outcome(report.headline, report.beats_baseline, page, model, key)
 
 

@@ -58,6 +58,11 @@ class Cohort:
     def drivers(self) -> list[str]:
         return self.windows.drivers
 
+    @property
+    def drives(self) -> list[Drive]:
+        """Those that are learned from."""
+        return [e.drive for e in self.yields if e.used and e.drive.driver in self.drivers]
+
 
 def read_cohort(drives: Sequence[Drive], targets: Targets, lengths_s: Sequence[int]) -> Job[Cohort]:
     parts, yields = [], []

@@ -11,7 +11,7 @@ from ....sleepiness.models.forest import SleepinessForest
 from ....store.model_file import Card, ModelFile
 from ....store.trees import MAX_TREES
 from ....wording import counted
-from ...study.cohort import gather
+from ...study.cohort import gather, learned_from
 from ...study.outcome import Outcome
 from ...study.report import conclude
 from ..scores import Scores
@@ -64,7 +64,8 @@ def study(paths: Sequence[Path], options: Options, out: Path) -> Job[Outcome]:
     members = yield from trials.members(fits)
     yield Progress("Writing the report", 0, 1)
     forest = SleepinessForest(targets.target, members, scores.verdict.model.value)
-    return conclude(report, out, _model(forest, cohort, scores, options, method))
+    model = _model(forest, cohort, scores, options, method)
+    return conclude(report, out, model, learned_from(cohort.drives))
 
 
 def _check(options: Options) -> None:
@@ -80,7 +81,7 @@ def _model(
     forest: SleepinessForest, cohort: Cohort, scores: Scores, options: Options, method: str
 ) -> ModelFile:
     """It names no driver, since it may be handed on."""
-    drives = [e.drive for e in cohort.yields if e.used and e.drive.driver in cohort.drivers]
+    drives = cohort.drives
     verdict, target = scores.verdict, forest.target.name
     caveat = "Learned from synthetic drives. " * any(drive.synthetic for drive in drives)
     card = Card(
