@@ -57,7 +57,7 @@ STUDIES = {
         "impairment",
         "Poor reaction tests from eye and face indices, with three of the classifiers.",
         "All 14 classifiers by 5 ways of selecting the indices. It is slow.",
-        least_drivers=4,
+        least_drivers=impairment.LEAST_PEOPLE,
     ),
 }
 TABLES = {

@@ -14,13 +14,12 @@ from PySide6.QtWidgets import QApplication
 from lidwatch.core.jobs import Progress
 from lidwatch.core.review.review import Review
 from lidwatch.core.store.store import ModelStore
-from lidwatch.core.training.impairment.observations import LEAST_PEOPLE
 from lidwatch.core.training.roster import Listed, titles
 from lidwatch.core.training.study.outcome import Outcome
 from lidwatch.gui.panels.progress import TaskRow
 from lidwatch.gui.panels.readouts import Readouts
 from lidwatch.gui.tasks import Task
-from lidwatch.gui.training.choices import IMPAIRMENT, STUDIES, Choices
+from lidwatch.gui.training.choices import IMPAIRMENT, Choices
 from lidwatch.gui.training.dialog import TrainingDialog
 from lidwatch.gui.training.drives import DRIVER
 from lidwatch.gui.training.runner import Runner
@@ -209,7 +208,6 @@ def test_what_is_lacking_is_said_before_the_start(analyst, cohort, tmp_path, mon
     assert trainee.is_told("needs PyTorch")
     trainee.press("Down")
     assert trainee.is_told("Choose the table") and trainee.is_told("Type the driver id of 1 drive")
-    assert STUDIES[IMPAIRMENT].least_drivers == LEAST_PEOPLE
 
 
 def test_ids_are_typed_for_several_drives_and_a_locked_one_says_so(analyst, cohort):

@@ -6,6 +6,7 @@ from cohorts import simulate_drive
 from lidwatch.cli.main import main
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.jobs import finish
+from lidwatch.core.review.chosen import Trained
 from lidwatch.core.review.review import Review
 from lidwatch.core.store.store import ModelStore
 from lidwatch.core.training.impairment import validation
@@ -139,7 +140,10 @@ def test_from_reaction_times_to_a_prediction_on_a_new_drive(tmp_path, empty_stor
     ran = CliRunner().invoke(main, list(map(str, arguments)))
     assert ran.output.startswith("Beats the constant baseline"), ran.output
 
-    model = ModelStore().predictor(ran.output.split()[-1])
+    trained = Trained.named(ran.output.split()[-1])
+    model, learned = trained.predictor, trained.learned_from
+    assert "d4" in learned.drivers and len(learned.footage) == 5
+    assert trained.chosen.short_name and trained.verdict.startswith("Learned from synthetic")
     with Review.open(simulate_drive(tmp_path, "new", [0, 4], fps=10, seed=9)) as review:
         early, rested, tired = model.predict(review, np.array([30.0, 300, 600]))
         account = model.account(review, 600)

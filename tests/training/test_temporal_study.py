@@ -15,6 +15,7 @@ from lidwatch.cli.evaluate import command as evaluate
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.jobs import finish
+from lidwatch.core.review.chosen import Trained
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.store import ACTION_UNITS, SHAPES, SignalTable
 from lidwatch.core.sleepiness.models.channels import action_units
@@ -161,6 +162,7 @@ def test_a_planted_effect_is_learned_and_read_in_a_new_drive(torch, drives, tmp_
     outcome = finish(studies.study(drives, options, tmp_path / "out"))
     assert outcome.beats_baseline
     assert "check of the code" in outcome.report.read_text(encoding="utf-8")
+    assert len(Trained.named(outcome.key).learned_from.footage) == len(drives)
     with Review.open(simulate_drive(tmp_path, "new", [0, 4], seed=9)) as review:
         figures = ModelStore().predictor(outcome.key).predict(review, np.arange(30.0, 601, 30))
         review.set_state(100 * 15, 107 * 15, EyeState.CLOSED)

@@ -7,9 +7,9 @@ from datetime import datetime
 from pathlib import Path
 
 from ...errors import LidwatchError
+from ...review.driver_id import folded, identity
 from ...tables import cells
 from ...tables.reader import Row, read_table
-from ..study.cohort import folded
 from .reactions import (
     Reactions,
     column,
@@ -46,6 +46,8 @@ class ReactionTest:
     impaired: bool | None = None
     """Set only if the table says so."""
     review: str = ""
+    footage: str = ""
+    """Its review's fingerprint, once it is measured."""
     start_s: float | None = None
     end_s: float | None = None
     length_s: float | None = None
@@ -54,11 +56,6 @@ class ReactionTest:
 
     def __str__(self) -> str:
         return f"test {self.label} of driver {self.person}"
-
-
-def identity(name: str) -> str:
-    """A spreadsheet turns the id 01 into 1, or 1.0."""
-    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", folded(name))
 
 
 def read_tests(path: Path) -> list[ReactionTest]:

@@ -85,7 +85,7 @@ class Observations:
                 raise LidwatchError(
                     f"{self.source}: no test is significantly worse than the early ones (ANOVA"
                     f" p = {anova.p:.2f}, then Tukey-Kramer), so there is no threshold of"
-                    " impairment; state one between 0 and 1 (--threshold)"
+                    " impairment; set the threshold yourself, between 0 and 1"
                 )
             threshold = float(anova.means.max() if onset is None else anova.means[onset])
         return Labelling(scores[self.usable] > threshold + 1e-12, threshold, anova, onset)

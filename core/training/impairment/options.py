@@ -47,7 +47,8 @@ class Options:
     """How many of the first tests count as rested."""
     budget: int = 120
     """How many sets of indices one genetic search may score."""
-    name: str = "Impairment"
+    name: str = ""
+    """The model's. If it is empty, the model is named after its classifier."""
     seed: int = 0
     jobs: int = -1
 

@@ -8,6 +8,7 @@ import numpy as np
 from ...errors import LidwatchError
 from ...impairment.model import ImpairmentModel
 from ...jobs import Job, Progress
+from ...review.learned import LearnedFrom
 from ...store.model_file import Card, ModelFile
 from ...wording import counted
 from ..study.outcome import Outcome
@@ -27,7 +28,8 @@ def study(paths: Sequence[Path], options: Options, out: Path) -> Job[Outcome]:
     data = yield from observe(paths, options.tests)
     results = yield from work_out(data, options, out / STEPS_FOLDER if options.full else None)
     yield Progress("Writing the report", 0, 1)
-    return conclude(report_of(results), out, model_of(results))
+    learned = LearnedFrom.of(data.persons, (test.footage for test in data.tests if test.footage))
+    return conclude(report_of(results), out, model_of(results), learned)
 
 
 def model_of(results: Results) -> ModelFile:
@@ -38,7 +40,7 @@ def model_of(results: Results) -> ModelFile:
     names = [data.names[column] for column in subset]
     fits = fitted(classifier, splits, subset, options.seed)
     card = Card(
-        options.name.strip() or Options.name,
+        options.name.strip() or f"Impairment {classifier.upper()}",
         f"{counted(len(rows), 'reaction test')} of {counted(len(data.persons), 'driver')}, from"
         f" {data.source.name}.{' Some drives are synthetic.' * data.synthetic}",
         f"After Daley and others (2020): {cell_in_words(options, results.cell)}, on"
@@ -50,4 +52,5 @@ def model_of(results: Results) -> ModelFile:
         },
     )
     model = ImpairmentModel(classifier, names, fits, data.window_s)
-    return model.to_file(card, results.verdict.sentence)
+    caveat = "Learned from synthetic drives. " * data.synthetic
+    return model.to_file(card, caveat + results.verdict.sentence)

@@ -10,10 +10,11 @@ import numpy as np
 
 from ...impairment.indices import Indices
 from ...jobs import Job, Progress
+from ...review.driver_id import folded, identity
 from ...review.snapshot import Snapshot
 from ...video.times import timecode
-from ..study.cohort import Drive, folded
-from .listing import ReactionTest, identity
+from ..study.cohort import Drive
+from .listing import ReactionTest
 
 USUAL_LENGTH_S = 600.0
 
@@ -126,6 +127,7 @@ def _measure(tests: list[ReactionTest], timed: _Timed, review: Snapshot) -> None
     table = indices.between(indices.available, *np.array(stretches).T)
     for test, stretch, row in zip(tests, stretches, table, strict=True):
         test.review, (test.start_s, test.end_s) = review.name, stretch
+        test.footage = timed.drive.footage
         test.indices = dict(zip(indices.available, row.tolist(), strict=True))
 
 

@@ -71,13 +71,10 @@ def plain(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def conclude(
-    report: Report, out: Path, model: ModelFile, learned: LearnedFrom | None = None
-) -> Outcome:
+def conclude(report: Report, out: Path, model: ModelFile, learned: LearnedFrom) -> Outcome:
     """Write the report in the folder `out`, and put the model in the store."""
     page = write_report(report, out)
-    if learned:
-        learned.keep(model.digest)
+    learned.keep(model.digest)
     key = ModelStore().add(model)
     return Outcome(report.headline, report.beats_baseline, page, model, key)
 

@@ -10,7 +10,7 @@ from ....errors import LidwatchError, explained
 from ....jobs import Job, Progress
 from ....store.model_file import Card
 from ....wording import counted
-from ...study.cohort import gather
+from ...study.cohort import gather, learned_from
 from ...study.outcome import Outcome
 from ...study.parallel import in_parallel
 from ...study.report import conclude
@@ -44,7 +44,8 @@ def study(paths: Iterable[Path], options: Options, out: Path) -> Job[Outcome]:
         },
     )
     model = assemble(examples, options.net, setting, results.final.chosen)
-    return conclude(report(results, card.name), out, model.to_file(card, caveat + verdict.sentence))
+    stored = model.to_file(card, caveat + verdict.sentence)
+    return conclude(report(results, card.name), out, stored, learned_from(cohort.drives))
 
 
 def cross_validate(paths: Iterable[Path], options: Options, keep_in: Path) -> Job[Results]:
