@@ -1,0 +1,1 @@
+"""Many recordings at once: finding them, and analysing them on many cores or on a cluster."""
