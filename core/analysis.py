@@ -1,7 +1,7 @@
 """From a recording to stored signals and eye states, under the review's settings."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,9 +19,10 @@ from .jobs import Job, Progress
 from .review.earlier import keeping_states, set_aside
 from .review.review import Review
 from .review.settings import Settings
-from .signals.extract import measure_frames, survey_seats
+from .signals.extract import measure_frames
 from .signals.signals import Signals
 from .signals.store import SIGNALS_FILE, SignalTable, load_signals
+from .signals.survey import survey_seats
 from .store.store import DEFAULT_KEY, ModelStore
 from .tracks.source import TableSource
 from .video.recording import Recording
@@ -32,7 +33,7 @@ STORING_SHARE = 0.03
 """Storing takes longer as the signals grow, so it is spaced to take this share of the time."""
 
 
-def analyse(recording: Recording, folder: Path) -> Job[None]:
+def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
     """Do whatever the stored results still lack, and store results along the way."""
     if source := TableSource.load(folder):
         yield from source.restore(recording, folder)
@@ -68,7 +69,7 @@ def analyse(recording: Recording, folder: Path) -> Job[None]:
         save_states(folder, _classified(table.signals, live_classifier, live))
         table.save(folder)
 
-    yield from _measure(recording, table, settings, store)
+    yield from _measure(measure_frames(recording, table, settings.driver, workers), table, store)
     if isinstance(classifier, ReadsPictures):
         signals = yield from _rescored(table.signals, classifier, recording, folder)
         save_states(folder, _classified(signals, classifier, settings))
@@ -111,17 +112,18 @@ def _resumable(recording: Recording, folder: Path) -> SignalTable | None:
 
 
 def _measure(
-    recording: Recording, table: SignalTable, settings: Settings, store: Callable[[], None]
+    measuring: Generator[int, None, None], table: SignalTable, store: Callable[[], None]
 ) -> Job[None]:
-    total, due = len(recording.times), time.monotonic() + STORE_EVERY_S
+    total, kept, due = len(table.times), table.analysed, 0.0
     try:
-        with closing(measure_frames(recording, table, settings.driver)) as frames:
-            for _ in frames:
+        with closing(measuring):
+            for done in measuring:
                 now = time.monotonic()
-                if stored := now >= due:
+                if stored := now >= due and table.analysed > kept:
                     store()
+                    kept = table.analysed
                     due = now + max(STORE_EVERY_S, (time.monotonic() - now) / STORING_SHARE)
-                yield Progress(TASK, table.analysed, total, stored)
+                yield Progress(TASK, done, total, stored)
     finally:
         store()
     yield Progress(TASK, total, total, stored=True)

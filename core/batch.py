@@ -82,6 +82,7 @@ def analyse_file(
     classifier: str | None = None,
     driver: Driver | None = None,
     stated: Stated | None = None,
+    workers: int = 1,
 ) -> Job[Summary]:
     """A setting that is not given stays as the review has it."""
     stated, folder = stated or Stated(), None
@@ -109,7 +110,7 @@ def analyse_file(
             review.configure(review.settings.with_driver(None if driver == AUTOMATIC else driver))
         outdated = not review.up_to_date
         keep_index(recording, review.folder)
-        yield from analyse(recording, review.folder)
+        yield from analyse(recording, review.folder, workers)
         review.reload()
         return Summary.of(review, compared=outdated)
 

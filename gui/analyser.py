@@ -1,5 +1,6 @@
 """Runs the analysis behind the window, and shows its results as they are stored."""
 
+import os
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -19,6 +20,9 @@ from ..core.signals.signals import Signals
 from .session import Session
 from .tasks import Task, Tasks
 from .text import span_name
+
+WORKERS = max((os.cpu_count() or 1) - 1, 1)
+"""One core is left for the window."""
 
 
 class Analyser(QObject):
@@ -93,7 +97,7 @@ class Analyser(QObject):
             self._next = self.go_back
             self._task.cancel()
         elif self._noted(self._review.go_back):
-            job = analyse(self._session.recording, self._review.folder)
+            job = analyse(self._session.recording, self._review.folder, WORKERS)
             self._start("Going back", job, "Back at the earlier states and settings", compare=False)
 
     def _configure(self, settings: Settings, title: str, done: str) -> None:
@@ -118,7 +122,7 @@ class Analyser(QObject):
             self._task.cancel()
         else:
             self._catching_up = True
-            self._start(title, analyse(self._session.recording, self._review.folder), done)
+            self._start(title, analyse(self._session.recording, self._review.folder, WORKERS), done)
 
     def _start(self, title: str, job: Job[None], done: str, compare: bool = True) -> None:
         self._task = task = self._tasks.start(title, self._loading(job))

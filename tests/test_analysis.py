@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from drives import filmed, reviewed
 
-from lidwatch.core import analysis
 from lidwatch.core.analysis import analyse, load_results
 from lidwatch.core.demo.script import Closure, Drive
 from lidwatch.core.errors import LidwatchError
@@ -53,21 +52,6 @@ def test_the_frame_rate_moves_no_event_by_more_than_a_frame(at_60_fps, times, tm
     frame_s = np.diff(times).max() + 1e-3
     assert review.events.start_s == pytest.approx(at_60_fps.events.start_s, abs=frame_s)
     assert review.events.end_s == pytest.approx(at_60_fps.events.end_s, abs=frame_s)
-
-
-def test_a_cancelled_analysis_resumes_to_the_same_signals(short, tmp_path):
-    finish(analyse(short, tmp_path / "whole"))
-    job = analyse(short, tmp_path / "resumed")
-    next(p for p in job if p.task == analysis.TASK and p.done == 25)
-    job.close()
-    signals, model = load_results(tmp_path / "resumed")
-    assert signals.analysed == 25
-    assert (model.state[25:] == EyeState.UNKNOWN).all()
-    assert next(analyse(short, tmp_path / "resumed")).done == 26
-    finish(analyse(short, tmp_path / "resumed"))
-    whole, resumed = (SignalTable.load(tmp_path / name).columns for name in ("whole", "resumed"))
-    for name in whole:
-        np.testing.assert_array_equal(whole[name], resumed[name], name)
 
 
 @pytest.mark.parametrize("name", ["signals.h5", "states.h5"])

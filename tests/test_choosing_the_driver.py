@@ -76,7 +76,7 @@ def test_an_empty_region_is_unknown_and_says_so_until_it_is_reset(video):
 
 def test_measuring_again_can_be_stopped_and_taken_back(automatic, video):
     job = analyse_file(video, driver=DriverChoice(*RIGHT_FACE))
-    next(progress for progress in job if progress.task == "Analysing" and progress.done == 5)
+    next(progress for progress in job if progress.task == "Analysing" and progress.done > 0)
     job.close()
     review = Review.open(take_back_rerun(video).folder, read_only=True)
     assert review.up_to_date

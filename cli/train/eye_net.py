@@ -10,7 +10,7 @@ from ..terminal import PATH, ask_before_replacing, overwrite_option, run
 
 @click.command("eye-net")
 @click.argument("data", type=PATH)
-@click.option("--out", type=PATH, metavar="FILE", required=True, help="The ONNX file to write.")
+@click.option("--out", type=PATH, metavar="FILE", required=True, help="The LiteRT file to write.")
 @click.option("--steps", type=click.IntRange(20), default=5000, help="Batches to learn from.")
 @click.option("--seed", type=click.IntRange(0), default=0)
 @overwrite_option

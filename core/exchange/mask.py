@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agreement.blind import analysis_folder, is_blind
-from ..face.measure import FAR_EYE_YAW
+from ..face.stride import FAR_EYE_YAW
 from ..review.snapshot import Snapshot
 from ..signals.series import Stretches
 from ..signals.signals import GLIMPSE_S

@@ -11,10 +11,12 @@ from .evidence import Evidence
 from .states import EyeState
 
 LONG_S = 0.5
-ONSET_S = 0.4
+ONSET_S, BLINK_S = 0.4, 0.25
 REOPENED, REOPENING_S = 0.35, 0.2
 HEAD_DOWN, HEAD_ASIDE = 6, 9
 """Degrees from the usual pose."""
+HEAD_TURN = 7
+LONGEST_GLANCE_S, TURNING_S = 2.0, 0.8
 GAZE_DOWN, GAZE_PER_CLOSURE = 6, 12
 """Degrees. A falling lid alone drags the measured iris down by the second figure."""
 DISPUTED, LOOKS_SHUT = 0.3, 0.5
@@ -37,14 +39,19 @@ def resolve_doubts(state: NDArray[np.int8], evidence: Evidence) -> tuple[NDArray
     # In a glance the head or the gaze moves with the lids. In sleep the lids go first.
     head_away = (evidence.pitch < -HEAD_DOWN) | (np.abs(evidence.yaw) > HEAD_ASIDE)
     gaze_down = evidence.gaze_up < -GAZE_DOWN - GAZE_PER_CLOSURE * closure
-    glancing = lowered.opening(ONSET_S).mean(head_away) > 0.25
+    aside = _looks_aside(lowered, closed, evidence)
+    onset = lowered.opening(ONSET_S)
+    turning = np.abs(evidence.yaw[onset.last] - evidence.yaw[onset.first]) > HEAD_TURN
+    glancing = aside | turning | (onset.mean(head_away) > 0.25)
     glancing |= never_shut & (lowered.mean(gaze_down) > MOSTLY)
 
     steady = moving_mean(closure, times, 0.05)
-    for first, last in lowered[glancing].spans:
+    for (first, last), awake in zip(lowered[glancing].spans, aside[glancing], strict=True):
         span = slice(first, last + 1)
         # Only where the lids are at their lowest can they be shut; the rest is the look itself.
         shut = closed[span] & (steady[span] >= SHUT_SHARE * min(np.nanmax(steady[span]), 1))
+        if awake:  # All but the blink that goes with a turn of the head.
+            shut &= times.starts[span] < times.starts[first + closed[span].argmax()] + BLINK_S
         looking = evidence.seen[span] & (steady[span] < STILL_OPEN)
         state[span] = np.select([shut, looking], [EyeState.CLOSED, EyeState.OPEN], EyeState.UNKNOWN)
     # Where appearance says shut and the lids say open, for long, neither can be believed.
@@ -56,3 +63,16 @@ def resolve_doubts(state: NDArray[np.int8], evidence: Evidence) -> tuple[NDArray
         disputed &= ~suspect.any(closed & (evidence.of_both(evidence.closure_by_lids) > LOOKS_SHUT))
     state[suspect[disputed & (suspect.duration_s > LONG_S)].mask] = EyeState.UNKNOWN
     return state, lowered[glancing].mask
+
+
+def _looks_aside(lowered: Stretches, closed: Mask, evidence: Evidence) -> Mask:
+    """The head turns away as the lids fall and back as they rise, which a sleeper's does not."""
+    away, turned = np.abs(evidence.yaw), np.zeros(len(lowered.first), bool)
+    lasting = lowered.mean(closed) * lowered.duration_s > LONG_S
+    wider = lowered.widened(TURNING_S, TURNING_S)
+    for row in np.flatnonzero(lasting & (lowered.duration_s < LONGEST_GLANCE_S)):
+        first, last = lowered.first[row], lowered.last[row]
+        furthest = np.quantile(away[first : last + 1][closed[first : last + 1]], 0.75)
+        before, after = away[wider.first[row] : first + 1], away[last : wider.last[row] + 1]
+        turned[row] = furthest > HEAD_TURN + max(np.fmin.reduce(before), np.fmin.reduce(after))
+    return turned

@@ -2,18 +2,19 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
-from ..shipped import read_model
+from ..lite_net import LiteNet
+from .odds import chance
 
-EYE_MODEL = "eye_net.onnx"
+EYE_MODEL = "eye_net.tflite"
 PATCH_SIZE = 32
 PATCH_MARGIN = 1.6
 """The patch's side in eye widths."""
 EMBEDDING_SIZE = 32
+UNSURE = 1.5
+"""Log-odds."""
 
 
 class Appearance(NamedTuple):
@@ -33,13 +34,15 @@ def normalise(patches: NDArray[np.uint8]) -> NDArray[np.float32]:
 
 
 class EyeNet:
-    def __init__(self, onnx: bytes | None = None) -> None:
-        self._net = cv2.dnn.readNetFromONNX(np.frombuffer(onnx or read_model(EYE_MODEL), np.uint8))
+    def __init__(self) -> None:
+        self._net = LiteNet(EYE_MODEL)
 
     def __call__(self, patches: NDArray[np.uint8]) -> Appearance:
-        # A patch and its mirror image are averaged, so a mirrored camera reads the same.
-        inputs = normalise(patches)
-        self._net.setInput(np.concatenate([inputs, inputs[..., ::-1]]))
-        outputs = np.asarray(self._net.forward(), np.float32)
-        outputs = outputs.reshape(2, len(patches), -1).mean(axis=0)
-        return Appearance(outputs[:, 0], expit(outputs[:, 1]), outputs[:, 2:])
+        """Where the net is unsure of a patch, its mirror image has an equal say."""
+        outputs = np.empty((len(patches), 2 + EMBEDDING_SIZE), np.float32)
+        for row, patch in zip(outputs, normalise(patches)[..., None], strict=True):
+            row[:2], row[2:] = self._net(patch)
+            closed, visible = row[:2].tolist()
+            if abs(visible) < UNSURE or (visible > 0 and abs(closed) < UNSURE):
+                row[:2] = (row[:2] + self._net(patch[:, :, ::-1])[0]) / 2
+        return Appearance(outputs[:, 0], chance(outputs[:, 1]), outputs[:, 2:])

@@ -1,34 +1,31 @@
-"""Everything that is measured in one picture."""
+"""Running the nets over a stride of frames.
 
-from dataclasses import dataclass
+The eye net looks at every frame. The mesh and the lid net are fitted to the last one, and to those
+before it that cannot be told from their neighbours.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..eyes.net import EYE_MODEL, PATCH_MARGIN, PATCH_SIZE, EyeNet
 from ..shipped import model_version
-from ..signals.signals import FaceGeometry
+from .between import fill_by, fill_heads, fill_lids, refine
+from .columns import Columns, columns_of
 from .detector import FAR_MODEL, NEAR_MODEL
-from .lids import IRIS_MODEL, LidNet
+from .lids import IRIS_MODEL, LidNet, centre_of
 from .mesh import MESH_MODEL
+from .motion import head_path
 from .square import Picture, Square
+from .stride import Stride, Values
+from .track import Track
 from .tracker import DriverTracker
 
-FAR_EYE_YAW = 22, 38
-"""Degrees between which the bridge of the nose comes to hide the far eye."""
-NEAR_EYE_YAW = 55, 75
-
-
-@dataclass(frozen=True, eq=False)
-class Measurement:
-    geometry: FaceGeometry
-    ear_per_eye: NDArray[np.float32]
-    closed_score: NDArray[np.float32]
-    visibility: NDArray[np.float32]
-    gaze: NDArray[np.float32]
-    head_pose: NDArray[np.float32]
-    mouth: float
-    embedding: NDArray[np.float32]
+RIGHT, LEFT = 0, 1
+OFF_CENTRE = 0.08
+"""Eye widths by which a patch may miss the eye before it is cut again."""
 
 
 class FaceMeter:
@@ -36,36 +33,70 @@ class FaceMeter:
         self.tracker = DriverTracker()
         self._lid_net = LidNet()
         self._eye_net = EyeNet()
+        self._before: Stride | None = None
 
-    def measure(self, picture: Picture, time_s: float) -> Measurement | None:
-        mesh = self.tracker.follow(picture, time_s)
-        if mesh is None:
-            return None
-        eyes, lids = [], []
-        for eye, mirrored in zip(mesh.eyes, (False, True), strict=True):
-            lids.append(self._lid_net.fit(picture, eye, mirrored))
-            x, y = lids[-1].centre.tolist()
-            eyes.append(eye._replace(x=x, y=y))
-        seen = self._eye_net(np.stack([eye_patch(picture, eye) for eye in eyes]))
-        head_pose = mesh.head_pose
-        in_view = _facing(float(head_pose[1])) * [_in_frame(eye, picture) for eye in eyes]
-        visibility = (seen.visibility * in_view).astype(np.float32)
-        gazes = [lid.gaze(eye) for lid, eye in zip(lids, eyes, strict=True)]
-        return Measurement(
-            geometry=FaceGeometry(
-                face=np.array(mesh.square, np.float32),
-                eyes=np.array(eyes, np.float32),
-                lids=np.stack([lid.outline for lid in lids]),
-                irises=np.stack([lid.iris for lid in lids]),
-            ),
-            ear_per_eye=np.array([lid.ear for lid in lids], np.float32),
-            closed_score=seen.closed_score,
-            visibility=visibility,
-            gaze=np.average(gazes, axis=0, weights=visibility + 1e-6),
-            head_pose=head_pose,
-            mouth=mesh.mouth,
-            embedding=seen.embedding,
-        )
+    def restart(self, track: Track) -> None:
+        self.tracker.track, self._before = track, None
+
+    def measure(self, pictures: Sequence[Picture], times_s: Sequence[float] | Values) -> Columns:
+        """The pictures follow on from those of the last call."""
+        self._before = stride = Stride.after(self._before, pictures, np.asarray(times_s, float))
+        self._fit_heads(stride)
+        for eye in RIGHT, LEFT:
+            for first, last in stride.in_view(eye):
+                self._fit_eye(stride, eye, first, last)
+        return columns_of(stride)
+
+    def _fit_heads(self, stride: Stride) -> None:
+        tracker, before, last = self.tracker, self.tracker.track, stride.last
+        if last > 1 and np.isfinite(stride.times_s[0]):
+            tracker.track = expected = self._expected(stride)
+            mesh = tracker.follow(stride.pictures[last], stride.times_s.item(last))
+            if tracker.track.carries_on(expected):
+                if mesh:
+                    stride.set_head(last, mesh)
+                    refine(0, last, partial(fill_heads, stride), partial(self._fit_head, stride))
+                return
+            tracker.track = before
+        for row in range(1, last + 1):
+            stride.set_head(row, tracker.follow(stride.pictures[row], stride.times_s.item(row)))
+
+    def _expected(self, stride: Stride) -> Track:
+        track = self.tracker.track
+        if not (track.in_view and track.last):
+            return track
+        stride.path[:] = head_path(stride.pictures, stride.times_s, track.last, stride.eyes[0])
+        x, y = (track.last[:2] + stride.path[-1]).tolist()
+        return replace(track, last=track.last._replace(x=x, y=y))
+
+    def _fit_head(self, stride: Stride, row: int) -> None:
+        stride.set_head(row, self.tracker.refit(stride.pictures[row], stride.face(row)))
+
+    def _fit_eye(self, stride: Stride, eye: int, first: int, last: int) -> None:
+        for row in {first, last} - {0}:
+            self._fit_lids(stride, eye, row)
+        fill_by(stride.times_s, stride.lids[:, eye], first, last)
+        if last:
+            self._look(stride, eye, slice(max(first, 1), last + 1))
+        refine(first, last, partial(fill_lids, stride, eye), partial(self._refit_lids, stride, eye))
+
+    def _fit_lids(self, stride: Stride, eye: int, row: int) -> None:
+        picture, square = stride.pictures[row], stride.eye(row, eye)
+        stride.lids[row, eye] = self._lid_net.fit(picture, square, mirrored=eye == LEFT)
+
+    def _refit_lids(self, stride: Stride, eye: int, row: int) -> None:
+        expected = centre_of(stride.lids[row, eye])
+        self._fit_lids(stride, eye, row)
+        if np.abs(centre_of(stride.lids[row, eye]) - expected).max() > OFF_CENTRE:
+            self._look(stride, eye, slice(row, row + 1))
+
+    def _look(self, stride: Stride, eye: int, rows: slice) -> None:
+        squares, centres = stride.eyes[rows, eye].tolist(), centre_of(stride.lids[rows, eye])
+        placed = zip(stride.pictures[rows], squares, centres.tolist(), strict=True)
+        patches = np.array([eye_patch(at, Square(*eye).moved(*by)) for at, eye, by in placed])
+        # Both eyes are shown the same way round, so a mirrored camera reads the same.
+        looks = self._eye_net(patches[:, :, ::-1] if eye == LEFT else patches)
+        stride.looks[rows, eye] = np.column_stack(looks)
 
 
 def measuring_models() -> list[str]:
@@ -74,15 +105,3 @@ def measuring_models() -> list[str]:
 
 def eye_patch(picture: Picture, eye: Square) -> Picture:
     return eye.scaled(PATCH_MARGIN).cut(picture, PATCH_SIZE)
-
-
-def _facing(yaw: float) -> NDArray[np.float64]:
-    """How much of each eye the turn of the head leaves in view."""
-    turns = -FAR_EYE_YAW[1], -FAR_EYE_YAW[0], *NEAR_EYE_YAW
-    return np.interp([yaw, -yaw], turns, (0, 1, 1, 0))
-
-
-def _in_frame(eye: Square, picture: Picture) -> bool:
-    height, width = picture.shape
-    across, down = 0.4 * eye.side, 0.25 * eye.side
-    return across <= eye.x <= width - across and down <= eye.y <= height - down

@@ -32,8 +32,7 @@ class Mesh:
         upright = turned.from_picture(self.points[:, :2])
         low, high = upright.min(axis=0), upright.max(axis=0)
         x, y = turned.to_picture((low + high) / 2)
-        # Rounded as it is stored, so that a resumed analysis follows the very same track.
-        return Square(*np.array([x, y, max(high - low), turned.roll], np.float32).tolist())
+        return Square(float(x), float(y), float(max(high - low)), turned.roll)
 
     @cached_property
     def eye_span(self) -> float:

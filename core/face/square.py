@@ -19,7 +19,13 @@ class Square(NamedTuple):
     """Radians, clockwise on screen."""
 
     def scaled(self, factor: float) -> "Square":
-        return self._replace(side=self.side * factor)
+        return Square(self.x, self.y, self.side * factor, self.roll)
+
+    def moved(self, right: float, down: float) -> "Square":
+        """By so many sides, along its own axes."""
+        cos, sin = self.side * math.cos(self.roll), self.side * math.sin(self.roll)
+        x, y = self.x + right * cos - down * sin, self.y + right * sin + down * cos
+        return Square(x, y, self.side, self.roll)
 
     def distance(self, other: "Square") -> float:
         return math.hypot(self.x - other.x, self.y - other.y)
@@ -31,14 +37,16 @@ class Square(NamedTuple):
     def from_picture(self, points: Points) -> Points:
         return ((points - (self.x, self.y)) @ self._axes().T / self.side**2).astype(np.float32)
 
-    def cut(self, picture: Picture, size: int, border: int = cv2.BORDER_REPLICATE) -> Picture:
+    def cut(
+        self, picture: Picture, size: int, border: int = cv2.BORDER_REPLICATE, finest: int = 4
+    ) -> Picture:
         """The square as an upright patch of `size` by `size` pixels."""
         # Sampling a large square sparsely would keep all its noise, so sample finely and average.
-        fine = size * max(1, min(4, round(self.side / size + 0.2)))
-        axes = self._axes().T / fine
-        origin = np.array([self.x, self.y]) - 0.5 - axes @ np.full(2, (fine - 1) / 2)
+        fine = size * max(1, min(finest, round(self.side / size + 0.2)))
+        cos, sin = self.side / fine * math.cos(self.roll), self.side / fine * math.sin(self.roll)
+        x, y, *_ = self.moved(0.5 / fine - 0.5, 0.5 / fine - 0.5)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        warp = np.column_stack([axes, origin])
+        warp = np.array([[cos, -sin, x - 0.5], [sin, cos, y - 0.5]])
         patch = cv2.warpAffine(picture, warp, (fine, fine), flags=flags, borderMode=border)
         if fine != size:
             patch = cv2.resize(patch, (size, size), interpolation=cv2.INTER_AREA)

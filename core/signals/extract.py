@@ -1,61 +1,82 @@
-"""Measuring a recording, frame after frame."""
+"""Measuring a recording: its pieces side by side on threads, and then joined in order.
 
+Each piece is begun as if nothing were known but the seats. If that does not carry on from the piece
+before, it is measured again from there. So no result depends on the number of workers, or on
+where an analysis was stopped.
+"""
+
+import threading
+from collections import deque
 from collections.abc import Generator
-
-import numpy as np
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from itertools import islice
 
 from ..face.choice import DriverChoice
-from ..face.measure import FaceMeter
-from ..face.seats import Seats, find_seats
-from ..face.square import Square
-from ..face.tracker import DriverTracker
-from ..jobs import Job, Progress
+from ..face.seats import Seats
+from ..face.track import Track
 from ..video.recording import Recording
-from .signals import SHAPES
+from .pieces import Piece, PieceMeter, pieces_of
 from .store import SignalTable
 
-SURVEY_SAMPLES = 8, 40
-SURVEY_INTERVAL_S = 10
-
-
-def survey_seats(recording: Recording, choice: DriverChoice | None = None) -> Job[Seats | None]:
-    """Look at frames from all over the recording, since anyone may face away at its start."""
-    count = int(np.clip(recording.times.duration / SURVEY_INTERVAL_S, *SURVEY_SAMPLES))
-    frames = np.unique(np.linspace(0, len(recording.times) - 1, count).astype(int)).tolist()
-    if choice and choice.frame is not None and 0 <= choice.frame < len(recording.times):
-        frames = sorted({*frames, choice.frame})
-    tracker, sightings = DriverTracker(choice=choice), []
-    with recording.reader(grey=True) as reader:
-        for frame in frames:
-            yield Progress("Finding the driver", len(sightings), len(frames))
-            sightings.append(tracker.faces_in(reader.frame(frame)))
-    return find_seats(sightings, recording.width, recording.height, choice)
-
-
-def faces_at(recording: Recording, frame: int) -> Job[list[Square]]:
-    """Everyone in one frame, from left to right."""
-    yield Progress("Finding faces", 0, 0)
-    with recording.reader(grey=True) as reader:
-        return sorted(mesh.square for mesh in DriverTracker().faces_in(reader.frame(frame)))
+MOST_WORKERS = 4
+"""The nets and the decoder run side by side, but the Python between them takes turns."""
+REPORT_EVERY_S = 0.05
 
 
 def measure_frames(
-    recording: Recording, table: SignalTable, choice: DriverChoice | None = None
-) -> Generator[None, None, None]:
-    """Fill the table from where it stops, pausing after each frame."""
-    meter, starts = FaceMeter(), recording.times.starts
-    meter.tracker.seats = Seats.from_json(table.origin["seats"])
-    meter.tracker.choice = choice
-    faces = table.columns["face"][: table.analysed]
-    for last in np.flatnonzero(np.isfinite(faces[:, 0]))[-1:].tolist():
-        meter.tracker.remember(Square(*faces[last].tolist()), starts.item(last))
-    with recording.reader(grey=True) as reader:
-        for frame, picture in enumerate(reader.frames(table.analysed), table.analysed):
-            if measurement := meter.measure(picture, starts[frame]):
-                table.set_geometry(frame, measurement.geometry)
-                for name in (*SHAPES, "embedding"):
-                    table.columns[name][frame] = getattr(measurement, name)
-                if table.origin["seats"] is None:
-                    table.origin["seats"] = Seats.to_json(meter.tracker.seats)
-            table.analysed = frame + 1
-            yield
+    recording: Recording, table: SignalTable, choice: DriverChoice | None = None, workers: int = 1
+) -> Generator[int, None, None]:
+    """Fill the table from where it stops, and tell how many frames have been measured."""
+    origin, workers = table.origin, min(workers, MOST_WORKERS)
+    fresh = Track(Seats.from_json(origin["seats"]))
+    track = Track.from_json(origin["track"]) if table.analysed else fresh
+    with closing(_Crew(recording, choice, workers, table.analysed)) as crew:
+        waiting = (crew.start(frames, fresh) for frames in pieces_of(recording, table.analysed))
+        started = deque(islice(waiting, workers))
+        while started:
+            started.extend(islice(waiting, 1))
+            piece = yield from crew.result(started.popleft())
+            if table.analysed and not piece.opening.carries_on(track):
+                piece = yield from crew.result(crew.start(piece.frames, track, counts=False))
+            table.extend(piece.columns)
+            origin["track"] = (track := piece.closing).to_json()
+    origin["seats"] = origin.pop("track")["seats"]
+
+
+class _Crew:
+    def __init__(
+        self, recording: Recording, choice: DriverChoice | None, workers: int, done: int
+    ) -> None:
+        self._recording, self._choice, self._done = recording, choice, done
+        self._threads = ThreadPoolExecutor(workers, "Measuring")
+        self._meters: dict[int, PieceMeter] = {}
+        self._counting = threading.Lock()
+        self._stopped = False
+
+    def close(self) -> None:
+        self._stopped = True
+        self._threads.shutdown(cancel_futures=True)
+        for meter in self._meters.values():
+            meter.close()
+
+    def start(self, frames: range, track: Track, counts: bool = True) -> Future[Piece]:
+        return self._threads.submit(self._measure, frames, track, counts)
+
+    def result(self, future: Future[Piece]) -> Generator[int, None, Piece]:
+        while True:
+            finished = wait([future], REPORT_EVERY_S).done
+            yield self._done
+            if finished:
+                return future.result()
+
+    def _measure(self, frames: range, track: Track, counts: bool) -> Piece:
+        def advance(measured: int) -> None:
+            if self._stopped:
+                raise CancelledError
+            with self._counting:
+                self._done += counts * measured
+
+        if (thread := threading.get_ident()) not in self._meters:
+            self._meters[thread] = PieceMeter(self._recording, self._choice)
+        return self._meters[thread].measure(frames, track, advance)

@@ -1,5 +1,6 @@
 """`signals.h5`: the measurements of every frame analysed so far."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -64,12 +65,11 @@ class SignalTable:
         }
         return Signals(self.times, self.analysed, origin=self.origin, **columns)
 
-    def set_geometry(self, frame: int, geometry: FaceGeometry) -> None:
-        centres = geometry.eyes[:, :2]
-        self.columns["face"][frame] = geometry.face
-        self.columns["eyes"][frame] = geometry.eyes
-        self.columns["lids"][frame] = geometry.lids - centres[:, None]
-        self.columns["irises"][frame] = geometry.irises - np.pad(centres, ((0, 0), (0, 1)))
+    def extend(self, columns: Mapping[str, NDArray[Any]]) -> None:
+        rows = slice(self.analysed, self.analysed + len(columns["face"]))
+        for name, column in self.columns.items():
+            column[rows] = columns[name]
+        self.analysed = rows.stop
 
     def save(self, folder: Path) -> None:
         measured = {name: column[: self.analysed] for name, column in self.columns.items()}

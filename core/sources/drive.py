@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import LidwatchError, explained
 from ..files import replacing
@@ -28,9 +29,9 @@ SEAM_S = 5
 class PartsDecoder(Decoder):
     """Only one part is open at a time."""
 
-    def __init__(self, parts: Sequence[Recording]) -> None:
-        self._parts, self._firsts = parts, _firsts(parts)
-        self._part, self._decoder = 0, parts[0].decoder()
+    def __init__(self, parts: Sequence[Recording], threads: bool) -> None:
+        self._parts, self._firsts, self._threads = parts, _firsts(parts), threads
+        self._part, self._decoder = 0, parts[0].decoder(threads)
 
     def close(self) -> None:
         self._decoder.close()
@@ -39,7 +40,7 @@ class PartsDecoder(Decoder):
         part = max(bisect_right(self._firsts, number) - 1, 0)
         if part != self._part:
             self._decoder.close()
-            self._part, self._decoder = part, self._parts[part].decoder()
+            self._part, self._decoder = part, self._parts[part].decoder(self._threads)
         reached, frame = self._decoder.step_towards(number - self._firsts[part])
         return self._firsts[part] + reached, frame
 
@@ -48,8 +49,13 @@ class PartsDecoder(Decoder):
 class Drive(Recording):
     parts: tuple[Recording, ...]
 
-    def decoder(self) -> PartsDecoder:
-        return PartsDecoder(self.parts)
+    def decoder(self, threads: bool = True) -> PartsDecoder:
+        return PartsDecoder(self.parts, threads)
+
+    @property
+    def keyframes(self) -> NDArray[np.integer]:
+        placed = zip(self.parts, _firsts(self.parts), strict=True)
+        return np.concatenate([part.keyframes + first for part, first in placed])
 
 
 def join(path: Path, parts: Sequence[Recording]) -> Drive:

@@ -66,7 +66,7 @@ class FileDecoder(StillDecoder):
 class FrameFolder(Recording):
     names: list[str] = field(repr=False)
 
-    def decoder(self) -> FileDecoder:
+    def decoder(self, threads: bool = True) -> FileDecoder:
         return FileDecoder(self.path, self.names)
 
 

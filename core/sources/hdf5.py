@@ -76,7 +76,7 @@ class ImageDecoder(StillDecoder):
 class ImageFile(Recording):
     ids: list[int] = field(repr=False)
 
-    def decoder(self) -> ImageDecoder:
+    def decoder(self, threads: bool = True) -> ImageDecoder:
         return ImageDecoder(self.path, self.ids)
 
 

@@ -35,5 +35,5 @@ class NoPictures(Recording):
             display=DISPLAY,
         )
 
-    def decoder(self) -> Decoder:
+    def decoder(self, threads: bool = True) -> Decoder:
         return _Nothing()

@@ -36,9 +36,9 @@ class Decoder(ABC):
 
 
 class FrameDecoder(Decoder):
-    def __init__(self, path: Path, index: FrameIndex) -> None:
+    def __init__(self, path: Path, index: FrameIndex, threads: bool = True) -> None:
         self._path, self._index = path, index
-        self._packets = PacketDecoder(path, index.packets, threads=True)
+        self._packets = PacketDecoder(path, index.packets, threads=threads)
         self._steps: Iterator[Step] = iter(())
         self._next: int | None = None
         self._target = 0

@@ -15,6 +15,7 @@ Picture = NDArray[np.uint8]
 
 SQUARE_ENOUGH = 0.01
 SENSOR_BITS = (10, 12)
+EIGHT_BIT_LUMA = {"gray", "nv12", "yuv420p", "yuvj420p", "yuv422p", "yuvj422p"}
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,21 @@ class Display:
     def size(self) -> tuple[int, int]:
         width, height = self.square_size
         return (height, width) if self.transposed else (width, height)
+
+
+class LumaConverter:
+    """Grey to measure from: not copied, and not stretched to the full range, where that can be."""
+
+    def __init__(self, display: Display) -> None:
+        self._convert = PictureConverter(display, grey=True)
+        plain = Display(display.stored, 1.0, False, False, False, None)
+        self._plain_size = display.stored if display == plain else None
+
+    def __call__(self, frame: VideoFrame | None) -> Picture:
+        plain = frame and (frame.width, frame.height) == self._plain_size
+        if frame and plain and frame.format.name in EIGHT_BIT_LUMA:
+            return _plane_as(frame, np.dtype(np.uint8))
+        return self._convert(frame)
 
 
 class PictureConverter:
@@ -115,9 +131,13 @@ class PictureConverter:
 
 
 def _first_plane(frame: VideoFrame) -> np.ndarray:
-    plane = frame.planes[0]
     deep = frame.format.components[0].bits > 8
     kind = np.dtype((">u2" if frame.format.is_big_endian else "<u2") if deep else "u1")
+    return _plane_as(frame, kind)
+
+
+def _plane_as(frame: VideoFrame, kind: np.dtype) -> np.ndarray:
+    plane = frame.planes[0]
     rows = np.frombuffer(cast(bytes, plane), kind).reshape(frame.height, -1)
     rows = rows[::-1] if plane.line_size < 0 else rows
     return rows[:, : frame.width].astype(kind.newbyteorder("="), copy=False)

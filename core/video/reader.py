@@ -1,19 +1,23 @@
 """Pictures by frame number."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Self
 
+from av.video.frame import VideoFrame
+
 from .decoder import Decoder
-from .pictures import Display, Picture, PictureConverter
+from .pictures import Picture
 
 
 class FrameReader:
     """For one thread. A frame that cannot be decoded keeps its number and is all black."""
 
-    def __init__(self, decoder: Decoder, count: int, display: Display, *, grey: bool) -> None:
+    def __init__(
+        self, decoder: Decoder, count: int, convert: Callable[[VideoFrame | None], Picture]
+    ) -> None:
         self._count = count
         self._decoder = decoder
-        self._convert = PictureConverter(display, grey=grey)
+        self._convert = convert
 
     def __enter__(self) -> Self:
         return self

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
+from numpy.typing import NDArray
 
 from ..errors import LidwatchError, explained
 from .clock import presentation_stamps, start_times
@@ -18,7 +19,7 @@ from .decoder import Decoder, FrameDecoder
 from .gaps import has_lost_packets, with_skipped_chunks
 from .index import FrameIndex, ends_whole, index_frames
 from .packets import BYTE_STREAMS, PacketDecoder, list_packets
-from .pictures import Display
+from .pictures import Display, LumaConverter, PictureConverter
 from .reader import FrameReader
 from .source import format_of, open_video
 from .times import LONE_FRAME_S, FrameTimes, timecode
@@ -50,7 +51,13 @@ class Recording(ABC):
     """The one that came with the frames."""
 
     @abstractmethod
-    def decoder(self) -> Decoder: ...
+    def decoder(self, threads: bool = True) -> Decoder:
+        """With `threads` a video's frame comes sooner, for more work in all."""
+
+    @property
+    def keyframes(self) -> NDArray[np.integer]:
+        """The frames that can be read without decoding others."""
+        return np.arange(len(self.times))
 
     @property
     def width(self) -> int:
@@ -62,7 +69,13 @@ class Recording(ABC):
 
     def reader(self, grey: bool = False) -> FrameReader:
         """Gives (height, width, 3) RGB, or with `grey` (height, width) full-range luma."""
-        return FrameReader(self.decoder(), len(self.times), self.display, grey=grey)
+        convert = PictureConverter(self.display, grey=grey)
+        return FrameReader(self.decoder(), len(self.times), convert)
+
+    def luma_reader(self) -> FrameReader:
+        """Gives grey for the least work in all. Its pictures must not be drawn on."""
+        convert = LumaConverter(self.display)
+        return FrameReader(self.decoder(threads=False), len(self.times), convert)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -71,8 +84,12 @@ class VideoFile(Recording):
     index_kept: bool = False
     """The index was read from a review folder, and not from the file."""
 
-    def decoder(self) -> Decoder:
-        return FrameDecoder(self.path, self.index)
+    def decoder(self, threads: bool = True) -> Decoder:
+        return FrameDecoder(self.path, self.index, threads)
+
+    @property
+    def keyframes(self) -> NDArray[np.integer]:
+        return self.index.keyframes
 
 
 def open_recording(path: Path) -> VideoFile:

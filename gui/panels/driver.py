@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...core.face.choice import DriverChoice
 from ...core.face.square import Square
-from ...core.signals.extract import faces_at
+from ...core.signals.survey import faces_at
 from ..analyser import Analyser
 from ..session import Session
 from ..tasks import Task, Tasks

@@ -192,6 +192,8 @@ class VideoView(QWidget):
     ) -> None:
         review = self._session.review
         for side, lids in enumerate(geometry.lids.tolist()):
+            if np.isnan(lids[0][0]):  # The eye is turned out of view.
+                continue
             style = Qt.PenStyle.DotLine if is_hidden(review, frame, side) else Qt.PenStyle.SolidLine
             painter.setPen(QPen(eye_colour(review, frame, side), 1.4, style))
             painter.drawPolygon(to_screen.map(QPolygonF([QPointF(x, y) for x, y in lids])))

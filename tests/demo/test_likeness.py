@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from measured import measured
 
 from lidwatch.core.demo.film import Camera
 from lidwatch.core.demo.script import Drive, Pose
@@ -16,7 +17,7 @@ def camera():
 
 def measure(camera, poses):
     meter = FaceMeter()
-    return [meter.measure(camera.picture(pose), n / 30) for n, pose in enumerate(poses)]
+    return [measured(camera.picture(pose), n / 30, meter) for n, pose in enumerate(poses)]
 
 
 def test_ear_falls_steadily_as_the_lids_close(camera):
@@ -53,5 +54,5 @@ def test_head_gaze_and_mouth_are_measured_as_drawn(camera):
 
 def test_the_face_is_missing_exactly_when_the_script_says(camera):
     drive = Drive(2, absences=[(0.8, 1.2)])
-    missing = [m is None for m in measure(camera, drive.poses(drive.times()))]
+    missing = [np.isnan(m.face[0]) for m in measure(camera, drive.poses(drive.times()))]
     assert missing == (drive.true_states(drive.times()) == EyeState.UNKNOWN).tolist()

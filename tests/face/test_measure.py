@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from measured import measured
 
 from lidwatch.core.demo.film import Camera
 from lidwatch.core.demo.script import Pose
@@ -11,10 +12,6 @@ from lidwatch.core.face.square import Square
 @pytest.fixture(scope="module")
 def camera():
     return Camera()
-
-
-def measure(picture):
-    return FaceMeter().measure(np.ascontiguousarray(picture), 0)
 
 
 def test_a_square_cuts_what_it_maps():
@@ -30,26 +27,51 @@ def test_a_square_cuts_what_it_maps():
 
 @pytest.mark.parametrize(("axis", "name"), list(enumerate(["pitch", "yaw", "roll"])))
 def test_head_pose_has_the_documented_signs(camera, axis, name):
-    less, more = (measure(camera.picture(Pose(**{name: angle}))) for angle in (-15, 15))
+    less, more = (measured(camera.picture(Pose(**{name: angle}))) for angle in (-15, 15))
     assert more.head_pose[axis] - less.head_pose[axis] > 12
 
 
 def test_gaze_follows_the_iris(camera):
-    left, right = (measure(camera.picture(Pose(gaze_right=angle))) for angle in (-20, 20))
+    left, right = (measured(camera.picture(Pose(gaze_right=angle))) for angle in (-20, 20))
     assert right.gaze[0] - left.gaze[0] > 15
 
 
 @pytest.mark.parametrize("shade", [15, 150, 255], ids=["dark lens", "hand", "glare"])
 def test_a_covered_eye_is_not_visible_and_the_other_is(camera, shade):
     meter, picture = FaceMeter(), camera.picture(Pose())
-    x, y, width, _ = meter.measure(picture, 0).geometry.eyes[0].round().astype(int).tolist()
+    x, y, width, _ = measured(picture, 0, meter).eyes[0].round().astype(int).tolist()
     cv2.ellipse(picture, (x, y), (round(0.9 * width), round(0.65 * width)), 0, 0, 360, shade, -1)
-    hidden, seen = meter.measure(picture, 0.03).visibility
+    hidden, seen = measured(picture, 0.03, meter).visibility
     assert hidden < 0.5 < seen
 
 
 @pytest.mark.parametrize("name", ["drinking", "frontal", "head_turned", "phone"])
 def test_open_eyes_in_real_infrared(data, name):
-    found = measure(cv2.imread(data / "cabin" / f"nir_still_{name}.jpg", cv2.IMREAD_GRAYSCALE))
+    found = measured(cv2.imread(data / "cabin" / f"nir_still_{name}.jpg", cv2.IMREAD_GRAYSCALE))
     assert found.visibility.max() > 0.8
     assert found.closed_score[found.visibility.argmax()] < 0
+
+
+def stride_and_frames(camera, poses):
+    """Measured as one stride, and each frame by itself."""
+    pictures, times = [camera.picture(pose) for pose in poses], np.arange(len(poses)) / 30
+    striding, stepping = FaceMeter(), FaceMeter()
+    striding.measure(pictures[:1], times[:1])
+    frames = [measured(*shot, stepping) for shot in zip(pictures, times, strict=True)]
+    return striding.measure(pictures[1:], times[1:]), frames[1:]
+
+
+def test_a_blink_of_one_frame_is_seen_in_the_middle_of_a_stride(camera):
+    stride, frames = stride_and_frames(camera, [Pose(covered=n == 5) for n in range(13)])
+    assert np.flatnonzero((stride["closed_score"] > 0).all(axis=1)).tolist() == [4]
+    assert stride["ear_per_eye"] == pytest.approx(
+        np.array([frame.ear_per_eye for frame in frames]), abs=0.03
+    )
+
+
+def test_the_eyes_are_followed_through_a_jolt_that_ends_where_it_began(camera):
+    heights = 14 * np.sin(np.linspace(0, np.pi, 13)) ** 2
+    stride, frames = stride_and_frames(camera, [Pose(y=height) for height in heights.tolist()])
+    centres = np.array([frame.eyes[:, :2] for frame in frames])
+    assert np.ptp(centres[..., 1], axis=0).min() > 10
+    assert stride["eyes"][..., :2] == pytest.approx(centres, abs=2.5)

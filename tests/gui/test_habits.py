@@ -186,10 +186,12 @@ def test_the_size_of_the_window_is_remembered(analyst, qtbot):
 
 
 def test_going_back_stops_a_measuring_that_is_under_way(reviewing, monkeypatch):
-    def endless(recording, table, driver):
+    def endless(recording, table, driver, workers):
         while True:
             time.sleep(0.005)
-            yield
+            if not table.analysed:
+                table.extend({name: column[:1] for name, column in table.columns.items()})
+            yield 1
 
     def no_survey(recording, driver):
         yield Progress("Looking", 0, 0)

@@ -24,7 +24,7 @@ from lidwatch.core.store.store import ModelStore, Source
 from lidwatch.core.training.corrections.lessons import Lesson
 from lidwatch.core.training.corrections.retrain import retrain
 
-OTHER_NET = ["eye_net.onnx 000000000000"]
+OTHER_NET = ["eye_net.tflite 000000000000"]
 
 
 @pytest.fixture

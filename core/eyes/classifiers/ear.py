@@ -3,9 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from scipy.special import expit
-
 from ..evidence import Evidence
+from ..odds import chance
 from .interface import Probabilities, ordered
 
 SPREAD = 0.07
@@ -27,5 +26,5 @@ class EarThresholds:
         ear = evidence.of_both(evidence.relative_ear)
         closed_below = 1 - self.closed_from * (1 - evidence.shut_ear)
         return ordered(
-            expit((self.partial_below - ear) / SPREAD), expit((closed_below - ear) / SPREAD)
+            chance((self.partial_below - ear) / SPREAD), chance((closed_below - ear) / SPREAD)
         )

@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from ...signals.series import baseline, grown
 from ..evidence import Evidence
+from ..odds import chance
 from .interface import Probabilities, ordered
 
 EDGE_REACH_S = 0.15
@@ -35,6 +35,6 @@ class Joined:
         beside = blinks.widened(EDGE_REACH_S, EDGE_REACH_S).mask & (closure < edge)
         lowered_from = np.where(blinks.mask | beside, np.minimum(edge, core), core)
         spread = 0.05 + 0.1 * np.abs(evidence.dispute)
-        closed = expit((closure - self.closed_from) / spread)
-        lowered = expit((closure - lowered_from) / spread)
+        closed = chance((closure - self.closed_from) / spread)
+        lowered = chance((closure - lowered_from) / spread)
         return ordered(lowered, closed)

@@ -5,7 +5,6 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
 from ...errors import LidwatchError
 from ...signals.series import Mask, Series, Stretches, baseline, moving_mean
@@ -14,6 +13,7 @@ from ...store.model_file import ModelFile
 from ..doubts import LONG_S
 from ..evidence import APPEARANCE_WEIGHT, SHUT_EAR, Evidence
 from ..net import EMBEDDING_SIZE, EYE_MODEL
+from ..odds import chance, log_odds
 from .interface import Probabilities, ordered
 from .joined import Joined
 
@@ -70,7 +70,7 @@ class Retrained:
         features = Features.of(evidence)
         learned = features.inputs() @ self.weights
         learned = np.where(_plainly_shut(evidence)[:, None], np.maximum(learned, 0), learned)
-        lowered, closed = expit(features.default + learned).T
+        lowered, closed = chance(features.default + learned).T
         return ordered(lowered, closed)
 
 
@@ -105,7 +105,7 @@ class Features(NamedTuple):
 
         chances = np.nan_to_num(Joined().probabilities(evidence))
         sided = np.column_stack([1 - chances[:, 0], chances[:, 2]])
-        default = logit(np.clip(sided, SUREST, 1 - SUREST))
+        default = log_odds(np.clip(sided, SUREST, 1 - SUREST))
         lids = above_rest(1 - evidence.relative_ear)
         looks = above_rest(signals.closed_score) / SCORE_RANGE
         lowering = APPEARANCE_WEIGHT * looks + (1 - APPEARANCE_WEIGHT) * lids / (1 - SHUT_EAR)
@@ -113,7 +113,7 @@ class Features(NamedTuple):
             *(np.ones(len(times)), np.nan_to_num(evidence.closure), lids, looks),
             above_rest(evidence.closure_by_appearance),
             above_rest(evidence.closure_by_lids),
-            *(1 - default.T / logit(SUREST)),
+            *(1 - default.T / log_odds(SUREST)),
             *(above_rest(part) * EMBEDDING_SCALE for part in np.moveaxis(signals.embedding, 2, 0)),
         ]
         smoothed = moving_mean(lowering, times, SMOOTHING_S)

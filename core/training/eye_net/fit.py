@@ -1,8 +1,6 @@
 """The eye net's layers, and fitting them."""
 
-# pyright: reportMissingImports=false
-# PyTorch is an extra, which the checks do not install.
-
+from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -11,6 +9,7 @@ from ...eyes.net import EMBEDDING_SIZE, PATCH_SIZE, normalise
 from ...files import replacing
 from ...jobs import Job, Progress
 from .examples import CLOSED, HIDDEN, Examples
+from .flatbuffer import Layer, eye_net_file
 
 BATCH = 128
 SMOOTHING = 0.01
@@ -35,6 +34,16 @@ class Layers(torch.nn.Module):
         embedding = self.embed(patches)
         return torch.cat([self.judge(embedding), embedding], dim=1)
 
+    def file(self) -> bytes:
+        nn = torch.nn
+        convolutions = [
+            _layer(nn.utils.fuse_conv_bn_eval(layer, norm), layer.stride[0])
+            for layer, norm in pairwise(self.embed)
+            if isinstance(layer, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d)
+        ]
+        (dense,) = (layer for layer in self.embed if isinstance(layer, nn.Linear))
+        return eye_net_file(convolutions, _layer(dense), _layer(self.judge))
+
 
 def fit_eye_net(data: Path, out: Path, steps: int, seed: int) -> Job[None]:
     torch.manual_seed(seed)
@@ -57,12 +66,9 @@ def fit_eye_net(data: Path, out: Path, steps: int, seed: int) -> Job[None]:
         schedule.step()
         yield Progress("Training the eye net", step + 1, steps)
     with replacing(out) as draft:
-        torch.onnx.export(
-            net.eval(),
-            (torch.zeros(1, 1, PATCH_SIZE, PATCH_SIZE),),
-            str(draft),
-            input_names=["patches"],
-            output_names=["outputs"],
-            dynamic_axes={"patches": {0: "count"}, "outputs": {0: "count"}},
-            dynamo=False,
-        )
+        draft.write_bytes(net.eval().file())
+
+
+def _layer(module: torch.nn.Conv2d | torch.nn.Linear, stride: int = 1) -> Layer:
+    assert module.bias is not None
+    return Layer(module.weight.detach().numpy(), module.bias.detach().numpy(), stride)

@@ -1,0 +1,87 @@
+"""`lidwatch analyze` beside MediaPipe and beside decoding alone, each as a whole process.
+
+python benchmarks/analysis.py DATA/cabin WORK
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+import venv
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+from analysis_footage import looped
+
+PEER = "mediapipe==0.10.21"
+FOOTAGE = {"talking.mp4": ((640, 480), 30), "closure_glasses_nod.mp4": ((1280, 720), 60)}
+GROWTH = 10
+DECODE = """
+import av, sys
+with av.open(sys.argv[1]) as file:
+    file.streams.video[0].thread_type = "AUTO"
+    print("frames", sum(1 for _ in file.decode(video=0)))
+"""
+
+
+class Cost(NamedTuple):
+    wall_s: float
+    cpu_s: float
+    peak_mb: float
+
+
+def timed(title: str, *command: object) -> Cost:
+    began = time.perf_counter()
+    with subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
+        said = process.stdout.read().strip().split(": ")[-1]
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise click.ClickException(f"{title} failed")
+    peak_mb = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    cost = Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak_mb)
+    print("  {:14} wall {:6.1f} s, CPU {:6.1f} s, {:4.0f} MB; {}".format(title, *cost, said))
+    return cost
+
+
+def analysed(title: str, video: Path, work: Path) -> Cost:
+    shutil.rmtree(out := work / "reviews", ignore_errors=True)
+    return timed(title, Path(sys.executable).with_name("lidwatch"), "analyze", video, "--out", out)
+
+
+def peer_python(work: Path) -> Path:
+    python = work / "peer" / "bin" / "python"
+    if not python.exists():
+        venv.create(work / "peer", with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", PEER], check=True)
+    return python
+
+
+def compare(text: str, one: Cost, other: Cost) -> None:
+    print(f"  {text}: wall {one.wall_s / other.wall_s:.1f}, CPU {one.cpu_s / other.cpu_s:.1f}")
+
+
+@click.command()
+@click.argument("data", type=Path)
+@click.argument("work", type=Path)
+@click.option("--growth", is_flag=True, help=f"Also analyse {GROWTH} times the length.")
+def main(data: Path, work: Path, growth: bool) -> None:
+    """WORK keeps the footage and the peer's environment, which needs Python 3.11 or 3.12."""
+    work.mkdir(parents=True, exist_ok=True)
+    peer = peer_python(work), Path(__file__).with_name("analysis_peer.py")
+    for name, form in FOOTAGE.items():
+        print((video := looped(data / name, *form, 1, work)).name)
+        floor = timed("Decoding", sys.executable, "-c", DECODE, video)
+        theirs, ours = timed("MediaPipe", *peer, video), analysed("Lidwatch", video, work)
+        compare("MediaPipe over Lidwatch", theirs, ours)
+        compare("Lidwatch over decoding", ours, floor)
+        if growth:
+            longer = analysed(f"{GROWTH} times", looped(data / name, *form, GROWTH, work), work)
+            compare("Longer over shorter", longer, ours)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""Which rows of a stride are worth a slow net, and what the others get instead.
+
+Each function fills the rows between two that are fitted, and names one that must be fitted too.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .lids import ear_of, gaze_of
+from .stride import CLOSED_SCORE, MOUTH, PLACES, VISIBILITY, Stride, Values
+
+HEAD_DRIFT = 0.07
+"""Eye widths off the expected path, times the seconds that it took: the error grows with both."""
+WIDE_MOUTH, MOUTH_EVERY_S = 0.18, 0.15
+"""Seen seldom, speech could pass for a yawn."""
+SCORE_NOISE = 1.5
+SCORE_RANGE = -6.0, 5.0
+"""Log-odds of closed. Beyond the range they say nothing more about the lids."""
+EAR_STEP, GAZE_STEP = 0.3, 8.0
+"""A share, and degrees."""
+LOOKS_SHUT = 2.0
+HIDDEN = 0.2
+
+
+def refine(
+    first: int, last: int, fill: Callable[[int, int], int | None], fit: Callable[[int], None]
+) -> None:
+    if last - first > 1 and (row := fill(first, last)) is not None:
+        fit(row)
+        refine(first, row, fill, fit)
+        refine(row, last, fill, fit)
+
+
+def fill_heads(stride: Stride, first: int, last: int) -> int | None:
+    """The heads follow the path, and what that leaves unexplained is shared out evenly."""
+    heads, path = stride.heads, stride.path.copy()
+    fill_by(stride.times_s, heads, first, last)
+    fill_by(stride.times_s, path, first, last)
+    detour = (stride.path - path)[first : last + 1]
+    heads[first : last + 1, PLACES] += np.tile(detour, 3)
+    before, after = stride.eyes[[first, last], :, :3]
+    unexplained = np.abs(after - before - (*(path[last] - path[first]), 0)).max()
+    drift = max(unexplained, np.abs(detour).max()) / before[0, 2]
+    span_s = stride.times_s[last] - stride.times_s[first]
+    gaping = span_s > MOUTH_EVERY_S and heads[[first, last], MOUTH].min() > WIDE_MOUTH
+    return (first + last) // 2 if gaping or drift * span_s > HEAD_DRIFT else None
+
+
+def fill_lids(stride: Stride, eye: int, first: int, last: int) -> int | None:
+    """Each row's lids lie as far between the two as its own look does."""
+    lids, looks = stride.lids[:, eye], stride.looks[:, eye]
+    if looks[first : last + 1, VISIBILITY].max() < HIDDEN:
+        return None
+    scores = looks[:, CLOSED_SCORE].clip(*SCORE_RANGE)
+    low, high = sorted(scores[[first, last]].tolist())
+    off_middle = np.abs(scores[first + 1 : last] - (low + high) / 2)
+    if off_middle.max() > (high - low) / 2 + SCORE_NOISE:
+        return first + 1 + int(off_middle.argmax())
+    if high - low > SCORE_NOISE and low < LOOKS_SHUT:
+        fill_by(scores, lids, first, last)
+        return None
+    fill_by(stride.times_s, lids, first, last)
+    # The eye net has seen no change, or only shut eyes, so the lids must vouch for themselves.
+    ends = lids[[first, last]]
+    narrower, wider = sorted(ear_of(ends).tolist())
+    glanced = high < 0 and np.hypot(*np.subtract(*gaze_of(ends))) > GAZE_STEP
+    return (first + last) // 2 if glanced or narrower < (1 - EAR_STEP) * wider else None
+
+
+def fill_by(guide: Values, values: Values, first: int, last: int) -> None:
+    shares = (guide[first + 1 : last] - guide[first]) / (guide[last] - guide[first])
+    change = np.multiply.outer(shares.clip(0, 1), values[last] - values[first])
+    values[first + 1 : last] = values[first] + change

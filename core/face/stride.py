@@ -1,0 +1,84 @@
+"""A few frames in a row, with what is known of each. Row 0 is the last of the stride before."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..eyes.net import EMBEDDING_SIZE
+from ..signals.signals import VISIBLE
+from . import lids
+from .mesh import Mesh
+from .square import Picture, Square
+
+Values = NDArray[np.floating]
+
+FACE, EYES, POSE, MOUTH = slice(0, 4), slice(4, 12), slice(12, 15), 15
+"""The parts of a head."""
+PLACES = [0, 1, 4, 5, 8, 9]
+"""The x and y of its three squares."""
+CLOSED_SCORE, VISIBILITY, EMBEDDING = 0, 1, slice(2, None)
+"""The parts of a look."""
+FAR_EYE_YAW = 22, 38
+"""Degrees between which the bridge of the nose comes to hide the far eye."""
+NEAR_EYE_YAW = 55, 75
+
+
+@dataclass(frozen=True, eq=False)
+class Stride:
+    """NaN where there is no face, and for an eye that is turned out of view."""
+
+    pictures: Sequence[Picture]
+    times_s: Values
+    path: Values
+    """How far the head seems to have moved since row 0, in pixels."""
+    heads: Values
+    lids: Values
+    looks: Values
+
+    @classmethod
+    def after(cls, before: Self | None, pictures: Sequence[Picture], times_s: Values) -> Self:
+        rows = len(pictures) + 1
+        stride = cls(
+            [before.pictures[-1] if before else pictures[0], *pictures],
+            np.append(before.times_s[-1] if before else -np.inf, times_s),
+            np.zeros((rows, 2)),
+            np.full((rows, MOUTH + 1), np.nan),
+            np.full((rows, 2, *lids.SHAPE), np.nan),
+            np.full((rows, 2, 2 + EMBEDDING_SIZE), np.nan),
+        )
+        if before:
+            stride.heads[0], stride.lids[0] = before.heads[-1], before.lids[-1]
+            stride.looks[0] = before.looks[-1]
+        return stride
+
+    @property
+    def last(self) -> int:
+        return len(self.times_s) - 1
+
+    @property
+    def eyes(self) -> Values:
+        return self.heads[:, EYES].reshape(-1, 2, 4)
+
+    def set_head(self, row: int, mesh: Mesh | None) -> None:
+        if mesh:
+            right, left = mesh.eyes
+            self.heads[row] = *mesh.square, *right, *left, *mesh.head_pose, mesh.mouth
+
+    def face(self, row: int) -> Square:
+        return Square(*self.heads[row, FACE].tolist())
+
+    def eye(self, row: int, eye: int) -> Square:
+        return Square(*self.eyes[row, eye].tolist())
+
+    def facing(self) -> Values:
+        """How much of each eye the turn of the head leaves in view."""
+        yaw, turns = self.heads[:, POSE][:, 1], (-FAR_EYE_YAW[1], -FAR_EYE_YAW[0], *NEAR_EYE_YAW)
+        return np.interp(np.column_stack([yaw, -yaw]), turns, (0, 1, 1, 0))
+
+    def in_view(self, eye: int) -> list[tuple[int, int]]:
+        """The first and last row of each stretch in which the eye could count as visible."""
+        edges = np.flatnonzero(np.diff(self.facing()[:, eye] >= VISIBLE, prepend=0, append=0))
+        return [(first, stop - 1) for first, stop in edges.reshape(-1, 2).tolist()]
