@@ -21,6 +21,8 @@ IN_DOUBT = 0.6
 """The most confidence that a frame in a possible glance can have."""
 COVERED_WHEN_CLOSED = 0.8
 """The definition of closed. Only a true distance between the lids can be held to it directly."""
+EDGE_IN_TABLES = 0.17
+"""Other tools fit the lids in every frame, so theirs jitter more than ours."""
 
 
 def classify(
@@ -32,8 +34,10 @@ def classify(
             f"{signals.origin['table']}: this classifier reads pictures of the eyes, which takes"
             " a video and landmarks; choose another"
         )
-    if signals.measure == Measure.EYELID and isinstance(classifier, Joined):
-        classifier = replace(classifier, closed_from=COVERED_WHEN_CLOSED)
+    if signals.measure and isinstance(classifier, Joined):
+        classifier = replace(classifier, edge_from=EDGE_IN_TABLES)
+        if signals.measure == Measure.EYELID:
+            classifier = replace(classifier, closed_from=COVERED_WHEN_CLOSED)
     evidence = Evidence(signals, calibrate(signals, fully_open))
     chances = np.nan_to_num(classifier.probabilities(evidence))
     # The states are ordered, so the median of the three is the best guess.

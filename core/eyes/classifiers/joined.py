@@ -19,7 +19,7 @@ MOST_AT_REST = 0.2
 class Joined:
     closed_from: float = 0.68
     partial_from: float = 0.35
-    edge_from: float = 0.17
+    edge_from: float = 0.15
     """Above the resting lids. A blink is followed this far out, but cannot begin here."""
 
     @property
