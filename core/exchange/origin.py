@@ -43,8 +43,8 @@ def origin_of(review: Snapshot) -> dict[str, Any]:
             "perclos_min_usable_s": perclos.MIN_USABLE_S,
             "perclos_min_usable_share": perclos.MIN_USABLE_SHARE,
         },
-        "ors": _trained(model) if model else _estimate(),
-        **{each.chosen.column: _trained(each) for each in review.other_predictions},
+        "ors": _trained(model, review) if model else _estimate(),
+        **{each.chosen.column: _trained(each, review) for each in review.other_predictions},
     }
 
 
@@ -58,7 +58,7 @@ def _estimate() -> dict[str, Any]:
     }
 
 
-def _trained(prediction: Prediction) -> dict[str, Any]:
+def _trained(prediction: Prediction, review: Snapshot) -> dict[str, Any]:
     model, chosen = prediction.model, prediction.chosen
     named = {"model": chosen.key, "name": chosen.name, "digest": chosen.digest}
     named |= {"target": asdict(chosen.target)}
@@ -69,6 +69,7 @@ def _trained(prediction: Prediction) -> dict[str, Any]:
         "kind": model.kind,
         "trained_on": model.trained_on,
         "verdict": model.verdict,
+        "caveat": prediction.caveat(review) or None,
         "window_s": prediction.window_s,
         "step_s": STEP_S,
     }

@@ -7,14 +7,11 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
 from ..files import replacing
 from ..store.store import ModelStore
 from .driver_id import identity
-
-FOLDER = "learned_from"
 
 
 @dataclass(frozen=True)
@@ -29,14 +26,14 @@ class LearnedFrom:
 
     def keep(self, digest: str) -> None:
         lists = {"drivers": sorted(self.drivers), "footage": sorted(self.footage)}
-        with replacing(_file(digest)) as draft:
+        with replacing(ModelStore().drivers_file(digest)) as draft:
             draft.write_text(json.dumps(lists), encoding="utf-8")
 
     @classmethod
     def kept(cls, digest: str) -> Self | None:
         """None for a model that was trained elsewhere, or whose list cannot be read."""
         with suppress(OSError, ValueError, LookupError, TypeError):
-            lists = json.loads(_file(digest).read_bytes())
+            lists = json.loads(ModelStore().drivers_file(digest).read_bytes())
             return cls.of(lists["drivers"], lists["footage"])
         return None
 
@@ -52,7 +49,3 @@ def caveat(learned: LearnedFrom | None, driver_id: str, footage: str) -> str:
         return ""
     unknown = "this drive has no driver id" if learned else "its drivers are not on record"
     return f"If the model learned from this driver ({unknown}), {flatters}"
-
-
-def _file(digest: str) -> Path:
-    return ModelStore().folder / FOLDER / f"{digest}.json"

@@ -2,6 +2,7 @@
 
 import math
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from importlib import import_module
@@ -169,8 +170,14 @@ class ModelStore:
         if key in BUILT_IN or key in SHIPPED:
             raise LidwatchError(f"{key}: is part of Lidwatch and cannot be removed")
         path = self._file(key)
+        with suppress(LidwatchError), explained(path, "remove"):
+            self.drivers_file(ModelFile.load(path).digest).unlink(missing_ok=True)
         with explained(path, "remove"):
             path.unlink()
+
+    def drivers_file(self, digest: str) -> Path:
+        """Whom a model learned from, which its own file does not say."""
+        return self.folder / "learned_from" / f"{digest}.json"
 
     def _own_files(self) -> dict[str, Path]:
         with explained(self.folder, "list the models"):

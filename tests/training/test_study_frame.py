@@ -201,6 +201,7 @@ def test_labels_name_drives_as_people_type_them(tmp_path):
     for text, cause in {
         "review,tired\na.mp4,1": "could be any of",
         "review,tired\nb,1\nb.mp4,0": "another value",
+        "review,tired\nb,1\nmon/aa.mp4,0": "row 3.*mon/aa.mp4 is none of the drives",
         "review,tired\nb,yes": "not a number",
         "review,tired,age\nb,1,30": "one column of values",
         "review,tired\nz,1": "no value to any",

@@ -76,11 +76,25 @@ def _read_labels(path: Path, drives: Sequence[Drive]) -> tuple[str, dict[Path, i
         found = f"{len(others)}: {some_of(others)}" if others else "none"
         raise table.error(table.header_row, f"needs one column of values, but has {found}")
     labels: dict[Path, int] = {}
+    unlisted, strays = list(drives), []
     for row in table:
-        if not row.missing(others[0]) and (drive := _drive_named(row, named, drives)):
+        if row.missing(named) and row.missing(others[0]):
+            continue
+        if (drive := _drive_named(row, named, drives)) is None:
+            strays.append(row)
+            continue
+        unlisted = [other for other in unlisted if other is not drive]
+        if not row.missing(others[0]):
             value = row.whole(others[0])
             if labels.setdefault(drive.folder, value) != value:
                 raise row.error(f"{drive.name} has another value in an earlier row")
+    # A table may list more drives than are studied, but with one missing too a name is mistyped.
+    if labels and strays and unlisted:
+        raise strays[0].error(
+            f"{strays[0].text(named)} is none of the drives, and no row names"
+            f" {some_of(drive.name for drive in unlisted)}; mend the name, or list that drive"
+            " with no value"
+        )
     if not labels:
         raise LidwatchError(
             f"{path}: gives no value to any of the drives, such as {drives[0].name}"

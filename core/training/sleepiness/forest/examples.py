@@ -70,11 +70,10 @@ def read_cohort(drives: Sequence[Drive], targets: Targets, lengths_s: Sequence[i
         yield Progress("Reading the drives", done, len(drives))
         with drive.open() as review:
             stretches = targets.stretches(review)
-            read = [_read(review, drive.driver, stretches, length_s) for length_s in lengths_s]
-        examples, dropped, hidden = zip(*read, strict=True)
-        parts.append(_tested_alike(examples))
+            examples, dropped, hidden = examples_of(review, drive.driver, stretches, lengths_s)
+        parts.append(examples)
         used = sum(len(each.windows) for each in examples)
-        yields.append(Yield(drive, len(stretches), used, sum(dropped), sum(hidden)))
+        yields.append(Yield(drive, len(stretches), used, dropped, hidden))
     if not any(each.ratings for each in yields):
         raise LidwatchError(
             f"none of the drives has {targets.target.name} ratings; rate them in the window first"
@@ -93,6 +92,15 @@ def read_cohort(drives: Sequence[Drive], targets: Targets, lengths_s: Sequence[i
     cohort = Cohort(targets, {each.window_s: each.of(drivers) for each in joined}, yields)
     need_enough(cohort.windows, targets, _losses(yields))
     return cohort
+
+
+def examples_of(
+    review: Snapshot, driver: str, stretches: list[Stretch], lengths_s: Sequence[int]
+) -> tuple[list[Examples], int, int]:
+    """Of each length; and how many were left out for dropped frames, and for hidden eyes."""
+    read = [_read(review, driver, stretches, length_s) for length_s in lengths_s]
+    examples, dropped, hidden = zip(*read, strict=True)
+    return _tested_alike(examples), sum(dropped), sum(hidden)
 
 
 def _read(

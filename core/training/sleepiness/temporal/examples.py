@@ -128,11 +128,10 @@ def _read(drive: Drive, targets: Targets, lengths: list[int], options: Options) 
         has = {*names} - {*channels.lacking(review, names)}
         # The forest's own windows, so that all three models are scored on the same ones.
         stretches = targets.stretches(review)
-        read = [forest._read(review, drive.driver, stretches, length) for length in lengths]
-        examples, dropped, unusable = zip(*read, strict=True)
-        kept = {each.window_s: each.windows for each in forest._tested_alike(examples)}
+        examples, dropped, unusable = forest.examples_of(review, drive.driver, stretches, lengths)
+        kept = {each.window_s: each.windows for each in examples}
         closures_s = {n: longest_closure(review, w.start_s, w.end_s) for n, w in kept.items()}
-    return _Read(steps, has, kept, closures_s, sum(dropped), sum(unusable))
+    return _Read(steps, has, kept, closures_s, dropped, unusable)
 
 
 def _shared(
