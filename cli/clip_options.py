@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from ..core.events.events import Kind, Status
-from ..core.exchange.choice import NOT_REJECTED, clips_of, standing
+from ..core.exchange.choice import NOT_REJECTED, Wanted, clips_of
 from ..core.exchange.clips import LEAD_S, Clip, ClipPlan, plan_clips, write_clips
 from ..core.exchange.look import Look, require_video, unmasked_in
 from ..core.exchange.origin import origin_of
@@ -56,6 +56,19 @@ def clip_options(command: Command) -> Command:
     return command
 
 
+def wanted_events(
+    kinds: tuple[str, ...],
+    statuses: tuple[str, ...],
+    min_length: float | None,
+    max_length: float | None,
+) -> Wanted:
+    shortest_s, longest_s = min_length or 0, math.inf if max_length is None else max_length
+    if not shortest_s <= longest_s:
+        raise click.UsageError("--min-length must be no more than --max-length.")
+    named = [Kind(kind) for kind in kinds] or [Kind.MICROSLEEP]
+    return Wanted(named, [Status(s) for s in statuses] or NOT_REJECTED, shortest_s, longest_s)
+
+
 def prepare(
     review: Snapshot,
     *,
@@ -76,7 +89,6 @@ def prepare(
 ) -> list[Planned]:
     """Checks everything and writes nothing. Empty if no picture is asked for."""
     filtered = bool(kinds or statuses) or min_length is not None or max_length is not None
-    shortest_s, longest_s = min_length or 0, math.inf if max_length is None else max_length
     if (filtered or ranges or reel) and not clips:
         raise click.UsageError(
             "--kind, --status, the lengths, --range and --reel need --clips DIR."
@@ -85,8 +97,7 @@ def prepare(
         raise click.UsageError("--burn-in and --mask need --clips DIR or --still FRAME DIR.")
     if plots_range and not plots:
         raise click.UsageError("--plots-range needs --plots FILE.")
-    if not shortest_s <= longest_s:
-        raise click.UsageError("--min-length must be no more than --max-length.")
+    wanted = wanted_events(kinds, statuses, min_length, max_length)
 
     planned = []
     if clips or stills:
@@ -95,9 +106,7 @@ def prepare(
         if clips:
             chosen = [Clip(first, last, "range") for first, last in ranges]
             if filtered or not ranges:
-                wanted = [Kind(kind) for kind in kinds] or [Kind.MICROSLEEP]
-                allowed = [Status(status) for status in statuses] or NOT_REJECTED
-                chosen += clips_of(standing(review.events, wanted, allowed, shortest_s, longest_s))
+                chosen += clips_of(wanted.among(review.events))
             plan = plan_clips(recording, chosen, clips, lead_in, lead_out, look, reel)
             planned.append(Planned(plan.paths, _write_clips(review, plan)))
         for frame, folder in dict.fromkeys(stills):

@@ -7,9 +7,12 @@ import click
 
 from ..core.exchange.formats import FORMATS
 from ..core.exchange.planned import in_the_way, without_origins
+from ..core.fleet.finding import is_study
+from ..core.fleet.study import Study
 from ..core.review.folder import find_review
 from ..core.review.review import Review
 from .clip_options import Command, clip_options, prepare
+from .export_study import export_study
 from .terminal import PATH, ask_before_replacing, overwrite_option, run, warn
 
 
@@ -22,15 +25,32 @@ def format_options(command: Command) -> Command:
 
 
 @click.command("export")
-@click.argument("path", type=PATH, metavar="REVIEW")
+@click.argument("path", type=PATH, metavar="REVIEW|FOLDER")
+@click.option(
+    "--summary",
+    "summaries",
+    type=PATH,
+    metavar="FILE",
+    multiple=True,
+    help="Of a study: a row for each drive (.csv or .xlsx).",
+)
+@click.option("--out", type=PATH, metavar="DIR", help="Of a study: where its reviews are kept.")
 @format_options
 @clip_options
 @overwrite_option
-def command(path: Path, overwrite: bool, **options: Any) -> None:
+def command(
+    path: Path, summaries: tuple[Path, ...], out: Path | None, overwrite: bool, **options: Any
+) -> None:
     """Write tables, labels, a report and clips.
 
     REVIEW is a review folder, or a recording with its review beside it.
+    FOLDER is a study, which gives --summary and --clips for all its drives.
     """
+    if is_study(path):
+        export_study(Study(path, out), summaries, overwrite, options)
+        return
+    if summaries or out:
+        raise click.UsageError("--summary and --out are for a study: name a folder of recordings.")
     asked = [(format, target) for name, format in FORMATS.items() for target in options.pop(name)]
     with Review.open(find_review(path), read_only=True) as review:
         exports = [format.plan(review, target) for format, target in asked]

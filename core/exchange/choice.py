@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,18 @@ def standing(
     fitting = (length_s >= shortest_s - 1e-6) & (length_s <= longest_s + 1e-6)
     named = np.isin(events.kind, list(kinds)) & np.isin(events.status, list(statuses))
     return events.where(named & fitting)
+
+
+class Wanted(NamedTuple):
+    """The arguments of `standing`, to be put to many drives."""
+
+    kinds: Collection[Kind] = (Kind.MICROSLEEP,)
+    statuses: Collection[Status] = NOT_REJECTED
+    shortest_s: float = 0
+    longest_s: float = math.inf
+
+    def among(self, events: Events) -> Events:
+        return standing(events, *self)
 
 
 def clips_of(events: Iterable[Event]) -> list[Clip]:

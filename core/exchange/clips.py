@@ -138,11 +138,11 @@ def write_clips(plan: ClipPlan, origin: Mapping[str, object]) -> Job[list[Path]]
         "burned_in": bool(look and look.burned),
         "masked": bool(look and look.masked),
     }
-    write_table(plan.index_path, HEADER, _rows(plan), {**origin, "clips": made})
+    write_table(plan.index_path, HEADER, index_rows(plan), {**origin, "clips": made})
     return plan.paths
 
 
-def _rows(plan: ClipPlan) -> Iterator[tuple[object, ...]]:
+def index_rows(plan: ClipPlan) -> Iterator[tuple[object, ...]]:
     times = plan.recording.times
     for cut in plan.cuts:
         yield (

@@ -22,6 +22,10 @@ class Planned(NamedTuple):
 def check_target(review: Snapshot, path: Path) -> None:
     """Refuse a file that would take the place of the recording or of a review's own file."""
     spare_sources(review, path)
+    check_place(path)
+
+
+def check_place(path: Path) -> None:
     with explained(path, "write"):
         if is_review_file(path):
             raise LidwatchError(f"{path}: cannot write: this file is part of a review")

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..jobs import Job, Progress
 from ..review.snapshot import Snapshot
-from .columns import BLOCK_ROWS, EVENTS, FRAMES, WINDOWS, Column, Table
-from .csv_file import table_paths, writing_table
+from .columns import BLOCK_ROWS, EVENTS, FRAMES, WINDOWS, Column, Columns, Table
+from .csv_file import Lines, table_paths, writing_table
 from .origin import notes_of, origin_of, ratings_of
 from .planned import check_target
 
@@ -30,12 +30,16 @@ def write_csv(table: Table, review: Snapshot, path: Path) -> Job[None]:
         for start in range(0, len(rows), BLOCK_ROWS):
             yield Progress(f"Writing {path.name}", start, len(rows))
             block = table.columns(review, rows[start : start + BLOCK_ROWS])
-            add(zip(*map(_cells, block.values()), strict=True))
+            add(text_rows(block))
 
 
 write_frames = partial(write_csv, FRAMES)
 write_events = partial(write_csv, EVENTS)
 write_windows = partial(write_csv, WINDOWS)
+
+
+def text_rows(columns: Columns) -> Lines:
+    return zip(*map(_cells, columns.values()), strict=True)
 
 
 def _cells(column: Column) -> list[object]:

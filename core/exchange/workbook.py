@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from ..files import replacing
 from ..jobs import Job, Progress
 from ..review.snapshot import Snapshot
-from .columns import BLOCK_ROWS, TABLES, Column, Table
+from .columns import BLOCK_ROWS, TABLES, Column, Columns, Table
 from .origin import origin_of
 from .planned import check_target
 
@@ -35,17 +35,48 @@ WIDTHS = {
     "note": 50,
     "change": 50,
     "item": 44,
+    "recording": 40,
+    "row": 40,
+    "notices": 60,
 }
+AddSheet = Callable[[str, list[str]], "Worksheet"]
 
 
 def write_workbook(review: Snapshot, path: Path) -> Job[None]:
+    check_target(review, path)
+    review = review.snapshot()
+    yield from review.predicting()
+    with _writing(path) as (book, add_sheet):
+        for table in TABLES.values():
+            for done, total in _fill(book, add_sheet, table, review):
+                yield Progress(f"Writing {table.name} to {path.name}", done, total)
+        sheet = add_sheet("origin", ["item", "value"])
+        sheet.set_column(1, 1, 80, book.add_format({"align": "left"}))
+        for row, (item, value) in enumerate(flat(origin_of(review)), 1):
+            _write_text(sheet, None, row, 0, item)
+            if isinstance(value, str):
+                _write_text(sheet, None, row, 1, value)
+            else:
+                sheet.write(row, 1, value)
+        yield Progress(f"Packing {path.name}", 0, 1)
+
+
+def write_sheets(path: Path, sheets: Mapping[str, Columns]) -> Job[None]:
+    """Tables that are short enough for a sheet each."""
+    with _writing(path) as (book, add_sheet):
+        for done, (name, columns) in enumerate(sheets.items()):
+            yield Progress(f"Writing {path.name}", done, len(sheets))
+            sheet, rows = add_sheet(name, list(columns)), len(next(iter(columns.values())).values)
+            sheet.autofilter(0, 0, rows, len(columns) - 1)
+            _put([_writer(book, sheet, column) for column in columns.values()], columns, 1)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[tuple[Workbook, AddSheet]]:
     # Imported late, so that the window starts without it.
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    check_target(review, path)
-    review = review.snapshot()
-    yield from review.predicting()
     with replacing(path) as draft, TemporaryDirectory() as scratch, ExitStack() as open_sheets:
         book = Workbook(draft, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
 
@@ -59,18 +90,7 @@ def write_workbook(review: Snapshot, path: Path) -> Job[None]:
             sheet.freeze_panes(1, 0)
             return sheet
 
-        for table in TABLES.values():
-            for done, total in _fill(book, add_sheet, table, review):
-                yield Progress(f"Writing {table.name} to {path.name}", done, total)
-        sheet = add_sheet("origin", ["item", "value"])
-        sheet.set_column(1, 1, 80, book.add_format({"align": "left"}))
-        for row, (item, value) in enumerate(_flat(origin_of(review)), 1):
-            _write_text(sheet, None, row, 0, item)
-            if isinstance(value, str):
-                _write_text(sheet, None, row, 1, value)
-            else:
-                sheet.write(row, 1, value)
-        yield Progress(f"Packing {path.name}", 0, 1)
+        yield book, add_sheet
         try:
             book.close()
         except FileCreateError as error:
@@ -78,7 +98,7 @@ def write_workbook(review: Snapshot, path: Path) -> Job[None]:
 
 
 def _fill(
-    book: Workbook, add_sheet: Callable[[str, list[str]], Worksheet], table: Table, review: Snapshot
+    book: Workbook, add_sheet: AddSheet, table: Table, review: Snapshot
 ) -> Iterator[tuple[int, int]]:
     """Yields how many rows are done, and of how many."""
     rows = table.rows(review)
@@ -90,11 +110,14 @@ def _fill(
         sheet.autofilter(0, 0, len(on_sheet), len(layout) - 1)
         for start in range(0, len(on_sheet), BLOCK_ROWS):
             yield top + start, len(rows)
-            block = table.columns(review, on_sheet[start : start + BLOCK_ROWS])
-            for row, cells in enumerate(zip(*map(_cells, block.values()), strict=True), start + 1):
-                for column, cell in enumerate(cells):
-                    if cell is not None and cell != "":
-                        writers[column](row, column, cell)
+            _put(writers, table.columns(review, on_sheet[start : start + BLOCK_ROWS]), start + 1)
+
+
+def _put(writers: list[Callable[[int, int, Any], object]], block: Columns, top: int) -> None:
+    for row, cells in enumerate(zip(*map(_cells, block.values()), strict=True), top):
+        for column, cell in enumerate(cells):
+            if cell is not None and cell != "":
+                writers[column](row, column, cell)
 
 
 def _cells(column: Column) -> list[Any]:
@@ -129,10 +152,10 @@ def _write_text(sheet: Worksheet, style: Any, row: int, column: int, text: str) 
         sheet.write_string(row, column, text, style)
 
 
-def _flat(origin: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+def flat(origin: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
     for key, value in origin.items():
         if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{key}.")
+            yield from flat(value, f"{prefix}{key}.")
         elif isinstance(value, list | tuple):
             yield f"{prefix}{key}", json.dumps(value, ensure_ascii=False)
         else:

@@ -78,7 +78,7 @@ class Items:
 
     @cached_property
     def key(self) -> NDArray[np.int64]:
-        return self.first.astype(np.int64) << 32 | self.last << 2 | self.family
+        return keys_of(self.first, self.last, self.family)
 
     @cached_property
     def matters(self) -> Mask:
@@ -108,6 +108,10 @@ class Items:
     @cached_property
     def _microsleep(self) -> Mask:
         return self.topic == Topic.MICROSLEEP.value
+
+
+def keys_of(first: Rows, last: Rows, family: NDArray[np.int8]) -> NDArray[np.int64]:
+    return first.astype(np.int64) << 32 | last.astype(np.int64) << 2 | family
 
 
 def telling_frame(review: Snapshot, items: Items, item: int) -> int:
