@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ..core.errors import LidwatchError, explained
+from ..core.fleet.finding import is_study
 from ..gui.app import run
 from .main import COMMANDS
 from .recording_options import fps_option
@@ -16,9 +17,12 @@ from .terminal import PATH, out_option
 @click.argument("path", type=PATH, required=False)
 @out_option
 @fps_option
+@click.option("--blind", is_flag=True, help="Open a study for a second reviewer to label blind.")
 @click.pass_context
-def command(context: click.Context, path: Path | None, out: Path | None, fps: float | None) -> None:
-    """Open the window on a recording or a review (the default)."""
+def command(
+    context: click.Context, path: Path | None, out: Path | None, fps: float | None, blind: bool
+) -> None:
+    """Open the window on a recording, a review or a folder of them (the default)."""
     if path:
         with explained(path, "open"):
             missing = not path.exists()
@@ -29,4 +33,6 @@ def command(context: click.Context, path: Path | None, out: Path | None, fps: fl
             raise LidwatchError(f"{path}: no such file or command{hint}")
     if context.args:
         raise click.UsageError(f"The window opens one path, so cannot use {context.args[0]}")
-    context.exit(run(path, out=out, fps=fps))
+    if blind and not (path and is_study(path)):
+        raise click.UsageError("--blind is for a folder of recordings; see lidwatch agreement.")
+    context.exit(run(path, out=out, fps=fps, blind=blind))

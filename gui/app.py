@@ -11,8 +11,9 @@ def run(
     demo: bool = False,
     out: Path | None = None,
     fps: float | None = None,
+    blind: bool = False,
 ) -> int:
-    """Open the window on a recording, a review folder, the demo or nothing, until it is closed."""
+    """Open the window on a recording, a review, a study, the demo or nothing, until it closes."""
     check_display()
     # Imported only now: loading Qt needs the libraries that were just looked for.
     from .application import application
@@ -21,8 +22,9 @@ def run(
     app = application()
     window = MainWindow()
     window.show()
+    app.processEvents()  # It is drawn before the panels are imported.
     if demo:
         window.open_demo(out)
     elif path:
-        window.open(path, out, fps)
+        window.opener.open(path, out, fps, blind)
     return app.exec()

@@ -28,8 +28,12 @@ def fill_toolbar(bar: QToolBar, names: Sequence[str | None], commands: Commands)
     for name in names:
         if name is None:
             bar.addSeparator()
-            continue
-        bar.addAction(commands[name])
-        button = bar.widgetForAction(commands[name])
-        if ACTIONS[name].caption and isinstance(button, QToolButton):
-            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        else:
+            add_button(bar, name, commands)
+
+
+def add_button(bar: QToolBar, name: str, commands: Commands, before: QAction | None = None) -> None:
+    bar.insertAction(before, commands[name])  # pyright: ignore[reportArgumentType]
+    button = bar.widgetForAction(commands[name])
+    if ACTIONS[name].caption and isinstance(button, QToolButton):
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

@@ -4,18 +4,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.errors import LidwatchError
+from ..core.fleet.study import Study
 from ..core.jobs import Job
 from ..core.review.review import Review
 from ..core.sources.folder import NoFrameRate
 from ..core.tables.reader import NoHeaderError
 from ..core.tracks.review import is_signal_table
+from .actions.second import blind as labelling_blind
 from .opening import (
     NoPlaceForReview,
     NoRecording,
     Opened,
     draw_demo,
+    open_blind,
     open_for_editing,
     open_review,
+    open_study_or,
     reopen,
 )
 from .preferences import recall, remember
@@ -34,12 +38,21 @@ class Opener:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
         self._page = window.start_page
+        self._blind = False
 
-    def open(self, path: Path, out: Path | None = None, fps: float | None = None) -> None:
+    def open(
+        self, path: Path, out: Path | None = None, fps: float | None = None, blind: bool = False
+    ) -> None:
+        """`blind` is for a study. One that is opened from blind labels is blind unasked."""
+        self._blind = blind or labelling_blind(self._window)
         self._window.close_review()
-        spare = recall(PLACES, {}).get(_home(path))
-        job = open_review(path, out, spare and Path(str(spare)), recent_reviews(), fps)
-        self._start(job, path, out, fps)
+        places = {home: Path(str(place)) for home, place in recall(PLACES, {}).items()}
+        job = open_review(path, out, places.get(_home(path)), recent_reviews(), fps)
+        spares = [places[home] for home in places if Path(home).is_relative_to(path.absolute())]
+        self._start(open_study_or(job, Study(path, out, spares)), path, out, fps)
+
+    def open_blind(self, folder: Path) -> None:
+        self._start(open_blind(folder), folder)
 
     def open_demo(self, folder: Path | None = None) -> None:
         self._window.close_review()
@@ -67,13 +80,26 @@ class Opener:
         task.failed.connect(lambda error: workspace.session.told.emit(str(error)))
 
     def _start(
-        self, job: Job[Opened], path: Path, out: Path | None = None, fps: float | None = None
+        self,
+        job: Job[Opened | Study],
+        path: Path,
+        out: Path | None = None,
+        fps: float | None = None,
     ) -> None:
         self._page.show_waiting(f"Opening {path.name}…")
-        task = self._window.tasks.start("Opening", job, lambda opened: opened[0].close())
-        task.succeeded.connect(lambda opened: self._window.enter(*opened))
+        if self._window.has_study:
+            job = self._window.desk.opening(path, job)
+        task = self._window.tasks.start("Opening", job, _discard)
+        task.succeeded.connect(lambda opened: self._enter(opened))
         task.failed.connect(lambda error: self._explain(error, path, out, fps))
         task.cancelled.connect(self._window.close_review)
+
+    def _enter(self, opened: Opened | Study) -> None:
+        if isinstance(opened, Study):
+            self._window.close_review()
+            self._window.leave_study(lambda: self._window.enter_study(opened, self._blind))
+        else:
+            self._window.enter(*opened)
 
     def _explain(
         self, error: LidwatchError, path: Path, out: Path | None, fps: float | None
@@ -91,12 +117,20 @@ class Opener:
             self._page.show_no_recording(
                 _why_lost(error), lambda found: self._start(reopen(folder, found), folder)
             )
+        elif self._window.has_study:
+            self._window.close_review()
+            self._window.desk.page.failure.say(str(error))
         else:
             self._page.show_choices(str(error))
 
     def _keep_in(self, out: Path, path: Path, fps: float | None) -> None:
         remember(PLACES, {**recall(PLACES, {}), _home(path): str(out)})
         self.open(path, out, fps)
+
+
+def _discard(opened: Opened | Study) -> None:
+    if not isinstance(opened, Study):
+        opened[0].close()
 
 
 def _why_lost(error: NoRecording) -> str:

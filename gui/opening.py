@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from ..core.agreement.blind import analysis_folder, open_folder
+from ..core.agreement.blind import analysis_folder, open_folder, prepare_blind
 from ..core.errors import LidwatchError
+from ..core.fleet.finding import is_study
+from ..core.fleet.study import Study
 from ..core.jobs import Job, Progress
 from ..core.review.folder import (
     is_review,
@@ -37,6 +39,11 @@ class NoRecording(LidwatchError):
     def __init__(self, cause: LidwatchError, folder: Path) -> None:
         super().__init__(str(cause))
         self.folder = folder
+
+
+def open_study_or(job: Job[Opened], study: Study) -> Job[Opened | Study]:
+    """`job` opens the study's folder as a drive, if that is what it is."""
+    return study if is_study(study.folder) else (yield from job)
 
 
 def open_review(
@@ -80,6 +87,12 @@ def reopen(folder: Path, moved_to: Path | None = None) -> Job[Opened]:
         yield from _prepare(review, recording)
         unless_opened.pop_all()
     return review, recording
+
+
+def open_blind(folder: Path) -> Job[Opened]:
+    with Review.open(folder, read_only=True) as first:
+        labels = prepare_blind(first)
+    return (yield from reopen(labels))
 
 
 def open_for_editing(folder: Path) -> Job[Review]:

@@ -5,7 +5,10 @@ from typing import TypeVar
 
 from PySide6.QtCore import QSettings
 
+from ..core.review.log import login_name
+
 Value = TypeVar("Value")
+NAME_KEY = "reviewer"
 
 
 def recall(key: str, default: Value) -> Value:
@@ -20,6 +23,10 @@ def recall(key: str, default: Value) -> Value:
 def remember(key: str, value: object) -> None:
     # As JSON, because PySide would pickle what Qt has no type for.
     _store().setValue(key, json.dumps(value))
+
+
+def reviewer_name() -> str:
+    return recall(NAME_KEY, "") or login_name()
 
 
 def _store() -> QSettings:

@@ -122,9 +122,6 @@ class Tasks(QObject):
     def unresumable(self) -> Task | None:
         return next((task for task in self.running if task.lost_if_stopped), None)
 
-    def cancel_newest(self) -> None:
-        self.running[-1].cancel()
-
     def abandon_all(self) -> None:
         for task in self.running:
             task.cancel()

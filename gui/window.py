@@ -1,19 +1,21 @@
-"""The main window: menus, the status bar, and either the start page or a review's workspace."""
+"""The main window: menus, the status bar, and the start page, a study or a review's workspace."""
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from ..core.agreement.blind import is_blind
+from ..core.fleet.study import Study
 from ..core.review.review import Review
 from ..core.review.settings import Settings
 from ..core.video.recording import Recording
 from .actions.action import steerable
-from .actions.table import ACTIONS, TOOLBAR
-from .bars import fill_menus, fill_toolbar
+from .actions.table import ACTIONS, STUDY_TOOLBAR, TOOLBAR
+from .bars import add_button, fill_menus, fill_toolbar
 from .dialogs import choosers
 from .dialogs.keys import KeySheet
 from .dialogs.messages import ask
@@ -27,7 +29,11 @@ from .preferences import recall, remember
 from .recent import note_review
 from .sources.joining import JoinDialog
 from .tasks import Task, Tasks
-from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from .study.desk import Desk
+    from .study.tour import Tour
+    from .workspace import Workspace
 
 LARGEST_FIRST_SIZE = QSize(1800, 1050)
 MESSAGE_MS = 8000
@@ -42,16 +48,19 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self._workspace: Workspace | None = None
+        self._desk: Desk | None = None
         self.tasks = Tasks(self)
-        self.tasks.started.connect(self._show_task)
-        self.tasks.changed.connect(self.refresh_actions)
+        """Those of the open review, which end with it. A study has its own."""
+        self._follow(self.tasks)
 
         self.commands = {name: action.build(self) for name, action in ACTIONS.items()}
         self.addActions(list(self.commands.values()))
         fill_menus(self.menuBar(), self.commands)
-        self._toolbar = self.addToolBar("Tools")
-        self._toolbar.setObjectName("main")
-        fill_toolbar(self._toolbar, TOOLBAR, self.commands)
+        self._toolbar, self._study_bar = self.addToolBar("Tools"), self.addToolBar("Study")
+        for bar, names in (self._toolbar, TOOLBAR), (self._study_bar, STUDY_TOOLBAR):
+            bar.setObjectName("main")
+            fill_toolbar(bar, names, self.commands)
+            bar.hide()
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.statusBar().setSizeGripEnabled(False)
         # Tall enough for a job's row, so that the panels stay put when one comes or goes.
@@ -64,6 +73,7 @@ class MainWindow(QMainWindow):
         self.opener = Opener(self)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
+        self.start_page.needed.connect(lambda: self._show_page(self.start_page))
         self.setCentralWidget(self._pages)
         self.resize((self.screen().availableSize() * 0.94).boundedTo(LARGEST_FIRST_SIZE))
         self.restoreGeometry(from_text(recall(GEOMETRY, "")))
@@ -75,12 +85,35 @@ class MainWindow(QMainWindow):
         return self._workspace is not None
 
     @property
-    def workspace(self) -> Workspace:
+    def workspace(self) -> "Workspace":
         assert self._workspace, "only actions that need no review are enabled without one"
         return self._workspace
 
+    @property
+    def has_study(self) -> bool:
+        return self._desk is not None
+
+    @property
+    def desk(self) -> "Desk":
+        assert self._desk, "only actions that need no study are enabled without one"
+        return self._desk
+
+    @property
+    def on_study(self) -> bool:
+        return self._desk is not None and self._pages.currentWidget() is self._desk.page
+
+    @property
+    def tour(self) -> "Tour | None":
+        """The study's queue, while it is being worked through."""
+        return self._desk.tour if self._desk else None
+
+    @property
+    def jobs(self) -> list[Task]:
+        """The study's, then the review's."""
+        return [*(self._desk.tasks.running if self._desk else ()), *self.tasks.running]
+
     def open(self, path: Path, out: Path | None = None, fps: float | None = None) -> None:
-        """Open a recording or a review folder. A recording's review goes under `out`, if given."""
+        """Open a recording, a review or a study. Reviews go under `out`, if it is given."""
         self.opener.open(path, out, fps)
 
     def open_demo(self, folder: Path | None = None) -> None:
@@ -88,6 +121,9 @@ class MainWindow(QMainWindow):
 
     def choose_recording(self) -> None:
         choosers.choose_recording(self, self._open_instead)
+
+    def choose_study(self) -> None:
+        choosers.choose_folder(self, "Open a folder of recordings", self._open_instead)
 
     def choose_review(self) -> None:
         choosers.choose_folder(self, "Open a review folder", self._open_instead)
@@ -109,7 +145,23 @@ class MainWindow(QMainWindow):
         ModelsDialog(self, self.tasks, in_use, use, predictions, predictors).open()
 
     def close_review(self) -> None:
-        """Stop every job and go back to the start page. There is nothing to save."""
+        """Stop its jobs and go back to the study or the start page. There is nothing to save."""
+        self._close_workspace()
+        self.statusBar().clearMessage()
+        if self._desk:
+            self._show_page(self._desk.page, self._desk.study.name)
+            self._desk.come_back()
+        else:
+            self.start_page.show_choices()
+
+    def close_study(self) -> None:
+        if desk := self._desk:
+            desk.close()
+            self._desk = None
+            self._pages.removeWidget(desk.page)
+        self.close_review()
+
+    def _close_workspace(self) -> None:
         self.tasks.abandon_all()
         if workspace := self._workspace:
             self._workspace = None
@@ -119,30 +171,30 @@ class MainWindow(QMainWindow):
             workspace.session.close()
             self._pages.removeWidget(workspace)
             workspace.deleteLater()
-        self._toolbar.hide()
-        self._name(None)
-        self.statusBar().clearMessage()
-        self.start_page.show_choices()
-        self.refresh_actions()
 
     def leave(self, then: Callable[[], object] = lambda: None) -> None:
         """Close the review and go on, after asking if that would drop unfinished work."""
+        self._once_finished(self.tasks.running, self.close_review, then)
 
+    def leave_study(self, then: Callable[[], object] = lambda: None) -> None:
+        self._once_finished(self.jobs, self.close_study, then)
+
+    def _once_finished(self, jobs: list[Task], *steps: Callable[[], object]) -> None:
         def go() -> None:
-            self.close_review()
-            then()
+            for step in steps:
+                step()
 
-        if task := self.tasks.unresumable:
+        if task := next((task for task in jobs if task.lost_if_stopped), None):
             ask(self, "Stop?", f"{task.title} has not finished. Stop it?", "Stop", go)
         else:
             go()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.tasks.unresumable:
+        if any(task.lost_if_stopped for task in self.jobs):
             event.ignore()
-            self.leave(self.close)
+            self.leave_study(self.close)
         else:
-            self.close_review()
+            self.close_study()
             remember(GEOMETRY, as_text(self.saveGeometry()))
             self.closed.emit()
             super().closeEvent(event)
@@ -164,13 +216,28 @@ class MainWindow(QMainWindow):
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _open_instead(self, path: Path) -> None:
-        self.leave(lambda: self.open(path))
+        self._once_finished(self.tasks.running, lambda: self.open(path))
+
+    def enter_study(self, study: Study, blind: bool = False) -> None:
+        from .study.desk import Desk  # Kept out of the window's start.
+
+        self._desk = desk = Desk(study, self)
+        desk.page.set_blind(blind)
+        self._follow(desk.tasks)
+        desk.page.changed.connect(self.refresh_actions)
+        self._pages.addWidget(desk.page)
+        self.close_review()
 
     def enter(self, review: Review, recording: Recording) -> None:
         """Show a review that is already open, closing the one on show."""
-        self.close_review()
+        from .workspace import Workspace  # Kept out of the window's start.
+
+        self._close_workspace()
+        self.statusBar().clearMessage()
+        if self._desk:
+            self._desk.entered(review)
         self._workspace = workspace = Workspace(review, recording, self)
-        workspace.session.told.connect(self._tell)
+        workspace.session.told.connect(self.tell)
         workspace.session.changed.connect(self.refresh_actions)
         workspace.analyser.changed.connect(self.refresh_actions)
         marks = {
@@ -178,10 +245,8 @@ class MainWindow(QMainWindow):
             "blind": is_blind(review),
             "read-only": review.read_only,
         }
-        self._name(review.name + "".join(f" ({mark})" for mark in marks if marks[mark]))
-        self._toolbar.show()
         self._pages.addWidget(workspace)
-        self._pages.setCurrentWidget(workspace)
+        self._show_page(workspace, review.name + "".join(f" ({m})" for m in marks if marks[m]))
         workspace.resize(self._pages.size())
         workspace.reset_layout()
         workspace.docks.restore()
@@ -192,20 +257,34 @@ class MainWindow(QMainWindow):
         if workspace.analyser.can_analyse:
             workspace.analyser.analyse()
 
-    def _name(self, name: str | None) -> None:
+    def _show_page(self, page: QWidget, name: str | None = None) -> None:
+        self._pages.setCurrentWidget(page)
+        self._study_bar.setVisible(self.on_study)
+        self._toolbar.setVisible(page is self._workspace)
+        if self._desk:
+            self._desk.survey.watch(self.on_study)
+            add_button(self._toolbar, "show_study", self.commands, self.commands["open"])
+        else:
+            self._toolbar.removeAction(self.commands["show_study"])
+        self.refresh_actions()
         # Qt reads a lone [*] in a title as its mark for unsaved work.
         self.setWindowTitle(f"{name} — Lidwatch".replace("[*]", "[*][*]") if name else "Lidwatch")
 
-    def _tell(self, text: str) -> None:
+    def tell(self, text: str) -> None:
         self.statusBar().showMessage(text, MESSAGE_MS)
+
+    def _follow(self, tasks: Tasks) -> None:
+        tasks.started.connect(self._show_task)
+        tasks.changed.connect(self.refresh_actions)
 
     def _show_task(self, task: Task) -> None:
         self.statusBar().addPermanentWidget(TaskRow(task))
 
     def refresh_actions(self) -> None:
         for name, action in ACTIONS.items():
-            self.commands[name].setEnabled(action.when(self))
+            self.commands[name].setEnabled(action.meant_in(self).when(self))
             if action.checked:
-                self.commands[name].setChecked(self.has_review and action.checked(self))
+                asked = self.has_review or (self.on_study and action.in_study is not None)
+                self.commands[name].setChecked(asked and action.checked(self))
         self.settings_row.show_for(self._workspace.review if self._workspace else None)
         self.refreshed.emit()

@@ -19,7 +19,6 @@ from .picture.pictures import Pictures
 from .predictions import Predictions
 from .queue.triage import Triage
 from .record.record import Record
-from .retrainer import Retrainer
 from .second.opinion import SecondOpinion
 from .session import Session
 from .timeline.lanes import default_lanes
@@ -50,7 +49,6 @@ class Workspace(QMainWindow):
         self.player = session.player
         self.editor = Editor(session)
         self.analyser = Analyser(session, tasks)
-        self.retrainer = Retrainer(session, tasks, self.analyser, self)
         self.exporter = Exporter(session, tasks, self)
         self.predictions = Predictions(session, tasks)
         self.viewport = Viewport(session)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtGui import QAction, QKeySequence
 
@@ -35,6 +35,21 @@ def comparable(window: "MainWindow") -> bool:
     return window.has_review and window.workspace.review.settings_before is not None
 
 
+def on_study(window: "MainWindow") -> bool:
+    return window.on_study
+
+
+def sighted(window: "MainWindow") -> bool:
+    return window.on_study and not window.desk.blind
+
+
+class InStudy(NamedTuple):
+    """What an action of one drive does for many, while the study is on show."""
+
+    run: Callable[["MainWindow"], object]
+    when: Condition = sighted
+
+
 @dataclass(frozen=True)
 class Action:
     name: str
@@ -49,7 +64,11 @@ class Action:
     repeats: bool = False
     """Holding the key does it again and again."""
     checked: Condition | None = None
-    """Makes it a toggle, and says whether it is on. Asked only while a review is open."""
+    """Makes it a toggle, and says whether it is on. Asked only in a review, or in its study."""
+    in_study: InStudy | None = None
+
+    def meant_in(self, window: "MainWindow") -> "Action | InStudy":
+        return self.in_study if self.in_study and window.on_study else self
 
     @property
     def shortcuts(self) -> list[QKeySequence]:
@@ -69,7 +88,7 @@ class Action:
         if self.symbol is not None:
             action.setIcon(symbol(self.symbol))
         action.setCheckable(self.checked is not None)
-        action.triggered.connect(lambda: self.run(window))
+        action.triggered.connect(lambda: self.meant_in(window).run(window))
         # Those that repeat must stay quick, and what they change is announced anyway.
         if self.checked or not self.repeats:
             action.triggered.connect(window.refresh_actions)

@@ -1,7 +1,20 @@
 """Running and steering the analysis."""
 
+from typing import TYPE_CHECKING
+
 from ...core.agreement.blind import is_blind
 from .action import Action, Menu, comparable, reviewing, steerable
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
+
+def _retrain(window: "MainWindow") -> None:
+    from ..retrainer import Retrainer  # Kept out of the window's start.
+
+    workspace = window.workspace
+    Retrainer(workspace.session, window.tasks, workspace.analyser, workspace).retrain()
+
 
 # fmt: off
 MENU: Menu = [
@@ -12,8 +25,7 @@ MENU: Menu = [
            lambda w: reviewing(w) and w.workspace.analyser.can_rerun, "again", "Re-run"),
     Action("models", "Choose or manage the eye classifiers…", "Ctrl+L", lambda w: w.show_models(),
            lambda w: not (reviewing(w) and is_blind(w.workspace.review))),
-    Action("retrain", "Retrain from my corrections…", "Ctrl+T",
-           lambda w: w.workspace.retrainer.retrain(),
+    Action("retrain", "Retrain from my corrections…", "Ctrl+T", _retrain,
            lambda w: reviewing(w) and w.workspace.analyser.can_rerun),
     None,
     Action("choose_driver", "Choose the driver", "D", lambda w: w.workspace.picker.start(),
@@ -35,5 +47,5 @@ MENU: Menu = [
            lambda w: reviewing(w) and w.workspace.analyser.can_go_back, "undo", "Go back"),
     None,
     Action("cancel", "Cancel the latest background job", "Ctrl+.",
-           lambda w: w.tasks.cancel_newest(), lambda w: bool(w.tasks.running)),
+           lambda w: w.jobs[-1].cancel(), lambda w: bool(w.jobs)),
 ]

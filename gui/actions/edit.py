@@ -1,7 +1,19 @@
 """Correcting frames and events."""
 
+from typing import TYPE_CHECKING
+
 from ...core.eyes.states import EyeState
 from .action import Action, Menu, editable
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
+
+def _undoable(window: "MainWindow") -> bool:
+    if not editable(window):
+        return False
+    tour = window.tour
+    return window.workspace.review.undo_text is not None or bool(tour and tour.can_go_back)
 
 
 def _set_state(state: EyeState, key: str) -> Action:
@@ -18,9 +30,8 @@ def _set_state(state: EyeState, key: str) -> Action:
 
 # fmt: off
 MENU: Menu = [
-    Action("undo", "Undo", "Ctrl+Z", lambda w: w.workspace.editor.undo(),
-           lambda w: editable(w) and w.workspace.review.undo_text is not None, "undo",
-           repeats=True),
+    Action("undo", "Undo", "Ctrl+Z", lambda w: (w.tour or w.workspace.editor).undo(), _undoable,
+           "undo", repeats=True),
     Action("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", lambda w: w.workspace.editor.redo(),
            lambda w: editable(w) and w.workspace.review.redo_text is not None, "redo",
            repeats=True),

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ...core.events.events import Reason
-from .action import Action, Menu, editable
+from .action import Action, InStudy, Menu, editable, on_study
 
 if TYPE_CHECKING:
     from ..queue.place import Place
@@ -26,8 +26,10 @@ def _reason(reason: Reason, key: str) -> Action:
 
 # fmt: off
 MENU: Menu = [
-    Action("next_row", "Next row", "N", lambda w: _place(w).step(1), repeats=True),
-    Action("previous_row", "Previous row", "P", lambda w: _place(w).step(-1), repeats=True),
+    Action("next_row", "Next row", "N", lambda w: (w.tour or _place(w)).step(1), repeats=True,
+           in_study=InStudy(lambda w: w.desk.review_all())),
+    Action("previous_row", "Previous row", "P", lambda w: (w.tour or _place(w)).step(-1),
+           repeats=True),
     Action("select_down", "Select the next row too", "Shift+N",
            lambda w: _place(w).step(1, extend=True), repeats=True),
     Action("select_up", "Select the previous row too", "Shift+P",
@@ -48,7 +50,8 @@ MENU: Menu = [
            lambda w: _place(w).toggle("everything"),
            checked=lambda w: w.workspace.triage.place.view.everything),
     Action("filter_queue", "Filter the queue…", "Ctrl+F",
-           lambda w: w.workspace.triage.open_filters(), caption="Filter"),
+           lambda w: w.workspace.triage.open_filters(), caption="Filter",
+           in_study=InStudy(lambda w: w.desk.page.focus_filter(), on_study)),
     Action("next_order", "Sort by the next column", "Shift+Q", lambda w: _place(w).sort_by_next()),
     Action("reverse_order", "Reverse the order", "Shift+R", lambda w: _place(w).toggle("reverse")),
 ]

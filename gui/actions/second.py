@@ -3,14 +3,16 @@
 from typing import TYPE_CHECKING
 
 from ...core.agreement.blind import is_blind
-from .action import Action, Menu, editable, reviewing
+from .action import Action, InStudy, Menu, editable, on_study, reviewing
 
 if TYPE_CHECKING:
     from ..window import MainWindow
 
 
 def blind(window: "MainWindow") -> bool:
-    return reviewing(window) and is_blind(window.workspace.review)
+    if reviewing(window):
+        return is_blind(window.workspace.review)
+    return window.has_study and window.desk.blind
 
 
 def _compared(window: "MainWindow") -> bool:
@@ -26,7 +28,7 @@ MENU: Menu = [
     Action("blind", "Label blind, as the second reviewer", "Ctrl+Shift+B",
            lambda w: w.workspace.second.toggle_blind(),
            lambda w: blind(w) or (reviewing(w) and not w.workspace.analyser.running),
-           checked=blind),
+           checked=blind, in_study=InStudy(lambda w: w.desk.toggle_blind(), on_study)),
     Action("rest_open", "Blind: the rest of the range is open", "A",
            lambda w: w.workspace.second.rest_is_open(), lambda w: editable(w) and blind(w)),
     Action("agreement", "Show the agreement of the two reviewers", "Ctrl+Shift+A",

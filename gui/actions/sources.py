@@ -3,7 +3,7 @@
 from ...core.agreement.blind import is_blind
 from ..sources.asking import ask_for_clock, ask_for_driver_id, ask_for_trim
 from ..sources.converting import ask_to_convert
-from .action import Action, Menu, editable, reviewing
+from .action import Action, InStudy, Menu, editable, reviewing, sighted
 
 # fmt: off
 MENU: Menu = [
@@ -13,7 +13,9 @@ MENU: Menu = [
            lambda w: ask_for_clock(w, w.workspace.session), editable),
     Action("driver_id", "Set the driver id…", "Ctrl+Alt+I",
            lambda w: ask_for_driver_id(w, w.workspace.session),
-           lambda w: editable(w) and not is_blind(w.workspace.review)),
+           lambda w: editable(w) and not is_blind(w.workspace.review), "driver", "Driver id",
+           in_study=InStudy(lambda w: w.desk.ask_for_driver_id(),
+                            lambda w: sighted(w) and bool(w.desk.page.selected))),
     Action("convert", "Convert to HDF5…", "Ctrl+Alt+H",
            lambda w: ask_to_convert(w, w.workspace.session, w.tasks),
            lambda w: reviewing(w) and w.workspace.review.has_video),

@@ -10,6 +10,7 @@ from . import (
     queue,
     record,
     second,
+    study,
     timeline,
     training,
     view,
@@ -25,6 +26,7 @@ MENUS: dict[str, Menu] = {
     "Picture": picture.MENU,
     "Review": [*record.MENU, None, *second.MENU],
     "Analysis": [*analysis.MENU, None, *training.MENU, *predictors.MENU],
+    "Study": study.MENU,
     "View": view.MENU,
 }
 
@@ -34,6 +36,13 @@ TOOLBAR = [
     "set_open", "set_partial", "set_closed", "set_unknown", None,
     "add_blink", "confirm", "reject", None,
     "rerun", None,
+    "export_clips", "export_tables", None,
+    "keys",
+]
+STUDY_TOOLBAR = [
+    "open", "open_study", None,
+    "review_all", "driver_id", None,
+    "analyse_all", "analyse_selected", None,
     "export_clips", "export_tables", None,
     "keys",
 ]

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.events.events import Kind, Status
-from ...core.exchange.choice import NOT_REJECTED, clips_of, standing
+from ...core.exchange.choice import NOT_REJECTED, Wanted, clips_of
 from ...core.exchange.clips import LEAD_S, Clip
 from ...core.eyes.states import Span
 from ..dialogs.export import ExportDialog
@@ -66,52 +66,30 @@ class StillDialog(PictureDialog):
         return True
 
 
-class ClipsDialog(PictureDialog):
-    def __init__(self, session: Session, wishes: Wishes, parent: QWidget) -> None:
-        super().__init__("Export clips", session, wishes.folder, parent)
-        self._events, span = session.review.events, session.range
-        chosen = clips_of(session.chosen)
-        self.matching = QRadioButton()
-        self.chosen = QRadioButton(f"The events chosen in the list ({len(chosen)})")
-        self.range = QRadioButton(f"The range ({span_name(span) if span else 'none is marked'})")
-        self._fixed = {self.chosen: chosen, self.range: [Clip(*span, "range")] if span else []}
-        self.form.addRow("Clips of", self.matching)
-        self.form.addRow(" ", self._filters())
-        for choice, clips in self._fixed.items():
-            self.form.addRow(" ", choice)
-            choice.setEnabled(bool(clips))
+class CuttingDialog(PictureDialog):
+    @property
+    def wanted(self) -> Wanted:
+        kinds = [kind for kind, box in self.kinds.items() if box.isChecked()]
+        statuses = [status for status, box in self.statuses.items() if box.isChecked()]
+        return Wanted(kinds, statuses, self.shortest.value(), self.longest.value() or math.inf)
 
+    def _add_cutting(self, wishes: Wishes, reel: str) -> None:
         self.lead_in, self.lead_out = map(_seconds, wishes.leads_s)
         self.form.addRow("Lead-in", self.lead_in)
         self.form.addRow("Lead-out", self.lead_out)
         self._add_look(wishes)
-        self.reel = QCheckBox("Join the clips into one reel")
+        self.reel = QCheckBox(reel)
         self.reel.setChecked(wishes.reel)
         self.form.addRow("Files", self.reel)
 
-        offered = {self.matching: self._matches(), **self._fixed}
-        next((choice for choice in offered if offered[choice]), self.matching).setChecked(True)
-        for choice in offered:
-            choice.toggled.connect(self._recount)
-        self._finish_form()
-        self._recount()
-
-    @property
-    def clips(self) -> list[Clip]:
-        fixed = (clips for choice, clips in self._fixed.items() if choice.isChecked())
-        return next(fixed, None) or self._matches()
-
-    def has_something(self) -> bool:
-        return bool(self.clips)
-
-    def _filters(self) -> QWidget:
+    def _filters(self, indent: int = INDENT) -> QWidget:
         self.kinds = {kind: QCheckBox(kind.label) for kind in Kind}
         self.statuses = {status: QCheckBox(status.value) for status in Status}
         self.shortest, self.longest = _seconds(0), _seconds(0)
         self.longest.setSpecialValueText("any")
         self._filter_panel = QWidget()
         grid = QGridLayout(self._filter_panel)
-        grid.setContentsMargins(INDENT, 0, 0, 4)
+        grid.setContentsMargins(indent, 0, 0, 4)
         for place, (value, box) in enumerate((self.kinds | self.statuses).items()):
             box.setChecked(value in (Kind.MICROSLEEP, *NOT_REJECTED))
             box.toggled.connect(self._recount)
@@ -130,11 +108,44 @@ class ClipsDialog(PictureDialog):
         grid.addLayout(lengths, last, 1, 1, BOXES_ACROSS)
         return self._filter_panel
 
+    def _recount(self) -> None:
+        self._check()
+
+
+class ClipsDialog(CuttingDialog):
+    def __init__(self, session: Session, wishes: Wishes, parent: QWidget) -> None:
+        super().__init__("Export clips", session, wishes.folder, parent)
+        self._events, span = session.review.events, session.range
+        chosen = clips_of(session.chosen)
+        self.matching = QRadioButton()
+        self.chosen = QRadioButton(f"The events chosen in the list ({len(chosen)})")
+        self.range = QRadioButton(f"The range ({span_name(span) if span else 'none is marked'})")
+        self._fixed = {self.chosen: chosen, self.range: [Clip(*span, "range")] if span else []}
+        self.form.addRow("Clips of", self.matching)
+        self.form.addRow(" ", self._filters())
+        for choice, clips in self._fixed.items():
+            self.form.addRow(" ", choice)
+            choice.setEnabled(bool(clips))
+
+        self._add_cutting(wishes, "Join the clips into one reel")
+
+        offered = {self.matching: self._matches(), **self._fixed}
+        next((choice for choice in offered if offered[choice]), self.matching).setChecked(True)
+        for choice in offered:
+            choice.toggled.connect(self._recount)
+        self._finish_form()
+        self._recount()
+
+    @property
+    def clips(self) -> list[Clip]:
+        fixed = (clips for choice, clips in self._fixed.items() if choice.isChecked())
+        return next(fixed, None) or self._matches()
+
+    def has_something(self) -> bool:
+        return bool(self.clips)
+
     def _matches(self) -> list[Clip]:
-        kinds = [kind for kind, box in self.kinds.items() if box.isChecked()]
-        statuses = [status for status, box in self.statuses.items() if box.isChecked()]
-        lengths_s = self.shortest.value(), self.longest.value() or math.inf
-        return clips_of(standing(self._events, kinds, statuses, *lengths_s))
+        return clips_of(self.wanted.among(self._events))
 
     def _recount(self) -> None:
         self.matching.setText(f"Every event like this ({len(self._matches())})")

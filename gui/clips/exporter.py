@@ -103,8 +103,11 @@ class PictureExporter(QObject):
 
 
 def _company(folder: Path, look: Look, earlier: int = 0) -> str:
+    return company(len(unmasked_in(folder)) if look.masked else 0, earlier)
+
+
+def company(unmasked: int, earlier: int) -> str:
     """What else is in the folder, as the end of a sentence."""
-    unmasked = len(unmasked_in(folder)) if look.masked else 0
     counts = (unmasked, "unmasked file"), (earlier, "earlier clip")
     others = " and ".join(counted(count, noun) for count, noun in counts if count)
     return others and f", which also holds {others}"

@@ -25,7 +25,7 @@ from .choosers import choose_folder
 class ExportDialog(QDialog):
     """A form, to which a subclass adds rows, above the folder and the buttons."""
 
-    def __init__(self, title: str, session: Session, folder: Path, parent: QWidget) -> None:
+    def __init__(self, title: str, session: Session | None, folder: Path, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
@@ -50,7 +50,7 @@ class ExportDialog(QDialog):
         layout.setSpacing(14)
         layout.setContentsMargins(18, 18, 18, 14)
         layout.addLayout(self.form)
-        if not session.review.signals.complete:
+        if session and not session.review.signals.complete:
             warning = "The analysis is not finished: frames that it has not reached are unknown."
             layout.addWidget(label(warning, "failure", wrap=True))
         layout.addWidget(buttons)

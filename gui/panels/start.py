@@ -1,6 +1,6 @@
 """What the window shows while no review is open."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ..bars import Commands
@@ -10,21 +10,26 @@ from ..theme import app_icon
 from .recent import RecentList
 
 INVITATION = (
-    "Open a video of a driver, or drop one here.\n"
+    "Open a video of a driver or a folder of them, or drop one here.\n"
     "You can watch it while Lidwatch finds the eye closures."
 )
 NO_PLACE = "The review needs a folder that can be written. The recording can stay where it is."
 NO_RECORDING = "The review is unharmed. Show where its recording is now, or drop the file here."
 WIDTH = 720
+BUTTONS = "show_study", "open", "open_study", "demo"
 
 
 class StartPage(QWidget):
+    needed = Signal()
+    """It has something to say, so it must be in front."""
+
     def __init__(self, commands: Commands) -> None:
         super().__init__()
         self.place_chosen: Chosen | None = None
         self.recording_found: Chosen | None = None
         """Takes the answer, while the page asks where a recording is."""
         self._waiting = False
+        self._back = commands["show_study"]
         icon = label()
         icon.setPixmap(app_icon().pixmap(80))
         self.hint, self.failure = label(role="dim", wrap=True), label(role="failure", wrap=True)
@@ -34,7 +39,7 @@ class StartPage(QWidget):
         self.elsewhere.clicked.connect(self._choose_place)
         self.locate = QPushButton("Find the recording…", autoDefault=True)
         self.locate.clicked.connect(self._find_recording)
-        self.buttons = {name: QPushButton(autoDefault=True) for name in ("open", "demo")}
+        self.buttons = {name: QPushButton(autoDefault=True) for name in BUTTONS}
         for name, button in self.buttons.items():
             button.setText(commands[name].text())
             button.setToolTip(commands[name].toolTip())
@@ -92,6 +97,8 @@ class StartPage(QWidget):
         self.locate.hide()
         for button in self.buttons.values():
             button.setVisible(not waiting)
+        self.needed.emit()
+        self.buttons["show_study"].setVisible(self._back.isEnabled() and not waiting)
         self.recent.fill()
 
     def _show_recent(self) -> None:

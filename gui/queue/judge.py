@@ -1,6 +1,7 @@
 """The verdict keys: each falls on what is being looked at, and brings up the next item."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -9,10 +10,14 @@ from ...core.events.runs import Rows
 from ...core.eyes.states import EyeState, Span
 from ...core.queue import verdicts
 from ...core.queue.items import Items, Topic
+from ...core.queue.view import View
 from ..editor import Editor
 from ..session import Session
 from ..text import span_name
 from .place import Place
+
+if TYPE_CHECKING:
+    from ..study.tour import Tour
 
 
 class Judge(QObject):
@@ -27,11 +32,29 @@ class Judge(QObject):
         self._place = place
         self.unexplained: tuple[Items, Rows] | None = None
         """The rejection just made, while a reason key would still go to it."""
+        self.tour: Tour | None = None
+        """Chooses the next item, while a study's queue is being worked through."""
+        self._explain_earlier: Callable[[str], None] | None = None
         self._rested_on = 0
         self._unseen = False
         session.changed.connect(self._lapse)
         place.moved.connect(self._lapse)
         session.player.shown.connect(self._notice_frame)
+
+    @property
+    def offers_reason(self) -> bool:
+        return bool(self.unexplained or self._explain_earlier)
+
+    def offer_reason(self, explain: Callable[[str], None]) -> None:
+        """The rejection just made was in another drive."""
+        self._explain_earlier, self._rested_on = explain, self._player.target
+        self.offer_changed.emit()
+
+    def bring_up(self, item: int) -> None:
+        """Whatever the filter would hide."""
+        if self._place.queue.row_of(item) is None:
+            self._place.arrange(**vars(View(everything=True)))
+        self._choose(self._place.queue.row_of(item) or 0)
 
     def confirm(self) -> None:
         items = self._place.queue.items
@@ -51,6 +74,10 @@ class Judge(QObject):
             self._session.told.emit("An unknown stretch is confirmed with C, or set with 0, 1 or 2")
 
     def give_reason(self, reason: str) -> None:
+        if explain := self._explain_earlier:
+            self._lapse()
+            explain(reason)
+            return
         if self.unexplained is None:
             self.reject(reason)
             return
@@ -69,7 +96,8 @@ class Judge(QObject):
             self._give(lambda: verdicts.label(self._review, items, chosen, state), done)
 
     def _aim(self) -> Rows:
-        if self._unseen and self._place.in_hand is not None:
+        leaving = self.tour and self.tour.moving
+        if leaving or (self._unseen and self._place.in_hand is not None):
             self._session.told.emit("The next item was not on screen yet, so nothing was done")
             return np.empty(0, np.intp)
         if not len(chosen := self._place.aimed_at):
@@ -85,13 +113,18 @@ class Judge(QObject):
         return True
 
     def _bring_up_next(self, done: str) -> None:
-        row = self._place.queue.next_unreviewed()
-        if row is None:
+        if self.tour:
+            self.tour.go_on()
+        elif (row := self._place.queue.next_unreviewed()) is None:
             self._player.loop(None)
             self._session.told.emit(f"{done}. Everything in this view is reviewed")
         else:
-            self._place.choose(row)
-            self._unseen = not self._place.is_near(self._player.frame)
+            self._choose(row)
+
+    def _choose(self, row: int) -> None:
+        self._place.choose(row)
+        blank = self._player.still.image.isNull()
+        self._unseen = blank or not self._place.is_near(self._player.frame)
 
     def _notice_frame(self) -> None:
         player = self._player
@@ -101,8 +134,8 @@ class Judge(QObject):
             self._lapse()
 
     def _lapse(self) -> None:
-        if self.unexplained:
-            self.unexplained = None
+        if self.offers_reason:
+            self.unexplained = self._explain_earlier = None
             self.offer_changed.emit()
 
 

@@ -200,7 +200,7 @@ class QueuePanel(QWidget):
         if self._session.review.read_only:
             keys = MOVING_KEYS
         self.subject.setText(subject)
-        self.keys.setText(REASON_KEYS if self._judge.unexplained else keys)
+        self.keys.setText(REASON_KEYS if self._judge.offers_reason else keys)
 
 
 def _button(commands: Commands, name: str) -> QToolButton:

@@ -6,13 +6,12 @@ from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QSizePolicy
 
 from ...core.eyes.states import Span
 from ...core.review.log import login_name
-from ..preferences import recall, remember
+from ..preferences import NAME_KEY, recall, remember
 from ..session import Session
 from ..text import label, short_time
 from .parts import MARGINS, Key, OwnKeys, Panel, Rows
 
 WIDEST = {"When": "00-00 00:00", "Who": "Name.", "What": "What"}
-NAME_KEY = "reviewer"
 LONGEST_NAME = 80
 LONGEST_DETAIL = 120
 

@@ -71,6 +71,8 @@ class SecondOpinion(QObject):
         self.show_agreement(then)
 
     def _leave_blind(self) -> None:
+        if self._window.has_study:
+            self._window.desk.page.set_blind(False)
         self._switch(lambda: self._session.review.folder.parent)
 
     def _switch(self, folder: Callable[[], Path]) -> None:

@@ -74,13 +74,22 @@ def ask_for_clock(parent: QWidget, session: Session) -> None:
 
 def ask_for_driver_id(parent: QWidget, session: Session) -> None:
     review = session.review
-    known = [str(each) for each in recall(DRIVER_IDS, [])]
 
     def set_id(typed: str) -> None:
         review.set_driver_id(typed)
-        if given := review.driver_id:
-            remember(DRIVER_IDS, list(dict.fromkeys([given, *known]))[:MOST_DRIVER_IDS])
+        given = review.driver_id
         _tell(session, f"The driver id is {given}" if given else "There is no driver id")
+
+    ask_for_ids(parent, "Driver id", review.driver_id, set_id)
+
+
+def ask_for_ids(parent: QWidget, title: str, present: str, take: Callable[[str], object]) -> None:
+    known = [str(each) for each in recall(DRIVER_IDS, [])]
+
+    def set_id(typed: str) -> None:
+        take(typed)
+        if given := " ".join(typed.split()):
+            remember(DRIVER_IDS, list(dict.fromkeys([given, *known]))[:MOST_DRIVER_IDS])
 
     text = (
         "Give every drive of one person the same id, so that a model is never tested on someone"
@@ -88,8 +97,8 @@ def ask_for_driver_id(parent: QWidget, session: Session) -> None:
     )
     if known:
         text += f"\n\nLast used: {', '.join(known)}"
-    question = Question(parent, "Driver id", text, "Set", set_id)
-    question.add_field("Driver id", review.driver_id, "None")
+    question = Question(parent, title, text, "Set", set_id)
+    question.add_field("Driver id", present, "None")
     question.open()
 
 

@@ -125,7 +125,7 @@ def analyst(qtbot, themed, no_leaked_threads, tmp_path, monkeypatch):
     monkeypatch.setattr("lidwatch.core.demo.demo.user_cache_path", lambda *_, **__: tmp_path)
     analyst = Analyst(qtbot)
     yield analyst
-    analyst.window.close_review()
+    analyst.window.close_study()
     analyst.window.close()
     analyst.window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -52,6 +52,6 @@ def test_every_action_is_in_a_menu_and_its_tooltip_names_its_keys(analyst):
 def test_without_a_review_only_the_ways_in_and_out_are_live(analyst):
     live = {name for name, command in analyst.window.commands.items() if command.isEnabled()}
     assert live == {
-        *("open", "open_frames", "join", "open_signals", "open_review", "demo"),
+        *("open", "open_study", "open_frames", "join", "open_signals", "open_review", "demo"),
         *("quit", "train", "models", "predictors", "full_screen", "keys"),
     }

@@ -49,6 +49,27 @@ def compared(analyst):
     keys("Ctrl+Shift+A")(analyst)
 
 
+def studying(analyst):
+    folder = analyst.session.recording.path.parent
+    (folder / "new.mp4").write_bytes(b"")
+    analyst.window.open(folder)
+    analyst.wait(lambda: analyst.window.on_study and analyst.window.desk.page.listed)
+    page = analyst.window.desk.page
+    page.select({folder / "new.mp4"}, None)
+    analyst.wait(lambda: not any(drive.pending for drive in page.listed))
+
+
+def in_a_study(analyst):
+    video = analyst.session.recording.path
+    studying(analyst)
+    analyst.open(video)
+
+
+def queued(analyst):
+    studying(analyst)
+    analyst.window.desk.backlog.add(analyst.window.desk.page.selected)
+
+
 # What makes an action live, for those that are not in a review that has just been opened.
 PREPARATIONS = {
     "try_editing": read_only,
@@ -66,6 +87,9 @@ PREPARATIONS = {
     "next_change": keys("Ctrl+R"),
     "go_back": keys("Ctrl+R"),
     "cancel": busy,
+    "show_study": in_a_study,
+    **dict.fromkeys(["study_lists", "review_all", "analyse_all", "analyse_selected"], studying),
+    "unqueue": queued,
 }
 
 
@@ -79,6 +103,8 @@ def settle(analyst, video):
     dismiss()
     analyst.wait_for_jobs()
     analyst.window.showNormal()
+    if analyst.window.has_study:
+        analyst.window.close_study()
     if not analyst.window.has_review or analyst.review.read_only or is_blind(analyst.review):
         analyst.open(video)
     analyst.player.pause()

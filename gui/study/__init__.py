@@ -1,0 +1,1 @@
+"""A study in the window: its drives, their analyses, one queue for all, and its exports."""

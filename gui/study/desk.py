@@ -1,0 +1,198 @@
+"""An open study. It stays open, and goes on analysing, while its drives are reviewed."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from ...core.agreement.blind import analysis_folder, is_blind
+from ...core.fleet.backlog import Backlog
+from ...core.fleet.drive import Drive
+from ...core.fleet.rounds import Rounds
+from ...core.fleet.study import Study, set_driver_ids
+from ...core.fleet.view import figure
+from ...core.jobs import Job, Result
+from ...core.review.review import Review
+from ...core.wording import counted
+from ..dialogs.messages import ask
+from ..preferences import reviewer_name
+from ..sources.asking import ask_for_ids
+from ..tasks import Task, Tasks
+from .exporter import StudyExporter
+from .page import StudyPage
+from .survey import Survey
+from .tour import Tour
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
+FAILURES_SHOWN = 3
+
+
+class Desk(QObject):
+    def __init__(self, study: Study, window: "MainWindow") -> None:
+        super().__init__(window)
+        self.study, self._window = study, window
+        self.tasks = Tasks(self)
+        self.backlog = Backlog(study.out)
+        self.survey = Survey(study, self.backlog, self)
+        self.page = StudyPage(study, self.survey, self.backlog, self.toggle_blind)
+        self.exporter = StudyExporter(self, window)
+        self.tour: Tour | None = None
+        self._analysing: Task | None = None
+        self._current: Path | None = None
+        self.page.drive_chosen.connect(self.open_drive)
+        self.page.row_chosen.connect(lambda row: self._begin(self.page.waiting.rounds, row))
+        self.survey.failed.connect(lambda error: self.page.failure.say(str(error)))
+
+    @property
+    def blind(self) -> bool:
+        return self.page.view.blind
+
+    def toggle_blind(self) -> None:
+        if self.blind:
+            question = "Show the figures of every drive, and the first reviewer's progress?"
+            show = self.page.set_blind
+            ask(self._window, "Stop labelling blind?", question, "Show them", lambda: show(False))
+        else:
+            self.page.set_blind(True)
+
+    def open_drive(self, drive: Drive) -> None:
+        if not self.blind:
+            self._window.open(drive.path, self.study.out)
+        elif drive.review and figure(drive, "usable") is not None:
+            self._window.opener.open_blind(drive.review)
+        else:
+            self._window.tell("Only a drive that has been analysed can be labelled blind")
+
+    def review_all(self) -> None:
+        if len(rounds := Rounds(self.page.listed)):
+            self._begin(rounds, 0)
+        else:
+            self._window.tell("Nothing in the listed drives is waiting for a verdict")
+
+    def analyse(self, drives: Sequence[Drive]) -> None:
+        due = [drive for drive in drives if drive.needs_analysis]
+        self.backlog.add(due)
+        self._window.tell(
+            f"Queued {counted(len(due), 'recording')}" if due else "Nothing to analyse"
+        )
+        self._go_on()
+        self.page.reload()
+
+    def take_back(self) -> None:
+        self.backlog.drop(drive.recording for drive in self.page.selected)
+        self.page.reload()
+
+    def ask_for_driver_id(self) -> None:
+        drives = self.page.selected
+
+        def set_id(typed: str) -> None:
+            setting = set_driver_ids(self.study, drives, typed, reviewer_name())
+            task = self.tasks.start("Setting the driver id", self._freeing(drives, setting))
+            task.ended.connect(lambda: self._set_free(drives))
+            task.succeeded.connect(lambda failures: self.say_failures("No driver id", failures))
+
+        ids = {figure(drive, "driver_id") or "" for drive in drives}
+        title = f"Driver id of {drives[0].name if len(drives) == 1 else f'{len(drives):,} drives'}"
+        ask_for_ids(self._window, title, ids.pop() if len(ids) == 1 else "", set_id)
+
+    def say_failures(self, outcome: str, failures: Sequence[str]) -> None:
+        lines = [f"{outcome} for {counted(len(failures), 'drive')}:", *failures[:FAILURES_SHOWN]]
+        if more := failures[FAILURES_SHOWN:]:
+            lines.append(f"and {len(more):,} more")
+        self.page.failure.say("\n".join(lines) if failures else "")
+
+    def opening(self, path: Path, job: Job[Result]) -> Job[Result]:
+        """The window takes a drive over from the analysis behind it, and goes on from there."""
+        drive = self._drive_at(path)
+        return self._freeing([drive] if drive else [], job)
+
+    def entered(self, review: Review) -> None:
+        if is_blind(review):
+            self.page.set_blind(True)
+        if self.tour and not self.tour.arriving:
+            self._end_tour()
+        drive = self._drive_at(analysis_folder(review)) or self._drive_at(review.recording_path)
+        self.backlog.hold(*([drive.recording] if drive else []))
+        if drive:
+            self.page.select({drive.path}, drive.path)
+            self.survey.doubt(drive)
+        self._go_on()
+
+    def come_back(self) -> None:
+        """No drive is open, or being opened."""
+        self._end_tour()
+        self.backlog.hold()
+        self._go_on()
+        self.page.focus_list()
+
+    def close(self) -> None:
+        self._end_tour()
+        self.backlog.drop()
+        self.tasks.abandon_all()
+        self.survey.close()
+        self.page.deleteLater()
+        self.deleteLater()
+
+    def _begin(self, rounds: Rounds, row: int) -> None:
+        self._end_tour()
+        self.tour = Tour(rounds, self, self._window)
+        self.tour.go_on(row)
+
+    def _end_tour(self) -> None:
+        if tour := self.tour:
+            self.tour = None
+            tour.close()
+
+    def _freeing(self, drives: Sequence[Drive], job: Job[Result]) -> Job[Result]:
+        for drive in drives:
+            yield from self.backlog.letting_go(drive.recording)
+        return (yield from job)
+
+    def _set_free(self, drives: Sequence[Drive]) -> None:
+        self.survey.doubt(*drives)
+        if self._window.on_study and not self._window.tasks.running:
+            self.come_back()
+
+    def _drive_at(self, path: Path) -> Drive | None:
+        paths = Path(os.path.abspath(path)), Path(os.path.realpath(path))  # noqa: PTH100
+        drives = self.survey.drives
+        by_review = (drive for drive in drives if drive.review in paths)
+        return next(by_review, None) or next((d for d in drives if d.recording in paths), None)
+
+    def _go_on(self) -> None:
+        if self._analysing or not self.backlog.has_work:
+            return
+        self._analysing = task = self.tasks.start("Analysing the study", self.backlog.work())
+        task.progressed.connect(self._show_progress)
+        task.ended.connect(self._rest)
+        task.succeeded.connect(self._finish)
+        task.cancelled.connect(self._stop)
+
+    def _show_progress(self) -> None:
+        self.page.table.viewport().update()
+        if self._current != self.backlog.current:
+            self._current = self.backlog.current
+            self.survey.refresh()
+            self.page.reload()
+
+    def _rest(self) -> None:
+        self._analysing = None
+        self.survey.refresh()
+
+    def _finish(self) -> None:
+        self._go_on()
+        self.page.reload()
+        if not len(self.backlog):
+            done, failed = self.backlog.finished, len(self.backlog.failures)
+            self.backlog.finished = 0
+            ending = f"; {failed:,} failed" if failed else ""
+            self._window.tell(f"Analysed {counted(done, 'recording')} of the study{ending}")
+
+    def _stop(self) -> None:
+        self.backlog.drop()
+        self.page.reload()
+        self._window.tell("Stopped. What was analysed is kept")

@@ -1,0 +1,221 @@
+"""Working through the study's queue: each row is brought up in its own drive's window."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from ...core.errors import LidwatchError
+from ...core.events.runs import Rows
+from ...core.fleet.drive import Drive
+from ...core.fleet.rounds import Rounds, edits_since, give_reason
+from ...core.queue.items import Items
+from ...core.wording import counted
+from ..opening import Opened, reopen
+from ..panels.notices import Strip
+from ..preferences import reviewer_name
+from ..tasks import Task
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+    from .desk import Desk
+
+
+class Tour(QObject):
+    def __init__(self, rounds: Rounds, desk: "Desk", window: "MainWindow") -> None:
+        super().__init__(desk)
+        self.rounds, self.row = rounds, 0
+        self.arriving = False
+        self.strip: Strip | None = None
+        self._desk, self._window = desk, window
+        self._drive: Drive | None = None
+        self._opening: Task | None = None
+        self._passed: dict[Drive, str] = {}
+        self._owed: Callable[[str], None] | None = None
+        """Takes the reason for a rejection in the drive that has just been left."""
+        self._logged = 0
+        """The length of the open drive's log when this visit began."""
+        self._trail: list[tuple[int, int]] = []
+        """For each earlier visit that left an edit: its last row, and its `_logged`."""
+
+    @property
+    def moving(self) -> bool:
+        return self._opening is not None
+
+    @property
+    def can_go_back(self) -> bool:
+        return bool(self._trail)
+
+    def go_on(self, start: int | None = None) -> None:
+        """To the next row that has no verdict."""
+        self._follow()
+        row = self.rounds.next_waiting((self.row if start is None else start) - 1)
+        if row is None:
+            self._finish()
+        else:
+            self._visit(row, lambda: self.go_on(row) if self.rounds.done[row] else self._show(row))
+
+    def step(self, direction: int) -> None:
+        if self.moving:
+            return
+        rows = range(self.row + direction, len(self.rounds) if direction > 0 else -1, direction)
+        row = next((row for row in rows if not self.rounds.passed[row]), None)
+        if row is None:
+            self._window.tell(f"No {'later' if direction > 0 else 'earlier'} row in the study")
+        else:
+            self._visit(row, lambda: self._show(row))
+
+    def undo(self) -> None:
+        """The last edit may be in the drive before, and an older one here must not go instead."""
+        window = self._window
+        if edits_since(window.workspace.review, self._logged) > 0 or not self._trail:
+            self._stay()
+            window.workspace.editor.undo()
+        elif not self.moving:
+            row, logged = self._trail[-1]
+
+            def undo_there() -> None:
+                self._trail.pop()
+                self._logged, self._owed = logged, None
+                self._show(row)
+                window.workspace.editor.undo()
+
+            self._visit(row, undo_there, lambda: self._trail.pop())
+
+    def close(self) -> None:
+        self._stay()
+        self.deleteLater()
+
+    def _visit(
+        self, row: int, then: Callable[[], object], otherwise: Callable[[], object] | None = None
+    ) -> None:
+        window, drive = self._window, self.rounds.drive(row)
+        self._stay()
+        if drive is self._drive:
+            then()
+        elif task := window.tasks.unresumable:
+            window.tell(f"{task.title} has to finish before the next drive. Then press N")
+        else:
+            job = self._desk.opening(drive.path, reopen(drive.path))
+            self._opening = task = window.tasks.start(f"Opening {drive.name}", job, _discard)
+            refuse = partial(self._pass_over, drive, otherwise or (lambda: self.go_on(row)))
+            task.succeeded.connect(partial(self._arrive, task, drive, then, refuse))
+            task.failed.connect(lambda error: self._claim(task) and refuse(str(error)))
+            task.cancelled.connect(lambda: self._claim(task))
+
+    def _claim(self, task: Task) -> bool:
+        """Whether this is still the drive that is waited for."""
+        wanted = task is self._opening
+        self._opening = None if wanted else self._opening
+        return wanted
+
+    def _stay(self) -> None:
+        if task := self._opening:
+            self._opening = None
+            task.cancel()
+
+    def _arrive(
+        self,
+        task: Task,
+        drive: Drive,
+        then: Callable[[], object],
+        refuse: Callable[[str], None],
+        opened: Opened,
+    ) -> None:
+        window, review = self._window, opened[0]
+        if not self._claim(task) or window.tasks.unresumable:
+            review.close()
+            return
+        if reason := review.read_only_reason:
+            review.close()
+            refuse(f"{drive.name}: {reason}")
+            return
+        former = window.workspace if self._drive else None
+        said, rejection = window.statusBar().currentMessage(), None
+        if former:
+            rejection = former.triage.judge.unexplained
+            if edits_since(former.review, self._logged) > 0:
+                self._trail.append((self.row, self._logged))
+        self.arriving = True
+        window.enter(*opened)
+        self.arriving = False
+        self._drive, self._logged, workspace = drive, review.logged, window.workspace
+        place, judge = workspace.triage.place, workspace.triage.judge
+        place.looping, judge.tour = bool(former and former.triage.place.looping), self
+        place.rows_changed.connect(self._follow)
+        place.moved.connect(self._follow)
+        self.strip = Strip("prompt", "Back to the study", window.leave)
+        if layout := workspace.notices.layout():
+            layout.addWidget(self.strip)
+        self._follow()
+        window.tell(said)
+        if former and rejection:
+            self._owed = partial(self._explain, former.review.folder, *rejection)
+        then()
+        window.refresh_actions()
+
+    def _explain(self, folder: Path, items: Items, chosen: Rows, reason: str) -> None:
+        job = give_reason(folder, items, chosen, reason, reviewer_name())
+        task = self._desk.tasks.start("Giving the reason", job)
+        task.lost_if_stopped = True
+        done = f"Gave “{reason}” as the reason for the rejection in {folder.stem}"
+        task.succeeded.connect(lambda _: self._window.tell(done))
+        task.failed.connect(self._fail)
+
+    def _fail(self, error: LidwatchError) -> None:
+        if self._window.has_review:
+            self._window.workspace.session.failed.emit(f"The reason was not given. {error}")
+
+    def _show(self, row: int) -> None:
+        triage = self._window.workspace.triage
+        item = self.rounds.item_in(triage.shown().queue.items, row)
+        if item is None:
+            self._window.tell("That row is no longer in this drive")
+        else:
+            triage.judge.bring_up(item)
+        if owed := self._owed:
+            self._owed = None
+            triage.judge.offer_reason(owed)
+        self.row = row
+        self._describe()
+
+    def _follow(self) -> None:
+        if self._drive and self._desk.tour is self and not self.arriving:
+            place = self._window.workspace.triage.place
+            items, item = place.queue.items, place.in_hand
+            self.rounds.follow(self._drive, items)
+            row = None if item is None else self.rounds.row_of(self._drive, items, item)
+            self.row = self.row if row is None else row
+            self._describe()
+
+    def _pass_over(self, drive: Drive, then: Callable[[], object], why: str) -> None:
+        self._passed[drive] = why
+        self.rounds.pass_over(drive)
+        self._desk.say_failures("No verdicts", list(self._passed.values()))
+        self._describe()
+        then()
+
+    def _finish(self) -> None:
+        if self._drive:
+            self._window.workspace.player.loop(None)
+            rest = "else " if self._passed else ""
+            self._window.tell(f"Everything {rest}in the study's queue is reviewed")
+        else:
+            self._desk.come_back()
+
+    def _describe(self) -> None:
+        if self.strip and self._drive:
+            rounds, passed = self.rounds, counted(len(self._passed), "drive")
+            parts = [
+                f"Study queue: row {self.row + 1:,} of {len(rounds):,}",
+                f"{int(rounds.done.sum()):,} reviewed",
+                f"{passed} passed over" if self._passed else "",
+                self._drive.name,
+            ]
+            self.strip.say(" · ".join(filter(None, parts)))
+
+
+def _discard(opened: Opened) -> None:
+    opened[0].close()
