@@ -1,20 +1,24 @@
 """`lidwatch analyze`"""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import click
-from joblib import Parallel, delayed
+from tqdm import tqdm
 
-from ..core.batch import AUTOMATIC, Driver, Stated, Summary, analyse_file
-from ..core.errors import LidwatchError
+from ..core.batch import AUTOMATIC, Driver, Stated
 from ..core.face.choice import DriverChoice
+from ..core.fleet.analysing import analyse_all, recordings_in
+from ..core.fleet.connecting import connected
+from ..core.fleet.request import Failed, Outcome, Request
 from ..core.sources.drive import write_drive
 from ..core.tracks.mapping import EXAMPLE
 from .recording_options import clock_option, fps_option
-from .terminal import PATH, classifier_option, out_option, run, warn
+from .terminal import PATH, classifier_option, out_option, run, scheduler_option, warn
 
 
 def _place(_: click.Context, option: click.Parameter, text: str | None) -> Driver | None:
@@ -34,7 +38,8 @@ def _place(_: click.Context, option: click.Parameter, text: str | None) -> Drive
 @click.command("analyze")
 @click.argument("inputs", type=PATH, nargs=-1, required=True)
 @out_option
-@click.option("--jobs", type=click.IntRange(1), default=1, help="Recordings to analyse at once.")
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="Cores to use. Default: all.")
+@scheduler_option
 @classifier_option
 @click.option(
     "--driver",
@@ -64,7 +69,8 @@ def command(
     context: click.Context,
     inputs: Sequence[Path],
     out: Path | None,
-    jobs: int,
+    jobs: int | None,
+    scheduler: str | None,
     classifier: str | None,
     driver: Driver | None,
     seat: Driver | None,
@@ -82,49 +88,40 @@ def command(
     """Analyse recordings into review folders.
 
     Each input is a video, a folder of frames, an HDF5 file, a joined drive or a table of signals.
+    Any other folder stands for every recording under it.
     An unfinished analysis resumes, a finished one is kept, and corrections are never touched.
     Choosing another driver measures the recording again.
     """
     if driver and seat:
         raise click.UsageError("Give --driver or --seat, not both.")
-    inputs = list(dict.fromkeys(inputs))
-    if (clock or video) and len(inputs) > 1 and not join:
-        raise click.UsageError("--clock and --video are about one recording, so give only one.")
     if join:
-        write_drive(join, inputs)
-        inputs = [join]
+        write_drive(join, list(dict.fromkeys(inputs)))
+    paths = [join] if join else run(recordings_in(inputs))
+    if (clock or video) and len(paths) > 1:
+        raise click.UsageError("--clock and --video are about one recording, so give only one.")
     if whole:
         start, end = start or "", end or ""
     stated = Stated(fps, clock, start, end, video, mapping, driver_id, predictors)
-    jobs = min(jobs, len(inputs))
-    work = (
-        delayed(_attempt)(path, out, classifier, driver or seat, stated, jobs > 1)
-        for path in inputs
-    )
-    failed = False
-    for path, result in zip(inputs, Parallel(jobs, return_as="generator")(work), strict=True):
-        if isinstance(result, Summary):
-            warn(path, result.notices)
-            click.echo(result)
-        else:
-            click.echo(f"Error: {result}", err=True)
-            failed = True
-    if failed:
+    request = Request(out, classifier, driver or seat, stated)
+    names = Counter(path.name for path in paths if out)
+    try:
+        with connected(scheduler) as cluster:
+            tally = run(analyse_all(paths, request, jobs, cluster, partial(_tell, names)))
+    except KeyboardInterrupt:
+        click.echo("Stopped. What was analysed is kept, and the same command resumes.", err=True)
+        raise
+    if not join and (len(paths) > 1 or paths[0] not in inputs):
+        click.echo(tally)
+    if tally.failed:
         context.exit(1)
 
 
-def _attempt(
-    path: Path,
-    out: Path | None,
-    classifier: str | None,
-    driver: Driver | None,
-    stated: Stated,
-    quiet: bool,
-) -> Summary | LidwatchError:
-    try:
-        return run(analyse_file(path, out, classifier, driver, stated), quiet)
-    except LidwatchError as error:
-        return error
-    except KeyboardInterrupt:
-        warn(path, ["Stopped. What was analysed is kept, and the same command resumes."])
-        raise
+def _tell(names: Counter[str], outcome: Outcome) -> None:
+    with tqdm.external_write_mode():
+        if isinstance(outcome, Failed):
+            click.echo(f"Error: {outcome.message}", err=True)
+            return
+        warn(outcome.path, outcome.summary.notices)
+        # Under --out, the name of a review does not tell namesakes apart.
+        whose = f"{outcome.path} -> " if names[outcome.path.name] > 1 else ""
+        click.echo(f"{whose}{outcome.summary}{' (up to date)' if outcome.skipped else ''}")

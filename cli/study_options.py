@@ -1,14 +1,15 @@
 """What the commands of every study share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
 import click
 
+from ..core.fleet.connecting import connected
 from ..core.jobs import Job
 from ..core.training.study.outcome import REPORT_NAME, Outcome
-from .terminal import PATH, ask_before_replacing, overwrite_option, run
+from .terminal import PATH, ask_before_replacing, overwrite_option, run, scheduler_option
 
 Command = Callable[..., None]
 
@@ -36,11 +37,12 @@ study_options = _all_of(
         type=click.IntRange(1),
         metavar="N",
         callback=_jobs,
-        help="Processes. Default: one for each core.",
+        help="Fits at once. Default: one for each core.",
     ),
+    scheduler_option,
     overwrite_option,
 )
-"""Gives `paths`, `out`, `name`, `seed`, `jobs` and `overwrite`."""
+"""Gives `paths`, `out`, `name`, `seed`, `jobs`, `scheduler` and `overwrite`."""
 
 target_options = _all_of(
     click.option(
@@ -60,13 +62,21 @@ target_options = _all_of(
 
 
 def run_study(
-    study: Callable[[Path], Job[Outcome]], out: Path | None, overwrite: bool, usual_name: str
+    study: Callable[[Path], Job[Outcome]],
+    out: Path | None,
+    overwrite: bool,
+    usual_name: str,
+    scheduler: str | None,
+    needs: Sequence[str] = (),
 ) -> None:
     """Without `out`, take the first folder with no report, which is where a killed study was."""
+    from ..core.training.study.parallel import fitting_on
+
     folders = (Path(f"{usual_name}{f'-{n}' if n > 1 else ''}") for n in count(1))
     out = out or next(folder for folder in folders if not (folder / REPORT_NAME).exists())
     ask_before_replacing([out / REPORT_NAME], overwrite)
-    outcome = run(study(out))
+    with connected(scheduler, needs) as cluster, fitting_on(cluster):
+        outcome = run(study(out))
     click.echo(f"{outcome.headline}\nReport: {outcome.report}")
     if outcome.key:
         click.echo(f"Model: {outcome.key}")

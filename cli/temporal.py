@@ -61,10 +61,18 @@ def temporal_command(net: str, full: bool) -> click.Command:
         help="Drawn for each epoch, at most.",
     )
     @study_options
-    def command(paths: tuple[Path, ...], out: Path | None, overwrite: bool, **chosen: Any) -> None:
+    def command(
+        paths: tuple[Path, ...],
+        out: Path | None,
+        overwrite: bool,
+        scheduler: str | None,
+        **chosen: Any,
+    ) -> None:
         from ..core.training.sleepiness.temporal.study import study
 
         options = Options(net=net, full=full, **chosen)
-        run_study(partial(study, paths, options), out, overwrite, f"{net}-study")
+        run_study(
+            partial(study, paths, options), out, overwrite, f"{net}-study", scheduler, ["torch"]
+        )
 
     return command

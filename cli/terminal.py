@@ -12,6 +12,7 @@ from ..core.jobs import Job, Progress, Result, finish
 
 PATH = click.Path(path_type=Path, readable=False)
 """Unchecked, since the core explains a bad path better."""
+WITH_TIME_LEFT = "{l_bar}{bar}| {n:,}/{total:,}, {remaining} left"
 
 out_option = click.option(
     "--out", type=PATH, metavar="DIR", help="Keep reviews here, not beside their recordings."
@@ -19,20 +20,27 @@ out_option = click.option(
 classifier_option = click.option(
     "--classifier", metavar="KEY", help="One of 'lidwatch models list'. The review remembers it."
 )
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Work on this Dask cluster, as in tcp://HOST:8786."
+)
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace files without asking.")
 
 
 def run(job: Job[Result], quiet: bool = False) -> Result:
     """Run a job under a progress bar, which only a terminal shows."""
-    with tqdm(disable=quiet or None, leave=False, unit="") as bar:
+    # Unsmoothed, the time left follows the mean speed, and does not jump about.
+    with tqdm(disable=quiet or None, leave=False, unit="", smoothing=0, miniters=0) as bar:
         stage = None
 
         def show(progress: Progress) -> None:
             nonlocal stage
             if (progress.task, progress.total) != stage:
                 stage = progress.task, progress.total
-                bar.set_description(progress.task)
+                bar.set_description(progress.task, refresh=False)
+                bar.bar_format = WITH_TIME_LEFT if progress.total else None
+                bar.initial = 0
                 bar.reset(progress.total)
+                bar.initial = bar.n = progress.done  # What was resumed says nothing of the speed.
             bar.update(progress.done - bar.n)
 
         return finish(job, show)

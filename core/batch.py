@@ -8,7 +8,9 @@ from typing import Literal
 from .analysis import analyse, rerun
 from .errors import LidwatchError
 from .exchange.choice import standing
+from .eyes.states import Span
 from .face.choice import DriverChoice
+from .fleet.kept import keep_summary
 from .jobs import Job
 from .review.changes import tally
 from .review.chosen import Trained
@@ -41,6 +43,7 @@ class Summary:
     @classmethod
     def of(cls, review: Review, compared: bool = False) -> "Summary":
         review.try_predictors()
+        keep_summary(review)
         changes = review.changes() if compared else None
         return cls(
             review.folder,
@@ -74,6 +77,25 @@ class Stated:
     driver_id: str | None = None
     predictors: tuple[str, ...] = ()
     """Keys of the model store."""
+
+    def kept_in(self, review: Snapshot) -> Span:
+        start = str(review.kept[0]) if self.start is None else self.start
+        end = str(review.kept[1]) if self.end is None else self.end
+        try:
+            return span_named(start, end, review.times)
+        except LidwatchError as error:
+            raise LidwatchError(f"{review.recording_path}: cannot trim: {error}") from error
+
+    def holds_in(self, review: Snapshot) -> bool:
+        """Whether the review of a recording has all of this already."""
+        chosen = {prediction.chosen for prediction in review.predictions}
+        return (
+            not (self.video or self.mapping)
+            and self.kept_in(review) == review.kept
+            and self.clock_start in (None, review.clock_start)
+            and self.driver_id in (None, review.driver_id)
+            and all(Trained.named(key).chosen in chosen for key in self.predictors)
+        )
 
 
 def analyse_file(
@@ -145,13 +167,7 @@ def take_back_rerun(path: Path) -> Summary:
 
 
 def _note(review: Review, stated: Stated) -> None:
-    start = str(review.kept[0]) if stated.start is None else stated.start
-    end = str(review.kept[1]) if stated.end is None else stated.end
-    try:
-        kept = span_named(start, end, review.times)
-    except LidwatchError as error:
-        raise LidwatchError(f"{review.recording_path}: cannot trim: {error}") from error
-    review.trim(*kept)
+    review.trim(*stated.kept_in(review))
     if stated.clock_start:
         review.set_clock(stated.clock_start)
     if stated.driver_id is not None:

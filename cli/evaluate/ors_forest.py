@@ -1,5 +1,6 @@
 """`lidwatch evaluate ors-forest`"""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,9 @@ from ..study_options import run_study, study_options, target_options
     "--repeats", type=click.IntRange(1), default=Options.repeats, help="Fits behind each score."
 )
 @study_options
-def command(paths: tuple[Path, ...], out: Path | None, overwrite: bool, **chosen: Any) -> None:
+def command(
+    paths: tuple[Path, ...], out: Path | None, overwrite: bool, scheduler: str | None, **chosen: Any
+) -> None:
     """Run the full nested study of the sleepiness forest, and keep the ensemble of method B.
 
     PATHS are reviews, recordings, or folders that hold them. Each needs a driver id.
@@ -32,4 +35,4 @@ def command(paths: tuple[Path, ...], out: Path | None, overwrite: bool, **chosen
     from ...core.training.sleepiness.forest.study import study
 
     options = Options(full=True, **chosen)
-    run_study(lambda folder: study(paths, options, folder), out, overwrite, "ors-forest-study")
+    run_study(partial(study, paths, options), out, overwrite, "ors-forest-study", scheduler)

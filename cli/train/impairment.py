@@ -57,11 +57,17 @@ def impairment_command(full: bool, summary: str) -> click.Command:
         help="How many sets of indices a genetic search may score.",
     )
     @study_options
-    def command(paths: tuple[Path, ...], out: Path | None, overwrite: bool, **chosen: Any) -> None:
+    def command(
+        paths: tuple[Path, ...],
+        out: Path | None,
+        overwrite: bool,
+        scheduler: str | None,
+        **chosen: Any,
+    ) -> None:
         from ...core.training.impairment.study import study
 
         options = Options(full=full, **chosen)
-        run_study(partial(study, paths, options), out, overwrite, "impairment-study")
+        run_study(partial(study, paths, options), out, overwrite, "impairment-study", scheduler)
 
     return command
 

@@ -1,5 +1,6 @@
 """`lidwatch train ors-forest`"""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,12 @@ from ..study_options import run_study, study_options, target_options
 )
 @study_options
 def command(
-    paths: tuple[Path, ...], out: Path | None, overwrite: bool, window: str, **chosen: Any
+    paths: tuple[Path, ...],
+    out: Path | None,
+    overwrite: bool,
+    scheduler: str | None,
+    window: str,
+    **chosen: Any,
 ) -> None:
     """Fit the sleepiness forest to rated drives, and test it on each driver left out.
 
@@ -29,4 +35,4 @@ def command(
     from ...core.training.sleepiness.forest.study import study
 
     options = Options(window_s=int(window), **chosen)
-    run_study(lambda folder: study(paths, options, folder), out, overwrite, "ors-forest-report")
+    run_study(partial(study, paths, options), out, overwrite, "ors-forest-report", scheduler)

@@ -139,11 +139,16 @@ def namesakes(recording_path: Path, out: Path | None) -> dict[Path, About]:
     parent = out or recording_path.parent
     pattern = re.compile(rf"{re.escape(recording_path.name)}(?:\.(\d+))?{re.escape(SUFFIX)}")
     with explained(parent, "look for reviews"):
-        paths = list(parent.iterdir()) if parent.is_dir() else []
-        # Asking for the plain name finds it in any letter case, where the disk ignores that.
+        names = os.listdir(parent) if parent.is_dir() else []  # noqa: PTH208 (many times faster)
         numbered = {1: parent / f"{recording_path.name}{SUFFIX}"}
-        for path in paths:
-            if (match := pattern.fullmatch(path.name)) and match[1]:
-                numbered[int(match[1])] = path
+        for name in names:
+            if (match := pattern.fullmatch(name)) and match[1]:
+                numbered[int(match[1])] = parent / name
+        # Asking by name finds a review in any letter case, where the disk ignores that, and one
+        # that another machine has made since a file server last listed the folder.
+        for number in count(2):
+            if not os.path.exists(folder := parent / f"{recording_path.name}.{number}{SUFFIX}"):
+                break
+            numbered[number] = folder
         found = {folder: Log(folder).about() for _, folder in sorted(numbered.items())}
     return {folder: about for folder, about in found.items() if about}

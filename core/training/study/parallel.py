@@ -3,23 +3,40 @@
 import multiprocessing
 import signal
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor, wait
-from contextlib import closing, suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import joblib
 import numpy as np
 
 from ...arrays_file import ArraysFormat, DamagedFileError
 from ...errors import LidwatchError
+from ...fleet.crew import HEARTBEAT_S, follow
 from ...jobs import Job, Progress
 
+if TYPE_CHECKING:
+    from ...fleet.cluster import Cluster
+    from ...fleet.fitting import ClusterFits
+
 FORMAT = ArraysFormat("Lidwatch study step", version=1)
-HEARTBEAT_S = 0.1
+_cluster: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
+
+
+@contextmanager
+def fitting_on(cluster: "Cluster | None") -> Iterator[None]:
+    """Within the block, the studies of this thread send their fits to the cluster."""
+    token = _cluster.set(cluster)
+    try:
+        yield
+    finally:
+        _cluster.reset(token)
 
 
 def in_parallel(
@@ -39,16 +56,17 @@ def in_parallel(
     results = {n: kept for n, file in enumerate(files) if (kept := _load(file)) is not None}
     yield Progress(task, len(results), total)
     wanted = [number for number in range(total) if number not in results]
-    # Made on this thread, since a backend that the caller has chosen holds for its thread alone.
-    parallel = joblib.Parallel(n_jobs=jobs, return_as="generator_unordered")
+    stopping = threading.Event()
 
-    def collect(cancelled: Path) -> None:
+    def collect(fits: "_LocalFits | ClusterFits") -> None:
         calls = (
-            joblib.delayed(_call)(number, function, arguments[number], cancelled)
+            joblib.delayed(_call)(
+                number, fits.packed(partial(function, *arguments[number])), fits.cancelled
+            )
             for number in wanted
-            if not cancelled.exists()
+            if not stopping.is_set()
         )
-        for finished in parallel(calls):
+        for finished in fits.parallel(calls):
             if finished:
                 number, result = finished
                 if files:
@@ -56,14 +74,19 @@ def in_parallel(
                 results[number] = result
 
     if wanted:
-        with TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as thread:
-            cancelled = Path(scratch, "cancelled")  # Other processes can see a file.
-            collecting = thread.submit(collect, cancelled)
+        with _fits(jobs) as fits, ThreadPoolExecutor(1) as thread:
+            collecting = thread.submit(collect, fits)
             try:
                 while wait([collecting], HEARTBEAT_S).not_done:
+                    fits.check()
                     yield Progress(task, len(results), total)
             finally:
-                cancelled.touch()
+                stopping.set()
+                while not collecting.done():
+                    fits.cancel()
+                    wait([collecting], HEARTBEAT_S)
+            if collecting.exception():
+                fits.check()
             if isinstance(error := collecting.exception(), BrokenExecutor):
                 cause = "a process was killed, perhaps for want of memory; try fewer cores"
                 raise LidwatchError(f"{task}: {cause}") from error
@@ -71,23 +94,44 @@ def in_parallel(
     return [results[number] for number in range(total)]
 
 
+class _LocalFits:
+    def __init__(self, jobs: int, scratch: Path) -> None:
+        # Made on this thread, since a backend that the caller has chosen holds for it alone.
+        self.parallel = joblib.Parallel(n_jobs=jobs, return_as="generator_unordered")
+        flag = scratch / "cancelled"  # Other processes can see a file.
+        self.cancel, self.cancelled = flag.touch, flag.exists
+
+    def packed(self, fit: Callable[[], Any]) -> Callable[[], Any]:
+        return fit
+
+    def check(self) -> None:
+        """joblib itself notices a process that has died."""
+
+
+@contextmanager
+def _fits(jobs: int) -> Iterator["_LocalFits | ClusterFits"]:
+    if cluster := _cluster.get():
+        from ...fleet.fitting import ClusterFits
+
+        yield ClusterFits(cluster, jobs)
+    else:
+        with TemporaryDirectory() as scratch:
+            yield _LocalFits(jobs, Path(scratch))
+
+
 def _call(
-    number: int, function: Callable[..., Any], arguments: tuple[Any, ...], cancelled: Path
+    number: int, fit: Callable[[], Any], cancelled: Callable[[], bool]
 ) -> tuple[int, Any] | None:
     if multiprocessing.parent_process() and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which cancels.
-    if cancelled.exists():
+    if cancelled():
         return None
-    result = function(*arguments)
-    if not isinstance(result, Generator):
-        return number, result
-    with closing(result):
-        while not cancelled.exists():
-            try:
-                next(result)
-            except StopIteration as end:
-                return number, end.value
-    return None
+    # On a cluster, scikit-learn would send each tree of a forest back out as a task.
+    with joblib.parallel_config(backend="sequential"):
+        result = fit()
+        if isinstance(result, Generator):
+            result = follow(result, cancelled)
+    return None if result is None and cancelled() else (number, result)
 
 
 def _file(folder: Path, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Path:

@@ -1,0 +1,199 @@
+"""Analysing many recordings as one job, which goes on past those that fail."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+from filelock import FileLock, Timeout
+
+from ..analysis import TASK
+from ..batch import analyse_file
+from ..errors import LidwatchError
+from ..jobs import Job, Progress
+from ..review.folder import LOCK_NAME, is_review, review_folder
+from ..store.store import ModelStore
+from ..wording import counted
+from .crew import HEARTBEAT_S, Crash, Crew, ThisThread
+from .finding import is_study, recordings_under
+from .processes import Processes
+from .remaining import remaining
+from .request import Failed, Finished, Outcome, Request
+
+if TYPE_CHECKING:
+    from .cluster import Cluster
+
+MOST_THREADS = 4
+"""More do not make one recording any faster."""
+STALE_LOCK_S = 120
+"""A file server keeps the lock of a machine that died until its lease runs out."""
+
+
+@dataclass
+class Tally:
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    @property
+    def failed(self) -> list[Failed]:
+        return [outcome for outcome in self.outcomes if isinstance(outcome, Failed)]
+
+    def __str__(self) -> str:
+        finished = [outcome for outcome in self.outcomes if isinstance(outcome, Finished)]
+        skipped = sum(outcome.skipped for outcome in finished)
+        microsleeps = sum(outcome.summary.microsleeps for outcome in finished)
+        return "\n".join(
+            [
+                f"{counted(len(self.outcomes), 'recording')}: {len(finished) - skipped:,} analysed,"
+                f" {skipped:,} up to date, {len(self.failed):,} failed;"
+                f" {counted(microsleeps, 'microsleep')}",
+                *(f"Failed: {failure.message}" for failure in self.failed),
+            ]
+        )
+
+
+def recordings_in(inputs: Iterable[Path]) -> Job[list[Path]]:
+    """Each study gives way to the recordings under it, and no recording comes twice."""
+    found: dict[str, Path] = {}
+    for given in inputs:
+        paths = (yield from recordings_under(given)) if is_study(given) else [given]
+        if not paths:
+            raise LidwatchError(f"{given}: there is no recording in this folder or under it")
+        for path in paths:
+            found.setdefault(os.path.realpath(path), path)
+    return list(found.values())
+
+
+def analyse_all(
+    paths: Sequence[Path],
+    request: Request,
+    cores: int | None = None,
+    cluster: "Cluster | None" = None,
+    report: Callable[[Outcome], object] = lambda _: None,
+) -> Job[Tally]:
+    """On every core, unless `cores` says less. `report` hears of each recording as it ends."""
+    _check_models(request)
+    tally = Tally()
+
+    def note(path: Path, result: Outcome | Crash) -> None:
+        outcome = Failed(path, f"{path}: {result.cause}") if isinstance(result, Crash) else result
+        tally.outcomes.append(outcome)
+        report(outcome)
+
+    with ExitStack() as closing_crew:
+        if cluster:
+            paths, request = [path.absolute() for path in paths], _absolute(request)
+            yield Progress("Checking the workers", 0, 0)
+            cluster.check_sight(paths, request)
+            crew: Crew = cluster.crew(cores)
+            # A worker has the one core that the scheduler counts on.
+            cores, patience_s = 1, STALE_LOCK_S
+        else:
+            cores, patience_s = cores or cv2.getNumberOfCPUs(), 0
+            alone = len(paths) == 1
+            crew = ThisThread() if alone else closing_crew.enter_context(Processes(cores))
+        left = yield from _checking(crew, paths, request, note)
+        longest_first = sorted(left, key=lambda path: -left[path])
+        calls = [
+            partial(_attempt, path, request, threads, patience_s)
+            for path, threads in zip(longest_first, shares(cores, len(left)), strict=True)
+        ]
+        meter = _Meter([left[path] for path in longest_first])
+        with closing(crew.run(calls)) as news:
+            for heard in news:
+                for number, message in heard:
+                    meter.take(number, message)
+                    if not isinstance(message, Progress):
+                        note(longest_first[number], message)
+                yield meter.progress
+    return tally
+
+
+def shares(cores: int, recordings: int) -> list[int]:
+    """The threads of each recording, longest first."""
+    each, spare = divmod(cores, max(recordings, 1))
+    return [min(max(each + (number < spare), 1), MOST_THREADS) for number in range(recordings)]
+
+
+def _checking(
+    crew: Crew,
+    paths: Sequence[Path],
+    request: Request,
+    note: Callable[[Path, Outcome | Crash], None],
+) -> Job[dict[Path, int]]:
+    """The frames left of each recording that needs analysing. The others are noted."""
+    left, checked = dict[int, int](), 0
+    with closing(crew.run([partial(remaining, path, request) for path in paths])) as news:
+        for heard in news:
+            for number, message in heard:
+                if isinstance(message, int):
+                    left[number] = max(message, 1)
+                elif not isinstance(message, Progress):
+                    note(paths[number], message)
+                checked += not isinstance(message, Progress)
+            yield Progress("Checking the reviews", checked, len(paths))
+    return {paths[number]: left[number] for number in sorted(left)}
+
+
+class _Meter:
+    """The frames of all recordings as one count, whose total never changes."""
+
+    def __init__(self, lengths: list[int]) -> None:
+        self._lengths, self._done = lengths, [0] * len(lengths)
+        self._resumed_at: dict[int, int] = {}
+        self._task = f"Analysing {counted(len(lengths), 'recording')}"
+        self.progress = Progress(self._task, 0, sum(lengths))
+
+    def take(self, number: int, message: object) -> None:
+        if not isinstance(message, Progress):
+            share = 1.0
+        elif len(self._lengths) == 1:
+            self.progress = message
+            return
+        elif message.task == TASK:
+            first = self._resumed_at.setdefault(number, message.done)
+            share = (message.done - first) / max(message.total - first, 1)
+        else:
+            return
+        self._done[number] = max(self._done[number], round(share * self._lengths[number]))
+        self.progress = Progress(self._task, sum(self._done), sum(self._lengths))
+
+
+def _attempt(path: Path, request: Request, threads: int, patience_s: float) -> Job[Outcome]:
+    try:
+        if patience_s:
+            yield from _wait_for_lock(review_folder(path, request.out), patience_s)
+        summary = yield from analyse_file(
+            path, request.out, request.classifier, request.driver, request.stated, threads
+        )
+    except Exception as error:
+        return Failed.because(path, error)
+    return Finished(path, summary)
+
+
+def _wait_for_lock(folder: Path, patience_s: float) -> Job[None]:
+    """A recording may come to this worker from one that was lost in the middle of it."""
+    deadline = time.monotonic() + patience_s
+    with suppress(OSError):  # Opening the review explains it.
+        while is_review(folder) and time.monotonic() < deadline:
+            with suppress(Timeout), FileLock(folder / LOCK_NAME, timeout=HEARTBEAT_S):
+                return
+            yield Progress("Waiting for the review's lock", 0, 0)
+
+
+def _check_models(request: Request) -> None:
+    """Once, and not as a failure of every recording."""
+    if request.classifier:
+        ModelStore().classifier(request.classifier)
+    for key in request.stated.predictors:
+        ModelStore().predictor(key)
+
+
+def _absolute(request: Request) -> Request:
+    out, video = request.out, request.stated.video
+    stated = replace(request.stated, video=video and video.absolute())
+    return replace(request, out=out and out.absolute(), stated=stated)

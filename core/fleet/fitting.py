@@ -1,0 +1,74 @@
+"""A study's fits on a cluster, through joblib's Dask backend."""
+
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, CancelledError, Future
+from typing import Any
+
+import joblib
+from distributed import KilledWorker
+from joblib._dask import DaskDistributedBackend
+
+from .cluster import Cluster
+from .remote import Sealed, abandoned
+
+
+class ClusterFits:
+    """Serves one call of `in_parallel`."""
+
+    def __init__(self, cluster: Cluster, jobs: int) -> None:
+        self._cluster, self._backend = cluster, _Backend(cluster)
+        self.cancelled: Callable[[], bool] = abandoned
+        # The backend takes no notice of n_jobs. What limits it is how many fits are under way.
+        ahead: Any = jobs if jobs > 0 else "2 * n_jobs"
+        self.parallel = joblib.Parallel(
+            -1, self._backend, return_as="generator_unordered", pre_dispatch=ahead, batch_size=1
+        )
+
+    def packed(self, fit: Callable[[], Any]) -> Callable[[], Any]:
+        return Sealed(fit)
+
+    def check(self) -> None:
+        self._cluster.cores()
+
+    def cancel(self) -> None:
+        self._backend.give_up()
+
+
+class _Backend(DaskDistributedBackend):
+    """As it comes, the backend waits for ever on a task that Dask has given up."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        super().__init__(client=cluster.client)
+        self._cores = cluster.cores()
+        self._unanswered: dict[Future[Any], Any] = {}
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        """With 1, joblib would do the fits on this machine."""
+        return max(self._cores, 2)
+
+    def submit(self, func: Any, callback: Any = None) -> Future[Any]:
+        future = super().submit(func, callback)
+        self._unanswered[future] = callback
+        future.add_done_callback(self._answered)
+        return future
+
+    def retrieve_result_callback(self, out: Any) -> Any:
+        if isinstance(out, KilledWorker):
+            raise BrokenExecutor from out
+        if isinstance(out, BaseException):
+            raise out
+        return super().retrieve_result_callback(out)
+
+    def give_up(self) -> None:
+        for callback in list(self._unanswered.values()):
+            callback(CancelledError())
+
+    def abort_everything(self, ensure_ready: bool = True) -> None:
+        super().abort_everything(ensure_ready)
+        for future in list(self._results):
+            future.release()
+
+    def _answered(self, future: Future[Any]) -> None:
+        callback = self._unanswered.pop(future)
+        if error := future.exception():
+            callback(error)
