@@ -19,10 +19,8 @@ class ClusterFits:
         self._cluster, self._backend = cluster, _Backend(cluster)
         self.cancelled: Callable[[], bool] = abandoned
         # The backend takes no notice of n_jobs. What limits it is how many fits are under way.
-        ahead: Any = jobs if jobs > 0 else "2 * n_jobs"
-        self.parallel = joblib.Parallel(
-            -1, self._backend, return_as="generator_unordered", pre_dispatch=ahead, batch_size=1
-        )
+        pace: dict[str, Any] = {"pre_dispatch": jobs if jobs > 0 else "2 * n_jobs", "batch_size": 1}
+        self.parallel = joblib.Parallel(-1, self._backend, return_as="generator_unordered", **pace)
 
     def packed(self, fit: Callable[[], Any]) -> Callable[[], Any]:
         return Sealed(fit)

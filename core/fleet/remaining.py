@@ -39,7 +39,7 @@ def remaining(path: Path, request: Request) -> Job[Finished | int]:
 
 def _review_of(path: Path, request: Request) -> Job[Path | None]:
     """Of this very footage at this very place. One that has moved needs relinking first."""
-    path = Path(os.path.abspath(path)) if is_folder(path) else path  # noqa: PTH100
+    path = Path(os.path.abspath(path)) if is_folder(path) else path.absolute()  # noqa: PTH100
     for folder, about in reversed(namesakes(path, request.out).items()):
         if about.path == relative_path(path, folder):
             fingerprint = yield from _fingerprint(path, folder, about, request.stated.fps)
