@@ -25,13 +25,14 @@ class Recent:
     folder: str
     name: str
     fingerprint: str
+    """Empty for a study."""
     summary: str
     last_open: str
 
     @classmethod
     def of(cls, review: Review, queue: Queue) -> Self:
-        folder, now = str(review.folder.absolute()), f"{datetime.now():%Y-%m-%d %H:%M}"
-        return cls(folder, review.name, review.about.fingerprint, _summary(review, queue), now)
+        folder, summary = str(review.folder.absolute()), _summary(review, queue)
+        return cls(folder, review.name, review.about.fingerprint, summary, _now())
 
     @property
     def main_folder(self) -> Path:
@@ -43,6 +44,8 @@ class Recent:
         """Why it will not open as it is, if so. A lost share can make this wait a long time."""
         folder = self.main_folder
         try:
+            if not self.fingerprint:
+                return "" if folder.is_dir() else "Folder not found"
             about = Log(folder).about()
             if about is None:
                 return "Review not found"
@@ -61,7 +64,19 @@ def recent_reviews() -> list[Recent]:
 
 
 def note_review(review: Review, queue: Queue) -> None:
-    latest = Recent.of(review, queue)
+    _note(Recent.of(review, queue))
+
+
+def note_study(folder: Path, recordings: int) -> None:
+    summary = f"study of {counted(recordings, 'recording')}"
+    _note(Recent(str(folder), folder.name, "", summary, _now()))
+
+
+def _now() -> str:
+    return f"{datetime.now():%Y-%m-%d %H:%M}"
+
+
+def _note(latest: Recent) -> None:
     _keep([latest, *(it for it in recent_reviews() if it.folder != latest.folder)])
 
 

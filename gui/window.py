@@ -155,6 +155,7 @@ class MainWindow(QMainWindow):
             self.start_page.show_choices()
 
     def close_study(self) -> None:
+        self._close_workspace()
         if desk := self._desk:
             desk.close()
             self._desk = None

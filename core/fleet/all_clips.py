@@ -58,9 +58,14 @@ class AllClips:
             if drive.failure:
                 self.failures.append(drive.failure)
             elif not (drive.figures and drive.figures.analysed == 1):
-                self.failures.append(f"{drive.name}: is {drive.stage}, so it gave no clips")
+                self.failures.append(f"{drive.name}: {drive.stage}, so it gave no clips")
             elif drive.review and drive.kept and drive.kept.about.has_video:
-                with Review.open(drive.review, read_only=True) as review:
+                try:
+                    review = Review.open(drive.review, read_only=True)
+                except LidwatchError as error:
+                    self.failures.append(str(error))
+                    continue
+                with review:
                     self._plan_one(drive, review, taken)
         self.paths += table_paths(self.folder / INDEX_NAME)
 

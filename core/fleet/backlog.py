@@ -23,13 +23,13 @@ WAIT_S = 0.05
 class Backlog:
     """Any thread may call it, and one at a time runs `work`. Drives go by their recordings."""
 
-    def __init__(self, out: Path | None) -> None:
+    def __init__(self, out: Path | None, workers: int = 1) -> None:
         self.current: Path | None = None
         self.share = 0.0
         """How far the current one is."""
         self.failures: dict[Path, str] = {}
         self.finished = 0
-        self._out = out
+        self._out, self._workers = out, workers
         self._waiting: dict[Path, Path | None] = {}
         """With the folder that each one's review is in, or goes to."""
         self._weights: dict[Path, int] = {}
@@ -98,7 +98,7 @@ class Backlog:
     def _analyse(self, recording: Path, out: Path | None, done: int) -> Job[bool]:
         """False if it was taken back or held before the end."""
         count, total = 0, 0
-        with closing(analyse_file(recording, out)) as job:
+        with closing(analyse_file(recording, out, workers=self._workers)) as job:
             for progress in job:
                 if recording in self._held or recording not in self._waiting:
                     return False

@@ -19,8 +19,9 @@ class Stage(StrEnum):
     OUTDATED = "settings changed"
     TO_REVIEW = "to review"
     REVIEWED = "reviewed"
+    NOTHING = "nothing to review"
     ANALYSED = "analysed"
-    """All that a blind second reviewer is told of the three above."""
+    """All that a blind second reviewer is told of the four above."""
     PENDING = "reading"
 
 
@@ -72,6 +73,8 @@ class Drive:
             return Stage.UNFINISHED
         if not figures.up_to_date:
             return Stage.OUTDATED
+        if not figures.queued:
+            return Stage.NOTHING
         return Stage.REVIEWED if figures.reviewed == figures.queued else Stage.TO_REVIEW
 
     @property

@@ -15,6 +15,7 @@ from ..exchange.tables import text_rows
 from ..exchange.workbook import flat, write_sheets
 from ..jobs import Job, Progress
 from ..sources.own_files import spare_recording
+from ..tracks.source import TableSource
 from .drive import Drive
 from .study import Study
 
@@ -46,6 +47,9 @@ def plan_summary(study: Study, drives: Sequence[Drive], path: Path) -> Planned:
         check_place(target)
         for drive in drives:
             spare_recording(drive.recording, target)
+            source = drive.review and target.exists() and TableSource.load(drive.review)
+            if drive.review and source:
+                spare_recording(source.table_of(drive.review), target)
     return Planned(paths, _write(study, drives, path))
 
 

@@ -10,6 +10,7 @@ from ..sources.folder import natural_key
 from .drive import Drive, Stage
 
 STAGES = tuple(Stage)
+TELLING = Stage.OUTDATED, Stage.TO_REVIEW, Stage.REVIEWED, Stage.NOTHING
 
 
 class Show(StrEnum):
@@ -26,7 +27,7 @@ ADMITS: dict[Show, Callable[[Drive], object]] = {
     Show.ALL: lambda _: True,
     Show.SLEEPY: lambda drive: figure(drive, "microsleeps"),
     Show.TO_REVIEW: lambda drive: figure(drive, "waiting"),
-    Show.REVIEWED: lambda drive: figure(drive, "waiting") == 0,
+    Show.REVIEWED: lambda drive: figure(drive, "progress") == 1,
     Show.UNANALYSED: lambda drive: drive.needs_analysis,
     Show.TROUBLE: lambda drive: drive.failure or drive.lacks_video,
     Show.NO_DRIVER: lambda drive: drive.stage != Stage.PENDING and not figure(drive, "driver_id"),
@@ -59,8 +60,7 @@ class View:
         return ranked + [drive for drive in listed if ranks[drive] is None]
 
     def stage(self, drive: Drive) -> Stage:
-        hidden = self.blind and drive.stage in (Stage.TO_REVIEW, Stage.REVIEWED, Stage.OUTDATED)
-        return Stage.ANALYSED if hidden else drive.stage
+        return Stage.ANALYSED if self.blind and drive.stage in TELLING else drive.stage
 
     def _has(self, drive: Drive, words: list[str]) -> bool:
         if not words:

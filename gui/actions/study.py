@@ -16,11 +16,11 @@ def _queued(window: "MainWindow") -> bool:
 
 # fmt: off
 MENU: Menu = [
-    Action("show_study", "Go back to the study", "Ctrl+U", lambda w: w.leave(),
+    Action("show_study", "Go back to the study", "Ctrl+Shift+W", lambda w: w.leave(),
            lambda w: w.has_study and not on_study(w), "study", "Study"),
     Action("study_lists", "Switch between the drives and their queue", "Ctrl+Tab",
            lambda w: w.desk.page.switch_list(), sighted),
-    Action("review_all", "Review the listed drives in one queue", "Ctrl+Shift+U",
+    Action("review_all", "Review the listed drives in one queue", "Ctrl+Alt+N",
            lambda w: w.desk.review_all(), sighted, "tick", "Review all"),
     None,
     Action("analyse_all", "Analyse every listed drive that needs it", "Ctrl+Shift+G",

@@ -16,8 +16,10 @@ from ...core.fleet.view import figure
 from ...core.jobs import Job, Result
 from ...core.review.review import Review
 from ...core.wording import counted
+from ..analyser import WORKERS
 from ..dialogs.messages import ask
 from ..preferences import reviewer_name
+from ..recent import note_study
 from ..sources.asking import ask_for_ids
 from ..tasks import Task, Tasks
 from .exporter import StudyExporter
@@ -36,7 +38,7 @@ class Desk(QObject):
         super().__init__(window)
         self.study, self._window = study, window
         self.tasks = Tasks(self)
-        self.backlog = Backlog(study.out)
+        self.backlog = Backlog(study.out, WORKERS)
         self.survey = Survey(study, self.backlog, self)
         self.page = StudyPage(study, self.survey, self.backlog, self.toggle_blind)
         self.exporter = StudyExporter(self, window)
@@ -134,6 +136,9 @@ class Desk(QObject):
         self.backlog.drop()
         self.tasks.abandon_all()
         self.survey.close()
+        # The list knows neither of --out nor of blindness, and would open it without.
+        if (drives := self.survey.drives) and not (self.study.out or self.blind):
+            note_study(self.study.folder, len(drives))
         self.page.deleteLater()
         self.deleteLater()
 

@@ -17,10 +17,11 @@ class Which:
     """The rows of a form that choose among the drives."""
 
     def __init__(self, dialog: ExportDialog, page: StudyPage, everything: int) -> None:
-        self.all = QRadioButton(f"All {counted(everything, 'recording')}", checked=True)
+        self.all = QRadioButton(f"All {counted(everything, 'recording')}")
         self.listed = QRadioButton(f"Those that pass the filter ({len(page.listed):,})")
         self.selected = QRadioButton(f"Those selected ({len(page.selected):,})")
         self._some = {self.listed: page.listed, self.selected: page.selected}
+        self.all.setChecked(True)
         self.listed.setEnabled(page.view.filtered and bool(page.listed))
         self.selected.setEnabled(bool(page.selected))
         for title, choice in ("Drives", self.all), (" ", self.listed), (" ", self.selected):
@@ -37,9 +38,10 @@ class SummaryDialog(ExportDialog):
         super().__init__("Export the study's summary", None, folder, parent)
         self.which = Which(self, page, everything)
         self.boxes = {
-            ".csv": QCheckBox("CSV: a row for each drive, with its origin beside it", checked=True),
+            ".csv": QCheckBox("CSV: a row for each drive, with its origin beside it"),
             ".xlsx": QCheckBox("Workbook: the same for Excel, with a sheet of origins"),
         }
+        self.boxes[".csv"].setChecked(True)
         for title, box in zip(("Summary", " "), self.boxes.values(), strict=True):
             self.form.addRow(title, box)
             box.toggled.connect(self._check)

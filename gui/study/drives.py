@@ -66,7 +66,7 @@ COLUMNS = (
     Column("Peak ORS", "peak_ors", "  Peak ORS  ", "{:.1f}".format,
            "From 0 to 4, by the estimate or by the model that the review has chosen"),
     _usable("peak_ors_usable", "Of the window in which ORS peaked"),
-    Column("Reviewed", "progress", "000 of 000 and its bar", str,
+    Column("Reviewed", "progress", "000 of 000 and then its bar", str,
            "The rows of its queue that have a verdict"),
     Column("Status", "stage", "partly analysed, 00%", secret=False),
 )
@@ -129,9 +129,10 @@ class DriveTable(QAbstractTableModel):
         return column.words(value) if column.words else value
 
     def _status(self, drive: Drive) -> str:
-        if drive.recording == self._backlog.current:
+        queued = drive.recording in self._backlog and not drive.lacks_video
+        if queued and drive.recording == self._backlog.current:
             return f"analysing, {int(100 * self._backlog.share)}%"
-        if drive.recording in self._backlog:
+        if queued:
             return "queued"
         stage = self._view.stage(drive)
         if stage is Stage.UNFINISHED and (share := figure(drive, "analysed")) < 1:
@@ -140,7 +141,7 @@ class DriveTable(QAbstractTableModel):
 
     def _colour(self, drive: Drive, column: Column) -> QColor:
         if column.field == "stage":
-            busy = drive.recording in self._backlog
+            busy = drive.recording in self._backlog and not drive.lacks_video
             return ACCENT if busy else STAGE_COLOURS.get(self._view.stage(drive), DIM)
         if column.field == "microsleeps" and figure(drive, "microsleeps"):
             return SLEEP

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from ...core.fleet.drive import Drive
+from ...core.fleet.drive import Drive, Stage
 from ...core.fleet.study import Study
 from ...core.fleet.view import Totals
 from ...core.wording import counted
@@ -15,7 +15,9 @@ class Heading(QWidget):
     def __init__(self, study: Study) -> None:
         super().__init__()
         where = f"{study.folder}, with reviews in {study.out}" if study.out else str(study.folder)
-        grid = QGridLayout(self, horizontalSpacing=36, verticalSpacing=1)
+        grid = QGridLayout(self)
+        grid.setHorizontalSpacing(36)
+        grid.setVerticalSpacing(1)
         grid.setContentsMargins(14, 10, 18, 8)
         grid.setColumnStretch(0, 1)
         for row, text in enumerate((label(study.name, "figure"), label(where, "dim"))):
@@ -32,7 +34,9 @@ class Heading(QWidget):
         if len(listed) != everything:
             recordings = f"{len(listed):,} of {recordings}"
         drivers = f" · {counted(totals.drivers, 'driver')}" if totals.drivers and not blind else ""
-        texts = [(recordings, f"{totals.analysed:,} analysed{drivers}")]
+        unread = sum(drive.stage is Stage.PENDING for drive in listed)
+        rest = f" · {unread:,} still being read" if unread else drivers
+        texts = [(recordings, f"{totals.analysed:,} analysed{rest}")]
         if totals.analysed and not blind:
             share, count = totals.usable_s / totals.length_s, totals.microsleeps
             texts += [

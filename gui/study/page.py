@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
@@ -24,6 +25,7 @@ from ...core.fleet.drive import Drive
 from ...core.fleet.rounds import Rounds
 from ...core.fleet.study import Study
 from ...core.fleet.view import OPEN_TO_THE_BLIND, Show, View, figure
+from ...core.queue.spans import spans_of
 from ...core.wording import counted
 from ..panels.notices import Strip
 from ..panels.table import list_view
@@ -55,10 +57,12 @@ class StudyPage(QWidget):
         self.heading = Heading(study)
         self.blind = Strip("prompt", "Stop…", stop_blind)
         self.failure = Strip("failure", "Dismiss", lambda: self.failure.say(""))
-        self.tabs = QTabBar(drawBase=False, expanding=False, focusPolicy=Qt.FocusPolicy.NoFocus)
-        self.words = QLineEdit(placeholderText="Find a recording or a driver", maximumWidth=280)
-        self.words.setClearButtonEnabled(True)
-        self.kinds = QComboBox(accessibleName="Which recordings to list")
+        self.tabs = QTabBar(drawBase=False, expanding=False)
+        self.words = QLineEdit(
+            placeholderText="Find a recording or a driver", clearButtonEnabled=True
+        )
+        self.kinds = QComboBox(frame=False)
+        self.kinds.setAccessibleName("Which recordings to list")
         self.kinds.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.kinds.addItems(list(Show))
         self.model, self.waiting = DriveTable(backlog, self), WaitingTable(self)
@@ -114,6 +118,7 @@ class StudyPage(QWidget):
         self.tabs.setCurrentIndex(0)
         self.tabs.setTabVisible(1, not blind)
         self.blind.say(BLIND * blind)
+        self.failure.say("")
         for section, column in enumerate(COLUMNS):
             self.table.setColumnHidden(section, blind and column.secret)
         self.view = View(blind=blind)
@@ -123,7 +128,7 @@ class StudyPage(QWidget):
         self.tabs.setCurrentIndex(1 - self.tabs.currentIndex())
 
     def focus_list(self) -> None:
-        self._lists.currentWidget().setFocus()
+        (self.queue if self.tabs.currentIndex() else self.table).setFocus()
 
     def focus_filter(self) -> None:
         self.words.setFocus()
@@ -131,13 +136,13 @@ class StudyPage(QWidget):
 
     def select(self, paths: set[Path], lead: Path | None) -> None:
         """A drive that was chosen before it had a review is still known by its recording."""
-        selection, current = QItemSelection(), 0
-        for row, drive in enumerate(self.listed):
-            if drive.path in paths or drive.recording in paths:
-                selection.select(self.model.index(row, 0), self.model.index(row, 0))
-            current = row if lead in (drive.path, drive.recording) else current
-        if selection.isEmpty() and self.listed:
-            selection.select(self.model.index(current, 0), self.model.index(current, 0))
+        known = [(drive.path, drive.recording) for drive in self.listed]
+        current = next((row for row, both in enumerate(known) if lead in both), 0)
+        chosen = np.array([not paths.isdisjoint(both) for both in known], bool)
+        chosen[current : current + 1] |= not chosen.any()
+        selection = QItemSelection()
+        for top, bottom in spans_of(chosen).tolist():
+            selection.select(self.model.index(top, 0), self.model.index(bottom, 0))
         self.table.selectionModel().setCurrentIndex(self.model.index(current, 0), Flag.NoUpdate)
         self.table.selectionModel().select(selection, Flag.ClearAndSelect | Flag.Rows)
 
@@ -195,8 +200,7 @@ class StudyPage(QWidget):
             remark = f"{counted(len(selected), 'drive')} selected"
         self.remark.setText(remark)
         keys = QUEUE_KEYS if self.tabs.currentIndex() else BLIND_KEYS if blind else DRIVE_KEYS
-        unread = sum(drive.pending for drive in self.listed)
-        self.keys.setText(keys + f" · {unread:,} still being read" * (unread > 1))
+        self.keys.setText(keys)
         self.changed.emit()
 
     def _switch(self, tab: int) -> None:
@@ -230,7 +234,11 @@ class StudyPage(QWidget):
             QVBoxLayout(table.viewport()).addWidget(empty)
             self._lists.addWidget(table)
             self.tabs.addTab(title)
-        above, below = QHBoxLayout(spacing=8), QVBoxLayout(spacing=2)
+        above, below = QHBoxLayout(), QVBoxLayout()
+        above.setSpacing(8)
+        below.setSpacing(2)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.words.setMaximumWidth(280)
         above.setContentsMargins(0, 0, 14, 2)
         above.addWidget(self.tabs)
         above.addStretch(1)
@@ -240,7 +248,8 @@ class StudyPage(QWidget):
         for line in self.remark, self.keys:
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             below.addWidget(line)
-        layout = QVBoxLayout(self, spacing=0)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in self.blind, self.failure, self.heading:
             layout.addWidget(widget)

@@ -3,7 +3,8 @@
 import time
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 
 from ...core.errors import LidwatchError
 from ...core.fleet.backlog import Backlog
@@ -41,6 +42,8 @@ class Survey(QObject):
         self._gathering.timeout.connect(self.changed)
         self._listed.connect(self._take_all)
         self._read.connect(self._take_one)
+        if isinstance(app := QGuiApplication.instance(), QGuiApplication):
+            app.applicationStateChanged.connect(self._wake)
 
     @property
     def drives(self) -> list[Drive]:
@@ -71,6 +74,11 @@ class Survey(QObject):
     def close(self) -> None:
         self.watch(False)
         self._tasks.abandon_all()
+
+    def _wake(self, state: Qt.ApplicationState) -> None:
+        """Whoever comes back from another program may have changed a review in it."""
+        if state == Qt.ApplicationState.ApplicationActive:
+            self.refresh()
 
     def _start(self) -> None:
         if self._watching and not self._task:

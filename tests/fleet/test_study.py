@@ -58,7 +58,7 @@ def test_every_recording_has_a_row_and_no_figure_is_made_up(folder):
         "a.mp4": Stage.TO_REVIEW,
         "broken.mp4": Stage.FAILED,
         "calm.mp4": Stage.MISSING,
-        "dark.mp4": Stage.REVIEWED,
+        "dark.mp4": Stage.NOTHING,
         "new.mp4": Stage.NEW,
         "night/b.mp4": Stage.TO_REVIEW,
     }

@@ -93,6 +93,8 @@ def test_a_drive_is_opened_edited_and_never_shown_with_its_old_figures(studying)
     assert rows(studying)["a.mp4"]["microsleeps"] == "1"
     studying.press("Ctrl+W")
     assert not studying.window.has_study
+    studying.press("Return")  # It heads the recent list.
+    read(studying)
 
 
 def test_one_queue_moves_from_drive_to_drive_with_reasons_and_undo(studying, folder):
@@ -120,7 +122,7 @@ def test_one_queue_moves_from_drive_to_drive_with_reasons_and_undo(studying, fol
     at(studying, "a.mp4", 300)
     studying.press("C")
     assert studying.status() == "Everything in the study's queue is reviewed"
-    studying.press("Ctrl+U")
+    studying.press("Ctrl+Shift+W")
     read(studying)
     assert rows(studying)["night/b.mp4"]["progress"] == "2 of 2"
 
