@@ -109,7 +109,7 @@ def keep_summary(review: Review) -> None:
             finish(Kept.of(review, _files(folder), _models())).save(folder)
 
 
-def mark(path: Path) -> State | None:
+def mark(path: Path | str) -> State | None:
     """Results are replaced and never rewritten, so the file's number tells where a clock cannot."""
     try:
         status = os.stat(path)  # noqa: PTH116 (several thousand calls as a study opens)
@@ -127,7 +127,7 @@ class _LogEnd(Log):
 
 
 def _files(folder: Path) -> State:
-    marks = [mark(folder / name) for name in (FILE_NAME, SIGNALS_FILE, STATES_FILE)]
+    marks = [mark(f"{folder}{os.sep}{name}") for name in (FILE_NAME, SIGNALS_FILE, STATES_FILE)]
     return [FORMAT_VERSION, _lidwatch(), ors.VERSION, _LogEnd(folder).last(), *marks]
 
 

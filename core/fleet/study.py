@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from ..errors import LidwatchError, explained
@@ -43,17 +44,24 @@ class Study:
     def listing(self) -> Job[list[Drive]]:
         """Quick: a drive whose summary does not hold is `pending`, and has no figures."""
         found = yield from recordings_under(self.folder)
-        recordings = {_real(path): path for path in found}
+        # Resolving a path costs a look at each folder in it, and these share their folders.
+        real_folder = cache(_real)
+        reals = {
+            path: _real(path) if path.is_symlink() else real_folder(path.parent) / path.name
+            for path in found
+        }
+        recordings = {real: path for path, real in reals.items()}
         drives, claimed = [], set()
         for folder in dict.fromkeys(_reviews_under(self._places)):
             yield Progress(READING, len(drives), 0)
             if not (drive := self._reviewed(folder)):
                 continue
-            real = _real(drive.recording)
-            inside = any(path.is_relative_to(self.folder) for path in (folder, drive.recording))
-            if real in recordings:
+            real = reals.get(drive.recording) or _real(drive.recording)
+            if drive.recording in reals:
+                drives.append(drive)
+            elif real in recordings:
                 drives.append(replace(drive, name=self._name(recordings[real])))
-            elif inside:
+            elif any(path.is_relative_to(self.folder) for path in (folder, drive.recording)):
                 drives.append(drive)
             if not (drive.kept and drive.kept.replaced):
                 claimed.add(real)
@@ -121,8 +129,8 @@ class Study:
         return Drive(self._name(recording), recording, pending=True)
 
     def _name(self, recording: Path) -> str:
-        inside = recording.is_relative_to(self.folder)
-        return recording.relative_to(self.folder).as_posix() if inside else recording.name
+        depth, parts = len(self.folder.parts), recording.parts
+        return "/".join(parts[depth:]) if parts[:depth] == self.folder.parts else recording.name
 
 
 def set_driver_ids(

@@ -135,6 +135,15 @@ def test_the_queue_passes_over_a_drive_that_someone_else_has_open(studying, fold
     assert "open for editing" in studying.window.desk.page.failure.message.text()
 
 
+def test_a_review_opens_within_the_study_and_another_folder_replaces_it(studying, folder):
+    studying.window.open(folder / "a.mp4.lidwatch")
+    studying.wait(lambda: studying.window.has_review)
+    assert studying.window.desk.study.name == "study"
+    studying.window.open(folder / "night")
+    read(studying)
+    assert list(rows(studying)) == ["b.mp4"]
+
+
 def test_driver_ids_are_set_on_many_and_failures_named(studying):
     select(studying, "a.mp4", "new.mp4", "broken.mp4")
     studying.press("Ctrl+Alt+I")

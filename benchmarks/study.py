@@ -1,0 +1,126 @@
+"""How soon `lidwatch PATH` shows a recording, and a study of 1,000 reviews.
+
+    python benchmarks/study.py [--reviews N] [--runs N]
+
+It needs a display; on a server, put `xvfb-run -s "-screen 0 1920x1080x24"` in front.
+docs/study.md says what each figure means. It exits with 1 if a limit is missed.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from lidwatch.core.eyes.states import EyeState, ModelStates
+from lidwatch.core.eyes.store import save_states
+from lidwatch.core.fleet.kept import SUMMARY_FILE, keep_summary
+from lidwatch.core.review.review import Review
+from lidwatch.core.signals.store import SignalTable
+from lidwatch.core.tracks.blank import NoPictures
+from lidwatch.core.video.recording import fingerprint_of
+from lidwatch.core.video.times import FrameTimes
+from lidwatch.core.video.writer import VideoWriter
+
+WINDOW_S, STUDY_S = 2, 3
+FPS, FRAMES = 30, 108_000
+DRIVES_A_FOLDER = 20
+Marks = dict[str, tuple[float, float]]
+
+
+def short_video(path: Path) -> Path:
+    with VideoWriter(path, 640, 480, synthetic=True) as writer:
+        for frame in range(2 * FPS):
+            writer.write(np.full((480, 640, 3), 4 * frame, np.uint8), frame / FPS, 1 / FPS)
+    return path
+
+
+def hour_long_review(video: Path) -> Path:
+    """A blink every 4 s. One in four is long enough for the queue, and 30 have a verdict."""
+    state = np.full(FRAMES, EyeState.OPEN, np.int8)
+    for number, first in enumerate(range(60, FRAMES - 60, 4 * FPS)):
+        state[first : first + (5 if number % 4 else 30)] = EyeState.CLOSED
+    times, sure = FrameTimes(np.arange(FRAMES) / FPS), np.full(FRAMES, 0.9, np.float32)
+    table = SignalTable.empty(times, {})
+    table.analysed = FRAMES
+    for column in table.columns.values():
+        column[:] = 0.3
+    with Review.for_recording(NoPictures.of(video, times, fingerprint_of(video))) as review:
+        table.save(review.folder)
+        save_states(review.folder, ModelStates(state, sure, sure, origin={"made": "up"}))
+        review.reload()
+        for event in list(review.events)[:600:20]:
+            review.confirm([event])
+        keep_summary(review)
+    return review.folder
+
+
+def make_study(folder: Path, video: Path, review: Path, count: int) -> None:
+    """Hard links spare 40 GB. They share their state too, so one summary holds for them all."""
+    for number in range(count):
+        drive = folder / f"driver {number // DRIVES_A_FOLDER}" / f"drive {number}.mp4"
+        copy = drive.with_name(f"{drive.name}.lidwatch")
+        copy.mkdir(parents=True)
+        drive.hardlink_to(video)
+        for file in review.iterdir():
+            (copy / file.name).hardlink_to(file)
+
+
+def started(path: Path, scratch: Path) -> Marks:
+    """Seconds by the clock and of processor time, from the command until each mark."""
+    # An installed Lidwatch has its bytecode, whatever this shell says about writing any.
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(scratch / "pyc")}
+    began = time.time()
+    command = [sys.executable, Path(__file__).with_name("study_start.py"), path, scratch]
+    lines = subprocess.check_output(command, env=env, text=True, timeout=300)
+    marks = {name: (float(a), float(b)) for name, a, b in map(str.split, lines.splitlines())}
+    return {name: (a - began * (name != "read"), b) for name, (a, b) in marks.items()}
+
+
+def report(name: str, runs: list[Marks], mark: str, limit: float = 0) -> bool:
+    wall, processor = (median(run[mark][kind] for run in runs) for kind in (0, 1))
+    verdict = f"<= {limit:g}  {'MISSED' if wall > limit else 'kept'}" if limit else ""
+    print(f"{name:52}{wall:6.2f} s  processor {processor:5.2f} s  {verdict}", flush=True)
+    return not limit or wall <= limit
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--reviews", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    with TemporaryDirectory() as name:
+        work, turns = Path(name), range(options.runs)
+        video = short_video(work / "video.mp4")
+        fresh = [Path(shutil.copy(video, work / f"new {turn}.mp4")) for turn in turns]
+        started(Path(shutil.copy(video, work / "warm-up.mp4")), work)
+        runs = [started(path, work) for path in fresh]
+        kept = [report("recording: command to window", runs, "window", limit=WINDOW_S)]
+        report("recording: command to picture and panels", runs, "picture")
+
+        review = hour_long_review(video)
+        make_study(study := work / "study", video, review, options.reviews)
+        started(study, work)
+        runs = [started(study, work) for _ in turns]
+        assert all(run["read"] == (options.reviews,) * 2 for run in runs), "a figure was missing"
+        kept.append(report("study: command to every figure", runs, "figures", STUDY_S))
+
+        runs = []
+        for _ in turns:
+            for summary in study.rglob(SUMMARY_FILE):
+                summary.unlink()
+            runs.append(started(study, work))
+        kept.append(report("no summaries: command to every row", runs, "rows", STUDY_S))
+        each = median((run["figures"][0] - run["rows"][0]) / run["read"][0] for run in runs)
+        print(f"{'no summaries: then, for each review':52}{each:6.2f} s")
+    return 0 if all(kept) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
