@@ -1,5 +1,6 @@
 """The `lidwatch` command. Each subcommand is imported only when it is asked for."""
 
+import os
 from typing import Any
 
 import click
@@ -15,6 +16,8 @@ COMMANDS = (
 
 class Lidwatch(OnDemand):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args[:1] == ["analyze"]:  # NumPy's idle threads would spin as it is imported.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         named = args and args[0] in (*COMMANDS, "-h", "--help", "--version")
         return super().parse_args(ctx, args if named else ["open", *args])
 
@@ -36,5 +39,5 @@ class Lidwatch(OnDemand):
 def main() -> None:
     """Find, review and export eye closures in driver video.
 
-    With a recording or a review folder as PATH, or with nothing, the window opens.
+    With a recording, a review or the folder of a study as PATH, or with nothing, the window opens.
     """

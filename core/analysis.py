@@ -28,6 +28,8 @@ from .tracks.source import TableSource
 from .video.recording import Recording
 
 TASK = "Analysing"
+MOST_WORKERS = 4
+"""The nets and the decoder run side by side, but the Python between them takes turns."""
 STORE_EVERY_S = 2.0
 STORING_SHARE = 0.03
 """Storing takes longer as the signals grow, so it is spaced to take this share of the time."""
@@ -37,6 +39,7 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
     """Do whatever the stored results still lack, and store results along the way."""
     if source := TableSource.load(folder):
         yield from source.restore(recording, folder)
+    workers = min(workers, MOST_WORKERS)
     settings, table = Settings.load(folder), _resumable(recording, folder)
     if table and table.signals.complete and settings.tracked(table.signals):
         with suppress(DamagedFileError):
@@ -52,7 +55,7 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
     live_classifier = ModelStore().classifier(DEFAULT_KEY) if waits else classifier
 
     if table is None or not settings.tracked(table.signals):
-        seats = yield from survey_seats(recording, settings.driver)
+        seats = yield from survey_seats(recording, settings.driver, workers)
         origin = {
             "models": measuring_models(),
             "seats": Seats.to_json(seats),

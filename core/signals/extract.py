@@ -12,6 +12,8 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from itertools import islice
 
+import cv2
+
 from ..face.choice import DriverChoice
 from ..face.seats import Seats
 from ..face.track import Track
@@ -19,8 +21,6 @@ from ..video.recording import Recording
 from .pieces import Piece, PieceMeter, pieces_of
 from .store import SignalTable
 
-MOST_WORKERS = 4
-"""The nets and the decoder run side by side, but the Python between them takes turns."""
 REPORT_EVERY_S = 0.05
 
 
@@ -28,7 +28,8 @@ def measure_frames(
     recording: Recording, table: SignalTable, choice: DriverChoice | None = None, workers: int = 1
 ) -> Generator[int, None, None]:
     """Fill the table from where it stops, and tell how many frames have been measured."""
-    origin, workers = table.origin, min(workers, MOST_WORKERS)
+    cv2.setNumThreads(1)  # On patches this small, its own threads only get in the way.
+    origin = table.origin
     fresh = Track(Seats.from_json(origin["seats"]))
     track = Track.from_json(origin["track"]) if table.analysed else fresh
     with closing(_Crew(recording, choice, workers, table.analysed)) as crew:

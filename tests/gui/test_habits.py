@@ -193,7 +193,7 @@ def test_going_back_stops_a_measuring_that_is_under_way(reviewing, monkeypatch):
                 table.extend({name: column[:1] for name, column in table.columns.items()})
             yield 1
 
-    def no_survey(recording, driver):
+    def no_survey(recording, driver, workers):
         yield Progress("Looking", 0, 0)
 
     monkeypatch.setattr("lidwatch.core.analysis.measure_frames", endless)
