@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+from ai_edge_litert.interpreter import Interpreter
+
+from lidwatch.core.eyes.net import PATCH_SIZE, normalise
+
+
+def test_the_written_file_computes_what_pytorch_does():
+    torch = pytest.importorskip("torch")
+    from lidwatch.core.training.eye_net.fit import Layers
+
+    torch.manual_seed(0)
+    shape = 32, PATCH_SIZE, PATCH_SIZE
+    inputs = normalise(np.random.default_rng(0).integers(0, 256, shape, np.uint8))
+    net = Layers()
+    with torch.no_grad():
+        for _ in range(20):  # Gives the batch normalisation something to fold in.
+            net(torch.from_numpy(inputs))
+        expected = net.eval()(torch.from_numpy(inputs[:1])).numpy()[0]
+
+    lite = Interpreter(model_content=net.file())
+    lite.allocate_tensors()
+    lite.set_tensor(lite.get_input_details()[0]["index"], inputs[0, ..., None])
+    lite.invoke()
+    found = [lite.get_tensor(output["index"]).ravel() for output in lite.get_output_details()]
+    assert np.ptp(expected) > 0.3
+    assert np.concatenate(found) == pytest.approx(expected, abs=0.05 * np.ptp(expected))
