@@ -2,10 +2,10 @@
 
 import os
 from dataclasses import asdict, dataclass, fields
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from ...core.extras import installed, needs
 from ...core.review.ratings import Scale
 from ...core.training.impairment import options as impairment
 from ...core.training.sleepiness.forest import options as forest
@@ -17,7 +17,6 @@ FOREST, LSTM, TCN, IMPAIRMENT = "ors-forest", "lstm", "tcn", "impairment"
 LABELS, TESTS, INDICES = "labels", "tests", "indices"
 CORES = os.cpu_count() or 1
 NET_SEARCH = "Searches the net's size, window and learning rate inside each split. It is very slow."
-EXTRAS = {"optuna": "Optuna", "torch": "PyTorch"}
 
 
 class Study(NamedTuple):
@@ -140,14 +139,7 @@ class Choices:
         wants = []
         module = {FOREST: self.full and "optuna", LSTM: "torch", TCN: "torch"}.get(self.study)
         if module and not installed(module):
-            wants.append(
-                f"This study needs {EXTRAS[module]}, which is not installed:"
-                " pip install 'lidwatch[train]'"
-            )
+            wants.append(needs("This study", module))
         if self.table_kind and not self.table:
             wants.append(f"Choose the table, which has {TABLES[self.table_kind]}.")
         return wants
-
-
-def installed(module: str) -> bool:
-    return find_spec(module) is not None

@@ -206,7 +206,7 @@ def test_refusals(torch, drives, tmp_path, monkeypatch):
         study([simulate_drive(tmp_path, f"d{n}", [1], [1], seed=n) for n in range(3)])
     with pytest.raises(LidwatchError, match="no drive has any ORS rating"):
         study([simulate_drive(tmp_path, f"e{n}", [1], seed=n) for n in range(3)])
-    monkeypatch.setattr(studies, "find_spec", lambda _: None)
+    monkeypatch.setattr("lidwatch.core.extras.find_spec", lambda _: None)
     with pytest.raises(LidwatchError, match=r"pip install 'lidwatch\[train\]'"):
         study(drives)
     assert not (tmp_path / "out").exists()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ...errors import LidwatchError
+from ...extras import require
 from ...eyes.classifiers.forest import FEATURES, LONGEST_WINDOW, Window
 from ...jobs import Job, Progress, finish
 from ...store.trees import MAX_DEPTH
@@ -24,10 +24,9 @@ class Budget:
 
 def search(labelled: Labelled, budget: Budget, seed: int) -> Job[Setup]:
     """The setup with the best leave-one-driver-out score, which therefore flatters it."""
-    try:
-        import optuna
-    except ModuleNotFoundError as error:
-        raise LidwatchError("optuna is missing: install Lidwatch's train extra") from error
+    require("the search", "optuna")
+    import optuna
+
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=seed))
     setups = []

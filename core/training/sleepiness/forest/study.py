@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 from ....errors import LidwatchError, explained
+from ....extras import require
 from ....jobs import Job, Progress
 from ....sleepiness.models.forest import SleepinessForest
 from ....store.model_file import Card, ModelFile
@@ -73,8 +73,8 @@ def _check(options: Options) -> None:
         raise LidwatchError(f"the window is one of {', '.join(map(str, WINDOWS_S))} s")
     if min(options.trials, options.most_trees, options.repeats) < 1:
         raise LidwatchError("a study needs at least one trial, one tree and one repeat")
-    if options.full and not find_spec("optuna"):
-        raise LidwatchError("the full study needs Optuna: pip install 'lidwatch[train]'")
+    if options.full:
+        require("the full study", "optuna")
 
 
 def _model(

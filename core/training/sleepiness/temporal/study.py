@@ -1,12 +1,12 @@
 """From rated drives to a scored LSTM or TCN, its report, and a model in the store."""
 
 from collections.abc import Iterable
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
-from ....errors import LidwatchError, explained
+from ....errors import explained
+from ....extras import require
 from ....jobs import Job, Progress
 from ....store.model_file import Card
 from ....wording import counted
@@ -49,10 +49,7 @@ def study(paths: Iterable[Path], options: Options, out: Path) -> Job[Outcome]:
 
 
 def cross_validate(paths: Iterable[Path], options: Options, keep_in: Path) -> Job[Results]:
-    if not find_spec("torch"):
-        raise LidwatchError(
-            f"the {options.net.upper()} needs PyTorch: pip install 'lidwatch[train]'"
-        )
+    require(f"the {options.net.upper()}", "torch")
     drives = yield from gather(paths)
     targets = Targets.of(options.target, options.labels, drives)
     cohort = yield from read_cohort(drives, targets, options)
