@@ -1,10 +1,14 @@
 """The `lidwatch` command. Each subcommand is imported only when it is asked for."""
 
+import io
 import os
+import sys
+import threading
 from typing import Any
 
 import click
 
+from ..core import faults
 from ..core.errors import LidwatchError
 from .on_demand import OnDemand
 
@@ -15,6 +19,16 @@ COMMANDS = (
 
 
 class Lidwatch(OnDemand):
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        """Run as a program, with the whole process to itself."""
+        faults.log_crashes()
+        sys.excepthook = lambda _kind, error, _trace: _tell_of(error)
+        threading.excepthook = lambda fault: _tell_of(fault.exc_value or fault.exc_type())
+        # Redirected on Windows, it has a code page that cannot spell every file's name.
+        if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().__call__(*args, **options)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args[:1] == ["analyze"]:  # NumPy's idle threads would spin as it is imported.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -26,6 +40,11 @@ class Lidwatch(OnDemand):
             return super().invoke(ctx)
         except LidwatchError as error:
             raise click.ClickException(str(error)) from error
+
+
+def _tell_of(error: BaseException) -> None:
+    where = faults.whereabouts(faults.log_fault(error))
+    click.echo(f"Error: a fault in Lidwatch ({faults.summary(error)}). {where}", err=True)
 
 
 @click.group(

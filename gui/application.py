@@ -7,7 +7,7 @@ import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from .dialogs.messages import show_fault
+from .faults import FaultCatcher
 from .theme import apply_theme
 
 # Drawing takes the interpreter lock many times a frame; at the default 5 ms a turn, a busy
@@ -19,11 +19,12 @@ INTERRUPT_CHECK_MS = 200
 def application() -> QApplication:
     app = QApplication(["lidwatch"])
     app.setApplicationName("Lidwatch")
+    app.setDesktopFileName("lidwatch")
+    FaultCatcher(app)
     apply_theme(app)
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     # A full collection stops every thread, and would spend 100 ms on what the imports made.
     gc.freeze()
-    sys.excepthook = lambda _kind, error, _trace: show_fault(error)
 
     # Python sees a signal only while it runs, so a timer wakes it now and then.
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, app.closeAllWindows))

@@ -1,16 +1,20 @@
 """Message boxes. Their text may hold file names, so it is never read as markup."""
 
-import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QMessageBox, QWidget
+from shiboken6 import isValid
 
+from ...core import faults
 from ...core.errors import LidwatchError
 from ...core.wording import counted
 
 NAMES_SHOWN = 6
+_silenced: set[Hashable] = set()
+_fault_box: list[QMessageBox] = []
+"""The latest. With no window to own it, it lives only while it is held here."""
 
 
 def ask_to_replace(parent: QWidget, paths: Sequence[Path], replace: Callable[[], None]) -> None:
@@ -30,20 +34,27 @@ def ask(parent: QWidget, title: str, question: str, verb: str, do: Callable[[], 
     box.open()
 
 
-def show_fault(error: BaseException) -> None:
+def show_fault(error: BaseException, log: Path | None = None) -> None:
     """The last resort for an exception that nothing else explained."""
-    # A fault in drawing comes back with every repaint; one box is enough.
-    if any(w.objectName() == "fault" and w.isVisible() for w in QApplication.topLevelWidgets()):
+    # A fault in drawing comes back with every repaint: one box is enough, and it can be silenced.
+    place = faults.place_of(error)
+    if place in _silenced or any(isValid(box) and box.isVisible() for box in _fault_box):
         return
-    windows = [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
-    box = _box(next(iter(windows), None), "Lidwatch", str(error))
-    box.setObjectName("fault")
+    windows = (widget for widget in QApplication.topLevelWidgets() if widget.isVisible())
+    parent = QApplication.activeModalWidget() or QApplication.activeWindow() or next(windows, None)
+    box = _box(parent, "Lidwatch", str(error))
+    _fault_box[:] = [box]
     if not isinstance(error, LidwatchError):
         box.setText(
-            f"Lidwatch met a fault of its own: {str(error) or type(error).__name__}\n\n"
-            "The corrections that you have made are on disk. The details help to mend the fault."
+            "Lidwatch met a fault of its own, and did not finish what it was doing."
+            " The corrections that it has shown are on disk.\n\n"
+            f"{faults.summary(error)}\n\n{faults.whereabouts(log)}"
         )
-        box.setDetailedText("".join(traceback.format_exception(error)))
+        box.setDetailedText(faults.details(error))
+        box.setEscapeButton(box.addButton(QMessageBox.StandardButton.Ok))
+        silence = QCheckBox("Do not show this fault again until Lidwatch restarts", box)
+        silence.toggled.connect(lambda on: (_silenced.add if on else _silenced.discard)(place))
+        box.setCheckBox(silence)
     box.open()
 
 

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import LidwatchError
+from ...core.faults import log_crashes
 from ...core.jobs import Job, Progress, finish
 from ...core.training.study.outcome import Outcome
 
@@ -62,6 +63,7 @@ def _serve(
     news: Connection, lifeline: Connection, package: str, paths: list[Path], options: Any, out: Path
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to answer.
+    log_crashes()
     threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
     with suppress(ConnectionError):  # Nobody is listening, which is how it learns of a cancel.
         news.send(_result(news, package, paths, options, out))
