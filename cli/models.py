@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ..core.errors import LidwatchError
+from ..core.foreign import printable
 from ..core.review.chosen import Trained
 from ..core.review.folder import find_review
 from ..core.review.review import Review
@@ -104,4 +105,4 @@ def remove(key: str) -> None:
 
 def _printable(text: str) -> str:
     """A stranger's card must not send commands to the terminal."""
-    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
+    return "\n".join(map(printable, text.split("\n")))

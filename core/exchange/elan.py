@@ -30,6 +30,7 @@ from .planned import check_target
 
 FINGERPRINT = "lidwatch.fingerprint"
 KEPT = "lidwatch.kept_s"
+DEEPEST_TIER = 50
 SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
@@ -80,13 +81,12 @@ def _annotations(root: Element, contents: Contents) -> Iterator[tuple[str, str, 
     slots = {slot.get("TIME_SLOT_ID"): slot.get("TIME_VALUE") for slot in root.iter("TIME_SLOT")}
     by_id = {item.get("ANNOTATION_ID"): item for item in root.iterfind("TIER/ANNOTATION/*")}
     origin = next((m.get("TIME_ORIGIN", "0") for m in root.iter("MEDIA_DESCRIPTOR")), "0")
-    tiers = root.findall("TIER")
-    for tier in tiers:
+    for tier in root.iterfind("TIER"):
         name = tier.get("TIER_ID", "")
         for number, item in enumerate(tier.iterfind("ANNOTATION/*"), 1):
             where, text = f"tier {name}, annotation {number}", item.findtext("ANNOTATION_VALUE", "")
             # An annotation on a dependent tier has the times of its parent.
-            for _ in tiers:
+            for _ in range(DEEPEST_TIER):
                 if item.tag != "REF_ANNOTATION":
                     break
                 item = by_id.get(item.get("ANNOTATION_REF"), item)

@@ -66,7 +66,7 @@ def read_openlabel(path: Path) -> Contents:
                     contents.ratings.append(RatingRow(where, scale, index(value), *frames))
     except KeyError as error:
         raise contents.refusal(where, f"{error} is missing") from error
-    except (AttributeError, IndexError, TypeError, ValueError) as error:
+    except (AttributeError, IndexError, OverflowError, TypeError, ValueError) as error:
         raise contents.refusal(where, "it is not laid out as OpenLABEL 1.0") from error
     return contents
 

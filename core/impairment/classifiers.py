@@ -6,6 +6,7 @@ so none of them has a prior.
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,28 @@ HIDDEN_LAYERS = {"mlp3": 1, "mlp4": 2}
 
 def standardised(rows: Rows, mean: Rows, scale: Rows) -> Rows:
     return np.clip((rows - mean) / scale, -FARTHEST, FARTHEST)
+
+
+def check_shapes(classifier: str, fitted: Arrays, indices: int) -> None:
+    """Raises `ValueError` or `LookupError`. Other shapes could broadcast to any size."""
+    if classifier == "tree":
+        Trees.from_arrays(fitted, indices, 2)
+        return
+    shapes: dict[str, tuple[int, ...]] = {}
+    if classifier in HIDDEN_LAYERS:
+        widths = [fitted[f"bias{layer}"].size for layer in range(HIDDEN_LAYERS[classifier])]
+        for layer, (inputs, outputs) in enumerate(pairwise([indices, *widths, 1])):
+            shapes |= {f"weights{layer}": (inputs, outputs), f"bias{layer}": (outputs,)}
+    elif classifier in ("lda", "qda"):
+        shapes = {"centres": (2, indices), "whitening": (2, indices, indices), "log_volumes": (2,)}
+    elif classifier == "knn" or classifier in KERNELS:
+        shapes = {"examples": (2, fitted["examples"].shape[1], indices)}
+        shapes |= {"widths": (2, indices)} if classifier in KERNELS else {}
+    else:
+        count = fitted["weights"].size
+        shapes = {"vectors": (count, indices), "weights": (count,), "bias": (1,)}
+    if shapes != {name: a.shape for name, a in fitted.items() if a.size and a.dtype.kind == "f"}:
+        raise ValueError("the arrays do not fit the classifier")
 
 
 def logistic(log_odds: Rows) -> Rows:

@@ -9,8 +9,7 @@ from ..errors import LidwatchError
 from ..events.tally import Seconds
 from ..sleepiness.predictor import IMPAIRMENT, Account, Reason, Target
 from ..store.model_file import Card, ModelFile
-from ..store.trees import Trees
-from .classifiers import FIGURES, Arrays, Rows, standardised
+from .classifiers import FIGURES, Arrays, Rows, check_shapes, standardised
 from .indices import Figures, Indices, in_words
 
 if TYPE_CHECKING:
@@ -21,6 +20,8 @@ MAX_INDICES, MAX_FITS, MAX_NUMBERS = 200, 20, 1_000_000
 MAX_WINDOW_S = 24 * 3600
 NUMBERS_AT_ONCE = 1_000_000
 ORDERS = 16
+LARGEST = 1e50
+"""No product of such numbers overflows on the way to a figure."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,18 +126,21 @@ class ImpairmentModel:
         count = len(self.indices)
         if not (0 < count <= MAX_INDICES and 0 < len(self.fits) <= MAX_FITS):
             raise ValueError("it has too few or too many indices or fits")
+        if self.target != IMPAIRMENT:
+            raise ValueError("its figures are on another scale")
         if not 0 < self.window_s <= MAX_WINDOW_S:
             raise ValueError("its window is not a length of time")
         for fit in self.fits:
             if {fit.mean.shape, fit.scale.shape} != {(count,)} or _size(fit) > MAX_NUMBERS:
                 raise ValueError("a fit has the wrong size")
             divisors = fit.scale, fit.arrays.get("widths", fit.scale)
-            finite = all(np.isfinite(a).all() for a in (fit.mean, fit.scale, *fit.arrays.values()))
-            if not finite or any((divisor <= 0).any() for divisor in divisors):
+            arrays = fit.mean, fit.scale, *fit.arrays.values()
+            bounded = all((np.abs(array.astype(float)) <= LARGEST).all() for array in arrays)
+            if not bounded or any(
+                (divisor.astype(float) < 1 / LARGEST).any() for divisor in divisors
+            ):
                 raise ValueError("a fit holds a number that cannot be")
-            if self.classifier == "tree":
-                Trees.from_arrays(fit.arrays, count, 2)
-        # Arrays whose shapes do not fit one another raise here.
+            check_shapes(self.classifier, fit.arrays, count)
         figures = self.of_each_fit(np.tile(self.fits[0].mean, (3, 1)))
         if not ((figures >= 0) & (figures <= 1)).all():
             raise ValueError("its figures are not between 0 and 1")

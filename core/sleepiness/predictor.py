@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from ..review.snapshot import Snapshot
     from ..store.model_file import ModelFile
 
+FARTHEST, NARROWEST = 1e6, 1e-3
+"""Of a scale's ends from 0, and from each other."""
+
 
 @dataclass(frozen=True)
 class Target:
@@ -34,7 +37,8 @@ class Target:
     def from_json(cls, stored: dict[str, Any]) -> Self:
         """The reverse of `dataclasses.asdict`."""
         target = cls(str(stored["name"]), float(stored["low"]), float(stored["high"]))
-        if not (target.name.strip() and -math.inf < target.low < target.high < math.inf):
+        ends = -FARTHEST <= target.low <= target.high - NARROWEST and target.high <= FARTHEST
+        if not (target.name.strip() and target.name.isprintable() and ends):
             raise ValueError(f"{target} is not a scale")
         return target
 

@@ -6,13 +6,14 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import LidwatchError, explained
 from ..files import replacing
+from ..foreign import is_relative_name, plain_file_size
 from ..video.decoder import Decoder, Step
 from ..video.recording import Recording
 from ..video.times import FrameTimes
@@ -21,7 +22,7 @@ from .metadata import one_driver
 from .stills import fingerprint_with
 
 FORMAT, VERSION = "Lidwatch drive", 1
-MAX_BYTES = 10**6
+MAX_BYTES, MAX_PARTS = 10**6, 5000
 SEAM_S = 5
 """Clock times in files are rough. Parts that miss each other by more do not follow on."""
 
@@ -119,6 +120,7 @@ def write_drive(path: Path, parts: Sequence[Path]) -> None:
 
 def read_drive(path: Path) -> list[Path]:
     """The parts, in order."""
+    plain_file_size(path)
     with explained(path, "read"), path.open("rb") as file:
         text = file.read(MAX_BYTES)
     try:
@@ -126,12 +128,14 @@ def read_drive(path: Path) -> list[Path]:
         names = listed["parts"]
         if listed.get("version", VERSION) > VERSION:
             raise LidwatchError(f"{path}: was written by a newer Lidwatch")
-        if not (isinstance(names, list) and names and all(n and "\0" not in n for n in names)):
+        if not (isinstance(names, list) and names and all(type(n) is str for n in names)):
             raise ValueError("no parts")
+        if len(names) > MAX_PARTS:
+            raise LidwatchError(f"{path}: a drive may have {MAX_PARTS:,} parts at most")
         # A drive from a stranger must not send us to a server, nor round in circles.
         for name in names:
-            if PureWindowsPath(name).anchor or is_drive(Path(name)):
-                raise LidwatchError(f"{path}: {name!r} is not a relative path to a recording")
+            if not is_relative_name(name) or is_drive(Path(name)):
+                raise LidwatchError(f"{path}: {name!r:.200} is not a relative path to a recording")
         return [path.parent / name for name in names]
     except (ValueError, TypeError, LookupError, RecursionError) as error:
         raise LidwatchError(f"{path}: is not JSON with a list of parts") from error

@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
@@ -15,7 +16,10 @@ from ..errors import LidwatchError, explained
 from ..jobs import Job, Progress
 from ..tables.reader import TABLE_SUFFIXES
 from ..video.recording import Recording
-from .stills import MAX_FRAMES, StillDecoder, filled_times, fingerprint_with, steady_times, survey
+from ..video.times import MAX_FRAMES
+from ..video.wall_clock import YEARS
+from .picture_file import read_picture
+from .stills import StillDecoder, filled_times, fingerprint_with, steady_times, survey
 from .timestamps import find_timestamps, read_timestamps
 
 KINDS = {"pgm": "PGM", "jpg": "JPG", "jpeg": "JPG", "png": "PNG", "tif": "TIFF", "tiff": "TIFF"}
@@ -51,14 +55,8 @@ class FileDecoder(StillDecoder):
         """No file stays open."""
 
     def samples(self, number: int) -> np.ndarray | None:
-        # A file that has gone is an error, so that an unplugged disk never passes for darkness.
         path = self._folder / self._names[number]
-        with explained(path, "read"):
-            stored = np.frombuffer(path.read_bytes(), np.uint8)
-        try:
-            samples = cv2.imdecode(stored, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
-        except cv2.error:
-            return None
+        samples = read_picture(path, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
         return samples[..., ::-1] if samples is not None and samples.ndim == 3 else samples
 
 
@@ -83,7 +81,9 @@ def read_folder(path: Path, fps: float | None, rates: Mapping[str, float]) -> Jo
         fps, warnings = None, (*warnings, *interpolated)
         if clock_of_zero:
             first = int(np.nanargmin(stamps))
-            clock_start = clock_of_zero + timedelta(seconds=stamps[first] - times.starts[first])
+            with suppress(OverflowError):
+                clock_start = clock_of_zero + timedelta(seconds=stamps[first] - times.starts[first])
+            clock_start = clock_start if clock_start and clock_start.year in YEARS else None
     else:
         for fingerprint, rate in rates.items() if fps is None else ():
             if fingerprint == fingerprint_with([digest], steady_times(path, len(names), rate)):

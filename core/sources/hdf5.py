@@ -10,6 +10,7 @@ import h5py
 import numpy as np
 
 from ..errors import LidwatchError, explained
+from ..foreign import plain_file_size
 from ..jobs import Job, Progress
 from ..video.recording import Recording
 from ..video.wall_clock import clock_in
@@ -18,7 +19,7 @@ from .stills import StillDecoder, filled_times, fingerprint_with, is_picture, su
 
 IMAGES = "images"
 MAX_CHUNK_BYTES = 1 << 29
-DAMAGE = OSError, KeyError, ValueError, TypeError, RuntimeError
+DAMAGE = OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError
 
 
 class ImageDecoder(StillDecoder):
@@ -110,11 +111,12 @@ def read_hdf5(path: Path) -> Job[ImageFile]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[h5py.File]:
+    plain_file_size(path)
     with explained(path, "read"):
         path.open("rb").close()
     try:
         file = h5py.File(path, "r", locking=False)
-    except OSError as error:
+    except DAMAGE as error:
         raise LidwatchError(f"{path}: is not an HDF5 file, or is damaged") from error
     with file:
         yield file

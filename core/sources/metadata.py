@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import LidwatchError, explained
+from ..foreign import plain_file_size, printable
 from ..review.ratings import WORDING, Scale
 
 MAX_BYTES = 10**9
@@ -31,7 +32,7 @@ def metadata_path(path: Path) -> Path:
 def read_metadata(path: Path) -> list[Image]:
     """In the order in which the images were taken."""
     with explained(path, "read the metadata"):
-        if path.stat().st_size > MAX_BYTES:
+        if plain_file_size(path, "read the metadata") > MAX_BYTES:
             raise LidwatchError(f"{path}: is over the 1 GB that metadata may have")
         try:
             # Each entry shrinks as it is parsed: as dictionaries they would fill the memory.
@@ -89,7 +90,7 @@ def _image(path: Path, entry: dict[str, Any]) -> Image | None:
         return int(value)
 
     for name in "image_id", "internal_order":
-        if type(value := entry.get(name, 0)) is not int or value < 0:
+        if type(value := entry.get(name, 0)) is not int or not 0 <= value < 2**63:
             raise refuse(name, "is not a whole number from 0")
     order = entry.get("internal_order", number)
     ratings = rating(Scale.ORS), rating(Scale.KSS)
@@ -100,4 +101,4 @@ def _driver_id(value: object) -> str:
     """A table with gaps in it writes 7 as 7.0, and the gaps as NaN."""
     if type(value) is float and value.is_integer():
         value = int(value)
-    return sys.intern(" ".join(str(value).split())) if type(value) in (str, int) else ""
+    return sys.intern(" ".join(printable(str(value)).split())) if type(value) in (str, int) else ""

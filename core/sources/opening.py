@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from ..errors import LidwatchError
 from ..jobs import Job, Progress
-from ..video.kept_index import reopen_recording
-from ..video.recording import Recording, open_recording
+from ..video.kept_index import INDEX_FILE, reopen_recording
+from ..video.recording import Recording, read_video
+from ..video.times import MAX_FRAMES
 from .drive import join, read_drive
 from .folder import read_folder
 from .hdf5 import read_hdf5
@@ -27,11 +29,15 @@ def read_recording(
     if is_hdf5(path):
         return (yield from read_hdf5(path))
     if not is_drive(path):
-        return reopen_recording(path, review) if review else open_recording(path)
+        if review and (review / INDEX_FILE).exists():
+            return reopen_recording(path, review)
+        return (yield from read_video(path))
     paths, parts = read_drive(path), []
     remembered = list((rates or {}).values())
     fps = fps or (remembered[-1] if remembered else None)
     for part in paths:
         yield Progress("Opening the parts", len(parts), len(paths))
         parts.append((yield from read_recording(part, fps)))
+        if sum(len(each.times) for each in parts) > MAX_FRAMES:
+            raise LidwatchError(f"{path}: a drive may have {MAX_FRAMES:,} frames at most")
     return join(path, parts)

@@ -2,7 +2,8 @@
 
 import hashlib
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,9 +15,9 @@ from ..errors import LidwatchError
 from ..video.decoder import Decoder, Step
 from ..video.kept_index import LONGEST_SIDE
 from ..video.pictures import Display
-from ..video.times import FrameTimes
+from ..video.source import MAX_PIXELS
+from ..video.times import LONGEST_S, FrameTimes
 
-MAX_FRAMES = 5_000_000
 SAMPLED_FRAMES = 9
 RATES = 1, 2000
 """Frames a second. Times that make fewer are in milliseconds, or of no use for blinks."""
@@ -36,20 +37,28 @@ class StillDecoder(Decoder):
 
 def is_picture(shape: tuple[int, ...], kind: np.dtype) -> bool:
     known = kind.kind == "u" and (kind.itemsize, shape[2:]) in FORMATS and len(shape) >= 2
-    return known and 0 < min(shape[:2]) <= max(shape[:2]) <= LONGEST_SIDE
+    return known and 0 < shape[0] * shape[1] <= MAX_PIXELS and max(shape[:2]) <= LONGEST_SIDE
 
 
 def survey(path: Path, decoder: StillDecoder, count: int) -> tuple[Display, bytes]:
     """How to show the frames, and a hash of some from all over the recording."""
-    digest, frames = hashlib.sha256(), []
-    for number in np.unique(np.linspace(0, count - 1, SAMPLED_FRAMES).astype(int)).tolist():
-        samples = decoder.samples(number)
-        if samples is not None and (frame := _frame_of(samples)):
-            digest.update(samples.tobytes())
-            frames.append(frame)
-    if not frames:
-        raise LidwatchError(f"{path}: its frames are not grey or colour pictures of 8 or 16 bits")
-    return Display.of(frames[0], 1.0, frames[1:]), digest.digest()
+    digest = hashlib.sha256()
+
+    def frames() -> Iterator[VideoFrame]:
+        for number in np.unique(np.linspace(0, count - 1, SAMPLED_FRAMES).astype(int)).tolist():
+            samples = decoder.samples(number)
+            if samples is not None and (frame := _frame_of(samples)):
+                digest.update(samples.tobytes())
+                yield frame
+
+    if (first := next(others := frames(), None)) is None:
+        raise LidwatchError(
+            f"{path}: its frames are not grey or colour pictures of 8 or 16 bits"
+            f" and at most {MAX_PIXELS // 10**6} megapixels"
+        )
+    display = Display.of(first, 1.0, others)
+    deque(others, maxlen=0)  # They are hashed as they are read.
+    return display, digest.digest()
 
 
 def fingerprint_with(hashes: Iterable[bytes], times: FrameTimes) -> str:
@@ -78,10 +87,12 @@ def filled_times(path: Path, stamps_s: NDArray[np.float64]) -> tuple[FrameTimes,
         raise LidwatchError(f"{path}: fewer than two frames have a time")
     seconds = stamps_s[timed] - stamps_s[timed[0]]
     usual = float(np.median(np.diff(seconds) / np.diff(timed)))
-    if not RATES[0] <= 1 / usual <= RATES[1]:
+    if not (usual > 0 and RATES[0] <= 1 / usual <= RATES[1]):
         raise LidwatchError(
             f"{path}: the frames would be {usual:g} s apart; are the times in another unit?"
         )
+    if not seconds[-1] <= LONGEST_S:
+        raise LidwatchError(f"{path}: the times span over a week; is one of them wrong?")
     starts = np.interp(frames, timed, seconds) + usual * (frames - frames.clip(*timed[[0, -1]]))
     starts -= starts[0]
     if not (np.diff(starts) > 0).all():

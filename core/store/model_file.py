@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 import zipfile
-import zlib
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from functools import cached_property
@@ -14,13 +13,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import LidwatchError, explained
+from ..archive import DAMAGE, Archive
+from ..errors import LidwatchError
 from ..files import replacing
 
 SUFFIX = ".lidmodel"
 FORMAT, VERSION = "Lidwatch model", 1
 CARD_MEMBER = "model.json"
-MAX_BYTES = 500_000_000
+MAX_BYTES, MAX_CARD_BYTES = 500_000_000, 1_000_000
+ARRAY_MEMBER = re.compile(r"(\w+(?:\.\w+)*)\.npy", re.ASCII)
+DEEPEST = 8
 
 
 @dataclass(frozen=True)
@@ -65,33 +67,29 @@ class ModelFile:
 
     @classmethod
     def load(cls, path: Path) -> "ModelFile":
-        with explained(path, "read"), path.open("rb") as file:
-            try:
-                with zipfile.ZipFile(file) as archive:
-                    return cls._read(archive, path)
-            except (
-                *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError),
-                *(KeyError, TypeError, ValueError, AttributeError),
-            ) as error:
-                raise LidwatchError(f"{path}: is damaged, or is not a {FORMAT}") from error
+        try:
+            with Archive.at(path, MAX_BYTES) as archive:
+                return cls._read(archive, path)
+        except DAMAGE as error:
+            raise LidwatchError(f"{path}: is damaged, or is not a {FORMAT}") from error
 
     @classmethod
-    def _read(cls, archive: zipfile.ZipFile, path: Path) -> "ModelFile":
-        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise LidwatchError(f"{path}: unpacks to over {MAX_BYTES // 10**6} MB")
+    def _read(cls, archive: Archive, path: Path) -> "ModelFile":
+        if archive.getinfo(CARD_MEMBER).file_size > MAX_CARD_BYTES:
+            raise ValueError("the card is too long")
         about = json.loads(archive.read(CARD_MEMBER))
-        if about["format"] != FORMAT:
-            raise ValueError(about["format"])
+        if about["format"] != FORMAT or type(about["version"]) is not int or about["version"] < 1:
+            raise ValueError("it is in no format of ours")
         if about["version"] > VERSION:
             raise LidwatchError(f"{path}: was written by a newer Lidwatch")
+        _check_plain(about, DEEPEST)
         arrays = {}
         for name in archive.namelist():
             if name != CARD_MEMBER:
-                with archive.open(name) as member:
-                    array = np.lib.format.read_array(member, allow_pickle=False)
-                if array.dtype.kind not in "biuf":
-                    raise ValueError(name)
-                arrays[name.removesuffix(".npy")] = array
+                named = ARRAY_MEMBER.fullmatch(name)
+                if not named or (array := archive.array(name)).dtype.kind not in "biuf":
+                    raise ValueError(f"{name} is not an array of numbers")
+                arrays[named[1]] = array
         texts = {key: str(about["card"][key]) for key in ("name", "data", "method", "date")}
         scores = {str(name): float(score) for name, score in about["card"]["scores"].items()}
         return cls(
@@ -107,3 +105,14 @@ class ModelFile:
             "card": {**asdict(self.card), "scores": scores},
             "settings": self.settings,
         }
+
+
+def _check_plain(value: object, depth: int) -> None:
+    """What a model says is written into reviews and exports, so they must be able to hold it."""
+    if isinstance(value, str):
+        value.encode()  # JSON can spell half a character, which UTF-8 cannot.
+    elif isinstance(value, dict | list):
+        if not depth:
+            raise ValueError("the card is nested too deeply")
+        for inner in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check_plain(inner, depth - 1)

@@ -1,11 +1,10 @@
 """From the text of a cell to a number or a time. A `ValueError` says what is wrong with it."""
 
-import math
 import re
 from collections.abc import Iterable
 from datetime import datetime, time
 
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+NUMBER = re.compile(r"[-+]?(\d++[.,]?\d*+|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 THOUSANDS = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,'\s]\d{3})+(\.\d*)?"),
@@ -13,8 +12,10 @@ THOUSANDS = {
 }
 TIMECODE = re.compile(r"(?:(\d{1,4}):)?([0-5]?\d):([0-5]\d(?:[.,]\d+)?)")
 CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*([ap]m)?", re.IGNORECASE)
-DATED = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)[T\s]+(.+)")
+DATED = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)[T\s]++(.+)")
 MISSING = {"", "nan", "-nan", "-nan(ind)", "na", "n/a", "#n/a", "null", "none", "-", "."}
+LARGEST = 1e30
+"""Sums and squares of such numbers stay finite."""
 
 
 def decimal_mark(cells: Iterable[str], usual: str) -> str:
@@ -26,7 +27,7 @@ def decimal_mark(cells: Iterable[str], usual: str) -> str:
     return usual
 
 
-def number(text: str, mark: str = ".") -> float:
+def number(text: str, mark: str = ".", largest: float = LARGEST) -> float:
     """`mark` is the table's decimal mark. The other is taken too, where it can be nothing else."""
     text = text.replace("\N{MINUS SIGN}", "-")
     if (doubt := MAYBE_THOUSANDS.fullmatch(text)) and doubt[1] != mark:
@@ -35,7 +36,7 @@ def number(text: str, mark: str = ".") -> float:
         if not THOUSANDS[mark].fullmatch(text):
             raise ValueError("is not a number")
         text = re.sub(rf"[^-\d{mark}]", "", text)
-    if not math.isfinite(value := float(text.replace(",", "."))):
+    if abs(value := float(text.replace(",", "."))) > largest:
         raise ValueError("is too large")
     return value
 

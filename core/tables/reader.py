@@ -5,12 +5,13 @@ from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import datetime, time
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 from ..errors import LidwatchError
+from ..foreign import quotable
 from . import cells as parse
 from .sheets import WORKBOOK_SUFFIXES, Reading, readings
 
@@ -63,7 +64,7 @@ class Table:
 
     def error(self, row: int, cause: str) -> LidwatchError:
         sheet = f"sheet {self.reading.sheet}, " if self.reading.sheet else ""
-        return LidwatchError(f"{self.path}: {sheet}row {row}: {cause}")
+        return LidwatchError(f"{self.path}: " + quotable(f"{sheet}row {row}: {cause}"))
 
     def __iter__(self) -> Generator["Row", None, None]:
         """The rows that are neither empty nor the header over again."""
@@ -116,7 +117,8 @@ class Row:
         if self.table.decimal_mark == "." and len(positions) == len(columns):
             with suppress(ValueError, IndexError):
                 return [float(cells[position]) for position in positions]
-        return [math.nan if self.missing(column) else self.number(column) for column in columns]
+        read = partial(parse.number, largest=math.inf)
+        return [math.nan if self.missing(name) else self._parsed(name, read) for name in columns]
 
     def whole(self, column: str) -> int:
         return self._parsed(column, parse.whole)

@@ -3,21 +3,22 @@
 import csv
 import io
 import warnings
-import zipfile
-import zlib
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
+from ..archive import DAMAGE, Archive
 from ..errors import LidwatchError, explained
+from ..foreign import plain_file_size, quotable
 from ..video.times import timecode
 
 MAX_TEXT_BYTES = 8 * 10**9
 MAX_UNPACKED_BYTES = 10**9
+SHEET_ROWS = 1 << 20
 MAX_LINE = 10**6
 DELIMITERS = ";\t,"
 """A header of one column fits all of them, and the first leaves its decimal commas whole."""
@@ -43,8 +44,7 @@ def readings(path: Path, sheet: str | None) -> list[Reading]:
         # A sheet that was renamed, or saved by itself, is still found by its header.
         names = [name for name in names if name.strip().lower() == str(sheet).lower()] or names
         return [Reading(partial(_sheet_lines, path, name), sheet=name) for name in names]
-    with explained(path, "read"):
-        size = path.stat().st_size
+    size = plain_file_size(path)
     if size > MAX_TEXT_BYTES:
         raise LidwatchError(f"{path}: is over the {MAX_TEXT_BYTES // 10**9} GB a table may have")
     return [Reading(partial(_text_lines, path, size, d), delimiter=d) for d in DELIMITERS]
@@ -74,33 +74,38 @@ def _bounded(path: Path, file: TextIO) -> Iterator[str]:
         yield line
 
 
-# What a damaged archive, or damaged XML in it, raises.
-DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, LookupError, SyntaxError, TypeError, ValueError
-
-
 def _workbook(path: Path) -> Any:
-    import openpyxl  # Slow to import, and most tables are text.
+    from openpyxl.reader.excel import ExcelReader  # Slow to import, and most tables are text.
 
     try:
-        with explained(path, "read"), zipfile.ZipFile(path) as archive, warnings.catch_warnings():
-            if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise LidwatchError(f"{path}: unpacks to over 1 GB; save the sheet as CSV")
+        with ExitStack() as on_failure, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About styles, which are not read.
-            return openpyxl.load_workbook(path, read_only=True, data_only=True)
+            archive = Archive.at(path, MAX_UNPACKED_BYTES, "; save the sheet as CSV")
+            on_failure.enter_context(archive)
+            reader = ExcelReader(path, read_only=True, data_only=True, keep_links=False)
+            reader.archive.close()
+            reader.archive = archive
+            reader.read()
+            if not reader.wb.worksheets:
+                raise ValueError("it has no sheet")
+            on_failure.pop_all()
+            return reader.wb
     except DAMAGE as error:
         raise LidwatchError(f"{path}: is not an XLSX workbook, or is damaged") from error
 
 
 def _sheet_lines(path: Path, name: str) -> Lines:
     with closing(_workbook(path)) as book:
-        sheet = book[name]
-        stated = sheet.max_row or 1
-        sheet.reset_dimensions()  # Some programs state too few rows.
         try:
+            sheet = book[name]
+            stated = sheet.max_row or 1
+            sheet.reset_dimensions()  # Some programs state too few rows.
             for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
+                if number > SHEET_ROWS:
+                    raise ValueError("no sheet has so many rows")
                 yield number, [_text(cell) for cell in cells], min(number / stated, 1)
         except DAMAGE as error:
-            raise LidwatchError(f"{path}: the sheet {name} is damaged") from error
+            raise LidwatchError(f"{path}: the sheet {quotable(name)} is damaged") from error
 
 
 def _text(cell: object) -> str:

@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from ..errors import LidwatchError
 from ..signals.signals import Measure
 from ..signals.store import GEOMETRY, SignalTable
-from ..video.times import FrameTimes, timecode
+from ..video.times import LONGEST_S, FrameTimes, timecode
 
 TASK = "Reading the table"
 PROGRESS_ROWS = 1000
-LONGEST_S = 7 * 24 * 3600
-SLOWEST_INTERVAL_S = 0.5
+FASTEST_INTERVAL_S, SLOWEST_INTERVAL_S = 1e-4, 0.5
 SPARE_S = 1.0
 """How far a table may run on after its video. Programs differ on where a file ends."""
 
@@ -37,7 +36,10 @@ class Track:
         if len(self.time_s) < 2:
             raise LidwatchError(f"{self.path}: has fewer than two rows of signals")
         times = self.times
-        if times.interval > SLOWEST_INTERVAL_S or times.duration > LONGEST_S:
+        if not (
+            FASTEST_INTERVAL_S <= times.interval <= SLOWEST_INTERVAL_S
+            and times.duration <= LONGEST_S
+        ):
             raise LidwatchError(
                 f"{self.path}: its rows are {times.interval:g} s apart over {times.duration:g} s,"
                 " which cannot show blinks; if the times are not seconds, say so in a mapping"

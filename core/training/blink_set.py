@@ -1,6 +1,5 @@
 """Clips with labelled blinks, laid out as the ZJU Eyeblink set, and scoring against them."""
 
-import csv
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,17 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..batch import analyse_file
-from ..errors import LidwatchError, explained
 from ..events.blinks import find_blinks
 from ..events.runs import Runs
 from ..eyes.states import EyeState, Span
 from ..face.measure import measuring_models
+from ..foreign import is_relative_name
 from ..jobs import Job
 from ..signals.signals import Signals
 from ..signals.store import load_signals
+from ..tables.reader import Row, read_table
 
 PERSON_DIGITS = 6
 ROUNDING_S = 0.002
+LABELLED = "labelled_from_s", "labelled_to_s"
+BLINK, CLOSED = ("first_s", "last_s"), ("closed_first_s", "closed_last_s")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,15 +48,14 @@ def load_blink_set(
     """
     out = work / hashlib.sha256(str(measuring_models()).encode()).hexdigest()[:8]
     clips = []
-    try:
-        blinks = _rows(labels / "blinks.csv")
-        for row in _rows(labels / "clips.csv"):
-            name = Path(row["file"]).stem
-            summary = yield from analyse_file((videos or labels) / f"{row['file']}{suffix}", out)
-            own = [blink for blink in blinks if blink["clip"] == name]
-            clips.append(_labelled(name, summary.folder, row, own))
-    except (KeyError, ValueError, TypeError) as error:
-        raise LidwatchError(f"{labels}: not laid out as the ZJU blink set ({error})") from error
+    blinks = _rows(labels / "blinks.csv", "clip", *BLINK, *CLOSED)
+    for row in _rows(labels / "clips.csv", "file", *LABELLED):
+        if not is_relative_name(file := row.text("file")):
+            raise row.error(f"{file[:80]!r} is not a relative path to a video")
+        name = Path(file).stem
+        summary = yield from analyse_file((videos or labels) / f"{file}{suffix}", out)
+        own = [blink for blink in blinks if blink.text("clip") == name]
+        clips.append(_labelled(name, summary.folder, row, own))
     return clips
 
 
@@ -102,26 +103,25 @@ def score_blinks(clips: Sequence[LabelledClip], states: Sequence[NDArray[np.int8
     return BlinkScore(false, missed, np.reshape(errors_s, (-1, 2)), confusion)
 
 
-def _rows(path: Path) -> list[dict[str, str]]:
-    with explained(path, "read"), path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+def _rows(path: Path, *columns: str) -> list[Row]:
+    return list(read_table(path, set(columns).issubset, expected=", ".join(columns)))
 
 
-def _labelled(
-    name: str, review: Path, clip: dict[str, str], blinks: list[dict[str, str]]
-) -> LabelledClip:
+def _labelled(name: str, review: Path, clip: Row, blinks: list[Row]) -> LabelledClip:
     signals = load_signals(review)
     assert signals is not None
     states = np.full(len(signals.times), EyeState.UNKNOWN, np.int8)
 
-    def paint(first_s: str, last_s: str, state: EyeState) -> Span:
-        first, last = (signals.times.frame_at(float(s) + ROUNDING_S) for s in (first_s, last_s))
+    def paint(row: Row, columns: tuple[str, str], state: EyeState) -> Span:
+        first, last = (signals.times.frame_at(row.seconds(c) + ROUNDING_S) for c in columns)
+        if last < first:
+            raise row.error(f"{columns[1]} is before {columns[0]}")
         states[first : last + 1] = state
         return first, last
 
-    paint(clip["labelled_from_s"], clip["labelled_to_s"], EyeState.OPEN)
-    spans = [paint(blink["first_s"], blink["last_s"], EyeState.PARTIAL) for blink in blinks]
+    paint(clip, LABELLED, EyeState.OPEN)
+    spans = [paint(blink, BLINK, EyeState.PARTIAL) for blink in blinks]
     for blink in blinks:
-        if blink["closed_first_s"]:
-            paint(blink["closed_first_s"], blink["closed_last_s"], EyeState.CLOSED)
+        if not blink.missing(CLOSED[0]):
+            paint(blink, CLOSED, EyeState.CLOSED)
     return LabelledClip(name, review, signals, states, spans)

@@ -10,6 +10,7 @@ from av.video.frame import PictureType
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
+from ..jobs import Job, Progress
 from .clock import REORDER_FRAMES
 from .packets import BROKEN, GONE, HIDDEN, KEY, PacketDecoder, PacketTable
 
@@ -22,6 +23,7 @@ PICTURE_PER_PACKET = {
 HEAD_FRAMES = 12
 SUSPECT_HEAD_FRAMES = 120
 TAIL_PACKETS = 600
+REPORT_EVERY = 50
 
 Numbers = NDArray[np.int64]
 
@@ -59,7 +61,7 @@ class FrameIndex:
 
 def index_frames(
     path: Path, stream: VideoStream, container_format: str, packets: PacketTable, pts: Numbers
-) -> FrameIndex:
+) -> Job[FrameIndex]:
     """Go by the packets where they can be trusted, and decode the whole file where not."""
     codec = stream.codec_context
     timed = container_format in TIMED_FORMATS and len(np.unique(pts)) == len(pts)
@@ -73,7 +75,7 @@ def index_frames(
             head = SUSPECT_HEAD_FRAMES if suspect else HEAD_FRAMES
             if index := _from_packets(decoder, packets, order, head):
                 return index
-        return _by_decoding(decoder, packets, order, one_each)
+        return (yield from _by_decoding(decoder, packets, order, one_each))
 
 
 def ends_whole(path: Path, packets: PacketTable, *, by_decoding: bool) -> bool:
@@ -114,10 +116,12 @@ def _from_packets(
 
 def _by_decoding(
     decoder: PacketDecoder, packets: PacketTable, order: Numbers, one_each: bool
-) -> FrameIndex:
+) -> Job[FrameIndex]:
     shown: dict[int, bool] = {}
     damaged = set(np.flatnonzero(packets["flags"] & GONE).tolist())
-    for decoded in decoder.decode():
+    for count, decoded in enumerate(decoder.decode(), 1):
+        if not count % REPORT_EVERY:
+            yield Progress("Counting the frames", min(count, len(packets)), len(packets))
         frame = decoded.frame
         if frame is None or frame.is_corrupt:
             damaged.add(decoded.packet)

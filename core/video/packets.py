@@ -18,7 +18,9 @@ from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from ..errors import LidwatchError, explained
+from ..jobs import Job, Progress
 from .source import RAW_FORMATS, format_of, open_video
+from .times import MAX_FRAMES
 
 ABSENT = np.iinfo(np.int64).min
 BYTE_STREAMS = {"mpegts", "mpeg", *RAW_FORMATS.split(",")}
@@ -26,6 +28,7 @@ BYTE_STREAMS = {"mpegts", "mpeg", *RAW_FORMATS.split(",")}
 LEAD_BYTES = 4096
 MATROSKA_OVERHEAD_BYTES = 256
 SHORTFALL_S = 0.5
+REPORT_EVERY = 2000
 PACKET = np.dtype([(name, np.int64) for name in ("pos", "size", "pts", "dts", "flags")])
 KEY = 1
 HIDDEN = 2  # Cut by an edit list.
@@ -36,14 +39,18 @@ NEAR_GAP = 16  # Next to bytes that the demuxer skipped.
 PacketTable = NDArray[np.void]
 
 
-def list_packets(container: InputContainer, stream: VideoStream) -> PacketTable:
+def list_packets(path: Path, container: InputContainer, stream: VideoStream) -> Job[PacketTable]:
     """Read through the file without decoding it."""
     rows = array("q")
     kind = format_of(container)
     gapless = kind == "matroska"
     end, end_s, gap = 0, 0.0, False
-    for packet in _demux(container, None if gapless else stream):
+    for count, packet in enumerate(_demux(container, None if gapless else stream), 1):
         pos, size = packet.pos or 0, packet.size
+        if not count % REPORT_EVERY:
+            if len(rows) > MAX_FRAMES * len(PACKET):
+                raise LidwatchError(f"{path}: a video may have {MAX_FRAMES:,} frames at most")
+            yield Progress(f"Reading {path.name}", 100 * pos // max(container.size, pos, 1), 100)
         if gapless:
             gap |= end > 0 and pos - end > MATROSKA_OVERHEAD_BYTES
             end = max(end, pos) + size

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import cast
 
 import cv2
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 Picture = NDArray[np.uint8]
 
-SQUARE_ENOUGH = 0.01
+SQUARE_ENOUGH, WIDEST_PIXEL = 0.01, 4
 SENSOR_BITS = (10, 12)
 EIGHT_BIT_LUMA = {"gray", "nv12", "yuv420p", "yuvj420p", "yuv422p", "yuvj422p"}
 
@@ -41,9 +42,10 @@ class Display:
         x, y = (c, b) if transposed else (a, d)
         bits = None
         if frame.format.components[0].bits == 16:
-            peak = max(int(_samples_16(each).max()) for each in (frame, *others))
+            peak = max(int(_samples_16(each).max()) for each in chain([frame], others))
             bits = next((bits for bits in SENSOR_BITS if 0 < peak < 1 << bits), None)
-        aspect = pixel_aspect if abs(pixel_aspect - 1) > SQUARE_ENOUGH else 1.0
+        plausible = 1 / WIDEST_PIXEL <= pixel_aspect <= WIDEST_PIXEL
+        aspect = pixel_aspect if plausible and abs(pixel_aspect - 1) > SQUARE_ENOUGH else 1.0
         return cls((frame.width, frame.height), aspect, transposed, x < 0, y < 0, bits)
 
     @property

@@ -14,15 +14,17 @@ from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from ..errors import LidwatchError, explained
+from ..jobs import Job, finish
 from .clock import presentation_stamps, start_times
 from .decoder import Decoder, FrameDecoder
 from .gaps import has_lost_packets, with_skipped_chunks
 from .index import FrameIndex, ends_whole, index_frames
+from .numbering import first_loss
 from .packets import BYTE_STREAMS, PacketDecoder, list_packets
 from .pictures import Display, LumaConverter, PictureConverter
 from .reader import FrameReader
 from .source import format_of, open_video
-from .times import LONE_FRAME_S, FrameTimes, timecode
+from .times import LONE_FRAME_S, LONGEST_S, FrameTimes, timecode
 from .truncation import is_cut_short
 from .wall_clock import clock_in
 from .writer import SYNTHETIC_MARK
@@ -94,12 +96,16 @@ class VideoFile(Recording):
 
 def open_recording(path: Path) -> VideoFile:
     """Reads through the whole video file, so call it off the interface thread."""
-    path = Path(path)
+    return finish(read_video(Path(path)))
+
+
+def read_video(path: Path) -> Job[VideoFile]:
     no_frames = LidwatchError(f"{path}: no frame of it can be decoded")
     container, stream = open_video(path)
     with container, explained(path, "read"):
         kind = format_of(container)
-        packets = list_packets(container, stream)
+        indexed = stream.index_entries[-1].pos if len(stream.index_entries) else 0
+        packets = yield from list_packets(path, container, stream)
         if not len(packets):
             raise no_frames
         if kind == "avi":
@@ -110,7 +116,7 @@ def open_recording(path: Path) -> VideoFile:
 
         tick_s = float(stream.time_base or 1)
         stamps = presentation_stamps(packets, tick_s)
-        index = index_frames(path, stream, kind, packets, stamps)
+        index = yield from index_frames(path, stream, kind, packets, stamps)
         with PacketDecoder(path, packets) as decoder:
             first = next((item.frame for item in decoder.decode() if item.frame), None)
         if first is None or not len(index.sources):
@@ -118,11 +124,15 @@ def open_recording(path: Path) -> VideoFile:
         damaged = bool(index.damaged) or (not cut_short and has_lost_packets(path, kind, packets))
         aspect = float(stream.sample_aspect_ratio or 1)
         times = FrameTimes(start_times(stamps[index.sources], tick_s, _nominal_interval(stream)))
+        if not times.duration <= LONGEST_S:
+            raise LidwatchError(f"{path}: is damaged: its timestamps span over a week")
+        loss = first_loss(path, kind, packets, indexed)
+        shifted = None if loss is None else min(int((index.sources < loss).sum()), len(times) - 1)
         return VideoFile(
             path=path.absolute(),
             times=times,
             synthetic=container.metadata.get("comment") == SYNTHETIC_MARK,
-            warnings=tuple(_warnings(times, cut_short, damaged)),
+            warnings=tuple(_warnings(times, cut_short, damaged, shifted)),
             fingerprint=fingerprint_of(path),
             index=index,
             display=Display.of(first, aspect, _sample_frames(path, index)),
@@ -153,11 +163,19 @@ def _sample_frames(path: Path, index: FrameIndex) -> Iterator[VideoFrame]:
         yield from filter(None, map(decoder.frame, np.unique(index.keyframes[spread]).tolist()))
 
 
-def _warnings(times: FrameTimes, cut_short: bool, damaged: bool) -> Iterator[str]:
+def _warnings(
+    times: FrameTimes, cut_short: bool, damaged: bool, shifted: int | None
+) -> Iterator[str]:
     if cut_short:
         yield (
             f"The file is cut short: it has {len(times):,} frames, "
             f"and ends at {timecode(times.duration)}."
         )
-    if damaged:
+    if shifted is not None:
+        yield (
+            f"The file is damaged: frames are missing near {timecode(times.starts[shifted])}, and"
+            f" it does not say how many. From about frame {shifted:,}, numbers and times are"
+            " too low."
+        )
+    elif damaged:
         yield "The file is damaged: some frames are missing, or cannot be decoded and are black."

@@ -1,6 +1,5 @@
 """Opening a local video file with FFmpeg, and nothing but that file."""
 
-import stat
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from ..errors import LidwatchError, explained
+from ..foreign import plain_file_size
 from .truncation import lacks_mp4_index
 
 # Playlists and scripts (hls, dash, concat, sdp) are left out, because they name other resources.
@@ -23,6 +23,9 @@ OPTIONS = {
     "protocol_whitelist": "file",
     "format_whitelist": f"{VIDEO_FORMATS},{RAW_FORMATS},{STILL_FORMATS},{SOUND_FORMATS}",
 }
+MAX_PIXELS = 36_000_000
+"""Enough for 8K. A few bytes can declare a picture of gigabytes."""
+DECODING = {"max_pixels": str(MAX_PIXELS)}
 # Old cameras write metadata that is not UTF-8. PyAV 19 accepts it, and has dropped the option.
 ANY_METADATA: dict[str, Any] = (
     {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
@@ -36,7 +39,9 @@ def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
     numbered = "%" in str(path.absolute()) and path.suffix.lower() in STILL_SUFFIXES
     options = OPTIONS | {"pattern_type": "none"} if numbered else OPTIONS
     try:
-        container = av.open(f"file:{path.absolute()}", container_options=options, **ANY_METADATA)
+        container = av.open(
+            f"file:{path.absolute()}", options=DECODING, container_options=options, **ANY_METADATA
+        )
     except FFmpegError as error:
         if lacks_mp4_index(path):
             cause = "the MP4 has no index: it was cut short, or the camera never finished it"
@@ -45,6 +50,7 @@ def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
         raise LidwatchError(f"{path}: {cause}") from error
     streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
     if streams and streams[0].codec_context:
+        streams[0].codec_context.options = dict(DECODING)
         return container, streams[0]
     if streams:
         cause = "the video is in a codec that Lidwatch does not read"
@@ -60,11 +66,8 @@ def format_of(container: InputContainer) -> str:
 
 
 def _check_readable(path: Path) -> None:
+    size = plain_file_size(path)
     with explained(path, "read"):
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
-            raise LidwatchError(f"{path}: is {kind}, not a video file")
         path.open("rb").close()
-    if not status.st_size:
+    if not size:
         raise LidwatchError(f"{path}: the file is empty")

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 HOLE_S = 0.5
 HOLE_INTERVALS = 3
 LONE_FRAME_S = 1 / 30
+MAX_FRAMES, LONGEST_S = 5_000_000, 7 * 24 * 3600
+"""Of one recording. A wrong number in a file must not fill the memory."""
 
 
 @dataclass(frozen=True, eq=False)

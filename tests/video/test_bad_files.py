@@ -1,16 +1,19 @@
 """Files that are not videos, are cut short or are damaged, and names that FFmpeg could misread."""
 
 import os
+import re
 import shutil
 import wave
 
 import av
 import cv2
 import numpy as np
+import psutil
 import pytest
 from numbered_video import number_in, numbered_picture, numbered_video
 
 from lidwatch.core.errors import LidwatchError
+from lidwatch.core.sources.opening import read_recording
 from lidwatch.core.video.recording import open_recording
 
 GOP = 20
@@ -181,6 +184,36 @@ def test_frames_lost_with_part_of_the_container_are_reported(tmp_path, name):
     assert forwards[-1] == 99
     seen = [(n, number) for n, number in enumerate(forwards) if number is not None and n > 65]
     assert all(abs(recording.times.starts[n] - number / 30) < 0.001 for n, number in seen)
+
+
+@pytest.mark.parametrize("params", ["bframes=0", "bframes=2:b-adapt=0", "bframes=3:cqm=jvt"])
+def test_frames_lost_from_a_bare_stream_are_reported(tmp_path, params):
+    path = numbered_video(tmp_path / "a.h264", 60, options={"x264-params": f"{params}:keyint=40"})
+    assert open_recording(path).warnings == ()
+    whole, packets = path.read_bytes(), extents(path)
+    path.write_bytes(whole[: packets[20][0]] + whole[packets[27][0] :])
+    (warning,) = open_recording(path).warnings
+    assert re.search(r"From about frame (19|2\d), numbers and times are too low", warning)
+
+
+@pytest.mark.parametrize("name", ["xvid.avi", "mjpeg.avi"])
+def test_frames_lost_from_an_avi_with_no_index_are_reported(tmp_path, name):
+    path = numbered_video(tmp_path / name, 60, **KINDS[name])
+    packets, content = extents(path), path.read_bytes()
+    content = content[: content.rindex(b"idx1")]
+    path.write_bytes(b"RIFF" + (len(content) - 8).to_bytes(4, "little") + content[8:])
+    assert open_recording(path).warnings == ()
+    overwrite(path, packets[30][0] - 8, packets[33][0] - packets[30][0])
+    (warning,) = open_recording(path).warnings
+    assert "From about frame 30, numbers and times are too low" in warning
+
+
+def test_decoding_a_whole_file_on_opening_shows_progress_and_can_be_cancelled(tmp_path):
+    path = numbered_video(tmp_path / "a.avi", 160, **KINDS["xvid.avi"])
+    assert [(step.done, step.total) for step in read_recording(path)][:2] == [(50, 160), (100, 160)]
+    next(job := read_recording(path))
+    job.close()
+    assert str(path) not in [file.path for file in psutil.Process().open_files()]
 
 
 def test_a_matroska_file_that_cannot_be_read_to_its_end_is_reported(tmp_path):

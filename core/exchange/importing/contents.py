@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ...errors import LidwatchError, explained
 from ...events.events import Kind, Status
+from ...foreign import plain_file_size, quotable
 from ...review.ratings import Scale
 
 STATES_TIER = "eyes_state"
@@ -139,12 +140,12 @@ class Contents:
         return extents + [side for row in self.ratings for side in (row.start, row.end)]
 
     def refusal(self, where: str, cause: str) -> LidwatchError:
-        return LidwatchError(f"{self.path}: {where}: {cause}")
+        return LidwatchError(f"{self.path}: " + quotable(f"{where}: {cause}"))
 
 
 def document_bytes(path: Path) -> bytes:
     """For the formats that are parsed whole."""
     with explained(path, "read"):
-        if path.stat().st_size > LARGEST_DOCUMENT_MB * 10**6:
+        if plain_file_size(path) > LARGEST_DOCUMENT_MB * 10**6:
             raise LidwatchError(f"{path}: larger than the limit of {LARGEST_DOCUMENT_MB} MB")
         return path.read_bytes()

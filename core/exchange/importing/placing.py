@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...eyes.states import Span
 from ...review.snapshot import Snapshot
-from ...video.times import timecode
+from ...video.times import LONGEST_S, timecode
 from .choices import Choices, Times
 from .contents import Contents, Extent, Frames, Moment
 
@@ -169,7 +169,8 @@ class Placer:
         if time_s < 0:
             self._outside(where, f"it is {-time_s:g} s before the recording starts")
         else:
-            self._outside(where, f"{timecode(time_s)} is after the recording's end at {length}")
+            shown = timecode(time_s) if time_s < LONGEST_S else f"{time_s:g} s"
+            self._outside(where, f"{shown} is after the recording's end at {length}")
 
     def _outside(self, where: str, cause: str) -> None:
         if not self._choices.crop:

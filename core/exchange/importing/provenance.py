@@ -21,7 +21,7 @@ def read_origin(contents: Contents) -> None:
             contents.take_origin(_from_sheet(path), "its sheet origin")
         elif not sheet and beside.is_file():
             contents.take_origin(json.loads(document_bytes(beside)), beside.name)
-    except (AttributeError, RecursionError, TypeError, ValueError) as error:
+    except (AttributeError, OverflowError, RecursionError, TypeError, ValueError) as error:
         where = "sheet origin" if sheet else beside.name
         raise contents.refusal(where, "it is damaged; export afresh, or delete it") from error
 

@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 
 from ...errors import LidwatchError
+from ...foreign import is_local_name
 from ...review.driver_id import folded, identity
-from ...tables import cells
 from ...tables.reader import Row, read_table
 from .reactions import (
     Reactions,
@@ -151,7 +151,9 @@ def _test(rows: list[Row], person: str, label: str, by_reaction: bool) -> Reacti
         if test.score < 0:
             raise row.error("a PVT score is a count, and cannot be below 0")
     elif given("log"):
-        reactions = read_log(table.path.parent / row.text(given("log")).replace("\\", "/"))
+        if not is_local_name(log := row.text(given("log"))):
+            raise row.error(f"{log[:80]!r} is not a local path; give it from this table's folder")
+        reactions = read_log(table.path.parent / log.replace("\\", "/"))
     if reactions:
         test.score, test.began = reactions.score, reactions.began
         test.length_s = test.length_s or reactions.length_s
@@ -165,7 +167,7 @@ def _put_in_order(tests: list[ReactionTest]) -> None:
     stems = {re.sub(r"[\d.,\s]", "", test.label) for test in tests}
     if len(stems) == 1 and all(len(found) == 1 for found in numbers):
         for test, (number,) in zip(tests, numbers, strict=True):
-            test.order = cells.number(number.replace(",", "."))
+            test.order = float(number.replace(",", "."))
         return
     # Whoever sat most tests shows their order best.
     by_person: dict[str, list[str]] = {}

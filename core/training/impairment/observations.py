@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import LidwatchError
+from ...foreign import quotable
 from ...impairment.classifiers import Rows
 from ...impairment.model import MAX_INDICES, MAX_WINDOW_S
 from ...jobs import Job
@@ -122,7 +123,7 @@ def observe(paths: Sequence[Path], table: Path | None) -> Job[Observations]:
     seen = [bool(np.isfinite(list(test.indices.values())).any()) for test in usable]
     usable = keep(usable, seen, "with too little usable time" if drives else "with no indices")
     having = "with usable reaction tests" + (f" ({untied[0]})" if untied else "")
-    need_drivers((test.person for test in usable), having, LEAST_PEOPLE)
+    _need_people(table, usable, having)
 
     names = list(dict.fromkeys(name for test in usable for name in test.indices))
     shared = [all(name in test.indices for test in usable) for name in names]
@@ -132,12 +133,19 @@ def observe(paths: Sequence[Path], table: Path | None) -> Job[Observations]:
     names, rows = keep(names, filled, "since many tests lack them"), rows[:, filled]
     whole = np.isnan(rows).sum(axis=1) == 0
     usable = keep(usable, whole, "for lack of an index")
-    need_drivers((test.person for test in usable), having, LEAST_PEOPLE)
+    _need_people(table, usable, having)
     names = keep(names, np.ptp(rows[whole], axis=0) > 0, "since they never vary")
     if not 0 < len(names) <= MAX_INDICES:
         raise LidwatchError(f"{table}: {len(names)} indices are usable; 1 to {MAX_INDICES} may be")
     used = np.array([test in usable for test in tests])
     return Observations(table, tests, used, names, notices, any(d.synthetic for d in drives))
+
+
+def _need_people(table: Path, tests: list[ReactionTest], having: str) -> None:
+    try:
+        need_drivers((test.person for test in tests), having, LEAST_PEOPLE)
+    except LidwatchError as error:
+        raise LidwatchError(f"{table}: {quotable(str(error))}") from None
 
 
 def _numbered(tests: list[ReactionTest]) -> People:

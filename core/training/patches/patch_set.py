@@ -1,8 +1,6 @@
 """Labelled patches from an .npz file or a folder of pictures, split for training and testing."""
 
 import hashlib
-import zipfile
-import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +10,15 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from ...archive import DAMAGE, Archive
 from ...errors import LidwatchError, explained
 from ...eyes.patches.patch import SIZE, Patches
+from ...sources.picture_file import read_picture
 
 FOLDS, TEST_FOLDS = 3, 5
 MOST_TRAINING = 8000
 """The kernel matrix grows with the square of this: about 1.5 GB in all."""
+MAX_BYTES = 4 * 10**9
 GROUP_KEYS = "group", "subject", "face"
 PICTURES = ".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"
 
@@ -86,13 +87,13 @@ def load_split(path: Path) -> Split:
 
 def read_arrays(path: Path, *required: str) -> dict[str, NDArray[Any]]:
     """`images`, `is_open` and whichever columns say who is in them and how they are split."""
-    with explained(path, "read"), path.open("rb") as file:
-        try:
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
-                known = "images", "is_open", "is_test", *GROUP_KEYS
-                arrays = {name: np.asarray(stored[name]) for name in known if name in stored}
-        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, MemoryError) as error:
-            raise LidwatchError(f"{path}: is damaged, or is not an .npz of plain arrays") from error
+    try:
+        with Archive.at(path, MAX_BYTES) as archive:
+            known = {f"{name}.npy" for name in ("images", "is_open", "is_test", *GROUP_KEYS)}
+            members = known.intersection(archive.namelist())
+            arrays = {name.removesuffix(".npy"): archive.array(name) for name in members}
+    except DAMAGE as error:
+        raise LidwatchError(f"{path}: is damaged, or is not an .npz of plain arrays") from error
     for name in "images", "is_open", *required:
         if name not in arrays:
             raise LidwatchError(f"{path}: has no array named {name}")
@@ -154,9 +155,7 @@ def _ungrouped(remedy: str) -> str:
 
 
 def _picture(path: Path) -> NDArray[Any]:
-    with explained(path, "read"):
-        content = np.frombuffer(path.read_bytes(), np.uint8)
-    picture = cv2.imdecode(content, cv2.IMREAD_GRAYSCALE) if content.size else None
+    picture = read_picture(path, cv2.IMREAD_GRAYSCALE)
     if picture is None:
         raise LidwatchError(f"{path}: is damaged, or is not a picture")
     return picture

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import LidwatchError
+from ...foreign import printable
 from ...review.ratings import WORDING, Scale
 from ...review.snapshot import Snapshot
-from ...sleepiness.predictor import Target
+from ...sleepiness.predictor import FARTHEST, Target
 from ...tables.reader import Row, read_table
 from ..study.cohort import Drive, folded, some_of
 
@@ -39,7 +40,8 @@ class Targets:
             low, high = min(labels.values()), max(labels.values())
             if high - low >= MAX_LEVELS:
                 raise LidwatchError(
-                    f"{table}: {name} runs from {low} to {high}, which is over {MAX_LEVELS} levels"
+                    f"{table}: {name:.80} runs from {low} to {high},"
+                    f" which is over {MAX_LEVELS} levels"
                 )
             return cls(Target(name, low, high), labels)
         if scale.upper() not in list(Scale):
@@ -85,7 +87,8 @@ def _read_labels(path: Path, drives: Sequence[Drive]) -> tuple[str, dict[Path, i
             continue
         unlisted = [other for other in unlisted if other is not drive]
         if not row.missing(others[0]):
-            value = row.whole(others[0])
+            if abs(value := row.whole(others[0])) > FARTHEST:
+                raise row.error(f"{others[0]} is beyond {FARTHEST:,.0f}")
             if labels.setdefault(drive.folder, value) != value:
                 raise row.error(f"{drive.name} has another value in an earlier row")
     # A table may list more drives than are studied, but with one missing too a name is mistyped.
@@ -99,7 +102,7 @@ def _read_labels(path: Path, drives: Sequence[Drive]) -> tuple[str, dict[Path, i
         raise LidwatchError(
             f"{path}: gives no value to any of the drives, such as {drives[0].name}"
         )
-    return others[0], labels
+    return printable(others[0]), labels
 
 
 def _drive_named(row: Row, column: str, drives: Sequence[Drive]) -> Drive | None:
