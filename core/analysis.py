@@ -7,16 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from .arrays_file import DamagedFileError
-from .errors import LidwatchError
+from .errors import MALFORMED, LidwatchError
 from .eyes.classifiers.interface import EyeClassifier
 from .eyes.classifiers.pictures import ReadsPictures
 from .eyes.classify import classify
 from .eyes.states import ModelStates
-from .eyes.store import STATES_FILE, load_states, save_states
+from .eyes.store import load_states, save_states
 from .face.measure import measuring_models
 from .face.seats import Seats
+from .face.track import Track
 from .jobs import Job, Progress
 from .review.earlier import keeping_states, set_aside
+from .review.footage import FootageWatch
+from .review.results import refuse_newer_results
 from .review.review import Review
 from .review.settings import Settings
 from .signals.extract import measure_frames
@@ -30,6 +33,7 @@ from .video.recording import Recording
 TASK = "Analysing"
 MOST_WORKERS = 4
 """The nets and the decoder run side by side, but the Python between them takes turns."""
+FARTHEST_PX = 1 << 16
 STORE_EVERY_S = 2.0
 STORING_SHARE = 0.03
 """Storing takes longer as the signals grow, so it is spaced to take this share of the time."""
@@ -37,13 +41,16 @@ STORING_SHARE = 0.03
 
 def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
     """Do whatever the stored results still lack, and store results along the way."""
+    refuse_newer_results(folder)
     if source := TableSource.load(folder):
         yield from source.restore(recording, folder)
     workers = min(workers, MOST_WORKERS)
     settings, table = Settings.load(folder), _resumable(recording, folder)
     if table and table.signals.complete and settings.tracked(table.signals):
         with suppress(DamagedFileError):
-            if (model := load_states(folder)) and settings.fulfilled_by(table.signals, model):
+            model = load_states(folder)
+            fits = model and len(model.state) == len(table.times)
+            if model and fits and settings.fulfilled_by(table.signals, model):
                 return
         yield from rerun(folder, recording)
         return
@@ -54,8 +61,10 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
     live = replace(settings, classifier=DEFAULT_KEY) if waits else settings
     live_classifier = ModelStore().classifier(DEFAULT_KEY) if waits else classifier
 
+    footage = FootageWatch(recording)
     if table is None or not settings.tracked(table.signals):
         seats = yield from survey_seats(recording, settings.driver, workers)
+        footage.check()
         origin = {
             "models": measuring_models(),
             "seats": Seats.to_json(seats),
@@ -68,6 +77,7 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
             set_aside(folder)
 
     def store() -> None:
+        footage.check()
         # States first: after a crash between the two, finished signals never have stale states.
         save_states(folder, _classified(table.signals, live_classifier, live))
         table.save(folder)
@@ -82,6 +92,7 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
 def rerun(folder: Path, recording: Recording | None = None) -> Job[None]:
     """Classify the stored signals again, keeping the states that this replaces."""
     yield Progress("Classifying", 0, 1)
+    refuse_newer_results(folder)
     settings, signals = Settings.load(folder), load_signals(folder, embedding=True)
     if signals is None:
         raise LidwatchError(f"{folder}: has not been analysed yet")
@@ -92,10 +103,17 @@ def rerun(folder: Path, recording: Recording | None = None) -> Job[None]:
         recording = recording or Review.open(folder, read_only=True).open_recording()
         signals = yield from _rescored(signals, classifier, recording, folder)
     model = _classified(signals, classifier, settings)
-    comparable = signals.complete and (folder / STATES_FILE).exists()
-    with keeping_states(folder) if comparable else nullcontext():
+    with keeping_states(folder) if signals.complete else nullcontext():
         save_states(folder, model)
     yield Progress("Classifying", 1, 1, stored=True)
+
+
+def rerun_or_rebuild(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
+    """A re-run reads more of the signals than opening does, so it may be first to meet damage."""
+    try:
+        yield from rerun(folder, recording)
+    except DamagedFileError:
+        yield from analyse(recording, folder, workers)
 
 
 def load_results(folder: Path) -> tuple[Signals, ModelStates] | None:
@@ -108,10 +126,23 @@ def _resumable(recording: Recording, folder: Path) -> SignalTable | None:
     if (folder / SIGNALS_FILE).exists():
         with suppress(DamagedFileError):
             table = SignalTable.load(folder)
-            usable = table.signals.complete or table.origin["models"] == measuring_models()
+            usable = table.signals.complete or _can_go_on(table)
             if usable and len(table.times) == len(recording.times):
                 return table
     return None
+
+
+def _can_go_on(table: SignalTable) -> bool:
+    with suppress(*MALFORMED):
+        seats = Seats.from_json(table.origin["seats"])
+        track = Track.from_json(table.origin["track"]) if table.analysed else Track()
+        places = [track.last, *(track.others or ())]
+        for known in filter(None, (seats, track.seats)):
+            places += [known.driver, *known.others]
+        squares = [place for place in places if place is not None]
+        sound = all(each.side > 0 and all(abs(n) < FARTHEST_PX for n in each) for each in squares)
+        return sound and table.origin["models"] == measuring_models()
+    return False
 
 
 def _measure(
@@ -136,6 +167,7 @@ def _rescored(
     signals: Signals, classifier: ReadsPictures, recording: Recording, folder: Path
 ) -> Job[Signals]:
     scores = yield from classifier.score_eyes(recording, folder, signals)
+    FootageWatch(recording).check()
     return replace(signals, closed_score=scores)
 
 

@@ -10,6 +10,20 @@ class LidwatchError(Exception):
     """Its message is one line that names the file and the cause."""
 
 
+class NewerFormatError(LidwatchError):
+    """Unlike a damaged file, such a one is never rebuilt or written to."""
+
+    def __init__(self, path: Path, version: int) -> None:
+        super().__init__(path, version)
+
+    def __str__(self) -> str:
+        return "{}: made by a newer Lidwatch (format {}); upgrade to open it".format(*self.args)
+
+
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError)
+"""What making sense of stored data raises if it is not as it was written."""
+
+
 @contextmanager
 def explained(path: Path, doing: str) -> Iterator[None]:
     """Turn an `OSError` into "PATH: cannot DOING: no space left on device"."""

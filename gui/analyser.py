@@ -8,7 +8,8 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from ..core.agreement.blind import is_blind
-from ..core.analysis import analyse, load_results, rerun
+from ..core.analysis import analyse, load_results, rerun_or_rebuild
+from ..core.arrays_file import DamagedFileError
 from ..core.errors import LidwatchError
 from ..core.eyes.states import ModelStates
 from ..core.face.choice import DriverChoice
@@ -70,7 +71,7 @@ class Analyser(QObject):
         self._catch_up("Analysing", "Analysis finished")
 
     def rerun(self) -> None:
-        job = rerun(self._review.folder, self._session.recording)
+        job = rerun_or_rebuild(self._session.recording, self._review.folder, WORKERS)
         self._start("Re-running the classifiers", job, "Classifiers re-run")
 
     def use_classifier(self, key: str) -> None:
@@ -148,7 +149,11 @@ class Analyser(QObject):
             self._load()
 
     def _load(self) -> None:
-        if results := load_results(self._review.folder):
+        try:
+            results = load_results(self._review.folder)
+        except DamagedFileError:
+            return  # It would hide why the job stopped before it had rebuilt them.
+        if results:
             signals, model = results
             _ = signals.ear  # Worked out here, off the interface thread.
             self._loaded.emit(signals, model, load_earlier(self._review.folder))

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from ..core.errors import LidwatchError
+from ..core.review.footage import FootageWatch
 from ..core.signals.signals import FaceGeometry
 from ..core.signals.store import GeometryReader
 from ..core.video.cache import FrameCache
@@ -80,8 +81,10 @@ class FrameWorker(QObject):
         self._thread.join()
 
     def _work(self) -> None:
-        with closing(FrameCache(self._recording)) as cache:
-            reading_on: Request | None = None
+        footage = FootageWatch(self._recording)
+        cache: FrameCache | None = None
+        reading_on: Request | None = None
+        with ExitStack() as opened:
             while True:
                 with self._news:
                     while not (self._closed or self._request or reading_on):
@@ -91,9 +94,12 @@ class FrameWorker(QObject):
                     request, self._request = self._request, None
                     stale, self._stale, wish = self._stale, False, self._wish
                 try:
-                    if stale:
+                    if stale or cache is None:
                         self._geometry.forget()
                         self._cuts = {}
+                    footage.check()
+                    if cache is None:
+                        cache = opened.enter_context(closing(FrameCache(self._recording)))
                     if request:
                         ready = self._to_send(request.frame, wish[0]) if wish else None
                         self.decoded.emit(self._still(cache, request.frame), ready)
@@ -104,7 +110,9 @@ class FrameWorker(QObject):
                     ):
                         reading_on = None
                 except Exception as error:
-                    reading_on = None
+                    # The next request opens the file anew, in case its share has come back.
+                    reading_on = cache = None
+                    opened.close()
                     # A bad frame met while reading ahead is reported when it is asked for.
                     if request or not isinstance(error, LidwatchError):
                         self.failed.emit(error)

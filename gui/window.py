@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from ..core.agreement.blind import is_blind
+from ..core.errors import LidwatchError
 from ..core.fleet.study import Study
 from ..core.review.review import Review
 from ..core.review.settings import Settings
@@ -187,11 +188,23 @@ class MainWindow(QMainWindow):
 
         if task := next((task for task in jobs if task.lost_if_stopped), None):
             ask(self, "Stop?", f"{task.title} has not finished. Stop it?", "Stop", go)
+        elif cause := self._unstorable():
+            question = f"The note that you were typing cannot be kept. {cause}\n\nDrop it?"
+            ask(self, "Drop the note?", question, "Drop", go)
         else:
             go()
 
+    def _unstorable(self) -> str:
+        """Store a half-typed note, or give the reason why that cannot be done."""
+        try:
+            if self._workspace:
+                self._workspace.review.store_work_in_hand()
+        except LidwatchError as error:
+            return str(error)
+        return ""
+
     def closeEvent(self, event: QCloseEvent) -> None:
-        if any(task.lost_if_stopped for task in self.jobs):
+        if any(task.lost_if_stopped for task in self.jobs) or self._unstorable():
             event.ignore()
             self.leave_study(self.close)
         else:

@@ -1,5 +1,7 @@
 """The second reviewer's labels: a review of its own, in a subfolder, with no model under it."""
 
+import os
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -7,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays_file import DamagedFileError
 from ..errors import LidwatchError, explained
 from ..events.runs import Mark
 from ..eyes.states import EyeState, ModelStates, Span
@@ -28,7 +31,7 @@ class BlindReview(Review):
 
     def __init__(self, folder: Path, read_only: bool) -> None:
         self.main_folder = folder.resolve().parent
-        about, signals = Log(self.main_folder).about(), load_signals(self.main_folder)
+        about, signals = Log(self.main_folder).about(), self._measurements()
         super().__init__(folder, read_only)
         try:
             if about:
@@ -72,7 +75,7 @@ class BlindReview(Review):
 
     def reload(self) -> None:
         self._follow_trim_and_clock()
-        self.adopt(load_signals(self.main_folder) or self.signals, self.model)
+        self.adopt(self._measurements() or self.signals, self.model)
 
     def configure(self, settings: Settings) -> None:
         raise LidwatchError(f"{self.name}: the analysis cannot be steered while labelling blind")
@@ -82,6 +85,12 @@ class BlindReview(Review):
 
     def set_clock(self, start: datetime | None) -> None:
         raise LidwatchError(f"{self.name}: the clock is the first review's, so change it there")
+
+    def _measurements(self) -> Signals | None:
+        """Their loss must not keep anyone from the labels."""
+        with suppress(DamagedFileError):
+            return load_signals(self.main_folder)
+        return None
 
     def _follow_trim_and_clock(self) -> None:
         if not is_review(self.main_folder):
@@ -115,7 +124,7 @@ def is_blind_folder(folder: Path) -> bool:
 
 
 def has_blind(folder: Path) -> bool:
-    return is_review(folder / BLIND_NAME)
+    return is_review(folder / BLIND_NAME) and not _leads_out(folder / BLIND_NAME)
 
 
 def open_folder(folder: Path, read_only: bool = False) -> Review:
@@ -136,6 +145,8 @@ def prepare_blind(review: Snapshot) -> Path:
     if is_blind(review):
         return review.folder
     folder = review.folder / BLIND_NAME
+    if _leads_out(folder):
+        raise LidwatchError(f"{folder}: is a link out of the review; delete it, or copy the labels")
     log = Log(folder)
     if log.about() is None:
         with explained(folder, "create the blind review"):
@@ -143,3 +154,7 @@ def prepare_blind(review: Snapshot) -> Path:
         about = replace(review.about, path=relative_path(review.recording_path, folder))
         log.create(about, review.times)
     return folder
+
+
+def _leads_out(folder: Path) -> bool:
+    return os.path.realpath(folder) != str(folder.parent.resolve() / folder.name)

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import LidwatchError, explained
+from ..errors import LidwatchError
+from ..files import remove
 from ..jobs import Job, Progress
+from ..review.footage import FootageWatch
 from ..video.recording import Recording
 from ..video.times import FrameTimes, timecode
 from ..video.writer import VideoWriter
@@ -117,7 +119,7 @@ def write_clips(plan: ClipPlan, origin: Mapping[str, object]) -> Job[list[Path]]
     """Overwrites `plan.paths`. If it is stopped, finished clips stay, with no index."""
     recording, times, look = plan.recording, plan.recording.times, plan.look
     done, total = 0, sum(cut.last - cut.first + 1 for cut in plan.cuts)
-    paint = Painter(recording, look)
+    paint, footage = Painter(recording, look), FootageWatch(recording)
     with recording.reader() as reader:
         for path, cuts in groupby(plan.cuts, lambda cut: cut.path):
             with VideoWriter(path, *paint.size, synthetic=recording.synthetic) as writer:
@@ -128,10 +130,10 @@ def write_clips(plan: ClipPlan, origin: Mapping[str, object]) -> Job[list[Path]]
                         picture = paint(reader.frame(frame), frame, caption)
                         writer.write(picture, times.starts[frame] + shift_s, times.durations[frame])
                         done += 1
+                footage.check()
                 # An earlier index would describe a clip that is about to be replaced.
                 for stale in table_paths(plan.index_path):
-                    with explained(stale, "replace"):
-                        stale.unlink(missing_ok=True)
+                    remove(stale)
     made = {
         "lead_in_s": plan.lead_in_s,
         "lead_out_s": plan.lead_out_s,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..files import replacing
+from ..files import replacing_together
 
 FORMULA = re.compile(r"[ ']*[-=+@\t\r\n]")
 """Apostrophes of the user's own count too, so that exactly one can always be taken off again."""
@@ -24,14 +24,12 @@ def table_paths(path: Path) -> list[Path]:
 @contextmanager
 def writing_table(path: Path, origin: Mapping[str, object]) -> Iterator[Callable[[Lines], None]]:
     """Give a function that adds rows. Neither file is replaced unless both could be written."""
-    _, origin_path = table_paths(path)
-    with replacing(path) as draft:
+    with replacing_together(*table_paths(path)) as (draft, origin_draft):
         with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
             table = csv.writer(file)
             yield lambda rows: table.writerows(map(as_cell, row) for row in rows)
-        with replacing(origin_path) as origin_draft:
-            text = json.dumps(origin, indent=2, ensure_ascii=False)
-            origin_draft.write_text(f"{text}\n", encoding="utf-8", errors="backslashreplace")
+        text = json.dumps(origin, indent=2, ensure_ascii=False)
+        origin_draft.write_text(f"{text}\n", encoding="utf-8", errors="backslashreplace")
 
 
 def write_table(

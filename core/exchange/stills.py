@@ -7,6 +7,7 @@ import cv2
 from ..errors import LidwatchError
 from ..files import replacing
 from ..jobs import Job, Progress
+from ..review.footage import FootageWatch
 from ..review.snapshot import Snapshot
 from ..video.recording import Recording
 from .look import Look, Painter, check_places, prefix_of, time_name
@@ -31,6 +32,7 @@ def write_still(recording: Recording, frame: int, folder: Path, look: Look) -> J
     yield Progress("Exporting a still", 0, 0)
     with recording.reader() as reader:
         picture = Painter(recording, look)(reader.frame(frame), frame)
+    FootageWatch(recording).check()
     _, png = cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
     with replacing(path) as draft:
         draft.write_bytes(png.tobytes())

@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from ..files import replacing
+from ..files import replacing, scratch_folder
 from ..jobs import Job, Progress
 from ..review.snapshot import Snapshot
 from .columns import BLOCK_ROWS, TABLES, Column, Columns, Table
@@ -77,7 +76,7 @@ def _writing(path: Path) -> Iterator[tuple[Workbook, AddSheet]]:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    with replacing(path) as draft, TemporaryDirectory() as scratch, ExitStack() as open_sheets:
+    with replacing(path) as draft, scratch_folder() as scratch, ExitStack() as open_sheets:
         book = Workbook(draft, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
 
         def add_sheet(name: str, header: list[str]) -> Worksheet:

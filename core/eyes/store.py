@@ -1,10 +1,11 @@
 """`states.h5`: what the classifiers last made of the signals."""
 
+from operator import index
 from pathlib import Path
 
 import numpy as np
 
-from ..arrays_file import ArraysFormat, StoredArrays
+from ..arrays_file import ArraysFormat
 from .states import EyeState, ModelStates, Span
 
 STATES_FILE = "states.h5"
@@ -27,16 +28,21 @@ def load_states(folder: Path, name: str = STATES_FILE) -> ModelStates | None:
         return None
     with FORMAT.reading(folder / name) as stored:
         state = stored.read("state").astype(np.int8)
-        if state.min() < EyeState.OPEN or state.max() > EyeState.UNKNOWN:
+        if state.ndim != 1 or state.min() < EyeState.OPEN or state.max() > EyeState.UNKNOWN:
             raise ValueError("not an eye state")
+        _within(stored.about.get("fully_open", []), len(state))
+        if not isinstance(stored.about.get("classifier", {}), dict):
+            raise TypeError("classifier")
         return ModelStates(
             state=state,
             confidence=stored.read("confidence").astype(np.float32).reshape(state.shape),
             openness=stored.read("openness").astype(np.float32).reshape(state.shape),
             origin=dict(stored.about),
-            **{name: _spans(stored, name) for name in SPANS},
+            **{name: _within(stored.read(name).tolist(), len(state)) for name in SPANS},
         )
 
 
-def _spans(stored: StoredArrays, name: str) -> list[Span]:
-    return [(first, last) for first, last in stored.read(name).tolist()]
+def _within(spans: list[list[int]], frames: int) -> list[Span]:
+    if not all(0 <= index(first) <= index(last) < frames for first, last in spans):
+        raise ValueError("frames that are not in the recording")
+    return [(first, last) for first, last in spans]

@@ -13,6 +13,7 @@ from .ratings import Scale, Score
 
 K = TypeVar("K")
 V = TypeVar("V")
+SHORT_FRAMES = 256
 
 
 class Stroke(NamedTuple):
@@ -52,7 +53,7 @@ class Edit:
 
 class _Applied(NamedTuple):
     edit: Edit
-    former_codes: list[NDArray[np.int8]]
+    former_codes: list[tuple[NDArray[np.int8], NDArray[np.intp] | int]]
     former_verdicts: dict[Key, Entry | None]
     former_scores: dict[tuple[Scale, int], Score | None]
     former_notes: dict[int, Note | None]
@@ -88,7 +89,7 @@ class Corrections:
     def undo(self) -> Edit:
         edit, former_codes, verdicts, scores, notes = self._done.pop()
         for stroke, codes in zip(edit.strokes[::-1], former_codes[::-1], strict=True):
-            self.codes[stroke.first : stroke.last + 1] = codes
+            self.codes[stroke.first : stroke.last + 1] = np.repeat(*codes)
         _swap(self.verdicts, verdicts)
         _swap(self.scores, scores)
         _swap(self.notes, notes)
@@ -98,7 +99,7 @@ class Corrections:
     def _apply(self, edit: Edit) -> None:
         former_codes = []
         for first, last, code in edit.strokes:
-            former_codes.append(self.codes[first : last + 1].copy())
+            former_codes.append(_packed(self.codes[first : last + 1]))
             self.codes[first : last + 1] = code
         verdicts = dict.fromkeys(edit.withdrawn) | {entry.key: entry for entry in edit.verdicts}
         scores = {score.key: None if score.value is None else score for score in edit.scores}
@@ -109,6 +110,14 @@ class Corrections:
             _swap(self.notes, notes),
         )
         self._done.append(_Applied(edit, former_codes, *former))
+
+
+def _packed(codes: NDArray[np.int8]) -> tuple[NDArray[np.int8], NDArray[np.intp] | int]:
+    """Codes and their repeats, so that undo's memory goes by the strokes and not by the frames."""
+    if len(codes) <= SHORT_FRAMES:
+        return codes.copy(), 1
+    firsts = np.append(0, np.flatnonzero(codes[1:] != codes[:-1]) + 1)
+    return codes[firsts], np.diff(firsts, append=len(codes))
 
 
 def _swap(held: dict[K, V], changes: dict[K, V | None]) -> dict[K, V | None]:

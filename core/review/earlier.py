@@ -1,5 +1,6 @@
 """The results that the last re-run replaced, kept to compare with and to go back to."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from ..errors import LidwatchError, explained
 from ..eyes.states import ModelStates
 from ..eyes.store import STATES_FILE, load_states
-from ..files import replacing
+from ..files import is_irregular, move, remove, replacing
 from ..signals.store import SIGNALS_FILE
 
 # Signals first: after a crash between the two, the states' origin shows that they are stale.
@@ -25,6 +26,9 @@ def load_earlier(folder: Path) -> ModelStates | None:
 def keeping_states(folder: Path) -> Iterator[None]:
     """The stored states become the earlier ones, if the block succeeds in changing them."""
     path = folder / STATES_FILE
+    if is_irregular(path) or not path.exists():
+        yield
+        return
     with explained(path, "read"):
         former = path.read_bytes()
     yield
@@ -32,7 +36,7 @@ def keeping_states(folder: Path) -> Iterator[None]:
         if path.read_bytes() == former and (folder / EARLIER[STATES_FILE]).exists():
             return  # A re-run that changed nothing must not cost the way back.
     _forget(folder)
-    with replacing(folder / EARLIER[STATES_FILE]) as draft:
+    with replacing(folder / EARLIER[STATES_FILE], make_folder=False) as draft:
         draft.write_bytes(former)
 
 
@@ -48,11 +52,10 @@ def bring_back(folder: Path) -> None:
 
 def _forget(folder: Path) -> None:
     for name in reversed(EARLIER.values()):
-        with explained(folder / name, "remove"):
-            (folder / name).unlink(missing_ok=True)
+        remove(folder / name)
 
 
 def _move(folder: Path, names: dict[str, str]) -> None:
     for source, target in names.items():
-        with explained(folder / target, "write"), suppress(FileNotFoundError):
-            (folder / source).replace(folder / target)
+        if os.path.lexists(folder / source):
+            move(folder / source, folder / target)

@@ -25,7 +25,7 @@ from .lock import EditLock
 from .log import Action, Log, LogEntry, login_name
 from .prediction import Prediction
 from .ratings import in_force
-from .results import load_results
+from .results import load_results, refuse_newer_results
 from .snapshot import Snapshot
 from .trim import trimmed, trimmed_model, trimmed_scores, trimmed_verdicts
 
@@ -41,8 +41,10 @@ class HeldReview(Snapshot):
             about = self._log.about()
         if about is None:
             raise LidwatchError(f"{folder}: not a review: there is no {self._log.path.name} in it")
+        if not read_only:  # A reader is refused as it loads them.
+            refuse_newer_results(folder)
         self._lock = EditLock(folder)
-        self._closing = ExitStack()
+        self._in_hand: list[Callable[[], None]] = []
         self.read_only_reason = "it was opened for reading only" if read_only else self._lock.take()
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
@@ -75,11 +77,16 @@ class HeldReview(Snapshot):
 
     def before_closing(self, finish: Callable[[], None]) -> None:
         """Have work in hand, such as a half-typed note, stored while it still can be."""
-        self._closing.callback(finish)
+        self._in_hand.append(finish)
+
+    def store_work_in_hand(self) -> None:
+        for finish in self._in_hand:
+            finish()
 
     def close(self) -> None:
         with suppress(LidwatchError):  # A full disk must not keep the review locked.
-            self._closing.close()
+            self.store_work_in_hand()
+        self._in_hand.clear()
         self.read_only_reason = self.read_only_reason or "it has been closed"
         self._lock.release()
 

@@ -3,11 +3,13 @@
 from operator import index
 from typing import Any
 
+from ..errors import LidwatchError
 from ..events.definitions import Definitions, MicrosleepRule
 from ..events.events import Kind, Status
 from ..events.listing import Entry
 from ..events.runs import STATE_BITS, Mark
 from ..eyes.states import EyeState
+from ..signals.stored_times import LONGEST_DAYS
 from .corrections import Edit, Stroke
 from .notes import Note
 from .ratings import WORDING, Scale, Score
@@ -33,16 +35,23 @@ def encode(edit: Edit) -> dict[str, Any]:
 
 
 def decode_definitions(details: dict[str, Any]) -> Definitions:
-    return Definitions(**{**details, "microsleep_rule": MicrosleepRule(details["microsleep_rule"])})
+    rule = MicrosleepRule(details["microsleep_rule"])
+    counts = bool(details["perclos_counts_blinks"])
+    try:
+        return Definitions(rule, details["microsleep_ms"], details["perclos_window_s"], counts)
+    except LidwatchError as error:
+        raise ValueError(error) from error
 
 
 def decode(details: dict[str, Any], frames: int) -> Edit:
     def span(first: int, last: int) -> tuple[int, int]:
         if not 0 <= index(first) <= index(last) < frames:
             raise ValueError(f"frames {first} to {last} are not in the recording")
-        return first, last
+        return int(first), int(last)
 
     def verdict(fields: dict[str, Any]) -> Entry:
+        if not 0 <= fields["closed_s"] <= LONGEST_DAYS * 86_400:
+            raise ValueError(f"no blink is closed for {fields['closed_s']} s")
         return Entry(
             Kind(fields["kind"]),
             *span(fields["first"], fields["last"]),
@@ -58,7 +67,9 @@ def decode(details: dict[str, Any], frames: int) -> Edit:
         scale, value = Scale(fields["scale"]), fields["value"]
         if value is not None and value not in WORDING[scale]:
             raise ValueError(f"{value} is not on the {scale} scale")
-        return Score(scale, *span(fields["first"], fields["last"]), value)
+        return Score(
+            scale, *span(fields["first"], fields["last"]), value if value is None else int(value)
+        )
 
     def note(fields: dict[str, Any]) -> Note:
         first, last = span(fields["first"], fields["last"])

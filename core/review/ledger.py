@@ -11,7 +11,7 @@ from . import wording
 from .chosen import Chosen
 from .corrections import Corrections, Edit
 from .history import decode, decode_definitions
-from .log import Action, Log, LogEntry
+from .log import Action, Log, LogEntry, clock_from
 from .settings import Settings
 
 
@@ -92,7 +92,7 @@ class Ledger:
                 text = "Restore the whole drive" if whole else f"Trim to frames {first} to {last}"
             case Action.CLOCK:
                 typed = entry.details["start"]
-                self.clock_start = datetime.fromisoformat(typed) if typed else None
+                self.clock_start = clock_from(typed) if typed else None
                 text = f"Start the clock at {self.clock_start}" if typed else "Clear the clock time"
             case Action.IDENTIFY:
                 self.driver_id = typed = str(entry.details["driver_id"])
@@ -107,5 +107,7 @@ class Ledger:
                 text = wording.of_prediction(chosen, used)
             case Action.LOCATE:
                 text = f"Find the recording at {entry.details['path']}"
+        if span and not 0 <= span[0] <= span[1] < self._frames:
+            span = None  # A driver may be chosen on a frame of a longer recording.
         self.steps.append(Step(str(entry.time), str(entry.who), text, span))
         self.last_edit, self.logged = span if edit else self.last_edit, entry.number

@@ -2,9 +2,13 @@
 
 import getpass
 import json
+import math
+import os
+import re
 import sqlite3
+import textwrap
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -13,20 +17,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import LidwatchError
+from ..errors import MALFORMED, LidwatchError
+from ..signals.stored_times import checked_times
 from ..video.times import FrameTimes
+from .database import connected, is_empty, lay_out
 
 FILE_NAME = "review.sqlite"
-FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"Lidw")
-
-_SCHEMA = (
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-    "CREATE TABLE recording (about TEXT NOT NULL, times BLOB NOT NULL)",
-    """CREATE TABLE log (number INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,
-        action TEXT NOT NULL, details TEXT NOT NULL)""",
-)
+_APPEND = "INSERT INTO log SELECT ?, ?, ?, ?, ? WHERE ifnull((SELECT max(number) FROM log), 0) = ?"
 
 
 class Action(StrEnum):
@@ -79,12 +76,15 @@ class Log:
 
     def create(self, about: About, times: FrameTimes) -> bool:
         """False if another program got there first."""
+        try:
+            checked_times(times.starts.astype(np.float64))
+        except ValueError as error:
+            raise LidwatchError(f"{self.path}: cannot create the review: {error}") from error
         with self._connected("create the review", mode="rwc") as database:
             database.execute("BEGIN EXCLUSIVE")
-            if self._is_review(database):
+            if not is_empty(database):
                 return False
-            for statement in _SCHEMA:
-                database.execute(statement)
+            lay_out(database)
             row = json.dumps(asdict(about)), times.starts.astype("<f8").tobytes()
             database.execute("INSERT INTO recording VALUES (?, ?)", row)
             database.execute("COMMIT")
@@ -95,7 +95,7 @@ class Log:
         if not self.path.is_file():
             return None
         with self._connected("read the review") as database, self.decoding():
-            if not self._is_review(database):
+            if is_empty(database):
                 return None
             about = json.loads(database.execute("SELECT about FROM recording").fetchone()[0])
             moves = "SELECT details FROM log WHERE action = ? ORDER BY number DESC LIMIT 1"
@@ -103,6 +103,13 @@ class Log:
                 about["path"] = json.loads(details)["path"]
             warnings = [str(warning) for warning in about["warnings"]]
             fps, clock = about.get("fps"), about.get("clock_start")
+            if b"\0" in os.fsencode(about["path"]):
+                raise ValueError("the recording's path is no path")
+            # Exported files are named after it.
+            if not re.fullmatch(r"[\w-]*", about["fingerprint"]):
+                raise ValueError("the recording's fingerprint is no fingerprint")
+            if fps is not None and not 0 < fps < math.inf:
+                raise ValueError(f"{fps} is no frame rate")
             return About(
                 str(about["path"]),
                 str(about["fingerprint"]),
@@ -110,16 +117,13 @@ class Log:
                 warnings,
                 bool(about.get("has_video", True)),
                 None if fps is None else float(fps),
-                None if clock is None else datetime.fromisoformat(clock).isoformat(),
+                None if clock is None else clock_from(clock).isoformat(),
             )
 
     def times(self) -> FrameTimes:
         with self._connected("read the review") as database, self.decoding():
             (blob,) = database.execute("SELECT times FROM recording").fetchone()
-            starts = np.frombuffer(blob, "<f8")
-            if not (starts[0] == 0 and np.isfinite(starts[-1]) and (np.diff(starts) > 0).all()):
-                raise ValueError("the frame times do not rise from 0")
-            return FrameTimes(starts)
+            return checked_times(np.frombuffer(blob, "<f8"))
 
     def entries(self) -> Iterator[LogEntry]:
         """Decoded one at a time, so that a long log is never all in memory as objects."""
@@ -127,15 +131,20 @@ class Log:
         with self._connected("read the review") as database:
             rows = database.execute(query).fetchall()
         with self.decoding():
-            for number, time, who, action, details in rows:
+            for expected, (number, time, who, action, details) in enumerate(rows, 1):
+                if number != expected:
+                    raise ValueError(f"entry {expected} of its log is missing")
                 yield LogEntry(number, time, who, Action(action), json.loads(details))
 
     def append(self, number: int, who: str, action: Action, details: dict[str, Any]) -> LogEntry:
-        """On disk when this returns. If someone else has taken the number, nothing is stored."""
+        """On disk when this returns. Nothing is stored unless the number is the next."""
         now = datetime.now().astimezone().isoformat(timespec="milliseconds")
         row = number, now, who, action, json.dumps(details)
         with self._connected("store the change") as database:
-            database.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?)", row)
+            stored = database.execute(_APPEND, (*row, number - 1)).rowcount
+        if not stored:
+            cause = "another program has changed the review; open it again"
+            raise LidwatchError(f"{self.path}: cannot store the change: {cause}")
         return LogEntry(number, now, who, action, details)
 
     @contextmanager
@@ -143,49 +152,22 @@ class Log:
         """Blame the file for whatever cannot be made sense of inside the block."""
         try:
             yield
-        except (ValueError, TypeError, LookupError, OverflowError) as error:
-            raise LidwatchError(f"{self.path}: the review is damaged: {error}") from error
+        except MALFORMED as error:
+            cause = textwrap.shorten(str(error), 120)
+            raise LidwatchError(f"{self.path}: the review is damaged: {cause}") from error
 
-    def _is_review(self, database: sqlite3.Connection) -> bool:
-        if not database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-            return False
-        if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-            raise LidwatchError(f"{self.path}: not a Lidwatch review")
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise LidwatchError(
-                f"{self.path}: made by a newer Lidwatch (format {version}); upgrade to open it"
-            )
-        return True
-
-    @contextmanager
-    def _connected(self, doing: str, mode: str = "rw") -> Iterator[sqlite3.Connection]:
-        # Readers ask for "rw" too: SQLite settles for less on a protected file, and only so can
-        # it roll back the half-written change of a program that was killed.
-        # The empty authority keeps the server of a Windows share in the path.
-        address = self.path.absolute().as_uri().removeprefix("file:")
-        uri = f"file:{'' if address.startswith('///') else '//'}{address}?mode={mode}"
-        try:
-            with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as database:
-                database.execute("PRAGMA synchronous = EXTRA")
-                yield database
-        except sqlite3.IntegrityError as error:
-            cause = "another program has changed the review; open it again"
-            raise LidwatchError(f"{self.path}: cannot {doing}: {cause}") from error
-        except sqlite3.Error as error:
-            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, error)
-            raise LidwatchError(f"{self.path}: cannot {doing}: {cause}") from error
+    def _connected(
+        self, doing: str, mode: str = "rw"
+    ) -> AbstractContextManager[sqlite3.Connection]:
+        return connected(self.path, doing, mode)
 
 
-_CAUSES = {
-    sqlite3.SQLITE_FULL: "the disk is full",
-    sqlite3.SQLITE_IOERR: "the disk is full or failing",
-    sqlite3.SQLITE_READONLY: "the file or its folder is read-only",
-    sqlite3.SQLITE_CANTOPEN: "its folder is gone or does not allow it",
-    sqlite3.SQLITE_BUSY: "another program is holding the file",
-    sqlite3.SQLITE_CORRUPT: "the file is damaged",
-    sqlite3.SQLITE_NOTADB: "the file is damaged",
-}
+def clock_from(text: str) -> datetime:
+    """A stored clock time, with room in the calendar for the rest of the drive."""
+    start = datetime.fromisoformat(text)
+    if start.year == datetime.max.year:
+        raise ValueError(f"{text} is too late a clock time")
+    return start.replace(tzinfo=None)
 
 
 def login_name() -> str:

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
+from ..errors import LidwatchError
 from ..events.definitions import Definitions
 from ..video.recording import Recording
 from .chosen import ORS_COLUMN, Trained
@@ -63,6 +64,8 @@ class OpenReview(SteeredReview):
     def set_clock(self, start: datetime | None) -> None:
         """The clock time of frame 0. None goes back to what the recording says, if anything."""
         start = start and start.replace(tzinfo=None)
+        if start and start.year == datetime.max.year:
+            raise LidwatchError(f"{self.name}: {start} is too late a clock time")
         if start != (self.clock_start if start else self._ledger.clock_start):
             self._store(Action.CLOCK, {"start": start and start.isoformat()})
             self._show_clock()

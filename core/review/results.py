@@ -2,12 +2,19 @@
 
 from pathlib import Path
 
-from ..errors import LidwatchError
+from ..errors import LidwatchError, NewerFormatError
 from ..eyes.states import ModelStates
+from ..eyes.store import FORMAT as STATES_FORMAT
 from ..eyes.store import STATES_FILE, load_states
 from ..signals.signals import Signals
-from ..signals.store import load_signals
+from ..signals.store import FORMAT as SIGNALS_FORMAT
+from ..signals.store import SIGNALS_FILE, load_signals
 from ..video.times import FrameTimes
+
+
+def refuse_newer_results(folder: Path) -> None:
+    SIGNALS_FORMAT.refuse_newer(folder / SIGNALS_FILE)
+    STATES_FORMAT.refuse_newer(folder / STATES_FILE)
 
 
 def load_results(folder: Path, times: FrameTimes) -> tuple[Signals, ModelStates, tuple[str, ...]]:
@@ -15,10 +22,14 @@ def load_results(folder: Path, times: FrameTimes) -> tuple[Signals, ModelStates,
     signals = model = trouble = None
     try:
         signals = load_signals(folder)
+    except NewerFormatError:
+        raise
     except LidwatchError as error:
         trouble = str(error)
     try:
         model = load_states(folder)
+    except NewerFormatError:
+        raise
     except LidwatchError as error:
         trouble = trouble or str(error)
     if (signals and len(signals.times) != len(times)) or (model and len(model.state) != len(times)):

@@ -7,6 +7,7 @@ from operator import index
 from pathlib import Path
 from typing import Any, Self
 
+from ..errors import MALFORMED
 from ..eyes.states import ModelStates, Span
 from ..face.choice import DriverChoice
 from ..signals.signals import Signals
@@ -46,6 +47,8 @@ class Settings:
         if driver is not None:
             *box, frame = (driver[name] for name in DriverChoice._fields)
             x, y, width, height = map(index, box)
+            if max(map(abs, box)) >= 1 << 31:
+                raise ValueError("the driver's place is in no picture")
             driver = DriverChoice(x, y, width, height, None if frame is None else index(frame))
         spans = tuple((index(first), index(last)) for first, last in stored["fully_open"])
         return cls(str(stored["classifier"]), spans, driver)
@@ -54,7 +57,7 @@ class Settings:
     def behind(cls, model: ModelStates) -> Self | None:
         """The settings that made these states. States that were lost or damaged have none."""
         if model.origin:
-            with suppress(LookupError, TypeError, ValueError):
+            with suppress(*MALFORMED):
                 stored = model.origin.get("settings")
                 return cls.from_json(stored) if stored else cls()
         return None

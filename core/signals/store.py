@@ -12,7 +12,8 @@ from ..arrays_file import CHUNK_ROWS, ArraysFormat, StoredArrays
 from ..errors import LidwatchError
 from ..eyes.net import EMBEDDING_SIZE
 from ..video.times import FrameTimes
-from .signals import SHAPES, FaceGeometry, Signals
+from .signals import SHAPES, FaceGeometry, Measure, Signals
+from .stored_times import checked_times
 
 SIGNALS_FILE = "signals.h5"
 FORMAT = ArraysFormat("Lidwatch signals", version=1)
@@ -51,7 +52,7 @@ class SignalTable:
     @classmethod
     def load(cls, folder: Path) -> "SignalTable":
         with FORMAT.reading(folder / SIGNALS_FILE) as stored:
-            table = cls.empty(FrameTimes(stored.read("time_s")), stored.about)
+            table = cls.empty(checked_times(stored.read("time_s")), _origin(stored))
             table.analysed = len(stored.read("visibility"))
             for name, column in table.columns.items():
                 _fill(column[: table.analysed], stored, name)
@@ -81,8 +82,8 @@ def load_signals(folder: Path, embedding: bool = False) -> Signals | None:
     if not (folder / SIGNALS_FILE).exists():
         return None
     with FORMAT.reading(folder / SIGNALS_FILE) as stored:
-        times, analysed = FrameTimes(stored.read("time_s")), len(stored.read("visibility"))
-        signals = replace(Signals.unmeasured(times), analysed=analysed, origin=stored.about)
+        times, analysed = checked_times(stored.read("time_s")), len(stored.read("visibility"))
+        signals = replace(Signals.unmeasured(times), analysed=analysed, origin=_origin(stored))
         for name in SHAPES:
             _fill(getattr(signals, name)[:analysed], stored, name)
         if not embedding:
@@ -90,19 +91,31 @@ def load_signals(folder: Path, embedding: bool = False) -> Signals | None:
         if signals.measure:
             return replace(signals, embedding=_nothing("embedding", len(times)))
         features = np.full((len(times), 2, EMBEDDING_SIZE), np.nan, np.float16)
-        features[:analysed] = stored.read("embedding")
+        _fill(features[:analysed], stored, "embedding")
         return replace(signals, embedding=features)
 
 
 def load_action_units(folder: Path) -> NDArray[np.float32]:
     with FORMAT.reading(folder / SIGNALS_FILE) as stored:
-        return stored.read(ACTION_UNITS)
+        shape = len(stored.read("time_s")), len(stored.about[ACTION_UNITS])
+        return stored.read(ACTION_UNITS).reshape(shape)
+
+
+def _origin(stored: StoredArrays) -> dict[str, Any]:
+    """The parts that are acted on must be what they are taken for."""
+    origin = stored.about
+    if "measure" in origin:
+        Measure(origin["measure"])
+    for names in origin.get("models", []), origin.get(ACTION_UNITS, []):
+        if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+            raise TypeError("not a list of names")
+    return origin
 
 
 def _fill(column: NDArray[Any], stored: StoredArrays, name: str) -> None:
     """Another tool's signals have only the columns that it measures."""
     if name in stored or "measure" not in stored.about:
-        column[:] = stored.read(name)
+        column[:] = stored.read(name).reshape(column.shape)
 
 
 def _nothing(name: str, frames: int) -> NDArray[Any]:
@@ -138,6 +151,10 @@ class GeometryReader:
         rows = slice(number * CHUNK_ROWS, (number + 1) * CHUNK_ROWS)
         try:
             with FORMAT.reading(self._path) as stored:
-                return [stored.read(name, rows).astype(np.float32) for name in GEOMETRY]
+                count = len(stored.read("face", rows))
+                return [
+                    stored.read(name, rows).astype(np.float32).reshape(count, *COLUMNS[name][0])
+                    for name in GEOMETRY
+                ]
         except LidwatchError:
             return []  # The picture is worth showing without its overlay.

@@ -27,7 +27,7 @@ LONGEST_SIDE = 1 << 14
 def reopen_recording(path: Path, folder: Path) -> VideoFile:
     """By the index kept in a review folder if it is sound and of this file, else from scratch."""
     with suppress(LidwatchError), FORMAT.reading(folder / INDEX_FILE) as stored:
-        fingerprint = fingerprint_of(path)
+        fingerprint = fingerprint_of(path) if path.is_file() else ""  # A pipe would never answer.
         if stored.about["of"] == _identity(path, fingerprint):
             return _recording(path, fingerprint, stored)
     return open_recording(path)

@@ -56,7 +56,7 @@ class NotesPanel(Panel):
         self.table.selectionModel().currentChanged.connect(self._enable_buttons)
         self.edit_button.clicked.connect(self._edit_chosen)
         self.remove_button.clicked.connect(self._remove_chosen)
-        self._review.before_closing(self._store)
+        self._review.before_closing(self._store_in_hand)
         self._reset()
 
     def write(self) -> None:
@@ -110,6 +110,11 @@ class NotesPanel(Panel):
                 self._review.rewrite_note(self._editing, self._text)
             elif self._text.strip():
                 self._review.add_note(*self._span, self._text)
+
+    def _store_in_hand(self) -> None:
+        if self._unsaved:
+            self._store()
+            self._reset()
 
     def _finish(self) -> bool:
         """The text stays in the field if it cannot be stored."""

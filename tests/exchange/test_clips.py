@@ -163,7 +163,7 @@ def test_cancelling_leaves_only_whole_clips(drive, tmp_path):
 @pytest.mark.parametrize("last", [1, 299])
 def test_a_full_disk_is_named_and_leaves_nothing(drive, tmp_path, monkeypatch, last):
     monkeypatch.setattr("secrets.token_hex", lambda _: "full")
-    (tmp_path / ".full.part.mp4").symlink_to("/dev/full")
+    (tmp_path / ".full.lidwatch-part").symlink_to("/dev/full")
     with pytest.raises(LidwatchError, match=r"range\.mp4: cannot write: no space left on device$"):
         export(drive, [Clip(0, last, "range")], tmp_path)
     assert not any(tmp_path.iterdir())

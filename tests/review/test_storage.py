@@ -178,7 +178,7 @@ def test_a_change_behind_the_lock_is_noticed(tmp_path):
         ("UPDATE log SET details = '[]'", "damaged"),
         ("UPDATE log SET details = replace(details, '3', '300')", "damaged"),
         ("UPDATE log SET action = 'redo'", "damaged"),
-        ("DROP TABLE log", "cannot read the review"),
+        ("DROP TABLE log", "tables have been altered"),
     ],
 )
 def test_a_newer_or_damaged_review_is_refused_untouched(tmp_path, statement, message):

@@ -1,0 +1,165 @@
+"""The reviews kept in tests/review/kept/, one folder for each format, and how they were made.
+
+    python tests/kept_review.py
+
+makes the folder of the present format, once. It is never made again: every later Lidwatch has to
+open it as it is.
+"""
+
+import json
+import os
+import shutil
+import sys
+from dataclasses import asdict, replace
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import predictors
+from drives import filmed
+from reviews import letters
+
+from lidwatch.core.agreement.blind import open_folder, prepare_blind
+from lidwatch.core.agreement.comparison import Comparison
+from lidwatch.core.analysis import analyse
+from lidwatch.core.demo.script import Closure, Drive
+from lidwatch.core.events.definitions import Definitions, MicrosleepRule
+from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.face.choice import DriverChoice
+from lidwatch.core.jobs import finish
+from lidwatch.core.review.database import FORMAT_VERSION
+from lidwatch.core.review.ratings import Scale
+from lidwatch.core.review.review import Review
+from lidwatch.core.video.recording import open_recording
+
+KEPT = Path(__file__).parent / "review" / "kept"
+REVIEW = "review"
+"""Not drive.mp4.lidwatch, which git ignores."""
+DRIVE = Drive(
+    10,
+    [Closure(0.6), Closure(1.4), Closure(2.2, hold=1), Closure(4.2), Closure(9.2)],
+    yawns=[(4.8, 8.8)],
+    movement=0,
+)
+
+
+def described(review):
+    """Whole numbers and text alone, so that no machine's arithmetic matters."""
+    return {
+        "states": letters(review),
+        "corrected": "".join(" x"[each] for each in review.corrected.tolist()),
+        "events": [
+            f"{e.kind} {e.start_frame} {e.end_frame} {e.status} {e.reason}" for e in review.events
+        ],
+        "ratings": [f"{r.scale} {r.first} {r.last} {r.value}" for r in review.ratings],
+        "notes": [f"{n.first} {n.last} {n.who}: {n.text}" for n in review.notes],
+        "undo": review.undo_text,
+        "redo": review.redo_text,
+    }
+
+
+def whole(folder):
+    """All that a review holds. Undoing it step by step changes it, so give this a copy."""
+    with open_folder(folder) as review:
+        held = {
+            **described(review),
+            "recording": [review.name, review.about.fingerprint, review.synthetic],
+            "analysed": int(review.signals.analysed),
+            "definitions": asdict(review.definitions),
+            "settings": review.settings.to_json(),
+            "settings_before": review.settings_before and review.settings_before.to_json(),
+            "kept": review.kept,
+            "clock": str(review.clock_start),
+            "driver_id": review.driver_id,
+            "predictors": [each.chosen.title for each in review.predictions],
+            "history": [
+                f"{entry.time} {entry.who} {entry.action} {step.span}"
+                for entry, step in zip(review.history(), review.steps, strict=True)
+            ],
+            "redone": [described(review) for _ in iter(review.redo, None)],
+            "undone": [described(review) for _ in iter(review.undo, None)],
+        }
+    return json.loads(json.dumps(held))
+
+
+def everything(kept, scratch):
+    folder = shutil.copytree(kept, scratch / "copy") / REVIEW
+    comparison = Comparison(Review.open(folder, read_only=True))
+    return {
+        "before_settling": [each.tolist() for each in comparison.before_settling.disagreements()],
+        "unsettled": [each.tolist() for each in comparison.unsettled()],
+        "second": whole(folder / "second-reviewer"),
+        "first": whole(folder),
+    }
+
+
+def make(scratch):
+    video = filmed(DRIVE, scratch / "camera.mp4", DRIVE.times(15))
+    with Review.for_recording(open_recording(video)) as review:
+        review.reviewer = "first"
+        recording = open_recording(video.rename(scratch / "drive.mp4"))
+        review.relink(recording)
+        review.configure(review.settings.with_driver(DriverChoice(120, 40, 400, 400, 3)))
+        finish(analyse(recording, review.folder))
+        review.reload()
+        review.mark_fully_open(2, 6)
+        review.configure(replace(review.settings, classifier="ear"))
+        finish(analyse(recording, review.folder))
+        review.reload()
+        _correct(review)
+        _settle(review)
+        review.add_blink(3, 4)
+        review.undo()
+    return review.folder
+
+
+def _correct(review):
+    events = review.events
+    (yawn,) = (event for event in events if event.kind == "yawn")
+    review.confirm([events[0]])
+    review.reject([events[1]], "glare")
+    review.resize(events[2], events[2].start_frame - 2, events[2].end_frame + 1)
+    review.reject([events[3]], "looking down")
+    review.undo()
+    review.redo()
+    review.add_blink(events[3].start_frame, events[3].end_frame)
+    review.resize(yawn, yawn.start_frame + 2, yawn.end_frame)
+    review.set_state(132, 134, EyeState.PARTIAL)
+    for scale, last, value in (Scale.ORS, 70, 2), (Scale.KSS, 140, 7), (Scale.ORS, 140, 3):
+        review.rate(scale, 0, last, value)
+    review.rate(Scale.ORS, 0, 140, None)
+    review.add_note(30, 50, "To be reworded")
+    review.add_note(60, 60, "To be removed")
+    review.rewrite_note(review.notes[0], 'Ögonen "stängda"\n=1+1')
+    review.rewrite_note(review.notes[1], "")
+    review.set_definitions(Definitions(MicrosleepRule.DURATION, 700, 30, False))
+    review.trim(1, 147)
+    review.set_clock(datetime(2024, 3, 31, 23, 59, 55))
+    review.set_driver_id("drawn 01")
+    review.choose_predictor(predictors.forest())
+    review.drop_predictor()
+    review.choose_predictor(predictors.impairment())
+
+
+def _settle(review):
+    with open_folder(prepare_blind(review)) as blind:
+        blind.reviewer = "second"
+        blind.add_blink(34, 44)
+        blind.rest_is_open(1, 80)
+        blind.rate(Scale.ORS, 0, 70, 1)
+    comparison = Comparison(review)
+    first, last = (each.tolist() for each in comparison.unsettled())
+    comparison.keep_first(first[0], last[0])
+    comparison.take_second(first[-1], last[-1])
+
+
+if __name__ == "__main__":
+    kept = KEPT / f"format-{FORMAT_VERSION}"
+    if kept.exists():
+        sys.exit(f"{kept} is there already, and must stay as it is")
+    with TemporaryDirectory() as name:
+        os.environ["LIDWATCH_MODELS"] = str(Path(name, "models"))
+        shutil.copytree(make(Path(name)), kept / REVIEW, ignore=shutil.ignore_patterns("*.lock"))
+        shutil.copy(Path(name, "drive.mp4"), kept)
+        expected = json.dumps(everything(kept, Path(name)), indent=1)
+        (kept / "expected.json").write_text(f"{expected}\n")

@@ -1,0 +1,32 @@
+import json
+import shutil
+
+import pytest
+from kept_review import KEPT, REVIEW, everything
+
+from lidwatch.core.review.database import FORMAT_VERSION
+from lidwatch.core.review.log import Action, Log
+from lidwatch.core.review.review import Review
+from lidwatch.core.signals.store import SignalTable
+
+EACH_FORMAT = pytest.mark.parametrize(
+    "kept", [KEPT / f"format-{n + 1}" for n in range(FORMAT_VERSION)], ids=lambda path: path.name
+)
+
+
+@EACH_FORMAT
+def test_it_opens_whole(kept, tmp_path):
+    assert everything(kept, tmp_path) == json.loads((kept / "expected.json").read_text())
+
+
+@EACH_FORMAT
+def test_it_knows_its_recording_and_needs_no_new_analysis(kept, tmp_path):
+    review = Review.open(shutil.copytree(kept, tmp_path / "copy") / REVIEW, read_only=True)
+    assert review.open_recording().fingerprint == review.about.fingerprint
+    assert review.up_to_date
+    assert SignalTable.load(review.folder).signals.visible.mean() > 0.9
+
+
+def test_the_latest_has_every_kind_of_entry():
+    log = Log(KEPT / f"format-{FORMAT_VERSION}" / REVIEW)
+    assert {entry.action for entry in log.entries()} == set(Action)
