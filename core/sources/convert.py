@@ -60,7 +60,7 @@ def convert(
         ):
             file.attrs["synthetic"] = recording.synthetic
             if clock:
-                file.attrs["creation_time"] = clock.isoformat()
+                file.attrs["creation_time"] = np.bytes_(clock.isoformat())
             images = file.create_dataset(
                 IMAGES,
                 (count, *shape),

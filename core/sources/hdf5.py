@@ -85,7 +85,7 @@ def read_hdf5(path: Path) -> Job[ImageFile]:
     yield Progress("Reading the metadata", 0, 0)
     with _opened(path) as file:
         try:
-            tags = {name: str(file.attrs.get(name, "")) for name in ("creation_time", "synthetic")}
+            tags = {name: _tag(file, name) for name in ("creation_time", "synthetic")}
         except DAMAGE as error:
             raise LidwatchError(f"{path}: is damaged") from error
     images = read_metadata(metadata_path(path))
@@ -94,6 +94,8 @@ def read_hdf5(path: Path) -> Job[ImageFile]:
     times, warnings = filled_times(metadata_path(path), stamps)
     with closing(ImageDecoder(path, ids)) as decoder:
         display, digest = survey(path, decoder, len(ids))
+    if tags["creation_time"] is None:
+        warnings += ("Its creation_time is not text of a fixed length, so it gives no clock time.",)
     driver_id, doubts = one_driver(image.driver_id for image in images)
     return ImageFile(
         path=path.absolute(),
@@ -102,11 +104,21 @@ def read_hdf5(path: Path) -> Job[ImageFile]:
         warnings=(*warnings, *doubts),
         fingerprint=fingerprint_with([digest], times),
         display=display,
-        clock_start=clock_in(tags),
+        clock_start=clock_in({"creation_time": tags["creation_time"] or ""}),
         ratings=tuple(ratings_in(images)),
         driver_id=driver_id,
         ids=ids,
     )
+
+
+def _tag(file: h5py.File, name: str) -> str | None:
+    """None for text of variable length: one wrong byte in that hangs or crashes the library."""
+    if name not in file.attrs:
+        return ""
+    if file.attrs.get_id(name).dtype.kind not in "Sb":
+        return None
+    value = file.attrs[name]
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """What folders and HDF5 share: frames that are stored one by one, and times that may have gaps."""
 
 import hashlib
+import math
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -37,7 +38,7 @@ class StillDecoder(Decoder):
 
 def is_picture(shape: tuple[int, ...], kind: np.dtype) -> bool:
     known = kind.kind == "u" and (kind.itemsize, shape[2:]) in FORMATS and len(shape) >= 2
-    return known and 0 < shape[0] * shape[1] <= MAX_PIXELS and max(shape[:2]) <= LONGEST_SIDE
+    return known and 0 < math.prod(shape[:2]) <= MAX_PIXELS and max(shape[:2]) <= LONGEST_SIDE
 
 
 def survey(path: Path, decoder: StillDecoder, count: int) -> tuple[Display, bytes]:

@@ -48,9 +48,9 @@ def list_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
     for count, packet in enumerate(_demux(container, None if gapless else stream), 1):
         pos, size = packet.pos or 0, packet.size
         if not count % REPORT_EVERY:
-            if len(rows) > MAX_FRAMES * len(PACKET):
+            if len(rows) * rows.itemsize > MAX_FRAMES * PACKET.itemsize:
                 raise LidwatchError(f"{path}: a video may have {MAX_FRAMES:,} frames at most")
-            yield Progress(f"Reading {path.name}", 100 * pos // max(container.size, pos, 1), 100)
+            yield Progress(f"Reading {path.name}", 100 * pos // max(container.size or 0, pos, 1), 100)
         if gapless:
             gap |= end > 0 and pos - end > MATROSKA_OVERHEAD_BYTES
             end = max(end, pos) + size

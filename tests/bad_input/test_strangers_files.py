@@ -194,6 +194,20 @@ def test_hdf5_that_declares_huge_pictures_is_refused(tmp_path):
     assert "megapixels" in refusal(lambda: opened(path), LITTLE)
 
 
+def test_hdf5_text_of_variable_length_is_not_read(tmp_path):
+    """With this wrong size in its heap, the HDF5 library would loop for ever."""
+    with h5py.File(path := tmp_path / "a.h5", "w") as file:
+        file.attrs["creation_time"] = "2024-03-31T14:05:30"
+        file["images"] = np.zeros((2, 8, 8), np.uint8)
+    content = bytearray(path.read_bytes())
+    content[content.index(b"GCOL") + 24] = 255
+    path.write_bytes(content)
+    entries = [{"image_id": number, "timestamp": number / 30} for number in range(2)]
+    path.with_suffix(".json").write_text(json.dumps(entries))
+    with bounded():
+        assert "no clock time" in opened(path).warnings[0]
+
+
 def test_a_picture_that_unpacks_to_a_huge_one_is_not_decoded(tmp_path):
     def chunk(body):
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
