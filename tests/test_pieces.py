@@ -1,6 +1,7 @@
 """However a recording is shared out or interrupted, the signals are the same."""
 
 import threading
+from collections import defaultdict
 from itertools import pairwise
 
 import numpy as np
@@ -92,3 +93,27 @@ def test_a_piece_that_began_on_another_face_does_not_carry_on():
     assert not Track(seats, True, beside).carries_on(following)
     assert not Track(seats, True, beside).carries_on(watching)
     assert not Track(seats, others=()).carries_on(watching)
+
+
+def test_large_pictures_are_held_a_few_at_a_time(recording, monkeypatch):
+    frames = range(3, len(recording.times))
+    assert max(map(len, pieces.strides_of(recording, frames))) > 3
+    monkeypatch.setattr(pieces, "STRIDE_PIXELS", 3 * recording.width * recording.height)
+    strides = pieces.strides_of(recording, frames)
+    assert (len(strides[0]), max(map(len, strides))) == (1, 3)
+    assert [frame for stride in strides for frame in stride] == list(frames)
+
+
+def test_measuring_a_piece_again_sends_no_reader_back(recording, tmp_path, monkeypatch):
+    """Where keyframes are rare, time would grow with the square of the length."""
+    starts, measure = defaultdict(list), pieces.PieceMeter.measure
+
+    def noting(meter, frames, *rest):
+        starts[meter].append(frames.start)
+        return measure(meter, frames, *rest)
+
+    monkeypatch.setattr(pieces.PieceMeter, "measure", noting)
+    monkeypatch.setattr(Track, "carries_on", lambda now, before: False)
+    finish(analyse(recording, tmp_path))
+    assert sum(map(len, starts.values())) == 7
+    assert all(a < b for each in starts.values() for a, b in pairwise(each))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..signals.signals import VISIBLE
 from .lids import ear_of, gaze_of
 from .stride import CLOSED_SCORE, MOUTH, PLACES, VISIBILITY, Stride, Values
 
@@ -52,6 +53,11 @@ def fill_lids(stride: Stride, eye: int, first: int, last: int) -> int | None:
     lids, looks = stride.lids[:, eye], stride.looks[:, eye]
     if looks[first : last + 1, VISIBILITY].max() < HIDDEN:
         return None
+    # Lids that were fitted to a hand or to glare say nothing of an eye that can be seen.
+    seen = first + 1 + np.flatnonzero(looks[first + 1 : last, VISIBILITY] >= VISIBLE)
+    covered = looks[[first, last], VISIBILITY] < HIDDEN
+    if len(seen) and covered.any():
+        return int(seen[0] if covered[0] else seen[-1])
     scores = looks[:, CLOSED_SCORE].clip(*SCORE_RANGE)
     low, high = sorted(scores[[first, last]].tolist())
     off_middle = np.abs(scores[first + 1 : last] - (low + high) / 2)

@@ -40,26 +40,34 @@ class FaceMeter:
 
     def measure(self, pictures: Sequence[Picture], times_s: Sequence[float] | Values) -> Columns:
         """The pictures follow on from those of the last call."""
-        self._before = stride = Stride.after(self._before, pictures, np.asarray(times_s, float))
-        self._fit_heads(stride)
-        for eye in RIGHT, LEFT:
-            for first, last in stride.in_view(eye):
-                self._fit_eye(stride, eye, first, last)
+        begin = partial(Stride.after, self._before, pictures, np.asarray(times_s, float))
+        track = self.tracker.track
+        if not self._leap(stride := begin()):
+            self.tracker.track = track
+            self._step(stride := begin())
+        self._before = replace(stride, pictures=pictures[-1:])
         return columns_of(stride)
 
-    def _fit_heads(self, stride: Stride) -> None:
-        tracker, before, last = self.tracker, self.tracker.track, stride.last
-        if last > 1 and np.isfinite(stride.times_s[0]):
-            tracker.track = expected = self._expected(stride)
-            mesh = tracker.follow(stride.pictures[last], stride.times_s.item(last))
-            if tracker.track.carries_on(expected):
-                if mesh:
-                    stride.set_head(last, mesh)
-                    refine(0, last, partial(fill_heads, stride), partial(self._fit_head, stride))
-                return
-            tracker.track = before
-        for row in range(1, last + 1):
-            stride.set_head(row, tracker.follow(stride.pictures[row], stride.times_s.item(row)))
+    def _leap(self, stride: Stride) -> bool:
+        """Follow the head straight to the last frame. False if that cannot be trusted."""
+        tracker, last = self.tracker, stride.last
+        if last == 1 or np.isinf(stride.times_s[0]):
+            return False
+        tracker.track = expected = self._expected(stride)
+        mesh = tracker.follow(stride.pictures[last], stride.times_s.item(last))
+        if not tracker.track.carries_on(expected):
+            return False
+        if mesh:
+            stride.set_head(last, mesh)
+            refine(0, last, partial(fill_heads, stride), partial(self._fit_head, stride))
+        self._fit_eyes(stride)
+        return not stride.loses_sight()
+
+    def _step(self, stride: Stride) -> None:
+        for row in range(1, stride.last + 1):
+            time_s = stride.times_s.item(row)
+            stride.set_head(row, self.tracker.follow(stride.pictures[row], time_s))
+        self._fit_eyes(stride)
 
     def _expected(self, stride: Stride) -> Track:
         track = self.tracker.track
@@ -71,6 +79,11 @@ class FaceMeter:
 
     def _fit_head(self, stride: Stride, row: int) -> None:
         stride.set_head(row, self.tracker.refit(stride.pictures[row], stride.face(row)))
+
+    def _fit_eyes(self, stride: Stride) -> None:
+        for eye in RIGHT, LEFT:
+            for first, last in stride.in_view(eye):
+                self._fit_eye(stride, eye, first, last)
 
     def _fit_eye(self, stride: Stride, eye: int, first: int, last: int) -> None:
         for row in {first, last} - {0}:

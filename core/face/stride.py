@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..eyes.net import EMBEDDING_SIZE
-from ..signals.signals import VISIBLE
+from ..signals.signals import CLEARLY_VISIBLE, VISIBLE
 from . import lids
 from .mesh import Mesh
 from .square import Picture, Square
@@ -77,6 +77,11 @@ class Stride:
         """How much of each eye the turn of the head leaves in view."""
         yaw, turns = self.heads[:, POSE][:, 1], (-FAR_EYE_YAW[1], -FAR_EYE_YAW[0], *NEAR_EYE_YAW)
         return np.interp(np.column_stack([yaw, -yaw]), turns, (0, 1, 1, 0))
+
+    def loses_sight(self) -> bool:
+        """Whether eyes that are plain at an end are both gone in between, as the face may be."""
+        best = np.nan_to_num(self.looks[..., VISIBILITY]).max(axis=1)
+        return bool(best[1:-1].min() < VISIBLE and best[[0, -1]].max() >= CLEARLY_VISIBLE)
 
     def in_view(self, eye: int) -> list[tuple[int, int]]:
         """The first and last row of each stretch in which the eye could count as visible."""

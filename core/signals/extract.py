@@ -39,7 +39,7 @@ def measure_frames(
             started.extend(islice(waiting, 1))
             piece = yield from crew.result(started.popleft())
             if table.analysed and not piece.opening.carries_on(track):
-                piece = yield from crew.result(crew.start(piece.frames, track, counts=False))
+                piece = yield from crew.result(crew.start(piece.frames, track, again=True))
             table.extend(piece.columns)
             origin["track"] = (track := piece.closing).to_json()
     origin["seats"] = origin.pop("track")["seats"]
@@ -51,7 +51,7 @@ class _Crew:
     ) -> None:
         self._recording, self._choice, self._done = recording, choice, done
         self._threads = ThreadPoolExecutor(workers, "Measuring")
-        self._meters: dict[int, PieceMeter] = {}
+        self._meters: dict[int | None, PieceMeter] = {}
         self._counting = threading.Lock()
         self._stopped = False
 
@@ -61,8 +61,8 @@ class _Crew:
         for meter in self._meters.values():
             meter.close()
 
-    def start(self, frames: range, track: Track, counts: bool = True) -> Future[Piece]:
-        return self._threads.submit(self._measure, frames, track, counts)
+    def start(self, frames: range, track: Track, again: bool = False) -> Future[Piece]:
+        return self._threads.submit(self._measure, frames, track, again)
 
     def result(self, future: Future[Piece]) -> Generator[int, None, Piece]:
         while True:
@@ -71,13 +71,16 @@ class _Crew:
             if finished:
                 return future.result()
 
-    def _measure(self, frames: range, track: Track, counts: bool) -> Piece:
+    def _measure(self, frames: range, track: Track, again: bool) -> Piece:
         def advance(measured: int) -> None:
             if self._stopped:
                 raise CancelledError
             with self._counting:
-                self._done += counts * measured
+                self._done += 0 if again else measured
 
-        if (thread := threading.get_ident()) not in self._meters:
-            self._meters[thread] = PieceMeter(self._recording, self._choice)
-        return self._meters[thread].measure(frames, track, advance)
+        # Second tries come one at a time and in order. With a reader of their own, none goes back,
+        # which in a file with no keyframes would mean decoding from its start.
+        user = None if again else threading.get_ident()
+        if user not in self._meters:
+            self._meters[user] = PieceMeter(self._recording, self._choice)
+        return self._meters[user].measure(frames, track, advance)

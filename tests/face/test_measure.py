@@ -5,8 +5,11 @@ from measured import measured
 
 from lidwatch.core.demo.film import Camera
 from lidwatch.core.demo.script import Pose
+from lidwatch.core.face.between import fill_lids
 from lidwatch.core.face.measure import FaceMeter
 from lidwatch.core.face.square import Square
+from lidwatch.core.face.stride import CLOSED_SCORE, VISIBILITY, Stride
+from lidwatch.core.video.recording import open_recording
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +78,31 @@ def test_the_eyes_are_followed_through_a_jolt_that_ends_where_it_began(camera):
     centres = np.array([frame.eyes[:, :2] for frame in frames])
     assert np.ptp(centres[..., 1], axis=0).min() > 10
     assert stride["eyes"][..., :2] == pytest.approx(centres, abs=2.5)
+
+
+def test_a_black_frame_in_the_middle_of_a_stride_has_no_face(camera):
+    pictures, times = [camera.picture(Pose())] * 13, np.arange(13) / 30
+    pictures[5], meter = np.zeros_like(pictures[5]), FaceMeter()
+    meter.measure(pictures[:1], times[:1])
+    stride = meter.measure(pictures[1:], times[1:])
+    for name in "face", "eyes", "ear_per_eye":
+        assert np.flatnonzero(np.isnan(stride[name]).reshape(12, -1).all(axis=1)).tolist() == [4]
+
+
+def test_a_jump_of_the_picture_within_a_stride_does_not_lower_the_lids(data):
+    with open_recording(data / "cabin" / "closure_frontal.mp4").luma_reader() as reader:
+        pictures, times, meter = list(reader.frames(0, 13)), np.arange(13) / 30, FaceMeter()
+    pictures[5:8] = [np.roll(picture, len(picture) // 3, axis=0) for picture in pictures[5:8]]
+    before = meter.measure(pictures[:1], times[:1])["ear_per_eye"]
+    assert (meter.measure(pictures[1:], times[1:])["ear_per_eye"] > 0.8 * before).all()
+
+
+@pytest.mark.parametrize(("covered", "fitted"), [(slice(0, 3), 3), (slice(5, 8), 4)])
+def test_lids_that_were_fitted_to_a_hand_are_not_shared_out(covered, fitted):
+    stride = Stride.after(None, [np.zeros((1, 1), np.uint8)] * 7, np.arange(1, 8) / 30)
+    stride.times_s[0] = 0
+    stride.lids[:] = np.random.default_rng(0).random(stride.lids.shape[2:])
+    stride.looks[..., CLOSED_SCORE], stride.looks[..., VISIBILITY] = -5, 1
+    assert fill_lids(stride, 0, 0, 7) is None
+    stride.looks[covered, 0, VISIBILITY] = 0
+    assert fill_lids(stride, 0, 0, 7) == fitted
