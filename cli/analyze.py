@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 import click
@@ -14,6 +13,7 @@ from ..core.batch import AUTOMATIC, Driver, Stated
 from ..core.face.choice import DriverChoice
 from ..core.fleet.analysing import analyse_all, recordings_in
 from ..core.fleet.connecting import connected
+from ..core.fleet.failures import note_outcome
 from ..core.fleet.request import Failed, Outcome, Request
 from ..core.sources.drive import write_drive
 from ..core.tracks.mapping import EXAMPLE
@@ -104,13 +104,20 @@ def command(
     stated = Stated(fps, clock, start, end, video, mapping, driver_id, predictors)
     request = Request(out, classifier, driver or seat, stated)
     names = Counter(path.name for path in paths if out)
+    study = not join and (len(paths) > 1 or paths[0] not in inputs)
+
+    def report(outcome: Outcome) -> None:
+        _tell(names, outcome)
+        if study:
+            note_outcome(outcome, out)
+
     try:
         with connected(scheduler) as cluster:
-            tally = run(analyse_all(paths, request, jobs, cluster, partial(_tell, names)))
+            tally = run(analyse_all(paths, request, jobs, cluster, report))
     except KeyboardInterrupt:
         click.echo("Stopped. What was analysed is kept, and the same command resumes.", err=True)
         raise
-    if not join and (len(paths) > 1 or paths[0] not in inputs):
+    if study:
         click.echo(tally)
     if tally.failed:
         context.exit(1)

@@ -13,6 +13,7 @@ from ..jobs import Job, Progress
 from ..sources.drive import read_drive
 from ..sources.kinds import is_drive, is_folder
 from .drive import Drive
+from .request import Failed
 
 UNIT_BYTES = 50_000
 """Work is weighed by the size of the footage, since a length is known only once it is read."""
@@ -81,8 +82,8 @@ class Backlog:
                     self.finished += 1
                     done += self._weight(recording)
                     self.drop([recording])
-            except LidwatchError as error:
-                self.failures[recording] = str(error)
+            except Exception as error:
+                self.failures[recording] = Failed.because(recording, error).message
                 self.drop([recording])
             finally:
                 with self._changed:

@@ -17,6 +17,7 @@ from ..sources.kinds import is_several_files
 from ..sources.opening import read_recording
 from ..video.source import open_video
 from .drive import Drive
+from .failures import with_noted_failure
 from .finding import HIDDEN, is_study, recordings_under
 from .kept import Kept, State, mark
 
@@ -66,6 +67,7 @@ class Study:
             if not (drive.kept and drive.kept.replaced):
                 claimed.add(real)
         drives += [self._new(path) for real, path in recordings.items() if real not in claimed]
+        drives = [with_noted_failure(drive, self.out) for drive in drives]
         return sorted(drives, key=lambda drive: natural_key(drive.name))
 
     def read(self, drive: Drive, keep: bool = True) -> Job[Drive]:
@@ -76,7 +78,7 @@ class Study:
                 self._kept[drive.review] = kept = yield from Kept.work_out(drive.review)
                 if keep:
                     kept.save(drive.review)
-                return replace(drive, kept=kept)
+                return with_noted_failure(replace(drive, kept=kept), self.out)
             self._tried[drive.recording] = mark(drive.recording), ""
             if not is_several_files(drive.recording):
                 open_video(drive.recording)[0].close()
@@ -84,7 +86,7 @@ class Study:
             if not drive.review:
                 self._tried[drive.recording] = self._tried[drive.recording][0], str(error)
             return replace(drive, failure=str(error))
-        return drive
+        return with_noted_failure(drive, self.out)
 
     def drives(self, keep: bool = True) -> Job[list[Drive]]:
         """All of them, with none pending."""

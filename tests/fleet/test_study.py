@@ -215,3 +215,29 @@ def test_clips_of_all_drives_go_on_past_a_missing_video_and_keep_copies_apart(fo
     }
     assert {clips / row["file"] for row in rows} == set(clips.rglob("*.mp4"))
     assert len(drives(folder)) == 7, "clips are not taken for drives"
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_the_study_shows_why_the_command_failed_until_that_is_mended(tmp_path, elsewhere):
+    folder, out = tmp_path / "study", tmp_path / "out" if elsewhere else None
+    folder.mkdir()
+    numbered_video(folder / "a.mp4", 3)
+    command = "analyze", folder, *(["--out", out] if out else [])
+    assert lidwatch(*command, "--driver", "9000,9000").exit_code == 1
+    assert drives(folder, out)["a.mp4"].stage == Stage.FAILED
+    assert "no driver can be" in drives(folder, out)["a.mp4"].failure
+    numbered_video(folder / "a.mp4", 4)
+    assert drives(folder, out)["a.mp4"].stage == Stage.NEW
+    assert lidwatch(*command).exit_code == 0
+    assert not list(tmp_path.rglob(".lidwatch-failed*"))
+
+
+def test_the_backlog_goes_on_past_an_unexpected_error(folder, monkeypatch):
+    def failing(path, *_, **__):
+        raise MemoryError(path.name)
+
+    monkeypatch.setattr("lidwatch.core.fleet.backlog.analyse_file", failing)
+    backlog, found = Backlog(None), drives(folder)
+    backlog.add([found["new.mp4"], found["broken.mp4"]])
+    finish(backlog.work())
+    assert ["MemoryError" in cause for cause in backlog.failures.values()] == [True, True]

@@ -2,10 +2,14 @@ import shutil
 import time
 
 import pytest
+from click.testing import CliRunner
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QApplication, QLabel
 from studies import make_study
 
+from lidwatch.cli.main import main
 from lidwatch.core.agreement.blind import is_blind
 from lidwatch.core.jobs import Progress
 from lidwatch.core.review.review import Review
@@ -224,3 +228,32 @@ def test_a_blind_reviewer_comes_back_to_a_study_that_tells_nothing(studying):
     studying.press("Return")
     studying.wait(lambda: window.has_review)
     assert (studying.review.name, is_blind(studying.review)) == ("b.mp4", True)
+
+
+def test_a_dropped_folder_opens_as_a_study(analyst, folder):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(folder)])
+    keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    for kind in QDragEnterEvent, QDropEvent:
+        event = kind(QPointF(9, 90), Qt.DropAction.CopyAction, data, *keys)
+        QApplication.sendEvent(analyst.window, event)
+        assert event.isAccepted()
+    read(analyst)
+    assert rows(analyst)["night/b.mp4"]["microsleeps"] == "1"
+
+
+def test_the_blind_option_opens_a_study_that_tells_nothing(analyst, folder, monkeypatch):
+    def run(path, out, fps, blind):
+        analyst.window.opener.open(path, out, fps, blind)
+        return 0
+
+    monkeypatch.setattr("lidwatch.cli.open.run", run)
+    refused = CliRunner().invoke(main, [str(folder / "a.mp4"), "--blind"])
+    assert "--blind is for a folder" in refused.output
+    assert CliRunner().invoke(main, [str(folder), "--blind"]).exit_code == 0
+    read(analyst)
+    shown = {text for text in rows(analyst)["a.mp4"].values() if text}
+    assert shown == {"a.mp4", "0:40", "analysed"}
+    analyst.press("Return")
+    analyst.wait(lambda: analyst.window.has_review)
+    assert is_blind(analyst.review)
