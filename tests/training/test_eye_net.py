@@ -24,4 +24,4 @@ def test_the_written_file_computes_what_pytorch_does():
     lite.invoke()
     found = [lite.get_tensor(output["index"]).ravel() for output in lite.get_output_details()]
     assert np.ptp(expected) > 0.3
-    assert np.concatenate(found) == pytest.approx(expected, abs=0.05 * np.ptp(expected))
+    assert np.concatenate(found) == pytest.approx(expected, abs=0.05 * float(np.ptp(expected)))
