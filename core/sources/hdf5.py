@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 import h5py
@@ -19,7 +20,8 @@ from .stills import StillDecoder, filled_times, fingerprint_with, is_picture, su
 
 IMAGES = "images"
 MAX_CHUNK_BYTES = 1 << 29
-DAMAGE = OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError
+CHECKSUM_BYTES = 4
+DAMAGE = OSError, LookupError, ValueError, TypeError, RuntimeError, OverflowError
 
 
 class ImageDecoder(StillDecoder):
@@ -49,7 +51,8 @@ class ImageDecoder(StillDecoder):
         shape = array.shape[len(row) :]
         shape = shape[:2] if shape[2:] == (1,) else shape
         try:
-            return array[row].reshape(shape) if is_picture(shape, array.dtype) else None
+            readable = is_picture(shape, array.dtype) and not _lacks_checksum(array, row)
+            return array[row].reshape(shape) if readable else None
         except DAMAGE:
             return None
 
@@ -109,6 +112,20 @@ def read_hdf5(path: Path) -> Job[ImageFile]:
         driver_id=driver_id,
         ids=ids,
     )
+
+
+def _lacks_checksum(array: h5py.Dataset, row: tuple[int, ...]) -> bool:
+    """The library crashes on a chunk that is too short to hold the checksum that it should have."""
+    if not (array.fletcher32 and (chunks := array.chunks)):
+        return False
+    starts = [range(0, side, step) for side, step in zip(array.shape, chunks, strict=True)]
+    if row:
+        starts[0] = starts[0][row[0] // chunks[0] :][:1]
+    for corner in product(*starts):
+        with suppress(*DAMAGE):  # A sound chunk does not fit, and so is not read.
+            array.id.read_direct_chunk(corner, out=bytearray(CHECKSUM_BYTES))
+            return True
+    return False
 
 
 def _tag(file: h5py.File, name: str) -> str | None:

@@ -20,6 +20,7 @@ from numbered_video import numbered_video
 
 from lidwatch.core.exchange.importing.reading import read_contents
 from lidwatch.core.jobs import finish
+from lidwatch.core.sources.convert import convert
 from lidwatch.core.store.store import ModelStore
 from lidwatch.core.tables.reader import read_table
 from lidwatch.core.training.impairment.listing import read_tests
@@ -206,6 +207,13 @@ def test_hdf5_text_of_variable_length_is_not_read(tmp_path):
     path.with_suffix(".json").write_text(json.dumps(entries))
     with bounded():
         assert "no clock time" in opened(path).warnings[0]
+
+
+def test_an_hdf5_chunk_too_short_for_its_checksum_is_a_black_frame(tmp_path):
+    finish(convert(opened(frame_folder(tmp_path / "frames", 3), 30), path := tmp_path / "a.h5"))
+    with h5py.File(path, "r+") as file:
+        file["images"].id.write_direct_chunk((1, 0, 0), b"ab")
+    assert shown(opened(path)) == [0, 0, 2]
 
 
 def test_a_picture_that_unpacks_to_a_huge_one_is_not_decoded(tmp_path):
