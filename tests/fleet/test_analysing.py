@@ -55,7 +55,7 @@ def test_a_study_goes_on_past_bad_files_and_keeps_corrections(tmp_path, monkeypa
     assert "4 recordings: 2 analysed, 0 up to date, 2 failed; 2 microsleeps" in result.stdout
     assert "crash.mp4: its process ended (exit code 7)" in result.stderr
     assert f"Failed: {study / 'empty.mp4'}: the file is empty" in result.stdout
-    reviews = [Review.open(folder, read_only=True) for folder in out.iterdir()]
+    reviews = [Review.open(folder, read_only=True) for folder in out.glob("*.lidwatch")]
     assert sorted(review.recording_path.parent.name for review in reviews) == ["ann", "bo"]
 
     with Review.open(reviews[0].folder) as review:
@@ -82,7 +82,7 @@ def test_what_is_up_to_date_is_not_read_through_and_what_has_changed_is_not_skip
     for path in video, drive, frames:
         assert not skipped(path)
         assert not finish(analyse_all([path], request, 1)).failed
-    monkeypatch.delattr(opening, "open_recording")
+    monkeypatch.delattr(opening, "read_video")
     assert all(skipped(path, Request()) for path in (video, drive, frames))
     assert skipped(video, Request(classifier="joined", driver="auto", stated=Stated(end="")))
     assert not skipped(video, replace(request, classifier="ear"))
