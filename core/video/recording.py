@@ -14,6 +14,7 @@ from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from ..errors import LidwatchError, explained
+from ..foreign import plain_file_size
 from ..jobs import Job, finish
 from .clock import presentation_stamps, start_times
 from .decoder import Decoder, FrameDecoder
@@ -142,8 +143,8 @@ def read_video(path: Path) -> Job[VideoFile]:
 
 def fingerprint_of(path: Path) -> str:
     """A hash of the file's size and of blocks spread evenly from its first byte to its last."""
+    size = plain_file_size(path)
     with explained(path, "read"), path.open("rb") as file:
-        size = path.stat().st_size
         digest = hashlib.sha256(str(size).encode())
         last = max(size - FINGERPRINT_BLOCK_BYTES, 0)
         for block in range(FINGERPRINT_BLOCKS):
