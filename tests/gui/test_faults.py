@@ -1,3 +1,4 @@
+import subprocess
 import sys
 import threading
 
@@ -82,3 +83,29 @@ def test_a_fault_comes_back_until_it_is_silenced_even_with_no_window(qtbot, logg
     on_a_thread(None)
     QApplication.processEvents()
     assert not boxes()
+
+
+BROKEN_START = """
+import pathlib, sys
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMessageBox
+import lidwatch.core.faults
+from lidwatch.cli.main import main
+
+def read_and_close(box, _event):
+    print(box.text())
+    QTimer.singleShot(0, box.close)
+
+QMessageBox.showEvent = read_and_close
+lidwatch.core.faults.log_folder = lambda: pathlib.Path(sys.argv[1])
+sys.modules["lidwatch.gui.window"] = None
+main([])
+"""
+
+
+def test_a_fault_before_there_is_a_window_is_shown_and_ends_the_program(tmp_path):
+    command = [sys.executable, "-c", BROKEN_START, tmp_path]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    (log,) = tmp_path.glob("faults-*")
+    assert ended.returncode == 1
+    assert "ModuleNotFoundError" in ended.stdout and str(log) in ended.stdout
