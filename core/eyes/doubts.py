@@ -11,7 +11,7 @@ from .evidence import Evidence
 from .states import EyeState
 
 LONG_S = 0.5
-ONSET_S, BLINK_S = 0.4, 0.25
+LEAD_S, ONSET_S, BLINK_S = 0.1, 0.4, 0.25
 REOPENED, REOPENING_S = 0.35, 0.2
 HEAD_DOWN, HEAD_ASIDE = 6, 9
 """Degrees from the usual pose."""
@@ -41,8 +41,8 @@ def resolve_doubts(state: NDArray[np.int8], evidence: Evidence) -> tuple[NDArray
     gaze_down = evidence.gaze_up < -GAZE_DOWN - GAZE_PER_CLOSURE * closure
     aside = _looks_aside(lowered, closed, evidence)
     onset = lowered.opening(ONSET_S)
-    turning = np.abs(evidence.yaw[onset.last] - evidence.yaw[onset.first]) > HEAD_TURN
-    glancing = aside | turning | (onset.mean(head_away) > 0.25)
+    swings = [np.ptp(evidence.yaw[a : b + 1]) for a, b in onset.widened(LEAD_S, 0).spans]
+    glancing = aside | np.greater(swings, HEAD_TURN) | (onset.mean(head_away) > 0.25)
     glancing |= never_shut & (lowered.mean(gaze_down) > MOSTLY)
 
     steady = moving_mean(closure, times, 0.05)

@@ -95,6 +95,18 @@ def test_shut_eyes_are_closed_though_the_head_drops_and_that_is_a_nod(head_drops
     assert np.divide(model.nods, FPS).tolist() == [pytest.approx([head_drops_s, 8], abs=0.2)]
 
 
+@pytest.mark.parametrize(
+    ("shut_until_s", "aside_until_s", "state"),
+    [(6, 6, UNKNOWN), (6, 12, CLOSED), (9, 9, CLOSED)],
+    ids=["there and back", "slumped", "too long for a look"],
+)
+def test_only_a_brief_turn_there_and_back_is_a_look_aside(shut_until_s, aside_until_s, state):
+    signals = lower(driver(40), at(5, shut_until_s), 0.95)
+    signals.head_pose[at(5, aside_until_s), 1] = 15
+    assert states(signals, at(5.1, 5.2)) == {CLOSED}
+    assert states(signals, at(5.4, shut_until_s - 0.1)) == {state}
+
+
 def test_eyes_that_look_shut_over_open_lids_are_unknown():
     signals = driver()
     signals.closed_score[at(5, 7)] = 3
