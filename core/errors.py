@@ -1,6 +1,7 @@
 """Failures that are explained to the user instead of being shown as a traceback."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,6 +9,10 @@ from pathlib import Path
 
 class LidwatchError(Exception):
     """Its message is one line that names the file and the cause."""
+
+    def __str__(self) -> str:
+        """A name from a stranger's file must not break the line, or command the terminal."""
+        return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", super().__str__())
 
 
 class NewerFormatError(LidwatchError):

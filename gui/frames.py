@@ -97,7 +97,8 @@ class FrameWorker(QObject):
                     if stale or cache is None:
                         self._geometry.forget()
                         self._cuts = {}
-                    footage.check()
+                    if request:
+                        footage.check()
                     if cache is None:
                         cache = opened.enter_context(closing(FrameCache(self._recording)))
                     if request:

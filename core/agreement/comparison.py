@@ -98,16 +98,16 @@ class Comparison:
             if steps == 0 or (steps == 1 and KEEP not in (review.undo_text, review.redo_text)):
                 self._kept = review.logged, kept
                 return kept
-        kept, undone = [], []
+        done, undone = [], []
         for entry in review.history():
-            match entry.action if entry.details.get("text") == KEEP else None:
+            match entry.action:
                 case Action.EDIT:
-                    strokes = entry.details["strokes"]
-                    kept.append((strokes[0][0], strokes[-1][1]))
+                    done.append(entry.details["strokes"] if entry.details["text"] == KEEP else [])
                 case Action.UNDO:
-                    undone.append(kept.pop())
+                    undone.append(done.pop())
                 case Action.REDO:
-                    kept.append(undone.pop())
+                    done.append(undone.pop())
+        kept = [(strokes[0][0], strokes[-1][1]) for strokes in done if strokes]
         self._kept = review.logged, kept
         return kept
 

@@ -44,6 +44,11 @@ def find_review(path: Path) -> Path:
     """A review folder as it is, or the review beside a recording."""
     folder = review_folder(path) if os.path.exists(path) and not is_review(path) else path
     if not is_review(folder):
+        if os.path.isfile(path) and (former := namesakes(path, None)):
+            raise LidwatchError(
+                f"{path}: has been replaced or changed since {list(former)[-1].name} was made"
+                " of it; name that folder to use the review"
+            )
         cause = "is not a review and has none beside it" if os.path.exists(path) else "not found"
         raise LidwatchError(f"{path}: {cause}")
     return folder

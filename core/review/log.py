@@ -6,7 +6,6 @@ import math
 import os
 import re
 import sqlite3
-import textwrap
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass
@@ -18,6 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import MALFORMED, LidwatchError
+from ..foreign import quotable
 from ..signals.stored_times import checked_times
 from ..video.times import FrameTimes
 from .database import connected, is_empty, lay_out
@@ -134,7 +134,10 @@ class Log:
             for expected, (number, time, who, action, details) in enumerate(rows, 1):
                 if number != expected:
                     raise ValueError(f"entry {expected} of its log is missing")
-                yield LogEntry(number, time, who, Action(action), json.loads(details))
+                clock_from(time)
+                if not isinstance(decoded := json.loads(details), dict):
+                    raise TypeError(f"entry {number} of its log has no details")
+                yield LogEntry(number, time, str(who), Action(action), decoded)
 
     def append(self, number: int, who: str, action: Action, details: dict[str, Any]) -> LogEntry:
         """On disk when this returns. Nothing is stored unless the number is the next."""
@@ -153,7 +156,7 @@ class Log:
         try:
             yield
         except MALFORMED as error:
-            cause = textwrap.shorten(str(error), 120)
+            cause = quotable(str(error))
             raise LidwatchError(f"{self.path}: the review is damaged: {cause}") from error
 
     def _connected(

@@ -87,6 +87,7 @@ def test_no_clip_is_made_of_other_footage_but_tables_are_still_exported(folder, 
     before = contents(folder)
     mishap(video)
     assert cause in failure(*CLIPS)
+    assert (cause if video.exists() else "not found") in failure(*IMPORT)
     with pytest.raises(LidwatchError, match=r"drive\.mp4: (cannot read|the file has changed)"):
         finish(write_clips(plan, {}))
     assert not list(folder.parent.glob("clips/*"))

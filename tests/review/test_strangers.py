@@ -83,7 +83,7 @@ def outcome(folder, formats=("events", "windows")):
 
 def refusals(folder, spoil, cases):
     """Each case also tries one more format of export. Reports are slow, and so are left out."""
-    formats, count = [name for name in FORMATS if name != "report" or TIMES > 1], 0
+    formats, count = [name for name in FORMATS if name != "report"], 0
     assert outcome(folder, formats) == ""
     for case in range(cases * TIMES):
         restore(folder)
@@ -196,6 +196,8 @@ SCRIPTS = {
     " ALTER TABLE recording ADD times AS (zeroblob(900000000))",
     "lost entry": "DELETE FROM log WHERE action = 'clock'",
     "last number": "UPDATE log SET number = 9223372036854775807 WHERE action = 'clock'",
+    "no details": "UPDATE log SET details = '0.5' WHERE action = 'undo'",
+    "no time": "UPDATE log SET time = 'soon' WHERE action = 'undo'",
     "late clock": 'UPDATE log SET details = \'{"start": "9999-12-31T23:59:59"}\''
     " WHERE action = 'clock'",
     "path in a name": "UPDATE recording SET about = json_set(about, '$.fingerprint', '/../x')",
@@ -263,7 +265,9 @@ def test_links_and_pipes_lead_nowhere(folder, name):
 
 
 @posix
-@pytest.mark.parametrize("path", ["../mine.txt", "../pipe", "..", "", "a\0", "\ud800", "x" * 300])
+@pytest.mark.parametrize(
+    "path", ["../mine.txt", "../pipe", "..", "", "a\0", "a\n\x1b", "\ud800", "x" * 300]
+)
 def test_the_recording_may_be_said_to_be_anywhere(folder, path):
     os.mkfifo(folder.with_name("pipe"))
     shutil.copy(folder / "states.h5", folder / "index.h5")

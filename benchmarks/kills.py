@@ -1,0 +1,125 @@
+"""Kill the window at random moments of its work, and check that nothing is lost.
+
+    python benchmarks/kills.py [--kills 200] [--seed 0]
+
+Every other kill is aimed: from its random moment it waits for a file to be half written.
+Then, as a control, three faults are planted in the program, and the checks must catch each.
+"""
+
+import argparse
+import multiprocessing
+import os
+import random
+import shutil
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from kills_checks import Setting, half_written
+from kills_victim import SABOTAGE, live
+
+from lidwatch.core.errors import LidwatchError
+
+LATEST_S = {"editing": 0.5, "analysing": 1.5, "retraining": 1.0, "importing": 0.8, "exporting": 1.2}
+"""About a round of each kind of work, or more."""
+PATIENCE_S, AIMING_S = 120, 5
+# Where it can, the victim starts with its imports done, which saves seconds each time.
+STARTER = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
+IMPORTED = [
+    "kills_checks",
+    "lidwatch.gui.dialogs.export",
+    "lidwatch.gui.workspace",
+    "lidwatch.gui.retrainer",
+]
+IMPORTED += ["lidwatch.gui.clips.exporter", "lidwatch.core.report.pdf", "xlsxwriter"]
+
+
+class Witness:
+    """The last word of each kind that the victim sent."""
+
+    def __init__(self, victim: Any) -> None:
+        self.victim, self.heard = victim, {}
+
+    def listen(self, seconds: float = 0) -> bool:
+        if news := self.victim.poll(seconds):
+            kind, value = self.victim.recv()
+            self.heard[kind] = value
+        return news
+
+
+def kill(work: str, home: Path, seed: int, aimed: bool, sabotage: str | None) -> dict[str, Any]:
+    ours, theirs = STARTER.Pipe(duplex=False)
+    program = STARTER.Process(target=live, args=(work, home, seed, theirs, sabotage))
+    program.start()
+    theirs.close()
+    witness = Witness(ours)
+    try:
+        while ("planted" if sabotage else "begun") not in witness.heard:
+            if not witness.listen(PATIENCE_S):
+                raise TimeoutError("the window did not open")
+        due = time.monotonic() + random.Random(seed).uniform(0, 0 if sabotage else LATEST_S[work])
+        while time.monotonic() < due or not witness.heard["busy"]:
+            witness.listen(0.002)
+            if "fault" in witness.heard or time.monotonic() > due + PATIENCE_S:
+                raise TimeoutError(f"the work did not go on: {witness.heard.get('fault')}")
+        due = time.monotonic() + AIMING_S
+        while aimed and time.monotonic() < due and not half_written(home, work):
+            witness.listen(0.0002)
+    finally:
+        program.kill()
+        program.join()
+    try:
+        while witness.listen():
+            pass
+    except (EOFError, OSError):  # The end of what it said, perhaps in mid-word.
+        pass
+    return witness.heard
+
+
+def trial(setting: Setting, work: str, seed: int, aimed: bool, sabotage: bool = False) -> Counter:
+    home = setting.copy_for(work)
+    heard = kill(work, home, seed, aimed, work if sabotage else None)
+    tally = Counter(kills=1, busy=int(heard["busy"]), torn=min(len(half_written(home, work)), 1))
+    tally["edits"] = heard["shown"][0] - setting.logged[work]
+    try:
+        assert "fault" not in heard, heard["fault"]
+        setting.check(work, home, heard["shown"])
+    except (AssertionError, LidwatchError) as error:
+        print(f"{'Caught' if sabotage else 'LOST'}: {work}, seed {seed}: {error}", flush=True)
+        tally["failed"] = 1
+    shutil.rmtree(home)
+    return tally
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
+    asked, began = parser.parse_args(), time.monotonic()
+    paths = str(Path(__file__).parent), os.environ.get("PYTHONPATH")
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    multiprocessing.set_forkserver_preload(IMPORTED)
+    tallies = {work: Counter() for work in LATEST_S}
+    with TemporaryDirectory() as scratch:
+        setting = Setting(Path(scratch))
+        for number in range(asked.kills):
+            turn, kind = divmod(number, len(tallies))
+            work, seed = list(tallies)[kind], asked.seed + number
+            tallies[work].update(trial(setting, work, seed, aimed=turn % 2 == 0))
+            print(number + 1, end="\r", file=sys.stderr)
+        print("| Work | Kills | In a job or an edit | In a write | Changes shown | Failed |")
+        for work, tally in tallies.items():
+            figures = (tally[name] for name in ("kills", "busy", "torn", "edits", "failed"))
+            print("|", " | ".join(map(str, (work.capitalize(), *figures))), "|", flush=True)
+        caught = [trial(setting, work, 0, False, sabotage=True)["failed"] for work in SABOTAGE]
+    print(
+        f"Planted faults caught: {sum(caught)} of {len(caught)}; {time.monotonic() - began:.0f} s"
+    )
+    return int(any(tally["failed"] for tally in tallies.values()) or not all(caught))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
