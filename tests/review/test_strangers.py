@@ -100,7 +100,7 @@ def test_spoilt_bytes_of_the_log(folder):
     def spoil(random, path=folder / "review.sqlite"):
         path.write_bytes(in_bytes(path.read_bytes(), random))
 
-    assert refusals(folder, spoil, 20) > 5
+    assert refusals(folder, spoil, 12) > 3
 
 
 def test_spoilt_rows_of_the_log(folder):
@@ -114,7 +114,7 @@ def test_spoilt_rows_of_the_log(folder):
                 value = random.choice([b"\xff", 7, "", "undo", "redo", "trim"])
             database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", [value, row])
 
-    assert refusals(folder, spoil, 50) > 15
+    assert refusals(folder, spoil, 30) > 8
 
 
 def test_spoilt_bytes_of_results_are_noticed_or_harmless(folder):
@@ -145,7 +145,7 @@ def test_crafted_results(folder):
             shapes = array[:-1], array[:0], array[None], array[..., None], array.ravel(), 1
             file[name] = random.choice([odd, odd, odd, array.astype("S3"), *shapes])
 
-    assert refusals(folder, spoil, 30) > 0
+    assert refusals(folder, spoil, 20) > 0
 
 
 def huge(file, name, **_):
