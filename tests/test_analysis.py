@@ -58,7 +58,7 @@ def test_the_frame_rate_moves_no_event_by_more_than_a_frame(at_60_fps, times, tm
 def test_damaged_machine_output_is_rebuilt(short, tmp_path, name):
     finish(analyse(short, tmp_path))
     before = load_results(tmp_path)[1].state
-    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:3000])
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:-100])
     with pytest.raises(LidwatchError, match=f"{name}: is damaged"):
         load_results(tmp_path)
     finish(analyse(short, tmp_path))
