@@ -9,16 +9,16 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.batch import Stated, analyse_file
+from ..core.analysis.by_path import Stated, analyse_file
 from ..core.errors import LidwatchError
-from ..core.exchange.columns import TABLES
-from ..core.exchange.formats import FORMATS
-from ..core.exchange.origin import origin_of
-from ..core.exchange.planned import in_the_way
+from ..core.exchange.exporting.columns import TABLES
+from ..core.exchange.exporting.formats import FORMATS
+from ..core.exchange.exporting.origin import origin_of
+from ..core.exchange.exporting.planned import in_the_way
 from ..core.jobs import Progress, finish
 from ..core.review import review as editable
-from ..core.review.folder import find_review
 from ..core.review.snapshot import Snapshot
+from ..core.review.storage.folder import find_review
 from ..core.signals.signals import SHAPES
 
 Place = str | PathLike[str]

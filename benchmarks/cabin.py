@@ -7,8 +7,8 @@ import click
 import numpy as np
 
 from lidwatch.cli.terminal import run
-from lidwatch.core.analysis import rerun
-from lidwatch.core.batch import analyse_file
+from lidwatch.core.analysis.analyse import rerun
+from lidwatch.core.analysis.by_path import analyse_file
 from lidwatch.core.events.events import BLINK_KINDS, Events, Kind
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.review import Review

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QSettings, QTimer
 
-from lidwatch.gui.application import application
+from lidwatch.gui.startup.application import application
 from lidwatch.gui.tasks import Task
 from lidwatch.gui.window import MainWindow
 

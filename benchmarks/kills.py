@@ -30,9 +30,9 @@ PATIENCE_S, AIMING_S = 120, 5
 STARTER = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
 IMPORTED = [
     "kills_checks",
-    "lidwatch.gui.dialogs.export",
+    "lidwatch.gui.exporting.dialog",
     "lidwatch.gui.workspace",
-    "lidwatch.gui.retrainer",
+    "lidwatch.gui.analysis.retrainer",
 ]
 IMPORTED += ["lidwatch.gui.clips.exporter", "lidwatch.core.report.pdf", "xlsxwriter"]
 

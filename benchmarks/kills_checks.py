@@ -16,19 +16,19 @@ import h5py
 import numpy as np
 from kills_victim import SEAT, view_of
 
-from lidwatch.core import files
-from lidwatch.core.analysis import analyse
-from lidwatch.core.batch import analyse_file
+from lidwatch.core.analysis.analyse import analyse
+from lidwatch.core.analysis.by_path import analyse_file
+from lidwatch.core.clips.choice import clips_of, standing
+from lidwatch.core.clips.clips import plan_clips, write_clips
+from lidwatch.core.clips.look import Look
 from lidwatch.core.demo.film import film
 from lidwatch.core.demo.script import Closure, Drive
-from lidwatch.core.exchange.choice import clips_of, standing
-from lidwatch.core.exchange.clips import plan_clips, write_clips
-from lidwatch.core.exchange.formats import FORMATS
-from lidwatch.core.exchange.look import Look
+from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.jobs import finish
+from lidwatch.core.model_store.store import FOLDER_VARIABLE, ModelStore
 from lidwatch.core.review.review import Review
-from lidwatch.core.store.store import FOLDER_VARIABLE, ModelStore
+from lidwatch.core.system import files
 from lidwatch.core.video.recording import open_recording
 
 DRIVE = Drive(4, [Closure(0.5), Closure(1.6, hold=0.9), Closure(3.3)])

@@ -15,12 +15,12 @@ from typing import Any
 from PySide6.QtCore import QEvent, QSettings, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from lidwatch.core import files
 from lidwatch.core.face.choice import DriverChoice
-from lidwatch.core.review.log import Log, LogEntry
 from lidwatch.core.review.review import Review
-from lidwatch.gui.application import application
+from lidwatch.core.review.storage.log import Log, LogEntry
+from lidwatch.core.system import files
 from lidwatch.gui.importing.importer import import_file
+from lidwatch.gui.startup.application import application
 from lidwatch.gui.window import MainWindow
 
 SEAT = DriverChoice(120, 40, 400, 400)

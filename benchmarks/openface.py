@@ -16,7 +16,7 @@ import numpy as np
 
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
-from lidwatch.core.tracks.review import review_of_table
+from lidwatch.core.signal_tables.review import review_of_table
 
 FPS = 30
 

@@ -16,8 +16,8 @@ from lidwatch.core.eyes.classifiers.joined import Joined
 from lidwatch.core.eyes.classifiers.patches import FusedSvm, PixelBoost
 from lidwatch.core.eyes.classify import classify
 from lidwatch.core.eyes.evidence import Evidence
-from lidwatch.core.shipped import FOLDER
-from lidwatch.core.store.model_file import ModelFile
+from lidwatch.core.model_store.model_file import ModelFile
+from lidwatch.core.system.shipped import FOLDER
 from lidwatch.core.training.blink_set import load_blink_set, score_blinks
 from lidwatch.core.training.patches.shipped import model_paths
 from lidwatch.core.video.recording import open_recording

@@ -13,16 +13,16 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from lidwatch.core.batch import analyse_file, rerun_review
+from lidwatch.core.analysis.by_path import analyse_file, rerun_review
 from lidwatch.core.demo.film import film
 from lidwatch.core.demo.script import Closure, Drive
 from lidwatch.core.eyes.classifiers.pictures import ReadsPictures
 from lidwatch.core.eyes.classifiers.retrained import FEATURES, eye_net_of
 from lidwatch.core.jobs import finish
-from lidwatch.core.review.log import About, Log
+from lidwatch.core.model_store.model_file import Card, ModelFile
+from lidwatch.core.model_store.store import BUILT_IN, FOLDER_VARIABLE, SHIPPED, ModelStore
+from lidwatch.core.review.storage.log import About, Log
 from lidwatch.core.signals.store import SignalTable
-from lidwatch.core.store.model_file import Card, ModelFile
-from lidwatch.core.store.store import BUILT_IN, FOLDER_VARIABLE, SHIPPED, ModelStore
 from lidwatch.core.video.times import FrameTimes
 
 DRIVE = Drive(8, [Closure(0.7), Closure(2.5, hold=0.8), Closure(5.5)])

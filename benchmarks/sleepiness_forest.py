@@ -15,9 +15,9 @@ import numpy as np
 from vigilance_set import build
 
 from lidwatch.core.jobs import finish
+from lidwatch.core.model_store.store import FOLDER_VARIABLE
 from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness.models.forest import SleepinessForest
-from lidwatch.core.store.store import FOLDER_VARIABLE
 from lidwatch.core.training.sleepiness.forest.options import Options
 from lidwatch.core.training.sleepiness.forest.study import study
 from lidwatch.core.training.study.outcome import Outcome

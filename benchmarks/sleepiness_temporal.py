@@ -18,9 +18,9 @@ import numpy as np
 from vigilance_set import LABELS_NAME
 
 from lidwatch.core.jobs import finish
+from lidwatch.core.model_store.store import FOLDER_VARIABLE, ModelStore
 from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness.models.temporal import Temporal
-from lidwatch.core.store.store import FOLDER_VARIABLE, ModelStore
 from lidwatch.core.training.sleepiness.temporal.options import USUAL, Options
 from lidwatch.core.training.sleepiness.temporal.study import study
 

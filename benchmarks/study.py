@@ -20,10 +20,10 @@ import numpy as np
 
 from lidwatch.core.eyes.states import EyeState, ModelStates
 from lidwatch.core.eyes.store import save_states
-from lidwatch.core.fleet.kept import SUMMARY_FILE, keep_summary
 from lidwatch.core.review.review import Review
+from lidwatch.core.signal_tables.blank import NoPictures
 from lidwatch.core.signals.store import SignalTable
-from lidwatch.core.tracks.blank import NoPictures
+from lidwatch.core.study.kept import SUMMARY_FILE, keep_summary
 from lidwatch.core.video.recording import fingerprint_of
 from lidwatch.core.video.times import FrameTimes
 from lidwatch.core.video.writer import VideoWriter

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from lidwatch.cli.main import main
-from lidwatch.gui import application
+from lidwatch.gui.startup import application
 
 WORKED_OUT = 20
 plain_application = application.application

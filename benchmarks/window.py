@@ -25,8 +25,8 @@ from PySide6.QtCore import QSettings
 from window_footage import HD_FRAMES, LONG_EVENTS, hd_video, long_video
 from window_probe import Probe
 
-from lidwatch.core.review.folder import review_folder
-from lidwatch.gui.application import application
+from lidwatch.core.review.storage.folder import review_folder
+from lidwatch.gui.startup.application import application
 
 WINDOW_SIZE = 1800, 1000
 STEPS = 300

@@ -7,16 +7,16 @@ import av
 import cv2
 import numpy as np
 
-from lidwatch.core.batch import analyse_file
+from lidwatch.core.analysis.by_path import analyse_file
 from lidwatch.core.demo.film import Camera
 from lidwatch.core.demo.script import Closure, Drive
 from lidwatch.core.eyes.states import EyeState, ModelStates
 from lidwatch.core.eyes.store import load_states, save_states
-from lidwatch.core.files import replacing
 from lidwatch.core.jobs import finish
-from lidwatch.core.review.folder import review_folder
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage.folder import review_folder
 from lidwatch.core.signals.store import SignalTable
+from lidwatch.core.system.files import replacing
 from lidwatch.core.video.kept_index import keep_index, reopen_recording
 from lidwatch.core.video.recording import open_recording
 from lidwatch.core.video.times import FrameTimes

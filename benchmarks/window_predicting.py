@@ -17,8 +17,8 @@ from PySide6.QtCore import QSettings
 from window import EDIT_MS, STALL_MS, STEP_MS, WINDOW_SIZE, Figure, edit_events, timed
 from window_probe import PATIENCE_S, Probe
 
-from lidwatch.core.store.store import FOLDER_VARIABLE
-from lidwatch.gui.application import application
+from lidwatch.core.model_store.store import FOLDER_VARIABLE
+from lidwatch.gui.startup.application import application
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from cohorts import simulate_drive

@@ -8,8 +8,8 @@ from ..core.agreement.blind import is_blind_folder, prepare_blind
 from ..core.agreement.comparison import Comparison
 from ..core.agreement.report import report
 from ..core.errors import LidwatchError
-from ..core.review.folder import find_review
 from ..core.review.review import Review
+from ..core.review.storage.folder import find_review
 from .terminal import PATH, warn
 
 

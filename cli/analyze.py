@@ -9,15 +9,15 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from ..core.batch import AUTOMATIC, Driver, Stated
+from ..core.analysis.by_path import AUTOMATIC, Driver, Stated
 from ..core.face.choice import DriverChoice
 from ..core.fleet.analysing import analyse_all, recordings_in
 from ..core.fleet.connecting import connected
 from ..core.fleet.failures import note_outcome
 from ..core.fleet.request import Failed, Outcome, Request
+from ..core.signal_tables.mapping import EXAMPLE
 from ..core.sources.drive import write_drive
-from ..core.tracks.mapping import EXAMPLE
-from .recording_options import clock_option, fps_option
+from .options.recording import clock_option, fps_option
 from .terminal import PATH, classifier_option, out_option, run, scheduler_option, warn
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from ..core.batch import recording_and_review
+from ..core.analysis.by_path import recording_and_review
 from ..core.sources.convert import convert, converted_paths
-from .recording_options import fps_option
+from .options.recording import fps_option
 from .terminal import PATH, ask_before_replacing, overwrite_option, run, warn
 
 

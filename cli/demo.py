@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..gui.app import run as run_window
+from ..gui.startup.run import run as run_window
 from .terminal import PATH, run
 
 

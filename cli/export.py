@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from ..core.exchange.formats import FORMATS
-from ..core.exchange.planned import in_the_way, without_origins
+from ..core.exchange.exporting.formats import FORMATS
+from ..core.exchange.exporting.planned import in_the_way, without_origins
 from ..core.fleet.finding import is_study
-from ..core.fleet.study import Study
-from ..core.review.folder import find_review
 from ..core.review.review import Review
-from .clip_options import Command, clip_options, prepare
+from ..core.review.storage.folder import find_review
+from ..core.study.study import Study
 from .export_study import export_study
+from .options.clips import Command, clip_options, prepare
 from .terminal import PATH, ask_before_replacing, overwrite_option, run, warn
 
 

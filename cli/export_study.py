@@ -7,14 +7,14 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from ..core.clips.look import unmasked_in
 from ..core.errors import LidwatchError
-from ..core.exchange.look import unmasked_in
-from ..core.exchange.planned import in_the_way, without_origins
-from ..core.fleet.all_clips import INDEX_NAME, AllClips, Cutting
-from ..core.fleet.study import Study
-from ..core.fleet.summary_table import plan_summary
+from ..core.exchange.exporting.planned import in_the_way, without_origins
+from ..core.study.all_clips import INDEX_NAME, AllClips, Cutting
+from ..core.study.study import Study
+from ..core.study.summary_table import plan_summary
 from ..core.wording import counted
-from .clip_options import wanted_events
+from .options.clips import wanted_events
 from .terminal import ask_before_replacing, run, warn
 
 FILTERS = "kinds", "statuses", "min_length", "max_length"

@@ -10,8 +10,8 @@ from ..core.exchange.importing.choices import SKIP, Choices, Times, clock_start_
 from ..core.exchange.importing.plan import plan_import
 from ..core.exchange.importing.reading import read_contents
 from ..core.eyes.states import EyeState
-from ..core.review.folder import find_review
 from ..core.review.review import Review
+from ..core.review.storage.folder import find_review
 from .terminal import PATH, run, warn
 
 STATES = {state.label: state for state in EyeState}

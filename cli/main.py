@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from ..core import faults
 from ..core.errors import LidwatchError
+from ..core.system import faults
 from .on_demand import OnDemand
 
 COMMANDS = (

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from ..core.errors import LidwatchError
-from ..core.foreign import printable
-from ..core.review.chosen import Trained
-from ..core.review.folder import find_review
+from ..core.model_store.store import ModelStore
+from ..core.review.predicting.chosen import Trained
 from ..core.review.review import Review
-from ..core.store.store import ModelStore
+from ..core.review.storage.folder import find_review
+from ..core.system.foreign import printable
 from .terminal import PATH, ask_before_replacing, overwrite_option, warn
 
 reviews_argument = click.argument("reviews", type=PATH, nargs=-1, required=True)

@@ -7,9 +7,9 @@ import click
 
 from ..core.errors import LidwatchError, explained
 from ..core.fleet.finding import is_study
-from ..gui.app import run
+from ..gui.startup.run import run
 from .main import COMMANDS
-from .recording_options import fps_option
+from .options.recording import fps_option
 from .terminal import PATH, out_option
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..core.batch import rerun_review, take_back_rerun
+from ..core.analysis.by_path import rerun_review, take_back_rerun
 from .terminal import PATH, classifier_option, run
 
 

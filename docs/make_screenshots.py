@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
-from lidwatch.gui.application import application
+from lidwatch.gui.startup.application import application
 from lidwatch.gui.window import MainWindow
 
 TARGET = Path(__file__).parent / "images" / "review.png"

@@ -9,7 +9,7 @@ from ..core.events.events import Event, Events
 from ..core.eyes.states import Span
 from ..core.review.review import Review
 from ..core.video.recording import Recording
-from .player import Player
+from .playback.player import Player
 from .text import length
 
 SETTLING_MS = 60

@@ -10,25 +10,25 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from ..core.agreement.blind import is_blind
 from ..core.errors import LidwatchError
-from ..core.fleet.study import Study
 from ..core.review.review import Review
 from ..core.review.settings import Settings
+from ..core.study.study import Study
 from ..core.video.recording import Recording
 from .actions.action import steerable
 from .actions.table import ACTIONS, STUDY_TOOLBAR, TOOLBAR
+from .analysis.models_dialog import ModelsDialog
+from .analysis.settings import SettingsRow
 from .bars import add_button, fill_menus, fill_toolbar
 from .dialogs import choosers
 from .dialogs.keys import KeySheet
 from .dialogs.messages import ask
-from .dialogs.models import ModelsDialog
 from .docks import as_text, from_text
-from .opener import Opener
 from .panels.progress import TaskRow
-from .panels.settings import SettingsRow
-from .panels.start import StartPage
 from .preferences import recall, remember
-from .recent import note_review
 from .sources.joining import JoinDialog
+from .start.opener import Opener
+from .start.page import StartPage
+from .start.recent import note_review
 from .tasks import Task, Tasks
 
 if TYPE_CHECKING:

@@ -7,19 +7,19 @@ from PySide6.QtWidgets import QLabel, QMainWindow, QTabWidget, QVBoxLayout, QWid
 
 from ..core.review.review import Review
 from ..core.video.recording import Recording
-from .analyser import Analyser
+from .agreement.opinion import SecondOpinion
+from .analysis.analyser import Analyser
+from .analysis.driver import DriverPicker
+from .analysis.predictions import Predictions
 from .dialogs.messages import ask
 from .docks import Docks, Scrolled
 from .editor import Editor
-from .exporter import Exporter
-from .panels.driver import DriverPicker
+from .exporting.exporter import Exporter
 from .panels.notices import NoticeBar
-from .panels.transport import TransportBar
 from .picture.pictures import Pictures
-from .predictions import Predictions
+from .playback.transport import TransportBar
 from .queue.triage import Triage
 from .record.record import Record
-from .second.opinion import SecondOpinion
 from .session import Session
 from .timeline.lanes import default_lanes
 from .timeline.overview import Overview

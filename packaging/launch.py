@@ -9,7 +9,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from lidwatch.core.faults import log_crashes
+from lidwatch.core.system.faults import log_crashes
 
 LOKY = "joblib.externals.loky.backend"
 

@@ -7,10 +7,10 @@ import numpy as np
 from lidwatch.core.eyes.states import EyeState, ModelStates
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.corrections import Edit
-from lidwatch.core.review.log import About, Log
 from lidwatch.core.review.ratings import Scale, Score
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.settings import Settings
+from lidwatch.core.review.storage.log import About, Log
 from lidwatch.core.signals.store import SignalTable
 from lidwatch.core.video.times import FrameTimes
 

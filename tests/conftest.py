@@ -13,6 +13,7 @@ def no_real_store(tmp_path_factory):
     """Also for the fixtures that outlive a test."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LIDWATCH_MODELS", str(tmp_path_factory.mktemp("models")))
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("logs")))
         yield
 
 

@@ -1,6 +1,6 @@
 """Drawn drives, filmed and put through the real pipeline."""
 
-from lidwatch.core.batch import analyse_file
+from lidwatch.core.analysis.by_path import analyse_file
 from lidwatch.core.demo.film import film
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review

@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from lidwatch.core.analysis import TASK
+from lidwatch.core.analysis.analyse import TASK
 from lidwatch.core.fleet import analysing
 from lidwatch.core.jobs import Progress
 

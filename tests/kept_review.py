@@ -21,15 +21,15 @@ from reviews import letters
 
 from lidwatch.core.agreement.blind import open_folder, prepare_blind
 from lidwatch.core.agreement.comparison import Comparison
-from lidwatch.core.analysis import analyse
+from lidwatch.core.analysis.analyse import analyse
 from lidwatch.core.demo.script import Closure, Drive
 from lidwatch.core.events.definitions import Definitions, MicrosleepRule
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.face.choice import DriverChoice
 from lidwatch.core.jobs import finish
-from lidwatch.core.review.database import FORMAT_VERSION
 from lidwatch.core.review.ratings import Scale
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage.database import FORMAT_VERSION
 from lidwatch.core.video.recording import open_recording
 
 KEPT = Path(__file__).parent / "review" / "kept"

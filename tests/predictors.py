@@ -4,15 +4,15 @@ import numpy as np
 
 from lidwatch.core.impairment.indices import OF_LIDS
 from lidwatch.core.impairment.model import Fit, ImpairmentModel
+from lidwatch.core.model_store.model_file import Card
+from lidwatch.core.model_store.store import ModelStore
+from lidwatch.core.model_store.trees import Trees
 from lidwatch.core.sleepiness.features import FEATURES
 from lidwatch.core.sleepiness.models.forest import Member, SleepinessForest
 from lidwatch.core.sleepiness.models.shut_eyes import ShutEyes
 from lidwatch.core.sleepiness.models.steps import Scaling
 from lidwatch.core.sleepiness.models.temporal import Lstm
 from lidwatch.core.sleepiness.predictor import KSS, ORS
-from lidwatch.core.store.model_file import Card
-from lidwatch.core.store.store import ModelStore
-from lidwatch.core.store.trees import Trees
 
 VERDICT = "It does not beat the constant baseline."
 

@@ -3,7 +3,7 @@
 import numpy as np
 from lids import aperture
 
-from lidwatch.core.tracks.landmarks import EYES
+from lidwatch.core.signal_tables.landmarks import EYES
 
 STARTS = np.arange(300) / 30
 OPENING = aperture(STARTS, [(2, 2.1), (5, 6.5)])

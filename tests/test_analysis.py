@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from drives import filmed, reviewed
 
-from lidwatch.core.analysis import analyse, load_results
+from lidwatch.core.analysis.analyse import analyse, load_results
 from lidwatch.core.demo.script import Closure, Drive
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.eyes.states import EyeState

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from two_drivers import EMPTY_SEAT, RIGHT_FACE, RIGHT_SEAT, two_drivers
 
-from lidwatch.core.analysis import rerun
-from lidwatch.core.batch import AUTOMATIC, analyse_file, take_back_rerun
+from lidwatch.core.analysis.analyse import rerun
+from lidwatch.core.analysis.by_path import AUTOMATIC, analyse_file, take_back_rerun
 from lidwatch.core.demo.film import Camera
 from lidwatch.core.demo.script import Pose
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange.origin import origin_of
+from lidwatch.core.exchange.exporting.origin import origin_of
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.face.choice import DriverChoice
 from lidwatch.core.face.seats import Seats

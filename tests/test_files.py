@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from lidwatch.core import files
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange.csv_file import table_paths, write_table
+from lidwatch.core.exchange.exporting.csv_file import table_paths, write_table
+from lidwatch.core.system import files
 
 
 def held_open(monkeypatch, path, tries):

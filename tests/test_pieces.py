@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from drives import filmed
 
-from lidwatch.core.analysis import TASK, analyse, load_results
+from lidwatch.core.analysis.analyse import TASK, analyse, load_results
 from lidwatch.core.demo.script import Closure, Drive
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.face.seats import Seats

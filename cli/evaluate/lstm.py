@@ -1,5 +1,5 @@
 """`lidwatch evaluate lstm`"""
 
-from ..temporal import temporal_command
+from ..train.temporal import temporal_command
 
 command = temporal_command("lstm", full=True)

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from ...core.store.trees import MAX_TREES
+from ...core.model_store.trees import MAX_TREES
 from ...core.training.sleepiness.forest.options import Options
-from ..study_options import run_study, study_options, target_options
+from ..options.training import run_study, study_options, target_options
 
 
 @click.command("ors-forest", context_settings={"show_default": True})

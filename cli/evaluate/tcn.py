@@ -1,5 +1,5 @@
 """`lidwatch evaluate tcn`"""
 
-from ..temporal import temporal_command
+from ..train.temporal import temporal_command
 
 command = temporal_command("tcn", full=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ...core.store.store import ModelStore
+from ...core.model_store.store import ModelStore
 from ...core.training.corrections.comparison import HEADINGS, HELD_OUT
 from ...core.training.corrections.retrain import retrain
 from ..terminal import PATH, run

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...core.store.trees import MAX_TREES
+from ...core.model_store.trees import MAX_TREES
 from ..terminal import PATH, ask_before_replacing, overwrite_option, run
 
 if TYPE_CHECKING:

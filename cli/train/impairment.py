@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ...core.training.impairment.options import CLASSIFIERS, SELECTIONS, Options
-from ..study_options import run_study, study_options
+from ..options.training import run_study, study_options
 from ..terminal import PATH
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ...core.training.sleepiness.forest.options import WINDOWS_S, Options
-from ..study_options import run_study, study_options, target_options
+from ..options.training import run_study, study_options, target_options
 
 
 @click.command("ors-forest")

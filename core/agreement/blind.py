@@ -9,21 +9,21 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays_file import DamagedFileError
 from ..errors import LidwatchError, explained
 from ..events.runs import Mark
 from ..eyes.states import EyeState, ModelStates, Span
 from ..queue.spans import spans_of
 from ..review.corrections import Edit, Stroke
-from ..review.folder import is_review, recording_of, relative_path
 from ..review.ledger import Ledger
-from ..review.log import Log
 from ..review.review import Review
 from ..review.settings import Settings
 from ..review.snapshot import BLIND_NAME, Snapshot
+from ..review.storage.folder import is_review, recording_of, relative_path
+from ..review.storage.log import Log
 from ..review.trim import trimmed
 from ..signals.signals import Signals
 from ..signals.store import load_signals
+from ..system.arrays_file import DamagedFileError
 
 
 class BlindReview(Review):

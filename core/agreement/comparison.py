@@ -12,8 +12,8 @@ from ..queue.spans import spans_of
 from ..review import edits
 from ..review.corrections import Edit, Stroke
 from ..review.findings import Findings
-from ..review.log import Action
 from ..review.review import Review
+from ..review.storage.log import Action
 from .blind import BLIND_NAME, BlindReview, has_blind
 from .pairs import Frames, Pairs, like_runs
 

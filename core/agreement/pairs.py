@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays_file import ArraysFormat
 from ..events.runs import STATE_BITS, stretches
 from ..eyes.states import EyeState
 from ..review.edits import LIDS_DOWN
+from ..system.arrays_file import ArraysFormat
 from .figures import Agreement
 
 FORMAT = ArraysFormat("Lidwatch labels before settling", version=1)

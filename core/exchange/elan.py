@@ -9,12 +9,13 @@ from xml.etree.ElementTree import Element, ElementTree, ParseError, SubElement, 
 
 from ..errors import LidwatchError
 from ..eyes.states import EyeState
-from ..files import replacing
 from ..jobs import Job, Progress
 from ..review.edits import strokes_of
-from ..review.folder import relative_path
 from ..review.ratings import Scale
 from ..review.snapshot import Snapshot
+from ..review.storage.folder import relative_path
+from ..system.files import replacing
+from .exporting.planned import check_target
 from .importing.contents import (
     NOTES_TIER,
     STATES_TIER,
@@ -26,7 +27,6 @@ from .importing.contents import (
     Seconds,
     document_bytes,
 )
-from .planned import check_target
 
 FINGERPRINT = "lidwatch.fingerprint"
 KEPT = "lidwatch.kept_s"

@@ -8,11 +8,13 @@ from typing import Any
 
 from ..errors import LidwatchError
 from ..eyes.states import EyeState, Span
-from ..files import replacing
 from ..jobs import Job, Progress
 from ..review.edits import strokes_of
 from ..review.ratings import Scale
 from ..review.snapshot import Snapshot
+from ..system.files import replacing
+from .exporting.origin import origin_of
+from .exporting.planned import check_target
 from .importing.contents import (
     STATES_TIER,
     Contents,
@@ -22,8 +24,6 @@ from .importing.contents import (
     Remark,
     document_bytes,
 )
-from .origin import origin_of
-from .planned import check_target
 
 NOTE = "note"
 DMD_WORDS = {EyeState.OPEN: "open", EyeState.CLOSED: "close", EyeState.UNKNOWN: "undefined"}

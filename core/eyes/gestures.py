@@ -39,5 +39,5 @@ def find_one_eyed(evidence: Evidence, closed: Mask) -> Stretches:
     """Sleep shuts both eyes. Glare can make one seem open, so both measures must say that it is."""
     closure = np.maximum(evidence.closure_by_appearance, evidence.closure_by_lids)
     closures = Stretches.where(closed, evidence.times)
-    both_shut = 1 - closures.mean((closure < HALF_SHUT).any(axis=1))
+    both_shut = 1 - closures.mean(np.logical_or(*(closure < HALF_SHUT).T))
     return closures[(both_shut < 0.5) & (both_shut * closures.duration_s < BOTH_SHUT_S)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..lite_net import LiteNet
+from ..system.lite_net import LiteNet
 from .odds import chance
 
 EYE_MODEL = "eye_net.tflite"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays_file import ArraysFormat
+from ..system.arrays_file import ArraysFormat
 from .states import EyeState, ModelStates, Span
 
 STATES_FILE = "states.h5"

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from ..eyes.net import EYE_MODEL, PATCH_MARGIN, PATCH_SIZE, EyeNet
-from ..shipped import model_version
+from ..system.shipped import model_version
 from .between import fill_by, fill_heads, fill_lids, refine
 from .columns import Columns, columns_of
 from .detector import FAR_MODEL, NEAR_MODEL

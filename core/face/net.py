@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..lite_net import LiteNet
+from ..system.lite_net import LiteNet
 from .square import Picture
 
 DAYLIGHT = 170

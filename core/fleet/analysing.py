@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 import cv2
 from filelock import FileLock, Timeout
 
-from ..analysis import TASK
-from ..batch import analyse_file
+from ..analysis.analyse import TASK
+from ..analysis.by_path import analyse_file
 from ..errors import LidwatchError
 from ..jobs import Job, Progress
-from ..review.folder import LOCK_NAME, is_review, review_folder
-from ..store.store import ModelStore
+from ..model_store.store import ModelStore
+from ..review.storage.folder import LOCK_NAME, is_review, review_folder
 from ..wording import counted
 from .crew import HEARTBEAT_S, Crash, Crew, ThisThread
 from .finding import is_study, recordings_under

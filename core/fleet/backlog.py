@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from ..analysis import TASK
-from ..batch import analyse_file
+from ..analysis.analyse import TASK
+from ..analysis.by_path import analyse_file
 from ..errors import LidwatchError
 from ..jobs import Job, Progress
 from ..sources.drive import read_drive
 from ..sources.kinds import is_drive, is_folder
-from .drive import Drive
+from ..study.drive import Drive
 from .request import Failed
 
 UNIT_BYTES = 50_000

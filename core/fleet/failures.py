@@ -11,11 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import LidwatchError
-from ..files import replacing
-from ..review.folder import relative_path
+from ..review.storage.folder import relative_path
 from ..signals.store import SIGNALS_FILE
-from .drive import Drive
-from .kept import State, mark
+from ..study.drive import Drive
+from ..study.kept import State, mark
+from ..system.files import replacing
 from .request import Failed, Outcome
 
 

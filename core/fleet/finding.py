@@ -11,7 +11,7 @@ import h5py
 
 from ..errors import LidwatchError, explained
 from ..jobs import Job, Progress
-from ..review.folder import SUFFIX, is_review
+from ..review.storage.folder import SUFFIX, is_review
 from ..sources.drive import read_drive
 from ..sources.folder import DIGITS, is_frame_file, natural_key
 from ..sources.hdf5 import DAMAGE, IMAGES

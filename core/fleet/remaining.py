@@ -4,17 +4,17 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..batch import AUTOMATIC, Summary
+from ..analysis.by_path import AUTOMATIC, Summary
 from ..jobs import Job
-from ..review.folder import namesakes, relative_path
-from ..review.log import About, Log
 from ..review.review import Review
+from ..review.storage.folder import namesakes, relative_path
+from ..review.storage.log import About, Log
+from ..signal_tables.review import is_signal_table
 from ..sources.drive import read_drive
 from ..sources.kinds import is_drive, is_folder, is_hdf5, is_several_files
 from ..sources.metadata import metadata_path, read_metadata
 from ..sources.opening import read_recording
 from ..sources.stills import fingerprint_with
-from ..tracks.review import is_signal_table
 from ..video.recording import fingerprint_of
 from ..video.source import open_video
 from .request import Finished, Request

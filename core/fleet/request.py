@@ -4,7 +4,7 @@ import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..batch import Driver, Stated, Summary
+from ..analysis.by_path import Driver, Stated, Summary
 from ..errors import LidwatchError
 
 

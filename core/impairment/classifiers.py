@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..store.trees import Trees
+from ..model_store.trees import Trees
 
 Arrays = dict[str, NDArray[Any]]
 Rows = NDArray[np.floating[Any]]

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..errors import LidwatchError
 from ..events.tally import Seconds
+from ..model_store.model_file import Card, ModelFile
 from ..sleepiness.predictor import IMPAIRMENT, Account, Reason, Target
-from ..store.model_file import Card, ModelFile
 from .classifiers import FIGURES, Arrays, Rows, check_shapes, standardised
 from .indices import Figures, Indices, in_words
 

@@ -5,9 +5,9 @@ from datetime import datetime
 import numpy as np
 
 from ..events.events import Event
-from ..review.history import decode
-from ..review.log import Action, Log, LogEntry
 from ..review.snapshot import Snapshot
+from ..review.storage.history import decode
+from ..review.storage.log import Action, Log, LogEntry
 from .phrases import date_and_time
 
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 from numpy.typing import NDArray
 
-from ..review.prediction import Prediction
+from ..review.predicting.prediction import Prediction
 from ..review.ratings import Scale
 from ..review.snapshot import Snapshot
 from ..sleepiness.ors import LEVELS

@@ -9,9 +9,9 @@ from ..events.events import Kind
 from ..eyes.states import EyeState
 from ..queue.progress import reviewed_spans
 from ..queue.spans import spans_of
-from ..review.log import Action
-from ..review.prediction import STEP_S
+from ..review.predicting.prediction import STEP_S
 from ..review.snapshot import Snapshot
+from ..review.storage.log import Action
 from ..review.trim import trimmed
 from ..sleepiness import ors
 from ..sleepiness.predictor import ORS

@@ -10,10 +10,10 @@ from ..events.events import Event
 from ..eyes.states import EyeState
 from ..face.square import Square, tilt
 from ..jobs import Job, Progress
+from ..picture.excerpt import Excerpt
+from ..picture.steady import EyePlaces, EyeTrack
 from ..review.snapshot import Snapshot
 from ..video.pictures import Picture
-from ..view.excerpt import Excerpt
-from ..view.steady import EyePlaces, EyeTrack
 from .document import STRIP_COLUMNS, TILE_SIZE, Tile
 
 AROUND_S = 0.3

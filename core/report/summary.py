@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..events.events import Events, Kind, Status
-from ..review.prediction import Prediction
+from ..review.predicting.prediction import Prediction
 from ..review.ratings import WORDING, Scale
 from ..review.snapshot import Snapshot
 from ..sleepiness import ors, perclos

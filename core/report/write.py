@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from ..errors import LidwatchError
-from ..files import replacing
 from ..jobs import Job, Progress
 from ..review.snapshot import Snapshot
 from ..sources.own_files import spare_sources
+from ..system.files import replacing
 
 
 def write_report(review: Snapshot, path: Path) -> Job[None]:

@@ -15,18 +15,18 @@ from ..errors import LidwatchError, explained
 from ..events.listing import Confidence, Entry, Key
 from ..eyes.states import ModelStates, Span
 from ..signals.signals import Signals
-from .chosen import Trained
 from .corrections import Edit
-from .earlier import load_earlier
 from .findings import Findings
-from .folder import recording_of
 from .ledger import Ledger, Step
-from .lock import EditLock
-from .log import Action, Log, LogEntry, login_name
-from .prediction import Prediction
+from .predicting.chosen import Trained
+from .predicting.prediction import Prediction
 from .ratings import in_force
-from .results import load_results, refuse_newer_results
 from .snapshot import Snapshot
+from .storage.earlier import load_earlier
+from .storage.folder import recording_of
+from .storage.lock import EditLock
+from .storage.log import Action, Log, LogEntry, login_name
+from .storage.results import load_results, refuse_newer_results
 from .trim import trimmed, trimmed_model, trimmed_scores, trimmed_verdicts
 
 

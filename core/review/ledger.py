@@ -8,11 +8,11 @@ from ..events.definitions import Definitions
 from ..eyes.states import Span
 from ..face.choice import DriverChoice
 from . import wording
-from .chosen import Chosen
 from .corrections import Corrections, Edit
-from .history import decode, decode_definitions
-from .log import Action, Log, LogEntry, clock_from
+from .predicting.chosen import Chosen
 from .settings import Settings
+from .storage.history import decode, decode_definitions
+from .storage.log import Action, Log, LogEntry, clock_from
 
 
 class Step(NamedTuple):

@@ -9,13 +9,13 @@ from typing import Self
 from ..errors import LidwatchError
 from ..events.definitions import Definitions
 from ..video.recording import Recording
-from .chosen import ORS_COLUMN, Trained
 from .corrections import Edit
-from .folder import claim_folder, relative_path, superseded
-from .history import encode
-from .log import Action
+from .predicting.chosen import ORS_COLUMN, Trained
 from .ratings import Scale, Score
 from .steering import SteeredReview
+from .storage.folder import claim_folder, relative_path, superseded
+from .storage.history import encode
+from .storage.log import Action
 
 
 class OpenReview(SteeredReview):

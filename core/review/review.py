@@ -8,11 +8,11 @@ from ..eyes.states import EyeState, Span
 from . import edits
 from .corrections import Edit
 from .findings import Findings
-from .history import encode
-from .log import Action
 from .notes import Note
 from .opened import OpenReview
 from .ratings import WORDING, Scale, Score
+from .storage.history import encode
+from .storage.log import Action
 
 
 class Review(OpenReview):

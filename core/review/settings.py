@@ -10,9 +10,9 @@ from typing import Any, Self
 from ..errors import MALFORMED
 from ..eyes.states import ModelStates, Span
 from ..face.choice import DriverChoice
+from ..model_store.store import DEFAULT_KEY
 from ..signals.signals import Signals
-from ..store.store import DEFAULT_KEY
-from .log import Action, Log, LogEntry
+from .storage.log import Action, Log, LogEntry
 
 
 @dataclass(frozen=True)

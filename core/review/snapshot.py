@@ -9,20 +9,20 @@ from numpy.typing import ArrayLike
 from ..errors import LidwatchError
 from ..eyes.states import Span
 from ..jobs import Job, finish
+from ..signal_tables.blank import NoPictures
 from ..signals.signals import Signals
 from ..sleepiness.ors import WINDOW_S
 from ..sources.opening import read_recording
-from ..tracks.blank import NoPictures
 from ..video.recording import Recording
 from ..video.times import timecode
-from .chosen import ORS_COLUMN
 from .findings import Findings
-from .log import About
 from .measures import Figures, Measures
 from .notes import Note
-from .prediction import Prediction
+from .predicting.chosen import ORS_COLUMN
+from .predicting.prediction import Prediction
 from .ratings import Rating
 from .settings import Settings
+from .storage.log import About
 
 BLIND_NAME = "second-reviewer"
 

@@ -6,12 +6,12 @@ from ..errors import LidwatchError
 from ..events.listing import Confidence
 from ..eyes.calibration import plainly_shut
 from ..eyes.classifiers.pictures import ReadsPictures
-from ..store.store import ModelStore
+from ..model_store.store import ModelStore
 from .changes import Change, compare
-from .earlier import bring_back
 from .held import HeldReview
-from .log import Action
 from .settings import Settings
+from .storage.earlier import bring_back
+from .storage.log import Action
 from .trim import trimmed_model
 
 

@@ -3,8 +3,8 @@
 from ..events.definitions import Definitions, MicrosleepRule
 from ..eyes.states import Span
 from ..sleepiness.predictor import ORS
-from .chosen import Chosen
 from .corrections import Edit
+from .predicting.chosen import Chosen
 from .settings import Settings
 
 RULES = {MicrosleepRule.CLOSED: "fully closed", MicrosleepRule.DURATION: "from open to open"}

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays_file import CHUNK_ROWS, ArraysFormat, StoredArrays
 from ..errors import LidwatchError
 from ..eyes.net import EMBEDDING_SIZE
+from ..system.arrays_file import CHUNK_ROWS, ArraysFormat, StoredArrays
 from ..video.times import FrameTimes
 from .signals import SHAPES, FaceGeometry, Measure, Signals
 from .stored_times import checked_times

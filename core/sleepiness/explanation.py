@@ -8,8 +8,8 @@ from ..events.blinks import find_blinks
 from ..events.events import BLINK_KINDS, Status
 from ..events.runs import Mark, Mask, Rows, Runs
 from ..eyes.states import EyeState
-from ..review.prediction import Prediction
-from ..review.reach import as_seen_at
+from ..review.predicting.prediction import Prediction
+from ..review.predicting.reach import as_seen_at
 from ..review.snapshot import Snapshot
 from .ors import TERMS, WINDOW_S, OrsEstimator, Term
 from .predictor import Account

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from ..events.tally import Seconds
 
 if TYPE_CHECKING:
+    from ..model_store.model_file import ModelFile
     from ..review.snapshot import Snapshot
-    from ..store.model_file import ModelFile
 
 FARTHEST, NARROWEST = 1e6, 1e-3
 """Of a scale's ends from 0, and from each other."""

@@ -9,11 +9,11 @@ import h5py
 import numpy as np
 
 from ..errors import LidwatchError
-from ..files import replacing
 from ..jobs import Job, Progress
-from ..review.folder import is_review_file
 from ..review.ratings import Scale
 from ..review.snapshot import Snapshot
+from ..review.storage.folder import is_review_file
+from ..system.files import replacing
 from ..video.recording import Recording
 from .folder import FrameFolder
 from .hdf5 import IMAGES

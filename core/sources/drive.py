@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import LidwatchError, explained
-from ..files import replacing
-from ..foreign import is_relative_name, plain_file_size
+from ..system.files import replacing
+from ..system.foreign import is_relative_name, plain_file_size
 from ..video.decoder import Decoder, Step
 from ..video.recording import Recording
 from ..video.times import FrameTimes

@@ -11,8 +11,8 @@ import h5py
 import numpy as np
 
 from ..errors import LidwatchError, explained
-from ..foreign import plain_file_size
 from ..jobs import Job, Progress
+from ..system.foreign import plain_file_size
 from ..video.recording import Recording
 from ..video.wall_clock import clock_in
 from .metadata import metadata_path, one_driver, ratings_in, read_metadata

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import LidwatchError, explained
-from ..foreign import plain_file_size, printable
 from ..review.ratings import WORDING, Scale
+from ..system.foreign import plain_file_size, printable
 
 MAX_BYTES = 10**9
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..errors import LidwatchError, explained
 from ..review.snapshot import Snapshot
-from ..tracks.source import TableSource
+from ..signal_tables.source import TableSource
 from .drive import read_drive
 from .kinds import is_drive, is_folder, is_hdf5
 from .metadata import metadata_path

@@ -14,7 +14,7 @@ from PIL.TiffImagePlugin import TiffImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 
 from ..errors import explained
-from ..foreign import plain_file_size
+from ..system.foreign import plain_file_size
 from ..video.source import MAX_PIXELS
 
 HEADERS = PngImageFile, JpegImageFile, PpmImageFile, TiffImageFile, BmpImageFile, WebPImageFile

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..errors import LidwatchError
-from ..foreign import quotable
+from ..system.foreign import quotable
 from . import cells as parse
 from .sheets import WORKBOOK_SUFFIXES, Reading, readings
 

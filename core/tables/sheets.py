@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..archive import DAMAGE, Archive
 from ..errors import LidwatchError, explained
-from ..foreign import plain_file_size, quotable
+from ..system.archive import DAMAGE, Archive
+from ..system.foreign import plain_file_size, quotable
 from ..video.times import timecode
 
 MAX_TEXT_BYTES = 8 * 10**9

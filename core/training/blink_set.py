@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batch import analyse_file
+from ..analysis.by_path import analyse_file
 from ..events.blinks import find_blinks
 from ..events.runs import Runs
 from ..eyes.states import EyeState, Span
 from ..face.measure import measuring_models
-from ..foreign import is_relative_name
 from ..jobs import Job
 from ..signals.signals import Signals
 from ..signals.store import load_signals
+from ..system.foreign import is_relative_name
 from ..tables.reader import Row, read_table
 
 PERSON_DIGITS = 6

@@ -8,8 +8,8 @@ from typing import Any
 import av
 import numpy as np
 
-from ..arrays_file import ArraysFormat, StoredArrays
 from ..errors import LidwatchError
+from ..system.arrays_file import ArraysFormat, StoredArrays
 from .index import FrameIndex
 from .packets import PACKET
 from .pictures import SENSOR_BITS, Display

@@ -50,7 +50,9 @@ def list_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
         if not count % REPORT_EVERY:
             if len(rows) * rows.itemsize > MAX_FRAMES * PACKET.itemsize:
                 raise LidwatchError(f"{path}: a video may have {MAX_FRAMES:,} frames at most")
-            yield Progress(f"Reading {path.name}", 100 * pos // max(container.size or 0, pos, 1), 100)
+            yield Progress(
+                f"Reading {path.name}", 100 * pos // max(container.size or 0, pos, 1), 100
+            )
         if gapless:
             gap |= end > 0 and pos - end > MATROSKA_OVERHEAD_BYTES
             end = max(end, pos) + size

@@ -14,8 +14,8 @@ from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from ..errors import LidwatchError, explained
-from ..foreign import plain_file_size
 from ..jobs import Job, finish
+from ..system.foreign import plain_file_size
 from .clock import presentation_stamps, start_times
 from .decoder import Decoder, FrameDecoder
 from .gaps import has_lost_packets, with_skipped_chunks

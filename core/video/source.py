@@ -10,7 +10,7 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from ..errors import LidwatchError, explained
-from ..foreign import plain_file_size
+from ..system.foreign import plain_file_size
 from .truncation import lacks_mp4_index
 
 # Playlists and scripts (hls, dash, concat, sdp) are left out, because they name other resources.

@@ -14,7 +14,7 @@ from av.error import FFmpegError
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from ..files import replacing
+from ..system.files import replacing
 from .pictures import Picture
 from .times import LONE_FRAME_S
 

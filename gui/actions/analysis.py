@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def _retrain(window: "MainWindow") -> None:
-    from ..retrainer import Retrainer  # Kept out of the window's start.
+    from ..analysis.retrainer import Retrainer  # Kept out of the window's start.
 
     workspace = window.workspace
     Retrainer(workspace.session, window.tasks, workspace.analyser, workspace).retrain()

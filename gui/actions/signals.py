@@ -1,6 +1,6 @@
 """Signals that another tool measured."""
 
-from ..tracks.opening import choose_table
+from ..signal_tables.opening import choose_table
 from .action import Action, Menu, always
 
 MENU: Menu = [

@@ -13,11 +13,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...core.clips.choice import NOT_REJECTED, Wanted, clips_of
+from ...core.clips.clips import LEAD_S, Clip
 from ...core.events.events import Kind, Status
-from ...core.exchange.choice import NOT_REJECTED, Wanted, clips_of
-from ...core.exchange.clips import LEAD_S, Clip
 from ...core.eyes.states import Span
-from ..dialogs.export import ExportDialog
+from ..exporting.dialog import ExportDialog
 from ..session import Session
 from ..text import label, span_name
 

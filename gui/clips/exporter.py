@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
+from ...core.clips.clips import plan_clips, write_clips
+from ...core.clips.look import Look, require_video, unmasked_in
+from ...core.clips.stills import still_path, write_plots, write_still
 from ...core.errors import LidwatchError
-from ...core.exchange.clips import plan_clips, write_clips
-from ...core.exchange.look import Look, require_video, unmasked_in
-from ...core.exchange.origin import origin_of
-from ...core.exchange.stills import still_path, write_plots, write_still
+from ...core.exchange.exporting.origin import origin_of
 from ...core.jobs import Job
 from ...core.wording import counted
 from .dialogs import ClipsDialog, PictureDialog, PlotsDialog, StillDialog, Wishes

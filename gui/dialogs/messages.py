@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QCheckBox, QMessageBox, QWidget
 from shiboken6 import isValid
 
-from ...core import faults
 from ...core.errors import LidwatchError
+from ...core.system import faults
 from ...core.wording import counted
 
 NAMES_SHOWN = 6

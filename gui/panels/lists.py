@@ -3,10 +3,10 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from ..analysis.changes import ChangesPanel
 from ..bars import Commands
 from ..queue.panel import QueuePanel
 from ..session import Session
-from .changes import ChangesPanel
 
 
 class Lists(QTabWidget):

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShortcut
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from ..analyser import Analyser
+from ..analysis.analyser import Analyser
+from ..analysis.predictions import Predictions
 from ..bars import Commands
-from ..predictions import Predictions
 from ..session import Session
 from ..text import label
 

@@ -7,9 +7,9 @@ from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ..docks import Scrolled
-from ..readings import Reading, readings_of
 from ..session import Session
 from ..theme import DIM, STATE_COLOURS, TEXT
+from .readings import Reading, readings_of
 
 COLUMNS = 2
 ALWAYS_SHOWN = 4

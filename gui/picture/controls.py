@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.view.tone import DIALS
+from ...core.picture.tone import DIALS
 from ..theme import ACCENT, LINE, PANEL, SELECTION
 from .look import Look
 

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QHBoxLayout, QToolTip, QWidget
 from ...core.agreement.blind import is_blind
 from ...core.eyes.states import EyeState, Span
 from ..editor import Editor
-from ..readings import frame_summary
+from ..panels.readings import frame_summary
 from ..session import Session
 from ..theme import DIM, FAINT, PANEL, RAISED, STATE_COLOURS, TEXT, WELL, faded
 from .brush import Brush

@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from ...core.agreement.blind import analysis_folder
 from ...core.errors import LidwatchError
+from ...core.picture.steady import EyePlaces, EyeTrack
+from ...core.picture.tone import DIALS, Tone
 from ...core.signals.signals import Signals
-from ...core.view.steady import EyePlaces, EyeTrack
-from ...core.view.tone import DIALS, Tone
 from ..session import Session
 
 POLL_MS = 10

@@ -1,11 +1,11 @@
 """The three views of the footage, under one look."""
 
 from ..editor import Editor
-from ..panels.eyes import EyesPanel
-from ..panels.video import VideoView
 from ..session import Session
+from .eyes import EyesPanel
 from .filmstrip import Filmstrip
 from .look import Look
+from .video import VideoView
 
 
 class Pictures:

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QSize, Signal
 from PySide6.QtGui import QImage
 
-from ...core.view.excerpt import Excerpt
+from ...core.picture.excerpt import Excerpt
 from ..session import Session
 from .images import image_of
 from .look import Look

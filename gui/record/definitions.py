@@ -8,13 +8,13 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
+from ...core.clips.choice import standing
 from ...core.events.definitions import (
     MICROSLEEP_PRESETS,
     MICROSLEEP_RANGE_MS,
     PERCLOS_PRESETS,
     PERCLOS_WINDOW_RANGE_S,
 )
-from ...core.exchange.choice import standing
 from ...core.review.wording import RULES, of_definitions
 from ...core.wording import counted
 from ..session import Session

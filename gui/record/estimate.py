@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from ...core.agreement.blind import is_blind
 from ...core.jobs import Job, Progress
-from ...core.review.chosen import ORS_COLUMN
-from ...core.review.prediction import Prediction
+from ...core.review.predicting.chosen import ORS_COLUMN
+from ...core.review.predicting.prediction import Prediction
 from ...core.sleepiness.explanation import Accounted, account_for, explain
 from ...core.sleepiness.ors import LEVELS, nearest_level
-from ..readings import WORKING, ors_estimate, predicted
+from ..panels.readings import WORKING, ors_estimate, predicted
 from ..session import Session
 from ..tasks import Tasks
 from ..text import label

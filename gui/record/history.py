@@ -5,7 +5,7 @@ from textwrap import shorten
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QSizePolicy
 
 from ...core.eyes.states import Span
-from ...core.review.log import login_name
+from ...core.review.storage.log import login_name
 from ..preferences import NAME_KEY, recall, remember
 from ..session import Session
 from ..text import label, short_time

@@ -9,18 +9,18 @@ from PySide6.QtCore import QObject
 
 from ...core.agreement.blind import analysis_folder, is_blind
 from ...core.fleet.backlog import Backlog
-from ...core.fleet.drive import Drive
-from ...core.fleet.rounds import Rounds
-from ...core.fleet.study import Study, set_driver_ids
-from ...core.fleet.view import figure
 from ...core.jobs import Job, Result
 from ...core.review.review import Review
+from ...core.study.drive import Drive
+from ...core.study.rounds import Rounds
+from ...core.study.study import Study, set_driver_ids
+from ...core.study.view import figure
 from ...core.wording import counted
-from ..analyser import WORKERS
+from ..analysis.analyser import WORKERS
 from ..dialogs.messages import ask
 from ..preferences import reviewer_name
-from ..recent import note_study
 from ..sources.asking import ask_for_ids
+from ..start.recent import note_study
 from ..tasks import Task, Tasks
 from .exporter import StudyExporter
 from .page import StudyPage

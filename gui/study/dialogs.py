@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 
-from ...core.fleet.all_clips import Cutting
-from ...core.fleet.drive import Drive
+from ...core.study.all_clips import Cutting
+from ...core.study.drive import Drive
 from ...core.wording import counted
 from ..clips.dialogs import CuttingDialog, Wishes
-from ..dialogs.export import ExportDialog
+from ..exporting.dialog import ExportDialog
 from .page import StudyPage
 
 

@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from ...core.fleet.backlog import Backlog
-from ...core.fleet.drive import Drive, Stage
-from ...core.fleet.view import View, figure
+from ...core.study.drive import Drive, Stage
+from ...core.study.view import View, figure
 from ..panels.table import ROOT, Index, Role
 from ..queue.table import DOUBT, SLEEP
 from ..text import short_time

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...core.clips.look import file_safe, unmasked_in
 from ...core.errors import LidwatchError
-from ...core.exchange.look import file_safe, unmasked_in
-from ...core.exchange.planned import in_the_way
-from ...core.fleet.all_clips import AllClips
-from ...core.fleet.drive import Drive
-from ...core.fleet.summary_table import plan_summary
+from ...core.exchange.exporting.planned import in_the_way
 from ...core.jobs import Job
+from ...core.study.all_clips import AllClips
+from ...core.study.drive import Drive
+from ...core.study.summary_table import plan_summary
 from ...core.wording import counted
 from ..clips.dialogs import Wishes
 from ..clips.exporter import company

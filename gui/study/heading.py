@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from ...core.fleet.drive import Drive, Stage
-from ...core.fleet.study import Study
-from ...core.fleet.view import Totals
+from ...core.study.drive import Drive, Stage
+from ...core.study.study import Study
+from ...core.study.view import Totals
 from ...core.wording import counted
 from ..text import NO_FIGURE, label
 

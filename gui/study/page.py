@@ -21,11 +21,11 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.fleet.backlog import Backlog
-from ...core.fleet.drive import Drive
-from ...core.fleet.rounds import Rounds
-from ...core.fleet.study import Study
-from ...core.fleet.view import OPEN_TO_THE_BLIND, Show, View, figure
 from ...core.queue.spans import spans_of
+from ...core.study.drive import Drive
+from ...core.study.rounds import Rounds
+from ...core.study.study import Study
+from ...core.study.view import OPEN_TO_THE_BLIND, Show, View, figure
 from ...core.wording import counted
 from ..panels.notices import Strip
 from ..panels.table import list_view

@@ -8,9 +8,9 @@ from PySide6.QtGui import QGuiApplication
 
 from ...core.errors import LidwatchError
 from ...core.fleet.backlog import Backlog
-from ...core.fleet.drive import Drive
-from ...core.fleet.study import READING, Study
 from ...core.jobs import Job, Progress
+from ...core.study.drive import Drive
+from ...core.study.study import READING, Study
 from ..tasks import Task, Tasks
 
 GATHER_MS = 200

@@ -9,13 +9,13 @@ from PySide6.QtCore import QObject
 
 from ...core.errors import LidwatchError
 from ...core.events.runs import Rows
-from ...core.fleet.drive import Drive
-from ...core.fleet.rounds import Rounds, edits_since, give_reason
 from ...core.queue.items import Items
+from ...core.study.drive import Drive
+from ...core.study.rounds import Rounds, edits_since, give_reason
 from ...core.wording import counted
-from ..opening import Opened, reopen
 from ..panels.notices import Strip
 from ..preferences import reviewer_name
+from ..start.opening import Opened, reopen
 from ..tasks import Task
 
 if TYPE_CHECKING:

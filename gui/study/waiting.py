@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QWidget
 
-from ...core.fleet.rounds import Rounds
-from ...core.fleet.view import figure
 from ...core.queue.items import DOUBTFUL, Topic
+from ...core.study.rounds import Rounds
+from ...core.study.view import figure
 from ..panels.table import ROOT, Index, Role
 from ..queue.table import DOUBT, SLEEP
 from ..text import length, short_time, sureness

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.agreement.comparison import Comparison
-from ...core.review.chosen import ORS_COLUMN
+from ...core.review.predicting.chosen import ORS_COLUMN
 from ...core.review.review import Review
 from ...core.sleepiness.blink_trend import WINDOW_S, BlinkTrend
 from .bands import gesture_band, labels_band, model_band

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
 from ...core.review.review import Review
-from ..readings import ESTIMATE, WORKING, why_no_figures
+from ..panels.readings import ESTIMATE, WORKING, why_no_figures
 from ..text import NO_FIGURE
 from ..theme import ACCENT
 from .columns import Columns

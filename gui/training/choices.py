@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ...core.extras import installed, needs
 from ...core.review.ratings import Scale
+from ...core.system.extras import installed, needs
 from ...core.training.impairment import options as impairment
 from ...core.training.sleepiness.forest import options as forest
 from ...core.training.sleepiness.temporal import options as temporal

@@ -82,7 +82,7 @@ class Drives(QAbstractTableModel):
         """What is listed already stays."""
         if self.reading:
             self._wanted = []
-            self._tasks.cancel_newest()
+            self._tasks.running[-1].cancel()
 
     def read_again(self) -> None:
         """With nothing listed, it starts from the review in the window."""

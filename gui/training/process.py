@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import LidwatchError
-from ...core.faults import log_crashes
 from ...core.jobs import Job, Progress, finish
+from ...core.system.faults import log_crashes
 from ...core.training.study.outcome import Outcome
 
 HEARTBEAT_S = 0.05

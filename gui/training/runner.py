@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from ...core.errors import LidwatchError
-from ...core.store.store import ModelStore
+from ...core.model_store.store import ModelStore
 from ...core.training.study.outcome import REPORT_NAME, Outcome
 from ..preferences import recall, remember
 from ..tasks import Task, Tasks

@@ -16,18 +16,18 @@ from reviews import review_of
 from signal_tables import openface_row, openface_table
 
 from lidwatch.core.exchange.elan import write_elan
+from lidwatch.core.exchange.exporting.tables import write_events, write_frames
+from lidwatch.core.exchange.exporting.workbook import write_workbook
 from lidwatch.core.exchange.importing.choices import Choices
 from lidwatch.core.exchange.importing.plan import plan_import
 from lidwatch.core.exchange.importing.reading import read_contents
 from lidwatch.core.exchange.openlabel import write_openlabel
-from lidwatch.core.exchange.tables import write_events, write_frames
-from lidwatch.core.exchange.workbook import write_workbook
 from lidwatch.core.eyes.classify import classify
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.ratings import Scale
-from lidwatch.core.tracks.mapping import Mapping
-from lidwatch.core.tracks.preview import read_top
-from lidwatch.core.tracks.reading import read_track
+from lidwatch.core.signal_tables.mapping import Mapping
+from lidwatch.core.signal_tables.preview import read_top
+from lidwatch.core.signal_tables.reading import read_track
 from lidwatch.core.training.blink_set import load_blink_set
 from lidwatch.core.training.impairment.listing import read_tests
 from lidwatch.core.training.impairment.observations import observe

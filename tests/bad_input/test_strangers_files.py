@@ -20,8 +20,8 @@ from numbered_video import numbered_video
 
 from lidwatch.core.exchange.importing.reading import read_contents
 from lidwatch.core.jobs import finish
+from lidwatch.core.model_store.store import ModelStore
 from lidwatch.core.sources.convert import convert
-from lidwatch.core.store.store import ModelStore
 from lidwatch.core.tables.reader import read_table
 from lidwatch.core.training.impairment.listing import read_tests
 from lidwatch.core.training.patches.patch_set import load_split

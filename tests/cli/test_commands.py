@@ -12,8 +12,8 @@ from numbered_video import numbered_video
 
 from lidwatch.cli.main import main
 from lidwatch.core.demo.script import Closure, Drive
+from lidwatch.core.model_store.model_file import ModelFile
 from lidwatch.core.review.review import Review
-from lidwatch.core.store.model_file import ModelFile
 
 
 def lidwatch(*arguments):

@@ -3,11 +3,11 @@ import sys
 
 import pytest
 
-from lidwatch.core import extras, faults
+from lidwatch.core.system import extras, faults
 
 PROGRAM = """
 import faulthandler, pathlib, sys, threading
-import lidwatch.cli.open, lidwatch.core.faults
+import lidwatch.cli.open, lidwatch.core.system.faults
 from lidwatch.cli.main import main
 
 def fail(*_, **__):
@@ -21,7 +21,7 @@ def fail_on_a_thread(*_, **__):
 def crash(*_, **__):
     faulthandler._sigsegv()
 
-lidwatch.core.faults.log_folder = lambda: pathlib.Path(sys.argv[1])
+lidwatch.core.system.faults.log_folder = lambda: pathlib.Path(sys.argv[1])
 lidwatch.cli.open.run = globals()[sys.argv[2]]
 main([])
 """

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from numbered_video import SIZE, number_in, numbered_picture, numbered_video, uneven_times
 
+from lidwatch.core.clips.clips import Clip, plan_clips, write_clips
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange.clips import Clip, plan_clips, write_clips
 from lidwatch.core.jobs import finish
 from lidwatch.core.video.recording import open_recording
 from lidwatch.core.video.writer import VideoWriter

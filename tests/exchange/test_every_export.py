@@ -19,7 +19,7 @@ from pypdf import PdfReader
 from lidwatch import api
 from lidwatch.cli.main import main
 from lidwatch.core.demo.script import Closure, Drive
-from lidwatch.core.exchange.formats import FORMATS
+from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.review.review import Review
 
 STEM = "Åsa körde водитель 運転 1"

@@ -14,12 +14,12 @@ from reviews import LETTERS, letters, listed, review_of, steady
 from lidwatch.cli.main import main
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.exchange.elan import write_elan
+from lidwatch.core.exchange.exporting.tables import write_events, write_frames, write_windows
+from lidwatch.core.exchange.exporting.workbook import write_workbook
 from lidwatch.core.exchange.importing.choices import Choices, Times
 from lidwatch.core.exchange.importing.plan import plan_import
 from lidwatch.core.exchange.importing.reading import read_contents
 from lidwatch.core.exchange.openlabel import write_openlabel
-from lidwatch.core.exchange.tables import write_events, write_frames, write_windows
-from lidwatch.core.exchange.workbook import write_workbook
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.ratings import Scale

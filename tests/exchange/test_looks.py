@@ -12,10 +12,10 @@ from numbered_video import numbered_video
 from reviews import model_of
 
 from lidwatch.cli.main import main
+from lidwatch.core.clips.clips import Clip, plan_clips
+from lidwatch.core.clips.look import Look, Painter, require_video, unmasked_in
+from lidwatch.core.clips.stills import still_path
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange.clips import Clip, plan_clips
-from lidwatch.core.exchange.look import Look, Painter, require_video, unmasked_in
-from lidwatch.core.exchange.stills import still_path
 from lidwatch.core.eyes.colours import STATE_COLOURS
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.eyes.store import save_states

@@ -6,19 +6,19 @@ from frame_folders import frame_folder, opened
 from reviews import rerun, review_of
 
 from lidwatch.core.agreement.blind import BlindReview, prepare_blind
+from lidwatch.core.clips.clips import Clip, plan_clips
+from lidwatch.core.clips.look import Look
+from lidwatch.core.clips.stills import still_path
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange.clips import Clip, plan_clips
-from lidwatch.core.exchange.formats import FORMATS
-from lidwatch.core.exchange.look import Look
-from lidwatch.core.exchange.stills import still_path
+from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.jobs import finish
 from lidwatch.core.report.summary import summary
 from lidwatch.core.report.timeline import draw_timeline
 from lidwatch.core.review.ratings import Scale
 from lidwatch.core.review.review import Review
+from lidwatch.core.signal_tables.source import TableSource
 from lidwatch.core.sources.convert import convert
 from lidwatch.core.sources.drive import write_drive
-from lidwatch.core.tracks.source import TableSource
 
 
 def test_no_export_touches_what_a_review_was_made_from(tmp_path):

@@ -6,7 +6,12 @@ import pytest
 from reviews import analysed, model_of, review_of
 
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange.tables import table_paths, write_events, write_frames, write_windows
+from lidwatch.core.exchange.exporting.tables import (
+    table_paths,
+    write_events,
+    write_frames,
+    write_windows,
+)
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness.features import FEATURES

@@ -9,10 +9,10 @@ from reviews import review_of
 
 from lidwatch.api import Review
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange import workbook
-from lidwatch.core.exchange.columns import TABLES
-from lidwatch.core.exchange.formats import FORMATS
-from lidwatch.core.exchange.workbook import write_workbook
+from lidwatch.core.exchange.exporting import workbook
+from lidwatch.core.exchange.exporting.columns import TABLES
+from lidwatch.core.exchange.exporting.formats import FORMATS
+from lidwatch.core.exchange.exporting.workbook import write_workbook
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.ratings import Scale
 

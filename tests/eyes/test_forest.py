@@ -9,8 +9,8 @@ from lidwatch.core.eyes.classifiers.forest import EyeForest, Window
 from lidwatch.core.eyes.classify import classify
 from lidwatch.core.eyes.evidence import Evidence
 from lidwatch.core.eyes.states import EyeState
-from lidwatch.core.shipped import FOLDER
-from lidwatch.core.store.model_file import ModelFile
+from lidwatch.core.model_store.model_file import ModelFile
+from lidwatch.core.system.shipped import FOLDER
 
 MODEL = ModelFile.load(FOLDER / "eye_forest.lidmodel")
 SHUT = [(1, 1.1), (3, 4)]

@@ -5,7 +5,7 @@ import pytest
 from drawn_patches import drawn_patches
 from drives import filmed
 
-from lidwatch.core.batch import analyse_file
+from lidwatch.core.analysis.by_path import analyse_file
 from lidwatch.core.demo.script import Closure, Drive
 from lidwatch.core.eyes.classifiers.patches import FusedSvm, PixelBoost
 from lidwatch.core.eyes.classifiers.pictures import ReadsPictures
@@ -14,9 +14,9 @@ from lidwatch.core.eyes.patches.congealing import congeal
 from lidwatch.core.eyes.patches.features import describe
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.jobs import finish
-from lidwatch.core.shipped import FOLDER
+from lidwatch.core.model_store.model_file import ModelFile
 from lidwatch.core.signals.store import load_signals
-from lidwatch.core.store.model_file import ModelFile
+from lidwatch.core.system.shipped import FOLDER
 from lidwatch.core.video.recording import open_recording
 
 SHIPPED = {FusedSvm: "patch_svm.lidmodel", PixelBoost: "patch_boost.lidmodel"}

@@ -18,7 +18,7 @@ from frame_folders import frame_folder, opened
 from numbered_video import numbered_video
 
 from lidwatch.cli.main import main
-from lidwatch.core.batch import Stated
+from lidwatch.core.analysis.by_path import Stated
 from lidwatch.core.demo.script import Closure, Drive
 from lidwatch.core.fleet import analysing
 from lidwatch.core.fleet.analysing import analyse_all, shares
@@ -26,8 +26,8 @@ from lidwatch.core.fleet.processes import Processes
 from lidwatch.core.fleet.remaining import remaining
 from lidwatch.core.fleet.request import Finished, Request
 from lidwatch.core.jobs import finish
-from lidwatch.core.review.folder import claim_folder
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage.folder import claim_folder
 from lidwatch.core.sources import opening
 from lidwatch.core.sources.drive import write_drive
 

@@ -23,7 +23,6 @@ from drives import filmed, reviewed
 from fleet_jobs import wait_until
 
 from lidwatch.cli.main import main
-from lidwatch.core import shipped
 from lidwatch.core.demo.script import Closure, Drive
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.fleet import analysing, cluster
@@ -31,8 +30,9 @@ from lidwatch.core.fleet.analysing import analyse_all
 from lidwatch.core.fleet.connecting import connected
 from lidwatch.core.fleet.request import Request
 from lidwatch.core.jobs import finish
+from lidwatch.core.model_store.store import ModelStore
 from lidwatch.core.review.review import Review
-from lidwatch.core.store.store import ModelStore
+from lidwatch.core.system import shipped
 from lidwatch.core.training.study.parallel import fitting_on, in_parallel
 
 LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"

@@ -15,13 +15,13 @@ from studies import analysed_drive, closures, make_study
 from lidwatch.cli.main import main
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.fleet.backlog import Backlog
-from lidwatch.core.fleet.drive import Stage
-from lidwatch.core.fleet.kept import SUMMARY_FILE
-from lidwatch.core.fleet.rounds import Rounds
-from lidwatch.core.fleet.study import Study
-from lidwatch.core.fleet.view import Show, Totals, View
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
+from lidwatch.core.study.drive import Stage
+from lidwatch.core.study.kept import SUMMARY_FILE
+from lidwatch.core.study.rounds import Rounds
+from lidwatch.core.study.study import Study
+from lidwatch.core.study.view import Show, Totals, View
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.store import SignalTable
 from lidwatch.core.video.recording import open_recording
-from lidwatch.gui.panels.recent import CHECKER
+from lidwatch.gui.start.recent_list import CHECKER
 from lidwatch.gui.theme import apply_theme
 from lidwatch.gui.window import MainWindow
 

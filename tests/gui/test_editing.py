@@ -1,8 +1,8 @@
 from reviews import letters, listed
 
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.review.log import Log
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage.log import Log
 
 
 def test_keys_typed_ahead_of_the_decoder_land_on_their_own_frames(reviewing):

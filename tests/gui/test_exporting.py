@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from lidwatch.core.exchange.clips import write_clips
+from lidwatch.core.clips.clips import write_clips
 from lidwatch.gui.panels.progress import TaskRow
 
 

@@ -1,4 +1,4 @@
-from lidwatch.core.exchange.formats import FORMATS
+from lidwatch.core.exchange.exporting.formats import FORMATS
 
 
 def written(tmp_path):

@@ -6,10 +6,10 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from lidwatch.core import faults
 from lidwatch.core.review.review import Review
+from lidwatch.core.system import faults
 from lidwatch.gui.dialogs import messages
-from lidwatch.gui.faults import FaultCatcher
+from lidwatch.gui.startup.faults import FaultCatcher
 
 pytestmark = pytest.mark.qt_no_exception_capture
 
@@ -89,7 +89,7 @@ BROKEN_START = """
 import pathlib, sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox
-import lidwatch.core.faults
+import lidwatch.core.system.faults
 from lidwatch.cli.main import main
 
 def read_and_close(box, _event):
@@ -97,7 +97,7 @@ def read_and_close(box, _event):
     QTimer.singleShot(0, box.close)
 
 QMessageBox.showEvent = read_and_close
-lidwatch.core.faults.log_folder = lambda: pathlib.Path(sys.argv[1])
+lidwatch.core.system.faults.log_folder = lambda: pathlib.Path(sys.argv[1])
 sys.modules["lidwatch.gui.window"] = None
 main([])
 """

@@ -13,7 +13,7 @@ from lidwatch.core.jobs import Progress
 from lidwatch.core.review.review import Review
 from lidwatch.gui.actions.table import MENUS
 from lidwatch.gui.preferences import recall, remember
-from lidwatch.gui.recent import Recent, recent_reviews
+from lidwatch.gui.start.recent import Recent, recent_reviews
 from lidwatch.gui.window import MainWindow
 
 
@@ -196,9 +196,9 @@ def test_going_back_stops_a_measuring_that_is_under_way(reviewing, monkeypatch):
     def no_survey(recording, driver, workers):
         yield Progress("Looking", 0, 0)
 
-    monkeypatch.setattr("lidwatch.core.analysis.measure_frames", endless)
-    monkeypatch.setattr("lidwatch.core.analysis.survey_seats", no_survey)
-    monkeypatch.setattr("lidwatch.core.analysis.STORE_EVERY_S", 0)
+    monkeypatch.setattr("lidwatch.core.analysis.analyse.measure_frames", endless)
+    monkeypatch.setattr("lidwatch.core.analysis.analyse.survey_seats", no_survey)
+    monkeypatch.setattr("lidwatch.core.analysis.analyse.STORE_EVERY_S", 0)
     reviewing.analyser.choose_driver(DriverChoice(0, 0, 50, 50, None))
     reviewing.wait(lambda: not reviewing.review.signals.complete)
     reviewing.press("Ctrl+B")

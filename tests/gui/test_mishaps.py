@@ -5,8 +5,8 @@ from mishaps import away, contents, cut_short, full_disk
 from numbered_video import numbered_video
 from reviews import letters
 
-from lidwatch.core.review import database
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage import database
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows moves no file that is open")
 EDITS = "set_open", "add_blink", "confirm", "reject", "split", "undo", "rate_2", "perclos_preset"

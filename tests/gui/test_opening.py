@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLabel
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.jobs import Progress
 from lidwatch.core.review.review import Review
-from lidwatch.gui import display
 from lidwatch.gui.dialogs.messages import show_fault
+from lidwatch.gui.startup import display
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Qt needs no check elsewhere")
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QApplication
 from lidwatch.core.agreement.blind import open_folder, prepare_blind
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.face.square import Square
+from lidwatch.core.picture.tone import Tone
 from lidwatch.core.signals.store import SignalTable
-from lidwatch.core.view.tone import Tone
+from lidwatch.gui.panels.readings import frame_summary
 from lidwatch.gui.picture.images import pixels_of
-from lidwatch.gui.readings import frame_summary
 from lidwatch.gui.theme import RAISED, STATE_COLOURS
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -184,7 +184,7 @@ def test_the_driver_picker_works_under_zoom_and_pan(reviewing, monkeypatch):
         return [Square(64, 48, 12), Square(6, 6, 12)]
 
     chosen, video, picker = [], reviewing.video, reviewing.picker
-    monkeypatch.setattr("lidwatch.gui.panels.driver.faces_at", faces_at)
+    monkeypatch.setattr("lidwatch.gui.analysis.driver.faces_at", faces_at)
     monkeypatch.setattr(reviewing.analyser, "choose_driver", chosen.append)
     reviewing.press(*["Ctrl+="] * 4, "D")
     reviewing.wait(lambda: picker.faces)

@@ -7,9 +7,9 @@ from predictors import VERDICT, forest, impairment, lstm
 from PySide6.QtTest import QTest
 
 from lidwatch import api
+from lidwatch.core.model_store.store import ModelStore
 from lidwatch.core.sleepiness.models.forest import SleepinessForest
-from lidwatch.core.store.store import ModelStore
-from lidwatch.gui.readings import WORKING
+from lidwatch.gui.panels.readings import WORKING
 
 TITLE = "ORS: Fleet forest"
 

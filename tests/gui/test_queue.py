@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from reviews import letters, listed
 
 from lidwatch.core.review.review import Review
-from lidwatch.gui.recent import recent_reviews
+from lidwatch.gui.start.recent import recent_reviews
 
 
 @pytest.fixture

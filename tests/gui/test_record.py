@@ -2,8 +2,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.review.log import Log, login_name
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage.log import Log, login_name
 
 
 def type_text(analyst, text):

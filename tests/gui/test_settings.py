@@ -7,9 +7,9 @@ from reviews import model_of
 from two_drivers import EMPTY_SEAT, LEFT_FACE, two_drivers
 
 from lidwatch.core.eyes.store import save_states
-from lidwatch.core.store.model_file import ModelFile
-from lidwatch.core.store.store import ModelStore
-from lidwatch.gui.readings import eye_state
+from lidwatch.core.model_store.model_file import ModelFile
+from lidwatch.core.model_store.store import ModelStore
+from lidwatch.gui.panels.readings import eye_state
 
 
 def cell(table, row, column):

@@ -2,7 +2,7 @@ from numbered_video import numbered_video
 from signal_tables import OPENING, STARTS, eyelid_table, openface_table
 
 from lidwatch.core.eyes.states import EyeState
-from lidwatch.gui.tracks.dialog import MappingDialog
+from lidwatch.gui.signal_tables.dialog import MappingDialog
 
 
 def mapping_dialog(analyst):

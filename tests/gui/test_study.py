@@ -167,7 +167,7 @@ def test_analyses_run_behind_an_open_drive_give_way_to_the_window_and_cancel(stu
 
     window = studying.window
     with monkeypatch.context() as patch:
-        patch.setattr("lidwatch.core.batch.analyse", endless)
+        patch.setattr("lidwatch.core.analysis.by_path.analyse", endless)
         studying.press("Ctrl+Shift+G")
         studying.wait(lambda: rows(studying)["new.mp4"]["stage"] == "analysing, 25%")
         studying.press("Ctrl+.")

@@ -12,8 +12,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from lidwatch.core.jobs import Progress
+from lidwatch.core.model_store.store import ModelStore
 from lidwatch.core.review.review import Review
-from lidwatch.core.store.store import ModelStore
 from lidwatch.core.training.roster import Listed, titles
 from lidwatch.core.training.study.outcome import Outcome
 from lidwatch.gui.panels.progress import TaskRow

@@ -81,7 +81,7 @@ def test_speeds_run_from_a_tenth_to_sixteen_and_keep_their_direction(reviewing):
 @pytest.mark.parametrize(("rate", "frame"), [(0.1, 151), (4, 211), (-2, 120)])
 def test_playing_goes_by_the_clock(reviewing, monkeypatch, rate, frame):
     clock = type("Clock", (), {"now": 0.0, "monotonic": lambda self: self.now})()
-    monkeypatch.setattr("lidwatch.gui.player.time", clock)
+    monkeypatch.setattr("lidwatch.gui.playback.player.time", clock)
     reviewing.go_to(150)
     with reviewing.qtbot.waitSignal(reviewing.player.shown):
         reviewing.player.play(rate)

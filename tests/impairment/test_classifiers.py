@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from lidwatch.core.impairment.classifiers import FIGURES, HIDDEN_LAYERS, KERNELS, logistic
 from lidwatch.core.impairment.model import ImpairmentModel
-from lidwatch.core.store.model_file import Card, ModelFile
+from lidwatch.core.model_store.model_file import Card, ModelFile
 from lidwatch.core.training.impairment import fitting
 from lidwatch.core.training.impairment.options import CLASSIFIERS
 from lidwatch.core.training.impairment.perceptron import UNITS

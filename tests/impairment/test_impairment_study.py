@@ -6,9 +6,9 @@ from cohorts import simulate_drive
 from lidwatch.cli.main import main
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.jobs import finish
-from lidwatch.core.review.chosen import Trained
+from lidwatch.core.model_store.store import ModelStore
+from lidwatch.core.review.predicting.chosen import Trained
 from lidwatch.core.review.review import Review
-from lidwatch.core.store.store import ModelStore
 from lidwatch.core.training.impairment import validation
 from lidwatch.core.training.impairment.observations import observe
 from lidwatch.core.training.impairment.options import Options

@@ -6,7 +6,7 @@ from signal_tables import openface_table
 from lidwatch.core.impairment.indices import OF_GAZE, OF_LIDS, Indices
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
-from lidwatch.core.tracks.review import review_of_table
+from lidwatch.core.signal_tables.review import review_of_table
 
 
 def between(review, names, start_s, end_s):

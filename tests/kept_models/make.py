@@ -25,11 +25,11 @@ from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.impairment.indices import OF_LIDS, Indices
 from lidwatch.core.impairment.model import ImpairmentModel
 from lidwatch.core.jobs import finish
+from lidwatch.core.model_store.model_file import SUFFIX, VERSION, Card, ModelFile
+from lidwatch.core.model_store.store import ModelStore
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.signals import SHAPES
 from lidwatch.core.signals.store import load_signals
-from lidwatch.core.store.model_file import SUFFIX, VERSION, Card, ModelFile
-from lidwatch.core.store.store import ModelStore
 from lidwatch.core.training.blink_set import LabelledClip
 from lidwatch.core.training.corrections.retrain import retrain
 from lidwatch.core.training.eye_forest.fit import Labelled, Setup, fit

@@ -4,9 +4,9 @@ import shutil
 import pytest
 from kept_review import KEPT, REVIEW, everything
 
-from lidwatch.core.review.database import FORMAT_VERSION
-from lidwatch.core.review.log import Action, Log
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage.database import FORMAT_VERSION
+from lidwatch.core.review.storage.log import Action, Log
 from lidwatch.core.signals.store import SignalTable
 
 EACH_FORMAT = pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from mishaps import away, contents, cut_short, full_disk
 from numbered_video import numbered_video
 
 from lidwatch.cli.main import main
-from lidwatch.core.analysis import analyse, rerun_or_rebuild
+from lidwatch.core.analysis.analyse import analyse, rerun_or_rebuild
+from lidwatch.core.clips.clips import Clip, plan_clips, write_clips
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange.clips import Clip, plan_clips, write_clips
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.store import SignalTable, load_signals

@@ -12,20 +12,20 @@ from reviews import review_of
 from lidwatch import api
 from lidwatch.cli.main import main
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange.csv_file import table_paths
+from lidwatch.core.exchange.exporting.csv_file import table_paths
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.jobs import finish
+from lidwatch.core.model_store.store import ModelStore
 from lidwatch.core.report.basis import method
 from lidwatch.core.report.summary import summary
 from lidwatch.core.report.timeline import draw_timeline, timeline
-from lidwatch.core.review.chosen import Chosen
-from lidwatch.core.review.learned import LearnedFrom
-from lidwatch.core.review.prediction import Prediction
+from lidwatch.core.review.predicting.chosen import Chosen
+from lidwatch.core.review.predicting.learned import LearnedFrom
+from lidwatch.core.review.predicting.prediction import Prediction
 from lidwatch.core.review.rating_sheet import sheet
 from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness.explanation import account_for
 from lidwatch.core.sleepiness.predictor import Target
-from lidwatch.core.store.store import ModelStore
 
 
 @pytest.fixture

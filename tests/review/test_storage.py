@@ -11,8 +11,8 @@ from reviews import analysed, letters, model_of, recording_at, review_of, steady
 
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.eyes.store import save_states
-from lidwatch.core.review.folder import is_review, review_folder
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage.folder import is_review, review_folder
 
 TIMES = steady(10)
 EDITED = "??CC??????"

@@ -17,16 +17,16 @@ from reviews import review_of
 
 from lidwatch.core.agreement.blind import open_folder, prepare_blind
 from lidwatch.core.agreement.comparison import Comparison
-from lidwatch.core.analysis import _resumable, analyse, rerun
+from lidwatch.core.analysis.analyse import _resumable, analyse, rerun
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange.formats import FORMATS
+from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.face.measure import measuring_models
-from lidwatch.core.fleet.figures import Digest
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.corrections import Edit, Stroke
-from lidwatch.core.review.database import JOURNAL_MAGIC
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage.database import JOURNAL_MAGIC
 from lidwatch.core.signals.store import GeometryReader, SignalTable
+from lidwatch.core.study.figures import Digest
 
 SOUND = KEPT / "format-1"
 EXPECTED = json.loads((SOUND / "expected.json").read_text())["first"]

@@ -12,12 +12,12 @@ from temporal_nets import random_model
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.eyes.store import load_states, save_states
+from lidwatch.core.model_store.model_file import Card
+from lidwatch.core.model_store.store import ModelStore
 from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness.models.shut_eyes import longest_closure
 from lidwatch.core.sleepiness.models.steps import Scaling, Steps, batch
 from lidwatch.core.sleepiness.models.temporal import Lstm, Tcn
-from lidwatch.core.store.model_file import Card
-from lidwatch.core.store.store import ModelStore
 
 FPS = 30
 CARD = Card("Net", "None", "Drawn at random")

@@ -10,9 +10,9 @@ from numbered_video import numbered_video
 from reviews import letters, listed, rerun, review_of
 
 from lidwatch.cli.main import main
+from lidwatch.core.clips.clips import Clip, plan_clips
+from lidwatch.core.clips.look import Look
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange.clips import Clip, plan_clips
-from lidwatch.core.exchange.look import Look
 from lidwatch.core.queue.items import Finder
 from lidwatch.core.review.ratings import Scale
 from lidwatch.core.review.review import Review

@@ -7,8 +7,8 @@ from frame_folders import frame_folder, opened, shown
 
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.jobs import finish
-from lidwatch.core.review.folder import find_review, stated_rates
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage.folder import find_review, stated_rates
 from lidwatch.core.sources.folder import NoFrameRate
 from lidwatch.core.sources.opening import read_recording
 

@@ -6,16 +6,16 @@ import pytest
 from numbered_video import numbered_video
 from signal_tables import OPENING, STARTS, eyelid_table, openface_row, openface_table
 
-from lidwatch.core.analysis import rerun
-from lidwatch.core.batch import rerun_review
+from lidwatch.core.analysis.analyse import rerun
+from lidwatch.core.analysis.by_path import rerun_review
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange.signals_file import write_signals
+from lidwatch.core.exchange.exporting.signals_file import write_signals
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
+from lidwatch.core.signal_tables.mapping import Mapping
+from lidwatch.core.signal_tables.review import review_of_table
 from lidwatch.core.signals.store import GeometryReader
-from lidwatch.core.tracks.mapping import Mapping
-from lidwatch.core.tracks.review import review_of_table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

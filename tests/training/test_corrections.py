@@ -19,8 +19,8 @@ from lidwatch.core.errors import LidwatchError
 from lidwatch.core.eyes.classify import classify
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.jobs import finish
+from lidwatch.core.model_store.store import ModelStore, Source
 from lidwatch.core.signals.store import load_signals
-from lidwatch.core.store.store import ModelStore, Source
 from lidwatch.core.training.corrections.lessons import Lesson
 from lidwatch.core.training.corrections.retrain import retrain
 

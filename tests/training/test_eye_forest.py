@@ -11,8 +11,8 @@ from lidwatch.cli.train.eye_forest import command as train
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.eyes.classifiers.forest import EyeForest, Window
 from lidwatch.core.jobs import finish
+from lidwatch.core.model_store.model_file import ModelFile
 from lidwatch.core.signals.series import Stretches
-from lidwatch.core.store.model_file import ModelFile
 from lidwatch.core.training.blink_set import LabelledClip
 from lidwatch.core.training.eye_forest import study
 from lidwatch.core.training.eye_forest.fit import Labelled, Setup, balanced

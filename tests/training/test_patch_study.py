@@ -14,7 +14,7 @@ from lidwatch.core.errors import LidwatchError
 from lidwatch.core.eyes.classifiers.patches import FusedSvm, PixelBoost
 from lidwatch.core.eyes.patches.features import describe
 from lidwatch.core.jobs import finish
-from lidwatch.core.store.model_file import ModelFile
+from lidwatch.core.model_store.model_file import ModelFile
 from lidwatch.core.training.patches import svm
 from lidwatch.core.training.patches.boost import fit_boost
 from lidwatch.core.training.patches.measures import Roc, best_threshold

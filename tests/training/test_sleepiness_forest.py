@@ -10,11 +10,11 @@ from lidwatch.cli.main import main
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.jobs import finish
+from lidwatch.core.model_store.store import ModelStore
 from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness.features import FEATURES
 from lidwatch.core.sleepiness.models.forest import SleepinessForest
 from lidwatch.core.sleepiness.models.forest_inputs import forest_inputs
-from lidwatch.core.store.store import ModelStore
 from lidwatch.core.training.sleepiness.forest import fit
 from lidwatch.core.training.sleepiness.forest.examples import Examples, read_cohort
 from lidwatch.core.training.sleepiness.forest.nested import nested_study

@@ -15,13 +15,13 @@ from lidwatch.cli.evaluate import command as evaluate
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.jobs import finish
-from lidwatch.core.review.chosen import Trained
+from lidwatch.core.model_store.store import ModelStore
+from lidwatch.core.review.predicting.chosen import Trained
 from lidwatch.core.review.review import Review
+from lidwatch.core.signal_tables.review import review_of_table
 from lidwatch.core.signals.store import ACTION_UNITS, SHAPES, SignalTable
 from lidwatch.core.sleepiness.models.channels import action_units
 from lidwatch.core.sleepiness.models.steps import Steps
-from lidwatch.core.store.store import ModelStore
-from lidwatch.core.tracks.review import review_of_table
 from lidwatch.core.training.sleepiness.forest import examples as forest
 from lidwatch.core.training.sleepiness.splits import Split
 from lidwatch.core.training.sleepiness.targets import Targets
@@ -206,7 +206,7 @@ def test_refusals(torch, drives, tmp_path, monkeypatch):
         study([simulate_drive(tmp_path, f"d{n}", [1], [1], seed=n) for n in range(3)])
     with pytest.raises(LidwatchError, match="no drive has any ORS rating"):
         study([simulate_drive(tmp_path, f"e{n}", [1], seed=n) for n in range(3)])
-    monkeypatch.setattr("lidwatch.core.extras.find_spec", lambda _: None)
+    monkeypatch.setattr("lidwatch.core.system.extras.find_spec", lambda _: None)
     with pytest.raises(LidwatchError, match=r"pip install 'lidwatch\[train\]'"):
         study(drives)
     assert not (tmp_path / "out").exists()

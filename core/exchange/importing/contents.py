@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from ...errors import LidwatchError, explained
 from ...events.events import Kind, Status
-from ...foreign import plain_file_size, quotable
 from ...review.ratings import Scale
+from ...system.foreign import plain_file_size, quotable
 
 STATES_TIER = "eyes_state"
 NOTES_TIER = "notes"

@@ -7,7 +7,7 @@ from ...errors import LidwatchError
 from ...review.snapshot import Snapshot
 from ...tables.reader import read_table
 from ...tables.sheets import readings
-from ..csv_file import table_paths
+from ..exporting.csv_file import table_paths
 from .choices import Choices
 from .contents import Contents, document_bytes
 

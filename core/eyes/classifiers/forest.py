@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model_store.model_file import Card, ModelFile
+from ...model_store.trees import Trees
 from ...signals.series import Stretches
-from ...store.model_file import Card, ModelFile
-from ...store.trees import Trees
 from ..evidence import Evidence
 from .interface import Probabilities
 

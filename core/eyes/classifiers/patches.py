@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from ...errors import LidwatchError
 from ...face.square import Square
 from ...jobs import Job, Progress
+from ...model_store.model_file import ModelFile
 from ...signals.signals import Signals
 from ...signals.store import SignalTable
-from ...store.model_file import ModelFile
 from ...video.recording import Recording
 from ..evidence import Evidence
 from ..patches.congealing import COSTS_SHAPE, DRIFTS_SHAPE, Funnel

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import LidwatchError
+from ...model_store.model_file import ModelFile
 from ...signals.series import Mask, Series, Stretches, baseline, moving_mean
 from ...signals.signals import Signals
-from ...store.model_file import ModelFile
 from ..doubts import LONG_S
 from ..evidence import APPEARANCE_WEIGHT, SHUT_EAR, Evidence
 from ..net import EMBEDDING_SIZE, EYE_MODEL

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...events.tally import Seconds
+from ...model_store.model_file import Card, ModelFile
+from ...model_store.trees import MAX_TREES, Trees
 from ...review.snapshot import Snapshot
-from ...store.model_file import Card, ModelFile
-from ...store.trees import MAX_TREES, Trees
 from ..features import FEATURES
 from ..predictor import Account, Reason, Target
 from .forest_inputs import PERCLOS, WORDS, forest_inputs, has_figure, in_words

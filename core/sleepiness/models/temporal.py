@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ...errors import LidwatchError
 from ...events.tally import Seconds
+from ...model_store.model_file import Card, ModelFile
 from ...review.snapshot import Snapshot
-from ...store.model_file import Card, ModelFile
 from ..perclos import enough_usable
 from ..predictor import Account, Target
 from . import nets

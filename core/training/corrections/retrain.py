@@ -10,8 +10,8 @@ from ...errors import LidwatchError
 from ...eyes.classifiers.retrained import Retrained, eye_net_of
 from ...eyes.states import EyeState
 from ...jobs import Job, Progress
-from ...review.folder import SUFFIX, find_review
-from ...store.model_file import Card, ModelFile
+from ...model_store.model_file import Card, ModelFile
+from ...review.storage.folder import SUFFIX, find_review
 from .comparison import HELD_OUT, Comparison
 from .fit import Examples, examples_of, fit
 from .lessons import Lesson

@@ -12,7 +12,7 @@ from ...eyes.calibration import calibrate
 from ...eyes.classifiers.forest import EyeForest, Window
 from ...eyes.evidence import Evidence
 from ...eyes.states import EyeState
-from ...store.trees import Trees
+from ...model_store.trees import Trees
 from ..blink_set import LabelledClip
 
 Rows = NDArray[np.intp]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from ...files import replacing
+from ...system.files import replacing
 from ..blink_set import BlinkScore
 from .scores import Folds, mean_f1
 from .study import SHARES, Scores, Study

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ...extras import require
 from ...eyes.classifiers.forest import FEATURES, LONGEST_WINDOW, Window
 from ...jobs import Job, Progress, finish
-from ...store.trees import MAX_DEPTH
+from ...model_store.trees import MAX_DEPTH
+from ...system.extras import require
 from .fit import Labelled, Setup
 from .scores import leave_one_out, mean_f1
 

@@ -10,7 +10,7 @@ from ...eyes.classifiers.ear import EarThresholds
 from ...eyes.classifiers.joined import Joined
 from ...eyes.classify import classify
 from ...jobs import Job
-from ...store.model_file import Card, ModelFile
+from ...model_store.model_file import Card, ModelFile
 from ..blink_set import BlinkScore, load_blink_set, score_blinks
 from .fit import PUBLISHED, SHIPPED, Labelled, Setup, fit, has_every_state
 from .scores import Folds, blinks_left_out, leave_one_out, mean_f1, within_driver

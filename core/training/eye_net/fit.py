@@ -6,8 +6,8 @@ from pathlib import Path
 import torch
 
 from ...eyes.net import EMBEDDING_SIZE, PATCH_SIZE, normalise
-from ...files import replacing
 from ...jobs import Job, Progress
+from ...system.files import replacing
 from .examples import CLOSED, HIDDEN, Examples
 from .flatbuffer import Layer, eye_net_file
 

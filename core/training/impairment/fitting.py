@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from ...impairment.classifiers import DEGREES, HIDDEN_LAYERS, KERNELS, Arrays, Rows
-from ...store.trees import Trees
+from ...model_store.trees import Trees
 from .perceptron import fit_perceptrons
 
 RIDGE = 0.01

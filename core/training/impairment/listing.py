@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 
 from ...errors import LidwatchError
-from ...foreign import is_local_name
 from ...review.driver_id import folded, identity
+from ...system.foreign import is_local_name
 from ...tables.reader import Row, read_table
 from .reactions import (
     Reactions,

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import LidwatchError
-from ...foreign import quotable
 from ...impairment.classifiers import Rows
 from ...impairment.model import MAX_INDICES, MAX_WINDOW_S
 from ...jobs import Job
+from ...system.foreign import quotable
 from ...tables.reader import TABLE_SUFFIXES
 from ..study.cohort import gather, need_drivers, some_of
 from .listing import ReactionTest, read_indices, read_tests

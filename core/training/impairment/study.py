@@ -8,8 +8,8 @@ import numpy as np
 from ...errors import LidwatchError
 from ...impairment.model import ImpairmentModel
 from ...jobs import Job, Progress
-from ...review.learned import LearnedFrom
-from ...store.model_file import Card, ModelFile
+from ...model_store.model_file import Card, ModelFile
+from ...review.predicting.learned import LearnedFrom
 from ...wording import counted
 from ..study.outcome import Outcome
 from ..study.report import conclude

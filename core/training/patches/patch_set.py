@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...archive import DAMAGE, Archive
 from ...errors import LidwatchError, explained
 from ...eyes.patches.patch import SIZE, Patches
 from ...sources.picture_file import read_picture
+from ...system.archive import DAMAGE, Archive
 
 FOLDS, TEST_FOLDS = 3, 5
 MOST_TRAINING = 8000

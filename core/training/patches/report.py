@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...exchange.csv_file import table_paths, write_table
+from ...exchange.exporting.csv_file import table_paths, write_table
 from ...eyes.patches.features import EXTRACTORS, FUSED
-from ...files import replacing
+from ...system.files import replacing
 from .boost import FINALISTS, SCREENING_PATCHES
 from .patch_set import FOLDS, PatchSet
 from .published import PUBLISHED, ZJU_DIGEST, Figures

@@ -16,7 +16,7 @@ from ...eyes.patches.patch import SIZE, Patches, Scores, levelled
 from ...eyes.patches.scorers import to_bytes
 from ...face.square import Picture, Square
 from ...jobs import Job
-from ...store.model_file import Card, ModelFile
+from ...model_store.model_file import Card, ModelFile
 from .boost import fit_boost
 from .measures import Roc
 from .patch_set import FOLDS, Labels, PatchSet, read_arrays

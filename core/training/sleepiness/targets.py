@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import LidwatchError
-from ...foreign import printable
 from ...review.ratings import WORDING, Scale
 from ...review.snapshot import Snapshot
 from ...sleepiness.predictor import FARTHEST, Target
+from ...system.foreign import printable
 from ...tables.reader import Row, read_table
 from ..study.cohort import Drive, folded, some_of
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from ...errors import LidwatchError
 from ...jobs import Job, Progress
 from ...review.driver_id import folded, identity
-from ...review.folder import find_review, is_review
-from ...review.learned import LearnedFrom
+from ...review.predicting.learned import LearnedFrom
 from ...review.review import Review
+from ...review.storage.folder import find_review, is_review
 from ...wording import counted
 
 MIN_DRIVERS = 3

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...store.model_file import ModelFile
+from ...model_store.model_file import ModelFile
 
 REPORT_NAME = "report.html"
 

@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING, Any
 import joblib
 import numpy as np
 
-from ...arrays_file import ArraysFormat, DamagedFileError
 from ...errors import LidwatchError
 from ...fleet.crew import HEARTBEAT_S, follow
 from ...jobs import Job, Progress
+from ...system.arrays_file import ArraysFormat, DamagedFileError
 
 if TYPE_CHECKING:
     from ...fleet.cluster import Cluster

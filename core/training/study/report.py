@@ -15,12 +15,12 @@ from matplotlib.figure import Figure
 
 from .... import resources
 from ...errors import explained
-from ...exchange.csv_file import table_paths, write_table
-from ...files import replacing
+from ...exchange.exporting.csv_file import table_paths, write_table
+from ...model_store.model_file import ModelFile
+from ...model_store.store import ModelStore
 from ...report.document import COLOURS
-from ...review.learned import LearnedFrom
-from ...store.model_file import ModelFile
-from ...store.store import ModelStore
+from ...review.predicting.learned import LearnedFrom
+from ...system.files import replacing
 from .outcome import REPORT_NAME, Outcome
 
 TABLES_FOLDER = "tables"

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 
 from ....jobs import Job, Progress
+from ....model_store.trees import Trees
 from ....sleepiness.models.forest import MOST_PERCLOS, Member
 from ....sleepiness.models.forest_inputs import PERCLOS
-from ....store.trees import Trees
 from ..splits import Split, balanced
 from .examples import Examples
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....jobs import Job, Progress, Result
-from ....store.trees import MAX_DEPTH
+from ....model_store.trees import MAX_DEPTH
 from ..splits import leave_one_out, leave_x_out
 from .fit import Setup
 from .options import WINDOWS_S, Options

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ....errors import LidwatchError, explained
-from ....extras import require
 from ....jobs import Job, Progress
+from ....model_store.model_file import Card, ModelFile
+from ....model_store.trees import MAX_TREES
 from ....sleepiness.models.forest import SleepinessForest
-from ....store.model_file import Card, ModelFile
-from ....store.trees import MAX_TREES
+from ....system.extras import require
 from ....wording import counted
 from ...study.cohort import gather, learned_from
 from ...study.outcome import Outcome

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from ....errors import explained
-from ....extras import require
 from ....jobs import Job, Progress
-from ....store.model_file import Card
+from ....model_store.model_file import Card
+from ....system.extras import require
 from ....wording import counted
 from ...study.cohort import gather, learned_from
 from ...study.outcome import Outcome

@@ -1,0 +1,78 @@
+"""The one command behind `lidwatch train` and `lidwatch evaluate`, for `lstm` and `tcn`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...core.sleepiness.models.limits import LIMITS
+from ...core.training.sleepiness.forest.options import WINDOWS_S
+from ...core.training.sleepiness.temporal.options import GRIDS, INPUTS, USUAL, Options, Setting
+from ..options.training import run_study, study_options, target_options
+
+
+def temporal_command(net: str, full: bool) -> click.Command:
+    def setting(flag: str, name: str, kind: click.ParamType, about: str) -> Any:
+        axis = Setting._fields.index(name)
+        values = " and ".join(map(str, GRIDS[net][axis] if full else [USUAL[net][axis]]))
+        return click.option(flag, name, type=kind, help=f"{about} Default: {values}.")
+
+    summary = (
+        f"Search the {net.upper()}'s grid inside each split. It can take hours, and resumes."
+        if full
+        else f"Train {'an LSTM' if net == 'lstm' else 'a TCN'} on rated drives, and score it."
+    )
+
+    @click.command(net, help=f"{summary}\n\nPATHS are reviews, recordings or folders of them.")
+    @target_options
+    @click.option(
+        "--inputs",
+        type=click.Choice(INPUTS),
+        default=Options.inputs,
+        show_default=True,
+        help="The lids with gaze, head and mouth; alone; or with gaze and imported action units.",
+    )
+    @click.option("--eye-state/--no-eye-state", default=True, help="Read the corrected states too.")
+    @click.option(
+        "--rate",
+        "rate_hz",
+        type=click.IntRange(*LIMITS["rate_hz"]),
+        default=Options.rate_hz,
+        show_default=True,
+        help="Steps a second; 30 as published.",
+    )
+    @setting("--window", "window_s", click.Choice(WINDOWS_S), "Seconds.")
+    @setting("--hidden", "hidden", click.IntRange(*LIMITS["hidden"]), "The width of a layer.")
+    @setting("--layers", "layers", click.IntRange(*LIMITS["layers"]), "How many are stacked.")
+    @setting("--learning-rate", "learning_rate", click.FloatRange(1e-6, 1), "Adam's.")
+    @click.option(
+        "--epochs",
+        type=click.IntRange(1),
+        default=Options.epochs,
+        show_default=True,
+        help="At most.",
+    )
+    @click.option(
+        "--epoch-windows",
+        type=click.IntRange(1),
+        default=Options.epoch_windows,
+        show_default=True,
+        help="Drawn for each epoch, at most.",
+    )
+    @study_options
+    def command(
+        paths: tuple[Path, ...],
+        out: Path | None,
+        overwrite: bool,
+        scheduler: str | None,
+        **chosen: Any,
+    ) -> None:
+        from ...core.training.sleepiness.temporal.study import study
+
+        options = Options(net=net, full=full, **chosen)
+        run_study(
+            partial(study, paths, options), out, overwrite, f"{net}-study", scheduler, ["torch"]
+        )
+
+    return command

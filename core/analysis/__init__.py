@@ -1,0 +1,1 @@
+"""Taking one recording through the stages, as far as its eye states."""

@@ -1,0 +1,1 @@
+"""Pictures that leave Lidwatch: clips and stills."""

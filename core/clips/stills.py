@@ -1,0 +1,64 @@
+"""One frame, or the plots, as a PNG."""
+
+from pathlib import Path
+
+import cv2
+
+from ..errors import LidwatchError
+from ..exchange.exporting.planned import check_target
+from ..jobs import Job, Progress
+from ..review.snapshot import Snapshot
+from ..review.storage.footage import FootageWatch
+from ..system.files import replacing
+from ..video.recording import Recording
+from .look import Look, Painter, check_places, prefix_of, time_name
+
+PLOTS_DPI = 200
+
+
+def still_path(recording: Recording, frame: int, folder: Path, look: Look) -> Path:
+    _check_frames(look.review, frame, frame)
+    if not look.review.kept[0] <= frame <= look.review.kept[1]:
+        raise LidwatchError(f"{look.review.name}: frame {frame} is trimmed; restore it first")
+    start = time_name(recording.times.starts[frame])
+    path = folder / f"{prefix_of(recording, look)}_{start}_frame{frame}.png"
+    check_places(recording, folder, [path], look)
+    return path
+
+
+def write_still(recording: Recording, frame: int, folder: Path, look: Look) -> Job[None]:
+    """Overwrites `still_path`, which nobody else names: the name says whether it is masked."""
+    path = still_path(recording, frame, folder, look)
+    yield Progress("Exporting a still", 0, 0)
+    with recording.reader() as reader:
+        picture = Painter(recording, look)(reader.frame(frame), frame)
+    FootageWatch(recording).check()
+    _, png = cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
+    with replacing(path) as draft:
+        draft.write_bytes(png.tobytes())
+
+
+def check_plots(review: Snapshot, first: int, last: int, path: Path) -> None:
+    _check_frames(review, first, last)
+    if path.suffix.lower() != ".png":
+        raise LidwatchError(f"{path}: the picture of the plots is a PNG, so end its name in .png")
+    check_target(review, path)
+
+
+def write_plots(review: Snapshot, first: int, last: int, path: Path) -> Job[None]:
+    check_plots(review, first, last, path)
+    yield Progress("Drawing the plots", 0, 0)
+    from ..report.plots import draw_plots  # Matplotlib is slow to import.
+
+    figure = draw_plots(review, first, last)
+    yield Progress("Drawing the plots", 0, 0)
+    with replacing(path) as draft:
+        figure.savefig(draft, format="png", dpi=PLOTS_DPI)
+
+
+def _check_frames(review: Snapshot, first: int, last: int) -> None:
+    if not 0 <= first <= last < len(review.times):
+        asked = f"frame {first}" if first == last else f"frames {first} to {last}"
+        raise LidwatchError(
+            f"{review.name}: cannot show {asked}: it has frames 0 to {len(review.times) - 1}"
+        )

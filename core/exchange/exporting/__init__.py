@@ -1,0 +1,1 @@
+"""Tables and files that leave Lidwatch, each with its origin."""

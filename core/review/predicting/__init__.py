@@ -1,0 +1,1 @@
+"""A trained model's figures for a review."""

@@ -1,0 +1,103 @@
+"""Connecting to review.sqlite, which may be damaged, newer, or made up by a stranger."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from ...errors import LidwatchError, NewerFormatError, explained
+from ...system.files import is_irregular
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"Lidw")
+TABLES = (
+    "CREATE TABLE recording (about TEXT NOT NULL, times BLOB NOT NULL)",
+    "CREATE TABLE log (number INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,"
+    " action TEXT NOT NULL, details TEXT NOT NULL)",
+)
+JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
+
+_CAUSES = {
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_IOERR: "the disk is full, failing or out of reach",
+    sqlite3.SQLITE_READONLY: "the file or its folder is read-only",
+    sqlite3.SQLITE_CANTOPEN: "its folder is gone, full or does not allow it",
+    sqlite3.SQLITE_BUSY: "another program is holding the file",
+    sqlite3.SQLITE_CORRUPT: "the file is damaged",
+    sqlite3.SQLITE_NOTADB: "the file is damaged",
+}
+
+
+@contextmanager
+def connected(path: Path, doing: str, mode: str = "rw") -> Iterator[sqlite3.Connection]:
+    """To a review of a known format, or to an empty file."""
+    # Readers ask for "rw" too: SQLite settles for less on a protected file, and only so can
+    # it roll back the half-written change of a program that was killed.
+    try:
+        _check_files(path)
+        with _connect(path, f"mode={mode}") as database:
+            database.execute("PRAGMA synchronous = EXTRA")
+            _check_contents(path, database)
+            yield database
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        cause = _CAUSES.get(code, _CAUSES[sqlite3.SQLITE_CORRUPT])
+        raise LidwatchError(f"{path}: cannot {doing}: {cause}") from error
+
+
+def is_empty(database: sqlite3.Connection) -> bool:
+    return not database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
+
+
+def lay_out(database: sqlite3.Connection) -> None:
+    database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    for table in TABLES:
+        database.execute(table)
+
+
+def _connect(path: Path, options: str) -> closing[sqlite3.Connection]:
+    # The empty authority keeps the server of a Windows share in the path.
+    address = path.absolute().as_uri().removeprefix("file:")
+    uri = f"file:{'' if address.startswith('///') else '//'}{address}?{options}"
+    return closing(sqlite3.connect(uri, uri=True, isolation_level=None))
+
+
+def _check_files(path: Path) -> None:
+    """All that must be known before SQLite acts on the files that it finds beside its own."""
+    journal, *others = (Path(f"{path}-{ending}") for ending in ("journal", "wal", "shm"))
+    beside = [each for each in (journal, *others) if os.path.lexists(each)]
+    for each in (path, *beside):
+        if is_irregular(each):
+            raise LidwatchError(f"{each}: is a link or a special file, which no review holds")
+    if not beside:
+        return
+    # A newer program's unfinished change is left for that program to roll back.
+    with suppress(sqlite3.Error), _connect(path, "mode=ro&immutable=1") as untouched:
+        _check_version(path, untouched)
+    # A journal that ends so names another file, anywhere, which rolling back would delete.
+    with explained(journal, "read"), suppress(FileNotFoundError), journal.open("rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - len(JOURNAL_MAGIC), 0))
+        if file.read(len(JOURNAL_MAGIC)) == JOURNAL_MAGIC:
+            raise LidwatchError(f"{journal}: was not written by Lidwatch; move it away")
+
+
+def _check_version(path: Path, database: sqlite3.Connection) -> None:
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT_VERSION and _is_ours(database):
+        raise NewerFormatError(path, version)
+
+
+def _is_ours(database: sqlite3.Connection) -> bool:
+    return database.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
+
+
+def _check_contents(path: Path, database: sqlite3.Connection) -> None:
+    """A view, a trigger or a computed column could run for ever, or quietly drop an edit."""
+    _check_version(path, database)
+    schema = database.execute("SELECT sql FROM sqlite_master LIMIT 3").fetchall()
+    if schema and not _is_ours(database):
+        raise LidwatchError(f"{path}: not a Lidwatch review")
+    if schema and sorted(" ".join(str(sql).split()) for (sql,) in schema) != sorted(TABLES):
+        raise LidwatchError(f"{path}: the review is damaged: its tables have been altered")

@@ -1,0 +1,179 @@
+"""review.sqlite: which recording a review is of, and a log that is only ever added to."""
+
+import getpass
+import json
+import math
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...errors import MALFORMED, LidwatchError
+from ...signals.stored_times import checked_times
+from ...system.foreign import quotable
+from ...video.times import FrameTimes
+from .database import connected, is_empty, lay_out
+
+FILE_NAME = "review.sqlite"
+_APPEND = "INSERT INTO log SELECT ?, ?, ?, ?, ? WHERE ifnull((SELECT max(number) FROM log), 0) = ?"
+
+
+class Action(StrEnum):
+    EDIT = "edit"
+    UNDO = "undo"
+    REDO = "redo"
+    DEFINE = "define"
+    CONFIGURE = "configure"
+    LOCATE = "locate"
+    TRIM = "trim"
+    CLOCK = "clock"
+    IDENTIFY = "identify"
+    PREDICT = "predict"
+
+
+class LogEntry(NamedTuple):
+    number: int
+    time: str
+    who: str
+    action: Action
+    details: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class About:
+    """What a review knows of its recording without opening it."""
+
+    path: str
+    """From the review's folder, with forward slashes."""
+    fingerprint: str
+    synthetic: bool
+    warnings: list[str]
+    has_video: bool = True
+    fps: float | None = None
+    """The frame rate that was stated for it."""
+    clock_start: str | None = None
+    """As the recording gives it, in ISO 8601."""
+
+    @property
+    def rates(self) -> dict[str, float]:
+        """The stated frame rate, under the fingerprint of the frames that it holds for."""
+        return {self.fingerprint: self.fps} if self.fps else {}
+
+
+class Log:
+    """Each call opens the file anew, so any thread may make it and a lost share is noticed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE_NAME
+
+    def create(self, about: About, times: FrameTimes) -> bool:
+        """False if another program got there first."""
+        try:
+            checked_times(times.starts.astype(np.float64))
+        except ValueError as error:
+            raise LidwatchError(f"{self.path}: cannot create the review: {error}") from error
+        with self._connected("create the review", mode="rwc") as database:
+            database.execute("BEGIN EXCLUSIVE")
+            if not is_empty(database):
+                return False
+            lay_out(database)
+            row = json.dumps(asdict(about)), times.starts.astype("<f8").tobytes()
+            database.execute("INSERT INTO recording VALUES (?, ?)", row)
+            database.execute("COMMIT")
+            return True
+
+    def about(self) -> About | None:
+        """None if there is no review here, or its creation never finished."""
+        if not self.path.is_file():
+            return None
+        with self._connected("read the review") as database, self.decoding():
+            if is_empty(database):
+                return None
+            about = json.loads(database.execute("SELECT about FROM recording").fetchone()[0])
+            moves = "SELECT details FROM log WHERE action = ? ORDER BY number DESC LIMIT 1"
+            for (details,) in database.execute(moves, [Action.LOCATE]).fetchall():
+                about["path"] = json.loads(details)["path"]
+            warnings = [str(warning) for warning in about["warnings"]]
+            fps, clock = about.get("fps"), about.get("clock_start")
+            if b"\0" in os.fsencode(about["path"]):
+                raise ValueError("the recording's path is no path")
+            # Exported files are named after it.
+            if not re.fullmatch(r"[\w-]*", about["fingerprint"]):
+                raise ValueError("the recording's fingerprint is no fingerprint")
+            if fps is not None and not 0 < fps < math.inf:
+                raise ValueError(f"{fps} is no frame rate")
+            return About(
+                str(about["path"]),
+                str(about["fingerprint"]),
+                bool(about["synthetic"]),
+                warnings,
+                bool(about.get("has_video", True)),
+                None if fps is None else float(fps),
+                None if clock is None else clock_from(clock).isoformat(),
+            )
+
+    def times(self) -> FrameTimes:
+        with self._connected("read the review") as database, self.decoding():
+            (blob,) = database.execute("SELECT times FROM recording").fetchone()
+            return checked_times(np.frombuffer(blob, "<f8"))
+
+    def entries(self) -> Iterator[LogEntry]:
+        """Decoded one at a time, so that a long log is never all in memory as objects."""
+        query = "SELECT number, time, who, action, details FROM log ORDER BY number"
+        with self._connected("read the review") as database:
+            rows = database.execute(query).fetchall()
+        with self.decoding():
+            for expected, (number, time, who, action, details) in enumerate(rows, 1):
+                if number != expected:
+                    raise ValueError(f"entry {expected} of its log is missing")
+                clock_from(time)
+                if not isinstance(decoded := json.loads(details), dict):
+                    raise TypeError(f"entry {number} of its log has no details")
+                yield LogEntry(number, time, str(who), Action(action), decoded)
+
+    def append(self, number: int, who: str, action: Action, details: dict[str, Any]) -> LogEntry:
+        """On disk when this returns. Nothing is stored unless the number is the next."""
+        now = datetime.now().astimezone().isoformat(timespec="milliseconds")
+        row = number, now, who, action, json.dumps(details)
+        with self._connected("store the change") as database:
+            stored = database.execute(_APPEND, (*row, number - 1)).rowcount
+        if not stored:
+            cause = "another program has changed the review; open it again"
+            raise LidwatchError(f"{self.path}: cannot store the change: {cause}")
+        return LogEntry(number, now, who, action, details)
+
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Blame the file for whatever cannot be made sense of inside the block."""
+        try:
+            yield
+        except MALFORMED as error:
+            cause = quotable(str(error))
+            raise LidwatchError(f"{self.path}: the review is damaged: {cause}") from error
+
+    def _connected(
+        self, doing: str, mode: str = "rw"
+    ) -> AbstractContextManager[sqlite3.Connection]:
+        return connected(self.path, doing, mode)
+
+
+def clock_from(text: str) -> datetime:
+    """A stored clock time, with room in the calendar for the rest of the drive."""
+    start = datetime.fromisoformat(text)
+    if start.year == datetime.max.year:
+        raise ValueError(f"{text} is too late a clock time")
+    return start.replace(tzinfo=None)
+
+
+def login_name() -> str:
+    with suppress(OSError, KeyError):  # An account can be nameless, as in a container.
+        return getpass.getuser()
+    return "unknown"

@@ -1,0 +1,59 @@
+"""`table.h5`: the table that a review's signals were read from, and how."""
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+from ..errors import LidwatchError
+from ..jobs import Job
+from ..review.settings import Settings
+from ..signals.store import load_signals
+from ..system.arrays_file import ArraysFormat, DamagedFileError
+from ..video.recording import Recording, fingerprint_of
+from .blank import NoPictures
+from .mapping import Mapping
+from .reading import read_track
+from .track import Track
+
+SOURCE_FILE = "table.h5"
+FORMAT = ArraysFormat("Lidwatch table source", version=1)
+
+
+@dataclass(frozen=True)
+class TableSource:
+    path: str
+    """From the review's folder."""
+    fingerprint: str
+    mapping: str
+
+    @classmethod
+    def load(cls, folder: Path) -> Self | None:
+        """None if the review measures its own signals."""
+        if not (folder / SOURCE_FILE).exists():
+            return None
+        with FORMAT.reading(folder / SOURCE_FILE) as stored:
+            return cls(**{name: str(value) for name, value in stored.about.items()})
+
+    def save(self, folder: Path) -> None:
+        FORMAT.write(folder / SOURCE_FILE, {}, asdict(self))
+
+    def table_of(self, folder: Path) -> Path:
+        return (folder.resolve() / self.path).resolve()
+
+    def store(self, track: Track, recording: Recording, folder: Path) -> None:
+        table = track.signals(None if isinstance(recording, NoPictures) else recording.times)
+        table.origin |= {"table": track.path.name, "mapping": self.mapping, "driver": None}
+        table.save(folder)
+
+    def restore(self, recording: Recording, folder: Path) -> Job[None]:
+        """Read the table again if its signals are lost or damaged."""
+        if Settings.load(folder).driver:
+            raise LidwatchError(f"{folder}: its signals are a table's, so no driver can be chosen")
+        with suppress(DamagedFileError):
+            if load_signals(folder):
+                return
+        path = self.table_of(folder)
+        if fingerprint_of(path) != self.fingerprint:
+            raise LidwatchError(f"{path}: has changed since {folder.name} was made from it")
+        self.store((yield from read_track(path, Mapping.parse(self.mapping))), recording, folder)

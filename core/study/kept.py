@@ -1,0 +1,142 @@
+"""summary.json.gz: a review's digest, with the state of everything that it was worked out from.
+
+It only saves time. One that is missing, damaged, out of date or cannot be written is passed over.
+"""
+
+import base64
+import gzip
+import json
+import os
+import zlib
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from ..errors import LidwatchError
+from ..eyes.store import STATES_FILE
+from ..jobs import Job, finish
+from ..model_store.store import ModelStore
+from ..review.review import Review
+from ..review.storage.folder import recording_of
+from ..review.storage.log import FILE_NAME, About, Log
+from ..signals.store import SIGNALS_FILE
+from ..sleepiness import ors
+from ..sources.kinds import is_several_files
+from ..system.files import replacing
+from ..video.recording import fingerprint_of
+from .figures import WAITING, Digest, Figures
+
+SUMMARY_FILE = "summary.json.gz"
+FORMAT_VERSION = 1
+"""Raise it when a figure or the queue comes to be worked out in another way."""
+DAMAGE = OSError, EOFError, zlib.error, ValueError, TypeError, LookupError
+
+State = list[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Kept:
+    digest: Digest
+    about: About
+    files: State
+    models: State | None
+    """None if the review uses no trained predictor."""
+    footage: State | None
+    """None if the recording was not there."""
+    replaced: bool
+    """Other footage is now where the recording was."""
+
+    @classmethod
+    def work_out(cls, folder: Path) -> Job[Self]:
+        # The states are taken first: a change made meanwhile then outdates the result.
+        files, models = _files(folder), _models()
+        with Review.open(folder, read_only=True) as review:
+            return (yield from cls.of(review, files, models))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self | None:
+        with suppress(*DAMAGE):
+            stored = json.loads(gzip.decompress((folder / SUMMARY_FILE).read_bytes()))
+            waiting = np.frombuffer(base64.b64decode(stored["waiting"]), WAITING)
+            digest = Digest(Figures(**stored["figures"]), waiting, stored["origin"])
+            states = (stored[name] for name in ("files", "models", "footage", "replaced"))
+            return cls(digest, About(**stored["about"]), *states)
+        return None
+
+    def save(self, folder: Path) -> None:
+        stored = vars(self) | {
+            "about": asdict(self.about),
+            "figures": asdict(self.digest.figures),
+            "waiting": base64.b64encode(self.digest.waiting.tobytes()).decode(),
+            "origin": self.digest.origin,
+        }
+        del stored["digest"]
+        # A review that has just been deleted must not be made anew to hold this.
+        with suppress(LidwatchError, OSError):
+            if folder.is_dir():
+                with replacing(folder / SUMMARY_FILE) as draft:
+                    draft.write_bytes(gzip.compress(json.dumps(stored).encode()))
+
+    def holds(self, folder: Path, recording: Path) -> bool:
+        return (
+            self.files == _files(folder)
+            and self.footage == mark(recording)
+            and (self.models is None or self.models == _models())
+        )
+
+    @classmethod
+    def of(cls, review: Review, files: State, models: State) -> Job[Self]:
+        about, path = review.about, recording_of(review.folder, review.about)
+        footage, replaced = mark(path), False
+        if footage and about.has_video and not is_several_files(path):
+            with suppress(LidwatchError):
+                replaced = fingerprint_of(path) != about.fingerprint
+        digest = yield from Digest.of(review)
+        return cls(digest, about, files, models if review.predictions else None, footage, replaced)
+
+
+def keep_summary(review: Review) -> None:
+    """For a review that is open for editing, and so cannot have been changed by anyone else."""
+    folder, kept = review.folder, Kept.load(review.folder)
+    with suppress(LidwatchError):
+        holds = kept and kept.holds(folder, recording_of(folder, review.about))
+        if not (holds or review.read_only):
+            finish(Kept.of(review, _files(folder), _models())).save(folder)
+
+
+def mark(path: Path | str) -> State | None:
+    """Results are replaced and never rewritten, so the file's number tells where a clock cannot."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (several thousand calls as a study opens)
+    except OSError:
+        return None
+    return [status.st_size, status.st_mtime_ns, status.st_ino]
+
+
+class _LogEnd(Log):
+    def last(self) -> State:
+        """An edit may change neither the file's size nor, on some disks, its time."""
+        query = "SELECT number, time FROM log ORDER BY number DESC LIMIT 1"
+        with self._connected("read the review") as database:
+            return list(database.execute(query).fetchone() or ())
+
+
+def _files(folder: Path) -> State:
+    marks = [mark(f"{folder}{os.sep}{name}") for name in (FILE_NAME, SIGNALS_FILE, STATES_FILE)]
+    return [FORMAT_VERSION, _lidwatch(), ors.VERSION, _LogEnd(folder).last(), *marks]
+
+
+def _models() -> State:
+    with suppress(OSError):
+        return [[path.name, mark(path)] for path in sorted(ModelStore().folder.iterdir())]
+    return []
+
+
+@cache
+def _lidwatch() -> str:
+    return version("lidwatch")

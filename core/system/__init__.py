@@ -1,0 +1,1 @@
+"""What any program needs of its machine: safe files, a log of faults, and the shipped nets."""

@@ -1,0 +1,1 @@
+"""Running and steering the analysis, and choosing its models."""

@@ -1,0 +1,110 @@
+"""Which reviews to learn from, and whether to keep what was learned."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QGridLayout,
+    QLineEdit,
+    QListWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...core.training.corrections.comparison import HEADINGS, HELD_OUT, Comparison
+from ...core.training.corrections.retrain import Retraining
+from ..dialogs.choosers import choose_folder
+from ..text import label
+
+Role = QDialogButtonBox.ButtonRole
+EXPLANATION = (
+    "Lidwatch learns from the frames that you corrected or confirmed in these reviews."
+    " Nothing changes until you have seen the result and accepted it."
+)
+
+
+class RetrainDialog(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("Retrain from my corrections")
+        self.setMinimumWidth(560)
+        self._column = QVBoxLayout(self)
+        self._column.setSpacing(14)
+        self._column.setContentsMargins(18, 18, 18, 14)
+        self._buttons = QDialogButtonBox()
+        self._buttons.accepted.connect(self.accept)
+        self._buttons.rejected.connect(self.reject)
+
+
+class ReviewsDialog(RetrainDialog):
+    def __init__(self, folder: Path, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.folders = [folder]
+        self.list = QListWidget()
+        self.list.setTextElideMode(Qt.TextElideMode.ElideLeft)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.addItem(f"This review ({folder.name})")
+        add = self._buttons.addButton("Add a review…", Role.ResetRole)
+        add.clicked.connect(lambda: choose_folder(self, "Add a review folder", self.add))
+        self.remove_button = self._buttons.addButton("Remove", Role.ResetRole)
+        self.remove_button.setEnabled(False)
+        self.remove_button.clicked.connect(self._remove)
+        self.list.currentRowChanged.connect(lambda row: self.remove_button.setEnabled(row > 0))
+        self._buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
+        self.retrain_button = self._buttons.addButton("Retrain", Role.AcceptRole)
+        for widget in label(EXPLANATION, wrap=True), self.list, self._buttons:
+            self._column.addWidget(widget)
+        self.retrain_button.setDefault(True)
+
+    def add(self, folder: Path) -> None:
+        if folder not in self.folders:
+            self.folders.append(folder)
+            self.list.addItem(str(folder))
+
+    def _remove(self) -> None:
+        del self.folders[self.list.currentRow()]
+        self.list.takeItem(self.list.currentRow())
+
+
+class OutcomeDialog(RetrainDialog):
+    """It opens by itself, perhaps under a hand that is typing, so Enter presses neither button."""
+
+    def __init__(self, retraining: Retraining, parent: QWidget) -> None:
+        super().__init__(parent)
+        comparison = retraining.comparison
+        self.verdict = label(comparison.verdict, "key" if comparison.better else "failure")
+        self._column.addWidget(self.verdict)
+        self._column.addLayout(_table(comparison))
+        self._column.addWidget(label(HELD_OUT, "dim", wrap=True))
+        for remark in comparison.remarks:
+            self._column.addWidget(label(remark, wrap=True))
+        self._suggested = retraining.suggested_name
+        self.name_field = QLineEdit(placeholderText=self._suggested)
+        form = QFormLayout(horizontalSpacing=14)
+        form.addRow("Name", self.name_field)
+        self._column.addLayout(form)
+        self.discard_button = self._buttons.addButton("Discard", Role.RejectRole)
+        self.accept_button = self._buttons.addButton("Accept", Role.ActionRole)
+        self.accept_button.clicked.connect(self.accept)
+        for button in self.discard_button, self.accept_button:
+            button.setAutoDefault(False)
+        self._column.addWidget(self._buttons)
+
+    @property
+    def name(self) -> str:
+        return self.name_field.text().strip() or self._suggested
+
+
+def _table(comparison: Comparison) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setVerticalSpacing(6)
+    figures = [(name, *(f"{count:,}" for count in counts)) for name, *counts in comparison.rows]
+    for row, texts in enumerate([HEADINGS, *figures]):
+        for column, text in enumerate(texts):
+            side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
+            grid.addWidget(label(text, "" if row else "heading"), row, column, side)
+    return grid

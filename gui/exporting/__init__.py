@@ -1,0 +1,1 @@
+"""Exporting tables, labels and the report."""

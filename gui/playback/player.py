@@ -1,0 +1,185 @@
+"""The playhead: which frame is on screen, and the clock that moves it."""
+
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QImage
+
+from ...core.errors import LidwatchError
+from ...core.eyes.states import Span
+from ...core.video.recording import Recording
+from .frames import Cut, FrameWorker, Request, Still
+
+TICK_MS = 4
+CATCH_UP_FRAMES = 3
+"""After a hiccup, this many late frames are shown in quick turn rather than dropped."""
+SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16)
+
+
+class Player(QObject):
+    """Panels draw `still` when `shown` is sent, never a frame that is only asked for."""
+
+    shown = Signal()
+    neighbours = Signal(object)
+    """A dict from frame to cut, of those round the playhead that are ready so far."""
+    rate_changed = Signal()
+    """The rate, the speed or the loop is different."""
+    failed = Signal(str)
+
+    def __init__(self, recording: Recording, folder: Path, parent: QObject) -> None:
+        super().__init__(parent)
+        self.times = recording.times
+        self.still = Still(0, QImage(), None)
+        self.rate = 0.0
+        """Seconds of recording per second: negative in reverse, 0 when paused."""
+        self.speed: float = 1
+        """The rate at which playing starts."""
+        self.looped: Span | None = None
+        self._wanted = 0
+        self._direction = 1
+        self._clock: tuple[float, float] | None = None
+        """A time in the recording and when it was shown; None until playing has a first frame."""
+        self._ticks = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._ticks.timeout.connect(self._tick)
+        self._worker = FrameWorker(recording, folder, self)
+        self._worker.decoded.connect(self._show)
+        self._worker.neighbours.connect(self.neighbours)
+        self._worker.failed.connect(self._fail)
+        self._request(0)
+
+    @property
+    def frame(self) -> int:
+        """The frame on screen."""
+        return self.still.frame
+
+    @property
+    def target(self) -> int:
+        """The frame that a key acts on. Keys typed ahead of the decoder land where they aimed."""
+        return self.frame if self._clock else self._wanted
+
+    def seek(self, frame: int) -> None:
+        """Pause on a frame. One outside the loop ends the loop."""
+        if self.looped and not self.looped[0] <= frame <= self.looped[1]:
+            self._set_loop(None)
+        self._set_rate(0)
+        self._request(min(max(frame, 0), len(self.times) - 1))
+
+    def step(self, frames: int) -> None:
+        self.seek(self.target + frames)
+
+    def skip(self, seconds: float) -> None:
+        here = self.target
+        there = self.times.frame_at(self.times.starts[here] + seconds)
+        # In a hole longer than the skip, the frame on screen then is still this one.
+        self.seek(there + (there == here and seconds > 0))
+
+    def play(self, rate: float | None = None) -> None:
+        rate, start = rate or self.speed, self.target
+        at_end = rate > 0 and start == len(self.times) - 1 and not self.looped
+        self._play_from(0 if at_end else start, rate)
+
+    def loop(self, span: Span | None) -> None:
+        """Play some frames over and over, from the first. None ends a loop, and pauses it."""
+        if span:
+            first, last = max(span[0], 0), min(span[1], len(self.times) - 1)
+            self._set_loop((first, last))
+            self._play_from(first, self.speed)
+        elif self.looped:
+            self._set_loop(None)
+            self.pause()
+
+    def change_speed(self, notches: int) -> None:
+        place = SPEEDS.index(abs(self.rate) or self.speed) + notches
+        self.set_speed(SPEEDS[min(max(place, 0), len(SPEEDS) - 1)])
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
+        if self.rate:
+            self.play(speed if self.rate > 0 else -speed)
+        self.rate_changed.emit()
+
+    def pause(self) -> None:
+        self.seek(self.target)
+
+    def toggle(self) -> None:
+        if self.rate:
+            self.pause()
+        else:
+            self.play()
+
+    def shuttle(self, direction: int) -> None:
+        """Play in a direction, or a notch faster if already going that way."""
+        going = self.rate * direction
+        faster = next((speed for speed in SPEEDS if speed > going), SPEEDS[-1])
+        self.play(direction * (faster if going > 0 else self.speed))
+
+    def neighbours_wanted(self, count: int, cut: Cut) -> None:
+        """Have `neighbours` sent for `count` frames either side; 0 stops it. Idle time does it."""
+        self._worker.want_neighbours(count, cut)
+        self.reload_geometry()
+
+    def reload_geometry(self) -> None:
+        self._worker.request(Request(self._wanted, self._direction, bool(self.rate)), afresh=True)
+
+    def close(self) -> None:
+        self._ticks.stop()
+        self._worker.close()
+
+    def _play_from(self, frame: int, rate: float) -> None:
+        self._set_rate(rate)
+        self._request(frame)
+
+    def _set_loop(self, span: Span | None) -> None:
+        self.looped = span
+        self.rate_changed.emit()
+
+    def _set_rate(self, rate: float) -> None:
+        self._clock = None
+        if rate:
+            self._ticks.start()
+        else:
+            self._ticks.stop()
+        if rate != self.rate:
+            self.rate = rate
+            self.rate_changed.emit()
+
+    def _request(self, frame: int) -> None:
+        if self.rate:
+            self._direction = 1 if self.rate > 0 else -1
+        elif frame != self._wanted:
+            self._direction = 1 if frame > self._wanted else -1
+        self._wanted = frame
+        self._worker.request(Request(frame, self._direction, bool(self.rate)))
+
+    def _tick(self) -> None:
+        if not self._clock:
+            return
+        now = self._clock[0] + self.rate * (time.monotonic() - self._clock[1])
+        frame, loop = self.times.frame_at(now), self.looped
+        if loop and not self.times.starts[loop[0]] <= now < self.times.ends[loop[1]]:
+            self._play_from(loop[0] if self.rate > 0 else loop[1], self.rate)
+        elif not loop and frame == (len(self.times) - 1 if self.rate > 0 else 0):
+            self.seek(frame)
+        elif abs(frame - self.frame) > CATCH_UP_FRAMES:
+            if frame != self._wanted:
+                self._request(frame)
+        elif self.frame == self._wanted != frame:
+            self._request(self.frame + self._direction)
+
+    def _show(self, still: Still, neighbours: dict[int, object] | None) -> None:
+        self.still = still
+        # The clock waits for the first picture, or a slow seek would cut the start off a loop.
+        if self.rate and not self._clock and still.frame == self._wanted:
+            entered = self.times.starts if self.rate > 0 else self.times.ends
+            self._clock = float(entered[still.frame]) - (self.rate < 0) * 1e-5, time.monotonic()
+        if neighbours:
+            self.neighbours.emit(neighbours)
+        self.shown.emit()
+
+    def _fail(self, error: Exception) -> None:
+        self._set_rate(0)
+        self._wanted = self.frame
+        if not isinstance(error, LidwatchError):
+            raise error
+        self.failed.emit(str(error))

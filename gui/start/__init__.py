@@ -1,0 +1,1 @@
+"""The start page, and the ways from it into a review."""
