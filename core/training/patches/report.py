@@ -110,4 +110,4 @@ def _draw_curves(study: Study, path: Path) -> None:
         axes.grid(alpha=0.3)
         axes.legend(loc="lower right", fontsize="small")
     with replacing(path) as draft:
-        figure.savefig(draft, dpi=130)
+        figure.savefig(draft, format="png", dpi=130)
