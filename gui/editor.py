@@ -9,7 +9,7 @@ from ..core.queue.merging import to_merge
 from ..core.review import edits
 from ..core.review.corrections import Edit
 from ..core.review.findings import Findings
-from .session import Session
+from .session import EDIT_REFUSED, Session
 from .text import span_name
 
 REACH_S = 1.0
@@ -93,11 +93,9 @@ class Editor:
         try:
             span = change()
         except LidwatchError as error:
-            self._session.failed.emit(f"The edit was not made. {error}")
+            self._session.failed.emit(f"{EDIT_REFUSED} {error}")
             return None
-        self._session.succeeded.emit()
-        self._session.changed.emit()
-        self._session.told.emit(done)
+        self._session.announce(done)
         return span
 
     def _show(self, span: Span | None) -> None:

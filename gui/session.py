@@ -1,10 +1,11 @@
 """One open review and the analyst's place in it. Panels subscribe to its signals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ..core.agreement.blind import analysis_folder
+from ..core.agreement.blind import analysis_folder, is_blind
+from ..core.errors import LidwatchError
 from ..core.events.events import Event, Events
 from ..core.eyes.states import Span
 from ..core.review.review import Review
@@ -13,6 +14,7 @@ from .playback.player import Player
 from .text import length
 
 SETTLING_MS = 60
+EDIT_REFUSED = "The edit was not made."
 
 
 class Session(QObject):
@@ -41,7 +43,9 @@ class Session(QObject):
         self.review = review
         self.recording = recording
         self.times = recording.times
-        self.player = Player(recording, analysis_folder(review), self)
+        # Only the first reviewer can lift the trim, so only they need to see what it hides.
+        bounds = review.kept if is_blind(review) else (0, len(self.times) - 1)
+        self.player = Player(recording, analysis_folder(review), bounds, self)
         self.player.failed.connect(self.failed)
         self.settling = QTimer(self, singleShot=True, interval=SETTLING_MS)
         self.settling.timeout.connect(self.settled)
@@ -56,6 +60,21 @@ class Session(QObject):
     def span(self) -> Span:
         """What a key acts on: the range, or else the frame at the playhead."""
         return self.range or (self.player.target, self.player.target)
+
+    def attempt(self, change: Callable[[], object], refusal: str = EDIT_REFUSED) -> bool:
+        """Whether the change could be made. If not, the analyst is told `refusal` and the cause."""
+        try:
+            change()
+        except LidwatchError as error:
+            self.failed.emit(f"{refusal} {error}")
+            return False
+        return True
+
+    def announce(self, done: str) -> None:
+        """The review has been changed, on disk too."""
+        self.succeeded.emit()
+        self.changed.emit()
+        self.told.emit(done)
 
     def note_drawn(self) -> None:
         """The lanes are being painted with a change. What follows waits until that is on screen."""

@@ -9,10 +9,16 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from ..core.errors import LidwatchError
-from ..core.jobs import Job, Progress
+from ..core.jobs import Job, Progress, Result
 
 REPORT_EVERY_S = 0.1
 ESTIMATE_AFTER_S = 1.0
+
+
+def one_step(title: str, work: Callable[[], Result]) -> Job[Result]:
+    """A plain call as a job, to take it off the interface thread."""
+    yield Progress(title, 0, 0)
+    return work()
 
 
 class Task(QObject):
@@ -117,6 +123,9 @@ class Tasks(QObject):
         self.changed.emit()
         task.start()
         return task
+
+    def call(self, title: str, work: Callable[[], object]) -> Task:
+        return self.start(title, one_step(title, work))
 
     @property
     def unresumable(self) -> Task | None:

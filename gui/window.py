@@ -32,8 +32,8 @@ from .start.recent import note_review
 from .tasks import Task, Tasks
 
 if TYPE_CHECKING:
-    from .study.desk import Desk
-    from .study.tour import Tour
+    from .study.queue import StudyQueue
+    from .study.session import StudySession
     from .workspace import Workspace
 
 LARGEST_FIRST_SIZE = QSize(1800, 1050)
@@ -49,7 +49,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self._workspace: Workspace | None = None
-        self._desk: Desk | None = None
+        self._study_session: StudySession | None = None
         self.tasks = Tasks(self)
         """Those of the open review, which end with it. A study has its own."""
         self._follow(self.tasks)
@@ -92,26 +92,34 @@ class MainWindow(QMainWindow):
 
     @property
     def has_study(self) -> bool:
-        return self._desk is not None
+        return self._study_session is not None
 
     @property
-    def desk(self) -> "Desk":
-        assert self._desk, "only actions that need no study are enabled without one"
-        return self._desk
+    def study_session(self) -> "StudySession":
+        assert self._study_session, "only actions that need no study are enabled without one"
+        return self._study_session
+
+    desk = study_session  # The name that benchmarks/study_start.py uses.
 
     @property
     def on_study(self) -> bool:
-        return self._desk is not None and self._pages.currentWidget() is self._desk.page
+        return (
+            self._study_session is not None
+            and self._pages.currentWidget() is self._study_session.page
+        )
 
     @property
-    def tour(self) -> "Tour | None":
+    def study_queue(self) -> "StudyQueue | None":
         """The study's queue, while it is being worked through."""
-        return self._desk.tour if self._desk else None
+        return self._study_session.queue if self._study_session else None
 
     @property
     def jobs(self) -> list[Task]:
         """The study's, then the review's."""
-        return [*(self._desk.tasks.running if self._desk else ()), *self.tasks.running]
+        return [
+            *(self._study_session.tasks.running if self._study_session else ()),
+            *self.tasks.running,
+        ]
 
     def open(self, path: Path, out: Path | None = None, fps: float | None = None) -> None:
         """Open a recording, a review or a study. Reviews go under `out`, if it is given."""
@@ -149,18 +157,18 @@ class MainWindow(QMainWindow):
         """Stop its jobs and go back to the study or the start page. There is nothing to save."""
         self._close_workspace()
         self.statusBar().clearMessage()
-        if self._desk:
-            self._show_page(self._desk.page, self._desk.study.name)
-            self._desk.come_back()
+        if self._study_session:
+            self._show_page(self._study_session.page, self._study_session.study.name)
+            self._study_session.come_back()
         else:
             self.start_page.show_choices()
 
     def close_study(self) -> None:
         self._close_workspace()
-        if desk := self._desk:
-            desk.close()
-            self._desk = None
-            self._pages.removeWidget(desk.page)
+        if study_session := self._study_session:
+            study_session.close()
+            self._study_session = None
+            self._pages.removeWidget(study_session.page)
         self.close_review()
 
     def _close_workspace(self) -> None:
@@ -168,7 +176,7 @@ class MainWindow(QMainWindow):
         if workspace := self._workspace:
             self._workspace = None
             workspace.docks.save()
-            note_review(workspace.review, workspace.triage.place.queue)
+            note_review(workspace.review, workspace.triage.cursor.queue)
             workspace.predictions.close()
             workspace.session.close()
             self._pages.removeWidget(workspace)
@@ -233,13 +241,13 @@ class MainWindow(QMainWindow):
         self._once_finished(self.tasks.running, lambda: self.open(path))
 
     def enter_study(self, study: Study, blind: bool = False) -> None:
-        from .study.desk import Desk  # Kept out of the window's start.
+        from .study.session import StudySession  # Kept out of the window's start.
 
-        self._desk = desk = Desk(study, self)
-        desk.page.set_blind(blind)
-        self._follow(desk.tasks)
-        desk.page.changed.connect(self.refresh_actions)
-        self._pages.addWidget(desk.page)
+        self._study_session = study_session = StudySession(study, self)
+        study_session.page.set_blind(blind)
+        self._follow(study_session.tasks)
+        study_session.page.changed.connect(self.refresh_actions)
+        self._pages.addWidget(study_session.page)
         self.close_review()
 
     def enter(self, review: Review, recording: Recording) -> None:
@@ -248,8 +256,8 @@ class MainWindow(QMainWindow):
 
         self._close_workspace()
         self.statusBar().clearMessage()
-        if self._desk:
-            self._desk.entered(review)
+        if self._study_session:
+            self._study_session.entered(review)
         self._workspace = workspace = Workspace(review, recording, self)
         workspace.session.told.connect(self.tell)
         workspace.session.changed.connect(self.refresh_actions)
@@ -265,7 +273,7 @@ class MainWindow(QMainWindow):
         workspace.reset_layout()
         workspace.docks.restore()
         workspace.docks.changed.connect(self.refresh_actions)
-        note_review(review, workspace.triage.place.queue)
+        note_review(review, workspace.triage.cursor.queue)
         workspace.video.setFocus()
         self.refresh_actions()
         if workspace.analyser.can_analyse:
@@ -275,8 +283,8 @@ class MainWindow(QMainWindow):
         self._pages.setCurrentWidget(page)
         self._study_bar.setVisible(self.on_study)
         self._toolbar.setVisible(page is self._workspace)
-        if self._desk:
-            self._desk.survey.watch(self.on_study)
+        if self._study_session:
+            self._study_session.watcher.watch(self.on_study)
             add_button(self._toolbar, "show_study", self.commands, self.commands["open"])
         else:
             self._toolbar.removeAction(self.commands["show_study"])

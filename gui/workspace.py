@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QMainWindow, QTabWidget, QVBoxLayout, QWid
 
 from ..core.review.review import Review
 from ..core.video.recording import Recording
-from .agreement.opinion import SecondOpinion
+from .agreement.second_reviewer import SecondReviewer
 from .analysis.analyser import Analyser
 from .analysis.driver import DriverPicker
 from .analysis.predictions import Predictions
@@ -65,7 +65,7 @@ class Workspace(QMainWindow):
         self.timeline = TimelineView(session, self.viewport, self.editor, default_lanes())
         self.overview = Overview(session, self.viewport)
         self.record = Record(session, self.predictions.quiet, self)
-        self.second = SecondOpinion(self, window)
+        self.second_reviewer = SecondReviewer(self, window)
 
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setCentralWidget(_column(self.notices, self.picker.strip, self.video, self.transport))
@@ -74,7 +74,7 @@ class Workspace(QMainWindow):
         self.docks.add("Queue", self.triage.panel, self.lists)
         self.docks.add("Eyes", self.eyes)
         lanes = Scrolled(self.timeline, LANES_BEFORE_SCROLLING)
-        self.timeline.lane_opened.connect(
+        self.timeline.lanes.opened.connect(
             lambda lane: lanes.bring_into_view(lambda: self.timeline.plots.rect_of(lane))
         )
         timeline = _column(self.pictures.filmstrip, lanes, self.overview)

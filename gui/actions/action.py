@@ -40,7 +40,7 @@ def on_study(window: "MainWindow") -> bool:
 
 
 def sighted(window: "MainWindow") -> bool:
-    return window.on_study and not window.desk.blind
+    return window.on_study and not window.study_session.blind
 
 
 class InStudy(NamedTuple):

@@ -19,7 +19,7 @@ def _pictures(window: "MainWindow") -> "PictureExporter":
 MENU: Menu = [
     Action("export_clips", "Export clips…", "Ctrl+E",
            lambda w: _pictures(w).clips(), symbol="clips",
-           caption="Export clips", in_study=InStudy(lambda w: w.desk.exporter.clips())),
+           caption="Export clips", in_study=InStudy(lambda w: w.study_session.exporter.clips())),
     Action("export_still", "Export a still of this frame…", "Ctrl+Alt+S",
            lambda w: _pictures(w).still()),
     Action("export_plots", "Export a picture of the plots…", "Ctrl+Alt+P",

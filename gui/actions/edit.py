@@ -12,8 +12,10 @@ if TYPE_CHECKING:
 def _undoable(window: "MainWindow") -> bool:
     if not editable(window):
         return False
-    tour = window.tour
-    return window.workspace.review.undo_text is not None or bool(tour and tour.can_go_back)
+    study_queue = window.study_queue
+    return window.workspace.review.undo_text is not None or bool(
+        study_queue and study_queue.can_go_back
+    )
 
 
 def _set_state(state: EyeState, key: str) -> Action:
@@ -21,7 +23,7 @@ def _set_state(state: EyeState, key: str) -> Action:
         f"set_{state.label}",
         f"Set the frame or range to {state.label}",
         key,
-        lambda w: w.workspace.triage.judge.set_state(state),
+        lambda w: w.workspace.triage.verdict_keys.set_state(state),
         editable,
         state,
         state.label.capitalize(),
@@ -30,8 +32,8 @@ def _set_state(state: EyeState, key: str) -> Action:
 
 # fmt: off
 MENU: Menu = [
-    Action("undo", "Undo", "Ctrl+Z", lambda w: (w.tour or w.workspace.editor).undo(), _undoable,
-           "undo", repeats=True),
+    Action("undo", "Undo", "Ctrl+Z", lambda w: (w.study_queue or w.workspace.editor).undo(),
+           _undoable, "undo", repeats=True),
     Action("redo", "Redo", "Ctrl+Shift+Z Ctrl+Y", lambda w: w.workspace.editor.redo(),
            lambda w: editable(w) and w.workspace.review.redo_text is not None, "redo",
            repeats=True),

@@ -33,7 +33,7 @@ MENU: Menu = [
     Action("last_frame", "Last frame", "End",
            lambda w: w.workspace.player.seek(len(w.workspace.session.times))),
     Action("go_to", "Go to a frame or time", "Ctrl+G",
-           lambda w: w.workspace.transport.ask_for_place()),
+           lambda w: w.workspace.transport.ask_where_to_go()),
     Action("last_edit", "Go back to the last edit", "Ctrl+J",
            lambda w: w.workspace.transport.go_to_last_edit()),
 ]

@@ -6,12 +6,17 @@ from ...core.events.events import Reason
 from .action import Action, InStudy, Menu, editable, on_study
 
 if TYPE_CHECKING:
-    from ..queue.place import Place
+    from ..queue.cursor import QueueCursor
+    from ..queue.verdict_keys import VerdictKeys
     from ..window import MainWindow
 
 
-def _place(window: "MainWindow") -> "Place":
+def _cursor(window: "MainWindow") -> "QueueCursor":
     return window.workspace.triage.shown()
+
+
+def _verdicts(window: "MainWindow") -> "VerdictKeys":
+    return window.workspace.triage.verdict_keys
 
 
 def _reason(reason: Reason, key: str) -> Action:
@@ -19,39 +24,40 @@ def _reason(reason: Reason, key: str) -> Action:
         f"reject_{reason.name.lower()}",
         f"Reject as, or give the reason, {reason}",
         key,
-        lambda w: w.workspace.triage.judge.give_reason(reason),
+        lambda w: _verdicts(w).give_reason(reason),
         editable,
     )
 
 
 # fmt: off
 MENU: Menu = [
-    Action("next_row", "Next row", "N", lambda w: (w.tour or _place(w)).step(1), repeats=True,
-           in_study=InStudy(lambda w: w.desk.review_all())),
-    Action("previous_row", "Previous row", "P", lambda w: (w.tour or _place(w)).step(-1),
-           repeats=True),
+    Action("next_row", "Next row", "N",
+           lambda w: (w.study_queue or _cursor(w)).step(1), repeats=True,
+           in_study=InStudy(lambda w: w.study_session.review_all())),
+    Action("previous_row", "Previous row", "P",
+           lambda w: (w.study_queue or _cursor(w)).step(-1), repeats=True),
     Action("select_down", "Select the next row too", "Shift+N",
-           lambda w: _place(w).step(1, extend=True), repeats=True),
+           lambda w: _cursor(w).step(1, extend=True), repeats=True),
     Action("select_up", "Select the previous row too", "Shift+P",
-           lambda w: _place(w).step(-1, extend=True), repeats=True),
-    Action("select_all", "Select every row", "Ctrl+A", lambda w: _place(w).choose_all()),
-    Action("loop_items", "Loop the chosen item", "R", lambda w: _place(w).toggle_looping(),
-           caption="Loop", checked=lambda w: w.workspace.triage.place.looping),
+           lambda w: _cursor(w).step(-1, extend=True), repeats=True),
+    Action("select_all", "Select every row", "Ctrl+A", lambda w: _cursor(w).choose_all()),
+    Action("loop_items", "Loop the chosen item", "R", lambda w: _cursor(w).toggle_looping(),
+           caption="Loop", checked=lambda w: w.workspace.triage.cursor.looping),
     None,
-    Action("confirm", "Confirm", "C", lambda w: w.workspace.triage.judge.confirm(),
+    Action("confirm", "Confirm", "C", lambda w: _verdicts(w).confirm(),
            editable, "tick", "Confirm"),
-    Action("reject", "Reject", "X Del Backspace", lambda w: w.workspace.triage.judge.reject(),
+    Action("reject", "Reject", "X Del Backspace", lambda w: _verdicts(w).reject(),
            editable, "cross", "Reject"),
     _reason(Reason.LOOKING_DOWN, "H"),
     _reason(Reason.GLARE, "G"),
     _reason(Reason.NOT_VISIBLE, "V"),
     None,
     Action("show_everything", "Show the sure ordinary blinks too", "Q",
-           lambda w: _place(w).toggle("everything"),
-           checked=lambda w: w.workspace.triage.place.view.everything),
+           lambda w: _cursor(w).toggle("everything"),
+           checked=lambda w: w.workspace.triage.cursor.view.everything),
     Action("filter_queue", "Filter the queue…", "Ctrl+F",
            lambda w: w.workspace.triage.open_filters(), caption="Filter",
-           in_study=InStudy(lambda w: w.desk.page.focus_filter(), on_study)),
-    Action("next_order", "Sort by the next column", "Shift+Q", lambda w: _place(w).sort_by_next()),
-    Action("reverse_order", "Reverse the order", "Shift+R", lambda w: _place(w).toggle("reverse")),
+           in_study=InStudy(lambda w: w.study_session.page.focus_filter(), on_study)),
+    Action("next_order", "Sort by the next column", "Shift+Q", lambda w: _cursor(w).sort_by_next()),
+    Action("reverse_order", "Reverse the order", "Shift+R", lambda w: _cursor(w).toggle("reverse")),
 ]

@@ -8,10 +8,19 @@ if TYPE_CHECKING:
     from ..window import MainWindow
 
 
+def _analysable(window: "MainWindow") -> bool:
+    return on_study(window) and any(d.needs_analysis for d in window.study_session.page.listed)
+
+
+def _selection_analysable(window: "MainWindow") -> bool:
+    return on_study(window) and any(d.needs_analysis for d in window.study_session.page.selected)
+
+
 def _queued(window: "MainWindow") -> bool:
     if not on_study(window):
         return False
-    return any(drive.recording in window.desk.backlog for drive in window.desk.page.selected)
+    session = window.study_session
+    return any(drive.recording in session.backlog for drive in session.page.selected)
 
 
 # fmt: off
@@ -19,18 +28,16 @@ MENU: Menu = [
     Action("show_study", "Go back to the study", "Ctrl+Shift+W", lambda w: w.leave(),
            lambda w: w.has_study and not on_study(w), "study", "Study"),
     Action("study_lists", "Switch between the drives and their queue", "Ctrl+Tab",
-           lambda w: w.desk.page.switch_list(), sighted),
+           lambda w: w.study_session.page.switch_list(), sighted),
     Action("review_all", "Review the listed drives in one queue", "Ctrl+Alt+N",
-           lambda w: w.desk.review_all(), sighted, "tick", "Review all"),
+           lambda w: w.study_session.review_all(), sighted, "tick", "Review all"),
     None,
     Action("analyse_all", "Analyse every listed drive that needs it", "Ctrl+Shift+G",
-           lambda w: w.desk.analyse(w.desk.page.listed),
-           lambda w: on_study(w) and any(d.needs_analysis for d in w.desk.page.listed),
-           "play", "Analyse all"),
+           lambda w: w.study_session.analyse(w.study_session.page.listed),
+           _analysable, "play", "Analyse all"),
     Action("analyse_selected", "Analyse the selected drives", "Ctrl+Alt+A",
-           lambda w: w.desk.analyse(w.desk.page.selected),
-           lambda w: on_study(w) and any(d.needs_analysis for d in w.desk.page.selected),
-           "add", "Analyse selected"),
+           lambda w: w.study_session.analyse(w.study_session.page.selected),
+           _selection_analysable, "add", "Analyse selected"),
     Action("unqueue", "Do not analyse the selected drives", "Ctrl+Alt+X",
-           lambda w: w.desk.take_back(), _queued),
+           lambda w: w.study_session.take_back(), _queued),
 ]

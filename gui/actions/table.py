@@ -1,6 +1,7 @@
 """The menus in order, and the buttons."""
 
 from . import (
+    agreement,
     analysis,
     edit,
     file,
@@ -9,7 +10,6 @@ from . import (
     predictors,
     queue,
     record,
-    second,
     study,
     timeline,
     training,
@@ -24,7 +24,7 @@ MENUS: dict[str, Menu] = {
     "Playback": playback.MENU,
     "Timeline": timeline.MENU,
     "Picture": picture.MENU,
-    "Review": [*record.MENU, None, *second.MENU],
+    "Review": [*record.MENU, None, *agreement.MENU],
     "Analysis": [*analysis.MENU, None, *training.MENU, *predictors.MENU],
     "Study": study.MENU,
     "View": view.MENU,

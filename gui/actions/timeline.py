@@ -8,8 +8,8 @@ def _lane(number: int, key: str, what: str) -> Action:
         f"lane_{key}",
         f"Lane: {what}",
         f"Ctrl+{number}",
-        lambda w: w.workspace.timeline.toggle_lane(key),
-        checked=lambda w: w.workspace.timeline.shows(key),
+        lambda w: w.workspace.timeline.lanes.toggle(key),
+        checked=lambda w: w.workspace.timeline.lanes.shows(key),
     )
 
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from .action import Action, Menu
-from .second import blind
+from .agreement import blind
 
 if TYPE_CHECKING:
     from ..window import MainWindow

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QObject
 
 from ...core.agreement.blind import BlindReview
-from ...core.errors import LidwatchError
 from ...core.eyes.states import Span
 from ..bars import Commands
 from ..panels.notices import Strip
@@ -31,16 +30,9 @@ class Labeller(QObject):
         span = session.range or (self._watched[0], session.player.frame)
         if self._review.labelled[span[0] : span[1] + 1].all():
             session.told.emit(f"Nothing is left to label on {span_name(span)}")
-            return
-        try:
-            self._review.rest_is_open(*span)
-        except LidwatchError as error:
-            session.failed.emit(f"The edit was not made. {error}")
-            return
-        session.succeeded.emit()
-        session.changed.emit()
-        session.clear_range()
-        session.told.emit(f"Set the rest of {span_name(span)} to open")
+        elif session.attempt(lambda: self._review.rest_is_open(*span)):
+            session.announce(f"Set the rest of {span_name(span)} to open")
+            session.clear_range()
 
     def _follow(self) -> None:
         frame, starts = self._session.player.frame, self._session.times.starts

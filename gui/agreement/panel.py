@@ -2,66 +2,25 @@
 
 from collections.abc import Callable
 from itertools import groupby
-from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ...core.agreement.comparison import Comparison
-from ...core.errors import LidwatchError
 from ...core.eyes.states import EyeState, Span
 from ...core.wording import counted
 from ..bars import Commands
-from ..panels.table import ROOT, Index, Role, list_view
+from ..panels.table import list_view
 from ..session import Session
-from ..text import label, length, short_time, span_name
-from ..theme import STATE_COLOURS
+from ..text import label, span_name
 from ..timeline.viewport import Viewport
 from .figures import FiguresView
+from .table import WIDEST, DisagreementTable
 
-WIDEST = {"Start": "0:00:00.0", "Length": "000.00 s", "First": "unknown", "Second": "unknown"}
 RUNS_TOLD = 5
 FEWEST_ROWS = 8
-
-
-class DisagreementTable(QAbstractTableModel):
-    def __init__(self, session: Session, comparison: Comparison, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._times, self._comparison = session.times, comparison
-        self.pairs = comparison.now
-        self.first = self.last = np.zeros(0, np.intp)
-
-    def refresh(self) -> None:
-        self.beginResetModel()
-        self.pairs = self._comparison.now
-        self.first, self.last = self._comparison.unsettled()
-        self.endResetModel()
-
-    def frames(self, row: int) -> Span:
-        return int(self.first[row]), int(self.last[row])
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.first)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(WIDEST)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        titled = orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole
-        return list(WIDEST)[section] if titled else None
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        if role not in (Role.DisplayRole, Role.ForegroundRole):
-            return None
-        (first, last), column = self.frames(index.row()), index.column()
-        if column >= 2:
-            state = self.pairs.chiefly(first, last)[column - 2]
-            return state.label if role == Role.DisplayRole else STATE_COLOURS[state].lighter(125)
-        start_s, end_s = self._times.starts[first], self._times.ends[last]
-        text = length(1000 * (end_s - start_s)) if column else short_time(start_s, 1)
-        return text if role == Role.DisplayRole else None
 
 
 class AgreementPanel(QWidget):
@@ -76,8 +35,6 @@ class AgreementPanel(QWidget):
         self.summary = label(wrap=True)
         self.summary.setContentsMargins(10, 2, 10, 2)
         self.table = list_view("Disagreements", self._model, WIDEST.values())
-        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
         buttons = QHBoxLayout()
@@ -125,15 +82,10 @@ class AgreementPanel(QWidget):
             self._go_to(max(row, 0))  # Nothing is settled unseen.
             return
         span = self._model.frames(row)
-        try:
-            settle(*span)
-        except LidwatchError as error:
-            session.failed.emit(f"The edit was not made. {error}")
-            return
-        session.succeeded.emit()
-        session.changed.emit()
-        self._go_to(row)
-        session.told.emit(f"{done} labels on {span_name(span)}")
+        if session.attempt(lambda: settle(*span)):
+            session.announce(f"{done} labels on {span_name(span)}")
+            if self._model.rowCount():
+                self._go_to(row)
 
     def _in_view(self, span: Span) -> bool:
         times, viewport = self._session.times, self._viewport

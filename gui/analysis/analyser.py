@@ -84,7 +84,7 @@ class Analyser(QObject):
 
     def mark_fully_open(self) -> None:
         span = self._session.span
-        if self._noted(lambda: self._review.mark_fully_open(*span)):
+        if self._set(lambda: self._review.mark_fully_open(*span)):
             self._session.clear_range()
             self._catch_up("Calibrating", f"Took {span_name(span)} as fully open")
 
@@ -97,21 +97,18 @@ class Analyser(QObject):
             # Only once it has stopped is it known which results are on disk.
             self._next = self.go_back
             self._task.cancel()
-        elif self._noted(self._review.go_back):
+        elif self._set(self._review.go_back):
             job = analyse(self._session.recording, self._review.folder, WORKERS)
             self._start("Going back", job, "Back at the earlier states and settings", compare=False)
 
     def _configure(self, settings: Settings, title: str, done: str) -> None:
         if settings == self._review.settings and (self.running or self._review.up_to_date):
             self._session.told.emit("That is the setting already")
-        elif self._noted(lambda: self._review.configure(settings)):
+        elif self._set(lambda: self._review.configure(settings)):
             self._catch_up(title, done)
 
-    def _noted(self, change: Callable[[], None]) -> bool:
-        try:
-            change()
-        except LidwatchError as error:
-            self._session.failed.emit(f"The setting was not changed. {error}")
+    def _set(self, change: Callable[[], None]) -> bool:
+        if not self._session.attempt(change, "The setting was not changed."):
             return False
         self._session.succeeded.emit()
         return True

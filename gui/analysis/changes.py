@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from ...core.review.changes import Change, How, tally
 from ..bars import Commands
-from ..panels.table import ROOT, Index, Role, list_view
+from ..panels.table import Index, Role, TableModel, keeping_scroll, list_view
 from ..session import Session
 from ..text import label, length, short_time
 from ..theme import ACCENT, DIM, FAILURE
@@ -29,32 +29,20 @@ def described(change: Change) -> str:
     return f"{now.kind.label}, {length(was.duration_ms)} → {length(now.duration_ms)}"
 
 
-class ChangeTable(QAbstractTableModel):
+class ChangeTable(TableModel):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(WIDEST, parent)
         self.changes: list[Change] = []
 
     def replace(self, changes: list[Change]) -> None:
-        self.beginResetModel()
         self.changes = changes
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.changes)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(WIDEST)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        titled = orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole
-        return list(WIDEST)[section] if titled else None
+        self.reset_rows(len(changes))
 
     def data(self, index: Index, role: int = 0) -> Any:
         change, column = self.changes[index.row()], index.column()
         if role == Role.DisplayRole:
-            return (short_time(change.event.start_s, 1), change.how.value, described(change))[
-                column
-            ]
+            cells = short_time(change.event.start_s, 1), change.how.value, described(change)
+            return cells[column]
         return COLOURS[change.how] if role == Role.ForegroundRole and column == 1 else None
 
 
@@ -66,8 +54,6 @@ class ChangesPanel(QWidget):
         self._stale = True
         self.summary = label(role="dim", wrap=True)
         self.table = list_view("Changes", self._model, WIDEST.values())
-        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
 
         heading = QHBoxLayout()
         heading.setContentsMargins(10, 4, 4, 0)
@@ -119,9 +105,9 @@ class ChangesPanel(QWidget):
 
     def _refresh(self) -> None:
         if self._stale:
-            self._stale, scrolled = False, self.table.verticalScrollBar().value()
+            self._stale = False
             changes = self._session.review.changes()
-            self._model.replace(changes or [])
-            self.table.verticalScrollBar().setValue(scrolled)
+            with keeping_scroll(self.table):
+                self._model.replace(changes or [])
             waiting = "No finished re-run to compare"
             self.summary.setText(waiting if changes is None else tally(changes).capitalize())

@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.errors import LidwatchError
-from ...core.jobs import Job, Progress
 from ...core.model_store.model_file import SUFFIX, Card
 from ...core.model_store.store import ESTIMATE, Entry, ModelStore, Source
 from ..dialogs import choosers
@@ -149,12 +148,11 @@ class ModelsDialog(QDialog):
         """Change the store and list it again, off the interface thread."""
         store = self._store
 
-        def job() -> Job[Listing]:
-            yield Progress("Reading the models", 0, 0)
+        def listing() -> Listing:
             key = change()
             return store.entries(), key, done
 
-        task = self._tasks.start("Reading the models", job())
+        task = self._tasks.call("Reading the models", listing)
         task.succeeded.connect(self._fill)
         task.failed.connect(self._fail)
 

@@ -6,7 +6,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from ...core.agreement.blind import is_blind
 from ...core.errors import LidwatchError
-from ...core.jobs import Job, Progress
 from ...core.review.predicting.chosen import ORS_COLUMN, Chosen, Trained
 from ...core.review.wording import of_prediction
 from ..preferences import recall, remember
@@ -59,12 +58,7 @@ class Predictions(QObject):
 
     def choose(self, *keys: str) -> None:
         """Each takes the place of any other model of its target."""
-
-        def reading() -> Job[list[Trained]]:
-            yield Progress("Reading the model", 0, 0)
-            return [Trained.named(key) for key in keys]
-
-        task = self._tasks.start("Reading the model", reading())
+        task = self._tasks.call("Reading the model", lambda: [Trained.named(key) for key in keys])
         task.succeeded.connect(self._use)
         task.failed.connect(self._fail)
 
@@ -107,9 +101,7 @@ class Predictions(QObject):
     def _tell(self, done: str) -> None:
         usable = (each.chosen for each in self._review.predictions if each.model.predictor)
         self._remember({chosen.key: chosen.name for chosen in usable})
-        self._session.succeeded.emit()
-        self._session.changed.emit()
-        self._session.told.emit(done)
+        self._session.announce(done)
 
     def _remember(self, names: dict[str, str]) -> None:
         self._last = names

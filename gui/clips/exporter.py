@@ -10,7 +10,6 @@ from PySide6.QtCore import QObject
 from ...core.clips.clips import plan_clips, write_clips
 from ...core.clips.look import Look, require_video, unmasked_in
 from ...core.clips.stills import still_path, write_plots, write_still
-from ...core.errors import LidwatchError
 from ...core.exchange.exporting.origin import origin_of
 from ...core.jobs import Job
 from ...core.wording import counted
@@ -94,12 +93,7 @@ class PictureExporter(QObject):
         return Look(self._review.snapshot(), burned, masked)
 
     def _tried(self, step: Callable[[], None]) -> bool:
-        try:
-            step()
-        except LidwatchError as error:
-            self._session.failed.emit(f"Nothing was exported. {error}")
-            return False
-        return True
+        return self._session.attempt(step, "Nothing was exported.")
 
 
 def _company(folder: Path, look: Look, earlier: int = 0) -> str:

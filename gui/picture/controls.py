@@ -20,11 +20,11 @@ from ..theme import ACCENT, LINE, PANEL, SELECTION
 from .look import Look
 
 STYLE = f"""
-#dials, #opener {{ background: {PANEL.name()}; border: 1px solid {LINE.name()}; }}
+#dials, #adjust {{ background: {PANEL.name()}; border: 1px solid {LINE.name()}; }}
 #dials {{ border-radius: 4px; }}
-#opener {{ padding: 1px 4px; }}
-#opener:checked {{ background: {SELECTION.name()}; }}
-#opener:hover {{ border-color: {ACCENT.name()}; }}
+#adjust {{ padding: 1px 4px; }}
+#adjust:checked {{ background: {SELECTION.name()}; }}
+#adjust:hover {{ border-color: {ACCENT.name()}; }}
 """
 
 
@@ -38,12 +38,14 @@ class PictureControls(QWidget):
         self._look = look
         self.setStyleSheet(STYLE)
         self.setCursor(Qt.CursorShape.ArrowCursor)
-        self.opener = QToolButton()
-        self.opener.setObjectName("opener")
-        self.opener.setText("Adjust")
-        self.opener.setToolTip("Brightness, gamma, local contrast and overlays, on screen only")
-        self.opener.setCheckable(True)
-        self.opener.toggled.connect(self._open)
+        self.adjust_button = QToolButton()
+        self.adjust_button.setObjectName("adjust")
+        self.adjust_button.setText("Adjust")
+        self.adjust_button.setToolTip(
+            "Brightness, gamma, local contrast and overlays, on screen only"
+        )
+        self.adjust_button.setCheckable(True)
+        self.adjust_button.toggled.connect(self._open)
 
         self._dials = QFrame()
         self._dials.setObjectName("dials")
@@ -75,7 +77,7 @@ class PictureControls(QWidget):
         layout.setSpacing(3)
         layout.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
         layout.addWidget(self._dials)
-        layout.addWidget(self.opener, alignment=Qt.AlignmentFlag.AlignRight)
+        layout.addWidget(self.adjust_button, alignment=Qt.AlignmentFlag.AlignRight)
         for widget in self.findChildren(QWidget):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         look.changed.connect(self._show)

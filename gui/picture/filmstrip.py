@@ -71,10 +71,9 @@ class Frames(QWidget):
 
     @property
     def shown(self) -> range:
-        here = self._player.frame
-        return range(
-            max(here - self._reach, 0), min(here + self._reach + 1, len(self._session.times))
-        )
+        player, reach = self._player, self._reach
+        first, last = player.frame - reach, player.frame + reach
+        return range(max(first, player.first), min(last, player.last) + 1)
 
     def tile_rect(self, frame: int) -> QRectF:
         middle = (self._gutter + self.width()) // 2 + PITCH * (frame - self._player.frame)

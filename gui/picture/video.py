@@ -216,5 +216,5 @@ class VideoView(QWidget):
         ]
         for row, text in enumerate(filter(None, lines), start=1):
             corner = QPointF(INSET, self.height() - row * line - 3)
-            beside = self.controls.opener.width() if row == 1 else self.controls.width()
+            beside = self.controls.adjust_button.width() if row == 1 else self.controls.width()
             draw_badge(painter, corner, room - beside - INSET, text, ACCENT)

@@ -27,16 +27,18 @@ class Player(QObject):
     """The rate, the speed or the loop is different."""
     failed = Signal(str)
 
-    def __init__(self, recording: Recording, folder: Path, parent: QObject) -> None:
+    def __init__(self, recording: Recording, folder: Path, bounds: Span, parent: QObject) -> None:
         super().__init__(parent)
         self.times = recording.times
-        self.still = Still(0, QImage(), None)
+        self.first, self.last = bounds
+        """The playhead never leaves these frames."""
+        self.still = Still(self.first, QImage(), None)
         self.rate = 0.0
         """Seconds of recording per second: negative in reverse, 0 when paused."""
         self.speed: float = 1
         """The rate at which playing starts."""
         self.looped: Span | None = None
-        self._wanted = 0
+        self._wanted = self.first
         self._direction = 1
         self._clock: tuple[float, float] | None = None
         """A time in the recording and when it was shown; None until playing has a first frame."""
@@ -46,7 +48,7 @@ class Player(QObject):
         self._worker.decoded.connect(self._show)
         self._worker.neighbours.connect(self.neighbours)
         self._worker.failed.connect(self._fail)
-        self._request(0)
+        self._request(self.first)
 
     @property
     def frame(self) -> int:
@@ -63,7 +65,7 @@ class Player(QObject):
         if self.looped and not self.looped[0] <= frame <= self.looped[1]:
             self._set_loop(None)
         self._set_rate(0)
-        self._request(min(max(frame, 0), len(self.times) - 1))
+        self._request(self._bounded(frame))
 
     def step(self, frames: int) -> None:
         self.seek(self.target + frames)
@@ -76,13 +78,13 @@ class Player(QObject):
 
     def play(self, rate: float | None = None) -> None:
         rate, start = rate or self.speed, self.target
-        at_end = rate > 0 and start == len(self.times) - 1 and not self.looped
-        self._play_from(0 if at_end else start, rate)
+        at_end = rate > 0 and start == self.last and not self.looped
+        self._play_from(self.first if at_end else start, rate)
 
     def loop(self, span: Span | None) -> None:
         """Play some frames over and over, from the first. None ends a loop, and pauses it."""
         if span:
-            first, last = max(span[0], 0), min(span[1], len(self.times) - 1)
+            first, last = map(self._bounded, span)
             self._set_loop((first, last))
             self._play_from(first, self.speed)
         elif self.looped:
@@ -90,8 +92,8 @@ class Player(QObject):
             self.pause()
 
     def change_speed(self, notches: int) -> None:
-        place = SPEEDS.index(abs(self.rate) or self.speed) + notches
-        self.set_speed(SPEEDS[min(max(place, 0), len(SPEEDS) - 1)])
+        notch = SPEEDS.index(abs(self.rate) or self.speed) + notches
+        self.set_speed(SPEEDS[min(max(notch, 0), len(SPEEDS) - 1)])
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed
@@ -126,6 +128,9 @@ class Player(QObject):
         self._ticks.stop()
         self._worker.close()
 
+    def _bounded(self, frame: int) -> int:
+        return min(max(frame, self.first), self.last)
+
     def _play_from(self, frame: int, rate: float) -> None:
         self._set_rate(rate)
         self._request(frame)
@@ -156,10 +161,10 @@ class Player(QObject):
         if not self._clock:
             return
         now = self._clock[0] + self.rate * (time.monotonic() - self._clock[1])
-        frame, loop = self.times.frame_at(now), self.looped
+        frame, loop = self._bounded(self.times.frame_at(now)), self.looped
         if loop and not self.times.starts[loop[0]] <= now < self.times.ends[loop[1]]:
             self._play_from(loop[0] if self.rate > 0 else loop[1], self.rate)
-        elif not loop and frame == (len(self.times) - 1 if self.rate > 0 else 0):
+        elif not loop and frame == (self.last if self.rate > 0 else self.first):
             self.seek(frame)
         elif abs(frame - self.frame) > CATCH_UP_FRAMES:
             if frame != self._wanted:

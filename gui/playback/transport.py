@@ -24,7 +24,7 @@ from ..theme import symbol
 from .player import SPEEDS
 
 
-class PlaceField(QLineEdit):
+class GoToField(QLineEdit):
     """Keeps Enter, Esc and every other plain key from the window's shortcuts."""
 
     left = Signal()
@@ -61,18 +61,18 @@ class TransportBar(QToolBar):
             readout.setToolTip(commands["go_to"].toolTip())
             self.addWidget(readout)
 
-        self.place = PlaceField(placeholderText="frame or m:ss")
-        self.place.setAccessibleName("Frame or time to go to")
-        self.place.setMaximumWidth(180)
-        self.place.returnPressed.connect(self._go)
-        self.place.left.connect(self._stop_asking)
-        self.place.hide()
+        self.go_to_field = GoToField(placeholderText="frame or m:ss")
+        self.go_to_field.setAccessibleName("Frame or time to go to")
+        self.go_to_field.setMaximumWidth(180)
+        self.go_to_field.returnPressed.connect(self._go)
+        self.go_to_field.left.connect(self._stop_asking)
+        self.go_to_field.hide()
         self.speed = self._speed_button(commands)
         middle = QWidget()
         middle.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         row = QHBoxLayout(middle)
         row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.place, 1)
+        row.addWidget(self.go_to_field, 1)
         row.addStretch()
         row.addWidget(self.speed)
         self.addWidget(middle)
@@ -84,13 +84,13 @@ class TransportBar(QToolBar):
         self._show_frame()
         self._show_rate()
 
-    def ask_for_place(self) -> None:
-        if self.place.isHidden():
+    def ask_where_to_go(self) -> None:
+        if self.go_to_field.isHidden():
             self._focused_before = QApplication.focusWidget()
             self.speed.hide()
-            self.place.clear()
-            self.place.show()
-        self.place.setFocus()
+            self.go_to_field.clear()
+            self.go_to_field.show()
+        self.go_to_field.setFocus()
 
     def go_to_last_edit(self) -> None:
         if span := self._session.review.last_edit:
@@ -100,7 +100,7 @@ class TransportBar(QToolBar):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.childAt(event.position().toPoint()) in (self.timecode, self.frame):
-            self.ask_for_place()
+            self.ask_where_to_go()
         else:
             super().mousePressEvent(event)
 
@@ -120,10 +120,10 @@ class TransportBar(QToolBar):
 
     def _go(self) -> None:
         try:
-            frame = frame_named(self.place.text(), self._session.times)
+            frame = frame_named(self.go_to_field.text(), self._session.times)
         except LidwatchError as error:
             self._session.told.emit(str(error))
-            self.place.selectAll()
+            self.go_to_field.selectAll()
         else:
             self._session.told.emit("")
             self._session.player.seek(frame)
@@ -131,9 +131,9 @@ class TransportBar(QToolBar):
 
     def _stop_asking(self) -> None:
         before, self._focused_before = self._focused_before, None
-        if before and self.place.hasFocus():
+        if before and self.go_to_field.hasFocus():
             before.setFocus()
-        self.place.hide()
+        self.go_to_field.hide()
         self.speed.show()
 
     def _show_frame(self) -> None:

@@ -9,7 +9,7 @@ from ...core.events.events import Status
 from ...core.queue.items import Topic
 from ...core.queue.view import Sort, View
 from ..text import length
-from .place import Place
+from .cursor import QueueCursor
 
 LENGTHS_MS = 300, 500, 1000, 2000
 CONFIDENCES = 0.9, 0.75, 0.6
@@ -28,9 +28,9 @@ def summarised(view: View) -> str:
 
 
 class ViewMenu(QMenu):
-    def __init__(self, place: Place, parent: QWidget) -> None:
+    def __init__(self, cursor: QueueCursor, parent: QWidget) -> None:
         super().__init__(parent)
-        self._place = place
+        self._cursor = cursor
         self._choices(self, "everything", {"What &matters": False, "&Everything": True})
         self.addSeparator()
         kinds = self.addMenu("&Kind")
@@ -40,7 +40,7 @@ class ViewMenu(QMenu):
                 kinds,
                 topic.label.capitalize(),
                 lambda view, topic=topic: topic in view.topics,
-                lambda topic=topic: place.arrange(topics=place.queue.view.topics ^ {topic}),
+                lambda topic=topic: cursor.arrange(topics=cursor.queue.view.topics ^ {topic}),
             )
         for title, field, unset, choices in (
             ("&Length", "over_ms", 0, {f"Over {length(ms)}": ms for ms in LENGTHS_MS}),
@@ -50,7 +50,7 @@ class ViewMenu(QMenu):
             self._choices(self.addMenu(title), field, {"Any": unset, **choices})
         self.addSeparator()
         self._choices(self.addMenu("&Order"), "sort", {sort.capitalize(): sort for sort in Sort})
-        self.addAction("&Reset", place.reset)
+        self.addAction("&Reset", cursor.reset)
 
     def _choices(self, menu: QMenu, field: str, choices: dict[str, object]) -> None:
         for text, value in choices.items():
@@ -58,7 +58,7 @@ class ViewMenu(QMenu):
                 menu,
                 text,
                 lambda view, value=value: getattr(view, field) == value,
-                partial(self._place.arrange, **{field: value}),
+                partial(self._cursor.arrange, **{field: value}),
             )
 
     def _entry(
@@ -67,4 +67,4 @@ class ViewMenu(QMenu):
         action = menu.addAction(text)
         action.setCheckable(True)
         action.triggered.connect(lambda: choose())
-        menu.aboutToShow.connect(lambda: action.setChecked(holds(self._place.queue.view)))
+        menu.aboutToShow.connect(lambda: action.setChecked(holds(self._cursor.queue.view)))

@@ -1,7 +1,6 @@
 """The queue: its filter, its progress, its rows, and what the keys would do."""
 
-import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
@@ -13,19 +12,25 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.queue.items import REJECTED, Topic
-from ...core.queue.spans import spans_of
 from ...core.wording import counted
 from ..bars import Commands
-from ..panels.table import CELL_PADDING, list_view
+from ..panels.table import (
+    CELL_PADDING,
+    keeping_scroll,
+    list_view,
+    placeholder_in,
+    select_rows,
+    selected_rows,
+    sort_on_click,
+)
 from ..session import Session
 from ..text import label, short_time
 from ..theme import SELECTION
-from .judge import Judge
+from .cursor import QueueCursor
 from .menu import ViewMenu, summarised
-from .place import Place
 from .table import COLUMNS, QueueTable, described
+from .verdict_keys import VerdictKeys
 
-Flag = QItemSelectionModel.SelectionFlag
 VERDICT_KEYS = "C confirm · X reject · H G V reject with a reason"
 KEYS = {
     Topic.SUSPECTED_MISS: "C add the blink · X dismiss",
@@ -36,37 +41,35 @@ REASON_KEYS = "Last rejection: H looking down · G glare · V not visible"
 
 
 class QueuePanel(QWidget):
-    def __init__(self, session: Session, place: Place, judge: Judge, commands: Commands) -> None:
+    def __init__(
+        self, session: Session, cursor: QueueCursor, verdict_keys: VerdictKeys, commands: Commands
+    ) -> None:
         super().__init__()
         self._session = session
-        self._place = place
-        self._judge = judge
-        self._queue = place.queue
+        self._cursor = cursor
+        self._verdict_keys = verdict_keys
+        self._queue = cursor.queue
         self._commands = commands
         self._mirroring = False
         latest = short_time(session.times.duration, 1)
         self._widest = [max(latest, COLUMNS[0].widest, key=len), *(c.widest for c in COLUMNS[1:])]
-        self._model = QueueTable(session.review, place.queue, self)
-        self.menu = ViewMenu(place, self)
+        self._model = QueueTable(session.review, cursor.queue, self)
+        self.menu = ViewMenu(cursor, self)
         self.summary, self.progress = label(role="dim"), label()
-        self.showing, self.empty = label(role="dim", wrap=True), label(role="dim", wrap=True)
+        self.showing = label(role="dim", wrap=True)
         self.subject, self.keys = label(), label(role="dim")
         self._bar = QProgressBar(textVisible=False)
         self._filter = _button(commands, "filter_queue")
-        self.table = table = list_view("Queue", self._model, self._widest)
+        self.table = table = list_view("Queue", self._model, self._widest, several=True)
+        self.empty = placeholder_in(table)
         self._lay_out()
 
-        header = table.horizontalHeader()
-        header.setSectionsClickable(True)
-        header.setHighlightSections(False)
-        header.sectionPressed.disconnect()
-        header.sectionEntered.disconnect()
-        header.sectionClicked.connect(lambda section: place.sort_by(COLUMNS[section].sort))
+        sort_on_click(table, lambda section: cursor.sort_by(COLUMNS[section].sort))
         table.pressed.connect(self._take_selection)
         table.selectionModel().selectionChanged.connect(self._take_selection)
-        place.rows_changed.connect(self._reload)
-        place.moved.connect(self._show_place)
-        judge.offer_changed.connect(self._show_aim)
+        cursor.rows_changed.connect(self._reload)
+        cursor.moved.connect(self._show_cursor)
+        verdict_keys.offer_changed.connect(self._show_aim)
         session.player.shown.connect(self._show_aim)
         self._reload()
 
@@ -80,17 +83,15 @@ class QueuePanel(QWidget):
         self.menu.popup(self._filter.mapToGlobal(self._filter.rect().bottomLeft()))
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._place.on_show = True
+        self._cursor.on_show = True
         self._show_aim()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._place.on_show = False
+        self._cursor.on_show = False
 
     def _lay_out(self) -> None:
         for line in self.summary, self.subject, self.keys:
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        QVBoxLayout(self.table.viewport()).addWidget(self.empty)
         view, done, above, below = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(), QVBoxLayout()
         view.addWidget(self.showing, stretch=1)
         view.addWidget(self._filter)
@@ -116,37 +117,27 @@ class QueuePanel(QWidget):
     def _take_selection(self) -> None:
         if self._mirroring:
             return
-        self._place.catch_up()
-        selection, selected = (
-            self.table.selectionModel().selection(),
-            np.zeros(len(self._queue), bool),
-        )
-        for part in map(selection.at, range(selection.count())):
-            selected[part.top() : part.bottom() + 1] = True
+        self._cursor.catch_up()
+        selected = selected_rows(self.table)
         row = self.table.currentIndex().row()
         self._mirroring = True
-        self._place.choose_many(selected, row if row >= 0 else None)
+        self._cursor.choose_many(selected, row if row >= 0 else None)
         self._mirroring = False
 
     def _mirror_selection(self) -> None:
         if self._mirroring:
             return
-        self._mirroring, model, selection = True, self._model, QItemSelection()
-        for top, bottom in spans_of(self._queue.selected).tolist():
-            selection.select(model.index(top, 0), model.index(bottom, len(COLUMNS) - 1))
-        self.table.selectionModel().select(selection, Flag.ClearAndSelect)
-        if self._queue.lead is not None:
-            lead = model.index(self._queue.lead, 0)
-            self.table.selectionModel().setCurrentIndex(lead, Flag.NoUpdate)
+        self._mirroring = True
+        select_rows(self.table, self._queue.selected, self._queue.lead)
         self._mirroring = False
 
     def _reload(self) -> None:
-        queue, scrolled = self._queue, self.table.verticalScrollBar().value()
-        self._model.reload()
-        self.table.viewport().update()
-        self.table.horizontalHeader().viewport().update()
-        self._mirror_selection()
-        self.table.verticalScrollBar().setValue(scrolled)
+        queue = self._queue
+        with keeping_scroll(self.table):
+            self._model.reload()
+            self.table.viewport().update()
+            self.table.horizontalHeader().viewport().update()
+            self._mirror_selection()
         self._commands["show_everything"].setChecked(queue.view.everything)
         self.showing.setText(summarised(queue.view))
         self.progress.setText(f"{queue.reviewed:,} of {len(queue):,} reviewed")
@@ -175,7 +166,7 @@ class QueuePanel(QWidget):
             return "Nothing passes this filter. Change or reset it under Filter."
         return "Nothing long or doubtful. Q shows the ordinary blinks."
 
-    def _show_place(self) -> None:
+    def _show_cursor(self) -> None:
         self._mirror_selection()
         if (lead := self._queue.lead) is not None and not self._mirroring:
             # The rows that come next stay in sight too.
@@ -184,14 +175,14 @@ class QueuePanel(QWidget):
         self._show_aim()
 
     def _show_aim(self) -> None:
-        if self._place.behind or not self._place.on_show:
+        if self._cursor.behind or not self._cursor.on_show:
             return
-        items, aimed = self._queue.items, self._place.aimed_at
+        items, aimed = self._queue.items, self._cursor.aimed_at
         self._model.mark(self._queue.row_of(aimed.item()) if len(aimed) == 1 else None)
         if len(aimed) == 1:
             subject = described(items, aimed.item())
             keys = KEYS.get(items.topic_of(aimed.item()), VERDICT_KEYS)
-            if aimed.item() != self._place.in_hand and keys != VERDICT_KEYS:
+            if aimed.item() != self._cursor.in_hand and keys != VERDICT_KEYS:
                 keys = keys.partition(" · 0")[0]
         elif len(aimed):
             subject, keys = f"{len(aimed):,} rows selected", VERDICT_KEYS
@@ -200,7 +191,7 @@ class QueuePanel(QWidget):
         if self._session.review.read_only:
             keys = MOVING_KEYS
         self.subject.setText(subject)
-        self.keys.setText(REASON_KEYS if self._judge.offers_reason else keys)
+        self.keys.setText(REASON_KEYS if self._verdict_keys.offers_reason else keys)
 
 
 def _button(commands: Commands, name: str) -> QToolButton:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
@@ -14,7 +13,7 @@ from ...core.queue.items import DOUBTFUL, REJECTED, STATUSES, UNREVIEWED, Items,
 from ...core.queue.queue import Queue
 from ...core.queue.view import Sort
 from ...core.review.snapshot import Snapshot
-from ..panels.table import ROOT, Index, Role
+from ..panels.table import Index, Role, TableModel, alignment
 from ..text import length, short_time, sureness
 from ..theme import CORRECTED, DIM, RAISED, STATE_COLOURS, TEXT
 
@@ -29,11 +28,6 @@ class Column:
     text: Callable[[Items, int], str]
     widest: str
     numeric: bool = False
-
-    @property
-    def alignment(self) -> int:
-        side = Qt.AlignmentFlag.AlignRight if self.numeric else Qt.AlignmentFlag.AlignLeft
-        return (side | Qt.AlignmentFlag.AlignVCenter).value
 
 
 def _kind(items: Items, item: int) -> str:
@@ -68,21 +62,20 @@ COLUMNS = (
 # fmt: on
 
 
-class QueueTable(QAbstractTableModel):
+class QueueTable(TableModel):
     def __init__(self, review: Snapshot, queue: Queue, parent: QWidget) -> None:
-        super().__init__(parent)
+        numeric = [section for section, column in enumerate(COLUMNS) if column.numeric]
+        super().__init__((column.title for column in COLUMNS), parent, numeric)
         self._review = review
         self._queue = queue
-        self._count = len(queue)
         self._marked: int | None = None
         self._cells: dict[int, list[Cell]] = {}
 
     def reload(self) -> None:
         self._cells.clear()
-        if self._count != len(self._queue):
-            self.beginResetModel()
-            self._count, self._marked = len(self._queue), None
-            self.endResetModel()
+        if self.rowCount() != len(self._queue):
+            self._marked = None
+            self.reset_rows(len(self._queue))
 
     def mark(self, row: int | None) -> None:
         """Light the row that a verdict would fall on."""
@@ -92,20 +85,9 @@ class QueueTable(QAbstractTableModel):
                 self._cells.pop(each, None)
                 self.dataChanged.emit(self.index(each, 0), self.index(each, len(COLUMNS) - 1))
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else self._count
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(COLUMNS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation != Qt.Orientation.Horizontal:
-            return None
-        column = COLUMNS[section]
-        if role == Role.DisplayRole:
-            by_clock = column.sort is Sort.START and self._review.clock_start
-            return "Clock" if by_clock else column.title
-        return column.alignment if role == Role.TextAlignmentRole else None
+    def title(self, column: int) -> str:
+        by_clock = COLUMNS[column].sort is Sort.START and self._review.clock_start
+        return "Clock" if by_clock else super().title(column)
 
     def data(self, index: Index, role: int = 0) -> Any:
         # Qt asks for seven roles of every cell that it paints, so a row is worked out once.
@@ -125,7 +107,7 @@ class QueueTable(QAbstractTableModel):
         return {
             Role.DisplayRole.value: text,
             Role.ToolTipRole.value: tip,
-            Role.TextAlignmentRole.value: column.alignment,
+            Role.TextAlignmentRole.value: alignment(column.numeric),
             Role.ForegroundRole.value: _colour(items, item, column.sort),
             Role.BackgroundRole.value: RAISED if row == self._marked else None,
         }

@@ -20,7 +20,8 @@ from ...core.wording import counted
 from ..session import Session
 from ..text import label
 from ..theme import TEXT
-from .parts import MARGINS, Key, OwnKeys, Panel
+from .own_keys import Key, OwnKeys
+from .panel import MARGINS, Panel
 
 Presets = Mapping[str, Mapping[str, Any]]
 

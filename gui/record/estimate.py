@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
 from ...core.agreement.blind import is_blind
-from ...core.jobs import Job, Progress
 from ...core.review.predicting.chosen import ORS_COLUMN
 from ...core.review.predicting.prediction import Prediction
 from ...core.sleepiness.explanation import Accounted, account_for, explain
@@ -16,7 +15,7 @@ from ..session import Session
 from ..tasks import Tasks
 from ..text import label
 from . import reasons
-from .parts import MARGINS, Panel
+from .panel import MARGINS, Panel
 
 FOLLOW_MS = 150
 
@@ -127,12 +126,10 @@ class EstimatePanel(Panel):
         if self._quiet.running or window in self._accounts:
             return
         review = self._review.snapshot()
-
-        def job() -> Job[tuple[Window, Accounted | None]]:
-            yield Progress("Explaining", 0, 0)
-            return window, account_for(review, window[0], frame)
-
-        self._quiet.start("Explaining", job()).succeeded.connect(self._take)
+        task = self._quiet.call(
+            "Explaining", lambda: (window, account_for(review, window[0], frame))
+        )
+        task.succeeded.connect(self._take)
 
     def _take(self, answer: tuple[Window, Accounted | None]) -> None:
         self._accounts[answer[0]] = answer[1]

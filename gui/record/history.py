@@ -9,7 +9,9 @@ from ...core.review.storage.log import login_name
 from ..preferences import NAME_KEY, recall, remember
 from ..session import Session
 from ..text import label, short_time
-from .parts import MARGINS, Key, OwnKeys, Panel, Rows
+from .own_keys import Key, OwnKeys
+from .panel import MARGINS, Panel
+from .rows import Rows
 
 WIDEST = {"When": "00-00 00:00", "Who": "Name.", "What": "What"}
 LONGEST_NAME = 80

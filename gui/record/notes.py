@@ -6,7 +6,9 @@ from ...core.eyes.states import Span
 from ...core.review.notes import Note
 from ..session import Session
 from ..text import label, short_time, span_name
-from .parts import MARGINS, Key, OwnKeys, Panel, Rows
+from .own_keys import Key, OwnKeys
+from .panel import MARGINS, Panel
+from .rows import Rows
 
 WIDEST = {"Start": "0:00:00.0", "Who": "Reviewer", "Note": "Note"}
 PROMPT = "Press T and type. Enter keeps the note, and Shift+Enter starts a new line."

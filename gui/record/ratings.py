@@ -13,7 +13,9 @@ from ...core.review.ratings import WORDING, Scale, covering, period_before
 from ..session import Session
 from ..text import NO_FIGURE, label
 from ..theme import RAISED, SELECTION
-from .parts import MARGINS, Key, OwnKeys, Panel, Rows
+from .own_keys import Key, OwnKeys
+from .panel import MARGINS, Panel
+from .rows import Rows
 
 WIDEST = {"Time": "0:00:00 to 0:00:00", "Rating": "not rated", "Estimate": "ORS 0.0"}
 ESTIMATE = list(WIDEST).index("Estimate")

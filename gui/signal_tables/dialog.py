@@ -64,7 +64,7 @@ class MappingDialog(QDialog):
         buttons = QDialogButtonBox(Button.Open | Button.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.opener = buttons.button(Button.Open)
+        self.open_button = buttons.button(Button.Open)
         self.accepted.connect(lambda: self.chosen.emit(str(self.mapping), self._video))
 
         layout = QVBoxLayout(self)
@@ -126,7 +126,7 @@ class MappingDialog(QDialog):
         return table
 
     def _preview(self) -> None:
-        self.opener.setEnabled(False)
+        self.open_button.setEnabled(False)
         self._task = self._tasks.start("Previewing", read_trace(self._path, self.mapping))
         self._task.succeeded.connect(self._show)
         self._task.failed.connect(self._refuse)
@@ -139,11 +139,11 @@ class MappingDialog(QDialog):
                 f"The first {times.duration:.1f} s, at {1 / times.interval:.4g} rows a second."
                 " Blinks should show as narrow dips."
             )
-            self.opener.setEnabled(True)
+            self.open_button.setEnabled(True)
 
     def _refuse(self, error: LidwatchError) -> None:
         if self.sender() is self._task:
             self.trace.show_signals(None)
             self.verdict.setText(str(error).removeprefix(f"{self._path}: "))
             # A face may come into view only after the rows that are previewed.
-            self.opener.setEnabled(self.mapping.face is not None)
+            self.open_button.setEnabled(self.mapping.face is not None)

@@ -33,7 +33,7 @@ def ask_for_trim(parent: QWidget, session: Session) -> None:
         review.trim(*span_named(start, end, times))
         session.clear_range()
         kept = " to ".join(map(timecode, review.kept_s))
-        _tell(session, f"Trimmed to {kept}" if review.is_trimmed else "The whole drive counts")
+        session.announce(f"Trimmed to {kept}" if review.is_trimmed else "The whole drive counts")
 
     def restore() -> None:
         for field in question.fields:
@@ -61,7 +61,7 @@ def ask_for_clock(parent: QWidget, session: Session) -> None:
     def set_clock(typed: str) -> None:
         review.set_clock(clock_named(typed) if typed else None)
         start = review.clock_start
-        _tell(session, f"The recording starts at {start}" if start else "There is no clock time")
+        session.announce(f"The recording starts at {start}" if start else "There is no clock time")
 
     text = (
         "The date and time of the recording's first frame, for events, clips and reports."
@@ -78,7 +78,7 @@ def ask_for_driver_id(parent: QWidget, session: Session) -> None:
     def set_id(typed: str) -> None:
         review.set_driver_id(typed)
         given = review.driver_id
-        _tell(session, f"The driver id is {given}" if given else "There is no driver id")
+        session.announce(f"The driver id is {given}" if given else "There is no driver id")
 
     ask_for_ids(parent, "Driver id", review.driver_id, set_id)
 
@@ -100,9 +100,3 @@ def ask_for_ids(parent: QWidget, title: str, present: str, take: Callable[[str],
     question = Question(parent, title, text, "Set", set_id)
     question.add_field("Driver id", present, "None")
     question.open()
-
-
-def _tell(session: Session, done: str) -> None:
-    session.succeeded.emit()
-    session.changed.emit()
-    session.told.emit(done)

@@ -5,26 +5,27 @@ from typing import TYPE_CHECKING
 
 from ...core.errors import LidwatchError
 from ...core.jobs import Job
+from ...core.review.open_jobs import (
+    NoPlaceForReview,
+    NoRecording,
+    Opened,
+    discard,
+    draw_demo,
+    open_blind,
+    open_review,
+    open_study_or,
+    open_without_recording,
+    reopen,
+)
 from ...core.review.review import Review
 from ...core.signal_tables.review import is_signal_table
 from ...core.sources.folder import NoFrameRate
 from ...core.study.study import Study
 from ...core.tables.reader import NoHeaderError
-from ..actions.second import blind as labelling_blind
+from ..actions.agreement import blind as labelling_blind
 from ..preferences import recall, remember
 from ..signal_tables.opening import offer_mapping
 from ..sources.asking import ask_for_rate
-from .opening import (
-    NoPlaceForReview,
-    NoRecording,
-    Opened,
-    draw_demo,
-    open_blind,
-    open_for_editing,
-    open_review,
-    open_study_or,
-    reopen,
-)
 from .recent import recent_reviews
 
 if TYPE_CHECKING:
@@ -73,9 +74,8 @@ class Opener:
             window.workspace.player.seek(frame)
             window.workspace.session.told.emit("The review can be changed now")
 
-        task = window.tasks.start(
-            "Opening", open_for_editing(workspace.review.folder), Review.close
-        )
+        job = open_without_recording(workspace.review.folder, must_edit=True)
+        task = window.tasks.start("Opening", job, Review.close)
         task.succeeded.connect(take_over)
         task.failed.connect(lambda error: workspace.session.told.emit(str(error)))
 
@@ -88,8 +88,8 @@ class Opener:
     ) -> None:
         self._page.show_waiting(f"Opening {path.name}…")
         if self._window.has_study:
-            job = self._window.desk.opening(path, job)
-        task = self._window.tasks.start("Opening", job, _discard)
+            job = self._window.study_session.opening(path, job)
+        task = self._window.tasks.start("Opening", job, discard)
         task.succeeded.connect(lambda opened: self._enter(opened))
         task.failed.connect(lambda error: self._explain(error, path, out, fps))
         task.cancelled.connect(self._window.close_review)
@@ -119,18 +119,13 @@ class Opener:
             )
         elif self._window.has_study:
             self._window.close_review()
-            self._window.desk.page.failure.say(str(error))
+            self._window.study_session.page.failure.say(str(error))
         else:
             self._page.show_choices(str(error))
 
     def _keep_in(self, out: Path, path: Path, fps: float | None) -> None:
         remember(PLACES, {**recall(PLACES, {}), _home(path): str(out)})
         self.open(path, out, fps)
-
-
-def _discard(opened: Opened | Study) -> None:
-    if not isinstance(opened, Study):
-        opened[0].close()
 
 
 def _why_lost(error: NoRecording) -> str:

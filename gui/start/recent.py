@@ -1,57 +1,20 @@
 """The reviews that were opened last, with what was known of each when it was closed."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
-from typing import Self
 
-from ...core.agreement.blind import is_blind, is_blind_folder
-from ...core.errors import LidwatchError
+from ...core.agreement.blind import is_blind
 from ...core.queue.queue import Queue
+from ...core.review.recent import Recent
 from ...core.review.review import Review
-from ...core.review.storage.folder import recording_of
-from ...core.review.storage.log import Log
 from ...core.wording import counted
 from ..preferences import recall, remember
 from ..text import short_time
 
 KEY = "recent"
 MOST = 12
-
-
-@dataclass(frozen=True)
-class Recent:
-    folder: str
-    name: str
-    fingerprint: str
-    """Empty for a study."""
-    summary: str
-    last_open: str
-
-    @classmethod
-    def of(cls, review: Review, queue: Queue) -> Self:
-        folder, summary = str(review.folder.absolute()), _summary(review, queue)
-        return cls(folder, review.name, review.about.fingerprint, summary, _now())
-
-    @property
-    def main_folder(self) -> Path:
-        """Blind labels lie inside the review that knows where the recording is."""
-        folder = Path(self.folder)
-        return folder.parent if is_blind_folder(folder) else folder
-
-    def trouble(self) -> str:
-        """Why it will not open as it is, if so. A lost share can make this wait a long time."""
-        folder = self.main_folder
-        try:
-            if not self.fingerprint:
-                return "" if folder.is_dir() else "Folder not found"
-            about = Log(folder).about()
-            if about is None:
-                return "Review not found"
-            return "" if recording_of(folder, about).exists() else "Recording has moved"
-        except (LidwatchError, OSError):
-            return "Review cannot be read"
 
 
 def recent_reviews() -> list[Recent]:
@@ -64,7 +27,8 @@ def recent_reviews() -> list[Recent]:
 
 
 def note_review(review: Review, queue: Queue) -> None:
-    _note(Recent.of(review, queue))
+    folder, summary = str(review.folder.absolute()), _summary(review, queue)
+    _note(Recent(folder, review.name, review.about.fingerprint, summary, _now()))
 
 
 def note_study(folder: Path, recordings: int) -> None:

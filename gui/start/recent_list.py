@@ -4,17 +4,18 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from ...core.review.recent import Recent
+from ..panels.table import Index
 from ..theme import DIM, FAILURE, RAISED, SELECTION, TEXT
-from .recent import Recent, forget_review, recent_reviews
+from .recent import forget_review, recent_reviews
 
 CHECKER = "Looking for a recent review"
 MARGIN = 8
 ROWS_SHOWN = 6
-Index = QModelIndex | QPersistentModelIndex
 
 
 class RecentList(QListWidget):

@@ -13,7 +13,7 @@ from ..exporting.dialog import ExportDialog
 from .page import StudyPage
 
 
-class Which:
+class DriveChoice:
     """The rows of a form that choose among the drives."""
 
     def __init__(self, dialog: ExportDialog, page: StudyPage, everything: int) -> None:
@@ -36,7 +36,7 @@ class Which:
 class SummaryDialog(ExportDialog):
     def __init__(self, page: StudyPage, everything: int, folder: Path, parent: QWidget) -> None:
         super().__init__("Export the study's summary", None, folder, parent)
-        self.which = Which(self, page, everything)
+        self.which = DriveChoice(self, page, everything)
         self.boxes = {
             ".csv": QCheckBox("CSV: a row for each drive, with its origin beside it"),
             ".xlsx": QCheckBox("Workbook: the same for Excel, with a sheet of origins"),
@@ -58,7 +58,7 @@ class SummaryDialog(ExportDialog):
 class AllClipsDialog(CuttingDialog):
     def __init__(self, page: StudyPage, everything: int, wishes: Wishes, parent: QWidget) -> None:
         super().__init__("Export the study's clips", None, wishes.folder, parent)
-        self.which = Which(self, page, everything)
+        self.which = DriveChoice(self, page, everything)
         self.form.addRow("Clips of", self._filters(indent=0))
         self._add_cutting(wishes, "Join the clips of each drive into one reel")
         self._finish_form()

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from ...core.fleet.backlog import Backlog
 from ...core.study.drive import Drive, Stage
 from ...core.study.view import View, figure
-from ..panels.table import ROOT, Index, Role
+from ..panels.table import Index, Role, TableModel, alignment
 from ..queue.table import DOUBT, SLEEP
 from ..text import short_time
 from ..theme import ACCENT, CORRECTED, DIM, FAILURE, LINE, TEXT
@@ -41,11 +41,6 @@ class Column:
     secret: bool = True
     """Hidden from a blind second reviewer."""
 
-    @property
-    def alignment(self) -> int:
-        side = Qt.AlignmentFlag.AlignRight if self.words else Qt.AlignmentFlag.AlignLeft
-        return (side | Qt.AlignmentFlag.AlignVCenter).value
-
 
 def _usable(field: str, about: str) -> Column:
     return Column("usable", field, "usable  ", "{:.0%}".format, about, aside=True)
@@ -71,37 +66,30 @@ COLUMNS = (
     Column("Status", "stage", "partly analysed, 00%", secret=False),
 )
 # fmt: on
-PROGRESS, STATUS = len(COLUMNS) - 2, len(COLUMNS) - 1
+PROGRESS = [column.field for column in COLUMNS].index("progress")
 
 
-class DriveTable(QAbstractTableModel):
+class DriveTable(TableModel):
     def __init__(self, backlog: Backlog, parent: QWidget) -> None:
-        super().__init__(parent)
+        numeric = [section for section, column in enumerate(COLUMNS) if column.words]
+        super().__init__((column.title for column in COLUMNS), parent, numeric)
         self.drives: list[Drive] = []
         self._backlog = backlog
         self._view = View()
 
     def show(self, drives: list[Drive], view: View) -> None:
-        self.beginResetModel()
         self.drives, self._view = drives, view
-        self.endResetModel()
+        self.reset_rows(len(drives))
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.drives)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(COLUMNS)
+    def title(self, column: int) -> str:
+        sorted_by = COLUMNS[column].field == self._view.sort
+        arrow = " ▾" if self._view.descending else " ▴"
+        return super().title(column) + (arrow if sorted_by else "")
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation != Qt.Orientation.Horizontal:
-            return None
-        column, view = COLUMNS[section], self._view
-        arrow = (" ▾" if view.descending else " ▴") * (column.field == view.sort)
-        return {
-            Role.DisplayRole.value: column.title + arrow,
-            Role.TextAlignmentRole.value: column.alignment,
-            Role.ToolTipRole.value: column.about or None,
-        }.get(role)
+        if orientation == Qt.Orientation.Horizontal and role == Role.ToolTipRole:
+            return COLUMNS[section].about or None
+        return super().headerData(section, orientation, role)
 
     def data(self, index: Index, role: int = 0) -> Any:
         drive, column = self.drives[index.row()], COLUMNS[index.column()]
@@ -114,7 +102,7 @@ class DriveTable(QAbstractTableModel):
         if role == Role.ToolTipRole and (tip := self._tip(drive, column)):
             # Qt reads a tooltip as markup, and names may be anyone's text.
             return f"<nobr>{html.escape(tip)}</nobr>"
-        return column.alignment if role == Role.TextAlignmentRole else None
+        return alignment(bool(column.words)) if role == Role.TextAlignmentRole else None
 
     def _text(self, drive: Drive, column: Column) -> str:
         if column.field == "name":

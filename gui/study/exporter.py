@@ -20,7 +20,7 @@ from .dialogs import AllClipsDialog, SummaryDialog
 
 if TYPE_CHECKING:
     from ..window import MainWindow
-    from .desk import Desk
+    from .session import StudySession
 
 Outcome = tuple[str, list[str]]
 """What was written, in words, and why any drives were left out."""
@@ -28,10 +28,10 @@ Plan = tuple[list[Path], Job[Outcome]]
 
 
 class StudyExporter:
-    def __init__(self, desk: "Desk", window: "MainWindow") -> None:
-        self._desk, self._window, self._study = desk, window, desk.study
-        self._stem = file_safe(desk.study.name, 120) or "study"
-        self._wishes = Wishes((desk.study.out or desk.study.folder) / f"{self._stem}-export")
+    def __init__(self, session: "StudySession", window: "MainWindow") -> None:
+        self._session, self._window, self._study = session, window, session.study
+        self._stem = file_safe(session.study.name, 120) or "study"
+        self._wishes = Wishes((session.study.out or session.study.folder) / f"{self._stem}-export")
 
     def summary(self) -> None:
         def accept() -> None:
@@ -39,8 +39,8 @@ class StudyExporter:
             paths = [dialog.folder / f"{self._stem}-summary{end}" for end in dialog.suffixes]
             self._export("the summary", self._plan_summary(dialog.which.drives, paths))
 
-        everything = len(self._desk.survey.drives)
-        dialog = SummaryDialog(self._desk.page, everything, self._wishes.folder, self._window)
+        everything = len(self._session.watcher.drives)
+        dialog = SummaryDialog(self._session.page, everything, self._wishes.folder, self._window)
         dialog.accepted.connect(accept)
         dialog.open()
 
@@ -51,8 +51,8 @@ class StudyExporter:
             clips = AllClips(self._study, how, dialog.folder)
             self._export("clips", self._plan_clips(dialog.which.drives, clips))
 
-        everything = len(self._desk.survey.drives)
-        dialog = AllClipsDialog(self._desk.page, everything, self._wishes, self._window)
+        everything = len(self._session.watcher.drives)
+        dialog = AllClipsDialog(self._session.page, everything, self._wishes, self._window)
         dialog.accepted.connect(accept)
         dialog.open()
 
@@ -97,7 +97,7 @@ class StudyExporter:
         self._start(what, planning, planned)
 
     def _start(self, what: str, job: Job, then: Callable) -> None:
-        task = self._desk.tasks.start(f"Exporting {what}", job)
+        task = self._session.tasks.start(f"Exporting {what}", job)
         task.lost_if_stopped = True
         task.succeeded.connect(then)
         task.failed.connect(lambda error: self._fail(error))
@@ -109,8 +109,8 @@ class StudyExporter:
         written, failures = outcome
         ending = f"; {counted(len(failures), 'drive')} left out" if failures else ""
         self._window.tell(f"Exported {written}{ending}")
-        self._desk.say_failures("No clips", failures)
+        self._session.say_failures("No clips", failures)
 
     def _fail(self, error: LidwatchError) -> None:
         self._window.tell(f"The export stopped. {error}")
-        self._desk.page.failure.say(f"The export stopped. {error}")
+        self._session.page.failure.say(f"The export stopped. {error}")

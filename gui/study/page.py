@@ -2,44 +2,39 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
-import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QComboBox,
     QHBoxLayout,
-    QHeaderView,
     QLineEdit,
     QSizePolicy,
     QStackedWidget,
     QTabBar,
-    QTableView,
     QVBoxLayout,
     QWidget,
 )
 
 from ...core.fleet.backlog import Backlog
-from ...core.queue.spans import spans_of
 from ...core.study.drive import Drive
 from ...core.study.rounds import Rounds
 from ...core.study.study import Study
 from ...core.study.view import OPEN_TO_THE_BLIND, Show, View, figure
 from ...core.wording import counted
 from ..panels.notices import Strip
-from ..panels.table import list_view
+from ..panels.table import sort_on_click
 from ..text import label
-from .drives import COLUMNS, PROGRESS, DriveTable, ProgressCell
+from .drives import COLUMNS
 from .heading import Heading
-from .survey import Survey
-from .waiting import WIDEST, WaitingTable
+from .lists import DriveList, WaitingList
+from .watcher import StudyWatcher
 
+DRIVES_TAB, QUEUE_TAB = 0, 1
 DRIVE_KEYS = "Enter opens · N reviews all drives in turn · Ctrl+F filters · a heading sorts"
 QUEUE_KEYS = "N begins at the top · Enter begins at this row · then C confirms and X rejects"
 BLIND_KEYS = "Enter opens the drive's blind labels · Ctrl+F filters"
 BLIND = "Labelling blind: figures, drivers and the first reviewer's work are hidden."
-Flag = QItemSelectionModel.SelectionFlag
 
 
 class StudyPage(QWidget):
@@ -49,11 +44,15 @@ class StudyPage(QWidget):
     row_chosen = Signal(int)
 
     def __init__(
-        self, study: Study, survey: Survey, backlog: Backlog, stop_blind: Callable[[], object]
+        self,
+        study: Study,
+        watcher: StudyWatcher,
+        backlog: Backlog,
+        stop_blind: Callable[[], object],
     ) -> None:
         super().__init__()
         self.view = View()
-        self._survey = survey
+        self._watcher = watcher
         self.heading = Heading(study)
         self.blind = Strip("prompt", "Stop…", stop_blind)
         self.failure = Strip("failure", "Dismiss", lambda: self.failure.say(""))
@@ -65,38 +64,38 @@ class StudyPage(QWidget):
         self.kinds.setAccessibleName("Which recordings to list")
         self.kinds.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.kinds.addItems(list(Show))
-        self.model, self.waiting = DriveTable(backlog, self), WaitingTable(self)
-        self.table = list_view("Drives", self.model, (column.widest for column in COLUMNS))
-        self.queue = list_view("Queue of all drives", self.waiting, WIDEST.values())
-        self.empty = {table: label(role="dim", wrap=True) for table in (self.table, self.queue)}
+        self.drives, self.waiting = DriveList(backlog, self), WaitingList(self)
         self.remark, self.keys = label(), label(role="dim")
         self._lists = QStackedWidget()
         self._lay_out()
 
-        header = self.table.horizontalHeader()
-        header.sectionClicked.connect(self.sort_by)
+        sort_on_click(self.drives.table, self.sort_by)
         self.words.textChanged.connect(lambda words: self.arrange(words=words))
         self.words.returnPressed.connect(self.focus_list)
         self.kinds.textActivated.connect(lambda text: self.arrange(show=Show(text)))
         self.kinds.activated.connect(self.focus_list)
         self.tabs.currentChanged.connect(self._switch)
-        self.table.selectionModel().selectionChanged.connect(self._show_selection)
-        for table in self.empty:
+        self.drives.table.selectionModel().selectionChanged.connect(self._show_selection)
+        for table in self.drives.table, self.waiting.table:
             table.doubleClicked.connect(self._choose)
             _key(table, ("Return", "Enter"), self._choose)
         _key(self.words, ("Esc",), lambda: (self.words.clear(), self.focus_list()))
         _key(self.words, ("Down",), self.focus_list)
-        survey.changed.connect(self.reload)
+        watcher.changed.connect(self.reload)
         self.reload()
 
     @property
     def listed(self) -> list[Drive]:
-        return self.model.drives
+        return self.drives.model.drives
 
     @property
     def selected(self) -> list[Drive]:
         """None while the drives are out of sight."""
-        return [] if self.tabs.currentIndex() else self._marked()
+        return [] if self._on_queue else self.drives.selected
+
+    @property
+    def _on_queue(self) -> bool:
+        return self.tabs.currentIndex() == QUEUE_TAB
 
     def arrange(self, **changes: object) -> None:
         self.view = replace(self.view, **changes)
@@ -115,83 +114,47 @@ class StudyPage(QWidget):
         self.kinds.clear()
         self.kinds.addItems(list(OPEN_TO_THE_BLIND if blind else Show))
         self.words.setPlaceholderText("Find a recording" + " or a driver" * (not blind))
-        self.tabs.setCurrentIndex(0)
-        self.tabs.setTabVisible(1, not blind)
+        self.tabs.setCurrentIndex(DRIVES_TAB)
+        self.tabs.setTabVisible(QUEUE_TAB, not blind)
         self.blind.say(BLIND * blind)
         self.failure.say("")
-        for section, column in enumerate(COLUMNS):
-            self.table.setColumnHidden(section, blind and column.secret)
+        self.drives.hide_secrets(blind)
         self.view = View(blind=blind)
         self.reload()
 
     def switch_list(self) -> None:
-        self.tabs.setCurrentIndex(1 - self.tabs.currentIndex())
+        self.tabs.setCurrentIndex(DRIVES_TAB if self._on_queue else QUEUE_TAB)
 
     def focus_list(self) -> None:
-        (self.queue if self.tabs.currentIndex() else self.table).setFocus()
+        (self.waiting if self._on_queue else self.drives).table.setFocus()
 
     def focus_filter(self) -> None:
         self.words.setFocus()
         self.words.selectAll()
 
-    def select(self, paths: set[Path], lead: Path | None) -> None:
-        """A drive that was chosen before it had a review is still known by its recording."""
-        known = [(drive.path, drive.recording) for drive in self.listed]
-        current = next((row for row, both in enumerate(known) if lead in both), 0)
-        chosen = np.array([not paths.isdisjoint(both) for both in known], bool)
-        chosen[current : current + 1] |= not chosen.any()
-        selection = QItemSelection()
-        for top, bottom in spans_of(chosen).tolist():
-            selection.select(self.model.index(top, 0), self.model.index(bottom, 0))
-        self.table.selectionModel().setCurrentIndex(self.model.index(current, 0), Flag.NoUpdate)
-        self.table.selectionModel().select(selection, Flag.ClearAndSelect | Flag.Rows)
-
     def reload(self) -> None:
-        drives, row = self._survey.drives, self.table.currentIndex().row()
-        marked, lead = {d.path for d in self._marked()}, self.listed[row].path if row >= 0 else None
-        scrolled = self.table.verticalScrollBar().value()
-        self.model.show(self.view.arranged(drives), self.view)
-        self.table.setAutoScroll(False)
-        self.select(marked, lead)
-        self.table.setAutoScroll(True)
-        self.table.verticalScrollBar().setValue(scrolled)
+        drives = self._watcher.drives
+        self.drives.show(drives, self.view)
         self.heading.show_totals(self.listed, len(drives), self.view.blind)
         reachable = (drive for drive in self.listed if not drive.lacks_video)
         waiting = sum(figure(drive, "waiting") or 0 for drive in reachable)
-        self.tabs.setTabText(1, f"Queue ({waiting:,})" if waiting else "Queue")
-        if self.tabs.currentIndex():
-            self._reload_queue()
-        self._say_empty(self.table, self._why_empty(drives))
+        self.tabs.setTabText(QUEUE_TAB, f"Queue ({waiting:,})" if waiting else "Queue")
+        if self._on_queue:
+            self.waiting.show(Rounds(self.listed))
+        self.drives.say_if_empty(self._why_empty(drives))
         self._show_selection()
 
-    def _reload_queue(self) -> None:
-        row, scrolled = self.queue.currentIndex().row(), self.queue.verticalScrollBar().value()
-        self.waiting.show(Rounds(self.listed))
-        self.queue.selectRow(min(max(row, 0), len(self.waiting.rounds) - 1))
-        self.queue.verticalScrollBar().setValue(scrolled)
-        self._say_empty(self.queue, "Nothing in the listed drives is waiting for a verdict.")
-
     def _why_empty(self, drives: list[Drive]) -> str:
-        if not self._survey.listed:
+        if not self._watcher.listed:
             return "Looking for recordings…"
         if drives:
             return "No recording passes this filter."
         return "There is no recording or review in this folder, or in those under it."
 
-    def _say_empty(self, table: QTableView, text: str) -> None:
-        self.empty[table].setText(text)
-        self.empty[table].setVisible(not table.model().rowCount())
-
-    def _marked(self) -> list[Drive]:
-        selection = self.table.selectionModel().selection()
-        parts = map(selection.at, range(selection.count()))
-        rows = {row for part in parts for row in range(part.top(), part.bottom() + 1)}
-        return [self.listed[row] for row in sorted(rows)]
-
     def _show_selection(self) -> None:
         selected, blind = self.selected, self.view.blind
-        if self.tabs.currentIndex():
-            rounds = self.waiting.rounds
+        if self._on_queue:
+            rounds = self.waiting.model.rounds
             remark = f"{counted(len(rounds), 'row')} in {counted(rounds.drive_count, 'drive')}"
         elif len(selected) == 1:
             remarks = selected[0].troubles if blind else selected[0].remarks
@@ -199,7 +162,7 @@ class StudyPage(QWidget):
         else:
             remark = f"{counted(len(selected), 'drive')} selected"
         self.remark.setText(remark)
-        keys = QUEUE_KEYS if self.tabs.currentIndex() else BLIND_KEYS if blind else DRIVE_KEYS
+        keys = QUEUE_KEYS if self._on_queue else BLIND_KEYS if blind else DRIVE_KEYS
         self.keys.setText(keys)
         self.changed.emit()
 
@@ -209,30 +172,15 @@ class StudyPage(QWidget):
         self.focus_list()
 
     def _choose(self) -> None:
-        if self.tabs.currentIndex():
-            if (row := self.queue.currentIndex().row()) >= 0:
+        if self._on_queue:
+            if (row := self.waiting.current_row) is not None:
                 self.row_chosen.emit(row)
-        elif (row := self.table.currentIndex().row()) >= 0:
+        elif (row := self.drives.current_row) is not None:
             self.drive_chosen.emit(self.listed[row])
 
     def _lay_out(self) -> None:
-        header = self.table.horizontalHeader()
-        header.setSectionsClickable(True)
-        header.sectionPressed.disconnect()
-        header.sectionEntered.disconnect()
-        header.setStretchLastSection(False)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.table.setItemDelegateForColumn(PROGRESS, ProgressCell(self.model, self))
-        self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
-        self.queue.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        for title, (table, empty) in zip(("Drives", "Queue"), self.empty.items(), strict=True):
-            table.setObjectName("study")
-            table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-            table.horizontalHeader().setHighlightSections(False)
-            table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 10)
-            empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            QVBoxLayout(table.viewport()).addWidget(empty)
-            self._lists.addWidget(table)
+        for title, each in ("Drives", self.drives), ("Queue", self.waiting):
+            self._lists.addWidget(each.table)
             self.tabs.addTab(title)
         above, below = QHBoxLayout(), QVBoxLayout()
         above.setSpacing(8)

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QWidget
 
 from ...core.queue.items import DOUBTFUL, Topic
 from ...core.study.rounds import Rounds
 from ...core.study.view import figure
-from ..panels.table import ROOT, Index, Role
+from ..panels.table import Index, Role, TableModel, alignment
 from ..queue.table import DOUBT, SLEEP
 from ..text import length, short_time, sureness
 from ..theme import DIM, TEXT
@@ -24,46 +23,27 @@ WIDEST = {
 NUMBERS = range(1, 4)
 
 
-class WaitingTable(QAbstractTableModel):
+class WaitingTable(TableModel):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(WIDEST, parent, NUMBERS)
         self.rounds = Rounds([])
 
     def show(self, rounds: Rounds) -> None:
-        self.beginResetModel()
         self.rounds = rounds
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.rounds)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(WIDEST)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation != Qt.Orientation.Horizontal:
-            return None
-        if role == Role.DisplayRole:
-            return list(WIDEST)[section]
-        return _alignment(section) if role == Role.TextAlignmentRole else None
+        self.reset_rows(len(rounds))
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role not in (Role.DisplayRole, Role.ForegroundRole):
-            return _alignment(index.column()) if role == Role.TextAlignmentRole else None
+            return alignment(index.column() in NUMBERS) if role == Role.TextAlignmentRole else None
         item, drive = self.rounds.items[index.row()], self.rounds.drive(index.row())
         topic, confidence = Topic(item["topic"]), float(item["confidence"])
-        colour = SLEEP if topic is Topic.MICROSLEEP else TEXT
-        cell = (
-            (topic.label, colour),
-            (length(item["duration_ms"]), colour),
+        tint = SLEEP if topic is Topic.MICROSLEEP else TEXT
+        text, colour = (
+            (topic.label, tint),
+            (length(item["duration_ms"]), tint),
             (sureness(confidence), DOUBT if confidence < DOUBTFUL else DIM),
             (short_time(float(item["start_s"]), 1), TEXT),
             (figure(drive, "driver_id"), TEXT),
             (drive.name, TEXT),
         )[index.column()]
-        return cell[role == Role.ForegroundRole]
-
-
-def _alignment(column: int) -> int:
-    side = Qt.AlignmentFlag.AlignRight if column in NUMBERS else Qt.AlignmentFlag.AlignLeft
-    return (side | Qt.AlignmentFlag.AlignVCenter).value
+        return text if role == Role.DisplayRole else colour

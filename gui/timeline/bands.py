@@ -6,10 +6,10 @@ from PySide6.QtGui import QColor
 
 from ...core.events.events import Events, Kind, Status
 from ...core.eyes.states import EyeState
+from ...core.picture.pixel_columns import Columns
 from ...core.queue.progress import reviewed_spans
 from ...core.review.review import Review
 from ..theme import CORRECTED, DIM, GESTURE, LINE, STATE_COLOURS, TEXT, faded
-from .columns import Columns
 
 ROWS = 24
 EVENT_ROWS = slice(1, 4)

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
+from ...core.picture.pixel_columns import Columns, Envelope
 from ...core.review.review import Review
 from ..text import NO_FIGURE
 from ..theme import ACCENT, GESTURE, TEXT
 from .bands import Picture, state_band
-from .columns import Columns, Envelope
 from .words import state_at
 
 Values = NDArray[np.floating]

@@ -4,10 +4,10 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from ...core.picture.pixel_columns import Columns
 from ..session import Session
 from ..theme import ACCENT, DIM, PANEL, TEXT, WELL, faded
 from .bands import overview_band
-from .columns import Columns
 from .plots import RIGHT_MARGIN, gutter
 from .viewport import Viewport
 

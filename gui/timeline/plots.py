@@ -8,9 +8,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPixmap, QRegion
 from PySide6.QtWidgets import QWidget
 
+from ...core.eyes.states import Span
+from ...core.picture.pixel_columns import Columns
 from ...core.review.review import Review
 from ..theme import DIM, FAINT, PANEL, RAISED, WELL, faded
-from .columns import Columns
 from .kinds import Lane
 from .marks import draw_notes, draw_ratings
 from .ruler import time_ticks
@@ -67,6 +68,12 @@ class Plots:
     def time_at(self, x: float) -> float:
         area, viewport = self.area, self._viewport
         return viewport.start_s + viewport.span_s * (x - area.left()) / area.width()
+
+    def across(self, span: Span, rect: QRectF) -> QRectF:
+        """The part of `rect` that some frames take up, cut off a little outside it."""
+        ends = self._review.times.starts[span[0]], self._review.times.ends[span[1]]
+        left, right = (min(max(self.x_of(t), rect.left() - 9), rect.right() + 9) for t in ends)
+        return QRectF(left, rect.top(), max(right - left, 1), rect.height())
 
     def add_lane(self, lane: Lane, below: Lane | None = None) -> None:
         self._all_lanes.insert(self._all_lanes.index(below or self._all_lanes[-1]) + 1, lane)

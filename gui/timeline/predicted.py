@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
+from ...core.picture.pixel_columns import Columns
 from ...core.review.review import Review
 from ..panels.readings import ESTIMATE, WORKING, why_no_figures
 from ..text import NO_FIGURE
 from ..theme import ACCENT
-from .columns import Columns
 from .kinds import FigureLane, Values
 
 

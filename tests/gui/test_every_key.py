@@ -53,9 +53,9 @@ def studying(analyst):
     folder = analyst.session.recording.path.parent
     (folder / "new.mp4").write_bytes(b"")
     analyst.window.open(folder)
-    analyst.wait(lambda: analyst.window.on_study and analyst.window.desk.page.listed)
-    page = analyst.window.desk.page
-    page.select({folder / "new.mp4"}, None)
+    analyst.wait(lambda: analyst.window.on_study and analyst.window.study_session.page.listed)
+    page = analyst.window.study_session.page
+    page.drives.select({folder / "new.mp4"}, None)
     analyst.wait(lambda: not any(drive.pending for drive in page.listed))
 
 
@@ -67,7 +67,7 @@ def in_a_study(analyst):
 
 def queued(analyst):
     studying(analyst)
-    analyst.window.desk.backlog.add(analyst.window.desk.page.selected)
+    analyst.window.study_session.backlog.add(analyst.window.study_session.page.selected)
 
 
 # What makes an action live, for those that are not in a review that has just been opened.

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QApplication
 
 from lidwatch.core.face.choice import DriverChoice
 from lidwatch.core.jobs import Progress
+from lidwatch.core.review.recent import Recent
 from lidwatch.core.review.review import Review
 from lidwatch.gui.actions.table import MENUS
 from lidwatch.gui.preferences import recall, remember
-from lidwatch.gui.start.recent import Recent, recent_reviews
+from lidwatch.gui.start.recent import recent_reviews
 from lidwatch.gui.window import MainWindow
 
 

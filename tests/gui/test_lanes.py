@@ -4,10 +4,10 @@ from PySide6.QtTest import QTest
 from reviews import findings_of, steady
 
 from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.picture.pixel_columns import Columns, Envelope
 from lidwatch.core.sleepiness.blink_trend import BlinkTrend
 from lidwatch.gui.theme import CORRECTED, GESTURE
 from lidwatch.gui.timeline.bands import model_band, overview_band
-from lidwatch.gui.timeline.columns import Columns, Envelope
 
 
 def lanes(analyst):

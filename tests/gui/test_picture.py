@@ -124,7 +124,7 @@ def test_tone_changes_all_three_views_and_nothing_stored(reviewing):
 
 def test_the_sliders_and_the_keys_turn_the_same_dials(reviewing):
     controls, look = reviewing.video.controls, reviewing.pictures.look
-    reviewing.click(controls.opener)
+    reviewing.click(controls.adjust_button)
     gamma = controls.sliders["gamma"]
     reviewing.click(gamma, QPoint(gamma.width() - 3, gamma.height() // 2))
     assert look.tone.gamma > 0

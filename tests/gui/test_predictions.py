@@ -72,7 +72,7 @@ def test_a_model_takes_the_estimates_place_until_it_is_given_back(driving):
     assert lanes(driving)["ors"].title == "ORS"
     assert np.nanmax(lanes(driving)["ors"].curve.getData()[1]) == np.nanmax(exported)
     ratings = driving.record.ratings.table.model()
-    driving.wait(lambda: ratings._titles[-1].startswith("Model (mean error"))
+    driving.wait(lambda: ratings.titles[-1].startswith("Model (mean error"))
 
     driving.press("Alt+Y")
     section = driving.record.estimate.sections["ors"]

@@ -169,7 +169,7 @@ def test_a_key_that_comes_before_the_edit_is_drawn_finds_the_queue_up_to_date(re
     for name in "add_blink", "reject":
         reviewing.window.commands[name].trigger()
     assert listed(reviewing.review)[2] == ("blink", 150, 150, "rejected")
-    reviewing.wait(lambda: not reviewing.triage.place.behind)
+    reviewing.wait(lambda: not reviewing.triage.cursor.behind)
 
 
 def test_the_time_of_day_is_shown_once_it_is_known(reviewing):

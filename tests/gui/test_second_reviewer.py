@@ -31,7 +31,7 @@ def test_labelling_blind_shows_no_states_and_the_way_out_asks(reviewing):
 
     mark(reviewing, 31, 34, "B")
     mark(reviewing, 20, 59, "A")
-    banner = reviewing.second.labeller.banner
+    banner = reviewing.second_reviewer.labeller.banner
     assert banner.isVisible()
     assert "40 of 300" in banner.message.text()
     assert np.bincount(reviewing.review.states).tolist() == [36, 0, 4, 260]
@@ -57,10 +57,26 @@ def test_without_a_range_only_what_was_just_watched_becomes_open(reviewing):
     assert np.flatnonzero(reviewing.review.labelled).tolist() == [150, 151, 152, 153, 154]
 
 
+def test_labelling_blind_never_shows_trimmed_footage(reviewing):
+    reviewing.review.trim(60, 149)
+    go_blind(reviewing)
+    filmstrip = reviewing.pictures.filmstrip.frames
+    assert (reviewing.frame(), filmstrip.shown[0]) == (60, 60)
+    for time_s, frame in (9, 149), (0.5, 60):
+        reviewing.click(reviewing.timeline, reviewing.on_timeline(time_s))
+        assert reviewing.frame() == frame
+    for start, key, end in (62, "J", 60), (147, "L", 149):
+        reviewing.go_to(start)
+        reviewing.press(key)
+        reviewing.wait(lambda: not reviewing.player.rate)
+        assert reviewing.frame() == end
+    assert filmstrip.shown[-1] == 149
+
+
 def test_the_blind_folder_opens_blind_and_starts_no_analysis(reviewing):
     folder = prepare_blind(reviewing.review)
     reviewing.open(folder)
-    assert reviewing.second.labeller.banner.isVisible()
+    assert reviewing.second_reviewer.labeller.banner.isVisible()
     assert not reviewing.analyser.running
     assert reviewing.review.signals.complete
     assert (reviewing.review.states == EyeState.UNKNOWN).all()
@@ -72,8 +88,8 @@ def test_each_disagreement_is_settled_with_one_key(reviewing, analysed_video):
         blind.rest_is_open(0, 149)
     reviewing.open(analysed_video)
     reviewing.press("Ctrl+Shift+A")
-    reviewing.wait(lambda: reviewing.second.panel)
-    panel = reviewing.second.panel
+    reviewing.wait(lambda: reviewing.second_reviewer.panel)
+    panel = reviewing.second_reviewer.panel
     figures, rows = panel.figures, panel.table.model().rowCount
     before = figures.headline.text()
     assert "150 of 300" in figures.coverage.text()

@@ -7,7 +7,7 @@ from lidwatch.gui.signal_tables.dialog import MappingDialog
 
 def mapping_dialog(analyst):
     analyst.wait(lambda: isinstance(analyst.dialog(), MappingDialog))
-    analyst.wait(analyst.dialog().opener.isEnabled)
+    analyst.wait(analyst.dialog().open_button.isEnabled)
     return analyst.dialog()
 
 
@@ -33,9 +33,9 @@ def test_other_column_names_are_mapped_with_a_preview(analyst, tmp_path):
     assert dialog.trace.signals.ear[170] == 0
     dialog.unit.setCurrentIndex(0)
     analyst.wait(lambda: "not seconds" in dialog.verdict.text())
-    assert not dialog.opener.isEnabled()
+    assert not dialog.open_button.isEnabled()
     dialog.unit.setCurrentIndex(1)
-    mapping_dialog(analyst).opener.click()
+    mapping_dialog(analyst).open_button.click()
     analyst.wait(lambda: analyst.window.has_review)
     assert analyst.review.states[170] == EyeState.CLOSED
 
@@ -48,6 +48,6 @@ def test_signals_are_opened_with_their_video(analyst, tmp_path):
     chooser.fileSelected.emit(str(path))
     dialog = mapping_dialog(analyst)
     dialog.take_video(numbered_video(tmp_path / "drive.mp4", len(STARTS)))
-    dialog.opener.click()
+    dialog.open_button.click()
     analyst.wait(lambda: analyst.window.has_review and analyst.player.still.geometry)
     assert analyst.review.has_video and analyst.review.states[170] == EyeState.CLOSED

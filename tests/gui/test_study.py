@@ -28,8 +28,8 @@ def folder(made, tmp_path):
 
 @pytest.fixture
 def studying(analyst, folder, monkeypatch):
-    monkeypatch.setattr("lidwatch.gui.study.survey.LEAST_PAUSE_S", 0.1)
-    monkeypatch.setattr("lidwatch.gui.study.survey.GATHER_MS", 10)
+    monkeypatch.setattr("lidwatch.gui.study.watcher.LEAST_PAUSE_S", 0.1)
+    monkeypatch.setattr("lidwatch.gui.study.watcher.GATHER_MS", 10)
     analyst.window.open(folder)
     read(analyst)
     return analyst
@@ -37,12 +37,12 @@ def studying(analyst, folder, monkeypatch):
 
 def read(analyst):
     window = analyst.window
-    analyst.wait(lambda: window.on_study and window.desk.page.listed)
-    analyst.wait(lambda: not any(drive.pending for drive in window.desk.page.listed))
+    analyst.wait(lambda: window.on_study and window.study_session.page.listed)
+    analyst.wait(lambda: not any(drive.pending for drive in window.study_session.page.listed))
 
 
 def rows(analyst):
-    model = analyst.window.desk.page.model
+    model = analyst.window.study_session.page.drives.model
     cells = [
         {column.field: model.index(row, at).data() for at, column in enumerate(COLUMNS)}
         for row in range(model.rowCount())
@@ -51,15 +51,15 @@ def rows(analyst):
 
 
 def select(analyst, *names):
-    page = analyst.window.desk.page
+    page = analyst.window.study_session.page
     paths = [drive.path for drive in page.listed if drive.name in names]
-    page.select(set(paths), paths[0])
+    page.drives.select(set(paths), paths[0])
 
 
 def at(analyst, name, frame):
     """Waits until the queue has brought this up."""
     window = analyst.window
-    analyst.wait(lambda: window.has_review and not window.tour.moving)
+    analyst.wait(lambda: window.has_review and not window.study_queue.moving)
     analyst.wait(lambda: not analyst.player.still.image.isNull())
     assert (analyst.review.name, analyst.frame()) == (name, frame)
 
@@ -70,7 +70,7 @@ def verdicts(path):
 
 
 def test_the_rows_are_sorted_filtered_and_follow_another_program(studying, folder):
-    page, shown = studying.window.desk.page, rows(studying)
+    page, shown = studying.window.study_session.page, rows(studying)
     assert [shown["a.mp4"][field] for field in ("microsleeps", "peak_perclos", "progress")] == [
         *("2", "10.5%", "0 of 2")
     ]
@@ -135,14 +135,14 @@ def test_the_queue_passes_over_a_drive_that_someone_else_has_open(studying, fold
     with Review.open(folder / "a.mp4.lidwatch"):
         studying.press("N")
         at(studying, "b.mp4", 200)
-    assert "1 drive passed over" in studying.window.tour.strip.message.text()
-    assert "open for editing" in studying.window.desk.page.failure.message.text()
+    assert "1 drive passed over" in studying.window.study_queue.strip.message.text()
+    assert "open for editing" in studying.window.study_session.page.failure.message.text()
 
 
 def test_a_review_opens_within_the_study_and_another_folder_replaces_it(studying, folder):
     studying.window.open(folder / "a.mp4.lidwatch")
     studying.wait(lambda: studying.window.has_review)
-    assert studying.window.desk.study.name == "study"
+    assert studying.window.study_session.study.name == "study"
     studying.window.open(folder / "night")
     read(studying)
     assert list(rows(studying)) == ["b.mp4"]
@@ -156,7 +156,7 @@ def test_driver_ids_are_set_on_many_and_failures_named(studying):
     studying.wait(lambda: rows(studying)["new.mp4"]["driver_id"] == "d 7")
     read(studying)
     assert [row["driver_id"] for row in rows(studying).values()] == ["d 7", "", "", "", "d 7", "D2"]
-    assert "broken.mp4" in studying.window.desk.page.failure.message.text()
+    assert "broken.mp4" in studying.window.study_session.page.failure.message.text()
 
 
 def test_analyses_run_behind_an_open_drive_give_way_to_the_window_and_cancel(studying, monkeypatch):
@@ -175,7 +175,7 @@ def test_analyses_run_behind_an_open_drive_give_way_to_the_window_and_cancel(stu
         read(studying)
         assert rows(studying)["new.mp4"]["stage"] == "not analysed"
         studying.press("Ctrl+Shift+G", "Return")
-        studying.wait(lambda: window.has_review and window.desk.backlog.share)
+        studying.wait(lambda: window.has_review and window.study_session.backlog.share)
         assert studying.review.name == "a.mp4"
         studying.press("Ctrl+W")
         select(studying, "new.mp4")
@@ -209,7 +209,7 @@ def test_exports(studying, folder):
 
 def test_a_blind_reviewer_comes_back_to_a_study_that_tells_nothing(studying):
     window = studying.window
-    page = window.desk.page
+    page = window.study_session.page
     page.sort_by([column.field for column in COLUMNS].index("microsleeps"))
     studying.press("Return")
     studying.wait(lambda: window.has_review)

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QApplication
 from reviews import steady
 
 from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.picture.pixel_columns import Columns
 from lidwatch.core.video.times import FrameTimes
 from lidwatch.gui.text import short_time
 from lidwatch.gui.theme import CORRECTED, STATE_COLOURS
-from lidwatch.gui.timeline.columns import Columns
 
 
 def turn_wheel(widget, point, notches, modifier=Qt.KeyboardModifier.NoModifier):

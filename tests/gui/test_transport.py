@@ -117,7 +117,7 @@ def test_neighbours_are_cut_from_their_own_frames(reviewing):
 
 
 def test_a_typed_place_is_gone_to_and_its_keys_edit_nothing(reviewing):
-    field = reviewing.transport.place
+    field = reviewing.transport.go_to_field
     for text, frame in (("120", 120), ("0:02.5", 75), ("201 x", 75)):
         reviewing.press("Ctrl+G")
         QTest.keyClicks(field, text)

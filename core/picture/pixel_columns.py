@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.video.times import FrameTimes
+from ..video.times import FrameTimes
 
 BLOCK = 32
 

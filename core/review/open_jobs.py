@@ -5,25 +5,26 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from ...core.agreement.blind import analysis_folder, open_folder, prepare_blind
-from ...core.errors import LidwatchError
-from ...core.fleet.finding import is_study
-from ...core.jobs import Job, Progress
-from ...core.review.review import Review
-from ...core.review.storage.folder import (
+from ..agreement.blind import analysis_folder, open_folder, prepare_blind
+from ..errors import LidwatchError
+from ..fleet.finding import is_study
+from ..jobs import Job, Progress
+from ..signal_tables.review import is_signal_table, review_of_table
+from ..sources.folder import is_frame_file
+from ..sources.opening import read_recording
+from ..study.study import Study
+from ..video.kept_index import keep_index
+from ..video.recording import Recording
+from .recent import Recent
+from .review import Review
+from .snapshot import Snapshot
+from .storage.folder import (
     is_review,
     is_review_file,
     lacks_recording,
     review_folder,
     stated_rates,
 )
-from ...core.signal_tables.review import is_signal_table, review_of_table
-from ...core.sources.folder import is_frame_file
-from ...core.sources.opening import read_recording
-from ...core.study.study import Study
-from ...core.video.kept_index import keep_index
-from ...core.video.recording import Recording
-from .recent import Recent
 
 Opened = tuple[Review, Recording]
 WAITING = Progress("Opening", 0, 0)
@@ -39,6 +40,12 @@ class NoRecording(LidwatchError):
     def __init__(self, cause: LidwatchError, folder: Path) -> None:
         super().__init__(str(cause))
         self.folder = folder
+
+
+def discard(opened: Opened | Study) -> None:
+    """Close what was opened when nobody is left to take it."""
+    if not isinstance(opened, Study):
+        opened[0].close()
 
 
 def open_study_or(job: Job[Opened], study: Study) -> Job[Opened | Study]:
@@ -95,20 +102,24 @@ def open_blind(folder: Path) -> Job[Opened]:
     return (yield from reopen(labels))
 
 
-def open_for_editing(folder: Path) -> Job[Review]:
-    """Fails with the reason if the review can still only be read."""
+def open_without_recording(folder: Path, *, must_edit: bool = False) -> Job[Review]:
+    """For whoever has the recording open already. `must_edit` refuses a read-only review."""
     with ExitStack() as unless_opened:
         review = unless_opened.enter_context(open_folder(folder))
-        if review.read_only:
+        if must_edit and review.read_only:
             raise LidwatchError(f"Still read-only: {review.read_only_reason}")
         yield from _prepare(review)
         unless_opened.pop_all()
     return review
 
 
+def switch_to_blind(review: Snapshot) -> Job[Review]:
+    return (yield from open_without_recording(prepare_blind(review)))
+
+
 def draw_demo(folder: Path | None) -> Job[Path]:
     # Imported on the job's thread: the drawing code would hold up every start of the window.
-    from ...core.demo.demo import make_demo
+    from ..demo.demo import make_demo
 
     return (yield from make_demo(folder))
 

@@ -19,7 +19,7 @@ LOOKING_SHARE = 0.1
 """A share tells nobody of changes, so it is looked over again for this share of the time."""
 
 
-class Survey(QObject):
+class StudyWatcher(QObject):
     changed = Signal()
     failed = Signal(LidwatchError)
     _listed = Signal(int, object, float)

@@ -10,26 +10,26 @@ from PySide6.QtCore import QObject
 from ...core.errors import LidwatchError
 from ...core.events.runs import Rows
 from ...core.queue.items import Items
+from ...core.review.open_jobs import Opened, discard, reopen
 from ...core.study.drive import Drive
 from ...core.study.rounds import Rounds, edits_since, give_reason
 from ...core.wording import counted
 from ..panels.notices import Strip
 from ..preferences import reviewer_name
-from ..start.opening import Opened, reopen
 from ..tasks import Task
 
 if TYPE_CHECKING:
     from ..window import MainWindow
-    from .desk import Desk
+    from .session import StudySession
 
 
-class Tour(QObject):
-    def __init__(self, rounds: Rounds, desk: "Desk", window: "MainWindow") -> None:
-        super().__init__(desk)
+class StudyQueue(QObject):
+    def __init__(self, rounds: Rounds, session: "StudySession", window: "MainWindow") -> None:
+        super().__init__(session)
         self.rounds, self.row = rounds, 0
         self.arriving = False
         self.strip: Strip | None = None
-        self._desk, self._window = desk, window
+        self._session, self._window = session, window
         self._drive: Drive | None = None
         self._opening: Task | None = None
         self._passed: dict[Drive, str] = {}
@@ -98,8 +98,8 @@ class Tour(QObject):
         elif task := window.tasks.unresumable:
             window.tell(f"{task.title} has to finish before the next drive. Then press N")
         else:
-            job = self._desk.opening(drive.path, reopen(drive.path))
-            self._opening = task = window.tasks.start(f"Opening {drive.name}", job, _discard)
+            job = self._session.opening(drive.path, reopen(drive.path))
+            self._opening = task = window.tasks.start(f"Opening {drive.name}", job, discard)
             refuse = partial(self._pass_over, drive, otherwise or (lambda: self.go_on(row)))
             task.succeeded.connect(partial(self._arrive, task, drive, then, refuse))
             task.failed.connect(lambda error: self._claim(task) and refuse(str(error)))
@@ -135,17 +135,20 @@ class Tour(QObject):
         former = window.workspace if self._drive else None
         said, rejection = window.statusBar().currentMessage(), None
         if former:
-            rejection = former.triage.judge.unexplained
+            rejection = former.triage.verdict_keys.unexplained
             if edits_since(former.review, self._logged) > 0:
                 self._trail.append((self.row, self._logged))
         self.arriving = True
         window.enter(*opened)
         self.arriving = False
         self._drive, self._logged, workspace = drive, review.logged, window.workspace
-        place, judge = workspace.triage.place, workspace.triage.judge
-        place.looping, judge.tour = bool(former and former.triage.place.looping), self
-        place.rows_changed.connect(self._follow)
-        place.moved.connect(self._follow)
+        cursor, verdict_keys = workspace.triage.cursor, workspace.triage.verdict_keys
+        cursor.looping, verdict_keys.study_queue = (
+            bool(former and former.triage.cursor.looping),
+            self,
+        )
+        cursor.rows_changed.connect(self._follow)
+        cursor.moved.connect(self._follow)
         self.strip = Strip("prompt", "Back to the study", window.leave)
         if layout := workspace.notices.layout():
             layout.addWidget(self.strip)
@@ -158,7 +161,7 @@ class Tour(QObject):
 
     def _explain(self, folder: Path, items: Items, chosen: Rows, reason: str) -> None:
         job = give_reason(folder, items, chosen, reason, reviewer_name())
-        task = self._desk.tasks.start("Giving the reason", job)
+        task = self._session.tasks.start("Giving the reason", job)
         task.lost_if_stopped = True
         done = f"Gave “{reason}” as the reason for the rejection in {folder.stem}"
         task.succeeded.connect(lambda _: self._window.tell(done))
@@ -174,17 +177,17 @@ class Tour(QObject):
         if item is None:
             self._window.tell("That row is no longer in this drive")
         else:
-            triage.judge.bring_up(item)
+            triage.verdict_keys.bring_up(item)
         if owed := self._owed:
             self._owed = None
-            triage.judge.offer_reason(owed)
+            triage.verdict_keys.offer_reason(owed)
         self.row = row
         self._describe()
 
     def _follow(self) -> None:
-        if self._drive and self._desk.tour is self and not self.arriving:
-            place = self._window.workspace.triage.place
-            items, item = place.queue.items, place.in_hand
+        if self._drive and self._session.queue is self and not self.arriving:
+            cursor = self._window.workspace.triage.cursor
+            items, item = cursor.queue.items, cursor.in_hand
             self.rounds.follow(self._drive, items)
             row = None if item is None else self.rounds.row_of(self._drive, items, item)
             self.row = self.row if row is None else row
@@ -193,7 +196,7 @@ class Tour(QObject):
     def _pass_over(self, drive: Drive, then: Callable[[], object], why: str) -> None:
         self._passed[drive] = why
         self.rounds.pass_over(drive)
-        self._desk.say_failures("No verdicts", list(self._passed.values()))
+        self._session.say_failures("No verdicts", list(self._passed.values()))
         self._describe()
         then()
 
@@ -203,7 +206,7 @@ class Tour(QObject):
             rest = "else " if self._passed else ""
             self._window.tell(f"Everything {rest}in the study's queue is reviewed")
         else:
-            self._desk.come_back()
+            self._session.come_back()
 
     def _describe(self) -> None:
         if self.strip and self._drive:
@@ -215,7 +218,3 @@ class Tour(QObject):
                 self._drive.name,
             ]
             self.strip.say(" · ".join(filter(None, parts)))
-
-
-def _discard(opened: Opened) -> None:
-    opened[0].close()

@@ -1,18 +1,18 @@
 """The ways into and out of labelling blind, and to the agreement afterwards."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from ...core.agreement.blind import BlindReview, has_blind, open_folder, prepare_blind
+from ...core.agreement.blind import BlindReview, has_blind
 from ...core.agreement.comparison import Comparison
 from ...core.errors import LidwatchError
-from ...core.jobs import Job, Progress
+from ...core.jobs import Job
+from ...core.review.open_jobs import open_without_recording, switch_to_blind
 from ...core.review.review import Review
 from ..dialogs.messages import ask
+from ..tasks import one_step
 from ..timeline.lanes import second_lane
 from .labeller import Labeller
 from .panel import AgreementPanel
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ..workspace import Workspace
 
 
-class SecondOpinion(QObject):
+class SecondReviewer(QObject):
     """Make it once the workspace has its notices, lists and viewport."""
 
     def __init__(self, workspace: "Workspace", window: "MainWindow") -> None:
@@ -47,8 +47,7 @@ class SecondOpinion(QObject):
             )
             ask(self._window, "Stop labelling blind?", question, "Show them", self._leave_blind)
         else:
-            snapshot = review.snapshot()
-            self._switch(lambda: prepare_blind(snapshot))
+            self._switch(switch_to_blind(review.snapshot()))
 
     def rest_is_open(self) -> None:
         if self.labeller:
@@ -60,22 +59,23 @@ class SecondOpinion(QObject):
             self._workspace.lists.setCurrentWidget(self.panel)
             then(self.panel)
         else:
-            self._start("Comparing", _compare(self._session.review), lambda c: self._add(c, then))
+            job = one_step("Comparing", lambda: Comparison(self._session.review))
+            self._start("Comparing", job, lambda comparison: self._add(comparison, then))
 
     def _add(self, comparison: Comparison, then: Callable[[AgreementPanel], object]) -> None:
         workspace, commands = self._workspace, self._window.commands
         self.panel = AgreementPanel(self._session, comparison, workspace.viewport, commands)
-        workspace.timeline.add_lane(second_lane(comparison))
+        workspace.timeline.lanes.add(second_lane(comparison), below=workspace.timeline.state_lane)
         workspace.lists.add_tab("Agreement", self.panel)
         self._window.refresh_actions()
         self.show_agreement(then)
 
     def _leave_blind(self) -> None:
         if self._window.has_study:
-            self._window.desk.page.set_blind(False)
-        self._switch(lambda: self._session.review.folder.parent)
+            self._window.study_session.page.set_blind(False)
+        self._switch(open_without_recording(self._session.review.folder.parent))
 
-    def _switch(self, folder: Callable[[], Path]) -> None:
+    def _switch(self, opening: Job[Review]) -> None:
         window, recording = self._window, self._session.recording
 
         def enter(review: Review) -> None:
@@ -84,7 +84,7 @@ class SecondOpinion(QObject):
         if task := window.tasks.unresumable:
             self._session.told.emit(f"{task.title} has to finish first")
         else:
-            self._start("Opening", _open(folder), enter, Review.close)
+            self._start("Opening", opening, enter, Review.close)
 
     def _start(self, title: str, job: Job, then: Callable, discard: Callable | None = None) -> None:
         if not self._busy:
@@ -99,17 +99,3 @@ class SecondOpinion(QObject):
 
     def _fail(self, error: LidwatchError) -> None:
         self._session.failed.emit(str(error))
-
-
-def _open(folder: Callable[[], Path]) -> Job[Review]:
-    with ExitStack() as unless_opened:
-        review = unless_opened.enter_context(open_folder(folder()))
-        _ = review.signals.ear  # Worked out here, off the interface thread.
-        yield Progress("Opening", 0, 0)
-        unless_opened.pop_all()
-    return review
-
-
-def _compare(review: Review) -> Job[Comparison]:
-    yield Progress("Comparing", 0, 0)
-    return Comparison(review)

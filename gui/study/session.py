@@ -23,9 +23,10 @@ from ..sources.asking import ask_for_ids
 from ..start.recent import note_study
 from ..tasks import Task, Tasks
 from .exporter import StudyExporter
+from .lists import NOTHING_WAITING
 from .page import StudyPage
-from .survey import Survey
-from .tour import Tour
+from .queue import StudyQueue
+from .watcher import StudyWatcher
 
 if TYPE_CHECKING:
     from ..window import MainWindow
@@ -33,21 +34,21 @@ if TYPE_CHECKING:
 FAILURES_SHOWN = 3
 
 
-class Desk(QObject):
+class StudySession(QObject):
     def __init__(self, study: Study, window: "MainWindow") -> None:
         super().__init__(window)
         self.study, self._window = study, window
         self.tasks = Tasks(self)
         self.backlog = Backlog(study.out, WORKERS)
-        self.survey = Survey(study, self.backlog, self)
-        self.page = StudyPage(study, self.survey, self.backlog, self.toggle_blind)
+        self.watcher = StudyWatcher(study, self.backlog, self)
+        self.page = StudyPage(study, self.watcher, self.backlog, self.toggle_blind)
         self.exporter = StudyExporter(self, window)
-        self.tour: Tour | None = None
+        self.queue: StudyQueue | None = None
         self._analysing: Task | None = None
         self._current: Path | None = None
         self.page.drive_chosen.connect(self.open_drive)
-        self.page.row_chosen.connect(lambda row: self._begin(self.page.waiting.rounds, row))
-        self.survey.failed.connect(lambda error: self.page.failure.say(str(error)))
+        self.page.row_chosen.connect(lambda row: self._begin(self.page.waiting.model.rounds, row))
+        self.watcher.failed.connect(lambda error: self.page.failure.say(str(error)))
 
     @property
     def blind(self) -> bool:
@@ -73,7 +74,7 @@ class Desk(QObject):
         if len(rounds := Rounds(self.page.listed)):
             self._begin(rounds, 0)
         else:
-            self._window.tell("Nothing in the listed drives is waiting for a verdict")
+            self._window.tell(NOTHING_WAITING)
 
     def analyse(self, drives: Sequence[Drive]) -> None:
         due = [drive for drive in drives if drive.needs_analysis]
@@ -115,42 +116,42 @@ class Desk(QObject):
     def entered(self, review: Review) -> None:
         if is_blind(review):
             self.page.set_blind(True)
-        if self.tour and not self.tour.arriving:
-            self._end_tour()
+        if self.queue and not self.queue.arriving:
+            self._end_queue()
         drive = self._drive_at(analysis_folder(review)) or self._drive_at(review.recording_path)
         self.backlog.hold(*([drive.recording] if drive else []))
         if drive:
-            self.page.select({drive.path}, drive.path)
-            self.survey.doubt(drive)
+            self.page.drives.select({drive.path}, drive.path)
+            self.watcher.doubt(drive)
         self._go_on()
 
     def come_back(self) -> None:
         """No drive is open, or being opened."""
-        self._end_tour()
+        self._end_queue()
         self.backlog.hold()
         self._go_on()
         self.page.focus_list()
 
     def close(self) -> None:
-        self._end_tour()
+        self._end_queue()
         self.backlog.drop()
         self.tasks.abandon_all()
-        self.survey.close()
+        self.watcher.close()
         # The list knows neither of --out nor of blindness, and would open it without.
-        if (drives := self.survey.drives) and not (self.study.out or self.blind):
+        if (drives := self.watcher.drives) and not (self.study.out or self.blind):
             note_study(self.study.folder, len(drives))
         self.page.deleteLater()
         self.deleteLater()
 
     def _begin(self, rounds: Rounds, row: int) -> None:
-        self._end_tour()
-        self.tour = Tour(rounds, self, self._window)
-        self.tour.go_on(row)
+        self._end_queue()
+        self.queue = StudyQueue(rounds, self, self._window)
+        self.queue.go_on(row)
 
-    def _end_tour(self) -> None:
-        if tour := self.tour:
-            self.tour = None
-            tour.close()
+    def _end_queue(self) -> None:
+        if queue := self.queue:
+            self.queue = None
+            queue.close()
 
     def _freeing(self, drives: Sequence[Drive], job: Job[Result]) -> Job[Result]:
         for drive in drives:
@@ -158,13 +159,13 @@ class Desk(QObject):
         return (yield from job)
 
     def _set_free(self, drives: Sequence[Drive]) -> None:
-        self.survey.doubt(*drives)
+        self.watcher.doubt(*drives)
         if self._window.on_study and not self._window.tasks.running:
             self.come_back()
 
     def _drive_at(self, path: Path) -> Drive | None:
         paths = Path(os.path.abspath(path)), Path(os.path.realpath(path))  # noqa: PTH100
-        drives = self.survey.drives
+        drives = self.watcher.drives
         by_review = (drive for drive in drives if drive.review in paths)
         return next(by_review, None) or next((d for d in drives if d.recording in paths), None)
 
@@ -178,15 +179,15 @@ class Desk(QObject):
         task.cancelled.connect(self._stop)
 
     def _show_progress(self) -> None:
-        self.page.table.viewport().update()
+        self.page.drives.table.viewport().update()
         if self._current != self.backlog.current:
             self._current = self.backlog.current
-            self.survey.refresh()
+            self.watcher.refresh()
             self.page.reload()
 
     def _rest(self) -> None:
         self._analysing = None
-        self.survey.refresh()
+        self.watcher.refresh()
 
     def _finish(self) -> None:
         self._go_on()

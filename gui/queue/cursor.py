@@ -17,7 +17,7 @@ LEAD_IN_S = 0.5
 """What a loop plays either side of its item."""
 
 
-class Place(QObject):
+class QueueCursor(QObject):
     rows_changed = Signal()
     moved = Signal()
     """Other rows are selected, or the item in hand was taken up or let go."""
@@ -148,7 +148,8 @@ class Place(QObject):
             return None
         times, (first, last) = self._session.times, self._lead_span(self.queue.lead)
         start_s, end_s = times.starts[first] - LEAD_IN_S, times.ends[last] + LEAD_IN_S
-        return times.frame_at(start_s), times.frame_at(end_s)
+        player = self._player
+        return max(times.frame_at(start_s), player.first), min(times.frame_at(end_s), player.last)
 
     def _lead_span(self, row: int) -> Span:
         return self.queue.items.span(self.queue.rows[row])
