@@ -11,8 +11,9 @@ from ..core.fleet.finding import is_study
 from ..core.review.review import Review
 from ..core.review.storage.folder import find_review
 from ..core.study.study import Study
+from .export_pictures import plan_pictures
 from .export_study import export_study
-from .options.clips import Command, clip_options, prepare
+from .options.clips import Command, clip_options
 from .terminal import PATH, ask_before_replacing, overwrite_option, run, warn
 
 
@@ -54,7 +55,7 @@ def command(
     asked = [(format, target) for name, format in FORMATS.items() for target in options.pop(name)]
     with Review.open(find_review(path), read_only=True) as review:
         exports = [format.plan(review, target) for format, target in asked]
-        exports += prepare(review, **options)
+        exports += plan_pictures(review, **options)
         if not exports:
             raise click.UsageError("Say what to export, such as --events, --xlsx or --clips.")
         paths = [path for export in exports for path in export.paths]

@@ -7,13 +7,13 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from ..core.clips.look import unmasked_in
 from ..core.errors import LidwatchError
 from ..core.exchange.exporting.planned import in_the_way, without_origins
 from ..core.study.all_clips import INDEX_NAME, AllClips, Cutting
 from ..core.study.study import Study
 from ..core.study.summary_table import plan_summary
 from ..core.wording import counted
+from .export_pictures import warn_of_leftovers, warn_of_unmasked
 from .options.clips import wanted_events
 from .terminal import ask_before_replacing, run, warn
 
@@ -71,9 +71,9 @@ def _check(study: Study, summaries: Sequence[Path], options: dict[str, Any]) -> 
 def _write_clips(clips: AllClips) -> None:
     run(clips.write())
     click.echo(f"{clips.folder / INDEX_NAME}: {counted(clips.clips, 'clip')}")
-    warn(clips.folder, [f"{old.name} is from an earlier export." for old in clips.leftovers])
+    warn_of_leftovers(clips.folder, clips.leftovers)
     if clips.cutting.masked:
-        warn(clips.folder, [f"{path.name} is not masked." for path in unmasked_in(clips.folder)])
+        warn_of_unmasked(clips.folder)
     warn("Error", clips.failures)
     if clips.failures:
         click.get_current_context().exit(1)

@@ -102,8 +102,8 @@ def command(
         click.echo("\n".join(lines) or "The file has no tiers of labels.")
         return
     with Review.open(find_review(path), read_only=dry_run) as review:
-        if review.read_only and not dry_run:
-            raise LidwatchError(f"{review.folder}: cannot import: {review.read_only_reason}")
+        if not dry_run:
+            review.require_editable("import")
         plan = run(plan_import(review, contents, choices))
         warn(file.name, plan.warnings)
         click.echo("\n".join(plan.changes))

@@ -27,6 +27,7 @@ from lidwatch.core.events.definitions import Definitions, MicrosleepRule
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.face.choice import DriverChoice
 from lidwatch.core.jobs import finish
+from lidwatch.core.review.predicting.chosen import Trained
 from lidwatch.core.review.ratings import Scale
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.storage.database import FORMAT_VERSION
@@ -136,9 +137,9 @@ def _correct(review):
     review.trim(1, 147)
     review.set_clock(datetime(2024, 3, 31, 23, 59, 55))
     review.set_driver_id("drawn 01")
-    review.choose_predictor(predictors.forest())
+    review.use_predictor(Trained.named(predictors.forest()))
     review.drop_predictor()
-    review.choose_predictor(predictors.impairment())
+    review.use_predictor(Trained.named(predictors.impairment()))
 
 
 def _settle(review):

@@ -137,7 +137,7 @@ def open_folder(folder: Path, read_only: bool = False) -> Review:
 
 def analysis_folder(review: Snapshot) -> Path:
     """Where the review's measurements are stored."""
-    return review.main_folder if isinstance(review, BlindReview) else review.folder
+    return review.measured_in
 
 
 def prepare_blind(review: Snapshot) -> Path:

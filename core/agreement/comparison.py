@@ -10,12 +10,12 @@ from ..events.runs import Mark
 from ..eyes.states import EyeState, Span
 from ..queue.spans import spans_of
 from ..review import edits
-from ..review.corrections import Edit, Stroke
+from ..review.corrections import Edit
 from ..review.findings import Findings
 from ..review.review import Review
-from ..review.storage.log import Action
+from ..review.storage.log import edits_in_force
 from .blind import BLIND_NAME, BlindReview, has_blind
-from .pairs import Frames, Pairs, like_runs
+from .pairs import Frames, Pairs
 
 BEFORE_SETTLING_FILE = "before-settling.h5"
 KEEP = "Keep the first reviewer's labels"
@@ -82,8 +82,7 @@ class Comparison:
 
     def _freeze(self) -> None:
         """Store the pairs before an edit pulls them together, if any are not stored yet."""
-        if reason := self._review.read_only_reason:
-            raise LidwatchError(f"{self._review.folder}: cannot change the review: {reason}")
+        self._review.require_editable()
         pairs = self.before_settling
         if not (self._frozen and np.array_equal(pairs.codes, self._frozen.codes)):
             pairs.save(self._path)
@@ -98,16 +97,9 @@ class Comparison:
             if steps == 0 or (steps == 1 and KEEP not in (review.undo_text, review.redo_text)):
                 self._kept = review.logged, kept
                 return kept
-        done, undone = [], []
-        for entry in review.history():
-            match entry.action:
-                case Action.EDIT:
-                    done.append(entry.details["strokes"] if entry.details["text"] == KEEP else [])
-                case Action.UNDO:
-                    undone.append(done.pop())
-                case Action.REDO:
-                    done.append(undone.pop())
-        kept = [(strokes[0][0], strokes[-1][1]) for strokes in done if strokes]
+        done = (entry.details for entry in edits_in_force(review.history()))
+        keepings = (edit["strokes"] for edit in done if edit["text"] == KEEP)
+        kept = [(strokes[0][0], strokes[-1][1]) for strokes in keepings if strokes]
         self._kept = review.logged, kept
         return kept
 
@@ -115,7 +107,8 @@ class Comparison:
 def _pinned(first: int, last: int, found: Findings) -> Edit:
     """The states as they are, made the reviewer's own so that no re-run changes them."""
     codes, states = found.codes[first : last + 1], found.states[first : last + 1]
-    return Edit(KEEP, _strokes(first, np.where(codes != 0, codes, states + Mark.SET.value)))
+    pinned = np.where(codes != 0, codes, states + Mark.SET.value)
+    return Edit(KEEP, tuple(edits.strokes_of(first, pinned)))
 
 
 def _relabelled(first: int, states: NDArray[np.int8], found: Findings) -> Edit:
@@ -126,10 +119,5 @@ def _relabelled(first: int, states: NDArray[np.int8], found: Findings) -> Edit:
         for a, b in spans_of(np.isin(states, edits.LIDS_DOWN)).tolist()
         for key in edits.set_state(found, first + a, first + b, EyeState.CLOSED, "").withdrawn
     )
-    strokes = (*loosened, *_strokes(first, states + Mark.SET.value))
+    strokes = (*loosened, *edits.strokes_of(first, states, Mark.SET))
     return Edit(TAKE, strokes, withdrawn=tuple(overruled))
-
-
-def _strokes(first: int, codes: NDArray) -> tuple[Stroke, ...]:
-    runs = zip(*(ends.tolist() for ends in like_runs(codes)), strict=True)
-    return tuple(Stroke(first + a, first + b, int(codes[a])) for a, b in runs)

@@ -61,7 +61,7 @@ class Pairs:
             return differing, differing
         of_note = (one != other) | np.isin(one, LIDS_DOWN)
         starts, _ = stretches(of_note, np.zeros(len(code), bool))
-        opening, closing = like_runs(np.searchsorted(starts, differing, "right"))
+        opening, closing = _like_runs(np.searchsorted(starts, differing, "right"))
         return first[differing[opening]], last[differing[closing]]
 
     def states(self, first: int, last: int) -> tuple[States, States]:
@@ -76,11 +76,11 @@ class Pairs:
 
     @cached_property
     def _runs(self) -> tuple[Frames, Frames, NDArray[np.int8]]:
-        first, last = like_runs(self.codes)
+        first, last = _like_runs(self.codes)
         return first, last, self.codes[first]
 
 
-def like_runs(values: NDArray) -> tuple[Frames, Frames]:
+def _like_runs(values: NDArray) -> tuple[Frames, Frames]:
     """The first and the last index of each run of equal values."""
     first = np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)
     return first, np.append(first[1:], len(values)) - 1

@@ -12,22 +12,8 @@ from .clips import Clip
 NOT_REJECTED = tuple(status for status in Status if status is not Status.REJECTED)
 
 
-def standing(
-    events: Events,
-    kinds: Collection[Kind] = (Kind.MICROSLEEP,),
-    statuses: Collection[Status] = NOT_REJECTED,
-    shortest_s: float = 0,
-    longest_s: float = math.inf,
-) -> Events:
-    """The events of these kinds, statuses and lengths, both limits included."""
-    length_s = events.duration_ms / 1000
-    fitting = (length_s >= shortest_s - 1e-6) & (length_s <= longest_s + 1e-6)
-    named = np.isin(events.kind, list(kinds)) & np.isin(events.status, list(statuses))
-    return events.where(named & fitting)
-
-
 class Wanted(NamedTuple):
-    """The arguments of `standing`, to be put to many drives."""
+    """The events of these kinds, statuses and lengths, both limits included."""
 
     kinds: Collection[Kind] = (Kind.MICROSLEEP,)
     statuses: Collection[Status] = NOT_REJECTED
@@ -35,7 +21,15 @@ class Wanted(NamedTuple):
     longest_s: float = math.inf
 
     def among(self, events: Events) -> Events:
-        return standing(events, *self)
+        length_s = events.duration_ms / 1000
+        fitting = (length_s >= self.shortest_s - 1e-6) & (length_s <= self.longest_s + 1e-6)
+        named = np.isin(events.kind, list(self.kinds)) & np.isin(events.status, list(self.statuses))
+        return events.where(named & fitting)
+
+
+def standing(events: Events) -> Events:
+    """The microsleeps that are not rejected."""
+    return Wanted().among(events)
 
 
 def clips_of(events: Iterable[Event]) -> list[Clip]:

@@ -9,16 +9,17 @@ import numpy as np
 
 from ..errors import LidwatchError
 from ..exchange.exporting.csv_file import table_paths, write_table
+from ..eyes.states import Span
 from ..jobs import Job, Progress
 from ..review.storage.footage import FootageWatch
 from ..system.files import remove
 from ..video.recording import Recording
 from ..video.times import FrameTimes, timecode
 from ..video.writer import VideoWriter
-from .look import Look, Painter, check_places, file_safe, prefix_of, time_name
+from .look import LABEL_BYTES, Look, Painter, check_places, file_safe, prefix_of, time_name
 
 LEAD_S = 2.0
-LABEL_BYTES = 60
+TASK = "Exporting clips"
 SPAN_COLUMNS = ("start_frame", "end_frame", "start_s", "end_s")
 HEADER = (
     *("file", "kind", *SPAN_COLUMNS, *(f"clip_{column}" for column in SPAN_COLUMNS)),
@@ -63,6 +64,10 @@ class ClipPlan:
         """Every file that `write_clips` writes: the clips, the index and its origin."""
         return [*dict.fromkeys(cut.path for cut in self.cuts), *table_paths(self.index_path)]
 
+    @property
+    def frames(self) -> int:
+        return sum(cut.last - cut.first + 1 for cut in self.cuts)
+
     def leftovers(self) -> list[Path]:
         """Clips that an earlier index of this name listed, and the new one will not."""
         prefix, planned = f"{prefix_of(self.recording, self.look)}_", set(self.paths)
@@ -80,27 +85,20 @@ def plan_clips(
     reel: bool = False,
 ) -> ClipPlan:
     """Settle frames and names, in order of time. Writes nothing."""
-    source, times, prefix = recording.path, recording.times, prefix_of(recording, look)
+    times, prefix = recording.times, prefix_of(recording, look)
     if not (0 <= lead_in_s < np.inf and 0 <= lead_out_s < np.inf):
-        raise LidwatchError(f"{source}: a clip's lead-in and lead-out must be 0 seconds or more")
+        raise LidwatchError(
+            f"{recording.path}: a clip's lead-in and lead-out must be 0 seconds or more"
+        )
+    kept = look.review.kept if look else (0, len(times) - 1)
     cuts: list[Cut] = []
     taken: set[str] = set()
     reel_frame, reel_s = 0, 0.0
     for asked in sorted(clips, key=lambda clip: (clip.first, clip.last)):
-        clip = asked
-        if not 0 <= clip.first <= clip.last < len(times):
-            raise LidwatchError(
-                f"{source}: cannot cut frames {clip.first} to {clip.last}: "
-                f"it has frames 0 to {len(times) - 1}"
-            )
-        first = times.frame_at(times.starts[clip.first] - lead_in_s)
-        last = int(np.searchsorted(times.starts, times.ends[clip.last] + lead_out_s - 1e-6)) - 1
-        if look:
-            begin, end = look.review.kept
-            if clip.first > end or clip.last < begin:
-                raise LidwatchError(f"{source}: frames {clip.first} to {clip.last} are trimmed")
-            clip = replace(clip, first=max(clip.first, begin), last=min(clip.last, end))
-            first, last = max(first, begin), min(last, end)
+        clip = _within(kept, asked, recording)
+        start_s, end_s = times.starts[clip.first] - lead_in_s, times.ends[clip.last] + lead_out_s
+        first = max(times.frame_at(start_s), kept[0])
+        last = min(int(np.searchsorted(times.starts, end_s - 1e-6)) - 1, kept[1])
         if reel:
             cuts.append(Cut(clip, first, last, folder / f"{prefix}_reel.mp4", reel_frame, reel_s))
             reel_frame += last - first + 1
@@ -118,7 +116,7 @@ def plan_clips(
 def write_clips(plan: ClipPlan, origin: Mapping[str, object]) -> Job[list[Path]]:
     """Overwrites `plan.paths`. If it is stopped, finished clips stay, with no index."""
     recording, times, look = plan.recording, plan.recording.times, plan.look
-    done, total = 0, sum(cut.last - cut.first + 1 for cut in plan.cuts)
+    done, total = 0, plan.frames
     paint, footage = Painter(recording, look), FootageWatch(recording)
     with recording.reader() as reader:
         for path, cuts in groupby(plan.cuts, lambda cut: cut.path):
@@ -126,7 +124,7 @@ def write_clips(plan: ClipPlan, origin: Mapping[str, object]) -> Job[list[Path]]
                 for cut in cuts:
                     caption, shift_s = _caption(plan, cut), cut.file_s - times.starts[cut.first]
                     for frame in range(cut.first, cut.last + 1):
-                        yield Progress("Exporting clips", done, total)
+                        yield Progress(TASK, done, total)
                         picture = paint(reader.frame(frame), frame, caption)
                         writer.write(picture, times.starts[frame] + shift_s, times.durations[frame])
                         done += 1
@@ -159,6 +157,16 @@ def index_rows(plan: ClipPlan) -> Iterator[tuple[object, ...]]:
             cut.file_frame,
             f"{cut.file_s:.4f}",
         )
+
+
+def _within(kept: Span, clip: Clip, recording: Recording) -> Clip:
+    """The part of a clip that is not trimmed."""
+    frames, last = f"frames {clip.first} to {clip.last}", len(recording.times) - 1
+    if not 0 <= clip.first <= clip.last <= last:
+        raise LidwatchError(f"{recording.path}: cannot cut {frames}: it has frames 0 to {last}")
+    if clip.first > kept[1] or clip.last < kept[0]:
+        raise LidwatchError(f"{recording.path}: {frames} are trimmed")
+    return replace(clip, first=max(clip.first, kept[0]), last=min(clip.last, kept[1]))
 
 
 def _caption(plan: ClipPlan, cut: Cut) -> str:

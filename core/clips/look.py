@@ -13,7 +13,10 @@ from ..video.times import timecode
 from .burn_in import BurnIn
 from .mask import EyeMask
 
-NAME_BYTES = 120
+NAME_BYTES, LABEL_BYTES = 60, 24
+"""A file's name then takes at most half of the 260 characters that Windows allows a path."""
+DEVICE = re.compile(r"^(con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³])(\.|$)", re.IGNORECASE)
+"""Windows takes these for devices, whatever follows the dot."""
 MASKED, BURNED = "-masked", "-burned"
 
 
@@ -76,4 +79,5 @@ def time_name(time_s: float) -> str:
 def file_safe(text: str, max_bytes: int) -> str:
     """Legal on every system, not hidden, and with no first sign that starts a formula."""
     name = re.sub(r'[\s<>:"/\\|?*\x00-\x1f\ud800-\udfff]+', "_", text).lstrip("._=+-@")
-    return name.encode()[:max_bytes].decode(errors="ignore").rstrip("._")
+    name = name.encode()[:max_bytes].decode(errors="ignore").rstrip("._")
+    return DEVICE.sub(r"\1_", name)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..agreement.blind import analysis_folder, is_blind
+from ..agreement.blind import is_blind
 from ..face.stride import FAR_EYE_YAW
 from ..review.snapshot import Snapshot
 from ..signals.series import Stretches
@@ -20,7 +20,7 @@ OPENING = 1.6, 0.95
 
 class EyeMask:
     def __init__(self, review: Snapshot) -> None:
-        self._geometry = GeometryReader(analysis_folder(review))
+        self._geometry = GeometryReader(review.measured_in)
         self._yaw = review.signals.head_pose[:, 1]
         self._followed = _followed(review)
 

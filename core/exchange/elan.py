@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, ElementTree, ParseError, SubElement, 
 from ..errors import LidwatchError
 from ..eyes.states import EyeState
 from ..jobs import Job, Progress
-from ..review.edits import strokes_of
+from ..review.edits import family_of, strokes_of
 from ..review.ratings import Scale
 from ..review.snapshot import Snapshot
 from ..review.storage.folder import relative_path
@@ -40,10 +40,6 @@ NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 Annotation = tuple[int, int, str]
 """The first frame, the last frame and the text."""
-
-
-def write_elan(review: Snapshot, path: Path) -> Job[None]:
-    return _write(review.snapshot(), path)
 
 
 def read_elan(path: Path) -> Contents:
@@ -103,7 +99,7 @@ def _unnumbered(tier: str) -> str:
     return re.sub(r" \d+$", "", tier).lower()
 
 
-def _write(review: Snapshot, path: Path) -> Job[None]:
+def write_elan(review: Snapshot, path: Path) -> Job[None]:
     check_target(review, path)
     if review.times.durations.min() <= 0.001:
         raise LidwatchError(f"{path}: ELAN counts in milliseconds, and some frames are shorter")
@@ -118,7 +114,7 @@ def _write(review: Snapshot, path: Path) -> Job[None]:
         media = {"MEDIA_URL": recording.resolve().as_uri(), "RELATIVE_MEDIA_URL": f"./{relative}"}
         SubElement(header, "MEDIA_DESCRIPTOR", media, MIME_TYPE=kind)
     SubElement(header, "PROPERTY", NAME=FINGERPRINT).text = review.about.fingerprint
-    if review.kept != (0, len(review.times) - 1):
+    if review.is_trimmed:
         SubElement(header, "PROPERTY", NAME=KEPT).text = "{:.6f} {:.6f}".format(*review.kept_s)
     order, count = SubElement(root, "TIME_ORDER"), 0
     tiers, slots = _tiers(review), []
@@ -149,7 +145,7 @@ def _tiers(review: Snapshot) -> dict[str, list[Annotation]]:
     groups = {STATES_TIER: [(first, last, EyeState(state).label) for first, last, state in runs]}
     for event in review.events:
         verdict = ", ".join(filter(None, (event.status, event.reason)))
-        groups.setdefault("blinks" if event.kind.of_eyelids else f"{event.kind}s", []).append(
+        groups.setdefault(f"{family_of(event.kind)}s", []).append(
             (event.start_frame, event.end_frame, f"{event.kind.label} ({verdict})")
         )
     for rating in review.ratings:

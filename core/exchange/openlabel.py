@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import LidwatchError
 from ..eyes.states import EyeState, Span
 from ..jobs import Job, Progress
-from ..review.edits import strokes_of
+from ..review.edits import family_of, strokes_of
 from ..review.ratings import Scale
 from ..review.snapshot import Snapshot
 from ..system.files import replacing
@@ -29,10 +29,6 @@ NOTE = "note"
 DMD_WORDS = {EyeState.OPEN: "open", EyeState.CLOSED: "close", EyeState.UNKNOWN: "undefined"}
 
 Json = dict[str, Any]
-
-
-def write_openlabel(review: Snapshot, path: Path) -> Job[None]:
-    return _write(review.snapshot(), path)
 
 
 def read_openlabel(path: Path) -> Contents:
@@ -76,12 +72,12 @@ def _frames(element: Json, shift: int) -> Iterator[Frames]:
         yield Frames(index(span["frame_start"]) - shift, index(span["frame_end"]) - shift)
 
 
-def _write(review: Snapshot, path: Path) -> Job[None]:
+def write_openlabel(review: Snapshot, path: Path) -> Job[None]:
     check_target(review, path)
     yield Progress(f"Writing {path.name}", 0, 1)
     actions = [_element(f"{STATES_TIER}/{word}", spans) for word, spans in _states(review).items()]
     for event in review.events:
-        tier = "blinks" if event.kind.of_eyelids else f"{event.kind}s"
+        tier = f"{family_of(event.kind)}s"
         data = {
             "text": _named(status=event.status, reason=event.reason),
             "num": _named(

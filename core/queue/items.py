@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..agreement.blind import is_blind
 from ..events.definitions import TOLERANCE_S
-from ..events.events import Events, Kind, Status
+from ..events.events import BLINK_KINDS, Events, Kind, Status
 from ..events.runs import Mask, Rows
 from ..eyes.states import EyeState, Span
 from ..review.snapshot import Snapshot
@@ -46,6 +46,10 @@ class Topic(IntEnum):
         return self.name.lower().replace("_", " ")
 
 
+EYELIDS, YAWNS, NODS, UNSEEN = range(4)
+FAMILY_BY_TOPIC = np.array([*[EYELIDS] * len(BLINK_KINDS), YAWNS, NODS, UNSEEN, EYELIDS], np.int8)
+
+
 @dataclass(frozen=True, eq=False)
 class Items:
     """Columns. The events come first, each in the row that it has in `events`."""
@@ -74,7 +78,7 @@ class Items:
     @cached_property
     def family(self) -> NDArray[np.int8]:
         """An item keeps its family through every edit, as a suspected miss does once added."""
-        return np.array([0, 0, 0, 0, 0, 0, 1, 2, 3, 0], np.int8).take(self.topic)
+        return FAMILY_BY_TOPIC.take(self.topic)
 
     @cached_property
     def key(self) -> NDArray[np.int64]:
@@ -89,8 +93,9 @@ class Items:
     @cached_property
     def priority(self) -> NDArray[np.float64]:
         """The whole part is a tier. Within one, length and doubt both raise an item."""
-        tier = np.select([self._microsleep, self.sequel, self.family == 0], [3, 2, 1], 0)
-        weight = self.duration_ms * (1 + 4 * np.nan_to_num(1 - self.confidence, nan=0.5))
+        tier = np.select([self._microsleep, self.sequel, self.family == EYELIDS], [3, 2, 1], 0)
+        doubt = np.nan_to_num(1 - self.confidence, nan=0.5)
+        weight = self.duration_ms * (1 + 4 * doubt)
         return tier + weight / (weight + 1000)
 
     @property
@@ -111,13 +116,14 @@ class Items:
 
 
 def keys_of(first: Rows, last: Rows, family: NDArray[np.int8]) -> NDArray[np.int64]:
+    """One number for each item, which sorts by the first frame, the last and the family."""
     return first.astype(np.int64) << 32 | last.astype(np.int64) << 2 | family
 
 
 def telling_frame(review: Snapshot, items: Items, item: int) -> int:
     """The frame to show an item by: for a closure or a dip, where the eyes are most shut."""
     first, last = items.span(item)
-    if items.family[item]:
+    if items.family[item] != EYELIDS:
         return first
     ear = np.nan_to_num(review.signals.ear[first : last + 1], nan=1)
     closed = review.states[first : last + 1] == EyeState.CLOSED.value
@@ -137,8 +143,9 @@ class Finder:
         review, events = self._review, self._review.events
         self._catch_up()
         topic, status = _places(events.kind, tuple(Kind)), _places(events.status, STATUSES)
-        unknown, settled = self._unknown((topic < Topic.YAWN.value) & (status == REJECTED))
-        misses, dismissed = self._misses(topic < Topic.YAWN.value)
+        eyelids = topic < Topic.YAWN.value
+        unknown, settled = self._unknown(eyelids & (status == REJECTED))
+        misses, dismissed = self._misses(eyelids)
         first, last = np.concatenate([unknown, misses]).T
         start_s = review.times.starts[first]
         topics = np.array([Topic.UNKNOWN_STRETCH, Topic.SUSPECTED_MISS], np.int8)

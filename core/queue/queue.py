@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..events.runs import Rows
+from ..events.runs import Mask, Rows
 from ..review.snapshot import Snapshot
 from .items import UNREVIEWED, Finder, Items
 from .view import View
@@ -41,12 +41,8 @@ class Queue:
         return found[0] if found else None
 
     def next_unreviewed(self) -> int | None:
-        """The first after the row in hand, going round to the top."""
-        waiting = np.flatnonzero(self.items.status[self.rows] == UNREVIEWED)
-        if not len(waiting):
-            return None
-        after = -1 if self.lead is None else self.lead
-        return int(waiting[np.searchsorted(waiting, after, side="right") % len(waiting)])
+        waiting = self.items.status[self.rows] == UNREVIEWED
+        return next_row(waiting, -1 if self.lead is None else self.lead)
 
     def select(self, one: int, lead: int) -> None:
         """All the rows from one to the lead."""
@@ -86,6 +82,12 @@ class Queue:
         self.rows = rows[np.argsort(ranks[rows], kind="stable")]
         self._ranks, self.selected = ranks[self.rows], selected[self.rows]
         self.lead = self.row_of(lead)
+
+
+def next_row(waiting: Mask, after: int) -> int | None:
+    """The first waiting row after this one, going round to the top."""
+    rows = np.flatnonzero(waiting)
+    return int(rows[np.searchsorted(rows, after, side="right") % len(rows)]) if len(rows) else None
 
 
 def _traced(before: Items, rows: Rows, after: Items) -> Rows:

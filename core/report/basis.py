@@ -17,13 +17,13 @@ from ..sleepiness import ors
 from ..sleepiness.predictor import ORS
 from .authors import Authors, when
 from .document import Block, Heading, Table, Text
-from .phrases import VERDICTS, drive_s, length, moment, percent
+from .phrases import VERDICTS, length, moment, percent
 
 MOST_GAPS, SHORTEST_GAP_S = 5, 2.0
 
 
 def usable_time(review: Snapshot) -> Iterator[Block]:
-    times, duration_s = review.times, drive_s(review)
+    times, duration_s = review.times, review.drive_s
     kept = trimmed(np.ones(len(times), bool), review.kept, False)
     unknown = kept & (review.states == EyeState.UNKNOWN)
     analysed = np.arange(len(times)) < review.signals.analysed
@@ -61,7 +61,7 @@ def reviewing(review: Snapshot, authors: Authors) -> Iterator[Block]:
     if judged_s := float((times.ends[last] - times.starts[first]).sum()):
         yield Text(
             f"Verdicts and corrections cover {length(judged_s)}, which is"
-            f" {percent(judged_s / drive_s(review))} of the drive. The rest is as the software"
+            f" {percent(judged_s / review.drive_s)} of the drive. The rest is as the software"
             " saw it. Watching without giving a verdict leaves no record."
         )
     else:

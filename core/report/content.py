@@ -9,7 +9,7 @@ from .authors import Authors
 from .basis import method, reviewing, usable_time
 from .document import Document, Text
 from .microsleeps import microsleeps
-from .phrases import date_and_time, drive_s, length
+from .phrases import date_and_time, length
 from .summary import summary
 from .timeline import timeline
 
@@ -38,7 +38,7 @@ def describe(review: Snapshot) -> Job[Document]:
     if review.clock_start:
         subtitle += f", starting {date_and_time(review.clock_start)}"
     if review.is_trimmed:
-        subtitle += f", trimmed to a drive of {length(drive_s(review))}"
+        subtitle += f", trimmed to a drive of {length(review.drive_s)}"
     if review.driver_id:
         subtitle += f". Driver id: {review.driver_id}"
     made = f"Made by Lidwatch {version('lidwatch')}, {date_and_time(datetime.now().astimezone())}"

@@ -24,11 +24,6 @@ def length(seconds: float) -> str:
     return f"{hours} h {rest} min" if rest else f"{hours} h"
 
 
-def drive_s(review: Snapshot) -> float:
-    """The recording's length, less what is trimmed."""
-    return review.kept_s[1] - review.kept_s[0]
-
-
 def percent(share: float) -> str:
     """Rounding never turns some into none, or most into all."""
     if 0.995 <= share < 1 - 1e-9:

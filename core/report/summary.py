@@ -8,12 +8,12 @@ from ..events.events import Events, Kind, Status
 from ..review.predicting.prediction import Prediction
 from ..review.ratings import WORDING, Scale
 from ..review.snapshot import Snapshot
-from ..sleepiness import ors, perclos
+from ..sleepiness import ors
 from ..sleepiness.predictor import ORS
 from ..wording import counted
 from .document import Block, Heading, Headline, Headlines, Text
 from .figures import whole_window_perclos
-from .phrases import VERDICTS, drive_s, length, moment, percent
+from .phrases import VERDICTS, length, moment, percent
 
 NO_FIGURE = "No figure"
 OTHER_SIGNS = Kind.LONG_BLINK, Kind.HALF_MICROSLEEP, Kind.YAWN, Kind.NOD
@@ -22,8 +22,8 @@ OTHER_SIGNS = Kind.LONG_BLINK, Kind.HALF_MICROSLEEP, Kind.YAWN, Kind.NOD
 def summary(review: Snapshot) -> list[Block]:
     events = review.events.where(review.events.kind == Kind.MICROSLEEP)
     standing = events.where(events.status != Status.REJECTED)
-    share, duration_s = review.usable_share, drive_s(review)
-    enough = share >= perclos.MIN_USABLE_SHARE and share * duration_s >= perclos.MIN_USABLE_S
+    share, duration_s = review.usable_share, review.drive_s
+    enough = review.enough_is_usable
     usable = f"{length(share * duration_s)} of usable time ({percent(share)} of the drive)"
     if len(standing):
         lead = f"{counted(len(standing), 'microsleep')} {_were(len(standing))} found in {usable}."
@@ -131,7 +131,7 @@ def _ors(review: Snapshot, estimates: np.ndarray) -> str:
 
 def _predicted(review: Snapshot, prediction: Prediction) -> str:
     target, by = prediction.target, f"model “{prediction.chosen.name}”"
-    frames = np.arange(review.kept[0], review.kept[1] + 1)
+    frames = review.kept_frames
     figures = prediction.at(review, review.times.ends[frames])
     if np.isnan(figures).all():
         why = prediction.fault or "too little time was usable"
@@ -150,13 +150,13 @@ def _predicted(review: Snapshot, prediction: Prediction) -> str:
 
 def _perclos(review: Snapshot) -> str:
     window_s = review.definitions.perclos_window_s
-    frames = np.arange(review.kept[0], review.kept[1] + 1)
+    frames = review.kept_frames
     values = whole_window_perclos(review, frames)
     if np.isnan(values).all():
         return "Too little time was usable to give PERCLOS."
     frame = int(frames[np.nanargmax(values)])
     window = _window(review, frame, window_s, review.perclos_usable([frame])[0])
-    verb = "reached" if drive_s(review) > window_s else "was"
+    verb = "reached" if review.drive_s > window_s else "was"
     return (
         f"PERCLOS, the share of time with the eyes closed, {verb} {np.nanmax(values):.1f}%"
         f" {window}."

@@ -37,7 +37,7 @@ def draw_timeline(review: Snapshot) -> Figure:
     has_kss = any(rating.scale is Scale.KSS for rating in review.ratings)
     heights = [0.45, 0.25, 0.55, 0.65] + [0.45] * (has_kss + len(review.other_predictions))
     figure, rows = lanes(review, *review.kept_s, heights, width=7)
-    frames = np.arange(review.kept[0], review.kept[1] + 1)
+    frames = review.kept_frames
     _draw_microsleeps(rows[0], review)
     _draw_usable(rows[1], review)
     draw_perclos(rows[2], review, frames)

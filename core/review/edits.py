@@ -29,7 +29,7 @@ def set_state(found: Findings, first: int, last: int, state: EyeState, text: str
 
 
 def resize(found: Findings, event: Event, first: int, last: int) -> Edit:
-    text, key = f"Resize {event.kind.label}", _key(event)
+    text, key = f"Resize {event.kind.label}", key_of(event)
     if not event.kind.of_eyelids:
         moved = _gesture(found, event)._replace(
             first=first, last=last, status=Status.EDITED, reason=""
@@ -66,7 +66,7 @@ def _move_ramp(flank: NDArray[np.int8], by: int) -> None:
 
 def split(found: Findings, event: Event, frame: int) -> Edit:
     """Two events, with the frame between them. A blink's eyes are open there."""
-    text, key = f"Split {event.kind.label}", _key(event)
+    text, key = f"Split {event.kind.label}", key_of(event)
     if event.kind.of_eyelids:
         gap = Stroke(frame, frame, Mark.SET + EyeState.OPEN)
         return Edit(text, (*_pin(found, event, Mark.RESHAPED), gap))
@@ -84,10 +84,10 @@ def merge(found: Findings, events: Sequence[Event]) -> Edit:
         strokes = [Stroke(first, last, Mark.RESHAPED + lids)]
         strokes += [stroke for event in events for stroke in _pin(found, event, Mark.RESHAPED)]
         return Edit(text, tuple(strokes), withdrawn=_overruled(found, first, last))
-    found_at = [_gesture(found, event).replaces or _key(event)[1:] for event in events]
+    found_at = [_gesture(found, event).replaces or key_of(event)[1:] for event in events]
     replaces = min(span[0] for span in found_at), max(span[1] for span in found_at)
     whole = Entry(events[0].kind, first, last, Status.EDITED, replaces=replaces)
-    return Edit(text, verdicts=(whole,), withdrawn=tuple(map(_key, events)))
+    return Edit(text, verdicts=(whole,), withdrawn=tuple(map(key_of, events)))
 
 
 def confirm(found: Findings, events: Sequence[Event]) -> Edit:
@@ -100,8 +100,8 @@ def confirm(found: Findings, events: Sequence[Event]) -> Edit:
             strokes += [Stroke(a, b, Mark.CONFIRMED + state) for a, b, state in rejected.former]
         else:
             strokes += _pin(found, event, Mark.CONFIRMED)
-        if _key(event) in found.verdicts:
-            withdrawn.append(_key(event))
+        if key_of(event) in found.verdicts:
+            withdrawn.append(key_of(event))
     return Edit(_text("Confirm", events), tuple(strokes), tuple(verdicts), tuple(withdrawn))
 
 
@@ -122,7 +122,7 @@ def reject(found: Findings, events: Sequence[Event], reason: str) -> Edit:
             ]
         else:
             verdict = Entry(
-                *_key(event),
+                *key_of(event),
                 closed_s=event.closed_ms / 1000,
                 cut_off=event.cut_off,
                 former=tuple(strokes_of(first, found.states[first : last + 1])),
@@ -137,17 +137,22 @@ def cleared_for(reason: str) -> int:
     return Mark.CLEARED + (EyeState.UNKNOWN if reason in EYES_UNSEEN else EyeState.OPEN)
 
 
-def _key(event: Event) -> Key:
-    return Kind.BLINK if event.kind.of_eyelids else event.kind, event.start_frame, event.end_frame
+def family_of(kind: Kind) -> Kind:
+    """`BLINK` stands for all six kinds, between which an edit or a definition can move an event."""
+    return Kind.BLINK if kind.of_eyelids else kind
+
+
+def key_of(event: Event) -> Key:
+    return family_of(event.kind), event.start_frame, event.end_frame
 
 
 def _gesture(found: Findings, event: Event) -> Entry:
-    return found.verdicts.get(_key(event)) or Entry(*_key(event))
+    return found.verdicts.get(key_of(event)) or Entry(*key_of(event))
 
 
 def _rejection(found: Findings, event: Event) -> Entry | None:
     """The verdict that rejects a blink, also if the event was read just before it was given."""
-    verdict = found.verdicts.get(_key(event))
+    verdict = found.verdicts.get(key_of(event))
     standing = event.status is not Status.REJECTED and found.states[event.start_frame] in LIDS_DOWN
     return None if standing else verdict
 
@@ -163,6 +168,7 @@ def _pin(found: Findings, event: Event, mark: Mark) -> list[Stroke]:
 
 
 def strokes_of(first: int, states: NDArray[np.int8], mark: int = 0) -> list[Stroke]:
+    """One for each run of like states, which begin at frame `first`."""
     starts = [0, *(np.flatnonzero(states[1:] != states[:-1]) + 1).tolist()]
     return [
         Stroke(first + start, first + stop - 1, mark + int(states[start]))

@@ -100,6 +100,10 @@ class HeldReview(Snapshot):
     def read_only(self) -> bool:
         return self.read_only_reason is not None
 
+    def require_editable(self, doing: str = "change the review") -> None:
+        if self.read_only:
+            raise LidwatchError(f"{self.folder}: cannot {doing}: {self.read_only_reason}")
+
     def history(self) -> list[LogEntry]:
         """Who changed what and when, oldest first."""
         return list(self._log.entries())
@@ -135,8 +139,7 @@ class HeldReview(Snapshot):
         self._earlier = earlier if earlier and len(earlier.state) == len(self.times) else None
 
     def _store(self, action: Action, details: dict[str, Any], edit: Edit | None = None) -> None:
-        if self.read_only:
-            raise LidwatchError(f"{self.folder}: cannot change the review: {self.read_only_reason}")
+        self.require_editable()
         self._ledger.enter(self.reviewer, action, details, edit)
         self.logged = self._ledger.logged
 

@@ -9,6 +9,7 @@ from ..events.tally import Seconds
 from ..eyes.states import ModelStates, Span
 from ..sleepiness.features import blink_features
 from ..sleepiness.ors import WINDOW_S, Estimate
+from ..sleepiness.perclos import MIN_USABLE_S, MIN_USABLE_SHARE
 from ..video.times import FrameTimes
 from .findings import Findings
 
@@ -60,6 +61,21 @@ class Measures:
     def kept_s(self) -> tuple[float, float]:
         """When the drive begins and ends."""
         return self.times.starts.item(self.kept[0]), self.times.ends.item(self.kept[1])
+
+    @property
+    def kept_frames(self) -> NDArray[np.intp]:
+        return np.arange(self.kept[0], self.kept[1] + 1)
+
+    @property
+    def drive_s(self) -> float:
+        """The recording's length, less what is trimmed."""
+        return self.kept_s[1] - self.kept_s[0]
+
+    @property
+    def enough_is_usable(self) -> bool:
+        """Whether finding no microsleep says anything about the driver."""
+        share = self.usable_share
+        return share >= MIN_USABLE_SHARE and share * self.drive_s >= MIN_USABLE_S
 
     @property
     def usable_share(self) -> float:

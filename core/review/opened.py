@@ -16,6 +16,7 @@ from .steering import SteeredReview
 from .storage.folder import claim_folder, relative_path, superseded
 from .storage.history import encode
 from .storage.log import Action
+from .storage.servers import trust_server_of
 
 
 class OpenReview(SteeredReview):
@@ -29,6 +30,7 @@ class OpenReview(SteeredReview):
     @classmethod
     def for_recording(cls, recording: Recording, out: Path | None = None) -> Self:
         """Reopen the recording's review, or create one beside it or under `out`."""
+        trust_server_of(recording.path.resolve())
         with ExitStack() as on_failure:
             review = on_failure.enter_context(cls.open(claim_folder(recording, out)))
             review.relink(recording)
@@ -46,6 +48,9 @@ class OpenReview(SteeredReview):
     def relink(self, recording: Recording) -> None:
         """Note where the recording is now. Other footage is refused."""
         self._check_footage(recording)
+        if not (self.has_video or recording.path.exists()):
+            return  # Such a review opens without its table, so nothing has been found.
+        trust_server_of(recording.path.resolve())
         path = relative_path(recording.path, self.folder)
         if path != self.about.path and not self.read_only:
             self._store(Action.LOCATE, {"path": path})
@@ -76,9 +81,6 @@ class OpenReview(SteeredReview):
         if driver_id != self.driver_id:
             self._store(Action.IDENTIFY, {"driver_id": driver_id})
             self.driver_id = driver_id
-
-    def choose_predictor(self, key: str) -> None:
-        self.use_predictor(Trained.named(key))
 
     def use_predictor(self, model: Trained) -> None:
         """In place of any other of the same target. Kept, but not a step to undo."""

@@ -1,5 +1,6 @@
 """A review at one moment: whose drive and which footage it is, its predictions and notices."""
 
+import os
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from .predicting.chosen import ORS_COLUMN
 from .predicting.prediction import Prediction
 from .ratings import Rating
 from .settings import Settings
+from .storage.folder import on_strange_server
 from .storage.log import About
 
 BLIND_NAME = "second-reviewer"
@@ -184,6 +186,9 @@ class Snapshot(Measures):
         path = moved_to or self.recording_path
         if not self.has_video:
             return NoPictures.of(path, self.times, self.about.fingerprint)
+        strange = on_strange_server(self.folder, self.about)
+        if strange and not moved_to and not os.path.exists(path):  # noqa: PTH110 (never raises)
+            raise LidwatchError(f"{self.folder}: {strange}")
         recording = yield from read_recording(path, self.about.fps, review=index_in or self.folder)
         self._check_footage(recording)
         return recording

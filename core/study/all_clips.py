@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from ..clips.choice import Wanted, clips_of
-from ..clips.clips import HEADER, LEAD_S, ClipPlan, index_rows, plan_clips, write_clips
+from ..clips.clips import HEADER, LEAD_S, TASK, ClipPlan, index_rows, plan_clips, write_clips
 from ..clips.look import Look
-from ..errors import LidwatchError, explained
+from ..errors import LidwatchError
 from ..exchange.exporting.csv_file import table_paths, write_table
 from ..exchange.exporting.origin import origin_of
-from ..jobs import Job, Progress, Result
+from ..jobs import Job, Progress
 from ..review.review import Review
 from ..signal_tables.blank import NoPictures
+from ..system.files import remove
 from ..video.recording import Recording
 from .drive import Drive
 from .study import Study
 
 INDEX_NAME = "study_clips.csv"
-TASK = "Exporting clips"
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,15 @@ class Cutting:
         return plan_clips(recording, clips, folder, *self.leads_s, look, self.reel)
 
 
+class _Part(NamedTuple):
+    """What was planned for one drive."""
+
+    drive: Drive
+    folder: Path
+    paths: list[Path]
+    frames: int
+
+
 @dataclass
 class AllClips:
     study: Study
@@ -48,7 +57,9 @@ class AllClips:
     leftovers: list[Path] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     """Why a drive that has, or may have, such events gave no clips."""
-    _drives: list[tuple[Drive, Path, list[Path], int]] = field(default_factory=list)
+    _parts: list[_Part] = field(default_factory=list)
+    _rows: list[tuple[object, ...]] = field(default_factory=list)
+    _origins: list[dict[str, Any]] = field(default_factory=list)
 
     def plan(self, drives: Sequence[Drive]) -> Job[None]:
         """Settle `paths` from the reviews alone. No video is read and nothing is written."""
@@ -71,34 +82,38 @@ class AllClips:
 
     def write(self) -> Job[None]:
         """A drive that fails does not stop the rest. Stopped early, it leaves no table of all."""
-        index, rows, origins = self.folder / INDEX_NAME, [], []
+        index = self.folder / INDEX_NAME
         for stale in table_paths(index):
-            with explained(stale, "replace"):
-                stale.unlink(missing_ok=True)
-        done, total = 0, sum(frames for *_, frames in self._drives)
-        for drive, folder, paths, frames in self._drives:
+            remove(stale)
+        done, total = 0, sum(part.frames for part in self._parts)
+        for part in self._parts:
             try:
-                with Review.open(drive.path, read_only=True) as review:
-                    opening = review.reading_recording()
-                    recording = yield from _as_part(opening, done, total, counts=False)
-                    plan, origin = self.cutting.plan(review, recording, folder), origin_of(review)
-                    # Only the files that were planned have been asked about.
-                    if any(path.exists() for path in set(plan.paths) - set(paths)):
-                        raise LidwatchError(f"{drive.name}: was changed meanwhile; export again")
-                    yield from _as_part(write_clips(plan, origin), done, total, counts=True)
+                with closing(self._write_one(part)) as job:
+                    # One bar for all the drives, which stands still while a video is opened.
+                    for progress in job:
+                        written = progress.done if progress.task == TASK else 0
+                        yield Progress(TASK, done + written, total)
             except LidwatchError as error:
                 self.failures.append(str(error))
-            else:
-                for name, *rest in index_rows(plan):
-                    file = (folder / str(name)).relative_to(self.folder).as_posix()
-                    rows.append((drive.name, review.driver_id, file, *rest))
-                origins.append({"row": drive.name, **origin})
-                self.clips += len(plan.cuts)
-                self.leftovers += plan.leftovers()
-            done += frames
-        origin = {"lidwatch": version("lidwatch"), "study": self.study.name, "drives": origins}
-        origin["left_out"] = self.failures
-        write_table(index, ("recording", "driver_id", *HEADER), rows, origin)
+            done += part.frames
+        origin = {**self.study.origin(self._origins), "left_out": self.failures}
+        write_table(index, ("recording", "driver_id", *HEADER), self._rows, origin)
+
+    def _write_one(self, part: _Part) -> Job[None]:
+        drive = part.drive
+        with Review.open(drive.path, read_only=True) as review:
+            recording = yield from review.reading_recording()
+            plan, origin = self.cutting.plan(review, recording, part.folder), origin_of(review)
+            # Only the files that were planned have been asked about.
+            if any(path.exists() for path in set(plan.paths) - set(part.paths)):
+                raise LidwatchError(f"{drive.name}: was changed meanwhile; export again")
+            yield from write_clips(plan, origin)
+        for name, *rest in index_rows(plan):
+            file = (part.folder / str(name)).relative_to(self.folder).as_posix()
+            self._rows.append((drive.name, review.driver_id, file, *rest))
+        self._origins.append({"row": drive.name, **origin})
+        self.clips += len(plan.cuts)
+        self.leftovers += plan.leftovers()
 
     def _plan_one(self, drive: Drive, review: Review, taken: set[Path]) -> None:
         unread = NoPictures.of(review.recording_path, review.times, review.about.fingerprint)
@@ -112,17 +127,5 @@ class AllClips:
             self.failures.append(f"{drive.name}: {drive.stage}, so it gave no clips")
         # An earlier index is replaced even by an empty one, since it lists what no longer stands.
         elif plan.cuts or (plan.index_path.exists() and not drive.lacks_video):
-            frames = sum(cut.last - cut.first + 1 for cut in plan.cuts)
-            self._drives.append((drive, folder, plan.paths, frames))
+            self._parts.append(_Part(drive, folder, plan.paths, plan.frames))
             self.paths += plan.paths
-
-
-def _as_part(job: Job[Result], done: int, total: int, counts: bool) -> Job[Result]:
-    """One bar and one time left for all the drives."""
-    with closing(job):
-        while True:
-            try:
-                progress = next(job)
-            except StopIteration as end:
-                return end.value
-            yield Progress(TASK, done + progress.done * counts, total)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from ..review.storage.folder import on_strange_server
 from .figures import Figures
 from .kept import Kept
 
@@ -80,9 +81,10 @@ class Drive:
     @property
     def troubles(self) -> list[str]:
         remarks = [self.failure] if self.failure else []
-        if self.kept and self.lacks_video:
+        if self.review and self.kept and self.lacks_video:
+            strange = on_strange_server(self.review, self.kept.about)
             lost = "Other footage is now" if self.kept.replaced else "The recording is no longer"
-            remarks.append(f"{lost} at {self.recording}.")
+            remarks.append(strange or f"{lost} at {self.recording}.")
         return remarks
 
     @property

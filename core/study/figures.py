@@ -14,7 +14,6 @@ from ..queue.items import UNREVIEWED
 from ..queue.queue import Queue
 from ..report.figures import whole_window_perclos
 from ..review.snapshot import Snapshot
-from ..sleepiness.perclos import MIN_USABLE_S, MIN_USABLE_SHARE
 
 ESTIMATE = "estimate"
 WAITING = np.dtype(
@@ -70,7 +69,6 @@ class Digest:
 
     @classmethod
     def of(cls, review: Snapshot) -> Job[Self]:
-        start_s, end_s = review.kept_s
         known: dict[str, Any] = {}
         waiting = np.empty(0, WAITING)
         if review.signals.complete and review.model.origin:  # Lost states have no origin.
@@ -80,22 +78,20 @@ class Digest:
             known |= {"queued": len(queue), "reviewed": queue.reviewed}
             waiting = _waiting(queue)
         share = int(review.signals.analysed) / len(review.times)
-        basics = review.driver_id, end_s - start_s, share, bool(review.up_to_date), review.notices
+        basics = review.driver_id, review.drive_s, share, bool(review.up_to_date), review.notices
         return cls(Figures(*basics, **known), waiting, origin_of(review))
 
 
 def _counts(review: Snapshot) -> dict[str, Any]:
     usable, found = review.usable_share, standing(review.events)
-    start_s, end_s = review.kept_s
-    enough = usable >= MIN_USABLE_SHARE and usable * (end_s - start_s) >= MIN_USABLE_S
-    if not (enough or len(found)):
+    if not (review.enough_is_usable or len(found)):
         return {"usable": usable}
     confirmed = int(np.count_nonzero(found.status == Status.CONFIRMED))
     return {"usable": usable, "microsleeps": len(found), "confirmed": confirmed}
 
 
 def _peaks(review: Snapshot) -> dict[str, Any]:
-    frames, model = np.arange(review.kept[0], review.kept[1] + 1), review.ors_prediction
+    frames, model = review.kept_frames, review.ors_prediction
     peaks: dict[str, Any] = {"ors_by": model.chosen.name if model else ESTIMATE}
     for name, values, usable in (
         ("peak_perclos", whole_window_perclos(review, frames), review.perclos_usable),

@@ -17,7 +17,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..errors import LidwatchError
+from ..errors import MALFORMED, LidwatchError
 from ..eyes.store import STATES_FILE
 from ..jobs import Job, finish
 from ..model_store.store import ModelStore
@@ -27,14 +27,16 @@ from ..review.storage.log import FILE_NAME, About, Log
 from ..signals.store import SIGNALS_FILE
 from ..sleepiness import ors
 from ..sources.kinds import is_several_files
-from ..system.files import replacing
+from ..system.files import is_irregular, replacing
 from ..video.recording import fingerprint_of
 from .figures import WAITING, Digest, Figures
 
 SUMMARY_FILE = "summary.json.gz"
 FORMAT_VERSION = 1
 """Raise it when a figure or the queue comes to be worked out in another way."""
-DAMAGE = OSError, EOFError, zlib.error, ValueError, TypeError, LookupError
+MOST_BYTES = 8_000_000
+"""Unpacked. It is room for a queue of well over 100,000 items."""
+DAMAGE = OSError, EOFError, zlib.error, *MALFORMED
 
 State = list[Any]
 
@@ -60,12 +62,14 @@ class Kept:
 
     @classmethod
     def load(cls, folder: Path) -> Self | None:
-        with suppress(*DAMAGE):
-            stored = json.loads(gzip.decompress((folder / SUMMARY_FILE).read_bytes()))
+        if is_irregular(folder / SUMMARY_FILE):
+            return None
+        with suppress(*DAMAGE), gzip.open(folder / SUMMARY_FILE) as file:
+            stored = json.loads(file.read(MOST_BYTES))
             waiting = np.frombuffer(base64.b64decode(stored["waiting"]), WAITING)
             digest = Digest(Figures(**stored["figures"]), waiting, stored["origin"])
             states = (stored[name] for name in ("files", "models", "footage", "replaced"))
-            return cls(digest, About(**stored["about"]), *states)
+            return cls(digest, About.from_json(stored["about"]), *states)
         return None
 
     def save(self, folder: Path) -> None:
@@ -77,10 +81,8 @@ class Kept:
         }
         del stored["digest"]
         # A review that has just been deleted must not be made anew to hold this.
-        with suppress(LidwatchError, OSError):
-            if folder.is_dir():
-                with replacing(folder / SUMMARY_FILE) as draft:
-                    draft.write_bytes(gzip.compress(json.dumps(stored).encode()))
+        with suppress(LidwatchError), replacing(folder / SUMMARY_FILE, make_folder=False) as draft:
+            draft.write_bytes(gzip.compress(json.dumps(stored).encode()))
 
     def holds(self, folder: Path, recording: Path) -> bool:
         return (
@@ -118,17 +120,10 @@ def mark(path: Path | str) -> State | None:
     return [status.st_size, status.st_mtime_ns, status.st_ino]
 
 
-class _LogEnd(Log):
-    def last(self) -> State:
-        """An edit may change neither the file's size nor, on some disks, its time."""
-        query = "SELECT number, time FROM log ORDER BY number DESC LIMIT 1"
-        with self._connected("read the review") as database:
-            return list(database.execute(query).fetchone() or ())
-
-
 def _files(folder: Path) -> State:
+    """With the log's end, as an edit may change neither its size nor, on some disks, its time."""
     marks = [mark(f"{folder}{os.sep}{name}") for name in (FILE_NAME, SIGNALS_FILE, STATES_FILE)]
-    return [FORMAT_VERSION, _lidwatch(), ors.VERSION, _LogEnd(folder).last(), *marks]
+    return [FORMAT_VERSION, _lidwatch(), ors.VERSION, Log(folder).end(), *marks]
 
 
 def _models() -> State:

@@ -10,6 +10,7 @@ from ..events.runs import Rows
 from ..jobs import Job, Progress
 from ..queue import verdicts
 from ..queue.items import UNREVIEWED, Items, keys_of
+from ..queue.queue import next_row
 from ..review.review import Review
 from ..review.storage.log import Action
 from .drive import Drive
@@ -28,7 +29,8 @@ class Rounds:
         priority = items["priority"]
         # A drive's items are in order already, so the first of each tier speaks for the rest.
         begins = (np.diff(owner, prepend=-1) != 0) | (np.diff(priority // 1, prepend=-1) != 0)
-        order = np.argsort(-priority[begins][np.cumsum(begins) - 1], kind="stable")
+        priority_of_visit = priority[begins][np.cumsum(begins) - 1]
+        order = np.argsort(-priority_of_visit, kind="stable")
         self.items, self._owner = items[order], owner[order]
         self.done = np.zeros(len(order), bool)
         self.passed = np.zeros(len(order), bool)
@@ -71,11 +73,7 @@ class Rounds:
         return int(found[apart.argmin()]) if len(found) else None
 
     def next_waiting(self, after: int) -> int | None:
-        """Going round to the top, as the queue of one drive does."""
-        waiting = np.flatnonzero(~(self.done | self.passed))
-        if not len(waiting):
-            return None
-        return int(waiting[np.searchsorted(waiting, after, side="right") % len(waiting)])
+        return next_row(~(self.done | self.passed), after)
 
     def _rows_of(self, drive: Drive) -> Rows:
         return np.flatnonzero(self._owner == self.drives.index(drive))

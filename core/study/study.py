@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from ..errors import LidwatchError, explained
 from ..fleet.failures import with_noted_failure
@@ -14,6 +16,7 @@ from ..jobs import Job, Progress
 from ..review.review import Review
 from ..review.storage.folder import SUFFIX, is_review, recording_of
 from ..review.storage.log import Log
+from ..review.storage.servers import trust_server_of
 from ..sources.folder import natural_key
 from ..sources.kinds import is_several_files
 from ..sources.opening import read_recording
@@ -42,8 +45,13 @@ class Study:
     def name(self) -> str:
         return self.folder.name or str(self.folder)
 
+    def origin(self, of_drives: list[dict[str, Any]]) -> dict[str, Any]:
+        """What goes beside a table of all the drives."""
+        return {"lidwatch": version("lidwatch"), "study": self.name, "drives": of_drives}
+
     def listing(self) -> Job[list[Drive]]:
         """Quick: a drive whose summary does not hold is `pending`, and has no figures."""
+        trust_server_of(self.folder)
         found = yield from recordings_under(self.folder)
         # Resolving a path costs a look at each folder in it, and these share their folders.
         real_folder = cache(_real)

@@ -1,14 +1,13 @@
 """One table for a whole study, with a row for each drive, as CSV or XLSX."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..errors import LidwatchError
-from ..exchange.exporting.columns import Column, Columns
+from ..exchange.exporting.columns import Column, Columns, text_column
 from ..exchange.exporting.csv_file import table_paths, write_table
 from ..exchange.exporting.planned import Planned, check_place
 from ..exchange.exporting.tables import text_rows
@@ -18,6 +17,7 @@ from ..signal_tables.source import TableSource
 from ..sources.own_files import spare_recording
 from .drive import Drive
 from .study import Study
+from .view import figure
 
 SUFFIXES = ".csv", ".xlsx"
 # The field of `Figures` behind each column of numbers, and its decimals.
@@ -58,35 +58,30 @@ def _write(study: Study, drives: Sequence[Drive], path: Path) -> Job[None]:
     columns = _columns(drives)
     origins = [{"row": drive.name, **drive.kept.digest.origin} for drive in drives if drive.kept]
     if path.suffix.lower() == ".csv":
-        origin = {"lidwatch": version("lidwatch"), "study": study.name, "drives": origins}
-        write_table(path, list(columns), text_rows(columns), origin)
+        write_table(path, list(columns), text_rows(columns), study.origin(origins))
     else:
         yield from write_sheets(path, {"summary": columns, "origin": _side_by_side(origins)})
 
 
 def _columns(drives: Sequence[Drive]) -> Columns:
     def of_figures(field: str) -> list[Any]:
-        return [getattr(drive.figures, field, None) for drive in drives]
+        return [figure(drive, field) for drive in drives]
 
     return {
-        "recording": _texts([drive.name for drive in drives]),
-        "driver_id": _texts(of_figures("driver_id")),
-        "status": _texts([drive.stage.value for drive in drives]),
+        "recording": text_column([drive.name for drive in drives]),
+        "driver_id": text_column(of_figures("driver_id")),
+        "status": text_column([drive.stage.value for drive in drives]),
         **{
             name: Column(np.array(of_figures(field), np.float64), decimals)
             for name, (field, decimals) in NUMBERS.items()
         },
-        "ors_by": _texts(of_figures("ors_by")),
-        "synthetic": _texts([d.kept and str(d.kept.about.synthetic).lower() for d in drives]),
-        "notices": _texts([" ".join(drive.remarks) for drive in drives]),
+        "ors_by": text_column(of_figures("ors_by")),
+        "synthetic": text_column([d.kept and str(d.kept.about.synthetic).lower() for d in drives]),
+        "notices": text_column([" ".join(drive.remarks) for drive in drives]),
     }
 
 
 def _side_by_side(origins: Sequence[dict[str, Any]]) -> Columns:
     rows = [dict(flat(origin)) for origin in origins]
     items = dict.fromkeys(["row", *(item for row in rows for item in row)])
-    return {item: _texts([row.get(item) for row in rows]) for item in items}
-
-
-def _texts(values: Sequence[object]) -> Column:
-    return Column(np.array(["" if value is None else str(value) for value in values], object))
+    return {item: text_column([row.get(item) for row in rows]) for item in items}

@@ -8,6 +8,7 @@ import numpy as np
 import openpyxl
 import pytest
 from cohorts import simulate_drive
+from csv_exports import write_events, write_frames
 from drawn_patches import drawn_patches
 from frame_folders import frame_folder, opened
 from mutation import in_bytes, in_cells, in_json, in_xml, in_zip, withstands
@@ -16,7 +17,6 @@ from reviews import review_of
 from signal_tables import openface_row, openface_table
 
 from lidwatch.core.exchange.elan import write_elan
-from lidwatch.core.exchange.exporting.tables import write_events, write_frames
 from lidwatch.core.exchange.exporting.workbook import write_workbook
 from lidwatch.core.exchange.importing.choices import Choices
 from lidwatch.core.exchange.importing.plan import plan_import

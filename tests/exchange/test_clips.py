@@ -3,6 +3,7 @@ import json
 import os
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from numbered_video import SIZE, number_in, numbered_picture, numbered_video, uneven_times
 
 from lidwatch.core.clips.clips import Clip, plan_clips, write_clips
+from lidwatch.core.clips.look import Look, file_safe
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.jobs import finish
 from lidwatch.core.video.recording import open_recording
@@ -127,6 +129,23 @@ def test_any_label_gives_its_own_file_and_stays_text(drive, tmp_path):
     assert all(path.is_file() and path.parent == tmp_path for path in clips)
     kinds = [row["kind"] for row in rows_of(index)]
     assert kinds == ["'=1+1", *labels[1:-2], "'-2+3", "'@x"]
+
+
+def test_no_name_is_a_device_on_windows():
+    names = ["con.1", "NUL", "Com1.a.b", "lpt²", ".aux.", "conin$.x", "console.1", "com10"]
+    safe = ["con_1", "NUL_", "Com1_a.b", "lpt²_", "aux_", "conin$_x", "console.1", "com10"]
+    assert [file_safe(name, 60) for name in names] == safe
+    assert file_safe("console", 3) == "con_"
+
+
+def test_a_name_leaves_half_of_a_windows_path_to_its_folder(tmp_path):
+    recording = open_recording(numbered_video(tmp_path / f"{'x' * 150}.mp4", 5))
+    review = SimpleNamespace(
+        kept=(0, 4), recording_path=recording.path, measured_in=tmp_path / "review"
+    )
+    clips = [Clip(0, 1, "y" * 200)] * 100
+    plan = plan_clips(recording, clips, tmp_path, look=Look(review, burned=True, masked=True))
+    assert max(len(path.name) for path in plan.paths) <= 130
 
 
 def test_two_recordings_of_one_name_share_no_file(drive, tmp_path):

@@ -9,12 +9,12 @@ import openpyxl
 import pytest
 import xmlschema
 from click.testing import CliRunner
+from csv_exports import write_events, write_frames, write_windows
 from reviews import LETTERS, letters, listed, review_of, steady
 
 from lidwatch.cli.main import main
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.exchange.elan import write_elan
-from lidwatch.core.exchange.exporting.tables import write_events, write_frames, write_windows
 from lidwatch.core.exchange.exporting.workbook import write_workbook
 from lidwatch.core.exchange.importing.choices import Choices, Times
 from lidwatch.core.exchange.importing.plan import plan_import

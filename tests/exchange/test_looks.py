@@ -12,6 +12,7 @@ from numbered_video import numbered_video
 from reviews import model_of
 
 from lidwatch.cli.main import main
+from lidwatch.core.agreement.blind import open_folder, prepare_blind
 from lidwatch.core.clips.clips import Clip, plan_clips
 from lidwatch.core.clips.look import Look, Painter, require_video, unmasked_in
 from lidwatch.core.clips.stills import still_path
@@ -71,6 +72,11 @@ def test_only_a_face_that_is_followed_shows_its_eyes(review, recording):
     assert showing(review, recording) == list(range(10, 51))
     review.configure(replace(review.settings, driver=DriverChoice(0, 0, 50, 50, None)))
     assert showing(review, recording) == []
+
+
+def test_a_snapshot_of_blind_labels_is_masked_by_the_same_measurements(review, recording):
+    with open_folder(prepare_blind(review)) as blind:
+        assert showing(blind.snapshot(), recording) == showing(review, recording)
 
 
 def test_the_far_eye_of_a_turned_head_is_masked(review, recording):

@@ -3,15 +3,11 @@ import json
 
 import numpy as np
 import pytest
+from csv_exports import write_events, write_frames, write_windows
 from reviews import analysed, model_of, review_of
 
 from lidwatch.core.errors import LidwatchError
-from lidwatch.core.exchange.exporting.tables import (
-    table_paths,
-    write_events,
-    write_frames,
-    write_windows,
-)
+from lidwatch.core.exchange.exporting.csv_file import table_paths
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness.features import FEATURES

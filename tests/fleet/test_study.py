@@ -1,4 +1,5 @@
 import csv
+import gzip
 import json
 import os
 import shutil
@@ -8,6 +9,7 @@ import numpy as np
 import openpyxl
 import pytest
 from click.testing import CliRunner
+from mutation import bounded
 from numbered_video import numbered_video
 from reviews import model_of
 from studies import analysed_drive, closures, make_study
@@ -18,7 +20,7 @@ from lidwatch.core.fleet.backlog import Backlog
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
 from lidwatch.core.study.drive import Stage
-from lidwatch.core.study.kept import SUMMARY_FILE
+from lidwatch.core.study.kept import SUMMARY_FILE, Kept
 from lidwatch.core.study.rounds import Rounds
 from lidwatch.core.study.study import Study
 from lidwatch.core.study.view import Show, Totals, View
@@ -113,6 +115,24 @@ def test_a_damaged_or_unwritable_summary_costs_only_time(folder):
     study = Study(folder)
     assert finish(study.drives())[0].figures == right
     assert not finish(study.listing())[0].pending
+
+
+def test_a_crafted_summary_is_passed_over(folder):
+    review = drives(folder)["a.mp4"].review
+    stored = json.loads(gzip.decompress((review / SUMMARY_FILE).read_bytes()))
+    stored["about"]["path"] = 5
+    bomb = gzip.compress(b" " * 1_000_000) * 1000
+    for crafted in bomb, gzip.compress(b"[" * 100_000), gzip.compress(json.dumps(stored).encode()):
+        (review / SUMMARY_FILE).write_bytes(crafted)
+        with bounded(50_000_000):
+            assert pending(folder) == ["a.mp4"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs pipes")
+def test_a_pipe_is_no_summary(tmp_path):
+    os.mkfifo(tmp_path / SUMMARY_FILE)
+    with bounded(50_000_000):
+        assert Kept.load(tmp_path) is None
 
 
 def test_damaged_reviews_and_replaced_footage_are_told(folder):

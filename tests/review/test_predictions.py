@@ -19,7 +19,7 @@ from lidwatch.core.model_store.store import ModelStore
 from lidwatch.core.report.basis import method
 from lidwatch.core.report.summary import summary
 from lidwatch.core.report.timeline import draw_timeline, timeline
-from lidwatch.core.review.predicting.chosen import Chosen
+from lidwatch.core.review.predicting.chosen import Chosen, Trained
 from lidwatch.core.review.predicting.learned import LearnedFrom
 from lidwatch.core.review.predicting.prediction import Prediction
 from lidwatch.core.review.rating_sheet import sheet
@@ -44,7 +44,7 @@ def everywhere(review, prediction):
 
 @pytest.mark.parametrize("make", [forest, lstm, impairment])
 def test_kept_figures_are_those_of_a_fresh_start_after_any_edits(review, make):
-    review.choose_predictor(make())
+    review.use_predictor(Trained.named(make()))
     random = np.random.default_rng(1)
     for step in range(12):
         before = everywhere(review, review.predictions[0])
@@ -65,7 +65,7 @@ def test_kept_figures_are_those_of_a_fresh_start_after_any_edits(review, make):
 
 
 def test_a_figure_does_not_depend_on_which_others_are_asked_for(review):
-    review.choose_predictor(forest())
+    review.use_predictor(Trained.named(forest()))
     together = review.ors_prediction
     figures = together.at(review, together.end_s)
     alone = [Prediction(together.model, review).at(review, [t])[0] for t in together.end_s[::2]]
@@ -76,7 +76,7 @@ def test_a_figure_knows_nothing_of_how_long_the_eyes_will_stay_shut(tmp_path):
     start, key, found = ("." * 97 + "pCp") * 5 + "." * 90 + "C" * 10, forest(), []
     for name, rest in ("opens", "C" + "." * 299), ("sleeps", "C" * 300):
         with review_of(tmp_path / name, np.repeat([".pC".index(c) for c in start + rest], 3)) as r:
-            r.choose_predictor(key)
+            r.use_predictor(Trained.named(key))
             found.append(r.ors(np.arange(len(r.times))))
     opens, sleeps = found
     np.testing.assert_array_equal(opens[:1803], sleeps[:1803])
@@ -84,7 +84,7 @@ def test_a_figure_knows_nothing_of_how_long_the_eyes_will_stay_shut(tmp_path):
 
 
 def test_an_earlier_snapshot_keeps_its_own_figures(review):
-    review.choose_predictor(forest())
+    review.use_predictor(Trained.named(forest()))
     earlier = review.snapshot()
     review.set_state(1000, 1060, EyeState.CLOSED)
     assert review.ors([1200]) > earlier.ors([1200]) + 1
@@ -94,7 +94,7 @@ def test_an_earlier_snapshot_keeps_its_own_figures(review):
 
 def test_trimmed_time_has_no_figure_and_no_say(review):
     review.set_state(900, 990, EyeState.CLOSED)
-    review.choose_predictor(forest())
+    review.use_predictor(Trained.named(forest()))
     untrimmed = review.ors([1450])
     review.trim(1003, 4002)
     assert np.isnan(review.ors([500, 1010, 4003])).all()
@@ -104,8 +104,8 @@ def test_trimmed_time_has_no_figure_and_no_say(review):
 
 def test_the_exports_and_the_report_give_the_models_figures_under_their_names(review, tmp_path):
     key = forest("$x^$ <b>")
-    review.choose_predictor(key)
-    review.choose_predictor(lstm())
+    review.use_predictor(Trained.named(key))
+    review.use_predictor(Trained.named(lstm()))
     opened = api.open_review(review.folder)
     frames, windows = opened.table("frames"), opened.table("windows")
     np.testing.assert_array_equal(frames["ors"], review.ors(frames["frame"]))
@@ -134,10 +134,10 @@ def test_the_report_says_when_the_model_has_learned_from_the_driver(review, tmp_
     def caveat(driver):
         review.set_driver_id(driver)
         review.drop_predictor("ors")
-        review.choose_predictor(key)
+        review.use_predictor(Trained.named(key))
         return review.ors_prediction.caveat(review)
 
-    review.choose_predictor(key)
+    review.use_predictor(Trained.named(key))
     assert caveat("d-1").startswith("If the model learned")
     LearnedFrom.of(["Zoë"]).keep(digest)
     assert caveat("d-1") == "" and "learned from" not in str(summary(review))
@@ -159,7 +159,7 @@ def test_a_title_says_the_target_once():
 
 
 def test_ratings_are_compared_with_the_model_once_it_is_worked_out(review):
-    review.choose_predictor(forest())
+    review.use_predictor(Trained.named(forest()))
     assert np.isnan([line.estimate for line in sheet(review)]).all()
     finish(review.predicting())
     assert sheet(review)[0].estimate == pytest.approx(review.ors(np.arange(599, 3000, 600)).mean())
@@ -168,7 +168,7 @@ def test_ratings_are_compared_with_the_model_once_it_is_worked_out(review):
 @pytest.mark.parametrize("make", [forest, lstm, impairment])
 def test_the_account_is_of_the_figure_on_show(review, make):
     review.set_state(2990, 3020, EyeState.CLOSED)
-    review.choose_predictor(make())
+    review.use_predictor(Trained.named(make()))
     (prediction,) = review.predictions
     assert account_for(review, prediction, 10) is None
     found = account_for(review, prediction, 3010)
@@ -180,7 +180,7 @@ def test_the_account_is_of_the_figure_on_show(review, make):
 @pytest.mark.parametrize("replaced", [False, True])
 def test_no_other_figures_stand_in_for_a_missing_model(review, replaced):
     key, other, store = forest(), forest(window_s=90.0), ModelStore()
-    review.choose_predictor(key)
+    review.use_predictor(Trained.named(key))
     store.remove(key)
     if replaced:
         Path(store.folder, f"{other}.lidmodel").rename(store.folder / f"{key}.lidmodel")
@@ -191,7 +191,7 @@ def test_no_other_figures_stand_in_for_a_missing_model(review, replaced):
 
 
 def test_a_review_that_lacks_the_signals_opens_and_says_which(review):
-    review.choose_predictor(lstm(channels=("closed", "AU01_r")))
+    review.use_predictor(Trained.named(lstm(channels=("closed", "AU01_r"))))
     opened = api.open_review(review.folder)
     assert "AU01" in opened.notices[0]
     assert np.isnan(opened.table("windows")["predicted_kss"]).all()
@@ -200,8 +200,8 @@ def test_a_review_that_lacks_the_signals_opens_and_says_which(review):
 def test_the_choice_is_logged_and_can_be_taken_back(review):
     key = forest()
     for _ in range(2):
-        review.choose_predictor(key)
-    review.choose_predictor(forest("Own", Target("ors", 0, 1)))
+        review.use_predictor(Trained.named(key))
+    review.use_predictor(Trained.named(forest("Own", Target("ors", 0, 1))))
     assert [each.chosen.column for each in review.predictions] == ["ors", "predicted_ors"]
     review.drop_predictor()
     review.set_driver_id("  d \t7 ")
@@ -216,7 +216,7 @@ def test_the_choice_is_logged_and_can_be_taken_back(review):
 def test_classifiers_and_predictors_are_not_taken_for_each_other(review):
     key = forest()
     with pytest.raises(LidwatchError, match="is an eye classifier"):
-        review.choose_predictor("forest")
+        review.use_predictor(Trained.named("forest"))
     with pytest.raises(LidwatchError, match="predicts ORS, and is not an eye classifier"):
         ModelStore().classifier(key)
     lines = lidwatch("models", "list").output.splitlines()

@@ -3,12 +3,12 @@ import json
 
 import numpy as np
 import pytest
+from csv_exports import write_events, write_windows
 from reviews import letters, rerun, review_of, steady
 
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.events.definitions import Definitions
 from lidwatch.core.events.runs import Mark
-from lidwatch.core.exchange.exporting.tables import write_events, write_windows
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.corrections import Edit, Stroke
 from lidwatch.core.review.notes import Note

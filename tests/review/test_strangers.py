@@ -82,8 +82,8 @@ def outcome(folder, formats=("events", "windows")):
 
 
 def refusals(folder, spoil, cases):
-    """Each case also tries one more format of export. Reports are slow, and so are left out."""
-    formats, count = [name for name in FORMATS if name != "report"], 0
+    """Each case also tries one more format of export."""
+    formats, count = list(FORMATS), 0
     assert outcome(folder, formats) == ""
     for case in range(cases * TIMES):
         restore(folder)
@@ -146,6 +146,28 @@ def test_crafted_results(folder):
             file[name] = random.choice([odd, odd, odd, array.astype("S3"), *shapes])
 
     assert refusals(folder, spoil, 20) > 0
+
+
+MARKUP = "<img src=x><b>$\\frac{$ {{ 7 * 7 }} \x1b\ud800"
+
+
+def test_crafted_text_stays_text_in_both_forms_of_the_report(folder):
+    with Review.open(folder) as review:
+        review.reviewer = MARKUP[:-1]
+        review.set_driver_id(MARKUP)
+        review.add_note(5, 6, MARKUP)
+        review.reject(review.events, MARKUP)
+    with closing(sqlite3.connect(folder / "review.sqlite")) as database, database:
+        about = json.loads(database.execute("SELECT about FROM recording").fetchone()[0])
+        database.execute(
+            "UPDATE recording SET about = ?", [json.dumps(about | {"warnings": [MARKUP]})]
+        )
+    with Review.open(folder, read_only=True) as review:
+        for name in "report.html", "report.pdf":
+            finish(FORMATS["report"].plan(review, folder.with_name(name)).job)
+    page = folder.with_name("report.html").read_text(encoding="utf-8")
+    assert page.count("&lt;img src=x&gt;") >= 4 and "<img src=x" not in page
+    assert folder.with_name("report.pdf").read_bytes().startswith(b"%PDF")
 
 
 def huge(file, name, **_):

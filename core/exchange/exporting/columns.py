@@ -43,7 +43,7 @@ class Table:
 
 
 def _frames(review: Snapshot, frames: Rows) -> Columns:
-    signals, labels = review.signals, _text(state.label for state in EyeState).values
+    signals, labels = review.signals, text_column(state.label for state in EyeState).values
     ear_per_eye = np.where(signals.visible[frames], signals.ear_per_eye[frames], np.nan)
     time_s = review.times.starts[frames]
     return {
@@ -89,9 +89,9 @@ def _events(review: Snapshot, rows: Rows) -> Columns:
         "cut_off": Column(events.cut_off[rows]),
         "in_yawn": Column(events.in_yawn[rows]),
         "confidence": Column(events.confidence[rows], 3),
-        "reason": _text(events.reason[rows]),
+        "reason": text_column(events.reason[rows]),
         "timecode": _timecodes(events.start_s[rows]),
-        "note": _text(texts_over(review.notes, first, last)),
+        "note": text_column(texts_over(review.notes, first, last)),
         "clock_time": _clock_times(review, events.start_s[rows]),
     }
 
@@ -133,14 +133,14 @@ def _windows(review: Snapshot, start_s: Seconds) -> Columns:
 def _notes(review: Snapshot, notes: Sequence[Note]) -> Columns:
     return {
         **_spans(review, [(note.first, note.last) for note in notes]),
-        "who": _text(note.who for note in notes),
-        "note": _text(note.text for note in notes),
+        "who": text_column(note.who for note in notes),
+        "note": text_column(note.text for note in notes),
     }
 
 
 def _ratings(review: Snapshot, ratings: Sequence[Rating]) -> Columns:
     return {
-        "scale": _text(rating.scale for rating in ratings),
+        "scale": text_column(rating.scale for rating in ratings),
         "value": Column(np.array([rating.value for rating in ratings], np.intp)),
         **_spans(review, [(rating.first, rating.last) for rating in ratings]),
     }
@@ -155,9 +155,9 @@ def _steps(review: Snapshot) -> list[tuple[int, Step]]:
 def _history(review: Snapshot, steps: Sequence[tuple[int, Step]]) -> Columns:
     return {
         "step": Column(np.array([number for number, _ in steps], np.intp)),
-        "changed_at": _text(step.time for _, step in steps),
-        "who": _text(step.who for _, step in steps),
-        "change": _text(step.text for _, step in steps),
+        "changed_at": text_column(step.time for _, step in steps),
+        "who": text_column(step.who for _, step in steps),
+        "change": text_column(step.text for _, step in steps),
         **_spans(review, [step.span for _, step in steps]),
     }
 
@@ -176,12 +176,12 @@ def _spans(review: Snapshot, spans: Sequence[Span | None]) -> Columns:
     }
 
 
-def _text(texts: Iterable[str]) -> Column:
-    return Column(np.array([str(text) for text in texts], object))
+def text_column(values: Iterable[object]) -> Column:
+    return Column(np.array(["" if value is None else str(value) for value in values], object))
 
 
 def _timecodes(times_s: Seconds) -> Column:
-    return _text(timecode(time_s) if time_s >= 0 else "" for time_s in times_s.tolist())
+    return text_column(timecode(time_s) if time_s >= 0 else "" for time_s in times_s.tolist())
 
 
 def _clock_times(review: Snapshot, times_s: Seconds) -> Column:

@@ -9,7 +9,6 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from ...agreement.blind import analysis_folder
 from ...jobs import Job, Progress
 from ...review.snapshot import Snapshot
 from ...signals.store import ACTION_UNITS, load_action_units
@@ -64,6 +63,6 @@ def _datasets(review: Snapshot) -> dict[str, Dataset]:
         "mouth": (signals.mouth, "The gap between the lips over that between the eyes", []),
     }
     if names := signals.origin.get(ACTION_UNITS):
-        units = load_action_units(analysis_folder(review))
+        units = load_action_units(review.measured_in)
         datasets[ACTION_UNITS] = units, "OpenFace's intensities (_r) and presences (_c)", names
     return datasets

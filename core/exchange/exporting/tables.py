@@ -1,7 +1,6 @@
 """A review's tables as CSV."""
 
 import math
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -31,11 +30,6 @@ def write_csv(table: Table, review: Snapshot, path: Path) -> Job[None]:
             yield Progress(f"Writing {path.name}", start, len(rows))
             block = table.columns(review, rows[start : start + BLOCK_ROWS])
             add(text_rows(block))
-
-
-write_frames = partial(write_csv, FRAMES)
-write_events = partial(write_csv, EVENTS)
-write_windows = partial(write_csv, WINDOWS)
 
 
 def text_rows(columns: Columns) -> Lines:

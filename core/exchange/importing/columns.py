@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from ...tables.reader import Row, Table
+from ..exporting.csv_file import FORMULA
 
 
 def plain(name: str) -> str:
@@ -34,4 +35,5 @@ def place(table: Table, first: int, last: int | None = None) -> str:
 def typed(row: Row, column: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running text in a CSV."""
     text = row.text(column).replace("\r\n", "\n")
-    return re.sub(r"^'(?=[ ']*[-=+@\t\r\n])", "", text) if row.table.reading.delimiter else text
+    in_csv = bool(row.table.reading.delimiter)
+    return text.removeprefix("'") if in_csv and FORMULA.match(text) else text

@@ -8,6 +8,7 @@ from ...events.listing import Entry, Key
 from ...eyes.states import EyeState
 from ...review import edits
 from ...review.corrections import Edit
+from ...review.edits import family_of, key_of
 from ...review.findings import Findings
 from ...wording import counted
 from .contents import Contents, EventRow, Frames
@@ -22,7 +23,7 @@ Rows = list[tuple[Key, EventRow]]
 
 def place_events(contents: Contents, placer: Placer, found: Findings) -> Rows:
     spans = [(placer.kept(placer.span(row.where, row.extent)), row) for row in contents.events]
-    rows = [((_family(row.kind), *span), row) for span, row in spans if span]
+    rows = [((family_of(row.kind), *span), row) for span, row in spans if span]
     if not placer.unseen.any():
         return rows
     return [(key, row) for key, row in rows if not _cut_by_trim(key, placer, found)]
@@ -31,7 +32,7 @@ def place_events(contents: Contents, placer: Placer, found: Findings) -> Rows:
 def _cut_by_trim(key: Key, placer: Placer, found: Findings) -> bool:
     """Such a row would shorten the event to the part that the export saw."""
     return any(
-        _family(event.kind) is key[0] and placer.cut_by_trim(key[1:], _key(event)[1:])
+        family_of(event.kind) is key[0] and placer.cut_by_trim(key[1:], key_of(event)[1:])
         for event in found.events.overlapping(*key[1:])
     )
 
@@ -68,7 +69,18 @@ def lay_events(draft: Draft, rows: Rows, contents: Contents) -> tuple[list[str],
         else:
             unmatched.append(row)
     draft.add(verdicts)
+    changes = [f"{counted(count, 'event')} {verb}" for verb, count in done.items()]
+    return changes, _not_taken(rows, unmatched, draft.before, before, now)
 
+
+def _not_taken(
+    rows: Rows,
+    unmatched: list[EventRow],
+    found: Findings,
+    before: dict[Key, Event],
+    now: dict[Key, Event],
+) -> list[str]:
+    """A sentence for each way in which rows ask for what an import cannot do."""
     held = [(row, before[key]) for key, row in rows if key in before]
     unlisted = now.keys() - {key for key, _ in rows}
     standing = {key[1:] for key in unlisted if now[key].status is not Status.REJECTED}
@@ -78,7 +90,7 @@ def lay_events(draft: Draft, rows: Rows, contents: Contents) -> tuple[list[str],
         ],
         "no event has just these frames, so the status is not taken": unmatched,
         "the seconds do not fit the frames, and the frames are used": [
-            row for key, row in rows if _at_odds(draft.before, key, row)
+            row for key, row in rows if _at_odds(found, key, row)
         ],
         "the kind of a blink follows from its frames, so it stays": [
             row for row, event in held if row.kind is not event.kind
@@ -87,8 +99,7 @@ def lay_events(draft: Draft, rows: Rows, contents: Contents) -> tuple[list[str],
             row for row, event in held if _judged(event.status) and not _judged(row.status)
         ],
     }
-    changes = [f"{counted(count, 'event')} {verb}" for verb, count in done.items()]
-    return changes, [
+    return [
         f"In {counted(len(some), 'row')} (first: {some[0].where}), {limit}."
         for limit, some in limits.items()
         if some
@@ -143,12 +154,12 @@ def _reshape(found: Findings, new: Rows, listed: set[Key], done: Counter[str]) -
         free = [
             event
             for event in found.events.overlapping(first, last)
-            if _family(event.kind) is family and _key(event) not in taken
+            if family_of(event.kind) is family and key_of(event) not in taken
             if event.status is not Status.REJECTED
         ]
         done["resized" if free else ADDED] += 1
         if free:
-            taken.add(_key(free[0]))
+            taken.add(key_of(free[0]))
             yield edits.resize(found, free[0], first, last)
         elif family is Kind.BLINK:
             lids = EyeState.PARTIAL if row.kind in HALF_KINDS else EyeState.CLOSED
@@ -175,12 +186,4 @@ def _judged(status: Status) -> bool:
 
 
 def _by_key(found: Findings) -> dict[Key, Event]:
-    return {_key(event): event for event in found.events}
-
-
-def _key(event: Event) -> Key:
-    return _family(event.kind), event.start_frame, event.end_frame
-
-
-def _family(kind: Kind) -> Kind:
-    return Kind.BLINK if kind.of_eyelids else kind
+    return {key_of(event): event for event in found.events}

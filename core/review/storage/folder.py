@@ -11,8 +11,10 @@ from pathlib import Path
 
 from ...errors import LidwatchError, explained
 from ...sources.kinds import is_folder, is_several_files
+from ...system.foreign import quotable
 from ...video.recording import Recording, fingerprint_of
 from .log import FILE_NAME, About, Log
+from .servers import may_follow
 
 SUFFIX = ".lidwatch"
 LOCK_NAME = "review.lock"
@@ -97,11 +99,31 @@ def superseded(recording: Recording, out: Path | None) -> list[Path]:
 
 
 def recording_of(folder: Path, about: About) -> Path:
-    """Where the recording was last seen or, if it has gone, the file the folder is named after."""
+    """Where the recording was last seen or, if it has gone, the file the folder is named after.
+
+    One on a strange server is looked for beside the review instead, so it counts as missing.
+    """
     folder = folder.resolve()
-    stored = Path(os.path.normpath(folder / about.path))
+    stored = _stored_path(folder, about)
+    if not may_follow(stored, folder):
+        stored = folder.parent / (stored.name or "recording")
     beside = folder.parent / folder.name.removesuffix(SUFFIX)
     return beside if not os.path.exists(stored) and beside != folder and beside.exists() else stored
+
+
+def on_strange_server(folder: Path, about: About) -> str:
+    """What to tell the user if the recording's stored path is not followed. Empty if it is."""
+    folder = folder.resolve()
+    if may_follow(_stored_path(folder, about), folder):
+        return ""
+    return (
+        f"The recording is said to be at {quotable(about.path)}, on a server that you have not"
+        " opened a recording from. If you trust that server, open or locate the recording there."
+    )
+
+
+def _stored_path(folder: Path, about: About) -> Path:
+    return Path(os.path.normpath(folder / about.path))
 
 
 def lacks_recording(folder: Path) -> bool:

@@ -6,13 +6,13 @@ import math
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -62,6 +62,28 @@ class About:
     clock_start: str | None = None
     """As the recording gives it, in ISO 8601."""
 
+    @classmethod
+    def from_json(cls, about: dict[str, Any]) -> Self:
+        """Raises one of `MALFORMED` if it is not as Lidwatch writes it."""
+        warnings = [str(warning) for warning in about["warnings"]]
+        fps, clock = about.get("fps"), about.get("clock_start")
+        if b"\0" in os.fsencode(about["path"]):
+            raise ValueError("the recording's path is no path")
+        # Exported files are named after it.
+        if not re.fullmatch(r"[\w-]*", about["fingerprint"]):
+            raise ValueError("the recording's fingerprint is no fingerprint")
+        if fps is not None and not 0 < fps < math.inf:
+            raise ValueError(f"{fps} is no frame rate")
+        return cls(
+            str(about["path"]),
+            str(about["fingerprint"]),
+            bool(about["synthetic"]),
+            warnings,
+            bool(about.get("has_video", True)),
+            None if fps is None else float(fps),
+            None if clock is None else clock_from(clock).isoformat(),
+        )
+
     @property
     def rates(self) -> dict[str, float]:
         """The stated frame rate, under the fingerprint of the frames that it holds for."""
@@ -101,24 +123,7 @@ class Log:
             moves = "SELECT details FROM log WHERE action = ? ORDER BY number DESC LIMIT 1"
             for (details,) in database.execute(moves, [Action.LOCATE]).fetchall():
                 about["path"] = json.loads(details)["path"]
-            warnings = [str(warning) for warning in about["warnings"]]
-            fps, clock = about.get("fps"), about.get("clock_start")
-            if b"\0" in os.fsencode(about["path"]):
-                raise ValueError("the recording's path is no path")
-            # Exported files are named after it.
-            if not re.fullmatch(r"[\w-]*", about["fingerprint"]):
-                raise ValueError("the recording's fingerprint is no fingerprint")
-            if fps is not None and not 0 < fps < math.inf:
-                raise ValueError(f"{fps} is no frame rate")
-            return About(
-                str(about["path"]),
-                str(about["fingerprint"]),
-                bool(about["synthetic"]),
-                warnings,
-                bool(about.get("has_video", True)),
-                None if fps is None else float(fps),
-                None if clock is None else clock_from(clock).isoformat(),
-            )
+            return About.from_json(about)
 
     def times(self) -> FrameTimes:
         with self._connected("read the review") as database, self.decoding():
@@ -138,6 +143,12 @@ class Log:
                 if not isinstance(decoded := json.loads(details), dict):
                     raise TypeError(f"entry {number} of its log has no details")
                 yield LogEntry(number, time, str(who), Action(action), decoded)
+
+    def end(self) -> list[Any]:
+        """The number and the time of the last entry, if there is one."""
+        query = "SELECT number, time FROM log ORDER BY number DESC LIMIT 1"
+        with self._connected("read the review") as database:
+            return list(database.execute(query).fetchone() or ())
 
     def append(self, number: int, who: str, action: Action, details: dict[str, Any]) -> LogEntry:
         """On disk when this returns. Nothing is stored unless the number is the next."""
@@ -163,6 +174,20 @@ class Log:
         self, doing: str, mode: str = "rw"
     ) -> AbstractContextManager[sqlite3.Connection]:
         return connected(self.path, doing, mode)
+
+
+def edits_in_force(entries: Iterable[LogEntry]) -> list[LogEntry]:
+    """The entries of the edits that are not undone, oldest first."""
+    done, undone = [], []
+    for entry in entries:
+        match entry.action:
+            case Action.EDIT:
+                done.append(entry)
+            case Action.UNDO:
+                undone.append(done.pop())
+            case Action.REDO:
+                done.append(undone.pop())
+    return done
 
 
 def clock_from(text: str) -> datetime:
