@@ -1,23 +1,29 @@
-"""Make docs/images/review.png from the demo: python docs/make_screenshots.py [FOLDER].
+"""Make the manual's pictures of the demo: python docs/make_screenshots.py.
 
-FOLDER keeps the demo and its analysis between runs; by default both are temporary.
+It presses the keys that docs/first-review.md gives, in a new review with the first layout.
 """
 
-import sys
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import av
+from PIL import Image, ImageQt
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
 
+from lidwatch.gui.clips.dialogs import ClipsDialog
 from lidwatch.gui.startup.application import application
 from lidwatch.gui.window import MainWindow
 
-TARGET = Path(__file__).parent / "images" / "review.png"
-SIZE = 1500, 830
-CLOSING_FRAMES = 4
-FILMSTRIP_S = 2
+IMAGES = Path(__file__).parent / "images"
+SIZE = 1440, 820
+DRAWN_S = 1
+INTO_CLIP_S = 2.6
 
 
 def wait_until(condition: Callable[[], bool]) -> None:
@@ -27,36 +33,70 @@ def wait_until(condition: Callable[[], bool]) -> None:
         loop.exec()
 
 
-def photograph(folder: Path) -> None:
-    window = MainWindow()
-    window.resize(*SIZE)
-    window.show()
-    try:
-        window.open_demo(folder)
-        wait_until(lambda: not window.tasks.running)
-        workspace = window.workspace
-        for name in ("next_row", "confirm"):
-            window.commands[name].trigger()
-            wait_until(lambda: workspace.player.frame == workspace.player.target)
-        event = workspace.review.events.at(workspace.player.target)
-        assert event, "the demo has more than one event in its queue"
-        frame = event.start_frame + CLOSING_FRAMES
-        workspace.player.seek(frame)
-        wait_until(lambda: workspace.player.frame == frame)
-        workspace.viewport.show(event.start_s - 30, 60)
-        drawn = time.monotonic() + FILMSTRIP_S
-        wait_until(lambda: time.monotonic() > drawn)
-        window.statusBar().clearMessage()
-        TARGET.parent.mkdir(exist_ok=True)
-        if not window.grab().save(str(TARGET)):
-            sys.exit(f"{TARGET}: cannot write")
-    finally:
-        window.close()
+def let_it_draw() -> None:
+    drawn = time.monotonic() + DRAWN_S
+    wait_until(lambda: time.monotonic() > drawn)
+
+
+def press(keys: str) -> None:
+    for key in keys.split():
+        combination = QKeySequence(key)[0]  # pyright: ignore[reportIndexIssue]
+        target = QApplication.focusWidget() or QApplication.activeWindow()
+        assert target, "the window has the keyboard"
+        QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+        let_it_draw()
+
+
+def save(name: str, picture: Image.Image) -> None:
+    """With a palette, which makes the file far smaller."""
+    small = picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1)
+    small.save(IMAGES / f"{name}.png", optimize=True)
+
+
+def photograph(name: str, widget: QWidget) -> None:
+    let_it_draw()
+    save(name, ImageQt.fromqpixmap(widget.grab()))
+
+
+def review(window: MainWindow, folder: Path) -> None:
+    window.open_demo(folder)
+    wait_until(lambda: not window.tasks.running)
+    docks = window.workspace.docks
+
+    press("N Shift+F")
+    window.statusBar().clearMessage()
+    photograph("review", window)
+
+    press("C C C C C X")
+    photograph("queue", docks["Queue"])
+
+    press("Ctrl+G 2 6 0 0 Return I Right O 1 Shift+F")
+    photograph("correction", docks["Timeline"])
+
+    press("C Ctrl+E")
+    dialog = window.findChild(ClipsDialog)
+    assert dialog, "Ctrl+E asks which clips to export"
+    dialog.burned.setChecked(True)
+    dialog.folder_field.setText("clips")
+    photograph("export", dialog)
+    press("Return")
+    wait_until(lambda: not window.tasks.running)
+
+    with av.open(max((folder / "clips").glob("*.mp4"))) as clip:
+        frame = next(frame for frame in clip.decode(video=0) if frame.time >= INTO_CLIP_S)
+        save("clip", frame.to_image())
 
 
 if __name__ == "__main__":
     app = application()
     with TemporaryDirectory() as temporary:
-        # The first layout, whatever has been made of it on this computer.
+        # Neither the layout nor the models of this computer belong in the pictures.
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, temporary)
-        photograph(Path(sys.argv[1] if len(sys.argv) > 1 else temporary))
+        os.environ["LIDWATCH_MODELS"] = temporary
+        main = MainWindow()
+        main.resize(*SIZE)
+        main.show()
+        try:
+            review(main, Path(temporary))
+        finally:
+            main.close()
