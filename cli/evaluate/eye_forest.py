@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
+from ..options.training import eye_forest_options
 from ..terminal import PATH, ask_before_replacing, run
-from ..train.eye_forest import load, study_options
 
 
 @click.command("eye-forest")
 @click.option("--plot", type=PATH, metavar="PNG", help="Draw score against amount of data.")
-@study_options
+@eye_forest_options
 def command(
     data: Path,
     plot: Path | None,
@@ -23,10 +23,11 @@ def command(
     """Study the eye-state forest on the labelled blinks in the folder DATA."""
     from ...core.training.eye_forest.report import describe, plot_curve
     from ...core.training.eye_forest.search import Budget
-    from ...core.training.eye_forest.study import study
+    from ...core.training.eye_forest.study import load_labelled, study
 
     ask_before_replacing([plot] if plot else [], overwrite)
-    result = run(study(load(data, work), Budget(trials, most_trees), seed))
+    labelled = run(load_labelled(data, work))
+    result = run(study(labelled, Budget(trials, most_trees), seed))
     click.echo(describe(result))
     if plot:
         plot_curve(result, plot)

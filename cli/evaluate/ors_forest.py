@@ -1,14 +1,12 @@
 """`lidwatch evaluate ors-forest`"""
 
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
 
 from ...core.model_store.trees import MAX_TREES
 from ...core.training.sleepiness.forest.options import Options
-from ..options.training import run_study, study_options, target_options
+from ..options.training import runs_study, target_options
 
 
 @click.command("ors-forest", context_settings={"show_default": True})
@@ -23,16 +21,11 @@ from ..options.training import run_study, study_options, target_options
 @click.option(
     "--repeats", type=click.IntRange(1), default=Options.repeats, help="Fits behind each score."
 )
-@study_options
-def command(
-    paths: tuple[Path, ...], out: Path | None, overwrite: bool, scheduler: str | None, **chosen: Any
-) -> None:
+@runs_study("ors-forest-study")
+def command(**chosen: Any) -> Options:
     """Run the full nested study of the sleepiness forest, and keep the ensemble of method B.
 
     PATHS are reviews, recordings, or folders that hold them. Each needs a driver id.
     If it is stopped, the same command takes up where it was.
     """
-    from ...core.training.sleepiness.forest.study import study
-
-    options = Options(full=True, **chosen)
-    run_study(partial(study, paths, options), out, overwrite, "ors-forest-study", scheduler)
+    return Options(full=True, **chosen)

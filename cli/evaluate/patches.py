@@ -5,15 +5,14 @@ from pathlib import Path
 import click
 
 from ...core.errors import explained
+from ..options.training import rounds_option
 from ..terminal import PATH, ask_before_replacing, overwrite_option, run
 
 
 @click.command("patches")
 @click.argument("source", type=PATH, metavar="INPUT")
 @click.option("--out", type=PATH, metavar="DIR", required=True, help="For tables and ROC curves.")
-@click.option(
-    "--rounds", type=click.IntRange(2, 20_000), default=2000, show_default=True, help="Of AdaBoost."
-)
+@rounds_option
 @click.option(
     "--candidates",
     "percents",

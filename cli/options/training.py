@@ -1,17 +1,21 @@
-"""What the commands of every study share."""
+"""What the commands of `lidwatch train` and `lidwatch evaluate` share."""
 
 from collections.abc import Callable, Sequence
+from functools import wraps
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ...core.fleet.connecting import connected
-from ...core.jobs import Job
-from ...core.training.study.outcome import REPORT_NAME, Outcome
+from ...core.model_store.trees import MAX_TREES
+from ...core.training.studies import StudyOptions, study
+from ...core.training.study.folder import REPORT_NAME, first_free
 from ..terminal import PATH, ask_before_replacing, overwrite_option, run, scheduler_option
 
 Command = Callable[..., None]
+SEEDS = click.IntRange(0, 2**32 - 1)
 
 
 def _jobs(_: click.Context, __: click.Parameter, jobs: int | None) -> int:
@@ -27,11 +31,11 @@ def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
     return decorate
 
 
-study_options = _all_of(
+_study_options = _all_of(
     click.argument("paths", type=PATH, nargs=-1, required=True),
     click.option("--out", type=PATH, metavar="DIR", help="For the report. Default: a new folder."),
     click.option("--name", default="", help="What the model is called."),
-    click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N"),
+    click.option("--seed", type=SEEDS, default=0, metavar="N"),
     click.option(
         "--jobs",
         type=click.IntRange(1),
@@ -42,7 +46,6 @@ study_options = _all_of(
     scheduler_option,
     overwrite_option,
 )
-"""Gives `paths`, `out`, `name`, `seed`, `jobs`, `scheduler` and `overwrite`."""
 
 target_options = _all_of(
     click.option(
@@ -60,23 +63,61 @@ target_options = _all_of(
     ),
 )
 
+eye_forest_options = _all_of(
+    click.argument("data", type=PATH),
+    click.option("--work", type=PATH, metavar="DIR", help="Keep the clips' analyses here."),
+    click.option(
+        "--trials",
+        type=click.IntRange(0),
+        default=0,
+        help="Search this many settings with Optuna. Without it, the shipped ones are used.",
+    ),
+    click.option(
+        "--most-trees",
+        type=click.IntRange(1, MAX_TREES),
+        default=40,
+        show_default=True,
+        help="The largest forest that the search may try.",
+    ),
+    click.option("--seed", type=SEEDS, default=0),
+    overwrite_option,
+)
 
-def run_study(
-    study: Callable[[Path], Job[Outcome]],
-    out: Path | None,
-    overwrite: bool,
-    usual_name: str,
-    scheduler: str | None,
-    needs: Sequence[str] = (),
-) -> None:
-    """Without `out`, take the first folder with no report, which is where a killed study was."""
-    from ...core.training.study.parallel import fitting_on
+rounds_option = click.option(
+    "--rounds", type=click.IntRange(2, 20_000), default=2000, show_default=True, help="Of AdaBoost."
+)
 
-    folders = (Path(f"{usual_name}{f'-{n}' if n > 1 else ''}") for n in count(1))
-    out = out or next(folder for folder in folders if not (folder / REPORT_NAME).exists())
-    ask_before_replacing([out / REPORT_NAME], overwrite)
-    with connected(scheduler, needs) as cluster, fitting_on(cluster):
-        outcome = run(study(out))
-    click.echo(f"{outcome.headline}\nReport: {outcome.report}")
-    if outcome.key:
-        click.echo(f"Model: {outcome.key}")
+
+def runs_study(
+    usual_folder: str, needs: Sequence[str] = ()
+) -> Callable[[Callable[..., StudyOptions]], Command]:
+    """Turn a function that gives a study's options into a command that runs the study.
+
+    It is given `name`, `seed` and `jobs` beside its own. `needs` are modules for a cluster to have.
+    """
+
+    def decorate(options_of: Callable[..., StudyOptions]) -> Command:
+        @_study_options
+        @wraps(options_of)
+        def command(
+            paths: tuple[Path, ...],
+            out: Path | None,
+            overwrite: bool,
+            scheduler: str | None,
+            **chosen: Any,
+        ) -> None:
+            from ...core.training.study.parallel import fitting_on
+
+            options = options_of(**chosen)
+            names = (f"{usual_folder}-{n}" if n > 1 else usual_folder for n in count(1))
+            out = out or first_free(map(Path, names))
+            ask_before_replacing([out / REPORT_NAME], overwrite)
+            with connected(scheduler, needs) as cluster, fitting_on(cluster):
+                outcome = run(study(paths, options, out))
+            click.echo(f"{outcome.headline}\nReport: {outcome.report}")
+            if outcome.key:
+                click.echo(f"Model: {outcome.key}")
+
+        return command
+
+    return decorate

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from ...core.errors import LidwatchError
+from ...core.system.extras import installed, require
 from ..terminal import PATH, ask_before_replacing, overwrite_option, run
 
 
@@ -16,10 +17,11 @@ from ..terminal import PATH, ask_before_replacing, overwrite_option, run
 @overwrite_option
 def command(data: Path, out: Path, steps: int, seed: int, overwrite: bool) -> None:
     """Rebuild the eye net from the public data in the folder DATA."""
-    try:
-        from ...core.training.eye_net.fit import fit_eye_net
-    except ModuleNotFoundError as error:
-        raise LidwatchError(f"{error.name} is missing: install Lidwatch's train extra") from error
+    require("training the eye net", "torch")
+    if not installed("skimage"):
+        raise LidwatchError("skimage is missing: install Lidwatch's train extra")
+    from ...core.training.eye_net.fit import fit_eye_net
+
     ask_before_replacing([out], overwrite)
     run(fit_eye_net(data, out, steps, seed))
     click.echo(out)

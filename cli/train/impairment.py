@@ -1,13 +1,11 @@
 """`lidwatch train impairment`"""
 
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
 
 from ...core.training.impairment.options import CLASSIFIERS, SELECTIONS, Options
-from ..options.training import run_study, study_options
+from ..options.training import runs_study
 from ..terminal import PATH
 
 
@@ -56,18 +54,9 @@ def impairment_command(full: bool, summary: str) -> click.Command:
         show_default=True,
         help="How many sets of indices a genetic search may score.",
     )
-    @study_options
-    def command(
-        paths: tuple[Path, ...],
-        out: Path | None,
-        overwrite: bool,
-        scheduler: str | None,
-        **chosen: Any,
-    ) -> None:
-        from ...core.training.impairment.study import study
-
-        options = Options(full=full, **chosen)
-        run_study(partial(study, paths, options), out, overwrite, "impairment-study", scheduler)
+    @runs_study("impairment-study")
+    def command(**chosen: Any) -> Options:
+        return Options(full=full, **chosen)
 
     return command
 

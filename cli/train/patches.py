@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from ..options.training import rounds_option
 from ..terminal import PATH, ask_before_replacing, overwrite_option, run
 
 
@@ -18,9 +19,7 @@ from ..terminal import PATH, ask_before_replacing, overwrite_option, run
     show_default=True,
     help="How many the SVMs learn from.",
 )
-@click.option(
-    "--rounds", type=click.IntRange(2, 20_000), default=2000, show_default=True, help="Of AdaBoost."
-)
+@rounds_option
 @overwrite_option
 def command(data: Path, out: Path, count: int, rounds: int, overwrite: bool) -> None:
     """Rebuild the fused SVM and the pixel-pair AdaBoost.

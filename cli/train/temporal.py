@@ -1,15 +1,20 @@
 """The one command behind `lidwatch train` and `lidwatch evaluate`, for `lstm` and `tcn`."""
 
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
 
 from ...core.sleepiness.models.limits import LIMITS
 from ...core.training.sleepiness.forest.options import WINDOWS_S
-from ...core.training.sleepiness.temporal.options import GRIDS, INPUTS, USUAL, Options, Setting
-from ..options.training import run_study, study_options, target_options
+from ...core.training.sleepiness.temporal.options import (
+    GRIDS,
+    INPUTS,
+    LEARNING_RATE_LIMITS,
+    USUAL,
+    Options,
+    Setting,
+)
+from ..options.training import runs_study, target_options
 
 
 def temporal_command(net: str, full: bool) -> click.Command:
@@ -45,7 +50,7 @@ def temporal_command(net: str, full: bool) -> click.Command:
     @setting("--window", "window_s", click.Choice(WINDOWS_S), "Seconds.")
     @setting("--hidden", "hidden", click.IntRange(*LIMITS["hidden"]), "The width of a layer.")
     @setting("--layers", "layers", click.IntRange(*LIMITS["layers"]), "How many are stacked.")
-    @setting("--learning-rate", "learning_rate", click.FloatRange(1e-6, 1), "Adam's.")
+    @setting("--learning-rate", "learning_rate", click.FloatRange(*LEARNING_RATE_LIMITS), "Adam's.")
     @click.option(
         "--epochs",
         type=click.IntRange(1),
@@ -60,19 +65,8 @@ def temporal_command(net: str, full: bool) -> click.Command:
         show_default=True,
         help="Drawn for each epoch, at most.",
     )
-    @study_options
-    def command(
-        paths: tuple[Path, ...],
-        out: Path | None,
-        overwrite: bool,
-        scheduler: str | None,
-        **chosen: Any,
-    ) -> None:
-        from ...core.training.sleepiness.temporal.study import study
-
-        options = Options(net=net, full=full, **chosen)
-        run_study(
-            partial(study, paths, options), out, overwrite, f"{net}-study", scheduler, ["torch"]
-        )
+    @runs_study(f"{net}-study", needs=["torch"])
+    def command(**chosen: Any) -> Options:
+        return Options(net=net, full=full, **chosen)
 
     return command

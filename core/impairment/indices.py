@@ -53,7 +53,8 @@ class Indices:
         signals, names = self._review.signals, list(OF_LIDS)
         measured = signals.gaze, signals.head_pose, signals.mouth
         for group, signal in zip((OF_GAZE, OF_HEAD, OF_MOUTH), measured, strict=True):
-            names += list(group) * bool(np.isfinite(signal).any())
+            if np.isfinite(signal).any():
+                names += group
         # A unit's presence says nothing more where there is its intensity.
         units = self._units
         return names + [u for u in units if u.endswith("r") or f"{u[:-1]}r" not in units]

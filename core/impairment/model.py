@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import LidwatchError
 from ..events.tally import Seconds
-from ..model_store.model_file import Card, ModelFile
+from ..model_store.model_file import Card, ModelFile, numbered
 from ..sleepiness.predictor import IMPAIRMENT, Account, Reason, Target
 from .classifiers import FIGURES, Arrays, Rows, check_shapes, standardised
 from .indices import Figures, Indices, in_words
@@ -44,11 +44,7 @@ class ImpairmentModel:
         try:
             settings, fits = model.settings, []
             for number in range(min(int(settings["fits"]), MAX_FITS + 1)):
-                own = {
-                    name.partition(".")[2]: array
-                    for name, array in model.arrays.items()
-                    if name.startswith(f"{number}.")
-                }
+                own = model.part(number)
                 fits.append(Fit(own.pop("mean"), own.pop("scale"), own))
             indices = [str(name) for name in settings["indices"]]
             target = Target.from_json(settings["target"])
@@ -59,11 +55,7 @@ class ImpairmentModel:
         return found
 
     def to_file(self, card: Card, verdict: str) -> ModelFile:
-        arrays = {
-            f"{number}.{name}": array
-            for number, fit in enumerate(self.fits)
-            for name, array in {"mean": fit.mean, "scale": fit.scale, **fit.arrays}.items()
-        }
+        arrays = numbered({"mean": fit.mean, "scale": fit.scale, **fit.arrays} for fit in self.fits)
         settings = {
             "target": asdict(self.target),
             "window_s": self.window_s,
@@ -105,7 +97,6 @@ class ImpairmentModel:
                 map(in_words, self.indices), row, effects.tolist(), strict=True
             )
         ]
-        reasons.sort(key=lambda reason: -abs(reason.effect))
         own = of_fits[:, -1]
         how_sure = (
             f"{(own > 0.5).sum()} of {len(own)} fits call this impaired, and the range is theirs."
@@ -136,9 +127,8 @@ class ImpairmentModel:
             divisors = fit.scale, fit.arrays.get("widths", fit.scale)
             arrays = fit.mean, fit.scale, *fit.arrays.values()
             bounded = all((np.abs(array.astype(float)) <= LARGEST).all() for array in arrays)
-            if not bounded or any(
-                (divisor.astype(float) < 1 / LARGEST).any() for divisor in divisors
-            ):
+            vanishing = any((divisor.astype(float) < 1 / LARGEST).any() for divisor in divisors)
+            if vanishing or not bounded:
                 raise ValueError("a fit holds a number that cannot be")
             check_shapes(self.classifier, fit.arrays, count)
         figures = self.of_each_fit(np.tile(self.fits[0].mean, (3, 1)))

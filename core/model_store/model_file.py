@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import zipfile
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from functools import cached_property
@@ -58,6 +59,12 @@ class ModelFile:
         words = re.findall(r"[a-z0-9]+", self.card.name.lower())
         return f"{'-'.join(words)[:40] or 'model'}-{self.digest}"
 
+    def part(self, number: int) -> dict[str, NDArray[Any]]:
+        """The arrays of one member of an ensemble, as they were given to `numbered`."""
+        prefix = f"{number}."
+        own = (name for name in self.arrays if name.startswith(prefix))
+        return {name.removeprefix(prefix): self.arrays[name] for name in own}
+
     def save(self, path: Path) -> None:
         with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(CARD_MEMBER, json.dumps(self._about(), indent=2))
@@ -105,6 +112,11 @@ class ModelFile:
             "card": {**asdict(self.card), "scores": scores},
             "settings": self.settings,
         }
+
+
+def numbered(parts: Iterable[dict[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
+    """The arrays of all the members of an ensemble, for one file."""
+    return {f"{n}.{name}": array for n, part in enumerate(parts) for name, array in part.items()}
 
 
 def _check_plain(value: object, depth: int) -> None:

@@ -23,7 +23,7 @@ DEFAULT_KEY = "joined"
 # Classes are named by module, and imported when used, to keep them out of every start.
 BUILT_IN = {
     DEFAULT_KEY: (
-        ("joined", "Joined"),
+        ("eyes.classifiers.joined", "Joined"),
         Card(
             "Appearance and EAR joined",
             "It has no training data of its own. Appearance comes from the eye net.",
@@ -33,7 +33,7 @@ BUILT_IN = {
         ),
     ),
     "ear": (
-        ("ear", "EarThresholds"),
+        ("eyes.classifiers.ear", "EarThresholds"),
         Card(
             "EAR thresholds",
             "It has no training data.",
@@ -44,10 +44,10 @@ BUILT_IN = {
 }
 SHIPPED = {"forest": "eye_forest", "svm": "patch_svm", "adaboost": "patch_boost"}
 KINDS = {
-    "eye-forest": ("forest", "EyeForest"),
-    "patch-svm": ("patches", "FusedSvm"),
-    "patch-boost": ("patches", "PixelBoost"),
-    "retrained": ("retrained", "Retrained"),
+    "eye-forest": ("eyes.classifiers.forest", "EyeForest"),
+    "patch-svm": ("eyes.classifiers.patches", "FusedSvm"),
+    "patch-boost": ("eyes.classifiers.patches", "PixelBoost"),
+    "retrained": ("eyes.classifiers.retrained", "Retrained"),
 }
 PREDICTOR_KINDS = {
     "sleepiness-forest": ("sleepiness.models.forest", "SleepinessForest"),
@@ -135,7 +135,7 @@ class ModelStore:
 
     def classifier(self, key: str) -> EyeClassifier:
         if key in BUILT_IN:
-            return _classifier(*BUILT_IN[key][0])()
+            return _class(*BUILT_IN[key][0])()
         model, made = _read(self._file(key))
         if model.kind not in KINDS:
             raise LidwatchError(f"{key}: predicts {made.target.name}, and is not an eye classifier")
@@ -182,7 +182,7 @@ class ModelStore:
     def _own_files(self) -> dict[str, Path]:
         with explained(self.folder, "list the models"):
             paths = sorted(self.folder.glob(f"*{SUFFIX}"))
-        # A name that starts with a dot is a draft that is still being written.
+        # Hidden files are no models: macOS leaves a `._` twin of each file on a share.
         own = (path for path in paths if not path.name.startswith("."))
         return {path.stem: path for path in own if path.stem not in BUILT_IN | SHIPPED}
 
@@ -201,7 +201,7 @@ def _read(path: Path) -> tuple[ModelFile, Any]:
         raise LidwatchError(f"{path}: holds a kind of model that this Lidwatch does not know")
     try:
         if model.kind in KINDS:
-            return model, _classifier(*KINDS[model.kind]).from_file(model)
+            return model, _class(*KINDS[model.kind]).from_file(model)
         return model, _predictor(model)
     except (ValueError, TypeError, LookupError, OverflowError) as error:
         raise LidwatchError(f"{path}: is damaged: its contents do not make a model") from error
@@ -214,10 +214,6 @@ def _predictor(model: ModelFile) -> Predictor:
     if not (0 < float(model.settings["window_s"]) < math.inf and model.settings["verdict"]):
         raise ValueError("it has no window or no verdict")
     return _class(*PREDICTOR_KINDS[model.kind]).from_file(model)
-
-
-def _classifier(module: str, name: str) -> type:
-    return _class(f"eyes.classifiers.{module}", name)
 
 
 def _class(module: str, name: str) -> type:

@@ -1,6 +1,6 @@
 """Why the ORS estimate or a trained model reads as it does at one frame, and how sure it is."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -41,7 +41,6 @@ class Accounted:
     usable_s: float
     figure: float
     account: Account
-    """The weightiest reason comes first."""
 
 
 def explain(review: Snapshot, frame: int) -> Explanation | None:
@@ -101,11 +100,8 @@ def account_for(review: Snapshot, prediction: Prediction, frame: int) -> Account
     start_s = np.maximum(end_s - prediction.window_s, review.kept_s[0])
     seen, _ = next(as_seen_at(review, end_s, prediction.window_s))
     account = predictor.account(seen, end_s.item())
-    reasons = sorted(account.reasons, key=lambda reason: -abs(reason.effect))
     usable_s = review.findings.runs.usable.between(start_s, end_s).item()
-    return Accounted(
-        start_s.item(), end_s.item(), usable_s, figure, replace(account, reasons=reasons)
-    )
+    return Accounted(start_s.item(), end_s.item(), usable_s, figure, account)
 
 
 def _supposing(runs: Runs, rows: Rows, unsure: Mask, state: EyeState) -> Runs:

@@ -69,6 +69,10 @@ class Account:
     how_sure: str
     """A sentence that says what `low` and `high` are."""
 
+    def __post_init__(self) -> None:
+        """The weightiest reason comes first."""
+        self.reasons.sort(key=lambda reason: -abs(reason.effect))
+
 
 class Predictor(Protocol):
     """Its file's settings hold "target", "window_s", and a "verdict" against the baseline.

@@ -114,7 +114,7 @@ def lacking(drives: Sequence[Listed], scale: Scale | None, least_drivers: int) -
             " so that nobody is both learned from and tested on."
         )
     # Each drive that has no id yet may turn out to be another driver's.
-    if (short := least_drivers - len(_drivers(used)) - nameless) > 0:
+    if (short := least_drivers - _count_drivers(used) - nameless) > 0:
         wants.append(
             f"Add {f'{scale}-rated ' if scale else ''}drives of {counted(short, 'more driver')}:"
             f" it takes {least_drivers} to test a model on drivers that it has not seen."
@@ -128,7 +128,7 @@ def summary(drives: Sequence[Listed], scale: Scale | None) -> str:
     """Of what a study would learn from. Footage that is listed twice counts once."""
     used = list({drive.footage: drive for drive in taking_part(drives, scale)}.values())
     hours = sum(drive.length_s for drive in used) / 3600
-    parts = [counted(len(used), "drive"), counted(len(_drivers(used)), "driver"), f"{hours:.1f} h"]
+    parts = [counted(len(used), "drive"), counted(_count_drivers(used), "driver"), f"{hours:.1f} h"]
     if scale:
         parts.append(counted(sum(len(drive.ratings[scale]) for drive in used), f"{scale} rating"))
     if len(used) < len(drives):
@@ -136,8 +136,8 @@ def summary(drives: Sequence[Listed], scale: Scale | None) -> str:
     return " · ".join(parts)
 
 
-def _drivers(drives: Iterable[Listed]) -> list[str]:
-    return list({identity(d.driver): d.driver for d in drives if identity(d.driver)}.values())
+def _count_drivers(drives: Iterable[Listed]) -> int:
+    return len({identity(drive.driver) for drive in drives} - {""})
 
 
 def _two_ids(drives: Iterable[Listed]) -> list[str]:

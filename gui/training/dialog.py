@@ -13,7 +13,6 @@ from ..dialogs.choosers import choose_folder
 from ..panels.progress import TaskRow
 from ..tasks import Task
 from ..text import label
-from .choices import STUDIES
 from .drives import Drives
 from .form import ChoicesForm
 from .result import ResultPanel
@@ -36,11 +35,9 @@ class TrainingDialog(QDialog):
         self.resize(SIZE.boundedTo(window.size()))
         self._window = window
         self.drives, self.runner = Drives(window), Runner(self)
-        self.table, self.form, self.result_panel = (
-            DriveTable(self.drives),
-            ChoicesForm(),
-            ResultPanel(),
-        )
+        self.table = DriveTable(self.drives)
+        self.form = ChoicesForm()
+        self.result_panel = ResultPanel()
         self.summary, self.status = label(role="dim"), label(wrap=True)
         self.failure = label(role="failure", wrap=True)
         self.failure.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -88,7 +85,7 @@ class TrainingDialog(QDialog):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.table.setFocus()  # An id that is half typed is stored as its field loses the focus.
-        self.form.choices.remember()
+        self.form.remember()
         super().hideEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -127,17 +124,15 @@ class TrainingDialog(QDialog):
 
     @property
     def _paths(self) -> list[Path]:
-        choices = self.form.choices
-        used = roster.taking_part(self.drives.listed, choices.scale) if choices.needs_drives else []
-        return [drive.folder for drive in used]
+        return self.form.choices.folders_of(self.drives.listed)
 
     def _refresh(self) -> None:
         choices, running, listed = self.form.choices, self.runner.running, self.drives.listed
         self.drives.scale = choices.scale
         self.table.viewport().update()
         wants, waiting = choices.lacking(), choices.needs_drives and self.drives.activity
-        if choices.needs_drives and not waiting:
-            wants += roster.lacking(listed, choices.scale, STUDIES[choices.study].least_drivers)
+        if not waiting:
+            wants += choices.lacking_in(listed)
         counts = roster.summary(listed, choices.scale) if listed else ""
         self.summary.setText(counts if choices.needs_drives else "The table stands in for them")
         resumes = not (running or wants) and self.runner.can_resume(choices, self._paths)
@@ -191,7 +186,7 @@ class TrainingDialog(QDialog):
 
     def _start(self) -> None:
         self._say()
-        self.form.choices.remember()
+        self.form.remember()
         self.runner.start(self.form.choices, self._paths)
 
     def _show_task(self, task: Task) -> None:

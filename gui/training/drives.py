@@ -162,11 +162,10 @@ class Drives(QAbstractTableModel):
 
     def _go_on(self) -> None:
         """One job at a time, so that a reading never undoes an id and no lock is fought over."""
-        if self._tasks.running:
-            pass
-        elif self._typed:
+        idle = not self._tasks.running
+        if idle and self._typed:
             self._store_id(*next(iter(self._typed.items())))
-        elif self._wanted:
+        elif idle and self._wanted:
             paths, self._wanted, self._removed = self._wanted, [], set()
             self._start(READING, list_drives(paths), self._take)
         self.changed.emit()
@@ -204,7 +203,7 @@ class Drives(QAbstractTableModel):
         self._merge(drive for drive in drives if drive.folder not in self._removed)
         self.follow_open_review()
         if refusals:
-            more = f" (and {len(refusals) - 1} more)" * (len(refusals) > 1)
+            more = f" (and {len(refusals) - 1} more)" if len(refusals) > 1 else ""
             self.refused.emit(next(iter(refusals.values())) + more)
 
     def _merge(self, drives: Iterable[Listed]) -> None:

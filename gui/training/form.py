@@ -1,6 +1,7 @@
 """The few choices that matter, each shown only for the studies that it bears on."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,22 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.tables.reader import TABLE_SUFFIXES
+from ...core.training.choices import (
+    CORES,
+    IMPAIRMENT,
+    INDICES,
+    LABELS,
+    LSTM,
+    STUDIES,
+    TABLES,
+    TCN,
+    TESTS,
+    Choices,
+)
 from ...core.training.sleepiness.forest.options import WINDOWS_S
 from ..dialogs.choosers import choose_file
+from ..preferences import recall, remember
 from ..text import label
-from .choices import CORES, IMPAIRMENT, INDICES, LABELS, LSTM, STUDIES, TABLES, TCN, TESTS, Choices
 
 FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in sorted(TABLE_SUFFIXES))});;All files (*)"
 TARGETS = {
@@ -38,6 +51,7 @@ INPUTS = {
 WINDOWS = {0: ""} | {seconds: f"{seconds} s" for seconds in WINDOWS_S}
 WIDTH = 380
 LONGEST_NAME = 80
+REMEMBERED = "training"
 
 
 class ChoicesForm(QWidget):
@@ -46,7 +60,7 @@ class ChoicesForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setFixedWidth(WIDTH)
-        chosen = Choices.recalled()
+        chosen = _recalled()
         self.study = self._menu({key: it.title for key, it in STUDIES.items()}, chosen.study)
         self.full = QCheckBox("The full published study")
         self.full.setChecked(chosen.full)
@@ -105,6 +119,10 @@ class ChoicesForm(QWidget):
             jobs=self.jobs.value(),
         )
 
+    def remember(self) -> None:
+        for name, value in asdict(self.choices).items():
+            remember(f"{REMEMBERED}/{name}", value)
+
     def take_table(self, path: Path) -> bool:
         """Whether it is a table, and the study reads one."""
         kind = self.choices.table_kind
@@ -152,3 +170,8 @@ class ChoicesForm(QWidget):
         for widget, visible in shown.items():
             self._form.setRowVisible(widget, visible)
         self.changed.emit()
+
+
+def _recalled() -> Choices:
+    usual = asdict(Choices())
+    return Choices(**{name: recall(f"{REMEMBERED}/{name}", usual[name]) for name in usual})

@@ -14,12 +14,12 @@ from PySide6.QtWidgets import QApplication
 from lidwatch.core.jobs import Progress
 from lidwatch.core.model_store.store import ModelStore
 from lidwatch.core.review.review import Review
+from lidwatch.core.training.choices import IMPAIRMENT, Choices
 from lidwatch.core.training.roster import Listed, titles
 from lidwatch.core.training.study.outcome import Outcome
 from lidwatch.gui.panels.progress import TaskRow
 from lidwatch.gui.panels.readouts import Readouts
 from lidwatch.gui.tasks import Task
-from lidwatch.gui.training.choices import IMPAIRMENT, Choices
 from lidwatch.gui.training.dialog import TrainingDialog
 from lidwatch.gui.training.drives import DRIVER
 from lidwatch.gui.training.runner import Runner
@@ -203,7 +203,7 @@ def test_what_is_lacking_is_said_before_the_start(analyst, cohort, tmp_path, mon
     assert trainee.summary.text().endswith("2 left out")
     assert trainee.start_button.isEnabled()
 
-    monkeypatch.setattr("lidwatch.gui.training.choices.installed", lambda _: False)
+    monkeypatch.setattr("lidwatch.core.training.choices.installed", lambda _: False)
     trainee.choose(trainee.form.study, "TCN")
     assert trainee.is_told("needs PyTorch")
     trainee.press("Down")
@@ -261,7 +261,7 @@ def test_a_cancelled_study_resumes_and_ends_with_the_window(analyst, cohort):
     # Another study in the meantime must not take the folder that holds the fits.
     trainee.form.full.setChecked(False)
     assert trainee.start_button.text() == "&Train"
-    other = trainee.runner._out(trainee.form.choices, trainee.dialog._paths)
+    other = trainee.runner.folder_for(trainee.form.choices, trainee.dialog._paths)
     assert not other.exists()
     other.mkdir()
     (other / "report.html").touch()

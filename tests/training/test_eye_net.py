@@ -2,7 +2,19 @@ import numpy as np
 import pytest
 from ai_edge_litert.interpreter import Interpreter
 
+from lidwatch.core.errors import LidwatchError
 from lidwatch.core.eyes.net import PATCH_SIZE, normalise
+from lidwatch.core.training.eye_net.examples import Examples
+
+
+def test_missing_or_incomplete_data_is_refused_by_name(tmp_path):
+    with pytest.raises(LidwatchError, match=r"mrl_48\.npz"):
+        Examples(tmp_path, seed=0)
+    (tmp_path / "eyes").mkdir()
+    images = np.zeros((2, 48, 48), np.uint8)
+    np.savez(tmp_path / "eyes/mrl_48.npz", images=images, is_open=[0, 1], subject=[1, 2])
+    with pytest.raises(LidwatchError, match="no array named glasses"):
+        Examples(tmp_path, seed=0)
 
 
 def test_the_written_file_computes_what_pytorch_does():

@@ -79,12 +79,12 @@ def test_kept_results_are_not_worked_out_again_unless_damaged(tmp_path):
         return {"square": np.array(number**2), "a/b": np.zeros((0, 2))}
 
     def squares(*numbers):
-        results = finish(in_parallel("", square, [(n,) for n in numbers], 1, tmp_path))
+        results = finish(in_parallel("", square, [(n,) for n in numbers], 1, tmp_path / "steps"))
         assert all(result["a/b"].shape == (0, 2) for result in results)
         return [result["square"].item() for result in results]
 
     assert squares(2) == [4]
-    (first,) = tmp_path.iterdir()
+    (first,) = (tmp_path / "steps").iterdir()
     assert (squares(3, 2), calls) == ([9, 4], [2, 3])
     first.write_bytes(b"damaged")
     assert (squares(3, 2), calls) == ([9, 4], [2, 3, 2])

@@ -114,8 +114,11 @@ def lacking(review: Snapshot, names: Sequence[str]) -> list[str]:
 
 def per_frame(review: Snapshot, name: str, frames: slice) -> Series:
     """NaN where the eye state is unknown, or the signal is not measured."""
-    of, signals = channel(name).of, _signals(review)
-    values = of(review, frames) if of else signals[name][frames] if name in signals else np.nan
+    if from_states := channel(name).of:
+        values = from_states(review, frames)
+    else:
+        signals = _signals(review)
+        values = signals[name][frames] if name in signals else np.nan
     known = (review.states[frames] != EyeState.UNKNOWN) & np.isfinite(values)
     return np.where(known, values, np.nan)
 

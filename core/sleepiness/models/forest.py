@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...events.tally import Seconds
-from ...model_store.model_file import Card, ModelFile
+from ...model_store.model_file import Card, ModelFile, numbered
 from ...model_store.trees import MAX_TREES, Trees
 from ...review.snapshot import Snapshot
 from ..features import FEATURES
@@ -81,12 +81,7 @@ class SleepinessForest:
         if not 1 <= len(set(windows_s)) <= MOST_WINDOWS or max(windows_s) != settings["window_s"]:
             raise ValueError("the windows do not fit together")
         for number, window_s in enumerate(windows_s):
-            prefix = f"{number}."
-            own = {
-                name.removeprefix(prefix): array
-                for name, array in model.arrays.items()
-                if name.startswith(prefix)
-            }
+            own = model.part(number)
             trees = Trees.from_arrays(own, len(FEATURES), 1)
             most_perclos, sleepiest = map(float, own["beyond"])
             members.append(Member(window_s, trees, most_perclos, sleepiest))
@@ -101,11 +96,7 @@ class SleepinessForest:
         return cls(target, members, mse)
 
     def to_file(self, card: Card, verdict: str) -> ModelFile:
-        arrays = {
-            f"{number}.{name}": array
-            for number, member in enumerate(self.members)
-            for name, array in member.arrays.items()
-        }
+        arrays = numbered(member.arrays for member in self.members)
         settings = {
             "target": asdict(self.target),
             "window_s": self.window_s,
@@ -141,7 +132,7 @@ class SleepinessForest:
         ]
         return Account(
             float(np.mean(roots)),
-            sorted((each for each in reasons if each.effect), key=lambda each: -abs(each.effect)),
+            [reason for reason in reasons if reason.effect],
             float(low),
             float(high),
             f"Four in five of its trees say {low:.1f} to {high:.1f}. On drivers that it had not"

@@ -49,7 +49,6 @@ def account(model: "Temporal", window: Steps, closure_s: Seconds) -> Account:
         reasons.append(Reason("Eyes shut", f"for {closure_s.item():.1f} s at a stretch", rise))
         high = max(high, float(taking[0]) + rise)
         how_sure += " The net is no judge of so long a closure, which raises the figure by rule."
-    reasons.sort(key=lambda reason: -abs(reason.effect))
     return Account(float(adding[0]), reasons, low, high, how_sure)
 
 

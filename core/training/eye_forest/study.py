@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -37,8 +38,10 @@ class Study:
     others: dict[str, BlinkScore]
 
 
-def load_labelled(data: Path, work: Path) -> Job[Labelled]:
-    labelled = Labelled((yield from load_blink_set(data, work)))
+def load_labelled(data: Path, work: Path | None = None) -> Job[Labelled]:
+    """The clips' analyses are kept in `work`, if it is given."""
+    with TemporaryDirectory() as scratch:
+        labelled = Labelled((yield from load_blink_set(data, work or Path(scratch))))
     if len(labelled.people) > 1:
         examples = labelled.examples(PUBLISHED.window)
         if sum(has_every_state(examples.states[examples.people == p]) for p in labelled.people) > 1:

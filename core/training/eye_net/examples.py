@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...face.square import Picture, Square
 from ...face.tracker import DriverTracker
 from ...video.recording import open_recording
+from ..patches.patch_set import read_arrays
 from .painting import Painter, Patch
 
 OPEN, CLOSED, HIDDEN = range(3)
@@ -22,13 +23,13 @@ UNTOUCHED_SHARE = 0.15
 class Examples:
     def __init__(self, data: Path, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
-        with np.load(data / "eyes" / "mrl_48.npz") as mrl:
-            train = ~mrl["is_test"]
-            self._infrared, self._infrared_open = mrl["images"][train], mrl["is_open"][train]
-            groups = np.column_stack([mrl["subject"], mrl["glasses"]])[train]
+        mrl = read_arrays(data / "eyes" / "mrl_48.npz", "subject", "glasses", "is_test")
+        train = ~mrl["is_test"]
+        self._infrared, self._infrared_open = mrl["images"][train], mrl["is_open"][train]
+        groups = np.column_stack([mrl["subject"], mrl["glasses"]])[train]
         self._weights = np.cumsum(_balancing_weights(groups, self._infrared_open))
-        with np.load(data / "eyes" / "cew_24.npz") as cew:
-            self._visible, self._visible_open = cew["images"], cew["is_open"]
+        cew = read_arrays(data / "eyes" / "cew_24.npz")
+        self._visible, self._visible_open = cew["images"], cew["is_open"]
         self._face_parts = _face_parts(data / "containers" / "face_mpegts.mts", self._rng)
         scenery = [getattr(skimage.data, name)() for name in PHOTOGRAPHS]
         grey = [cv2.cvtColor(p, cv2.COLOR_RGB2GRAY) if p.ndim == 3 else p for p in scenery]

@@ -13,8 +13,8 @@ from ...tables.reader import Row, read_table
 from .reactions import (
     Reactions,
     column,
+    column_key,
     of_rows,
-    plain,
     reaction_column,
     read_log,
     refuse_summary,
@@ -62,7 +62,7 @@ def read_tests(path: Path) -> list[ReactionTest]:
     """In order of person and test."""
 
     def wanted(header: list[str]) -> bool:
-        names = set(map(plain, header))
+        names = set(map(column_key, header))
         return bool(names & set(PERSON) and (names & set(OUTCOMES) or reaction_column(header)))
 
     table = read_table(path, wanted, expected="person and one of rt_ms, log, score or impaired")
@@ -96,13 +96,13 @@ def read_indices(tests: list[ReactionTest]) -> list[str]:
     """Fill in the indices from a ready table. Returns the columns that hold no index."""
     table, others = tests[0].row.table, []
     for name in table.header:
-        if plain(name) in NO_INDEX:
+        if column_key(name) in NO_INDEX:
             continue
-        if OF_THE_TEST.search(plain(name)) or not _is_numeric(name, tests):
+        if OF_THE_TEST.search(column_key(name)) or not _is_numeric(name, tests):
             others.append(name)
             continue
         for test in tests:
-            test.indices[plain(name)] = _index(test.row, name)
+            test.indices[column_key(name)] = _index(test.row, name)
     if not tests[0].indices or not column(table, *OUTCOMES):
         raise LidwatchError(f"{table.path}: has no indices; name the reviews to measure them in")
     return others

@@ -13,7 +13,7 @@ from ...impairment.model import MAX_INDICES, MAX_WINDOW_S
 from ...jobs import Job
 from ...system.foreign import quotable
 from ...tables.reader import TABLE_SUFFIXES
-from ..study.cohort import gather, need_drivers, some_of
+from ..study.cohort import any_synthetic, gather, need_drivers, some_of
 from .listing import ReactionTest, read_indices, read_tests
 from .options import LEAST_PEOPLE, Options
 from .statistics import Labels
@@ -138,7 +138,7 @@ def observe(paths: Sequence[Path], table: Path | None) -> Job[Observations]:
     if not 0 < len(names) <= MAX_INDICES:
         raise LidwatchError(f"{table}: {len(names)} indices are usable; 1 to {MAX_INDICES} may be")
     used = np.array([test in usable for test in tests])
-    return Observations(table, tests, used, names, notices, any(d.synthetic for d in drives))
+    return Observations(table, tests, used, names, notices, any_synthetic(drives))
 
 
 def _need_people(table: Path, tests: list[ReactionTest], having: str) -> None:

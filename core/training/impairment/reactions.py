@@ -43,19 +43,19 @@ class Reactions:
         return sum((t > LAPSE_MS) + (t > MAJOR_LAPSE_MS) + (t < SOONEST_MS) for t in self.times_ms)
 
 
-def plain(name: str) -> str:
+def column_key(name: str) -> str:
     """A column's name without its spaces and brackets: "rt (ms)" is rt_ms."""
     return "_".join(re.findall(r"[^\W_]+", name))
 
 
 def column(table: Table, *names: str) -> str:
     """The table's spelling of the first of these that it has. Empty if it has none."""
-    spelled = {plain(name): name for name in table.header}
+    spelled = {column_key(name): name for name in table.header}
     return next((spelled[name] for name in names if name in spelled), "")
 
 
 def reaction_column(header: list[str]) -> str:
-    return next((name for name in header if REACTION.fullmatch(plain(name))), "")
+    return next((name for name in header if REACTION.fullmatch(column_key(name))), "")
 
 
 def yes(row: Row, name: str, also: tuple[str, str] = ("yes", "no")) -> bool:
@@ -98,7 +98,7 @@ def of_rows(rows: list[Row]) -> Reactions:
     read = [_reaction(row, name, flag) for row in rows]
     timed = [value for value, measured in read if measured]
     in_seconds = bool(timed) and median(timed) < SLOWEST_MEDIAN_S
-    unit = plain(name).rpartition("_")[2]
+    unit = column_key(name).rpartition("_")[2]
     if timed and unit.startswith("ms" if in_seconds else "s"):
         raise rows[0].error(f"{name} is about {median(timed):g}, which cannot be in that unit")
     times_ms = [value * (1000 if measured and in_seconds else 1) for value, measured in read]

@@ -10,20 +10,15 @@ from .options import CLASSIFIERS, SELECTIONS, Options
 from .plots import indices_plot, scores_plot, table_plot
 from .results import CONSTANT, Cell, Results
 from .selection import most_indices
-from .statistics import ALPHA, Rates, fisher_scores, welch
+from .statistics import ALPHA, MEASURES, Rates, fisher_scores, welch
 from .validation import INNER_FOLDS, REPEATS
 
-MEASURES = {
-    "geometric": "Balanced accuracy, geometric mean",
-    "arithmetic": "Balanced accuracy, arithmetic mean",
-    "sensitivity": "Sensitivity",
-    "specificity": "Specificity",
-}
+SYNTHETIC = "Some drives are synthetic, and say nothing about drivers."
 
 
 def cell_in_words(options: Options, cell: Cell) -> str:
     classifier, selection = options.tried_classifiers[cell[0]], options.tried_selections[cell[1]]
-    how = SELECTIONS[selection] + " selection" * (selection != "all")
+    how = SELECTIONS[selection] if selection == "all" else f"{SELECTIONS[selection]} selection"
     return f"{CLASSIFIERS[classifier]} with {how}"
 
 
@@ -32,7 +27,7 @@ def report_of(results: Results) -> Report:
     headline = (
         f"{results.verdict.sentence} The published measure, the geometric mean, is {geometric}."
     )
-    warnings = ["Some drives are synthetic, and say nothing about drivers."] * data.synthetic
+    warnings = [SYNTHETIC] if data.synthetic else []
     kept = [name for name, chosen in zip(data.names, results.chosen, strict=True) if chosen]
     if foreign := [name for name in kept if name not in WORDS and not ACTION_UNIT.fullmatch(name)]:
         warnings.append(f"The model cannot run on a review, since none has {some_of(foreign)}.")
@@ -49,8 +44,12 @@ def _trust(results: Results, kept: list[str]) -> Section:
     constant = dict(zip(MEASURES, (0.0, CONSTANT, 0.0, 1.0), strict=True))
     rows = [
         (
-            *(MEASURES[measure], found.value, found.low, found.high),
-            *(constant[measure], float(getattr(published, measure)[best])),
+            MEASURES[measure],
+            found.value,
+            found.low,
+            found.high,
+            constant[measure],
+            float(getattr(published, measure)[best]),
         )
         for measure, found in results.intervals.items()
     ]
@@ -163,15 +162,11 @@ def _table(results: Results) -> Section:
 
 def _people(results: Results) -> Section:
     data = results.data
-    people = [
-        (
-            person,
-            cell_in_words(results.options, cell),
-            f"{n[3]} of {n[2] + n[3]}",
-            f"{n[1]} of {n[0] + n[1]}",
-        )
-        for person, cell, n in zip(data.persons, results.picked, results.of_people, strict=True)
-    ]
+    people = []
+    for person, cell, counts in zip(data.persons, results.picked, results.of_people, strict=True):
+        normal, false_alarms, missed, caught = counts
+        outcomes = f"{caught} of {missed + caught}", f"{false_alarms} of {normal + false_alarms}"
+        people.append((person, cell_in_words(results.options, cell), *outcomes))
     header = "Driver", "Picked by the others", "Impaired tests caught", "False alarms"
     # Its header is that of a ready table, so that it can be studied again with other columns.
     columns = "person", "test", "review", "start_s", "end_s"

@@ -16,7 +16,7 @@ from ..study.parallel import in_parallel
 from .observations import Labelling, Observations
 from .options import Options
 from .selection import most_indices
-from .statistics import Rates, tallied
+from .statistics import MEASURES, Rates, tallied
 from .validation import both_classes, cells
 
 Counts = NDArray[np.int64]
@@ -64,7 +64,7 @@ class Results:
     def intervals(self) -> dict[str, Interval]:
         return {
             measure: interval(self._statistic(measure), len(self.picked), self.options.seed, (0, 1))
-            for measure in ("geometric", "arithmetic", "sensitivity", "specificity")
+            for measure in MEASURES
         }
 
 
@@ -78,6 +78,7 @@ def work_out(data: Observations, options: Options, keep_in: Path | None = None) 
     folds = [data.labelling(options, without=person) for person in persons]
 
     nobody = np.zeros(len(rows), bool)
+    # Each part: the labels, the tests that are held out, and whether it is scored as published.
     parts = [(labelling.impaired, nobody, True), (labelling.impaired, nobody, False)]
     for person, fold in enumerate(folds):
         if not both_classes(fold.impaired[people != person]):
@@ -108,8 +109,16 @@ def work_out(data: Observations, options: Options, keep_in: Path | None = None) 
         raise LidwatchError(f"{data.source}: under the others' thresholds there is only one class")
     cell = _best(final, len(rows))
     return Results(
-        *(options, data, labelling, folds, published["counts"], nested),
-        *(picked, np.array(of_people), cell, final["chosen"][cell]),
+        options,
+        data,
+        labelling,
+        folds,
+        as_published=published["counts"],
+        nested=nested,
+        picked=picked,
+        of_people=np.array(of_people),
+        cell=cell,
+        chosen=final["chosen"][cell],
     )
 
 

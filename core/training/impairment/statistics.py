@@ -10,6 +10,13 @@ from ...impairment.classifiers import Rows
 
 Labels = NDArray[np.bool_]
 ALPHA = 0.05
+MEASURES = {
+    "geometric": "Balanced accuracy, geometric mean",
+    "arithmetic": "Balanced accuracy, arithmetic mean",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+}
+"""The figures that `Rates` has, and their titles."""
 
 
 class Welch(NamedTuple):

@@ -11,6 +11,8 @@ from ...jobs import Job, Progress
 from ...model_store.model_file import Card, ModelFile
 from ...review.predicting.learned import LearnedFrom
 from ...wording import counted
+from ..study.cohort import with_caveat
+from ..study.folder import STEPS_FOLDER
 from ..study.outcome import Outcome
 from ..study.report import conclude
 from .observations import observe
@@ -19,7 +21,12 @@ from .report import cell_in_words, report_of
 from .results import Results, work_out
 from .validation import REPEATS, fitted, repeated
 
-STEPS_FOLDER = "steps"
+SCORE_NAMES = {
+    "geometric": "geometric balanced accuracy",
+    "arithmetic": "arithmetic balanced accuracy",
+    "sensitivity": "sensitivity",
+    "specificity": "specificity",
+}
 
 
 def study(paths: Sequence[Path], options: Options, out: Path) -> Job[Outcome]:
@@ -46,11 +53,7 @@ def model_of(results: Results) -> ModelFile:
         f"After Daley and others (2020): {cell_in_words(options, results.cell)}, on"
         f" {', '.join(names)}; the mean of {REPEATS} fits to undersampled classes. Scores are of"
         " people who had no part in the threshold, the indices or the choice of classifier.",
-        {
-            f"{measure} balanced accuracy" if measure.endswith("ic") else measure: found.value
-            for measure, found in results.intervals.items()
-        },
+        {SCORE_NAMES[measure]: found.value for measure, found in results.intervals.items()},
     )
     model = ImpairmentModel(classifier, names, fits, data.window_s)
-    caveat = "Learned from synthetic drives. " * data.synthetic
-    return model.to_file(card, caveat + results.verdict.sentence)
+    return model.to_file(card, with_caveat(results.verdict.sentence, data.synthetic))

@@ -89,7 +89,9 @@ def read_arrays(path: Path, *required: str) -> dict[str, NDArray[Any]]:
     """`images`, `is_open` and whichever columns say who is in them and how they are split."""
     try:
         with Archive.at(path, MAX_BYTES) as archive:
-            known = {f"{name}.npy" for name in ("images", "is_open", "is_test", *GROUP_KEYS)}
+            known = {
+                f"{name}.npy" for name in ("images", "is_open", "is_test", *GROUP_KEYS, *required)
+            }
             members = known.intersection(archive.namelist())
             arrays = {name.removesuffix(".npy"): archive.array(name) for name in members}
     except DAMAGE as error:

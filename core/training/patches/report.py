@@ -9,7 +9,7 @@ from ...system.files import replacing
 from .boost import FINALISTS, SCREENING_PATCHES
 from .patch_set import FOLDS, PatchSet
 from .published import PUBLISHED, ZJU_DIGEST, Figures
-from .study import FUSIONS, Study, svm_name
+from .study import ALONE_AND_FUSED, FUSIONS, Study, svm_name
 
 TABLES = "classifiers", "fusion", "alignment"
 TITLES = "Features and classifiers", "Score fusion", "Alignment"
@@ -68,8 +68,7 @@ def _approaches(study: Study, is_zju: bool) -> Iterator[list[str]]:
     names = {**(PUBLISHED if is_zju else {}), **study.outcomes}
     yield single + [name for name in names if name.startswith("AdaBoost")]
     yield [svm_name(features) for features in FUSIONS]
-    compared = [*zip(FUSED, strict=True), FUSED]
-    yield [svm_name(features, aligned) for features in compared for aligned in (False, True)]
+    yield [svm_name(features, aligned) for features in ALONE_AND_FUSED for aligned in (False, True)]
 
 
 def _figures(study: Study, name: str) -> Figures:

@@ -16,13 +16,13 @@ from ...eyes.patches.patch import SIZE, Patches, Scores, levelled
 from ...eyes.patches.scorers import to_bytes
 from ...face.square import Picture, Square
 from ...jobs import Job
-from ...model_store.model_file import Card, ModelFile
+from ...model_store.model_file import SUFFIX, Card, ModelFile
+from ...model_store.store import SHIPPED
 from .boost import fit_boost
 from .measures import Roc
 from .patch_set import FOLDS, Labels, PatchSet, read_arrays
 from .svm import fit_svm, fuse, reduced
 
-FILES = "patch_svm.lidmodel", "patch_boost.lidmodel"
 BOOST_PERCENT = 1
 BOOST_SURPLUS = 4
 """AdaBoost needs no kernel matrix, so it is shown this many times the patches."""
@@ -38,7 +38,7 @@ SCORING = "Patches are mirrored, shifted and blurred at random. Scores are on MR
 
 
 def model_paths(out: Path) -> list[Path]:
-    return [out / name for name in FILES]
+    return [out / f"{SHIPPED[key]}{SUFFIX}" for key in ("svm", "adaboost")]
 
 
 def train_patch_models(data: Path, out: Path, count: int, rounds: int) -> Job[list[ModelFile]]:
@@ -94,12 +94,13 @@ def _examples(folder: Path, count: int) -> tuple[PatchSet, PatchSet]:
     daylight = np.resize(rng.permutation(len(cew["face"])), count - len(infrared))
     patches = [_varied(mrl["images"][row], MRL_FRAMING, rng) for row in infrared]
     patches += [_varied(cew["images"][row], CEW_FRAMING, rng) for row in daylight]
+    # Negative, so that no person of MRL shares a number with a face of CEW.
+    people = -1 - pairing[infrared] // 2
+    faces = np.unique(cew["face"], return_inverse=True)[1][daylight]
     train = PatchSet(
         levelled(np.stack(patches)),
         ~np.append(mrl["is_open"][infrared], cew["is_open"][daylight]),
-        np.append(
-            -1 - pairing[infrared] // 2, np.unique(cew["face"], return_inverse=True)[1][daylight]
-        ),
+        np.append(people, faces),
     )
     framed = [_framed(picture, MRL_FRAMING).cut(picture, SIZE) for picture in mrl["images"][tested]]
     test = PatchSet(np.stack(framed), ~mrl["is_open"][tested], mrl["subject"][tested])

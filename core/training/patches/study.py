@@ -18,6 +18,8 @@ from .patch_set import Labels, PatchSet, Split
 from .svm import Svm, fit_svm, fuse
 
 FUSIONS = [names for count in (1, 2, 3) for names in combinations(FUSED, count)]
+ALONE_AND_FUSED = [*combinations(FUSED, 1), FUSED]
+"""What is tried with and without alignment."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,7 @@ def run_study(split: Split, rounds: int, percents: Sequence[float]) -> Job[Study
         for feature in EXTRACTORS if aligned else FUSED:
             svm = svms[feature] = yield from fit_svm(learn, feature)
             settings[svm_name([feature], aligned)] = {"gamma": svm.gamma, "C": svm.penalty}
-        for features in [("Grey",), *FUSIONS] if aligned else [*zip(FUSED, strict=True), FUSED]:
+        for features in [("Grey",), *FUSIONS] if aligned else ALONE_AND_FUSED:
             scorer, held_out = fuse([svms[feature] for feature in features], learn)
             threshold = best_threshold(held_out, learn.closed)
             outcomes[svm_name(features, aligned)] = _tested(scorer, threshold, check)

@@ -1,24 +1,30 @@
 """The parts of a report that every model of sleepiness shares."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from ...report.document import COLOURS
-from ..study.cohort import Drive
+from ...sleepiness.predictor import Target
+from ..study.cohort import Drive, any_synthetic, some_of
 from ..study.intervals import interval, mean_of
 from ..study.report import Plot, Section, Table, new_figure, plain
 from .scores import Figures, Scores
 
-MATRICES_IN_A_ROW = 4
+SYNTHETIC = "Synthetic drives took part. This is a check of the code, not evidence about drivers."
 Row = tuple[str, Figures, str]
 """A method's name, its MSE for each driver, and a remark."""
 
 
-def warnings_about(drives: Sequence[Drive]) -> list[str]:
-    warning = "Synthetic drives took part. This is a check of the code, not evidence about drivers."
-    return [warning] * any(drive.synthetic for drive in drives)
+def warnings_about(drives: Sequence[Drive], idle: Sequence[Drive], target: Target) -> list[str]:
+    """`idle` are the drives that gave nothing to learn from."""
+    warnings = [SYNTHETIC] if any_synthetic(drives) else []
+    if idle:
+        names = some_of(drive.name for drive in idle)
+        warnings.append(f"Not used, for want of usable {target.name} ratings: {names}.")
+    return warnings
 
 
 def against_baselines(name: str, scores: Scores, others: Sequence[Row] = ()) -> Section:
@@ -82,8 +88,8 @@ def confusions(scores: Scores) -> Section:
     levels = scores.levels
     matrices = [(each.driver, each.confusion(levels)) for each in scores.drivers]
     matrices.insert(0, ("All drivers", np.sum([matrix for _, matrix in matrices], axis=0)))
-    across = MATRICES_IN_A_ROW + (len(levels) < 4) * 2 - (len(levels) > 6)
-    down = -(-len(matrices) // across)
+    across = _matrices_in_a_row(len(levels))
+    down = math.ceil(len(matrices) / across)
     figure = new_figure(8.2 / across * down + 0.3)
     # Fixed margins, since a layout engine takes seconds over this many axes.
     figure.set_layout_engine("none")
@@ -103,6 +109,12 @@ def confusions(scores: Scores) -> Section:
             Table("All drivers", ("Rated", *(f"Predicted {n}" for n in levels)), rows, decimals=0),
         ],
     )
+
+
+def _matrices_in_a_row(levels: int) -> int:
+    if levels < 4:
+        return 6
+    return 4 if levels <= 6 else 3
 
 
 def _draw_matrix(axes: Axes, name: str, matrix: Figures, levels: list[int]) -> None:

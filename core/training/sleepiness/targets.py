@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import LidwatchError
+from ...review.driver_id import folded
 from ...review.ratings import WORDING, Scale
 from ...review.snapshot import Snapshot
 from ...sleepiness.predictor import FARTHEST, Target
 from ...system.foreign import printable
 from ...tables.reader import Row, read_table
-from ..study.cohort import Drive, folded, some_of
+from ..study.cohort import Drive, some_of
 
 NAME_COLUMNS = ("review", "recording")
 MAX_LEVELS = 11

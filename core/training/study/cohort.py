@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import LidwatchError
 from ...jobs import Job, Progress
@@ -32,6 +33,23 @@ class Drive:
         return Review.open(self.folder, read_only=True)
 
 
+class _Copy(NamedTuple):
+    """One of the reviews of some footage."""
+
+    drive: Drive
+    ratings: int
+    edits: int
+
+
+def any_synthetic(drives: Iterable[Drive]) -> bool:
+    return any(drive.synthetic for drive in drives)
+
+
+def with_caveat(text: str, synthetic: bool) -> str:
+    """What a model says of itself must never pass for evidence about real drivers."""
+    return f"Learned from synthetic drives. {text}" if synthetic else text
+
+
 def learned_from(drives: Sequence[Drive]) -> LearnedFrom:
     return LearnedFrom.of((drive.driver for drive in drives), (drive.footage for drive in drives))
 
@@ -48,7 +66,7 @@ def reviews_in(paths: Iterable[Path]) -> Job[list[Path]]:
 def gather(paths: Iterable[Path]) -> Job[list[Drive]]:
     """In order of driver and name, so that the order of `paths` changes no result."""
     folders = yield from reviews_in(paths)
-    by_footage: dict[str, list[tuple[tuple[int, int], Drive]]] = {}
+    by_footage: dict[str, list[_Copy]] = {}
     nameless, unfinished = [], []
     for done, folder in enumerate(folders):
         yield Progress("Finding the drives", done, len(folders))
@@ -59,8 +77,8 @@ def gather(paths: Iterable[Path]) -> Job[list[Drive]]:
                 unfinished.append(folder)
             footage = review.about.fingerprint
             drive = Drive(review.driver_id.strip(), folder, review.name, review.synthetic, footage)
-            work = len(review.ratings), review.logged
-            by_footage.setdefault(footage, []).append((work, drive))
+            copy = _Copy(drive, len(review.ratings), review.logged)
+            by_footage.setdefault(footage, []).append(copy)
     if nameless:
         raise LidwatchError(
             f"{some_of(nameless)}: no driver id; each drive needs one,"
@@ -93,16 +111,17 @@ def some_of(things: Iterable[object]) -> str:
     return ", ".join(names[:NAMED]) + more
 
 
-def _one_of(copies: list[tuple[tuple[int, int], Drive]]) -> Drive:
+def _one_of(copies: list[_Copy]) -> Drive:
     """Of several reviews of the same footage, the one with the most ratings, then the most work."""
-    first = copies[0][1]
-    for _, other in copies:
+    first = copies[0].drive
+    for other, _, _ in copies:
         if identity(other.driver) != identity(first.driver):
             raise LidwatchError(
                 f"{first.folder} and {other.folder}: the same footage has two driver ids,"
                 f" {first.driver} and {other.driver}"
             )
-    return max(copies, key=lambda copy: (copy[0], copy[1].folder.resolve()))[1]
+    fullest = max(copies, key=lambda copy: (copy.ratings, copy.edits, copy.drive.folder.resolve()))
+    return fullest.drive
 
 
 def _reviews_under(path: Path) -> Job[list[Path]]:

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from ...model_store.model_file import ModelFile
 
-REPORT_NAME = "report.html"
-
 
 @dataclass(frozen=True)
 class Outcome:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import joblib
 import numpy as np
 
-from ...errors import LidwatchError
+from ...errors import LidwatchError, explained
 from ...fleet.crew import HEARTBEAT_S, follow
 from ...jobs import Job, Progress
 from ...system.arrays_file import ArraysFormat, DamagedFileError
@@ -52,6 +52,9 @@ def in_parallel(
     With `keep_in`, results are dicts of numeric arrays, and none is worked out twice.
     """
     total = len(arguments)
+    if keep_in:
+        with explained(keep_in, "write"):
+            keep_in.mkdir(parents=True, exist_ok=True)
     files = [_file(keep_in, function, each) for each in arguments] if keep_in else []
     results = {n: kept for n, file in enumerate(files) if (kept := _load(file)) is not None}
     yield Progress(task, len(results), total)

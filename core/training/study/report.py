@@ -21,7 +21,8 @@ from ...model_store.store import ModelStore
 from ...report.document import COLOURS
 from ...review.predicting.learned import LearnedFrom
 from ...system.files import replacing
-from .outcome import REPORT_NAME, Outcome
+from .folder import REPORT_NAME
+from .outcome import Outcome
 
 TABLES_FOLDER = "tables"
 WIDTH_IN = 8.5

@@ -61,8 +61,10 @@ def fit(examples: Examples, setup: Setup, seed: Seed) -> Job[tuple[Member, Rando
     means = (sums[:, :1] / sums[:, 1:]).astype(np.float32)
     perclos = inputs[:, PERCLOS]
     rises = examples.rises or perclos @ (values - values.mean()) >= 0
-    beyond = min(float(perclos.max()), MOST_PERCLOS), float(values.max() if rises else values.min())
-    return Member(float(setup.window_s), replace(Trees.of(forest), value=means), *beyond), forest
+    most_perclos = min(float(perclos.max()), MOST_PERCLOS)
+    sleepiest = float(values.max() if rises else values.min())
+    averaging = replace(Trees.of(forest), value=means)
+    return Member(float(setup.window_s), averaging, most_perclos, sleepiest), forest
 
 
 def fit_member(examples: Examples, setup: Setup, seed: Seed) -> Job[Member]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....jobs import Job, Progress, Result
-from ....model_store.trees import MAX_DEPTH
+from ...forest_search import new_search, suggest_forest
 from ..splits import leave_one_out, leave_x_out
 from .fit import Setup
 from .options import WINDOWS_S, Options
@@ -63,11 +63,8 @@ def _search(
     Each takes its trials strictly in turn, so that neither the number of jobs nor a restart, which
     replays the kept losses, changes what it tries.
     """
-    import optuna
-
-    optuna.logging.set_verbosity(optuna.logging.WARNING)
     seeds = np.random.SeedSequence(options.seed).generate_state(len(groups)).tolist()
-    searches = [optuna.create_study(sampler=optuna.samplers.TPESampler(seed=n)) for n in seeds]
+    searches = [new_search("minimize", seed) for seed in seeds]
     tried: list[list[tuple[Setup, float]]] = [[] for _ in groups]
     for number in range(options.trials):
         setups = [_suggest(search.ask(), options.most_trees) for search in searches]
@@ -100,17 +97,8 @@ def _as_part(trial: Job[Result], number: int, trials: int) -> Job[Result]:
 
 
 def _suggest(trial: "Trial", most_trees: int) -> Setup:
-    """Table 3.3, and the length of the window."""
-    return Setup(
-        int(trial.suggest_categorical("window_s", WINDOWS_S)),
-        trial.suggest_int("n_estimators", 1, most_trees),
-        trial.suggest_int("max_depth", 1, MAX_DEPTH),
-        trial.suggest_int("min_samples_split", 2, 20),
-        trial.suggest_int("min_samples_leaf", 1, 10),
-        # The table's "auto" was scikit-learn's other name for "sqrt".
-        str(trial.suggest_categorical("max_features", ["sqrt", "log2"])),
-        bool(trial.suggest_categorical("bootstrap", [True, False])),
-    )
+    window_s = int(trial.suggest_categorical("window_s", WINDOWS_S))
+    return Setup(window_s, **suggest_forest(trial, most_trees))
 
 
 def _curve(trials: Trials, setup: Setup) -> Job[dict[int, NDArray[np.float64]]]:

@@ -7,7 +7,6 @@ import numpy as np
 from ....sleepiness.features import FEATURES
 from ....sleepiness.models.forest_inputs import WORDS
 from ....wording import counted
-from ...study.cohort import some_of
 from ...study.report import Plot, Report, Section, Table
 from ..sections import Row, against_baselines, by_driver, confusions, warnings_about
 from .examples import Cohort
@@ -48,7 +47,7 @@ def _report(
 ) -> Report:
     scores, target = tested.scores, cohort.targets.target.name
     voting = (f"{name}, by vote", tested.votes.mse, "Whole levels, as the source scored it")
-    about = [method, f"Seed {options.seed}.", *[PUBLISHED] * (target == "ORS")]
+    about = [method, f"Seed {options.seed}.", *([PUBLISHED] if target == "ORS" else [])]
     return Report(
         f"{options.name.strip() or 'Forest'}: {target} from blinks",
         scores.verdict.sentence,
@@ -66,10 +65,8 @@ def _report(
 
 
 def _warnings(cohort: Cohort) -> list[str]:
-    warnings, target = warnings_about([each.drive for each in cohort.yields]), cohort.targets.target
-    drivers = cohort.drivers
-    if idle := [e.drive.name for e in cohort.yields if not e.used or e.drive.driver not in drivers]:
-        warnings.append(f"Not used, for want of usable {target.name} ratings: {some_of(idle)}.")
+    drives, used, target = [e.drive for e in cohort.yields], cohort.drives, cohort.targets.target
+    warnings = warnings_about(drives, [drive for drive in drives if drive not in used], target)
     rated = cohort.windows.value
     if rated.min() > target.low or rated.max() < target.high:
         warnings.append(

@@ -6,24 +6,22 @@ from pathlib import Path
 
 from ....errors import LidwatchError, explained
 from ....jobs import Job, Progress
-from ....model_store.model_file import Card, ModelFile
 from ....model_store.trees import MAX_TREES
 from ....sleepiness.models.forest import SleepinessForest
 from ....system.extras import require
 from ....wording import counted
 from ...study.cohort import gather, learned_from
+from ...study.folder import STEPS_FOLDER
 from ...study.outcome import Outcome
 from ...study.report import conclude
-from ..scores import Scores
+from ..card import card_and_verdict, usual_name
 from ..targets import Targets
-from .examples import Cohort, read_cohort
+from .examples import read_cohort
 from .fit import Setup
 from .nested import nested_study
 from .options import WINDOWS_S, Options
 from .report import nested_report, quick_report
 from .trials import Trials
-
-STEPS_FOLDER = "steps"
 
 
 def study(paths: Sequence[Path], options: Options, out: Path) -> Job[Outcome]:
@@ -64,8 +62,14 @@ def study(paths: Sequence[Path], options: Options, out: Path) -> Job[Outcome]:
     members = yield from trials.members(fits)
     yield Progress("Writing the report", 0, 1)
     forest = SleepinessForest(targets.target, members, scores.verdict.model.value)
-    model = _model(forest, cohort, scores, options, method)
-    return conclude(report, out, model, learned_from(cohort.drives))
+    card, verdict = card_and_verdict(
+        options.name.strip() or usual_name(targets.target, "forest"),
+        cohort.drives,
+        f"{targets.target.name} ratings and corrected eye states",
+        f"{method} Seed {options.seed}.",
+        scores,
+    )
+    return conclude(report, out, forest.to_file(card, verdict), learned_from(cohort.drives))
 
 
 def _check(options: Options) -> None:
@@ -75,25 +79,3 @@ def _check(options: Options) -> None:
         raise LidwatchError("a study needs at least one trial, one tree and one repeat")
     if options.full:
         require("the full study", "optuna")
-
-
-def _model(
-    forest: SleepinessForest, cohort: Cohort, scores: Scores, options: Options, method: str
-) -> ModelFile:
-    """It names no driver, since it may be handed on."""
-    drives = cohort.drives
-    verdict, target = scores.verdict, forest.target.name
-    caveat = "Learned from synthetic drives. " * any(drive.synthetic for drive in drives)
-    card = Card(
-        options.name.strip() or f"{target[:1].upper()}{target[1:]} forest",
-        f"{caveat}{counted(len(drives), 'drive')} of {len(scores.drivers)} drivers, with their"
-        f" {target} ratings and corrected eye states.",
-        f"{method} Seed {options.seed}. {verdict.sentence}",
-        {
-            "MSE on unseen drivers": verdict.model.value,
-            "MSE, 95% from": verdict.model.low,
-            "MSE, 95% to": verdict.model.high,
-            "MSE of the constant baseline": verdict.baseline.value,
-        },
-    )
-    return forest.to_file(card, f"{caveat}{verdict.sentence}")

@@ -94,20 +94,27 @@ def read_cohort(drives: Sequence[Drive], targets: Targets, options: Options) -> 
         read.steps.values[:, [read.steps.names.index(name) for name in names]]
         for read in used.values()
     ]
-    sizes, places = [len(part) for part in parts], {d: n for n, d in enumerate(longest.drivers)}
+    sizes = [len(part) for part in parts]
+    first_rows = np.cumsum([0, *sizes[:-1]])
+    places = {driver: place for place, driver in enumerate(longest.drivers)}
     owners = np.repeat([places.get(drive.driver, -1) for drive in used], sizes)
     values, examples = np.concatenate(parts), {}
     for length in lengths:
         windows = [read.windows[length] for read in used.values()]
         rows = [
             first + read.steps.windows(own.start_s, own.end_s)
-            for read, own, first in zip(
-                used.values(), windows, np.cumsum([0, *sizes]), strict=False
-            )
+            for read, own, first in zip(used.values(), windows, first_rows, strict=True)
         ]
-        closures_s = [read.closures_s[length] for read in used.values()]
-        joined = Windows.joined(windows), np.concatenate(rows), np.concatenate(closures_s)
-        examples[length] = Examples(targets.target, names, options.rate_hz, values, owners, *joined)
+        examples[length] = Examples(
+            targets.target,
+            names,
+            options.rate_hz,
+            values,
+            owners,
+            Windows.joined(windows),
+            np.concatenate(rows),
+            np.concatenate([read.closures_s[length] for read in used.values()]),
+        )
     return Cohort(examples, list(used), [d for d in drives if d not in used], lacking, left_out)
 
 

@@ -1,5 +1,6 @@
 """Training one net on one split, as in section 3.4.3 of Lindberg and Claesson (2021)."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +55,7 @@ def fit(
     losses, errors, best = [], [], {}
     for epoch in range(budget.epochs):
         progress = Progress("Training", epoch, budget.epochs)
-        batches = -(-min(budget.epoch_windows, len(learning)) // BATCH)
+        batches = math.ceil(min(budget.epoch_windows, len(learning)) / BATCH)
         for rows in random.choice(learning, (batches, BATCH), p=chance):
             yield progress
             adam.zero_grad()

@@ -10,6 +10,7 @@ from ....sleepiness.models.limits import LIMITS
 from ..forest.options import WINDOWS_S
 
 INPUTS = "face", "eyes", "action-units"
+LEARNING_RATE_LIMITS = 1e-6, 1
 
 
 class Setting(NamedTuple):
@@ -63,7 +64,7 @@ class Options:
         for name, choices in ("net", USUAL), ("inputs", INPUTS), ("window_s", WINDOWS_S):
             if getattr(self, name) not in (*choices, None):
                 raise LidwatchError(f"{name} must be one of {', '.join(map(str, choices))}")
-        for name, (least, most) in (LIMITS | {"learning_rate": (1e-6, 1)}).items():
+        for name, (least, most) in (LIMITS | {"learning_rate": LEARNING_RATE_LIMITS}).items():
             if (value := getattr(self, name)) is not None and not least <= value <= most:
                 raise LidwatchError(f"{name} must be from {least} to {most}, not {value}")
         if min(self.epochs, self.epoch_windows) < 1:

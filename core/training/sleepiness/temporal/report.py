@@ -11,7 +11,7 @@ from ....wording import counted
 from ...study.cohort import some_of
 from ...study.intervals import interval, mean_of
 from ...study.report import Plot, Report, Section, Table, new_figure
-from ..scores import Scores
+from ..scores import Figures, Scores
 from ..sections import Row, against_baselines, by_driver, confusions, warnings_about
 from .examples import Cohort
 from .options import Options, Setting
@@ -35,7 +35,7 @@ class Results:
     final: Search
     scores: Scores
 
-    def mse(self, setting: Setting) -> np.ndarray:
+    def mse(self, setting: Setting) -> Figures:
         pairs = zip(self.scores.drivers, self.folds, strict=True)
         return np.array([driver.mse_of(fold.fits[setting]["predicted"]) for driver, fold in pairs])
 
@@ -55,10 +55,9 @@ def report(results: Results, name: str) -> Report:
         *([_grid(results)] if others else []),
         _made(results),
     ]
-    verdict, warnings = scores.verdict, warnings_about(results.cohort.drives)
-    target, rated = results.cohort.longest.target, results.cohort.longest.windows.value
-    if idle := [drive.name for drive in results.cohort.idle]:
-        warnings.append(f"Not used, for want of usable {target.name} ratings: {some_of(idle)}.")
+    cohort, verdict = results.cohort, scores.verdict
+    warnings = warnings_about(cohort.drives, cohort.idle, cohort.longest.target)
+    rated = cohort.longest.windows.value
     if unrated := np.setdiff1d(scores.levels, rated).tolist():
         warnings.append(
             f"No window is rated {' or '.join(map(str, unrated))}, so the model has not learned"
@@ -81,11 +80,8 @@ def method(results: Results) -> str:
 
 
 def _inputs(results: Results) -> Section:
-    cohort, scores, names = (
-        results.cohort,
-        results.scores,
-        np.array(results.cohort.longest.channels),
-    )
+    cohort, scores = results.cohort, results.scores
+    names = np.array(cohort.longest.channels)
     pairs = list(zip(scores.drivers, results.folds, strict=True))
     rows = []
     for number, (group, columns) in enumerate(groups_of(cohort.longest.channels).items()):

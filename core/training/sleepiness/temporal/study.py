@@ -5,15 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ....errors import explained
 from ....jobs import Job, Progress
-from ....model_store.model_file import Card
 from ....system.extras import require
-from ....wording import counted
 from ...study.cohort import gather, learned_from
+from ...study.folder import STEPS_FOLDER
 from ...study.outcome import Outcome
 from ...study.parallel import in_parallel
 from ...study.report import conclude
+from ..card import card_and_verdict, usual_name
 from ..scores import Scores
 from ..splits import Split, leave_one_out
 from ..targets import Targets
@@ -25,26 +24,18 @@ from .trained import Search, assemble
 
 def study(paths: Iterable[Path], options: Options, out: Path) -> Job[Outcome]:
     """Finished fits are kept in `out`, so a study that was stopped goes on where it was."""
-    results = yield from cross_validate(paths, options, out / "steps")
+    results = yield from cross_validate(paths, options, out / STEPS_FOLDER)
     yield Progress("Writing the report", 0, 1)
-    cohort, verdict, setting = results.cohort, results.scores.verdict, results.final.setting
+    cohort, setting = results.cohort, results.final.setting
     examples = cohort.examples[setting.window_s]
-    caveat = "Learned from synthetic drives. " * any(drive.synthetic for drive in cohort.drives)
-    target = examples.target.name
-    card = Card(
-        options.name.strip() or f"{target[:1].upper()}{target[1:]} {options.net.upper()}",
-        f"{caveat}{counted(len(cohort.drives), 'drive')} of"
-        f" {counted(len(results.scores.drivers), 'driver')}, with their {target} ratings.",
-        f"{method(results)} {verdict.sentence}",
-        {
-            "MSE on unseen drivers": verdict.model.value,
-            "MSE, 95% from": verdict.model.low,
-            "MSE, 95% to": verdict.model.high,
-            "MSE of the constant baseline": verdict.baseline.value,
-        },
+    card, verdict = card_and_verdict(
+        options.name.strip() or usual_name(examples.target, options.net.upper()),
+        cohort.drives,
+        f"{examples.target.name} ratings",
+        method(results),
+        results.scores,
     )
-    model = assemble(examples, options.net, setting, results.final.chosen)
-    stored = model.to_file(card, caveat + verdict.sentence)
+    stored = assemble(examples, options.net, setting, results.final.chosen).to_file(card, verdict)
     return conclude(report(results, card.name), out, stored, learned_from(cohort.drives))
 
 
@@ -53,8 +44,6 @@ def cross_validate(paths: Iterable[Path], options: Options, keep_in: Path) -> Jo
     drives = yield from gather(paths)
     targets = Targets.of(options.target, options.labels, drives)
     cohort = yield from read_cohort(drives, targets, options)
-    with explained(keep_in, "write"):
-        keep_in.mkdir(parents=True, exist_ok=True)
     yield Progress("Loading PyTorch", 0, 1)
     from .fit import Budget, fit  # After every refusal, since PyTorch takes seconds to load.
 

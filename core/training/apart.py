@@ -12,28 +12,28 @@ import time
 import traceback
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import LidwatchError
-from ...core.jobs import Job, Progress, finish
-from ...core.system.faults import log_crashes
-from ...core.training.study.outcome import Outcome
+from ..errors import LidwatchError
+from ..jobs import Job, Progress, finish
+from ..system.faults import log_crashes
+from .studies import StudyOptions, study
+from .study.outcome import Outcome
 
 HEARTBEAT_S = 0.05
 GRACE_S = 1.0
 """How long a cancelled study has to stop by itself. What it stores is whole or not there."""
 
 
-def study_apart(package: str, paths: list[Path], options: object, out: Path) -> Job[Outcome]:
-    """The `study` of a package under `core.training`. The model stays in the store."""
+def study_apart(paths: list[Path], options: StudyOptions, out: Path) -> Job[Outcome]:
+    """Like `study`, but the model stays in the store."""
     context = multiprocessing.get_context("spawn")
     news, sender = context.Pipe(duplex=False)
     # Nothing is sent down this one. Its closing cancels, so the study never outlives the window.
     lifeline, held = context.Pipe(duplex=False)
-    process = context.Process(target=_serve, args=(sender, lifeline, package, paths, options, out))
+    process = context.Process(target=_serve, args=(sender, lifeline, paths, options, out))
     with sender, lifeline:
         process.start()
     try:
@@ -60,22 +60,21 @@ def _follow(news: Any) -> Job[Outcome]:
 
 
 def _serve(
-    news: Connection, lifeline: Connection, package: str, paths: list[Path], options: Any, out: Path
+    news: Connection, lifeline: Connection, paths: list[Path], options: StudyOptions, out: Path
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to answer.
     log_crashes()
     threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
     with suppress(ConnectionError):  # Nobody is listening, which is how it learns of a cancel.
-        news.send(_result(news, package, paths, options, out))
+        news.send(_result(news, paths, options, out))
     _end_workers()
 
 
 def _result(
-    news: Connection, package: str, paths: list[Path], options: Any, out: Path
+    news: Connection, paths: list[Path], options: StudyOptions, out: Path
 ) -> Outcome | Exception:
     try:
-        module = import_module(f"...core.training.{package}.study", __package__)
-        return replace(finish(module.study(paths, options, out), news.send), model=None)
+        return replace(finish(study(paths, options, out), news.send), model=None)
     except LidwatchError as error:
         return LidwatchError(str(error))
     except Exception as error:

@@ -1,17 +1,20 @@
 """The studies on offer, what the analyst chooses about one, and the options that this comes to."""
 
 import os
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
-from ...core.review.ratings import Scale
-from ...core.system.extras import installed, needs
-from ...core.training.impairment import options as impairment
-from ...core.training.sleepiness.forest import options as forest
-from ...core.training.sleepiness.temporal import options as temporal
-from ...core.training.study.cohort import MIN_DRIVERS
-from ..preferences import recall, remember
+from ..review.ratings import Scale
+from ..system.extras import installed, needs
+from . import roster
+from .impairment import options as impairment
+from .sleepiness.forest import options as forest
+from .sleepiness.temporal import options as temporal
+from .studies import StudyOptions
+from .study.cohort import MIN_DRIVERS
 
 FOREST, LSTM, TCN, IMPAIRMENT = "ors-forest", "lstm", "tcn", "impairment"
 LABELS, TESTS, INDICES = "labels", "tests", "indices"
@@ -21,10 +24,9 @@ NET_SEARCH = "Searches the net's size, window and learning rate inside each spli
 
 class Study(NamedTuple):
     title: str
-    package: str
-    """Under `core.training`."""
     quick: str
     full: str
+    """What the quick and the full study do."""
     window_s: int = 0
     least_drivers: int = MIN_DRIVERS
 
@@ -32,28 +34,24 @@ class Study(NamedTuple):
 STUDIES = {
     FOREST: Study(
         "Random forest",
-        "sleepiness.forest",
         "Sleepiness from 36 features of the blinks, with fixed settings. Start here.",
         "Searches the settings and the window inside each split, by methods A to D. It is slow.",
         forest.Options.window_s,
     ),
     LSTM: Study(
         "LSTM",
-        "sleepiness.temporal",
         "Sleepiness from the signals second by second, through a recurrent net.",
         NET_SEARCH,
         temporal.USUAL[LSTM].window_s,
     ),
     TCN: Study(
         "TCN",
-        "sleepiness.temporal",
         "Sleepiness from the signals second by second, through a convolutional net.",
         NET_SEARCH,
         temporal.USUAL[TCN].window_s,
     ),
     IMPAIRMENT: Study(
         "Impairment",
-        "impairment",
         "Poor reaction tests from eye and face indices, with three of the classifiers.",
         "All 14 classifiers by 5 ways of selecting the indices. It is slow.",
         least_drivers=impairment.LEAST_PEOPLE,
@@ -89,14 +87,6 @@ class Choices:
     jobs: int = max(CORES - 1, 1)
     """One core is left for reviewing."""
 
-    @classmethod
-    def recalled(cls) -> Self:
-        return cls(**{f.name: recall(f"training/{f.name}", f.default) for f in fields(cls)})  # pyright: ignore[reportArgumentType]
-
-    def remember(self) -> None:
-        for name, value in asdict(self).items():
-            remember(f"training/{name}", value)
-
     @property
     def table_kind(self) -> str | None:
         """Which of `TABLES` the study reads."""
@@ -119,7 +109,7 @@ class Choices:
         return self.table_kind != INDICES
 
     @property
-    def options(self) -> object:
+    def options(self) -> StudyOptions:
         shared = {
             "name": self.name.strip(),
             "full": self.full,
@@ -135,7 +125,22 @@ class Choices:
             return forest.Options(**shared)
         return temporal.Options(self.study, inputs=self.inputs, **shared)
 
+    def folders_of(self, drives: Sequence[roster.Listed]) -> list[Path]:
+        """The reviews that the study would be given."""
+        used = roster.taking_part(drives, self.scale) if self.needs_drives else []
+        return [drive.folder for drive in used]
+
+    def digest(self, folders: Sequence[Path]) -> str:
+        """The same for a study with the same fits, whatever its name and its number of cores."""
+        options = replace(self, name="", jobs=1).options
+        return sha256(ascii((options, sorted(folders))).encode()).hexdigest()
+
+    def lacking_in(self, drives: Sequence[roster.Listed]) -> list[str]:
+        least_drivers = STUDIES[self.study].least_drivers
+        return roster.lacking(drives, self.scale, least_drivers) if self.needs_drives else []
+
     def lacking(self) -> list[str]:
+        """What it needs beside its drives."""
         wants = []
         module = {FOREST: self.full and "optuna", LSTM: "torch", TCN: "torch"}.get(self.study)
         if module and not installed(module):
