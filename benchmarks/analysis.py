@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
-from analysis_footage import looped
+from support.analysis_footage import looped
 
 PEER = "mediapipe==0.10.21"
 FOOTAGE = {"talking.mp4": ((640, 480), 30), "closure_glasses_nod.mp4": ((1280, 720), 60)}
@@ -71,7 +71,7 @@ def compare(text: str, one: Cost, other: Cost) -> None:
 def main(data: Path, work: Path, growth: bool) -> None:
     """WORK keeps the footage and the peer's environment, which needs Python 3.11 or 3.12."""
     work.mkdir(parents=True, exist_ok=True)
-    peer = peer_python(work), Path(__file__).with_name("analysis_peer.py")
+    peer = peer_python(work), Path(__file__).parent / "support" / "analysis_peer.py"
     for name, form in FOOTAGE.items():
         print((video := looped(data / name, *form, 1, work)).name)
         floor = timed("Decoding", sys.executable, "-c", DECODE, video)

@@ -1,14 +1,18 @@
-"""Time and peak memory to open a long folder of frames. Run: python frame_folder.py [FRAMES]"""
+"""Time and peak memory to open a long folder of frames.
+
+python benchmarks/frame_folder.py [FRAMES]
+"""
 
 import os
-import resource
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import click
 import numpy as np
 from PySide6.QtCore import QSettings, QTimer
+from support.memory import peak_mb
 
 from lidwatch.gui.startup.application import application
 from lidwatch.gui.tasks import Task
@@ -36,7 +40,9 @@ def write_frames(folder: Path, count: int) -> None:
                 table.write(f"{11149 + frame},{30 + frame / FPS:.6f}\n")
 
 
-def main(count: int = 400_000) -> None:
+@click.command(help=__doc__)
+@click.argument("count", metavar="[FRAMES]", default=400_000)
+def main(count: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         write_frames(Path(scratch, "frames"), count)
@@ -68,9 +74,8 @@ def main(count: int = 400_000) -> None:
         print(f"longest wait for progress {np.diff(opened).max():.1f} s")
         print(f"{time.process_time() - cpu_s:.1f} s of CPU until the first results are shown")
         window.close_review()
-        unit = 1 if sys.platform == "darwin" else 1024
-        print(f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6:.0f} MB")
+        print(f"peak {peak_mb():.0f} MB")
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

@@ -18,8 +18,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from kills_checks import Setting, half_written
-from kills_victim import SABOTAGE, live
+from support.kills_checks import Setting, half_written
+from support.kills_victim import SABOTAGE, live
 
 from lidwatch.core.errors import LidwatchError
 
@@ -29,12 +29,14 @@ PATIENCE_S, AIMING_S = 120, 5
 # Where it can, the victim starts with its imports done, which saves seconds each time.
 STARTER = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
 IMPORTED = [
-    "kills_checks",
+    "support.kills_checks",
     "lidwatch.gui.exporting.dialog",
     "lidwatch.gui.workspace",
     "lidwatch.gui.analysis.retrainer",
+    "lidwatch.gui.clips.exporter",
+    "lidwatch.core.report.pdf",
+    "xlsxwriter",
 ]
-IMPORTED += ["lidwatch.gui.clips.exporter", "lidwatch.core.report.pdf", "xlsxwriter"]
 
 
 class Witness:

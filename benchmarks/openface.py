@@ -4,8 +4,6 @@ The rows of the sample are repeated, at their full width, into a temporary file.
 """
 
 import csv
-import resource
-import sys
 import tempfile
 import time
 from itertools import cycle, islice
@@ -13,6 +11,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+from support.memory import peak_mb
 
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
@@ -47,8 +46,7 @@ def main(sample: Path, hours: float) -> None:
             moments.append(time.monotonic())
             print(f"{len(review.times):,} rows, {columns} columns, {len(review.events):,} events")
         print(f"file: {path.stat().st_size / 1e6:.0f} MB")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(f"peak memory: {peak / (1e6 if sys.platform == 'darwin' else 1e6 / 1024):.0f} MB")
+    print(f"peak memory: {peak_mb():.0f} MB")
     print(f"time: {moments[-1] - moments[0]:.0f} s, CPU {time.process_time() - cpu_s:.0f} s")
     print(f"longest wait for progress: {np.diff(moments).max():.1f} s")
 

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import click
 import numpy as np
 
 from lidwatch.core.analysis.by_path import analyse_file, rerun_review
@@ -41,6 +42,7 @@ def an_hour(scratch: Path) -> tuple[Path, SignalTable]:
     return folder, table
 
 
+@click.command(help=__doc__)
 def main() -> None:
     with TemporaryDirectory() as scratch:
         os.environ[FOLDER_VARIABLE] = scratch

@@ -31,6 +31,7 @@ from lidwatch.core.video.writer import VideoWriter
 WINDOW_S, STUDY_S = 2, 3
 FPS, FRAMES = 30, 108_000
 DRIVES_A_FOLDER = 20
+STARTER = Path(__file__).parent / "support" / "study_start.py"
 Marks = dict[str, tuple[float, float]]
 
 
@@ -77,7 +78,7 @@ def started(path: Path, scratch: Path) -> Marks:
     # An installed Lidwatch has its bytecode, whatever this shell says about writing any.
     env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(scratch / "pyc")}
     began = time.time()
-    command = [sys.executable, Path(__file__).with_name("study_start.py"), path, scratch]
+    command = [sys.executable, STARTER, path, scratch]
     lines = subprocess.check_output(command, env=env, text=True, timeout=300)
     marks = {name: (float(a), float(b)) for name, a, b in map(str.split, lines.splitlines())}
     return {name: (a - began * (name != "read"), b) for name, (a, b) in marks.items()}

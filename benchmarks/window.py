@@ -8,7 +8,6 @@ docs/speed.md says what each figure means. It exits with 1 if a limit is missed.
 
 import argparse
 import os
-import resource
 import shutil
 import sys
 import time
@@ -17,48 +16,26 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
-from typing import NamedTuple
 
 import cv2
-import numpy as np
-from PySide6.QtCore import QSettings
-from window_footage import HD_FRAMES, LONG_EVENTS, hd_video, long_video
-from window_probe import Probe
+from support.memory import peak_mb
+from support.window_figures import (
+    EDIT_MS,
+    STALL_MS,
+    STEP_MS,
+    Figure,
+    edit_events,
+    print_conditions,
+    print_figures,
+    timed,
+)
+from support.window_footage import HD_FRAMES, LONG_EVENTS, hd_video, long_video
+from support.window_probe import Probe
 
 from lidwatch.core.review.storage.folder import review_folder
-from lidwatch.gui.startup.application import application
 
-WINDOW_SIZE = 1800, 1000
 STEPS = 300
 PLAYED_FRAMES = 450
-STEP_MS, EDIT_MS, STALL_MS = 33, 50, 100
-EDIT_KEYS = "2", "Ctrl+Z", "Ctrl+Shift+Z", "X", "Ctrl+Z", "C"
-
-
-class Figure(NamedTuple):
-    name: str
-    value: float
-    unit: str
-    most: float | None = None
-    least: float | None = None
-    remark: str = ""
-
-    @property
-    def missed(self) -> bool:
-        return self.value > (self.most or np.inf) or self.value < (self.least or 0)
-
-    def __str__(self) -> str:
-        limit = f"<= {self.most:g}" if self.most else f">= {self.least:g}" if self.least else ""
-        verdict = "MISSED" if self.missed else "kept" if limit else ""
-        return f"{self.name:42}{self.value:8.1f} {self.unit:6}{limit:9}{verdict:8}{self.remark}"
-
-
-def timed(name: str, taken: list[float], most: float | None, probe: Probe) -> Figure:
-    remark = f"median {np.median(taken):.1f}, worst {max(taken):.0f}"
-    if probe.processor_ms:
-        remark += f", processor {np.mean(probe.processor_ms):.1f}"
-        probe.processor_ms.clear()
-    return Figure(name, float(np.percentile(taken, 95)), "ms", most, remark=remark)
 
 
 def steps(probe: Probe, video: Path) -> Iterator[Figure]:
@@ -88,18 +65,6 @@ def opencv_seeks(video: Path, frames: range) -> list[float]:
 def edits(probe: Probe, video: Path) -> Iterator[Figure]:
     probe.open(video)
     yield timed("edit", edit_events(probe, range(12)), EDIT_MS, probe)
-
-
-def edit_events(probe: Probe, rows: range) -> list[float]:
-    workspace, taken = probe.window.workspace, []
-    for frame in workspace.review.events.start_frame[rows].tolist():
-        for key in EDIT_KEYS:
-            probe.go_to(frame)
-            probe.run(0.08)
-            logged = workspace.review.logged
-            taken.append(probe.until_drawn(key, workspace.timeline))
-            assert workspace.review.logged > logged, f"{key} made no edit"
-    return taken
 
 
 def playback(probe: Probe, video: Path) -> Iterator[Figure]:
@@ -156,10 +121,7 @@ def long(probe: Probe, video: Path) -> Iterator[Figure]:
         yield timed(f"8 h: pan, {span} in view", presses(*["PgUp", "PgDown"] * 25), STEP_MS, probe)
     yield timed("8 h: step backwards, key held", probe.hold("Left", -1, 90), STEP_MS, probe)
     yield timed("8 h: edit", edit_events(probe, range(10_000, 10_010)), EDIT_MS, probe)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    yield Figure(
-        "8 h: peak memory", peak / (1e6 if sys.platform == "darwin" else 976.6), "MB", 1000
-    )
+    yield Figure("8 h: peak memory", peak_mb(), "MB", 1000)
     yield export(probe, "Ctrl+Shift+E", "8 h: stall while exporting tables")
 
 
@@ -169,20 +131,10 @@ PARTS = {part.__name__: part for part in (steps, edits, playback, jobs, long)}
 def run_part(name: str, video: Path) -> bool:
     """Works on a copy of the review, with preferences of its own. True if a limit is missed."""
     with TemporaryDirectory(dir=video.parent) as scratch:
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         copy, folder = Path(scratch, video.name), review_folder(video)
         os.link(video, copy)
         shutil.copytree(folder, copy.with_name(folder.name), copy_function=link_or_copy)
-        application()
-        sys.excepthook = sys.__excepthook__
-        probe, missed = Probe(WINDOW_SIZE), False
-        try:
-            for figure in PARTS[name](probe, copy):
-                print(figure, flush=True)
-                missed |= figure.missed
-        finally:
-            probe.window.close_review()
-    return missed
+        return print_figures(lambda probe: PARTS[name](probe, copy), scratch)
 
 
 def link_or_copy(source: str, target: str) -> None:
@@ -200,7 +152,7 @@ def main() -> None:
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
     options.work.mkdir(parents=True, exist_ok=True)
-    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}; times are 95th percentiles")
+    print_conditions()
     missed = False
     # A process for each step, so that the peak memory is the window's own.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as apart:

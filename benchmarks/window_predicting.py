@@ -12,13 +12,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import click
 import numpy as np
-from PySide6.QtCore import QSettings
-from window import EDIT_MS, STALL_MS, STEP_MS, WINDOW_SIZE, Figure, edit_events, timed
-from window_probe import PATIENCE_S, Probe
+from support.window_figures import (
+    EDIT_MS,
+    STALL_MS,
+    STEP_MS,
+    Figure,
+    edit_events,
+    print_conditions,
+    print_figures,
+    timed,
+)
+from support.window_probe import PATIENCE_S, Probe
 
 from lidwatch.core.model_store.store import FOLDER_VARIABLE
-from lidwatch.gui.startup.application import application
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from cohorts import simulate_drive
@@ -46,20 +54,12 @@ def figures(probe: Probe, scratch: Path) -> Iterator[Figure]:
     yield timed("zoom, with the model", zooms, STEP_MS, probe)
 
 
+@click.command(help=__doc__)
 def main() -> None:
-    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}; times are 95th percentiles")
+    print_conditions()
     with TemporaryDirectory() as scratch:
         os.environ[FOLDER_VARIABLE] = scratch
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
-        application()
-        sys.excepthook = sys.__excepthook__
-        probe, missed = Probe(WINDOW_SIZE), False
-        try:
-            for figure in figures(probe, Path(scratch)):
-                print(figure, flush=True)
-                missed |= figure.missed
-        finally:
-            probe.window.close_review()
+        missed = print_figures(lambda probe: figures(probe, Path(scratch)), scratch)
     sys.exit(missed)
 
 

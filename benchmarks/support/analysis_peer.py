@@ -1,6 +1,6 @@
 """The peer: MediaPipe's FaceMesh with refined landmarks on every frame, decoded by OpenCV.
 
-It runs in an environment of its own: PYTHON benchmarks/analysis_peer.py VIDEO
+It runs in an environment of its own: PYTHON benchmarks/support/analysis_peer.py VIDEO
 """
 
 import sys

@@ -14,7 +14,6 @@ from xml.etree import ElementTree
 
 import h5py
 import numpy as np
-from kills_victim import SEAT, view_of
 
 from lidwatch.core.analysis.analyse import analyse
 from lidwatch.core.analysis.by_path import analyse_file
@@ -30,6 +29,8 @@ from lidwatch.core.model_store.store import FOLDER_VARIABLE, ModelStore
 from lidwatch.core.review.review import Review
 from lidwatch.core.system import files
 from lidwatch.core.video.recording import open_recording
+
+from .kills_victim import SEAT, view_of
 
 DRIVE = Drive(4, [Closure(0.5), Closure(1.6, hold=0.9), Closure(3.3)])
 FPS = 20
