@@ -122,8 +122,8 @@ def draw_ratings(axes: Axes, review: Snapshot, scale: Scale) -> bool:
 
 def _time_axis(axes: Axes, review: Snapshot, start_s: float, end_s: float) -> None:
     step_s = next((s for s in TICKS_S if (end_s - start_s) / s <= MOST_TICKS), TICKS_S[-1])
-    digits = 10 if step_s < 1 else 8 if step_s < 60 or not review.clock_start else 5
     clock = review.clock_time(0)
+    form = "HH:MM:SS.t" if step_s < 1 else "HH:MM" if clock and step_s >= 60 else "HH:MM:SS"
     past_midnight_s = 0.0
     if clock:
         midnight = clock.replace(hour=0, minute=0, second=0, microsecond=0)
@@ -131,7 +131,7 @@ def _time_axis(axes: Axes, review: Snapshot, start_s: float, end_s: float) -> No
 
     def label(time_s: float, _: object) -> str:
         shown_s = round(time_s + past_midnight_s, 3)
-        return timecode(shown_s % 86400 if clock else max(shown_s, 0))[:digits]
+        return timecode(shown_s % 86400 if clock else max(shown_s, 0))[: len(form)]
 
     axes.set_xlim(start_s, end_s)
     axes.xaxis.set_major_locator(MultipleLocator(step_s, -past_midnight_s % step_s))

@@ -14,6 +14,12 @@ from .phrases import VERDICTS, length, moment
 
 MOST_CARDS, MOST_REJECTED_CARDS = 40, 8
 MOST_ROWS = 200
+ABOUT_REJECTED = Text("These were taken for microsleeps, and count in no figure.", "aside")
+ABOUT_PICTURES = Text(
+    "Pictures show the eyes only, brightened where the footage is dark."
+    " Their times count from the start of the closure.",
+    "aside",
+)
 
 Numbered = tuple[int, Event]
 
@@ -21,31 +27,24 @@ Numbered = tuple[int, Event]
 def microsleeps(review: Snapshot, authors: Authors) -> Job[list[Block]]:
     events = review.events.where(review.events.kind == Kind.MICROSLEEP)
     rejected = events.status == Status.REJECTED
-    blocks: list[Block] = []
-    carded: list[Event] = []
     groups = [
-        ("Microsleeps", "", _split(list(events.where(~rejected)), MOST_CARDS)),
-        ("Rejected by a reviewer", "R", _split(list(events.where(rejected)), MOST_REJECTED_CARDS)),
+        ("Microsleeps", "", *_split(list(events.where(~rejected)), MOST_CARDS)),
+        ("Rejected by a reviewer", "R", *_split(list(events.where(rejected)), MOST_REJECTED_CARDS)),
     ]
-    for _, _, (shown, _) in groups:
-        carded += [event for _, event in shown]
+    carded = [event for _, _, shown, _ in groups for _, event in shown]
     strips, trouble = yield from filmstrips(review, carded)
     strip_of = iter(strips)
-    for title, prefix, (shown, rest) in groups:
+    blocks: list[Block] = []
+    for title, prefix, shown, rest in groups:
         if not shown:
             continue
         blocks.append(Heading(title))
         if trouble and len(blocks) == 1:
             blocks.append(Text(trouble, "warning"))
         if prefix:
-            blocks.append(
-                Text("These were taken for microsleeps, and count in no figure.", "aside")
-            )
+            blocks.append(ABOUT_REJECTED)
         elif any(strips):
-            about = "Pictures show the eyes only, brightened where the footage is dark."
-            blocks.append(
-                Text(f"{about} Their times count from the start of the closure.", "aside")
-            )
+            blocks.append(ABOUT_PICTURES)
         if rest:
             blocks.append(Text(_left_out(len(shown), len(rest))))
         blocks += [_card(review, authors, f"{prefix}{n}", e, next(strip_of)) for n, e in shown]

@@ -87,12 +87,13 @@ class Corrections:
         return edit
 
     def undo(self) -> Edit:
-        edit, former_codes, verdicts, scores, notes = self._done.pop()
-        for stroke, codes in zip(edit.strokes[::-1], former_codes[::-1], strict=True):
+        applied = self._done.pop()
+        edit = applied.edit
+        for stroke, codes in zip(edit.strokes[::-1], applied.former_codes[::-1], strict=True):
             self.codes[stroke.first : stroke.last + 1] = np.repeat(*codes)
-        _swap(self.verdicts, verdicts)
-        _swap(self.scores, scores)
-        _swap(self.notes, notes)
+        _swap(self.verdicts, applied.former_verdicts)
+        _swap(self.scores, applied.former_scores)
+        _swap(self.notes, applied.former_notes)
         self._undone.append(edit)
         return edit
 

@@ -82,12 +82,10 @@ class Ledger:
                 former, self.settings = self.settings, Settings.from_json(entry.details)
                 text, span = wording.of_settings(former, self.settings)
             case Action.TRIM:
-                first, last = self.kept = (
-                    index(entry.details["first"]),
-                    index(entry.details["last"]),
-                )
+                first, last = index(entry.details["first"]), index(entry.details["last"])
                 if not 0 <= first <= last < self._frames:
                     raise ValueError("the trimmed drive is not in the recording")
+                self.kept = first, last
                 whole = last - first + 1 == self._frames
                 text = "Restore the whole drive" if whole else f"Trim to frames {first} to {last}"
             case Action.CLOCK:
@@ -110,4 +108,6 @@ class Ledger:
         if span and not 0 <= span[0] <= span[1] < self._frames:
             span = None  # A driver may be chosen on a frame of a longer recording.
         self.steps.append(Step(str(entry.time), str(entry.who), text, span))
-        self.last_edit, self.logged = span if edit else self.last_edit, entry.number
+        if edit:
+            self.last_edit = span
+        self.logged = entry.number

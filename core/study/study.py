@@ -60,6 +60,7 @@ class Study:
             for path in found
         }
         recordings = {real: path for path, real in reals.items()}
+        # `claimed` are the recordings that a review stands for, which need no row of their own.
         drives, claimed = [], set()
         for folder in dict.fromkeys(_reviews_under(self._places)):
             yield Progress(READING, len(drives), 0)

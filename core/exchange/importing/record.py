@@ -29,6 +29,7 @@ def scores_of(
                 raise contents.refusal(row.where, f"{cause}, for the same time")
     held = {(rating.scale, rating.last): rating for rating in review.ratings}
     same = {k for k, (score, _) in given.items() if k in held and held[k].value == score.value}
+    # A rating that a trimmed export cut short is still the one that the review holds.
     whole = {
         key: old_key
         for key, (score, _) in (given.items() if placer.unseen.any() else ())
@@ -69,10 +70,12 @@ def notes_of(review: Snapshot, said: Iterable[tuple[Span, str, str]]) -> list[No
 
 
 def _lined(text: str) -> str:
+    """With a line break at each end, so that only whole lines match."""
     return "\n{}\n".format("\n".join(line.strip() for line in text.strip().splitlines()))
 
 
 def _ousts(score: Score, old: Rating) -> bool:
+    """Whether it covers the middle of the old rating, or that ends in its second half."""
     covered = score.first <= (old.first + old.last) // 2 <= score.last
     inside = old.first <= (score.first + score.last) // 2 <= old.last <= score.last
     return score.scale is old.scale and (covered or inside)
