@@ -31,7 +31,7 @@ class PartsDecoder(Decoder):
     """Only one part is open at a time."""
 
     def __init__(self, parts: Sequence[Recording], threads: bool) -> None:
-        self._parts, self._firsts, self._threads = parts, _firsts(parts), threads
+        self._parts, self._firsts, self._threads = parts, _first_frames(parts), threads
         self._part, self._decoder = 0, parts[0].decoder(threads)
 
     def close(self) -> None:
@@ -55,7 +55,7 @@ class Drive(Recording):
 
     @property
     def keyframes(self) -> NDArray[np.integer]:
-        placed = zip(self.parts, _firsts(self.parts), strict=True)
+        placed = zip(self.parts, _first_frames(self.parts), strict=True)
         return np.concatenate([part.keyframes + first for part, first in placed])
 
 
@@ -89,9 +89,9 @@ def join(path: Path, parts: Sequence[Recording]) -> Drive:
         clock_start=first.clock_start,
         fps=next((part.fps for part in parts if part.fps), None),
         ratings=tuple(
-            (scale, offset + a, offset + b, value)
-            for part, offset in zip(parts, _firsts(parts), strict=True)
-            for scale, a, b, value in part.ratings
+            (scale, offset + start, offset + end, value)
+            for part, offset in zip(parts, _first_frames(parts), strict=True)
+            for scale, start, end, value in part.ratings
         ),
         driver_id=driver_id,
         parts=tuple(parts),
@@ -145,5 +145,5 @@ def _resolved(paths: Sequence[Path]) -> list[Path]:
     return [path.resolve() for path in paths]
 
 
-def _firsts(parts: Sequence[Recording]) -> list[int]:
+def _first_frames(parts: Sequence[Recording]) -> list[int]:
     return list(accumulate((len(part.times) for part in parts[:-1]), initial=0))

@@ -6,17 +6,18 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import LidwatchError, explained
 from ..jobs import Job, Progress
 from ..tables.reader import TABLE_SUFFIXES
 from ..video.recording import Recording
-from ..video.times import MAX_FRAMES
+from ..video.times import MAX_FRAMES, FrameTimes
 from ..video.wall_clock import YEARS
 from .picture_file import read_picture
 from .stills import StillDecoder, filled_times, fingerprint_with, steady_times, survey
@@ -79,17 +80,10 @@ def read_folder(path: Path, fps: float | None, rates: Mapping[str, float]) -> Jo
         stamps, clock_of_zero = yield from read_timestamps(table, names)
         times, interpolated = filled_times(table.path, stamps)
         fps, warnings = None, (*warnings, *interpolated)
-        if clock_of_zero:
-            first = int(np.nanargmin(stamps))
-            with suppress(OverflowError):
-                clock_start = clock_of_zero + timedelta(seconds=stamps[first] - times.starts[first])
-            clock_start = clock_start if clock_start and clock_start.year in YEARS else None
+        clock_start = clock_of_zero and _clock_start(clock_of_zero, stamps, times)
     else:
-        for fingerprint, rate in rates.items() if fps is None else ():
-            if fingerprint == fingerprint_with([digest], steady_times(path, len(names), rate)):
-                fps = rate
         if fps is None:
-            raise NoFrameRate(path)
+            fps = _rate_stated_before(path, digest, len(names), rates)
         times = steady_times(path, len(names), fps)
     return FrameFolder(
         path=path,
@@ -102,6 +96,25 @@ def read_folder(path: Path, fps: float | None, rates: Mapping[str, float]) -> Jo
         fps=fps,
         names=names,
     )
+
+
+def _clock_start(
+    clock_of_zero: datetime, stamps_s: NDArray[np.float64], times: FrameTimes
+) -> datetime | None:
+    """Of frame 0, which may have no stamp of its own."""
+    first = int(np.nanargmin(stamps_s))
+    with suppress(OverflowError):
+        clock = clock_of_zero + timedelta(seconds=stamps_s[first] - times.starts[first])
+        if clock.year in YEARS:
+            return clock
+    return None
+
+
+def _rate_stated_before(path: Path, digest: bytes, count: int, rates: Mapping[str, float]) -> float:
+    for fingerprint, rate in reversed(list(rates.items())):
+        if fingerprint == fingerprint_with([digest], steady_times(path, count, rate)):
+            return rate
+    raise NoFrameRate(path)
 
 
 def _list(path: Path) -> Job[tuple[list[str], list[Path], tuple[str, ...]]]:

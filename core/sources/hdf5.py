@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from itertools import product
 from pathlib import Path
 
 import h5py
 import numpy as np
 
-from ..errors import LidwatchError, explained
+from ..errors import LidwatchError
 from ..jobs import Job, Progress
-from ..system.foreign import plain_file_size
+from ..system.foreign import readable_file_size
+from ..system.hdf5_chunks import CHECKSUM_BYTES, has_short_chunk
 from ..video.recording import Recording
 from ..video.wall_clock import clock_in
 from .metadata import metadata_path, one_driver, ratings_in, read_metadata
@@ -20,7 +20,6 @@ from .stills import StillDecoder, filled_times, fingerprint_with, is_picture, su
 
 IMAGES = "images"
 MAX_CHUNK_BYTES = 1 << 29
-CHECKSUM_BYTES = 4
 DAMAGE = OSError, LookupError, ValueError, TypeError, RuntimeError, OverflowError
 
 
@@ -116,16 +115,8 @@ def read_hdf5(path: Path) -> Job[ImageFile]:
 
 def _lacks_checksum(array: h5py.Dataset, row: tuple[int, ...]) -> bool:
     """The library crashes on a chunk that is too short to hold the checksum that it should have."""
-    if not (array.fletcher32 and (chunks := array.chunks)):
-        return False
-    starts = [range(0, side, step) for side, step in zip(array.shape, chunks, strict=True)]
-    if row:
-        starts[0] = starts[0][row[0] // chunks[0] :][:1]
-    for corner in product(*starts):
-        with suppress(*DAMAGE):  # A sound chunk does not fit, and so is not read.
-            array.id.read_direct_chunk(corner, out=bytearray(CHECKSUM_BYTES))
-            return True
-    return False
+    rows = slice(row[0], row[0] + 1) if row else slice(None)
+    return array.fletcher32 and has_short_chunk(array, rows, CHECKSUM_BYTES + 1)
 
 
 def _tag(file: h5py.File, name: str) -> str | None:
@@ -140,9 +131,7 @@ def _tag(file: h5py.File, name: str) -> str | None:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[h5py.File]:
-    plain_file_size(path)
-    with explained(path, "read"):
-        path.open("rb").close()
+    readable_file_size(path)
     try:
         file = h5py.File(path, "r", locking=False)
     except DAMAGE as error:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..errors import LidwatchError
 from ..jobs import Job, Progress
-from ..video.kept_index import INDEX_FILE, reopen_recording
+from ..video.kept_index import kept_recording
 from ..video.recording import Recording, read_video
 from ..video.times import MAX_FRAMES
 from .drive import join, read_drive
@@ -28,13 +28,16 @@ def read_recording(
         return (yield from read_folder(path, fps, rates or {}))
     if is_hdf5(path):
         return (yield from read_hdf5(path))
-    if not is_drive(path):
-        if review and (review / INDEX_FILE).exists():
-            return reopen_recording(path, review)
-        return (yield from read_video(path))
+    if is_drive(path):
+        last_stated = next(reversed(list((rates or {}).values())), None)
+        return (yield from _read_parts(path, fps or last_stated))
+    if review and (kept := kept_recording(path, review)):
+        return kept
+    return (yield from read_video(path))
+
+
+def _read_parts(path: Path, fps: float | None) -> Job[Recording]:
     paths, parts = read_drive(path), []
-    remembered = list((rates or {}).values())
-    fps = fps or (remembered[-1] if remembered else None)
     for part in paths:
         yield Progress("Opening the parts", len(parts), len(paths))
         parts.append((yield from read_recording(part, fps)))

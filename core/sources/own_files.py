@@ -1,5 +1,6 @@
 """The files that a recording is made of, which nothing may be written over."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -45,4 +46,4 @@ def _files_of(recording: Path) -> Iterator[Path]:
 
 def _same(one: Path, other: Path) -> bool:
     both_exist = one.exists() and other.exists()
-    return one.resolve() == other.resolve() or (both_exist and one.samefile(other))
+    return os.path.realpath(one) == os.path.realpath(other) or (both_exist and one.samefile(other))

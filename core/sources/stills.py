@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 
 from ..errors import LidwatchError
 from ..video.decoder import Decoder, Step
-from ..video.kept_index import LONGEST_SIDE
 from ..video.pictures import Display
-from ..video.source import MAX_PIXELS
+from ..video.source import LONGEST_SIDE, MAX_PIXELS
 from ..video.times import LONGEST_S, FrameTimes
 
 SAMPLED_FRAMES = 9
@@ -52,7 +51,8 @@ def survey(path: Path, decoder: StillDecoder, count: int) -> tuple[Display, byte
                 digest.update(samples.tobytes())
                 yield frame
 
-    if (first := next(others := frames(), None)) is None:
+    others = frames()
+    if (first := next(others, None)) is None:
         raise LidwatchError(
             f"{path}: its frames are not grey or colour pictures of 8 or 16 bits"
             f" and at most {MAX_PIXELS // 10**6} megapixels"

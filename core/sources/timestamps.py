@@ -1,10 +1,10 @@
 """The table that says when each picture in a folder was taken."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,29 +54,36 @@ def read_timestamps(
         else:
             seconds.append(row.seconds(column) * unit_s)
 
-    frames: dict[Any, int]
     if by_name:
-        frames = {_stem(name): frame for frame, name in enumerate(names)}
+        frame_of = {_stem(name): frame for frame, name in enumerate(names)}
+        frames = [frame_of.get(key) for key in keys]
     elif by_number:
-        frames = _numbered(table, names, keys)
+        frames = list(map(_numbered(table, names, keys).get, keys))
     elif len(keys) == len(names):
-        keys = list(range(len(names)))
-        frames = {key: key for key in keys}
+        frames = range(len(names))
     else:
         raise LidwatchError(
             f"{table.path}: has {len(keys):,} times for {len(names):,} pictures,"
             " and no column of frame numbers or file names to say whose they are"
         )
+    return _by_frame(table, names, zip(frames, seconds, lines, strict=True)), zero
+
+
+def _by_frame(
+    table: Table, names: list[str], rows: Iterable[tuple[int | None, float, int]]
+) -> NDArray[np.float64]:
+    """From each row's frame, seconds and line. A row of no picture's is passed over."""
     stamps, line_of = np.full(len(names), np.nan), np.zeros(len(names), np.int64)
-    for key, time_s, line in zip(keys, seconds, lines, strict=True):
-        if (frame := frames.get(key)) is not None:
+    for frame, time_s, line in rows:
+        if frame is not None:
             if line_of[frame]:
                 raise table.error(line, f"{names[frame]} has a time in row {line_of[frame]} too")
             stamps[frame], line_of[frame] = time_s, line
     timed = np.flatnonzero(~np.isnan(stamps))
-    for frame in timed[1:][np.diff(stamps[timed]) <= 0][:1].tolist():
+    if len(too_early := timed[1:][np.diff(stamps[timed]) <= 0]):
+        frame = too_early.item(0)
         raise table.error(line_of.item(frame), f"{names[frame]} is no later than the frame before")
-    return stamps, zero
+    return stamps
 
 
 def _is_wanted(header: list[str]) -> bool:
@@ -104,7 +111,7 @@ def _stem(name: str) -> str:
 def _numbered(table: Table, names: list[str], numbers: list[int]) -> dict[int, int]:
     """The frame that each number stands for: by the number in its name, else by counting."""
     listed, count = set(numbers), len(names)
-    counters = [{n: f for f, n in enumerate(counter)} for counter in _counters(names)]
+    counters = [{number: frame for frame, number in enumerate(each)} for each in _counters(names)]
     best = max(counters, key=lambda frames: len(listed & frames.keys()), default={})
     if best and (listed <= best.keys() or listed >= best.keys()):
         return best
@@ -121,10 +128,9 @@ def _numbered(table: Table, names: list[str], numbers: list[int]) -> dict[int, i
 
 def _counters(names: list[str]) -> list[list[int]]:
     """Each place in the names at which every picture has a number of its own."""
-    places = range(len(DIGITS.findall(names[0])))
     first, last = DIGITS.findall(names[0]), DIGITS.findall(names[-1])
     counters = []
-    for place in places:
+    for place in range(len(first)):
         with suppress(IndexError):
             if first[place] != last[place]:
                 counters.append([int(DIGITS.findall(name)[place]) for name in names])

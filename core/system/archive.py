@@ -10,17 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import LidwatchError, explained
-from .foreign import plain_file_size
+from ..errors import MALFORMED, LidwatchError
+from .foreign import readable_file_size
 
 MOST_GROWTH = 100
 ANY_GROWTH_BYTES = 5_000_000
 METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
 """The others are unpacked whole, however little is asked for."""
-DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError, TokenError),
-    *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
-)
+DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, OSError, SyntaxError, TokenError, *MALFORMED
 """What a damaged archive raises, or the XML, JSON or arrays in it."""
 
 
@@ -29,9 +26,7 @@ class Archive(zipfile.ZipFile):
 
     @classmethod
     def at(cls, path: Path, most_bytes: int, remedy: str = "") -> "Archive":
-        packed = plain_file_size(path)
-        with explained(path, "read"):
-            path.open("rb").close()
+        packed = readable_file_size(path)
         archive = cls(path)
         unpacked = sum(member.file_size for member in archive.infolist())
         if unpacked > most_bytes:
@@ -56,9 +51,8 @@ class Archive(zipfile.ZipFile):
         npy = np.lib.format
         with self.open(name) as member:
             short = npy.read_magic(member) == (1, 0)
-            shape, _, kind = (npy.read_array_header_1_0 if short else npy.read_array_header_2_0)(
-                member
-            )
+            read_header = npy.read_array_header_1_0 if short else npy.read_array_header_2_0
+            shape, _, kind = read_header(member)
             room = self.getinfo(name).file_size - member.tell()
             if math.prod(shape) * kind.itemsize != room or not kind.itemsize:
                 raise ValueError(f"{name} is not of the size that it declares")

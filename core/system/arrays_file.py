@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ..errors import MALFORMED, LidwatchError, NewerFormatError
 from .files import is_irregular, replacing
+from .hdf5_chunks import CHECKSUM_BYTES, has_short_chunk
 
 CHUNK_ROWS = 2048
 DEEPEST_JSON = 20
@@ -44,15 +45,7 @@ class StoredArrays:
         array = self._file[name]
         if not isinstance(array, h5py.Dataset) or array.external or array.is_virtual:
             raise KeyError(name)
-        # Every byte that is declared must be in the file, so a small file is never a large array.
-        plan, size = array.id.get_create_plist(), self._file.id.get_filesize()
-        filters = {plan.get_filter(number)[0] for number in range(plan.get_nfilters())}
-        if not (
-            array.dtype.kind in "biuf"
-            and filters <= {h5py.h5z.FILTER_FLETCHER32}
-            and math.prod(array.chunks or ()) * array.dtype.itemsize <= size
-            and math.prod(array.shape) * array.dtype.itemsize <= array.id.get_storage_size() <= size
-        ):
+        if not _is_plain(array, rows, self._file.id.get_filesize()):
             raise ValueError(f"{name} is not a plain array")
         return array[rows]
 
@@ -99,6 +92,29 @@ class ArraysFormat:
             raise LidwatchError(f"{path}: cannot read: permission denied") from error
         except (OSError, *MALFORMED) as error:
             raise DamagedFileError(f"{path}: is damaged, or is not a {self.name} file") from error
+
+
+def _is_plain(array: h5py.Dataset, rows: slice, file_bytes: int) -> bool:
+    """Every byte that is declared must be in the file, so a small file is never a large array."""
+    plan = array.id.get_create_plist()
+    filters = {plan.get_filter(number)[0] for number in range(plan.get_nfilters())}
+    chunk_bytes = math.prod(array.chunks or ()) * array.dtype.itemsize
+    declared_bytes = math.prod(array.shape) * array.dtype.itemsize
+    return (
+        array.dtype.kind in "biuf"
+        and filters <= {h5py.h5z.FILTER_FLETCHER32}
+        and chunk_bytes <= file_bytes
+        and declared_bytes <= array.id.get_storage_size() <= file_bytes
+        and _has_whole_chunks(array, rows, chunk_bytes + (CHECKSUM_BYTES if filters else 0))
+    )
+
+
+def _has_whole_chunks(array: h5py.Dataset, rows: slice, whole_bytes: int) -> bool:
+    if not array.chunks or rows != slice(None):
+        return not has_short_chunk(array, rows, whole_bytes)
+    chunks = []
+    array.id.chunk_iter(chunks.append)  # For all rows, one walk of the index is the quicker.
+    return all(chunk.size >= whole_bytes for chunk in chunks)
 
 
 def _attribute(file: h5py.File, name: str) -> Any:

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory, gettempdir
 from ..errors import LidwatchError, explained
 
 DRAFT_SUFFIX = ".lidwatch-part"
-DRAFT = re.compile(rf"\.\w{{8}}{re.escape(DRAFT_SUFFIX)}(\.png)?")
+DRAFT = re.compile(rf"\.\w{{8}}{re.escape(DRAFT_SUFFIX)}")
 ABANDONED_AFTER_S = 24 * 3600
 """No program is still writing such a draft, even by a file server's wrong clock."""
 PATIENCE_S, RETRY_EVERY_S = 3.0, 0.02
@@ -86,9 +86,7 @@ def is_irregular(path: Path) -> bool:
 
 def _draft_of(path: Path) -> Path:
     # Without the file's own suffix, since Windows does not hide it and `*.csv` would find it.
-    # A PNG keeps that, as Matplotlib chooses the format by it.
-    suffix = ".png" if path.suffix == ".png" else ""
-    return path.with_name(f".{secrets.token_hex(4)}{DRAFT_SUFFIX}{suffix}")
+    return path.with_name(f".{secrets.token_hex(4)}{DRAFT_SUFFIX}")
 
 
 def _once_free(path: Path, doing: str, change: Callable[[], object]) -> None:

@@ -33,6 +33,14 @@ def plain_file_size(path: Path, doing: str = "read") -> int:
     return status.st_size
 
 
+def readable_file_size(path: Path) -> int:
+    """Asked before a library opens it, which would not tell a lack of permission from damage."""
+    size = plain_file_size(path)
+    with explained(path, "read"):
+        path.open("rb").close()
+    return size
+
+
 def is_local_name(name: str) -> bool:
     """On Windows, even looking at //server/share connects to that server."""
     on_server = name.replace("\\", "/").startswith(("//", "/??/"))

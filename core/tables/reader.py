@@ -100,9 +100,9 @@ class Row:
     def text(self, column: str) -> str:
         """Without padding. Empty if the table or the row has no such column."""
         position = self.table.position(column)
-        return (
-            "" if position is None or position >= len(self.cells) else self.cells[position].strip()
-        )
+        if position is None or position >= len(self.cells):
+            return ""
+        return self.cells[position].strip()
 
     def missing(self, column: str) -> bool:
         """Whether the cell is empty or says that there is no value, as NaN and N/A do."""

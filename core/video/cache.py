@@ -2,6 +2,7 @@
 
 from av.video.frame import VideoFrame
 
+from .decoder import Step
 from .pictures import Picture, PictureConverter
 from .recording import Recording
 
@@ -57,7 +58,8 @@ class FrameCache:
             self._goal = next(missing, None)
         if self._goal is None:
             return False
-        if self._step_towards(self._goal) == self._goal:
+        reached, _ = self._step_towards(self._goal)
+        if reached == self._goal:
             self._goal = None
         return True
 
@@ -65,8 +67,7 @@ class FrameCache:
         """Decode at most one frame, leaving the playhead be; the picture once it is reached."""
         if number in self._frames:
             return self._convert(self._frames[number])
-        reached, frame = self._decoder.step_towards(number)
-        self._keep(reached, frame)
+        reached, frame = self._step_towards(number)
         return self._convert(frame) if reached == number else None
 
     def _move(self, number: int, direction: int) -> None:
@@ -74,10 +75,10 @@ class FrameCache:
         if direction:
             self._direction = 1 if direction > 0 else -1
 
-    def _step_towards(self, number: int) -> int:
+    def _step_towards(self, number: int) -> Step:
         reached, frame = self._decoder.step_towards(number)
         self._keep(reached, frame)
-        return reached
+        return reached, frame
 
     def _keep(self, number: int, frame: VideoFrame | None) -> None:
         self._frames[number] = frame

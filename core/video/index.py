@@ -65,17 +65,17 @@ def index_frames(
     """Go by the packets where they can be trusted, and decode the whole file where not."""
     codec = stream.codec_context
     timed = container_format in TIMED_FORMATS and len(np.unique(pts)) == len(pts)
-    one_each = codec.name in PICTURE_PER_PACKET
+    picture_per_packet = codec.name in PICTURE_PER_PACKET
     order = np.argsort(pts) if timed else np.arange(len(packets))
     order = order[packets["flags"][order] & HIDDEN == 0]
     with PacketDecoder(path, packets) as decoder:
-        if one_each and (timed or not codec.has_b_frames):
+        if picture_per_packet and (timed or not codec.has_b_frames):
             # B-frames with times that never go back may have been given their times by guess.
             suspect = codec.has_b_frames and bool((np.diff(order) > 0).all())
             head = SUSPECT_HEAD_FRAMES if suspect else HEAD_FRAMES
             if index := _from_packets(decoder, packets, order, head):
                 return index
-        return (yield from _by_decoding(decoder, packets, order, one_each))
+        return (yield from _by_decoding(decoder, packets, order, picture_per_packet))
 
 
 def ends_whole(path: Path, packets: PacketTable, *, by_decoding: bool) -> bool:
@@ -87,9 +87,8 @@ def ends_whole(path: Path, packets: PacketTable, *, by_decoding: bool) -> bool:
     if not by_decoding or last - key > TAIL_PACKETS:
         return True
     with PacketDecoder(path, packets) as decoder:
-        return all(
-            d.frame and not d.frame.is_corrupt for d in decoder.decode(key) if d.packet == last
-        )
+        frames = (decoded.frame for decoded in decoder.decode(key) if decoded.packet == last)
+        return all(frame and not frame.is_corrupt for frame in frames)
 
 
 def _from_packets(
@@ -115,7 +114,7 @@ def _from_packets(
 
 
 def _by_decoding(
-    decoder: PacketDecoder, packets: PacketTable, order: Numbers, one_each: bool
+    decoder: PacketDecoder, packets: PacketTable, order: Numbers, picture_per_packet: bool
 ) -> Job[FrameIndex]:
     shown: dict[int, bool] = {}
     damaged = set(np.flatnonzero(packets["flags"] & GONE).tolist())
@@ -127,7 +126,7 @@ def _by_decoding(
             damaged.add(decoded.packet)
         if frame is not None:
             shown[decoded.packet] = frame.key_frame or frame.pict_type == PictureType.I
-            one_each &= not frame.interlaced_frame
+            picture_per_packet &= not frame.interlaced_frame
     sources = np.array(list(shown), np.int64)
     if not shown:
         return FrameIndex(packets, sources, np.zeros(1, np.int64))
@@ -135,7 +134,7 @@ def _by_decoding(
     # In other codecs, a packet that gives neither a picture nor an error says "no new frame".
     seen = np.isin(order, sources)
     seen_before = np.cumsum(seen)
-    missed = ~seen & (seen_before > 0) & (one_each | np.isin(order, list(damaged)))
+    missed = ~seen & (seen_before > 0) & (picture_per_packet | np.isin(order, list(damaged)))
     # Where B-frames have no times, a lost frame's place is known only to within their reordering.
     doubt = int(np.abs(np.argsort(sources) - np.argsort(order[seen])).max())
     sources = np.insert(sources, seen_before[missed], order[missed])

@@ -14,6 +14,7 @@ from .index import FrameIndex
 from .packets import PACKET
 from .pictures import SENSOR_BITS, Display
 from .recording import Recording, VideoFile, fingerprint_of, open_recording
+from .source import LONGEST_SIDE
 from .times import FrameTimes
 from .wall_clock import clock_named
 
@@ -21,16 +22,19 @@ INDEX_FILE = "index.h5"
 FORMAT = ArraysFormat("Lidwatch frame index", version=1)
 WORTH_KEEPING_FRAMES = 50_000
 """Half an hour at 30 fps. Less is read through in a moment."""
-LONGEST_SIDE = 1 << 14
+
+
+def kept_recording(path: Path, folder: Path) -> VideoFile | None:
+    """By the index kept in a review folder, if there is one that is sound and of this file."""
+    with suppress(LidwatchError), FORMAT.reading(folder / INDEX_FILE) as stored:
+        fingerprint = fingerprint_of(path)
+        if stored.about["of"] == _identity(path, fingerprint):
+            return _recording(path, fingerprint, stored)
+    return None
 
 
 def reopen_recording(path: Path, folder: Path) -> VideoFile:
-    """By the index kept in a review folder if it is sound and of this file, else from scratch."""
-    with suppress(LidwatchError), FORMAT.reading(folder / INDEX_FILE) as stored:
-        fingerprint = fingerprint_of(path) if path.is_file() else ""  # A pipe would never answer.
-        if stored.about["of"] == _identity(path, fingerprint):
-            return _recording(path, fingerprint, stored)
-    return open_recording(path)
+    return kept_recording(path, folder) or open_recording(path)
 
 
 def keep_index(recording: Recording, folder: Path) -> None:

@@ -16,12 +16,14 @@ SLICE, IDR_SLICE, SEQUENCE = 1, 5, 7
 BASIC_PROFILES = 66, 77, 88
 
 
-def first_loss(path: Path, container_format: str, packets: PacketTable, indexed: int) -> int | None:
-    """The first packet after a loss of unknown length. An index reaches the byte `indexed`."""
+def first_loss(
+    path: Path, container_format: str, packets: PacketTable, indexed_to: int
+) -> int | None:
+    """The first packet after a loss of unknown length. An index reaches the byte `indexed_to`."""
     with path.open("rb") as file:
         if container_format == "h264":
             return next(_skipped_numbers(file, packets), None)
-        if container_format == "avi" and indexed + AVI_CHUNK_HEADER_BYTES < packets["pos"][-1]:
+        if container_format == "avi" and indexed_to + AVI_CHUNK_HEADER_BYTES < packets["pos"][-1]:
             return next(_broken_chains(file, packets), None)
     return None
 

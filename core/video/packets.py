@@ -43,6 +43,7 @@ def list_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
     """Read through the file without decoding it."""
     rows = array("q")
     kind = format_of(container)
+    # Matroska's streams fill the file, so bytes that none of them accounts for were skipped.
     gapless = kind == "matroska"
     end, end_s, gap = 0, 0.0, False
     for count, packet in enumerate(_demux(container, None if gapless else stream), 1):
@@ -50,9 +51,8 @@ def list_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
         if not count % REPORT_EVERY:
             if len(rows) * rows.itemsize > MAX_FRAMES * PACKET.itemsize:
                 raise LidwatchError(f"{path}: a video may have {MAX_FRAMES:,} frames at most")
-            yield Progress(
-                f"Reading {path.name}", 100 * pos // max(container.size or 0, pos, 1), 100
-            )
+            percent = 100 * pos // max(container.size or 0, pos, 1)
+            yield Progress(f"Reading {path.name}", percent, 100)
         if gapless:
             gap |= end > 0 and pos - end > MATROSKA_OVERHEAD_BYTES
             end = max(end, pos) + size
@@ -66,10 +66,10 @@ def list_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
     packets = np.frombuffer(rows, PACKET)
     if gapless:
         stopped_early = (container.duration or 0) / av.time_base - end_s > SHORTFALL_S
+    elif kind == "mov":
+        stopped_early = len(packets) < sum(entry.size > 0 for entry in stream.index_entries)
     else:
-        stopped_early = kind == "mov" and len(packets) < sum(
-            e.size > 0 for e in stream.index_entries
-        )
+        stopped_early = False
     packets["flags"][-1:] |= NEAR_GAP * stopped_early
     return packets
 

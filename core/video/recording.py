@@ -105,7 +105,7 @@ def read_video(path: Path) -> Job[VideoFile]:
     container, stream = open_video(path)
     with container, explained(path, "read"):
         kind = format_of(container)
-        indexed = stream.index_entries[-1].pos if len(stream.index_entries) else 0
+        indexed_to = stream.index_entries[-1].pos if len(stream.index_entries) else 0
         packets = yield from list_packets(path, container, stream)
         if not len(packets):
             raise no_frames
@@ -127,7 +127,7 @@ def read_video(path: Path) -> Job[VideoFile]:
         times = FrameTimes(start_times(stamps[index.sources], tick_s, _nominal_interval(stream)))
         if not times.duration <= LONGEST_S:
             raise LidwatchError(f"{path}: is damaged: its timestamps span over a week")
-        loss = first_loss(path, kind, packets, indexed)
+        loss = first_loss(path, kind, packets, indexed_to)
         shifted = None if loss is None else min(int((index.sources < loss).sum()), len(times) - 1)
         return VideoFile(
             path=path.absolute(),

@@ -9,8 +9,8 @@ from av.error import FFmpegError
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from ..errors import LidwatchError, explained
-from ..system.foreign import plain_file_size
+from ..errors import LidwatchError
+from ..system.foreign import readable_file_size
 from .truncation import lacks_mp4_index
 
 # Playlists and scripts (hls, dash, concat, sdp) are left out, because they name other resources.
@@ -23,7 +23,7 @@ OPTIONS = {
     "protocol_whitelist": "file",
     "format_whitelist": f"{VIDEO_FORMATS},{RAW_FORMATS},{STILL_FORMATS},{SOUND_FORMATS}",
 }
-MAX_PIXELS = 36_000_000
+MAX_PIXELS, LONGEST_SIDE = 36_000_000, 1 << 14
 """Enough for 8K. A few bytes can declare a picture of gigabytes."""
 DECODING = {"max_pixels": str(MAX_PIXELS)}
 # Old cameras write metadata that is not UTF-8. PyAV 19 accepts it, and has dropped the option.
@@ -34,7 +34,8 @@ ANY_METADATA: dict[str, Any] = (
 
 def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
     """The file and its first video stream. The caller closes the file."""
-    _check_readable(path)
+    if not readable_file_size(path):
+        raise LidwatchError(f"{path}: the file is empty")
     # Unless told otherwise, FFmpeg takes a picture with "%d" in its path for a sequence.
     numbered = "%" in str(path.absolute()) and path.suffix.lower() in STILL_SUFFIXES
     options = OPTIONS | {"pattern_type": "none"} if numbered else OPTIONS
@@ -63,11 +64,3 @@ def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
 def format_of(container: InputContainer) -> str:
     """FFmpeg's short name for the container: "mov" for all of the MP4 family."""
     return container.format.name.partition(",")[0]
-
-
-def _check_readable(path: Path) -> None:
-    size = plain_file_size(path)
-    with explained(path, "read"):
-        path.open("rb").close()
-    if not size:
-        raise LidwatchError(f"{path}: the file is empty")

@@ -3,8 +3,10 @@ from dataclasses import replace
 import pytest
 from numbered_video import number_in, numbered_video, uneven_times
 
+from lidwatch.core.jobs import finish
+from lidwatch.core.sources.opening import read_recording
 from lidwatch.core.video import kept_index
-from lidwatch.core.video.kept_index import INDEX_FILE, keep_index, reopen_recording
+from lidwatch.core.video.kept_index import INDEX_FILE, keep_index
 from lidwatch.core.video.recording import open_recording
 
 
@@ -17,7 +19,7 @@ def recording(tmp_path, monkeypatch):
 
 
 def test_a_kept_index_gives_the_same_recording(recording, tmp_path):
-    again = reopen_recording(recording.path, tmp_path)
+    again = finish(read_recording(recording.path, review=tmp_path))
     assert again.index_kept
     assert (again.display, again.fingerprint) == (recording.display, recording.fingerprint)
     assert again.times.starts.tolist() == recording.times.starts.tolist()
@@ -26,7 +28,7 @@ def test_a_kept_index_gives_the_same_recording(recording, tmp_path):
 
 
 @pytest.mark.parametrize("fault", ["other footage", "cut short", "out of range"])
-def test_an_index_that_does_not_fit_is_passed_over(recording, tmp_path, fault):
+def test_an_index_that_does_not_fit_is_passed_over(recording, tmp_path, fault, monkeypatch):
     if fault == "other footage":
         numbered_video(recording.path, 40)
     elif fault == "cut short":
@@ -34,5 +36,8 @@ def test_an_index_that_does_not_fit_is_passed_over(recording, tmp_path, fault):
     else:
         index = replace(recording.index, sources=recording.index.sources + 1)
         keep_index(replace(recording, index=index), tmp_path)
-    again = reopen_recording(recording.path, tmp_path)
+    monkeypatch.setattr("lidwatch.core.video.packets.REPORT_EVERY", 10)
+    shown = []
+    again = finish(read_recording(recording.path, review=tmp_path), shown.append)
+    assert "Reading drive.mp4" in {progress.task for progress in shown}
     assert (again.index_kept, len(again.times)) == (False, 40)
