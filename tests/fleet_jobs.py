@@ -52,3 +52,7 @@ def wait_until(condition, job=None, patience_s=90):
     while not condition():
         assert time.monotonic() < deadline
         next(job) if job else time.sleep(0.02)
+
+
+def aborting():
+    os.abort()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import cv2
 from filelock import FileLock, Timeout
 
-from ..analysis.analyse import TASK
+from ..analysis.analyse import MOST_WORKERS, TASK
 from ..analysis.by_path import analyse_file
 from ..errors import LidwatchError
 from ..jobs import Job, Progress
@@ -28,14 +28,14 @@ from .request import Failed, Finished, Outcome, Request
 if TYPE_CHECKING:
     from .cluster import Cluster
 
-MOST_THREADS = 4
-"""More do not make one recording any faster."""
 STALE_LOCK_S = 120
 """A file server keeps the lock of a machine that died until its lease runs out."""
 
 
 @dataclass
-class Tally:
+class Totals:
+    """What became of each recording. As text, it is the command's last word."""
+
     outcomes: list[Outcome] = field(default_factory=list)
 
     @property
@@ -74,14 +74,14 @@ def analyse_all(
     cores: int | None = None,
     cluster: "Cluster | None" = None,
     report: Callable[[Outcome], object] = lambda _: None,
-) -> Job[Tally]:
+) -> Job[Totals]:
     """On every core, unless `cores` says less. `report` hears of each recording as it ends."""
     _check_models(request)
-    tally = Tally()
+    totals = Totals()
 
     def note(path: Path, result: Outcome | Crash) -> None:
         outcome = Failed(path, f"{path}: {result.cause}") if isinstance(result, Crash) else result
-        tally.outcomes.append(outcome)
+        totals.outcomes.append(outcome)
         report(outcome)
 
     with ExitStack() as closing_crew:
@@ -110,13 +110,13 @@ def analyse_all(
                     if not isinstance(message, Progress):
                         note(longest_first[number], message)
                 yield meter.progress
-    return tally
+    return totals
 
 
 def shares(cores: int, recordings: int) -> list[int]:
     """The threads of each recording, longest first."""
     each, spare = divmod(cores, max(recordings, 1))
-    return [min(max(each + (number < spare), 1), MOST_THREADS) for number in range(recordings)]
+    return [min(max(each + (number < spare), 1), MOST_WORKERS) for number in range(recordings)]
 
 
 def _checking(

@@ -92,9 +92,9 @@ class Backlog:
 
     def _take(self) -> tuple[Path, Path | None] | None:
         with self._changed:
-            turn = next((it for it in self._waiting.items() if it[0] not in self._held), None)
-            self.current, self.share = turn and turn[0], 0.0
-            return turn
+            free = (recording for recording in self._waiting if recording not in self._held)
+            self.current, self.share = next(free, None), 0.0
+            return (self.current, self._waiting[self.current]) if self.current else None
 
     def _analyse(self, recording: Path, out: Path | None, done: int) -> Job[bool]:
         """False if it was taken back or held before the end."""

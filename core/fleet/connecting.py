@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from ..errors import LidwatchError
+from ..system import extras
 
 if TYPE_CHECKING:
     from .cluster import Cluster
@@ -19,7 +20,7 @@ def connected(address: str | None, needs: Sequence[str] = ()) -> Iterator["Clust
     try:
         from .cluster import Cluster
     except ImportError as error:
-        raise LidwatchError("a scheduler needs Dask: pip install 'lidwatch[cluster]'") from error
+        raise LidwatchError(extras.needs("a scheduler", "distributed")) from error
     with closing(Cluster(address, needs)) as cluster:
         cluster.check_workers()
         yield cluster

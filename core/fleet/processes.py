@@ -17,10 +17,13 @@ from queue import SimpleQueue
 from typing import Any, Self
 
 from ..jobs import Progress
+from ..system.faults import log_crashes
 from .crew import HEARTBEAT_S, Call, Crash, News, follow
 
 GRACE_S = 3.0
 """How long a cancelled job has to store what it has. What it stores is whole or not there."""
+MOST_PIPES_AT_ONCE = 60
+"""Windows cannot wait for many more in one call."""
 
 
 class Processes:
@@ -38,12 +41,13 @@ class Processes:
                     worker = self._idle_worker(busy)
                     busy[worker], call = waiting.popleft()
                     worker.give(call)
-                ready = wait([worker.news for worker in busy], HEARTBEAT_S)
+                ready = _ready([worker.news for worker in busy])
                 heard = [(worker, worker.hear()) for worker in busy if worker.news in ready]
-                yield [
-                    (busy[worker] if isinstance(message, Progress) else busy.pop(worker), message)
-                    for worker, message in heard
-                ]
+                news = [(busy[worker], message) for worker, message in heard]
+                for worker, message in heard:
+                    if not isinstance(message, Progress):
+                        del busy[worker]
+                yield news
         finally:
             if busy:
                 self.close()
@@ -104,6 +108,13 @@ class _Worker:
         self.news.close()
 
 
+def _ready(pipes: list[Connection]) -> list[object]:
+    """Those that have something to read within a heartbeat."""
+    starts = range(0, len(pipes), MOST_PIPES_AT_ONCE)
+    groups = [pipes[start : start + MOST_PIPES_AT_ONCE] for start in starts]
+    return [pipe for group in groups for pipe in wait(group, HEARTBEAT_S / len(groups))]
+
+
 @contextmanager
 def _deaf_to_ctrl_c() -> Iterator[None]:
     """A process started meanwhile inherits this, and so is spared while it is still importing."""
@@ -119,6 +130,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
 
 def _serve(orders: Connection, news: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent, which cancels.
+    log_crashes()
     calls, dismissed = SimpleQueue[bytes](), threading.Event()
 
     def listen() -> None:

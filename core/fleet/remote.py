@@ -51,9 +51,8 @@ def abandoned() -> bool:
 
 def out_of_sight(paths: Mapping[str, str], models: Sequence[str]) -> str:
     """What this worker lacks, if anything. Each path comes with a file that proves it."""
-    from ..model_store.store import (
-        ModelStore,  # Not at the top, as the scheduler imports this file.
-    )
+    # Not at the top, as the scheduler imports this file.
+    from ..model_store.store import ModelStore
 
     for path, proof in paths.items():
         if not os.path.exists(proof):  # noqa: PTH110 (never raises)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..analysis.by_path import Driver, Stated, Summary
 from ..errors import LidwatchError
+from ..system import faults
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,12 @@ class Failed:
 
     @classmethod
     def because(cls, path: Path, error: Exception) -> "Failed":
+        """An error that nobody foresaw is logged too."""
         cause = str(error)
         if not isinstance(error, LidwatchError):
             where = traceback.extract_tb(error.__traceback__)[-1]
-            cause = f"unexpected {type(error).__name__} in {where.name}: {cause}"
+            logged = faults.whereabouts(faults.log_fault(error))
+            cause = f"unexpected {type(error).__name__} in {where.name}: {cause}. {logged}"
         cause = " ".join(cause.splitlines())
         named = cause.startswith((f"{path}:", f"{path.absolute()}:"))
         return cls(path, cause if named else f"{path}: {cause}")

@@ -5,6 +5,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import chain
+from multiprocessing.connection import wait
 from pathlib import Path
 from threading import Barrier
 
@@ -20,8 +22,9 @@ from numbered_video import numbered_video
 from lidwatch.cli.main import main
 from lidwatch.core.analysis.by_path import Stated
 from lidwatch.core.demo.script import Closure, Drive
-from lidwatch.core.fleet import analysing
+from lidwatch.core.fleet import analysing, processes
 from lidwatch.core.fleet.analysing import analyse_all, shares
+from lidwatch.core.fleet.crew import Crash
 from lidwatch.core.fleet.processes import Processes
 from lidwatch.core.fleet.remaining import remaining
 from lidwatch.core.fleet.request import Finished, Request
@@ -30,6 +33,7 @@ from lidwatch.core.review.review import Review
 from lidwatch.core.review.storage.folder import claim_folder
 from lidwatch.core.sources import opening
 from lidwatch.core.sources.drive import write_drive
+from lidwatch.core.system import faults
 
 
 def lidwatch(*arguments):
@@ -108,10 +112,12 @@ def test_the_longest_goes_first_and_the_unexpected_is_one_failure(tmp_path, monk
     monkeypatch.setattr(analysing, "analyse_file", faulty)
     paths, shown = [frame_folder(tmp_path / str(n), n) for n in (2, 6)], []
     tally = finish(analyse_all(paths, Request(), 3), shown.append)
+    (log,) = {Path(failure.message.partition("details are in ")[2]) for failure in tally.failed}
     assert [failure.message for failure in tally.failed] == [
-        f"{paths[1]}: unexpected KeyError in faulty: 2",
-        f"{paths[0]}: unexpected KeyError in faulty: 1",
+        f"{paths[1]}: unexpected KeyError in faulty: 2. The details are in {log}",
+        f"{paths[0]}: unexpected KeyError in faulty: 1. The details are in {log}",
     ]
+    assert "raise KeyError(more[-1])" in log.read_text()
     steps = [(each.done, each.total) for each in shown if each.task.startswith("Analysing")]
     assert steps == [(done, 8) for done in (0, 3, 6, 6, 7, 8)]
 
@@ -142,6 +148,20 @@ def test_cancelling_lets_the_workers_finish_storing_and_ends_them(tmp_path):
         news.close()
         assert mark.with_suffix(".ended").exists()
         assert not psutil.pid_exists(int(mark.read_text()))
+
+
+def test_workers_are_heard_in_groups_and_their_crashes_are_logged(tmp_path, monkeypatch):
+    def wait_for_few(pipes, timeout):
+        assert len(pipes) == 1
+        return wait(pipes, timeout)
+
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    monkeypatch.setattr(processes, "MOST_PIPES_AT_ONCE", 1)
+    monkeypatch.setattr(processes, "wait", wait_for_few)
+    with Processes(2) as crew:
+        results = dict(chain.from_iterable(crew.run([fleet_jobs.aborting] * 2)))
+    assert [type(results[number]) for number in (0, 1)] == [Crash, Crash]
+    assert "in aborting" in (faults.log_folder() / faults.CRASH_LOG).read_text()
 
 
 def test_no_worker_outlives_a_parent_that_is_killed(tmp_path):
