@@ -8,24 +8,24 @@ import numpy as np
 
 from ..errors import LidwatchError
 from ..jobs import Job, Progress
+from ..tables.cells import LARGEST
 from ..tables.reader import Table
 from .mapping import TIME_UNITS_S, Mapping
-from .track import PROGRESS_ROWS, TASK, Track
+from .track import PROGRESS_ROWS, TASK, TableTrack
 
 NOISE_BELOW_ZERO = 0.1
 """A share of the usual aperture. Anything lower is a tracker's mark for no value, such as -1."""
 UNIT = re.compile(r"[(\[]?(s|sec|seconds|[mu\u00b5]s|mm|m|px)[)\]]?", re.IGNORECASE)
-LARGEST = 1e30
 
 
-def read_eyelids(table: Table, mapping: Mapping, most_rows: int | None = None) -> Job[Track]:
+def read_eyelids(table: Table, mapping: Mapping, most_rows: int | None = None) -> Job[TableTrack]:
     times, values = array("d"), array("d")
     needed = [mapping.time] if mapping.time else mapping.eyes
     for count, row in enumerate(islice(table, most_rows)):
         if count % PROGRESS_ROWS == 0:
             yield Progress(TASK, round(1000 * row.share), 1000)
         if count == 0 and all(UNIT.fullmatch(row.text(name)) for name in needed):
-            continue
+            continue  # A row of units under the header.
         if mapping.fps:
             time_s = len(times) / mapping.fps
         elif mapping.unit == "s":
@@ -47,4 +47,4 @@ def read_eyelids(table: Table, mapping: Mapping, most_rows: int | None = None) -
     aperture[:, : eyes.shape[1]] = np.where(plausible, eyes.clip(0), np.nan)
     columns = {"ear_per_eye": aperture, "visibility": np.isfinite(aperture).astype(np.float32)}
     origin = {"tool": "eyelid table", "columns": list(mapping.eyes)}
-    return Track(table.path, mapping.measure, np.array(times), columns, origin=origin)
+    return TableTrack(table.path, mapping.measure, np.array(times), columns, origin=origin)

@@ -20,9 +20,7 @@ def measure_landmarks(points: NDArray[np.complex64]) -> dict[str, NDArray[np.flo
     centres = (lids[..., 0] + lids[..., 3]) / 2
     across = centres[:, 1] - centres[:, 0]
     middle, roll = centres.mean(axis=1) + 1j * FACE_DROP * across, np.angle(across)
-    place = np.arange(OUTLINE_POINTS, dtype=np.float32) * 6 / OUTLINE_POINTS
-    before, onward, offsets = place.astype(int), place % 1, lids - centres[..., None]
-    outline = offsets[..., before] * (1 - onward) + offsets[..., (before + 1) % 6] * onward
+    outline = _outline(lids - centres[..., None])
     rolls = np.broadcast_to(roll[:, None], widths.shape)
     return {
         "ear_per_eye": gaps / np.where(widths > 0, widths, np.nan),
@@ -32,3 +30,10 @@ def measure_landmarks(points: NDArray[np.complex64]) -> dict[str, NDArray[np.flo
         "lids": np.stack([outline.real, outline.imag], axis=3, dtype=np.float16),
         "irises": np.zeros((len(points), 2, 3), np.float16),
     }
+
+
+def _outline(corners: NDArray[np.complexfloating]) -> NDArray[np.complexfloating]:
+    """As many points as our own lids have, along the straight lines between an eye's six."""
+    place = np.arange(OUTLINE_POINTS, dtype=np.float32) * 6 / OUTLINE_POINTS
+    before, onward = place.astype(int), place % 1
+    return corners[..., before] * (1 - onward) + corners[..., (before + 1) % 6] * onward

@@ -8,12 +8,12 @@ from typing import Self
 
 from ..errors import LidwatchError
 from ..signals.signals import Measure
+from ..sources.stills import RATES
 
 TIME_UNITS_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6}
 EYE_MEASURES = Measure.EAR, Measure.EYELID
 EXAMPLE = "time_ms=Timestamp,eyelid=Right,eyelid=Left"
 LEFT, RIGHT = (re.compile(rf"{side}|(^|[^a-z]){side[0]}($|[^a-z])") for side in ("left", "right"))
-FPS_RANGE = 1, 2000
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Mapping:
         timed, unit = self.time or self.fps, key.removeprefix("time_")
         if value and key.startswith("time_") and unit in TIME_UNITS_S and not timed:
             return replace(self, time=value, unit=unit)
-        if key == "fps" and FPS_RANGE[0] <= float(value) <= FPS_RANGE[1] and not timed:
+        if key == "fps" and RATES[0] <= float(value) <= RATES[1] and not timed:
             return replace(self, fps=float(value))
         if key == "face":
             return replace(self, face=int(value))

@@ -18,7 +18,7 @@ from ..signals.store import ACTION_UNITS, GEOMETRY
 from ..tables.reader import MAX_ROWS, Table
 from .landmarks import USED, measure_landmarks
 from .mapping import Mapping
-from .track import PROGRESS_ROWS, TASK, Track
+from .track import PROGRESS_ROWS, TASK, TableTrack
 
 ALWAYS = "frame", "timestamp", "confidence", "success"
 LANDMARKS = [f"{axis}_{point}" for point in USED for axis in "xy"]
@@ -52,7 +52,7 @@ def is_openface(header: list[str]) -> bool:
     return set(ALWAYS) <= set(header)
 
 
-def read_openface(table: Table, mapping: Mapping, most_rows: int | None = None) -> Job[Track]:
+def read_openface(table: Table, mapping: Mapping, most_rows: int | None = None) -> Job[TableTrack]:
     # The 2D landmarks, x_0 and on, come before the 3D ones, which differ only in letter case.
     table = replace(table, first_of_namesakes=True)
     header, warnings = set(table.header), []
@@ -81,14 +81,16 @@ def read_openface(table: Table, mapping: Mapping, most_rows: int | None = None) 
     columns = _columns(rows, units)
     if "z_0" in header and table.header.count("x_0") == 1:  # Millimetres, not places in a picture.
         columns = {name: column for name, column in columns.items() if name not in GEOMETRY}
-    return Track(table.path, measure, time_s, columns, first - 1, origin, warnings)
+    return TableTrack(table.path, measure, time_s, columns, first - 1, origin, warnings)
 
 
 def _read(
     table: Table, names: list[str], fps: float | None, most_rows: int | None, warnings: list[str]
 ) -> Job[_Rows]:
     frames, faces, times, values = array("q"), array("q"), array("d"), array("f")
-    several, wanted, cut, in_frame = "face_id" in table.header, tuple(names), None, set()
+    has_face_ids, wanted = "face_id" in table.header, tuple(names)
+    faces_in_frame = set()
+    cut = None  # A short row is forgiven only if it is the last.
     for count, row in enumerate(islice(table, most_rows)):
         if count % PROGRESS_ROWS == 0:
             yield Progress(TASK, round(1000 * row.share), 1000)
@@ -97,19 +99,20 @@ def _read(
         if len(row.cells) < len(table.header):
             cut = row
             continue
-        frame, face = row.whole("frame"), row.whole("face_id") if several else 0
+        frame = row.whole("frame")
+        face = row.whole("face_id") if has_face_ids else 0
         if not (0 <= frame <= MAX_ROWS and 0 <= face <= MAX_ROWS):
             raise row.error(f"frame and face_id run from 0 to {MAX_ROWS:,}")
         time_s = (frame - 1) / fps if fps else row.number("timestamp")
-        if frames and frame == frames[-1] and face not in in_frame:
+        if frames and frame == frames[-1] and face not in faces_in_frame:
             time_s = times[-1]
         elif frames and frame <= frames[-1]:
             raise row.error(f"frame {frame} comes after frame {frames[-1]}")
         elif times and time_s <= times[-1]:
             raise row.error("the timestamp does not rise; give the frame rate in a mapping: fps=30")
         else:
-            in_frame.clear()
-        in_frame.add(face)
+            faces_in_frame.clear()
+        faces_in_frame.add(face)
         frames.append(frame)
         faces.append(face)
         times.append(time_s)

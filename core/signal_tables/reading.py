@@ -7,12 +7,12 @@ from ..tables.reader import read_table
 from .eyelids import read_eyelids
 from .mapping import Mapping
 from .openface import is_openface, read_openface
-from .track import Track
+from .track import TableTrack
 
 USUAL = "the columns of OpenFace or of eyelids (time_s, and one or two ear* or eyelid*)"
 
 
-def read_track(path: Path, mapping: Mapping, most_rows: int | None = None) -> Job[Track]:
+def read_track(path: Path, mapping: Mapping, most_rows: int | None = None) -> Job[TableTrack]:
     """A table that has other columns raises `NoHeaderError`."""
 
     def by_openface(header: list[str]) -> bool:

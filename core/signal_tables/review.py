@@ -1,6 +1,7 @@
 """From a table of signals, with or without its video, to an analysed review."""
 
 import glob
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
@@ -12,6 +13,7 @@ from ..jobs import Job
 from ..review.review import Review
 from ..review.storage.folder import SUFFIX, relative_path
 from ..review.storage.log import About, Log
+from ..review.storage.servers import trust_server_of
 from ..sources.opening import read_recording
 from ..tables.reader import TABLE_SUFFIXES
 from ..video.recording import Recording, fingerprint_of
@@ -36,6 +38,7 @@ def review_of_table(
     """
     columns = Mapping.parse(mapping or "")
     source = TableSource("", fingerprint_of(path), str(columns))
+    trust_server_of(path.resolve())
     recording: Recording | None = (yield from read_recording(video)) if video else None
     fitting = [
         folder
@@ -79,7 +82,7 @@ def _reviews_of(
         about, source = Log(folder).about(), TableSource.load(folder)
         if about and source and source.fingerprint == fingerprint:
             table = source.table_of(folder)
-            if table == path.resolve() or not table.exists():
+            if table == path.resolve() or not os.path.exists(table):  # noqa: PTH110 (never raises)
                 found.append((folder, about, source))
     return found
 

@@ -1,5 +1,6 @@
 """`table.h5`: the table that a review's signals were read from, and how."""
 
+import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -8,13 +9,14 @@ from typing import Self
 from ..errors import LidwatchError
 from ..jobs import Job
 from ..review.settings import Settings
+from ..review.storage.servers import may_follow
 from ..signals.store import load_signals
 from ..system.arrays_file import ArraysFormat, DamagedFileError
 from ..video.recording import Recording, fingerprint_of
 from .blank import NoPictures
 from .mapping import Mapping
 from .reading import read_track
-from .track import Track
+from .track import TableTrack
 
 SOURCE_FILE = "table.h5"
 FORMAT = ArraysFormat("Lidwatch table source", version=1)
@@ -33,15 +35,22 @@ class TableSource:
         if not (folder / SOURCE_FILE).exists():
             return None
         with FORMAT.reading(folder / SOURCE_FILE) as stored:
-            return cls(**{name: str(value) for name, value in stored.about.items()})
+            source = cls(**{name: str(value) for name, value in stored.about.items()})
+            if b"\0" in os.fsencode(source.path):
+                raise ValueError("the table's path is no path")
+            return source
 
     def save(self, folder: Path) -> None:
         FORMAT.write(folder / SOURCE_FILE, {}, asdict(self))
 
     def table_of(self, folder: Path) -> Path:
-        return (folder.resolve() / self.path).resolve()
+        """A table on a strange server is looked for beside the review instead."""
+        folder = folder.resolve()
+        stored = folder / self.path
+        path = stored if may_follow(stored, folder) else folder.parent / stored.name
+        return Path(os.path.realpath(path))  # Unlike `resolve`, it bears a loop of links.
 
-    def store(self, track: Track, recording: Recording, folder: Path) -> None:
+    def store(self, track: TableTrack, recording: Recording, folder: Path) -> None:
         table = track.signals(None if isinstance(recording, NoPictures) else recording.times)
         table.origin |= {"table": track.path.name, "mapping": self.mapping, "driver": None}
         table.save(folder)

@@ -20,7 +20,7 @@ SPARE_S = 1.0
 
 
 @dataclass(eq=False)
-class Track:
+class TableTrack:
     path: Path
     measure: Measure
     time_s: NDArray[np.float64]

@@ -1,4 +1,6 @@
 import csv
+import os
+from dataclasses import replace
 
 import h5py
 import numpy as np
@@ -6,7 +8,7 @@ import pytest
 from numbered_video import numbered_video
 from signal_tables import OPENING, STARTS, eyelid_table, openface_row, openface_table
 
-from lidwatch.core.analysis.analyse import rerun
+from lidwatch.core.analysis.analyse import analyse, rerun
 from lidwatch.core.analysis.by_path import rerun_review
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.exchange.exporting.signals_file import write_signals
@@ -15,6 +17,7 @@ from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
 from lidwatch.core.signal_tables.mapping import Mapping
 from lidwatch.core.signal_tables.review import review_of_table
+from lidwatch.core.signal_tables.source import TableSource
 from lidwatch.core.signals.store import GeometryReader
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -107,6 +110,29 @@ def test_a_review_keeps_its_edits_and_rebuilds_lost_signals(tmp_path):
     with Review.open(folder) as review:
         assert len(review.events) == 3 and review.up_to_date
         assert len(review.open_recording().times) == 300
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
+@pytest.mark.parametrize(
+    ("stored", "cause"),
+    [
+        ("../pipe", "is a device or a pipe"),
+        ("//server/share/pipe", "is a device or a pipe"),
+        ("../loop", "cannot read"),
+        ("x" * 300, "cannot read"),
+        ("a\0", "is damaged"),
+        ("\ud800", "is damaged"),
+    ],
+)
+def test_a_strangers_review_may_say_that_its_table_is_anywhere(tmp_path, stored, cause):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "loop").symlink_to("loop")
+    with reviewed(eyelid_table(tmp_path / "a.csv")) as review:
+        folder, recording = review.folder, review.open_recording()
+    replace(TableSource.load(folder), path=stored).save(folder)
+    (folder / "signals.h5").unlink()
+    with pytest.raises(LidwatchError, match=cause):
+        finish(analyse(recording, folder))
 
 
 def test_other_columns_are_read_by_a_mapping(tmp_path):
