@@ -44,22 +44,64 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
     refuse_newer_results(folder)
     if source := TableSource.load(folder):
         yield from source.restore(recording, folder)
-    workers = min(workers, MOST_WORKERS)
     settings, table = Settings.load(folder), _resumable(recording, folder)
-    if table and table.signals.complete and settings.tracked(table.signals):
-        with suppress(DamagedFileError):
-            model = load_states(folder)
-            fits = model and len(model.state) == len(table.times)
-            if model and fits and settings.fulfilled_by(table.signals, model):
-                return
+    if not (table and table.signals.complete and settings.tracked(table.signals)):
+        yield from _measure_the_rest(recording, folder, settings, table, min(workers, MOST_WORKERS))
+    elif not _has_states(folder, table.signals, settings):
         yield from rerun(folder, recording)
-        return
 
+
+def rerun(folder: Path, recording: Recording | None = None) -> Job[None]:
+    """Classify the stored signals again, keeping the states that this replaces."""
+    yield Progress("Classifying", 0, 1)
+    refuse_newer_results(folder)
+    settings, signals = Settings.load(folder), load_signals(folder, embedding=True)
+    if signals is None:
+        raise LidwatchError(f"{folder}: has not been analysed yet")
+    if not settings.tracked(signals):
+        raise LidwatchError(f"{folder}: another driver has been chosen; analyse it again")
+    classifier = ModelStore().classifier(settings.classifier)
+    if isinstance(classifier, ReadsPictures):
+        if recording is None:
+            with Review.open(folder, read_only=True) as review:
+                recording = yield from review.reading_recording()
+        signals = yield from _rescored(signals, classifier, recording, folder)
+    model = _classified(signals, classifier, settings)
+    with keeping_states(folder) if signals.complete else nullcontext():
+        save_states(folder, model)
+    yield Progress("Classifying", 1, 1, stored=True)
+
+
+def rerun_or_rebuild(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
+    """A re-run reads more of the signals than opening does, so it may be first to meet damage."""
+    try:
+        yield from rerun(folder, recording)
+    except DamagedFileError:
+        yield from analyse(recording, folder, workers)
+
+
+def load_results(folder: Path) -> tuple[Signals, ModelStates] | None:
+    signals, model = load_signals(folder), load_states(folder)
+    return (signals, model) if signals and model else None
+
+
+def _has_states(folder: Path, signals: Signals, settings: Settings) -> bool:
+    """Whether the stored states are sound, and are those of these signals and settings."""
+    with suppress(DamagedFileError):
+        if (model := load_states(folder)) and len(model.state) == len(signals.times):
+            return settings.fulfilled_by(signals, model)
+    return False
+
+
+def _measure_the_rest(
+    recording: Recording, folder: Path, settings: Settings, table: SignalTable | None, workers: int
+) -> Job[None]:
+    """From where the table stops, or from the start if it is missing or of another driver."""
     classifier = ModelStore().classifier(settings.classifier)
     # A pass over the pictures needs the eyes' positions, so the default stands in until the end.
-    waits = isinstance(classifier, ReadsPictures)
-    live = replace(settings, classifier=DEFAULT_KEY) if waits else settings
-    live_classifier = ModelStore().classifier(DEFAULT_KEY) if waits else classifier
+    reads_pictures = isinstance(classifier, ReadsPictures)
+    live = replace(settings, classifier=DEFAULT_KEY) if reads_pictures else settings
+    live_classifier = ModelStore().classifier(DEFAULT_KEY) if reads_pictures else classifier
 
     footage = FootageWatch(recording)
     if table is None or not settings.tracked(table.signals):
@@ -82,43 +124,12 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
         save_states(folder, _classified(table.signals, live_classifier, live))
         table.save(folder)
 
-    yield from _measure(measure_frames(recording, table, settings.driver, workers), table, store)
+    measuring = measure_frames(recording, table, settings.driver, workers)
+    yield from _storing_as_it_goes(measuring, table, store)
     if isinstance(classifier, ReadsPictures):
         signals = yield from _rescored(table.signals, classifier, recording, folder)
         save_states(folder, _classified(signals, classifier, settings))
         yield Progress(TASK, 1, 1, stored=True)
-
-
-def rerun(folder: Path, recording: Recording | None = None) -> Job[None]:
-    """Classify the stored signals again, keeping the states that this replaces."""
-    yield Progress("Classifying", 0, 1)
-    refuse_newer_results(folder)
-    settings, signals = Settings.load(folder), load_signals(folder, embedding=True)
-    if signals is None:
-        raise LidwatchError(f"{folder}: has not been analysed yet")
-    if not settings.tracked(signals):
-        raise LidwatchError(f"{folder}: another driver has been chosen; analyse it again")
-    classifier = ModelStore().classifier(settings.classifier)
-    if isinstance(classifier, ReadsPictures):
-        recording = recording or Review.open(folder, read_only=True).open_recording()
-        signals = yield from _rescored(signals, classifier, recording, folder)
-    model = _classified(signals, classifier, settings)
-    with keeping_states(folder) if signals.complete else nullcontext():
-        save_states(folder, model)
-    yield Progress("Classifying", 1, 1, stored=True)
-
-
-def rerun_or_rebuild(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
-    """A re-run reads more of the signals than opening does, so it may be first to meet damage."""
-    try:
-        yield from rerun(folder, recording)
-    except DamagedFileError:
-        yield from analyse(recording, folder, workers)
-
-
-def load_results(folder: Path) -> tuple[Signals, ModelStates] | None:
-    signals, model = load_signals(folder), load_states(folder)
-    return (signals, model) if signals and model else None
 
 
 def _resumable(recording: Recording, folder: Path) -> SignalTable | None:
@@ -145,7 +156,7 @@ def _can_go_on(table: SignalTable) -> bool:
     return False
 
 
-def _measure(
+def _storing_as_it_goes(
     measuring: Generator[int, None, None], table: SignalTable, store: Callable[[], None]
 ) -> Job[None]:
     total, kept, due = len(table.times), table.analysed, 0.0

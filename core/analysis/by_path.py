@@ -57,10 +57,13 @@ class Summary:
         )
 
     def __str__(self) -> str:
-        return (
+        figures = (
             f"{self.folder}{' (synthetic)' if self.synthetic else ''}: frames {self.frames},"
             f" usable {self.usable_share:.0%}, events {self.events}, microsleeps {self.microsleeps}"
-        ) + (f"\n{self.folder}: {self.changes}; every correction is kept" if self.changes else "")
+        )
+        if not self.changes:
+            return figures
+        return f"{figures}\n{self.folder}: {self.changes}; every correction is kept"
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,9 @@ class Definitions:
         by_duration = half | (self.microsleep_rule == MicrosleepRule.DURATION)
         measured_s = np.where(by_duration, duration_s, closed_s)
         microsleep = measured_s > self.microsleep_ms / 1000 + TOLERANCE_S
-        length = np.where(microsleep, 2, duration_s > NORMAL_BLINK_S + TOLERANCE_S)
+        long = duration_s > NORMAL_BLINK_S + TOLERANCE_S
+        # BLINK_KINDS has three lengths of a full blink, and then the same of a half one.
+        length = np.where(microsleep, 2, long)
         return np.array(BLINK_KINDS).take(length + 3 * half)
 
 

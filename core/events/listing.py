@@ -69,13 +69,18 @@ def tabulate(model: ModelStates, verdicts: Iterable[Entry]) -> NDArray[np.void]:
         judged = [verdict for verdict in verdicts if verdict.kind is kind]
         taken = [(verdict.first, verdict.last) for verdict in judged]
         taken += [verdict.replaces for verdict in judged if verdict.replaces]
-        firsts, lasts = np.sort(np.array(taken, np.intp).reshape(-1, 2), axis=0).T
         first, last = np.array(spans, np.intp).reshape(-1, 2).T
-        free = np.searchsorted(firsts, last, side="right") == np.searchsorted(lasts, first)
+        free = _clear_of(taken, first, last)
         table = np.array([Entry(kind, 0, 0)[: len(_LISTED)]], _LISTED).repeat(free.sum())
         table["first"], table["last"] = first[free], last[free]
         tables.append(table)
     return np.concatenate(tables)
+
+
+def _clear_of(taken: list[Span], first: Rows, last: Rows) -> Mask:
+    """A span overlaps none if all those that begin by its end are over before its start."""
+    firsts, lasts = np.sort(np.array(taken, np.intp).reshape(-1, 2), axis=0).T
+    return np.searchsorted(firsts, last, side="right") == np.searchsorted(lasts, first)
 
 
 class Yawning:
@@ -152,4 +157,4 @@ def _statuses(blinks: Blinks, model: ModelStates) -> Rows:
     ):
         edited[beside] |= np.isin(model.state[frames[beside]], (EyeState.PARTIAL, EyeState.CLOSED))
     confirmed = ~blinks.have(~runs.marked(Mark.CONFIRMED))
-    return np.where(confirmed, 2, edited)
+    return np.where(confirmed, BLINK_STATUSES.index(Status.CONFIRMED), edited)

@@ -43,13 +43,7 @@ class OpenEyes:
 def calibrate(signals: Signals, fully_open: Sequence[Span] = ()) -> OpenEyes:
     """`fully_open` are frames that the analyst vouches for; they override the estimate."""
     times, visible = signals.times, signals.visible
-    if np.isnan(signals.closed_score).all():
-        ears_seen = np.where(visible, signals.ear_per_eye, np.nan)
-        looks_open = np.column_stack([_measures_open(ear, times) for ear in ears_seen.T])
-    else:
-        # Steadied, or noise would pass some frames of a long closure for open.
-        steady = np.column_stack([moving_mean(s, times, STEADY_S) for s in signals.closed_score.T])
-        looks_open = visible & (np.fmax(steady, signals.closed_score) < LOOKS_OPEN)
+    looks_open = _looks_open(signals)
     looking = looks_open.any(axis=1) if looks_open.any() else signals.face_found
     pitch, yaw, gaze_right, gaze_up = (
         baseline(np.where(looking, angle, np.nan), times, 3 * BLOCK_S, 0.5)
@@ -70,11 +64,7 @@ def calibrate(signals: Signals, fully_open: Sequence[Span] = ()) -> OpenEyes:
             ears.append(_widest(ear, usual if usual.any() else looks_open[:, eye], times))
         # The score's level is learned only where the lids are up, so it cannot sink with them.
         wide = vouched | (looks_open[:, eye] & (ear >= WIDE_SHARE * ears[-1]))
-        level = baseline(np.where(wide, score, np.nan), times, BLOCK_S, 0.3)
-        highest = np.fmax(
-            HIGHEST_OPEN_SCORE, np.median(score[vouched]) if vouched.any() else np.nan
-        )
-        scores.append(np.minimum(np.nan_to_num(level, nan=TYPICAL_SCORE), highest))
+        scores.append(_open_score(score, wide, vouched, times))
     open_score = np.column_stack(scores).astype(np.float32)
     return OpenEyes(np.array(ears, np.float32), open_score, pitch, yaw, gaze_right, gaze_up)
 
@@ -86,6 +76,24 @@ def plainly_shut(signals: Signals, span: Span) -> bool:
     widest = np.quantile(signals.ear_per_eye[signals.visible], 0.98)
     narrow = np.median(signals.ear_per_eye[frames][seen]) < MEASURES_SHUT * widest
     return bool(narrow and not np.median(signals.closed_score[frames][seen]) < LOOKS_SHUT)
+
+
+def _looks_open(signals: Signals) -> Mask:
+    """For each frame and eye: by the eye net if it had a look, and else by EAR."""
+    times, visible, scores = signals.times, signals.visible, signals.closed_score
+    if np.isnan(scores).all():
+        ears_seen = np.where(visible, signals.ear_per_eye, np.nan)
+        return np.column_stack([_measures_open(ear, times) for ear in ears_seen.T])
+    # Steadied, or noise would pass some frames of a long closure for open.
+    steady = np.column_stack([moving_mean(score, times, STEADY_S) for score in scores.T])
+    return visible & (np.fmax(steady, scores) < LOOKS_OPEN)
+
+
+def _open_score(score: Series, wide: Mask, vouched: Mask, times: FrameTimes) -> Series:
+    level = baseline(np.where(wide, score, np.nan), times, BLOCK_S, 0.3)
+    vouched_level = np.median(score[vouched]) if vouched.any() else np.nan
+    highest = np.fmax(HIGHEST_OPEN_SCORE, vouched_level)
+    return np.minimum(np.nan_to_num(level, nan=TYPICAL_SCORE), highest)
 
 
 def _measures_open(ear: Series, times: FrameTimes) -> Mask:

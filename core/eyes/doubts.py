@@ -27,26 +27,42 @@ STILL_OPEN = 0.55
 
 def resolve_doubts(state: NDArray[np.int8], evidence: Evidence) -> tuple[NDArray[np.int8], Mask]:
     """The states without false long closures, and the frames that were in doubt."""
-    state, closure, times = state.copy(), evidence.closure, evidence.times
-    closed = state == EyeState.CLOSED
+    state, closed = state.copy(), state == EyeState.CLOSED
+    lowered = _long_lowerings(state, closed, evidence)
+    aside = _looks_aside(lowered, closed, evidence)
+    glancing = aside | _moves_with_lids(lowered, closed, evidence)
+    _relabel_glances(state, lowered[glancing], aside[glancing], closed, evidence)
+    state[_disputed(lowered, closed, evidence).mask] = EyeState.UNKNOWN
+    return state, lowered[glancing].mask
+
+
+def _long_lowerings(state: NDArray[np.int8], closed: Mask, evidence: Evidence) -> Stretches:
+    times = evidence.times
     lowered = Stretches.where(closed | (state == EyeState.PARTIAL), times).joined(0.07)
     # A blink often leads into a look down, so what follows a reopening is judged by itself.
-    reopened = Stretches.where(closed, times).widened(0, REOPENING_S).mask & (closure < REOPENED)
+    just_closed = Stretches.where(closed, times).widened(0, REOPENING_S).mask
+    reopened = just_closed & (evidence.closure < REOPENED)
     lowered = Stretches.where(lowered.mask & ~reopened, times)
-    lowered = lowered[lowered.duration_s > LONG_S]
-    never_shut = lowered.mean(closed) < MOSTLY
+    return lowered[lowered.duration_s > LONG_S]
 
-    # In a glance the head or the gaze moves with the lids. In sleep the lids go first.
+
+def _moves_with_lids(lowered: Stretches, closed: Mask, evidence: Evidence) -> Mask:
+    """In a glance the head or the gaze moves with the lids. In sleep the lids go first."""
     head_away = (evidence.pitch < -HEAD_DOWN) | (np.abs(evidence.yaw) > HEAD_ASIDE)
-    gaze_down = evidence.gaze_up < -GAZE_DOWN - GAZE_PER_CLOSURE * closure
-    aside = _looks_aside(lowered, closed, evidence)
     onset = lowered.opening(ONSET_S)
     swings = [np.ptp(evidence.yaw[a : b + 1]) for a, b in onset.widened(LEAD_S, 0).spans]
-    glancing = aside | np.greater(swings, HEAD_TURN) | (onset.mean(head_away) > 0.25)
-    glancing |= never_shut & (lowered.mean(gaze_down) > MOSTLY)
+    head_moves = np.greater(swings, HEAD_TURN) | (onset.mean(head_away) > 0.25)
+    gaze_down = evidence.gaze_up < -GAZE_DOWN - GAZE_PER_CLOSURE * evidence.closure
+    never_shut = lowered.mean(closed) < MOSTLY
+    return head_moves | (never_shut & (lowered.mean(gaze_down) > MOSTLY))
 
-    steady = moving_mean(closure, times, 0.05)
-    for (first, last), awake in zip(lowered[glancing].spans, aside[glancing], strict=True):
+
+def _relabel_glances(
+    state: NDArray[np.int8], glances: Stretches, aside: Mask, closed: Mask, evidence: Evidence
+) -> None:
+    times = evidence.times
+    steady = moving_mean(evidence.closure, times, 0.05)
+    for (first, last), awake in zip(glances.spans, aside, strict=True):
         span = slice(first, last + 1)
         # Only where the lids are at their lowest can they be shut; the rest is the look itself.
         shut = closed[span] & (steady[span] >= SHUT_SHARE * min(np.nanmax(steady[span]), 1))
@@ -54,15 +70,18 @@ def resolve_doubts(state: NDArray[np.int8], evidence: Evidence) -> tuple[NDArray
             shut &= times.starts[span] < times.starts[first + closed[span].argmax()] + BLINK_S
         looking = evidence.seen[span] & (steady[span] < STILL_OPEN)
         state[span] = np.select([shut, looking], [EyeState.CLOSED, EyeState.OPEN], EyeState.UNKNOWN)
-    # Where appearance says shut and the lids say open, for long, neither can be believed.
+
+
+def _disputed(lowered: Stretches, closed: Mask, evidence: Evidence) -> Stretches:
+    """Where appearance says shut and the lids say open, for long, neither can be believed."""
+    times = evidence.times
     appearance = moving_mean(evidence.of_both(evidence.closure_by_appearance), times, LONG_S / 2)
     suspect = Stretches.where(lowered.mask | (appearance > LOOKS_SHUT), times)
     disputed = (suspect.mean(closed) < MOSTLY) & (suspect.mean(evidence.dispute) > DISPUTED)
     if evidence.signals.measure:
         # AU45 drifts above its rest between blinks, which the lids then vouch for.
         disputed &= ~suspect.any(closed & (evidence.of_both(evidence.closure_by_lids) > LOOKS_SHUT))
-    state[suspect[disputed & (suspect.duration_s > LONG_S)].mask] = EyeState.UNKNOWN
-    return state, lowered[glancing].mask
+    return suspect[disputed & (suspect.duration_s > LONG_S)]
 
 
 def _looks_aside(lowered: Stretches, closed: Mask, evidence: Evidence) -> Mask:

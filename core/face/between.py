@@ -1,6 +1,7 @@
 """Which rows of a stride are worth a slow net, and what the others get instead.
 
-Each function fills the rows between two that are fitted, and names one that must be fitted too.
+`fill_heads` and `fill_lids` fill the rows between two that are fitted. If the result cannot be
+trusted, they return a row that must be fitted too.
 """
 
 from collections.abc import Callable
@@ -27,6 +28,7 @@ HIDDEN = 0.2
 def refine(
     first: int, last: int, fill: Callable[[int, int], int | None], fit: Callable[[int], None]
 ) -> None:
+    """Fill the rows between. If `fill` names one to fit instead, fit it and refine both sides."""
     if last - first > 1 and (row := fill(first, last)) is not None:
         fit(row)
         refine(first, row, fill, fit)
@@ -75,6 +77,7 @@ def fill_lids(stride: Stride, eye: int, first: int, last: int) -> int | None:
 
 
 def fill_by(guide: Values, values: Values, first: int, last: int) -> None:
+    """Interpolate the rows between, each as far from the first as the guide is there."""
     shares = (guide[first + 1 : last] - guide[first]) / (guide[last] - guide[first])
     change = np.multiply.outer(shares.clip(0, 1), values[last] - values[first])
     values[first + 1 : last] = values[first] + change

@@ -13,6 +13,7 @@ import numpy as np
 from ..eyes.net import EYE_MODEL, PATCH_MARGIN, PATCH_SIZE, EyeNet
 from ..system.shipped import model_version
 from .between import fill_by, fill_heads, fill_lids, refine
+from .choice import DriverChoice
 from .columns import Columns, columns_of
 from .detector import FAR_MODEL, NEAR_MODEL
 from .lids import IRIS_MODEL, LidNet, centre_of
@@ -29,8 +30,8 @@ OFF_CENTRE = 0.08
 
 
 class FaceMeter:
-    def __init__(self) -> None:
-        self.tracker = DriverTracker()
+    def __init__(self, choice: DriverChoice | None = None) -> None:
+        self.tracker = DriverTracker(choice=choice)
         self._lid_net = LidNet()
         self._eye_net = EyeNet()
         self._before: Stride | None = None
@@ -42,9 +43,10 @@ class FaceMeter:
         """The pictures follow on from those of the last call."""
         begin = partial(Stride.after, self._before, pictures, np.asarray(times_s, float))
         track = self.tracker.track
-        if not self._leap(stride := begin()):
-            self.tracker.track = track
-            self._step(stride := begin())
+        stride = begin()
+        if not self._leap(stride):
+            self.tracker.track, stride = track, begin()
+            self._step(stride)
         self._before = replace(stride, pictures=pictures[-1:])
         return columns_of(stride)
 
@@ -64,12 +66,14 @@ class FaceMeter:
         return not stride.loses_sight()
 
     def _step(self, stride: Stride) -> None:
+        """Follow the head through every frame."""
         for row in range(1, stride.last + 1):
             time_s = stride.times_s.item(row)
             stride.set_head(row, self.tracker.follow(stride.pictures[row], time_s))
         self._fit_eyes(stride)
 
     def _expected(self, stride: Stride) -> Track:
+        """The track, moved on by the head's path, which this fills in."""
         track = self.tracker.track
         if not (track.in_view and track.last):
             return track
@@ -104,9 +108,15 @@ class FaceMeter:
             self._look(stride, eye, slice(row, row + 1))
 
     def _look(self, stride: Stride, eye: int, rows: slice) -> None:
+        """Run the eye net on patches that are centred between the lids' corners."""
         squares, centres = stride.eyes[rows, eye].tolist(), centre_of(stride.lids[rows, eye])
         placed = zip(stride.pictures[rows], squares, centres.tolist(), strict=True)
-        patches = np.array([eye_patch(at, Square(*eye).moved(*by)) for at, eye, by in placed])
+        patches = np.array(
+            [
+                eye_patch(picture, Square(*square).moved(*centre))
+                for picture, square, centre in placed
+            ]
+        )
         # Both eyes are shown the same way round, so a mirrored camera reads the same.
         looks = self._eye_net(patches[:, :, ::-1] if eye == LEFT else patches)
         stride.looks[rows, eye] = np.column_stack(looks)

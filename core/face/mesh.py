@@ -14,7 +14,8 @@ MESH_MODEL = "mediapipe/face_landmark.tflite"
 MARGIN = 1.5
 SURE, LIKELY = 0.0, -2.5
 """Log-odds of a face: enough anywhere, and enough where one is expected."""
-EYE_CORNERS = np.array([[33, 133], [362, 263]])
+RIGHT_OUTER, RIGHT_INNER, LEFT_INNER, LEFT_OUTER = 33, 133, 362, 263
+EYE_CORNERS = np.array([[RIGHT_OUTER, RIGHT_INNER], [LEFT_INNER, LEFT_OUTER]])
 FOREHEAD, UPPER_LIP, LOWER_LIP, UNDER_NOSE = 10, 13, 14, 164
 EYE_WIDTH = 0.31
 """An eye's usual width over the distance between the outer corners of both."""
@@ -28,7 +29,7 @@ class Mesh:
     @cached_property
     def square(self) -> Square:
         """The square that just holds the face, upright with the eyes."""
-        turned = Square(0, 0, 1, tilt(self.points[33], self.points[263]))
+        turned = Square(0, 0, 1, tilt(self.points[RIGHT_OUTER], self.points[LEFT_OUTER]))
         upright = turned.from_picture(self.points[:, :2])
         low, high = upright.min(axis=0), upright.max(axis=0)
         x, y = turned.to_picture((low + high) / 2)
@@ -37,7 +38,7 @@ class Mesh:
     @cached_property
     def eye_span(self) -> float:
         """Between the outer corners, in three dimensions, so it holds as the head turns."""
-        return float(np.linalg.norm(self.points[263] - self.points[33]))
+        return float(np.linalg.norm(self.points[LEFT_OUTER] - self.points[RIGHT_OUTER]))
 
     @property
     def eyes(self) -> list[Square]:
@@ -49,7 +50,7 @@ class Mesh:
     def head_pose(self) -> NDArray[np.float32]:
         """Pitch, yaw and roll in degrees, relative to the camera."""
         # The jaw is left out, or a yawn would pitch the head.
-        across = self.points[263] - self.points[33]
+        across = self.points[LEFT_OUTER] - self.points[RIGHT_OUTER]
         down = self.points[UNDER_NOSE] - self.points[FOREHEAD]
         x, y, z = np.cross(down, across)
         cos, sin = math.cos(self.square.roll), math.sin(self.square.roll)

@@ -1,7 +1,6 @@
 """Who sits where, and which of them is the driver."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +15,9 @@ REACH = 1.5
 """How far from its usual place a face can turn up, in face sides."""
 SIZE_RANGE = 1.6
 """How much larger or smaller than usual it can be there."""
+
+Group = dict[int, Mesh]
+"""The faces seen at one place, by the number of the sample frame."""
 
 
 @dataclass(frozen=True)
@@ -52,36 +54,29 @@ def find_seats(
     So, among the faces that `choice` leaves, the driver is the one who is largest, most central,
     most often there and most often facing it.
     """
-    groups: list[dict[int, Mesh]] = []
-    for sample, meshes in enumerate(sightings):
-        for mesh in meshes:
-            free = [group for group in groups if sample not in group]
-            group = min(free, key=lambda g: _misfit(mesh.square, _place(g.values())), default=None)
-            if group is None or not fits(mesh.square, _place(group.values())):
-                groups.append(group := {})
-            group[sample] = mesh
+    groups = _by_place(sightings)
 
-    def picked(group: dict[int, Mesh]) -> dict[int, Mesh]:
+    def picked(group: Group) -> Group:
         return {at: mesh for at, mesh in group.items() if not choice or choice.picks(mesh.square)}
 
     candidates = [group for group in groups if picked(group)]
     if not candidates:
         return None
 
-    def prominence(group: dict[int, Mesh]) -> float:
-        place = _place(group.values())
+    def prominence(group: Group) -> float:
+        place = _place(group)
         off_centre = math.hypot(place.x / width - 0.5, (place.y / height - 0.5) / 2)
         facing = np.mean([math.cos(math.radians(mesh.head_pose[1])) for mesh in group.values()])
         return place.side**2 * (1 - off_centre) * float(facing) * math.sqrt(len(group))
 
     driver = max(candidates, key=lambda group: prominence(picked(group)))
-    seat = _place((picked(driver) if choice and choice.is_region else driver).values())
+    seat = _place(picked(driver) if choice and choice.is_region else driver)
     # A place near the seat that is never taken together with it is the driver, leaning.
     others = [
-        _place(group.values())
+        _place(group)
         for group in groups
         if group is not driver
-        and (group.keys() & driver.keys() or seat.distance(_place(group.values())) > 2 * seat.side)
+        and (group.keys() & driver.keys() or seat.distance(_place(group)) > 2 * seat.side)
     ]
     return Seats(seat, others)
 
@@ -112,8 +107,20 @@ def faces_in(
     return meshes
 
 
-def _place(meshes: Iterable[Mesh]) -> Square:
-    return Square(*np.median(np.array([mesh.square for mesh in meshes]), axis=0).tolist())
+def _by_place(sightings: list[list[Mesh]]) -> list[Group]:
+    groups: list[Group] = []
+    for sample, meshes in enumerate(sightings):
+        for mesh in meshes:
+            free = [group for group in groups if sample not in group]
+            group = min(free, key=lambda g: _misfit(mesh.square, _place(g)), default=None)
+            if group is None or not fits(mesh.square, _place(group)):
+                groups.append(group := {})
+            group[sample] = mesh
+    return groups
+
+
+def _place(group: Group) -> Square:
+    return Square(*np.median(np.array([mesh.square for mesh in group.values()]), axis=0).tolist())
 
 
 def _misfit(face: Square, seat: Square) -> float:

@@ -35,8 +35,11 @@ class Stride:
     path: Values
     """How far the head seems to have moved since row 0, in pixels."""
     heads: Values
+    """What the mesh gave: the squares of the face and both eyes, the pose and the mouth."""
     lids: Values
+    """What the lid net gave for each eye."""
     looks: Values
+    """What the eye net gave for each eye."""
 
     @classmethod
     def after(cls, before: Self | None, pictures: Sequence[Picture], times_s: Values) -> Self:

@@ -18,16 +18,18 @@ MISFRAMED, MOST_FITS = 0.08, 4
 class DriverTracker:
     def __init__(self, seats: Seats | None = None, choice: DriverChoice | None = None) -> None:
         self.track = Track(seats)
-        self.choice = choice
+        self._choice = choice
         self._detector = FaceDetector()
         self._mesh_net = MeshNet()
 
     def faces_in(self, picture: Picture) -> list[Mesh]:
-        return faces_in(picture, self._detector, self._mesh_net, self.choice)
+        return faces_in(picture, self._detector, self._mesh_net, self._choice)
 
     def follow(self, picture: Picture, time_s: float) -> Mesh | None:
         height, width = picture.shape
-        seats = self.track.seats or find_seats([self.faces_in(picture)], width, height, self.choice)
+        seats = self.track.seats or find_seats(
+            [self.faces_in(picture)], width, height, self._choice
+        )
         self.track = replace(self.track, seats=seats, in_view=False, now_s=time_s)
         if seats is None:
             return None
@@ -37,23 +39,24 @@ class DriverTracker:
         if mesh is None:
             self.track = replace(self.track, others=self._others(picture, seats))
             mesh = self._search(picture, seats, last)
-        if mesh is None or not self._may_read(mesh.square, seats):
+        if mesh is None or not self._may_be_driver(mesh.square, seats):
             return None
-        self.track = Track(seats, True, mesh.square, time_s, None, time_s)
+        self.track = Track(seats, in_view=True, last=mesh.square, last_s=time_s, now_s=time_s)
         return mesh
 
     def refit(self, picture: Picture, near: Square) -> Mesh | None:
-        mesh, frame = None, near
+        """The mesh of the face that was there a moment ago, fitted until it is well framed."""
+        mesh, area = None, near
         for fitted in range(MOST_FITS):
             # Left to wander, an unsure mesh settles on a headrest.
-            mesh = self._mesh_net.fit(picture, frame, SURE if fitted else LIKELY)
-            if mesh is None or _framed(mesh.square, frame):
+            mesh = self._mesh_net.fit(picture, area, SURE if fitted else LIKELY)
+            if mesh is None or _framed(mesh.square, area):
                 break
-            frame = mesh.square
+            area = mesh.square
         return mesh if mesh and fits(mesh.square, near) else None
 
-    def _may_read(self, face: Square, seats: Seats) -> bool:
-        outside = self.choice and self.choice.is_region and not self.choice.picks(face)
+    def _may_be_driver(self, face: Square, seats: Seats) -> bool:
+        outside = self._choice and self._choice.is_region and not self._choice.picks(face)
         watched = any(fits(face, other, reach=0.8) for other in self.track.others or ())
         return not (outside or watched or seats.is_other(face))
 
@@ -75,11 +78,11 @@ class DriverTracker:
             area = Square(place.x, place.y, min(place.side * SEARCH_SIDES, max(picture.shape)))
             for face in self._detector.find(picture, area):
                 mesh = self._mesh_net.confirm(picture, face, LIKELY)
-                if mesh and fits(mesh.square, place) and self._may_read(mesh.square, seats):
+                if mesh and fits(mesh.square, place) and self._may_be_driver(mesh.square, seats):
                     return mesh
         return None
 
 
-def _framed(face: Square, frame: Square) -> bool:
-    resized, turned = abs(face.side / frame.side - 1), abs(face.roll - frame.roll)
-    return max(face.distance(frame) / frame.side, resized, turned / 2) <= MISFRAMED
+def _framed(face: Square, area: Square) -> bool:
+    resized, turned = abs(face.side / area.side - 1), abs(face.roll - area.roll)
+    return max(face.distance(area) / area.side, resized, turned / 2) <= MISFRAMED

@@ -32,20 +32,28 @@ def measure_frames(
     origin = table.origin
     fresh = Track(Seats.from_json(origin["seats"]))
     track = Track.from_json(origin["track"]) if table.analysed else fresh
-    with closing(_Crew(recording, choice, workers, table.analysed)) as crew:
-        waiting = (crew.start(frames, fresh) for frames in pieces_of(recording, table.analysed))
+    with closing(_Measurers(recording, choice, workers, table.analysed)) as measurers:
+        waiting = (
+            measurers.start(frames, fresh) for frames in pieces_of(recording, table.analysed)
+        )
         started = deque(islice(waiting, workers))
         while started:
             started.extend(islice(waiting, 1))
-            piece = yield from crew.result(started.popleft())
+            piece = yield from measurers.result(started.popleft())
             if table.analysed and not piece.opening.carries_on(track):
-                piece = yield from crew.result(crew.start(piece.frames, track, again=True))
+                piece = yield from measurers.result(
+                    measurers.start(piece.frames, track, again=True)
+                )
             table.extend(piece.columns)
-            origin["track"] = (track := piece.closing).to_json()
+            track = piece.closing
+            origin["track"] = track.to_json()
+    # A finished table needs no track to resume from, only the seats that were found on the way.
     origin["seats"] = origin.pop("track")["seats"]
 
 
-class _Crew:
+class _Measurers:
+    """Threads with a meter each, and the count of the frames that they have measured."""
+
     def __init__(
         self, recording: Recording, choice: DriverChoice | None, workers: int, done: int
     ) -> None:

@@ -56,8 +56,7 @@ class PieceMeter:
 
     def __init__(self, recording: Recording, choice: DriverChoice | None) -> None:
         self._recording = recording
-        self._meter = FaceMeter()
-        self._meter.tracker.choice = choice
+        self._meter = FaceMeter(choice)
         self._reader = recording.luma_reader()
 
     def close(self) -> None:

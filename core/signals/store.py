@@ -139,9 +139,12 @@ class GeometryReader:
         block = self._block
         if block is None or block[0] != number:
             block = self._block = number, self._read(number)
-        if not block[1] or row >= len(block[1][0]) or np.isnan(block[1][0][row, 0]):
+        _, columns = block
+        if not columns or row >= len(columns[0]):
             return None
-        face, eyes, lids, irises = (column[row] for column in block[1])
+        face, eyes, lids, irises = (column[row] for column in columns)
+        if np.isnan(face[0]):
+            return None
         centres = eyes[:, :2]
         return FaceGeometry(
             face, eyes, lids + centres[:, None], irises + np.pad(centres, ((0, 0), (0, 1)))
