@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from drives import filmed, reviewed
+from ground_truth import true_events
 
 from lidwatch.core.analysis.analyse import analyse, load_results
 from lidwatch.core.demo.script import Closure, Drive
@@ -38,7 +39,7 @@ def short(tmp_path_factory):
 
 def test_the_drawn_closures_are_found_where_they_were_drawn(at_60_fps):
     assert at_60_fps.events.kind.tolist() == KINDS
-    for event, truth in zip(at_60_fps.events, DRIVE.true_events(), strict=True):
+    for event, truth in zip(at_60_fps.events, true_events(DRIVE), strict=True):
         assert (event.start_s, event.end_s) == pytest.approx(truth[:2], abs=0.06)
     assert (at_60_fps.states[at_60_fps.times.starts >= 6.2] == EyeState.UNKNOWN).all()
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from drives import filmed
+from ground_truth import true_states
 
 from lidwatch.core.analysis.analyse import TASK, analyse, load_results
 from lidwatch.core.demo.script import Closure, Drive
@@ -57,7 +58,7 @@ def test_pieces_hold_every_frame_once_wherever_they_are_resumed(recording):
 
 
 def test_every_frame_has_its_own_state_across_the_joins(recording, alone):
-    state, truth = load_results(alone)[1].state, DRIVE.true_states(recording.times.starts)
+    state, truth = load_results(alone)[1].state, true_states(DRIVE, recording.times.starts)
     for kind in EyeState.CLOSED, EyeState.UNKNOWN:
         assert (state[truth == kind] == kind).all()
     assert np.mean(state == truth) > 0.9

@@ -7,8 +7,8 @@ from platformdirs import user_cache_path
 
 from ..errors import explained
 from ..jobs import Job
+from .drowsy import drowsy_drive
 from .film import film
-from .script import drowsy_drive
 
 FPS = 25
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from ground_truth import true_states
 from measured import measured
 
 from lidwatch.core.demo.film import Camera
@@ -55,4 +56,4 @@ def test_head_gaze_and_mouth_are_measured_as_drawn(camera):
 def test_the_face_is_missing_exactly_when_the_script_says(camera):
     drive = Drive(2, absences=[(0.8, 1.2)])
     missing = [np.isnan(m.face[0]) for m in measure(camera, drive.poses(drive.times()))]
-    assert missing == (drive.true_states(drive.times()) == EyeState.UNKNOWN).tolist()
+    assert missing == (true_states(drive, drive.times()) == EyeState.UNKNOWN).tolist()

@@ -2,8 +2,10 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from ground_truth import true_events, true_states
 
-from lidwatch.core.demo.script import Closure, Drive, Glance, Pose, drowsy_drive
+from lidwatch.core.demo.drowsy import drowsy_drive
+from lidwatch.core.demo.script import Closure, Drive, Glance, Pose
 from lidwatch.core.events.definitions import Definitions
 from lidwatch.core.events.events import Kind
 from lidwatch.core.eyes.states import EyeState
@@ -14,24 +16,24 @@ OPEN, PARTIAL, CLOSED, UNKNOWN = EyeState
 def test_states_follow_the_share_covered():
     depths = [0.34, 0.36, 0.79, 0.81]
     drive = Drive(6, [Closure(n, hold=0.5, depth=d) for n, d in enumerate(depths)], [(5, 6)])
-    states = drive.true_states(np.arange(6) + 0.3)
+    states = true_states(drive, np.arange(6) + 0.3)
     assert states.tolist() == [OPEN, PARTIAL, PARTIAL, CLOSED, OPEN, UNKNOWN]
 
 
 def test_a_closure_may_be_instant():
     drive = Drive(3, [Closure(1, closing=0, hold=0.7, opening=0)])
-    assert drive.true_events() == [pytest.approx((1, 1.7, 0.7), abs=0.0011)]
+    assert true_events(drive) == [pytest.approx((1, 1.7, 0.7), abs=0.0011)]
 
 
 def test_overlapping_closures_are_one_event_and_an_absence_cuts_it_off():
     drive = Drive(4, [Closure(1, 0, 1, 0), Closure(1.5, 0, 2, 0)], absences=[(3, 4)])
-    assert drive.true_events() == [pytest.approx((1, 3, 2))]
+    assert true_events(drive) == [pytest.approx((1, 3, 2))]
 
 
 def test_only_closures_are_events():
     drive = Drive(9, yawns=[(1, 4)], nods=[(4, 6)], glances=[Glance(6, 9, up=-60)], droop=0.9)
     assert drive.covered([8])[0] > 0.2
-    assert drive.true_events() == []
+    assert true_events(drive) == []
 
 
 def test_the_driver_does_the_same_at_every_frame_rate():
@@ -48,7 +50,7 @@ def test_the_seed_decides_the_movement():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_drowsy_driver_starts_alert_and_ends_in_microsleeps(seed):
     drive = drowsy_drive(seed)
-    start_s, end_s, closed_s = np.array(drive.true_events()).T
+    start_s, end_s, closed_s = np.array(true_events(drive)).T
     kinds = Definitions().kinds(end_s - start_s, closed_s)
     assert len(kinds) == len(drive.closures)
     assert all(before.end < after.start for before, after in pairwise(drive.closures))
