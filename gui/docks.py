@@ -51,12 +51,8 @@ class Docks(QObject):
         self[name].setVisible(not self.is_shown(name))
         self[name].raise_()
 
-    def reveal(self, name: str) -> None:
-        self[name].show()
-        self[name].raise_()
-
     def focus(self, name: str) -> None:
-        self.reveal(name)
+        reveal(self._focus[name])
         self[name].activateWindow()
         panel = self._focus[name]
         while isinstance(panel, QTabWidget):
@@ -115,6 +111,20 @@ class Scrolled(QScrollArea):
         if event.type() == QEvent.Type.LayoutRequest:
             self.updateGeometry()
         return super().viewportEvent(event)
+
+
+def reveal(panel: QWidget) -> None:
+    """Bring it to the front of whichever tabs and docks hold it."""
+    holder = panel.parentWidget()
+    while holder:
+        if isinstance(holder, QTabWidget):
+            for page in filter(None, map(holder.widget, range(holder.count()))):
+                if page.isAncestorOf(panel):
+                    holder.setCurrentWidget(page)
+        elif isinstance(holder, QDockWidget):
+            holder.show()
+            holder.raise_()
+        holder = holder.parentWidget()
 
 
 def as_text(state: QByteArray) -> str:

@@ -49,7 +49,7 @@ class Session(QObject):
         self.player.failed.connect(self.failed)
         self.settling = QTimer(self, singleShot=True, interval=SETTLING_MS)
         self.settling.timeout.connect(self.settled)
-        self.changed.connect(lambda: self.settling.isActive() or self.settling.start())
+        self.changed.connect(self._settle_soon)
         self.range: Span | None = None
         self.chosen: Sequence[Event] | Events = ()
         """The events selected in the queue."""
@@ -108,6 +108,10 @@ class Session(QObject):
     def close(self) -> None:
         self.player.close()
         self.review.close()
+
+    def _settle_soon(self) -> None:
+        if not self.settling.isActive():
+            self.settling.start()
 
     def _set_marks(self, first: int | None, last: int | None) -> None:
         # A lone mark covers only its own frame: an edit must never run on to the recording's end.

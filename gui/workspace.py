@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
+from ..core.agreement.blind import is_blind
 from ..core.review.review import Review
 from ..core.video.recording import Recording
 from .agreement.second_reviewer import SecondReviewer
@@ -21,6 +22,7 @@ from .playback.transport import TransportBar
 from .queue.triage import Triage
 from .record.record import Record
 from .session import Session
+from .start.recent import note_review
 from .timeline.lanes import default_lanes
 from .timeline.overview import Overview
 from .timeline.view import TimelineView
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
     from .window import MainWindow
 
 Area = Qt.DockWidgetArea
-PLACES = {
+FIRST_AREAS = {
     "Queue": Area.LeftDockWidgetArea,
     "Eyes": Area.RightDockWidgetArea,
     "Record": Area.LeftDockWidgetArea,
@@ -60,7 +62,7 @@ class Workspace(QMainWindow):
         self.transport = TransportBar(session, commands)
         self.triage = Triage(session, self.editor, self.viewport, commands)
         self.lists = self.triage.lists
-        self.events, self.changes = self.lists.events, self.lists.changes
+        self.queue_panel, self.changes = self.lists.queue, self.lists.changes
         self.analyser.compared.connect(self.lists.show_changes)
         self.timeline = TimelineView(session, self.viewport, self.editor, default_lanes())
         self.overview = Overview(session, self.viewport)
@@ -71,7 +73,7 @@ class Workspace(QMainWindow):
         self.setCentralWidget(_column(self.notices, self.picker.strip, self.video, self.transport))
         self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         self.docks = Docks(self)
-        self.docks.add("Queue", self.triage.panel, self.lists)
+        self.docks.add("Queue", self.lists)
         self.docks.add("Eyes", self.eyes)
         lanes = Scrolled(self.timeline, LANES_BEFORE_SCROLLING)
         self.timeline.lanes.opened.connect(
@@ -84,15 +86,40 @@ class Workspace(QMainWindow):
         for text in self.findChildren(QLabel):
             text.setTextFormat(Qt.TextFormat.PlainText)
 
+    @property
+    def title(self) -> str:
+        review = self.review
+        marks = {
+            "synthetic": review.synthetic,
+            "blind": is_blind(review),
+            "read-only": review.read_only,
+        }
+        return review.name + "".join(f" ({mark})" for mark, holds in marks.items() if holds)
+
+    def begin(self) -> None:
+        """Call it once this is on show and has its size."""
+        self.reset_layout()
+        self.docks.restore()
+        note_review(self.review, self.triage.cursor.queue)
+        self.video.setFocus()
+        if self.analyser.can_analyse:
+            self.analyser.analyse()
+
+    def end(self) -> None:
+        self.docks.save()
+        note_review(self.review, self.triage.cursor.queue)
+        self.predictions.close()
+        self.session.close()
+
     def reset_layout(self) -> None:
         """Put the panels in their first places, in proportion to the room there is."""
-        for name, area in PLACES.items():
+        for name, area in FIRST_AREAS.items():
             self.docks[name].setFloating(False)
             self.addDockWidget(area, self.docks[name])
             self.docks[name].show()
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         side, height = self.width() // 4, self.height()
-        self._resize(across, Queue=max(side, self.triage.panel.sizeHint().width()), Eyes=side)
+        self._resize(across, Queue=max(side, self.lists.sizeHint().width()), Eyes=side)
         self._resize(down, Queue=round(0.6 * height), Record=round(0.4 * height))
         # Half of a small screen; of a large one, the video gets more.
         self._resize(down, Timeline=height // 4 + 150)

@@ -1,1 +1,1 @@
-"""The icon and the theme."""
+"""The icons, the theme and the templates of the reports."""

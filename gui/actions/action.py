@@ -39,7 +39,7 @@ def on_study(window: "MainWindow") -> bool:
     return window.on_study
 
 
-def sighted(window: "MainWindow") -> bool:
+def on_unblinded_study(window: "MainWindow") -> bool:
     return window.on_study and not window.study_session.blind
 
 
@@ -47,7 +47,7 @@ class InStudy(NamedTuple):
     """What an action of one drive does for many, while the study is on show."""
 
     run: Callable[["MainWindow"], object]
-    when: Condition = sighted
+    when: Condition = on_unblinded_study
 
 
 @dataclass(frozen=True)

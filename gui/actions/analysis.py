@@ -3,10 +3,28 @@
 from typing import TYPE_CHECKING
 
 from ...core.agreement.blind import is_blind
+from ...core.review.settings import Settings
 from .action import Action, Menu, comparable, reviewing, steerable
 
 if TYPE_CHECKING:
     from ..window import MainWindow
+
+
+def show_models(window: "MainWindow", predictors: bool = False) -> None:
+    from ..analysis.models_dialog import ModelsDialog  # Kept out of the window's start.
+
+    in_use = use = predictions = None
+    if window.has_review:
+        workspace = window.workspace
+        settings = Settings.behind(workspace.review.model)
+        in_use = settings.classifier if settings else None
+        use = workspace.analyser.use_classifier if workspace.analyser.steerable else None
+        predictions = workspace.predictions
+    ModelsDialog(window, window.tasks, in_use, use, predictions, predictors).open()
+
+
+def models_may_show(window: "MainWindow") -> bool:
+    return not (reviewing(window) and is_blind(window.workspace.review))
 
 
 def _retrain(window: "MainWindow") -> None:
@@ -23,8 +41,8 @@ MENU: Menu = [
            lambda w: reviewing(w) and w.workspace.analyser.can_analyse),
     Action("rerun", "Re-run the classifiers", "Ctrl+R", lambda w: w.workspace.analyser.rerun(),
            lambda w: reviewing(w) and w.workspace.analyser.can_rerun, "again", "Re-run"),
-    Action("models", "Choose or manage the eye classifiers…", "Ctrl+L", lambda w: w.show_models(),
-           lambda w: not (reviewing(w) and is_blind(w.workspace.review))),
+    Action("models", "Choose or manage the eye classifiers…", "Ctrl+L", show_models,
+           models_may_show),
     Action("retrain", "Retrain from my corrections…", "Ctrl+T", _retrain,
            lambda w: reviewing(w) and w.workspace.analyser.can_rerun),
     None,

@@ -1,21 +1,34 @@
 """Opening, exporting and closing."""
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ..dialogs.choosers import choose_folder, choose_recording
+from ..sources.joining import JoinDialog
 from . import clips, exporting, importing, signals, sources
 from .action import Action, InStudy, Menu, always, editable, on_study, reviewing
 
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
+
+def _open_folder(title: str) -> Callable[["MainWindow"], None]:
+    return lambda window: choose_folder(window, title, window.open_instead)
+
+
 # fmt: off
 MENU: Menu = [
-    Action("open", "Open a recording…", "Ctrl+O", lambda w: w.choose_recording(), always,
-           "open"),
+    Action("open", "Open a recording…", "Ctrl+O", lambda w: choose_recording(w, w.open_instead),
+           always, "open"),
     Action("open_study", "Open a folder of recordings…", "Ctrl+Shift+F",
-           lambda w: w.choose_study(), always, "study"),
-    Action("open_frames", "Open a folder of frames…", "Ctrl+Alt+O", lambda w: w.choose_frames(),
-           always),
-    Action("join", "Join recordings into one drive…", "Ctrl+Alt+J", lambda w: w.choose_parts(),
-           always),
+           _open_folder("Open a folder of recordings"), always, "study"),
+    Action("open_frames", "Open a folder of frames…", "Ctrl+Alt+O",
+           _open_folder("Open a folder of frames"), always),
+    Action("join", "Join recordings into one drive…", "Ctrl+Alt+J",
+           lambda w: JoinDialog(w, w.open_instead).open(), always),
     *signals.MENU,
-    Action("open_review", "Open a review folder…", "Ctrl+Shift+O", lambda w: w.choose_review(),
-           always),
+    Action("open_review", "Open a review folder…", "Ctrl+Shift+O",
+           _open_folder("Open a review folder"), always),
     Action("demo", "Open the demo", "Ctrl+D", lambda w: w.leave(w.open_demo), always),
     None,
     *sources.MENU,

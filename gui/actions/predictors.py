@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from ...core.agreement.blind import is_blind
 from .action import Action, Menu, reviewing
+from .analysis import models_may_show, show_models
 
 if TYPE_CHECKING:
     from ..window import MainWindow
@@ -16,8 +16,8 @@ def _choosable(window: "MainWindow") -> bool:
 # fmt: off
 MENU: Menu = [
     Action("predictors", "Choose or manage the predictors…", "Ctrl+Shift+P",
-           lambda w: w.show_models(predictors=True),
-           lambda w: not (reviewing(w) and is_blind(w.workspace.review))),
+           lambda w: show_models(w, predictors=True),
+           models_may_show),
     Action("predictors_as_before", "Use the predictors last chosen", "F7",
            lambda w: w.workspace.predictions.choose_as_before(), _choosable),
     Action("ors_estimate", "Go back to the ORS estimate", "Shift+F7",

@@ -1,9 +1,19 @@
 """What can be said of, and done with, the open recording as a whole."""
 
+from typing import TYPE_CHECKING
+
 from ...core.agreement.blind import is_blind
 from ..sources.asking import ask_for_clock, ask_for_driver_id, ask_for_trim
 from ..sources.converting import ask_to_convert
-from .action import Action, InStudy, Menu, editable, reviewing, sighted
+from .action import Action, InStudy, Menu, editable, on_unblinded_study, reviewing
+
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
+
+def _drives_selected(window: "MainWindow") -> bool:
+    return on_unblinded_study(window) and bool(window.study_session.page.selected)
+
 
 # fmt: off
 MENU: Menu = [
@@ -14,8 +24,7 @@ MENU: Menu = [
     Action("driver_id", "Set the driver id…", "Ctrl+Alt+I",
            lambda w: ask_for_driver_id(w, w.workspace.session),
            lambda w: editable(w) and not is_blind(w.workspace.review), "driver", "Driver id",
-           in_study=InStudy(lambda w: w.study_session.ask_for_driver_id(),
-                            lambda w: sighted(w) and bool(w.study_session.page.selected))),
+           in_study=InStudy(lambda w: w.study_session.ask_for_driver_id(), _drives_selected)),
     Action("convert", "Convert to HDF5…", "Ctrl+Alt+H",
            lambda w: ask_to_convert(w, w.workspace.session, w.tasks),
            lambda w: reviewing(w) and w.workspace.review.has_video),

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from .action import Action, Menu, on_study, sighted
+from .action import Action, Menu, on_study, on_unblinded_study
 
 if TYPE_CHECKING:
     from ..window import MainWindow
@@ -28,9 +28,9 @@ MENU: Menu = [
     Action("show_study", "Go back to the study", "Ctrl+Shift+W", lambda w: w.leave(),
            lambda w: w.has_study and not on_study(w), "study", "Study"),
     Action("study_lists", "Switch between the drives and their queue", "Ctrl+Tab",
-           lambda w: w.study_session.page.switch_list(), sighted),
+           lambda w: w.study_session.page.switch_list(), on_unblinded_study),
     Action("review_all", "Review the listed drives in one queue", "Ctrl+Alt+N",
-           lambda w: w.study_session.review_all(), sighted, "tick", "Review all"),
+           lambda w: w.study_session.review_all(), on_unblinded_study, "tick", "Review all"),
     None,
     Action("analyse_all", "Analyse every listed drive that needs it", "Ctrl+Shift+G",
            lambda w: w.study_session.analyse(w.study_session.page.listed),
@@ -39,5 +39,5 @@ MENU: Menu = [
            lambda w: w.study_session.analyse(w.study_session.page.selected),
            _selection_analysable, "add", "Analyse selected"),
     Action("unqueue", "Do not analyse the selected drives", "Ctrl+Alt+X",
-           lambda w: w.study_session.take_back(), _queued),
+           lambda w: w.study_session.unqueue_selected(), _queued),
 ]

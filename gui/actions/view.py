@@ -1,8 +1,19 @@
 """The panels and the help."""
 
+from typing import TYPE_CHECKING
+
 from .action import Action, Menu, always
 
+if TYPE_CHECKING:
+    from ..window import MainWindow
+
 PANELS = {"Queue": "F2", "Eyes": "F3", "Timeline": "F4", "Record": "F5"}
+
+
+def _show_keys(window: "MainWindow") -> None:
+    from ..dialogs.keys import KeySheet  # It reads the table that this is part of.
+
+    KeySheet(window).open()
 
 
 def _go_to(panel: str, key: str) -> Action:
@@ -39,5 +50,5 @@ MENU: Menu = [
     Action("full_screen", "Enter or leave full screen", "F11", lambda w: w.toggle_full_screen(),
            always),
     None,
-    Action("keys", "Show the keys", "? F1", lambda w: w.show_keys(), always, "keys"),
+    Action("keys", "Show the keys", "? F1", _show_keys, always, "keys"),
 ]

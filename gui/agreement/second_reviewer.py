@@ -12,6 +12,7 @@ from ...core.jobs import Job
 from ...core.review.open_jobs import open_without_recording, switch_to_blind
 from ...core.review.review import Review
 from ..dialogs.messages import ask
+from ..docks import reveal
 from ..tasks import one_step
 from ..timeline.lanes import second_lane
 from .labeller import Labeller
@@ -35,8 +36,7 @@ class SecondReviewer(QObject):
         self.comparable = has_blind(review.folder)
         if isinstance(review, BlindReview):
             self.labeller = Labeller(self._session, review, window.commands)
-            if layout := workspace.notices.layout():
-                layout.addWidget(self.labeller.banner)
+            workspace.notices.add_strip(self.labeller.banner)
 
     def toggle_blind(self) -> None:
         review = self._session.review
@@ -55,8 +55,7 @@ class SecondReviewer(QObject):
 
     def show_agreement(self, then: Callable[[AgreementPanel], object] = lambda _: None) -> None:
         if self.panel:
-            self._workspace.docks["Queue"].show()
-            self._workspace.lists.setCurrentWidget(self.panel)
+            reveal(self.panel)
             then(self.panel)
         else:
             job = one_step("Comparing", lambda: Comparison(self._session.review))
@@ -90,11 +89,11 @@ class SecondReviewer(QObject):
         if not self._busy:
             self._busy = True
             task = self._window.tasks.start(title, job, discard)
-            task.ended.connect(self._rest)
+            task.ended.connect(self._ended)
             task.succeeded.connect(then)
             task.failed.connect(self._fail)
 
-    def _rest(self) -> None:
+    def _ended(self) -> None:
         self._busy = False
 
     def _fail(self, error: LidwatchError) -> None:

@@ -80,7 +80,7 @@ class ChangesPanel(QWidget):
         if row >= 0 and starts[row] == frame:
             row += direction
         elif direction > 0:
-            row = sum(start < frame + 1 for start in starts)
+            row = sum(start <= frame for start in starts)
         else:
             row = sum(start < frame for start in starts) - 1
         if 0 <= row < len(starts):

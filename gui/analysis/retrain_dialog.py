@@ -4,61 +4,44 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
-    QFormLayout,
     QGridLayout,
     QLineEdit,
     QListWidget,
-    QVBoxLayout,
     QWidget,
 )
 
 from ...core.training.corrections.comparison import HEADINGS, HELD_OUT, Comparison
 from ...core.training.corrections.retrain import Retraining
 from ..dialogs.choosers import choose_folder
+from ..dialogs.form import FormDialog
 from ..text import label
 
 Role = QDialogButtonBox.ButtonRole
+TITLE = "Retrain from my corrections"
 EXPLANATION = (
     "Lidwatch learns from the frames that you corrected or confirmed in these reviews."
     " Nothing changes until you have seen the result and accepted it."
 )
 
 
-class RetrainDialog(QDialog):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Retrain from my corrections")
-        self.setMinimumWidth(560)
-        self._column = QVBoxLayout(self)
-        self._column.setSpacing(14)
-        self._column.setContentsMargins(18, 18, 18, 14)
-        self._buttons = QDialogButtonBox()
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
-
-
-class ReviewsDialog(RetrainDialog):
+class ReviewsDialog(FormDialog):
     def __init__(self, folder: Path, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(parent, TITLE)
         self.folders = [folder]
         self.list = QListWidget()
         self.list.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.addItem(f"This review ({folder.name})")
-        add = self._buttons.addButton("Add a review…", Role.ResetRole)
+        add = self.buttons.addButton("Add a review…", Role.ResetRole)
         add.clicked.connect(lambda: choose_folder(self, "Add a review folder", self.add))
-        self.remove_button = self._buttons.addButton("Remove", Role.ResetRole)
+        self.remove_button = self.buttons.addButton("Remove", Role.ResetRole)
         self.remove_button.setEnabled(False)
         self.remove_button.clicked.connect(self._remove)
         self.list.currentRowChanged.connect(lambda row: self.remove_button.setEnabled(row > 0))
-        self._buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
-        self.retrain_button = self._buttons.addButton("Retrain", Role.AcceptRole)
-        for widget in label(EXPLANATION, wrap=True), self.list, self._buttons:
-            self._column.addWidget(widget)
-        self.retrain_button.setDefault(True)
+        self.column.addWidget(label(EXPLANATION, wrap=True))
+        self.column.addWidget(self.list)
+        self.retrain_button = self.add_buttons("Retrain")
 
     def add(self, folder: Path) -> None:
         if folder not in self.folders:
@@ -70,29 +53,28 @@ class ReviewsDialog(RetrainDialog):
         self.list.takeItem(self.list.currentRow())
 
 
-class OutcomeDialog(RetrainDialog):
+class OutcomeDialog(FormDialog):
     """It opens by itself, perhaps under a hand that is typing, so Enter presses neither button."""
 
     def __init__(self, retraining: Retraining, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(parent, TITLE)
         comparison = retraining.comparison
         self.verdict = label(comparison.verdict, "key" if comparison.better else "failure")
-        self._column.addWidget(self.verdict)
-        self._column.addLayout(_table(comparison))
-        self._column.addWidget(label(HELD_OUT, "dim", wrap=True))
+        self.column.addWidget(self.verdict)
+        self.column.addLayout(_table(comparison))
+        self.column.addWidget(label(HELD_OUT, "dim", wrap=True))
         for remark in comparison.remarks:
-            self._column.addWidget(label(remark, wrap=True))
+            self.column.addWidget(label(remark, wrap=True))
         self._suggested = retraining.suggested_name
         self.name_field = QLineEdit(placeholderText=self._suggested)
-        form = QFormLayout(horizontalSpacing=14)
-        form.addRow("Name", self.name_field)
-        self._column.addLayout(form)
-        self.discard_button = self._buttons.addButton("Discard", Role.RejectRole)
-        self.accept_button = self._buttons.addButton("Accept", Role.ActionRole)
+        self.form.addRow("Name", self.name_field)
+        self.column.addLayout(self.form)
+        self.discard_button = self.buttons.addButton("Discard", Role.RejectRole)
+        self.accept_button = self.buttons.addButton("Accept", Role.ActionRole)
         self.accept_button.clicked.connect(self.accept)
         for button in self.discard_button, self.accept_button:
             button.setAutoDefault(False)
-        self._column.addWidget(self._buttons)
+        self.column.addWidget(self.buttons)
 
     @property
     def name(self) -> str:

@@ -26,7 +26,7 @@ BOXES_ACROSS, INDENT = 4, 22
 
 
 @dataclass(frozen=True)
-class Wishes:
+class PreviousChoices:
     """What one export hands on to the next."""
 
     folder: Path
@@ -37,33 +37,29 @@ class Wishes:
 
 
 class PlotsDialog(ExportDialog):
-    def __init__(self, session: Session, span: Span, wishes: Wishes, parent: QWidget) -> None:
-        super().__init__("Export a picture of the plots", session, wishes.folder, parent)
+    def __init__(
+        self, session: Session, span: Span, previous: PreviousChoices, parent: QWidget
+    ) -> None:
+        super().__init__("Export a picture of the plots", session, previous.folder, parent)
         self.form.addRow("Plots of", label(f"What the timeline shows: {span_name(span)}"))
-        self._finish_form()
-
-    def has_something(self) -> bool:
-        return True
 
 
 class PictureDialog(ExportDialog):
-    def _add_look(self, wishes: Wishes) -> None:
+    def _add_look(self, previous: PreviousChoices) -> None:
         self.burned = QCheckBox("Burn in time, eye state and the EAR trace, under the picture")
         self.masked = QCheckBox("Mask all but the eyes; black where the face is not found")
-        self.burned.setChecked(wishes.burned)
-        self.masked.setChecked(wishes.masked)
+        self.burned.setChecked(previous.burned)
+        self.masked.setChecked(previous.masked)
         self.form.addRow("Picture", self.burned)
         self.form.addRow(" ", self.masked)
 
 
 class StillDialog(PictureDialog):
-    def __init__(self, session: Session, frame: int, wishes: Wishes, parent: QWidget) -> None:
-        super().__init__(f"Export a still of frame {frame}", session, wishes.folder, parent)
-        self._add_look(wishes)
-        self._finish_form()
-
-    def has_something(self) -> bool:
-        return True
+    def __init__(
+        self, session: Session, frame: int, previous: PreviousChoices, parent: QWidget
+    ) -> None:
+        super().__init__(f"Export a still of frame {frame}", session, previous.folder, parent)
+        self._add_look(previous)
 
 
 class CuttingDialog(PictureDialog):
@@ -73,13 +69,13 @@ class CuttingDialog(PictureDialog):
         statuses = [status for status, box in self.statuses.items() if box.isChecked()]
         return Wanted(kinds, statuses, self.shortest.value(), self.longest.value() or math.inf)
 
-    def _add_cutting(self, wishes: Wishes, reel: str) -> None:
-        self.lead_in, self.lead_out = map(_seconds, wishes.leads_s)
+    def _add_cutting(self, previous: PreviousChoices, reel: str) -> None:
+        self.lead_in, self.lead_out = map(_seconds, previous.leads_s)
         self.form.addRow("Lead-in", self.lead_in)
         self.form.addRow("Lead-out", self.lead_out)
-        self._add_look(wishes)
+        self._add_look(previous)
         self.reel = QCheckBox(reel)
-        self.reel.setChecked(wishes.reel)
+        self.reel.setChecked(previous.reel)
         self.form.addRow("Files", self.reel)
 
     def _filters(self, indent: int = INDENT) -> QWidget:
@@ -113,8 +109,8 @@ class CuttingDialog(PictureDialog):
 
 
 class ClipsDialog(CuttingDialog):
-    def __init__(self, session: Session, wishes: Wishes, parent: QWidget) -> None:
-        super().__init__("Export clips", session, wishes.folder, parent)
+    def __init__(self, session: Session, previous: PreviousChoices, parent: QWidget) -> None:
+        super().__init__("Export clips", session, previous.folder, parent)
         self._events, span = session.review.events, session.range
         chosen = clips_of(session.chosen)
         self.matching = QRadioButton()
@@ -127,13 +123,12 @@ class ClipsDialog(CuttingDialog):
             self.form.addRow(" ", choice)
             choice.setEnabled(bool(clips))
 
-        self._add_cutting(wishes, "Join the clips into one reel")
+        self._add_cutting(previous, "Join the clips into one reel")
 
         offered = {self.matching: self._matches(), **self._fixed}
         next((choice for choice in offered if offered[choice]), self.matching).setChecked(True)
         for choice in offered:
             choice.toggled.connect(self._recount)
-        self._finish_form()
         self._recount()
 
     @property

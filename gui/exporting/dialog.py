@@ -1,35 +1,28 @@
 """What to export, and where."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
     QHBoxLayout,
     QLineEdit,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from ...core.exchange.exporting.formats import Format
 from ..dialogs.choosers import choose_folder
+from ..dialogs.form import FormDialog
 from ..session import Session
 from ..text import label
 
 
-class ExportDialog(QDialog):
+class ExportDialog(FormDialog):
     """A form, to which a subclass adds rows, above the folder and the buttons."""
 
     def __init__(self, title: str, session: Session | None, folder: Path, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(title)
-        self.setMinimumWidth(580)
+        super().__init__(parent, title)
         self._suggested = folder
         self.folder_field = QLineEdit(str(folder))
         self.folder_field.textChanged.connect(self._check)
@@ -40,33 +33,27 @@ class ExportDialog(QDialog):
         self._folder_row.addWidget(self.folder_field)
         self._folder_row.addWidget(browse)
 
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.export_button = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-
-        self.form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
-        layout = QVBoxLayout(self)
-        layout.setSpacing(14)
-        layout.setContentsMargins(18, 18, 18, 14)
-        layout.addLayout(self.form)
+        self.column.addLayout(self.form)
         if session and not session.review.signals.complete:
             warning = "The analysis is not finished: frames that it has not reached are unknown."
-            layout.addWidget(label(warning, "failure", wrap=True))
-        layout.addWidget(buttons)
+            self.column.addWidget(label(warning, "failure", wrap=True))
+        self.export_button = self.add_buttons("Export")
 
     @property
     def folder(self) -> Path:
         """A name without a path goes beside the suggested folder."""
         return self._suggested.parent / Path(self.folder_field.text().strip()).expanduser()
 
-    def has_something(self) -> bool:
-        raise NotImplementedError
-
-    def _finish_form(self) -> None:
+    def ask(self, export: Callable[[], object]) -> None:
+        """Add the folder as the form's last row, and open."""
         self.form.addRow("Folder", self._folder_row)
-        self.export_button.setDefault(True)
         self._check()
+        self.accepted.connect(export)
+        self.open()
+
+    def has_something(self) -> bool:
+        """Whether the choices leave anything to export."""
+        return True
 
     def _set_folder(self, folder: Path) -> None:
         self.folder_field.setText(str(folder))
@@ -100,7 +87,6 @@ class FilesDialog(ExportDialog):
                 box.toggled.connect(self._check)
                 self.form.addRow(" " if format.group == group else format.group, box)
                 self._formats[ending], self.boxes[ending], group = format, box, format.group
-        self._finish_form()
 
     @property
     def ticked(self) -> dict[str, Format]:

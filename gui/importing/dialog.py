@@ -1,17 +1,13 @@
 """How to read a file, with what that would change shown as it is chosen."""
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QDoubleSpinBox,
-    QFormLayout,
     QLineEdit,
     QPlainTextEdit,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -21,6 +17,7 @@ from ...core.exchange.importing.contents import Contents
 from ...core.exchange.importing.plan import Plan, plan_import
 from ...core.eyes.states import EyeState
 from ...core.review.review import Review
+from ..dialogs.form import FormDialog
 from ..tasks import Task, Tasks
 from ..text import label
 from .mapping import MappingTable
@@ -31,14 +28,11 @@ RESTS = {"Stay as they are": None, **{f"Become {state.label}": state for state i
 TIMES = {"Whichever fits": None, "Timecodes": Times.TIMECODE, "Clock times": Times.CLOCK}
 
 
-class ImportDialog(QDialog):
+class ImportDialog(FormDialog):
     agreed = Signal(object)
 
     def __init__(self, review: Review, contents: Contents, tasks: Tasks, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Import ratings or labels")
-        self.setMinimumWidth(580)
+        super().__init__(parent, "Import ratings or labels")
         self._review, self._contents, self._tasks = review, contents, tasks
         self._task: Task | None = None
         self._plan: Plan | None = None
@@ -62,13 +56,8 @@ class ImportDialog(QDialog):
         self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.preview.setAccessibleName("What will change")
         self.preview.setFixedHeight(8 * self.fontMetrics().lineSpacing())
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.import_button = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.import_button.setDefault(True)
-        self._lay_out(buttons)
-
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        self._lay_out()
+        self.import_button = self.add_buttons("Import")
         self.accepted.connect(lambda: self.agreed.emit(self._plan))
         self.finished.connect(self._forget)
         for signal in (
@@ -85,14 +74,12 @@ class ImportDialog(QDialog):
             signal.connect(self._choose)
         self._compare()
 
-    def _lay_out(self, buttons: QDialogButtonBox) -> None:
+    def _lay_out(self) -> None:
         contents = self._contents
         labelled = bool(contents.labels)
         foreign = contents.fingerprint not in (None, self._review.about.fingerprint)
-        form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
-        layout = QVBoxLayout(self)
+        form, layout = self.form, self.column
         layout.setSpacing(10)
-        layout.setContentsMargins(18, 18, 18, 14)
         layout.addWidget(label(contents.path.name, wrap=True))
         layout.addWidget(self.table, 1)
         self.table.setVisible(labelled)
@@ -111,7 +98,6 @@ class ImportDialog(QDialog):
             form.setRowVisible(widget, relevant)
         layout.addWidget(label("What will change"))
         layout.addWidget(self.preview)
-        layout.addWidget(buttons)
 
     def _choose(self) -> None:
         self._forget()

@@ -13,9 +13,9 @@ class Lists(QTabWidget):
     def __init__(self, session: Session, commands: Commands, queue: QueuePanel) -> None:
         super().__init__(documentMode=True)
         self._review = session.review
-        self.events = queue
+        self.queue = queue
         self.changes = ChangesPanel(session, commands)
-        self.addTab(self.events, "Queue")
+        self.addTab(self.queue, "Queue")
         self.addTab(self.changes, "Changes")
         self.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabBar().setDrawBase(False)
@@ -23,7 +23,7 @@ class Lists(QTabWidget):
         self._refresh()
 
     def sizeHint(self) -> QSize:
-        return self.events.sizeHint()
+        return self.queue.sizeHint()
 
     def add_tab(self, title: str, widget: QWidget) -> None:
         self.addTab(widget, title)
@@ -39,7 +39,7 @@ class Lists(QTabWidget):
     def _refresh(self) -> None:
         comparable = self._review.settings_before is not None
         if not comparable and self.currentWidget() is self.changes:
-            self.setCurrentWidget(self.events)
+            self.setCurrentWidget(self.queue)
         # Even when it changes nothing, this paints the whole list again.
         if self.isTabVisible(self.indexOf(self.changes)) != comparable:
             self.setTabVisible(self.indexOf(self.changes), comparable)

@@ -57,7 +57,7 @@ class NoticeBar(QWidget):
         self.offer = Strip("notice", "No", predictions.forget)
         use = self.offer.add_button("Use here", commands["predictors_as_before"].trigger)
         use.setToolTip(commands["predictors_as_before"].toolTip())
-        layout = QVBoxLayout(self)
+        self._strips = layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
         for strip in (self.read_only, self.notice, self.offer, self.failure):
@@ -71,6 +71,9 @@ class NoticeBar(QWidget):
         predictions.offer_changed.connect(self._refresh)
         analyser.changed.connect(self._refresh)
         self._refresh()
+
+    def add_strip(self, strip: Strip) -> None:
+        self._strips.addWidget(strip)
 
     def _refresh(self) -> None:
         review = self._review

@@ -1,6 +1,7 @@
 """Eye state, EAR, PERCLOS, ORS and any other prediction of the frame on screen."""
 
 import html
+import math
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
@@ -35,7 +36,7 @@ class Readouts(QWidget):
         return readings_of(self._session.review, self._session.player.frame)
 
     def _follow_review(self) -> None:
-        rows = -(-(ALWAYS_SHOWN + len(self._session.review.other_predictions)) // COLUMNS)
+        rows = math.ceil((ALWAYS_SHOWN + len(self._session.review.other_predictions)) / COLUMNS)
         if rows != self._rows:
             self._rows = rows
             self.updateGeometry()

@@ -211,9 +211,14 @@ class Frames(QWidget):
             painter.setPen(frame_colour(review, frame))
             painter.drawRect(self.tile_rect(frame).adjusted(0, 0, -1, -1))
 
+    def _under_brush(self) -> Span | None:
+        if self._stroke:
+            return self._stroke.span
+        frame = None if self._pointer is None else self._frame_at(self._pointer)
+        return None if frame is None else (frame, frame)
+
     def _draw_brush(self, painter: QPainter) -> None:
-        under = None if self._pointer is None else self._frame_at(self._pointer)
-        span = self._stroke.span if self._stroke else None if under is None else (under, under)
+        span = self._under_brush()
         if span is None or self._moving:
             return
         rect, state = self.tile_rect(span[0]).united(self.tile_rect(span[1])), self._brush.state

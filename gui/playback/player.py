@@ -14,6 +14,8 @@ from .frames import Cut, FrameWorker, Request, Still
 TICK_MS = 4
 CATCH_UP_FRAMES = 3
 """After a hiccup, this many late frames are shown in quick turn rather than dropped."""
+JUST_INSIDE_S = 1e-5
+"""The end of a frame already belongs to the next one."""
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16)
 
 
@@ -74,7 +76,7 @@ class Player(QObject):
         here = self.target
         there = self.times.frame_at(self.times.starts[here] + seconds)
         # In a hole longer than the skip, the frame on screen then is still this one.
-        self.seek(there + (there == here and seconds > 0))
+        self.seek(here + 1 if there == here and seconds > 0 else there)
 
     def play(self, rate: float | None = None) -> None:
         rate, start = rate or self.speed, self.target
@@ -176,8 +178,9 @@ class Player(QObject):
         self.still = still
         # The clock waits for the first picture, or a slow seek would cut the start off a loop.
         if self.rate and not self._clock and still.frame == self._wanted:
-            entered = self.times.starts if self.rate > 0 else self.times.ends
-            self._clock = float(entered[still.frame]) - (self.rate < 0) * 1e-5, time.monotonic()
+            start_s, end_s = self.times.starts.item(still.frame), self.times.ends.item(still.frame)
+            entered_s = start_s if self.rate > 0 else end_s - JUST_INSIDE_S
+            self._clock = entered_s, time.monotonic()
         if neighbours:
             self.neighbours.emit(neighbours)
         self.shown.emit()

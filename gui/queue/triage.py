@@ -1,6 +1,7 @@
 """The parts of the queue, put together."""
 
 from ..bars import Commands
+from ..docks import reveal
 from ..editor import Editor
 from ..panels.lists import Lists
 from ..session import Session
@@ -17,16 +18,13 @@ class Triage:
         self.cursor = QueueCursor(session, viewport)
         self.verdict_keys = VerdictKeys(session, editor, self.cursor)
         queue = QueuePanel(session, self.cursor, self.verdict_keys, commands)
-        self.panel = self.lists = Lists(session, commands, queue)
+        self.lists = Lists(session, commands, queue)
 
     def shown(self) -> QueueCursor:
         """The cursor, with the queue brought to the front: its keys never work out of sight."""
-        self.lists.setCurrentWidget(self.lists.events)
-        if dock := self.lists.parentWidget():
-            dock.show()
-            dock.raise_()
+        reveal(self.lists.queue)
         return self.cursor
 
     def open_filters(self) -> None:
         self.shown()
-        self.lists.events.open_menu()
+        self.lists.queue.open_menu()

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDockWidget, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...core.eyes.states import Span
+from ..docks import reveal
 from ..session import Session
 from ..text import short_time
 
@@ -27,17 +28,7 @@ class Panel(QWidget):
         raise NotImplementedError
 
     def reveal(self) -> None:
-        """Bring it to the front of whichever tabs and docks hold it."""
-        holder = self.parentWidget()
-        while holder:
-            if isinstance(holder, QTabWidget):
-                for page in filter(None, map(holder.widget, range(holder.count()))):
-                    if page.isAncestorOf(self):
-                        holder.setCurrentWidget(page)
-            elif isinstance(holder, QDockWidget):
-                holder.show()
-                holder.raise_()
-            holder = holder.parentWidget()
+        reveal(self)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -1,5 +1,7 @@
 """The explanation of a figure, in words."""
 
+import re
+
 from ...core.sleepiness.explanation import DOUBTFUL_BELOW, Accounted, Explanation
 from ...core.sleepiness.predictor import Target
 from ..text import short_time
@@ -30,7 +32,7 @@ def of_model(found: Accounted, target: Target) -> str:
     lines = [f"{each.effect:+.{places}f}  {each.name}: {each.value}" for each in shown]
     if rest := round(found.figure - account.baseline - sum(each.effect for each in shown), places):
         lines.append(f"{rest:+.{places}f}  all else together")
-    lines = [line.replace("-", "\N{MINUS SIGN}", line.startswith("-")) for line in lines]
+    lines = [re.sub("^-", "\N{MINUS SIGN}", line) for line in lines]
     return "\n".join([f"From a baseline of {account.baseline:.{places}f}:", *lines])
 
 

@@ -9,9 +9,9 @@ from ...core.sources.stills import rate_named
 from ...core.video.place import span_named
 from ...core.video.times import timecode
 from ...core.video.wall_clock import clock_named
+from ..dialogs.question import Question
 from ..preferences import recall, remember
 from ..session import Session
-from .question import Question
 
 DRIVER_IDS, MOST_DRIVER_IDS = "driver_ids", 8
 

@@ -11,7 +11,7 @@ from ...core.sources.drive import write_drive
 from ...core.sources.folder import natural_key
 from ...core.sources.kinds import DRIVE_SUFFIX
 from ..dialogs.choosers import VIDEO_FILTER, choose_files, choose_folder
-from .question import Question
+from ..dialogs.question import Question
 
 
 class JoinDialog(Question):

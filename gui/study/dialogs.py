@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
 from ...core.study.all_clips import Cutting
 from ...core.study.drive import Drive
 from ...core.wording import counted
-from ..clips.dialogs import CuttingDialog, Wishes
+from ..clips.dialogs import CuttingDialog, PreviousChoices
 from ..exporting.dialog import ExportDialog
 from .page import StudyPage
 
@@ -45,7 +45,6 @@ class SummaryDialog(ExportDialog):
         for title, box in zip(("Summary", " "), self.boxes.values(), strict=True):
             self.form.addRow(title, box)
             box.toggled.connect(self._check)
-        self._finish_form()
 
     @property
     def suffixes(self) -> list[str]:
@@ -56,12 +55,13 @@ class SummaryDialog(ExportDialog):
 
 
 class AllClipsDialog(CuttingDialog):
-    def __init__(self, page: StudyPage, everything: int, wishes: Wishes, parent: QWidget) -> None:
-        super().__init__("Export the study's clips", None, wishes.folder, parent)
+    def __init__(
+        self, page: StudyPage, everything: int, previous: PreviousChoices, parent: QWidget
+    ) -> None:
+        super().__init__("Export the study's clips", None, previous.folder, parent)
         self.which = DriveChoice(self, page, everything)
         self.form.addRow("Clips of", self._filters(indent=0))
-        self._add_cutting(wishes, "Join the clips of each drive into one reel")
-        self._finish_form()
+        self._add_cutting(previous, "Join the clips of each drive into one reel")
 
     @property
     def cutting(self) -> Cutting:

@@ -106,7 +106,8 @@ class DriveTable(TableModel):
 
     def _text(self, drive: Drive, column: Column) -> str:
         if column.field == "name":
-            return drive.name + " (synthetic)" * bool(drive.kept and drive.kept.about.synthetic)
+            synthetic = drive.kept and drive.kept.about.synthetic
+            return f"{drive.name} (synthetic)" if synthetic else drive.name
         if column.field == "stage":
             return self._status(drive)
         if (value := figure(drive, column.field)) is None:

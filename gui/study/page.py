@@ -34,6 +34,7 @@ DRIVES_TAB, QUEUE_TAB = 0, 1
 DRIVE_KEYS = "Enter opens · N reviews all drives in turn · Ctrl+F filters · a heading sorts"
 QUEUE_KEYS = "N begins at the top · Enter begins at this row · then C confirms and X rejects"
 BLIND_KEYS = "Enter opens the drive's blind labels · Ctrl+F filters"
+FIND = "Find a recording or a driver"
 BLIND = "Labelling blind: figures, drivers and the first reviewer's work are hidden."
 
 
@@ -57,9 +58,7 @@ class StudyPage(QWidget):
         self.blind = Strip("prompt", "Stop…", stop_blind)
         self.failure = Strip("failure", "Dismiss", lambda: self.failure.say(""))
         self.tabs = QTabBar(drawBase=False, expanding=False)
-        self.words = QLineEdit(
-            placeholderText="Find a recording or a driver", clearButtonEnabled=True
-        )
+        self.words = QLineEdit(placeholderText=FIND, clearButtonEnabled=True)
         self.kinds = QComboBox(frame=False)
         self.kinds.setAccessibleName("Which recordings to list")
         self.kinds.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -113,10 +112,10 @@ class StudyPage(QWidget):
         self.words.clear()
         self.kinds.clear()
         self.kinds.addItems(list(OPEN_TO_THE_BLIND if blind else Show))
-        self.words.setPlaceholderText("Find a recording" + " or a driver" * (not blind))
+        self.words.setPlaceholderText("Find a recording" if blind else FIND)
         self.tabs.setCurrentIndex(DRIVES_TAB)
         self.tabs.setTabVisible(QUEUE_TAB, not blind)
-        self.blind.say(BLIND * blind)
+        self.blind.say(BLIND if blind else "")
         self.failure.say("")
         self.drives.hide_secrets(blind)
         self.view = View(blind=blind)

@@ -32,12 +32,12 @@ class StudyQueue(QObject):
         self._session, self._window = session, window
         self._drive: Drive | None = None
         self._opening: Task | None = None
-        self._passed: dict[Drive, str] = {}
-        self._owed: Callable[[str], None] | None = None
+        self._passed_over: dict[Drive, str] = {}
+        self._give_reason_there: Callable[[str], None] | None = None
         """Takes the reason for a rejection in the drive that has just been left."""
         self._logged = 0
         """The length of the open drive's log when this visit began."""
-        self._trail: list[tuple[int, int]] = []
+        self._visits: list[tuple[int, int]] = []
         """For each earlier visit that left an edit: its last row, and its `_logged`."""
 
     @property
@@ -46,7 +46,7 @@ class StudyQueue(QObject):
 
     @property
     def can_go_back(self) -> bool:
-        return bool(self._trail)
+        return bool(self._visits)
 
     def go_on(self, start: int | None = None) -> None:
         """To the next row that has no verdict."""
@@ -70,29 +70,29 @@ class StudyQueue(QObject):
     def undo(self) -> None:
         """The last edit may be in the drive before, and an older one here must not go instead."""
         window = self._window
-        if edits_since(window.workspace.review, self._logged) > 0 or not self._trail:
-            self._stay()
+        if edits_since(window.workspace.review, self._logged) > 0 or not self._visits:
+            self._cancel_opening()
             window.workspace.editor.undo()
         elif not self.moving:
-            row, logged = self._trail[-1]
+            row, logged = self._visits[-1]
 
             def undo_there() -> None:
-                self._trail.pop()
-                self._logged, self._owed = logged, None
+                self._visits.pop()
+                self._logged, self._give_reason_there = logged, None
                 self._show(row)
                 window.workspace.editor.undo()
 
-            self._visit(row, undo_there, lambda: self._trail.pop())
+            self._visit(row, undo_there, lambda: self._visits.pop())
 
     def close(self) -> None:
-        self._stay()
+        self._cancel_opening()
         self.deleteLater()
 
     def _visit(
         self, row: int, then: Callable[[], object], otherwise: Callable[[], object] | None = None
     ) -> None:
         window, drive = self._window, self.rounds.drive(row)
-        self._stay()
+        self._cancel_opening()
         if drive is self._drive:
             then()
         elif task := window.tasks.unresumable:
@@ -111,7 +111,7 @@ class StudyQueue(QObject):
         self._opening = None if wanted else self._opening
         return wanted
 
-    def _stay(self) -> None:
+    def _cancel_opening(self) -> None:
         if task := self._opening:
             self._opening = None
             task.cancel()
@@ -137,7 +137,7 @@ class StudyQueue(QObject):
         if former:
             rejection = former.triage.verdict_keys.unexplained
             if edits_since(former.review, self._logged) > 0:
-                self._trail.append((self.row, self._logged))
+                self._visits.append((self.row, self._logged))
         self.arriving = True
         window.enter(*opened)
         self.arriving = False
@@ -150,12 +150,11 @@ class StudyQueue(QObject):
         cursor.rows_changed.connect(self._follow)
         cursor.moved.connect(self._follow)
         self.strip = Strip("prompt", "Back to the study", window.leave)
-        if layout := workspace.notices.layout():
-            layout.addWidget(self.strip)
+        workspace.notices.add_strip(self.strip)
         self._follow()
         window.tell(said)
         if former and rejection:
-            self._owed = partial(self._explain, former.review.folder, *rejection)
+            self._give_reason_there = partial(self._explain, former.review.folder, *rejection)
         then()
         window.refresh_actions()
 
@@ -178,9 +177,9 @@ class StudyQueue(QObject):
             self._window.tell("That row is no longer in this drive")
         else:
             triage.verdict_keys.bring_up(item)
-        if owed := self._owed:
-            self._owed = None
-            triage.verdict_keys.offer_reason(owed)
+        if give := self._give_reason_there:
+            self._give_reason_there = None
+            triage.verdict_keys.offer_reason(give)
         self.row = row
         self._describe()
 
@@ -194,27 +193,27 @@ class StudyQueue(QObject):
             self._describe()
 
     def _pass_over(self, drive: Drive, then: Callable[[], object], why: str) -> None:
-        self._passed[drive] = why
+        self._passed_over[drive] = why
         self.rounds.pass_over(drive)
-        self._session.say_failures("No verdicts", list(self._passed.values()))
+        self._session.say_failures("No verdicts", list(self._passed_over.values()))
         self._describe()
         then()
 
     def _finish(self) -> None:
         if self._drive:
             self._window.workspace.player.loop(None)
-            rest = "else " if self._passed else ""
+            rest = "else " if self._passed_over else ""
             self._window.tell(f"Everything {rest}in the study's queue is reviewed")
         else:
             self._session.come_back()
 
     def _describe(self) -> None:
         if self.strip and self._drive:
-            rounds, passed = self.rounds, counted(len(self._passed), "drive")
+            rounds, passed = self.rounds, counted(len(self._passed_over), "drive")
             parts = [
                 f"Study queue: row {self.row + 1:,} of {len(rounds):,}",
                 f"{int(rounds.done.sum()):,} reviewed",
-                f"{passed} passed over" if self._passed else "",
+                f"{passed} passed over" if self._passed_over else "",
                 self._drive.name,
             ]
             self.strip.say(" · ".join(filter(None, parts)))

@@ -85,7 +85,7 @@ class StudySession(QObject):
         self._go_on()
         self.page.reload()
 
-    def take_back(self) -> None:
+    def unqueue_selected(self) -> None:
         self.backlog.drop(drive.recording for drive in self.page.selected)
         self.page.reload()
 
@@ -122,7 +122,7 @@ class StudySession(QObject):
         self.backlog.hold(*([drive.recording] if drive else []))
         if drive:
             self.page.drives.select({drive.path}, drive.path)
-            self.watcher.doubt(drive)
+            self.watcher.outdate(drive)
         self._go_on()
 
     def come_back(self) -> None:
@@ -159,7 +159,7 @@ class StudySession(QObject):
         return (yield from job)
 
     def _set_free(self, drives: Sequence[Drive]) -> None:
-        self.watcher.doubt(*drives)
+        self.watcher.outdate(*drives)
         if self._window.on_study and not self._window.tasks.running:
             self.come_back()
 
@@ -174,7 +174,7 @@ class StudySession(QObject):
             return
         self._analysing = task = self.tasks.start("Analysing the study", self.backlog.work())
         task.progressed.connect(self._show_progress)
-        task.ended.connect(self._rest)
+        task.ended.connect(self._ended)
         task.succeeded.connect(self._finish)
         task.cancelled.connect(self._stop)
 
@@ -185,7 +185,7 @@ class StudySession(QObject):
             self.watcher.refresh()
             self.page.reload()
 
-    def _rest(self) -> None:
+    def _ended(self) -> None:
         self._analysing = None
         self.watcher.refresh()
 

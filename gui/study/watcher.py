@@ -61,9 +61,9 @@ class StudyWatcher(QObject):
         else:
             self._next.start(0)
 
-    def doubt(self, *doubted: Drive) -> None:
+    def outdate(self, *outdated: Drive) -> None:
         """Take down the figures of drives that may have changed, until they have been read."""
-        paths = {drive.path for drive in doubted}
+        paths = {drive.path for drive in outdated}
         self._drives = [
             replace(drive, kept=None, pending=True) if drive.path in paths else drive
             for drive in self._drives
@@ -84,7 +84,7 @@ class StudyWatcher(QObject):
         if self._watching and not self._task:
             self._pause_s = LEAST_PAUSE_S
             self._task = self._tasks.start(READING, self._looking(self._look))
-            self._task.ended.connect(self._rest)
+            self._task.ended.connect(self._ended)
             self._task.failed.connect(self._fail)
 
     def _looking(self, look: int) -> Job[None]:
@@ -118,7 +118,7 @@ class StudyWatcher(QObject):
         self.changed.emit()
         self.failed.emit(error)
 
-    def _rest(self) -> None:
+    def _ended(self) -> None:
         self._task = None
         self._next.start(round(1000 * self._pause_s))
 

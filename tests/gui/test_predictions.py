@@ -50,7 +50,7 @@ def readings(analyst):
 
 
 def test_the_driver_id_is_typed(driving):
-    button = driving.window.settings_row.driver_id
+    button = driving.window.status.settings_row.driver_id
     assert button.text() == "Driver id: none"
     driving.press("Ctrl+Alt+I")
     QTest.keyClicks(driving.dialog().fields[0], "d-7")

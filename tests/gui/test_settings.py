@@ -38,7 +38,7 @@ def test_choose_a_classifier_step_through_the_changes_and_go_back_after_a_restar
     assert "EAR thresholds" in dialog.card.toPlainText()
     reviewing.press("Return")
     reviewing.wait_for_jobs()
-    assert reviewing.window.settings_row.classifier.text() == "Eye states from: EAR alone"
+    assert reviewing.window.status.settings_row.classifier.text() == "Eye states from: EAR alone"
     changes = reviewing.review.changes()
     assert reviewing.changes.isVisible()
     assert reviewing.changes.table.model().rowCount() == len(changes) > 1
@@ -53,7 +53,9 @@ def test_choose_a_classifier_step_through_the_changes_and_go_back_after_a_restar
     reviewing.press("Ctrl+B")
     reviewing.wait_for_jobs()
     np.testing.assert_array_equal(reviewing.review.states, before)
-    assert reviewing.window.settings_row.classifier.text() == "Eye states from: EAR and eye net"
+    assert (
+        reviewing.window.status.settings_row.classifier.text() == "Eye states from: EAR and eye net"
+    )
     assert not reviewing.window.commands["go_back"].isEnabled()
 
 
@@ -92,7 +94,7 @@ def test_fully_open_frames_are_marked_and_cleared(reviewing):
 
 def test_confidence_is_shown_and_an_unclear_eye_is_not_called_hidden(reviewing):
     reviewing.press("Q", "Shift+Q")
-    assert cell(reviewing.events.table, 0, 3) == "90%"
+    assert cell(reviewing.queue_panel.table, 0, 3) == "90%"
     assert "90% sure" in eye_state(reviewing.review, 0).note
     review = reviewing.review
     review.model.state[:20], review.model.yawns[:] = 3, [(25, 40)]
@@ -100,7 +102,7 @@ def test_confidence_is_shown_and_an_unclear_eye_is_not_called_hidden(reviewing):
     reviewing.session.changed.emit()
     reviewing.settle()
     assert eye_state(review, 5).note == "eyes unclear"
-    assert cell(reviewing.events.table, 1, 1).endswith("blink (yawn)")
+    assert cell(reviewing.queue_panel.table, 1, 1).endswith("blink (yawn)")
 
 
 def test_the_driver_is_chosen_by_key_by_click_and_by_region(analyst, tmp_path):

@@ -2,46 +2,30 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
     QLineEdit,
-    QVBoxLayout,
     QWidget,
 )
 
 from ...core.errors import LidwatchError
 from ..text import label
+from .form import FormDialog
 
 
-class Question(QDialog):
+class Question(FormDialog):
     def __init__(
         self, parent: QWidget, title: str, text: str, verb: str, take: Callable[..., object]
     ) -> None:
         """`take` is given the text of each field, and refuses it with a `LidwatchError`."""
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(title)
-        self.setMinimumWidth(480)
+        super().__init__(parent, title, width=480)
         self._take = take
         self.fields: list[QLineEdit] = []
-        self.form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
         self.failure = label(role="failure", wrap=True)
         self.failure.hide()
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        button = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
-        layout = QVBoxLayout(self)
-        layout.setSpacing(14)
-        layout.setContentsMargins(18, 18, 18, 14)
-        layout.addWidget(label(text, wrap=True))
-        layout.addLayout(self.form)
-        layout.addWidget(self.failure)
-        layout.addWidget(self.buttons)
-        button.setDefault(True)
+        self.column.addWidget(label(text, wrap=True))
+        self.column.addLayout(self.form)
+        self.column.addWidget(self.failure)
+        self.add_buttons(verb)
 
     def add_field(self, name: str, text: str = "", hint: str = "") -> None:
         self.fields.append(field := QLineEdit(text, placeholderText=hint))
