@@ -38,12 +38,15 @@ def let_it_draw() -> None:
     wait_until(lambda: time.monotonic() > drawn)
 
 
-def press(keys: str) -> None:
+def press(window: MainWindow, keys: str) -> None:
+    player = window.workspace.player
     for key in keys.split():
         combination = QKeySequence(key)[0]  # pyright: ignore[reportIndexIssue]
         target = QApplication.focusWidget() or QApplication.activeWindow()
         assert target, "the window has the keyboard"
         QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+        # A verdict that comes before its picture is ignored.
+        wait_until(lambda: player.frame == player.target)
         let_it_draw()
 
 
@@ -63,23 +66,23 @@ def review(window: MainWindow, folder: Path) -> None:
     wait_until(lambda: not window.tasks.running)
     docks = window.workspace.docks
 
-    press("N Shift+F")
+    press(window, "N Shift+F")
     window.statusBar().clearMessage()
     photograph("review", window)
 
-    press("C C C C C X")
+    press(window, "C C C C C X")
     photograph("queue", docks["Queue"])
 
-    press("Ctrl+G 2 6 0 0 Return I Right O 1 Shift+F")
+    press(window, "Ctrl+G 2 6 0 0 Return I Right O 1 Shift+F")
     photograph("correction", docks["Timeline"])
 
-    press("C Ctrl+E")
+    press(window, "C Ctrl+E")
     dialog = window.findChild(ClipsDialog)
     assert dialog, "Ctrl+E asks which clips to export"
     dialog.burned.setChecked(True)
     dialog.folder_field.setText("clips")
     photograph("export", dialog)
-    press("Return")
+    press(window, "Return")
     wait_until(lambda: not window.tasks.running)
 
     with av.open(max((folder / "clips").glob("*.mp4"))) as clip:
