@@ -1,6 +1,6 @@
 """What the Optuna searches of the eye-state forest and of the sleepiness forest share."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from ..model_store.trees import MAX_DEPTH
 
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from optuna import Study, Trial
 
 
-def new_search(direction: str, seed: int) -> "Study":
+def new_search(direction: Literal["minimize", "maximize"], seed: int) -> "Study":
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
