@@ -62,7 +62,6 @@ class Workspace(QMainWindow):
         self.transport = TransportBar(session, commands)
         self.triage = Triage(session, self.editor, self.viewport, commands)
         self.lists = self.triage.lists
-        self.queue_panel, self.changes = self.lists.queue, self.lists.changes
         self.analyser.compared.connect(self.lists.show_changes)
         self.timeline = TimelineView(session, self.viewport, self.editor, default_lanes())
         self.overview = Overview(session, self.viewport)

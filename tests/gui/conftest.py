@@ -90,7 +90,7 @@ class Analyst:
         return QPoint(round(plots.x_of(time_s)), round(rect.center().y()))
 
     def click_row(self, row, **options):
-        table = self.queue_panel.table
+        table = self.lists.queue.table
         self.click(
             table.viewport(), table.visualRect(table.model().index(row, 1)).center(), **options
         )

@@ -30,10 +30,10 @@ def test_a_lone_mark_covers_only_its_frame(reviewing):
 def test_confirm_delete_and_undo_from_elsewhere(reviewing):
     reviewing.press("Down", "C", "Down", "Del")
     assert list(reviewing.review.events.status) == ["confirmed", "rejected", "unreviewed"]
-    assert "0 microsleeps" in reviewing.queue_panel.summary.text()
+    assert "0 microsleeps" in reviewing.lists.queue.summary.text()
     reviewing.press("End", "Ctrl+Z")
     assert reviewing.frame() == 90
-    assert "1 microsleep " in reviewing.queue_panel.summary.text()
+    assert "1 microsleep " in reviewing.lists.queue.summary.text()
 
 
 def test_brackets_lengthen_and_shorten_a_blink(reviewing):

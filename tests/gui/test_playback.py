@@ -21,7 +21,7 @@ def test_keys_move_the_playhead(reviewing, keys, frame):
 def test_keys_stay_live_when_the_list_has_the_focus(reviewing):
     reviewing.click_row(0)
     assert reviewing.frame() == 90
-    assert reviewing.queue_panel.table.hasFocus()
+    assert reviewing.lists.queue.table.hasFocus()
     reviewing.press("Right", "U", "Home")
     assert reviewing.review.corrected.nonzero()[0].tolist() == [91]
     assert reviewing.frame() == 0

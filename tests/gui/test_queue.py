@@ -24,7 +24,7 @@ def queueing(reviewing):
 
 
 def column(analyst, number):
-    model = analyst.queue_panel.table.model()
+    model = analyst.lists.queue.table.model()
     return [model.index(row, number).data() for row in range(model.rowCount())]
 
 
@@ -42,7 +42,7 @@ def test_one_key_an_item_gets_through_the_queue(queueing):
     work(queueing, "X", "0", "C", "C")
     assert column(queueing, 0) == order
     assert column(queueing, 4) == ["rejected", "edited", "confirmed", "confirmed"]
-    assert queueing.queue_panel.progress.text() == "4 of 4 reviewed"
+    assert queueing.lists.queue.progress.text() == "4 of 4 reviewed"
     assert ("blink", 185, 189, "confirmed") in listed(queueing.review)
     assert "?" not in letters(queueing.review)
     assert "Everything in this view is reviewed" in queueing.status()
@@ -92,7 +92,7 @@ def test_a_double_press_does_not_judge_an_item_before_it_is_shown(queueing, keys
     for name in "confirm", "reject":
         queueing.window.commands[name].trigger()
     assert queueing.review.undo_text == "Confirm microsleep"
-    assert queueing.queue_panel.progress.text() == "1 of 4 reviewed"
+    assert queueing.lists.queue.progress.text() == "1 of 4 reviewed"
 
 
 def test_many_rows_are_one_step_and_undo_returns_to_them(queueing):
@@ -121,9 +121,9 @@ def test_sorting_and_filtering_by_keyboard_and_by_heading(queueing):
     for key in Qt.Key.Key_L, Qt.Key.Key_Down, Qt.Key.Key_Return:
         QTest.keyClick(QApplication.activePopupWidget(), key)
     assert column(queueing, 1) == ["unknown stretch", "microsleep"]
-    queueing.click(queueing.queue_panel.table.horizontalHeader().viewport(), QPoint(20, 8))
+    queueing.click(queueing.lists.queue.table.horizontalHeader().viewport(), QPoint(20, 8))
     assert column(queueing, 1) == ["microsleep", "unknown stretch"]
-    assert queueing.queue_panel.showing.text() == "Everything, over 300 ms, by start"
+    assert queueing.lists.queue.showing.text() == "Everything, over 300 ms, by start"
 
 
 def test_split_and_merge(reviewing):
@@ -143,7 +143,7 @@ def test_a_closure_is_shown_by_a_frame_with_the_eyes_shut(queueing):
 
 def test_the_start_page_counts_events_as_the_queue_does(queueing):
     work(queueing, "N", "X")
-    assert queueing.queue_panel.summary.text().startswith("2 events")
+    assert queueing.lists.queue.summary.text().startswith("2 events")
     queueing.window.close_review()
     assert "2 events" in recent_reviews()[0].summary
 
@@ -154,7 +154,7 @@ def test_read_only_offers_no_edit_and_answers_the_edit_keys(reviewing, analysed_
     with Review.open(folder):
         reviewing.open(analysed_video)
         work(reviewing, "N")
-        assert "confirm" not in reviewing.queue_panel.keys.text()
+        assert "confirm" not in reviewing.lists.queue.keys.text()
         for key in "C", "2", "Alt+3":
             reviewing.session.told.emit("")
             reviewing.press(key)

@@ -40,8 +40,8 @@ def test_choose_a_classifier_step_through_the_changes_and_go_back_after_a_restar
     reviewing.wait_for_jobs()
     assert reviewing.window.status.settings_row.classifier.text() == "Eye states from: EAR alone"
     changes = reviewing.review.changes()
-    assert reviewing.changes.isVisible()
-    assert reviewing.changes.table.model().rowCount() == len(changes) > 1
+    assert reviewing.lists.changes.isVisible()
+    assert reviewing.lists.changes.table.model().rowCount() == len(changes) > 1
     reviewing.press("Shift+Down", "Shift+Down")
     assert reviewing.frame() == changes[1].event.start_frame
     reviewing.press("Shift+Up")
@@ -94,7 +94,7 @@ def test_fully_open_frames_are_marked_and_cleared(reviewing):
 
 def test_confidence_is_shown_and_an_unclear_eye_is_not_called_hidden(reviewing):
     reviewing.press("Q", "Shift+Q")
-    assert cell(reviewing.queue_panel.table, 0, 3) == "90%"
+    assert cell(reviewing.lists.queue.table, 0, 3) == "90%"
     assert "90% sure" in eye_state(reviewing.review, 0).note
     review = reviewing.review
     review.model.state[:20], review.model.yawns[:] = 3, [(25, 40)]
@@ -102,7 +102,7 @@ def test_confidence_is_shown_and_an_unclear_eye_is_not_called_hidden(reviewing):
     reviewing.session.changed.emit()
     reviewing.settle()
     assert eye_state(review, 5).note == "eyes unclear"
-    assert cell(reviewing.queue_panel.table, 1, 1).endswith("blink (yawn)")
+    assert cell(reviewing.lists.queue.table, 1, 1).endswith("blink (yawn)")
 
 
 def test_the_driver_is_chosen_by_key_by_click_and_by_region(analyst, tmp_path):
