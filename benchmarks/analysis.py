@@ -41,7 +41,7 @@ def timed(title: str, *command: object) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise click.ClickException(f"{title} failed")
-    peak_mb = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    peak_mb = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     cost = Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak_mb)
     print("  {:14} wall {:6.1f} s, CPU {:6.1f} s, {:4.0f} MB; {}".format(title, *cost, said))
     return cost

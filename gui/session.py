@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ..core.agreement.blind import analysis_folder, is_blind
+from ..core.agreement.blind import is_blind
 from ..core.errors import LidwatchError
 from ..core.events.events import Event, Events
 from ..core.eyes.states import Span
@@ -45,7 +45,7 @@ class Session(QObject):
         self.times = recording.times
         # Only the first reviewer can lift the trim, so only they need to see what it hides.
         bounds = review.kept if is_blind(review) else (0, len(self.times) - 1)
-        self.player = Player(recording, analysis_folder(review), bounds, self)
+        self.player = Player(recording, review.measured_in, bounds, self)
         self.player.failed.connect(self.failed)
         self.settling = QTimer(self, singleShot=True, interval=SETTLING_MS)
         self.settling.timeout.connect(self.settled)

@@ -81,8 +81,6 @@ class MainWindow(QMainWindow):
         assert self._study_session, "only actions that need no study are enabled without one"
         return self._study_session
 
-    desk = study_session  # The name that benchmarks/support/study_start.py uses.
-
     @property
     def on_study(self) -> bool:
         return (

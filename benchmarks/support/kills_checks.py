@@ -17,7 +17,7 @@ import numpy as np
 
 from lidwatch.core.analysis.analyse import analyse
 from lidwatch.core.analysis.by_path import analyse_file
-from lidwatch.core.clips.choice import clips_of, standing
+from lidwatch.core.clips.choice import clips_of, standing_microsleeps
 from lidwatch.core.clips.clips import plan_clips, write_clips
 from lidwatch.core.clips.look import Look
 from lidwatch.core.demo.film import film
@@ -129,7 +129,7 @@ def _export_all(review: Review, folder: Path) -> dict[str, object]:
     for format in FORMATS.values():
         for ending in format.endings:
             finish(format.plan(review, folder / f"drive{ending}").job)
-    clips = clips_of(standing(review.events))
+    clips = clips_of(standing_microsleeps(review.events))
     finish(write_clips(plan_clips(review.open_recording(), clips, folder, look=Look(review)), {}))
     whole = {path.name: _contents(path) for path in folder.iterdir()}
     assert None not in whole.values()

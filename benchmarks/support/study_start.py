@@ -36,7 +36,7 @@ class Watcher(QObject):
         if window.has_review and not window.workspace.player.still.image.isNull():
             self._drawn("picture")
             window.close()
-        elif window.on_study and (drives := window.desk.page.listed):
+        elif window.on_study and (drives := window.study_session.page.listed):
             self._drawn("rows")
             if (read := sum(drive.figures is not None for drive in drives)) >= WORKED_OUT:
                 self._drawn("figures")

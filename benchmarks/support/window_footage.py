@@ -17,7 +17,7 @@ from lidwatch.core.review.review import Review
 from lidwatch.core.review.storage.folder import review_folder
 from lidwatch.core.signals.store import SignalTable
 from lidwatch.core.system.files import replacing
-from lidwatch.core.video.kept_index import keep_index, reopen_recording
+from lidwatch.core.video.kept_index import keep_index, kept_recording
 from lidwatch.core.video.recording import open_recording
 from lidwatch.core.video.times import FrameTimes
 
@@ -51,7 +51,8 @@ def long_video(work: Path) -> Path:
             review.reload()
             review.confirm(review.events[row] for row in range(JUDGED_EVENTS))
     # As the first opening, or the analysis, would have left it.
-    keep_index(reopen_recording(path, review_folder(path)), review_folder(path))
+    folder = review_folder(path)
+    keep_index(kept_recording(path, folder) or open_recording(path), folder)
     return path
 
 

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...core.errors import LidwatchError
-from ...core.system.extras import installed, require
+from ...core.system.extras import require
 from ..terminal import PATH, ask_before_replacing, overwrite_option, run
 
 
@@ -17,9 +16,8 @@ from ..terminal import PATH, ask_before_replacing, overwrite_option, run
 @overwrite_option
 def command(data: Path, out: Path, steps: int, seed: int, overwrite: bool) -> None:
     """Rebuild the eye net from the public data in the folder DATA."""
-    require("training the eye net", "torch")
-    if not installed("skimage"):
-        raise LidwatchError("skimage is missing: install Lidwatch's train extra")
+    for module in "torch", "skimage":
+        require("training the eye net", module)
     from ...core.training.eye_net.fit import fit_eye_net
 
     ask_before_replacing([out], overwrite)

@@ -135,11 +135,6 @@ def open_folder(folder: Path, read_only: bool = False) -> Review:
     return Review.open(folder, read_only)
 
 
-def analysis_folder(review: Snapshot) -> Path:
-    """Where the review's measurements are stored."""
-    return review.measured_in
-
-
 def prepare_blind(review: Snapshot) -> Path:
     """The folder of the blind labels, with an empty review in it if there was none."""
     if is_blind(review):

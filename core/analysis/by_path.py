@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from ..clips.choice import standing
+from ..clips.choice import standing_microsleeps
 from ..errors import LidwatchError
 from ..eyes.states import Span
 from ..face.choice import DriverChoice
@@ -51,7 +51,7 @@ class Summary:
             len(review.times),
             review.usable_share,
             len(review.events),
-            len(standing(review.events)),
+            len(standing_microsleeps(review.events)),
             review.notices,
             "" if changes is None else tally(changes),
         )
@@ -178,8 +178,7 @@ def _note(review: Review, stated: Stated) -> None:
 
 
 def _prepare(review: Review, doing: str, classifier: str | None) -> None:
-    if review.read_only:
-        raise LidwatchError(f"{review.folder}: cannot {doing}: {review.read_only_reason}")
+    review.require_editable(doing)
     if classifier:
         ModelStore().classifier(classifier)  # One that cannot be used is never noted.
         review.configure(replace(review.settings, classifier=classifier))

@@ -27,7 +27,7 @@ class Wanted(NamedTuple):
         return events.where(named & fitting)
 
 
-def standing(events: Events) -> Events:
+def standing_microsleeps(events: Events) -> Events:
     """The microsleeps that are not rejected."""
     return Wanted().among(events)
 

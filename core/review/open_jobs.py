@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from ..agreement.blind import analysis_folder, open_folder, prepare_blind
+from ..agreement.blind import open_folder, prepare_blind
 from ..errors import LidwatchError
 from ..fleet.finding import is_study
 from ..jobs import Job, Progress
@@ -87,7 +87,7 @@ def reopen(folder: Path, moved_to: Path | None = None) -> Job[Opened]:
         if moved_to and is_frame_file(moved_to) and len(review.times) > 1:
             moved_to = moved_to.parent  # A chooser of files cannot take the folder itself.
         try:
-            recording = yield from review.reading_recording(moved_to, analysis_folder(review))
+            recording = yield from review.reading_recording(moved_to, review.measured_in)
             review.relink(recording)
         except LidwatchError as error:
             raise NoRecording(error, folder) from error
@@ -126,7 +126,7 @@ def draw_demo(folder: Path | None) -> Job[Path]:
 
 def _prepare(review: Review, recording: Recording | None = None) -> Job[None]:
     if recording and not review.read_only:
-        keep_index(recording, analysis_folder(review))
+        keep_index(recording, review.measured_in)
     _ = review.signals.ear  # Worked out here, off the interface thread.
     yield WAITING
 

@@ -47,7 +47,7 @@ class PartsDecoder(Decoder):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Drive(Recording):
+class JoinedDrive(Recording):
     parts: tuple[Recording, ...]
 
     def decoder(self, threads: bool = True) -> PartsDecoder:
@@ -59,7 +59,7 @@ class Drive(Recording):
         return np.concatenate([part.keyframes + first for part, first in placed])
 
 
-def join(path: Path, parts: Sequence[Recording]) -> Drive:
+def join(path: Path, parts: Sequence[Recording]) -> JoinedDrive:
     first = parts[0]
     for part in parts:
         if replace(part.display, sensor_bits=first.display.sensor_bits) != first.display:
@@ -79,7 +79,7 @@ def join(path: Path, parts: Sequence[Recording]) -> Drive:
                 )
     driver_id, doubts = one_driver(part.driver_id for part in parts)
     deepest = max(parts, key=lambda part: part.display.sensor_bits or 16)
-    return Drive(
+    return JoinedDrive(
         path=path.absolute(),
         times=times,
         synthetic=any(part.synthetic for part in parts),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..review.storage.folder import on_strange_server
 from .figures import Figures
-from .kept import Kept
+from .kept import StoredSummary
 
 
 class Stage(StrEnum):
@@ -32,7 +32,7 @@ class Drive:
     """The recording's path from the study's folder."""
     recording: Path
     review: Path | None = None
-    kept: Kept | None = None
+    kept: StoredSummary | None = None
     failure: str = ""
     pending: bool = False
     """It has still to be read."""

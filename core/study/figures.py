@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..clips.choice import standing
+from ..clips.choice import standing_microsleeps
 from ..events.events import Status
 from ..exchange.exporting.origin import origin_of
 from ..jobs import Job
@@ -83,7 +83,7 @@ class Digest:
 
 
 def _counts(review: Snapshot) -> dict[str, Any]:
-    usable, found = review.usable_share, standing(review.events)
+    usable, found = review.usable_share, standing_microsleeps(review.events)
     if not (review.enough_is_usable or len(found)):
         return {"usable": usable}
     confirmed = int(np.count_nonzero(found.status == Status.CONFIRMED))

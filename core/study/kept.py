@@ -42,7 +42,7 @@ State = list[Any]
 
 
 @dataclass(frozen=True, eq=False)
-class Kept:
+class StoredSummary:
     digest: Digest
     about: About
     files: State
@@ -104,11 +104,11 @@ class Kept:
 
 def keep_summary(review: Review) -> None:
     """For a review that is open for editing, and so cannot have been changed by anyone else."""
-    folder, kept = review.folder, Kept.load(review.folder)
+    folder, kept = review.folder, StoredSummary.load(review.folder)
     with suppress(LidwatchError):
         holds = kept and kept.holds(folder, recording_of(folder, review.about))
         if not (holds or review.read_only):
-            finish(Kept.of(review, _files(folder), _models())).save(folder)
+            finish(StoredSummary.of(review, _files(folder), _models())).save(folder)
 
 
 def mark(path: Path | str) -> State | None:

@@ -22,7 +22,7 @@ from ..sources.kinds import is_several_files
 from ..sources.opening import read_recording
 from ..video.source import open_video
 from .drive import Drive
-from .kept import Kept, State, mark
+from .kept import State, StoredSummary, mark
 
 READING = "Reading the reviews"
 
@@ -38,7 +38,7 @@ class Study:
         self.out = out and _real(out)
         self._places = [self.out] if self.out else [self.folder, *map(_real, spares)]
         # In memory too, so that a study on a read-only disk is worked out only once.
-        self._kept: dict[Path, Kept] = {}
+        self._kept: dict[Path, StoredSummary] = {}
         self._tried: dict[Path, tuple[State | None, str]] = {}
 
     @property
@@ -84,7 +84,7 @@ class Study:
         drive = replace(drive, pending=False)
         try:
             if drive.review:
-                self._kept[drive.review] = kept = yield from Kept.work_out(drive.review)
+                self._kept[drive.review] = kept = yield from StoredSummary.work_out(drive.review)
                 if keep:
                     kept.save(drive.review)
                 return with_noted_failure(replace(drive, kept=kept), self.out)
@@ -127,10 +127,10 @@ class Study:
         recording = recording_of(folder, about)
         return Drive(self._name(recording), recording, folder, pending=True)
 
-    def _summaries(self, folder: Path) -> Iterator[Kept]:
+    def _summaries(self, folder: Path) -> Iterator[StoredSummary]:
         if kept := self._kept.get(folder):
             yield kept
-        if kept := Kept.load(folder):
+        if kept := StoredSummary.load(folder):
             yield kept
 
     def _new(self, recording: Path) -> Drive:

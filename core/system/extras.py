@@ -8,6 +8,7 @@ from ..errors import LidwatchError
 EXTRAS = {
     "distributed": ("Dask", "cluster"),
     "optuna": ("Optuna", "train"),
+    "skimage": ("scikit-image", "train"),
     "torch": ("PyTorch", "train"),
 }
 

@@ -13,7 +13,7 @@ from ..system.arrays_file import ArraysFormat, StoredArrays
 from .index import FrameIndex
 from .packets import PACKET
 from .pictures import SENSOR_BITS, Display
-from .recording import Recording, VideoFile, fingerprint_of, open_recording
+from .recording import Recording, VideoFile, fingerprint_of
 from .source import LONGEST_SIDE
 from .times import FrameTimes
 from .wall_clock import clock_named
@@ -31,10 +31,6 @@ def kept_recording(path: Path, folder: Path) -> VideoFile | None:
         if stored.about["of"] == _identity(path, fingerprint):
             return _recording(path, fingerprint, stored)
     return None
-
-
-def reopen_recording(path: Path, folder: Path) -> VideoFile:
-    return kept_recording(path, folder) or open_recording(path)
 
 
 def keep_index(recording: Recording, folder: Path) -> None:

@@ -4,7 +4,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ...core.agreement.blind import analysis_folder
 from ...core.errors import LidwatchError
 from ...core.picture.steady import EyePlaces, EyeTrack
 from ...core.picture.tone import DIALS, Tone
@@ -71,7 +70,7 @@ class Look(QObject):
             return
         self._signals = review.signals
         reader = ThreadPoolExecutor(1, "eye track")
-        self._loading = reader.submit(EyeTrack.load, analysis_folder(review), review.times)
+        self._loading = reader.submit(EyeTrack.load, review.measured_in, review.times)
         reader.shutdown(wait=False)
         self._poll.start()
 

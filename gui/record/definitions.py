@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
-from ...core.clips.choice import standing
+from ...core.clips.choice import standing_microsleeps
 from ...core.events.definitions import (
     MICROSLEEP_PRESETS,
     MICROSLEEP_RANGE_MS,
@@ -70,7 +70,7 @@ class DefinitionsPanel(Panel):
             if value != field.value():  # Setting it again would wipe what is being typed.
                 with QSignalBlocker(field):
                     field.setValue(value)
-        found = counted(len(standing(self._review.events)), "microsleep")
+        found = counted(len(standing_microsleeps(self._review.events)), "microsleep")
         self.outcome.setText(f"{found} by this definition. Corrections and verdicts stay.")
 
     def _in_force(self, presets: Presets) -> int:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...core.clips.look import file_safe
+from ...core.clips.look import NAME_BYTES, file_safe
 from ...core.exchange.exporting.planned import in_the_way
 from ...core.jobs import Job
 from ...core.study.all_clips import AllClips
@@ -31,7 +31,7 @@ class StudyExporter:
     def __init__(self, session: "StudySession", window: "MainWindow") -> None:
         self._session, self._window, self._study = session, window, session.study
         self._writer = ExportWriter(window, session.tasks, window.tell, self._warn)
-        self._stem = file_safe(session.study.name, 120) or "study"
+        self._stem = file_safe(session.study.name, NAME_BYTES) or "study"
         self._previous = PreviousChoices(
             (session.study.out or session.study.folder) / f"{self._stem}-export"
         )

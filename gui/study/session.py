@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from ...core.agreement.blind import analysis_folder, is_blind
+from ...core.agreement.blind import is_blind
 from ...core.fleet.backlog import Backlog
 from ...core.jobs import Job, Result
 from ...core.review.review import Review
@@ -118,7 +118,7 @@ class StudySession(QObject):
             self.page.set_blind(True)
         if self.queue and not self.queue.arriving:
             self._end_queue()
-        drive = self._drive_at(analysis_folder(review)) or self._drive_at(review.recording_path)
+        drive = self._drive_at(review.measured_in) or self._drive_at(review.recording_path)
         self.backlog.hold(*([drive.recording] if drive else []))
         if drive:
             self.page.drives.select({drive.path}, drive.path)

@@ -20,7 +20,7 @@ from lidwatch.core.fleet.backlog import Backlog
 from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
 from lidwatch.core.study.drive import Stage
-from lidwatch.core.study.kept import SUMMARY_FILE, Kept
+from lidwatch.core.study.kept import SUMMARY_FILE, StoredSummary
 from lidwatch.core.study.rounds import Rounds
 from lidwatch.core.study.study import Study
 from lidwatch.core.study.view import Show, Totals, View
@@ -132,7 +132,7 @@ def test_a_crafted_summary_is_passed_over(folder):
 def test_a_pipe_is_no_summary(tmp_path):
     os.mkfifo(tmp_path / SUMMARY_FILE)
     with bounded(50_000_000):
-        assert Kept.load(tmp_path) is None
+        assert StoredSummary.load(tmp_path) is None
 
 
 def test_damaged_reviews_and_replaced_footage_are_told(folder):

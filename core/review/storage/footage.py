@@ -1,7 +1,7 @@
 """Noticing that a recording has been moved, replaced or cut short since it was opened."""
 
 from ...errors import LidwatchError, explained
-from ...sources.drive import Drive
+from ...sources.drive import JoinedDrive
 from ...video.recording import Recording, VideoFile, fingerprint_of
 
 
@@ -9,7 +9,7 @@ class FootageWatch:
     """Frames that are no longer there decode as black, which must not pass for the footage."""
 
     def __init__(self, recording: Recording) -> None:
-        parts = recording.parts if isinstance(recording, Drive) else (recording,)
+        parts = recording.parts if isinstance(recording, JoinedDrive) else (recording,)
         self._sound_at: dict[VideoFile, tuple[int, ...]] = {
             part: () for part in parts if isinstance(part, VideoFile)
         }
