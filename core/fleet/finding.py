@@ -69,11 +69,11 @@ def recordings_under(folder: Path) -> Job[list[Path]]:
         os.scandir(folder).close()
     root = _real(folder)
     # Links come last, so that a recording goes by its own name, and none leads out and upwards.
-    waiting, seen = deque([folder]), set(root.parents)
+    waiting, seen = deque([(folder, root)]), set(root.parents)
     found: dict[Path, Path] = {}
     while waiting:
-        path = waiting.popleft()
-        if (real := _real(path)) in seen:
+        path, real = waiting.popleft()
+        if real in seen:
             continue
         seen.add(real)
         yield Progress(TASK, len(found), 0)
@@ -82,8 +82,14 @@ def recordings_under(folder: Path) -> Job[list[Path]]:
             with suppress(OSError):
                 contents = _list(path)
         if contents and not contents.are_frames:
+            folders = set(contents.folders)
             for inner in sorted(contents.files + contents.folders, reverse=True):
-                (waiting.append if os.path.islink(inner) else waiting.appendleft)(inner)  # noqa: PTH114
+                if os.path.islink(inner):  # noqa: PTH114 (never raises)
+                    waiting.append((inner, _real(inner)))
+                elif inner in folders:  # It may be a Windows junction, which passes for no link.
+                    waiting.appendleft((inner, _real(inner)))
+                else:
+                    waiting.appendleft((inner, real / inner.name))
         elif is_folder(path) or not is_hdf5(path) or _may_hold_frames(path):
             found[real] = path
     for drive in [path for path in found.values() if is_drive(path)]:

@@ -62,9 +62,9 @@ class StoredSummary:
 
     @classmethod
     def load(cls, folder: Path) -> Self | None:
-        if is_irregular(folder / SUMMARY_FILE):
+        if is_irregular(path := folder / SUMMARY_FILE):
             return None
-        with suppress(*DAMAGE), gzip.open(folder / SUMMARY_FILE) as file:
+        with suppress(*DAMAGE), gzip.open(path) as file:
             stored = json.loads(file.read(MOST_BYTES))
             waiting = np.frombuffer(base64.b64decode(stored["waiting"]), WAITING)
             digest = Digest(Figures(**stored["figures"]), waiting, stored["origin"])

@@ -112,7 +112,7 @@ class Study:
     def _reviewed(self, folder: Path) -> Drive | None:
         with suppress(LidwatchError):  # The log is asked again below, and says it better.
             for kept in self._summaries(folder):
-                recording = recording_of(folder, kept.about)
+                recording = recording_of(folder, kept.about, resolved=True)
                 if kept.holds(folder, recording):
                     self._kept[folder] = kept
                     return Drive(self._name(recording), recording, folder, kept)

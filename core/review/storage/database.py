@@ -66,8 +66,8 @@ def _connect(path: Path, options: str) -> closing[sqlite3.Connection]:
 
 def _check_files(path: Path) -> None:
     """All that must be known before SQLite acts on the files that it finds beside its own."""
-    journal, *others = (Path(f"{path}-{ending}") for ending in ("journal", "wal", "shm"))
-    beside = [each for each in (journal, *others) if os.path.lexists(each)]
+    names = (f"{path}-{ending}" for ending in ("journal", "wal", "shm"))
+    beside = [Path(name) for name in names if os.path.lexists(name)]
     for each in (path, *beside):
         if is_irregular(each):
             raise LidwatchError(f"{each}: is a link or a special file, which no review holds")
@@ -77,6 +77,7 @@ def _check_files(path: Path) -> None:
     with suppress(sqlite3.Error), _connect(path, "mode=ro&immutable=1") as untouched:
         _check_version(path, untouched)
     # A journal that ends so names another file, anywhere, which rolling back would delete.
+    journal = Path(f"{path}-journal")
     with explained(journal, "read"), suppress(FileNotFoundError), journal.open("rb") as file:
         file.seek(max(file.seek(0, os.SEEK_END) - len(JOURNAL_MAGIC), 0))
         if file.read(len(JOURNAL_MAGIC)) == JOURNAL_MAGIC:

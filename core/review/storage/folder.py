@@ -98,17 +98,20 @@ def superseded(recording: Recording, out: Path | None) -> list[Path]:
     ]
 
 
-def recording_of(folder: Path, about: About) -> Path:
+def recording_of(folder: Path, about: About, resolved: bool = False) -> Path:
     """Where the recording was last seen or, if it has gone, the file the folder is named after.
 
     One on a strange server is looked for beside the review instead, so it counts as missing.
+    Resolving the folder's links is most of the cost, so say if that has been done.
     """
-    folder = folder.resolve()
+    folder = folder if resolved else folder.resolve()
     stored = _stored_path(folder, about)
     if not may_follow(stored, folder):
         stored = folder.parent / (stored.name or "recording")
+    if os.path.exists(stored):
+        return stored
     beside = folder.parent / folder.name.removesuffix(SUFFIX)
-    return beside if not os.path.exists(stored) and beside != folder and beside.exists() else stored
+    return beside if beside != folder and beside.exists() else stored
 
 
 def on_strange_server(folder: Path, about: About) -> str:
