@@ -33,6 +33,8 @@ class Session(QObject):
     """An undo or a redo changed something that starts on this frame."""
     told = Signal(str)
     """A passing word on what just happened."""
+    too_soon = Signal()
+    """A key came before the row that it was meant for was on screen, and did nothing."""
     succeeded = Signal()
     """Something was written to disk, so an earlier failure is over."""
     failed = Signal(str)

@@ -15,6 +15,7 @@ from .actions.table import ACTIONS
 from .bars import Toolbars, fill_menus
 from .docks import as_text, from_text
 from .leaving import Loss, loss_on_leaving, once_accepted
+from .panels.cue import Cue
 from .preferences import recall, remember
 from .start.opener import Opener
 from .start.page import StartPage
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 LARGEST_FIRST_SIZE = QSize(1800, 1050)
 GEOMETRY = "window"
+TOO_SOON = "Key not taken: the row was not on screen yet. Check which row you are on."
 
 
 class MainWindow(QMainWindow):
@@ -58,6 +60,7 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.start_page)
         self.start_page.needed.connect(lambda: self._show_page(self.start_page))
         self.setCentralWidget(self._pages)
+        self.cue = Cue(self)
         self.resize((self.screen().availableSize() * 0.94).boundedTo(LARGEST_FIRST_SIZE))
         self.restoreGeometry(from_text(recall(GEOMETRY, "")))
         self.setAcceptDrops(True)
@@ -132,6 +135,7 @@ class MainWindow(QMainWindow):
             self._study_session.entered(review)
         self._workspace = workspace = Workspace(review, recording, self)
         workspace.session.told.connect(self.tell)
+        workspace.session.too_soon.connect(self.say_too_soon)
         workspace.session.changed.connect(self.refresh_actions)
         workspace.analyser.changed.connect(self.refresh_actions)
         self._pages.addWidget(workspace)
@@ -216,6 +220,10 @@ class MainWindow(QMainWindow):
 
     def tell(self, text: str) -> None:
         self.status.tell(text)
+
+    def say_too_soon(self) -> None:
+        self.tell(TOO_SOON)
+        self.cue.flash(TOO_SOON, self._workspace.video if self._workspace else self._pages)
 
     def _follow(self, tasks: Tasks) -> None:
         tasks.started.connect(self.status.show_task)

@@ -98,7 +98,7 @@ class VerdictKeys(QObject):
     def _aim(self) -> Rows:
         leaving = self.study_queue and self.study_queue.moving
         if leaving or (self._unseen and self._cursor.in_hand is not None):
-            self._session.told.emit("The next item was not on screen yet, so nothing was done")
+            self._session.too_soon.emit()
             return np.empty(0, np.intp)
         if not len(chosen := self._cursor.aimed_at):
             self._session.told.emit("There is no event at the playhead")

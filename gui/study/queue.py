@@ -59,6 +59,7 @@ class StudyQueue(QObject):
 
     def step(self, direction: int) -> None:
         if self.moving:
+            self._window.say_too_soon()
             return
         rows = range(self.row + direction, len(self.rounds) if direction > 0 else -1, direction)
         row = next((row for row in rows if not self.rounds.passed[row]), None)
@@ -73,7 +74,9 @@ class StudyQueue(QObject):
         if edits_since(window.workspace.review, self._logged) > 0 or not self._visits:
             self._cancel_opening()
             window.workspace.editor.undo()
-        elif not self.moving:
+        elif self.moving:
+            window.say_too_soon()
+        else:
             row, logged = self._visits[-1]
 
             def undo_there() -> None:

@@ -89,10 +89,18 @@ def test_confirming_the_rest_spares_the_rejected(queueing):
 def test_a_double_press_does_not_judge_an_item_before_it_is_shown(queueing, keys):
     queueing.press(*keys)
     queueing.wait(lambda: queueing.player.frame >= 90)
+    cue = queueing.window.cue
     for name in "confirm", "reject":
+        assert not cue.isVisible()
         queueing.window.commands[name].trigger()
     assert queueing.review.undo_text == "Confirm microsleep"
     assert queueing.lists.queue.progress.text() == "1 of 4 reviewed"
+    queueing.wait(lambda: queueing.player.frame >= 190)
+    queueing.press("C")
+    assert queueing.lists.queue.progress.text() == "2 of 4 reviewed"
+    assert cue.isVisible()
+    assert cue.text().startswith("Key not taken")
+    assert cue.mapToGlobal(QPoint()) == queueing.video.mapToGlobal(QPoint())
 
 
 def test_many_rows_are_one_step_and_undo_returns_to_them(queueing):

@@ -1,0 +1,21 @@
+from studies import make_study
+
+
+def test_a_key_that_comes_while_the_next_drive_opens_is_said_not_to_be_taken(analyst, tmp_path):
+    window = analyst.window
+    window.open(make_study(tmp_path))
+    analyst.wait(lambda: window.on_study and window.study_session.page.listed)
+    analyst.wait(lambda: not any(drive.pending for drive in window.study_session.page.listed))
+    for key, frame in ("N", 100), ("C", 300):
+        analyst.press(key)
+        analyst.wait(lambda frame=frame: window.has_review and analyst.player.frame >= frame)
+    window.commands["confirm"].trigger()
+    for name in "reject", "next_row":
+        assert not window.cue.isVisible()
+        window.commands[name].trigger()
+        assert window.cue.isVisible()
+        if name == "reject":
+            window.cue.hide()
+    analyst.wait(lambda: analyst.review.name == "b.mp4")
+    assert window.cue.isVisible()
+    assert analyst.review.undo_text is None
