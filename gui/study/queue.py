@@ -14,7 +14,7 @@ from ...core.review.open_jobs import Opened, discard, reopen
 from ...core.study.drive import Drive
 from ...core.study.rounds import Rounds, edits_since, give_reason
 from ...core.wording import counted
-from ..panels.notices import Strip
+from ..panels.notices import StandIn, Strip
 from ..preferences import reviewer_name
 from ..tasks import Task
 
@@ -39,6 +39,11 @@ class StudyQueue(QObject):
         """The length of the open drive's log when this visit began."""
         self._visits: list[tuple[int, int]] = []
         """For each earlier visit that left an edit: its last row, and its `_logged`."""
+        # The verdict keys are switched off until the first drive has opened.
+        self._stand_ins = [
+            StandIn(window.commands[name], session.page, window.say_too_soon)
+            for name in ("confirm", "reject")
+        ]
 
     @property
     def moving(self) -> bool:
@@ -89,6 +94,8 @@ class StudyQueue(QObject):
 
     def close(self) -> None:
         self._cancel_opening()
+        for stand_in in self._stand_ins:
+            stand_in.deleteLater()
         self.deleteLater()
 
     def _visit(
