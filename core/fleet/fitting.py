@@ -1,5 +1,6 @@
 """A study's fits on a cluster, through joblib's Dask backend."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from typing import Any
@@ -10,6 +11,8 @@ from joblib._dask import DaskDistributedBackend
 
 from .cluster import Cluster
 from .remote import Sealed, abandoned
+
+OVERDUE_S = 10
 
 
 class ClusterFits:
@@ -27,6 +30,7 @@ class ClusterFits:
 
     def check(self) -> None:
         self._cluster.cores()
+        self._backend.collect_overdue()
 
     def cancel(self) -> None:
         self._backend.give_up()
@@ -39,6 +43,7 @@ class _Backend(DaskDistributedBackend):
         super().__init__(client=cluster.client)
         self._cores = cluster.cores()
         self._unanswered: dict[Future[Any], Any] = {}
+        self._seen_done: dict[str, float] = {}
 
     def effective_n_jobs(self, n_jobs: int) -> int:
         """With 1, joblib would do the fits on this machine."""
@@ -56,6 +61,22 @@ class _Backend(DaskDistributedBackend):
         if isinstance(out, BaseException):
             raise out
         return super().retrieve_result_callback(out)
+
+    def collect_overdue(self) -> None:
+        """The backend waits for ever on a result that it failed to fetch or unpack."""
+        now = time.monotonic()
+        for task in [task for task in list(self._results) if task.done()]:
+            overdue = now - self._seen_done.setdefault(task.key, now) > OVERDUE_S
+            if overdue and (answer := self._results.pop(task, None)):
+                try:
+                    result = task.result(timeout=OVERDUE_S)
+                except TimeoutError:  # Its worker has died, and another is at it again.
+                    self._results[task] = answer
+                except Exception as error:
+                    answer.set_exception(error)
+                else:
+                    answer.set_result(result)
+                    self._callbacks.pop(task)(result)
 
     def give_up(self) -> None:
         for callback in list(self._unanswered.values()):

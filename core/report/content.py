@@ -36,7 +36,8 @@ def describe(review: Snapshot) -> Job[Document]:
     ]
     subtitle = f"A recording of {length(review.times.duration)}"
     if review.clock_start:
-        subtitle += f", starting {date_and_time(review.clock_start)}"
+        source = "as the file claims" if review.clock_is_the_files else "as a reviewer set it"
+        subtitle += f", starting {date_and_time(review.clock_start)} ({source})"
     if review.is_trimmed:
         subtitle += f", trimmed to a drive of {length(review.drive_s)}"
     if review.driver_id:

@@ -110,6 +110,12 @@ class Snapshot(Measures):
     def has_video(self) -> bool:
         return self.about.has_video
 
+    @property
+    def clock_is_the_files(self) -> bool:
+        """Such a time may be that of a later edit, and nobody has vouched for it."""
+        read = self.about.clock_start
+        return bool(read) and self.clock_start == datetime.fromisoformat(read)
+
     def clock_time(self, time_s: float) -> datetime | None:
         return self.clock_start and self.clock_start + timedelta(seconds=float(time_s))
 

@@ -126,6 +126,8 @@ class ClipsDialog(CuttingDialog):
         self._add_cutting(previous, "Join the clips into one reel")
 
         offered = {self.matching: self._matches(), **self._fixed}
+        if any(event.status is Status.REJECTED for event in session.chosen):
+            offered[self.chosen] = []  # Never by default.
         next((choice for choice in offered if offered[choice]), self.matching).setChecked(True)
         for choice in offered:
             choice.toggled.connect(self._recount)

@@ -7,7 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from threading import Timer
 from types import SimpleNamespace
@@ -27,6 +27,7 @@ from lidwatch.core.demo.script import Closure, Drive
 from lidwatch.core.errors import LidwatchError
 from lidwatch.core.fleet import analysing, cluster
 from lidwatch.core.fleet.analysing import analyse_all
+from lidwatch.core.fleet.cluster import Cluster
 from lidwatch.core.fleet.connecting import connected
 from lidwatch.core.fleet.request import Request
 from lidwatch.core.jobs import finish
@@ -86,6 +87,7 @@ def test_a_cluster_from_its_start_to_its_loss(dask, tmp_path, monkeypatch):
     what_workers_cannot_see_is_named(dask, video, monkeypatch)
     a_study_gives_the_model_that_it_gives_here(dask, tmp_path)
     fits_are_cancelled_and_fail_as_they_do_here(dask, tmp_path)
+    fits_that_joblib_loses_sight_of_are_collected(dask)
     a_killed_worker_costs_no_recording(dask, video, monkeypatch)
     losses_are_told(dask, video, monkeypatch)
 
@@ -144,6 +146,15 @@ def fits_are_cancelled_and_fail_as_they_do_here(dask, tmp_path):
         wait_until(mark.with_suffix(".ended").exists)
         with pytest.raises(ZeroDivisionError):
             finish(in_parallel("", divmod, [(1, 0)], -1))
+
+
+def fits_that_joblib_loses_sight_of_are_collected(dask):
+    with pytest.MonkeyPatch.context() as patch, closing(Cluster(dask.address)) as cluster:
+        patch.setattr("joblib._dask.DaskDistributedBackend._collect", lambda _: None)
+        patch.setattr("lidwatch.core.fleet.fitting.OVERDUE_S", 0.3)
+        cluster.check_workers()
+        with fitting_on(cluster):
+            assert finish(in_parallel("Fitting", abs, [(-1,), (-2,)], jobs=1)) == [1, 2]
 
 
 def a_killed_worker_costs_no_recording(dask, video, monkeypatch):

@@ -21,6 +21,15 @@ def test_the_count_follows_kind_status_and_length(reviewing):
     reviewing.press("Esc")
 
 
+def test_a_rejected_event_is_not_offered_by_default(reviewing):
+    reviewing.review.reject(reviewing.review.events)
+    reviewing.window.workspace.session.chosen = list(reviewing.review.events)[:1]
+    reviewing.press("Ctrl+E")
+    dialog = reviewing.dialog()
+    assert dialog.chosen.isEnabled() and not dialog.clips
+    reviewing.press("Esc")
+
+
 def test_a_mask_stays_on_from_a_reel_to_a_still(reviewing, tmp_path):
     folder = tmp_path / "drive-export"
     reviewing.go_to(100)

@@ -53,6 +53,7 @@ def test_verdicts_are_told_apart_and_text_is_as_typed(tmp_path, suffix):
     assert "3 microsleeps were found in 40.0 s of usable time (80% of the drive)" in text
     assert "1 was confirmed by a reviewer; 2 were not reviewed" in text
     assert "No. 1 at 00:00:04 by the clock (9 s in)" in text
+    assert "2025-03-01 23:59 (as a reviewer set it)" in text
     assert f"Note by Åsa <i>: {TYPED}" in text
     assert "<script>depot" in text
     assert text.index("No. 3") < text.index("Rejected by a reviewer") < text.index("<u>mirror")
