@@ -87,7 +87,7 @@ class SleepinessForest:
             members.append(Member(window_s, trees, most_perclos, sleepiest))
             if not WINDOW_LIMITS_S[0] <= window_s <= WINDOW_LIMITS_S[1]:
                 raise ValueError(f"a window of {window_s} s")
-            figures = np.append(trees.value, sleepiest)
+            figures = np.append(trees.value, np.float64(sleepiest))
             on_scale = (target.low <= figures) & (figures <= target.high)
             if not (on_scale.all() and 0 <= most_perclos <= 100):
                 raise ValueError("a value is off the scale")
