@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,6 @@ from ..preferences import reviewer_name
 from ..sources.asking import ask_for_ids
 from ..start.recent import note_study
 from ..tasks import Task, Tasks
-from .exporter import StudyExporter
 from .lists import NOTHING_WAITING
 from .page import StudyPage
 from .queue import StudyQueue
@@ -30,6 +30,7 @@ from .watcher import StudyWatcher
 
 if TYPE_CHECKING:
     from ..window import MainWindow
+    from .exporter import StudyExporter
 
 FAILURES_SHOWN = 3
 
@@ -42,13 +43,18 @@ class StudySession(QObject):
         self.backlog = Backlog(study.out, WORKERS)
         self.watcher = StudyWatcher(study, self.backlog, self)
         self.page = StudyPage(study, self.watcher, self.backlog, self.toggle_blind)
-        self.exporter = StudyExporter(self, window)
         self.queue: StudyQueue | None = None
         self._analysing: Task | None = None
         self._current: Path | None = None
         self.page.drive_chosen.connect(self.open_drive)
         self.page.row_chosen.connect(lambda row: self._begin(self.page.waiting.model.rounds, row))
         self.watcher.failed.connect(lambda error: self.page.failure.say(str(error)))
+
+    @cached_property
+    def exporter(self) -> "StudyExporter":
+        from .exporter import StudyExporter  # Kept out of the study's start.
+
+        return StudyExporter(self, self._window)
 
     @property
     def blind(self) -> bool:
