@@ -30,7 +30,6 @@ def impairment_command(full: bool, summary: str) -> click.Command:
         "--early-tests",
         type=click.IntRange(1),
         default=Options.early_tests,
-        show_default=True,
         help="How many of the first tests the ANOVA takes as rested.",
     )
     @click.option(
@@ -51,7 +50,6 @@ def impairment_command(full: bool, summary: str) -> click.Command:
         "--budget",
         type=click.IntRange(1),
         default=Options.budget,
-        show_default=True,
         help="How many sets of indices a genetic search may score.",
     )
     @runs_study("impairment-study")

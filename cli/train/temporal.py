@@ -35,7 +35,6 @@ def temporal_command(net: str, full: bool) -> click.Command:
         "--inputs",
         type=click.Choice(INPUTS),
         default=Options.inputs,
-        show_default=True,
         help="The lids with gaze, head and mouth; alone; or with gaze and imported action units.",
     )
     @click.option("--eye-state/--no-eye-state", default=True, help="Read the corrected states too.")
@@ -44,7 +43,6 @@ def temporal_command(net: str, full: bool) -> click.Command:
         "rate_hz",
         type=click.IntRange(*LIMITS["rate_hz"]),
         default=Options.rate_hz,
-        show_default=True,
         help="Steps a second; 30 as published.",
     )
     @setting("--window", "window_s", click.Choice(WINDOWS_S), "Seconds.")
@@ -55,14 +53,12 @@ def temporal_command(net: str, full: bool) -> click.Command:
         "--epochs",
         type=click.IntRange(1),
         default=Options.epochs,
-        show_default=True,
         help="At most.",
     )
     @click.option(
         "--epoch-windows",
         type=click.IntRange(1),
         default=Options.epoch_windows,
-        show_default=True,
         help="Drawn for each epoch, at most.",
     )
     @runs_study(f"{net}-study", needs=["torch"])

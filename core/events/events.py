@@ -96,6 +96,11 @@ class Events:
     def __iter__(self) -> Iterator[Event]:
         return (self[row] for row in range(len(self)))
 
+    @property
+    def standing(self) -> "Events":
+        """Those that are not rejected."""
+        return self.where(self.status != Status.REJECTED)
+
     def where(self, chosen: NDArray[np.bool_]) -> "Events":
         rows = np.flatnonzero(chosen)
         if len(rows) and rows[-1] - rows[0] == len(rows) - 1:

@@ -67,7 +67,7 @@ def recordings_under(folder: Path) -> Job[list[Path]]:
     """
     with explained(folder, "read"):
         os.scandir(folder).close()
-    root = _real(folder)
+    root = real_path(folder)
     # Links come last, so that a recording goes by its own name, and none leads out and upwards.
     waiting, seen = deque([(folder, root)]), set(root.parents)
     found: dict[Path, Path] = {}
@@ -85,9 +85,9 @@ def recordings_under(folder: Path) -> Job[list[Path]]:
             folders = set(contents.folders)
             for inner in sorted(contents.files + contents.folders, reverse=True):
                 if os.path.islink(inner):  # noqa: PTH114 (never raises)
-                    waiting.append((inner, _real(inner)))
+                    waiting.append((inner, real_path(inner)))
                 elif inner in folders:  # It may be a Windows junction, which passes for no link.
-                    waiting.appendleft((inner, _real(inner)))
+                    waiting.appendleft((inner, real_path(inner)))
                 else:
                     waiting.appendleft((inner, real / inner.name))
         elif is_folder(path) or not is_hdf5(path) or _may_hold_frames(path):
@@ -95,7 +95,7 @@ def recordings_under(folder: Path) -> Job[list[Path]]:
     for drive in [path for path in found.values() if is_drive(path)]:
         with suppress(LidwatchError):
             for part in read_drive(drive):
-                found.pop(_real(part), None)
+                found.pop(real_path(part), None)
     return sorted(found.values(), key=lambda path: [natural_key(part) for part in path.parts])
 
 
@@ -129,5 +129,5 @@ def _may_hold_frames(path: Path) -> bool:
     return True
 
 
-def _real(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))

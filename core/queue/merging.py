@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..events.events import Event, Events, Status
+from ..events.events import Event, Events
 from ..eyes.states import Span
 from ..review.changes import FAMILIES
 
@@ -11,7 +11,7 @@ REACH_S = 1.0
 
 def to_merge(events: Events, marked: Span | None, frame: int) -> list[Event]:
     """Those in the marked range, or else two that are close: on or before the frame, and next."""
-    standing = events.where(events.status != Status.REJECTED)
+    standing = events.standing
     families = [standing.where(np.isin(standing.kind, kinds)) for kinds in FAMILIES]
     if marked:
         found = (family.overlapping(*marked) for family in families)

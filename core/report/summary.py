@@ -21,7 +21,7 @@ OTHER_SIGNS = Kind.LONG_BLINK, Kind.HALF_MICROSLEEP, Kind.YAWN, Kind.NOD
 
 def summary(review: Snapshot) -> list[Block]:
     events = review.events.where(review.events.kind == Kind.MICROSLEEP)
-    standing = events.where(events.status != Status.REJECTED)
+    standing = events.standing
     share, duration_s = review.usable_share, review.drive_s
     enough = review.enough_is_usable
     usable = f"{length(share * duration_s)} of usable time ({percent(share)} of the drive)"

@@ -48,7 +48,7 @@ def tally(changes: Sequence[Change]) -> str:
 
 def _without(events: Events, others: Events) -> Events:
     """The standing events that have no exact match among the others."""
-    known = set(_identities(others.where(others.status != Status.REJECTED)))
+    known = set(_identities(others.standing))
     unmatched = np.array([each not in known for each in _identities(events)], bool)
     return events.where(unmatched & (events.status != Status.REJECTED))
 

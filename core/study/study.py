@@ -11,7 +11,7 @@ from typing import Any
 
 from ..errors import LidwatchError, explained
 from ..fleet.failures import with_noted_failure
-from ..fleet.finding import HIDDEN, is_study, recordings_under
+from ..fleet.finding import HIDDEN, is_study, real_path, recordings_under
 from ..jobs import Job, Progress
 from ..review.review import Review
 from ..review.storage.folder import SUFFIX, is_review, recording_of
@@ -34,9 +34,9 @@ class Study:
     """
 
     def __init__(self, folder: Path, out: Path | None = None, spares: Sequence[Path] = ()) -> None:
-        self.folder = _real(folder)
-        self.out = out and _real(out)
-        self._places = [self.out] if self.out else [self.folder, *map(_real, spares)]
+        self.folder = real_path(folder)
+        self.out = out and real_path(out)
+        self._places = [self.out] if self.out else [self.folder, *map(real_path, spares)]
         # In memory too, so that a study on a read-only disk is worked out only once.
         self._kept: dict[Path, StoredSummary] = {}
         self._tried: dict[Path, tuple[State | None, str]] = {}
@@ -54,9 +54,9 @@ class Study:
         trust_server_of(self.folder)
         found = yield from recordings_under(self.folder)
         # Resolving a path costs a look at each folder in it, and these share their folders.
-        real_folder = cache(_real)
+        real_folder = cache(real_path)
         reals = {
-            path: _real(path) if path.is_symlink() else real_folder(path.parent) / path.name
+            path: real_path(path) if path.is_symlink() else real_folder(path.parent) / path.name
             for path in found
         }
         recordings = {real: path for path, real in reals.items()}
@@ -66,7 +66,7 @@ class Study:
             yield Progress(READING, len(drives), 0)
             if not (drive := self._reviewed(folder)):
                 continue
-            real = reals.get(drive.recording) or _real(drive.recording)
+            real = reals.get(drive.recording) or real_path(drive.recording)
             if drive.recording in reals:
                 drives.append(drive)
             elif real in recordings:
@@ -177,12 +177,8 @@ def _reviews_under(places: Iterable[Path]) -> Iterator[Path]:
         except OSError:
             continue  # The search for recordings lists it, as a failure.
         for entry in inner:
-            path = _real(Path(entry.path)) if entry.is_symlink() else Path(entry.path)
+            path = real_path(Path(entry.path)) if entry.is_symlink() else Path(entry.path)
             if is_review(path):
                 yield path
             elif is_study(path) and not place.is_relative_to(path):
                 waiting.append(path)
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
