@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
-from support.analysis_footage import looped
+from harness.analysis_footage import looped
 
 PEER = "mediapipe==0.10.21"
 FOOTAGE = {"talking.mp4": ((640, 480), 30), "closure_glasses_nod.mp4": ((1280, 720), 60)}

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 import numpy as np
 
-from lidwatch.cli.terminal import run
-from lidwatch.core.eyes.classifiers.joined import Joined
-from lidwatch.core.eyes.classify import classify
+from lidwatch.cli.terminal import run_with_progress
+from lidwatch.core.eyes.classification import classify
+from lidwatch.core.eyes.classifiers.thresholds import FusionClassifier
 from lidwatch.core.eyes.states import EyeState, ModelStates
 from lidwatch.core.training.blink_set import LabelledClip, load_blink_set, score_blinks
 
@@ -30,7 +30,7 @@ def report(title: str, clips: list[LabelledClip], states: list[np.ndarray]) -> N
 def left_out(clips: list[LabelledClip]) -> list[np.ndarray]:
     """Each person's states under the thresholds that do best on everyone else."""
     tried = [
-        [classify(clip.signals, Joined(*thresholds)).state for clip in clips]
+        [classify(clip.signals, FusionClassifier(*thresholds)).state for clip in clips]
         for thresholds in product(*GRID)
     ]
     best = {}
@@ -59,7 +59,7 @@ def report_confidence(clips: list[LabelledClip], models: list[ModelStates]) -> N
 @click.argument("data", type=Path)
 @click.argument("work", type=Path)
 def main(data: Path, work: Path) -> None:
-    clips = run(load_blink_set(data, work))
+    clips = run_with_progress(load_blink_set(data, work))
     models = [classify(clip.signals) for clip in clips]
     report("As shipped", clips, [model.state for model in models])
     report("Thresholds chosen with each person left out", clips, left_out(clips))

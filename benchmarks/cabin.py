@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 import numpy as np
 
-from lidwatch.cli.terminal import run
-from lidwatch.core.analysis.analyse import rerun
-from lidwatch.core.analysis.by_path import analyse_file
-from lidwatch.core.events.events import BLINK_KINDS, Events, Kind
+from lidwatch.cli.terminal import run_with_progress
+from lidwatch.core.events.events import BLINK_KINDS, EventKind, Events
 from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.review.analysis import rerun
 from lidwatch.core.review.review import Review
-from lidwatch.core.signals.store import SignalTable
-from lidwatch.core.video.recording import open_recording
+from lidwatch.core.signals.store import StoredSignals
+from lidwatch.core.study.pipeline import analyse_file
+from lidwatch.core.video.recording import load_video
 from lidwatch.core.video.writer import VideoWriter
 
 TOLERANCE_S = 0.3
@@ -25,7 +25,7 @@ Claims = Iterator[tuple[str, object]]
 def altered(source: Path, variant: str, work: Path) -> Path:
     path = source if variant == "original" else work / f"{source.stem}-{variant}.mp4"
     if not path.exists():
-        recording, rng = open_recording(source), np.random.default_rng(0)
+        recording, rng = load_video(source), np.random.default_rng(0)
         with (
             recording.reader(grey=variant != "mirrored") as reader,
             VideoWriter(path, recording.width, recording.height, preset="ultrafast") as writer,
@@ -44,12 +44,14 @@ def states(review: Review, start_s: float = 0, end_s: float = np.inf) -> np.ndar
     return review.states[(review.times.starts >= start_s) & (review.times.starts < end_s)]
 
 
-def of_kind(review: Review, *kinds: Kind) -> Events:
+def of_kind(review: Review, *kinds: EventKind) -> Events:
     return review.events.where(np.isin(review.events.kind, kinds))
 
 
 def one_microsleep(review: Review, start_s: float, end_s: float) -> tuple[str, bool]:
-    found = [(round(e.start_s, 2), round(e.end_s, 2)) for e in of_kind(review, Kind.MICROSLEEP)]
+    found = [
+        (round(e.start_s, 2), round(e.end_s, 2)) for e in of_kind(review, EventKind.MICROSLEEP)
+    ]
     right = len(found) == 1 and np.allclose(found[0], (start_s, end_s), rtol=0, atol=TOLERANCE_S)
     return f"microsleep {found}", right
 
@@ -78,13 +80,13 @@ def turns_away_passenger(review: Review) -> Claims:
     away = states(review, 1 + TOLERANCE_S, 4 - TOLERANCE_S)
     yield "unknown while away", (away == EyeState.UNKNOWN).all()
     yield "seen again", np.mean(states(review, 4 + TOLERANCE_S) != EyeState.UNKNOWN) > 0.8
-    across = SignalTable.load(review.folder).columns["face"][:, 0]
+    across = StoredSignals.load(review.folder).columns["face"][:, 0]
     yield "one seat", np.nanmax(np.abs(across - across[0])) < review.open_recording().width / 4
 
 
 def glare_phone(review: Review) -> Claims:
     yield no_long_closure(review)
-    yield "no microsleep", not of_kind(review, Kind.MICROSLEEP)
+    yield "no microsleep", not of_kind(review, EventKind.MICROSLEEP)
 
 
 def sunglasses(review: Review) -> Claims:
@@ -95,14 +97,14 @@ def sunglasses(review: Review) -> Claims:
 
 def talking(review: Review) -> Claims:
     yield no_long_closure(review)
-    yield "no yawn", not of_kind(review, Kind.YAWN)
-    microsleeps = len(of_kind(review, Kind.MICROSLEEP))
+    yield "no yawn", not of_kind(review, EventKind.YAWN)
+    microsleeps = len(of_kind(review, EventKind.MICROSLEEP))
     usable = review.usable_share
     yield f"{usable:.0%} usable ({microsleeps} false microsleeps)", usable >= 0.85
 
 
 def yawn(review: Review) -> Claims:
-    found = [(round(e.start_s, 1), round(e.end_s, 1)) for e in of_kind(review, Kind.YAWN)]
+    found = [(round(e.start_s, 1), round(e.end_s, 1)) for e in of_kind(review, EventKind.YAWN)]
     yield f"yawn {found}", len(found) == 1 and found[0][0] < 4.6 and found[0][1] > 0.5
     closures = of_kind(review, *BLINK_KINDS)
     inside = (closures.end_s > 0.5 + TOLERANCE_S) & (closures.start_s < 4.6 - TOLERANCE_S)
@@ -139,8 +141,10 @@ def main(data: Path, work: Path) -> None:
     for expectation in EXPECTATIONS:
         for source in sorted(data.glob(f"{expectation.__name__}*.[amj][vp][i4g]")):
             for variant in VARIANTS:
-                folder = run(analyse_file(altered(source, variant, work), work)).folder
-                run(rerun(folder))
+                folder = run_with_progress(
+                    analyse_file(altered(source, variant, work), work)
+                ).folder
+                run_with_progress(rerun(folder))
                 claims = dict(expectation(Review.open(folder, read_only=True)))
                 results.append(all(claims.values()))
                 said = "; ".join(

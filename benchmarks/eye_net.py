@@ -6,7 +6,7 @@ import click
 import cv2
 import numpy as np
 
-from lidwatch.core.eyes.net import PATCH_SIZE, EyeNet
+from lidwatch.core.signals.face.eye_net import PATCH_SIZE, EyeNet
 
 SUREST = 0.85
 

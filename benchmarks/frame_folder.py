@@ -11,12 +11,12 @@ from pathlib import Path
 
 import click
 import numpy as np
+from harness.memory import peak_mb
 from PySide6.QtCore import QSettings, QTimer
-from support.memory import peak_mb
 
-from lidwatch.gui.startup.application import application
-from lidwatch.gui.tasks import Task
-from lidwatch.gui.window import MainWindow
+from lidwatch.gui.app.application import create_application
+from lidwatch.gui.app.window import MainWindow
+from lidwatch.gui.widgets.tasks import Task
 
 FPS = 60
 LINKS_PER_FILE = 1000
@@ -46,7 +46,7 @@ def main(count: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         write_frames(Path(scratch, "frames"), count)
-        app = application()
+        app = create_application()
         window, reports = MainWindow(), [time.monotonic()]
 
         def follow(task: Task) -> None:

@@ -19,16 +19,18 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from vigilance_set import build
 
-from lidwatch.core.impairment.classifiers import FIGURES
-from lidwatch.core.jobs import finish
-from lidwatch.core.training.impairment.fitting import fit_each
-from lidwatch.core.training.impairment.observations import observe
-from lidwatch.core.training.impairment.options import CLASSIFIERS, SELECTIONS, Options
-from lidwatch.core.training.impairment.report import cell_in_words, report_of
-from lidwatch.core.training.impairment.results import work_out
-from lidwatch.core.training.impairment.statistics import Rates
-from lidwatch.core.training.impairment.validation import cells
-from lidwatch.core.training.study.report import Table, write_report
+from lidwatch.core.sleepiness.impairment.classifiers import SCORE_FUNCTIONS
+from lidwatch.core.training.experiment.report import ResultTable, write_experiment_report
+from lidwatch.core.training.impairment.cross_validation import (
+    cross_validate_impairment,
+    evaluate_classifier,
+)
+from lidwatch.core.training.impairment.dataset import load_impairment_dataset
+from lidwatch.core.training.impairment.fit import fit_classifiers
+from lidwatch.core.training.impairment.options import CLASSIFIERS, SELECTIONS, ImpairmentOptions
+from lidwatch.core.training.impairment.report import build_impairment_report, describe_cell
+from lidwatch.core.training.impairment.statistics import DetectionRates
+from lidwatch.core.utils.jobs import finish
 
 
 @click.group()
@@ -46,26 +48,32 @@ def real(folder: Path, work: Path, jobs: int, seed: int, out: Path | None) -> No
     """WORK holds the reviews, which are made if it is not there."""
     if not work.exists():
         build(folder, work)
-    began, options = time.perf_counter(), Options(full=True, jobs=jobs, seed=seed)
-    results = finish(work_out(finish(observe([work], folder / "pvt.csv")), options))
-    report = report_of(results)
+    began, options = time.perf_counter(), ImpairmentOptions(full=True, jobs=jobs, seed=seed)
+    results = finish(
+        cross_validate_impairment(
+            finish(load_impairment_dataset([work], folder / "pvt.csv")), options
+        )
+    )
+    report = build_impairment_report(results)
     with TemporaryDirectory() as scratch:
-        write_report(report, out or Path(scratch))
+        write_experiment_report(report, out or Path(scratch))
     print(f"{time.perf_counter() - began:.0f} s with {jobs} jobs", report.headline, sep="\n")
     print(*report.warnings, sep="\n")
     for block in (block for section in report.sections[:3] for block in section.blocks):
         if isinstance(block, str):
             print(block)
-        elif isinstance(block, Table):
+        elif isinstance(block, ResultTable):
             for row in (block.header, *block.rows):
                 print(*(f"{v:.3f}" if isinstance(v, float) else v for v in row), sep=" | ")
-    nested, published = (Rates.of(c).geometric for c in (results.nested, results.as_published))
+    nested, published = (
+        DetectionRates.from_counts(c).geometric for c in (results.nested, results.as_published)
+    )
     for name, *sides in zip(CLASSIFIERS, nested, published, strict=True):
         pairs = " | ".join(f"{a:.2f} / {b:.2f}" for a, b in zip(*sides, strict=True))
         print(f"| {name.upper()} | {pairs} |")
     print("Mean by selection, nested:", nested.mean(axis=0).round(2))
     print("Mean by selection, as published:", published.mean(axis=0).round(2))
-    print("Picked:", *sorted({cell_in_words(options, cell) for cell in results.picked}), sep="\n ")
+    print("Picked:", *sorted({describe_cell(options, cell) for cell in results.picked}), sep="\n ")
 
 
 @main.command()
@@ -78,7 +86,7 @@ def size() -> None:
     fold = list(SELECTIONS), rows[known], impaired[known], people[known], rows[~known]
     for name in CLASSIFIERS:
         began = time.process_time()
-        finish(cells(name, *fold, False, Options.budget, 0))
+        finish(evaluate_classifier(name, *fold, False, ImpairmentOptions.budget, 0))
         total += (took := time.process_time() - began)
         print(f"{name}: {took:.2f} s")
     # 21 nested parts, and the published one, which makes 20 times as many fits of each set.
@@ -101,8 +109,8 @@ def fits() -> None:
     warnings.simplefilter("ignore", ConvergenceWarning)
     for name, reference in references.items():
         began = time.process_time()
-        for arrays in fit_each(name, [examples] * 100, 0):
-            FIGURES[name](arrays, rows[:10])
+        for arrays in fit_classifiers(name, [examples] * 100, 0):
+            SCORE_FUNCTIONS[name](arrays, rows[:10])
         between = time.process_time()
         for _ in range(100):
             reference.fit(rows, impaired).predict(rows[:10])

@@ -18,10 +18,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from support.kills_checks import Setting, half_written
-from support.kills_victim import SABOTAGE, live
+from harness.kills_checks import Setting, half_written
+from harness.kills_victim import SABOTAGE, live
 
-from lidwatch.core.errors import LidwatchError
+from lidwatch.core.utils.errors import LidwatchError
 
 LATEST_S = {"editing": 0.5, "analysing": 1.5, "retraining": 1.0, "importing": 0.8, "exporting": 1.2}
 """About a round of each kind of work, or more."""
@@ -30,11 +30,11 @@ PATIENCE_S, AIMING_S = 120, 5
 STARTER = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
 IMPORTED = [
     "support.kills_checks",
-    "lidwatch.gui.exporting.dialog",
-    "lidwatch.gui.workspace",
-    "lidwatch.gui.analysis.retrainer",
-    "lidwatch.gui.clips.exporter",
-    "lidwatch.core.report.pdf",
+    "lidwatch.gui.dialogs.exporting",
+    "lidwatch.gui.pages.workspace",
+    "lidwatch.gui.dialogs.retraining",
+    "lidwatch.gui.dialogs.clips",
+    "lidwatch.core.exchange.report.pdf",
     "xlsxwriter",
 ]
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import click
 import numpy as np
-from support.memory import peak_mb
+from harness.memory import peak_mb
 
-from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
-from lidwatch.core.signal_tables.review import review_of_table
+from lidwatch.core.review.table_review import analyse_table
+from lidwatch.core.utils.jobs import finish
 
 FPS = 30
 
@@ -41,7 +41,7 @@ def main(sample: Path, hours: float) -> None:
         path = Path(folder, "long.csv")
         columns = lengthen(sample, path, round(hours * 3600 * FPS))
         moments, cpu_s = [time.monotonic()], time.process_time()
-        made = finish(review_of_table(path), lambda _: moments.append(time.monotonic()))
+        made = finish(analyse_table(path), lambda _: moments.append(time.monotonic()))
         with Review.open(made) as review:
             moments.append(time.monotonic())
             print(f"{len(review.times):,} rows, {columns} columns, {len(review.events):,} events")

@@ -10,38 +10,42 @@ from pathlib import Path
 import click
 import numpy as np
 
-from lidwatch.cli.terminal import run
-from lidwatch.core.eyes.classifiers.interface import Probabilities, ordered
-from lidwatch.core.eyes.classifiers.joined import Joined
-from lidwatch.core.eyes.classifiers.patches import FusedSvm, PixelBoost
-from lidwatch.core.eyes.classify import classify
-from lidwatch.core.eyes.evidence import Evidence
-from lidwatch.core.model_store.model_file import ModelFile
-from lidwatch.core.system.shipped import FOLDER
+from lidwatch.cli.terminal import run_with_progress
+from lidwatch.core.eyes.classification import classify
+from lidwatch.core.eyes.classifiers.interface import Probabilities, to_state_probabilities
+from lidwatch.core.eyes.classifiers.thresholds import FusionClassifier
+from lidwatch.core.eyes.normalisation import NormalisedSignals
+from lidwatch.core.eyes.patches.classifiers import FusedSvm, PixelBoost
 from lidwatch.core.training.blink_set import load_blink_set, score_blinks
-from lidwatch.core.training.patches.shipped import model_paths
-from lidwatch.core.video.recording import open_recording
+from lidwatch.core.training.patches.shipped_models import list_patch_model_paths
+from lidwatch.core.utils.model_file import ModelFile
+from lidwatch.core.utils.shipped import MODELS_FOLDER
+from lidwatch.core.video.recording import load_video
 
 
-class WithoutEar(Joined):
+class WithoutEar(FusionClassifier):
     """Shows how much of a result is the patch score's own."""
 
-    def probabilities(self, evidence: Evidence) -> Probabilities:
-        closure = evidence.of_both(evidence.closure_by_appearance)
-        return ordered(1.0 * (closure >= self.partial_from), 1.0 * (closure >= self.closed_from))
+    def probabilities(self, evidence: NormalisedSignals) -> Probabilities:
+        closure = evidence.mean_of_eyes(evidence.closure_by_appearance)
+        return to_state_probabilities(
+            1.0 * (closure >= self.partial_from), 1.0 * (closure >= self.closed_from)
+        )
 
 
 @click.command()
 @click.argument("data", type=Path)
 @click.argument("work", type=Path)
 def main(data: Path, work: Path) -> None:
-    clips = run(load_blink_set(data / "blinks", work))
-    recordings = [open_recording(data / "blinks" / clip.review.stem) for clip in clips]
-    for kind, path in zip((FusedSvm, PixelBoost), model_paths(FOLDER), strict=True):
+    clips = run_with_progress(load_blink_set(data / "blinks", work))
+    recordings = [load_video(data / "blinks" / clip.review.stem) for clip in clips]
+    for kind, path in zip(
+        (FusedSvm, PixelBoost), list_patch_model_paths(MODELS_FOLDER), strict=True
+    ):
         model = ModelFile.load(path)
         classifier, scored, began = kind.from_file(model), [], time.process_time()
         for clip, recording in zip(clips, recordings, strict=True):
-            scores = run(classifier.score_eyes(recording, clip.review, clip.signals))
+            scores = run_with_progress(classifier.score_eyes(recording, clip.review, clip.signals))
             scored.append(replace(clip.signals, closed_score=scores))
         ms = 1000 * (time.process_time() - began) / sum(len(each.times) for each in scored)
         print(f"{model.card.name}: {ms:.2f} ms a frame with decoding; MRL {model.card.scores}")

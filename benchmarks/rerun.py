@@ -14,31 +14,34 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 
-from lidwatch.core.analysis.by_path import analyse_file, rerun_review
-from lidwatch.core.demo.film import film
-from lidwatch.core.demo.script import Closure, Drive
-from lidwatch.core.eyes.classifiers.pictures import ReadsPictures
-from lidwatch.core.eyes.classifiers.retrained import FEATURES, eye_net_of
-from lidwatch.core.jobs import finish
-from lidwatch.core.model_store.model_file import Card, ModelFile
-from lidwatch.core.model_store.store import BUILT_IN, FOLDER_VARIABLE, SHIPPED, ModelStore
-from lidwatch.core.review.storage.log import About, Log
-from lidwatch.core.signals.store import SignalTable
+from lidwatch.core.eyes.classifiers.interface import ImageClassifier
+from lidwatch.core.eyes.classifiers.retrained import FEATURE_COUNT, eye_net_version
+from lidwatch.core.review.model_store import BUILT_IN, FOLDER_VARIABLE, SHIPPED, ModelStore
+from lidwatch.core.review.storage.log import RecordingInfo, ReviewLog
+from lidwatch.core.signals.store import StoredSignals
+from lidwatch.core.study.pipeline import analyse_file, rerun_review
+from lidwatch.core.utils.jobs import finish
+from lidwatch.core.utils.model_file import ModelCard, ModelFile
+from lidwatch.core.video.demo.render import render_drive
+from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
 from lidwatch.core.video.times import FrameTimes
 
-DRIVE = Drive(8, [Closure(0.7), Closure(2.5, hold=0.8), Closure(5.5)])
+DRIVE = DriveScript(8, [ScriptedClosure(0.7), ScriptedClosure(2.5, hold=0.8), ScriptedClosure(5.5)])
 HOUR = FrameTimes(np.arange(3600 * 30) / 30)
 REPEATS = 3
 
 
-def an_hour(scratch: Path) -> tuple[Path, SignalTable]:
-    finish(film(DRIVE, scratch / "drive.mp4"))
-    short = SignalTable.load(finish(analyse_file(scratch / "drive.mp4")).folder)
+def an_hour(scratch: Path) -> tuple[Path, StoredSignals]:
+    finish(render_drive(DRIVE, scratch / "drive.mp4"))
+    short = StoredSignals.load(finish(analyse_file(scratch / "drive.mp4")).folder)
     rows = np.arange(len(HOUR)) % len(short.times)
     columns = {name: column[rows] for name, column in short.columns.items()}
-    table, folder = SignalTable(HOUR, short.origin, columns, len(HOUR)), scratch / "hour.lidwatch"
+    table, folder = (
+        StoredSignals(HOUR, short.provenance, columns, len(HOUR)),
+        scratch / "hour.lidwatch",
+    )
     table.save(folder)
-    Log(folder).create(About("../hour", "", synthetic=True, warnings=[]), HOUR)
+    ReviewLog(folder).create(RecordingInfo("../hour", "", synthetic=True, warnings=[]), HOUR)
     return folder, table
 
 
@@ -48,11 +51,13 @@ def main() -> None:
         os.environ[FOLDER_VARIABLE] = scratch
         store, (folder, table) = ModelStore(), an_hour(Path(scratch))
         # What a retrained model costs does not depend on its weights.
-        arrays, net = {"weights": np.zeros((FEATURES, 2))}, eye_net_of(table.signals)
-        own = store.add(ModelFile("retrained", Card("Retrained", "", ""), arrays, {"eye_net": net}))
+        arrays, net = {"weights": np.zeros((FEATURE_COUNT, 2))}, eye_net_version(table.signals)
+        own = store.add(
+            ModelFile("retrained", ModelCard("Retrained", "", ""), arrays, {"eye_net": net})
+        )
         print(f"{'classifier':20} clock s  processor s   (medians of {REPEATS})")
         for key in (*BUILT_IN, *SHIPPED, own):
-            if isinstance(store.classifier(key), ReadsPictures):
+            if isinstance(store.classifier(key), ImageClassifier):
                 continue
             taken = []
             for _ in range(REPEATS):

@@ -11,17 +11,17 @@ import click
 import cv2
 import numpy as np
 
-from lidwatch.cli.terminal import run
+from lidwatch.cli.terminal import run_with_progress
 from lidwatch.core.events.runs import Runs
-from lidwatch.core.eyes.classify import classify
+from lidwatch.core.eyes.classification import classify
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.eyes.store import save_states
-from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.store import load_signals
 from lidwatch.core.training.blink_set import LabelledClip, load_blink_set, score_blinks
-from lidwatch.core.training.corrections.retrain import Retraining, retrain
-from lidwatch.core.video.recording import open_recording
+from lidwatch.core.training.corrections.retrain import RetrainingResult, retrain_classifier
+from lidwatch.core.utils.jobs import finish
+from lidwatch.core.video.recording import load_video
 from lidwatch.core.video.writer import VideoWriter
 
 BLUR_PX, BRIGHTNESS, NOISE = 2.5, 0.3, 3
@@ -32,12 +32,12 @@ TUNED_ON_PEOPLE = 7
 @dataclass(frozen=True)
 class Trial:
     person: str
-    retraining: Retraining
+    retraining: RetrainingResult
     tested: list[LabelledClip]
 
 
 def degrade(source: Path, target: Path) -> None:
-    recording = open_recording(source)
+    recording = load_video(source)
     random = np.random.default_rng(zlib.crc32(source.name.encode()))
     size = recording.width, recording.height
     with recording.reader(grey=True) as reader, VideoWriter(target, *size) as writer:
@@ -54,11 +54,11 @@ def corrected(clip: LabelledClip, scratch: Path) -> Path:
     """A copy of the clip's review, labelled as a reviewer would: a range at a time."""
     folder = shutil.copytree(clip.review, scratch / clip.review.name)
     save_states(folder, classify(clip.signals))
-    runs = Runs.of(clip.states, clip.signals.times)
+    runs = Runs.from_codes(clip.states, clip.signals.times)
     with Review.open(folder) as review:
         for first, last, state in zip(runs.first, runs.last, runs.state, strict=True):
             if state != EyeState.UNKNOWN:
-                review.set_state(first, last, state)
+                review.set_eye_state(first, last, state)
     return folder
 
 
@@ -69,7 +69,7 @@ def trials_of(clips: list[LabelledClip]) -> list[Trial]:
         for person in sorted({clip.person for clip in clips}):
             own = {clip: corrected(clip, Path(scratch)) for clip in clips if clip.person == person}
             for pair in combinations(own, 2):
-                retraining = finish(retrain([own[clip] for clip in pair]))
+                retraining = finish(retrain_classifier([own[clip] for clip in pair]))
                 trials.append(Trial(person, retraining, [c for c in own if c not in pair]))
     return trials
 
@@ -118,8 +118,8 @@ def main(data: Path, work: Path) -> None:
     for source in sorted(data.glob("*.avi")):
         if not (target := videos / f"{source.name}.mp4").exists():
             degrade(source, target)
-    degraded = with_embedding(run(load_blink_set(data, videos, videos, ".mp4")))
-    clean = with_embedding(run(load_blink_set(data, work)))
+    degraded = with_embedding(run_with_progress(load_blink_set(data, videos, videos, ".mp4")))
+    clean = with_embedding(run_with_progress(load_blink_set(data, work)))
 
     trials = trials_of(degraded)
     report("Degraded clips", trials)

@@ -14,26 +14,26 @@ import click
 import numpy as np
 from vigilance_set import build
 
-from lidwatch.core.jobs import finish
-from lidwatch.core.model_store.store import FOLDER_VARIABLE
+from lidwatch.core.review.model_store import FOLDER_VARIABLE
 from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness.models.forest import SleepinessForest
-from lidwatch.core.training.sleepiness.forest.options import Options
-from lidwatch.core.training.sleepiness.forest.study import study
-from lidwatch.core.training.study.outcome import Outcome
+from lidwatch.core.training.experiment.base import ExperimentResult
+from lidwatch.core.training.sleepiness.forest.experiment import train_forest
+from lidwatch.core.training.sleepiness.forest.options import ForestOptions
+from lidwatch.core.utils.jobs import finish
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from cohorts import KINDS, PLANTED, simulate_cohort, simulate_drive
+from support.cohorts import KINDS, PLANTED, simulate_cohort, simulate_drive
 
 FPS = 30
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def run(name: str, drives: Path, options: Options, work: Path) -> Outcome:
+def run(name: str, drives: Path, options: ForestOptions, work: Path) -> ExperimentResult:
     """With one job, so that this process's CPU time is all of it."""
     os.environ[FOLDER_VARIABLE] = str(work / "models")
     wall, cpu = time.perf_counter(), time.process_time()
-    outcome = finish(study([drives], options, work / f"{name}-report"))
+    outcome = finish(train_forest([drives], options, work / f"{name}-report"))
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     print(f"{name}: {outcome.headline}\n  {wall:.0f} s, of which {cpu:.0f} s on the CPU")
     with next(outcome.report.parent.glob("tables/*-mse.csv")).open(newline="") as file:
@@ -76,7 +76,7 @@ def main() -> None:
 def quick(work: Path) -> None:
     """Eight two-hour drives."""
     for kind in KINDS:
-        outcome = run(kind, cohort(work, kind, 8, 24), Options(jobs=1), work)
+        outcome = run(kind, cohort(work, kind, 8, 24), ForestOptions(jobs=1), work)
         if kind == PLANTED and outcome.model:
             in_use(SleepinessForest.from_file(outcome.model), work)
 
@@ -85,7 +85,7 @@ def quick(work: Path) -> None:
 @click.argument("work", type=FOLDER)
 def nested(work: Path) -> None:
     """Six drives of 40 minutes, on a small budget."""
-    options = Options(full=True, trials=12, most_trees=10, repeats=2, jobs=1)
+    options = ForestOptions(full=True, trials=12, most_trees=10, repeats=2, jobs=1)
     for kind in KINDS:
         run(f"{kind}-nested", cohort(work, kind, 6, 8), options, work)
 
@@ -96,7 +96,7 @@ def nested(work: Path) -> None:
 def vigilance(data: Path, work: Path) -> None:
     """Rested against sleep-deprived."""
     labels = build(data, work / "vigilance")
-    run("vigilance", labels.parent, Options(labels=labels, jobs=1), work)
+    run("vigilance", labels.parent, ForestOptions(labels=labels, jobs=1), work)
 
 
 if __name__ == "__main__":

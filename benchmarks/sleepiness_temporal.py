@@ -17,36 +17,36 @@ import click
 import numpy as np
 from vigilance_set import LABELS_NAME
 
-from lidwatch.core.jobs import finish
-from lidwatch.core.model_store.store import FOLDER_VARIABLE, ModelStore
+from lidwatch.core.review.model_store import FOLDER_VARIABLE, ModelStore
 from lidwatch.core.review.review import Review
-from lidwatch.core.sleepiness.models.temporal import Temporal
-from lidwatch.core.training.sleepiness.temporal.options import USUAL, Options
-from lidwatch.core.training.sleepiness.temporal.study import study
+from lidwatch.core.sleepiness.models.temporal import TemporalModel
+from lidwatch.core.training.sleepiness.temporal.experiment import train_temporal_model
+from lidwatch.core.training.sleepiness.temporal.options import DEFAULT_SETTINGS, TemporalOptions
+from lidwatch.core.utils.jobs import finish
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from cohorts import KINDS, PLANTED, simulate_cohort, simulate_drive
+from support.cohorts import KINDS, PLANTED, simulate_cohort, simulate_drive
 
 FPS, DRIVERS, RATINGS = 30, 6, 8
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def run(name: str, drives: Path, options: Options, work: Path) -> str:
+def run(name: str, drives: Path, options: TemporalOptions, work: Path) -> str:
     """With one job, so that this process's CPU time is all of it. Returns the model's key."""
     os.environ[FOLDER_VARIABLE] = str(work / "models")
     began = time.process_time()
-    outcome = finish(study([drives], options, work / f"{name}-{options.net}"))
+    outcome = finish(train_temporal_model([drives], options, work / f"{name}-{options.net}"))
     spent_s = time.process_time() - began
     print(f"{name}, {options.net}: {outcome.headline} {spent_s:.0f} s on the CPU.", flush=True)
     return outcome.key
 
 
-def in_use(model: Temporal, folder: Path) -> None:
+def in_use(model: TemporalModel, folder: Path) -> None:
     with Review.open(folder, read_only=True) as review:
         began = time.process_time()
         model.predict(review, np.arange(5.0, 7201, 5))
         predicted = time.process_time()
-        model.account(review, 3600.0)
+        model.attribute(review, 3600.0)
         explained = time.process_time()
         tracemalloc.start()
         model.predict(review, review.times.ends)
@@ -73,8 +73,8 @@ def simulated(work: Path) -> None:
     for kind in KINDS:
         if not (work / kind).exists():
             simulate_cohort(work / kind, kind, DRIVERS, RATINGS, FPS)
-        for net in USUAL:
-            key = run(kind, work / kind, Options(net, jobs=1), work)
+        for net in DEFAULT_SETTINGS:
+            key = run(kind, work / kind, TemporalOptions(net, jobs=1), work)
             if kind == PLANTED:
                 in_use(ModelStore().predictor(key), next((work / "new").iterdir()))
 
@@ -84,8 +84,8 @@ def simulated(work: Path) -> None:
 @click.argument("work", type=FOLDER)
 def vigilance(reviews: Path, work: Path) -> None:
     """Rested against sleep-deprived, as by default and on half the budget."""
-    for net in USUAL:
-        options = Options(net, labels=reviews / LABELS_NAME, jobs=1)
+    for net in DEFAULT_SETTINGS:
+        options = TemporalOptions(net, labels=reviews / LABELS_NAME, jobs=1)
         run("vigilance", reviews, options, work)
         run("vigilance-half", reviews, replace(options, epochs=15, epoch_windows=256), work)
 

@@ -21,10 +21,10 @@ import numpy as np
 from lidwatch.core.eyes.states import EyeState, ModelStates
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.review import Review
-from lidwatch.core.signal_tables.blank import NoPictures
-from lidwatch.core.signals.store import SignalTable
-from lidwatch.core.study.kept import SUMMARY_FILE, keep_summary
-from lidwatch.core.video.recording import fingerprint_of
+from lidwatch.core.signals.store import StoredSignals
+from lidwatch.core.study.summary_cache import SUMMARY_FILE, update_summary_cache
+from lidwatch.core.video.recording import fingerprint_file
+from lidwatch.core.video.sources.blank import BlankRecording
 from lidwatch.core.video.times import FrameTimes
 from lidwatch.core.video.writer import VideoWriter
 
@@ -48,17 +48,19 @@ def hour_long_review(video: Path) -> Path:
     for number, first in enumerate(range(60, FRAMES - 60, 4 * FPS)):
         state[first : first + (5 if number % 4 else 30)] = EyeState.CLOSED
     times, sure = FrameTimes(np.arange(FRAMES) / FPS), np.full(FRAMES, 0.9, np.float32)
-    table = SignalTable.empty(times, {})
+    table = StoredSignals.empty(times, {})
     table.analysed = FRAMES
     for column in table.columns.values():
         column[:] = 0.3
-    with Review.for_recording(NoPictures.of(video, times, fingerprint_of(video))) as review:
+    with Review.for_recording(
+        BlankRecording.from_times(video, times, fingerprint_file(video))
+    ) as review:
         table.save(review.folder)
-        save_states(review.folder, ModelStates(state, sure, sure, origin={"made": "up"}))
+        save_states(review.folder, ModelStates(state, sure, sure, provenance={"made": "up"}))
         review.reload()
         for event in list(review.events)[:600:20]:
             review.confirm([event])
-        keep_summary(review)
+        update_summary_cache(review)
     return review.folder
 
 

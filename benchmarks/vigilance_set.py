@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 import numpy as np
 
-from lidwatch.core.jobs import finish
 from lidwatch.core.review.review import Review
-from lidwatch.core.signal_tables.review import review_of_table
+from lidwatch.core.review.table_review import analyse_table
+from lidwatch.core.utils.jobs import finish
 
 FPS = 30
 RESTED = "1"
@@ -28,7 +28,7 @@ def reviews(folder: Path, work: Path) -> Iterator[tuple[str, str, Review]]:
             if not table.exists():
                 rows = np.column_stack([np.arange(len(stored[key])) / FPS, stored[key]])
                 np.savetxt(table, rows, "%.6f", ",", header="time_s,eyelid_1,eyelid_2", comments="")
-            with Review.open(finish(review_of_table(table))) as review:
+            with Review.open(finish(analyse_table(table))) as review:
                 review.set_driver_id(subject)
                 yield subject, test, review
 

@@ -18,8 +18,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 
 import cv2
-from support.memory import peak_mb
-from support.window_figures import (
+from harness.memory import peak_mb
+from harness.window_figures import (
     EDIT_MS,
     STALL_MS,
     STEP_MS,
@@ -29,8 +29,8 @@ from support.window_figures import (
     print_figures,
     timed,
 )
-from support.window_footage import HD_FRAMES, LONG_EVENTS, hd_video, long_video
-from support.window_probe import Probe
+from harness.window_footage import HD_FRAMES, LONG_EVENTS, hd_video, long_video
+from harness.window_probe import Probe
 
 from lidwatch.core.review.storage.folder import review_folder
 
@@ -151,13 +151,13 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
-    options.work.mkdir(parents=True, exist_ok=True)
+    options.run.mkdir(parents=True, exist_ok=True)
     print_conditions()
     missed = False
     # A process for each step, so that the peak memory is the window's own.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as apart:
         for name in options.parts or PARTS:
-            video = apart.submit(long_video if name == "long" else hd_video, options.work).result()
+            video = apart.submit(long_video if name == "long" else hd_video, options.run).result()
             missed |= apart.submit(run_part, name, video).result()
     sys.exit(missed)
 

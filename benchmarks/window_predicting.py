@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
-from support.window_figures import (
+from harness.window_figures import (
     EDIT_MS,
     STALL_MS,
     STEP_MS,
@@ -24,13 +24,13 @@ from support.window_figures import (
     print_figures,
     timed,
 )
-from support.window_probe import PATIENCE_S, Probe
+from harness.window_probe import PATIENCE_S, Probe
 
-from lidwatch.core.model_store.store import FOLDER_VARIABLE
+from lidwatch.core.review.model_store import FOLDER_VARIABLE
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from cohorts import simulate_drive
-from predictors import forest
+from support.cohorts import simulate_drive
+from support.predictors import forest
 
 
 def figures(probe: Probe, scratch: Path) -> Iterator[Figure]:

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from ..core.agreement.blind import is_blind_folder, prepare_blind
-from ..core.agreement.comparison import Comparison
-from ..core.agreement.report import report
-from ..core.errors import LidwatchError
+from ..core.review.agreement.comparison import ReviewerComparison
+from ..core.review.agreement.summary import format_agreement
+from ..core.review.blind import is_blind_folder, prepare_blind_review
 from ..core.review.review import Review
 from ..core.review.storage.folder import find_review
+from ..core.utils.errors import LidwatchError
 from .terminal import PATH, warn
 
 
@@ -23,8 +23,8 @@ def command(path: Path, prepare: bool) -> None:
         raise LidwatchError(f"{path}: holds the blind labels; give the review folder above it")
     with Review.open(folder, read_only=True) as review:
         if prepare:
-            click.echo(prepare_blind(review))
+            click.echo(prepare_blind_review(review))
         else:
-            text = report(Comparison(review))
+            text = format_agreement(ReviewerComparison(review))
             warn(folder, review.notices)
             click.echo(f"{folder}{' (synthetic)' if review.synthetic else ''}\n\n{text}")

@@ -9,24 +9,26 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from ..core.analysis.by_path import AUTOMATIC, Driver, Stated
-from ..core.face.choice import DriverChoice
-from ..core.fleet.analysing import analyse_all, recordings_in
-from ..core.fleet.connecting import connected
-from ..core.fleet.failures import note_outcome
-from ..core.fleet.request import Failed, Outcome, Request
-from ..core.signal_tables.mapping import EXAMPLE
-from ..core.sources.drive import write_drive
+from ..core.signals.face.driver_choice import DriverChoice
+from ..core.signals.tables.mapping import EXAMPLE
+from ..core.study.batch.failures import record_outcome
+from ..core.study.batch.request import BatchRequest, RecordingFailed, RecordingOutcome
+from ..core.study.batch.runner import analyse_all, expand_inputs
+from ..core.study.pipeline import AUTOMATIC_DRIVER, DriverOption, RecordingOptions
+from ..core.utils.executors.factory import connected
+from ..core.video.sources.joined import write_drive
 from .options.recording import clock_option, fps_option
-from .terminal import PATH, classifier_option, out_option, run, scheduler_option, warn
+from .terminal import PATH, classifier_option, out_option, run_with_progress, scheduler_option, warn
 
 
-def _place(_: click.Context, option: click.Parameter, text: str | None) -> Driver | None:
+def _parse_driver_choice(
+    _: click.Context, option: click.Parameter, text: str | None
+) -> DriverOption | None:
     region = option.name == "seat"
     if text is None:
         return None
-    if text == AUTOMATIC:
-        return AUTOMATIC
+    if text == AUTOMATIC_DRIVER:
+        return AUTOMATIC_DRIVER
     if re.fullmatch(r"\d{1,5}(,\d{1,5})+", text):
         numbers = [int(number) for number in text.split(",")]
         if len(numbers) == (4 if region else 2) and all(numbers[2:]):
@@ -44,10 +46,15 @@ def _place(_: click.Context, option: click.Parameter, text: str | None) -> Drive
 @click.option(
     "--driver",
     metavar="X,Y",
-    callback=_place,
-    help=f"A point on the driver's face, in pixels from the top left; or {AUTOMATIC}.",
+    callback=_parse_driver_choice,
+    help=f"A point on the driver's face, in pixels from the top left; or {AUTOMATIC_DRIVER}.",
 )
-@click.option("--seat", metavar="X,Y,W,H", callback=_place, help="Read nobody outside this region.")
+@click.option(
+    "--seat",
+    metavar="X,Y,W,H",
+    callback=_parse_driver_choice,
+    help="Read nobody outside this region.",
+)
 @click.option("--driver-id", metavar="TEXT", help="Who drove, in every input. Studies split by it.")
 @click.option(
     "--predictor",
@@ -72,8 +79,8 @@ def command(
     jobs: int | None,
     scheduler: str | None,
     classifier: str | None,
-    driver: Driver | None,
-    seat: Driver | None,
+    driver: DriverOption | None,
+    seat: DriverOption | None,
     driver_id: str | None,
     predictors: tuple[str, ...],
     fps: float | None,
@@ -96,24 +103,24 @@ def command(
         raise click.UsageError("Give --driver or --seat, not both.")
     if join:
         write_drive(join, list(dict.fromkeys(inputs)))
-    paths = [join] if join else run(recordings_in(inputs))
+    paths = [join] if join else run_with_progress(expand_inputs(inputs))
     if (clock or video) and len(paths) > 1:
         raise click.UsageError("--clock and --video are about one recording, so give only one.")
     if whole:
         start, end = start or "", end or ""
-    stated = Stated(fps, clock, start, end, video, mapping, driver_id, predictors)
-    request = Request(out, classifier, driver or seat, stated)
+    stated = RecordingOptions(fps, clock, start, end, video, mapping, driver_id, predictors)
+    request = BatchRequest(out, classifier, driver or seat, stated)
     names = Counter(path.name for path in paths if out)
     study = not join and (len(paths) > 1 or paths[0] not in inputs)
 
-    def report(outcome: Outcome) -> None:
-        _tell(names, outcome)
+    def report(outcome: RecordingOutcome) -> None:
+        _print_outcome(names, outcome)
         if study:
-            note_outcome(outcome, out)
+            record_outcome(outcome, out)
 
     try:
         with connected(scheduler) as cluster:
-            tally = run(analyse_all(paths, request, jobs, cluster, report))
+            tally = run_with_progress(analyse_all(paths, request, jobs, cluster, report))
     except KeyboardInterrupt:
         click.echo("Stopped. What was analysed is kept, and the same command resumes.", err=True)
         raise
@@ -123,9 +130,9 @@ def command(
         context.exit(1)
 
 
-def _tell(names: Counter[str], outcome: Outcome) -> None:
+def _print_outcome(names: Counter[str], outcome: RecordingOutcome) -> None:
     with tqdm.external_write_mode():
-        if isinstance(outcome, Failed):
+        if isinstance(outcome, RecordingFailed):
             click.echo(f"Error: {outcome.message}", err=True)
             return
         warn(outcome.path, outcome.summary.notices)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from ..core.analysis.by_path import recording_and_review
-from ..core.sources.convert import convert, converted_paths
+from ..core.exchange.exporting.conversion import convert_recording, plan_conversion
+from ..core.study.pipeline import load_recording_and_review
 from .options.recording import fps_option
-from .terminal import PATH, ask_before_replacing, overwrite_option, run, warn
+from .terminal import PATH, ask_before_replacing, overwrite_option, run_with_progress, warn
 
 
 @click.command("convert")
@@ -30,9 +30,9 @@ def command(
     SOURCE is a recording or its review. TARGET ends in .h5, and the JSON goes beside it.
     The review's trim, ratings, clock time and driver id are carried over.
     """
-    recording, review = run(recording_and_review(source, fps))
-    paths = converted_paths(recording, target, review)
+    recording, review = run_with_progress(load_recording_and_review(source, fps))
+    paths = plan_conversion(recording, target, review)
     ask_before_replacing(paths, overwrite)
     warn(source, recording.warnings)
-    run(convert(recording, target, review, driver_id, colour))
+    run_with_progress(convert_recording(recording, target, review, driver_id, colour))
     click.echo("\n".join(map(str, paths)))

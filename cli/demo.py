@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from ..gui.startup.run import run as run_window
-from .terminal import PATH, run
+from ..gui.app.launch import run_window as run_window
+from .terminal import PATH, run_with_progress
 
 
 @click.command("demo")
@@ -17,7 +17,7 @@ def command(context: click.Context, out: Path | None, no_window: bool) -> None:
     if not no_window:
         context.exit(run_window(demo=True, out=out))
     # Imported here, so that the window does not wait for them.
-    from ..core.demo.demo import make_demo
+    from ..core.video.demo.drowsy_drive import make_demo
     from .analyze import command as analyze
 
-    context.invoke(analyze, inputs=[run(make_demo(out))])
+    context.invoke(analyze, inputs=[run_with_progress(make_demo(out))])

@@ -6,20 +6,20 @@ from typing import Any
 import click
 
 from ..core.exchange.exporting.formats import FORMATS
-from ..core.exchange.exporting.planned import in_the_way, without_origins
-from ..core.fleet.finding import is_study
+from ..core.exchange.targets import exclude_provenance_files, find_existing_files
 from ..core.review.review import Review
 from ..core.review.storage.folder import find_review
+from ..core.study.batch.discovery import is_study
 from ..core.study.study import Study
-from .export_pictures import plan_pictures
+from .export_images import plan_images
 from .export_study import export_study
 from .options.clips import Command, clip_options
-from .terminal import PATH, ask_before_replacing, overwrite_option, run, warn
+from .terminal import PATH, ask_before_replacing, overwrite_option, run_with_progress, warn
 
 
 def format_options(command: Command) -> Command:
     for name, format in reversed(FORMATS.items()):
-        text = f"{format.about} ({' or '.join(format.suffixes)})."
+        text = f"{format.description} ({' or '.join(format.suffixes)})."
         option = click.option(f"--{name}", type=PATH, metavar="FILE", multiple=True, help=text)
         command = option(command)
     return command
@@ -55,14 +55,14 @@ def command(
     asked = [(format, target) for name, format in FORMATS.items() for target in options.pop(name)]
     with Review.open(find_review(path), read_only=True) as review:
         exports = [format.plan(review, target) for format, target in asked]
-        exports += plan_pictures(review, **options)
+        exports += plan_images(review, **options)
         if not exports:
             raise click.UsageError("Say what to export, such as --events, --xlsx or --clips.")
         paths = [path for export in exports for path in export.paths]
-        ask_before_replacing(in_the_way(paths), overwrite)
+        ask_before_replacing(find_existing_files(paths), overwrite)
 
         warn(review.name, review.notices)
         for export in exports:
-            run(export.job)
-            for written in without_origins(export.paths):
+            run_with_progress(export.job)
+            for written in exclude_provenance_files(export.paths):
                 click.echo(written)

@@ -5,19 +5,27 @@ from pathlib import Path
 
 import click
 
-from ..core.errors import LidwatchError
-from ..core.exchange.importing.choices import SKIP, Choices, Times, clock_start_of, listed
+from ..core.exchange.importing.options import (
+    SKIP,
+    ImportOptions,
+    TimeFormat,
+    format_names,
+    parse_clock_start,
+)
 from ..core.exchange.importing.plan import plan_import
 from ..core.exchange.importing.reading import read_contents
 from ..core.eyes.states import EyeState
 from ..core.review.review import Review
 from ..core.review.storage.folder import find_review
-from .terminal import PATH, run, warn
+from ..core.utils.errors import LidwatchError
+from .terminal import PATH, run_with_progress, warn
 
 STATES = {state.label: state for state in EyeState}
 
 
-def _mapping(_: click.Context, __: object, pairs: tuple[str, ...]) -> dict[str, EyeState | None]:
+def _parse_mapping(
+    _: click.Context, __: object, pairs: tuple[str, ...]
+) -> dict[str, EyeState | None]:
     mapping = {}
     for pair in pairs:
         text, _sign, word = (part.strip() for part in pair.rpartition("="))
@@ -43,7 +51,7 @@ def _mapping(_: click.Context, __: object, pairs: tuple[str, ...]) -> dict[str, 
     "mapping",
     multiple=True,
     metavar="LABEL=STATE",
-    callback=_mapping,
+    callback=_parse_mapping,
     help="Take a label as open, partial, closed or unknown, or skip it. May be repeated.",
 )
 @click.option("--rest", type=click.Choice(list(STATES)), help="The state of frames with no label.")
@@ -52,7 +60,7 @@ def _mapping(_: click.Context, __: object, pairs: tuple[str, ...]) -> dict[str, 
 @click.option("--frame-offset", type=int, metavar="N", help="Added to the file's frame numbers.")
 @click.option(
     "--times",
-    type=click.Choice([times.value for times in Times]),
+    type=click.Choice([times.value for times in TimeFormat]),
     help="What a time such as 00:10:00 or 23.59 is, if it could be either.",
 )
 @click.option(
@@ -84,30 +92,32 @@ def command(
     FILE is an ORS or KSS log, a sheet of frames, one of our own exports, or a file of ELAN, BORIS
     or OpenLABEL.
     """
-    contents = run(read_contents(file))
-    choices = Choices(
+    contents = run_with_progress(read_contents(file))
+    choices = ImportOptions(
         mapping=mapping,
         tiers=tiers or None,
-        rest=STATES[rest] if rest else None,
+        fill_state=STATES[rest] if rest else None,
         pin=pin,
         offset_s=offset or 0.0,
         frame_offset=frame_offset or 0,
-        lined_up=frame_offset is not None or (offset is not None and contents.in_time),
-        times=Times(times) if times else None,
-        clock_start=clock_start_of(clock_start or ""),
+        offset_given=frame_offset is not None or (offset is not None and contents.uses_times),
+        time_format=TimeFormat(times) if times else None,
+        clock_start=parse_clock_start(clock_start or ""),
         crop=crop,
     )
     if listing:
-        lines = [f"{tier}: {listed(texts)}" for tier, texts in contents.tiers().items()]
+        lines = [
+            f"{tier}: {format_names(texts)}" for tier, texts in contents.count_labels().items()
+        ]
         click.echo("\n".join(lines) or "The file has no tiers of labels.")
         return
     with Review.open(find_review(path), read_only=dry_run) as review:
         if not dry_run:
             review.require_editable("import")
-        plan = run(plan_import(review, contents, choices))
+        plan = run_with_progress(plan_import(review, contents, choices))
         warn(file.name, plan.warnings)
         click.echo("\n".join(plan.changes))
-        if dry_run or plan.empty:
+        if dry_run or plan.is_empty:
             return
         if not yes:
             if not sys.stdin.isatty():

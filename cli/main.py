@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from ..core.errors import LidwatchError
-from ..core.system import faults
-from .on_demand import OnDemand
+from ..core.utils import error_log
+from ..core.utils.errors import LidwatchError
+from .lazy_group import LazyGroup
 
 COMMANDS = (
     *("open", "demo", "analyze", "rerun", "import", "export", "convert"),
@@ -18,12 +18,14 @@ COMMANDS = (
 )
 
 
-class Lidwatch(OnDemand):
+class MainGroup(LazyGroup):
     def __call__(self, *args: Any, **options: Any) -> Any:
         """Run as a program, with the whole process to itself."""
-        faults.log_crashes()
-        sys.excepthook = lambda _kind, error, _trace: _tell_of(error)
-        threading.excepthook = lambda fault: _tell_of(fault.exc_value or fault.exc_type())
+        error_log.enable_crash_log()
+        sys.excepthook = lambda _kind, error, _trace: _report_unexpected_error(error)
+        threading.excepthook = lambda fault: _report_unexpected_error(
+            fault.exc_value or fault.exc_type()
+        )
         # Redirected on Windows, it has a code page that cannot spell every file's name.
         if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
             sys.stdout.reconfigure(errors="backslashreplace")
@@ -42,13 +44,15 @@ class Lidwatch(OnDemand):
             raise click.ClickException(str(error)) from error
 
 
-def _tell_of(error: BaseException) -> None:
-    where = faults.whereabouts(faults.log_fault(error))
-    click.echo(f"Error: a fault in Lidwatch ({faults.summary(error)}). {where}", err=True)
+def _report_unexpected_error(error: BaseException) -> None:
+    where = error_log.describe_log_location(error_log.log_error(error))
+    click.echo(
+        f"Error: a fault in Lidwatch ({error_log.summarise_error(error)}). {where}", err=True
+    )
 
 
 @click.group(
-    cls=Lidwatch,
+    cls=MainGroup,
     package=__package__,
     names=COMMANDS,
     subcommand_metavar="[PATH | COMMAND ...]",

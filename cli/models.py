@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from ..core.errors import LidwatchError
-from ..core.model_store.store import ModelStore
-from ..core.review.predicting.chosen import Trained
+from ..core.review.model_store import ModelStore
+from ..core.review.predictors import LoadedModel
 from ..core.review.review import Review
 from ..core.review.storage.folder import find_review
-from ..core.system.foreign import printable
+from ..core.utils.errors import LidwatchError
+from ..core.utils.untrusted import make_printable
 from .terminal import PATH, ask_before_replacing, overwrite_option, warn
 
 reviews_argument = click.argument("reviews", type=PATH, nargs=-1, required=True)
@@ -29,7 +29,7 @@ def list_() -> None:
     roles = max(len(entry.role) for entry in entries)
     for entry in entries:
         about = f"{entry.role:{roles}}  {entry.card.name}"
-        about = f"unusable: {entry.fault}" if entry.fault else about
+        about = f"unusable: {entry.error}" if entry.error else about
         click.echo(f"{entry.key:{width}}  {entry.source:8}  {_printable(about)}")
 
 
@@ -38,13 +38,13 @@ def list_() -> None:
 @reviews_argument
 def use(key: str, reviews: Sequence[Path]) -> None:
     """Choose a predictor for reviews. One of ORS takes the place of the estimate."""
-    model = Trained.named(key)
+    model = LoadedModel.load(key)
     for folder in [find_review(path) for path in reviews]:
         with Review.open(folder) as review:
             review.use_predictor(model)
-            review.try_predictors()
+            review.check_predictors()
             warn(folder, map(_printable, review.notices))
-        click.echo(_printable(f"{folder}: {model.chosen.target.name} by {model.chosen.name}"))
+        click.echo(_printable(f"{folder}: {model.ref.target.name} by {model.ref.name}"))
     click.echo(_printable(model.verdict))
 
 
@@ -56,9 +56,9 @@ def drop(target: str, reviews: Sequence[Path]) -> None:
     for folder in [find_review(path) for path in reviews]:
         with Review.open(folder) as review:
             named = [
-                each.chosen
+                each.ref
                 for each in review.predictions
-                if target.casefold() in (each.target.name.casefold(), each.chosen.key)
+                if target.casefold() in (each.target.name.casefold(), each.ref.key)
             ]
             for chosen in named:
                 review.drop_predictor(chosen.column)
@@ -72,8 +72,8 @@ def drop(target: str, reviews: Sequence[Path]) -> None:
 def show(key: str) -> None:
     """A model's card."""
     entry = ModelStore().entry(key)
-    if entry.fault:
-        raise LidwatchError(entry.fault)
+    if entry.error:
+        raise LidwatchError(entry.error)
     click.echo(_printable(entry.description))
 
 
@@ -105,4 +105,4 @@ def remove(key: str) -> None:
 
 def _printable(text: str) -> str:
     """A stranger's card must not send commands to the terminal."""
-    return "\n".join(map(printable, text.split("\n")))
+    return "\n".join(map(make_printable, text.split("\n")))

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from ..core.errors import LidwatchError, explained
-from ..core.fleet.finding import is_study
-from ..gui.startup.run import run
+from ..core.study.batch.discovery import is_study
+from ..core.utils.errors import LidwatchError, wrap_os_error
+from ..gui.app.launch import run_window
 from .main import COMMANDS
 from .options.recording import fps_option
 from .terminal import PATH, out_option
@@ -24,7 +24,7 @@ def command(
 ) -> None:
     """Open the window on a recording, a review or a folder of them (the default)."""
     if path:
-        with explained(path, "open"):
+        with wrap_os_error(path, "open"):
             missing = not path.exists()
         if missing:
             hint = "".join(
@@ -35,4 +35,4 @@ def command(
         raise click.UsageError(f"The window opens one path, so cannot use {context.args[0]}")
     if blind and not (path and is_study(path)):
         raise click.UsageError("--blind is for a folder of recordings; see lidwatch agreement.")
-    context.exit(run(path, out=out, fps=fps, blind=blind))
+    context.exit(run_window(path, out=out, fps=fps, blind=blind))

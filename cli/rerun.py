@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from ..core.analysis.by_path import rerun_review, take_back_rerun
-from .terminal import PATH, classifier_option, run
+from ..core.study.pipeline import rerun_review, revert_rerun
+from .terminal import PATH, classifier_option, run_with_progress
 
 
 @click.command("rerun")
@@ -16,4 +16,4 @@ def command(path: Path, classifier: str | None, back: bool) -> None:
     """Run the classifiers again on stored signals, keeping every correction."""
     if back and classifier:
         raise click.UsageError("Give --back or --classifier, not both.")
-    click.echo(take_back_rerun(path) if back else run(rerun_review(path, classifier)))
+    click.echo(revert_rerun(path) if back else run_with_progress(rerun_review(path, classifier)))

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from ..core.errors import LidwatchError, explained
-from ..core.jobs import Job, Progress, Result, finish
+from ..core.utils.errors import LidwatchError, wrap_os_error
+from ..core.utils.jobs import Job, Progress, Result, finish
 
 PATH = click.Path(path_type=Path, readable=False)
 """Unchecked, since the core explains a bad path better."""
@@ -26,7 +26,7 @@ scheduler_option = click.option(
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace files without asking.")
 
 
-def run(job: Job[Result], quiet: bool = False) -> Result:
+def run_with_progress(job: Job[Result], quiet: bool = False) -> Result:
     """Run a job under a progress bar, which only a terminal shows."""
     # Unsmoothed, the time left follows the mean speed, and does not jump about.
     with tqdm(disable=quiet or None, leave=False, unit="", smoothing=0, miniters=0) as bar:
@@ -49,7 +49,7 @@ def run(job: Job[Result], quiet: bool = False) -> Result:
 def ask_before_replacing(paths: Iterable[Path], overwrite: bool) -> None:
     existing = []
     for path in paths:
-        with explained(path, "write"):
+        with wrap_os_error(path, "write"):
             if path.exists():
                 existing.append(path)
     if overwrite or not existing:

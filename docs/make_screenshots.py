@@ -16,9 +16,9 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from lidwatch.gui.clips.dialogs import ClipsDialog
-from lidwatch.gui.startup.application import application
-from lidwatch.gui.window import MainWindow
+from lidwatch.gui.app.application import create_application
+from lidwatch.gui.app.window import MainWindow
+from lidwatch.gui.dialogs.clips import ClipsDialog
 
 IMAGES = Path(__file__).parent / "images"
 SIZE = 1440, 820
@@ -91,7 +91,7 @@ def review(window: MainWindow, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    app = application()
+    app = create_application()
     with TemporaryDirectory() as temporary:
         # Neither the layout nor the models of this computer belong in the pictures.
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, temporary)

@@ -20,7 +20,7 @@ from PIL import ImageGrab
 from pypdf import PdfReader
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from cohorts import simulate_cohort
+from support.cohorts import simulate_cohort
 
 REAL_CLIPS = 4
 DRAWING_S = 8

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from lidwatch.core.system.faults import log_crashes
+from lidwatch.core.utils.error_log import enable_crash_log
 
 LOKY = "joblib.externals.loky.backend"
 
@@ -61,7 +61,7 @@ if __name__ == "__main__":
     supply_streams()
     restore_environment()
     keep_font_list()
-    log_crashes()
+    enable_crash_log()
     serve_joblib()
     multiprocessing.freeze_support()
 

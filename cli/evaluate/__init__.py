@@ -1,8 +1,8 @@
 """`lidwatch evaluate`"""
 
-from ..on_demand import OnDemand
+from ..lazy_group import LazyGroup
 
-command = OnDemand(
+command = LazyGroup(
     "evaluate",
     help="Score a way of classifying on labelled data.",
     package=__name__,

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ..options.training import eye_forest_options
-from ..terminal import PATH, ask_before_replacing, run
+from ..terminal import PATH, ask_before_replacing, run_with_progress
 
 
 @click.command("eye-forest")
@@ -21,13 +21,15 @@ def command(
     overwrite: bool,
 ) -> None:
     """Study the eye-state forest on the labelled blinks in the folder DATA."""
-    from ...core.training.eye_forest.report import describe, plot_curve
-    from ...core.training.eye_forest.search import Budget
-    from ...core.training.eye_forest.study import load_labelled, study
+    from ...core.training.eye_forest.cross_validation import SearchBudget
+    from ...core.training.eye_forest.experiment import evaluate_eye_forest, load_blink_dataset
+    from ...core.training.eye_forest.report import format_eye_forest_report, plot_learning_curve
 
     ask_before_replacing([plot] if plot else [], overwrite)
-    labelled = run(load_labelled(data, work))
-    result = run(study(labelled, Budget(trials, most_trees), seed))
-    click.echo(describe(result))
+    labelled = run_with_progress(load_blink_dataset(data, work))
+    result = run_with_progress(
+        evaluate_eye_forest(labelled, SearchBudget(trials, most_trees), seed)
+    )
+    click.echo(format_eye_forest_report(result))
     if plot:
-        plot_curve(result, plot)
+        plot_learning_curve(result, plot)

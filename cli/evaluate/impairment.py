@@ -1,7 +1,7 @@
 """`lidwatch evaluate impairment`"""
 
-from ..train.impairment import impairment_command
+from ..train.impairment import make_impairment_command
 
-command = impairment_command(
+command = make_impairment_command(
     True, "Try 14 classifiers with 5 selections on reaction tests. Run it again to resume."
 )

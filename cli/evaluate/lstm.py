@@ -1,5 +1,5 @@
 """`lidwatch evaluate lstm`"""
 
-from ..train.temporal import temporal_command
+from ..train.temporal import make_temporal_command
 
-command = temporal_command("lstm", full=True)
+command = make_temporal_command("lstm", full=True)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from ...core.errors import explained
+from ...core.utils.errors import wrap_os_error
 from ..options.training import rounds_option
-from ..terminal import PATH, ask_before_replacing, overwrite_option, run
+from ..terminal import PATH, ask_before_replacing, overwrite_option, run_with_progress
 
 
 @click.command("patches")
@@ -32,13 +32,13 @@ def command(
     INPUT is an .npz file with images and is_open (and optionally is_test and group), or a folder
     with pictures in open/ and closed/, optionally under train/ and test/.
     """
-    from ...core.training.patches.patch_set import load_split
-    from ...core.training.patches.report import report_paths, write_report
-    from ...core.training.patches.study import run_study
+    from ...core.training.patches.experiment import evaluate_patch_classifiers
+    from ...core.training.patches.patch_set import load_patch_split
+    from ...core.training.patches.report import list_patch_report_paths, write_patch_report
 
-    split = load_split(source)
-    ask_before_replacing(report_paths(out), overwrite)
-    with explained(out, "write"):
+    split = load_patch_split(source)
+    ask_before_replacing(list_patch_report_paths(out), overwrite)
+    with wrap_os_error(out, "write"):
         out.mkdir(parents=True, exist_ok=True)
-    study = run(run_study(split, rounds, sorted(set(percents))))
-    click.echo(f"{write_report(study, out)}\n\nTables and ROC curves are in {out}")
+    study = run_with_progress(evaluate_patch_classifiers(split, rounds, sorted(set(percents))))
+    click.echo(f"{write_patch_report(study, out)}\n\nTables and ROC curves are in {out}")

@@ -1,5 +1,5 @@
 """`lidwatch evaluate tcn`"""
 
-from ..train.temporal import temporal_command
+from ..train.temporal import make_temporal_command
 
-command = temporal_command("tcn", full=True)
+command = make_temporal_command("tcn", full=True)

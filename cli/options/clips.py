@@ -6,26 +6,26 @@ from typing import Any, TypeVar
 
 import click
 
-from ...core.clips.choice import NOT_REJECTED, Wanted
-from ...core.clips.clips import LEAD_S
-from ...core.events.events import Kind, Status
+from ...core.events.events import EventKind, EventStatus
+from ...core.exchange.clips.cutting import LEAD_S
+from ...core.exchange.clips.event_filter import NOT_REJECTED, EventFilter
 from ..terminal import PATH
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 SECONDS = click.FloatRange(0)
-SPAN: dict[str, Any] = {"type": (int, int), "metavar": "FIRST LAST"}
+FRAME_RANGE: dict[str, Any] = {"type": (int, int), "metavar": "FIRST LAST"}
 # fmt: off
 OPTIONS = (
     click.option("--clips", type=PATH, metavar="DIR",
                  help="An MP4 for each microsleep not rejected."),
-    click.option("--kind", "kinds", type=click.Choice([kind.value for kind in Kind]), multiple=True,
+    click.option("--kind", "kinds", type=click.Choice([kind.value for kind in EventKind]), multiple=True,
                  help="Cut clips of this kind of event instead. May be repeated."),
-    click.option("--status", "statuses", type=click.Choice([s.value for s in Status]),
+    click.option("--status", "statuses", type=click.Choice([s.value for s in EventStatus]),
                  multiple=True, help="Only events with this status. May be repeated."),
     click.option("--min-length", type=SECONDS, metavar="S", help="Only events this long or more."),
     click.option("--max-length", type=SECONDS, metavar="S", help="Only events this long or less."),
-    click.option("--range", "ranges", **SPAN, multiple=True,
+    click.option("--range", "ranges", **FRAME_RANGE, multiple=True,
                  help="Cut a clip of these frames instead. May be repeated."),
     click.option("--lead-in", type=SECONDS, default=LEAD_S, help="Seconds before each event."),
     click.option("--lead-out", type=SECONDS, default=LEAD_S, help="Seconds after each event."),
@@ -37,7 +37,7 @@ OPTIONS = (
     click.option("--mask", is_flag=True,
                  help="Black out all but the driver's eyes in clips and stills."),
     click.option("--plots", type=PATH, metavar="FILE", help="A PNG of the plots."),
-    click.option("--plots-range", **SPAN, help="Plot these frames, not the whole drive."),
+    click.option("--plots-range", **FRAME_RANGE, help="Plot these frames, not the whole drive."),
 )
 # fmt: on
 
@@ -48,14 +48,16 @@ def clip_options(command: Command) -> Command:
     return command
 
 
-def wanted_events(
+def make_event_filter(
     kinds: tuple[str, ...],
     statuses: tuple[str, ...],
     min_length: float | None,
     max_length: float | None,
-) -> Wanted:
+) -> EventFilter:
     shortest_s, longest_s = min_length or 0, math.inf if max_length is None else max_length
     if not shortest_s <= longest_s:
         raise click.UsageError("--min-length must be no more than --max-length.")
-    named = [Kind(kind) for kind in kinds] or [Kind.MICROSLEEP]
-    return Wanted(named, [Status(s) for s in statuses] or NOT_REJECTED, shortest_s, longest_s)
+    named = [EventKind(kind) for kind in kinds] or [EventKind.MICROSLEEP]
+    return EventFilter(
+        named, [EventStatus(s) for s in statuses] or NOT_REJECTED, shortest_s, longest_s
+    )

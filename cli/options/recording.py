@@ -4,27 +4,29 @@ from datetime import datetime
 
 import click
 
-from ...core.errors import LidwatchError
-from ...core.sources.stills import RATES
-from ...core.video.wall_clock import clock_named
+from ...core.utils.errors import LidwatchError
+from ...core.video.sources.stills import FPS_RANGE
+from ...core.video.times import parse_start_clock
 
 
-def _clock(_context: click.Context, _option: click.Parameter, text: str | None) -> datetime | None:
+def _parse_clock(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> datetime | None:
     try:
-        return None if text is None else clock_named(text)
+        return None if text is None else parse_start_clock(text)
     except LidwatchError as error:
         raise click.BadParameter(str(error)) from error
 
 
 fps_option = click.option(
     "--fps",
-    type=click.FloatRange(*RATES),
+    type=click.FloatRange(*FPS_RANGE),
     metavar="RATE",
     help="The frame rate of a folder of frames with no timestamps. The review remembers it.",
 )
 clock_option = click.option(
     "--clock",
     metavar="WHEN",
-    callback=_clock,
+    callback=_parse_clock,
     help="The date and time of the first frame, as in 2024-03-31T14:05:30.",
 )

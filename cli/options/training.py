@@ -8,11 +8,17 @@ from typing import Any
 
 import click
 
-from ...core.fleet.connecting import connected
-from ...core.model_store.trees import MAX_TREES
-from ...core.training.studies import StudyOptions, study
-from ...core.training.study.folder import REPORT_NAME, first_free
-from ..terminal import PATH, ask_before_replacing, overwrite_option, run, scheduler_option
+from ...core.training.experiment.base import REPORT_NAME, find_output_folder
+from ...core.training.registry import ExperimentOptions, run_experiment
+from ...core.utils.executors.factory import connected
+from ...core.utils.trees import MAX_TREES
+from ..terminal import (
+    PATH,
+    ask_before_replacing,
+    overwrite_option,
+    run_with_progress,
+    scheduler_option,
+)
 
 Command = Callable[..., None]
 SEEDS = click.IntRange(0, 2**32 - 1)
@@ -22,7 +28,7 @@ def _jobs(_: click.Context, __: click.Parameter, jobs: int | None) -> int:
     return jobs or -1
 
 
-def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def _combine(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     def decorate(function: Command) -> Command:
         for option in reversed(options):
             function = option(function)
@@ -31,7 +37,7 @@ def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
     return decorate
 
 
-_study_options = _all_of(
+_experiment_options = _combine(
     click.argument("paths", type=PATH, nargs=-1, required=True),
     click.option("--out", type=PATH, metavar="DIR", help="For the report. Default: a new folder."),
     click.option("--name", default="", help="What the model is called."),
@@ -47,7 +53,7 @@ _study_options = _all_of(
     overwrite_option,
 )
 
-target_options = _all_of(
+target_options = _combine(
     click.option(
         "--target",
         type=click.Choice(["ORS", "KSS"], case_sensitive=False),
@@ -63,7 +69,7 @@ target_options = _all_of(
     ),
 )
 
-eye_forest_options = _all_of(
+eye_forest_options = _combine(
     click.argument("data", type=PATH),
     click.option("--work", type=PATH, metavar="DIR", help="Keep the clips' analyses here."),
     click.option(
@@ -88,16 +94,16 @@ rounds_option = click.option(
 )
 
 
-def runs_study(
-    usual_folder: str, needs: Sequence[str] = ()
-) -> Callable[[Callable[..., StudyOptions]], Command]:
+def experiment_command(
+    default_folder: str, needs: Sequence[str] = ()
+) -> Callable[[Callable[..., ExperimentOptions]], Command]:
     """Turn a function that gives a study's options into a command that runs the study.
 
     It is given `name`, `seed` and `jobs` beside its own. `needs` are modules for a cluster to have.
     """
 
-    def decorate(options_of: Callable[..., StudyOptions]) -> Command:
-        @_study_options
+    def decorate(options_of: Callable[..., ExperimentOptions]) -> Command:
+        @_experiment_options
         @wraps(options_of)
         def command(
             paths: tuple[Path, ...],
@@ -106,14 +112,14 @@ def runs_study(
             scheduler: str | None,
             **chosen: Any,
         ) -> None:
-            from ...core.training.study.parallel import fitting_on
+            from ...core.utils.executors.parallel import fitting_on
 
             options = options_of(**chosen)
-            names = (f"{usual_folder}-{n}" if n > 1 else usual_folder for n in count(1))
-            out = out or first_free(map(Path, names))
+            names = (f"{default_folder}-{n}" if n > 1 else default_folder for n in count(1))
+            out = out or find_output_folder(map(Path, names))
             ask_before_replacing([out / REPORT_NAME], overwrite)
             with connected(scheduler, needs) as cluster, fitting_on(cluster):
-                outcome = run(study(paths, options, out))
+                outcome = run_with_progress(run_experiment(paths, options, out))
             click.echo(f"{outcome.headline}\nReport: {outcome.report}")
             if outcome.key:
                 click.echo(f"Model: {outcome.key}")

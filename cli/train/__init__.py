@@ -1,8 +1,8 @@
 """`lidwatch train`"""
 
-from ..on_demand import OnDemand
+from ..lazy_group import LazyGroup
 
-command = OnDemand(
+command = LazyGroup(
     "train",
     help="Fit a model.",
     package=__name__,

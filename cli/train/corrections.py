@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from ...core.model_store.store import ModelStore
-from ...core.training.corrections.comparison import HEADINGS, HELD_OUT
-from ...core.training.corrections.retrain import retrain
-from ..terminal import PATH, run
+from ...core.review.model_store import ModelStore
+from ...core.training.corrections.comparison import HEADINGS, HELD_OUT_NOTE
+from ...core.training.corrections.retrain import retrain_classifier
+from ..terminal import PATH, run_with_progress
 
 
 @click.command("corrections")
@@ -17,13 +17,13 @@ from ..terminal import PATH, run
 @click.option("--accept", is_flag=True, help="Keep the model without asking, if it is better.")
 def command(paths: tuple[Path, ...], name: str, accept: bool) -> None:
     """Retrain from the frames that were corrected or confirmed in each REVIEW."""
-    retraining = run(retrain(paths))
+    retraining = run_with_progress(retrain_classifier(paths))
     comparison = retraining.comparison
     for state, *figures in (HEADINGS, *comparison.rows):
         click.echo(f"{state:<12}" + "".join(f"{figure:>14}" for figure in figures))
-    click.echo("\n".join(["", comparison.verdict, HELD_OUT, *comparison.remarks, ""]))
+    click.echo("\n".join(["", comparison.verdict, HELD_OUT_NOTE, *comparison.remarks, ""]))
     if (accept and comparison.better) or (sys.stdin.isatty() and click.confirm("Keep the model?")):
-        key = ModelStore().add(retraining.model_file(name))
+        key = ModelStore().add(retraining.to_model_file(name))
         click.echo(f"Kept. To use it: lidwatch rerun REVIEW --classifier {key}")
     else:
         click.echo(f"Not kept.{' Use --accept to keep it.' if comparison.better else ''}")

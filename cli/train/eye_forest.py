@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ..options.training import eye_forest_options
-from ..terminal import PATH, ask_before_replacing, run
+from ..terminal import PATH, ask_before_replacing, run_with_progress
 
 
 @click.command("eye-forest")
@@ -23,10 +23,12 @@ def command(
     overwrite: bool,
 ) -> None:
     """Fit the eye-state forest to the labelled blinks in the folder DATA."""
-    from ...core.training.eye_forest.search import Budget
-    from ...core.training.eye_forest.study import load_labelled, train
+    from ...core.training.eye_forest.cross_validation import SearchBudget
+    from ...core.training.eye_forest.experiment import load_blink_dataset, train_eye_forest
 
     ask_before_replacing([out], overwrite)
-    labelled = run(load_labelled(data, work))
-    run(train(labelled, Budget(trials, most_trees), seed, credit)).save(out)
+    labelled = run_with_progress(load_blink_dataset(data, work))
+    run_with_progress(
+        train_eye_forest(labelled, SearchBudget(trials, most_trees), seed, credit)
+    ).save(out)
     click.echo(out)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from ...core.system.extras import require
-from ..terminal import PATH, ask_before_replacing, overwrite_option, run
+from ...core.utils.extras import require
+from ..terminal import PATH, ask_before_replacing, overwrite_option, run_with_progress
 
 
 @click.command("eye-net")
@@ -21,5 +21,5 @@ def command(data: Path, out: Path, steps: int, seed: int, overwrite: bool) -> No
     from ...core.training.eye_net.fit import fit_eye_net
 
     ask_before_replacing([out], overwrite)
-    run(fit_eye_net(data, out, steps, seed))
+    run_with_progress(fit_eye_net(data, out, steps, seed))
     click.echo(out)

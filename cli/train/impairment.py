@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from ...core.training.impairment.options import CLASSIFIERS, SELECTIONS, Options
-from ..options.training import runs_study
+from ...core.training.impairment.options import CLASSIFIERS, SELECTIONS, ImpairmentOptions
+from ..options.training import experiment_command
 from ..terminal import PATH
 
 
-def impairment_command(full: bool, summary: str) -> click.Command:
+def make_impairment_command(full: bool, summary: str) -> click.Command:
     @click.command(
         "impairment",
         help=f"{summary}\n\nPATHS are reviews or folders of them, with --tests; or one ready"
@@ -29,7 +29,7 @@ def impairment_command(full: bool, summary: str) -> click.Command:
     @click.option(
         "--early-tests",
         type=click.IntRange(1),
-        default=Options.early_tests,
+        default=ImpairmentOptions.early_tests,
         help="How many of the first tests the ANOVA takes as rested.",
     )
     @click.option(
@@ -49,14 +49,14 @@ def impairment_command(full: bool, summary: str) -> click.Command:
     @click.option(
         "--budget",
         type=click.IntRange(1),
-        default=Options.budget,
+        default=ImpairmentOptions.budget,
         help="How many sets of indices a genetic search may score.",
     )
-    @runs_study("impairment-study")
-    def command(**chosen: Any) -> Options:
-        return Options(full=full, **chosen)
+    @experiment_command("impairment-study")
+    def command(**chosen: Any) -> ImpairmentOptions:
+        return ImpairmentOptions(full=full, **chosen)
 
     return command
 
 
-command = impairment_command(False, "Fit a model of impairment to reaction tests, quickly.")
+command = make_impairment_command(False, "Fit a model of impairment to reaction tests, quickly.")

@@ -1,5 +1,5 @@
 """`lidwatch train lstm`"""
 
-from .temporal import temporal_command
+from .temporal import make_temporal_command
 
-command = temporal_command("lstm", full=False)
+command = make_temporal_command("lstm", full=False)

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from ...core.training.sleepiness.forest.options import WINDOWS_S, Options
-from ..options.training import runs_study, target_options
+from ...core.training.sleepiness.forest.options import WINDOWS_S, ForestOptions
+from ..options.training import experiment_command, target_options
 
 
 @click.command("ors-forest")
@@ -14,14 +14,14 @@ from ..options.training import runs_study, target_options
     "--window",
     "window_s",
     type=click.Choice(WINDOWS_S),
-    default=Options.window_s,
+    default=ForestOptions.window_s,
     show_default=True,
     help="The seconds that a figure looks back over.",
 )
-@runs_study("ors-forest-report")
-def command(**chosen: Any) -> Options:
+@experiment_command("ors-forest-report")
+def command(**chosen: Any) -> ForestOptions:
     """Fit the sleepiness forest to rated drives, and test it on each driver left out.
 
     PATHS are reviews, recordings, or folders that hold them. Each needs a driver id.
     """
-    return Options(**chosen)
+    return ForestOptions(**chosen)

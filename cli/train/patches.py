@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ..options.training import rounds_option
-from ..terminal import PATH, ask_before_replacing, overwrite_option, run
+from ..terminal import PATH, ask_before_replacing, overwrite_option, run_with_progress
 
 
 @click.command("patches")
@@ -26,10 +26,10 @@ def command(data: Path, out: Path, count: int, rounds: int, overwrite: bool) -> 
 
     The folder DATA holds eyes/mrl_48.npz and eyes/cew_24.npz.
     """
-    from ...core.training.patches.shipped import model_paths, train_patch_models
+    from ...core.training.patches.shipped_models import list_patch_model_paths, train_patch_models
 
-    ask_before_replacing(model_paths(out), overwrite)
-    models = run(train_patch_models(data, out, count, rounds))
-    for path, model in zip(model_paths(out), models, strict=True):
+    ask_before_replacing(list_patch_model_paths(out), overwrite)
+    models = run_with_progress(train_patch_models(data, out, count, rounds))
+    for path, model in zip(list_patch_model_paths(out), models, strict=True):
         scores = ", ".join(f"{name} {score:.3f}" for name, score in model.card.scores.items())
         click.echo(f"{path}: {scores}")

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ..eyes.states import EyeState
-from .definitions import NORMAL_BLINK_S, TOLERANCE_S
-from .runs import Mark, Mask, Rows, Runs, rows_between, stretches
-from .tally import Seconds
+from ..signals.intervals import Seconds
+from .definitions import DURATION_TOLERANCE_S, NORMAL_BLINK_S
+from .runs import IndexArray, LabelSource, Mask, Runs, rows_between, stretches
 
 BRIDGED_S = {EyeState.OPEN: 0.07, EyeState.UNKNOWN: 0.3}
 HALF_BLINK_MIN_S = 0.1
@@ -19,8 +19,8 @@ class Blinks:
     """The blinks of every kind that stand, in order."""
 
     runs: Runs
-    first_run: Rows
-    last_run: Rows
+    first_run: IndexArray
+    last_run: IndexArray
 
     @cached_property
     def start_s(self) -> Seconds:
@@ -35,76 +35,80 @@ class Blinks:
         return self.end_s - self.start_s
 
     @cached_property
-    def closed_runs(self) -> Rows:
-        return np.flatnonzero(self.runs.of_state(EyeState.CLOSED))
+    def closed_runs(self) -> IndexArray:
+        return np.flatnonzero(self.runs.has_state(EyeState.CLOSED))
 
     @cached_property
-    def owners(self) -> Rows:
+    def blink_of_closed_run(self) -> IndexArray:
         """The blink that each of the closed runs belongs to."""
         return np.searchsorted(self.last_run, self.closed_runs)
 
     @cached_property
     def closed_s(self) -> Seconds:
         lengths = self.runs.duration_s[self.closed_runs]
-        return np.bincount(self.owners, lengths, len(self.first_run)).astype(np.float64)
+        return np.bincount(self.blink_of_closed_run, lengths, len(self.first_run)).astype(
+            np.float64
+        )
 
     @cached_property
     def start_hidden(self) -> Mask:
         runs = self.runs
-        return (runs.after_hole | runs.follows(runs.of_state(EyeState.UNKNOWN)))[self.first_run]
+        return (runs.after_hole | runs.follows(runs.has_state(EyeState.UNKNOWN)))[self.first_run]
 
     @cached_property
     def end_hidden(self) -> Mask:
         runs = self.runs
-        return (runs.before_hole | runs.precedes(runs.of_state(EyeState.UNKNOWN)))[self.last_run]
+        return (runs.before_hole | runs.precedes(runs.has_state(EyeState.UNKNOWN)))[self.last_run]
 
     @cached_property
     def closing_s(self) -> Seconds:
         """From open to the first closed frame; NaN if either was not seen."""
         closed_at = np.full(len(self.first_run), np.nan)
-        np.fmin.at(closed_at, self.owners, self.runs.start_s[self.closed_runs])
+        np.fmin.at(closed_at, self.blink_of_closed_run, self.runs.start_s[self.closed_runs])
         return np.where(self.start_hidden, np.nan, closed_at - self.start_s)
 
     @cached_property
     def opening_s(self) -> Seconds:
         """From the last closed frame to open; NaN if either was not seen."""
         closed_until = np.full(len(self.first_run), np.nan)
-        np.fmax.at(closed_until, self.owners, self.runs.end_s[self.closed_runs])
+        np.fmax.at(closed_until, self.blink_of_closed_run, self.runs.end_s[self.closed_runs])
         return np.where(self.end_hidden, np.nan, self.end_s - closed_until)
 
     @cached_property
     def in_normal_blink(self) -> Mask:
         """Which runs are part of a normal blink or a normal half blink."""
-        normal = self.duration_s <= NORMAL_BLINK_S + TOLERANCE_S
+        normal = self.duration_s <= NORMAL_BLINK_S + DURATION_TOLERANCE_S
         inside = np.zeros(len(self.runs.code), bool)
         inside[rows_between(self.first_run[normal], self.last_run[normal])] = True
         return inside
 
-    def have(self, chosen: Mask) -> Mask:
+    def contain(self, chosen: Mask) -> Mask:
         """Which blinks hold any of the chosen runs."""
         count = np.cumsum(chosen, dtype=np.int32)
         return (count[self.last_run] > count[self.first_run]) | chosen[self.first_run]
 
 
 def find_blinks(runs: Runs) -> Blinks:
-    model, pinned = runs.marked(Mark.MODEL), runs.mark >= Mark.RESHAPED.value
+    model, pinned = runs.has_source(LabelSource.MODEL), runs.source >= LabelSource.RESHAPED.value
     # A confirmed or resized blink keeps its edges, whatever a later model sees beside it.
     parted = runs.after_hole | (pinned & runs.follows(model)) | (model & runs.follows(pinned))
     # The gaps inside a pinned blink were bridged when the reviewer approved of it.
     firm = ~runs.lids_down & ~model & ~pinned
-    found = Blinks(runs, *stretches(runs.lids_down | _bridged(runs, parted | firm), parted))
-    kept = found.duration_s >= HALF_BLINK_MIN_S - TOLERANCE_S
-    kept |= found.have(runs.of_state(EyeState.CLOSED) | ~model)
+    found = Blinks(
+        runs, *stretches(runs.lids_down | _find_bridged_runs(runs, parted | firm), parted)
+    )
+    kept = found.duration_s >= HALF_BLINK_MIN_S - DURATION_TOLERANCE_S
+    kept |= found.contain(runs.has_state(EyeState.CLOSED) | ~model)
     return Blinks(runs, found.first_run[kept], found.last_run[kept])
 
 
-def _bridged(runs: Runs, barriers: Mask) -> Mask:
+def _find_bridged_runs(runs: Runs, barriers: Mask) -> Mask:
     """The runs between two closed ones that have too little open or unknown time to part them."""
-    closed = np.flatnonzero(runs.of_state(EyeState.CLOSED))
+    closed = np.flatnonzero(runs.has_state(EyeState.CLOSED))
     spanned = np.diff(np.cumsum(barriers, dtype=np.int32)[closed]) == 0
     for state, limit_s in BRIDGED_S.items():
-        so_far = np.cumsum(runs.duration_s * runs.of_state(state))
-        spanned &= np.diff(so_far[closed]) <= limit_s + TOLERANCE_S
+        so_far = np.cumsum(runs.duration_s * runs.has_state(state))
+        spanned &= np.diff(so_far[closed]) <= limit_s + DURATION_TOLERANCE_S
     bridged = np.zeros(len(runs.code), bool)
     bridged[rows_between(closed[:-1][spanned], closed[1:][spanned])] = True
     return bridged

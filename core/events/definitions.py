@@ -6,10 +6,10 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import LidwatchError
+from ..utils.errors import LidwatchError
 from .events import BLINK_KINDS
 
-TOLERANCE_S = 0.0015
+DURATION_TOLERANCE_S = 0.0015
 """Lets 9 frames at 29.97 fps, or times rounded to a millisecond, count as 300 ms."""
 NORMAL_BLINK_S = 0.3
 MICROSLEEP_RANGE_MS = (300, 60_000)
@@ -38,21 +38,21 @@ class Definitions:
             if not low <= value <= high:
                 raise LidwatchError(f"the {name} must be from {low} to {high} {unit}, not {value}")
 
-    def kinds(
+    def classify_blinks(
         self, duration_s: NDArray[np.float64], closed_s: NDArray[np.float64]
     ) -> NDArray[np.str_]:
         """The `Kind` of each blink."""
         half = closed_s == 0
         by_duration = half | (self.microsleep_rule == MicrosleepRule.DURATION)
         measured_s = np.where(by_duration, duration_s, closed_s)
-        microsleep = measured_s > self.microsleep_ms / 1000 + TOLERANCE_S
-        long = duration_s > NORMAL_BLINK_S + TOLERANCE_S
+        microsleep = measured_s > self.microsleep_ms / 1000 + DURATION_TOLERANCE_S
+        long = duration_s > NORMAL_BLINK_S + DURATION_TOLERANCE_S
         # BLINK_KINDS has three lengths of a full blink, and then the same of a half one.
         length = np.where(microsleep, 2, long)
         return np.array(BLINK_KINDS).take(length + 3 * half)
 
 
-PUBLISHED = Definitions(MicrosleepRule.DURATION)
+PUBLISHED_DEFINITIONS = Definitions(MicrosleepRule.DURATION)
 """Lindberg and Claesson's kinds, which the blink features use whatever the review has chosen."""
 
 # A preset holds the fields that it sets: `dataclasses.replace(definitions, **preset)`.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-class Kind(StrEnum):
+class EventKind(StrEnum):
     BLINK = "blink"
     LONG_BLINK = "long_blink"
     MICROSLEEP = "microsleep"
@@ -24,21 +24,21 @@ class Kind(StrEnum):
         return self.replace("_", " ")
 
     @property
-    def of_eyelids(self) -> bool:
+    def is_blink(self) -> bool:
         return self in BLINK_KINDS
 
 
-BLINK_KINDS = tuple(Kind)[:6]
+BLINK_KINDS = tuple(EventKind)[:6]
 
 
-class Status(StrEnum):
+class EventStatus(StrEnum):
     UNREVIEWED = "unreviewed"
     CONFIRMED = "confirmed"
     EDITED = "edited"
     REJECTED = "rejected"
 
 
-class Reason(StrEnum):
+class RejectionReason(StrEnum):
     """The usual reasons for rejecting an event. Any other text will do too."""
 
     LOOKING_DOWN = "looking down"
@@ -46,12 +46,12 @@ class Reason(StrEnum):
     NOT_VISIBLE = "not visible"
 
 
-EYES_UNSEEN = (Reason.GLARE, Reason.NOT_VISIBLE)
+EYES_HIDDEN_REASONS = (RejectionReason.GLARE, RejectionReason.NOT_VISIBLE)
 
 
 @dataclass(frozen=True)
 class Event:
-    kind: Kind
+    kind: EventKind
     start_frame: int
     end_frame: int
     """The last frame that belongs to the event."""
@@ -59,7 +59,7 @@ class Event:
     end_s: float
     duration_ms: float
     closed_ms: float
-    status: Status
+    status: EventStatus
     cut_off: bool
     """Unknown time or an end of the recording hides how long it really lasted."""
     in_yawn: bool
@@ -89,23 +89,23 @@ class Events:
         return len(self.kind)
 
     def __getitem__(self, row: int) -> Event:
-        values: dict[str, Any] = {name: getattr(self, name).item(row) for name in COLUMNS}
-        values.update(kind=Kind(values["kind"]), status=Status(values["status"]))
+        values: dict[str, Any] = {name: getattr(self, name).item(row) for name in EVENT_FIELDS}
+        values.update(kind=EventKind(values["kind"]), status=EventStatus(values["status"]))
         return Event(**values)
 
     def __iter__(self) -> Iterator[Event]:
         return (self[row] for row in range(len(self)))
 
     @property
-    def standing(self) -> "Events":
+    def not_rejected(self) -> "Events":
         """Those that are not rejected."""
-        return self.where(self.status != Status.REJECTED)
+        return self.where(self.status != EventStatus.REJECTED)
 
     def where(self, chosen: NDArray[np.bool_]) -> "Events":
         rows = np.flatnonzero(chosen)
         if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
             rows = slice(rows[0], rows[-1] + 1)  # Neighbours need no copy.
-        return Events(*(getattr(self, name)[rows] for name in COLUMNS))
+        return Events(*(getattr(self, name)[rows] for name in EVENT_FIELDS))
 
     def overlapping(self, first: int, last: int) -> "Events":
         return self.where((self.start_frame <= last) & (self.end_frame >= first))
@@ -114,7 +114,7 @@ class Events:
         """The event on a frame: a blink before a yawn or nod, a standing one before a rejected."""
         return min(
             self.overlapping(frame, frame),
-            key=lambda event: (not event.kind.of_eyelids, event.status is Status.REJECTED),
+            key=lambda event: (not event.kind.is_blink, event.status is EventStatus.REJECTED),
             default=None,
         )
 
@@ -129,4 +129,4 @@ class Events:
         return self[row] if row >= 0 else None
 
 
-COLUMNS = tuple(field.name for field in fields(Event))
+EVENT_FIELDS = tuple(field.name for field in fields(Event))

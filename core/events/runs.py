@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..eyes.states import EyeState
+from ..signals.intervals import CumulativeDuration, Seconds
 from ..video.times import FrameTimes
-from .definitions import TOLERANCE_S
-from .tally import Seconds, Tally
+from .definitions import DURATION_TOLERANCE_S
 
 Mask = NDArray[np.bool_]
-Rows = NDArray[np.intp]
+IndexArray = NDArray[np.intp]
 
 SLIVER_S = 0.1
 SLIVER_FRAMES = 2
 
 
-class Mark(IntEnum):
+class LabelSource(IntEnum):
     """How a frame got its state. A frame's code is its mark plus its `EyeState`."""
 
     MODEL = 0
@@ -40,13 +40,13 @@ class Runs:
     """Stretches of frames that share a code and have no hole between them."""
 
     code: NDArray[np.int8]
-    first: Rows
-    last: Rows
+    first: IndexArray
+    last: IndexArray
     start_s: Seconds
     end_s: Seconds
 
     @classmethod
-    def of(cls, codes: NDArray[np.int8], times: FrameTimes) -> "Runs":
+    def from_codes(cls, codes: NDArray[np.int8], times: FrameTimes) -> "Runs":
         """Bare eye states are codes too: the model's."""
         breaks = np.ones(len(codes), bool)
         np.not_equal(codes[1:], codes[:-1], out=breaks[:-1])
@@ -64,7 +64,7 @@ class Runs:
         return self.code & np.int8(STATE_BITS)
 
     @cached_property
-    def mark(self) -> NDArray[np.int8]:
+    def source(self) -> NDArray[np.int8]:
         return self.code - self.state
 
     @cached_property
@@ -82,23 +82,23 @@ class Runs:
 
     @cached_property
     def lids_down(self) -> Mask:
-        return self.of_state(EyeState.PARTIAL) | self.of_state(EyeState.CLOSED)
+        return self.has_state(EyeState.PARTIAL) | self.has_state(EyeState.CLOSED)
 
     @cached_property
-    def usable(self) -> Tally:
-        known = ~self.of_state(EyeState.UNKNOWN)
+    def usable(self) -> CumulativeDuration:
+        known = ~self.has_state(EyeState.UNKNOWN)
         first, last = stretches(known, self.after_hole)
-        return Tally(self.start_s[first], self.end_s[last])
+        return CumulativeDuration(self.start_s[first], self.end_s[last])
 
     @cached_property
-    def closed(self) -> Tally:
-        return self.tally(self.of_state(EyeState.CLOSED))
+    def closed(self) -> CumulativeDuration:
+        return self.cumulative_duration(self.has_state(EyeState.CLOSED))
 
-    def of_state(self, state: EyeState) -> Mask:
+    def has_state(self, state: EyeState) -> Mask:
         return self.state == state.value
 
-    def marked(self, mark: Mark) -> Mask:
-        return self.mark == mark.value
+    def has_source(self, mark: LabelSource) -> Mask:
+        return self.source == mark.value
 
     def follows(self, chosen: Mask) -> Mask:
         """The runs that come straight after a chosen one."""
@@ -107,35 +107,37 @@ class Runs:
     def precedes(self, chosen: Mask) -> Mask:
         return np.append(chosen[1:], False) & ~self.before_hole
 
-    def tally(self, chosen: Mask) -> Tally:
+    def cumulative_duration(self, chosen: Mask) -> CumulativeDuration:
         rows = np.flatnonzero(chosen)
-        return Tally(self.start_s[rows], self.end_s[rows])
+        return CumulativeDuration(self.start_s[rows], self.end_s[rows])
 
     def per_frame(self, values: NDArray) -> NDArray:
         return np.repeat(values, self.last - self.first + 1)
 
     def without_slivers(self) -> "Runs":
         """Let each verdict cover the frame or two that a later model adds at its edges."""
-        judged = self.mark >= Mark.CLEARED.value
-        first, last = stretches(self.lids_down & self.marked(Mark.MODEL), self.after_hole)
+        judged = self.source >= LabelSource.CLEARED.value
+        first, last = stretches(
+            self.lids_down & self.has_source(LabelSource.MODEL), self.after_hole
+        )
         trails = self.follows(judged)[first]
         touching = trails | self.precedes(judged)[last]
         first, last, trails = first[touching], last[touching], trails[touching]
-        thin = (self.end_s[last] - self.start_s[first] <= SLIVER_S + TOLERANCE_S) | (
+        thin = (self.end_s[last] - self.start_s[first] <= SLIVER_S + DURATION_TOLERANCE_S) | (
             self.last[last] - self.first[first] < SLIVER_FRAMES
         )
         if not thin.any():
             return self
         first, last, trails = first[thin], last[thin], trails[thin]
         verdict = self.code[np.where(trails, first - 1, last + 1)]
-        unseen = verdict == Mark.CLEARED + EyeState.UNKNOWN
-        cleared = np.where(unseen, verdict, Mark.CLEARED + EyeState.OPEN)
+        unseen = verdict == LabelSource.CLEARED + EyeState.UNKNOWN
+        cleared = np.where(unseen, verdict, LabelSource.CLEARED + EyeState.OPEN)
         code = self.code.copy()
         code[rows_between(first, last)] = np.repeat(cleared, last - first + 1)
         return replace(self, code=code)
 
 
-def stretches(chosen: Mask, parted: Mask) -> tuple[Rows, Rows]:
+def stretches(chosen: Mask, parted: Mask) -> tuple[IndexArray, IndexArray]:
     """The first and last row of each chosen stretch. A parted row starts a new one."""
     joined = chosen[1:] & chosen[:-1] & ~parted[1:]
     return (
@@ -144,7 +146,7 @@ def stretches(chosen: Mask, parted: Mask) -> tuple[Rows, Rows]:
     )
 
 
-def rows_between(first: Rows, last: Rows) -> Rows:
+def rows_between(first: IndexArray, last: IndexArray) -> IndexArray:
     """Every row from each first to its last."""
     lengths = last - first + 1
     return np.arange(lengths.sum()) + np.repeat(last + 1 - np.cumsum(lengths), lengths)

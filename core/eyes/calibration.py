@@ -6,29 +6,29 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..signals.series import Mask, Series, baseline, block_quantiles, moving_mean
+from ..signals.intervals import Mask, Series, baseline, block_quantiles, moving_mean
 from ..signals.signals import Signals
 from ..video.times import FrameTimes
-from .states import Span
+from .states import Interval
 
-LOOKS_OPEN = 1.0
+MAX_OPEN_SCORE = 1.0
 """Frames with a higher closed score are never taken for the open eye, however many there are."""
-MEASURES_OPEN = 0.6
+MIN_OPEN_SHARE = 0.6
 """Without pictures, nor are frames below this share of the eye's widest seconds."""
 USUAL_POSE = 15
 """Degrees of turn within which EAR is comparable."""
-MEASURES_SHUT, LOOKS_SHUT = 0.6, 2.5
-STEADY_S = 0.2
+CLOSED_EAR_SHARE, MIN_CLOSED_SCORE = 0.6, 2.5
+SMOOTHING_S = 0.2
 WIDE_SHARE = 0.8
 BLOCK_S = 10
 FIRST_BLOCKS = 30
-TYPICAL_EAR, TYPICAL_SCORE = 0.3, -3.0
+TYPICAL_EAR, OPEN_SCORE = 0.3, -3.0
 """Stand in for an eye that is never seen open."""
-HIGHEST_OPEN_SCORE = -0.5
+MAX_BASELINE_SCORE = -0.5
 
 
 @dataclass(frozen=True, eq=False)
-class OpenEyes:
+class OpenEyeBaseline:
     ear: NDArray[np.float32]
     """One value per eye for the whole recording, so it cannot sink with the lids."""
     closed_score: NDArray[np.float32]
@@ -40,10 +40,10 @@ class OpenEyes:
     """Where the head and the eyes usually point, per frame."""
 
 
-def calibrate(signals: Signals, fully_open: Sequence[Span] = ()) -> OpenEyes:
+def calibrate(signals: Signals, fully_open: Sequence[Interval] = ()) -> OpenEyeBaseline:
     """`fully_open` are frames that the analyst vouches for; they override the estimate."""
     times, visible = signals.times, signals.visible
-    looks_open = _looks_open(signals)
+    looks_open = _find_open_frames(signals)
     looking = looks_open.any(axis=1) if looks_open.any() else signals.face_found
     pitch, yaw, gaze_right, gaze_up = (
         baseline(np.where(looking, angle, np.nan), times, 3 * BLOCK_S, 0.5)
@@ -61,47 +61,49 @@ def calibrate(signals: Signals, fully_open: Sequence[Span] = ()) -> OpenEyes:
             ears.append(np.median(ear[vouched]))
         else:
             usual = looks_open[:, eye] & ahead
-            ears.append(_widest(ear, usual if usual.any() else looks_open[:, eye], times))
+            ears.append(
+                _estimate_open_ear(ear, usual if usual.any() else looks_open[:, eye], times)
+            )
         # The score's level is learned only where the lids are up, so it cannot sink with them.
         wide = vouched | (looks_open[:, eye] & (ear >= WIDE_SHARE * ears[-1]))
-        scores.append(_open_score(score, wide, vouched, times))
+        scores.append(_estimate_open_score(score, wide, vouched, times))
     open_score = np.column_stack(scores).astype(np.float32)
-    return OpenEyes(np.array(ears, np.float32), open_score, pitch, yaw, gaze_right, gaze_up)
+    return OpenEyeBaseline(np.array(ears, np.float32), open_score, pitch, yaw, gaze_right, gaze_up)
 
 
-def plainly_shut(signals: Signals, span: Span) -> bool:
+def is_clearly_closed(signals: Signals, interval: Interval) -> bool:
     """Whether the lids are nearly together and, if it had a look, the eye net agrees."""
-    frames = slice(span[0], span[1] + 1)
+    frames = slice(interval[0], interval[1] + 1)
     seen = signals.visible[frames]
     widest = np.quantile(signals.ear_per_eye[signals.visible], 0.98)
-    narrow = np.median(signals.ear_per_eye[frames][seen]) < MEASURES_SHUT * widest
-    return bool(narrow and not np.median(signals.closed_score[frames][seen]) < LOOKS_SHUT)
+    narrow = np.median(signals.ear_per_eye[frames][seen]) < CLOSED_EAR_SHARE * widest
+    return bool(narrow and not np.median(signals.closed_score[frames][seen]) < MIN_CLOSED_SCORE)
 
 
-def _looks_open(signals: Signals) -> Mask:
+def _find_open_frames(signals: Signals) -> Mask:
     """For each frame and eye: by the eye net if it had a look, and else by EAR."""
     times, visible, scores = signals.times, signals.visible, signals.closed_score
     if np.isnan(scores).all():
         ears_seen = np.where(visible, signals.ear_per_eye, np.nan)
-        return np.column_stack([_measures_open(ear, times) for ear in ears_seen.T])
+        return np.column_stack([_is_open_by_ear(ear, times) for ear in ears_seen.T])
     # Steadied, or noise would pass some frames of a long closure for open.
-    steady = np.column_stack([moving_mean(score, times, STEADY_S) for score in scores.T])
-    return visible & (np.fmax(steady, scores) < LOOKS_OPEN)
+    steady = np.column_stack([moving_mean(score, times, SMOOTHING_S) for score in scores.T])
+    return visible & (np.fmax(steady, scores) < MAX_OPEN_SCORE)
 
 
-def _open_score(score: Series, wide: Mask, vouched: Mask, times: FrameTimes) -> Series:
+def _estimate_open_score(score: Series, wide: Mask, vouched: Mask, times: FrameTimes) -> Series:
     level = baseline(np.where(wide, score, np.nan), times, BLOCK_S, 0.3)
     vouched_level = np.median(score[vouched]) if vouched.any() else np.nan
-    highest = np.fmax(HIGHEST_OPEN_SCORE, vouched_level)
-    return np.minimum(np.nan_to_num(level, nan=TYPICAL_SCORE), highest)
+    highest = np.fmax(MAX_BASELINE_SCORE, vouched_level)
+    return np.minimum(np.nan_to_num(level, nan=OPEN_SCORE), highest)
 
 
-def _measures_open(ear: Series, times: FrameTimes) -> Mask:
+def _is_open_by_ear(ear: Series, times: FrameTimes) -> Mask:
     _, seconds = block_quantiles(ear, times, 1, 0.5)
-    return ear > MEASURES_OPEN * (np.quantile(seconds, 0.98) if len(seconds) else np.inf)
+    return ear > MIN_OPEN_SHARE * (np.quantile(seconds, 0.98) if len(seconds) else np.inf)
 
 
-def _widest(ear: Series, chosen: Mask, times: FrameTimes) -> float:
+def _estimate_open_ear(ear: Series, chosen: Mask, times: FrameTimes) -> float:
     """The EAR of the driver's more wakeful stretches, or of the drive's start if that is wider."""
     _, blocks = block_quantiles(np.where(chosen, ear, np.nan), times, BLOCK_S, 0.6)
     if not len(blocks):

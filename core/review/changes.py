@@ -7,28 +7,28 @@ from enum import StrEnum
 
 import numpy as np
 
-from ..events.events import BLINK_KINDS, Event, Events, Kind, Status
+from ..events.events import BLINK_KINDS, Event, EventKind, Events, EventStatus
 
-FAMILIES = BLINK_KINDS, (Kind.YAWN,), (Kind.NOD,)
+FAMILIES = BLINK_KINDS, (EventKind.YAWN,), (EventKind.NOD,)
 """An event can turn into another kind of its own family, and still be the same event."""
 
 
-class How(StrEnum):
+class ChangeType(StrEnum):
     GAINED = "gained"
     LOST = "lost"
     MOVED = "moved"
 
 
 @dataclass(frozen=True)
-class Change:
-    how: How
+class EventChange:
+    type: ChangeType
     event: Event
     """As it is now or, if it is lost, as it was."""
-    former: Event | None = None
+    previous: Event | None = None
     """What a moved event was."""
 
 
-def compare(before: Events, after: Events) -> list[Change]:
+def compare_events(before: Events, after: Events) -> list[EventChange]:
     """In order of time. Rejected events do not count."""
     old, new = _without(before, after), _without(after, before)
     changes = [
@@ -39,18 +39,18 @@ def compare(before: Events, after: Events) -> list[Change]:
     return sorted(changes, key=lambda change: change.event.start_frame)
 
 
-def tally(changes: Sequence[Change]) -> str:
+def summarise_changes(changes: Sequence[EventChange]) -> str:
     if not changes:
         return "no event changed"
-    counts = Counter(change.how for change in changes)
-    return "events " + ", ".join(f"{how} {counts[how]}" for how in How)
+    counts = Counter(change.type for change in changes)
+    return "events " + ", ".join(f"{how} {counts[how]}" for how in ChangeType)
 
 
 def _without(events: Events, others: Events) -> Events:
     """The standing events that have no exact match among the others."""
-    known = set(_identities(others.standing))
+    known = set(_identities(others.not_rejected))
     unmatched = np.array([each not in known for each in _identities(events)], bool)
-    return events.where(unmatched & (events.status != Status.REJECTED))
+    return events.where(unmatched & (events.status != EventStatus.REJECTED))
 
 
 def _identities(events: Events) -> Iterator[tuple[str, int, int]]:
@@ -58,14 +58,14 @@ def _identities(events: Events) -> Iterator[tuple[str, int, int]]:
     return zip(*columns, strict=True)
 
 
-def _paired(old: list[Event], new: list[Event]) -> Iterator[Change]:
+def _paired(old: list[Event], new: list[Event]) -> Iterator[EventChange]:
     """Overlapping events pair off one to one, so a split is a move and a gain."""
     while old and new:
         if old[-1].start_frame > new[-1].end_frame:
-            yield Change(How.LOST, old.pop())
+            yield EventChange(ChangeType.LOST, old.pop())
         elif new[-1].start_frame > old[-1].end_frame:
-            yield Change(How.GAINED, new.pop())
+            yield EventChange(ChangeType.GAINED, new.pop())
         else:
-            yield Change(How.MOVED, new.pop(), old.pop())
-    yield from (Change(How.LOST, event) for event in old)
-    yield from (Change(How.GAINED, event) for event in new)
+            yield EventChange(ChangeType.MOVED, new.pop(), old.pop())
+    yield from (EventChange(ChangeType.LOST, event) for event in old)
+    yield from (EventChange(ChangeType.GAINED, event) for event in new)

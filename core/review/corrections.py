@@ -1,22 +1,48 @@
-"""The reviewer's layer, and the steps of undo and redo that lead to it."""
+"""What a reviewer writes about some frames.
 
+The reviewer's layer, and the steps of undo and redo that lead to it.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events.listing import Entry, Key
-from ..eyes.states import Span
-from .notes import Note
-from .ratings import Scale, Score
+from ..events.listing import EventKey, EventRecord
+from ..events.runs import IndexArray
+from ..eyes.states import Interval
+from ..sleepiness.ratings import RatingRecord, RatingScale
+
+
+class Note(NamedTuple):
+    """It belongs to frames and not to an event, so no re-run can lose it."""
+
+    first: int
+    last: int
+    text: str
+    """Plain, and as typed. An edit removes a note by giving it none."""
+    who: str
+    number: int
+    """Tells it from the other notes, also when its text changes."""
+
+
+def join_overlapping_notes(notes: Iterable[Note], first: IndexArray, last: IndexArray) -> list[str]:
+    """For each span, the notes that share a frame with it, each on a new line."""
+    texts: list[list[str]] = [[] for _ in first]
+    for note in notes:
+        for row in np.flatnonzero((first <= note.last) & (last >= note.first)):
+            texts[row].append(note.text)
+    return ["\n".join(parts) for parts in texts]
+
 
 K = TypeVar("K")
 V = TypeVar("V")
 SHORT_FRAMES = 256
 
 
-class Stroke(NamedTuple):
+class LabelInterval(NamedTuple):
     first: int
     last: int
     code: int
@@ -28,34 +54,34 @@ class Edit:
     """One undo step. It holds its outcome, so it replays alike whatever the model says by then."""
 
     text: str
-    strokes: tuple[Stroke, ...] = ()
-    verdicts: tuple[Entry, ...] = ()
-    withdrawn: tuple[Key, ...] = ()
+    labels: tuple[LabelInterval, ...] = ()
+    verdicts: tuple[EventRecord, ...] = ()
+    withdrawn: tuple[EventKey, ...] = ()
     """Earlier verdicts that this edit overrules."""
-    scores: tuple[Score, ...] = ()
+    scores: tuple[RatingRecord, ...] = ()
     notes: tuple[Note, ...] = ()
 
     @property
-    def of_frames(self) -> bool:
+    def changes_frames(self) -> bool:
         """Whether it changes states or events, as ratings and notes do not."""
-        return bool(self.strokes or self.verdicts or self.withdrawn)
+        return bool(self.labels or self.verdicts or self.withdrawn)
 
     @property
-    def spans(self) -> list[Span]:
-        parts = (*self.strokes, *self.verdicts, *self.scores, *self.notes)
+    def intervals(self) -> list[Interval]:
+        parts = (*self.labels, *self.verdicts, *self.scores, *self.notes)
         return [(part.first, part.last) for part in parts] + [key[1:] for key in self.withdrawn]
 
     @property
-    def span(self) -> Span:
-        firsts, lasts = zip(*self.spans, strict=True)
+    def extent(self) -> Interval:
+        firsts, lasts = zip(*self.intervals, strict=True)
         return min(firsts), max(lasts)
 
 
 class _Applied(NamedTuple):
     edit: Edit
     former_codes: list[tuple[NDArray[np.int8], NDArray[np.intp] | int]]
-    former_verdicts: dict[Key, Entry | None]
-    former_scores: dict[tuple[Scale, int], Score | None]
+    former_verdicts: dict[EventKey, EventRecord | None]
+    former_scores: dict[tuple[RatingScale, int], RatingRecord | None]
     former_notes: dict[int, Note | None]
 
 
@@ -63,8 +89,8 @@ class Corrections:
     def __init__(self, frames: int) -> None:
         self.codes = np.zeros(frames, np.int8)
         """0 wherever the model's state stands."""
-        self.verdicts: dict[Key, Entry] = {}
-        self.scores: dict[tuple[Scale, int], Score] = {}
+        self.verdicts: dict[EventKey, EventRecord] = {}
+        self.scores: dict[tuple[RatingScale, int], RatingRecord] = {}
         self.notes: dict[int, Note] = {}
         self._done: list[_Applied] = []
         self._undone: list[Edit] = []
@@ -89,7 +115,7 @@ class Corrections:
     def undo(self) -> Edit:
         applied = self._done.pop()
         edit = applied.edit
-        for stroke, codes in zip(edit.strokes[::-1], applied.former_codes[::-1], strict=True):
+        for stroke, codes in zip(edit.labels[::-1], applied.former_codes[::-1], strict=True):
             self.codes[stroke.first : stroke.last + 1] = np.repeat(*codes)
         _swap(self.verdicts, applied.former_verdicts)
         _swap(self.scores, applied.former_scores)
@@ -99,7 +125,7 @@ class Corrections:
 
     def _apply(self, edit: Edit) -> None:
         former_codes = []
-        for first, last, code in edit.strokes:
+        for first, last, code in edit.labels:
             former_codes.append(_packed(self.codes[first : last + 1]))
             self.codes[first : last + 1] = code
         verdicts = dict.fromkeys(edit.withdrawn) | {entry.key: entry for entry in edit.verdicts}

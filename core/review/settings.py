@@ -7,19 +7,19 @@ from operator import index
 from pathlib import Path
 from typing import Any, Self
 
-from ..errors import MALFORMED
-from ..eyes.states import ModelStates, Span
-from ..face.choice import DriverChoice
-from ..model_store.store import DEFAULT_KEY
+from ..eyes.states import Interval, ModelStates
+from ..signals.face.driver_choice import DriverChoice
 from ..signals.signals import Signals
-from .storage.log import Action, Log, LogEntry
+from ..utils.errors import MALFORMED
+from .model_store import DEFAULT_CLASSIFIER
+from .storage.log import LogAction, LogEntry, ReviewLog
 
 
 @dataclass(frozen=True)
-class Settings:
-    classifier: str = DEFAULT_KEY
+class AnalysisSettings:
+    classifier: str = DEFAULT_CLASSIFIER
     """A key of the model store."""
-    fully_open: tuple[Span, ...] = ()
+    fully_open: tuple[Interval, ...] = ()
     driver: DriverChoice | None = None
     """None leaves the choice to the analysis."""
 
@@ -27,12 +27,16 @@ class Settings:
         """The fully open frames go, since they vouch for the former driver's eyes."""
         return self if driver == self.driver else replace(self, driver=driver, fully_open=())
 
-    def tracked(self, signals: Signals) -> bool:
+    def matches_driver(self, signals: Signals) -> bool:
         """Whether the signals are of the driver that these settings ask for."""
-        return signals.origin.get("driver") == self.to_json()["driver"]
+        return signals.provenance.get("driver") == self.to_json()["driver"]
 
-    def fulfilled_by(self, signals: Signals, model: ModelStates) -> bool:
-        return signals.complete and self.tracked(signals) and self == self.behind(model)
+    def produced(self, signals: Signals, model: ModelStates) -> bool:
+        return (
+            signals.is_complete
+            and self.matches_driver(signals)
+            and self == self.from_provenance(model)
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -54,21 +58,21 @@ class Settings:
         return cls(str(stored["classifier"]), spans, driver)
 
     @classmethod
-    def behind(cls, model: ModelStates) -> Self | None:
+    def from_provenance(cls, model: ModelStates) -> Self | None:
         """The settings that made these states. States that were lost or damaged have none."""
-        if model.origin:
+        if model.provenance:
             with suppress(*MALFORMED):
-                stored = model.origin.get("settings")
+                stored = model.provenance.get("settings")
                 return cls.from_json(stored) if stored else cls()
         return None
 
     @classmethod
     def logged(cls, entries: Iterable[LogEntry]) -> Self:
-        noted = [entry.details for entry in entries if entry.action is Action.CONFIGURE]
+        noted = [entry.details for entry in entries if entry.action is LogAction.CONFIGURE]
         return cls.from_json(noted[-1]) if noted else cls()
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        log = Log(folder)
+        log = ReviewLog(folder)
         with log.decoding():
-            return cls.logged(log.entries() if log.about() else ())
+            return cls.logged(log.entries() if log.recording_info() else ())

@@ -6,36 +6,38 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events.listing import Entry, Key
-from ..eyes.states import EyeState, ModelStates, Span
-from .ratings import Score
+from ..events.listing import EventKey, EventRecord
+from ..eyes.states import EyeState, Interval, ModelStates
+from ..sleepiness.ratings import RatingRecord
 
 
-def trimmed(values: NDArray, kept: Span, fill: float) -> NDArray:
+def fill_outside(values: NDArray, kept: Interval, fill: float) -> NDArray:
     """A copy with `fill` on every frame that is not kept."""
     values = values.copy()
     values[: kept[0]] = values[kept[1] + 1 :] = fill
     return values
 
 
-def trimmed_model(model: ModelStates, kept: Span) -> ModelStates:
+def trim_model(model: ModelStates, kept: Interval) -> ModelStates:
     if kept == (0, len(model.state) - 1):
         return model
     return replace(
         model,
-        state=trimmed(model.state, kept, EyeState.UNKNOWN),
-        confidence=trimmed(model.confidence, kept, np.nan),
-        openness=trimmed(model.openness, kept, np.nan),
+        state=fill_outside(model.state, kept, EyeState.UNKNOWN),
+        confidence=fill_outside(model.confidence, kept, np.nan),
+        openness=fill_outside(model.openness, kept, np.nan),
         yawns=[span for span in model.yawns if _within(*span, kept)],
         nods=[span for span in model.nods if _within(*span, kept)],
     )
 
 
-def trimmed_verdicts(verdicts: dict[Key, Entry], kept: Span) -> dict[Key, Entry]:
+def trim_verdicts(
+    verdicts: dict[EventKey, EventRecord], kept: Interval
+) -> dict[EventKey, EventRecord]:
     return {key: entry for key, entry in verdicts.items() if _within(key[1], key[2], kept)}
 
 
-def trimmed_scores(scores: Iterable[Score], kept: Span) -> list[Score]:
+def trim_scores(scores: Iterable[RatingRecord], kept: Interval) -> list[RatingRecord]:
     """A rating keeps its last frame, which is what it is known by."""
     return [
         score._replace(first=max(score.first, kept[0]))
@@ -44,5 +46,5 @@ def trimmed_scores(scores: Iterable[Score], kept: Span) -> list[Score]:
     ]
 
 
-def _within(first: int, last: int, kept: Span) -> bool:
+def _within(first: int, last: int, kept: Interval) -> bool:
     return kept[0] <= first and last <= kept[1]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..video.times import FrameTimes
-from .series import Stretches
+from .intervals import Intervals
 
 VISIBLE = 0.5
 CLEARLY_VISIBLE = 0.8
@@ -31,7 +31,7 @@ SHAPES = {
 }
 
 
-class Measure(StrEnum):
+class LidMeasure(StrEnum):
     """What another tool measured of the lids."""
 
     EAR = "ear"
@@ -58,7 +58,7 @@ class Signals:
     """Pitch (up), yaw (towards the picture's right) and roll (clockwise), in degrees."""
     mouth: NDArray[np.float32]
     """The gap between the lips over the distance between the eyes."""
-    origin: dict[str, Any] = field(default_factory=dict)
+    provenance: dict[str, Any] = field(default_factory=dict)
     """The models that measured the signals, fit for JSON."""
     embedding: NDArray[np.float16] | None = None
     """The eye net's features of each eye. They are bulky, so they are loaded only to classify."""
@@ -72,17 +72,19 @@ class Signals:
         return cls(times, 0, **arrays)
 
     @property
-    def complete(self) -> bool:
+    def is_complete(self) -> bool:
         return self.analysed == len(self.times)
 
     @property
-    def measure(self) -> str | None:
+    def table_measure(self) -> str | None:
         """A `Measure`, or None if the signals were measured here, from the pictures."""
-        return self.origin.get("measure")
+        return self.provenance.get("measure")
 
     @cached_property
     def _measured(self) -> NDArray[np.bool_]:
-        return np.isfinite(self.closed_score if self.measure == Measure.AU45 else self.ear_per_eye)
+        return np.isfinite(
+            self.closed_score if self.table_measure == LidMeasure.AU45 else self.ear_per_eye
+        )
 
     @cached_property
     def face_found(self) -> NDArray[np.bool_]:
@@ -94,12 +96,14 @@ class Signals:
 
         The reflections in a dark lens can pass for an eye, but not steadily.
         """
-        lost = Stretches.where(~self.face_found, self.times)
+        lost = Intervals.from_mask(~self.face_found, self.times)
         settled = ~lost[lost.duration_s > LOST_S].widened(0, SETTLING_S).mask
         settled |= np.isnan(self.head_pose[:, 0])  # Signals without a head need no settling.
         measured, visible = self._measured, np.zeros(self.visibility.shape, bool)
         for eye, visibility in enumerate(self.visibility.T):
-            seen = Stretches.where((visibility >= VISIBLE) & settled & measured[:, eye], self.times)
+            seen = Intervals.from_mask(
+                (visibility >= VISIBLE) & settled & measured[:, eye], self.times
+            )
             lasting = seen.duration_s >= min(GLIMPSE_S, self.times.duration / 2)
             visible[:, eye] = seen[lasting & (seen.mean(visibility) >= CLEARLY_VISIBLE)].mask
         return visible

@@ -1,4 +1,7 @@
-"""`signals.h5`: the measurements of every frame analysed so far."""
+"""The table of times as a review's files hold it.
+
+`signals.h5`: the measurements of every frame analysed so far.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -8,15 +11,32 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import LidwatchError
-from ..eyes.net import EMBEDDING_SIZE
-from ..system.arrays_file import CHUNK_ROWS, ArraysFormat, StoredArrays
+from ..utils.arrays_file import CHUNK_ROWS, ArraysFormat, StoredArrays
+from ..utils.errors import LidwatchError
 from ..video.times import FrameTimes
-from .signals import SHAPES, FaceGeometry, Measure, Signals
-from .stored_times import checked_times
+from .face.eye_net import EMBEDDING_SIZE
+from .signals import SHAPES, FaceGeometry, LidMeasure, Signals
+
+MAX_RECORDING_DAYS = 31
+MAX_FPS = 10_000
+
+
+def validate_frame_times(starts: NDArray[Any]) -> FrameTimes:
+    """Windows are laid out in time, so absurd times would ask for absurd memory."""
+    if starts.ndim != 1 or starts.dtype != np.float64:
+        raise ValueError("the frame times are not a list of numbers")
+    if not (starts[0] == 0 and (starts[1:] > starts[:-1]).all()):
+        raise ValueError("the frame times do not rise from 0")
+    times = FrameTimes(starts)
+    if starts[-1] > MAX_RECORDING_DAYS * 86_400 or times.interval < 1 / MAX_FPS:
+        raise ValueError(
+            f"the frame times span over {MAX_RECORDING_DAYS} days, or come at over {MAX_FPS:,} a second"
+        )
+    return times
+
 
 SIGNALS_FILE = "signals.h5"
-FORMAT = ArraysFormat("Lidwatch signals", version=1)
+SIGNALS_FORMAT = ArraysFormat("Lidwatch signals", version=1)
 
 # Lids and irises are kept as offsets from the eye's centre, where half precision is plenty.
 COLUMNS: dict[str, tuple[tuple[int, ...], type]] = {
@@ -33,26 +53,26 @@ ACTION_UNITS = "action_units"
 
 
 @dataclass(eq=False)
-class SignalTable:
+class StoredSignals:
     """The columns in memory: all that an analysis fills in, or those that a table gave."""
 
     times: FrameTimes
-    origin: dict[str, Any]
+    provenance: dict[str, Any]
     columns: dict[str, NDArray[Any]]
     analysed: int = 0
 
     @classmethod
-    def empty(cls, times: FrameTimes, origin: dict[str, Any]) -> "SignalTable":
+    def empty(cls, times: FrameTimes, provenance: dict[str, Any]) -> "StoredSignals":
         columns = {
             name: np.full((len(times), *shape), np.nan, dtype)
             for name, (shape, dtype) in COLUMNS.items()
         }
-        return cls(times, origin, columns)
+        return cls(times, provenance, columns)
 
     @classmethod
-    def load(cls, folder: Path) -> "SignalTable":
-        with FORMAT.reading(folder / SIGNALS_FILE) as stored:
-            table = cls.empty(checked_times(stored.read("time_s")), _origin(stored))
+    def load(cls, folder: Path) -> "StoredSignals":
+        with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as stored:
+            table = cls.empty(validate_frame_times(stored.read("time_s")), _origin(stored))
             table.analysed = len(stored.read("visibility"))
             for name, column in table.columns.items():
                 _fill(column[: table.analysed], stored, name)
@@ -64,7 +84,7 @@ class SignalTable:
             name: self.columns[name] if name in self.columns else _nothing(name, len(self.times))
             for name in (*SHAPES, "embedding")
         }
-        return Signals(self.times, self.analysed, origin=self.origin, **columns)
+        return Signals(self.times, self.analysed, provenance=self.provenance, **columns)
 
     def extend(self, columns: Mapping[str, NDArray[Any]]) -> None:
         rows = slice(self.analysed, self.analysed + len(columns["face"]))
@@ -74,21 +94,26 @@ class SignalTable:
 
     def save(self, folder: Path) -> None:
         measured = {name: column[: self.analysed] for name, column in self.columns.items()}
-        FORMAT.write(folder / SIGNALS_FILE, {"time_s": self.times.starts, **measured}, self.origin)
+        SIGNALS_FORMAT.write(
+            folder / SIGNALS_FILE, {"time_s": self.times.starts, **measured}, self.provenance
+        )
 
 
 def load_signals(folder: Path, embedding: bool = False) -> Signals | None:
     """The signals without the bulky geometry and, unless it is asked for, the embedding."""
     if not (folder / SIGNALS_FILE).exists():
         return None
-    with FORMAT.reading(folder / SIGNALS_FILE) as stored:
-        times, analysed = checked_times(stored.read("time_s")), len(stored.read("visibility"))
+    with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as stored:
+        times, analysed = (
+            validate_frame_times(stored.read("time_s")),
+            len(stored.read("visibility")),
+        )
         signals = replace(Signals.unmeasured(times), analysed=analysed, origin=_origin(stored))
         for name in SHAPES:
             _fill(getattr(signals, name)[:analysed], stored, name)
         if not embedding:
             return signals
-        if signals.measure:
+        if signals.table_measure:
             return replace(signals, embedding=_nothing("embedding", len(times)))
         features = np.full((len(times), 2, EMBEDDING_SIZE), np.nan, np.float16)
         _fill(features[:analysed], stored, "embedding")
@@ -96,16 +121,16 @@ def load_signals(folder: Path, embedding: bool = False) -> Signals | None:
 
 
 def load_action_units(folder: Path) -> NDArray[np.float32]:
-    with FORMAT.reading(folder / SIGNALS_FILE) as stored:
-        shape = len(stored.read("time_s")), len(stored.about[ACTION_UNITS])
+    with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as stored:
+        shape = len(stored.read("time_s")), len(stored.metadata[ACTION_UNITS])
         return stored.read(ACTION_UNITS).reshape(shape)
 
 
 def _origin(stored: StoredArrays) -> dict[str, Any]:
     """The parts that are acted on must be what they are taken for."""
-    origin = stored.about
+    origin = stored.metadata
     if "measure" in origin:
-        Measure(origin["measure"])
+        LidMeasure(origin["measure"])
     for names in origin.get("models", []), origin.get(ACTION_UNITS, []):
         if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
             raise TypeError("not a list of names")
@@ -114,7 +139,7 @@ def _origin(stored: StoredArrays) -> dict[str, Any]:
 
 def _fill(column: NDArray[Any], stored: StoredArrays, name: str) -> None:
     """Another tool's signals have only the columns that it measures."""
-    if name in stored or "measure" not in stored.about:
+    if name in stored or "measure" not in stored.metadata:
         column[:] = stored.read(name).reshape(column.shape)
 
 
@@ -131,7 +156,7 @@ class GeometryReader:
         self._path = folder / SIGNALS_FILE
         self._block: tuple[int, list[NDArray[np.float32]]] | None = None
 
-    def forget(self) -> None:
+    def clear_cache(self) -> None:
         self._block = None
 
     def at(self, frame: int) -> FaceGeometry | None:
@@ -153,7 +178,7 @@ class GeometryReader:
     def _read(self, number: int) -> list[NDArray[np.float32]]:
         rows = slice(number * CHUNK_ROWS, (number + 1) * CHUNK_ROWS)
         try:
-            with FORMAT.reading(self._path) as stored:
+            with SIGNALS_FORMAT.open(self._path) as stored:
                 count = len(stored.read("face", rows))
                 return [
                     stored.read(name, rows).astype(np.float32).reshape(count, *COLUMNS[name][0])

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..events.blinks import Blinks
-from ..events.definitions import TOLERANCE_S
-from ..events.runs import Mark, Mask, Rows, Runs
-from ..events.tally import Seconds, Tally
-from ..eyes.states import EyeState, Span
+from ..events.definitions import DURATION_TOLERANCE_S
+from ..events.runs import IndexArray, LabelSource, Mask, Runs
+from ..eyes.states import EyeState, Interval
+from ..signals.intervals import CumulativeDuration, Seconds
 
 VERSION = 1
 WINDOW_S = 180.0
@@ -32,14 +32,14 @@ MICROSLEEP_RAMP_S = (0.7, 1.0)
 LONG_CLOSURE_S = 1.5
 SLOW_BLINK_S = (0.4, 1.0)
 """The part of a blink's duration that counts as slowness."""
-FEWEST_BLINKS = 10
+MIN_BLINKS = 10
 """Slowness is averaged over at least this many, or one slow blink would fill the term."""
 FLICKER_S = 0.07
 """Lids that lift for longer than this end a closure."""
 
 
 @dataclass(frozen=True)
-class Term:
+class OrsTerm:
     """A rising curve from something measured to points on the scale, flat beyond its ends."""
 
     name: str
@@ -49,15 +49,15 @@ class Term:
 
 
 TERMS = (
-    Term("microsleeps", "in 3 minutes", (0, 1, 2, 4, 10), (0, 1.5, 1.8, 2.4, 2.6)),
-    Term("long closures", "s closed beyond the first 1.5 s", (0, 1.5, 3), (0, 2, 2.5)),
-    Term("slow blinks", "ms a blink", (0, 200), (0, 1.2)),
-    Term("PERCLOS", "%", (5, 20, 50), (0, 0.5, 1.5)),
+    OrsTerm("microsleeps", "in 3 minutes", (0, 1, 2, 4, 10), (0, 1.5, 1.8, 2.4, 2.6)),
+    OrsTerm("long closures", "s closed beyond the first 1.5 s", (0, 1.5, 3), (0, 2, 2.5)),
+    OrsTerm("slow blinks", "ms a blink", (0, 200), (0, 1.2)),
+    OrsTerm("PERCLOS", "%", (5, 20, 50), (0, 0.5, 1.5)),
 )
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class OrsEstimate:
     measures: NDArray[np.float64]
     """A row for each of the `TERMS` and a column for each window; NaN if too little is usable."""
 
@@ -78,45 +78,45 @@ class OrsEstimator:
         self,
         blinks: Blinks,
         in_yawn: Mask,
-        one_eyed: Sequence[Span],
+        one_eyed: Sequence[Interval],
         ramp_s: tuple[float, float] = MICROSLEEP_RAMP_S,
         slow_s: tuple[float, float] = SLOW_BLINK_S,
     ) -> None:
         self._ramp_s = ramp_s
         runs, rows = blinks.runs, blinks.closed_runs
-        counted = ~in_yawn[blinks.owners] & ~_one_eyed(runs, rows, one_eyed)
-        rows, owners = rows[counted], blinks.owners[counted]
+        counted = ~in_yawn[blinks.blink_of_closed_run] & ~_is_one_eyed(runs, rows, one_eyed)
+        rows, owners = rows[counted], blinks.blink_of_closed_run[counted]
         start_s, end_s = runs.start_s[rows], runs.end_s[rows]
         # A flurry of quick blinks is one event, but its closed time is not one closure.
-        lifted_s = np.cumsum(runs.duration_s * ~runs.of_state(EyeState.UNKNOWN))[rows]
+        lifted_s = np.cumsum(runs.duration_s * ~runs.has_state(EyeState.UNKNOWN))[rows]
         lifted_s = np.diff(lifted_s, prepend=0) - (end_s - start_s)
-        begins = (np.diff(owners, prepend=-1) > 0) | (lifted_s > FLICKER_S + TOLERANCE_S)
+        begins = (np.diff(owners, prepend=-1) > 0) | (lifted_s > FLICKER_S + DURATION_TOLERANCE_S)
         closed_before = np.cumsum(end_s - start_s) - (end_s - start_s)
         depth_s = closed_before - np.maximum.accumulate(closed_before * begins)
         full = np.unique(owners)
 
         self._usable = runs.usable
-        self._closed = Tally(start_s, end_s)
-        self._microsleep = _at_depth(start_s, end_s, depth_s, *ramp_s)
-        self._long = _at_depth(start_s, end_s, depth_s, LONG_CLOSURE_S, np.inf)
+        self._closed = CumulativeDuration(start_s, end_s)
+        self._microsleep = _time_at_depth(start_s, end_s, depth_s, *ramp_s)
+        self._long = _time_at_depth(start_s, end_s, depth_s, LONG_CLOSURE_S, np.inf)
         self._blink_starts_s = blinks.start_s[full]
-        self._slow = _at_depth(self._blink_starts_s, blinks.end_s[full], 0.0, *slow_s)
+        self._slow = _time_at_depth(self._blink_starts_s, blinks.end_s[full], 0.0, *slow_s)
 
-    def between(self, start_s: Seconds, end_s: Seconds) -> Estimate:
+    def between(self, start_s: Seconds, end_s: Seconds) -> OrsEstimate:
         """For windows of up to `WINDOW_S`."""
         window = start_s, end_s
         usable_s = self._usable.between(*window)
-        enough = usable_s >= MIN_USABLE_S - TOLERANCE_S
+        enough = usable_s >= MIN_USABLE_S - DURATION_TOLERANCE_S
         usable_s = np.maximum(usable_s, MIN_USABLE_S)
         microsleeps = self._microsleep.between(*window) / np.ptp(self._ramp_s)
         before, until = (np.searchsorted(self._blink_starts_s, edge_s) for edge_s in window)
         measures = [
             WINDOW_S * microsleeps / usable_s,
             self._long.between(*window),
-            1000 * self._slow.between(*window) / np.maximum(until - before, FEWEST_BLINKS),
+            1000 * self._slow.between(*window) / np.maximum(until - before, MIN_BLINKS),
             100 * self._closed.between(*window) / usable_s,
         ]
-        return Estimate(np.where(enough, measures, np.nan))
+        return OrsEstimate(np.where(enough, measures, np.nan))
 
 
 def nearest_level(ors: float) -> int:
@@ -124,18 +124,20 @@ def nearest_level(ors: float) -> int:
     return int(round(ors, 1) + 0.5)
 
 
-def _one_eyed(runs: Runs, rows: Rows, spans: Sequence[Span]) -> Mask:
+def _is_one_eyed(runs: Runs, rows: IndexArray, spans: Sequence[Interval]) -> Mask:
     """Which of the rows lie in the spans. What a reviewer has set or confirmed always counts."""
     first, last = np.array(spans, np.intp).reshape(-1, 2).T
     begun = np.searchsorted(first, runs.first[rows], side="right")
-    return (begun > np.searchsorted(last, runs.first[rows])) & runs.marked(Mark.MODEL)[rows]
+    return (begun > np.searchsorted(last, runs.first[rows])) & runs.has_source(LabelSource.MODEL)[
+        rows
+    ]
 
 
-def _at_depth(
+def _time_at_depth(
     start_s: Seconds, end_s: Seconds, depth_s: Seconds | float, low_s: float, high_s: float
-) -> Tally:
+) -> CumulativeDuration:
     """The parts of stretches, which begin `depth_s` into a blink, between two depths."""
     origin_s = start_s - depth_s
     start_s, end_s = np.maximum(start_s, origin_s + low_s), np.minimum(end_s, origin_s + high_s)
     rows = np.flatnonzero(end_s > start_s)
-    return Tally(start_s[rows], end_s[rows])
+    return CumulativeDuration(start_s[rows], end_s[rows])

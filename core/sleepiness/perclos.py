@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..events.blinks import Blinks
-from ..events.definitions import TOLERANCE_S
+from ..events.definitions import DURATION_TOLERANCE_S
 from ..events.runs import Runs
-from ..events.tally import Seconds
 from ..eyes.states import EyeState
+from ..signals.intervals import Seconds
 
 MIN_USABLE_S = 3.0
 MIN_USABLE_SHARE = 0.25
@@ -20,19 +20,19 @@ class Perclos:
         self, blinks: Blinks, state: EyeState = EyeState.CLOSED, counts_blinks: bool = True
     ) -> None:
         self._runs = blinks.runs
-        counted = self._runs.of_state(state)
-        self.time = self._runs.tally(
+        counted = self._runs.has_state(state)
+        self.duration = self._runs.cumulative_duration(
             counted if counts_blinks else counted & ~blinks.in_normal_blink
         )
 
     def between(self, start_s: Seconds, end_s: Seconds) -> NDArray[np.float64]:
         """NaN for a window with too little usable time."""
-        usable_s = enough_usable(self._runs, start_s, end_s)
-        return np.minimum(100 * self.time.between(start_s, end_s) / usable_s, 100)
+        usable_s = usable_time_or_nan(self._runs, start_s, end_s)
+        return np.minimum(100 * self.duration.between(start_s, end_s) / usable_s, 100)
 
 
-def enough_usable(runs: Runs, start_s: Seconds, end_s: Seconds) -> Seconds:
+def usable_time_or_nan(runs: Runs, start_s: Seconds, end_s: Seconds) -> Seconds:
     """Each window's usable time, or NaN where it is too little to give a figure."""
     usable_s = runs.usable.between(start_s, end_s)
     needed_s = np.maximum(MIN_USABLE_S, MIN_USABLE_SHARE * (end_s - start_s))
-    return np.where(usable_s >= needed_s - TOLERANCE_S, usable_s, np.nan)
+    return np.where(usable_s >= needed_s - DURATION_TOLERANCE_S, usable_s, np.nan)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events.tally import Seconds
+from ..signals.intervals import Seconds
 
 if TYPE_CHECKING:
-    from ..model_store.model_file import ModelFile
-    from ..review.snapshot import Snapshot
+    from ..review.state import ReviewState
+    from ..utils.model_file import ModelFile
 
-FARTHEST, NARROWEST = 1e6, 1e-3
+MAX_SCALE_END, MIN_SCALE_WIDTH = 1e6, 1e-3
 """Of a scale's ends from 0, and from each other."""
 
 
@@ -30,14 +30,17 @@ class Target:
         """As many as tell some 40 steps of the scale apart, and at least one."""
         return max(math.ceil(math.log10(40 / (self.high - self.low))), 1)
 
-    def words(self, figure: float) -> str:
-        return f"{figure:.{self.decimals}f}"
+    def format_value(self, value: float) -> str:
+        return f"{value:.{self.decimals}f}"
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         """The reverse of `dataclasses.asdict`."""
         target = cls(str(stored["name"]), float(stored["low"]), float(stored["high"]))
-        ends = -FARTHEST <= target.low <= target.high - NARROWEST and target.high <= FARTHEST
+        ends = (
+            -MAX_SCALE_END <= target.low <= target.high - MIN_SCALE_WIDTH
+            and target.high <= MAX_SCALE_END
+        )
         if not (target.name.strip() and target.name.isprintable() and ends):
             raise ValueError(f"{target} is not a scale")
         return target
@@ -49,7 +52,7 @@ IMPAIRMENT = Target("Impairment", 0, 1)
 
 
 @dataclass(frozen=True)
-class Reason:
+class Contribution:
     """One input of a prediction."""
 
     name: str
@@ -60,18 +63,18 @@ class Reason:
 
 
 @dataclass(frozen=True)
-class Account:
+class Attribution:
     baseline: float
     """The figure before any reason counts."""
-    reasons: list[Reason]
+    contributions: list[Contribution]
     low: float
     high: float
-    how_sure: str
+    range_description: str
     """A sentence that says what `low` and `high` are."""
 
     def __post_init__(self) -> None:
         """The weightiest reason comes first."""
-        self.reasons.sort(key=lambda reason: -abs(reason.effect))
+        self.contributions.sort(key=lambda reason: -abs(reason.effect))
 
 
 class Predictor(Protocol):
@@ -92,13 +95,13 @@ class Predictor(Protocol):
         """Raises `ValueError` if the settings and the arrays make no model."""
         ...
 
-    def predict(self, review: "Snapshot", end_s: Seconds) -> NDArray[np.float64]:
+    def predict(self, review: "ReviewState", end_s: Seconds) -> NDArray[np.float64]:
         """For the windows that end at these times; NaN where too little is usable.
 
         Raises `LidwatchError` if the review lacks a signal that it needs.
         """
         ...
 
-    def account(self, review: "Snapshot", end_s: float) -> Account:
+    def attribute(self, review: "ReviewState", end_s: float) -> Attribution:
         """Of a window that has a figure."""
         ...

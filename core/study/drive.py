@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from ..review.storage.folder import on_strange_server
-from .figures import Figures
-from .kept import StoredSummary
+from ..review.storage.folder import untrusted_host_error
+from .metrics import DriveMetrics
+from .summary_cache import CachedSummary
 
 
-class Stage(StrEnum):
+class DriveStage(StrEnum):
     """In the order of sorting: what needs someone's attention comes first."""
 
     FAILED = "failed"
@@ -32,7 +32,7 @@ class Drive:
     """The recording's path from the study's folder."""
     recording: Path
     review: Path | None = None
-    kept: StoredSummary | None = None
+    cached: CachedSummary | None = None
     failure: str = ""
     pending: bool = False
     """It has still to be read."""
@@ -43,51 +43,51 @@ class Drive:
         return self.review or self.recording
 
     @property
-    def figures(self) -> Figures | None:
-        return self.kept.digest.figures if self.kept else None
+    def metrics(self) -> DriveMetrics | None:
+        return self.cached.summary.metrics if self.cached else None
 
     @property
     def lacks_video(self) -> bool:
         """A review of signals alone never had one, and opens without."""
-        kept = self.kept
+        kept = self.cached
         return bool(kept and kept.about.has_video and (kept.replaced or not kept.footage))
 
     @property
     def needs_analysis(self) -> bool:
-        figures = self.figures
+        figures = self.metrics
         if self.lacks_video or (self.review and not figures):
             return False
         return not (figures and figures.up_to_date)
 
     @property
-    def stage(self) -> Stage:
-        figures = self.figures
+    def stage(self) -> DriveStage:
+        figures = self.metrics
         if self.failure:
-            return Stage.FAILED
-        if self.kept and self.lacks_video:
-            return Stage.REPLACED if self.kept.replaced else Stage.MISSING
+            return DriveStage.FAILED
+        if self.cached and self.lacks_video:
+            return DriveStage.REPLACED if self.cached.replaced else DriveStage.MISSING
         if self.review and not figures:
-            return Stage.PENDING
+            return DriveStage.PENDING
         if not (figures and figures.analysed):
-            return Stage.NEW
+            return DriveStage.NEW
         if figures.queued is None:
-            return Stage.UNFINISHED
+            return DriveStage.UNFINISHED
         if not figures.up_to_date:
-            return Stage.OUTDATED
+            return DriveStage.OUTDATED
         if not figures.queued:
-            return Stage.NOTHING
-        return Stage.REVIEWED if figures.reviewed == figures.queued else Stage.TO_REVIEW
+            return DriveStage.NOTHING
+        return DriveStage.REVIEWED if figures.reviewed == figures.queued else DriveStage.TO_REVIEW
 
     @property
-    def troubles(self) -> list[str]:
+    def problems(self) -> list[str]:
         remarks = [self.failure] if self.failure else []
-        if self.review and self.kept and self.lacks_video:
-            strange = on_strange_server(self.review, self.kept.about)
-            lost = "Other footage is now" if self.kept.replaced else "The recording is no longer"
+        if self.review and self.cached and self.lacks_video:
+            strange = untrusted_host_error(self.review, self.cached.about)
+            lost = "Other footage is now" if self.cached.replaced else "The recording is no longer"
             remarks.append(strange or f"{lost} at {self.recording}.")
         return remarks
 
     @property
-    def remarks(self) -> list[str]:
+    def notices(self) -> list[str]:
         """What must be known before its figures are trusted."""
-        return self.troubles + (self.figures.notices if self.figures else [])
+        return self.problems + (self.metrics.notices if self.metrics else [])

@@ -9,22 +9,22 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ..errors import LidwatchError, explained
-from ..fleet.failures import with_noted_failure
-from ..fleet.finding import HIDDEN, is_study, real_path, recordings_under
-from ..jobs import Job, Progress
 from ..review.review import Review
-from ..review.storage.folder import SUFFIX, is_review, recording_of
-from ..review.storage.log import Log
-from ..review.storage.servers import trust_server_of
-from ..sources.folder import natural_key
-from ..sources.kinds import is_several_files
-from ..sources.opening import read_recording
-from ..video.source import open_video
+from ..review.storage.folder import REVIEW_SUFFIX, is_review, locate_recording
+from ..review.storage.log import ReviewLog
+from ..review.storage.trusted_hosts import trust_host_of
+from ..utils.errors import LidwatchError, wrap_os_error
+from ..utils.jobs import Job, Progress
+from ..video.ffmpeg.container import open_container
+from ..video.sources.folder import natural_key
+from ..video.sources.kinds import is_several_files
+from ..video.sources.opening import read_recording
+from .batch.discovery import HIDDEN_PREFIXES, find_recordings, is_study, real_path
+from .batch.failures import with_recorded_failure
 from .drive import Drive
-from .kept import State, StoredSummary, mark
+from .summary_cache import CachedSummary, Signature, stat_signature
 
-READING = "Reading the reviews"
+READING_TASK = "Reading the reviews"
 
 
 class Study:
@@ -33,26 +33,28 @@ class Study:
     `spares` are further places, which took reviews that could not be made beside a recording.
     """
 
-    def __init__(self, folder: Path, out: Path | None = None, spares: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, folder: Path, out: Path | None = None, fallbacks: Sequence[Path] = ()
+    ) -> None:
         self.folder = real_path(folder)
         self.out = out and real_path(out)
-        self._places = [self.out] if self.out else [self.folder, *map(real_path, spares)]
+        self._review_roots = [self.out] if self.out else [self.folder, *map(real_path, fallbacks)]
         # In memory too, so that a study on a read-only disk is worked out only once.
-        self._kept: dict[Path, StoredSummary] = {}
-        self._tried: dict[Path, tuple[State | None, str]] = {}
+        self._cache: dict[Path, CachedSummary] = {}
+        self._probed: dict[Path, tuple[Signature | None, str]] = {}
 
     @property
     def name(self) -> str:
         return self.folder.name or str(self.folder)
 
-    def origin(self, of_drives: list[dict[str, Any]]) -> dict[str, Any]:
+    def build_provenance(self, drives: list[dict[str, Any]]) -> dict[str, Any]:
         """What goes beside a table of all the drives."""
-        return {"lidwatch": version("lidwatch"), "study": self.name, "drives": of_drives}
+        return {"lidwatch": version("lidwatch"), "study": self.name, "drives": drives}
 
-    def listing(self) -> Job[list[Drive]]:
+    def list_drives(self) -> Job[list[Drive]]:
         """Quick: a drive whose summary does not hold is `pending`, and has no figures."""
-        trust_server_of(self.folder)
-        found = yield from recordings_under(self.folder)
+        trust_host_of(self.folder)
+        found = yield from find_recordings(self.folder)
         # Resolving a path costs a look at each folder in it, and these share their folders.
         real_folder = cache(real_path)
         reals = {
@@ -62,84 +64,88 @@ class Study:
         recordings = {real: path for path, real in reals.items()}
         # `claimed` are the recordings that a review stands for, which need no row of their own.
         drives, claimed = [], set()
-        for folder in dict.fromkeys(_reviews_under(self._places)):
-            yield Progress(READING, len(drives), 0)
-            if not (drive := self._reviewed(folder)):
+        for folder in dict.fromkeys(_find_reviews(self._review_roots)):
+            yield Progress(READING_TASK, len(drives), 0)
+            if not (drive := self._drive_from_review(folder)):
                 continue
             real = reals.get(drive.recording) or real_path(drive.recording)
             if drive.recording in reals:
                 drives.append(drive)
             elif real in recordings:
-                drives.append(replace(drive, name=self._name(recordings[real])))
+                drives.append(replace(drive, name=self._relative_name(recordings[real])))
             elif any(path.is_relative_to(self.folder) for path in (folder, drive.recording)):
                 drives.append(drive)
-            if not (drive.kept and drive.kept.replaced):
+            if not (drive.cached and drive.cached.replaced):
                 claimed.add(real)
-        drives += [self._new(path) for real, path in recordings.items() if real not in claimed]
-        drives = [with_noted_failure(drive, self.out) for drive in drives]
+        drives += [
+            self._drive_from_recording(path)
+            for real, path in recordings.items()
+            if real not in claimed
+        ]
+        drives = [with_recorded_failure(drive, self.out) for drive in drives]
         return sorted(drives, key=lambda drive: natural_key(drive.name))
 
-    def read(self, drive: Drive, keep: bool = True) -> Job[Drive]:
+    def read_drive(self, drive: Drive, save: bool = True) -> Job[Drive]:
         """Work out a pending drive. With `keep`, its summary is left in the review."""
         drive = replace(drive, pending=False)
         try:
             if drive.review:
-                self._kept[drive.review] = kept = yield from StoredSummary.work_out(drive.review)
-                if keep:
+                self._cache[drive.review] = kept = yield from CachedSummary.compute(drive.review)
+                if save:
                     kept.save(drive.review)
-                return with_noted_failure(replace(drive, kept=kept), self.out)
-            self._tried[drive.recording] = mark(drive.recording), ""
+                return with_recorded_failure(replace(drive, kept=kept), self.out)
+            self._probed[drive.recording] = stat_signature(drive.recording), ""
             if not is_several_files(drive.recording):
-                open_video(drive.recording)[0].close()
+                open_container(drive.recording)[0].close()
         except LidwatchError as error:
             if not drive.review:
-                self._tried[drive.recording] = self._tried[drive.recording][0], str(error)
+                self._probed[drive.recording] = self._probed[drive.recording][0], str(error)
             return replace(drive, failure=str(error))
-        return with_noted_failure(drive, self.out)
+        return with_recorded_failure(drive, self.out)
 
-    def drives(self, keep: bool = True) -> Job[list[Drive]]:
+    def read_drives(self, save: bool = True) -> Job[list[Drive]]:
         """All of them, with none pending."""
-        drives = yield from self.listing()
+        drives = yield from self.list_drives()
         pending = [row for row, drive in enumerate(drives) if drive.pending]
         for done, row in enumerate(pending):
-            yield Progress(READING, done, len(pending))
-            drives[row] = yield from self.read(drives[row], keep)
+            yield Progress(READING_TASK, done, len(pending))
+            drives[row] = yield from self.read_drive(drives[row], save)
         # Footage that turns out to have replaced a review's is a drive of its own.
-        if any((kept := drives[row].kept) and kept.replaced for row in pending):
-            return (yield from self.drives(keep))
+        if any((kept := drives[row].cached) and kept.replaced for row in pending):
+            return (yield from self.read_drives(save))
         return drives
 
-    def _reviewed(self, folder: Path) -> Drive | None:
+    def _drive_from_review(self, folder: Path) -> Drive | None:
         with suppress(LidwatchError):  # The log is asked again below, and says it better.
-            for kept in self._summaries(folder):
-                recording = recording_of(folder, kept.about, resolved=True)
-                if kept.holds(folder, recording):
-                    self._kept[folder] = kept
-                    return Drive(self._name(recording), recording, folder, kept)
+            for kept in self._iter_cached(folder):
+                recording = locate_recording(folder, kept.about, resolved=True)
+                if kept.is_valid(folder, recording):
+                    self._cache[folder] = kept
+                    return Drive(self._relative_name(recording), recording, folder, kept)
         try:
-            with explained(folder, "read the review"):
-                about = Log(folder).about()
+            with wrap_os_error(folder, "read the review"):
+                about = ReviewLog(folder).recording_info()
         except LidwatchError as error:
-            beside = folder.with_name(folder.name.removesuffix(SUFFIX))
-            return Drive(self._name(beside), beside, folder, failure=str(error))
+            beside = folder.with_name(folder.name.removesuffix(REVIEW_SUFFIX))
+            return Drive(self._relative_name(beside), beside, folder, failure=str(error))
         if about is None:
             return None
-        recording = recording_of(folder, about)
-        return Drive(self._name(recording), recording, folder, pending=True)
+        recording = locate_recording(folder, about)
+        return Drive(self._relative_name(recording), recording, folder, pending=True)
 
-    def _summaries(self, folder: Path) -> Iterator[StoredSummary]:
-        if kept := self._kept.get(folder):
+    def _iter_cached(self, folder: Path) -> Iterator[CachedSummary]:
+        if kept := self._cache.get(folder):
             yield kept
-        if kept := StoredSummary.load(folder):
+        if kept := CachedSummary.load(folder):
             yield kept
 
-    def _new(self, recording: Path) -> Drive:
-        state, failure = self._tried.get(recording, ([], ""))
-        if state == mark(recording):
-            return Drive(self._name(recording), recording, failure=failure)
-        return Drive(self._name(recording), recording, pending=True)
+    def _drive_from_recording(self, recording: Path) -> Drive:
+        state, failure = self._probed.get(recording, ([], ""))
+        if state == stat_signature(recording):
+            return Drive(self._relative_name(recording), recording, failure=failure)
+        return Drive(self._relative_name(recording), recording, pending=True)
 
-    def _name(self, recording: Path) -> str:
+    def _relative_name(self, recording: Path) -> str:
         depth, parts = len(self.folder.parts), recording.parts
         return "/".join(parts[depth:]) if parts[:depth] == self.folder.parts else recording.name
 
@@ -165,7 +171,7 @@ def set_driver_ids(
     return failures
 
 
-def _reviews_under(places: Iterable[Path]) -> Iterator[Path]:
+def _find_reviews(places: Iterable[Path]) -> Iterator[Path]:
     waiting, seen = list(places), set()
     while waiting:
         if (place := waiting.pop()) in seen:
@@ -173,7 +179,9 @@ def _reviews_under(places: Iterable[Path]) -> Iterator[Path]:
         seen.add(place)
         try:
             with os.scandir(place) as entries:
-                inner = [e for e in entries if e.is_dir() and not e.name.startswith(HIDDEN)]
+                inner = [
+                    e for e in entries if e.is_dir() and not e.name.startswith(HIDDEN_PREFIXES)
+                ]
         except OSError:
             continue  # The search for recordings lists it, as a failure.
         for entry in inner:

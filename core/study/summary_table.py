@@ -6,22 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import LidwatchError
-from ..exchange.exporting.columns import Column, Columns, text_column
-from ..exchange.exporting.csv_file import table_paths, write_table
-from ..exchange.exporting.planned import Planned, check_place
-from ..exchange.exporting.tables import text_rows
-from ..exchange.exporting.workbook import flat, write_sheets
-from ..jobs import Job, Progress
-from ..signal_tables.source import TableSource
-from ..sources.own_files import spare_recording
+from ..exchange.csv_file import table_paths, write_table
+from ..exchange.exporting.csv_tables import format_rows
+from ..exchange.exporting.tables import ExportColumn, ExportColumns, make_text_column
+from ..exchange.exporting.workbook import flatten_provenance, write_sheets
+from ..exchange.targets import PlannedExport, check_output_path, refuse_to_overwrite_recording
+from ..review.table_source import TableSource
+from ..utils.errors import LidwatchError
+from ..utils.jobs import Job, Progress
 from .drive import Drive
+from .drive_list import get_metric
 from .study import Study
-from .view import figure
 
 SUFFIXES = ".csv", ".xlsx"
 # The field of `Figures` behind each column of numbers, and its decimals.
-NUMBERS = {
+NUMERIC_COLUMNS = {
     "length_s": ("length_s", 3),
     "usable_s": ("usable_s", 3),
     "usable": ("usable", 3),
@@ -38,50 +37,54 @@ NUMBERS = {
 }
 
 
-def plan_summary(study: Study, drives: Sequence[Drive], path: Path) -> Planned:
+def plan_summary_table(study: Study, drives: Sequence[Drive], path: Path) -> PlannedExport:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise LidwatchError(f"{path}: the name must end in {' or '.join(SUFFIXES)}")
     paths = table_paths(path) if suffix == ".csv" else [path]
     for target in paths:
-        check_place(target)
+        check_output_path(target)
         for drive in drives:
-            spare_recording(drive.recording, target)
+            refuse_to_overwrite_recording(drive.recording, target)
             source = drive.review and target.exists() and TableSource.load(drive.review)
             if drive.review and source:
-                spare_recording(source.table_of(drive.review), target)
-    return Planned(paths, _write(study, drives, path))
+                refuse_to_overwrite_recording(source.table_of(drive.review), target)
+    return PlannedExport(paths, _write(study, drives, path))
 
 
 def _write(study: Study, drives: Sequence[Drive], path: Path) -> Job[None]:
     yield Progress(f"Writing {path.name}", 0, 1)
-    columns = _columns(drives)
-    origins = [{"row": drive.name, **drive.kept.digest.origin} for drive in drives if drive.kept]
+    columns = _build_columns(drives)
+    origins = [
+        {"row": drive.name, **drive.cached.summary.provenance} for drive in drives if drive.cached
+    ]
     if path.suffix.lower() == ".csv":
-        write_table(path, list(columns), text_rows(columns), study.origin(origins))
+        write_table(path, list(columns), format_rows(columns), study.build_provenance(origins))
     else:
-        yield from write_sheets(path, {"summary": columns, "origin": _side_by_side(origins)})
+        yield from write_sheets(path, {"summary": columns, "origin": _tabulate_provenance(origins)})
 
 
-def _columns(drives: Sequence[Drive]) -> Columns:
+def _build_columns(drives: Sequence[Drive]) -> ExportColumns:
     def of_figures(field: str) -> list[Any]:
-        return [figure(drive, field) for drive in drives]
+        return [get_metric(drive, field) for drive in drives]
 
     return {
-        "recording": text_column([drive.name for drive in drives]),
-        "driver_id": text_column(of_figures("driver_id")),
-        "status": text_column([drive.stage.value for drive in drives]),
+        "recording": make_text_column([drive.name for drive in drives]),
+        "driver_id": make_text_column(of_figures("driver_id")),
+        "status": make_text_column([drive.stage.value for drive in drives]),
         **{
-            name: Column(np.array(of_figures(field), np.float64), decimals)
-            for name, (field, decimals) in NUMBERS.items()
+            name: ExportColumn(np.array(of_figures(field), np.float64), decimals)
+            for name, (field, decimals) in NUMERIC_COLUMNS.items()
         },
-        "ors_by": text_column(of_figures("ors_by")),
-        "synthetic": text_column([d.kept and str(d.kept.about.synthetic).lower() for d in drives]),
-        "notices": text_column([" ".join(drive.remarks) for drive in drives]),
+        "ors_by": make_text_column(of_figures("ors_by")),
+        "synthetic": make_text_column(
+            [d.cached and str(d.cached.about.synthetic).lower() for d in drives]
+        ),
+        "notices": make_text_column([" ".join(drive.notices) for drive in drives]),
     }
 
 
-def _side_by_side(origins: Sequence[dict[str, Any]]) -> Columns:
-    rows = [dict(flat(origin)) for origin in origins]
+def _tabulate_provenance(origins: Sequence[dict[str, Any]]) -> ExportColumns:
+    rows = [dict(flatten_provenance(origin)) for origin in origins]
     items = dict.fromkeys(["row", *(item for row in rows for item in row)])
-    return {item: text_column([row.get(item) for row in rows]) for item in items}
+    return {item: make_text_column([row.get(item) for row in rows]) for item in items}

@@ -16,18 +16,18 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from ..errors import LidwatchError
-from ..jobs import Job, Progress, finish
-from ..system.faults import log_crashes
-from .studies import StudyOptions, study
-from .study.outcome import Outcome
+from ..utils.error_log import enable_crash_log
+from ..utils.errors import LidwatchError
+from ..utils.jobs import Job, Progress, finish
+from .experiment.base import ExperimentResult
+from .registry import ExperimentOptions, run_experiment
 
 HEARTBEAT_S = 0.05
 GRACE_S = 1.0
 """How long a cancelled study has to stop by itself. What it stores is whole or not there."""
 
 
-def study_apart(paths: list[Path], options: StudyOptions, out: Path) -> Job[Outcome]:
+def study_apart(paths: list[Path], options: ExperimentOptions, out: Path) -> Job[ExperimentResult]:
     """Like `study`, but the model stays in the store."""
     context = multiprocessing.get_context("spawn")
     news, sender = context.Pipe(duplex=False)
@@ -43,7 +43,7 @@ def study_apart(paths: list[Path], options: StudyOptions, out: Path) -> Job[Outc
         process.join()
 
 
-def _follow(news: Any) -> Job[Outcome]:
+def _follow(news: Any) -> Job[ExperimentResult]:
     progress = Progress("Starting", 0, 0)
     while True:
         yield progress
@@ -54,16 +54,16 @@ def _follow(news: Any) -> Job[Outcome]:
             raise LidwatchError(f"The study broke off: {cause}") from error
         if isinstance(message, Exception):
             raise message
-        if isinstance(message, Outcome):
+        if isinstance(message, ExperimentResult):
             return message
         progress = message
 
 
 def _serve(
-    news: Connection, lifeline: Connection, paths: list[Path], options: StudyOptions, out: Path
+    news: Connection, lifeline: Connection, paths: list[Path], options: ExperimentOptions, out: Path
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to answer.
-    log_crashes()
+    enable_crash_log()
     threading.Thread(target=_end_with, args=(lifeline,), daemon=True).start()
     with suppress(ConnectionError):  # Nobody is listening, which is how it learns of a cancel.
         news.send(_result(news, paths, options, out))
@@ -71,10 +71,10 @@ def _serve(
 
 
 def _result(
-    news: Connection, paths: list[Path], options: StudyOptions, out: Path
-) -> Outcome | Exception:
+    news: Connection, paths: list[Path], options: ExperimentOptions, out: Path
+) -> ExperimentResult | Exception:
     try:
-        return replace(finish(study(paths, options, out), news.send), model=None)
+        return replace(finish(run_experiment(paths, options, out), news.send), model=None)
     except LidwatchError as error:
         return LidwatchError(str(error))
     except Exception as error:

@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..analysis.by_path import analyse_file
 from ..events.blinks import find_blinks
 from ..events.runs import Runs
-from ..eyes.states import EyeState, Span
-from ..face.measure import measuring_models
-from ..jobs import Job
+from ..eyes.states import EyeState, Interval
+from ..signals.face.measurement import list_measurement_models
 from ..signals.signals import Signals
 from ..signals.store import load_signals
-from ..system.foreign import is_relative_name
-from ..tables.reader import Row, read_table
+from ..study.pipeline import analyse_file
+from ..utils.jobs import Job
+from ..utils.tables.reader import InputRow, read_table
+from ..utils.untrusted import is_relative_name
 
 PERSON_DIGITS = 6
 ROUNDING_S = 0.002
@@ -32,7 +32,7 @@ class LabelledClip:
     signals: Signals
     states: NDArray[np.int8]
     """Unknown outside the labelled span."""
-    blinks: list[Span]
+    blinks: list[Interval]
 
     @property
     def person(self) -> str:
@@ -46,16 +46,16 @@ def load_blink_set(
 
     `videos` and `suffix` name altered copies of the clips, with the same frames and times.
     """
-    out = work / hashlib.sha256(str(measuring_models()).encode()).hexdigest()[:8]
+    out = work / hashlib.sha256(str(list_measurement_models()).encode()).hexdigest()[:8]
     clips = []
-    blinks = _rows(labels / "blinks.csv", "clip", *BLINK, *CLOSED)
-    for row in _rows(labels / "clips.csv", "file", *LABELLED):
+    blinks = _read_rows(labels / "blinks.csv", "clip", *BLINK, *CLOSED)
+    for row in _read_rows(labels / "clips.csv", "file", *LABELLED):
         if not is_relative_name(file := row.text("file")):
             raise row.error(f"{file[:80]!r} is not a relative path to a video")
         name = Path(file).stem
         summary = yield from analyse_file((videos or labels) / f"{file}{suffix}", out)
         own = [blink for blink in blinks if blink.text("clip") == name]
-        clips.append(_labelled(name, summary.folder, row, own))
+        clips.append(_label_clip(name, summary.folder, row, own))
     return clips
 
 
@@ -89,7 +89,7 @@ def score_blinks(clips: Sequence[LabelledClip], states: Sequence[NDArray[np.int8
     for clip, state in zip(clips, states, strict=True):
         times, labelled = clip.signals.times, clip.states != EyeState.UNKNOWN
         np.add.at(confusion, (clip.states[labelled], state[labelled]), 1)
-        found = find_blinks(Runs.of(state, times))
+        found = find_blinks(Runs.from_codes(state, times))
         spans = zip(found.runs.first[found.first_run], found.runs.last[found.last_run], strict=True)
         detections = [[first, last] for first, last in spans if labelled[first : last + 1].any()]
         for first, last in clip.blinks:
@@ -103,16 +103,16 @@ def score_blinks(clips: Sequence[LabelledClip], states: Sequence[NDArray[np.int8
     return BlinkScore(false, missed, np.reshape(errors_s, (-1, 2)), confusion)
 
 
-def _rows(path: Path, *columns: str) -> list[Row]:
+def _read_rows(path: Path, *columns: str) -> list[InputRow]:
     return list(read_table(path, set(columns).issubset, expected=", ".join(columns)))
 
 
-def _labelled(name: str, review: Path, clip: Row, blinks: list[Row]) -> LabelledClip:
+def _label_clip(name: str, review: Path, clip: InputRow, blinks: list[InputRow]) -> LabelledClip:
     signals = load_signals(review)
     assert signals is not None
     states = np.full(len(signals.times), EyeState.UNKNOWN, np.int8)
 
-    def paint(row: Row, columns: tuple[str, str], state: EyeState) -> Span:
+    def paint(row: InputRow, columns: tuple[str, str], state: EyeState) -> Interval:
         first, last = (signals.times.frame_at(row.seconds(c) + ROUNDING_S) for c in columns)
         if last < first:
             raise row.error(f"{columns[1]} is before {columns[0]}")
@@ -122,6 +122,6 @@ def _labelled(name: str, review: Path, clip: Row, blinks: list[Row]) -> Labelled
     paint(clip, LABELLED, EyeState.OPEN)
     spans = [paint(blink, BLINK, EyeState.PARTIAL) for blink in blinks]
     for blink in blinks:
-        if not blink.missing(CLOSED[0]):
+        if not blink.is_missing(CLOSED[0]):
             paint(blink, CLOSED, EyeState.CLOSED)
     return LabelledClip(name, review, signals, states, spans)

@@ -7,14 +7,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from ..review.ratings import Scale
-from ..system.extras import installed, needs
-from . import roster
+from ..sleepiness.ratings import RatingScale
+from ..utils.extras import describe_missing, is_installed
+from . import drive_list
+from .experiment.drives import MIN_DRIVERS
 from .impairment import options as impairment
+from .registry import ExperimentOptions
 from .sleepiness.forest import options as forest
 from .sleepiness.temporal import options as temporal
-from .studies import StudyOptions
-from .study.cohort import MIN_DRIVERS
 
 FOREST, LSTM, TCN, IMPAIRMENT = "ors-forest", "lstm", "tcn", "impairment"
 LABELS, TESTS, INDICES = "labels", "tests", "indices"
@@ -22,42 +22,42 @@ CORES = os.cpu_count() or 1
 NET_SEARCH = "Searches the net's size, window and learning rate inside each split. It is very slow."
 
 
-class Study(NamedTuple):
+class Experiment(NamedTuple):
     title: str
-    quick: str
-    full: str
+    quick_description: str
+    full_description: str
     """What the quick and the full study do."""
-    window_s: int = 0
-    least_drivers: int = MIN_DRIVERS
+    default_window_s: int = 0
+    min_drivers: int = MIN_DRIVERS
 
 
-STUDIES = {
-    FOREST: Study(
+EXPERIMENTS = {
+    FOREST: Experiment(
         "Random forest",
         "Sleepiness from 36 features of the blinks, with fixed settings. Start here.",
         "Searches the settings and the window inside each split, by methods A to D. It is slow.",
-        forest.Options.window_s,
+        forest.ForestOptions.window_s,
     ),
-    LSTM: Study(
+    LSTM: Experiment(
         "LSTM",
         "Sleepiness from the signals second by second, through a recurrent net.",
         NET_SEARCH,
-        temporal.USUAL[LSTM].window_s,
+        temporal.DEFAULT_SETTINGS[LSTM].window_s,
     ),
-    TCN: Study(
+    TCN: Experiment(
         "TCN",
         "Sleepiness from the signals second by second, through a convolutional net.",
         NET_SEARCH,
-        temporal.USUAL[TCN].window_s,
+        temporal.DEFAULT_SETTINGS[TCN].window_s,
     ),
-    IMPAIRMENT: Study(
+    IMPAIRMENT: Experiment(
         "Impairment",
         "Poor reaction tests from eye and face indices, with three of the classifiers.",
         "All 14 classifiers by 5 ways of selecting the indices. It is slow.",
-        least_drivers=impairment.LEAST_PEOPLE,
+        min_drivers=impairment.MIN_PEOPLE,
     ),
 }
-TABLES = {
+TABLE_COLUMNS = {
     LABELS: "a column review or recording, and one of whole numbers",
     TESTS: "the columns person, test, review, and rt_ms, log or score",
     INDICES: "the columns person, score or impaired, and one for each index",
@@ -65,7 +65,7 @@ TABLES = {
 
 
 @dataclass(frozen=True)
-class Choices:
+class TrainingChoices:
     """All are kept whatever the study, so that going to another and back loses none."""
 
     study: str = FOREST
@@ -79,7 +79,7 @@ class Choices:
     full: bool = False
     window_s: int = 0
     """0 leaves it to the study."""
-    inputs: str = temporal.Options.inputs
+    inputs: str = temporal.TemporalOptions.inputs
     threshold: float = 0.0
     """0 leaves it to the ANOVA."""
     name: str = ""
@@ -101,15 +101,15 @@ class Choices:
         return Path(os.path.expanduser(typed)) if typed else None  # noqa: PTH111
 
     @property
-    def scale(self) -> Scale | None:
-        return None if self.table_kind else Scale(self.target)
+    def scale(self) -> RatingScale | None:
+        return None if self.table_kind else RatingScale(self.target)
 
     @property
     def needs_drives(self) -> bool:
         return self.table_kind != INDICES
 
     @property
-    def options(self) -> StudyOptions:
+    def options(self) -> ExperimentOptions:
         shared = {
             "name": self.name.strip(),
             "full": self.full,
@@ -117,17 +117,19 @@ class Choices:
             "jobs": self.jobs,
         }
         if self.study == IMPAIRMENT:
-            return impairment.Options(self.table, threshold=self.threshold or None, **shared)
-        shared |= {"target": str(self.scale or Scale.ORS), "labels": self.table}
+            return impairment.ImpairmentOptions(
+                self.table, threshold=self.threshold or None, **shared
+            )
+        shared |= {"target": str(self.scale or RatingScale.ORS), "labels": self.table}
         if self.window_s and not self.full:
             shared["window_s"] = self.window_s
         if self.study == FOREST:
-            return forest.Options(**shared)
-        return temporal.Options(self.study, inputs=self.inputs, **shared)
+            return forest.ForestOptions(**shared)
+        return temporal.TemporalOptions(self.study, inputs=self.inputs, **shared)
 
-    def folders_of(self, drives: Sequence[roster.Listed]) -> list[Path]:
+    def select_folders(self, drives: Sequence[drive_list.ListedDrive]) -> list[Path]:
         """The reviews that the study would be given."""
-        used = roster.taking_part(drives, self.scale) if self.needs_drives else []
+        used = drive_list.select_usable(drives, self.scale) if self.needs_drives else []
         return [drive.folder for drive in used]
 
     def digest(self, folders: Sequence[Path]) -> str:
@@ -135,16 +137,18 @@ class Choices:
         options = replace(self, name="", jobs=1).options
         return sha256(ascii((options, sorted(folders))).encode()).hexdigest()
 
-    def lacking_in(self, drives: Sequence[roster.Listed]) -> list[str]:
-        least_drivers = STUDIES[self.study].least_drivers
-        return roster.lacking(drives, self.scale, least_drivers) if self.needs_drives else []
+    def check_drives(self, drives: Sequence[drive_list.ListedDrive]) -> list[str]:
+        least_drivers = EXPERIMENTS[self.study].min_drivers
+        return (
+            drive_list.check_drives(drives, self.scale, least_drivers) if self.needs_drives else []
+        )
 
-    def lacking(self) -> list[str]:
+    def check_requirements(self) -> list[str]:
         """What it needs beside its drives."""
         wants = []
         module = {FOREST: self.full and "optuna", LSTM: "torch", TCN: "torch"}.get(self.study)
-        if module and not installed(module):
-            wants.append(needs("This study", module))
+        if module and not is_installed(module):
+            wants.append(describe_missing("This study", module))
         if self.table_kind and not self.table:
-            wants.append(f"Choose the table, which has {TABLES[self.table_kind]}.")
+            wants.append(f"Choose the table, which has {TABLE_COLUMNS[self.table_kind]}.")
         return wants

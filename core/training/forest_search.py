@@ -2,23 +2,23 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from ..model_store.trees import MAX_DEPTH
+from ..utils.trees import MAX_DEPTH
 
 if TYPE_CHECKING:
     from optuna import Study, Trial
 
 
-def new_search(direction: Literal["minimize", "maximize"], seed: int) -> "Study":
+def create_search(direction: Literal["minimize", "maximize"], seed: int) -> "Study":
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     return optuna.create_study(direction=direction, sampler=optuna.samplers.TPESampler(seed=seed))
 
 
-def suggest_forest(trial: "Trial", most_trees: int) -> dict[str, Any]:
+def suggest_forest_parameters(trial: "Trial", max_trees: int) -> dict[str, Any]:
     """Arguments of scikit-learn's forest, from Table 3.3 of Lindberg and Claesson (2021)."""
     return {
-        "n_estimators": trial.suggest_int("n_estimators", 1, most_trees),
+        "n_estimators": trial.suggest_int("n_estimators", 1, max_trees),
         "max_depth": trial.suggest_int("max_depth", 1, MAX_DEPTH),
         "min_samples_split": trial.suggest_int("min_samples_split", 2, 20),
         "min_samples_leaf": trial.suggest_int("min_samples_leaf", 1, 10),

@@ -14,9 +14,9 @@ from av.error import FFmpegError
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from ..system.files import replacing
-from .pictures import Picture
-from .times import LONE_FRAME_S
+from ..utils.files import atomic_write
+from .images import ImageArray
+from .times import DEFAULT_INTERVAL_S
 
 SYNTHETIC_MARK = "Synthetic video drawn by Lidwatch"
 TICKS_PER_S = 90_000
@@ -44,7 +44,7 @@ class VideoWriter:
         self._reformatter = VideoReformatter()
         self._first_s = 0.0
         self._tick: int | None = None
-        self._last_ticks = round(LONE_FRAME_S * TICKS_PER_S)
+        self._last_ticks = round(DEFAULT_INTERVAL_S * TICKS_PER_S)
 
     def __enter__(self) -> Self:
         self._file.__enter__()
@@ -58,13 +58,13 @@ class VideoWriter:
     ) -> None:
         self._file.__exit__(kind, error, traceback)
 
-    def write(self, picture: Picture, time_s: float, duration_s: float | None = None) -> None:
+    def write(self, image: ImageArray, time_s: float, duration_s: float | None = None) -> None:
         """Add a grey or RGB picture.
 
         Each lasts until the next. The last lasts `duration_s`, or else as long as the one before.
         """
-        if picture.shape[:2] != self._shape:
-            raise ValueError(f"a picture of shape {picture.shape} in a video of {self._shape}")
+        if image.shape[:2] != self._shape:
+            raise ValueError(f"a picture of shape {image.shape} in a video of {self._shape}")
         if self._tick is None:
             self._first_s, tick = time_s, 0
         else:
@@ -72,14 +72,14 @@ class VideoWriter:
             self._last_ticks = tick - self._tick
         if duration_s is not None:
             self._last_ticks = max(round(duration_s * TICKS_PER_S), 1)
-        frame = self._yuv(picture)
+        frame = self._yuv(image)
         frame.pts = self._tick = tick
         frame.time_base = Fraction(1, TICKS_PER_S)
         self._encode(frame)
 
     @contextmanager
     def _writing(self, path: Path, synthetic: bool, options: dict[str, str]) -> Iterator[None]:
-        with replacing(path) as draft:
+        with atomic_write(path) as draft:
             muxing = {"movflags": "+faststart", "movie_timescale": str(TICKS_PER_S)}
             self._container = av.open(f"file:{draft}", "w", "mp4", container_options=muxing)
             try:
@@ -102,7 +102,7 @@ class VideoWriter:
                 raise
             self._container.close()
 
-    def _yuv(self, picture: Picture) -> VideoFrame:
+    def _yuv(self, picture: ImageArray) -> VideoFrame:
         height, width = self._shape
         even = cv2.copyMakeBorder(picture, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
         if even.ndim == 2:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtGui import QAction, QKeySequence
 
 from ...core.eyes.states import EyeState
-from ..theme import symbol
+from ..widgets.theme import load_symbol
 
 if TYPE_CHECKING:
-    from ..window import MainWindow
+    from ..app.window import MainWindow
 
 Condition = Callable[["MainWindow"], bool]
 
@@ -28,11 +28,11 @@ def editable(window: "MainWindow") -> bool:
 
 
 def steerable(window: "MainWindow") -> bool:
-    return window.has_review and window.workspace.analyser.steerable
+    return window.has_review and window.workspace.analyser.configurable
 
 
 def comparable(window: "MainWindow") -> bool:
-    return window.has_review and window.workspace.review.settings_before is not None
+    return window.has_review and window.workspace.review.previous_settings is not None
 
 
 def on_study(window: "MainWindow") -> bool:
@@ -86,7 +86,7 @@ class Action:
         action.setIconText(self.caption or self.text)
         action.setToolTip(f"{self.text.rstrip('…')}  ({self.keys_shown})")
         if self.symbol is not None:
-            action.setIcon(symbol(self.symbol))
+            action.setIcon(load_symbol(self.symbol))
         action.setCheckable(self.checked is not None)
         action.triggered.connect(lambda: self.meant_in(window).run(window))
         # Those that repeat must stay quick, and what they change is announced anyway.

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from ...core.agreement.blind import is_blind
+from ...core.review.blind import is_blind
 from .action import Action, InStudy, Menu, editable, on_study, reviewing
 
 if TYPE_CHECKING:
-    from ..agreement.second_reviewer import SecondReviewer
-    from ..window import MainWindow
+    from ..app.window import MainWindow
+    from ..panels.agreement.second_reviewer import SecondReviewer
 
 
 def blind(window: "MainWindow") -> bool:
@@ -35,7 +35,7 @@ MENU: Menu = [
            lambda w: blind(w) or (reviewing(w) and not w.workspace.analyser.running),
            checked=blind, in_study=InStudy(lambda w: w.study_session.toggle_blind(), on_study)),
     Action("rest_open", "Blind: the rest of the range is open", "A",
-           lambda w: _reviewer(w).rest_is_open(), lambda w: editable(w) and blind(w)),
+           lambda w: _reviewer(w).label_rest_open(), lambda w: editable(w) and blind(w)),
     Action("agreement", "Show the agreement of the two reviewers", "Ctrl+Shift+A",
            lambda w: _reviewer(w).show_agreement(), _compared),
     Action("next_disagreement", "Next disagreement", "Ctrl+Shift+D",

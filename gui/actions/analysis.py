@@ -2,23 +2,23 @@
 
 from typing import TYPE_CHECKING
 
-from ...core.agreement.blind import is_blind
-from ...core.review.settings import Settings
+from ...core.review.blind import is_blind
+from ...core.review.settings import AnalysisSettings
 from .action import Action, Menu, comparable, reviewing, steerable
 
 if TYPE_CHECKING:
-    from ..window import MainWindow
+    from ..app.window import MainWindow
 
 
 def show_models(window: "MainWindow", predictors: bool = False) -> None:
-    from ..analysis.models_dialog import ModelsDialog  # Kept out of the window's start.
+    from ..dialogs.models import ModelsDialog  # Kept out of the window's start.
 
     in_use = use = predictions = None
     if window.has_review:
         workspace = window.workspace
-        settings = Settings.behind(workspace.review.model)
+        settings = AnalysisSettings.from_provenance(workspace.review.model)
         in_use = settings.classifier if settings else None
-        use = workspace.analyser.use_classifier if workspace.analyser.steerable else None
+        use = workspace.analyser.use_classifier if workspace.analyser.configurable else None
         predictions = workspace.predictions
     ModelsDialog(window, window.tasks, in_use, use, predictions, predictors).open()
 
@@ -28,7 +28,7 @@ def models_may_show(window: "MainWindow") -> bool:
 
 
 def _retrain(window: "MainWindow") -> None:
-    from ..analysis.retrainer import Retrainer  # Kept out of the window's start.
+    from ..dialogs.retraining import Retrainer  # Kept out of the window's start.
 
     workspace = window.workspace
     Retrainer(workspace.session, window.tasks, workspace.analyser, workspace).retrain()

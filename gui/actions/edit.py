@@ -6,7 +6,7 @@ from ...core.eyes.states import EyeState
 from .action import Action, Menu, editable
 
 if TYPE_CHECKING:
-    from ..window import MainWindow
+    from ..app.window import MainWindow
 
 
 def _undoable(window: "MainWindow") -> bool:
@@ -23,7 +23,7 @@ def _set_state(state: EyeState, key: str) -> Action:
         f"set_{state.label}",
         f"Set the frame or range to {state.label}",
         key,
-        lambda w: w.workspace.triage.verdict_keys.set_state(state),
+        lambda w: w.workspace.triage.verdict_keys.set_eye_state(state),
         editable,
         state,
         state.label.capitalize(),
@@ -52,9 +52,9 @@ MENU: Menu = [
     Action("add_blink", "Add a blink on the frame or range", "B",
            lambda w: w.workspace.editor.add_blink(), editable, "add", "Add blink"),
     Action("start_here", "Make the event start here", "[",
-           lambda w: w.workspace.editor.start_here(), editable),
+           lambda w: w.workspace.editor.move_start_here(), editable),
     Action("end_here", "Make the event end here", "]",
-           lambda w: w.workspace.editor.end_here(), editable),
+           lambda w: w.workspace.editor.move_end_here(), editable),
     Action("split", "Split the event at this frame", "S",
            lambda w: w.workspace.editor.split(), editable),
     Action("merge", "Merge with the next event, or those in the range", "M",

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ..dialogs.choosers import choose_folder, choose_recording
-from ..sources.joining import JoinDialog
+from ..dialogs.recording import JoinDialog
+from ..widgets.file_choosers import choose_folder, choose_recording
 from . import clips, exporting, importing, signals, sources
 from .action import Action, InStudy, Menu, always, editable, on_study, reviewing
 
 if TYPE_CHECKING:
-    from ..window import MainWindow
+    from ..app.window import MainWindow
 
 
 def _open_folder(title: str) -> Callable[["MainWindow"], None]:

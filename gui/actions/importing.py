@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from .action import Action, Menu, editable
 
 if TYPE_CHECKING:
-    from ..window import MainWindow
+    from ..app.window import MainWindow
 
 
 def _import(window: "MainWindow") -> None:
-    from ..importing.importer import choose_import  # Kept out of the window's start.
+    from ..dialogs.importing import choose_import  # Kept out of the window's start.
 
     choose_import(window)
 

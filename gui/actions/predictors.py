@@ -6,7 +6,7 @@ from .action import Action, Menu, reviewing
 from .analysis import models_may_show, show_models
 
 if TYPE_CHECKING:
-    from ..window import MainWindow
+    from ..app.window import MainWindow
 
 
 def _choosable(window: "MainWindow") -> bool:

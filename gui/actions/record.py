@@ -1,7 +1,7 @@
 """Ratings, notes, definitions and history."""
 
 from ...core.events.definitions import MICROSLEEP_PRESETS, PERCLOS_PRESETS
-from ...core.review.ratings import WORDING, Scale
+from ...core.sleepiness.ratings import LEVEL_DESCRIPTIONS, RatingScale
 from .action import Action, Menu, editable
 
 
@@ -19,15 +19,15 @@ def _rate(value: int, wording: str) -> Action:
 MENU: Menu = [
     Action("next_unrated", "Go to the next stretch to rate", "Y",
            lambda w: w.workspace.record.ratings.next_unrated()),
-    *(_rate(*level) for level in WORDING[Scale.ORS].items()),
+    *(_rate(*level) for level in LEVEL_DESCRIPTIONS[RatingScale.ORS].items()),
     Action("remove_ors", "Remove the ORS rating here", "Shift+Y",
-           lambda w: w.workspace.record.ratings.remove(Scale.ORS), editable),
+           lambda w: w.workspace.record.ratings.remove(RatingScale.ORS), editable),
     Action("enter_kss", "Enter a KSS rating given here", "Ctrl+K",
            lambda w: w.workspace.record.ratings.ask_kss(), editable),
     Action("remove_kss", "Remove the KSS rating here", "Ctrl+Shift+K",
-           lambda w: w.workspace.record.ratings.remove(Scale.KSS), editable),
+           lambda w: w.workspace.record.ratings.remove(RatingScale.KSS), editable),
     Action("explain_ors", "Explain the ORS and predictions here", "Alt+Y",
-           lambda w: w.workspace.record.estimate.show_next()),
+           lambda w: w.workspace.record.explanation.show_next()),
     None,
     Action("write_note", "Write a note on the range, event or frame", "T",
            lambda w: w.workspace.record.notes.write(), editable),

@@ -1,6 +1,6 @@
 """Signals that another tool measured."""
 
-from ..signal_tables.opening import choose_table
+from ..dialogs.signal_table import choose_table
 from .action import Action, Menu, always
 
 MENU: Menu = [

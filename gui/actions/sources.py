@@ -2,13 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from ...core.agreement.blind import is_blind
-from ..sources.asking import ask_for_clock, ask_for_driver_id, ask_for_trim
-from ..sources.converting import ask_to_convert
+from ...core.review.blind import is_blind
+from ..dialogs.recording import ask_for_clock, ask_for_driver_id, ask_for_trim, ask_to_convert
 from .action import Action, InStudy, Menu, editable, on_unblinded_study, reviewing
 
 if TYPE_CHECKING:
-    from ..window import MainWindow
+    from ..app.window import MainWindow
 
 
 def _drives_selected(window: "MainWindow") -> bool:

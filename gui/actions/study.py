@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from .action import Action, Menu, on_study, on_unblinded_study
 
 if TYPE_CHECKING:
-    from ..window import MainWindow
+    from ..app.window import MainWindow
 
 
 def _analysable(window: "MainWindow") -> bool:

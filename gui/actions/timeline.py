@@ -9,7 +9,7 @@ def _lane(number: int, key: str, what: str) -> Action:
         f"Lane: {what}",
         f"Ctrl+{number}",
         lambda w: w.workspace.timeline.lanes.toggle(key),
-        checked=lambda w: w.workspace.timeline.lanes.shows(key),
+        checked=lambda w: w.workspace.timeline.lanes.is_shown(key),
     )
 
 

@@ -6,11 +6,11 @@ from .action import Action, Menu
 from .agreement import blind
 
 if TYPE_CHECKING:
-    from ..window import MainWindow
+    from ..app.window import MainWindow
 
 
 def _show_training(window: "MainWindow") -> None:
-    from ..training.dialog import TrainingDialog  # Kept out of the window's start.
+    from ..dialogs.training.dialog import TrainingDialog  # Kept out of the window's start.
 
     (window.findChild(TrainingDialog) or TrainingDialog(window)).bring_up()
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from .action import Action, Menu, always
 
 if TYPE_CHECKING:
-    from ..window import MainWindow
+    from ..app.window import MainWindow
 
 PANELS = {"Queue": "F2", "Eyes": "F3", "Timeline": "F4", "Record": "F5"}
 
 
 def _show_keys(window: "MainWindow") -> None:
-    from ..dialogs.keys import KeySheet  # It reads the table that this is part of.
+    from ..app.key_sheet import KeySheet  # It reads the table that this is part of.
 
     KeySheet(window).open()
 

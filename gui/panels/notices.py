@@ -6,18 +6,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShortcut
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from ..analysis.analyser import Analyser
-from ..analysis.predictions import Predictions
-from ..bars import Commands
-from ..session import Session
-from ..text import label
+from ..session.analyser import Analyser
+from ..session.predictions import PredictionController
+from ..session.session import Session
+from ..widgets.commands import Commands
+from ..widgets.text import make_label
 
 
-class Strip(QFrame):
+class Banner(QFrame):
     def __init__(self, style: str, button: str, pressed: Callable[[], object]) -> None:
         super().__init__()
         self.setObjectName(style)
-        self.message = label(wrap=True)
+        self.message = make_label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(10, 4, 6, 4)
@@ -32,61 +32,65 @@ class Strip(QFrame):
         self._row.insertWidget(1, button)
         return button
 
-    def say(self, text: str) -> None:
+    def set_message(self, text: str) -> None:
         self.message.setText(text)
         self.setVisible(bool(text))
 
 
 class NoticeBar(QWidget):
     def __init__(
-        self, session: Session, analyser: Analyser, predictions: Predictions, commands: Commands
+        self,
+        session: Session,
+        analyser: Analyser,
+        predictions: PredictionController,
+        commands: Commands,
     ) -> None:
         super().__init__()
         self._review = session.review
         self._analyser = analyser
-        self.notice = Strip("notice", "Resume", analyser.analyse)
-        self.read_only = Strip("notice", "Try again", commands["try_editing"].trigger)
+        self.notice = Banner("notice", "Resume", analyser.analyse)
+        self.read_only = Banner("notice", "Try again", commands["try_editing"].trigger)
         self.read_only.button.setToolTip(commands["try_editing"].toolTip())
         if reason := self._review.read_only_reason:
-            self.read_only.say(f"Read-only: {reason}. You can still watch and export.")
+            self.read_only.set_message(f"Read-only: {reason}. You can still watch and export.")
             refusal = f"Nothing was done. The review is read-only: {reason}"
             for command in commands.values():
-                StandIn(command, self, lambda: session.told.emit(refusal))
-        self.failure = Strip("failure", "Dismiss", lambda: self.failure.say(""))
+                DisabledShortcut(command, self, lambda: session.message.emit(refusal))
+        self.failure = Banner("failure", "Dismiss", lambda: self.failure.set_message(""))
         self._predictions = predictions
-        self.offer = Strip("notice", "No", predictions.forget)
+        self.offer = Banner("notice", "No", predictions.dismiss_offer)
         use = self.offer.add_button("Use here", commands["predictors_as_before"].trigger)
         use.setToolTip(commands["predictors_as_before"].toolTip())
-        self._strips = layout = QVBoxLayout(self)
+        self._banners = layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
         for strip in (self.read_only, self.notice, self.offer, self.failure):
             layout.addWidget(strip)
 
-        session.failed.connect(self.failure.say)
+        session.failed.connect(self.failure.set_message)
         # A failure stays up until the analyst does something that works.
-        session.succeeded.connect(lambda: self.failure.say(""))
+        session.succeeded.connect(lambda: self.failure.set_message(""))
         session.settled.connect(self._refresh)
         session.predicted.connect(self._refresh)
         predictions.offer_changed.connect(self._refresh)
         analyser.changed.connect(self._refresh)
         self._refresh()
 
-    def add_strip(self, strip: Strip) -> None:
-        self._strips.addWidget(strip)
+    def add_banner(self, banner: Banner) -> None:
+        self._banners.addWidget(banner)
 
     def _refresh(self) -> None:
         review = self._review
         notices = review.notices
         if self._analyser.running and not review.up_to_date:
             del notices[-1:]  # The last says that it is unfinished, which the progress bar shows.
-        self.notice.say("\n".join(notices))
+        self.notice.set_message("\n".join(notices))
         self.notice.button.setVisible(self._analyser.can_analyse)
         names = " and ".join(self._predictions.offered.values())
-        self.offer.say(names and f"You last predicted with {names}.")
+        self.offer.set_message(names and f"You last predicted with {names}.")
 
 
-class StandIn(QShortcut):
+class DisabledShortcut(QShortcut):
     """Takes a command's keys while it is switched off, so that they can be answered."""
 
     def __init__(self, command: QAction, host: QWidget, answer: Callable[[], object]) -> None:

@@ -4,12 +4,12 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from ...core.picture.pixel_columns import Columns
-from ..session import Session
-from ..theme import ACCENT, DIM, PANEL, TEXT, WELL, faded
-from .bands import overview_band
-from .plots import RIGHT_MARGIN, gutter
-from .viewport import Viewport
+from ...core.signals.imaging.pixel_columns import PixelColumns
+from ..session.session import Session
+from ..session.viewport import Viewport
+from ..widgets.theme import ACCENT, BACKGROUND, DIM, PANEL, TEXT, with_alpha
+from .bands import render_overview_band
+from .plots import RIGHT_MARGIN, measure_gutter
 
 
 class Overview(QWidget):
@@ -30,14 +30,16 @@ class Overview(QWidget):
 
     @property
     def area(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(gutter(self.fontMetrics()), 4, -RIGHT_MARGIN, -6)
+        return QRectF(self.rect()).adjusted(
+            measure_gutter(self.fontMetrics()), 4, -RIGHT_MARGIN, -6
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area, times = self.area, self._session.times
         pixels = round(area.width() * self.devicePixelRatioF())
         if self._band.width() != pixels:
-            columns = Columns.across(times, 0, times.duration, pixels)
-            band = overview_band(self._session.review, columns)
+            columns = PixelColumns.across(times, 0, times.duration, pixels)
+            band = render_overview_band(self._session.review, columns)
             data = band.tobytes()
             self._band = QImage(data, len(columns), len(band), QImage.Format.Format_RGBA8888).copy()
 
@@ -50,10 +52,10 @@ class Overview(QWidget):
             painter.setPen(DIM)
             title = QRectF(10, area.top(), area.left(), area.height())
             painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, "Overview")
-            painter.fillRect(area, WELL)
+            painter.fillRect(area, BACKGROUND)
             painter.drawImage(area, self._band)
-            painter.setPen(faded(ACCENT, 190))
-            painter.setBrush(faded(ACCENT, 26))
+            painter.setPen(with_alpha(ACCENT, 190))
+            painter.setBrush(with_alpha(ACCENT, 26))
             painter.drawRect(QRectF(left, area.top() - 1, max(width - 1, 2), area.height() + 1))
             painter.setPen(TEXT)
             painter.drawLine(QLineF(playhead, area.top() - 3, playhead, area.bottom() + 2))

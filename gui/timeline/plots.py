@@ -8,25 +8,25 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPixmap, QRegion
 from PySide6.QtWidgets import QWidget
 
-from ...core.eyes.states import Span
-from ...core.picture.pixel_columns import Columns
+from ...core.eyes.states import Interval
 from ...core.review.review import Review
-from ..theme import DIM, FAINT, PANEL, RAISED, WELL, faded
-from .kinds import Lane
-from .marks import draw_notes, draw_ratings
-from .ruler import time_ticks
-from .viewport import Viewport
+from ...core.signals.imaging.pixel_columns import PixelColumns
+from ..session.viewport import Viewport
+from ..widgets.theme import BACKGROUND, DIM, FAINT, PANEL, RAISED, with_alpha
+from .axes import time_ticks
+from .lanes import Lane
+from .markers import draw_notes, draw_ratings
 
 GAP = 3
 RIGHT_MARGIN = 8
 
 
-def gutter(metrics: QFontMetrics) -> int:
+def measure_gutter(metrics: QFontMetrics) -> int:
     """The room left of the plots, for titles and scales."""
     return metrics.horizontalAdvance("ORS estimate  100") + 16
 
 
-class Plots:
+class LanePlots:
     """A pyqtgraph scene rendered to a pixmap, so that moving the playhead costs only a copy."""
 
     def __init__(
@@ -48,7 +48,7 @@ class Plots:
         self._basis = self._basis_now()
         widget.ensurePolished()
         metrics = widget.fontMetrics()
-        self._margins = gutter(metrics), metrics.height() + 8, -RIGHT_MARGIN, 0
+        self._margins = measure_gutter(metrics), metrics.height() + 8, -RIGHT_MARGIN, 0
 
     @property
     def area(self) -> QRectF:
@@ -69,7 +69,7 @@ class Plots:
         area, viewport = self.area, self._viewport
         return viewport.start_s + viewport.span_s * (x - area.left()) / area.width()
 
-    def across(self, span: Span, rect: QRectF) -> QRectF:
+    def rect_of_frames(self, span: Interval, rect: QRectF) -> QRectF:
         """The part of `rect` that some frames take up, cut off a little outside it."""
         ends = self._review.times.starts[span[0]], self._review.times.ends[span[1]]
         left, right = (min(max(self.x_of(t), rect.left() - 9), rect.right() + 9) for t in ends)
@@ -83,9 +83,9 @@ class Plots:
         self.lanes = [lane for lane in self._all_lanes if lane.key in keys]
         for lane in self._all_lanes:
             lane.setVisible(lane.key in keys)
-        self.forget(scales=True)
+        self.invalidate(scales=True)
 
-    def forget(self, *, scales: bool = False) -> None:
+    def invalidate(self, *, scales: bool = False) -> None:
         self._pixmap = None
         self._scaled &= not scales
 
@@ -131,7 +131,7 @@ class Plots:
 
     def _fill(self, lanes: Sequence[Lane], pixels: int) -> None:
         start_s, end_s = self._viewport.start_s, self._viewport.end_s
-        columns = Columns.across(self._review.times, start_s, end_s, pixels)
+        columns = PixelColumns.across(self._review.times, start_s, end_s, pixels)
         for lane in lanes:
             lane.setGeometry(self.rect_of(lane))
             lane.setXRange(start_s, end_s, padding=0)
@@ -143,7 +143,7 @@ class Plots:
 
     def _draw_frame(self, painter: QPainter, lane: Lane) -> None:
         rect = self.rect_of(lane)
-        painter.fillRect(rect, WELL)
+        painter.fillRect(rect, BACKGROUND)
         painter.setFont(self._widget.font())
         painter.setPen(DIM)
         title = QRectF(10, rect.top(), rect.left(), rect.height())
@@ -156,11 +156,11 @@ class Plots:
             painter.drawText(title.translated(0, line), Qt.AlignmentFlag.AlignVCenter, name)
             title.translate(painter.fontMetrics().horizontalAdvance(f"{name} ") + 1, 0)
         painter.setPen(FAINT)
-        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, lane.remark)
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, lane.placeholder)
         roomy = rect.height() >= 2.6 * painter.fontMetrics().height()
-        for tick in () if lane.remark else lane.ticks[:: 1 if roomy else 2]:
+        for tick in () if lane.placeholder else lane.ticks[:: 1 if roomy else 2]:
             y = round(lane.mapViewToScene(QPointF(0, tick)).y())
-            painter.setPen(faded(RAISED, 170))
+            painter.setPen(with_alpha(RAISED, 170))
             painter.drawLine(QLineF(rect.left(), y, rect.right() - 1, y))
             painter.setPen(FAINT.lighter(125))
             middle = min(max(y, rect.top() + 5), rect.bottom() - 5)
@@ -173,7 +173,7 @@ class Plots:
         painter.setFont(self.small_font())
         for time_s, text in time_ticks(viewport.start_s, viewport.end_s, area.width()):
             x = round(self.x_of(time_s))
-            painter.setPen(faded(RAISED, 130))
+            painter.setPen(with_alpha(RAISED, 130))
             painter.drawLine(QLineF(x, area.top(), x, area.bottom() - GAP))
             painter.setPen(FAINT)
             painter.drawLine(QLineF(x, area.top() - 8, x, area.top() - 1))

@@ -6,16 +6,15 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ...core.eyes.states import Span
-from ..editor import Editor
-from ..session import Session
-from .edges import Edges
-from .kinds import Lane, StateLane
-from .playhead import draw_loop, draw_playhead, draw_range
-from .plots import Plots
-from .pointer import RULER, draw_pointer, words_under
-from .shown_lanes import ShownLanes
-from .viewport import Viewport
+from ...core.eyes.states import Interval
+from ..session.editor import Editor
+from ..session.session import Session
+from ..session.viewport import Viewport
+from .edge_drag import EdgeDragger
+from .lane_set import LaneSet
+from .lanes import Lane, StateLane
+from .overlays import RULER, describe_position, draw_loop, draw_playhead, draw_pointer, draw_range
+from .plots import LanePlots
 
 NOTCH = 120
 ZOOM_PER_NOTCH = 0.8
@@ -35,10 +34,10 @@ class TimelineView(QWidget):
         self._scrubbing = self._unseen_change = False
         self._pointer_x: float | None = None
         self._under_pointer: dict[str, str] | None = None
-        self.plots = Plots(session.review, viewport, lanes, self)
+        self.plots = LanePlots(session.review, viewport, lanes, self)
         self.state_lane = next(lane for lane in lanes if isinstance(lane, StateLane))
-        self.lanes = ShownLanes(session, self.plots, self)
-        self._edges = Edges(session, editor, self.plots, self.state_lane)
+        self.lanes = LaneSet(session, self.plots, self)
+        self._edges = EdgeDragger(session, editor, self.plots, self.state_lane)
         self.setAccessibleName("Timeline")
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -54,7 +53,7 @@ class TimelineView(QWidget):
         session.player.rate_changed.connect(self.update)
 
     def zoom_here(self) -> None:
-        self._viewport.show_span(*(self._session.range or self._event_here()))
+        self._viewport.show_frames(*(self._session.range or self._event_here()))
 
     def loop_here(self) -> None:
         player, times = self._session.player, self._times
@@ -65,14 +64,16 @@ class TimelineView(QWidget):
         around = times.starts[first] - LOOP_LEAD_S, times.starts[last] + LOOP_LEAD_S
         player.loop(self._session.range or (times.frame_at(around[0]), times.frame_at(around[1])))
 
-    def under_pointer(self) -> dict[str, str]:
+    def describe_pointer(self) -> dict[str, str]:
         """What is written beside the pointer, by lane. A dragged edge tells the new length."""
         if self._pointer_x is None or self._scrubbing:
             return {}
         if drag := self._edges.drag:
-            return {RULER: self._edges.described(drag)}
+            return {RULER: self._edges.describe(drag)}
         if self._under_pointer is None:
-            self._under_pointer = words_under(self._session.review, self.plots, self._pointer_x)
+            self._under_pointer = describe_position(
+                self._session.review, self.plots, self._pointer_x
+            )
         return self._under_pointer
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -87,12 +88,12 @@ class TimelineView(QWidget):
                 draw_loop(painter, self.plots, looped)
             self._edges.draw_grips(painter)
             draw_playhead(painter, self.plots, self._session.player.frame, whole)
-            if self._pointer_x is not None and (words := self.under_pointer()):
+            if self._pointer_x is not None and (words := self.describe_pointer()):
                 painter.setFont(self.plots.small_font())
                 draw_pointer(painter, self.plots, self._pointer_x, words)
         if self._unseen_change:
             self._unseen_change = False
-            self._session.note_drawn()
+            self._session.notify_drawn()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
@@ -100,7 +101,7 @@ class TimelineView(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             x = event.position().x()
-            self._edges.drag = self._edges.at(event.position())
+            self._edges.drag = self._edges.find_edge(event.position())
             self._scrubbing = not self._edges.drag and x >= self.plots.area.left()
             if self._scrubbing:
                 self._scrub(x)
@@ -109,10 +110,10 @@ class TimelineView(QWidget):
         x, area = event.position().x(), self.plots.area
         self._point_at(x if area.left() <= x < area.right() else None)
         if drag := self._edges.drag:
-            self._edges.pull(drag, self._time_in_view(x))
+            self._edges.move(drag, self._time_in_view(x))
         elif self._scrubbing:
             self._scrub(x)
-        elif self._edges.at(event.position()):
+        elif self._edges.find_edge(event.position()):
             self.setCursor(Qt.CursorShape.SizeHorCursor)
         else:
             self.unsetCursor()
@@ -120,7 +121,7 @@ class TimelineView(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self._scrubbing = False
-            self._edges.let_go()
+            self._edges.release()
             self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -143,7 +144,7 @@ class TimelineView(QWidget):
         self._point_at(self._pointer_x)
 
     def _view_changed(self) -> None:
-        self.plots.forget()
+        self.plots.invalidate()
         self._point_at(self._pointer_x)
 
     def _point_at(self, x: float | None) -> None:
@@ -155,7 +156,7 @@ class TimelineView(QWidget):
         self.setMinimumSize(400, round(self.plots.area.top() + LEAST_PIXELS_PER_WEIGHT * weight))
         self._point_at(self._pointer_x)
 
-    def _event_here(self) -> Span:
+    def _event_here(self) -> Interval:
         """The event at the playhead, or else the playhead's frame."""
         frame = self._session.player.target
         event = self._session.review.events.at(frame)

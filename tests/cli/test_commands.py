@@ -7,13 +7,13 @@ from pathlib import Path
 import av
 import pytest
 from click.testing import CliRunner
-from drives import filmed
-from numbered_video import numbered_video
+from support.drives import render_video
+from support.numbered_video import numbered_video
 
 from lidwatch.cli.main import main
-from lidwatch.core.demo.script import Closure, Drive
-from lidwatch.core.model_store.model_file import ModelFile
 from lidwatch.core.review.review import Review
+from lidwatch.core.utils.model_file import ModelFile
+from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
 
 
 def lidwatch(*arguments):
@@ -34,7 +34,7 @@ def fails(result, *words):
 @pytest.fixture(scope="module")
 def analysed(tmp_path_factory):
     video = tmp_path_factory.mktemp("study") / "förare 1.mp4"
-    filmed(Drive(4, [Closure(0.5), Closure(1.5, hold=1)]), video)
+    render_video(DriveScript(4, [ScriptedClosure(0.5), ScriptedClosure(1.5, hold=1)]), video)
     assert lidwatch("analyze", video).exit_code == 0
     return video
 
@@ -141,7 +141,7 @@ def test_a_full_disk_is_named_and_spoils_nothing(video, monkeypatch):
 
 def test_a_path_alone_opens_the_window_and_a_typo_does_not(video, monkeypatch):
     opened = []
-    monkeypatch.setattr("lidwatch.cli.open.run", lambda path, **_: opened.append(path) or 0)
+    monkeypatch.setattr("lidwatch.cli.open.run_window", lambda path, **_: opened.append(path) or 0)
     assert lidwatch(video).exit_code == lidwatch().exit_code == 0
     fails(lidwatch("analyse", video), "did you mean analyze")
     assert opened == [video, None]
@@ -181,7 +181,7 @@ def test_a_missing_model_is_named_and_its_states_stay(video, tmp_path):
 
 
 def test_a_first_analysis_ends_with_the_pass_over_the_pictures(tmp_path):
-    video = filmed(Drive(0.7), tmp_path / "short.mp4")
+    video = render_video(DriveScript(0.7), tmp_path / "short.mp4")
     assert lidwatch("analyze", video, "--classifier", "adaboost").exit_code == 0
     assert settings_of(video).classifier == "adaboost"
 

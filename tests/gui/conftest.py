@@ -3,20 +3,20 @@ import threading
 
 import numpy as np
 import pytest
-from numbered_video import numbered_video
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from reviews import model_of
+from support.numbered_video import numbered_video
+from support.reviews import model_of
 
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.review import Review
-from lidwatch.core.signals.store import SignalTable
-from lidwatch.core.video.recording import open_recording
-from lidwatch.gui.start.recent_list import CHECKER
-from lidwatch.gui.theme import apply_theme
-from lidwatch.gui.window import MainWindow
+from lidwatch.core.signals.store import StoredSignals
+from lidwatch.core.video.recording import load_video
+from lidwatch.gui.app.window import MainWindow
+from lidwatch.gui.pages.recent import CHECK_THREAD_NAME
+from lidwatch.gui.widgets.theme import apply_theme
 
 PATIENCE_MS = 60_000
 # Ten seconds: a blink on frames 30 to 35, a microsleep on 90 to 119, a blink on 200 to 205.
@@ -59,8 +59,8 @@ class Analyst:
 
     def settle(self):
         """Bring forward the refresh of summaries that follows an edit."""
-        if self.window.has_review and self.session.settling.isActive():
-            self.session.settling.stop()
+        if self.window.has_review and self.session.settle_timer.isActive():
+            self.session.settle_timer.stop()
             self.session.settled.emit()
 
     def click(self, widget, point=None, modifier=Qt.KeyboardModifier.NoModifier):
@@ -115,14 +115,16 @@ def no_leaked_threads():
     before = set(threading.enumerate())
     yield
     for thread in threading.enumerate():
-        if thread.name == CHECKER:
+        if thread.name == CHECK_THREAD_NAME:
             thread.join()
     assert set(threading.enumerate()) <= before
 
 
 @pytest.fixture
 def analyst(qtbot, themed, no_leaked_threads, tmp_path, monkeypatch):
-    monkeypatch.setattr("lidwatch.core.demo.demo.user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(
+        "lidwatch.core.video.demo.drowsy_drive.user_cache_path", lambda *_, **__: tmp_path
+    )
     analyst = Analyst(qtbot)
     yield analyst
     analyst.window.close_study()
@@ -136,10 +138,10 @@ def analysed_folder(tmp_path_factory):
     """A numbered video whose review already holds made-up signals and states."""
     path = numbered_video(tmp_path_factory.mktemp("analysed") / "drive.mp4", len(STATES))
     recording, model = (
-        open_recording(path),
+        load_video(path),
         model_of(STATES, origin={"classifier": {"name": "made up"}}),
     )
-    table = SignalTable.empty(recording.times, {})
+    table = StoredSignals.empty(recording.times, {})
     table.analysed = len(STATES)
     table.columns["ear_per_eye"][:] = (0.3 - 0.12 * model.state)[:, None]
     table.columns["visibility"][:] = 1

@@ -9,12 +9,12 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from ...jobs import Job, Progress
-from ...review.snapshot import Snapshot
+from ...review.state import ReviewState
 from ...signals.store import ACTION_UNITS, load_action_units
-from ...system.files import replacing
-from .origin import origin_of
-from .planned import check_target
+from ...utils.files import atomic_write
+from ...utils.jobs import Job, Progress
+from ..provenance import build_provenance
+from ..targets import check_target
 
 FORMAT, VERSION = "Lidwatch signals export", 1
 TASK = "Writing the signals"
@@ -25,7 +25,7 @@ Dataset = tuple[NDArray[Any], str, list[str]]
 """The values, what they are, and the names of their columns."""
 
 
-def write_signals(review: Snapshot, path: Path) -> Job[None]:
+def write_signals(review: ReviewState, path: Path) -> Job[None]:
     check_target(review, path)
     yield Progress(TASK, 0, 0)
     datasets = _datasets(review)
@@ -33,18 +33,18 @@ def write_signals(review: Snapshot, path: Path) -> Job[None]:
     image = io.BytesIO()
     with h5py.File(image, "w") as file:
         file.attrs.update(format=FORMAT, format_version=VERSION)
-        file.attrs["origin"] = json.dumps(origin_of(review), ensure_ascii=False)
+        file.attrs["origin"] = json.dumps(build_provenance(review), ensure_ascii=False)
         for done, (name, (values, description, columns)) in enumerate(datasets.items()):
             yield Progress(TASK, done, len(datasets))
             dataset = file.create_dataset(name, data=values, compression="gzip", shuffle=True)
             dataset.attrs["description"] = description
             if columns:
                 dataset.attrs["columns"] = columns
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(image.getbuffer())
 
 
-def _datasets(review: Snapshot) -> dict[str, Dataset]:
+def _datasets(review: ReviewState) -> dict[str, Dataset]:
     signals, model = review.signals, review.model
     aperture = "Eye aspect ratio, or an eyelid table's values in its own unit"
     datasets: dict[str, Dataset] = {
@@ -62,7 +62,7 @@ def _datasets(review: Snapshot) -> dict[str, Dataset]:
         "head_pose": (signals.head_pose, "Degrees up, right, clockwise", ["pitch", "yaw", "roll"]),
         "mouth": (signals.mouth, "The gap between the lips over that between the eyes", []),
     }
-    if names := signals.origin.get(ACTION_UNITS):
-        units = load_action_units(review.measured_in)
+    if names := signals.provenance.get(ACTION_UNITS):
+        units = load_action_units(review.signals_folder)
         datasets[ACTION_UNITS] = units, "OpenFace's intensities (_r) and presences (_c)", names
     return datasets

@@ -1,49 +1,218 @@
-"""A review's tables as CSV."""
+"""The tables of a review, defined once for CSV, the workbook and Python."""
 
-import math
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...jobs import Job, Progress
-from ...review.snapshot import Snapshot
-from .columns import BLOCK_ROWS, EVENTS, FRAMES, WINDOWS, Column, Columns, Table
-from .csv_file import Lines, table_paths, writing_table
-from .origin import notes_of, origin_of, ratings_of
-from .planned import check_target
+from ...events.runs import IndexArray
+from ...eyes.states import EyeState, Interval
+from ...review.corrections import Note, join_overlapping_notes
+from ...review.log_replay import HistoryStep, LogReplay
+from ...review.state import ReviewState
+from ...review.storage.log import ReviewLog
+from ...signals.intervals import Seconds
+from ...sleepiness import ors
+from ...sleepiness.blink_features import BLINK_FEATURE_NAMES
+from ...sleepiness.ratings import Rating, RatingScale, rating_values_at
+from ...video.times import format_timecode
 
-
-def write_csv(table: Table, review: Snapshot, path: Path) -> Job[None]:
-    check_target(review, path)
-    check_target(review, table_paths(path)[1])
-    review = review.snapshot()
-    if table is FRAMES:
-        yield from review.predicting()
-    rows, origin = table.rows(review), origin_of(review)
-    if table is EVENTS:
-        origin["notes"] = notes_of(review)
-    if table is WINDOWS:
-        origin["ratings"] = ratings_of(review)
-    with writing_table(path, origin) as add:
-        add([table.columns(review, rows[:0])])
-        for start in range(0, len(rows), BLOCK_ROWS):
-            yield Progress(f"Writing {path.name}", start, len(rows))
-            block = table.columns(review, rows[start : start + BLOCK_ROWS])
-            add(text_rows(block))
+BLOCK_ROWS = 2000
 
 
-def text_rows(columns: Columns) -> Lines:
-    return zip(*map(_cells, columns.values()), strict=True)
+class ExportColumn(NamedTuple):
+    values: NDArray[Any]
+    """Numbers, flags, clock times or text. What is missing is NaN, NaT or empty."""
+    decimals: int = 0
+    """How many of them a file keeps."""
 
 
-def _cells(column: Column) -> list[object]:
-    values, decimals = column
-    match values.dtype.kind:
-        case "f":
-            return [f"{x:.{decimals}f}" if math.isfinite(x) else "" for x in values.tolist()]
-        case "b":
-            return np.where(values, "true", "false").tolist()
-        case "M":
-            return np.where(np.isnat(values), "", np.datetime_as_string(values)).tolist()
-        case _:
-            return values.tolist()
+ExportColumns = dict[str, ExportColumn]
+
+
+@dataclass(frozen=True)
+class ExportTable:
+    name: str
+    description: str
+    get_rows: Callable[[ReviewState], Any]
+    """A sequence with one item for each row."""
+    get_columns: Callable[[ReviewState, Any], ExportColumns]
+    """Of any slice of the rows, so that hours of frames need never be in memory at once."""
+
+
+def _frame_columns(review: ReviewState, frames: IndexArray) -> ExportColumns:
+    signals, labels = review.signals, make_text_column(state.label for state in EyeState).values
+    ear_per_eye = np.where(signals.visible[frames], signals.ear_per_eye[frames], np.nan)
+    time_s = review.times.starts[frames]
+    return {
+        "frame": ExportColumn(frames),
+        "time_s": ExportColumn(time_s, 6),
+        "ear": ExportColumn(signals.ear[frames], 4),
+        "eye_state": ExportColumn(labels[review.states[frames]]),
+        "source": ExportColumn(np.where(review.corrected[frames], "reviewer", "model")),
+        "perclos": ExportColumn(review.perclos(frames), 3),
+        "ors": ExportColumn(review.ors(frames), 1),
+        "perclos_usable": ExportColumn(review.perclos_usable(frames), 3),
+        "ors_usable": ExportColumn(review.ors_usable_share(frames), 3),
+        "ear_right": ExportColumn(ear_per_eye[:, 0], 4),
+        "ear_left": ExportColumn(ear_per_eye[:, 1], 4),
+        "model_state": ExportColumn(labels[review.model.state[frames]]),
+        "confidence": ExportColumn(review.model.confidence[frames], 3),
+        "timecode": _timecode_column(time_s),
+        "clock_time": _clock_column(review, time_s),
+        "trimmed": ExportColumn((frames < review.trim_range[0]) | (frames > review.trim_range[1])),
+        **_prediction_columns(review, review.times.ends[frames]),
+    }
+
+
+def _prediction_columns(review: ReviewState, end_s: Seconds) -> ExportColumns:
+    return {
+        each.ref.column: ExportColumn(each.at(review, end_s), each.target.decimals)
+        for each in review.other_predictions
+    }
+
+
+def _event_columns(review: ReviewState, rows: IndexArray) -> ExportColumns:
+    events = review.events
+    first, last = events.start_frame[rows], events.end_frame[rows]
+    return {
+        "kind": ExportColumn(events.kind[rows]),
+        "start_frame": ExportColumn(first),
+        "end_frame": ExportColumn(last),
+        "start_s": ExportColumn(events.start_s[rows], 6),
+        "end_s": ExportColumn(events.end_s[rows], 6),
+        "duration_ms": ExportColumn(events.duration_ms[rows], 1),
+        "closed_ms": ExportColumn(events.closed_ms[rows], 1),
+        "status": ExportColumn(events.status[rows]),
+        "cut_off": ExportColumn(events.cut_off[rows]),
+        "in_yawn": ExportColumn(events.in_yawn[rows]),
+        "confidence": ExportColumn(events.confidence[rows], 3),
+        "reason": make_text_column(events.reason[rows]),
+        "timecode": _timecode_column(events.start_s[rows]),
+        "note": make_text_column(join_overlapping_notes(review.notes, first, last)),
+        "clock_time": _clock_column(review, events.start_s[rows]),
+    }
+
+
+def _window_starts(review: ReviewState) -> Seconds:
+    """Each window is as long as the ORS estimate looks back; the last may be shorter."""
+    first_s, last_s = review.times.starts[list(review.trim_range)]
+    return first_s + ors.WINDOW_S * np.arange((last_s - first_s) // ors.WINDOW_S + 1)
+
+
+def _window_columns(review: ReviewState, start_s: Seconds) -> ExportColumns:
+    end_s = np.minimum(start_s + ors.WINDOW_S, review.trim_range_s[1])
+    middle_s = (start_s + end_s) / 2
+    usable = review.usable_between(start_s, end_s)
+    features = review.features(start_s, end_s).T
+    model = review.ors_prediction
+    figures = model.at(review, end_s) if model else review.ors_between(start_s, end_s).ors
+    first, stop = np.searchsorted(review.times.starts, np.stack([start_s, end_s]) - 1e-6)
+    return {
+        "start_s": ExportColumn(start_s, 6),
+        "end_s": ExportColumn(end_s, 6),
+        "usable_s": ExportColumn(usable * (end_s - start_s), 3),
+        "usable": ExportColumn(usable, 3),
+        "ors": ExportColumn(figures, 1),
+        **{
+            name: ExportColumn(values, 0 if name.endswith("count") else 3)
+            for name, values in zip(BLINK_FEATURE_NAMES, features, strict=True)
+        },
+        "timecode": _timecode_column(start_s),
+        "ors_rated": ExportColumn(rating_values_at(review.ratings, RatingScale.ORS, middle_s)),
+        "kss": ExportColumn(rating_values_at(review.ratings, RatingScale.KSS, middle_s)),
+        "start_frame": ExportColumn(np.where(first < stop, first, np.nan)),
+        "end_frame": ExportColumn(np.where(first < stop, stop - 1, np.nan)),
+        "clock_time": _clock_column(review, start_s),
+        **_prediction_columns(review, end_s),
+    }
+
+
+def _note_columns(review: ReviewState, notes: Sequence[Note]) -> ExportColumns:
+    return {
+        **_interval_columns(review, [(note.first, note.last) for note in notes]),
+        "who": make_text_column(note.who for note in notes),
+        "note": make_text_column(note.text for note in notes),
+    }
+
+
+def _rating_columns(review: ReviewState, ratings: Sequence[Rating]) -> ExportColumns:
+    return {
+        "scale": make_text_column(rating.scale for rating in ratings),
+        "value": ExportColumn(np.array([rating.value for rating in ratings], np.intp)),
+        **_interval_columns(review, [(rating.first, rating.last) for rating in ratings]),
+    }
+
+
+def _read_history(review: ReviewState) -> list[tuple[int, HistoryStep]]:
+    """The log is only ever added to, so its beginning is the history of an earlier moment."""
+    steps = LogReplay(ReviewLog(review.folder), len(review.times)).steps
+    return list(enumerate(steps[: review.revision], 1))
+
+
+def _history_columns(
+    review: ReviewState, steps: Sequence[tuple[int, HistoryStep]]
+) -> ExportColumns:
+    return {
+        "step": ExportColumn(np.array([number for number, _ in steps], np.intp)),
+        "changed_at": make_text_column(step.time for _, step in steps),
+        "who": make_text_column(step.who for _, step in steps),
+        "change": make_text_column(step.text for _, step in steps),
+        **_interval_columns(review, [step.span for _, step in steps]),
+    }
+
+
+def _interval_columns(review: ReviewState, spans: Sequence[Interval | None]) -> ExportColumns:
+    known = np.array([span is not None for span in spans], bool)
+    first, last = np.array([span or (0, 0) for span in spans], np.intp).reshape(-1, 2).T
+    start_s = np.where(known, review.times.starts[first], np.nan)
+    return {
+        "start_frame": ExportColumn(first if known.all() else np.where(known, first, np.nan)),
+        "end_frame": ExportColumn(last if known.all() else np.where(known, last, np.nan)),
+        "start_s": ExportColumn(start_s, 6),
+        "end_s": ExportColumn(np.where(known, review.times.ends[last], np.nan), 6),
+        "timecode": _timecode_column(start_s),
+        "clock_time": _clock_column(review, start_s),
+    }
+
+
+def make_text_column(values: Iterable[object]) -> ExportColumn:
+    return ExportColumn(np.array(["" if value is None else str(value) for value in values], object))
+
+
+def _timecode_column(times_s: Seconds) -> ExportColumn:
+    return make_text_column(
+        format_timecode(time_s) if time_s >= 0 else "" for time_s in times_s.tolist()
+    )
+
+
+def _clock_column(review: ReviewState, times_s: Seconds) -> ExportColumn:
+    start = np.array(review.clock_start, "datetime64[ms]")
+    return ExportColumn(start + np.round(1000 * times_s).astype("timedelta64[ms]"))
+
+
+FRAMES = ExportTable(
+    "frames",
+    "Each frame's EAR, eye state, PERCLOS and ORS",
+    lambda review: np.arange(len(review.times)),
+    _frame_columns,
+)
+EVENTS = ExportTable(
+    "events",
+    "Each blink, microsleep, yawn and nod, with its status",
+    lambda review: np.arange(len(review.events)),
+    _event_columns,
+)
+WINDOWS = ExportTable(
+    "windows", "The 36 blink features of every 3 minutes", _window_starts, _window_columns
+)
+NOTES = ExportTable(
+    "notes", "Each note, with its author", lambda review: review.notes, _note_columns
+)
+RATINGS = ExportTable(
+    "ratings", "Each ORS and KSS rating", lambda review: review.ratings, _rating_columns
+)
+HISTORY = ExportTable("history", "Who changed what, and when", _read_history, _history_columns)
+TABLES = {table.name: table for table in (FRAMES, EVENTS, WINDOWS, NOTES, RATINGS, HISTORY)}

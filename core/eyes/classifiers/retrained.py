@@ -6,16 +6,16 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import LidwatchError
-from ...model_store.model_file import ModelFile
-from ...signals.series import Mask, Series, Stretches, baseline, moving_mean
+from ...signals.face.eye_net import EMBEDDING_SIZE, EYE_MODEL
+from ...signals.intervals import Intervals, Mask, Series, baseline, moving_mean
 from ...signals.signals import Signals
-from ..doubts import LONG_S
-from ..evidence import APPEARANCE_WEIGHT, SHUT_EAR, Evidence
-from ..net import EMBEDDING_SIZE, EYE_MODEL
-from ..odds import chance, log_odds
-from .interface import Probabilities, ordered
-from .joined import Joined
+from ...utils.errors import LidwatchError
+from ...utils.model_file import ModelFile
+from ...utils.probability import expit, logit
+from ..glance_filter import LONG_CLOSURE_S
+from ..normalisation import APPEARANCE_WEIGHT, CLOSED_EAR, NormalisedSignals
+from .interface import Probabilities, to_state_probabilities
+from .thresholds import FusionClassifier
 
 LAGS = np.arange(-6, 10)
 LAG_S = 1 / 30
@@ -28,15 +28,15 @@ RESTING_BLOCK_S, RESTING_BELOW = 10, 0.3
 SCORE_RANGE = 8
 EMBEDDING_SCALE = 1 / 25
 """Small inputs need large weights, so the embedding is used only where nothing else will do."""
-FEATURES = 10 + len(SHAPE_LAGS) + len(DEPTH_LAGS) + EMBEDDING_SIZE
-SUREST = 0.002
+FEATURE_COUNT = 10 + len(SHAPE_LAGS) + len(DEPTH_LAGS) + EMBEDDING_SIZE
+MIN_PROBABILITY = 0.002
 """The default is never taken to be surer than this, so that a correction can overrule it."""
-PLAINLY_SHUT, FLICKER_S = 0.6, 0.1
-LARGEST_WEIGHT = 1e4
+CLEARLY_CLOSED, FLICKER_S = 0.6, 0.1
+MAX_WEIGHT = 1e4
 
 
 @dataclass(frozen=True, eq=False)
-class Retrained:
+class RetrainedClassifier:
     """Adds a linear term to the default's log-odds of "not open" and of "closed"."""
 
     KIND: ClassVar[str] = "retrained"
@@ -51,35 +51,35 @@ class Retrained:
     @classmethod
     def from_file(cls, model: ModelFile) -> Self:
         weights, eye_net = model.arrays["weights"].astype(np.float64), model.settings["eye_net"]
-        if weights.shape != (FEATURES, 2) or not (np.abs(weights) <= LARGEST_WEIGHT).all():
+        if weights.shape != (FEATURE_COUNT, 2) or not (np.abs(weights) <= MAX_WEIGHT).all():
             raise ValueError("weights")
         if not isinstance(eye_net, str) or not eye_net:
             raise ValueError("eye_net")
         return cls(weights, eye_net, model.card.name, model.digest)
 
     @property
-    def origin(self) -> dict[str, Any]:
+    def provenance(self) -> dict[str, Any]:
         return {"name": self.name, "digest": self.digest}
 
-    def probabilities(self, evidence: Evidence) -> Probabilities:
-        if eye_net_of(evidence.signals) != self.eye_net:
+    def probabilities(self, evidence: NormalisedSignals) -> Probabilities:
+        if eye_net_version(evidence.signals) != self.eye_net:
             raise LidwatchError(
                 f"{self.name}: was retrained on another version of the eye net than the one"
                 " that measured this review; retrain, or choose another classifier"
             )
-        features = Features.of(evidence)
+        features = RetrainingFeatures.from_signals(evidence)
         learned = features.inputs() @ self.weights
-        learned = np.where(_plainly_shut(evidence)[:, None], np.maximum(learned, 0), learned)
-        lowered, closed = chance(features.default + learned).T
-        return ordered(lowered, closed)
+        learned = np.where(_find_clear_closures(evidence)[:, None], np.maximum(learned, 0), learned)
+        lowered, closed = expit(features.default + learned).T
+        return to_state_probabilities(lowered, closed)
 
 
-def eye_net_of(signals: Signals) -> str:
+def eye_net_version(signals: Signals) -> str:
     """The version of the eye net that measured them, or nothing if none did."""
-    return next((model for model in signals.origin.get("models", ()) if EYE_MODEL in model), "")
+    return next((model for model in signals.provenance.get("models", ()) if EYE_MODEL in model), "")
 
 
-class Features(NamedTuple):
+class RetrainingFeatures(NamedTuple):
     """A row for each frame. Measures are taken from where the resting open eye has them."""
 
     default: Series
@@ -90,39 +90,39 @@ class Features(NamedTuple):
     smoothed: Series
 
     @classmethod
-    def of(cls, evidence: Evidence) -> Self:
+    def from_signals(cls, evidence: NormalisedSignals) -> Self:
         signals, times, resting = evidence.signals, evidence.times, evidence.closure < RESTING_BELOW
         if signals.embedding is None:
             raise ValueError("the signals were loaded without their embedding")
 
         def above_rest(per_eye: Series) -> Series:
-            values = evidence.of_both(per_eye)
+            values = evidence.mean_of_eyes(per_eye)
             rest = baseline(np.where(resting, values, np.nan), times, RESTING_BLOCK_S, 0.5)
             return np.nan_to_num(values - rest)
 
         def lagged(values: Series) -> Series:
             return np.interp(times.starts - LAG_S * LAGS[:, None], times.starts, values).T
 
-        chances = np.nan_to_num(Joined().probabilities(evidence))
+        chances = np.nan_to_num(FusionClassifier().probabilities(evidence))
         sided = np.column_stack([1 - chances[:, 0], chances[:, 2]])
-        default = log_odds(np.clip(sided, SUREST, 1 - SUREST))
+        default = logit(np.clip(sided, MIN_PROBABILITY, 1 - MIN_PROBABILITY))
         lids = above_rest(1 - evidence.relative_ear)
         looks = above_rest(signals.closed_score) / SCORE_RANGE
-        lowering = APPEARANCE_WEIGHT * looks + (1 - APPEARANCE_WEIGHT) * lids / (1 - SHUT_EAR)
+        lowering = APPEARANCE_WEIGHT * looks + (1 - APPEARANCE_WEIGHT) * lids / (1 - CLOSED_EAR)
         momentary = [
             *(np.ones(len(times)), np.nan_to_num(evidence.closure), lids, looks),
             above_rest(evidence.closure_by_appearance),
             above_rest(evidence.closure_by_lids),
-            *(1 - default.T / log_odds(SUREST)),
+            *(1 - default.T / logit(MIN_PROBABILITY)),
             *(above_rest(part) * EMBEDDING_SCALE for part in np.moveaxis(signals.embedding, 2, 0)),
         ]
         smoothed = moving_mean(lowering, times, SMOOTHING_S)
         return cls(default, np.array(momentary).T, lagged(lowering), lagged(smoothed))
 
-    def at(self, frames: NDArray[np.intp]) -> "Features":
-        return Features(*(part[frames] for part in self))
+    def at(self, frames: NDArray[np.intp]) -> "RetrainingFeatures":
+        return RetrainingFeatures(*(part[frames] for part in self))
 
-    def held(self) -> "Features":
+    def as_if_still(self) -> "RetrainingFeatures":
         """As they would be if the lids stayed where they are."""
         now = np.full(len(LAGS), -LAGS[0])
         return self._replace(lowering=self.lowering[:, now], smoothed=self.smoothed[:, now])
@@ -136,8 +136,10 @@ class Features(NamedTuple):
         return np.hstack([self.momentary, deepest, depth, np.tanh(shape / SLIGHT) / 2])
 
 
-def _plainly_shut(evidence: Evidence) -> Mask:
+def _find_clear_closures(evidence: NormalisedSignals) -> Mask:
     """Where appearance and lids agree, for longer than a blink. No correction unlearns that."""
-    agreed = evidence.of_both(np.minimum(evidence.closure_by_appearance, evidence.closure_by_lids))
-    shut = Stretches.where(agreed >= PLAINLY_SHUT, evidence.times).joined(FLICKER_S)
-    return shut[shut.duration_s >= LONG_S].mask
+    agreed = evidence.mean_of_eyes(
+        np.minimum(evidence.closure_by_appearance, evidence.closure_by_lids)
+    )
+    shut = Intervals.from_mask(agreed >= CLEARLY_CLOSED, evidence.times).merged(FLICKER_S)
+    return shut[shut.duration_s >= LONG_CLOSURE_S].mask

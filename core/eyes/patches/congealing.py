@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
-from ...jobs import Job, Progress
-from .patch import SIZE, Patches, in_batches, levelled
+from ...utils.jobs import Job, Progress
+from .features import SIZE, Patches, apply_in_batches, level_patches
 
 STEPS = 1.0, 0.75, 0.5, 0.25
 """How far a trial move shifts the patch's edge in each round, in pixels."""
@@ -46,50 +46,52 @@ class Funnel:
     """Each round's mean warp. It is taken out, or the stack would shrink to a flat grey."""
 
     def align(self, patches: Patches) -> Patches:
-        return in_batches(self._align, patches)
+        return apply_in_batches(self._align, patches)
 
     def _align(self, patches: Patches) -> Patches:
-        smooth, warps = _smoothed(patches), np.zeros((len(patches), 2, 3), np.float32)
+        smooth, warps = _smooth(patches), np.zeros((len(patches), 2, 3), np.float32)
         for step, costs, drift in zip(STEPS, self.costs, self.drifts, strict=True):
-            warps = _improved(costs, step, smooth, warps) - drift
-        return _sampled(patches, warps, np.arange(SIZE, dtype=np.float32)).reshape(patches.shape)
+            warps = _improve_warps(costs, step, smooth, warps) - drift
+        return _sample(patches, warps, np.arange(SIZE, dtype=np.float32)).reshape(patches.shape)
 
 
 def congeal(patches: Patches) -> Job[Funnel]:
-    smooth, warps = _smoothed(patches), np.zeros((len(patches), 2, 3), np.float32)
+    smooth, warps = _smooth(patches), np.zeros((len(patches), 2, 3), np.float32)
     costs, drifts, cells = [], [], len(PROBES) ** 2 * LEVELS
     for done, step in enumerate(STEPS):
         yield Progress("Congealing", done, len(STEPS))
-        counts = np.bincount(in_batches(_cells, smooth, warps).ravel(), None, cells)
+        counts = np.bincount(apply_in_batches(_cost_indices, smooth, warps).ravel(), None, cells)
         shares = gaussian_filter1d(counts.reshape(-1, LEVELS) / len(patches), 1)
         costs.append(-np.log(shares + 1e-3).astype(np.float32))
-        warps = in_batches(partial(_improved, costs[-1], step), smooth, warps)
+        warps = apply_in_batches(partial(_improve_warps, costs[-1], step), smooth, warps)
         drifts.append(warps.mean(axis=0))
         warps -= drifts[-1]
     return Funnel(np.stack(costs), np.stack(drifts))
 
 
-def _smoothed(patches: Patches) -> Patches:
-    return np.asarray(gaussian_filter(levelled(patches), (0, 0.8, 0.8), mode="nearest"), np.uint8)
+def _smooth(patches: Patches) -> Patches:
+    return np.asarray(
+        gaussian_filter(level_patches(patches), (0, 0.8, 0.8), mode="nearest"), np.uint8
+    )
 
 
-def _improved(costs: NDArray[np.float32], step: float, smooth: Patches, warps: Warps) -> Warps:
+def _improve_warps(costs: NDArray[np.float32], step: float, smooth: Patches, warps: Warps) -> Warps:
     """Try each move both ways, and keep those that make a patch likelier under the stack."""
-    lowest = costs.take(_cells(smooth, warps)).sum(axis=1)
+    lowest = costs.take(_cost_indices(smooth, warps)).sum(axis=1)
     for move in MOVES:
         for trial in warps + step * move, warps - step * move:
-            cost = costs.take(_cells(smooth, trial)).sum(axis=1)
+            cost = costs.take(_cost_indices(smooth, trial)).sum(axis=1)
             warps = np.where((cost < lowest)[:, None, None], trial, warps)
             lowest = np.minimum(cost, lowest)
     return warps
 
 
-def _cells(smooth: Patches, warps: Warps) -> NDArray[np.intp]:
+def _cost_indices(smooth: Patches, warps: Warps) -> NDArray[np.intp]:
     """Where each probe of each warped patch falls in a round's flattened costs."""
-    return _sampled(smooth, warps, PROBES) // (256 // LEVELS) + np.arange(len(PROBES) ** 2) * LEVELS
+    return _sample(smooth, warps, PROBES) // (256 // LEVELS) + np.arange(len(PROBES) ** 2) * LEVELS
 
 
-def _sampled(patches: Patches, warps: Warps, line: NDArray[np.float32]) -> Patches:
+def _sample(patches: Patches, warps: Warps, line: NDArray[np.float32]) -> Patches:
     """A row for each patch: its values on the warped grid of `line` by `line`."""
     grid = np.stack([np.tile(line, len(line)), line.repeat(len(line))])
     places = np.vstack([grid / ((SIZE - 1) / 2) - 1, np.ones_like(grid[:1])])

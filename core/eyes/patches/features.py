@@ -1,14 +1,44 @@
-"""Grey values, local binary patterns, Gabor magnitudes and histograms of oriented gradients."""
+"""The patch that every part of the method reads.
+
+Grey values, local binary patterns, Gabor magnitudes and histograms of oriented gradients.
+"""
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .patch import PIXELS, SIZE, Patches, in_batches
+from ...signals.face.eye_net import normalise_patches
 
-Features = NDArray[np.float32]
+SIZE = 24
+PIXELS = SIZE * SIZE
+MARGIN = 1.35
+"""The side of a patch that is cut from video, in eye widths."""
+BATCH = 256
+
+Patches = NDArray[np.uint8]
+Scores = NDArray[np.floating]
+"""One for each patch. Higher is more closed."""
+
+
+def level_patches(patches: Patches) -> Patches:
+    """At one brightness and contrast, so that dim infrared and daylight compare."""
+    return np.clip(128 + 48 * normalise_patches(patches)[:, 0], 0, 255).astype(np.uint8)
+
+
+def apply_in_batches(function: Callable[..., NDArray[Any]], *arrays: NDArray[Any]) -> NDArray[Any]:
+    """Bounds the memory that `function` takes, and keeps its work in the processor's cache."""
+    starts = range(0, len(arrays[0]), BATCH)
+    return np.concatenate([function(*(a[s : s + BATCH] for a in arrays)) for s in starts])
+
+
+def mirror_patches(patches: Patches) -> Patches:
+    return np.ascontiguousarray(patches[:, :, ::-1])
+
+
+PatchFeatures = NDArray[np.float32]
 
 NEIGHBOURS = (0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0)
 LBP_BLOCK, LBP_BINS = 6, 59
@@ -18,11 +48,11 @@ GABOR_SIGMA = np.pi
 HOG_CELL, HOG_BINS, HOG_CLIP = 4, 9, 0.2
 
 
-def grey(patches: Patches) -> Features:
+def grey(patches: Patches) -> PatchFeatures:
     return np.divide(patches.reshape(-1, PIXELS), 255, dtype=np.float32)
 
 
-def lbp(patches: Patches) -> Features:
+def lbp(patches: Patches) -> PatchFeatures:
     """The square roots of each block's histogram, so that distances are Hellinger's."""
     padded = np.pad(patches, ((0, 0), (1, 1), (1, 1)), mode="edge")
     codes = np.zeros(patches.shape, np.uint8)
@@ -32,14 +62,14 @@ def lbp(patches: Patches) -> Features:
     return np.sqrt(counts.reshape(len(patches), -1) / LBP_BLOCK**2, dtype=np.float32)
 
 
-def gabor(patches: Patches) -> Features:
+def gabor(patches: Patches) -> PatchFeatures:
     """Ordered by scale, orientation, row and column, and of unit length."""
     pixels = patches.reshape(-1, PIXELS).astype(np.float32)
     responses = (pixels - pixels.mean(axis=1, keepdims=True)) @ _gabor_bank()
-    return _unit(np.abs(responses.view(np.complex64)))
+    return _to_unit_length(np.abs(responses.view(np.complex64)))
 
 
-def hog(patches: Patches) -> Features:
+def hog(patches: Patches) -> PatchFeatures:
     """Unsigned gradients, in overlapping blocks of 2x2 cells with the L2-Hys norm."""
     down, across = np.gradient(patches.astype(np.float32), axis=(1, 2))
     strength = np.sqrt(down * down + across * across)
@@ -49,11 +79,13 @@ def hog(patches: Patches) -> Features:
     cells = _histograms(lower % HOG_BINS, strength - upper_vote, HOG_CELL, HOG_BINS)
     cells += _histograms((lower + 1) % HOG_BINS, upper_vote, HOG_CELL, HOG_BINS)
     corners = cells[:, :-1, :-1], cells[:, :-1, 1:], cells[:, 1:, :-1], cells[:, 1:, 1:]
-    blocks = _unit(np.minimum(_unit(np.concatenate(corners, axis=-1)), HOG_CLIP))
+    blocks = _to_unit_length(
+        np.minimum(_to_unit_length(np.concatenate(corners, axis=-1)), HOG_CLIP)
+    )
     return blocks.reshape(len(patches), -1)
 
 
-EXTRACTORS: dict[str, Callable[[Patches], Features]] = {
+EXTRACTORS: dict[str, Callable[[Patches], PatchFeatures]] = {
     "Grey": grey,
     "LBP": lbp,
     "Gabor": gabor,
@@ -63,11 +95,11 @@ FUSED = "LBP", "Gabor", "HOG"
 FUSED_SIZES = 944, 1440, 900
 
 
-def describe(patches: Patches, feature: str) -> Features:
-    return in_batches(EXTRACTORS[feature], patches)
+def extract_features(patches: Patches, feature: str) -> PatchFeatures:
+    return apply_in_batches(EXTRACTORS[feature], patches)
 
 
-def squared_distances(some: Features, others: Features) -> Features:
+def squared_distances(some: PatchFeatures, others: PatchFeatures) -> PatchFeatures:
     distances = some @ others.T
     distances *= -2
     distances += np.einsum("ij,ij->i", some, some)[:, None]
@@ -75,11 +107,13 @@ def squared_distances(some: Features, others: Features) -> Features:
     return np.maximum(distances, 0, out=distances)
 
 
-def _unit(vectors: Features) -> Features:
+def _to_unit_length(vectors: PatchFeatures) -> PatchFeatures:
     return vectors / np.sqrt(np.einsum("...i,...i->...", vectors, vectors) + 1e-6)[..., None]
 
 
-def _histograms(bin_of: Patches, votes: Features | None, cell: int, bins: int) -> Features:
+def _histograms(
+    bin_of: Patches, votes: PatchFeatures | None, cell: int, bins: int
+) -> PatchFeatures:
     """Indexed by patch, row of cells, column of cells and bin."""
     count, side = len(bin_of), SIZE // cell
     line = np.arange(SIZE) // cell
@@ -98,7 +132,7 @@ def _uniform_bins() -> NDArray[np.uint8]:
 
 
 @cache
-def _gabor_bank() -> Features:
+def _gabor_bank() -> PatchFeatures:
     """Every wavelet at every sampled place, as a real and an imaginary column.
 
     One product with it gives just the responses that downsampling would keep.

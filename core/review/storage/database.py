@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from ...errors import LidwatchError, NewerFormatError, explained
-from ...system.files import is_irregular
+from ...utils.errors import LidwatchError, NewerFormatError, wrap_os_error
+from ...utils.files import is_irregular
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"Lidw")
@@ -30,7 +30,7 @@ _CAUSES = {
 
 
 @contextmanager
-def connected(path: Path, doing: str, mode: str = "rw") -> Iterator[sqlite3.Connection]:
+def connect(path: Path, doing: str, mode: str = "rw") -> Iterator[sqlite3.Connection]:
     """To a review of a known format, or to an empty file."""
     # Readers ask for "rw" too: SQLite settles for less on a protected file, and only so can
     # it roll back the half-written change of a program that was killed.
@@ -50,7 +50,7 @@ def is_empty(database: sqlite3.Connection) -> bool:
     return not database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
 
 
-def lay_out(database: sqlite3.Connection) -> None:
+def create_schema(database: sqlite3.Connection) -> None:
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
     for table in TABLES:
@@ -78,7 +78,7 @@ def _check_files(path: Path) -> None:
         _check_version(path, untouched)
     # A journal that ends so names another file, anywhere, which rolling back would delete.
     journal = Path(f"{path}-journal")
-    with explained(journal, "read"), suppress(FileNotFoundError), journal.open("rb") as file:
+    with wrap_os_error(journal, "read"), suppress(FileNotFoundError), journal.open("rb") as file:
         file.seek(max(file.seek(0, os.SEEK_END) - len(JOURNAL_MAGIC), 0))
         if file.read(len(JOURNAL_MAGIC)) == JOURNAL_MAGIC:
             raise LidwatchError(f"{journal}: was not written by Lidwatch; move it away")

@@ -1,11 +1,11 @@
 """Noticing that a recording has been moved, replaced or cut short since it was opened."""
 
-from ...errors import LidwatchError, explained
-from ...sources.drive import JoinedDrive
-from ...video.recording import Recording, VideoFile, fingerprint_of
+from ...utils.errors import LidwatchError, wrap_os_error
+from ...video.recording import Recording, VideoFile, fingerprint_file
+from ...video.sources.joined import JoinedDrive
 
 
-class FootageWatch:
+class FootageMonitor:
     """Frames that are no longer there decode as black, which must not pass for the footage."""
 
     def __init__(self, recording: Recording) -> None:
@@ -17,10 +17,10 @@ class FootageWatch:
     def check(self) -> None:
         """Cheap for as long as no file is touched."""
         for video, sound_at in self._sound_at.items():
-            with explained(video.path, "read"):
+            with wrap_os_error(video.path, "read"):
                 status = video.path.stat()
             state = status.st_size, status.st_mtime_ns, status.st_ino
-            if state != sound_at and fingerprint_of(video.path) != video.fingerprint:
+            if state != sound_at and fingerprint_file(video.path) != video.fingerprint:
                 raise LidwatchError(
                     f"{video.path}: the file has changed since it was opened:"
                     " it has been replaced, cut short or added to"

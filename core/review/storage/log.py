@@ -16,17 +16,17 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ...errors import MALFORMED, LidwatchError
-from ...signals.stored_times import checked_times
-from ...system.foreign import quotable
+from ...signals.store import validate_frame_times
+from ...utils.errors import MALFORMED, LidwatchError
+from ...utils.untrusted import sanitise_message
 from ...video.times import FrameTimes
-from .database import connected, is_empty, lay_out
+from .database import connect, create_schema, is_empty
 
-FILE_NAME = "review.sqlite"
+LOG_FILE = "review.sqlite"
 _APPEND = "INSERT INTO log SELECT ?, ?, ?, ?, ? WHERE ifnull((SELECT max(number) FROM log), 0) = ?"
 
 
-class Action(StrEnum):
+class LogAction(StrEnum):
     EDIT = "edit"
     UNDO = "undo"
     REDO = "redo"
@@ -43,12 +43,12 @@ class LogEntry(NamedTuple):
     number: int
     time: str
     who: str
-    action: Action
+    action: LogAction
     details: dict[str, Any]
 
 
 @dataclass(frozen=True)
-class About:
+class RecordingInfo:
     """What a review knows of its recording without opening it."""
 
     path: str
@@ -81,38 +81,38 @@ class About:
             warnings,
             bool(about.get("has_video", True)),
             None if fps is None else float(fps),
-            None if clock is None else clock_from(clock).isoformat(),
+            None if clock is None else parse_clock(clock).isoformat(),
         )
 
     @property
-    def rates(self) -> dict[str, float]:
+    def stated_fps(self) -> dict[str, float]:
         """The stated frame rate, under the fingerprint of the frames that it holds for."""
         return {self.fingerprint: self.fps} if self.fps else {}
 
 
-class Log:
+class ReviewLog:
     """Each call opens the file anew, so any thread may make it and a lost share is noticed."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE_NAME
+        self.path = folder / LOG_FILE
 
-    def create(self, about: About, times: FrameTimes) -> bool:
+    def create(self, about: RecordingInfo, times: FrameTimes) -> bool:
         """False if another program got there first."""
         try:
-            checked_times(times.starts.astype(np.float64))
+            validate_frame_times(times.starts.astype(np.float64))
         except ValueError as error:
             raise LidwatchError(f"{self.path}: cannot create the review: {error}") from error
         with self._connected("create the review", mode="rwc") as database:
             database.execute("BEGIN EXCLUSIVE")
             if not is_empty(database):
                 return False
-            lay_out(database)
+            create_schema(database)
             row = json.dumps(asdict(about)), times.starts.astype("<f8").tobytes()
             database.execute("INSERT INTO recording VALUES (?, ?)", row)
             database.execute("COMMIT")
             return True
 
-    def about(self) -> About | None:
+    def recording_info(self) -> RecordingInfo | None:
         """None if there is no review here, or its creation never finished."""
         if not self.path.is_file():
             return None
@@ -121,14 +121,14 @@ class Log:
                 return None
             about = json.loads(database.execute("SELECT about FROM recording").fetchone()[0])
             moves = "SELECT details FROM log WHERE action = ? ORDER BY number DESC LIMIT 1"
-            for (details,) in database.execute(moves, [Action.LOCATE]).fetchall():
+            for (details,) in database.execute(moves, [LogAction.LOCATE]).fetchall():
                 about["path"] = json.loads(details)["path"]
-            return About.from_json(about)
+            return RecordingInfo.from_json(about)
 
     def times(self) -> FrameTimes:
         with self._connected("read the review") as database, self.decoding():
             (blob,) = database.execute("SELECT times FROM recording").fetchone()
-            return checked_times(np.frombuffer(blob, "<f8"))
+            return validate_frame_times(np.frombuffer(blob, "<f8"))
 
     def entries(self) -> Iterator[LogEntry]:
         """Decoded one at a time, so that a long log is never all in memory as objects."""
@@ -139,18 +139,18 @@ class Log:
             for expected, (number, time, who, action, details) in enumerate(rows, 1):
                 if number != expected:
                     raise ValueError(f"entry {expected} of its log is missing")
-                clock_from(time)
+                parse_clock(time)
                 if not isinstance(decoded := json.loads(details), dict):
                     raise TypeError(f"entry {number} of its log has no details")
-                yield LogEntry(number, time, str(who), Action(action), decoded)
+                yield LogEntry(number, time, str(who), LogAction(action), decoded)
 
-    def end(self) -> list[Any]:
+    def last_entry(self) -> list[Any]:
         """The number and the time of the last entry, if there is one."""
         query = "SELECT number, time FROM log ORDER BY number DESC LIMIT 1"
         with self._connected("read the review") as database:
             return list(database.execute(query).fetchone() or ())
 
-    def append(self, number: int, who: str, action: Action, details: dict[str, Any]) -> LogEntry:
+    def append(self, number: int, who: str, action: LogAction, details: dict[str, Any]) -> LogEntry:
         """On disk when this returns. Nothing is stored unless the number is the next."""
         now = datetime.now().astimezone().isoformat(timespec="milliseconds")
         row = number, now, who, action, json.dumps(details)
@@ -167,30 +167,30 @@ class Log:
         try:
             yield
         except MALFORMED as error:
-            cause = quotable(str(error))
+            cause = sanitise_message(str(error))
             raise LidwatchError(f"{self.path}: the review is damaged: {cause}") from error
 
     def _connected(
         self, doing: str, mode: str = "rw"
     ) -> AbstractContextManager[sqlite3.Connection]:
-        return connected(self.path, doing, mode)
+        return connect(self.path, doing, mode)
 
 
-def edits_in_force(entries: Iterable[LogEntry]) -> list[LogEntry]:
+def active_edits(entries: Iterable[LogEntry]) -> list[LogEntry]:
     """The entries of the edits that are not undone, oldest first."""
     done, undone = [], []
     for entry in entries:
         match entry.action:
-            case Action.EDIT:
+            case LogAction.EDIT:
                 done.append(entry)
-            case Action.UNDO:
+            case LogAction.UNDO:
                 undone.append(done.pop())
-            case Action.REDO:
+            case LogAction.REDO:
                 done.append(undone.pop())
     return done
 
 
-def clock_from(text: str) -> datetime:
+def parse_clock(text: str) -> datetime:
     """A stored clock time, with room in the calendar for the rest of the drive."""
     start = datetime.fromisoformat(text)
     if start.year == datetime.max.year:

@@ -1,4 +1,7 @@
-"""A team's own random forest on the 36 blink features, or several whose figures are averaged."""
+"""The 36 blink features as the forest reads them, in training and in use, and in plain words.
+
+A team's own random forest on the 36 blink features, or several whose figures are averaged.
+"""
 
 import math
 from collections.abc import Sequence
@@ -8,53 +11,136 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.tally import Seconds
-from ...model_store.model_file import Card, ModelFile, numbered
-from ...model_store.trees import MAX_TREES, Trees
-from ...review.snapshot import Snapshot
-from ..features import FEATURES
-from ..predictor import Account, Reason, Target
-from .forest_inputs import PERCLOS, WORDS, forest_inputs, has_figure, in_words
+from ...events.definitions import DURATION_TOLERANCE_S
+from ...events.events import BLINK_KINDS
+from ...review.state import ReviewState
+from ...signals.intervals import Seconds
+from ...utils.model_file import ModelCard, ModelFile, pack_ensemble
+from ...utils.trees import MAX_TREES, TreeEnsemble
+from ..blink_features import BLINK_FEATURE_NAMES
+from ..predictor import Attribution, Contribution, Target
+
+MIN_USABLE_S = 30.0
+"""Or half the window, if that is less."""
+PERCLOS = BLINK_FEATURE_NAMES.index("perclos")
+_TOTALS = [
+    name.endswith("_count") or name in ("closed_ms", "partial_ms") for name in BLINK_FEATURE_NAMES
+]
+_NONE_IS_ZERO = [name.startswith((*BLINK_KINDS, "longest")) for name in BLINK_FEATURE_NAMES]
+
+# The source's kinds, which no preset changes, go by their lengths so as not to be taken for those
+# in the list of events.
+_SUBJECTS = {
+    "blink": "blinks up to 0.3 s",
+    "long_blink": "blinks of 0.3 to 0.5 s",
+    "microsleep": "blinks over 0.5 s",
+    "half_blink": "half blinks up to 0.3 s",
+    "half_long_blink": "half blinks of 0.3 to 0.5 s",
+    "half_microsleep": "half blinks over 0.5 s",
+}
+_STATISTICS = {"mean_ms": "mean", "median_ms": "median", "variance_ms2": "spread of"}
+FEATURE_LABELS = {
+    **{f"{kind}_count": subject for kind, subject in _SUBJECTS.items()},
+    **{
+        f"{kind}_{statistic}": f"{word} length of {subject}"
+        for kind, subject in _SUBJECTS.items()
+        for statistic, word in _STATISTICS.items()
+    },
+    **{
+        f"{phase}_{statistic}": f"{word} {phase} time"
+        for phase in ("closing", "opening")
+        for statistic, word in _STATISTICS.items()
+    },
+    "all_blinks_count": "all blinks",
+    "longest_blink_ms": "longest blink",
+    "closed_ms": "time closed",
+    "partial_ms": "time partly closed",
+    "perclos": "PERCLOS",
+    "half_perclos": "half PERCLOS",
+}
+
+
+def build_forest_inputs(
+    review: ReviewState, start_s: Seconds, end_s: Seconds, window_s: float
+) -> NDArray[np.float32]:
+    """A row of `FEATURES` for each window, all NaN if too little of it is usable.
+
+    Counts and totals are scaled to `window_s` of usable time, or else a window that is short or
+    partly hidden would read as awake.
+    """
+    blinks = review.findings.blinks
+    # A closure that is under way counts whole, or eyes that stay shut would show no blink at all.
+    under_way = np.searchsorted(blinks.end_s, start_s + 1e-6)
+    start_s = np.minimum(start_s, np.append(blinks.start_s, np.inf)[under_way])
+    usable_s = blinks.runs.usable.between(start_s, end_s)
+    table = review.features(start_s, end_s)
+    enough = is_usable_window(table) & (
+        usable_s >= min(MIN_USABLE_S, window_s / 2) - DURATION_TOLERANCE_S
+    )
+    table[:, _TOTALS] *= window_s / np.maximum(usable_s, 1)[:, None]
+    table[:, _NONE_IS_ZERO] = np.nan_to_num(table[:, _NONE_IS_ZERO])
+    # Rounding errors grow with the time into the drive, which the trees could learn from them.
+    return np.where(enough[:, None], table.round(3), np.nan).astype(np.float32)
+
+
+def is_usable_window(inputs: NDArray[np.floating]) -> NDArray[np.bool_]:
+    return np.isfinite(inputs[:, PERCLOS])
+
+
+def format_feature_value(feature: str, value: float, window_s: float) -> str:
+    """An input's value with its unit."""
+    if math.isnan(value):
+        return "not seen"
+    if feature.endswith("_count"):
+        return f"{60 * value / window_s:.1f} a minute" if value else "none"
+    if feature.endswith("perclos"):
+        return f"{value:.1f}%"
+    if feature in ("closed_ms", "partial_ms"):
+        return f"{60 * value / 1000 / window_s:.1f} s a minute"
+    if feature.endswith("_ms2"):
+        return f"±{math.sqrt(value):.0f} ms" if value else "none"
+    return f"{value:.0f} ms" if value or feature.startswith(("closing", "opening")) else "none"
+
 
 WINDOW_LIMITS_S = (10, 600)
-MOST_WINDOWS = 8
-SPREAD = (0.1, 0.9)
-MOST_PERCLOS, BEYOND_PERCLOS = 60.0, 20.0
+MAX_WINDOWS = 8
+RANGE_QUANTILES = (0.1, 0.9)
+MAX_PERCLOS, PERCLOS_RAMP = 60.0, 20.0
 
 
-class Member(NamedTuple):
+class ForestMember(NamedTuple):
     """Trees cannot extrapolate, and take eyes that stay shut for eyes that seldom blink.
 
     So over the `BEYOND_PERCLOS` points above `most_perclos`, the figure moves to `sleepiest`.
     """
 
     window_s: float
-    trees: Trees
+    trees: TreeEnsemble
     """Each node's value is the mean rating of the training windows that reach it."""
-    most_perclos: float
+    max_perclos: float
     """Of the training windows, up to `MOST_PERCLOS`."""
     sleepiest: float
 
     @property
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return {**self.trees.arrays, "beyond": np.array([self.most_perclos, self.sleepiest])}
+        return {**self.trees.arrays, "beyond": np.array([self.max_perclos, self.sleepiest])}
 
     def predict(self, inputs: NDArray[np.float32]) -> NDArray[np.float64]:
         figures = self.trees.predict(inputs)[:, 0]
-        return figures + self._pull(figures, inputs)
+        return figures + self._high_perclos_correction(figures, inputs)
 
     def attribute(
         self, inputs: NDArray[np.float32]
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """For one row: each tree's figure, and the moves by each feature and then by the pull."""
         said, moves = self.trees.attribute(inputs[0])
-        pull = self._pull(said, inputs)
+        pull = self._high_perclos_correction(said, inputs)
         return said + pull, np.append(moves, pull.mean())
 
-    def _pull(
+    def _high_perclos_correction(
         self, figures: NDArray[np.float64], inputs: NDArray[np.float32]
     ) -> NDArray[np.float64]:
-        beyond = (inputs[:, PERCLOS].astype(float) - self.most_perclos) / BEYOND_PERCLOS
+        beyond = (inputs[:, PERCLOS].astype(float) - self.max_perclos) / PERCLOS_RAMP
         return np.clip(beyond, 0, 1) * (self.sleepiest - figures)
 
 
@@ -63,7 +149,7 @@ class SleepinessForest:
     KIND: ClassVar[str] = "sleepiness-forest"
 
     target: Target
-    members: Sequence[Member]
+    members: Sequence[ForestMember]
     mse: float
     """On drivers who were left out."""
 
@@ -76,15 +162,15 @@ class SleepinessForest:
         settings, members = model.settings, []
         target, mse = Target.from_json(settings["target"]), float(settings["mse"])
         windows_s = [float(length) for length in settings["windows_s"]]
-        if settings["features"] != list(FEATURES) or not 0 <= mse < math.inf:
+        if settings["features"] != list(BLINK_FEATURE_NAMES) or not 0 <= mse < math.inf:
             raise ValueError("the settings are not those of a forest on the 36 features")
-        if not 1 <= len(set(windows_s)) <= MOST_WINDOWS or max(windows_s) != settings["window_s"]:
+        if not 1 <= len(set(windows_s)) <= MAX_WINDOWS or max(windows_s) != settings["window_s"]:
             raise ValueError("the windows do not fit together")
         for number, window_s in enumerate(windows_s):
-            own = model.part(number)
-            trees = Trees.from_arrays(own, len(FEATURES), 1)
+            own = model.member_arrays(number)
+            trees = TreeEnsemble.from_arrays(own, len(BLINK_FEATURE_NAMES), 1)
             most_perclos, sleepiest = map(float, own["beyond"])
-            members.append(Member(window_s, trees, most_perclos, sleepiest))
+            members.append(ForestMember(window_s, trees, most_perclos, sleepiest))
             if not WINDOW_LIMITS_S[0] <= window_s <= WINDOW_LIMITS_S[1]:
                 raise ValueError(f"a window of {window_s} s")
             figures = np.append(trees.value, np.float64(sleepiest))
@@ -95,42 +181,50 @@ class SleepinessForest:
                 raise ValueError(f"over {MAX_TREES} trees")
         return cls(target, members, mse)
 
-    def to_file(self, card: Card, verdict: str) -> ModelFile:
-        arrays = numbered(member.arrays for member in self.members)
+    def to_file(self, card: ModelCard, verdict: str) -> ModelFile:
+        arrays = pack_ensemble(member.arrays for member in self.members)
         settings = {
             "target": asdict(self.target),
             "window_s": self.window_s,
             "verdict": verdict,
             "windows_s": [member.window_s for member in self.members],
-            "features": list(FEATURES),
+            "features": list(BLINK_FEATURE_NAMES),
             "mse": self.mse,
         }
         return ModelFile(self.KIND, card, arrays, settings)
 
-    def predict(self, review: Snapshot, end_s: Seconds) -> NDArray[np.float64]:
+    def predict(self, review: ReviewState, end_s: Seconds) -> NDArray[np.float64]:
         inputs = self._inputs(review, end_s)
-        rows = np.logical_and.reduce([has_figure(table) for table in inputs.values()])
-        rows &= end_s <= review.kept_s[1] + 1e-6
+        rows = np.logical_and.reduce([is_usable_window(table) for table in inputs.values()])
+        rows &= end_s <= review.trim_range_s[1] + 1e-6
         figures = np.full(len(end_s), np.nan)
         total = sum(member.predict(inputs[member.window_s][rows]) for member in self.members)
         figures[rows] = total / len(self.members)
         return figures
 
-    def account(self, review: Snapshot, end_s: float) -> Account:
+    def attribute(self, review: ReviewState, end_s: float) -> Attribution:
         inputs = self._inputs(review, np.array([end_s]))
         said, moves = zip(*(m.attribute(inputs[m.window_s]) for m in self.members), strict=True)
         # Of an ensemble's windows, the values shown are those of the longest.
         row = inputs[self.window_s][0].tolist()
-        values = [in_words(*pair, self.window_s) for pair in zip(FEATURES, row, strict=True)]
-        names = [*(WORDS[name] for name in FEATURES), "eyes closed too much to go by blinks"]
+        values = [
+            format_feature_value(*pair, self.window_s)
+            for pair in zip(BLINK_FEATURE_NAMES, row, strict=True)
+        ]
+        names = [
+            *(FEATURE_LABELS[name] for name in BLINK_FEATURE_NAMES),
+            "eyes closed too much to go by blinks",
+        ]
         effects = np.mean(moves, axis=0).tolist()
-        reasons = map(Reason, names, [*values, values[PERCLOS]], effects)
+        reasons = map(Contribution, names, [*values, values[PERCLOS]], effects)
         shares = np.concatenate([np.full(len(figures), 1 / len(figures)) for figures in said])
-        low, high = np.quantile(np.concatenate(said), SPREAD, weights=shares, method="inverted_cdf")
+        low, high = np.quantile(
+            np.concatenate(said), RANGE_QUANTILES, weights=shares, method="inverted_cdf"
+        )
         roots = [
             member.trees.value[member.trees.roots].mean(dtype=float) for member in self.members
         ]
-        return Account(
+        return Attribution(
             float(np.mean(roots)),
             [reason for reason in reasons if reason.effect],
             float(low),
@@ -139,9 +233,11 @@ class SleepinessForest:
             f" seen it was typically off by {math.sqrt(self.mse):.1f}.",
         )
 
-    def _inputs(self, review: Snapshot, end_s: Seconds) -> dict[float, NDArray[np.float32]]:
-        first_s = np.minimum(review.kept_s[0], end_s)
+    def _inputs(self, review: ReviewState, end_s: Seconds) -> dict[float, NDArray[np.float32]]:
+        first_s = np.minimum(review.trim_range_s[0], end_s)
         return {
-            window_s: forest_inputs(review, np.maximum(end_s - window_s, first_s), end_s, window_s)
+            window_s: build_forest_inputs(
+                review, np.maximum(end_s - window_s, first_s), end_s, window_s
+            )
             for window_s in {member.window_s for member in self.members}
         }

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .steps import Values
+from .temporal_inputs import Float32Array
 
-Weights = Mapping[str, Values]
+Weights = Mapping[str, Float32Array]
 Shapes = dict[str, tuple[int, ...]]
 KERNEL = 3
 
@@ -20,7 +20,7 @@ def lstm_shapes(inputs: int, hidden: int, layers: int) -> Shapes:
     return shapes
 
 
-def lstm(weights: Weights, layers: int, steps: Values) -> Values:
+def lstm(weights: Weights, layers: int, steps: Float32Array) -> Float32Array:
     """The top layer's hidden state at the last step."""
     size = weights["lstm.weight_hh_l0"].shape[1]
     # sigmoid(x) = (1 + tanh(x / 2)) / 2, so one tanh serves all four gates and cannot overflow.
@@ -57,10 +57,10 @@ def tcn_shapes(inputs: int, hidden: int, layers: int) -> Shapes:
     return shapes
 
 
-def tcn(weights: Weights, layers: int, steps: Values) -> Values:
+def tcn(weights: Weights, layers: int, steps: Float32Array) -> Float32Array:
     """Residual blocks of two causal convolutions, dilated 1, 2, 4 ..., averaged over the window."""
 
-    def convolved(values: Values, name: str, dilation: int) -> Values:
+    def convolved(values: Float32Array, name: str, dilation: int) -> Float32Array:
         taps = np.ascontiguousarray(weights[f"{name}.weight"].T[::-1])
         flat, shape = values.reshape(-1, values.shape[2]), (*values.shape[:2], -1)
         total = (flat @ taps[0] + weights[f"{name}.bias"]).reshape(shape)

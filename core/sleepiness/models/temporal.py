@@ -8,32 +8,40 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import LidwatchError
-from ...events.tally import Seconds
-from ...model_store.model_file import Card, ModelFile
-from ...review.snapshot import Snapshot
-from ..perclos import enough_usable
-from ..predictor import Account, Target
+from ...review.state import ReviewState
+from ...signals.intervals import Seconds
+from ...utils.errors import LidwatchError
+from ...utils.model_file import ModelCard, ModelFile
+from ..perclos import usable_time_or_nan
+from ..predictor import Attribution, Target
 from . import nets
-from .channels import is_channel, lacking
-from .forest_inputs import MIN_USABLE_S
-from .limits import LIMITS
-from .shut_eyes import ShutEyes, longest_closure
-from .steps import TOLERANCE_S, Rows, Scaling, Steps, Values, batch
-from .temporal_account import account
+from .forest import MIN_USABLE_S
+from .limits import TEMPORAL_LIMITS
+from .long_closures import LongClosureRule, longest_closure
+from .temporal_attribution import attribute_window
+from .temporal_inputs import (
+    STEP_TOLERANCE_S,
+    Float32Array,
+    Rows,
+    Scaling,
+    StepSeries,
+    is_channel,
+    missing_channels,
+    stack_windows,
+)
 
-LARGEST_WEIGHT = 1e4
+MAX_WEIGHT = 1e4
 BATCH_VALUES = 500_000
 """How many numbers a layer may hold at once, which bounds the memory for any length of drive."""
 
 
 @dataclass(frozen=True, eq=False)
-class Temporal:
+class TemporalModel:
     """Classifies a window, and gives the mean of the levels, weighted by their probabilities."""
 
     KIND: ClassVar[str]
     shapes: ClassVar[Callable[[int, int, int], nets.Shapes]]
-    forward: ClassVar[Callable[[nets.Weights, int, Values], Values]]
+    forward: ClassVar[Callable[[nets.Weights, int, Float32Array], Float32Array]]
 
     target: Target
     window_s: float
@@ -44,15 +52,15 @@ class Temporal:
     levels: NDArray[np.float64]
     scaling: Scaling
     weights: nets.Weights
-    shut_eyes: ShutEyes
+    long_closure_rule: LongClosureRule
 
-    def to_file(self, card: Card, verdict: str) -> ModelFile:
+    def to_file(self, card: ModelCard, verdict: str) -> ModelFile:
         settings = {
             name: getattr(self, name) for name in ("window_s", "rate_hz", "hidden", "layers")
         }
         settings |= {"target": asdict(self.target), "channels": list(self.channels)}
         arrays = {"levels": self.levels, **asdict(self.scaling), **self.weights}
-        arrays["shut_eyes"] = np.array(self.shut_eyes, np.float32)
+        arrays["shut_eyes"] = np.array(self.long_closure_rule, np.float32)
         return ModelFile(self.KIND, card, arrays, settings | {"verdict": verdict})
 
     @classmethod
@@ -66,7 +74,8 @@ class Temporal:
     def _read(cls, settings: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Self:
         target, channels = Target.from_json(settings["target"]), tuple(settings["channels"])
         window_s, rate_hz, hidden, layers = (
-            _whole(settings, name) for name in ("window_s", "rate_hz", "hidden", "layers")
+            _read_whole_number(settings, name)
+            for name in ("window_s", "rate_hz", "hidden", "layers")
         )
         levels = arrays["levels"].astype(float)
         if not (all(map(is_channel, channels)) and 0 < len(set(channels)) == len(channels) <= 100):
@@ -80,17 +89,17 @@ class Temporal:
         shapes |= dict.fromkeys(("usual", "gain"), (len(channels),)) | {"shut_eyes": (2,)}
         if shapes | {"levels": levels.shape} != {name: a.shape for name, a in arrays.items()}:
             raise ValueError("the arrays do not fit the settings")
-        if not all((np.abs(arrays[name].astype(float)) <= LARGEST_WEIGHT).all() for name in shapes):
+        if not all((np.abs(arrays[name].astype(float)) <= MAX_WEIGHT).all() for name in shapes):
             raise ValueError("a weight is not a number, or is absurdly large")
         weights = {name: arrays[name].astype(np.float32) for name in shapes}
         scaling = Scaling(weights.pop("usual"), weights.pop("gain"))
-        shut_eyes = ShutEyes(*weights.pop("shut_eyes").tolist())
+        shut_eyes = LongClosureRule(*weights.pop("shut_eyes").tolist())
         if shut_eyes.from_s < 0 or shut_eyes.level not in levels:
             raise ValueError("the level of shut eyes is off the scale")
         sizes = window_s, rate_hz, channels, hidden, layers
         return cls(target, *sizes, levels, scaling, weights, shut_eyes)
 
-    def probabilities(self, values: Values, windows: Rows) -> NDArray[np.float64]:
+    def probabilities(self, values: Float32Array, windows: Rows) -> NDArray[np.float64]:
         """Of each level, for windows of rows of scaled values."""
         size = self.batch_size
         scores = np.empty((len(windows), len(self.levels)))
@@ -98,7 +107,7 @@ class Temporal:
             for first in range(0, len(windows), size):
                 rows = slice(first, first + size)
                 top = type(self).forward(
-                    self.weights, self.layers, batch(values, windows[rows], self.length)
+                    self.weights, self.layers, stack_windows(values, windows[rows], self.length)
                 )
                 scores[rows] = top @ self.weights["head.weight"].T + self.weights["head.bias"]
         if not np.isfinite(scores).all():
@@ -106,11 +115,11 @@ class Temporal:
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
-    def predict(self, review: Snapshot, end_s: Seconds) -> NDArray[np.float64]:
-        start_s = np.maximum(end_s - self.window_s, review.kept_s[0])
-        usable_s = enough_usable(review.findings.runs, start_s, end_s)
-        known = usable_s >= min(MIN_USABLE_S, self.window_s / 2) - TOLERANCE_S
-        known &= end_s <= review.kept_s[1] + TOLERANCE_S
+    def predict(self, review: ReviewState, end_s: Seconds) -> NDArray[np.float64]:
+        start_s = np.maximum(end_s - self.window_s, review.trim_range_s[0])
+        usable_s = usable_time_or_nan(review.findings.runs, start_s, end_s)
+        known = usable_s >= min(MIN_USABLE_S, self.window_s / 2) - STEP_TOLERANCE_S
+        known &= end_s <= review.trim_range_s[1] + STEP_TOLERANCE_S
         start_s, end_s = start_s[known], end_s[known]
         steps = self._steps(review, *((start_s.min(), end_s.max()) if known.any() else (0, 0)))
         windows = steps.windows(start_s, end_s)
@@ -118,14 +127,16 @@ class Temporal:
         chances = self.probabilities(self.scaling(steps.values), distinct)
         figures = np.full(len(known), np.nan)
         read = (chances @ self.levels)[which.ravel()]
-        figures[known] = read + self.shut_eyes.rise(read, longest_closure(review, start_s, end_s))
+        figures[known] = read + self.long_closure_rule.correction(
+            read, longest_closure(review, start_s, end_s)
+        )
         return figures.clip(*self.levels[[0, -1]])
 
-    def account(self, review: Snapshot, end_s: float) -> Account:
-        start_s = math.ceil(end_s - self.window_s - TOLERANCE_S)
-        window = self._steps(review, start_s, math.floor(end_s + TOLERANCE_S))
+    def attribute(self, review: ReviewState, end_s: float) -> Attribution:
+        start_s = math.ceil(end_s - self.window_s - STEP_TOLERANCE_S)
+        window = self._steps(review, start_s, math.floor(end_s + STEP_TOLERANCE_S))
         closure_s = longest_closure(review, np.array([end_s - self.window_s]), np.array([end_s]))
-        return account(self, window, closure_s)
+        return attribute_window(self, window, closure_s)
 
     @property
     def length(self) -> int:
@@ -134,40 +145,40 @@ class Temporal:
 
     @property
     def batch_size(self) -> int:
-        return max(BATCH_VALUES // self._held, 1)
+        return max(BATCH_VALUES // self._values_per_window, 1)
 
     @property
-    def _held(self) -> int:
+    def _values_per_window(self) -> int:
         """How many numbers a layer holds for each window."""
         return self.length * max(self.hidden, len(self.channels))
 
-    def _steps(self, review: Snapshot, start_s: float, end_s: float) -> Steps:
-        if missing := lacking(review, self.channels):
+    def _steps(self, review: ReviewState, start_s: float, end_s: float) -> StepSeries:
+        if missing := missing_channels(review, self.channels):
             raise LidwatchError(
                 f"{review.name}: the model reads signals that this review does not have:"
                 f" {', '.join(missing)}"
             )
-        return Steps.of(review, self.channels, self.rate_hz, start_s, end_s)
+        return StepSeries.from_drive(review, self.channels, self.rate_hz, start_s, end_s)
 
 
-class Lstm(Temporal):
+class Lstm(TemporalModel):
     KIND = "sleepiness-lstm"
     shapes = staticmethod(nets.lstm_shapes)
     forward = staticmethod(nets.lstm)
 
     @property
-    def _held(self) -> int:
+    def _values_per_window(self) -> int:
         return self.length * len(self.channels) + 8 * self.hidden
 
 
-class Tcn(Temporal):
+class Tcn(TemporalModel):
     KIND = "sleepiness-tcn"
     shapes = staticmethod(nets.tcn_shapes)
     forward = staticmethod(nets.tcn)
 
 
-def _whole(settings: dict[str, Any], name: str) -> int:
-    value, (least, most) = settings[name], LIMITS[name]
+def _read_whole_number(settings: dict[str, Any], name: str) -> int:
+    value, (least, most) = settings[name], TEMPORAL_LIMITS[name]
     if isinstance(value, bool) or not least <= value <= most or value != int(value):
         raise ValueError(f"{name} is not a whole number from {least} to {most}")
     return int(value)

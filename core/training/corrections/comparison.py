@@ -9,12 +9,12 @@ from ...eyes.states import EyeState
 
 STATES = EyeState.OPEN, EyeState.PARTIAL, EyeState.CLOSED
 HEADINGS = "Reviewed as", "Frames", "Wrong before", "Wrong after"
-HELD_OUT = "Each reviewed stretch was scored by a model that did not learn from it."
-CLEAR_GAIN, FEWEST_GAINED = 0.1, 3
+HELD_OUT_NOTE = "Each reviewed stretch was scored by a model that did not learn from it."
+MIN_RELATIVE_GAIN, MIN_FRAMES_GAINED = 0.1, 3
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class RetrainingComparison:
     labels: NDArray[np.int8]
     """The reviewer's state for each labelled frame."""
     before: NDArray[np.int8]
@@ -37,7 +37,7 @@ class Comparison:
     @property
     def better(self) -> bool:
         _, _, before, after = self.rows[-1]
-        return _clearly_fewer(after, before)
+        return _is_clearly_fewer(after, before)
 
     @property
     def verdict(self) -> str:
@@ -45,7 +45,7 @@ class Comparison:
         figures = f"wrong on {after:,} of {frames:,} reviewed frames, against {before:,} before."
         if self.better:
             return f"Better: {figures}"
-        return f"{'Worse' if _clearly_fewer(before, after) else 'No better'}: {figures}"
+        return f"{'Worse' if _is_clearly_fewer(before, after) else 'No better'}: {figures}"
 
     @property
     def remarks(self) -> list[str]:
@@ -65,5 +65,5 @@ class Comparison:
         return remarks
 
 
-def _clearly_fewer(wrong: int, than: int) -> bool:
-    return than - wrong >= max(CLEAR_GAIN * than, FEWEST_GAINED)
+def _is_clearly_fewer(wrong: int, than: int) -> bool:
+    return than - wrong >= max(MIN_RELATIVE_GAIN * than, MIN_FRAMES_GAINED)

@@ -12,22 +12,22 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ...eyes.classifiers.retrained import FEATURES, Features
+from ...eyes.classifiers.retrained import FEATURE_COUNT, RetrainingFeatures
 from ...eyes.states import EyeState
-from ...signals.series import Series
-from .lessons import Lesson
+from ...signals.intervals import Series
+from .labelled_frames import LabelledFrames
 
 PENALTY = 0.02
-SURE = 0.9
+CONFIDENT = 0.9
 ANCHORS_PER_STATE = 1000
 ANCHOR_WEIGHT = 0.3
 """What an unreviewed frame counts for beside a reviewed one."""
-HELD_WEIGHT = 0.3
-FEWEST_PER_SIDE = 3
+SUSTAINED_WEIGHT = 0.3
+MIN_PER_CLASS = 3
 """In reviewed frames, or unreviewed ones that count for as much."""
 
 
-class Examples(NamedTuple):
+class CorrectionExamples(NamedTuple):
     inputs: Series
     default: Series
     targets: Series
@@ -35,47 +35,50 @@ class Examples(NamedTuple):
     weights: Series
 
     @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
-def examples_of(lesson: Lesson) -> tuple[list[Examples], Examples]:
+def build_examples(review: LabelledFrames) -> tuple[list[CorrectionExamples], CorrectionExamples]:
     """Those of each reviewed stretch, and the anchors."""
-    features = Features.of(lesson.evidence)
-    labels = lesson.states[:, None] >= np.array([EyeState.PARTIAL, EyeState.CLOSED])
-    targets = np.where(lesson.labelled[:, None], labels, expit(features.default))
+    features = RetrainingFeatures.from_signals(review.normalised)
+    labels = review.states[:, None] >= np.array([EyeState.PARTIAL, EyeState.CLOSED])
+    targets = np.where(review.labelled[:, None], labels, expit(features.default))
 
-    def examples(frames: NDArray[np.intp], weight: float) -> Examples:
+    def examples(frames: NDArray[np.intp], weight: float) -> CorrectionExamples:
         # Blinks alone would teach that lids which were down a moment ago are up by now.
         closed = frames[targets[frames, 1] > 0.5]
         rows = np.append(frames, closed)
-        return Examples(
-            np.vstack([features.at(frames).inputs(), features.at(closed).held().inputs()]),
+        return CorrectionExamples(
+            np.vstack([features.at(frames).inputs(), features.at(closed).as_if_still().inputs()]),
             features.default[rows],
             targets[rows],
-            weight * np.repeat([1, HELD_WEIGHT], [len(frames), len(closed)]),
+            weight * np.repeat([1, SUSTAINED_WEIGHT], [len(frames), len(closed)]),
         )
 
-    unreviewed, anchors = lesson.evidence.seen & ~lesson.reviewed, []
-    sure = {EyeState.OPEN: targets[:, 0] <= 1 - SURE, EyeState.CLOSED: targets[:, 1] >= SURE}
+    unreviewed, anchors = review.normalised.any_eye_visible & ~review.reviewed, []
+    sure = {
+        EyeState.OPEN: targets[:, 0] <= 1 - CONFIDENT,
+        EyeState.CLOSED: targets[:, 1] >= CONFIDENT,
+    }
     for state, chosen in sure.items():
         # In a look down the default may be sure and yet be overruled.
-        frames = np.flatnonzero(unreviewed & chosen & (lesson.before == state))
+        frames = np.flatnonzero(unreviewed & chosen & (review.model_states == state))
         anchors.append(frames[:: len(frames) // ANCHORS_PER_STATE + 1])
-    reviewed = [examples(frames, 1) for frames in lesson.stretches]
+    reviewed = [examples(frames, 1) for frames in review.intervals]
     return reviewed, examples(np.concatenate(anchors), ANCHOR_WEIGHT)
 
 
-def fit(examples: Examples) -> Series:
+def fit_correction_weights(examples: CorrectionExamples) -> Series:
     """The weights. A log-odds with examples on one side only is left as the default has it."""
-    weights = np.zeros((FEATURES, 2))
+    weights = np.zeros((FEATURE_COUNT, 2))
     for column, targets in enumerate(examples.targets.T):
-        if np.bincount(targets > 0.5, examples.weights, minlength=2).min() >= FEWEST_PER_SIDE:
+        if np.bincount(targets > 0.5, examples.weights, minlength=2).min() >= MIN_PER_CLASS:
             weights[:, column] = _fit_column(examples, column)
     return weights
 
 
-def _fit_column(examples: Examples, column: int) -> Series:
+def _fit_column(examples: CorrectionExamples, column: int) -> Series:
     """Logistic regression with an offset, which scikit-learn does not have."""
     inputs, counts = examples.inputs, examples.weights
     default, targets = examples.default[:, column], examples.targets[:, column]
@@ -88,7 +91,9 @@ def _fit_column(examples: Examples, column: int) -> Series:
 
     def curvature(weights: Series) -> Series:
         chances = expit(default + inputs @ weights)
-        return inputs.T * (counts * chances * (1 - chances)) @ inputs + PENALTY * np.eye(FEATURES)
+        return inputs.T * (counts * chances * (1 - chances)) @ inputs + PENALTY * np.eye(
+            FEATURE_COUNT
+        )
 
-    start, options = np.zeros(FEATURES), {"initial_trust_radius": 10}
+    start, options = np.zeros(FEATURE_COUNT), {"initial_trust_radius": 10}
     return minimize(loss, start, jac=True, hess=curvature, method="trust-exact", options=options).x

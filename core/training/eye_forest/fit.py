@@ -9,18 +9,18 @@ from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 
 from ...eyes.calibration import calibrate
-from ...eyes.classifiers.forest import EyeForest, Window
-from ...eyes.evidence import Evidence
+from ...eyes.classifiers.forest import EyeForest, FeatureWindow
+from ...eyes.normalisation import NormalisedSignals
 from ...eyes.states import EyeState
-from ...model_store.trees import Trees
+from ...utils.trees import TreeEnsemble
 from ..blink_set import LabelledClip
 
-Rows = NDArray[np.intp]
+Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
-class Setup:
-    window: Window
+class EyeForestSettings:
+    window: FeatureWindow
     forest: dict[str, Any]
     """Arguments of scikit-learn's forest."""
 
@@ -32,9 +32,11 @@ class Setup:
         )
 
 
-PUBLISHED = Setup(Window(), {"n_estimators": 20, "max_depth": 17, "bootstrap": False})
-SHIPPED = Setup(
-    Window(6, ahead=2),
+PUBLISHED = EyeForestSettings(
+    FeatureWindow(), {"n_estimators": 20, "max_depth": 17, "bootstrap": False}
+)
+SHIPPED = EyeForestSettings(
+    FeatureWindow(6, ahead=2),
     {
         "n_estimators": 13,
         "max_depth": 90,
@@ -48,7 +50,7 @@ SHIPPED = Setup(
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
+class EyeStateExamples:
     """A row for each labelled frame in which an eye is seen, in the order of clips and of time."""
 
     windows: NDArray[np.float32]
@@ -56,29 +58,31 @@ class Examples:
     people: NDArray[np.str_]
 
 
-class Labelled:
+class BlinkDataset:
     """Clips whose evidence is worked out once, however many windows are tried on it."""
 
     def __init__(self, clips: Sequence[LabelledClip]) -> None:
         self.clips = clips
         self.people = sorted({clip.person for clip in clips})
-        self._evidence = [Evidence(clip.signals, calibrate(clip.signals)) for clip in clips]
+        self._normalised = [
+            NormalisedSignals(clip.signals, calibrate(clip.signals)) for clip in clips
+        ]
 
-    def examples(self, window: Window) -> Examples:
+    def build_examples(self, window: FeatureWindow) -> EyeStateExamples:
         parts = []
-        for clip, evidence in zip(self.clips, self._evidence, strict=True):
-            states = clip.states[evidence.seen]
+        for clip, evidence in zip(self.clips, self._normalised, strict=True):
+            states = clip.states[evidence.any_eye_visible]
             known = states != EyeState.UNKNOWN
             people = np.full(known.sum(), clip.person)
-            parts.append((window.read(evidence)[known], states[known], people))
-        return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+            parts.append((window.extract(evidence)[known], states[known], people))
+        return EyeStateExamples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def has_every_state(states: NDArray[np.int8]) -> bool:
     return bool(np.bincount(states, minlength=3).all())
 
 
-def balanced(states: NDArray[np.int8], random: np.random.Generator) -> Rows:
+def balance_states(states: NDArray[np.int8], random: np.random.Generator) -> Indices:
     """Algorithm 1: top up the rarer of partial and closed, and draw as many open windows."""
     opened, *lowered = (np.flatnonzero(states == state) for state in range(3))
     size = max(map(len, lowered))
@@ -86,9 +90,11 @@ def balanced(states: NDArray[np.int8], random: np.random.Generator) -> Rows:
     return np.concatenate([random.choice(opened, size, replace=len(opened) < size), *topped_up])
 
 
-def fit(examples: Examples, rows: Rows, setup: Setup, seed: int) -> EyeForest:
+def fit_eye_forest(
+    examples: EyeStateExamples, rows: Indices, settings: EyeForestSettings, seed: int
+) -> EyeForest:
     """Balancing comes after the split, so no copy of a tested window is ever learned from."""
-    rows = rows[balanced(examples.states[rows], np.random.default_rng(seed))]
-    forest = RandomForestClassifier(**setup.forest, random_state=seed)
+    rows = rows[balance_states(examples.states[rows], np.random.default_rng(seed))]
+    forest = RandomForestClassifier(**settings.forest, random_state=seed)
     forest.fit(examples.windows[rows], examples.states[rows])
-    return EyeForest(setup.window, Trees.of(forest), {"name": EyeForest.KIND})
+    return EyeForest(settings.window, TreeEnsemble.from_sklearn(forest), {"name": EyeForest.KIND})

@@ -6,33 +6,42 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from ...system.files import replacing
+from ...utils.files import atomic_write
 from ..blink_set import BlinkScore
-from .scores import Folds, mean_f1
-from .study import SHARES, Scores, Study
+from .cross_validation import Folds, mean_f1
+from .experiment import TRAINING_FRACTIONS, EyeForestResults, EyeForestScores
 
 
-def describe(study: Study) -> str:
+def format_eye_forest_report(study: EyeForestResults) -> str:
     forests = _forests(study)
     drivers = [
-        (person, *(_f1(f, person) for s in forests.values() for f in (s.left_out, s.within)))
-        for person in study.published.left_out
+        (
+            person,
+            *(
+                _f1(f, person)
+                for s in forests.values()
+                for f in (s.across_drivers, s.within_drivers)
+            ),
+        )
+        for person in study.published.across_drivers
     ]
-    means = [f"{mean_f1(f):.3f}" for s in forests.values() for f in (s.left_out, s.within)]
+    means = [
+        f"{mean_f1(f):.3f}" for s in forests.values() for f in (s.across_drivers, s.within_drivers)
+    ]
     kinds = [f"{name}, {kind}" for name in forests for kind in ("left out", "within")]
     curves = [
-        (name, *(f"{mean_f1(folds):.3f}" for folds in scores.curve.values()))
+        (name, *(f"{mean_f1(folds):.3f}" for folds in scores.learning_curve.values()))
         for name, scores in forests.items()
     ]
-    blinks = {f"{name} forest": scores.blinks for name, scores in forests.items()} | study.others
+    blinks = {f"{name} forest": scores.blinks for name, scores in forests.items()} | study.baselines
     return "\n\n".join(
         [
-            *(f"{name}: {scores.setup}" for name, scores in forests.items()),
+            *(f"{name}: {scores.settings}" for name, scores in forests.items()),
             "Searched scores are biased upwards on the drivers that the search saw.",
             "Weighted F1 on balanced classes:",
             _table(("Driver", *kinds), [*drivers, ("Mean", *means)]),
             "The same, left out, by the share of frames learned from:",
-            _table(("Settings", *(f"{share:.0%}" for share in SHARES)), curves),
+            _table(("Settings", *(f"{share:.0%}" for share in TRAINING_FRACTIONS)), curves),
             "Blinks, with each driver left out of the forests:",
             _table(
                 ("Classifier", "Blink F1", "Missed", "False", "F1: open, partial, closed"),
@@ -42,29 +51,37 @@ def describe(study: Study) -> str:
     )
 
 
-def plot_curve(study: Study, path: Path) -> None:
+def plot_learning_curve(study: EyeForestResults, path: Path) -> None:
     figure = Figure(figsize=(7, 3.8), dpi=110, layout="constrained")
     axes = figure.subplots()
     for (name, scores), colour, aside in zip(
         _forests(study).items(), ("C0", "C1"), (0.98, 1.02), strict=True
     ):
-        axes.plot(SHARES, list(map(mean_f1, scores.curve.values())), "o-", c=colour, label=name)
-        for share, folds in scores.curve.items():
+        axes.plot(
+            TRAINING_FRACTIONS,
+            list(map(mean_f1, scores.learning_curve.values())),
+            "o-",
+            method_c=colour,
+            label=name,
+        )
+        for share, folds in scores.learning_curve.items():
             drivers = [fold.f1 for fold in folds.values()]
-            axes.plot(np.full(len(drivers), share * aside), drivers, ".", c=colour, alpha=0.3)
+            axes.plot(
+                np.full(len(drivers), share * aside), drivers, ".", method_c=colour, alpha=0.3
+            )
     axes.set_xscale("log")
-    axes.set_xticks(SHARES, [f"{100 * share:.0f}" for share in SHARES])
+    axes.set_xticks(TRAINING_FRACTIONS, [f"{100 * share:.0f}" for share in TRAINING_FRACTIONS])
     axes.minorticks_off()
     axes.set_xlabel("Frames learned from (%)")
     axes.set_ylabel("Weighted F1, balanced classes")
     axes.set_title("Each driver left out (dots) and their mean (lines)")
     axes.grid(alpha=0.2)
     axes.legend(title="Settings", loc="lower right")
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         figure.savefig(draft, format="png")
 
 
-def _forests(study: Study) -> dict[str, Scores]:
+def _forests(study: EyeForestResults) -> dict[str, EyeForestScores]:
     return {"Published": study.published, "Searched": study.searched}
 
 

@@ -5,18 +5,18 @@ from pathlib import Path
 
 import torch
 
-from ...eyes.net import EMBEDDING_SIZE, PATCH_SIZE, normalise
-from ...jobs import Job, Progress
-from ...system.files import replacing
-from .examples import CLOSED, HIDDEN, Examples
-from .flatbuffer import Layer, eye_net_file
+from ...signals.face.eye_net import EMBEDDING_SIZE, PATCH_SIZE, normalise_patches
+from ...utils.files import atomic_write
+from ...utils.jobs import Job, Progress
+from .examples import CLOSED, HIDDEN, EyePatchSampler
+from .tflite_writer import LayerWeights, build_tflite_model
 
 BATCH = 128
 SMOOTHING = 0.01
 """Some labels are wrong, and softened targets also keep the score graded for half-shut eyes."""
 
 
-class Layers(torch.nn.Module):
+class EyeNetModule(torch.nn.Module):
     def __init__(self) -> None:
         super().__init__()
         nn, layers, channels = torch.nn, [], 1
@@ -27,35 +27,37 @@ class Layers(torch.nn.Module):
         features = channels * (PATCH_SIZE // 8) ** 2
         layers += [nn.Flatten(), nn.Dropout(0.1), nn.Linear(features, EMBEDDING_SIZE), nn.ReLU()]
         self.embed = nn.Sequential(*layers)
-        self.judge = nn.Linear(EMBEDDING_SIZE, 2)
+        self.head = nn.Linear(EMBEDDING_SIZE, 2)
 
     def forward(self, patches: torch.Tensor) -> torch.Tensor:
         """Log-odds of closed, log-odds of visible, and the embedding."""
         embedding = self.embed(patches)
-        return torch.cat([self.judge(embedding), embedding], dim=1)
+        return torch.cat([self.head(embedding), embedding], dim=1)
 
-    def file(self) -> bytes:
+    def to_tflite(self) -> bytes:
         nn = torch.nn
         convolutions = [
-            _layer(nn.utils.fuse_conv_bn_eval(layer, norm), layer.stride[0])
+            _extract_weights(nn.utils.fuse_conv_bn_eval(layer, norm), layer.stride[0])
             for layer, norm in pairwise(self.embed)
             if isinstance(layer, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d)
         ]
         (dense,) = (layer for layer in self.embed if isinstance(layer, nn.Linear))
-        return eye_net_file(convolutions, _layer(dense), _layer(self.judge))
+        return build_tflite_model(
+            convolutions, _extract_weights(dense), _extract_weights(self.head)
+        )
 
 
 def fit_eye_net(data: Path, out: Path, steps: int, seed: int) -> Job[None]:
     torch.manual_seed(seed)
     torch.set_num_threads(1)  # The same sums in the same order, on any number of cores.
-    examples = Examples(data, seed)
-    net = Layers().to(memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
+    examples = EyePatchSampler(data, seed)
+    net = EyeNetModule().to(memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
     optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, steps, pct_start=0.12)
     cross_entropy = torch.nn.functional.binary_cross_entropy_with_logits
     for step in range(steps):
-        patches, labels = examples.batch(BATCH)
-        outputs = net(torch.from_numpy(normalise(patches)))
+        patches, labels = examples.draw_batch(BATCH)
+        outputs = net(torch.from_numpy(normalise_patches(patches)))
         visible, closed = torch.from_numpy(labels != HIDDEN), torch.from_numpy(labels == CLOSED)
         targets = torch.stack([closed, visible], dim=1) * (1 - 2 * SMOOTHING) + SMOOTHING
         loss = cross_entropy(outputs[visible, 0], targets[visible, 0])
@@ -65,10 +67,10 @@ def fit_eye_net(data: Path, out: Path, steps: int, seed: int) -> Job[None]:
         optimiser.step()
         schedule.step()
         yield Progress("Training the eye net", step + 1, steps)
-    with replacing(out) as draft:
-        draft.write_bytes(net.eval().file())
+    with atomic_write(out) as draft:
+        draft.write_bytes(net.eval().to_tflite())
 
 
-def _layer(module: torch.nn.Conv2d | torch.nn.Linear, stride: int = 1) -> Layer:
+def _extract_weights(module: torch.nn.Conv2d | torch.nn.Linear, stride: int = 1) -> LayerWeights:
     assert module.bias is not None
-    return Layer(module.weight.detach().numpy(), module.bias.detach().numpy(), stride)
+    return LayerWeights(module.weight.detach().numpy(), module.bias.detach().numpy(), stride)

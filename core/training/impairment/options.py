@@ -28,12 +28,12 @@ SELECTIONS = {
 }
 QUICK_CLASSIFIERS = "lsvm", "lda", "nbnrm"
 QUICK_SELECTIONS = "fisher", "forward"
-LEAST_PEOPLE = 4
+MIN_PEOPLE = 4
 """One more than other studies need: with one left out, the rest are split to pick the cell."""
 
 
 @dataclass(frozen=True)
-class Options:
+class ImpairmentOptions:
     tests: Path | None = None
     """The table of reaction tests. With no reviews, it is a ready table of indices."""
     full: bool = False

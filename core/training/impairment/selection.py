@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...impairment.classifiers import Rows
-from ...jobs import Job, Progress
-from .statistics import ALPHA, Labels, fisher_scores, welch
+from ...sleepiness.impairment.classifiers import Matrix
+from ...utils.jobs import Job, Progress
+from .statistics import ALPHA, Labels, compute_fisher_scores, run_welch_test
 
 Subset = tuple[int, ...]
 Merit = Callable[[Subset], float]
@@ -16,32 +16,34 @@ TESTS_PER_INDEX = 20
 POPULATION, GENERATIONS = 16, 40
 
 
-def most_indices(tests: int) -> int:
+def max_indices(tests: int) -> int:
     return max(tests // TESTS_PER_INDEX, 1)
 
 
-def select(
-    selection: str, rows: Rows, impaired: Labels, merit: Merit, budget: int, seed: int
+def select_indices(
+    selection: str, rows: Matrix, impaired: Labels, merit: Merit, budget: int, seed: int
 ) -> Job[Subset]:
     count = rows.shape[1]
-    most = min(most_indices(len(rows)), count)
+    most = min(max_indices(len(rows)), count)
     match selection:
         case "t-test":
-            p = welch(rows, impaired).p
+            p = run_welch_test(rows, impaired).p
             # With nothing significant, a classifier still needs one index.
             chosen = np.argsort(p, kind="stable")[: np.clip((p < ALPHA).sum(), 1, most)]
         case "fisher":
-            chosen = np.argsort(-fisher_scores(rows, impaired), kind="stable")[:most]
+            chosen = np.argsort(-compute_fisher_scores(rows, impaired), kind="stable")[:most]
         case "forward":
-            return (yield from forward(merit, count, most))
+            return (yield from select_forward(merit, count, most))
         case "genetic":
-            return (yield from genetic(merit, count, most, budget, np.random.default_rng(seed)))
+            return (
+                yield from select_genetic(merit, count, most, budget, np.random.default_rng(seed))
+            )
         case _:
             chosen = np.arange(count)
     return tuple(sorted(chosen.tolist()))
 
 
-def forward(merit: Merit, count: int, most: int) -> Job[Subset]:
+def select_forward(merit: Merit, count: int, most: int) -> Job[Subset]:
     """Adds the index that helps most, until none helps."""
     chosen: Subset = ()
     while len(chosen) < most:
@@ -57,7 +59,7 @@ def forward(merit: Merit, count: int, most: int) -> Job[Subset]:
     return chosen
 
 
-def genetic(
+def select_genetic(
     merit: Merit, count: int, most: int, budget: int, random: np.random.Generator
 ) -> Job[Subset]:
     """Tournaments, uniform crossover and mutation, among the fittest so far."""

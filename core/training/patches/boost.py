@@ -9,9 +9,14 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ...eyes.patches.patch import PIXELS, Patches, in_batches
-from ...eyes.patches.scorers import TOLERANCES, PairVote, by_pixel, passes
-from ...jobs import Job, Progress
+from ...eyes.patches.classifiers import (
+    TOLERANCES,
+    PairVote,
+    evaluate_pair_tests,
+    transpose_to_pixels,
+)
+from ...eyes.patches.features import PIXELS, Patches, apply_in_batches
+from ...utils.jobs import Job, Progress
 from .patch_set import PatchSet
 
 PAIRS = PIXELS * (PIXELS - 1)
@@ -22,15 +27,15 @@ FINALISTS = 32
 
 def fit_boost(train: PatchSet, rounds: int, percent: float) -> Job[PairVote]:
     """`percent` of all candidates are drawn afresh in each round."""
-    rng, pixels = np.random.default_rng(0), by_pixel(train.patches)
+    rng, pixels = np.random.default_rng(0), transpose_to_pixels(train.patches)
     weights = np.full(len(train), 1 / len(train))
     tests, votes = np.zeros((rounds, 3), np.int16), np.zeros(rounds, np.float32)
     for done in range(rounds):
         yield Progress(f"AdaBoost, {percent:g}% of candidates", done, rounds)
         drawn = train[rng.choice(len(train), SCREENING_PATCHES, p=weights)]
         pairs = rng.choice(PAIRS, max(round(PAIRS * percent / 100), FINALISTS), replace=False)
-        finalists = _screened(pairs, drawn)
-        wrong = passes(finalists, pixels) != train.closed
+        finalists = _screen_candidates(pairs, drawn)
+        wrong = evaluate_pair_tests(finalists, pixels) != train.closed
         errors = np.clip(wrong @ weights, 1e-6, 1 - 1e-6)
         best = np.abs(errors - 0.5).argmax()
         tests[done], votes[done] = finalists[best], np.log((1 - errors[best]) / errors[best]) / 2
@@ -39,11 +44,11 @@ def fit_boost(train: PatchSet, rounds: int, percent: float) -> Job[PairVote]:
     return PairVote(tests, votes)
 
 
-def _screened(pairs: NDArray[np.int64], drawn: PatchSet) -> NDArray[np.int64]:
+def _screen_candidates(pairs: NDArray[np.int64], drawn: PatchSet) -> NDArray[np.int64]:
     first, second = np.divmod(pairs, PIXELS - 1)
     second += second >= first
-    count = partial(_count_errors, by_pixel(drawn.patches), np.packbits(drawn.closed))
-    edges = np.abs(in_batches(count, first, second) - SCREENING_PATCHES // 2)
+    count = partial(_count_errors, transpose_to_pixels(drawn.patches), np.packbits(drawn.closed))
+    edges = np.abs(apply_in_batches(count, first, second) - SCREENING_PATCHES // 2)
     best = np.argpartition(-edges.ravel(), FINALISTS)[:FINALISTS]
     pair, comparison = np.divmod(best, edges.shape[1])
     return np.column_stack([first[pair], second[pair], comparison])

@@ -10,17 +10,17 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import LidwatchError, explained
-from ...eyes.patches.patch import SIZE, Patches
-from ...sources.picture_file import read_picture
-from ...system.archive import DAMAGE, Archive
+from ...eyes.patches.features import SIZE, Patches
+from ...utils.archive import ARCHIVE_ERRORS, Archive
+from ...utils.errors import LidwatchError, wrap_os_error
+from ...video.sources.stills import read_image
 
 FOLDS, TEST_FOLDS = 3, 5
-MOST_TRAINING = 8000
+MAX_TRAINING_PATCHES = 8000
 """The kernel matrix grows with the square of this: about 1.5 GB in all."""
 MAX_BYTES = 4 * 10**9
 GROUP_KEYS = "group", "subject", "face"
-PICTURES = ".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"
+IMAGE_SUFFIXES = ".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"
 
 Labels = NDArray[np.bool_]
 Groups = NDArray[np.integer]
@@ -39,7 +39,7 @@ class PatchSet:
     def __getitem__(self, rows: NDArray[Any]) -> "PatchSet":
         return PatchSet(self.patches[rows], self.closed[rows], self.groups[rows])
 
-    def folds(self, count: int = FOLDS) -> Groups:
+    def assign_folds(self, count: int = FOLDS) -> Groups:
         """Each patch's fold. Whole groups are dealt out in turn, so labels spread evenly."""
         _, group = np.unique(self.groups, return_inverse=True)
         has_closed, has_open = (
@@ -52,7 +52,7 @@ class PatchSet:
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class PatchSplit:
     train: PatchSet
     test: PatchSet
     method: str
@@ -60,11 +60,11 @@ class Split:
     """Of the patches, their labels and their sides of the split, in whatever order."""
 
 
-def load_split(path: Path) -> Split:
-    with explained(path, "read"):
+def load_patch_split(path: Path) -> PatchSplit:
+    with wrap_os_error(path, "read"):
         everything, is_test, grouping = _from_folder(path) if path.is_dir() else _from_npz(path)
     if is_test is None:
-        is_test = everything.folds(TEST_FOLDS) == 0
+        is_test = everything.assign_folds(TEST_FOLDS) == 0
         method = f"No split was given, so one group in {TEST_FOLDS} was drawn for testing."
     else:
         method = "The split is the one given."
@@ -72,9 +72,11 @@ def load_split(path: Path) -> Split:
     method += f" {grouping}"
     if shared := len(np.intersect1d(train.groups, test.groups)):
         method += f" Beware: training and testing share {shared} of the groups."
-    if len(train) > MOST_TRAINING:
-        method += f" Of {len(train):,} training patches, {MOST_TRAINING:,} were drawn at random."
-        train = train[np.random.default_rng(0).permutation(len(train))[:MOST_TRAINING]]
+    if len(train) > MAX_TRAINING_PATCHES:
+        method += (
+            f" Of {len(train):,} training patches, {MAX_TRAINING_PATCHES:,} were drawn at random."
+        )
+        train = train[np.random.default_rng(0).permutation(len(train))[:MAX_TRAINING_PATCHES]]
     for name, label in ("open", False), ("closed", True):
         if len(np.unique(train.groups[train.closed == label])) < FOLDS:
             raise LidwatchError(f"{path}: training needs {name} eyes from {FOLDS} groups or more")
@@ -82,19 +84,19 @@ def load_split(path: Path) -> Split:
             raise LidwatchError(f"{path}: has no {name} eyes to test on")
     sides = zip(everything.patches, everything.closed.tolist(), is_test.tolist(), strict=True)
     rows = sorted(patch.tobytes() + bytes(flags) for patch, *flags in sides)
-    return Split(train, test, method, hashlib.sha256(b"".join(rows)).hexdigest()[:16])
+    return PatchSplit(train, test, method, hashlib.sha256(b"".join(rows)).hexdigest()[:16])
 
 
-def read_arrays(path: Path, *required: str) -> dict[str, NDArray[Any]]:
+def read_patch_arrays(path: Path, *required: str) -> dict[str, NDArray[Any]]:
     """`images`, `is_open` and whichever columns say who is in them and how they are split."""
     try:
-        with Archive.at(path, MAX_BYTES) as archive:
+        with Archive.open_checked(path, MAX_BYTES) as archive:
             known = {
                 f"{name}.npy" for name in ("images", "is_open", "is_test", *GROUP_KEYS, *required)
             }
             members = known.intersection(archive.namelist())
-            arrays = {name.removesuffix(".npy"): archive.array(name) for name in members}
-    except DAMAGE as error:
+            arrays = {name.removesuffix(".npy"): archive.read_array(name) for name in members}
+    except ARCHIVE_ERRORS as error:
         raise LidwatchError(f"{path}: is damaged, or is not an .npz of plain arrays") from error
     for name in "images", "is_open", *required:
         if name not in arrays:
@@ -115,18 +117,18 @@ def read_arrays(path: Path, *required: str) -> dict[str, NDArray[Any]]:
     return arrays
 
 
-def _resized(pictures: Iterable[NDArray[Any]]) -> Patches:
+def _resize(pictures: Iterable[NDArray[Any]]) -> Patches:
     patches = [cv2.resize(p, (SIZE, SIZE), interpolation=cv2.INTER_AREA) for p in pictures]
     return np.array(patches, np.uint8)
 
 
 def _from_npz(path: Path) -> tuple[PatchSet, Labels | None, str]:
-    arrays = read_arrays(path)
+    arrays = read_patch_arrays(path)
     key = next((key for key in GROUP_KEYS if key in arrays), None)
     names = arrays[key] if key else np.arange(len(arrays["images"]))
     groups = np.unique(names, return_inverse=True)[1]
-    grouping = f"Patches are grouped by `{key}`." if key else _ungrouped("a `group` array")
-    everything = PatchSet(_resized(arrays["images"]), ~arrays["is_open"], groups)
+    grouping = f"Patches are grouped by `{key}`." if key else _warn_ungrouped("a `group` array")
+    everything = PatchSet(_resize(arrays["images"]), ~arrays["is_open"], groups)
     return everything, arrays.get("is_test"), grouping
 
 
@@ -136,7 +138,7 @@ def _from_folder(path: Path) -> tuple[PatchSet, Labels | None, str]:
     for side in ("train", "test") if is_split else ("",):
         for label in "open", "closed":
             folder = path / side / label
-            found = sorted(f for f in folder.rglob("[!.]*") if f.suffix.lower() in PICTURES)
+            found = sorted(f for f in folder.rglob("[!.]*") if f.suffix.lower() in IMAGE_SUFFIXES)
             if not found:
                 raise LidwatchError(f"{folder}: is missing, or holds no pictures")
             files += found
@@ -147,17 +149,19 @@ def _from_folder(path: Path) -> tuple[PatchSet, Labels | None, str]:
             ]
     _, groups = np.unique(names, return_inverse=True)
     grouped = groups.max() + 1 < len(files)
-    grouping = "Patches are grouped by subfolder." if grouped else _ungrouped("a subfolder each")
-    everything = PatchSet(_resized(map(_picture, files)), np.array(closed), groups)
+    grouping = (
+        "Patches are grouped by subfolder." if grouped else _warn_ungrouped("a subfolder each")
+    )
+    everything = PatchSet(_resize(map(_read_grey_image, files)), np.array(closed), groups)
     return everything, np.array(is_test) if is_split else None, grouping
 
 
-def _ungrouped(remedy: str) -> str:
+def _warn_ungrouped(remedy: str) -> str:
     return f"Each patch is its own group, which can flatter: keep people apart with {remedy}."
 
 
-def _picture(path: Path) -> NDArray[Any]:
-    picture = read_picture(path, cv2.IMREAD_GRAYSCALE)
+def _read_grey_image(path: Path) -> NDArray[Any]:
+    picture = read_image(path, cv2.IMREAD_GRAYSCALE)
     if picture is None:
         raise LidwatchError(f"{path}: is damaged, or is not a picture")
     return picture

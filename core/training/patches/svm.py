@@ -11,10 +11,17 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
-from ...eyes.patches.features import Features, describe, squared_distances
-from ...eyes.patches.patch import Patches, Scores, in_batches, mirrored
-from ...eyes.patches.scorers import KernelSum, from_bytes, to_bytes
-from ...jobs import Job, Progress
+from ...eyes.patches.classifiers import KernelSum, dequantise_features, quantise_features
+from ...eyes.patches.features import (
+    Patches,
+    PatchFeatures,
+    Scores,
+    apply_in_batches,
+    extract_features,
+    mirror_patches,
+    squared_distances,
+)
+from ...utils.jobs import Job, Progress
 from .patch_set import FOLDS, Groups, Labels, PatchSet
 
 WIDTHS = 0.5, 1.0, 2.0, 4.0
@@ -22,11 +29,11 @@ WIDTHS = 0.5, 1.0, 2.0, 4.0
 PENALTIES = 1.0, 4.0, 16.0
 TUNING_PATCHES = 400
 """Of each label in each fold."""
-MOST_CENTRES, VECTORS_PER_CENTRE = 450, 3
+MAX_CENTRES, VECTORS_PER_CENTRE = 450, 3
 
 
 @dataclass(frozen=True, eq=False)
-class Svm:
+class FittedSvm:
     feature: str
     gamma: float
     penalty: float
@@ -37,27 +44,32 @@ class Svm:
     """Each training patch's score from an SVM that did not see its group."""
 
 
-def fit_svm(train: PatchSet, feature: str) -> Job[Svm]:
-    task, closed, folds = f"SVM on {feature}", train.closed, train.folds()
-    vectors = describe(train.patches, feature)
+def fit_svm(train: PatchSet, feature: str) -> Job[FittedSvm]:
+    task, closed, folds = f"SVM on {feature}", train.closed, train.assign_folds()
+    vectors = extract_features(train.patches, feature)
     mean_distance = max(2 * float(vectors.var(axis=0).sum()), 1e-3)
     grid = list(product([width / mean_distance for width in WIDTHS], PENALTIES))
-    few = _tuning_rows(closed, folds)
+    few = _draw_tuning_rows(closed, folds)
     distances, areas = squared_distances(vectors[few], vectors[few]), []
     for gamma, penalty in grid:
         yield Progress(task, len(areas), len(grid) + 1)
-        scores = _held_out(np.exp(-gamma * distances), closed[few], folds[few], penalty)
+        scores = _score_held_out(np.exp(-gamma * distances), closed[few], folds[few], penalty)
         areas.append(roc_auc_score(closed[few], scores))
     yield Progress(task, len(grid), len(grid) + 1)
     gamma, penalty = grid[int(np.argmax(areas))]
-    kernel = np.exp(-gamma * squared_distances(describe(mirrored(train.patches), feature), vectors))
+    kernel = np.exp(
+        -gamma
+        * squared_distances(extract_features(mirror_patches(train.patches), feature), vectors)
+    )
     kernel = (kernel + kernel.T) / 4 + np.exp(-gamma * squared_distances(vectors, vectors)) / 2
     kernel = kernel.astype(np.float32, copy=False)
     weights, bias = _solve(kernel, closed, penalty)
-    return Svm(feature, gamma, penalty, weights, bias, _held_out(kernel, closed, folds, penalty))
+    return FittedSvm(
+        feature, gamma, penalty, weights, bias, _score_held_out(kernel, closed, folds, penalty)
+    )
 
 
-def fuse(svms: Sequence[Svm], train: PatchSet) -> tuple[KernelSum, Scores]:
+def fuse_svms(svms: Sequence[FittedSvm], train: PatchSet) -> tuple[KernelSum, Scores]:
     """The sum of z-normalised scores, and its held-out value for each training patch.
 
     Means and deviations come from held-out scores, since an SVM's own patches crowd its margin.
@@ -68,7 +80,7 @@ def fuse(svms: Sequence[Svm], train: PatchSet) -> tuple[KernelSum, Scores]:
     weights = np.stack([svm.weights for svm in svms]) / deviations
     scorer = KernelSum(
         features=[svm.feature for svm in svms],
-        centres=[describe(train.patches[svm.weights != 0], svm.feature) for svm in svms],
+        centres=[extract_features(train.patches[svm.weights != 0], svm.feature) for svm in svms],
         gammas=[svm.gamma for svm in svms],
         weights=weights[weights != 0].astype(np.float32),
         bias=float(((np.array([[svm.bias] for svm in svms]) - means) / deviations).sum()),
@@ -76,28 +88,32 @@ def fuse(svms: Sequence[Svm], train: PatchSet) -> tuple[KernelSum, Scores]:
     return scorer, ((held_out - means) / deviations).sum(axis=0)
 
 
-def reduced(full: KernelSum, patches: Patches) -> KernelSum:
+def reduce_support_vectors(full: KernelSum, patches: Patches) -> KernelSum:
     """Cluster centres in place of the support vectors, weighted to score `patches` as they did.
 
     That is smaller and quicker, and a model made of it passes on no picture of anyone's eye.
     """
     centres = []
     for vectors in full.centres:
-        count = int(np.clip(len(vectors) // VECTORS_PER_CENTRE, 1, MOST_CENTRES))
+        count = int(np.clip(len(vectors) // VECTORS_PER_CENTRE, 1, MAX_CENTRES))
         clusters = KMeans(count, init="random", n_init=1, random_state=0)  # pyright: ignore[reportArgumentType]
-        centres.append(from_bytes(to_bytes(clusters.fit(vectors).cluster_centers_)))
+        centres.append(
+            dequantise_features(quantise_features(clusters.fit(vectors).cluster_centers_))
+        )
     small = replace(full, centres=centres)
-    fitted = Ridge(alpha=1e-3).fit(in_batches(small.kernels, patches).astype(float), full(patches))
+    fitted = Ridge(alpha=1e-3).fit(
+        apply_in_batches(small.kernels, patches).astype(float), full(patches)
+    )
     return replace(small, weights=fitted.coef_.astype(np.float32), bias=float(fitted.intercept_))
 
 
-def _tuning_rows(closed: Labels, folds: Groups) -> NDArray[np.intp]:
+def _draw_tuning_rows(closed: Labels, folds: Groups) -> NDArray[np.intp]:
     rows = np.random.default_rng(0).permutation(len(closed))
     cells = (2 * folds + closed)[rows]
     return np.concatenate([rows[cells == cell][:TUNING_PATCHES] for cell in range(2 * FOLDS)])
 
 
-def _held_out(kernel: Features, closed: Labels, folds: Groups, penalty: float) -> Scores:
+def _score_held_out(kernel: PatchFeatures, closed: Labels, folds: Groups, penalty: float) -> Scores:
     scores = np.zeros(len(closed))
     for fold in range(FOLDS):
         out, kept = folds == fold, folds != fold
@@ -106,7 +122,9 @@ def _held_out(kernel: Features, closed: Labels, folds: Groups, penalty: float) -
     return scores
 
 
-def _solve(kernel: Features, closed: Labels, penalty: float) -> tuple[NDArray[np.float64], float]:
+def _solve(
+    kernel: PatchFeatures, closed: Labels, penalty: float
+) -> tuple[NDArray[np.float64], float]:
     svm = SVC(C=penalty, kernel="precomputed", class_weight="balanced").fit(kernel, closed)
     weights = np.zeros(len(closed))
     weights[svm.support_] = np.asarray(svm.dual_coef_)[0]

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 
-from ....jobs import Job, Progress
-from ....model_store.trees import Trees
-from ....sleepiness.models.forest import MOST_PERCLOS, Member
-from ....sleepiness.models.forest_inputs import PERCLOS
-from ..splits import Split, balanced
-from .examples import Examples
+from ....sleepiness.models.forest import MAX_PERCLOS, PERCLOS, ForestMember
+from ....utils.jobs import Job, Progress
+from ....utils.trees import TreeEnsemble
+from ..windows import DriverSplit, balance_levels
+from .examples import ForestExamples
 
 TREES_AT_ONCE = 25
 Arrays = dict[str, NDArray[Any]]
@@ -21,7 +20,7 @@ Seed = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Setup:
+class ForestSettings:
     """The window and scikit-learn's arguments. The defaults are those of the quick study."""
 
     window_s: int
@@ -36,15 +35,17 @@ class Setup:
         return ", ".join(f"{name} {value}" for name, value in asdict(self).items())
 
 
-def fit(examples: Examples, setup: Setup, seed: Seed) -> Job[tuple[Member, RandomForestClassifier]]:
+def fit_forest(
+    examples: ForestExamples, setup: ForestSettings, seed: Seed
+) -> Job[tuple[ForestMember, RandomForestClassifier]]:
     """The trees are grown on balanced classes, and then given the means of the real windows.
 
     Votes from balanced classes lean to the middle of the scale, whatever the drivers were like.
     """
-    examples = examples.where(examples.windows.trains)
+    examples = examples.select(examples.windows.is_train)
     inputs, values = examples.inputs, examples.windows.value
     random = np.random.default_rng(seed)
-    rows = balanced(values, random)
+    rows = balance_levels(values, random)
     settings = {name: value for name, value in asdict(setup).items() if name != "window_s"}
     forest = RandomForestClassifier(
         **settings, random_state=int(random.integers(2**32)), warm_start=True
@@ -60,39 +61,46 @@ def fit(examples: Examples, setup: Setup, seed: Seed) -> Job[tuple[Member, Rando
     sums = np.concatenate([t.decision_path(inputs, check_input=False).T @ weighted for t in trees])
     means = (sums[:, :1] / sums[:, 1:]).astype(np.float32)
     perclos = inputs[:, PERCLOS]
-    rises = examples.rises or perclos @ (values - values.mean()) >= 0
-    most_perclos = min(float(perclos.max()), MOST_PERCLOS)
+    rises = examples.higher_is_sleepier or perclos @ (values - values.mean()) >= 0
+    most_perclos = min(float(perclos.max()), MAX_PERCLOS)
     sleepiest = float(values.max() if rises else values.min())
-    averaging = replace(Trees.of(forest), value=means)
-    return Member(float(setup.window_s), averaging, most_perclos, sleepiest), forest
+    averaging = replace(TreeEnsemble.from_sklearn(forest), value=means)
+    return ForestMember(float(setup.window_s), averaging, most_perclos, sleepiest), forest
 
 
-def fit_member(examples: Examples, setup: Setup, seed: Seed) -> Job[Member]:
-    member, _ = yield from fit(examples, setup, seed)
+def fit_member(examples: ForestExamples, setup: ForestSettings, seed: Seed) -> Job[ForestMember]:
+    member, _ = yield from fit_forest(examples, setup, seed)
     return member
 
 
-def score(examples: Examples, split: Split, setup: Setup, seed: Seed) -> Job[Arrays]:
+def score_split(
+    examples: ForestExamples, split: DriverSplit, setup: ForestSettings, seed: Seed
+) -> Job[Arrays]:
     """For the tested drivers' windows: the figure, the classifier's vote, and the drivers' MSE."""
-    member, forest = yield from fit(examples.of(split.learned), setup, seed)
-    tested = split.rows(examples.windows)[1]
-    inputs, windows = examples.inputs[tested], examples.windows.where(tested)
+    member, forest = yield from fit_forest(examples.select_drivers(split.train), setup, seed)
+    tested = split.select_rows(examples.windows)[1]
+    inputs, windows = examples.inputs[tested], examples.windows.select(tested)
     figures = member.predict(inputs)
     errors = (figures - windows.value) ** 2
     return {
         "figures": figures,
         "votes": np.asarray(forest.predict(inputs), np.float64),
-        "mse": np.array([errors[windows.driver == driver].mean() for driver in split.tested]),
+        "mse": np.array([errors[windows.driver == driver].mean() for driver in split.test]),
         "importance": forest.feature_importances_,
     }
 
 
-def mean_mse(
-    examples: Examples, splits: Sequence[Split], setup: Setup, seeds: Sequence[Seed]
+def compute_mean_mse(
+    examples: ForestExamples,
+    splits: Sequence[DriverSplit],
+    setup: ForestSettings,
+    seeds: Sequence[Seed],
 ) -> Job[Arrays]:
     """One figure for each split, over its tested drivers and the seeds."""
     errors = np.empty((len(splits), len(seeds)))
     for row, split in enumerate(splits):
         for column, seed in enumerate(seeds):
-            errors[row, column] = (yield from score(examples, split, setup, seed))["mse"].mean()
+            errors[row, column] = (yield from score_split(examples, split, setup, seed))[
+                "mse"
+            ].mean()
     return {"mse": errors.mean(axis=1)}

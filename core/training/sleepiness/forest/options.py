@@ -7,7 +7,7 @@ WINDOWS_S = (30, 60, 120, 180, 240)
 
 
 @dataclass(frozen=True)
-class Options:
+class ForestOptions:
     name: str = ""
     """The model's. If it is empty, the model is named after its target."""
     target: str = "ORS"

@@ -1,4 +1,7 @@
-"""The rated windows of a cohort, as rows of one table of steps."""
+"""The rated windows of a cohort, as rows of one table of steps.
+
+The drivers on whom training is stopped and a setting is chosen.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,71 +9,73 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ....errors import LidwatchError
-from ....events.tally import Seconds
-from ....jobs import Job, Progress
-from ....review.snapshot import Snapshot
-from ....sleepiness.models import channels
-from ....sleepiness.models.shut_eyes import longest_closure
-from ....sleepiness.models.steps import Rows, Steps, Values
+from ....review.state import ReviewState
+from ....signals.intervals import Seconds
+from ....sleepiness.models import temporal_inputs as channels
+from ....sleepiness.models.long_closures import longest_closure
+from ....sleepiness.models.temporal_inputs import Float32Array, Rows, StepSeries
 from ....sleepiness.predictor import Target
-from ...study.cohort import Drive, some_of
+from ....utils.errors import LidwatchError
+from ....utils.jobs import Job, Progress
+from ...experiment.drives import TrainingDrive, format_names
 from ..forest import examples as forest
-from ..targets import Targets
-from ..windows import Windows, need_enough, slide
-from .options import Options
+from ..targets import TrainingTarget
+from ..windows import DriverSplit, RatedWindows, leave_x_out, need_enough, slide_windows
+from .options import TemporalOptions
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
+class SequenceExamples:
     """Of one window length. Windows overlap, so they share the steps and hold no copy."""
 
     target: Target
     channels: tuple[str, ...]
     rate_hz: int
-    values: Values
+    values: Float32Array
     """Not yet scaled, since that depends on the split."""
     owners: Rows
     """The driver of each step, as a place in `windows.drivers`; -1 if not there."""
-    windows: Windows
+    windows: RatedWindows
     rows: Rows
     """The first step of each window, and the one after its last."""
     closures_s: Seconds
     """The longest in each window."""
 
-    def steps_of(self, drivers: Sequence[str]) -> NDArray[np.bool_]:
+    def select_steps(self, drivers: Sequence[str]) -> NDArray[np.bool_]:
         return np.isin(self.owners, np.searchsorted(self.windows.drivers, drivers))
 
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    examples: dict[int, Examples]
+    examples: dict[int, SequenceExamples]
     """By window length. All are tested at the same moments, so their scores can be compared."""
-    drives: list[Drive]
+    drives: list[TrainingDrive]
     """Those with a window to learn from."""
-    idle: list[Drive]
+    idle: list[TrainingDrive]
     lacking: dict[str, list[str]]
     """The channels that are left out, and the drives that do not have them."""
     left_out: str
     """How many windows were, and why; empty if none was."""
 
     @property
-    def longest(self) -> Examples:
+    def longest(self) -> SequenceExamples:
         return self.examples[max(self.examples)]
 
 
 @dataclass(frozen=True, eq=False)
 class _Read:
-    steps: Steps
+    steps: StepSeries
     has: set[str]
-    windows: dict[int, Windows]
+    windows: dict[int, RatedWindows]
     closures_s: dict[int, Seconds]
     dropped: int
     unusable: int
 
 
-def read_cohort(drives: Sequence[Drive], targets: Targets, options: Options) -> Job[Cohort]:
-    lengths = sorted({setting.window_s for setting in options.settings})
+def read_cohort(
+    drives: Sequence[TrainingDrive], targets: TrainingTarget, options: TemporalOptions
+) -> Job[Cohort]:
+    lengths = sorted({setting.window_s for setting in options.grid})
     every: list[_Read] = []
     for drive in drives:
         yield Progress("Reading the drives", len(every), len(drives))
@@ -83,10 +88,12 @@ def read_cohort(drives: Sequence[Drive], targets: Targets, options: Options) -> 
     used = {
         drive: read
         for drive, read in zip(drives, every, strict=True)
-        if all(windows.trains.any() for windows in read.windows.values())
+        if all(windows.is_train.any() for windows in read.windows.values())
     }
-    none = slide("", [], lengths[-1])
-    longest = Windows.joined([none, *(read.windows[lengths[-1]] for read in used.values())])
+    none = slide_windows("", [], lengths[-1])
+    longest = RatedWindows.concatenate(
+        [none, *(read.windows[lengths[-1]] for read in used.values())]
+    )
     need_enough(longest, targets, left_out)
 
     names, lacking = _shared(used, options)
@@ -105,36 +112,38 @@ def read_cohort(drives: Sequence[Drive], targets: Targets, options: Options) -> 
             first + read.steps.windows(own.start_s, own.end_s)
             for read, own, first in zip(used.values(), windows, first_rows, strict=True)
         ]
-        examples[length] = Examples(
+        examples[length] = SequenceExamples(
             targets.target,
             names,
             options.rate_hz,
             values,
             owners,
-            Windows.joined(windows),
+            RatedWindows.concatenate(windows),
             np.concatenate(rows),
             np.concatenate([read.closures_s[length] for read in used.values()]),
         )
     return Cohort(examples, list(used), [d for d in drives if d not in used], lacking, left_out)
 
 
-def _wanted(review: Snapshot, options: Options) -> list[str]:
+def _wanted(review: ReviewState, options: TemporalOptions) -> list[str]:
     others = {
         "eyes": [],
         "face": [*channels.GAZE, *channels.HEAD, "mouth"],
-        "action-units": [*channels.GAZE, *channels.action_units(review)],
+        "action-units": [*channels.GAZE, *channels.action_unit_channels(review)],
     }
     eye_state = channels.EYE_STATE if options.eye_state else ()
     return [*eye_state, *channels.LIDS, *others[options.inputs], "usable"]
 
 
-def _read(drive: Drive, targets: Targets, lengths: list[int], options: Options) -> _Read:
+def _read(
+    drive: TrainingDrive, targets: TrainingTarget, lengths: list[int], options: TemporalOptions
+) -> _Read:
     with drive.open() as review:
         names = _wanted(review, options)
-        steps = Steps.of(review, names, options.rate_hz, *review.kept_s)
-        has = {*names} - {*channels.lacking(review, names)}
+        steps = StepSeries.from_drive(review, names, options.rate_hz, *review.trim_range_s)
+        has = {*names} - {*channels.missing_channels(review, names)}
         # The forest's own windows, so that all three models are scored on the same ones.
-        stretches = targets.stretches(review)
+        stretches = targets.find_intervals(review)
         examples, dropped, unusable = forest.examples_of(review, drive.driver, stretches, lengths)
         kept = {each.window_s: each.windows for each in examples}
         closures_s = {n: longest_closure(review, w.start_s, w.end_s) for n, w in kept.items()}
@@ -142,7 +151,7 @@ def _read(drive: Drive, targets: Targets, lengths: list[int], options: Options) 
 
 
 def _shared(
-    used: dict[Drive, _Read], options: Options
+    used: dict[TrainingDrive, _Read], options: TemporalOptions
 ) -> tuple[tuple[str, ...], dict[str, list[str]]]:
     """A channel that only some drives have would tell the net whose drive it is."""
     names = dict.fromkeys(name for read in used.values() for name in read.steps.names)
@@ -153,8 +162,33 @@ def _shared(
         without = [d.name for d in has if not any(map(channels.INTENSITY.fullmatch, has[d]))]
         if without:
             raise LidwatchError(
-                f"{some_of(without)}: no action units; import OpenFace's table for each drive,"
+                f"{format_names(without)}: no action units; import OpenFace's table for each drive,"
                 " or learn from the face signals"
             )
         raise LidwatchError("the drives have no action unit in common")
     return shared, {name: drives for name, drives in lacking.items() if drives}
+
+
+VALIDATION_FRACTION = 0.25
+CANDIDATES = 30
+
+
+def draw_validation_split(windows: RatedWindows, drivers: Sequence[str], seed: int) -> DriverSplit:
+    """A quarter of the drivers, drawn so that the rest, and then they, have the most levels.
+
+    The source took a quarter of the windows, which stops only once the drivers are known by heart.
+    """
+    levels = {driver: set(windows.value[windows.driver == driver]) for driver in drivers}
+    splits = leave_x_out(
+        drivers, max(round(VALIDATION_FRACTION * len(drivers)), 1), CANDIDATES, seed
+    )
+    return max(
+        (splits[number] for number in np.random.default_rng(seed).permutation(len(splits))),
+        key=lambda split: [len(set().union(*(levels[d] for d in side))) for side in split],
+    )
+
+
+def compute_level_weights(values: NDArray[np.int64]) -> NDArray[np.float64]:
+    """They add up to 1, and give each level an equal share."""
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return 1 / (counts[level] * len(counts))

@@ -8,18 +8,22 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import cross_entropy
 
-from ....jobs import Job, Progress
-from ....sleepiness.models.channels import groups_of
-from ....sleepiness.models.shut_eyes import ShutEyes
-from ....sleepiness.models.steps import Rows, Scaling, Values, batch
-from ....sleepiness.models.temporal import Temporal
+from ....sleepiness.models.long_closures import LongClosureRule
+from ....sleepiness.models.temporal import TemporalModel
+from ....sleepiness.models.temporal_inputs import (
+    Float32Array,
+    Rows,
+    Scaling,
+    group_channels,
+    stack_windows,
+)
 from ....sleepiness.predictor import KSS, ORS
-from ..splits import Split
-from .examples import Examples
-from .networks import NETS, initialise
-from .options import Setting
-from .trained import Fitted, assemble, levels_of
-from .validation import validation_split, weights_of
+from ....utils.jobs import Job, Progress
+from ..windows import DriverSplit
+from .examples import SequenceExamples, compute_level_weights, draw_validation_split
+from .networks import NETS, initialise_weights
+from .options import NetworkSettings
+from .results import FitArrays, assemble_model, list_levels
 
 BATCH = 16
 GRADIENT_NORM = 1.0
@@ -28,30 +32,38 @@ VALIDATION_STEPS = 16_000
 """In a batch that is only scored."""
 
 
-class Budget(NamedTuple):
+class TrainingBudget(NamedTuple):
     epochs: int
     epoch_windows: int
 
 
-def fit(
-    examples: Examples, net: str, setting: Setting, split: Split, budget: Budget, seed: int
-) -> Job[Fitted]:
+def fit_network(
+    examples: SequenceExamples,
+    net: str,
+    setting: NetworkSettings,
+    split: DriverSplit,
+    budget: TrainingBudget,
+    seed: int,
+) -> Job[FitArrays]:
     """The tested drivers' predictions or, if nobody is tested, the weights. Yields each batch."""
     torch.set_num_threads(1)  # The folds are what runs in parallel, and sums keep one order.
-    windows, inner = examples.windows, validation_split(examples.windows, split.learned, seed)
-    learning, validating = inner.rows(windows)
-    scaling = Scaling.of(examples.values[examples.steps_of(inner.learned)], examples.channels)
-    values, levels = scaling(examples.values), levels_of(examples.target)
+    windows, inner = examples.windows, draw_validation_split(examples.windows, split.train, seed)
+    learning, validating = inner.select_rows(windows)
+    scaling = Scaling.fit(examples.values[examples.select_steps(inner.train)], examples.channels)
+    values, levels = scaling(examples.values), list_levels(examples.target)
     classes = torch.from_numpy(np.searchsorted(levels, windows.value))
     random, steps = np.random.default_rng(seed), setting.window_s * examples.rate_hz
     module = NETS[net](len(examples.channels), setting.hidden, setting.layers, len(levels))
-    initialise(module, steps, random)
+    initialise_weights(module, steps, random)
     adam = torch.optim.Adam(module.parameters(), setting.learning_rate, fused=True)
 
     def scores(rows: Rows) -> torch.Tensor:
-        return module(torch.from_numpy(batch(values, examples.rows[rows], steps)))
+        return module(torch.from_numpy(stack_windows(values, examples.rows[rows], steps)))
 
-    chance, weight = weights_of(windows.value[learning]), weights_of(windows.value[validating])
+    chance, weight = (
+        compute_level_weights(windows.value[learning]),
+        compute_level_weights(windows.value[validating]),
+    )
     losses, errors, best = [], [], {}
     for epoch in range(budget.epochs):
         progress = Progress("Training", epoch, budget.epochs)
@@ -75,24 +87,26 @@ def fit(
         elif epoch - np.argmin(losses) >= PATIENCE:
             break
 
-    fitted: Fitted = {"losses": np.array(losses), "errors": np.array(errors)}
+    fitted: FitArrays = {"losses": np.array(losses), "errors": np.array(errors)}
     # Of a team's own labels, nobody has said which end is the sleepy one.
     sleepiest = windows.value[learning].max() if examples.target in (ORS, KSS) else levels[0]
-    shut_eyes = np.array(ShutEyes.beyond(examples.closures_s[learning], sleepiest))
+    shut_eyes = np.array(LongClosureRule.fit(examples.closures_s[learning], sleepiest))
     arrays = {**best, "usual": scaling.usual, "gain": scaling.gain, "shut_eyes": shut_eyes}
-    if not split.tested:
+    if not split.test:
         return fitted | arrays
-    model, tested = assemble(examples, net, setting, arrays), split.rows(windows)[1]
-    figures = yield from _test(model, values, examples.rows[tested])
-    figures += model.shut_eyes.rise(figures, examples.closures_s[tested])
+    model, tested = assemble_model(examples, net, setting, arrays), split.select_rows(windows)[1]
+    figures = yield from _predict_with_ablations(model, values, examples.rows[tested])
+    figures += model.long_closure_rule.correction(figures, examples.closures_s[tested])
     return fitted | {"predicted": figures[0], "without": figures[1:]}
 
 
-def _test(model: Temporal, values: Values, tested: Rows) -> Job[NDArray[np.float64]]:
+def _predict_with_ablations(
+    model: TemporalModel, values: Float32Array, tested: Rows
+) -> Job[NDArray[np.float64]]:
     """By the stored form of the net: as it is, then with each group of channels held as usual."""
     first = tested.min()
     values, tested = values[first : tested.max()], tested - first
-    groups, figures = groups_of(model.channels), []
+    groups, figures = group_channels(model.channels), []
     for kept in [True, *(~columns for columns in groups.values())]:
         shown, chances = values * kept, []
         for start in range(0, len(tested), model.batch_size):

@@ -45,7 +45,7 @@ class TcnNet(nn.Module):
 NETS = {"lstm": LstmNet, "tcn": TcnNet}
 
 
-def initialise(net: nn.Module, steps: int, random: np.random.Generator) -> None:
+def initialise_weights(net: nn.Module, steps: int, random: np.random.Generator) -> None:
     """From our own generator, since PyTorch's is shared with every other thread.
 
     An LSTM's gates start at time scales of up to the window's `steps`. With no bias a cell

@@ -5,15 +5,15 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from ....errors import LidwatchError
-from ....sleepiness.models.limits import LIMITS
+from ....sleepiness.models.limits import TEMPORAL_LIMITS
+from ....utils.errors import LidwatchError
 from ..forest.options import WINDOWS_S
 
 INPUTS = "face", "eyes", "action-units"
 LEARNING_RATE_LIMITS = 1e-6, 1
 
 
-class Setting(NamedTuple):
+class NetworkSettings(NamedTuple):
     window_s: int
     hidden: int
     layers: int
@@ -21,7 +21,10 @@ class Setting(NamedTuple):
     learning_rate: float
 
 
-USUAL = {"lstm": Setting(120, 32, 1, 0.01), "tcn": Setting(120, 16, 4, 0.01)}
+DEFAULT_SETTINGS = {
+    "lstm": NetworkSettings(120, 32, 1, 0.01),
+    "tcn": NetworkSettings(120, 16, 4, 0.01),
+}
 GRIDS = {
     "lstm": ((30, 120), (64, 512), (1, 2), (0.001, 0.01)),
     "tcn": ((30, 120), (16, 64), (2, 4), (0.001, 0.01)),
@@ -30,7 +33,7 @@ GRIDS = {
 
 
 @dataclass(frozen=True)
-class Options:
+class TemporalOptions:
     net: str = "lstm"
     """One of `USUAL`."""
     name: str = ""
@@ -61,19 +64,21 @@ class Options:
     """Processes; -1 is one for each core."""
 
     def __post_init__(self) -> None:
-        for name, choices in ("net", USUAL), ("inputs", INPUTS), ("window_s", WINDOWS_S):
+        for name, choices in ("net", DEFAULT_SETTINGS), ("inputs", INPUTS), ("window_s", WINDOWS_S):
             if getattr(self, name) not in (*choices, None):
                 raise LidwatchError(f"{name} must be one of {', '.join(map(str, choices))}")
-        for name, (least, most) in (LIMITS | {"learning_rate": LEARNING_RATE_LIMITS}).items():
+        for name, (least, most) in (
+            TEMPORAL_LIMITS | {"learning_rate": LEARNING_RATE_LIMITS}
+        ).items():
             if (value := getattr(self, name)) is not None and not least <= value <= most:
                 raise LidwatchError(f"{name} must be from {least} to {most}, not {value}")
         if min(self.epochs, self.epoch_windows) < 1:
             raise LidwatchError("training needs at least one epoch of one window")
 
     @property
-    def settings(self) -> list[Setting]:
+    def grid(self) -> list[NetworkSettings]:
         """Those to choose among."""
-        axes = GRIDS[self.net] if self.full else [(value,) for value in USUAL[self.net]]
-        given = (getattr(self, name) for name in Setting._fields)
+        axes = GRIDS[self.net] if self.full else [(value,) for value in DEFAULT_SETTINGS[self.net]]
+        given = (getattr(self, name) for name in NetworkSettings._fields)
         chosen = ((value,) if value else axis for value, axis in zip(given, axes, strict=True))
-        return [Setting._make(values) for values in product(*chosen)]
+        return [NetworkSettings._make(values) for values in product(*chosen)]

@@ -5,17 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from ....report.document import COLOURS
-from ....sleepiness.models.channels import groups_of
-from ....wording import counted
-from ...study.cohort import some_of
-from ...study.intervals import interval, mean_of
-from ...study.report import Plot, Report, Section, Table, new_figure
-from ..scores import Figures, Scores
-from ..sections import Row, against_baselines, by_driver, confusions, warnings_about
+from ....exchange.report.document import COLOURS
+from ....sleepiness.models.temporal_inputs import group_channels
+from ....utils.text import format_count
+from ...experiment.confidence import bootstrap_interval, make_mean_statistic
+from ...experiment.drives import format_names
+from ...experiment.report import (
+    ExperimentReport,
+    ReportSection,
+    ResultPlot,
+    ResultTable,
+    new_figure,
+)
+from ..report import (
+    MethodScore,
+    _baselines_section,
+    _confusion_section,
+    _drivers_section,
+    warnings_about,
+)
+from ..scores import Floats, SleepinessScores
 from .examples import Cohort
-from .options import Options, Setting
-from .trained import Search
+from .options import NetworkSettings, TemporalOptions
+from .results import GridSearch
 
 PUBLISHED = (
     ("LSTM, 30 s", 4.00),
@@ -27,35 +39,37 @@ PUBLISHED = (
 
 
 @dataclass(frozen=True, eq=False)
-class Results:
-    options: Options
+class TemporalResults:
+    options: TemporalOptions
     cohort: Cohort
-    folds: list[Search]
+    folds: list[GridSearch]
     """One for each driver who was left out."""
-    final: Search
-    scores: Scores
+    final: GridSearch
+    scores: SleepinessScores
 
-    def mse(self, setting: Setting) -> Figures:
+    def compute_mse(self, setting: NetworkSettings) -> Floats:
         pairs = zip(self.scores.drivers, self.folds, strict=True)
-        return np.array([driver.mse_of(fold.fits[setting]["predicted"]) for driver, fold in pairs])
+        return np.array(
+            [driver.compute_mse(fold.fits[setting]["predicted"]) for driver, fold in pairs]
+        )
 
 
-def report(results: Results, name: str) -> Report:
+def report(results: TemporalResults, name: str) -> ExperimentReport:
     scores, net, settings = results.scores, results.options.net.upper(), list(results.final.fits)
-    others: list[Row] = []
+    others: list[MethodScore] = []
     if len(settings) > 1:
-        luckiest = min(map(results.mse, settings), key=np.mean)
+        luckiest = min(map(results.compute_mse, settings), key=np.mean)
         others = [("Best setting", luckiest, "Optimistic: chosen on the tested drivers")]
     sections = [
-        against_baselines(net, scores, others),
-        by_driver(net, scores),
-        confusions(scores),
-        _inputs(results),
-        _training(results),
-        *([_grid(results)] if others else []),
-        _made(results),
+        _baselines_section(net, scores, others),
+        _drivers_section(net, scores),
+        _confusion_section(scores),
+        _inputs_section(results),
+        _training_section(results),
+        *([_grid_section(results)] if others else []),
+        _method_section(results),
     ]
-    cohort, verdict = results.cohort, scores.verdict
+    cohort, verdict = results.cohort, scores.comparison
     warnings = warnings_about(cohort.drives, cohort.idle, cohort.longest.target)
     rated = cohort.longest.windows.value
     if unrated := np.setdiff1d(scores.levels, rated).tolist():
@@ -63,60 +77,62 @@ def report(results: Results, name: str) -> Report:
             f"No window is rated {' or '.join(map(str, unrated))}, so the model has not learned"
             " what that looks like."
         )
-    return Report(name, verdict.sentence, verdict.beats_baseline, sections, warnings)
+    return ExperimentReport(name, verdict.sentence, verdict.beats_baseline, sections, warnings)
 
 
-def method(results: Results) -> str:
-    options, (window_s, hidden, layers, rate) = results.options, results.final.setting
+def describe_method(results: TemporalResults) -> str:
+    options, (window_s, hidden, layers, rate) = results.options, results.final.best_settings
     net = {
-        "lstm": f"An LSTM of {counted(layers, 'layer')} of {hidden} cells",
-        "tcn": f"A TCN of {counted(layers, 'residual block')} of {hidden} channels",
+        "lstm": f"An LSTM of {format_count(layers, 'layer')} of {hidden} cells",
+        "tcn": f"A TCN of {format_count(layers, 'residual block')} of {hidden} channels",
     }[options.net]
     return (
-        f"{net} over {window_s} s at {counted(options.rate_hz, 'step')} a second, trained with"
+        f"{net} over {window_s} s at {format_count(options.rate_hz, 'step')} a second, trained with"
         f" Adam at a rate of {rate:g} on balanced levels and stopped early on a quarter of the"
         f" drivers. Seed {options.seed}."
     )
 
 
-def _inputs(results: Results) -> Section:
+def _inputs_section(results: TemporalResults) -> ReportSection:
     cohort, scores = results.cohort, results.scores
     names = np.array(cohort.longest.channels)
     pairs = list(zip(scores.drivers, results.folds, strict=True))
     rows = []
-    for number, (group, columns) in enumerate(groups_of(cohort.longest.channels).items()):
-        rise = [each.mse_of(fold.chosen["without"][number]) - each.mse for each, fold in pairs]
-        found = interval(mean_of(np.array(rise)), len(rise), scores.seed)
+    for number, (group, columns) in enumerate(group_channels(cohort.longest.channels).items()):
+        rise = [
+            each.compute_mse(fold.best_fit["without"][number]) - each.mse for each, fold in pairs
+        ]
+        found = bootstrap_interval(make_mean_statistic(np.array(rise)), len(rise), scores.seed)
         rows.append((group, ", ".join(names[columns]), found.value, found.low, found.high))
     rows.sort(key=lambda row: -row[2])
     without: dict[str, list[str]] = {}
     for name, drives in cohort.lacking.items():
-        whose = "any drive" if len(drives) == len(cohort.drives) else some_of(drives)
+        whose = "any drive" if len(drives) == len(cohort.drives) else format_names(drives)
         without.setdefault(whose, []).append(name)
-    return Section(
+    return ReportSection(
         "What it reads",
         [
             "How far the MSE of the drivers who were left out rises when an input is held at its"
             " usual value. Inputs that say the same thing can stand in for each other.",
-            Table("Inputs", ("Input", "Channels", "Rise in MSE", "95% from", "to"), rows, 3),
+            ResultTable("Inputs", ("Input", "Channels", "Rise in MSE", "95% from", "to"), rows, 3),
             *(f"Left out, as not measured in {k}: {', '.join(v)}." for k, v in without.items()),
         ],
     )
 
 
-def _training(results: Results) -> Section:
+def _training_section(results: TemporalResults) -> ReportSection:
     figure = new_figure()
     curves, gaps = figure.subplots(1, 2, width_ratios=(3, 2))
     for fold, colour in [*((f, "dim") for f in results.folds), (results.final, "accent")]:
-        losses, stored = fold.chosen["losses"], fold is results.final
+        losses, stored = fold.best_fit["losses"], fold is results.final
         style = {"c": COLOURS[colour], "lw": 2 if stored else 0.8, "alpha": 1 if stored else 0.5}
         curves.plot(np.arange(len(losses)) + 1, losses, "o-", markevery=[losses.argmin()], **style)
-    curves.axhline(np.log(len(results.scores.levels)), c=COLOURS["ink"], ls=":", lw=1)
+    curves.axhline(np.log(len(results.scores.levels)), method_c=COLOURS["ink"], ls=":", lw=1)
     curves.set(xlabel="Epoch", ylabel="Cross-entropy of the validation drivers")
     curves.xaxis.set_major_locator(MaxNLocator(integer=True))
-    errors = [fold.error(fold.setting) for fold in results.folds]
-    gaps.plot(errors, results.scores.mse, "o", c=COLOURS["accent"], clip_on=False)
-    gaps.axline((0, 0), slope=1, c=COLOURS["line"], zorder=0)
+    errors = [fold.validation_mse(fold.best_settings) for fold in results.folds]
+    gaps.plot(errors, results.scores.mse, "o", method_c=COLOURS["accent"], clip_on=False)
+    gaps.axline((0, 0), slope=1, method_c=COLOURS["line"], zorder=0)
     limits = 0, 1.1 * max(*errors, *results.scores.mse, 0.01)
     gaps.set(xlabel="MSE of the validation drivers", ylabel="MSE of the driver left out")
     gaps.set(xlim=limits, ylim=limits)
@@ -127,47 +143,49 @@ def _training(results: Results) -> Section:
         " that is kept, and the dotted line is a net that knows nothing. Right: a dot for each"
         " split. Far above the diagonal, the driver who was left out is unlike the others."
     )
-    fits = [fold.chosen["losses"] for fold in (*results.folds, results.final)]
+    fits = [fold.best_fit["losses"] for fold in (*results.folds, results.final)]
     cut = sum(losses.argmin() + 1 == results.options.epochs for losses in fits)
     more = f"{cut} of {len(fits)} nets were at their best in the last epoch allowed; more may help."
-    return Section("Training", [Plot(figure, caption), *([more] if cut else [])])
+    return ReportSection("Training", [ResultPlot(figure, caption), *([more] if cut else [])])
 
 
-def _grid(results: Results) -> Section:
+def _grid_section(results: TemporalResults) -> ReportSection:
     settings = list(results.final.fits)
     rows = [
         (
             *setting[:3],
             f"{setting.learning_rate:g}",
-            sum(fold.setting == setting for fold in results.folds),
-            float(np.mean([fold.error(setting) for fold in results.folds])),
-            float(results.mse(setting).mean()),
+            sum(fold.best_settings == setting for fold in results.folds),
+            float(np.mean([fold.validation_mse(setting) for fold in results.folds])),
+            float(results.compute_mse(setting).mean()),
         )
         for setting in settings
     ]
     header = "Window (s)", "Hidden", "Layers", "Rate", "Times chosen", "Validation MSE", "Test MSE"
-    return Section(
+    return ReportSection(
         "The grid",
         [
             "Each split chooses its setting on its own validation drivers, and the headline is"
             " the score of those choices. The stored model's setting is in bold.",
-            Table("Settings", header, rows, stressed=[settings.index(results.final.setting)]),
+            ResultTable(
+                "Settings", header, rows, bold_rows=[settings.index(results.final.best_settings)]
+            ),
         ],
     )
 
 
-def _made(results: Results) -> Section:
+def _method_section(results: TemporalResults) -> ReportSection:
     cohort = results.cohort
-    windows = cohort.examples[results.final.setting.window_s].windows
-    blocks: list[str | Table | Plot] = [
-        f"{method(results)} It rests on {counted(len(cohort.drives), 'drive')}, with"
-        f" {counted(int(windows.trains.sum()), 'window')} to learn from and"
-        f" {int(windows.tests.sum()):,} to test{cohort.left_out and f' ({cohort.left_out})'}."
+    windows = cohort.examples[results.final.best_settings.window_s].windows
+    blocks: list[str | ResultTable | ResultPlot] = [
+        f"{describe_method(results)} It rests on {format_count(len(cohort.drives), 'drive')}, with"
+        f" {format_count(int(windows.is_train.sum()), 'window')} to learn from and"
+        f" {int(windows.is_test.sum()):,} to test{cohort.left_out and f' ({cohort.left_out})'}."
         " Scaling, balancing and stopping never see the driver who is tested."
     ]
     if cohort.longest.target.name == "ORS":
         blocks += [
             "Lindberg and Claesson (2021) scored other drivers, so their figures are a guide only.",
-            Table("As published", ("Method", "MSE"), PUBLISHED),
+            ResultTable("As published", ("Method", "MSE"), PUBLISHED),
         ]
-    return Section("How it was made", blocks)
+    return ReportSection("How it was made", blocks)

@@ -1,0 +1,65 @@
+"""Runs `lidwatch PATH` for study.py, and prints the clock as each thing has been drawn."""
+
+import sys
+import time
+
+from PySide6.QtCore import QEvent, QObject, QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+from lidwatch.cli.main import main
+from lidwatch.gui.app import application
+
+WORKED_OUT = 20
+plain_application = application.create_application
+
+
+class Watcher(QObject):
+    def __init__(self, app: QApplication) -> None:
+        super().__init__(app)
+        self._window = None
+        self._seen: set[str] = set()
+        self._timer = QTimer(self, interval=10)
+        self._timer.timeout.connect(self._look)
+        self._timer.start()
+        app.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint and hasattr(watched, "has_review"):
+            self._window = watched
+            self.parent().removeEventFilter(self)
+            self._say("window")
+        return False
+
+    def _look(self) -> None:
+        if not (window := self._window):
+            return
+        if window.has_review and not window.workspace.player.still.image.isNull():
+            self._drawn("picture")
+            window.close()
+        elif window.on_study and (drives := window.study_session.page.listed):
+            self._drawn("rows")
+            if (read := sum(drive.figures is not None for drive in drives)) >= WORKED_OUT:
+                self._drawn("figures")
+                print("read", read, len(drives), flush=True)
+                window.close()
+
+    def _drawn(self, what: str) -> None:
+        if what not in self._seen:
+            self._seen.add(what)
+            self._window.repaint()
+            self._say(what)
+
+    def _say(self, what: str) -> None:
+        print(what, time.time(), time.process_time(), flush=True)
+
+
+def watched() -> QApplication:
+    app = plain_application()
+    Watcher(app)
+    return app
+
+
+if __name__ == "__main__":
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[2])
+    application.create_application = watched
+    main([sys.argv[1]])

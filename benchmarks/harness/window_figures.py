@@ -1,0 +1,73 @@
+"""The limits that the window must keep, and how a figure is taken and held against one."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QSettings
+
+from lidwatch.benchmarks.support.window_probe import Probe
+from lidwatch.gui.app.application import create_application
+
+WINDOW_SIZE = 1800, 1000
+STEP_MS, EDIT_MS, STALL_MS = 33, 50, 100
+EDIT_KEYS = "2", "Ctrl+Z", "Ctrl+Shift+Z", "X", "Ctrl+Z", "C"
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    unit: str
+    most: float | None = None
+    least: float | None = None
+    remark: str = ""
+
+    @property
+    def missed(self) -> bool:
+        return self.value > (self.most or np.inf) or self.value < (self.least or 0)
+
+    def __str__(self) -> str:
+        limit = f"<= {self.most:g}" if self.most else f">= {self.least:g}" if self.least else ""
+        verdict = "MISSED" if self.missed else "kept" if limit else ""
+        return f"{self.name:42}{self.value:8.1f} {self.unit:6}{limit:9}{verdict:8}{self.remark}"
+
+
+def timed(name: str, taken: list[float], most: float | None, probe: Probe) -> Figure:
+    remark = f"median {np.median(taken):.1f}, worst {max(taken):.0f}"
+    if probe.processor_ms:
+        remark += f", processor {np.mean(probe.processor_ms):.1f}"
+        probe.processor_ms.clear()
+    return Figure(name, float(np.percentile(taken, 95)), "ms", most, remark=remark)
+
+
+def edit_events(probe: Probe, rows: range) -> list[float]:
+    workspace, taken = probe.window.workspace, []
+    for frame in workspace.review.events.start_frame[rows].tolist():
+        for key in EDIT_KEYS:
+            probe.go_to(frame)
+            probe.run(0.08)
+            logged = workspace.review.logged
+            taken.append(probe.until_drawn(key, workspace.timeline))
+            assert workspace.review.logged > logged, f"{key} made no edit"
+    return taken
+
+
+def print_conditions() -> None:
+    print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}; times are 95th percentiles")
+
+
+def print_figures(figures: Callable[[Probe], Iterator[Figure]], preferences: str) -> bool:
+    """Of a new window, which keeps its preferences in that folder. True if a limit is missed."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, preferences)
+    create_application()
+    sys.excepthook = sys.__excepthook__
+    probe, missed = Probe(WINDOW_SIZE), False
+    try:
+        for figure in figures(probe):
+            print(figure, flush=True)
+            missed |= figure.missed
+    finally:
+        probe.window.close_review()
+    return missed

@@ -1,0 +1,119 @@
+"""Works the real window with key events, and times what it draws."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
+
+from lidwatch.gui.app.window import MainWindow
+
+REPEAT_S = 1 / 30
+PATIENCE_S = 120
+now = time.perf_counter
+
+
+class Probe(QObject):
+    def __init__(self, size: tuple[int, int]) -> None:
+        super().__init__()
+        self.window = MainWindow()
+        self.window.resize(*size)
+        self.window.show()
+        self.drawn: list[tuple[float, int]] = []
+        """When each picture had reached the screen, and its frame."""
+        self.processor_ms: list[float] = []
+        """What each timed key cost the interface thread, which other programs sway less."""
+        self._painted: set[QObject] = set()
+        self._loop = QEventLoop()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # The loop returns only when the whole window has been painted and flushed.
+        if event.type() == QEvent.Type.Paint:
+            self._painted.add(watched)
+            self._loop.quit()
+        return False
+
+    def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:
+        end = now() + seconds
+        wake = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        wake.timeout.connect(self._loop.quit)
+        while not until():
+            if now() >= end:
+                return False
+            wake.start(min(round(1000 * (end - now())), 20))
+            self._loop.exec()
+            if (
+                self.window.has_review
+                and (workspace := self.window.workspace).video in self._painted
+            ):
+                self._painted.remove(workspace.video)
+                if not workspace.player.decoded.image.isNull():
+                    self.drawn.append((now(), workspace.player.frame))
+        return True
+
+    def wait(self, until: Callable[[], object]) -> None:
+        if not self.run(PATIENCE_S, until):
+            raise TimeoutError("the window did not get there")
+
+    def open(self, path: Path) -> float:
+        """Seconds until the first picture and the lanes are drawn."""
+        began = now()
+        self.window.open(path)
+        self.wait(lambda: self.window.has_review)
+        workspace = self.window.workspace
+        self.drawn.clear()
+        for widget in (workspace.video, workspace.timeline):
+            widget.installEventFilter(self)
+            widget.update()
+        self.wait(lambda: self.drawn and workspace.timeline in self._painted)
+        return now() - began
+
+    def press(self, key: str) -> None:
+        top = QApplication.activeModalWidget() or self.window
+        if not top.isActiveWindow():
+            top.activateWindow()
+            self.wait(top.isActiveWindow)
+        combination = QKeySequence(key)[0]
+        QTest.keyClick(top.focusWidget() or top, combination.key(), combination.keyboardModifiers())
+
+    def go_to(self, frame: int) -> None:
+        self.window.workspace.player.seek(frame)
+        self.wait(lambda: self.drawn[-1][1] == frame)
+
+    def until_drawn(self, key: str, widget: QWidget) -> float:
+        """Milliseconds from a key to the screen showing the widget anew."""
+        self._painted.discard(widget)
+        began, processor = now(), time.thread_time()
+        self.press(key)
+        self.wait(lambda: widget in self._painted)
+        self.processor_ms.append(1000 * (time.thread_time() - processor))
+        return 1000 * (now() - began)
+
+    def hold(self, key: str, direction: int, count: int) -> list[float]:
+        """Milliseconds from each repeat falling due to its frame, or a further one, being drawn."""
+        start, due = self.drawn[-1][1], now() + REPEAT_S * np.arange(1, count + 1)
+        self.drawn.clear()
+        processor = time.thread_time()
+        for moment in due:
+            self.run(moment - now())
+            self.press(key)
+        self.processor_ms.append(1000 * (time.thread_time() - processor) / count)
+        self.wait(lambda: self.drawn and self.drawn[-1][1] == start + direction * count)
+        moments, frames = np.array(self.drawn).T
+        reached = np.searchsorted(direction * (frames - start), np.arange(1, count + 1))
+        return (1000 * (moments[reached] - due)).tolist()
+
+    def longest_stall(self, seconds: float, until: Callable[[], object]) -> float:
+        """The longest that a timer of 2 ms was kept waiting, in milliseconds."""
+        beats = [now()]
+        heart = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        heart.timeout.connect(lambda: beats.append(now()))
+        heart.start()
+        self.run(seconds, until)
+        self.run(0.2)
+        heart.stop()
+        return 1000 * float(np.diff(beats).max())

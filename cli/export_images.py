@@ -1,0 +1,86 @@
+"""The pictures of `lidwatch export`: clips, stills and the plots."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from ..core.exchange.clips.cutting import Clip, ClipPlan, plan_clips, write_clips
+from ..core.exchange.clips.event_filter import make_clips
+from ..core.exchange.clips.rendering import RenderOptions, find_unmasked_files, require_video
+from ..core.exchange.clips.stills import check_plots, plan_still, write_plots, write_still
+from ..core.exchange.provenance import build_provenance
+from ..core.exchange.targets import PlannedExport
+from ..core.eyes.states import Interval
+from ..core.review.state import ReviewState
+from ..core.utils.jobs import Job
+from .options.clips import make_event_filter
+from .terminal import warn
+
+
+def plan_images(
+    review: ReviewState,
+    *,
+    clips: Path | None,
+    kinds: tuple[str, ...],
+    statuses: tuple[str, ...],
+    min_length: float | None,
+    max_length: float | None,
+    ranges: tuple[Interval, ...],
+    lead_in: float,
+    lead_out: float,
+    reel: bool,
+    stills: tuple[tuple[int, Path], ...],
+    burn_in: bool,
+    mask: bool,
+    plots: Path | None,
+    plots_range: Interval | None,
+) -> list[PlannedExport]:
+    """Checks everything and writes nothing. Empty if no picture is asked for."""
+    filtered = bool(kinds or statuses) or min_length is not None or max_length is not None
+    if (filtered or ranges or reel) and not clips:
+        raise click.UsageError(
+            "--kind, --status, the lengths, --range and --reel need --clips DIR."
+        )
+    if (burn_in or mask) and not (clips or stills):
+        raise click.UsageError("--burn-in and --mask need --clips DIR or --still FRAME DIR.")
+    if plots_range and not plots:
+        raise click.UsageError("--plots-range needs --plots FILE.")
+    wanted = make_event_filter(kinds, statuses, min_length, max_length)
+
+    planned = []
+    if clips or stills:
+        require_video(review)
+        recording, look = review.open_recording(), RenderOptions(review, burn_in, mask)
+        if clips:
+            chosen = [Clip(first, last, "range") for first, last in ranges]
+            if filtered or not ranges:
+                chosen += make_clips(wanted.select(review.events))
+            plan = plan_clips(recording, chosen, clips, lead_in, lead_out, look, reel)
+            planned.append(PlannedExport(plan.paths, _write_clips(review, plan)))
+        for frame, folder in dict.fromkeys(stills):
+            path = plan_still(recording, frame, folder, look)
+            planned.append(PlannedExport([path], write_still(recording, frame, folder, look)))
+        for folder in dict.fromkeys([clips, *(folder for _, folder in stills)]):
+            if mask and folder:
+                warn_of_unmasked(folder)
+    if plots:
+        span = plots_range or review.trim_range
+        check_plots(review, *span, plots)
+        planned.append(PlannedExport([plots], write_plots(review, *span, plots)))
+    return planned
+
+
+def warn_of_unmasked(folder: Path) -> None:
+    warn(folder, [f"{path.name} is not masked." for path in find_unmasked_files(folder)])
+
+
+def warn_of_leftovers(folder: Path, leftovers: Iterable[Path]) -> None:
+    warn(folder, [f"{old.name} is from an earlier export." for old in leftovers])
+
+
+def _write_clips(review: ReviewState, plan: ClipPlan) -> Job[None]:
+    yield from write_clips(plan, build_provenance(review))
+    warn_of_leftovers(plan.index_path.parent, plan.find_leftovers())
+    if not plan.cuts:
+        warn(review.name, ["There is no such event, so the index lists no clips."])

@@ -1,1 +1,0 @@
-"""Taking one recording through the stages, as far as its eye states."""

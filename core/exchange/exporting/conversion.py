@@ -1,0 +1,106 @@
+"""Writing any recording as HDF5 with JSON metadata, one frame at a time."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from ...review.state import ReviewState
+from ...review.storage.folder import is_review_file
+from ...sleepiness.ratings import RatingScale
+from ...utils.errors import LidwatchError
+from ...utils.files import atomic_write
+from ...utils.jobs import Job, Progress
+from ...video.recording import Recording
+from ...video.sources.folder import FrameFolder
+from ...video.sources.hdf5 import IMAGES_DATASET
+from ...video.sources.kinds import is_hdf5
+from ...video.sources.metadata import metadata_path
+from ..targets import refuse_to_overwrite_recording, refuse_to_overwrite_sources
+
+
+def plan_conversion(
+    recording: Recording, path: Path, review: ReviewState | None = None
+) -> list[Path]:
+    """The two files that converting writes. Those that it must not write are refused."""
+    if not is_hdf5(path):
+        raise LidwatchError(f"{path}: the name must end in .h5 or .hdf5")
+    if is_review_file(path):
+        raise LidwatchError(f"{path}: is in a review folder; choose another place")
+    paths = [path, metadata_path(path)]
+    for target in paths:
+        refuse_to_overwrite_recording(recording.path, target)
+        if review:
+            refuse_to_overwrite_sources(review, target)
+    return paths
+
+
+def convert_recording(
+    recording: Recording,
+    path: Path,
+    review: ReviewState | None = None,
+    driver_id: str | None = None,
+    colour: bool = False,
+) -> Job[None]:
+    """The review gives the trim, the ratings, the clock time and the driver id."""
+    _, listing = plan_conversion(recording, path, review)
+    # Never the file's name: each drive of one person would then count as another driver.
+    driver_id = driver_id or (review.driver_id if review else recording.driver_id) or None
+    first, last = review.trim_range if review else (0, len(recording.times) - 1)
+    count = last - first + 1
+    clock = review.clock_time(review.trim_range_s[0]) if review else recording.clock_start
+    shape = recording.height, recording.width, *([3] if colour else [])
+    with atomic_write(listing) as listing_draft, atomic_write(path) as draft:
+        # Through a Python file, a full disk is a plain OSError.
+        with (
+            draft.open("w+b") as raw,
+            h5py.File(raw, "w") as file,
+            recording.reader(grey=not colour) as reader,
+        ):
+            file.attrs["synthetic"] = recording.synthetic
+            if clock:
+                file.attrs["creation_time"] = np.bytes_(clock.isoformat())
+            images = file.create_dataset(
+                IMAGES_DATASET,
+                (count, *shape),
+                np.uint8,
+                chunks=(1, *shape),
+                compression="gzip",
+                compression_opts=1,
+                fletcher32=True,
+            )
+            for number, picture in enumerate(reader.frames(first, last + 1)):
+                yield Progress("Converting", number, count)
+                images[number] = picture
+        entries = _build_metadata(recording, review, range(first, last + 1), driver_id)
+        with listing_draft.open("w", encoding="utf-8") as text:
+            text.writelines(
+                f"{',' if number else '['}\n{json.dumps(entry)}"
+                for number, entry in enumerate(entries)
+            )
+            text.write("\n]\n")
+
+
+def _build_metadata(
+    recording: Recording, review: ReviewState | None, frames: range, driver_id: str | None
+) -> Iterator[dict[str, Any]]:
+    ratings = recording.ratings
+    if review:
+        ratings = [(r.scale, r.first, r.last, r.value) for r in review.ratings]
+    values = {scale: np.full(len(recording.times), None) for scale in RatingScale}
+    for scale, first, last, value in ratings:
+        values[RatingScale(scale)][first : last + 1] = value
+    names = recording.names if isinstance(recording, FrameFolder) else None
+    for number, frame in enumerate(frames):
+        yield {
+            "image_id": number,
+            "internal_order": number,
+            "image_name": names[frame] if names else f"{recording.path.name}#{frame}",
+            "timestamp": recording.times.starts.item(frame),
+            "driver_id": driver_id,
+            "kss": values[RatingScale.KSS][frame],
+            "ors": values[RatingScale.ORS][frame],
+        }

@@ -1,0 +1,49 @@
+"""A review's tables as CSV."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from ...review.state import ReviewState
+from ...utils.jobs import Job, Progress
+from ..csv_file import CsvRows, open_table_writer, table_paths
+from ..provenance import build_provenance, serialise_notes, serialise_ratings
+from ..targets import check_target
+from .tables import BLOCK_ROWS, EVENTS, FRAMES, WINDOWS, ExportColumn, ExportColumns, ExportTable
+
+
+def write_csv(table: ExportTable, review: ReviewState, path: Path) -> Job[None]:
+    check_target(review, path)
+    check_target(review, table_paths(path)[1])
+    review = review.snapshot()
+    if table is FRAMES:
+        yield from review.compute_predictions()
+    rows, origin = table.get_rows(review), build_provenance(review)
+    if table is EVENTS:
+        origin["notes"] = serialise_notes(review)
+    if table is WINDOWS:
+        origin["ratings"] = serialise_ratings(review)
+    with open_table_writer(path, origin) as add:
+        add([table.get_columns(review, rows[:0])])
+        for start in range(0, len(rows), BLOCK_ROWS):
+            yield Progress(f"Writing {path.name}", start, len(rows))
+            block = table.get_columns(review, rows[start : start + BLOCK_ROWS])
+            add(format_rows(block))
+
+
+def format_rows(columns: ExportColumns) -> CsvRows:
+    return zip(*map(_format_cells, columns.values()), strict=True)
+
+
+def _format_cells(column: ExportColumn) -> list[object]:
+    values, decimals = column
+    match values.dtype.kind:
+        case "f":
+            return [f"{x:.{decimals}f}" if math.isfinite(x) else "" for x in values.tolist()]
+        case "b":
+            return np.where(values, "true", "false").tolist()
+        case "M":
+            return np.where(np.isnat(values), "", np.datetime_as_string(values)).tolist()
+        case _:
+            return values.tolist()

@@ -1,0 +1,122 @@
+"""Logs of ORS and KSS ratings: a column for each scale, or a scale and a value in each row."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+
+from ...sleepiness.ratings import RatingScale
+from ...utils.errors import LidwatchError
+from ...utils.tables.reader import InputRow, InputTable
+from ...utils.text import format_count
+from .contents import FileContents, ImportedRating, WrittenTime
+from .headers import describe_rows, find_column, has_columns, normalise_name, read_user_text
+from .options import format_names
+
+MINUTE_COLUMNS = "time_min", "minutes", "minute", "min"
+FRAME_COLUMNS = "start_frame", "end_frame", "frame"
+ELAPSED_COLUMNS = "start_s", "end_s", "time_s", "time_sec", "seconds", "t_s", "timecode", "elapsed"
+CLOCK_COLUMNS = "clock", "clock_time", "time_of_day", "datetime", "date_time"
+START_COLUMNS = "start_frame", "start_s", "start", "start_time", "from"
+END_COLUMNS = "end_frame", "end_s", "end", "end_time", "stop", "to"
+RATED_AT_COLUMNS = (
+    *ELAPSED_COLUMNS[2:],
+    *MINUTE_COLUMNS,
+    *CLOCK_COLUMNS,
+    "time",
+    "timestamp",
+    "frame",
+)
+VALUE_COLUMNS = "value", "rating", "score"
+NOTE_COLUMNS = "note", "notes", "comment", "comments", "remark", "remarks"
+CLOCK_AS_NUMBER = re.compile(r"([01]?\d|2[0-3])(?:[.,]([0-5]\d?)|([0-5]\d))", re.ASCII)
+"""23.59 or 2359, and the 23.5 that a spreadsheet makes of 23.50."""
+
+
+def is_rating_log(header: list[str]) -> bool:
+    # In our tables of frames and windows, "ors" is the estimate and nobody's rating.
+    if has_columns(header, "ors_usable") or has_columns(header, "usable_s"):
+        return False
+    by_row = has_columns(header, "scale") and find_column(header, VALUE_COLUMNS)
+    return bool(
+        (by_row or _find_scale_columns(header))
+        and find_column(header, (*START_COLUMNS, *END_COLUMNS, *RATED_AT_COLUMNS))
+    )
+
+
+def read_rating_log(table: InputTable, contents: FileContents) -> Iterator[InputRow]:
+    header = table.header
+    start = find_column(header, START_COLUMNS)
+    end = find_column(header, END_COLUMNS) or (
+        "" if start else find_column(header, RATED_AT_COLUMNS)
+    )
+    by_scale, value = _find_scale_columns(header), find_column(header, VALUE_COLUMNS)
+    note, unrated = find_column(header, NOTE_COLUMNS), []
+    for row in table:
+        text = read_user_text(row, note) if note and not row.is_missing(note) else ""
+        for scale, column in (by_scale or {_read_scale(row): value}).items():
+            if not row.is_missing(column):
+                since, until = (_read_time(row, side) if side else None for side in (start, end))
+                where = describe_rows(table, row.line)
+                contents.ratings.append(
+                    ImportedRating(where, scale, row.integer(column), since, until, text)
+                )
+                text = ""
+        if text:
+            unrated.append(describe_rows(table, row.line))
+        yield row
+    if unrated:
+        rows = f"{format_count(len(unrated), 'row')} (first: {unrated[0]})"
+        contents.ignored.append(f"In {rows}, there is no rating, so the note is not taken.")
+    used = {"", note, *(by_scale.values() or ("scale", value))}
+    timing = {*START_COLUMNS, *END_COLUMNS, *RATED_AT_COLUMNS}
+    if others := [
+        name for name in header if name not in used and normalise_name(name) not in timing
+    ]:
+        contents.ignored.append(f"Columns that are not imported: {format_names(others)}.")
+
+
+def _find_scale_columns(header: list[str]) -> dict[RatingScale, str]:
+    endings = "", "_rating", "_score", "_value", "_0_4", "_1_9", "_1_10"
+    found = {
+        scale: find_column(header, [f"{scale.lower()}{end}" for end in endings])
+        for scale in RatingScale
+    }
+    return {scale: column for scale, column in found.items() if column}
+
+
+def _read_scale(row: InputRow) -> RatingScale:
+    try:
+        return RatingScale(row.text("scale").upper())
+    except ValueError:
+        raise row.error(f"scale {row.text('scale')!r} is not ORS or KSS") from None
+
+
+def _read_time(row: InputRow, column: str) -> WrittenTime | int:
+    name, moment = normalise_name(column), WrittenTime(row.text(column))
+    if name in FRAME_COLUMNS:
+        return row.integer(column)
+    if name in MINUTE_COLUMNS:
+        return moment._replace(elapsed_s=60 * row.number(column))
+    if name in ELAPSED_COLUMNS:
+        return moment._replace(elapsed_s=row.seconds(column))
+    if found := CLOCK_AS_NUMBER.fullmatch(moment.text):
+        minute = int((found[2] or found[3]).ljust(2, "0"))
+        moment = moment._replace(time_of_day_s=3600 * int(found[1]) + 60 * minute)
+        if name in CLOCK_COLUMNS:
+            return moment
+    if name not in CLOCK_COLUMNS and ":" not in moment.text:
+        return moment._replace(elapsed_s=row.seconds(column), unitless=True)
+    if name not in CLOCK_COLUMNS:
+        with suppress(LidwatchError):
+            moment = moment._replace(elapsed_s=row.seconds(column))
+    try:
+        clock = row.clock(column)
+    except LidwatchError:
+        if moment.elapsed_s is None:
+            raise
+        return moment
+    if isinstance(clock, datetime):
+        return moment._replace(date_time=clock)
+    of_day_s = 3600 * clock.hour + 60 * clock.minute + clock.second + clock.microsecond / 1e6
+    return moment._replace(time_of_day_s=of_day_s)

@@ -1,0 +1,63 @@
+"""From signals to the model's layer: eye states with their confidence, yawns and nods."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..signals.signals import LidMeasure, Signals
+from ..utils.errors import LidwatchError
+from .calibration import calibrate
+from .classifiers.interface import EyeClassifier, ImageClassifier
+from .classifiers.thresholds import FusionClassifier
+from .gestures import find_nods, find_one_eyed, find_yawns
+from .glance_filter import suppress_false_closures
+from .normalisation import NormalisedSignals
+from .states import EyeState, Interval, ModelStates
+
+DEFAULT_CLASSIFIER = FusionClassifier()
+MAX_GLANCE_CONFIDENCE = 0.6
+"""The most confidence that a frame in a possible glance can have."""
+COVERED_WHEN_CLOSED = 0.8
+"""The definition of closed. Only a true distance between the lids can be held to it directly."""
+EDGE_IN_TABLES = 0.17
+"""Other tools fit the lids in every frame, so theirs jitter more than ours."""
+
+
+def classify(
+    signals: Signals,
+    classifier: EyeClassifier = DEFAULT_CLASSIFIER,
+    fully_open: Sequence[Interval] = (),
+) -> ModelStates:
+    unscored = signals.table_measure and np.isnan(signals.closed_score).all()
+    if unscored and isinstance(classifier, ImageClassifier):
+        raise LidwatchError(
+            f"{signals.provenance['table']}: this classifier reads pictures of the eyes, which takes"
+            " a video and landmarks; choose another"
+        )
+    if signals.table_measure and isinstance(classifier, FusionClassifier):
+        classifier = replace(classifier, edge_from=EDGE_IN_TABLES)
+        if signals.table_measure == LidMeasure.EYELID:
+            classifier = replace(classifier, closed_from=COVERED_WHEN_CLOSED)
+    evidence = NormalisedSignals(signals, calibrate(signals, fully_open))
+    chances = np.nan_to_num(classifier.probabilities(evidence))
+    # The states are ordered, so the median of the three is the best guess.
+    guess = (chances.cumsum(axis=1)[:, :2] < 0.5).sum(axis=1)
+    guessed = np.where(evidence.any_eye_visible, guess, EyeState.UNKNOWN).astype(np.int8)
+    state, doubted = suppress_false_closures(guessed, evidence)
+    confidence = chances[np.arange(len(guess)), guess]
+    confidence = np.where(doubted, np.minimum(confidence, MAX_GLANCE_CONFIDENCE), confidence)
+    known = state != EyeState.UNKNOWN
+    return ModelStates(
+        state=state,
+        confidence=np.where(known, confidence, np.nan).astype(np.float32),
+        openness=np.where(known, np.clip(1 - evidence.closure, 0, 1), np.nan).astype(np.float32),
+        yawns=find_yawns(evidence).pairs,
+        nods=find_nods(evidence, state == EyeState.CLOSED).pairs,
+        one_eyed=find_one_eyed(evidence, state == EyeState.CLOSED).pairs,
+        provenance={
+            "classifier": classifier.provenance,
+            "open_ear": [round(ear, 4) for ear in evidence.baseline.ear.tolist()],
+            "fully_open": [list(span) for span in fully_open],
+        },
+    )

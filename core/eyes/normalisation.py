@@ -1,0 +1,109 @@
+"""The signals as every classifier reads them: relative to this driver's own open eyes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..signals.intervals import Mask, Series, moving_mean
+from ..signals.signals import LidMeasure, Signals
+from ..video.times import FrameTimes
+from .calibration import OpenEyeBaseline
+
+CLOSED_SCORE = 4.5
+CLOSED_EAR = 0.35
+"""The share of the open EAR that the lid model still gives a shut eye."""
+CLOSED_EAR_BY_MEASURE: dict[str | None, float] = {LidMeasure.EYELID: 0.0, LidMeasure.OPENFACE: 0.5}
+CLOSED_QUANTILE = 0.005
+APPEARANCE_WEIGHT = 0.6
+SMOOTHING_S = 0.02
+"""Frames this close together are averaged, which only happens from 50 fps up."""
+
+
+@dataclass(frozen=True, eq=False)
+class NormalisedSignals:
+    """A closure runs from 0, open, to 1, shut, and is NaN for an eye that is not visible."""
+
+    signals: Signals
+    baseline: OpenEyeBaseline
+
+    @property
+    def times(self) -> FrameTimes:
+        return self.signals.times
+
+    @cached_property
+    def any_eye_visible(self) -> Mask:
+        return np.logical_or(*self.signals.visible.T)
+
+    @cached_property
+    def relative_ear(self) -> Series:
+        if self.signals.table_measure == LidMeasure.AU45:
+            relative = 1 - (1 - CLOSED_EAR) * self._scaled_score.clip(0, 1)
+        else:
+            relative = self.signals.ear_per_eye / self.baseline.ear
+        return np.where(self.signals.visible, relative, np.nan)
+
+    @cached_property
+    def closed_ear(self) -> float:
+        """The relative EAR of a shut eye. Another tool's may be lower, down to 0."""
+        if self.signals.table_measure in CLOSED_EAR_BY_MEASURE:
+            return CLOSED_EAR_BY_MEASURE[self.signals.table_measure]
+        if not (self.any_eye_visible.any() and np.isnan(self.signals.closed_score).all()):
+            return CLOSED_EAR
+        return float(np.clip(np.nanquantile(self.relative_ear, CLOSED_QUANTILE), 0, CLOSED_EAR))
+
+    @cached_property
+    def closure_by_lids(self) -> Series:
+        return np.clip((1 - self.relative_ear) / (1 - self.closed_ear), 0, 1)
+
+    @cached_property
+    def closure_by_appearance(self) -> Series:
+        """Where there was no picture to judge, the lids stand in."""
+        closure = self._scaled_score
+        closure = np.where(np.isnan(closure), self.closure_by_lids, closure)
+        return np.where(self.signals.visible, np.clip(closure, 0, 1.2), np.nan)
+
+    @cached_property
+    def closure(self) -> Series:
+        """Appearance and EAR joined, for the frame.
+
+        The more closed eye decides where both measures of it agree. Otherwise the eyes are
+        averaged, since the worse of two noisy eyes would always lean towards shut.
+        """
+        appearance, lids = self.closure_by_appearance, self.closure_by_lids
+        joined = self.mean_of_eyes(APPEARANCE_WEIGHT * appearance + (1 - APPEARANCE_WEIGHT) * lids)
+        closure = np.fmax(joined, np.fmax(*np.minimum(appearance, lids).T))
+        return np.where(self.any_eye_visible, moving_mean(closure, self.times, SMOOTHING_S), np.nan)
+
+    @cached_property
+    def disagreement(self) -> Series:
+        """How much more shut the eyes look than their lids measure."""
+        return self.mean_of_eyes(self.closure_by_appearance - self.closure_by_lids)
+
+    @cached_property
+    def pitch(self) -> Series:
+        """Degrees up from the usual."""
+        return self.signals.head_pose[:, 0] - self.baseline.pitch
+
+    @cached_property
+    def yaw(self) -> Series:
+        return self.signals.head_pose[:, 1] - self.baseline.yaw
+
+    @cached_property
+    def gaze_right(self) -> Series:
+        return self.signals.gaze[:, 0] - self.baseline.gaze_right
+
+    @cached_property
+    def gaze_up(self) -> Series:
+        return self.signals.gaze[:, 1] - self.baseline.gaze_up
+
+    @property
+    def _scaled_score(self) -> Series:
+        rest = self.baseline.closed_score
+        return (self.signals.closed_score - rest) / np.maximum(CLOSED_SCORE - rest, 2)
+
+    def mean_of_eyes(self, per_eye: Series) -> Series:
+        """The mean over the visible eyes, leaning on the one that is better seen."""
+        weights = np.where(self.signals.visible, self.signals.visibility**2, 0)
+        with np.errstate(invalid="ignore"):
+            return np.nansum(per_eye * weights, axis=1) / weights.sum(axis=1)

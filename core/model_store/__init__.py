@@ -1,1 +1,0 @@
-"""Trained models as data: their file, their card, and the store that keeps them."""

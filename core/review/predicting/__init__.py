@@ -1,1 +1,0 @@
-"""A trained model's figures for a review."""

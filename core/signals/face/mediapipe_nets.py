@@ -1,0 +1,177 @@
+"""One of the MediaPipe face models, and the picture that it expects.
+
+Finding faces in a part of a picture.
+
+The 468-point face mesh. It never closes the lids, so it only places the eyes and the head.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ...utils.litert import LiteRTModel
+from .square import GreyImage, Points, Square, roll_between
+
+DAYLIGHT_LEVEL = 170
+VIDEO_BLACK = 16
+"""Pictures come as they are stored, and most video begins at this level."""
+MAX_GAIN = 8.0
+SECOND_DIFFERENCE = np.array([1, -2, 1], np.float32)
+MAX_CLEAN_NOISE = 12.0
+GREY_LEVELS = np.arange(256, dtype=np.float32)
+
+
+class MediaPipeNet:
+    def __init__(self, name: str, black: float = 0.0) -> None:
+        """`black` is the input value for black; white is always 1."""
+        self._black = black
+        self._net = LiteRTModel(name)
+        self.size = self._net.size
+
+    def __call__(self, patch: GreyImage) -> list[NDArray[np.float32]]:
+        patch, darkest, gain = _denoise_and_level(patch)
+        levels = ((GREY_LEVELS - darkest) * (gain / 255)).clip(0, 1)
+        grey = cv2.LUT(patch, levels * (1 - self._black) + self._black)
+        colour = np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), np.float32)
+        return [output[0] for output in self._net(colour[None])]
+
+
+def _denoise_and_level(patch: GreyImage) -> tuple[GreyImage, int, float]:
+    """The patch without grain, its black and the gain it needs: the models know daylight photos."""
+    quarter = len(patch) // 4
+    middle = patch[quarter:-quarter, quarter:-quarter]
+    below = cv2.calcHist([middle], [0], None, [256], [0, 256]).cumsum()
+    dark, bright = below.searchsorted((0.01 * middle.size, 0.9 * middle.size)).tolist()
+    darkest = min(dark, VIDEO_BLACK)
+    gain = min(max(DAYLIGHT_LEVEL / max(bright - darkest, 1), 1), MAX_GAIN)
+    ripple = cv2.sepFilter2D(middle, cv2.CV_32F, SECOND_DIFFERENCE, SECOND_DIFFERENCE)
+    grain = gain * cv2.norm(ripple, cv2.NORM_L1) / ripple.size
+    if grain > MAX_CLEAN_NOISE:
+        sigma = min(0.5 * (grain / MAX_CLEAN_NOISE) ** 0.7, 2) * (len(patch) / 128) ** 0.5
+        patch = np.asarray(cv2.GaussianBlur(patch, (0, 0), sigma), np.uint8)
+    return patch, darkest, float(gain)
+
+
+NEAR_MODEL = "mediapipe/face_detection_short_range.tflite"
+FAR_MODEL = "mediapipe/face_detection_full_range_sparse.tflite"
+MIN_LOGIT = -0.5
+"""Generous, because the mesh has the last word on whether there is a face."""
+MAX_FACES = 4
+
+
+class FaceDetector:
+    """Both of MediaPipe's detectors, since each finds faces that the other misses."""
+
+    def __init__(self) -> None:
+        self._nets = [
+            (MediaPipeNet(NEAR_MODEL, black=-1), np.vstack([_anchors(16, 2), _anchors(8, 6)])),
+            (MediaPipeNet(FAR_MODEL, black=-1), _anchors(48, 1)),
+        ]
+
+    def find(self, picture: GreyImage, area: Square) -> list[Square]:
+        """Likely faces in the area, the likeliest first. A face may be given once per model."""
+        found: list[tuple[float, Square]] = []
+        for net, anchors in self._nets:
+            boxes, logits = net(area.crop(picture, net.size, cv2.BORDER_CONSTANT))
+            likely = np.flatnonzero(logits[:, 0] > MIN_LOGIT)
+            faces: list[Square] = []
+            for index in likely[np.argsort(-logits[likely, 0])]:
+                box = boxes[index].reshape(-1, 2) / net.size
+                centre, right_eye, left_eye = area.to_image(box[[0, 2, 3]] + anchors[index])
+                side = float(box[1].max()) * area.side
+                face = Square(
+                    float(centre[0]), float(centre[1]), side, roll_between(right_eye, left_eye)
+                )
+                if all(face.distance(other) > other.side / 2 for other in faces):
+                    faces.append(face)
+                    found.append((float(logits[index, 0]), face))
+                if len(faces) == MAX_FACES:
+                    break
+        return [face for _, face in sorted(found, reverse=True)]
+
+
+def _anchors(cells: int, per_cell: int) -> Points:
+    steps = (np.arange(cells, dtype=np.float32) + 0.5) / cells - 0.5
+    return np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2).repeat(per_cell, axis=0)
+
+
+MESH_MODEL = "mediapipe/face_landmark.tflite"
+MESH_MARGIN = 1.5
+CONFIDENT_LOGIT, LIKELY_LOGIT = 0.0, -2.5
+"""Log-odds of a face: enough anywhere, and enough where one is expected."""
+RIGHT_OUTER, RIGHT_INNER, LEFT_INNER, LEFT_OUTER = 33, 133, 362, 263
+EYE_CORNERS = np.array([[RIGHT_OUTER, RIGHT_INNER], [LEFT_INNER, LEFT_OUTER]])
+FOREHEAD, UPPER_LIP, LOWER_LIP, UNDER_NOSE = 10, 13, 14, 164
+EYE_WIDTH = 0.31
+"""An eye's usual width over the distance between the outer corners of both."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    points: Points
+    """x and y in the picture, and depth on the same scale."""
+
+    @cached_property
+    def square(self) -> Square:
+        """The square that just holds the face, upright with the eyes."""
+        turned = Square(0, 0, 1, roll_between(self.points[RIGHT_OUTER], self.points[LEFT_OUTER]))
+        upright = turned.from_image(self.points[:, :2])
+        low, high = upright.min(axis=0), upright.max(axis=0)
+        x, y = turned.to_image((low + high) / 2)
+        return Square(float(x), float(y), float(max(high - low)), turned.roll)
+
+    @cached_property
+    def eye_span(self) -> float:
+        """Between the outer corners, in three dimensions, so it holds as the head turns."""
+        return float(np.linalg.norm(self.points[LEFT_OUTER] - self.points[RIGHT_OUTER]))
+
+    @property
+    def eyes(self) -> list[Square]:
+        """Each eye, as wide as it would look from the front."""
+        centres = self.points[EYE_CORNERS, :2].mean(axis=1).tolist()
+        return [Square(x, y, self.eye_span * EYE_WIDTH, self.square.roll) for x, y in centres]
+
+    @property
+    def head_pose(self) -> NDArray[np.float32]:
+        """Pitch, yaw and roll in degrees, relative to the camera."""
+        # The jaw is left out, or a yawn would pitch the head.
+        across = self.points[LEFT_OUTER] - self.points[RIGHT_OUTER]
+        down = self.points[UNDER_NOSE] - self.points[FOREHEAD]
+        x, y, z = np.cross(down, across)
+        cos, sin = math.cos(self.square.roll), math.sin(self.square.roll)
+        right, up = x * cos + y * sin, x * sin - y * cos
+        angles = math.atan2(up, math.hypot(right, z)), math.atan2(right, -z), self.square.roll
+        return np.degrees(angles).astype(np.float32)
+
+    @property
+    def mouth(self) -> float:
+        gap = self.points[LOWER_LIP] - self.points[UPPER_LIP]
+        return float(np.linalg.norm(gap)) / self.eye_span
+
+
+class MeshNet:
+    def __init__(self) -> None:
+        self._net = MediaPipeNet(MESH_MODEL)
+
+    def fit(
+        self, picture: GreyImage, face: Square, presence: float = CONFIDENT_LOGIT
+    ) -> Mesh | None:
+        """The mesh of the face in about that square, if there is one."""
+        area = face.scaled(MESH_MARGIN)
+        coordinates, logit = self._net(area.crop(picture, self._net.size))
+        if logit.item() < presence:
+            return None
+        points = coordinates.reshape(-1, 3) / self._net.size
+        depth = points[:, 2] * np.float32(area.side)
+        return Mesh(np.column_stack([area.to_image(points[:, :2] - 0.5), depth]))
+
+    def confirm(
+        self, picture: GreyImage, face: Square, presence: float = CONFIDENT_LOGIT
+    ) -> Mesh | None:
+        """The mesh of a face whose square is only rough: a first fit frames the second."""
+        rough = self.fit(picture, face, LIKELY_LOGIT)
+        return rough and self.fit(picture, rough.square, presence)

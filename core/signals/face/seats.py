@@ -1,0 +1,129 @@
+"""Who sits where, and which of them is the driver."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .driver_choice import DriverChoice
+from .mediapipe_nets import FaceDetector, Mesh, MeshNet
+from .square import GreyImage, Square
+
+MAX_DISTANCE = 1.5
+"""How far from its usual place a face can turn up, in face sides."""
+SIZE_RANGE = 1.6
+"""How much larger or smaller than usual it can be there."""
+
+FaceGroup = dict[int, Mesh]
+"""The faces seen at one place, by the number of the sample frame."""
+
+
+@dataclass(frozen=True)
+class Seats:
+    driver: Square
+    """Where the driver's face usually is."""
+    others: list[Square] = field(default_factory=list)
+
+    @staticmethod
+    def to_json(seats: "Seats | None") -> dict[str, Any] | None:
+        return seats and {"driver": list(seats.driver), "others": [list(s) for s in seats.others]}
+
+    @staticmethod
+    def from_json(stored: dict[str, Any] | None) -> "Seats | None":
+        if stored is None:
+            return None
+        return Seats(Square(*stored["driver"]), [Square(*seat) for seat in stored["others"]])
+
+    def is_other(self, face: Square) -> bool:
+        """Whether a face fits someone else's seat better than the driver's."""
+        return any(_mismatch(face, seat) < _mismatch(face, self.driver) for seat in self.others)
+
+
+def matches_position(face: Square, place: Square, max_distance: float = MAX_DISTANCE) -> bool:
+    similar = 1 / SIZE_RANGE < face.side / place.side < SIZE_RANGE
+    return similar and face.distance(place) < max_distance * place.side
+
+
+def find_seats(
+    sightings: list[list[Mesh]], width: int, height: int, choice: DriverChoice | None = None
+) -> Seats | None:
+    """Group the faces of sample frames by place. The camera is aimed at the driver.
+
+    So, among the faces that `choice` leaves, the driver is the one who is largest, most central,
+    most often there and most often facing it.
+    """
+    groups = _group_by_position(sightings)
+
+    def picked(group: FaceGroup) -> FaceGroup:
+        return {at: mesh for at, mesh in group.items() if not choice or choice.selects(mesh.square)}
+
+    candidates = [group for group in groups if picked(group)]
+    if not candidates:
+        return None
+
+    def prominence(group: FaceGroup) -> float:
+        place = _median_square(group)
+        off_centre = math.hypot(place.x / width - 0.5, (place.y / height - 0.5) / 2)
+        facing = np.mean([math.cos(math.radians(mesh.head_pose[1])) for mesh in group.values()])
+        return place.side**2 * (1 - off_centre) * float(facing) * math.sqrt(len(group))
+
+    driver = max(candidates, key=lambda group: prominence(picked(group)))
+    seat = _median_square(picked(driver) if choice and choice.is_region else driver)
+    # A place near the seat that is never taken together with it is the driver, leaning.
+    others = [
+        _median_square(group)
+        for group in groups
+        if group is not driver
+        and (group.keys() & driver.keys() or seat.distance(_median_square(group)) > 2 * seat.side)
+    ]
+    return Seats(seat, others)
+
+
+def find_faces(
+    picture: GreyImage,
+    detector: FaceDetector,
+    mesh_net: MeshNet,
+    choice: DriverChoice | None = None,
+) -> list[Mesh]:
+    """Everyone in a picture. Its two ends are searched again, closer, for the small faces."""
+    height, width = picture.shape
+    short, long = sorted(picture.shape)
+    areas = [Square(width / 2, height / 2, long)]
+    if long > 1.2 * short:
+        side = max(short, 0.6 * long)
+        dx, dy = max(width - side, 0) / 2, max(height - side, 0) / 2
+        areas += [Square(width / 2 + way * dx, height / 2 + way * dy, side) for way in (-1, 1)]
+    if choice and choice.is_region and choice.area.side < long:
+        areas.append(choice.area)
+    meshes: list[Mesh] = []
+
+    def is_new(face: Square) -> bool:
+        return all(face.distance(m.square) > max(m.square.side, face.side) / 2 for m in meshes)
+
+    for area in areas:
+        for face in filter(is_new, detector.find(picture, area)):
+            mesh = mesh_net.confirm(picture, face)
+            if mesh and is_new(mesh.square):
+                meshes.append(mesh)
+    return meshes
+
+
+def _group_by_position(sightings: list[list[Mesh]]) -> list[FaceGroup]:
+    groups: list[FaceGroup] = []
+    for sample, meshes in enumerate(sightings):
+        for mesh in meshes:
+            free = [group for group in groups if sample not in group]
+            group = min(free, key=lambda g: _mismatch(mesh.square, _median_square(g)), default=None)
+            if group is None or not matches_position(mesh.square, _median_square(group)):
+                groups.append(group := {})
+            group[sample] = mesh
+    return groups
+
+
+def _median_square(group: FaceGroup) -> Square:
+    return Square(*np.median(np.array([mesh.square for mesh in group.values()]), axis=0).tolist())
+
+
+def _mismatch(face: Square, seat: Square) -> float:
+    return face.distance(seat) / seat.side + 2 * abs(math.log(face.side / seat.side))

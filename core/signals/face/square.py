@@ -1,0 +1,66 @@
+"""A turned square in a picture, and the patch that it cuts out."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+GreyImage = NDArray[np.uint8]
+Points = NDArray[np.floating]
+
+
+class Square(NamedTuple):
+    x: float
+    y: float
+    side: float
+    roll: float = 0.0
+    """Radians, clockwise on screen."""
+
+    def scaled(self, factor: float) -> "Square":
+        return Square(self.x, self.y, self.side * factor, self.roll)
+
+    def moved(self, right: float, down: float) -> "Square":
+        """By so many sides, along its own axes."""
+        cos, sin = self.side * math.cos(self.roll), self.side * math.sin(self.roll)
+        x, y = self.x + right * cos - down * sin, self.y + right * sin + down * cos
+        return Square(x, y, self.side, self.roll)
+
+    def distance(self, other: "Square") -> float:
+        return math.hypot(self.x - other.x, self.y - other.y)
+
+    def to_image(self, points: Points) -> NDArray[np.float32]:
+        """Place points given in sides from the square's centre."""
+        return (points @ self._axes() + (self.x, self.y)).astype(np.float32)
+
+    def from_image(self, points: Points) -> Points:
+        return ((points - (self.x, self.y)) @ self._axes().T / self.side**2).astype(np.float32)
+
+    def crop(
+        self,
+        image: GreyImage,
+        size: int,
+        border: int = cv2.BORDER_REPLICATE,
+        max_supersampling: int = 4,
+    ) -> GreyImage:
+        """The square as an upright patch of `size` by `size` pixels."""
+        # Sampling a large square sparsely would keep all its noise, so sample finely and average.
+        fine = size * max(1, min(max_supersampling, round(self.side / size + 0.2)))
+        cos, sin = self.side / fine * math.cos(self.roll), self.side / fine * math.sin(self.roll)
+        x, y, *_ = self.moved(0.5 / fine - 0.5, 0.5 / fine - 0.5)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        warp = np.array([[cos, -sin, x - 0.5], [sin, cos, y - 0.5]])
+        patch = cv2.warpAffine(image, warp, (fine, fine), flags=flags, borderMode=border)
+        if fine != size:
+            patch = cv2.resize(patch, (size, size), interpolation=cv2.INTER_AREA)
+        return np.asarray(patch, np.uint8)
+
+    def _axes(self) -> NDArray[np.float64]:
+        cos, sin = self.side * math.cos(self.roll), self.side * math.sin(self.roll)
+        return np.array([[cos, sin], [-sin, cos]])
+
+
+def roll_between(left: Points, right: Points) -> float:
+    """The roll of the line from one point to another."""
+    return math.atan2(right[1] - left[1], right[0] - left[0])

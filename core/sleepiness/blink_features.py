@@ -1,0 +1,102 @@
+"""The 36 blink features of a window, after Lindberg and Claesson (2021).
+
+How often and how long the driver blinks, over the last minute.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..events.blinks import Blinks
+from ..events.definitions import PUBLISHED_DEFINITIONS
+from ..events.events import BLINK_KINDS, EventKind, Events, EventStatus
+from ..events.runs import IndexArray, rows_between
+from ..eyes.states import EyeState
+from ..signals.intervals import Seconds
+from .perclos import MIN_USABLE_S, MIN_USABLE_SHARE, Perclos, usable_time_or_nan
+
+_WINDOWS_AT_ONCE = 4096
+_STATISTICS = ("mean_ms", "median_ms", "variance_ms2")
+BLINK_FEATURE_NAMES = (
+    *(f"{kind}_{name}" for kind in BLINK_KINDS for name in ("count", *_STATISTICS)),
+    *(f"{phase}_{name}" for phase in ("closing", "opening") for name in _STATISTICS),
+    "all_blinks_count",
+    "longest_blink_ms",
+    "closed_ms",
+    "partial_ms",
+    "perclos",
+    "half_perclos",
+)
+
+
+def compute_blink_features(blinks: Blinks, start_s: Seconds, end_s: Seconds) -> NDArray[np.float64]:
+    """A row of `FEATURES` for each window. A blink belongs to the window in which it starts.
+
+    A statistic of no blinks is NaN, and so is the whole row if too little time is usable.
+    """
+    kinds = PUBLISHED_DEFINITIONS.classify_blinks(blinks.duration_s, blinks.closed_s)
+    closed, partial = Perclos(blinks), Perclos(blinks, EyeState.PARTIAL)
+    over_time = np.column_stack(
+        [1000 * share.duration.between(start_s, end_s) for share in (closed, partial)]
+        + [share.between(start_s, end_s) for share in (closed, partial)]
+    )
+    table = np.full((len(start_s), len(BLINK_FEATURE_NAMES)), np.nan)
+    usable = np.flatnonzero(np.isfinite(usable_time_or_nan(blinks.runs, start_s, end_s)))
+    for at in range(0, len(usable), _WINDOWS_AT_ONCE):
+        rows = usable[at : at + _WINDOWS_AT_ONCE]
+        bounds = np.searchsorted(blinks.start_s, np.stack([start_s[rows], end_s[rows]]) - 1e-6)
+        columns = []
+        for kind in BLINK_KINDS:
+            columns += _window_statistics(
+                np.where(kinds == kind, blinks.duration_s, np.nan), bounds
+            )[:4]
+        for phase_s in (blinks.closing_s, blinks.opening_s):
+            columns += _window_statistics(phase_s, bounds)[1:4]
+        count, *_, longest = _window_statistics(blinks.duration_s, bounds)
+        table[rows] = np.column_stack([*columns, count, longest, over_time[rows]])
+    return table
+
+
+def _window_statistics(seconds: Seconds, bounds: IndexArray) -> list[NDArray[np.float64]]:
+    """The count, mean, median, variance and maximum of the known values between pairs of rows."""
+    known = np.flatnonzero(np.isfinite(seconds))
+    first, stop = np.searchsorted(known, bounds)
+    count = stop - first
+    window = np.repeat(np.arange(len(count)), count)
+    # One sort of whole numbers puts the values of every window in order.
+    distinct_ms, rank = np.unique(1000 * seconds[known], return_inverse=True)
+    offset = window * len(distinct_ms)
+    ordered = distinct_ms[np.sort(offset + rank[rows_between(first, stop - 1)]) - offset]
+    divisor = np.where(count > 0, count, np.nan)
+    mean = np.bincount(window, ordered, len(count)) / divisor
+    variance = np.bincount(window, (ordered - mean[window]) ** 2, len(count)) / divisor
+    places = np.cumsum(count) - count + [(count - 1) // 2, count // 2, count - 1]
+    below, above, most = np.append(ordered, np.nan)[np.where(count > 0, places, -1)]
+    return [count.astype(np.float64), mean, (below + above) / 2, variance, most]
+
+
+BLINK_TREND_WINDOW_S = 60.0
+
+
+class BlinkTrend:
+    """Of the standing blinks of every kind. Each belongs to the window in which it starts."""
+
+    def __init__(self, events: Events) -> None:
+        counted = (events.kind != EventKind.YAWN) & (events.kind != EventKind.NOD)
+        counted &= events.status != EventStatus.REJECTED
+        self._start_s = events.start_s[counted]
+        self._total_ms = np.append(0, np.cumsum(events.duration_ms[counted]))
+
+    def per_minute(self, start_s: Seconds, end_s: Seconds, usable_share: Seconds) -> Seconds:
+        """Per minute of usable time; NaN where there is too little, as for PERCLOS."""
+        first, stop = self._rows(start_s, end_s)
+        usable_s = usable_share * (end_s - start_s)
+        enough = (usable_s >= MIN_USABLE_S) & (usable_share >= MIN_USABLE_SHARE)
+        return 60 * (stop - first) / np.where(enough, usable_s, np.nan)
+
+    def mean_ms(self, start_s: Seconds, end_s: Seconds) -> Seconds:
+        first, stop = self._rows(start_s, end_s)
+        count = np.where(stop > first, stop - first, np.nan)
+        return (self._total_ms[stop] - self._total_ms[first]) / count
+
+    def _rows(self, start_s: Seconds, end_s: Seconds) -> NDArray[np.intp]:
+        return np.searchsorted(self._start_s, np.stack([start_s, end_s]) - 1e-6)

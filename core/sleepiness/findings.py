@@ -1,0 +1,84 @@
+"""All that follows from the model's layer, the reviewer's layer and the definitions."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..events.blinks import Blinks, find_blinks
+from ..events.definitions import Definitions
+from ..events.events import Events
+from ..events.listing import (
+    EventKey,
+    EventRecord,
+    ModelConfidence,
+    YawnTime,
+    list_events,
+    tabulate_records,
+)
+from ..events.runs import LabelSource, Runs
+from ..eyes.states import ModelStates
+from ..video.times import FrameTimes
+from .ors import OrsEstimator
+from .perclos import Perclos
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Never changed: each edit makes new findings, whose parts are worked out when asked for."""
+
+    times: FrameTimes
+    model: ModelStates
+    confidence: ModelConfidence
+    codes: NDArray[np.int8]
+    verdicts: dict[EventKey, EventRecord]
+    definitions: Definitions
+
+    @cached_property
+    def runs(self) -> Runs:
+        # Every code of the reviewer's is above every state of the model's.
+        codes = np.maximum(self.codes, self.model.state)
+        return Runs.from_codes(codes, self.times).without_slivers()
+
+    @cached_property
+    def states(self) -> NDArray[np.int8]:
+        return self.runs.per_frame(self.runs.state)
+
+    @cached_property
+    def corrected(self) -> NDArray[np.bool_]:
+        return self.runs.per_frame(~self.runs.has_source(LabelSource.MODEL))
+
+    @cached_property
+    def blinks(self) -> Blinks:
+        return find_blinks(self.runs)
+
+    @cached_property
+    def records(self) -> NDArray[np.void]:
+        return tabulate_records(self.model, self.verdicts.values())
+
+    @cached_property
+    def yawn_time(self) -> YawnTime:
+        return YawnTime(self.records, self.times)
+
+    @cached_property
+    def events(self) -> Events:
+        return list_events(
+            self.blinks,
+            self.records,
+            self.times,
+            self.model,
+            self.confidence,
+            self.yawn_time,
+            self.definitions,
+        )
+
+    @cached_property
+    def perclos(self) -> Perclos:
+        return Perclos(self.blinks, counts_blinks=self.definitions.perclos_counts_blinks)
+
+    @cached_property
+    def ors(self) -> OrsEstimator:
+        blinks = self.blinks
+        in_yawn = self.yawn_time.covers(blinks.start_s, blinks.end_s)
+        return OrsEstimator(blinks, in_yawn, self.model.one_eyed)

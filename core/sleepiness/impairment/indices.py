@@ -1,0 +1,158 @@
+"""Fixations, by a threshold on the speed of the gaze.
+
+The eye and face indices of any stretch of a review.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...eyes.states import EyeState
+from ...signals.intervals import EPSILON_S, Intervals, Mask, Seconds, Series, moving_mean
+from ...signals.signals import Signals
+from ...signals.store import ACTION_UNITS, load_action_units
+from ..perclos import MIN_USABLE_SHARE, Perclos, usable_time_or_nan
+
+if TYPE_CHECKING:
+    from ...review.state import ReviewState
+
+MAX_FIXATION_DEG_PER_S = 30.0
+MIN_FIXATION_S = 0.1
+SMOOTHING_S = 0.05
+"""Unsmoothed, the jitter of a gaze measured on video passes for saccades."""
+
+
+def find_fixation_frames(signals: Signals) -> Mask:
+    """The frames in which the line of sight rests, whether or not the head turns under it."""
+    times, sight = signals.times, signals.gaze.astype(np.float64)
+    if len(times) < 2:
+        return np.zeros(len(times), bool)
+    if np.isfinite(signals.head_pose).any():
+        sight += signals.head_pose[:, [1, 0]]
+    smooth = [moving_mean(angle, times, SMOOTHING_S + EPSILON_S) for angle in sight.T]
+    speed = np.hypot(*(np.gradient(angle, times.starts) for angle in smooth))
+    slow = Intervals.from_mask((speed < MAX_FIXATION_DEG_PER_S) & np.isfinite(sight[:, 0]), times)
+    return slow[slow.duration_s >= MIN_FIXATION_S - EPSILON_S].mask
+
+
+Figures = NDArray[np.float64]
+
+LID_INDICES = {
+    "blink_duration_ms": ("Blink duration", "ms"),
+    "blinks_per_min": ("Blink frequency", "a minute"),
+    "eye_closure_pct": ("Eye closure", "% of the time"),
+    "half_closure_pct": ("Half closure", "% of the time"),
+}
+GAZE_INDICES = {
+    "fixation_duration_ms": ("Fixation duration", "ms"),
+    "fixations_per_min": ("Fixation frequency", "a minute"),
+}
+HEAD_INDICES = {
+    f"head_{turn}_deg": (f"Head {turn}", "degrees") for turn in ("pitch", "yaw", "roll")
+}
+MOUTH_INDICES = {"mouth_opening": ("Mouth opening", "of the distance between the eyes")}
+INDEX_LABELS = LID_INDICES | GAZE_INDICES | HEAD_INDICES | MOUTH_INDICES
+ACTION_UNIT = re.compile(r"au\d+_[rc]")
+
+
+def index_title_and_unit(name: str) -> tuple[str, str]:
+    """An index's title and unit. A team's own index keeps its column's name."""
+    if ACTION_UNIT.fullmatch(name):
+        return name[:-2].upper(), "mean intensity" if name.endswith("r") else "of the time"
+    return INDEX_LABELS.get(name, (name, ""))
+
+
+class ImpairmentIndices:
+    def __init__(self, review: "ReviewState") -> None:
+        self._review = review
+
+    @cached_property
+    def available(self) -> list[str]:
+        """Those that this review's signals can give."""
+        signals, names = self._review.signals, list(LID_INDICES)
+        measured = signals.gaze, signals.head_pose, signals.mouth
+        for group, signal in zip(
+            (GAZE_INDICES, HEAD_INDICES, MOUTH_INDICES), measured, strict=True
+        ):
+            if np.isfinite(signal).any():
+                names += group
+        # A unit's presence says nothing more where there is its intensity.
+        units = self._units
+        return names + [u for u in units if u.endswith("r") or f"{u[:-1]}r" not in units]
+
+    def between(self, names: Sequence[str], start_s: Seconds, end_s: Seconds) -> Figures:
+        """A row for each window: NaN for an index that too little of the window shows."""
+        table = self._lid_indices(start_s, end_s)
+        bounds = np.stack([start_s, end_s]) - EPSILON_S
+        frames = np.searchsorted(self._review.times.starts, bounds)
+        needed_s = MIN_USABLE_SHARE * (end_s - start_s)
+        if not GAZE_INDICES.keys().isdisjoint(names):
+            table |= self._gaze_indices(frames, needed_s)
+        for name in set(names) - set(table):
+            values = self._channel(name)
+            known, seen_s = self._known(values, frames, needed_s)
+            table[name] = self._sum(np.where(known, values, 0) * self._frame_s, frames) / seen_s
+        return np.column_stack([table[name] for name in names])
+
+    def _lid_indices(self, start_s: Seconds, end_s: Seconds) -> dict[str, Figures]:
+        blinks = self._review.findings.blinks
+        usable_s = usable_time_or_nan(blinks.runs, start_s, end_s)
+        rows = np.searchsorted(blinks.start_s, np.stack([start_s, end_s]) - EPSILON_S)
+        count = np.where(np.isfinite(usable_s), rows[1] - rows[0], np.nan)
+        figures = (
+            1000 * self._sum(blinks.duration_s, rows) / np.where(count > 0, count, np.nan),
+            60 * count / usable_s,
+            Perclos(blinks).between(start_s, end_s),
+            Perclos(blinks, EyeState.PARTIAL).between(start_s, end_s),
+        )
+        return dict(zip(LID_INDICES, figures, strict=True))
+
+    def _gaze_indices(self, frames: NDArray[np.intp], needed_s: Seconds) -> dict[str, Figures]:
+        review = self._review
+        fixing = find_fixation_frames(review.signals) & (review.states == EyeState.OPEN)
+        goes_on = fixing & np.append(False, fixing[:-1] & ~review.times.hole_after[:-1])
+        # A fixation that is under way as the window opens counts, with its part inside.
+        count = self._sum(fixing & ~goes_on, frames) + np.append(goes_on, False)[frames[0]]
+        usable = np.where(review.states == EyeState.UNKNOWN, np.nan, review.signals.gaze[:, 0])
+        _, seen_s = self._known(usable, frames, needed_s)
+        count = np.where(np.isfinite(seen_s), count, np.nan)
+        fixing_ms = 1000 * self._sum(fixing * self._frame_s, frames)
+        figures = fixing_ms / np.where(count > 0, count, np.nan), 60 * count / seen_s
+        return dict(zip(GAZE_INDICES, figures, strict=True))
+
+    def _known(
+        self, values: Series, frames: NDArray[np.intp], needed_s: Seconds
+    ) -> tuple[Mask, Seconds]:
+        """The frames of the drive that have a value, and their time in each window if enough."""
+        known, (first, last) = np.isfinite(values), self._review.trim_range
+        known[:first] = known[last + 1 :] = False
+        seen_s = self._sum(known * self._frame_s, frames)
+        return known, np.where((seen_s >= needed_s) & (seen_s > 0), seen_s, np.nan)
+
+    def _channel(self, name: str) -> Series:
+        if name in HEAD_INDICES:
+            return self._review.signals.head_pose[:, list(HEAD_INDICES).index(name)]
+        if name in MOUTH_INDICES:
+            return self._review.signals.mouth
+        return self._action_units[:, self._units.index(name)]
+
+    @cached_property
+    def _units(self) -> list[str]:
+        return [unit.lower() for unit in self._review.signals.provenance.get(ACTION_UNITS, [])]
+
+    @cached_property
+    def _action_units(self) -> NDArray[np.float32]:
+        return load_action_units(self._review.signals_folder)
+
+    @cached_property
+    def _frame_s(self) -> Seconds:
+        return self._review.times.ends - self._review.times.starts
+
+    @staticmethod
+    def _sum(values: Series | Mask, bounds: NDArray[np.intp]) -> Figures:
+        totals = np.append(0, np.cumsum(values, dtype=np.float64))
+        return totals[bounds[1]] - totals[bounds[0]]

@@ -1,0 +1,149 @@
+"""A trained impairment model: several fits of one classifier, each to another undersampling."""
+
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ...signals.intervals import Seconds
+from ...utils.errors import LidwatchError
+from ...utils.model_file import ModelCard, ModelFile, pack_ensemble
+from ..predictor import IMPAIRMENT, Attribution, Contribution, Target
+from .classifiers import SCORE_FUNCTIONS, FittedArrays, Matrix, check_shapes, standardise
+from .indices import Figures, ImpairmentIndices, index_title_and_unit
+
+if TYPE_CHECKING:
+    from ...review.state import ReviewState
+
+KIND = "impairment"
+MAX_INDICES, MAX_FITS, MAX_NUMBERS = 200, 20, 1_000_000
+MAX_WINDOW_S = 24 * 3600
+BATCH_NUMBERS = 1_000_000
+ORDERS = 16
+MAX_MAGNITUDE = 1e50
+"""No product of such numbers overflows on the way to a figure."""
+
+
+@dataclass(frozen=True, eq=False)
+class ClassifierFit:
+    mean: Matrix
+    scale: Matrix
+    arrays: FittedArrays
+
+
+@dataclass(frozen=True, eq=False)
+class ImpairmentModel:
+    classifier: str
+    indices: list[str]
+    fits: list[ClassifierFit]
+    window_s: float
+    target: Target = IMPAIRMENT
+
+    @classmethod
+    def from_file(cls, model: ModelFile) -> Self:
+        try:
+            settings, fits = model.settings, []
+            for number in range(min(int(settings["fits"]), MAX_FITS + 1)):
+                own = model.member_arrays(number)
+                fits.append(ClassifierFit(own.pop("mean"), own.pop("scale"), own))
+            indices = [str(name) for name in settings["indices"]]
+            target = Target.from_json(settings["target"])
+            found = cls(settings["classifier"], indices, fits, float(settings["window_s"]), target)
+            found._check()
+        except (KeyError, IndexError, TypeError, OverflowError) as error:
+            raise ValueError(f"a part is missing or misshapen: {error}") from error
+        return found
+
+    def to_file(self, card: ModelCard, verdict: str) -> ModelFile:
+        arrays = pack_ensemble(
+            {"mean": fit.mean, "scale": fit.scale, **fit.arrays} for fit in self.fits
+        )
+        settings = {
+            "target": asdict(self.target),
+            "window_s": self.window_s,
+            "verdict": verdict,
+            "classifier": self.classifier,
+            "indices": self.indices,
+            "fits": len(self.fits),
+        }
+        return ModelFile(KIND, card, arrays, settings)
+
+    def score_by_fit(self, rows: Matrix) -> Matrix:
+        """A row of figures for each fit, from finite rows of `indices`."""
+        figure, figures = SCORE_FUNCTIONS[self.classifier], np.empty((len(self.fits), len(rows)))
+        for fit, out in zip(self.fits, figures, strict=True):
+            scaled, step = (
+                standardise(rows, fit.mean, fit.scale),
+                BATCH_NUMBERS // _count_numbers(fit),
+            )
+            for first in range(0, len(rows), step):
+                out[first : first + step] = figure(fit.arrays, scaled[first : first + step])
+        return figures
+
+    def predict(self, review: "ReviewState", end_s: Seconds) -> Figures:
+        rows, figures = self._rows(review, end_s), np.full(len(end_s), np.nan)
+        known = np.isfinite(rows).all(axis=1) & (end_s <= review.trim_range_s[1] + 1e-6)
+        figures[known] = self.score_by_fit(rows[known]).mean(axis=0)
+        return figures
+
+    def attribute(self, review: "ReviewState", end_s: float) -> Attribution:
+        """Shapley values over sampled orders, which add up to the figure whatever the orders."""
+        row, count = self._rows(review, np.array([end_s]))[0], len(self.indices)
+        typical = np.mean([fit.mean for fit in self.fits], axis=0)
+        turns = np.random.default_rng(0).random((ORDERS, count)).argsort(axis=1)
+        turns = np.concatenate([turns, count - 1 - turns])
+        steps = np.where(turns[:, None] < np.arange(count + 1)[:, None], row, typical)
+        of_fits = self.score_by_fit(steps.reshape(-1, count))
+        figures = of_fits.mean(axis=0).reshape(len(turns), -1)
+        effects = np.take_along_axis(np.diff(figures), turns, axis=1).mean(axis=0)
+        reasons = [
+            Contribution(
+                title, f"{value:,.{0 if abs(value) >= 100 else 2}f} {unit}".strip(), effect
+            )
+            for (title, unit), value, effect in zip(
+                map(index_title_and_unit, self.indices), row, effects.tolist(), strict=True
+            )
+        ]
+        own = of_fits[:, -1]
+        how_sure = (
+            f"{(own > 0.5).sum()} of {len(own)} fits call this impaired, and the range is theirs."
+            " Above 0.5 means impaired; the figure is not a probability."
+        )
+        return Attribution(figures.item(0), reasons, float(own.min()), float(own.max()), how_sure)
+
+    def _rows(self, review: "ReviewState", end_s: Seconds) -> Figures:
+        indices = ImpairmentIndices(review)
+        if lacking := [name for name in self.indices if name not in indices.available]:
+            raise LidwatchError(
+                f"{review.name}: the impairment model needs indices that this review lacks:"
+                f" {', '.join(lacking)}"
+            )
+        return indices.between(self.indices, end_s - self.window_s, end_s)
+
+    def _check(self) -> None:
+        count = len(self.indices)
+        if not (0 < count <= MAX_INDICES and 0 < len(self.fits) <= MAX_FITS):
+            raise ValueError("it has too few or too many indices or fits")
+        if self.target != IMPAIRMENT:
+            raise ValueError("its figures are on another scale")
+        if not 0 < self.window_s <= MAX_WINDOW_S:
+            raise ValueError("its window is not a length of time")
+        for fit in self.fits:
+            if {fit.mean.shape, fit.scale.shape} != {(count,)} or _count_numbers(fit) > MAX_NUMBERS:
+                raise ValueError("a fit has the wrong size")
+            divisors = fit.scale, fit.arrays.get("widths", fit.scale)
+            arrays = fit.mean, fit.scale, *fit.arrays.values()
+            bounded = all((np.abs(array.astype(float)) <= MAX_MAGNITUDE).all() for array in arrays)
+            vanishing = any(
+                (divisor.astype(float) < 1 / MAX_MAGNITUDE).any() for divisor in divisors
+            )
+            if vanishing or not bounded:
+                raise ValueError("a fit holds a number that cannot be")
+            check_shapes(self.classifier, fit.arrays, count)
+        figures = self.score_by_fit(np.tile(self.fits[0].mean, (3, 1)))
+        if not ((figures >= 0) & (figures <= 1)).all():
+            raise ValueError("its figures are not between 0 and 1")
+
+
+def _count_numbers(fit: ClassifierFit) -> int:
+    return 1 + sum(array.size for array in fit.arrays.values())

@@ -1,0 +1,249 @@
+"""What a temporal model reads of each frame.
+
+Eye states are the corrected ones, the lids are a share of the driver's own open eye, and
+angles are measured from where they usually are in the drive, so that neither the shape of a
+face nor the place of a camera gives a driver away.
+
+A drive as evenly spaced steps, and the windows of steps that a temporal model reads.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...eyes.states import EyeState, Interval
+from ...review.state import ReviewState
+from ...signals.intervals import Mask, Seconds, Series
+from ...signals.signals import Signals
+from ...signals.store import ACTION_UNITS, load_action_units
+
+INTENSITY = re.compile(r"AU\d{1,3}_r")
+OPENNESS_OF = np.array([1.0, 0.5, 0.1, np.nan], np.float32)
+"""Stands in for the measured lids in a frame whose state the reviewer has changed."""
+
+
+class Pooling(Enum):
+    """How the frames of a step become one value."""
+
+    SHARE = auto()
+    """Of the whole step, so that the steps add up to the time itself."""
+    MEAN = auto()
+    MIN = auto()
+    COUNT = auto()
+
+
+@dataclass(frozen=True)
+class Channel:
+    group: str
+    """What an account calls it. Channels that move together are explained together."""
+    pooling: Pooling
+    min_spread: float
+    """Scaling never magnifies less variation than this, which would only be noise."""
+    from_states: Callable[[ReviewState, slice], Series] | None = None
+    """From the eye states. None for a signal that a drive may lack."""
+
+
+def _openness(review: ReviewState, frames: slice) -> Series:
+    states, model = review.states[frames], review.model
+    return np.where(states == model.state[frames], model.openness[frames], OPENNESS_OF[states])
+
+
+def _blink_starts(review: ReviewState, frames: slice) -> Series:
+    return np.isin(review.times.starts[frames], review.findings.blinks.start_s).astype(float)
+
+
+def _state_share_channel(group: str, *states: EyeState) -> Channel:
+    def of(review: ReviewState, frames: slice) -> Series:
+        return np.isin(review.states[frames], states).astype(float)
+
+    return Channel(group, Pooling.SHARE, 0.1, of)
+
+
+GAZE, HEAD = ("gaze_right", "gaze_up"), ("pitch", "yaw", "roll")
+CHANNELS = {
+    "closed": _state_share_channel("Eyes closed", EyeState.CLOSED),
+    "partial": _state_share_channel("Eyes partly closed", EyeState.PARTIAL),
+    "blinks": Channel("Blinks", Pooling.COUNT, 0.1, _blink_starts),
+    "openness": Channel("Lid opening", Pooling.MEAN, 0.1, _openness),
+    "least_openness": Channel("Lid opening", Pooling.MIN, 0.1, _openness),
+    **dict.fromkeys(GAZE, Channel("Gaze", Pooling.MEAN, 3)),
+    **dict.fromkeys(HEAD, Channel("Head pose", Pooling.MEAN, 3)),
+    "mouth": Channel("Mouth", Pooling.MEAN, 0.03),
+    "usable": _state_share_channel("Usable time", EyeState.OPEN, EyeState.PARTIAL, EyeState.CLOSED),
+}
+EYE_STATE = "closed", "partial", "blinks"
+LIDS = "openness", "least_openness"
+MEASURED_SHARE = 0.5
+"""A drive has a signal if it is measured in this many of the frames in which the eyes are seen."""
+
+_signal_cache: WeakKeyDictionary[Signals, tuple[Interval, dict[str, Series]]] = WeakKeyDictionary()
+
+
+def is_channel(name: object) -> bool:
+    return isinstance(name, str) and (name in CHANNELS or bool(INTENSITY.fullmatch(name)))
+
+
+def action_unit_channels(review: ReviewState) -> list[str]:
+    """The intensities that were imported with the review."""
+    return sorted(filter(INTENSITY.fullmatch, review.signals.provenance.get(ACTION_UNITS, [])))
+
+
+def get_channel(name: str) -> Channel:
+    return CHANNELS.get(name) or Channel(f"Action unit {name[2:-2]}", Pooling.MEAN, 0.2)
+
+
+def group_channels(names: Sequence[str]) -> dict[str, Mask]:
+    """Each group, and which of the channels are in it."""
+    groups = [get_channel(name).group for name in names]
+    return {group: np.array(groups) == group for group in groups}
+
+
+def missing_channels(review: ReviewState, names: Sequence[str]) -> list[str]:
+    """The channels that this drive does not have. No correction changes which they are."""
+    kept, signals = slice(review.trim_range[0], review.trim_range[1] + 1), _centred_signals(review)
+    seen = review.model.state[kept] != EyeState.UNKNOWN
+
+    def frames_with(name: str) -> int:
+        return int((np.isfinite(signals[name][kept]) & seen).sum()) if name in signals else 0
+
+    least = MEASURED_SHARE * seen.sum()
+    return [
+        name for name in names if not get_channel(name).from_states and frames_with(name) < least
+    ]
+
+
+def channel_values(review: ReviewState, name: str, frames: slice) -> Series:
+    """NaN where the eye state is unknown, or the signal is not measured."""
+    if from_states := get_channel(name).from_states:
+        values = from_states(review, frames)
+    else:
+        signals = _centred_signals(review)
+        values = signals[name][frames] if name in signals else np.nan
+    known = (review.states[frames] != EyeState.UNKNOWN) & np.isfinite(values)
+    return np.where(known, values, np.nan)
+
+
+def _centred_signals(review: ReviewState) -> dict[str, Series]:
+    """Kept for as long as the review's signals are, since every edit asks for new figures."""
+    signals, (first, last) = review.signals, review.trim_range
+    kept, found = _signal_cache.get(signals, (None, {}))
+    if kept != review.trim_range:
+        found, columns = {}, [*signals.gaze.T, *signals.head_pose.T, signals.mouth]
+        for name, values in zip((*GAZE, *HEAD, "mouth"), columns, strict=True):
+            in_drive = values[first : last + 1]
+            if len(measured := in_drive[np.isfinite(in_drive)]):
+                found[name] = values - np.median(measured)
+        if units := action_unit_channels(review):
+            table, names = (
+                load_action_units(review.signals_folder),
+                signals.provenance[ACTION_UNITS],
+            )
+            found |= {name: table[:, names.index(name)].copy() for name in units}
+        _signal_cache[signals] = review.trim_range, found
+    return found
+
+
+Float32Array = NDArray[np.float32]
+Rows = NDArray[np.intp]
+STEP_TOLERANCE_S = 1e-6
+MAX_DEVIATIONS = 10.0
+"""Standard deviations. A wild value from a tracker counts as no more."""
+
+
+@dataclass(frozen=True, eq=False)
+class StepSeries:
+    """Only the steps with usable time: unknown time is cut out, so no net can read it as open."""
+
+    names: tuple[str, ...]
+    rate_hz: int
+    numbers: Rows
+    """Each step's place on the drive's clock."""
+    values: Float32Array
+    """A row for each step and a column for each name; NaN where a signal was not measured."""
+
+    @classmethod
+    def from_drive(
+        cls, review: ReviewState, names: Sequence[str], rate_hz: int, start_s: float, end_s: float
+    ) -> Self:
+        """Pools by time and drops no frame, so a blink of one frame is there at any rate."""
+        start_s, end_s = np.clip([start_s, end_s], 0, review.times.duration)
+        clock = np.arange(int(start_s) * rate_hz, int(np.ceil(end_s)) * rate_hz + 1)
+        edges, times = clock / rate_hz, review.times
+        span = slice(times.frame_at(edges[0]), times.frame_at(edges[-1]) + 1)
+        starts, durations = times.starts[span], times.durations[span]
+        # At each edge: the frame on screen, how long it has been, and how many began before.
+        frames = np.searchsorted(starts, edges + STEP_TOLERANCE_S, side="right") - 1
+        into_s = np.clip(edges - starts[frames], 0, durations[frames])
+        begun = np.searchsorted(starts, edges - STEP_TOLERANCE_S)
+        usable_s = review.findings.runs.usable.between(edges[:-1], edges[1:])
+        numbers = np.flatnonzero(usable_s > 10 * STEP_TOLERANCE_S)
+
+        def integral(values: NDArray[np.floating]) -> Seconds:
+            before = np.append(0, np.cumsum(values * durations))
+            return np.diff(before[frames] + into_s * values[frames])[numbers]
+
+        pooled = np.empty((len(numbers), len(names)), np.float32)
+        for column, name in zip(pooled.T, names, strict=True):
+            values = channel_values(review, name, span)
+            # Clipped, or one absurd value would swamp the running total for the rest of the drive.
+            zeroed = np.nan_to_num(values).clip(-1e4, 1e4)
+            match get_channel(name).pooling:
+                case Pooling.SHARE:
+                    column[:] = integral(zeroed) * rate_hz
+                case Pooling.COUNT:
+                    column[:] = np.diff(np.append(0, np.cumsum(zeroed))[begun])[numbers]
+                case Pooling.MIN:
+                    last_begun = values[np.maximum(begun[1:] - 1, 0)]
+                    least = np.fmin.reduceat(values, frames)[:-1]
+                    column[:] = np.fmin(least, last_begun)[numbers]
+                case Pooling.MEAN:
+                    known_s = integral(np.isfinite(values).astype(float))
+                    column[:] = integral(zeroed) / np.where(
+                        known_s > STEP_TOLERANCE_S, known_s, np.nan
+                    )
+        return cls(tuple(names), rate_hz, clock[numbers], pooled)
+
+    def windows(self, start_s: Seconds, end_s: Seconds) -> Rows:
+        """The first row, and the row after the last, of each window.
+
+        It is the whole seconds inside, so a figure for every frame costs no more than one a second.
+        """
+        edges = np.ceil(start_s - STEP_TOLERANCE_S), np.floor(end_s + STEP_TOLERANCE_S)
+        return np.searchsorted(self.numbers, np.column_stack(edges) * self.rate_hz)
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    usual: Float32Array
+    gain: Float32Array
+    """0 for a channel that never varied in training, since the net cannot know what it means."""
+
+    @classmethod
+    def fit(cls, values: Float32Array, names: Sequence[str]) -> Self:
+        measured = np.ma.masked_invalid(values)
+        usual = np.ma.filled(measured.mean(axis=0, dtype=float), 0)
+        spread = np.ma.filled(measured.std(axis=0, dtype=float), 0)
+        least = np.array([get_channel(name).min_spread for name in names])
+        gain = (spread > 1e-4 * least) / np.maximum(spread, least)
+        return cls(usual.astype(np.float32), gain.astype(np.float32))
+
+    def __call__(self, values: Float32Array) -> Float32Array:
+        """What was not measured takes the usual value, which is 0."""
+        return np.nan_to_num((values - self.usual) * self.gain).clip(
+            -MAX_DEVIATIONS, MAX_DEVIATIONS
+        )
+
+
+def stack_windows(values: Float32Array, windows: Rows, length: int) -> Float32Array:
+    """Window x step x channel.
+
+    One with too few steps is filled by repeating them, or hidden time would read as fewer blinks.
+    """
+    first, stop = windows.T[:, :, None]
+    return values[stop - 1 - np.arange(length)[::-1] % (stop - first)]

@@ -1,0 +1,83 @@
+"""The demo's own script.
+
+The demo's recording, drawn once and then kept.
+"""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from ...utils.errors import wrap_os_error
+from ...utils.jobs import Job
+from .render import render_drive
+from .script import DriveScript, ScriptedClosure, ScriptedGlance
+
+
+def make_drowsy_script(seed: int = 0) -> DriveScript:
+    """Three minutes: alert for the first, fighting sleep in the second, losing in the third."""
+    duration = 180.0
+    absences = [(58.0, 63.0)]
+    glances = [
+        ScriptedGlance(9.0, 10.6, right=-28),
+        ScriptedGlance(23.0, 24.8, up=-20),
+        ScriptedGlance(37.0, 38.5, right=26, up=8),
+        ScriptedGlance(52.0, 53.8, right=18, up=-16),
+        ScriptedGlance(97.0, 98.8, right=-22),
+        ScriptedGlance(137.0, 139.0, up=-12),
+    ]
+    set_pieces = [
+        ScriptedClosure(18.0, 0.08, 0.11, 0.12, depth=0.58),
+        ScriptedClosure(45.0, 0.08, 0.11, 0.12, depth=0.58),
+        ScriptedClosure(71.0, 0.12, 0.18, 0.24),
+        ScriptedClosure(79.2, 0.4, 1.6, 0.5, depth=0.58),  # The eyes narrow in the yawn.
+        ScriptedClosure(90.0, 0.14, 0.22, 0.22, depth=0.58),
+        ScriptedClosure(104.0, 0.25, 0.7, 0.35),
+        ScriptedClosure(116.0, 0.35, 0.7, 0.45, depth=0.58),
+        ScriptedClosure(127.0, 0.3, 1.3, 0.4),
+        ScriptedClosure(145.0, 0.4, 1.7, 0.25),
+        ScriptedClosure(158.0, 0.3, 1.0, 0.45),
+        ScriptedClosure(170.0, 0.45, 1.9, 0.4),
+    ]
+    taken = [*absences, *((closure.start, closure.end) for closure in set_pieces)]
+    rng = np.random.default_rng(seed)
+    blinks: list[ScriptedClosure] = []
+    start = 1.6
+    while start < duration - 2:
+        tired = float(np.interp(start, (50, 150), (0, 1)))
+        phases = (np.array([0.07, 0.06, 0.13]) + tired * np.array([0.08, 0.11, 0.14])).tolist()
+        blink = ScriptedClosure(start, *(phase * rng.uniform(0.8, 1.2) for phase in phases))
+        if all(blink.end < on - 1 or off + 1 < blink.start for on, off in taken):
+            blinks.append(blink)
+        start = blink.end + rng.uniform(1.6, 5.4) * (1 - 0.35 * tired)
+    return DriveScript(
+        duration,
+        sorted([*set_pieces, *blinks]),
+        absences,
+        yawns=[(78.0, 83.0)],
+        nods=[(145.3, 147.8)],
+        glances=glances,
+        droop=0.12,
+        seed=seed,
+    )
+
+
+FPS = 25
+
+
+def make_demo(folder: Path | None = None) -> Job[Path]:
+    """Draw the drowsy drive into a folder, by default the user's cache, unless it is there."""
+    path = (folder or user_cache_path("lidwatch", appauthor=False)) / f"demo-{_edition()}.mp4"
+    with wrap_os_error(path, "read"):
+        drawn = path.exists()
+    if not drawn:
+        drive = make_drowsy_script()
+        yield from render_drive(drive, path, drive.times(FPS))
+    return path
+
+
+def _edition() -> str:
+    """Changes with the drawing, so a new one never replaces a video that has been reviewed."""
+    sources = sorted(source.read_bytes() for source in Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:6]

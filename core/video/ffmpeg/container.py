@@ -1,0 +1,66 @@
+"""Opening a local video file with FFmpeg, and nothing but that file."""
+
+from pathlib import Path
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.error import FFmpegError
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from ...utils.errors import LidwatchError
+from ...utils.untrusted import readable_file_size
+from .truncation import lacks_mp4_index
+
+# Playlists and scripts (hls, dash, concat, sdp) are left out, because they name other resources.
+VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,nut,mxf,dv,dhav,ivf,gif,yuv4mpegpipe"
+RAW_FORMATS = "h264,hevc,m4v,mpegvideo,mjpeg,obu"
+STILL_FORMATS = "image2,jpeg_pipe,png_pipe,bmp_pipe,pgm_pipe,ppm_pipe,tiff_pipe,webp_pipe"
+STILL_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp")
+SOUND_FORMATS = "wav,mp3,aac,flac"  # Opened only to tell the user that they hold no video.
+OPTIONS = {
+    "protocol_whitelist": "file",
+    "format_whitelist": f"{VIDEO_FORMATS},{RAW_FORMATS},{STILL_FORMATS},{SOUND_FORMATS}",
+}
+MAX_PIXELS, MAX_SIDE = 36_000_000, 1 << 14
+"""Enough for 8K. A few bytes can declare a picture of gigabytes."""
+DECODING = {"max_pixels": str(MAX_PIXELS)}
+# Old cameras write metadata that is not UTF-8. PyAV 19 accepts it, and has dropped the option.
+ANY_METADATA: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
+)
+
+
+def open_container(path: Path) -> tuple[InputContainer, VideoStream]:
+    """The file and its first video stream. The caller closes the file."""
+    if not readable_file_size(path):
+        raise LidwatchError(f"{path}: the file is empty")
+    # Unless told otherwise, FFmpeg takes a picture with "%d" in its path for a sequence.
+    numbered = "%" in str(path.absolute()) and path.suffix.lower() in STILL_SUFFIXES
+    options = OPTIONS | {"pattern_type": "none"} if numbered else OPTIONS
+    try:
+        container = av.open(
+            f"file:{path.absolute()}", options=DECODING, container_options=options, **ANY_METADATA
+        )
+    except FFmpegError as error:
+        if lacks_mp4_index(path):
+            cause = "the MP4 has no index: it was cut short, or the camera never finished it"
+        else:
+            cause = "not a video, or in a format that Lidwatch does not read"
+        raise LidwatchError(f"{path}: {cause}") from error
+    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    if streams and streams[0].codec_context:
+        streams[0].codec_context.options = dict(DECODING)
+        return container, streams[0]
+    if streams:
+        cause = "the video is in a codec that Lidwatch does not read"
+    else:
+        cause = "holds sound but no video" if container.streams.audio else "holds no video"
+    container.close()
+    raise LidwatchError(f"{path}: {cause}")
+
+
+def container_format_name(container: InputContainer) -> str:
+    """FFmpeg's short name for the container: "mov" for all of the MP4 family."""
+    return container.format.name.partition(",")[0]

@@ -1,0 +1,163 @@
+"""A folder with a picture file for each frame."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ...utils.errors import LidwatchError, wrap_os_error
+from ...utils.jobs import Job, Progress
+from ...utils.tables.reader import TABLE_SUFFIXES
+from ..recording import Recording
+from ..times import MAX_FRAMES, PLAUSIBLE_YEARS, FrameTimes
+from .stills import (
+    StillDecoder,
+    combine_fingerprint,
+    constant_rate_times,
+    interpolate_times,
+    read_image,
+    sample_frames,
+)
+from .timestamps import find_timestamps, read_timestamps
+
+IMAGE_FORMATS = {
+    "pgm": "PGM",
+    "jpg": "JPG",
+    "jpeg": "JPG",
+    "png": "PNG",
+    "tif": "TIFF",
+    "tiff": "TIFF",
+}
+REPORT_EVERY = 2000
+DIGITS = re.compile(r"[0-9]+")
+
+
+class NoFrameRateError(LidwatchError):
+    """Nothing says when the frames were taken, and it is never guessed."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.folder = folder
+
+    def __str__(self) -> str:
+        return f"{self.folder}: has no table of timestamps; state the frame rate with --fps"
+
+
+def natural_key(name: str) -> str:
+    """Sorts 9 before 10. Plain text is small and quick to compare, as a night's frames need."""
+    return DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold())
+
+
+def is_frame_file(path: Path) -> bool:
+    return path.suffix[1:].lower() in IMAGE_FORMATS
+
+
+class FolderDecoder(StillDecoder):
+    def __init__(self, folder: Path, names: list[str]) -> None:
+        self._folder, self._names = folder, names
+
+    def close(self) -> None:
+        """No file stays open."""
+
+    def samples(self, number: int) -> np.ndarray | None:
+        path = self._folder / self._names[number]
+        samples = read_image(path, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+        return samples[..., ::-1] if samples is not None and samples.ndim == 3 else samples
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FrameFolder(Recording):
+    names: list[str] = field(repr=False)
+
+    def decoder(self, threads: bool = True) -> FolderDecoder:
+        return FolderDecoder(self.path, self.names)
+
+
+def read_folder(path: Path, fps: float | None, rates: Mapping[str, float]) -> Job[FrameFolder]:
+    """Timed by its table, else by `fps`, else by the one of `rates` under its fingerprint."""
+    path = Path(os.path.abspath(path))  # noqa: PTH100 ("." and ".." have no name to go by)
+    names, tables, warnings = yield from _list(path)
+    names = yield from _in_natural_order(names)
+    display, digest = sample_frames(path, FolderDecoder(path, names), len(names))
+    clock_start = None
+    if table := find_timestamps(tables):
+        stamps, clock_of_zero = yield from read_timestamps(table, names)
+        times, interpolated = interpolate_times(table.path, stamps)
+        fps, warnings = None, (*warnings, *interpolated)
+        clock_start = clock_of_zero and _clock_start(clock_of_zero, stamps, times)
+    else:
+        if fps is None:
+            fps = _rate_stated_before(path, digest, len(names), rates)
+        times = constant_rate_times(path, len(names), fps)
+    return FrameFolder(
+        path=path,
+        times=times,
+        synthetic=False,
+        warnings=warnings,
+        fingerprint=combine_fingerprint([digest], times),
+        display=display,
+        clock_start=clock_start,
+        fps=fps,
+        names=names,
+    )
+
+
+def _clock_start(
+    clock_of_zero: datetime, stamps_s: NDArray[np.float64], times: FrameTimes
+) -> datetime | None:
+    """Of frame 0, which may have no stamp of its own."""
+    first = int(np.nanargmin(stamps_s))
+    with suppress(OverflowError):
+        clock = clock_of_zero + timedelta(seconds=stamps_s[first] - times.starts[first])
+        if clock.year in PLAUSIBLE_YEARS:
+            return clock
+    return None
+
+
+def _rate_stated_before(path: Path, digest: bytes, count: int, rates: Mapping[str, float]) -> float:
+    for fingerprint, rate in reversed(list(rates.items())):
+        if fingerprint == combine_fingerprint([digest], constant_rate_times(path, count, rate)):
+            return rate
+    raise NoFrameRateError(path)
+
+
+def _list(path: Path) -> Job[tuple[list[str], list[Path], tuple[str, ...]]]:
+    """The pictures of the commonest kind, the tables, and a warning about any other pictures."""
+    pictures, tables = defaultdict[str, list[str]](list), []
+    with wrap_os_error(path, "read"), os.scandir(path) as entries:
+        for seen, entry in enumerate(entries):
+            if seen > MAX_FRAMES:
+                raise LidwatchError(f"{path}: a folder may hold {MAX_FRAMES:,} files at most")
+            if not seen % REPORT_EVERY:
+                yield Progress("Listing the frames", seen, 0)
+            stem, _, suffix = entry.name.lower().rpartition(".")
+            if not stem or stem.startswith((".", "~$")) or not entry.is_file():
+                continue
+            if suffix in IMAGE_FORMATS:
+                pictures[IMAGE_FORMATS[suffix]].append(entry.name)
+            elif f".{suffix}" in TABLE_SUFFIXES:
+                tables.append(path / entry.name)
+    if not pictures:
+        raise LidwatchError(
+            f"{path}: is a folder with no review and no PGM, JPG, PNG or TIFF in it"
+        )
+    kind = max(sorted(pictures), key=lambda kind: len(pictures[kind]))
+    names = pictures.pop(kind)
+    others = f"The frames are the {kind} files; the {' and '.join(sorted(pictures))} are left out."
+    return names, sorted(tables), (others,) if pictures else ()
+
+
+def _in_natural_order(names: list[str]) -> Job[list[str]]:
+    keyed = []
+    for start in range(0, len(names), REPORT_EVERY):
+        yield Progress("Ordering the frames", start, len(names))
+        keyed += [(natural_key(name), name) for name in names[start : start + REPORT_EVERY]]
+    return [name for _, name in sorted(keyed)]

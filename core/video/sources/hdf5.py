@@ -1,0 +1,146 @@
+"""Frames in an HDF5 file, with their times and ratings in a JSON file beside it."""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from ...utils.arrays_file import CHECKSUM_BYTES, has_short_chunk
+from ...utils.errors import LidwatchError
+from ...utils.jobs import Job, Progress
+from ...utils.untrusted import readable_file_size
+from ..recording import Recording
+from ..times import read_start_clock
+from .metadata import collect_ratings, common_driver_id, metadata_path, read_metadata
+from .stills import (
+    StillDecoder,
+    combine_fingerprint,
+    interpolate_times,
+    is_supported_image,
+    sample_frames,
+)
+
+IMAGES_DATASET = "images"
+MAX_CHUNK_BYTES = 1 << 29
+HDF5_ERRORS = OSError, LookupError, ValueError, TypeError, RuntimeError, OverflowError
+
+
+class Hdf5Decoder(StillDecoder):
+    """`images` is one stack, or a group with a dataset for each id; without it the root is that."""
+
+    def __init__(self, path: Path, ids: list[int]) -> None:
+        self._path, self._ids = path, ids
+        self._closing = ExitStack()
+        self._images: h5py.Group | h5py.Dataset | None = None
+
+    def close(self) -> None:
+        self._images = None
+        self._closing.close()
+
+    def samples(self, number: int) -> np.ndarray | None:
+        image_id = self._ids[number]
+        if self._images is None:
+            file = self._closing.enter_context(_opened(self._path))
+            images = self._own(file, IMAGES_DATASET)
+            self._images = file if images is None else images
+        if isinstance(self._images, h5py.Group):
+            array, row = self._own(self._images, str(image_id)), ()
+        else:
+            array, row = self._images, (image_id,)
+        if not (isinstance(array, h5py.Dataset) and array.shape) or row >= array.shape[:1]:
+            raise LidwatchError(f"{self._path}: has no image {image_id}, which its metadata lists")
+        shape = array.shape[len(row) :]
+        shape = shape[:2] if shape[2:] == (1,) else shape
+        try:
+            readable = is_supported_image(shape, array.dtype) and not _lacks_checksum(array, row)
+            return array[row].reshape(shape) if readable else None
+        except HDF5_ERRORS:
+            return None
+
+    def _own(self, group: h5py.Group, name: str) -> h5py.Group | h5py.Dataset | None:
+        """HDF5 can point into other files, which one from a stranger must not make us read."""
+        elsewhere = LidwatchError(f"{self._path}: {name} is a link or lies in another file")
+        try:
+            if (link := group.get(name, getlink=True)) is None:
+                return None
+            if not isinstance(link, h5py.HardLink):
+                raise elsewhere
+            member = group[name]
+            if not isinstance(member, h5py.Dataset):
+                return member if isinstance(member, h5py.Group) else None
+            if member.external or member.is_virtual:
+                raise elsewhere
+            if math.prod(member.chunks or ()) * member.dtype.itemsize > MAX_CHUNK_BYTES:
+                raise LidwatchError(f"{self._path}: {name} is stored in chunks of over 512 MB")
+            return member
+        except HDF5_ERRORS as error:
+            raise LidwatchError(f"{self._path}: is damaged") from error
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Hdf5Recording(Recording):
+    ids: list[int] = field(repr=False)
+
+    def decoder(self, threads: bool = True) -> Hdf5Decoder:
+        return Hdf5Decoder(self.path, self.ids)
+
+
+def read_hdf5(path: Path) -> Job[Hdf5Recording]:
+    yield Progress("Reading the metadata", 0, 0)
+    with _opened(path) as file:
+        try:
+            tags = {name: _tag(file, name) for name in ("creation_time", "synthetic")}
+        except HDF5_ERRORS as error:
+            raise LidwatchError(f"{path}: is damaged") from error
+    images = read_metadata(metadata_path(path))
+    ids = [image.image_id for image in images]
+    stamps = np.array([image.timestamp for image in images], np.float64)
+    times, warnings = interpolate_times(metadata_path(path), stamps)
+    with closing(Hdf5Decoder(path, ids)) as decoder:
+        display, digest = sample_frames(path, decoder, len(ids))
+    if tags["creation_time"] is None:
+        warnings += ("Its creation_time is not text of a fixed length, so it gives no clock time.",)
+    driver_id, doubts = common_driver_id(image.driver_id for image in images)
+    return Hdf5Recording(
+        path=path.absolute(),
+        times=times,
+        synthetic=tags["synthetic"] == "True",
+        warnings=(*warnings, *doubts),
+        fingerprint=combine_fingerprint([digest], times),
+        display=display,
+        clock_start=read_start_clock({"creation_time": tags["creation_time"] or ""}),
+        ratings=tuple(collect_ratings(images)),
+        driver_id=driver_id,
+        ids=ids,
+    )
+
+
+def _lacks_checksum(array: h5py.Dataset, row: tuple[int, ...]) -> bool:
+    """The library crashes on a chunk that is too short to hold the checksum that it should have."""
+    rows = slice(row[0], row[0] + 1) if row else slice(None)
+    return array.fletcher32 and has_short_chunk(array, rows, CHECKSUM_BYTES + 1)
+
+
+def _tag(file: h5py.File, name: str) -> str | None:
+    """None for text of variable length: one wrong byte in that hangs or crashes the library."""
+    if name not in file.attrs:
+        return ""
+    if file.attrs.get_id(name).dtype.kind not in "Sb":
+        return None
+    value = file.attrs[name]
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[h5py.File]:
+    readable_file_size(path)
+    try:
+        file = h5py.File(path, "r", locking=False)
+    except HDF5_ERRORS as error:
+        raise LidwatchError(f"{path}: is not an HDF5 file, or is damaged") from error
+    with file:
+        yield file

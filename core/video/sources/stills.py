@@ -1,0 +1,150 @@
+"""What folders and HDF5 share: frames that are stored one by one, and times that may have gaps.
+
+Decoding a picture file, unless it declares more pixels than a frame may have.
+"""
+
+import hashlib
+import io
+import math
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import cv2
+import numpy as np
+from av.video.frame import VideoFrame
+from numpy.typing import NDArray
+from PIL.BmpImagePlugin import BmpImageFile
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
+from PIL.PpmImagePlugin import PpmImageFile
+from PIL.TiffImagePlugin import TiffImageFile
+from PIL.WebPImagePlugin import WebPImageFile
+
+from ...utils.errors import LidwatchError, wrap_os_error
+from ...utils.untrusted import regular_file_size
+from ..ffmpeg.container import MAX_PIXELS, MAX_SIDE
+from ..ffmpeg.decoder import DecodedFrame, Decoder
+from ..images import DisplayFormat
+from ..times import MAX_DURATION_S, FrameTimes
+
+SAMPLED_FRAMES = 9
+FPS_RANGE = 1, 2000
+"""Frames a second. Times that make fewer are in milliseconds, or of no use for blinks."""
+PIXEL_FORMATS = {(1, ()): "gray", (2, ()): "gray16le", (1, (3,)): "rgb24", (2, (3,)): "rgb48le"}
+
+
+class StillDecoder(Decoder):
+    @abstractmethod
+    def samples(self, number: int) -> np.ndarray | None:
+        """Grey or RGB, as stored. None if the frame cannot be read."""
+
+    def step_towards(self, number: int) -> DecodedFrame:
+        if number < 0:
+            raise IndexError(f"no frame {number}")
+        return number, _frame_of(self.samples(number))
+
+
+def is_supported_image(shape: tuple[int, ...], kind: np.dtype) -> bool:
+    known = kind.kind == "u" and (kind.itemsize, shape[2:]) in PIXEL_FORMATS and len(shape) >= 2
+    return known and 0 < math.prod(shape[:2]) <= MAX_PIXELS and max(shape[:2]) <= MAX_SIDE
+
+
+def sample_frames(path: Path, decoder: StillDecoder, count: int) -> tuple[DisplayFormat, bytes]:
+    """How to show the frames, and a hash of some from all over the recording."""
+    digest = hashlib.sha256()
+
+    def frames() -> Iterator[VideoFrame]:
+        for number in np.unique(np.linspace(0, count - 1, SAMPLED_FRAMES).astype(int)).tolist():
+            samples = decoder.samples(number)
+            if samples is not None and (frame := _frame_of(samples)):
+                digest.update(samples.tobytes())
+                yield frame
+
+    others = frames()
+    if (first := next(others, None)) is None:
+        raise LidwatchError(
+            f"{path}: its frames are not grey or colour pictures of 8 or 16 bits"
+            f" and at most {MAX_PIXELS // 10**6} megapixels"
+        )
+    display = DisplayFormat.from_frames(first, 1.0, others)
+    deque(others, maxlen=0)  # They are hashed as they are read.
+    return display, digest.digest()
+
+
+def combine_fingerprint(hashes: Iterable[bytes], times: FrameTimes) -> str:
+    """The same pictures at other times make other events, so they are another recording."""
+    microseconds = np.round(times.starts * 1e6).astype("<i8")
+    return hashlib.sha256(b"".join([*hashes, microseconds.tobytes()])).hexdigest()[:32]
+
+
+def parse_frame_rate(text: str) -> float:
+    with suppress(ValueError):
+        if FPS_RANGE[0] <= (fps := float(text.replace(",", "."))) <= FPS_RANGE[1]:
+            return fps
+    raise LidwatchError(f"Type a rate from {FPS_RANGE[0]} to {FPS_RANGE[1]}, such as 30 or 59.94")
+
+
+def constant_rate_times(path: Path, count: int, fps: float) -> FrameTimes:
+    if not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
+        raise LidwatchError(f"{path}: the frame rate must be from {FPS_RANGE[0]} to {FPS_RANGE[1]}")
+    return FrameTimes(np.arange(count) / fps)
+
+
+def interpolate_times(
+    path: Path, stamps_s: NDArray[np.float64]
+) -> tuple[FrameTimes, tuple[str, ...]]:
+    """From rising stamps with NaN where there is none; and a warning if there were such."""
+    frames, timed = np.arange(len(stamps_s)), np.flatnonzero(~np.isnan(stamps_s))
+    if len(timed) < 2:
+        raise LidwatchError(f"{path}: fewer than two frames have a time")
+    seconds = stamps_s[timed] - stamps_s[timed[0]]
+    usual = float(np.median(np.diff(seconds) / np.diff(timed)))
+    if not (usual > 0 and FPS_RANGE[0] <= 1 / usual <= FPS_RANGE[1]):
+        raise LidwatchError(
+            f"{path}: the frames would be {usual:g} s apart; are the times in another unit?"
+        )
+    if not seconds[-1] <= MAX_DURATION_S:
+        raise LidwatchError(f"{path}: the times span over a week; is one of them wrong?")
+    starts = np.interp(frames, timed, seconds) + usual * (frames - frames.clip(*timed[[0, -1]]))
+    starts -= starts[0]
+    if not (np.diff(starts) > 0).all():
+        raise LidwatchError(f"{path}: the times of some frames are too close to tell apart")
+    missing = len(frames) - len(timed)
+    warning = f"Times are interpolated for {missing:,} of the {len(frames):,} frames."
+    return FrameTimes(starts), (warning,) if missing else ()
+
+
+def _frame_of(samples: np.ndarray | None) -> VideoFrame | None:
+    if samples is None or not is_supported_image(samples.shape, samples.dtype):
+        return None
+    native = np.ascontiguousarray(samples, samples.dtype.newbyteorder("="))
+    return VideoFrame.from_ndarray(native, PIXEL_FORMATS[samples.itemsize, samples.shape[2:]])
+
+
+HEADER_READERS = (
+    PngImageFile,
+    JpegImageFile,
+    PpmImageFile,
+    TiffImageFile,
+    BmpImageFile,
+    WebPImageFile,
+)
+"""OpenCV cannot be asked for a picture's size before it decodes it."""
+MAX_IMAGE_BYTES = 10 * MAX_PIXELS
+
+
+def read_image(path: Path, flags: int) -> np.ndarray | None:
+    """None if it cannot be decoded. A file that has gone is an error, and never darkness."""
+    if regular_file_size(path) > MAX_IMAGE_BYTES:
+        return None
+    with wrap_os_error(path, "read"):
+        content = path.read_bytes()
+    for header in HEADER_READERS:
+        with suppress(SyntaxError, OSError, ValueError, OverflowError, cv2.error):
+            width, height = header(io.BytesIO(content)).size
+            fits = width * height <= MAX_PIXELS
+            return cv2.imdecode(np.frombuffer(content, np.uint8), flags) if fits else None
+    return None

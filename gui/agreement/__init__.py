@@ -1,1 +1,0 @@
-"""The second reviewer in the window."""

@@ -1,1 +1,0 @@
-"""Running and steering the analysis, and choosing its models."""

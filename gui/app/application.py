@@ -1,0 +1,59 @@
+"""What happens to an exception that nothing caught, on whichever thread.
+
+What belongs to the whole process: the theme, and what happens to faults and to Ctrl+C.
+"""
+
+import gc
+import signal
+import sys
+import threading
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication
+
+from ...core.utils.error_log import log_error
+from ...core.utils.errors import LidwatchError
+from ..widgets.messages import show_unexpected_error
+from ..widgets.theme import apply_theme
+
+
+class UncaughtErrorHandler(QObject):
+    _caught = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        # Queued even on the interface thread, which may be in the middle of painting.
+        self._caught.connect(self._show, Qt.ConnectionType.QueuedConnection)
+        sys.excepthook = lambda _kind, error, _trace: self.catch(error)
+        threading.excepthook = lambda fault: self.catch(fault.exc_value or fault.exc_type())
+
+    def catch(self, error: BaseException) -> None:
+        self._caught.emit(error, None if isinstance(error, LidwatchError) else log_error(error))
+
+    def _show(self, error: BaseException, log: Path | None) -> None:
+        show_unexpected_error(error, log)
+
+
+# Drawing takes the interpreter lock many times a frame; at the default 5 ms a turn, a busy
+# analysis thread would make the window wait for most of them.
+SWITCH_INTERVAL_S = 0.0005
+INTERRUPT_CHECK_MS = 200
+
+
+def create_application() -> QApplication:
+    app = QApplication(["lidwatch"])
+    app.setApplicationName("Lidwatch")
+    app.setDesktopFileName("lidwatch")
+    UncaughtErrorHandler(app)
+    apply_theme(app)
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    # A full collection stops every thread, and would spend 100 ms on what the imports made.
+    gc.freeze()
+
+    # Python sees a signal only while it runs, so a timer wakes it now and then.
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
+    waker = QTimer(app, interval=INTERRUPT_CHECK_MS)
+    waker.timeout.connect(lambda: None)
+    waker.start()
+    return app

@@ -1,1 +1,0 @@
-"""Clips, stills and pictures of the plots, from the window."""

@@ -1,0 +1,210 @@
+"""What to export, and where.
+
+How every export is written: after asking before a file is replaced, and in the background.
+
+The open review's tables, labels and report, and what its other exports share with them.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QWidget,
+)
+
+from ...core.exchange.exporting.formats import FORMATS, REPORT_GROUP, ExportFormat
+from ...core.exchange.targets import PlannedExport, find_existing_files
+from ...core.utils.errors import LidwatchError
+from ...core.utils.jobs import Job
+from ...core.utils.text import format_count
+from ..session.session import Session
+from ..widgets.file_choosers import choose_folder
+from ..widgets.forms import FormDialog
+from ..widgets.messages import ask_to_replace
+from ..widgets.tasks import Tasks
+from ..widgets.text import make_label
+
+
+class ExportDialog(FormDialog):
+    """A form, to which a subclass adds rows, above the folder and the buttons."""
+
+    def __init__(self, title: str, session: Session | None, folder: Path, parent: QWidget) -> None:
+        super().__init__(parent, title)
+        self._suggested = folder
+        self.folder_field = QLineEdit(str(folder))
+        self.folder_field.textChanged.connect(self._check)
+        browse = QPushButton("Choose…", autoDefault=False)
+        browse.clicked.connect(lambda: choose_folder(self, "Export to", self._set_folder))
+        self._folder_row = QHBoxLayout()
+        self._folder_row.setSpacing(8)
+        self._folder_row.addWidget(self.folder_field)
+        self._folder_row.addWidget(browse)
+
+        self.column.addLayout(self.form)
+        if session and not session.review.signals.is_complete:
+            warning = "The analysis is not finished: frames that it has not reached are unknown."
+            self.column.addWidget(make_label(warning, "failure", wrap=True))
+        self.export_button = self.add_buttons("Export")
+
+    @property
+    def folder(self) -> Path:
+        """A name without a path goes beside the suggested folder."""
+        return self._suggested.parent / Path(self.folder_field.text().strip()).expanduser()
+
+    def ask(self, export: Callable[[], object]) -> None:
+        """Add the folder as the form's last row, and open."""
+        self.form.addRow("Folder", self._folder_row)
+        self._check()
+        self.accepted.connect(export)
+        self.open()
+
+    def has_selection(self) -> bool:
+        """Whether the choices leave anything to export."""
+        return True
+
+    def _set_folder(self, folder: Path) -> None:
+        self.folder_field.setText(str(folder))
+
+    def _check(self) -> None:
+        named = bool(self.folder_field.text().strip())
+        self.export_button.setEnabled(named and self.has_selection())
+
+
+class FormatsDialog(ExportDialog):
+    def __init__(
+        self,
+        title: str,
+        session: Session,
+        folder: Path,
+        formats: Iterable[ExportFormat],
+        ticked: Collection[str],
+        parent: QWidget,
+    ) -> None:
+        super().__init__(title, session, folder, parent)
+        self._formats: dict[str, ExportFormat] = {}
+        self.boxes: dict[str, QCheckBox] = {}
+        """By the ending of the file's name."""
+        group = None
+        for format in formats:
+            about = format.description[0].lower() + format.description[1:]
+            for ending, suffix in zip(format.endings, format.suffixes, strict=True):
+                form = f" as {suffix[1:].upper()}" if len(format.endings) > 1 else ""
+                box = QCheckBox(f"{format.title}{form}: {about}")
+                box.setChecked(ending in ticked)
+                box.toggled.connect(self._check)
+                self.form.addRow(" " if format.group == group else format.group, box)
+                self._formats[ending], self.boxes[ending], group = format, box, format.group
+
+    @property
+    def ticked(self) -> dict[str, ExportFormat]:
+        return {end: self._formats[end] for end, box in self.boxes.items() if box.isChecked()}
+
+    def has_selection(self) -> bool:
+        return bool(self.ticked)
+
+
+MessageCallback = Callable[[str], object]
+ResultCallback = Callable[[Any], object]
+
+
+class ExportWriter:
+    def __init__(
+        self, parent: QWidget, tasks: Tasks, tell: MessageCallback, warn: MessageCallback
+    ) -> None:
+        self._parent, self._tasks, self._tell, self._warn = parent, tasks, tell, warn
+
+    def write(
+        self, what: str, replaced: Sequence[Path], job: Job[Any], then: ResultCallback
+    ) -> None:
+        if replaced:
+            ask_to_replace(self._parent, replaced, lambda: self.start(what, job, then))
+        else:
+            self.start(what, job, then)
+
+    def start(self, what: str, job: Job[Any], then: ResultCallback) -> None:
+        """`then` is given what the job returns."""
+        task = self._tasks.start(f"Exporting {what}", job)
+        task.lost_if_stopped = True
+        task.succeeded.connect(then)
+        task.cancelled.connect(lambda: self._tell("Export cancelled; finished files are kept"))
+        task.failed.connect(lambda error: self.fail(error))
+
+    def fail(self, error: LidwatchError) -> None:
+        self._warn(f"The export stopped. {error}")
+
+
+def list_paths(exports: Sequence[PlannedExport]) -> list[Path]:
+    return [path for export in exports for path in export.paths]
+
+
+def write_in_turn(exports: Sequence[PlannedExport]) -> Job[None]:
+    for export in exports:
+        yield from export.job
+
+
+DEFAULT_ENDINGS = "-frames.csv", "-events.csv", "-windows.csv"
+
+
+class FileExporter:
+    def __init__(self, session: Session, tasks: Tasks, parent: QWidget) -> None:
+        self._session = session
+        self._review = session.review
+        self._parent = parent
+        self._writer = ExportWriter(parent, tasks, session.message.emit, session.failed.emit)
+        self.stem = Path(self._review.name).stem
+        # Beside the review folder, which is a place known to be writable.
+        self.default_folder = self._folder = self._review.folder.resolve().with_name(
+            f"{self.stem}-export"
+        )
+        self._ticked: dict[str, Sequence[str]] = {}
+
+    def export_tables(self) -> None:
+        self._ask("Export tables and labels", list(FORMATS.values()), DEFAULT_ENDINGS)
+
+    def export_report(self) -> None:
+        formats = [format for format in FORMATS.values() if format.group == REPORT_GROUP]
+        self._ask("Export a report", formats, formats[0].endings)
+
+    def write(
+        self, what: str, exports: Sequence[PlannedExport], remark: Callable[[], str] = str
+    ) -> None:
+        """`remark` is called once all is written, for the end of the sentence that says so."""
+        paths = list_paths(exports)
+
+        def writing() -> Job[str]:
+            yield from write_in_turn(exports)
+            return f"Exported {what} to {paths[0].parent}{remark()}"
+
+        try:
+            self._writer.write(what, find_existing_files(paths), writing(), self._tell)
+        except LidwatchError as error:
+            self._writer.fail(error)
+
+    def _tell(self, done: str) -> None:
+        self._session.message.emit(done)
+        self._session.succeeded.emit()
+
+    def _ask(self, title: str, formats: list[ExportFormat], at_first: Sequence[str]) -> None:
+        def accept() -> None:
+            self._folder, self._ticked[title] = dialog.folder, list(dialog.ticked)
+            self._export(dialog.ticked)
+
+        ticked = self._ticked.get(title, at_first)
+        dialog = FormatsDialog(title, self._session, self._folder, formats, ticked, self._parent)
+        dialog.ask(accept)
+
+    def _export(self, formats: dict[str, ExportFormat]) -> None:
+        try:
+            exports = [
+                format.plan(self._review, self._folder / f"{self.stem}{ending}")
+                for ending, format in formats.items()
+            ]
+        except LidwatchError as error:
+            self._writer.fail(error)
+        else:
+            self.write(format_count(len(exports), "file"), exports)

@@ -1,0 +1,245 @@
+"""A small plot of a table's first rows.
+
+Choosing a table's columns, its face and its video, with a preview.
+
+From a table to its review, by way of the mapping dialog.
+"""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...core.review.table_review import analyse_table
+from ...core.signals.intervals import Intervals
+from ...core.signals.signals import LidMeasure, Signals
+from ...core.signals.tables.mapping import ColumnMapping
+from ...core.signals.tables.reading import TablePreview, read_preview, read_preview_signals
+from ...core.utils.errors import LidwatchError
+from ...core.utils.tables.reader import TABLE_SUFFIXES
+from ..widgets.file_choosers import choose_file, choose_recording
+from ..widgets.tasks import Task, Tasks
+from ..widgets.theme import ACCENT, BACKGROUND, TEXT
+
+if TYPE_CHECKING:
+    from ..app.window import MainWindow
+
+MARGIN = 8
+
+
+class TracePreview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.signals: Signals | None = None
+        self.setAccessibleName("Preview of the eyes")
+        self.setMinimumHeight(110)
+
+    def show_signals(self, signals: Signals | None) -> None:
+        self.signals = signals
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), BACKGROUND)
+            if self.signals and self.signals.face_found.any():
+                self._draw(painter, self.signals)
+
+    def _draw(self, painter: QPainter, signals: Signals) -> None:
+        times, area = signals.times, QRectF(self.rect()).adjusted(0, MARGIN, 0, -MARGIN)
+        eyes = (
+            -signals.closed_score
+            if signals.table_measure == LidMeasure.AU45
+            else signals.ear_per_eye
+        )
+        heights = eyes - min(np.nanmin(eyes), 0)
+        xs = area.width() * times.starts / times.duration
+        ys = area.bottom() - area.height() * heights / (np.nanmax(heights) or 1)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for eye, colour in zip(ys.T, (ACCENT, TEXT), strict=True):
+            painter.setPen(QPen(colour, 1, Qt.PenStyle.SolidLine))
+            for first, last in Intervals.from_mask(np.isfinite(eye), times).pairs:
+                points = zip(xs[first : last + 1], eye[first : last + 1].tolist(), strict=True)
+                painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in points]))
+
+
+UNITS = {"s": "seconds or timecode", "ms": "milliseconds", "us": "microseconds"}
+MEASURES = {
+    LidMeasure.EYELID: "Distance between the lids, in any unit: 0 when shut",
+    LidMeasure.EAR: "Eye aspect ratio from landmarks: above 0 when shut",
+}
+SHOWN_COLUMNS = 60
+Button = QDialogButtonBox.StandardButton
+
+
+class MappingDialog(QDialog):
+    chosen = Signal(str, object)
+    """The mapping, and the video's path or None."""
+
+    def __init__(self, path: Path, top: TablePreview, tasks: Tasks, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._path, self._top, self._tasks = path, top, tasks
+        self._task: Task | None = None
+        self._video: Path | None = None
+        self.setWindowTitle(f"Signals in {path.name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(720, 560)
+
+        guess, names = top.suggested_mapping, {name: name for name in top.header if name}
+        right, left, *_ = (*guess.eyes, "", "")
+        self.time, self.unit = (
+            self._make_combo_box(names, guess.time),
+            self._make_combo_box(UNITS, guess.unit),
+        )
+        self.right = self._make_combo_box(names, right)
+        self.left = self._make_combo_box({"": "(none)", **names}, left)
+        self.measure = self._make_combo_box(
+            {str(m): text for m, text in MEASURES.items()}, guess.measure
+        )
+        self.face = QSpinBox(minimum=-1, value=-1)
+        self.face.setSpecialValueText("The nearest, longest in view")
+        self.face.valueChanged.connect(self._preview)
+        self.video = QPushButton("None: choose…", autoDefault=False)
+        self.video.clicked.connect(lambda: choose_recording(self, self.set_video))
+        self.trace = TracePreview()
+        self.verdict = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        buttons = QDialogButtonBox(Button.Open | Button.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.open_button = buttons.button(Button.Open)
+        self.accepted.connect(lambda: self.chosen.emit(str(self.mapping), self._video))
+
+        layout = QVBoxLayout(self)
+        layout.addWidget(self._make_table(), stretch=1)
+        layout.addLayout(self._make_form())
+        for widget in (self.trace, self.verdict, buttons):
+            layout.addWidget(widget)
+        self._preview()
+
+    @property
+    def mapping(self) -> ColumnMapping:
+        if self._top.is_openface:
+            return ColumnMapping(face=self.face.value() if self.face.value() >= 0 else None)
+        eyes = tuple(filter(None, (self.right.currentData(), self.left.currentData())))
+        measure = LidMeasure(self.measure.currentData())
+        mapping = ColumnMapping(self.time.currentData(), self.unit.currentData(), eyes, measure)
+        # Saying what the names say anyway must not make a second review.
+        return (
+            ColumnMapping()
+            if mapping == ColumnMapping().complete_from(self._top.header)
+            else mapping
+        )
+
+    def set_video(self, path: Path) -> None:
+        self._video = path
+        self.video.setText(path.name.replace("&", "&&"))
+
+    def _make_combo_box(self, texts: dict[str, str], current: str) -> QComboBox:
+        box = QComboBox()
+        for key, text in texts.items():
+            box.addItem(text, key)
+        box.setCurrentIndex(max(box.findData(str(current)), 0))
+        box.currentIndexChanged.connect(self._preview)
+        return box
+
+    def _make_form(self) -> QFormLayout:
+        form = QFormLayout()
+        if self._top.is_openface:
+            form.addRow("OpenFace face", self.face)
+        else:
+            time = QHBoxLayout()
+            time.addWidget(self.time, stretch=1)
+            time.addWidget(self.unit)
+            form.addRow("Time", time)
+            form.addRow("Right or only eye", self.right)
+            form.addRow("Left eye", self.left)
+            form.addRow("The values are", self.measure)
+        form.addRow("Its video", self.video)
+        return form
+
+    def _make_table(self) -> QTableWidget:
+        header = self._top.header[:SHOWN_COLUMNS]
+        table = QTableWidget(len(self._top.rows), len(header))
+        table.setAccessibleName("The first rows")
+        table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        table.setHorizontalHeaderLabels(header)
+        table.verticalHeader().hide()
+        for row, cells in enumerate(self._top.rows):
+            for column, cell in enumerate(cells[: len(header)]):
+                table.setItem(row, column, QTableWidgetItem(cell))
+        table.resizeColumnsToContents()
+        return table
+
+    def _preview(self) -> None:
+        self.open_button.setEnabled(False)
+        self._task = self._tasks.start("Previewing", read_preview_signals(self._path, self.mapping))
+        self._task.succeeded.connect(self._show)
+        self._task.failed.connect(self._show_error)
+
+    def _show(self, signals: Signals) -> None:
+        if self.sender() is self._task:
+            times = signals.times
+            self.trace.show_signals(signals)
+            self.verdict.setText(
+                f"The first {times.duration:.1f} s, at {1 / times.interval:.4g} rows a second."
+                " Blinks should show as narrow dips."
+            )
+            self.open_button.setEnabled(True)
+
+    def _show_error(self, error: LidwatchError) -> None:
+        if self.sender() is self._task:
+            self.trace.show_signals(None)
+            self.verdict.setText(str(error).removeprefix(f"{self._path}: "))
+            # A face may come into view only after the rows that are previewed.
+            self.open_button.setEnabled(self.mapping.face is not None)
+
+
+TABLE_FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})"
+
+
+def choose_table(window: "MainWindow") -> None:
+    def chosen(path: Path) -> None:
+        window.leave(lambda: offer_mapping(window, path))
+
+    choose_file(window, "Open a table of signals", TABLE_FILTER, chosen)
+
+
+def offer_mapping(window: "MainWindow", path: Path, out: Path | None = None) -> None:
+    """No review is open meanwhile, so the start page tells of any failure."""
+
+    def ask(top: TablePreview) -> None:
+        dialog = MappingDialog(path, top, window.tasks, window)
+        dialog.chosen.connect(make)
+        dialog.open()
+
+    def make(mapping: str, video: Path | None) -> None:
+        window.start_page.show_waiting(f"Opening {path.name}…")
+        task = window.tasks.start("Opening", analyse_table(path, out, video, mapping))
+        task.succeeded.connect(window.open)
+        task.failed.connect(partial(_explain, window))
+        task.cancelled.connect(window.close_review)
+
+    task = window.tasks.start("Opening", read_preview(path))
+    task.succeeded.connect(ask)
+    task.failed.connect(partial(_explain, window))
+
+
+def _explain(window: "MainWindow", error: LidwatchError) -> None:
+    window.start_page.show_choices(str(error))

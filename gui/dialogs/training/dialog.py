@@ -1,0 +1,280 @@
+"""How the last study ended: its headline, its report, and the way to its model.
+
+The training dialog. It is not modal, and a study goes on when it is closed.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QDragEnterEvent, QDropEvent, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from ....core.training import drive_list
+from ....core.training.experiment.base import ExperimentResult
+from ...widgets.file_choosers import choose_folder
+from ...widgets.tasks import Task, TaskProgress
+from ...widgets.text import make_label
+from .drives import TrainingDrivesModel, TrainingDrivesView
+from .form import TrainingForm
+from .runner import ExperimentRunner
+
+if TYPE_CHECKING:
+    from ...app.window import MainWindow
+
+BETTER = "beats the baseline"
+NO_BETTER = "does not beat the baseline, so do not rely on it"
+
+
+class ResultPanel(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self._report = Path()
+        self.verdict = make_label(role="figure")
+        self.headline = make_label(wrap=True)
+        self.note = make_label(role="dim", wrap=True)
+        for text in self.headline, self.note:
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.report_button = QPushButton("Open the &report", autoDefault=False)
+        self.folder_button = QPushButton("Show its folder", autoDefault=False)
+        self.folder_button.setToolTip("With its tables as CSV. Earlier studies are beside it.")
+        self.use_button = QPushButton(autoDefault=False)
+        self.report_button.clicked.connect(lambda: self._open(self._report))
+        self.folder_button.clicked.connect(lambda: self._open(self._report.parent))
+
+        buttons = QHBoxLayout()
+        buttons.addWidget(self.note, stretch=1)
+        for button in self.folder_button, self.report_button, self.use_button:
+            buttons.addWidget(button)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 8, 12, 10)
+        column.addWidget(self.verdict)
+        column.addWidget(self.headline)
+        column.addLayout(buttons)
+
+    def show_outcome(self, title: str, outcome: ExperimentResult) -> None:
+        if outcome.report == self._report:
+            return
+        self._report = outcome.report
+        self.setObjectName("prompt" if outcome.beats_baseline else "notice")
+        self.style().unpolish(self)
+        self.style().polish(self)
+        self.verdict.setText(f"{title}: {BETTER if outcome.beats_baseline else NO_BETTER}")
+        self.headline.setText(outcome.headline)
+        self.use_button.setText(
+            f"&Use it in the plots{'' if outcome.beats_baseline else ' anyway'}"
+        )
+        self.use_button.setVisible(bool(outcome.key))
+
+    def _open(self, path: Path) -> None:
+        if not (path.exists() and QDesktopServices.openUrl(QUrl.fromLocalFile(path))):
+            self.note.setText(f"It could not be opened: {path}")
+
+
+SIZE = QSize(1080, 600)
+RESUMES = "This study was stopped part-way. It goes on from the fits that it had finished."
+RUNNING = "Close this and go on reviewing if you like: the study does not stop."
+
+
+class TrainingDialog(QDialog):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self.setWindowTitle("Train a model on my drivers")
+        self.setAcceptDrops(True)
+        self.resize(SIZE.boundedTo(window.size()))
+        self._window = window
+        self.drives, self.runner = TrainingDrivesModel(window), ExperimentRunner(self)
+        self.table = TrainingDrivesView(self.drives)
+        self.form = TrainingForm()
+        self.result_panel = ResultPanel()
+        self.summary, self.status = make_label(role="dim"), make_label(wrap=True)
+        self.failure = make_label(role="failure", wrap=True)
+        self.failure.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.add_button = _make_button("&Add a review or folder…", self._ask_for_folder)
+        self.folder_button = _make_button("Add this review's &folder", self._add_neighbours)
+        self.remove_button = _make_button("Remove", self.table.remove_selected)
+        self.stop_button = _make_button("Stop looking", self.drives.stop_reading)
+        self.start_button = _make_button("&Train", self._start)
+        self.start_button.setDefault(True)
+        self.finished_button = _make_button("The study has ended: see how", self.bring_up)
+        self.finished_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        window.statusBar().addPermanentWidget(self.finished_button)
+        self.finished_button.hide()
+        self._lay_out()
+
+        for changed in self.drives.changed, self.form.changed, self.runner.changed:
+            changed.connect(self._refresh)
+        self.table.selectionModel().selectionChanged.connect(self._refresh)
+        self.form.changed.connect(self._show_failure)
+        self.drives.failed.connect(self._show_failure)
+        self.runner.started.connect(self._show_task)
+        self.runner.succeeded.connect(self._ended)
+        self.runner.failed.connect(lambda error: self._ended(f"No model was made: {error}"))
+        self.runner.cancelled.connect(lambda: self._show_failure("The study was cancelled."))
+        self.result_panel.use_button.clicked.connect(self._use)
+        window.refreshed.connect(self._follow_window)
+        window.closed.connect(self.shut_down)
+        self._show_failure()
+
+    def bring_up(self) -> None:
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def add(self, paths: list[Path]) -> None:
+        self._show_failure()
+        self.drives.add(paths)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.finished_button.hide()
+        if not event.spontaneous():
+            self.drives.read_again()
+            self.table.setFocus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.table.setFocus()  # An id that is half typed is stored as its field loses the focus.
+        self.form.save()
+        super().hideEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if urls and all(url.isLocalFile() for url in urls) and not self.runner.running:
+            # Never as a move, after which the file manager would delete them.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls()]
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        if not (len(paths) == 1 and self.form.take_table(paths[0])):
+            self.add(paths)
+
+    def _lay_out(self) -> None:
+        self._listing = QWidget()
+        listing = QVBoxLayout(self._listing)
+        listing.setContentsMargins(0, 0, 0, 0)
+        listing.addLayout(_make_row(make_label("Drives", "heading"), None, self.summary))
+        listing.addWidget(self.table)
+        listing.addLayout(_make_row(self.add_button, self.folder_button, self.remove_button, None))
+        panes = _make_row(self._listing, self.form)
+        panes.setSpacing(20)
+        close = _make_button("Close", self.reject)
+        self._foot = _make_row(self.status, self.stop_button, close, self.start_button)
+        self._foot.setStretchFactor(self.status, 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(16, 14, 16, 12)
+        column.setSpacing(10)
+        column.addLayout(panes, stretch=1)
+        column.addWidget(self.result_panel)
+        column.addWidget(self.failure)
+        column.addLayout(self._foot)
+
+    @property
+    def _paths(self) -> list[Path]:
+        return self.form.choices.select_folders(self.drives.listed)
+
+    def _refresh(self) -> None:
+        choices, running, listed = self.form.choices, self.runner.running, self.drives.listed
+        self.drives.scale = choices.scale
+        self.table.viewport().update()
+        wants, waiting = choices.check_requirements(), choices.needs_drives and self.drives.activity
+        if not waiting:
+            wants += choices.check_drives(listed)
+        counts = drive_list.summarise_drives(listed, choices.scale) if listed else ""
+        self.summary.setText(counts if choices.needs_drives else "The table stands in for them")
+        resumes = not (running or wants) and self.runner.can_resume(choices, self._paths)
+        ready = RESUMES if resumes else ""
+        self.status.setText(RUNNING if running else waiting or "\n".join(wants) or ready)
+        self.start_button.setText("Resume &training" if resumes else "&Train")
+        self.start_button.setEnabled(not (running or wants or waiting))
+        self.start_button.setVisible(not running)
+        self.stop_button.setVisible(bool(waiting) and self.drives.reading)
+        self.form.setEnabled(not running)
+        self._listing.setEnabled(choices.needs_drives and not running)
+        self.remove_button.setEnabled(bool(self.table.selected_rows))
+        folder = self.drives.open_folder
+        self.folder_button.setVisible(folder is not None)
+        self._show_result()
+
+    def _show_result(self) -> None:
+        outcome, panel, window = self.runner.outcome, self.result_panel, self._window
+        panel.setVisible(outcome is not None)
+        if not outcome:
+            return
+        panel.show_outcome(self.runner.title, outcome)
+        predictions = window.workspace.predictions if window.has_review else None
+        if predictions and outcome.key in predictions.in_use:
+            state = "is in use in this review"
+        elif not (predictions and predictions.can_choose):
+            state = "can be used once a review is open for editing"
+        else:
+            state = ""
+        panel.use_button.setEnabled(not state)
+        about = f"The last study's model, {outcome.key}, {state or 'is among the predictors'}."
+        panel.note.setText(about if outcome.key else "")
+
+    def _follow_window(self) -> None:
+        self.drives.follow_open_review()
+        if self.isVisible():
+            self._refresh()
+
+    def _show_failure(self, failure: str = "") -> None:
+        self.failure.setText(failure)
+        self.failure.setVisible(bool(failure))
+        self._refresh()
+
+    def _ask_for_folder(self) -> None:
+        choose_folder(self, "Add a review, or a folder of them", lambda path: self.add([path]))
+
+    def _add_neighbours(self) -> None:
+        if folder := self.drives.open_folder:
+            self.add([folder.parent])
+            self.table.setFocus()
+
+    def _start(self) -> None:
+        self._show_failure()
+        self.form.save()
+        self.runner.start(self.form.choices, self._paths)
+
+    def _show_task(self, task: Task) -> None:
+        self.progress = TaskProgress(task)
+        self.progress.cancel.setAutoDefault(False)
+        self.progress.cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._foot.insertWidget(1, self.progress)
+        self._window.statusBar().addPermanentWidget(TaskProgress(task))
+
+    def _ended(self, failure: str = "") -> None:
+        """It does not come up by itself, since it would take the keys from a hand at work."""
+        self._show_failure(failure)
+        self.finished_button.setVisible(not self.isVisible())
+
+    def _use(self) -> None:
+        if self.runner.outcome:
+            self._window.workspace.predictions.choose(self.runner.outcome.key)
+            self.reject()
+
+    def shut_down(self) -> None:
+        self.reject()
+        self.drives.close()
+        self.runner.close()
+
+
+def _make_button(text: str, pressed: Callable[[], object]) -> QPushButton:
+    button = QPushButton(text, autoDefault=False)
+    button.clicked.connect(lambda: pressed())
+    return button
+
+
+def _make_row(*widgets: QWidget | None) -> QHBoxLayout:
+    """None takes up the slack."""
+    row = QHBoxLayout()
+    row.setSpacing(8)
+    for widget in widgets:
+        if widget:
+            row.addWidget(widget)
+        else:
+            row.addStretch()
+    return row

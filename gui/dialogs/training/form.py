@@ -1,0 +1,181 @@
+"""The few choices that matter, each shown only for the studies that it bears on."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
+
+from ....core.training.choices import (
+    CORES,
+    EXPERIMENTS,
+    IMPAIRMENT,
+    INDICES,
+    LABELS,
+    LSTM,
+    TABLE_COLUMNS,
+    TCN,
+    TESTS,
+    TrainingChoices,
+)
+from ....core.training.sleepiness.forest.options import WINDOWS_S
+from ....core.utils.tables.reader import TABLE_SUFFIXES
+from ...widgets.file_choosers import choose_file
+from ...widgets.preferences import read_preference, write_preference
+from ...widgets.text import make_label
+
+FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in sorted(TABLE_SUFFIXES))});;All files (*)"
+TARGETS = {
+    "ORS": "ORS ratings",
+    "KSS": "KSS ratings",
+    LABELS: "A table with a label for each drive",
+}
+SOURCES = {TESTS: "The drives and their reaction tests", INDICES: "A ready table of indices"}
+INPUTS = {
+    "face": "Eyes, gaze, head and mouth",
+    "eyes": "Eyes alone",
+    "action-units": "Action units",
+}
+WINDOWS = {0: ""} | {seconds: f"{seconds} s" for seconds in WINDOWS_S}
+WIDTH = 380
+LONGEST_NAME = 80
+CHOICES_KEY = "training"
+
+
+class TrainingForm(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedWidth(WIDTH)
+        chosen = _load_choices()
+        self.experiment = self._make_combo_box(
+            {key: it.title for key, it in EXPERIMENTS.items()}, chosen.study
+        )
+        self.full = QCheckBox("The full published study")
+        self.full.setChecked(chosen.full)
+        self.about = make_label(role="dim", wrap=True)
+        self.target = self._make_combo_box(TARGETS, chosen.target)
+        self.source = self._make_combo_box(SOURCES, chosen.source)
+        self.tables = {kind: QLineEdit(getattr(chosen, kind)) for kind in TABLE_COLUMNS}
+        self.inputs = self._make_combo_box(INPUTS, chosen.inputs)
+        self.window_s = self._make_combo_box(WINDOWS, chosen.window_s)
+        self.window_s.setToolTip("How far back each prediction looks")
+        self.threshold = QDoubleSpinBox(maximum=0.99, singleStep=0.05, value=chosen.threshold)
+        self.threshold.setSpecialValueText("Found by ANOVA")
+        self.threshold.setToolTip("The normalised PVT score above which a test counts as impaired")
+        self.name = QLineEdit(chosen.name, placeholderText="Optional", maxLength=LONGEST_NAME)
+        self.seed = QSpinBox(maximum=999_999, value=chosen.seed)
+        self.seed.setToolTip("The same seed and drives give the same model")
+        self.jobs = QSpinBox(minimum=1, maximum=CORES, value=chosen.jobs, suffix=f" of {CORES}")
+
+        self._form = form = QFormLayout(self, horizontalSpacing=12, verticalSpacing=7)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.addRow("&Study", self.experiment)
+        form.addRow(" ", self.full)
+        form.addRow(" ", self.about)
+        form.addRow("&Learn from", self.target)
+        form.addRow("&Learn from", self.source)
+        self._table_rows = {kind: self._add_table_row(kind) for kind in TABLE_COLUMNS}
+        form.addRow("&Inputs", self.inputs)
+        form.addRow("&Window", self.window_s)
+        form.addRow("Thr&eshold", self.threshold)
+        form.addRow("&Name", self.name)
+        form.addRow("Seed", self.seed)
+        form.addRow("Cores", self.jobs)
+
+        self.full.toggled.connect(self._refresh)
+        for field in self.name, *self.tables.values():
+            field.textChanged.connect(self._refresh)
+        for box in self.threshold, self.seed, self.jobs:
+            box.valueChanged.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def choices(self) -> TrainingChoices:
+        return TrainingChoices(
+            study=self.experiment.currentData(),
+            target=self.target.currentData(),
+            source=self.source.currentData(),
+            labels=self.tables[LABELS].text(),
+            tests=self.tables[TESTS].text(),
+            indices=self.tables[INDICES].text(),
+            full=self.full.isChecked(),
+            window_s=self.window_s.currentData(),
+            inputs=self.inputs.currentData(),
+            threshold=self.threshold.value(),
+            name=self.name.text(),
+            seed=self.seed.value(),
+            jobs=self.jobs.value(),
+        )
+
+    def save(self) -> None:
+        for name, value in asdict(self.choices).items():
+            write_preference(f"{CHOICES_KEY}/{name}", value)
+
+    def take_table(self, path: Path) -> bool:
+        """Whether it is a table, and the study reads one."""
+        kind = self.choices.table_kind
+        if kind is None or path.suffix.lower() not in TABLE_SUFFIXES:
+            return False
+        self.tables[kind].setText(str(path))
+        return True
+
+    def _make_combo_box(self, entries: Mapping[Any, str], chosen: object) -> QComboBox:
+        menu = QComboBox()
+        for value, text in entries.items():
+            menu.addItem(text, value)
+        menu.setCurrentIndex(max(menu.findData(chosen), 0))
+        menu.currentIndexChanged.connect(self._refresh)
+        return menu
+
+    def _add_table_row(self, kind: str) -> QWidget:
+        field, browse = self.tables[kind], QPushButton("Choose…", autoDefault=False)
+        field.setAccessibleName("Table")
+        field.setToolTip(f"It has {TABLE_COLUMNS[kind]}")
+        field.setAcceptDrops(False)  # It would take a dropped file as a URL.
+        browse.clicked.connect(
+            lambda: choose_file(self, "Choose the table", FILTER, lambda p: field.setText(str(p)))
+        )
+        row = QWidget()
+        layout = QHBoxLayout(row)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(field)
+        layout.addWidget(browse)
+        self._form.addRow("Table", row)
+        return row
+
+    def _refresh(self) -> None:
+        chosen = self.choices
+        study, of_sleepiness = EXPERIMENTS[chosen.study], chosen.study != IMPAIRMENT
+        self.about.setText(study.full_description if chosen.full else study.quick_description)
+        self.window_s.setItemText(0, f"The usual {study.default_window_s} s")
+        shown = {
+            self.target: of_sleepiness,
+            self.source: not of_sleepiness,
+            self.inputs: chosen.study in (LSTM, TCN),
+            self.window_s: of_sleepiness and not chosen.full,
+            self.threshold: not of_sleepiness,
+        } | {row: kind == chosen.table_kind for kind, row in self._table_rows.items()}
+        for widget, visible in shown.items():
+            self._form.setRowVisible(widget, visible)
+        self.changed.emit()
+
+
+def _load_choices() -> TrainingChoices:
+    usual = asdict(TrainingChoices())
+    return TrainingChoices(
+        **{name: read_preference(f"{CHOICES_KEY}/{name}", usual[name]) for name in usual}
+    )

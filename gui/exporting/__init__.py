@@ -1,1 +1,0 @@
-"""Exporting tables, labels and the report."""

@@ -1,0 +1,198 @@
+"""Rating sleepiness with the scale's wording in view, and the ratings against the estimate."""
+
+import math
+
+from PySide6.QtCore import QRegularExpression, Qt
+from PySide6.QtGui import QRegularExpressionValidator
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy, QVBoxLayout
+
+from ....core.eyes.states import Interval
+from ....core.review.blind import is_blind
+from ....core.review.rating_sheet import (
+    RatingRow,
+    build_rating_sheet,
+    find_unrated_periods,
+    mean_absolute_error,
+    rating_period_at,
+)
+from ....core.sleepiness.ratings import (
+    LEVEL_DESCRIPTIONS,
+    RatingScale,
+    find_rating_at,
+    period_before,
+)
+from ...session.session import Session
+from ...widgets.text import NO_VALUE, make_label
+from ...widgets.theme import RAISED, SELECTION
+from .base import MARGINS, AnnotationPanel, Key, KeyOverrides, TextTableModel
+
+WIDEST = {"Time": "0:00:00 to 0:00:00", "Rating": "not rated", "Estimate": "ORS 0.0"}
+ESTIMATE = list(WIDEST).index("Estimate")
+LEVEL_STYLE = f"""
+QPushButton {{ text-align: left; padding: 2px 4px; border: none; background: none; }}
+QPushButton:hover {{ background: {RAISED.name()}; }}
+QPushButton:checked {{ background: {SELECTION.name()}; }}
+"""
+
+
+class RatingsPanel(AnnotationPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._lines: list[RatingRow] = []
+        self._interval: Interval = 0, -1
+        self.heading = make_label(role="heading")
+        self.levels = [
+            self._make_level_button(*level) for level in LEVEL_DESCRIPTIONS[RatingScale.ORS].items()
+        ]
+        self.kss = QLineEdit(placeholderText="1-10", maxLength=2)
+        self.kss.setAccessibleName("KSS")
+        self.kss.setValidator(QRegularExpressionValidator(QRegularExpression("[1-9]|10"), self))
+        self.kss.setFixedWidth(self.fontMetrics().horizontalAdvance("1-10") + 16)
+        self.kss.setEnabled(not self._review.read_only)
+        self.kss_wording = make_label(role="dim", wrap=True)
+        self.summary = make_label(role="dim")
+        self.caveat = make_label(role="key", wrap=True)
+        self.caveat.hide()
+        self._rows = TextTableModel(self, "Ratings", WIDEST, self._cells, self._go_to)
+        self.table = self._rows.view
+        self.table.setColumnHidden(ESTIMATE, is_blind(self._review))
+
+        entry = QHBoxLayout()
+        entry.setSpacing(6)
+        entry.addWidget(make_label("KSS", "heading"))
+        entry.addWidget(self.kss)
+        entry.addWidget(self.kss_wording, stretch=1)
+        top = QVBoxLayout()
+        top.setContentsMargins(*MARGINS)
+        title = QHBoxLayout()
+        title.setSpacing(6)
+        title.addWidget(self.heading, stretch=1)
+        title.addWidget(self.summary)
+        top.addLayout(title)
+        for button in self.levels:
+            top.addWidget(button)
+        top.addSpacing(4)
+        top.addLayout(entry)
+        top.addWidget(self.caveat)
+        self._column.addLayout(top)
+        self._column.addWidget(self.table, stretch=1)
+
+        KeyOverrides(self.kss, {Key.Key_Return: self._enter_kss, Key.Key_Escape: self._leave_kss})
+        remove = dict.fromkeys((Key.Key_Delete, Key.Key_Backspace), self._remove_chosen)
+        KeyOverrides(self.table, self._rows.keys() | remove)
+        self.kss.textChanged.connect(self._describe_kss)
+        session.player.shown.connect(self._follow_playhead)
+        session.predicted.connect(self._follow)
+        self._describe_kss()
+
+    def rate(self, value: int) -> None:
+        self._rate(
+            RatingScale.ORS, rating_period_at(self._review, self._session.player.target), value
+        )
+        self.reveal()
+        self._show_interval()  # A click has toggled its button even if the rating was refused.
+
+    def ask_kss(self) -> None:
+        self.reveal()
+        self.kss.setFocus()
+
+    def remove(self, scale: RatingScale) -> None:
+        if rating := find_rating_at(self._review.ratings, scale, self._session.player.target):
+            self._rate(scale, (rating.first, rating.last), None)
+        else:
+            self._session.message.emit(f"There is no {scale} rating at the playhead")
+
+    def next_unrated(self) -> None:
+        """The one at the playhead, or the next, going round from the end to the start."""
+        self.reveal()
+        frame, spans = self._session.player.target, find_unrated_periods(self._review)
+        if not spans:
+            self._session.message.emit("Every stretch is rated")
+            return
+        span = next((span for span in spans if span[1] >= frame), spans[0])
+        self._session.player.seek(span[0])
+        self._session.message.emit(f"Not rated yet: {self._format_interval(span)}")
+
+    def refresh(self) -> None:
+        self._lines = build_rating_sheet(self._review)
+        self._rows.show_rows(len(self._lines))
+        values = [line.value for line in self._lines if line.scale is RatingScale.ORS]
+        rated = len(values) - values.count(None)
+        hinted = not (rated or self._review.read_only)
+        self.summary.setText("Press Alt+0 to 4" if hinted else f"{rated} of {len(values)} rated")
+        difference = mean_absolute_error(self._lines)
+        model = self._review.ors_prediction
+        known = math.isfinite(difference) and (not model or model.finished)
+        off = f" (mean error {difference:.1f})" if known else ""
+        self._rows.set_title(ESTIMATE, f"{'Model' if model else 'Estimate'}{off}")
+        caveat = model.caveat(self._review) if model and rated else ""
+        self.caveat.setText(caveat)
+        self.caveat.setVisible(bool(caveat) and not is_blind(self._review))
+        self._show_interval()
+
+    def _make_level_button(self, value: int, wording: str) -> QPushButton:
+        button = QPushButton(f"{value}  {wording}")
+        button.setCheckable(True)
+        button.setStyleSheet(LEVEL_STYLE)
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        button.setToolTip(f"{wording}  (Alt+{value})")
+        button.setEnabled(not self._review.read_only)
+        button.clicked.connect(lambda: self.rate(value))
+        return button
+
+    def _rate(self, scale: RatingScale, span: Interval, value: int | None) -> bool:
+        if value is None:
+            done = f"Removed the {scale} rating of {self._format_interval(span)}"
+        else:
+            done = f"Rated {scale} {value}: {LEVEL_DESCRIPTIONS[scale][value].lower()}"
+        return self._change(lambda: self._review.rate(scale, *span, value), done)
+
+    def _enter_kss(self) -> None:
+        span = period_before(RatingScale.KSS, self._session.player.target, self._review.times)
+        if not self.kss.text() or self._rate(RatingScale.KSS, span, int(self.kss.text())):
+            self._leave_kss()
+
+    def _leave_kss(self) -> None:
+        self.kss.clear()
+        self.kss.clearFocus()
+
+    def _describe_kss(self) -> None:
+        typed = self.kss.text()
+        hint = "The driver's own, up to the playhead"
+        self.kss_wording.setText(LEVEL_DESCRIPTIONS[RatingScale.KSS][int(typed)] if typed else hint)
+
+    def _remove_chosen(self) -> None:
+        if self._rows.current_row is not None:
+            line = self._lines[self._rows.current_row]
+            if line.value is not None:
+                self._rate(line.scale, (line.first, line.last), None)
+
+    def _follow_playhead(self) -> None:
+        first, last = self._interval
+        if self.isVisible() and not first <= self._session.player.target <= last:
+            self._show_interval()
+
+    def _show_interval(self) -> None:
+        frame = self._session.player.target
+        former, self._interval = self._interval, rating_period_at(self._review, frame)
+        if self._interval != former:
+            row = sum(line.last < self._interval[1] for line in self._lines)
+            self.table.scrollTo(self._rows.index(row, 0))
+        self.heading.setText(f"ORS for {self._format_interval(self._interval)}")
+        rating = find_rating_at(self._review.ratings, RatingScale.ORS, frame)
+        for value, button in enumerate(self.levels):
+            button.setChecked(rating is not None and rating.value == value)
+
+    def _cells(self, row: int) -> tuple[str, str, str]:
+        scale, first, last, value, estimate = self._lines[row]
+        return (
+            self._format_interval((first, last)),
+            "not rated" if value is None else f"{scale} {value}",
+            f"ORS {estimate:.1f}" if math.isfinite(estimate) else NO_VALUE,
+        )
+
+    def _go_to(self, row: int) -> None:
+        # A KSS is found where it was given, so that entering another there corrects it.
+        line = self._lines[row]
+        self._session.player.seek(line.first if line.scale is RatingScale.ORS else line.last)

@@ -1,0 +1,117 @@
+"""What the last re-run did to the events, and the way back."""
+
+from typing import Any
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+
+from ...core.review.changes import ChangeType, EventChange, summarise_changes
+from ..session.session import Session
+from ..widgets.commands import Commands
+from ..widgets.tables import Index, Role, TableModel, make_table_view, preserve_scroll
+from ..widgets.text import format_duration_ms, make_label, short_time
+from ..widgets.theme import ACCENT, DIM, FAILURE
+
+WIDEST = {"Start": "0:00:00.0", "Change": "Change", "Event": "microsleep"}
+COLOURS = {ChangeType.GAINED: ACCENT, ChangeType.LOST: FAILURE, ChangeType.MOVED: DIM}
+
+
+def describe_change(change: EventChange) -> str:
+    now, was = change.event, change.previous
+    if was is None:
+        return f"{now.kind.label}, {format_duration_ms(now.duration_ms)}"
+    if was.kind is not now.kind:
+        return f"{was.kind.label} → {now.kind.label}"
+    if format_duration_ms(was.duration_ms) == format_duration_ms(now.duration_ms):
+        way = "later" if now.start_s > was.start_s else "earlier"
+        return (
+            f"{now.kind.label}, {format_duration_ms(1000 * abs(now.start_s - was.start_s))} {way}"
+        )
+    return f"{now.kind.label}, {format_duration_ms(was.duration_ms)} → {format_duration_ms(now.duration_ms)}"
+
+
+class ChangeTable(TableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(WIDEST, parent)
+        self.changes: list[EventChange] = []
+
+    def replace(self, changes: list[EventChange]) -> None:
+        self.changes = changes
+        self.reset_rows(len(changes))
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        change, column = self.changes[index.row()], index.column()
+        if role == Role.DisplayRole:
+            cells = short_time(change.event.start_s, 1), change.type.value, describe_change(change)
+            return cells[column]
+        return COLOURS[change.type] if role == Role.ForegroundRole and column == 1 else None
+
+
+class ChangesPanel(QWidget):
+    def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__()
+        self._session = session
+        self._model = ChangeTable(self)
+        self._stale = True
+        self.summary = make_label(role="dim", wrap=True)
+        self.table = make_table_view("Changes", self._model, WIDEST.values())
+
+        heading = QHBoxLayout()
+        heading.setContentsMargins(10, 4, 4, 0)
+        heading.addWidget(self.summary, stretch=1)
+        back = QToolButton()
+        back.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        back.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        back.setDefaultAction(commands["go_back"])
+        heading.addWidget(back)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(0)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(heading)
+        layout.addWidget(self.table)
+
+        self.table.pressed.connect(self._go_to)
+        session.changed.connect(self._invalidate)
+
+    def step(self, direction: int) -> None:
+        self._refresh()
+        frame, row = self._session.player.target, self.table.currentIndex().row()
+        starts = [change.event.start_frame for change in self._model.changes]
+        # Counting on from the chosen row reaches each of the changes that share a frame.
+        if row >= 0 and starts[row] == frame:
+            row += direction
+        elif direction > 0:
+            row = sum(start <= frame for start in starts)
+        else:
+            row = sum(start < frame for start in starts) - 1
+        if 0 <= row < len(starts):
+            self.table.selectRow(row)
+            self._go_to(self._model.index(row, 0))
+        else:
+            self._session.message.emit(f"No {'later' if direction > 0 else 'earlier'} change")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _go_to(self, index: QModelIndex) -> None:
+        change = self._model.changes[index.row()]
+        self._session.player.seek(change.event.start_frame)
+        self._session.message.emit(f"{change.type.capitalize()}: {describe_change(change)}")
+
+    def _invalidate(self) -> None:
+        # Comparing costs as much as an edit does, so it waits until the list is looked at.
+        self._stale = True
+        if self.isVisible():
+            self._refresh()
+
+    def _refresh(self) -> None:
+        if self._stale:
+            self._stale = False
+            changes = self._session.review.rerun_changes()
+            with preserve_scroll(self.table):
+                self._model.replace(changes or [])
+            waiting = "No finished re-run to compare"
+            self.summary.setText(
+                waiting if changes is None else summarise_changes(changes).capitalize()
+            )

@@ -1,1 +1,0 @@
-"""The evidence: the video, the enlarged eyes and the filmstrip."""

@@ -1,1 +1,0 @@
-"""The playhead, and the frames that follow it."""

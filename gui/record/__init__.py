@@ -1,1 +1,0 @@
-"""Ratings, notes, definitions and history, as panels."""

@@ -1,0 +1,162 @@
+"""The one thread that decodes for the window. The newest request wins."""
+
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QImage
+
+from ...core.review.storage.footage import FootageMonitor
+from ...core.signals.signals import FaceGeometry
+from ...core.signals.store import GeometryReader
+from ...core.utils.errors import LidwatchError
+from ...core.video.frame_cache import FrameCache
+from ...core.video.images import ImageArray
+from ...core.video.recording import Recording
+
+AMPLE_LEAD_FRAMES = 45
+REST_S = 0.008
+SPARE_CROPS = 2
+"""Made beyond those wanted, so that the next step finds its own ready."""
+
+CropFunction = Callable[[ImageArray, FaceGeometry | None], object]
+"""Makes something small of a frame's RGB picture. It runs on the worker's thread."""
+
+
+@dataclass(frozen=True, eq=False)
+class DecodedFrame:
+    """A frame with all that is drawn of it, so that picture and overlay cannot drift apart."""
+
+    frame: int
+    image: QImage
+    geometry: FaceGeometry | None
+
+
+class FrameRequest(NamedTuple):
+    frame: int
+    direction: int
+    """The way in which idle time reads on."""
+    playing: bool
+
+
+class FrameWorker(QObject):
+    decoded = Signal(DecodedFrame, object)
+    """With the neighbours that are ready, if any are, so that a step is painted only once."""
+    neighbours = Signal(object)
+    failed = Signal(Exception)
+
+    def __init__(self, recording: Recording, folder: Path, parent: QObject) -> None:
+        super().__init__(parent)
+        self._recording = recording
+        self._geometry = GeometryReader(folder)
+        self._stale = False
+        self._request: FrameRequest | None = None
+        self._neighbour_request: tuple[int, CropFunction] | None = None
+        self._crops: dict[int, object] = {}
+        self._crops_sent = False
+        self._closed = False
+        self._wakeup = threading.Condition()
+        self._thread = threading.Thread(target=self._work, name="frames", daemon=True)
+        self._thread.start()
+
+    def request(self, request: FrameRequest, *, refresh: bool = False) -> None:
+        """Ask for a frame in place of any that waits. `afresh` forgets geometry and cuts."""
+        with self._wakeup:
+            self._request = request
+            self._stale |= refresh
+            self._wakeup.notify()
+
+    def request_neighbours(self, count: int, crop: CropFunction) -> None:
+        with self._wakeup:
+            self._neighbour_request = (count, crop) if count else None
+
+    def close(self) -> None:
+        with self._wakeup:
+            self._closed = True
+            self._wakeup.notify()
+        self._thread.join()
+
+    def _work(self) -> None:
+        footage = FootageMonitor(self._recording)
+        cache: FrameCache | None = None
+        reading_on: FrameRequest | None = None
+        with ExitStack() as opened:
+            while True:
+                with self._wakeup:
+                    while not (self._closed or self._request or reading_on):
+                        self._wakeup.wait()
+                    if self._closed:
+                        return
+                    request, self._request = self._request, None
+                    stale, self._stale, wish = self._stale, False, self._neighbour_request
+                try:
+                    if stale or cache is None:
+                        self._geometry.clear_cache()
+                        self._crops = {}
+                    if request:
+                        footage.check()
+                    if cache is None:
+                        cache = opened.enter_context(closing(FrameCache(self._recording)))
+                    if request:
+                        ready = self._collect_crops(request.frame, wish[0]) if wish else None
+                        self.decoded.emit(self._decode(cache, request.frame), ready)
+                        reading_on = request
+                    elif reading_on and not (
+                        (wish and self._crop_next(cache, reading_on, *wish))
+                        or self._prefetch(cache, reading_on)
+                    ):
+                        reading_on = None
+                except Exception as error:
+                    # The next request opens the file anew, in case its share has come back.
+                    reading_on = cache = None
+                    opened.close()
+                    # A bad frame met while reading ahead is reported when it is asked for.
+                    if request or not isinstance(error, LidwatchError):
+                        self.failed.emit(error)
+
+    def _prefetch(self, cache: FrameCache, at: FrameRequest) -> bool:
+        if not cache.prefetch(at.frame, at.direction):
+            return False
+        # Decoding a whole group of pictures flat out would take the cores that painting needs.
+        if at.direction < 0 and at.frame - AMPLE_LEAD_FRAMES in cache:
+            with self._wakeup:
+                self._wakeup.wait_for(lambda: self._closed or self._request, REST_S)
+        return True
+
+    def _crop_next(
+        self, cache: FrameCache, at: FrameRequest, count: int, cut: CropFunction
+    ) -> bool:
+        """Do one frame's work for the neighbours, so that a new request never waits for more."""
+        reach, frames = count + SPARE_CROPS, len(self._recording.times)
+        first, stop = max(at.frame - reach, 0), min(at.frame + reach + 1, frames)
+        # The later ones first: the decoder is already on its way to them.
+        near = [*range(at.frame, stop), *range(first, at.frame)]
+        self._crops = {frame: self._crops[frame] for frame in near if frame in self._crops}
+        missing = [frame for frame in near if frame not in self._crops]
+        frame = next((frame for frame in missing if frame in cache), None)
+        if frame is None:
+            if not self._crops_sent:
+                self.neighbours.emit(self._collect_crops(at.frame, count))
+            if at.playing or not missing:
+                return False
+            frame = missing[0]
+        if (picture := cache.approach(frame)) is not None:
+            self._crops[frame] = cut(picture, self._geometry.at(frame))
+            self._crops_sent &= abs(frame - at.frame) > count
+        return True
+
+    def _collect_crops(self, frame: int, count: int) -> dict[int, object]:
+        self._crops_sent = True
+        return {near: cut for near, cut in self._crops.items() if abs(near - frame) <= count}
+
+    def _decode(self, cache: FrameCache, frame: int) -> DecodedFrame:
+        picture = cache.frame(frame)
+        height, width, _ = picture.shape
+        image = QImage(picture.data, width, height, 3 * width, QImage.Format.Format_RGB888)
+        # RGB32 is the format that Qt scales fastest, and the copy owns its pixels.
+        image = image.convertToFormat(QImage.Format.Format_RGB32)
+        return DecodedFrame(frame, image, self._geometry.at(frame))

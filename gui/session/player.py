@@ -1,0 +1,197 @@
+"""The playhead: which frame is on screen, and the clock that moves it."""
+
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QImage
+
+from ...core.eyes.states import Interval
+from ...core.utils.errors import LidwatchError
+from ...core.video.recording import Recording
+from .frame_worker import CropFunction, DecodedFrame, FrameRequest, FrameWorker
+
+TICK_MS = 4
+CATCH_UP_FRAMES = 3
+"""After a hiccup, this many late frames are shown in quick turn rather than dropped."""
+JUST_INSIDE_S = 1e-5
+"""The end of a frame already belongs to the next one."""
+SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16)
+
+
+class Player(QObject):
+    """Panels draw `still` when `shown` is sent, never a frame that is only asked for."""
+
+    shown = Signal()
+    neighbours = Signal(object)
+    """A dict from frame to cut, of those round the playhead that are ready so far."""
+    rate_changed = Signal()
+    """The rate, the speed or the loop is different."""
+    failed = Signal(str)
+
+    def __init__(
+        self, recording: Recording, folder: Path, bounds: Interval, parent: QObject
+    ) -> None:
+        super().__init__(parent)
+        self.times = recording.times
+        self.first, self.last = bounds
+        """The playhead never leaves these frames."""
+        self.decoded = DecodedFrame(self.first, QImage(), None)
+        self.rate = 0.0
+        """Seconds of recording per second: negative in reverse, 0 when paused."""
+        self.speed: float = 1
+        """The rate at which playing starts."""
+        self.looped: Interval | None = None
+        self._requested = self.first
+        self._direction = 1
+        self._clock: tuple[float, float] | None = None
+        """A time in the recording and when it was shown; None until playing has a first frame."""
+        self._ticks = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._ticks.timeout.connect(self._tick)
+        self._worker = FrameWorker(recording, folder, self)
+        self._worker.decoded.connect(self._show)
+        self._worker.neighbours.connect(self.neighbours)
+        self._worker.failed.connect(self._fail)
+        self._request(self.first)
+
+    @property
+    def frame(self) -> int:
+        """The frame on screen."""
+        return self.decoded.frame
+
+    @property
+    def target(self) -> int:
+        """The frame that a key acts on. Keys typed ahead of the decoder land where they aimed."""
+        return self.frame if self._clock else self._requested
+
+    def seek(self, frame: int) -> None:
+        """Pause on a frame. One outside the loop ends the loop."""
+        if self.looped and not self.looped[0] <= frame <= self.looped[1]:
+            self._set_loop(None)
+        self._set_rate(0)
+        self._request(self._clamp(frame))
+
+    def step(self, frames: int) -> None:
+        self.seek(self.target + frames)
+
+    def skip(self, seconds: float) -> None:
+        here = self.target
+        there = self.times.frame_at(self.times.starts[here] + seconds)
+        # In a hole longer than the skip, the frame on screen then is still this one.
+        self.seek(here + 1 if there == here and seconds > 0 else there)
+
+    def play(self, rate: float | None = None) -> None:
+        rate, start = rate or self.speed, self.target
+        at_end = rate > 0 and start == self.last and not self.looped
+        self._play_from(self.first if at_end else start, rate)
+
+    def loop(self, span: Interval | None) -> None:
+        """Play some frames over and over, from the first. None ends a loop, and pauses it."""
+        if span:
+            first, last = map(self._clamp, span)
+            self._set_loop((first, last))
+            self._play_from(first, self.speed)
+        elif self.looped:
+            self._set_loop(None)
+            self.pause()
+
+    def change_speed(self, notches: int) -> None:
+        notch = SPEEDS.index(abs(self.rate) or self.speed) + notches
+        self.set_speed(SPEEDS[min(max(notch, 0), len(SPEEDS) - 1)])
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
+        if self.rate:
+            self.play(speed if self.rate > 0 else -speed)
+        self.rate_changed.emit()
+
+    def pause(self) -> None:
+        self.seek(self.target)
+
+    def toggle(self) -> None:
+        if self.rate:
+            self.pause()
+        else:
+            self.play()
+
+    def shuttle(self, direction: int) -> None:
+        """Play in a direction, or a notch faster if already going that way."""
+        going = self.rate * direction
+        faster = next((speed for speed in SPEEDS if speed > going), SPEEDS[-1])
+        self.play(direction * (faster if going > 0 else self.speed))
+
+    def request_neighbours(self, count: int, crop: CropFunction) -> None:
+        """Have `neighbours` sent for `count` frames either side; 0 stops it. Idle time does it."""
+        self._worker.request_neighbours(count, crop)
+        self.reload_geometry()
+
+    def reload_geometry(self) -> None:
+        self._worker.request(
+            FrameRequest(self._requested, self._direction, bool(self.rate)), refresh=True
+        )
+
+    def close(self) -> None:
+        self._ticks.stop()
+        self._worker.close()
+
+    def _clamp(self, frame: int) -> int:
+        return min(max(frame, self.first), self.last)
+
+    def _play_from(self, frame: int, rate: float) -> None:
+        self._set_rate(rate)
+        self._request(frame)
+
+    def _set_loop(self, span: Interval | None) -> None:
+        self.looped = span
+        self.rate_changed.emit()
+
+    def _set_rate(self, rate: float) -> None:
+        self._clock = None
+        if rate:
+            self._ticks.start()
+        else:
+            self._ticks.stop()
+        if rate != self.rate:
+            self.rate = rate
+            self.rate_changed.emit()
+
+    def _request(self, frame: int) -> None:
+        if self.rate:
+            self._direction = 1 if self.rate > 0 else -1
+        elif frame != self._requested:
+            self._direction = 1 if frame > self._requested else -1
+        self._requested = frame
+        self._worker.request(FrameRequest(frame, self._direction, bool(self.rate)))
+
+    def _tick(self) -> None:
+        if not self._clock:
+            return
+        now = self._clock[0] + self.rate * (time.monotonic() - self._clock[1])
+        frame, loop = self._clamp(self.times.frame_at(now)), self.looped
+        if loop and not self.times.starts[loop[0]] <= now < self.times.ends[loop[1]]:
+            self._play_from(loop[0] if self.rate > 0 else loop[1], self.rate)
+        elif not loop and frame == (self.last if self.rate > 0 else self.first):
+            self.seek(frame)
+        elif abs(frame - self.frame) > CATCH_UP_FRAMES:
+            if frame != self._requested:
+                self._request(frame)
+        elif self.frame == self._requested != frame:
+            self._request(self.frame + self._direction)
+
+    def _show(self, still: DecodedFrame, neighbours: dict[int, object] | None) -> None:
+        self.decoded = still
+        # The clock waits for the first picture, or a slow seek would cut the start off a loop.
+        if self.rate and not self._clock and still.frame == self._requested:
+            start_s, end_s = self.times.starts.item(still.frame), self.times.ends.item(still.frame)
+            entered_s = start_s if self.rate > 0 else end_s - JUST_INSIDE_S
+            self._clock = entered_s, time.monotonic()
+        if neighbours:
+            self.neighbours.emit(neighbours)
+        self.shown.emit()
+
+    def _fail(self, error: Exception) -> None:
+        self._set_rate(0)
+        self._requested = self.frame
+        if not isinstance(error, LidwatchError):
+            raise error
+        self.failed.emit(str(error))

@@ -1,1 +1,0 @@
-"""Opening tables of signals."""

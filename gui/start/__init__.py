@@ -1,1 +1,0 @@
-"""The start page, and the ways from it into a review."""

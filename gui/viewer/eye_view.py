@@ -1,0 +1,107 @@
+"""Both eyes, large, level and steady, above the figures of the frame on screen."""
+
+import math
+
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from ...core.signals.face.square import Square
+from ...core.signals.imaging.eye_views import FrameCrop
+from ..session.session import Session
+from ..widgets.text import format_duration_ms
+from ..widgets.theme import BACKGROUND, DIM, FAINT, TEXT
+from .display import DisplaySettings
+from .painting import array_to_qimage, draw_badge, get_eye_colour, is_hidden, qimage_to_array
+from .readouts import NOT_ANALYSED, ReadoutGrid, ScrolledReadouts
+
+SIDES = ("Right eye", "Left eye")
+FIELD = 1.6
+"""The width of the view, in widths of the eye."""
+TALLEST = 1.15
+BAR = 3
+FINEST = 240
+"""Pixels across. No eye has more detail than that, so a larger view is only stretched."""
+
+
+class EyeView(QWidget):
+    def __init__(self, session: Session, display: DisplaySettings, side: int) -> None:
+        super().__init__()
+        self._session, self._display, self._side = session, display, side
+        self.setAccessibleName(SIDES[side])
+        self.setToolTip(f"The driver's {SIDES[side].lower()} and its eye aspect ratio")
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(120, 90)
+        for signal in (session.player.shown, session.changed, display.changed):
+            signal.connect(self.update)
+
+    @property
+    def caption(self) -> str:
+        frame, review = self._session.player.frame, self._session.review
+        places = self._display.locate_eyes(frame)
+        if places is None:
+            ear = review.signals.ear_per_eye[frame, self._side]
+            return f"{ear:.2f}" if math.isfinite(ear) else ""
+        if places.source_frame != frame:
+            return "face lost"
+        if is_hidden(review, frame, self._side):
+            return "hidden"
+        return f"{review.signals.ear_per_eye[frame, self._side]:.2f}"
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        still, review = self._session.player.decoded, self._session.review
+        places = self._display.locate_eyes(still.frame)
+        view = self.rect().adjusted(0, self.fontMetrics().height() + 3, 0, -BAR)
+        with QPainter(self) as painter:
+            painter.setPen(DIM)
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignLeft, SIDES[self._side])
+            painter.setPen(TEXT)
+            indent = self.fontMetrics().horizontalAdvance(f"{SIDES[self._side]}  ")
+            painter.drawText(QRectF(indent, 0, self.width(), view.top()), self.caption)
+            bar = QRect(0, self.height() - BAR, self.width(), BAR)
+            painter.fillRect(bar, get_eye_colour(review, still.frame, self._side))
+            if places is None or still.image.isNull():
+                painter.fillRect(view, BACKGROUND)
+                painter.setPen(FAINT)
+                why = NOT_ANALYSED if still.frame >= review.signals.analysed else "no face"
+                if review.signals.table_measure:
+                    why = "not located" if review.has_video else "no video"
+                painter.drawText(view, Qt.AlignmentFlag.AlignCenter, why)
+                return
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(view, self._crop(still.image, places.eyes[self._side], view.size()))
+            if places.source_frame != still.frame:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                starts = review.times.starts
+                ago = format_duration_ms(1000 * (starts[still.frame] - starts[places.source_frame]))
+                corner = QPointF(2, view.top() + 2)
+                draw_badge(painter, corner, view.width() - 4, f"Was here {ago} ago")
+
+    def _crop(self, image: QImage, eye: Square, size: QSize) -> QImage:
+        size = (size * min(self.devicePixelRatioF(), FINEST / size.width())).expandedTo(QSize(1, 1))
+        cut = FrameCrop(qimage_to_array(image)).render(
+            eye.scaled(FIELD), size.width(), size.height()
+        )
+        return array_to_qimage(self._display.tone.apply(cut))
+
+
+class EyesPanel(QWidget):
+    def __init__(self, session: Session, display: DisplaySettings) -> None:
+        super().__init__()
+        self.readouts = ReadoutGrid(session)
+        eyes = QHBoxLayout()
+        eyes.setSpacing(6)
+        self.views = [EyeView(session, display, side) for side in range(len(SIDES))]
+        for view in self.views:
+            eyes.addWidget(view)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(8)
+        layout.setContentsMargins(10, 8, 10, 8)
+        layout.addLayout(eyes, stretch=1)
+        layout.addWidget(ScrolledReadouts(self.readouts))
+        layout.addStretch()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # A view much taller than it is wide would only add forehead and cheek.
+        for view in self.views:
+            view.setMaximumHeight(round(TALLEST * self.width() / len(self.views)))

@@ -1,0 +1,372 @@
+"""The filmstrip's pictures: one eye above the other, made once for each frame.
+
+What a click on the filmstrip does: go to a frame, or paint a state.
+
+The eyes in the frames round the playhead, between the model's states and the reviewer's.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QHelpEvent,
+    QHideEvent,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+    QShowEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLabel,
+    QSizePolicy,
+    QToolButton,
+    QToolTip,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ...core.eyes.states import EyeState, Interval
+from ...core.review.blind import is_blind
+from ...core.signals.imaging.eye_views import FrameCrop
+from ..session.editor import Editor
+from ..session.session import Session
+from ..widgets.theme import (
+    BACKGROUND,
+    DIM,
+    FAINT,
+    PANEL,
+    RAISED,
+    SELECTION,
+    STATE_COLOURS,
+    TEXT,
+    load_symbol,
+    with_alpha,
+)
+from .display import DisplaySettings
+from .painting import array_to_qimage, draw_openness, get_frame_colour
+from .readouts import describe_frame
+
+FIELD = 1.45
+"""The width of a tile, in widths of the eye."""
+
+
+class TileCache(QObject):
+    arrived = Signal()
+
+    def __init__(self, session: Session, display: DisplaySettings, parent: QObject) -> None:
+        super().__init__(parent)
+        self._player, self._display = session.player, display
+        self._reach = 0
+        self._excerpts: dict[int, FrameCrop] = {}
+        self._rendered: dict[int, tuple[object, QImage]] = {}
+        self._player.neighbours.connect(self._receive)
+
+    def request(self, reach: int) -> None:
+        """Ask for this many frames on either side of the playhead."""
+        if reach != self._reach:
+            self._reach = reach
+            self._player.request_neighbours(reach, FrameCrop.around_eyes)
+
+    def render(self, frame: int, size: QSize) -> QImage | None:
+        excerpt, places = self._excerpts.get(frame), self._display.locate_eyes(frame)
+        if excerpt is None or places is None:
+            return None
+        recipe = excerpt, places, self._display.tone, size
+        if frame not in self._rendered or self._rendered[frame][0] != recipe:
+            shape = size.width(), size.height() // 2
+            eyes = np.vstack([excerpt.render(eye.scaled(FIELD), *shape) for eye in places.eyes])
+            self._rendered[frame] = recipe, array_to_qimage(self._display.tone.apply(eyes))
+        return self._rendered[frame][1]
+
+    def _receive(self, excerpts: dict[int, FrameCrop]) -> None:
+        here, known = self._player.frame, self._excerpts | excerpts
+        self._excerpts = {n: it for n, it in known.items() if abs(n - here) <= 2 * self._reach}
+        self._rendered = {n: it for n, it in self._rendered.items() if n in self._excerpts}
+        self.arrived.emit()
+
+
+BRUSH_STATES = [None, EyeState.CLOSED, EyeState.PARTIAL, EyeState.OPEN, EyeState.UNKNOWN]
+
+
+class Brush(QWidget):
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.state: EyeState | None = None
+        self.setStyleSheet(
+            "QToolButton { padding: 0 1px; }"
+            f"QToolButton:checked {{ background: {SELECTION.name()}; }}"
+        )
+        self._caption = QLabel()
+        self._caption.setMinimumWidth(self.fontMetrics().horizontalAdvance("Click paints unknown"))
+        self.buttons = {state: QToolButton() for state in BRUSH_STATES}
+        row = QHBoxLayout()
+        row.setSpacing(0)
+        for state, button in self.buttons.items():
+            if state is None:
+                button.setText("Off")
+                button.setToolTip("No brush: a click on the filmstrip goes to that frame")
+            else:
+                button.setText(state.label.capitalize())
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+                button.setToolTip(f"A click or drag on the filmstrip sets frames to {state.label}")
+                button.setIcon(load_symbol(state))
+                button.setIconSize(QSize(12, 12))
+                button.setEnabled(not session.review.read_only)
+            button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
+            button.setCheckable(True)
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.clicked.connect(partial(self._clicked, state))
+            row.addWidget(button)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 2, 6, 2)
+        layout.setSpacing(2)
+        layout.addWidget(self._caption)
+        layout.addLayout(row)
+        self.select(None)
+
+    def select(self, state: EyeState | None) -> None:
+        self.state = state
+        for each, button in self.buttons.items():
+            button.setChecked(each is state)
+        self._caption.setText(
+            "Brush: pick a state to paint" if state is None else f"Click paints {state.label}"
+        )
+        self._caption.setStyleSheet(
+            f"color: {(DIM if state is None else STATE_COLOURS[state]).name()}"
+        )
+        self.changed.emit()
+
+    def select_next(self) -> None:
+        self.select(BRUSH_STATES[(BRUSH_STATES.index(self.state) + 1) % len(BRUSH_STATES)])
+
+    def _clicked(self, state: EyeState | None, _checked: bool = False) -> None:
+        self.select(state)
+
+
+TILE = QSize(52, 48)
+PITCH = TILE.width() + 3
+BAR, GAP = 6, 2
+HEIGHT = TILE.height() + 2 * (BAR + GAP)
+NOTCH = 120
+Align = Qt.AlignmentFlag
+
+
+@dataclass
+class BrushStroke:
+    state: EyeState
+    centre: int
+    """The frame at the playhead when it began. If that moves, so have the frames under it."""
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Interval:
+        return min(self.start, self.end), max(self.start, self.end)
+
+
+class FilmstripView(QWidget):
+    def __init__(
+        self, session: Session, editor: Editor, display: DisplaySettings, brush: Brush
+    ) -> None:
+        super().__init__()
+        self._session, self._editor, self._display, self._brush = session, editor, display, brush
+        self._player = session.player
+        self.tiles = TileCache(session, display, self)
+        self._stroke: BrushStroke | None = None
+        self._pointer: float | None = None
+        self._wheel = 0
+        self._gutter = self.fontMetrics().horizontalAdvance("Reviewer") + 8
+        self.setAccessibleName("Filmstrip")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setFixedHeight(HEIGHT)
+        self.setMinimumWidth(self._gutter + 3 * PITCH)
+        for signal in (session.changed, display.changed, self.tiles.arrived):
+            signal.connect(self.update)
+        for signal in (self._player.shown, self._player.rate_changed, brush.changed):
+            signal.connect(self._drop_stale_stroke)
+
+    @property
+    def shown(self) -> range:
+        player, reach = self._player, self._reach
+        first, last = player.frame - reach, player.frame + reach
+        return range(max(first, player.first), min(last, player.last) + 1)
+
+    def tile_rect(self, frame: int) -> QRectF:
+        middle = (self._gutter + self.width()) // 2 + PITCH * (frame - self._player.frame)
+        return QRectF(middle - TILE.width() // 2, BAR + GAP, TILE.width(), TILE.height())
+
+    def bar_rects(self, frame: int) -> tuple[QRectF, QRectF]:
+        """Where the model's state is drawn, and where the reviewer's."""
+        bar = QRectF(self.tile_rect(frame).left(), 0, TILE.width(), BAR)
+        return bar, bar.translated(0, HEIGHT - BAR)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.tiles.request(self._reach)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.tiles.request(self._reach if self.isVisible() else 0)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.tiles.request(0)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        frame, state = self._frame_at(event.position().x()), self._brush.state
+        if self._stroke:
+            self._stroke = None
+        elif frame is None:
+            return
+        elif state is None or self._moving or event.button() is not Qt.MouseButton.LeftButton:
+            self._player.seek(frame)
+        else:
+            self._stroke = BrushStroke(state, self._player.frame, frame, frame)
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        # The first click may have moved the strip, and the second would land on another frame.
+        event.accept()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer = event.position().x()
+        if self._stroke:
+            frame = self._column(min(max(self._pointer, self._gutter), self.width() - 1))
+            self._stroke.end = min(max(frame, self.shown[0]), self.shown[-1])
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._drop_stale_stroke()
+        stroke, self._stroke = self._stroke, None
+        if stroke:
+            self._editor.paint(*stroke.span, stroke.state)
+            self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer = None
+        self.update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._wheel -= event.angleDelta().x() or event.angleDelta().y()
+        if steps := int(self._wheel / NOTCH):
+            self._wheel -= steps * NOTCH
+            self._player.step(steps)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() is QEvent.Type.ToolTip:
+            frame = self._frame_at(event.x())
+            text = "" if frame is None else describe_frame(self._session.review, frame)
+            QToolTip.showText(event.globalPos(), text, self)
+            return True
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        blind = is_blind(self._session.review)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), PANEL)
+            painter.setPen(DIM)
+            labels = QRectF(0, -2, self._gutter - 5, HEIGHT + 4)
+            if not blind:
+                painter.drawText(labels, Align.AlignRight | Align.AlignTop, "Model")
+            painter.drawText(labels, Align.AlignRight | Align.AlignBottom, "Reviewer")
+            painter.setClipRect(self.rect().adjusted(self._gutter, 0, 0, 0))
+            for frame in self.shown:
+                self._draw_tile(painter, frame)
+                self._draw_states(painter, frame, blind)
+            # Light on dark, to stand out from bright eyes and dim ones alike.
+            playhead = self.tile_rect(self._player.frame).adjusted(-1, -1, 1, 1)
+            for colour, width in ((BACKGROUND, 6), (TEXT, 2)):
+                painter.setPen(QPen(colour, width, j=Qt.PenJoinStyle.MiterJoin))
+                painter.drawRect(playhead)
+            self._draw_brush(painter)
+
+    @property
+    def _reach(self) -> int:
+        return math.ceil((self.width() - self._gutter - PITCH) / (2 * PITCH))
+
+    @property
+    def _moving(self) -> bool:
+        return bool(self._player.rate) or self._player.frame != self._player.target
+
+    def _column(self, x: float) -> int:
+        here = self._player.frame
+        return here + round((x - self.tile_rect(here).center().x()) / PITCH)
+
+    def _frame_at(self, x: float) -> int | None:
+        frame = self._column(x)
+        return frame if x >= self._gutter and frame in self.shown else None
+
+    def _drop_stale_stroke(self) -> None:
+        stroke, now = self._stroke, (self._brush.state, self._player.frame)
+        if stroke and (self._moving or now != (stroke.state, stroke.centre)):
+            self._stroke = None
+        self.update()
+
+    def _draw_tile(self, painter: QPainter, frame: int) -> None:
+        rect, places = self.tile_rect(frame), self._display.locate_eyes(frame)
+        if not self._session.review.has_video:
+            draw_openness(painter, rect, self._session.review, frame)
+            return
+        image = self.tiles.render(frame, TILE * self.devicePixelRatioF())
+        if image is None:
+            painter.fillRect(rect, BACKGROUND)
+        else:
+            painter.drawImage(rect, image)
+        if frame >= self._session.review.signals.analysed or (
+            places and places.source_frame == frame
+        ):
+            return
+        painter.fillRect(rect, with_alpha(BACKGROUND, 110))
+        painter.setPen(DIM if image else FAINT)
+        painter.drawText(rect, Align.AlignCenter, "no\nface")
+
+    def _draw_states(self, painter: QPainter, frame: int, blind: bool) -> None:
+        review = self._session.review
+        model, reviewer = self.bar_rects(frame)
+        corrected, judged = review.corrected[frame], frame < review.signals.analysed
+        if not blind:
+            state = EyeState(review.model.state[frame])
+            painter.fillRect(model, STATE_COLOURS[state] if judged else RAISED)
+        painter.fillRect(reviewer, get_frame_colour(review, frame) if corrected else RAISED)
+        if corrected or judged:
+            painter.setPen(get_frame_colour(review, frame))
+            painter.drawRect(self.tile_rect(frame).adjusted(0, 0, -1, -1))
+
+    def _under_brush(self) -> Interval | None:
+        if self._stroke:
+            return self._stroke.span
+        frame = None if self._pointer is None else self._frame_at(self._pointer)
+        return None if frame is None else (frame, frame)
+
+    def _draw_brush(self, painter: QPainter) -> None:
+        span = self._under_brush()
+        if span is None or self._moving:
+            return
+        rect, state = self.tile_rect(span[0]).united(self.tile_rect(span[1])), self._brush.state
+        if state is None:
+            painter.fillRect(rect, with_alpha(TEXT, 30))
+        else:
+            painter.fillRect(rect, with_alpha(STATE_COLOURS[state], 70))
+            painter.setPen(QPen(STATE_COLOURS[state], 3, j=Qt.PenJoinStyle.MiterJoin))
+            painter.drawRect(rect)
+
+
+class Filmstrip(QWidget):
+    def __init__(self, session: Session, editor: Editor, display: DisplaySettings) -> None:
+        super().__init__()
+        self.brush = Brush(session)
+        self.frames = FilmstripView(session, editor, display, self.brush)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 1, 0, 1)
+        layout.setSpacing(0)
+        layout.addWidget(self.brush)
+        layout.addWidget(self.frames, stretch=1)
+        self.setFixedHeight(HEIGHT + 2)

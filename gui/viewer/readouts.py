@@ -1,0 +1,225 @@
+"""The figures of one frame in words. A missing figure is a dash with its reason, never a zero.
+
+Eye state, EAR, PERCLOS, ORS and any other prediction of the frame on screen.
+"""
+
+import html
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from ...core.eyes.states import EyeState
+from ...core.review.blind import is_blind
+from ...core.review.prediction import Prediction
+from ...core.review.review import Review
+from ...core.signals.signals import LidMeasure
+from ...core.sleepiness import ors
+from ...core.sleepiness.perclos import MIN_USABLE_S, MIN_USABLE_SHARE
+from ...core.sleepiness.predictor import IMPAIRMENT, ORS
+from ..session.session import Session
+from ..widgets.docks import CappedScrollArea
+from ..widgets.text import NO_VALUE, format_confidence
+from ..widgets.theme import DIM, STATE_COLOURS, TEXT
+
+NOT_ANALYSED = "not analysed yet"
+COMPUTING = "being worked out"
+ESTIMATE_TITLE = "ORS estimate"
+BLIND = "hidden while\nlabelling blind"
+
+
+@dataclass(frozen=True)
+class Readout:
+    value: str
+    note: str
+    state: EyeState | None = None
+    """The eye state whose colour the figure takes."""
+
+
+def read_eye_state(review: Review, frame: int) -> Readout:
+    state = EyeState(review.states[frame])
+    if is_blind(review):
+        if not review.corrected[frame]:
+            return Readout(NO_VALUE, "not labelled yet")
+        note = "by you"
+    elif review.corrected[frame]:
+        note = f"by the reviewer\nmodel: {EyeState(review.model.state[frame]).label}"
+    elif state is EyeState.UNKNOWN:
+        note = _explain_unknown(review, frame)
+    else:
+        note = f"by the model\n{format_confidence(review.model.confidence[frame])} sure"
+    return Readout(state.label, note, state)
+
+
+def read_ear(review: Review, frame: int) -> Readout:
+    value = review.signals.ear[frame]
+    if review.signals.table_measure == LidMeasure.AU45:
+        return Readout(NO_VALUE, "no landmarks")
+    if np.isnan(value):
+        return Readout(NO_VALUE, _explain_unknown(review, frame))
+    if is_blind(review):
+        return Readout(f"{value:.3f}", "as measured")
+    both = review.signals.visible[frame].all()
+    kind = "\nlid distance" if review.signals.table_measure == LidMeasure.EYELID else ""
+    return Readout(f"{value:.3f}", ("both eyes" if both else "one eye") + kind)
+
+
+def read_perclos(review: Review, frame: int) -> Readout:
+    if is_blind(review):
+        return Readout(NO_VALUE, BLIND)
+    frames = np.array([frame])
+    value, usable = review.perclos(frames)[0], review.perclos_usable(frames)[0]
+    if np.isnan(value):
+        needed = f"{MIN_USABLE_SHARE:.0%}" if usable < MIN_USABLE_SHARE else f"{MIN_USABLE_S:g} s"
+        return _read_missing(review, frame, f"needs {needed} usable", usable)
+    window_s = min(review.definitions.perclos_window_s, round(review.times.ends[frame]))
+    return Readout(f"{value:.1f}%", f"last {window_s:g} s\n{usable:.0%} usable")
+
+
+def read_ors_estimate(review: Review, frame: int) -> Readout:
+    if is_blind(review):
+        return Readout(NO_VALUE, BLIND)
+    frames = np.array([frame])
+    value, usable = float(review.estimated_ors(frames)[0]), review.ors_usable_share(frames)[0]
+    if np.isnan(value):
+        return _read_missing(review, frame, f"needs {ors.MIN_USABLE_S:g} s usable", usable)
+    level = ors.nearest_level(value)
+    return Readout(f"{value:.1f}", f"{level}: {ors.LEVELS[level]}\n{usable:.0%} usable")
+
+
+def read_prediction(review: Review, prediction: Prediction, frame: int) -> Readout:
+    target, time_s = prediction.target, review.times.ends[frame]
+    if prediction.error:
+        return Readout(NO_VALUE, explain_model_error(prediction))
+    if prediction.pending(time_s):
+        return Readout(NO_VALUE, COMPUTING)
+    value = prediction.cached_at(time_s).item()
+    usable = review.prediction_usable_share(prediction, [frame]).item()
+    if np.isnan(value):
+        return _read_missing(review, frame, "too little to go on", usable)
+    scale = f"from {target.low:g} to {target.high:g}"
+    if target == ORS:
+        level = ors.nearest_level(value)
+        scale = f"{level}: {ors.LEVELS[level]}"
+    elif target == IMPAIRMENT:
+        scale = "over 0.5: impaired" if value > 0.5 else "up to 0.5: normal"
+    return Readout(target.format_value(value), f"{scale}\n{usable:.0%} usable")
+
+
+def explain_model_error(prediction: Prediction) -> str:
+    if prediction.model.predictor:
+        return "the model cannot\nread this drive"
+    return "the model is not\non this machine"
+
+
+def read_all(review: Review, frame: int) -> dict[str, Readout]:
+    """By title."""
+    read = {"Eye state": read_eye_state, "EAR": read_ear, "PERCLOS": read_perclos}
+    if not review.ors_prediction:
+        read[ESTIMATE_TITLE] = read_ors_estimate
+    return {title: reading(review, frame) for title, reading in read.items()} | {
+        each.ref.title: read_prediction(review, each, frame) for each in review.predictions
+    }
+
+
+def describe_frame(review: Review, frame: int) -> str:
+    lines = [f"Frame {frame}"]
+    if not is_blind(review):
+        state, confidence = EyeState(review.model.state[frame]), review.model.confidence[frame]
+        sure = "" if np.isnan(confidence) else f", {format_confidence(confidence)} sure"
+        said = NOT_ANALYSED if frame >= review.signals.analysed else state.label + sure
+        lines.append(f"Model: {said}")
+    label = EyeState(review.states[frame]).label if review.corrected[frame] else "not labelled"
+    return "\n".join([*lines, f"Reviewer: {label}"])
+
+
+def _read_missing(review: Review, frame: int, why: str, usable: float) -> Readout:
+    waiting = frame >= review.signals.analysed
+    return Readout(NO_VALUE, NOT_ANALYSED if waiting else f"{why}\n{usable:.0%} usable")
+
+
+def _explain_unknown(review: Review, frame: int) -> str:
+    if frame >= review.signals.analysed:
+        return NOT_ANALYSED
+    if is_blind(review):
+        return "not measured"
+    if review.signals.visible[frame].any():
+        return "eyes unclear"
+    if review.signals.table_measure:
+        return "not in the table"
+    return "eyes not visible" if review.signals.face_found[frame] else "no face found"
+
+
+COLUMNS = 2
+ALWAYS_SHOWN = 4
+CELL_LINES = 5
+ROW_GAP = 6
+VALUE_SCALE = 1.7
+
+
+class ReadoutGrid(QWidget):
+    """Painted as one widget: labels would lay the window out again on every frame."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._rows = 0
+        self.setAccessibleName("Readouts")
+        session.player.shown.connect(self.update)
+        session.predicted.connect(self.update)
+        session.changed.connect(self._follow_review)
+        self._follow_review()
+
+    def read_values(self) -> dict[str, Readout]:
+        return read_all(self._session.review, self._session.player.frame)
+
+    def _follow_review(self) -> None:
+        rows = math.ceil((ALWAYS_SHOWN + len(self._session.review.other_predictions)) / COLUMNS)
+        if rows != self._rows:
+            self._rows = rows
+            self.updateGeometry()
+        models = (each.model for each in self._session.review.predictions)
+        verdicts = (f"{model.ref.name}: {model.verdict}" for model in models if model.verdict)
+        # Qt reads a tooltip as markup.
+        self.setToolTip("".join(f"<p>{html.escape(verdict)}</p>" for verdict in verdicts))
+        self.update()
+
+    def minimumSizeHint(self) -> QSize:
+        width = COLUMNS * self.fontMetrics().horizontalAdvance("3: repeated microsleeps")
+        return QSize(width, self.height_for_rows(self._rows))
+
+    def height_for_rows(self, rows: int) -> int:
+        return rows * (CELL_LINES * self.fontMetrics().height() + ROW_GAP) - ROW_GAP
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        line, width = self.fontMetrics().height(), (self.width() + 6) / COLUMNS
+        large = QFont(self.font())
+        large.setPointSizeF(VALUE_SCALE * large.pointSizeF())
+        with QPainter(self) as painter:
+            for index, (name, reading) in enumerate(self.read_values().items()):
+                row, column = divmod(index, COLUMNS)
+                x, y = column * width, row * (CELL_LINES * line + ROW_GAP)
+                painter.setFont(self.font())
+                painter.setPen(DIM)
+                room = int(width) - 6
+                title = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room)
+                painter.drawText(QRectF(x, y, width, line), title)
+                painter.drawText(QRectF(x, y + 2.7 * line, width, 2.3 * line), reading.note)
+                painter.setFont(large)
+                painter.setPen(TEXT if reading.state is None else STATE_COLOURS[reading.state])
+                figure = QRectF(x, y + line, width, VALUE_SCALE * line)
+                painter.drawText(figure, Qt.AlignmentFlag.AlignVCenter, reading.value)
+
+
+class ScrolledReadouts(CappedScrollArea):
+    """Those of further models scroll where there is no room for them."""
+
+    def __init__(self, readouts: ReadoutGrid) -> None:
+        super().__init__(readouts, readouts.height_for_rows(ALWAYS_SHOWN // COLUMNS))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+
+    def sizeHint(self) -> QSize:
+        return self._panel.minimumSizeHint()

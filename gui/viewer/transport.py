@@ -1,0 +1,157 @@
+"""The bar under the video: where the playhead is, and the buttons that move it."""
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QFontDatabase, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QHBoxLayout,
+    QLineEdit,
+    QMenu,
+    QSizePolicy,
+    QToolBar,
+    QToolButton,
+    QWidget,
+)
+
+from ...core.utils.errors import LidwatchError
+from ...core.video.times import format_timecode, parse_position
+from ..actions.table import TRANSPORT
+from ..session.player import SPEEDS
+from ..session.session import Session
+from ..widgets.commands import Commands, fill_toolbar
+from ..widgets.text import make_label
+from ..widgets.theme import load_symbol
+
+
+class GoToField(QLineEdit):
+    """Keeps Enter, Esc and every other plain key from the window's shortcuts."""
+
+    left = Signal()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent):
+            plain = not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            if event.type() == QEvent.Type.ShortcutOverride and plain:
+                event.accept()
+                return True
+            if event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Escape:
+                self.left.emit()
+                return True
+        return super().event(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self.left.emit()
+
+
+class TransportBar(QToolBar):
+    def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__()
+        self._session = session
+        self._play = commands["play"]
+        self._focused_before: QWidget | None = None
+        self.timecode, self.frame = make_label(), make_label(role="dim")
+        digits = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        for readout, scale in ((self.timecode, 1.3), (self.frame, 1.0)):
+            digits.setPointSizeF(scale * self.font().pointSizeF())
+            readout.setFont(digits)
+            readout.setContentsMargins(6, 0, 6, 0)
+            readout.setToolTip(commands["go_to"].toolTip())
+            self.addWidget(readout)
+
+        self.go_to_field = GoToField(placeholderText="frame or m:ss")
+        self.go_to_field.setAccessibleName("Frame or time to go to")
+        self.go_to_field.setMaximumWidth(180)
+        self.go_to_field.returnPressed.connect(self._go)
+        self.go_to_field.left.connect(self._stop_asking)
+        self.go_to_field.hide()
+        self.speed = self._make_speed_button(commands)
+        middle = QWidget()
+        middle.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        row = QHBoxLayout(middle)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.go_to_field, 1)
+        row.addStretch()
+        row.addWidget(self.speed)
+        self.addWidget(middle)
+        fill_toolbar(self, TRANSPORT, commands)
+
+        session.player.shown.connect(self._show_frame)
+        session.settled.connect(self._show_frame)
+        session.player.rate_changed.connect(self._show_rate)
+        self._show_frame()
+        self._show_rate()
+
+    def ask_where_to_go(self) -> None:
+        if self.go_to_field.isHidden():
+            self._focused_before = QApplication.focusWidget()
+            self.speed.hide()
+            self.go_to_field.clear()
+            self.go_to_field.show()
+        self.go_to_field.setFocus()
+
+    def go_to_last_edit(self) -> None:
+        if span := self._session.review.last_edit:
+            self._session.player.seek(span[0])
+        else:
+            self._session.message.emit("Nothing has been edited yet")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.childAt(event.position().toPoint()) in (self.timecode, self.frame):
+            self.ask_where_to_go()
+        else:
+            super().mousePressEvent(event)
+
+    def _make_speed_button(self, commands: Commands) -> QToolButton:
+        button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        button.setAccessibleName("Speed")
+        button.setToolTip("Speed and direction  (< and >)")
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button.setStyleSheet("::menu-indicator { image: none }")
+        menu, player = QMenu(button), self._session.player
+        for speed in SPEEDS:
+            menu.addAction(_format_rate(speed), lambda speed=speed: player.set_speed(speed))
+        menu.addSeparator()
+        menu.addActions([commands["reverse"], commands["loop"]])
+        button.setMenu(menu)
+        return button
+
+    def _go(self) -> None:
+        try:
+            frame = parse_position(self.go_to_field.text(), self._session.times)
+        except LidwatchError as error:
+            self._session.message.emit(str(error))
+            self.go_to_field.selectAll()
+        else:
+            self._session.message.emit("")
+            self._session.player.seek(frame)
+            self._stop_asking()
+
+    def _stop_asking(self) -> None:
+        before, self._focused_before = self._focused_before, None
+        if before and self.go_to_field.hasFocus():
+            before.setFocus()
+        self.go_to_field.hide()
+        self.speed.show()
+
+    def _show_frame(self) -> None:
+        times, frame = self._session.times, self._session.player.frame
+        last = str(len(times) - 1)
+        self.timecode.setText(format_timecode(times.starts[frame]))
+        clock = self._session.review.clock_time(times.starts[frame])
+        number = f"{frame:{len(last)}}"
+        self.frame.setText(
+            f"#{number} at {clock:%H:%M:%S}" if clock else f"frame {number} / {last}"
+        )
+
+    def _show_rate(self) -> None:
+        player = self._session.player
+        self._play.setIcon(load_symbol("pause" if player.rate else "play"))
+        self.speed.setText(
+            ("loop " if player.looped else "") + _format_rate(player.rate or player.speed)
+        )
+
+
+def _format_rate(rate: float) -> str:
+    return f"{rate:g}\N{MULTIPLICATION SIGN}".replace("-", "\N{MINUS SIGN}")

@@ -1,0 +1,57 @@
+"""Choosing a file or a folder, without blocking the event loop."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+RECORDINGS = "*.mp4 *.mov *.mkv *.avi *.webm *.m4v *.mpg *.ts *.mts *.wmv *.h5 *.hdf5 *.drive"
+VIDEO_FILTER = f"Recordings ({RECORDINGS});;All files (*)"
+OPENING_FILTER = f"Recordings and signals ({RECORDINGS} *.csv *.tsv *.xlsx);;All files (*)"
+
+PathCallback = Callable[[Path], object]
+
+
+def choose_recording(parent: QWidget, chosen: PathCallback) -> None:
+    choose_file(parent, "Open a recording", OPENING_FILTER, chosen)
+
+
+def choose_file(parent: QWidget, title: str, kinds: str, chosen: PathCallback) -> None:
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    _open(dialog, chosen)
+
+
+def choose_files(
+    parent: QWidget, title: str, kinds: str, chosen: Callable[[list[Path]], object]
+) -> None:
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.filesSelected.connect(lambda names: chosen([Path(name) for name in names]))
+    dialog.open()
+
+
+def choose_new_file(
+    parent: QWidget, title: str, name: str, kinds: str, chosen: PathCallback
+) -> None:
+    """The dialog itself asks before a file is replaced."""
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.selectFile(name)
+    _open(dialog, chosen)
+
+
+def choose_folder(parent: QWidget, title: str, chosen: PathCallback) -> None:
+    dialog = QFileDialog(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    _open(dialog, chosen)
+
+
+def _open(dialog: QFileDialog, chosen: PathCallback) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.fileSelected.connect(lambda name: chosen(Path(name)))
+    dialog.open()

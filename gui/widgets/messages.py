@@ -1,0 +1,70 @@
+"""Message boxes. Their text may hold file names, so it is never read as markup."""
+
+from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QCheckBox, QMessageBox, QWidget
+from shiboken6 import isValid
+
+from ...core.utils import error_log
+from ...core.utils.errors import LidwatchError
+from ...core.utils.text import format_count
+
+NAMES_SHOWN = 6
+_silenced: set[Hashable] = set()
+_error_box: list[QMessageBox] = []
+"""The latest. With no window to own it, it lives only while it is held here."""
+
+
+def ask_to_replace(parent: QWidget, paths: Sequence[Path], replace: Callable[[], None]) -> None:
+    names = [path.name for path in paths[:NAMES_SHOWN]]
+    if more := len(paths) - len(names):
+        names.append(f"and {more} more")
+    question = f"Replace {format_count(len(paths), 'file')} in {paths[0].parent}?"
+    ask_to_confirm(parent, "Replace files?", "\n".join([question, "", *names]), "Replace", replace)
+
+
+def ask_to_confirm(
+    parent: QWidget, title: str, question: str, verb: str, do: Callable[[], object]
+) -> None:
+    """A question whose safe answer, Cancel, is the default."""
+    box = _make_box(parent, title, question)
+    button = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
+    button.clicked.connect(lambda: do())
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.open()
+
+
+def show_unexpected_error(error: BaseException, log: Path | None = None) -> None:
+    """The last resort for an exception that nothing else explained."""
+    # A fault in drawing comes back with every repaint: one box is enough, and it can be silenced.
+    place = error_log.error_signature(error)
+    if place in _silenced or any(isValid(box) and box.isVisible() for box in _error_box):
+        return
+    windows = (widget for widget in QApplication.topLevelWidgets() if widget.isVisible())
+    parent = QApplication.activeModalWidget() or QApplication.activeWindow() or next(windows, None)
+    box = _make_box(parent, "Lidwatch", str(error))
+    _error_box[:] = [box]
+    if not isinstance(error, LidwatchError):
+        box.setText(
+            "Lidwatch met a fault of its own, and did not finish what it was doing."
+            " The corrections that it has shown are on disk.\n\n"
+            f"{error_log.summarise_error(error)}\n\n{error_log.describe_log_location(log)}"
+        )
+        box.setDetailedText(error_log.format_error_report(error))
+        box.setEscapeButton(box.addButton(QMessageBox.StandardButton.Ok))
+        silence = QCheckBox("Do not show this fault again until Lidwatch restarts", box)
+        silence.toggled.connect(lambda on: (_silenced.add if on else _silenced.discard)(place))
+        box.setCheckBox(silence)
+    box.open()
+
+
+def _make_box(parent: QWidget | None, title: str, text: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setIcon(QMessageBox.Icon.Warning)
+    box.setWindowTitle(title)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    return box

@@ -1,0 +1,33 @@
+"""What is remembered between runs for the person, not for a review."""
+
+import json
+from typing import TypeVar
+
+from PySide6.QtCore import QSettings
+
+from ...core.review.storage.log import login_name
+
+Value = TypeVar("Value")
+NAME_KEY = "reviewer"
+
+
+def read_preference(key: str, default: Value) -> Value:
+    """The default also stands in for a value that is damaged or of another type."""
+    try:
+        value = json.loads(str(_open_settings().value(key, "")))
+    except ValueError:
+        return default
+    return value if isinstance(value, type(default)) else default
+
+
+def write_preference(key: str, value: object) -> None:
+    # As JSON, because PySide would pickle what Qt has no type for.
+    _open_settings().setValue(key, json.dumps(value))
+
+
+def read_reviewer_name() -> str:
+    return read_preference(NAME_KEY, "") or login_name()
+
+
+def _open_settings() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "lidwatch", "window")

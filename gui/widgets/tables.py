@@ -1,0 +1,139 @@
+"""What every table of the window shares: its model's plumbing, its look and its selection."""
+
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+)
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QLabel, QTableView, QVBoxLayout
+
+from ...core.events.runs import Mask
+from ...core.review.queue.spans import spans_of
+from .text import make_label
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+CELL_PADDING = 14
+
+
+def get_alignment(numeric: bool) -> int:
+    side = Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft
+    return (side | Qt.AlignmentFlag.AlignVCenter).value
+
+
+class TableModel(QAbstractTableModel):
+    """Rows under titled columns. A subclass gives `data`, and calls `reset_rows` with new rows."""
+
+    def __init__(
+        self, titles: Iterable[str], parent: QObject, numeric: Container[int] = ()
+    ) -> None:
+        """`numeric` holds the columns that are set to the right."""
+        super().__init__(parent)
+        self.titles, self._numeric, self._count = list(titles), numeric, 0
+
+    def reset_rows(self, count: int) -> None:
+        self.beginResetModel()
+        self._count = count
+        self.endResetModel()
+
+    def title(self, column: int) -> str:
+        return self.titles[column]
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.titles)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == Role.DisplayRole:
+            return self.title(section)
+        return get_alignment(section in self._numeric) if role == Role.TextAlignmentRole else None
+
+
+class _ListView(QTableView):
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are commands. One that is switched off must not move the selection instead."""
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().height() != event.oldSize().height():
+            self.scrollTo(self.currentIndex())
+
+
+def make_table_view(
+    name: str, model: QAbstractTableModel, widest: Iterable[str], *, multi_select: bool = False
+) -> QTableView:
+    """`widest` is the text that each column must have room for. `several` rows may be chosen."""
+    table = _ListView(showGrid=False, wordWrap=False)
+    table.setTabKeyNavigation(False)
+    table.setAccessibleName(name)
+    table.setModel(model)
+    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    if not multi_select:
+        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+    table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    table.verticalHeader().hide()
+    table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 7)
+    table.horizontalHeader().setSectionsClickable(False)
+    for section, text in enumerate(widest):
+        table.setColumnWidth(section, table.fontMetrics().horizontalAdvance(text) + CELL_PADDING)
+    table.horizontalHeader().setStretchLastSection(True)
+    return table
+
+
+def sort_on_click(table: QTableView, sort_by: Callable[[int], object]) -> None:
+    """A click on a heading sorts by that column, instead of selecting it."""
+    header = table.horizontalHeader()
+    header.setSectionsClickable(True)
+    header.setHighlightSections(False)
+    header.sectionPressed.disconnect()
+    header.sectionEntered.disconnect()
+    header.sectionClicked.connect(sort_by)
+
+
+def add_placeholder(table: QTableView) -> QLabel:
+    """For saying why the table is empty."""
+    placeholder = make_label(role="dim", wrap=True)
+    placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    QVBoxLayout(table.viewport()).addWidget(placeholder)
+    return placeholder
+
+
+@contextmanager
+def preserve_scroll(table: QTableView) -> Iterator[None]:
+    scrolled = table.verticalScrollBar().value()
+    yield
+    table.verticalScrollBar().setValue(scrolled)
+
+
+def get_selected_rows(table: QTableView) -> Mask:
+    """By ranges, since Qt's own list of rows is slow with thousands."""
+    selection = table.selectionModel().selection()
+    selected = np.zeros(table.model().rowCount(), bool)
+    for part in map(selection.at, range(selection.count())):
+        selected[part.top() : part.bottom() + 1] = True
+    return selected
+
+
+def select_rows(table: QTableView, selected: Mask, current: int | None) -> None:
+    model, selection, flags = table.model(), QItemSelection(), QItemSelectionModel.SelectionFlag
+    for top, bottom in spans_of(selected).tolist():
+        selection.select(model.index(top, 0), model.index(bottom, model.columnCount() - 1))
+    table.selectionModel().select(selection, flags.ClearAndSelect)
+    if current is not None:
+        table.selectionModel().setCurrentIndex(model.index(current, 0), flags.NoUpdate)

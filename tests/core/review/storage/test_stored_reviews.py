@@ -1,0 +1,34 @@
+import json
+import shutil
+
+import pytest
+from support.stored_reviews import REVIEW, STORED_REVIEWS, everything
+
+from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage.database import FORMAT_VERSION
+from lidwatch.core.review.storage.log import LogAction, ReviewLog
+from lidwatch.core.signals.store import StoredSignals
+
+EACH_FORMAT = pytest.mark.parametrize(
+    "kept",
+    [STORED_REVIEWS / f"format-{n + 1}" for n in range(FORMAT_VERSION)],
+    ids=lambda path: path.name,
+)
+
+
+@EACH_FORMAT
+def test_it_opens_whole(kept, tmp_path):
+    assert everything(kept, tmp_path) == json.loads((kept / "expected.json").read_text())
+
+
+@EACH_FORMAT
+def test_it_knows_its_recording_and_needs_no_new_analysis(kept, tmp_path):
+    review = Review.open(shutil.copytree(kept, tmp_path / "copy") / REVIEW, read_only=True)
+    assert review.open_recording().fingerprint == review.about.fingerprint
+    assert review.up_to_date
+    assert StoredSignals.load(review.folder).signals.visible.mean() > 0.9
+
+
+def test_the_latest_has_every_kind_of_entry():
+    log = ReviewLog(STORED_REVIEWS / f"format-{FORMAT_VERSION}" / REVIEW)
+    assert {entry.action for entry in log.entries()} == set(LogAction)

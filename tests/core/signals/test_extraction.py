@@ -1,0 +1,125 @@
+"""However a recording is shared out or interrupted, the signals are the same."""
+
+import threading
+from collections import defaultdict
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from support.drives import render_video
+from support.ground_truth import true_states
+
+from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.review.analysis import TASK, analyse, load_signals_and_states
+from lidwatch.core.signals import extraction
+from lidwatch.core.signals.face.seats import Seats
+from lidwatch.core.signals.face.square import Square
+from lidwatch.core.signals.face.tracking import TrackerState
+from lidwatch.core.signals.store import StoredSignals
+from lidwatch.core.utils.jobs import finish
+from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
+from lidwatch.core.video.recording import load_video
+
+# A closure lies across the first join, and an absence across the second.
+DRIVE = DriveScript(
+    4, [ScriptedClosure(0.6, 0.1, 0.6, 0.1), ScriptedClosure(3.3)], absences=[(1.8, 2.3)]
+)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def pieces_of_a_second():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(extraction, "PIECE_S", 1.0)
+        patch.setattr(extraction, "LONGEST_PIECE_S", 1.0)
+        yield
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    return load_video(render_video(DRIVE, tmp_path_factory.mktemp("drive") / "d.mp4"))
+
+
+@pytest.fixture(scope="module")
+def alone(recording, tmp_path_factory):
+    finish(analyse(recording, folder := tmp_path_factory.mktemp("alone")))
+    return folder
+
+
+def assert_same(one, other):
+    one, other = StoredSignals.load(one), StoredSignals.load(other)
+    assert one.provenance == other.provenance
+    for name, column in one.columns.items():
+        np.testing.assert_array_equal(column, other.columns[name], name)
+
+
+def test_pieces_hold_every_frame_once_wherever_they_are_resumed(recording):
+    all_pieces = extraction.split_into_segments(recording)
+    assert len(all_pieces) == 4
+    assert [frame for piece in all_pieces for frame in piece] == list(range(len(recording.times)))
+    assert extraction.split_into_segments(recording, all_pieces[2].start) == all_pieces[2:]
+
+
+def test_every_frame_has_its_own_state_across_the_joins(recording, alone):
+    state, truth = (
+        load_signals_and_states(alone)[1].state,
+        true_states(DRIVE, recording.times.starts),
+    )
+    for kind in EyeState.CLOSED, EyeState.UNKNOWN:
+        assert (state[truth == kind] == kind).all()
+    assert np.mean(state == truth) > 0.9
+
+
+def test_the_number_of_workers_changes_nothing(recording, alone, tmp_path):
+    finish(analyse(recording, tmp_path, workers=3))
+    assert_same(tmp_path, alone)
+
+
+def test_a_cancelled_analysis_resumes_where_it_stopped(recording, alone, tmp_path):
+    threads, job = threading.active_count(), analyse(recording, tmp_path, workers=2)
+    next(progress for progress in job if progress.stored)
+    job.close()
+    assert threading.active_count() == threads
+    signals, model = load_signals_and_states(tmp_path)
+    assert 0 < signals.analysed < len(recording.times)
+    assert (model.state[signals.analysed :] == EyeState.UNKNOWN).all()
+
+    steps = list(analyse(recording, tmp_path))
+    assert {step.task for step in steps} == {TASK}
+    assert steps[0].done >= signals.analysed
+    assert all(before.done <= after.done for before, after in pairwise(steps))
+    assert_same(tmp_path, alone)
+
+
+def test_a_piece_that_began_on_another_face_does_not_carry_on():
+    seat, beside = Square(100, 100, 80), Square(190, 100, 80)
+    seats = Seats(seat)
+    following = TrackerState(seats, True, seat, 1.0, None, 1.0)
+    watching = TrackerState(seats, False, None, 0.0, (beside,), 1.0)
+    assert TrackerState(seats, True, seat._replace(x=104)).continues_from(following)
+    assert not TrackerState(seats, True, beside).continues_from(following)
+    assert not TrackerState(seats, True, beside).continues_from(watching)
+    assert not TrackerState(seats, others=()).continues_from(watching)
+
+
+def test_large_pictures_are_held_a_few_at_a_time(recording, monkeypatch):
+    frames = range(3, len(recording.times))
+    assert max(map(len, extraction.split_into_batches(recording, frames))) > 3
+    monkeypatch.setattr(extraction, "STRIDE_PIXELS", 3 * recording.width * recording.height)
+    strides = extraction.split_into_batches(recording, frames)
+    assert (len(strides[0]), max(map(len, strides))) == (1, 3)
+    assert [frame for stride in strides for frame in stride] == list(frames)
+
+
+def test_measuring_a_piece_again_sends_no_reader_back(recording, tmp_path, monkeypatch):
+    """Where keyframes are rare, time would grow with the square of the length."""
+    starts, measure = defaultdict(list), extraction.SegmentMeasurer.measure
+
+    def noting(meter, frames, *rest):
+        starts[meter].append(frames.start)
+        return measure(meter, frames, *rest)
+
+    monkeypatch.setattr(extraction.SegmentMeasurer, "measure", noting)
+    monkeypatch.setattr(TrackerState, "carries_on", lambda now, before: False)
+    finish(analyse(recording, tmp_path))
+    assert sum(map(len, starts.values())) == 7
+    assert all(a < b for each in starts.values() for a, b in pairwise(each))

@@ -1,0 +1,126 @@
+import csv
+from contextlib import closing
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from lidwatch.core.exchange.clips.cutting import write_clips
+from lidwatch.core.exchange.exporting.formats import FORMATS
+from lidwatch.gui.widgets.tasks import TaskProgress
+
+
+def cuts(tmp_path):
+    (index,) = (tmp_path / "drive-export").glob("*clips.csv")
+    with index.open(newline="", encoding="utf-8") as file:
+        return [
+            (int(r["clip_start_frame"]), int(r["clip_end_frame"])) for r in csv.DictReader(file)
+        ]
+
+
+@pytest.mark.parametrize(
+    ("choice", "expected"),
+    [("matching", [(75, 179)]), ("chosen", [(15, 95), (185, 265)]), ("range", [(185, 261)])],
+)
+def test_clips_of_each_kind_of_choice(reviewing, tmp_path, choice, expected):
+    reviewing.press("Q", "Shift+Q")
+    reviewing.click_row(0)
+    reviewing.click_row(2, modifier=Qt.KeyboardModifier.ControlModifier)
+    reviewing.go_to(200)
+    reviewing.press("I", "Right", "O", "Ctrl+E")
+    dialog = reviewing.dialog()
+    reviewing.click(getattr(dialog, choice), QPoint(8, 8))
+    dialog.lead_in.setValue(0.5)
+    reviewing.press("Return")
+    reviewing.wait_for_jobs()
+    assert cuts(tmp_path) == expected
+
+
+def test_a_rejected_microsleep_leaves_nothing_to_export(reviewing):
+    reviewing.press("Down", "Down", "X", "Ctrl+E")
+    assert not reviewing.dialog().export_button.isEnabled()
+    reviewing.press("Esc")
+
+
+def test_nothing_is_overwritten_without_a_yes(reviewing, tmp_path):
+    earlier = tmp_path / "drive-export" / "drive-events.csv"
+    earlier.parent.mkdir()
+    earlier.write_text("mine")
+    reviewing.press("Ctrl+Shift+E", "Return")
+    assert earlier.name in reviewing.dialog().text()
+    reviewing.press("Return")
+    reviewing.wait_for_jobs()
+    assert [path.read_text() for path in earlier.parent.iterdir()] == ["mine"]
+
+    reviewing.press("Ctrl+Shift+E", "Return")
+    reviewing.click(next(b for b in reviewing.dialog().buttons() if b.text() == "Replace"))
+    reviewing.wait_for_jobs()
+    assert earlier.read_text().startswith("kind,")
+
+
+def test_a_folder_that_cannot_be_made_is_named(reviewing, tmp_path):
+    (tmp_path / "drive-export").write_text("a file in the way")
+    reviewing.press("Ctrl+E", "Return")
+    reviewing.wait_for_jobs()
+    assert "drive-export" in reviewing.notices.failure.message.text()
+
+
+@pytest.mark.parametrize("way", ["button", "key", "close"])
+def test_a_stopped_export_leaves_no_part_of_a_file(reviewing, tmp_path, monkeypatch, way):
+    def endless(plan, origin):
+        with closing(write_clips(plan, origin)) as job:
+            for progress in job:
+                while progress.done == 3:
+                    yield progress
+
+    monkeypatch.setattr("lidwatch.gui.dialogs.clips.write_clips", endless)
+    reviewing.press("Ctrl+E", "Return")
+    reviewing.wait(lambda: reviewing.window.tasks.running[0].progress.done == 3)
+    if way == "button":
+        reviewing.click(reviewing.window.findChildren(TaskProgress)[-1].cancel)
+    elif way == "key":
+        reviewing.press("Ctrl+.")
+    else:
+        reviewing.press("Ctrl+Q", "Return")
+        assert reviewing.window.tasks.running, "quitting asks first, and Cancel is the default"
+        reviewing.press("Ctrl+Q")
+        reviewing.click(next(b for b in reviewing.dialog().buttons() if b.text() == "Stop"))
+        assert not reviewing.window.isVisible()
+    reviewing.wait_for_jobs()
+    assert list((tmp_path / "drive-export").iterdir()) == []
+
+
+def written(tmp_path):
+    paths = (tmp_path / "drive-export").iterdir()
+    return {path.name for path in paths if not path.name.endswith(".origin.json")}
+
+
+def test_the_dialog_writes_every_format_and_remembers_the_choice(reviewing, tmp_path):
+    reviewing.press("Ctrl+Shift+E")
+    for ending, box in reviewing.dialog().boxes.items():
+        box.setChecked("report" not in ending)
+    reviewing.press("Return")
+    reviewing.wait_for_jobs()
+    endings = {f.endings[0] for name, f in FORMATS.items() if name != "report"}
+    assert written(tmp_path) == {f"drive{ending}" for ending in endings}
+
+    reviewing.press("Ctrl+Shift+E")
+    dialog = reviewing.dialog()
+    assert set(dialog.ticked) == endings
+    for box in dialog.boxes.values():
+        box.setChecked(False)
+    assert not dialog.export_button.isEnabled()
+    reviewing.press("Esc")
+
+
+def test_the_report_has_its_own_key(reviewing, tmp_path):
+    reviewing.press("Ctrl+Alt+R", "Return")
+    reviewing.wait_for_jobs()
+    assert written(tmp_path) == {"drive-report.html", "drive-report.pdf"}
+
+
+def test_an_origin_without_its_table_needs_no_question(reviewing, tmp_path):
+    (tmp_path / "drive-export").mkdir()
+    (tmp_path / "drive-export" / "drive-events.csv.origin.json").write_text("{}")
+    reviewing.press("Ctrl+Shift+E", "Return")
+    reviewing.wait_for_jobs()
+    assert "drive-events.csv" in written(tmp_path)

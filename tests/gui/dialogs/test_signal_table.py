@@ -1,0 +1,53 @@
+from support.numbered_video import numbered_video
+from support.signal_tables import OPENING, STARTS, eyelid_table, openface_table
+
+from lidwatch.core.eyes.states import EyeState
+from lidwatch.gui.dialogs.signal_table import MappingDialog
+
+
+def mapping_dialog(analyst):
+    analyst.wait(lambda: isinstance(analyst.dialog(), MappingDialog))
+    analyst.wait(analyst.dialog().open_button.isEnabled)
+    return analyst.dialog()
+
+
+def test_a_review_without_video_is_edited_rerun_and_reopened(analyst, tmp_path):
+    path = eyelid_table(tmp_path / "ögon.csv")
+    analyst.open(path)
+    analyst.go_to(250)
+    analyst.window.commands["set_closed"].trigger()
+    analyst.window.commands["rerun"].trigger()
+    analyst.wait_for_jobs()
+    folder = analyst.review.folder
+    path.unlink()
+    analyst.open(folder)
+    assert not analyst.review.has_video and analyst.review.up_to_date
+    assert analyst.review.states[[30, 170, 250]].tolist() == [0, 2, 2]
+
+
+def test_other_column_names_are_mapped_with_a_preview(analyst, tmp_path):
+    header = "Night 3; <b>\nTime (ms),Pupil,Lid gap"
+    analyst.window.open(eyelid_table(tmp_path / "a.csv", header, (1e3 * STARTS, STARTS, OPENING)))
+    dialog = mapping_dialog(analyst)
+    assert str(dialog.mapping) == "time_ms=time (ms),eyelid=lid gap"
+    assert dialog.trace.signals.ear[170] == 0
+    dialog.unit.setCurrentIndex(0)
+    analyst.wait(lambda: "not seconds" in dialog.verdict.text())
+    assert not dialog.open_button.isEnabled()
+    dialog.unit.setCurrentIndex(1)
+    mapping_dialog(analyst).open_button.click()
+    analyst.wait(lambda: analyst.window.has_review)
+    assert analyst.review.states[170] == EyeState.CLOSED
+
+
+def test_signals_are_opened_with_their_video(analyst, tmp_path):
+    path = openface_table(tmp_path / "a.csv")
+    analyst.press("Ctrl+Alt+M")
+    chooser = analyst.dialog()
+    chooser.hide()
+    chooser.fileSelected.emit(str(path))
+    dialog = mapping_dialog(analyst)
+    dialog.set_video(numbered_video(tmp_path / "drive.mp4", len(STARTS)))
+    dialog.open_button.click()
+    analyst.wait(lambda: analyst.window.has_review and analyst.player.still.geometry)
+    assert analyst.review.has_video and analyst.review.states[170] == EyeState.CLOSED

@@ -1,0 +1,134 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage.log import ReviewLog, login_name
+from lidwatch.core.utils.errors import LidwatchError
+
+
+def type_text(analyst, text):
+    QTest.keyClicks(analyst.window.focusWidget(), text)
+
+
+def cells(table, column, role=Qt.ItemDataRole.DisplayRole):
+    model = table.model()
+    return [model.index(row, column).data(role) for row in range(model.rowCount())]
+
+
+def notes(analyst):
+    return [note[:3] for note in analyst.review.notes]
+
+
+def test_one_key_rates_the_stretch(reviewing):
+    panel = reviewing.record.ratings
+    reviewing.go_to(100)
+    reviewing.press("Y")
+    assert (reviewing.frame(), cells(panel.table, 1)) == (0, ["not rated"])
+    for value, key in enumerate(["Alt+0", "Alt+1", "Alt+2", "Alt+3", "Alt+4"]):
+        reviewing.press(key)
+        assert cells(panel.table, 1) == [f"ORS {value}"]
+    reviewing.click(panel.levels[2])
+    assert [button.isChecked() for button in panel.levels] == [False, False, True, False, False]
+    reviewing.press("Shift+Y")
+    assert reviewing.review.ratings == ()
+    reviewing.press("Ctrl+Z", "Y")
+    assert reviewing.status() == "Every stretch is rated"
+
+
+def test_kss_is_typed_and_covers_the_time_before(reviewing):
+    reviewing.go_to(149)
+    reviewing.press("Ctrl+K", "1", "2", "0")
+    assert reviewing.record.ratings.kss_wording.text() == "Unable to stay awake"
+    reviewing.press("Return")
+    assert reviewing.review.ratings == (("KSS", 0, 149, 0, 5, 10),)
+    assert not reviewing.review.corrected.any()
+    reviewing.press("Ctrl+Shift+K")
+    assert reviewing.review.ratings == ()
+
+
+def test_a_note_is_written_found_edited_and_removed(reviewing):
+    table = reviewing.record.notes.table
+    reviewing.go_to(100)
+    reviewing.press("T")
+    type_text(reviewing, "<b>x 2")
+    reviewing.press("Shift+Return", "C", "Return")
+    assert notes(reviewing) == [(90, 119, "<b>x 2\nc")]
+    assert cells(table, 2) == ["<b>x 2 c"]
+    assert "&lt;b&gt;" in cells(table, 2, Qt.ItemDataRole.ToolTipRole)[0]
+    reviewing.go_to(10)
+    reviewing.press("I", "Right", "O", "T", "A", "Return", "Shift+T", "Down")
+    assert reviewing.frame() == 90
+    reviewing.press("Return", "Backspace", "D", "Return")
+    assert notes(reviewing) == [(10, 11, "a"), (90, 119, "<b>x 2\nd")]
+    reviewing.press("Shift+T", "Del")
+    assert notes(reviewing) == [(10, 11, "a")]
+    assert not reviewing.review.corrected.any()
+
+
+def test_half_typed_text_is_kept_on_closing(reviewing, analysed_video):
+    reviewing.go_to(32)
+    reviewing.press("T", "H", "Esc")
+    reviewing.go_to(250)
+    reviewing.press("T", "I")
+    reviewing.window.close_review()
+    reviewing.open(analysed_video)
+    assert notes(reviewing) == [(30, 35, "hi")]
+
+
+def test_a_note_that_cannot_be_stored_stays_in_its_field(reviewing, monkeypatch):
+    def full(*_):
+        raise LidwatchError("the disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ReviewLog, "append", full)
+        reviewing.press("T", "A", "Return")
+    assert (notes(reviewing), reviewing.record.notes.field.toPlainText()) == ([], "a")
+    reviewing.press("Return")
+    assert notes(reviewing) == [(0, 0, "a")]
+
+
+def test_definitions_change_live_and_are_kept(reviewing):
+    review, panel = reviewing.review, reviewing.record.definitions
+    perclos = review.perclos([299])[0]
+    reviewing.press("Ctrl+P", "Ctrl+M", "Ctrl+M")
+    assert review.perclos([299])[0] < perclos
+    assert review.events.at(100).kind == "long_blink"
+    reviewing.press("Ctrl+Shift+M", "8", "0", "0", "Return")
+    assert review.events.at(100).kind == "microsleep"
+    assert panel.microsleep.currentIndex() == -1
+    assert panel.outcome.text().startswith("1 microsleep ")
+    with Review.open(review.folder, read_only=True) as again:
+        assert again.definitions == review.definitions
+        assert again.definitions.microsleep_ms == 800
+
+
+def test_the_history_names_the_reviewer_and_goes_to_the_place(reviewing, analysed_video):
+    reviewing.go_to(50)
+    reviewing.press("2", "Ctrl+Shift+H", "B", "O", "Return")
+    reviewing.window.close_review()
+    reviewing.open(analysed_video)
+    reviewing.press("Alt+1", "Ctrl+H", "Down", "Down")
+    table = reviewing.record.history.table
+    assert cells(table, 1) == ["bo", login_name()]
+    assert cells(table, 2) == ["Rate ORS 1", "Set closed"]
+    assert cells(table, 3) == ["0:00.0", "0:01.7"]
+    assert reviewing.frame() == 50
+
+
+def test_the_estimate_explains_itself_but_not_while_blind(reviewing, monkeypatch):
+    monkeypatch.setattr("lidwatch.core.sleepiness.ors.MIN_USABLE_S", 2)
+    panel = reviewing.record.estimate
+    reviewing.press("Alt+Y")
+    assert panel.isVisible()
+    assert panel.terms.text().startswith("Needs 2 s usable")
+    reviewing.go_to(149)
+    reviewing.wait(lambda: "microsleeps" in panel.terms.text())
+    assert f"{reviewing.review.ors([149])[0]:.1f}" in panel.heading.text()
+    assert "s usable" in panel.confidence.text()
+    reviewing.press("Ctrl+Shift+B")
+    reviewing.wait_for_jobs()
+    reviewing.go_to(149)
+    reviewing.press("Alt+Y")
+    panel = reviewing.record.estimate
+    assert "blind" in panel.terms.text()
+    assert (panel.heading.text(), panel.confidence.text()) == ("No ORS estimate", "")

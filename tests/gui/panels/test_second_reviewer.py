@@ -1,0 +1,118 @@
+import numpy as np
+from PySide6.QtWidgets import QPushButton
+
+from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.review.blind import BlindReview, is_blind, prepare_blind_review
+
+
+def go_blind(analyst):
+    analyst.press("Ctrl+Shift+B")
+    analyst.wait(lambda: is_blind(analyst.review) and not analyst.player.still.image.isNull())
+
+
+def mark(analyst, first, last, key):
+    for frame, edge in ((first, "I"), (last, "O")):
+        analyst.go_to(frame)
+        analyst.press(edge)
+    analyst.press(key)
+
+
+def test_labelling_blind_shows_no_states_and_the_way_out_asks(reviewing):
+    mark(reviewing, 10, 12, "B")
+    go_blind(reviewing)
+    assert (reviewing.review.states == EyeState.UNKNOWN).all()
+    assert not len(reviewing.review.events)
+    assert reviewing.player.still.geometry is not None
+    reviewing.press("Ctrl+8", "Ctrl+8")
+    assert not {"model", "perclos", "ors"} & {lane.key for lane in reviewing.timeline.plots.lanes}
+    assert reviewing.record.ratings.table.isColumnHidden(2)
+    steering = "analyse", "rerun", "retrain", "choose_driver", "fully_open", "agreement", "undo"
+    assert not any(reviewing.window.commands[name].isEnabled() for name in steering)
+
+    mark(reviewing, 31, 34, "B")
+    mark(reviewing, 20, 59, "A")
+    banner = reviewing.second_reviewer.labeller.banner
+    assert banner.isVisible()
+    assert "40 of 300" in banner.message.text()
+    assert np.bincount(reviewing.review.states).tolist() == [36, 0, 4, 260]
+
+    reviewing.click(banner.button)
+    reviewing.wait(reviewing.dialog)
+    reviewing.press("Esc")
+    assert is_blind(reviewing.review)
+    reviewing.press("Ctrl+Shift+B")
+    reviewing.click(next(b for b in reviewing.dialog().buttons() if b.text() == "Show them"))
+    reviewing.wait(lambda: not is_blind(reviewing.review))
+    assert not reviewing.review.read_only
+    assert reviewing.review.states[11] == EyeState.CLOSED
+
+
+def test_without_a_range_only_what_was_just_watched_becomes_open(reviewing):
+    go_blind(reviewing)
+    reviewing.go_to(150)
+    for _ in range(4):
+        reviewing.press("Right")
+        reviewing.frame()
+    reviewing.press("A")
+    assert np.flatnonzero(reviewing.review.labelled).tolist() == [150, 151, 152, 153, 154]
+
+
+def test_labelling_blind_never_shows_trimmed_footage(reviewing):
+    reviewing.review.trim(60, 149)
+    go_blind(reviewing)
+    filmstrip = reviewing.pictures.filmstrip.frames
+    assert (reviewing.frame(), filmstrip.shown[0]) == (60, 60)
+    for time_s, frame in (9, 149), (0.5, 60):
+        reviewing.click(reviewing.timeline, reviewing.on_timeline(time_s))
+        assert reviewing.frame() == frame
+    for start, key, end in (62, "J", 60), (147, "L", 149):
+        reviewing.go_to(start)
+        reviewing.press(key)
+        reviewing.wait(lambda: not reviewing.player.rate)
+        assert reviewing.frame() == end
+    assert filmstrip.shown[-1] == 149
+
+
+def test_the_blind_folder_opens_blind_and_starts_no_analysis(reviewing):
+    folder = prepare_blind_review(reviewing.review)
+    reviewing.open(folder)
+    assert reviewing.second_reviewer.labeller.banner.isVisible()
+    assert not reviewing.analyser.running
+    assert reviewing.review.signals.is_complete
+    assert (reviewing.review.states == EyeState.UNKNOWN).all()
+
+
+def test_each_disagreement_is_settled_with_one_key(reviewing, analysed_video):
+    with BlindReview.open(prepare_blind_review(reviewing.review)) as blind:
+        blind.add_blink(30, 35)
+        blind.label_rest_open(0, 149)
+    reviewing.open(analysed_video)
+    reviewing.press("Ctrl+Shift+A")
+    reviewing.wait(lambda: reviewing.second_reviewer.panel)
+    panel = reviewing.second_reviewer.panel
+    figures, rows = panel.figures, panel.table.model().rowCount
+    before = figures.headline.text()
+    assert "150 of 300" in figures.coverage.text()
+    assert [cell.text() for cell in figures.cells[3]] == ["closed", "30", "0", "4", "0", "0.200"]
+
+    reviewing.press("Shift+A")
+    assert (reviewing.frame(), rows()) == (90, 2), "nothing is settled before it is shown"
+    reviewing.press("Ctrl+Shift+D")
+    assert reviewing.frame() == 30
+    reviewing.press("Shift+A")
+    assert (reviewing.frame(), rows()) == (90, 1)
+    assert "1 left, 1 settled" in panel.summary.text()
+    (lane,) = (lane for lane in reviewing.timeline.plots.lanes if lane.key == "second")
+    said = [lane.describe_frame(reviewing.review, frame) for frame in (30, 90, 200)]
+    assert said == ["closed", "open", "not labelled"]
+    reviewing.press("Ctrl+Shift+S")
+    assert (rows(), reviewing.review.states[100]) == (0, EyeState.OPEN)
+    assert figures.headline.text() == before
+    reviewing.click(figures.before, figures.before.rect().adjusted(8, 8, 0, 0).topLeft())
+    assert figures.headline.text() != before
+
+    reviewing.press("Ctrl+Z", "Ctrl+Z")
+    assert (rows(), reviewing.review.states[100]) == (2, EyeState.CLOSED)
+    assert reviewing.frame() == 30
+    reviewing.click(panel.findChildren(QPushButton)[1])
+    assert (rows(), reviewing.review.states[30]) == (1, EyeState.CLOSED)

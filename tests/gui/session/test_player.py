@@ -1,0 +1,65 @@
+import pytest
+from PySide6.QtCore import QPoint
+
+
+@pytest.mark.parametrize(
+    ("keys", "frame"),
+    [
+        ("Right . . Left", 2),
+        ("Left ,", 0),
+        ("Shift+Right Shift+Right Shift+Left", 30),
+        ("End Right ,", 298),
+        ("End Home", 0),
+        ("Down Down Down Down Up", 90),
+    ],
+)
+def test_keys_move_the_playhead(reviewing, keys, frame):
+    reviewing.press(*keys.split())
+    assert reviewing.frame() == frame
+
+
+def test_keys_stay_live_when_the_list_has_the_focus(reviewing):
+    reviewing.click_row(0)
+    assert reviewing.frame() == 90
+    assert reviewing.lists.queue.table.hasFocus()
+    reviewing.press("Right", "U", "Home")
+    assert reviewing.review.corrected.nonzero()[0].tolist() == [91]
+    assert reviewing.frame() == 0
+
+
+def test_shuttle_doubles_its_speed_and_stops_at_either_end(reviewing):
+    reviewing.press(*"LLLLLL")
+    assert reviewing.player.rate == 16
+    reviewing.wait(lambda: reviewing.player.rate == 0)
+    assert reviewing.frame() == 299
+    reviewing.press("J", "J")
+    assert reviewing.player.rate == -2
+    reviewing.wait(lambda: reviewing.player.frame < 299)
+    reviewing.press("K")
+    assert reviewing.player.rate == 0
+    reviewing.press(*"JJJJJ")
+    reviewing.wait(lambda: reviewing.player.rate == 0)
+    assert reviewing.frame() == 0
+
+
+def test_dragging_scrubs_and_the_overview_goes_anywhere(reviewing):
+    start, end = reviewing.on_timeline(1), reviewing.on_timeline(5.015)
+    reviewing.drag(reviewing.timeline, start, end)
+    assert reviewing.frame() == 150
+
+    reviewing.press("+", "+", "+")
+    area = reviewing.overview.area
+    reviewing.click(reviewing.overview, QPoint(round(area.left() + 0.9015 * area.width()), 15))
+    assert reviewing.frame() == 270
+    assert reviewing.viewport.start_s < 9 < reviewing.viewport.end_s
+
+
+def test_a_missing_figure_is_a_dash_with_its_reason(reviewing):
+    early = reviewing.eyes.readouts.read_values()
+    assert early["PERCLOS"].figure == early["ORS estimate"].figure == "\N{EN DASH}"
+    assert "needs 3 s" in early["PERCLOS"].note
+    assert "needs 30 s" in early["ORS estimate"].note
+    reviewing.go_to(299)
+    perclos = reviewing.eyes.readouts.read_values()["PERCLOS"]
+    assert perclos.figure == f"{100 * 38 / 300:.1f}%"
+    assert "100% usable" in perclos.note

@@ -1,0 +1,146 @@
+import random
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, QObject, QPoint
+from PySide6.QtTest import QTest
+from support.numbered_video import number_in, uneven_times
+
+from lidwatch.core.utils.errors import LidwatchError
+from lidwatch.core.video.times import FrameTimes, format_timecode, parse_position
+
+
+def number_on_screen(video):
+    image = video.grab(video.image_rect().toRect()).toImage()
+    pixels = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)
+    return number_in(pixels[..., :3])
+
+
+def playhead_on_screen(analyst):
+    """The frame under the line that is drawn through the timeline."""
+    image, plots = analyst.timeline.grab().toImage(), analyst.timeline.plots
+    y = image.height() - 1
+    (x,) = (x for x in range(image.width()) if image.pixelColor(x, y).lightness() > 200)
+    return analyst.review.times.frame_at(plots.time_at(x + 0.5))
+
+
+def test_picture_overlay_playhead_and_readouts_show_one_frame_whatever_is_done(reviewing):
+    chance, timeline, seen = random.Random(1), reviewing.timeline, set()
+    keys = ["Left", "Right", "Shift+Left", "Shift+Right", "Up", "Down", "Space", "J", "L", "End"]
+    for _ in range(50):
+        here, there = (reviewing.on_timeline(chance.uniform(0.1, 9.9)) for _ in range(2))
+        if (luck := chance.random()) < 0.2:
+            reviewing.click(timeline, here)
+        elif luck < 0.4:
+            reviewing.drag(timeline, here, there)
+        else:
+            reviewing.press(*chance.choices(keys, k=chance.randint(1, 3)))
+        # Too short for the decoder to be sure to catch up: all must agree meanwhile as well.
+        reviewing.qtbot.wait(chance.randrange(6))
+        seen.add(frame := number_on_screen(reviewing.video))
+        assert reviewing.player.still.geometry.face[0] == frame
+        assert playhead_on_screen(reviewing) == frame
+        assert reviewing.transport.frame.text().split()[1] == str(frame)
+        assert reviewing.transport.timecode.text() == format_timecode(frame / 30)
+        ear = reviewing.eyes.readouts.read_values()["EAR"].figure
+        assert ear == f"{reviewing.review.signals.ear[frame]:.3f}"
+    assert len(seen) > 15
+
+
+def test_every_view_of_the_frame_is_painted_again_when_it_changes(reviewing):
+    painted = {}
+
+    class Watch(QObject):
+        def eventFilter(self, widget, event):
+            if event.type() == QEvent.Type.Paint:
+                painted[widget] = reviewing.player.frame
+            return False
+
+    watch = Watch()
+    views = reviewing.video, reviewing.timeline, reviewing.overview, reviewing.eyes.readouts
+    for view in views:
+        view.installEventFilter(watch)
+    for key in ("Down", "Right", "End", "Left"):
+        reviewing.press(key)
+        frame = reviewing.frame()
+        reviewing.wait(lambda frame=frame: painted.get(reviewing.video) == frame)
+        assert painted == dict.fromkeys(views, frame)
+
+
+def test_speeds_run_from_a_tenth_to_sixteen_and_keep_their_direction(reviewing):
+    player = reviewing.player
+    reviewing.press(*"<<<<", "Space")
+    assert player.rate == 0.1
+    reviewing.press("K", *">" * 9)
+    assert (player.rate, reviewing.transport.speed.text()) == (0, "16\N{MULTIPLICATION SIGN}")
+    reviewing.press("Shift+K", "End", "J", "<")
+    assert player.rate == -0.5
+
+
+@pytest.mark.parametrize(("rate", "frame"), [(0.1, 151), (4, 211), (-2, 120)])
+def test_playing_goes_by_the_clock(reviewing, monkeypatch, rate, frame):
+    clock = type("Clock", (), {"now": 0.0, "monotonic": lambda self: self.now})()
+    monkeypatch.setattr("lidwatch.gui.session.player.time", clock)
+    reviewing.go_to(150)
+    with reviewing.qtbot.waitSignal(reviewing.player.shown):
+        reviewing.player.play(rate)
+    clock.now = 0.51
+    reviewing.wait(lambda: reviewing.player.frame != 150)
+    assert reviewing.player.frame == frame
+
+
+def test_a_loop_keeps_to_its_frames_until_the_playhead_is_taken_out(reviewing):
+    player, shown = reviewing.player, []
+    reviewing.press("Down", "I", "Right", "Right", "O")
+    reviewing.frame()
+    player.shown.connect(lambda: shown.append(player.frame))
+    reviewing.press("Shift+L")
+    reviewing.wait(lambda: shown.count(30) >= 3)
+    assert set(shown) <= {30, 31, 32}
+    reviewing.press("Shift+L")
+    assert (player.looped, player.rate) == (None, 0)
+    reviewing.press("Esc", "Down", "Shift+L")
+    assert player.looped == (75, 134)
+    reviewing.press("Home")
+    assert (player.looped, player.rate, reviewing.frame()) == (None, 0, 0)
+
+
+def test_neighbours_are_cut_from_their_own_frames(reviewing):
+    player, got = reviewing.player, []
+    player.neighbours.disconnect()
+    player.neighbours.connect(got.append)
+    player.request_neighbours(3, lambda _, geometry: int(geometry.face[0]))
+    for frame, near in ((251, range(248, 255)), (1, range(5))):
+        player.seek(frame)
+        reviewing.wait(lambda near=near: got and got[-1] == {n: n for n in near})
+
+
+def test_a_typed_place_is_gone_to_and_its_keys_edit_nothing(reviewing):
+    field = reviewing.transport.go_to_field
+    for text, frame in (("120", 120), ("0:02.5", 75), ("201 x", 75)):
+        reviewing.press("Ctrl+G")
+        QTest.keyClicks(field, text)
+        reviewing.press("Return")
+        assert reviewing.frame() == frame
+    assert reviewing.status().startswith("Type a frame")
+    reviewing.press("Esc", "Right")
+    assert (field.isVisible(), reviewing.frame(), reviewing.review.undo_text) == (False, 76, None)
+    reviewing.click(reviewing.transport.timecode, QPoint(9, 5))
+    assert field.hasFocus()
+
+
+def test_a_shown_timecode_leads_back_to_its_frame_and_nonsense_nowhere():
+    times = FrameTimes(uneven_times(200) * 1.001)
+    assert [parse_position(format_timecode(start), times) for start in times.starts] == list(
+        range(200)
+    )
+    for text in ("", "-1", "200", "1:00:00", "1e3", "1:2:3:4"):
+        with pytest.raises(LidwatchError):
+            parse_position(text, times)
+
+
+def test_back_to_the_last_edit(reviewing):
+    reviewing.press("Ctrl+J")
+    assert reviewing.status() == "Nothing has been edited yet"
+    reviewing.press("Shift+Right", "Shift+Right", "U", "End", "Ctrl+J")
+    assert reviewing.frame() == 60

@@ -1,0 +1,218 @@
+"""Against a real scheduler and two workers on 127.0.0.1."""
+
+import importlib.metadata
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+from threading import Timer
+from types import SimpleNamespace
+
+import numpy as np
+import psutil
+import pytest
+from click.testing import CliRunner
+from distributed import Client
+from support import worker_jobs
+from support.cohorts import simulate_drive
+from support.drives import render_video, reviewed
+from support.worker_jobs import wait_until
+
+from lidwatch.cli.main import main
+from lidwatch.core.review.model_store import ModelStore
+from lidwatch.core.review.review import Review
+from lidwatch.core.study.batch import runner
+from lidwatch.core.study.batch.request import BatchRequest
+from lidwatch.core.study.batch.runner import analyse_all
+from lidwatch.core.utils import shipped
+from lidwatch.core.utils.errors import LidwatchError
+from lidwatch.core.utils.executors import cluster
+from lidwatch.core.utils.executors.cluster import Cluster
+from lidwatch.core.utils.executors.factory import connected
+from lidwatch.core.utils.executors.parallel import fitting_on, run_parallel
+from lidwatch.core.utils.jobs import finish
+from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
+
+LOOPBACK = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+
+
+def lidwatch(*arguments):
+    return CliRunner().invoke(main, [str(a) for a in arguments], catch_exceptions=False)
+
+
+def refused(words, *arguments):
+    result = lidwatch(*arguments)
+    (line,) = result.stderr.splitlines()
+    assert result.exit_code == 1 and words in line, line
+
+
+@pytest.fixture
+def dask(tmp_path):
+    """`workers` are by their process ids."""
+    home = tmp_path / "cluster"
+    home.mkdir()
+    paths = {"PYTHONPATH": Path(worker_jobs.__file__).parent, "LIDWATCH_MODELS": home / "models"}
+    environment = os.environ | {name: str(path) for name, path in paths.items()}
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            command = sys.executable, "-m", "dask", *arguments, *LOOPBACK
+            command += "--scheduler-file", "scheduler.json"
+            process = stack.enter_context(subprocess.Popen(command, cwd=home, env=environment))
+            stack.callback(process.kill)
+            return process
+
+        scheduler = start("scheduler", "--port", "0")
+        options = "--nthreads", "1", "--no-nanny", "--local-directory", "."
+        workers = [start("worker", *options) for _ in range(2)]
+        file = home / "scheduler.json"
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+        address = json.loads(file.read_text())["address"]
+        client = stack.enter_context(Client(address, set_as_default=False))
+        client.wait_for_workers(2, timeout=90)
+        by_id = {worker.pid: worker for worker in workers}
+        yield SimpleNamespace(address=address, client=client, scheduler=scheduler, workers=by_id)
+
+
+def test_a_cluster_from_its_start_to_its_loss(dask, tmp_path, monkeypatch):
+    """One test, since a cluster is slow to start and this one is taken apart."""
+    for pid in dask.scheduler.pid, *dask.workers:
+        listening = [c for c in psutil.Process(pid).net_connections() if c.status == "LISTEN"]
+        assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
+    video = render_video(
+        DriveScript(3, [ScriptedClosure(0.4), ScriptedClosure(1.3, hold=0.8)]), tmp_path / "a.mp4"
+    )
+    unfit_workers_are_named(dask, video)
+    what_workers_cannot_see_is_named(dask, video, monkeypatch)
+    a_study_gives_the_model_that_it_gives_here(dask, tmp_path)
+    fits_are_cancelled_and_fail_as_they_do_here(dask, tmp_path)
+    fits_that_joblib_loses_sight_of_are_collected(dask)
+    a_killed_worker_costs_no_recording(dask, video, monkeypatch)
+    losses_are_told(dask, video, monkeypatch)
+
+
+def unfit_workers_are_named(dask, video):
+    worker = min(dask.client.nthreads())
+
+    def install(version):
+        def distribution(name):
+            if version is None:
+                raise importlib.metadata.PackageNotFoundError(name)
+            return SimpleNamespace(version=version)
+
+        module = importlib.metadata
+        module.real = getattr(module, "real", module.distribution)
+        module.distribution = module.real if version == "real" else distribution
+
+    for version, words in {None: "does not have lidwatch", "0.0.1": "has lidwatch 0.0.1"}.items():
+        dask.client.run(install, version, workers=[worker])
+        refused(f"worker {worker} {words}", "analyze", video, "--scheduler", dask.address)
+    dask.client.run(install, "real", workers=[worker])
+
+
+def what_workers_cannot_see_is_named(dask, video, monkeypatch):
+    store, there = ModelStore(), ("--scheduler", dask.address)
+    shutil.copy(shipped.MODELS_FOLDER / "eye_forest.lidmodel", store.folder / "mine.lidmodel")
+    refused("cannot use the model mine", "analyze", video, "--classifier", "mine", *there)
+    # This path leads elsewhere in each process, as that of a local disk does on each machine.
+    if (here := Path("/proc/self/cwd")).exists():
+        monkeypatch.chdir(video.parent)
+        refused(f"cannot see {here / video.name}", "analyze", here / video.name, *there)
+        refused(f"cannot see {here};", "analyze", video, "--out", here, *there)
+
+
+def a_study_gives_the_model_that_it_gives_here(dask, tmp_path):
+    for n in range(3):
+        simulate_drive(tmp_path / "rated", f"driver {n}", [0, 4], [0, 4], fps=5, seed=n)
+
+    def study(name, *options):
+        out = tmp_path / name
+        result = lidwatch("train", "ors-forest", tmp_path / "rated", "--out", out, *options)
+        assert result.exit_code == 0, result.output
+        return {table.name: table.read_text() for table in out.glob("tables/*.csv")}
+
+    tables = study("there", "--scheduler", dask.address)
+    assert tables and tables == study("here", "--jobs", 1)
+    assert any(dask.client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def fits_are_cancelled_and_fail_as_they_do_here(dask, tmp_path):
+    mark = tmp_path / "fit"
+    with connected(dask.address) as there, fitting_on(there):
+        job = run_parallel("", worker_jobs.endless, [(mark,)], -1)
+        wait_until(mark.exists, job)
+        job.close()
+        wait_until(mark.with_suffix(".ended").exists)
+        with pytest.raises(ZeroDivisionError):
+            finish(run_parallel("", divmod, [(1, 0)], -1))
+
+
+def fits_that_joblib_loses_sight_of_are_collected(dask):
+    with pytest.MonkeyPatch.context() as patch, closing(Cluster(dask.address)) as cluster:
+        patch.setattr("joblib._dask.DaskDistributedBackend._collect", lambda _: None)
+        patch.setattr("lidwatch.core.utils.executors.fitting.OVERDUE_S", 0.3)
+        cluster.check_workers()
+        with fitting_on(cluster):
+            assert finish(run_parallel("Fitting", abs, [(-1,), (-2,)], jobs=1)) == [1, 2]
+
+
+def a_killed_worker_costs_no_recording(dask, video, monkeypatch):
+    videos = [video, *(Path(shutil.copy(video, video.with_stem(name))) for name in "bc")]
+    local, mark = reviewed(video, video.parent / "local"), video.with_name("stalled")
+    monkeypatch.setattr(runner, "_attempt", worker_jobs.stalling_once)
+    with connected(dask.address) as there:
+        job = analyse_all(videos, BatchRequest(), cluster=there)
+        wait_until(mark.exists, job)
+        assert Review.open(Path(f"{video}.lidwatch")).read_only
+        dask.workers.pop(int(mark.read_text())).kill()
+        tally = finish(job)
+    assert str(tally) == "3 recordings: 3 analysed, 0 up to date, 0 failed; 3 microsleeps"
+    for each in videos:
+        with Review.open(Path(f"{each}.lidwatch")) as review:
+            assert not review.read_only
+            assert list(review.events) == list(local.events)
+            assert np.array_equal(review.states, local.states)
+
+    # A file server may hold a dead worker's lock for a while.
+    held = Review.open(Path(f"{video}.lidwatch"))
+    Timer(0.8, held.close).start()
+    result = lidwatch("analyze", video, "--driver-id", "Al", "--scheduler", dask.address)
+    assert result.exit_code == 0, result.output
+
+
+def losses_are_told(dask, video, monkeypatch):
+    monkeypatch.setattr(cluster, "COUNT_EVERY_S", 0.1)
+    monkeypatch.setattr(cluster, "FIRST_WORKER_S", 0.1)
+    ((pid, last),) = dask.workers.items()
+    with connected(dask.address) as there, fitting_on(there):
+        assert finish(run_parallel("", worker_jobs.process_id, [(1,), (2,)], 1)) == [pid, pid]
+        job = run_parallel("", worker_jobs.endless, [(mark := video.with_name("last"),)], -1)
+        wait_until(mark.exists, job)
+        last.kill()
+        wait_until(lambda: not dask.client.nthreads())
+        refused("has no workers", "analyze", video, "--scheduler", dask.address)
+        dask.client.close()
+        dask.scheduler.kill()
+        with pytest.raises(LidwatchError, match="the scheduler is lost"):
+            finish(job)
+
+
+def test_an_address_with_no_scheduler_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_S", 0.2)
+    command = "analyze", tmp_path / "a.mp4", "--scheduler"
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        refused(f"{address}: no Dask scheduler answers", *command, address)
+    refused("is not an address like", *command, "127.0.0.1")
+    refused("address is empty", *command, "")
+
+
+def test_a_missing_extra_is_named(tmp_path, monkeypatch):
+    monkeypatch.delitem(sys.modules, cluster.__name__)
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    refused("pip install 'lidwatch[cluster]'", "analyze", tmp_path / "a.mp4", "--scheduler", "")

@@ -1,0 +1,176 @@
+"""The reviews kept in tests/review/kept/, one folder for each format, and how they were made.
+
+    python tests/kept_review.py
+
+makes the folder of the present format, once. It is never made again: every later Lidwatch has to
+open it as it is.
+"""
+
+import json
+import os
+import shutil
+import sys
+from dataclasses import asdict, replace
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from support import predictors
+from support.drives import render_video
+from support.reviews import letters
+
+from lidwatch.core.events.definitions import Definitions, MicrosleepRule
+from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.review.agreement.comparison import ReviewerComparison
+from lidwatch.core.review.analysis import analyse
+from lidwatch.core.review.blind import open_folder, prepare_blind_review
+from lidwatch.core.review.predictors import LoadedModel
+from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage.database import FORMAT_VERSION
+from lidwatch.core.signals.face.driver_choice import DriverChoice
+from lidwatch.core.sleepiness.ratings import RatingScale
+from lidwatch.core.utils.jobs import finish
+from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
+from lidwatch.core.video.recording import load_video
+
+STORED_REVIEWS = Path(__file__).parent / "review" / "kept"
+REVIEW = "review"
+"""Not drive.mp4.lidwatch, which git ignores."""
+DRIVE = DriveScript(
+    10,
+    [
+        ScriptedClosure(0.6),
+        ScriptedClosure(1.4),
+        ScriptedClosure(2.2, hold=1),
+        ScriptedClosure(4.2),
+        ScriptedClosure(9.2),
+    ],
+    yawns=[(4.8, 8.8)],
+    movement=0,
+)
+
+
+def described(review):
+    """Whole numbers and text alone, so that no machine's arithmetic matters."""
+    return {
+        "states": letters(review),
+        "corrected": "".join(" x"[each] for each in review.corrected.tolist()),
+        "events": [
+            f"{e.kind} {e.start_frame} {e.end_frame} {e.status} {e.reason}" for e in review.events
+        ],
+        "ratings": [f"{r.scale} {r.first} {r.last} {r.value}" for r in review.ratings],
+        "notes": [f"{n.first} {n.last} {n.who}: {n.text}" for n in review.notes],
+        "undo": review.undo_text,
+        "redo": review.redo_text,
+    }
+
+
+def whole(folder):
+    """All that a review holds. Undoing it step by step changes it, so give this a copy."""
+    with open_folder(folder) as review:
+        held = {
+            **described(review),
+            "recording": [review.name, review.about.fingerprint, review.synthetic],
+            "analysed": int(review.signals.analysed),
+            "definitions": asdict(review.definitions),
+            "settings": review.settings.to_json(),
+            "settings_before": review.previous_settings and review.previous_settings.to_json(),
+            "kept": review.kept,
+            "clock": str(review.clock_start),
+            "driver_id": review.driver_id,
+            "predictors": [each.ref.title for each in review.predictions],
+            "history": [
+                f"{entry.time} {entry.who} {entry.action} {step.span}"
+                for entry, step in zip(review.history(), review.history_steps, strict=True)
+            ],
+            "redone": [described(review) for _ in iter(review.redo, None)],
+            "undone": [described(review) for _ in iter(review.undo, None)],
+        }
+    return json.loads(json.dumps(held))
+
+
+def everything(kept, scratch):
+    folder = shutil.copytree(kept, scratch / "copy") / REVIEW
+    comparison = ReviewerComparison(Review.open(folder, read_only=True))
+    return {
+        "before_settling": [each.tolist() for each in comparison.before_settling.disagreements()],
+        "unsettled": [each.tolist() for each in comparison.unsettled()],
+        "second": whole(folder / "second-reviewer"),
+        "first": whole(folder),
+    }
+
+
+def make(scratch):
+    video = render_video(DRIVE, scratch / "camera.mp4", DRIVE.times(15))
+    with Review.for_recording(load_video(video)) as review:
+        review.reviewer = "first"
+        recording = load_video(video.rename(scratch / "drive.mp4"))
+        review.relink(recording)
+        review.configure(review.settings.with_driver(DriverChoice(120, 40, 400, 400, 3)))
+        finish(analyse(recording, review.folder))
+        review.reload()
+        review.mark_fully_open(2, 6)
+        review.configure(replace(review.settings, classifier="ear"))
+        finish(analyse(recording, review.folder))
+        review.reload()
+        _correct(review)
+        _settle(review)
+        review.add_blink(3, 4)
+        review.undo()
+    return review.folder
+
+
+def _correct(review):
+    events = review.events
+    (yawn,) = (event for event in events if event.kind == "yawn")
+    review.confirm([events[0]])
+    review.reject([events[1]], "glare")
+    review.resize(events[2], events[2].start_frame - 2, events[2].end_frame + 1)
+    review.reject([events[3]], "looking down")
+    review.undo()
+    review.redo()
+    review.add_blink(events[3].start_frame, events[3].end_frame)
+    review.resize(yawn, yawn.start_frame + 2, yawn.end_frame)
+    review.set_eye_state(132, 134, EyeState.PARTIAL)
+    for scale, last, value in (
+        (RatingScale.ORS, 70, 2),
+        (RatingScale.KSS, 140, 7),
+        (RatingScale.ORS, 140, 3),
+    ):
+        review.rate(scale, 0, last, value)
+    review.rate(RatingScale.ORS, 0, 140, None)
+    review.add_note(30, 50, "To be reworded")
+    review.add_note(60, 60, "To be removed")
+    review.edit_note(review.notes[0], 'Ögonen "stängda"\n=1+1')
+    review.edit_note(review.notes[1], "")
+    review.set_definitions(Definitions(MicrosleepRule.DURATION, 700, 30, False))
+    review.trim(1, 147)
+    review.set_clock(datetime(2024, 3, 31, 23, 59, 55))
+    review.set_driver_id("drawn 01")
+    review.use_predictor(LoadedModel.load(predictors.forest()))
+    review.drop_predictor()
+    review.use_predictor(LoadedModel.load(predictors.impairment()))
+
+
+def _settle(review):
+    with open_folder(prepare_blind_review(review)) as blind:
+        blind.reviewer = "second"
+        blind.add_blink(34, 44)
+        blind.label_rest_open(1, 80)
+        blind.rate(RatingScale.ORS, 0, 70, 1)
+    comparison = ReviewerComparison(review)
+    first, last = (each.tolist() for each in comparison.unsettled())
+    comparison.keep_first(first[0], last[0])
+    comparison.take_second(first[-1], last[-1])
+
+
+if __name__ == "__main__":
+    kept = STORED_REVIEWS / f"format-{FORMAT_VERSION}"
+    if kept.exists():
+        sys.exit(f"{kept} is there already, and must stay as it is")
+    with TemporaryDirectory() as name:
+        os.environ["LIDWATCH_MODELS"] = str(Path(name, "models"))
+        shutil.copytree(make(Path(name)), kept / REVIEW, ignore=shutil.ignore_patterns("*.lock"))
+        shutil.copy(Path(name, "drive.mp4"), kept)
+        expected = json.dumps(everything(kept, Path(name)), indent=1)
+        (kept / "expected.json").write_text(f"{expected}\n")

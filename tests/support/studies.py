@@ -1,0 +1,47 @@
+"""Studies of numbered videos, whose reviews hold made-up signals and states."""
+
+from support.numbered_video import numbered_video
+from support.reviews import model_of
+
+from lidwatch.core.eyes.store import save_states
+from lidwatch.core.review.review import Review
+from lidwatch.core.signals.store import StoredSignals
+from lidwatch.core.video.recording import load_video
+
+FPS = 10
+
+
+def closures(*spans, frames=400):
+    letters = ["."] * frames
+    for first, count in spans:
+        letters[first : first + count] = "C" * count
+    return "".join(letters)
+
+
+def analysed_drive(path, states, out=None, driver_id=""):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        numbered_video(path, len(states), fps=FPS)
+    recording, model = load_video(path), model_of(states, origin={"made": "up"})
+    table = StoredSignals.empty(recording.times, {})
+    table.analysed = len(states)
+    table.columns["ear_per_eye"][:] = 0.3
+    table.columns["visibility"][:] = 1
+    table.columns["face"][:] = table.columns["head_pose"][:] = 0
+    with Review.for_recording(recording, out) as review:
+        table.save(review.folder)
+        save_states(review.folder, model)
+        review.set_driver_id(driver_id)
+    return review.folder
+
+
+def make_study(folder):
+    """Microsleeps of 3 and 1.2 s in a, of 2 s in b, and an unseen stretch in b; none in calm."""
+    analysed_drive(folder / "a.mp4", closures((100, 30), (300, 12)), driver_id="=D1")
+    unseen = closures((200, 20), frames=360) + "?" * 30 + "." * 20
+    analysed_drive(folder / "night" / "b.mp4", unseen, driver_id="D2")
+    analysed_drive(folder / "calm.mp4", closures(frames=420))
+    analysed_drive(folder / "dark.mp4", "?" * 10)
+    numbered_video(folder / "new.mp4", 6, fps=FPS)
+    (folder / "broken.mp4").write_bytes(b"not a video")
+    return folder
