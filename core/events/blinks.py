@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from ..eyes.states import EyeState
-from ..signals.intervals import Seconds
+from ..signals.intervals import IndexArray, Intervals, Mask, Seconds
 from .definitions import DURATION_TOLERANCE_S, NORMAL_BLINK_S
-from .runs import IndexArray, LabelSource, Mask, Runs, rows_between, stretches
+from .runs import LabelSource, Runs
 
 BRIDGED_S = {EyeState.OPEN: 0.07, EyeState.UNKNOWN: 0.3}
+"""The longest time in each state that two closures may have between them and be one blink."""
 HALF_BLINK_MIN_S = 0.1
 
 
@@ -46,9 +47,8 @@ class Blinks:
     @cached_property
     def closed_s(self) -> Seconds:
         lengths = self.runs.duration_s[self.closed_runs]
-        return np.bincount(self.blink_of_closed_run, lengths, len(self.first_run)).astype(
-            np.float64
-        )
+        totals = np.bincount(self.blink_of_closed_run, lengths, len(self.first_run))
+        return totals.astype(np.float64)
 
     @cached_property
     def start_hidden(self) -> Mask:
@@ -79,7 +79,7 @@ class Blinks:
         """Which runs are part of a normal blink or a normal half blink."""
         normal = self.duration_s <= NORMAL_BLINK_S + DURATION_TOLERANCE_S
         inside = np.zeros(len(self.runs.code), bool)
-        inside[rows_between(self.first_run[normal], self.last_run[normal])] = True
+        inside[Intervals(self.first_run[normal], self.last_run[normal]).indices] = True
         return inside
 
     def contain(self, chosen: Mask) -> Mask:
@@ -91,15 +91,15 @@ class Blinks:
 def find_blinks(runs: Runs) -> Blinks:
     model, pinned = runs.has_source(LabelSource.MODEL), runs.source >= LabelSource.RESHAPED.value
     # A confirmed or resized blink keeps its edges, whatever a later model sees beside it.
-    parted = runs.after_hole | (pinned & runs.follows(model)) | (model & runs.follows(pinned))
+    boundaries = runs.after_hole | (pinned & runs.follows(model)) | (model & runs.follows(pinned))
     # The gaps inside a pinned blink were bridged when the reviewer approved of it.
-    firm = ~runs.lids_down & ~model & ~pinned
-    found = Blinks(
-        runs, *stretches(runs.lids_down | _find_bridged_runs(runs, parted | firm), parted)
-    )
-    kept = found.duration_s >= HALF_BLINK_MIN_S - DURATION_TOLERANCE_S
-    kept |= found.contain(runs.has_state(EyeState.CLOSED) | ~model)
-    return Blinks(runs, found.first_run[kept], found.last_run[kept])
+    set_not_lowered = ~runs.lids_down & ~model & ~pinned
+    in_blink = runs.lids_down | _find_bridged_runs(runs, boundaries | set_not_lowered)
+    rows = Intervals.from_mask(in_blink, split_before=boundaries)
+    found = Blinks(runs, rows.first, rows.last)
+    counted = found.duration_s >= HALF_BLINK_MIN_S - DURATION_TOLERANCE_S
+    counted |= found.contain(runs.has_state(EyeState.CLOSED) | ~model)
+    return Blinks(runs, found.first_run[counted], found.last_run[counted])
 
 
 def _find_bridged_runs(runs: Runs, barriers: Mask) -> Mask:
@@ -110,5 +110,5 @@ def _find_bridged_runs(runs: Runs, barriers: Mask) -> Mask:
         so_far = np.cumsum(runs.duration_s * runs.has_state(state))
         spanned &= np.diff(so_far[closed]) <= limit_s + DURATION_TOLERANCE_S
     bridged = np.zeros(len(runs.code), bool)
-    bridged[rows_between(closed[:-1][spanned], closed[1:][spanned])] = True
+    bridged[Intervals(closed[:-1][spanned], closed[1:][spanned]).indices] = True
     return bridged

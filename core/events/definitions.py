@@ -6,21 +6,23 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
+from ..eyes.kinds import BLINK_KINDS, EventKind
 from ..utils.errors import LidwatchError
-from .events import BLINK_KINDS
 
 DURATION_TOLERANCE_S = 0.0015
 """Lets 9 frames at 29.97 fps, or times rounded to a millisecond, count as 300 ms."""
 NORMAL_BLINK_S = 0.3
 MICROSLEEP_RANGE_MS = (300, 60_000)
 PERCLOS_WINDOW_RANGE_S = (10, 3600)
+_KIND_DTYPE = np.array(list(EventKind)).dtype
+"""Wide enough for the name of any kind, since NumPy cuts longer text without a word."""
 
 
 class MicrosleepRule(StrEnum):
     CLOSED = "closed"
-    """The time spent fully closed is held against the threshold."""
+    """The time spent fully closed."""
     DURATION = "duration"
-    """The whole blink, from open to open, is."""
+    """The whole blink, from open to open."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Definitions:
         long = duration_s > NORMAL_BLINK_S + DURATION_TOLERANCE_S
         # BLINK_KINDS has three lengths of a full blink, and then the same of a half one.
         length = np.where(microsleep, 2, long)
-        return np.array(BLINK_KINDS).take(length + 3 * half)
+        return np.array(BLINK_KINDS, _KIND_DTYPE).take(length + 3 * half)
 
 
 PUBLISHED_DEFINITIONS = Definitions(MicrosleepRule.DURATION)

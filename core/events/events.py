@@ -1,6 +1,6 @@
 """Blinks, yawns and nods, one at a time and as a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
@@ -8,27 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-
-class EventKind(StrEnum):
-    BLINK = "blink"
-    LONG_BLINK = "long_blink"
-    MICROSLEEP = "microsleep"
-    HALF_BLINK = "half_blink"
-    HALF_LONG_BLINK = "half_long_blink"
-    HALF_MICROSLEEP = "half_microsleep"
-    YAWN = "yawn"
-    NOD = "nod"
-
-    @property
-    def label(self) -> str:
-        return self.replace("_", " ")
-
-    @property
-    def is_blink(self) -> bool:
-        return self in BLINK_KINDS
-
-
-BLINK_KINDS = tuple(EventKind)[:6]
+from ..eyes.kinds import DETECTED_KINDS, EventKind
+from ..signals.intervals import Mask
 
 
 class EventStatus(StrEnum):
@@ -61,10 +42,10 @@ class Event:
     closed_ms: float
     status: EventStatus
     cut_off: bool
-    """Unknown time or an end of the recording hides how long it really lasted."""
+    """Whether unknown time or an end of the recording hides how long it really lasted."""
     in_yawn: bool
     confidence: float
-    """The model's mean confidence in the frames where it saw the lids down; else NaN."""
+    """From 0 to 1, or NaN. For a blink, the mean over the frames with the lids down."""
     reason: str
 
 
@@ -101,7 +82,16 @@ class Events:
         """Those that are not rejected."""
         return self.where(self.status != EventStatus.REJECTED)
 
-    def where(self, chosen: NDArray[np.bool_]) -> "Events":
+    @property
+    def is_blink(self) -> Mask:
+        """The rows that are blinks of any kind."""
+        return ~self.of_kinds(DETECTED_KINDS)
+
+    def of_kinds(self, kinds: Iterable[EventKind]) -> Mask:
+        """Mark the rows that are of any of these kinds."""
+        return np.isin(self.kind, list(kinds))
+
+    def where(self, chosen: Mask) -> "Events":
         rows = np.flatnonzero(chosen)
         if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
             rows = slice(rows[0], rows[-1] + 1)  # Neighbours need no copy.

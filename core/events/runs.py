@@ -8,15 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..eyes.states import EyeState
-from ..signals.intervals import CumulativeDuration, Seconds
+from ..signals.intervals import CumulativeDuration, IndexArray, Intervals, Mask, Seconds
 from ..video.times import FrameTimes
 from .definitions import DURATION_TOLERANCE_S
 
-Mask = NDArray[np.bool_]
-IndexArray = NDArray[np.intp]
-
 SLIVER_S = 0.1
 SLIVER_FRAMES = 2
+"""A lowering of the lids beside a verdict is a sliver if it is within either length."""
 
 
 class LabelSource(IntEnum):
@@ -33,6 +31,7 @@ class LabelSource(IntEnum):
 
 
 STATE_BITS = 3
+"""The bit mask that extracts the `EyeState` from a code."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +53,7 @@ class Runs:
         last = np.flatnonzero(breaks)
         first = np.append(0, last[:-1] + 1)
         start_s = times.starts.take(first)
-        # Reading all over a long table is slow, and but for holes a run ends as the next begins.
+        # Faster than looking up every end: except at a hole, a run ends as the next begins.
         end_s = np.append(start_s[1:], times.duration)
         end_s[np.searchsorted(last, times.before_holes)] = times.ends[times.before_holes]
         return cls(codes.take(first), first, last, start_s, end_s)
@@ -87,8 +86,8 @@ class Runs:
     @cached_property
     def usable(self) -> CumulativeDuration:
         known = ~self.has_state(EyeState.UNKNOWN)
-        first, last = stretches(known, self.after_hole)
-        return CumulativeDuration(self.start_s[first], self.end_s[last])
+        rows = Intervals.from_mask(known, split_before=self.after_hole)
+        return CumulativeDuration(self.start_s[rows.first], self.end_s[rows.last])
 
     @cached_property
     def closed(self) -> CumulativeDuration:
@@ -97,8 +96,8 @@ class Runs:
     def has_state(self, state: EyeState) -> Mask:
         return self.state == state.value
 
-    def has_source(self, mark: LabelSource) -> Mask:
-        return self.source == mark.value
+    def has_source(self, source: LabelSource) -> Mask:
+        return self.source == source.value
 
     def follows(self, chosen: Mask) -> Mask:
         """The runs that come straight after a chosen one."""
@@ -117,36 +116,18 @@ class Runs:
     def without_slivers(self) -> "Runs":
         """Let each verdict cover the frame or two that a later model adds at its edges."""
         judged = self.source >= LabelSource.CLEARED.value
-        first, last = stretches(
-            self.lids_down & self.has_source(LabelSource.MODEL), self.after_hole
-        )
-        trails = self.follows(judged)[first]
-        touching = trails | self.precedes(judged)[last]
-        first, last, trails = first[touching], last[touching], trails[touching]
-        thin = (self.end_s[last] - self.start_s[first] <= SLIVER_S + DURATION_TOLERANCE_S) | (
-            self.last[last] - self.first[first] < SLIVER_FRAMES
-        )
-        if not thin.any():
+        lowered = self.lids_down & self.has_source(LabelSource.MODEL)
+        rows = Intervals.from_mask(lowered, split_before=self.after_hole)
+        after_verdict = self.follows(judged)
+        rows = rows[after_verdict[rows.first] | self.precedes(judged)[rows.last]]
+        brief = self.end_s[rows.last] - self.start_s[rows.first] <= SLIVER_S + DURATION_TOLERANCE_S
+        slivers = rows[brief | (self.last[rows.last] - self.first[rows.first] < SLIVER_FRAMES)]
+        if not len(slivers):
             return self
-        first, last, trails = first[thin], last[thin], trails[thin]
-        verdict = self.code[np.where(trails, first - 1, last + 1)]
-        unseen = verdict == LabelSource.CLEARED + EyeState.UNKNOWN
-        cleared = np.where(unseen, verdict, LabelSource.CLEARED + EyeState.OPEN)
+        first, last = slivers.first, slivers.last
+        verdict = self.code[np.where(after_verdict[first], first - 1, last + 1)]
+        hidden = verdict == LabelSource.CLEARED + EyeState.UNKNOWN
+        cleared = np.where(hidden, verdict, LabelSource.CLEARED + EyeState.OPEN)
         code = self.code.copy()
-        code[rows_between(first, last)] = np.repeat(cleared, last - first + 1)
+        code[slivers.indices] = np.repeat(cleared, last - first + 1)
         return replace(self, code=code)
-
-
-def stretches(chosen: Mask, parted: Mask) -> tuple[IndexArray, IndexArray]:
-    """The first and last row of each chosen stretch. A parted row starts a new one."""
-    joined = chosen[1:] & chosen[:-1] & ~parted[1:]
-    return (
-        np.flatnonzero(chosen & ~np.append(False, joined)),
-        np.flatnonzero(chosen & ~np.append(joined, False)),
-    )
-
-
-def rows_between(first: IndexArray, last: IndexArray) -> IndexArray:
-    """Every row from each first to its last."""
-    lengths = last - first + 1
-    return np.arange(lengths.sum()) + np.repeat(last + 1 - np.cumsum(lengths), lengths)

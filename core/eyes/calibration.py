@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..signals.intervals import Mask, Series, baseline, block_quantiles, moving_mean
+from ..signals.intervals import Interval, Mask
+from ..signals.series import Series, baseline, block_quantiles, moving_mean
 from ..signals.signals import Signals
+from ..signals.specs import OPEN_SCORE
 from ..video.times import FrameTimes
-from .states import Interval
 
 MAX_OPEN_SCORE = 1.0
 """Frames with a higher closed score are never taken for the open eye, however many there are."""
@@ -22,8 +23,8 @@ SMOOTHING_S = 0.2
 WIDE_SHARE = 0.8
 BLOCK_S = 10
 FIRST_BLOCKS = 30
-TYPICAL_EAR, OPEN_SCORE = 0.3, -3.0
-"""Stand in for an eye that is never seen open."""
+TYPICAL_EAR = 0.3
+"""Stands in for an eye that is never seen open."""
 MAX_BASELINE_SCORE = -0.5
 
 

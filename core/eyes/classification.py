@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..signals.intervals import Interval
 from ..signals.signals import LidMeasure, Signals
 from ..utils.errors import LidwatchError
 from .calibration import calibrate
@@ -12,8 +13,9 @@ from .classifiers.interface import EyeClassifier, ImageClassifier
 from .classifiers.thresholds import FusionClassifier
 from .gestures import find_nods, find_one_eyed, find_yawns
 from .glance_filter import suppress_false_closures
+from .kinds import EventKind
 from .normalisation import NormalisedSignals
-from .states import EyeState, Interval, ModelStates
+from .states import Detection, EyeState, ModelStates
 
 DEFAULT_CLASSIFIER = FusionClassifier()
 MAX_GLANCE_CONFIDENCE = 0.6
@@ -47,14 +49,16 @@ def classify(
     state, doubted = suppress_false_closures(guessed, evidence)
     confidence = chances[np.arange(len(guess)), guess]
     confidence = np.where(doubted, np.minimum(confidence, MAX_GLANCE_CONFIDENCE), confidence)
-    known = state != EyeState.UNKNOWN
+    known, closed = state != EyeState.UNKNOWN, state == EyeState.CLOSED
     return ModelStates(
         state=state,
         confidence=np.where(known, confidence, np.nan).astype(np.float32),
         openness=np.where(known, np.clip(1 - evidence.closure, 0, 1), np.nan).astype(np.float32),
-        yawns=find_yawns(evidence).pairs,
-        nods=find_nods(evidence, state == EyeState.CLOSED).pairs,
-        one_eyed=find_one_eyed(evidence, state == EyeState.CLOSED).pairs,
+        detections={
+            EventKind.YAWN: [Detection(*yawn) for yawn in find_yawns(evidence)],
+            EventKind.NOD: [Detection(*nod) for nod in find_nods(evidence, closed)],
+        },
+        one_eyed=find_one_eyed(evidence, closed).pairs,
         provenance={
             "classifier": classifier.provenance,
             "open_ear": [round(ear, 4) for ear in evidence.baseline.ear.tolist()],

@@ -6,7 +6,8 @@ A blink is over too soon to be anything else. A longer lowering may be a look do
 import numpy as np
 from numpy.typing import NDArray
 
-from ..signals.intervals import Intervals, Mask, moving_mean
+from ..signals.intervals import Intervals, Mask
+from ..signals.series import moving_mean
 from .normalisation import NormalisedSignals
 from .states import EyeState
 

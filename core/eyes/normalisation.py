@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..signals.intervals import Mask, Series, moving_mean
+from ..signals.intervals import Mask
+from ..signals.series import Series, moving_mean
 from ..signals.signals import LidMeasure, Signals
+from ..signals.specs import CLOSED_SCORE
 from ..video.times import FrameTimes
 from .calibration import OpenEyeBaseline
 
-CLOSED_SCORE = 4.5
 CLOSED_EAR = 0.35
 """The share of the open EAR that the lid model still gives a shut eye."""
 CLOSED_EAR_BY_MEASURE: dict[str | None, float] = {LidMeasure.EYELID: 0.0, LidMeasure.OPENFACE: 0.5}

@@ -1,141 +1,187 @@
-"""Working on per-frame values by time, so that no result depends on the frame rate.
+"""Intervals of frames: finding them in a mask, comparing them and adding up their time."""
 
-How much of a set of stretches of time falls in any window.
-"""
-
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..video.times import FrameTimes
+from .series import Series, mean_between
 
 Mask = NDArray[np.bool_]
-Series = NDArray[np.floating]
+IndexArray = NDArray[np.intp]
+Seconds = NDArray[np.float64]
+Interval = tuple[int, int]
+"""The first and the last frame, both included."""
+
 EPSILON_S = 1e-4
+"""Allows for rounding when a time is compared with a frame's."""
 
 
 @dataclass(frozen=True, eq=False)
 class Intervals:
-    """Unbroken stretches of frames. A hole in the timestamps breaks one."""
+    """Ranges of frames, or of the rows of any table, with both ends included.
 
-    times: FrameTimes
-    first: NDArray[np.intp]
-    last: NDArray[np.intp]
+    The methods that work in seconds need `times`.
+    """
+
+    first: IndexArray
+    last: IndexArray
+    times: FrameTimes | None = None
 
     @classmethod
-    def from_mask(cls, chosen: Mask, times: FrameTimes) -> "Intervals":
-        joined = chosen[1:] & chosen[:-1] & ~times.hole_after[:-1]
-        first = np.flatnonzero(chosen & ~np.append(False, joined))
-        return cls(times, first, np.flatnonzero(chosen & ~np.append(joined, False)))
+    def from_mask(
+        cls, mask: Mask, times: FrameTimes | None = None, *, split_before: Mask | None = None
+    ) -> "Intervals":
+        """Find the runs of true values.
 
-    def __getitem__(self, kept: Mask) -> "Intervals":
-        return Intervals(self.times, self.first[kept], self.last[kept])
+        A run is split at each hole in `times`, and before each row marked in `split_before`.
+        """
+        continues = mask[1:] & mask[:-1]
+        if times is not None:
+            continues[times.before_holes] = False
+        if split_before is not None:
+            continues &= ~split_before[1:]
+        first = np.flatnonzero(mask & ~np.append(False, continues))
+        return cls(first, np.flatnonzero(mask & ~np.append(continues, False)), times)
 
-    @cached_property
-    def duration_s(self) -> NDArray[np.float64]:
-        return self.times.ends[self.last] - self.times.starts[self.first]
+    @classmethod
+    def from_pairs(cls, pairs: Iterable[Interval], times: FrameTimes | None = None) -> "Intervals":
+        first, last = np.array(list(pairs), np.intp).reshape(-1, 2).T
+        return cls(first, last, times)
+
+    @classmethod
+    def concatenate(cls, *parts: "Intervals") -> "Intervals":
+        """List the parts one after another, unsorted, on the times of the first."""
+        first = np.concatenate([part.first for part in parts])
+        return cls(first, np.concatenate([part.last for part in parts]), parts[0].times)
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def __iter__(self) -> Iterator[Interval]:
+        return zip(self.first.tolist(), self.last.tolist(), strict=True)
+
+    def __getitem__(self, selected: Mask | IndexArray) -> "Intervals":
+        return Intervals(self.first[selected], self.last[selected], self.times)
 
     @property
-    def pairs(self) -> list[tuple[int, int]]:
-        return list(zip(self.first.tolist(), self.last.tolist(), strict=True))
+    def pairs(self) -> list[Interval]:
+        return list(self)
+
+    @property
+    def indices(self) -> IndexArray:
+        """Every index from each `first` to its `last`."""
+        lengths = self.last - self.first + 1
+        return np.arange(lengths.sum()) + np.repeat(self.last + 1 - np.cumsum(lengths), lengths)
+
+    def with_times(self, times: FrameTimes) -> "Intervals":
+        return replace(self, times=times)
+
+    def shifted(self, offset: int) -> "Intervals":
+        return Intervals(self.first + offset, self.last + offset, self.times)
+
+    def union(self) -> "Intervals":
+        """Sort the intervals, and join those that overlap or are adjacent."""
+        first, last = np.sort(self.first), np.sort(self.last)
+        return Intervals(first, last, self.times)._joined(first[1:] > last[:-1] + 1)
+
+    def overlaps(self, others: "Intervals") -> Mask:
+        """Mark the intervals that share a frame with any of `others`."""
+        started = np.searchsorted(np.sort(others.first), self.last, side="right")
+        return started > np.searchsorted(np.sort(others.last), self.first)
+
+    def within(self, others: "Intervals") -> Mask:
+        """Mark the intervals that lie wholly inside one of `others`."""
+        order = np.argsort(others.first, kind="stable")
+        furthest = np.append(-1, np.maximum.accumulate(others.last[order]))
+        return furthest[np.searchsorted(others.first[order], self.first, "right")] >= self.last
+
+    def contains(self, indices: IndexArray) -> Mask:
+        """Mark the `indices` that lie inside any of the intervals."""
+        return Intervals(indices, indices).overlaps(self)
+
+    def mean(self, values: Series | Mask) -> NDArray[np.float64]:
+        """Average per-frame values over each interval, ignoring NaN."""
+        return mean_between(values, self.first, self.last + 1)
+
+    def any(self, mask: Mask) -> Mask:
+        """Mark the intervals that hold any frame of `mask`."""
+        return np.less(*np.searchsorted(np.flatnonzero(mask), (self.first, self.last + 1)))
+
+    @property
+    def start_s(self) -> Seconds:
+        return self._times.starts[self.first]
+
+    @property
+    def end_s(self) -> Seconds:
+        return self._times.ends[self.last]
+
+    @cached_property
+    def duration_s(self) -> Seconds:
+        return self.end_s - self.start_s
 
     @property
     def mask(self) -> Mask:
-        steps = np.zeros(len(self.times) + 1, np.int32)
+        """For each frame of the recording, whether it is in any interval."""
+        steps = np.zeros(len(self._times) + 1, np.int32)
         np.add.at(steps, self.first, 1)
         np.add.at(steps, self.last + 1, -1)
         return np.cumsum(steps[:-1], dtype=np.int32) > 0
 
-    def mean(self, values: Series | Mask) -> NDArray[np.float64]:
-        """Of the values that are not NaN."""
-        return _mean_between(values, self.first, self.last + 1)
-
-    def any(self, chosen: Mask) -> Mask:
-        return np.less(*np.searchsorted(np.flatnonzero(chosen), (self.first, self.last + 1)))
-
     def widened(self, before_s: float, after_s: float) -> "Intervals":
-        starts = self.times.starts
+        """Extend each interval backwards and forwards in time. The results may overlap."""
+        starts = self._times.starts
         first = np.searchsorted(starts, starts[self.first] - before_s - EPSILON_S)
         last = np.searchsorted(starts, starts[self.last] + after_s + EPSILON_S) - 1
-        return Intervals(self.times, first, last)
+        return Intervals(first, last, self.times)
 
     def truncated(self, length_s: float) -> "Intervals":
-        """The first part of each."""
-        starts = self.times.starts
-        last = np.searchsorted(starts, starts[self.first] + length_s + EPSILON_S) - 1
-        return Intervals(self.times, self.first, np.minimum(last, self.last))
+        """Keep the first `length_s` of each interval."""
+        last = np.searchsorted(self._times.starts, self.start_s + length_s + EPSILON_S) - 1
+        return Intervals(self.first, np.minimum(last, self.last), self.times)
 
     def merged(self, gap_s: float) -> "Intervals":
-        """With the stretches that are at most this far apart made one."""
-        if not len(self.first):
+        """Join neighbours that are at most `gap_s` apart. The intervals must be in order."""
+        return self._joined(self.start_s[1:] - self.end_s[:-1] > gap_s)
+
+    def _joined(self, apart: Mask) -> "Intervals":
+        """Join each interval to the next, except where `apart` is true."""
+        if not len(self):
             return self
-        apart = self.times.starts[self.first[1:]] - self.times.ends[self.last[:-1]] > gap_s
         first, last = self.first[np.append(True, apart)], self.last[np.append(apart, True)]
-        return Intervals(self.times, first, last)
+        return Intervals(first, last, self.times)
+
+    @property
+    def _times(self) -> FrameTimes:
+        if self.times is None:
+            raise ValueError("these intervals have no frame times; call with_times first")
+        return self.times
 
 
 def hysteresis(core: Mask, allowed: Mask, times: FrameTimes, reach_s: float) -> Intervals:
-    """The core frames, extended by up to `reach_s` through unbroken allowed ones."""
+    """Grow the `core` frames into intervals, by up to `reach_s` through adjacent `allowed` ones."""
     near = Intervals.from_mask(core, times).widened(reach_s, reach_s).mask
     candidates = Intervals.from_mask(core | (allowed & near), times)
     return candidates[candidates.any(core)]
 
 
-def moving_mean(values: Series | Mask, times: FrameTimes, reach_s: float) -> NDArray[np.float64]:
-    """The mean of the values, NaN left out, within `reach_s` either side of each frame."""
-    starts = times.starts
-    first = np.searchsorted(starts, starts - reach_s)
-    return _mean_between(values, first, np.searchsorted(starts, starts + reach_s, side="right"))
-
-
-def block_quantiles(
-    values: Series, times: FrameTimes, block_s: float, quantile: float
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The middle time of each block that has values, and their quantile."""
-    known = np.isfinite(values)
-    starts, values = times.starts[known], values[known]
-    blocks = (starts // block_s).astype(np.intp)
-    _, first, counts = np.unique(blocks, return_index=True, return_counts=True)
-    ordered = values[np.lexsort((values, blocks))].astype(np.float64)
-    return starts[first + counts // 2], ordered[first + (quantile * (counts - 1)).astype(np.intp)]
-
-
-def baseline(values: Series, times: FrameTimes, block_s: float, quantile: float) -> Series:
-    """A slow curve through a quantile of the values; NaN if there are none."""
-    middles, levels = block_quantiles(values, times, block_s, quantile)
-    if not len(levels):
-        return np.full(len(times), np.nan)
-    # The median of three blocks lets none of them bend the curve alone.
-    padded = np.pad(levels, 1, mode="reflect")
-    levels = np.median([padded[:-2], padded[1:-1], padded[2:]], axis=0)
-    return np.interp(times.starts, middles, levels)
-
-
-def _mean_between(
-    values: Series | Mask, first: NDArray[np.intp], stop: NDArray[np.intp]
-) -> NDArray[np.float64]:
-    known = np.isfinite(values)
-    totals = np.append(0, np.cumsum(np.where(known, values, 0), dtype=np.float64))
-    counts = np.append(0, np.cumsum(known))
-    with np.errstate(invalid="ignore"):
-        return (totals[stop] - totals[first]) / (counts[stop] - counts[first])
-
-
-Seconds = NDArray[np.float64]
-
-
 class CumulativeDuration:
-    """A running total, so that a window costs two look-ups however long it is."""
+    """How much of a set of time intervals falls in any window.
+
+    It keeps a running total, so a window costs two look-ups however long it is.
+    """
 
     def __init__(self, start_s: Seconds, end_s: Seconds) -> None:
-        """The stretches are in order and do not overlap."""
+        """The intervals must be in order and must not overlap."""
         self._starts = np.append(-np.inf, start_s)
         self._lengths = np.append(0.0, end_s - start_s)
         self._before = np.cumsum(self._lengths) - self._lengths
 
     def between(self, start_s: Seconds, end_s: Seconds) -> Seconds:
+        """Return the seconds of the intervals that lie in each window."""
         return np.maximum(self._until(end_s) - self._until(start_s), 0)
 
     def _until(self, time_s: Seconds) -> Seconds:

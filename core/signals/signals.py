@@ -1,10 +1,7 @@
-"""What is measured in each frame.
+"""The signals of a recording in memory, and which eyes they show well enough to count."""
 
-Wherever there is one value per eye, the driver's right eye comes first: it is on the left of
-an unmirrored picture. What was not measured is NaN.
-"""
-
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -13,112 +10,156 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..video.times import FrameTimes
-from .intervals import Intervals
+from .intervals import Intervals, Mask
+from .specs import ACTION_UNITS, MEASURED_SIGNALS, SIGNALS, SignalRole
 
-VISIBLE = 0.5
-CLEARLY_VISIBLE = 0.8
+VISIBLE, CLEARLY_VISIBLE = 0.5, 0.8
+"""The visibility that an eye needs in each frame of an interval, and on average over it."""
 GLIMPSE_S = 0.3
+"""An eye that is visible for less than this does not count."""
 LOST_S, SETTLING_S = 1.0, 0.2
-"""A face that comes back after this long away is at first still turning, and blurred."""
-
-SHAPES = {
-    "ear_per_eye": (2,),
-    "closed_score": (2,),
-    "visibility": (2,),
-    "gaze": (2,),
-    "head_pose": (3,),
-    "mouth": (),
-}
+"""A face that returns after more than `LOST_S` is still turning and blurred for `SETTLING_S`."""
 
 
 class LidMeasure(StrEnum):
-    """What another tool measured of the lids."""
+    """What another tool's table measures of the eyelids."""
 
     EAR = "ear"
     EYELID = "eyelid"
     """The distance between the lids, which unlike EAR reaches 0."""
     OPENFACE = "openface"
+    """EAR from OpenFace's landmarks."""
     AU45 = "au45"
-    """No lids at all: only how shut the eyes look."""
+    """OpenFace's blink action unit alone: how closed the eyes look."""
 
 
 @dataclass(frozen=True, eq=False)
 class Signals:
+    """The per-frame measurements of a recording. `specs.SIGNALS` gives their shapes and units.
+
+    `signals[name]` returns any of them, with a row for each frame and NaN where it was not
+    measured. The properties are shorthand for the common ones.
+    """
+
     times: FrameTimes
     analysed: int
     """How many frames, from the first, have been measured."""
-    ear_per_eye: NDArray[np.float32]
-    closed_score: NDArray[np.float32]
-    """The eye net's log-odds that each eye is closed."""
-    visibility: NDArray[np.float32]
-    """The probability that each eye's lids can be seen."""
-    gaze: NDArray[np.float32]
-    """Degrees towards the picture's right and upwards, relative to the head."""
-    head_pose: NDArray[np.float32]
-    """Pitch (up), yaw (towards the picture's right) and roll (clockwise), in degrees."""
-    mouth: NDArray[np.float32]
-    """The gap between the lips over the distance between the eyes."""
+    columns: Mapping[str, NDArray[Any]]
     provenance: dict[str, Any] = field(default_factory=dict)
-    """The models that measured the signals, fit for JSON."""
-    embedding: NDArray[np.float16] | None = None
-    """The eye net's features of each eye. They are bulky, so they are loaded only to classify."""
+    """The models or the table that the signals came from, as JSON values."""
+
+    def __post_init__(self) -> None:
+        if undefined := self.columns.keys() - SIGNALS.keys():
+            raise KeyError(f"not in the table of signals: {', '.join(sorted(undefined))}")
+        absent = (spec for spec in MEASURED_SIGNALS if spec.name not in self.columns)
+        placeholders = {spec.name: spec.placeholder(len(self.times)) for spec in absent}
+        object.__setattr__(self, "columns", {**self.columns, **placeholders})
 
     @classmethod
     def unmeasured(cls, times: FrameTimes) -> "Signals":
-        arrays: dict[str, Any] = {
-            name: np.full((len(times), *shape), np.nan, np.float32)
-            for name, shape in SHAPES.items()
-        }
-        return cls(times, 0, **arrays)
+        """Return signals that are all NaN, in writable arrays."""
+        return cls(times, 0, {spec.name: spec.allocate(len(times)) for spec in MEASURED_SIGNALS})
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if SIGNALS[name].role is SignalRole.DERIVED:
+            return getattr(self, name)
+        return self.columns[name]
+
+    def with_columns(self, **columns: NDArray[Any]) -> "Signals":
+        """Return a copy in which these signals are replaced."""
+        return replace(self, columns={**self.columns, **columns})
+
+    def without_model_opinions(self) -> "Signals":
+        """Return a copy for a blind reviewer, with NaN for what the model thinks of the eyes."""
+        opinions = (SIGNALS[name] for name in self.columns if SIGNALS[name].is_model_opinion)
+        blanks = {spec.name: spec.placeholder(len(self.times)) for spec in opinions}
+        # EAR is carried over, because it could not be computed without the visibility.
+        return self.with_columns(**blanks, ear=self.ear)
+
+    @property
+    def ear_per_eye(self) -> NDArray[np.float32]:
+        return self["ear_per_eye"]
+
+    @property
+    def closed_score(self) -> NDArray[np.float32]:
+        return self["closed_score"]
+
+    @property
+    def visibility(self) -> NDArray[np.float32]:
+        return self["visibility"]
+
+    @property
+    def gaze(self) -> NDArray[np.float32]:
+        return self["gaze"]
+
+    @property
+    def head_pose(self) -> NDArray[np.float32]:
+        return self["head_pose"]
+
+    @property
+    def mouth(self) -> NDArray[np.float32]:
+        return self["mouth"]
+
+    @property
+    def embedding(self) -> NDArray[np.float16] | None:
+        """The eye net's features, or None if they were not loaded."""
+        return self.columns.get("embedding")
 
     @property
     def is_complete(self) -> bool:
+        """Whether every frame has been measured."""
         return self.analysed == len(self.times)
 
     @property
     def table_measure(self) -> str | None:
-        """A `Measure`, or None if the signals were measured here, from the pictures."""
+        """The `LidMeasure` of the table that gave the signals, or None if they are from video."""
         return self.provenance.get("measure")
 
-    @cached_property
-    def _measured(self) -> NDArray[np.bool_]:
-        return np.isfinite(
-            self.closed_score if self.table_measure == LidMeasure.AU45 else self.ear_per_eye
-        )
+    @property
+    def action_unit_names(self) -> list[str]:
+        """The OpenFace action units that are stored with the signals, such as "AU45_r"."""
+        return self.provenance.get(ACTION_UNITS, [])
 
     @cached_property
-    def face_found(self) -> NDArray[np.bool_]:
-        return np.isfinite(self.head_pose[:, 0]) | self._measured.any(axis=1)
+    def face_found(self) -> Mask:
+        """The frames in which the driver's face was found."""
+        return np.isfinite(self.head_pose[:, 0]) | self._eye_measured.any(axis=1)
 
     @cached_property
-    def visible(self) -> NDArray[np.bool_]:
-        """Which eyes count: those that are seen clearly, and for more than a glimpse.
+    def visible(self) -> Mask:
+        """For each frame and eye, whether it is seen clearly and for long enough to count.
 
         The reflections in a dark lens can pass for an eye, but not steadily.
         """
         lost = Intervals.from_mask(~self.face_found, self.times)
         settled = ~lost[lost.duration_s > LOST_S].widened(0, SETTLING_S).mask
         settled |= np.isnan(self.head_pose[:, 0])  # Signals without a head need no settling.
-        measured, visible = self._measured, np.zeros(self.visibility.shape, bool)
+        visible = np.zeros(self.visibility.shape, bool)
         for eye, visibility in enumerate(self.visibility.T):
-            seen = Intervals.from_mask(
-                (visibility >= VISIBLE) & settled & measured[:, eye], self.times
-            )
+            in_view = (visibility >= VISIBLE) & settled & self._eye_measured[:, eye]
+            seen = Intervals.from_mask(in_view, self.times)
             lasting = seen.duration_s >= min(GLIMPSE_S, self.times.duration / 2)
             visible[:, eye] = seen[lasting & (seen.mean(visibility) >= CLEARLY_VISIBLE)].mask
         return visible
 
     @cached_property
     def ear(self) -> NDArray[np.float32]:
-        """The eye aspect ratio, averaged over the eyes that are visible."""
+        """The eye aspect ratio of each frame, averaged over the visible eyes."""
+        if "ear" in self.columns:
+            return self.columns["ear"]
         total = np.where(self.visible, self.ear_per_eye, 0).sum(axis=1)
         with np.errstate(invalid="ignore"):
             return (total / self.visible.sum(axis=1)).astype(np.float32)
 
+    @cached_property
+    def _eye_measured(self) -> Mask:
+        by_score = self.table_measure == LidMeasure.AU45
+        return np.isfinite(self.closed_score if by_score else self.ear_per_eye)
+
 
 @dataclass(frozen=True, eq=False)
 class FaceGeometry:
-    """Where the face and the eyes are in one frame, in pixels of the picture as it is shown."""
+    """Where the face and the eyes are in one frame, in pixels of the image as it is shown."""
 
     face: NDArray[np.float32]
     """Centre x, centre y, side and roll (radians, clockwise) of a square round the face."""

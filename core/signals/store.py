@@ -1,28 +1,103 @@
-"""The table of times as a review's files hold it.
+"""Read and write `signals.h5`, the measurements of every frame analysed so far."""
 
-`signals.h5`: the measurements of every frame analysed so far.
-"""
-
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from ..utils.arrays_file import CHUNK_ROWS, ArraysFormat, StoredArrays
 from ..utils.errors import LidwatchError
 from ..video.times import FrameTimes
-from .face.eye_net import EMBEDDING_SIZE
-from .signals import SHAPES, FaceGeometry, LidMeasure, Signals
+from .signals import FaceGeometry, LidMeasure, Signals
+from .specs import ACTION_UNITS, GEOMETRY, MEASURED_SIGNALS, SIGNALS, STORED_SIGNALS, SignalSpec
 
+SIGNALS_FILE = "signals.h5"
+SIGNALS_FORMAT = ArraysFormat("Lidwatch signals", version=1)
 MAX_RECORDING_DAYS = 31
 MAX_FPS = 10_000
 
 
+@dataclass(eq=False)
+class StoredSignals:
+    """The contents of `signals.h5` in memory, which an analysis fills from the first frame on."""
+
+    times: FrameTimes
+    provenance: dict[str, Any]
+    columns: dict[str, NDArray[Any]]
+    """By signal name, with a row for each frame. Another tool's table gives only some."""
+    analysed: int = 0
+
+    @classmethod
+    def empty(cls, times: FrameTimes, provenance: dict[str, Any]) -> "StoredSignals":
+        """Allocate every stored signal, with no frame measured."""
+        columns = {spec.name: spec.allocate(len(times)) for spec in STORED_SIGNALS}
+        return cls(times, provenance, columns)
+
+    @classmethod
+    def load(cls, folder: Path, specs: Iterable[SignalSpec] = STORED_SIGNALS) -> "StoredSignals":
+        """Read these signals from a review folder. One that the file lacks is all NaN."""
+        with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as stored:
+            times = validate_frame_times(stored.read("time_s"))
+            # Every source measures visibility, so its length is the number of frames analysed.
+            analysed = len(stored.read("visibility"))
+            columns = {spec.name: spec.allocate(len(times)) for spec in specs}
+            for name, column in columns.items():
+                if name in stored:
+                    column[:analysed] = stored.read(name).reshape(column[:analysed].shape)
+            return cls(times, _read_provenance(stored), columns, analysed)
+
+    @property
+    def signals(self) -> Signals:
+        """The measurements and the embedding, sharing this object's arrays."""
+        columns = {"embedding": SIGNALS["embedding"].placeholder(len(self.times))}
+        for name, column in self.columns.items():
+            if name != ACTION_UNITS and name not in GEOMETRY:
+                columns[name] = column
+        return Signals(self.times, self.analysed, columns, self.provenance)
+
+    def extend(self, columns: Mapping[str, NDArray[Any]]) -> None:
+        """Add the rows of the next frames. A signal that is not given stays NaN."""
+        rows = slice(self.analysed, self.analysed + len(columns["visibility"]))
+        for name, values in columns.items():
+            self.columns[name][rows] = values
+        self.analysed = rows.stop
+
+    def save(self, folder: Path) -> None:
+        """Replace the folder's `signals.h5` atomically."""
+        measured = {name: column[: self.analysed] for name, column in self.columns.items()}
+        arrays = {"time_s": self.times.starts, **measured}
+        SIGNALS_FORMAT.write(folder / SIGNALS_FILE, arrays, self.provenance)
+
+
+def load_signals(folder: Path, embedding: bool = False) -> Signals | None:
+    """Read a review's measurements, and the embedding if asked. None if it has no signals yet."""
+    if not (folder / SIGNALS_FILE).exists():
+        return None
+    if not embedding:
+        stored = StoredSignals.load(folder, MEASURED_SIGNALS)
+        return Signals(stored.times, stored.analysed, stored.columns, stored.provenance)
+    with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as file:
+        # Hours of NaN would be bulky too, so a file without an embedding gets the placeholder.
+        extra = [SIGNALS["embedding"]] if "embedding" in file else []
+    return StoredSignals.load(folder, [*MEASURED_SIGNALS, *extra]).signals
+
+
+def load_action_units(folder: Path) -> NDArray[np.float32]:
+    """Read OpenFace's action units: a row for each frame and a column for each unit."""
+    with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as stored:
+        shape = len(stored.read("time_s")), len(stored.metadata[ACTION_UNITS])
+        return stored.read(ACTION_UNITS).reshape(shape)
+
+
 def validate_frame_times(starts: NDArray[Any]) -> FrameTimes:
-    """Windows are laid out in time, so absurd times would ask for absurd memory."""
+    """Check frame times that were read from a file, and raise `ValueError` if they are unusable.
+
+    Windows are laid out in time, so absurd times would ask for absurd amounts of memory.
+    """
     if starts.ndim != 1 or starts.dtype != np.float64:
         raise ValueError("the frame times are not a list of numbers")
     if not (starts[0] == 0 and (starts[1:] > starts[:-1]).all()):
@@ -30,159 +105,62 @@ def validate_frame_times(starts: NDArray[Any]) -> FrameTimes:
     times = FrameTimes(starts)
     if starts[-1] > MAX_RECORDING_DAYS * 86_400 or times.interval < 1 / MAX_FPS:
         raise ValueError(
-            f"the frame times span over {MAX_RECORDING_DAYS} days, or come at over {MAX_FPS:,} a second"
+            f"the frame times span over {MAX_RECORDING_DAYS} days,"
+            f" or come at over {MAX_FPS:,} a second"
         )
     return times
 
 
-SIGNALS_FILE = "signals.h5"
-SIGNALS_FORMAT = ArraysFormat("Lidwatch signals", version=1)
+class _CheckedProvenance(msgspec.Struct):
+    """The parts of the provenance that the program acts on, with the types that they must have."""
 
-# Lids and irises are kept as offsets from the eye's centre, where half precision is plenty.
-COLUMNS: dict[str, tuple[tuple[int, ...], type]] = {
-    **{name: (shape, np.float32) for name, shape in SHAPES.items()},
-    "face": ((4,), np.float32),
-    "eyes": ((2, 4), np.float32),
-    "lids": ((2, 16, 2), np.float16),
-    "irises": ((2, 3), np.float16),
-    "embedding": ((2, EMBEDDING_SIZE), np.float16),
-}
-GEOMETRY = "face", "eyes", "lids", "irises"
-ACTION_UNITS = "action_units"
-"""A column that only OpenFace gives. The origin lists the units' names under the same key."""
+    measure: LidMeasure | msgspec.UnsetType = msgspec.UNSET
+    models: list[str] = []
+    action_units: list[str] = []
 
 
-@dataclass(eq=False)
-class StoredSignals:
-    """The columns in memory: all that an analysis fills in, or those that a table gave."""
-
-    times: FrameTimes
-    provenance: dict[str, Any]
-    columns: dict[str, NDArray[Any]]
-    analysed: int = 0
-
-    @classmethod
-    def empty(cls, times: FrameTimes, provenance: dict[str, Any]) -> "StoredSignals":
-        columns = {
-            name: np.full((len(times), *shape), np.nan, dtype)
-            for name, (shape, dtype) in COLUMNS.items()
-        }
-        return cls(times, provenance, columns)
-
-    @classmethod
-    def load(cls, folder: Path) -> "StoredSignals":
-        with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as stored:
-            table = cls.empty(validate_frame_times(stored.read("time_s")), _origin(stored))
-            table.analysed = len(stored.read("visibility"))
-            for name, column in table.columns.items():
-                _fill(column[: table.analysed], stored, name)
-            return table
-
-    @property
-    def signals(self) -> Signals:
-        columns = {
-            name: self.columns[name] if name in self.columns else _nothing(name, len(self.times))
-            for name in (*SHAPES, "embedding")
-        }
-        return Signals(self.times, self.analysed, provenance=self.provenance, **columns)
-
-    def extend(self, columns: Mapping[str, NDArray[Any]]) -> None:
-        rows = slice(self.analysed, self.analysed + len(columns["face"]))
-        for name, column in self.columns.items():
-            column[rows] = columns[name]
-        self.analysed = rows.stop
-
-    def save(self, folder: Path) -> None:
-        measured = {name: column[: self.analysed] for name, column in self.columns.items()}
-        SIGNALS_FORMAT.write(
-            folder / SIGNALS_FILE, {"time_s": self.times.starts, **measured}, self.provenance
-        )
-
-
-def load_signals(folder: Path, embedding: bool = False) -> Signals | None:
-    """The signals without the bulky geometry and, unless it is asked for, the embedding."""
-    if not (folder / SIGNALS_FILE).exists():
-        return None
-    with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as stored:
-        times, analysed = (
-            validate_frame_times(stored.read("time_s")),
-            len(stored.read("visibility")),
-        )
-        signals = replace(Signals.unmeasured(times), analysed=analysed, origin=_origin(stored))
-        for name in SHAPES:
-            _fill(getattr(signals, name)[:analysed], stored, name)
-        if not embedding:
-            return signals
-        if signals.table_measure:
-            return replace(signals, embedding=_nothing("embedding", len(times)))
-        features = np.full((len(times), 2, EMBEDDING_SIZE), np.nan, np.float16)
-        _fill(features[:analysed], stored, "embedding")
-        return replace(signals, embedding=features)
-
-
-def load_action_units(folder: Path) -> NDArray[np.float32]:
-    with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as stored:
-        shape = len(stored.read("time_s")), len(stored.metadata[ACTION_UNITS])
-        return stored.read(ACTION_UNITS).reshape(shape)
-
-
-def _origin(stored: StoredArrays) -> dict[str, Any]:
-    """The parts that are acted on must be what they are taken for."""
-    origin = stored.metadata
-    if "measure" in origin:
-        LidMeasure(origin["measure"])
-    for names in origin.get("models", []), origin.get(ACTION_UNITS, []):
-        if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
-            raise TypeError("not a list of names")
-    return origin
-
-
-def _fill(column: NDArray[Any], stored: StoredArrays, name: str) -> None:
-    """Another tool's signals have only the columns that it measures."""
-    if name in stored or "measure" not in stored.metadata:
-        column[:] = stored.read(name).reshape(column.shape)
-
-
-def _nothing(name: str, frames: int) -> NDArray[Any]:
-    """A column of NaN that takes no memory."""
-    shape, dtype = COLUMNS[name]
-    return np.broadcast_to(np.array(np.nan, dtype), (frames, *shape))
+def _read_provenance(stored: StoredArrays) -> dict[str, Any]:
+    msgspec.convert(stored.metadata, _CheckedProvenance)
+    return stored.metadata
 
 
 class GeometryReader:
-    """Reads the geometry a block at a time, and keeps no file open that would stop a new one."""
+    """Reads the face geometry of any frame, for the overlay.
+
+    It caches one block of frames, and keeps no file open, so an analysis can replace the file.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / SIGNALS_FILE
-        self._block: tuple[int, list[NDArray[np.float32]]] | None = None
+        self._block: tuple[int, dict[str, NDArray[np.float32]]] | None = None
 
     def clear_cache(self) -> None:
         self._block = None
 
     def at(self, frame: int) -> FaceGeometry | None:
+        """Return a frame's geometry, or None if no face is stored for it."""
         number, row = divmod(frame, CHUNK_ROWS)
         block = self._block
         if block is None or block[0] != number:
-            block = self._block = number, self._read(number)
+            block = self._block = number, self._read_block(number)
         _, columns = block
-        if not columns or row >= len(columns[0]):
+        if not columns or row >= len(columns["face"]) or np.isnan(columns["face"][row, 0]):
             return None
-        face, eyes, lids, irises = (column[row] for column in columns)
-        if np.isnan(face[0]):
-            return None
-        centres = eyes[:, :2]
-        return FaceGeometry(
-            face, eyes, lids + centres[:, None], irises + np.pad(centres, ((0, 0), (0, 1)))
-        )
+        parts = {name: column[row] for name, column in columns.items()}
+        centres = parts["eyes"][:, :2]
+        parts["lids"] = parts["lids"] + centres[:, None]
+        parts["irises"] = parts["irises"] + np.pad(centres, ((0, 0), (0, 1)))
+        return FaceGeometry(**parts)
 
-    def _read(self, number: int) -> list[NDArray[np.float32]]:
+    def _read_block(self, number: int) -> dict[str, NDArray[np.float32]]:
         rows = slice(number * CHUNK_ROWS, (number + 1) * CHUNK_ROWS)
         try:
             with SIGNALS_FORMAT.open(self._path) as stored:
                 count = len(stored.read("face", rows))
-                return [
-                    stored.read(name, rows).astype(np.float32).reshape(count, *COLUMNS[name][0])
-                    for name in GEOMETRY
-                ]
+                block = {name: SIGNALS[name].allocate(count).astype("f4") for name in GEOMETRY}
+                for name, column in block.items():
+                    if name in stored:
+                        column[:] = stored.read(name, rows).reshape(column.shape)
+                return block
         except LidwatchError:
-            return []  # The picture is worth showing without its overlay.
+            return {}  # The video is worth showing without its overlay.

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from ..events.blinks import Blinks
 from ..events.definitions import PUBLISHED_DEFINITIONS
-from ..events.events import BLINK_KINDS, EventKind, Events, EventStatus
-from ..events.runs import IndexArray, rows_between
+from ..events.events import Events, EventStatus
+from ..eyes.kinds import BLINK_KINDS
 from ..eyes.states import EyeState
-from ..signals.intervals import Seconds
+from ..signals.intervals import IndexArray, Intervals, Seconds
 from .perclos import MIN_USABLE_S, MIN_USABLE_SHARE, Perclos, usable_time_or_nan
 
 _WINDOWS_AT_ONCE = 4096
@@ -65,7 +65,7 @@ def _window_statistics(seconds: Seconds, bounds: IndexArray) -> list[NDArray[np.
     # One sort of whole numbers puts the values of every window in order.
     distinct_ms, rank = np.unique(1000 * seconds[known], return_inverse=True)
     offset = window * len(distinct_ms)
-    ordered = distinct_ms[np.sort(offset + rank[rows_between(first, stop - 1)]) - offset]
+    ordered = distinct_ms[np.sort(offset + rank[Intervals(first, stop - 1).indices]) - offset]
     divisor = np.where(count > 0, count, np.nan)
     mean = np.bincount(window, ordered, len(count)) / divisor
     variance = np.bincount(window, (ordered - mean[window]) ** 2, len(count)) / divisor
@@ -81,8 +81,7 @@ class BlinkTrend:
     """Of the standing blinks of every kind. Each belongs to the window in which it starts."""
 
     def __init__(self, events: Events) -> None:
-        counted = (events.kind != EventKind.YAWN) & (events.kind != EventKind.NOD)
-        counted &= events.status != EventStatus.REJECTED
+        counted = events.is_blink & (events.status != EventStatus.REJECTED)
         self._start_s = events.start_s[counted]
         self._total_ms = np.append(0, np.cumsum(events.duration_ms[counted]))
 

@@ -1,12 +1,17 @@
-"""The states, events and figures of a drive that follow from its findings and its trim."""
+"""One drive's signals, eye states and events, and the sleepiness metrics that follow from them."""
+
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..events.definitions import Definitions
 from ..events.events import Events
-from ..eyes.states import Interval, ModelStates
-from ..signals.intervals import Seconds
+from ..eyes.states import ModelStates
+from ..signals.intervals import IndexArray, Interval, Mask, Seconds
+from ..signals.signals import Signals
+from ..signals.store import load_action_units
 from ..video.times import FrameTimes
 from .blink_features import compute_blink_features
 from .findings import Findings
@@ -16,42 +21,48 @@ from .perclos import MIN_USABLE_S, MIN_USABLE_SHARE
 FloatArray = NDArray[np.float64]
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class DriveData:
-    """Figures are asked for by frame, look back from its end, and are NaN where there is none."""
+    """All that a sleepiness or impairment model may read of a drive. It is immutable.
 
-    def __init__(self, findings: Findings, kept: Interval | None) -> None:
-        self.trim_range = kept or (0, len(findings.times) - 1)
-        """The first and last frame of the drive. Outside them every state is unknown."""
-        self._findings = findings
+    A metric that is asked for by frame covers the window that ends with that frame. It is NaN
+    where too little of the window is usable, which is to say has a known eye state.
+    """
+
+    name: str
+    """Names the drive in messages."""
+    signals: Signals
+    findings: Findings
+    trim_range: Interval
+    """The first and last frame of the drive. Outside them every eye state is unknown."""
+    signals_folder: Path
+    """The folder that holds `signals.h5`."""
 
     @property
     def times(self) -> FrameTimes:
-        return self._findings.times
-
-    @property
-    def findings(self) -> Findings:
-        return self._findings
+        return self.findings.times
 
     @property
     def model(self) -> ModelStates:
-        return self._findings.model
+        return self.findings.model
 
     @property
     def definitions(self) -> Definitions:
-        return self._findings.definitions
+        return self.findings.definitions
 
     @property
     def states(self) -> NDArray[np.int8]:
-        """An `EyeState` for each frame: the corrections over the model's."""
-        return self._findings.states
+        """An `EyeState` for each frame, with the reviewer's corrections."""
+        return self.findings.states
 
     @property
-    def corrected(self) -> NDArray[np.bool_]:
-        return self._findings.corrected
+    def corrected(self) -> Mask:
+        """The frames whose state the reviewer has set or confirmed."""
+        return self.findings.corrected
 
     @property
     def events(self) -> Events:
-        return self._findings.events
+        return self.findings.events
 
     @property
     def is_trimmed(self) -> bool:
@@ -60,16 +71,23 @@ class DriveData:
     @property
     def trim_range_s(self) -> tuple[float, float]:
         """When the drive begins and ends."""
-        return self.times.starts.item(self.trim_range[0]), self.times.ends.item(self.trim_range[1])
+        first, last = self.trim_range
+        return self.times.starts.item(first), self.times.ends.item(last)
 
     @property
-    def trim_frames(self) -> NDArray[np.intp]:
+    def trim_frames(self) -> IndexArray:
+        """The number of every frame in the trim range."""
         return np.arange(self.trim_range[0], self.trim_range[1] + 1)
 
     @property
     def duration_s(self) -> float:
-        """The recording's length, less what is trimmed."""
+        """The length of the trim range."""
         return self.trim_range_s[1] - self.trim_range_s[0]
+
+    @property
+    def usable_share(self) -> float:
+        """The share of the drive, from 0 to 1, in which the eye state is known."""
+        return float(self.usable_between(np.zeros(1), self.times.ends[-1:])[0])
 
     @property
     def has_enough_usable_time(self) -> bool:
@@ -77,39 +95,42 @@ class DriveData:
         share = self.usable_share
         return share >= MIN_USABLE_SHARE and share * self.duration_s >= MIN_USABLE_S
 
-    @property
-    def usable_share(self) -> float:
-        return float(self.usable_between(np.zeros(1), self.times.ends[-1:])[0])
-
     def perclos(self, frames: ArrayLike) -> FloatArray:
-        window = self.trailing_windows(frames, self.definitions.perclos_window_s)
-        return self._findings.perclos.between(*window)
+        """Return PERCLOS at each frame, in percent."""
+        windows = self.trailing_windows(frames, self.definitions.perclos_window_s)
+        return self.findings.perclos.between(*windows)
 
     def perclos_usable(self, frames: ArrayLike) -> FloatArray:
-        return self.usable_between(
-            *self.trailing_windows(frames, self.definitions.perclos_window_s)
-        )
+        """Return the usable share of each frame's PERCLOS window."""
+        windows = self.trailing_windows(frames, self.definitions.perclos_window_s)
+        return self.usable_between(*windows)
 
     def estimated_ors(self, frames: ArrayLike) -> FloatArray:
+        """Return the built-in ORS estimate at each frame, from 0 to 4."""
         return self.ors_between(*self.trailing_windows(frames, WINDOW_S)).ors
 
     def ors_between(self, start_s: Seconds, end_s: Seconds) -> OrsEstimate:
-        """The shipped estimate, whatever model is chosen, with the terms that it is the sum of."""
-        return self._findings.ors.between(start_s, end_s)
+        """Return the built-in ORS estimate of each window, with the terms that add up to it."""
+        return self.findings.ors.between(start_s, end_s)
 
     def usable_between(self, start_s: Seconds, end_s: Seconds) -> FloatArray:
-        """The share of the time that is not trimmed."""
-        kept_s = np.clip(end_s, *self.trim_range_s) - np.clip(start_s, *self.trim_range_s)
-        usable_s = self._findings.runs.usable.between(start_s, end_s)
-        return np.minimum(usable_s / np.where(kept_s > 0, kept_s, np.inf), 1)
+        """Return the usable share of the part of each window that is in the trim range."""
+        inside_s = np.clip(end_s, *self.trim_range_s) - np.clip(start_s, *self.trim_range_s)
+        usable_s = self.findings.runs.usable.between(start_s, end_s)
+        return np.minimum(usable_s / np.where(inside_s > 0, inside_s, np.inf), 1)
 
     def features(self, start_s: Seconds, end_s: Seconds) -> FloatArray:
-        """A row of the 36 blink features for each window."""
-        return compute_blink_features(self._findings.blinks, start_s, end_s)
+        """Return a row of the 36 blink features for each window."""
+        return compute_blink_features(self.findings.blinks, start_s, end_s)
 
     def trailing_windows(self, frames: ArrayLike, length_s: float) -> tuple[Seconds, Seconds]:
+        """Return the start and end of the window that ends with each frame, cut at the trim."""
         end_s = self.times.ends[np.asarray(frames, np.intp)]
         first_s, last_s = self.trim_range_s
         start_s = np.maximum(end_s - length_s, np.where(end_s > first_s, first_s, 0))
         # A window that ends after the drive must not reach back into it.
         return np.where(end_s > last_s, np.maximum(start_s, last_s), start_s), end_s
+
+    def read_action_units(self) -> NDArray[np.float32]:
+        """Read a row for each frame, with a column for each of `signals.action_unit_names`."""
+        return load_action_units(self.signals_folder)

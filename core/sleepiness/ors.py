@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ..events.blinks import Blinks
 from ..events.definitions import DURATION_TOLERANCE_S
-from ..events.runs import IndexArray, LabelSource, Mask, Runs
-from ..eyes.states import EyeState, Interval
-from ..signals.intervals import CumulativeDuration, Seconds
+from ..events.runs import LabelSource, Runs
+from ..eyes.states import EyeState
+from ..signals.intervals import CumulativeDuration, IndexArray, Interval, Mask, Seconds
 
 VERSION = 1
 WINDOW_S = 180.0

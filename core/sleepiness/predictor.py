@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from ..signals.intervals import Seconds
 
 if TYPE_CHECKING:
-    from ..review.state import ReviewState
     from ..utils.model_file import ModelFile
+    from .drive_data import DriveData
 
 MAX_SCALE_END, MIN_SCALE_WIDTH = 1e6, 1e-3
 """Of a scale's ends from 0, and from each other."""
@@ -95,13 +95,13 @@ class Predictor(Protocol):
         """Raises `ValueError` if the settings and the arrays make no model."""
         ...
 
-    def predict(self, review: "ReviewState", end_s: Seconds) -> NDArray[np.float64]:
+    def predict(self, drive: "DriveData", end_s: Seconds) -> NDArray[np.float64]:
         """For the windows that end at these times; NaN where too little is usable.
 
         Raises `LidwatchError` if the review lacks a signal that it needs.
         """
         ...
 
-    def attribute(self, review: "ReviewState", end_s: float) -> Attribution:
+    def attribute(self, drive: "DriveData", end_s: float) -> Attribution:
         """Of a window that has a figure."""
         ...

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..eyes.states import Interval
-from ..signals.intervals import Seconds
+from ..signals.intervals import Interval, Seconds
 from ..video.times import FrameTimes
 
 

@@ -9,7 +9,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.intervals import Series
+from ...signals.series import Series
 from ...signals.signals import Signals
 from ...utils.jobs import Job
 from ...video.recording import Recording

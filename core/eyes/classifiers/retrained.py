@@ -6,9 +6,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.face.eye_net import EMBEDDING_SIZE, EYE_MODEL
-from ...signals.intervals import Intervals, Mask, Series, baseline, moving_mean
+from ...signals.face.eye_net import EYE_MODEL
+from ...signals.intervals import Intervals, Mask
+from ...signals.series import Series, baseline, moving_mean
 from ...signals.signals import Signals
+from ...signals.specs import EMBEDDING_SIZE
 from ...utils.errors import LidwatchError
 from ...utils.model_file import ModelFile
 from ...utils.probability import expit, logit

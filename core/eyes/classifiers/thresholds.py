@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ...signals.intervals import baseline, hysteresis
+from ...signals.intervals import hysteresis
+from ...signals.series import baseline
 from ...utils.probability import expit
 from ..normalisation import NormalisedSignals
 from .interface import Probabilities, to_state_probabilities

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from ...utils.litert import LiteRTModel
 from ...utils.probability import expit
+from ..specs import EMBEDDING_SIZE
 
 EYE_MODEL = "eye_net.tflite"
 PATCH_SIZE = 32
 PATCH_MARGIN = 1.6
 """The patch's side in eye widths."""
-EMBEDDING_SIZE = 32
 UNCERTAIN_LOGIT = 1.5
 """Log-odds."""
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..signals import CLEARLY_VISIBLE, VISIBLE
+from ..specs import EMBEDDING_SIZE
 from . import lids
-from .eye_net import EMBEDDING_SIZE
 from .mediapipe_nets import Mesh
 from .square import GreyImage, Square
 

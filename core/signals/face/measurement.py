@@ -121,7 +121,7 @@ class FaceMeasurer:
         if not self._track_to_last_frame(stride):
             self.tracker.state, stride = track, begin()
             self._track_every_frame(stride)
-        self._previous = replace(stride, pictures=pictures[-1:])
+        self._previous = replace(stride, images=pictures[-1:])
         return to_signal_columns(stride)
 
     def _track_to_last_frame(self, stride: FrameBatch) -> bool:

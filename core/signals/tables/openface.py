@@ -12,13 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...eyes.calibration import OPEN_SCORE
-from ...eyes.normalisation import CLOSED_SCORE
 from ...utils.errors import LidwatchError
 from ...utils.jobs import Job, Progress
 from ...utils.tables.reader import MAX_ROWS, InputTable
 from ..signals import LidMeasure
-from ..store import ACTION_UNITS, GEOMETRY
+from ..specs import ACTION_UNITS, CLOSED_SCORE, GEOMETRY, OPEN_SCORE
 from .mapping import ColumnMapping
 from .table_signals import PROGRESS_ROWS, READING_TASK, TableSignals
 

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...utils.errors import LidwatchError
-from ...video.times import MAX_DURATION_S, FrameTimes, format_timecode
+from ...utils.text import format_timecode
+from ...video.times import MAX_DURATION_S, FrameTimes
 from ..signals import LidMeasure
-from ..store import GEOMETRY, StoredSignals
+from ..specs import GEOMETRY
+from ..store import StoredSignals
 
 READING_TASK = "Reading the table"
 PROGRESS_ROWS = 1000

@@ -6,19 +6,18 @@ The eye and face indices of any stretch of a review.
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...eyes.states import EyeState
-from ...signals.intervals import EPSILON_S, Intervals, Mask, Seconds, Series, moving_mean
+from ...signals.intervals import EPSILON_S, Intervals, Mask, Seconds
+from ...signals.series import Series, moving_mean
 from ...signals.signals import Signals
-from ...signals.store import ACTION_UNITS, load_action_units
+from ...signals.specs import ACTION_UNITS
+from ...signals.store import load_action_units
+from ..drive_data import DriveData
 from ..perclos import MIN_USABLE_SHARE, Perclos, usable_time_or_nan
-
-if TYPE_CHECKING:
-    from ...review.state import ReviewState
 
 MAX_FIXATION_DEG_PER_S = 30.0
 MIN_FIXATION_S = 0.1
@@ -67,13 +66,13 @@ def index_title_and_unit(name: str) -> tuple[str, str]:
 
 
 class ImpairmentIndices:
-    def __init__(self, review: "ReviewState") -> None:
-        self._review = review
+    def __init__(self, drive: DriveData) -> None:
+        self._drive = drive
 
     @cached_property
     def available(self) -> list[str]:
         """Those that this review's signals can give."""
-        signals, names = self._review.signals, list(LID_INDICES)
+        signals, names = self._drive.signals, list(LID_INDICES)
         measured = signals.gaze, signals.head_pose, signals.mouth
         for group, signal in zip(
             (GAZE_INDICES, HEAD_INDICES, MOUTH_INDICES), measured, strict=True
@@ -88,7 +87,7 @@ class ImpairmentIndices:
         """A row for each window: NaN for an index that too little of the window shows."""
         table = self._lid_indices(start_s, end_s)
         bounds = np.stack([start_s, end_s]) - EPSILON_S
-        frames = np.searchsorted(self._review.times.starts, bounds)
+        frames = np.searchsorted(self._drive.times.starts, bounds)
         needed_s = MIN_USABLE_SHARE * (end_s - start_s)
         if not GAZE_INDICES.keys().isdisjoint(names):
             table |= self._gaze_indices(frames, needed_s)
@@ -99,7 +98,7 @@ class ImpairmentIndices:
         return np.column_stack([table[name] for name in names])
 
     def _lid_indices(self, start_s: Seconds, end_s: Seconds) -> dict[str, Figures]:
-        blinks = self._review.findings.blinks
+        blinks = self._drive.findings.blinks
         usable_s = usable_time_or_nan(blinks.runs, start_s, end_s)
         rows = np.searchsorted(blinks.start_s, np.stack([start_s, end_s]) - EPSILON_S)
         count = np.where(np.isfinite(usable_s), rows[1] - rows[0], np.nan)
@@ -112,12 +111,12 @@ class ImpairmentIndices:
         return dict(zip(LID_INDICES, figures, strict=True))
 
     def _gaze_indices(self, frames: NDArray[np.intp], needed_s: Seconds) -> dict[str, Figures]:
-        review = self._review
-        fixing = find_fixation_frames(review.signals) & (review.states == EyeState.OPEN)
-        goes_on = fixing & np.append(False, fixing[:-1] & ~review.times.hole_after[:-1])
+        drive = self._drive
+        fixing = find_fixation_frames(drive.signals) & (drive.states == EyeState.OPEN)
+        goes_on = fixing & np.append(False, fixing[:-1] & ~drive.times.hole_after[:-1])
         # A fixation that is under way as the window opens counts, with its part inside.
         count = self._sum(fixing & ~goes_on, frames) + np.append(goes_on, False)[frames[0]]
-        usable = np.where(review.states == EyeState.UNKNOWN, np.nan, review.signals.gaze[:, 0])
+        usable = np.where(drive.states == EyeState.UNKNOWN, np.nan, drive.signals.gaze[:, 0])
         _, seen_s = self._known(usable, frames, needed_s)
         count = np.where(np.isfinite(seen_s), count, np.nan)
         fixing_ms = 1000 * self._sum(fixing * self._frame_s, frames)
@@ -128,29 +127,29 @@ class ImpairmentIndices:
         self, values: Series, frames: NDArray[np.intp], needed_s: Seconds
     ) -> tuple[Mask, Seconds]:
         """The frames of the drive that have a value, and their time in each window if enough."""
-        known, (first, last) = np.isfinite(values), self._review.trim_range
+        known, (first, last) = np.isfinite(values), self._drive.trim_range
         known[:first] = known[last + 1 :] = False
         seen_s = self._sum(known * self._frame_s, frames)
         return known, np.where((seen_s >= needed_s) & (seen_s > 0), seen_s, np.nan)
 
     def _channel(self, name: str) -> Series:
         if name in HEAD_INDICES:
-            return self._review.signals.head_pose[:, list(HEAD_INDICES).index(name)]
+            return self._drive.signals.head_pose[:, list(HEAD_INDICES).index(name)]
         if name in MOUTH_INDICES:
-            return self._review.signals.mouth
+            return self._drive.signals.mouth
         return self._action_units[:, self._units.index(name)]
 
     @cached_property
     def _units(self) -> list[str]:
-        return [unit.lower() for unit in self._review.signals.provenance.get(ACTION_UNITS, [])]
+        return [unit.lower() for unit in self._drive.signals.provenance.get(ACTION_UNITS, [])]
 
     @cached_property
     def _action_units(self) -> NDArray[np.float32]:
-        return load_action_units(self._review.signals_folder)
+        return load_action_units(self._drive.signals_folder)
 
     @cached_property
     def _frame_s(self) -> Seconds:
-        return self._review.times.ends - self._review.times.starts
+        return self._drive.times.ends - self._drive.times.starts
 
     @staticmethod
     def _sum(values: Series | Mask, bounds: NDArray[np.intp]) -> Figures:

@@ -1,19 +1,17 @@
 """A trained impairment model: several fits of one classifier, each to another undersampling."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
 from ...signals.intervals import Seconds
 from ...utils.errors import LidwatchError
 from ...utils.model_file import ModelCard, ModelFile, pack_ensemble
+from ..drive_data import DriveData
 from ..predictor import IMPAIRMENT, Attribution, Contribution, Target
 from .classifiers import SCORE_FUNCTIONS, FittedArrays, Matrix, check_shapes, standardise
 from .indices import Figures, ImpairmentIndices, index_title_and_unit
-
-if TYPE_CHECKING:
-    from ...review.state import ReviewState
 
 KIND = "impairment"
 MAX_INDICES, MAX_FITS, MAX_NUMBERS = 200, 20, 1_000_000
@@ -80,15 +78,15 @@ class ImpairmentModel:
                 out[first : first + step] = figure(fit.arrays, scaled[first : first + step])
         return figures
 
-    def predict(self, review: "ReviewState", end_s: Seconds) -> Figures:
-        rows, figures = self._rows(review, end_s), np.full(len(end_s), np.nan)
-        known = np.isfinite(rows).all(axis=1) & (end_s <= review.trim_range_s[1] + 1e-6)
+    def predict(self, drive: DriveData, end_s: Seconds) -> Figures:
+        rows, figures = self._rows(drive, end_s), np.full(len(end_s), np.nan)
+        known = np.isfinite(rows).all(axis=1) & (end_s <= drive.trim_range_s[1] + 1e-6)
         figures[known] = self.score_by_fit(rows[known]).mean(axis=0)
         return figures
 
-    def attribute(self, review: "ReviewState", end_s: float) -> Attribution:
+    def attribute(self, drive: DriveData, end_s: float) -> Attribution:
         """Shapley values over sampled orders, which add up to the figure whatever the orders."""
-        row, count = self._rows(review, np.array([end_s]))[0], len(self.indices)
+        row, count = self._rows(drive, np.array([end_s]))[0], len(self.indices)
         typical = np.mean([fit.mean for fit in self.fits], axis=0)
         turns = np.random.default_rng(0).random((ORDERS, count)).argsort(axis=1)
         turns = np.concatenate([turns, count - 1 - turns])
@@ -111,11 +109,11 @@ class ImpairmentModel:
         )
         return Attribution(figures.item(0), reasons, float(own.min()), float(own.max()), how_sure)
 
-    def _rows(self, review: "ReviewState", end_s: Seconds) -> Figures:
-        indices = ImpairmentIndices(review)
+    def _rows(self, drive: DriveData, end_s: Seconds) -> Figures:
+        indices = ImpairmentIndices(drive)
         if lacking := [name for name in self.indices if name not in indices.available]:
             raise LidwatchError(
-                f"{review.name}: the impairment model needs indices that this review lacks:"
+                f"{drive.name}: the impairment model needs indices that this review lacks:"
                 f" {', '.join(lacking)}"
             )
         return indices.between(self.indices, end_s - self.window_s, end_s)

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...events.definitions import DURATION_TOLERANCE_S
-from ...events.events import BLINK_KINDS
-from ...review.state import ReviewState
+from ...eyes.kinds import BLINK_KINDS
 from ...signals.intervals import Seconds
 from ...utils.model_file import ModelCard, ModelFile, pack_ensemble
 from ...utils.trees import MAX_TREES, TreeEnsemble
 from ..blink_features import BLINK_FEATURE_NAMES
+from ..drive_data import DriveData
 from ..predictor import Attribution, Contribution, Target
 
 MIN_USABLE_S = 30.0
@@ -61,19 +61,19 @@ FEATURE_LABELS = {
 
 
 def build_forest_inputs(
-    review: ReviewState, start_s: Seconds, end_s: Seconds, window_s: float
+    drive: DriveData, start_s: Seconds, end_s: Seconds, window_s: float
 ) -> NDArray[np.float32]:
     """A row of `FEATURES` for each window, all NaN if too little of it is usable.
 
     Counts and totals are scaled to `window_s` of usable time, or else a window that is short or
     partly hidden would read as awake.
     """
-    blinks = review.findings.blinks
+    blinks = drive.findings.blinks
     # A closure that is under way counts whole, or eyes that stay shut would show no blink at all.
     under_way = np.searchsorted(blinks.end_s, start_s + 1e-6)
     start_s = np.minimum(start_s, np.append(blinks.start_s, np.inf)[under_way])
     usable_s = blinks.runs.usable.between(start_s, end_s)
-    table = review.features(start_s, end_s)
+    table = drive.features(start_s, end_s)
     enough = is_usable_window(table) & (
         usable_s >= min(MIN_USABLE_S, window_s / 2) - DURATION_TOLERANCE_S
     )
@@ -193,17 +193,17 @@ class SleepinessForest:
         }
         return ModelFile(self.KIND, card, arrays, settings)
 
-    def predict(self, review: ReviewState, end_s: Seconds) -> NDArray[np.float64]:
-        inputs = self._inputs(review, end_s)
+    def predict(self, drive: DriveData, end_s: Seconds) -> NDArray[np.float64]:
+        inputs = self._inputs(drive, end_s)
         rows = np.logical_and.reduce([is_usable_window(table) for table in inputs.values()])
-        rows &= end_s <= review.trim_range_s[1] + 1e-6
+        rows &= end_s <= drive.trim_range_s[1] + 1e-6
         figures = np.full(len(end_s), np.nan)
         total = sum(member.predict(inputs[member.window_s][rows]) for member in self.members)
         figures[rows] = total / len(self.members)
         return figures
 
-    def attribute(self, review: ReviewState, end_s: float) -> Attribution:
-        inputs = self._inputs(review, np.array([end_s]))
+    def attribute(self, drive: DriveData, end_s: float) -> Attribution:
+        inputs = self._inputs(drive, np.array([end_s]))
         said, moves = zip(*(m.attribute(inputs[m.window_s]) for m in self.members), strict=True)
         # Of an ensemble's windows, the values shown are those of the longest.
         row = inputs[self.window_s][0].tolist()
@@ -233,11 +233,11 @@ class SleepinessForest:
             f" seen it was typically off by {math.sqrt(self.mse):.1f}.",
         )
 
-    def _inputs(self, review: ReviewState, end_s: Seconds) -> dict[float, NDArray[np.float32]]:
-        first_s = np.minimum(review.trim_range_s[0], end_s)
+    def _inputs(self, drive: DriveData, end_s: Seconds) -> dict[float, NDArray[np.float32]]:
+        first_s = np.minimum(drive.trim_range_s[0], end_s)
         return {
             window_s: build_forest_inputs(
-                review, np.maximum(end_s - window_s, first_s), end_s, window_s
+                drive, np.maximum(end_s - window_s, first_s), end_s, window_s
             )
             for window_s in {member.window_s for member in self.members}
         }

@@ -8,10 +8,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...review.state import ReviewState
 from ...signals.intervals import Seconds
 from ...utils.errors import LidwatchError
 from ...utils.model_file import ModelCard, ModelFile
+from ..drive_data import DriveData
 from ..perclos import usable_time_or_nan
 from ..predictor import Attribution, Target
 from . import nets
@@ -115,27 +115,27 @@ class TemporalModel:
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
-    def predict(self, review: ReviewState, end_s: Seconds) -> NDArray[np.float64]:
-        start_s = np.maximum(end_s - self.window_s, review.trim_range_s[0])
-        usable_s = usable_time_or_nan(review.findings.runs, start_s, end_s)
+    def predict(self, drive: DriveData, end_s: Seconds) -> NDArray[np.float64]:
+        start_s = np.maximum(end_s - self.window_s, drive.trim_range_s[0])
+        usable_s = usable_time_or_nan(drive.findings.runs, start_s, end_s)
         known = usable_s >= min(MIN_USABLE_S, self.window_s / 2) - STEP_TOLERANCE_S
-        known &= end_s <= review.trim_range_s[1] + STEP_TOLERANCE_S
+        known &= end_s <= drive.trim_range_s[1] + STEP_TOLERANCE_S
         start_s, end_s = start_s[known], end_s[known]
-        steps = self._steps(review, *((start_s.min(), end_s.max()) if known.any() else (0, 0)))
+        steps = self._steps(drive, *((start_s.min(), end_s.max()) if known.any() else (0, 0)))
         windows = steps.windows(start_s, end_s)
         distinct, which = np.unique(windows, axis=0, return_inverse=True)
         chances = self.probabilities(self.scaling(steps.values), distinct)
         figures = np.full(len(known), np.nan)
         read = (chances @ self.levels)[which.ravel()]
         figures[known] = read + self.long_closure_rule.correction(
-            read, longest_closure(review, start_s, end_s)
+            read, longest_closure(drive, start_s, end_s)
         )
         return figures.clip(*self.levels[[0, -1]])
 
-    def attribute(self, review: ReviewState, end_s: float) -> Attribution:
+    def attribute(self, drive: DriveData, end_s: float) -> Attribution:
         start_s = math.ceil(end_s - self.window_s - STEP_TOLERANCE_S)
-        window = self._steps(review, start_s, math.floor(end_s + STEP_TOLERANCE_S))
-        closure_s = longest_closure(review, np.array([end_s - self.window_s]), np.array([end_s]))
+        window = self._steps(drive, start_s, math.floor(end_s + STEP_TOLERANCE_S))
+        closure_s = longest_closure(drive, np.array([end_s - self.window_s]), np.array([end_s]))
         return attribute_window(self, window, closure_s)
 
     @property
@@ -152,13 +152,13 @@ class TemporalModel:
         """How many numbers a layer holds for each window."""
         return self.length * max(self.hidden, len(self.channels))
 
-    def _steps(self, review: ReviewState, start_s: float, end_s: float) -> StepSeries:
-        if missing := missing_channels(review, self.channels):
+    def _steps(self, drive: DriveData, start_s: float, end_s: float) -> StepSeries:
+        if missing := missing_channels(drive, self.channels):
             raise LidwatchError(
-                f"{review.name}: the model reads signals that this review does not have:"
+                f"{drive.name}: the model reads signals that this review does not have:"
                 f" {', '.join(missing)}"
             )
-        return StepSeries.from_drive(review, self.channels, self.rate_hz, start_s, end_s)
+        return StepSeries.from_drive(drive, self.channels, self.rate_hz, start_s, end_s)
 
 
 class Lstm(TemporalModel):

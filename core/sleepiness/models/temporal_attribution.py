@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...signals.intervals import Mask, Seconds
-from ...utils.text import format_count
-from ...video.times import format_timecode
+from ...utils.text import format_count, format_timecode
 from ..predictor import Attribution, Contribution
 from .temporal_inputs import Float32Array, StepSeries, group_channels
 

@@ -17,11 +17,13 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from ...eyes.states import EyeState, Interval
-from ...review.state import ReviewState
-from ...signals.intervals import Mask, Seconds, Series
+from ...eyes.states import EyeState
+from ...signals.intervals import Interval, Mask, Seconds
+from ...signals.series import Series
 from ...signals.signals import Signals
-from ...signals.store import ACTION_UNITS, load_action_units
+from ...signals.specs import ACTION_UNITS
+from ...signals.store import load_action_units
+from ..drive_data import DriveData
 
 INTENSITY = re.compile(r"AU\d{1,3}_r")
 OPENNESS_OF = np.array([1.0, 0.5, 0.1, np.nan], np.float32)
@@ -45,22 +47,22 @@ class Channel:
     pooling: Pooling
     min_spread: float
     """Scaling never magnifies less variation than this, which would only be noise."""
-    from_states: Callable[[ReviewState, slice], Series] | None = None
+    from_states: Callable[[DriveData, slice], Series] | None = None
     """From the eye states. None for a signal that a drive may lack."""
 
 
-def _openness(review: ReviewState, frames: slice) -> Series:
-    states, model = review.states[frames], review.model
+def _openness(drive: DriveData, frames: slice) -> Series:
+    states, model = drive.states[frames], drive.model
     return np.where(states == model.state[frames], model.openness[frames], OPENNESS_OF[states])
 
 
-def _blink_starts(review: ReviewState, frames: slice) -> Series:
-    return np.isin(review.times.starts[frames], review.findings.blinks.start_s).astype(float)
+def _blink_starts(drive: DriveData, frames: slice) -> Series:
+    return np.isin(drive.times.starts[frames], drive.findings.blinks.start_s).astype(float)
 
 
 def _state_share_channel(group: str, *states: EyeState) -> Channel:
-    def of(review: ReviewState, frames: slice) -> Series:
-        return np.isin(review.states[frames], states).astype(float)
+    def of(drive: DriveData, frames: slice) -> Series:
+        return np.isin(drive.states[frames], states).astype(float)
 
     return Channel(group, Pooling.SHARE, 0.1, of)
 
@@ -89,9 +91,9 @@ def is_channel(name: object) -> bool:
     return isinstance(name, str) and (name in CHANNELS or bool(INTENSITY.fullmatch(name)))
 
 
-def action_unit_channels(review: ReviewState) -> list[str]:
+def action_unit_channels(drive: DriveData) -> list[str]:
     """The intensities that were imported with the review."""
-    return sorted(filter(INTENSITY.fullmatch, review.signals.provenance.get(ACTION_UNITS, [])))
+    return sorted(filter(INTENSITY.fullmatch, drive.signals.provenance.get(ACTION_UNITS, [])))
 
 
 def get_channel(name: str) -> Channel:
@@ -104,10 +106,10 @@ def group_channels(names: Sequence[str]) -> dict[str, Mask]:
     return {group: np.array(groups) == group for group in groups}
 
 
-def missing_channels(review: ReviewState, names: Sequence[str]) -> list[str]:
+def missing_channels(drive: DriveData, names: Sequence[str]) -> list[str]:
     """The channels that this drive does not have. No correction changes which they are."""
-    kept, signals = slice(review.trim_range[0], review.trim_range[1] + 1), _centred_signals(review)
-    seen = review.model.state[kept] != EyeState.UNKNOWN
+    kept, signals = slice(drive.trim_range[0], drive.trim_range[1] + 1), _centred_signals(drive)
+    seen = drive.model.state[kept] != EyeState.UNKNOWN
 
     def frames_with(name: str) -> int:
         return int((np.isfinite(signals[name][kept]) & seen).sum()) if name in signals else 0
@@ -118,34 +120,34 @@ def missing_channels(review: ReviewState, names: Sequence[str]) -> list[str]:
     ]
 
 
-def channel_values(review: ReviewState, name: str, frames: slice) -> Series:
+def channel_values(drive: DriveData, name: str, frames: slice) -> Series:
     """NaN where the eye state is unknown, or the signal is not measured."""
     if from_states := get_channel(name).from_states:
-        values = from_states(review, frames)
+        values = from_states(drive, frames)
     else:
-        signals = _centred_signals(review)
+        signals = _centred_signals(drive)
         values = signals[name][frames] if name in signals else np.nan
-    known = (review.states[frames] != EyeState.UNKNOWN) & np.isfinite(values)
+    known = (drive.states[frames] != EyeState.UNKNOWN) & np.isfinite(values)
     return np.where(known, values, np.nan)
 
 
-def _centred_signals(review: ReviewState) -> dict[str, Series]:
+def _centred_signals(drive: DriveData) -> dict[str, Series]:
     """Kept for as long as the review's signals are, since every edit asks for new figures."""
-    signals, (first, last) = review.signals, review.trim_range
+    signals, (first, last) = drive.signals, drive.trim_range
     kept, found = _signal_cache.get(signals, (None, {}))
-    if kept != review.trim_range:
+    if kept != drive.trim_range:
         found, columns = {}, [*signals.gaze.T, *signals.head_pose.T, signals.mouth]
         for name, values in zip((*GAZE, *HEAD, "mouth"), columns, strict=True):
             in_drive = values[first : last + 1]
             if len(measured := in_drive[np.isfinite(in_drive)]):
                 found[name] = values - np.median(measured)
-        if units := action_unit_channels(review):
+        if units := action_unit_channels(drive):
             table, names = (
-                load_action_units(review.signals_folder),
+                load_action_units(drive.signals_folder),
                 signals.provenance[ACTION_UNITS],
             )
             found |= {name: table[:, names.index(name)].copy() for name in units}
-        _signal_cache[signals] = review.trim_range, found
+        _signal_cache[signals] = drive.trim_range, found
     return found
 
 
@@ -169,19 +171,19 @@ class StepSeries:
 
     @classmethod
     def from_drive(
-        cls, review: ReviewState, names: Sequence[str], rate_hz: int, start_s: float, end_s: float
+        cls, drive: DriveData, names: Sequence[str], rate_hz: int, start_s: float, end_s: float
     ) -> Self:
         """Pools by time and drops no frame, so a blink of one frame is there at any rate."""
-        start_s, end_s = np.clip([start_s, end_s], 0, review.times.duration)
+        start_s, end_s = np.clip([start_s, end_s], 0, drive.times.duration)
         clock = np.arange(int(start_s) * rate_hz, int(np.ceil(end_s)) * rate_hz + 1)
-        edges, times = clock / rate_hz, review.times
+        edges, times = clock / rate_hz, drive.times
         span = slice(times.frame_at(edges[0]), times.frame_at(edges[-1]) + 1)
         starts, durations = times.starts[span], times.durations[span]
         # At each edge: the frame on screen, how long it has been, and how many began before.
         frames = np.searchsorted(starts, edges + STEP_TOLERANCE_S, side="right") - 1
         into_s = np.clip(edges - starts[frames], 0, durations[frames])
         begun = np.searchsorted(starts, edges - STEP_TOLERANCE_S)
-        usable_s = review.findings.runs.usable.between(edges[:-1], edges[1:])
+        usable_s = drive.findings.runs.usable.between(edges[:-1], edges[1:])
         numbers = np.flatnonzero(usable_s > 10 * STEP_TOLERANCE_S)
 
         def integral(values: NDArray[np.floating]) -> Seconds:
@@ -190,7 +192,7 @@ class StepSeries:
 
         pooled = np.empty((len(numbers), len(names)), np.float32)
         for column, name in zip(pooled.T, names, strict=True):
-            values = channel_values(review, name, span)
+            values = channel_values(drive, name, span)
             # Clipped, or one absurd value would swamp the running total for the rest of the drive.
             zeroed = np.nan_to_num(values).clip(-1e4, 1e4)
             match get_channel(name).pooling:

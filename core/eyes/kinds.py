@@ -1,0 +1,113 @@
+"""The kinds of event, and how the rest of the program treats each.
+
+Storage, trimming, the queue, the comparison of re-runs, the timeline and the reports all follow
+these definitions. They are in this package because a classifier's output is keyed by them.
+"""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Self
+
+
+@dataclass(frozen=True)
+class EventLaneSpec:
+    """A lane of the timeline, in which each of its kinds has a row."""
+
+    key: str
+    """Names the lane in the user's preferences, so it must not change."""
+    title: str
+    menu_text: str
+    weight: int
+    """Its share of the timeline's height."""
+    shown_at_first: bool = True
+
+    @property
+    def kinds(self) -> tuple["EventKind", ...]:
+        """The kinds that it shows, from the top."""
+        return tuple(kind for kind in EventKind if kind.spec.lane == self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class KindSpec:
+    """The definition of one kind of event."""
+
+    is_blink: bool = False
+    """Whether it is read from the eye states and counts as a blink.
+
+    Any other kind is an interval that the classifier reports as a `Detection`.
+    """
+    queue_tier: int = 0
+    """Higher tiers come first in the review queue."""
+    always_review: bool = True
+    """Whether it needs a verdict even if it is short and the model is confident."""
+    lowers_lids: bool = False
+    """Whether it explains a dip in EAR, and is best shown by its most closed frame."""
+    warns_of_sleep: bool = False
+    """Whether losing sight of the eyes soon after it may mean that the driver slumped."""
+    in_summary: bool = True
+    """Whether a report's summary counts it among the other signs of sleepiness."""
+    colour: str | None = None
+    """As "#rrggbb". None draws a dim tick."""
+    prominent: bool = False
+    """Whether the eye-state lane and the overview of the drive highlight it in its colour."""
+    lane: EventLaneSpec | None = None
+    """None for a blink, which the eye-state lane shows."""
+
+    def __post_init__(self) -> None:
+        if not (self.is_blink or (self.lane and self.colour)):
+            raise ValueError("an event kind that is not a blink needs a lane and a colour")
+
+
+_GESTURE_LANE = EventLaneSpec("gestures", "Yawns, nods", "yawns and nods", weight=4)
+_GESTURE_COLOUR = "#2fbf95"
+_BLINK = KindSpec(
+    is_blink=True, queue_tier=1, always_review=False, lowers_lids=True, in_summary=False
+)
+
+
+class EventKind(StrEnum):
+    """A kind of event. Its value names it in exports and stored files, so it must not change."""
+
+    spec: KindSpec
+
+    def __new__(cls, value: str, spec: KindSpec) -> Self:
+        kind = str.__new__(cls, value)
+        kind._value_, kind.spec = value, spec
+        return kind
+
+    BLINK = "blink", _BLINK
+    LONG_BLINK = "long_blink", replace(_BLINK, in_summary=True)
+    MICROSLEEP = (
+        "microsleep",
+        replace(_BLINK, queue_tier=3, always_review=True, colour="#f0692a", prominent=True),
+    )
+    HALF_BLINK = "half_blink", _BLINK
+    HALF_LONG_BLINK = "half_long_blink", _BLINK
+    HALF_MICROSLEEP = "half_microsleep", replace(_BLINK, in_summary=True)
+    YAWN = "yawn", KindSpec(colour=_GESTURE_COLOUR, lane=_GESTURE_LANE)
+    NOD = "nod", KindSpec(warns_of_sleep=True, colour=_GESTURE_COLOUR, lane=_GESTURE_LANE)
+
+    @property
+    def label(self) -> str:
+        """The name to show, such as "long blink"."""
+        return self.replace("_", " ")
+
+    @property
+    def is_blink(self) -> bool:
+        return self.spec.is_blink
+
+    @property
+    def family(self) -> "EventKind":
+        """`BLINK` for every kind of blink, and otherwise the kind itself.
+
+        An edit or a new definition can change an event's kind, but never its family.
+        """
+        return EventKind.BLINK if self.is_blink else self
+
+
+BLINK_KINDS = tuple(kind for kind in EventKind if kind.is_blink)
+DETECTED_KINDS = tuple(kind for kind in EventKind if not kind.is_blink)
+"""The kinds whose intervals the classifier reports."""
+FAMILIES = {EventKind.BLINK: BLINK_KINDS, **{kind: (kind,) for kind in DETECTED_KINDS}}
+"""The kinds in each family."""
+EVENT_LANES = tuple(dict.fromkeys(kind.spec.lane for kind in EventKind if kind.spec.lane))
