@@ -1,6 +1,7 @@
-"""Finding the chunks of an HDF5 array that would crash the library if they were read.
+"""Store named arrays with JSON metadata in one HDF5 file, checksummed and replaced atomically.
 
-Named arrays and a JSON description in one HDF5 file, checksummed and replaced atomically.
+A file may come from anyone, so reading checks for all that could crash or hang the HDF5 library,
+exhaust memory or lead into another file.
 """
 
 import io
@@ -20,37 +21,24 @@ from numpy.typing import NDArray
 from .errors import MALFORMED, LidwatchError, NewerFormatError
 from .files import atomic_write, is_irregular
 
-CHECKSUM_BYTES = 4
-
-
-def has_short_chunk(array: h5py.Dataset, rows: slice, min_bytes: int) -> bool:
-    """Whether any chunk that holds those rows is stored in fewer bytes than that."""
-    if not (chunks := array.chunks):
-        return False
-    corners = [range(0, side, step) for side, step in zip(array.shape, chunks, strict=True)]
-    first, stop, _ = rows.indices(len(array))
-    corners[0] = range(first - first % chunks[0], stop, chunks[0])
-    # Asking for a chunk's size walks the whole index. Offering it too little room does not.
-    too_little, stored = bytearray(min_bytes - 1), array.id
-    for corner in product(*corners):
-        with suppress(OSError, *MALFORMED):
-            stored.read_direct_chunk(corner, out=too_little)
-            return True
-    return False
-
-
 CHUNK_ROWS = 2048
+CHECKSUM_BYTES = 4
+METADATA_DATASET = "about"
 MAX_JSON_DEPTH = 20
 LAYOUT = "v110", "v110"
-"""The oldest in which HDF5 checksums its own bookkeeping too."""
+"""The oldest HDF5 file layout that also checksums its internal structures."""
+HDF5_ERRORS = OSError, RuntimeError, *MALFORMED
+"""What h5py raises on a damaged file."""
 
 
 class DamagedFileError(LidwatchError):
-    pass
+    """A stored file is corrupt, or is not in the expected format."""
 
 
 @dataclass(frozen=True)
 class StoredArrays:
+    """The contents of an open arrays file. Iterating over it gives the arrays' names."""
+
     _file: h5py.File
     metadata: dict[str, Any]
 
@@ -61,67 +49,95 @@ class StoredArrays:
         return map(str, self._file)
 
     def read(self, name: str, rows: slice = slice(None)) -> NDArray[Any]:
-        # HDF5 can point into other files, which one from a stranger must not make us read.
+        """Return `rows` of an array. If it is missing, the file is reported as damaged."""
+        # HDF5 can point into other files, which an untrusted file must not make us read.
         if not isinstance(self._file.get(name, getlink=True), h5py.HardLink):
             raise KeyError(name)
         array = self._file[name]
         if not isinstance(array, h5py.Dataset) or array.external or array.is_virtual:
             raise KeyError(name)
-        if not _is_plain(array, rows, self._file.id.get_filesize()):
+        if not _is_safe_to_read(array, rows, self._file.id.get_filesize()):
             raise ValueError(f"{name} is not a plain array")
         return array[rows]
+
+    def read_optional(self, name: str, rows: slice = slice(None)) -> NDArray[Any] | None:
+        """Return `rows` of an array, or None if the file was written without that array."""
+        return self.read(name, rows) if name in self else None
 
 
 @dataclass(frozen=True)
 class ArraysFormat:
+    """One kind of arrays file, identified by the name and version that are stored in it.
+
+    Adding an array needs no new version: old readers ignore it, and new ones use `read_optional`.
+    """
+
     name: str
     version: int
 
     def write(
         self, path: Path, arrays: Mapping[str, NDArray[Any]], metadata: dict[str, Any]
     ) -> None:
+        """Write numeric arrays and JSON-serialisable metadata into an existing folder."""
         # Built in memory, because HDF5 does not survive a full disk cleanly.
-        image = io.BytesIO()
-        with h5py.File(image, "w", libver=LAYOUT) as file:
+        buffer = io.BytesIO()
+        with h5py.File(buffer, "w", libver=LAYOUT) as file:
             file.attrs["format"] = np.bytes_(self.name)
             file.attrs["format_version"] = self.version
-            described = {"about": np.frombuffer(json.dumps(metadata).encode(), np.uint8), **arrays}
-            for name, array in described.items():
+            encoded = np.frombuffer(json.dumps(metadata).encode(), np.uint8)
+            for name, array in {METADATA_DATASET: encoded, **arrays}.items():
                 chunks = (min(len(array), CHUNK_ROWS), *array.shape[1:]) if array.size else None
                 file.create_dataset(name, data=array, chunks=chunks, fletcher32=bool(chunks))
-        # A folder that has gone is on a share that is away, and must not be made anew.
+        # A missing folder may be on a disconnected share, and must not be created again.
         with atomic_write(path, make_folder=False) as draft:
-            draft.write_bytes(image.getbuffer())
+            draft.write_bytes(buffer.getbuffer())
 
     def refuse_newer(self, path: Path) -> None:
+        """Raise `NewerFormatError` if a newer Lidwatch wrote the file. Damage is ignored."""
         with suppress(DamagedFileError), self.open(path):
             pass
 
     @contextmanager
     def open(self, path: Path) -> Iterator[StoredArrays]:
-        """Whatever is missing or misshapen inside the block is reported as damage."""
+        """Open a file to read. A `MALFORMED` error inside the block becomes `DamagedFileError`."""
         if is_irregular(path):
             raise DamagedFileError(f"{path}: is a link or a special file, not a {self.name} file")
         try:
             with h5py.File(path, "r", locking=False) as file:
-                if _attribute(file, "format") != self.name.encode():
+                if _read_attribute(file, "format") != self.name.encode():
                     raise KeyError("format")
-                if (version := _attribute(file, "format_version")) > self.version:
+                if (version := _read_attribute(file, "format_version")) > self.version:
                     raise NewerFormatError(path, version)
-                about = json.loads(StoredArrays(file, {}).read("about").tobytes())
-                if not isinstance(about, dict) or _depth(about) > MAX_JSON_DEPTH:
-                    raise TypeError("about")
-                yield StoredArrays(file, about)
+                metadata = json.loads(StoredArrays(file, {}).read(METADATA_DATASET).tobytes())
+                if not isinstance(metadata, dict) or _nesting_depth(metadata) > MAX_JSON_DEPTH:
+                    raise TypeError(METADATA_DATASET)
+                yield StoredArrays(file, metadata)
         except PermissionError as error:
             raise LidwatchError(f"{path}: cannot read: permission denied") from error
-        except (OSError, *MALFORMED) as error:
+        except HDF5_ERRORS as error:
             raise DamagedFileError(f"{path}: is damaged, or is not a {self.name} file") from error
 
 
-def _is_plain(array: h5py.Dataset, rows: slice, file_bytes: int) -> bool:
-    """Every byte that is declared must be in the file, so a small file is never a large array."""
-    plan = array.id.get_create_plist()
-    filters = {plan.get_filter(number)[0] for number in range(plan.get_nfilters())}
+def has_short_chunk(array: h5py.Dataset, rows: slice, min_bytes: int) -> bool:
+    """Return whether any chunk of `rows` is stored in under `min_bytes`, which can crash HDF5."""
+    if not (chunks := array.chunks):
+        return False
+    corners = [range(0, side, step) for side, step in zip(array.shape, chunks, strict=True)]
+    first, stop, _ = rows.indices(len(array))
+    corners[0] = range(first - first % chunks[0], stop, chunks[0])
+    # Asking for a chunk's size walks the whole index. Reading it into a small buffer does not.
+    small_buffer, dataset = bytearray(min_bytes - 1), array.id
+    for corner in product(*corners):
+        with suppress(*HDF5_ERRORS):
+            dataset.read_direct_chunk(corner, out=small_buffer)
+            return True
+    return False
+
+
+def _is_safe_to_read(array: h5py.Dataset, rows: slice, file_bytes: int) -> bool:
+    """Check that the array is numeric and fully stored, so a small file is never a large array."""
+    properties = array.id.get_create_plist()
+    filters = {properties.get_filter(number)[0] for number in range(properties.get_nfilters())}
     chunk_bytes = math.prod(array.chunks or ()) * array.dtype.itemsize
     declared_bytes = math.prod(array.shape) * array.dtype.itemsize
     return (
@@ -137,19 +153,20 @@ def _has_whole_chunks(array: h5py.Dataset, rows: slice, whole_bytes: int) -> boo
     if not array.chunks or rows != slice(None):
         return not has_short_chunk(array, rows, whole_bytes)
     chunks = []
-    array.id.chunk_iter(chunks.append)  # For all rows, one walk of the index is the quicker.
+    array.id.chunk_iter(chunks.append)  # For all rows, one walk of the index is faster.
     return all(chunk.size >= whole_bytes for chunk in chunks)
 
 
-def _attribute(file: h5py.File, name: str) -> Any:
-    """One number or fixed string. Damage to those of varying length can make HDF5 loop."""
+def _read_attribute(file: h5py.File, name: str) -> Any:
+    """Read an integer or a fixed-length string. A damaged variable-length one can hang HDF5."""
     stored = file.attrs.get_id(name)
     if stored.shape != () or stored.dtype.kind not in "iuS":
         raise TypeError(name)
     return np.asarray(file.attrs[name]).item()
 
 
-def _depth(value: object) -> int:
+def _nesting_depth(value: object) -> int:
     if not isinstance(value, dict | list):
         return 0
-    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
+    children = value.values() if isinstance(value, dict) else value
+    return 1 + max(map(_nesting_depth, children), default=0)

@@ -1,4 +1,4 @@
-"""Failures that are explained to the user instead of being shown as a traceback."""
+"""Errors that are shown to the user as one line instead of a traceback."""
 
 import os
 import re
@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+MALFORMED = ValueError, TypeError, LookupError, ArithmeticError, RecursionError
+"""What parsing damaged stored data raises. `AttributeError` is left out because it means a bug."""
+
 
 class LidwatchError(Exception):
-    """Its message is one line that names the file and the cause."""
+    """An expected failure. Its message is one line: the file, the cause and any remedy."""
 
     def __str__(self) -> str:
-        """A name from a stranger's file must not break the line, or command the terminal."""
+        # Text from an untrusted file must not break the line or send codes to the terminal.
         return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", super().__str__())
 
 
 class NewerFormatError(LidwatchError):
-    """Unlike a damaged file, such a one is never rebuilt or written to."""
+    """A file from a newer Lidwatch. Unlike a damaged file, it is never rebuilt or overwritten."""
 
     def __init__(self, path: Path, version: int) -> None:
         super().__init__(path, version)
@@ -25,13 +28,9 @@ class NewerFormatError(LidwatchError):
         return "{}: made by a newer Lidwatch (format {}); upgrade to open it".format(*self.args)
 
 
-MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError)
-"""What making sense of stored data raises if it is not as it was written."""
-
-
 @contextmanager
 def wrap_os_error(path: Path, action: str) -> Iterator[None]:
-    """Turn an `OSError` into "PATH: cannot DOING: no space left on device"."""
+    """Turn an `OSError` into a `LidwatchError` such as "PATH: cannot ACTION: permission denied"."""
     try:
         yield
     except OSError as error:

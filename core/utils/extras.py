@@ -1,4 +1,4 @@
-"""The packages that only some work needs, and what to tell someone who lacks one."""
+"""Check for optional dependencies, and tell the user how to install a missing one."""
 
 import sys
 from importlib.util import find_spec
@@ -11,6 +11,7 @@ EXTRAS = {
     "skimage": ("scikit-image", "train"),
     "torch": ("PyTorch", "train"),
 }
+"""For each optional module: its display name, and the pip extra that installs it."""
 
 
 def is_installed(module: str) -> bool:
@@ -18,6 +19,7 @@ def is_installed(module: str) -> bool:
 
 
 def describe_missing(work: str, module: str) -> str:
+    """Return the message that `work`, such as "a scheduler", needs a missing module."""
     name, extra = EXTRAS[module]
     if getattr(sys, "frozen", False):
         return (
@@ -28,5 +30,6 @@ def describe_missing(work: str, module: str) -> str:
 
 
 def require(work: str, module: str) -> None:
+    """Raise `LidwatchError` unless the optional module that `work` needs is installed."""
     if not is_installed(module):
         raise LidwatchError(describe_missing(work, module))

@@ -1,4 +1,4 @@
-"""Writing a file so that it is either whole or not there."""
+"""Write, move and remove files so that a crash never leaves half of one."""
 
 import os
 import re
@@ -16,13 +16,13 @@ from .errors import LidwatchError, wrap_os_error
 DRAFT_SUFFIX = ".lidwatch-part"
 DRAFT = re.compile(rf"\.\w{{8}}{re.escape(DRAFT_SUFFIX)}")
 ABANDONED_AFTER_S = 24 * 3600
-"""No program is still writing such a draft, even by a file server's wrong clock."""
+"""A draft this old is no longer being written, even if a file server's clock is wrong."""
 RETRY_FOR_S, RETRY_EVERY_S = 3.0, 0.02
 
 
 @contextmanager
 def atomic_write(path: Path, make_folder: bool = True) -> Iterator[Path]:
-    """Give a draft path to write to, which replaces `path` only if the block succeeds."""
+    """Yield a temporary path (a draft) that replaces `path` only if the block succeeds."""
     with atomic_write_together(path, make_folder=make_folder) as (draft,):
         yield draft
 
@@ -31,8 +31,11 @@ def atomic_write(path: Path, make_folder: bool = True) -> Iterator[Path]:
 def atomic_write_together(
     path: Path, *companions: Path, make_folder: bool = True
 ) -> Iterator[list[Path]]:
-    """A draft for each. However this ends, `path` never stands beside another's companions."""
-    drafts = {each: _draft_of(each) for each in (path, *companions)}
+    """Yield a draft for `path` and for each companion, and then replace them all.
+
+    However this is interrupted, `path` never exists beside companions from another write.
+    """
+    drafts = {each: _draft_path(each) for each in (path, *companions)}
     try:
         with wrap_os_error(path, "write"):
             if make_folder:
@@ -53,13 +56,13 @@ def atomic_write_together(
 
 
 def scratch_folder() -> TemporaryDirectory[str]:
-    """Named as a draft, so that a killed program's is cleared away in time."""
+    """Create a temporary folder named like a draft, so it is cleaned up after a kill."""
     remove_stale_drafts(Path(gettempdir()))
     return TemporaryDirectory(DRAFT_SUFFIX, ".")
 
 
 def remove_stale_drafts(folder: Path, older_than_s: float = ABANDONED_AFTER_S) -> None:
-    """Remove what killed programs left. Whatever cannot be removed now waits for the next time."""
+    """Remove the drafts that killed programs left in a folder, ignoring errors."""
     with suppress(OSError):
         for name in filter(DRAFT.fullmatch, os.listdir(folder)):  # noqa: PTH208 (much faster)
             with suppress(OSError):
@@ -69,36 +72,41 @@ def remove_stale_drafts(folder: Path, older_than_s: float = ABANDONED_AFTER_S) -
 
 
 def move(source: Path, target: Path) -> None:
-    _once_free(target, "write", lambda: source.replace(target))
+    """Move a file over `target`, waiting briefly if another program has it open."""
+    _retry_while_locked(target, "write", lambda: source.replace(target))
 
 
 def remove(path: Path) -> None:
-    _once_free(path, "remove", lambda: path.unlink(missing_ok=True))
+    """Delete a file if it exists, waiting briefly if another program has it open."""
+    _retry_while_locked(path, "remove", lambda: path.unlink(missing_ok=True))
 
 
 def is_irregular(path: Path) -> bool:
-    """A link leads out of its folder, and reading a pipe or a device may never end."""
+    """Return whether a path is a link, pipe, device or folder instead of a regular file.
+
+    A link may lead out of its folder, and reading a pipe or a device may never end.
+    """
     try:
         return not stat.S_ISREG(path.lstat().st_mode)
     except OSError:
         return False
 
 
-def _draft_of(path: Path) -> Path:
-    # Without the file's own suffix, since Windows does not hide it and `*.csv` would find it.
+def _draft_path(path: Path) -> Path:
+    # It omits the file's suffix, since Windows does not hide dot files and `*.csv` would match.
     return path.with_name(f".{secrets.token_hex(4)}{DRAFT_SUFFIX}")
 
 
-def _once_free(path: Path, doing: str, change: Callable[[], object]) -> None:
-    """Windows refuses while a reader or a virus scanner has the file open, which is not long."""
-    give_up = time.monotonic() + RETRY_FOR_S
-    with wrap_os_error(path, doing):
+def _retry_while_locked(path: Path, action: str, change: Callable[[], object]) -> None:
+    """Call `change`, retrying while Windows refuses because another program has the file open."""
+    deadline = time.monotonic() + RETRY_FOR_S
+    with wrap_os_error(path, action):
         while True:
             try:
                 change()
                 return
             except PermissionError as error:
-                if time.monotonic() >= give_up:
+                if time.monotonic() >= deadline:
                     cause = "it is open in another program, or protected"
-                    raise LidwatchError(f"{path}: cannot {doing}: {cause}") from error
+                    raise LidwatchError(f"{path}: cannot {action}: {cause}") from error
             time.sleep(RETRY_EVERY_S)

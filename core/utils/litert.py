@@ -1,4 +1,4 @@
-"""A network in a shipped file, run on LiteRT."""
+"""Run a shipped neural network with LiteRT (formerly TensorFlow Lite)."""
 
 import os
 import sys
@@ -13,14 +13,18 @@ from numpy.typing import NDArray
 from .shipped import read_model
 
 SMALLEST_MODEL = "mediapipe/face_detection_short_range.tflite"
-_starting = threading.Lock()
+_start_lock = threading.Lock()
 
 
 class LiteRTModel:
-    """For one thread at a time. Other threads run while it computes."""
+    """A shipped `.tflite` model with one square input of `size` pixels a side.
+
+    Calling it with a batch returns its output tensors. It is not thread-safe, but other threads run
+    while it computes.
+    """
 
     def __init__(self, name: str) -> None:
-        with _starting:
+        with _start_lock:
             _start_quietly()
         self._interpreter = Interpreter(model_content=read_model(name), num_threads=1)
         self._interpreter.allocate_tensors()
@@ -37,14 +41,14 @@ class LiteRTModel:
 
 @cache
 def _start_quietly() -> None:
-    """LiteRT greets the first model on standard error, and has no switch for that."""
+    """Load a first model with standard error closed, as LiteRT's banner has no switch."""
     if sys.__stderr__ is None:
         return
-    kept = os.dup(2)
+    saved_stderr = os.dup(2)
     try:
-        with Path(os.devnull).open("w") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
+        with Path(os.devnull).open("w") as devnull:
+            os.dup2(devnull.fileno(), 2)
             Interpreter(model_content=read_model(SMALLEST_MODEL)).allocate_tensors()
     finally:
-        os.dup2(kept, 2)
-        os.close(kept)
+        os.dup2(saved_stderr, 2)
+        os.close(saved_stderr)

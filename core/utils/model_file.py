@@ -1,4 +1,4 @@
-"""A trained model as a file: a zip of plain arrays and a JSON card. Nothing in it can run."""
+"""Save and load trained models as zip files of plain arrays and JSON, which cannot run code."""
 
 import hashlib
 import json
@@ -9,8 +9,9 @@ from dataclasses import asdict, dataclass, field
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,93 +21,88 @@ from .files import atomic_write
 
 MODEL_SUFFIX = ".lidmodel"
 FORMAT, VERSION = "Lidwatch model", 1
-CARD_MEMBER = "model.json"
-MAX_BYTES, MAX_CARD_BYTES = 500_000_000, 1_000_000
+MANIFEST_MEMBER = "model.json"
+MAX_BYTES, MAX_MANIFEST_BYTES = 500_000_000, 1_000_000
 ARRAY_MEMBER = re.compile(r"(\w+(?:\.\w+)*)\.npy", re.ASCII)
 MAX_JSON_DEPTH = 8
 
 
 @dataclass(frozen=True)
 class ModelCard:
+    """The description that is stored with a model: its training data, method and scores."""
+
     name: str
     data: str
-    """What it learned from, with credit and terms."""
+    """The training data, with credit and terms of use."""
     method: str
-    """How it was made, and how its scores were measured."""
+    """How the model was trained, and how its scores were measured."""
     scores: dict[str, float] = field(default_factory=dict)
     date: str = field(default_factory=lambda: date.today().isoformat())
 
 
+class _Header(msgspec.Struct):
+    """The part of `model.json` that every version of the format has."""
+
+    format: str
+    version: Annotated[int, msgspec.Meta(ge=1)]
+
+
+class _Manifest(_Header):
+    """The contents of `model.json` in format 1."""
+
+    kind: str
+    card: ModelCard
+    settings: dict[str, Any]
+
+
 @dataclass(frozen=True, eq=False)
 class ModelFile:
+    """The contents of a `.lidmodel` file: a card, numeric arrays and JSON settings."""
+
     kind: str
-    """Which class reads the settings and the arrays."""
+    """Names the class that interprets the settings and the arrays."""
     card: ModelCard
     arrays: dict[str, NDArray[Any]]
     settings: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
     def digest(self) -> str:
-        """The same for the same model, whatever its file is called."""
-        digest = hashlib.sha256(json.dumps(self._about(), sort_keys=True).encode())
+        """A short hash of the contents, which does not depend on the file's name."""
+        digest = hashlib.sha256(json.dumps(self._manifest(), sort_keys=True).encode())
         for name in sorted(self.arrays):
             digest.update(np.ascontiguousarray(self.arrays[name]).tobytes())
         return digest.hexdigest()[:8]
 
     @property
     def key(self) -> str:
-        """What the store and the command line call it. It is safe as a file name."""
+        """The model's id in the store and on the command line. It is safe as a file name."""
         words = re.findall(r"[a-z0-9]+", self.card.name.lower())
         return f"{'-'.join(words)[:40] or 'model'}-{self.digest}"
 
     def member_arrays(self, number: int) -> dict[str, NDArray[Any]]:
-        """The arrays of one member of an ensemble, as they were given to `numbered`."""
+        """Return the arrays of one member of an ensemble, as they were given to `pack_ensemble`."""
         prefix = f"{number}."
-        own = (name for name in self.arrays if name.startswith(prefix))
-        return {name.removeprefix(prefix): self.arrays[name] for name in own}
+        names = (name for name in self.arrays if name.startswith(prefix))
+        return {name.removeprefix(prefix): self.arrays[name] for name in names}
 
     def save(self, path: Path) -> None:
-        with (
-            atomic_write(path) as draft,
-            zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
-        ):
-            archive.writestr(CARD_MEMBER, json.dumps(self._about(), indent=2))
+        with atomic_write(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as file:
+            file.writestr(MANIFEST_MEMBER, json.dumps(self._manifest(), indent=2))
             for name, array in self.arrays.items():
-                with archive.open(f"{name}.npy", "w") as member:
+                with file.open(f"{name}.npy", "w") as member:
                     np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
 
     @classmethod
-    def load(cls, path: Path) -> "ModelFile":
+    def load(cls, path: Path) -> Self:
+        """Read a model file, or raise `LidwatchError` if it is damaged, too large or too new."""
         try:
             with Archive.open_checked(path, MAX_BYTES) as archive:
-                return cls._read(archive, path)
+                manifest = _read_manifest(archive, path)
+                return cls(manifest.kind, manifest.card, _read_arrays(archive), manifest.settings)
         except ARCHIVE_ERRORS as error:
             raise LidwatchError(f"{path}: is damaged, or is not a {FORMAT}") from error
 
-    @classmethod
-    def _read(cls, archive: Archive, path: Path) -> "ModelFile":
-        if archive.getinfo(CARD_MEMBER).file_size > MAX_CARD_BYTES:
-            raise ValueError("the card is too long")
-        about = json.loads(archive.read(CARD_MEMBER))
-        if about["format"] != FORMAT or type(about["version"]) is not int or about["version"] < 1:
-            raise ValueError("it is in no format of ours")
-        if about["version"] > VERSION:
-            raise LidwatchError(f"{path}: was written by a newer Lidwatch")
-        _check_plain(about, MAX_JSON_DEPTH)
-        arrays = {}
-        for name in archive.namelist():
-            if name != CARD_MEMBER:
-                named = ARRAY_MEMBER.fullmatch(name)
-                if not named or (array := archive.read_array(name)).dtype.kind not in "biuf":
-                    raise ValueError(f"{name} is not an array of numbers")
-                arrays[named[1]] = array
-        texts = {key: str(about["card"][key]) for key in ("name", "data", "method", "date")}
-        scores = {str(name): float(score) for name, score in about["card"]["scores"].items()}
-        return cls(
-            str(about["kind"]), ModelCard(**texts, scores=scores), arrays, dict(about["settings"])
-        )
-
-    def _about(self) -> dict[str, Any]:
+    def _manifest(self) -> dict[str, Any]:
         scores = {name: float(score) for name, score in self.card.scores.items()}
         return {
             "format": FORMAT,
@@ -117,17 +113,44 @@ class ModelFile:
         }
 
 
-def pack_ensemble(parts: Iterable[dict[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
-    """The arrays of all the members of an ensemble, for one file."""
-    return {f"{n}.{name}": array for n, part in enumerate(parts) for name, array in part.items()}
+def pack_ensemble(members: Iterable[dict[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
+    """Merge the arrays of an ensemble's members, prefixing each name with its member's number."""
+    return {f"{n}.{name}": array for n, each in enumerate(members) for name, array in each.items()}
 
 
-def _check_plain(value: object, depth: int) -> None:
-    """What a model says is written into reviews and exports, so they must be able to hold it."""
+def _read_manifest(archive: Archive, path: Path) -> _Manifest:
+    if archive.getinfo(MANIFEST_MEMBER).file_size > MAX_MANIFEST_BYTES:
+        raise ValueError("the manifest is too long")
+    parsed = json.loads(archive.read(MANIFEST_MEMBER))  # msgspec's parser refuses a score of NaN.
+    header = msgspec.convert(parsed, _Header)
+    if header.format != FORMAT:
+        raise ValueError("it is in another format")
+    if header.version > VERSION:
+        raise LidwatchError(f"{path}: was written by a newer Lidwatch; upgrade to open it")
+    _check_storable(parsed, MAX_JSON_DEPTH)
+    manifest = msgspec.convert(parsed, _Manifest)
+    if "date" not in parsed["card"]:  # The default, today, would change the key every day.
+        raise ValueError("the card has no date")
+    return manifest
+
+
+def _read_arrays(archive: Archive) -> dict[str, NDArray[Any]]:
+    arrays = {}
+    for name in archive.namelist():
+        if name != MANIFEST_MEMBER:
+            match = ARRAY_MEMBER.fullmatch(name)
+            if not match or (array := archive.read_array(name)).dtype.kind not in "biuf":
+                raise ValueError(f"{name} is not an array of numbers")
+            arrays[match[1]] = array
+    return arrays
+
+
+def _check_storable(value: object, depth: int) -> None:
+    """Raise `ValueError` for JSON that could not be copied into reviews and exports."""
     if isinstance(value, str):
-        value.encode()  # JSON can spell half a character, which UTF-8 cannot.
+        value.encode()  # JSON can hold a lone surrogate, which UTF-8 cannot.
     elif isinstance(value, dict | list):
         if not depth:
-            raise ValueError("the card is nested too deeply")
+            raise ValueError("the manifest is nested too deeply")
         for inner in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check_plain(inner, depth - 1)
+            _check_storable(inner, depth - 1)

@@ -1,4 +1,8 @@
-"""Log-odds and chances. SciPy has both, but importing it would delay every analysis."""
+"""Convert between log-odds and probabilities.
+
+`scipy.special` has both functions, but importing it takes longer than importing NumPy, and would
+delay every start.
+"""
 
 from typing import Any
 
@@ -7,8 +11,10 @@ from numpy.typing import NDArray
 
 
 def expit(log_odds: NDArray[Any]) -> NDArray[Any]:
+    """Return the probability for each log-odds (the logistic sigmoid), without overflow."""
     return (1 + np.tanh(log_odds / 2)) / 2
 
 
-def logit(chance: NDArray[Any] | float) -> NDArray[Any]:
-    return 2 * np.arctanh(2 * np.asarray(chance) - 1)
+def logit(probability: NDArray[Any] | float) -> NDArray[Any]:
+    """Return the log-odds of each probability: the inverse of `expit`."""
+    return 2 * np.arctanh(2 * np.asarray(probability) - 1)

@@ -1,4 +1,4 @@
-"""The model files that are installed with Lidwatch."""
+"""Read the model files that are installed with Lidwatch."""
 
 import hashlib
 from pathlib import Path
@@ -10,10 +10,11 @@ MODELS_FOLDER = Path(models.__file__).parent
 
 
 def read_model(name: str) -> bytes:
+    """Return the bytes of a shipped model, named by its path in the models folder."""
     with wrap_os_error(MODELS_FOLDER / name, "read this model, so reinstall Lidwatch"):
         return (MODELS_FOLDER / name).read_bytes()
 
 
 def model_version(name: str) -> str:
-    """The file's name and the start of its SHA-256, as written into every origin."""
+    """Return a model's file name and the start of its SHA-256, as recorded in provenance."""
     return f"{Path(name).name} {hashlib.sha256(read_model(name)).hexdigest()[:12]}"

@@ -1,4 +1,4 @@
-"""Guards for a file that may be damaged or a stranger's: its text, and the files that it names."""
+"""Check the text and the paths that come from damaged or untrusted files."""
 
 import re
 import stat
@@ -8,17 +8,17 @@ from .errors import LidwatchError, wrap_os_error
 
 MAX_MESSAGE_LENGTH = 1200
 MAX_PATH_LENGTH = 1000
-NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udc7f\udd00-\udfff]")
-"""Controls, and those surrogates that stand for no byte of a name."""
+INVALID_IN_NAMES = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udc7f\udd00-\udfff]")
+"""Control characters, and the surrogates that do not stand for a byte of a file name."""
 
 
 def make_printable(text: str) -> str:
-    """As one line, with nothing that a terminal would take for a command."""
+    """Replace line breaks and other control characters with spaces."""
     return "".join(each if each.isprintable() else " " for each in text)
 
 
 def sanitise_message(text: str) -> str:
-    """Fit for a message, whatever a file has put into it."""
+    """Make text from a file printable, and short enough for an error message."""
     half = MAX_MESSAGE_LENGTH // 2
     return make_printable(
         f"{text[:half]} … {text[-half:]}" if len(text) > MAX_MESSAGE_LENGTH else text
@@ -26,7 +26,7 @@ def sanitise_message(text: str) -> str:
 
 
 def regular_file_size(path: Path, action: str = "read") -> int:
-    """A pipe or a device is refused, since reading it may never end."""
+    """Return a file's size in bytes. Refuses pipes and devices, which may never end."""
     with wrap_os_error(path, action):
         status = path.stat()
     if not stat.S_ISREG(status.st_mode):
@@ -36,7 +36,10 @@ def regular_file_size(path: Path, action: str = "read") -> int:
 
 
 def readable_file_size(path: Path) -> int:
-    """Asked before a library opens it, which would not tell a lack of permission from damage."""
+    """Return a file's size in bytes, after checking that it can be opened.
+
+    Call this before a library opens the file, as it would report a lack of permission as damage.
+    """
     size = regular_file_size(path)
     with wrap_os_error(path, "read"):
         path.open("rb").close()
@@ -44,10 +47,14 @@ def readable_file_size(path: Path) -> int:
 
 
 def is_local_name(name: str) -> bool:
-    """On Windows, even looking at //server/share connects to that server."""
+    """Return whether a path is well formed and does not name a network share.
+
+    On Windows, even checking that //server/share exists connects to that server.
+    """
     on_server = name.replace("\\", "/").startswith(("//", "/??/"))
-    return 0 < len(name) <= MAX_PATH_LENGTH and not NOT_IN_NAMES.search(name) and not on_server
+    return 0 < len(name) <= MAX_PATH_LENGTH and not INVALID_IN_NAMES.search(name) and not on_server
 
 
 def is_relative_name(name: str) -> bool:
+    """Return whether a path is local, and relative on every platform."""
     return is_local_name(name) and not PureWindowsPath(name).anchor

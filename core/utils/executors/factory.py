@@ -1,26 +1,47 @@
-"""Reaching a cluster. Dask is an extra, and is imported only when an address is given."""
+"""Choose an executor from the user's options. Dask is imported only if a scheduler is given."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .. import extras
 from ..errors import LidwatchError
+from ..extras import describe_missing
+from .base import Executor, InlineExecutor
+from .processes import SUBPROCESS_GRACE_S, ProcessExecutor
 
 if TYPE_CHECKING:
-    from .cluster import Cluster
+    from .cluster import DaskExecutor
 
 
-@contextmanager
-def connected(address: str | None, needs: Sequence[str] = ()) -> Iterator["Cluster | None"]:
-    """`needs` are the packages that the workers must have besides Lidwatch."""
-    if address is None:
-        yield None
-        return
+def open_executor(
+    jobs: int, scheduler: str | None = None, packages: Sequence[str] = ()
+) -> Executor:
+    """Return an executor that runs `jobs` calls at once, or with -1, one on each core.
+
+    With a `scheduler` address, calls run on that cluster, whose workers must have `packages`.
+    Local calls are killed soon after a cancel, so they should leave saving to the caller.
+    """
+    if scheduler is not None:
+        return connect_to_cluster(scheduler, jobs if jobs > 0 else None, packages)
+    if jobs < 0:
+        from joblib import cpu_count  # It respects a container's limits, but is slow to import.
+
+        jobs = max(cpu_count() + 1 + jobs, 1)
+    # The pool may itself be inside `run_in_subprocess`, and must close before that is killed.
+    return ProcessExecutor(jobs, SUBPROCESS_GRACE_S / 2) if jobs > 1 else InlineExecutor()
+
+
+def connect_to_cluster(
+    address: str, max_calls: int | None = None, packages: Sequence[str] = ()
+) -> "DaskExecutor":
+    """Connect to a Dask scheduler, or raise `LidwatchError` if Dask is not installed."""
     try:
-        from .cluster import Cluster
+        from .cluster import DaskExecutor
     except ImportError as error:
-        raise LidwatchError(extras.describe_missing("a scheduler", "distributed")) from error
-    with closing(Cluster(address, needs)) as cluster:
-        cluster.check_workers()
-        yield cluster
+        raise LidwatchError(describe_missing("a scheduler", "distributed")) from error
+    return DaskExecutor(address, max_calls, packages)
+
+
+def connected(address, needs=()):  # TRANSITION
+    import contextlib
+
+    return contextlib.nullcontext(address)

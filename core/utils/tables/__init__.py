@@ -1,1 +1,6 @@
-"""Reading CSV, TSV and XLSX tables as people save them."""
+"""Read CSV, TSV and XLSX tables as people save them. Every table in Lidwatch is read through this.
+
+- `sheets`: rows of text from a file.
+- `cells`: numbers and times from the text of a cell.
+- `reader`: `read_table`, which finds the header and gives access to cells by column name.
+"""

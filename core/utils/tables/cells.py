@@ -1,4 +1,8 @@
-"""From the text of a cell to a number or a time. A `ValueError` says what is wrong with it."""
+"""Parse the text of a cell as a number or a time.
+
+A failure raises `ValueError` with a phrase, such as "is not a number", that follows the cell's text
+in the message.
+"""
 
 import re
 from collections.abc import Iterable
@@ -15,11 +19,11 @@ CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*([ap]m)?", re.IG
 DATED = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)[T\s]++(.+)")
 MISSING = {"", "nan", "-nan", "-nan(ind)", "na", "n/a", "#n/a", "null", "none", "-", "."}
 MAX_MAGNITUDE = 1e30
-"""Sums and squares of such numbers stay finite."""
+"""Small enough that sums and squares stay finite."""
 
 
 def detect_decimal_mark(cells: Iterable[str], usual: str) -> str:
-    """The mark of the first number that leaves no doubt."""
+    """Return the decimal mark of the first unambiguous number, or else `usual`."""
     for cell in map(str.strip, cells):
         marks = {".", ","}.intersection(cell)
         if marks and NUMBER.fullmatch(cell) and not MAYBE_THOUSANDS.fullmatch(cell):
@@ -27,16 +31,19 @@ def detect_decimal_mark(cells: Iterable[str], usual: str) -> str:
     return usual
 
 
-def parse_number(text: str, mark: str = ".", largest: float = MAX_MAGNITUDE) -> float:
-    """`mark` is the table's decimal mark. The other is taken too, where it can be nothing else."""
+def parse_number(text: str, mark: str = ".", max_magnitude: float = MAX_MAGNITUDE) -> float:
+    """Parse a number, given the table's decimal `mark`.
+
+    The other mark is accepted too, where it cannot be a thousands separator.
+    """
     text = text.replace("\N{MINUS SIGN}", "-")
-    if (doubt := MAYBE_THOUSANDS.fullmatch(text)) and doubt[1] != mark:
+    if (ambiguous := MAYBE_THOUSANDS.fullmatch(text)) and ambiguous[1] != mark:
         raise ValueError("could be a decimal or thousands; save it without a thousands separator")
     if not NUMBER.fullmatch(text):
         if not THOUSANDS[mark].fullmatch(text):
             raise ValueError("is not a number")
         text = re.sub(rf"[^-\d{mark}]", "", text)
-    if abs(value := float(text.replace(",", "."))) > largest:
+    if abs(value := float(text.replace(",", "."))) > max_magnitude:
         raise ValueError("is too large")
     return value
 
@@ -49,25 +56,25 @@ def parse_integer(text: str, mark: str = ".") -> int:
 
 
 def parse_seconds(text: str, mark: str = ".") -> float:
-    """Plain seconds, or a timecode as 1:02:03.4 or 02:03.4."""
+    """Parse plain seconds, or a timecode such as 1:02:03.4 or 02:03.4."""
     if ":" not in text:
         return parse_number(text, mark)
-    if not (found := TIMECODE.fullmatch(text)):
+    if not (match := TIMECODE.fullmatch(text)):
         raise ValueError("is not a time in seconds or as hh:mm:ss")
-    return int(found[1] or 0) * 3600 + int(found[2]) * 60 + float(found[3].replace(",", "."))
+    return int(match[1] or 0) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))
 
 
 def parse_clock_time(text: str) -> datetime | time:
-    """A time of day, after its date if it has one. Only year-month-day is beyond doubt."""
+    """Parse a time of day, with or without a date. Dates must be year-month-day."""
     dated = DATED.fullmatch(text)
-    found = CLOCK.fullmatch(dated[4] if dated else text)
+    match = CLOCK.fullmatch(dated[4] if dated else text)
     try:
-        if not found:
+        if not match:
             return datetime.fromisoformat(text if dated else "")
-        hour, minute, second = (int(part or 0) for part in found.groups()[:3])
-        if found[5] and hour <= 12:
-            hour = hour % 12 + 12 * (found[5].lower() == "pm")
-        of_day = time(hour, minute, second, int((found[4] or "").ljust(6, "0")[:6]))
+        hour, minute, second = (int(part or 0) for part in match.groups()[:3])
+        if match[5] and hour <= 12:
+            hour = hour % 12 + 12 * (match[5].lower() == "pm")
+        of_day = time(hour, minute, second, int((match[4] or "").ljust(6, "0")[:6]))
         if not dated:
             return of_day
         return datetime.combine(datetime(int(dated[1]), int(dated[2]), int(dated[3])), of_day)

@@ -32,17 +32,17 @@ def test_a_reader_is_waited_for(tmp_path, monkeypatch):
     assert path.read_text() == "new"
 
 
-def test_a_table_that_stays_open_keeps_its_own_origin(tmp_path, monkeypatch):
+def test_a_table_that_stays_open_keeps_its_own_provenance(tmp_path, monkeypatch):
     write_table(path := tmp_path / "events.csv", ["old"], [], {"of": "old"})
     held_open(monkeypatch, path, 10**6)
-    monkeypatch.setattr(files, "PATIENCE_S", 0.05)
+    monkeypatch.setattr(files, "RETRY_FOR_S", 0.05)
     with pytest.raises(LidwatchError, match=r"events\.csv: .* open in another program"):
         write_table(path, ["new"], [], {"of": "new"})
     assert sorted(tmp_path.iterdir()) == table_paths(path)
     assert all("old" in each.read_text() for each in table_paths(path))
 
 
-def test_a_table_never_stands_beside_the_origin_of_another(tmp_path, monkeypatch):
+def test_a_table_never_stands_beside_the_provenance_of_another(tmp_path, monkeypatch):
     write_table(path := tmp_path / "events.csv", ["old"], [], {"of": "old"})
     move, seen = files.move, []
 
@@ -59,7 +59,7 @@ def test_a_table_never_stands_beside_the_origin_of_another(tmp_path, monkeypatch
 def test_only_abandoned_drafts_are_swept(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     scratch = files.scratch_folder()
-    old, live = (files._draft_of(tmp_path / "a.csv") for _ in range(2))
+    old, live = (files._draft_path(tmp_path / "a.csv") for _ in range(2))
     for path in old, live, (own := tmp_path / ".notes.part"), Path(scratch.name, "sheet"):
         path.touch()
     for path in old, own, scratch.name:
