@@ -1,37 +1,39 @@
-"""Decoded frames round the playhead, so that stepping back is as quick as stepping on."""
+"""Cache decoded frames around the playhead, so that stepping backwards is fast too."""
 
 from av.video.frame import VideoFrame
 
-from .ffmpeg.decoder import DecodedFrame
 from .images import ImageArray, ImageConverter
-from .recording import Recording
+from .recording import DecodedFrame, Recording
 
 BUDGET_BYTES = 360_000_000
 SHARED_BUDGET_BYTES, BYTES_PER_FRAME, MIN_BUDGET_BYTES = 680_000_000, 335, 100_000_000
-"""A very long review takes so much a frame that the cache must give way to stay under 1 GB."""
+"""A review needs `BYTES_PER_FRAME`, so for a very long one the cache shrinks to stay under 1 GB."""
 MAX_CACHED_FRAMES = 1200
 MIN_CACHED_FRAMES = 4
 READ_AHEAD_FRAMES = 30
 TRAIL_WEIGHT = 8
-"""Going backwards, a frame that the playhead has left counts as this many times further away."""
+"""In reverse, frames behind the playhead count as this many times further, so are dropped first."""
 
 
 class FrameCache:
-    """For one thread. Frames are kept as decoded, at half the size of RGB."""
+    """RGB images by frame number, for playback. Not thread-safe.
+
+    Frames are cached as decoded, which takes half the memory of RGB.
+    """
 
     def __init__(self, recording: Recording, budget_bytes: int = BUDGET_BYTES) -> None:
         self._count = len(recording.times)
         self._decoder = recording.decoder()
         self._convert = ImageConverter(recording.display, grey=False)
-        room_bytes = max(SHARED_BUDGET_BYTES - BYTES_PER_FRAME * self._count, MIN_BUDGET_BYTES)
-        self._budget_bytes = min(budget_bytes, room_bytes)
+        available_bytes = max(SHARED_BUDGET_BYTES - BYTES_PER_FRAME * self._count, MIN_BUDGET_BYTES)
+        self._budget_bytes = min(budget_bytes, available_bytes)
         self._capacity = MAX_CACHED_FRAMES
         self._frames: dict[int, VideoFrame | None] = {}
         self._playhead, self._direction = 0, 1
         self._goal: int | None = None
 
     def __contains__(self, number: int) -> bool:
-        """Whether `frame` would answer without decoding."""
+        """Return whether `frame` would answer without decoding."""
         return number in self._frames
 
     def close(self) -> None:
@@ -39,6 +41,7 @@ class FrameCache:
         self._decoder.close()
 
     def frame(self, number: int) -> ImageArray:
+        """Move the playhead to a frame and return its image, shape (height, width, 3)."""
         self._move(number, number - self._playhead)
         while number not in self._frames:
             self._goal = None
@@ -46,9 +49,9 @@ class FrameCache:
         return self._convert(self._frames[number])
 
     def prefetch(self, number: int, direction: int) -> bool:
-        """Decode one frame of use to a playhead at `number`; False if there is none to decode."""
+        """Decode one frame ahead of `number` in `direction`. Returns False if none is needed."""
         self._move(number, direction)
-        # Going back costs a run from a keyframe, so wait until half the cache is free for it.
+        # Going back means decoding from a keyframe, so wait until half the cache is free.
         reach = self._capacity // 2
         if self._direction > 0:
             reach = min(reach, READ_AHEAD_FRAMES)
@@ -64,7 +67,10 @@ class FrameCache:
         return True
 
     def approach(self, number: int) -> ImageArray | None:
-        """Decode at most one frame, leaving the playhead be; the picture once it is reached."""
+        """Decode at most one frame towards `number`, and return its image once reached.
+
+        The playhead does not move.
+        """
         if number in self._frames:
             return self._convert(self._frames[number])
         reached, frame = self._step_towards(number)
@@ -77,10 +83,10 @@ class FrameCache:
 
     def _step_towards(self, number: int) -> DecodedFrame:
         reached, frame = self._decoder.step_towards(number)
-        self._keep(reached, frame)
+        self._store(reached, frame)
         return reached, frame
 
-    def _keep(self, number: int, frame: VideoFrame | None) -> None:
+    def _store(self, number: int, frame: VideoFrame | None) -> None:
         self._frames[number] = frame
         if frame is not None:
             fitting = self._budget_bytes // sum(plane.buffer_size for plane in frame.planes)
@@ -92,5 +98,5 @@ class FrameCache:
         ahead = (number - self._playhead) * self._direction
         if ahead >= 0:
             return ahead
-        # Going forwards, the trail is what a step back will need, and it is dear to make again.
+        # Going forwards, the frames behind are what a step back needs, and are slow to decode.
         return -ahead * (TRAIL_WEIGHT if self._direction < 0 else 1)

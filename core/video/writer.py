@@ -1,4 +1,4 @@
-"""Writing H.264 MP4 files that keep the time of every frame."""
+"""Write H.264 MP4 files that keep the time of every frame."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -25,7 +25,7 @@ BT709 = 1
 
 
 class VideoWriter:
-    """A context manager. The file appears, whole, only when the block ends without an error."""
+    """A context manager that writes a video. The file appears only if the block succeeds."""
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class VideoWriter:
         self._shape = height, width
         # Without B-frames, MP4 keeps uneven times and the total duration exactly.
         options = {"crf": str(crf), "preset": preset, "bf": "0", "g": str(KEYFRAME_EVERY)}
-        self._file = self._writing(path, synthetic, options)
+        self._file = self._open_file(path, synthetic, options)
         self._reformatter = VideoReformatter()
         self._first_s = 0.0
         self._tick: int | None = None
@@ -59,12 +59,12 @@ class VideoWriter:
         self._file.__exit__(kind, error, traceback)
 
     def write(self, image: ImageArray, time_s: float, duration_s: float | None = None) -> None:
-        """Add a grey or RGB picture.
+        """Add a (height, width) grey or (height, width, 3) RGB image at `time_s`.
 
-        Each lasts until the next. The last lasts `duration_s`, or else as long as the one before.
+        Each frame lasts until the next. The last lasts `duration_s`, or as long as the one before.
         """
         if image.shape[:2] != self._shape:
-            raise ValueError(f"a picture of shape {image.shape} in a video of {self._shape}")
+            raise ValueError(f"an image of shape {image.shape} in a video of {self._shape}")
         if self._tick is None:
             self._first_s, tick = time_s, 0
         else:
@@ -72,13 +72,13 @@ class VideoWriter:
             self._last_ticks = tick - self._tick
         if duration_s is not None:
             self._last_ticks = max(round(duration_s * TICKS_PER_S), 1)
-        frame = self._yuv(image)
+        frame = self._to_yuv(image)
         frame.pts = self._tick = tick
         frame.time_base = Fraction(1, TICKS_PER_S)
         self._encode(frame)
 
     @contextmanager
-    def _writing(self, path: Path, synthetic: bool, options: dict[str, str]) -> Iterator[None]:
+    def _open_file(self, path: Path, synthetic: bool, options: dict[str, str]) -> Iterator[None]:
         with atomic_write(path) as draft:
             muxing = {"movflags": "+faststart", "movie_timescale": str(TICKS_PER_S)}
             self._container = av.open(f"file:{draft}", "w", "mp4", container_options=muxing)
@@ -102,9 +102,9 @@ class VideoWriter:
                 raise
             self._container.close()
 
-    def _yuv(self, picture: ImageArray) -> VideoFrame:
+    def _to_yuv(self, image: ImageArray) -> VideoFrame:
         height, width = self._shape
-        even = cv2.copyMakeBorder(picture, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+        even = cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
         if even.ndim == 2:
             luma = cv2.convertScaleAbs(even, alpha=219 / 255, beta=16)
             chroma = np.full((len(luma) // 2, luma.shape[1]), 128, np.uint8)
@@ -119,6 +119,6 @@ class VideoWriter:
 
     def _encode(self, frame: VideoFrame | None) -> None:
         for packet in self._stream.encode(frame):
-            # The muxer takes only the last packet's word for its duration.
+            # The muxer uses the duration of the last packet only.
             packet.duration = self._last_ticks
             self._container.mux(packet)

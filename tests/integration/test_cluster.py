@@ -1,4 +1,4 @@
-"""Against a real scheduler and two workers on 127.0.0.1."""
+"""Analysis and training on a real Dask scheduler and two workers on 127.0.0.1."""
 
 import importlib.metadata
 import json
@@ -7,7 +7,8 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+import time
+from contextlib import ExitStack
 from pathlib import Path
 from threading import Timer
 from types import SimpleNamespace
@@ -20,6 +21,7 @@ from distributed import Client
 from support import worker_jobs
 from support.cohorts import simulate_drive
 from support.drives import render_video, reviewed
+from support.interrupted_analyses import stall_once
 from support.worker_jobs import wait_until
 
 from lidwatch.cli.main import main
@@ -31,9 +33,8 @@ from lidwatch.core.study.batch.runner import analyse_all
 from lidwatch.core.utils import shipped
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.executors import cluster
-from lidwatch.core.utils.executors.cluster import Cluster
-from lidwatch.core.utils.executors.factory import connected
-from lidwatch.core.utils.executors.parallel import fitting_on, run_parallel
+from lidwatch.core.utils.executors.factory import open_executor
+from lidwatch.core.utils.executors.parallel import run_parallel
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
 
@@ -52,11 +53,10 @@ def refused(words, *arguments):
 
 @pytest.fixture
 def dask(tmp_path):
-    """`workers` are by their process ids."""
+    """Start a cluster. Its `workers` are keyed by process id."""
     home = tmp_path / "cluster"
     home.mkdir()
-    paths = {"PYTHONPATH": Path(worker_jobs.__file__).parent, "LIDWATCH_MODELS": home / "models"}
-    environment = os.environ | {name: str(path) for name, path in paths.items()}
+    environment = os.environ | worker_jobs.IMPORT_PATH | {"LIDWATCH_MODELS": str(home / "models")}
     with ExitStack() as stack:
 
         def start(*arguments):
@@ -78,6 +78,7 @@ def dask(tmp_path):
         yield SimpleNamespace(address=address, client=client, scheduler=scheduler, workers=by_id)
 
 
+@pytest.mark.slow
 def test_a_cluster_from_its_start_to_its_loss(dask, tmp_path, monkeypatch):
     """One test, since a cluster is slow to start and this one is taken apart."""
     for pid in dask.scheduler.pid, *dask.workers:
@@ -88,11 +89,11 @@ def test_a_cluster_from_its_start_to_its_loss(dask, tmp_path, monkeypatch):
     )
     unfit_workers_are_named(dask, video)
     what_workers_cannot_see_is_named(dask, video, monkeypatch)
-    a_study_gives_the_model_that_it_gives_here(dask, tmp_path)
-    fits_are_cancelled_and_fail_as_they_do_here(dask, tmp_path)
-    fits_that_joblib_loses_sight_of_are_collected(dask)
+    an_experiment_gives_the_same_tables_as_locally(dask, tmp_path)
+    calls_are_cancelled_and_fail_as_they_do_locally(dask, tmp_path)
+    a_call_runs_on_until_its_client_has_gone(dask, tmp_path)
     a_killed_worker_costs_no_recording(dask, video, monkeypatch)
-    losses_are_told(dask, video, monkeypatch)
+    losses_are_reported(dask, video, monkeypatch)
 
 
 def unfit_workers_are_named(dask, video):
@@ -125,7 +126,7 @@ def what_workers_cannot_see_is_named(dask, video, monkeypatch):
         refused(f"cannot see {here};", "analyze", video, "--out", here, *there)
 
 
-def a_study_gives_the_model_that_it_gives_here(dask, tmp_path):
+def an_experiment_gives_the_same_tables_as_locally(dask, tmp_path):
     for n in range(3):
         simulate_drive(tmp_path / "rated", f"driver {n}", [0, 4], [0, 4], fps=5, seed=n)
 
@@ -140,42 +141,45 @@ def a_study_gives_the_model_that_it_gives_here(dask, tmp_path):
     assert any(dask.client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 
-def fits_are_cancelled_and_fail_as_they_do_here(dask, tmp_path):
+def calls_are_cancelled_and_fail_as_they_do_locally(dask, tmp_path):
     mark = tmp_path / "fit"
-    with connected(dask.address) as there, fitting_on(there):
-        job = run_parallel("", worker_jobs.endless, [(mark,)], -1)
+    with open_executor(-1, dask.address) as executor:
+        job = run_parallel("", worker_jobs.endless, [(mark,)], executor)
         wait_until(mark.exists, job)
         job.close()
         wait_until(mark.with_suffix(".ended").exists)
         with pytest.raises(ZeroDivisionError):
-            finish(run_parallel("", divmod, [(1, 0)], -1))
+            finish(run_parallel("", divmod, [(1, 0)], executor))
+        assert finish(run_parallel("", abs, [(-1,), (-2,)], executor)) == [1, 2]
+        assert finish(run_parallel("", print, [()], executor)) == [None]
 
 
-def fits_that_joblib_loses_sight_of_are_collected(dask):
-    with pytest.MonkeyPatch.context() as patch, closing(Cluster(dask.address)) as cluster:
-        patch.setattr("joblib._dask.DaskDistributedBackend._collect", lambda _: None)
-        patch.setattr("lidwatch.core.utils.executors.fitting.OVERDUE_S", 0.3)
-        cluster.check_workers()
-        with fitting_on(cluster):
-            assert finish(run_parallel("Fitting", abs, [(-1,), (-2,)], jobs=1)) == [1, 2]
+def a_call_runs_on_until_its_client_has_gone(dask, tmp_path):
+    mark = tmp_path / "orphan"
+    with open_executor(-1, dask.address) as executor:
+        job = run_parallel("", worker_jobs.endless, [(mark,)], executor)
+        wait_until(mark.exists, job)
+        two_polls_later = time.monotonic() + 2.2 * cluster.WORKER_POLL_S
+        wait_until(lambda: time.monotonic() > two_polls_later, job)
+        assert not mark.with_suffix(".ended").exists()
+    wait_until(mark.with_suffix(".ended").exists)
 
 
 def a_killed_worker_costs_no_recording(dask, video, monkeypatch):
     videos = [video, *(Path(shutil.copy(video, video.with_stem(name))) for name in "bc")]
     local, mark = reviewed(video, video.parent / "local"), video.with_name("stalled")
-    monkeypatch.setattr(runner, "_attempt", worker_jobs.stalling_once)
-    with connected(dask.address) as there:
-        job = analyse_all(videos, BatchRequest(), cluster=there)
-        wait_until(mark.exists, job)
-        assert Review.open(Path(f"{video}.lidwatch")).read_only
-        dask.workers.pop(int(mark.read_text())).kill()
-        tally = finish(job)
-    assert str(tally) == "3 recordings: 3 analysed, 0 up to date, 0 failed; 3 microsleeps"
+    monkeypatch.setattr(runner, "_analyse_one", stall_once)
+    job = analyse_all(videos, BatchRequest(), scheduler=dask.address)
+    wait_until(mark.exists, job)
+    assert Review.open(Path(f"{video}.lidwatch")).read_only
+    dask.workers.pop(int(mark.read_text())).kill()
+    summary = finish(job)
+    assert str(summary) == "3 recordings: 3 analysed, 0 up to date, 0 failed; 3 microsleeps"
     for each in videos:
         with Review.open(Path(f"{each}.lidwatch")) as review:
             assert not review.read_only
-            assert list(review.events) == list(local.events)
-            assert np.array_equal(review.states, local.states)
+            assert list(review.state.events) == list(local.events)
+            assert np.array_equal(review.state.states, local.states)
 
     # A file server may hold a dead worker's lock for a while.
     held = Review.open(Path(f"{video}.lidwatch"))
@@ -184,13 +188,16 @@ def a_killed_worker_costs_no_recording(dask, video, monkeypatch):
     assert result.exit_code == 0, result.output
 
 
-def losses_are_told(dask, video, monkeypatch):
-    monkeypatch.setattr(cluster, "COUNT_EVERY_S", 0.1)
-    monkeypatch.setattr(cluster, "FIRST_WORKER_S", 0.1)
+def losses_are_reported(dask, video, monkeypatch):
+    monkeypatch.setattr(cluster, "REFRESH_EVERY_S", 0.1)
+    monkeypatch.setattr(cluster, "FIRST_WORKER_TIMEOUT_S", 0.1)
     ((pid, last),) = dask.workers.items()
-    with connected(dask.address) as there, fitting_on(there):
-        assert finish(run_parallel("", worker_jobs.process_id, [(1,), (2,)], 1)) == [pid, pid]
-        job = run_parallel("", worker_jobs.endless, [(mark := video.with_name("last"),)], -1)
+    with open_executor(-1, dask.address) as executor:
+        assert finish(run_parallel("", worker_jobs.process_id, [(1,), (2,)], executor)) == [
+            pid,
+            pid,
+        ]
+        job = run_parallel("", worker_jobs.endless, [(mark := video.with_name("last"),)], executor)
         wait_until(mark.exists, job)
         last.kill()
         wait_until(lambda: not dask.client.nthreads())
@@ -202,7 +209,7 @@ def losses_are_told(dask, video, monkeypatch):
 
 
 def test_an_address_with_no_scheduler_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "CONNECT_S", 0.2)
+    monkeypatch.setattr(cluster, "CONNECT_TIMEOUT_S", 0.2)
     command = "analyze", tmp_path / "a.mp4", "--scheduler"
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

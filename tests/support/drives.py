@@ -1,4 +1,4 @@
-"""Drawn drives, filmed and put through the real pipeline."""
+"""Synthetic drives, rendered and put through the real pipeline."""
 
 from lidwatch.core.review.review import Review
 from lidwatch.core.study.pipeline import analyse_file

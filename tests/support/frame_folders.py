@@ -11,8 +11,8 @@ def frame_folder(path, count=12, name="cam_{}_1.pgm", first=0, kind=np.uint8, ga
     path.mkdir(parents=True, exist_ok=True)
     for frame in range(count):
         file = path / name.format(first + frame)
-        picture = np.full((24, 32), 10 * frame * gain, kind)
-        file.write_bytes(cv2.imencode(file.suffix, picture)[1].tobytes())
+        image = np.full((24, 32), 10 * frame * gain, kind)
+        file.write_bytes(cv2.imencode(file.suffix, image)[1].tobytes())
     return path
 
 
@@ -22,4 +22,4 @@ def opened(path, fps=None):
 
 def shown(recording):
     with recording.reader(grey=True) as reader:
-        return [round(picture.mean() / 10) for picture in reader.frames()]
+        return [round(image.mean() / 10) for image in reader.frames()]

@@ -1,7 +1,7 @@
-"""Seeded ways to spoil a file, and the check that its reader takes it or refuses it in one line.
+"""Seeded ways to corrupt a file, and a check that its reader reads it or refuses it in one line.
 
 `LIDWATCH_MUTATIONS=20` tries twenty times as many cases, and traces their memory too, which is
-slow. A failure names its case, and leaves the spoilt file in the test's folder.
+slow. A failure names its case, and leaves the corrupted file in the test's folder.
 """
 
 import faulthandler
@@ -21,7 +21,7 @@ from lidwatch.core.utils.errors import LidwatchError
 
 TIMES = int(os.environ.get("LIDWATCH_MUTATIONS", 1))
 MAX_BYTES = 200_000_000 if TIMES > 1 else None
-PATIENCE_S = 120
+TIMEOUT_S = 120
 NUMBERS = 0, -1, 0.5, 7, 1e-320, 4_999_999, 2**31, 2**63, -(10**30), 1e308, -1e308, 10**400
 TEXTS = "", "x", "two\nlines", "a\0b", "../up", "=1+1", "\u0663", "\u00b2", "9" * 5000
 CELLS = (
@@ -38,7 +38,7 @@ VALUES = *NUMBERS, *TEXTS, "\ud800", np.nan, np.inf, None, True, [], {}, [[1]], 
 
 
 def in_bytes(content, random):
-    """Half of the time near the start, where formats declare their sizes."""
+    """Overwrite, splice or cut bytes, often near the start, where formats declare sizes."""
     at = random.randrange(min(len(content), random.choice([700, len(content)])))
     size = random.choice([1, 1, 2, 4, 8, 300])
     head, tail, other = content[:at], content[at + size :], random.randrange(len(content))
@@ -48,7 +48,7 @@ def in_bytes(content, random):
 
 
 def in_cells(content, random):
-    """A cell or a column is replaced, or a row is dropped, repeated or cut short."""
+    """Replace a cell or a column, or drop, repeat or shorten a row."""
     mark = ";" if b";" in content else ","
     rows = [line.split(mark) for line in content.decode().splitlines()]
     at = random.choice([0, 1, len(rows) - 1, *random.choices(range(len(rows)), k=3)])
@@ -63,7 +63,7 @@ def in_cells(content, random):
 
 
 def in_json(content, random):
-    """A value at any depth is dropped or replaced."""
+    """Drop or replace a value at any depth."""
     holder, key = (top := [json.loads(content)]), 0
     while isinstance(inner := holder[key], dict | list) and inner and random.random() < 0.9:
         holder, key = inner, random.choice([*inner] if type(inner) is dict else range(len(inner)))
@@ -76,14 +76,14 @@ def in_json(content, random):
 
 
 def in_xml(content, random):
-    """An attribute's value or an element's text is replaced, or an empty element is dropped."""
+    """Replace an attribute's value or an element's text, or drop an empty element."""
     found = random.choice([*re.finditer(rb'(?<==")[^"]*|(?<=>)[^<\s][^<]*|<[^<]*/>', content)])
     value = random.choice([*CELLS, "<a>" * 5000 + "</a>" * 5000]).replace("\n", "&#10;")
     return content[: found.start()] + value.encode() + content[found.end() :]
 
 
 def in_array(content, random):
-    """Of an .npy file: a value, the type, the shape, or the shape that the header declares."""
+    """Change a value, the type, the shape or the declared shape of an .npy file."""
     array, file = np.load(io.BytesIO(content)), io.BytesIO()
     if random.random() < 0.15:
         shape = random.choice([(10**9,), (10**12, 3), (-1,), (2**63, 0)])
@@ -101,12 +101,12 @@ def in_array(content, random):
 
 
 def in_zip(content, random):
-    """One member is spoilt or dropped, and the archive round it stays sound."""
+    """Corrupt or drop one member, and keep the archive itself valid."""
     parts = members(content)
     name = random.choice([*parts, *(name for name in parts if "json" in name or "sheet" in name)])
     name = "model.json" if "model.json" in parts and random.random() < 0.4 else name
-    spoil = {"json": in_json, "npy": in_array}.get(name.rpartition(".")[2], in_xml)
-    parts[name] = random.choice([*[spoil] * 5, in_bytes])(parts[name], random)
+    corrupt = {"json": in_json, "npy": in_array}.get(name.rpartition(".")[2], in_xml)
+    parts[name] = random.choice([*[corrupt] * 5, in_bytes])(parts[name], random)
     if random.random() < 0.05:
         del parts[name]
     return zipped(parts)
@@ -125,10 +125,10 @@ def zipped(parts, method=zipfile.ZIP_STORED):
 
 
 @contextmanager
-def bounded(most_bytes=MAX_BYTES):
-    """A hang ends the process with its stack. Memory is what Python and NumPy ask for."""
-    faulthandler.dump_traceback_later(PATIENCE_S, exit=True, file=sys.__stderr__)
-    if most_bytes:
+def bounded(max_bytes=MAX_BYTES):
+    """Fail on a hang, or if Python and NumPy allocate over `max_bytes`."""
+    faulthandler.dump_traceback_later(TIMEOUT_S, exit=True, file=sys.__stderr__)
+    if max_bytes:
         tracemalloc.start()
     try:
         yield
@@ -136,12 +136,12 @@ def bounded(most_bytes=MAX_BYTES):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         faulthandler.cancel_dump_traceback_later()
-        assert not most_bytes or peak < most_bytes, f"it took {peak / 1e6:,.0f} MB"
+        assert not max_bytes or peak < max_bytes, f"it took {peak / 1e6:,.0f} MB"
 
 
-def refusal(read, most_bytes=MAX_BYTES):
-    """The one line with which `read` refuses, or nothing if it succeeds."""
-    with bounded(most_bytes):
+def refusal(read, max_bytes=MAX_BYTES):
+    """Return the one-line message with which `read` refuses, or "" if it succeeds."""
+    with bounded(max_bytes):
         try:
             read()
         except LidwatchError as error:
@@ -152,15 +152,18 @@ def refusal(read, most_bytes=MAX_BYTES):
 
 
 def count_refusals(path, read, *ways, cases=30):
-    """`read` takes the file as it is, and takes each spoilt copy or refuses it by name."""
+    """Corrupt the file in each of `cases` ways, and return how many times `read` refused it.
+
+    `read` must accept the intact file. A refusal must be a `LidwatchError` that names the file.
+    """
     whole, refusals = path.read_bytes(), 0
     read()
     for case in range(cases * TIMES):
         path.write_bytes(ways[case % len(ways)](whole, Random(f"{path.name} {case}")))
         try:
-            if said := refusal(read):
+            if message := refusal(read):
                 refusals += 1
-                assert str(path.parent) in said, "a refusal names its file"
+                assert str(path.parent) in message, "a refusal names its file"
         except Exception as error:
             error.add_note(f"Case {case} of {path}")
             raise

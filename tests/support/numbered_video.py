@@ -1,4 +1,4 @@
-"""Videos with the frame number burned into the picture, as a row of black and white bars."""
+"""Videos with the frame number burned into the image, as a row of black and white bars."""
 
 from fractions import Fraction
 
@@ -18,12 +18,12 @@ def numbered_image(number, size=SIZE):
     return np.where(y < height // 2, bars, waves).astype(np.uint8)
 
 
-def number_in(picture):
-    """The number in an upright grey or RGB picture of any size; None if it is all black."""
-    if not picture.any():
+def number_in(image):
+    """The number in an upright grey or RGB image of any size; None if it is all black."""
+    if not image.any():
         return None
-    height, width = picture.shape[:2]
-    bars = picture[height // 4, (2 * np.arange(BITS) + 1) * width // (2 * BITS)]
+    height, width = image.shape[:2]
+    bars = image[height // 4, (2 * np.arange(BITS) + 1) * width // (2 * BITS)]
     return sum(1 << bit for bit, bar in enumerate(bars) if np.mean(bar) > 128)
 
 
@@ -35,8 +35,8 @@ def uneven_times(count, seed=0):
 def numbered_video(path, count=60, *, fps=30, times=None, size=SIZE, **settings):
     """Write `count` numbered frames at `fps`, or one at each of `times`, and return the path."""
     times = np.arange(count) / fps if times is None else times
-    pictures = (numbered_image(number, size) for number in range(len(times)))
-    frames = (av.VideoFrame.from_ndarray(picture, "gray") for picture in pictures)
+    images = (numbered_image(number, size) for number in range(len(times)))
+    frames = (av.VideoFrame.from_ndarray(image, "gray") for image in images)
     return encode(path, frames, times, size, fps=fps, **settings)
 
 

@@ -1,4 +1,4 @@
-"""Analyses that wait their turn, and that may be added to or taken back while one runs."""
+"""A queue of recordings to analyse in the background, which can be changed while it runs."""
 
 import os
 import threading
@@ -16,25 +16,28 @@ from ..pipeline import analyse_file
 from .request import RecordingFailed
 
 UNIT_BYTES = 50_000
-"""Work is weighed by the size of the footage, since a length is known only once it is read."""
+"""Progress is weighted by file size, since a recording's length is unknown until it is read."""
 MIN_WEIGHT = 100
 WAIT_S = 0.05
 
 
 class Backlog:
-    """Any thread may call it, and one at a time runs `work`. Drives go by their recordings."""
+    """Drives waiting for analysis, keyed by the paths of their recordings.
+
+    Its methods are thread-safe, but only one thread at a time may call `run`.
+    """
 
     def __init__(self, out: Path | None, workers: int = 1) -> None:
         self.current: Path | None = None
         self.fraction_done = 0.0
-        """How far the current one is."""
+        """The progress of the current recording, from 0 to 1."""
         self.failures: dict[Path, str] = {}
         self.finished = 0
         self._out, self._workers = out, workers
         self._waiting: dict[Path, Path | None] = {}
-        """With the folder that each one's review is in, or goes to."""
+        """Each waiting recording, with the parent folder of its review."""
         self._weights: dict[Path, int] = {}
-        self._held: set[Path] = set()
+        self._reserved: set[Path] = set()
         self._changed = threading.Condition()
 
     def __contains__(self, recording: Path) -> bool:
@@ -45,38 +48,41 @@ class Backlog:
 
     @property
     def has_work(self) -> bool:
+        """Whether any waiting recording is not reserved."""
         with self._changed:
-            return not self._held.issuperset(self._waiting)
+            return not self._reserved.issuperset(self._waiting)
 
     def add(self, drives: Iterable[Drive]) -> None:
+        """Queue drives for analysis, and forget their earlier failures."""
         with self._changed:
             for drive in drives:
                 self._waiting[drive.recording] = drive.review.parent if drive.review else self._out
                 self.failures.pop(drive.recording, None)
 
     def remove(self, recordings: Iterable[Path] | None = None) -> None:
-        """With none given, all. What has been analysed of them is kept."""
+        """Take recordings out of the queue, or all if None. Partial results are kept."""
         with self._changed:
             for recording in list(self._waiting) if recordings is None else recordings:
                 self._waiting.pop(recording, None)
 
     def reserve(self, *recordings: Path) -> None:
-        """Leave these recordings alone, and no others: someone has them open."""
+        """Set the recordings to skip because they are open, replacing the previous set."""
         with self._changed:
-            self._held = set(recordings)
+            self._reserved = set(recordings)
 
     def reserve_and_wait(self, recording: Path) -> Job[None]:
-        """Hold one more recording, and wait until its review is free."""
-        self.reserve(*self._held, recording)
+        """Reserve one more recording, and wait until its analysis has stopped."""
+        self.reserve(*self._reserved, recording)
         while self.current == recording:
             yield Progress("Opening", 0, 0)
             with self._changed:
                 self._changed.wait(WAIT_S)
 
     def run(self) -> Job[None]:
+        """Analyse the waiting recordings in turn. Failures are collected in `failures`."""
         done = 0
-        while turn := self._take():
-            recording, out = turn
+        while entry := self._start_next():
+            recording, out = entry
             try:
                 if (yield from self._analyse(recording, out, done)):
                     self.finished += 1
@@ -90,18 +96,18 @@ class Backlog:
                     self.current = None
                     self._changed.notify_all()
 
-    def _take(self) -> tuple[Path, Path | None] | None:
+    def _start_next(self) -> tuple[Path, Path | None] | None:
         with self._changed:
-            free = (recording for recording in self._waiting if recording not in self._held)
+            free = (recording for recording in self._waiting if recording not in self._reserved)
             self.current, self.fraction_done = next(free, None), 0.0
             return (self.current, self._waiting[self.current]) if self.current else None
 
     def _analyse(self, recording: Path, out: Path | None, done: int) -> Job[bool]:
-        """False if it was taken back or held before the end."""
+        """Analyse one recording. Returns False if it was removed or reserved meanwhile."""
         count, total = 0, 0
         with closing(analyse_file(recording, out, workers=self._workers)) as job:
             for progress in job:
-                if recording in self._held or recording not in self._waiting:
+                if recording in self._reserved or recording not in self._waiting:
                     return False
                 if count != len(self._waiting):
                     with self._changed:
@@ -116,14 +122,14 @@ class Backlog:
 
     def _weight(self, recording: Path) -> int:
         if recording not in self._weights:
-            self._weights[recording] = max(_bytes(recording) // UNIT_BYTES, MIN_WEIGHT)
+            self._weights[recording] = max(_estimate_bytes(recording) // UNIT_BYTES, MIN_WEIGHT)
         return self._weights[recording]
 
 
-def _bytes(recording: Path) -> int:
+def _estimate_bytes(recording: Path) -> int:
     with suppress(OSError, LidwatchError):
         if is_drive(recording):
-            return sum(map(_bytes, read_drive(recording)))
+            return sum(map(_estimate_bytes, read_drive(recording)))
         if is_folder(recording):
             return len(os.listdir(recording)) * UNIT_BYTES // 2  # noqa: PTH208 (names suffice)
         return recording.stat().st_size

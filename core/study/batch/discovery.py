@@ -1,4 +1,4 @@
-"""Which of the things under a folder are recordings."""
+"""Find the recordings under a folder, and tell a study's folder from a folder of frames."""
 
 import os
 import re
@@ -10,10 +10,11 @@ from pathlib import Path
 import h5py
 
 from ...review.storage.folder import REVIEW_SUFFIX, is_review
+from ...utils.arrays_file import HDF5_ERRORS
 from ...utils.errors import LidwatchError, wrap_os_error
 from ...utils.jobs import Job, Progress
 from ...video.sources.folder import DIGITS, is_frame_file, natural_key
-from ...video.sources.hdf5 import HDF5_ERRORS, IMAGES_DATASET
+from ...video.sources.hdf5 import IMAGES_DATASET
 from ...video.sources.joined import read_drive
 from ...video.sources.kinds import is_drive, is_folder, is_hdf5
 from ...video.sources.metadata import metadata_path
@@ -37,15 +38,18 @@ HIDDEN_PREFIXES = (
     "lost+found",
 )
 FRAMES_PER_OTHER = 10
-"""Cameras leave a thumbnail or two beside each video, and these are not frames."""
+"""Images count as frames only if they outnumber other entries by this, unlike video thumbnails."""
 CERTAIN_FRAME_COUNT = 2000
+"""Listing a folder stops once it has shown this many frames."""
 
 
 @dataclass
 class _Contents:
+    """What one folder holds: possible recordings, subfolders, and counts of images."""
+
     files: list[Path] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)
-    pictures: int = 0
+    images: int = 0
     numbered: int = 0
 
     @property
@@ -58,25 +62,25 @@ class _Contents:
 
 
 def is_study(path: Path) -> bool:
-    """Whether this is a folder that is neither a review nor the frames of one recording."""
+    """Return whether a path is a folder that is neither a review nor one recording's frames."""
     if not is_folder(path) or is_review(path):
         return False
     try:
-        contents = _list(path)
+        contents = _list_folder(path)
     except OSError:
         return False
-    return not (contents.are_frames or (contents.pictures and not contents.others))
+    return not (contents.are_frames or (contents.images and not contents.others))
 
 
 def find_recordings(folder: Path) -> Job[list[Path]]:
-    """In natural order, each once, however many links lead to it.
+    """Return the recordings under a folder in natural order, each once despite links.
 
-    A folder that cannot be read is listed too, so that its recordings are not missed in silence.
+    A subfolder that cannot be read is listed too, so that it is reported instead of missed.
     """
     with wrap_os_error(folder, "read"):
         os.scandir(folder).close()
     root = real_path(folder)
-    # Links come last, so that a recording goes by its own name, and none leads out and upwards.
+    # Links are followed last, so a recording is listed under its real name, and never upwards.
     waiting, seen = deque([(folder, root)]), set(root.parents)
     found: dict[Path, Path] = {}
     while waiting:
@@ -88,13 +92,13 @@ def find_recordings(folder: Path) -> Job[list[Path]]:
         contents = None
         if is_folder(path):
             with suppress(OSError):
-                contents = _list(path)
+                contents = _list_folder(path)
         if contents and not contents.are_frames:
             folders = set(contents.folders)
             for inner in sorted(contents.files + contents.folders, reverse=True):
                 if os.path.islink(inner):  # noqa: PTH114 (never raises)
                     waiting.append((inner, real_path(inner)))
-                elif inner in folders:  # It may be a Windows junction, which passes for no link.
+                elif inner in folders:  # It may be a Windows junction, which `islink` misses.
                     waiting.appendleft((inner, real_path(inner)))
                 else:
                     waiting.appendleft((inner, real / inner.name))
@@ -107,7 +111,7 @@ def find_recordings(folder: Path) -> Job[list[Path]]:
     return sorted(found.values(), key=lambda path: [natural_key(part) for part in path.parts])
 
 
-def _list(folder: Path) -> _Contents:
+def _list_folder(folder: Path) -> _Contents:
     contents = _Contents()
     with os.scandir(folder) as entries:
         for entry in entries:
@@ -115,7 +119,7 @@ def _list(folder: Path) -> _Contents:
             if entry.name.startswith(HIDDEN_PREFIXES) or EXPORTED.fullmatch(entry.name):
                 continue
             if is_frame_file(path):
-                contents.pictures += 1
+                contents.images += 1
                 contents.numbered += bool(DIGITS.search(entry.name))
                 if contents.numbered > CERTAIN_FRAME_COUNT and contents.are_frames:
                     break
@@ -128,7 +132,10 @@ def _list(folder: Path) -> _Contents:
 
 
 def _may_hold_frames(path: Path) -> bool:
-    """Exported signals and a vehicle's logs are HDF5 too. A damaged file is kept, to be named."""
+    """Return whether an HDF5 file may be a recording, not exported signals or a log.
+
+    A damaged file counts, so that it is reported.
+    """
     with suppress(*HDF5_ERRORS):
         if path.is_file():
             with h5py.File(path, "r", locking=False) as file:
@@ -140,4 +147,5 @@ def _may_hold_frames(path: Path) -> bool:
 
 
 def real_path(path: Path) -> Path:
+    """Resolve links. Unlike `Path.resolve`, this never raises on a loop."""
     return Path(os.path.realpath(path))

@@ -1,21 +1,22 @@
-"""How much of a recording is still to be analysed, found without reading it through."""
+"""Estimate how much of a recording is left to analyse, without reading it through."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 
 from ...review.review import Review
+from ...review.state import ReviewState
 from ...review.storage.folder import find_reviews_by_name, relative_path
 from ...review.storage.log import RecordingInfo, ReviewLog
 from ...review.table_review import is_signal_table
 from ...utils.jobs import Job
 from ...video.ffmpeg.container import open_container
-from ...video.recording import fingerprint_file
 from ...video.sources.joined import read_drive
 from ...video.sources.kinds import is_drive, is_folder, is_hdf5, is_several_files
 from ...video.sources.metadata import metadata_path, read_metadata
 from ...video.sources.opening import read_recording
 from ...video.sources.stills import combine_fingerprint
+from ...video.sources.video_file import fingerprint_file
 from ..pipeline import AUTOMATIC_DRIVER, AnalysisSummary
 from .request import BatchRequest, RecordingDone
 
@@ -23,58 +24,61 @@ USUAL_FRAME_BYTES = 5000
 
 
 def estimate_remaining(path: Path, request: BatchRequest) -> Job[RecordingDone | int]:
-    """The review's summary if it is up to date, or else roughly the frames that are left."""
-    # Whatever is wrong with the file or its review, analysing it will say.
+    """Return the outcome if the review is up to date, or else about how many frames remain."""
+    # Any problem with the file or its review is reported when it is analysed.
     with suppress(Exception):
         if not is_signal_table(path):
-            folder = yield from _review_of(path, request)
+            folder = yield from _find_review(path, request)
             if folder is None:
-                return _length(path)
+                return _estimate_frame_count(path)
             with Review.open(folder, read_only=True) as review:
-                if not _fulfils(review, request):
-                    return len(review.times) - review.signals.analysed or len(review.times)
+                state = review.state
+                if not _satisfies_request(state, request):
+                    return len(state.times) - state.signals.analysed or len(state.times)
                 return RecordingDone(path, AnalysisSummary.from_review(review), skipped=True)
     return 1
 
 
-def _review_of(path: Path, request: BatchRequest) -> Job[Path | None]:
-    """Of this very footage at this very place. One that has moved needs relinking first."""
+def _find_review(path: Path, request: BatchRequest) -> Job[Path | None]:
+    """Find the review of this content at this path. A moved recording needs relinking first."""
     path = Path(os.path.abspath(path)) if is_folder(path) else path.absolute()  # noqa: PTH100
-    for folder, about in reversed(find_reviews_by_name(path, request.out).items()):
-        if about.path == relative_path(path, folder):
-            fingerprint = yield from _fingerprint(path, folder, about, request.options.fps)
-            if fingerprint == about.fingerprint:
+    for folder, info in reversed(find_reviews_by_name(path, request.out).items()):
+        if info.path == relative_path(path, folder):
+            fingerprint = yield from _compute_fingerprint(path, folder, info, request.options.fps)
+            if fingerprint == info.fingerprint:
                 return folder
     return None
 
 
-def _fingerprint(path: Path, folder: Path, about: RecordingInfo, fps: float | None) -> Job[str]:
+def _compute_fingerprint(
+    path: Path, folder: Path, info: RecordingInfo, fps: float | None
+) -> Job[str]:
     if is_drive(path):
         parts = []
         for part in read_drive(path):
-            parts.append((yield from _fingerprint(part, folder, about, fps)).encode())
+            parts.append((yield from _compute_fingerprint(part, folder, info, fps)).encode())
         # The same parts have the same times, and the review keeps those.
         return combine_fingerprint(parts, ReviewLog(folder).times())
     if is_several_files(path):
-        return (yield from read_recording(path, fps or about.fps)).fingerprint
+        return (yield from read_recording(path, fps or info.fps)).fingerprint
     return fingerprint_file(path)
 
 
-def _fulfils(review: Review, request: BatchRequest) -> bool:
-    driver = (
-        None if request.driver == AUTOMATIC_DRIVER else request.driver or review.settings.driver
-    )
+def _satisfies_request(state: ReviewState, request: BatchRequest) -> bool:
+    """Return whether a review is complete, and already has every option that is asked for."""
+    settings = state.settings
+    driver = None if request.driver == AUTOMATIC_DRIVER else request.driver or settings.driver
     return (
-        review.up_to_date
-        and request.classifier in (None, review.settings.classifier)
-        and driver == review.settings.driver
-        and request.options.is_applied_to(review)
+        state.up_to_date
+        and request.classifier in (None, settings.classifier)
+        and driver == settings.driver
+        and request.options.is_applied_to(state)
     )
 
 
-def _length(path: Path) -> int:
+def _estimate_frame_count(path: Path) -> int:
     if is_drive(path):
-        return sum(map(_length, read_drive(path)))
+        return sum(map(_estimate_frame_count, read_drive(path)))
     if is_folder(path):
         return len(os.listdir(path))  # noqa: PTH208
     if is_hdf5(path):

@@ -1,13 +1,12 @@
-"""Analysing many recordings as one job, which goes on past those that fail."""
+"""Analyse many recordings as one job, carrying on past those that fail."""
 
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 from filelock import FileLock, Timeout
@@ -16,7 +15,16 @@ from ...review.analysis import MAX_WORKERS, TASK
 from ...review.model_store import ModelStore
 from ...review.storage.folder import LOCK_FILE, is_review, review_folder
 from ...utils.errors import LidwatchError
-from ...utils.executors.base import HEARTBEAT_S, Crash, Executor, InlineExecutor
+from ...utils.executors.base import (
+    HEARTBEAT_S,
+    CallOutcome,
+    Crashed,
+    Executor,
+    InlineExecutor,
+    Raised,
+    Returned,
+)
+from ...utils.executors.factory import connect_to_cluster
 from ...utils.executors.processes import ProcessExecutor
 from ...utils.jobs import Job, Progress
 from ...utils.text import format_count
@@ -24,17 +32,15 @@ from ..pipeline import analyse_file
 from .discovery import find_recordings, is_study
 from .remaining import estimate_remaining
 from .request import BatchRequest, RecordingDone, RecordingFailed, RecordingOutcome
-
-if TYPE_CHECKING:
-    from ...utils.executors.cluster import Cluster
+from .shared_storage import check_shared_storage
 
 STALE_LOCK_S = 120
-"""A file server keeps the lock of a machine that died until its lease runs out."""
+"""How long a file server may keep the lock of a machine that has died."""
 
 
 @dataclass
 class BatchSummary:
-    """What became of each recording. As text, it is the command's last word."""
+    """The outcome for each recording. As text, it is the summary that the command prints."""
 
     outcomes: list[RecordingOutcome] = field(default_factory=list)
 
@@ -43,21 +49,19 @@ class BatchSummary:
         return [outcome for outcome in self.outcomes if isinstance(outcome, RecordingFailed)]
 
     def __str__(self) -> str:
-        finished = [outcome for outcome in self.outcomes if isinstance(outcome, RecordingDone)]
-        skipped = sum(outcome.skipped for outcome in finished)
-        microsleeps = sum(outcome.summary.microsleeps for outcome in finished)
-        return "\n".join(
-            [
-                f"{format_count(len(self.outcomes), 'recording')}: {len(finished) - skipped:,} analysed,"
-                f" {skipped:,} up to date, {len(self.failed):,} failed;"
-                f" {format_count(microsleeps, 'microsleep')}",
-                *(f"Failed: {failure.message}" for failure in self.failed),
-            ]
+        done = [outcome for outcome in self.outcomes if isinstance(outcome, RecordingDone)]
+        skipped = sum(outcome.skipped for outcome in done)
+        microsleeps = sum(outcome.summary.microsleeps for outcome in done)
+        totals = (
+            f"{format_count(len(self.outcomes), 'recording')}: {len(done) - skipped:,} analysed,"
+            f" {skipped:,} up to date, {len(self.failed):,} failed;"
+            f" {format_count(microsleeps, 'microsleep')}"
         )
+        return "\n".join([totals, *(f"Failed: {failure.message}" for failure in self.failed)])
 
 
 def expand_inputs(inputs: Iterable[Path]) -> Job[list[Path]]:
-    """Each study gives way to the recordings under it, and no recording comes twice."""
+    """Replace each study folder by the recordings under it, and drop duplicates."""
     found: dict[str, Path] = {}
     for given in inputs:
         paths = (yield from find_recordings(given)) if is_study(given) else [given]
@@ -72,79 +76,103 @@ def analyse_all(
     paths: Sequence[Path],
     request: BatchRequest,
     cores: int | None = None,
-    cluster: "Cluster | None" = None,
+    scheduler: str | None = None,
     report: Callable[[RecordingOutcome], object] = lambda _: None,
 ) -> Job[BatchSummary]:
-    """On every core, unless `cores` says less. `report` hears of each recording as it ends."""
-    _check_models(request)
-    totals = BatchSummary()
+    """Analyse the recordings that are not up to date, longest first.
 
-    def note(path: Path, result: RecordingOutcome | Crash) -> None:
-        outcome = (
-            RecordingFailed(path, f"{path}: {result.cause}")
-            if isinstance(result, Crash)
-            else result
-        )
-        totals.outcomes.append(outcome)
+    It uses up to `cores` cores (by default all) of this machine, or of the Dask cluster at the
+    address `scheduler`. `report` is called with each recording's outcome as soon as it is known.
+    """
+    _check_models(request)
+    summary = BatchSummary()
+
+    def record(path: Path, call_outcome: CallOutcome) -> None:
+        summary.outcomes.append(outcome := _recording_outcome(path, call_outcome))
         report(outcome)
 
-    with ExitStack() as closing_crew:
-        if cluster:
-            paths, request = [path.absolute() for path in paths], _absolute(request)
+    with ExitStack() as stack:
+        executor: Executor
+        if scheduler is not None:
             yield Progress("Checking the workers", 0, 0)
-            cluster.check_sight(paths, request)
-            crew: Executor = cluster.crew(cores)
-            # A worker has the one core that the scheduler counts on.
-            cores, patience_s = 1, STALE_LOCK_S
+            executor = cluster = stack.enter_context(connect_to_cluster(scheduler, cores))
+            paths, request = [path.absolute() for path in paths], request.with_absolute_paths()
+            check_shared_storage(cluster, paths, request)
+            # The scheduler allows each task one core.
+            cores, lock_timeout_s = 1, STALE_LOCK_S
         else:
-            cores, patience_s = cores or cv2.getNumberOfCPUs(), 0
-            alone = len(paths) == 1
-            crew = InlineExecutor() if alone else closing_crew.enter_context(ProcessExecutor(cores))
-        left = yield from _checking(crew, paths, request, note)
-        longest_first = sorted(left, key=lambda path: -left[path])
+            cores, lock_timeout_s = cores or cv2.getNumberOfCPUs(), 0
+            # Even on one core, a process keeps a crash from ending the rest of the batch.
+            executor = ProcessExecutor(cores) if len(paths) > 1 else InlineExecutor()
+            stack.enter_context(executor)
+
+        frames_left = yield from _count_frames_left(executor, paths, request, record)
+        queue = sorted(frames_left, key=lambda path: -frames_left[path])
         calls = [
-            partial(_attempt, path, request, threads, patience_s)
-            for path, threads in zip(longest_first, allocate_threads(cores, len(left)), strict=True)
+            partial(_analyse_one, path, request, threads, lock_timeout_s)
+            for path, threads in zip(queue, allocate_threads(cores, len(queue)), strict=True)
         ]
-        meter = _Meter([left[path] for path in longest_first])
-        with closing(crew.run(calls)) as news:
-            for heard in news:
-                for number, message in heard:
-                    meter.take(number, message)
+        combined = _CombinedProgress([frames_left[path] for path in queue])
+        with closing(executor.run(calls)) as updates:
+            for batch in updates:
+                for index, message in batch:
+                    combined.update(index, message)
                     if not isinstance(message, Progress):
-                        note(longest_first[number], message)
-                yield meter.progress
-    return totals
+                        record(queue[index], message)
+                yield combined.progress
+    return summary
 
 
 def allocate_threads(cores: int, recordings: int) -> list[int]:
-    """The threads of each recording, longest first."""
+    """Return the number of threads for each recording. Spare cores go to the first ones."""
     each, spare = divmod(cores, max(recordings, 1))
     return [min(max(each + (number < spare), 1), MAX_WORKERS) for number in range(recordings)]
 
 
-def _checking(
-    crew: Executor,
+def _check_models(request: BatchRequest) -> None:
+    """Load the requested models, so that a bad one is one error instead of one per recording."""
+    if request.classifier:
+        ModelStore().classifier(request.classifier)
+    for key in request.options.predictors:
+        ModelStore().predictor(key)
+
+
+def _count_frames_left(
+    executor: Executor,
     paths: Sequence[Path],
     request: BatchRequest,
-    note: Callable[[Path, RecordingOutcome | Crash], None],
+    record: Callable[[Path, CallOutcome], None],
 ) -> Job[dict[Path, int]]:
-    """The frames left of each recording that needs analysing. The others are noted."""
-    left, checked = dict[int, int](), 0
-    with closing(crew.run([partial(estimate_remaining, path, request) for path in paths])) as news:
-        for heard in news:
-            for number, message in heard:
-                if isinstance(message, int):
-                    left[number] = max(message, 1)
-                elif not isinstance(message, Progress):
-                    note(paths[number], message)
-                checked += not isinstance(message, Progress)
+    """Return the frames left in each recording that needs analysis, and `record` the others."""
+    frames_left, checked = dict[int, int](), 0
+    calls = [partial(estimate_remaining, path, request) for path in paths]
+    with closing(executor.run(calls)) as updates:
+        for batch in updates:
+            for index, message in batch:
+                if isinstance(message, Progress):
+                    continue
+                checked += 1
+                if isinstance(message, Returned) and isinstance(message.value, int):
+                    frames_left[index] = max(message.value, 1)
+                else:
+                    record(paths[index], message)
             yield Progress("Checking the reviews", checked, len(paths))
-    return {paths[number]: left[number] for number in sorted(left)}
+    return {paths[index]: frames_left[index] for index in sorted(frames_left)}
 
 
-class _Meter:
-    """The frames of all recordings as one count, whose total never changes."""
+def _recording_outcome(path: Path, outcome: CallOutcome) -> RecordingOutcome:
+    match outcome:
+        case Returned(value):
+            return value
+        case Raised(error):
+            return RecordingFailed.from_error(path, error)
+        case Crashed(cause):
+            hint = "the file may be damaged, or memory ran out"
+            return RecordingFailed(path, f"{path}: {cause}: {hint}")
+
+
+class _CombinedProgress:
+    """Adds up the progress of all recordings, in frames, against a total that never changes."""
 
     def __init__(self, lengths: list[int]) -> None:
         self._lengths, self._done = lengths, [0] * len(lengths)
@@ -152,27 +180,28 @@ class _Meter:
         self._task = f"Analysing {format_count(len(lengths), 'recording')}"
         self.progress = Progress(self._task, 0, sum(lengths))
 
-    def take(self, number: int, message: object) -> None:
+    def update(self, index: int, message: Progress | CallOutcome) -> None:
         if not isinstance(message, Progress):
-            share = 1.0
+            fraction = 1.0
         elif len(self._lengths) == 1:
             self.progress = message
             return
         elif message.task == TASK:
-            first = self._resumed_at.setdefault(number, message.done)
-            share = (message.done - first) / max(message.total - first, 1)
+            first = self._resumed_at.setdefault(index, message.done)
+            fraction = (message.done - first) / max(message.total - first, 1)
         else:
             return
-        self._done[number] = max(self._done[number], round(share * self._lengths[number]))
+        self._done[index] = max(self._done[index], round(fraction * self._lengths[index]))
         self.progress = Progress(self._task, sum(self._done), sum(self._lengths))
 
 
-def _attempt(
-    path: Path, request: BatchRequest, threads: int, patience_s: float
+def _analyse_one(
+    path: Path, request: BatchRequest, threads: int, lock_timeout_s: float
 ) -> Job[RecordingOutcome]:
+    """Analyse one recording in a worker. Errors are logged there, where the traceback is."""
     try:
-        if patience_s:
-            yield from _wait_for_lock(review_folder(path, request.out), patience_s)
+        if lock_timeout_s:
+            yield from _wait_for_lock(review_folder(path, request.out), lock_timeout_s)
         summary = yield from analyse_file(
             path, request.out, request.classifier, request.driver, request.options, threads
         )
@@ -181,25 +210,11 @@ def _attempt(
     return RecordingDone(path, summary)
 
 
-def _wait_for_lock(folder: Path, patience_s: float) -> Job[None]:
-    """A recording may come to this worker from one that was lost in the middle of it."""
-    deadline = time.monotonic() + patience_s
-    with suppress(OSError):  # Opening the review explains it.
+def _wait_for_lock(folder: Path, timeout_s: float) -> Job[None]:
+    """Wait until a review is unlocked, since a worker that died on it may still hold its lock."""
+    deadline = time.monotonic() + timeout_s
+    with suppress(OSError):  # Opening the review reports it.
         while is_review(folder) and time.monotonic() < deadline:
             with suppress(Timeout), FileLock(folder / LOCK_FILE, timeout=HEARTBEAT_S):
                 return
             yield Progress("Waiting for the review's lock", 0, 0)
-
-
-def _check_models(request: BatchRequest) -> None:
-    """Once, and not as a failure of every recording."""
-    if request.classifier:
-        ModelStore().classifier(request.classifier)
-    for key in request.options.predictors:
-        ModelStore().predictor(key)
-
-
-def _absolute(request: BatchRequest) -> BatchRequest:
-    out, video = request.out, request.options.video
-    stated = replace(request.options, video=video and video.absolute())
-    return replace(request, out=out and out.absolute(), options=stated)

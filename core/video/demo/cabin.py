@@ -1,4 +1,4 @@
-"""Everything behind the head. Sizes are pixels, with x from the middle of the picture."""
+"""Draw the cabin and the driver's body. Sizes are in pixels, with x = 0 in the middle."""
 
 from functools import lru_cache
 
@@ -14,28 +14,31 @@ CAPTION = "SYNTHETIC"
 
 
 class Cabin:
+    """The background of the synthetic video: everything but the head."""
+
     def __init__(self) -> None:
         self._vignette = 0.3 + 0.7 * VIEW.spot(0, 230, 370, 330)
-        self._empty = _interior()
-        self._belt, self._belt_cover = _belt()
-        self._body, self._body_cover = _body()
-        self._with_body = lru_cache(maxsize=1)(self._draw_with_body)
+        self._empty = _draw_interior()
+        self._belt, self._belt_cover = _draw_belt()
+        self._body, self._body_cover = _draw_body()
+        self._cached_draw = lru_cache(maxsize=1)(self._draw_with_body)
 
     def draw(self, shift: int) -> NDArray[np.uint8]:
-        """The cabin, with the driver's body moved that far to the left."""
-        return self._with_body(shift).copy()
+        """Return the cabin, with the driver's body moved `shift` pixels to the left."""
+        return self._cached_draw(shift).copy()
 
     def _draw_with_body(self, shift: int) -> NDArray[np.uint8]:
-        tone, kept = self._empty.copy(), WIDTH - shift
-        tone[:, :kept] = composite(
-            tone[:, :kept], self._body[:, shift:], self._body_cover[:, shift:]
+        tone, visible = self._empty.copy(), WIDTH - shift
+        tone[:, :visible] = composite(
+            tone[:, :visible], self._body[:, shift:], self._body_cover[:, shift:]
         )
-        picture = to_bytes(composite(tone, self._belt, self._belt_cover) * self._vignette)
-        cv2.putText(picture, CAPTION, (14, 26), cv2.FONT_HERSHEY_SIMPLEX, 0.5, 200, 1, cv2.LINE_AA)
-        return picture
+        image = to_bytes(composite(tone, self._belt, self._belt_cover) * self._vignette)
+        cv2.putText(image, CAPTION, (14, 26), cv2.FONT_HERSHEY_SIMPLEX, 0.5, 200, 1, cv2.LINE_AA)
+        return image
 
 
-def _interior() -> Layer:
+def _draw_interior() -> Layer:
+    """Draw the seats, the windows and the roof."""
     tone = 0.1 + 0.13 * edge(70 - VIEW.y + VIEW.x**2 / 4000, 30)
     rear = VIEW.shape(
         [(-340, 118), (-240, 106), (-150, 116), (-136, 222), (-230, 232), (-340, 236)], 3
@@ -73,7 +76,8 @@ def _interior() -> Layer:
     return tone
 
 
-def _body() -> tuple[Layer, Layer]:
+def _draw_body() -> tuple[Layer, Layer]:
+    """Return the tone and the coverage of the neck and the shirt."""
     neck = VIEW.shape(
         mirror_outline([(0, 230), (52, 250), (55, 330), (66, 380), (40, 425), (0, 440)])
     )
@@ -94,8 +98,8 @@ def _body() -> tuple[Layer, Layer]:
     return tone, cover
 
 
-def _belt() -> tuple[Layer, Layer]:
-    """The belt, hanging from its loop on the door pillar."""
+def _draw_belt() -> tuple[Layer, Layer]:
+    """Return the tone and the coverage of the seat belt."""
     belt = VIEW.stroke([(186, 250), (160, 330), (128, 392), (36, 510)], 32, 1)
     belt *= edge(VIEW.y - 262 - 0.25 * (VIEW.x - 182))
     webbing = 0.13 + 0.05 * bell(VIEW.y - 385, 40) + 0.012 * np.sin(1.1 * VIEW.x + 0.7 * VIEW.y)

@@ -1,4 +1,4 @@
-"""Soft-edged shapes to paint with. Tones run from 0 for black to 1 for white."""
+"""Soft-edged shapes for drawing the synthetic driver. Tones run from 0 (black) to 1 (white)."""
 
 from collections.abc import Sequence
 
@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from scipy.interpolate import make_interp_spline
 
 Layer = NDArray[np.floating]
+"""A tone or a coverage for each pixel, shape (height, width)."""
 Points = Sequence[tuple[float, float]]
 SUBPIXEL_BITS = 4
 
 
 class Canvas:
-    """A grid of pixels. Each shape comes back as its cover of every pixel, from 0 to 1."""
+    """A grid of pixels. Each shape is returned as its coverage of every pixel, from 0 to 1."""
 
     def __init__(self, left: int, top: int, width: int, height: int) -> None:
         self.left, self.top, self.width, self.height = left, top, width, height
@@ -21,15 +22,16 @@ class Canvas:
         self.y = np.arange(top, top + height, dtype=np.float32)[:, None]
 
     def within(self, other: "Canvas") -> tuple[slice, slice]:
-        """The rows and columns that this canvas takes up in a larger one."""
+        """Return the rows and columns that this canvas takes up in a larger one."""
         top, left = self.top - other.top, self.left - other.left
         return slice(top, top + self.height), slice(left, left + self.width)
 
     def flat(self, tone: float) -> Layer:
+        """Return a layer of one tone."""
         return np.full((self.height, self.width), tone, np.float32)
 
     def spot(self, x: float, y: float, across: float, down: float) -> Layer:
-        """A Gaussian."""
+        """Return a Gaussian blob with radii `across` and `down`."""
         return bell(self.x - x, across) * bell(self.y - y, down)
 
     def ellipse(self, x: float, y: float, across: float, down: float, soft: float = 1) -> Layer:
@@ -37,21 +39,21 @@ class Canvas:
         return edge((1 - radius) * min(across, down), soft)
 
     def shape(self, outline: Points, soft: float = 0.7) -> Layer:
-        """The inside of a smooth loop through the points."""
+        """Return the inside of a smooth loop through the points."""
         mask = np.zeros((self.height, self.width), np.uint8)
         loop = self._curve([*outline, outline[0]], closed=True)
         cv2.fillPoly(mask, [loop], 255, cv2.LINE_AA, SUBPIXEL_BITS)
         return blur(mask / np.float32(255), soft)
 
     def stroke(self, path: Points, width: int, soft: float = 0.7) -> Layer:
-        """A smooth line through the points."""
+        """Return a smooth line through the points."""
         mask = np.zeros((self.height, self.width), np.uint8)
         line = self._curve(path, closed=False)
         cv2.polylines(mask, [line], False, 255, width, cv2.LINE_AA, SUBPIXEL_BITS)
         return blur(mask / np.float32(255), soft)
 
     def grain(self, seed: int, across: float, down: float) -> Layer:
-        """Noise of unit strength, with specks of about that size."""
+        """Return noise of unit variance, with specks of about `across` by `down` pixels."""
         noise = np.random.default_rng(seed).standard_normal((self.height, self.width), np.float32)
         noise = np.asarray(cv2.GaussianBlur(noise, (0, 0), sigmaX=across, sigmaY=down), np.float32)
         return noise / noise.std()
@@ -66,16 +68,17 @@ class Canvas:
 
 
 def mirror_outline(half: Points) -> Points:
-    """A symmetric outline from its right half, which starts and ends on the middle line."""
+    """Return a symmetric outline from its right half, which starts and ends at x = 0."""
     return [*half, *((-x, y) for x, y in reversed(half[1:-1]))]
 
 
 def bell(distance: Layer, width: float | Layer) -> Layer:
+    """Return a Gaussian of the distance, which is 1 at 0."""
     return np.exp(-np.minimum((distance / width) ** 2, 30))
 
 
 def edge(inside: Layer, soft: float = 1) -> Layer:
-    """Cover, from the distance inside a boundary."""
+    """Return coverage from the distance inside a boundary, fading over `soft` pixels."""
     return np.clip(inside / soft + 0.5, 0, 1)
 
 
@@ -84,6 +87,7 @@ def blur(layer: Layer, radius: float) -> Layer:
 
 
 def composite(under: Layer, tone: float | Layer, cover: Layer) -> Layer:
+    """Paint `tone` over a layer, with opacity `cover`."""
     return under + (tone - under) * cover
 
 

@@ -1,7 +1,4 @@
-"""The demo's own script.
-
-The demo's recording, drawn once and then kept.
-"""
+"""The script of the demo's drowsy drive, and its cached video."""
 
 import hashlib
 from pathlib import Path
@@ -14,9 +11,11 @@ from ...utils.jobs import Job
 from .render import render_drive
 from .script import DriveScript, ScriptedClosure, ScriptedGlance
 
+FPS = 25
+
 
 def make_drowsy_script(seed: int = 0) -> DriveScript:
-    """Three minutes: alert for the first, fighting sleep in the second, losing in the third."""
+    """Return three minutes of driving: alert, then fighting sleep, then in microsleeps."""
     duration = 180.0
     absences = [(58.0, 63.0)]
     glances = [
@@ -27,7 +26,7 @@ def make_drowsy_script(seed: int = 0) -> DriveScript:
         ScriptedGlance(97.0, 98.8, right=-22),
         ScriptedGlance(137.0, 139.0, up=-12),
     ]
-    set_pieces = [
+    scripted = [
         ScriptedClosure(18.0, 0.08, 0.11, 0.12, depth=0.58),
         ScriptedClosure(45.0, 0.08, 0.11, 0.12, depth=0.58),
         ScriptedClosure(71.0, 0.12, 0.18, 0.24),
@@ -40,7 +39,7 @@ def make_drowsy_script(seed: int = 0) -> DriveScript:
         ScriptedClosure(158.0, 0.3, 1.0, 0.45),
         ScriptedClosure(170.0, 0.45, 1.9, 0.4),
     ]
-    taken = [*absences, *((closure.start, closure.end) for closure in set_pieces)]
+    occupied = [*absences, *((closure.start, closure.end) for closure in scripted)]
     rng = np.random.default_rng(seed)
     blinks: list[ScriptedClosure] = []
     start = 1.6
@@ -48,12 +47,12 @@ def make_drowsy_script(seed: int = 0) -> DriveScript:
         tired = float(np.interp(start, (50, 150), (0, 1)))
         phases = (np.array([0.07, 0.06, 0.13]) + tired * np.array([0.08, 0.11, 0.14])).tolist()
         blink = ScriptedClosure(start, *(phase * rng.uniform(0.8, 1.2) for phase in phases))
-        if all(blink.end < on - 1 or off + 1 < blink.start for on, off in taken):
+        if all(blink.end < on - 1 or off + 1 < blink.start for on, off in occupied):
             blinks.append(blink)
         start = blink.end + rng.uniform(1.6, 5.4) * (1 - 0.35 * tired)
     return DriveScript(
         duration,
-        sorted([*set_pieces, *blinks]),
+        sorted([*scripted, *blinks]),
         absences,
         yawns=[(78.0, 83.0)],
         nods=[(145.3, 147.8)],
@@ -63,12 +62,11 @@ def make_drowsy_script(seed: int = 0) -> DriveScript:
     )
 
 
-FPS = 25
-
-
 def make_demo(folder: Path | None = None) -> Job[Path]:
-    """Draw the drowsy drive into a folder, by default the user's cache, unless it is there."""
-    path = (folder or user_cache_path("lidwatch", appauthor=False)) / f"demo-{_edition()}.mp4"
+    """Return the demo's video, rendering it unless it is in `folder` (by default, the cache)."""
+    path = (
+        folder or user_cache_path("lidwatch", appauthor=False)
+    ) / f"demo-{_drawing_version()}.mp4"
     with wrap_os_error(path, "read"):
         drawn = path.exists()
     if not drawn:
@@ -77,7 +75,7 @@ def make_demo(folder: Path | None = None) -> Job[Path]:
     return path
 
 
-def _edition() -> str:
-    """Changes with the drawing, so a new one never replaces a video that has been reviewed."""
+def _drawing_version() -> str:
+    """Return a hash of the drawing code, so a new video never replaces one that was reviewed."""
     sources = sorted(source.read_bytes() for source in Path(__file__).parent.glob("*.py"))
     return hashlib.sha256(b"".join(sources)).hexdigest()[:6]

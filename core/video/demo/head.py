@@ -1,7 +1,4 @@
-"""A drawn eye as infrared shows it: a pale iris, a black pupil and the lamp's glint.
-
-The driver's head from the front. Sizes are pixels from the point between the eyes.
-"""
+"""Draw the driver's head from the front. Sizes are in pixels from the point between the eyes."""
 
 import math
 from functools import cache
@@ -13,7 +10,7 @@ from .canvas import Canvas, Layer, bell, blur, composite, edge, mirror_outline, 
 from .script import DriverPose
 
 EYE_CENTRE = 41
-"""From the middle of the face, in pixels, like all sizes here."""
+"""The distance of each eye from the middle of the face."""
 HALF_WIDTH = 18.0
 APERTURE = 13.0
 BELOW_CORNERS = 4.7
@@ -21,23 +18,40 @@ LOWER_LID_RISE = 0.8
 IRIS, PUPIL, EYEBALL = 7.8, 3.4, 16.0
 LID_STEPS = 50
 
+FACE = Canvas(-112, -144, 225, 304)
+MOUTH = Canvas(-48, 62, 97, 72)
+OUTLINE = mirror_outline(
+    [(0, -118), (56, -104), (84, -56), (88, 0), (84, 48), (70, 96), (36, 134), (0, 143)]
+)
+HAIR = [
+    *[(0, -137), (52, -128), (86, -96), (98, -50), (94, -10), (88, 12), (84, -8), (79, -42)],
+    *[(66, -70), (44, -84), (10, -80), (-30, -75), (-62, -66), (-77, -42), (-84, -8)],
+    *[(-88, 12), (-94, -10), (-99, -52), (-88, -98), (-52, -129)],
+]
+LIPS_Y = 87
+YAWN_GAP = 42
+MOUTH_STEPS = 40
+
 
 class DrawnEye:
+    """One eye as infrared shows it: a pale iris, a black pupil and the lamp's glint."""
+
     def __init__(self, side: int, skin: Layer, face: Canvas) -> None:
-        """`side` is -1 on the picture's left and 1 on its right; `skin` is the face, eyeless."""
+        """`side` is -1 on the image's left and 1 on its right. `skin` is the bare face."""
         self._canvas = Canvas(side * EYE_CENTRE - 30, -20, 61, 41)
-        self.place = self._canvas.within(face)
+        self.region = self._canvas.within(face)
         self._side = side
-        self._skin = skin[self.place]
+        self._skin = skin[self.region]
         self._lids = cache(self._draw_lids)
         self._ball = cache(self._draw_ball)
 
     def draw(self, covered: float, gaze_right: float, gaze_up: float) -> NDArray[np.uint8]:
+        """Return the eye's patch, with lids `covered` from 0 to 1 and gaze in degrees."""
         lids, light = self._lids(round(covered * LID_STEPS) / LID_STEPS)
         return to_bytes(lids + light * self._ball(round(gaze_right), round(gaze_up)))
 
     def _draw_lids(self, covered: float) -> tuple[Layer, Layer]:
-        """The skin round the opening, and the light that reaches the eyeball through it."""
+        """Return the skin around the opening, and the light that reaches the eyeball."""
         y = self._canvas.y
         out = (self._side * self._canvas.x - EYE_CENTRE) / HALF_WIDTH
         arch = np.maximum(1 - out**2, 0)
@@ -76,45 +90,32 @@ class DrawnEye:
         return composite(ball, 1.3, canvas.spot((x + middle) / 2 + 1.3, y / 2 + 1.2, 1.15, 1.15))
 
 
-FACE = Canvas(-112, -144, 225, 304)
-MOUTH = Canvas(-48, 62, 97, 72)
-OUTLINE = mirror_outline(
-    [(0, -118), (56, -104), (84, -56), (88, 0), (84, 48), (70, 96), (36, 134), (0, 143)]
-)
-HAIR = [
-    *[(0, -137), (52, -128), (86, -96), (98, -50), (94, -10), (88, 12), (84, -8), (79, -42)],
-    *[(66, -70), (44, -84), (10, -80), (-30, -75), (-62, -66), (-77, -42), (-84, -8)],
-    *[(-88, 12), (-94, -10), (-99, -52), (-88, -98), (-52, -129)],
-]
-LIPS_Y = 87
-YAWN_GAP = 42
-MOUTH_STEPS = 40
-
-
 class DrawnHead:
+    """The frontal head, with the depth map that is needed to turn it."""
+
     def __init__(self) -> None:
         face = FACE.shape(OUTLINE)
         relief = _relief(face)
-        skin = _light(relief) * _complexion()
-        tone, cover = _with_ears_and_hair(skin, face)
+        skin = _shade(relief) * _complexion()
+        tone, cover = _add_ears_and_hair(skin, face)
         self.cover = to_bytes(cover)
         self.depth = blur(relief, 9)
         """How far each point stands out from the plane of the ears."""
-        self._picture = to_bytes(tone * cover)
+        self._image = to_bytes(tone * cover)
         self._eyes = [DrawnEye(side, skin, FACE) for side in (-1, 1)]
-        self._mouth = cache(lambda step: _mouth(skin[MOUTH.within(FACE)], step / MOUTH_STEPS))
+        self._mouth = cache(lambda step: _draw_mouth(skin[MOUTH.within(FACE)], step / MOUTH_STEPS))
 
     def draw(self, pose: DriverPose) -> NDArray[np.uint8]:
-        """The head on black."""
-        picture = self._picture.copy()
+        """Return the head on black, with the eyes and the mouth of a pose."""
+        image = self._image.copy()
         for eye in self._eyes:
-            picture[eye.place] = eye.draw(pose.covered, pose.gaze_right, pose.gaze_up)
-        mouth, place = self._mouth(round(pose.mouth * MOUTH_STEPS)), MOUTH.within(FACE)
-        np.copyto(picture[place], mouth, where=self.cover[place] == 255)
-        return picture
+            image[eye.region] = eye.draw(pose.covered, pose.gaze_right, pose.gaze_up)
+        mouth, region = self._mouth(round(pose.mouth * MOUTH_STEPS)), MOUTH.within(FACE)
+        np.copyto(image[region], mouth, where=self.cover[region] == 255)
+        return image
 
 
-def _pair(x: float, y: float, across: float, down: float) -> Layer:
+def _spot_pair(x: float, y: float, across: float, down: float) -> Layer:
     return FACE.spot(-x, y, across, down) + FACE.spot(x, y, across, down)
 
 
@@ -126,18 +127,18 @@ def _relief(face: Layer) -> Layer:
     nose = bridge * bell(FACE.x, 10.5 + np.clip(FACE.y, 0, 50) / 12)
     return (
         blur(58 * across * down, 2.5)
-        + blur(nose + 8 * _pair(15, 51, 6.5, 7), 2.2)
-        - 9 * _pair(EYE_CENTRE - 7, -3, 24, 16)  # sockets
-        + 5 * _pair(EYE_CENTRE, 0, 16, 10)  # eyeballs
-        + 3 * _pair(38, -25, 28, 10)  # brow ridges
-        + 5 * _pair(52, 36, 24, 24)  # cheekbones
+        + blur(nose + 8 * _spot_pair(15, 51, 6.5, 7), 2.2)
+        - 9 * _spot_pair(EYE_CENTRE - 7, -3, 24, 16)  # sockets
+        + 5 * _spot_pair(EYE_CENTRE, 0, 16, 10)  # eyeballs
+        + 3 * _spot_pair(38, -25, 28, 10)  # brow ridges
+        + 5 * _spot_pair(52, 36, 24, 24)  # cheekbones
         + 7 * FACE.spot(0, LIPS_Y - 2, 32, 19)
         + 8 * FACE.spot(0, 122, 25, 14)  # chin
     )
 
 
-def _light(relief: Layer) -> Layer:
-    """The lamp is beside the lens, so whatever faces the camera is brightest."""
+def _shade(relief: Layer) -> Layer:
+    """Shade the relief. The lamp is beside the lens, so what faces the camera is brightest."""
     down, across = np.gradient(relief)
     facing = np.maximum(1 + 0.2 * across + 0.22 * down, 0) / np.sqrt(1 + across**2 + down**2)
     return 0.17 + 0.54 * facing + 0.04 * np.minimum(facing, 1) ** 24
@@ -145,8 +146,8 @@ def _light(relief: Layer) -> Layer:
 
 def _complexion() -> Layer:
     tone = 1 + 0.008 * FACE.grain(1, 0.7, 0.7) + 0.007 * FACE.grain(2, 5, 5)
-    tone *= 1 - 0.15 * _pair(EYE_CENTRE - 4, -3, 26, 16) - 0.1 * _pair(20, -2, 7, 11)
-    tone *= 1 - 0.7 * _pair(9.5, 56, 5, 2.6) - 0.12 * FACE.spot(0, 61, 15, 4)
+    tone *= 1 - 0.15 * _spot_pair(EYE_CENTRE - 4, -3, 26, 16) - 0.1 * _spot_pair(20, -2, 7, 11)
+    tone *= 1 - 0.7 * _spot_pair(9.5, 56, 5, 2.6) - 0.12 * FACE.spot(0, 61, 15, 4)
     tone *= 1 - 0.06 * FACE.spot(0, 71, 3.5, 7)
     hairs = 0.62 + 0.09 * FACE.grain(3, 1.6, 0.5)
     for side in (-1, 1):
@@ -159,9 +160,9 @@ def _complexion() -> Layer:
     return tone
 
 
-def _with_ears_and_hair(skin: Layer, face: Layer) -> tuple[Layer, Layer]:
+def _add_ears_and_hair(skin: Layer, face: Layer) -> tuple[Layer, Layer]:
     ears = FACE.ellipse(-90, 20, 11, 27, 1.5) + FACE.ellipse(90, 20, 11, 27, 1.5)
-    tone = composite(0.44 - 0.2 * _pair(91, 20, 5, 17), skin, face)
+    tone = composite(0.44 - 0.2 * _spot_pair(91, 20, 5, 17), skin, face)
     hair = FACE.shape(HAIR, 2.2)
     # Strands fan out from a parting, and rough up the edge of the hair.
     angle = np.arctan2(FACE.y + 150, FACE.x - 46) + np.hypot(FACE.x - 46, FACE.y + 150) / 420
@@ -175,7 +176,7 @@ def _with_ears_and_hair(skin: Layer, face: Layer) -> tuple[Layer, Layer]:
     return tone, np.maximum(np.maximum(face, ears), hair)
 
 
-def _mouth(skin: Layer, yawn: float) -> NDArray[np.uint8]:
+def _draw_mouth(skin: Layer, yawn: float) -> NDArray[np.uint8]:
     x, y = MOUTH.x, MOUTH.y
     out = x / (32 - 5 * yawn)
     arch = np.maximum(1 - out**2, 0)

@@ -1,4 +1,4 @@
-"""Filming a drive: the head is posed in the cabin, frame by frame."""
+"""Render a drive script to a video file, by posing the drawn head in the cabin for each frame."""
 
 import math
 from functools import lru_cache
@@ -21,12 +21,14 @@ LEAN_PX = 460
 PIVOT_Y = 70
 JAW_DROP = 15
 HEAD_BOUNDS = Canvas(-128, -152, 256, 336)
-"""Holds the head in any pose."""
+"""The area around the resting point that holds the head in any pose."""
 GRID = 8
-"""The warp is smooth, so it is worked out only every so many pixels."""
+"""The warp is smooth, so it is computed only on a grid with this spacing in pixels."""
 
 
 class DriverRenderer:
+    """Draws the synthetic driver in any pose."""
+
     def __init__(self) -> None:
         self._cabin, self._head = Cabin(), DrawnHead()
         middle = (GRID - 1) / 2
@@ -35,11 +37,12 @@ class DriverRenderer:
         )
 
     def render(self, pose: DriverPose) -> NDArray[np.uint8]:
+        """Return a grey image of shape (HEIGHT, WIDTH)."""
         shift = round(pose.lean * LEAN_PX)
-        picture = self._cabin.draw(shift)
+        image = self._cabin.draw(shift)
         x, y = REST_X - shift + pose.x, REST_Y + pose.y
         left, top = math.floor(x) + HEAD_BOUNDS.left, math.floor(y) + HEAD_BOUNDS.top
-        behind = picture[
+        behind = image[
             top : top + HEAD_BOUNDS.height, max(left, 0) : max(left + HEAD_BOUNDS.width, 0)
         ]
         if behind.size:
@@ -52,17 +55,17 @@ class DriverRenderer:
             cover = cv2.remap(self._head.cover, columns, rows, cv2.INTER_LINEAR)
             around = cv2.multiply(behind, cv2.bitwise_not(cover), scale=1 / 255)
             behind[:] = cv2.add(head, around)
-        return picture
+        return image
 
     def _warp(self, pose: DriverPose, dx: float, dy: float) -> tuple[Layer, Layer]:
-        """The column and row of the frontal head that each point of the grid shows."""
+        """Return the column and row of the frontal head that each grid point shows."""
         yaw, pitch, roll = (math.radians(angle) for angle in (pose.yaw, pose.pitch, pose.roll))
         x, y = self._x - dx, self._y - dy - PIVOT_Y
         x, y = x * math.cos(roll) + y * math.sin(roll), y * math.cos(roll) - x * math.sin(roll)
         y = (y + PIVOT_Y) / math.cos(pitch)
         y -= JAW_DROP * pose.mouth * edge(y - LIPS_Y - 15, 50)
         x, y = x - FACE.left, y - FACE.top
-        # What stands out moves further as the head turns. A few rounds find what has moved here.
+        # What stands out moves further as the head turns. Iterate to invert that.
         columns, rows = x, y
         for _ in range(3):
             depth = np.asarray(cv2.remap(self._head.depth, columns, rows, cv2.INTER_LINEAR))
@@ -71,10 +74,10 @@ class DriverRenderer:
 
 
 def render_drive(drive: DriveScript, path: Path, times: ArrayLike | None = None) -> Job[None]:
-    """Write a video, marked as synthetic, with a frame at each time, or at 30 fps."""
+    """Write a video, marked as synthetic, with a frame at each of `times` or at 30 fps."""
     times = drive.times() if times is None else np.asarray(times, np.float64)
-    picture = lru_cache(maxsize=1)(DriverRenderer().render)
+    render = lru_cache(maxsize=1)(DriverRenderer().render)
     with VideoWriter(path, WIDTH, HEIGHT, synthetic=True, crf=23, preset="ultrafast") as writer:
         for done, (time_s, pose) in enumerate(zip(times, drive.poses(times), strict=True), 1):
-            writer.write(picture(pose), float(time_s))
+            writer.write(render(pose), float(time_s))
             yield Progress("Drawing the driver", done, len(times))

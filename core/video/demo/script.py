@@ -1,4 +1,4 @@
-"""What a drawn driver does, in continuous time."""
+"""Describe what the synthetic driver does, in continuous time. This is the ground truth."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 LOOKING_DOWN_COVERS = 0.01
-"""Per degree: the lid follows the eye down."""
+"""The fraction of the aperture that the lid covers for each degree of looking down."""
 MAX_RESTING_COVER = 0.25
 """Heavy lids and looking down stay well short of partial, so only a closure is an event."""
 LEAN_S = 0.6
 FIXATION_S = 0.9
 SWAY_STEPS_PER_S = 8
-"""Idle sway goes in steps of under a pixel, so most frames repeat and are quick to film."""
+"""Idle sway goes in steps of under a pixel, so most frames repeat and are quick to render."""
 
 Curve = NDArray[np.float64]
 TimeRange = tuple[float, float]
@@ -22,14 +22,14 @@ TimeRange = tuple[float, float]
 
 
 class ScriptedClosure(NamedTuple):
-    """One fall and rise of the lids, in seconds. The defaults are an ordinary blink."""
+    """One closing and opening of the lids, in seconds. The defaults are an ordinary blink."""
 
     start: float
     closing: float = 0.08
     hold: float = 0.06
     opening: float = 0.14
     depth: float = 1.0
-    """The share of the aperture that is covered during the hold."""
+    """The fraction of the aperture that is covered during the hold."""
 
     @property
     def end(self) -> float:
@@ -37,7 +37,7 @@ class ScriptedClosure(NamedTuple):
 
 
 class ScriptedGlance(NamedTuple):
-    """A look aside, in degrees to the picture's right and up, shared by head and eyes."""
+    """A look aside, in degrees to the image's right and up, shared by head and eyes."""
 
     start: float
     end: float
@@ -46,9 +46,10 @@ class ScriptedGlance(NamedTuple):
 
 
 class DriverPose(NamedTuple):
-    """The driver at one instant. Angles are degrees to the picture's right, up and clockwise."""
+    """The driver at one instant. Angles are in degrees to the image's right, up and clockwise."""
 
     covered: float = 0.0
+    """The fraction of the open aperture that the lids cover."""
     gaze_right: float = 0.0
     gaze_up: float = 0.0
     mouth: float = 0.0
@@ -58,36 +59,37 @@ class DriverPose(NamedTuple):
     roll: float = 0.0
     x: float = 0.0
     y: float = 0.0
-    """How far the head is from its place of rest, in pixels."""
+    """How far the head is from its resting position, in pixels."""
     lean: float = 0.0
-    """Towards the other seat: 0 upright, 1 with the face out of the picture."""
+    """The lean towards the other seat: 0 upright, 1 with the face out of the image."""
 
 
 @dataclass(frozen=True)
 class DriveScript:
-    """For example `Drive(5, [Closure(1), Closure(2, hold=1)], absences=[(4, 5)])`.
+    """A synthetic drive, such as `DriveScript(5, [ScriptedClosure(1)], absences=[(4, 5)])`.
 
-    Every method that takes times wants them in rising order.
+    Times are in seconds, and methods that take several need them in rising order.
     """
 
     duration: float
     closures: Sequence[ScriptedClosure] = ()
     absences: Sequence[TimeRange] = ()
-    """No face is in the picture."""
+    """The intervals with no face in the image."""
     yawns: Sequence[TimeRange] = ()
     nods: Sequence[TimeRange] = ()
     glances: Sequence[ScriptedGlance] = ()
     droop: float = 0.0
-    """The share of the aperture that heavy lids have come to cover by the end."""
+    """The fraction of the aperture that heavy lids have come to cover by the end."""
     movement: float = 1.0
     """Scales the idle motion of head and eyes; 0 is dead still."""
     seed: int = 0
 
     def times(self, fps: float = 30) -> Curve:
+        """Return the start of each frame at a constant frame rate."""
         return np.arange(round(self.duration * fps)) / fps
 
     def covered(self, times: ArrayLike) -> Curve:
-        """The share of the open aperture that the lids cover."""
+        """Return the fraction of the open aperture that the lids cover at each time."""
         times = np.asarray(times, np.float64)
         down = np.maximum(-self._glance(times)[1], 0)
         resting = self.droop * times / self.duration + LOOKING_DOWN_COVERS * down
@@ -102,6 +104,7 @@ class DriveScript:
         return covered
 
     def poses(self, times: ArrayLike) -> list[DriverPose]:
+        """Return the driver's pose at each time."""
         times = np.asarray(times, np.float64)
         right, up = self._glance(times)
         dart_right, dart_up = self.movement * self._fixations(times)
@@ -136,15 +139,15 @@ class DriveScript:
         return angles
 
     def _sway(self, times: Curve) -> Curve:
-        """Five slow, unrelated wanderings between -1 and 1."""
+        """Return five slow, independent curves between -1 and 1."""
         rng = np.random.default_rng([self.seed, 0])
         hertz = rng.uniform(0.7, 1.3, (5, 3, 1)) * [[0.04], [0.11], [0.31]]
-        held = np.floor(times * SWAY_STEPS_PER_S + 1e-6) / SWAY_STEPS_PER_S
-        waves = np.sin(2 * np.pi * (hertz * held + rng.random((5, 3, 1))))
+        stepped = np.floor(times * SWAY_STEPS_PER_S + 1e-6) / SWAY_STEPS_PER_S
+        waves = np.sin(2 * np.pi * (hertz * stepped + rng.random((5, 3, 1))))
         return np.array([0.55, 0.33, 0.12]) @ waves
 
     def _fixations(self, times: Curve) -> Curve:
-        """The eyes jump from one point on the road to the next."""
+        """Return the gaze as it jumps from one point on the road to the next."""
         count = int(self.duration / FIXATION_S) + 1
         draws = np.random.default_rng([self.seed, 1]).uniform(-1, 1, (count, 3))
         jumps = (np.arange(count) + draws[:, 0] / 2) * FIXATION_S
@@ -152,7 +155,7 @@ class DriveScript:
 
 
 def _pulse(times: Curve, start: float, end: float, rise: float, fall: float) -> tuple[slice, Curve]:
-    """The times from start to before end, and a curve over them that eases to 1 and back."""
+    """Return the slice of times from start to end, and a curve over it that eases to 1 and back."""
     part = slice(*np.searchsorted(times, (start, end)))
     ramp = np.ones_like(times[part])
     if rise:
@@ -163,11 +166,11 @@ def _pulse(times: Curve, start: float, end: float, rise: float, fall: float) -> 
 
 
 def _pulses(
-    times: Curve, stretches: Iterable[TimeRange], rise: float = 0, fall: float = 0
+    times: Curve, intervals: Iterable[TimeRange], rise: float = 0, fall: float = 0
 ) -> Curve:
-    """A pulse for each stretch. `rise` and `fall` are shares of its length."""
+    """Return a pulse for each interval. `rise` and `fall` are fractions of its length."""
     curve = np.zeros_like(times)
-    for start, end in stretches:
+    for start, end in intervals:
         part, shape = _pulse(times, start, end, rise * (end - start), fall * (end - start))
         curve[part] = np.maximum(curve[part], shape)
     return curve

@@ -1,1 +1,8 @@
-"""TODO"""
+"""Index one video file with FFmpeg and decode any frame of it exactly, even if it is damaged.
+
+- `container`: opening a file safely.
+- `packets`: listing the packets, and decoding from any of them.
+- `truncation`, `lost_packets`: detecting a missing end, and losses in the middle.
+- `index`: mapping packets to frames and timestamps.
+- `decoder`: seeking to a frame by its number.
+"""

@@ -1,4 +1,4 @@
-"""Opening a local video file with FFmpeg, and nothing but that file."""
+"""Open a local video file with FFmpeg, without letting it read any other file or the network."""
 
 from pathlib import Path
 from typing import Any
@@ -15,16 +15,17 @@ from .truncation import lacks_mp4_index
 
 # Playlists and scripts (hls, dash, concat, sdp) are left out, because they name other resources.
 VIDEO_FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,nut,mxf,dv,dhav,ivf,gif,yuv4mpegpipe"
-RAW_FORMATS = "h264,hevc,m4v,mpegvideo,mjpeg,obu"
+BARE_FORMATS = "h264", "hevc", "m4v", "mpegvideo", "mjpeg", "obu"
+"""Streams with no container, and so with no timestamps."""
 STILL_FORMATS = "image2,jpeg_pipe,png_pipe,bmp_pipe,pgm_pipe,ppm_pipe,tiff_pipe,webp_pipe"
 STILL_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".tif", ".tiff", ".webp")
 SOUND_FORMATS = "wav,mp3,aac,flac"  # Opened only to tell the user that they hold no video.
 OPTIONS = {
     "protocol_whitelist": "file",
-    "format_whitelist": f"{VIDEO_FORMATS},{RAW_FORMATS},{STILL_FORMATS},{SOUND_FORMATS}",
+    "format_whitelist": ",".join([VIDEO_FORMATS, *BARE_FORMATS, STILL_FORMATS, SOUND_FORMATS]),
 }
 MAX_PIXELS, MAX_SIDE = 36_000_000, 1 << 14
-"""Enough for 8K. A few bytes can declare a picture of gigabytes."""
+"""Enough for 8K. A few bytes can declare an image of gigabytes."""
 DECODING = {"max_pixels": str(MAX_PIXELS)}
 # Old cameras write metadata that is not UTF-8. PyAV 19 accepts it, and has dropped the option.
 ANY_METADATA: dict[str, Any] = (
@@ -33,10 +34,10 @@ ANY_METADATA: dict[str, Any] = (
 
 
 def open_container(path: Path) -> tuple[InputContainer, VideoStream]:
-    """The file and its first video stream. The caller closes the file."""
+    """Return the open file and its first video stream. The caller closes the file."""
     if not readable_file_size(path):
         raise LidwatchError(f"{path}: the file is empty")
-    # Unless told otherwise, FFmpeg takes a picture with "%d" in its path for a sequence.
+    # Unless told otherwise, FFmpeg takes an image with "%d" in its path for a sequence.
     numbered = "%" in str(path.absolute()) and path.suffix.lower() in STILL_SUFFIXES
     options = OPTIONS | {"pattern_type": "none"} if numbered else OPTIONS
     try:
@@ -62,5 +63,5 @@ def open_container(path: Path) -> tuple[InputContainer, VideoStream]:
 
 
 def container_format_name(container: InputContainer) -> str:
-    """FFmpeg's short name for the container: "mov" for all of the MP4 family."""
+    """Return FFmpeg's short name for the container: "mov" for the whole MP4 family."""
     return container.format.name.partition(",")[0]

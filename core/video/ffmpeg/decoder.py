@@ -1,40 +1,20 @@
-"""Decoding towards a frame, one frame at a time."""
+"""Seek to a frame of a video file by its number, and withhold frames that depend on damage."""
 
-from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from av.video.frame import VideoFrame
-
+from ..recording import DecodedFrame, Decoder
 from .index import REORDER_FRAMES, FrameIndex
 from .packets import DecodedPacket, PacketDecoder
 
 KEYFRAMES_TO_TRY = 3
 
-DecodedFrame = tuple[int, VideoFrame | None]
-"""A frame's number, and its picture unless it is damaged."""
-
-
-class Decoder(ABC):
-    """For one thread."""
-
-    @abstractmethod
-    def close(self) -> None: ...
-
-    @abstractmethod
-    def step_towards(self, number: int) -> DecodedFrame:
-        """The next frame on the shortest way to `number`, which is never passed."""
-
-    def frame(self, number: int) -> VideoFrame | None:
-        while True:
-            reached, frame = self.step_towards(number)
-            if reached == number:
-                return frame
-
 
 class VideoDecoder(Decoder):
+    """Decodes a video file's frames exactly, using its `FrameIndex`. Not thread-safe."""
+
     def __init__(self, path: Path, index: FrameIndex, threads: bool = True) -> None:
         self._path, self._index = path, index
         self._packets = PacketDecoder(path, index.packets, threads=threads)
@@ -60,7 +40,7 @@ class VideoDecoder(Decoder):
         self._target = number
         step = next(self._steps, None)
         if step is None:
-            # Threads blur which packet was refused, so a damaged file is read without them.
+            # Threads hide which packet failed, so a damaged file is read without them.
             self._packets.close()
             self._packets = PacketDecoder(self._path, self._index.packets)
             return self.step_towards(number)
@@ -68,7 +48,10 @@ class VideoDecoder(Decoder):
         return step
 
     def _seek(self, number: int) -> Iterator[DecodedFrame]:
-        """With intra refresh, pictures begin only some way after a keyframe: try earlier ones."""
+        """Start decoding at a keyframe before frame `number`.
+
+        With intra refresh, frames appear only some way after a keyframe, so earlier ones are tried.
+        """
         index = self._index
         keyframe = index.keyframe_for(number)
         for _ in range(KEYFRAMES_TO_TRY):
@@ -80,20 +63,25 @@ class VideoDecoder(Decoder):
                 head.append(item)
                 first = int(index.frame_of[item.packet])
                 if item.frame and keyframe <= first <= number:
-                    return self._in_place(chain(head, decoded), first)
+                    return self._yield_in_order(chain(head, decoded), first)
                 if first > number and (item.frame or first > number + REORDER_FRAMES):
                     break
             keyframe = index.keyframe_for(keyframe - 1)
-        return self._in_place(self._packets.decode(index.first_packet_for(keyframe)), keyframe)
+        return self._yield_in_order(
+            self._packets.decode(index.first_packet_for(keyframe)), keyframe
+        )
 
-    def _in_place(self, decoded: Iterator[DecodedPacket], start: int) -> Iterator[DecodedFrame]:
-        """Every frame from `start` on. Ends early only if a packet is refused under threads.
+    def _yield_in_order(
+        self, decoded: Iterator[DecodedPacket], start: int
+    ) -> Iterator[DecodedFrame]:
+        """Yield every frame from `start` on. Ends early only on an error under threads.
 
-        What is stored after a damaged packet is built on it, so it is withheld up to the next
-        keyframe. A B-frame therefore waits until the later frames that it stands on have come out.
+        Packets after a damaged one depend on it, so their frames are withheld up to the next
+        keyframe. A B-frame therefore waits until the later frames that it depends on have been
+        decoded.
         """
         index = self._index
-        damage = _Damage(index)
+        damage = _DamageTracker(index)
         waiting: deque[DecodedFrame] = deque()
         expected = start
         for item in decoded:
@@ -110,15 +98,15 @@ class VideoDecoder(Decoder):
             waiting.append((number, item.frame))
             expected = number + 1
             while waiting and index.last_reference[waiting[0][0]] < expected:
-                yield damage.screen(waiting.popleft())
+                yield damage.withhold_if_damaged(waiting.popleft())
         for missing in range(expected, len(index.packet_of)):
             damage.add(missing)
             waiting.append((missing, None))
-        yield from map(damage.screen, waiting)
+        yield from map(damage.withhold_if_damaged, waiting)
 
 
-class _Damage:
-    """The first damaged packet of each group of pictures."""
+class _DamageTracker:
+    """Tracks the first damaged packet in each group of pictures."""
 
     def __init__(self, index: FrameIndex) -> None:
         self._index = index
@@ -126,12 +114,15 @@ class _Damage:
 
     def add(self, number: int) -> None:
         index, packet = self._index, int(self._index.packet_of[number])
-        # In an open group, the frames shown just before a keyframe are built on it too.
+        # In an open group, the frames shown just before a keyframe depend on it too.
         for keyframe in {index.keyframe_for(number), index.keyframe_for(max(number - 1, 0))}:
             self._first[keyframe] = min(packet, self._first.get(keyframe, packet))
 
-    def screen(self, step: DecodedFrame) -> DecodedFrame:
+    def withhold_if_damaged(self, step: DecodedFrame) -> DecodedFrame:
+        """Return the frame, without its pixels if it depends on a damaged packet."""
         index, number = self._index, step[0]
         first = self._first.get(index.keyframe_for(number)) if self._first else None
-        spoilt = number in index.damaged or (first is not None and index.packet_of[number] >= first)
-        return (number, None) if spoilt else step
+        damaged = number in index.damaged or (
+            first is not None and index.packet_of[number] >= first
+        )
+        return (number, None) if damaged else step

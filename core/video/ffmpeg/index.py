@@ -1,7 +1,4 @@
-"""From the timestamps that a file has, whatever their faults, to times that rise strictly.
-
-Which packet gives which frame, and where decoding can begin.
-"""
+"""Map a video's packets to frames, find its keyframes, and repair its timestamps."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,13 +14,27 @@ from ...utils.jobs import Job, Progress
 from .packets import BROKEN, HIDDEN, KEY, MISSING, NO_TIMESTAMP, PacketDecoder, PacketTable
 
 RESET_S = 0.5
+"""Timestamps that go back by more than this show that the camera's clock was reset."""
 REORDER_FRAMES = 16
+"""The most by which a frame's display order may differ from its stored order."""
+TIMED_FORMATS = {"mov", "matroska", "mpegts", "flv", "nut"}
+"""Containers that store when each frame is shown, not just the order of decoding."""
+FRAME_PER_PACKET_CODECS = {
+    *("h264", "hevc", "vp9", "av1", "libdav1d"),
+    *("mjpeg", "png", "rawvideo", "ffv1", "huffyuv", "ffvhuff", "utvideo", "prores", "dnxhd"),
+}
+HEAD_FRAMES, SUSPECT_HEAD_FRAMES = 12, 120
+"""How many frames are decoded to check the order of the packets."""
+TAIL_PACKETS = 600
+"""The most packets that are decoded to check the last one."""
+REPORT_EVERY = 50
 
+Indices = NDArray[np.int64]
 Timestamps = NDArray[np.int64]
 
 
 def presentation_timestamps(packets: PacketTable, tick_s: float) -> Timestamps:
-    """Each packet's timestamp or ABSENT, carried on wherever the camera's clock started again."""
+    """Return each packet's timestamp in ticks, continued across clock resets."""
     pts, dts = packets["pts"], packets["dts"]
     stamps = np.where(pts == NO_TIMESTAMP, dts, pts)
     known = np.flatnonzero((dts != NO_TIMESTAMP) & (stamps != NO_TIMESTAMP))
@@ -38,7 +49,7 @@ def presentation_timestamps(packets: PacketTable, tick_s: float) -> Timestamps:
 
 
 def start_times(stamps: Timestamps, tick_s: float, nominal_s: float) -> NDArray[np.float64]:
-    """Seconds from the first frame. Missing and repeated stamps are spread between the others."""
+    """Return strictly rising seconds from 0, interpolating missing and repeated timestamps."""
     frames = np.arange(len(stamps))
     timed = np.flatnonzero(stamps != NO_TIMESTAMP)
     distinct, firsts = np.unique(np.sort(stamps[timed]), return_index=True)
@@ -51,25 +62,13 @@ def start_times(stamps: Timestamps, tick_s: float, nominal_s: float) -> NDArray[
     return times - times[0]
 
 
-TIMED_FORMATS = {"mov", "matroska", "mpegts", "flv", "nut"}
-"""Containers that store when each picture is shown, not just the order of decoding."""
-FRAME_PER_PACKET_CODECS = {
-    *("h264", "hevc", "vp9", "av1", "libdav1d"),
-    *("mjpeg", "png", "rawvideo", "ffv1", "huffyuv", "ffvhuff", "utvideo", "prores", "dnxhd"),
-}
-HEAD_FRAMES = 12
-SUSPECT_HEAD_FRAMES = 120
-TAIL_PACKETS = 600
-REPORT_EVERY = 50
-
-Indices = NDArray[np.int64]
-
-
 @dataclass(frozen=True, eq=False)
 class FrameIndex:
+    """The packet that holds each frame, and the frames at which decoding can start."""
+
     packets: PacketTable
     packet_of: Indices
-    """The packet of each frame."""
+    """The packet number of each frame."""
     keyframes: Indices
     """The frames at which decoding can begin. The first is always 0."""
     damaged: frozenset[int] = frozenset()
@@ -77,46 +76,48 @@ class FrameIndex:
 
     @cached_property
     def frame_of(self) -> Indices:
-        """The frame of each packet, or -1."""
+        """The frame number of each packet, or -1 if it gives no frame."""
         frames = np.full(len(self.packets), -1)
         frames[self.packet_of] = np.arange(len(self.packet_of))
         return frames
 
     @cached_property
     def last_reference(self) -> Indices:
-        """For each frame, the last frame that it may be built on: a later one, for a B-frame."""
+        """For each frame, the last frame that it may depend on (later, for B-frames)."""
         latest = np.maximum.accumulate(self.frame_of)[self.packet_of]
         return np.minimum(latest, np.arange(len(latest)) + REORDER_FRAMES)
 
     def keyframe_for(self, frame: int) -> int:
+        """Return the last keyframe at or before a frame."""
         return int(self.keyframes[np.searchsorted(self.keyframes, frame, side="right") - 1])
 
     def first_packet_for(self, keyframe: int) -> int:
-        # Frame 0 may stand on packets that give no frame themselves.
+        """Return the packet at which to start decoding for a keyframe."""
+        # Frame 0 may depend on packets that give no frame themselves.
         return int(self.packet_of[keyframe]) if keyframe else 0
 
 
 def index_frames(
     path: Path, stream: VideoStream, container_format: str, packets: PacketTable, pts: Indices
 ) -> Job[FrameIndex]:
-    """Go by the packets where they can be trusted, and decode the whole file where not."""
+    """Build the index from the packets if they can be trusted, or else by decoding them all."""
     codec = stream.codec_context
     timed = container_format in TIMED_FORMATS and len(np.unique(pts)) == len(pts)
-    picture_per_packet = codec.name in FRAME_PER_PACKET_CODECS
+    frame_per_packet = codec.name in FRAME_PER_PACKET_CODECS
     order = np.argsort(pts) if timed else np.arange(len(packets))
     order = order[packets["flags"][order] & HIDDEN == 0]
     with PacketDecoder(path, packets) as decoder:
-        if picture_per_packet and (timed or not codec.has_b_frames):
-            # B-frames with times that never go back may have been given their times by guess.
+        if frame_per_packet and (timed or not codec.has_b_frames):
+            # If there are B-frames but times never go back, the muxer may have guessed the times.
             suspect = codec.has_b_frames and bool((np.diff(order) > 0).all())
             head = SUSPECT_HEAD_FRAMES if suspect else HEAD_FRAMES
-            if index := _from_packets(decoder, packets, order, head):
+            if index := _index_from_packets(decoder, packets, order, head):
                 return index
-        return (yield from _by_decoding(decoder, packets, order, picture_per_packet))
+        return (yield from _index_by_decoding(decoder, packets, order, frame_per_packet))
 
 
 def is_last_packet_complete(path: Path, packets: PacketTable, *, by_decoding: bool) -> bool:
-    """Whether the last packet is complete."""
+    """Return whether the last packet is intact, decoding it if `by_decoding`."""
     last = len(packets) - 1
     if packets["flags"][last] & BROKEN:
         return False
@@ -128,31 +129,34 @@ def is_last_packet_complete(path: Path, packets: PacketTable, *, by_decoding: bo
         return all(frame and not frame.is_corrupt for frame in frames)
 
 
-def _from_packets(
+def _index_from_packets(
     decoder: PacketDecoder, packets: PacketTable, order: Indices, head: int
 ) -> FrameIndex | None:
-    """Take `order` for the frames, unless the first pictures contradict it."""
-    place = np.full(len(packets), -1)
-    place[order] = np.arange(len(order))
-    pictures = ((place[d.packet], d.frame.interlaced_frame) for d in decoder.decode() if d.frame)
-    places, interlaced = np.array(list(islice(pictures, head)), np.int64).reshape(-1, 2).T
-    steps = np.diff(places)
+    """Take `order` as the frames, or return None if the first `head` frames contradict it."""
+    frame_of = np.full(len(packets), -1)
+    frame_of[order] = np.arange(len(order))
+    first_frames = (
+        (frame_of[d.packet], d.frame.interlaced_frame) for d in decoder.decode() if d.frame
+    )
+    numbers, interlaced = np.array(list(islice(first_frames, head)), np.int64).reshape(-1, 2).T
+    steps = np.diff(numbers)
     field_per_packet = interlaced.any() and (steps > 1).any()
-    if not len(places) or places[0] < 0 or (steps < 1).any() or field_per_packet:
+    if not len(numbers) or numbers[0] < 0 or (steps < 1).any() or field_per_packet:
         return None
     is_key = packets["flags"] & KEY != 0
     # What is shown before the first keyframe is not damaged: its references were never recorded.
-    first_key = max(place[is_key.argmax()], 0)
-    start = min(places[0], first_key)
-    sources = order[start:]
-    keyframes = np.union1d([0], np.flatnonzero(is_key[sources]))
-    missed = np.setdiff1d(np.arange(start, places[-1]), places) - start
-    return FrameIndex(packets, sources, keyframes, frozenset(missed.tolist()))
+    first_key = max(frame_of[is_key.argmax()], 0)
+    start = min(numbers[0], first_key)
+    packet_of = order[start:]
+    keyframes = np.union1d([0], np.flatnonzero(is_key[packet_of]))
+    missed = np.setdiff1d(np.arange(start, numbers[-1]), numbers) - start
+    return FrameIndex(packets, packet_of, keyframes, frozenset(missed.tolist()))
 
 
-def _by_decoding(
-    decoder: PacketDecoder, packets: PacketTable, order: Indices, picture_per_packet: bool
+def _index_by_decoding(
+    decoder: PacketDecoder, packets: PacketTable, order: Indices, frame_per_packet: bool
 ) -> Job[FrameIndex]:
+    """Decode every packet to find the frames, keeping the positions of those that are lost."""
     shown: dict[int, bool] = {}
     damaged = set(np.flatnonzero(packets["flags"] & MISSING).tolist())
     for count, decoded in enumerate(decoder.decode(), 1):
@@ -163,21 +167,21 @@ def _by_decoding(
             damaged.add(decoded.packet)
         if frame is not None:
             shown[decoded.packet] = frame.key_frame or frame.pict_type == PictureType.I
-            picture_per_packet &= not frame.interlaced_frame
-    sources = np.array(list(shown), np.int64)
+            frame_per_packet &= not frame.interlaced_frame
+    packet_of = np.array(list(shown), np.int64)
     if not shown:
-        return FrameIndex(packets, sources, np.zeros(1, np.int64))
+        return FrameIndex(packets, packet_of, np.zeros(1, np.int64))
 
-    # In other codecs, a packet that gives neither a picture nor an error says "no new frame".
-    seen = np.isin(order, sources)
+    # In other codecs, a packet that gives neither a frame nor an error says "no new frame".
+    seen = np.isin(order, packet_of)
     seen_before = np.cumsum(seen)
-    missed = ~seen & (seen_before > 0) & (picture_per_packet | np.isin(order, list(damaged)))
-    # Where B-frames have no times, a lost frame's place is known only to within their reordering.
-    doubt = int(np.abs(np.argsort(sources) - np.argsort(order[seen])).max())
-    sources = np.insert(sources, seen_before[missed], order[missed])
-    lost = np.flatnonzero(np.isin(sources, order[missed]))
-    doubtful = (lost[:, None] + np.arange(-doubt, doubt + 1)).clip(0, len(sources) - 1)
-    spoilt = np.union1d(doubtful, np.flatnonzero(np.isin(sources, list(damaged))))
-    intra = np.array([shown.get(packet, False) for packet in sources.tolist()])
-    keyframes = np.union1d([0], np.flatnonzero(intra & (packets["flags"][sources] & KEY != 0)))
-    return FrameIndex(packets, sources, keyframes, frozenset(spoilt.tolist()))
+    missed = ~seen & (seen_before > 0) & (frame_per_packet | np.isin(order, list(damaged)))
+    # Where B-frames have no times, a lost frame's position is uncertain by their reordering.
+    margin = int(np.abs(np.argsort(packet_of) - np.argsort(order[seen])).max())
+    packet_of = np.insert(packet_of, seen_before[missed], order[missed])
+    lost = np.flatnonzero(np.isin(packet_of, order[missed]))
+    uncertain = (lost[:, None] + np.arange(-margin, margin + 1)).clip(0, len(packet_of) - 1)
+    unusable = np.union1d(uncertain, np.flatnonzero(np.isin(packet_of, list(damaged))))
+    intra = np.array([shown.get(packet, False) for packet in packet_of.tolist()])
+    keyframes = np.union1d([0], np.flatnonzero(intra & (packets["flags"][packet_of] & KEY != 0)))
+    return FrameIndex(packets, packet_of, keyframes, frozenset(unusable.tolist()))

@@ -1,4 +1,4 @@
-"""The video packets of a file, numbered in the order in which they are stored."""
+"""List the video packets of a file in stored order, and decode from any of them."""
 
 from array import array
 from collections.abc import Iterator
@@ -20,27 +20,31 @@ from numpy.typing import NDArray
 from ...utils.errors import LidwatchError, wrap_os_error
 from ...utils.jobs import Job, Progress
 from ..times import MAX_FRAMES
-from .container import RAW_FORMATS, container_format_name, open_container
+from .container import BARE_FORMATS, container_format_name, open_container
 
 NO_TIMESTAMP = np.iinfo(np.int64).min
-BYTE_STREAMS = {"mpegts", "mpeg", *RAW_FORMATS.split(",")}
-"""Formats with no index, in which a byte offset is a surer address than a time."""
+BYTE_STREAMS = {"mpegts", "mpeg", *BARE_FORMATS}
+"""Formats with no index, in which seeking by byte is more reliable than seeking by time."""
 LEAD_BYTES = 4096
+"""How far before a packet to seek, so that the demuxer can find its sync."""
 MATROSKA_OVERHEAD_BYTES = 256
 SHORTFALL_S = 0.5
+"""Packets that end this long before the declared duration show that the scan stopped early."""
 REPORT_EVERY = 2000
 PACKET = np.dtype([(name, np.int64) for name in ("pos", "size", "pts", "dts", "flags")])
-KEY = 1
+# The bits of a packet's flags.
+KEY = 1  # A keyframe.
 HIDDEN = 2  # Cut by an edit list.
 BROKEN = 4  # Incomplete.
 MISSING = 8  # Listed in the index, but not found.
 NEAR_GAP = 16  # Next to bytes that the demuxer skipped.
 
 PacketTable = NDArray[np.void]
+"""One `PACKET` row for each video packet: byte offset, size, timestamps in ticks, and flags."""
 
 
 def list_packets(path: Path, container: InputContainer, stream: VideoStream) -> Job[PacketTable]:
-    """Read through the file without decoding it."""
+    """Scan the file without decoding it, and return one row for each video packet."""
     rows = array("q")
     kind = container_format_name(container)
     # Matroska's streams fill the file, so bytes that none of them accounts for were skipped.
@@ -59,9 +63,8 @@ def list_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
             ticks = (packet.pts or 0) + (packet.duration or 0)
             end_s = max(end_s, ticks * float(packet.time_base))
         if packet.stream_index == stream.index:
-            flags = KEY * packet.is_keyframe | HIDDEN * packet.is_discard
-            flags |= BROKEN * packet.is_corrupt | NEAR_GAP * gap
-            rows.extend((pos, size, _stamp(packet.pts), _stamp(packet.dts), flags))
+            flags = _packet_flags(packet) | (NEAR_GAP if gap else 0)
+            rows.extend((pos, size, _timestamp(packet.pts), _timestamp(packet.dts), flags))
             gap = False
     packets = np.frombuffer(rows, PACKET)
     if gapless:
@@ -70,25 +73,28 @@ def list_packets(path: Path, container: InputContainer, stream: VideoStream) -> 
         stopped_early = len(packets) < sum(entry.size > 0 for entry in stream.index_entries)
     else:
         stopped_early = False
-    packets["flags"][-1:] |= NEAR_GAP * stopped_early
+    if stopped_early:
+        packets["flags"][-1:] |= NEAR_GAP
     return packets
 
 
 @dataclass(frozen=True)
 class DecodedPacket:
+    """A decoded frame, with the number of the packet that it came from."""
+
     packet: int
     frame: VideoFrame | None
-    """None if the decoder refused the packet."""
+    """None if the packet could not be decoded."""
 
 
 class PacketDecoder:
-    """Decodes from any packet, and tells which packet each picture came from.
+    """Decodes from any packet, and reports which packet each frame came from.
 
-    Timestamps can be missing, repeated or wrong, so the decoder is given packet numbers instead.
+    Timestamps can be missing, repeated or wrong, so the codec is given packet numbers instead.
     """
 
     def __init__(self, path: Path, packets: PacketTable, *, threads: bool = False) -> None:
-        """With threads, a refusal is reported some packets late and may take pictures with it."""
+        """Open the file. With `threads`, errors are reported late and may lose frames."""
         self.threads = threads
         self._path, self._packets = path, packets
         self._open()
@@ -103,9 +109,9 @@ class PacketDecoder:
         self._container.close()
 
     def decode(self, first: int = 0) -> Iterator[DecodedPacket]:
-        """Pictures in the order shown. A new call ends the previous one."""
+        """Yield frames in display order from packet `first`. A new call ends the last."""
         with wrap_os_error(self._path, "read"):
-            for number, packet in self._numbered(first):
+            for number, packet in self._number_packets(first):
                 packet.pts, packet.dts = number, None
                 yield from self._feed(number, packet)
             yield from self._feed(len(self._packets) - 1, None)
@@ -126,13 +132,13 @@ class PacketDecoder:
         self._stream.codec_context.thread_count = 0 if self.threads else 1
         self._at_start = True
 
-    def _numbered(self, first: int) -> Iterator[tuple[int, Packet]]:
+    def _number_packets(self, first: int) -> Iterator[tuple[int, Packet]]:
         number = first
-        for packet in self._seek(first) or self._wind(first):
+        for packet in self._seek(first) or self._scan_to(first):
             if number == len(self._packets):
                 return
-            if not self._is(packet, number):
-                # Round damage, a demuxer can find its way differently after a seek.
+            if not self._matches(packet, number):
+                # Near damage, a demuxer may split the bytes differently after a seek.
                 same = (self._packets["pos"] == packet.pos) & (self._packets["size"] == packet.size)
                 if not same[number:].any():
                     continue
@@ -141,7 +147,7 @@ class PacketDecoder:
             number += 1
 
     def _seek(self, number: int) -> Iterator[Packet] | None:
-        """Packets from `number` on, if the demuxer can be brought there."""
+        """Return the packets from `number` on, or None if seeking cannot reach it."""
         pos, _, pts, dts, _ = self._packets[number].item()
         if number == 0 or pos == 0:
             return None
@@ -154,35 +160,35 @@ class PacketDecoder:
                 self._container.seek(offset, stream=self._stream, unsupported_byte_offset=by_byte)
                 packets = _demux(self._container, self._stream)
                 for packet in packets:
-                    if self._is(packet, number):
+                    if self._matches(packet, number):
                         return chain([packet], packets)
                     if (packet.pos or 0) > pos:
                         break
         return None
 
-    def _wind(self, number: int) -> Iterator[Packet]:
-        """Packets from `number` on, found by counting from the start of the file."""
+    def _scan_to(self, number: int) -> Iterator[Packet]:
+        """Return the packets from `number` on, by counting from the start of the file."""
         if not self._at_start:
             self.close()
             self._open()
         self._at_start = False
         packets = _demux(self._container, self._stream)
-        gone = self._packets["flags"] & MISSING != 0
-        packet = next(islice(packets, number - int(gone[:number].sum()), None), None)
-        number += int(gone[number:].argmin())
-        if packet is None or not self._is(packet, number):
+        missing = self._packets["flags"] & MISSING != 0
+        packet = next(islice(packets, number - int(missing[:number].sum()), None), None)
+        number += int(missing[number:].argmin())
+        if packet is None or not self._matches(packet, number):
             raise LidwatchError(f"{self._path}: the file has changed since it was opened")
         return chain([packet], packets)
 
-    def _is(self, packet: Packet, number: int) -> bool:
+    def _matches(self, packet: Packet, number: int) -> bool:
         pos, size, pts, _, _ = self._packets[number].item()
-        if self._format == "mov" and _stamp(packet.pts) != pts:
+        if self._format == "mov" and _timestamp(packet.pts) != pts:
             return False  # An edit list can play the same bytes twice.
         return packet.size == size and (packet.pos or 0) == pos
 
 
 def _demux(container: InputContainer, stream: VideoStream | None) -> Iterator[Packet]:
-    """Packets that hold data, as far as the file makes sense."""
+    """Yield the packets that hold data, stopping where the file can no longer be parsed."""
     try:
         for packet in container.demux(stream) if stream else container.demux():
             if packet.size:
@@ -192,5 +198,13 @@ def _demux(container: InputContainer, stream: VideoStream | None) -> Iterator[Pa
             raise
 
 
-def _stamp(stamp: int | None) -> int:
+def _packet_flags(packet: Packet) -> int:
+    return (
+        (KEY if packet.is_keyframe else 0)
+        | (HIDDEN if packet.is_discard else 0)
+        | (BROKEN if packet.is_corrupt else 0)
+    )
+
+
+def _timestamp(stamp: int | None) -> int:
     return NO_TIMESTAMP if stamp is None else stamp

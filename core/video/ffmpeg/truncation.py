@@ -1,6 +1,6 @@
-"""Telling from a container's own structure that its end is missing.
+"""Detect a video file whose end is missing, from the sizes that its container declares.
 
-Frame counts and durations in headers are often wrong in whole files; sizes in bytes are not.
+Frame counts and durations in headers are often wrong in intact files; sizes in bytes are not.
 """
 
 import struct
@@ -14,11 +14,12 @@ TRANSPORT_PACKET_SIZES = (188, 192, 204)
 
 
 def is_truncated(path: Path, container_format: str) -> bool:
+    """Return whether the file is shorter than its container says."""
     with wrap_os_error(path, "read"), path.open("rb") as file:
         size = path.stat().st_size
         match container_format:
             case "mov":
-                boxes = list(_mp4_boxes(file))
+                boxes = list(_read_mp4_boxes(file))
                 if any(kind == b"moof" for kind, _ in boxes):
                     return boxes[-1][1] != size  # Fragments are found only by following the chain.
                 return any(end > size for kind, end in boxes if kind in (b"mdat", b"moov"))
@@ -33,14 +34,15 @@ def is_truncated(path: Path, container_format: str) -> bool:
 
 
 def lacks_mp4_index(path: Path) -> bool:
+    """Return whether the file is an MP4 whose index (`moov` box) is missing or cut off."""
     with wrap_os_error(path, "read"), path.open("rb") as file:
         size = path.stat().st_size
-        ends = dict(_mp4_boxes(file))
+        ends = dict(_read_mp4_boxes(file))
     return b"ftyp" in ends and ends.get(b"moov", size + 1) > size
 
 
-def _mp4_boxes(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
-    """The kind of each top-level box, and where it claims to end."""
+def _read_mp4_boxes(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
+    """Yield the type and the declared end offset of each top-level box."""
     start, file_size = 0, file.seek(0, 2)
     while start + 8 <= file_size:
         file.seek(start)
@@ -61,7 +63,7 @@ def _riff_end(file: BinaryIO) -> int:
 
 
 def _matroska_end(file: BinaryIO) -> int:
-    """Where the segment, which follows the header, claims to end; 0 if it does not say."""
+    """Return the declared end offset of the segment, or 0 if its size is unknown."""
     end = 0
     for _ in ("header", "segment"):
         file.seek(end + 4)

@@ -1,1 +1,9 @@
-"""Recordings that are more than one video file: folders of frames, HDF5 and joined drives."""
+"""The kinds of recording. `opening.read_recording` opens any of them, chosen by `kinds`.
+
+- `video_file`, `index_cache`: one video file, and the cached index of a long one.
+- `folder`, `timestamps`: a folder of images, and its table of times.
+- `hdf5`, `metadata`: images in an HDF5 file, and the JSON file beside it.
+- `stills`: what folders and HDF5 files share.
+- `joined`: a `.drive` file that joins several parts.
+- `blank`: a placeholder for signals that came without video.
+"""

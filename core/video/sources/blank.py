@@ -1,12 +1,11 @@
-"""The stand-in for a recording, in a review of signals that came without their video."""
+"""A placeholder recording, for a review of signals that came without their video."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from ..ffmpeg.decoder import DecodedFrame, Decoder
 from ..images import DisplayFormat
-from ..recording import Recording
+from ..recording import DecodedFrame, Decoder, Recording
 from ..times import FrameTimes
 
 DISPLAY = DisplayFormat(
@@ -14,7 +13,7 @@ DISPLAY = DisplayFormat(
 )
 
 
-class _Nothing(Decoder):
+class _BlankDecoder(Decoder):
     def close(self) -> None:
         pass
 
@@ -24,7 +23,7 @@ class _Nothing(Decoder):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BlankRecording(Recording):
-    """Every frame is black. It needs no file, so the review outlives its table."""
+    """A recording of black frames. It reads no file, so the review outlives its table."""
 
     @classmethod
     def from_times(cls, path: Path, times: FrameTimes, fingerprint: str) -> Self:
@@ -38,4 +37,4 @@ class BlankRecording(Recording):
         )
 
     def decoder(self, threads: bool = True) -> Decoder:
-        return _Nothing()
+        return _BlankDecoder()

@@ -1,4 +1,4 @@
-"""A folder with a picture file for each frame."""
+"""Open a folder with one image file for each frame as a recording."""
 
 import os
 import re
@@ -41,18 +41,18 @@ DIGITS = re.compile(r"[0-9]+")
 
 
 class NoFrameRateError(LidwatchError):
-    """Nothing says when the frames were taken, and it is never guessed."""
+    """A folder has no timestamps, and no frame rate was given. The rate is never guessed."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self.folder = folder
 
     def __str__(self) -> str:
-        return f"{self.folder}: has no table of timestamps; state the frame rate with --fps"
+        return f"{self.folder}: has no table of timestamps; give the frame rate with --fps"
 
 
 def natural_key(name: str) -> str:
-    """Sorts 9 before 10. Plain text is small and quick to compare, as a night's frames need."""
+    """Return a sort key that puts 9 before 10. It is a string, which is fast to compare."""
     return DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold())
 
 
@@ -61,11 +61,13 @@ def is_frame_file(path: Path) -> bool:
 
 
 class FolderDecoder(StillDecoder):
+    """Reads the image files of a folder."""
+
     def __init__(self, folder: Path, names: list[str]) -> None:
         self._folder, self._names = folder, names
 
     def close(self) -> None:
-        """No file stays open."""
+        """Do nothing, as no file stays open."""
 
     def samples(self, number: int) -> np.ndarray | None:
         path = self._folder / self._names[number]
@@ -75,6 +77,8 @@ class FolderDecoder(StillDecoder):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FrameFolder(Recording):
+    """A recording that is a folder of images. `names` are its files, in frame order."""
+
     names: list[str] = field(repr=False)
 
     def decoder(self, threads: bool = True) -> FolderDecoder:
@@ -82,20 +86,20 @@ class FrameFolder(Recording):
 
 
 def read_folder(path: Path, fps: float | None, rates: Mapping[str, float]) -> Job[FrameFolder]:
-    """Timed by its table, else by `fps`, else by the one of `rates` under its fingerprint."""
+    """Open a folder, timed by its table, else by `fps`, else by its entry in `rates`."""
     path = Path(os.path.abspath(path))  # noqa: PTH100 ("." and ".." have no name to go by)
-    names, tables, warnings = yield from _list(path)
-    names = yield from _in_natural_order(names)
+    names, tables, warnings = yield from _list_files(path)
+    names = yield from _sort_naturally(names)
     display, digest = sample_frames(path, FolderDecoder(path, names), len(names))
     clock_start = None
     if table := find_timestamps(tables):
         stamps, clock_of_zero = yield from read_timestamps(table, names)
         times, interpolated = interpolate_times(table.path, stamps)
         fps, warnings = None, (*warnings, *interpolated)
-        clock_start = clock_of_zero and _clock_start(clock_of_zero, stamps, times)
+        clock_start = clock_of_zero and _find_start_clock(clock_of_zero, stamps, times)
     else:
         if fps is None:
-            fps = _rate_stated_before(path, digest, len(names), rates)
+            fps = _find_earlier_rate(path, digest, len(names), rates)
         times = constant_rate_times(path, len(names), fps)
     return FrameFolder(
         path=path,
@@ -110,10 +114,10 @@ def read_folder(path: Path, fps: float | None, rates: Mapping[str, float]) -> Jo
     )
 
 
-def _clock_start(
+def _find_start_clock(
     clock_of_zero: datetime, stamps_s: NDArray[np.float64], times: FrameTimes
 ) -> datetime | None:
-    """Of frame 0, which may have no stamp of its own."""
+    """Return the date and time of frame 0, which may have no timestamp of its own."""
     first = int(np.nanargmin(stamps_s))
     with suppress(OverflowError):
         clock = clock_of_zero + timedelta(seconds=stamps_s[first] - times.starts[first])
@@ -122,16 +126,16 @@ def _clock_start(
     return None
 
 
-def _rate_stated_before(path: Path, digest: bytes, count: int, rates: Mapping[str, float]) -> float:
+def _find_earlier_rate(path: Path, digest: bytes, count: int, rates: Mapping[str, float]) -> float:
     for fingerprint, rate in reversed(list(rates.items())):
         if fingerprint == combine_fingerprint([digest], constant_rate_times(path, count, rate)):
             return rate
     raise NoFrameRateError(path)
 
 
-def _list(path: Path) -> Job[tuple[list[str], list[Path], tuple[str, ...]]]:
-    """The pictures of the commonest kind, the tables, and a warning about any other pictures."""
-    pictures, tables = defaultdict[str, list[str]](list), []
+def _list_files(path: Path) -> Job[tuple[list[str], list[Path], tuple[str, ...]]]:
+    """Return the images of the commonest format, the tables, and a warning about other images."""
+    images, tables = defaultdict[str, list[str]](list), []
     with wrap_os_error(path, "read"), os.scandir(path) as entries:
         for seen, entry in enumerate(entries):
             if seen > MAX_FRAMES:
@@ -142,20 +146,20 @@ def _list(path: Path) -> Job[tuple[list[str], list[Path], tuple[str, ...]]]:
             if not stem or stem.startswith((".", "~$")) or not entry.is_file():
                 continue
             if suffix in IMAGE_FORMATS:
-                pictures[IMAGE_FORMATS[suffix]].append(entry.name)
+                images[IMAGE_FORMATS[suffix]].append(entry.name)
             elif f".{suffix}" in TABLE_SUFFIXES:
                 tables.append(path / entry.name)
-    if not pictures:
+    if not images:
         raise LidwatchError(
             f"{path}: is a folder with no review and no PGM, JPG, PNG or TIFF in it"
         )
-    kind = max(sorted(pictures), key=lambda kind: len(pictures[kind]))
-    names = pictures.pop(kind)
-    others = f"The frames are the {kind} files; the {' and '.join(sorted(pictures))} are left out."
-    return names, sorted(tables), (others,) if pictures else ()
+    kind = max(sorted(images), key=lambda kind: len(images[kind]))
+    names = images.pop(kind)
+    others = f"The frames are the {kind} files; the {' and '.join(sorted(images))} are left out."
+    return names, sorted(tables), (others,) if images else ()
 
 
-def _in_natural_order(names: list[str]) -> Job[list[str]]:
+def _sort_naturally(names: list[str]) -> Job[list[str]]:
     keyed = []
     for start in range(0, len(names), REPORT_EVERY):
         yield Progress("Ordering the frames", start, len(names))

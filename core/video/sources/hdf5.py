@@ -1,4 +1,4 @@
-"""Frames in an HDF5 file, with their times and ratings in a JSON file beside it."""
+"""Open frames in an HDF5 file as a recording, with times and ratings from a JSON file."""
 
 import math
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from ...utils.arrays_file import CHECKSUM_BYTES, has_short_chunk
+from ...utils.arrays_file import CHECKSUM_BYTES, HDF5_ERRORS, has_short_chunk
 from ...utils.errors import LidwatchError
 from ...utils.jobs import Job, Progress
 from ...utils.untrusted import readable_file_size
@@ -26,29 +26,31 @@ from .stills import (
 
 IMAGES_DATASET = "images"
 MAX_CHUNK_BYTES = 1 << 29
-HDF5_ERRORS = OSError, LookupError, ValueError, TypeError, RuntimeError, OverflowError
 
 
 class Hdf5Decoder(StillDecoder):
-    """`images` is one stack, or a group with a dataset for each id; without it the root is that."""
+    """Reads images from one stacked dataset, or from a group with a dataset for each id.
+
+    The stack or group is called `images`. If there is none, the file's root is the group.
+    """
 
     def __init__(self, path: Path, ids: list[int]) -> None:
         self._path, self._ids = path, ids
-        self._closing = ExitStack()
+        self._exit_stack = ExitStack()
         self._images: h5py.Group | h5py.Dataset | None = None
 
     def close(self) -> None:
         self._images = None
-        self._closing.close()
+        self._exit_stack.close()
 
     def samples(self, number: int) -> np.ndarray | None:
         image_id = self._ids[number]
         if self._images is None:
-            file = self._closing.enter_context(_opened(self._path))
-            images = self._own(file, IMAGES_DATASET)
+            file = self._exit_stack.enter_context(_open_file(self._path))
+            images = self._get_member(file, IMAGES_DATASET)
             self._images = file if images is None else images
         if isinstance(self._images, h5py.Group):
-            array, row = self._own(self._images, str(image_id)), ()
+            array, row = self._get_member(self._images, str(image_id)), ()
         else:
             array, row = self._images, (image_id,)
         if not (isinstance(array, h5py.Dataset) and array.shape) or row >= array.shape[:1]:
@@ -61,19 +63,19 @@ class Hdf5Decoder(StillDecoder):
         except HDF5_ERRORS:
             return None
 
-    def _own(self, group: h5py.Group, name: str) -> h5py.Group | h5py.Dataset | None:
-        """HDF5 can point into other files, which one from a stranger must not make us read."""
-        elsewhere = LidwatchError(f"{self._path}: {name} is a link or lies in another file")
+    def _get_member(self, group: h5py.Group, name: str) -> h5py.Group | h5py.Dataset | None:
+        """Return a member of a group, refusing links, which could lead into other files."""
+        link_error = LidwatchError(f"{self._path}: {name} is a link or lies in another file")
         try:
             if (link := group.get(name, getlink=True)) is None:
                 return None
             if not isinstance(link, h5py.HardLink):
-                raise elsewhere
+                raise link_error
             member = group[name]
             if not isinstance(member, h5py.Dataset):
                 return member if isinstance(member, h5py.Group) else None
             if member.external or member.is_virtual:
-                raise elsewhere
+                raise link_error
             if math.prod(member.chunks or ()) * member.dtype.itemsize > MAX_CHUNK_BYTES:
                 raise LidwatchError(f"{self._path}: {name} is stored in chunks of over 512 MB")
             return member
@@ -83,6 +85,8 @@ class Hdf5Decoder(StillDecoder):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Hdf5Recording(Recording):
+    """A recording that is an HDF5 file. `ids` are its image ids, in frame order."""
+
     ids: list[int] = field(repr=False)
 
     def decoder(self, threads: bool = True) -> Hdf5Decoder:
@@ -90,10 +94,11 @@ class Hdf5Recording(Recording):
 
 
 def read_hdf5(path: Path) -> Job[Hdf5Recording]:
+    """Open an HDF5 file and the metadata beside it."""
     yield Progress("Reading the metadata", 0, 0)
-    with _opened(path) as file:
+    with _open_file(path) as file:
         try:
-            tags = {name: _tag(file, name) for name in ("creation_time", "synthetic")}
+            tags = {name: _read_tag(file, name) for name in ("creation_time", "synthetic")}
         except HDF5_ERRORS as error:
             raise LidwatchError(f"{path}: is damaged") from error
     images = read_metadata(metadata_path(path))
@@ -104,12 +109,12 @@ def read_hdf5(path: Path) -> Job[Hdf5Recording]:
         display, digest = sample_frames(path, decoder, len(ids))
     if tags["creation_time"] is None:
         warnings += ("Its creation_time is not text of a fixed length, so it gives no clock time.",)
-    driver_id, doubts = common_driver_id(image.driver_id for image in images)
+    driver_id, driver_warnings = common_driver_id(image.driver_id for image in images)
     return Hdf5Recording(
         path=path.absolute(),
         times=times,
         synthetic=tags["synthetic"] == "True",
-        warnings=(*warnings, *doubts),
+        warnings=(*warnings, *driver_warnings),
         fingerprint=combine_fingerprint([digest], times),
         display=display,
         clock_start=read_start_clock({"creation_time": tags["creation_time"] or ""}),
@@ -120,13 +125,13 @@ def read_hdf5(path: Path) -> Job[Hdf5Recording]:
 
 
 def _lacks_checksum(array: h5py.Dataset, row: tuple[int, ...]) -> bool:
-    """The library crashes on a chunk that is too short to hold the checksum that it should have."""
+    """Return whether a chunk is too short to hold its checksum, which would crash HDF5."""
     rows = slice(row[0], row[0] + 1) if row else slice(None)
     return array.fletcher32 and has_short_chunk(array, rows, CHECKSUM_BYTES + 1)
 
 
-def _tag(file: h5py.File, name: str) -> str | None:
-    """None for text of variable length: one wrong byte in that hangs or crashes the library."""
+def _read_tag(file: h5py.File, name: str) -> str | None:
+    """Return an attribute as text, or None if its length is variable: damage there hangs HDF5."""
     if name not in file.attrs:
         return ""
     if file.attrs.get_id(name).dtype.kind not in "Sb":
@@ -136,7 +141,7 @@ def _tag(file: h5py.File, name: str) -> str | None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[h5py.File]:
+def _open_file(path: Path) -> Iterator[h5py.File]:
     readable_file_size(path)
     try:
         file = h5py.File(path, "r", locking=False)

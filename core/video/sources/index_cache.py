@@ -1,11 +1,12 @@
-"""`index.h5`: what reading through a long recording found, so that it is done only once."""
+"""Cache a long video's frame index in its review folder (`index.h5`), to scan it only once."""
 
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import av
+import msgspec
 import numpy as np
 
 from ...utils.arrays_file import ArraysFormat, StoredArrays
@@ -14,26 +15,36 @@ from ..ffmpeg.container import MAX_SIDE
 from ..ffmpeg.index import FrameIndex
 from ..ffmpeg.packets import PACKET
 from ..images import SENSOR_BITS, DisplayFormat
-from ..recording import Recording, VideoFile, fingerprint_file
+from ..recording import Recording
 from ..times import FrameTimes, parse_start_clock
+from .video_file import VideoFile, fingerprint_file
 
 INDEX_FILE = "index.h5"
 FORMAT = ArraysFormat("Lidwatch frame index", version=1)
 MIN_FRAMES_TO_CACHE = 50_000
-"""Half an hour at 30 fps. Less is read through in a moment."""
+"""Half an hour at 30 fps. A shorter video is quick to scan."""
+
+
+class _Metadata(msgspec.Struct):
+    """The parts of a `VideoFile` that are not arrays."""
+
+    synthetic: bool
+    warnings: tuple[str, ...]
+    display: DisplayFormat
+    clock_start: str | None
 
 
 def load_cached_index(path: Path, folder: Path) -> VideoFile | None:
-    """By the index kept in a review folder, if there is one that is sound and of this file."""
+    """Open a video from the index in a review folder, if that is valid for this file."""
     with suppress(LidwatchError), FORMAT.open(folder / INDEX_FILE) as stored:
         fingerprint = fingerprint_file(path)
-        if stored.metadata["of"] == _identity(path, fingerprint):
-            return _recording(path, fingerprint, stored)
+        if stored.metadata["of"] == _cache_key(path, fingerprint):
+            return _restore_video(path, fingerprint, stored)
     return None
 
 
 def cache_index(recording: Recording, folder: Path) -> None:
-    """It only saves time, so a failure to write it is no failure."""
+    """Save a long video's index in a review folder. It is only a cache, so errors are ignored."""
     if not isinstance(recording, VideoFile):
         return
     if recording.index_cached or len(recording.times) < MIN_FRAMES_TO_CACHE:
@@ -47,50 +58,48 @@ def cache_index(recording: Recording, folder: Path) -> None:
         "time_s": recording.times.starts,
     }
     with suppress(LidwatchError, OSError):
-        about = {
-            "of": _identity(recording.path, recording.fingerprint),
+        metadata = {
+            "of": _cache_key(recording.path, recording.fingerprint),
             "synthetic": recording.synthetic,
             "warnings": recording.warnings,
             "display": asdict(recording.display),
             "clock_start": recording.clock_start and recording.clock_start.isoformat(),
         }
-        FORMAT.write(folder / INDEX_FILE, arrays, about)
+        FORMAT.write(folder / INDEX_FILE, arrays, metadata)
 
 
-def _identity(path: Path, fingerprint: str) -> list[Any]:
-    """Another FFmpeg may cut the same bytes into other packets."""
+def _cache_key(path: Path, fingerprint: str) -> list[Any]:
+    """Return what the cache depends on. Another FFmpeg may split the file into other packets."""
     return [fingerprint, path.stat().st_mtime_ns, av.__version__]
 
 
-def _recording(path: Path, fingerprint: str, stored: StoredArrays) -> VideoFile:
+def _restore_video(path: Path, fingerprint: str, stored: StoredArrays) -> VideoFile:
     packets = stored.read("packets").astype(np.int64, copy=False).view(PACKET).reshape(-1)
-    sources, keyframes, damaged = (
+    packet_of, keyframes, damaged = (
         stored.read(name).astype(np.int64, copy=False).reshape(-1)
         for name in ("sources", "keyframes", "damaged")
     )
-    starts = stored.read("time_s").astype(np.float64, copy=False).reshape(sources.shape)
-    display = DisplayFormat(**stored.metadata["display"])
-    display = replace(display, stored=tuple(map(int, display.stored)))
+    starts = stored.read("time_s").astype(np.float64, copy=False).reshape(packet_of.shape)
+    metadata = msgspec.convert(stored.metadata, _Metadata)
+    display = metadata.display
     if not (
-        0 <= sources.min() <= sources.max() < len(packets)
+        0 <= packet_of.min() <= packet_of.max() < len(packets)
         and all(each[0] == 0 and (np.diff(each) > 0).all() for each in (keyframes, starts))
-        and keyframes[-1] < len(sources)
+        and keyframes[-1] < len(packet_of)
         and np.isfinite(starts[-1])
         and 0 < min(display.stored) <= max(display.stored) <= MAX_SIDE
         and 0 < display.pixel_aspect * display.stored[0] <= MAX_SIDE
         and display.sensor_bits in (None, *SENSOR_BITS)
     ):
-        raise ValueError("the index does not hold together")
+        raise ValueError("the index is inconsistent")
     return VideoFile(
         path=path.absolute(),
         times=FrameTimes(starts),
-        synthetic=bool(stored.metadata["synthetic"]),
-        warnings=tuple(map(str, stored.metadata["warnings"])),
+        synthetic=metadata.synthetic,
+        warnings=metadata.warnings,
         fingerprint=fingerprint,
-        index=FrameIndex(packets, sources, keyframes, frozenset(damaged.tolist())),
+        index=FrameIndex(packets, packet_of, keyframes, frozenset(damaged.tolist())),
         display=display,
-        clock_start=parse_start_clock(str(clock))
-        if (clock := stored.metadata["clock_start"])
-        else None,
+        clock_start=parse_start_clock(metadata.clock_start) if metadata.clock_start else None,
         index_cached=True,
     )

@@ -1,4 +1,4 @@
-"""A drive that the camera split: a small JSON file lists the parts, which play end to end."""
+"""Join the parts of a drive that the camera split. A `.drive` file lists them in JSON."""
 
 import json
 import os
@@ -7,15 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import Annotated
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.errors import LidwatchError, wrap_os_error
+from ...utils.errors import MALFORMED, LidwatchError, wrap_os_error
 from ...utils.files import atomic_write
 from ...utils.untrusted import is_relative_name, regular_file_size
-from ..ffmpeg.decoder import DecodedFrame, Decoder
-from ..recording import Recording
+from ..recording import DecodedFrame, Decoder, Recording
 from ..times import FrameTimes
 from .kinds import DRIVE_SUFFIX, is_drive
 from .metadata import common_driver_id
@@ -24,11 +25,19 @@ from .stills import combine_fingerprint
 FORMAT, VERSION = "Lidwatch drive", 1
 MAX_BYTES, MAX_PARTS = 10**6, 5000
 MAX_CLOCK_GAP_S = 5
-"""Clock times in files are rough. Parts that miss each other by more do not follow on."""
+"""Clock times in files are rough, so only a larger gap or overlap between parts is reported."""
+
+
+class _Version(msgspec.Struct):
+    version: float = VERSION
+
+
+class _Parts(msgspec.Struct):
+    parts: Annotated[list[str], msgspec.Meta(min_length=1)]
 
 
 class PartsDecoder(Decoder):
-    """Only one part is open at a time."""
+    """Decodes the parts as one recording, with only one part open at a time."""
 
     def __init__(self, parts: Sequence[Recording], threads: bool) -> None:
         self._parts, self._firsts, self._threads = parts, _first_frames(parts), threads
@@ -48,6 +57,8 @@ class PartsDecoder(Decoder):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class JoinedDrive(Recording):
+    """A recording made of other recordings, played end to end."""
+
     parts: tuple[Recording, ...]
 
     def decoder(self, threads: bool = True) -> PartsDecoder:
@@ -60,6 +71,7 @@ class JoinedDrive(Recording):
 
 
 def join_parts(path: Path, parts: Sequence[Recording]) -> JoinedDrive:
+    """Join opened parts into one recording, with a warning if their clocks do not follow on."""
     first = parts[0]
     for part in parts:
         if replace(part.display, sensor_bits=first.display.sensor_bits) != first.display:
@@ -70,20 +82,20 @@ def join_parts(path: Path, parts: Sequence[Recording]) -> JoinedDrive:
     warnings = [f"{part.path.name}: {warning}" for part in parts for warning in part.warnings]
     for one, other in pairwise(parts):
         if one.clock_start and other.clock_start:
-            seam_s = (other.clock_start - one.clock_start).total_seconds() - one.times.duration
-            if abs(seam_s) > MAX_CLOCK_GAP_S:
+            gap_s = (other.clock_start - one.clock_start).total_seconds() - one.times.duration
+            if abs(gap_s) > MAX_CLOCK_GAP_S:
                 warnings.append(
-                    f"By their clocks, {other.path.name} starts {abs(seam_s):,.0f} s"
-                    f" {'after' if seam_s > 0 else 'before'} {one.path.name} ends."
+                    f"By their clocks, {other.path.name} starts {abs(gap_s):,.0f} s"
+                    f" {'after' if gap_s > 0 else 'before'} {one.path.name} ends."
                     " They are joined end to end."
                 )
-    driver_id, doubts = common_driver_id(part.driver_id for part in parts)
+    driver_id, driver_warnings = common_driver_id(part.driver_id for part in parts)
     deepest = max(parts, key=lambda part: part.display.sensor_bits or 16)
     return JoinedDrive(
         path=path.absolute(),
         times=times,
         synthetic=any(part.synthetic for part in parts),
-        warnings=(*warnings, *doubts),
+        warnings=(*warnings, *driver_warnings),
         fingerprint=combine_fingerprint((part.fingerprint.encode() for part in parts), times),
         display=deepest.display,
         clock_start=first.clock_start,
@@ -99,6 +111,7 @@ def join_parts(path: Path, parts: Sequence[Recording]) -> JoinedDrive:
 
 
 def write_drive(path: Path, parts: Sequence[Path]) -> None:
+    """Write a `.drive` file that lists `parts` by their relative paths."""
     if not is_drive(path):
         raise LidwatchError(f"{path}: the name of a joined drive must end in {DRIVE_SUFFIX}")
     for part in parts:
@@ -110,8 +123,8 @@ def write_drive(path: Path, parts: Sequence[Path]) -> None:
         names = [Path(os.path.relpath(part.resolve(), path.parent.resolve())) for part in parts]
     except ValueError:
         raise LidwatchError(f"{path}: must be on the same disk as its parts") from None
-    # Its review would be left with no recording.
-    if os.path.exists(path) and _resolved(read_drive(path)) != _resolved(parts):  # noqa: PTH110
+    # Replacing the list would leave its review without a recording.
+    if os.path.exists(path) and _resolve_all(read_drive(path)) != _resolve_all(parts):  # noqa: PTH110
         raise LidwatchError(f"{path}: already joins other parts; choose another name")
     listed = {"format": FORMAT, "version": VERSION, "parts": [n.as_posix() for n in names]}
     with atomic_write(path) as draft:
@@ -119,29 +132,27 @@ def write_drive(path: Path, parts: Sequence[Path]) -> None:
 
 
 def read_drive(path: Path) -> list[Path]:
-    """The parts, in order."""
+    """Return the paths of the parts in a `.drive` file, in order."""
     regular_file_size(path)
     with wrap_os_error(path, "read"), path.open("rb") as file:
         text = file.read(MAX_BYTES)
     try:
-        listed = json.loads(text)
-        names = listed["parts"]
-        if listed.get("version", VERSION) > VERSION:
-            raise LidwatchError(f"{path}: was written by a newer Lidwatch")
-        if not (isinstance(names, list) and names and all(type(n) is str for n in names)):
-            raise ValueError("no parts")
-        if len(names) > MAX_PARTS:
-            raise LidwatchError(f"{path}: a drive may have {MAX_PARTS:,} parts at most")
-        # A drive from a stranger must not send us to a server, nor round in circles.
-        for name in names:
-            if not is_relative_name(name) or is_drive(Path(name)):
-                raise LidwatchError(f"{path}: {name!r:.200} is not a relative path to a recording")
-        return [path.parent / name for name in names]
-    except (ValueError, TypeError, LookupError, RecursionError) as error:
+        listed = json.loads(text)  # Unlike msgspec, it accepts a byte order mark.
+        if msgspec.convert(listed, _Version).version > VERSION:
+            raise LidwatchError(f"{path}: was written by a newer Lidwatch; upgrade to open it")
+        names = msgspec.convert(listed, _Parts).parts
+    except MALFORMED as error:
         raise LidwatchError(f"{path}: is not JSON with a list of parts") from error
+    if len(names) > MAX_PARTS:
+        raise LidwatchError(f"{path}: a drive may have {MAX_PARTS:,} parts at most")
+    # An untrusted file must not lead to a server, nor back to itself.
+    for name in names:
+        if not is_relative_name(name) or is_drive(Path(name)):
+            raise LidwatchError(f"{path}: {name!r:.200} is not a relative path to a recording")
+    return [path.parent / name for name in names]
 
 
-def _resolved(paths: Sequence[Path]) -> list[Path]:
+def _resolve_all(paths: Sequence[Path]) -> list[Path]:
     return [path.resolve() for path in paths]
 
 

@@ -1,4 +1,4 @@
-"""Telling the kinds of recording apart by their paths."""
+"""Tell the kind of a recording from its path."""
 
 import os
 from pathlib import Path
@@ -16,9 +16,10 @@ def is_hdf5(path: Path) -> bool:
 
 
 def is_drive(path: Path) -> bool:
+    """Return whether the path is that of a `.drive` file, which joins several recordings."""
     return path.suffix.lower() == DRIVE_SUFFIX
 
 
 def is_several_files(path: Path) -> bool:
-    """Such a recording's fingerprint is known only once it has been opened."""
+    """Return whether a recording has several files, and so must be opened to fingerprint it."""
     return is_folder(path) or is_hdf5(path) or is_drive(path)

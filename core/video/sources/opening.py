@@ -1,17 +1,18 @@
-"""Opening a recording of any kind."""
+"""Open a recording of any kind."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 from ...utils.errors import LidwatchError
 from ...utils.jobs import Job, Progress
-from ..recording import Recording, read_video
+from ..recording import Recording
 from ..times import MAX_FRAMES
 from .folder import read_folder
 from .hdf5 import read_hdf5
 from .index_cache import load_cached_index
 from .joined import join_parts, read_drive
 from .kinds import is_drive, is_folder, is_hdf5
+from .video_file import read_video
 
 
 def read_recording(
@@ -20,19 +21,21 @@ def read_recording(
     rates: Mapping[str, float] | None = None,
     review: Path | None = None,
 ) -> Job[Recording]:
-    """`fps` counts only for frames that have no times, and `rates` only if it is not given.
+    """Open a video file, a folder of frames, an HDF5 file or a `.drive` file.
 
-    `rates` are those stated before, by fingerprint. The `review` folder may keep a video's index.
+    `fps` is used only for frames that have no times. Without it, the rate is looked up in `rates`,
+    which holds those given earlier, by fingerprint. `review` is a review folder that may have a
+    video's cached index.
     """
     if is_folder(path):
         return (yield from read_folder(path, fps, rates or {}))
     if is_hdf5(path):
         return (yield from read_hdf5(path))
     if is_drive(path):
-        last_stated = next(reversed(list((rates or {}).values())), None)
-        return (yield from _read_parts(path, fps or last_stated))
-    if review and (kept := load_cached_index(path, review)):
-        return kept
+        last_rate = next(reversed(list((rates or {}).values())), None)
+        return (yield from _read_parts(path, fps or last_rate))
+    if review and (cached := load_cached_index(path, review)):
+        return cached
     return (yield from read_video(path))
 
 

@@ -1,7 +1,4 @@
-"""What folders and HDF5 share: frames that are stored one by one, and times that may have gaps.
-
-Decoding a picture file, unless it declares more pixels than a frame may have.
-"""
+"""Decode, time and fingerprint frames that are stored as separate images, in folders or in HDF5."""
 
 import hashlib
 import io
@@ -26,47 +23,60 @@ from PIL.WebPImagePlugin import WebPImageFile
 from ...utils.errors import LidwatchError, wrap_os_error
 from ...utils.untrusted import regular_file_size
 from ..ffmpeg.container import MAX_PIXELS, MAX_SIDE
-from ..ffmpeg.decoder import DecodedFrame, Decoder
 from ..images import DisplayFormat
+from ..recording import DecodedFrame, Decoder
 from ..times import MAX_DURATION_S, FrameTimes
 
 SAMPLED_FRAMES = 9
 FPS_RANGE = 1, 2000
-"""Frames a second. Times that make fewer are in milliseconds, or of no use for blinks."""
+"""In frames per second. A lower rate means times in milliseconds, or is too slow for blinks."""
 PIXEL_FORMATS = {(1, ()): "gray", (2, ()): "gray16le", (1, (3,)): "rgb24", (2, (3,)): "rgb48le"}
+HEADER_READERS = (
+    PngImageFile,
+    JpegImageFile,
+    PpmImageFile,
+    TiffImageFile,
+    BmpImageFile,
+    WebPImageFile,
+)
+"""Pillow reads an image's size first, as OpenCV cannot give it without decoding the image."""
+MAX_IMAGE_BYTES = 10 * MAX_PIXELS
 
 
 class StillDecoder(Decoder):
+    """A decoder of frames that can each be read directly."""
+
     @abstractmethod
     def samples(self, number: int) -> np.ndarray | None:
-        """Grey or RGB, as stored. None if the frame cannot be read."""
+        """Return a frame's grey or RGB pixels as stored, or None if it cannot be read."""
 
     def step_towards(self, number: int) -> DecodedFrame:
         if number < 0:
             raise IndexError(f"no frame {number}")
-        return number, _frame_of(self.samples(number))
+        return number, _to_frame(self.samples(number))
 
 
-def is_supported_image(shape: tuple[int, ...], kind: np.dtype) -> bool:
-    known = kind.kind == "u" and (kind.itemsize, shape[2:]) in PIXEL_FORMATS and len(shape) >= 2
+def is_supported_image(shape: tuple[int, ...], dtype: np.dtype) -> bool:
+    """Return whether an array is a grey or RGB image of 8 or 16 bits, within the limits."""
+    known = dtype.kind == "u" and (dtype.itemsize, shape[2:]) in PIXEL_FORMATS and len(shape) >= 2
     return known and 0 < math.prod(shape[:2]) <= MAX_PIXELS and max(shape[:2]) <= MAX_SIDE
 
 
 def sample_frames(path: Path, decoder: StillDecoder, count: int) -> tuple[DisplayFormat, bytes]:
-    """How to show the frames, and a hash of some from all over the recording."""
+    """Read frames from all over a recording, and return their display format and a hash."""
     digest = hashlib.sha256()
 
     def frames() -> Iterator[VideoFrame]:
         for number in np.unique(np.linspace(0, count - 1, SAMPLED_FRAMES).astype(int)).tolist():
             samples = decoder.samples(number)
-            if samples is not None and (frame := _frame_of(samples)):
+            if samples is not None and (frame := _to_frame(samples)):
                 digest.update(samples.tobytes())
                 yield frame
 
     others = frames()
     if (first := next(others, None)) is None:
         raise LidwatchError(
-            f"{path}: its frames are not grey or colour pictures of 8 or 16 bits"
+            f"{path}: its frames are not grey or colour images of 8 or 16 bits"
             f" and at most {MAX_PIXELS // 10**6} megapixels"
         )
     display = DisplayFormat.from_frames(first, 1.0, others)
@@ -75,12 +85,16 @@ def sample_frames(path: Path, decoder: StillDecoder, count: int) -> tuple[Displa
 
 
 def combine_fingerprint(hashes: Iterable[bytes], times: FrameTimes) -> str:
-    """The same pictures at other times make other events, so they are another recording."""
+    """Return a recording's fingerprint from hashes of its content and from its times.
+
+    The same images at other times give other events, so they count as another recording.
+    """
     microseconds = np.round(times.starts * 1e6).astype("<i8")
     return hashlib.sha256(b"".join([*hashes, microseconds.tobytes()])).hexdigest()[:32]
 
 
 def parse_frame_rate(text: str) -> float:
+    """Parse a typed frame rate, in frames per second."""
     with suppress(ValueError):
         if FPS_RANGE[0] <= (fps := float(text.replace(",", "."))) <= FPS_RANGE[1]:
             return fps
@@ -88,6 +102,7 @@ def parse_frame_rate(text: str) -> float:
 
 
 def constant_rate_times(path: Path, count: int, fps: float) -> FrameTimes:
+    """Return evenly spaced times for `count` frames. `path` is for the error message."""
     if not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
         raise LidwatchError(f"{path}: the frame rate must be from {FPS_RANGE[0]} to {FPS_RANGE[1]}")
     return FrameTimes(np.arange(count) / fps)
@@ -96,7 +111,7 @@ def constant_rate_times(path: Path, count: int, fps: float) -> FrameTimes:
 def interpolate_times(
     path: Path, stamps_s: NDArray[np.float64]
 ) -> tuple[FrameTimes, tuple[str, ...]]:
-    """From rising stamps with NaN where there is none; and a warning if there were such."""
+    """Turn rising timestamps with NaN for gaps into frame times, and warn of any gaps."""
     frames, timed = np.arange(len(stamps_s)), np.flatnonzero(~np.isnan(stamps_s))
     if len(timed) < 2:
         raise LidwatchError(f"{path}: fewer than two frames have a time")
@@ -117,27 +132,18 @@ def interpolate_times(
     return FrameTimes(starts), (warning,) if missing else ()
 
 
-def _frame_of(samples: np.ndarray | None) -> VideoFrame | None:
+def _to_frame(samples: np.ndarray | None) -> VideoFrame | None:
     if samples is None or not is_supported_image(samples.shape, samples.dtype):
         return None
     native = np.ascontiguousarray(samples, samples.dtype.newbyteorder("="))
     return VideoFrame.from_ndarray(native, PIXEL_FORMATS[samples.itemsize, samples.shape[2:]])
 
 
-HEADER_READERS = (
-    PngImageFile,
-    JpegImageFile,
-    PpmImageFile,
-    TiffImageFile,
-    BmpImageFile,
-    WebPImageFile,
-)
-"""OpenCV cannot be asked for a picture's size before it decodes it."""
-MAX_IMAGE_BYTES = 10 * MAX_PIXELS
-
-
 def read_image(path: Path, flags: int) -> np.ndarray | None:
-    """None if it cannot be decoded. A file that has gone is an error, and never darkness."""
+    """Decode an image file with OpenCV's `flags`, or return None if it is damaged or too large.
+
+    A missing file raises an error, so that it is never taken for a black frame.
+    """
     if regular_file_size(path) > MAX_IMAGE_BYTES:
         return None
     with wrap_os_error(path, "read"):

@@ -1,4 +1,4 @@
-"""The table that says when each picture in a folder was taken."""
+"""Find and read the table that gives the time of each image in a folder."""
 
 import re
 from collections.abc import Iterable
@@ -23,10 +23,11 @@ REPORT_EVERY = 2000
 
 
 def find_timestamps(paths: list[Path]) -> InputTable | None:
+    """Return the one table of frame times among some files, or None if there is none."""
     found: list[InputTable] = []
     for path in paths:
         with suppress(NoHeaderError):
-            found.append(read_table(path, _is_wanted))
+            found.append(read_table(path, _is_timestamps_header))
     if len(found) > 1:
         one, other = (table.path for table in found[:2])
         raise LidwatchError(f"{one}: {other.name} has times too; keep one of them with the frames")
@@ -36,10 +37,10 @@ def find_timestamps(paths: list[Path]) -> InputTable | None:
 def read_timestamps(
     table: InputTable, names: list[str]
 ) -> Job[tuple[NDArray[np.float64], datetime | None]]:
-    """Seconds for each picture, NaN where there are none; and the clock time of 0 s, if given."""
-    column = _column(table.header, TIME) or ""
+    """Return each image's time in seconds (NaN if missing), and the date at 0 s if given."""
+    column = _find_column(table.header, TIME) or ""
     unit_s = UNITS_S[match[1] if (match := TIME.fullmatch(column)) else None]
-    by_name, by_number = _column(table.header, NAME), _column(table.header, NUMBER)
+    by_name, by_number = _find_column(table.header, NAME), _find_column(table.header, NUMBER)
     keys, seconds, lines, zero = [], [], [], None
     for count, row in enumerate(table):
         if not count % REPORT_EVERY:
@@ -49,8 +50,8 @@ def read_timestamps(
         if row.is_missing(column):
             seconds.append(np.nan)
         elif zero or DATED.match(row.text(column)):
-            zero = zero or _dated(row, column)
-            seconds.append((_dated(row, column) - zero).total_seconds())
+            zero = zero or _read_datetime(row, column)
+            seconds.append((_read_datetime(row, column) - zero).total_seconds())
         else:
             seconds.append(row.seconds(column) * unit_s)
 
@@ -58,21 +59,21 @@ def read_timestamps(
         frame_of = {_stem(name): frame for frame, name in enumerate(names)}
         frames = [frame_of.get(key) for key in keys]
     elif by_number:
-        frames = list(map(_numbered(table, names, keys).get, keys))
+        frames = list(map(_match_frame_numbers(table, names, keys).get, keys))
     elif len(keys) == len(names):
         frames = range(len(names))
     else:
         raise LidwatchError(
-            f"{table.path}: has {len(keys):,} times for {len(names):,} pictures,"
-            " and no column of frame numbers or file names to say whose they are"
+            f"{table.path}: has {len(keys):,} times for {len(names):,} images;"
+            " add a column of frame numbers or file names"
         )
-    return _by_frame(table, names, zip(frames, seconds, lines, strict=True)), zero
+    return _arrange_by_frame(table, names, zip(frames, seconds, lines, strict=True)), zero
 
 
-def _by_frame(
+def _arrange_by_frame(
     table: InputTable, names: list[str], rows: Iterable[tuple[int | None, float, int]]
 ) -> NDArray[np.float64]:
-    """From each row's frame, seconds and line. A row of no picture's is passed over."""
+    """Arrange rows of (frame, seconds, line) by frame, skipping rows that match no image."""
     stamps, line_of = np.full(len(names), np.nan), np.zeros(len(names), np.int64)
     for frame, time_s, line in rows:
         if frame is not None:
@@ -86,32 +87,34 @@ def _by_frame(
     return stamps
 
 
-def _is_wanted(header: list[str]) -> bool:
-    """A rating sheet has times too, but few of them and no frames."""
-    keyed = _column(header, NAME) or _column(header, NUMBER)
-    return bool(_column(header, TIME) and (keyed or len(header) == 1))
+def _is_timestamps_header(header: list[str]) -> bool:
+    """Return whether a header is that of frame times. A rating sheet has times but no frames."""
+    keyed = _find_column(header, NAME) or _find_column(header, NUMBER)
+    return bool(_find_column(header, TIME) and (keyed or len(header) == 1))
 
 
-def _column(header: list[str], pattern: re.Pattern[str]) -> str | None:
+def _find_column(header: list[str], pattern: re.Pattern[str]) -> str | None:
     return next(filter(pattern.fullmatch, header), None)
 
 
-def _dated(row: InputRow, column: str) -> datetime:
+def _read_datetime(row: InputRow, column: str) -> datetime:
     if not isinstance(clock := row.clock(column), datetime):
         raise row.error(f"{column} has no date, as the rows above have")
     return clock.replace(tzinfo=None)
 
 
 def _stem(name: str) -> str:
-    """A table may give a picture with its folder, or without its suffix."""
+    """Return an image's name without folder or suffix, since a table may have either."""
     name = name.replace("\\", "/").rpartition("/")[2].lower()
     return re.sub(r"\.(pgm|jpe?g|png|tiff?)$", "", name)
 
 
-def _numbered(table: InputTable, names: list[str], numbers: list[int]) -> dict[int, int]:
-    """The frame that each number stands for: by the number in its name, else by counting."""
+def _match_frame_numbers(table: InputTable, names: list[str], numbers: list[int]) -> dict[int, int]:
+    """Map the table's frame numbers to frames: by the numbers in the names, or else by counting."""
     listed, count = set(numbers), len(names)
-    counters = [{number: frame for frame, number in enumerate(each)} for each in _counters(names)]
+    counters = [
+        {number: frame for frame, number in enumerate(each)} for each in _find_counters(names)
+    ]
     best = max(counters, key=lambda frames: len(listed & frames.keys()), default={})
     if best and (listed <= best.keys() or listed >= best.keys()):
         return best
@@ -121,13 +124,13 @@ def _numbered(table: InputTable, names: list[str], numbers: list[int]) -> dict[i
     if 2 * len(listed & best.keys()) > len(listed):
         return best
     raise LidwatchError(
-        f"{table.path}: its frames {lowest} to {highest} are neither the numbers in the names"
-        f" of the {count:,} pictures nor a count of them"
+        f"{table.path}: frame numbers {lowest} to {highest} do not match the {count:,} image files;"
+        " use the numbers in the file names, or number the rows consecutively"
     )
 
 
-def _counters(names: list[str]) -> list[list[int]]:
-    """Each place in the names at which every picture has a number of its own."""
+def _find_counters(names: list[str]) -> list[list[int]]:
+    """Return the numbers at each place in the file names where every image has its own."""
     first, last = DIGITS.findall(names[0]), DIGITS.findall(names[-1])
     counters = []
     for place in range(len(first)):

@@ -6,7 +6,7 @@ from support.numbered_video import number_in, numbered_video
 
 from lidwatch.core.video.ffmpeg.decoder import VideoDecoder
 from lidwatch.core.video.frame_cache import FrameCache
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 COUNT, GOP = 400, 100
 BUDGET = 2_000_000
@@ -60,7 +60,7 @@ def test_any_walk_gives_the_right_frames_within_the_budget(recording, budget):
             assert sum(n in cache for n in range(COUNT)) <= max(budget / (128 * 96 * 1.5), 4)
 
 
-def test_drawing_on_a_picture_does_not_change_the_cache(tmp_path):
+def test_drawing_on_an_image_does_not_change_the_cache(tmp_path):
     path = numbered_video(tmp_path / "a.nut", 4, codec="rawvideo", pix_fmt="rgb24")
     with closing(FrameCache(load_video(path))) as cache:
         cache.frame(3)[:] = 0

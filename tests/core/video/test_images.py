@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from support.numbered_video import SIZE, encode, number_in, numbered_image, numbered_video
 
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 
 def both_pictures(recording, number=0):
     with recording.reader(grey=True) as grey, recording.reader() as colour:
-        pictures = grey.frame(number), colour.frame(number)
-    assert pictures[0].shape == (recording.height, recording.width)
-    assert pictures[1].shape == (recording.height, recording.width, 3)
-    assert all(p.dtype == np.uint8 and p.flags.c_contiguous and p.flags.writeable for p in pictures)
-    return pictures
+        images = grey.frame(number), colour.frame(number)
+    assert images[0].shape == (recording.height, recording.width)
+    assert images[1].shape == (recording.height, recording.width, 3)
+    assert all(p.dtype == np.uint8 and p.flags.c_contiguous and p.flags.writeable for p in images)
+    return images
 
 
 def assert_shows(recording, expected, number=0, tolerance=2):
@@ -81,15 +81,15 @@ def test_h264_ranges(tmp_path, pix_fmt):
 
 @pytest.mark.parametrize("bits", [10, 12, 16])
 def test_sixteen_bit_files_are_scaled_by_the_bits_they_use_anywhere(tmp_path, bits):
-    pictures = [numbered_image(n) // (1 if n > 20 else 100) for n in range(40)]
-    samples = [(picture / 255 * (2**bits - 1)).astype(np.uint16) for picture in pictures]
+    images = [numbered_image(n) // (1 if n > 20 else 100) for n in range(40)]
+    samples = [(image / 255 * (2**bits - 1)).astype(np.uint16) for image in images]
     frames = [av.VideoFrame.from_ndarray(each, "gray16le") for each in samples]
     path = encode(
         tmp_path / "a.mkv", frames, np.arange(40) / 30, SIZE, codec="ffv1", pix_fmt="gray16le"
     )
     recording = load_video(path)
     for number in (39, 0):
-        assert_shows(recording, pictures[number], number, tolerance=0.5)
+        assert_shows(recording, images[number], number, tolerance=0.5)
 
 
 def test_a_change_of_resolution_keeps_size_and_shape(tmp_path):
@@ -101,15 +101,15 @@ def test_a_change_of_resolution_keeps_size_and_shape(tmp_path):
     with recording.reader() as reader:
         for number in (15, 5, 19, 9):
             assert number_in(reader.frame(number)) == number % 10
-    for picture in both_pictures(recording, 25):
-        assert number_in(picture[24:72]) == 5
-        assert not picture[:24].any() and not picture[72:].any()
+    for image in both_pictures(recording, 25):
+        assert number_in(image[24:72]) == 5
+        assert not image[:24].any() and not image[72:].any()
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.pgm", "a.bmp"])
 def test_a_still_is_a_recording_of_one_frame(tmp_path, name):
-    picture = numbered_image(7, (131, 97))
-    cv2.imwrite(str(tmp_path / name), picture)
+    image = numbered_image(7, (131, 97))
+    cv2.imwrite(str(tmp_path / name), image)
     recording = load_video(tmp_path / name)
     assert (recording.times.starts.tolist(), recording.warnings) == ([0], ())
-    assert_shows(recording, picture)
+    assert_shows(recording, image)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support.numbered_video import SIZE, number_in, numbered_image, uneven_times
 
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 from lidwatch.core.video.writer import VideoWriter
 
 
@@ -17,7 +17,7 @@ def test_frames_times_and_the_mark_come_back(tmp_path, synthetic):
     assert recording.synthetic == synthetic
     assert recording.times.starts == pytest.approx(times)
     with recording.reader(grey=True) as reader:
-        assert [number_in(picture) for picture in reader.frames()] == list(range(70))
+        assert [number_in(image) for image in reader.frames()] == list(range(70))
 
 
 @pytest.mark.parametrize("colour", [0, 77, 255, (200, 30, 30), (20, 180, 60), (0, 0, 255)])

@@ -1,4 +1,4 @@
-"""Every kind of recording, spoilt at random."""
+"""Every kind of recording, corrupted at random, is read or refused in one line."""
 
 import json
 
@@ -25,28 +25,38 @@ VIDEOS = {
 }
 
 
-def watching(path, fps=None):
+def watching(path, fps=None, results=None):
+    """Return a function that reads a recording, and adds what it saw to the set `results`."""
+
     def watch():
         recording = opened(path, fps)
         starts = recording.times.starts
         assert starts[0] == 0 and (np.diff(starts) > 0).all() and np.isfinite(starts[-1])
         with recording.reader() as reader:
-            for number in len(starts) - 1, 0, len(starts) // 2:
-                assert reader.frame(number).shape == (recording.height, recording.width, 3)
+            images = [reader.frame(number) for number in (len(starts) - 1, 0, len(starts) // 2)]
+        assert {image.shape for image in images} == {(recording.height, recording.width, 3)}
+        if results is not None:
+            results.add((starts.tobytes(), recording.warnings, np.stack(images).tobytes()))
 
     return watch
 
 
 @pytest.mark.parametrize("name", VIDEOS)
 def test_videos(tmp_path, name):
-    path = numbered_video(tmp_path / name, 12, size=(32, 32), **VIDEOS[name])
-    count_refusals(path, watching(path), in_bytes, cases=15)
+    path, results = numbered_video(tmp_path / name, 12, size=(32, 32), **VIDEOS[name]), set()
+    refusals = count_refusals(path, watching(path, results=results), in_bytes, cases=15)
+    # A damaged video often opens, with other frames or a warning, and that is an effect too.
+    assert refusals + len(results) - 1 >= 2
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning:PIL")
 @pytest.mark.parametrize("suffix", ["pgm", "png", "jpg", "tif"])
 def test_frame_folders(tmp_path, suffix):
-    folder = frame_folder(tmp_path, 2, name=f"{{}}.{suffix}")
-    count_refusals(folder / f"0.{suffix}", watching(folder, 30), in_bytes)
+    folder, results = frame_folder(tmp_path, 3, name=f"{{}}.{suffix}"), set()
+    (folder / f"0.{suffix}").unlink()  # It is black, as a damaged frame is.
+    refusals = count_refusals(folder / f"1.{suffix}", watching(folder, 30, results), in_bytes)
+    assert refusals == 0, "one damaged frame does not stop a folder from opening"
+    assert len(results) > 1, "the damage must show"
 
 
 def test_converted_hdf5_and_its_metadata(tmp_path):

@@ -1,4 +1,4 @@
-"""Every kind of table and label file, spoilt at random."""
+"""Every kind of table and label file, corrupted at random, is read or refused in one line."""
 
 import csv
 from datetime import datetime
@@ -16,8 +16,7 @@ from support.numbered_video import numbered_video
 from support.reviews import review_of
 from support.signal_tables import openface_row, openface_table
 
-from lidwatch.core.exchange.exporting.elan import write_elan
-from lidwatch.core.exchange.exporting.openlabel import write_openlabel
+from lidwatch.core.exchange.exporting.annotation_files import write_elan, write_openlabel
 from lidwatch.core.exchange.exporting.workbook import write_workbook
 from lidwatch.core.exchange.importing.options import ImportOptions
 from lidwatch.core.exchange.importing.plan import plan_import
@@ -66,7 +65,7 @@ def saved(path, text):
 @pytest.fixture(scope="module")
 def review(tmp_path_factory):
     with review_of(tmp_path_factory.mktemp("drive"), STATES) as review:
-        review.confirm([review.events[0]])
+        review.confirm([review.state.events[0]])
         review.add_note(3, 5, "glare")
         review.rate(RatingScale.KSS, 0, 40, 5)
         review.set_driver_id("ann")
@@ -136,13 +135,13 @@ def test_label_sheets(review, tmp_path, layout):
 )
 def test_our_own_exports(review, tmp_path, name, write, ways, cases):
     finish(write(review, path := tmp_path / name))
-    count_refusals(path, importing(review, path), *ways, cases=cases)
+    assert count_refusals(path, importing(review, path), *ways, cases=cases)
 
 
-def test_the_origin_beside_an_export(review, tmp_path):
+def test_the_provenance_beside_an_export(review, tmp_path):
     finish(write_events(review, path := tmp_path / "events.csv"))
-    (origin,) = tmp_path.glob("*.json")
-    assert count_refusals(origin, importing(review, path), in_json, in_bytes, cases=16)
+    (provenance,) = tmp_path.glob("*.json")
+    assert count_refusals(provenance, importing(review, path), in_json, in_bytes, cases=16)
 
 
 @pytest.mark.parametrize("layout", REACTIONS)
@@ -150,8 +149,8 @@ def test_reaction_logs_and_their_listing(tmp_path, layout):
     log = saved(tmp_path / f"{layout}.csv", REACTIONS[layout])
     listing = f"person,test,log,start_s\nann,1,{log.name},0\nann,2,{log.name},700\n"
     path = saved(tmp_path / f"tests of {layout}.csv", listing)
-    for spoilt in log, path:
-        assert count_refusals(spoilt, lambda: read_reaction_tests(path), *TEXT)
+    for corrupted in log, path:
+        assert count_refusals(corrupted, lambda: read_reaction_tests(path), *TEXT)
 
 
 @pytest.mark.parametrize("outcome", ["impaired", "score"])
@@ -176,10 +175,10 @@ def test_patch_sets(tmp_path):
     np.savez(path := tmp_path / "eyes.npz", images=patches, is_open=~closed, group=np.arange(20))
     assert count_refusals(path, lambda: load_patch_split(path), *ARCHIVE, cases=40)
     for number, patch in enumerate(patches):
-        picture = tmp_path / ("closed" if closed[number] else "open") / f"{number}.png"
-        picture.parent.mkdir(exist_ok=True)
-        picture.write_bytes(cv2.imencode(".png", patch)[1].tobytes())
-    assert count_refusals(picture, lambda: load_patch_split(tmp_path), in_bytes, cases=10)
+        image = tmp_path / ("closed" if closed[number] else "open") / f"{number}.png"
+        image.parent.mkdir(exist_ok=True)
+        image.write_bytes(cv2.imencode(".png", patch)[1].tobytes())
+    assert count_refusals(image, lambda: load_patch_split(tmp_path), in_bytes, cases=10)
 
 
 def test_blink_sets(tmp_path):

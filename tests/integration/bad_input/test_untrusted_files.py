@@ -69,6 +69,16 @@ def test_a_zip_bomb_is_not_unpacked(tmp_path, name, how):
     assert name in refusal(lambda: read(path), LITTLE)
 
 
+@pytest.mark.parametrize("checksummed_bytes", [99, 100])
+def test_a_workbook_bomb_with_a_forged_checksum_is_not_unpacked(tmp_path, checksummed_bytes):
+    content = zipped(workbook_parts() | {"xl/styles.xml": FILLING}, zipfile.ZIP_DEFLATED)
+    forged_checksum = zlib.crc32(FILLING[:checksummed_bytes])
+    for real, forged in (len(FILLING), 99), (zlib.crc32(FILLING), forged_checksum):
+        content = content.replace(struct.pack("<I", real), struct.pack("<I", forged))
+    (path := tmp_path / "a.xlsx").write_bytes(content)
+    assert "damaged" in refusal(lambda: read_table(path, bool), LITTLE)
+
+
 @pytest.mark.parametrize(("name", "member"), [("a.lidmodel", "weights"), ("a.npz", "images")])
 def test_no_room_is_made_for_what_an_array_only_declares(tmp_path, name, member):
     parts, _, read = ARCHIVES[name]
@@ -187,7 +197,7 @@ def test_a_drive_cannot_repeat_a_part_without_end(tmp_path):
     assert "parts at most" in refusal(lambda: opened(path))
 
 
-def test_hdf5_that_declares_huge_pictures_is_refused(tmp_path):
+def test_hdf5_that_declares_huge_images_is_refused(tmp_path):
     with h5py.File(path := tmp_path / "a.h5", "w") as file:
         file.create_dataset("images", (2, 16_000, 16_000, 3), np.uint16, chunks=(1, 64, 64, 3))
     entries = [{"image_id": number, "timestamp": number / 30} for number in range(2)]
@@ -220,7 +230,7 @@ def test_an_hdf5_chunk_too_short_for_its_checksum_is_a_black_frame(tmp_path):
     assert shown(opened(path)) == [0, 0, 2]
 
 
-def test_a_picture_that_unpacks_to_a_huge_one_is_not_decoded(tmp_path):
+def test_an_image_that_unpacks_to_a_huge_one_is_not_decoded(tmp_path):
     def chunk(body):
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
 

@@ -1,23 +1,16 @@
-import os
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
-from itertools import chain
-from multiprocessing.connection import wait
 from pathlib import Path
 from threading import Barrier
 
-import psutil
 import pytest
 from click.testing import CliRunner
-from support import worker_jobs
 from support.drives import render_video
 from support.frame_folders import frame_folder, opened
+from support.interrupted_analyses import crash_on_crash_mp4
 from support.numbered_video import numbered_video
-from support.worker_jobs import wait_until
+from support.worker_jobs import start_python
 
 from lidwatch.cli.main import main
 from lidwatch.core.review.review import Review
@@ -27,10 +20,7 @@ from lidwatch.core.study.batch.remaining import estimate_remaining
 from lidwatch.core.study.batch.request import BatchRequest, RecordingDone
 from lidwatch.core.study.batch.runner import allocate_threads, analyse_all
 from lidwatch.core.study.pipeline import RecordingOptions
-from lidwatch.core.utils import error_log
-from lidwatch.core.utils.executors import processes
-from lidwatch.core.utils.executors.base import Crash
-from lidwatch.core.utils.executors.processes import ProcessExecutor
+from lidwatch.core.utils.executors.base import InlineExecutor
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
 from lidwatch.core.video.sources import opening
@@ -41,11 +31,7 @@ def lidwatch(*arguments):
     return CliRunner().invoke(main, [str(a) for a in arguments], catch_exceptions=False)
 
 
-def python(code, *arguments):
-    environment = os.environ | {"PYTHONPATH": str(Path(worker_jobs.__file__).parent)}
-    return subprocess.Popen([sys.executable, "-c", code, *map(str, arguments)], env=environment)
-
-
+@pytest.mark.slow
 def test_a_study_goes_on_past_bad_files_and_keeps_corrections(tmp_path, monkeypatch):
     study, out = tmp_path / "study", tmp_path / "out"
     for name in "ann", "bo":
@@ -56,17 +42,17 @@ def test_a_study_goes_on_past_bad_files_and_keeps_corrections(tmp_path, monkeypa
     shutil.copy(first, study / "bo")
     shutil.copy(first, study / "crash.mp4")
     (study / "empty.mp4").touch()
-    monkeypatch.setattr(runner, "_attempt", worker_jobs.dying_on_crash_mp4)
+    monkeypatch.setattr(runner, "_analyse_one", crash_on_crash_mp4)
     result = lidwatch("analyze", study, "--out", out, "--jobs", 2)
     assert result.exit_code == 1
     assert "4 recordings: 2 analysed, 0 up to date, 2 failed; 2 microsleeps" in result.stdout
     assert "crash.mp4: its process ended (exit code 7)" in result.stderr
     assert f"Failed: {study / 'empty.mp4'}: the file is empty" in result.stdout
     reviews = [Review.open(folder, read_only=True) for folder in out.glob("*.lidwatch")]
-    assert sorted(review.recording_path.parent.name for review in reviews) == ["ann", "bo"]
+    assert sorted(review.state.recording_path.parent.name for review in reviews) == ["ann", "bo"]
 
     with Review.open(reviews[0].folder) as review:
-        review.reject(review.events)
+        review.reject(review.state.events)
         for name in "crash.mp4", "empty.mp4":
             (study / name).unlink()
         result = lidwatch("analyze", study, first, "--out", out, "--jobs", 1)
@@ -81,10 +67,8 @@ def test_what_is_up_to_date_is_not_read_through_and_what_has_changed_is_not_skip
 ):
     video, drive = numbered_video(tmp_path / "a.mp4"), tmp_path / "day.drive"
     write_drive(drive, [video, video])
-    frames, request = (
-        frame_folder(tmp_path / "frames"),
-        BatchRequest(options=RecordingOptions(fps=30)),
-    )
+    frames = frame_folder(tmp_path / "frames")
+    request = BatchRequest(options=RecordingOptions(fps=30))
 
     def skipped(path, asked=request):
         return isinstance(finish(estimate_remaining(path, asked)), RecordingDone)
@@ -108,20 +92,17 @@ def test_what_is_up_to_date_is_not_read_through_and_what_has_changed_is_not_skip
 
 
 def test_the_longest_goes_first_and_the_unexpected_is_one_failure(tmp_path, monkeypatch):
-    class Here(runner.InlineExecutor, ProcessExecutor):
-        pass
-
     def faulty(path, *more):
         yield runner.Progress(runner.TASK, 0, 2)
         yield runner.Progress(runner.TASK, 1, 2)
         raise KeyError(more[-1])
 
-    monkeypatch.setattr(runner, "Processes", Here)
+    monkeypatch.setattr(runner, "ProcessExecutor", lambda _: InlineExecutor())
     monkeypatch.setattr(runner, "analyse_file", faulty)
     paths, shown = [frame_folder(tmp_path / str(n), n) for n in (2, 6)], []
-    tally = finish(analyse_all(paths, BatchRequest(), 3), shown.append)
-    (log,) = {Path(failure.message.partition("details are in ")[2]) for failure in tally.failed}
-    assert [failure.message for failure in tally.failed] == [
+    summary = finish(analyse_all(paths, BatchRequest(), 3), shown.append)
+    (log,) = {Path(failure.message.partition("details are in ")[2]) for failure in summary.failed}
+    assert [failure.message for failure in summary.failed] == [
         f"{paths[1]}: unexpected KeyError in faulty: 2. The details are in {log}",
         f"{paths[0]}: unexpected KeyError in faulty: 1. The details are in {log}",
     ]
@@ -134,7 +115,7 @@ def test_cores_are_shared():
     assert [allocate_threads(8, n) for n in (0, 1, 3, 9)] == [[], [4], [3, 3, 2], [1] * 9]
 
 
-def test_namesakes_that_begin_at_once_get_a_review_each(tmp_path):
+def test_recordings_of_one_name_that_begin_at_once_get_a_review_each(tmp_path):
     folders = [frame_folder(tmp_path / str(n) / "cam", 2 + n % 2) for n in range(6)]
     recordings, together = [opened(folder, 30) for folder in folders], Barrier(len(folders))
 
@@ -148,53 +129,6 @@ def test_namesakes_that_begin_at_once_get_a_review_each(tmp_path):
     assert [claim_folder(recording, tmp_path / "out") for recording in recordings] == claimed
 
 
-def test_cancelling_lets_the_workers_finish_storing_and_ends_them(tmp_path):
-    mark = tmp_path / "pid"
-    with ProcessExecutor(1) as crew:
-        news = crew.run([partial(worker_jobs.endless, mark)])
-        wait_until(mark.exists, news)
-        news.close()
-        assert mark.with_suffix(".ended").exists()
-        assert not psutil.pid_exists(int(mark.read_text()))
-
-
-def test_workers_are_heard_in_groups_and_their_crashes_are_logged(tmp_path, monkeypatch):
-    def wait_for_few(pipes, timeout):
-        assert len(pipes) == 1
-        return wait(pipes, timeout)
-
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
-    monkeypatch.setattr(processes, "MOST_PIPES_AT_ONCE", 1)
-    monkeypatch.setattr(processes, "wait", wait_for_few)
-    with ProcessExecutor(2) as crew:
-        results = dict(chain.from_iterable(crew.run([worker_jobs.aborting] * 2)))
-    assert [type(results[number]) for number in (0, 1)] == [Crash, Crash]
-    assert "in aborting" in (error_log.log_folder() / error_log.CRASH_LOG).read_text()
-
-
-def test_no_worker_outlives_a_parent_that_is_killed(tmp_path):
-    code = """
-import functools, pathlib, sys, fleet_jobs
-for _ in fleet_jobs.analysing.Processes(1).run(
-    [functools.partial(fleet_jobs.endless, pathlib.Path(sys.argv[1]))]
-): pass"""
-    mark = tmp_path / "pid"
-    with python(code, mark) as parent:
-        try:
-            wait_until(mark.exists)
-            worker = psutil.Process(int(mark.read_text()))
-        finally:
-            parent.kill()
-
-    def gone():
-        try:
-            return worker.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_until(gone)
-
-
 def test_one_recording_needs_no_process_no_joblib_no_dask_and_no_socket(tmp_path):
     code = """
 import sys
@@ -204,8 +138,8 @@ from lidwatch.cli.main import main
 main(["analyze", sys.argv[1]], standalone_mode=False)
 seen += {"joblib", "dask", "distributed", "multiprocessing.spawn"} & set(sys.modules)
 sys.exit(str(seen) if seen else 0)"""
-    assert python(code, numbered_video(tmp_path / "a.mp4")).wait() == 0
-    assert Review.open(tmp_path / "a.mp4.lidwatch", read_only=True).up_to_date
+    assert start_python(code, numbered_video(tmp_path / "a.mp4")).wait() == 0
+    assert Review.open(tmp_path / "a.mp4.lidwatch", read_only=True).state.up_to_date
 
 
 @pytest.mark.parametrize("option", ["--classifier", "--predictor"])

@@ -18,7 +18,7 @@ def camera():
 
 def measure(camera, poses):
     meter = FaceMeasurer()
-    return [measured(camera.picture(pose), n / 30, meter) for n, pose in enumerate(poses)]
+    return [measured(camera.render(pose), n / 30, meter) for n, pose in enumerate(poses)]
 
 
 def test_ear_falls_steadily_as_the_lids_close(camera):

@@ -6,15 +6,15 @@ from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo import drowsy_drive
 from lidwatch.core.video.demo.render import DriverRenderer, render_drive
 from lidwatch.core.video.demo.script import DriverPose, DriveScript, ScriptedClosure
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 
 @pytest.fixture
 def short_demo(monkeypatch):
-    monkeypatch.setattr(drowsy_drive, "drowsy_drive", lambda: DriveScript(0.2))
+    monkeypatch.setattr(drowsy_drive, "make_drowsy_script", lambda: DriveScript(0.2))
 
 
-def test_a_film_shows_the_script_at_the_times_asked_for(tmp_path):
+def test_a_rendered_video_shows_the_script_at_the_times_asked_for(tmp_path):
     drive = DriveScript(2, [ScriptedClosure(0.2, hold=0.3)], absences=[(1.5, 2)])
     times = [0, 0.05, 0.4, 0.9, 1.3, 1.49, 1.5]
     finish(render_drive(drive, tmp_path / "drive.mp4", times))
@@ -27,7 +27,7 @@ def test_a_film_shows_the_script_at_the_times_asked_for(tmp_path):
     assert np.array_equal(drawn[nearest], drawn)
 
 
-def test_a_picture_does_not_depend_on_those_before_it():
+def test_an_image_does_not_depend_on_those_before_it():
     camera = DriverRenderer()
     first = camera.render(DriverPose())
     camera.render(DriverPose(covered=1, mouth=1, x=30, y=200, lean=0.7))

@@ -5,7 +5,7 @@ import pytest
 from support.ground_truth import true_events, true_states
 
 from lidwatch.core.events.definitions import Definitions
-from lidwatch.core.events.events import EventKind
+from lidwatch.core.eyes.kinds import EventKind
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.video.demo.drowsy_drive import make_drowsy_script
 from lidwatch.core.video.demo.script import DriverPose, DriveScript, ScriptedClosure, ScriptedGlance

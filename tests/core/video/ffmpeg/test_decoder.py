@@ -13,7 +13,7 @@ from support.numbered_video import number_in, numbered_video, uneven_times
 from lidwatch.core.video.ffmpeg.container import ANY_METADATA
 from lidwatch.core.video.ffmpeg.decoder import VideoDecoder
 from lidwatch.core.video.ffmpeg.packets import PacketDecoder
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 COUNT = 90
 EVEN = np.arange(COUNT) / 30
@@ -97,15 +97,17 @@ def test_generated_video(tmp_path, name):
     settings = GENERATED[name]
     recording = load_video(numbered_video(tmp_path / name, COUNT, **settings))
     times = settings.get("times", EVEN)
-    assert recording.warnings == ()
+    bare = name.endswith((".h264", ".hevc"))
+    assert ["bare stream" in warning for warning in recording.warnings] == ([True] if bare else [])
     assert recording.times.starts[0] == 0
     assert recording.times.starts == pytest.approx(times - times[0], abs=0.0011)
     with recording.reader(grey=True) as reader:
-        assert [number_in(picture) for picture in reader.frames()] == list(range(COUNT))
+        assert [number_in(image) for image in reader.frames()] == list(range(COUNT))
         for number in [*range(45, 15, -1), *wandering(COUNT, 8)]:
             assert number_in(reader.frame(number)) == number
 
 
+@pytest.mark.slow
 def test_awkward_containers(data):
     paths = sorted((data / "containers").iterdir())
     assert len(paths) >= 9
@@ -113,6 +115,7 @@ def test_awkward_containers(data):
         check_against_plain_decoding(path, jumps=0)
 
 
+@pytest.mark.slow
 def test_cabin_recordings(data):
     paths = sorted((data / "cabin").iterdir())
     assert len(paths) >= 14
@@ -120,6 +123,7 @@ def test_cabin_recordings(data):
         check_against_plain_decoding(path, jumps=0)
 
 
+@pytest.mark.slow
 def test_blink_clips_have_their_frames_and_their_labels_fall_on_them(data):
     clips = list(csv.DictReader((data / "blinks" / "clips.csv").read_text().splitlines()))
     blinks = list(csv.DictReader((data / "blinks" / "blinks.csv").read_text().splitlines()))
@@ -177,7 +181,7 @@ def test_opening_decodes_only_the_ends(tmp_path, monkeypatch, name):
 def test_a_recording_can_be_sent_to_another_process(tmp_path):
     recording = pickle.loads(pickle.dumps(load_video(numbered_video(tmp_path / "a.mp4", 20))))
     with recording.reader() as reader:
-        assert [number_in(picture) for picture in reader.frames(17, 99)] == [17, 18, 19]
+        assert [number_in(image) for image in reader.frames(17, 99)] == [17, 18, 19]
         for outside in (-1, 20):
             with pytest.raises(IndexError):
                 reader.frame(outside)

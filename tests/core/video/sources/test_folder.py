@@ -28,11 +28,11 @@ def test_frames_come_in_natural_order_at_any_depth(tmp_path, suffix, kind, gain)
     assert recording.times.starts == pytest.approx(np.arange(12) / 50)
 
 
-def test_colours_are_kept_and_a_spoilt_frame_is_black(tmp_path):
+def test_colours_are_kept_and_a_damaged_frame_is_black(tmp_path):
     cv2.imwrite(str(tmp_path / "0.png"), np.full((8, 8, 3), (0, 0, 200), np.uint8))
     (tmp_path / "1.png").touch()
     with opened(tmp_path, 30).reader() as reader:
-        assert [picture[0, 0].tolist() for picture in reader.frames()] == [[200, 0, 0], [0, 0, 0]]
+        assert [image[0, 0].tolist() for image in reader.frames()] == [[200, 0, 0], [0, 0, 0]]
 
 
 @pytest.mark.parametrize(
@@ -64,8 +64,8 @@ def test_clock_times_in_the_table_give_the_clock(tmp_path):
         ("frame,time\n0,0\n1,0.2\n2,0.1\n", "row 4: cam_2_1.pgm is no later"),
         ("frame,time\n0,0\n0,0.1\n", "row 3: cam_0_1.pgm has a time in row 2"),
         ("frame,time\n0,0\n1,33\n2,67\n", "another unit"),
-        ("frame,time\n70,0\n71,0.1\n", "neither the numbers"),
-        ("time\n0\n0.1\n", "2 times for 3 pictures"),
+        ("frame,time\n70,0\n71,0.1\n", "70 to 71 do not match the 3 image files"),
+        ("time\n0\n0.1\n", "2 times for 3 images"),
     ],
 )
 def test_a_doubtful_table_is_refused(tmp_path, table, cause):
@@ -83,8 +83,8 @@ def test_the_rate_is_never_guessed_and_is_remembered_only_for_the_same_frames(tm
 
     moved = folder.rename(tmp_path / "moved")
     with Review.open(tmp_path / "frames.lidwatch") as review:
-        review.relink(finish(review.load_recording(moved)))
-        assert shown(review.open_recording()) == list(range(12))
+        review.relink(finish(review.state.load_recording(moved)))
+        assert shown(review.state.open_recording()) == list(range(12))
     frame_folder(moved.rename(folder), gain=2)
     with pytest.raises(NoFrameRateError):
         finish(read_recording(folder, None, find_stated_fps(folder, None)))

@@ -42,8 +42,8 @@ def test_one_drive_gives_the_same_events_as_mp4_pgm_and_hdf5(tmp_path):
     recording = opened(video)
     folder.mkdir()
     with recording.reader(grey=True) as reader:
-        for number, picture in enumerate(reader.frames()):
-            cv2.imwrite(str(folder / f"{number}.pgm"), picture)
+        for number, image in enumerate(reader.frames()):
+            cv2.imwrite(str(folder / f"{number}.pgm"), image)
     (folder / "times.csv").write_text("\n".join(map(str, ["time_s", *recording.times.starts])))
     finish(convert_recording(recording, tmp_path / "a.h5"))
     mp4, pgm, hdf5 = map(reviewed, (video, folder, tmp_path / "a.h5"))
@@ -57,11 +57,11 @@ def test_the_ratings_in_the_metadata_are_taken_once(tmp_path):
     assert shown(recording) == [0, 1, 2, 3]
     assert recording.times.starts == pytest.approx(np.arange(4) / 60)
     with Review.for_recording(recording) as review:
-        found = [(r.scale, r.first, r.last, r.value) for r in review.ratings]
+        found = [(r.scale, r.first, r.last, r.value) for r in review.state.ratings]
         assert found == [("ORS", 0, 1, 0), ("KSS", 0, 3, 4), ("ORS", 2, 3, 1)]
         review.undo()
     with Review.for_recording(recording) as review:
-        assert not review.ratings
+        assert not review.state.ratings
 
 
 @pytest.mark.parametrize(

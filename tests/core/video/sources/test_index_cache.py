@@ -4,21 +4,21 @@ import pytest
 from support.numbered_video import number_in, numbered_video, uneven_times
 
 from lidwatch.core.utils.jobs import finish
-from lidwatch.core.video.recording import load_video
 from lidwatch.core.video.sources import index_cache
 from lidwatch.core.video.sources.index_cache import INDEX_FILE, cache_index
 from lidwatch.core.video.sources.opening import read_recording
+from lidwatch.core.video.sources.video_file import load_video
 
 
 @pytest.fixture
 def recording(tmp_path, monkeypatch):
-    monkeypatch.setattr(index_cache, "WORTH_KEEPING_FRAMES", 1)
+    monkeypatch.setattr(index_cache, "MIN_FRAMES_TO_CACHE", 1)
     recording = load_video(numbered_video(tmp_path / "drive.mp4", times=uneven_times(40)))
     cache_index(recording, tmp_path)
     return recording
 
 
-def test_a_kept_index_gives_the_same_recording(recording, tmp_path):
+def test_a_cached_index_gives_the_same_recording(recording, tmp_path):
     again = finish(read_recording(recording.path, review=tmp_path))
     assert again.index_cached
     assert (again.display, again.fingerprint) == (recording.display, recording.fingerprint)
@@ -27,11 +27,11 @@ def test_a_kept_index_gives_the_same_recording(recording, tmp_path):
         assert [number_in(reader.frame(n)) for n in (39, 3, 20)] == [39, 3, 20]
 
 
-@pytest.mark.parametrize("fault", ["other footage", "cut short", "out of range"])
-def test_an_index_that_does_not_fit_is_passed_over(recording, tmp_path, fault, monkeypatch):
-    if fault == "other footage":
+@pytest.mark.parametrize("problem", ["other footage", "cut short", "out of range"])
+def test_an_index_that_does_not_fit_is_passed_over(recording, tmp_path, problem, monkeypatch):
+    if problem == "other footage":
         numbered_video(recording.path, 40)
-    elif fault == "cut short":
+    elif problem == "cut short":
         (tmp_path / INDEX_FILE).write_bytes((tmp_path / INDEX_FILE).read_bytes()[:999])
     else:
         index = replace(recording.index, packet_of=recording.index.packet_of + 1)

@@ -10,6 +10,8 @@ from support.predictors import forest
 from lidwatch import api
 from lidwatch.cli.main import main
 from lidwatch.core.review.review import Review
+from lidwatch.core.sleepiness.ratings import LEVEL_DESCRIPTIONS
+from lidwatch.core.video.sources.metadata import RATING_VALUES
 
 
 def stack(path, ids):
@@ -53,3 +55,8 @@ def test_analyze_sets_the_id_and_the_predictor_and_convert_carries_the_id(tmp_pa
     assert (review.driver_id, review.origin["ors"]["model"]) == ("d-7", key)
     lidwatch("convert", path, tmp_path / "b.h5")
     assert opened(tmp_path / "b.h5").driver_id == "d-7"
+
+
+def test_the_metadata_allows_exactly_the_ratings_that_a_review_does():
+    allowed = {scale: set(values) for scale, values in RATING_VALUES.items()}
+    assert allowed == {scale.value: set(values) for scale, values in LEVEL_DESCRIPTIONS.items()}

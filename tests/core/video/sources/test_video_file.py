@@ -13,8 +13,8 @@ import pytest
 from support.numbered_video import number_in, numbered_image, numbered_video
 
 from lidwatch.core.utils.errors import LidwatchError
-from lidwatch.core.video.recording import load_video
 from lidwatch.core.video.sources.opening import read_recording
+from lidwatch.core.video.sources.video_file import load_video
 
 GOP = 20
 H264 = {"options": {"x264-params": f"bframes=2:b-adapt=0:keyint={GOP}:scenecut=0"}}
@@ -66,7 +66,7 @@ def numbers(recording, order):
         ("notes.mp4", b"not a film\n" * 200, "not a video"),
         ("notes.txt", b"not a film\n" * 200, "not a video"),
         ("noise.avi", np.random.default_rng(0).bytes(50_000), "not a video"),
-        ("notes.jpg", b"not a picture\n" * 200, "no frame"),
+        ("notes.jpg", b"not an image\n" * 200, "no frame"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -160,7 +160,7 @@ def test_a_damaged_frame_keeps_its_place_and_is_black(tmp_path, name, packet):
 
 
 @pytest.mark.parametrize("packet", [21, 24, 27])
-def test_frames_built_on_a_patched_up_picture_are_black(tmp_path, packet):
+def test_frames_built_on_a_patched_up_image_are_black(tmp_path, packet):
     path = numbered_video(tmp_path / "a.mp4", 60, **H264)
     whole = path.read_bytes()
     pos, size = extents(path)[packet]
@@ -186,14 +186,14 @@ def test_frames_lost_with_part_of_the_container_are_reported(tmp_path, name):
     assert all(abs(recording.times.starts[n] - number / 30) < 0.001 for n, number in seen)
 
 
-@pytest.mark.parametrize("params", ["bframes=0", "bframes=2:b-adapt=0", "bframes=3:cqm=jvt"])
-def test_frames_lost_from_a_bare_stream_are_reported(tmp_path, params):
+@pytest.mark.parametrize("params", ["bframes=0", "bframes=2:b-adapt=0"])
+def test_a_bare_stream_warns_that_it_has_no_times_whether_or_not_frames_are_lost(tmp_path, params):
     path = numbered_video(tmp_path / "a.h264", 60, options={"x264-params": f"{params}:keyint=40"})
-    assert load_video(path).warnings == ()
+    (warning,) = load_video(path).warnings
+    assert re.search(r"no times of its own.* 30 fps, and lost frames may go unnoticed", warning)
     whole, packets = path.read_bytes(), extents(path)
     path.write_bytes(whole[: packets[20][0]] + whole[packets[27][0] :])
-    (warning,) = load_video(path).warnings
-    assert re.search(r"From about frame (19|2\d), numbers and times are too low", warning)
+    assert warning in load_video(path).warnings
 
 
 @pytest.mark.parametrize("name", ["xvid.avi", "mjpeg.avi"])
