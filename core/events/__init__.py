@@ -1,1 +1,6 @@
-"""Blinks, microsleeps, yawns and nods."""
+"""Turn eye states into blinks and other events: the stage between `eyes` and `sleepiness`.
+
+`runs` groups frames of the same state, `blinks` finds the blinks in them, `definitions` decides
+each blink's kind, and `listing` merges them with the model's detections and the reviewer's verdicts
+into the table of `events`. The kinds themselves are defined in `eyes.kinds`.
+"""

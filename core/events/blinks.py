@@ -1,4 +1,4 @@
-"""From runs of eye states to blinks: stretches in which the eyes are not open."""
+"""Find the blinks in runs of eye states. A blink is any interval in which the eyes are not open."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +17,7 @@ HALF_BLINK_MIN_S = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Blinks:
-    """The blinks of every kind that stand, in order."""
+    """The blinks of every kind that are not rejected, in order, with a row for each."""
 
     runs: Runs
     first_run: IndexArray
@@ -37,6 +37,7 @@ class Blinks:
 
     @cached_property
     def closed_runs(self) -> IndexArray:
+        """The indices of the runs in which the eyes are closed."""
         return np.flatnonzero(self.runs.has_state(EyeState.CLOSED))
 
     @cached_property
@@ -46,49 +47,53 @@ class Blinks:
 
     @cached_property
     def closed_s(self) -> Seconds:
+        """The time that each blink spends fully closed."""
         lengths = self.runs.duration_s[self.closed_runs]
         totals = np.bincount(self.blink_of_closed_run, lengths, len(self.first_run))
         return totals.astype(np.float64)
 
     @cached_property
     def start_hidden(self) -> Mask:
+        """The blinks that begin straight after unknown time, a hole or the recording's start."""
         runs = self.runs
         return (runs.after_hole | runs.follows(runs.has_state(EyeState.UNKNOWN)))[self.first_run]
 
     @cached_property
     def end_hidden(self) -> Mask:
+        """The blinks that end in unknown time, a hole or the recording's end."""
         runs = self.runs
         return (runs.before_hole | runs.precedes(runs.has_state(EyeState.UNKNOWN)))[self.last_run]
 
     @cached_property
     def closing_s(self) -> Seconds:
-        """From open to the first closed frame; NaN if either was not seen."""
+        """The time from open to the first closed frame; NaN if either was not seen."""
         closed_at = np.full(len(self.first_run), np.nan)
         np.fmin.at(closed_at, self.blink_of_closed_run, self.runs.start_s[self.closed_runs])
         return np.where(self.start_hidden, np.nan, closed_at - self.start_s)
 
     @cached_property
     def opening_s(self) -> Seconds:
-        """From the last closed frame to open; NaN if either was not seen."""
+        """The time from the last closed frame to open; NaN if either was not seen."""
         closed_until = np.full(len(self.first_run), np.nan)
         np.fmax.at(closed_until, self.blink_of_closed_run, self.runs.end_s[self.closed_runs])
         return np.where(self.end_hidden, np.nan, self.end_s - closed_until)
 
     @cached_property
     def in_normal_blink(self) -> Mask:
-        """Which runs are part of a normal blink or a normal half blink."""
+        """The runs that are part of a normal blink or a normal half blink."""
         normal = self.duration_s <= NORMAL_BLINK_S + DURATION_TOLERANCE_S
         inside = np.zeros(len(self.runs.code), bool)
         inside[Intervals(self.first_run[normal], self.last_run[normal]).indices] = True
         return inside
 
     def contain(self, chosen: Mask) -> Mask:
-        """Which blinks hold any of the chosen runs."""
+        """Mark the blinks that contain any of the chosen runs."""
         count = np.cumsum(chosen, dtype=np.int32)
         return (count[self.last_run] > count[self.first_run]) | chosen[self.first_run]
 
 
 def find_blinks(runs: Runs) -> Blinks:
+    """Group runs into blinks, bridging brief gaps and dropping the model's briefest half blinks."""
     model, pinned = runs.has_source(LabelSource.MODEL), runs.source >= LabelSource.RESHAPED.value
     # A confirmed or resized blink keeps its edges, whatever a later model sees beside it.
     boundaries = runs.after_hole | (pinned & runs.follows(model)) | (model & runs.follows(pinned))
@@ -103,7 +108,7 @@ def find_blinks(runs: Runs) -> Blinks:
 
 
 def _find_bridged_runs(runs: Runs, barriers: Mask) -> Mask:
-    """The runs between two closed ones that have too little open or unknown time to part them."""
+    """Mark the runs between two closed ones that are too brief to separate them."""
     closed = np.flatnonzero(runs.has_state(EyeState.CLOSED))
     spanned = np.diff(np.cumsum(barriers, dtype=np.int32)[closed]) == 0
     for state, limit_s in BRIDGED_S.items():

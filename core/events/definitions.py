@@ -1,4 +1,4 @@
-"""What counts as a microsleep and as PERCLOS. A review keeps its own choice."""
+"""The definitions of a microsleep and of PERCLOS, which each review can choose."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -19,6 +19,8 @@ _KIND_DTYPE = np.array(list(EventKind)).dtype
 
 
 class MicrosleepRule(StrEnum):
+    """Which time is compared with the microsleep threshold."""
+
     CLOSED = "closed"
     """The time spent fully closed."""
     DURATION = "duration"
@@ -27,6 +29,8 @@ class MicrosleepRule(StrEnum):
 
 @dataclass(frozen=True)
 class Definitions:
+    """A review's thresholds for microsleeps and PERCLOS, stored under these field names."""
+
     microsleep_rule: MicrosleepRule = MicrosleepRule.CLOSED
     microsleep_ms: float = 500
     perclos_window_s: float = 60
@@ -43,7 +47,7 @@ class Definitions:
     def classify_blinks(
         self, duration_s: NDArray[np.float64], closed_s: NDArray[np.float64]
     ) -> NDArray[np.str_]:
-        """The `Kind` of each blink."""
+        """Return the `EventKind` of each blink, from its duration and its closed time."""
         half = closed_s == 0
         by_duration = half | (self.microsleep_rule == MicrosleepRule.DURATION)
         measured_s = np.where(by_duration, duration_s, closed_s)

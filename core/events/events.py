@@ -1,4 +1,4 @@
-"""Blinks, yawns and nods, one at a time and as a table."""
+"""Events such as blinks, yawns and nods, one at a time and as a table."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
@@ -13,6 +13,8 @@ from ..signals.intervals import Mask
 
 
 class EventStatus(StrEnum):
+    """What the reviewer has done with an event."""
+
     UNREVIEWED = "unreviewed"
     CONFIRMED = "confirmed"
     EDITED = "edited"
@@ -20,7 +22,7 @@ class EventStatus(StrEnum):
 
 
 class RejectionReason(StrEnum):
-    """The usual reasons for rejecting an event. Any other text will do too."""
+    """The usual reasons for rejecting an event. Any other text is allowed too."""
 
     LOOKING_DOWN = "looking down"
     GLARE = "glare"
@@ -32,6 +34,8 @@ EYES_HIDDEN_REASONS = (RejectionReason.GLARE, RejectionReason.NOT_VISIBLE)
 
 @dataclass(frozen=True)
 class Event:
+    """One event, with its position, its length and the reviewer's verdict."""
+
     kind: EventKind
     start_frame: int
     end_frame: int
@@ -51,7 +55,7 @@ class Event:
 
 @dataclass(frozen=True, eq=False)
 class Events:
-    """A column for each field of `Event`, sorted by start."""
+    """A table of events, sorted by start, with a column for each field of `Event`."""
 
     kind: NDArray[np.str_]
     start_frame: NDArray[np.intp]
@@ -79,7 +83,7 @@ class Events:
 
     @property
     def not_rejected(self) -> "Events":
-        """Those that are not rejected."""
+        """The events that are not rejected."""
         return self.where(self.status != EventStatus.REJECTED)
 
     @property
@@ -92,16 +96,18 @@ class Events:
         return np.isin(self.kind, list(kinds))
 
     def where(self, chosen: Mask) -> "Events":
+        """Select the rows of a mask."""
         rows = np.flatnonzero(chosen)
         if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
             rows = slice(rows[0], rows[-1] + 1)  # Neighbours need no copy.
         return Events(*(getattr(self, name)[rows] for name in EVENT_FIELDS))
 
     def overlapping(self, first: int, last: int) -> "Events":
+        """Select the events that share a frame with an interval."""
         return self.where((self.start_frame <= last) & (self.end_frame >= first))
 
     def at(self, frame: int) -> Event | None:
-        """The event on a frame: a blink before a yawn or nod, a standing one before a rejected."""
+        """Return the event on a frame, preferring a blink, and then one that is not rejected."""
         return min(
             self.overlapping(frame, frame),
             key=lambda event: (not event.kind.is_blink, event.status is EventStatus.REJECTED),
@@ -109,12 +115,12 @@ class Events:
         )
 
     def after(self, frame: int) -> Event | None:
-        """The first event that starts after a frame."""
+        """Return the first event that starts after a frame."""
         row = int(np.searchsorted(self.start_frame, frame, side="right"))
         return self[row] if row < len(self) else None
 
     def before(self, frame: int) -> Event | None:
-        """The last event that starts before a frame."""
+        """Return the last event that starts before a frame."""
         row = int(np.searchsorted(self.start_frame, frame)) - 1
         return self[row] if row >= 0 else None
 

@@ -1,4 +1,4 @@
-"""Eye states as runs of like frames, so that work grows with the blinks and not the frames."""
+"""Run-length encode the eye states, so that later work grows with the blinks and not the frames."""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -18,7 +18,10 @@ SLIVER_FRAMES = 2
 
 
 class LabelSource(IntEnum):
-    """How a frame got its state. A frame's code is its mark plus its `EyeState`."""
+    """How a frame got its state. A frame's code is its source plus its `EyeState`.
+
+    The review's log stores these names.
+    """
 
     MODEL = 0
     SET = 4
@@ -36,7 +39,7 @@ STATE_BITS = 3
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """Stretches of frames that share a code and have no hole between them."""
+    """Runs of frames that share a code and have no hole between them, with a row for each."""
 
     code: NDArray[np.int8]
     first: IndexArray
@@ -46,7 +49,7 @@ class Runs:
 
     @classmethod
     def from_codes(cls, codes: NDArray[np.int8], times: FrameTimes) -> "Runs":
-        """Bare eye states are codes too: the model's."""
+        """Encode a code for each frame. A bare `EyeState` is a code too: the model's."""
         breaks = np.ones(len(codes), bool)
         np.not_equal(codes[1:], codes[:-1], out=breaks[:-1])
         breaks[times.before_holes] = True
@@ -64,6 +67,7 @@ class Runs:
 
     @cached_property
     def source(self) -> NDArray[np.int8]:
+        """The `LabelSource` of each run."""
         return self.code - self.state
 
     @cached_property
@@ -72,25 +76,29 @@ class Runs:
 
     @cached_property
     def after_hole(self) -> Mask:
-        """Runs that nothing known comes before, as is true of the first."""
+        """The runs that follow a hole in the timestamps, and the first run."""
         return np.append(True, self.start_s[1:] > self.end_s[:-1])
 
     @cached_property
     def before_hole(self) -> Mask:
+        """The runs that precede a hole in the timestamps, and the last run."""
         return np.append(self.after_hole[1:], True)
 
     @cached_property
     def lids_down(self) -> Mask:
+        """The runs that are partial or closed."""
         return self.has_state(EyeState.PARTIAL) | self.has_state(EyeState.CLOSED)
 
     @cached_property
     def usable(self) -> CumulativeDuration:
+        """The time in which the eye state is known."""
         known = ~self.has_state(EyeState.UNKNOWN)
         rows = Intervals.from_mask(known, split_before=self.after_hole)
         return CumulativeDuration(self.start_s[rows.first], self.end_s[rows.last])
 
     @cached_property
     def closed(self) -> CumulativeDuration:
+        """The time in which the eyes are closed."""
         return self.cumulative_duration(self.has_state(EyeState.CLOSED))
 
     def has_state(self, state: EyeState) -> Mask:
@@ -100,21 +108,24 @@ class Runs:
         return self.source == source.value
 
     def follows(self, chosen: Mask) -> Mask:
-        """The runs that come straight after a chosen one."""
+        """Mark the runs that come straight after a chosen one."""
         return np.append(False, chosen[:-1]) & ~self.after_hole
 
     def precedes(self, chosen: Mask) -> Mask:
+        """Mark the runs that come straight before a chosen one."""
         return np.append(chosen[1:], False) & ~self.before_hole
 
     def cumulative_duration(self, chosen: Mask) -> CumulativeDuration:
+        """Add up the time of the chosen runs, to be looked up by window."""
         rows = np.flatnonzero(chosen)
         return CumulativeDuration(self.start_s[rows], self.end_s[rows])
 
     def per_frame(self, values: NDArray) -> NDArray:
+        """Expand a value for each run to a value for each frame."""
         return np.repeat(values, self.last - self.first + 1)
 
     def without_slivers(self) -> "Runs":
-        """Let each verdict cover the frame or two that a later model adds at its edges."""
+        """Extend each verdict over the frame or two that a later model adds at its edges."""
         judged = self.source >= LabelSource.CLEARED.value
         lowered = self.lids_down & self.has_source(LabelSource.MODEL)
         rows = Intervals.from_mask(lowered, split_before=self.after_hole)

@@ -1,1 +1,9 @@
-"""From signals to the model's eye state for every frame."""
+"""Classify each frame's eye state from the signals: the stage between `signals` and `events`.
+
+- `states`, `kinds`: the eye states, the kinds of event and the model's output.
+- `classification`: the whole stage, as one function.
+- `calibration`, `normalisation`: the signals relative to this driver's open eyes.
+- `classifiers`, `patches`: the interchangeable eye-state classifiers.
+- `glance_filter`, `gestures`: downward glances, yawns and nods.
+- `store`: `states.h5`.
+"""

@@ -1,4 +1,4 @@
-"""What this driver's open eyes measure."""
+"""Estimate what this driver's open eyes measure, and where the head and eyes usually point."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..signals.intervals import Interval, Mask
+from ..signals.intervals import Interval, Intervals, Mask
 from ..signals.series import Series, baseline, block_quantiles, moving_mean
 from ..signals.signals import Signals
 from ..signals.specs import OPEN_SCORE
@@ -15,7 +15,7 @@ from ..video.times import FrameTimes
 MAX_OPEN_SCORE = 1.0
 """Frames with a higher closed score are never taken for the open eye, however many there are."""
 MIN_OPEN_SHARE = 0.6
-"""Without pictures, nor are frames below this share of the eye's widest seconds."""
+"""Without scores, an open eye must have this share of the EAR of its widest seconds."""
 USUAL_POSE = 15
 """Degrees of turn within which EAR is comparable."""
 CLOSED_EAR_SHARE, MIN_CLOSED_SCORE = 0.6, 2.5
@@ -30,6 +30,8 @@ MAX_BASELINE_SCORE = -0.5
 
 @dataclass(frozen=True, eq=False)
 class OpenEyeBaseline:
+    """The signals of this driver with the eyes open and the head in its usual pose."""
+
     ear: NDArray[np.float32]
     """One value per eye for the whole recording, so it cannot sink with the lids."""
     closed_score: NDArray[np.float32]
@@ -42,7 +44,7 @@ class OpenEyeBaseline:
 
 
 def calibrate(signals: Signals, fully_open: Sequence[Interval] = ()) -> OpenEyeBaseline:
-    """`fully_open` are frames that the analyst vouches for; they override the estimate."""
+    """Estimate the baseline. Frames that the analyst marked `fully_open` override it."""
     times, visible = signals.times, signals.visible
     looks_open = _find_open_frames(signals)
     looking = looks_open.any(axis=1) if looks_open.any() else signals.face_found
@@ -51,29 +53,27 @@ def calibrate(signals: Signals, fully_open: Sequence[Interval] = ()) -> OpenEyeB
         for angle in (*signals.head_pose.T[:2], *signals.gaze.T)
     )
     ahead = np.hypot(signals.head_pose[:, 0] - pitch, signals.head_pose[:, 1] - yaw) < USUAL_POSE
-    marked = np.zeros(len(times), bool)
-    for first, last in fully_open:
-        marked[first : last + 1] = True
+    marked = Intervals.from_pairs(fully_open).contains(np.arange(len(times)))
 
     ears, scores = [], []
     for eye in range(2):
         ear, score = signals.ear_per_eye[:, eye], signals.closed_score[:, eye]
-        if (vouched := marked & visible[:, eye]).any():
-            ears.append(np.median(ear[vouched]))
+        if (marked_open := marked & visible[:, eye]).any():
+            ears.append(np.median(ear[marked_open]))
         else:
             usual = looks_open[:, eye] & ahead
             ears.append(
                 _estimate_open_ear(ear, usual if usual.any() else looks_open[:, eye], times)
             )
         # The score's level is learned only where the lids are up, so it cannot sink with them.
-        wide = vouched | (looks_open[:, eye] & (ear >= WIDE_SHARE * ears[-1]))
-        scores.append(_estimate_open_score(score, wide, vouched, times))
+        wide = marked_open | (looks_open[:, eye] & (ear >= WIDE_SHARE * ears[-1]))
+        scores.append(_estimate_open_score(score, wide, marked_open, times))
     open_score = np.column_stack(scores).astype(np.float32)
     return OpenEyeBaseline(np.array(ears, np.float32), open_score, pitch, yaw, gaze_right, gaze_up)
 
 
 def is_clearly_closed(signals: Signals, interval: Interval) -> bool:
-    """Whether the lids are nearly together and, if it had a look, the eye net agrees."""
+    """Return whether the lids are nearly together in an interval, and any scores agree."""
     frames = slice(interval[0], interval[1] + 1)
     seen = signals.visible[frames]
     widest = np.quantile(signals.ear_per_eye[signals.visible], 0.98)
@@ -82,20 +82,20 @@ def is_clearly_closed(signals: Signals, interval: Interval) -> bool:
 
 
 def _find_open_frames(signals: Signals) -> Mask:
-    """For each frame and eye: by the eye net if it had a look, and else by EAR."""
+    """Mark each frame and eye that is open: by the eye net if there are scores, else by EAR."""
     times, visible, scores = signals.times, signals.visible, signals.closed_score
     if np.isnan(scores).all():
         ears_seen = np.where(visible, signals.ear_per_eye, np.nan)
         return np.column_stack([_is_open_by_ear(ear, times) for ear in ears_seen.T])
-    # Steadied, or noise would pass some frames of a long closure for open.
+    # Smoothed, or noise would make some frames of a long closure look open.
     steady = np.column_stack([moving_mean(score, times, SMOOTHING_S) for score in scores.T])
     return visible & (np.fmax(steady, scores) < MAX_OPEN_SCORE)
 
 
-def _estimate_open_score(score: Series, wide: Mask, vouched: Mask, times: FrameTimes) -> Series:
+def _estimate_open_score(score: Series, wide: Mask, marked_open: Mask, times: FrameTimes) -> Series:
     level = baseline(np.where(wide, score, np.nan), times, BLOCK_S, 0.3)
-    vouched_level = np.median(score[vouched]) if vouched.any() else np.nan
-    highest = np.fmax(MAX_BASELINE_SCORE, vouched_level)
+    marked_level = np.median(score[marked_open]) if marked_open.any() else np.nan
+    highest = np.fmax(MAX_BASELINE_SCORE, marked_level)
     return np.minimum(np.nan_to_num(level, nan=OPEN_SCORE), highest)
 
 
@@ -105,7 +105,7 @@ def _is_open_by_ear(ear: Series, times: FrameTimes) -> Mask:
 
 
 def _estimate_open_ear(ear: Series, chosen: Mask, times: FrameTimes) -> float:
-    """The EAR of the driver's more wakeful stretches, or of the drive's start if that is wider."""
+    """Return the EAR of the driver's more wakeful periods, or of the drive's start if wider."""
     _, blocks = block_quantiles(np.where(chosen, ear, np.nan), times, BLOCK_S, 0.6)
     if not len(blocks):
         return TYPICAL_EAR

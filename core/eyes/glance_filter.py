@@ -1,6 +1,6 @@
-"""Lids that stay lowered for a reason other than sleep.
+"""Relabel long lowerings of the lids that are downward glances or glare, not sleep.
 
-A blink is over too soon to be anything else. A longer lowering may be a look down, or glare.
+Blinks are left alone: they are over too soon to be anything else.
 """
 
 import numpy as np
@@ -19,7 +19,7 @@ HEAD_DOWN, HEAD_ASIDE = 6, 9
 HEAD_TURN = 7
 LONGEST_GLANCE_S, TURNING_S = 2.0, 0.8
 GAZE_DOWN, GAZE_PER_CLOSURE = 6, 12
-"""Degrees. A falling lid alone drags the measured iris down by the second figure."""
+"""In degrees. A falling lid alone drags the measured iris down by the second value."""
 MAX_DISAGREEMENT, APPEARS_CLOSED = 0.3, 0.5
 MOSTLY = 0.4
 CLOSED_SHARE = 0.9
@@ -27,37 +27,37 @@ STILL_OPEN = 0.55
 
 
 def suppress_false_closures(
-    state: NDArray[np.int8], evidence: NormalisedSignals
+    state: NDArray[np.int8], normalised: NormalisedSignals
 ) -> tuple[NDArray[np.int8], Mask]:
-    """The states without false long closures, and the frames that were in doubt."""
+    """Return the states without false long closures, and a mask of the possible glances."""
     state, closed = state.copy(), state == EyeState.CLOSED
-    lowered = _find_long_lowerings(state, closed, evidence)
-    aside = _looks_aside(lowered, closed, evidence)
-    glancing = aside | _moves_with_lids(lowered, closed, evidence)
-    _relabel_glances(state, lowered[glancing], aside[glancing], closed, evidence)
-    state[_find_disagreements(lowered, closed, evidence).mask] = EyeState.UNKNOWN
+    lowered = _find_long_lowerings(state, closed, normalised)
+    aside = _looks_aside(lowered, closed, normalised)
+    glancing = aside | _moves_with_lids(lowered, closed, normalised)
+    _relabel_glances(state, lowered[glancing], aside[glancing], closed, normalised)
+    state[_find_disagreements(lowered, closed, normalised).mask] = EyeState.UNKNOWN
     return state, lowered[glancing].mask
 
 
 def _find_long_lowerings(
-    state: NDArray[np.int8], closed: Mask, evidence: NormalisedSignals
+    state: NDArray[np.int8], closed: Mask, normalised: NormalisedSignals
 ) -> Intervals:
-    times = evidence.times
+    times = normalised.times
     lowered = Intervals.from_mask(closed | (state == EyeState.PARTIAL), times).merged(0.07)
     # A blink often leads into a look down, so what follows a reopening is judged by itself.
     just_closed = Intervals.from_mask(closed, times).widened(0, REOPENING_S).mask
-    reopened = just_closed & (evidence.closure < REOPENED)
+    reopened = just_closed & (normalised.closure < REOPENED)
     lowered = Intervals.from_mask(lowered.mask & ~reopened, times)
     return lowered[lowered.duration_s > LONG_CLOSURE_S]
 
 
-def _moves_with_lids(lowered: Intervals, closed: Mask, evidence: NormalisedSignals) -> Mask:
-    """In a glance the head or the gaze moves with the lids. In sleep the lids go first."""
-    head_away = (evidence.pitch < -HEAD_DOWN) | (np.abs(evidence.yaw) > HEAD_ASIDE)
+def _moves_with_lids(lowered: Intervals, closed: Mask, normalised: NormalisedSignals) -> Mask:
+    """Mark the lowerings where the head or gaze moves too. In sleep the lids go first."""
+    head_away = (normalised.pitch < -HEAD_DOWN) | (np.abs(normalised.yaw) > HEAD_ASIDE)
     onset = lowered.truncated(ONSET_S)
-    swings = [np.ptp(evidence.yaw[a : b + 1]) for a, b in onset.widened(LEAD_S, 0).pairs]
+    swings = [np.ptp(normalised.yaw[a : b + 1]) for a, b in onset.widened(LEAD_S, 0).pairs]
     head_moves = np.greater(swings, HEAD_TURN) | (onset.mean(head_away) > 0.25)
-    gaze_down = evidence.gaze_up < -GAZE_DOWN - GAZE_PER_CLOSURE * evidence.closure
+    gaze_down = normalised.gaze_up < -GAZE_DOWN - GAZE_PER_CLOSURE * normalised.closure
     never_shut = lowered.mean(closed) < MOSTLY
     return head_moves | (never_shut & (lowered.mean(gaze_down) > MOSTLY))
 
@@ -67,41 +67,49 @@ def _relabel_glances(
     glances: Intervals,
     aside: Mask,
     closed: Mask,
-    evidence: NormalisedSignals,
+    normalised: NormalisedSignals,
 ) -> None:
-    times = evidence.times
-    steady = moving_mean(evidence.closure, times, 0.05)
+    times = normalised.times
+    steady = moving_mean(normalised.closure, times, 0.05)
     for (first, last), awake in zip(glances.pairs, aside, strict=True):
-        span = slice(first, last + 1)
-        # Only where the lids are at their lowest can they be shut; the rest is the look itself.
-        shut = closed[span] & (steady[span] >= CLOSED_SHARE * min(np.nanmax(steady[span]), 1))
+        frames = slice(first, last + 1)
+        # Only where the lids are at their lowest can they be closed; the rest is the look itself.
+        fully_closed = closed[frames] & (
+            steady[frames] >= CLOSED_SHARE * min(np.nanmax(steady[frames]), 1)
+        )
         if awake:  # All but the blink that goes with a turn of the head.
-            shut &= times.starts[span] < times.starts[first + closed[span].argmax()] + BLINK_S
-        looking = evidence.any_eye_visible[span] & (steady[span] < STILL_OPEN)
-        state[span] = np.select([shut, looking], [EyeState.CLOSED, EyeState.OPEN], EyeState.UNKNOWN)
+            fully_closed &= (
+                times.starts[frames] < times.starts[first + closed[frames].argmax()] + BLINK_S
+            )
+        looking = normalised.any_eye_visible[frames] & (steady[frames] < STILL_OPEN)
+        state[frames] = np.select(
+            [fully_closed, looking], [EyeState.CLOSED, EyeState.OPEN], EyeState.UNKNOWN
+        )
 
 
-def _find_disagreements(lowered: Intervals, closed: Mask, evidence: NormalisedSignals) -> Intervals:
-    """Where appearance says shut and the lids say open, for long, neither can be believed."""
-    times = evidence.times
+def _find_disagreements(
+    lowered: Intervals, closed: Mask, normalised: NormalisedSignals
+) -> Intervals:
+    """Find long intervals in which the eyes look closed but the lids measure open."""
+    times = normalised.times
     appearance = moving_mean(
-        evidence.mean_of_eyes(evidence.closure_by_appearance), times, LONG_CLOSURE_S / 2
+        normalised.mean_of_eyes(normalised.closure_by_appearance), times, LONG_CLOSURE_S / 2
     )
     suspect = Intervals.from_mask(lowered.mask | (appearance > APPEARS_CLOSED), times)
     disputed = (suspect.mean(closed) < MOSTLY) & (
-        suspect.mean(evidence.disagreement) > MAX_DISAGREEMENT
+        suspect.mean(normalised.disagreement) > MAX_DISAGREEMENT
     )
-    if evidence.signals.table_measure:
+    if normalised.signals.table_measure:
         # AU45 drifts above its rest between blinks, which the lids then vouch for.
         disputed &= ~suspect.any(
-            closed & (evidence.mean_of_eyes(evidence.closure_by_lids) > APPEARS_CLOSED)
+            closed & (normalised.mean_of_eyes(normalised.closure_by_lids) > APPEARS_CLOSED)
         )
     return suspect[disputed & (suspect.duration_s > LONG_CLOSURE_S)]
 
 
-def _looks_aside(lowered: Intervals, closed: Mask, evidence: NormalisedSignals) -> Mask:
-    """The head turns away as the lids fall and back as they rise, which a sleeper's does not."""
-    away, turned = np.abs(evidence.yaw), np.zeros(len(lowered.first), bool)
+def _looks_aside(lowered: Intervals, closed: Mask, normalised: NormalisedSignals) -> Mask:
+    """Mark the lowerings in which the head turns away and back, which a sleeper's does not."""
+    away, turned = np.abs(normalised.yaw), np.zeros(len(lowered.first), bool)
     lasting = lowered.mean(closed) * lowered.duration_s > LONG_CLOSURE_S
     wider = lowered.widened(TURNING_S, TURNING_S)
     for row in np.flatnonzero(lasting & (lowered.duration_s < LONGEST_GLANCE_S)):

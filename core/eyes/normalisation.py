@@ -1,4 +1,4 @@
-"""The signals as every classifier reads them: relative to this driver's own open eyes."""
+"""Express the signals relative to this driver's open eyes, as every classifier reads them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,7 @@ from ..video.times import FrameTimes
 from .calibration import OpenEyeBaseline
 
 CLOSED_EAR = 0.35
-"""The share of the open EAR that the lid model still gives a shut eye."""
+"""The share of the open EAR that the lid model still gives a closed eye."""
 CLOSED_EAR_BY_MEASURE: dict[str | None, float] = {LidMeasure.EYELID: 0.0, LidMeasure.OPENFACE: 0.5}
 CLOSED_QUANTILE = 0.005
 APPEARANCE_WEIGHT = 0.6
@@ -23,7 +23,10 @@ SMOOTHING_S = 0.02
 
 @dataclass(frozen=True, eq=False)
 class NormalisedSignals:
-    """A closure runs from 0, open, to 1, shut, and is NaN for an eye that is not visible."""
+    """The signals relative to a baseline, computed on demand.
+
+    A closure runs from 0 (open) to 1 (closed), and is NaN for an eye that is not visible.
+    """
 
     signals: Signals
     baseline: OpenEyeBaseline
@@ -38,6 +41,7 @@ class NormalisedSignals:
 
     @cached_property
     def relative_ear(self) -> Series:
+        """Each eye's EAR as a share of its open EAR, shape (frames, 2)."""
         if self.signals.table_measure == LidMeasure.AU45:
             relative = 1 - (1 - CLOSED_EAR) * self._scaled_score.clip(0, 1)
         else:
@@ -46,7 +50,7 @@ class NormalisedSignals:
 
     @cached_property
     def closed_ear(self) -> float:
-        """The relative EAR of a shut eye. Another tool's may be lower, down to 0."""
+        """The relative EAR of a closed eye. Another tool's may be as low as 0."""
         if self.signals.table_measure in CLOSED_EAR_BY_MEASURE:
             return CLOSED_EAR_BY_MEASURE[self.signals.table_measure]
         if not (self.any_eye_visible.any() and np.isnan(self.signals.closed_score).all()):
@@ -55,21 +59,22 @@ class NormalisedSignals:
 
     @cached_property
     def closure_by_lids(self) -> Series:
+        """Each eye's closure according to EAR, shape (frames, 2)."""
         return np.clip((1 - self.relative_ear) / (1 - self.closed_ear), 0, 1)
 
     @cached_property
     def closure_by_appearance(self) -> Series:
-        """Where there was no picture to judge, the lids stand in."""
+        """Each eye's closure according to the eye net, or to EAR where there is no score."""
         closure = self._scaled_score
         closure = np.where(np.isnan(closure), self.closure_by_lids, closure)
         return np.where(self.signals.visible, np.clip(closure, 0, 1.2), np.nan)
 
     @cached_property
     def closure(self) -> Series:
-        """Appearance and EAR joined, for the frame.
+        """Each frame's closure, from appearance and EAR together.
 
-        The more closed eye decides where both measures of it agree. Otherwise the eyes are
-        averaged, since the worse of two noisy eyes would always lean towards shut.
+        The more closed eye decides where both of its measures agree. Otherwise the eyes are
+        averaged, since the worse of two noisy eyes would always lean towards closed.
         """
         appearance, lids = self.closure_by_appearance, self.closure_by_lids
         joined = self.mean_of_eyes(APPEARANCE_WEIGHT * appearance + (1 - APPEARANCE_WEIGHT) * lids)
@@ -78,24 +83,27 @@ class NormalisedSignals:
 
     @cached_property
     def disagreement(self) -> Series:
-        """How much more shut the eyes look than their lids measure."""
+        """How much more closed the eyes look than their lids measure."""
         return self.mean_of_eyes(self.closure_by_appearance - self.closure_by_lids)
 
     @cached_property
     def pitch(self) -> Series:
-        """Degrees up from the usual."""
+        """Degrees up from the usual pose."""
         return self.signals.head_pose[:, 0] - self.baseline.pitch
 
     @cached_property
     def yaw(self) -> Series:
+        """Degrees to the image's right from the usual pose."""
         return self.signals.head_pose[:, 1] - self.baseline.yaw
 
     @cached_property
     def gaze_right(self) -> Series:
+        """Degrees to the image's right from the usual gaze."""
         return self.signals.gaze[:, 0] - self.baseline.gaze_right
 
     @cached_property
     def gaze_up(self) -> Series:
+        """Degrees up from the usual gaze."""
         return self.signals.gaze[:, 1] - self.baseline.gaze_up
 
     @property
@@ -104,7 +112,7 @@ class NormalisedSignals:
         return (self.signals.closed_score - rest) / np.maximum(CLOSED_SCORE - rest, 2)
 
     def mean_of_eyes(self, per_eye: Series) -> Series:
-        """The mean over the visible eyes, leaning on the one that is better seen."""
+        """Average a (frames, 2) array over the visible eyes, weighted by visibility."""
         weights = np.where(self.signals.visible, self.signals.visibility**2, 0)
         with np.errstate(invalid="ignore"):
             return np.nansum(per_eye * weights, axis=1) / weights.sum(axis=1)

@@ -1,7 +1,4 @@
-"""The 36 blink features of a window, after Lindberg and Claesson (2021).
-
-How often and how long the driver blinks, over the last minute.
-"""
+"""Blink statistics over windows: the 36 features of Lindberg and Claesson (2021), and the trend."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,12 +23,14 @@ BLINK_FEATURE_NAMES = (
     "perclos",
     "half_perclos",
 )
+BLINK_TREND_WINDOW_S = 60.0
 
 
 def compute_blink_features(blinks: Blinks, start_s: Seconds, end_s: Seconds) -> NDArray[np.float64]:
-    """A row of `FEATURES` for each window. A blink belongs to the window in which it starts.
+    """Return a row of `BLINK_FEATURE_NAMES` for each window.
 
-    A statistic of no blinks is NaN, and so is the whole row if too little time is usable.
+    A blink belongs to the window in which it starts. A statistic of no blinks is NaN, and so is the
+    whole row if too little time is usable.
     """
     kinds = PUBLISHED_DEFINITIONS.classify_blinks(blinks.duration_s, blinks.closed_s)
     closed, partial = Perclos(blinks), Perclos(blinks, EyeState.PARTIAL)
@@ -46,9 +45,8 @@ def compute_blink_features(blinks: Blinks, start_s: Seconds, end_s: Seconds) -> 
         bounds = np.searchsorted(blinks.start_s, np.stack([start_s[rows], end_s[rows]]) - 1e-6)
         columns = []
         for kind in BLINK_KINDS:
-            columns += _window_statistics(
-                np.where(kinds == kind, blinks.duration_s, np.nan), bounds
-            )[:4]
+            duration_s = np.where(kinds == kind, blinks.duration_s, np.nan)
+            columns += _window_statistics(duration_s, bounds)[:4]
         for phase_s in (blinks.closing_s, blinks.opening_s):
             columns += _window_statistics(phase_s, bounds)[1:4]
         count, *_, longest = _window_statistics(blinks.duration_s, bounds)
@@ -57,7 +55,7 @@ def compute_blink_features(blinks: Blinks, start_s: Seconds, end_s: Seconds) -> 
 
 
 def _window_statistics(seconds: Seconds, bounds: IndexArray) -> list[NDArray[np.float64]]:
-    """The count, mean, median, variance and maximum of the known values between pairs of rows."""
+    """Return the count, mean, median, variance and maximum, in ms, between pairs of rows."""
     known = np.flatnonzero(np.isfinite(seconds))
     first, stop = np.searchsorted(known, bounds)
     count = stop - first
@@ -69,16 +67,13 @@ def _window_statistics(seconds: Seconds, bounds: IndexArray) -> list[NDArray[np.
     divisor = np.where(count > 0, count, np.nan)
     mean = np.bincount(window, ordered, len(count)) / divisor
     variance = np.bincount(window, (ordered - mean[window]) ** 2, len(count)) / divisor
-    places = np.cumsum(count) - count + [(count - 1) // 2, count // 2, count - 1]
-    below, above, most = np.append(ordered, np.nan)[np.where(count > 0, places, -1)]
-    return [count.astype(np.float64), mean, (below + above) / 2, variance, most]
-
-
-BLINK_TREND_WINDOW_S = 60.0
+    positions = np.cumsum(count) - count + [(count - 1) // 2, count // 2, count - 1]
+    below, above, longest = np.append(ordered, np.nan)[np.where(count > 0, positions, -1)]
+    return [count.astype(np.float64), mean, (below + above) / 2, variance, longest]
 
 
 class BlinkTrend:
-    """Of the standing blinks of every kind. Each belongs to the window in which it starts."""
+    """The rate and mean duration of the blinks that start in a window and are not rejected."""
 
     def __init__(self, events: Events) -> None:
         counted = events.is_blink & (events.status != EventStatus.REJECTED)
@@ -86,13 +81,14 @@ class BlinkTrend:
         self._total_ms = np.append(0, np.cumsum(events.duration_ms[counted]))
 
     def per_minute(self, start_s: Seconds, end_s: Seconds, usable_share: Seconds) -> Seconds:
-        """Per minute of usable time; NaN where there is too little, as for PERCLOS."""
+        """Return the blinks per minute of usable time; NaN where too little is usable."""
         first, stop = self._rows(start_s, end_s)
         usable_s = usable_share * (end_s - start_s)
         enough = (usable_s >= MIN_USABLE_S) & (usable_share >= MIN_USABLE_SHARE)
         return 60 * (stop - first) / np.where(enough, usable_s, np.nan)
 
     def mean_ms(self, start_s: Seconds, end_s: Seconds) -> Seconds:
+        """Return the mean blink duration of each window; NaN where it has no blink."""
         first, stop = self._rows(start_s, end_s)
         count = np.where(stop > first, stop - first, np.nan)
         return (self._total_ms[stop] - self._total_ms[first]) / count

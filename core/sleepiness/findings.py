@@ -1,4 +1,4 @@
-"""All that follows from the model's layer, the reviewer's layer and the definitions."""
+"""Derive a drive's states, events and metrics from the model's output and the corrections."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,27 +26,31 @@ from .perclos import Perclos
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """Never changed: each edit makes new findings, whose parts are worked out when asked for."""
+    """The results of one set of corrections, computed on demand. Each edit makes a new one."""
 
     times: FrameTimes
     model: ModelStates
     confidence: ModelConfidence
     codes: NDArray[np.int8]
+    """For each frame, the reviewer's `LabelSource` plus `EyeState`; 0 where there is none."""
     verdicts: dict[EventKey, EventRecord]
     definitions: Definitions
 
     @cached_property
     def runs(self) -> Runs:
+        """The corrected eye states, run-length encoded."""
         # Every code of the reviewer's is above every state of the model's.
         codes = np.maximum(self.codes, self.model.state)
         return Runs.from_codes(codes, self.times).without_slivers()
 
     @cached_property
     def states(self) -> NDArray[np.int8]:
+        """An `EyeState` for each frame, with the reviewer's corrections."""
         return self.runs.per_frame(self.runs.state)
 
     @cached_property
     def corrected(self) -> NDArray[np.bool_]:
+        """The frames whose state the reviewer has set or confirmed."""
         return self.runs.per_frame(~self.runs.has_source(LabelSource.MODEL))
 
     @cached_property
@@ -55,6 +59,7 @@ class Findings:
 
     @cached_property
     def records(self) -> NDArray[np.void]:
+        """The events that cannot be read from the eye states."""
         return tabulate_records(self.model, self.verdicts.values())
 
     @cached_property

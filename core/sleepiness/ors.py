@@ -1,6 +1,6 @@
-"""An estimate of the observer rating of sleepiness (ORS), as a sum of four named terms.
+"""Estimate the observer rating of sleepiness (ORS), as a sum of four named terms.
 
-It follows the scale's wording and has learned from no ratings: see models/ors_estimate.md.
+It follows the scale's wording and was not trained on ratings: see models/ors_estimate.md.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from ..events.blinks import Blinks
 from ..events.definitions import DURATION_TOLERANCE_S
 from ..events.runs import LabelSource, Runs
 from ..eyes.states import EyeState
-from ..signals.intervals import CumulativeDuration, IndexArray, Interval, Mask, Seconds
+from ..signals.intervals import CumulativeDuration, IndexArray, Interval, Intervals, Mask, Seconds
 
 VERSION = 1
 WINDOW_S = 180.0
@@ -40,7 +40,7 @@ FLICKER_S = 0.07
 
 @dataclass(frozen=True)
 class OrsTerm:
-    """A rising curve from something measured to points on the scale, flat beyond its ends."""
+    """One term of the estimate: a rising curve from a measure to points, flat beyond its ends."""
 
     name: str
     unit: str
@@ -58,21 +58,28 @@ TERMS = (
 
 @dataclass(frozen=True, eq=False)
 class OrsEstimate:
+    """The ORS estimate of some windows, with the measures behind it."""
+
     measures: NDArray[np.float64]
     """A row for each of the `TERMS` and a column for each window; NaN if too little is usable."""
 
     @property
     def points(self) -> NDArray[np.float64]:
+        """The points that each term adds, shaped like `measures`."""
         pairs = zip(TERMS, self.measures, strict=True)
         return np.array([np.interp(row, term.measures, term.points) for term, row in pairs])
 
     @property
     def ors(self) -> NDArray[np.float64]:
+        """The estimate of each window, from 0 to 4."""
         return np.minimum(self.points.sum(axis=0), len(LEVELS) - 1)
 
 
 class OrsEstimator:
-    """Closures and blinks count by the time spent at some depth, so they grow as they go on."""
+    """Computes the ORS estimate for any window of a drive.
+
+    A closure counts by the time spent some way into it, so its effect grows while it goes on.
+    """
 
     def __init__(
         self,
@@ -85,15 +92,17 @@ class OrsEstimator:
         self._ramp_s = ramp_s
         runs, rows = blinks.runs, blinks.closed_runs
         counted = ~in_yawn[blinks.blink_of_closed_run] & ~_is_one_eyed(runs, rows, one_eyed)
-        rows, owners = rows[counted], blinks.blink_of_closed_run[counted]
+        rows, blink_rows = rows[counted], blinks.blink_of_closed_run[counted]
         start_s, end_s = runs.start_s[rows], runs.end_s[rows]
         # A flurry of quick blinks is one event, but its closed time is not one closure.
         lifted_s = np.cumsum(runs.duration_s * ~runs.has_state(EyeState.UNKNOWN))[rows]
         lifted_s = np.diff(lifted_s, prepend=0) - (end_s - start_s)
-        begins = (np.diff(owners, prepend=-1) > 0) | (lifted_s > FLICKER_S + DURATION_TOLERANCE_S)
+        begins = (np.diff(blink_rows, prepend=-1) > 0) | (
+            lifted_s > FLICKER_S + DURATION_TOLERANCE_S
+        )
         closed_before = np.cumsum(end_s - start_s) - (end_s - start_s)
         depth_s = closed_before - np.maximum.accumulate(closed_before * begins)
-        full = np.unique(owners)
+        full = np.unique(blink_rows)
 
         self._usable = runs.usable
         self._closed = CumulativeDuration(start_s, end_s)
@@ -103,7 +112,7 @@ class OrsEstimator:
         self._slow = _time_at_depth(self._blink_starts_s, blinks.end_s[full], 0.0, *slow_s)
 
     def between(self, start_s: Seconds, end_s: Seconds) -> OrsEstimate:
-        """For windows of up to `WINDOW_S`."""
+        """Return the estimate for windows of up to `WINDOW_S`."""
         window = start_s, end_s
         usable_s = self._usable.between(*window)
         enough = usable_s >= MIN_USABLE_S - DURATION_TOLERANCE_S
@@ -120,24 +129,27 @@ class OrsEstimator:
 
 
 def nearest_level(ors: float) -> int:
-    """The index into `LEVELS` of an estimate as it is shown, with one decimal."""
+    """Return the index into `LEVELS` of an estimate, as it is shown with one decimal."""
     return int(round(ors, 1) + 0.5)
 
 
-def _is_one_eyed(runs: Runs, rows: IndexArray, spans: Sequence[Interval]) -> Mask:
-    """Which of the rows lie in the spans. What a reviewer has set or confirmed always counts."""
-    first, last = np.array(spans, np.intp).reshape(-1, 2).T
-    begun = np.searchsorted(first, runs.first[rows], side="right")
-    return (begun > np.searchsorted(last, runs.first[rows])) & runs.has_source(LabelSource.MODEL)[
-        rows
-    ]
+def _is_one_eyed(runs: Runs, rows: IndexArray, closures: Sequence[Interval]) -> Mask:
+    """Mark the runs in one-eyed closures, except those that a reviewer set or confirmed."""
+    inside = Intervals.from_pairs(closures).contains(runs.first[rows])
+    return inside & runs.has_source(LabelSource.MODEL)[rows]
 
 
 def _time_at_depth(
     start_s: Seconds, end_s: Seconds, depth_s: Seconds | float, low_s: float, high_s: float
 ) -> CumulativeDuration:
-    """The parts of stretches, which begin `depth_s` into a blink, between two depths."""
-    origin_s = start_s - depth_s
-    start_s, end_s = np.maximum(start_s, origin_s + low_s), np.minimum(end_s, origin_s + high_s)
+    """Add up the parts of intervals that lie from `low_s` to `high_s` into their blink.
+
+    Each interval begins `depth_s` into its blink.
+    """
+    blink_start_s = start_s - depth_s
+    start_s, end_s = (
+        np.maximum(start_s, blink_start_s + low_s),
+        np.minimum(end_s, blink_start_s + high_s),
+    )
     rows = np.flatnonzero(end_s > start_s)
     return CumulativeDuration(start_s[rows], end_s[rows])

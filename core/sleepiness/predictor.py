@@ -1,25 +1,26 @@
-"""What every trained model of a driver's state offers, whatever its method and its target."""
+"""The interface of every trained model of a driver's state, and the explanation of a prediction."""
 
 import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from ..signals.intervals import Seconds
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Start-up needs `Target`, but not what these two import.
     from ..utils.model_file import ModelFile
     from .drive_data import DriveData
 
 MAX_SCALE_END, MIN_SCALE_WIDTH = 1e6, 1e-3
-"""Of a scale's ends from 0, and from each other."""
+"""How far a scale's ends may be from 0, and how near to each other."""
 
 
 @dataclass(frozen=True)
 class Target:
-    """What is predicted, and the ends of its scale."""
+    """What a model predicts, and the ends of its scale."""
 
     name: str
     low: float
@@ -27,7 +28,7 @@ class Target:
 
     @property
     def decimals(self) -> int:
-        """As many as tell some 40 steps of the scale apart, and at least one."""
+        """The decimals needed to tell about 40 steps of the scale apart; at least one."""
         return max(math.ceil(math.log10(40 / (self.high - self.low))), 1)
 
     def format_value(self, value: float) -> str:
@@ -35,12 +36,10 @@ class Target:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        """The reverse of `dataclasses.asdict`."""
-        target = cls(str(stored["name"]), float(stored["low"]), float(stored["high"]))
-        ends = (
-            -MAX_SCALE_END <= target.low <= target.high - MIN_SCALE_WIDTH
-            and target.high <= MAX_SCALE_END
-        )
+        """Read a stored target. Raises `ValueError` if it is not a usable scale."""
+        target = msgspec.convert(stored, cls)
+        low, high = target.low, target.high
+        ends = -MAX_SCALE_END <= low <= high - MIN_SCALE_WIDTH and high <= MAX_SCALE_END
         if not (target.name.strip() and target.name.isprintable() and ends):
             raise ValueError(f"{target} is not a scale")
         return target
@@ -53,19 +52,21 @@ IMPAIRMENT = Target("Impairment", 0, 1)
 
 @dataclass(frozen=True)
 class Contribution:
-    """One input of a prediction."""
+    """How one input affected a prediction."""
 
     name: str
     value: str
-    """As words, with its unit."""
+    """The input's value as text, with its unit."""
     effect: float
-    """How far it moved the figure from the baseline, on the target's scale."""
+    """How far it moved the prediction from the baseline, on the target's scale."""
 
 
 @dataclass(frozen=True)
 class Attribution:
+    """A prediction explained as a baseline plus contributions, with its likely range."""
+
     baseline: float
-    """The figure before any reason counts."""
+    """The prediction before any contribution is added."""
     contributions: list[Contribution]
     low: float
     high: float
@@ -73,15 +74,16 @@ class Attribution:
     """A sentence that says what `low` and `high` are."""
 
     def __post_init__(self) -> None:
-        """The weightiest reason comes first."""
-        self.contributions.sort(key=lambda reason: -abs(reason.effect))
+        """Sort the contributions, largest first."""
+        self.contributions.sort(key=lambda each: -abs(each.effect))
 
 
 class Predictor(Protocol):
-    """Its file's settings hold "target", "window_s", and a "verdict" against the baseline.
+    """A trained model that predicts a value for each window of a drive.
 
-    A figure is kept until an edit touches its window or a blink that reaches into it, so it must
-    rest on no other eye states, and not on which other windows are asked for with it.
+    Its file's settings hold "target", "window_s", and a "verdict" against the baseline. A
+    prediction is cached until an edit touches its window or a blink that reaches into it. So it
+    must depend on no other eye states, nor on which other windows are asked for with it.
     """
 
     @property
@@ -92,16 +94,16 @@ class Predictor(Protocol):
 
     @classmethod
     def from_file(cls, model: "ModelFile") -> Self:
-        """Raises `ValueError` if the settings and the arrays make no model."""
+        """Build the model from its file. Raises `ValueError` if the contents are unusable."""
         ...
 
     def predict(self, drive: "DriveData", end_s: Seconds) -> NDArray[np.float64]:
-        """For the windows that end at these times; NaN where too little is usable.
+        """Predict the windows that end at these times; NaN where too little is usable.
 
-        Raises `LidwatchError` if the review lacks a signal that it needs.
+        Raises `LidwatchError` if the drive lacks a signal that the model needs.
         """
         ...
 
     def attribute(self, drive: "DriveData", end_s: float) -> Attribution:
-        """Of a window that has a figure."""
+        """Explain the prediction for one window, which must have a value."""
         ...

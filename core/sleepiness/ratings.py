@@ -1,4 +1,4 @@
-"""Sleepiness ratings: the observer's (ORS) and the driver's own (KSS)."""
+"""Sleepiness ratings by an observer (ORS) or by the driver (KSS), and the periods they cover."""
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -12,6 +12,8 @@ from ..video.times import FrameTimes
 
 
 class RatingScale(StrEnum):
+    """The observer rating of sleepiness, or the Karolinska Sleepiness Scale."""
+
     ORS = "ORS"
     KSS = "KSS"
 
@@ -39,17 +41,17 @@ LEVEL_DESCRIPTIONS = {
     },
 }
 MIN_PERIOD_S = 30.0
-"""Less than this at the end of a recording is too little to judge, and joins the stretch before."""
+"""Less than this at the end of a recording is too little to judge, and joins the period before."""
 
 
 class RatingRecord(NamedTuple):
-    """A rating as it is given. It replaces the one of its scale that ends on the same frame."""
+    """A rating as it was entered. It replaces the one on its scale that ends on the same frame."""
 
     scale: RatingScale
     first: int
     last: int
     value: int | None
-    """None takes the rating away."""
+    """None removes the rating."""
 
     @property
     def key(self) -> tuple[RatingScale, int]:
@@ -57,7 +59,7 @@ class RatingRecord(NamedTuple):
 
 
 class Rating(NamedTuple):
-    """A rating in force, with the time that it covers."""
+    """A rating that is in force, with the frames and the time that it covers."""
 
     scale: RatingScale
     first: int
@@ -67,10 +69,12 @@ class Rating(NamedTuple):
     value: int
 
 
-def resolve_ratings(scores: Iterable[RatingRecord], times: FrameTimes) -> tuple[Rating, ...]:
-    """In order of their ends. Each reaches back no further than the one before it on its scale."""
+def resolve_ratings(records: Iterable[RatingRecord], times: FrameTimes) -> tuple[Rating, ...]:
+    """Return the ratings in force, ordered by end and cut so that none overlap on a scale."""
     ratings, free = [], dict.fromkeys(RatingScale, 0)
-    for scale, first, last, value in sorted(scores, key=lambda score: (score.last, score.scale)):
+    for scale, first, last, value in sorted(
+        records, key=lambda record: (record.last, record.scale)
+    ):
         if value is not None:
             first, free[scale] = max(first, free[scale]), last + 1
             start_s, end_s = float(times.starts[first]), float(times.ends[last])
@@ -79,7 +83,7 @@ def resolve_ratings(scores: Iterable[RatingRecord], times: FrameTimes) -> tuple[
 
 
 def split_into_rating_periods(times: FrameTimes) -> list[Interval]:
-    """The five minutes at a time that an observer rates."""
+    """Split a recording into the five-minute periods that an observer rates."""
     period_s = RATING_PERIOD_S[RatingScale.ORS]
     starts_s = np.arange(period_s, times.duration - MIN_PERIOD_S, period_s)
     stops = np.unique(np.append(np.searchsorted(times.starts, starts_s - 1e-6), len(times)))
@@ -87,20 +91,21 @@ def split_into_rating_periods(times: FrameTimes) -> list[Interval]:
 
 
 def period_before(scale: RatingScale, last: int, times: FrameTimes) -> Interval:
-    """The frames that a rating given on a frame looks back over."""
+    """Return the frames that a rating given on frame `last` looks back over."""
     return int(
         np.searchsorted(times.starts, times.ends[last] - RATING_PERIOD_S[scale] - 1e-6)
     ), last
 
 
 def find_rating_at(ratings: Iterable[Rating], scale: RatingScale, frame: int) -> Rating | None:
+    """Return the rating on a scale that covers a frame, if any."""
     return next((r for r in ratings if r.scale is scale and r.first <= frame <= r.last), None)
 
 
 def rating_values_at(
     ratings: Sequence[Rating], scale: RatingScale, times_s: Seconds
 ) -> NDArray[np.float64]:
-    """NaN where no rating of the scale covers the time."""
+    """Return the rating on a scale at each time; NaN where none covers it."""
     rows = [(r.start_s, r.end_s, r.value) for r in ratings if r.scale is scale]
     start_s, end_s, value = np.array([*rows, (np.inf, np.inf, np.nan)]).T
     following = np.searchsorted(end_s, times_s, side="right")

@@ -1,4 +1,4 @@
-"""Single pictures through the face nets."""
+"""Measure a single image with the face nets."""
 
 from types import SimpleNamespace
 
@@ -7,6 +7,6 @@ import numpy as np
 from lidwatch.core.signals.face.measurement import FaceMeasurer
 
 
-def measured(picture, time_s=0, meter=None):
-    columns = (meter or FaceMeasurer()).measure([np.ascontiguousarray(picture)], [time_s])
+def measured(image, time_s=0, measurer=None):
+    columns = (measurer or FaceMeasurer()).measure([np.ascontiguousarray(image)], [time_s])
     return SimpleNamespace(**{name: column[0] for name, column in columns.items()})

@@ -1,4 +1,4 @@
-"""Predictors of the real kinds, made by hand or at random so that no study need be run."""
+"""Predictors of the real kinds, made by hand or at random so that no experiment need be run."""
 
 import numpy as np
 
@@ -60,5 +60,5 @@ def lstm(name="Night LSTM", target=KSS, channels=("closed", "blinks", "yaw")):
     weights = {key: random.normal(0, 1, shape).astype(np.float32) for key, shape in shapes.items()}
     scaling = Scaling(np.zeros(count, np.float32), np.ones(count, np.float32))
     levels = np.array([target.low, target.high], float)
-    shut_eyes = LongClosureRule(5.0, target.high)
-    return stored(Lstm(target, 60, 1, channels, 4, 1, levels, scaling, weights, shut_eyes), name)
+    rule = LongClosureRule(5.0, target.high)
+    return stored(Lstm(target, 60, 1, channels, 4, 1, levels, scaling, weights, rule), name)

@@ -1,1 +1,1 @@
-"""The ways of telling open, partial and closed apart."""
+"""Eye-state classifiers that work from stored signals. `interface` defines what each provides."""

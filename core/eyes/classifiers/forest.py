@@ -1,8 +1,9 @@
 """The eye-state forest of Lindberg and Claesson (2021), over a short window of four signals."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any, ClassVar
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,40 +20,38 @@ MAX_WINDOW_LENGTH = 10
 
 @dataclass(frozen=True)
 class FeatureWindow:
-    """The features at `length` moments `STEP_S` apart, of which `ahead` follow the frame."""
+    """The forest's input: features at `length` moments, of which `ahead` follow the frame."""
 
     length: int = 3
     ahead: int = 0
     features: tuple[str, ...] = EYE_FOREST_FEATURES
 
     def __post_init__(self) -> None:
-        whole = isinstance(self.length, int) and isinstance(self.ahead, int)
-        if not (whole and 0 <= self.ahead < self.length <= MAX_WINDOW_LENGTH):
+        if not 0 <= self.ahead < self.length <= MAX_WINDOW_LENGTH:
             raise ValueError("the window is out of range")
-        if not self.features or self.features != tuple(
-            f for f in EYE_FOREST_FEATURES if f in self.features
-        ):
-            raise ValueError("the features are not known")
+        known = tuple(name for name in EYE_FOREST_FEATURES if name in self.features)
+        if not known or self.features != known:
+            raise ValueError("the features are unknown or out of order")
 
-    def extract(self, evidence: NormalisedSignals) -> NDArray[np.float32]:
-        """A row for each frame in which an eye is seen.
+    def extract(self, normalised: NormalisedSignals) -> NDArray[np.float32]:
+        """Return a row of inputs for each frame in which an eye is visible.
 
-        Moments between frames are interpolated. Those beyond a hole, unknown time or an end of
-        the recording take the values of the last frame on this side of it.
+        Moments between frames are interpolated. Those beyond a hole, unknown time or an end of the
+        recording take the values of the nearest frame on this side of it.
         """
-        seen, starts = evidence.any_eye_visible, evidence.times.starts
+        seen, starts = normalised.any_eye_visible, normalised.times.starts
         if not seen.any():
             return np.empty((0, self.length * len(self.features)), np.float32)
-        stretches, now = Intervals.from_mask(seen, evidence.times), starts[seen]
-        ends = starts[[stretches.first, stretches.last]]
-        earliest, latest = np.repeat(ends, stretches.last - stretches.first + 1, axis=1)
+        intervals, now = Intervals.from_mask(seen, normalised.times), starts[seen]
+        ends = starts[[intervals.first, intervals.last]]
+        earliest, latest = np.repeat(ends, intervals.last - intervals.first + 1, axis=1)
         steps = np.arange(self.length) - (self.length - 1 - self.ahead)
         moments = np.clip(now + STEP_S * steps[:, None], earliest, latest)
         signals = {
-            "ear": evidence.mean_of_eyes(evidence.relative_ear),
-            "appearance": evidence.mean_of_eyes(evidence.closure_by_appearance),
-            "gaze_right": evidence.gaze_right,
-            "gaze_up": evidence.gaze_up,
+            "ear": normalised.mean_of_eyes(normalised.relative_ear),
+            "appearance": normalised.mean_of_eyes(normalised.closure_by_appearance),
+            "gaze_right": normalised.gaze_right,
+            "gaze_up": normalised.gaze_up,
         }
         # A gaze that was not measured counts as the usual one.
         columns = [np.interp(moments, now, np.nan_to_num(signals[f][seen])) for f in self.features]
@@ -61,6 +60,8 @@ class FeatureWindow:
 
 @dataclass(frozen=True, eq=False)
 class EyeForest:
+    """A random forest that classifies each frame from a `FeatureWindow`."""
+
     KIND: ClassVar[str] = "eye-forest"
 
     window: FeatureWindow
@@ -69,11 +70,11 @@ class EyeForest:
 
     @classmethod
     def from_file(cls, model: ModelFile) -> "EyeForest":
-        length, ahead, features = (model.settings[key] for key in ("length", "ahead", "features"))
-        if not isinstance(features, list | tuple):
-            raise ValueError("the features are not a list")
-        window = FeatureWindow(length, ahead, tuple(features))
-        trees = TreeEnsemble.from_arrays(model.arrays, length * len(features), outputs=3)
+        """Build the forest from a model file. Raises `ValueError` if its contents are unusable."""
+        settings = {field.name: model.settings[field.name] for field in fields(FeatureWindow)}
+        window = msgspec.convert(settings, FeatureWindow)
+        inputs = window.length * len(window.features)
+        trees = TreeEnsemble.from_arrays(model.arrays, inputs, outputs=3)
         shares = trees.value[trees.leaves]
         if (shares < 0).any() or not np.allclose(shares.sum(axis=1, dtype=float), 1):
             raise ValueError("the leaves do not hold probabilities")
@@ -82,7 +83,9 @@ class EyeForest:
     def to_file(self, card: ModelCard) -> ModelFile:
         return ModelFile(self.KIND, card, self.trees.arrays, asdict(self.window))
 
-    def probabilities(self, evidence: NormalisedSignals) -> Probabilities:
-        chances = np.full((len(evidence.times), 3), np.nan)
-        chances[evidence.any_eye_visible] = self.trees.predict(self.window.extract(evidence))
-        return chances
+    def probabilities(self, normalised: NormalisedSignals) -> Probabilities:
+        probabilities = np.full((len(normalised.times), 3), np.nan)
+        probabilities[normalised.any_eye_visible] = self.trees.predict(
+            self.window.extract(normalised)
+        )
+        return probabilities

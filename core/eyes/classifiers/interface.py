@@ -1,7 +1,4 @@
-"""What every eye-state classifier provides.
-
-What a classifier provides if the stored signals are not enough for it.
-"""
+"""The interface that every eye-state classifier implements."""
 
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
@@ -20,26 +17,32 @@ Probabilities = NDArray[np.floating]
 
 
 class EyeClassifier(Protocol):
+    """Gives the probability of open, partial and closed in each frame."""
+
     @property
     def provenance(self) -> dict[str, Any]:
-        """Its "name" and whatever else tells it from others, fit for JSON."""
+        """Its "name" and whatever else identifies it, as JSON values."""
         ...
 
-    def probabilities(self, evidence: NormalisedSignals) -> Probabilities: ...
+    def probabilities(self, normalised: NormalisedSignals) -> Probabilities:
+        """Return an array of shape (frames, 3)."""
+        ...
 
 
 def to_state_probabilities(lowered: Series, closed: Series) -> Probabilities:
-    """From the probabilities of "not open" and of "closed"."""
+    """Convert the probabilities of "not open" and "closed" to those of the three states."""
     lowered = np.maximum(lowered, closed)
     return np.column_stack([1 - lowered, lowered - closed, closed])
 
 
 @runtime_checkable
 class ImageClassifier(Protocol):
+    """The extra method of a classifier that needs the video, not only the stored signals."""
+
     def score_eyes(
         self, recording: Recording, folder: Path, signals: Signals
     ) -> Job[NDArray[np.float32]]:
-        """A closed score for each frame and eye, to stand in for `signals.closed_score`.
+        """Return a score for each frame and eye, to replace `signals.closed_score`.
 
         It is on the eye net's scale, and NaN where the review in `folder` stores no eye.
         """

@@ -1,4 +1,4 @@
-"""The default classifier, moved towards what a reviewer corrected and confirmed."""
+"""The default classifier, adjusted towards what reviewers corrected and confirmed."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
@@ -32,7 +32,7 @@ EMBEDDING_SCALE = 1 / 25
 """Small inputs need large weights, so the embedding is used only where nothing else will do."""
 FEATURE_COUNT = 10 + len(SHAPE_LAGS) + len(DEPTH_LAGS) + EMBEDDING_SIZE
 MIN_PROBABILITY = 0.002
-"""The default is never taken to be surer than this, so that a correction can overrule it."""
+"""The default's probabilities are kept this far from 0 and 1, so a correction can overrule it."""
 CLEARLY_CLOSED, FLICKER_S = 0.6, 0.1
 MAX_WEIGHT = 1e4
 
@@ -52,37 +52,40 @@ class RetrainedClassifier:
 
     @classmethod
     def from_file(cls, model: ModelFile) -> Self:
+        """Build the classifier from a model file. Raises `ValueError` if it is unusable."""
         weights, eye_net = model.arrays["weights"].astype(np.float64), model.settings["eye_net"]
         if weights.shape != (FEATURE_COUNT, 2) or not (np.abs(weights) <= MAX_WEIGHT).all():
-            raise ValueError("weights")
+            raise ValueError("the weights have the wrong shape or are too large")
         if not isinstance(eye_net, str) or not eye_net:
-            raise ValueError("eye_net")
+            raise ValueError("the version of the eye net is missing")
         return cls(weights, eye_net, model.card.name, model.digest)
 
     @property
     def provenance(self) -> dict[str, Any]:
         return {"name": self.name, "digest": self.digest}
 
-    def probabilities(self, evidence: NormalisedSignals) -> Probabilities:
-        if eye_net_version(evidence.signals) != self.eye_net:
+    def probabilities(self, normalised: NormalisedSignals) -> Probabilities:
+        if eye_net_version(normalised.signals) != self.eye_net:
             raise LidwatchError(
                 f"{self.name}: was retrained on another version of the eye net than the one"
                 " that measured this review; retrain, or choose another classifier"
             )
-        features = RetrainingFeatures.from_signals(evidence)
+        features = RetrainingFeatures.from_signals(normalised)
         learned = features.inputs() @ self.weights
-        learned = np.where(_find_clear_closures(evidence)[:, None], np.maximum(learned, 0), learned)
+        learned = np.where(
+            _find_clear_closures(normalised)[:, None], np.maximum(learned, 0), learned
+        )
         lowered, closed = expit(features.default + learned).T
         return to_state_probabilities(lowered, closed)
 
 
 def eye_net_version(signals: Signals) -> str:
-    """The version of the eye net that measured them, or nothing if none did."""
+    """Return the version of the eye net that measured the signals, or "" if none did."""
     return next((model for model in signals.provenance.get("models", ()) if EYE_MODEL in model), "")
 
 
 class RetrainingFeatures(NamedTuple):
-    """A row for each frame. Measures are taken from where the resting open eye has them."""
+    """What retraining learns from: a row for each frame, relative to the resting open eye."""
 
     default: Series
     """The default classifier's log-odds of "not open" and of "closed"."""
@@ -92,29 +95,36 @@ class RetrainingFeatures(NamedTuple):
     smoothed: Series
 
     @classmethod
-    def from_signals(cls, evidence: NormalisedSignals) -> Self:
-        signals, times, resting = evidence.signals, evidence.times, evidence.closure < RESTING_BELOW
+    def from_signals(cls, normalised: NormalisedSignals) -> Self:
+        """Compute the features. The signals must have been loaded with their embedding."""
+        signals, times, resting = (
+            normalised.signals,
+            normalised.times,
+            normalised.closure < RESTING_BELOW,
+        )
         if signals.embedding is None:
             raise ValueError("the signals were loaded without their embedding")
 
         def above_rest(per_eye: Series) -> Series:
-            values = evidence.mean_of_eyes(per_eye)
+            values = normalised.mean_of_eyes(per_eye)
             rest = baseline(np.where(resting, values, np.nan), times, RESTING_BLOCK_S, 0.5)
             return np.nan_to_num(values - rest)
 
         def lagged(values: Series) -> Series:
             return np.interp(times.starts - LAG_S * LAGS[:, None], times.starts, values).T
 
-        chances = np.nan_to_num(FusionClassifier().probabilities(evidence))
-        sided = np.column_stack([1 - chances[:, 0], chances[:, 2]])
+        probabilities = np.nan_to_num(FusionClassifier().probabilities(normalised))
+        sided = np.column_stack([1 - probabilities[:, 0], probabilities[:, 2]])
         default = logit(np.clip(sided, MIN_PROBABILITY, 1 - MIN_PROBABILITY))
-        lids = above_rest(1 - evidence.relative_ear)
-        looks = above_rest(signals.closed_score) / SCORE_RANGE
-        lowering = APPEARANCE_WEIGHT * looks + (1 - APPEARANCE_WEIGHT) * lids / (1 - CLOSED_EAR)
+        lids = above_rest(1 - normalised.relative_ear)
+        appearance = above_rest(signals.closed_score) / SCORE_RANGE
+        lowering = APPEARANCE_WEIGHT * appearance + (1 - APPEARANCE_WEIGHT) * lids / (
+            1 - CLOSED_EAR
+        )
         momentary = [
-            *(np.ones(len(times)), np.nan_to_num(evidence.closure), lids, looks),
-            above_rest(evidence.closure_by_appearance),
-            above_rest(evidence.closure_by_lids),
+            *(np.ones(len(times)), np.nan_to_num(normalised.closure), lids, appearance),
+            above_rest(normalised.closure_by_appearance),
+            above_rest(normalised.closure_by_lids),
             *(1 - default.T / logit(MIN_PROBABILITY)),
             *(above_rest(part) * EMBEDDING_SCALE for part in np.moveaxis(signals.embedding, 2, 0)),
         ]
@@ -122,14 +132,16 @@ class RetrainingFeatures(NamedTuple):
         return cls(default, np.array(momentary).T, lagged(lowering), lagged(smoothed))
 
     def at(self, frames: NDArray[np.intp]) -> "RetrainingFeatures":
+        """Select the rows of some frames."""
         return RetrainingFeatures(*(part[frames] for part in self))
 
     def as_if_still(self) -> "RetrainingFeatures":
-        """As they would be if the lids stayed where they are."""
+        """Return the features as they would be if the lids did not move."""
         now = np.full(len(LAGS), -LAGS[0])
         return self._replace(lowering=self.lowering[:, now], smoothed=self.smoothed[:, now])
 
     def inputs(self) -> Series:
+        """Return the linear model's inputs, shape (frames, `FEATURE_COUNT`)."""
         deepest = np.maximum(self.smoothed.max(axis=1, keepdims=True), 0)
         # As a share of the deepest lowering nearby, a faint blink has the shape of a clear one.
         depth = self.smoothed[:, np.isin(LAGS, DEPTH_LAGS)] / (deepest + SLIGHT / 2)
@@ -138,10 +150,10 @@ class RetrainingFeatures(NamedTuple):
         return np.hstack([self.momentary, deepest, depth, np.tanh(shape / SLIGHT) / 2])
 
 
-def _find_clear_closures(evidence: NormalisedSignals) -> Mask:
-    """Where appearance and lids agree, for longer than a blink. No correction unlearns that."""
-    agreed = evidence.mean_of_eyes(
-        np.minimum(evidence.closure_by_appearance, evidence.closure_by_lids)
+def _find_clear_closures(normalised: NormalisedSignals) -> Mask:
+    """Mark long closures on which appearance and EAR agree. Retraining cannot unlearn these."""
+    agreed = normalised.mean_of_eyes(
+        np.minimum(normalised.closure_by_appearance, normalised.closure_by_lids)
     )
-    shut = Intervals.from_mask(agreed >= CLEARLY_CLOSED, evidence.times).merged(FLICKER_S)
-    return shut[shut.duration_s >= LONG_CLOSURE_S].mask
+    fully_closed = Intervals.from_mask(agreed >= CLEARLY_CLOSED, normalised.times).merged(FLICKER_S)
+    return fully_closed[fully_closed.duration_s >= LONG_CLOSURE_S].mask

@@ -1,7 +1,4 @@
-"""The default classifier: thresholds on the closure that appearance and EAR give together.
-
-Plain thresholds on EAR: for comparison, and for signals that come without pictures.
-"""
+"""The two built-in classifiers, which are thresholds and need no training."""
 
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -17,51 +14,53 @@ from .interface import Probabilities, to_state_probabilities
 EDGE_REACH_S = 0.15
 RESTING_BLOCK_S = 5
 MAX_RESTING_CLOSURE = 0.2
-
-
-@dataclass(frozen=True)
-class FusionClassifier:
-    closed_from: float = 0.68
-    partial_from: float = 0.35
-    edge_from: float = 0.15
-    """Above the resting lids. A blink is followed this far out, but cannot begin here."""
-
-    @property
-    def provenance(self) -> dict[str, Any]:
-        return {"name": "joined", **asdict(self)}
-
-    def probabilities(self, evidence: NormalisedSignals) -> Probabilities:
-        closure, times = evidence.closure, evidence.times
-        resting = np.minimum(baseline(closure, times, RESTING_BLOCK_S, 0.3), MAX_RESTING_CLOSURE)
-        edge, core = resting + self.edge_from, resting / 2 + self.partial_from
-        blinks = hysteresis(closure >= core, closure >= edge, times, EDGE_REACH_S)
-        # Open frames beside a blink are judged by its edge too, and so are less sure.
-        beside = blinks.widened(EDGE_REACH_S, EDGE_REACH_S).mask & (closure < edge)
-        lowered_from = np.where(blinks.mask | beside, np.minimum(edge, core), core)
-        spread = 0.05 + 0.1 * np.abs(evidence.disagreement)
-        closed = expit((closure - self.closed_from) / spread)
-        lowered = expit((closure - lowered_from) / spread)
-        return to_state_probabilities(lowered, closed)
-
-
 EAR_SPREAD = 0.07
 """How fast confidence grows with the distance from a threshold."""
 
 
 @dataclass(frozen=True)
+class FusionClassifier:
+    """The default classifier: thresholds on the closure from appearance and EAR together."""
+
+    closed_from: float = 0.68
+    partial_from: float = 0.35
+    edge_from: float = 0.15
+    """The closure above the resting lids that extends a blink, but cannot start one."""
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        return {"name": "joined", **asdict(self)}
+
+    def probabilities(self, normalised: NormalisedSignals) -> Probabilities:
+        closure, times = normalised.closure, normalised.times
+        resting = np.minimum(baseline(closure, times, RESTING_BLOCK_S, 0.3), MAX_RESTING_CLOSURE)
+        edge, core = resting + self.edge_from, resting / 2 + self.partial_from
+        blinks = hysteresis(closure >= core, closure >= edge, times, EDGE_REACH_S)
+        # Open frames beside a blink are judged by its edge too, and so get a lower confidence.
+        beside = blinks.widened(EDGE_REACH_S, EDGE_REACH_S).mask & (closure < edge)
+        lowered_from = np.where(blinks.mask | beside, np.minimum(edge, core), core)
+        spread = 0.05 + 0.1 * np.abs(normalised.disagreement)
+        closed = expit((closure - self.closed_from) / spread)
+        lowered = expit((closure - lowered_from) / spread)
+        return to_state_probabilities(lowered, closed)
+
+
+@dataclass(frozen=True)
 class EarThresholds:
+    """Thresholds on EAR alone: for comparison, and for signals that come without video."""
+
     partial_below: float = 0.7
     """A share of the open eye's EAR."""
     closed_from: float = 0.8
-    """A share of the way from the open eye's EAR to a shut eye's."""
+    """A share of the way from the open eye's EAR to a closed eye's."""
 
     @property
     def provenance(self) -> dict[str, Any]:
         return {"name": "ear", **asdict(self)}
 
-    def probabilities(self, evidence: NormalisedSignals) -> Probabilities:
-        ear = evidence.mean_of_eyes(evidence.relative_ear)
-        closed_below = 1 - self.closed_from * (1 - evidence.closed_ear)
+    def probabilities(self, normalised: NormalisedSignals) -> Probabilities:
+        ear = normalised.mean_of_eyes(normalised.relative_ear)
+        closed_below = 1 - self.closed_from * (1 - normalised.closed_ear)
         return to_state_probabilities(
             expit((self.partial_below - ear) / EAR_SPREAD), expit((closed_below - ear) / EAR_SPREAD)
         )

@@ -1,7 +1,4 @@
-"""The two fitted decision functions: a sum of RBF kernels, and a vote of pixel pairs.
-
-The fused SVM and the pixel-pair AdaBoost of Liu, Tan and Chen, on video.
-"""
+"""The fused SVM and the pixel-pair AdaBoost of Liu, Tan and Chen, and running them on video."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,6 +10,7 @@ from numpy.typing import NDArray
 
 from ...signals.face.square import Square
 from ...signals.signals import Signals
+from ...signals.specs import SIGNALS
 from ...signals.store import StoredSignals
 from ...utils.errors import LidwatchError
 from ...utils.jobs import Job, Progress
@@ -42,11 +40,13 @@ from .features import (
 TOLERANCES = 5, 10, 25, 50
 COMPARISONS = np.array([(1, 255), *((-within, within) for within in TOLERANCES)], np.int16)
 """The least and the most by which one pixel exceeds another: brighter, or within a tolerance."""
+MAX_TERMS = 20_000
+MAX_MAGNITUDE = 1e6
 
 
 @dataclass(frozen=True, eq=False)
 class KernelSum:
-    """For each feature, weighted RBF kernels round some centres."""
+    """An SVM's decision function: for each feature, weighted RBF kernels round some centres."""
 
     features: Sequence[str]
     centres: Sequence[PatchFeatures]
@@ -61,7 +61,7 @@ class KernelSum:
         )
 
     def kernels(self, patches: Patches) -> PatchFeatures:
-        """Of each patch and its mirror image, averaged: a left eye shuts as a right one does."""
+        """Average the kernels of each patch and its mirror image, so both eyes score alike."""
         return np.mean([self._kernels(patches), self._kernels(mirror_patches(patches))], axis=0)
 
     def _kernels(self, patches: Patches) -> PatchFeatures:
@@ -74,16 +74,19 @@ class KernelSum:
 
 
 def quantise_features(vectors: PatchFeatures) -> NDArray[np.uint8]:
-    """Features lie between 0 and 1, mostly near 0, so their square roots are stored."""
+    """Pack features into bytes. They are mostly near 0, so their square roots are stored."""
     return np.rint(255 * np.sqrt(vectors.clip(0, 1))).astype(np.uint8)
 
 
 def dequantise_features(stored: NDArray[np.integer]) -> PatchFeatures:
+    """Reverse `quantise_features`."""
     return np.square(stored / 255, dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class PairVote:
+    """AdaBoost's decision function: a weighted vote of comparisons between two pixels."""
+
     tests: NDArray[np.integer]
     """For each round: two pixels, and a row of `COMPARISONS`."""
     weights: NDArray[np.floating]
@@ -93,46 +96,43 @@ class PairVote:
         return apply_in_batches(self._score, patches)
 
     def truncated(self, rounds: int) -> "PairVote":
+        """Keep only the first rounds of boosting."""
         return PairVote(self.tests[:rounds], self.weights[:rounds])
 
     def _score(self, patches: Patches) -> Scores:
-        return (
-            2 * (self.weights @ evaluate_pair_tests(self.tests, transpose_to_pixels(patches)))
-            - self.weights.sum()
-        )
+        passed = evaluate_pair_tests(self.tests, transpose_to_pixels(patches))
+        return 2 * (self.weights @ passed) - self.weights.sum()
 
 
 def transpose_to_pixels(patches: Patches) -> Patches:
-    """A row for each pixel and a column for each patch."""
+    """Reshape patches to a row for each pixel and a column for each patch."""
     return np.ascontiguousarray(patches.reshape(-1, PIXELS).T)
 
 
 def evaluate_pair_tests(tests: NDArray[np.integer], pixels: Patches) -> NDArray[np.bool_]:
-    """For each test and each column of `pixels`."""
+    """Return whether each test holds for each column of `pixels`, shape (tests, patches)."""
     first, second, comparison = tests.T
     excess = pixels[first].astype(np.int16) - pixels[second]
     return (excess >= COMPARISONS[comparison, :1]) & (excess <= COMPARISONS[comparison, 1:])
 
 
-MAX_TERMS = 20_000
-MAX_MAGNITUDE = 1e6
-
-
 @dataclass(frozen=True, eq=False)
 class PatchClassifier:
-    """It takes the eye net's place: its score is joined with EAR as the net's is."""
+    """An eye classifier whose patch score replaces the eye net's, and is then fused with EAR."""
 
     provenance: dict[str, Any]
     funnel: Funnel
     scorer: Callable[[Patches], Scores]
 
     def closed_scores(self, patches: Patches) -> Scores:
+        """Level, align and score patches. Higher is more closed."""
         return self.scorer(self.funnel.align(level_patches(patches)))
 
     def score_eyes(
         self, recording: Recording, folder: Path, signals: Signals
     ) -> Job[NDArray[np.float32]]:
-        eyes = StoredSignals.load(folder).columns["eyes"]
+        """Decode the recording and score both eyes of every frame, shape (frames, 2)."""
+        eyes = StoredSignals.load(folder, [SIGNALS["eyes"]]).columns["eyes"]
         if not len(eyes) == len(signals.times) == len(recording.times):
             raise LidwatchError(f"{recording.path}: is not the recording of {folder}")
         frames = np.flatnonzero(np.isfinite(eyes[: signals.analysed]).all(axis=(1, 2)))
@@ -142,14 +142,14 @@ class PatchClassifier:
                 batch, patches = frames[start : start + BATCH // 2], []
                 for done, frame in enumerate(batch.tolist(), start):
                     yield Progress("Reading the eyes", done, len(frames))
-                    picture = reader.frame(frame)
+                    image = reader.frame(frame)
                     squares = (Square(*eye).scaled(MARGIN) for eye in eyes[frame].tolist())
-                    patches += [square.crop(picture, SIZE) for square in squares]
+                    patches += [square.crop(image, SIZE) for square in squares]
                 scores[batch] = self.closed_scores(np.stack(patches)).reshape(-1, 2)
         return scores
 
-    def probabilities(self, evidence: NormalisedSignals) -> Probabilities:
-        return FusionClassifier().probabilities(evidence)
+    def probabilities(self, normalised: NormalisedSignals) -> Probabilities:
+        return FusionClassifier().probabilities(normalised)
 
     @classmethod
     def _with_scorer(cls, model: ModelFile, scorer: Callable[[Patches], Scores]) -> Self:
@@ -159,6 +159,8 @@ class PatchClassifier:
 
 
 class FusedSvm(PatchClassifier):
+    """An SVM on LBP, Gabor and HOG features together."""
+
     KIND: ClassVar[str] = "patch-svm"
 
     @classmethod
@@ -170,13 +172,15 @@ class FusedSvm(PatchClassifier):
         ]
         gammas = _read_floats(model, "gammas", (len(FUSED),)).tolist()
         if min(gammas) <= 0:
-            raise ValueError("gammas")
+            raise ValueError("a gamma is not positive")
         weights = _read_floats(model, "weights", (sum(map(len, centres)),))
         bias = _read_floats(model, "bias", ()).item()
         return cls._with_scorer(model, KernelSum(FUSED, centres, gammas, weights, bias))
 
 
 class PixelBoost(PatchClassifier):
+    """AdaBoost on comparisons between pairs of pixels."""
+
     KIND: ClassVar[str] = "patch-boost"
 
     @classmethod
@@ -190,7 +194,7 @@ class PixelBoost(PatchClassifier):
 def _read_floats(model: ModelFile, name: str, shape: tuple[int, ...]) -> NDArray[np.float32]:
     array = model.arrays[name]
     if array.shape != shape or not (np.abs(array.astype(float)) < MAX_MAGNITUDE).all():
-        raise ValueError(name)
+        raise ValueError(f"{name} has the wrong shape or is out of range")
     return array.astype(np.float32)
 
 
@@ -199,7 +203,7 @@ def _read_integers(
 ) -> NDArray[np.integer]:
     array = model.arrays[name]
     if array.dtype.kind not in "iu" or array.shape[1:] != row or not 0 < len(array) <= MAX_TERMS:
-        raise ValueError(name)
+        raise ValueError(f"{name} has the wrong shape or is out of range")
     if (array < 0).any() or (array >= np.array(below)).any():
-        raise ValueError(name)
+        raise ValueError(f"{name} has the wrong shape or is out of range")
     return array

@@ -1,7 +1,7 @@
-"""Congealing: an affine map for each patch that lowers the entropy of the stack.
+"""Align eye patches by congealing: an affine warp for each that lowers the entropy of the stack.
 
-Each round's distribution of grey levels is kept, so a new patch goes down the same funnel as the
-stack did (Huang, Jain and Learned-Miller) without changing it.
+Each round's distribution of grey levels is saved, so a new patch goes down the same funnel as the
+training stack did (Huang, Jain and Learned-Miller) without changing it.
 """
 
 from dataclasses import dataclass
@@ -40,6 +40,8 @@ Warps = NDArray[np.float32]
 
 @dataclass(frozen=True, eq=False)
 class Funnel:
+    """The saved rounds of congealing, which align new patches with the training stack."""
+
     costs: NDArray[np.float32]
     """For each round, probe and grey level: minus the log of its share of the stack."""
     drifts: Warps
@@ -56,6 +58,7 @@ class Funnel:
 
 
 def congeal(patches: Patches) -> Job[Funnel]:
+    """Congeal a stack of training patches, and return the funnel."""
     smooth, warps = _smooth(patches), np.zeros((len(patches), 2, 3), np.float32)
     costs, drifts, cells = [], [], len(PROBES) ** 2 * LEVELS
     for done, step in enumerate(STEPS):
@@ -87,12 +90,12 @@ def _improve_warps(costs: NDArray[np.float32], step: float, smooth: Patches, war
 
 
 def _cost_indices(smooth: Patches, warps: Warps) -> NDArray[np.intp]:
-    """Where each probe of each warped patch falls in a round's flattened costs."""
+    """Return the index of each probe of each warped patch in a round's flattened costs."""
     return _sample(smooth, warps, PROBES) // (256 // LEVELS) + np.arange(len(PROBES) ** 2) * LEVELS
 
 
 def _sample(patches: Patches, warps: Warps, line: NDArray[np.float32]) -> Patches:
-    """A row for each patch: its values on the warped grid of `line` by `line`."""
+    """Sample each patch on the warped grid of `line` by `line`, as one row."""
     grid = np.stack([np.tile(line, len(line)), line.repeat(len(line))])
     places = np.vstack([grid / ((SIZE - 1) / 2) - 1, np.ones_like(grid[:1])])
     # In 32nds of a pixel, which stay exact however far down the sheet a patch lies.

@@ -1,6 +1,6 @@
-"""The patch that every part of the method reads.
+"""Eye patches and their features: grey values, LBP, Gabor magnitudes and HOG.
 
-Grey values, local binary patterns, Gabor magnitudes and histograms of oriented gradients.
+Patches have shape (n, 24, 24), and features have a row for each patch.
 """
 
 from collections.abc import Callable
@@ -17,29 +17,6 @@ PIXELS = SIZE * SIZE
 MARGIN = 1.35
 """The side of a patch that is cut from video, in eye widths."""
 BATCH = 256
-
-Patches = NDArray[np.uint8]
-Scores = NDArray[np.floating]
-"""One for each patch. Higher is more closed."""
-
-
-def level_patches(patches: Patches) -> Patches:
-    """At one brightness and contrast, so that dim infrared and daylight compare."""
-    return np.clip(128 + 48 * normalise_patches(patches)[:, 0], 0, 255).astype(np.uint8)
-
-
-def apply_in_batches(function: Callable[..., NDArray[Any]], *arrays: NDArray[Any]) -> NDArray[Any]:
-    """Bounds the memory that `function` takes, and keeps its work in the processor's cache."""
-    starts = range(0, len(arrays[0]), BATCH)
-    return np.concatenate([function(*(a[s : s + BATCH] for a in arrays)) for s in starts])
-
-
-def mirror_patches(patches: Patches) -> Patches:
-    return np.ascontiguousarray(patches[:, :, ::-1])
-
-
-PatchFeatures = NDArray[np.float32]
-
 NEIGHBOURS = (0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0)
 LBP_BLOCK, LBP_BINS = 6, 59
 GABOR_SCALES, GABOR_ORIENTATIONS, GABOR_STRIDE = 5, 8, 4
@@ -48,12 +25,34 @@ GABOR_SIGMA = np.pi
 HOG_CELL, HOG_BINS, HOG_CLIP = 4, 9, 0.2
 
 
+Patches = NDArray[np.uint8]
+PatchFeatures = NDArray[np.float32]
+Scores = NDArray[np.floating]
+"""One for each patch. Higher is more closed."""
+
+
+def level_patches(patches: Patches) -> Patches:
+    """Bring patches to one brightness and contrast, so that dim infrared and daylight compare."""
+    return np.clip(128 + 48 * normalise_patches(patches)[:, 0], 0, 255).astype(np.uint8)
+
+
+def apply_in_batches(function: Callable[..., NDArray[Any]], *arrays: NDArray[Any]) -> NDArray[Any]:
+    """Apply a function to a few rows at a time, to bound memory and stay in the CPU's cache."""
+    starts = range(0, len(arrays[0]), BATCH)
+    return np.concatenate([function(*(a[s : s + BATCH] for a in arrays)) for s in starts])
+
+
+def mirror_patches(patches: Patches) -> Patches:
+    return np.ascontiguousarray(patches[:, :, ::-1])
+
+
 def grey(patches: Patches) -> PatchFeatures:
+    """Return the pixel values, from 0 to 1."""
     return np.divide(patches.reshape(-1, PIXELS), 255, dtype=np.float32)
 
 
 def lbp(patches: Patches) -> PatchFeatures:
-    """The square roots of each block's histogram, so that distances are Hellinger's."""
+    """Return local binary pattern histograms, as square roots to give Hellinger distances."""
     padded = np.pad(patches, ((0, 0), (1, 1), (1, 1)), mode="edge")
     codes = np.zeros(patches.shape, np.uint8)
     for bit, (y, x) in enumerate(NEIGHBOURS):
@@ -63,14 +62,14 @@ def lbp(patches: Patches) -> PatchFeatures:
 
 
 def gabor(patches: Patches) -> PatchFeatures:
-    """Ordered by scale, orientation, row and column, and of unit length."""
+    """Return Gabor magnitudes of unit length, ordered by scale, orientation, row and column."""
     pixels = patches.reshape(-1, PIXELS).astype(np.float32)
     responses = (pixels - pixels.mean(axis=1, keepdims=True)) @ _gabor_bank()
     return _to_unit_length(np.abs(responses.view(np.complex64)))
 
 
 def hog(patches: Patches) -> PatchFeatures:
-    """Unsigned gradients, in overlapping blocks of 2x2 cells with the L2-Hys norm."""
+    """Return histograms of unsigned gradients, in overlapping 2x2 blocks with the L2-Hys norm."""
     down, across = np.gradient(patches.astype(np.float32), axis=(1, 2))
     strength = np.sqrt(down * down + across * across)
     direction = np.arctan2(down, across) * np.float32(HOG_BINS / np.pi) + 2 * HOG_BINS
@@ -96,10 +95,12 @@ FUSED_SIZES = 944, 1440, 900
 
 
 def extract_features(patches: Patches, feature: str) -> PatchFeatures:
+    """Compute one of the `EXTRACTORS` for any number of patches."""
     return apply_in_batches(EXTRACTORS[feature], patches)
 
 
 def squared_distances(some: PatchFeatures, others: PatchFeatures) -> PatchFeatures:
+    """Return the squared distance from each row of `some` to each row of `others`."""
     distances = some @ others.T
     distances *= -2
     distances += np.einsum("ij,ij->i", some, some)[:, None]
@@ -114,7 +115,7 @@ def _to_unit_length(vectors: PatchFeatures) -> PatchFeatures:
 def _histograms(
     bin_of: Patches, votes: PatchFeatures | None, cell: int, bins: int
 ) -> PatchFeatures:
-    """Indexed by patch, row of cells, column of cells and bin."""
+    """Sum the votes by patch, row of cells, column of cells and bin."""
     count, side = len(bin_of), SIZE // cell
     line = np.arange(SIZE) // cell
     cell_of = (np.arange(count)[:, None, None] * side + line[:, None]) * side + line
@@ -125,7 +126,7 @@ def _histograms(
 
 @cache
 def _uniform_bins() -> NDArray[np.uint8]:
-    """A bin for each pattern that changes at most twice round the circle, and one for the rest."""
+    """Give each pattern that changes at most twice round the circle a bin, and the rest one."""
     codes = np.arange(256, dtype=np.uint8)
     uniform = np.bitwise_count(codes ^ (codes >> 1 | codes << 7)) <= 2
     return np.where(uniform, uniform.cumsum() - 1, LBP_BINS - 1).astype(np.uint8)
@@ -133,7 +134,7 @@ def _uniform_bins() -> NDArray[np.uint8]:
 
 @cache
 def _gabor_bank() -> PatchFeatures:
-    """Every wavelet at every sampled place, as a real and an imaginary column.
+    """Build every wavelet at every sampled position, as a real and an imaginary column.
 
     One product with it gives just the responses that downsampling would keep.
     """

@@ -1,1 +1,5 @@
-"""Where the driver's face and eyelids are in a picture."""
+"""Find the driver in video frames, track the face, and measure the head, eyelids and eyes.
+
+`seats` decides who the driver is, `tracking` follows that face with the models of `mediapipe_nets`,
+and `measurement` runs `lids` and `eye_net` on it to produce rows of signals.
+"""

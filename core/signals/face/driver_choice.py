@@ -1,4 +1,4 @@
-"""The analyst's word on who the driver is."""
+"""The analyst's choice of which face is the driver."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ ON_FACE_DISTANCE = 0.6
 
 
 class DriverChoice(NamedTuple):
-    """A point on the driver's face or, if it has a size, the seat's region. All in pixels."""
+    """A point on the driver's face or, if it has a size, the region of the seat. In pixels."""
 
     x: int
     y: int
@@ -24,16 +24,18 @@ class DriverChoice(NamedTuple):
 
     @property
     def area(self) -> Square:
+        """The square that holds the region; of no size for a point."""
         side = max(self.width, self.height)
         return Square(self.x + self.width / 2, self.y + self.height / 2, side)
 
     def selects(self, face: Square) -> bool:
+        """Return whether a face is at the point, or has its centre in the region."""
         if self.is_region:
             return 0 <= face.x - self.x <= self.width and 0 <= face.y - self.y <= self.height
         return face.distance(self.area) <= ON_FACE_DISTANCE * face.side
 
     def is_inside_image(self, width: int, height: int) -> bool:
-        """Whether any of it is inside a picture of this size."""
+        """Return whether any part of the choice is inside an image of this size."""
         return -self.width <= self.x < width and -self.height <= self.y < height
 
     def __str__(self) -> str:

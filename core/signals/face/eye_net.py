@@ -1,4 +1,4 @@
-"""The eye net: from a patch round one eye to whether it is closed and whether it can be seen."""
+"""Run the eye net, which judges from an eye's image whether it is closed and visible."""
 
 from typing import NamedTuple
 
@@ -14,18 +14,23 @@ PATCH_SIZE = 32
 PATCH_MARGIN = 1.6
 """The patch's side in eye widths."""
 UNCERTAIN_LOGIT = 1.5
-"""Log-odds."""
+"""An output whose log-odds are nearer to 0 than this is uncertain."""
 
 
 class EyeNetOutput(NamedTuple):
+    """The eye net's outputs, with a row for each patch."""
+
     closed_score: NDArray[np.float32]
-    """Log-odds."""
+    """The log-odds that the eye is closed."""
     visibility: NDArray[np.float32]
     embedding: NDArray[np.float32]
 
 
 def normalise_patches(patches: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """Take out brightness and contrast, by quartiles, which a glint does not move."""
+    """Remove brightness and contrast, using quartiles so that a glint has no effect.
+
+    Takes shape (n, size, size) and returns (n, 1, size, size).
+    """
     pixels = np.sort(patches.reshape(len(patches), -1), axis=1, kind="stable")
     count = pixels.shape[1]
     low, middle, high = pixels[:, [count // 4, count // 2, 3 * count // 4]].T.astype(np.float32)
@@ -34,11 +39,13 @@ def normalise_patches(patches: NDArray[np.uint8]) -> NDArray[np.float32]:
 
 
 class EyeNet:
+    """Runs the eye net on patches of `PATCH_SIZE` by `PATCH_SIZE` pixels."""
+
     def __init__(self) -> None:
         self._net = LiteRTModel(EYE_MODEL)
 
     def __call__(self, patches: NDArray[np.uint8]) -> EyeNetOutput:
-        """Where the net is unsure of a patch, its mirror image has an equal say."""
+        """Score the patches. An uncertain one is averaged with its mirror image."""
         outputs = np.empty((len(patches), 2 + EMBEDDING_SIZE), np.float32)
         for row, patch in zip(outputs, normalise_patches(patches)[..., None], strict=True):
             row[:2], row[2:] = self._net(patch)

@@ -1,11 +1,7 @@
-"""The head's path through a stride, by optical flow, which costs a fiftieth of a mesh.
+"""Measure a batch of frames with the face and eye nets, and turn their outputs into signals.
 
-From what the nets made of a stride to its rows of signals.
-
-Running the nets over a stride of frames.
-
-The eye net looks at every frame. The mesh and the lid net are fitted to the last one, and to those
-before it that cannot be told from their neighbours.
+The eye net runs on every frame. The mesh and the lid net are fitted to the batch's last frame, and
+to those before it that cannot be interpolated.
 """
 
 from collections.abc import Sequence
@@ -28,23 +24,138 @@ from .square import GreyImage, Square
 from .tracking import DriverTracker, TrackerState
 
 FLOW_PATCH_SIZE, FLOW_PATCH_SIDES = 64, 1.6
-"""The patch, in pixels and in face sides."""
+"""The size of the patch that optical flow follows, in pixels and in face sides."""
 FLOW_WINDOW = 21, 21
 FLOW_STEP_S = 0.06
+RIGHT, LEFT = 0, 1
+OFF_CENTRE = 0.08
+"""How far a patch may miss the eye, in eye widths, before it is cropped again."""
+
+SignalColumns = dict[str, Values]
+"""Rows of signals, by their names in `specs.SIGNALS`."""
+
+
+class FaceMeasurer:
+    """Measures the driver's face in consecutive batches of frames."""
+
+    def __init__(self, choice: DriverChoice | None = None) -> None:
+        self.tracker = DriverTracker(choice=choice)
+        self._lid_net = LidNet()
+        self._eye_net = EyeNet()
+        self._previous: FrameBatch | None = None
+
+    def restart(self, state: TrackerState) -> None:
+        """Continue from this tracker state, and forget the previous batch."""
+        self.tracker.state, self._previous = state, None
+
+    def measure(
+        self, images: Sequence[GreyImage], times_s: Sequence[float] | Values
+    ) -> SignalColumns:
+        """Return the signals of grey images that follow those of the previous call."""
+        new_batch = partial(
+            FrameBatch.following, self._previous, images, np.asarray(times_s, float)
+        )
+        state = self.tracker.state
+        batch = new_batch()
+        if not self._track_to_last_frame(batch):
+            self.tracker.state, batch = state, new_batch()
+            self._track_every_frame(batch)
+        self._previous = replace(batch, images=images[-1:])
+        return to_signal_columns(batch)
+
+    def _track_to_last_frame(self, batch: FrameBatch) -> bool:
+        """Track the head straight to the last frame. False if that cannot be trusted."""
+        tracker, last = self.tracker, batch.last
+        if last == 1 or np.isinf(batch.times_s[0]):
+            return False
+        tracker.state = expected = self._predict_state(batch)
+        mesh = tracker.track_frame(batch.images[last], batch.times_s.item(last))
+        if not tracker.state.continues_from(expected):
+            return False
+        if mesh:
+            batch.set_head(last, mesh)
+            refine(0, last, partial(interpolate_heads, batch), partial(self._fit_head, batch))
+        self._fit_eyes(batch)
+        return not batch.loses_eyes_midway()
+
+    def _track_every_frame(self, batch: FrameBatch) -> None:
+        for row in range(1, batch.last + 1):
+            time_s = batch.times_s.item(row)
+            batch.set_head(row, self.tracker.track_frame(batch.images[row], time_s))
+        self._fit_eyes(batch)
+
+    def _predict_state(self, batch: FrameBatch) -> TrackerState:
+        """Fill in the head's path, and return the tracker state moved along it."""
+        state = self.tracker.state
+        if not (state.in_view and state.last):
+            return state
+        batch.path[:] = estimate_head_path(batch.images, batch.times_s, state.last, batch.eyes[0])
+        x, y = (state.last[:2] + batch.path[-1]).tolist()
+        return replace(state, last=state.last._replace(x=x, y=y))
+
+    def _fit_head(self, batch: FrameBatch, row: int) -> None:
+        batch.set_head(row, self.tracker.refit(batch.images[row], batch.face(row)))
+
+    def _fit_eyes(self, batch: FrameBatch) -> None:
+        for eye in RIGHT, LEFT:
+            for first, last in batch.visible_intervals(eye):
+                self._fit_eye(batch, eye, first, last)
+
+    def _fit_eye(self, batch: FrameBatch, eye: int, first: int, last: int) -> None:
+        for row in {first, last} - {0}:
+            self._fit_lids(batch, eye, row)
+        interpolate_rows(batch.times_s, batch.lids[:, eye], first, last)
+        if last:
+            self._run_eye_net(batch, eye, slice(max(first, 1), last + 1))
+        interpolate = partial(interpolate_lids, batch, eye)
+        refine(first, last, interpolate, partial(self._refit_lids, batch, eye))
+
+    def _fit_lids(self, batch: FrameBatch, eye: int, row: int) -> None:
+        image, square = batch.images[row], batch.eye(row, eye)
+        batch.lids[row, eye] = self._lid_net.fit(image, square, mirrored=eye == LEFT)
+
+    def _refit_lids(self, batch: FrameBatch, eye: int, row: int) -> None:
+        expected = eye_centre(batch.lids[row, eye])
+        self._fit_lids(batch, eye, row)
+        if np.abs(eye_centre(batch.lids[row, eye]) - expected).max() > OFF_CENTRE:
+            self._run_eye_net(batch, eye, slice(row, row + 1))
+
+    def _run_eye_net(self, batch: FrameBatch, eye: int, rows: slice) -> None:
+        """Run the eye net on patches that are centred between the lids' corners."""
+        squares, centres = batch.eyes[rows, eye].tolist(), eye_centre(batch.lids[rows, eye])
+        placed = zip(batch.images[rows], squares, centres.tolist(), strict=True)
+        patches = np.array(
+            [crop_eye_patch(image, Square(*at).moved(*centre)) for image, at, centre in placed]
+        )
+        # Both eyes are shown the same way round, so a mirrored camera reads the same.
+        outputs = self._eye_net(patches[:, :, ::-1] if eye == LEFT else patches)
+        batch.eye_net_outputs[rows, eye] = np.column_stack(outputs)
+
+
+def list_measurement_models() -> list[str]:
+    """Return the name and version of every model that measures signals."""
+    return [model_version(m) for m in (NEAR_MODEL, FAR_MODEL, MESH_MODEL, IRIS_MODEL, EYE_MODEL)]
+
+
+def crop_eye_patch(image: GreyImage, eye: Square) -> GreyImage:
+    """Crop the patch that the eye net reads."""
+    return eye.scaled(PATCH_MARGIN).crop(image, PATCH_SIZE)
 
 
 def estimate_head_path(
-    pictures: Sequence[GreyImage], times_s: Values, face: Square, eyes: Values
+    images: Sequence[GreyImage], times_s: Values, face: Square, eyes: Values
 ) -> Values:
-    """The pixels by which the middle of the `eyes` has moved in each picture since the first."""
+    """Return how far the midpoint of the eyes has moved since the first image, in pixels.
+
+    It uses optical flow, which costs a fiftieth of a mesh.
+    """
     x, y = eyes[:, :2].mean(axis=0).tolist()
     area = Square(x, y, face.side * FLOW_PATCH_SIDES)
     ticks = np.flatnonzero(np.diff((times_s - times_s[0]) // FLOW_STEP_S, prepend=-1))
     rows = np.union1d(ticks, len(times_s) - 1)
     points = [np.full((1, 2), FLOW_PATCH_SIZE / 2, np.float32)]
-    for before, after in pairwise(
-        area.crop(pictures[row], FLOW_PATCH_SIZE, max_supersampling=1) for row in rows
-    ):
+    patches = (area.crop(images[row], FLOW_PATCH_SIZE, max_supersampling=1) for row in rows)
+    for before, after in pairwise(patches):
         moved, found, _ = cv2.calcOpticalFlowPyrLK(
             before, after, points[-1], np.empty(0), winSize=FLOW_WINDOW, maxLevel=1
         )
@@ -53,20 +164,17 @@ def estimate_head_path(
     return np.column_stack([np.interp(times_s, times_s[rows], axis) for axis in path.T])
 
 
-SignalColumns = dict[str, Values]
-"""Named as in signals.h5."""
-
-
-def to_signal_columns(stride: FrameBatch) -> SignalColumns:
-    heads, lids, looks = stride.heads[1:], stride.lids[1:], stride.eye_net_outputs[1:]
-    eyes, centres = stride.eyes[1:].copy(), eye_centre(lids)[:, :, None]
+def to_signal_columns(batch: FrameBatch) -> SignalColumns:
+    """Convert a measured batch to rows of signals, named and shaped as in `specs.SIGNALS`."""
+    heads, lids, outputs = batch.heads[1:], batch.lids[1:], batch.eye_net_outputs[1:]
+    eyes, centres = batch.eyes[1:].copy(), eye_centre(lids)[:, :, None]
     eyes[..., :2] += _to_pixels(np.nan_to_num(centres), eyes)[:, :, 0]
     offsets = _to_pixels(lids - centres, eyes)
-    in_view = stride.eye_exposure()[1:] * _is_inside_frame(eyes, *stride.images[0].shape)
-    visibility = np.nan_to_num(looks[..., VISIBILITY]) * in_view
+    in_view = batch.eye_exposure()[1:] * _is_inside_frame(eyes, *batch.images[0].shape)
+    visibility = np.nan_to_num(outputs[..., VISIBILITY]) * in_view
     return {
         "ear_per_eye": eye_aspect_ratio(lids),
-        "closed_score": looks[..., SCORE],
+        "closed_score": outputs[..., SCORE],
         "visibility": visibility,
         "gaze": _mean_of_eyes(gaze_angles(lids), visibility),
         "head_pose": heads[:, POSE],
@@ -75,7 +183,7 @@ def to_signal_columns(stride: FrameBatch) -> SignalColumns:
         "eyes": eyes,
         "lids": offsets[:, :, :IRIS],
         "irises": np.dstack([offsets[:, :, IRIS], lids[:, :, RADIUS, 0] * eyes[..., 2]]),
-        "embedding": looks[..., EMBEDDING],
+        "embedding": outputs[..., EMBEDDING],
     }
 
 
@@ -94,118 +202,3 @@ def _is_inside_frame(eyes: Values, height: int, width: int) -> NDArray[np.bool_]
     centres, margins = eyes[..., :2], eyes[..., 2:3] * (0.4, 0.25)
     inside = (margins <= centres) & (centres <= (width, height) - margins)
     return inside[..., 0] & inside[..., 1]
-
-
-RIGHT, LEFT = 0, 1
-OFF_CENTRE = 0.08
-"""Eye widths by which a patch may miss the eye before it is cut again."""
-
-
-class FaceMeasurer:
-    def __init__(self, choice: DriverChoice | None = None) -> None:
-        self.tracker = DriverTracker(choice=choice)
-        self._lid_net = LidNet()
-        self._eye_net = EyeNet()
-        self._previous: FrameBatch | None = None
-
-    def restart(self, track: TrackerState) -> None:
-        self.tracker.state, self._previous = track, None
-
-    def measure(
-        self, pictures: Sequence[GreyImage], times_s: Sequence[float] | Values
-    ) -> SignalColumns:
-        """The pictures follow on from those of the last call."""
-        begin = partial(FrameBatch.following, self._previous, pictures, np.asarray(times_s, float))
-        track = self.tracker.state
-        stride = begin()
-        if not self._track_to_last_frame(stride):
-            self.tracker.state, stride = track, begin()
-            self._track_every_frame(stride)
-        self._previous = replace(stride, images=pictures[-1:])
-        return to_signal_columns(stride)
-
-    def _track_to_last_frame(self, stride: FrameBatch) -> bool:
-        """Follow the head straight to the last frame. False if that cannot be trusted."""
-        tracker, last = self.tracker, stride.last
-        if last == 1 or np.isinf(stride.times_s[0]):
-            return False
-        tracker.state = expected = self._predict_state(stride)
-        mesh = tracker.track_frame(stride.images[last], stride.times_s.item(last))
-        if not tracker.state.continues_from(expected):
-            return False
-        if mesh:
-            stride.set_head(last, mesh)
-            refine(0, last, partial(interpolate_heads, stride), partial(self._fit_head, stride))
-        self._fit_eyes(stride)
-        return not stride.loses_eyes_midway()
-
-    def _track_every_frame(self, stride: FrameBatch) -> None:
-        """Follow the head through every frame."""
-        for row in range(1, stride.last + 1):
-            time_s = stride.times_s.item(row)
-            stride.set_head(row, self.tracker.track_frame(stride.images[row], time_s))
-        self._fit_eyes(stride)
-
-    def _predict_state(self, stride: FrameBatch) -> TrackerState:
-        """The track, moved on by the head's path, which this fills in."""
-        track = self.tracker.state
-        if not (track.in_view and track.last):
-            return track
-        stride.path[:] = estimate_head_path(
-            stride.images, stride.times_s, track.last, stride.eyes[0]
-        )
-        x, y = (track.last[:2] + stride.path[-1]).tolist()
-        return replace(track, last=track.last._replace(x=x, y=y))
-
-    def _fit_head(self, stride: FrameBatch, row: int) -> None:
-        stride.set_head(row, self.tracker.refit(stride.images[row], stride.face(row)))
-
-    def _fit_eyes(self, stride: FrameBatch) -> None:
-        for eye in RIGHT, LEFT:
-            for first, last in stride.visible_intervals(eye):
-                self._fit_eye(stride, eye, first, last)
-
-    def _fit_eye(self, stride: FrameBatch, eye: int, first: int, last: int) -> None:
-        for row in {first, last} - {0}:
-            self._fit_lids(stride, eye, row)
-        interpolate_rows(stride.times_s, stride.lids[:, eye], first, last)
-        if last:
-            self._run_eye_net(stride, eye, slice(max(first, 1), last + 1))
-        refine(
-            first,
-            last,
-            partial(interpolate_lids, stride, eye),
-            partial(self._refit_lids, stride, eye),
-        )
-
-    def _fit_lids(self, stride: FrameBatch, eye: int, row: int) -> None:
-        picture, square = stride.images[row], stride.eye(row, eye)
-        stride.lids[row, eye] = self._lid_net.fit(picture, square, mirrored=eye == LEFT)
-
-    def _refit_lids(self, stride: FrameBatch, eye: int, row: int) -> None:
-        expected = eye_centre(stride.lids[row, eye])
-        self._fit_lids(stride, eye, row)
-        if np.abs(eye_centre(stride.lids[row, eye]) - expected).max() > OFF_CENTRE:
-            self._run_eye_net(stride, eye, slice(row, row + 1))
-
-    def _run_eye_net(self, stride: FrameBatch, eye: int, rows: slice) -> None:
-        """Run the eye net on patches that are centred between the lids' corners."""
-        squares, centres = stride.eyes[rows, eye].tolist(), eye_centre(stride.lids[rows, eye])
-        placed = zip(stride.images[rows], squares, centres.tolist(), strict=True)
-        patches = np.array(
-            [
-                crop_eye_patch(picture, Square(*square).moved(*centre))
-                for picture, square, centre in placed
-            ]
-        )
-        # Both eyes are shown the same way round, so a mirrored camera reads the same.
-        looks = self._eye_net(patches[:, :, ::-1] if eye == LEFT else patches)
-        stride.eye_net_outputs[rows, eye] = np.column_stack(looks)
-
-
-def list_measurement_models() -> list[str]:
-    return [model_version(m) for m in (NEAR_MODEL, FAR_MODEL, MESH_MODEL, IRIS_MODEL, EYE_MODEL)]
-
-
-def crop_eye_patch(picture: GreyImage, eye: Square) -> GreyImage:
-    return eye.scaled(PATCH_MARGIN).crop(picture, PATCH_SIZE)

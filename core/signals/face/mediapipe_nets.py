@@ -1,8 +1,6 @@
-"""One of the MediaPipe face models, and the picture that it expects.
+"""Detect faces and fit the 468-point face mesh with MediaPipe's models.
 
-Finding faces in a part of a picture.
-
-The 468-point face mesh. It never closes the lids, so it only places the eyes and the head.
+The mesh never closes the lids, so it is used only to place the eyes and measure head and mouth.
 """
 
 import math
@@ -18,7 +16,7 @@ from .square import GreyImage, Points, Square, roll_between
 
 DAYLIGHT_LEVEL = 170
 VIDEO_BLACK = 16
-"""Pictures come as they are stored, and most video begins at this level."""
+"""The level of black in most video. Frames arrive as stored, without range expansion."""
 MAX_GAIN = 8.0
 SECOND_DIFFERENCE = np.array([1, -2, 1], np.float32)
 MAX_CLEAN_NOISE = 12.0
@@ -26,6 +24,8 @@ GREY_LEVELS = np.arange(256, dtype=np.float32)
 
 
 class MediaPipeNet:
+    """Runs one MediaPipe model on a grey patch, after adjusting it to look like daylight."""
+
     def __init__(self, name: str, black: float = 0.0) -> None:
         """`black` is the input value for black; white is always 1."""
         self._black = black
@@ -41,17 +41,17 @@ class MediaPipeNet:
 
 
 def _denoise_and_level(patch: GreyImage) -> tuple[GreyImage, int, float]:
-    """The patch without grain, its black and the gain it needs: the models know daylight photos."""
+    """Return the denoised patch, its black level and the gain that brings it to daylight."""
     quarter = len(patch) // 4
     middle = patch[quarter:-quarter, quarter:-quarter]
     below = cv2.calcHist([middle], [0], None, [256], [0, 256]).cumsum()
     dark, bright = below.searchsorted((0.01 * middle.size, 0.9 * middle.size)).tolist()
     darkest = min(dark, VIDEO_BLACK)
     gain = min(max(DAYLIGHT_LEVEL / max(bright - darkest, 1), 1), MAX_GAIN)
-    ripple = cv2.sepFilter2D(middle, cv2.CV_32F, SECOND_DIFFERENCE, SECOND_DIFFERENCE)
-    grain = gain * cv2.norm(ripple, cv2.NORM_L1) / ripple.size
-    if grain > MAX_CLEAN_NOISE:
-        sigma = min(0.5 * (grain / MAX_CLEAN_NOISE) ** 0.7, 2) * (len(patch) / 128) ** 0.5
+    high_pass = cv2.sepFilter2D(middle, cv2.CV_32F, SECOND_DIFFERENCE, SECOND_DIFFERENCE)
+    noise = gain * cv2.norm(high_pass, cv2.NORM_L1) / high_pass.size
+    if noise > MAX_CLEAN_NOISE:
+        sigma = min(0.5 * (noise / MAX_CLEAN_NOISE) ** 0.7, 2) * (len(patch) / 128) ** 0.5
         patch = np.asarray(cv2.GaussianBlur(patch, (0, 0), sigma), np.uint8)
     return patch, darkest, float(gain)
 
@@ -59,12 +59,12 @@ def _denoise_and_level(patch: GreyImage) -> tuple[GreyImage, int, float]:
 NEAR_MODEL = "mediapipe/face_detection_short_range.tflite"
 FAR_MODEL = "mediapipe/face_detection_full_range_sparse.tflite"
 MIN_LOGIT = -0.5
-"""Generous, because the mesh has the last word on whether there is a face."""
+"""Low, because the mesh makes the final decision on whether there is a face."""
 MAX_FACES = 4
 
 
 class FaceDetector:
-    """Both of MediaPipe's detectors, since each finds faces that the other misses."""
+    """Finds faces with both of MediaPipe's detectors, since each misses some."""
 
     def __init__(self) -> None:
         self._nets = [
@@ -72,11 +72,11 @@ class FaceDetector:
             (MediaPipeNet(FAR_MODEL, black=-1), _anchors(48, 1)),
         ]
 
-    def find(self, picture: GreyImage, area: Square) -> list[Square]:
-        """Likely faces in the area, the likeliest first. A face may be given once per model."""
+    def find(self, image: GreyImage, area: Square) -> list[Square]:
+        """Return the faces in an area, likeliest first. Each model may report the same one."""
         found: list[tuple[float, Square]] = []
         for net, anchors in self._nets:
-            boxes, logits = net(area.crop(picture, net.size, cv2.BORDER_CONSTANT))
+            boxes, logits = net(area.crop(image, net.size, cv2.BORDER_CONSTANT))
             likely = np.flatnonzero(logits[:, 0] > MIN_LOGIT)
             faces: list[Square] = []
             for index in likely[np.argsort(-logits[likely, 0])]:
@@ -102,7 +102,7 @@ def _anchors(cells: int, per_cell: int) -> Points:
 MESH_MODEL = "mediapipe/face_landmark.tflite"
 MESH_MARGIN = 1.5
 CONFIDENT_LOGIT, LIKELY_LOGIT = 0.0, -2.5
-"""Log-odds of a face: enough anywhere, and enough where one is expected."""
+"""The log-odds needed to accept a face: anywhere, and where one is expected."""
 RIGHT_OUTER, RIGHT_INNER, LEFT_INNER, LEFT_OUTER = 33, 133, 362, 263
 EYE_CORNERS = np.array([[RIGHT_OUTER, RIGHT_INNER], [LEFT_INNER, LEFT_OUTER]])
 FOREHEAD, UPPER_LIP, LOWER_LIP, UNDER_NOSE = 10, 13, 14, 164
@@ -112,12 +112,14 @@ EYE_WIDTH = 0.31
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
+    """The 468 landmarks of a face, and the measurements taken from them."""
+
     points: Points
-    """x and y in the picture, and depth on the same scale."""
+    """x and y in the image, and depth on the same scale."""
 
     @cached_property
     def square(self) -> Square:
-        """The square that just holds the face, upright with the eyes."""
+        """The smallest square round the face that is level with the eyes."""
         turned = Square(0, 0, 1, roll_between(self.points[RIGHT_OUTER], self.points[LEFT_OUTER]))
         upright = turned.from_image(self.points[:, :2])
         low, high = upright.min(axis=0), upright.max(axis=0)
@@ -126,12 +128,12 @@ class Mesh:
 
     @cached_property
     def eye_span(self) -> float:
-        """Between the outer corners, in three dimensions, so it holds as the head turns."""
+        """The distance between the outer eye corners, in 3D so that it holds as the head turns."""
         return float(np.linalg.norm(self.points[LEFT_OUTER] - self.points[RIGHT_OUTER]))
 
     @property
     def eyes(self) -> list[Square]:
-        """Each eye, as wide as it would look from the front."""
+        """A square for each eye, as wide as the eye would look from the front."""
         centres = self.points[EYE_CORNERS, :2].mean(axis=1).tolist()
         return [Square(x, y, self.eye_span * EYE_WIDTH, self.square.roll) for x, y in centres]
 
@@ -149,20 +151,21 @@ class Mesh:
 
     @property
     def mouth(self) -> float:
+        """The gap between the lips, divided by `eye_span`."""
         gap = self.points[LOWER_LIP] - self.points[UPPER_LIP]
         return float(np.linalg.norm(gap)) / self.eye_span
 
 
 class MeshNet:
+    """Fits the face mesh."""
+
     def __init__(self) -> None:
         self._net = MediaPipeNet(MESH_MODEL)
 
-    def fit(
-        self, picture: GreyImage, face: Square, presence: float = CONFIDENT_LOGIT
-    ) -> Mesh | None:
-        """The mesh of the face in about that square, if there is one."""
+    def fit(self, image: GreyImage, face: Square, presence: float = CONFIDENT_LOGIT) -> Mesh | None:
+        """Fit the mesh to the face near a square. None if its log-odds are below `presence`."""
         area = face.scaled(MESH_MARGIN)
-        coordinates, logit = self._net(area.crop(picture, self._net.size))
+        coordinates, logit = self._net(area.crop(image, self._net.size))
         if logit.item() < presence:
             return None
         points = coordinates.reshape(-1, 3) / self._net.size
@@ -170,8 +173,8 @@ class MeshNet:
         return Mesh(np.column_stack([area.to_image(points[:, :2] - 0.5), depth]))
 
     def confirm(
-        self, picture: GreyImage, face: Square, presence: float = CONFIDENT_LOGIT
+        self, image: GreyImage, face: Square, presence: float = CONFIDENT_LOGIT
     ) -> Mesh | None:
-        """The mesh of a face whose square is only rough: a first fit frames the second."""
-        rough = self.fit(picture, face, LIKELY_LOGIT)
-        return rough and self.fit(picture, rough.square, presence)
+        """Fit the mesh from a rough square: a first fit frames the face for the second."""
+        rough = self.fit(image, face, LIKELY_LOGIT)
+        return rough and self.fit(image, rough.square, presence)

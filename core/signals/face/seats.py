@@ -1,9 +1,11 @@
-"""Who sits where, and which of them is the driver."""
+"""Find where the people in a recording sit, and which of them is the driver."""
 
+import json
 import math
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from .driver_choice import DriverChoice
@@ -11,47 +13,48 @@ from .mediapipe_nets import FaceDetector, Mesh, MeshNet
 from .square import GreyImage, Square
 
 MAX_DISTANCE = 1.5
-"""How far from its usual place a face can turn up, in face sides."""
+"""How far from its usual position a face can appear, in face sides."""
 SIZE_RANGE = 1.6
 """How much larger or smaller than usual it can be there."""
 
 FaceGroup = dict[int, Mesh]
-"""The faces seen at one place, by the number of the sample frame."""
+"""The faces seen at one position, by the number of the sample frame."""
 
 
 @dataclass(frozen=True)
 class Seats:
+    """The usual position of the driver's face and of everyone else's."""
+
     driver: Square
     """Where the driver's face usually is."""
     others: list[Square] = field(default_factory=list)
 
     @staticmethod
     def to_json(seats: "Seats | None") -> dict[str, Any] | None:
-        return seats and {"driver": list(seats.driver), "others": [list(s) for s in seats.others]}
+        return json.loads(msgspec.json.encode(seats))
 
     @staticmethod
     def from_json(stored: dict[str, Any] | None) -> "Seats | None":
-        if stored is None:
-            return None
-        return Seats(Square(*stored["driver"]), [Square(*seat) for seat in stored["others"]])
+        return None if stored is None else msgspec.convert(stored, Seats)
 
     def is_other(self, face: Square) -> bool:
-        """Whether a face fits someone else's seat better than the driver's."""
+        """Return whether a face matches someone else's seat better than the driver's."""
         return any(_mismatch(face, seat) < _mismatch(face, self.driver) for seat in self.others)
 
 
-def matches_position(face: Square, place: Square, max_distance: float = MAX_DISTANCE) -> bool:
-    similar = 1 / SIZE_RANGE < face.side / place.side < SIZE_RANGE
-    return similar and face.distance(place) < max_distance * place.side
+def matches_position(face: Square, position: Square, max_distance: float = MAX_DISTANCE) -> bool:
+    """Return whether a face has a similar size, and is within `max_distance` sides."""
+    similar = 1 / SIZE_RANGE < face.side / position.side < SIZE_RANGE
+    return similar and face.distance(position) < max_distance * position.side
 
 
 def find_seats(
     sightings: list[list[Mesh]], width: int, height: int, choice: DriverChoice | None = None
 ) -> Seats | None:
-    """Group the faces of sample frames by place. The camera is aimed at the driver.
+    """Group the faces of sample frames by position, and pick the driver. None if there is none.
 
-    So, among the faces that `choice` leaves, the driver is the one who is largest, most central,
-    most often there and most often facing it.
+    The camera is aimed at the driver. So, among the faces that `choice` allows, the driver is the
+    one that is largest, most central, most often present and most often facing the camera.
     """
     groups = _group_by_position(sightings)
 
@@ -63,14 +66,14 @@ def find_seats(
         return None
 
     def prominence(group: FaceGroup) -> float:
-        place = _median_square(group)
-        off_centre = math.hypot(place.x / width - 0.5, (place.y / height - 0.5) / 2)
+        position = _median_square(group)
+        off_centre = math.hypot(position.x / width - 0.5, (position.y / height - 0.5) / 2)
         facing = np.mean([math.cos(math.radians(mesh.head_pose[1])) for mesh in group.values()])
-        return place.side**2 * (1 - off_centre) * float(facing) * math.sqrt(len(group))
+        return position.side**2 * (1 - off_centre) * float(facing) * math.sqrt(len(group))
 
     driver = max(candidates, key=lambda group: prominence(picked(group)))
     seat = _median_square(picked(driver) if choice and choice.is_region else driver)
-    # A place near the seat that is never taken together with it is the driver, leaning.
+    # A position near the seat that is never occupied at the same time is the driver, leaning.
     others = [
         _median_square(group)
         for group in groups
@@ -81,14 +84,14 @@ def find_seats(
 
 
 def find_faces(
-    picture: GreyImage,
+    image: GreyImage,
     detector: FaceDetector,
     mesh_net: MeshNet,
     choice: DriverChoice | None = None,
 ) -> list[Mesh]:
-    """Everyone in a picture. Its two ends are searched again, closer, for the small faces."""
-    height, width = picture.shape
-    short, long = sorted(picture.shape)
+    """Find everyone in an image. Both ends of a wide one are searched again for small faces."""
+    height, width = image.shape
+    short, long = sorted(image.shape)
     areas = [Square(width / 2, height / 2, long)]
     if long > 1.2 * short:
         side = max(short, 0.6 * long)
@@ -102,8 +105,8 @@ def find_faces(
         return all(face.distance(m.square) > max(m.square.side, face.side) / 2 for m in meshes)
 
     for area in areas:
-        for face in filter(is_new, detector.find(picture, area)):
-            mesh = mesh_net.confirm(picture, face)
+        for face in filter(is_new, detector.find(image, area)):
+            mesh = mesh_net.confirm(image, face)
             if mesh and is_new(mesh.square):
                 meshes.append(mesh)
     return meshes

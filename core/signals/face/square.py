@@ -1,4 +1,4 @@
-"""A turned square in a picture, and the patch that it cuts out."""
+"""A rotated square in an image, and cropping the image to it."""
 
 import math
 from typing import NamedTuple
@@ -12,6 +12,8 @@ Points = NDArray[np.floating]
 
 
 class Square(NamedTuple):
+    """A rotated square, with its centre and side in pixels."""
+
     x: float
     y: float
     side: float
@@ -22,19 +24,21 @@ class Square(NamedTuple):
         return Square(self.x, self.y, self.side * factor, self.roll)
 
     def moved(self, right: float, down: float) -> "Square":
-        """By so many sides, along its own axes."""
+        """Shift the square along its own axes, by multiples of its side."""
         cos, sin = self.side * math.cos(self.roll), self.side * math.sin(self.roll)
         x, y = self.x + right * cos - down * sin, self.y + right * sin + down * cos
         return Square(x, y, self.side, self.roll)
 
     def distance(self, other: "Square") -> float:
+        """Return the distance between the two centres, in pixels."""
         return math.hypot(self.x - other.x, self.y - other.y)
 
     def to_image(self, points: Points) -> NDArray[np.float32]:
-        """Place points given in sides from the square's centre."""
+        """Convert points from sides, relative to the square's centre, to image pixels."""
         return (points @ self._axes() + (self.x, self.y)).astype(np.float32)
 
     def from_image(self, points: Points) -> Points:
+        """Convert points from image pixels to sides, relative to the square's centre."""
         return ((points - (self.x, self.y)) @ self._axes().T / self.side**2).astype(np.float32)
 
     def crop(
@@ -44,7 +48,7 @@ class Square(NamedTuple):
         border: int = cv2.BORDER_REPLICATE,
         max_supersampling: int = 4,
     ) -> GreyImage:
-        """The square as an upright patch of `size` by `size` pixels."""
+        """Return the square's contents as an upright patch of `size` by `size` pixels."""
         # Sampling a large square sparsely would keep all its noise, so sample finely and average.
         fine = size * max(1, min(max_supersampling, round(self.side / size + 0.2)))
         cos, sin = self.side / fine * math.cos(self.roll), self.side / fine * math.sin(self.roll)
@@ -62,5 +66,5 @@ class Square(NamedTuple):
 
 
 def roll_between(left: Points, right: Points) -> float:
-    """The roll of the line from one point to another."""
+    """Return the clockwise angle of the line from one point to another, in radians."""
     return math.atan2(right[1] - left[1], right[0] - left[0])

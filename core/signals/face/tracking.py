@@ -1,14 +1,11 @@
-"""All that the tracker remembers from one frame to the next.
+"""Find the driver in a recording, and track that face and no other from frame to frame."""
 
-Following the driver's face, and nobody else's, from frame to frame.
-
-Finding the people in a recording, before it is measured.
-"""
-
+import json
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 
 from ...utils.jobs import Job, Progress
@@ -21,26 +18,39 @@ from .square import GreyImage, Square
 MEMORY_S = 1.0
 """For this long, a lost face is also looked for where it was last seen."""
 NEARBY = 0.25
-"""In face sides."""
+"""Faces that are this close, in face sides, are in the same position."""
+SEARCH_SIDES = 3.5
+"""The area searched for a lost face, in face sides."""
+MAX_FRAMING_ERROR, MAX_FITS = 0.08, 4
+"""A face that is more than this many sides from where it was looked for is fitted again."""
+SURVEY_SAMPLES = 8, 40
+SURVEY_INTERVAL_S = 15
+"""The survey samples a frame this often, but no fewer or more than `SURVEY_SAMPLES` in all."""
 
 
 @dataclass(frozen=True)
 class TrackerState:
+    """What the tracker carries from one frame to the next.
+
+    An unfinished analysis stores it under these field names, in order to resume.
+    """
+
     seats: Seats | None = None
-    """Without them, they are taken from the first picture that shows a possible driver."""
+    """If None, they are taken from the first image that shows a possible driver."""
     in_view: bool = False
     last: Square | None = None
     last_s: float = 0.0
     others: tuple[Square, ...] | None = None
-    """Where the others are, once the driver is lost."""
+    """Where the other people are, once the driver is lost."""
     now_s: float = -MEMORY_S
 
     @property
     def recent(self) -> Square | None:
+        """Where the face was last seen, unless that was over `MEMORY_S` ago."""
         return self.last if self.now_s - self.last_s <= MEMORY_S else None
 
     def continues_from(self, before: Self) -> bool:
-        """Whether following every frame since `before` would have taught nothing more."""
+        """Return whether tracking every frame since `before` would have given this state too."""
         if (self.seats, self.in_view) != (before.seats, before.in_view):
             return False
         if self.in_view and self.last and before.last:
@@ -52,51 +62,44 @@ class TrackerState:
         )
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "seats": Seats.to_json(self.seats)}
+        return json.loads(msgspec.json.encode(self))
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        last, others = stored["last"], stored["others"]
-        return cls(
-            Seats.from_json(stored["seats"]),
-            bool(stored["in_view"]),
-            last and Square(*last),
-            float(stored["last_s"]),
-            None if others is None else tuple(Square(*other) for other in others),
-            float(stored["now_s"]),
-        )
-
-
-SEARCH_SIDES = 3.5
-"""The area searched for a lost face, in face sides."""
-MAX_FRAMING_ERROR, MAX_FITS = 0.08, 4
-"""A face that is more than this many sides from where it was looked for is fitted again."""
+        """Read a stored state. Raises `ValueError` if a field is missing or has the wrong type."""
+        if any(field.name not in stored for field in fields(cls)):
+            raise ValueError("a field of the tracker's state is missing")
+        return msgspec.convert(stored, cls)
 
 
 class DriverTracker:
+    """Tracks the driver's face, and searches for it again when it is lost."""
+
     def __init__(self, seats: Seats | None = None, choice: DriverChoice | None = None) -> None:
         self.state = TrackerState(seats)
         self._choice = choice
         self._detector = FaceDetector()
         self._mesh_net = MeshNet()
 
-    def find_faces(self, picture: GreyImage) -> list[Mesh]:
-        return find_faces(picture, self._detector, self._mesh_net, self._choice)
+    def find_faces(self, image: GreyImage) -> list[Mesh]:
+        """Find everyone in an image."""
+        return find_faces(image, self._detector, self._mesh_net, self._choice)
 
-    def track_frame(self, picture: GreyImage, time_s: float) -> Mesh | None:
-        height, width = picture.shape
+    def track_frame(self, image: GreyImage, time_s: float) -> Mesh | None:
+        """Advance to the next frame, and return the driver's mesh if the face is in view."""
+        height, width = image.shape
         seats = self.state.seats or find_seats(
-            [self.find_faces(picture)], width, height, self._choice
+            [self.find_faces(image)], width, height, self._choice
         )
         self.state = replace(self.state, seats=seats, in_view=False, now_s=time_s)
         if seats is None:
             return None
         last = self.state.recent
-        # The mesh can see a face in half of one, so only a detector may end an absence.
-        mesh = self.refit(picture, last) if last and self.state.others is None else None
+        # The mesh can be fooled by half a face, so only the detector may find a lost one again.
+        mesh = self.refit(image, last) if last and self.state.others is None else None
         if mesh is None:
-            self.state = replace(self.state, others=self._track_others(picture, seats))
-            mesh = self._search(picture, seats, last)
+            self.state = replace(self.state, others=self._track_others(image, seats))
+            mesh = self._search(image, seats, last)
         if mesh is None or not self._may_be_driver(mesh.square, seats):
             return None
         self.state = TrackerState(
@@ -104,12 +107,12 @@ class DriverTracker:
         )
         return mesh
 
-    def refit(self, picture: GreyImage, near: Square) -> Mesh | None:
-        """The mesh of the face that was there a moment ago, fitted until it is well framed."""
+    def refit(self, image: GreyImage, near: Square) -> Mesh | None:
+        """Fit the face that was at `near` a moment ago, repeating until it is well framed."""
         mesh, area = None, near
         for fitted in range(MAX_FITS):
-            # Left to wander, an unsure mesh settles on a headrest.
-            mesh = self._mesh_net.fit(picture, area, CONFIDENT_LOGIT if fitted else LIKELY_LOGIT)
+            # Refits must be confident, or the mesh drifts onto a headrest.
+            mesh = self._mesh_net.fit(image, area, CONFIDENT_LOGIT if fitted else LIKELY_LOGIT)
             if mesh is None or _is_well_framed(mesh.square, area):
                 break
             area = mesh.square
@@ -117,17 +120,17 @@ class DriverTracker:
 
     def _may_be_driver(self, face: Square, seats: Seats) -> bool:
         outside = self._choice and self._choice.is_region and not self._choice.selects(face)
-        watched = any(
+        is_passenger = any(
             matches_position(face, other, max_distance=0.8) for other in self.state.others or ()
         )
-        return not (outside or watched or seats.is_other(face))
+        return not (outside or is_passenger or seats.is_other(face))
 
-    def _track_others(self, picture: GreyImage, seats: Seats) -> tuple[Square, ...]:
-        """While the driver is lost, follow the others, in case one leans into the empty seat."""
+    def _track_others(self, image: GreyImage, seats: Seats) -> tuple[Square, ...]:
+        """Track the other people while the driver is lost, in case one leans into the seat."""
         if self.state.others is not None:
-            meshes = [self.refit(picture, other) for other in self.state.others]
+            meshes = [self.refit(image, other) for other in self.state.others]
             return tuple(mesh.square for mesh in meshes if mesh)
-        meshes = [self._mesh_net.confirm(picture, seat) for seat in seats.others]
+        meshes = [self._mesh_net.confirm(image, seat) for seat in seats.others]
         faces = [mesh.square for mesh in meshes if mesh and seats.is_other(mesh.square)]
         driver = self.state.last
         return tuple(
@@ -136,17 +139,19 @@ class DriverTracker:
             if not (driver and matches_position(face, driver, max_distance=0.5))
         )
 
-    def _search(self, picture: GreyImage, seats: Seats, last: Square | None) -> Mesh | None:
-        places = [seats.driver]
+    def _search(self, image: GreyImage, seats: Seats, last: Square | None) -> Mesh | None:
+        positions = [seats.driver]
         if last and last.distance(seats.driver) > last.side / 2:
-            places.append(last)
-        for place in places:
-            area = Square(place.x, place.y, min(place.side * SEARCH_SIDES, max(picture.shape)))
-            for face in self._detector.find(picture, area):
-                mesh = self._mesh_net.confirm(picture, face, LIKELY_LOGIT)
+            positions.append(last)
+        for position in positions:
+            area = Square(
+                position.x, position.y, min(position.side * SEARCH_SIDES, max(image.shape))
+            )
+            for face in self._detector.find(image, area):
+                mesh = self._mesh_net.confirm(image, face, LIKELY_LOGIT)
                 if (
                     mesh
-                    and matches_position(mesh.square, place)
+                    and matches_position(mesh.square, position)
                     and self._may_be_driver(mesh.square, seats)
                 ):
                     return mesh
@@ -158,32 +163,30 @@ def _is_well_framed(face: Square, area: Square) -> bool:
     return max(face.distance(area) / area.side, resized, turned / 2) <= MAX_FRAMING_ERROR
 
 
-SURVEY_SAMPLES = 8, 40
-SURVEY_INTERVAL_S = 15
-
-
 def survey_seats(
     recording: Recording, choice: DriverChoice | None = None, workers: int = 1
 ) -> Job[Seats | None]:
-    """Look at frames from all over the recording, since anyone may face away at its start."""
+    """Find the seats from frames all over the recording, since anyone may face away at first."""
     count = int(np.clip(recording.times.duration / SURVEY_INTERVAL_S, *SURVEY_SAMPLES))
-    # Any other frame costs the decoding of those since its keyframe.
+    # Keyframes are preferred, since any other frame needs those before it decoded too.
     keyframes = recording.keyframes
-    among = keyframes if len(keyframes) >= SURVEY_SAMPLES[0] else np.arange(len(recording.times))
-    frames = np.unique(among[np.linspace(0, len(among) - 1, count).astype(int)]).tolist()
+    candidates = (
+        keyframes if len(keyframes) >= SURVEY_SAMPLES[0] else np.arange(len(recording.times))
+    )
+    frames = np.unique(candidates[np.linspace(0, len(candidates) - 1, count).astype(int)]).tolist()
     if choice and choice.frame is not None and 0 <= choice.frame < len(recording.times):
         frames = sorted({*frames, choice.frame})
     trackers, sightings = [DriverTracker(choice=choice) for _ in range(workers)], []
     with recording.luma_reader() as reader, ThreadPoolExecutor(workers) as threads:
         for first in range(0, len(frames), workers):
             yield Progress("Finding the driver", first, len(frames))
-            pictures = map(reader.frame, frames[first : first + workers])
-            sightings += threads.map(DriverTracker.find_faces, trackers, pictures)
+            images = map(reader.frame, frames[first : first + workers])
+            sightings += threads.map(DriverTracker.find_faces, trackers, images)
     return find_seats(sightings, recording.width, recording.height, choice)
 
 
 def find_faces_in_frame(recording: Recording, frame: int) -> Job[list[Square]]:
-    """Everyone in one frame, from left to right."""
+    """Find every face in one frame, from left to right."""
     yield Progress("Finding faces", 0, 0)
     with recording.luma_reader() as reader:
         return sorted(mesh.square for mesh in DriverTracker().find_faces(reader.frame(frame)))

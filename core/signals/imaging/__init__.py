@@ -1,1 +1,4 @@
-"""How pictures are shown. Nothing here reaches an analysis or an export."""
+"""Prepare frames and signals for display: eye close-ups, zoom, tone and per-pixel plot data.
+
+Nothing here affects an analysis.
+"""

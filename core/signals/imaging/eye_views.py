@@ -1,7 +1,4 @@
-"""Where to look for the eyes, without the tremor of the landmarks.
-
-Part of a frame, and level views of an eye cut from it.
-"""
+"""Steady, level close-ups of the eyes: smoothing their positions, and cropping frames to them."""
 
 import math
 from dataclasses import dataclass
@@ -20,16 +17,22 @@ from ..signals import FaceGeometry
 from ..store import SIGNALS_FILE, SIGNALS_FORMAT
 
 POSITION_S, SHAPE_S, FACE_S = 0.06, 0.4, 0.5
-"""Deviations of the Gaussians that smooth the eyes' place, their size and roll, and the face."""
+"""Sigmas of the Gaussians that smooth the eyes' position, their size and roll, and the face."""
 MOVE = 0.5
-"""In eye widths. Frames whose eyes lie much further off show a move or a cut, not tremor."""
+"""In eye widths. Frames whose eyes lie much further off show a move or a cut, not jitter."""
 FACE_IN_EYES = 8.0
+"""The side of the view of the face, in eye widths."""
 FACE_MOVE = 3.0
 READ_ROWS = 16 * CHUNK_ROWS
+CROP_MARGIN = 2.0
+"""In eye widths: room for the view of an eye, wherever smoothing puts it."""
+MAX_CROP_SIDE = 640
 
 
 @dataclass(frozen=True)
 class EyePositions:
+    """Where to centre the views of the eyes and the face, in pixels."""
+
     eyes: tuple[Square, Square]
     """Of one size and roll. The side is an eye's width."""
     face: Square
@@ -38,7 +41,10 @@ class EyePositions:
 
 
 class SmoothedEyeTrack:
-    """Smoothing looks both ways in time, so it does not lag and needs no memory of the playhead."""
+    """The eyes' positions in every frame, without the jitter of the landmarks.
+
+    Smoothing looks both ways in time, so it does not lag and does not depend on the playhead.
+    """
 
     def __init__(self, times: FrameTimes, eyes: NDArray[np.float32]) -> None:
         self._starts, self._eyes = times.starts, eyes
@@ -46,6 +52,7 @@ class SmoothedEyeTrack:
 
     @classmethod
     def load(cls, folder: Path, times: FrameTimes) -> Self:
+        """Read the eyes' positions from a review folder."""
         eyes = np.full((len(times), 2, 4), np.nan, np.float32)
         with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as stored:
             # In pieces, because HDF5 serves one thread at a time and the playhead needs it too.
@@ -55,7 +62,7 @@ class SmoothedEyeTrack:
         return cls(times, eyes)
 
     def at(self, frame: int) -> EyePositions | None:
-        """None until the face is first seen."""
+        """Return the positions at a frame, or None until the face is first seen."""
         seen_so_far = int(self._seen.searchsorted(frame, "right"))
         if not seen_so_far:
             return None
@@ -80,38 +87,35 @@ class SmoothedEyeTrack:
         return EyePositions(pair, Square(x, y + width / 2, FACE_IN_EYES * width), frame)
 
 
-CROP_MARGIN = 2.0
-"""In eye widths: room for the view of an eye, wherever steadying puts it."""
-MAX_CROP_SIDE = 640
-
-
 @dataclass(frozen=True, eq=False)
 class FrameCrop:
+    """A part of a frame, with its offset and scale, from which views of the eyes are rendered."""
+
     pixels: ImageArray
     """BGRA."""
     left: float = 0
     top: float = 0
     scale: float = 1
-    """Its pixels for each of the frame's."""
+    """Pixels of the crop for each pixel of the frame."""
 
     @classmethod
-    def around_eyes(cls, picture: ImageArray, geometry: FaceGeometry | None) -> Self:
-        """Of an RGB frame, and small enough to keep many. With no face it is all of it, shrunk."""
-        size = np.array(picture.shape[1::-1])
+    def around_eyes(cls, image: ImageArray, geometry: FaceGeometry | None) -> Self:
+        """Crop an RGB frame to the eyes, small enough to cache. With no face, shrink all of it."""
+        size = np.array(image.shape[1::-1])
         start, end = np.zeros(2, int), size
         if geometry is not None and np.isfinite(geometry.eyes).all():
             centres, margin = geometry.eyes[:, :2], CROP_MARGIN * geometry.eyes[:, 2].max()
             start = np.clip(centres.min(axis=0) - margin, 0, size - 1).astype(int)
             end = np.clip(centres.max(axis=0) + margin, start + 1, size).astype(int)
         step = math.ceil((end - start).max() / MAX_CROP_SIDE)
-        part = picture[start[1] : end[1], start[0] : end[0]]
+        part = image[start[1] : end[1], start[0] : end[0]]
         step = min(step, *part.shape[:2])
         pixels = cv2.resize(part, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
         pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGRA)
         return cls(np.asarray(pixels, np.uint8), int(start[0]), int(start[1]), 1 / step)
 
     def render(self, area: Square, width: int, height: int) -> ImageArray:
-        """The area's side spans the width. What lies outside the frame is black."""
+        """Render a level BGRA view whose width spans `area`. Outside the frame it is black."""
         x, y = (area.x - self.left) * self.scale, (area.y - self.top) * self.scale
         side = area.side * self.scale
         # Sampling a large eye sparsely would keep all its noise, so sample finely and average.

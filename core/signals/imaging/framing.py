@@ -1,4 +1,4 @@
-"""Which part of the picture is in view."""
+"""Zoom and pan: which part of an image is in view."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -12,47 +12,52 @@ MAX_ZOOM = 24.0
 
 @dataclass(frozen=True)
 class Framing:
+    """How an image is zoomed and panned inside a view."""
+
     image_size: Pair
     view_size: Pair
-    """Width and height, of the picture in its own pixels and of the view in the screen's."""
+    """Width and height, of the image in its own pixels and of the view in the screen's."""
     zoom: float = 1.0
-    """1 fits the whole picture."""
+    """1 fits the whole image."""
     focus: Pair = (0, 0)
-    """The point of the picture to keep as near the middle as its edges allow."""
+    """The point of the image to keep as near the middle as its edges allow."""
 
     @property
     def scale(self) -> float:
+        """Screen pixels for each pixel of the image."""
         return self.zoom * min(
             self.view_size[0] / self.image_size[0], self.view_size[1] / self.image_size[1]
         )
 
     @property
     def centre(self) -> Pair:
-        picture = np.array(self.image_size)
-        reach = np.minimum(np.array(self.view_size) / self.scale, picture) / 2
-        x, y = np.clip(self.focus, reach, picture - reach).tolist()
+        """The point of the image that is in the middle of the view."""
+        image = np.array(self.image_size)
+        reach = np.minimum(np.array(self.view_size) / self.scale, image) / 2
+        x, y = np.clip(self.focus, reach, image - reach).tolist()
         return x, y
 
     @property
     def corner(self) -> Pair:
-        """Where in the view the picture's top left corner lies."""
+        """The position of the image's top left corner in the view."""
         x, y = self.centre
         return self.view_size[0] / 2 - x * self.scale, self.view_size[1] / 2 - y * self.scale
 
     def zoomed(self, factor: float, about: Pair) -> Self:
-        """What is under the point `about` of the view stays there."""
+        """Zoom by a factor, keeping still what is under the view's point `about`."""
         closer = replace(self, zoom=_clamp_zoom(self.zoom * factor))
         shift = 1 / self.scale - 1 / closer.scale
         (x, y), (width, height) = self.centre, self.view_size
-        aim = x + (about[0] - width / 2) * shift, y + (about[1] - height / 2) * shift
-        return replace(closer, focus=aim)
+        focus = x + (about[0] - width / 2) * shift, y + (about[1] - height / 2) * shift
+        return replace(closer, focus=focus)
 
     def dragged(self, right: float, down: float) -> Self:
+        """Pan by a distance in screen pixels."""
         x, y = self.centre
         return replace(self, focus=(x - right / self.scale, y - down / self.scale))
 
     def zoomed_to_fit(self, side: float) -> Self:
-        """So close that a square of the picture with this side just fits."""
+        """Zoom until a square of the image with this side just fits the view."""
         return replace(
             self, zoom=_clamp_zoom(self.zoom * min(self.view_size) / (side * self.scale))
         )

@@ -1,4 +1,4 @@
-"""Reduces any number of frames to one value per pixel column, without dropping a frame."""
+"""Reduce any number of frames to one value per pixel column of a plot, without dropping any."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,10 +13,10 @@ BLOCK = 32
 
 @dataclass(frozen=True, eq=False)
 class PixelColumns:
-    """Equal slices of time. Every frame on screen in any of them belongs to at least one."""
+    """A plot's columns, as equal slices of time. Every frame in view is in at least one."""
 
     edges: NDArray[np.float64]
-    """The times that part the columns: one more than there are columns."""
+    """The times between the columns: one more than there are columns."""
     first: NDArray[np.intp]
     """The frame on screen as each column begins."""
     stop: int
@@ -26,6 +26,7 @@ class PixelColumns:
 
     @classmethod
     def across(cls, times: FrameTimes, start_s: float, end_s: float, count: int) -> "PixelColumns":
+        """Divide a range of time into `count` columns."""
         edges = np.linspace(start_s, end_s, max(count, 1) + 1)
         frames = np.maximum(np.searchsorted(times.starts, edges, side="right") - 1, 0)
         first, stop = frames[:-1], int(frames[-1]) + 1
@@ -43,19 +44,20 @@ class PixelColumns:
 
     @property
     def frames(self) -> slice:
+        """The frames in view."""
         return slice(int(self.first[0]), self.stop)
 
     def min_and_max(self, values: NDArray[np.floating]) -> NDArray[np.floating]:
-        """Two values for each column; NaN where it holds nothing else."""
+        """Return each column's lowest and highest value, shape (columns, 2); NaN if it has none."""
         ends = [self._reduce(extreme, values[self.frames]) for extreme in (np.fmin, np.fmax)]
         return np.where(self.empty[:, None], np.nan, np.stack(ends, axis=1))
 
     def any_marked(self, marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """The columns with any marked frame."""
+        """Mark the columns that hold any marked frame."""
         return self._reduce(np.bitwise_or, marked[self.frames].view(np.uint8)) > self.empty
 
     def marked_share(self, marked: NDArray[np.bool_]) -> NDArray[np.float64]:
-        """The share of each column's frames that are marked."""
+        """Return the share of each column's frames that are marked."""
         frames = np.flatnonzero(marked[self.frames]) + self.first[0]
         before, sizes = np.searchsorted(frames, self.first), np.diff(self.first, append=self.stop)
         return np.where(
@@ -65,7 +67,7 @@ class PixelColumns:
     def covered_by(
         self, start_s: NDArray[np.float64], end_s: NDArray[np.float64]
     ) -> NDArray[np.bool_]:
-        """The columns that any of the stretches touches."""
+        """Mark the columns that any of these time intervals touches."""
         begun = np.searchsorted(np.sort(start_s), self.edges[1:])
         ended = np.searchsorted(np.sort(end_s), self.edges[:-1], side="right")
         return begun > ended
@@ -75,12 +77,13 @@ class PixelColumns:
 
 
 class Envelope:
-    """The extremes of a value per frame. Far out, they are read from those of blocks of frames."""
+    """The extremes of a per-frame value. When zoomed far out it uses cached blocks of frames."""
 
     def __init__(self, values: NDArray[np.floating]) -> None:
         self.values = values
 
     def across(self, columns: PixelColumns) -> NDArray[np.floating]:
+        """Return each column's lowest and highest value, shape (columns, 2)."""
         if columns.stop - columns.first[0] < 2 * BLOCK * len(columns):
             return columns.min_and_max(self.values)
         # A frame moves by less than half a column, and every block in view is in some column.

@@ -1,4 +1,4 @@
-"""Brightness, gamma and local contrast, for seeing into dark footage."""
+"""Adjust brightness, gamma and local contrast, to see into dark footage."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -10,6 +10,8 @@ from ...video.images import ImageArray
 
 
 class ToneControl(NamedTuple):
+    """The label and range of one adjustment, in whole steps."""
+
     label: str
     lowest: int
     highest: int
@@ -27,7 +29,7 @@ CLIP_PER_STEP = 1.5
 
 @dataclass(frozen=True)
 class Tone:
-    """Each dial in whole steps, so that turning one back gives exactly the plain picture."""
+    """The tone adjustments, in whole steps so that undoing one restores the image exactly."""
 
     brightness: int = 0
     gamma: int = 0
@@ -39,6 +41,7 @@ class Tone:
 
     @property
     def display_values(self) -> dict[str, str]:
+        """The value of each control, as text."""
         return {
             "brightness": f"{self._gain:.0%}",
             "gamma": f"{self._exponent:.1f}",
@@ -46,28 +49,29 @@ class Tone:
         }
 
     def __str__(self) -> str:
-        turned = [name for name in TONE_CONTROLS if getattr(self, name)]
+        changed = [name for name in TONE_CONTROLS if getattr(self, name)]
         return ", ".join(
-            f"{TONE_CONTROLS[name].label.lower()} {self.display_values[name]}" for name in turned
+            f"{TONE_CONTROLS[name].label.lower()} {self.display_values[name]}" for name in changed
         )
 
     def with_control(self, name: str, steps: int) -> Self:
-        dial = TONE_CONTROLS[name]
-        return replace(self, **{name: min(max(steps, dial.lowest), dial.highest)})
+        """Return a copy with one control set, clamped to its range."""
+        control = TONE_CONTROLS[name]
+        return replace(self, **{name: min(max(steps, control.lowest), control.highest)})
 
-    def apply(self, picture: ImageArray, regions: int = 1) -> ImageArray:
-        """For opaque BGRA, as screens take it. Contrast is evened in `regions` by `regions`."""
+    def apply(self, image: ImageArray, regions: int = 1) -> ImageArray:
+        """Adjust an opaque BGRA image. Contrast is equalised in `regions` by `regions` tiles."""
         if self.is_neutral:
-            return picture
-        toned = grey = cv2.cvtColor(picture, cv2.COLOR_BGRA2GRAY)
+            return image
+        toned = grey = cv2.cvtColor(image, cv2.COLOR_BGRA2GRAY)
         if self.contrast:
             toned = cv2.createCLAHE(CLIP_PER_STEP * self.contrast, (regions, regions)).apply(grey)
         if self.brightness or self.gamma:
             levels = np.minimum(np.linspace(0, self._gain, 256), 1) ** (1 / self._exponent)
             toned = cv2.LUT(toned, np.rint(255 * levels).astype(np.uint8))
-        # Changing only the lightness is cheap, and does not amplify a dark picture's colour noise.
+        # Changing only the lightness is cheap, and does not amplify a dark image's colour noise.
         shown = cv2.cvtColor(cv2.subtract(grey, toned), cv2.COLOR_GRAY2BGRA)
-        cv2.subtract(picture, shown, dst=shown)
+        cv2.subtract(image, shown, dst=shown)
         cv2.add(shown, cv2.cvtColor(cv2.subtract(toned, grey), cv2.COLOR_GRAY2BGRA), dst=shown)
         return np.asarray(shown, np.uint8)
 

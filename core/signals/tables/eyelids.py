@@ -1,4 +1,4 @@
-"""A table of times with the EAR, or the distance between the lids, of one eye or both."""
+"""Read a table of times with the EAR, or the distance between the lids, of one eye or both."""
 
 import re
 from array import array
@@ -21,6 +21,7 @@ UNIT = re.compile(r"[(\[]?(s|sec|seconds|[mu\u00b5]s|mm|m|px)[)\]]?", re.IGNOREC
 def read_eyelids(
     table: InputTable, mapping: ColumnMapping, max_rows: int | None = None
 ) -> Job[TableSignals]:
+    """Read the columns that a complete mapping names. Implausible values become NaN."""
     times, values = array("d"), array("d")
     needed = [mapping.time] if mapping.time else mapping.eyes
     for count, row in enumerate(islice(table, max_rows)):
@@ -35,18 +36,26 @@ def read_eyelids(
         else:
             time_s = row.number(mapping.time) * TIME_UNITS_S[mapping.unit]
         if times and time_s <= times[-1]:
-            raise row.error(f"{mapping.time} {row.text(mapping.time)} is not after the row above")
+            raise row.error(
+                f"{mapping.time} {row.text(mapping.time)} is not after the row above;"
+                " times must rise from row to row"
+            )
         times.append(time_s)
         values.extend(row.measurements(mapping.eyes))
 
     eyes = np.reshape(values, (-1, len(mapping.eyes)))
     measured = eyes[(eyes > 0) & (eyes < MAX_MAGNITUDE)]
     if len(times) and not len(measured):
-        raise LidwatchError(f"{table.path}: no value of {' or '.join(mapping.eyes)} is above 0")
+        raise LidwatchError(
+            f"{table.path}: no value of {' or '.join(mapping.eyes)} is above 0;"
+            " choose the columns that hold EAR or the distance between the lids"
+        )
     lowest = -NOISE_BELOW_ZERO * np.median(measured) if len(measured) else 0
     aperture = np.full((len(times), 2), np.nan, np.float32)
     plausible = (eyes >= lowest) & (eyes < MAX_MAGNITUDE) & (eyes != -1)
     aperture[:, : eyes.shape[1]] = np.where(plausible, eyes.clip(0), np.nan)
     columns = {"ear_per_eye": aperture, "visibility": np.isfinite(aperture).astype(np.float32)}
-    origin = {"tool": "eyelid table", "columns": list(mapping.eyes)}
-    return TableSignals(table.path, mapping.measure, np.array(times), columns, provenance=origin)
+    provenance = {"tool": "eyelid table", "columns": list(mapping.eyes)}
+    return TableSignals(
+        table.path, mapping.measure, np.array(times), columns, provenance=provenance
+    )

@@ -1,4 +1,4 @@
-"""Which columns of a table hold the time and the eyes."""
+"""The mapping that says which columns of a table hold the time and the eyes."""
 
 import csv
 import io
@@ -18,7 +18,7 @@ LEFT, RIGHT = (re.compile(rf"{side}|(^|[^a-z]){side[0]}($|[^a-z])") for side in 
 
 @dataclass(frozen=True)
 class ColumnMapping:
-    """What is left empty is found by the columns' own names."""
+    """The columns to read from a table. Those left empty are found by their usual names."""
 
     time: str = ""
     unit: str = "s"
@@ -26,12 +26,13 @@ class ColumnMapping:
     """The right eye first."""
     measure: LidMeasure = LidMeasure.EAR
     fps: float | None = None
-    """Stands in for a column of times."""
+    """The frame rate, for a table without a column of times."""
     face: int | None = None
     """OpenFace's face_id."""
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Parse text such as "time_ms=Timestamp,eyelid=Right,eyelid=Left"."""
         mapping = cls()
         for part in next(csv.reader([" ".join(text.lower().split())], skipinitialspace=True)):
             key, _, value = (word.strip() for word in part.partition("="))
@@ -45,7 +46,7 @@ class ColumnMapping:
         return mapping
 
     def __str__(self) -> str:
-        """As `parse` reads it."""
+        """Format the mapping as `parse` reads it."""
         parts = [f"time_{self.unit}={self.time}"] if self.time else []
         parts += [f"{self.measure}={name}" for name in self.eyes]
         numbers = {"fps": self.fps, "face": self.face}
@@ -54,7 +55,7 @@ class ColumnMapping:
         return text.getvalue().strip()
 
     def complete_from(self, header: list[str]) -> Self | None:
-        """With its gaps filled from a header. None if that lacks a column."""
+        """Fill the empty fields from a header. None if the header lacks a needed column."""
         mapping = self if self.time or self.fps else replace(self, time="time_s")
         if not self.eyes:
             for measure in EYE_MEASURES:
@@ -78,7 +79,7 @@ class ColumnMapping:
 
 
 def pick_eye_columns(names: list[str]) -> tuple[str, ...]:
-    """Of more than two, only one right eye and one left are beyond doubt."""
+    """Order the names as right eye, left eye. Of more than two, exactly two must name a side."""
     if len(names) > 2:
         names = [name for name in names if LEFT.search(name) or RIGHT.search(name)]
         return pick_eye_columns(names) if len(names) == 2 else ()

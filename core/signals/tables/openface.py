@@ -1,7 +1,4 @@
-"""What the 68 facial landmarks say of the eyes and the mouth. A point is x + iy, in pixels.
-
-The CSV files of OpenFace, versions 1 and 2.
-"""
+"""Read the CSV files of OpenFace 1 and 2, and convert their columns to signals."""
 
 import re
 from array import array
@@ -28,34 +25,6 @@ OUTLINE_POINTS = 16
 FACE_SIDE, FACE_DROP = 3.2, 0.5
 """The square round the face, and its centre below the eyes, in distances between the eyes."""
 
-
-def measure_landmarks(points: NDArray[np.complex64]) -> dict[str, NDArray[np.floating]]:
-    """Columns of signals.h5, from a row of the `USED` points for each frame."""
-    lids, lips = points[:, :12].reshape(-1, 2, 6), points[:, 12:]
-    widths = np.abs(lids[..., 0] - lids[..., 3])
-    gaps = np.abs(lids[..., [5, 4]] - lids[..., [1, 2]]).mean(axis=2)
-    centres = (lids[..., 0] + lids[..., 3]) / 2
-    across = centres[:, 1] - centres[:, 0]
-    middle, roll = centres.mean(axis=1) + 1j * FACE_DROP * across, np.angle(across)
-    outline = _resample_outline(lids - centres[..., None])
-    rolls = np.broadcast_to(roll[:, None], widths.shape)
-    return {
-        "ear_per_eye": gaps / np.where(widths > 0, widths, np.nan),
-        "mouth": np.abs(lips[:, 0] - lips[:, 1]) / np.where(across != 0, np.abs(across), np.nan),
-        "face": np.column_stack([middle.real, middle.imag, FACE_SIDE * np.abs(across), roll]),
-        "eyes": np.stack([centres.real, centres.imag, widths, rolls], axis=2),
-        "lids": np.stack([outline.real, outline.imag], axis=3, dtype=np.float16),
-        "irises": np.zeros((len(points), 2, 3), np.float16),
-    }
-
-
-def _resample_outline(corners: NDArray[np.complexfloating]) -> NDArray[np.complexfloating]:
-    """As many points as our own lids have, along the straight lines between an eye's six."""
-    place = np.arange(OUTLINE_POINTS, dtype=np.float32) * 6 / OUTLINE_POINTS
-    before, onward = place.astype(int), place % 1
-    return corners[..., before] * (1 - onward) + corners[..., (before + 1) % 6] * onward
-
-
 REQUIRED_COLUMNS = "frame", "timestamp", "confidence", "success"
 LANDMARKS = [f"{axis}_{point}" for point in USED_LANDMARKS for axis in "xy"]
 POSE = ["pose_rx", "pose_ry", "pose_rz"]
@@ -64,7 +33,7 @@ DISTANCE, BLINK = "pose_tz", "au45_r"
 ACTION_UNIT = re.compile(r"au\d+_[rc]")
 MIN_CONFIDENCE = 0.75
 CLOSED_AU45 = 2.2
-"""The intensity, of 5, at the depth of an ordinary blink."""
+"""The intensity of AU45, out of 5, at the deepest point of an ordinary blink."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +54,14 @@ class _Rows:
 
 
 def is_openface(header: list[str]) -> bool:
+    """Return whether a header has the columns that every OpenFace file has."""
     return set(REQUIRED_COLUMNS) <= set(header)
 
 
 def read_openface(
     table: InputTable, mapping: ColumnMapping, max_rows: int | None = None
 ) -> Job[TableSignals]:
+    """Read the driver's rows. Frames that are absent or badly tracked become NaN."""
     # The 2D landmarks, x_0 and on, come before the 3D ones, which differ only in letter case.
     table = replace(table, allow_duplicate_columns=True)
     header, warnings = set(table.header), []
@@ -100,10 +71,10 @@ def read_openface(
     if LANDMARKS[0] not in names:
         if BLINK not in names:
             raise LidwatchError(
-                f"{table.path}: has neither landmarks nor AU45_r, so it says nothing of the"
-                " eyelids; run OpenFace with -2Dfp and -aus"
+                f"{table.path}: has neither landmarks nor AU45_r, so it has no eyelid"
+                " data; run OpenFace with -2Dfp and -aus"
             )
-        warnings.append("The file has no landmarks: there is no EAR, and the states rest on AU45.")
+        warnings.append("The file has no landmarks: there is no EAR, and eye states are from AU45.")
     rows = yield from _read_rows(table, names, mapping.fps, max_rows, warnings)
     face = _choose_face(table, rows, mapping.face, warnings)
 
@@ -114,46 +85,48 @@ def read_openface(
     values[np.isinf(values)] = np.nan
     time_s = np.interp(frames, rows.frame, rows.time_s)
     rows = _Rows(frames, np.full(len(frames), face), time_s, names, values)
-    origin = {
+    provenance = {
         "tool": "OpenFace",
         "face": face,
         ACTION_UNITS: [_original_spelling(n) for n in units],
     }
     measure = LidMeasure.OPENFACE if LANDMARKS[0] in names else LidMeasure.AU45
     columns = _to_signal_columns(rows, units)
-    if "z_0" in header and table.header.count("x_0") == 1:  # Millimetres, not places in a picture.
+    if "z_0" in header and table.header.count("x_0") == 1:  # 3D landmarks only: not in pixels.
         columns = {name: column for name, column in columns.items() if name not in GEOMETRY}
-    return TableSignals(table.path, measure, time_s, columns, first - 1, origin, warnings)
+    return TableSignals(table.path, measure, time_s, columns, first - 1, provenance, warnings)
 
 
 def _read_rows(
     table: InputTable,
     names: list[str],
     fps: float | None,
-    most_rows: int | None,
+    max_rows: int | None,
     warnings: list[str],
 ) -> Job[_Rows]:
     frames, faces, times, values = array("q"), array("q"), array("d"), array("f")
-    has_face_ids, wanted = "face_id" in table.header, tuple(names)
+    has_face_ids, selected = "face_id" in table.header, tuple(names)
     faces_in_frame = set()
-    cut = None  # A short row is forgiven only if it is the last.
-    for count, row in enumerate(islice(table, most_rows)):
+    short_row = None  # A short row is allowed only if it is the last.
+    for count, row in enumerate(islice(table, max_rows)):
         if count % PROGRESS_ROWS == 0:
             yield Progress(READING_TASK, round(1000 * row.fraction_read), 1000)
-        if cut:
-            raise cut.error(f"has {len(cut.cells)} cells, but the header has {len(table.header)}")
+        if short_row:
+            raise short_row.error(
+                f"has {len(short_row.cells)} cells, but the header has {len(table.header)}"
+            )
         if len(row.cells) < len(table.header):
-            cut = row
+            short_row = row
             continue
         frame = row.integer("frame")
         face = row.integer("face_id") if has_face_ids else 0
         if not (0 <= frame <= MAX_ROWS and 0 <= face <= MAX_ROWS):
-            raise row.error(f"frame and face_id run from 0 to {MAX_ROWS:,}")
+            raise row.error(f"frame and face_id must be from 0 to {MAX_ROWS:,}")
         time_s = (frame - 1) / fps if fps else row.number("timestamp")
         if frames and frame == frames[-1] and face not in faces_in_frame:
             time_s = times[-1]
         elif frames and frame <= frames[-1]:
-            raise row.error(f"frame {frame} comes after frame {frames[-1]}")
+            raise row.error(f"frame {frame} comes after frame {frames[-1]}; sort the rows by frame")
         elif times and time_s <= times[-1]:
             raise row.error("the timestamp does not rise; give the frame rate in a mapping: fps=30")
         else:
@@ -162,29 +135,29 @@ def _read_rows(
         frames.append(frame)
         faces.append(face)
         times.append(time_s)
-        values.extend(row.measurements(wanted))
+        values.extend(row.measurements(selected))
     if not frames:
         raise LidwatchError(f"{table.path}: has no rows below its header")
-    if cut:
-        warnings.append(f"The file is cut short in row {cut.line:,}, which is left out.")
+    if short_row:
+        warnings.append(f"The file is cut short in row {short_row.line:,}, which is left out.")
     matrix = np.frombuffer(values, np.float32).reshape(-1, len(names))
     return _Rows(np.array(frames), np.array(faces), np.array(times), names, matrix)
 
 
-def _choose_face(table: InputTable, rows: _Rows, asked: int | None, warnings: list[str]) -> int:
-    """The driver is in view for longest, and nearest to the camera."""
+def _choose_face(table: InputTable, rows: _Rows, requested: int | None, warnings: list[str]) -> int:
+    """Return the face that was asked for, or else the one nearest and longest in view."""
     faces = np.unique(rows.face).tolist()
     listed = ", ".join(map(str, faces[:10]))
-    if asked is not None:
-        if asked not in faces:
-            raise LidwatchError(f"{table.path}: has no face {asked}, only {listed}")
-        return asked
+    if requested is not None:
+        if requested not in faces:
+            raise LidwatchError(f"{table.path}: has no face {requested}, only {listed}")
+        return requested
     distance = rows.columns([DISTANCE])[:, 0] if DISTANCE in rows.names else 1
     face = int(np.bincount(rows.face, rows.tracked / np.fmax(distance, 1)).argmax())
     if len(faces) > 1:
         warnings.append(
             f"The file has the faces {listed}. Face {face}, the nearest and longest in view,"
-            " is taken for the driver; a mapping can choose another."
+            " is used as the driver; a mapping can choose another."
         )
     return face
 
@@ -195,9 +168,9 @@ def _to_signal_columns(rows: _Rows, units: list[str]) -> dict[str, NDArray[Any]]
     if units:
         columns[ACTION_UNITS] = rows.columns(units)
     if BLINK in units:
-        # AU45 is judged from the eyes' looks, so it takes the eye net's place and scale.
-        shut = rows.columns([BLINK, BLINK]) / CLOSED_AU45
-        columns["closed_score"] = OPEN_SCORE + (CLOSED_SCORE - OPEN_SCORE) * shut
+        # AU45 is judged from the eyes' appearance, so it takes the eye net's place and scale.
+        closure = rows.columns([BLINK, BLINK]) / CLOSED_AU45
+        columns["closed_score"] = OPEN_SCORE + (CLOSED_SCORE - OPEN_SCORE) * closure
     if LANDMARKS[0] in rows.names:
         columns |= measure_landmarks(
             np.ascontiguousarray(rows.columns(LANDMARKS)).view(np.complex64)
@@ -214,3 +187,33 @@ def _to_signal_columns(rows: _Rows, units: list[str]) -> dict[str, NDArray[Any]]
 
 def _original_spelling(unit: str) -> str:
     return "AU" + unit.removeprefix("au")
+
+
+def measure_landmarks(points: NDArray[np.complex64]) -> dict[str, NDArray[np.floating]]:
+    """Compute EAR, mouth opening and geometry from the `USED_LANDMARKS` of each frame.
+
+    A point is the complex number x + iy, in pixels.
+    """
+    lids, lips = points[:, :12].reshape(-1, 2, 6), points[:, 12:]
+    widths = np.abs(lids[..., 0] - lids[..., 3])
+    gaps = np.abs(lids[..., [5, 4]] - lids[..., [1, 2]]).mean(axis=2)
+    centres = (lids[..., 0] + lids[..., 3]) / 2
+    across = centres[:, 1] - centres[:, 0]
+    middle, roll = centres.mean(axis=1) + 1j * FACE_DROP * across, np.angle(across)
+    outline = _resample_outline(lids - centres[..., None])
+    rolls = np.broadcast_to(roll[:, None], widths.shape)
+    return {
+        "ear_per_eye": gaps / np.where(widths > 0, widths, np.nan),
+        "mouth": np.abs(lips[:, 0] - lips[:, 1]) / np.where(across != 0, np.abs(across), np.nan),
+        "face": np.column_stack([middle.real, middle.imag, FACE_SIDE * np.abs(across), roll]),
+        "eyes": np.stack([centres.real, centres.imag, widths, rolls], axis=2),
+        "lids": np.stack([outline.real, outline.imag], axis=3, dtype=np.float16),
+        "irises": np.zeros((len(points), 2, 3), np.float16),
+    }
+
+
+def _resample_outline(corners: NDArray[np.complexfloating]) -> NDArray[np.complexfloating]:
+    """Resample an eye's six landmarks to as many points as the `lids` signal has."""
+    position = np.arange(OUTLINE_POINTS, dtype=np.float32) * 6 / OUTLINE_POINTS
+    before, fraction = position.astype(int), position % 1
+    return corners[..., before] * (1 - fraction) + corners[..., (before + 1) % 6] * fraction

@@ -1,7 +1,4 @@
-"""Telling which kind of signals a table holds, and reading them.
-
-The top of a table, and what a mapping makes of it, for choosing its columns.
-"""
+"""Read the signals of either kind of table, or preview one so that its columns can be chosen."""
 
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -17,12 +14,15 @@ from .openface import is_openface, read_openface
 from .table_signals import READING_TASK, TableSignals
 
 EXPECTED_COLUMNS = "the columns of OpenFace or of eyelids (time_s, and one or two ear* or eyelid*)"
+PREVIEW_ROWS = 20
+PLOTTED_ROWS = 1000
+EYE_WORDS = "lid", "open", "aperture", "ear"
 
 
 def read_signal_table(
     path: Path, mapping: ColumnMapping, max_rows: int | None = None
 ) -> Job[TableSignals]:
-    """A table that has other columns raises `NoHeaderError`."""
+    """Read OpenFace output or a table of eyelids. Other columns raise `NoHeaderError`."""
 
     def by_openface(header: list[str]) -> bool:
         return not mapping.eyes and is_openface(header)
@@ -38,13 +38,10 @@ def read_signal_table(
     return (yield from read_openface(table, mapping, max_rows))
 
 
-PREVIEW_ROWS = 20
-PLOTTED_ROWS = 1000
-EYE_WORDS = "lid", "open", "aperture", "ear"
-
-
 @dataclass(frozen=True)
 class TablePreview:
+    """The header and first rows of a table."""
+
     header: list[str]
     rows: list[list[str]]
 
@@ -54,7 +51,7 @@ class TablePreview:
 
     @property
     def suggested_mapping(self) -> ColumnMapping:
-        """A start for the user, who sees the trace before anything rests on it."""
+        """A guess at the columns, for the user to check against a plot."""
         if usual := ColumnMapping().complete_from(self.header):
             return usual
         time = next((name for name in self.header if "time" in name), self.header[0])
@@ -67,7 +64,7 @@ class TablePreview:
 
 
 def read_preview(path: Path) -> Job[TablePreview]:
-    """With no names to go by, the header is the row above the first row of numbers."""
+    """Read the first rows of any table. Its header is the row above the first row of numbers."""
     yield Progress(READING_TASK, 0, 0)
     numbers = read_table(path, _holds_numbers, expected="two columns of numbers below it")
     header = normalise_header(numbers.preamble[-1]) if numbers.preamble else None
@@ -76,8 +73,9 @@ def read_preview(path: Path) -> Job[TablePreview]:
 
 
 def read_preview_signals(path: Path, mapping: ColumnMapping) -> Job[Signals]:
-    track = yield from read_signal_table(path, mapping, PLOTTED_ROWS)
-    return track.to_stored_signals().signals
+    """Read the signals of a table's first rows, to plot what a mapping gives."""
+    table = yield from read_signal_table(path, mapping, PLOTTED_ROWS)
+    return table.to_stored_signals().signals
 
 
 def _holds_numbers(cells: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""The signals that a table holds, and laying them over the frames of a video."""
+"""The signals read from a table, and aligning them with the frames of a video."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,14 +23,16 @@ MAX_OVERRUN_S = 1.0
 
 @dataclass(eq=False)
 class TableSignals:
+    """The signals of a table, on its own times. Times that cannot show blinks are refused."""
+
     path: Path
     measure: LidMeasure
     time_s: NDArray[np.float64]
-    """As the table has it, rising strictly."""
+    """The table's own times, which rise strictly."""
     columns: dict[str, NDArray[Any]]
-    """Named as in signals.h5, with a row for each time."""
+    """By their names in `specs.SIGNALS`, with a row for each time."""
     first_frame: int | None = None
-    """Set if the rows are consecutive frames of a video."""
+    """The video frame of the first row, if the rows are consecutive frames."""
     provenance: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
@@ -48,22 +50,27 @@ class TableSignals:
 
     @property
     def times(self) -> FrameTimes:
+        """The rows' times, counted from the first."""
         return FrameTimes(self.time_s - self.time_s[0])
 
     def to_stored_signals(self, video: FrameTimes | None = None) -> StoredSignals:
-        """On the table's own times, or on the frames of its video."""
-        origin = {**self.provenance, "measure": self.measure, "first_time_s": float(self.time_s[0])}
+        """Convert to a review's signals, on the video's frames if it has one."""
+        provenance = {
+            **self.provenance,
+            "measure": self.measure,
+            "first_time_s": float(self.time_s[0]),
+        }
         if video is None:
-            kept = {name: rows for name, rows in self.columns.items() if name not in GEOMETRY}
-            return StoredSignals(self.times, origin, kept, len(self.time_s))
+            columns = {name: rows for name, rows in self.columns.items() if name not in GEOMETRY}
+            return StoredSignals(self.times, provenance, columns, len(self.time_s))
         rows, known = self.match_frames(video)
         columns = {name: column[rows] for name, column in self.columns.items()}
         for column in columns.values():
             column[~known] = np.nan
-        return StoredSignals(video, origin, columns, len(video))
+        return StoredSignals(video, provenance, columns, len(video))
 
     def match_frames(self, video: FrameTimes) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-        """Each frame's row, and whether it has one."""
+        """Return the row for each frame of a video, and a mask of the frames that have one."""
         last = len(self.time_s) - 1
         if self.first_frame is None:
             rows = np.interp(video.starts, self.time_s, np.arange(last + 1)).round().astype(np.intp)
@@ -76,7 +83,8 @@ class TableSignals:
             beyond_s = (last - rows[-1]) * video.interval
         if beyond_s > MAX_OVERRUN_S or not known.any():
             raise LidwatchError(
-                f"{self.path}: is not of this video: it runs to {format_timecode(self.time_s[-1])},"
-                f" and the video has {len(video):,} frames in {format_timecode(video.duration)}"
+                f"{self.path}: does not match this video: it runs to"
+                f" {format_timecode(self.time_s[-1])}, but the video has {len(video):,} frames in"
+                f" {format_timecode(video.duration)}; choose the video that it was measured from"
             )
         return rows.clip(0, last), known

@@ -1,7 +1,7 @@
-"""The 14 classifiers once fitted: plain arrays, and how each turns indices into a figure.
+"""Score rows of indices with any of the 14 fitted classifiers, which are stored as plain arrays.
 
-The figure runs from 0 to 1, and above a half means impaired. Classes are balanced before fitting,
-so none of them has a prior.
+A score runs from 0 to 1, and above 0.5 means impaired. The classes are balanced before fitting, so
+no classifier has a prior.
 """
 
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...utils.probability import expit
 from ...utils.trees import TreeEnsemble
 
 FittedArrays = dict[str, NDArray[Any]]
@@ -29,17 +30,21 @@ KERNELS: dict[str, Callable[[Matrix], Matrix]] = {
     "nbnrm": lambda u: np.exp(-0.5 * u**2) / np.sqrt(2 * np.pi),
     "nbtri": lambda u: np.maximum(1 - u, 0),
 }
-"""Of the distance in bandwidths."""
+"""Naive Bayes kernels, as functions of the distance in bandwidths."""
 HIDDEN_LAYERS = {"mlp3": 1, "mlp4": 2}
 """The published names count the input and the output too."""
 
 
 def standardise(rows: Matrix, mean: Matrix, scale: Matrix) -> Matrix:
+    """Convert rows to standard deviations from the mean, clipped to `MAX_DEVIATIONS`."""
     return np.clip((rows - mean) / scale, -MAX_DEVIATIONS, MAX_DEVIATIONS)
 
 
 def check_shapes(classifier: str, fitted: FittedArrays, indices: int) -> None:
-    """Raises `ValueError` or `LookupError`. Other shapes could broadcast to any size."""
+    """Raise `ValueError` or `LookupError` unless the arrays have this classifier's shapes.
+
+    Other shapes could broadcast to any size.
+    """
     if classifier == "tree":
         TreeEnsemble.from_arrays(fitted, indices, 2)
         return
@@ -60,10 +65,6 @@ def check_shapes(classifier: str, fitted: FittedArrays, indices: int) -> None:
         raise ValueError("the arrays do not fit the classifier")
 
 
-def logistic(log_odds: Matrix) -> Matrix:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
-
-
 def _squared_distances(rows: Matrix, others: Matrix) -> Matrix:
     return (rows**2).sum(axis=1)[:, None] - 2 * rows @ others.T + (others**2).sum(axis=1)
 
@@ -74,13 +75,13 @@ def _svm(degree: int | None, fitted: FittedArrays, rows: Matrix) -> Matrix:
         kernel = np.exp(-gamma * _squared_distances(rows, vectors))
     else:
         kernel = (1 + gamma * rows @ vectors.T) ** degree
-    return logistic(kernel @ fitted["weights"] + fitted["bias"])
+    return expit(kernel @ fitted["weights"] + fitted["bias"])
 
 
 def _discriminant(fitted: FittedArrays, rows: Matrix) -> Matrix:
     whitened = (rows - fitted["centres"][:, None]) @ fitted["whitening"]
     normal, impaired = -0.5 * ((whitened**2).sum(axis=2) + fitted["log_volumes"][:, None])
-    return logistic(impaired - normal)
+    return expit(impaired - normal)
 
 
 def _neighbours(fitted: FittedArrays, rows: Matrix) -> Matrix:
@@ -98,13 +99,13 @@ def _naive_bayes(kernel: Callable[[Matrix], Matrix], fitted: FittedArrays, rows:
     distances = np.abs(rows[:, None, None] - examples) / widths[:, None]
     densities = kernel(distances).mean(axis=2) / widths
     normal, impaired = np.log(np.maximum(densities, MIN_DENSITY)).sum(axis=2).T
-    return logistic(impaired - normal)
+    return expit(impaired - normal)
 
 
 def _perceptron(hidden: int, fitted: FittedArrays, rows: Matrix) -> Matrix:
     for layer in range(hidden):
         rows = np.tanh(rows @ fitted[f"weights{layer}"] + fitted[f"bias{layer}"])
-    return logistic(rows @ fitted[f"weights{hidden}"] + fitted[f"bias{hidden}"])[:, 0]
+    return expit(rows @ fitted[f"weights{hidden}"] + fitted[f"bias{hidden}"])[:, 0]
 
 
 SCORE_FUNCTIONS: dict[str, Callable[[FittedArrays, Matrix], Matrix]] = {
@@ -116,4 +117,4 @@ SCORE_FUNCTIONS: dict[str, Callable[[FittedArrays, Matrix], Matrix]] = {
     **{name: partial(_naive_bayes, kernel) for name, kernel in KERNELS.items()},
     **{name: partial(_perceptron, hidden) for name, hidden in HIDDEN_LAYERS.items()},
 }
-"""Each takes what was fitted, and standardised rows."""
+"""Each takes the fitted arrays and standardised rows, and returns a score for each row."""

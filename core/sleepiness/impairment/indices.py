@@ -1,7 +1,4 @@
-"""Fixations, by a threshold on the speed of the gaze.
-
-The eye and face indices of any stretch of a review.
-"""
+"""Compute the eye and face indices that impairment models read, for any window of a drive."""
 
 import re
 from collections.abc import Sequence
@@ -14,31 +11,13 @@ from ...eyes.states import EyeState
 from ...signals.intervals import EPSILON_S, Intervals, Mask, Seconds
 from ...signals.series import Series, moving_mean
 from ...signals.signals import Signals
-from ...signals.specs import ACTION_UNITS
-from ...signals.store import load_action_units
-from ..drive_data import DriveData
+from ..drive_data import DriveData, FloatArray
 from ..perclos import MIN_USABLE_SHARE, Perclos, usable_time_or_nan
 
 MAX_FIXATION_DEG_PER_S = 30.0
 MIN_FIXATION_S = 0.1
 SMOOTHING_S = 0.05
-"""Unsmoothed, the jitter of a gaze measured on video passes for saccades."""
-
-
-def find_fixation_frames(signals: Signals) -> Mask:
-    """The frames in which the line of sight rests, whether or not the head turns under it."""
-    times, sight = signals.times, signals.gaze.astype(np.float64)
-    if len(times) < 2:
-        return np.zeros(len(times), bool)
-    if np.isfinite(signals.head_pose).any():
-        sight += signals.head_pose[:, [1, 0]]
-    smooth = [moving_mean(angle, times, SMOOTHING_S + EPSILON_S) for angle in sight.T]
-    speed = np.hypot(*(np.gradient(angle, times.starts) for angle in smooth))
-    slow = Intervals.from_mask((speed < MAX_FIXATION_DEG_PER_S) & np.isfinite(sight[:, 0]), times)
-    return slow[slow.duration_s >= MIN_FIXATION_S - EPSILON_S].mask
-
-
-Figures = NDArray[np.float64]
+"""Unsmoothed, the jitter of a gaze measured on video would be mistaken for saccades."""
 
 LID_INDICES = {
     "blink_duration_ms": ("Blink duration", "ms"),
@@ -51,7 +30,7 @@ GAZE_INDICES = {
     "fixations_per_min": ("Fixation frequency", "a minute"),
 }
 HEAD_INDICES = {
-    f"head_{turn}_deg": (f"Head {turn}", "degrees") for turn in ("pitch", "yaw", "roll")
+    f"head_{angle}_deg": (f"Head {angle}", "degrees") for angle in ("pitch", "yaw", "roll")
 }
 MOUTH_INDICES = {"mouth_opening": ("Mouth opening", "of the distance between the eyes")}
 INDEX_LABELS = LID_INDICES | GAZE_INDICES | HEAD_INDICES | MOUTH_INDICES
@@ -59,19 +38,21 @@ ACTION_UNIT = re.compile(r"au\d+_[rc]")
 
 
 def index_title_and_unit(name: str) -> tuple[str, str]:
-    """An index's title and unit. A team's own index keeps its column's name."""
+    """Return an index's title and unit. A user's own index keeps its column's name."""
     if ACTION_UNIT.fullmatch(name):
         return name[:-2].upper(), "mean intensity" if name.endswith("r") else "of the time"
     return INDEX_LABELS.get(name, (name, ""))
 
 
 class ImpairmentIndices:
+    """Computes the indices of one drive."""
+
     def __init__(self, drive: DriveData) -> None:
         self._drive = drive
 
     @cached_property
     def available(self) -> list[str]:
-        """Those that this review's signals can give."""
+        """The names of the indices that this drive's signals can give."""
         signals, names = self._drive.signals, list(LID_INDICES)
         measured = signals.gaze, signals.head_pose, signals.mouth
         for group, signal in zip(
@@ -79,12 +60,12 @@ class ImpairmentIndices:
         ):
             if np.isfinite(signal).any():
                 names += group
-        # A unit's presence says nothing more where there is its intensity.
+        # An action unit's presence (_c) is left out where its intensity (_r) is there.
         units = self._units
         return names + [u for u in units if u.endswith("r") or f"{u[:-1]}r" not in units]
 
-    def between(self, names: Sequence[str], start_s: Seconds, end_s: Seconds) -> Figures:
-        """A row for each window: NaN for an index that too little of the window shows."""
+    def between(self, names: Sequence[str], start_s: Seconds, end_s: Seconds) -> FloatArray:
+        """Return a row of the named indices for each window; NaN where too little was measured."""
         table = self._lid_indices(start_s, end_s)
         bounds = np.stack([start_s, end_s]) - EPSILON_S
         frames = np.searchsorted(self._drive.times.starts, bounds)
@@ -97,36 +78,36 @@ class ImpairmentIndices:
             table[name] = self._sum(np.where(known, values, 0) * self._frame_s, frames) / seen_s
         return np.column_stack([table[name] for name in names])
 
-    def _lid_indices(self, start_s: Seconds, end_s: Seconds) -> dict[str, Figures]:
+    def _lid_indices(self, start_s: Seconds, end_s: Seconds) -> dict[str, FloatArray]:
         blinks = self._drive.findings.blinks
         usable_s = usable_time_or_nan(blinks.runs, start_s, end_s)
         rows = np.searchsorted(blinks.start_s, np.stack([start_s, end_s]) - EPSILON_S)
         count = np.where(np.isfinite(usable_s), rows[1] - rows[0], np.nan)
-        figures = (
+        values = (
             1000 * self._sum(blinks.duration_s, rows) / np.where(count > 0, count, np.nan),
             60 * count / usable_s,
             Perclos(blinks).between(start_s, end_s),
             Perclos(blinks, EyeState.PARTIAL).between(start_s, end_s),
         )
-        return dict(zip(LID_INDICES, figures, strict=True))
+        return dict(zip(LID_INDICES, values, strict=True))
 
-    def _gaze_indices(self, frames: NDArray[np.intp], needed_s: Seconds) -> dict[str, Figures]:
+    def _gaze_indices(self, frames: NDArray[np.intp], needed_s: Seconds) -> dict[str, FloatArray]:
         drive = self._drive
-        fixing = find_fixation_frames(drive.signals) & (drive.states == EyeState.OPEN)
-        goes_on = fixing & np.append(False, fixing[:-1] & ~drive.times.hole_after[:-1])
+        fixating = find_fixation_frames(drive.signals) & (drive.states == EyeState.OPEN)
+        continues = fixating & np.append(False, fixating[:-1] & ~drive.times.hole_after[:-1])
         # A fixation that is under way as the window opens counts, with its part inside.
-        count = self._sum(fixing & ~goes_on, frames) + np.append(goes_on, False)[frames[0]]
+        count = self._sum(fixating & ~continues, frames) + np.append(continues, False)[frames[0]]
         usable = np.where(drive.states == EyeState.UNKNOWN, np.nan, drive.signals.gaze[:, 0])
         _, seen_s = self._known(usable, frames, needed_s)
         count = np.where(np.isfinite(seen_s), count, np.nan)
-        fixing_ms = 1000 * self._sum(fixing * self._frame_s, frames)
-        figures = fixing_ms / np.where(count > 0, count, np.nan), 60 * count / seen_s
-        return dict(zip(GAZE_INDICES, figures, strict=True))
+        fixation_ms = 1000 * self._sum(fixating * self._frame_s, frames)
+        values = fixation_ms / np.where(count > 0, count, np.nan), 60 * count / seen_s
+        return dict(zip(GAZE_INDICES, values, strict=True))
 
     def _known(
         self, values: Series, frames: NDArray[np.intp], needed_s: Seconds
     ) -> tuple[Mask, Seconds]:
-        """The frames of the drive that have a value, and their time in each window if enough."""
+        """Return the drive's frames that have a value, and their time in each window if enough."""
         known, (first, last) = np.isfinite(values), self._drive.trim_range
         known[:first] = known[last + 1 :] = False
         seen_s = self._sum(known * self._frame_s, frames)
@@ -141,17 +122,30 @@ class ImpairmentIndices:
 
     @cached_property
     def _units(self) -> list[str]:
-        return [unit.lower() for unit in self._drive.signals.provenance.get(ACTION_UNITS, [])]
+        return [unit.lower() for unit in self._drive.signals.action_unit_names]
 
     @cached_property
     def _action_units(self) -> NDArray[np.float32]:
-        return load_action_units(self._drive.signals_folder)
+        return self._drive.read_action_units()
 
     @cached_property
     def _frame_s(self) -> Seconds:
         return self._drive.times.ends - self._drive.times.starts
 
     @staticmethod
-    def _sum(values: Series | Mask, bounds: NDArray[np.intp]) -> Figures:
+    def _sum(values: Series | Mask, bounds: NDArray[np.intp]) -> FloatArray:
         totals = np.append(0, np.cumsum(values, dtype=np.float64))
         return totals[bounds[1]] - totals[bounds[0]]
+
+
+def find_fixation_frames(signals: Signals) -> Mask:
+    """Mark the frames in which the line of sight is still, whether or not the head turns."""
+    times, sight = signals.times, signals.gaze.astype(np.float64)
+    if len(times) < 2:
+        return np.zeros(len(times), bool)
+    if np.isfinite(signals.head_pose).any():
+        sight += signals.head_pose[:, [1, 0]]
+    smooth = [moving_mean(angle, times, SMOOTHING_S + EPSILON_S) for angle in sight.T]
+    speed = np.hypot(*(np.gradient(angle, times.starts) for angle in smooth))
+    slow = Intervals.from_mask((speed < MAX_FIXATION_DEG_PER_S) & np.isfinite(sight[:, 0]), times)
+    return slow[slow.duration_s >= MIN_FIXATION_S - EPSILON_S].mask

@@ -1,1 +1,4 @@
-"""Trained predictors of sleepiness, which run on NumPy alone."""
+"""Trained sleepiness models: a random forest, an LSTM and a TCN.
+
+They predict with NumPy alone. The code that fits them is in `training`.
+"""

@@ -1,7 +1,4 @@
-"""The 36 blink features as the forest reads them, in training and in use, and in plain words.
-
-A team's own random forest on the 36 blink features, or several whose figures are averaged.
-"""
+"""Predict sleepiness with a random forest on the 36 blink features, or with the mean of several."""
 
 import math
 from collections.abc import Sequence
@@ -21,15 +18,15 @@ from ..drive_data import DriveData
 from ..predictor import Attribution, Contribution, Target
 
 MIN_USABLE_S = 30.0
-"""Or half the window, if that is less."""
+"""The usable time that a window needs for a prediction, or half its length if that is less."""
 PERCLOS = BLINK_FEATURE_NAMES.index("perclos")
 _TOTALS = [
     name.endswith("_count") or name in ("closed_ms", "partial_ms") for name in BLINK_FEATURE_NAMES
 ]
 _NONE_IS_ZERO = [name.startswith((*BLINK_KINDS, "longest")) for name in BLINK_FEATURE_NAMES]
 
-# The source's kinds, which no preset changes, go by their lengths so as not to be taken for those
-# in the list of events.
+# The features use the published kinds of blink, whatever the review's definitions. They are
+# labelled by length, so that nobody mistakes them for the kinds in the list of events.
 _SUBJECTS = {
     "blink": "blinks up to 0.3 s",
     "long_blink": "blinks of 0.3 to 0.5 s",
@@ -58,18 +55,22 @@ FEATURE_LABELS = {
     "perclos": "PERCLOS",
     "half_perclos": "half PERCLOS",
 }
+WINDOW_LIMITS_S = (10, 600)
+MAX_WINDOWS = 8
+RANGE_QUANTILES = (0.1, 0.9)
+MAX_PERCLOS, PERCLOS_RAMP = 60.0, 20.0
 
 
 def build_forest_inputs(
     drive: DriveData, start_s: Seconds, end_s: Seconds, window_s: float
 ) -> NDArray[np.float32]:
-    """A row of `FEATURES` for each window, all NaN if too little of it is usable.
+    """Return a row of blink features for each window, all NaN if too little of it is usable.
 
-    Counts and totals are scaled to `window_s` of usable time, or else a window that is short or
+    Counts and totals are scaled to `window_s` of usable time. Otherwise a window that is short or
     partly hidden would read as awake.
     """
     blinks = drive.findings.blinks
-    # A closure that is under way counts whole, or eyes that stay shut would show no blink at all.
+    # A closure that is under way counts whole, or eyes that stay closed would show no blink.
     under_way = np.searchsorted(blinks.end_s, start_s + 1e-6)
     start_s = np.minimum(start_s, np.append(blinks.start_s, np.inf)[under_way])
     usable_s = blinks.runs.usable.between(start_s, end_s)
@@ -84,11 +85,12 @@ def build_forest_inputs(
 
 
 def is_usable_window(inputs: NDArray[np.floating]) -> NDArray[np.bool_]:
+    """Mark the rows of inputs that had enough usable time."""
     return np.isfinite(inputs[:, PERCLOS])
 
 
 def format_feature_value(feature: str, value: float, window_s: float) -> str:
-    """An input's value with its unit."""
+    """Format an input's value with its unit."""
     if math.isnan(value):
         return "not seen"
     if feature.endswith("_count"):
@@ -102,23 +104,18 @@ def format_feature_value(feature: str, value: float, window_s: float) -> str:
     return f"{value:.0f} ms" if value or feature.startswith(("closing", "opening")) else "none"
 
 
-WINDOW_LIMITS_S = (10, 600)
-MAX_WINDOWS = 8
-RANGE_QUANTILES = (0.1, 0.9)
-MAX_PERCLOS, PERCLOS_RAMP = 60.0, 20.0
-
-
 class ForestMember(NamedTuple):
-    """Trees cannot extrapolate, and take eyes that stay shut for eyes that seldom blink.
+    """One forest and the length of its window, with a correction for very high PERCLOS.
 
-    So over the `BEYOND_PERCLOS` points above `most_perclos`, the figure moves to `sleepiest`.
+    Trees cannot extrapolate, and mistake eyes that stay closed for eyes that seldom blink. So over
+    the `PERCLOS_RAMP` points above `max_perclos`, the prediction moves to `sleepiest`.
     """
 
     window_s: float
     trees: TreeEnsemble
     """Each node's value is the mean rating of the training windows that reach it."""
     max_perclos: float
-    """Of the training windows, up to `MOST_PERCLOS`."""
+    """The highest PERCLOS of the training windows, up to `MAX_PERCLOS`."""
     sleepiest: float
 
     @property
@@ -126,32 +123,37 @@ class ForestMember(NamedTuple):
         return {**self.trees.arrays, "beyond": np.array([self.max_perclos, self.sleepiest])}
 
     def predict(self, inputs: NDArray[np.float32]) -> NDArray[np.float64]:
-        figures = self.trees.predict(inputs)[:, 0]
-        return figures + self._high_perclos_correction(figures, inputs)
+        predictions = self.trees.predict(inputs)[:, 0]
+        return predictions + self._high_perclos_correction(predictions, inputs)
 
     def attribute(
         self, inputs: NDArray[np.float32]
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """For one row: each tree's figure, and the moves by each feature and then by the pull."""
-        said, moves = self.trees.attribute(inputs[0])
-        pull = self._high_perclos_correction(said, inputs)
-        return said + pull, np.append(moves, pull.mean())
+        """Return one row's prediction by each tree, and each feature's effect.
+
+        The last effect is that of the correction for high PERCLOS.
+        """
+        by_tree, feature_effects = self.trees.attribute(inputs[0])
+        correction = self._high_perclos_correction(by_tree, inputs)
+        return by_tree + correction, np.append(feature_effects, correction.mean())
 
     def _high_perclos_correction(
-        self, figures: NDArray[np.float64], inputs: NDArray[np.float32]
+        self, predictions: NDArray[np.float64], inputs: NDArray[np.float32]
     ) -> NDArray[np.float64]:
         beyond = (inputs[:, PERCLOS].astype(float) - self.max_perclos) / PERCLOS_RAMP
-        return np.clip(beyond, 0, 1) * (self.sleepiest - figures)
+        return np.clip(beyond, 0, 1) * (self.sleepiest - predictions)
 
 
 @dataclass(frozen=True, eq=False)
 class SleepinessForest:
+    """A `Predictor` that averages one or more forests."""
+
     KIND: ClassVar[str] = "sleepiness-forest"
 
     target: Target
     members: Sequence[ForestMember]
     mse: float
-    """On drivers who were left out."""
+    """The mean squared error on drivers who were left out of training."""
 
     @property
     def window_s(self) -> float:
@@ -167,18 +169,18 @@ class SleepinessForest:
         if not 1 <= len(set(windows_s)) <= MAX_WINDOWS or max(windows_s) != settings["window_s"]:
             raise ValueError("the windows do not fit together")
         for number, window_s in enumerate(windows_s):
-            own = model.member_arrays(number)
-            trees = TreeEnsemble.from_arrays(own, len(BLINK_FEATURE_NAMES), 1)
-            most_perclos, sleepiest = map(float, own["beyond"])
-            members.append(ForestMember(window_s, trees, most_perclos, sleepiest))
+            arrays = model.member_arrays(number)
+            trees = TreeEnsemble.from_arrays(arrays, len(BLINK_FEATURE_NAMES), 1)
+            max_perclos, sleepiest = map(float, arrays["beyond"])
+            members.append(ForestMember(window_s, trees, max_perclos, sleepiest))
             if not WINDOW_LIMITS_S[0] <= window_s <= WINDOW_LIMITS_S[1]:
-                raise ValueError(f"a window of {window_s} s")
-            figures = np.append(trees.value, np.float64(sleepiest))
-            on_scale = (target.low <= figures) & (figures <= target.high)
-            if not (on_scale.all() and 0 <= most_perclos <= 100):
+                raise ValueError(f"a window of {window_s} s is out of range")
+            predictions = np.append(trees.value, np.float64(sleepiest))
+            on_scale = (target.low <= predictions) & (predictions <= target.high)
+            if not (on_scale.all() and 0 <= max_perclos <= 100):
                 raise ValueError("a value is off the scale")
             if sum(len(member.trees.roots) for member in members) > MAX_TREES:
-                raise ValueError(f"over {MAX_TREES} trees")
+                raise ValueError(f"it has over {MAX_TREES} trees")
         return cls(target, members, mse)
 
     def to_file(self, card: ModelCard, verdict: str) -> ModelFile:
@@ -197,14 +199,16 @@ class SleepinessForest:
         inputs = self._inputs(drive, end_s)
         rows = np.logical_and.reduce([is_usable_window(table) for table in inputs.values()])
         rows &= end_s <= drive.trim_range_s[1] + 1e-6
-        figures = np.full(len(end_s), np.nan)
+        predictions = np.full(len(end_s), np.nan)
         total = sum(member.predict(inputs[member.window_s][rows]) for member in self.members)
-        figures[rows] = total / len(self.members)
-        return figures
+        predictions[rows] = total / len(self.members)
+        return predictions
 
     def attribute(self, drive: DriveData, end_s: float) -> Attribution:
         inputs = self._inputs(drive, np.array([end_s]))
-        said, moves = zip(*(m.attribute(inputs[m.window_s]) for m in self.members), strict=True)
+        by_tree, feature_effects = zip(
+            *(m.attribute(inputs[m.window_s]) for m in self.members), strict=True
+        )
         # Of an ensemble's windows, the values shown are those of the longest.
         row = inputs[self.window_s][0].tolist()
         values = [
@@ -213,24 +217,26 @@ class SleepinessForest:
         ]
         names = [
             *(FEATURE_LABELS[name] for name in BLINK_FEATURE_NAMES),
-            "eyes closed too much to go by blinks",
+            "PERCLOS above the training range",
         ]
-        effects = np.mean(moves, axis=0).tolist()
-        reasons = map(Contribution, names, [*values, values[PERCLOS]], effects)
-        shares = np.concatenate([np.full(len(figures), 1 / len(figures)) for figures in said])
+        effects = np.mean(feature_effects, axis=0).tolist()
+        contributions = map(Contribution, names, [*values, values[PERCLOS]], effects)
+        shares = np.concatenate(
+            [np.full(len(predictions), 1 / len(predictions)) for predictions in by_tree]
+        )
         low, high = np.quantile(
-            np.concatenate(said), RANGE_QUANTILES, weights=shares, method="inverted_cdf"
+            np.concatenate(by_tree), RANGE_QUANTILES, weights=shares, method="inverted_cdf"
         )
         roots = [
             member.trees.value[member.trees.roots].mean(dtype=float) for member in self.members
         ]
         return Attribution(
             float(np.mean(roots)),
-            [reason for reason in reasons if reason.effect],
+            [each for each in contributions if each.effect],
             float(low),
             float(high),
-            f"Four in five of its trees say {low:.1f} to {high:.1f}. On drivers that it had not"
-            f" seen it was typically off by {math.sqrt(self.mse):.1f}.",
+            f"Four in five of its trees predict {low:.1f} to {high:.1f}. On drivers that it had"
+            f" not seen it was typically off by {math.sqrt(self.mse):.1f}.",
         )
 
     def _inputs(self, drive: DriveData, end_s: Seconds) -> dict[float, NDArray[np.float32]]:

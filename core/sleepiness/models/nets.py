@@ -12,6 +12,7 @@ KERNEL = 3
 
 
 def lstm_shapes(inputs: int, hidden: int, layers: int) -> Shapes:
+    """Return the name and shape of each of the LSTM's weights."""
     shapes: Shapes = {}
     for layer in range(layers):
         shapes[f"lstm.weight_ih_l{layer}"] = 4 * hidden, hidden if layer else inputs
@@ -21,7 +22,7 @@ def lstm_shapes(inputs: int, hidden: int, layers: int) -> Shapes:
 
 
 def lstm(weights: Weights, layers: int, steps: Float32Array) -> Float32Array:
-    """The top layer's hidden state at the last step."""
+    """Run the LSTM on (windows, steps, channels), and return the top layer's last hidden state."""
     size = weights["lstm.weight_hh_l0"].shape[1]
     # sigmoid(x) = (1 + tanh(x / 2)) / 2, so one tanh serves all four gates and cannot overflow.
     halved = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), size)[:, None]
@@ -50,6 +51,7 @@ def lstm(weights: Weights, layers: int, steps: Float32Array) -> Float32Array:
 
 
 def tcn_shapes(inputs: int, hidden: int, layers: int) -> Shapes:
+    """Return the name and shape of each of the TCN's weights."""
     shapes: Shapes = {"entry.weight": (hidden, inputs, 1), "entry.bias": (hidden,)}
     for number in range(2 * layers):
         shapes[f"convolutions.{number}.weight"] = hidden, hidden, KERNEL
@@ -58,7 +60,10 @@ def tcn_shapes(inputs: int, hidden: int, layers: int) -> Shapes:
 
 
 def tcn(weights: Weights, layers: int, steps: Float32Array) -> Float32Array:
-    """Residual blocks of two causal convolutions, dilated 1, 2, 4 ..., averaged over the window."""
+    """Run the TCN on (windows, steps, channels), and return its features averaged over the steps.
+
+    It has residual blocks of two causal convolutions, dilated by 1, 2, 4 and so on.
+    """
 
     def convolved(values: Float32Array, name: str, dilation: int) -> Float32Array:
         taps = np.ascontiguousarray(weights[f"{name}.weight"].T[::-1])

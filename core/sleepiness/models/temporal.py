@@ -1,4 +1,4 @@
-"""The LSTM of Lindberg and Claesson (2021) and the TCN that they propose, as stored models."""
+"""Predict sleepiness with the LSTM of Lindberg and Claesson (2021), or their proposed TCN."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.intervals import Seconds
+from ...signals.intervals import IndexArray, Seconds
 from ...utils.errors import LidwatchError
 from ...utils.model_file import ModelCard, ModelFile
 from ..drive_data import DriveData
@@ -18,11 +18,10 @@ from . import nets
 from .forest import MIN_USABLE_S
 from .limits import TEMPORAL_LIMITS
 from .long_closures import LongClosureRule, longest_closure
-from .temporal_attribution import attribute_window
+from .temporal_attribution import TemporalExplainer
 from .temporal_inputs import (
     STEP_TOLERANCE_S,
     Float32Array,
-    Rows,
     Scaling,
     StepSeries,
     is_channel,
@@ -37,7 +36,7 @@ BATCH_VALUES = 500_000
 
 @dataclass(frozen=True, eq=False)
 class TemporalModel:
-    """Classifies a window, and gives the mean of the levels, weighted by their probabilities."""
+    """A `Predictor` that classifies a window, and returns the probability-weighted mean level."""
 
     KIND: ClassVar[str]
     shapes: ClassVar[Callable[[int, int, int], nets.Shapes]]
@@ -93,14 +92,14 @@ class TemporalModel:
             raise ValueError("a weight is not a number, or is absurdly large")
         weights = {name: arrays[name].astype(np.float32) for name in shapes}
         scaling = Scaling(weights.pop("usual"), weights.pop("gain"))
-        shut_eyes = LongClosureRule(*weights.pop("shut_eyes").tolist())
-        if shut_eyes.from_s < 0 or shut_eyes.level not in levels:
-            raise ValueError("the level of shut eyes is off the scale")
+        rule = LongClosureRule(*weights.pop("shut_eyes").tolist())
+        if rule.from_s < 0 or rule.level not in levels:
+            raise ValueError("the rule for long closures is off the scale")
         sizes = window_s, rate_hz, channels, hidden, layers
-        return cls(target, *sizes, levels, scaling, weights, shut_eyes)
+        return cls(target, *sizes, levels, scaling, weights, rule)
 
-    def probabilities(self, values: Float32Array, windows: Rows) -> NDArray[np.float64]:
-        """Of each level, for windows of rows of scaled values."""
+    def probabilities(self, values: Float32Array, windows: IndexArray) -> NDArray[np.float64]:
+        """Return the probability of each level, for windows given as rows of scaled values."""
         size = self.batch_size
         scores = np.empty((len(windows), len(self.levels)))
         with np.errstate(over="ignore", invalid="ignore"):
@@ -111,7 +110,9 @@ class TemporalModel:
                 )
                 scores[rows] = top @ self.weights["head.weight"].T + self.weights["head.bias"]
         if not np.isfinite(scores).all():
-            raise LidwatchError(f"this {self.target.name} model is damaged: its figures overflow")
+            raise LidwatchError(
+                f"this {self.target.name} model is damaged: its output overflows; train it again"
+            )
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
@@ -124,27 +125,30 @@ class TemporalModel:
         steps = self._steps(drive, *((start_s.min(), end_s.max()) if known.any() else (0, 0)))
         windows = steps.windows(start_s, end_s)
         distinct, which = np.unique(windows, axis=0, return_inverse=True)
-        chances = self.probabilities(self.scaling(steps.values), distinct)
-        figures = np.full(len(known), np.nan)
-        read = (chances @ self.levels)[which.ravel()]
-        figures[known] = read + self.long_closure_rule.correction(
-            read, longest_closure(drive, start_s, end_s)
-        )
-        return figures.clip(*self.levels[[0, -1]])
+        probabilities = self.probabilities(self.scaling(steps.values), distinct)
+        predictions = np.full(len(known), np.nan)
+        by_net = (probabilities @ self.levels)[which.ravel()]
+        closures_s = longest_closure(drive, start_s, end_s)
+        predictions[known] = by_net + self.long_closure_rule.correction(by_net, closures_s)
+        return predictions.clip(*self.levels[[0, -1]])
 
     def attribute(self, drive: DriveData, end_s: float) -> Attribution:
         start_s = math.ceil(end_s - self.window_s - STEP_TOLERANCE_S)
         window = self._steps(drive, start_s, math.floor(end_s + STEP_TOLERANCE_S))
         closure_s = longest_closure(drive, np.array([end_s - self.window_s]), np.array([end_s]))
-        return attribute_window(self, window, closure_s)
+        explainer = TemporalExplainer(
+            self.probabilities, self.levels, self.scaling, self.target, self.long_closure_rule
+        )
+        return explainer.attribute(window, closure_s)
 
     @property
     def length(self) -> int:
-        """Of a window, in steps."""
+        """The length of a window, in steps."""
         return round(self.window_s * self.rate_hz)
 
     @property
     def batch_size(self) -> int:
+        """How many windows are run at once."""
         return max(BATCH_VALUES // self._values_per_window, 1)
 
     @property
@@ -162,6 +166,8 @@ class TemporalModel:
 
 
 class Lstm(TemporalModel):
+    """A temporal model with a long short-term memory network."""
+
     KIND = "sleepiness-lstm"
     shapes = staticmethod(nets.lstm_shapes)
     forward = staticmethod(nets.lstm)
@@ -172,6 +178,8 @@ class Lstm(TemporalModel):
 
 
 class Tcn(TemporalModel):
+    """A temporal model with a temporal convolutional network."""
+
     KIND = "sleepiness-tcn"
     shapes = staticmethod(nets.tcn_shapes)
     forward = staticmethod(nets.tcn)

@@ -1,10 +1,8 @@
-"""What a temporal model reads of each frame.
+"""Build the inputs of a temporal model: per-frame channels, pooled into steps and cut into windows.
 
-Eye states are the corrected ones, the lids are a share of the driver's own open eye, and
-angles are measured from where they usually are in the drive, so that neither the shape of a
-face nor the place of a camera gives a driver away.
-
-A drive as evenly spaced steps, and the windows of steps that a temporal model reads.
+Eye states are the corrected ones, lid opening is a share of the driver's own open eye, and angles
+are relative to their median in the drive. So neither the shape of a face nor the position of a
+camera identifies a driver.
 """
 
 import re
@@ -18,23 +16,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...eyes.states import EyeState
-from ...signals.intervals import Interval, Mask, Seconds
+from ...signals.intervals import IndexArray, Interval, Mask, Seconds
 from ...signals.series import Series
 from ...signals.signals import Signals
-from ...signals.specs import ACTION_UNITS
-from ...signals.store import load_action_units
 from ..drive_data import DriveData
 
 INTENSITY = re.compile(r"AU\d{1,3}_r")
-OPENNESS_OF = np.array([1.0, 0.5, 0.1, np.nan], np.float32)
+OPENNESS_BY_STATE = np.array([1.0, 0.5, 0.1, np.nan], np.float32)
 """Stands in for the measured lids in a frame whose state the reviewer has changed."""
+Float32Array = NDArray[np.float32]
+STEP_TOLERANCE_S = 1e-6
+MAX_DEVIATIONS = 10.0
+"""Scaled values are clipped to this many standard deviations, since trackers give wild ones."""
 
 
 class Pooling(Enum):
     """How the frames of a step become one value."""
 
     SHARE = auto()
-    """Of the whole step, so that the steps add up to the time itself."""
+    """The share of the whole step, so that the steps add up to the time itself."""
     MEAN = auto()
     MIN = auto()
     COUNT = auto()
@@ -42,18 +42,22 @@ class Pooling(Enum):
 
 @dataclass(frozen=True)
 class Channel:
+    """One input of a temporal model."""
+
     group: str
-    """What an account calls it. Channels that move together are explained together."""
+    """Its name in an attribution. Channels that move together are explained together."""
     pooling: Pooling
     min_spread: float
     """Scaling never magnifies less variation than this, which would only be noise."""
     from_states: Callable[[DriveData, slice], Series] | None = None
-    """From the eye states. None for a signal that a drive may lack."""
+    """Computes it from the eye states. None for a measured signal, which a drive may lack."""
 
 
 def _openness(drive: DriveData, frames: slice) -> Series:
     states, model = drive.states[frames], drive.model
-    return np.where(states == model.state[frames], model.openness[frames], OPENNESS_OF[states])
+    return np.where(
+        states == model.state[frames], model.openness[frames], OPENNESS_BY_STATE[states]
+    )
 
 
 def _blink_starts(drive: DriveData, frames: slice) -> Series:
@@ -61,10 +65,10 @@ def _blink_starts(drive: DriveData, frames: slice) -> Series:
 
 
 def _state_share_channel(group: str, *states: EyeState) -> Channel:
-    def of(drive: DriveData, frames: slice) -> Series:
+    def from_states(drive: DriveData, frames: slice) -> Series:
         return np.isin(drive.states[frames], states).astype(float)
 
-    return Channel(group, Pooling.SHARE, 0.1, of)
+    return Channel(group, Pooling.SHARE, 0.1, from_states)
 
 
 GAZE, HEAD = ("gaze_right", "gaze_up"), ("pitch", "yaw", "roll")
@@ -82,18 +86,19 @@ CHANNELS = {
 EYE_STATE = "closed", "partial", "blinks"
 LIDS = "openness", "least_openness"
 MEASURED_SHARE = 0.5
-"""A drive has a signal if it is measured in this many of the frames in which the eyes are seen."""
+"""A drive has a signal if it is measured in this share of the frames with a known eye state."""
 
 _signal_cache: WeakKeyDictionary[Signals, tuple[Interval, dict[str, Series]]] = WeakKeyDictionary()
 
 
 def is_channel(name: object) -> bool:
+    """Return whether a stored name is that of a channel."""
     return isinstance(name, str) and (name in CHANNELS or bool(INTENSITY.fullmatch(name)))
 
 
 def action_unit_channels(drive: DriveData) -> list[str]:
-    """The intensities that were imported with the review."""
-    return sorted(filter(INTENSITY.fullmatch, drive.signals.provenance.get(ACTION_UNITS, [])))
+    """Return the names of the action-unit intensities that the drive has."""
+    return sorted(filter(INTENSITY.fullmatch, drive.signals.action_unit_names))
 
 
 def get_channel(name: str) -> Channel:
@@ -101,27 +106,27 @@ def get_channel(name: str) -> Channel:
 
 
 def group_channels(names: Sequence[str]) -> dict[str, Mask]:
-    """Each group, and which of the channels are in it."""
+    """Return each group, with a mask of the channels that are in it."""
     groups = [get_channel(name).group for name in names]
     return {group: np.array(groups) == group for group in groups}
 
 
 def missing_channels(drive: DriveData, names: Sequence[str]) -> list[str]:
-    """The channels that this drive does not have. No correction changes which they are."""
-    kept, signals = slice(drive.trim_range[0], drive.trim_range[1] + 1), _centred_signals(drive)
-    seen = drive.model.state[kept] != EyeState.UNKNOWN
+    """Return the channels that this drive lacks. No correction changes which they are."""
+    in_drive, signals = slice(drive.trim_range[0], drive.trim_range[1] + 1), _centred_signals(drive)
+    seen = drive.model.state[in_drive] != EyeState.UNKNOWN
 
     def frames_with(name: str) -> int:
-        return int((np.isfinite(signals[name][kept]) & seen).sum()) if name in signals else 0
+        return int((np.isfinite(signals[name][in_drive]) & seen).sum()) if name in signals else 0
 
-    least = MEASURED_SHARE * seen.sum()
+    minimum = MEASURED_SHARE * seen.sum()
     return [
-        name for name in names if not get_channel(name).from_states and frames_with(name) < least
+        name for name in names if not get_channel(name).from_states and frames_with(name) < minimum
     ]
 
 
 def channel_values(drive: DriveData, name: str, frames: slice) -> Series:
-    """NaN where the eye state is unknown, or the signal is not measured."""
+    """Return a channel's value in each frame; NaN if the state is unknown or it is not measured."""
     if from_states := get_channel(name).from_states:
         values = from_states(drive, frames)
     else:
@@ -132,40 +137,33 @@ def channel_values(drive: DriveData, name: str, frames: slice) -> Series:
 
 
 def _centred_signals(drive: DriveData) -> dict[str, Series]:
-    """Kept for as long as the review's signals are, since every edit asks for new figures."""
+    """Return the signal channels. They are cached, since every edit asks for new predictions."""
     signals, (first, last) = drive.signals, drive.trim_range
-    kept, found = _signal_cache.get(signals, (None, {}))
-    if kept != drive.trim_range:
+    cached_range, found = _signal_cache.get(signals, (None, {}))
+    if cached_range != drive.trim_range:
         found, columns = {}, [*signals.gaze.T, *signals.head_pose.T, signals.mouth]
         for name, values in zip((*GAZE, *HEAD, "mouth"), columns, strict=True):
             in_drive = values[first : last + 1]
             if len(measured := in_drive[np.isfinite(in_drive)]):
                 found[name] = values - np.median(measured)
         if units := action_unit_channels(drive):
-            table, names = (
-                load_action_units(drive.signals_folder),
-                signals.provenance[ACTION_UNITS],
-            )
+            table, names = drive.read_action_units(), signals.action_unit_names
             found |= {name: table[:, names.index(name)].copy() for name in units}
         _signal_cache[signals] = drive.trim_range, found
     return found
 
 
-Float32Array = NDArray[np.float32]
-Rows = NDArray[np.intp]
-STEP_TOLERANCE_S = 1e-6
-MAX_DEVIATIONS = 10.0
-"""Standard deviations. A wild value from a tracker counts as no more."""
-
-
 @dataclass(frozen=True, eq=False)
 class StepSeries:
-    """Only the steps with usable time: unknown time is cut out, so no net can read it as open."""
+    """A drive's channels in evenly spaced steps.
+
+    Steps without usable time are left out, so that no net can read them as open eyes.
+    """
 
     names: tuple[str, ...]
     rate_hz: int
-    numbers: Rows
-    """Each step's place on the drive's clock."""
+    numbers: IndexArray
+    """Each step's start, in steps from the first frame of the recording."""
     values: Float32Array
     """A row for each step and a column for each name; NaN where a signal was not measured."""
 
@@ -173,12 +171,12 @@ class StepSeries:
     def from_drive(
         cls, drive: DriveData, names: Sequence[str], rate_hz: int, start_s: float, end_s: float
     ) -> Self:
-        """Pools by time and drops no frame, so a blink of one frame is there at any rate."""
+        """Pool the frames by time. None is dropped, so a one-frame blink survives at any rate."""
         start_s, end_s = np.clip([start_s, end_s], 0, drive.times.duration)
         clock = np.arange(int(start_s) * rate_hz, int(np.ceil(end_s)) * rate_hz + 1)
         edges, times = clock / rate_hz, drive.times
-        span = slice(times.frame_at(edges[0]), times.frame_at(edges[-1]) + 1)
-        starts, durations = times.starts[span], times.durations[span]
+        covered = slice(times.frame_at(edges[0]), times.frame_at(edges[-1]) + 1)
+        starts, durations = times.starts[covered], times.durations[covered]
         # At each edge: the frame on screen, how long it has been, and how many began before.
         frames = np.searchsorted(starts, edges + STEP_TOLERANCE_S, side="right") - 1
         into_s = np.clip(edges - starts[frames], 0, durations[frames])
@@ -192,7 +190,7 @@ class StepSeries:
 
         pooled = np.empty((len(numbers), len(names)), np.float32)
         for column, name in zip(pooled.T, names, strict=True):
-            values = channel_values(drive, name, span)
+            values = channel_values(drive, name, covered)
             # Clipped, or one absurd value would swamp the running total for the rest of the drive.
             zeroed = np.nan_to_num(values).clip(-1e4, 1e4)
             match get_channel(name).pooling:
@@ -202,8 +200,8 @@ class StepSeries:
                     column[:] = np.diff(np.append(0, np.cumsum(zeroed))[begun])[numbers]
                 case Pooling.MIN:
                     last_begun = values[np.maximum(begun[1:] - 1, 0)]
-                    least = np.fmin.reduceat(values, frames)[:-1]
-                    column[:] = np.fmin(least, last_begun)[numbers]
+                    minimum = np.fmin.reduceat(values, frames)[:-1]
+                    column[:] = np.fmin(minimum, last_begun)[numbers]
                 case Pooling.MEAN:
                     known_s = integral(np.isfinite(values).astype(float))
                     column[:] = integral(zeroed) / np.where(
@@ -211,10 +209,10 @@ class StepSeries:
                     )
         return cls(tuple(names), rate_hz, clock[numbers], pooled)
 
-    def windows(self, start_s: Seconds, end_s: Seconds) -> Rows:
-        """The first row, and the row after the last, of each window.
+    def windows(self, start_s: Seconds, end_s: Seconds) -> IndexArray:
+        """Return each window's first row and the row after its last, shape (windows, 2).
 
-        It is the whole seconds inside, so a figure for every frame costs no more than one a second.
+        A window is cut to whole seconds, so predicting every frame costs no more than one a second.
         """
         edges = np.ceil(start_s - STEP_TOLERANCE_S), np.floor(end_s + STEP_TOLERANCE_S)
         return np.searchsorted(self.numbers, np.column_stack(edges) * self.rate_hz)
@@ -222,30 +220,34 @@ class StepSeries:
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
+    """Standardises each channel. Model files store it under these field names."""
+
     usual: Float32Array
     gain: Float32Array
     """0 for a channel that never varied in training, since the net cannot know what it means."""
 
     @classmethod
     def fit(cls, values: Float32Array, names: Sequence[str]) -> Self:
+        """Fit the scaling to training values, with a column for each of `names`."""
         measured = np.ma.masked_invalid(values)
         usual = np.ma.filled(measured.mean(axis=0, dtype=float), 0)
         spread = np.ma.filled(measured.std(axis=0, dtype=float), 0)
-        least = np.array([get_channel(name).min_spread for name in names])
-        gain = (spread > 1e-4 * least) / np.maximum(spread, least)
+        minimum = np.array([get_channel(name).min_spread for name in names])
+        gain = (spread > 1e-4 * minimum) / np.maximum(spread, minimum)
         return cls(usual.astype(np.float32), gain.astype(np.float32))
 
     def __call__(self, values: Float32Array) -> Float32Array:
-        """What was not measured takes the usual value, which is 0."""
+        """Standardise values. One that was not measured becomes 0, the usual value."""
         return np.nan_to_num((values - self.usual) * self.gain).clip(
             -MAX_DEVIATIONS, MAX_DEVIATIONS
         )
 
 
-def stack_windows(values: Float32Array, windows: Rows, length: int) -> Float32Array:
-    """Window x step x channel.
+def stack_windows(values: Float32Array, windows: IndexArray, length: int) -> Float32Array:
+    """Gather windows into an array of shape (windows, length, channels).
 
-    One with too few steps is filled by repeating them, or hidden time would read as fewer blinks.
+    A short window is filled by repeating its steps. Otherwise hidden time would read as fewer
+    blinks.
     """
     first, stop = windows.T[:, :, None]
     return values[stop - 1 - np.arange(length)[::-1] % (stop - first)]

@@ -1,9 +1,11 @@
+"""Finding blinks in eye states, and giving each its kind."""
+
 import numpy as np
 import pytest
 from support.reviews import findings_of, steady
 
 from lidwatch.core.events.definitions import MICROSLEEP_PRESETS, Definitions
-from lidwatch.core.events.events import EventKind
+from lidwatch.core.eyes.kinds import EventKind
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.video.times import FrameTimes
 
@@ -12,7 +14,7 @@ def events_of(states, times=None, **options):
     return findings_of(states, times, **options).events
 
 
-def spans(states, times=None):
+def intervals_of(states, times=None):
     return [(event.start_frame, event.end_frame) for event in events_of(states, times)]
 
 
@@ -59,7 +61,7 @@ def test_kind_under_each_preset(blink, kinds, fps, rounded):
     ],
 )
 def test_what_joins_and_what_is_dropped(states, expected):
-    assert spans(states) == expected
+    assert intervals_of(states) == expected
 
 
 def test_bridged_frames_are_not_closed_time():

@@ -5,6 +5,7 @@ import pytest
 
 from lidwatch.core.eyes.calibration import calibrate
 from lidwatch.core.eyes.classification import classify
+from lidwatch.core.eyes.kinds import EventKind
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.signals.signals import Signals
 from lidwatch.core.video.times import FrameTimes
@@ -92,7 +93,9 @@ def test_shut_eyes_are_closed_though_the_head_drops_and_that_is_a_nod(head_drops
     signals.head_pose[at(head_drops_s, 8), 0] = -15
     model = classify(signals)
     assert set(model.state[at(5.1, 7.9)]) == {CLOSED}
-    assert np.divide(model.nods, FPS).tolist() == [pytest.approx([head_drops_s, 8], abs=0.2)]
+    assert np.divide(model.intervals(EventKind.NOD), FPS).tolist() == [
+        pytest.approx([head_drops_s, 8], abs=0.2)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -117,4 +120,5 @@ def test_a_held_mouth_is_a_yawn_and_speech_is_not():
     signals = driver()
     signals.mouth[at(2, 6)] = 0.35
     signals.mouth[at(10, 20)] = 0.3 * (np.arange(10 * FPS) % 8 < 4)
-    assert np.divide(classify(signals).yawns, FPS).tolist() == [pytest.approx([2, 6], abs=0.2)]
+    yawns = classify(signals).intervals(EventKind.YAWN)
+    assert np.divide(yawns, FPS).tolist() == [pytest.approx([2, 6], abs=0.2)]

@@ -1,3 +1,5 @@
+"""The eye-state forest and its window of features."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +20,7 @@ STARTS = np.arange(180) / 30
 
 
 def read(window, signals):
-    return window.read(NormalisedSignals(signals, calibrate(signals)))
+    return window.extract(NormalisedSignals(signals, calibrate(signals)))
 
 
 def test_the_window_reaches_back_and_ahead():

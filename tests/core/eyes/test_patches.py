@@ -1,3 +1,5 @@
+"""The classifiers that read images of the eye."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +19,7 @@ from lidwatch.core.utils.jobs import finish
 from lidwatch.core.utils.model_file import ModelFile
 from lidwatch.core.utils.shipped import MODELS_FOLDER
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 SHIPPED = {FusedSvm: "patch_svm.lidmodel", PixelBoost: "patch_boost.lidmodel"}
 
@@ -76,7 +78,7 @@ def test_a_shipped_model_sees_the_closure_in_a_video(kind, drive):
     scores = finish(classifier.score_eyes(recording, folder, signals))
     assert (np.isfinite(scores).all(axis=1) == signals.face_found).all()
     assert scores[:10].max() < 0 < scores[14:18].min()
-    state = classify(replace(signals, closed_score=scores), classifier).state
+    state = classify(signals.with_columns(closed_score=scores), classifier).state
     assert state[[5, 16, 29]].tolist() == [EyeState.OPEN, EyeState.CLOSED, EyeState.UNKNOWN]
 
 

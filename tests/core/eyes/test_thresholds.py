@@ -1,3 +1,5 @@
+"""Classifying by EAR alone."""
+
 import numpy as np
 import pytest
 from support.drawn_signals import aperture, without_pictures

@@ -18,7 +18,7 @@ from lidwatch.core.signals.face.tracking import TrackerState
 from lidwatch.core.signals.store import StoredSignals
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 # A closure lies across the first join, and an absence across the second.
 DRIVE = DriveScript(
@@ -27,10 +27,10 @@ DRIVE = DriveScript(
 
 
 @pytest.fixture(scope="module", autouse=True)
-def pieces_of_a_second():
+def segments_of_a_second():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(extraction, "PIECE_S", 1.0)
-        patch.setattr(extraction, "LONGEST_PIECE_S", 1.0)
+        patch.setattr(extraction, "SEGMENT_S", 1.0)
+        patch.setattr(extraction, "MAX_SEGMENT_S", 1.0)
         yield
 
 
@@ -52,11 +52,13 @@ def assert_same(one, other):
         np.testing.assert_array_equal(column, other.columns[name], name)
 
 
-def test_pieces_hold_every_frame_once_wherever_they_are_resumed(recording):
-    all_pieces = extraction.split_into_segments(recording)
-    assert len(all_pieces) == 4
-    assert [frame for piece in all_pieces for frame in piece] == list(range(len(recording.times)))
-    assert extraction.split_into_segments(recording, all_pieces[2].start) == all_pieces[2:]
+def test_segments_hold_every_frame_once_wherever_they_are_resumed(recording):
+    all_segments = extraction.split_into_segments(recording)
+    assert len(all_segments) == 4
+    assert [frame for segment in all_segments for frame in segment] == list(
+        range(len(recording.times))
+    )
+    assert extraction.split_into_segments(recording, all_segments[2].start) == all_segments[2:]
 
 
 def test_every_frame_has_its_own_state_across_the_joins(recording, alone):
@@ -90,7 +92,7 @@ def test_a_cancelled_analysis_resumes_where_it_stopped(recording, alone, tmp_pat
     assert_same(tmp_path, alone)
 
 
-def test_a_piece_that_began_on_another_face_does_not_carry_on():
+def test_a_segment_that_began_on_another_face_does_not_continue():
     seat, beside = Square(100, 100, 80), Square(190, 100, 80)
     seats = Seats(seat)
     following = TrackerState(seats, True, seat, 1.0, None, 1.0)
@@ -101,25 +103,36 @@ def test_a_piece_that_began_on_another_face_does_not_carry_on():
     assert not TrackerState(seats, others=()).continues_from(watching)
 
 
-def test_large_pictures_are_held_a_few_at_a_time(recording, monkeypatch):
+def test_the_trackers_state_is_stored_whole_and_a_damaged_one_is_refused():
+    seat, beside = Square(100.5, 100, 80, 0.1), Square(190, 100, 80)
+    state = TrackerState(Seats(seat, [beside]), False, seat, 1.0, (beside,), 1.5)
+    stored = state.to_json()
+    assert stored["seats"] == {"driver": [100.5, 100, 80, 0.1], "others": [[190, 100, 80, 0]]}
+    assert TrackerState.from_json(stored) == state
+    for damaged in {}, stored | {"last": "here"}, stored | {"now_s": None}:
+        with pytest.raises(ValueError):
+            TrackerState.from_json(damaged)
+
+
+def test_large_images_are_held_a_few_at_a_time(recording, monkeypatch):
     frames = range(3, len(recording.times))
     assert max(map(len, extraction.split_into_batches(recording, frames))) > 3
-    monkeypatch.setattr(extraction, "STRIDE_PIXELS", 3 * recording.width * recording.height)
-    strides = extraction.split_into_batches(recording, frames)
-    assert (len(strides[0]), max(map(len, strides))) == (1, 3)
-    assert [frame for stride in strides for frame in stride] == list(frames)
+    monkeypatch.setattr(extraction, "MAX_BATCH_PIXELS", 3 * recording.width * recording.height)
+    batches = extraction.split_into_batches(recording, frames)
+    assert (len(batches[0]), max(map(len, batches))) == (1, 3)
+    assert [frame for batch in batches for frame in batch] == list(frames)
 
 
-def test_measuring_a_piece_again_sends_no_reader_back(recording, tmp_path, monkeypatch):
+def test_measuring_a_segment_again_sends_no_reader_back(recording, tmp_path, monkeypatch):
     """Where keyframes are rare, time would grow with the square of the length."""
     starts, measure = defaultdict(list), extraction.SegmentMeasurer.measure
 
-    def noting(meter, frames, *rest):
-        starts[meter].append(frames.start)
-        return measure(meter, frames, *rest)
+    def noting(measurer, frames, *rest):
+        starts[measurer].append(frames.start)
+        return measure(measurer, frames, *rest)
 
     monkeypatch.setattr(extraction.SegmentMeasurer, "measure", noting)
-    monkeypatch.setattr(TrackerState, "carries_on", lambda now, before: False)
+    monkeypatch.setattr(TrackerState, "continues_from", lambda now, before: False)
     finish(analyse(recording, tmp_path))
     assert sum(map(len, starts.values())) == 7
     assert all(a < b for each in starts.values() for a, b in pairwise(each))

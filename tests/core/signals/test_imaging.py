@@ -1,3 +1,5 @@
+"""Eye close-ups, tone and zoom."""
+
 import numpy as np
 import pytest
 
@@ -21,14 +23,14 @@ def right_eyes(eyes):
     return np.array([track.at(frame).eyes[0] for frame in range(FRAMES)])
 
 
-def test_tremor_in_place_size_and_roll_is_smoothed_away():
+def test_jitter_in_position_size_and_roll_is_smoothed_away():
     eyes = still_eyes()
     eyes += np.random.default_rng(0).normal(size=eyes.shape) * (1, 1, 2, 0.03)
     before, after = (np.diff(it, axis=0).std(axis=0) for it in (eyes[:, 0], right_eyes(eyes)))
     assert (after < before * (0.3, 0.3, 0.05, 0.05)).all()
 
 
-def test_steadying_neither_lags_a_move_nor_smears_a_cut():
+def test_smoothing_neither_lags_a_move_nor_smears_a_cut():
     eyes = still_eyes()
     eyes[:, :, 0] += 3 * np.arange(FRAMES)[:, None]
     eyes[75:, :, 1] += 300
@@ -47,38 +49,36 @@ def test_a_lost_face_is_looked_for_where_it_last_was():
 
 
 @pytest.mark.parametrize("found", [True, False])
-def test_an_excerpt_shows_the_eye_level_and_where_the_whole_frame_does(found):
-    picture = np.zeros((720, 1280, 3), np.uint8)
-    picture[320:340, 490:510] = 255
+def test_a_crop_shows_the_eye_level_and_where_the_whole_frame_does(found):
+    image = np.zeros((720, 1280, 3), np.uint8)
+    image[320:340, 490:510] = 255
     eyes = np.float32([[500, 300, 60, 0], [620, 300, 60, 0]])
-    excerpt = FrameCrop.around_eyes(
-        picture, FaceGeometry(None, eyes, None, None) if found else None
-    )
-    view = excerpt.render(Square(500, 300, 100, np.pi / 2), 100, 50)
+    crop = FrameCrop.around_eyes(image, FaceGeometry(None, eyes, None, None) if found else None)
+    view = crop.render(Square(500, 300, 100, np.pi / 2), 100, 50)
     rows, columns = np.nonzero(view[..., 0] > 127)
     assert (columns.mean(), rows.mean()) == pytest.approx((79.5, 24.5), abs=0.3)
-    assert excerpt.pixels.size <= picture.size / 3
+    assert crop.pixels.size <= image.size / 3
 
 
 @pytest.mark.parametrize("place", [(-500, -500), (5000, 300), (300, 5000)])
 def test_an_eye_outside_the_frame_is_black(place):
     eyes = np.float32([[*place, 60, 0]] * 2)
-    picture = np.full((720, 1280, 3), 99, np.uint8)
-    excerpt = FrameCrop.around_eyes(picture, FaceGeometry(None, eyes, None, None))
-    assert not excerpt.render(Square(*place, 90), 52, 24)[..., :3].any()
+    image = np.full((720, 1280, 3), 99, np.uint8)
+    crop = FrameCrop.around_eyes(image, FaceGeometry(None, eyes, None, None))
+    assert not crop.render(Square(*place, 90), 52, 24)[..., :3].any()
 
 
 @pytest.mark.parametrize("tone", [Tone(brightness=3), Tone(gamma=8), Tone(contrast=3)])
-def test_each_dial_brings_out_dark_detail_and_leaves_its_input_alone(tone):
+def test_each_control_brings_out_dark_detail_and_leaves_its_input_alone(tone):
     dark = np.random.default_rng(0).integers(0, 20, (90, 160, 1), np.uint8).repeat(4, axis=2)
     dark[..., 3] = 255
-    kept, shown = dark.copy(), tone.apply(dark, 2)
+    original, shown = dark.copy(), tone.apply(dark, 2)
     assert shown[..., :3].std() > 2 * dark[..., :3].std()
     assert (shown[..., 3] == 255).all()
-    assert (dark == kept).all()
+    assert (dark == original).all()
 
 
-def test_zoom_keeps_the_point_under_the_pointer_and_the_picture_in_view():
+def test_zoom_keeps_the_point_under_the_pointer_and_the_image_in_view():
     def under(framing, point):
         return (np.array(point) - framing.corner) / framing.scale
 

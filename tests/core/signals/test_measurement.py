@@ -1,3 +1,5 @@
+"""Measuring the face and eyes in drawn and real frames."""
+
 import cv2
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from lidwatch.core.signals.face.measurement import FaceMeasurer
 from lidwatch.core.signals.face.square import Square
 from lidwatch.core.video.demo.render import DriverRenderer
 from lidwatch.core.video.demo.script import DriverPose
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 
 @pytest.fixture(scope="module")
@@ -17,12 +19,12 @@ def camera():
     return DriverRenderer()
 
 
-def test_a_square_cuts_what_it_maps():
-    picture = np.zeros((200, 300), np.uint8)
+def test_a_square_crops_what_it_maps():
+    image = np.zeros((200, 300), np.uint8)
     square = Square(150.3, 90.7, 120, roll=0.4)
     x, y = square.to_image(np.array([0.25, -0.125]))
-    cv2.circle(picture, (round((x - 0.5) * 16), round((y - 0.5) * 16)), 80, 255, -1, shift=4)
-    moments = cv2.moments(square.crop(picture, 32))
+    cv2.circle(image, (round((x - 0.5) * 16), round((y - 0.5) * 16)), 80, 255, -1, shift=4)
+    moments = cv2.moments(square.crop(image, 32))
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     assert centre + 0.5 == pytest.approx([24, 12], abs=0.15)
     assert square.from_image(np.array([x, y])) == pytest.approx([0.25, -0.125], abs=1e-5)
@@ -30,21 +32,21 @@ def test_a_square_cuts_what_it_maps():
 
 @pytest.mark.parametrize(("axis", "name"), list(enumerate(["pitch", "yaw", "roll"])))
 def test_head_pose_has_the_documented_signs(camera, axis, name):
-    less, more = (measured(camera.picture(DriverPose(**{name: angle}))) for angle in (-15, 15))
+    less, more = (measured(camera.render(DriverPose(**{name: angle}))) for angle in (-15, 15))
     assert more.head_pose[axis] - less.head_pose[axis] > 12
 
 
 def test_gaze_follows_the_iris(camera):
-    left, right = (measured(camera.picture(DriverPose(gaze_right=angle))) for angle in (-20, 20))
+    left, right = (measured(camera.render(DriverPose(gaze_right=angle))) for angle in (-20, 20))
     assert right.gaze[0] - left.gaze[0] > 15
 
 
 @pytest.mark.parametrize("shade", [15, 150, 255], ids=["dark lens", "hand", "glare"])
 def test_a_covered_eye_is_not_visible_and_the_other_is(camera, shade):
-    meter, picture = FaceMeasurer(), camera.picture(DriverPose())
-    x, y, width, _ = measured(picture, 0, meter).eyes[0].round().astype(int).tolist()
-    cv2.ellipse(picture, (x, y), (round(0.9 * width), round(0.65 * width)), 0, 0, 360, shade, -1)
-    hidden, seen = measured(picture, 0.03, meter).visibility
+    measurer, image = FaceMeasurer(), camera.render(DriverPose())
+    x, y, width, _ = measured(image, 0, measurer).eyes[0].round().astype(int).tolist()
+    cv2.ellipse(image, (x, y), (round(0.9 * width), round(0.65 * width)), 0, 0, 360, shade, -1)
+    hidden, seen = measured(image, 0.03, measurer).visibility
     assert hidden < 0.5 < seen
 
 
@@ -55,56 +57,54 @@ def test_open_eyes_in_real_infrared(data, name):
     assert found.closed_score[found.visibility.argmax()] < 0
 
 
-def stride_and_frames(camera, poses):
-    """Measured as one stride, and each frame by itself."""
-    pictures, times = [camera.picture(pose) for pose in poses], np.arange(len(poses)) / 30
-    striding, stepping = FaceMeasurer(), FaceMeasurer()
-    striding.measure(pictures[:1], times[:1])
-    frames = [measured(*shot, stepping) for shot in zip(pictures, times, strict=True)]
-    return striding.measure(pictures[1:], times[1:]), frames[1:]
+def batch_and_frames(camera, poses):
+    """Measured as one batch, and each frame by itself."""
+    images, times = [camera.render(pose) for pose in poses], np.arange(len(poses)) / 30
+    batched, single = FaceMeasurer(), FaceMeasurer()
+    batched.measure(images[:1], times[:1])
+    frames = [measured(*shot, single) for shot in zip(images, times, strict=True)]
+    return batched.measure(images[1:], times[1:]), frames[1:]
 
 
-def test_a_blink_of_one_frame_is_seen_in_the_middle_of_a_stride(camera):
-    stride, frames = stride_and_frames(camera, [DriverPose(covered=n == 5) for n in range(13)])
-    assert np.flatnonzero((stride["closed_score"] > 0).all(axis=1)).tolist() == [4]
-    assert stride["ear_per_eye"] == pytest.approx(
+def test_a_blink_of_one_frame_is_seen_in_the_middle_of_a_batch(camera):
+    batch, frames = batch_and_frames(camera, [DriverPose(covered=n == 5) for n in range(13)])
+    assert np.flatnonzero((batch["closed_score"] > 0).all(axis=1)).tolist() == [4]
+    assert batch["ear_per_eye"] == pytest.approx(
         np.array([frame.ear_per_eye for frame in frames]), abs=0.03
     )
 
 
 def test_the_eyes_are_followed_through_a_jolt_that_ends_where_it_began(camera):
     heights = 14 * np.sin(np.linspace(0, np.pi, 13)) ** 2
-    stride, frames = stride_and_frames(
-        camera, [DriverPose(y=height) for height in heights.tolist()]
-    )
+    batch, frames = batch_and_frames(camera, [DriverPose(y=height) for height in heights.tolist()])
     centres = np.array([frame.eyes[:, :2] for frame in frames])
     assert np.ptp(centres[..., 1], axis=0).min() > 10
-    assert stride["eyes"][..., :2] == pytest.approx(centres, abs=2.5)
+    assert batch["eyes"][..., :2] == pytest.approx(centres, abs=2.5)
 
 
-def test_a_black_frame_in_the_middle_of_a_stride_has_no_face(camera):
-    pictures, times = [camera.picture(DriverPose())] * 13, np.arange(13) / 30
-    pictures[5], meter = np.zeros_like(pictures[5]), FaceMeasurer()
-    meter.measure(pictures[:1], times[:1])
-    stride = meter.measure(pictures[1:], times[1:])
+def test_a_black_frame_in_the_middle_of_a_batch_has_no_face(camera):
+    images, times = [camera.render(DriverPose())] * 13, np.arange(13) / 30
+    images[5], measurer = np.zeros_like(images[5]), FaceMeasurer()
+    measurer.measure(images[:1], times[:1])
+    batch = measurer.measure(images[1:], times[1:])
     for name in "face", "eyes", "ear_per_eye":
-        assert np.flatnonzero(np.isnan(stride[name]).reshape(12, -1).all(axis=1)).tolist() == [4]
+        assert np.flatnonzero(np.isnan(batch[name]).reshape(12, -1).all(axis=1)).tolist() == [4]
 
 
-def test_a_jump_of_the_picture_within_a_stride_does_not_lower_the_lids(data):
+def test_a_jump_of_the_image_within_a_batch_does_not_lower_the_lids(data):
     with load_video(data / "cabin" / "closure_frontal.mp4").luma_reader() as reader:
-        pictures, times, meter = list(reader.frames(0, 13)), np.arange(13) / 30, FaceMeasurer()
-    pictures[5:8] = [np.roll(picture, len(picture) // 3, axis=0) for picture in pictures[5:8]]
-    before = meter.measure(pictures[:1], times[:1])["ear_per_eye"]
-    assert (meter.measure(pictures[1:], times[1:])["ear_per_eye"] > 0.8 * before).all()
+        images, times, measurer = list(reader.frames(0, 13)), np.arange(13) / 30, FaceMeasurer()
+    images[5:8] = [np.roll(image, len(image) // 3, axis=0) for image in images[5:8]]
+    before = measurer.measure(images[:1], times[:1])["ear_per_eye"]
+    assert (measurer.measure(images[1:], times[1:])["ear_per_eye"] > 0.8 * before).all()
 
 
 @pytest.mark.parametrize(("covered", "fitted"), [(slice(0, 3), 3), (slice(5, 8), 4)])
-def test_lids_that_were_fitted_to_a_hand_are_not_shared_out(covered, fitted):
-    stride = FrameBatch.following(None, [np.zeros((1, 1), np.uint8)] * 7, np.arange(1, 8) / 30)
-    stride.times_s[0] = 0
-    stride.lids[:] = np.random.default_rng(0).random(stride.lids.shape[2:])
-    stride.eye_net_outputs[..., SCORE], stride.eye_net_outputs[..., VISIBILITY] = -5, 1
-    assert interpolate_lids(stride, 0, 0, 7) is None
-    stride.eye_net_outputs[covered, 0, VISIBILITY] = 0
-    assert interpolate_lids(stride, 0, 0, 7) == fitted
+def test_lids_that_were_fitted_to_a_hand_are_not_interpolated(covered, fitted):
+    batch = FrameBatch.following(None, [np.zeros((1, 1), np.uint8)] * 7, np.arange(1, 8) / 30)
+    batch.times_s[0] = 0
+    batch.lids[:] = np.random.default_rng(0).random(batch.lids.shape[2:])
+    batch.eye_net_outputs[..., SCORE], batch.eye_net_outputs[..., VISIBILITY] = -5, 1
+    assert interpolate_lids(batch, 0, 0, 7) is None
+    batch.eye_net_outputs[covered, 0, VISIBILITY] = 0
+    assert interpolate_lids(batch, 0, 0, 7) == fitted

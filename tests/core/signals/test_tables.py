@@ -1,3 +1,5 @@
+"""Reading OpenFace output and tables of eyelids into reviews."""
+
 import csv
 import os
 from dataclasses import replace
@@ -28,8 +30,8 @@ def reviewed(path, **options):
 
 
 def assert_follows(review):
-    assert (review.states[OPENING == 0] == EyeState.CLOSED).all()
-    assert (review.states[OPENING == 1] == EyeState.OPEN).all()
+    assert (review.state.states[OPENING == 0] == EyeState.CLOSED).all()
+    assert (review.state.states[OPENING == 1] == EyeState.OPEN).all()
 
 
 @pytest.mark.parametrize(
@@ -46,11 +48,11 @@ def test_blinks_are_where_ear_dips_and_au45_is_present(data, tmp_path, name, ons
         present = np.array([float(row["AU45_c"]) for row in rows])
     review = reviewed(path, out=tmp_path)
     in_event = np.zeros(len(present), bool)
-    for event in review.events:
+    for event in review.state.events:
         frames = slice(event.start_frame, event.end_frame + 1)
         in_event[frames] = True
         assert present[frames].any()
-    relative = review.signals.ear / np.median(review.signals.ear)
+    relative = review.state.signals.ear / np.median(review.state.signals.ear)
     assert (np.diff(present) > 0).sum() == onsets
     assert (relative[dips] < 0.8).all() and in_event[dips].all()
     assert (relative[no_dip] > 0.9).all() and not in_event[no_dip].any()
@@ -58,10 +60,10 @@ def test_blinks_are_where_ear_dips_and_au45_is_present(data, tmp_path, name, ons
 
 def test_without_landmarks_au45_decides_and_no_ear_is_made_up(data, tmp_path):
     review = reviewed(data / "formats" / "openface_no_landmarks.csv", out=tmp_path)
-    assert (review.states[[19, 79, 113, 153, 250, 282]] == EyeState.CLOSED).all()
-    assert (review.states[25:70] == EyeState.OPEN).all()
-    assert np.isnan(review.signals.ear).all()
-    assert "AU45" in review.notices[0]
+    assert (review.state.states[[19, 79, 113, 153, 250, 282]] == EyeState.CLOSED).all()
+    assert (review.state.states[25:70] == EyeState.OPEN).all()
+    assert np.isnan(review.state.signals.ear).all()
+    assert "AU45" in review.state.notices[0]
 
 
 def test_failed_and_absent_frames_are_unknown_and_a_cut_row_is_told(tmp_path):
@@ -69,9 +71,9 @@ def test_failed_and_absent_frames_are_unknown_and_a_cut_row_is_told(tmp_path):
     path = openface_table(tmp_path / "a.csv", rows[:100] + rows[110:])
     path.write_bytes(path.read_bytes()[:-200])
     review = reviewed(path)
-    unknown = np.flatnonzero(review.model.state == EyeState.UNKNOWN).tolist()
+    unknown = np.flatnonzero(review.state.model.state == EyeState.UNKNOWN).tolist()
     assert unknown == [*range(20, 30), *range(100, 110)]
-    assert len(review.times) == 299 and "cut short" in review.notices[0]
+    assert len(review.state.times) == 299 and "cut short" in review.state.notices[0]
 
 
 def test_the_nearest_face_is_the_driver_unless_another_is_chosen(tmp_path):
@@ -93,23 +95,23 @@ def test_a_distance_is_closed_when_four_fifths_are_covered_whatever_the_spikes(t
     review = reviewed(
         eyelid_table(tmp_path / "a.csv", "time_s,Eyelid\n[s],[mm]", (STARTS, distance))
     )
-    assert review.states[[12, 30, 90, 210]].tolist() == [3, 0, 1, 2]
-    assert review.model.provenance["open_ear"][0] == 4
+    assert review.state.states[[12, 30, 90, 210]].tolist() == [3, 0, 1, 2]
+    assert review.state.model.provenance["open_ear"][0] == 4
 
 
 def test_a_review_keeps_its_edits_and_rebuilds_lost_signals(tmp_path):
     path = eyelid_table(tmp_path / "ögon 眼 [1].csv")
     with Review.open(folder := finish(analyse_table(path))) as review:
         assert_follows(review)
-        assert review.signals.ear_per_eye[0].tolist() == [9, 8] and not review.has_video
+        assert review.state.signals.ear_per_eye[0].tolist() == [9, 8] and not review.state.has_video
         review.add_blink(250, 254)
     (folder / "signals.h5").write_bytes(b"damaged")
     assert reviewed(path).folder == folder
     path.unlink()
     finish(rerun(folder))
     with Review.open(folder) as review:
-        assert len(review.events) == 3 and review.up_to_date
-        assert len(review.open_recording().times) == 300
+        assert len(review.state.events) == 3 and review.state.up_to_date
+        assert len(review.state.open_recording().times) == 300
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
@@ -128,7 +130,7 @@ def test_a_strangers_review_may_say_that_its_table_is_anywhere(tmp_path, stored,
     os.mkfifo(tmp_path / "pipe")
     (tmp_path / "loop").symlink_to("loop")
     with reviewed(eyelid_table(tmp_path / "a.csv")) as review:
-        folder, recording = review.folder, review.open_recording()
+        folder, recording = review.folder, review.state.open_recording()
     replace(TableSource.load(folder), path=stored).save(folder)
     (folder / "signals.h5").unlink()
     with pytest.raises(LidwatchError, match=cause):
@@ -153,7 +155,7 @@ def test_a_wrong_mapping_is_explained(text):
         ColumnMapping.parse(text)
 
 
-def test_a_classifier_of_pictures_is_refused_without_them(tmp_path):
+def test_a_classifier_of_images_is_refused_without_them(tmp_path):
     folder = reviewed(openface_table(tmp_path / "a.csv")).folder
     with pytest.raises(LidwatchError, match="has no video, which svm needs"):
         finish(rerun_review(folder, "svm"))
@@ -174,20 +176,20 @@ def test_signals_are_laid_over_their_video(tmp_path):
     )
     for path in (tracker, openface_table(tmp_path / "a.csv")):
         review = reviewed(path, video=video)
-        assert review.has_video and review.recording_path.samefile(video)
-        assert review.states[[30, 170, 320]].tolist() == [0, 2, 3]
+        assert review.state.has_video and review.state.recording_path.samefile(video)
+        assert review.state.states[[30, 170, 320]].tolist() == [0, 2, 3]
     assert GeometryReader(review.folder).at(0).lids[0, 0].tolist() == [25, 60]
-    with pytest.raises(LidwatchError, match="is not of this video"):
+    with pytest.raises(LidwatchError, match="does not match this video"):
         reviewed(tracker, video=numbered_video(tmp_path / "other.mp4", 60))
 
 
 def test_the_export_has_every_signal_and_action_unit_described(tmp_path):
     review = reviewed(openface_table(tmp_path / "a.csv"))
-    finish(write_signals(review, tmp_path / "out.h5"))
+    finish(write_signals(review.state, tmp_path / "out.h5"))
     with h5py.File(tmp_path / "out.h5") as file:
         assert all(len(each) == 300 and each.attrs["description"] for each in file.values())
         assert file["action_units"].attrs["columns"].tolist() == ["AU12_r", "AU45_r"]
         assert file["action_units"][170].tolist() == [1.5, 2.5]
         assert file["ear"][[0, 170]] == pytest.approx([0.3, 0.15])
         assert file["head_pose"][0, 0] == pytest.approx(-5.73, abs=0.01)
-        assert (file["state"][:] == review.states).all()
+        assert (file["state"][:] == review.state.states).all()

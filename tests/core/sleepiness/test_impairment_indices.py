@@ -1,3 +1,5 @@
+"""The indices that impairment models read."""
+
 import numpy as np
 import pytest
 from support.reviews import analysed, model_of, review_of, steady
@@ -10,7 +12,9 @@ from lidwatch.core.utils.jobs import finish
 
 
 def between(review, names, start_s, end_s):
-    return ImpairmentIndices(review).between(list(names), np.array([start_s]), np.array([end_s]))[0]
+    return ImpairmentIndices(review.state).between(
+        list(names), np.array([start_s]), np.array([end_s])
+    )[0]
 
 
 def test_blinks_are_counted_over_usable_time_and_follow_corrections(tmp_path):
@@ -28,7 +32,7 @@ def test_fixations_end_at_saccades_and_not_at_jitter_or_head_turns(tmp_path, fps
     sight = 10 * (times.starts // 1 % 2) + np.random.default_rng(0).normal(0, 0.3, len(times))
     gaze, pose = np.column_stack([sight - yaw, 0 * yaw]), np.outer(yaw, [0, 1, 0])
     with review_of(tmp_path, states, times) as review:
-        assert "fixations_per_min" not in ImpairmentIndices(review).available
+        assert "fixations_per_min" not in ImpairmentIndices(review.state).available
         review.show_results(analysed(times, gaze=gaze, head_pose=pose), model_of(states))
         duration_ms, per_min = between(review, GAZE_INDICES, 0, 20)
         assert (duration_ms, per_min) == (pytest.approx(880, abs=50), pytest.approx(60))
@@ -37,7 +41,9 @@ def test_fixations_end_at_saccades_and_not_at_jitter_or_head_turns(tmp_path, fps
 
 def test_action_units_and_head_pose_come_from_openface(tmp_path):
     with Review.open(finish(analyse_table(openface_table(tmp_path / "face.csv")))) as review:
-        assert {"au12_r", "au45_r", "mouth_opening"} <= set(ImpairmentIndices(review).available)
+        assert {"au12_r", "au45_r", "mouth_opening"} <= set(
+            ImpairmentIndices(review.state).available
+        )
         assert between(review, ["au12_r", "head_pitch_deg"], 0, 10) == pytest.approx(
             [1.5, -np.degrees(0.1)]
         )

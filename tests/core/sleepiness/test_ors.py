@@ -1,3 +1,5 @@
+"""The built-in ORS estimate."""
+
 import numpy as np
 import pytest
 from support.drawn_signals import without_pictures
@@ -51,25 +53,25 @@ def test_it_is_the_sum_of_its_terms():
 
 
 def test_closing_the_eyes_for_longer_never_lowers_it():
-    rng, states, figures = np.random.default_rng(0), drive(), []
+    rng, states, values = np.random.default_rng(0), drive(), []
     for _ in range(60):
         start = 30 * (1 + 4 * rng.integers(44))
         states[start : start + rng.integers(1, 80)] = 2
-        figures.append(estimate(states).ors[0])
-    assert (np.diff(figures) > -1e-9).all()
-    assert figures[-1] > figures[0] + 1
+        values.append(estimate(states).ors[0])
+    assert (np.diff(values) > -1e-9).all()
+    assert values[-1] > values[0] + 1
 
 
 def test_a_closure_counts_by_what_has_elapsed(tmp_path):
     review = review_of(tmp_path, "." * 5400 + "C" * 7200)
-    figures = review.ors(5399 + np.array([0, 15, 30, 120, 7200]))
-    assert [nearest_level(figure) for figure in figures] == [0, 0, 2, 4, 4]
+    values = review.state.ors(5399 + np.array([0, 15, 30, 120, 7200]))
+    assert [nearest_level(value) for value in values] == [0, 0, 2, 4, 4]
 
 
 def test_it_needs_half_a_minute_and_forgets_after_three(tmp_path):
     review = review_of(tmp_path, drive(3.0, seconds=200))
-    assert np.isnan(review.ors([898])[0])
-    assert review.ors([899, 5399, 5999]) == pytest.approx([4, 3.6, 0], abs=0.1)
+    assert np.isnan(review.state.ors([898])[0])
+    assert review.state.ors([899, 5399, 5999]) == pytest.approx([4, 3.6, 0], abs=0.1)
 
 
 def test_counts_are_per_usable_time():
@@ -80,14 +82,14 @@ def test_counts_are_per_usable_time():
 
 def test_yawns_rejections_and_presets_do_not_raise_it(tmp_path):
     review = review_of(tmp_path, drive(3.0, 0.9), yawns=[(380, 490)])
-    before = review.ors([5399])
+    before = review.state.ors([5399])
     review.set_definitions(Definitions(microsleep_ms=1000, perclos_counts_blinks=False))
-    assert review.ors([5399]) == before
+    assert review.state.ors([5399]) == before
     assert before == pytest.approx(estimate(drive(0.15, 0.9)).ors, abs=0.01)
-    review.reject([review.events.at(750)])
-    assert review.ors([5399]) == pytest.approx([0])
-    review.reject([review.events.at(380)])
-    assert nearest_level(review.ors([5399])[0]) == 4
+    review.reject([review.state.events.at(750)])
+    assert review.state.ors([5399]) == pytest.approx([0])
+    review.reject([review.state.events.at(380)])
+    assert nearest_level(review.state.ors([5399])[0]) == 4
 
 
 def test_a_flurry_of_quick_blinks_is_no_long_closure():
@@ -104,18 +106,18 @@ def test_blinking_often_is_not_blinking_slowly():
     assert estimate(often).measures[2] == pytest.approx(estimate(seldom).measures[2])
 
 
-def test_one_shut_eye_counts_only_once_a_reviewer_confirms_it(tmp_path):
+def test_one_closed_eye_counts_only_once_a_reviewer_confirms_it(tmp_path):
     signals = without_pictures(np.arange(5400) / 30, np.where(drive(3.0, 3.0), 0, 4))
     signals.ear_per_eye[390:480, 1] = 4
     save_states(tmp_path, classify(signals))
     model = load_states(tmp_path)
     assert model.one_eyed == [(390, 479)]
     review = review_of(tmp_path, model.state, one_eyed=model.one_eyed)
-    assert review.events.at(400).kind == "microsleep"
-    review.reject([review.events.at(760)])
-    assert nearest_level(review.ors([5399])[0]) == 0
-    review.confirm([review.events.at(400)])
-    assert nearest_level(review.ors([5399])[0]) == 4
+    assert review.state.events.at(400).kind == "microsleep"
+    review.reject([review.state.events.at(760)])
+    assert nearest_level(review.state.ors([5399])[0]) == 0
+    review.confirm([review.state.events.at(400)])
+    assert nearest_level(review.state.ors([5399])[0]) == 4
 
 
 def test_the_estimate_names_a_level_as_the_observer_reads_it():

@@ -1,3 +1,5 @@
+"""PERCLOS and the 36 blink features."""
+
 import numpy as np
 import pytest
 from support.reviews import findings_of, review_of, steady
@@ -9,34 +11,34 @@ from lidwatch.core.video.times import FrameTimes
 
 def test_perclos_is_closed_time_over_usable_time(tmp_path):
     review = review_of(tmp_path, "." * 90 + "C" * 30 + "?" * 90 + "p" * 30)
-    assert review.perclos([239]) == pytest.approx([20])
-    assert review.perclos_usable([239]) == pytest.approx([5 / 8])
-    assert review.usable_share == pytest.approx(5 / 8)
+    assert review.state.perclos([239]) == pytest.approx([20])
+    assert review.state.perclos_usable([239]) == pytest.approx([5 / 8])
+    assert review.state.usable_share == pytest.approx(5 / 8)
 
 
 def test_perclos_looks_back_a_minute(tmp_path):
     review = review_of(tmp_path, "C" * 180 + "." * 1800)
-    assert review.perclos([1799, 1889, 1979]) == pytest.approx([10, 5, 0])
+    assert review.state.perclos([1799, 1889, 1979]) == pytest.approx([10, 5, 0])
 
 
-def test_too_little_usable_time_gives_no_figure(tmp_path):
+def test_too_little_usable_time_gives_no_value(tmp_path):
     review = review_of(tmp_path, "." * 600 + "?" * 1800)
-    figures = review.perclos([88, 89, 1949, 1950, 2399])
-    assert np.isfinite(figures).tolist() == [False, True, True, False, False]
+    values = review.state.perclos([88, 89, 1949, 1950, 2399])
+    assert np.isfinite(values).tolist() == [False, True, True, False, False]
 
 
 def test_a_hole_is_not_usable(tmp_path):
     starts = np.arange(240) / 30
     starts[120:] += 8
     review = review_of(tmp_path, "C" * 120 + "." * 120, FrameTimes(starts))
-    assert (review.perclos([239])[0], review.usable_share) == pytest.approx((50, 0.5))
+    assert (review.state.perclos([239])[0], review.state.usable_share) == pytest.approx((50, 0.5))
 
 
 def test_the_preset_leaves_out_normal_blinks(tmp_path):
     review = review_of(tmp_path, ("." * 50 + "C" * 9 + "." * 50 + "C" * 15).ljust(300, "."))
-    assert review.perclos([299]) == pytest.approx([8])
+    assert review.state.perclos([299]) == pytest.approx([8])
     review.set_definitions(Definitions(perclos_counts_blinks=False))
-    assert review.perclos([299]) == pytest.approx([5])
+    assert review.state.perclos([299]) == pytest.approx([5])
 
 
 def features_of(states, start_s, end_s, **options):
