@@ -1,15 +1,10 @@
-"""Which clips, still or plots to export, how they look, and where they go.
-
-Asks which pictures to export, and hands the work to the background.
-"""
+"""Export clips, a still of one frame, or an image of the plots."""
 
 import math
 from collections.abc import Callable, Sized
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import (
     QCheckBox,
     QDoubleSpinBox,
@@ -19,30 +14,30 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.events.events import EventKind, EventStatus
+from ...core.events.events import EventStatus
 from ...core.exchange.clips.cutting import LEAD_S, Clip, ClipPlan, plan_clips, write_clips
 from ...core.exchange.clips.event_filter import NOT_REJECTED, EventFilter, make_clips
-from ...core.exchange.clips.rendering import RenderOptions, find_unmasked_files, require_video
+from ...core.exchange.clips.file_names import find_unmasked_files
+from ...core.exchange.clips.rendering import RenderOptions, require_video
 from ...core.exchange.clips.stills import plan_still, write_plots, write_still
 from ...core.exchange.provenance import build_provenance
 from ...core.exchange.targets import PlannedExport
-from ...core.eyes.states import Interval
+from ...core.eyes.kinds import EventKind
+from ...core.signals.intervals import Interval
 from ...core.utils.jobs import Job
 from ...core.utils.text import format_count
 from ..session.session import Session
+from ..session.viewport import Viewport
 from ..widgets.text import format_frames, make_label
-from .exporting import ExportDialog
+from .exporting import ExportDialog, FileExporter
 
-if TYPE_CHECKING:
-    from ..pages.workspace import Workspace
-
-LONGEST_S = 600
+MAX_SECONDS = 600
 BOXES_ACROSS, INDENT = 4, 22
 
 
 @dataclass(frozen=True)
 class ClipChoices:
-    """What one export hands on to the next."""
+    """The choices of the last export, which the next dialog starts from."""
 
     folder: Path
     leads_s: tuple[float, float] = LEAD_S, LEAD_S
@@ -52,24 +47,32 @@ class ClipChoices:
 
 
 class PlotsDialog(ExportDialog):
+    """Asks where to save an image of the plots."""
+
     def __init__(
-        self, session: Session, span: Interval, previous: ClipChoices, parent: QWidget
+        self, session: Session, interval: Interval, previous: ClipChoices, parent: QWidget
     ) -> None:
-        super().__init__("Export a picture of the plots", session, previous.folder, parent)
-        self.form.addRow("Plots of", make_label(f"What the timeline shows: {format_frames(span)}"))
+        super().__init__("Export an image of the plots", session, previous.folder, parent)
+        self.form.addRow(
+            "Plots of", make_label(f"What the timeline shows: {format_frames(interval)}")
+        )
 
 
 class ImageExportDialog(ExportDialog):
+    """An export dialog with the options to burn in values and to mask the face."""
+
     def _add_render_options(self, previous: ClipChoices) -> None:
-        self.burned = QCheckBox("Burn in time, eye state and the EAR trace, under the picture")
-        self.masked = QCheckBox("Mask all but the eyes; black where the face is not found")
+        self.burned = QCheckBox("Burn in the time, eye state and EAR trace under the image")
+        self.masked = QCheckBox("Mask all but the eyes (black if no face is found)")
         self.burned.setChecked(previous.burned)
         self.masked.setChecked(previous.masked)
-        self.form.addRow("Picture", self.burned)
+        self.form.addRow("Image", self.burned)
         self.form.addRow(" ", self.masked)
 
 
 class StillDialog(ImageExportDialog):
+    """Asks how to render one frame, and where to save it."""
+
     def __init__(
         self, session: Session, frame: int, previous: ClipChoices, parent: QWidget
     ) -> None:
@@ -78,6 +81,8 @@ class StillDialog(ImageExportDialog):
 
 
 class BaseClipsDialog(ImageExportDialog):
+    """The event filter and clip options, shared by the dialogs of a drive and a study."""
+
     @property
     def event_filter(self) -> EventFilter:
         kinds = [kind for kind, box in self.kinds.items() if box.isChecked()]
@@ -101,22 +106,24 @@ class BaseClipsDialog(ImageExportDialog):
         self._filter_panel = QWidget()
         grid = QGridLayout(self._filter_panel)
         grid.setContentsMargins(indent, 0, 0, 4)
-        for place, (value, box) in enumerate((self.kinds | self.statuses).items()):
-            box.setChecked(value in (EventKind.MICROSLEEP, *NOT_REJECTED))
-            box.toggled.connect(self._recount)
-            row, column = divmod(place, BOXES_ACROSS)
-            grid.addWidget(box, row, column + 1)
-        lengths = QHBoxLayout()
+        for title, boxes in ("Kind", self.kinds), ("Status", self.statuses):
+            top = grid.rowCount() if grid.count() else 0
+            grid.addWidget(make_label(title), top, 0)
+            for index, (value, box) in enumerate(boxes.items()):
+                box.setChecked(value in (EventKind.MICROSLEEP, *NOT_REJECTED))
+                box.toggled.connect(self._recount)
+                row, column = divmod(index, BOXES_ACROSS)
+                grid.addWidget(box, top + row, column + 1)
+        durations = QHBoxLayout()
         for part in (self.shortest, make_label("to"), self.longest):
-            lengths.addWidget(part)
-        lengths.addStretch()
+            durations.addWidget(part)
+        durations.addStretch()
         for field in (self.shortest, self.longest):
             field.setDecimals(2)
             field.valueChanged.connect(self._recount)
         last = grid.rowCount()
-        for row, text in ((0, "Kind"), (last - 1, "Status"), (last, "Length")):
-            grid.addWidget(make_label(text), row, 0)
-        grid.addLayout(lengths, last, 1, 1, BOXES_ACROSS)
+        grid.addWidget(make_label("Duration"), last, 0)
+        grid.addLayout(durations, last, 1, 1, BOXES_ACROSS)
         return self._filter_panel
 
     def _recount(self) -> None:
@@ -124,16 +131,21 @@ class BaseClipsDialog(ImageExportDialog):
 
 
 class ClipsDialog(BaseClipsDialog):
+    """Asks which clips of the open review to export."""
+
     def __init__(self, session: Session, previous: ClipChoices, parent: QWidget) -> None:
         super().__init__("Export clips", session, previous.folder, parent)
-        self._events, span = session.review.events, session.range
-        chosen = make_clips(session.selected_events)
+        self._events, interval = session.review.state.events, session.range
+        selected = make_clips(session.selected_events)
         self.matching = QRadioButton()
-        self.chosen = QRadioButton(f"The events chosen in the list ({len(chosen)})")
+        self.selected = QRadioButton(f"The events selected in the list ({len(selected)})")
         self.range = QRadioButton(
-            f"The range ({format_frames(span) if span else 'none is marked'})"
+            f"The range ({format_frames(interval) if interval else 'none is marked'})"
         )
-        self._fixed = {self.chosen: chosen, self.range: [Clip(*span, "range")] if span else []}
+        self._fixed = {
+            self.selected: selected,
+            self.range: [Clip(*interval, "range")] if interval else [],
+        }
         self.form.addRow("Clips of", self.matching)
         self.form.addRow(" ", self._make_filter_panel())
         for choice, clips in self._fixed.items():
@@ -142,9 +154,9 @@ class ClipsDialog(BaseClipsDialog):
 
         self._add_clip_options(previous, "Join the clips into one reel")
 
-        offered = {self.matching: self._matches(), **self._fixed}
+        offered = {self.matching: self._find_matches(), **self._fixed}
         if any(event.status is EventStatus.REJECTED for event in session.selected_events):
-            offered[self.chosen] = []  # Never by default.
+            offered[self.selected] = []  # Rejected events are never the default choice.
         next((choice for choice in offered if offered[choice]), self.matching).setChecked(True)
         for choice in offered:
             choice.toggled.connect(self._recount)
@@ -153,104 +165,102 @@ class ClipsDialog(BaseClipsDialog):
     @property
     def clips(self) -> list[Clip]:
         fixed = (clips for choice, clips in self._fixed.items() if choice.isChecked())
-        return next(fixed, None) or self._matches()
+        return next(fixed, None) or self._find_matches()
 
     def has_selection(self) -> bool:
         return bool(self.clips)
 
-    def _matches(self) -> list[Clip]:
+    def _find_matches(self) -> list[Clip]:
         return make_clips(self.event_filter.select(self._events))
 
     def _recount(self) -> None:
-        self.matching.setText(f"Every event like this ({len(self._matches())})")
+        self.matching.setText(f"Every event that matches ({len(self._find_matches())})")
         self._filter_panel.setEnabled(self.matching.isChecked())
         self._check()
 
 
 def _make_seconds_box(value: float) -> QDoubleSpinBox:
-    field = QDoubleSpinBox(suffix=" s", decimals=1, singleStep=0.5, maximum=LONGEST_S)
+    field = QDoubleSpinBox(suffix=" s", decimals=1, singleStep=0.5, maximum=MAX_SECONDS)
     field.setValue(value)
     field.setMaximumWidth(100)
     return field
 
 
-class ImageExporter(QObject):
-    def __init__(self, workspace: "Workspace") -> None:
-        super().__init__(workspace)
-        self._workspace, self._session = workspace, workspace.session
-        self._review, self._exporter = workspace.review, workspace.exporter
-        self._previous = ClipChoices(self._exporter.default_folder)
+class ImageExporter:
+    """Opens these dialogs for one review, and writes the files in the background.
 
-    @classmethod
-    def of(cls, workspace: "Workspace") -> "ImageExporter":
-        """One for each open review, so that a mask stays on from one export to the next."""
-        return workspace.findChild(cls) or cls(workspace)
+    It keeps the last choices, so that a mask stays on from one export to the next.
+    """
+
+    def __init__(
+        self, session: Session, viewport: Viewport, exporter: FileExporter, parent: QWidget
+    ) -> None:
+        self._session, self._review, self._viewport = session, session.review, viewport
+        self._exporter, self._parent = exporter, parent
+        self._previous = ClipChoices(exporter.default_folder)
 
     def export_clips(self) -> None:
-        if self._try(lambda: require_video(self._review)):
-            dialog = ClipsDialog(self._session, self._previous, self._workspace)
+        if self._try(lambda: require_video(self._review.state)):
+            dialog = ClipsDialog(self._session, self._previous, self._parent)
             dialog.ask(lambda: self._try(lambda: self._write_clips(dialog)))
 
     def export_still(self) -> None:
-        if self._try(lambda: require_video(self._review)):
+        if self._try(lambda: require_video(self._review.state)):
             self._session.player.pause()
             frame = self._session.player.target
-            dialog = StillDialog(self._session, frame, self._previous, self._workspace)
+            dialog = StillDialog(self._session, frame, self._previous, self._parent)
             dialog.ask(lambda: self._try(lambda: self._write_still(dialog, frame)))
 
     def export_plots(self) -> None:
-        """Of the stretch that the timeline shows."""
-        view, times = self._workspace.viewport, self._session.times
+        """Export an image of the interval that the timeline shows."""
+        view, times = self._viewport, self._session.times
         first, last = times.frame_at(view.start_s), times.frame_at(view.end_s)
-        dialog = PlotsDialog(self._session, (first, last), self._previous, self._workspace)
+        dialog = PlotsDialog(self._session, (first, last), self._previous, self._parent)
         dialog.ask(lambda: self._write_plots(dialog.folder, first, last))
 
     def _write_plots(self, folder: Path, first: int, last: int) -> None:
         self._previous = replace(self._previous, folder=folder)
         path = folder / f"{self._exporter.stem}-plots-{first}-{last}.png"
-        job = write_plots(self._review.snapshot(), first, last, path)
+        job = write_plots(self._review.state, first, last, path)
         self._exporter.write("the plots", [PlannedExport([path], job)])
 
     def _write_clips(self, dialog: ClipsDialog) -> None:
         leads_s, reel = (dialog.lead_in.value(), dialog.lead_out.value()), dialog.reel.isChecked()
         self._previous = replace(self._previous, leads_s=leads_s, reel=reel)
-        look, folder = self._read_render_options(dialog), dialog.folder
-        plan = plan_clips(self._session.recording, dialog.clips, folder, *leads_s, look, reel)
-        what = format_count(len(plan.cuts), "masked clip" if look.masked else "clip")
+        options, folder = self._read_render_options(dialog), dialog.folder
+        plan = plan_clips(self._session.recording, dialog.clips, folder, *leads_s, options, reel)
+        what = format_count(len(plan.cuts), "masked clip" if options.masked else "clip")
         self._exporter.write(
             f"a reel of {what}" if reel else what,
-            [PlannedExport(plan.paths, _write_with_provenance(plan, look))],
-            lambda: describe_other_files(folder, look.masked, plan.find_leftovers()),
+            [PlannedExport(plan.paths, _write_with_provenance(plan, options))],
+            lambda: describe_other_files(folder, options.masked, plan.find_leftovers()),
         )
 
     def _write_still(self, dialog: StillDialog, frame: int) -> None:
-        look, folder, recording = (
-            self._read_render_options(dialog),
-            dialog.folder,
-            self._session.recording,
-        )
-        path = plan_still(recording, frame, folder, look)
+        options = self._read_render_options(dialog)
+        folder, recording = dialog.folder, self._session.recording
+        path = plan_still(recording, frame, folder, options)
         self._exporter.write(
-            "a masked still" if look.masked else "a still",
-            [PlannedExport([path], write_still(recording, frame, folder, look))],
-            lambda: describe_other_files(folder, look.masked),
+            "a masked still" if options.masked else "a still",
+            [PlannedExport([path], write_still(recording, frame, folder, options))],
+            lambda: describe_other_files(folder, options.masked),
         )
 
     def _read_render_options(self, dialog: ImageExportDialog) -> RenderOptions:
         burned, masked = dialog.burned.isChecked(), dialog.masked.isChecked()
         self._previous = replace(self._previous, folder=dialog.folder, burned=burned, masked=masked)
-        return RenderOptions(self._review.snapshot(), burned, masked)
+        return RenderOptions(self._review.state, burned, masked)
 
     def _try(self, step: Callable[[], None]) -> bool:
         return self._session.try_change(step, "Nothing was exported.")
 
 
-def _write_with_provenance(plan: ClipPlan, look: RenderOptions) -> Job[None]:
-    yield from write_clips(plan, build_provenance(look.review))
+def _write_with_provenance(plan: ClipPlan, options: RenderOptions) -> Job[None]:
+    yield from write_clips(plan, build_provenance(options.review))
 
 
 def describe_other_files(folder: Path, masked: bool, leftovers: Sized = ()) -> str:
-    """What else is in the folder, as the end of a sentence."""
+    """Describe the unmasked files and older clips in `folder`, to end a sentence."""
     unmasked = find_unmasked_files(folder) if masked else ()
     kinds = (unmasked, "unmasked file"), (leftovers, "earlier clip")
     others = " and ".join(format_count(len(files), noun) for files, noun in kinds if len(files))

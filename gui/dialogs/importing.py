@@ -1,12 +1,7 @@
-"""A file's tiers to tick, and the state that each of their labels stands for.
+"""Import ratings and labels: choose a file, map its labels, preview the changes, and apply them."""
 
-How to read a file, with what that would change shown as it is chosen.
-
-From choosing a file to the one edit that imports it.
-"""
-
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
@@ -36,22 +31,35 @@ from ...core.exchange.importing.reading import read_contents
 from ...core.eyes.states import EyeState
 from ...core.review.review import Review
 from ...core.utils.errors import LidwatchError
+from ..session.editor import Editor
+from ..session.session import Session
 from ..widgets.file_choosers import choose_file
 from ..widgets.forms import FormDialog
 from ..widgets.tasks import Task, Tasks
 from ..widgets.text import make_label
 from ..widgets.theme import DIM
 
-if TYPE_CHECKING:
-    from ..app.window import MainWindow
-
 LABELS_SHOWN = 50
-"""Of each tier. One with more holds free text, and a box for each would hold the window up."""
+"""The most labels listed for a tier. More means free text, and a box each would be slow."""
 UNTICKED_STYLE = f"QTreeView::indicator:unchecked {{ border: 1px solid {DIM.name()}; }}"
-OFFERED = {**{state.label: state for state in EyeState}, SKIP: None}
+STATE_OPTIONS = {**{state.label: state for state in EyeState}, SKIP: None}
+DEBOUNCE_MS = 150
+MAX_OFFSET = 2 * 10**9
+UNLABELLED_OPTIONS = {
+    "Stay as they are": None,
+    **{f"Become {state.label}": state for state in EyeState},
+}
+TIME_FORMATS = {
+    "Detect automatically": None,
+    "Timecodes": TimeFormat.TIMECODE,
+    "Clock times": TimeFormat.CLOCK,
+}
+IMPORT_FILTER = "Ratings and labels (*.csv *.tsv *.txt *.xlsx *.xlsm *.eaf *.json);;All files (*)"
 
 
 class LabelMappingTree(QTreeWidget):
+    """A file's tiers to tick, with a choice of eye state for each of their labels."""
+
     changed = Signal()
 
     def __init__(self, contents: FileContents) -> None:
@@ -63,13 +71,11 @@ class LabelMappingTree(QTreeWidget):
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.mapping: dict[str, EyeState | None] = {}
-        """Only what the user has chosen."""
+        """The states that the user has chosen, by label. Suggestions are not included."""
         self.rows: dict[str, QTreeWidgetItem] = {}
         self.boxes: dict[str, list[QComboBox]] = {}
-        known, likely = (
-            map_labels(contents, ImportOptions()),
-            suggest_tiers(contents, ImportOptions()),
-        )
+        known = map_labels(contents, ImportOptions())
+        likely = suggest_tiers(contents, ImportOptions())
         for tier, texts in contents.count_labels().items():
             self.rows[tier] = row = QTreeWidgetItem(self, [tier, f"{texts.total():,}"])
             ticked = likely == [tier]
@@ -77,9 +83,9 @@ class LabelMappingTree(QTreeWidget):
             row.setExpanded(ticked)
             for text, count in texts.most_common(LABELS_SHOWN):
                 box = QComboBox(placeholderText="choose…")
-                box.addItems(list(OFFERED))
+                box.addItems(list(STATE_OPTIONS))
                 box.setCurrentIndex(
-                    list(OFFERED.values()).index(known[text]) if text in known else -1
+                    list(STATE_OPTIONS.values()).index(known[text]) if text in known else -1
                 )
                 box.currentTextChanged.connect(lambda word, text=text: self._map(text, word))
                 self.boxes.setdefault(text, []).append(box)
@@ -88,6 +94,7 @@ class LabelMappingTree(QTreeWidget):
 
     @property
     def tiers(self) -> tuple[str, ...]:
+        """The names of the ticked tiers."""
         return tuple(tier for tier, row in self.rows.items() if _is_checked(row))
 
     def _tick(self, row: QTreeWidgetItem) -> None:
@@ -95,7 +102,7 @@ class LabelMappingTree(QTreeWidget):
         self.changed.emit()
 
     def _map(self, text: str, word: str) -> None:
-        self.mapping[text] = OFFERED[word]
+        self.mapping[text] = STATE_OPTIONS[word]
         for box in self.boxes[text]:
             box.setCurrentText(word)
         self.changed.emit()
@@ -105,16 +112,9 @@ def _is_checked(row: QTreeWidgetItem) -> bool:
     return row.checkState(0) is Qt.CheckState.Checked
 
 
-DEBOUNCE_MS = 150
-LARGEST_OFFSET = 2 * 10**9
-UNLABELLED_OPTIONS = {
-    "Stay as they are": None,
-    **{f"Become {state.label}": state for state in EyeState},
-}
-TIMES = {"Whichever fits": None, "Timecodes": TimeFormat.TIMECODE, "Clock times": TimeFormat.CLOCK}
-
-
 class ImportDialog(FormDialog):
+    """The options for reading a file, with a live preview of what it would change."""
+
     confirmed = Signal(object)
 
     def __init__(
@@ -130,17 +130,17 @@ class ImportDialog(FormDialog):
         self.table = LabelMappingTree(contents)
         self.rest, self.times = QComboBox(), QComboBox()
         self.rest.addItems(list(UNLABELLED_OPTIONS))
-        self.times.addItems(list(TIMES))
+        self.times.addItems(list(TIME_FORMATS))
         self.offset = QDoubleSpinBox(decimals=3, suffix=" s")
         self.frame_offset = QSpinBox()
         for box in self.offset, self.frame_offset:
-            box.setRange(-LARGEST_OFFSET, LARGEST_OFFSET)
-        known = review.clock_start
+            box.setRange(-MAX_OFFSET, MAX_OFFSET)
+        known = review.state.clock_start
         example = f"{known:%Y-%m-%d %H:%M:%S}" if known else "as in 2024-03-31 23:40:00"
         self.clock_start = QLineEdit(placeholderText=example)
         self.pin = QCheckBox("Pin the frames that agree too, so that no re-run changes them")
-        self.crop = QCheckBox("Leave out what lies outside the recording")
-        self.lined_up = QCheckBox("Use this offset even if the file is of other footage")
+        self.crop = QCheckBox("Skip labels and ratings outside the recording")
+        self.force_offset = QCheckBox("Use this offset even if the file is from another recording")
         self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.preview.setAccessibleName("What will change")
         self.preview.setFixedHeight(8 * self.fontMetrics().lineSpacing())
@@ -155,7 +155,7 @@ class ImportDialog(FormDialog):
             self.offset.valueChanged,
             self.frame_offset.valueChanged,
             self.clock_start.textChanged,
-            self.lined_up.toggled,
+            self.force_offset.toggled,
             self.pin.toggled,
             self.crop.toggled,
         ):
@@ -165,7 +165,7 @@ class ImportDialog(FormDialog):
     def _lay_out(self) -> None:
         contents = self._contents
         labelled = bool(contents.labels)
-        foreign = contents.fingerprint not in (None, self._review.about.fingerprint)
+        foreign = contents.fingerprint not in (None, self._review.state.recording_info.fingerprint)
         form, layout = self.form, self.column
         layout.setSpacing(10)
         layout.addWidget(make_label(contents.path.name, wrap=True))
@@ -174,10 +174,10 @@ class ImportDialog(FormDialog):
         layout.addLayout(form)
         for text, widget, relevant in (
             ("Frames with no label", self.rest, labelled),
-            ("Add to its frame numbers", self.frame_offset, contents.uses_frames),
-            ("Add to its times", self.offset, contents.uses_times),
-            ("", self.lined_up, foreign or bool(contents.frame_times)),
-            ("Its times are", self.times, contents.may_use_clock),
+            ("Frame offset", self.frame_offset, contents.uses_frames),
+            ("Time offset", self.offset, contents.uses_times),
+            ("", self.force_offset, foreign or bool(contents.frame_times)),
+            ("Time format", self.times, contents.may_use_clock),
             ("Clock at the first frame", self.clock_start, contents.may_use_clock),
             ("", self.pin, labelled),
             ("", self.crop, True),
@@ -192,7 +192,7 @@ class ImportDialog(FormDialog):
         self._debounce.start()
 
     def _discard_plan(self) -> None:
-        """What was worked out for earlier choices must not be shown or imported."""
+        """Cancel the preview, so that a plan for older options is never imported."""
         self._debounce.stop()
         self.import_button.setEnabled(False)
         if self._task and self._task in self._tasks.running:
@@ -202,15 +202,15 @@ class ImportDialog(FormDialog):
     def _preview(self) -> None:
         self._discard_plan()
         try:
-            choices = ImportOptions(
+            options = ImportOptions(
                 mapping=dict(self.table.mapping),
                 tiers=self.table.tiers,
                 fill_state=UNLABELLED_OPTIONS[self.rest.currentText()],
                 pin=self.pin.isChecked(),
                 offset_s=self.offset.value(),
                 frame_offset=self.frame_offset.value(),
-                offset_given=self.lined_up.isChecked(),
-                time_format=TIMES[self.times.currentText()],
+                offset_given=self.force_offset.isChecked(),
+                time_format=TIME_FORMATS[self.times.currentText()],
                 clock_start=parse_clock_start(self.clock_start.text()),
                 crop=self.crop.isChecked(),
             )
@@ -218,7 +218,7 @@ class ImportDialog(FormDialog):
             self.preview.setPlainText(str(error))
             return
         self._task = self._tasks.start(
-            "Comparing", plan_import(self._review, self._contents, choices)
+            "Comparing", plan_import(self._review.state, self._contents, options)
         )
         self._task.succeeded.connect(self._show_plan)
         self._task.failed.connect(self._show_error)
@@ -235,26 +235,25 @@ class ImportDialog(FormDialog):
             self.preview.setPlainText(f"Cannot import yet: {cause}")
 
 
-IMPORT_FILTER = "Ratings and labels (*.csv *.tsv *.txt *.xlsx *.xlsm *.eaf *.json);;All files (*)"
+def choose_import(parent: QWidget, session: Session, editor: Editor, tasks: Tasks) -> None:
+    """Ask for a file, then import it."""
+    chosen = partial(import_file, parent, session, editor, tasks)
+    choose_file(parent, "Import ratings or labels", IMPORT_FILTER, chosen)
 
 
-def choose_import(window: "MainWindow") -> None:
-    choose_file(
-        window, "Import ratings or labels", IMPORT_FILTER, lambda path: import_file(window, path)
-    )
+def import_file(
+    parent: QWidget, session: Session, editor: Editor, tasks: Tasks, path: Path
+) -> None:
+    """Read a file in the background, show the dialog, and apply the result as one edit."""
 
-
-def import_file(window: "MainWindow", path: Path) -> None:
-    workspace = window.workspace
-
-    def ask(contents: FileContents) -> None:
-        dialog = ImportDialog(workspace.review, contents, window.tasks, workspace)
+    def show_dialog(contents: FileContents) -> None:
+        dialog = ImportDialog(session.review, contents, tasks, parent)
         dialog.confirmed.connect(apply)
         dialog.open()
 
     def apply(plan: ImportPlan) -> None:
-        workspace.editor.edit(lambda: plan.apply(workspace.review), f"Imported {path.name}")
+        editor.edit(lambda: plan.apply(session.review), f"Imported {path.name}")
 
-    task = window.tasks.start(f"Reading {path.name}", read_contents(path))
-    task.succeeded.connect(ask)
-    task.failed.connect(lambda why: workspace.session.failed.emit(f"Nothing was imported. {why}"))
+    task = tasks.start(f"Reading {path.name}", read_contents(path))
+    task.succeeded.connect(show_dialog)
+    task.failed.connect(lambda error: session.failed.emit(f"Nothing was imported. {error}"))

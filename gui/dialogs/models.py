@@ -1,4 +1,4 @@
-"""Every eye classifier and predictor with its card: use, import, export and remove."""
+"""List the eye classifiers and predictors with their cards; use, import, export or remove them."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from ...core.review.model_store import ORS_ESTIMATE, ModelEntry, ModelSource, ModelStore
 from ...core.utils.errors import LidwatchError
 from ...core.utils.model_file import MODEL_SUFFIX, ModelCard
+from ..session.analyser import Analyser
 from ..session.predictions import PredictionController
 from ..widgets import file_choosers
 from ..widgets.messages import ask_to_confirm
@@ -27,35 +28,38 @@ from ..widgets.text import make_label
 from ..widgets.theme import FAILURE
 
 FILTER = f"Lidwatch models (*{MODEL_SUFFIX});;All files (*)"
-MISSING_MODEL = "This review uses it, but it is not on this machine. Import it, or stop using it."
+MISSING_MODEL = (
+    "This review uses the model, but it is not on this machine. Import it, or stop using it."
+)
 
 Listing = tuple[list[ModelEntry], str | None, str]
-"""The entries, the key to select, and a word on what was done."""
+"""The entries, the key to select, and a message that says what was done."""
 
 
 class ModelsDialog(QDialog):
+    """The model store in two tabs, with the selected model's card."""
+
     def __init__(
         self,
         parent: QWidget,
         tasks: Tasks,
-        in_use: str | None,
-        use: Callable[[str], object] | None,
+        analyser: Analyser | None,
         predictions: PredictionController | None,
-        of_predictors: bool,
+        predictors: bool,
     ) -> None:
-        """Without `use`, there is no review that could take a classifier."""
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Models")
         self.resize(880, 500)
-        self._store, self._tasks, self._use = ModelStore(), tasks, use
+        self._store, self._tasks = ModelStore(), tasks
+        self._analyser = analyser if analyser and analyser.configurable else None
         self._predictions = predictions
         self._all: list[ModelEntry] = []
         self.entries: list[ModelEntry] = []
-        """Those of the tab in front."""
+        """The entries of the current tab."""
         self._columns = predictions.in_use if predictions else {}
         self._missing = {each.key: each for each in predictions.missing} if predictions else {}
-        self._used = {in_use, *self._columns}
+        self._used = {analyser.classifier_key if analyser else None, *self._columns}
         if predictions and predictions.estimating:
             self._used.add(ORS_ESTIMATE.key)
 
@@ -63,7 +67,7 @@ class ModelsDialog(QDialog):
         self.tabs.addTab("&Eye classifiers")
         self.tabs.addTab("&Predictors of sleepiness and impairment")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.tabs.setCurrentIndex(of_predictors)
+        self.tabs.setCurrentIndex(predictors)
         self.list = QListWidget()
         self.list.setAccessibleName("Models")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -116,10 +120,10 @@ class ModelsDialog(QDialog):
 
     def _ask_to_remove(self) -> None:
         key = self.selected.key
-        after = "The states that it made stay in their reviews."
+        consequence = "The states that it made stay in their reviews."
         if self.selected.target:
-            after = "Reviews that use it will have no figures from it."
-        question = f"Remove {key} for good? {after}"
+            consequence = "Reviews that use it will have no predictions from it."
+        question = f"Remove {key} permanently? {consequence}"
 
         def remove() -> None:
             self._update_store(lambda: self._store.remove(key), f"Removed {key}")
@@ -128,8 +132,8 @@ class ModelsDialog(QDialog):
 
     def _use_selected(self) -> None:
         entry = self.selected
-        if entry.target is None and self._use:
-            self._use(entry.key)
+        if entry.target is None and self._analyser:
+            self._analyser.use_classifier(entry.key)
         elif self._predictions and entry is ORS_ESTIMATE:
             self._predictions.drop()
         elif self._predictions and (column := self._column_of(entry)):
@@ -139,20 +143,20 @@ class ModelsDialog(QDialog):
         self.accept()
 
     def _column_of(self, entry: ModelEntry) -> str | None:
-        """Of a predictor that the review can stop using."""
+        """Return the column that a predictor fills, if the review uses it."""
         if entry.error and entry.target:
             return self._missing[entry.key].column
         return self._columns.get(entry.key)
 
     def _update_store(self, change: Callable[[], str | None], done: str = "") -> None:
-        """Change the store and list it again, off the interface thread."""
+        """Change the store and list it again, in the background."""
         store = self._store
 
         def listing() -> Listing:
             key = change()
             return store.entries(), key, done
 
-        task = self._tasks.call("Reading the models", listing)
+        task = self._tasks.call("Loading the models", listing)
         task.succeeded.connect(self._fill)
         task.failed.connect(self._fail)
 
@@ -179,18 +183,18 @@ class ModelsDialog(QDialog):
 
     def _list(self, key: str | None) -> None:
         self.list.clear()
-        of_predictors = bool(self.tabs.currentIndex())
-        self.entries = [each for each in self._all if (each.target is not None) == of_predictors]
+        predictors = bool(self.tabs.currentIndex())
+        self.entries = [each for each in self._all if (each.target is not None) == predictors]
         for entry in self.entries:
-            remark = "unusable" if entry.error else "in use" if entry.key in self._used else ""
+            status = "unusable" if entry.error else "in use" if entry.key in self._used else ""
             role = entry.role if entry.target and not entry.error else ""
-            about = " · ".join(filter(None, (entry.source, role, remark)))
+            about = " · ".join(filter(None, (entry.source, role, status)))
             item = QListWidgetItem(f"{entry.card.name}\n{about}", self.list)
             if entry.error:
                 item.setForeground(FAILURE)
         keys = [entry.key for entry in self.entries]
-        wanted = [key] if key in keys else [each for each in keys if each in self._used]
-        self.list.setCurrentRow(keys.index(wanted[0]) if wanted else 0)
+        preferred = [key] if key in keys else [each for each in keys if each in self._used]
+        self.list.setCurrentRow(keys.index(preferred[0]) if preferred else 0)
 
     def _fail(self, error: LidwatchError) -> None:
         self.note.clear()
@@ -205,10 +209,10 @@ class ModelsDialog(QDialog):
         stops = bool(entry and self._column_of(entry))
         self.use_button.setText("Stop using" if stops else "Use")
         if entry and entry.target:
-            able = bool(self._predictions and self._predictions.can_choose)
-            self.use_button.setEnabled(able)
+            can_choose = bool(self._predictions and self._predictions.can_choose)
+            self.use_button.setEnabled(can_choose)
         else:
-            self.use_button.setEnabled(usable and self._use is not None)
+            self.use_button.setEnabled(usable and self._analyser is not None)
         self.export_button.setEnabled(usable and source is not ModelSource.BUILT_IN)
         self.remove_button.setEnabled(source is ModelSource.USER)
 
@@ -217,3 +221,15 @@ class ModelsDialog(QDialog):
         button.clicked.connect(lambda: pressed())
         self._buttons.addWidget(button)
         return button
+
+
+def show_models(
+    parent: QWidget,
+    tasks: Tasks,
+    analyser: Analyser | None,
+    predictions: PredictionController | None,
+    *,
+    predictors: bool = False,
+) -> None:
+    """Open the dialog, on the predictors' tab if asked. The controllers are None with no review."""
+    ModelsDialog(parent, tasks, analyser, predictions, predictors).open()

@@ -1,9 +1,4 @@
-"""The questions about a recording: its frame rate, its trim, its clock and its driver.
-
-Choosing the parts of a drive, and their order.
-
-Converting the open recording to HDF5.
-"""
+"""Dialogs about a whole recording: frame rate, trim, clock, driver id, joining and conversion."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -13,11 +8,12 @@ from PySide6.QtWidgets import QDialogButtonBox, QHBoxLayout, QListWidget, QPushB
 
 from ...core.exchange.exporting.conversion import convert_recording, plan_conversion
 from ...core.utils.errors import LidwatchError
+from ...core.utils.text import format_timecode
 from ...core.video.sources.folder import natural_key
 from ...core.video.sources.joined import write_drive
 from ...core.video.sources.kinds import DRIVE_SUFFIX
 from ...core.video.sources.stills import parse_frame_rate
-from ...core.video.times import format_timecode, parse_frame_range, parse_start_clock
+from ...core.video.times import parse_frame_range, parse_start_clock
 from ..session.session import Session
 from ..widgets.file_choosers import VIDEO_FILTER, choose_files, choose_folder, choose_new_file
 from ..widgets.forms import InputDialog
@@ -25,93 +21,96 @@ from ..widgets.messages import ask_to_replace
 from ..widgets.preferences import read_preference, write_preference
 from ..widgets.tasks import Tasks
 
-DRIVER_IDS, MOST_DRIVER_IDS = "driver_ids", 8
+DRIVER_IDS_KEY, MAX_DRIVER_IDS = "driver_ids", 8
 
 
 def ask_for_rate(parent: QWidget, folder: Path, answered: Callable[[float], object]) -> None:
+    """Ask for the frame rate of a folder of images that has no timestamps."""
     text = (
         f"{folder.name} has no table of timestamps. Every duration depends on the rate at which"
         " its frames were taken, so it is not guessed. The review remembers your answer."
     )
-    question = InputDialog(
+    dialog = InputDialog(
         parent, "Frame rate", text, "Open", lambda typed: answered(parse_frame_rate(typed))
     )
-    question.add_field("Frames a second")
-    question.open()
+    dialog.add_field("Frames per second")
+    dialog.open()
 
 
 def ask_for_trim(parent: QWidget, session: Session) -> None:
+    """Ask for the first and last frame of the drive, and trim the review to them."""
     review, times = session.review, session.times
 
     def trim(start: str, end: str) -> None:
         review.trim(*parse_frame_range(start, end, times))
         session.clear_range()
-        kept = " to ".join(map(format_timecode, review.trim_range_s))
+        remaining = " to ".join(map(format_timecode, review.state.trim_range_s))
         session.announce_change(
-            f"Trimmed to {kept}" if review.is_trimmed else "The whole drive counts"
+            f"Trimmed to {remaining}" if review.state.is_trimmed else "The drive is not trimmed"
         )
 
     def restore() -> None:
-        for field in question.fields:
+        for field in dialog.fields:
             field.clear()
-        question.accept()
+        dialog.accept()
 
     text = (
-        "Time outside the drive counts in no event or figure. Nothing is deleted."
+        "Time outside the drive is left out of all events and metrics. Nothing is deleted."
         " Type a frame, such as 1500, or a time, such as 1:15."
     )
-    question = InputDialog(parent, "Trim the drive", text, "Trim", trim)
+    dialog = InputDialog(parent, "Trim the drive", text, "Trim", trim)
     marked = session.range if session.range and len(set(session.range)) == 2 else None
-    first, last = marked or review.kept
-    question.add_field(
+    first, last = marked or review.state.trim_range
+    dialog.add_field(
         "First frame", format_timecode(times.starts[first]), "The start of the recording"
     )
-    question.add_field(
-        "Last frame", format_timecode(times.starts[last]), "The end of the recording"
-    )
-    button = question.buttons.addButton("Restore all", QDialogButtonBox.ButtonRole.ResetRole)
-    button.setEnabled(review.is_trimmed)
+    dialog.add_field("Last frame", format_timecode(times.starts[last]), "The end of the recording")
+    button = dialog.buttons.addButton("Restore all", QDialogButtonBox.ButtonRole.ResetRole)
+    button.setEnabled(review.state.is_trimmed)
     button.clicked.connect(restore)
-    question.open()
+    dialog.open()
 
 
 def ask_for_clock(parent: QWidget, session: Session) -> None:
+    """Ask for the date and time of the first frame."""
     review = session.review
 
     def set_clock(typed: str) -> None:
         review.set_clock(parse_start_clock(typed) if typed else None)
-        start = review.clock_start
+        start = review.state.clock_start
         session.announce_change(
             f"The recording starts at {start}" if start else "There is no clock time"
         )
 
     text = (
         "The date and time of the recording's first frame, for events, clips and reports."
-        " Left empty, it is what the file says, if anything."
+        " Leave it empty to use the file's own time, if it has one."
     )
-    question = InputDialog(parent, "Clock time", text, "Set", set_clock)
-    question.add_field("First frame", str(review.clock_start or ""), "YYYY-MM-DD hh:mm:ss")
-    question.open()
+    dialog = InputDialog(parent, "Clock time", text, "Set", set_clock)
+    dialog.add_field("First frame", str(review.state.clock_start or ""), "YYYY-MM-DD hh:mm:ss")
+    dialog.open()
 
 
 def ask_for_driver_id(parent: QWidget, session: Session) -> None:
+    """Ask for the open review's driver id."""
     review = session.review
 
     def set_id(typed: str) -> None:
         review.set_driver_id(typed)
-        given = review.driver_id
+        given = review.state.driver_id
         session.announce_change(f"The driver id is {given}" if given else "There is no driver id")
 
-    ask_for_ids(parent, "Driver id", review.driver_id, set_id)
+    ask_for_ids(parent, "Driver id", review.state.driver_id, set_id)
 
 
 def ask_for_ids(parent: QWidget, title: str, current: str, submit: Callable[[str], object]) -> None:
-    known = [str(each) for each in read_preference(DRIVER_IDS, [])]
+    """Ask for a driver id, metadata those used lately, and pass it to `submit`."""
+    known = [str(each) for each in read_preference(DRIVER_IDS_KEY, [])]
 
     def set_id(typed: str) -> None:
         submit(typed)
         if given := " ".join(typed.split()):
-            write_preference(DRIVER_IDS, list(dict.fromkeys([given, *known]))[:MOST_DRIVER_IDS])
+            write_preference(DRIVER_IDS_KEY, list(dict.fromkeys([given, *known]))[:MAX_DRIVER_IDS])
 
     text = (
         "Give every drive of one person the same id, so that a model is never tested on someone"
@@ -119,12 +118,14 @@ def ask_for_ids(parent: QWidget, title: str, current: str, submit: Callable[[str
     )
     if known:
         text += f"\n\nLast used: {', '.join(known)}"
-    question = InputDialog(parent, title, text, "Set", set_id)
-    question.add_field("Driver id", current, "None")
-    question.open()
+    dialog = InputDialog(parent, title, text, "Set", set_id)
+    dialog.add_field("Driver id", current, "None")
+    dialog.open()
 
 
 class JoinDialog(InputDialog):
+    """Lists the parts of a drive in order, writes its `.drive` file, and calls `joined`."""
+
     def __init__(self, parent: QWidget, joined: Callable[[Path], object]) -> None:
         text = (
             "The parts play end to end, in this order, as one drive."
@@ -172,15 +173,14 @@ class JoinDialog(InputDialog):
 
 
 def ask_to_convert(parent: QWidget, session: Session, tasks: Tasks) -> None:
+    """Ask for an HDF5 file, and convert the open recording to it in the background."""
     recording = session.recording
 
     def fail(error: LidwatchError) -> None:
         session.failed.emit(f"The recording was not converted. {error}")
 
     def start(path: Path) -> None:
-        task = tasks.start(
-            "Converting", convert_recording(recording, path, session.review.snapshot())
-        )
+        task = tasks.start("Converting", convert_recording(recording, path, session.review.state))
         task.lost_if_stopped = True
         task.succeeded.connect(lambda _: session.message.emit(f"Converted to {path}"))
         task.succeeded.connect(session.succeeded)
@@ -188,13 +188,13 @@ def ask_to_convert(parent: QWidget, session: Session, tasks: Tasks) -> None:
 
     def chosen(path: Path) -> None:
         try:
-            _, listing = plan_conversion(recording, path, session.review)
+            _, metadata = plan_conversion(recording, path, session.review.state)
         except LidwatchError as error:
             fail(error)
             return
-        # The chooser has asked about the HDF5 file, but knows nothing of the metadata.
-        if listing.exists():
-            ask_to_replace(parent, [listing], lambda: start(path))
+        # The chooser has asked about the HDF5 file, but not about its metadata file.
+        if metadata.exists():
+            ask_to_replace(parent, [metadata], lambda: start(path))
         else:
             start(path)
 

@@ -1,7 +1,4 @@
-"""Which reviews to learn from, and whether to keep what was learned.
-
-Retraining from the window: choose reviews, learn in the background, accept or discard.
-"""
+"""Retrain the eye classifier on the reviewer's corrections, then accept or discard the result."""
 
 from pathlib import Path
 
@@ -34,6 +31,8 @@ EXPLANATION = (
 
 
 class RetrainDialog(FormDialog):
+    """Asks which reviews to learn from."""
+
     def __init__(self, folder: Path, parent: QWidget) -> None:
         super().__init__(parent, TITLE)
         self.folders = [folder]
@@ -62,7 +61,10 @@ class RetrainDialog(FormDialog):
 
 
 class RetrainResultDialog(FormDialog):
-    """It opens by itself, perhaps under a hand that is typing, so Enter presses neither button."""
+    """Compares the retrained classifier with the current one, and asks for a name.
+
+    It opens by itself, perhaps while the user is typing, so Enter presses neither button.
+    """
 
     def __init__(self, retraining: RetrainingResult, parent: QWidget) -> None:
         super().__init__(parent, TITLE)
@@ -92,8 +94,8 @@ class RetrainResultDialog(FormDialog):
 def _make_table(comparison: RetrainingComparison) -> QGridLayout:
     grid = QGridLayout()
     grid.setVerticalSpacing(6)
-    figures = [(name, *(f"{count:,}" for count in counts)) for name, *counts in comparison.rows]
-    for row, texts in enumerate([HEADINGS, *figures]):
+    rows = [(name, *(f"{count:,}" for count in counts)) for name, *counts in comparison.rows]
+    for row, texts in enumerate([HEADINGS, *rows]):
         for column, text in enumerate(texts):
             side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
             grid.addWidget(make_label(text, "" if row else "heading"), row, column, side)
@@ -101,6 +103,8 @@ def _make_table(comparison: RetrainingComparison) -> QGridLayout:
 
 
 class Retrainer:
+    """Runs the two dialogs and the training between them, and switches to an accepted model."""
+
     def __init__(self, session: Session, tasks: Tasks, analyser: Analyser, parent: QWidget) -> None:
         self._session = session
         self._tasks = tasks
@@ -114,11 +118,11 @@ class Retrainer:
 
     def _start(self, folders: list[Path]) -> None:
         task = self._tasks.start("Retraining", retrain_classifier(folders))
-        task.succeeded.connect(lambda retraining: self._offer(retraining))
+        task.succeeded.connect(lambda retraining: self._show_result(retraining))
         task.cancelled.connect(lambda: self._session.message.emit("Retraining cancelled"))
         task.failed.connect(lambda error: self._session.failed.emit(f"Not retrained. {error}"))
 
-    def _offer(self, retraining: RetrainingResult) -> None:
+    def _show_result(self, retraining: RetrainingResult) -> None:
         dialog = RetrainResultDialog(retraining, self._parent)
         dialog.accepted.connect(lambda: self._accept(retraining, dialog.name))
         dialog.rejected.connect(lambda: self._session.message.emit("Retrained model discarded"))
@@ -128,7 +132,7 @@ class Retrainer:
         try:
             key = ModelStore().add(retraining.to_model_file(name))
         except LidwatchError as error:
-            self._session.failed.emit(f"The model was not kept. {error}")
-            self._offer(retraining)
+            self._session.failed.emit(f"The model was not saved. {error}")
+            self._show_result(retraining)
             return
         self._analyser.use_classifier(key)

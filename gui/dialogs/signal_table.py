@@ -1,16 +1,9 @@
-"""A small plot of a table's first rows.
+"""Open a table of signals that another tool measured, by mapping its columns."""
 
-Choosing a table's columns, its face and its video, with a preview.
-
-From a table to its review, by way of the mapping dialog.
-"""
-
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import (
     QComboBox,
@@ -34,17 +27,24 @@ from ...core.signals.tables.mapping import ColumnMapping
 from ...core.signals.tables.reading import TablePreview, read_preview, read_preview_signals
 from ...core.utils.errors import LidwatchError
 from ...core.utils.tables.reader import TABLE_SUFFIXES
-from ..widgets.file_choosers import choose_file, choose_recording
+from ..widgets.file_choosers import PathCallback, choose_file, choose_recording
 from ..widgets.tasks import Task, Tasks
 from ..widgets.theme import ACCENT, BACKGROUND, TEXT
 
-if TYPE_CHECKING:
-    from ..app.window import MainWindow
-
 MARGIN = 8
+UNITS = {"s": "seconds or timecode", "ms": "milliseconds", "us": "microseconds"}
+MEASURES = {
+    LidMeasure.EYELID: "Distance between the lids, in any unit: 0 when closed",
+    LidMeasure.EAR: "Eye aspect ratio from landmarks: above 0 when closed",
+}
+MAX_COLUMNS = 60
+Button = QDialogButtonBox.StandardButton
+TABLE_FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})"
 
 
 class TracePreview(QWidget):
+    """A small plot of both eyes over a table's first rows."""
+
     def __init__(self) -> None:
         super().__init__()
         self.signals: Signals | None = None
@@ -79,42 +79,33 @@ class TracePreview(QWidget):
                 painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in points]))
 
 
-UNITS = {"s": "seconds or timecode", "ms": "milliseconds", "us": "microseconds"}
-MEASURES = {
-    LidMeasure.EYELID: "Distance between the lids, in any unit: 0 when shut",
-    LidMeasure.EAR: "Eye aspect ratio from landmarks: above 0 when shut",
-}
-SHOWN_COLUMNS = 60
-Button = QDialogButtonBox.StandardButton
-
-
 class MappingDialog(QDialog):
+    """Asks for a table's time and eye columns, its face and its video, with a preview."""
+
     chosen = Signal(str, object)
     """The mapping, and the video's path or None."""
 
-    def __init__(self, path: Path, top: TablePreview, tasks: Tasks, parent: QWidget) -> None:
+    def __init__(self, path: Path, preview: TablePreview, tasks: Tasks, parent: QWidget) -> None:
         super().__init__(parent)
-        self._path, self._top, self._tasks = path, top, tasks
+        self._path, self._preview, self._tasks = path, preview, tasks
         self._task: Task | None = None
         self._video: Path | None = None
         self.setWindowTitle(f"Signals in {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(720, 560)
 
-        guess, names = top.suggested_mapping, {name: name for name in top.header if name}
+        guess, names = preview.suggested_mapping, {name: name for name in preview.header if name}
         right, left, *_ = (*guess.eyes, "", "")
-        self.time, self.unit = (
-            self._make_combo_box(names, guess.time),
-            self._make_combo_box(UNITS, guess.unit),
-        )
+        self.time = self._make_combo_box(names, guess.time)
+        self.unit = self._make_combo_box(UNITS, guess.unit)
         self.right = self._make_combo_box(names, right)
         self.left = self._make_combo_box({"": "(none)", **names}, left)
         self.measure = self._make_combo_box(
             {str(m): text for m, text in MEASURES.items()}, guess.measure
         )
         self.face = QSpinBox(minimum=-1, value=-1)
-        self.face.setSpecialValueText("The nearest, longest in view")
-        self.face.valueChanged.connect(self._preview)
+        self.face.setSpecialValueText("Automatic: nearest and longest in view")
+        self.face.valueChanged.connect(self._update_trace)
         self.video = QPushButton("None: choose…", autoDefault=False)
         self.video.clicked.connect(lambda: choose_recording(self, self.set_video))
         self.trace = TracePreview()
@@ -130,19 +121,20 @@ class MappingDialog(QDialog):
         layout.addLayout(self._make_form())
         for widget in (self.trace, self.verdict, buttons):
             layout.addWidget(widget)
-        self._preview()
+        self._update_trace()
 
     @property
     def mapping(self) -> ColumnMapping:
-        if self._top.is_openface:
+        """The mapping as chosen, which is empty if the column names imply it."""
+        if self._preview.is_openface:
             return ColumnMapping(face=self.face.value() if self.face.value() >= 0 else None)
         eyes = tuple(filter(None, (self.right.currentData(), self.left.currentData())))
         measure = LidMeasure(self.measure.currentData())
         mapping = ColumnMapping(self.time.currentData(), self.unit.currentData(), eyes, measure)
-        # Saying what the names say anyway must not make a second review.
+        # A mapping that only repeats the column names must not create a second review.
         return (
             ColumnMapping()
-            if mapping == ColumnMapping().complete_from(self._top.header)
+            if mapping == ColumnMapping().complete_from(self._preview.header)
             else mapping
         )
 
@@ -155,12 +147,12 @@ class MappingDialog(QDialog):
         for key, text in texts.items():
             box.addItem(text, key)
         box.setCurrentIndex(max(box.findData(str(current)), 0))
-        box.currentIndexChanged.connect(self._preview)
+        box.currentIndexChanged.connect(self._update_trace)
         return box
 
     def _make_form(self) -> QFormLayout:
         form = QFormLayout()
-        if self._top.is_openface:
+        if self._preview.is_openface:
             form.addRow("OpenFace face", self.face)
         else:
             time = QHBoxLayout()
@@ -170,24 +162,24 @@ class MappingDialog(QDialog):
             form.addRow("Right or only eye", self.right)
             form.addRow("Left eye", self.left)
             form.addRow("The values are", self.measure)
-        form.addRow("Its video", self.video)
+        form.addRow("Video", self.video)
         return form
 
     def _make_table(self) -> QTableWidget:
-        header = self._top.header[:SHOWN_COLUMNS]
-        table = QTableWidget(len(self._top.rows), len(header))
+        header = self._preview.header[:MAX_COLUMNS]
+        table = QTableWidget(len(self._preview.rows), len(header))
         table.setAccessibleName("The first rows")
         table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         table.setHorizontalHeaderLabels(header)
         table.verticalHeader().hide()
-        for row, cells in enumerate(self._top.rows):
+        for row, cells in enumerate(self._preview.rows):
             for column, cell in enumerate(cells[: len(header)]):
                 table.setItem(row, column, QTableWidgetItem(cell))
         table.resizeColumnsToContents()
         return table
 
-    def _preview(self) -> None:
+    def _update_trace(self) -> None:
         self.open_button.setEnabled(False)
         self._task = self._tasks.start("Previewing", read_preview_signals(self._path, self.mapping))
         self._task.succeeded.connect(self._show)
@@ -198,7 +190,7 @@ class MappingDialog(QDialog):
             times = signals.times
             self.trace.show_signals(signals)
             self.verdict.setText(
-                f"The first {times.duration:.1f} s, at {1 / times.interval:.4g} rows a second."
+                f"The first {times.duration:.1f} s, at {1 / times.interval:.4g} rows per second."
                 " Blinks should show as narrow dips."
             )
             self.open_button.setEnabled(True)
@@ -211,35 +203,42 @@ class MappingDialog(QDialog):
             self.open_button.setEnabled(self.mapping.face is not None)
 
 
-TABLE_FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})"
+class SignalTableOpener(QObject):
+    """Reads a table's first rows, shows the mapping dialog, and creates the table's review."""
 
+    opening = Signal(str)
+    """The mapping was accepted. The text says what is being opened."""
+    created = Signal(Path)
+    """The review in this folder is ready to open."""
+    failed = Signal(str)
+    cancelled = Signal()
 
-def choose_table(window: "MainWindow") -> None:
-    def chosen(path: Path) -> None:
-        window.leave(lambda: offer_mapping(window, path))
+    def __init__(self, parent: QWidget, tasks: Tasks) -> None:
+        super().__init__(parent)
+        self._parent, self._tasks = parent, tasks
 
-    choose_file(window, "Open a table of signals", TABLE_FILTER, chosen)
+    def ask_for_mapping(self, path: Path, out: Path | None = None) -> None:
+        """Start on the table at `path`. Its review goes under `out`, or else beside it."""
+        task = self._tasks.start("Opening", read_preview(path))
+        task.succeeded.connect(lambda preview: self._show_dialog(path, out, preview))
+        task.failed.connect(self._fail)
 
-
-def offer_mapping(window: "MainWindow", path: Path, out: Path | None = None) -> None:
-    """No review is open meanwhile, so the start page tells of any failure."""
-
-    def ask(top: TablePreview) -> None:
-        dialog = MappingDialog(path, top, window.tasks, window)
-        dialog.chosen.connect(make)
+    def _show_dialog(self, path: Path, out: Path | None, preview: TablePreview) -> None:
+        dialog = MappingDialog(path, preview, self._tasks, self._parent)
+        dialog.chosen.connect(lambda mapping, video: self._create(path, out, mapping, video))
         dialog.open()
 
-    def make(mapping: str, video: Path | None) -> None:
-        window.start_page.show_waiting(f"Opening {path.name}…")
-        task = window.tasks.start("Opening", analyse_table(path, out, video, mapping))
-        task.succeeded.connect(window.open)
-        task.failed.connect(partial(_explain, window))
-        task.cancelled.connect(window.close_review)
+    def _create(self, path: Path, out: Path | None, mapping: str, video: Path | None) -> None:
+        self.opening.emit(f"Opening {path.name}…")
+        task = self._tasks.start("Opening", analyse_table(path, out, video, mapping))
+        task.succeeded.connect(self.created.emit)
+        task.failed.connect(self._fail)
+        task.cancelled.connect(self.cancelled)
 
-    task = window.tasks.start("Opening", read_preview(path))
-    task.succeeded.connect(ask)
-    task.failed.connect(partial(_explain, window))
+    def _fail(self, error: LidwatchError) -> None:
+        self.failed.emit(str(error))
 
 
-def _explain(window: "MainWindow", error: LidwatchError) -> None:
-    window.start_page.show_choices(str(error))
+def choose_table(parent: QWidget, chosen: PathCallback) -> None:
+    """Ask for a table of signals."""
+    choose_file(parent, "Open a table of signals", TABLE_FILTER, chosen)

@@ -1,4 +1,4 @@
-"""Asking before closing would lose something: a job that cannot resume, or a half-typed note."""
+"""Ask before closing would lose work: a job that cannot resume, or a half-typed note."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -12,13 +12,18 @@ from ..widgets.tasks import Task
 
 
 class UnsavedWork(NamedTuple):
+    """The wording of the question about work that closing would lose."""
+
     title: str
     question: str
     verb: str
 
 
 def find_unsaved_work(jobs: Iterable[Task], review: Review | None) -> UnsavedWork | None:
-    """A half-typed note is stored here and now, and is a loss only if that fails."""
+    """Return what closing would lose, if anything.
+
+    A half-typed note is stored by this call, so it counts only if storing it fails.
+    """
     for task in jobs:
         if task.lost_if_stopped:
             return UnsavedWork("Stop?", f"{task.title} has not finished. Stop it?", "Stop")
@@ -26,21 +31,21 @@ def find_unsaved_work(jobs: Iterable[Task], review: Review | None) -> UnsavedWor
         if review:
             review.flush()
     except LidwatchError as error:
-        question = f"The note that you were typing cannot be kept. {error}\n\nDrop it?"
-        return UnsavedWork("Drop the note?", question, "Drop")
+        question = f"The note that you were typing cannot be saved. {error}\n\nDiscard it?"
+        return UnsavedWork("Discard the note?", question, "Discard")
     return None
 
 
 def confirm_discard(
     parent: QWidget, unsaved: UnsavedWork | None, *steps: Callable[[], object]
 ) -> None:
-    """Take the steps in turn: at once, or when the analyst has accepted the loss."""
+    """Run the steps in order: at once, or after the user agrees to lose `unsaved`."""
 
-    def go() -> None:
+    def run_steps() -> None:
         for step in steps:
             step()
 
     if unsaved:
-        ask_to_confirm(parent, *unsaved, go)
+        ask_to_confirm(parent, *unsaved, run_steps)
     else:
-        go()
+        run_steps()

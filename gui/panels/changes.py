@@ -1,4 +1,4 @@
-"""What the last re-run did to the events, and the way back."""
+"""List the events that the last re-run gained, lost or moved."""
 
 from typing import Any
 
@@ -7,10 +7,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from ...core.review.changes import ChangeType, EventChange, summarise_changes
+from ...core.utils.text import format_timecode
 from ..session.session import Session
 from ..widgets.commands import Commands
 from ..widgets.tables import Index, Role, TableModel, make_table_view, preserve_scroll
-from ..widgets.text import format_duration_ms, make_label, short_time
+from ..widgets.text import format_duration_ms, make_label
 from ..widgets.theme import ACCENT, DIM, FAILURE
 
 WIDEST = {"Start": "0:00:00.0", "Change": "Change", "Event": "microsleep"}
@@ -18,20 +19,22 @@ COLOURS = {ChangeType.GAINED: ACCENT, ChangeType.LOST: FAILURE, ChangeType.MOVED
 
 
 def describe_change(change: EventChange) -> str:
-    now, was = change.event, change.previous
-    if was is None:
-        return f"{now.kind.label}, {format_duration_ms(now.duration_ms)}"
-    if was.kind is not now.kind:
-        return f"{was.kind.label} → {now.kind.label}"
-    if format_duration_ms(was.duration_ms) == format_duration_ms(now.duration_ms):
-        way = "later" if now.start_s > was.start_s else "earlier"
-        return (
-            f"{now.kind.label}, {format_duration_ms(1000 * abs(now.start_s - was.start_s))} {way}"
-        )
-    return f"{now.kind.label}, {format_duration_ms(was.duration_ms)} → {format_duration_ms(now.duration_ms)}"
+    """Describe a change, as in "blink, 200 ms → 300 ms"."""
+    event, previous = change.event, change.previous
+    kind, duration = event.kind.label, format_duration_ms(event.duration_ms)
+    if previous is None:
+        return f"{kind}, {duration}"
+    if previous.kind is not event.kind:
+        return f"{previous.kind.label} → {kind}"
+    if (previous_duration := format_duration_ms(previous.duration_ms)) != duration:
+        return f"{kind}, {previous_duration} → {duration}"
+    shift_ms = 1000 * (event.start_s - previous.start_s)
+    return f"{kind}, {format_duration_ms(abs(shift_ms))} {'later' if shift_ms > 0 else 'earlier'}"
 
 
 class ChangeTable(TableModel):
+    """The table model of the changes."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(WIDEST, parent)
         self.changes: list[EventChange] = []
@@ -43,12 +46,18 @@ class ChangeTable(TableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         change, column = self.changes[index.row()], index.column()
         if role == Role.DisplayRole:
-            cells = short_time(change.event.start_s, 1), change.type.value, describe_change(change)
+            cells = (
+                format_timecode(change.event.start_s, 1, short=True),
+                change.type.value,
+                describe_change(change),
+            )
             return cells[column]
         return COLOURS[change.type] if role == Role.ForegroundRole and column == 1 else None
 
 
 class ChangesPanel(QWidget):
+    """The list of changes, with the button that goes back to before the re-run."""
+
     def __init__(self, session: Session, commands: Commands) -> None:
         super().__init__()
         self._session = session
@@ -75,10 +84,11 @@ class ChangesPanel(QWidget):
         session.changed.connect(self._invalidate)
 
     def step(self, direction: int) -> None:
+        """Go to the next change (1) or the previous one (-1)."""
         self._refresh()
         frame, row = self._session.player.target, self.table.currentIndex().row()
         starts = [change.event.start_frame for change in self._model.changes]
-        # Counting on from the chosen row reaches each of the changes that share a frame.
+        # Counting on from the selected row reaches each of the changes that share a frame.
         if row >= 0 and starts[row] == frame:
             row += direction
         elif direction > 0:
@@ -100,7 +110,7 @@ class ChangesPanel(QWidget):
         self._session.message.emit(f"{change.type.capitalize()}: {describe_change(change)}")
 
     def _invalidate(self) -> None:
-        # Comparing costs as much as an edit does, so it waits until the list is looked at.
+        # Comparing costs as much as an edit does, so it waits until the list is visible.
         self._stale = True
         if self.isVisible():
             self._refresh()

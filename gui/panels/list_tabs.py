@@ -1,4 +1,6 @@
-"""The queue and, as tabs beside it, the lists that a review comes to have."""
+"""Show the queue, the changes of a re-run and the agreement as tabs."""
+
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -10,6 +12,8 @@ from .queue.panel import QueuePanel
 
 
 class ListTabs(QTabWidget):
+    """The tabs. Their bar is hidden while only the queue has anything to show."""
+
     def __init__(self, session: Session, commands: Commands, queue: QueuePanel) -> None:
         super().__init__(documentMode=True)
         self._review = session.review
@@ -22,6 +26,12 @@ class ListTabs(QTabWidget):
         session.changed.connect(self._refresh)
         self._refresh()
 
+    def bind_commands(self, commands: Commands) -> None:
+        for name, direction in ("previous_change", -1), ("next_change", 1):
+            commands.bind(
+                name, partial(self._step_through_changes, direction), enabled=self._has_changes
+            )
+
     def sizeHint(self) -> QSize:
         return self.queue.sizeHint()
 
@@ -32,15 +42,18 @@ class ListTabs(QTabWidget):
     def show_changes(self) -> None:
         self.setCurrentWidget(self.changes)
 
-    def step_through_changes(self, direction: int) -> None:
+    def _step_through_changes(self, direction: int) -> None:
         self.show_changes()
         self.changes.step(direction)
 
+    def _has_changes(self) -> bool:
+        return self._review.previous_settings is not None
+
     def _refresh(self) -> None:
-        comparable = self._review.previous_settings is not None
+        comparable = self._has_changes()
         if not comparable and self.currentWidget() is self.changes:
             self.setCurrentWidget(self.queue)
-        # Even when it changes nothing, this paints the whole list again.
+        # Setting it repaints the whole list, even if nothing changes.
         if self.isTabVisible(self.indexOf(self.changes)) != comparable:
             self.setTabVisible(self.indexOf(self.changes), comparable)
         self.tabBar().setVisible(sum(map(self.isTabVisible, range(self.count()))) > 1)

@@ -1,43 +1,17 @@
-"""Above the video: what the analyst must know about this review, and what last went wrong."""
+"""Show notices about the open review, and the last error, above the video."""
 
-from collections.abc import Callable
-
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QShortcut
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ..session.analyser import Analyser
 from ..session.predictions import PredictionController
 from ..session.session import Session
+from ..widgets.banners import Banner, DisabledShortcut
 from ..widgets.commands import Commands
-from ..widgets.text import make_label
-
-
-class Banner(QFrame):
-    def __init__(self, style: str, button: str, pressed: Callable[[], object]) -> None:
-        super().__init__()
-        self.setObjectName(style)
-        self.message = make_label(wrap=True)
-        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(10, 4, 6, 4)
-        self._row.addWidget(self.message, stretch=1)
-        self.button = self.add_button(button, pressed)
-        self.hide()
-
-    def add_button(self, text: str, pressed: Callable[[], object]) -> QPushButton:
-        button = QPushButton(text)
-        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        button.clicked.connect(lambda: pressed())
-        self._row.insertWidget(1, button)
-        return button
-
-    def set_message(self, text: str) -> None:
-        self.message.setText(text)
-        self.setVisible(bool(text))
 
 
 class NoticeBar(QWidget):
+    """A stack of banners: read-only, analysis notices, an offer of predictors, and errors."""
+
     def __init__(
         self,
         session: Session,
@@ -64,11 +38,11 @@ class NoticeBar(QWidget):
         self._banners = layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
-        for strip in (self.read_only, self.notice, self.offer, self.failure):
-            layout.addWidget(strip)
+        for banner in (self.read_only, self.notice, self.offer, self.failure):
+            layout.addWidget(banner)
 
         session.failed.connect(self.failure.set_message)
-        # A failure stays up until the analyst does something that works.
+        # A failure stays up until the user does something that works.
         session.succeeded.connect(lambda: self.failure.set_message(""))
         session.settled.connect(self._refresh)
         session.predicted.connect(self._refresh)
@@ -80,25 +54,12 @@ class NoticeBar(QWidget):
         self._banners.addWidget(banner)
 
     def _refresh(self) -> None:
-        review = self._review
+        review = self._review.state
         notices = review.notices
         if self._analyser.running and not review.up_to_date:
-            del notices[-1:]  # The last says that it is unfinished, which the progress bar shows.
+            # The last notice says that the analysis is unfinished, which the progress bar shows.
+            notices = notices[:-1]
         self.notice.set_message("\n".join(notices))
         self.notice.button.setVisible(self._analyser.can_analyse)
         names = " and ".join(self._predictions.offered.values())
         self.offer.set_message(names and f"You last predicted with {names}.")
-
-
-class DisabledShortcut(QShortcut):
-    """Takes a command's keys while it is switched off, so that they can be answered."""
-
-    def __init__(self, command: QAction, host: QWidget, answer: Callable[[], object]) -> None:
-        super().__init__(host)
-        self.setKeys(command.shortcuts())
-        self.activated.connect(answer)
-        command.enabledChanged.connect(self._give_way)
-        self._give_way(command.isEnabled())
-
-    def _give_way(self, enabled: bool) -> None:
-        self.setEnabled(not enabled)

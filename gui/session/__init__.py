@@ -1,1 +1,9 @@
-"""TODO"""
+"""The state of one open review in the window, and the controllers that change it. No widgets.
+
+It sits between the core and the views, which listen to the `Session`'s signals and redraw.
+
+- `session` holds the review and the marked range. `editor` turns keys and drags into edits.
+- `player` moves the playhead, and `frame_worker` decodes its frames.
+- `viewport` is the interval of time that the timeline shows.
+- `analyser` and `predictions` run the analysis and the trained models in the background.
+"""

@@ -1,15 +1,15 @@
-"""Runs the analysis behind the window, and shows its results as they are stored."""
+"""Run the analysis in the background, and show its results as soon as they are stored."""
 
 import os
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from ...core.eyes.states import ModelStates
 from ...core.review.analysis import analyse, load_signals_and_states, rerun_or_rebuild
-from ...core.review.blind import is_blind
 from ...core.review.changes import summarise_changes
 from ...core.review.settings import AnalysisSettings
 from ...core.review.storage.results import load_backup
@@ -18,6 +18,7 @@ from ...core.signals.signals import Signals
 from ...core.utils.arrays_file import DamagedFileError
 from ...core.utils.errors import LidwatchError
 from ...core.utils.jobs import Job
+from ..widgets.commands import Commands
 from ..widgets.tasks import Task, Tasks
 from ..widgets.text import format_frames
 from .session import Session
@@ -27,8 +28,10 @@ WORKERS = max((os.cpu_count() or 1) - 1, 1)
 
 
 class Analyser(QObject):
+    """Starts, restarts and reverts the analysis as the review's settings change."""
+
     changed = Signal()
-    """It has started or stopped."""
+    """The analysis has started or stopped."""
     compared = Signal()
     """A re-run has finished, and it changed some events."""
     _loaded = Signal(Signals, ModelStates, object)
@@ -42,8 +45,8 @@ class Analyser(QObject):
         self._next: Callable[[], None] | None = None
         """What to start once the running job has stopped."""
         self._applying_settings = False
-        """The running job applies settings, so going back may cut it short."""
-        self._loaded.connect(self._adopt)
+        """Whether the running job applies new settings, in which case going back may cancel it."""
+        self._loaded.connect(self._show_results)
 
     @property
     def running(self) -> bool:
@@ -51,59 +54,90 @@ class Analyser(QObject):
 
     @property
     def configurable(self) -> bool:
-        """Blind labels have no model under them, and must not get one."""
-        return not (self._review.read_only or is_blind(self._review))
+        """Whether the analysis may be run or changed. A blind review never gets a model."""
+        return not (self._review.read_only or self._review.state.blind)
 
     @property
     def can_analyse(self) -> bool:
-        return self.configurable and not (self.running or self._review.up_to_date)
+        return self.configurable and not (self.running or self._review.state.up_to_date)
 
     @property
     def can_rerun(self) -> bool:
-        return self.configurable and not self.running and self._review.signals.analysed > 0
+        return self.configurable and not self.running and self._review.state.signals.analysed > 0
 
     @property
     def can_go_back(self) -> bool:
         busy = self.running and not self._applying_settings
         return self.configurable and not busy and bool(self._review.previous_settings)
 
+    @property
+    def classifier_key(self) -> str | None:
+        """The key of the classifier that made the states on screen, if that is known."""
+        settings = AnalysisSettings.from_provenance(self._review.state.model)
+        return settings.classifier if settings else None
+
+    def bind_commands(self, commands: Commands) -> None:
+        commands.bind("analyse", self.analyse, enabled=lambda: self.can_analyse)
+        commands.bind("rerun", self.rerun, enabled=lambda: self.can_rerun)
+        commands.bind(
+            "automatic_driver",
+            partial(self.choose_driver, None),
+            enabled=lambda: self.configurable and self._review.state.settings.driver is not None,
+        )
+        commands.bind("fully_open", self.mark_fully_open, enabled=lambda: self.configurable)
+        commands.bind(
+            "clear_fully_open",
+            self.clear_fully_open,
+            enabled=lambda: self.configurable and bool(self._review.state.settings.fully_open),
+        )
+
     def analyse(self) -> None:
+        """Start or resume the analysis."""
         self._update_results("Analysing", "Analysis finished")
 
     def rerun(self) -> None:
+        """Classify the stored signals again."""
         job = rerun_or_rebuild(self._session.recording, self._review.folder, WORKERS)
         self._start("Re-running the classifiers", job, "Classifiers re-run")
 
     def use_classifier(self, key: str) -> None:
-        settings = replace(self._review.settings, classifier=key)
+        """Switch to the eye classifier with this key in the model store."""
+        settings = replace(self._review.state.settings, classifier=key)
         self._configure(settings, f"Classifying with {key}", f"Classified with {key}")
 
     def choose_driver(self, driver: DriverChoice | None) -> None:
-        settings = self._review.settings.with_driver(driver)
+        """Measure again for another face or region. None chooses automatically."""
+        settings = self._review.state.settings.with_driver(driver)
         self._configure(settings, "Measuring again, keeping every correction", "Measured again")
 
     def mark_fully_open(self) -> None:
-        span = self._session.target_interval
-        if self._try_change(lambda: self._review.mark_fully_open(*span)):
+        """Calibrate on the range, or else on the frame at the playhead."""
+        interval = self._session.target_interval
+        if self._try_change(lambda: self._review.mark_fully_open(*interval)):
             self._session.clear_range()
-            self._update_results("Calibrating", f"Took {format_frames(span)} as fully open")
+            self._update_results("Calibrating", f"Marked {format_frames(interval)} as fully open")
 
     def clear_fully_open(self) -> None:
-        settings = replace(self._review.settings, fully_open=())
+        settings = replace(self._review.state.settings, fully_open=())
         self._configure(settings, "Calibrating", "Calibrated automatically")
 
     def go_back(self) -> None:
+        """Restore the states and settings from before the last re-run."""
         if self._task:
-            # Only once it has stopped is it known which results are on disk.
+            # Which results are on disk is known only once the job has stopped.
             self._next = self.go_back
             self._task.cancel()
         elif self._try_change(self._review.revert_rerun):
             job = analyse(self._session.recording, self._review.folder, WORKERS)
-            self._start("Going back", job, "Back at the earlier states and settings", compare=False)
+            self._start(
+                "Going back", job, "Restored the previous states and settings", compare=False
+            )
 
     def _configure(self, settings: AnalysisSettings, title: str, done: str) -> None:
-        if settings == self._review.settings and (self.running or self._review.up_to_date):
-            self._session.message.emit("That is the setting already")
+        if settings == self._review.state.settings and (
+            self.running or self._review.state.up_to_date
+        ):
+            self._session.message.emit("That setting is already in use")
         elif self._try_change(lambda: self._review.configure(settings)):
             self._update_results(title, done)
 
@@ -114,7 +148,7 @@ class Analyser(QObject):
         return True
 
     def _update_results(self, title: str, done: str) -> None:
-        """Bring the results into line with the settings, which a running job no longer has."""
+        """Analyse with the current settings, first stopping a job that has older ones."""
         if self._task:
             self._next = lambda: self._update_results(title, done)
             self._task.cancel()
@@ -135,7 +169,7 @@ class Analyser(QObject):
         self.changed.emit()
 
     def _load_as_stored(self, job: Job[None]) -> Job[None]:
-        """Reads results back on the job's thread: when it stores, and however it ends."""
+        """Run `job`, and load its results on its thread when it stores or ends."""
         try:
             with closing(job):
                 for progress in job:
@@ -149,25 +183,26 @@ class Analyser(QObject):
         try:
             results = load_signals_and_states(self._review.folder)
         except DamagedFileError:
-            return  # It would hide why the job stopped before it had rebuilt them.
+            return  # Raising would hide why the job stopped before it had rebuilt the file.
         if results:
             signals, model = results
-            _ = signals.ear  # Worked out here, off the interface thread.
+            _ = signals.ear  # Computed and cached here, off the interface thread.
             self._loaded.emit(signals, model, load_backup(self._review.folder))
 
-    def _adopt(self, signals: Signals, model: ModelStates, earlier: ModelStates | None) -> None:
-        # Without a task this is late news from one that was abandoned as the review closed.
+    def _show_results(
+        self, signals: Signals, model: ModelStates, backup: ModelStates | None
+    ) -> None:
+        # With no task, these are late results from one that was abandoned as the review closed.
         if self.running:
-            self._review.show_results(signals, model, earlier)
+            self._review.show_results(signals, model, backup)
             self._session.player.reload_geometry()
             self._session.changed.emit()
 
     def _report(self, done: str, compare: bool) -> None:
         changes = self._review.rerun_changes() if compare else None
-        kept = (
-            "" if changes is None else f": {summarise_changes(changes)}; every correction is kept"
-        )
-        self._session.message.emit(done + kept)
+        if changes is not None:
+            done += f": {summarise_changes(changes)}; every correction is kept"
+        self._session.message.emit(done)
         if changes:
             self.compared.emit()
 

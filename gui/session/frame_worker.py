@@ -1,4 +1,4 @@
-"""The one thread that decodes for the window. The newest request wins."""
+"""Decode frames for the window on one background thread, where the newest request wins."""
 
 import threading
 from collections.abc import Callable
@@ -19,17 +19,18 @@ from ...core.video.images import ImageArray
 from ...core.video.recording import Recording
 
 AMPLE_LEAD_FRAMES = 45
+"""In reverse, prefetching rests between frames once it is this far ahead."""
 REST_S = 0.008
 SPARE_CROPS = 2
-"""Made beyond those wanted, so that the next step finds its own ready."""
+"""Crops made beyond those requested, so that the next step finds its own ready."""
 
 CropFunction = Callable[[ImageArray, FaceGeometry | None], object]
-"""Makes something small of a frame's RGB picture. It runs on the worker's thread."""
+"""Reduces a frame's RGB pixels to something small. It runs on the worker's thread."""
 
 
 @dataclass(frozen=True, eq=False)
-class DecodedFrame:
-    """A frame with all that is drawn of it, so that picture and overlay cannot drift apart."""
+class DisplayFrame:
+    """A frame's image and face geometry, kept together so that the overlay always matches."""
 
     frame: int
     image: QImage
@@ -37,15 +38,19 @@ class DecodedFrame:
 
 
 class FrameRequest(NamedTuple):
+    """A frame to decode, and how the playhead is moving."""
+
     frame: int
     direction: int
-    """The way in which idle time reads on."""
+    """Where to prefetch: 1 for later frames, -1 for earlier ones."""
     playing: bool
 
 
 class FrameWorker(QObject):
-    decoded = Signal(DecodedFrame, object)
-    """With the neighbours that are ready, if any are, so that a step is painted only once."""
+    """Decodes the requested frame, then uses idle time to crop its neighbours and prefetch."""
+
+    decoded = Signal(DisplayFrame, object)
+    """A frame, with any neighbours that are ready, so that a step is painted only once."""
     neighbours = Signal(object)
     failed = Signal(Exception)
 
@@ -64,13 +69,14 @@ class FrameWorker(QObject):
         self._thread.start()
 
     def request(self, request: FrameRequest, *, refresh: bool = False) -> None:
-        """Ask for a frame in place of any that waits. `afresh` forgets geometry and cuts."""
+        """Ask for a frame, replacing any waiting request. `refresh` clears the caches."""
         with self._wakeup:
             self._request = request
             self._stale |= refresh
             self._wakeup.notify()
 
     def request_neighbours(self, count: int, crop: CropFunction) -> None:
+        """Crop `count` frames either side of each requested one; 0 stops it."""
         with self._wakeup:
             self._neighbour_request = (count, crop) if count else None
 
@@ -81,38 +87,42 @@ class FrameWorker(QObject):
         self._thread.join()
 
     def _work(self) -> None:
-        footage = FootageMonitor(self._recording)
+        watcher = FootageMonitor(self._recording)
         cache: FrameCache | None = None
-        reading_on: FrameRequest | None = None
+        prefetch_from: FrameRequest | None = None
         with ExitStack() as opened:
             while True:
                 with self._wakeup:
-                    while not (self._closed or self._request or reading_on):
+                    while not (self._closed or self._request or prefetch_from):
                         self._wakeup.wait()
                     if self._closed:
                         return
                     request, self._request = self._request, None
-                    stale, self._stale, wish = self._stale, False, self._neighbour_request
+                    stale, self._stale, neighbours = self._stale, False, self._neighbour_request
                 try:
                     if stale or cache is None:
                         self._geometry.clear_cache()
                         self._crops = {}
                     if request:
-                        footage.check()
+                        watcher.check()
                     if cache is None:
                         cache = opened.enter_context(closing(FrameCache(self._recording)))
                     if request:
-                        ready = self._collect_crops(request.frame, wish[0]) if wish else None
+                        ready = (
+                            self._collect_crops(request.frame, neighbours[0])
+                            if neighbours
+                            else None
+                        )
                         self.decoded.emit(self._decode(cache, request.frame), ready)
-                        reading_on = request
-                    elif reading_on and not (
-                        (wish and self._crop_next(cache, reading_on, *wish))
-                        or self._prefetch(cache, reading_on)
+                        prefetch_from = request
+                    elif prefetch_from and not (
+                        (neighbours and self._crop_next(cache, prefetch_from, *neighbours))
+                        or self._prefetch(cache, prefetch_from)
                     ):
-                        reading_on = None
+                        prefetch_from = None
                 except Exception as error:
-                    # The next request opens the file anew, in case its share has come back.
-                    reading_on = cache = None
+                    # The next request reopens the file, in case its network share is back.
+                    prefetch_from = cache = None
                     opened.close()
                     # A bad frame met while reading ahead is reported when it is asked for.
                     if request or not isinstance(error, LidwatchError):
@@ -128,9 +138,9 @@ class FrameWorker(QObject):
         return True
 
     def _crop_next(
-        self, cache: FrameCache, at: FrameRequest, count: int, cut: CropFunction
+        self, cache: FrameCache, at: FrameRequest, count: int, crop: CropFunction
     ) -> bool:
-        """Do one frame's work for the neighbours, so that a new request never waits for more."""
+        """Crop one neighbour, so that a new request waits for one frame at most."""
         reach, frames = count + SPARE_CROPS, len(self._recording.times)
         first, stop = max(at.frame - reach, 0), min(at.frame + reach + 1, frames)
         # The later ones first: the decoder is already on its way to them.
@@ -144,19 +154,19 @@ class FrameWorker(QObject):
             if at.playing or not missing:
                 return False
             frame = missing[0]
-        if (picture := cache.approach(frame)) is not None:
-            self._crops[frame] = cut(picture, self._geometry.at(frame))
+        if (pixels := cache.approach(frame)) is not None:
+            self._crops[frame] = crop(pixels, self._geometry.at(frame))
             self._crops_sent &= abs(frame - at.frame) > count
         return True
 
     def _collect_crops(self, frame: int, count: int) -> dict[int, object]:
         self._crops_sent = True
-        return {near: cut for near, cut in self._crops.items() if abs(near - frame) <= count}
+        return {near: crop for near, crop in self._crops.items() if abs(near - frame) <= count}
 
-    def _decode(self, cache: FrameCache, frame: int) -> DecodedFrame:
-        picture = cache.frame(frame)
-        height, width, _ = picture.shape
-        image = QImage(picture.data, width, height, 3 * width, QImage.Format.Format_RGB888)
+    def _decode(self, cache: FrameCache, frame: int) -> DisplayFrame:
+        pixels = cache.frame(frame)
+        height, width, _ = pixels.shape
+        image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
         # RGB32 is the format that Qt scales fastest, and the copy owns its pixels.
         image = image.convertToFormat(QImage.Format.Format_RGB32)
-        return DecodedFrame(frame, image, self._geometry.at(frame))
+        return DisplayFrame(frame, image, self._geometry.at(frame))

@@ -1,32 +1,37 @@
-"""The playhead: which frame is on screen, and the clock that moves it."""
+"""Move the playhead: seek, step, play and loop."""
 
 import time
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QImage
 
-from ...core.eyes.states import Interval
+from ...core.signals.intervals import Interval
 from ...core.utils.errors import LidwatchError
 from ...core.video.recording import Recording
-from .frame_worker import CropFunction, DecodedFrame, FrameRequest, FrameWorker
+from ..widgets.commands import Commands
+from .frame_worker import CropFunction, DisplayFrame, FrameRequest, FrameWorker
 
 TICK_MS = 4
 CATCH_UP_FRAMES = 3
-"""After a hiccup, this many late frames are shown in quick turn rather than dropped."""
+"""After a delay, up to this many late frames are shown quickly instead of being dropped."""
 JUST_INSIDE_S = 1e-5
 """The end of a frame already belongs to the next one."""
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16)
 
 
 class Player(QObject):
-    """Panels draw `still` when `shown` is sent, never a frame that is only asked for."""
+    """The playhead and the clock that moves it.
+
+    Views draw `decoded` when `shown` is emitted, never a frame that has only been requested.
+    """
 
     shown = Signal()
     neighbours = Signal(object)
-    """A dict from frame to cut, of those round the playhead that are ready so far."""
+    """The crops round the playhead that are ready so far, as a dict by frame."""
     rate_changed = Signal()
-    """The rate, the speed or the loop is different."""
+    """The rate, the speed or the loop has changed."""
     failed = Signal(str)
 
     def __init__(
@@ -36,7 +41,7 @@ class Player(QObject):
         self.times = recording.times
         self.first, self.last = bounds
         """The playhead never leaves these frames."""
-        self.decoded = DecodedFrame(self.first, QImage(), None)
+        self.decoded = DisplayFrame(self.first, QImage(), None)
         self.rate = 0.0
         """Seconds of recording per second: negative in reverse, 0 when paused."""
         self.speed: float = 1
@@ -61,34 +66,52 @@ class Player(QObject):
 
     @property
     def target(self) -> int:
-        """The frame that a key acts on. Keys typed ahead of the decoder land where they aimed."""
+        """The frame that a key acts on, which may still be waiting for the decoder."""
         return self.frame if self._clock else self._requested
 
+    def bind_commands(self, commands: Commands) -> None:
+        commands.bind("play", self.toggle)
+        commands.bind("pause", self.pause)
+        commands.bind("reverse", partial(self.shuttle, -1))
+        commands.bind("forward", partial(self.shuttle, 1))
+        commands.bind("slower", partial(self.change_speed, -1))
+        commands.bind("faster", partial(self.change_speed, 1))
+        commands.bind("normal_speed", partial(self.set_speed, 1))
+        commands.bind("previous_frame", partial(self.step, -1))
+        commands.bind("next_frame", partial(self.step, 1))
+        commands.bind("second_back", partial(self.skip, -1))
+        commands.bind("second_on", partial(self.skip, 1))
+        commands.bind("first_frame", partial(self.seek, self.first))
+        commands.bind("last_frame", partial(self.seek, self.last))
+
     def seek(self, frame: int) -> None:
-        """Pause on a frame. One outside the loop ends the loop."""
+        """Pause on a frame. Seeking outside the loop ends the loop."""
         if self.looped and not self.looped[0] <= frame <= self.looped[1]:
             self._set_loop(None)
         self._set_rate(0)
         self._request(self._clamp(frame))
 
     def step(self, frames: int) -> None:
+        """Pause a number of frames later, or earlier if it is negative."""
         self.seek(self.target + frames)
 
     def skip(self, seconds: float) -> None:
+        """Pause a number of seconds later, or earlier if it is negative."""
         here = self.target
         there = self.times.frame_at(self.times.starts[here] + seconds)
-        # In a hole longer than the skip, the frame on screen then is still this one.
+        # A skip that ends in a gap of the timestamps would otherwise stay on this frame.
         self.seek(here + 1 if there == here and seconds > 0 else there)
 
     def play(self, rate: float | None = None) -> None:
+        """Play at `rate`, which is negative for reverse and `speed` by default."""
         rate, start = rate or self.speed, self.target
         at_end = rate > 0 and start == self.last and not self.looped
         self._play_from(self.first if at_end else start, rate)
 
-    def loop(self, span: Interval | None) -> None:
-        """Play some frames over and over, from the first. None ends a loop, and pauses it."""
-        if span:
-            first, last = map(self._clamp, span)
+    def loop(self, interval: Interval | None) -> None:
+        """Play a range of frames repeatedly, from its first. None ends the loop and pauses."""
+        if interval:
+            first, last = map(self._clamp, interval)
             self._set_loop((first, last))
             self._play_from(first, self.speed)
         elif self.looped:
@@ -96,6 +119,7 @@ class Player(QObject):
             self.pause()
 
     def change_speed(self, notches: int) -> None:
+        """Move up or down the list of speeds."""
         notch = SPEEDS.index(abs(self.rate) or self.speed) + notches
         self.set_speed(SPEEDS[min(max(notch, 0), len(SPEEDS) - 1)])
 
@@ -115,17 +139,18 @@ class Player(QObject):
             self.play()
 
     def shuttle(self, direction: int) -> None:
-        """Play in a direction, or a notch faster if already going that way."""
+        """Play in a direction, or one speed faster if already going that way."""
         going = self.rate * direction
         faster = next((speed for speed in SPEEDS if speed > going), SPEEDS[-1])
         self.play(direction * (faster if going > 0 else self.speed))
 
     def request_neighbours(self, count: int, crop: CropFunction) -> None:
-        """Have `neighbours` sent for `count` frames either side; 0 stops it. Idle time does it."""
+        """Emit `neighbours` for `count` frames either side of the playhead; 0 stops."""
         self._worker.request_neighbours(count, crop)
         self.reload_geometry()
 
     def reload_geometry(self) -> None:
+        """Show the frame again with the face geometry that is now on disk."""
         self._worker.request(
             FrameRequest(self._requested, self._direction, bool(self.rate)), refresh=True
         )
@@ -141,8 +166,8 @@ class Player(QObject):
         self._set_rate(rate)
         self._request(frame)
 
-    def _set_loop(self, span: Interval | None) -> None:
-        self.looped = span
+    def _set_loop(self, interval: Interval | None) -> None:
+        self.looped = interval
         self.rate_changed.emit()
 
     def _set_rate(self, rate: float) -> None:
@@ -178,11 +203,14 @@ class Player(QObject):
         elif self.frame == self._requested != frame:
             self._request(self.frame + self._direction)
 
-    def _show(self, still: DecodedFrame, neighbours: dict[int, object] | None) -> None:
-        self.decoded = still
-        # The clock waits for the first picture, or a slow seek would cut the start off a loop.
-        if self.rate and not self._clock and still.frame == self._requested:
-            start_s, end_s = self.times.starts.item(still.frame), self.times.ends.item(still.frame)
+    def _show(self, decoded: DisplayFrame, neighbours: dict[int, object] | None) -> None:
+        self.decoded = decoded
+        # The clock waits for the first frame, or a slow seek would cut the start off a loop.
+        if self.rate and not self._clock and decoded.frame == self._requested:
+            start_s, end_s = (
+                self.times.starts.item(decoded.frame),
+                self.times.ends.item(decoded.frame),
+            )
             entered_s = start_s if self.rate > 0 else end_s - JUST_INSIDE_S
             self._clock = entered_s, time.monotonic()
         if neighbours:

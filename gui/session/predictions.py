@@ -1,78 +1,92 @@
-"""Choosing trained models for the open review, and keeping their figures up with its edits."""
+"""Choose trained models for the open review, and update their predictions after each edit."""
 
 from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ...core.review.blind import is_blind
 from ...core.review.log_replay import describe_predictor_choice
 from ...core.review.predictors import ORS_COLUMN, LoadedModel, ModelRef
 from ...core.utils.errors import LidwatchError
+from ..widgets.commands import Commands
 from ..widgets.preferences import read_preference, write_preference
 from ..widgets.tasks import Tasks
 from .session import Session
 
 PAUSE_MS = 300
 """Predicting slows the drawing of an edit, so it waits for a pause in the edits."""
-LAST_CHOSEN = "predictors"
-"""The names of the models that were last chosen in any review, by key."""
+LAST_CHOSEN_KEY = "predictors"
+"""The preference that holds the names of the models last chosen in any review, by key."""
 
 
 class PredictionController(QObject):
+    """Switches the review's predictors, and recomputes them in the background."""
+
     offer_changed = Signal()
 
     def __init__(self, session: Session, tasks: Tasks) -> None:
         super().__init__(session)
         self._session, self._review, self._tasks = session, session.review, tasks
         self.quiet_tasks = Tasks(self)
-        """Work that follows every edit, and so has no place in the status bar."""
+        """Tasks that are not shown in the status bar, because they follow every edit."""
         self._predicting = Tasks(self)
-        self._last = {str(key): str(name) for key, name in read_preference(LAST_CHOSEN, {}).items()}
+        self._last = {
+            str(key): str(name) for key, name in read_preference(LAST_CHOSEN_KEY, {}).items()
+        }
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._predict_stale)
-        session.changed.connect(self._stop)
+        session.changed.connect(self._cancel_predicting)
         self._predict_stale()
 
     @property
     def can_choose(self) -> bool:
-        return not (self._review.read_only or is_blind(self._review))
+        return not (self._review.read_only or self._review.state.blind)
 
     @property
     def in_use(self) -> dict[str, str]:
-        """The column of each model that gives this review's figures, by key."""
-        chosen = (each.ref for each in self._review.predictions if each.model.predictor)
-        return {each.key: each.column for each in chosen}
+        """The export column of each model in use, by the model's key."""
+        refs = (each.ref for each in self._review.state.predictions if each.model.predictor)
+        return {each.key: each.column for each in refs}
 
     @property
     def missing(self) -> list[ModelRef]:
-        return [each.ref for each in self._review.predictions if not each.model.predictor]
+        """The review's models that cannot be loaded on this machine."""
+        return [each.ref for each in self._review.state.predictions if not each.model.predictor]
 
     @property
     def estimating(self) -> bool:
-        return self._review.ors_prediction is None
+        """Whether ORS comes from the built-in estimate."""
+        return self._review.state.ors_prediction is None
 
     @property
     def offered(self) -> dict[str, str]:
-        """The models that were last chosen, if this review could take them and has none."""
-        return self._last if self.can_choose and not self._review.predictions else {}
+        """The names of the models last chosen, by key, if this review has none."""
+        return self._last if self.can_choose and not self._review.state.predictions else {}
+
+    def bind_commands(self, commands: Commands) -> None:
+        commands.bind(
+            "predictors_as_before", self.choose_as_before, enabled=lambda: self.can_choose
+        )
+        commands.bind("ors_estimate", self.drop, enabled=lambda: self.can_choose)
 
     def choose(self, *keys: str) -> None:
-        """Each takes the place of any other model of its target."""
+        """Use these models. Each replaces any other with the same target."""
         task = self._tasks.call(
-            "Reading the model", lambda: [LoadedModel.load(key) for key in keys]
+            "Loading the model", lambda: [LoadedModel.load(key) for key in keys]
         )
         task.succeeded.connect(self._use)
         task.failed.connect(self._fail)
 
     def choose_as_before(self) -> None:
+        """Use the models that were last chosen in any review."""
         if self.offered:
             self.choose(*self.offered)
         else:
             self._session.message.emit("There is no earlier choice of predictors to apply here")
 
     def drop(self, column: str = ORS_COLUMN) -> None:
-        if not (dropped := self._review.prediction(column)):
-            self._session.message.emit("The ORS estimate is in use already")
+        """Stop using the model that fills `column`."""
+        if not (dropped := self._review.state.prediction(column)):
+            self._session.message.emit("The ORS estimate is already in use")
             return
         try:
             self._review.drop_predictor(column)
@@ -85,7 +99,7 @@ class PredictionController(QObject):
         self._remember({})
 
     def close(self) -> None:
-        self._session.changed.disconnect(self._stop)
+        self._session.changed.disconnect(self._cancel_predicting)
         self._pause.stop()
         self._predicting.abandon_all()
         self.quiet_tasks.abandon_all()
@@ -97,23 +111,23 @@ class PredictionController(QObject):
             except LidwatchError as error:
                 self._fail(error)
                 return
-            chosen = model.ref
-            self._announce(f"{chosen.target.name} is now by {chosen.name}. {model.verdict}")
+            ref = model.ref
+            self._announce(f"{ref.target.name} is now predicted by {ref.name}. {model.verdict}")
 
     def _announce(self, done: str) -> None:
-        usable = (each.ref for each in self._review.predictions if each.model.predictor)
-        self._remember({chosen.key: chosen.name for chosen in usable})
+        usable = (each.ref for each in self._review.state.predictions if each.model.predictor)
+        self._remember({ref.key: ref.name for ref in usable})
         self._session.announce_change(done)
 
     def _remember(self, names: dict[str, str]) -> None:
         self._last = names
-        write_preference(LAST_CHOSEN, names)
+        write_preference(LAST_CHOSEN_KEY, names)
         self.offer_changed.emit()
 
     def _fail(self, error: LidwatchError) -> None:
         self._session.failed.emit(f"The predictor was not changed. {error}")
 
-    def _stop(self) -> None:
+    def _cancel_predicting(self) -> None:
         for task in self._predicting.running:
             task.cancel()
         self._pause.start()
@@ -122,11 +136,9 @@ class PredictionController(QObject):
         if self._predicting.running:
             self._pause.start()
             return
-        if all(each.finished for each in self._review.predictions):
+        if all(each.finished for each in self._review.state.predictions):
             return
-        here_s = self._review.times.ends.item(self._session.player.target)
-        task = self._predicting.start(
-            "Predicting", self._review.snapshot().compute_predictions(here_s)
-        )
+        here_s = self._review.state.times.ends.item(self._session.player.target)
+        task = self._predicting.start("Predicting", self._review.state.compute_predictions(here_s))
         task.progressed.connect(self._session.predicted)
         task.ended.connect(self._session.predicted)

@@ -1,25 +1,41 @@
-"""The eye states and the events as a small picture: one pixel across for each column.
+"""Render eye states and events as bands: small images with one pixel across for each column.
 
-What the bands say of the frame under the pointer.
+The `describe_` functions give a band's text for the frame under the pointer.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
-from ...core.events.events import Event, EventKind, Events, EventStatus
+from ...core.events.events import Event, Events, EventStatus
+from ...core.eyes.kinds import EventKind
 from ...core.eyes.states import EyeState
 from ...core.review.queue.queue import reviewed_intervals
-from ...core.review.review import Review
+from ...core.review.state import ReviewState
 from ...core.signals.imaging.pixel_columns import PixelColumns
+from ...core.signals.intervals import Mask
 from ..widgets.text import format_confidence, format_duration_ms
-from ..widgets.theme import BORDER, CORRECTED, DIM, GESTURE, STATE_COLOURS, TEXT, with_alpha
+from ..widgets.theme import (
+    BORDER,
+    CORRECTED,
+    DIM,
+    SECOND_ACCENT,
+    STATE_COLOURS,
+    TEXT,
+    get_kind_colour,
+    with_alpha,
+)
+
+BandImage = NDArray[np.uint8]
+"""RGBA pixels of shape (rows, columns, 4). A lane stretches them to its own height."""
 
 ROWS = 24
 EVENT_ROWS = slice(1, 4)
 CORRECTED_ROWS = slice(22, 24)
 FULLY_OPEN_ROWS = slice(15, 17)
-GESTURE_ROWS = {EventKind.YAWN: slice(3, 10), EventKind.NOD: slice(14, 21)}
+REVIEWED_ROWS = slice(0, 3)
 # Painted in this order. Height tells the states apart as well as colour does, and a column
 # that holds several shows them all, so that no blink hides behind its open neighbours.
 STATE_ROWS = {
@@ -34,174 +50,173 @@ MODEL_ROWS = {
     EyeState.PARTIAL: slice(11, 22),
     EyeState.OPEN: slice(18, 22),
 }
-REVIEWED_ROWS = slice(0, 3)
-UNKNOWN_ALPHA = 90
-FAINTEST_ALPHA = 100
-FULL_STRENGTH_SHARE = 0.5
+ROWS_PER_KIND = 11
+KIND_ROWS = slice(2, 9)
+"""The rows that an event fills, out of those of its kind."""
 
-BandImage = NDArray[np.uint8]
+UNKNOWN_COLOUR = with_alpha(STATE_COLOURS[EyeState.UNKNOWN], 90)
+MIN_CLOSED_ALPHA = 100
+OPAQUE_CLOSED_SHARE = 0.5
+"""A column is drawn opaque when at least this share of its frames are closed."""
+PROMINENT_KINDS = [kind for kind in EventKind if kind.spec.prominent]
 
 
-def render_state_band(review: Review, columns: PixelColumns) -> BandImage:
-    """RGBA rows, from the top: the events, the states, and the mark of corrected frames."""
-    picture = np.zeros((ROWS, len(columns), 4), np.uint8)
+def render_state_band(review: ReviewState, columns: PixelColumns) -> BandImage:
+    """Render, from the top: the events, the eye states, and a line under corrected frames."""
+    image = _new_band(columns)
     for state, rows in STATE_ROWS.items():
         if state is EyeState.UNKNOWN:
-            _paint(picture[rows], _find_unknown_columns(review, columns), _unknown_colour())
+            _paint(image[rows], _find_unknown_columns(review, columns), UNKNOWN_COLOUR)
             continue
         marked = _mask_state(review.states, state, columns)
-        _paint(picture[rows], columns.any_marked(marked), STATE_COLOURS[state])
+        _paint(image[rows], columns.any_marked(marked), STATE_COLOURS[state])
         if state is EyeState.CLOSED:
-            # Far out nearly every column holds a blink; its strength tells how much is closed.
+            # Zoomed out, nearly every column holds a blink, so opacity shows how much is closed.
             share = columns.marked_share(marked)
-            strength = np.interp(share, (0, FULL_STRENGTH_SHARE), (FAINTEST_ALPHA, 255))
+            alpha = np.interp(share, (0, OPAQUE_CLOSED_SHARE), (MIN_CLOSED_ALPHA, 255))
             closed = (share > 0) & ~columns.empty
-            picture[rows, closed, 3] = strength[closed]
-    _paint(picture[CORRECTED_ROWS], columns.any_marked(review.corrected), CORRECTED)
+            image[rows, closed, 3] = alpha[closed]
+    _paint(image[CORRECTED_ROWS], columns.any_marked(review.corrected), CORRECTED)
     first, last = np.array(review.settings.fully_open, np.intp).reshape(-1, 2).T
-    marked = columns.covered_by(review.times.starts[first], review.times.ends[last])
-    _paint(picture[FULLY_OPEN_ROWS], marked, TEXT)
+    fully_open = columns.covered_by(review.times.starts[first], review.times.ends[last])
+    _paint(image[FULLY_OPEN_ROWS], fully_open, TEXT)
 
     events = _select_visible_events(review, columns)
-    standing = events.status != EventStatus.REJECTED
-    for chosen, colour in (
-        (~standing, BORDER),
-        (standing, DIM),
-        (standing & (events.kind == EventKind.MICROSLEEP), STATE_COLOURS[EyeState.CLOSED]),
-    ):
-        covered = columns.covered_by(events.start_s[chosen], events.end_s[chosen])
-        _paint(picture[EVENT_ROWS], covered, colour)
-    return picture
+    rejected = events.status == EventStatus.REJECTED
+    _paint(image[EVENT_ROWS], _find_event_columns(events, rejected, columns), BORDER)
+    _paint(image[EVENT_ROWS], _find_event_columns(events, ~rejected, columns), DIM)
+    _paint_prominent_events(image[EVENT_ROWS], events, ~rejected, columns)
+    return image
 
 
-def render_model_band(review: Review, columns: PixelColumns) -> BandImage:
-    """RGBA rows: the states as the model has them, whatever the reviewer has set."""
-    picture = np.zeros((ROWS, len(columns), 4), np.uint8)
+def render_model_band(review: ReviewState, columns: PixelColumns) -> BandImage:
+    """Render the model's eye states, without the reviewer's corrections."""
+    image = _new_band(columns)
     analysed = columns.first < review.signals.analysed
     for state, rows in MODEL_ROWS.items():
-        colour = (
-            _unknown_colour()
-            if state is EyeState.UNKNOWN
-            else with_alpha(STATE_COLOURS[state], 170)
-        )
-        _paint(
-            picture[rows],
-            columns.any_marked(_mask_state(review.model.state, state, columns)) & analysed,
-            colour,
-        )
-    return picture
+        marked = columns.any_marked(_mask_state(review.model.state, state, columns))
+        _paint(image[rows], marked & analysed, _get_state_colour(state, alpha=170))
+    return image
 
 
-def render_label_band(
-    states: NDArray[np.int8], labelled: NDArray[np.bool_], columns: PixelColumns
-) -> BandImage:
-    """RGBA rows: someone's labels, and nothing where they gave none."""
-    picture = np.zeros((ROWS, len(columns), 4), np.uint8)
+def render_label_band(states: NDArray[np.int8], labelled: Mask, columns: PixelColumns) -> BandImage:
+    """Render a reviewer's eye states, leaving the frames that they did not label blank."""
+    image = _new_band(columns)
     for state, rows in MODEL_ROWS.items():
         marked = _mask_state(states, state, columns)
         marked[columns.frames] &= labelled[columns.frames]
-        colour = _unknown_colour() if state is EyeState.UNKNOWN else STATE_COLOURS[state]
-        _paint(picture[rows], columns.any_marked(marked), colour)
-    return picture
+        _paint(image[rows], columns.any_marked(marked), _get_state_colour(state))
+    return image
 
 
-def render_event_band(review: Review, columns: PixelColumns) -> BandImage:
-    """RGBA rows: yawns above and nods below."""
-    picture, events = (
-        np.zeros((ROWS, len(columns), 4), np.uint8),
-        _select_visible_events(review, columns),
-    )
+def render_event_band(
+    kinds: Sequence[EventKind], review: ReviewState, columns: PixelColumns
+) -> BandImage:
+    """Render one row of events for each kind, from the top. Rejected events are grey."""
+    image = _new_band(columns, ROWS_PER_KIND * len(kinds))
+    events = _select_visible_events(review, columns)
     rejected = events.status == EventStatus.REJECTED
-    for kind, rows in GESTURE_ROWS.items():
-        for status, colour in ((rejected, BORDER), (~rejected, GESTURE)):
-            chosen = status & (events.kind == kind)
-            covered = columns.covered_by(events.start_s[chosen], events.end_s[chosen])
-            _paint(picture[rows], covered, colour)
-    return picture
+    for kind, rows in zip(kinds, np.split(image, len(kinds)), strict=True):
+        of_kind = events.kind == kind
+        for selected, colour in (rejected, BORDER), (~rejected, get_kind_colour(kind)):
+            marked = _find_event_columns(events, of_kind & selected, columns)
+            _paint(rows[KIND_ROWS], marked, colour)
+    return image
 
 
-def render_overview_band(review: Review, columns: PixelColumns) -> BandImage:
-    """RGBA rows: unknown time and microsleeps at full height, other events as short ticks.
+def render_overview_band(review: ReviewState, columns: PixelColumns) -> BandImage:
+    """Render unknown time and prominent events at full height, and other events as short ticks.
 
-    Reviewed time is a line above them, and corrections are one below.
+    Reviewed time is a line above them, and corrections are a line below.
     """
-    picture = np.zeros((ROWS, len(columns), 4), np.uint8)
+    image = _new_band(columns)
+    full_height, ticks, baseline = image[3:21], image[14:19], image[19:21]
     analysed = columns.first < review.signals.analysed
-    _paint(picture[19:21], analysed, with_alpha(STATE_COLOURS[EyeState.OPEN], 120))
-    _paint(picture[3:21], _find_unknown_columns(review, columns), _unknown_colour())
+    _paint(baseline, analysed, with_alpha(STATE_COLOURS[EyeState.OPEN], 120))
+    _paint(full_height, _find_unknown_columns(review, columns), UNKNOWN_COLOUR)
     events = review.events
-    standing = events.status != EventStatus.REJECTED
-    for chosen, rows, colour in (
-        (standing, slice(14, 19), with_alpha(DIM, 170)),
-        (
-            standing & (events.kind == EventKind.MICROSLEEP),
-            slice(3, 21),
-            STATE_COLOURS[EyeState.CLOSED],
-        ),
-    ):
-        covered = columns.covered_by(events.start_s[chosen], events.end_s[chosen])
-        _paint(picture[rows], covered, colour)
-    _paint(picture[CORRECTED_ROWS], columns.any_marked(review.corrected), CORRECTED)
-    first, last = reviewed_intervals(review).T
-    reviewed = columns.covered_by(review.times.starts[first], review.times.ends[last])
-    _paint(picture[REVIEWED_ROWS], reviewed, GESTURE)
-    return picture
+    not_rejected = events.status != EventStatus.REJECTED
+    _paint(ticks, _find_event_columns(events, not_rejected, columns), with_alpha(DIM, 170))
+    _paint_prominent_events(full_height, events, not_rejected, columns)
+    _paint(image[CORRECTED_ROWS], columns.any_marked(review.corrected), CORRECTED)
+    reviewed, times = reviewed_intervals(review), review.times
+    marked = columns.covered_by(times.starts[reviewed.first], times.ends[reviewed.last])
+    _paint(image[REVIEWED_ROWS], marked, SECOND_ACCENT)
+    return image
 
 
-def _mask_state(
-    states: NDArray[np.int8], state: EyeState, columns: PixelColumns
-) -> NDArray[np.bool_]:
-    """A mask over the whole recording, of which only the frames in view are filled in."""
+def describe_state(review: ReviewState, frame: int) -> str:
+    """Describe a frame's eye state, and its event if that has no lane of its own."""
+    text = EyeState(review.states[frame]).label
+    if review.corrected[frame]:
+        text += ", by the reviewer"
+    elif frame >= review.signals.analysed:
+        return ""
+    event = review.events.at(frame)
+    return f"{text} · {_describe_event(event)}" if event and not event.kind.spec.lane else text
+
+
+def describe_model_state(review: ReviewState, frame: int) -> str:
+    """Describe the model's eye state for a frame, with its confidence."""
+    state = EyeState(review.model.state[frame])
+    if state is EyeState.UNKNOWN:
+        return ""
+    return f"{state.label}, {format_confidence(review.model.confidence[frame])} confidence"
+
+
+def describe_label(states: NDArray[np.int8], labelled: Mask, frame: int) -> str:
+    """Describe the eye state that a reviewer gave a frame."""
+    return EyeState(states[frame]).label if labelled[frame] else "not labelled"
+
+
+def describe_events(kinds: Sequence[EventKind], review: ReviewState, frame: int) -> str:
+    """Describe the events of these kinds that cover a frame."""
+    events = review.events.overlapping(frame, frame)
+    return " · ".join(_describe_event(event) for event in events if event.kind in kinds)
+
+
+def _describe_event(event: Event) -> str:
+    return f"{event.kind.label}, {format_duration_ms(event.duration_ms)}, {event.status}"
+
+
+def _new_band(columns: PixelColumns, rows: int = ROWS) -> BandImage:
+    return np.zeros((rows, len(columns), 4), np.uint8)
+
+
+def _get_state_colour(state: EyeState, alpha: int = 255) -> QColor:
+    return UNKNOWN_COLOUR if state is EyeState.UNKNOWN else with_alpha(STATE_COLOURS[state], alpha)
+
+
+def _mask_state(states: NDArray[np.int8], state: EyeState, columns: PixelColumns) -> Mask:
+    """Return a mask over the whole recording. For speed, only the visible frames are filled in."""
     marked = np.empty(len(states), bool)
     np.equal(states[columns.frames], state.value, out=marked[columns.frames])
     return marked
 
 
-def _select_visible_events(review: Review, columns: PixelColumns) -> Events:
+def _select_visible_events(review: ReviewState, columns: PixelColumns) -> Events:
     return review.events.overlapping(columns.frames.start, columns.stop - 1)
 
 
-def _find_unknown_columns(review: Review, columns: PixelColumns) -> NDArray[np.bool_]:
-    """Frames that the analysis has not reached stay blank, so that the lane visibly fills."""
+def _find_event_columns(events: Events, selected: Mask, columns: PixelColumns) -> Mask:
+    return columns.covered_by(events.start_s[selected], events.end_s[selected])
+
+
+def _find_unknown_columns(review: ReviewState, columns: PixelColumns) -> Mask:
+    """Return the columns with unknown time, leaving out frames that are not analysed yet."""
     unknown = _mask_state(review.states, EyeState.UNKNOWN, columns)
     unknown[review.signals.analysed :] &= review.corrected[review.signals.analysed :]
     return columns.any_marked(unknown) | columns.empty
 
 
-def _unknown_colour() -> QColor:
-    return with_alpha(STATE_COLOURS[EyeState.UNKNOWN], UNKNOWN_ALPHA)
+def _paint_prominent_events(
+    rows: BandImage, events: Events, selected: Mask, columns: PixelColumns
+) -> None:
+    for kind in PROMINENT_KINDS:
+        marked = _find_event_columns(events, selected & (events.kind == kind), columns)
+        _paint(rows, marked, get_kind_colour(kind))
 
 
-def _paint(rows: BandImage, where: NDArray[np.bool_], colour: QColor) -> None:
+def _paint(rows: BandImage, where: Mask, colour: QColor) -> None:
     pixel = np.array([colour.red(), colour.green(), colour.blue(), colour.alpha()], np.uint8)
     np.copyto(rows.view(np.uint32)[..., 0], pixel.view(np.uint32), where=where)
-
-
-def describe_state(review: Review, frame: int) -> str:
-    state = EyeState(review.states[frame]).label
-    if review.corrected[frame]:
-        state += ", by the reviewer"
-    elif frame >= review.signals.analysed:
-        return ""
-    event = review.events.at(frame)
-    return f"{state} · {_describe_event(event)}" if event and event.kind.is_blink else state
-
-
-def describe_model_state(review: Review, frame: int) -> str:
-    state = EyeState(review.model.state[frame])
-    if state is EyeState.UNKNOWN:
-        return ""
-    return f"{state.label}, {format_confidence(review.model.confidence[frame])} sure"
-
-
-def describe_label(states: NDArray[np.int8], labelled: NDArray[np.bool_], frame: int) -> str:
-    return EyeState(states[frame]).label if labelled[frame] else "not labelled"
-
-
-def describe_events(review: Review, frame: int) -> str:
-    events = review.events.overlapping(frame, frame)
-    return " · ".join(_describe_event(event) for event in events if not event.kind.is_blink)
-
-
-def _describe_event(event: Event) -> str:
-    return f"{event.kind.label}, {format_duration_ms(event.duration_ms)}, {event.status}"

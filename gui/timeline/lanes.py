@@ -1,35 +1,42 @@
-"""The kinds of lane. Each draws only the columns in view, however long the recording is.
+"""The lane classes: curves of signals, metrics and predictions, and bands of states and events.
 
-The lanes of trained models, and that of ORS, which is a model's or the estimate's.
+Each draws only the pixel columns in view, so its cost does not grow with the recording.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import cycle
 
 import numpy as np
 import pyqtgraph as pg
-from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics
 from PySide6.QtWidgets import QApplication
 
-from ...core.review.review import Review
+from ...core.review.state import ReviewState
 from ...core.signals.imaging.pixel_columns import Envelope, PixelColumns
-from ..viewer.readouts import COMPUTING, ESTIMATE_TITLE, explain_model_error
+from ...core.signals.intervals import IndexArray
+from ...core.signals.specs import SignalLaneSpec, SignalSpec
+from ..viewer.readouts import COMPUTING, explain_model_error
 from ..widgets.text import NO_VALUE
-from ..widgets.theme import ACCENT, GESTURE, TEXT
-from .bands import BandImage, describe_state, render_state_band
+from ..widgets.theme import ACCENT, CORRECTED, SECOND_ACCENT, TEXT
+from .bands import BandImage
+from .lane_table import ORS_LANE, MetricLaneSpec, Values
 
-Values = NDArray[np.floating]
 DOTS_FROM_PIXELS = 7
-MARGIN = 0.1
-SAMPLES = 2000
-PART_COLOURS = TEXT.darker(125), ACCENT, GESTURE
+"""Each frame gets a dot once frames are this many pixels apart."""
+PADDING = 0.1
+"""The room above and below a lane's scale, as a share of it."""
+SCALE_SAMPLES = 2000
+"""About this many values, spread over the recording, decide a lane's scale."""
+PART_COLOURS = TEXT.darker(125), ACCENT, SECOND_ACCENT, CORRECTED
+METRIC_COLOUR = ACCENT.lighter(118)
 
 
 class Lane(pg.ViewBox):
-    """A plot with a title. The timeline sets its time range and takes its mouse."""
+    """One titled plot of the timeline, which sets its time range and handles the mouse for it."""
 
     follows_edits = True
+    """Whether an edit can change it. If not, it is not redrawn after one."""
 
     def __init__(self, key: str, title: str, weight: int) -> None:
         super().__init__(enableMouse=False, enableMenu=False, defaultPadding=0)
@@ -41,64 +48,58 @@ class Lane(pg.ViewBox):
         self.ticks: Sequence[float] = ()
         self.legend: Sequence[tuple[str, QColor]] = ()
         self.placeholder = ""
-        """Why nothing is drawn."""
+        """The reason that nothing is drawn, if there is one."""
 
-    def rescale(self, review: Review) -> None:
-        """Called when the review has changed, before `draw`."""
+    def rescale(self, review: ReviewState) -> None:
+        """Fit the value axis to the whole recording. This precedes `draw` after each change."""
 
-    def draw(self, review: Review, columns: PixelColumns) -> None:
+    def draw(self, review: ReviewState, columns: PixelColumns) -> None:
+        """Update the lane's items for the columns in view."""
         raise NotImplementedError
 
-    def describe_frame(self, review: Review, frame: int) -> str:
-        """The lane's value in one frame."""
+    def describe_frame(self, review: ReviewState, frame: int) -> str:
+        """Return the lane's value in one frame, as text."""
         raise NotImplementedError
 
-    def _scale(self, bottom: float, top: float) -> None:
+    def _set_scale(self, bottom: float, top: float) -> None:
         self.ticks = np.linspace(bottom, top, 3).tolist()
-        self.setYRange(bottom, top, padding=MARGIN)
+        self.setYRange(bottom, top, padding=PADDING)
 
-    def _curve(self, colour: QColor) -> pg.PlotCurveItem:
+    def _add_curve(self, colour: QColor) -> pg.PlotCurveItem:
         curve = pg.PlotCurveItem(pen=pg.mkPen(colour), connect="finite")
         self.addItem(curve, ignoreBounds=True)
         return curve
 
 
 class SignalLane(Lane):
-    """Values per frame: the frames themselves if there is room, else each column's extremes."""
+    """A per-frame signal, with a curve for each of its parts.
+
+    Where several frames share a pixel column, their minimum and maximum are drawn.
+    """
 
     follows_edits = False
 
-    def __init__(
-        self,
-        key: str,
-        title: str,
-        weight: int,
-        values: Callable[[Review], Values],
-        tops: Sequence[float],
-        form: str,
-        parts: Sequence[str] = ("",),
-        signed: bool = False,
-    ) -> None:
-        """`parts` names the columns of `values`, if it has several."""
-        super().__init__(key, title, weight)
-        self._values, self._tops, self._form = values, tops, form
-        self._parts, self._signed = parts, signed
+    def __init__(self, signal: SignalSpec, spec: SignalLaneSpec) -> None:
+        super().__init__(spec.key, spec.title, spec.weight)
+        self._name, self._spec, self._parts = signal.name, spec, signal.parts or ("",)
         self._source: Values | None = None
         self._envelopes: list[Envelope] = []
-        self.legend = [pair for pair in zip(parts, PART_COLOURS, strict=False) if pair[0]]
-        self.curves = [self._curve(colour) for colour in PART_COLOURS[: len(parts)]]
+        colours = list(zip(self._parts, cycle(PART_COLOURS)))
+        self.legend = colours if signal.parts else ()
+        self.curves = [self._add_curve(colour) for _, colour in colours]
         self._dots = pg.ScatterPlotItem(pen=None, brush=TEXT, size=4)
         self.addItem(self._dots, ignoreBounds=True)
 
-    def rescale(self, review: Review) -> None:
-        values = self._values(review)
+    def rescale(self, review: ReviewState) -> None:
+        values = review.signals[self._name]
         if values is not self._source:
             self._source = values
             self._envelopes = [Envelope(part) for part in values.reshape(len(values), -1).T]
-            top = _top_for(np.abs(_sample(values)).ravel(), self._tops)
-            self._scale(-top if self._signed else 0, top)
+            sample = values[:: max(len(values) // SCALE_SAMPLES, 1)]
+            top = _choose_limit(np.abs(sample).ravel(), self._spec.axis_limits)
+            self._set_scale(-top if self._spec.signed else 0, top)
 
-    def draw(self, review: Review, columns: PixelColumns) -> None:
+    def draw(self, review: ReviewState, columns: PixelColumns) -> None:
         frames, times = columns.frames, review.times
         count = frames.stop - frames.start
         self._dots.clear()
@@ -116,135 +117,127 @@ class SignalLane(Lane):
             if count * DOTS_FROM_PIXELS <= len(columns):
                 self._dots.addPoints(x[known], y[known])
 
-    def describe_frame(self, review: Review, frame: int) -> str:
-        values = np.atleast_1d(self._values(review)[frame]).tolist()
-        pairs = zip(self._parts, values, strict=True)
-        return "  ".join(f"{part} {_figure(self._form, value)}".strip() for part, value in pairs)
+    def describe_frame(self, review: ReviewState, frame: int) -> str:
+        values = np.atleast_1d(review.signals[self._name][frame]).tolist()
+        return "  ".join(
+            f"{part} {_format_value(self._spec.value_format, value)}".strip()
+            for part, value in zip(self._parts, values, strict=True)
+        )
 
 
 class MetricLane(Lane):
-    """A figure over a trailing window, which changes slowly enough to be read once a column."""
+    """A metric over a trailing window. It changes slowly, so it is computed once per column."""
 
-    def __init__(
-        self,
-        key: str,
-        title: str,
-        weight: int,
-        figure: Callable[[Review, NDArray[np.intp]], Values],
-        tops: Sequence[float],
-        form: str,
-        lacking: str = "too little usable time for a figure",
-    ) -> None:
-        super().__init__(key, title, weight)
-        self._figure, self._tops, self._form, self._lacking = figure, tops, form, lacking
-        self.curve = self._curve(ACCENT.lighter(118))
+    def __init__(self, spec: MetricLaneSpec) -> None:
+        super().__init__(spec.key, spec.title, spec.weight)
+        self._spec = spec
+        self.curve = self._add_curve(METRIC_COLOUR)
 
-    def rescale(self, review: Review) -> None:
-        top = self._tops[0]
-        if len(self._tops) > 1:
-            frames = np.linspace(0, len(review.times) - 1, SAMPLES).astype(np.intp)
-            top = _top_for(self._figure(review, frames), self._tops)
-        self._scale(0, top)
+    def rescale(self, review: ReviewState) -> None:
+        limits = self._spec.axis_limits
+        top = limits[0]
+        if len(limits) > 1:
+            frames = np.linspace(0, len(review.times) - 1, SCALE_SAMPLES).astype(np.intp)
+            top = _choose_limit(self._compute(review, frames), limits)
+        self._set_scale(0, top)
 
-    def draw(self, review: Review, columns: PixelColumns) -> None:
+    def draw(self, review: ReviewState, columns: PixelColumns) -> None:
         blank = columns.empty | (columns.first >= review.signals.analysed)
-        values = np.where(blank, np.nan, self._figure(review, columns.first))
+        values = np.where(blank, np.nan, self._compute(review, columns.first))
         self.curve.setData(columns.centres, values, connect="finite", antialias=True)
-        self.remark = self._lacking if np.isnan(values).all() and not blank.all() else ""
+        empty = np.isnan(values).all() and not blank.all()
+        self.placeholder = self._spec.empty_text if empty else ""
 
-    def describe_frame(self, review: Review, frame: int) -> str:
+    def describe_frame(self, review: ReviewState, frame: int) -> str:
         if frame >= review.signals.analysed:
             return NO_VALUE
-        return _figure(self._form, float(self._figure(review, np.array([frame]))[0]))
+        value = self._compute(review, np.array([frame])).item()
+        return _format_value(self._spec.value_format, value)
+
+    def _compute(self, review: ReviewState, frames: IndexArray) -> Values:
+        return self._spec.compute(review, frames)
+
+
+class PredictionLane(MetricLane):
+    """The predictions of the model that fills `column`, or the ORS estimate if none does.
+
+    It draws the values that are ready, and never waits for the rest.
+    """
+
+    def __init__(self, column: str) -> None:
+        super().__init__(ORS_LANE._replace(key=column))
+
+    def rescale(self, review: ReviewState) -> None:
+        if prediction := review.prediction(self.key):
+            self.title = _elide_title(prediction.target.name)
+            name = prediction.ref.short_name
+            self.legend = [(_elide_title(name), METRIC_COLOUR)] if name else []
+            self._set_scale(prediction.target.low, prediction.target.high)
+        else:
+            self.title, self.legend = ORS_LANE.title, []
+            super().rescale(review)
+
+    def draw(self, review: ReviewState, columns: PixelColumns) -> None:
+        super().draw(review, columns)
+        if self.placeholder and (prediction := review.prediction(self.key)):
+            if prediction.error:
+                self.placeholder = explain_model_error(prediction).replace("\n", " ")
+            elif prediction.pending(review.times.ends[columns.first]).any():
+                self.placeholder = COMPUTING
+
+    def describe_frame(self, review: ReviewState, frame: int) -> str:
+        if not (prediction := review.prediction(self.key)):
+            return super().describe_frame(review, frame)
+        value = prediction.cached_at(review.times.ends[frame]).item()
+        text = NO_VALUE if np.isnan(value) else prediction.target.format_value(value)
+        return f"{text} by {prediction.ref.name}"
+
+    def _compute(self, review: ReviewState, frames: IndexArray) -> Values:
+        if prediction := review.prediction(self.key):
+            return prediction.cached_at(review.times.ends[frames])
+        return super()._compute(review, frames)
 
 
 class BandLane(Lane):
-    """A small picture with one pixel across for each column."""
+    """A lane that shows the image that `render` returns, and the text that `describe` returns."""
 
     def __init__(
         self,
         key: str,
         title: str,
         weight: int,
-        picture: Callable[[Review, PixelColumns], BandImage],
-        words: Callable[[Review, int], str],
+        render: Callable[[ReviewState, PixelColumns], BandImage],
+        describe: Callable[[ReviewState, int], str],
+        *,
         follows_edits: bool = True,
     ) -> None:
         super().__init__(key, title, weight)
         self.follows_edits = follows_edits
-        self._picture, self._words = picture, words
+        self._render, self._describe = render, describe
         self._band = pg.ImageItem(axisOrder="row-major")
         self.addItem(self._band, ignoreBounds=True)
         self.invertY()
         self.setYRange(0, 1, padding=0)
 
-    def draw(self, review: Review, columns: PixelColumns) -> None:
-        self._band.setImage(self._picture(review, columns), autoLevels=False)
+    def draw(self, review: ReviewState, columns: PixelColumns) -> None:
+        self._band.setImage(self._render(review, columns), autoLevels=False)
         self._band.setRect(QRectF(columns.edges[0], 0, np.ptp(columns.edges), 1))
 
-    def describe_frame(self, review: Review, frame: int) -> str:
-        return self._words(review, frame)
+    def describe_frame(self, review: ReviewState, frame: int) -> str:
+        return self._describe(review, frame)
 
 
-class StateLane(BandLane):
-    """The events, the eye states, and which frames the reviewer has set."""
-
-    def __init__(self, key: str, title: str, weight: int) -> None:
-        super().__init__(key, title, weight, render_state_band, describe_state)
+def _format_value(value_format: str, value: float) -> str:
+    return NO_VALUE if np.isnan(value) else value_format.format(value)
 
 
-def _figure(form: str, value: float) -> str:
-    return NO_VALUE if np.isnan(value) else form.format(value)
-
-
-def _sample(values: NDArray) -> NDArray:
-    return values[:: max(len(values) // SAMPLES, 1)]
-
-
-def _top_for(values: Values, tops: Sequence[float]) -> float:
-    """The lowest round top that holds the whole recording, so that panning never rescales."""
+def _choose_limit(values: Values, limits: Sequence[float]) -> float:
+    """Return the lowest of the limits that holds the values, or else the highest."""
     highest = np.fmax.reduce(values, initial=0)
-    return next((top for top in tops if highest <= top * (1 + MARGIN / 2)), tops[-1])
+    return next((limit for limit in limits if highest <= limit * (1 + PADDING / 2)), limits[-1])
 
 
-class PredictionLane(MetricLane):
-    """Its key is the model's column. It draws what is ready, and never waits for the rest."""
-
-    def __init__(self, column: str) -> None:
-        super().__init__(column, ESTIMATE_TITLE, 7, self._figures, (4,), "{:.1f}")
-
-    def rescale(self, review: Review) -> None:
-        if prediction := review.prediction(self.key):
-            self.title = _fitted(prediction.target.name)
-            name = prediction.ref.short_name
-            self.legend = [(_fitted(name), ACCENT.lighter(118))] if name else []
-            self._scale(prediction.target.low, prediction.target.high)
-        else:
-            self.title, self.legend = ESTIMATE_TITLE, []
-            super().rescale(review)
-
-    def draw(self, review: Review, columns: PixelColumns) -> None:
-        super().draw(review, columns)
-        if self.remark and (prediction := review.prediction(self.key)):
-            if prediction.error:
-                self.remark = explain_model_error(prediction).replace("\n", " ")
-            elif prediction.pending(review.times.ends[columns.first]).any():
-                self.remark = COMPUTING
-
-    def describe_frame(self, review: Review, frame: int) -> str:
-        if not (prediction := review.prediction(self.key)):
-            return super().describe_frame(review, frame)
-        figure = prediction.cached_at(review.times.ends[frame]).item()
-        words = NO_VALUE if np.isnan(figure) else prediction.target.format_value(figure)
-        return f"{words} by {prediction.ref.name}"
-
-    def _figures(self, review: Review, frames: NDArray[np.intp]) -> Values:
-        prediction = review.prediction(self.key)
-        return prediction.cached_at(review.times.ends[frames]) if prediction else review.ors(frames)
-
-
-def _fitted(text: str) -> str:
+def _elide_title(text: str) -> str:
     metrics = QFontMetrics(QApplication.font())
-    return metrics.elidedText(
-        text, Qt.TextElideMode.ElideRight, metrics.horizontalAdvance(ESTIMATE_TITLE)
-    )
+    width = metrics.horizontalAdvance(ORS_LANE.title)
+    return metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)

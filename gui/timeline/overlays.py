@@ -1,30 +1,33 @@
-"""What is drawn over the lanes as it moves: the range, the loop and the playhead.
-
-The values under the pointer, each written in its own lane.
-"""
+"""Draw what moves over the lanes: the range, the loop, the playhead and the pointer's values."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
-from ...core.eyes.states import Interval
-from ...core.review.review import Review
-from ...core.video.times import format_timecode
+from ...core.review.state import ReviewState
+from ...core.signals.intervals import Interval
+from ...core.utils.text import format_timecode
 from ..widgets.theme import ACCENT, RAISED, TEXT, with_alpha
-from .markers import notes_near, ratings_at
+from .lane_table import ORS_LANE
 from .plots import LanePlots
 
+RULER = "ruler"
+OFFSET = 10
+PADDING = 4
+NOTE_REACH = 5
+"""How near a note the pointer must be to show it, in pixels."""
 
-def draw_range(painter: QPainter, plots: LanePlots, span: Interval, whole: QRectF) -> None:
-    marked = plots.rect_of_frames(span, whole)
+
+def draw_range(painter: QPainter, plots: LanePlots, interval: Interval, whole: QRectF) -> None:
+    marked = plots.rect_of_frames(interval, whole)
     painter.fillRect(marked, with_alpha(ACCENT, 40))
     marked.setHeight(3)
     painter.fillRect(marked, ACCENT)
 
 
-def draw_loop(painter: QPainter, plots: LanePlots, span: Interval) -> None:
+def draw_loop(painter: QPainter, plots: LanePlots, interval: Interval) -> None:
     area = plots.area
     ruler = QRectF(area.left(), 0, area.width(), area.top())
-    painter.fillRect(plots.rect_of_frames(span, ruler), with_alpha(TEXT, 40))
+    painter.fillRect(plots.rect_of_frames(interval, ruler), with_alpha(TEXT, 40))
 
 
 def draw_playhead(painter: QPainter, plots: LanePlots, frame: int, whole: QRectF) -> None:
@@ -39,25 +42,25 @@ def draw_playhead(painter: QPainter, plots: LanePlots, frame: int, whole: QRectF
     painter.drawPolygon(QPolygonF([QPointF(x - 4, 0), QPointF(x + 4, 0), QPointF(x, 6)]))
 
 
-RULER = "ruler"
-OFFSET = 10
-PADDING = 4
-
-
-def describe_position(review: Review, plots: LanePlots, x: float) -> dict[str, str]:
-    """By the key of each lane that has something to say, and by `RULER`."""
+def describe_position(review: ReviewState, plots: LanePlots, x: float) -> dict[str, str]:
+    """Return the text to show at pixel `x`, by lane key and under `RULER`."""
     time_s, times = plots.time_at(x), review.times
     frame = times.frame_at(time_s)
     if time_s >= times.ends[frame] and times.hole_after[frame]:
         return {RULER: f"{format_timecode(time_s)} · no frame"}
-    place = [format_timecode(times.starts[frame]), f"frame {frame}", *notes_near(review, plots, x)]
-    words = {lane.key: lane.describe_frame(review, frame) for lane in plots.lanes}
-    if "ors" in words:
-        words["ors"] = " · ".join([words["ors"], *ratings_at(review, time_s)])
-    return {RULER: " · ".join(place)} | {key: text for key, text in words.items() if text}
+    position = [
+        format_timecode(times.starts[frame]),
+        f"frame {frame}",
+        *_describe_notes(review, plots, x),
+    ]
+    texts = {lane.key: lane.describe_frame(review, frame) for lane in plots.lanes}
+    if ORS_LANE.key in texts:
+        texts[ORS_LANE.key] = " · ".join([texts[ORS_LANE.key], *_describe_ratings(review, time_s)])
+    return {RULER: " · ".join(position)} | {key: text for key, text in texts.items() if text}
 
 
-def draw_pointer(painter: QPainter, plots: LanePlots, x: float, words: dict[str, str]) -> None:
+def draw_pointer(painter: QPainter, plots: LanePlots, x: float, texts: dict[str, str]) -> None:
+    """Draw a line at pixel `x`, and each lane's text beside it."""
     area, metrics = plots.area, painter.fontMetrics()
     painter.setPen(with_alpha(TEXT, 70))
     painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
@@ -66,10 +69,21 @@ def draw_pointer(painter: QPainter, plots: LanePlots, x: float, words: dict[str,
     painter.setPen(TEXT)
     room_left, room_right = x - area.left() - OFFSET, area.right() - x - OFFSET
     widest = round(max(room_left, room_right)) - 2 * PADDING
-    for key, whole in words.items():
-        text = metrics.elidedText(whole, Qt.TextElideMode.ElideRight, widest)
+    for key, full_text in texts.items():
+        text = metrics.elidedText(full_text, Qt.TextElideMode.ElideRight, widest)
         width, height = metrics.horizontalAdvance(text) + 2 * PADDING, metrics.height()
         left = x + OFFSET if width <= room_right else x - OFFSET - width
         box = QRectF(left, middles[key] - height / 2, width, height)
         painter.fillRect(box, with_alpha(RAISED, 235))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _describe_ratings(review: ReviewState, time_s: float) -> list[str]:
+    rated = (rating for rating in review.ratings if rating.start_s <= time_s < rating.end_s)
+    return [f"rated {rating.scale} {rating.value:g}" for rating in rated]
+
+
+def _describe_notes(review: ReviewState, plots: LanePlots, x: float) -> list[str]:
+    first, last = (review.times.frame_at(plots.time_at(x + dx)) for dx in (-NOTE_REACH, NOTE_REACH))
+    near = (note for note in review.notes if note.first <= last and note.last >= first)
+    return [" ".join(note.text.split()) for note in near]

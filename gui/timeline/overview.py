@@ -1,4 +1,4 @@
-"""The whole recording in one strip, with the stretch that the lanes show."""
+"""Show the whole recording in one strip, with the interval that the lanes show."""
 
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
@@ -8,19 +8,24 @@ from ...core.signals.imaging.pixel_columns import PixelColumns
 from ..session.session import Session
 from ..session.viewport import Viewport
 from ..widgets.theme import ACCENT, BACKGROUND, DIM, PANEL, TEXT, with_alpha
-from .bands import render_overview_band
-from .plots import RIGHT_MARGIN, measure_gutter
+from .axes import RIGHT_MARGIN
+from .bands import PROMINENT_KINDS, render_overview_band
+from .plots import measure_gutter
 
 
 class Overview(QWidget):
+    """A strip of events, unknown time and review progress. A click moves the playhead."""
+
     def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__()
         self._session = session
         self._viewport = viewport
         self._band = QImage()
         self.setAccessibleName("Overview")
+        prominent = ", ".join(kind.label for kind in PROMINENT_KINDS)
         self.setToolTip(
-            "Orange: microsleeps. Grey: unknown time. Green: reviewed time. Pink: corrections"
+            f"Tall coloured bars: {prominent}. Grey: unknown time."
+            " Green line: reviewed time. Pink line: corrections"
         )
         self.setFixedHeight(34)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -30,6 +35,7 @@ class Overview(QWidget):
 
     @property
     def area(self) -> QRectF:
+        """The strip itself, without its title."""
         return QRectF(self.rect()).adjusted(
             measure_gutter(self.fontMetrics()), 4, -RIGHT_MARGIN, -6
         )
@@ -39,7 +45,7 @@ class Overview(QWidget):
         pixels = round(area.width() * self.devicePixelRatioF())
         if self._band.width() != pixels:
             columns = PixelColumns.across(times, 0, times.duration, pixels)
-            band = render_overview_band(self._session.review, columns)
+            band = render_overview_band(self._session.review.state, columns)
             data = band.tobytes()
             self._band = QImage(data, len(columns), len(band), QImage.Format.Format_RGBA8888).copy()
 

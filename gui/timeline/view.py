@@ -1,41 +1,41 @@
-"""The timeline under the hand: the playhead, the range, scrubbing, zooming and dragging edges."""
-
-from collections.abc import Sequence
+"""The timeline widget: scrub, zoom, pan and drag event edges with the mouse."""
 
 from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ...core.eyes.states import Interval
+from ...core.signals.intervals import Interval
 from ..session.editor import Editor
 from ..session.session import Session
 from ..session.viewport import Viewport
+from ..widgets.commands import Commands
 from .edge_drag import EdgeDragger
-from .lane_set import LaneSet
-from .lanes import Lane, StateLane
+from .lane_set import STATE_LANE, LaneSet, make_lanes
 from .overlays import RULER, describe_position, draw_loop, draw_playhead, draw_pointer, draw_range
 from .plots import LanePlots
 
 NOTCH = 120
+"""Qt's wheel units in one click of the wheel."""
 ZOOM_PER_NOTCH = 0.8
 PAN_PER_NOTCH = 0.1
 LOOP_LEAD_S = 0.5
-LEAST_PIXELS_PER_WEIGHT = 4.7
+MIN_PIXELS_PER_WEIGHT = 4.7
 
 
 class TimelineView(QWidget):
-    def __init__(
-        self, session: Session, viewport: Viewport, editor: Editor, lanes: Sequence[Lane]
-    ) -> None:
+    """The lanes with their overlays, and the handling of the mouse over them."""
+
+    def __init__(self, session: Session, viewport: Viewport, editor: Editor) -> None:
         super().__init__()
         self._session = session
         self._times = session.times
         self._viewport = viewport
-        self._scrubbing = self._unseen_change = False
+        self._scrubbing = self._undrawn_change = False
         self._pointer_x: float | None = None
-        self._under_pointer: dict[str, str] | None = None
+        self._pointer_texts: dict[str, str] | None = None
+        lanes = make_lanes()
         self.plots = LanePlots(session.review, viewport, lanes, self)
-        self.state_lane = next(lane for lane in lanes if isinstance(lane, StateLane))
+        self.state_lane = next(lane for lane in lanes if lane.key == STATE_LANE)
         self.lanes = LaneSet(session, self.plots, self)
         self._edges = EdgeDragger(session, editor, self.plots, self.state_lane)
         self.setAccessibleName("Timeline")
@@ -46,35 +46,42 @@ class TimelineView(QWidget):
         self._fit_lanes()
         self.lanes.changed.connect(self._fit_lanes)
         session.changed.connect(self._review_changed)
-        session.predicted.connect(self._redraw_figures)
+        session.predicted.connect(self._redraw_lanes)
         viewport.changed.connect(self._view_changed)
         session.range_changed.connect(self.update)
         session.player.shown.connect(self.update)
         session.player.rate_changed.connect(self.update)
 
+    def bind_commands(self, commands: Commands) -> None:
+        commands.bind("zoom_here", self.zoom_here)
+        commands.bind("loop", self.loop_here)
+        self.lanes.bind_commands(commands)
+
     def zoom_here(self) -> None:
-        self._viewport.show_frames(*(self._session.range or self._event_here()))
+        """Zoom to the range, or else to the event at the playhead."""
+        self._viewport.show_frames(*(self._session.range or self._find_event_frames()))
 
     def loop_here(self) -> None:
+        """Loop the range or the event at the playhead, or stop looping."""
         player, times = self._session.player, self._times
         if player.looped:
             player.loop(None)
             return
-        first, last = self._event_here()
+        first, last = self._find_event_frames()
         around = times.starts[first] - LOOP_LEAD_S, times.starts[last] + LOOP_LEAD_S
         player.loop(self._session.range or (times.frame_at(around[0]), times.frame_at(around[1])))
 
     def describe_pointer(self) -> dict[str, str]:
-        """What is written beside the pointer, by lane. A dragged edge tells the new length."""
+        """Return the text beside the pointer, by lane key."""
         if self._pointer_x is None or self._scrubbing:
             return {}
         if drag := self._edges.drag:
             return {RULER: self._edges.describe(drag)}
-        if self._under_pointer is None:
-            self._under_pointer = describe_position(
-                self._session.review, self.plots, self._pointer_x
+        if self._pointer_texts is None:
+            self._pointer_texts = describe_position(
+                self._session.review.state, self.plots, self._pointer_x
             )
-        return self._under_pointer
+        return self._pointer_texts
 
     def paintEvent(self, event: QPaintEvent) -> None:
         pixmap, area = self.plots.pixmap(), self.plots.area
@@ -88,11 +95,11 @@ class TimelineView(QWidget):
                 draw_loop(painter, self.plots, looped)
             self._edges.draw_grips(painter)
             draw_playhead(painter, self.plots, self._session.player.frame, whole)
-            if self._pointer_x is not None and (words := self.describe_pointer()):
-                painter.setFont(self.plots.small_font())
-                draw_pointer(painter, self.plots, self._pointer_x, words)
-        if self._unseen_change:
-            self._unseen_change = False
+            if self._pointer_x is not None and (texts := self.describe_pointer()):
+                painter.setFont(self.plots.small_font)
+                draw_pointer(painter, self.plots, self._pointer_x, texts)
+        if self._undrawn_change:
+            self._undrawn_change = False
             self._session.notify_drawn()
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -136,10 +143,10 @@ class TimelineView(QWidget):
 
     def _review_changed(self) -> None:
         self.lanes.follow_predictors()
-        self._unseen_change = True
-        self._redraw_figures()
+        self._undrawn_change = True
+        self._redraw_lanes()
 
-    def _redraw_figures(self) -> None:
+    def _redraw_lanes(self) -> None:
         self.plots.follow_review()
         self._point_at(self._pointer_x)
 
@@ -148,18 +155,18 @@ class TimelineView(QWidget):
         self._point_at(self._pointer_x)
 
     def _point_at(self, x: float | None) -> None:
-        self._pointer_x, self._under_pointer = x, None
+        self._pointer_x, self._pointer_texts = x, None
         self.update()
 
     def _fit_lanes(self) -> None:
         weight = sum(lane.weight for lane in self.plots.lanes)
-        self.setMinimumSize(400, round(self.plots.area.top() + LEAST_PIXELS_PER_WEIGHT * weight))
+        self.setMinimumSize(400, round(self.plots.area.top() + MIN_PIXELS_PER_WEIGHT * weight))
         self._point_at(self._pointer_x)
 
-    def _event_here(self) -> Interval:
-        """The event at the playhead, or else the playhead's frame."""
+    def _find_event_frames(self) -> Interval:
+        """Return the frames of the event at the playhead, or else its one frame."""
         frame = self._session.player.target
-        event = self._session.review.events.at(frame)
+        event = self._session.review.state.events.at(frame)
         return (event.start_frame, event.end_frame) if event else (frame, frame)
 
     def _time_in_view(self, x: float) -> float:

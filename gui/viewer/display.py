@@ -1,7 +1,4 @@
-"""What the video, the eyes and the filmstrip share: tone, overlays and where the eyes are.
-
-The button in the video's corner, and the sliders that it opens.
-"""
+"""The display settings that the video, eye views and filmstrip share, and their controls."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
@@ -28,9 +25,21 @@ from ..widgets.theme import ACCENT, BORDER, PANEL, SELECTION
 
 POLL_MS = 10
 CACHED_FRAMES = 256
+STYLE = f"""
+#sliders, #adjust {{ background: {PANEL.name()}; border: 1px solid {BORDER.name()}; }}
+#sliders {{ border-radius: 4px; }}
+#adjust {{ padding: 1px 4px; }}
+#adjust:checked {{ background: {SELECTION.name()}; }}
+#adjust:hover {{ border-color: {ACCENT.name()}; }}
+"""
 
 
 class DisplaySettings(QObject):
+    """Brightness, gamma, contrast, overlays, and the eye positions that views crop to.
+
+    They change only what is on screen.
+    """
+
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -39,22 +48,23 @@ class DisplaySettings(QObject):
         self.tone = Tone()
         self.overlays = True
         self._track: SmoothedEyeTrack | None = None
-        self._places: dict[int, EyePositions | None] = {}
+        self._positions: dict[int, EyePositions | None] = {}
         self._signals: Signals | None = None
         self._loading: Future[SmoothedEyeTrack] | None = None
         self._poll = QTimer(self, interval=POLL_MS)
-        self._poll.timeout.connect(self._take_track)
+        self._poll.timeout.connect(self._receive_track)
         session.changed.connect(self._load_track)
         self._load_track()
 
     def locate_eyes(self, frame: int) -> EyePositions | None:
-        if self._track is None or frame >= self._session.review.signals.analysed:
+        """Return the smoothed positions of the face and eyes, if they are known."""
+        if self._track is None or frame >= self._session.review.state.signals.analysed:
             return None
-        if frame not in self._places:
-            if len(self._places) >= CACHED_FRAMES:
-                del self._places[next(iter(self._places))]
-            self._places[frame] = self._track.at(frame)
-        return self._places[frame]
+        if frame not in self._positions:
+            if len(self._positions) >= CACHED_FRAMES:
+                del self._positions[next(iter(self._positions))]
+            self._positions[frame] = self._track.at(frame)
+        return self._positions[frame]
 
     def set_adjustment(self, name: str, steps: int) -> None:
         self._set_tone(self.tone.with_control(name, steps))
@@ -79,11 +89,11 @@ class DisplaySettings(QObject):
         self.tone = tone
         self.changed.emit()
         self._session.message.emit(
-            "The picture is as recorded" if tone.is_neutral else f"On screen only: {tone}"
+            "The image is as recorded" if tone.is_neutral else f"On screen only: {tone}"
         )
 
     def _load_track(self) -> None:
-        review = self._session.review
+        review = self._session.review.state
         if self._loading or review.signals is self._signals:
             return
         self._signals = review.signals
@@ -92,7 +102,7 @@ class DisplaySettings(QObject):
         reader.shutdown(wait=False)
         self._poll.start()
 
-    def _take_track(self) -> None:
+    def _receive_track(self) -> None:
         loading = self._loading
         if loading is None or not loading.done():
             return
@@ -101,23 +111,17 @@ class DisplaySettings(QObject):
         try:
             self._track = loading.result()
         except LidwatchError:
-            self._track = None  # The review's own notice tells of missing or damaged signals.
-        self._places.clear()
+            self._track = None  # The review's own notice reports missing or damaged signals.
+        self._positions.clear()
         self.changed.emit()
         self._load_track()
 
 
-STYLE = f"""
-#dials, #adjust {{ background: {PANEL.name()}; border: 1px solid {BORDER.name()}; }}
-#dials {{ border-radius: 4px; }}
-#adjust {{ padding: 1px 4px; }}
-#adjust:checked {{ background: {SELECTION.name()}; }}
-#adjust:hover {{ border-color: {ACCENT.name()}; }}
-"""
-
-
 class DisplayControls(QWidget):
-    """Not a pop-up, and never focused: the keys stay live while it is open."""
+    """The Adjust button in the video's corner, and the sliders that it opens.
+
+    It is not a pop-up and never takes the focus, so the keys keep working while it is open.
+    """
 
     resized = Signal()
 
@@ -136,21 +140,23 @@ class DisplayControls(QWidget):
         self.adjust_button.toggled.connect(self._open)
 
         self._slider_frame = QFrame()
-        self._slider_frame.setObjectName("dials")
+        self._slider_frame.setObjectName("sliders")
         grid = QGridLayout(self._slider_frame)
         grid.setContentsMargins(8, 6, 8, 4)
         grid.setVerticalSpacing(3)
         grid.setColumnMinimumWidth(2, self.fontMetrics().horizontalAdvance("1600%"))
         self.sliders = {name: QSlider(Qt.Orientation.Horizontal) for name in TONE_CONTROLS}
         self._value_labels = {name: QLabel() for name in TONE_CONTROLS}
-        for row, (name, dial) in enumerate(TONE_CONTROLS.items()):
+        for row, (name, control) in enumerate(TONE_CONTROLS.items()):
             slider = self.sliders[name]
-            slider.setAccessibleName(dial.label)
-            slider.setRange(dial.lowest, dial.highest)
+            slider.setAccessibleName(control.label)
+            slider.setRange(control.lowest, control.highest)
             slider.setPageStep(1)
             slider.setFixedWidth(84)
             slider.valueChanged.connect(partial(display.set_adjustment, name))
-            for column, widget in enumerate((QLabel(dial.label), slider, self._value_labels[name])):
+            for column, widget in enumerate(
+                (QLabel(control.label), slider, self._value_labels[name])
+            ):
                 grid.addWidget(widget, row, column)
         self.overlays = QCheckBox("Overlays")
         self.overlays.clicked.connect(display.toggle_overlays)

@@ -1,4 +1,4 @@
-"""Choosing the driver on the picture: click a face, or drag the seat's region."""
+"""Choose the driver on the video: click a face, or drag a region round the seat."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeySequence, QMouseEvent, QPainter, QPaintEvent, QPen, QShortcut
@@ -7,20 +7,21 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from ...core.signals.face.driver_choice import DriverChoice
 from ...core.signals.face.square import Square
 from ...core.signals.face.tracking import find_faces_in_frame
-from ..panels.notices import Banner
 from ..session.analyser import Analyser
 from ..session.session import Session
+from ..widgets.banners import Banner
+from ..widgets.commands import Commands
 from ..widgets.tasks import Task, Tasks
 from ..widgets.theme import ACCENT, TEXT, with_alpha
 from .video_view import VideoView
 
-SMALLEST_DRAG = 12
-"""Pixels on screen. Anything less is a click."""
+MIN_DRAG = 12
+"""Pixels on screen. A shorter drag is a click."""
 CONSEQUENCE = "The recording is then measured again, and every correction is kept."
 
 
 class DriverPicker(QWidget):
-    """Lies over the video while it is in use. Its `strip` goes above the video."""
+    """An overlay on the video that outlines each face. Its `banner` goes above the video."""
 
     def __init__(
         self, session: Session, tasks: Tasks, analyser: Analyser, video: VideoView
@@ -54,13 +55,16 @@ class DriverPicker(QWidget):
 
     @property
     def faces(self) -> list[Square] | None:
-        """Those in the frame on screen, once they have been found."""
+        """The faces in the frame on screen, or None until they have been found."""
         fresh = self._found and self._found[0] == self._session.player.frame
         return self._found[1] if self._found and fresh else None
 
+    def bind_commands(self, commands: Commands) -> None:
+        commands.bind("choose_driver", self.start, enabled=lambda: self._analyser.configurable)
+
     def start(self) -> None:
         self._session.player.pause()
-        self.automatic.setVisible(self._session.review.settings.driver is not None)
+        self.automatic.setVisible(self._session.review.state.settings.driver is not None)
         self.show()
         self._search()
 
@@ -90,7 +94,7 @@ class DriverPicker(QWidget):
         drawn = to_screen.mapRect(self._drag.normalized()).intersected(self._video.image_rect())
         self._drag = None
         self.update()
-        if min(drawn.width(), drawn.height()) >= SMALLEST_DRAG:
+        if min(drawn.width(), drawn.height()) >= MIN_DRAG:
             box = to_screen.inverted()[0].mapRect(drawn).toAlignedRect()
             frame = self._session.player.frame
             self._choose(DriverChoice(box.x(), box.y(), box.width(), box.height(), frame))
@@ -118,14 +122,14 @@ class DriverPicker(QWidget):
     def _to_image(self, event: QMouseEvent) -> QPointF:
         return self._video.to_screen().inverted()[0].map(event.position())
 
-    def _in_view(self, face: Square) -> bool:
+    def _is_in_view(self, face: Square) -> bool:
         centre = self._video.to_screen().map(QPointF(face.x, face.y))
         return self._video.image_rect().contains(centre)
 
     def _highlight(self, number: int, faces: list[Square]) -> None:
-        """Enter must never take a face that the zoom has put out of sight."""
+        """Mark the face that Enter will choose, and pan to it if it is out of view."""
         self._current = number
-        if faces and self.isVisible() and not self._in_view(faces[number]):
+        if faces and self.isVisible() and not self._is_in_view(faces[number]):
             self._video.centre_on(QPointF(faces[number].x, faces[number].y))
         self.update()
 
@@ -141,11 +145,15 @@ class DriverPicker(QWidget):
             self._task.ended.connect(self._ended)
             self._task.succeeded.connect(lambda faces: self._show(frame, faces))
             self._task.failed.connect(lambda error: self._session.failed.emit(str(error)))
-        ask = "Click the driver's face (or Tab, then Enter), or drag round the seat."
+        prompt = "Click the driver's face (or Tab, then Enter), or drag round the seat."
         if self.faces == []:
-            ask = "No face was found in this frame. Go to another, or drag round the seat."
-        marks = " Fully open marks are dropped." if self._session.review.settings.fully_open else ""
-        self.banner.set_message(f"{ask} {CONSEQUENCE}{marks}")
+            prompt = "No face was found in this frame. Go to another frame, or drag round the seat."
+        marks = (
+            " The fully open marks are cleared."
+            if self._session.review.state.settings.fully_open
+            else ""
+        )
+        self.banner.set_message(f"{prompt} {CONSEQUENCE}{marks}")
         self.update()
 
     def _ended(self) -> None:
@@ -153,7 +161,9 @@ class DriverPicker(QWidget):
 
     def _show(self, frame: int, faces: list[Square]) -> None:
         self._found = frame, faces
-        self._highlight(next((n for n, face in enumerate(faces) if self._in_view(face)), 0), faces)
+        self._highlight(
+            next((n for n, face in enumerate(faces) if self._is_in_view(face)), 0), faces
+        )
         self._search()
 
     def _cycle(self, direction: int) -> None:
@@ -162,7 +172,7 @@ class DriverPicker(QWidget):
 
     def _choose_current(self) -> None:
         if faces := self.faces:
-            if self._in_view(faces[self._current]):
+            if self._is_in_view(faces[self._current]):
                 self._choose_face(faces[self._current])
             else:
                 self._highlight(self._current, faces)

@@ -1,4 +1,4 @@
-"""Both eyes, large, level and steady, above the figures of the frame on screen."""
+"""Show both eyes enlarged, level and steady, above the current frame's readouts."""
 
 import math
 
@@ -16,15 +16,18 @@ from .painting import array_to_qimage, draw_badge, get_eye_colour, is_hidden, qi
 from .readouts import NOT_ANALYSED, ReadoutGrid, ScrolledReadouts
 
 SIDES = ("Right eye", "Left eye")
-FIELD = 1.6
+FIELD_OF_VIEW = 1.6
 """The width of the view, in widths of the eye."""
-TALLEST = 1.15
-BAR = 3
-FINEST = 240
+MAX_ASPECT = 1.15
+"""The greatest height of a view, as a multiple of its width."""
+BAR_HEIGHT = 3
+MAX_RESOLUTION = 240
 """Pixels across. No eye has more detail than that, so a larger view is only stretched."""
 
 
 class EyeView(QWidget):
+    """One enlarged eye, with its EAR and a bar in its state's colour. Side 0 is the right eye."""
+
     def __init__(self, session: Session, display: DisplaySettings, side: int) -> None:
         super().__init__()
         self._session, self._display, self._side = session, display, side
@@ -37,55 +40,64 @@ class EyeView(QWidget):
 
     @property
     def caption(self) -> str:
-        frame, review = self._session.player.frame, self._session.review
-        places = self._display.locate_eyes(frame)
-        if places is None:
+        """The eye's EAR, or the reason that it has none."""
+        frame, review = self._session.player.frame, self._session.review.state
+        positions = self._display.locate_eyes(frame)
+        if positions is None:
             ear = review.signals.ear_per_eye[frame, self._side]
             return f"{ear:.2f}" if math.isfinite(ear) else ""
-        if places.source_frame != frame:
+        if positions.source_frame != frame:
             return "face lost"
         if is_hidden(review, frame, self._side):
             return "hidden"
         return f"{review.signals.ear_per_eye[frame, self._side]:.2f}"
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        still, review = self._session.player.decoded, self._session.review
-        places = self._display.locate_eyes(still.frame)
-        view = self.rect().adjusted(0, self.fontMetrics().height() + 3, 0, -BAR)
+        decoded, review = self._session.player.decoded, self._session.review.state
+        positions = self._display.locate_eyes(decoded.frame)
+        view = self.rect().adjusted(0, self.fontMetrics().height() + 3, 0, -BAR_HEIGHT)
         with QPainter(self) as painter:
             painter.setPen(DIM)
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignLeft, SIDES[self._side])
             painter.setPen(TEXT)
             indent = self.fontMetrics().horizontalAdvance(f"{SIDES[self._side]}  ")
             painter.drawText(QRectF(indent, 0, self.width(), view.top()), self.caption)
-            bar = QRect(0, self.height() - BAR, self.width(), BAR)
-            painter.fillRect(bar, get_eye_colour(review, still.frame, self._side))
-            if places is None or still.image.isNull():
+            bar = QRect(0, self.height() - BAR_HEIGHT, self.width(), BAR_HEIGHT)
+            painter.fillRect(bar, get_eye_colour(review, decoded.frame, self._side))
+            if positions is None or decoded.image.isNull():
                 painter.fillRect(view, BACKGROUND)
                 painter.setPen(FAINT)
-                why = NOT_ANALYSED if still.frame >= review.signals.analysed else "no face"
+                why = NOT_ANALYSED if decoded.frame >= review.signals.analysed else "no face"
                 if review.signals.table_measure:
                     why = "not located" if review.has_video else "no video"
                 painter.drawText(view, Qt.AlignmentFlag.AlignCenter, why)
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(view, self._crop(still.image, places.eyes[self._side], view.size()))
-            if places.source_frame != still.frame:
+            painter.drawImage(
+                view, self._crop(decoded.image, positions.eyes[self._side], view.size())
+            )
+            if positions.source_frame != decoded.frame:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 starts = review.times.starts
-                ago = format_duration_ms(1000 * (starts[still.frame] - starts[places.source_frame]))
+                ago = format_duration_ms(
+                    1000 * (starts[decoded.frame] - starts[positions.source_frame])
+                )
                 corner = QPointF(2, view.top() + 2)
-                draw_badge(painter, corner, view.width() - 4, f"Was here {ago} ago")
+                draw_badge(painter, corner, view.width() - 4, f"Last seen {ago} ago")
 
     def _crop(self, image: QImage, eye: Square, size: QSize) -> QImage:
-        size = (size * min(self.devicePixelRatioF(), FINEST / size.width())).expandedTo(QSize(1, 1))
-        cut = FrameCrop(qimage_to_array(image)).render(
-            eye.scaled(FIELD), size.width(), size.height()
+        size = (size * min(self.devicePixelRatioF(), MAX_RESOLUTION / size.width())).expandedTo(
+            QSize(1, 1)
         )
-        return array_to_qimage(self._display.tone.apply(cut))
+        crop = FrameCrop(qimage_to_array(image)).render(
+            eye.scaled(FIELD_OF_VIEW), size.width(), size.height()
+        )
+        return array_to_qimage(self._display.tone.apply(crop))
 
 
 class EyesPanel(QWidget):
+    """The two eye views and the readouts."""
+
     def __init__(self, session: Session, display: DisplaySettings) -> None:
         super().__init__()
         self.readouts = ReadoutGrid(session)
@@ -104,4 +116,4 @@ class EyesPanel(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         # A view much taller than it is wide would only add forehead and cheek.
         for view in self.views:
-            view.setMaximumHeight(round(TALLEST * self.width() / len(self.views)))
+            view.setMaximumHeight(round(MAX_ASPECT * self.width() / len(self.views)))

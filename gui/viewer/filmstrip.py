@@ -1,9 +1,4 @@
-"""The filmstrip's pictures: one eye above the other, made once for each frame.
-
-What a click on the filmstrip does: go to a frame, or paint a state.
-
-The eyes in the frames round the playhead, between the model's states and the reviewer's.
-"""
+"""Show the eyes in the frames round the playhead, and paint eye states on them."""
 
 import math
 from dataclasses import dataclass
@@ -33,9 +28,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.eyes.states import EyeState, Interval
-from ...core.review.blind import is_blind
+from ...core.eyes.states import EyeState
 from ...core.signals.imaging.eye_views import FrameCrop
+from ...core.signals.intervals import Interval
 from ..session.editor import Editor
 from ..session.session import Session
 from ..widgets.theme import (
@@ -54,49 +49,62 @@ from .display import DisplaySettings
 from .painting import array_to_qimage, draw_openness, get_frame_colour
 from .readouts import describe_frame
 
-FIELD = 1.45
+FIELD_OF_VIEW = 1.45
 """The width of a tile, in widths of the eye."""
+BRUSH_STATES = [None, EyeState.CLOSED, EyeState.PARTIAL, EyeState.OPEN, EyeState.UNKNOWN]
+TILE = QSize(52, 48)
+PITCH = TILE.width() + 3
+"""Pixels from one tile to the next."""
+BAR, GAP = 6, 2
+HEIGHT = TILE.height() + 2 * (BAR + GAP)
+NOTCH = 120
+"""Qt's wheel units in one click of the wheel."""
+Align = Qt.AlignmentFlag
 
 
 class TileCache(QObject):
+    """The filmstrip's images, one eye above the other, each rendered once."""
+
     arrived = Signal()
 
     def __init__(self, session: Session, display: DisplaySettings, parent: QObject) -> None:
         super().__init__(parent)
         self._player, self._display = session.player, display
         self._reach = 0
-        self._excerpts: dict[int, FrameCrop] = {}
+        self._crops: dict[int, FrameCrop] = {}
         self._rendered: dict[int, tuple[object, QImage]] = {}
         self._player.neighbours.connect(self._receive)
 
     def request(self, reach: int) -> None:
-        """Ask for this many frames on either side of the playhead."""
+        """Ask the player for `reach` frames on either side of the playhead."""
         if reach != self._reach:
             self._reach = reach
             self._player.request_neighbours(reach, FrameCrop.around_eyes)
 
     def render(self, frame: int, size: QSize) -> QImage | None:
-        excerpt, places = self._excerpts.get(frame), self._display.locate_eyes(frame)
-        if excerpt is None or places is None:
+        """Return a frame's tile, or None if it has not been decoded or has no face."""
+        crop, positions = self._crops.get(frame), self._display.locate_eyes(frame)
+        if crop is None or positions is None:
             return None
-        recipe = excerpt, places, self._display.tone, size
-        if frame not in self._rendered or self._rendered[frame][0] != recipe:
+        cache_key = crop, positions, self._display.tone, size
+        if frame not in self._rendered or self._rendered[frame][0] != cache_key:
             shape = size.width(), size.height() // 2
-            eyes = np.vstack([excerpt.render(eye.scaled(FIELD), *shape) for eye in places.eyes])
-            self._rendered[frame] = recipe, array_to_qimage(self._display.tone.apply(eyes))
+            eyes = np.vstack(
+                [crop.render(eye.scaled(FIELD_OF_VIEW), *shape) for eye in positions.eyes]
+            )
+            self._rendered[frame] = cache_key, array_to_qimage(self._display.tone.apply(eyes))
         return self._rendered[frame][1]
 
-    def _receive(self, excerpts: dict[int, FrameCrop]) -> None:
-        here, known = self._player.frame, self._excerpts | excerpts
-        self._excerpts = {n: it for n, it in known.items() if abs(n - here) <= 2 * self._reach}
-        self._rendered = {n: it for n, it in self._rendered.items() if n in self._excerpts}
+    def _receive(self, crops: dict[int, FrameCrop]) -> None:
+        here, known = self._player.frame, self._crops | crops
+        self._crops = {n: it for n, it in known.items() if abs(n - here) <= 2 * self._reach}
+        self._rendered = {n: it for n, it in self._rendered.items() if n in self._crops}
         self.arrived.emit()
 
 
-BRUSH_STATES = [None, EyeState.CLOSED, EyeState.PARTIAL, EyeState.OPEN, EyeState.UNKNOWN]
-
-
 class Brush(QWidget):
+    """The buttons that set whether a click on the filmstrip paints a state or seeks."""
+
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -135,6 +143,7 @@ class Brush(QWidget):
         self.select(None)
 
     def select(self, state: EyeState | None) -> None:
+        """Paint with `state` from now on. None turns the brush off."""
         self.state = state
         for each, button in self.buttons.items():
             button.setChecked(each is state)
@@ -153,28 +162,24 @@ class Brush(QWidget):
         self.select(state)
 
 
-TILE = QSize(52, 48)
-PITCH = TILE.width() + 3
-BAR, GAP = 6, 2
-HEIGHT = TILE.height() + 2 * (BAR + GAP)
-NOTCH = 120
-Align = Qt.AlignmentFlag
-
-
 @dataclass
 class BrushStroke:
+    """A drag across the filmstrip that has not been released yet."""
+
     state: EyeState
     centre: int
-    """The frame at the playhead when it began. If that moves, so have the frames under it."""
+    """The frame at the playhead when the drag began. Moving the playhead cancels the drag."""
     start: int
     end: int
 
     @property
-    def span(self) -> Interval:
+    def interval(self) -> Interval:
         return min(self.start, self.end), max(self.start, self.end)
 
 
 class FilmstripView(QWidget):
+    """The row of tiles, with the model's states above and the reviewer's below."""
+
     def __init__(
         self, session: Session, editor: Editor, display: DisplaySettings, brush: Brush
     ) -> None:
@@ -198,6 +203,7 @@ class FilmstripView(QWidget):
 
     @property
     def shown(self) -> range:
+        """The frames that have a tile."""
         player, reach = self._player, self._reach
         first, last = player.frame - reach, player.frame + reach
         return range(max(first, player.first), min(last, player.last) + 1)
@@ -207,7 +213,7 @@ class FilmstripView(QWidget):
         return QRectF(middle - TILE.width() // 2, BAR + GAP, TILE.width(), TILE.height())
 
     def bar_rects(self, frame: int) -> tuple[QRectF, QRectF]:
-        """Where the model's state is drawn, and where the reviewer's."""
+        """Return the rectangles of a frame's model state and reviewer state."""
         bar = QRectF(self.tile_rect(frame).left(), 0, TILE.width(), BAR)
         return bar, bar.translated(0, HEIGHT - BAR)
 
@@ -239,7 +245,7 @@ class FilmstripView(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position().x()
         if self._stroke:
-            frame = self._column(min(max(self._pointer, self._gutter), self.width() - 1))
+            frame = self._frame_in_column(min(max(self._pointer, self._gutter), self.width() - 1))
             self._stroke.end = min(max(frame, self.shown[0]), self.shown[-1])
         self.update()
 
@@ -247,7 +253,7 @@ class FilmstripView(QWidget):
         self._drop_stale_stroke()
         stroke, self._stroke = self._stroke, None
         if stroke:
-            self._editor.paint(*stroke.span, stroke.state)
+            self._editor.paint(*stroke.interval, stroke.state)
             self.update()
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -263,13 +269,13 @@ class FilmstripView(QWidget):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() is QEvent.Type.ToolTip:
             frame = self._frame_at(event.x())
-            text = "" if frame is None else describe_frame(self._session.review, frame)
+            text = "" if frame is None else describe_frame(self._session.review.state, frame)
             QToolTip.showText(event.globalPos(), text, self)
             return True
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        blind = is_blind(self._session.review)
+        blind = self._session.review.state.blind
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), PANEL)
             painter.setPen(DIM)
@@ -296,12 +302,12 @@ class FilmstripView(QWidget):
     def _moving(self) -> bool:
         return bool(self._player.rate) or self._player.frame != self._player.target
 
-    def _column(self, x: float) -> int:
+    def _frame_in_column(self, x: float) -> int:
         here = self._player.frame
         return here + round((x - self.tile_rect(here).center().x()) / PITCH)
 
     def _frame_at(self, x: float) -> int | None:
-        frame = self._column(x)
+        frame = self._frame_in_column(x)
         return frame if x >= self._gutter and frame in self.shown else None
 
     def _drop_stale_stroke(self) -> None:
@@ -311,17 +317,17 @@ class FilmstripView(QWidget):
         self.update()
 
     def _draw_tile(self, painter: QPainter, frame: int) -> None:
-        rect, places = self.tile_rect(frame), self._display.locate_eyes(frame)
-        if not self._session.review.has_video:
-            draw_openness(painter, rect, self._session.review, frame)
+        rect, positions = self.tile_rect(frame), self._display.locate_eyes(frame)
+        if not self._session.review.state.has_video:
+            draw_openness(painter, rect, self._session.review.state, frame)
             return
         image = self.tiles.render(frame, TILE * self.devicePixelRatioF())
         if image is None:
             painter.fillRect(rect, BACKGROUND)
         else:
             painter.drawImage(rect, image)
-        if frame >= self._session.review.signals.analysed or (
-            places and places.source_frame == frame
+        if frame >= self._session.review.state.signals.analysed or (
+            positions and positions.source_frame == frame
         ):
             return
         painter.fillRect(rect, with_alpha(BACKGROUND, 110))
@@ -329,28 +335,31 @@ class FilmstripView(QWidget):
         painter.drawText(rect, Align.AlignCenter, "no\nface")
 
     def _draw_states(self, painter: QPainter, frame: int, blind: bool) -> None:
-        review = self._session.review
+        review = self._session.review.state
         model, reviewer = self.bar_rects(frame)
-        corrected, judged = review.corrected[frame], frame < review.signals.analysed
+        corrected, analysed = review.corrected[frame], frame < review.signals.analysed
         if not blind:
             state = EyeState(review.model.state[frame])
-            painter.fillRect(model, STATE_COLOURS[state] if judged else RAISED)
+            painter.fillRect(model, STATE_COLOURS[state] if analysed else RAISED)
         painter.fillRect(reviewer, get_frame_colour(review, frame) if corrected else RAISED)
-        if corrected or judged:
+        if corrected or analysed:
             painter.setPen(get_frame_colour(review, frame))
             painter.drawRect(self.tile_rect(frame).adjusted(0, 0, -1, -1))
 
-    def _under_brush(self) -> Interval | None:
+    def _find_frames_under_brush(self) -> Interval | None:
         if self._stroke:
-            return self._stroke.span
+            return self._stroke.interval
         frame = None if self._pointer is None else self._frame_at(self._pointer)
         return None if frame is None else (frame, frame)
 
     def _draw_brush(self, painter: QPainter) -> None:
-        span = self._under_brush()
-        if span is None or self._moving:
+        interval = self._find_frames_under_brush()
+        if interval is None or self._moving:
             return
-        rect, state = self.tile_rect(span[0]).united(self.tile_rect(span[1])), self._brush.state
+        rect, state = (
+            self.tile_rect(interval[0]).united(self.tile_rect(interval[1])),
+            self._brush.state,
+        )
         if state is None:
             painter.fillRect(rect, with_alpha(TEXT, 30))
         else:
@@ -360,6 +369,8 @@ class FilmstripView(QWidget):
 
 
 class Filmstrip(QWidget):
+    """The brush and the tiles, side by side."""
+
     def __init__(self, session: Session, editor: Editor, display: DisplaySettings) -> None:
         super().__init__()
         self.brush = Brush(session)

@@ -1,6 +1,6 @@
-"""The figures of one frame in words. A missing figure is a dash with its reason, never a zero.
+"""Show the eye state, EAR, PERCLOS, ORS and predictions of the frame on screen.
 
-Eye state, EAR, PERCLOS, ORS and any other prediction of the frame on screen.
+A missing value is shown as a dash with its reason, never as zero.
 """
 
 import html
@@ -13,9 +13,8 @@ from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...core.eyes.states import EyeState
-from ...core.review.blind import is_blind
 from ...core.review.prediction import Prediction
-from ...core.review.review import Review
+from ...core.review.state import ReviewState
 from ...core.signals.signals import LidMeasure
 from ...core.sleepiness import ors
 from ...core.sleepiness.perclos import MIN_USABLE_S, MIN_USABLE_SHARE
@@ -26,22 +25,29 @@ from ..widgets.text import NO_VALUE, format_confidence
 from ..widgets.theme import DIM, STATE_COLOURS, TEXT
 
 NOT_ANALYSED = "not analysed yet"
-COMPUTING = "being worked out"
+COMPUTING = "computing…"
 ESTIMATE_TITLE = "ORS estimate"
 BLIND = "hidden while\nlabelling blind"
+COLUMNS = 2
+ALWAYS_SHOWN = 4
+CELL_LINES = 5
+ROW_GAP = 6
+VALUE_SCALE = 1.7
 
 
 @dataclass(frozen=True)
 class Readout:
+    """A formatted value, and a note of up to two lines under it."""
+
     value: str
     note: str
     state: EyeState | None = None
-    """The eye state whose colour the figure takes."""
+    """The eye state whose colour the value takes."""
 
 
-def read_eye_state(review: Review, frame: int) -> Readout:
+def read_eye_state(review: ReviewState, frame: int) -> Readout:
     state = EyeState(review.states[frame])
-    if is_blind(review):
+    if review.blind:
         if not review.corrected[frame]:
             return Readout(NO_VALUE, "not labelled yet")
         note = "by you"
@@ -50,25 +56,25 @@ def read_eye_state(review: Review, frame: int) -> Readout:
     elif state is EyeState.UNKNOWN:
         note = _explain_unknown(review, frame)
     else:
-        note = f"by the model\n{format_confidence(review.model.confidence[frame])} sure"
+        note = f"by the model\n{format_confidence(review.model.confidence[frame])} confidence"
     return Readout(state.label, note, state)
 
 
-def read_ear(review: Review, frame: int) -> Readout:
+def read_ear(review: ReviewState, frame: int) -> Readout:
     value = review.signals.ear[frame]
     if review.signals.table_measure == LidMeasure.AU45:
         return Readout(NO_VALUE, "no landmarks")
     if np.isnan(value):
         return Readout(NO_VALUE, _explain_unknown(review, frame))
-    if is_blind(review):
+    if review.blind:
         return Readout(f"{value:.3f}", "as measured")
     both = review.signals.visible[frame].all()
     kind = "\nlid distance" if review.signals.table_measure == LidMeasure.EYELID else ""
     return Readout(f"{value:.3f}", ("both eyes" if both else "one eye") + kind)
 
 
-def read_perclos(review: Review, frame: int) -> Readout:
-    if is_blind(review):
+def read_perclos(review: ReviewState, frame: int) -> Readout:
+    if review.blind:
         return Readout(NO_VALUE, BLIND)
     frames = np.array([frame])
     value, usable = review.perclos(frames)[0], review.perclos_usable(frames)[0]
@@ -79,8 +85,8 @@ def read_perclos(review: Review, frame: int) -> Readout:
     return Readout(f"{value:.1f}%", f"last {window_s:g} s\n{usable:.0%} usable")
 
 
-def read_ors_estimate(review: Review, frame: int) -> Readout:
-    if is_blind(review):
+def read_ors_estimate(review: ReviewState, frame: int) -> Readout:
+    if review.blind:
         return Readout(NO_VALUE, BLIND)
     frames = np.array([frame])
     value, usable = float(review.estimated_ors(frames)[0]), review.ors_usable_share(frames)[0]
@@ -90,7 +96,7 @@ def read_ors_estimate(review: Review, frame: int) -> Readout:
     return Readout(f"{value:.1f}", f"{level}: {ors.LEVELS[level]}\n{usable:.0%} usable")
 
 
-def read_prediction(review: Review, prediction: Prediction, frame: int) -> Readout:
+def read_prediction(review: ReviewState, prediction: Prediction, frame: int) -> Readout:
     target, time_s = prediction.target, review.times.ends[frame]
     if prediction.error:
         return Readout(NO_VALUE, explain_model_error(prediction))
@@ -99,7 +105,7 @@ def read_prediction(review: Review, prediction: Prediction, frame: int) -> Reado
     value = prediction.cached_at(time_s).item()
     usable = review.prediction_usable_share(prediction, [frame]).item()
     if np.isnan(value):
-        return _read_missing(review, frame, "too little to go on", usable)
+        return _read_missing(review, frame, "too little data", usable)
     scale = f"from {target.low:g} to {target.high:g}"
     if target == ORS:
         level = ors.nearest_level(value)
@@ -110,41 +116,46 @@ def read_prediction(review: Review, prediction: Prediction, frame: int) -> Reado
 
 
 def explain_model_error(prediction: Prediction) -> str:
+    """Return, in two short lines, why a model gives no predictions."""
     if prediction.model.predictor:
         return "the model cannot\nread this drive"
     return "the model is not\non this machine"
 
 
-def read_all(review: Review, frame: int) -> dict[str, Readout]:
-    """By title."""
-    read = {"Eye state": read_eye_state, "EAR": read_ear, "PERCLOS": read_perclos}
+def read_all(review: ReviewState, frame: int) -> dict[str, Readout]:
+    """Return every readout of a frame, by title."""
+    readers = {"Eye state": read_eye_state, "EAR": read_ear, "PERCLOS": read_perclos}
     if not review.ors_prediction:
-        read[ESTIMATE_TITLE] = read_ors_estimate
-    return {title: reading(review, frame) for title, reading in read.items()} | {
+        readers[ESTIMATE_TITLE] = read_ors_estimate
+    return {title: read(review, frame) for title, read in readers.items()} | {
         each.ref.title: read_prediction(review, each, frame) for each in review.predictions
     }
 
 
-def describe_frame(review: Review, frame: int) -> str:
+def describe_frame(review: ReviewState, frame: int) -> str:
+    """Return the model's state and the reviewer's for a frame, as a tooltip."""
     lines = [f"Frame {frame}"]
-    if not is_blind(review):
+    if not review.blind:
         state, confidence = EyeState(review.model.state[frame]), review.model.confidence[frame]
-        sure = "" if np.isnan(confidence) else f", {format_confidence(confidence)} sure"
-        said = NOT_ANALYSED if frame >= review.signals.analysed else state.label + sure
-        lines.append(f"Model: {said}")
+        text = state.label
+        if frame >= review.signals.analysed:
+            text = NOT_ANALYSED
+        elif not np.isnan(confidence):
+            text += f", {format_confidence(confidence)} confidence"
+        lines.append(f"Model: {text}")
     label = EyeState(review.states[frame]).label if review.corrected[frame] else "not labelled"
     return "\n".join([*lines, f"Reviewer: {label}"])
 
 
-def _read_missing(review: Review, frame: int, why: str, usable: float) -> Readout:
+def _read_missing(review: ReviewState, frame: int, why: str, usable: float) -> Readout:
     waiting = frame >= review.signals.analysed
     return Readout(NO_VALUE, NOT_ANALYSED if waiting else f"{why}\n{usable:.0%} usable")
 
 
-def _explain_unknown(review: Review, frame: int) -> str:
+def _explain_unknown(review: ReviewState, frame: int) -> str:
     if frame >= review.signals.analysed:
         return NOT_ANALYSED
-    if is_blind(review):
+    if review.blind:
         return "not measured"
     if review.signals.visible[frame].any():
         return "eyes unclear"
@@ -153,15 +164,11 @@ def _explain_unknown(review: Review, frame: int) -> str:
     return "eyes not visible" if review.signals.face_found[frame] else "no face found"
 
 
-COLUMNS = 2
-ALWAYS_SHOWN = 4
-CELL_LINES = 5
-ROW_GAP = 6
-VALUE_SCALE = 1.7
-
-
 class ReadoutGrid(QWidget):
-    """Painted as one widget: labels would lay the window out again on every frame."""
+    """The readouts in two columns.
+
+    They are painted as one widget, since labels would lay the window out again on every frame.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -174,14 +181,16 @@ class ReadoutGrid(QWidget):
         self._follow_review()
 
     def read_values(self) -> dict[str, Readout]:
-        return read_all(self._session.review, self._session.player.frame)
+        return read_all(self._session.review.state, self._session.player.frame)
 
     def _follow_review(self) -> None:
-        rows = math.ceil((ALWAYS_SHOWN + len(self._session.review.other_predictions)) / COLUMNS)
+        rows = math.ceil(
+            (ALWAYS_SHOWN + len(self._session.review.state.other_predictions)) / COLUMNS
+        )
         if rows != self._rows:
             self._rows = rows
             self.updateGeometry()
-        models = (each.model for each in self._session.review.predictions)
+        models = (each.model for each in self._session.review.state.predictions)
         verdicts = (f"{model.ref.name}: {model.verdict}" for model in models if model.verdict)
         # Qt reads a tooltip as markup.
         self.setToolTip("".join(f"<p>{html.escape(verdict)}</p>" for verdict in verdicts))
@@ -199,7 +208,7 @@ class ReadoutGrid(QWidget):
         large = QFont(self.font())
         large.setPointSizeF(VALUE_SCALE * large.pointSizeF())
         with QPainter(self) as painter:
-            for index, (name, reading) in enumerate(self.read_values().items()):
+            for index, (name, readout) in enumerate(self.read_values().items()):
                 row, column = divmod(index, COLUMNS)
                 x, y = column * width, row * (CELL_LINES * line + ROW_GAP)
                 painter.setFont(self.font())
@@ -207,15 +216,15 @@ class ReadoutGrid(QWidget):
                 room = int(width) - 6
                 title = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, room)
                 painter.drawText(QRectF(x, y, width, line), title)
-                painter.drawText(QRectF(x, y + 2.7 * line, width, 2.3 * line), reading.note)
+                painter.drawText(QRectF(x, y + 2.7 * line, width, 2.3 * line), readout.note)
                 painter.setFont(large)
-                painter.setPen(TEXT if reading.state is None else STATE_COLOURS[reading.state])
-                figure = QRectF(x, y + line, width, VALUE_SCALE * line)
-                painter.drawText(figure, Qt.AlignmentFlag.AlignVCenter, reading.value)
+                painter.setPen(TEXT if readout.state is None else STATE_COLOURS[readout.state])
+                value_rect = QRectF(x, y + line, width, VALUE_SCALE * line)
+                painter.drawText(value_rect, Qt.AlignmentFlag.AlignVCenter, readout.value)
 
 
 class ScrolledReadouts(CappedScrollArea):
-    """Those of further models scroll where there is no room for them."""
+    """The readout grid, which scrolls if further models do not fit."""
 
     def __init__(self, readouts: ReadoutGrid) -> None:
         super().__init__(readouts, readouts.height_for_rows(ALWAYS_SHOWN // COLUMNS))

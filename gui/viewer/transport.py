@@ -1,4 +1,4 @@
-"""The bar under the video: where the playhead is, and the buttons that move it."""
+"""The bar under the video, with the timecode, the speed and the playback buttons."""
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QFontDatabase, QKeyEvent, QMouseEvent
@@ -14,17 +14,29 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.utils.errors import LidwatchError
-from ...core.video.times import format_timecode, parse_position
-from ..actions.table import TRANSPORT
+from ...core.utils.text import format_timecode
+from ...core.video.times import parse_position
 from ..session.player import SPEEDS
 from ..session.session import Session
-from ..widgets.commands import Commands, fill_toolbar
+from ..widgets.commands import Commands
 from ..widgets.text import make_label
 from ..widgets.theme import load_symbol
 
+BUTTONS = [
+    "previous_event",
+    "previous_frame",
+    "play",
+    "next_frame",
+    "next_event",
+    None,
+    "mark_in",
+    "mark_out",
+]
+"""Command ids, where None is a separator."""
+
 
 class GoToField(QLineEdit):
-    """Keeps Enter, Esc and every other plain key from the window's shortcuts."""
+    """A field for a frame or time, which keeps plain keys from the window's shortcuts."""
 
     left = Signal()
 
@@ -46,6 +58,8 @@ class GoToField(QLineEdit):
 
 
 class TransportBar(QToolBar):
+    """Shows the playhead's position and speed, and holds the buttons that move it."""
+
     def __init__(self, session: Session, commands: Commands) -> None:
         super().__init__()
         self._session = session
@@ -63,8 +77,8 @@ class TransportBar(QToolBar):
         self.go_to_field = GoToField(placeholderText="frame or m:ss")
         self.go_to_field.setAccessibleName("Frame or time to go to")
         self.go_to_field.setMaximumWidth(180)
-        self.go_to_field.returnPressed.connect(self._go)
-        self.go_to_field.left.connect(self._stop_asking)
+        self.go_to_field.returnPressed.connect(self._go_to_typed)
+        self.go_to_field.left.connect(self._hide_go_to_field)
         self.go_to_field.hide()
         self.speed = self._make_speed_button(commands)
         middle = QWidget()
@@ -75,7 +89,7 @@ class TransportBar(QToolBar):
         row.addStretch()
         row.addWidget(self.speed)
         self.addWidget(middle)
-        fill_toolbar(self, TRANSPORT, commands)
+        commands.fill_toolbar(self, BUTTONS)
 
         session.player.shown.connect(self._show_frame)
         session.settled.connect(self._show_frame)
@@ -83,7 +97,12 @@ class TransportBar(QToolBar):
         self._show_frame()
         self._show_rate()
 
-    def ask_where_to_go(self) -> None:
+    def bind_commands(self, commands: Commands) -> None:
+        commands.bind("go_to", self.show_go_to_field)
+        commands.bind("last_edit", self.go_to_last_edit)
+
+    def show_go_to_field(self) -> None:
+        """Show the field for typing a frame or a time."""
         if self.go_to_field.isHidden():
             self._focused_before = QApplication.focusWidget()
             self.speed.hide()
@@ -92,14 +111,14 @@ class TransportBar(QToolBar):
         self.go_to_field.setFocus()
 
     def go_to_last_edit(self) -> None:
-        if span := self._session.review.last_edit:
-            self._session.player.seek(span[0])
+        if interval := self._session.review.last_edit:
+            self._session.player.seek(interval[0])
         else:
             self._session.message.emit("Nothing has been edited yet")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.childAt(event.position().toPoint()) in (self.timecode, self.frame):
-            self.ask_where_to_go()
+            self.show_go_to_field()
         else:
             super().mousePressEvent(event)
 
@@ -117,7 +136,7 @@ class TransportBar(QToolBar):
         button.setMenu(menu)
         return button
 
-    def _go(self) -> None:
+    def _go_to_typed(self) -> None:
         try:
             frame = parse_position(self.go_to_field.text(), self._session.times)
         except LidwatchError as error:
@@ -126,9 +145,9 @@ class TransportBar(QToolBar):
         else:
             self._session.message.emit("")
             self._session.player.seek(frame)
-            self._stop_asking()
+            self._hide_go_to_field()
 
-    def _stop_asking(self) -> None:
+    def _hide_go_to_field(self) -> None:
         before, self._focused_before = self._focused_before, None
         if before and self.go_to_field.hasFocus():
             before.setFocus()
@@ -139,7 +158,7 @@ class TransportBar(QToolBar):
         times, frame = self._session.times, self._session.player.frame
         last = str(len(times) - 1)
         self.timecode.setText(format_timecode(times.starts[frame]))
-        clock = self._session.review.clock_time(times.starts[frame])
+        clock = self._session.review.state.clock_time(times.starts[frame])
         number = f"{frame:{len(last)}}"
         self.frame.setText(
             f"#{number} at {clock:%H:%M:%S}" if clock else f"frame {number} / {last}"

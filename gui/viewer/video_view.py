@@ -1,4 +1,4 @@
-"""The picture, zoomed and toned as asked, with the eyelids drawn on it."""
+"""Show the video, with zoom, pan, display adjustments and the eyelid overlay."""
 
 from dataclasses import replace
 
@@ -39,12 +39,14 @@ ZOOM_PER_WHEEL_UNIT = 2 ** (1 / 360)
 PAN_STEP = 0.15
 """As a share of the view."""
 CONTRAST_REGIONS = 6
-TONED_WHILE_PLAYING = 400_000
-"""The most pixels to tone for each frame of playback. A paused frame gets them all."""
+MAX_PIXELS_WHILE_PLAYING = 400_000
+"""The most pixels to adjust in each frame of playback. A paused frame has no limit."""
 INSET = 6
 
 
 class VideoView(QWidget):
+    """The frame at the playhead. The wheel zooms, a drag pans, a double click follows the face."""
+
     def __init__(self, session: Session, display: DisplaySettings) -> None:
         super().__init__()
         self._session, self._display = session, display
@@ -59,7 +61,7 @@ class VideoView(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(QSize(240, 135))
         self.controls = DisplayControls(display, self)
-        self.controls.setVisible(session.review.has_video)
+        self.controls.setVisible(session.review.state.has_video)
         self.controls.resized.connect(self._place_controls)
         player = session.player
         for signal in (player.shown, player.rate_changed, session.changed, display.changed):
@@ -67,19 +69,20 @@ class VideoView(QWidget):
 
     @property
     def framing(self) -> Framing:
-        framing = replace(self._framing, view=(self.width(), self.height()))
-        places = (
+        """The current zoom and centre, for this widget's size."""
+        framing = replace(self._framing, view_size=(self.width(), self.height()))
+        positions = (
             self._display.locate_eyes(self._session.player.frame) if self.follows_face else None
         )
-        return replace(framing, focus=places.face[:2]) if places else framing
+        return replace(framing, focus=positions.face[:2]) if positions else framing
 
     def image_rect(self) -> QRectF:
-        """The part of this widget that the picture covers."""
+        """Return the part of this widget that the image covers."""
         whole = self.to_screen().mapRect(QRectF(0, 0, *self._framing.image_size))
         return whole.intersected(QRectF(self.rect()))
 
     def to_screen(self) -> QTransform:
-        """From pixels of the recording to those of this widget."""
+        """Return the transform from the recording's pixels to this widget's."""
         framing = self.framing
         return QTransform(framing.scale, 0, 0, framing.scale, *framing.corner)
 
@@ -90,16 +93,20 @@ class VideoView(QWidget):
         self._drag(QPointF(right * self.width(), down * self.height()) * -PAN_STEP)
 
     def fit(self) -> None:
+        """Zoom out to the whole image."""
         self._set_framing(replace(self.framing, zoom=1))
 
     def centre_on(self, point: QPointF) -> None:
         self._set_framing(replace(self.framing, focus=(point.x(), point.y())))
 
     def toggle_face(self) -> None:
+        """Zoom to the face and follow it, or zoom out again."""
         if self.follows_face:
             self.fit()
-        elif places := self._display.locate_eyes(self._session.player.frame):
-            framing = replace(self.framing, focus=places.face[:2]).zoomed_to_fit(places.face.side)
+        elif positions := self._display.locate_eyes(self._session.player.frame):
+            framing = replace(self.framing, focus=positions.face[:2]).zoomed_to_fit(
+                positions.face.side
+            )
             self._set_framing(framing, follow=True)
         else:
             self._session.message.emit("No face has been found up to this frame")
@@ -128,30 +135,30 @@ class VideoView(QWidget):
         self._place_controls()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self._session.review.has_video:
+        if not self._session.review.state.has_video:
             with QPainter(self) as painter:
-                draw_no_video(painter, self.rect(), self._session.review)
+                draw_no_video(painter, self.rect(), self._session.review.state)
             return
-        still, to_screen = self._session.player.decoded, self.to_screen()
+        decoded, to_screen = self._session.player.decoded, self.to_screen()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), Qt.GlobalColor.black)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             part = to_screen.inverted()[0].mapRect(QRectF(self.rect())).toAlignedRect()
-            part &= still.image.rect()
+            part &= decoded.image.rect()
             if not part.isEmpty():
                 target = to_screen.mapRect(QRectF(part))
                 if self._display.tone.is_neutral:
-                    painter.drawImage(target, still.image, QRectF(part))
+                    painter.drawImage(target, decoded.image, QRectF(part))
                 else:
                     painter.drawImage(target, self._apply_tone(part, to_screen.m11()))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self._display.overlays:
-                seat = self._session.review.settings.driver
+                seat = self._session.review.state.settings.driver
                 if seat and seat.is_region:
                     painter.setPen(QPen(with_alpha(ACCENT, 170), 1, Qt.PenStyle.DashLine))
                     painter.drawRect(to_screen.mapRect(QRectF(*seat[:4])))
-                if still.geometry:
-                    self._draw_lids(painter, to_screen, still.frame, still.geometry)
+                if decoded.geometry:
+                    self._draw_lids(painter, to_screen, decoded.frame, decoded.geometry)
             self._draw_badges(painter)
 
     def _zoom(self, factor: float, about: QPointF) -> None:
@@ -174,23 +181,21 @@ class VideoView(QWidget):
         self.update()
 
     def _apply_tone(self, part: QRect, scale: float) -> QImage:
-        """Only the pixels that reach the screen are worked on."""
-        still, tone = self._session.player.decoded, self._display.tone
+        """Return `part` of the frame with the adjustments, at no more than screen size."""
+        decoded, tone = self._session.player.decoded, self._display.tone
         scale = min(scale * self.devicePixelRatioF(), 1)
         if self._session.player.rate:
-            scale = min(scale, (TONED_WHILE_PLAYING / (part.width() * part.height())) ** 0.5)
+            scale = min(scale, (MAX_PIXELS_WHILE_PLAYING / (part.width() * part.height())) ** 0.5)
         size = (part.size() * scale).expandedTo(QSize(1, 1))
-        recipe = still, tone, part, size
-        if self._toned is None or self._toned[0] != recipe:
-            rows, columns = (
-                slice(part.top(), part.bottom() + 1),
-                slice(part.left(), part.right() + 1),
-            )
+        cache_key = decoded, tone, part, size
+        if self._toned is None or self._toned[0] != cache_key:
+            rows = slice(part.top(), part.bottom() + 1)
+            columns = slice(part.left(), part.right() + 1)
             pixels = cv2.resize(
-                qimage_to_array(still.image)[rows, columns], (size.width(), size.height())
+                qimage_to_array(decoded.image)[rows, columns], (size.width(), size.height())
             )
             self._toned = (
-                recipe,
+                cache_key,
                 array_to_qimage(tone.apply(np.asarray(pixels, np.uint8), CONTRAST_REGIONS)),
             )
         return self._toned[1]
@@ -198,7 +203,7 @@ class VideoView(QWidget):
     def _draw_lids(
         self, painter: QPainter, to_screen: QTransform, frame: int, geometry: FaceGeometry
     ) -> None:
-        review = self._session.review
+        review = self._session.review.state
         for side, lids in enumerate(geometry.lids.tolist()):
             if np.isnan(lids[0][0]):  # The eye is turned out of view.
                 continue
@@ -208,8 +213,8 @@ class VideoView(QWidget):
 
     def _draw_badges(self, painter: QPainter) -> None:
         room, line = self.width() - 2 * INSET, self.fontMetrics().height() + 7
-        if self._session.review.synthetic:
-            # On the right, since a drawn drive has the same word in its pictures on the left.
+        if self._session.review.state.synthetic:
+            # On the right, since a drawn drive has the same word in its frames on the left.
             indent = max(room - measure_badge(painter, SYNTHETIC_BADGE), 0)
             draw_badge(painter, QPointF(INSET + indent, INSET), room, SYNTHETIC_BADGE)
         zoom, tone = self._framing.zoom, self._display.tone
@@ -220,7 +225,7 @@ class VideoView(QWidget):
         }
         lines = [
             "" if tone.is_neutral else f"Adjusted: {tone}",
-            " · ".join(text for text, holds in view.items() if holds),
+            " · ".join(text for text, applies in view.items() if applies),
         ]
         for row, text in enumerate(filter(None, lines), start=1):
             corner = QPointF(INSET, self.height() - row * line - 3)

@@ -1,4 +1,4 @@
-"""Choosing a file or a folder, without blocking the event loop."""
+"""Open file and folder choosers that call back with the choice and never block the event loop."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -36,7 +36,7 @@ def choose_files(
 def choose_new_file(
     parent: QWidget, title: str, name: str, kinds: str, chosen: PathCallback
 ) -> None:
-    """The dialog itself asks before a file is replaced."""
+    """Ask where to save a file. The chooser itself asks before one is replaced."""
     dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix)

@@ -1,7 +1,4 @@
-"""The frame that the dialogs with a form share.
-
-A dialog of a few typed answers, which stays open with the cause until they are taken.
-"""
+"""Base classes for dialogs that show a form."""
 
 from collections.abc import Callable
 
@@ -21,7 +18,10 @@ from .text import make_label
 
 
 class FormDialog(QDialog):
-    """A subclass puts `form` and whatever else it shows in `column`, and the buttons last."""
+    """A dialog with the shared margins and buttons.
+
+    A subclass adds `form` and its other widgets to `column`, then calls `add_buttons`.
+    """
 
     def __init__(self, parent: QWidget, title: str, width: int = 580) -> None:
         super().__init__(parent)
@@ -37,7 +37,7 @@ class FormDialog(QDialog):
         self.buttons.rejected.connect(self.reject)
 
     def add_buttons(self, verb: str) -> QPushButton:
-        """Cancel, and the default button, which is returned."""
+        """Add Cancel and a default button labelled `verb`, and return the latter."""
         self.buttons.addButton(QDialogButtonBox.StandardButton.Cancel)
         button = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.column.addWidget(self.buttons)
@@ -46,10 +46,12 @@ class FormDialog(QDialog):
 
 
 class InputDialog(FormDialog):
+    """A dialog of text fields that stays open, showing the error, until the input is valid."""
+
     def __init__(
         self, parent: QWidget, title: str, text: str, verb: str, submit: Callable[..., object]
     ) -> None:
-        """`take` is given the text of each field, and refuses it with a `LidwatchError`."""
+        """`submit` gets each field's text, and raises `LidwatchError` to refuse it."""
         super().__init__(parent, title, width=480)
         self._submit = submit
         self.fields: list[QLineEdit] = []

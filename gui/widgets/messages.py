@@ -14,10 +14,11 @@ from ...core.utils.text import format_count
 NAMES_SHOWN = 6
 _silenced: set[Hashable] = set()
 _error_box: list[QMessageBox] = []
-"""The latest. With no window to own it, it lives only while it is held here."""
+"""The latest error box. With no window as its parent, only this reference keeps it alive."""
 
 
 def ask_to_replace(parent: QWidget, paths: Sequence[Path], replace: Callable[[], None]) -> None:
+    """Ask before overwriting files, and call `replace` if the user agrees."""
     names = [path.name for path in paths[:NAMES_SHOWN]]
     if more := len(paths) - len(names):
         names.append(f"and {more} more")
@@ -28,7 +29,7 @@ def ask_to_replace(parent: QWidget, paths: Sequence[Path], replace: Callable[[],
 def ask_to_confirm(
     parent: QWidget, title: str, question: str, verb: str, do: Callable[[], object]
 ) -> None:
-    """A question whose safe answer, Cancel, is the default."""
+    """Ask a question, with Cancel as the default, and call `do` if the user picks `verb`."""
     box = _make_box(parent, title, question)
     button = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
     button.clicked.connect(lambda: do())
@@ -37,10 +38,10 @@ def ask_to_confirm(
 
 
 def show_unexpected_error(error: BaseException, log: Path | None = None) -> None:
-    """The last resort for an exception that nothing else explained."""
-    # A fault in drawing comes back with every repaint: one box is enough, and it can be silenced.
-    place = error_log.error_signature(error)
-    if place in _silenced or any(isValid(box) and box.isVisible() for box in _error_box):
+    """Show an exception that nothing else handled, with the path of its log."""
+    # An error in painting recurs on every repaint, so show one box, and let the user silence it.
+    signature = error_log.error_signature(error)
+    if signature in _silenced or any(isValid(box) and box.isVisible() for box in _error_box):
         return
     windows = (widget for widget in QApplication.topLevelWidgets() if widget.isVisible())
     parent = QApplication.activeModalWidget() or QApplication.activeWindow() or next(windows, None)
@@ -48,14 +49,14 @@ def show_unexpected_error(error: BaseException, log: Path | None = None) -> None
     _error_box[:] = [box]
     if not isinstance(error, LidwatchError):
         box.setText(
-            "Lidwatch met a fault of its own, and did not finish what it was doing."
-            " The corrections that it has shown are on disk.\n\n"
+            "Lidwatch had an internal error, and did not finish what it was doing."
+            " The corrections that it has shown are saved.\n\n"
             f"{error_log.summarise_error(error)}\n\n{error_log.describe_log_location(log)}"
         )
         box.setDetailedText(error_log.format_error_report(error))
         box.setEscapeButton(box.addButton(QMessageBox.StandardButton.Ok))
-        silence = QCheckBox("Do not show this fault again until Lidwatch restarts", box)
-        silence.toggled.connect(lambda on: (_silenced.add if on else _silenced.discard)(place))
+        silence = QCheckBox("Do not show this error again until Lidwatch restarts", box)
+        silence.toggled.connect(lambda on: (_silenced.add if on else _silenced.discard)(signature))
         box.setCheckBox(silence)
     box.open()
 

@@ -1,4 +1,4 @@
-"""What is remembered between runs for the person, not for a review."""
+"""Read and write the user's preferences, which belong to no review."""
 
 import json
 from typing import TypeVar
@@ -12,7 +12,7 @@ NAME_KEY = "reviewer"
 
 
 def read_preference(key: str, default: Value) -> Value:
-    """The default also stands in for a value that is damaged or of another type."""
+    """Return a preference, or `default` if it is missing, damaged or of another type."""
     try:
         value = json.loads(str(_open_settings().value(key, "")))
     except ValueError:
@@ -21,11 +21,13 @@ def read_preference(key: str, default: Value) -> Value:
 
 
 def write_preference(key: str, value: object) -> None:
-    # As JSON, because PySide would pickle what Qt has no type for.
+    """Store a value that JSON can hold."""
+    # Stored as JSON, because PySide would pickle what Qt has no type for.
     _open_settings().setValue(key, json.dumps(value))
 
 
 def read_reviewer_name() -> str:
+    """Return the name that edits are logged under: the one typed, or the login name."""
     return read_preference(NAME_KEY, "") or login_name()
 
 

@@ -1,4 +1,4 @@
-"""What every table of the window shares: its model's plumbing, its look and its selection."""
+"""The base model, look and selection helpers that the window's tables share."""
 
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
@@ -17,8 +17,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLabel, QTableView, QVBoxLayout
 
-from ...core.events.runs import Mask
 from ...core.review.queue.spans import spans_of
+from ...core.signals.intervals import Mask
 from .text import make_label
 
 Index = QModelIndex | QPersistentModelIndex
@@ -28,21 +28,23 @@ CELL_PADDING = 14
 
 
 def get_alignment(numeric: bool) -> int:
+    """Return a cell's alignment flags: right for numbers, left for text."""
     side = Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft
     return (side | Qt.AlignmentFlag.AlignVCenter).value
 
 
 class TableModel(QAbstractTableModel):
-    """Rows under titled columns. A subclass gives `data`, and calls `reset_rows` with new rows."""
+    """Rows under titled columns. A subclass implements `data` and calls `reset_rows`."""
 
     def __init__(
         self, titles: Iterable[str], parent: QObject, numeric: Container[int] = ()
     ) -> None:
-        """`numeric` holds the columns that are set to the right."""
+        """`numeric` holds the indices of the right-aligned columns."""
         super().__init__(parent)
         self.titles, self._numeric, self._count = list(titles), numeric, 0
 
     def reset_rows(self, count: int) -> None:
+        """Tell the views that there are now `count` rows, all of them new."""
         self.beginResetModel()
         self._count = count
         self.endResetModel()
@@ -66,7 +68,7 @@ class TableModel(QAbstractTableModel):
 
 class _ListView(QTableView):
     def keyboardSearch(self, search: str) -> None:
-        """Letters are commands. One that is switched off must not move the selection instead."""
+        """Ignore typing: letters are commands, and must not move the selection."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -77,7 +79,7 @@ class _ListView(QTableView):
 def make_table_view(
     name: str, model: QAbstractTableModel, widest: Iterable[str], *, multi_select: bool = False
 ) -> QTableView:
-    """`widest` is the text that each column must have room for. `several` rows may be chosen."""
+    """Return a table that selects whole rows, each column wide enough for `widest`."""
     table = _ListView(showGrid=False, wordWrap=False)
     table.setTabKeyNavigation(False)
     table.setAccessibleName(name)
@@ -97,7 +99,7 @@ def make_table_view(
 
 
 def sort_on_click(table: QTableView, sort_by: Callable[[int], object]) -> None:
-    """A click on a heading sorts by that column, instead of selecting it."""
+    """Call `sort_by` with the column whose heading is clicked, instead of selecting it."""
     header = table.horizontalHeader()
     header.setSectionsClickable(True)
     header.setHighlightSections(False)
@@ -107,7 +109,7 @@ def sort_on_click(table: QTableView, sort_by: Callable[[int], object]) -> None:
 
 
 def add_placeholder(table: QTableView) -> QLabel:
-    """For saying why the table is empty."""
+    """Add a label over the table, for saying why it is empty."""
     placeholder = make_label(role="dim", wrap=True)
     placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
     QVBoxLayout(table.viewport()).addWidget(placeholder)
@@ -116,13 +118,14 @@ def add_placeholder(table: QTableView) -> QLabel:
 
 @contextmanager
 def preserve_scroll(table: QTableView) -> Iterator[None]:
+    """Restore the table's scroll position at the end of the block."""
     scrolled = table.verticalScrollBar().value()
     yield
     table.verticalScrollBar().setValue(scrolled)
 
 
 def get_selected_rows(table: QTableView) -> Mask:
-    """By ranges, since Qt's own list of rows is slow with thousands."""
+    """Return a mask of the selected rows. Qt's own list is slow for thousands of rows."""
     selection = table.selectionModel().selection()
     selected = np.zeros(table.model().rowCount(), bool)
     for part in map(selection.at, range(selection.count())):
@@ -131,6 +134,7 @@ def get_selected_rows(table: QTableView) -> Mask:
 
 
 def select_rows(table: QTableView, selected: Mask, current: int | None) -> None:
+    """Select the rows of a mask, and move the cursor to row `current` if it is given."""
     model, selection, flags = table.model(), QItemSelection(), QItemSelectionModel.SelectionFlag
     for top, bottom in spans_of(selected).tolist():
         selection.select(model.index(top, 0), model.index(bottom, model.columnCount() - 1))

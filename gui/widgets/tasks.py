@@ -1,7 +1,4 @@
-"""The core's jobs, each run on a thread of its own and reported on the interface thread.
-
-A running job in the status bar: how far it is, how long it still needs, and Cancel.
-"""
+"""Run the core's jobs on background threads, and show their progress."""
 
 import math
 import threading
@@ -22,13 +19,16 @@ ESTIMATE_AFTER_S = 1.0
 
 
 def make_job(title: str, work: Callable[[], Result]) -> Job[Result]:
-    """A plain call as a job, to take it off the interface thread."""
+    """Wrap a plain call as a job with one step."""
     yield Progress(title, 0, 0)
     return work()
 
 
 class Task(QObject):
-    """One running job. Of `succeeded`, `failed` and `cancelled`, one is sent after `ended`."""
+    """One job running on its own thread, with its signals delivered on the interface thread.
+
+    After `ended`, exactly one of `succeeded`, `failed` and `cancelled` is emitted.
+    """
 
     progressed = Signal()
     ended = Signal()
@@ -43,7 +43,7 @@ class Task(QObject):
         self.progress = Progress(title, 0, 0)
         self.seconds_left: float | None = None
         self.lost_if_stopped = False
-        """It cannot resume, so the analyst is asked before it is dropped."""
+        """Set this if the job cannot resume, so that the user is asked before it is stopped."""
         self._job = job
         self._discard = discard
         self._results: list[Any] = []
@@ -57,10 +57,11 @@ class Task(QObject):
         self._thread.start()
 
     def cancel(self) -> None:
+        """Ask the job to stop at its next progress report."""
         self._stop.set()
 
     def abandon(self) -> None:
-        """Cancel, wait for the thread, and report nothing more."""
+        """Cancel the job, wait for its thread, and emit no more signals."""
         self._abandoned = True
         self.cancel()
         self._thread.join()
@@ -108,7 +109,7 @@ class Task(QObject):
 
 
 class Tasks(QObject):
-    """Everything that runs in the background of one window."""
+    """A group of background tasks that are listed and stopped together."""
 
     started = Signal(Task)
     changed = Signal()
@@ -120,7 +121,7 @@ class Tasks(QObject):
     def start(
         self, title: str, job: Job[Any], discard: Callable[[Any], object] | None = None
     ) -> Task:
-        """`discard` releases a result that nobody is left to take."""
+        """Start a job. `discard` is called with its result if the task has been abandoned."""
         task = Task(title, job, discard)
         task.setParent(self)
         task.ended.connect(lambda: self._forget(task))
@@ -131,13 +132,16 @@ class Tasks(QObject):
         return task
 
     def call(self, title: str, work: Callable[[], object]) -> Task:
+        """Start a plain call as a task."""
         return self.start(title, make_job(title, work))
 
     @property
     def unresumable(self) -> Task | None:
+        """The first running task whose work would be lost if it were stopped."""
         return next((task for task in self.running if task.lost_if_stopped), None)
 
     def abandon_all(self) -> None:
+        """Stop every task and wait for the threads."""
         for task in self.running:
             task.cancel()
         for task in list(self.running):
@@ -151,6 +155,8 @@ class Tasks(QObject):
 
 
 class TaskProgress(QWidget):
+    """A task's title, progress bar, time left and Cancel button. It is deleted with the task."""
+
     def __init__(self, task: Task) -> None:
         super().__init__()
         self._task = task
@@ -176,7 +182,7 @@ class TaskProgress(QWidget):
         self.bar.setMaximum(progress.total)
         self.bar.setValue(progress.done)
         parts = [self._task.title]
-        # The share and the time left are of this stage alone.
+        # Name the stage, since the percentage and the time left refer to it alone.
         if progress.task.split()[0] != self._task.title.split()[0]:
             parts.append(_lower_first_word(progress.task))
         if progress.total:
@@ -187,6 +193,6 @@ class TaskProgress(QWidget):
 
 
 def _lower_first_word(stage: str) -> str:
-    """Names such as TCN, PyTorch and those of files keep their capitals."""
+    """Lower the first letter, unless the word is a name such as TCN or PyTorch."""
     first, space, rest = stage.partition(" ")
     return f"{first.lower() if first[1:].islower() else first}{space}{rest}"

@@ -1,17 +1,18 @@
-"""Wording that several panels share, and labels that never read their text as markup."""
+"""Format values for display, and make labels that show their text literally."""
 
 import math
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from ...core.eyes.states import Interval
+from ...core.signals.intervals import Interval
+from ...core.utils.text import format_timecode
 
 NO_VALUE = "\N{EN DASH}"
 
 
 def make_label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """`role` picks a style from theme.qss."""
+    """Return a label that never reads its text as markup. `role` picks a style in theme.qss."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
@@ -21,22 +22,21 @@ def make_label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 
 def format_confidence(confidence: float) -> str:
-    """Never rounded up to a certainty."""
+    """Format a probability as a percentage, which is never rounded up to 100%."""
     return NO_VALUE if math.isnan(confidence) else f"{min(confidence, 0.99):.0%}"
 
 
-def format_frames(span: Interval) -> str:
-    first, last = span
+def format_frames(interval: Interval) -> str:
+    """Format an inclusive range of frames as "frame 3" or "frames 3 to 9"."""
+    first, last = interval
     return f"frame {first}" if first == last else f"frames {first} to {last}"
 
 
-def short_time(time_s: float, decimals: int = 0) -> str:
-    """As in 2:03 or 1:02:03.4, with hours only where there are some."""
-    minutes, seconds = divmod(round(time_s, decimals), 60)
-    hours, minutes = divmod(int(minutes), 60)
-    ending = f"{seconds:0{2 + bool(decimals) + decimals}.{decimals}f}"
-    return f"{hours}:{minutes:02}:{ending}" if hours else f"{minutes}:{ending}"
+def format_time_range(start_s: float, end_s: float) -> str:
+    """Format two times to the second, as in "1:30 to 2:30"."""
+    return " to ".join(format_timecode(time_s, 0, short=True) for time_s in (start_s, end_s))
 
 
 def format_duration_ms(duration_ms: float) -> str:
+    """Format a duration as "250 ms" or, from one second up, "1.25 s"."""
     return f"{duration_ms:.0f} ms" if duration_ms < 999.5 else f"{duration_ms / 1000:.2f} s"

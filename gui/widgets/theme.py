@@ -1,4 +1,4 @@
-"""Colours, symbols and the style sheet."""
+"""The window's colours, icons and style sheet."""
 
 from functools import cache
 from importlib.resources import files
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from ... import resources
 from ...core.eyes import states as colours
+from ...core.eyes.kinds import EventKind
 from ...core.eyes.states import EyeState
 
 BACKGROUND = QColor("#121417")
@@ -26,13 +27,14 @@ FAILURE = QColor("#ff9d8f")
 
 STATE_COLOURS = {state: QColor(colour) for state, colour in colours.STATE_COLOURS.items()}
 CORRECTED = QColor("#e9a6cd")
-GESTURE = QColor("#2fbf95")
+SECOND_ACCENT = QColor("#2fbf95")
 
 SYMBOL_GRID = 20
 SYMBOL_PIXELS = 64
 
 
 def apply_theme(app: QApplication) -> None:
+    """Give the application its dark palette, style sheet and icon."""
     app.setStyle("Fusion")
     app.styleHints().setColorScheme(Qt.ColorScheme.Dark)
     role = QPalette.ColorRole
@@ -44,6 +46,7 @@ def apply_theme(app: QApplication) -> None:
         palette.setColor(text, TEXT)
         palette.setColor(QPalette.ColorGroup.Disabled, text, FAINT)
     app.setPalette(palette)
+    # The style sheet refers to this module's colours by their names in lower case.
     colours = {
         name.lower(): value.name() for name, value in globals().items() if isinstance(value, QColor)
     }
@@ -58,12 +61,18 @@ def load_app_icon() -> QIcon:
 
 
 def with_alpha(colour: QColor, alpha: int) -> QColor:
+    """Return `colour` with an opacity from 0 to 255."""
     return QColor(colour.red(), colour.green(), colour.blue(), alpha)
+
+
+def get_kind_colour(kind: EventKind) -> QColor:
+    """Return the colour that the table of event kinds gives a kind, or grey if it gives none."""
+    return QColor(kind.spec.colour) if kind.spec.colour else DIM
 
 
 @cache
 def load_symbol(name: str | EyeState) -> QIcon:
-    """A path of symbols.svg by its id, or a dot in an eye state's colour."""
+    """Return the icon with this id in symbols.svg, or a dot in an eye state's colour."""
     pixmap = QPixmap(SYMBOL_PIXELS, SYMBOL_PIXELS)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

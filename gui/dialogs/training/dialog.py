@@ -1,18 +1,24 @@
-"""How the last study ended: its headline, its report, and the way to its model.
-
-The training dialog. It is not modal, and a study goes on when it is closed.
-"""
+"""The training dialog. It is not modal, and an experiment goes on when it is closed."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QDragEnterEvent, QDropEvent, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QDialog, QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFrame,
+    QHBoxLayout,
+    QMainWindow,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from ....core.training import drive_list
 from ....core.training.experiment.base import ExperimentResult
+from ...session.predictions import PredictionController
+from ...session.session import Session
 from ...widgets.file_choosers import choose_folder
 from ...widgets.tasks import Task, TaskProgress
 from ...widgets.text import make_label
@@ -20,14 +26,16 @@ from .drives import TrainingDrivesModel, TrainingDrivesView
 from .form import TrainingForm
 from .runner import ExperimentRunner
 
-if TYPE_CHECKING:
-    from ...app.window import MainWindow
-
 BETTER = "beats the baseline"
 NO_BETTER = "does not beat the baseline, so do not rely on it"
+SIZE = QSize(1080, 600)
+RESUMES = "This experiment was stopped part-way. It resumes from the fits that it had finished."
+RUNNING = "You can close this and go on reviewing: the experiment keeps running."
 
 
 class ResultPanel(QFrame):
+    """The last experiment's headline, with buttons for its report and its model."""
+
     def __init__(self) -> None:
         super().__init__()
         self._report = Path()
@@ -38,7 +46,9 @@ class ResultPanel(QFrame):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.report_button = QPushButton("Open the &report", autoDefault=False)
         self.folder_button = QPushButton("Show its folder", autoDefault=False)
-        self.folder_button.setToolTip("With its tables as CSV. Earlier studies are beside it.")
+        self.folder_button.setToolTip(
+            "It holds the tables as CSV. Earlier experiments are beside it."
+        )
         self.use_button = QPushButton(autoDefault=False)
         self.report_button.clicked.connect(lambda: self._open(self._report))
         self.folder_button.clicked.connect(lambda: self._open(self._report.parent))
@@ -69,22 +79,20 @@ class ResultPanel(QFrame):
 
     def _open(self, path: Path) -> None:
         if not (path.exists() and QDesktopServices.openUrl(QUrl.fromLocalFile(path))):
-            self.note.setText(f"It could not be opened: {path}")
-
-
-SIZE = QSize(1080, 600)
-RESUMES = "This study was stopped part-way. It goes on from the fits that it had finished."
-RUNNING = "Close this and go on reviewing if you like: the study does not stop."
+            self.note.setText(f"Could not open {path}")
 
 
 class TrainingDialog(QDialog):
-    def __init__(self, window: "MainWindow") -> None:
+    """The drives, the options, the progress and the result of an experiment."""
+
+    def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self.setWindowTitle("Train a model on my drivers")
         self.setAcceptDrops(True)
         self.resize(SIZE.boundedTo(window.size()))
-        self._window = window
-        self.drives, self.runner = TrainingDrivesModel(window), ExperimentRunner(self)
+        self._status_bar = window.statusBar()
+        self._predictions: PredictionController | None = None
+        self.drives, self.runner = TrainingDrivesModel(self), ExperimentRunner(self)
         self.table = TrainingDrivesView(self.drives)
         self.form = TrainingForm()
         self.result_panel = ResultPanel()
@@ -94,12 +102,12 @@ class TrainingDialog(QDialog):
         self.add_button = _make_button("&Add a review or folder…", self._ask_for_folder)
         self.folder_button = _make_button("Add this review's &folder", self._add_neighbours)
         self.remove_button = _make_button("Remove", self.table.remove_selected)
-        self.stop_button = _make_button("Stop looking", self.drives.stop_reading)
+        self.stop_button = _make_button("Stop searching", self.drives.stop_reading)
         self.start_button = _make_button("&Train", self._start)
         self.start_button.setDefault(True)
-        self.finished_button = _make_button("The study has ended: see how", self.bring_up)
+        self.finished_button = _make_button("Training has ended: show the result", self.bring_up)
         self.finished_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        window.statusBar().addPermanentWidget(self.finished_button)
+        self._status_bar.addPermanentWidget(self.finished_button)
         self.finished_button.hide()
         self._lay_out()
 
@@ -111,20 +119,35 @@ class TrainingDialog(QDialog):
         self.runner.started.connect(self._show_task)
         self.runner.succeeded.connect(self._ended)
         self.runner.failed.connect(lambda error: self._ended(f"No model was made: {error}"))
-        self.runner.cancelled.connect(lambda: self._show_failure("The study was cancelled."))
+        self.runner.cancelled.connect(lambda: self._show_failure("The experiment was cancelled."))
         self.result_panel.use_button.clicked.connect(self._use)
-        window.refreshed.connect(self._follow_window)
-        window.closed.connect(self.shut_down)
         self._show_failure()
 
     def bring_up(self) -> None:
+        """Show the dialog in front of the window."""
         self.show()
         self.raise_()
         self.activateWindow()
 
     def add(self, paths: list[Path]) -> None:
+        """Add reviews, or folders that hold them, to the list of drives."""
         self._show_failure()
         self.drives.add(paths)
+
+    def set_open_review(
+        self, session: Session | None, predictions: PredictionController | None
+    ) -> None:
+        """Follow the review in the window. Call this whenever it is opened, changed or closed."""
+        self._predictions = predictions
+        self.drives.set_open_review(session)
+        if self.isVisible():
+            self._refresh()
+
+    def shut_down(self) -> None:
+        """Stop the experiment and store any typed ids, as the window closes."""
+        self.reject()
+        self.drives.close()
+        self.runner.close()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -141,7 +164,7 @@ class TrainingDialog(QDialog):
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
         if urls and all(url.isLocalFile() for url in urls) and not self.runner.running:
-            # Never as a move, after which the file manager would delete them.
+            # Never accept a move, after which the file manager would delete the originals.
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
@@ -180,16 +203,19 @@ class TrainingDialog(QDialog):
         choices, running, listed = self.form.choices, self.runner.running, self.drives.listed
         self.drives.scale = choices.scale
         self.table.viewport().update()
-        wants, waiting = choices.check_requirements(), choices.needs_drives and self.drives.activity
+        problems, waiting = (
+            choices.check_requirements(),
+            choices.needs_drives and self.drives.activity,
+        )
         if not waiting:
-            wants += choices.check_drives(listed)
+            problems += choices.check_drives(listed)
         counts = drive_list.summarise_drives(listed, choices.scale) if listed else ""
-        self.summary.setText(counts if choices.needs_drives else "The table stands in for them")
-        resumes = not (running or wants) and self.runner.can_resume(choices, self._paths)
+        self.summary.setText(counts if choices.needs_drives else "The table is used instead")
+        resumes = not (running or problems) and self.runner.can_resume(choices, self._paths)
         ready = RESUMES if resumes else ""
-        self.status.setText(RUNNING if running else waiting or "\n".join(wants) or ready)
+        self.status.setText(RUNNING if running else waiting or "\n".join(problems) or ready)
         self.start_button.setText("Resume &training" if resumes else "&Train")
-        self.start_button.setEnabled(not (running or wants or waiting))
+        self.start_button.setEnabled(not (running or problems or waiting))
         self.start_button.setVisible(not running)
         self.stop_button.setVisible(bool(waiting) and self.drives.reading)
         self.form.setEnabled(not running)
@@ -200,12 +226,11 @@ class TrainingDialog(QDialog):
         self._show_result()
 
     def _show_result(self) -> None:
-        outcome, panel, window = self.runner.outcome, self.result_panel, self._window
+        outcome, panel, predictions = self.runner.outcome, self.result_panel, self._predictions
         panel.setVisible(outcome is not None)
         if not outcome:
             return
         panel.show_outcome(self.runner.title, outcome)
-        predictions = window.workspace.predictions if window.has_review else None
         if predictions and outcome.key in predictions.in_use:
             state = "is in use in this review"
         elif not (predictions and predictions.can_choose):
@@ -213,13 +238,8 @@ class TrainingDialog(QDialog):
         else:
             state = ""
         panel.use_button.setEnabled(not state)
-        about = f"The last study's model, {outcome.key}, {state or 'is among the predictors'}."
+        about = f"The last experiment's model, {outcome.key}, {state or 'is among the predictors'}."
         panel.note.setText(about if outcome.key else "")
-
-    def _follow_window(self) -> None:
-        self.drives.follow_open_review()
-        if self.isVisible():
-            self._refresh()
 
     def _show_failure(self, failure: str = "") -> None:
         self.failure.setText(failure)
@@ -244,22 +264,17 @@ class TrainingDialog(QDialog):
         self.progress.cancel.setAutoDefault(False)
         self.progress.cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._foot.insertWidget(1, self.progress)
-        self._window.statusBar().addPermanentWidget(TaskProgress(task))
+        self._status_bar.addPermanentWidget(TaskProgress(task))
 
     def _ended(self, failure: str = "") -> None:
-        """It does not come up by itself, since it would take the keys from a hand at work."""
+        """Show the result, or else offer a button: popping up would steal the keyboard."""
         self._show_failure(failure)
         self.finished_button.setVisible(not self.isVisible())
 
     def _use(self) -> None:
-        if self.runner.outcome:
-            self._window.workspace.predictions.choose(self.runner.outcome.key)
+        if self.runner.outcome and self._predictions:
+            self._predictions.choose(self.runner.outcome.key)
             self.reject()
-
-    def shut_down(self) -> None:
-        self.reject()
-        self.drives.close()
-        self.runner.close()
 
 
 def _make_button(text: str, pressed: Callable[[], object]) -> QPushButton:
@@ -269,7 +284,7 @@ def _make_button(text: str, pressed: Callable[[], object]) -> QPushButton:
 
 
 def _make_row(*widgets: QWidget | None) -> QHBoxLayout:
-    """None takes up the slack."""
+    """Lay widgets out in a row, where None is a stretch."""
     row = QHBoxLayout()
     row.setSpacing(8)
     for widget in widgets:

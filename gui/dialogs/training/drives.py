@@ -1,16 +1,13 @@
-"""The drives put forward for a study. They are read, and their ids stored, in the background.
-
-The list of drives, in which typing on any row gives it a driver id.
-"""
+"""List the drives to train on, and let the user type their driver ids."""
 
 import html
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, Qt, Signal
+from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -20,7 +17,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ....core.review.blind import is_blind
 from ....core.sleepiness.ratings import RatingScale
 from ....core.training.drive_list import (
     READING,
@@ -31,15 +27,13 @@ from ....core.training.drive_list import (
 )
 from ....core.utils.errors import LidwatchError
 from ....core.utils.jobs import Job, Progress
-from ...panels.annotations.history import NAME_KEY
-from ...widgets.preferences import read_preference, write_preference
+from ....core.utils.text import format_timecode
+from ...session.session import Session
+from ...widgets.preferences import NAME_KEY, read_preference, write_preference
 from ...widgets.tables import CELL_PADDING, ROOT, Index, Role
 from ...widgets.tasks import Tasks
-from ...widgets.text import NO_VALUE, short_time
+from ...widgets.text import NO_VALUE
 from ...widgets.theme import ACCENT, DIM, FAINT
-
-if TYPE_CHECKING:
-    from ...app.window import MainWindow
 
 WIDEST = {
     "Drive": "2026-01-01 night drive.mp4",
@@ -50,30 +44,35 @@ WIDEST = {
 }
 DRIVER = list(WIDEST).index("Driver id")
 DRIVES_KEY = "training/drives"
+Key = Qt.Key
+Hint = QAbstractItemDelegate.EndEditHint
+PLACEHOLDER = "Drop reviews here, or folders that hold them"
 
 
 class TrainingDrivesModel(QAbstractTableModel):
+    """The listed drives. It reads them, and stores their ids, in the background."""
+
     changed = Signal()
     failed = Signal(str)
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self.listed: list[ListedDrive] = []
         self.scale: RatingScale | None = None
-        """The ratings that the chosen study learns from."""
+        """The ratings that the chosen experiment learns from."""
         self._titles: list[str] = []
-        self._window = window
-        self._resolved = cache(Path.resolve)  # Asked after every edit, and a share may be slow.
+        self._session: Session | None = None
+        self._resolved = cache(Path.resolve)  # Called after every edit; a share may be slow.
         self._tasks = Tasks(self)
         self._pending_paths = [Path(str(path)) for path in read_preference(DRIVES_KEY, [])]
         self._pending_ids: dict[Path, str] = {}
-        """Ids that are on their way to the disk."""
+        """The ids that have been typed but are not stored yet."""
         self._removed: set[Path] = set()
-        """Since the reading that is under way began."""
+        """The drives that the user has removed since the current search began."""
 
     @property
     def activity(self) -> str:
-        """Empty once the list is as on disk."""
+        """The progress of the background work, or "" when there is none."""
         if not self._tasks.running:
             return ""
         now = self._tasks.running[0].progress
@@ -85,24 +84,24 @@ class TrainingDrivesModel(QAbstractTableModel):
 
     @property
     def open_folder(self) -> Path | None:
-        """Of the review in the window. A second reviewer's blind copy is no drive."""
-        window = self._window
-        if window.has_review and not is_blind(window.workspace.review):
-            return self._resolved(window.workspace.review.folder)
+        """The folder of the review in the window, unless that is blind."""
+        if self._session and not self._session.review.state.blind:
+            return self._resolved(self._session.review.folder)
         return None
 
     def add(self, paths: Iterable[Path]) -> None:
+        """List these reviews, and those inside these folders."""
         self._pending_paths += paths
         self._start_next()
 
     def stop_reading(self) -> None:
-        """What is listed already stays."""
+        """Cancel the search, keeping the drives that are listed already."""
         if self.reading:
             self._pending_paths = []
             self._tasks.running[-1].cancel()
 
     def read_again(self) -> None:
-        """With nothing listed, it starts from the review in the window."""
+        """Refresh the listed drives or, if there are none, list the open review."""
         folders = [drive.folder for drive in self.listed]
         self.add(folders if folders or self._pending_paths else filter(None, [self.open_folder]))
 
@@ -111,26 +110,28 @@ class TrainingDrivesModel(QAbstractTableModel):
         self._removed |= gone
         self._show([drive for drive in self.listed if drive.folder not in gone])
 
-    def follow_open_review(self) -> None:
-        if (folder := self.open_folder) and any(drive.folder == folder for drive in self.listed):
-            self._merge([ListedDrive.from_review(self._window.workspace.review, folder)])
+    def set_open_review(self, session: Session | None) -> None:
+        """Follow the review in the window, whose row is updated from memory."""
+        self._session = session
+        self._update_open_review()
 
     def set_driver_id(self, rows: Iterable[int], driver: str) -> None:
         for drive in [self.listed[row] for row in rows]:
-            if drive.folder == self.open_folder:
-                self._set_id_of_open_review(driver)
+            if self._session and drive.folder == self.open_folder:
+                self._set_id_of_open_review(self._session, driver)
             elif not drive.error:
                 self._pending_ids[drive.folder] = driver
         self._start_next()
 
     def needs_id(self, row: int) -> bool:
+        """Return whether a usable drive still lacks a driver id."""
         drive = self.listed[row]
         return not (
             self._pending_ids.get(drive.folder, drive.driver) or drive.exclusion_reason(self.scale)
         )
 
     def close(self) -> None:
-        """No typed id is lost to the window's closing."""
+        """Stop the background work, and store the ids that are still pending."""
         self._tasks.abandon_all()
         while self._pending_ids:
             with suppress(LidwatchError):
@@ -151,31 +152,33 @@ class TrainingDrivesModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = 0) -> Any:
         drive = self.listed[index.row()]
-        driver, why = (
-            self._pending_ids.get(drive.folder, drive.driver),
-            drive.exclusion_reason(self.scale),
-        )
+        driver = self._pending_ids.get(drive.folder, drive.driver)
+        reason = drive.exclusion_reason(self.scale)
         if role == Role.DisplayRole:
             counts = (f"{len(given)} {scale}" for scale, given in drive.ratings.items() if given)
             return (
                 self._titles[index.row()],
                 "Type an id" if self.needs_id(index.row()) else driver,
-                NO_VALUE if drive.error else short_time(drive.length_s),
+                NO_VALUE if drive.error else format_timecode(drive.length_s, 0, short=True),
                 NO_VALUE if drive.error else ", ".join(counts) or "none",
-                why and f"Left out: {why}",
+                reason and f"Left out: {reason}",
             )[index.column()]
         if role == Role.EditRole:
             return driver
-        if role == Role.ForegroundRole and (why or drive.folder in self._pending_ids):
+        if role == Role.ForegroundRole and (reason or drive.folder in self._pending_ids):
             return DIM if index.column() == len(WIDEST) - 1 else FAINT
         if role == Role.ForegroundRole and index.column() == DRIVER and not driver:
             return ACCENT
         if role == Role.ToolTipRole:
-            return f"<p>{html.escape(str(drive.folder))}</p><p>{html.escape(why)}</p>"
+            return f"<p>{html.escape(str(drive.folder))}</p><p>{html.escape(reason)}</p>"
         return None
 
-    def _set_id_of_open_review(self, driver: str) -> None:
-        session = self._window.workspace.session
+    def _update_open_review(self) -> None:
+        folder = self.open_folder
+        if self._session and folder and any(drive.folder == folder for drive in self.listed):
+            self._merge([ListedDrive.from_review(self._session.review.state, folder)])
+
+    def _set_id_of_open_review(self, session: Session, driver: str) -> None:
         try:
             session.review.set_driver_id(driver)
         except LidwatchError as error:
@@ -183,7 +186,7 @@ class TrainingDrivesModel(QAbstractTableModel):
         session.changed.emit()
 
     def _start_next(self) -> None:
-        """One job at a time, so that a reading never undoes an id and no lock is fought over."""
+        """Start the next job. One runs at a time, so a read never undoes an id."""
         idle = not self._tasks.running
         if idle and self._pending_ids:
             self._store_id(*next(iter(self._pending_ids.items())))
@@ -212,27 +215,27 @@ class TrainingDrivesModel(QAbstractTableModel):
 
         self._start(title, job(), stored)
 
-    def _start(self, title: str, job: Job[Any], take: Callable[[Any], None]) -> None:
+    def _start(self, title: str, job: Job[Any], receive: Callable[[Any], None]) -> None:
         task = self._tasks.start(title, job)
         task.progressed.connect(self.changed)
-        task.succeeded.connect(lambda result: (take(result), self._start_next()))
+        task.succeeded.connect(lambda result: (receive(result), self._start_next()))
         task.cancelled.connect(self._start_next)
 
     def _receive(self, found: tuple[list[ListedDrive], dict[Path, str]]) -> None:
-        drives, refusals = found
-        gone = [drive.folder for drive in self.listed if drive.folder in refusals]
-        drives += [ListedDrive.unreadable(folder, refusals.pop(folder)) for folder in gone]
+        drives, errors = found
+        gone = [drive.folder for drive in self.listed if drive.folder in errors]
+        drives += [ListedDrive.unreadable(folder, errors.pop(folder)) for folder in gone]
         self._merge(drive for drive in drives if drive.folder not in self._removed)
-        self.follow_open_review()
-        if refusals:
-            more = f" (and {len(refusals) - 1} more)" if len(refusals) > 1 else ""
-            self.failed.emit(next(iter(refusals.values())) + more)
+        self._update_open_review()
+        if errors:
+            more = f" (and {len(errors) - 1} more)" if len(errors) > 1 else ""
+            self.failed.emit(next(iter(errors.values())) + more)
 
     def _merge(self, drives: Iterable[ListedDrive]) -> None:
         self._show(list({drive.folder: drive for drive in (*self.listed, *drives)}.values()))
 
     def _show(self, drives: list[ListedDrive]) -> None:
-        """Rows that stay are left in place, since one may be being typed in."""
+        """Replace the list, leaving rows in place since one may be being edited."""
         before = len(self.listed)
         if drives == self.listed:
             return
@@ -251,12 +254,9 @@ class TrainingDrivesModel(QAbstractTableModel):
         self.changed.emit()
 
 
-Key = Qt.Key
-Hint = QAbstractItemDelegate.EndEditHint
-EMPTY = "Drop reviews here, or folders that hold them"
-
-
 class TrainingDrivesView(QTableView):
+    """The table of drives. Typing on a row edits its driver id."""
+
     def __init__(self, drives: TrainingDrivesModel) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self._drives = drives
@@ -289,33 +289,33 @@ class TrainingDrivesView(QTableView):
             self.selectRow(min(rows[0], len(self._drives.listed) - 1))
 
     def edit_id(self) -> None:
-        index = self._at_id()
+        index = self._move_to_id_column()
         editable = index.isValid() and index.flags() & Qt.ItemFlag.ItemIsEditable
         if editable and self.state() != QTableView.State.EditingState:
             self.edit(index)
 
     def store_id(self, row: int, driver: str) -> None:
-        """For all the chosen rows, if it was typed in one of them."""
+        """Set the id of `row`, and of the whole selection if `row` is in it."""
         self._drives.set_driver_id(
             self.selected_rows if row in self.selected_rows else [row], driver
         )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.state() == QTableView.State.EditingState:
-            event.accept()  # The editor's Enter, which must not start the study.
+            event.accept()  # The editor's Enter, which must not start the experiment.
         elif event.key() in (Key.Key_Delete, Key.Key_Backspace):
             self.remove_selected()
         elif event.key() in (Key.Key_Return, Key.Key_Enter, Key.Key_F2):
             self.edit_id()
         else:
-            self._at_id()
+            self._move_to_id_column()
             super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
-        """A letter on a row that takes no id must not move the selection instead."""
+        """Ignore typing on a row that takes no id."""
 
     def closeEditor(self, editor: QWidget, hint: Hint) -> None:
-        """Enter or Tab goes on to the next drive that lacks an id."""
+        """After Enter or Tab, move to the next drive that lacks an id."""
         super().closeEditor(editor, Hint.NoHint)
         if hint in (Hint.SubmitModelCache, Hint.EditNextItem):
             later = range(self.currentIndex().row() + 1, len(self._drives.listed))
@@ -327,9 +327,9 @@ class TrainingDrivesView(QTableView):
         if not self._drives.listed:
             with QPainter(self.viewport()) as painter:
                 painter.setPen(DIM)
-                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, EMPTY)
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, PLACEHOLDER)
 
-    def _at_id(self) -> Index:
+    def _move_to_id_column(self) -> Index:
         index, choice = self.currentIndex().siblingAtColumn(DRIVER), self.selectionModel()
         choice.setCurrentIndex(index, choice.SelectionFlag.NoUpdate)
         return index

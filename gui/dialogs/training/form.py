@@ -1,4 +1,4 @@
-"""The few choices that matter, each shown only for the studies that it bears on."""
+"""The options of a training experiment, each shown only where it applies."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -42,19 +42,21 @@ TARGETS = {
     "KSS": "KSS ratings",
     LABELS: "A table with a label for each drive",
 }
-SOURCES = {TESTS: "The drives and their reaction tests", INDICES: "A ready table of indices"}
+SOURCES = {TESTS: "The drives and their reaction tests", INDICES: "An existing table of indices"}
 INPUTS = {
     "face": "Eyes, gaze, head and mouth",
-    "eyes": "Eyes alone",
+    "eyes": "Eyes only",
     "action-units": "Action units",
 }
 WINDOWS = {0: ""} | {seconds: f"{seconds} s" for seconds in WINDOWS_S}
 WIDTH = 380
-LONGEST_NAME = 80
+MAX_NAME_LENGTH = 80
 CHOICES_KEY = "training"
 
 
 class TrainingForm(QWidget):
+    """The form of options. It starts from those that were last saved."""
+
     changed = Signal()
 
     def __init__(self) -> None:
@@ -64,7 +66,7 @@ class TrainingForm(QWidget):
         self.experiment = self._make_combo_box(
             {key: it.title for key, it in EXPERIMENTS.items()}, chosen.study
         )
-        self.full = QCheckBox("The full published study")
+        self.full = QCheckBox("The full experiment, as published")
         self.full.setChecked(chosen.full)
         self.about = make_label(role="dim", wrap=True)
         self.target = self._make_combo_box(TARGETS, chosen.target)
@@ -76,14 +78,14 @@ class TrainingForm(QWidget):
         self.threshold = QDoubleSpinBox(maximum=0.99, singleStep=0.05, value=chosen.threshold)
         self.threshold.setSpecialValueText("Found by ANOVA")
         self.threshold.setToolTip("The normalised PVT score above which a test counts as impaired")
-        self.name = QLineEdit(chosen.name, placeholderText="Optional", maxLength=LONGEST_NAME)
+        self.name = QLineEdit(chosen.name, placeholderText="Optional", maxLength=MAX_NAME_LENGTH)
         self.seed = QSpinBox(maximum=999_999, value=chosen.seed)
         self.seed.setToolTip("The same seed and drives give the same model")
         self.jobs = QSpinBox(minimum=1, maximum=CORES, value=chosen.jobs, suffix=f" of {CORES}")
 
         self._form = form = QFormLayout(self, horizontalSpacing=12, verticalSpacing=7)
         form.setContentsMargins(0, 0, 0, 0)
-        form.addRow("&Study", self.experiment)
+        form.addRow("E&xperiment", self.experiment)
         form.addRow(" ", self.full)
         form.addRow(" ", self.about)
         form.addRow("&Learn from", self.target)
@@ -122,11 +124,12 @@ class TrainingForm(QWidget):
         )
 
     def save(self) -> None:
+        """Store the options in the user's preferences."""
         for name, value in asdict(self.choices).items():
             write_preference(f"{CHOICES_KEY}/{name}", value)
 
     def take_table(self, path: Path) -> bool:
-        """Whether it is a table, and the study reads one."""
+        """Use a dropped file as the experiment's table, and return whether it fits."""
         kind = self.choices.table_kind
         if kind is None or path.suffix.lower() not in TABLE_SUFFIXES:
             return False
@@ -134,12 +137,12 @@ class TrainingForm(QWidget):
         return True
 
     def _make_combo_box(self, entries: Mapping[Any, str], chosen: object) -> QComboBox:
-        menu = QComboBox()
+        box = QComboBox()
         for value, text in entries.items():
-            menu.addItem(text, value)
-        menu.setCurrentIndex(max(menu.findData(chosen), 0))
-        menu.currentIndexChanged.connect(self._refresh)
-        return menu
+            box.addItem(text, value)
+        box.setCurrentIndex(max(box.findData(chosen), 0))
+        box.currentIndexChanged.connect(self._refresh)
+        return box
 
     def _add_table_row(self, kind: str) -> QWidget:
         field, browse = self.tables[kind], QPushButton("Choose…", autoDefault=False)
@@ -159,15 +162,17 @@ class TrainingForm(QWidget):
 
     def _refresh(self) -> None:
         chosen = self.choices
-        study, of_sleepiness = EXPERIMENTS[chosen.study], chosen.study != IMPAIRMENT
-        self.about.setText(study.full_description if chosen.full else study.quick_description)
-        self.window_s.setItemText(0, f"The usual {study.default_window_s} s")
+        experiment, is_sleepiness = EXPERIMENTS[chosen.study], chosen.study != IMPAIRMENT
+        self.about.setText(
+            experiment.full_description if chosen.full else experiment.quick_description
+        )
+        self.window_s.setItemText(0, f"Default ({experiment.default_window_s} s)")
         shown = {
-            self.target: of_sleepiness,
-            self.source: not of_sleepiness,
+            self.target: is_sleepiness,
+            self.source: not is_sleepiness,
             self.inputs: chosen.study in (LSTM, TCN),
-            self.window_s: of_sleepiness and not chosen.full,
-            self.threshold: not of_sleepiness,
+            self.window_s: is_sleepiness and not chosen.full,
+            self.threshold: not is_sleepiness,
         } | {row: kind == chosen.table_kind for kind, row in self._table_rows.items()}
         for widget, visible in shown.items():
             self._form.setRowVisible(widget, visible)
@@ -175,7 +180,7 @@ class TrainingForm(QWidget):
 
 
 def _load_choices() -> TrainingChoices:
-    usual = asdict(TrainingChoices())
+    defaults = asdict(TrainingChoices())
     return TrainingChoices(
-        **{name: read_preference(f"{CHOICES_KEY}/{name}", usual[name]) for name in usual}
+        **{name: read_preference(f"{CHOICES_KEY}/{name}", defaults[name]) for name in defaults}
     )

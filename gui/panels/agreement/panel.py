@@ -1,9 +1,4 @@
-"""The confusion matrix, F1 for each state and kappa, before settling or as they are now.
-
-The unsettled disagreements as Qt wants them.
-
-The agreement, and under it the disagreements as a queue to settle.
-"""
+"""Show how well two reviewers agree, and list their disagreements to settle."""
 
 from collections.abc import Callable
 from itertools import groupby
@@ -14,27 +9,34 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from ....core.eyes.states import EyeState, Interval
+from ....core.eyes.states import EyeState
 from ....core.review.agreement.comparison import ReviewerComparison
 from ....core.review.agreement.summary import format_coverage, format_headline, format_matrix
-from ....core.utils.text import format_count
+from ....core.signals.intervals import Interval
+from ....core.utils.text import format_count, format_timecode
 from ...session.session import Session
 from ...session.viewport import Viewport
 from ...widgets.commands import Commands
 from ...widgets.tables import Index, Role, TableModel, make_table_view
-from ...widgets.text import format_duration_ms, format_frames, make_label, short_time
+from ...widgets.text import format_duration_ms, format_frames, make_label
 from ...widgets.theme import STATE_COLOURS
+
+WIDEST = {"Start": "0:00:00.0", "Length": "000.00 s", "First": "unknown", "Second": "unknown"}
+MAX_RUNS_SHOWN = 5
+MIN_VISIBLE_ROWS = 8
 
 
 class AgreementMetricsView(QWidget):
+    """Kappa, the confusion matrix and each state's F1, before settling or now."""
+
     def __init__(self) -> None:
         super().__init__()
         self.headline = make_label(role="heading", wrap=True)
         self.coverage = make_label(role="dim", wrap=True)
-        self.before = QCheckBox("As it stood before settling")
+        self.before = QCheckBox("Before settling")
         self.before.setChecked(True)
         self.before.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.before.setToolTip("Settling raises agreement, so report the figures from before it.")
+        self.before.setToolTip("Settling raises agreement, so report the values from before it.")
 
         grid, size = QGridLayout(), len(EyeState) + 1
         grid.setSpacing(2)
@@ -77,10 +79,9 @@ class AgreementMetricsView(QWidget):
                 cell.setText(text)
 
 
-WIDEST = {"Start": "0:00:00.0", "Length": "000.00 s", "First": "unknown", "Second": "unknown"}
-
-
 class DisagreementTable(TableModel):
+    """The table model of the disagreements that are not settled yet."""
+
     def __init__(self, session: Session, comparison: ReviewerComparison, parent: QWidget) -> None:
         super().__init__(WIDEST, parent)
         self._times, self._comparison = session.times, comparison
@@ -103,15 +104,17 @@ class DisagreementTable(TableModel):
             state = self.pairs.main_difference(first, last)[column - 2]
             return state.label if role == Role.DisplayRole else STATE_COLOURS[state].lighter(125)
         start_s, end_s = self._times.starts[first], self._times.ends[last]
-        text = format_duration_ms(1000 * (end_s - start_s)) if column else short_time(start_s, 1)
+        text = (
+            format_duration_ms(1000 * (end_s - start_s))
+            if column
+            else format_timecode(start_s, 1, short=True)
+        )
         return text if role == Role.DisplayRole else None
 
 
-MAX_RUNS_SHOWN = 5
-FEWEST_ROWS = 8
-
-
 class AgreementPanel(QWidget):
+    """The metrics, the list of disagreements, and the two buttons that settle one."""
+
     def __init__(
         self,
         session: Session,
@@ -122,7 +125,7 @@ class AgreementPanel(QWidget):
         super().__init__()
         self._session, self._comparison, self._viewport = session, comparison, viewport
         self._model = DisagreementTable(session, comparison, self)
-        self._stale, self._begun, self._settled = True, False, 0
+        self._stale, self._settling, self._settled = True, False, 0
         self.metrics = AgreementMetricsView()
         self.summary = make_label(wrap=True)
         self.summary.setContentsMargins(10, 2, 10, 2)
@@ -155,6 +158,7 @@ class AgreementPanel(QWidget):
         session.player.shown.connect(self._follow)
 
     def next(self) -> None:
+        """Go to the next disagreement, wrapping round."""
         self._refresh()
         self._go_to(self.table.currentIndex().row() + 1)
 
@@ -170,44 +174,47 @@ class AgreementPanel(QWidget):
     def _settle(self, settle: Callable[[int, int], Interval], done: str) -> None:
         self._refresh()
         session, row = self._session, self.table.currentIndex().row()
-        if row < 0 or not self._in_view(self._model.frames(row)):
-            self._go_to(max(row, 0))  # Nothing is settled unseen.
+        if row < 0 or not self._is_in_view(self._model.frames(row)):
+            self._go_to(max(row, 0))  # Show it first: nothing is settled out of view.
             return
-        span = self._model.frames(row)
-        if session.try_change(lambda: settle(*span)):
-            session.announce_change(f"{done} labels on {format_frames(span)}")
+        interval = self._model.frames(row)
+        if session.try_change(lambda: settle(*interval)):
+            session.announce_change(f"{done} labels on {format_frames(interval)}")
             if self._model.rowCount():
                 self._go_to(row)
 
-    def _in_view(self, span: Interval) -> bool:
+    def _is_in_view(self, interval: Interval) -> bool:
         times, viewport = self._session.times, self._viewport
-        return times.starts[span[0]] < viewport.end_s and times.ends[span[1]] > viewport.start_s
+        return (
+            times.starts[interval[0]] < viewport.end_s
+            and times.ends[interval[1]] > viewport.start_s
+        )
 
     def _go_to(self, row: int) -> None:
         if not self._model.rowCount():
             self._session.message.emit("No disagreement is left")
             return
         self._make_room()
-        self._choose(row % self._model.rowCount())
+        self._select(row % self._model.rowCount())
         first, last = self._model.frames(self.table.currentIndex().row())
         self._viewport.show_frames(first, last)
         self._session.player.seek(first)
 
     def _make_room(self) -> None:
-        """As settling begins, the matrix gives way to the list if that is cramped."""
+        """Hide the matrix when settling begins, if the list is cramped."""
         rows = self.table.viewport().height() // self.table.rowHeight(0)
-        if not self._begun and rows < min(FEWEST_ROWS, self._model.rowCount()):
+        if not self._settling and rows < min(MIN_VISIBLE_ROWS, self._model.rowCount()):
             self.metrics.detailed.setChecked(False)
-        self._begun = True
+        self._settling = True
 
-    def _choose(self, row: int) -> None:
+    def _select(self, row: int) -> None:
         self.table.selectRow(row)
         self.table.scrollTo(self._model.index(row, 0))
-        span = self._model.frames(row)
-        one, other = map(_describe_runs, self._model.pairs.states(*span))
+        interval = self._model.frames(row)
+        one, other = map(_describe_runs, self._model.pairs.states(*interval))
         self.summary.setText(
             f"{row + 1:,} of {self._model.rowCount():,} left, {self._settled:,} settled:"
-            f" {format_frames(span)}"
+            f" {format_frames(interval)}"
             f"\nFirst: {one}\nSecond: {other}"
         )
 
@@ -217,11 +224,11 @@ class AgreementPanel(QWidget):
         return int(rows[0]) if len(rows) else None
 
     def _follow(self) -> None:
-        """So undo brings back what it unsettled. Playing on past the choice leaves it alone."""
+        """Select the disagreement at a paused playhead, such as one that undo restored."""
         if self.isVisible() and not self._session.player.rate:
             row = self._row_at_playhead()
             if row is not None and row != self.table.currentIndex().row():
-                self._choose(row)
+                self._select(row)
 
     def _invalidate(self) -> None:
         self._stale = True
@@ -236,7 +243,7 @@ class AgreementPanel(QWidget):
         self._settled = self._comparison.count_settled(model.rowCount())
         self.metrics.show_for(self._comparison)
         if (row := self._row_at_playhead()) is not None:
-            self._choose(row)
+            self._select(row)
         elif model.rowCount():
             left = format_count(model.rowCount(), "disagreement")
             self.summary.setText(f"{left} left, {self._settled:,} settled. Choose one to see it.")

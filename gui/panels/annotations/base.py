@@ -1,9 +1,4 @@
-"""Keys that a field or a list keeps for itself.
-
-The list in a panel of the record.
-
-What the panels of the record have in common.
-"""
+"""The base class, table model and key handling that the annotation panels share."""
 
 import html
 from collections.abc import Callable, Mapping, Sequence
@@ -13,11 +8,11 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ....core.eyes.states import Interval
+from ....core.signals.intervals import Interval
 from ...session.session import Session
 from ...widgets.docks import reveal
 from ...widgets.tables import Index, Role, TableModel, make_table_view, preserve_scroll
-from ...widgets.text import short_time
+from ...widgets.text import format_time_range
 
 Key = Qt.Key
 
@@ -25,7 +20,7 @@ Key = Qt.Key
 class KeyOverrides(QObject):
     """Keeps some keys for a widget while it has the focus, ahead of the window's shortcuts.
 
-    A key with None does what it does in any such widget. Esc gives the keyboard back.
+    A key mapped to None has its usual effect in the widget. Esc gives up the focus.
     """
 
     def __init__(self, widget: QWidget, keys: Mapping[Key, Callable[[], object] | None]) -> None:
@@ -49,7 +44,7 @@ class KeyOverrides(QObject):
 
 
 class TextTableModel(TableModel):
-    """A table whose rows are put into words only as they come into view."""
+    """A table model, with its `view`, that formats rows only as they come into view."""
 
     def __init__(
         self,
@@ -74,6 +69,7 @@ class TextTableModel(TableModel):
             self._go_to(self.current_row)
 
     def keys(self) -> dict[Key, Callable[[], object]]:
+        """Return the handlers of Up, Down and Return, for `KeyOverrides`."""
         return {
             Key.Key_Up: lambda: self._step(-1),
             Key.Key_Down: lambda: self._step(1),
@@ -81,6 +77,7 @@ class TextTableModel(TableModel):
         }
 
     def show_rows(self, count: int) -> None:
+        """Set the number of rows, and repaint them."""
         if count != self.rowCount():
             with preserve_scroll(self.view):
                 self.reset_rows(count)
@@ -110,7 +107,7 @@ MARGINS = 8, 6, 8, 6
 
 
 class AnnotationPanel(QWidget):
-    """Follows the review only while it can be seen."""
+    """A panel that refreshes after each change to the review, but only while visible."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -121,9 +118,11 @@ class AnnotationPanel(QWidget):
         session.settled.connect(self._follow)
 
     def refresh(self) -> None:
+        """Show the review's current state."""
         raise NotImplementedError
 
     def reveal(self) -> None:
+        """Bring this panel to the front."""
         reveal(self)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -134,13 +133,13 @@ class AnnotationPanel(QWidget):
             self.refresh()
 
     def _change(self, change: Callable[[], object], done: str) -> bool:
+        """Make a change, announce `done`, and return whether it succeeded."""
         if not self._session.try_change(change, "The change was not made."):
             return False
         self._session.announce_change(done)
         self.refresh()
         return True
 
-    def _format_interval(self, span: Interval, decimals: int = 0) -> str:
-        times = self._review.times
-        start_s, end_s = float(times.starts[span[0]]), float(times.ends[span[1]])
-        return f"{short_time(start_s, decimals)} to {short_time(end_s, decimals)}"
+    def _format_interval(self, interval: Interval) -> str:
+        times = self._session.times
+        return format_time_range(float(times.starts[interval[0]]), float(times.ends[interval[1]]))

@@ -1,7 +1,8 @@
-"""What counts as a microsleep and as PERCLOS in this review."""
+"""Edit the review's definitions of a microsleep and of PERCLOS."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
@@ -18,6 +19,7 @@ from ....core.exchange.clips.event_filter import select_microsleeps
 from ....core.review.log_replay import RULES, describe_definitions
 from ....core.utils.text import format_count
 from ...session.session import Session
+from ...widgets.commands import Commands
 from ...widgets.text import make_label
 from ...widgets.theme import TEXT
 from .base import MARGINS, AnnotationPanel, Key, KeyOverrides
@@ -26,9 +28,11 @@ Presets = Mapping[str, Mapping[str, Any]]
 
 
 class DefinitionsPanel(AnnotationPanel):
+    """Presets and thresholds, which apply as soon as they change."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        rules = {words.capitalize(): {"microsleep_rule": rule} for rule, words in RULES.items()}
+        rules = {text.capitalize(): {"microsleep_rule": rule} for rule, text in RULES.items()}
         self._choices: dict[QComboBox, Presets] = {}
         self._numbers: dict[QSpinBox, str] = {}
         self.microsleep = self._make_preset_box(MICROSLEEP_PRESETS)
@@ -45,7 +49,7 @@ class DefinitionsPanel(AnnotationPanel):
         form.setSpacing(6)
         form.addRow(make_label("Microsleep", "heading"))
         form.addRow("Preset", self.microsleep)
-        form.addRow("Over", self.threshold)
+        form.addRow("Longer than", self.threshold)
         form.addRow("Measured", self.rule)
         form.addRow(make_label("PERCLOS", "heading"))
         form.addRow("Preset", self.perclos)
@@ -55,7 +59,14 @@ class DefinitionsPanel(AnnotationPanel):
         self._column.addStretch()
         self.setEnabled(not self._review.read_only)
 
+    def bind_commands(self, commands: Commands) -> None:
+        editable = self._session.is_editable
+        commands.bind("thresholds", self.edit, enabled=editable)
+        for name, presets in ("microsleep", MICROSLEEP_PRESETS), ("perclos", PERCLOS_PRESETS):
+            commands.bind(f"{name}_preset", partial(self.next_preset, presets), enabled=editable)
+
     def edit(self) -> None:
+        """Focus the microsleep threshold."""
         self.reveal()
         self.threshold.setFocus()
         self.threshold.selectAll()
@@ -67,24 +78,25 @@ class DefinitionsPanel(AnnotationPanel):
         for box, presets in self._choices.items():
             box.setCurrentIndex(self._find_active(presets))
         for field, name in self._numbers.items():
-            value = round(getattr(self._review.definitions, name))
+            value = round(getattr(self._review.state.definitions, name))
             if value != field.value():  # Setting it again would wipe what is being typed.
                 with QSignalBlocker(field):
                     field.setValue(value)
-        found = format_count(len(select_microsleeps(self._review.events)), "microsleep")
-        self.outcome.setText(f"{found} by this definition. Corrections and verdicts stay.")
+        found = format_count(len(select_microsleeps(self._review.state.events)), "microsleep")
+        self.outcome.setText(f"{found} by this definition. Corrections and verdicts are kept.")
 
     def _find_active(self, presets: Presets) -> int:
-        now = self._review.definitions
+        """Return the index of the preset that matches the review, or -1."""
+        now = self._review.state.definitions
         matches = [replace(now, **fields) == now for fields in presets.values()]
         return matches.index(True) if any(matches) else -1
 
     def _define(self, fields: Mapping[str, Any]) -> None:
-        former = self._review.definitions
-        wanted = replace(former, **fields)
-        if wanted != former:
-            done = describe_definitions(former, wanted).replace("Define", "Defined", 1)
-            if not self._change(lambda: self._review.set_definitions(wanted), done):
+        previous = self._review.state.definitions
+        definitions = replace(previous, **fields)
+        if definitions != previous:
+            done = describe_definitions(previous, definitions).replace("Define", "Defined", 1)
+            if not self._change(lambda: self._review.set_definitions(definitions), done):
                 self.refresh()
 
     def _make_preset_box(self, presets: Presets) -> QComboBox:

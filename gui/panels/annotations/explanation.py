@@ -1,7 +1,4 @@
-"""The explanation of a figure, in words.
-
-What drives the ORS estimate and each trained model at the playhead, and how sure they are.
-"""
+"""Explain the ORS estimate and each model's prediction at the playhead, with their uncertainty."""
 
 import math
 import re
@@ -9,7 +6,6 @@ import re
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
-from ....core.review.blind import is_blind
 from ....core.review.explanation import (
     DOUBTFUL_BELOW,
     OrsExplanation,
@@ -23,63 +19,73 @@ from ....core.sleepiness.ors import LEVELS, nearest_level
 from ....core.sleepiness.predictor import Target
 from ...session.session import Session
 from ...viewer.readouts import COMPUTING, read_ors_estimate, read_prediction
+from ...widgets.commands import Commands
 from ...widgets.tasks import Tasks
-from ...widgets.text import make_label, short_time
+from ...widgets.text import format_time_range, make_label
 from .base import MARGINS, AnnotationPanel
 
 MAX_CONTRIBUTIONS = 4
+FOLLOW_MS = 150
+"""The shortest time between two refreshes as the playhead moves."""
+Window = tuple[Prediction, int]
+"""A prediction, and the index of one of its time windows."""
 
 
-def describe_estimate(found: OrsExplanation) -> str:
+def describe_estimate(explanation: OrsExplanation) -> str:
+    """List the points that each term adds to the ORS estimate."""
     return "\n".join(
         f"+{points:.1f}  {term.name}: {measure:.1f} {term.unit}".replace(" %", "%")
-        for term, measure, points in found.terms
+        for term, measure, points in explanation.terms
     )
 
 
-def describe_estimate_confidence(found: OrsExplanation) -> str:
+def describe_estimate_confidence(explanation: OrsExplanation) -> str:
+    """Say how much data the ORS estimate rests on, and how far it could be off."""
+    doubtful, low, high = explanation.low_confidence_events, explanation.low, explanation.high
     return (
-        f"{_describe_window(found)}\n"
-        f"Unreviewed events under {DOUBTFUL_BELOW:.0%} sure: {found.low_confidence_events}.\n"
-        f"Range {found.low:.1f} to {found.high:.1f}, with the eyes open or closed in those events"
+        f"{_describe_window(explanation)}\n"
+        f"Unreviewed events under {DOUBTFUL_BELOW:.0%} confidence: {doubtful}.\n"
+        f"Range {low:.1f} to {high:.1f}, with the eyes open or closed in those events"
         " and in unknown frames. Never checked against observers."
     )
 
 
-def describe_prediction(found: PredictionExplanation, target: Target) -> str:
-    """The lines add up to the figure."""
-    account, places = found.attribution, max(target.decimals, 2)
+def describe_prediction(explanation: PredictionExplanation, target: Target) -> str:
+    """List the largest contributions to a prediction. The lines add up to its value."""
+    attribution, decimals = explanation.attribution, max(target.decimals, 2)
     shown = [
-        each for each in account.contributions[:MAX_CONTRIBUTIONS] if round(each.effect, places)
+        each
+        for each in attribution.contributions[:MAX_CONTRIBUTIONS]
+        if round(each.effect, decimals)
     ]
-    lines = [f"{each.effect:+.{places}f}  {each.name}: {each.value}" for each in shown]
-    if rest := round(found.value - account.baseline - sum(each.effect for each in shown), places):
-        lines.append(f"{rest:+.{places}f}  all else together")
+    lines = [f"{each.effect:+.{decimals}f}  {each.name}: {each.value}" for each in shown]
+    if rest := round(
+        explanation.value - attribution.baseline - sum(each.effect for each in shown), decimals
+    ):
+        lines.append(f"{rest:+.{decimals}f}  everything else")
     lines = [re.sub("^-", "\N{MINUS SIGN}", line) for line in lines]
-    return "\n".join([f"From a baseline of {account.baseline:.{places}f}:", *lines])
+    return "\n".join([f"From a baseline of {attribution.baseline:.{decimals}f}:", *lines])
 
 
-def describe_prediction_confidence(found: PredictionExplanation, target: Target) -> str:
-    account = found.attribution
-    span = f"{target.format_value(account.low)} to {target.format_value(account.high)}"
-    opening = "" if span in account.range_description else f"Range {span}. "
-    return f"{_describe_window(found)}\n{opening}{account.range_description}"
+def describe_prediction_confidence(explanation: PredictionExplanation, target: Target) -> str:
+    attribution = explanation.attribution
+    value_range = (
+        f"{target.format_value(attribution.low)} to {target.format_value(attribution.high)}"
+    )
+    opening = "" if value_range in attribution.range_description else f"Range {value_range}. "
+    return f"{_describe_window(explanation)}\n{opening}{attribution.range_description}"
 
 
-def _describe_window(found: OrsExplanation | PredictionExplanation) -> str:
+def _describe_window(explanation: OrsExplanation | PredictionExplanation) -> str:
     return (
-        f"{short_time(found.start_s)} to {short_time(found.end_s)},"
-        f" {found.usable_s:.0f} of {found.end_s - found.start_s:.0f} s usable."
+        f"{format_time_range(explanation.start_s, explanation.end_s)},"
+        f" {explanation.usable_s:.0f} of {explanation.end_s - explanation.start_s:.0f} s usable."
     )
 
 
-FOLLOW_MS = 150
-
-Window = tuple[Prediction, int]
-"""A row of a prediction's grid."""
-
-
 class ExplanationSection(QWidget):
+    """The heading, verdict, contributions and confidence of one value."""
+
     def __init__(self) -> None:
         super().__init__()
         self.heading = make_label(role="heading", wrap=True)
@@ -101,16 +107,18 @@ class ExplanationSection(QWidget):
 
 
 class ExplanationPanel(AnnotationPanel):
-    def __init__(self, session: Session, quiet: Tasks) -> None:
+    """One section for ORS and one for each other model."""
+
+    def __init__(self, session: Session, quiet_tasks: Tasks) -> None:
         super().__init__(session)
-        self._quiet = quiet
+        self._quiet_tasks = quiet_tasks
         self._attributions: dict[Window, PredictionExplanation | None] = {}
         page = QWidget()
         self._stack = QVBoxLayout(page)
         self._stack.setContentsMargins(0, 0, 0, 0)
         self._stack.addStretch()
         self.sections: dict[str, ExplanationSection] = {}
-        """By column."""
+        """By the export column of their value."""
         first = self._get_section(ORS_COLUMN)
         self.heading, self.terms, self.confidence = first.heading, first.terms, first.confidence
         self._scrolled = QScrollArea(widgetResizable=True)
@@ -125,21 +133,24 @@ class ExplanationPanel(AnnotationPanel):
         session.player.shown.connect(self._follow_soon)
         session.predicted.connect(self._follow_soon)
 
+    def bind_commands(self, commands: Commands) -> None:
+        commands.bind("explain_ors", self.show_next)
+
     def show_next(self) -> None:
-        """Bring the panel forward or, if it is there, page on through it and round to the top."""
+        """Show the panel or, if it is showing, scroll on a page, wrapping round."""
         bar = self._scrolled.verticalScrollBar()
         more = self.isVisible() and bar.value() < bar.maximum()
         bar.setValue(bar.value() + bar.pageStep() - self.fontMetrics().height() if more else 0)
         self.reveal()
 
     def refresh(self) -> None:
-        frame, predictions = self._session.player.frame, self._review.predictions
-        time_s = self._review.times.ends[frame]
+        frame, predictions = self._session.player.frame, self._review.state.predictions
+        time_s = self._review.state.times.ends[frame]
         windows = [(each, each.rows_at(time_s).item()) for each in predictions]
         self._attributions = {
             each: self._attributions[each] for each in windows if each in self._attributions
         }
-        if not self._review.ors_prediction:
+        if not self._review.state.ors_prediction:
             self._show_estimate(frame)
         for window in windows:
             self._show_prediction(window, frame)
@@ -154,37 +165,41 @@ class ExplanationPanel(AnnotationPanel):
         return self.sections[column]
 
     def _show_estimate(self, frame: int) -> None:
-        say = self.sections[ORS_COLUMN].set_texts
-        if not is_blind(self._review) and (found := explain_ors(self._review, frame)):
-            heading = f"ORS estimate {found.ors:.1f}: {LEVELS[nearest_level(found.ors)]}"
-            say(heading, describe_estimate(found), describe_estimate_confidence(found))
+        show = self.sections[ORS_COLUMN].set_texts
+        if not self._review.state.blind and (explanation := explain_ors(self._review.state, frame)):
+            heading = (
+                f"ORS estimate {explanation.ors:.1f}: {LEVELS[nearest_level(explanation.ors)]}"
+            )
+            show(heading, describe_estimate(explanation), describe_estimate_confidence(explanation))
         else:
-            say("No ORS estimate", read_ors_estimate(self._review, frame).note.capitalize())
+            show("No ORS estimate", read_ors_estimate(self._review.state, frame).note.capitalize())
 
     def _show_prediction(self, window: Window, frame: int) -> None:
         prediction, _ = window
         target, by = prediction.target, f"by {prediction.ref.name}"
-        say = self._get_section(prediction.ref.column).set_texts
-        verdict = f"{prediction.model.verdict} {prediction.caveat(self._review)}".strip()
-        figure = prediction.cached_at(self._review.times.ends[frame]).item()
-        if math.isnan(figure):
-            why = prediction.error or read_prediction(self._review, prediction, frame).note
-            say(f"No {target.name} {by}", why[0].upper() + why[1:], "", verdict)
+        show = self._get_section(prediction.ref.column).set_texts
+        verdict = (
+            f"{prediction.model.verdict} {self._review.state.training_caveat(prediction)}".strip()
+        )
+        value = prediction.cached_at(self._review.state.times.ends[frame]).item()
+        if math.isnan(value):
+            why = prediction.error or read_prediction(self._review.state, prediction, frame).note
+            show(f"No {target.name} {by}", why[0].upper() + why[1:], "", verdict)
             return
-        heading = f"{target.name} {target.format_value(figure)} {by}"
-        if found := self._attributions.get(window):
-            sureness = describe_prediction_confidence(found, target)
-            say(heading, describe_prediction(found, target), sureness, verdict)
+        heading = f"{target.name} {target.format_value(value)} {by}"
+        if explanation := self._attributions.get(window):
+            confidence = describe_prediction_confidence(explanation, target)
+            show(heading, describe_prediction(explanation, target), confidence, verdict)
         else:
-            say(heading, COMPUTING.capitalize(), "", verdict)
+            show(heading, COMPUTING.capitalize(), "", verdict)
             self._request_attribution(window, frame)
 
     def _request_attribution(self, window: Window, frame: int) -> None:
-        """One at a time. Each answer is followed by another look at where the playhead is."""
-        if self._quiet.running or window in self._attributions:
+        """Explain one window in the background, if no other is under way."""
+        if self._quiet_tasks.running or window in self._attributions:
             return
-        review = self._review.snapshot()
-        task = self._quiet.call(
+        review = self._review.state
+        task = self._quiet_tasks.call(
             "Explaining", lambda: (window, explain_prediction(review, window[0], frame))
         )
         task.succeeded.connect(self._receive_attribution)

@@ -1,33 +1,37 @@
-"""Who changed what and when, newest first, and the name that changes are logged under."""
+"""List who changed what and when, newest first."""
 
 from textwrap import shorten
 
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QSizePolicy
 
-from ....core.eyes.states import Interval
 from ....core.review.storage.log import login_name
+from ....core.signals.intervals import Interval
+from ....core.utils.text import format_timecode
 from ...session.session import Session
+from ...widgets.commands import Commands
 from ...widgets.preferences import NAME_KEY, read_preference, write_preference
-from ...widgets.text import make_label, short_time
+from ...widgets.text import make_label
 from .base import MARGINS, AnnotationPanel, Key, KeyOverrides, TextTableModel
 
 WIDEST = {"When": "00-00 00:00", "Who": "Name.", "What": "What"}
-LONGEST_NAME = 80
-LONGEST_DETAIL = 120
+MAX_NAME_LENGTH = 80
+MAX_DETAIL_LENGTH = 120
 
 
 class HistoryPanel(AnnotationPanel):
+    """The table of edits, and the field for the name that new edits are logged under."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._shown = 0
-        self.name = QLineEdit(placeholderText=login_name(), maxLength=LONGEST_NAME)
+        self.name = QLineEdit(placeholderText=login_name(), maxLength=MAX_NAME_LENGTH)
         self.name.setAccessibleName("Your name")
         self.name.setText(read_preference(NAME_KEY, ""))
         self._apply_name()
         self.detail = make_label(role="dim", wrap=True)
         self.detail.setContentsMargins(*MARGINS)
         self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        widest = WIDEST | {"At": short_time(session.times.duration, 1)}
+        widest = WIDEST | {"At": format_timecode(session.times.duration, 1, short=True)}
         self._rows = TextTableModel(self, "History", widest, self._cells, self._go_to)
         self.table = self._rows.view
         header = self.table.horizontalHeader()
@@ -49,6 +53,10 @@ class HistoryPanel(AnnotationPanel):
         self.name.editingFinished.connect(
             lambda: write_preference(NAME_KEY, self.name.text().strip())
         )
+
+    def bind_commands(self, commands: Commands) -> None:
+        commands.bind("history", self.browse)
+        commands.bind("reviewer_name", self.ask_name)
 
     def browse(self) -> None:
         self.reveal()
@@ -72,16 +80,25 @@ class HistoryPanel(AnnotationPanel):
 
     def _cells(self, row: int) -> tuple[str, str, str, str]:
         step = self._review.history_steps[self._shown - 1 - row]
-        return step.time[5:16].replace("T", " "), step.who, step.text, self._format_start(step.span)
+        return (
+            step.time[5:16].replace("T", " "),
+            step.who,
+            step.text,
+            self._format_start(step.interval),
+        )
 
-    def _format_start(self, span: Interval | None) -> str:
-        return short_time(float(self._review.times.starts[span[0]]), 1) if span else ""
+    def _format_start(self, interval: Interval | None) -> str:
+        return (
+            format_timecode(float(self._review.state.times.starts[interval[0]]), 1, short=True)
+            if interval
+            else ""
+        )
 
     def _go_to(self, row: int) -> None:
-        time, who, text, span = self._review.history_steps[self._shown - 1 - row]
+        time, who, text, interval = self._review.history_steps[self._shown - 1 - row]
         place = ""
-        if span:
-            self._session.player.seek(span[0])
-            place = f"At {self._format_start(span)}: "
-        what = shorten(text, LONGEST_DETAIL, placeholder="…")
+        if interval:
+            self._session.player.seek(interval[0])
+            place = f"At {self._format_start(interval)}: "
+        what = shorten(text, MAX_DETAIL_LENGTH, placeholder="…")
         self.detail.setText(f"{place}{what}\n{who}, {time[:10]} at {time[11:19]}")

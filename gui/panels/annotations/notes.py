@@ -1,24 +1,28 @@
-"""Writing notes on events and ranges, and finding them again."""
+"""Write, list, edit and remove notes on events and ranges."""
 
 from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QToolButton, QVBoxLayout
 
-from ....core.eyes.states import Interval
 from ....core.review.corrections import Note
+from ....core.signals.intervals import Interval
+from ....core.utils.text import format_timecode
 from ...session.session import Session
-from ...widgets.text import format_frames, make_label, short_time
+from ...widgets.commands import Commands
+from ...widgets.text import format_frames, make_label
 from .base import MARGINS, AnnotationPanel, Key, KeyOverrides, TextTableModel
 
 WIDEST = {"Start": "0:00:00.0", "Who": "Reviewer", "Note": "Note"}
-PROMPT = "Press T and type. Enter keeps the note, and Shift+Enter starts a new line."
+PROMPT = "Press T and type. Enter saves the note, and Shift+Enter starts a new line."
 FIELD_LINES = 3
 
 
 class NotesPanel(AnnotationPanel):
+    """The field for a note, above the table of notes."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._notes: tuple[Note, ...] = ()
         self._text = ""
-        self._span: Interval | None = None
+        self._interval: Interval | None = None
         """The frames of the note being written, which stay put while the playhead moves on."""
         self._editing: Note | None = None
 
@@ -49,18 +53,22 @@ class NotesPanel(AnnotationPanel):
         self._column.addLayout(buttons)
 
         KeyOverrides(self.field, {Key.Key_Return: self._finish, Key.Key_Escape: self._leave})
-        remove = dict.fromkeys((Key.Key_Delete, Key.Key_Backspace), self._remove_chosen)
-        KeyOverrides(self.table, self._rows.keys() | remove | {Key.Key_Return: self._edit_chosen})
-        self.field.textChanged.connect(self._typed)
-        self.table.doubleClicked.connect(self._edit_chosen)
+        remove = dict.fromkeys((Key.Key_Delete, Key.Key_Backspace), self._remove_selected)
+        KeyOverrides(self.table, self._rows.keys() | remove | {Key.Key_Return: self._edit_selected})
+        self.field.textChanged.connect(self._read_field)
+        self.table.doubleClicked.connect(self._edit_selected)
         self.table.selectionModel().currentChanged.connect(self._enable_buttons)
-        self.edit_button.clicked.connect(self._edit_chosen)
-        self.remove_button.clicked.connect(self._remove_chosen)
+        self.edit_button.clicked.connect(self._edit_selected)
+        self.remove_button.clicked.connect(self._remove_selected)
         self._review.register_flush(self._store_draft)
         self._reset()
 
+    def bind_commands(self, commands: Commands) -> None:
+        commands.bind("write_note", self.write, enabled=self._session.is_editable)
+        commands.bind("notes", self.browse)
+
     def write(self) -> None:
-        """Begin a note, or go back to the one that is half typed."""
+        """Start a note, or return to the one that is half typed."""
         self.reveal()
         if not self._unsaved:
             self._reset()
@@ -68,20 +76,20 @@ class NotesPanel(AnnotationPanel):
         self.field.setFocus()
 
     def browse(self) -> None:
-        """Hand the keyboard to the list, at the note nearest the playhead."""
+        """Focus the table, at the note nearest the playhead."""
         self.reveal()
         self.refresh()
         frame = self._session.player.target
         if gaps := [max(note.first - frame, frame - note.last, 0) for note in self._notes]:
             self.table.selectRow(gaps.index(min(gaps)))
             self.table.setFocus()
-            told, hint = "Up and Down go to a note", ", Enter edits it, Delete removes it"
+            message, hint = "Up and Down go to a note", ", Enter edits it, Delete removes it"
         else:
-            told, hint = "There are no notes yet", ". Press T to write one"
-        self._session.message.emit(told if self._review.read_only else told + hint)
+            message, hint = "There are no notes yet", ". Press T to write one"
+        self._session.message.emit(message if self._review.read_only else message + hint)
 
     def refresh(self) -> None:
-        self._notes = self._review.notes
+        self._notes = self._review.state.notes
         self._rows.show_rows(len(self._notes))
         self._enable_buttons()
 
@@ -91,25 +99,25 @@ class NotesPanel(AnnotationPanel):
 
     def _begin(self) -> None:
         session = self._session
-        event = None if session.range else self._review.events.at(session.player.target)
-        self._span = (event.start_frame, event.end_frame) if event else session.target_interval
+        event = None if session.range else self._review.state.events.at(session.player.target)
+        self._interval = (event.start_frame, event.end_frame) if event else session.target_interval
         subject = f"the {event.kind.label}, " if event else ""
-        self.heading.setText(f"Note on {subject}{format_frames(self._span)}")
+        self.heading.setText(f"Note on {subject}{format_frames(self._interval)}")
 
-    def _typed(self) -> None:
+    def _read_field(self) -> None:
         # The raw text, since the plain text has lost its non-breaking spaces.
         raw = self.field.document().toRawText()
         self._text = raw.replace("\u2029", "\n").replace("\u2028", "\n")
-        if self._text and self._span is None:
+        if self._text and self._interval is None:
             self._begin()
 
     def _store(self) -> None:
-        if self._unsaved and self._span:
+        if self._unsaved and self._interval:
             # The note may have been undone meanwhile, and its number given to another.
-            if self._editing and self._editing in self._review.notes:
+            if self._editing and self._editing in self._review.state.notes:
                 self._review.edit_note(self._editing, self._text)
             elif self._text.strip():
-                self._review.add_note(*self._span, self._text)
+                self._review.add_note(*self._interval, self._text)
 
     def _store_draft(self) -> None:
         if self._unsaved:
@@ -117,8 +125,8 @@ class NotesPanel(AnnotationPanel):
             self._reset()
 
     def _finish(self) -> bool:
-        """The text stays in the field if it cannot be stored."""
-        done = "Kept the note" if self._text.strip() else "Removed the note"
+        """Store the note and return whether that worked. If not, the text stays."""
+        done = "Saved the note" if self._text.strip() else "Removed the note"
         if self._unsaved and not self._change(self._store, done):
             return False
         self._reset()
@@ -132,33 +140,37 @@ class NotesPanel(AnnotationPanel):
 
     def _reset(self) -> None:
         self.field.clear()
-        self._span = self._editing = None
+        self._interval = self._editing = None
         self.heading.setText("Note on the range, event or frame")
 
-    def _chosen(self) -> Note | None:
+    def _get_selected(self) -> Note | None:
         row = self._rows.current_row
         return None if row is None or self._review.read_only else self._notes[row]
 
     def _enable_buttons(self) -> None:
         for button in self.edit_button, self.remove_button:
-            button.setEnabled(self._chosen() is not None)
+            button.setEnabled(self._get_selected() is not None)
 
-    def _edit_chosen(self) -> None:
-        chosen = self._chosen()
-        if chosen and (chosen == self._editing or self._finish()):
-            if chosen != self._editing:
-                self._editing, self._span = chosen, (chosen.first, chosen.last)
-                self.heading.setText(f"Editing the note on {format_frames(self._span)}")
-                self.field.insertPlainText(chosen.text)
+    def _edit_selected(self) -> None:
+        selected = self._get_selected()
+        if selected and (selected == self._editing or self._finish()):
+            if selected != self._editing:
+                self._editing, self._interval = selected, (selected.first, selected.last)
+                self.heading.setText(f"Editing the note on {format_frames(self._interval)}")
+                self.field.insertPlainText(selected.text)
             self.field.setFocus()
 
-    def _remove_chosen(self) -> None:
-        if chosen := self._chosen():
-            self._change(lambda: self._review.edit_note(chosen, ""), "Removed the note")
+    def _remove_selected(self) -> None:
+        if selected := self._get_selected():
+            self._change(lambda: self._review.edit_note(selected, ""), "Removed the note")
 
     def _cells(self, row: int) -> tuple[str, str, str]:
         note = self._notes[row]
-        return short_time(float(self._review.times.starts[note.first]), 1), note.who, note.text
+        return (
+            format_timecode(float(self._review.state.times.starts[note.first]), 1, short=True),
+            note.who,
+            note.text,
+        )
 
     def _go_to(self, row: int) -> None:
         self._session.player.seek(self._notes[row].first)

@@ -1,9 +1,10 @@
-"""What is kept with a review besides its corrections, as five panels."""
+"""Build the five annotation panels, and bind their commands."""
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from ...session.session import Session
+from ...widgets.commands import Commands
 from ...widgets.tasks import Tasks
 from .definitions import DefinitionsPanel
 from .explanation import ExplanationPanel
@@ -13,10 +14,12 @@ from .ratings import RatingsPanel
 
 
 class AnnotationPanels(QObject):
-    def __init__(self, session: Session, quiet: Tasks, parent: QObject) -> None:
+    """The ratings, explanation, notes, definitions and history. `panels` is by tab title."""
+
+    def __init__(self, session: Session, quiet_tasks: Tasks, parent: QObject) -> None:
         super().__init__(parent)
         self.ratings = RatingsPanel(session)
-        self.explanation = ExplanationPanel(session, quiet)
+        self.explanation = ExplanationPanel(session, quiet_tasks)
         self.notes = NotesPanel(session)
         self.definitions = DefinitionsPanel(session)
         self.history = HistoryPanel(session)
@@ -27,3 +30,7 @@ class AnnotationPanels(QObject):
             "Definitions": self.definitions,
             "History": self.history,
         }
+
+    def bind_commands(self, commands: Commands) -> None:
+        for panel in self.ratings, self.explanation, self.notes, self.definitions, self.history:
+            panel.bind_commands(commands)

@@ -1,13 +1,12 @@
-"""Rating sleepiness with the scale's wording in view, and the ratings against the estimate."""
+"""Enter ORS and KSS sleepiness ratings, and list them beside the estimate."""
 
 import math
+from functools import partial
 
 from PySide6.QtCore import QRegularExpression, Qt
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy, QVBoxLayout
 
-from ....core.eyes.states import Interval
-from ....core.review.blind import is_blind
 from ....core.review.rating_sheet import (
     RatingRow,
     build_rating_sheet,
@@ -15,6 +14,7 @@ from ....core.review.rating_sheet import (
     mean_absolute_error,
     rating_period_at,
 )
+from ....core.signals.intervals import Interval
 from ....core.sleepiness.ratings import (
     LEVEL_DESCRIPTIONS,
     RatingScale,
@@ -22,12 +22,13 @@ from ....core.sleepiness.ratings import (
     period_before,
 )
 from ...session.session import Session
+from ...widgets.commands import Commands
 from ...widgets.text import NO_VALUE, make_label
 from ...widgets.theme import RAISED, SELECTION
 from .base import MARGINS, AnnotationPanel, Key, KeyOverrides, TextTableModel
 
 WIDEST = {"Time": "0:00:00 to 0:00:00", "Rating": "not rated", "Estimate": "ORS 0.0"}
-ESTIMATE = list(WIDEST).index("Estimate")
+ESTIMATE_COLUMN = list(WIDEST).index("Estimate")
 LEVEL_STYLE = f"""
 QPushButton {{ text-align: left; padding: 2px 4px; border: none; background: none; }}
 QPushButton:hover {{ background: {RAISED.name()}; }}
@@ -36,9 +37,11 @@ QPushButton:checked {{ background: {SELECTION.name()}; }}
 
 
 class RatingsPanel(AnnotationPanel):
+    """The ORS levels as buttons, a field for KSS, and the table of ratings."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._lines: list[RatingRow] = []
+        self._sheet: list[RatingRow] = []
         self._interval: Interval = 0, -1
         self.heading = make_label(role="heading")
         self.levels = [
@@ -49,19 +52,19 @@ class RatingsPanel(AnnotationPanel):
         self.kss.setValidator(QRegularExpressionValidator(QRegularExpression("[1-9]|10"), self))
         self.kss.setFixedWidth(self.fontMetrics().horizontalAdvance("1-10") + 16)
         self.kss.setEnabled(not self._review.read_only)
-        self.kss_wording = make_label(role="dim", wrap=True)
+        self.kss_description = make_label(role="dim", wrap=True)
         self.summary = make_label(role="dim")
         self.caveat = make_label(role="key", wrap=True)
         self.caveat.hide()
         self._rows = TextTableModel(self, "Ratings", WIDEST, self._cells, self._go_to)
         self.table = self._rows.view
-        self.table.setColumnHidden(ESTIMATE, is_blind(self._review))
+        self.table.setColumnHidden(ESTIMATE_COLUMN, self._review.state.blind)
 
         entry = QHBoxLayout()
         entry.setSpacing(6)
         entry.addWidget(make_label("KSS", "heading"))
         entry.addWidget(self.kss)
-        entry.addWidget(self.kss_wording, stretch=1)
+        entry.addWidget(self.kss_description, stretch=1)
         top = QVBoxLayout()
         top.setContentsMargins(*MARGINS)
         title = QHBoxLayout()
@@ -78,16 +81,28 @@ class RatingsPanel(AnnotationPanel):
         self._column.addWidget(self.table, stretch=1)
 
         KeyOverrides(self.kss, {Key.Key_Return: self._enter_kss, Key.Key_Escape: self._leave_kss})
-        remove = dict.fromkeys((Key.Key_Delete, Key.Key_Backspace), self._remove_chosen)
+        remove = dict.fromkeys((Key.Key_Delete, Key.Key_Backspace), self._remove_selected)
         KeyOverrides(self.table, self._rows.keys() | remove)
         self.kss.textChanged.connect(self._describe_kss)
         session.player.shown.connect(self._follow_playhead)
         session.predicted.connect(self._follow)
         self._describe_kss()
 
+    def bind_commands(self, commands: Commands) -> None:
+        editable = self._session.is_editable
+        for value in LEVEL_DESCRIPTIONS[RatingScale.ORS]:
+            commands.bind(f"rate_{value}", partial(self.rate, value), enabled=editable)
+        commands.bind("enter_kss", self.ask_kss, enabled=editable)
+        commands.bind("remove_ors", partial(self.remove, RatingScale.ORS), enabled=editable)
+        commands.bind("remove_kss", partial(self.remove, RatingScale.KSS), enabled=editable)
+        commands.bind("next_unrated", self.next_unrated)
+
     def rate(self, value: int) -> None:
+        """Give the interval at the playhead an ORS rating."""
         self._rate(
-            RatingScale.ORS, rating_period_at(self._review, self._session.player.target), value
+            RatingScale.ORS,
+            rating_period_at(self._review.state, self._session.player.target),
+            value,
         )
         self.reveal()
         self._show_interval()  # A click has toggled its button even if the rating was refused.
@@ -97,60 +112,63 @@ class RatingsPanel(AnnotationPanel):
         self.kss.setFocus()
 
     def remove(self, scale: RatingScale) -> None:
-        if rating := find_rating_at(self._review.ratings, scale, self._session.player.target):
+        """Remove the rating at the playhead."""
+        if rating := find_rating_at(self._review.state.ratings, scale, self._session.player.target):
             self._rate(scale, (rating.first, rating.last), None)
         else:
             self._session.message.emit(f"There is no {scale} rating at the playhead")
 
     def next_unrated(self) -> None:
-        """The one at the playhead, or the next, going round from the end to the start."""
+        """Go to the first unrated interval from the playhead on, wrapping round."""
         self.reveal()
-        frame, spans = self._session.player.target, find_unrated_periods(self._review)
-        if not spans:
-            self._session.message.emit("Every stretch is rated")
+        frame, intervals = self._session.player.target, find_unrated_periods(self._review.state)
+        if not intervals:
+            self._session.message.emit("Every interval is rated")
             return
-        span = next((span for span in spans if span[1] >= frame), spans[0])
-        self._session.player.seek(span[0])
-        self._session.message.emit(f"Not rated yet: {self._format_interval(span)}")
+        interval = next((interval for interval in intervals if interval[1] >= frame), intervals[0])
+        self._session.player.seek(interval[0])
+        self._session.message.emit(f"Not rated yet: {self._format_interval(interval)}")
 
     def refresh(self) -> None:
-        self._lines = build_rating_sheet(self._review)
-        self._rows.show_rows(len(self._lines))
-        values = [line.value for line in self._lines if line.scale is RatingScale.ORS]
+        self._sheet = build_rating_sheet(self._review.state)
+        self._rows.show_rows(len(self._sheet))
+        values = [line.value for line in self._sheet if line.scale is RatingScale.ORS]
         rated = len(values) - values.count(None)
         hinted = not (rated or self._review.read_only)
         self.summary.setText("Press Alt+0 to 4" if hinted else f"{rated} of {len(values)} rated")
-        difference = mean_absolute_error(self._lines)
-        model = self._review.ors_prediction
-        known = math.isfinite(difference) and (not model or model.finished)
-        off = f" (mean error {difference:.1f})" if known else ""
-        self._rows.set_title(ESTIMATE, f"{'Model' if model else 'Estimate'}{off}")
-        caveat = model.caveat(self._review) if model and rated else ""
+        error = mean_absolute_error(self._sheet)
+        model = self._review.state.ors_prediction
+        known = math.isfinite(error) and (not model or model.finished)
+        error_text = f" (mean error {error:.1f})" if known else ""
+        self._rows.set_title(ESTIMATE_COLUMN, f"{'Model' if model else 'Estimate'}{error_text}")
+        caveat = self._review.state.training_caveat(model) if model and rated else ""
         self.caveat.setText(caveat)
-        self.caveat.setVisible(bool(caveat) and not is_blind(self._review))
+        self.caveat.setVisible(bool(caveat) and not self._review.state.blind)
         self._show_interval()
 
-    def _make_level_button(self, value: int, wording: str) -> QPushButton:
-        button = QPushButton(f"{value}  {wording}")
+    def _make_level_button(self, value: int, description: str) -> QPushButton:
+        button = QPushButton(f"{value}  {description}")
         button.setCheckable(True)
         button.setStyleSheet(LEVEL_STYLE)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        button.setToolTip(f"{wording}  (Alt+{value})")
+        button.setToolTip(f"{description}  (Alt+{value})")
         button.setEnabled(not self._review.read_only)
         button.clicked.connect(lambda: self.rate(value))
         return button
 
-    def _rate(self, scale: RatingScale, span: Interval, value: int | None) -> bool:
+    def _rate(self, scale: RatingScale, interval: Interval, value: int | None) -> bool:
         if value is None:
-            done = f"Removed the {scale} rating of {self._format_interval(span)}"
+            done = f"Removed the {scale} rating of {self._format_interval(interval)}"
         else:
             done = f"Rated {scale} {value}: {LEVEL_DESCRIPTIONS[scale][value].lower()}"
-        return self._change(lambda: self._review.rate(scale, *span, value), done)
+        return self._change(lambda: self._review.rate(scale, *interval, value), done)
 
     def _enter_kss(self) -> None:
-        span = period_before(RatingScale.KSS, self._session.player.target, self._review.times)
-        if not self.kss.text() or self._rate(RatingScale.KSS, span, int(self.kss.text())):
+        interval = period_before(
+            RatingScale.KSS, self._session.player.target, self._review.state.times
+        )
+        if not self.kss.text() or self._rate(RatingScale.KSS, interval, int(self.kss.text())):
             self._leave_kss()
 
     def _leave_kss(self) -> None:
@@ -159,12 +177,14 @@ class RatingsPanel(AnnotationPanel):
 
     def _describe_kss(self) -> None:
         typed = self.kss.text()
-        hint = "The driver's own, up to the playhead"
-        self.kss_wording.setText(LEVEL_DESCRIPTIONS[RatingScale.KSS][int(typed)] if typed else hint)
+        hint = "The driver's own rating, up to the playhead"
+        self.kss_description.setText(
+            LEVEL_DESCRIPTIONS[RatingScale.KSS][int(typed)] if typed else hint
+        )
 
-    def _remove_chosen(self) -> None:
+    def _remove_selected(self) -> None:
         if self._rows.current_row is not None:
-            line = self._lines[self._rows.current_row]
+            line = self._sheet[self._rows.current_row]
             if line.value is not None:
                 self._rate(line.scale, (line.first, line.last), None)
 
@@ -175,17 +195,17 @@ class RatingsPanel(AnnotationPanel):
 
     def _show_interval(self) -> None:
         frame = self._session.player.target
-        former, self._interval = self._interval, rating_period_at(self._review, frame)
-        if self._interval != former:
-            row = sum(line.last < self._interval[1] for line in self._lines)
+        previous, self._interval = self._interval, rating_period_at(self._review.state, frame)
+        if self._interval != previous:
+            row = sum(line.last < self._interval[1] for line in self._sheet)
             self.table.scrollTo(self._rows.index(row, 0))
         self.heading.setText(f"ORS for {self._format_interval(self._interval)}")
-        rating = find_rating_at(self._review.ratings, RatingScale.ORS, frame)
+        rating = find_rating_at(self._review.state.ratings, RatingScale.ORS, frame)
         for value, button in enumerate(self.levels):
             button.setChecked(rating is not None and rating.value == value)
 
     def _cells(self, row: int) -> tuple[str, str, str]:
-        scale, first, last, value, estimate = self._lines[row]
+        scale, first, last, value, estimate = self._sheet[row]
         return (
             self._format_interval((first, last)),
             "not rated" if value is None else f"{scale} {value}",
@@ -193,6 +213,6 @@ class RatingsPanel(AnnotationPanel):
         )
 
     def _go_to(self, row: int) -> None:
-        # A KSS is found where it was given, so that entering another there corrects it.
-        line = self._lines[row]
+        # Go to where a KSS rating was given, so that entering another there corrects it.
+        line = self._sheet[row]
         self._session.player.seek(line.first if line.scale is RatingScale.ORS else line.last)
