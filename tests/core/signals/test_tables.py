@@ -83,8 +83,8 @@ def test_the_nearest_face_is_the_driver_unless_another_is_chosen(tmp_path):
     path = openface_table(tmp_path / "a.csv", rows)
     driver, passenger = reviewed(path), reviewed(path, mapping="face=0")
     assert_follows(driver)
-    assert "Face 3" in driver.notices[0]
-    assert not len(passenger.events) and passenger.folder != driver.folder
+    assert "Face 3" in driver.state.notices[0]
+    assert not len(passenger.state.events) and passenger.folder != driver.folder
     with pytest.raises(LidwatchError, match="has no face 1, only 0, 3"):
         reviewed(path, mapping="face=1")
 
