@@ -1,1 +1,12 @@
-"""TODO"""
+"""The application: start-up, the main window, and moving between its pages.
+
+This is the top of `gui`, and only the command line imports it. In order of reading:
+
+- `launch`: `run_window`, the entry point, and the checks made before Qt loads.
+- `application`: the `QApplication`, and the handling of uncaught exceptions.
+- `window`: `MainWindow`, which holds the menus, the bars and the pages.
+- `navigator`: which page is shown, and the lifetime of the open review and study.
+- `opener`: opening a path in the background, and asking for what is missing.
+- `command_table`: the id, text and keys of every command.
+- `bars`, `key_sheet`: the menu bar, toolbars, status bar and help made from that table.
+"""

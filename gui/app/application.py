@@ -1,7 +1,4 @@
-"""What happens to an exception that nothing caught, on whichever thread.
-
-What belongs to the whole process: the theme, and what happens to faults and to Ctrl+C.
-"""
+"""Create the `QApplication`, and set up the process: theme, uncaught exceptions and Ctrl+C."""
 
 import gc
 import signal
@@ -17,8 +14,15 @@ from ...core.utils.errors import LidwatchError
 from ..widgets.messages import show_unexpected_error
 from ..widgets.theme import apply_theme
 
+# Drawing takes the interpreter lock many times a frame. At the default 5 ms a turn, a busy
+# analysis thread would make the window wait for most of them.
+SWITCH_INTERVAL_S = 0.0005
+INTERRUPT_CHECK_MS = 200
+
 
 class UncaughtErrorHandler(QObject):
+    """Logs an exception that nothing caught, on any thread, and shows it in a dialog."""
+
     _caught = Signal(object, object)
 
     def __init__(self, parent: QObject) -> None:
@@ -26,32 +30,28 @@ class UncaughtErrorHandler(QObject):
         # Queued even on the interface thread, which may be in the middle of painting.
         self._caught.connect(self._show, Qt.ConnectionType.QueuedConnection)
         sys.excepthook = lambda _kind, error, _trace: self.catch(error)
-        threading.excepthook = lambda fault: self.catch(fault.exc_value or fault.exc_type())
+        threading.excepthook = lambda args: self.catch(args.exc_value or args.exc_type())
 
     def catch(self, error: BaseException) -> None:
+        """Show an error. It is also logged, unless it is a `LidwatchError`, which is no bug."""
         self._caught.emit(error, None if isinstance(error, LidwatchError) else log_error(error))
 
     def _show(self, error: BaseException, log: Path | None) -> None:
         show_unexpected_error(error, log)
 
 
-# Drawing takes the interpreter lock many times a frame; at the default 5 ms a turn, a busy
-# analysis thread would make the window wait for most of them.
-SWITCH_INTERVAL_S = 0.0005
-INTERRUPT_CHECK_MS = 200
-
-
 def create_application() -> QApplication:
+    """Create the one application object of this process."""
     app = QApplication(["lidwatch"])
     app.setApplicationName("Lidwatch")
     app.setDesktopFileName("lidwatch")
     UncaughtErrorHandler(app)
     apply_theme(app)
     sys.setswitchinterval(SWITCH_INTERVAL_S)
-    # A full collection stops every thread, and would spend 100 ms on what the imports made.
+    # A full garbage collection stops every thread, and would spend 100 ms on imported modules.
     gc.freeze()
 
-    # Python sees a signal only while it runs, so a timer wakes it now and then.
+    # Python handles a signal only while it runs Python code, so a timer wakes it regularly.
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, app.closeAllWindows))
     waker = QTimer(app, interval=INTERRUPT_CHECK_MS)
     waker.timeout.connect(lambda: None)

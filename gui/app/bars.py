@@ -1,68 +1,65 @@
-"""In the status bar: who drove, and which models made what is on show.
-
-The status bar: a passing word, the review's settings, and a row for each running job.
-"""
+"""The bars around the pages: the menu bar, the toolbars and the status bar."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QStatusBar, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QMainWindow,
+    QMenuBar,
+    QStatusBar,
+    QToolButton,
+    QWidget,
+)
 
-from ...core.review.blind import is_blind
-from ...core.review.review import Review
 from ...core.review.settings import AnalysisSettings
+from ...core.review.state import ReviewState
 from ..widgets.commands import Commands
 from ..widgets.tasks import Task, TaskProgress
-
-WIDEST = 260
-IN_WORDS = {"joined": "EAR and eye net", "ear": "EAR alone"}
-IN_WORDS_OF_A_TABLE = {"joined": "the table", "ear": "the table's lids alone"}
-
-
-class SettingsRow(QWidget):
-    def __init__(self, commands: Commands) -> None:
-        super().__init__()
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 4, 0)
-        self.driver_id = self._button(commands["driver_id"])
-        self.driver = self._button(commands["choose_driver"])
-        self.classifier = self._button(commands["models"])
-        self.predictor = self._button(commands["predictors"])
-
-    def show_for(self, review: Review | None) -> None:
-        settings = AnalysisSettings.from_provenance(review.model) if review else None
-        self.setVisible(settings is not None)
-        if review and settings:
-            driver = settings.driver
-            how = "automatic" if driver is None else "in a region" if driver.is_region else "chosen"
-            self.driver.setText(f"Driver: {how}")
-            self.driver.setVisible(not review.signals.table_measure)
-            words = IN_WORDS_OF_A_TABLE if review.signals.table_measure else IN_WORDS
-            name = words.get(settings.classifier, settings.classifier)
-            self.classifier.setText(f"Eye states from: {self._fitted(name, WIDEST)}")
-            self.driver_id.setText(f"Driver id: {self._fitted(review.driver_id or 'none')}")
-            model = review.ors_prediction
-            by = (model.ref.short_name or "model") if model else "estimate"
-            self.predictor.setText(f"ORS: {self._fitted(by)}")
-            for button in self.driver_id, self.predictor:
-                button.setVisible(not is_blind(review))
-
-    def _fitted(self, name: str, pixels: int = WIDEST // 2) -> str:
-        name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, pixels)
-        return name.replace("&", "&&")
-
-    def _button(self, command: QAction) -> QToolButton:
-        button = QToolButton()
-        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        button.setToolTip(command.toolTip())
-        button.clicked.connect(lambda: command.trigger())
-        self._row.addWidget(button)
-        return button
-
+from .command_table import MENUS, REVIEW_TOOLBAR, STUDY_TOOLBAR
 
 MESSAGE_MS = 8000
+MAX_NAME_WIDTH = 130
+"""Pixels for a driver id or a model's name in the status bar."""
+CLASSIFIER_NAMES = {"joined": "EAR and eye net", "ear": "EAR alone"}
+TABLE_CLASSIFIER_NAMES = {"joined": "the table", "ear": "the table's lids alone"}
+"""For the same classifiers, when the signals were imported from a table."""
+
+
+def fill_menu_bar(bar: QMenuBar, commands: Commands) -> None:
+    """Add the menus of the table of commands."""
+    for title, items in MENUS.items():
+        menu = bar.addMenu(title)
+        for command in items:
+            if command:
+                menu.addAction(commands[command.id])
+            else:
+                menu.addSeparator()
+
+
+class Toolbars:
+    """One toolbar for a review and one for a study. The start page has none."""
+
+    def __init__(self, window: QMainWindow, commands: Commands) -> None:
+        self._commands = commands
+        self._review, self._study = window.addToolBar("Tools"), window.addToolBar("Study")
+        for bar, ids in (self._review, REVIEW_TOOLBAR), (self._study, STUDY_TOOLBAR):
+            bar.setObjectName("main")
+            commands.fill_toolbar(bar, ids)
+            bar.hide()
+
+    def show_for(self, *, on_review: bool, on_study: bool, has_study: bool) -> None:
+        """Show the current page's toolbar. Within a study, the review's has a way back to it."""
+        self._study.setVisible(on_study)
+        self._review.setVisible(on_review)
+        if has_study:
+            self._commands.add_button(self._review, "show_study", before="open")
+        else:
+            self._review.removeAction(self._commands["show_study"])
 
 
 class StatusBar(QStatusBar):
+    """Shows the latest message, the review's settings, and the progress of each job."""
+
     def __init__(self, commands: Commands) -> None:
         super().__init__(sizeGripEnabled=False)
         # Tall enough for a job's row, so that the panels stay put when one comes or goes.
@@ -70,8 +67,53 @@ class StatusBar(QStatusBar):
         self.settings_row = SettingsRow(commands)
         self.addPermanentWidget(self.settings_row)
 
-    def tell(self, text: str) -> None:
+    def show_message(self, text: str) -> None:
         self.showMessage(text, MESSAGE_MS)
 
     def show_task(self, task: Task) -> None:
         self.addPermanentWidget(TaskProgress(task))
+
+
+class SettingsRow(QWidget):
+    """Buttons that name the driver and the models behind the results, and open their dialogs."""
+
+    def __init__(self, commands: Commands) -> None:
+        super().__init__()
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 4, 0)
+        self.driver_id = self._add_button(commands["driver_id"])
+        self.driver = self._add_button(commands["choose_driver"])
+        self.classifier = self._add_button(commands["models"])
+        self.predictor = self._add_button(commands["predictors"])
+
+    def show_for(self, state: ReviewState | None) -> None:
+        """Show the settings that produced a review's results, or hide if it has none."""
+        settings = AnalysisSettings.from_provenance(state.model) if state else None
+        self.setVisible(settings is not None)
+        if not (state and settings):
+            return
+        driver, from_table = settings.driver, bool(state.signals.table_measure)
+        how = "automatic" if driver is None else "in a region" if driver.is_region else "chosen"
+        self.driver.setText(f"Driver: {how}")
+        self.driver.setVisible(not from_table)
+        names = TABLE_CLASSIFIER_NAMES if from_table else CLASSIFIER_NAMES
+        classifier = names.get(settings.classifier, settings.classifier)
+        self.classifier.setText(f"Eye states from: {self._elide(classifier, 2 * MAX_NAME_WIDTH)}")
+        self.driver_id.setText(f"Driver id: {self._elide(state.driver_id or 'none')}")
+        prediction = state.ors_prediction
+        predictor = (prediction.ref.short_name or "model") if prediction else "estimate"
+        self.predictor.setText(f"ORS: {self._elide(predictor)}")
+        for button in self.driver_id, self.predictor:
+            button.setVisible(not state.blind)
+
+    def _elide(self, name: str, width: int = MAX_NAME_WIDTH) -> str:
+        name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, width)
+        return name.replace("&", "&&")  # A lone & would mark a mnemonic.
+
+    def _add_button(self, action: QAction) -> QToolButton:
+        button = QToolButton()
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        button.setToolTip(action.toolTip())
+        button.clicked.connect(lambda: action.trigger())
+        self._row.addWidget(button)
+        return button

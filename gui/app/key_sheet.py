@@ -1,4 +1,4 @@
-"""The sheet of keys."""
+"""The help dialog that lists every command with its keys, and can be searched."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
@@ -13,23 +13,26 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ..actions.action import Action
-from ..actions.table import MENUS
+from ..widgets.commands import Command
 from ..widgets.text import make_label
+from .command_table import MENUS
 
-COLUMNS = 3
-LARGEST = QSize(1500, 1000)
-NOTHING = "No action has those words. Try fewer, or a key such as Ctrl+E."
-Section = tuple[str, list[Action]]
+COLUMN_COUNT = 3
+MAX_SIZE = QSize(1500, 1000)
+NO_MATCH = "No command matches. Try fewer words, or a key such as Ctrl+E."
+Section = tuple[str, list[Command]]
+"""A menu's title and its commands."""
 
 
 class KeySheet(QDialog):
+    """Lists the commands menu by menu, filtered by what is typed."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Keys")
-        self.search = QLineEdit(placeholderText="Type to find an action or a key")
-        self.search.textChanged.connect(self._show)
+        self.search = QLineEdit(placeholderText="Type to find a command or a key")
+        self.search.textChanged.connect(self._show_matches)
         self.area = QScrollArea(widgetResizable=True)
         self.area.setFrameShape(QScrollArea.Shape.NoFrame)
         self.area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -37,8 +40,8 @@ class KeySheet(QDialog):
         layout.setContentsMargins(16, 12, 12, 10)
         layout.addWidget(self.search)
         layout.addWidget(self.area)
-        self._show("")
-        self.resize((parent.size() * 0.96).boundedTo(LARGEST))
+        self._show_matches("")
+        self.resize((parent.size() * 0.96).boundedTo(MAX_SIZE))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
@@ -46,57 +49,61 @@ class KeySheet(QDialog):
         else:
             super().keyPressEvent(event)
 
-    def _show(self, query: str) -> None:
-        sections = _matching(query)
+    def _show_matches(self, query: str) -> None:
+        sections = _find_commands(query)
         page = QWidget()
         row = QHBoxLayout(page)
         row.setContentsMargins(0, 0, 8, 0)
         row.setSpacing(24)
         if sections:
-            for column in _in_columns(sections):
-                row.addLayout(_grid(column), stretch=1)
+            for column in _split_into_columns(sections):
+                row.addLayout(_make_grid(column), stretch=1)
         else:
-            row.addWidget(make_label(NOTHING, "dim"), alignment=Qt.AlignmentFlag.AlignCenter)
+            row.addWidget(make_label(NO_MATCH, "dim"), alignment=Qt.AlignmentFlag.AlignCenter)
         self.area.setWidget(page)
 
 
-def _matching(query: str) -> list[Section]:
-    """One letter asks what that key does; longer words may be anywhere in a line."""
+def _find_commands(query: str) -> list[Section]:
+    """Return the commands with a one-character query as a key, or else with all of its words."""
     words = query.casefold().split()
 
-    def matches(menu: str, action: Action) -> bool:
-        keys = action.keys_shown.casefold()
+    def matches(menu: str, command: Command) -> bool:
+        keys = command.key_label.casefold()
         if len(query) == 1 and words:
             return any(words[0] == key or key.endswith(f"+{words[0]}") for key in keys.split())
-        return all(word in f"{menu} {action.text} {keys}".casefold() for word in words)
+        return all(word in f"{menu} {command.text} {keys}".casefold() for word in words)
 
     sections = [
-        (menu, [action for action in entries if action and matches(menu, action)])
+        (menu, [command for command in entries if command and matches(menu, command)])
         for menu, entries in MENUS.items()
     ]
-    return [(menu, actions) for menu, actions in sections if actions]
+    return [(menu, commands) for menu, commands in sections if commands]
 
 
-def _in_columns(sections: list[Section]) -> list[list[Section]]:
-    """Each menu stays whole, and goes to the column that is shortest so far."""
-    columns: list[list[Section]] = [[] for _ in range(COLUMNS)]
+def _split_into_columns(sections: list[Section]) -> list[list[Section]]:
+    """Put each menu, whole, in the column that is shortest so far."""
+    columns: list[list[Section]] = [[] for _ in range(COLUMN_COUNT)]
     for section in sections:
-        min(columns, key=lambda it: sum(len(actions) + 2 for _, actions in it)).append(section)
+        min(columns, key=_count_lines).append(section)
     return columns
 
 
-def _grid(sections: list[Section]) -> QGridLayout:
+def _count_lines(sections: list[Section]) -> int:
+    return sum(len(commands) + 2 for _, commands in sections)
+
+
+def _make_grid(sections: list[Section]) -> QGridLayout:
     grid = QGridLayout()
     grid.setHorizontalSpacing(12)
     grid.setVerticalSpacing(1)
     grid.setColumnStretch(1, 1)
-    for menu, actions in sections:
+    for menu, commands in sections:
         heading = make_label(menu, "heading")
         heading.setContentsMargins(0, 8, 0, 2)
         grid.addWidget(heading, grid.rowCount(), 0, 1, 2)
-        for action in actions:
+        for command in commands:
             row = grid.rowCount()
-            grid.addWidget(make_label(action.keys_shown, "key"), row, 0, Qt.AlignmentFlag.AlignTop)
-            grid.addWidget(make_label(action.text.rstrip("…"), wrap=True), row, 1)
+            grid.addWidget(make_label(command.key_label, "key"), row, 0, Qt.AlignmentFlag.AlignTop)
+            grid.addWidget(make_label(command.plain_text, wrap=True), row, 1)
     grid.setRowStretch(grid.rowCount(), 1)
     return grid

@@ -1,7 +1,4 @@
-"""Checks made before Qt starts, because Qt aborts the process where it cannot open a window.
-
-The way in from the command line.
-"""
+"""The entry point of the window, and the checks that must come before Qt is loaded."""
 
 import ctypes
 import os
@@ -10,7 +7,7 @@ from pathlib import Path
 
 from ...core.utils.errors import LidwatchError
 
-# What Qt's xcb plugin links to and the wheel leaves out, with the Debian package of each.
+# The libraries that Qt's xcb plugin needs and its wheel lacks, with the Debian package of each.
 XCB_LIBRARIES = {
     "libX11-xcb.so.1": "libx11-xcb1",
     "libxcb-cursor.so.0": "libxcb-cursor0",
@@ -39,28 +36,31 @@ QT_LIBRARIES = {
 
 
 def check_display() -> None:
+    """Raise `LidwatchError` if Qt could not open a window, since Qt would abort the process."""
     if sys.platform != "linux":
         return
-    usual = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-    on_x11 = (os.environ.get("QT_QPA_PLATFORM") or usual).startswith("xcb")
+    default = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
+    on_x11 = (os.environ.get("QT_QPA_PLATFORM") or default).startswith("xcb")
     display = os.environ.get("DISPLAY")
     if on_x11 and not display:
         raise LidwatchError(
-            "cannot open the window: there is no display (DISPLAY is not set); "
-            "'lidwatch analyze' and 'lidwatch export' need none"
+            "cannot open the window: there is no display (DISPLAY is not set). "
+            "Use 'lidwatch analyze' and 'lidwatch export', which need none"
         )
     needed = QT_LIBRARIES | XCB_LIBRARIES if on_x11 else QT_LIBRARIES
-    if missing := [library for library in needed if not _loads(library)]:
+    if missing := [library for library in needed if not _can_load(library)]:
         packages = " ".join(needed[library] for library in missing)
         raise LidwatchError(
             f"cannot open the window: the system lacks {', '.join(missing)} "
             f"(on Debian and Ubuntu: sudo apt install {packages})"
         )
-    if on_x11 and not _x_server_answers():
-        raise LidwatchError(f"cannot open the window: the display {display} does not answer")
+    if on_x11 and not _can_reach_x_server():
+        raise LidwatchError(
+            f"cannot open the window: the display {display} does not answer. Check DISPLAY"
+        )
 
 
-def _loads(library: str) -> bool:
+def _can_load(library: str) -> bool:
     try:
         ctypes.CDLL(library)
     except OSError:
@@ -68,7 +68,7 @@ def _loads(library: str) -> bool:
     return True
 
 
-def _x_server_answers() -> bool:
+def _can_reach_x_server() -> bool:
     xcb = ctypes.CDLL("libxcb.so.1")
     xcb.xcb_connect.restype = ctypes.c_void_p
     connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
@@ -85,9 +85,13 @@ def run_window(
     fps: float | None = None,
     blind: bool = False,
 ) -> int:
-    """Open the window on a recording, a review, a study, the demo or nothing, until it closes."""
+    """Show the window until it is closed, and return the exit status.
+
+    It opens `path` (a recording, a review or a study), or the demo, or else the start page.
+    The other arguments are those of `Opener.open`.
+    """
     check_display()
-    # Imported only now: loading Qt needs the libraries that were just looked for.
+    # Imported only now: loading Qt needs the libraries that were just checked.
     from .application import create_application
 
     app = create_application()
@@ -96,13 +100,13 @@ def run_window(
 
         window = MainWindow()
         window.show()
-        app.processEvents()  # It is drawn before the panels are imported.
+        app.processEvents()  # Draw the window before the slow imports of a review.
         if demo:
-            window.open_demo(out)
+            window.opener.open_demo(out)
         elif path:
             window.opener.open(path, out, fps, blind)
     except Exception as error:
-        # Started from an icon, there is no terminal to read it in, and a dialog needs the loop.
+        # There may be no terminal, so show a dialog, which needs the event loop.
         sys.excepthook(type(error), error, error.__traceback__)
         return app.exec() or 1
     return app.exec()

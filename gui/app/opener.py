@@ -1,7 +1,9 @@
-"""The ways into a review, and the questions that may stand in the way."""
+"""Open recordings, reviews and studies in the background, and ask for whatever is missing."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
 
 from ...core.review.review import Review
 from ...core.review.table_review import is_signal_table
@@ -22,62 +24,105 @@ from ...core.utils.errors import LidwatchError
 from ...core.utils.jobs import Job
 from ...core.utils.tables.reader import NoHeaderError
 from ...core.video.sources.folder import NoFrameRateError
-from ..actions.agreement import blind as labelling_blind
-from ..dialogs.recording import ask_for_rate
-from ..dialogs.signal_table import offer_mapping
+from ..dialogs.recording import JoinDialog, ask_for_rate
+from ..dialogs.signal_table import SignalTableOpener, choose_table
 from ..pages.recent import load_recent
+from ..widgets.commands import Commands
+from ..widgets.file_choosers import choose_folder, choose_recording
 from ..widgets.preferences import read_preference, write_preference
+from ..widgets.tasks import Tasks
+from .navigator import Navigator
 
-if TYPE_CHECKING:
-    from .window import MainWindow
-
-PLACES = "places"
-"""Where reviews go, by the folders of recordings that cannot take them."""
+FALLBACK_FOLDERS_KEY = "places"
+"""Maps each unwritable folder of recordings to the folder that the user chose for its reviews."""
 
 
 class Opener:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
-        self._page = window.start_page
+    """Runs the core's opening jobs, and hands what they open to the `Navigator`."""
+
+    def __init__(self, navigator: Navigator, tasks: Tasks, parent: QWidget) -> None:
+        self._navigator = navigator
+        self._tasks = tasks
+        self._parent = parent
+        self._page = page = navigator.start_page
         self._blind = False
+        """Whether to show the study that is being opened blind."""
+        page.recent.chosen.connect(self.open)
+        self._tables = SignalTableOpener(parent, tasks)
+        self._tables.opening.connect(page.show_waiting)
+        self._tables.created.connect(self.open)
+        self._tables.failed.connect(page.show_choices)
+        self._tables.cancelled.connect(navigator.close_review)
+
+    def bind_commands(self, commands: Commands) -> None:
+        parent, open_path = self._parent, self.confirm_and_open
+        commands.bind("open", partial(choose_recording, parent, open_path))
+        for id, title in (
+            ("open_study", "Open a folder of recordings"),
+            ("open_frames", "Open a folder of frames"),
+            ("open_review", "Open a review folder"),
+        ):
+            commands.bind(id, partial(choose_folder, parent, title, open_path))
+        commands.bind("join", lambda: JoinDialog(parent, open_path).open())
+        commands.bind("open_signals", partial(choose_table, parent, self._open_with_mapping))
+        commands.bind("demo", partial(self._navigator.leave_review, self.open_demo))
+        commands.bind("try_editing", self._reopen_for_editing, enabled=self._can_reopen)
 
     def open(
         self, path: Path, out: Path | None = None, fps: float | None = None, blind: bool = False
     ) -> None:
-        """`blind` is for a study. One that is opened from blind labels is blind unasked."""
-        self._blind = blind or labelling_blind(self._window)
-        self._window.close_review()
-        places = {home: Path(str(place)) for home, place in read_preference(PLACES, {}).items()}
-        job = open_review(path, out, places.get(_home(path)), load_recent(), fps)
-        spares = [places[home] for home in places if Path(home).is_relative_to(path.absolute())]
-        self._start(open_study_or_drive(job, Study(path, out, spares)), path, out, fps)
+        """Close the review without asking, and open a recording, a review or a study.
 
-    def open_blind(self, folder: Path) -> None:
-        self._start(open_blind(folder), folder)
+        New reviews go under `out`, if it is given. `fps` is for frames without timestamps.
+        `blind` applies to a study, which is also blind if the user is labelling blind already.
+        """
+        self._blind = blind or self._navigator.blind
+        self._navigator.close_review()
+        saved = read_preference(FALLBACK_FOLDERS_KEY, {})
+        fallbacks = {Path(source): Path(str(folder)) for source, folder in saved.items()}
+        job = open_review(path, out, fallbacks.get(path.absolute().parent), load_recent(), fps)
+        within = [
+            fallbacks[source] for source in fallbacks if source.is_relative_to(path.absolute())
+        ]
+        self._start(open_study_or_drive(job, Study(path, out, within)), path, out, fps)
+
+    def confirm_and_open(self, path: Path) -> None:
+        """Open a path, after asking if closing the review would lose work."""
+        self._navigator.confirm_leaving_review(lambda: self.open(path))
 
     def open_demo(self, folder: Path | None = None) -> None:
-        self._window.close_review()
+        """Generate the synthetic drive, in `folder` or else in the user's cache, and open it."""
+        self._navigator.close_review()
         self._page.show_waiting("Drawing a synthetic driver for the demo…")
-        task = self._window.tasks.start("Drawing the demo", generate_demo(folder))
-        task.succeeded.connect(self._window.open)
+        task = self._tasks.start("Drawing the demo", generate_demo(folder))
+        task.succeeded.connect(self.open)
         task.failed.connect(lambda error: self._page.show_choices(str(error)))
-        task.cancelled.connect(self._window.close_review)
+        task.cancelled.connect(self._navigator.close_review)
 
-    def try_editing(self) -> None:
+    def _open_with_mapping(self, table: Path) -> None:
+        self._navigator.leave_review(lambda: self._tables.ask_for_mapping(table))
+
+    def _can_reopen(self) -> bool:
+        review = self._navigator.review
+        return review is not None and review.read_only and not self._tasks.running
+
+    def _reopen_for_editing(self) -> None:
         """Open a read-only review again, at the same frame, if it can now be changed."""
-        window, workspace = self._window, self._window.workspace
+        if not self._navigator.workspace:
+            return
+        session = self._navigator.workspace.session
 
-        def take_over(review: Review) -> None:
-            recording, frame = workspace.session.recording, workspace.player.target
-            review.relink(recording)
-            window.enter(review, recording)
-            window.workspace.player.seek(frame)
-            window.workspace.session.message.emit("The review can be changed now")
+        def show(review: Review) -> None:
+            frame = session.player.target
+            review.relink(session.recording)
+            reopened = self._navigator.show_review(review, session.recording).session
+            reopened.player.seek(frame)
+            reopened.message.emit("The review can be changed now")
 
-        job = open_without_recording(workspace.review.folder, must_edit=True)
-        task = window.tasks.start("Opening", job, Review.close)
-        task.succeeded.connect(take_over)
-        task.failed.connect(lambda error: workspace.session.message.emit(str(error)))
+        job = open_without_recording(session.review.folder, must_edit=True)
+        task = self._tasks.start("Opening", job, Review.close)
+        task.succeeded.connect(show)
+        task.failed.connect(lambda error: session.message.emit(str(error)))
 
     def _start(
         self,
@@ -87,56 +132,61 @@ class Opener:
         fps: float | None = None,
     ) -> None:
         self._page.show_waiting(f"Opening {path.name}…")
-        if self._window.has_study:
-            job = self._window.study_session.opening(path, job)
-        task = self._window.tasks.start("Opening", job, close_opened)
-        task.succeeded.connect(lambda opened: self._enter(opened))
-        task.failed.connect(lambda error: self._explain(error, path, out, fps))
-        task.cancelled.connect(self._window.close_review)
+        if study_session := self._navigator.study_session:
+            job = study_session.run_when_free(path, job)
+        task = self._tasks.start("Opening", job, close_opened)
+        task.succeeded.connect(self._show)
+        task.failed.connect(lambda error: self._handle_error(error, path, out, fps))
+        task.cancelled.connect(self._navigator.close_review)
 
-    def _enter(self, opened: OpenedReview | Study) -> None:
+    def _show(self, opened: OpenedReview | Study) -> None:
         if isinstance(opened, Study):
-            self._window.close_review()
-            self._window.leave_study(lambda: self._window.enter_study(opened, self._blind))
+            # This puts the old study back in front, in case the user chooses to stay in it.
+            self._navigator.close_review()
+            self._navigator.leave_study(lambda: self._show_study(opened))
         else:
-            self._window.enter(*opened)
+            self._navigator.show_review(*opened)
 
-    def _explain(
+    def _show_study(self, study: Study) -> None:
+        session = self._navigator.show_study(study, self._blind)
+        session.open_requested.connect(lambda path: self.open(path, study.out))
+        session.blind_open_requested.connect(lambda folder: self._start(open_blind(folder), folder))
+
+    def _handle_error(
         self, error: LidwatchError, path: Path, out: Path | None, fps: float | None
     ) -> None:
+        """Ask for what would make opening work, or else show the error."""
         if isinstance(error, ReviewFolderError):
-            self._page.show_no_place(str(error), lambda out: self._keep_in(out, path, fps))
+            self._page.ask_for_review_folder(str(error), partial(self._open_under, path, fps))
         elif isinstance(error, NoFrameRateError):
             self._page.show_choices()
-            ask_for_rate(self._window, error.folder, lambda fps: self.open(path, out, fps))
+            ask_for_rate(self._parent, error.folder, partial(self.open, path, out))
         elif isinstance(error, NoHeaderError) and is_signal_table(path):
             self._page.show_choices(str(error))
-            offer_mapping(self._window, path, out)
+            self._tables.ask_for_mapping(path, out)
         elif isinstance(error, MissingRecordingError):
             folder = error.folder
-            self._page.show_no_recording(
-                _why_lost(error),
+            self._page.ask_for_recording(
+                _describe_missing_recording(error),
                 lambda found: self._start(open_review_folder(folder, found), folder),
             )
-        elif self._window.has_study:
-            self._window.close_review()
-            self._window.study_session.page.failure.set_message(str(error))
+        elif study_session := self._navigator.study_session:
+            self._navigator.close_review()
+            study_session.page.failure.set_message(str(error))
         else:
             self._page.show_choices(str(error))
 
-    def _keep_in(self, out: Path, path: Path, fps: float | None) -> None:
-        write_preference(PLACES, {**read_preference(PLACES, {}), _home(path): str(out)})
+    def _open_under(self, path: Path, fps: float | None, out: Path) -> None:
+        """Open a recording with its review under `out`, and use `out` for its neighbours too."""
+        saved = read_preference(FALLBACK_FOLDERS_KEY, {})
+        write_preference(FALLBACK_FOLDERS_KEY, {**saved, str(path.absolute().parent): str(out)})
         self.open(path, out, fps)
 
 
-def _why_lost(error: MissingRecordingError) -> str:
+def _describe_missing_recording(error: MissingRecordingError) -> str:
     cause: BaseException = error
     while cause.__cause__:
         cause = cause.__cause__
     if isinstance(cause, FileNotFoundError) and cause.filename:
         return f"The recording is no longer at {cause.filename}"
     return str(error)
-
-
-def _home(path: Path) -> str:
-    return str(path.absolute().parent)

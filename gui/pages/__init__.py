@@ -1,1 +1,9 @@
-"""TODO"""
+"""The pages that fill the main window, one at a time.
+
+A page puts together the viewers, panels and dialogs of the packages below. It knows nothing of
+the main window in `gui.app`, and reports to it through signals.
+
+- `start`, `recent`: the start page, and its list of recent reviews.
+- `workspace`: one open review.
+- `study`: a folder of drives.
+"""

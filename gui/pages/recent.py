@@ -1,7 +1,4 @@
-"""The reviews that were opened last, with what was known of each when it was closed.
-
-The recent reviews on the start page.
-"""
+"""Recently opened reviews and studies: saved in the preferences, and listed on the start page."""
 
 import threading
 from contextlib import suppress
@@ -13,75 +10,71 @@ from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from ...core.review.blind import is_blind
 from ...core.review.queue.queue import ReviewQueue
-from ...core.review.review import Review
+from ...core.review.state import ReviewState
 from ...core.study.recent import RecentItem
-from ...core.utils.text import format_count
+from ...core.utils.text import format_count, format_timecode
 from ..widgets.preferences import read_preference, write_preference
 from ..widgets.tables import Index
-from ..widgets.text import short_time
 from ..widgets.theme import DIM, FAILURE, RAISED, SELECTION, TEXT
 
 RECENT_KEY = "recent"
 MAX_RECENT = 12
+MAX_ROWS_SHOWN = 6
+MARGIN = 8
+CHECK_THREAD_NAME = "Checking a recent review"
 
 
 def load_recent() -> list[RecentItem]:
-    """The latest first."""
-    reviews = []
+    """Return the recent items, latest first. Damaged entries are skipped."""
+    items = []
     for stored in read_preference(RECENT_KEY, []):
         with suppress(TypeError, AttributeError):
-            reviews.append(RecentItem(**{name: str(value) for name, value in stored.items()}))
-    return reviews
+            items.append(RecentItem(**{name: str(value) for name, value in stored.items()}))
+    return items
 
 
-def remember_review(review: Review, queue: ReviewQueue) -> None:
-    folder, summary = str(review.folder.absolute()), _summary(review, queue)
-    _note(RecentItem(folder, review.name, review.about.fingerprint, summary, _now()))
+def remember_review(state: ReviewState, queue: ReviewQueue) -> None:
+    """Put a review at the top of the list, with a summary of its progress."""
+    fingerprint = state.recording_info.fingerprint
+    _add_recent(state.folder.absolute(), state.name, fingerprint, _summarise(state, queue))
 
 
-def remember_study(folder: Path, recordings: int) -> None:
-    summary = f"study of {format_count(recordings, 'recording')}"
-    _note(RecentItem(str(folder), folder.name, "", summary, _now()))
+def remember_study(folder: Path, recording_count: int) -> None:
+    """Put a study at the top of the list."""
+    _add_recent(folder, folder.name, "", f"study of {format_count(recording_count, 'recording')}")
 
 
-def _now() -> str:
-    return f"{datetime.now():%Y-%m-%d %H:%M}"
+def _add_recent(folder: Path, name: str, fingerprint: str, summary: str) -> None:
+    item = RecentItem(str(folder), name, fingerprint, summary, f"{datetime.now():%Y-%m-%d %H:%M}")
+    _save_recent([item, *_load_recent_except(item.folder)])
 
 
-def _note(latest: RecentItem) -> None:
-    _keep([latest, *(it for it in load_recent() if it.folder != latest.folder)])
+def _load_recent_except(folder: str) -> list[RecentItem]:
+    return [item for item in load_recent() if item.folder != folder]
 
 
-def forget_review(folder: str) -> None:
-    _keep([it for it in load_recent() if it.folder != folder])
+def _save_recent(items: list[RecentItem]) -> None:
+    write_preference(RECENT_KEY, [asdict(item) for item in items[:MAX_RECENT]])
 
 
-def _keep(reviews: list[RecentItem]) -> None:
-    write_preference(RECENT_KEY, [asdict(review) for review in reviews[:MAX_RECENT]])
-
-
-def _summary(review: Review, queue: ReviewQueue) -> str:
-    parts = [short_time(review.times.duration)]
-    if review.synthetic:
+def _summarise(state: ReviewState, queue: ReviewQueue) -> str:
+    parts = [format_timecode(state.times.duration, 0, short=True)]
+    if state.synthetic:
         parts.append("synthetic")
-    if is_blind(review):
+    if state.blind:
         parts.append("blind labels")
-    elif not review.signals.is_complete:
-        parts.append(f"{100 * review.signals.analysed // len(review.times)}% analysed")
+    elif not state.signals.is_complete:
+        parts.append(f"{100 * state.signals.analysed // len(state.times)}% analysed")
     parts.append(format_count(queue.items.unrejected_event_count, "event"))
-    if len(queue) and not is_blind(review):
+    if len(queue) and not state.blind:
         parts.append(f"{queue.reviewed:,} of {len(queue):,} in the queue reviewed")
     return " · ".join(parts)
 
 
-CHECK_THREAD_NAME = "Looking for a recent review"
-MARGIN = 8
-ROWS_SHOWN = 6
-
-
 class RecentList(QListWidget):
+    """Lists the recent items, and checks in the background that each would still open."""
+
     chosen = Signal(Path)
     reloaded = Signal()
     _checked = Signal(str, str)
@@ -90,21 +83,21 @@ class RecentList(QListWidget):
         super().__init__()
         self.reviews: list[RecentItem] = []
         self.problems: dict[str, str] = {}
-        """By folder, for those that have been looked for."""
+        """By folder, why it would not open. Empty text if it would; absent until checked."""
         self._checking: set[str] = set()
         self.setAccessibleName("Recent reviews")
-        self.setItemDelegate(_Row(self))
+        self.setItemDelegate(_RowDelegate(self))
         self.setMouseTracking(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.clicked.connect(lambda index: self._choose(index.row()))
-        self._checked.connect(self._note, Qt.ConnectionType.QueuedConnection)
+        self._checked.connect(self._show_problem, Qt.ConnectionType.QueuedConnection)
 
     def reload(self) -> None:
         self.reviews = load_recent()
         self.clear()
         self.addItems([f"{review.name}, {review.summary}" for review in self.reviews])
         self.setCurrentRow(0)
-        self.setMaximumHeight(min(self.count(), ROWS_SHOWN) * self.sizeHintForRow(0) + MARGIN)
+        self.setMaximumHeight(min(self.count(), MAX_ROWS_SHOWN) * self.sizeHintForRow(0) + MARGIN)
         self.reloaded.emit()
 
     def sizeHint(self) -> QSize:
@@ -118,7 +111,7 @@ class RecentList(QListWidget):
         if row >= 0 and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._choose(row)
         elif row >= 0 and event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            forget_review(self.reviews[row].folder)
+            _save_recent(_load_recent_except(self.reviews[row].folder))
             self.reload()
             self.setCurrentRow(min(row, self.count() - 1))
         else:
@@ -128,27 +121,25 @@ class RecentList(QListWidget):
         self.chosen.emit(Path(self.reviews[row].folder))
 
     def _check_all(self) -> None:
-        # A thread each, and none waited for: a lost share holds up only its own row.
-        for review in self.reviews:
-            if self.isVisible() and review.folder not in self._checking:
-                self._checking.add(review.folder)
-                threading.Thread(
-                    None, self._check, CHECK_THREAD_NAME, [review], daemon=True
-                ).start()
+        # One thread each, never joined, so that an unreachable share delays only its own row.
+        for item in self.reviews:
+            if self.isVisible() and item.folder not in self._checking:
+                self._checking.add(item.folder)
+                threading.Thread(None, self._check, CHECK_THREAD_NAME, [item], daemon=True).start()
 
-    def _check(self, review: RecentItem) -> None:
-        trouble = review.find_problem()
-        with suppress(RuntimeError):  # The window has gone.
-            self._checked.emit(review.folder, trouble)
+    def _check(self, item: RecentItem) -> None:
+        problem = item.find_problem()
+        with suppress(RuntimeError):  # The window may have been deleted meanwhile.
+            self._checked.emit(item.folder, problem)
 
-    def _note(self, folder: str, trouble: str) -> None:
+    def _show_problem(self, folder: str, problem: str) -> None:
         self._checking.discard(folder)
-        self.problems[folder] = trouble
+        self.problems[folder] = problem
         self.viewport().update()
 
 
-class _Row(QStyledItemDelegate):
-    """The name and the summary, and under them the folder and when it was last open."""
+class _RowDelegate(QStyledItemDelegate):
+    """Paints two lines: the name and summary, then the folder and when it was last open."""
 
     def __init__(self, view: RecentList) -> None:
         super().__init__(view)
@@ -158,8 +149,8 @@ class _Row(QStyledItemDelegate):
         return QSize(0, 2 * (self._view.fontMetrics().height() + MARGIN))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        review = self._view.reviews[index.row()]
-        trouble = self._view.problems.get(review.folder)
+        item = self._view.reviews[index.row()]
+        problem = self._view.problems.get(item.folder)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, SELECTION)
         elif option.state & QStyle.StateFlag.State_MouseOver:
@@ -169,11 +160,11 @@ class _Row(QStyledItemDelegate):
         bold.setWeight(QFont.Weight.DemiBold)
         align = Qt.AlignmentFlag
         for edge, font, colour, left, right in (
-            (align.AlignTop, bold, DIM if trouble else TEXT, review.name, review.summary),
-            (align.AlignBottom, plain, DIM, review.folder, trouble or review.last_open),
+            (align.AlignTop, bold, DIM if problem else TEXT, item.name, item.summary),
+            (align.AlignBottom, plain, DIM, item.folder, problem or item.last_open),
         ):
             painter.setFont(plain)
-            painter.setPen(FAILURE if right == trouble else colour)
+            painter.setPen(FAILURE if right == problem else colour)
             painter.drawText(inside, edge | align.AlignRight, right)
             room = inside.width() - painter.fontMetrics().horizontalAdvance(right) - 3 * MARGIN
             painter.setFont(font)

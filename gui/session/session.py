@@ -1,15 +1,16 @@
-"""One open review and the analyst's place in it. Panels subscribe to its signals."""
+"""The open review, and the user's position in it. Every panel subscribes to its signals."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ...core.events.events import Event, Events
-from ...core.eyes.states import Interval
-from ...core.review.blind import is_blind
 from ...core.review.review import Review
+from ...core.signals.intervals import Interval
 from ...core.utils.errors import LidwatchError
 from ...core.video.recording import Recording
+from ..widgets.commands import Commands
 from ..widgets.text import format_duration_ms
 from .player import Player
 
@@ -18,53 +19,71 @@ EDIT_REFUSED = "The edit was not made."
 
 
 class Session(QObject):
+    """Holds a review, its recording, the player and the marked range.
+
+    A change is announced in three steps, so that the timeline is redrawn first: `changed` at
+    once, `drawn` when the timeline shows it, and `settled` shortly afterwards.
+    """
+
     changed = Signal()
-    """The review's states, events or figures are different."""
+    """The review has a new state."""
     drawn = Signal()
-    """Follows `changed` as soon as the lanes show it, if they are in sight."""
+    """The timeline has painted the change. Not sent while the timeline is hidden."""
     settled = Signal()
-    """Follows `changed` a little later, for summaries that need not hold the lanes up."""
+    """Sent a little after `changed`, for slower summaries."""
     predicted = Signal()
-    """More of the trained models' figures are ready."""
+    """More of the trained models' predictions are ready."""
     range_changed = Signal()
     jumped = Signal()
-    """The analyst went to an event by way of the timeline, and not the queue."""
+    """The user jumped to an event along the timeline, rather than through the queue."""
     history_stepped = Signal(int)
     """An undo or a redo changed something that starts on this frame."""
     message = Signal(str)
-    """A passing word on what just happened."""
+    """Text for the status bar."""
     key_too_early = Signal()
-    """A key came before the row that it was meant for was on screen, and did nothing."""
+    """A verdict key was ignored, because its item was not on screen yet."""
     succeeded = Signal()
-    """Something was written to disk, so an earlier failure is over."""
+    """Something was saved, so an earlier error message can be cleared."""
     failed = Signal(str)
-    """Something asked for was not done; the text gives the cause."""
+    """A request failed. The text gives the cause."""
 
     def __init__(self, review: Review, recording: Recording, parent: QObject) -> None:
         super().__init__(parent)
         self.review = review
         self.recording = recording
         self.times = recording.times
-        # Only the first reviewer can lift the trim, so only they need to see what it hides.
-        bounds = review.kept if is_blind(review) else (0, len(self.times) - 1)
-        self.player = Player(recording, review.signals_folder, bounds, self)
+        # Only the first reviewer can remove the trim, so only they need to see what it hides.
+        state = review.state
+        bounds = state.trim_range if state.blind else (0, len(self.times) - 1)
+        self.player = Player(recording, state.signals_folder, bounds, self)
         self.player.failed.connect(self.failed)
         self.settle_timer = QTimer(self, singleShot=True, interval=SETTLE_DELAY_MS)
         self.settle_timer.timeout.connect(self.settled)
-        self.changed.connect(self._settle_soon)
+        self.changed.connect(self._start_settle_timer)
         self.range: Interval | None = None
+        """The frames between the in and out marks, inclusive."""
         self.selected_events: Sequence[Event] | Events = ()
         """The events selected in the queue."""
         self._mark_in: int | None = None
         self._mark_out: int | None = None
 
+    def bind_commands(self, commands: Commands) -> None:
+        commands.bind("mark_in", self.mark_in)
+        commands.bind("mark_out", self.mark_out)
+        commands.bind("previous_event", partial(self.jump_to_event, -1))
+        commands.bind("next_event", partial(self.jump_to_event, 1))
+
     @property
     def target_interval(self) -> Interval:
-        """What a key acts on: the range, or else the frame at the playhead."""
+        """The frames that an edit key acts on: the range, or else the frame at the playhead."""
         return self.range or (self.player.target, self.player.target)
 
+    def is_editable(self) -> bool:
+        """Return whether the review can be changed. It is the condition of the edit commands."""
+        return not self.review.read_only
+
     def try_change(self, change: Callable[[], object], refusal: str = EDIT_REFUSED) -> bool:
-        """Whether the change could be made. If not, the analyst is told `refusal` and the cause."""
+        """Call `change` and return whether it worked. If not, show `refusal` and the cause."""
         try:
             change()
         except LidwatchError as error:
@@ -73,47 +92,50 @@ class Session(QObject):
         return True
 
     def announce_change(self, done: str) -> None:
-        """The review has been changed, on disk too."""
+        """Tell the panels that a change has been saved, and show `done` in the status bar."""
         self.succeeded.emit()
         self.changed.emit()
         self.message.emit(done)
 
     def notify_drawn(self) -> None:
-        """The lanes are being painted with a change. What follows waits until that is on screen."""
+        """Send `drawn` once the paint in progress is on screen, and postpone `settled`."""
         QTimer.singleShot(1, self, self.drawn.emit)
         if self.settle_timer.isActive():
             self.settle_timer.start()
 
     def mark_in(self) -> None:
+        """Start the range at the playhead. An end mark before it is dropped."""
         frame = self.player.target
-        kept = self._mark_out is not None and self._mark_out >= frame
-        self._set_marks(frame, self._mark_out if kept else None)
+        end_valid = self._mark_out is not None and self._mark_out >= frame
+        self._set_marks(frame, self._mark_out if end_valid else None)
 
     def mark_out(self) -> None:
+        """End the range at the playhead. A start mark after it is dropped."""
         frame = self.player.target
-        kept = self._mark_in is not None and self._mark_in <= frame
-        self._set_marks(self._mark_in if kept else None, frame)
+        start_valid = self._mark_in is not None and self._mark_in <= frame
+        self._set_marks(self._mark_in if start_valid else None, frame)
 
     def clear_range(self) -> None:
         self._set_marks(None, None)
 
     def jump_to_event(self, direction: int) -> None:
-        events, frame = self.review.events, self.player.target
+        """Move the playhead to the start of the next (1) or previous (-1) event."""
+        events, frame = self.review.state.events, self.player.target
         event = events.after(frame) if direction > 0 else events.before(frame)
         if event is None:
             self.message.emit(f"No {'later' if direction > 0 else 'earlier'} event")
             return
         self.player.seek(event.start_frame)
         self.jumped.emit()
-        self.message.emit(
-            f"{event.kind.label.capitalize()}, {format_duration_ms(event.duration_ms)}"
-        )
+        duration = format_duration_ms(event.duration_ms)
+        self.message.emit(f"{event.kind.label.capitalize()}, {duration}")
 
     def close(self) -> None:
+        """Stop the player and release the review's lock."""
         self.player.close()
         self.review.close()
 
-    def _settle_soon(self) -> None:
+    def _start_settle_timer(self) -> None:
         if not self.settle_timer.isActive():
             self.settle_timer.start()
 

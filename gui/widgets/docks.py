@@ -1,6 +1,7 @@
-"""The panels round the video: moving, hiding and focusing them, and remembering where they are."""
+"""Dockable panels: showing, focusing and moving them, and saving their layout."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QRectF, QSize, Qt, Signal
 from PySide6.QtWidgets import (
@@ -12,70 +13,97 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from .commands import Commands
 from .preferences import read_preference, write_preference
 
 LAYOUT_KEY = "layout"
 LAYOUT_VERSION = 1
-"""Raised when the docks change, so that older layouts are passed over."""
+"""Raise this when the set of docks changes, so that older saved layouts are ignored."""
 
 
 class Docks(QObject):
+    """The dock widgets of one window, by title."""
+
     changed = Signal()
+    """A dock was shown or hidden."""
 
     def __init__(self, host: QMainWindow) -> None:
         super().__init__(host)
         self._host = host
         self._docks: dict[str, QDockWidget] = {}
-        self._focus: dict[str, QWidget] = {}
+        self._focus_targets: dict[str, QWidget] = {}
         self.unlocked = False
-        """They have title bars to be dragged by, which cost room."""
+        """Whether the docks have title bars to drag them by. These take room, so start off."""
         host.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         host.setDockNestingEnabled(True)
 
-    def __getitem__(self, name: str) -> QDockWidget:
-        return self._docks[name]
+    def __getitem__(self, title: str) -> QDockWidget:
+        return self._docks[title]
 
-    def add(self, name: str, panel: QWidget, focus: QWidget | None = None) -> None:
-        self._docks[name] = dock = QDockWidget(name, self._host)
-        self._focus[name] = focus or panel
-        dock.setObjectName(name)
+    def add(
+        self, title: str, panel: QWidget, *, focus: QWidget | None = None, saved_as: str = ""
+    ) -> None:
+        """Put a panel in a new dock.
+
+        `focus` takes the keyboard in the panel's place. `saved_as` is the dock's name in saved
+        layouts, if that is not its title.
+        """
+        self._docks[title] = dock = QDockWidget(title, self._host)
+        self._focus_targets[title] = focus or panel
+        dock.setObjectName(saved_as or title)
         dock.setWidget(panel)
-        dock.topLevelChanged.connect(self._fit_title_bars)
+        dock.topLevelChanged.connect(self._update_title_bars)
         dock.toggleViewAction().toggled.connect(self.changed)
-        self._fit_title_bars()
+        self._update_title_bars()
 
-    def is_shown(self, name: str) -> bool:
-        return not self[name].isHidden()
+    def bind_commands(self, commands: Commands) -> None:
+        """Bind `unlock_panels`, and `focus_TITLE_panel` and `show_TITLE_panel` for each dock."""
+        commands.bind("unlock_panels", self.toggle_lock, checked=lambda: self.unlocked)
+        for title in self._docks:
+            commands.bind(f"focus_{title.lower()}_panel", partial(self.focus, title))
+            commands.bind(
+                f"show_{title.lower()}_panel",
+                partial(self.toggle, title),
+                checked=partial(self.is_shown, title),
+            )
 
-    def toggle(self, name: str) -> None:
-        self[name].setVisible(not self.is_shown(name))
-        self[name].raise_()
+    def is_shown(self, title: str) -> bool:
+        return not self[title].isHidden()
 
-    def focus(self, name: str) -> None:
-        reveal(self._focus[name])
-        self[name].activateWindow()
-        panel = self._focus[name]
+    def toggle(self, title: str) -> None:
+        """Show a hidden dock, or hide a shown one."""
+        self[title].setVisible(not self.is_shown(title))
+        self[title].raise_()
+
+    def focus(self, title: str) -> None:
+        """Show a dock, and give the keyboard to the first widget in it that can take it."""
+        panel = self._focus_targets[title]
+        reveal(panel)
+        self[title].activateWindow()
         while isinstance(panel, QTabWidget):
             panel = panel.currentWidget()
-        takers = (
+        focusable = (
             widget
             for widget in (panel, *panel.findChildren(QWidget))
             if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
         )
-        (panel.focusProxy() or next(takers, panel)).setFocus()
+        (panel.focusProxy() or next(focusable, panel)).setFocus()
 
     def toggle_lock(self) -> None:
         self.unlocked = not self.unlocked
-        self._fit_title_bars()
+        self._update_title_bars()
 
     def save(self) -> None:
+        """Save the layout in the user's preferences."""
         write_preference(LAYOUT_KEY, to_base64(self._host.saveState(LAYOUT_VERSION)))
 
     def restore(self) -> None:
+        """Apply the saved layout, if there is a valid one."""
         self._host.restoreState(from_base64(read_preference(LAYOUT_KEY, "")), LAYOUT_VERSION)
-        self._fit_title_bars()
+        self._update_title_bars()
 
-    def _fit_title_bars(self) -> None:
+    def _update_title_bars(self) -> None:
+        # An empty widget in place of the title bar is how Qt hides one.
         for dock in self._docks.values():
             blank = dock.titleBarWidget()
             if not (self.unlocked or dock.isFloating()):
@@ -86,11 +114,11 @@ class Docks(QObject):
 
 
 class CappedScrollArea(QScrollArea):
-    """Gives a panel the height it needs up to `most`, then scrolls: the window must not grow."""
+    """Gives a panel the height it needs up to a limit, then scrolls rather than grow the window."""
 
-    def __init__(self, panel: QWidget, most: int) -> None:
+    def __init__(self, panel: QWidget, max_height: int) -> None:
         super().__init__(widgetResizable=True)
-        self._panel, self._most = panel, most
+        self._panel, self._max_height = panel, max_height
         self.setWidget(panel)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -99,12 +127,12 @@ class CappedScrollArea(QScrollArea):
     def minimumSizeHint(self) -> QSize:
         needed = self._panel.minimumSizeHint().expandedTo(self._panel.minimumSize())
         # A dock with a blank title bar gives one pixel less than it is asked for.
-        return QSize(needed.width(), min(needed.height() + 1, self._most))
+        return QSize(needed.width(), min(needed.height() + 1, self._max_height))
 
-    def bring_into_view(self, place: Callable[[], QRectF]) -> None:
-        """`place` is asked for only once the panel has taken its new size."""
+    def bring_into_view(self, get_rect: Callable[[], QRectF]) -> None:
+        """Scroll to a part of the panel. `get_rect` is called after any pending resize."""
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        rect = place().toRect()
+        rect = get_rect().toRect()
         self.ensureVisible(0, rect.center().y(), 0, rect.height() // 2 + 2)
 
     def viewportEvent(self, event: QEvent) -> bool:
@@ -114,22 +142,24 @@ class CappedScrollArea(QScrollArea):
 
 
 def reveal(panel: QWidget) -> None:
-    """Bring it to the front of whichever tabs and docks hold it."""
-    holder = panel.parentWidget()
-    while holder:
-        if isinstance(holder, QTabWidget):
-            for page in filter(None, map(holder.widget, range(holder.count()))):
+    """Bring a panel to the front of all the tabs and docks that contain it."""
+    ancestor = panel.parentWidget()
+    while ancestor:
+        if isinstance(ancestor, QTabWidget):
+            for page in filter(None, map(ancestor.widget, range(ancestor.count()))):
                 if page.isAncestorOf(panel):
-                    holder.setCurrentWidget(page)
-        elif isinstance(holder, QDockWidget):
-            holder.show()
-            holder.raise_()
-        holder = holder.parentWidget()
+                    ancestor.setCurrentWidget(page)
+        elif isinstance(ancestor, QDockWidget):
+            ancestor.show()
+            ancestor.raise_()
+        ancestor = ancestor.parentWidget()
 
 
 def to_base64(state: QByteArray) -> str:
+    """Encode a window's saved state or geometry as text, for the preferences."""
     return bytes(state.toBase64().data()).decode()
 
 
 def from_base64(text: str) -> QByteArray:
+    """Reverse `to_base64`."""
     return QByteArray.fromBase64(text.encode(errors="ignore"))

@@ -1,3 +1,5 @@
+"""Fixtures for the window's tests: an `Analyst` who works it, and a small analysed drive."""
+
 import shutil
 import threading
 
@@ -13,9 +15,24 @@ from support.reviews import model_of
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.store import StoredSignals
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 from lidwatch.gui.app.window import MainWindow
 from lidwatch.gui.pages.recent import CHECK_THREAD_NAME
+from lidwatch.gui.panels.agreement.second_reviewer import SecondReviewer
+from lidwatch.gui.panels.annotations.panels import AnnotationPanels
+from lidwatch.gui.panels.list_tabs import ListTabs
+from lidwatch.gui.panels.notices import NoticeBar
+from lidwatch.gui.session.analyser import Analyser
+from lidwatch.gui.session.viewport import Viewport
+from lidwatch.gui.timeline.overview import Overview
+from lidwatch.gui.timeline.view import TimelineView
+from lidwatch.gui.viewer.display import DisplaySettings
+from lidwatch.gui.viewer.driver_picker import DriverPicker
+from lidwatch.gui.viewer.eye_view import EyesPanel
+from lidwatch.gui.viewer.filmstrip import Filmstrip
+from lidwatch.gui.viewer.transport import TransportBar
+from lidwatch.gui.viewer.video_view import VideoView
+from lidwatch.gui.widgets.docks import Docks
 from lidwatch.gui.widgets.theme import apply_theme
 
 PATIENCE_MS = 60_000
@@ -23,17 +40,65 @@ PATIENCE_MS = 60_000
 STATES = "." * 30 + "pCCCCp" + "." * 54 + "C" * 30 + "." * 80 + "pCCCCp" + "." * 94
 
 
+def part_property(kind):
+    return property(lambda analyst: analyst.part(kind))
+
+
 class Analyst:
-    """Works a window with real key and mouse events."""
+    """Works a window with real key and mouse events, and looks at the open review's parts."""
+
+    analyser = part_property(Analyser)
+    annotations = part_property(AnnotationPanels)
+    display = part_property(DisplaySettings)
+    docks = part_property(Docks)
+    eyes = part_property(EyesPanel)
+    filmstrip = part_property(Filmstrip)
+    lists = part_property(ListTabs)
+    notices = part_property(NoticeBar)
+    overview = part_property(Overview)
+    picker = part_property(DriverPicker)
+    second_reviewer = part_property(SecondReviewer)
+    timeline = part_property(TimelineView)
+    transport = part_property(TransportBar)
+    video = part_property(VideoView)
+    viewport = part_property(Viewport)
 
     def __init__(self, qtbot):
         self.qtbot = qtbot
         self.window = MainWindow()
+        self.navigator = self.window.navigator
         self.window.resize(1366, 700)
         self.window.show()
 
-    def __getattr__(self, name):
-        return getattr(self.window.workspace, name)
+    @property
+    def workspace(self):
+        assert self.navigator.workspace, "no review is open"
+        return self.navigator.workspace
+
+    @property
+    def session(self):
+        return self.workspace.session
+
+    @property
+    def review(self):
+        return self.session.review
+
+    @property
+    def player(self):
+        return self.session.player
+
+    @property
+    def predictions(self):
+        return self.workspace.predictions
+
+    @property
+    def queue_panel(self):
+        return self.workspace.queue.panel
+
+    def part(self, kind):
+        """Return the open review's one widget or controller of a class."""
+        (found,) = self.workspace.findChildren(kind)
+        return found
 
     def wait(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
@@ -44,10 +109,10 @@ class Analyst:
 
     def open(self, path):
         self.window.open(path)
-        self.wait(lambda: self.window.has_review and not self.player.still.image.isNull())
+        self.wait(lambda: self.navigator.has_review and not self.player.decoded.image.isNull())
 
-    def press(self, *keys):
-        """Keys go to whatever has the focus, as a keyboard's do."""
+    def press(self, *keys, settle=True):
+        """Send keys to whatever has the focus. Without `settle`, no events run between them."""
         for key in keys:
             top = self.dialog() or self.window
             top.activateWindow()
@@ -55,13 +120,12 @@ class Analyst:
             combination = QKeySequence(key)[0]
             target = top.focusWidget() or top
             QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
-            self.settle()
+            if settle:
+                self.settle()
 
     def settle(self):
-        """Bring forward the refresh of summaries that follows an edit."""
-        if self.window.has_review and self.session.settle_timer.isActive():
-            self.session.settle_timer.stop()
-            self.session.settled.emit()
+        """Wait for the refresh of the summaries that follows an edit, if one is due."""
+        self.wait(lambda: not (self.navigator.has_review and self.session.settle_timer.isActive()))
 
     def click(self, widget, point=None, modifier=Qt.KeyboardModifier.NoModifier):
         QTest.mouseClick(widget, Qt.MouseButton.LeftButton, modifier, point or QPoint())
@@ -90,7 +154,7 @@ class Analyst:
         return QPoint(round(plots.x_of(time_s)), round(rect.center().y()))
 
     def click_row(self, row, **options):
-        table = self.lists.queue.table
+        table = self.queue_panel.table
         self.click(
             table.viewport(), table.visualRect(table.model().index(row, 1)).center(), **options
         )
@@ -127,7 +191,7 @@ def analyst(qtbot, themed, no_leaked_threads, tmp_path, monkeypatch):
     )
     analyst = Analyst(qtbot)
     yield analyst
-    analyst.window.close_study()
+    analyst.navigator.close_study()
     analyst.window.close()
     analyst.window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -139,7 +203,7 @@ def analysed_folder(tmp_path_factory):
     path = numbered_video(tmp_path_factory.mktemp("analysed") / "drive.mp4", len(STATES))
     recording, model = (
         load_video(path),
-        model_of(STATES, origin={"classifier": {"name": "made up"}}),
+        model_of(STATES, provenance={"classifier": {"name": "made up"}}),
     )
     table = StoredSignals.empty(recording.times, {})
     table.analysed = len(STATES)

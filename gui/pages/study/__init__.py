@@ -1,1 +1,8 @@
-"""TODO"""
+"""The window's view of a study (a folder of drives), built on `core.study`.
+
+- `session`: `StudySession`, which owns the rest, and runs the background analyses.
+- `page`, `tables`: the totals, the filter, and the tables of drives and of queue items.
+- `watcher`: polls the folder, to keep the rows up to date.
+- `queue`: reviews the items of all drives in turn, opening each drive as it is needed.
+- `exporter`: exports the summary table, and the clips of many drives.
+"""

@@ -1,58 +1,62 @@
-"""What to export of a study, of which drives, and where.
-
-A study's exports: its drives are read afresh, and nothing is replaced without asking.
-"""
+"""Export a study's summary table, or the clips of many drives, with a dialog for each."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from PySide6.QtWidgets import QCheckBox, QRadioButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QRadioButton
 
-from ....core.exchange.clips.rendering import MAX_NAME_BYTES, sanitise_file_name
+from ....core.exchange.clips.file_names import MAX_NAME_BYTES, sanitise_file_name
 from ....core.exchange.targets import find_existing_files
 from ....core.study.clips import ClipOptions, StudyClips
 from ....core.study.drive import Drive
+from ....core.study.study import Study
 from ....core.study.summary_table import plan_summary_table
 from ....core.utils.jobs import Job
 from ....core.utils.text import format_count
 from ...dialogs.clips import BaseClipsDialog, ClipChoices, describe_other_files
-from ...dialogs.exporting import ExportDialog, ExportWriter, list_paths, write_in_turn
+from ...dialogs.exporting import (
+    ExportDialog,
+    ExportWriter,
+    MessageCallback,
+    list_paths,
+    write_in_turn,
+)
+from ...widgets.tasks import Tasks
 from .page import StudyPage
-
-if TYPE_CHECKING:
-    from ...app.window import MainWindow
-    from .session import StudySession
 
 
 class DriveScopeRows:
-    """The rows of a form that choose among the drives."""
+    """The radio buttons that choose which drives to export: all, the listed or the selected."""
 
-    def __init__(self, dialog: ExportDialog, page: StudyPage, everything: int) -> None:
-        self.all = QRadioButton(f"All {format_count(everything, 'recording')}")
-        self.listed = QRadioButton(f"Those that pass the filter ({len(page.listed):,})")
+    def __init__(self, dialog: ExportDialog, page: StudyPage) -> None:
+        self.all = QRadioButton(f"All {format_count(page.drive_count, 'recording')}")
+        self.listed = QRadioButton(f"Those that match the filter ({len(page.listed):,})")
         self.selected = QRadioButton(f"Those selected ({len(page.selected):,})")
-        self._some = {self.listed: page.listed, self.selected: page.selected}
+        self._subsets = {self.listed: page.listed, self.selected: page.selected}
         self.all.setChecked(True)
-        self.listed.setEnabled(page.view.is_filtered and bool(page.listed))
+        self.listed.setEnabled(page.options.is_filtered and bool(page.listed))
         self.selected.setEnabled(bool(page.selected))
-        for title, choice in ("Drives", self.all), (" ", self.listed), (" ", self.selected):
-            dialog.form.addRow(title, choice)
+        for title, button in ("Drives", self.all), (" ", self.listed), (" ", self.selected):
+            dialog.form.addRow(title, button)
 
     @property
     def drives(self) -> Sequence[Drive] | None:
-        """None is all of them, as they are when the export begins."""
-        return next((some for choice, some in self._some.items() if choice.isChecked()), None)
+        """The chosen drives, or None for all that the study has when the export begins."""
+        checked = (drives for button, drives in self._subsets.items() if button.isChecked())
+        return next(checked, None)
 
 
 class SummaryDialog(ExportDialog):
-    def __init__(self, page: StudyPage, everything: int, folder: Path, parent: QWidget) -> None:
-        super().__init__("Export the study's summary", None, folder, parent)
-        self.which = DriveScopeRows(self, page, everything)
+    """Asks which drives to summarise, and in which formats."""
+
+    def __init__(self, page: StudyPage, folder: Path) -> None:
+        super().__init__("Export the study's summary", None, folder, page)
+        self.scope = DriveScopeRows(self, page)
         self.boxes = {
-            ".csv": QCheckBox("CSV: a row for each drive, with its origin beside it"),
-            ".xlsx": QCheckBox("Workbook: the same for Excel, with a sheet of origins"),
+            ".csv": QCheckBox("CSV: a row for each drive, with a provenance file beside it"),
+            ".xlsx": QCheckBox("Workbook: the same for Excel, with a sheet of provenance"),
         }
         self.boxes[".csv"].setChecked(True)
         for title, box in zip(("Summary", " "), self.boxes.values(), strict=True):
@@ -68,100 +72,122 @@ class SummaryDialog(ExportDialog):
 
 
 class StudyClipsDialog(BaseClipsDialog):
-    def __init__(
-        self, page: StudyPage, everything: int, previous: ClipChoices, parent: QWidget
-    ) -> None:
-        super().__init__("Export the study's clips", None, previous.folder, parent)
-        self.which = DriveScopeRows(self, page, everything)
+    """Asks which events of which drives to export as clips, and how to render them."""
+
+    def __init__(self, page: StudyPage, previous: ClipChoices) -> None:
+        super().__init__("Export the study's clips", None, previous.folder, page)
+        self.scope = DriveScopeRows(self, page)
         self.form.addRow("Clips of", self._make_filter_panel(indent=0))
         self._add_clip_options(previous, "Join the clips of each drive into one reel")
 
     @property
-    def cutting(self) -> ClipOptions:
-        looks = (box.isChecked() for box in (self.burned, self.masked, self.reel))
-        return ClipOptions(self.event_filter, (self.lead_in.value(), self.lead_out.value()), *looks)
+    def options(self) -> ClipOptions:
+        return ClipOptions(
+            self.event_filter,
+            (self.lead_in.value(), self.lead_out.value()),
+            burned=self.burned.isChecked(),
+            masked=self.masked.isChecked(),
+            reel=self.reel.isChecked(),
+        )
 
     def has_selection(self) -> bool:
         return bool(self.event_filter.kinds and self.event_filter.statuses)
 
 
-Outcome = tuple[str, list[str]]
-"""What was written, in words, and why any drives were left out."""
-Plan = tuple[list[Path], Job[Outcome]]
-"""The files that would be replaced, and the job that writes."""
+class _Outcome(NamedTuple):
+    written: str
+    """What was written and where, in words."""
+    failures: list[str]
+    """Why each drive that was left out could not be exported."""
+
+
+class _Plan(NamedTuple):
+    existing: list[Path]
+    """The files that would be replaced."""
+    job: Job[_Outcome]
 
 
 class StudyExporter:
-    def __init__(self, session: "StudySession", window: "MainWindow") -> None:
-        self._session, self._window, self._study = session, window, session.study
-        self._writer = ExportWriter(window, session.tasks, window.tell, self._warn)
-        self._stem = sanitise_file_name(session.study.name, MAX_NAME_BYTES) or "study"
-        self._previous = ClipChoices(
-            (session.study.out or session.study.folder) / f"{self._stem}-export"
-        )
+    """Exports in two background steps, planning then writing, and asks before replacing files.
 
-    def summary(self) -> None:
+    The drives are read again for each export, so that it never uses the page's cached rows.
+    """
+
+    def __init__(
+        self, study: Study, page: StudyPage, tasks: Tasks, show_message: MessageCallback
+    ) -> None:
+        self._study, self._page, self._show_message = study, page, show_message
+        self._writer = ExportWriter(page, tasks, show_message, self._show_failure)
+        self._stem = sanitise_file_name(study.name, MAX_NAME_BYTES) or "study"
+        self._previous = ClipChoices((study.out or study.folder) / f"{self._stem}-export")
+
+    def export_summary(self) -> None:
+        """Ask for the options, then write a table with one row for each drive."""
+
         def accept() -> None:
             self._previous = replace(self._previous, folder=dialog.folder)
-            paths = [dialog.folder / f"{self._stem}-summary{end}" for end in dialog.suffixes]
-            self._export("the summary", self._plan_summary(dialog.which.drives, paths))
+            paths = [dialog.folder / f"{self._stem}-summary{suffix}" for suffix in dialog.suffixes]
+            self._export("the summary", self._plan_summary(dialog.scope.drives, paths))
 
-        everything = len(self._session.watcher.drives)
-        dialog = SummaryDialog(self._session.page, everything, self._previous.folder, self._window)
+        dialog = SummaryDialog(self._page, self._previous.folder)
         dialog.ask(accept)
 
-    def clips(self) -> None:
+    def export_clips(self) -> None:
+        """Ask for the options, then write a clip of each matching event."""
+
         def accept() -> None:
-            how = dialog.cutting
+            options = dialog.options
             self._previous = ClipChoices(
-                dialog.folder, how.leads_s, how.burned, how.masked, how.reel
+                dialog.folder, options.leads_s, options.burned, options.masked, options.reel
             )
-            clips = StudyClips(self._study, how, dialog.folder)
-            self._export("clips", self._plan_clips(dialog.which.drives, clips))
+            clips = StudyClips(self._study, options, dialog.folder)
+            self._export("clips", self._plan_clips(dialog.scope.drives, clips))
 
-        everything = len(self._session.watcher.drives)
-        dialog = StudyClipsDialog(self._session.page, everything, self._previous, self._window)
+        dialog = StudyClipsDialog(self._page, self._previous)
         dialog.ask(accept)
 
-    def _afresh(self, chosen: Sequence[Drive] | None) -> Job[list[Drive]]:
+    def _read_drives(self, chosen: Sequence[Drive] | None) -> Job[list[Drive]]:
         drives = yield from self._study.read_drives()
         if chosen is None:
             return drives
         paths = {drive.path for drive in chosen}
         return [drive for drive in drives if drive.path in paths or drive.recording in paths]
 
-    def _plan_summary(self, chosen: Sequence[Drive] | None, paths: list[Path]) -> Job[Plan]:
-        drives = yield from self._afresh(chosen)
+    def _plan_summary(self, chosen: Sequence[Drive] | None, paths: list[Path]) -> Job[_Plan]:
+        drives = yield from self._read_drives(chosen)
         tables = [plan_summary_table(self._study, drives, path) for path in paths]
 
-        def write() -> Job[Outcome]:
+        def write() -> Job[_Outcome]:
             yield from write_in_turn(tables)
-            return f"the summary of {format_count(len(drives), 'drive')} to {paths[0].parent}", []
+            count = format_count(len(drives), "drive")
+            return _Outcome(f"the summary of {count} to {paths[0].parent}", [])
 
-        return find_existing_files(list_paths(tables)), write()
+        return _Plan(find_existing_files(list_paths(tables)), write())
 
-    def _plan_clips(self, chosen: Sequence[Drive] | None, clips: StudyClips) -> Job[Plan]:
-        yield from clips.plan((yield from self._afresh(chosen)))
+    def _plan_clips(self, chosen: Sequence[Drive] | None, clips: StudyClips) -> Job[_Plan]:
+        yield from clips.plan((yield from self._read_drives(chosen)))
 
-        def write() -> Job[Outcome]:
+        def write() -> Job[_Outcome]:
             yield from clips.write()
             masked = clips.options.masked
+            count = format_count(clips.clips, "masked clip" if masked else "clip")
             others = describe_other_files(clips.folder, masked, clips.leftovers)
-            what = format_count(clips.clips, "masked clip" if masked else "clip")
-            return f"{what} to {clips.folder}{others}", clips.failures
+            return _Outcome(f"{count} to {clips.folder}{others}", clips.failures)
 
-        return find_existing_files(clips.paths), write()
+        return _Plan(find_existing_files(clips.paths), write())
 
-    def _export(self, what: str, planning: Job[Plan]) -> None:
-        writer = self._writer
-        writer.start(what, planning, lambda plan: writer.write(what, plan[0], plan[1], self._done))
+    def _export(self, what: str, planning: Job[_Plan]) -> None:
+        def write(plan: _Plan) -> None:
+            self._writer.write(what, plan.existing, plan.job, self._show_outcome)
 
-    def _done(self, outcome: Outcome) -> None:
-        written, failures = outcome
+        self._writer.start(what, planning, write)
+
+    def _show_outcome(self, outcome: _Outcome) -> None:
+        failures = outcome.failures
         ending = f"; {format_count(len(failures), 'drive')} left out" if failures else ""
-        self._window.tell(f"Exported {written}{ending}")
-        self._session.say_failures("No clips", failures)
+        self._show_message(f"Exported {outcome.written}{ending}")
+        self._page.show_failures("No clips", failures)
 
-    def _warn(self, text: str) -> None:
-        self._window.tell(text)
-        self._session.page.failure.set_message(text)
+    def _show_failure(self, text: str) -> None:
+        self._show_message(text)
+        self._page.failure.set_message(text)

@@ -1,229 +1,280 @@
-"""Working through the study's queue: each row is brought up in its own drive's window."""
+"""Review the queue of a whole study, opening each item's drive when its turn comes."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
-from ....core.events.runs import IndexArray
-from ....core.review.queue.items import QueueItems
+from ....core.review.review import Review
 from ....core.study.drive import Drive
 from ....core.study.opening import OpenedReview, close_opened, open_review_folder
-from ....core.study.queue import StudyQueue, count_edits_since, set_rejection_reason
-from ....core.utils.errors import LidwatchError
+from ....core.study.queue import StudyQueue, count_edits_since
+from ....core.utils.jobs import Job
 from ....core.utils.text import format_count
-from ...panels.notices import Banner, DisabledShortcut
-from ...widgets.preferences import read_reviewer_name
-from ...widgets.tasks import Task
+from ....core.video.recording import Recording
+from ...widgets.banners import Banner, DisabledShortcut
+from ...widgets.commands import Commands
+from ...widgets.tasks import Task, Tasks
+from .page import StudyPage
 
 if TYPE_CHECKING:
-    from ...app.window import MainWindow
-    from .session import StudySession
+    from ..workspace import Workspace
+
+ShowReview = Callable[[Review, Recording], "Workspace"]
+"""Puts an opened review on screen in place of the current one."""
+Continuation = Callable[["Workspace"], object]
+"""What to do in a drive once it is on screen."""
+
+
+class _Visit(NamedTuple):
+    """An earlier stay in a drive that left an edit, to which Undo can return."""
+
+    last_row: int
+    revision: int
+    """The drive's revision when the stay began."""
 
 
 class StudyQueueController(QObject):
-    def __init__(self, rounds: StudyQueue, session: "StudySession", window: "MainWindow") -> None:
-        super().__init__(session)
-        self.rounds, self.row = rounds, 0
-        self.arriving = False
-        self.strip: Banner | None = None
-        self._session, self._window = session, window
+    """Steps through a `StudyQueue`. While a drive is open, it takes over Next, Previous and Undo.
+
+    A drive that cannot be opened for editing is skipped, and named on the study's page.
+    """
+
+    message = Signal(str)
+    """Text for the status bar."""
+    key_too_early = Signal()
+    """A key was ignored, because the next drive had not opened yet."""
+    reason_given = Signal(Path, object, str)
+    """A reason for the `Rejection` in this review folder, which is no longer open."""
+    abandoned = Signal()
+    """The queue ran out before any drive could be opened."""
+
+    def __init__(
+        self,
+        queue: StudyQueue,
+        page: StudyPage,
+        commands: Commands,
+        *,
+        review_tasks: Tasks,
+        run_when_free: Callable[[Path, Job[OpenedReview]], Job[OpenedReview]],
+        show_review: ShowReview,
+    ) -> None:
+        super().__init__(page)
+        self._queue, self._page = queue, page
+        self._commands = commands.new_scope()
+        self._review_tasks = review_tasks
+        self._run_when_free, self._show_review = run_when_free, show_review
+        self.banner: Banner | None = None
+        """Shows the position in the queue, above the open drive's video."""
+        self._row = 0
         self._drive: Drive | None = None
+        self._workspace: Workspace | None = None
+        self._revision = 0
+        """The open drive's revision when it was opened."""
+        self._visits: list[_Visit] = []
         self._opening: Task | None = None
-        self._passed_over: dict[Drive, str] = {}
-        self._give_reason_there: Callable[[str], None] | None = None
-        """Takes the reason for a rejection in the drive that has just been left."""
-        self._logged = 0
-        """The length of the open drive's log when this visit began."""
-        self._visits: list[tuple[int, int]] = []
-        """For each earlier visit that left an edit: its last row, and its `_logged`."""
-        # The verdict keys are switched off until the first drive has opened.
-        self._stand_ins = [
-            DisabledShortcut(window.commands[name], session.page, window.say_too_soon)
-            for name in ("confirm", "reject")
+        self._skip_reasons: dict[Drive, str] = {}
+        self._set_earlier_reason: Callable[[str], None] | None = None
+        """Gives a reason to the rejection made in the drive that has just been left."""
+        # The verdict keys are disabled until the first drive opens, but must not fail silently.
+        self._early_keys = [
+            DisabledShortcut(commands[id], page, self.key_too_early.emit)
+            for id in ("confirm", "reject")
         ]
 
     @property
     def moving(self) -> bool:
+        """Whether the next drive is being opened."""
         return self._opening is not None
 
-    @property
-    def can_go_back(self) -> bool:
-        return bool(self._visits)
-
-    def go_on(self, start: int | None = None) -> None:
-        """To the next row that has no verdict."""
-        self._follow()
-        row = self.rounds.find_next_unreviewed((self.row if start is None else start) - 1)
+    def advance(self, start: int | None = None) -> None:
+        """Go to the first row without a verdict, searching from `start` or the current row."""
+        self._sync_with_drive()
+        row = self._queue.find_next_unreviewed((self._row if start is None else start) - 1)
         if row is None:
             self._finish()
-        else:
-            self._visit(row, lambda: self.go_on(row) if self.rounds.done[row] else self._show(row))
-
-    def step(self, direction: int) -> None:
-        if self.moving:
-            self._window.say_too_soon()
             return
-        rows = range(self.row + direction, len(self.rounds) if direction > 0 else -1, direction)
-        row = next((row for row in rows if not self.rounds.skipped[row]), None)
-        if row is None:
-            self._window.tell(f"No {'later' if direction > 0 else 'earlier'} row in the study")
-        else:
-            self._visit(row, lambda: self._show(row))
 
-    def undo(self) -> None:
-        """The last edit may be in the drive before, and an older one here must not go instead."""
-        window = self._window
-        if count_edits_since(window.workspace.review, self._logged) > 0 or not self._visits:
-            self._cancel_opening()
-            window.workspace.editor.undo()
-        elif self.moving:
-            window.say_too_soon()
-        else:
-            row, logged = self._visits[-1]
+        def show_unless_done(workspace: "Workspace") -> None:
+            # Opening the drive may reveal that the row has had a verdict in the meantime.
+            if self._queue.done[row]:
+                self.advance(row)
+            else:
+                self._show_row(row, workspace)
 
-            def undo_there() -> None:
-                self._visits.pop()
-                self._logged, self._give_reason_there = logged, None
-                self._show(row)
-                window.workspace.editor.undo()
-
-            self._visit(row, undo_there, lambda: self._visits.pop())
+        self._go_to_drive(row, show_unless_done)
 
     def close(self) -> None:
+        """Stop opening any drive, and give the commands back."""
+        self._workspace = None
+        self._commands.release()
         self._cancel_opening()
-        for stand_in in self._stand_ins:
-            stand_in.deleteLater()
+        for shortcut in self._early_keys:
+            shortcut.deleteLater()
         self.deleteLater()
 
-    def _visit(
-        self, row: int, then: Callable[[], object], otherwise: Callable[[], object] | None = None
-    ) -> None:
-        window, drive = self._window, self.rounds.get_drive(row)
-        self._cancel_opening()
-        if drive is self._drive:
-            then()
-        elif task := window.tasks.unresumable:
-            window.tell(f"{task.title} has to finish before the next drive. Then press N")
+    def _step(self, direction: int) -> None:
+        if self.moving:
+            self.key_too_early.emit()
+            return
+        rows = range(self._row + direction, len(self._queue) if direction > 0 else -1, direction)
+        row = next((row for row in rows if not self._queue.skipped[row]), None)
+        if row is None:
+            self.message.emit(f"No {'later' if direction > 0 else 'earlier'} row in the study")
         else:
-            job = self._session.opening(drive.path, open_review_folder(drive.path))
-            self._opening = task = window.tasks.start(f"Opening {drive.name}", job, close_opened)
-            refuse = partial(self._pass_over, drive, otherwise or (lambda: self.go_on(row)))
-            task.succeeded.connect(partial(self._arrive, task, drive, then, refuse))
-            task.failed.connect(lambda error: self._claim(task) and refuse(str(error)))
+            self._go_to_drive(row, partial(self._show_row, row))
+
+    def _undo(self, workspace: "Workspace") -> None:
+        """Undo the latest edit. If that was in an earlier drive, go back there to undo it."""
+        if count_edits_since(workspace.session.review, self._revision) > 0 or not self._visits:
+            self._cancel_opening()
+            workspace.editor.undo()
+        elif self.moving:
+            self.key_too_early.emit()
+        else:
+            visit = self._visits[-1]
+
+            def undo_there(earlier: "Workspace") -> None:
+                self._visits.pop()
+                self._revision, self._set_earlier_reason = visit.revision, None
+                self._show_row(visit.last_row, earlier)
+                earlier.editor.undo()
+
+            self._go_to_drive(visit.last_row, undo_there, if_skipped=self._visits.pop)
+
+    def _go_to_drive(
+        self, row: int, then: Continuation, if_skipped: Callable[[], object] | None = None
+    ) -> None:
+        """Call `then` with a row's drive on screen, opening that first if necessary."""
+        drive = self._queue.get_drive(row)
+        self._cancel_opening()
+        if self._workspace and drive is self._drive:
+            then(self._workspace)
+        elif task := self._review_tasks.unresumable:
+            self.message.emit(f"{task.title} has to finish before the next drive. Then press N")
+        else:
+            job = self._run_when_free(drive.path, open_review_folder(drive.path))
+            task = self._review_tasks.start(f"Opening {drive.name}", job, close_opened)
+            self._opening = task
+            skip = partial(self._skip, drive, if_skipped or partial(self.advance, row))
+            task.succeeded.connect(partial(self._receive, task, drive, then, skip))
+            task.failed.connect(lambda error: self._claim(task) and skip(str(error)))
             task.cancelled.connect(lambda: self._claim(task))
 
     def _claim(self, task: Task) -> bool:
-        """Whether this is still the drive that is waited for."""
-        wanted = task is self._opening
-        self._opening = None if wanted else self._opening
-        return wanted
+        """Note that an opening task has ended, and return whether it was still awaited."""
+        awaited = task is self._opening
+        if awaited:
+            self._opening = None
+        return awaited
 
     def _cancel_opening(self) -> None:
         if task := self._opening:
             self._opening = None
             task.cancel()
 
-    def _arrive(
+    def _receive(
         self,
         task: Task,
         drive: Drive,
-        then: Callable[[], object],
-        refuse: Callable[[str], None],
+        then: Continuation,
+        skip: Callable[[str], None],
         opened: OpenedReview,
     ) -> None:
-        window, review = self._window, opened[0]
-        if not self._claim(task) or window.tasks.unresumable:
+        review, recording = opened
+        if not self._claim(task) or self._review_tasks.unresumable:
             review.close()
-            return
-        if reason := review.read_only_reason:
+        elif reason := review.read_only_reason:
             review.close()
-            refuse(f"{drive.name}: {reason}")
-            return
-        former = window.workspace if self._drive else None
-        said, rejection = window.statusBar().currentMessage(), None
-        if former:
-            rejection = former.triage.verdict_keys.last_rejection
-            if count_edits_since(former.review, self._logged) > 0:
-                self._visits.append((self.row, self._logged))
-        self.arriving = True
-        window.enter(*opened)
-        self.arriving = False
-        self._drive, self._logged, workspace = drive, review.logged, window.workspace
-        cursor, verdict_keys = workspace.triage.cursor, workspace.triage.verdict_keys
-        cursor.looping, verdict_keys.study_queue = (
-            bool(former and former.triage.cursor.looping),
-            self,
-        )
-        cursor.rows_changed.connect(self._follow)
-        cursor.moved.connect(self._follow)
-        self.strip = Banner("prompt", "Back to the study", window.leave)
-        workspace.notices.add_banner(self.strip)
-        self._follow()
-        window.tell(said)
-        if former and rejection:
-            self._give_reason_there = partial(self._explain, former.review.folder, *rejection)
-        then()
-        window.refresh_actions()
-
-    def _explain(self, folder: Path, items: QueueItems, chosen: IndexArray, reason: str) -> None:
-        job = set_rejection_reason(folder, items, chosen, reason, read_reviewer_name())
-        task = self._session.tasks.start("Giving the reason", job)
-        task.lost_if_stopped = True
-        done = f"Gave “{reason}” as the reason for the rejection in {folder.stem}"
-        task.succeeded.connect(lambda _: self._window.tell(done))
-        task.failed.connect(self._fail)
-
-    def _fail(self, error: LidwatchError) -> None:
-        if self._window.has_review:
-            self._window.workspace.session.failed.emit(f"The reason was not given. {error}")
-
-    def _show(self, row: int) -> None:
-        triage = self._window.workspace.triage
-        item = self.rounds.find_item(triage.shown().queue.items, row)
-        if item is None:
-            self._window.tell("That row is no longer in this drive")
+            skip(f"{drive.name}: {reason}")
         else:
-            triage.verdict_keys.show_item(item)
-        if give := self._give_reason_there:
-            self._give_reason_there = None
-            triage.verdict_keys.offer_reason(give)
-        self.row = row
-        self._describe()
+            then(self._switch_to(drive, review, recording))
+            self._commands.refresh()
 
-    def _follow(self) -> None:
-        if self._drive and self._session.queue is self and not self.arriving:
-            cursor = self._window.workspace.triage.cursor
-            items, item = cursor.queue.items, cursor.active_item
-            self.rounds.update_done(self._drive, items)
-            row = None if item is None else self.rounds.find_row(self._drive, items, item)
-            self.row = self.row if row is None else row
-            self._describe()
+    def _switch_to(self, drive: Drive, review: Review, recording: Recording) -> "Workspace":
+        """Show a drive, carrying over looping and a rejection that may still be given a reason."""
+        previous, self._workspace = self._workspace, None
+        if previous:
+            previous_review = previous.session.review
+            if count_edits_since(previous_review, self._revision) > 0:
+                self._visits.append(_Visit(self._row, self._revision))
+            if rejection := previous.queue.verdicts.last_rejection:
+                folder = previous_review.folder
+                self._set_earlier_reason = partial(self.reason_given.emit, folder, rejection)
+        self._commands.release()
+        self._workspace = workspace = self._show_review(review, recording)
+        self._drive, self._revision = drive, review.state.revision
+        cursor = workspace.queue.cursor
+        cursor.looping = previous is not None and previous.queue.cursor.looping
+        cursor.rows_changed.connect(self._sync_with_drive)
+        cursor.moved.connect(self._sync_with_drive)
+        workspace.queue.verdicts.sequence = self
+        self.banner = Banner("prompt", "Back to the study", self._commands["show_study"].trigger)
+        workspace.add_banner(self.banner)
+        self._bind_commands(workspace)
+        self._sync_with_drive()
+        return workspace
 
-    def _pass_over(self, drive: Drive, then: Callable[[], object], why: str) -> None:
-        self._passed_over[drive] = why
-        self.rounds.skip_drive(drive)
-        self._session.say_failures("No verdicts", list(self._passed_over.values()))
-        self._describe()
+    def _bind_commands(self, workspace: "Workspace") -> None:
+        """Override the bindings that the workspace has just made."""
+        self._commands.bind("next_row", partial(self._step, 1))
+        self._commands.bind("previous_row", partial(self._step, -1))
+        self._commands.bind(
+            "undo",
+            partial(self._undo, workspace),
+            enabled=lambda: workspace.editor.can_undo() or bool(self._visits),
+        )
+
+    def _show_row(self, row: int, workspace: "Workspace") -> None:
+        """Select a row's item in its drive's own queue."""
+        drive_queue = workspace.queue
+        drive_queue.reveal()
+        item = self._queue.find_item(drive_queue.cursor.queue.items, row)
+        if item is None:
+            self.message.emit("That row is no longer in this drive")
+        else:
+            drive_queue.verdicts.show_item(item)
+        if set_reason := self._set_earlier_reason:
+            self._set_earlier_reason = None
+            drive_queue.verdicts.offer_reason(set_reason)
+        self._row = row
+        self._update_banner()
+
+    def _sync_with_drive(self) -> None:
+        """Take over the open drive's verdicts, and its selection if that is one of our rows."""
+        if not (self._workspace and self._drive):
+            return
+        cursor = self._workspace.queue.cursor
+        items, item = cursor.queue.items, cursor.active_item
+        self._queue.update_done(self._drive, items)
+        if item is not None and (row := self._queue.find_row(self._drive, items, item)) is not None:
+            self._row = row
+        self._update_banner()
+
+    def _skip(self, drive: Drive, then: Callable[[], object], reason: str) -> None:
+        self._skip_reasons[drive] = reason
+        self._queue.skip_drive(drive)
+        self._page.show_failures("No verdicts", list(self._skip_reasons.values()))
+        self._update_banner()
         then()
 
     def _finish(self) -> None:
-        if self._drive:
-            self._window.workspace.player.loop(None)
-            rest = "else " if self._passed_over else ""
-            self._window.tell(f"Everything {rest}in the study's queue is reviewed")
+        if self._workspace:
+            self._workspace.session.player.loop(None)
+            others = "else " if self._skip_reasons else ""
+            self.message.emit(f"Everything {others}in the study's queue is reviewed")
         else:
-            self._session.come_back()
+            self.abandoned.emit()
 
-    def _describe(self) -> None:
-        if self.strip and self._drive:
-            rounds, passed = self.rounds, format_count(len(self._passed_over), "drive")
-            parts = [
-                f"Study queue: row {self.row + 1:,} of {len(rounds):,}",
-                f"{int(rounds.done.sum()):,} reviewed",
-                f"{passed} passed over" if self._passed_over else "",
-                self._drive.name,
-            ]
-            self.strip.set_message(" · ".join(filter(None, parts)))
+    def _update_banner(self) -> None:
+        if not (self.banner and self._drive):
+            return
+        parts = [
+            f"Study queue: row {self._row + 1:,} of {len(self._queue):,}",
+            f"{int(self._queue.done.sum()):,} reviewed",
+        ]
+        if self._skip_reasons:
+            parts.append(f"{format_count(len(self._skip_reasons), 'drive')} skipped")
+        self.banner.set_message(" · ".join([*parts, self._drive.name]))

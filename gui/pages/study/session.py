@@ -1,4 +1,4 @@
-"""An open study. It stays open, and goes on analysing, while its drives are reviewed."""
+"""An open study. It stays open, and keeps analysing, while its drives are reviewed."""
 
 import os
 from collections.abc import Sequence
@@ -6,210 +6,298 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
-from ....core.review.blind import is_blind
-from ....core.review.review import Review
+from ....core.review.state import ReviewState
 from ....core.study.batch.backlog import Backlog
 from ....core.study.drive import Drive
 from ....core.study.drive_list import get_metric
-from ....core.study.queue import StudyQueue
+from ....core.study.queue import StudyQueue, set_rejection_reason
 from ....core.study.study import Study, set_driver_ids
 from ....core.utils.jobs import Job, Result
 from ....core.utils.text import format_count
 from ...dialogs.recording import ask_for_ids
 from ...session.analyser import WORKERS
+from ...widgets.commands import Commands
 from ...widgets.messages import ask_to_confirm
 from ...widgets.preferences import read_reviewer_name
 from ...widgets.tasks import Task, Tasks
 from ..recent import remember_study
 from .page import StudyPage
-from .queue import StudyQueueController
+from .queue import ShowReview, StudyQueueController
 from .tables import NOTHING_WAITING
 from .watcher import StudyWatcher
 
 if TYPE_CHECKING:
-    from ...app.window import MainWindow
+    from ...panels.queue.verdicts import Rejection
     from .exporter import StudyExporter
-
-FAILURES_SHOWN = 3
 
 
 class StudySession(QObject):
-    def __init__(self, study: Study, window: "MainWindow") -> None:
-        super().__init__(window)
-        self.study, self._window = study, window
+    """Owns a study's page and its background analyses, and handles its commands.
+
+    A drive that the user opens is *reserved*: the background analysis leaves it alone, since only
+    one of them can hold the review's lock.
+    """
+
+    message = Signal(str)
+    """Text for the status bar."""
+    failed = Signal(str)
+    """A background request failed, perhaps while one of the drives is on screen."""
+    key_too_early = Signal()
+    """A verdict key was ignored, because the next drive had not opened yet."""
+    open_requested = Signal(Path)
+    """The user chose this recording or review."""
+    blind_open_requested = Signal(Path)
+    """The user chose to label this review blind."""
+
+    def __init__(
+        self,
+        study: Study,
+        review_tasks: Tasks,
+        window_commands: Commands,
+        show_review: ShowReview,
+        parent: QObject,
+    ) -> None:
+        """`review_tasks` and `show_review` let the study's queue open one drive after another."""
+        super().__init__(parent)
+        self.study = study
         self.tasks = Tasks(self)
+        """The study's own jobs, which continue while drives are opened and closed."""
         self.backlog = Backlog(study.out, WORKERS)
-        self.watcher = StudyWatcher(study, self.backlog, self)
-        self.page = StudyPage(study, self.watcher, self.backlog, self.toggle_blind)
+        self._watcher = StudyWatcher(study, self.backlog, self)
+        self.page = StudyPage(study, self._watcher, self.backlog, self._toggle_blind)
         self.queue: StudyQueueController | None = None
-        self._analysing: Task | None = None
-        self._current: Path | None = None
-        self.page.drive_chosen.connect(self.open_drive)
-        self.page.row_chosen.connect(lambda row: self._begin(self.page.waiting.model.rounds, row))
-        self.watcher.failed.connect(lambda error: self.page.failure.set_message(str(error)))
+        """Set while the user is reviewing the queue of all drives."""
+        self._review_tasks, self._show_review = review_tasks, show_review
+        self._shown = False
+        self._commands = window_commands.new_scope(active=lambda: self._shown)
+        self._analysis: Task | None = None
+        self._being_analysed: Path | None = None
 
-    @cached_property
-    def exporter(self) -> "StudyExporter":
-        from .exporter import StudyExporter  # Kept out of the study's start.
-
-        return StudyExporter(self, self._window)
+        self._bind_commands()
+        self.page.changed.connect(self._commands.refresh)
+        self.page.drive_chosen.connect(self._open_drive)
+        self.page.row_chosen.connect(self._start_queue)
+        self._watcher.failed.connect(lambda error: self.page.failure.set_message(str(error)))
 
     @property
     def blind(self) -> bool:
-        return self.page.view.blind
+        return self.page.options.blind
 
-    def toggle_blind(self) -> None:
-        if self.blind:
-            question = "Show the figures of every drive, and the first reviewer's progress?"
-            show = self.page.set_blind
-            ask_to_confirm(
-                self._window, "Stop labelling blind?", question, "Show them", lambda: show(False)
-            )
-        else:
+    def set_shown(self, shown: bool) -> None:
+        """Say whether the page is in front. Only then do its commands and its polling run."""
+        self._shown = shown
+        self._watcher.set_active(shown)
+
+    def run_when_free(self, path: Path, job: Job[Result]) -> Job[Result]:
+        """Wrap a job so that it first takes the drive at `path` from the background analysis."""
+        drive = self._find_drive(path)
+        return self._reserve_then([drive] if drive else [], job)
+
+    def reserve_drive(self, state: ReviewState) -> None:
+        """Reserve and select the drive of a review that is about to be shown."""
+        if state.blind:
             self.page.set_blind(True)
-
-    def open_drive(self, drive: Drive) -> None:
-        if not self.blind:
-            self._window.open(drive.path, self.study.out)
-        elif drive.review and get_metric(drive, "usable") is not None:
-            self._window.opener.open_blind(drive.review)
-        else:
-            self._window.tell("Only a drive that has been analysed can be labelled blind")
-
-    def review_all(self) -> None:
-        if len(rounds := StudyQueue(self.page.listed)):
-            self._begin(rounds, 0)
-        else:
-            self._window.tell(NOTHING_WAITING)
-
-    def analyse(self, drives: Sequence[Drive]) -> None:
-        due = [drive for drive in drives if drive.needs_analysis]
-        self.backlog.add(due)
-        self._window.tell(
-            f"Queued {format_count(len(due), 'recording')}" if due else "Nothing to analyse"
-        )
-        self._go_on()
-        self.page.reload()
-
-    def unqueue_selected(self) -> None:
-        self.backlog.remove(drive.recording for drive in self.page.selected)
-        self.page.reload()
-
-    def ask_for_driver_id(self) -> None:
-        drives = self.page.selected
-
-        def set_id(typed: str) -> None:
-            setting = set_driver_ids(self.study, drives, typed, read_reviewer_name())
-            task = self.tasks.start("Setting the driver id", self._freeing(drives, setting))
-            task.ended.connect(lambda: self._set_free(drives))
-            task.succeeded.connect(lambda failures: self.say_failures("No driver id", failures))
-
-        ids = {get_metric(drive, "driver_id") or "" for drive in drives}
-        title = f"Driver id of {drives[0].name if len(drives) == 1 else f'{len(drives):,} drives'}"
-        ask_for_ids(self._window, title, ids.pop() if len(ids) == 1 else "", set_id)
-
-    def say_failures(self, outcome: str, failures: Sequence[str]) -> None:
-        lines = [
-            f"{outcome} for {format_count(len(failures), 'drive')}:",
-            *failures[:FAILURES_SHOWN],
-        ]
-        if more := failures[FAILURES_SHOWN:]:
-            lines.append(f"and {len(more):,} more")
-        self.page.failure.set_message("\n".join(lines) if failures else "")
-
-    def opening(self, path: Path, job: Job[Result]) -> Job[Result]:
-        """The window takes a drive over from the analysis behind it, and goes on from there."""
-        drive = self._drive_at(path)
-        return self._freeing([drive] if drive else [], job)
-
-    def entered(self, review: Review) -> None:
-        if is_blind(review):
-            self.page.set_blind(True)
-        if self.queue and not self.queue.arriving:
-            self._end_queue()
-        drive = self._drive_at(review.signals_folder) or self._drive_at(review.recording_path)
-        self.backlog.reserve(*([drive.recording] if drive else []))
+        drive = self._find_drive(state.signals_folder) or self._find_drive(state.recording_path)
         if drive:
+            self.backlog.reserve(drive.recording)
             self.page.drives.select({drive.path}, drive.path)
-            self.watcher.outdate(drive)
-        self._go_on()
+            self._watcher.invalidate(drive)
+        else:
+            self.backlog.reserve()
+        self._run_backlog()
 
-    def come_back(self) -> None:
-        """No drive is open, or being opened."""
-        self._end_queue()
+    def resume(self) -> None:
+        """Return to the list of drives, releasing any that is reserved."""
+        self.end_queue()
         self.backlog.reserve()
-        self._go_on()
+        self._run_backlog()
         self.page.focus_list()
 
-    def close(self) -> None:
-        self._end_queue()
-        self.backlog.remove()
-        self.tasks.abandon_all()
-        self.watcher.close()
-        # The list knows neither of --out nor of blindness, and would open it without.
-        if (drives := self.watcher.drives) and not (self.study.out or self.blind):
-            remember_study(self.study.folder, len(drives))
-        self.page.deleteLater()
-        self.deleteLater()
-
-    def _begin(self, rounds: StudyQueue, row: int) -> None:
-        self._end_queue()
-        self.queue = StudyQueueController(rounds, self, self._window)
-        self.queue.go_on(row)
-
-    def _end_queue(self) -> None:
+    def end_queue(self) -> None:
+        """Stop reviewing the queue of all drives, if that is under way."""
         if queue := self.queue:
             self.queue = None
             queue.close()
 
-    def _freeing(self, drives: Sequence[Drive], job: Job[Result]) -> Job[Result]:
+    def close(self) -> None:
+        """Stop all background work, release the commands, and delete the page."""
+        self._commands.release()
+        self.end_queue()
+        self.backlog.remove()
+        self.tasks.abandon_all()
+        self._watcher.close()
+        # The recent list records neither --out nor blindness, so would reopen it without them.
+        if (drives := self._watcher.drives) and not (self.study.out or self.blind):
+            remember_study(self.study.folder, len(drives))
+        self.page.deleteLater()
+        self.deleteLater()
+
+    def _bind_commands(self) -> None:
+        bind, page = self._commands.bind, self.page
+
+        def unblinded() -> bool:
+            return not self.blind
+
+        bind("blind", self._toggle_blind, checked=lambda: self.blind)
+        bind("filter_queue", page.focus_search)
+        bind("study_lists", page.switch_tab, enabled=unblinded)
+        bind("review_all", self._review_all, enabled=unblinded)
+        bind("next_row", self._review_all, enabled=unblinded)
+        bind("export_clips", lambda: self._exporter.export_clips(), enabled=unblinded)
+        bind("export_tables", lambda: self._exporter.export_summary(), enabled=unblinded)
+        bind("driver_id", self._ask_for_id, enabled=lambda: unblinded() and bool(page.selected))
+        bind(
+            "analyse_all",
+            lambda: self._analyse(page.listed),
+            enabled=lambda: any(drive.needs_analysis for drive in page.listed),
+        )
+        bind(
+            "analyse_selected",
+            lambda: self._analyse(page.selected),
+            enabled=lambda: any(drive.needs_analysis for drive in page.selected),
+        )
+        bind(
+            "unqueue",
+            self._cancel_selected,
+            enabled=lambda: any(drive.recording in self.backlog for drive in page.selected),
+        )
+
+    @cached_property
+    def _exporter(self) -> "StudyExporter":
+        from .exporter import StudyExporter  # Imported late, so that a study opens quickly.
+
+        return StudyExporter(self.study, self.page, self.tasks, self.message.emit)
+
+    def _toggle_blind(self) -> None:
+        if self.blind:
+            ask_to_confirm(
+                self.page,
+                "Stop labelling blind?",
+                "Show the results of every drive, and the first reviewer's progress?",
+                "Show them",
+                lambda: self.page.set_blind(False),
+            )
+        else:
+            self.page.set_blind(True)
+
+    def _open_drive(self, drive: Drive) -> None:
+        if not self.blind:
+            self.open_requested.emit(drive.path)
+        elif drive.review and get_metric(drive, "usable") is not None:
+            self.blind_open_requested.emit(drive.review)
+        else:
+            self.message.emit("Analyse this drive before labelling it blind")
+
+    def _review_all(self) -> None:
+        if len(queue := StudyQueue(self.page.listed)):
+            self._start_queue(queue, 0)
+        else:
+            self.message.emit(NOTHING_WAITING)
+
+    def _start_queue(self, queue: StudyQueue, row: int) -> None:
+        self.end_queue()
+        self.queue = controller = StudyQueueController(
+            queue,
+            self.page,
+            self._commands,
+            review_tasks=self._review_tasks,
+            run_when_free=self.run_when_free,
+            show_review=self._show_review,
+        )
+        controller.message.connect(self.message)
+        controller.key_too_early.connect(self.key_too_early)
+        controller.reason_given.connect(self._save_reason)
+        controller.abandoned.connect(self.resume)
+        controller.advance(row)
+
+    def _save_reason(self, folder: Path, rejection: "Rejection", reason: str) -> None:
+        """Add a reason to a rejection in a drive that the queue has just left."""
+        job = set_rejection_reason(folder, *rejection, reason, read_reviewer_name())
+        task = self.tasks.start("Saving the reason", job)
+        task.lost_if_stopped = True
+        done = f"Gave “{reason}” as the reason for the rejection in {folder.stem}"
+        task.succeeded.connect(lambda _: self.message.emit(done))
+        task.failed.connect(lambda error: self.failed.emit(f"The reason was not saved. {error}"))
+
+    def _ask_for_id(self) -> None:
+        """Ask for a driver id, and give it to the selected drives."""
+        drives = self.page.selected
+
+        def set_id(typed: str) -> None:
+            job = set_driver_ids(self.study, drives, typed, read_reviewer_name())
+            task = self.tasks.start("Setting the driver id", self._reserve_then(drives, job))
+            task.ended.connect(lambda: self._release(drives))
+            task.succeeded.connect(lambda errors: self.page.show_failures("No driver id", errors))
+
+        ids = {get_metric(drive, "driver_id") or "" for drive in drives}
+        subject = drives[0].name if len(drives) == 1 else f"{len(drives):,} drives"
+        ask_for_ids(
+            self.page, f"Driver id of {subject}", ids.pop() if len(ids) == 1 else "", set_id
+        )
+
+    def _reserve_then(self, drives: Sequence[Drive], job: Job[Result]) -> Job[Result]:
         for drive in drives:
             yield from self.backlog.reserve_and_wait(drive.recording)
         return (yield from job)
 
-    def _set_free(self, drives: Sequence[Drive]) -> None:
-        self.watcher.outdate(*drives)
-        if self._window.on_study and not self._window.tasks.running:
-            self.come_back()
+    def _release(self, drives: Sequence[Drive]) -> None:
+        self._watcher.invalidate(*drives)
+        # Otherwise a drive is open or opening, and all are released when it closes.
+        if self._shown and not self._review_tasks.running:
+            self.resume()
 
-    def _drive_at(self, path: Path) -> Drive | None:
+    def _find_drive(self, path: Path) -> Drive | None:
+        """Return the drive whose review, or else whose recording, is at `path`."""
         paths = Path(os.path.abspath(path)), Path(os.path.realpath(path))  # noqa: PTH100
-        drives = self.watcher.drives
+        drives = self._watcher.drives
         by_review = (drive for drive in drives if drive.review in paths)
-        return next(by_review, None) or next((d for d in drives if d.recording in paths), None)
+        by_recording = (drive for drive in drives if drive.recording in paths)
+        return next(by_review, None) or next(by_recording, None)
 
-    def _go_on(self) -> None:
-        if self._analysing or not self.backlog.has_work:
+    def _analyse(self, drives: Sequence[Drive]) -> None:
+        needed = [drive for drive in drives if drive.needs_analysis]
+        self.backlog.add(needed)
+        queued = f"Queued {format_count(len(needed), 'recording')}"
+        self.message.emit(queued if needed else "Nothing to analyse")
+        self._run_backlog()
+        self.page.reload()
+
+    def _cancel_selected(self) -> None:
+        self.backlog.remove(drive.recording for drive in self.page.selected)
+        self.page.reload()
+
+    def _run_backlog(self) -> None:
+        if self._analysis or not self.backlog.has_work:
             return
-        self._analysing = task = self.tasks.start("Analysing the study", self.backlog.run())
+        self._analysis = task = self.tasks.start("Analysing the study", self.backlog.run())
         task.progressed.connect(self._show_progress)
-        task.ended.connect(self._ended)
-        task.succeeded.connect(self._finish)
-        task.cancelled.connect(self._stop)
+        task.ended.connect(self._forget_analysis)
+        task.succeeded.connect(self._report_finished)
+        task.cancelled.connect(self._clear_backlog)
 
     def _show_progress(self) -> None:
         self.page.drives.table.viewport().update()
-        if self._current != self.backlog.current:
-            self._current = self.backlog.current
-            self.watcher.refresh()
+        if self._being_analysed != self.backlog.current:
+            self._being_analysed = self.backlog.current
+            self._watcher.refresh()
             self.page.reload()
 
-    def _ended(self) -> None:
-        self._analysing = None
-        self.watcher.refresh()
+    def _forget_analysis(self) -> None:
+        self._analysis = None
+        self._watcher.refresh()
 
-    def _finish(self) -> None:
-        self._go_on()
+    def _report_finished(self) -> None:
+        self._run_backlog()  # Drives may have been added or released as the job ended.
         self.page.reload()
         if not len(self.backlog):
             done, failed = self.backlog.finished, len(self.backlog.failures)
             self.backlog.finished = 0
             ending = f"; {failed:,} failed" if failed else ""
-            self._window.tell(f"Analysed {format_count(done, 'recording')} of the study{ending}")
+            self.message.emit(f"Analysed {format_count(done, 'recording')} of the study{ending}")
 
-    def _stop(self) -> None:
+    def _clear_backlog(self) -> None:
         self.backlog.remove()
         self.page.reload()
-        self._window.tell("Stopped. What was analysed is kept")
+        self.message.emit("Stopped. The results so far are saved")

@@ -1,4 +1,4 @@
-"""Keeps a study's rows in step with the disk, for as long as they are in sight."""
+"""Poll a study's folder in the background, to keep its list of drives up to date."""
 
 import time
 from dataclasses import replace
@@ -13,115 +13,126 @@ from ....core.utils.errors import LidwatchError
 from ....core.utils.jobs import Job, Progress
 from ...widgets.tasks import Task, Tasks
 
-GATHER_MS = 200
-LEAST_PAUSE_S = 2.0
-LOOKING_SHARE = 0.1
-"""A share tells nobody of changes, so it is looked over again for this share of the time."""
+BATCH_MS = 200
+"""Drives that are read within this time are announced together."""
+MIN_PAUSE_S = 2.0
+MAX_DUTY_CYCLE = 0.1
+"""The fraction of the time spent listing the folder, at most."""
 
 
 class StudyWatcher(QObject):
+    """Scans the folder repeatedly while active, since a network share reports no changes.
+
+    A scan first lists the drives, then reads each one whose cached summary is out of date.
+    """
+
     changed = Signal()
     failed = Signal(LidwatchError)
     _listed = Signal(int, object, float)
-    _read = Signal(int, int, Drive)
+    _drive_read = Signal(int, int, Drive)
 
     def __init__(self, study: Study, backlog: Backlog, parent: QObject) -> None:
         super().__init__(parent)
-        self.listed = False
+        self.has_listed = False
+        """Whether any listing has finished, so that an empty list means an empty folder."""
         self._study, self._backlog = study, backlog
         self._drives: list[Drive] = []
         self._tasks = Tasks(self)
         self._task: Task | None = None
-        self._watching = False
-        self._look = 0
-        """Counts the looks, so that late news from an earlier one is known as such."""
-        self._pause_s = LEAST_PAUSE_S
-        self._next = QTimer(self, singleShot=True)
-        self._next.timeout.connect(self._start)
-        self._gathering = QTimer(self, singleShot=True, interval=GATHER_MS)
-        self._gathering.timeout.connect(self.changed)
-        self._listed.connect(self._take_all)
-        self._read.connect(self._take_one)
+        self._active = False
+        self._generation = 0
+        """Raised by each refresh, so that late results of an earlier scan can be dropped."""
+        self._pause_s = MIN_PAUSE_S
+        self._scan_timer = QTimer(self, singleShot=True)
+        self._scan_timer.timeout.connect(self._start_scan)
+        self._batch_timer = QTimer(self, singleShot=True, interval=BATCH_MS)
+        self._batch_timer.timeout.connect(self.changed)
+        self._listed.connect(self._receive_listing)
+        self._drive_read.connect(self._receive_drive)
         if isinstance(app := QGuiApplication.instance(), QGuiApplication):
-            app.applicationStateChanged.connect(self._wake)
+            app.applicationStateChanged.connect(self._refresh_on_activation)
 
     @property
     def drives(self) -> list[Drive]:
-        return [self._with_failure(drive) for drive in self._drives]
+        """The drives as last read, with the errors of any failed background analyses."""
+        return [self._add_failure(drive) for drive in self._drives]
 
-    def watch(self, watching: bool) -> None:
-        self._watching = watching
+    def set_active(self, active: bool) -> None:
+        """Start or stop polling."""
+        self._active = active
         self.refresh()
 
     def refresh(self) -> None:
-        self._look += 1
+        """Abandon any scan in progress and, if active, start another at once."""
+        self._generation += 1
         if self._task:
             self._pause_s = 0
             self._task.cancel()
         else:
-            self._next.start(0)
+            self._scan_timer.start(0)
 
-    def outdate(self, *outdated: Drive) -> None:
-        """Take down the figures of drives that may have changed, until they have been read."""
-        paths = {drive.path for drive in outdated}
+    def invalidate(self, *drives: Drive) -> None:
+        """Hide the metrics of drives that may have changed, until they have been read again."""
+        paths = {drive.path for drive in drives}
         self._drives = [
-            replace(drive, kept=None, pending=True) if drive.path in paths else drive
+            replace(drive, cached=None, pending=True) if drive.path in paths else drive
             for drive in self._drives
         ]
         self.refresh()
         self.changed.emit()
 
     def close(self) -> None:
-        self.watch(False)
+        self.set_active(False)
         self._tasks.abandon_all()
 
-    def _wake(self, state: Qt.ApplicationState) -> None:
-        """Whoever comes back from another program may have changed a review in it."""
+    def _refresh_on_activation(self, state: Qt.ApplicationState) -> None:
+        # The user may have changed a review in the program that they are coming back from.
         if state == Qt.ApplicationState.ApplicationActive:
             self.refresh()
 
-    def _start(self) -> None:
-        if self._watching and not self._task:
-            self._pause_s = LEAST_PAUSE_S
-            self._task = self._tasks.start(READING_TASK, self._looking(self._look))
-            self._task.ended.connect(self._ended)
+    def _start_scan(self) -> None:
+        if self._active and not self._task:
+            self._pause_s = MIN_PAUSE_S
+            self._task = self._tasks.start(READING_TASK, self._scan(self._generation))
+            self._task.ended.connect(self._schedule_scan)
             self._task.failed.connect(self._fail)
 
-    def _looking(self, look: int) -> Job[None]:
-        began = time.monotonic()
+    def _scan(self, generation: int) -> Job[None]:
+        """Runs on the task's thread, and sends its results through queued signals."""
+        started = time.monotonic()
         drives = yield from self._study.list_drives()
-        self._listed.emit(look, list(drives), time.monotonic() - began)
+        self._listed.emit(generation, list(drives), time.monotonic() - started)
         for row, drive in enumerate(drives):
             # One that is being analysed would be out of date again as soon as it was read.
             if drive.pending and drive.recording != self._backlog.current:
                 yield Progress(READING_TASK, row, len(drives))
-                self._read.emit(look, row, (yield from self._study.read_drive(drive)))
+                self._drive_read.emit(generation, row, (yield from self._study.read_drive(drive)))
 
-    def _take_all(self, look: int, drives: list[Drive], took_s: float) -> None:
-        if look == self._look:
-            self._pause_s = max(LEAST_PAUSE_S, took_s / LOOKING_SHARE)
-            same = self.listed and list(map(vars, drives)) == list(map(vars, self._drives))
-            self._drives, self.listed = drives, True
+    def _receive_listing(self, generation: int, drives: list[Drive], took_s: float) -> None:
+        if generation == self._generation:
+            self._pause_s = max(MIN_PAUSE_S, took_s / MAX_DUTY_CYCLE)
+            same = self.has_listed and list(map(vars, drives)) == list(map(vars, self._drives))
+            self._drives, self.has_listed = drives, True
             if not same:
                 self.changed.emit()
 
-    def _take_one(self, look: int, row: int, drive: Drive) -> None:
-        if look == self._look:
+    def _receive_drive(self, generation: int, row: int, drive: Drive) -> None:
+        if generation == self._generation:
             self._drives[row] = drive
             if drive.cached and drive.cached.replaced:
-                self._pause_s = 0  # The footage that replaced it needs a row.
-            if not self._gathering.isActive():
-                self._gathering.start()
+                self._pause_s = 0  # The footage that replaced it needs a row of its own.
+            if not self._batch_timer.isActive():
+                self._batch_timer.start()
 
     def _fail(self, error: LidwatchError) -> None:
-        self._drives, self.listed = [], True
+        self._drives, self.has_listed = [], True
         self.changed.emit()
         self.failed.emit(error)
 
-    def _ended(self) -> None:
+    def _schedule_scan(self) -> None:
         self._task = None
-        self._next.start(round(1000 * self._pause_s))
+        self._scan_timer.start(round(1000 * self._pause_s))
 
-    def _with_failure(self, drive: Drive) -> Drive:
+    def _add_failure(self, drive: Drive) -> Drive:
         failure = self._backlog.failures.get(drive.recording)
         return replace(drive, failure=failure) if failure and drive.needs_analysis else drive

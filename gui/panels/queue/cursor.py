@@ -1,206 +1,227 @@
-"""Where the analyst is in the queue, and so what a verdict would fall on."""
+"""Track the selection in the queue, and decide which items a verdict would apply to."""
 
 from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from ....core.events.runs import IndexArray, Mask
-from ....core.eyes.states import Interval
 from ....core.review.queue.items import key_frame
 from ....core.review.queue.queue import QueueSort, QueueView, ReviewQueue
+from ....core.signals.intervals import IndexArray, Interval, Mask
 from ...session.session import Session
 from ...session.viewport import Viewport
 
 LOOP_MARGIN_S = 0.5
-"""What a loop plays either side of its item."""
+"""How much a loop plays before and after its item."""
 
 
 class QueueCursor(QObject):
+    """Moves through the queue, taking the playhead and the timeline along.
+
+    Selecting a row makes its item *active*. It stays active only while the playhead is near it,
+    so that a verdict never applies to a selection that the user has moved away from.
+    """
+
     rows_changed = Signal()
     moved = Signal()
-    """Other rows are selected, or the item in hand was taken up or let go."""
+    """The selection or the active item changed."""
 
     def __init__(self, session: Session, viewport: Viewport) -> None:
         super().__init__(session)
         self._session = session
         self._player = session.player
         self._viewport = viewport
-        self._queue = ReviewQueue(session.review)
+        self._queue = ReviewQueue(session.review.state)
         self.stale = False
-        """The review has changed, and the queue waits for the lanes to show that first."""
+        """Whether the review has changed since the last update, which waits for the timeline."""
         self.looping = False
+        """Whether a selected item plays in a loop."""
         self.visible = True
-        """The queue can be seen. A selection that cannot takes no verdict."""
-        self._holding = False
+        """Whether the queue is on screen. A hidden selection takes no verdict."""
+        self._active = False
         self._anchor = 0
-        session.changed.connect(self._fall_behind)
+        """The row from which the selection is extended."""
+        session.changed.connect(self._invalidate)
         session.drawn.connect(self.refresh)
         session.settled.connect(self.refresh)
-        session.history_stepped.connect(self._return_to)
-        session.jumped.connect(self._let_go)
-        session.player.shown.connect(self._check_hold)
+        session.history_stepped.connect(self._select_at_frame)
+        session.jumped.connect(self._deactivate)
+        session.player.shown.connect(self._deactivate_if_distant)
 
     @property
     def queue(self) -> ReviewQueue:
-        """Never behind: a key that needs it does not wait."""
+        """The queue, updated first if it is stale."""
         self.refresh()
         return self._queue
 
     @property
     def view(self) -> QueueView:
+        """The queue's filter and order. Reading it causes no update."""
         return self._queue.view
 
     @property
     def active_item(self) -> int | None:
-        """The item that was chosen, for as long as the analyst is looking at it."""
-        if not (self._holding and self.visible) or self.queue.current_row is None:
+        """The item of the current row, for as long as the user is looking at it."""
+        if not (self._active and self.visible) or (item := self._current_item) is None:
             return None
-        item, frame = int(self.queue.rows[self.queue.current_row]), self._player.target
-        first, last = self.queue.items.interval(item)
-        # A loop runs through the neighbours, but whoever stops on one is looking at that.
-        if first <= frame <= last or (self._player.rate and self._player.looped == self._loop()):
+        items, frame = self.queue.items, self._player.target
+        first, last = items.interval(item)
+        # A running loop passes through neighbours, but whoever stops on one is looking at that.
+        if first <= frame <= last or self._is_loop_playing():
             return item
-        return item if self.is_near_current(frame) and self.queue.items.at(frame) is None else None
+        return item if self.is_near_current(frame) and items.at(frame) is None else None
 
     @property
     def target_items(self) -> IndexArray:
-        """The selected items if one is in hand, or else the one at the playhead."""
+        """What a verdict applies to: the selection if active, else the item at the playhead."""
         if self.active_item is not None:
             return self.queue.selected_items
         item = self.queue.items.at(self._player.target)
-        # Only the queue names the other items. Without it, the timeline shows events alone.
-        seen = item is not None and (self.visible or item < len(self.queue.items.events))
-        return np.array([item] if seen else [], np.intp)
+        # Items other than events appear only in the queue, so they count only while it is shown.
+        shown = item is not None and (self.visible or item < len(self.queue.items.events))
+        return np.array([item] if shown else [], np.intp)
 
     def is_near_current(self, frame: int) -> bool:
-        """Whether a frame is within the loop of the row in hand."""
-        span = self._loop()
-        return span is not None and span[0] <= frame <= span[1]
+        """Return whether a frame lies within the current item or its loop margins."""
+        loop = self._loop_frames
+        return loop is not None and loop[0] <= frame <= loop[1]
 
     def select(self, row: int) -> None:
+        """Select one row and go to its item."""
         self._anchor = row
         self.queue.select(row, row)
-        self._take_up()
+        self._activate()
 
-    def select_many(self, selected: Mask, lead: int | None) -> None:
-        """If the lead is not among the selected, their first row takes its place."""
-        if lead is None or not selected[lead]:
-            lead = int(selected.argmax()) if selected.any() else None
-        self.queue.selected, self.queue.current_row, self._anchor = selected, lead, lead or 0
-        self._take_up()
+    def select_many(self, selected: Mask, current: int | None) -> None:
+        """Select the rows of a mask. If `current` is not among them, the first becomes current."""
+        if current is None or not selected[current]:
+            current = int(selected.argmax()) if selected.any() else None
+        self.queue.selected, self.queue.current_row = selected, current
+        self._anchor = current or 0
+        self._activate()
 
     def select_all(self) -> None:
         self.select_many(np.ones(len(self.queue), bool), self.queue.current_row)
 
     def step(self, direction: int, extend: bool = False) -> None:
-        queue = self.queue
-        row = (
-            (queue.next_unreviewed() or 0)
-            if queue.current_row is None
-            else queue.current_row + direction
-        )
+        """Select the next (1) or previous (-1) row or, at first, the top unreviewed one."""
+        queue, current = self.queue, self.queue.current_row
+        row = (queue.next_unreviewed() or 0) if current is None else current + direction
         if not 0 <= row < len(queue):
             self._session.message.emit(f"No {'later' if direction > 0 else 'earlier'} row")
-        elif extend and queue.current_row is not None:
-            alone = np.count_nonzero(queue.selected) == 1
-            self._anchor = queue.current_row if alone else min(self._anchor, len(queue) - 1)
+        elif extend and current is not None:
+            single = np.count_nonzero(queue.selected) == 1
+            self._anchor = current if single else min(self._anchor, len(queue) - 1)
             queue.select(self._anchor, row)
-            self._take_up()
+            self._activate()
         else:
-            self.select(row)
-
-    def _return_to(self, first: int) -> None:
-        """Take up again what an undo or a redo changed, if the queue is being worked through."""
-        if self._queue.current_row is None or not self.visible:
-            return
-        if (row := self.queue.row_of(self.queue.items.at(first))) is not None:
             self.select(row)
 
     def toggle_looping(self) -> None:
         self.looping = not self.looping
-        held = self.active_item is not None
-        self._player.loop(self._loop() if self.looping and held else None)
-        self._session.message.emit(f"Chosen items {'' if self.looping else 'no longer '}loop")
+        play = self.looping and self.active_item is not None
+        self._player.loop(self._loop_frames if play else None)
+        self._session.message.emit(f"Selected items {'now' if self.looping else 'no longer'} loop")
         self.moved.emit()
 
     def change_view(self, **changes: object) -> None:
-        held = self.active_item is not None
-        self.queue.arrange(replace(self.queue.view, **changes))
-        if held and self.queue.current_row is None:
+        """Filter and sort again, with the given fields of `QueueView` replaced."""
+        self.set_view(replace(self.view, **changes))
+
+    def set_view(self, view: QueueView) -> None:
+        """Filter and sort again. The loop stops if its item is filtered out."""
+        was_active = self.active_item is not None
+        self.queue.arrange(view)
+        if was_active and self.queue.current_row is None:
             self._player.loop(None)
-        self._show_rows()
+        self._announce_rows()
         self.moved.emit()
 
-    def toggle(self, field: str) -> None:
-        self.change_view(**{field: not getattr(self.queue.view, field)})
+    def reset_view(self) -> None:
+        self.set_view(QueueView())
+
+    def toggle_show_all(self) -> None:
+        self.change_view(show_all=not self.view.show_all)
+
+    def reverse_order(self) -> None:
+        self.change_view(reverse=not self.view.reverse)
 
     def sort_by(self, sort: QueueSort) -> None:
-        view = self.queue.view
-        self.change_view(sort=sort, reverse=sort is view.sort and not view.reverse)
+        """Sort by a column, or reverse the order if the queue is sorted by it already."""
+        self.change_view(sort=sort, reverse=sort is self.view.sort and not self.view.reverse)
 
     def sort_by_next(self) -> None:
         sorts = tuple(QueueSort)
-        self.sort_by(sorts[(sorts.index(self.queue.view.sort) + 1) % len(sorts)])
-
-    def reset_view(self) -> None:
-        self.change_view(**vars(QueueView()))
-
-    def _loop(self) -> Interval | None:
-        if self.queue.current_row is None:
-            return None
-        times, (first, last) = self._session.times, self._lead_span(self.queue.current_row)
-        start_s, end_s = times.starts[first] - LOOP_MARGIN_S, times.ends[last] + LOOP_MARGIN_S
-        player = self._player
-        return max(times.frame_at(start_s), player.first), min(times.frame_at(end_s), player.last)
-
-    def _lead_span(self, row: int) -> Interval:
-        return self.queue.items.interval(self.queue.rows[row])
-
-    def _take_up(self) -> None:
-        self._holding = self.queue.current_row is not None
-        if self.queue.current_row is not None:
-            span = self._lead_span(self.queue.current_row)
-            self._player.loop(None)
-            item = self.queue.rows.item(self.queue.current_row)
-            self._player.seek(key_frame(self._session.review, self.queue.items, item))
-            self._viewport.show_frames(*span)
-            if self.looping:
-                self._player.loop(self._loop())
-        self._share_choice()
-        self.moved.emit()
-
-    def _check_hold(self) -> None:
-        # Coming back by chance must not revive a choice that has been left behind.
-        if (
-            self._holding
-            and not self._player.rate
-            and not self.is_near_current(self._player.target)
-        ):
-            self._let_go()
-
-    def _let_go(self) -> None:
-        self._holding = False
-        self.moved.emit()
-
-    def _fall_behind(self) -> None:
-        self.stale = True
+        self.sort_by(sorts[(sorts.index(self.view.sort) + 1) % len(sorts)])
 
     def refresh(self) -> None:
+        """Update the queue if the review has changed. A playing loop follows its item."""
         if not self.stale:
             return
         self.stale = False
-        looped = self._player.rate and self._player.looped == self._loop()
-        self.queue.update()
-        if looped and self._player.looped != self._loop():
-            self._player.loop(self._loop())
-        self._show_rows()
+        was_looping = self._is_loop_playing()
+        self._queue.update(self._session.review.state)
+        if was_looping and self._player.looped != self._loop_frames:
+            self._player.loop(self._loop_frames)
+        self._announce_rows()
 
-    def _show_rows(self) -> None:
-        self._share_choice()
+    @property
+    def _current_item(self) -> int | None:
+        row = self.queue.current_row
+        return None if row is None else self.queue.rows.item(row)
+
+    @property
+    def _loop_frames(self) -> Interval | None:
+        """The current item's frames with their margins."""
+        if (item := self._current_item) is None:
+            return None
+        times, player = self._session.times, self._player
+        first, last = self.queue.items.interval(item)
+        start_s, end_s = times.starts[first] - LOOP_MARGIN_S, times.ends[last] + LOOP_MARGIN_S
+        return max(times.frame_at(start_s), player.first), min(times.frame_at(end_s), player.last)
+
+    def _is_loop_playing(self) -> bool:
+        return bool(self._player.rate) and self._player.looped == self._loop_frames
+
+    def _activate(self) -> None:
+        """Make the current item active, and show its most informative frame."""
+        item = self._current_item
+        self._active = item is not None
+        if item is not None:
+            items = self.queue.items
+            self._player.loop(None)
+            self._player.seek(key_frame(self._session.review.state, items, item))
+            self._viewport.show_frames(*items.interval(item))
+            if self.looping:
+                self._player.loop(self._loop_frames)
+        self._publish_selection()
+        self.moved.emit()
+
+    def _deactivate(self) -> None:
+        self._active = False
+        self.moved.emit()
+
+    def _deactivate_if_distant(self) -> None:
+        # Otherwise, passing the item again by chance would revive an abandoned selection.
+        if self._active and not (self._player.rate or self.is_near_current(self._player.target)):
+            self._deactivate()
+
+    def _select_at_frame(self, frame: int) -> None:
+        """Select what an undo or a redo changed, if the user is working through the queue."""
+        if self._queue.current_row is None or not self.visible:
+            return
+        if (row := self.queue.row_of(self.queue.items.at(frame))) is not None:
+            self.select(row)
+
+    def _invalidate(self) -> None:
+        self.stale = True
+
+    def _announce_rows(self) -> None:
+        self._publish_selection()
         self.rows_changed.emit()
 
-    def _share_choice(self) -> None:
-        events, chosen = self.queue.items.events, np.zeros(len(self.queue.items), bool)
-        chosen[self.queue.selected_items] = True
-        self._session.selected_events = events.where(chosen[: len(events)])
+    def _publish_selection(self) -> None:
+        """Tell the session which events are selected, for the timeline and the clip export."""
+        events, selected = self.queue.items.events, np.zeros(len(self.queue.items), bool)
+        selected[self.queue.selected_items] = True
+        self._session.selected_events = events.where(selected[: len(events)])

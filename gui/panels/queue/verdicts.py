@@ -1,27 +1,52 @@
-"""The verdict keys: each falls on what is being looked at, and brings up the next item."""
+"""The verdict keys: confirm, reject or label the item on screen, then advance to the next."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from ....core.events.runs import IndexArray
-from ....core.eyes.states import EyeState, Interval
+from ....core.events.events import RejectionReason
+from ....core.eyes.states import EyeState
 from ....core.review.queue import verdicts
-from ....core.review.queue.items import ItemKind, QueueItems
+from ....core.review.queue.items import GapKind, QueueItems
 from ....core.review.queue.queue import QueueView
-from ...session.editor import Editor
+from ....core.signals.intervals import IndexArray, Interval
+from ...session.editor import NO_EVENT, Editor
 from ...session.session import Session
+from ...widgets.commands import Commands
 from ...widgets.text import format_frames
 from .cursor import QueueCursor
 
-if TYPE_CHECKING:
-    from ...pages.study.queue import StudyQueueController
+
+class Rejection(NamedTuple):
+    """Items that have been rejected: a queue's items, and indices into them."""
+
+    items: QueueItems
+    indices: IndexArray
+
+
+class ItemSequence(Protocol):
+    """Chooses the next item in place of this drive's queue, as a study's queue does."""
+
+    @property
+    def moving(self) -> bool:
+        """Whether it is on its way to another drive, so that no verdict should be taken."""
+        ...
+
+    def advance(self) -> None: ...
 
 
 class VerdictController(QObject):
+    """Applies verdicts to the cursor's target items.
+
+    After a plain rejection, a reason key adds its reason to that rejection, until the user turns
+    to the next item. At any other time it rejects the target items with that reason.
+    """
+
     offer_changed = Signal()
+    """`offers_reason` changed."""
 
     def __init__(self, session: Session, editor: Editor, cursor: QueueCursor) -> None:
         super().__init__(session)
@@ -30,119 +55,139 @@ class VerdictController(QObject):
         self._player = session.player
         self._editor = editor
         self._cursor = cursor
-        self.last_rejection: tuple[QueueItems, IndexArray] | None = None
-        """The rejection just made, while a reason key would still go to it."""
-        self.study_queue: StudyQueueController | None = None
-        """Chooses the next item, while a study's queue is being worked through."""
-        self._explain_earlier: Callable[[str], None] | None = None
-        self._rested_on = 0
-        self._unseen = False
-        session.changed.connect(self._lapse)
-        cursor.moved.connect(self._lapse)
-        session.player.shown.connect(self._notice_frame)
+        self.last_rejection: Rejection | None = None
+        """The latest rejection, while a reason key would still apply to it."""
+        self.sequence: ItemSequence | None = None
+        """Set while a study's queue is being reviewed."""
+        self._set_earlier_reason: Callable[[str], None] | None = None
+        self._offer_frame = 0
+        """Where the playhead was when a reason was offered."""
+        self._awaiting_frame = False
+        """Whether the selected item has yet to be decoded and shown."""
+        session.changed.connect(self._withdraw_offer)
+        cursor.moved.connect(self._withdraw_offer)
+        session.player.shown.connect(self._follow_player)
+
+    def bind_commands(self, commands: Commands) -> None:
+        bind = partial(commands.bind, enabled=self._session.is_editable)
+        bind("confirm", self.confirm)
+        bind("reject", self.reject)
+        bind("reject_looking_down", partial(self.give_reason, RejectionReason.LOOKING_DOWN))
+        bind("reject_glare", partial(self.give_reason, RejectionReason.GLARE))
+        bind("reject_not_visible", partial(self.give_reason, RejectionReason.NOT_VISIBLE))
+        bind("set_open", partial(self.set_eye_state, EyeState.OPEN))
+        bind("set_partial", partial(self.set_eye_state, EyeState.PARTIAL))
+        bind("set_closed", partial(self.set_eye_state, EyeState.CLOSED))
+        bind("set_unknown", partial(self.set_eye_state, EyeState.UNKNOWN))
 
     @property
     def offers_reason(self) -> bool:
-        return bool(self.last_rejection or self._explain_earlier)
+        """Whether a reason key would apply to the previous rejection."""
+        return bool(self.last_rejection or self._set_earlier_reason)
 
-    def offer_reason(self, explain: Callable[[str], None]) -> None:
-        """The rejection just made was in another drive."""
-        self._explain_earlier, self._rested_on = explain, self._player.target
+    def offer_reason(self, set_reason: Callable[[str], None]) -> None:
+        """Send the next reason key to `set_reason`, for a rejection made in another drive."""
+        self._set_earlier_reason, self._offer_frame = set_reason, self._player.target
         self.offer_changed.emit()
 
     def show_item(self, item: int) -> None:
-        """Whatever the filter would hide."""
+        """Select an item, clearing the filter if that hides it."""
         if self._cursor.queue.row_of(item) is None:
-            self._cursor.change_view(**vars(QueueView(show_all=True)))
-        self._choose(self._cursor.queue.row_of(item) or 0)
+            self._cursor.set_view(QueueView(show_all=True))
+        self._select(self._cursor.queue.row_of(item) or 0)
 
     def confirm(self) -> None:
         items = self._cursor.queue.items
-        if len(chosen := verdicts.filter_confirmable(items, self._aim())):
-            done = f"Confirmed {_named(items, chosen)}"
-            self._give(lambda: verdicts.confirm_items(self._review, items, chosen), done)
+        if len(targets := verdicts.filter_confirmable(items, self._find_targets())):
+            done = f"Confirmed {_describe(items, targets)}"
+            self._apply(partial(verdicts.confirm_items, self._review, items, targets), done)
 
     def reject(self, reason: str = "") -> None:
-        items, aimed = self._cursor.queue.items, self._aim()
-        if len(chosen := verdicts.filter_rejectable(items, aimed)):
-            done = f"Rejected {_named(items, chosen)}" + (f": {reason}" if reason else "")
-            given = self._give(
-                lambda: verdicts.reject_items(self._review, items, chosen, reason), done
-            )
-            if given and not reason:
-                self.last_rejection, self._rested_on = (items, chosen), self._player.target
+        items, candidates = self._cursor.queue.items, self._find_targets()
+        if len(targets := verdicts.filter_rejectable(items, candidates)):
+            done = f"Rejected {_describe(items, targets)}" + (f": {reason}" if reason else "")
+            reject = partial(verdicts.reject_items, self._review, items, targets, reason)
+            if self._apply(reject, done) and not reason:
+                self.last_rejection = Rejection(items, targets)
+                self._offer_frame = self._player.target
                 self.offer_changed.emit()
-        elif len(aimed):
+        elif len(candidates):
             self._session.message.emit(
-                "An unknown stretch is confirmed with C, or set with 0, 1 or 2"
+                "An unknown interval cannot be rejected. Confirm it with C, or set it with 0 to 2"
             )
 
     def give_reason(self, reason: str) -> None:
-        if explain := self._explain_earlier:
-            self._lapse()
-            explain(reason)
-            return
-        if self.last_rejection is None:
+        """Add a reason to the previous rejection, or else reject with that reason."""
+        if set_reason := self._set_earlier_reason:
+            self._withdraw_offer()
+            set_reason(reason)
+        elif self.last_rejection:
+            items, targets = self.last_rejection
+            done = f"Gave “{reason}” as the reason for rejecting {_describe(items, targets)}"
+            reject = partial(verdicts.reject_items, self._review, items, targets, reason)
+            self._editor.edit(reject, done)
+        else:
             self.reject(reason)
-            return
-        items, chosen = self.last_rejection
-        done = f"Gave “{reason}” as the reason for rejecting {_named(items, chosen)}"
-        self._editor.edit(lambda: verdicts.reject_items(self._review, items, chosen, reason), done)
 
     def set_eye_state(self, state: EyeState) -> None:
-        """On the chosen unknown stretches, or else on the range or the frame."""
-        items, chosen = self._cursor.queue.items, self._cursor.queue.selected_items
-        stretches = (items.kind[chosen] == ItemKind.UNKNOWN_STRETCH.value).all()
-        if self._session.range or self._cursor.active_item is None or not stretches:
+        """Label the selected unknown intervals, or else the marked range or the current frame."""
+        items, selected = self._cursor.queue.items, self._cursor.queue.selected_items
+        all_unknown = items.of_kinds(GapKind.UNKNOWN_INTERVAL)[selected].all()
+        if self._session.range or self._cursor.active_item is None or not all_unknown:
             self._editor.set_eye_state(state)
-        elif len(self._aim()):
-            done = f"Set {_named(items, chosen)} to {state.label}"
-            self._give(lambda: verdicts.label_items(self._review, items, chosen, state), done)
+        elif len(self._find_targets()):
+            done = f"Set {_describe(items, selected)} to {state.label}"
+            self._apply(partial(verdicts.label_items, self._review, items, selected, state), done)
 
-    def _aim(self) -> IndexArray:
-        leaving = self.study_queue and self.study_queue.moving
-        if leaving or (self._unseen and self._cursor.active_item is not None):
+    def _find_targets(self) -> IndexArray:
+        """Return the items to judge. If there are none, tell the user why."""
+        leaving = self.sequence and self.sequence.moving
+        if leaving or (self._awaiting_frame and self._cursor.active_item is not None):
             self._session.key_too_early.emit()
             return np.empty(0, np.intp)
-        if not len(chosen := self._cursor.target_items):
-            self._session.message.emit("There is no event at the playhead")
-        return chosen
+        if not len(targets := self._cursor.target_items):
+            self._session.message.emit(NO_EVENT)
+        return targets
 
-    def _give(self, verdict: Callable[[], Interval], done: str) -> bool:
-        in_turn = self._cursor.active_item is not None
+    def _apply(self, verdict: Callable[[], Interval], done: str) -> bool:
+        """Save a verdict, advancing if it was given from the queue. Return whether it was saved."""
+        from_queue = self._cursor.active_item is not None
         if not self._editor.edit(verdict, done):
             return False
-        if in_turn:
-            self._bring_up_next(done)
+        if from_queue:
+            self._advance(done)
         return True
 
-    def _bring_up_next(self, done: str) -> None:
-        if self.study_queue:
-            self.study_queue.go_on()
+    def _advance(self, done: str) -> None:
+        if self.sequence:
+            self.sequence.advance()
         elif (row := self._cursor.queue.next_unreviewed()) is None:
             self._player.loop(None)
             self._session.message.emit(f"{done}. Everything in this view is reviewed")
         else:
-            self._choose(row)
+            self._select(row)
 
-    def _choose(self, row: int) -> None:
+    def _select(self, row: int) -> None:
         self._cursor.select(row)
         blank = self._player.decoded.image.isNull()
-        self._unseen = blank or not self._cursor.is_near_current(self._player.frame)
+        self._awaiting_frame = blank or not self._cursor.is_near_current(self._player.frame)
 
-    def _notice_frame(self) -> None:
+    def _follow_player(self) -> None:
         player = self._player
-        self._unseen = self._unseen and not self._cursor.is_near_current(player.frame)
-        # Whoever steps or plays has turned to the next item. A loop that runs by itself has not.
-        if not (player.rate and player.looped) and player.target != self._rested_on:
-            self._lapse()
+        if self._awaiting_frame and self._cursor.is_near_current(player.frame):
+            self._awaiting_frame = False
+        # Stepping or playing shows that the user has turned to the next item. A loop does not.
+        if not (player.rate and player.looped) and player.target != self._offer_frame:
+            self._withdraw_offer()
 
-    def _lapse(self) -> None:
+    def _withdraw_offer(self) -> None:
         if self.offers_reason:
-            self.last_rejection = self._explain_earlier = None
+            self.last_rejection = self._set_earlier_reason = None
             self.offer_changed.emit()
 
 
-def _named(items: QueueItems, chosen: IndexArray) -> str:
-    name = verdicts.describe_items(items, chosen)
-    return f"the {name} on {format_frames(items.interval(chosen[0]))}" if len(chosen) == 1 else name
+def _describe(items: QueueItems, indices: IndexArray) -> str:
+    name = verdicts.describe_items(items, indices)
+    if len(indices) == 1:
+        return f"the {name} on {format_frames(items.interval(indices[0]))}"
+    return name

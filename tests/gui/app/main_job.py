@@ -15,7 +15,7 @@ def test_the_main_job(analyst, tmp_path, monkeypatch):
     analyst.wait_for_jobs()
     analyst.press("Right", "2", "Ctrl+R")
     analyst.wait_for_jobs()
-    assert "re-run" in analyst.status() and analyst.review.corrected[1]
+    assert "re-run" in analyst.status() and analyst.review.state.corrected[1]
     for key in "Ctrl+E", "Ctrl+Shift+E":
         analyst.press(key)
         analyst.click(analyst.dialog().export_button)

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.qt_no_exception_capture
 
 @pytest.fixture
 def logged(qapp, tmp_path, monkeypatch):
-    """Catches faults as the program does, and gives what has been logged."""
+    """Catch exceptions as the program does, and return a function that reads the log."""
     monkeypatch.setattr(error_log, "log_folder", lambda: tmp_path / "logs")
     monkeypatch.setattr(error_log, "_logged", {})
     monkeypatch.setattr(messages, "_silenced", set())
@@ -52,13 +52,13 @@ def in_a_job(window):
     window.tasks.start("Failing", (fail() for _ in range(1)))
 
 
-@pytest.mark.parametrize("mishap", [in_a_slot, on_a_thread, in_a_job])
-def test_a_repeated_fault_is_one_dialog_and_one_entry_and_editing_goes_on(
-    reviewing, logged, mishap
+@pytest.mark.parametrize("raise_error", [in_a_slot, on_a_thread, in_a_job])
+def test_a_repeated_error_is_one_dialog_and_one_entry_and_editing_goes_on(
+    reviewing, logged, raise_error
 ):
     reviewing.press("2")
     for _ in range(3):
-        mishap(reviewing.window)
+        raise_error(reviewing.window)
     reviewing.wait_for_jobs()
     reviewing.wait(boxes)
     QApplication.processEvents()
@@ -70,10 +70,10 @@ def test_a_repeated_fault_is_one_dialog_and_one_entry_and_editing_goes_on(
     box.close()
     reviewing.press("Right", "2")
     with Review.open(reviewing.review.folder, read_only=True) as review:
-        assert review.corrected[:3].tolist() == [True, True, False]
+        assert review.state.corrected[:3].tolist() == [True, True, False]
 
 
-def test_a_fault_comes_back_until_it_is_silenced_even_with_no_window(qtbot, logged):
+def test_an_error_comes_back_until_it_is_silenced_even_with_no_window(qtbot, logged):
     for silence in False, True:
         on_a_thread(None)
         qtbot.waitUntil(lambda: bool(boxes()))
@@ -103,7 +103,7 @@ main([])
 """
 
 
-def test_a_fault_before_there_is_a_window_is_shown_and_ends_the_program(tmp_path):
+def test_an_error_before_there_is_a_window_is_shown_and_ends_the_program(tmp_path):
     command = [sys.executable, "-c", BROKEN_START, tmp_path]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=60)
     (log,) = tmp_path.glob("faults-*")

@@ -1,40 +1,170 @@
-"""Presses every key in the table. An action that cannot be reached fails here until it can."""
+"""Press every key in the table of commands, and check that it has its own visible effect.
+
+Each case starts in the shared ten-second review with the playhead on frame 100, inside the
+microsleep of frames 90 to 119. A new command fails here until `EFFECTS` says what it does.
+"""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
 
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
+from support.predictors import forest
+from support.reviews import letters, listed, model_of
 
-from lidwatch.core.review.blind import is_blind
+from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.eyes.store import save_states
+from lidwatch.core.review.blind import prepare_blind_review
+from lidwatch.core.review.queue.queue import QueueSort
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.face.driver_choice import DriverChoice
 from lidwatch.core.utils.jobs import Progress
-from lidwatch.gui.actions.table import MENUS
+from lidwatch.gui.app.command_table import COMMANDS
+from lidwatch.gui.timeline.lane_table import LANE_TOGGLES
+from lidwatch.gui.widgets.preferences import write_preference
+
+EFFECT_TIMEOUT_MS = 4_000
 
 
-def keys(*presses):
-    def prepare(analyst):
-        for key in presses:
-            analyst.press(key)
-            analyst.wait_for_jobs()
+class Effect(NamedTuple):
+    """After the `setup` steps, the command must make `observe` return `expected`."""
 
-    return prepare
+    observe: Callable
+    expected: object
+    setup: tuple
+
+
+def effect(observe, expected, *setup):
+    """`observe` may be a dotted path from the analyst. A step is a key, a frame or a function."""
+    return Effect(attribute(observe) if isinstance(observe, str) else observe, expected, setup)
+
+
+# What can be observed.
+
+
+def attribute(path):
+    return lambda analyst: reduce(getattr, path.split("."), analyst)
+
+
+def dialog_title(analyst):
+    shown = [dialog for dialog in analyst.window.findChildren(QDialog) if dialog.isVisible()]
+    return shown[-1].windowTitle() if shown else None
+
+
+def opens(title, *setup):
+    return effect(dialog_title, title, *setup)
+
+
+def says(text, *setup):
+    return effect(lambda analyst: text in analyst.status(), True, *setup)
+
+
+def focuses(path, *setup):
+    def has_focus(analyst):
+        widget, focused = attribute(path)(analyst), QApplication.focusWidget()
+        return widget is focused or widget.isAncestorOf(focused)
+
+    return effect(has_focus, True, *setup)
+
+
+def moves_to(frame, *setup):
+    return effect("player.target", frame, *setup)
+
+
+def eye_state(frame):
+    return lambda analyst: letters(analyst.review)[frame]
+
+
+def events(analyst):
+    return [(first, last) for _, first, last, _ in listed(analyst.review)]
+
+
+def verdict(analyst):
+    microsleep = analyst.review.state.events[1]
+    return microsleep.status, microsleep.reason
+
+
+def selected_rows(analyst):
+    return analyst.workspace.queue.cursor.queue.selected.nonzero()[0].tolist()
+
+
+def ratings(analyst):
+    return [(rating.scale, rating.value) for rating in analyst.review.state.ratings]
+
+
+def visible_seconds(analyst):
+    return round(analyst.viewport.start_s, 1), round(analyst.viewport.end_s, 1)
+
+
+def pan_direction(analyst):
+    """The signs of the offset of the video's centre from the middle of the frame."""
+    framing = analyst.video.framing
+    centre = analyst.video.to_screen().inverted()[0].map(analyst.video.rect().toRectF().center())
+    offsets = centre.x() - framing.image_size[0] / 2, centre.y() - framing.image_size[1] / 2
+    return tuple((offset > 1) - (offset < -1) for offset in offsets)
+
+
+def is_zoomed_in(analyst):
+    return analyst.video.framing.zoom > 1
+
+
+def models_tab(analyst):
+    return analyst.dialog() and analyst.dialog().tabs.currentIndex()
+
+
+def uses_a_model(analyst):
+    return analyst.review.state.ors_prediction is not None
+
+
+def backlog_length(analyst):
+    return len(analyst.navigator.study_session.backlog)
+
+
+def toggles_lane(key):
+    def is_plotted(analyst):
+        return key in [lane.key for lane in analyst.timeline.plots.lanes]
+
+    def hide(analyst):
+        if is_plotted(analyst):
+            analyst.timeline.lanes.toggle(key)
+
+    return effect(is_plotted, True, hide)
+
+
+def hides_dock(title):
+    return effect(lambda analyst: analyst.docks[title].isHidden(), True)
+
+
+# Steps that prepare a case.
 
 
 def settings(**changes):
-    def prepare(analyst):
-        analyst.review.configure(replace(analyst.review.settings, **changes))
+    return lambda analyst: analyst.review.configure(
+        replace(analyst.review.state.settings, **changes)
+    )
 
-    return prepare
+
+def view_seconds(start_s, end_s):
+    return lambda analyst: analyst.viewport.show(start_s, end_s - start_s)
 
 
-def read_only(analyst):
+def zoom_video(analyst):
+    analyst.video.zoom(6)
+
+
+def wait_for_face(analyst):
+    analyst.wait(lambda: analyst.display.locate_eyes(100))
+
+
+def reopen_read_only(analyst):
     review = Review.open(analyst.review.folder, read_only=True)
-    analyst.window.enter(review, analyst.session.recording)
+    analyst.navigator.show_review(review, analyst.session.recording)
 
 
-def busy(analyst):
+def start_endless_job(analyst):
     def endless():
         while True:
             time.sleep(0.005)
@@ -43,95 +173,270 @@ def busy(analyst):
     analyst.window.tasks.start("Waiting", endless())
 
 
-def compared(analyst):
-    keys("Ctrl+Shift+B", "Home", "2")(analyst)
+def label_blind(analyst):
+    """The second reviewer calls the microsleep open, which is the only disagreement."""
+    with Review.open(prepare_blind_review(analyst.review.state)) as blind:
+        blind.label_rest_open(80, 130)
     analyst.open(analyst.session.recording.path)
-    keys("Ctrl+Shift+A")(analyst)
 
 
-def studying(analyst):
-    folder = analyst.session.recording.path.parent
+def rerun_with_changes(analyst):
+    """Re-run after all events were lost, so that each of the three is a change."""
+    folder, state = analyst.review.folder, analyst.review.state
+    save_states(folder, model_of("." * len(state.times), provenance=state.model.provenance))
+    analyst.review.reload()
+    analyst.press("Ctrl+R")
+    analyst.wait_for_jobs()
+
+
+def change_at_playhead(analyst):
+    starts = [change.event.start_frame for change in analyst.review.rerun_changes()]
+    return starts.index(analyst.player.target) if analyst.player.target in starts else None
+
+
+def choose_a_model(analyst):
+    analyst.predictions.choose(forest())
+    analyst.wait(lambda: uses_a_model(analyst))
+
+
+def remember_a_model(analyst):
+    write_preference("predictors", {forest(): "Fleet forest"})
+    analyst.open(analyst.session.recording.path)
+
+
+def open_study(analyst):
+    """Open the drive's folder, with a second, unanalysed recording that is selected."""
+    folder, navigator = analyst.session.recording.path.parent, analyst.navigator
     (folder / "new.mp4").write_bytes(b"")
     analyst.window.open(folder)
-    analyst.wait(lambda: analyst.window.on_study and analyst.window.study_session.page.listed)
-    page = analyst.window.study_session.page
+    analyst.wait(lambda: navigator.on_study and navigator.study_session.page.listed)
+    page = navigator.study_session.page
     page.drives.select({folder / "new.mp4"}, None)
     analyst.wait(lambda: not any(drive.pending for drive in page.listed))
 
 
-def in_a_study(analyst):
-    video = analyst.session.recording.path
-    studying(analyst)
-    analyst.open(video)
+def open_drive_of_study(analyst):
+    analyst.open(analyst.navigator.study_session.study.folder / "drive.mp4")
 
 
-def queued(analyst):
-    studying(analyst)
-    analyst.window.study_session.backlog.add(analyst.window.study_session.page.selected)
+def queue_selected(analyst):
+    session = analyst.navigator.study_session
+    session.backlog.add(session.page.selected)
 
 
-# What makes an action live, for those that are not in a review that has just been opened.
-PREPARATIONS = {
-    "try_editing": read_only,
-    "undo": keys("2"),
-    "redo": keys("1", "Ctrl+Z"),
-    "rest_open": keys("Ctrl+Shift+B"),
-    "agreement": compared,
-    "next_disagreement": compared,
-    "keep_first": compared,
-    "take_second": compared,
-    "analyse": settings(fully_open=((0, 3),)),
-    "automatic_driver": settings(driver=DriverChoice(0, 0, 50, 50, None)),
-    "clear_fully_open": settings(fully_open=((4, 6),)),
-    "previous_change": keys("Ctrl+R"),
-    "next_change": keys("Ctrl+R"),
-    "go_back": keys("Ctrl+R"),
-    "cancel": busy,
-    "show_study": in_a_study,
-    **dict.fromkeys(["study_lists", "review_all", "analyse_all", "analyse_selected"], studying),
-    "unqueue": queued,
+def study_analysis_failed(analyst):
+    return [path.name for path in analyst.navigator.study_session.backlog.failures]
+
+
+EFFECTS = {
+    # File
+    "open": opens("Open a recording"),
+    "open_study": opens("Open a folder of recordings"),
+    "open_frames": opens("Open a folder of frames"),
+    "join": opens("Join recordings"),
+    "open_signals": opens("Open a table of signals"),
+    "open_review": opens("Open a review folder"),
+    "demo": effect(
+        lambda analyst: analyst.navigator.has_review and analyst.player.target == 0, True
+    ),
+    "trim": opens("Trim the drive"),
+    "clock": opens("Clock time"),
+    "driver_id": opens("Driver id"),
+    "convert": opens("Convert to HDF5"),
+    "import_labels": opens("Import ratings or labels"),
+    "export_clips": opens("Export clips"),
+    "export_still": opens("Export a still of frame 100"),
+    "export_plots": opens("Export an image of the plots"),
+    "export_tables": opens("Export tables and labels"),
+    "export_report": opens("Export a report"),
+    "try_editing": effect("review.read_only", False, reopen_read_only),
+    "close": effect("navigator.has_review", False),
+    "quit": effect(lambda analyst: analyst.window.isVisible(), False),
+    # Edit
+    "undo": effect(eye_state(100), "C", "0"),
+    "redo": effect(eye_state(100), ".", "0", "Ctrl+Z"),
+    "mark_in": effect("session.range", (100, 110), 110, "O", 100),
+    "mark_out": effect("session.range", (95, 100), 95, "I", 100),
+    "clear_range": effect("session.range", None, "I"),
+    "set_open": effect(eye_state(100), "."),
+    "set_partial": effect(eye_state(100), "p"),
+    "set_closed": effect(eye_state(10), "C", 10),
+    "set_unknown": effect(eye_state(100), "?"),
+    "add_blink": effect(events, [(10, 10), (30, 35), (90, 119), (200, 205)], 10),
+    "start_here": effect(events, [(30, 35), (100, 119), (200, 205)]),
+    "end_here": effect(events, [(30, 35), (90, 100), (200, 205)]),
+    "split": effect(events, [(30, 35), (90, 99), (101, 119), (200, 205)]),
+    "merge": effect(events, [(30, 35), (90, 119), (200, 205)], "S"),
+    # Queue
+    "next_row": effect(selected_rows, [1], "Q", "N"),
+    "previous_row": effect(selected_rows, [0], "Q", "N", "N"),
+    "select_down": effect(selected_rows, [1, 2], "Q", "N", "N"),
+    "select_up": effect(selected_rows, [0, 1], "Q", "N", "N"),
+    "select_all": effect(selected_rows, [0, 1, 2], "Q"),
+    "loop_items": effect("player.looped", (75, 135), "N"),
+    "confirm": effect(verdict, ("confirmed", "")),
+    "reject": effect(verdict, ("rejected", "")),
+    "reject_looking_down": effect(verdict, ("rejected", "looking down")),
+    "reject_glare": effect(verdict, ("rejected", "glare")),
+    "reject_not_visible": effect(verdict, ("rejected", "not visible")),
+    "show_everything": effect(lambda analyst: analyst.queue_panel.table.model().rowCount(), 3),
+    "filter_queue": effect(lambda analyst: analyst.queue_panel.menu.isVisible(), True),
+    "next_order": effect("workspace.queue.cursor.view.sort", QueueSort.START),
+    "reverse_order": effect("workspace.queue.cursor.view.reverse", True),
+    # Playback
+    "play": effect("player.rate", 1),
+    "reverse": effect("player.rate", -1),
+    "pause": effect("player.rate", 0, "Shift+L"),
+    "forward": effect("player.rate", 2, "Shift+L"),
+    "slower": effect("player.speed", 0.5),
+    "faster": effect("player.speed", 2),
+    "normal_speed": effect("player.speed", 1, ">"),
+    "loop": effect("player.looped", (100, 110), "I", 110, "O"),
+    "previous_frame": moves_to(99),
+    "next_frame": moves_to(101),
+    "second_back": moves_to(70),
+    "second_on": moves_to(130),
+    "previous_event": moves_to(90, 150),
+    "next_event": moves_to(200),
+    "first_frame": moves_to(0),
+    "last_frame": moves_to(299),
+    "go_to": focuses("transport.go_to_field"),
+    "last_edit": moves_to(100, "0", 10),
+    # Timeline
+    "zoom_in": effect("viewport.span_s", 2, view_seconds(2, 6)),
+    "zoom_out": effect("viewport.span_s", 8, view_seconds(2, 6)),
+    "zoom_all": effect(visible_seconds, (0, 10), view_seconds(2, 6)),
+    "zoom_here": effect(visible_seconds, (2, 5)),
+    "pan_back": effect(lambda analyst: analyst.viewport.start_s < 2, True, view_seconds(3, 5)),
+    "pan_on": effect(lambda analyst: analyst.viewport.start_s > 4, True, view_seconds(3, 5)),
+    **{f"lane_{lane.key}": toggles_lane(lane.key) for lane in LANE_TOGGLES},
+    # Image
+    "zoom_face": effect("video.follows_face", True, wait_for_face),
+    "zoom_video_in": effect(is_zoomed_in, True),
+    "zoom_video_out": effect(is_zoomed_in, False, "Ctrl+="),
+    "fit_video": effect(is_zoomed_in, False, zoom_video),
+    "pan_left": effect(pan_direction, (-1, 0), zoom_video),
+    "pan_right": effect(pan_direction, (1, 0), zoom_video),
+    "pan_up": effect(pan_direction, (0, -1), zoom_video),
+    "pan_down": effect(pan_direction, (0, 1), zoom_video),
+    "darker": effect("display.tone.brightness", -1),
+    "brighter": effect("display.tone.brightness", 1),
+    "less_gamma": effect("display.tone.gamma", -1),
+    "more_gamma": effect("display.tone.gamma", 1),
+    "local_contrast": effect("display.tone.contrast", 1),
+    "reset_tone": effect("display.tone.is_neutral", True, "5", "7"),
+    "overlays": effect("display.overlays", False),
+    "next_brush": effect(lambda analyst: isinstance(analyst.filmstrip.brush.state, EyeState), True),
+    "no_brush": effect("filmstrip.brush.state", None, "E"),
+    # Review
+    "next_unrated": moves_to(0),
+    **{f"rate_{level}": effect(ratings, [("ORS", level)]) for level in range(5)},
+    "remove_ors": effect(ratings, [], "Alt+2"),
+    "enter_kss": focuses("annotations.ratings.kss"),
+    "remove_kss": effect(ratings, [], "Ctrl+K", "7", "Return"),
+    "explain_ors": effect(lambda analyst: analyst.annotations.explanation.isVisible(), True),
+    "write_note": focuses("annotations.notes.field"),
+    "notes": focuses("annotations.notes.table", "T", "A", "Return"),
+    "microsleep_preset": effect("review.state.definitions.microsleep_rule", "duration"),
+    "perclos_preset": effect("review.state.definitions.perclos_counts_blinks", False),
+    "thresholds": focuses("annotations.definitions.threshold"),
+    "history": focuses("annotations.history.table"),
+    "reviewer_name": focuses("annotations.history.name"),
+    "blind": effect("review.state.blind", True),
+    "rest_open": effect(eye_state(100), ".", "Ctrl+Shift+B", 100),
+    "agreement": effect(lambda analyst: bool(analyst.second_reviewer.panel), True, label_blind),
+    "next_disagreement": moves_to(90, label_blind),
+    "keep_first": says("Kept the first", label_blind, "Ctrl+Shift+D"),
+    "take_second": effect(eye_state(100), ".", label_blind, "Ctrl+Shift+D"),
+    # Analysis
+    "analyse": effect("review.state.up_to_date", True, settings(fully_open=((0, 3),))),
+    "rerun": says("re-run"),
+    "models": effect(models_tab, 0),
+    "retrain": opens("Retrain from my corrections"),
+    "choose_driver": effect(lambda analyst: analyst.picker.isVisible(), True),
+    "automatic_driver": effect(
+        "review.state.settings.driver", None, settings(driver=DriverChoice(0, 0, 50, 50, None))
+    ),
+    "fully_open": effect("review.state.settings.fully_open", ((10, 10),), 10),
+    "clear_fully_open": effect(
+        "review.state.settings.fully_open", (), settings(fully_open=((4, 6),))
+    ),
+    "previous_change": effect(change_at_playhead, 0, rerun_with_changes, *["Shift+Down"] * 2),
+    "next_change": effect(change_at_playhead, 1, rerun_with_changes, "Shift+Down"),
+    "go_back": effect(events, [], rerun_with_changes),
+    "cancel": effect("navigator.jobs", [], start_endless_job),
+    "train": opens("Train a model on my drivers"),
+    "predictors": effect(models_tab, 1),
+    "predictors_as_before": effect(uses_a_model, True, remember_a_model),
+    "ors_estimate": effect(uses_a_model, False, choose_a_model),
+    # Study
+    "show_study": effect("navigator.on_study", True, open_study, open_drive_of_study),
+    "study_lists": effect(
+        lambda analyst: analyst.navigator.study_session.page.tabs.currentIndex(), 1, open_study
+    ),
+    "review_all": effect("navigator.has_review", True, open_study),
+    "analyse_all": effect(study_analysis_failed, ["new.mp4"], open_study),
+    "analyse_selected": effect(study_analysis_failed, ["new.mp4"], open_study),
+    "unqueue": effect(backlog_length, 0, open_study, queue_selected),
+    # View
+    "focus_queue_panel": focuses("queue_panel"),
+    "focus_eyes_panel": effect(lambda analyst: analyst.eyes.isVisible(), True, "Shift+F3"),
+    "focus_timeline_panel": focuses("timeline"),
+    "focus_annotations_panel": focuses("annotations.ratings"),
+    "focus_video": focuses("video", "F4"),
+    "show_queue_panel": hides_dock("Queue"),
+    "show_eyes_panel": hides_dock("Eyes"),
+    "show_timeline_panel": hides_dock("Timeline"),
+    "show_annotations_panel": hides_dock("Annotations"),
+    "unlock_panels": effect(lambda analyst: analyst.docks["Queue"].titleBarWidget(), None),
+    "reset_layout": effect(lambda analyst: analyst.docks["Queue"].isHidden(), False, "Shift+F2"),
+    "full_screen": effect(lambda analyst: analyst.window.isFullScreen(), True),
+    "keys": opens("Keys"),
 }
 
 
-def dismiss():
-    while over := QApplication.activePopupWidget() or QApplication.activeModalWidget():
-        over.close()
+def test_every_command_has_an_expected_effect():
+    assert EFFECTS.keys() == COMMANDS.keys()
 
 
-def settle(analyst, video):
-    """Back to a review that can be edited, with nothing asked, running or being typed."""
-    dismiss()
-    analyst.wait_for_jobs()
-    analyst.window.showNormal()
-    if analyst.window.has_study:
-        analyst.window.close_study()
-    if not analyst.window.has_review or analyst.review.read_only or is_blind(analyst.review):
-        analyst.open(video)
-    analyst.player.pause()
-    analyst.picker.stop()
-    analyst.video.setFocus()
+def prepare(analyst, step):
+    if isinstance(step, int):
+        analyst.go_to(step)
+    elif isinstance(step, str):
+        analyst.press(step)
+        analyst.wait_for_jobs()
+    else:
+        step(analyst)
 
 
-@pytest.mark.parametrize("menu", MENUS)
-def test_each_key_fires_its_own_action_without_a_fault(
-    reviewing, analysed_video, monkeypatch, menu
-):
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("id", "key"),
+    [(command.id, key) for command in COMMANDS.values() for key in command.keys.split() or [None]],
+)
+def test_a_key_has_its_effect(reviewing, analysed_video, monkeypatch, id, key):
     def demo(folder):
         yield Progress("Drawing", 1, 1)
         return analysed_video
 
     monkeypatch.setattr("lidwatch.core.video.demo.drowsy_drive.make_demo", demo)
-    window, fired = reviewing.window, []
-    for name, command in window.commands.items():
-        command.triggered.connect(lambda _=False, name=name: fired.append(name))
-    for action in filter(None, MENUS[menu]):
-        for key in action.keys.split():
-            reviewing.go_to(100)
-            if not window.commands[action.name].isEnabled():
-                assert action.name in PREPARATIONS, "say there how it becomes live"
-                PREPARATIONS[action.name](reviewing)
-                window.refresh_actions()
-            fired.clear()
-            reviewing.press(key)
-            assert fired == [action.name], key
-            settle(reviewing, analysed_video)
+    (observe, expected, setup), commands, fired = EFFECTS[id], reviewing.window.commands, []
+    for step in (100, *setup):
+        prepare(reviewing, step)
+    commands.refresh()  # Some steps change the review behind the window's back.
+    for each, action in commands.items():
+        action.triggered.connect(lambda _=False, each=each: fired.append(each))
+    assert observe(reviewing) != expected, "the case would pass without the command"
+
+    if key:
+        reviewing.press(key)
+    else:
+        commands[id].trigger()
+
+    def has_effect():
+        assert observe(reviewing) == expected
+
+    assert fired == [id]
+    reviewing.qtbot.waitUntil(has_effect, timeout=EFFECT_TIMEOUT_MS)
+    while popup := QApplication.activePopupWidget() or QApplication.activeModalWidget():
+        popup.close()

@@ -21,8 +21,8 @@ def test_a_bad_file_is_named_and_leaves_nothing_behind(analyst, tmp_path, conten
         path.write_bytes(content)
     analyst.window.open(path)
     analyst.wait_for_jobs()
-    assert "notes.mp4" in analyst.window.start_page.failure.text()
-    assert not analyst.window.start_page.elsewhere.isVisible()
+    assert "notes.mp4" in analyst.navigator.start_page.failure.text()
+    assert not analyst.navigator.start_page.folder_button.isVisible()
     assert not list(tmp_path.glob("*.lidwatch"))
 
 
@@ -32,23 +32,23 @@ def test_another_place_is_offered_where_the_review_cannot_be_made(analyst, tmp_p
     (tmp_path / "elsewhere").mkdir()
     analyst.window.open(path)
     analyst.wait_for_jobs()
-    page = analyst.window.start_page
+    page = analyst.navigator.start_page
     assert "cannot create the review" in page.failure.text()
     assert "--out" not in page.failure.text()
-    analyst.click(page.elsewhere)
+    analyst.click(page.folder_button)
     analyst.dialog().setDirectory(str(tmp_path / "elsewhere"))
     analyst.dialog().accept()
-    analyst.wait(lambda: analyst.window.has_review)
+    analyst.wait(lambda: analyst.navigator.has_review)
     assert analyst.review.folder.parent == tmp_path / "elsewhere"
 
 
-def test_a_cancelled_analysis_resumes_and_no_face_is_said(analyst, tmp_path):
+def test_a_cancelled_analysis_resumes_and_no_face_is_reported(analyst, tmp_path):
     analyst.open(numbered_video(tmp_path / "road.mp4", 120))
     assert analyst.analyser.running
     assert not analyst.notices.notice.isVisible()
     analyst.press("Ctrl+.")
     analyst.wait_for_jobs()
-    assert not analyst.review.signals.is_complete
+    assert not analyst.review.state.signals.is_complete
     assert analyst.notices.notice.button.isVisible()
     analyst.click(analyst.notices.notice.button)
     analyst.wait_for_jobs()
@@ -67,7 +67,7 @@ def test_closing_during_a_job_frees_the_review(analyst, tmp_path, during):
         analyst.window.tasks.running[0]._thread.join()
     analyst.window.close()
     analyst.qtbot.wait(10)
-    assert not analyst.window.has_review
+    assert not analyst.navigator.has_review
     with Review.open(tmp_path / "road.mp4.lidwatch") as review:
         assert not review.read_only
 
@@ -78,10 +78,10 @@ def test_the_demo_button_draws_with_progress_and_then_opens(analyst, analysed_vi
         return analysed_video
 
     monkeypatch.setattr("lidwatch.core.video.demo.drowsy_drive.make_demo", drawing)
-    analyst.click(analyst.window.start_page.buttons["demo"])
-    assert "Drawing" in analyst.window.start_page.hint.text()
-    analyst.wait(lambda: analyst.window.has_review)
-    assert analyst.review.name == "drive.mp4"
+    analyst.click(analyst.navigator.start_page.buttons["demo"])
+    assert "Drawing" in analyst.navigator.start_page.hint.text()
+    analyst.wait(lambda: analyst.navigator.has_review)
+    assert analyst.review.state.name == "drive.mp4"
 
 
 def test_no_label_reads_its_text_as_markup(reviewing):
@@ -89,7 +89,7 @@ def test_no_label_reads_its_text_as_markup(reviewing):
     assert formats == {Qt.TextFormat.PlainText}
 
 
-def test_a_fault_is_shown_once_and_in_words(analyst):
+def test_an_unexpected_error_is_shown_once_and_in_words(analyst):
     for _ in range(2):
         show_unexpected_error(ZeroDivisionError("division by zero"))
     box = analyst.dialog()
@@ -106,7 +106,7 @@ def on_x11(monkeypatch):
 
 
 @linux_only
-def test_no_display_is_said(on_x11):
+def test_a_missing_display_is_reported(on_x11):
     with pytest.raises(LidwatchError, match="no display"):
         launch.check_display()
 

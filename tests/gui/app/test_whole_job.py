@@ -6,7 +6,7 @@ from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo.render import render_drive
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 DRIVE = DriveScript(8, [ScriptedClosure(1.5), ScriptedClosure(3.5, hold=1.0), ScriptedClosure(6.5)])
 
@@ -32,20 +32,20 @@ def test_analyse_watch_correct_rerun_export_and_reopen(analyst, tmp_path):
     assert analyst.frame() == paused + 1
     analyst.wait_for_jobs()
 
-    blink, microsleep, last_blink = analyst.review.events
+    blink, microsleep, last_blink = analyst.review.state.events
     assert (blink.kind, microsleep.kind, last_blink.kind) == ("blink", "microsleep", "blink")
-    assert analyst.player.still.geometry is not None
+    assert analyst.player.decoded.geometry is not None
     analyst.press("Home", "Down", "Down")
     assert analyst.frame() == microsleep.start_frame
     analyst.press("Up", "Left", "2")
     fixed = blink.start_frame - 1
-    assert analyst.review.events[0].start_frame == fixed
+    assert analyst.review.state.events[0].start_frame == fixed
     analyst.press("Ctrl+Z")
-    assert analyst.review.events[0].start_frame == blink.start_frame
+    assert analyst.review.state.events[0].start_frame == blink.start_frame
     analyst.press("Ctrl+Shift+Z", "Ctrl+R")
     analyst.wait_for_jobs()
     assert "re-run" in analyst.status()
-    assert analyst.review.events[0].start_frame == fixed
+    assert analyst.review.state.events[0].start_frame == fixed
 
     for key in ("Ctrl+E", "Ctrl+Shift+E"):
         analyst.press(key)

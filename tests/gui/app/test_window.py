@@ -5,14 +5,14 @@ import time
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QObject, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QDockWidget, QWidget
 from support.numbered_video import numbered_video
 
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.face.driver_choice import DriverChoice
 from lidwatch.core.study.recent import RecentItem
 from lidwatch.core.utils.jobs import Progress
-from lidwatch.gui.actions.table import MENUS
+from lidwatch.gui.app.command_table import MENUS
 from lidwatch.gui.app.window import MainWindow
 from lidwatch.gui.pages.recent import load_recent
 from lidwatch.gui.widgets.preferences import read_preference, write_preference
@@ -49,7 +49,7 @@ def moved(reviewing, analysed_video):
 def test_enter_reopens_the_latest_review(reviewing):
     folder = reviewing.review.folder
     reviewing.press("Ctrl+W")
-    (recent,) = reviewing.window.start_page.recent.reviews
+    (recent,) = reviewing.navigator.start_page.recent.reviews
     assert recent.name == "drive.mp4"
     assert recent.summary.startswith("0:10 · 3 events · 0 of ")
     reviewing.press("Return")
@@ -65,20 +65,20 @@ def test_a_missing_review_is_marked_off_the_interface_thread_and_can_be_forgotte
     monkeypatch.setattr(
         RecentItem, "trouble", lambda it: threads.append(threading.current_thread()) or look(it)
     )
-    folder, recent = reviewing.review.folder, reviewing.window.start_page.recent
-    reviewing.window.close_review()
+    folder, recent = reviewing.review.folder, reviewing.navigator.start_page.recent
+    reviewing.navigator.close_review()
     shutil.rmtree(folder)
     reviewing.wait(lambda: recent.problems.get(str(folder)) == "Review not found")
     assert threading.main_thread() not in threads
     reviewing.click(recent.viewport(), recent.visualItemRect(recent.item(0)).center())
     reviewing.wait_for_jobs()
-    assert folder.name in reviewing.window.start_page.failure.text()
+    assert folder.name in reviewing.navigator.start_page.failure.text()
     reviewing.press("Del")
     assert not load_recent()
     assert not recent.isVisible()
 
 
-def test_damaged_preferences_are_passed_over(analyst, analysed_video):
+def test_damaged_preferences_are_ignored(analyst, analysed_video):
     write_preference("recent", [3, {"folder": "x"}])
     write_preference("layout", "not a layout")
     write_preference("places", [])
@@ -93,27 +93,27 @@ def test_one_local_file_can_be_dropped(analyst, analysed_video):
     for path in (analysed_video, analysed_video.parent / "drive.mp4.lidwatch" / "review.sqlite"):
         assert drop(analyst, path)
         analyst.wait_for_jobs()
-        assert analyst.review.name == "drive.mp4"
+        assert analyst.review.state.name == "drive.mp4"
 
 
 def test_a_moved_recording_is_asked_for_and_other_footage_refused(reviewing, moved, tmp_path):
-    page, folder = reviewing.window.start_page, tmp_path / "drive.mp4.lidwatch"
+    page, folder = reviewing.navigator.start_page, tmp_path / "drive.mp4.lidwatch"
     reviewing.window.open(folder)
     reviewing.wait_for_jobs()
-    assert page.locate.isVisible()
+    assert page.locate_button.isVisible()
     assert load_recent()[0].find_problem() == "Recording has moved"
     reviewing.press("Return")
     answer(reviewing, numbered_video(tmp_path / "other.mp4", 5))
     assert "other.mp4: not the footage" in page.failure.text()
     drop(reviewing, moved)
     reviewing.wait_for_jobs()
-    assert reviewing.review.corrected[0]
-    assert Review.open(folder, read_only=True).recording_path == moved
+    assert reviewing.review.state.corrected[0]
+    assert Review.open(folder, read_only=True).state.recording_path == moved
 
 
 def test_a_moved_recording_finds_its_recent_review(reviewing, moved):
     reviewing.open(moved)
-    assert reviewing.review.corrected[0]
+    assert reviewing.review.state.corrected[0]
     assert not list(moved.parent.glob("*.lidwatch"))
 
 
@@ -127,7 +127,7 @@ def test_the_place_chosen_for_a_review_is_remembered(analyst, tmp_path):
     analyst.press("Return")
     analyst.dialog().setDirectory(str(place))
     analyst.dialog().accept()
-    analyst.wait(lambda: analyst.window.has_review)
+    analyst.wait(lambda: analyst.navigator.has_review)
     for path in (first, second):
         analyst.open(path)
         assert analyst.review.folder == place / f"{path.name}.lidwatch"
@@ -142,12 +142,12 @@ def test_a_review_open_elsewhere_is_read_only_until_it_is_free(analyst, analysed
         analyst.press("2", "F9")
         analyst.wait_for_jobs()
         assert "Still read-only" in analyst.status()
-        assert not analyst.review.corrected.any()
+        assert not analyst.review.state.corrected.any()
     analyst.click(analyst.notices.read_only.button)
     analyst.wait_for_jobs()
     assert not analyst.notices.read_only.isVisible()
     analyst.press("2")
-    assert analyst.review.corrected[50]
+    assert analyst.review.state.corrected[50]
 
 
 def test_panels_are_hidden_and_focused_by_key(reviewing):
@@ -167,16 +167,23 @@ def test_the_layout_is_remembered_and_can_be_reset(reviewing, analysed_video):
     left, right = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
     reviewing.press("F8", "Shift+F4")
     assert reviewing.docks["Queue"].titleBarWidget() is None
-    reviewing.addDockWidget(right, reviewing.docks["Queue"])
-    reviewing.resizeDocks([reviewing.docks["Record"]], [300], Qt.Orientation.Horizontal)
-    reviewing.wait(lambda: reviewing.docks["Record"].width() == 300)
+    reviewing.workspace.addDockWidget(right, reviewing.docks["Queue"])
+    reviewing.workspace.resizeDocks(
+        [reviewing.docks["Annotations"]], [300], Qt.Orientation.Horizontal
+    )
+    reviewing.wait(lambda: reviewing.docks["Annotations"].width() == 300)
     reviewing.open(analysed_video)
-    assert reviewing.docks["Record"].width() == 300
-    assert reviewing.dockWidgetArea(reviewing.docks["Queue"]) is right
+    assert reviewing.docks["Annotations"].width() == 300
+    assert reviewing.workspace.dockWidgetArea(reviewing.docks["Queue"]) is right
     assert reviewing.docks["Timeline"].isHidden()
     reviewing.press("Ctrl+Shift+L")
-    assert reviewing.dockWidgetArea(reviewing.docks["Queue"]) is left
+    assert reviewing.workspace.dockWidgetArea(reviewing.docks["Queue"]) is left
     assert reviewing.timeline.isVisible()
+
+
+def test_docks_keep_the_names_that_saved_layouts_know_them_by(reviewing):
+    names = {dock.objectName() for dock in reviewing.workspace.findChildren(QDockWidget)}
+    assert names == {"Queue", "Eyes", "Timeline", "Record"}
 
 
 def test_the_size_of_the_window_is_remembered(analyst, qtbot):
@@ -201,14 +208,14 @@ def test_going_back_stops_a_measuring_that_is_under_way(reviewing, monkeypatch):
     monkeypatch.setattr("lidwatch.core.review.analysis.survey_seats", no_survey)
     monkeypatch.setattr("lidwatch.core.review.analysis.STORE_EVERY_S", 0)
     reviewing.analyser.choose_driver(DriverChoice(0, 0, 50, 50, None))
-    reviewing.wait(lambda: not reviewing.review.signals.is_complete)
+    reviewing.wait(lambda: not reviewing.review.state.signals.is_complete)
     reviewing.press("Ctrl+B")
     box = reviewing.dialog()
     reviewing.click(next(button for button in box.buttons() if button.text() == "Go back"))
     reviewing.wait_for_jobs()
-    assert reviewing.review.settings.driver is None
-    assert reviewing.review.up_to_date
-    assert len(reviewing.review.events) == 3
+    assert reviewing.review.state.settings.driver is None
+    assert reviewing.review.state.up_to_date
+    assert len(reviewing.review.state.events) == 3
 
 
 def test_nothing_steers_the_analysis_while_labelling_blind(reviewing):
@@ -216,7 +223,7 @@ def test_nothing_steers_the_analysis_while_labelling_blind(reviewing):
     reviewing.wait_for_jobs()
     assert "(blind)" in reviewing.window.windowTitle()
     commands = reviewing.window.commands
-    assert not any(commands[action.name].isEnabled() for action in filter(None, MENUS["Analysis"]))
+    assert not any(commands[command.id].isEnabled() for command in filter(None, MENUS["Analysis"]))
     reviewing.press("Ctrl+W", "Return")
     reviewing.wait_for_jobs()
     assert "(blind)" in reviewing.window.windowTitle()
@@ -232,8 +239,12 @@ def test_the_window_fits_a_small_screen_with_every_lane_on(reviewing):
 def test_opening_a_review_flashes_no_other_window(analyst, analysed_video, qapp):
     class Watcher(QObject):
         def eventFilter(self, watched, event):
-            if event.type() == QEvent.Type.Show and isinstance(watched, QWidget):
-                shown.extend([watched] * watched.isWindow())
+            if (
+                event.type() == QEvent.Type.Show
+                and isinstance(watched, QWidget)
+                and watched.isWindow()
+            ):
+                shown.append(watched)
             return False
 
     shown, watcher = [], Watcher()

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication, QLabel
 from support.studies import make_study
 
 from lidwatch.cli.main import main
-from lidwatch.core.review.blind import is_blind
 from lidwatch.core.review.review import Review
 from lidwatch.core.utils.jobs import Progress
 from lidwatch.gui.pages.study.tables import DRIVE_COLUMNS
@@ -28,8 +27,8 @@ def folder(made, tmp_path):
 
 @pytest.fixture
 def studying(analyst, folder, monkeypatch):
-    monkeypatch.setattr("lidwatch.gui.pages.study.watcher.LEAST_PAUSE_S", 0.1)
-    monkeypatch.setattr("lidwatch.gui.pages.study.watcher.GATHER_MS", 10)
+    monkeypatch.setattr("lidwatch.gui.pages.study.watcher.MIN_PAUSE_S", 0.1)
+    monkeypatch.setattr("lidwatch.gui.pages.study.watcher.BATCH_MS", 10)
     analyst.window.open(folder)
     read(analyst)
     return analyst
@@ -37,12 +36,14 @@ def studying(analyst, folder, monkeypatch):
 
 def read(analyst):
     window = analyst.window
-    analyst.wait(lambda: window.on_study and window.study_session.page.listed)
-    analyst.wait(lambda: not any(drive.pending for drive in window.study_session.page.listed))
+    analyst.wait(lambda: window.navigator.on_study and window.navigator.study_session.page.listed)
+    analyst.wait(
+        lambda: not any(drive.pending for drive in window.navigator.study_session.page.listed)
+    )
 
 
 def rows(analyst):
-    model = analyst.window.study_session.page.drives.model
+    model = analyst.navigator.study_session.page.drives.model
     cells = [
         {column.field: model.index(row, at).data() for at, column in enumerate(DRIVE_COLUMNS)}
         for row in range(model.rowCount())
@@ -51,7 +52,7 @@ def rows(analyst):
 
 
 def select(analyst, *names):
-    page = analyst.window.study_session.page
+    page = analyst.navigator.study_session.page
     paths = [drive.path for drive in page.listed if drive.name in names]
     page.drives.select(set(paths), paths[0])
 
@@ -59,18 +60,20 @@ def select(analyst, *names):
 def at(analyst, name, frame):
     """Waits until the queue has brought this up."""
     window = analyst.window
-    analyst.wait(lambda: window.has_review and not window.study_queue.moving)
-    analyst.wait(lambda: not analyst.player.still.image.isNull())
-    assert (analyst.review.name, analyst.frame()) == (name, frame)
+    analyst.wait(
+        lambda: window.navigator.has_review and not window.navigator.study_session.queue.moving
+    )
+    analyst.wait(lambda: not analyst.player.decoded.image.isNull())
+    assert (analyst.review.state.name, analyst.frame()) == (name, frame)
 
 
 def verdicts(path):
     with Review.open(path, read_only=True) as review:
-        return [(event.status.value, event.reason) for event in review.events]
+        return [(event.status.value, event.reason) for event in review.state.events]
 
 
 def test_the_rows_are_sorted_filtered_and_follow_another_program(studying, folder):
-    page, shown = studying.window.study_session.page, rows(studying)
+    page, shown = studying.navigator.study_session.page, rows(studying)
     assert [shown["a.mp4"][field] for field in ("microsleeps", "peak_perclos", "progress")] == [
         *("2", "10.5%", "0 of 2")
     ]
@@ -82,21 +85,21 @@ def test_the_rows_are_sorted_filtered_and_follow_another_program(studying, folde
     assert list(rows(studying)) == ["night/b.mp4"]
     studying.press("Esc")
     with Review.open(folder / "a.mp4.lidwatch") as review:
-        review.reject(review.events)
+        review.reject(review.state.events)
     studying.wait(lambda: rows(studying)["a.mp4"]["microsleeps"] == "0")
     assert rows(studying)["a.mp4"]["stage"] == "reviewed"
 
 
-def test_a_drive_is_opened_edited_and_never_shown_with_its_old_figures(studying):
+def test_a_drive_is_opened_edited_and_never_shown_with_its_old_metrics(studying):
     studying.press("Return")
-    studying.wait(lambda: studying.window.has_review)
-    studying.review.reject([studying.review.events.at(100)])
+    studying.wait(lambda: studying.navigator.has_review)
+    studying.review.reject([studying.review.state.events.at(100)])
     studying.press("Ctrl+W")
     assert rows(studying)["a.mp4"]["microsleeps"] in ("", "1")
     read(studying)
     assert rows(studying)["a.mp4"]["microsleeps"] == "1"
     studying.press("Ctrl+W")
-    assert not studying.window.has_study
+    assert not studying.navigator.has_study
     studying.press("Return")  # It heads the recent list.
     read(studying)
 
@@ -111,7 +114,7 @@ def test_one_queue_moves_from_drive_to_drive_with_reasons_and_undo(studying, fol
     studying.window.commands["confirm"].trigger()  # Too soon: b is not on screen yet.
     at(studying, "b.mp4", 200)
     studying.press("H")
-    studying.wait(lambda: not studying.window.jobs)
+    studying.wait(lambda: not studying.navigator.jobs)
     assert verdicts(a) == [("confirmed", ""), ("rejected", "looking down")]
     assert studying.review.undo_text is None
     studying.press("Ctrl+Z")
@@ -131,18 +134,18 @@ def test_one_queue_moves_from_drive_to_drive_with_reasons_and_undo(studying, fol
     assert rows(studying)["night/b.mp4"]["progress"] == "2 of 2"
 
 
-def test_the_queue_passes_over_a_drive_that_someone_else_has_open(studying, folder):
+def test_the_queue_skips_a_drive_that_someone_else_has_open(studying, folder):
     with Review.open(folder / "a.mp4.lidwatch"):
         studying.press("N")
         at(studying, "b.mp4", 200)
-    assert "1 drive passed over" in studying.window.study_queue.strip.message.text()
-    assert "open for editing" in studying.window.study_session.page.failure.message.text()
+    assert "1 drive skipped" in studying.navigator.study_session.queue.banner.message.text()
+    assert "open for editing" in studying.navigator.study_session.page.failure.message.text()
 
 
 def test_a_review_opens_within_the_study_and_another_folder_replaces_it(studying, folder):
     studying.window.open(folder / "a.mp4.lidwatch")
-    studying.wait(lambda: studying.window.has_review)
-    assert studying.window.study_session.study.name == "study"
+    studying.wait(lambda: studying.navigator.has_review)
+    assert studying.navigator.study_session.study.name == "study"
     studying.window.open(folder / "night")
     read(studying)
     assert list(rows(studying)) == ["b.mp4"]
@@ -156,7 +159,7 @@ def test_driver_ids_are_set_on_many_and_failures_named(studying):
     studying.wait(lambda: rows(studying)["new.mp4"]["driver_id"] == "d 7")
     read(studying)
     assert [row["driver_id"] for row in rows(studying).values()] == ["d 7", "", "", "", "d 7", "D2"]
-    assert "broken.mp4" in studying.window.study_session.page.failure.message.text()
+    assert "broken.mp4" in studying.navigator.study_session.page.failure.message.text()
 
 
 def test_analyses_run_behind_an_open_drive_give_way_to_the_window_and_cancel(studying, monkeypatch):
@@ -171,20 +174,24 @@ def test_analyses_run_behind_an_open_drive_give_way_to_the_window_and_cancel(stu
         studying.press("Ctrl+Shift+G")
         studying.wait(lambda: rows(studying)["new.mp4"]["stage"] == "analysing, 25%")
         studying.press("Ctrl+.")
-        studying.wait(lambda: not window.jobs)
+        studying.wait(lambda: not window.navigator.jobs)
         read(studying)
         assert rows(studying)["new.mp4"]["stage"] == "not analysed"
         studying.press("Ctrl+Shift+G", "Return")
-        studying.wait(lambda: window.has_review and window.study_session.backlog.share)
-        assert studying.review.name == "a.mp4"
+        studying.wait(
+            lambda: (
+                window.navigator.has_review and window.navigator.study_session.backlog.fraction_done
+            )
+        )
+        assert studying.review.state.name == "a.mp4"
         studying.press("Ctrl+W")
         select(studying, "new.mp4")
         studying.press("Return")
-        studying.wait(lambda: window.has_review)
+        studying.wait(lambda: window.navigator.has_review)
     assert not studying.review.read_only
-    studying.wait(lambda: not window.jobs)
+    studying.wait(lambda: not window.navigator.jobs)
     studying.press("Ctrl+W")
-    studying.wait(lambda: rows(studying)["new.mp4"]["usable"] == "0%" and not window.jobs)
+    studying.wait(lambda: rows(studying)["new.mp4"]["usable"] == "0%" and not window.navigator.jobs)
 
 
 def test_exports(studying, folder):
@@ -199,9 +206,9 @@ def test_exports(studying, folder):
     select(studying, "night/b.mp4")
     for again in False, True:
         studying.press("Ctrl+E")
-        studying.dialog().which.selected.setChecked(True)
+        studying.dialog().scope.selected.setChecked(True)
         studying.press("Return")
-        studying.wait(lambda: not window.jobs)
+        studying.wait(lambda: not window.navigator.jobs)
         assert (studying.dialog() is not None) == again
     studying.dialog().close()
     assert len(list(out.glob("*.mp4"))) == 1
@@ -209,12 +216,12 @@ def test_exports(studying, folder):
 
 def test_a_blind_reviewer_comes_back_to_a_study_that_tells_nothing(studying):
     window = studying.window
-    page = window.study_session.page
+    page = window.navigator.study_session.page
     page.sort_by([column.field for column in DRIVE_COLUMNS].index("microsleeps"))
     studying.press("Return")
-    studying.wait(lambda: window.has_review)
+    studying.wait(lambda: window.navigator.has_review)
     studying.press("Ctrl+Shift+B")
-    studying.wait(lambda: is_blind(studying.review))
+    studying.wait(lambda: studying.review.state.blind)
     studying.press("Ctrl+W")
     read(studying)
     shown = rows(studying)
@@ -226,8 +233,8 @@ def test_a_blind_reviewer_comes_back_to_a_study_that_tells_nothing(studying):
     assert not any(window.commands[name].isEnabled() for name in closed)
     select(studying, "night/b.mp4")
     studying.press("Return")
-    studying.wait(lambda: window.has_review)
-    assert (studying.review.name, is_blind(studying.review)) == ("b.mp4", True)
+    studying.wait(lambda: window.navigator.has_review)
+    assert (studying.review.state.name, studying.review.state.blind) == ("b.mp4", True)
 
 
 def test_a_dropped_folder_opens_as_a_study(analyst, folder):
@@ -255,5 +262,5 @@ def test_the_blind_option_opens_a_study_that_tells_nothing(analyst, folder, monk
     shown = {text for text in rows(analyst)["a.mp4"].values() if text}
     assert shown == {"a.mp4", "0:40", "analysed"}
     analyst.press("Return")
-    analyst.wait(lambda: analyst.window.has_review)
-    assert is_blind(analyst.review)
+    analyst.wait(lambda: analyst.navigator.has_review)
+    assert analyst.review.state.blind

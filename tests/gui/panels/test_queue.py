@@ -4,9 +4,10 @@ from datetime import datetime
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from support.reviews import letters, listed
 
+from lidwatch.core.review.queue.queue import QueueView
 from lidwatch.core.review.review import Review
 from lidwatch.gui.pages.recent import load_recent
 
@@ -14,7 +15,7 @@ from lidwatch.gui.pages.recent import load_recent
 @pytest.fixture
 def queueing(reviewing):
     """A microsleep on 90, unknown from 206, a doubtful blink on 30 and a suspected miss on 185."""
-    signals, model = reviewing.review.signals, reviewing.review.model
+    signals, model = reviewing.review.state.signals, reviewing.review.state.model
     signals.ear_per_eye[185:190] = 0.05
     model.state[206:290], model.confidence[30:36] = 3, 0.55
     reviewing.review.show_results(replace(signals), replace(model))
@@ -24,7 +25,7 @@ def queueing(reviewing):
 
 
 def column(analyst, number):
-    model = analyst.lists.queue.table.model()
+    model = analyst.queue_panel.table.model()
     return [model.index(row, number).data() for row in range(model.rowCount())]
 
 
@@ -36,13 +37,13 @@ def work(analyst, *keys):
 
 def test_one_key_an_item_gets_through_the_queue(queueing):
     order = column(queueing, 0)
-    assert column(queueing, 1) == ["microsleep", "unknown stretch", "blink", "suspected miss"]
+    assert column(queueing, 1) == ["microsleep", "unknown interval", "blink", "suspected miss"]
     work(queueing, "N")
     assert queueing.viewport.start_s < 3 < 4 < queueing.viewport.end_s < 10
     work(queueing, "X", "0", "C", "C")
     assert column(queueing, 0) == order
     assert column(queueing, 4) == ["rejected", "edited", "confirmed", "confirmed"]
-    assert queueing.lists.queue.progress.text() == "4 of 4 reviewed"
+    assert queueing.queue_panel.progress.text() == "4 of 4 reviewed"
     assert ("blink", 185, 189, "confirmed") in listed(queueing.review)
     assert "?" not in letters(queueing.review)
     assert "Everything in this view is reviewed" in queueing.status()
@@ -68,7 +69,7 @@ def test_a_verdict_never_falls_on_a_choice_that_was_left_behind(queueing):
     assert queueing.review.undo_text is None
     queueing.go_to(202)
     work(queueing, "X")
-    assert list(queueing.review.events.status) == ["unreviewed", "unreviewed", "rejected"]
+    assert list(queueing.review.state.events.status) == ["unreviewed", "unreviewed", "rejected"]
     assert queueing.frame() == 202
 
 
@@ -89,18 +90,18 @@ def test_confirming_the_rest_spares_the_rejected(queueing):
 def test_a_double_press_does_not_judge_an_item_before_it_is_shown(queueing, keys):
     queueing.press(*keys)
     queueing.wait(lambda: queueing.player.frame >= 90)
-    cue = queueing.window.cue
+    toast = queueing.window.toast
     for name in "confirm", "reject":
-        assert not cue.isVisible()
+        assert not toast.isVisible()
         queueing.window.commands[name].trigger()
     assert queueing.review.undo_text == "Confirm microsleep"
-    assert queueing.lists.queue.progress.text() == "1 of 4 reviewed"
+    assert queueing.queue_panel.progress.text() == "1 of 4 reviewed"
     queueing.wait(lambda: queueing.player.frame >= 190)
     queueing.press("C")
-    assert queueing.lists.queue.progress.text() == "2 of 4 reviewed"
-    assert cue.isVisible()
-    assert cue.text().startswith("Key not taken")
-    assert cue.mapToGlobal(QPoint()) == queueing.video.mapToGlobal(QPoint())
+    assert queueing.queue_panel.progress.text() == "2 of 4 reviewed"
+    assert toast.isVisible()
+    assert toast.text().startswith("Key ignored")
+    assert toast.mapToGlobal(QPoint()) == queueing.video.mapToGlobal(QPoint())
 
 
 def test_many_rows_are_one_step_and_undo_returns_to_them(queueing):
@@ -128,10 +129,23 @@ def test_sorting_and_filtering_by_keyboard_and_by_heading(queueing):
     queueing.press("Ctrl+F")
     for key in Qt.Key.Key_L, Qt.Key.Key_Down, Qt.Key.Key_Return:
         QTest.keyClick(QApplication.activePopupWidget(), key)
-    assert column(queueing, 1) == ["unknown stretch", "microsleep"]
-    queueing.click(queueing.lists.queue.table.horizontalHeader().viewport(), QPoint(20, 8))
-    assert column(queueing, 1) == ["microsleep", "unknown stretch"]
-    assert queueing.lists.queue.showing.text() == "Everything, over 300 ms, by start"
+    assert column(queueing, 1) == ["unknown interval", "microsleep"]
+    queueing.click(queueing.queue_panel.table.horizontalHeader().viewport(), QPoint(20, 8))
+    assert column(queueing, 1) == ["microsleep", "unknown interval"]
+    assert queueing.queue_panel.view_label.text() == "Everything, over 300 ms, by start"
+
+
+def test_every_entry_of_the_filter_menu_changes_the_view(queueing):
+    menu, cursor = queueing.queue_panel.menu, queueing.workspace.queue.cursor
+    for submenu in menu, *menu.findChildren(QMenu):
+        for entry in (entry for entry in submenu.actions() if entry.isCheckable()):
+            cursor.reset_view()
+            submenu.aboutToShow.emit()
+            is_default = entry.isChecked()
+            entry.trigger()
+            submenu.aboutToShow.emit()
+            assert entry.isChecked(), entry.text()
+            assert (cursor.view == QueueView()) == is_default, entry.text()
 
 
 def test_split_and_merge(reviewing):
@@ -144,25 +158,25 @@ def test_split_and_merge(reviewing):
     assert "Nothing to merge" in reviewing.status()
 
 
-def test_a_closure_is_shown_by_a_frame_with_the_eyes_shut(queueing):
+def test_a_closure_is_shown_by_a_frame_with_the_eyes_closed(queueing):
     work(queueing, "N", "N", "N")
     assert letters(queueing.review)[30] + letters(queueing.review)[queueing.frame()] == "pC"
 
 
 def test_the_start_page_counts_events_as_the_queue_does(queueing):
     work(queueing, "N", "X")
-    assert queueing.lists.queue.summary.text().startswith("2 events")
-    queueing.window.close_review()
+    assert queueing.queue_panel.summary.text().startswith("2 events")
+    queueing.navigator.close_review()
     assert "2 events" in load_recent()[0].summary
 
 
 def test_read_only_offers_no_edit_and_answers_the_edit_keys(reviewing, analysed_video):
     folder = reviewing.review.folder
-    reviewing.window.close_review()
+    reviewing.navigator.close_review()
     with Review.open(folder):
         reviewing.open(analysed_video)
         work(reviewing, "N")
-        assert "confirm" not in reviewing.lists.queue.keys.text()
+        assert "confirm" not in reviewing.queue_panel.key_hint.text()
         for key in "C", "2", "Alt+3":
             reviewing.session.message.emit("")
             reviewing.press(key)
@@ -177,7 +191,7 @@ def test_a_key_that_comes_before_the_edit_is_drawn_finds_the_queue_up_to_date(re
     for name in "add_blink", "reject":
         reviewing.window.commands[name].trigger()
     assert listed(reviewing.review)[2] == ("blink", 150, 150, "rejected")
-    reviewing.wait(lambda: not reviewing.triage.cursor.behind)
+    reviewing.wait(lambda: not reviewing.workspace.queue.cursor.stale)
 
 
 def test_the_time_of_day_is_shown_once_it_is_known(reviewing):

@@ -13,29 +13,32 @@ EDITS = "set_open", "add_blink", "confirm", "reject", "split", "undo", "rate_2",
 
 
 def failure(analyst):
-    strip = analyst.notices.failure
-    return strip.message.text() if strip.isVisible() else ""
+    banner = analyst.notices.failure
+    return banner.message.text() if banner.isVisible() else ""
 
 
 @pytest.mark.parametrize(
     ("mishap", "cause"), [(lambda _: full_disk(), "the disk is full"), (away, "folder is gone")]
 )
 def test_no_edit_is_shown_until_it_can_be_stored(reviewing, mishap, cause):
-    review, notes = reviewing.review, reviewing.record.notes
+    review, notes = reviewing.review, reviewing.annotations.notes
     reviewing.press("2")
     reviewing.go_to(100)
-    shown, status = (review.findings, review.ratings, len(review.steps)), reviewing.status()
+    shown, status = (
+        (review.state.findings, review.state.ratings, len(review.history_steps)),
+        reviewing.status(),
+    )
     with mishap(review.folder):
         for name in EDITS:
-            reviewing.notices.failure.say("")
+            reviewing.notices.failure.set_message("")
             reviewing.window.commands[name].trigger()
             assert "was not made" in failure(reviewing) and cause in failure(reviewing), name
-            assert (review.findings, review.ratings, len(review.steps)) == shown
+            assert (review.state.findings, review.state.ratings, len(review.history_steps)) == shown
             assert (reviewing.status(), reviewing.player.target) == (status, 100)
         reviewing.press("T")
         notes.field.setPlainText("Typed meanwhile")
         reviewing.press("Return")
-        assert not review.notes
+        assert not review.state.notes
     reviewing.press("Return", "1")
     assert not failure(reviewing)
     stored = Review.open(review.folder, read_only=True)
@@ -45,14 +48,14 @@ def test_no_edit_is_shown_until_it_can_be_stored(reviewing, mishap, cause):
 
 def test_a_note_that_cannot_be_stored_is_not_dropped_unasked(reviewing):
     reviewing.press("T")
-    reviewing.record.notes.field.setPlainText("Half typed")
+    reviewing.annotations.notes.field.setPlainText("Half typed")
     folder = reviewing.review.folder
     with full_disk():
         assert not reviewing.window.close()
         assert "the disk is full" in reviewing.dialog().text()
         reviewing.press("Esc")
     assert reviewing.window.close()
-    assert [note.text for note in Review.open(folder).notes] == ["Half typed"]
+    assert [note.text for note in Review.open(folder).state.notes] == ["Half typed"]
 
 
 @pytest.mark.parametrize(
@@ -80,5 +83,5 @@ def test_a_newer_review_is_refused_untouched(analyst, analysed_video, monkeypatc
     for path in analysed_video, folder:
         analyst.window.open(path)
         analyst.wait_for_jobs()
-        assert "made by a newer Lidwatch" in analyst.window.start_page.failure.text()
+        assert "made by a newer Lidwatch" in analyst.navigator.start_page.failure.text()
     assert contents(folder.parent) == before

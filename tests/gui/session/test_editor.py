@@ -6,9 +6,9 @@ from lidwatch.core.utils.errors import LidwatchError
 
 
 def test_keys_typed_ahead_of_the_decoder_land_on_their_own_frames(reviewing):
-    reviewing.press("1", "Right", "2", "Right", "U", "Right", "0")
+    reviewing.press("1", "Right", "2", "Right", "U", "Right", "0", settle=False)
     assert letters(reviewing.review)[:5] == "pC?.."
-    assert reviewing.review.corrected[:5].tolist() == [True] * 4 + [False]
+    assert reviewing.review.state.corrected[:5].tolist() == [True] * 4 + [False]
     assert reviewing.dialog() is None
 
 
@@ -24,16 +24,16 @@ def test_a_range_takes_one_edit_and_is_then_cleared(reviewing):
 def test_a_lone_mark_covers_only_its_frame(reviewing):
     reviewing.go_to(10)
     reviewing.press("I", "End", "U")
-    assert reviewing.review.corrected.nonzero()[0].tolist() == [10]
+    assert reviewing.review.state.corrected.nonzero()[0].tolist() == [10]
 
 
 def test_confirm_delete_and_undo_from_elsewhere(reviewing):
     reviewing.press("Down", "C", "Down", "Del")
-    assert list(reviewing.review.events.status) == ["confirmed", "rejected", "unreviewed"]
-    assert "0 microsleeps" in reviewing.lists.queue.summary.text()
+    assert list(reviewing.review.state.events.status) == ["confirmed", "rejected", "unreviewed"]
+    assert "0 microsleeps" in reviewing.queue_panel.summary.text()
     reviewing.press("End", "Ctrl+Z")
     assert reviewing.frame() == 90
-    assert "1 microsleep " in reviewing.lists.queue.summary.text()
+    assert "1 microsleep " in reviewing.queue_panel.summary.text()
 
 
 def test_brackets_lengthen_and_shorten_a_blink(reviewing):
@@ -65,7 +65,7 @@ def test_dragging_an_edge_resizes_in_one_step(reviewing):
 def test_the_choice_in_the_list_survives_an_edit(reviewing):
     reviewing.click_row(0)
     reviewing.press("Home", "B")
-    assert [event.start_frame for event in reviewing.session.chosen] == [90]
+    assert [event.start_frame for event in reviewing.session.selected_events] == [90]
 
 
 def test_an_edit_that_cannot_be_stored_is_not_shown_and_says_why(reviewing, monkeypatch):
@@ -74,7 +74,7 @@ def test_an_edit_that_cannot_be_stored_is_not_shown_and_says_why(reviewing, monk
 
     monkeypatch.setattr(ReviewLog, "append", full)
     reviewing.press("2")
-    assert not reviewing.review.corrected.any()
+    assert not reviewing.review.state.corrected.any()
     assert reviewing.notices.failure.isVisible()
     assert "<b>review.sqlite</b>: cannot write" in reviewing.notices.failure.message.text()
     assert reviewing.dialog() is None
@@ -85,5 +85,5 @@ def test_a_review_open_elsewhere_can_be_watched_but_not_changed(analyst, analyse
         analyst.open(analysed_video)
         analyst.press("Right", "2")
     assert analyst.frame() == 1
-    assert not analyst.review.corrected.any()
+    assert not analyst.review.state.corrected.any()
     assert "somewhere else" in analyst.notices.read_only.message.text()

@@ -1,0 +1,196 @@
+"""Switch between the start page, a study and a review, and manage how long each stays open."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from ...core.review.review import Review
+from ...core.study.study import Study
+from ...core.video.recording import Recording
+from ..dialogs.unsaved_work import UnsavedWork, confirm_discard, find_unsaved_work
+from ..pages.start import StartPage
+from ..widgets.commands import Commands
+from ..widgets.tasks import Task, Tasks
+
+if TYPE_CHECKING:
+    from ..pages.study.session import StudySession
+    from ..pages.workspace import Workspace
+
+
+class Navigator(QStackedWidget):
+    """Shows one page at a time, and owns the open review and the open study.
+
+    A study stays open behind the review of one of its drives. The `close_` methods act at once,
+    whereas the `leave_` methods first ask if unfinished work would be lost.
+    """
+
+    page_changed = Signal(str)
+    """Another page is in front. The text is its title, and is empty for the start page."""
+    message = Signal(str)
+    """Text for the status bar. Empty text clears it."""
+    key_too_early = Signal()
+    """A verdict key was ignored, because its item was not on screen yet."""
+    task_started = Signal(Task)
+    """A background job of the review or of the study has started."""
+
+    def __init__(self, tasks: Tasks, commands: Commands) -> None:
+        """`tasks` are the review's, and are stopped when it closes. A study has its own."""
+        super().__init__()
+        self._tasks = tasks
+        self._commands = commands
+        self.workspace: Workspace | None = None
+        self.study_session: StudySession | None = None
+        self.start_page = StartPage(commands)
+        self.start_page.needed.connect(lambda: self._show_page(self.start_page, ""))
+        self.addWidget(self.start_page)
+        self._follow_tasks(tasks)
+
+        commands.bind("close", self._leave_page, enabled=lambda: self.has_review or self.on_study)
+        commands.bind(
+            "show_study", self.leave_review, enabled=lambda: self.has_study and not self.on_study
+        )
+        commands.bind("cancel", lambda: self.jobs[-1].cancel(), enabled=lambda: bool(self.jobs))
+
+    @property
+    def has_review(self) -> bool:
+        return self.workspace is not None
+
+    @property
+    def has_study(self) -> bool:
+        return self.study_session is not None
+
+    @property
+    def on_study(self) -> bool:
+        """Whether a study's page is in front."""
+        return self.study_session is not None and self.currentWidget() is self.study_session.page
+
+    @property
+    def review(self) -> Review | None:
+        return self.workspace.session.review if self.workspace else None
+
+    @property
+    def blind(self) -> bool:
+        """Whether the user is labelling blind: in the open review, or else in the open study."""
+        if self.review:
+            return self.review.state.blind
+        return self.study_session is not None and self.study_session.blind
+
+    @property
+    def jobs(self) -> list[Task]:
+        """The running tasks: the study's, then the review's."""
+        study_tasks = self.study_session.tasks.running if self.study_session else []
+        return [*study_tasks, *self._tasks.running]
+
+    def show_study(self, study: Study, blind: bool = False) -> "StudySession":
+        """Show a study. Any other must have been closed first."""
+        from ..pages.study.session import StudySession  # Imported late, to keep start-up fast.
+
+        session = StudySession(study, self._tasks, self._commands, self._replace_workspace, self)
+        self.study_session = session
+        session.page.set_blind(blind)
+        session.message.connect(self.message)
+        session.failed.connect(self._show_study_failure)
+        session.key_too_early.connect(self.key_too_early)
+        self._follow_tasks(session.tasks)
+        self.addWidget(session.page)
+        self.close_review()
+        return session
+
+    def show_review(self, review: Review, recording: Recording) -> "Workspace":
+        """Show a review that has been opened, in place of the current one."""
+        if self.study_session:
+            self.study_session.end_queue()
+        self._close_workspace()
+        self.message.emit("")
+        return self._replace_workspace(review, recording)
+
+    def close_review(self) -> None:
+        """Stop the review's jobs and return to the study or the start page. Edits are saved."""
+        self._close_workspace()
+        self.message.emit("")
+        if session := self.study_session:
+            self._show_page(session.page, session.study.name)
+            session.resume()
+        else:
+            self.start_page.show_choices()
+
+    def close_study(self) -> None:
+        """Close the review and the study, and return to the start page."""
+        self._close_workspace()
+        if session := self.study_session:
+            session.close()
+            self.study_session = None
+            self.removeWidget(session.page)
+        self.close_review()
+
+    def leave_review(self, then: Callable[[], object] = lambda: None) -> None:
+        """Close the review and call `then`, unless the user chooses to keep unfinished work."""
+        self.confirm_leaving_review(self.close_review, then)
+
+    def leave_study(self, then: Callable[[], object] = lambda: None) -> None:
+        """Close everything and call `then`, unless the user chooses to keep unfinished work."""
+        confirm_discard(self.window(), self.find_unsaved_work(), self.close_study, then)
+
+    def confirm_leaving_review(self, *steps: Callable[[], object]) -> None:
+        """Run steps that will close the review, after asking if that would lose work."""
+        confirm_discard(self.window(), find_unsaved_work(self._tasks.running, self.review), *steps)
+
+    def find_unsaved_work(self) -> UnsavedWork | None:
+        """Return what closing both the review and the study would lose, if anything."""
+        return find_unsaved_work(self.jobs, self.review)
+
+    def _leave_page(self) -> None:
+        if self.on_study:
+            self.leave_study()
+        else:
+            self.leave_review()
+
+    def _replace_workspace(self, review: Review, recording: Recording) -> "Workspace":
+        """Show a review, leaving the status message and the study's queue as they are."""
+        from ..pages.workspace import Workspace  # Imported late, to keep start-up fast.
+
+        self._close_workspace()
+        if self.study_session:
+            self.study_session.reserve_drive(review.state)
+        self.workspace = workspace = Workspace(review, recording, self._tasks, self._commands)
+        workspace.session.message.connect(self.message)
+        workspace.session.key_too_early.connect(self.key_too_early)
+        workspace.switch_requested.connect(lambda other: self.show_review(other, recording))
+        workspace.blind_stopped.connect(self._unblind_study)
+        self.addWidget(workspace)
+        self._show_page(workspace, workspace.title)
+        workspace.resize(self.size())
+        workspace.start()
+        self._commands.refresh()
+        return workspace
+
+    def _close_workspace(self) -> None:
+        self._tasks.abandon_all()
+        if workspace := self.workspace:
+            self.workspace = None
+            workspace.shut_down()
+            self.removeWidget(workspace)
+            workspace.deleteLater()
+
+    def _show_study_failure(self, text: str) -> None:
+        if self.workspace:
+            self.workspace.session.failed.emit(text)
+        elif self.study_session:
+            self.study_session.page.failure.set_message(text)
+
+    def _unblind_study(self) -> None:
+        if self.study_session:
+            self.study_session.page.set_blind(False)
+
+    def _show_page(self, page: QWidget, title: str) -> None:
+        self.setCurrentWidget(page)
+        if self.study_session:
+            self.study_session.set_shown(self.on_study)
+        self.page_changed.emit(title)
+        self._commands.refresh()
+
+    def _follow_tasks(self, tasks: Tasks) -> None:
+        tasks.started.connect(self.task_started)
+        tasks.changed.connect(self._commands.refresh)
