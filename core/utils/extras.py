@@ -9,6 +9,7 @@ EXTRAS = {
     "distributed": ("Dask", "cluster"),
     "optuna": ("Optuna", "train"),
     "skimage": ("scikit-image", "train"),
+    "tflite": ("tflite", "train"),
     "torch": ("PyTorch", "train"),
 }
 """For each optional module: its display name, and the pip extra that installs it."""

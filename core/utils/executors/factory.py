@@ -39,9 +39,3 @@ def connect_to_cluster(
     except ImportError as error:
         raise LidwatchError(describe_missing("a scheduler", "distributed")) from error
     return DaskExecutor(address, max_calls, packages)
-
-
-def connected(address, needs=()):  # TRANSITION
-    import contextlib
-
-    return contextlib.nullcontext(address)

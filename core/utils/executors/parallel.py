@@ -31,11 +31,6 @@ def run_parallel(
     With a `cache_folder`, each result must be a dict of numeric arrays. It is saved as soon as it
     arrives, and is not computed again.
     """
-    if isinstance(executor, int):  # TRANSITION
-        from .factory import open_executor
-
-        with open_executor(executor) as opened:
-            return (yield from run_parallel(task, function, arguments, opened, cache_folder))
     total, files = len(arguments), []
     if cache_folder:
         with wrap_os_error(cache_folder, "write"):
@@ -78,9 +73,3 @@ def _load(file: Path) -> dict[str, Any] | None:
                 for number, (name, shape) in enumerate(stored.metadata.items())
             }
     return None
-
-
-def fitting_on(_):  # TRANSITION
-    import contextlib
-
-    return contextlib.nullcontext()
