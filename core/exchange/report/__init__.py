@@ -1,1 +1,9 @@
-"""The report on one drive, and pictures of its plots."""
+"""Build reports and render them as HTML, PDF or Markdown.
+
+Every report in Lidwatch, of a drive or of a training experiment, is a `Document`:
+
+- `document`: the block model (headings, paragraphs, tables, charts, cards).
+- `rendering` and `pdf`: turn a document into a file.
+- `drive_report`: the report on one drive, with its sections from `findings`, `plots`,
+  `microsleeps` (with `filmstrips`) and `methods`, and its wording from `phrases`.
+"""

@@ -1,8 +1,19 @@
-"""What a report is made of, whichever form it takes. All text is plain, never markup."""
+"""The block model that every report is built from, whether it becomes HTML, PDF or Markdown.
 
-from collections.abc import Sequence
+A `Document` is a flat list of blocks. All its text is plain, never markup: each renderer
+escapes it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from io import BytesIO
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 COLOURS = {
     "ink": "#1c2530",
@@ -19,21 +30,28 @@ COLOURS = {
 }
 STRIP_COLUMNS = 4
 TILE_SIZE = 270, 90
+"""The width and height of a filmstrip's tile, in pixels."""
+FIGURE_WIDTH_IN = 8.5
 
 
 @dataclass(frozen=True)
 class Heading:
+    """The title of a section."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Paragraph:
+    """A paragraph. A "conclusion" is large and boxed; "negative" is one in the warning colour."""
+
     text: str
-    style: str = "body"
-    """Or "lead", "aside" or "warning"."""
+    style: Literal["body", "lead", "aside", "warning", "conclusion", "negative"] = "body"
 
 
 class Headline(NamedTuple):
+    """A key value in large type. `colour` is a key of `COLOURS`."""
+
     value: str
     label: str
     colour: str = "ink"
@@ -41,38 +59,75 @@ class Headline(NamedTuple):
 
 @dataclass(frozen=True)
 class Headlines:
+    """A row of key values."""
+
     items: Sequence[Headline]
 
 
 @dataclass(frozen=True)
 class ReportTable:
+    """A table of text and numbers, in which None and NaN are empty cells."""
+
     header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    widths: Sequence[int]
-    """In percent."""
+    rows: Sequence[Sequence[object]]
+    title: str = ""
+    decimals: int = 2
+    """How many decimals of a float are shown."""
+    bold_rows: Collection[int] = ()
+    widths: Sequence[int] = ()
+    """The width of each column, in percent. By default the columns fit their contents."""
+
+    @property
+    def values(self) -> list[list[object]]:
+        """The rows, not rounded, with None for NaN."""
+        return [
+            [None if isinstance(value, float) and math.isnan(value) else value for value in row]
+            for row in self.rows
+        ]
+
+    @property
+    def cells(self) -> list[list[str]]:
+        """The rows as the text that is shown."""
+        return [[self._format(value) for value in row] for row in self.values]
+
+    def _format(self, value: object) -> str:
+        if value is None:
+            return ""
+        return f"{value:.{self.decimals}f}" if isinstance(value, float) else str(value)
 
 
 @dataclass(frozen=True)
 class Chart:
+    """An image as wide as the page. `description` is its alternative text, and its caption."""
+
     png: bytes
     description: str
+    show_caption: bool = False
+
+    @classmethod
+    def from_figure(cls, figure: Figure, caption: str) -> Self:
+        """Make a chart of a Matplotlib figure, with a caption under it."""
+        return cls(figure_to_png(figure), caption, show_caption=True)
 
 
 class StripTile(NamedTuple):
+    """One frame of a filmstrip. `jpeg` is None if no face was found in it."""
+
     jpeg: bytes | None
-    """None where the face was not found."""
     caption: str
 
 
 @dataclass(frozen=True)
 class Card:
+    """One event with its evidence. `colour` is the verdict's key in `COLOURS`."""
+
     title: str
     verdict: str
     colour: str
     facts: str
     strip: Sequence[StripTile]
     remarks: Sequence[tuple[str, str]]
-    """Each with its label."""
+    """Pairs of a label and a text."""
 
 
 Block = Heading | Paragraph | Headlines | ReportTable | Chart | Card
@@ -80,9 +135,42 @@ Block = Heading | Paragraph | Headlines | ReportTable | Chart | Card
 
 @dataclass(frozen=True)
 class Document:
+    """A whole report, ready to be rendered."""
+
     title: str
-    subtitle: str
-    marks: Sequence[str]
-    """What no page may be read without."""
     blocks: Sequence[Block]
-    footer: str
+    kind: str = ""
+    """The running head, such as "Drive report"."""
+    subtitle: str = ""
+    marks: Sequence[str] = ()
+    """Warnings that are stamped on every page, such as "SYNTHETIC"."""
+    footer: str = ""
+
+    @property
+    def full_title(self) -> str:
+        """The title for a browser's tab or a PDF's properties."""
+        return f"{self.kind}: {self.title}" if self.kind else self.title
+
+    @property
+    def tables(self) -> list[ReportTable]:
+        """The tables among the blocks, in order."""
+        return [block for block in self.blocks if isinstance(block, ReportTable)]
+
+
+def new_figure(height_in: float = 3.4) -> Figure:
+    """Create a Matplotlib figure as wide as the page."""
+    from matplotlib.figure import Figure  # Slow to import.
+
+    return Figure(figsize=(FIGURE_WIDTH_IN, height_in), dpi=150, layout="constrained")
+
+
+def escape_mathtext(text: str) -> str:
+    """Escape a user's text, so that Matplotlib does not read it as a formula."""
+    return text.replace("$", r"\$")
+
+
+def figure_to_png(figure: Figure) -> bytes:
+    """Render a Matplotlib figure as a PNG, at the figure's own resolution."""
+    png = BytesIO()
+    figure.savefig(png, format="png")
+    return png.getvalue()

@@ -1,10 +1,14 @@
-"""What the report says, in the order in which a safety manager needs it."""
+"""Assemble the report on one drive, and write it as HTML or PDF."""
 
 from datetime import datetime
 from importlib.metadata import version
+from pathlib import Path
 
 from ...review.state import ReviewState
+from ...utils.errors import LidwatchError
+from ...utils.files import atomic_write
 from ...utils.jobs import Job, Progress
+from ..targets import refuse_to_overwrite_sources
 from .document import Document, Paragraph
 from .findings import build_findings_section
 from .methods import (
@@ -15,11 +19,27 @@ from .methods import (
 )
 from .microsleeps import build_microsleep_sections
 from .phrases import format_date_time, format_length
-from .plots import build_timeline_section
+from .rendering import render_document
+
+
+def write_report(review: ReviewState, path: Path) -> Job[None]:
+    """Write a drive's report as .html or .pdf. Nothing is written unless the job finishes."""
+    if path.suffix.lower() not in (".html", ".htm", ".pdf"):
+        raise LidwatchError(f"{path}: a report's name must end in .html or .pdf")
+    refuse_to_overwrite_sources(review, path)
+    document = yield from build_drive_report(review)
+    yield Progress("Laying out the report", 0, 1)
+    content = render_document(document, path.suffix)
+    yield Progress("Laying out the report", 1, 1)
+    with atomic_write(path) as draft:
+        draft.write_bytes(content)
 
 
 def build_drive_report(review: ReviewState) -> Job[Document]:
+    """Build a drive's report: the findings first, then the evidence, then the methods."""
     yield Progress("Gathering the findings", 0, 1)
+    from .plots import build_timeline_section  # Matplotlib is slow to import.
+
     yield from review.compute_predictions()
     marks, warnings = [], list(review.notices)
     if review.synthetic:
@@ -27,26 +47,35 @@ def build_drive_report(review: ReviewState) -> Job[Document]:
         warnings.insert(0, "This footage was drawn by a program. It shows no real driver.")
     if not review.signals.is_complete:
         marks.append("UNFINISHED ANALYSIS")
-    authors = Authorship(review)
-    evidence = yield from build_microsleep_sections(review, authors)
+    authorship = Authorship(review)
+    evidence = yield from build_microsleep_sections(review, authorship)
     blocks = [
         *(Paragraph(warning, "warning") for warning in warnings),
         *build_findings_section(review),
         *build_timeline_section(review),
         *evidence,
         *build_usable_time_section(review),
-        *build_review_section(review, authors),
+        *build_review_section(review, authorship),
         *build_definitions_section(review),
     ]
-    subtitle = f"A recording of {format_length(review.times.duration)}"
-    if review.clock_start:
-        source = "as the file claims" if review.clock_from_file else "as a reviewer set it"
-        subtitle += f", starting {format_date_time(review.clock_start)} ({source})"
-    if review.is_trimmed:
-        subtitle += f", trimmed to a drive of {format_length(review.duration_s)}"
-    if review.driver_id:
-        subtitle += f". Driver id: {review.driver_id}"
-    made = (
-        f"Made by Lidwatch {version('lidwatch')}, {format_date_time(datetime.now().astimezone())}"
+    now = format_date_time(datetime.now().astimezone())
+    return Document(
+        review.name,
+        blocks,
+        kind="Drive report",
+        subtitle=_describe_recording(review),
+        marks=marks,
+        footer=f"Made by Lidwatch {version('lidwatch')}, {now}",
     )
-    return Document(review.name, subtitle, marks, blocks, made)
+
+
+def _describe_recording(review: ReviewState) -> str:
+    text = f"A recording of {format_length(review.times.duration)}"
+    if review.clock_start:
+        source = "according to the file" if review.clock_from_file else "as a reviewer set it"
+        text += f", starting {format_date_time(review.clock_start)} ({source})"
+    if review.is_trimmed:
+        text += f", trimmed to a drive of {format_length(review.duration_s)}"
+    if review.driver_id:
+        text += f". Driver id: {review.driver_id}"
+    return text

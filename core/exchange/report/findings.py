@@ -1,6 +1,6 @@
-"""The figures that a chart draws and a sentence quotes, so that the two agree.
+"""The "Findings" section of a drive's report: the key values, in plain sentences.
 
-The findings, in plain sentences. No figure is given without the usable time behind it.
+Every value is given with the usable time behind it.
 """
 
 from collections.abc import Iterator
@@ -9,77 +9,79 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...events.definitions import DURATION_TOLERANCE_S
-from ...events.events import EventKind, Events, EventStatus
+from ...events.events import Events, EventStatus
+from ...eyes.kinds import EventKind
 from ...review.prediction import Prediction
-from ...review.state import FloatArray, ReviewState
+from ...review.state import ReviewState
 from ...sleepiness import ors
+from ...sleepiness.drive_data import FloatArray
 from ...sleepiness.predictor import ORS
 from ...sleepiness.ratings import LEVEL_DESCRIPTIONS, RatingScale
 from ...utils.text import format_count
 from .document import Block, Heading, Headline, Headlines, Paragraph
-from .phrases import STATUS_LABELS, format_length, format_moment, format_percent
+from .phrases import STATUS_LABELS, format_closed_time, format_length, format_moment, format_percent
+
+NO_VALUE = "No value"
 
 
 def compute_full_window_perclos(review: ReviewState, frames: NDArray[np.intp]) -> FloatArray:
-    """NaN until a window or the drive is over, since one blink fills much of the first seconds."""
+    """Return PERCLOS (%) at `frames`, or NaN before the first full window has passed.
+
+    One blink would fill much of the first seconds. A drive shorter than the window gets a value at
+    its end. The chart, the text and the study's peak all use this, so that they agree.
+    """
     start_s, end_s = review.trim_range_s
     first_s = min(start_s + review.definitions.perclos_window_s, end_s) - DURATION_TOLERANCE_S
     return np.where(review.times.ends[frames] >= first_s, review.perclos(frames), np.nan)
 
 
-NO_VALUE = "No figure"
-OTHER_SIGNS = EventKind.LONG_BLINK, EventKind.HALF_MICROSLEEP, EventKind.YAWN, EventKind.NOD
-
-
 def build_findings_section(review: ReviewState) -> list[Block]:
-    events = review.events.where(review.events.kind == EventKind.MICROSLEEP)
-    standing = events.not_rejected
-    share, duration_s = review.usable_share, review.duration_s
-    enough = review.has_enough_usable_time
-    usable = (
-        f"{format_length(share * duration_s)} of usable time ({format_percent(share)} of the drive)"
-    )
-    if len(standing):
-        lead = f"{format_count(len(standing), 'microsleep')} {_was_or_were(len(standing))} found in {usable}."
-    elif enough:
-        lead = f"No microsleep was found in {usable}."
-    else:
-        seen = f"There is only {usable}" if share else "None of the drive is usable"
-        lead = f"{seen}, so this report cannot say whether the driver had microsleeps."
-    estimates = review.ors(np.arange(len(review.times)))
-    sentences = [
-        " ".join(_describe_longest(review, standing)),
-        "" if review.ors_prediction else _describe_ors_estimate(review, estimates),
+    """Summarise a drive's microsleeps, ORS, PERCLOS, other events and ratings."""
+    candidates = review.events.where(review.events.kind == EventKind.MICROSLEEP)
+    microsleeps = candidates.not_rejected
+    lead = f"{_describe_count(review, len(microsleeps))} {_describe_verdicts(candidates)}"
+    ors_values = review.ors(np.arange(len(review.times)))
+    paragraphs = [
+        " ".join(_describe_longest(review, microsleeps)),
+        "" if review.ors_prediction else _describe_ors_estimate(review, ors_values),
         *(_describe_prediction(review, prediction) for prediction in review.predictions),
         " ".join([_describe_perclos(review), *_describe_other_signs(review)]),
         " ".join(_describe_ratings(review)),
     ]
     return [
         Heading("Findings"),
-        Paragraph(f"{lead} {_describe_verdicts(events)}".strip(), "lead"),
-        _make_headlines(review, standing, enough, estimates),
-        *(Paragraph(sentence) for sentence in sentences if sentence),
+        Paragraph(lead.strip(), "lead"),
+        _make_headlines(review, microsleeps, ors_values),
+        *(Paragraph(text) for text in paragraphs if text),
     ]
 
 
-def _make_headlines(
-    review: ReviewState, standing: Events, enough: bool, estimates: np.ndarray
-) -> Headlines:
-    def count(number: int, label: str, status: EventStatus) -> Headline:
-        value = f"{number:,}" if len(standing) or enough else NO_VALUE
-        return Headline(value, label, status if number else "ink")
+def _describe_count(review: ReviewState, count: int) -> str:
+    share = review.usable_share
+    length = format_length(share * review.duration_s)
+    usable = f"{length} of usable time ({format_percent(share)} of the drive)"
+    if count:
+        return f"{format_count(count, 'microsleep')} {_was_or_were(count)} found in {usable}."
+    if review.has_enough_usable_time:
+        return f"No microsleep was found in {usable}."
+    reason = f"There is only {usable}" if share else "None of the drive is usable"
+    return f"{reason}, so this report cannot say whether the driver had microsleeps."
 
-    confirmed = int((standing.status == EventStatus.CONFIRMED).sum())
-    peak = f"{np.nanmax(estimates):.1f} of 4" if np.isfinite(estimates).any() else NO_VALUE
+
+def _make_headlines(review: ReviewState, microsleeps: Events, ors_values: FloatArray) -> Headlines:
+    def show_count(count: int, label: str, status: EventStatus) -> Headline:
+        known = len(microsleeps) or review.has_enough_usable_time
+        return Headline(f"{count:,}" if known else NO_VALUE, label, status if count else "ink")
+
+    confirmed = int((microsleeps.status == EventStatus.CONFIRMED).sum())
+    confirmed_label = "confirmed microsleep" if confirmed == 1 else "confirmed microsleeps"
+    peak = f"{np.nanmax(ors_values):.1f} of 4" if np.isfinite(ors_values).any() else NO_VALUE
+    peak_label = "highest predicted ORS" if review.ors_prediction else "highest ORS estimate"
     return Headlines(
         [
-            count(
-                confirmed, f"confirmed microsleep{'s' * (confirmed != 1)}", EventStatus.CONFIRMED
-            ),
-            count(len(standing) - confirmed, "awaiting a verdict", EventStatus.UNREVIEWED),
-            Headline(
-                peak, "highest predicted ORS" if review.ors_prediction else "highest ORS estimate"
-            ),
+            show_count(confirmed, confirmed_label, EventStatus.CONFIRMED),
+            show_count(len(microsleeps) - confirmed, "awaiting a verdict", EventStatus.UNREVIEWED),
+            Headline(peak, peak_label),
             Headline(format_percent(review.usable_share), "of the time usable"),
         ]
     )
@@ -95,11 +97,13 @@ def _describe_verdicts(events: Events) -> str:
         (unreviewed, "not reviewed, so the software may be wrong"),
     ]
     total, sentences = confirmed + edited + unreviewed, []
-    if said := [(number, words) for number, words in parts if number]:
-        if len(said) == 1:
-            sentences.append(f"{'It was' if total == 1 else 'They were'} {said[0][1]}.")
+    if present := [(number, wording) for number, wording in parts if number]:
+        if len(present) == 1:
+            sentences.append(f"{'It was' if total == 1 else 'They were'} {present[0][1]}.")
         else:
-            clauses = (f"{number:,} {_was_or_were(number)} {words}" for number, words in said)
+            clauses = (
+                f"{number:,} {_was_or_were(number)} {wording}" for number, wording in present
+            )
             sentences.append(f"Of these, {'; '.join(clauses)}.")
     if rejected:
         sentences.append(f"The count leaves out {rejected:,} that a reviewer rejected.")
@@ -110,25 +114,24 @@ def _was_or_were(number: int) -> str:
     return "was" if number == 1 else "were"
 
 
-def _describe_longest(review: ReviewState, standing: Events) -> Iterator[str]:
-    confirmed = standing.status == EventStatus.CONFIRMED
-    for words, chosen in (
+def _describe_longest(review: ReviewState, microsleeps: Events) -> Iterator[str]:
+    confirmed = microsleeps.status == EventStatus.CONFIRMED
+    for wording, chosen in (
         ("confirmed microsleep", confirmed),
         ("microsleep awaiting a verdict", ~confirmed),
     ):
-        if event := max(standing.where(chosen), key=lambda e: e.closed_ms, default=None):
-            closed = "at least " * event.cut_off + format_length(event.closed_ms / 1000)
+        if event := max(microsleeps.where(chosen), key=lambda e: e.closed_ms, default=None):
             yield (
-                f"In the longest {words}, at {format_moment(review, event.start_s)},"
-                f" the eyes were closed for {closed}."
+                f"In the longest {wording}, at {format_moment(review, event.start_s)},"
+                f" the eyes were closed for {format_closed_time(event)}."
             )
 
 
 def _describe_other_signs(review: ReviewState) -> Iterator[str]:
     events, parts = review.events, []
-    for kind in OTHER_SIGNS:
+    for kind in EventKind:
         status = events.status[(events.kind == kind) & (events.status != EventStatus.REJECTED)]
-        if len(status):
+        if kind.spec.in_summary and len(status):
             confirmed = int((status == EventStatus.CONFIRMED).sum())
             parts.append(
                 f"{format_count(len(status), kind.label)} ({confirmed or 'none'} confirmed)"
@@ -137,34 +140,35 @@ def _describe_other_signs(review: ReviewState) -> Iterator[str]:
         yield f"Also found in the usable time: {', '.join(parts)}."
 
 
-def _describe_ors_estimate(review: ReviewState, estimates: np.ndarray) -> str:
+def _describe_ors_estimate(review: ReviewState, estimates: FloatArray) -> str:
     if np.isnan(estimates).all():
         return f"There is no ORS estimate of sleepiness: it needs {ors.MIN_USABLE_S:g} s usable."
     frame = int(np.nanargmax(estimates))
     window = _describe_window(review, frame, ors.WINDOW_S, review.ors_usable_share([frame])[0])
     return (
         f"The ORS estimate of sleepiness reached {estimates[frame]:.1f} of 4"
-        f" (“{ors.LEVELS[ors.nearest_level(estimates[frame])]}”) {window}. It is worked out from"
+        f" (“{ors.LEVELS[ors.nearest_level(estimates[frame])]}”) {window}. It is computed from"
         " eye closures, unreviewed ones included, and is not an observer's rating."
     )
 
 
 def _describe_prediction(review: ReviewState, prediction: Prediction) -> str:
-    target, by = prediction.target, f"model “{prediction.ref.name}”"
+    target, model = prediction.target, f"model “{prediction.ref.name}”"
     frames = review.trim_frames
-    figures = prediction.at(review, review.times.ends[frames])
-    if np.isnan(figures).all():
-        why = prediction.error or "too little time was usable"
-        return f"The {by} gives no figure for {target.name}: {why}."
-    frame, peak = int(frames[np.nanargmax(figures)]), float(np.nanmax(figures))
+    values = prediction.at(review, review.times.ends[frames])
+    if np.isnan(values).all():
+        reason = prediction.error or "too little time was usable"
+        return f"The {model} gives no value for {target.name}: {reason}."
+    frame, peak = int(frames[np.nanargmax(values)]), float(np.nanmax(values))
     usable = review.prediction_usable_share(prediction, [frame]).item()
+    window = _describe_window(review, frame, prediction.window_s, usable)
     scale = f"on a scale from {target.low:g} to {target.high:g}"
     if target == ORS:
         scale = f"of 4 (“{ors.LEVELS[ors.nearest_level(peak)]}”)"
     return (
-        f"{target.name}, as predicted by the {by}, reached {target.format_value(peak)} {scale}"
-        f" {_describe_window(review, frame, prediction.window_s, usable)}. It is a prediction, and nobody's"
-        f" rating or test of this driver. {prediction.model.verdict} {prediction.caveat(review)}"
+        f"{target.name}, as predicted by the {model}, reached {target.format_value(peak)} {scale}"
+        f" {window}. It is a prediction, not a rating or a test of this driver."
+        f" {prediction.model.verdict} {review.training_caveat(prediction)}"
     ).strip()
 
 
@@ -184,9 +188,11 @@ def _describe_perclos(review: ReviewState) -> str:
 
 
 def _describe_window(review: ReviewState, frame: int, window_s: float, usable: float) -> str:
+    """Describe the window that ends at `frame`, of which the share `usable` was usable."""
     end_s = float(review.times.ends[frame])
+    length = format_length(min(window_s, end_s - review.trim_range_s[0]))
     return (
-        f"in the {format_length(min(window_s, end_s - review.trim_range_s[0]))} up to {format_moment(review, end_s)},"
+        f"in the {length} up to {format_moment(review, end_s)},"
         f" of which {format_percent(usable)} was usable"
     )
 
@@ -194,8 +200,7 @@ def _describe_window(review: ReviewState, frame: int, window_s: float, usable: f
 def _describe_ratings(review: ReviewState) -> Iterator[str]:
     for scale, whose in (RatingScale.ORS, "An observer's"), (RatingScale.KSS, "The driver's own"):
         if ratings := [rating for rating in review.ratings if rating.scale is scale]:
-            top = max(ratings, key=lambda rating: rating.value)
-            yield (
-                f"{whose} highest rating was {scale} {top.value} (“{LEVEL_DESCRIPTIONS[scale][top.value]}”),"
-                f" up to {format_moment(review, min(top.end_s, review.trim_range_s[1]))}."
-            )
+            highest = max(ratings, key=lambda rating: rating.value)
+            level = LEVEL_DESCRIPTIONS[scale][highest.value]
+            end = format_moment(review, min(highest.end_s, review.trim_range_s[1]))
+            yield f"{whose} highest rating was {scale} {highest.value} (“{level}”), up to {end}."

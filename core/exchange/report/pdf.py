@@ -1,194 +1,110 @@
-"""The report as A4 pages."""
+"""Render a `Document` as A4 pages with Typst.
 
-from collections.abc import Sequence
-from io import BytesIO
+Typst finds the computer's fonts, falls back between them, and shapes right-to-left and joined
+scripts. The document reaches `resources/report.typ` as JSON, so its text is never read as markup.
+"""
+
+import json
+import shutil
+import unicodedata
+from contextlib import suppress
+from dataclasses import fields
+from importlib.resources import files
+from itertools import count
+from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
 
-from reportlab import platypus
-from reportlab.lib.colors import HexColor
-from reportlab.lib.pagesizes import A4
-from reportlab.lib.styles import ParagraphStyle
-from reportlab.lib.units import mm
-from reportlab.lib.utils import ImageReader
-from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Flowable, HRFlowable, Image, KeepTogether, Paragraph, Spacer
+import typst
+from matplotlib import get_data_path
+from matplotlib.ft2font import FT2Font
 
-from .document import (
-    COLOURS,
-    STRIP_COLUMNS,
-    TILE_SIZE,
-    Block,
-    Card,
-    Chart,
-    Document,
-    Heading,
-    Headlines,
-    Paragraph,
-    ReportTable,
-    StripTile,
+from .... import resources
+from ...utils.errors import wrap_os_error
+from ...utils.files import scratch_folder
+from .document import COLOURS, STRIP_COLUMNS, TILE_SIZE, Block, Document, Paragraph, ReportTable
+
+BODY_FONTS = "DejaVuSans.ttf", "DejaVuSans-Bold.ttf"
+"""They come with Matplotlib, so every computer has them."""
+MISSING_CHARACTERS = Paragraph(
+    "Characters that no font on this computer has are shown as [U+code]. Install a font for them,"
+    " or use the HTML report, which has the text as it was typed.",
+    "warning",
 )
-from .fonts import BOLD, REGULAR, Typesetter
-
-MARGIN = 18 * mm
-WIDTH = A4[0] - 2 * MARGIN
-FRAME_PADDING = 6
-GUTTER = 3
+FIRST_STRONG_ISOLATE, POP_ISOLATE = "\u2068", "\u2069"
 
 
-def _style(size: float, font: str = REGULAR, colour: str = "ink", **more: Any) -> ParagraphStyle:
-    return ParagraphStyle(
-        "",
-        fontName=font,
-        fontSize=size,
-        leading=1.4 * size,
-        textColor=HexColor(COLOURS[colour]),
-        **more,
-    )
+def render_pdf(document: Document) -> bytes:
+    """Render a document as a PDF, with its fonts embedded."""
+    with wrap_os_error(Path(gettempdir()), "write"), scratch_folder() as scratch:
+        folder = Path(scratch)
+        # Not Matplotlib's whole folder: its last-resort font draws a box for every character.
+        for name in BODY_FONTS:
+            shutil.copyfile(Path(get_data_path(), "fonts", "ttf", name), folder / name)
+        fonts = typst.Fonts(include_embedded_fonts=False, font_paths=[folder])
+        data = _TemplateData(folder, fonts).convert_document(document)
+        (folder / "document.json").write_text(json.dumps(data), encoding="ascii")
+        template = folder / "report.typ"
+        template.write_bytes(files(resources).joinpath(template.name).read_bytes())
+        return typst.compile(template, format="pdf", font_paths=fonts)
 
 
-STYLES = {
-    "title": _style(18, BOLD),
-    "heading": _style(12, BOLD, "accent", spaceBefore=12, spaceAfter=5),
-    "lead": _style(10.5, spaceAfter=7),
-    "body": _style(8.8, spaceAfter=4),
-    "aside": _style(7.8, colour="dim", spaceAfter=5),
-    "warning": _style(
-        8.8,
-        backColor=COLOURS["warning"],
-        borderPadding=5,
-        leftIndent=5,
-        rightIndent=5,
-        spaceBefore=11,
-        spaceAfter=9,
-    ),
-    "headline": _style(16, BOLD),
-    "card": _style(9.5, BOLD),
-    "verdict": _style(9, BOLD, alignment=2),
-    "cell": _style(8.2),
-    "column": _style(7.8, BOLD, "dim"),
-    "caption": _style(7.2, colour="dim"),
-}
-FLUSH = [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT", "TOP")]
+class _TemplateData:
+    """Converts a document to JSON for the template, and writes its images into `folder`."""
 
+    def __init__(self, folder: Path, fonts: typst.Fonts) -> None:
+        self._image_paths = (folder / f"image{number}" for number in count())
+        # A last-resort font, which macOS has, claims every character.
+        paths = {font.path for font in fonts.fonts() if font.path and "Resort" not in font.family}
+        # Read from the end and only as needed, so most reports read just the body fonts.
+        self._unread_fonts = sorted(paths, key=lambda path: Path(path).name in BODY_FONTS)
+        self._printable: set[int] = set()
+        self._has_missing = False
 
-def render(document: Document) -> bytes:
-    layout = _Layout()
-    story = [layout.text(document.title, "title"), layout.text(document.subtitle, "aside")]
-    body = [flowable for block in document.blocks for flowable in layout.of(block)]
-    if caveat := layout.typesetter.caveat:
-        story.append(layout.text(caveat, "warning"))
+    def convert_document(self, document: Document) -> dict[str, Any]:
+        texts = "title", "full_title", "kind", "subtitle", "marks", "footer"
+        data = {name: self._convert(getattr(document, name)) for name in texts}
+        blocks = [self._convert_block(block) for block in document.blocks]
+        if self._has_missing:
+            blocks.insert(0, self._convert_block(MISSING_CHARACTERS))
+        layout = {"colours": COLOURS, "strip_columns": STRIP_COLUMNS, "tile_size": TILE_SIZE}
+        return {**data, **layout, "blocks": blocks}
 
-    def frame_page(canvas: Canvas, _: object) -> None:
-        top, bottom, right = A4[1] - 13 * mm, 11 * mm, A4[0] - MARGIN
-        canvas.setFont(BOLD, 8)
-        canvas.setFillColor(COLOURS["accent"])
-        canvas.drawString(MARGIN, top, "DRIVE REPORT")
-        canvas.setFillColor(COLOURS["confirmed"])
-        canvas.drawRightString(right, top, " · ".join(document.marks))
-        canvas.setFont(REGULAR, 7.2)
-        canvas.setFillColor(COLOURS["dim"])
-        canvas.drawString(MARGIN, bottom, document.footer)
-        canvas.drawRightString(right, bottom, f"Page {canvas.getPageNumber()}")
+    def _convert_block(self, block: Block) -> dict[str, Any]:
+        values = {field.name: getattr(block, field.name) for field in fields(block)}
+        if isinstance(block, ReportTable):
+            values |= {"rows": block.cells, "bold_rows": list(map(int, block.bold_rows))}
+        converted = {name: self._convert(value) for name, value in values.items()}
+        return {"type": type(block).__name__, **converted}
 
-    file, margin = BytesIO(), MARGIN - FRAME_PADDING
-    platypus.SimpleDocTemplate(
-        file,
-        pagesize=A4,
-        leftMargin=margin,
-        rightMargin=margin,
-        topMargin=14 * mm,
-        bottomMargin=14 * mm,
-        title=f"Drive report: {document.title}".encode(errors="backslashreplace").decode(),
-        author="",
-        subject="",
-        creator="Lidwatch",
-        lang="en",
-    ).build([*story, *body], onFirstPage=frame_page, onLaterPages=frame_page)
-    return file.getvalue()
+    def _convert(self, value: Any) -> Any:
+        match value:
+            case str():
+                return "\n".join(map(self._prepare_line, value.splitlines()))
+            case bytes():
+                path = next(self._image_paths)
+                path.write_bytes(value)
+                return path.name
+            case int() | None:
+                return value
+            case _:
+                return [self._convert(item) for item in value]
 
+    def _prepare_line(self, line: str) -> str:
+        """Name the characters that cannot be printed, and let the line take its own direction."""
+        line = unicodedata.normalize("NFC", line).expandtabs(4)
+        if missing := {ord(c): f"[U+{ord(c):04X}]" for c in set(line) if not self._can_print(c)}:
+            self._has_missing = True
+            line = line.translate(missing)
+        if any(unicodedata.bidirectional(character) in ("R", "AL") for character in line):
+            return f"{FIRST_STRONG_ISOLATE}{line}{POP_ISOLATE}"
+        return line
 
-class _Layout:
-    def __init__(self) -> None:
-        self.typesetter = Typesetter()
-
-    def text(self, text: str, style: str, colour: str = "") -> Flowable:
-        return Paragraph(self._markup(text, style, colour), STYLES[style])
-
-    def of(self, block: Block) -> list[Flowable]:
-        match block:
-            case Heading():
-                return [platypus.CondPageBreak(62 * mm), self.text(block.text, "heading")]
-            case Paragraph():
-                return [self.text(block.text, block.style)]
-            case Headlines():
-                return [self._headlines(block)]
-            case Chart():
-                width, height = ImageReader(BytesIO(block.png)).getSize()
-                return [Image(BytesIO(block.png), WIDTH, WIDTH * height / width)]
-            case ReportTable():
-                return [self._table(block)]
-            case Card():
-                return self._card(block)
-
-    def _markup(self, text: str, style: str, colour: str) -> str:
-        markup = self.typesetter.markup(text, STYLES[style].fontName)
-        return f'<font color="{COLOURS[colour]}">{markup}</font>' if colour else markup
-
-    def _headlines(self, block: Headlines) -> Flowable:
-        cells = [
-            [self.text(value, "headline", colour), self.text(label, "aside")]
-            for value, label, colour in block.items
-        ]
-        style = [
-            ("BACKGROUND", (0, 0), (-1, -1), COLOURS["wash"]),
-            ("INNERGRID", (0, 0), (-1, -1), GUTTER, "white"),
-            ("LEFTPADDING", (0, 0), (-1, -1), 9),
-            ("BOTTOMPADDING", (0, 0), (-1, -1), 7),
-        ]
-        return platypus.Table([cells], WIDTH / len(cells), style=style, spaceAfter=8)
-
-    def _table(self, block: ReportTable) -> Flowable:
-        rows = [[self.text(name, "column") for name in block.header]]
-        rows += [[self.text(cell, "cell") for cell in row] for row in block.rows]
-        style = [
-            ("BACKGROUND", (0, 0), (-1, 0), COLOURS["wash"]),
-            ("LINEBELOW", (0, 0), (-1, -1), 0.4, COLOURS["line"]),
-            ("VALIGN", (0, 0), (-1, -1), "TOP"),
-        ]
-        widths = [WIDTH * share / 100 for share in block.widths]
-        return platypus.Table(
-            rows, widths, style=style, repeatRows=1, splitInRow=1, spaceBefore=4, spaceAfter=9
-        )
-
-    def _card(self, card: Card) -> list[Flowable]:
-        head = [self.text(card.title, "card"), self.text(card.verdict, "verdict", card.colour)]
-        parts = [
-            HRFlowable("100%", 0.5, color=COLOURS["line"], spaceAfter=5),
-            platypus.Table([head], [0.65 * WIDTH, 0.35 * WIDTH], style=FLUSH),
-            self.text(card.facts, "body"),
-            *([self._strip(card.strip)] if card.strip else []),
-        ]
-        for label, text in card.remarks:
-            markup = f"{self._markup(f'{label}:', 'body', 'dim')} {self._markup(text, 'body', '')}"
-            parts.append(Paragraph(markup, STYLES["body"]))
-        return [KeepTogether(parts), Spacer(0, 3)]
-
-    def _strip(self, strip: Sequence[StripTile]) -> Flowable:
-        width = WIDTH / STRIP_COLUMNS - GUTTER
-        height = width * TILE_SIZE[1] / TILE_SIZE[0]
-        blank = [
-            ("BACKGROUND", (0, 0), (0, 0), COLOURS["wash"]),
-            ("VALIGN", (0, 0), (0, 0), "MIDDLE"),
-        ]
-        cells: list[list[Flowable]] = []
-        for jpeg, caption in strip:
-            if jpeg:
-                picture = Image(BytesIO(jpeg), width, height)
-            else:
-                words = [[self.text("No face found", "caption")]]
-                picture = platypus.Table(words, width, height, style=blank)
-            picture.hAlign = "LEFT"
-            cells.append([picture, self.text(caption, "caption")])
-        cells += [[] for _ in range(-len(cells) % STRIP_COLUMNS)]
-        rows = [cells[at : at + STRIP_COLUMNS] for at in range(0, len(cells), STRIP_COLUMNS)]
-        return platypus.Table(rows, WIDTH / STRIP_COLUMNS, style=FLUSH, spaceAfter=2)
+    def _can_print(self, character: str) -> bool:
+        """Whether any font has the character. Typst would draw an empty box, with no warning."""
+        if unicodedata.category(character) in ("Cc", "Cs"):
+            return False
+        while ord(character) not in self._printable and self._unread_fonts:
+            with suppress(OSError, RuntimeError):
+                self._printable.update(FT2Font(self._unread_fonts.pop()).get_charmap())
+        return ord(character) in self._printable

@@ -5,28 +5,26 @@ from datetime import datetime
 
 import numpy as np
 import pytest
-from fontTools.fontBuilder import FontBuilder
-from fontTools.pens.t2CharStringPen import T2CharStringPen
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
 from pypdf import PdfReader
 from support.reviews import analysed, review_of, steady
 
-from lidwatch.core.exchange.report import fonts
 from lidwatch.core.exchange.report.document import COLOURS, Card, Headlines
-from lidwatch.core.exchange.report.drive_report import build_drive_report
+from lidwatch.core.exchange.report.drive_report import build_drive_report, write_report
 from lidwatch.core.exchange.report.plots import draw_plots, draw_timeline
-from lidwatch.core.exchange.report.write import write_report
+from lidwatch.core.eyes.kinds import DETECTED_KINDS
+from lidwatch.core.eyes.states import Detection
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.jobs import finish
 
 SLEEP = "." * 270 + "C" * 30
 TYPED = "=1+1 <b>&amp; {{ 7*7 }} café Привет Ελλάδα"
-both_forms = pytest.mark.parametrize("suffix", [".html", ".pdf"])
+both_formats = pytest.mark.parametrize("suffix", [".html", ".pdf"])
 
 
-def written(review, path):
-    finish(write_report(review.snapshot(), path))
+def written(state, path):
+    finish(write_report(state, path))
     if path.suffix == ".pdf":
         text = " ".join(page.extract_text() for page in PdfReader(path).pages)
     else:
@@ -34,21 +32,21 @@ def written(review, path):
     return " ".join(text.split())
 
 
-def blocks_of(review, kind):
-    return [block for block in finish(build_drive_report(review)).blocks if isinstance(block, kind)]
+def blocks_of(state, kind):
+    return [block for block in finish(build_drive_report(state)).blocks if isinstance(block, kind)]
 
 
-@both_forms
+@both_formats
 def test_verdicts_are_told_apart_and_text_is_as_typed(tmp_path, suffix):
     with review_of(tmp_path, SLEEP * 4 + "?" * 300) as review:
-        first, second, *_ = review.events
+        first, second, *_ = review.state.events
         review.reviewer = "Åsa <i>"
         review.confirm([first])
         review.reject([second], "<u>mirror")
         review.add_note(first.start_frame, first.end_frame, TYPED)
         review.add_note(0, 0, "<script>depot")
         review.set_clock(datetime(2025, 3, 1, 23, 59, 55))
-        text = written(review, tmp_path / f"отчёт 1{suffix}")
+        text = written(review.state, tmp_path / f"отчёт 1{suffix}")
     assert "3 microsleeps were found in 40.0 s of usable time (80% of the drive)" in text
     assert "1 was confirmed by a reviewer; 2 were not reviewed" in text
     assert "No. 1 at 00:00:04 by the clock (9 s in)" in text
@@ -56,56 +54,56 @@ def test_verdicts_are_told_apart_and_text_is_as_typed(tmp_path, suffix):
     assert f"Note by Åsa <i>: {TYPED}" in text
     assert "<script>depot" in text
     assert text.index("No. 3") < text.index("Rejected by a reviewer") < text.index("<u>mirror")
-    assert "Pictures are missing" in text
+    assert "Images are missing" in text
     assert str(tmp_path) not in text
 
 
-@both_forms
+@both_formats
 def test_drawn_footage_and_unfinished_analysis_are_marked(tmp_path, suffix):
     with review_of(tmp_path, SLEEP + "." * 30 + "?" * 270) as review:
-        review.about = replace(review.about, synthetic=True, has_video=False)
-        review.show_results(analysed(review.times, analysed=330), review.model)
-        text = written(review, tmp_path / f"report{suffix}")
+        info = replace(review.state.recording_info, synthetic=True, has_video=False)
+        review.show_results(analysed(review.state.times, analysed=330), review.state.model)
+        text = written(replace(review.state, recording_info=info), tmp_path / f"report{suffix}")
     assert "SYNTHETIC · UNFINISHED ANALYSIS" in text
     assert "not analysed yet 9.0 s 45%" in text
     assert "made without a video" in text
 
 
 @pytest.mark.parametrize("states", ["?", "." * 120 + "?" * 900])
-def test_too_little_usable_time_gives_no_figure_rather_than_zero(tmp_path, states):
+def test_too_little_usable_time_gives_no_value_rather_than_zero(tmp_path, states):
     with review_of(tmp_path, states) as review:
-        (headlines,) = blocks_of(review, Headlines)
-        text = written(review, tmp_path / "report.html")
-    assert [item.value for item in headlines.items[:3]] == ["No figure"] * 3
+        (headlines,) = blocks_of(review.state, Headlines)
+        text = written(review.state, tmp_path / "report.html")
+    assert [item.value for item in headlines.items[:3]] == ["No value"] * 3
     assert "cannot say whether the driver had microsleeps" in text
 
 
 def test_trimmed_time_is_neither_usable_nor_unknown(tmp_path):
     with review_of(tmp_path, SLEEP * 3) as review:
         review.trim(330, 629)
-        text = written(review, tmp_path / "report.html")
+        text = written(review.state, tmp_path / "report.html")
     assert "1 microsleep was found in 10.0 s of usable time (100% of the drive)" in text
     assert "Unknown:" not in text
 
 
-def test_a_verdict_is_credited_to_the_edit_in_force_at_the_snapshot(tmp_path):
+def test_a_verdict_is_credited_to_the_edit_in_force_in_that_state(tmp_path):
     with review_of(tmp_path, SLEEP + "...") as review:
         review.reviewer = "first"
-        review.confirm(review.events)
+        review.confirm(review.state.events)
         review.reviewer = "second"
-        review.reject(review.events)
+        review.reject(review.state.events)
         review.undo()
-        snapshot = review.snapshot()
+        earlier = review.state
         review.redo()
-        (card,) = blocks_of(snapshot, Card)
+        (card,) = blocks_of(earlier, Card)
     assert dict(card.remarks)["Confirmed by"].startswith("first, ")
 
 
 def test_hundreds_of_microsleeps_stay_short_and_what_is_left_out_is_counted(tmp_path):
     states = ("." * 20 + "C" * 20) * 299 + "." * 20 + "C" * 90 + "."
     with review_of(tmp_path, states) as review:
-        review.confirm([review.events[150]])
-        text = written(review, tmp_path / "report.pdf")
+        review.confirm([review.state.events[150]])
+        text = written(review.state, tmp_path / "report.pdf")
     assert len(PdfReader(tmp_path / "report.pdf").pages) < 15
     assert text.count("from open to open. Frames") == 40
     assert "No. 300 at" in text and "No. 151 at" in text
@@ -117,7 +115,7 @@ def test_every_microsleep_shows_on_eight_hours(tmp_path):
     for start in [0, *range(7001, len(states) - 5000, 7001), len(states) - 3]:
         states[start : start + 3] = 2
     with review_of(tmp_path, states, steady(len(states), fps=5)) as review:
-        figure, starts_s = draw_timeline(review), review.events.start_s
+        figure, starts_s = draw_timeline(review.state), review.state.events.start_s
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     pixels = np.asarray(canvas.buffer_rgba())[::-1, :, :3] / 255
@@ -130,58 +128,26 @@ def test_thinned_plots_keep_a_dip_of_one_frame(tmp_path):
     with review_of(tmp_path, "." * 30_000) as review:
         ear = np.full((30_000, 2), 0.3, np.float32)
         ear[12_345] = 0.05
-        seen = analysed(review.times, ear_per_eye=ear, visibility=np.ones_like(ear))
-        review.show_results(seen, review.model)
-        axes = draw_plots(review, 300, 29_999).axes[1]
+        seen = analysed(review.state.times, ear_per_eye=ear, visibility=np.ones_like(ear))
+        review.show_results(seen, review.state.model)
+        axes = draw_plots(review.state, 300, 29_999).axes[1]
     assert axes.get_xlim() == pytest.approx((10, 1000))
     assert len(axes.lines[0].get_ydata()) <= 3000
     assert axes.lines[0].get_ydata().min() == pytest.approx(0.05)
-
-
-@pytest.fixture
-def only_system_font(tmp_path, monkeypatch):
-    """It has PostScript outlines, and one character: 眠."""
-    pen = T2CharStringPen(1000, None)
-    pen.moveTo((0, 0))
-    pen.curveTo((0, 900), (900, 900), (900, 0))
-    pen.closePath()
-    names, builder = [".notdef", "sleep"], FontBuilder(1000, isTTF=False)
-    builder.setupGlyphOrder(names)
-    builder.setupCharacterMap({ord("眠"): "sleep"})
-    builder.setupCFF("Sleep", {}, dict.fromkeys(names, pen.getCharString()), {})
-    builder.setupHorizontalMetrics(dict.fromkeys(names, (1000, 0)))
-    builder.setupHorizontalHeader()
-    builder.setupNameTable({"familyName": "Sleep", "styleName": "Regular"})
-    builder.setupOS2(fsType=0)
-    builder.setupPost()
-    builder.save(tmp_path / "sleep.otf")
-    (tmp_path / "damaged.ttf").write_bytes(b"no font")
-    paths = [str(tmp_path / name) for name in ("damaged.ttf", "sleep.otf")]
-    monkeypatch.setattr(fonts.font_manager, "findSystemFonts", lambda: paths)
-    for cached in "_system_fonts", "_source":
-        monkeypatch.setattr(fonts, cached, getattr(fonts, cached).__wrapped__)
-
-
-def test_the_pdf_uses_system_fonts_and_names_what_none_has(tmp_path, only_system_font):
-    with review_of(tmp_path, SLEEP) as review:
-        review.add_note(0, 0, "眠睡")
-        text = written(review, tmp_path / "report.pdf")
-    assert "眠[U+7761]" in text
-    assert "no font on this computer" in text
 
 
 def test_a_note_longer_than_a_page_is_whole(tmp_path):
     with review_of(tmp_path, SLEEP) as review:
         review.add_note(0, 0, "ж\n" * 150 + "ю" * 2000)
         review.add_note(280, 280, "ж\n" * 150 + "ю" * 2000)
-        text = written(review, tmp_path / "report.pdf")
+        text = written(review.state, tmp_path / "report.pdf")
     assert (text.count("ж"), text.count("ю")) == (300, 4000)
 
 
 def test_the_page_runs_and_fetches_nothing(tmp_path):
     with review_of(tmp_path, SLEEP) as review:
         review.add_note(0, 0, '<script></script><img src="x.png">')
-        finish(write_report(review, tmp_path / "report.html"))
+        finish(write_report(review.state, tmp_path / "report.html"))
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert set(re.findall(r'(?:src|href)="(.{5})', page)) == {"data:"}
     assert "<script" not in page and "url(" not in page
@@ -190,8 +156,16 @@ def test_the_page_runs_and_fetches_nothing(tmp_path):
 def test_a_wrong_name_or_cancelling_leaves_no_file(tmp_path):
     with review_of(tmp_path, SLEEP) as review:
         with pytest.raises(LidwatchError, match=r"report\.doc: .*\.html or \.pdf"):
-            finish(write_report(review, tmp_path / "out" / "report.doc"))
-        job = write_report(review, tmp_path / "out" / "report.html")
+            finish(write_report(review.state, tmp_path / "out" / "report.doc"))
+        job = write_report(review.state, tmp_path / "out" / "report.html")
         next(job), next(job)
         job.close()
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("kind", DETECTED_KINDS)
+def test_every_detected_kind_is_counted(tmp_path, kind):
+    with review_of(tmp_path, "." * 300, detections={kind: [Detection(100, 160)]}) as review:
+        text = written(review.state, tmp_path / "report.html")
+    assert f"{kind.label.capitalize()} 0 0 1 0" in text
+    assert (f"1 {kind.label} (none confirmed)" in text) == kind.spec.in_summary
