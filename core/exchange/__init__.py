@@ -1,1 +1,11 @@
-"""Tables and clips that leave Lidwatch."""
+"""Exchange data with the outside: import labels, and export tables, clips and reports.
+
+This stage comes after `review`. An export reads a `ReviewState` and never changes it; an import
+becomes one edit of a `Review`.
+
+- `exporting`: CSV tables, the workbook, HDF5, ELAN and OpenLABEL, listed in `FORMATS`.
+- `importing`: eye states, events, ratings and notes from other tools and our own exports.
+- `clips`: video clips and stills, optionally masked or with data burned in.
+- `report`: the report builder, and the report on one drive.
+- `provenance`, `csv_file` and `targets`: what all of these share.
+"""

@@ -1,4 +1,4 @@
-"""A CSV table, with the origin of its figures in a JSON file beside it."""
+"""Write a CSV table, with its provenance in a JSON file beside it."""
 
 import csv
 import json
@@ -10,14 +10,14 @@ from pathlib import Path
 from ..utils.files import atomic_write_together
 
 FORMULA_START = re.compile(r"[ ']*[-=+@\t\r\n]")
-"""Apostrophes of the user's own count too, so that exactly one can always be taken off again."""
+"""Leading apostrophes match too, so that an import can always remove exactly one."""
 NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?(e[-+]?\d+)?")
 
 CsvRows = Iterable[Iterable[object]]
 
 
 def table_paths(path: Path) -> list[Path]:
-    """The files that `write_table` writes: the table and its origin."""
+    """Return the two files that `write_table` writes: the table and its provenance file."""
     return [path, path.with_name(f"{path.name}.origin.json")]
 
 
@@ -25,25 +25,28 @@ def table_paths(path: Path) -> list[Path]:
 def open_table_writer(
     path: Path, provenance: Mapping[str, object]
 ) -> Iterator[Callable[[CsvRows], None]]:
-    """Give a function that adds rows. Neither file is replaced unless both could be written."""
-    with atomic_write_together(*table_paths(path)) as (draft, origin_draft):
+    """Open a CSV table for writing, and yield a function that appends rows.
+
+    Neither the table nor its provenance file is replaced unless both could be written.
+    """
+    with atomic_write_together(*table_paths(path)) as (draft, provenance_draft):
         with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
             table = csv.writer(file)
             yield lambda rows: table.writerows(map(escape_formula, row) for row in rows)
         text = json.dumps(provenance, indent=2, ensure_ascii=False)
-        origin_draft.write_text(f"{text}\n", encoding="utf-8", errors="backslashreplace")
+        provenance_draft.write_text(f"{text}\n", encoding="utf-8", errors="backslashreplace")
 
 
 def write_table(
     path: Path, header: Sequence[str], rows: CsvRows, provenance: Mapping[str, object]
 ) -> None:
-    """None is an empty cell."""
-    with open_table_writer(path, provenance) as add:
-        add([header])
-        add(rows)
+    """Write a CSV table and its provenance file. None becomes an empty cell."""
+    with open_table_writer(path, provenance) as add_rows:
+        add_rows([header])
+        add_rows(rows)
 
 
 def escape_formula(value: object) -> object:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    formula = isinstance(value, str) and FORMULA_START.match(value)
-    return f"'{value}" if formula and not NEGATIVE_NUMBER.fullmatch(str(value)) else value
+    is_formula = isinstance(value, str) and FORMULA_START.match(value)
+    return f"'{value}" if is_formula and not NEGATIVE_NUMBER.fullmatch(str(value)) else value

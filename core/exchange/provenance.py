@@ -1,4 +1,4 @@
-"""Where an export's figures come from: the footage, models, definitions and state of review."""
+"""Build an export's provenance: the recording, models, definitions and review behind it."""
 
 from dataclasses import asdict
 from importlib.metadata import version
@@ -12,7 +12,10 @@ from ..sleepiness import ors, perclos
 
 
 def build_provenance(review: ReviewState) -> dict[str, Any]:
-    """Fit for JSON."""
+    """Return the provenance of a review's values, as a dict that can be written as JSON.
+
+    Its keys are part of the export formats, in which it is called "origin".
+    """
     review.check_predictors()
     model = review.ors_prediction
     return {
@@ -45,8 +48,8 @@ def build_provenance(review: ReviewState) -> dict[str, Any]:
         },
         "ors": _describe_trained_model(model, review) if model else _describe_ors_estimate(),
         **{
-            each.ref.column: _describe_trained_model(each, review)
-            for each in review.other_predictions
+            prediction.ref.column: _describe_trained_model(prediction, review)
+            for prediction in review.other_predictions
         },
     }
 
@@ -62,24 +65,24 @@ def _describe_ors_estimate() -> dict[str, Any]:
 
 
 def _describe_trained_model(prediction: Prediction, review: ReviewState) -> dict[str, Any]:
-    model, chosen = prediction.model, prediction.ref
-    named = {"model": chosen.key, "name": chosen.name, "digest": chosen.digest}
-    named |= {"target": asdict(chosen.target)}
+    model, ref = prediction.model, prediction.ref
+    description = {"model": ref.key, "name": ref.name, "digest": ref.digest}
+    description |= {"target": asdict(ref.target)}
     if prediction.error:
-        return {**named, "no_figures": prediction.error}
+        return {**description, "no_figures": prediction.error}
     return {
-        **named,
+        **description,
         "kind": model.kind,
         "trained_on": model.trained_on,
         "verdict": model.verdict,
-        "caveat": prediction.caveat(review) or None,
+        "caveat": review.training_caveat(prediction) or None,
         "window_s": prediction.window_s,
         "step_s": STEP_S,
     }
 
 
 def serialise_notes(review: ReviewState) -> list[dict[str, Any]]:
-    """All of them, since a note need not touch any event."""
+    """Return every note as a dict for JSON, including those that overlap no event."""
     return [
         {"start_frame": note.first, "end_frame": note.last, "who": note.who, "text": note.text}
         for note in review.notes
@@ -87,7 +90,7 @@ def serialise_notes(review: ReviewState) -> list[dict[str, Any]]:
 
 
 def serialise_ratings(review: ReviewState) -> list[dict[str, Any]]:
-    """With their own times, which need not be those of the windows."""
+    """Return every rating as a dict for JSON, with its own start and end."""
     return [
         {"scale": scale, "start_s": round(start_s, 6), "end_s": round(end_s, 6), "value": value}
         for scale, _, _, start_s, end_s, value in review.ratings

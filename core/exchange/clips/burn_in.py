@@ -1,4 +1,4 @@
-"""A band with the time, the eye state and the EAR trace. It goes under the picture, not on it."""
+"""Draw the burned-in band under a frame: the time, the eye state and the EAR trace."""
 
 import cv2
 import numpy as np
@@ -6,42 +6,41 @@ import numpy as np
 from ...eyes.states import STATE_COLOURS, EyeState
 from ...review.state import ReviewState
 from ...signals.signals import LidMeasure
+from ...utils.text import format_timecode
 from ...video.images import ImageArray
-from ...video.times import format_timecode
 
 MIN_WIDTH = 640
 BAND_HEIGHT = 104
-"""The band's height, in units of which the width has `NARROWEST`; so are the places below."""
+"""This and the positions below are in pixels at `MIN_WIDTH`, and scale with the width."""
 MARGIN, FIRST_LINE, SECOND_LINE, TRACE_TOP, TRACE_BOTTOM, STATES_BOTTOM = 10, 19, 35, 42, 90, 98
 TRACE_LEFT = 44
 TRACE_HALF_WIDTH_S = 3.0
 """How far the trace runs either side of the frame."""
-BACKGROUND, PLOT_BACKGROUND, DIM, TEXT = (
-    (30, 33, 38),
-    (18, 20, 23),
-    (154, 163, 173),
-    (226, 230, 234),
-)
+BACKGROUND, PLOT_BACKGROUND = (30, 33, 38), (18, 20, 23)
+TEXT, DIM = (226, 230, 234), (154, 163, 173)
 COLOURS = np.array([list(bytes.fromhex(STATE_COLOURS[s][1:])) for s in EyeState], np.uint8)
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
 class BurnIn:
+    """Adds the band under frames of one size. `size` is the result's width and height."""
+
     def __init__(self, review: ReviewState, width: int, height: int) -> None:
         self._review = review
         self._width = max(width, MIN_WIDTH)
-        self._unit = self._width / MIN_WIDTH
+        self._scale = self._width / MIN_WIDTH
         self.size = self._width, height + self._to_pixels(BAND_HEIGHT)
         self._signal_name = "lids" if review.signals.table_measure == LidMeasure.EYELID else "EAR"
         # One scale for the whole drive, so that its clips can be compared.
         ear = review.signals.ear[review.signals.ear > 0]
         self._max_ear = 1.15 * float(np.percentile(ear, 99)) if len(ear) else 0.4
 
-    def __call__(self, picture: ImageArray, frame: int, caption: str) -> ImageArray:
-        height, width = picture.shape[:2]
+    def __call__(self, image: ImageArray, frame: int, caption: str) -> ImageArray:
+        """Return a new RGB image with the band under `image`, so that it covers nothing."""
+        height, width = image.shape[:2]
         canvas = np.zeros((self.size[1], self._width, 3), np.uint8)
         left = (self._width - width) // 2
-        canvas[:height, left : left + width] = picture
+        canvas[:height, left : left + width] = image
         band = canvas[height:]
         cv2.rectangle(band, (0, 0), self.size, BACKGROUND, cv2.FILLED)
         self._draw_labels(band, frame, caption)
@@ -55,14 +54,16 @@ class BurnIn:
         self._draw_text(band, f"frame {frame}", MARGIN, SECOND_LINE, 0.36, DIM)
         self._draw_text(band, state.label.upper(), 290, FIRST_LINE, 0.5, COLOURS[state].tolist())
         ear = review.signals.ear[frame]
-        reading = (
+        ear_text = (
             f"{self._signal_name} {ear:.2f}" if np.isfinite(ear) else f"no {self._signal_name}"
         )
         source = ", state set by reviewer" if review.corrected[frame] else ""
-        self._draw_text(band, reading + source, 290, SECOND_LINE, 0.36, DIM)
+        self._draw_text(band, ear_text + source, 290, SECOND_LINE, 0.36, DIM)
         if clock := review.clock_time(time_s):
-            self._draw_text(band, f"{clock:%Y-%m-%d %H:%M:%S}", right, FIRST_LINE, 0.5, TEXT, True)
-        self._draw_text(band, caption, right, SECOND_LINE, 0.36, DIM, True)
+            self._draw_text(
+                band, f"{clock:%Y-%m-%d %H:%M:%S}", right, FIRST_LINE, 0.5, TEXT, align_right=True
+            )
+        self._draw_text(band, caption, right, SECOND_LINE, 0.36, DIM, align_right=True)
         if review.synthetic:
             self._draw_text(band, "synthetic", 150, SECOND_LINE, 0.36, DIM)
 
@@ -81,17 +82,19 @@ class BurnIn:
         shown = np.arange(frames[0], frames[-1] + 1)
         x = (times.starts[shown] - column_s[0]) / (2 * TRACE_HALF_WIDTH_S) * width
         y = (1 - np.clip(review.signals.ear[shown] / self._max_ear, 0, 1)) * (height - 1)
-        points, line = np.column_stack([x, y]), max(self._to_pixels(0.9), 1)
+        points, thickness = np.column_stack([x, y]), max(self._to_pixels(0.9), 1)
         breaks = np.isnan(y) | np.roll(times.hole_after[shown], 1)
-        for stretch in np.split(points, np.flatnonzero(breaks)):
-            known = stretch[np.isfinite(stretch[:, 1])]
+        for segment in np.split(points, np.flatnonzero(breaks)):
+            known = segment[np.isfinite(segment[:, 1])]
             if len(known):
-                fine = (known * 16).round().astype(np.int32)
-                cv2.polylines(plot, [fine], False, TEXT, line, cv2.LINE_AA, shift=4)
+                subpixel = (known * 16).round().astype(np.int32)
+                cv2.polylines(plot, [subpixel], False, TEXT, thickness, cv2.LINE_AA, shift=4)
         playhead = COLOURS[review.states[frame]].tolist()
-        cv2.line(plot, (width // 2, 0), (width // 2, height), playhead, line)
-        for text, foot in ((f"{self._max_ear:.2f}", 8), (self._signal_name, 28), ("0", 48)):
-            self._draw_text(band, text, TRACE_LEFT - 5, TRACE_TOP + foot, 0.33, DIM, True)
+        cv2.line(plot, (width // 2, 0), (width // 2, height), playhead, thickness)
+        for text, baseline in ((f"{self._max_ear:.2f}", 8), (self._signal_name, 28), ("0", 48)):
+            self._draw_text(
+                band, text, TRACE_LEFT - 5, TRACE_TOP + baseline, 0.33, DIM, align_right=True
+            )
 
     def _draw_text(
         self,
@@ -103,11 +106,20 @@ class BurnIn:
         colour: tuple[int, ...],
         align_right: bool = False,
     ) -> None:
-        scale, weight = size * self._unit, max(round(2 * size * self._unit), 1)
-        left = self._to_pixels(x) - align_right * cv2.getTextSize(text, FONT, scale, weight)[0][0]
+        scale, thickness = size * self._scale, max(round(2 * size * self._scale), 1)
+        left = self._to_pixels(x)
+        if align_right:
+            left -= cv2.getTextSize(text, FONT, scale, thickness)[0][0]
         cv2.putText(
-            band, text, (left, self._to_pixels(baseline)), FONT, scale, colour, weight, cv2.LINE_AA
+            band,
+            text,
+            (left, self._to_pixels(baseline)),
+            FONT,
+            scale,
+            colour,
+            thickness,
+            cv2.LINE_AA,
         )
 
     def _to_pixels(self, units: float) -> int:
-        return round(units * self._unit)
+        return round(units * self._scale)

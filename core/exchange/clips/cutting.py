@@ -1,4 +1,4 @@
-"""Stretches of a recording as MP4 clips that are exact to the frame, with a table of them."""
+"""Cut frame-exact MP4 clips from a recording, and write a CSV index of them."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -7,26 +7,27 @@ from pathlib import Path
 
 import numpy as np
 
-from ...eyes.states import Interval
 from ...review.storage.footage import FootageMonitor
+from ...signals.intervals import Interval
 from ...utils.errors import LidwatchError
 from ...utils.files import remove
 from ...utils.jobs import Job, Progress
+from ...utils.text import format_timecode
 from ...video.recording import Recording
-from ...video.times import FrameTimes, format_timecode
+from ...video.times import FrameTimes
 from ...video.writer import VideoWriter
 from ..csv_file import table_paths, write_table
-from .rendering import (
+from .file_names import (
     MAX_LABEL_BYTES,
-    FrameRenderer,
-    RenderOptions,
     check_image_targets,
     format_time_for_name,
     make_prefix,
     sanitise_file_name,
 )
+from .rendering import FrameRenderer, RenderOptions
 
 LEAD_S = 2.0
+"""The default lead-in and lead-out."""
 CLIPS_TASK = "Exporting clips"
 INTERVAL_COLUMNS = ("start_frame", "end_frame", "start_s", "end_s")
 INDEX_HEADER = (
@@ -37,7 +38,7 @@ INDEX_HEADER = (
 
 @dataclass(frozen=True)
 class Clip:
-    """The frames of an event or a range, both ends included."""
+    """The frames of an event or a range to export, both ends included."""
 
     first: int
     last: int
@@ -47,7 +48,10 @@ class Clip:
 
 @dataclass(frozen=True)
 class PlannedClip:
-    """A clip with its lead-in and lead-out, its file, and where in that file it begins."""
+    """A clip with its lead-in and lead-out (`first` to `last`), and the file that it goes to.
+
+    `file_frame` and `file_s` say where in that file it begins, which is 0 except in a reel.
+    """
 
     clip: Clip
     first: int
@@ -59,6 +63,8 @@ class PlannedClip:
 
 @dataclass(frozen=True)
 class ClipPlan:
+    """The clips to write from one recording. A `reel` joins them all in one file."""
+
     recording: Recording
     cuts: tuple[PlannedClip, ...]
     index_path: Path
@@ -69,15 +75,16 @@ class ClipPlan:
 
     @property
     def paths(self) -> list[Path]:
-        """Every file that `write_clips` writes: the clips, the index and its origin."""
+        """Every file that `write_clips` writes: the clips, the index and its provenance file."""
         return [*dict.fromkeys(cut.path for cut in self.cuts), *table_paths(self.index_path)]
 
     @property
     def frames(self) -> int:
+        """The number of frames in all the clips."""
         return sum(cut.last - cut.first + 1 for cut in self.cuts)
 
     def find_leftovers(self) -> list[Path]:
-        """Clips that an earlier index of this name listed, and the new one will not."""
+        """List clips of an earlier export to this folder that the new index will not list."""
         prefix, planned = f"{make_prefix(self.recording, self.options)}_", set(self.paths)
         clips = self.index_path.parent.glob("*_reel.mp4" if self.reel else "*h??m??.???s_*.mp4")
         return sorted(c for c in clips if c.name.startswith(prefix) and c not in planned)
@@ -92,21 +99,24 @@ def plan_clips(
     options: RenderOptions | None = None,
     reel: bool = False,
 ) -> ClipPlan:
-    """Settle frames and names, in order of time. Writes nothing."""
+    """Choose each clip's frames and file name, in order of time. Nothing is written.
+
+    Clips stop at the trim range of the review in `options`.
+    """
     times, prefix = recording.times, make_prefix(recording, options)
     if not (0 <= lead_in_s < np.inf and 0 <= lead_out_s < np.inf):
         raise LidwatchError(
             f"{recording.path}: a clip's lead-in and lead-out must be 0 seconds or more"
         )
-    kept = options.review.trim_range if options else (0, len(times) - 1)
+    trim_range = options.review.trim_range if options else (0, len(times) - 1)
     cuts: list[PlannedClip] = []
     taken: set[str] = set()
     reel_frame, reel_s = 0, 0.0
-    for asked in sorted(clips, key=lambda clip: (clip.first, clip.last)):
-        clip = _clip_to_trim(kept, asked, recording)
+    for requested in sorted(clips, key=lambda clip: (clip.first, clip.last)):
+        clip = _clip_to_trim(trim_range, requested, recording)
         start_s, end_s = times.starts[clip.first] - lead_in_s, times.ends[clip.last] + lead_out_s
-        first = max(times.frame_at(start_s), kept[0])
-        last = min(int(np.searchsorted(times.starts, end_s - 1e-6)) - 1, kept[1])
+        first = max(times.frame_at(start_s), trim_range[0])
+        last = min(int(np.searchsorted(times.starts, end_s - 1e-6)) - 1, trim_range[1])
         if reel:
             cuts.append(
                 PlannedClip(clip, first, last, folder / f"{prefix}_reel.mp4", reel_frame, reel_s)
@@ -115,9 +125,8 @@ def plan_clips(
             reel_s += float(times.ends[last] - times.starts[first])
         else:
             label = sanitise_file_name(clip.label, MAX_LABEL_BYTES) or "clip"
-            name = _make_unique(
-                f"{prefix}_{format_time_for_name(times.starts[clip.first])}_{label}", taken
-            )
+            start = format_time_for_name(times.starts[clip.first])
+            name = _make_unique(f"{prefix}_{start}_{label}", taken)
             cuts.append(PlannedClip(clip, first, last, folder / f"{name}.mp4"))
     index_path = folder / f"{prefix}_{'reel' if reel else 'clips'}.csv"
     plan = ClipPlan(recording, tuple(cuts), index_path, lead_in_s, lead_out_s, options, reel)
@@ -126,40 +135,42 @@ def plan_clips(
 
 
 def write_clips(plan: ClipPlan, provenance: Mapping[str, object]) -> Job[list[Path]]:
-    """Overwrites `plan.paths`. If it is stopped, finished clips stay, with no index."""
-    recording, times, look = plan.recording, plan.recording.times, plan.options
+    """Write the planned clips and their index, replacing `plan.paths`, and return those paths.
+
+    If the job is cancelled, the finished clips stay and there is no index.
+    """
+    recording, times, options = plan.recording, plan.recording.times, plan.options
     done, total = 0, plan.frames
-    paint, footage = FrameRenderer(recording, look), FootageMonitor(recording)
+    render, footage = FrameRenderer(recording, options), FootageMonitor(recording)
     with recording.reader() as reader:
         for path, cuts in groupby(plan.cuts, lambda cut: cut.path):
-            with VideoWriter(path, *paint.size, synthetic=recording.synthetic) as writer:
+            with VideoWriter(path, *render.size, synthetic=recording.synthetic) as writer:
                 for cut in cuts:
-                    caption, shift_s = (
-                        _make_caption(plan, cut),
-                        cut.file_s - times.starts[cut.first],
-                    )
+                    caption = _make_caption(plan, cut)
+                    shift_s = cut.file_s - times.starts[cut.first]
                     for frame in range(cut.first, cut.last + 1):
                         yield Progress(CLIPS_TASK, done, total)
-                        picture = paint(reader.frame(frame), frame, caption)
-                        writer.write(picture, times.starts[frame] + shift_s, times.durations[frame])
+                        image = render(reader.frame(frame), frame, caption)
+                        writer.write(image, times.starts[frame] + shift_s, times.durations[frame])
                         done += 1
                 footage.check()
                 # An earlier index would describe a clip that is about to be replaced.
                 for stale in table_paths(plan.index_path):
                     remove(stale)
-    made = {
+    settings = {
         "lead_in_s": plan.lead_in_s,
         "lead_out_s": plan.lead_out_s,
-        "burned_in": bool(look and look.burned),
-        "masked": bool(look and look.masked),
+        "burned_in": bool(options and options.burned),
+        "masked": bool(options and options.masked),
     }
     write_table(
-        plan.index_path, INDEX_HEADER, build_index_rows(plan), {**provenance, "clips": made}
+        plan.index_path, INDEX_HEADER, build_index_rows(plan), {**provenance, "clips": settings}
     )
     return plan.paths
 
 
 def build_index_rows(plan: ClipPlan) -> Iterator[tuple[object, ...]]:
+    """Yield a row of the index for each clip, with the columns of `INDEX_HEADER`."""
     times = plan.recording.times
     for cut in plan.cuts:
         yield (
@@ -176,23 +187,23 @@ def build_index_rows(plan: ClipPlan) -> Iterator[tuple[object, ...]]:
         )
 
 
-def _clip_to_trim(kept: Interval, clip: Clip, recording: Recording) -> Clip:
-    """The part of a clip that is not trimmed."""
+def _clip_to_trim(trim_range: Interval, clip: Clip, recording: Recording) -> Clip:
+    """Return the part of a clip inside the trim range. Raise if there is none."""
     frames, last = f"frames {clip.first} to {clip.last}", len(recording.times) - 1
     if not 0 <= clip.first <= clip.last <= last:
         raise LidwatchError(f"{recording.path}: cannot cut {frames}: it has frames 0 to {last}")
-    if clip.first > kept[1] or clip.last < kept[0]:
-        raise LidwatchError(f"{recording.path}: {frames} are trimmed")
-    return replace(clip, first=max(clip.first, kept[0]), last=min(clip.last, kept[1]))
+    if clip.first > trim_range[1] or clip.last < trim_range[0]:
+        raise LidwatchError(f"{recording.path}: {frames} are trimmed off; change the trim first")
+    return replace(clip, first=max(clip.first, trim_range[0]), last=min(clip.last, trim_range[1]))
 
 
 def _make_caption(plan: ClipPlan, cut: PlannedClip) -> str:
-    place = f"{plan.cuts.index(cut) + 1}/{len(plan.cuts)}  " if plan.reel else ""
-    return place + ", ".join(filter(None, (cut.clip.label.replace("_", " "), cut.clip.status)))
+    position = f"{plan.cuts.index(cut) + 1}/{len(plan.cuts)}  " if plan.reel else ""
+    return position + ", ".join(filter(None, (cut.clip.label.replace("_", " "), cut.clip.status)))
 
 
-def _format_clock(look: RenderOptions | None, time_s: float) -> str:
-    clock = look.review.clock_time(time_s) if look else None
+def _format_clock(options: RenderOptions | None, time_s: float) -> str:
+    clock = options.review.clock_time(time_s) if options else None
     return clock.isoformat(" ", "milliseconds") if clock else ""
 
 
@@ -201,6 +212,7 @@ def _format_interval(times: FrameTimes, first: int, last: int) -> tuple[int, int
 
 
 def _make_unique(stem: str, taken: set[str]) -> str:
+    """Number a name that is already in `taken`, ignoring case, and add it there."""
     name, repeat = stem, 1
     while name.casefold() in taken:
         repeat += 1

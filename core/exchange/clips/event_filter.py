@@ -1,4 +1,4 @@
-"""Which events become clips."""
+"""Choose the events that are exported as clips."""
 
 import math
 from collections.abc import Collection, Iterable
@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...events.events import Event, EventKind, Events, EventStatus
+from ...events.events import Event, Events, EventStatus
+from ...eyes.kinds import EventKind
 from .cutting import Clip
 
 NOT_REJECTED = tuple(status for status in EventStatus if status is not EventStatus.REJECTED)
 
 
 class EventFilter(NamedTuple):
-    """The events of these kinds, statuses and lengths, both limits included."""
+    """Selects events by kind, status and duration. Both limits are included."""
 
     kinds: Collection[EventKind] = (EventKind.MICROSLEEP,)
     statuses: Collection[EventStatus] = NOT_REJECTED
@@ -21,16 +22,20 @@ class EventFilter(NamedTuple):
     longest_s: float = math.inf
 
     def select(self, events: Events) -> Events:
+        """Return the events that pass the filter."""
         length_s = events.duration_ms / 1000
-        fitting = (length_s >= self.shortest_s - 1e-6) & (length_s <= self.longest_s + 1e-6)
-        named = np.isin(events.kind, list(self.kinds)) & np.isin(events.status, list(self.statuses))
-        return events.where(named & fitting)
+        in_range = (length_s >= self.shortest_s - 1e-6) & (length_s <= self.longest_s + 1e-6)
+        listed = np.isin(events.kind, list(self.kinds)) & np.isin(
+            events.status, list(self.statuses)
+        )
+        return events.where(listed & in_range)
 
 
 def select_microsleeps(events: Events) -> Events:
-    """The microsleeps that are not rejected."""
+    """Return the microsleeps that are not rejected."""
     return EventFilter().select(events)
 
 
 def make_clips(events: Iterable[Event]) -> list[Clip]:
+    """Make a clip of each event, labelled with its kind."""
     return [Clip(e.start_frame, e.end_frame, e.kind, e.status) for e in events]

@@ -1,4 +1,4 @@
-"""One frame, or the plots, as a PNG."""
+"""Export one frame, or the plots over a range of frames, as a PNG."""
 
 from pathlib import Path
 
@@ -11,47 +11,52 @@ from ...utils.files import atomic_write
 from ...utils.jobs import Job, Progress
 from ...video.recording import Recording
 from ..targets import check_target
-from .rendering import (
-    FrameRenderer,
-    RenderOptions,
-    check_image_targets,
-    format_time_for_name,
-    make_prefix,
-)
+from .file_names import check_image_targets, format_time_for_name, make_prefix
+from .rendering import FrameRenderer, RenderOptions
 
 PLOTS_DPI = 200
 
 
-def plan_still(recording: Recording, frame: int, folder: Path, look: RenderOptions) -> Path:
-    _check_frames(look.review, frame, frame)
-    if not look.review.trim_range[0] <= frame <= look.review.trim_range[1]:
-        raise LidwatchError(f"{look.review.name}: frame {frame} is trimmed; restore it first")
+def plan_still(recording: Recording, frame: int, folder: Path, options: RenderOptions) -> Path:
+    """Return the path that `write_still` will write. Raise if the frame cannot be exported."""
+    _check_frames(options.review, frame, frame)
+    if not options.review.trim_range[0] <= frame <= options.review.trim_range[1]:
+        raise LidwatchError(
+            f"{options.review.name}: frame {frame} is trimmed off; change the trim first"
+        )
     start = format_time_for_name(recording.times.starts[frame])
-    path = folder / f"{make_prefix(recording, look)}_{start}_frame{frame}.png"
-    check_image_targets(recording, folder, [path], look)
+    path = folder / f"{make_prefix(recording, options)}_{start}_frame{frame}.png"
+    check_image_targets(recording, folder, [path], options)
     return path
 
 
-def write_still(recording: Recording, frame: int, folder: Path, look: RenderOptions) -> Job[None]:
-    """Overwrites `still_path`, which nobody else names: the name says whether it is masked."""
-    path = plan_still(recording, frame, folder, look)
+def write_still(
+    recording: Recording, frame: int, folder: Path, options: RenderOptions
+) -> Job[None]:
+    """Write one frame into `folder`, replacing the file that `plan_still` names.
+
+    The user cannot choose the name, because it says whether the image is masked.
+    """
+    path = plan_still(recording, frame, folder, options)
     yield Progress("Exporting a still", 0, 0)
     with recording.reader() as reader:
-        picture = FrameRenderer(recording, look)(reader.frame(frame), frame)
+        image = FrameRenderer(recording, options)(reader.frame(frame), frame)
     FootageMonitor(recording).check()
-    _, png = cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
+    _, png = cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))
     with atomic_write(path) as draft:
         draft.write_bytes(png.tobytes())
 
 
 def check_plots(review: ReviewState, first: int, last: int, path: Path) -> None:
+    """Raise if the plots of these frames cannot be written to `path`."""
     _check_frames(review, first, last)
     if path.suffix.lower() != ".png":
-        raise LidwatchError(f"{path}: the picture of the plots is a PNG, so end its name in .png")
+        raise LidwatchError(f"{path}: the image of the plots is a PNG; end its name in .png")
     check_target(review, path)
 
 
 def write_plots(review: ReviewState, first: int, last: int, path: Path) -> Job[None]:
+    """Write the plots from frame `first` to `last` inclusive as a PNG."""
     check_plots(review, first, last, path)
     yield Progress("Drawing the plots", 0, 0)
     from ..report.plots import draw_plots  # Matplotlib is slow to import.
@@ -64,7 +69,7 @@ def write_plots(review: ReviewState, first: int, last: int, path: Path) -> Job[N
 
 def _check_frames(review: ReviewState, first: int, last: int) -> None:
     if not 0 <= first <= last < len(review.times):
-        asked = f"frame {first}" if first == last else f"frames {first} to {last}"
+        requested = f"frame {first}" if first == last else f"frames {first} to {last}"
         raise LidwatchError(
-            f"{review.name}: cannot show {asked}: it has frames 0 to {len(review.times) - 1}"
+            f"{review.name}: cannot show {requested}: it has frames 0 to {len(review.times) - 1}"
         )

@@ -1,4 +1,4 @@
-"""Writing any recording as HDF5 with JSON metadata, one frame at a time."""
+"""Convert any recording to an HDF5 file of frames, with JSON metadata beside it."""
 
 import json
 from collections.abc import Iterator
@@ -25,11 +25,11 @@ from ..targets import refuse_to_overwrite_recording, refuse_to_overwrite_sources
 def plan_conversion(
     recording: Recording, path: Path, review: ReviewState | None = None
 ) -> list[Path]:
-    """The two files that converting writes. Those that it must not write are refused."""
+    """Return the HDF5 and JSON files that a conversion writes. Raise if either is not allowed."""
     if not is_hdf5(path):
         raise LidwatchError(f"{path}: the name must end in .h5 or .hdf5")
     if is_review_file(path):
-        raise LidwatchError(f"{path}: is in a review folder; choose another place")
+        raise LidwatchError(f"{path}: is in a review folder; choose another folder")
     paths = [path, metadata_path(path)]
     for target in paths:
         refuse_to_overwrite_recording(recording.path, target)
@@ -45,15 +45,19 @@ def convert_recording(
     driver_id: str | None = None,
     colour: bool = False,
 ) -> Job[None]:
-    """The review gives the trim, the ratings, the clock time and the driver id."""
-    _, listing = plan_conversion(recording, path, review)
-    # Never the file's name: each drive of one person would then count as another driver.
+    """Write a recording as HDF5, one frame at a time, in grey unless `colour` is set.
+
+    A review, if given, supplies the trim range, the ratings, the clock time and the driver id.
+    """
+    _, metadata = plan_conversion(recording, path, review)
+    # The file's name is no default: each drive of one person would count as another driver.
     driver_id = driver_id or (review.driver_id if review else recording.driver_id) or None
     first, last = review.trim_range if review else (0, len(recording.times) - 1)
     count = last - first + 1
     clock = review.clock_time(review.trim_range_s[0]) if review else recording.clock_start
-    shape = recording.height, recording.width, *([3] if colour else [])
-    with atomic_write(listing) as listing_draft, atomic_write(path) as draft:
+    size = recording.height, recording.width
+    shape = (*size, 3) if colour else size
+    with atomic_write(metadata) as metadata_draft, atomic_write(path) as draft:
         # Through a Python file, a full disk is a plain OSError.
         with (
             draft.open("w+b") as raw,
@@ -72,11 +76,11 @@ def convert_recording(
                 compression_opts=1,
                 fletcher32=True,
             )
-            for number, picture in enumerate(reader.frames(first, last + 1)):
+            for number, image in enumerate(reader.frames(first, last + 1)):
                 yield Progress("Converting", number, count)
-                images[number] = picture
+                images[number] = image
         entries = _build_metadata(recording, review, range(first, last + 1), driver_id)
-        with listing_draft.open("w", encoding="utf-8") as text:
+        with metadata_draft.open("w", encoding="utf-8") as text:
             text.writelines(
                 f"{',' if number else '['}\n{json.dumps(entry)}"
                 for number, entry in enumerate(entries)
@@ -87,6 +91,7 @@ def convert_recording(
 def _build_metadata(
     recording: Recording, review: ReviewState | None, frames: range, driver_id: str | None
 ) -> Iterator[dict[str, Any]]:
+    """Yield the JSON entry of each frame."""
     ratings = recording.ratings
     if review:
         ratings = [(r.scale, r.first, r.last, r.value) for r in review.ratings]

@@ -1,4 +1,4 @@
-"""A review's tables as CSV."""
+"""Write a review's tables as CSV."""
 
 import math
 from pathlib import Path
@@ -14,25 +14,26 @@ from .tables import BLOCK_ROWS, EVENTS, FRAMES, WINDOWS, ExportColumn, ExportCol
 
 
 def write_csv(table: ExportTable, review: ReviewState, path: Path) -> Job[None]:
+    """Write one table of a review as CSV, a block of rows at a time, with its provenance file."""
     check_target(review, path)
     check_target(review, table_paths(path)[1])
-    review = review.snapshot()
     if table is FRAMES:
         yield from review.compute_predictions()
-    rows, origin = table.get_rows(review), build_provenance(review)
+    rows, provenance = table.get_rows(review), build_provenance(review)
     if table is EVENTS:
-        origin["notes"] = serialise_notes(review)
+        provenance["notes"] = serialise_notes(review)
     if table is WINDOWS:
-        origin["ratings"] = serialise_ratings(review)
-    with open_table_writer(path, origin) as add:
-        add([table.get_columns(review, rows[:0])])
+        provenance["ratings"] = serialise_ratings(review)
+    with open_table_writer(path, provenance) as add_rows:
+        add_rows([table.get_columns(review, rows[:0])])
         for start in range(0, len(rows), BLOCK_ROWS):
             yield Progress(f"Writing {path.name}", start, len(rows))
             block = table.get_columns(review, rows[start : start + BLOCK_ROWS])
-            add(format_rows(block))
+            add_rows(format_rows(block))
 
 
 def format_rows(columns: ExportColumns) -> CsvRows:
+    """Turn columns into rows of CSV cells. A missing value becomes an empty cell."""
     return zip(*map(_format_cells, columns.values()), strict=True)
 
 

@@ -1,68 +1,69 @@
-"""Every frame's signals and states in one HDF5 file that describes itself."""
+"""Write every frame's signals and eye states as one self-describing HDF5 file."""
 
 import io
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from ...eyes.states import EyeState
 from ...review.state import ReviewState
-from ...signals.store import ACTION_UNITS, load_action_units
+from ...signals.specs import ACTION_UNITS, EXPORTED_SIGNALS
 from ...utils.files import atomic_write
 from ...utils.jobs import Job, Progress
 from ..provenance import build_provenance
 from ..targets import check_target
 
-FORMAT, VERSION = "Lidwatch signals export", 1
+FORMAT_NAME, FORMAT_VERSION = "Lidwatch signals export", 1
 TASK = "Writing the signals"
-EYES = ["right", "left"]
-STATES = "0 open, 1 partial, 2 closed, 3 unknown"
 
-Dataset = tuple[NDArray[Any], str, list[str]]
-"""The values, what they are, and the names of their columns."""
+
+class _Dataset(NamedTuple):
+    values: NDArray[Any]
+    """A row for each frame."""
+    description: str
+    columns: Sequence[str] = ()
 
 
 def write_signals(review: ReviewState, path: Path) -> Job[None]:
+    """Write a dataset for the times, the eye states and each of `EXPORTED_SIGNALS`."""
     check_target(review, path)
     yield Progress(TASK, 0, 0)
-    datasets = _datasets(review)
-    # Built in memory, because HDF5 does not survive a full disk cleanly.
-    image = io.BytesIO()
-    with h5py.File(image, "w") as file:
-        file.attrs.update(format=FORMAT, format_version=VERSION)
+    datasets = _collect_datasets(review)
+    # Built in memory, because HDF5 does not recover cleanly from a full disk.
+    buffer = io.BytesIO()
+    with h5py.File(buffer, "w") as file:
+        file.attrs.update(format=FORMAT_NAME, format_version=FORMAT_VERSION)
         file.attrs["origin"] = json.dumps(build_provenance(review), ensure_ascii=False)
         for done, (name, (values, description, columns)) in enumerate(datasets.items()):
             yield Progress(TASK, done, len(datasets))
             dataset = file.create_dataset(name, data=values, compression="gzip", shuffle=True)
             dataset.attrs["description"] = description
             if columns:
-                dataset.attrs["columns"] = columns
+                dataset.attrs["columns"] = list(columns)
     with atomic_write(path) as draft:
-        draft.write_bytes(image.getbuffer())
+        draft.write_bytes(buffer.getbuffer())
 
 
-def _datasets(review: ReviewState) -> dict[str, Dataset]:
+def _collect_datasets(review: ReviewState) -> dict[str, _Dataset]:
     signals, model = review.signals, review.model
-    aperture = "Eye aspect ratio, or an eyelid table's values in its own unit"
-    datasets: dict[str, Dataset] = {
-        "time_s": (review.times.starts, "When the frame begins, in seconds from the first", []),
-        "state": (review.states, f"The corrections over the model's states: {STATES}", []),
-        "corrected": (review.corrected.astype(np.uint8), "1 where a reviewer set the state", []),
-        "model_state": (model.state, f"The model's state: {STATES}", []),
-        "confidence": (model.confidence, "The model's confidence, 0 to 1", []),
-        "openness": (model.openness, "The aperture as a share of this driver's open eye", []),
-        "ear": (signals.ear, f"{aperture}, averaged over the visible eyes", []),
-        "ear_per_eye": (signals.ear_per_eye, aperture, EYES),
-        "closed_score": (signals.closed_score, "Log-odds of closed, or AU45 so scaled", EYES),
-        "visibility": (signals.visibility, "The probability that the lids can be seen", EYES),
-        "gaze": (signals.gaze, "Degrees, relative to the head", ["right", "up"]),
-        "head_pose": (signals.head_pose, "Degrees up, right, clockwise", ["pitch", "yaw", "roll"]),
-        "mouth": (signals.mouth, "The gap between the lips over that between the eyes", []),
+    codes = ", ".join(f"{state.value} {state.label}" for state in EyeState)
+    corrected = review.corrected.astype(np.uint8)
+    datasets = {
+        "time_s": _Dataset(review.times.starts, "When the frame begins, in seconds from the first"),
+        "state": _Dataset(review.states, f"The corrections over the model's states: {codes}"),
+        "corrected": _Dataset(corrected, "1 where a reviewer set the state"),
+        "model_state": _Dataset(model.state, f"The model's state: {codes}"),
+        "confidence": _Dataset(model.confidence, "The model's confidence, 0 to 1"),
+        "openness": _Dataset(model.openness, "The aperture as a share of this driver's open eye"),
     }
-    if names := signals.provenance.get(ACTION_UNITS):
-        units = load_action_units(review.signals_folder)
-        datasets[ACTION_UNITS] = units, "OpenFace's intensities (_r) and presences (_c)", names
+    for spec in EXPORTED_SIGNALS:
+        datasets[spec.name] = _Dataset(signals[spec.name], spec.description, spec.parts)
+    if names := signals.action_unit_names:
+        description = "OpenFace's intensities (_r) and presences (_c)"
+        datasets[ACTION_UNITS] = _Dataset(review.read_action_units(), description, names)
     return datasets

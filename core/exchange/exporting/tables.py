@@ -1,4 +1,7 @@
-"""The tables of a review, defined once for CSV, the workbook and Python."""
+"""Define the tables of a review once, for CSV, the workbook and the Python API.
+
+The names and the order of the columns are part of the export formats: add new ones at the end.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -7,26 +10,28 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.runs import IndexArray
-from ...eyes.states import EyeState, Interval
+from ...eyes.states import EyeState
 from ...review.corrections import Note, join_overlapping_notes
 from ...review.log_replay import HistoryStep, LogReplay
 from ...review.state import ReviewState
 from ...review.storage.log import ReviewLog
-from ...signals.intervals import Seconds
+from ...signals.intervals import IndexArray, Interval, Seconds
 from ...sleepiness import ors
 from ...sleepiness.blink_features import BLINK_FEATURE_NAMES
 from ...sleepiness.ratings import Rating, RatingScale, rating_values_at
-from ...video.times import format_timecode
+from ...utils.text import format_timecode
 
 BLOCK_ROWS = 2000
+"""How many rows a writer computes at a time."""
 
 
 class ExportColumn(NamedTuple):
+    """One column of an exported table."""
+
     values: NDArray[Any]
-    """Numbers, flags, clock times or text. What is missing is NaN, NaT or empty."""
+    """Numbers, booleans, clock times or text. A missing value is NaN, NaT or ""."""
     decimals: int = 0
-    """How many of them a file keeps."""
+    """How many decimals of a float a file keeps."""
 
 
 ExportColumns = dict[str, ExportColumn]
@@ -34,23 +39,28 @@ ExportColumns = dict[str, ExportColumn]
 
 @dataclass(frozen=True)
 class ExportTable:
+    """The definition of one exported table."""
+
     name: str
     description: str
     get_rows: Callable[[ReviewState], Any]
-    """A sequence with one item for each row."""
+    """Returns a sequence with one item for each row, such as frame numbers."""
     get_columns: Callable[[ReviewState, Any], ExportColumns]
-    """Of any slice of the rows, so that hours of frames need never be in memory at once."""
+    """Returns the columns of any slice of those rows, so a long table is written in blocks."""
 
 
 def _frame_columns(review: ReviewState, frames: IndexArray) -> ExportColumns:
-    signals, labels = review.signals, make_text_column(state.label for state in EyeState).values
+    signals, state_labels = (
+        review.signals,
+        make_text_column(state.label for state in EyeState).values,
+    )
     ear_per_eye = np.where(signals.visible[frames], signals.ear_per_eye[frames], np.nan)
     time_s = review.times.starts[frames]
     return {
         "frame": ExportColumn(frames),
         "time_s": ExportColumn(time_s, 6),
         "ear": ExportColumn(signals.ear[frames], 4),
-        "eye_state": ExportColumn(labels[review.states[frames]]),
+        "eye_state": ExportColumn(state_labels[review.states[frames]]),
         "source": ExportColumn(np.where(review.corrected[frames], "reviewer", "model")),
         "perclos": ExportColumn(review.perclos(frames), 3),
         "ors": ExportColumn(review.ors(frames), 1),
@@ -58,7 +68,7 @@ def _frame_columns(review: ReviewState, frames: IndexArray) -> ExportColumns:
         "ors_usable": ExportColumn(review.ors_usable_share(frames), 3),
         "ear_right": ExportColumn(ear_per_eye[:, 0], 4),
         "ear_left": ExportColumn(ear_per_eye[:, 1], 4),
-        "model_state": ExportColumn(labels[review.model.state[frames]]),
+        "model_state": ExportColumn(state_labels[review.model.state[frames]]),
         "confidence": ExportColumn(review.model.confidence[frames], 3),
         "timecode": _timecode_column(time_s),
         "clock_time": _clock_column(review, time_s),
@@ -68,9 +78,12 @@ def _frame_columns(review: ReviewState, frames: IndexArray) -> ExportColumns:
 
 
 def _prediction_columns(review: ReviewState, end_s: Seconds) -> ExportColumns:
+    """Return a column for each trained model whose target is not ORS."""
     return {
-        each.ref.column: ExportColumn(each.at(review, end_s), each.target.decimals)
-        for each in review.other_predictions
+        prediction.ref.column: ExportColumn(
+            prediction.at(review, end_s), prediction.target.decimals
+        )
+        for prediction in review.other_predictions
     }
 
 
@@ -97,7 +110,7 @@ def _event_columns(review: ReviewState, rows: IndexArray) -> ExportColumns:
 
 
 def _window_starts(review: ReviewState) -> Seconds:
-    """Each window is as long as the ORS estimate looks back; the last may be shorter."""
+    """Return the start of each ORS window. They do not overlap, and the last may be shorter."""
     first_s, last_s = review.times.starts[list(review.trim_range)]
     return first_s + ors.WINDOW_S * np.arange((last_s - first_s) // ors.WINDOW_S + 1)
 
@@ -108,14 +121,14 @@ def _window_columns(review: ReviewState, start_s: Seconds) -> ExportColumns:
     usable = review.usable_between(start_s, end_s)
     features = review.features(start_s, end_s).T
     model = review.ors_prediction
-    figures = model.at(review, end_s) if model else review.ors_between(start_s, end_s).ors
+    ors_values = model.at(review, end_s) if model else review.ors_between(start_s, end_s).ors
     first, stop = np.searchsorted(review.times.starts, np.stack([start_s, end_s]) - 1e-6)
     return {
         "start_s": ExportColumn(start_s, 6),
         "end_s": ExportColumn(end_s, 6),
         "usable_s": ExportColumn(usable * (end_s - start_s), 3),
         "usable": ExportColumn(usable, 3),
-        "ors": ExportColumn(figures, 1),
+        "ors": ExportColumn(ors_values, 1),
         **{
             name: ExportColumn(values, 0 if name.endswith("count") else 3)
             for name, values in zip(BLINK_FEATURE_NAMES, features, strict=True)
@@ -147,7 +160,7 @@ def _rating_columns(review: ReviewState, ratings: Sequence[Rating]) -> ExportCol
 
 
 def _read_history(review: ReviewState) -> list[tuple[int, HistoryStep]]:
-    """The log is only ever added to, so its beginning is the history of an earlier moment."""
+    """Return the numbered steps of the log, up to the state's revision."""
     steps = LogReplay(ReviewLog(review.folder), len(review.times)).steps
     return list(enumerate(steps[: review.revision], 1))
 
@@ -160,13 +173,14 @@ def _history_columns(
         "changed_at": make_text_column(step.time for _, step in steps),
         "who": make_text_column(step.who for _, step in steps),
         "change": make_text_column(step.text for _, step in steps),
-        **_interval_columns(review, [step.span for _, step in steps]),
+        **_interval_columns(review, [step.interval for _, step in steps]),
     }
 
 
-def _interval_columns(review: ReviewState, spans: Sequence[Interval | None]) -> ExportColumns:
-    known = np.array([span is not None for span in spans], bool)
-    first, last = np.array([span or (0, 0) for span in spans], np.intp).reshape(-1, 2).T
+def _interval_columns(review: ReviewState, intervals: Sequence[Interval | None]) -> ExportColumns:
+    """Return the frame and time columns of intervals. None gives a row of missing values."""
+    known = np.array([interval is not None for interval in intervals], bool)
+    first, last = np.array([interval or (0, 0) for interval in intervals], np.intp).reshape(-1, 2).T
     start_s = np.where(known, review.times.starts[first], np.nan)
     return {
         "start_frame": ExportColumn(first if known.all() else np.where(known, first, np.nan)),
@@ -179,6 +193,7 @@ def _interval_columns(review: ReviewState, spans: Sequence[Interval | None]) -> 
 
 
 def make_text_column(values: Iterable[object]) -> ExportColumn:
+    """Make a column of text, in which None is an empty cell."""
     return ExportColumn(np.array(["" if value is None else str(value) for value in values], object))
 
 
@@ -201,12 +216,15 @@ FRAMES = ExportTable(
 )
 EVENTS = ExportTable(
     "events",
-    "Each blink, microsleep, yawn and nod, with its status",
+    "Each event, such as a blink or a microsleep, with its status",
     lambda review: np.arange(len(review.events)),
     _event_columns,
 )
 WINDOWS = ExportTable(
-    "windows", "The 36 blink features of every 3 minutes", _window_starts, _window_columns
+    "windows",
+    f"The {len(BLINK_FEATURE_NAMES)} blink features of every {ors.WINDOW_S / 60:g} minutes",
+    _window_starts,
+    _window_columns,
 )
 NOTES = ExportTable(
     "notes", "Each note, with its author", lambda review: review.notes, _note_columns

@@ -1,11 +1,11 @@
-"""A review's tables as one XLSX workbook, written a row at a time."""
+"""Write tables as an XLSX workbook, a row at a time so that memory stays small."""
 
 from __future__ import annotations
 
 import json
 import math
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     from xlsxwriter.worksheet import Worksheet
 
 MAX_SHEET_ROWS = 1_048_576 - 1
-"""What Excel allows below the header."""
+"""How many rows Excel allows below the header."""
 MAX_CELL_CHARACTERS = 32_767
-TRUNCATION_MARK = " [cut: the CSV has it all]"
+TRUNCATION_MARK = " [cut short: the CSV has the whole text]"
 COLUMN_WIDTHS = {
     "kind": 16,
     "timecode": 14,
@@ -38,18 +38,19 @@ COLUMN_WIDTHS = {
     "row": 40,
     "notices": 60,
 }
-AddSheet = Callable[[str, list[str]], "Worksheet"]
+CellWriter = Callable[[int, int, Any], object]
+"""Writes a value to a row and a column of one sheet."""
 
 
 def write_workbook(review: ReviewState, path: Path) -> Job[None]:
+    """Write every table of a review to its own sheet, and the provenance to a last sheet."""
     check_target(review, path)
-    review = review.snapshot()
     yield from review.compute_predictions()
-    with _open_workbook(path) as (book, add_sheet):
+    with _open_workbook(path) as book:
         for table in TABLES.values():
-            for done, total in _write_table(book, add_sheet, table, review):
+            for done, total in _write_table(book, table, review):
                 yield Progress(f"Writing {table.name} to {path.name}", done, total)
-        sheet = add_sheet("origin", ["item", "value"])
+        sheet = _add_sheet(book, "origin", ["item", "value"])
         sheet.set_column(1, 1, 80, book.add_format({"align": "left"}))
         for row, (item, value) in enumerate(flatten_provenance(build_provenance(review)), 1):
             _write_text(sheet, None, row, 0, item)
@@ -61,67 +62,83 @@ def write_workbook(review: ReviewState, path: Path) -> Job[None]:
 
 
 def write_sheets(path: Path, sheets: Mapping[str, ExportColumns]) -> Job[None]:
-    """Tables that are short enough for a sheet each."""
-    with _open_workbook(path) as (book, add_sheet):
+    """Write a workbook from columns by sheet name. Each table must fit on one sheet."""
+    with _open_workbook(path) as book:
         for done, (name, columns) in enumerate(sheets.items()):
             yield Progress(f"Writing {path.name}", done, len(sheets))
-            sheet, rows = add_sheet(name, list(columns)), len(next(iter(columns.values())).values)
-            sheet.autofilter(0, 0, rows, len(columns) - 1)
-            _write_block(
-                [_choose_cell_writer(book, sheet, column) for column in columns.values()],
-                columns,
-                1,
-            )
+            sheet = _add_sheet(book, name, list(columns))
+            row_count = len(next(iter(columns.values())).values)
+            sheet.autofilter(0, 0, row_count, len(columns) - 1)
+            writers = [_choose_cell_writer(book, sheet, column) for column in columns.values()]
+            _write_block(writers, columns, 1)
+
+
+def flatten_provenance(
+    provenance: Mapping[str, Any], prefix: str = ""
+) -> Iterator[tuple[str, object]]:
+    """Yield the items of nested provenance under dotted keys, such as "recording.name"."""
+    for key, value in provenance.items():
+        if isinstance(value, Mapping):
+            yield from flatten_provenance(value, f"{prefix}{key}.")
+        elif isinstance(value, list | tuple):
+            yield f"{prefix}{key}", json.dumps(value, ensure_ascii=False)
+        else:
+            yield f"{prefix}{key}", value
 
 
 @contextmanager
-def _open_workbook(path: Path) -> Iterator[tuple[Workbook, AddSheet]]:
+def _open_workbook(path: Path) -> Iterator[Workbook]:
+    """Yield a new workbook, which replaces `path` if the block ends without an error."""
     # Imported late, so that the window starts without it.
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    with atomic_write(path) as draft, scratch_folder() as scratch, ExitStack() as open_sheets:
+    with atomic_write(path) as draft, scratch_folder() as scratch:
         book = Workbook(draft, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-
-        def add_sheet(name: str, header: list[str]) -> Worksheet:
-            sheet = book.add_worksheet(name)
-            # Closing the book would do this too, but first spend long on a file nobody wants.
-            open_sheets.callback(sheet.row_data_fh.close)  # pyright: ignore[reportOptionalMemberAccess]
-            for column, title in enumerate(header):
-                sheet.set_column(column, column, COLUMN_WIDTHS.get(title, max(len(title) + 4, 12)))
-            sheet.write_row(0, 0, header, book.add_format({"bold": True, "bottom": 1}))
-            sheet.freeze_panes(1, 0)
-            return sheet
-
-        yield book, add_sheet
+        try:
+            yield book
+        except BaseException:
+            # Only closing the book closes its temporary files, so that they can be removed.
+            with suppress(FileCreateError):
+                book.close()
+            raise
         try:
             book.close()
         except FileCreateError as error:
-            raise error.args[0] from None  # The OSError, which `replacing` explains.
+            raise error.args[0] from None  # The OSError, which `atomic_write` explains.
+
+
+def _add_sheet(book: Workbook, name: str, header: list[str]) -> Worksheet:
+    sheet = book.add_worksheet(name)
+    for column, title in enumerate(header):
+        sheet.set_column(column, column, COLUMN_WIDTHS.get(title, max(len(title) + 4, 12)))
+    sheet.write_row(0, 0, header, book.add_format({"bold": True, "bottom": 1}))
+    sheet.freeze_panes(1, 0)
+    return sheet
 
 
 def _write_table(
-    book: Workbook, add_sheet: AddSheet, table: ExportTable, review: ReviewState
+    book: Workbook, table: ExportTable, review: ReviewState
 ) -> Iterator[tuple[int, int]]:
-    """Yields how many rows are done, and of how many."""
+    """Write a table to as many sheets as it needs, yielding the rows done and the total."""
     rows = table.get_rows(review)
-    layout = table.get_columns(review, rows[:0])
-    for page, top in enumerate(range(0, max(len(rows), 1), MAX_SHEET_ROWS), 1):
-        sheet = add_sheet(table.name if page == 1 else f"{table.name} {page}", list(layout))
-        writers = [_choose_cell_writer(book, sheet, column) for column in layout.values()]
-        on_sheet = rows[top : top + MAX_SHEET_ROWS]
-        sheet.autofilter(0, 0, len(on_sheet), len(layout) - 1)
+    empty_columns = table.get_columns(review, rows[:0])
+    for page, first_row in enumerate(range(0, max(len(rows), 1), MAX_SHEET_ROWS), 1):
+        sheet = _add_sheet(
+            book, table.name if page == 1 else f"{table.name} {page}", list(empty_columns)
+        )
+        writers = [_choose_cell_writer(book, sheet, column) for column in empty_columns.values()]
+        on_sheet = rows[first_row : first_row + MAX_SHEET_ROWS]
+        sheet.autofilter(0, 0, len(on_sheet), len(empty_columns) - 1)
         for start in range(0, len(on_sheet), BLOCK_ROWS):
-            yield top + start, len(rows)
+            yield first_row + start, len(rows)
             _write_block(
                 writers, table.get_columns(review, on_sheet[start : start + BLOCK_ROWS]), start + 1
             )
 
 
-def _write_block(
-    writers: list[Callable[[int, int, Any], object]], block: ExportColumns, top: int
-) -> None:
-    for row, cells in enumerate(zip(*map(_round_cells, block.values()), strict=True), top):
+def _write_block(writers: list[CellWriter], block: ExportColumns, first_row: int) -> None:
+    for row, cells in enumerate(zip(*map(_round_cells, block.values()), strict=True), first_row):
         for column, cell in enumerate(cells):
             if cell is not None and cell != "":
                 writers[column](row, column, cell)
@@ -134,9 +151,7 @@ def _round_cells(column: ExportColumn) -> list[Any]:
     return values
 
 
-def _choose_cell_writer(
-    book: Workbook, sheet: Worksheet, column: ExportColumn
-) -> Callable[[int, int, Any], object]:
+def _choose_cell_writer(book: Workbook, sheet: Worksheet, column: ExportColumn) -> CellWriter:
     match column.values.dtype.kind:
         case "f" | "i":
             return sheet.write_number
@@ -159,13 +174,3 @@ def _write_text(sheet: Worksheet, style: Any, row: int, column: int, text: str) 
         sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     else:
         sheet.write_string(row, column, text, style)
-
-
-def flatten_provenance(origin: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
-    for key, value in origin.items():
-        if isinstance(value, Mapping):
-            yield from flatten_provenance(value, f"{prefix}{key}.")
-        elif isinstance(value, list | tuple):
-            yield f"{prefix}{key}", json.dumps(value, ensure_ascii=False)
-        else:
-            yield f"{prefix}{key}", value

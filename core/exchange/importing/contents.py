@@ -1,4 +1,4 @@
-"""What a file says, before it is laid against a recording."""
+"""What an imported file contains, in its own frames and times, before they are located."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -7,23 +7,24 @@ from operator import index
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...events.events import EventKind, EventStatus
+from ...events.events import EventStatus
+from ...eyes.kinds import EventKind
 from ...sleepiness.ratings import RatingScale
 from ...utils.errors import LidwatchError, wrap_os_error
 from ...utils.untrusted import regular_file_size, sanitise_message
 
-STATES_TIER = "eyes_state"
-NOTES_TIER = "notes"
 MAX_DOCUMENT_MB = 200
 
 
 class FileFrames(NamedTuple):
+    """A range of frames as a file gives it, both ends included."""
+
     first: int
     last: int
 
 
 class FileSeconds(NamedTuple):
-    """A point has no length."""
+    """A range of time in seconds as a file gives it. A point has `start == end`."""
 
     start: float
     end: float
@@ -33,88 +34,98 @@ Extent = FileFrames | FileSeconds
 
 
 class ImportedLabel(NamedTuple):
+    """A text over a range of a tier, which may stand for an eye state."""
+
     where: str
-    """Its place in the file, as in "row 12"."""
+    """Its place in the file, for messages, as in "row 12"."""
     tier: str
     text: str
     extent: Extent
 
 
 class ImportedNote(NamedTuple):
-    """A note that is not yet the review's."""
+    """A note in an imported file."""
 
     where: str
     text: str
     extent: Extent
     who: str = ""
     tier: str | None = None
-    """If it has one, it is imported only with that tier."""
+    """If set, the note is imported only when this tier is."""
 
 
 class ImportedEvent(NamedTuple):
+    """A row of an imported table of events."""
+
     where: str
     kind: EventKind
     extent: Extent
     seconds: FileSeconds | None
-    """What the row gives beside its frames."""
+    """The row's times, even if `extent` holds its frames."""
     status: EventStatus
     reason: str | None
+    """The reason for a rejection, or None if the table has no such column."""
     note: str
 
 
 class WrittenTime(NamedTuple):
-    """A time as it is written, with each thing that it may mean."""
+    """A time as a file writes it, with each thing that it could mean."""
 
     text: str
     elapsed_s: float | None = None
     time_of_day_s: float | None = None
     date_time: datetime | None = None
     unitless: bool = False
-    """A number with no unit, such as 23.59, which is seconds unless there is cause for doubt."""
+    """A number with no unit, such as 23.59: seconds, unless a clock time fits as well."""
 
 
 class ImportedRating(NamedTuple):
+    """An ORS or KSS rating in an imported file."""
+
     where: str
     scale: RatingScale
     value: int
     start: WrittenTime | int | None
     end: WrittenTime | int | None
-    """Both may be times or frames, and one may be missing."""
+    """`start` and `end` are times or frame numbers, and one of them may be missing."""
     note: str = ""
 
 
 @dataclass
 class FileContents:
+    """Everything that was read from a file to import."""
+
     path: Path
     labels: list[ImportedLabel] = field(default_factory=list)
     events: list[ImportedEvent] = field(default_factory=list)
     ratings: list[ImportedRating] = field(default_factory=list)
     notes: list[ImportedNote] = field(default_factory=list)
     numeric_states: bool = False
-    """Its labels are from a sheet of frames, in which numbers stand for states."""
+    """Whether the labels come from a table of frames, in which numbers stand for states."""
     fingerprint: str | None = None
-    """Of the footage, in our own exports."""
+    """The fingerprint of the recording, if the file is one of our exports."""
     provenance_source: str = "its header"
     """Where the fingerprint was found."""
     frame_times: list[tuple[int, float]] = field(default_factory=list)
-    """Some frames and their times, in a sheet that gives both."""
+    """A sample of (frame, seconds), from a table that gives both."""
     trim_range: Extent | None = None
-    """If the drive was trimmed when the file was exported. It says nothing of the rest."""
+    """The trim range when the file was exported, if any. It has no data outside it."""
     trimmed: list[FileFrames] = field(default_factory=list)
-    """The frames that a sheet marks as trimmed off."""
+    """The frames that a table of frames marks as trimmed off."""
     ignored: list[str] = field(default_factory=list)
-    """What was passed over in reading, as sentences for the preview."""
+    """Warnings about what was skipped in reading, as sentences for the preview."""
 
     def load_provenance(self, provenance: dict[str, Any], where: str) -> None:
+        """Take the fingerprint and the trim range from an export's provenance, found in `where`."""
         recording = provenance.get("recording", {})
         self.fingerprint, self.provenance_source = recording.get("fingerprint"), where
-        if kept := provenance.get("review", {}).get("frames_kept"):
-            frames = FileFrames(*map(index, kept))
+        if trim_range := provenance.get("review", {}).get("frames_kept"):
+            frames = FileFrames(*map(index, trim_range))
             if frames != (0, int(recording.get("frames", 0)) - 1):
                 self.trim_range = frames
 
     def count_labels(self) -> dict[str, Counter[str]]:
-        """How often each tier holds each label."""
+        """Return how often each label occurs, for each tier."""
         tiers: dict[str, Counter[str]] = {}
         for label in self.labels:
             tiers.setdefault(label.tier, Counter())[label.text] += 1
@@ -122,29 +133,35 @@ class FileContents:
 
     @property
     def uses_frames(self) -> bool:
-        """Whether it places anything by frame number."""
-        return any(isinstance(place, FileFrames | int) for place in self._list_positions())
+        """Whether anything in the file is located by frame number."""
+        return any(isinstance(position, FileFrames | int) for position in self._list_positions())
 
     @property
     def uses_times(self) -> bool:
-        return any(isinstance(place, FileSeconds | WrittenTime) for place in self._list_positions())
+        """Whether anything in the file is located by time."""
+        return any(
+            isinstance(position, FileSeconds | WrittenTime) for position in self._list_positions()
+        )
 
     @property
     def may_use_clock(self) -> bool:
         """Whether any of its times may be a clock time."""
-        moments = [place for place in self._list_positions() if isinstance(place, WrittenTime)]
-        return any(moment.date_time or moment.time_of_day_s is not None for moment in moments)
+        times = [
+            position for position in self._list_positions() if isinstance(position, WrittenTime)
+        ]
+        return any(time.date_time or time.time_of_day_s is not None for time in times)
 
     def _list_positions(self) -> list[Extent | WrittenTime | int | None]:
-        extents = [part.extent for part in (*self.labels, *self.events, *self.notes)]
+        extents = [item.extent for item in (*self.labels, *self.events, *self.notes)]
         return extents + [side for row in self.ratings for side in (row.start, row.end)]
 
     def make_error(self, where: str, cause: str) -> LidwatchError:
+        """Return an error that names the file, the place in it and the cause."""
         return LidwatchError(f"{self.path}: " + sanitise_message(f"{where}: {cause}"))
 
 
 def read_document(path: Path) -> bytes:
-    """For the formats that are parsed whole."""
+    """Return the bytes of a file that is parsed whole. Raise if it is too large."""
     with wrap_os_error(path, "read"):
         if regular_file_size(path) > MAX_DOCUMENT_MB * 10**6:
             raise LidwatchError(f"{path}: larger than the limit of {MAX_DOCUMENT_MB} MB")

@@ -1,7 +1,4 @@
-"""Edits tried one after another on a copy, to be made as one.
-
-Labels laid over a review's eye states.
-"""
+"""Turn a file's labels into corrections of a review's eye states."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -9,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.events import EventKind, EventStatus
+from ...events.events import EventStatus
 from ...events.runs import LabelSource
+from ...eyes.kinds import EventKind
 from ...review.corrections import Corrections, Edit, LabelInterval
 from ...review.edits import LIDS_DOWN, label_intervals
 from ...sleepiness.findings import Findings
@@ -18,94 +16,99 @@ from .contents import FileContents
 from .locator import FrameLocator
 from .options import ImportOptions, format_names, map_labels
 
-
-class DraftEdit:
-    def __init__(self, found: Findings) -> None:
-        self.before = self.after = found
-        self._strokes: list[LabelInterval] = []
-
-    def add(self, edits: Iterable[Edit]) -> None:
-        """The edits are all made from the findings as they now are."""
-        if not (edits := list(edits)):
-            return
-        trial = Corrections(len(self.after.times))
-        trial.codes[:], trial.verdicts = self.after.codes, dict(self.after.verdicts)
-        for edit in edits:
-            trial.do(edit)
-            self._strokes += edit.labels
-        self.after = replace(self.after, codes=trial.codes, verdicts=trial.verdicts)
-
-    def combine(self, text: str) -> Edit:
-        before, now = self.before.verdicts, self.after.verdicts
-        verdicts = tuple(entry for key, entry in now.items() if before.get(key) != entry)
-        return Edit(text, tuple(self._strokes), verdicts, tuple(k for k in before if k not in now))
-
-
 UNLABELLED = -1
 
 States = NDArray[np.int8]
 
 
+class DraftEdit:
+    """Tries edits one after another on a copy of the findings, and combines them into one.
+
+    `before` holds the findings at the start, and `after` those with every edit so far.
+    """
+
+    def __init__(self, findings: Findings) -> None:
+        self.before = self.after = findings
+        self._labels: list[LabelInterval] = []
+
+    def add(self, edits: Iterable[Edit]) -> None:
+        """Apply edits that were all built from the current `after`."""
+        if not (edits := list(edits)):
+            return
+        corrections = Corrections(len(self.after.times))
+        corrections.codes[:], corrections.verdicts = self.after.codes, dict(self.after.verdicts)
+        for edit in edits:
+            corrections.do(edit)
+            self._labels += edit.labels
+        self.after = replace(self.after, codes=corrections.codes, verdicts=corrections.verdicts)
+
+    def combine(self, text: str) -> Edit:
+        """Return one edit, described by `text`, that does what all the added ones did."""
+        before, after = self.before.verdicts, self.after.verdicts
+        verdicts = tuple(entry for key, entry in after.items() if before.get(key) != entry)
+        return Edit(text, tuple(self._labels), verdicts, tuple(k for k in before if k not in after))
+
+
 def labels_to_states(
-    contents: FileContents, choices: ImportOptions, tiers: Collection[str], placer: FrameLocator
+    contents: FileContents, options: ImportOptions, tiers: Collection[str], locator: FrameLocator
 ) -> States:
-    """The file's state for each frame, or `UNSAID`."""
-    known = map_labels(contents, choices)
+    """Return the file's eye state for each frame, or `UNLABELLED` where it gives none."""
+    states = map_labels(contents, options)
     labels = [label for label in contents.labels if label.tier in tiers]
-    if strange := [label for label in labels if label.text not in known]:
-        names = format_names(label.text for label in strange)
+    if unmapped := [label for label in labels if label.text not in states]:
+        names = format_names(label.text for label in unmapped)
         cause = f"not an eye state: {names}; map each to a state, or skip it"
-        raise contents.make_error(strange[0].where, cause)
-    said = np.full(len(placer.times), UNLABELLED, np.int8)
-    said_by = np.zeros(len(said), np.int32)
+        raise contents.make_error(unmapped[0].where, cause)
+    imported = np.full(len(locator.times), UNLABELLED, np.int8)
+    label_at = np.zeros(len(imported), np.int32)
     for number, label in enumerate(labels):
-        state = known[label.text]
-        if state is None or not (
-            span := placer.clip_to_trim(placer.locate(label.where, label.extent))
-        ):
+        if (state := states[label.text]) is None:
             continue
-        frames = slice(span[0], span[1] + 1)
-        if (clash := (said[frames] != UNLABELLED) & (said[frames] != state.value)).any():
-            frame = span[0] + int(clash.argmax())
-            other = labels[said_by[frame]]
+        if not (interval := locator.clip_to_trim(locator.locate(label.where, label.extent))):
+            continue
+        frames = slice(interval[0], interval[1] + 1)
+        if (clash := (imported[frames] != UNLABELLED) & (imported[frames] != state.value)).any():
+            frame = interval[0] + int(clash.argmax())
+            other = labels[label_at[frame]]
             cause = f"frame {frame} is {label.text!r} here, but {other.text!r} in {other.where}"
             raise contents.make_error(label.where, cause)
-        said[frames], said_by[frames] = state, number
-    if labels and choices.fill_state is not None:
-        kept = said[placer.trim_slice]
-        kept[kept == UNLABELLED] = choices.fill_state
-    said[placer.trimmed_at_export] = UNLABELLED
-    return said
+        imported[frames], label_at[frames] = state, number
+    if labels and options.fill_state is not None:
+        in_trim = imported[locator.trim_slice]
+        in_trim[in_trim == UNLABELLED] = options.fill_state
+    imported[locator.trimmed_at_export] = UNLABELLED
+    return imported
 
 
-def apply_states(draft: DraftEdit, said: States, pin: bool) -> None:
-    found = draft.after
-    wanted = np.where(said == UNLABELLED, found.states, said)
-    differs = wanted != found.states
-    to_set = differs | (pin & (said != UNLABELLED) & ~found.corrected)
+def apply_states(draft: DraftEdit, imported: States, pin: bool) -> None:
+    """Correct the frames that differ from `imported`; with `pin`, all that it labels."""
+    findings = draft.after
+    target = np.where(imported == UNLABELLED, findings.states, imported)
+    differs = target != findings.states
+    to_set = differs | (pin & (imported != UNLABELLED) & ~findings.corrected)
     if to_set.any():
-        draft.add([_withdraw_verdicts(found, wanted, differs)])
-    # A verdict covers slivers at its edges, so changing it can change frames beside it.
+        draft.add([_withdraw_verdicts(findings, target, differs)])
+    # A verdict covers a few frames at its edges too, so one pass can change frames beside it.
     while to_set.any():
         runs = label_intervals(
-            0, np.where(to_set, wanted + LabelSource.SET.value, 0).astype(np.int8)
+            0, np.where(to_set, target + LabelSource.SET.value, 0).astype(np.int8)
         )
         draft.add([Edit("", tuple(run for run in runs if run.code))])
-        to_set = draft.after.states != wanted
+        to_set = draft.after.states != target
 
 
-def _withdraw_verdicts(found: Findings, wanted: States, differs: NDArray[np.bool_]) -> Edit:
-    """A confirmed blink that changes is no longer confirmed, nor a rejected one that is back."""
-    strokes = []
-    for event in found.events.where(found.events.status == EventStatus.CONFIRMED.value):
+def _withdraw_verdicts(findings: Findings, target: States, differs: NDArray[np.bool_]) -> Edit:
+    """Unconfirm the blinks that the import changes, and unreject those that it restores."""
+    labels = []
+    for event in findings.events.where(findings.events.status == EventStatus.CONFIRMED.value):
         frames = slice(event.start_frame, event.end_frame + 1)
         if event.kind.is_blink and differs[frames].any():
-            strokes += label_intervals(
-                event.start_frame, found.states[frames], LabelSource.RESHAPED
+            labels += label_intervals(
+                event.start_frame, findings.states[frames], LabelSource.RESHAPED
             )
-    overruled = tuple(
+    restored = tuple(
         (kind, first, last)
-        for kind, first, last in found.verdicts
-        if kind is EventKind.BLINK and np.isin(wanted[first : last + 1], LIDS_DOWN).all()
+        for kind, first, last in findings.verdicts
+        if kind is EventKind.BLINK and np.isin(target[first : last + 1], LIDS_DOWN).all()
     )
-    return Edit("", tuple(strokes), withdrawn=overruled)
+    return Edit("", tuple(labels), withdrawn=restored)

@@ -1,4 +1,4 @@
-"""What the user says about a file, and which of its labels are eye states."""
+"""The user's options for an import, and the mapping of a file's labels to eye states."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -9,10 +9,13 @@ from enum import StrEnum
 from ...eyes.states import EyeState
 from ...utils.errors import LidwatchError
 from ...utils.tables import cells
-from .contents import STATES_TIER, FileContents
-from .headers import folded, normalise_name
+from ...utils.text import fold_text
+from ..exporting.annotation_files import STATES_TIER
+from .contents import FileContents
+from .headers import normalise_name
 
 SKIP = "skip"
+"""The word with which the user maps a label to no state."""
 MAX_NAMES_SHOWN = 24
 STATE_WORDS = {
     word: state
@@ -28,49 +31,55 @@ STATE_NUMBERS = {f"{state.value}{end}": state for state in EyeState for end in (
 
 
 class TimeFormat(StrEnum):
+    """Whether a time such as 00:10:00 counts from the first frame or is a time of day."""
+
     TIMECODE = "timecode"
     CLOCK = "clock"
 
 
 @dataclass(frozen=True)
 class ImportOptions:
+    """How the user wants a file to be imported."""
+
     mapping: Mapping[str, EyeState | None] = field(default_factory=dict)
-    """None skips a label."""
+    """The eye state of each label. None skips the label."""
     tiers: tuple[str, ...] | None = None
-    """None takes the one tier that holds eye states."""
+    """The tiers to import. None takes the one tier that holds eye states."""
     fill_state: EyeState | None = None
-    """The state of the frames that no label covers. None leaves them."""
+    """The state of frames that no label covers. None leaves them unchanged."""
     pin: bool = False
-    """Frames that agree with the model become the reviewer's too, so no re-run changes them."""
+    """Also store frames that agree with the model as corrections, so no re-run changes them."""
     offset_s: float = 0.0
     """Added to the file's times."""
     frame_offset: int = 0
+    """Added to the file's frame numbers."""
     offset_given: bool = False
-    """The offset is meant even if it is 0, so a file of other footage is taken."""
+    """The user gave an offset, even if 0, so a file from another recording is accepted."""
     time_format: TimeFormat | None = None
-    """What a time such as 00:10:00 is. None takes the one reading that fits."""
+    """How to read a time such as 00:10:00. None takes the one format that fits the recording."""
     clock_start: datetime | None = None
-    """Of the first frame, in place of the review's."""
+    """The clock time of the first frame, in place of the review's."""
     crop: bool = False
-    """What lies outside the recording is left out, and not refused."""
+    """Leave out what lies outside the recording, instead of raising an error."""
 
 
-def map_labels(contents: FileContents, choices: ImportOptions) -> dict[str, EyeState | None]:
-    """For each label that is mapped, or that is a word for a state."""
-    mapped = {folded(text): state for text, state in choices.mapping.items()}
-    found = {}
+def map_labels(contents: FileContents, options: ImportOptions) -> dict[str, EyeState | None]:
+    """Return the state of each label that the user mapped or that names a state (None: skip)."""
+    mapped = {fold_text(text): state for text, state in options.mapping.items()}
+    states = {}
     for text in {label.text for label in contents.labels}:
-        if folded(text) in mapped:
-            found[text] = choices.mapping.get(text, mapped[folded(text)])
+        if fold_text(text) in mapped:
+            states[text] = options.mapping.get(text, mapped[fold_text(text)])
         elif contents.numeric_states and text in STATE_NUMBERS:
-            found[text] = STATE_NUMBERS[text]
+            states[text] = STATE_NUMBERS[text]
         elif normalise_name(text) in STATE_WORDS:
-            found[text] = STATE_WORDS[normalise_name(text)]
-    return found
+            states[text] = STATE_WORDS[normalise_name(text)]
+    return states
 
 
-def suggest_tiers(contents: FileContents, choices: ImportOptions) -> list[str]:
-    tiers, known = contents.count_labels(), map_labels(contents, choices)
+def suggest_tiers(contents: FileContents, options: ImportOptions) -> list[str]:
+    """Return the tiers that seem to hold eye states."""
+    tiers, known = contents.count_labels(), map_labels(contents, options)
     if len(tiers) == 1:
         return list(tiers)
     if STATES_TIER in tiers:
@@ -78,45 +87,48 @@ def suggest_tiers(contents: FileContents, choices: ImportOptions) -> list[str]:
     return [tier for tier, texts in tiers.items() if any(known.get(t) is not None for t in texts)]
 
 
-def select_tiers(contents: FileContents, choices: ImportOptions) -> list[str]:
-    """Refuses a choice that is missing, or that names what the file does not hold."""
+def select_tiers(contents: FileContents, options: ImportOptions) -> list[str]:
+    """Return the tiers to import. Raise if the user must choose, or named what is not there."""
     path, tiers = contents.path, contents.count_labels()
-    texts = [text for held in tiers.values() for text in held]
-    held = {folded(text) for text in texts}
-    for text in choices.mapping:
-        if folded(text) not in held:
+    texts = [text for present in tiers.values() for text in present]
+    present = {fold_text(text) for text in texts}
+    for text in options.mapping:
+        if fold_text(text) not in present:
             raise LidwatchError(
                 f"{path}: has no label {text!r}; its labels are {format_names(texts)}"
             )
-    for tier in choices.tiers or ():
+    for tier in options.tiers or ():
         if tier not in tiers:
             raise LidwatchError(
                 f"{path}: has no tier {tier!r}; its tiers are {format_names(tiers)}"
             )
-    chosen = suggest_tiers(contents, choices) if choices.tiers is None else list(choices.tiers)
-    if len(chosen) > 1 and choices.tiers is None:
-        raise LidwatchError(f"{path}: the tiers {format_names(chosen)} all hold eye states; choose")
-    if tiers and not chosen and not (contents.events or contents.ratings):
-        if suggest_tiers(contents, choices):
+    selected = suggest_tiers(contents, options) if options.tiers is None else list(options.tiers)
+    if len(selected) > 1 and options.tiers is None:
+        raise LidwatchError(
+            f"{path}: the tiers {format_names(selected)} all hold eye states; choose one"
+        )
+    if tiers and not selected and not (contents.events or contents.ratings):
+        if suggest_tiers(contents, options):
             raise LidwatchError(f"{path}: choose the tier to import")
         raise LidwatchError(
             f"{path}: no label is an eye state; choose a tier and map its labels to states."
-            f" It holds {format_names(texts)}"
+            f" Its labels are {format_names(texts)}"
         )
-    return chosen
+    return selected
 
 
 def parse_clock_start(text: str) -> datetime | None:
-    """A date and time as it is typed. Nothing typed is None."""
+    """Parse a typed date and time. Blank text gives None."""
     if not text.strip():
         return None
     with suppress(ValueError):
         if isinstance(start := cells.parse_clock_time(text.strip()), datetime):
             return start
-    raise LidwatchError(f"{text!r} is not a date and time, as in 2024-03-31 23:40:00")
+    raise LidwatchError(f"{text!r} is not a date and time; write it as in 2024-03-31 23:40:00")
 
 
 def format_names(names: Iterable[str]) -> str:
+    """List names for a message: sorted, quoted, and cut short if there are many."""
     names = sorted(set(names))
     more = f" and {len(names) - MAX_NAMES_SHOWN} more" if len(names) > MAX_NAMES_SHOWN else ""
     return (", ".join(repr(name[:40]) for name in names[:MAX_NAMES_SHOWN]) or "none") + more

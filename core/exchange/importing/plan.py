@@ -1,26 +1,26 @@
-"""What an import would change, worked out in full before anything is written."""
+"""Plan an import: compute everything that it would change, before anything is written."""
 
 import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...events.events import EventKind, Events, EventStatus
-from ...eyes.states import EyeState, Interval
-from ...review.corrections import Edit
+from ...events.events import Events
+from ...eyes.kinds import EventKind
+from ...eyes.states import EyeState
+from ...review.corrections import Edit, Note
 from ...review.review import Review
 from ...review.state import ReviewState
+from ...signals.intervals import Interval
 from ...sleepiness.ratings import RatingRecord, RatingScale
 from ...utils.errors import LidwatchError
 from ...utils.jobs import Job, Progress
-from ...utils.text import format_count
-from ...video.times import format_timecode
+from ...utils.text import format_count, format_timecode
 from .contents import FileContents
-from .events import apply_events, locate_events
+from .events import LocatedEvents, apply_events, locate_events
 from .eye_states import DraftEdit, apply_states, labels_to_states
 from .locator import FrameLocator
 from .options import ImportOptions, format_names, select_tiers
-from .provenance import check_same_recording
 from .ratings_and_notes import locate_rating_notes, merge_ratings, select_new_notes
 
 MAX_OFFSET_S = 10**10
@@ -28,102 +28,134 @@ MAX_OFFSET_S = 10**10
 
 @dataclass(frozen=True)
 class ImportPlan:
+    """The edit that an import would make, with its changes and warnings as lines for the user."""
+
     edit: Edit
     changes: list[str]
     warnings: list[str]
-    log_length: int
+    revision: int
+    """The review's revision when the plan was made."""
 
     @property
     def is_empty(self) -> bool:
+        """Whether the file agrees with the review, so that there is nothing to apply."""
         return not self.edit.intervals
 
     def apply(self, review: Review) -> Interval:
-        """As one step to undo."""
-        if review.logged != self.log_length:
-            raise LidwatchError(f"{review.name}: the review has changed meanwhile; import again")
+        """Make the edit as one step that can be undone, and return the frames that it changed."""
+        if review.state.revision != self.revision:
+            name = review.state.name
+            raise LidwatchError(f"{name}: the review has changed meanwhile; import again")
         notes = tuple(note._replace(who=note.who or review.reviewer) for note in self.edit.notes)
         return review.apply(lambda _: replace(self.edit, notes=notes))
 
 
 def plan_import(
-    review: ReviewState, contents: FileContents, choices: ImportOptions
+    review: ReviewState, contents: FileContents, options: ImportOptions
 ) -> Job[ImportPlan]:
-    return _plan(review.snapshot(), contents, choices)
-
-
-def _plan(review: ReviewState, contents: FileContents, choices: ImportOptions) -> Job[ImportPlan]:
+    """Compare a file's contents with a review. Raise if the file is ambiguous or does not fit."""
     task = f"Comparing {contents.path.name}"
     yield Progress(task, 0, 2)
-    if not math.fabs(choices.offset_s) < MAX_OFFSET_S:
-        raise LidwatchError(f"{contents.path}: {choices.offset_s} s is no offset")
-    of_origin = check_same_recording(review, contents, choices)
-    placer, draft = FrameLocator(review, contents, choices), DraftEdit(review.findings)
-    tiers = select_tiers(contents, choices)
-    apply_states(draft, labels_to_states(contents, choices, tiers, placer), choices.pin)
+    if not math.fabs(options.offset_s) < MAX_OFFSET_S:
+        raise LidwatchError(f"{contents.path}: the offset of {options.offset_s} s is out of range")
+    warnings = _check_same_recording(review, contents, options)
+    locator, draft = FrameLocator(review, contents, options), DraftEdit(review.findings)
+    tiers = select_tiers(contents, options)
+    apply_states(draft, labels_to_states(contents, options, tiers, locator), options.pin)
     yield Progress(task, 1, 2)
-    rows = locate_events(contents, placer, draft.before)
-    of_events, limits = apply_events(draft, rows, contents) if rows else ([], [])
-    scores, replaced = merge_ratings(review, contents, placer)
-    remarks = [remark for remark in contents.notes if remark.tier in (None, *tiers)]
-    said = [(span, r.text, r.who) for r in remarks if (span := placer.locate(r.where, r.extent))]
-    said += locate_rating_notes(contents, placer)
-    notes = select_new_notes(
-        review, said + [(key[1:], row.note, "") for key, row in rows if row.note]
-    )
+    events = locate_events(contents, locator, draft.before)
+    event_changes, skipped = apply_events(draft, events, contents) if events else ([], [])
+    ratings, replaced = merge_ratings(review, contents, locator)
+    notes = _collect_notes(review, contents, locator, tiers, events)
 
     removals = [RatingRecord(old.scale, old.first, old.last, None) for old in replaced]
     edit = draft.combine(f"Import {contents.path.name}")
-    edit = replace(edit, scores=(*removals, *scores), notes=tuple(notes))
-    changes = [
-        *_describe_state_changes(draft, choices.pin),
-        *of_events,
-        *_describe_new_ratings(review, scores),
+    edit = replace(edit, ratings=(*removals, *ratings), notes=tuple(notes))
+    changes = _describe_state_changes(draft, options.pin) + event_changes
+    changes += _describe_new_ratings(review, ratings)
+    if replaced:
+        changes.append(f"{format_count(len(replaced), 'rating')} replaced")
+    if notes:
+        changes.append(f"{format_count(len(notes), 'note')} added")
+    warnings += _collect_warnings(contents, options, tiers, locator) + skipped + contents.ignored
+    changes = changes or ["Nothing differs from the review."]
+    return ImportPlan(edit, changes, warnings, review.revision)
+
+
+def _check_same_recording(
+    review: ReviewState, contents: FileContents, options: ImportOptions
+) -> list[str]:
+    """Raise if the file is from another recording; if the user gave an offset, only warn."""
+    evidence = []
+    if contents.fingerprint not in (None, review.recording_info.fingerprint):
+        source = contents.provenance_source
+        evidence.append(f"{source} shows that it was exported from other footage")
+    times = review.times
+    for frame, time_s in () if options.frame_offset else contents.frame_times:
+        if 0 <= frame < len(times) and abs(times.starts[frame] - time_s) > times.interval / 2:
+            here = f"{times.starts[frame]:.3f} s here"
+            evidence.append(f"frame {frame} is at {time_s:.3f} s in the file, but at {here}")
+            break
+    if not evidence:
+        return []
+    cause = f"from another recording: {', and '.join(evidence)}"
+    if options.offset_given or options.frame_offset or (options.offset_s and contents.uses_times):
+        return [f"The file seems to be {cause}."]
+    what = "frame numbers" if contents.uses_frames else "times"
+    remedy = f"if it does show this drive, give an offset for its {what}, even if that is 0"
+    raise LidwatchError(f"{contents.path}: is {cause}; {remedy}")
+
+
+def _collect_notes(
+    review: ReviewState,
+    contents: FileContents,
+    locator: FrameLocator,
+    tiers: list[str],
+    events: LocatedEvents,
+) -> list[Note]:
+    """Return the new notes: the file's own, and those in its rows of ratings and events."""
+    candidates = [
+        (interval, note.text, note.who)
+        for note in contents.notes
+        if note.tier in (None, *tiers) and (interval := locator.locate(note.where, note.extent))
     ]
-    changes += [f"{format_count(len(replaced), 'rating')} replaced"] if replaced else []
-    changes += [f"{format_count(len(notes), 'note')} added"] if notes else []
-    warnings = [
-        *of_origin,
-        *_collect_warnings(contents, choices, tiers, placer),
-        *limits,
-        *contents.ignored,
-    ]
-    return ImportPlan(
-        edit, changes or ["Nothing differs from the review."], warnings, review.revision
-    )
+    candidates += locate_rating_notes(contents, locator)
+    candidates += [(key[1:], row.note, "") for key, row in events if row.note]
+    return select_new_notes(review, candidates)
 
 
 def _describe_state_changes(draft: DraftEdit, pin: bool) -> list[str]:
-    before, now = draft.before, draft.after
-    differs = before.states != now.states
+    before, after = draft.before, draft.after
+    differs = before.states != after.states
     pairs, counts = np.unique(
-        [before.states[differs], now.states[differs]], axis=1, return_counts=True
+        [before.states[differs], after.states[differs]], axis=1, return_counts=True
     )
     lines = [
         f"{format_count(count, 'frame')} from {EyeState(old).label} to {EyeState(new).label}"
         for (old, new), count in zip(pairs.T, counts, strict=True)
     ]
-    if own := int((differs & before.corrected).sum()):
-        lines.append(f"{format_count(own, 'corrected frame')} among these")
-    if pin and (pinned := int((now.corrected & ~before.corrected & ~differs).sum())):
+    if corrected := int((differs & before.corrected).sum()):
+        lines.append(f"{format_count(corrected, 'corrected frame')} among these")
+    if pin and (pinned := int((after.corrected & ~before.corrected & ~differs).sum())):
         lines.append(f"{format_count(pinned, 'frame')} pinned with no change of state")
-    if (had := _count_microsleeps(before.events)) != (has := _count_microsleeps(now.events)):
-        lines.append(f"{format_count(has, 'microsleep')} in place of {had}")
+    if (count_before := _count_microsleeps(before.events)) != (
+        count_after := _count_microsleeps(after.events)
+    ):
+        lines.append(f"{format_count(count_after, 'microsleep')} in place of {count_before}")
     return lines
 
 
 def _count_microsleeps(events: Events) -> int:
-    return int(
-        ((events.kind == EventKind.MICROSLEEP) & (events.status != EventStatus.REJECTED)).sum()
-    )
+    return int((events.not_rejected.kind == EventKind.MICROSLEEP).sum())
 
 
-def _describe_new_ratings(review: ReviewState, scores: list[RatingRecord]) -> list[str]:
+def _describe_new_ratings(review: ReviewState, ratings: list[RatingRecord]) -> list[str]:
     lines = []
     for scale in RatingScale:
-        if some := [score for score in scores if score.scale is scale]:
-            start_s = review.times.starts[min(score.first for score in some)]
-            end_s = review.times.ends[max(score.last for score in some)]
-            number = format_count(len(some), f"{scale} rating")
+        if on_scale := [rating for rating in ratings if rating.scale is scale]:
+            start_s = review.times.starts[min(rating.first for rating in on_scale)]
+            end_s = review.times.ends[max(rating.last for rating in on_scale)]
+            number = format_count(len(on_scale), f"{scale} rating")
             lines.append(
                 f"{number} added, from {format_timecode(start_s)} to {format_timecode(end_s)}"
             )
@@ -131,23 +163,23 @@ def _describe_new_ratings(review: ReviewState, scores: list[RatingRecord]) -> li
 
 
 def _collect_warnings(
-    contents: FileContents, choices: ImportOptions, tiers: list[str], placer: FrameLocator
+    contents: FileContents, options: ImportOptions, tiers: list[str], locator: FrameLocator
 ) -> list[str]:
-    doubts, held = [], contents.count_labels()
-    texts = {text for tier in tiers for text in held[tier]}
-    if contents.numeric_states and texts == {"0", "1"} and "1" not in choices.mapping:
-        doubts.append("There is no 2 in the sheet. 1 is taken as partial; map it if it is closed.")
-    if placer.time_format and not choices.time_format:
-        doubts.append(
-            f"Each time is taken as a {placer.time_format} reading, which fits the recording."
+    warnings, labels = [], contents.count_labels()
+    texts = {text for tier in tiers for text in labels[tier]}
+    if contents.numeric_states and texts == {"0", "1"} and "1" not in options.mapping:
+        warnings.append("There is no 2 in the table, and 1 means partial. Map it if it is closed.")
+    if locator.time_format and not options.time_format:
+        warnings.append(
+            f"The times are read in {locator.time_format} format, which fits the recording."
         )
-    if placer.cropped:
-        places = format_count(len(placer.cropped), "place")
-        doubts.append(f"What lies outside the recording is left out, at {places} in the file.")
-    if placer.hit_trim:
-        doubts.append("What lies in the trimmed start or end of the drive is left out.")
-    if placer.trimmed_at_export[placer.trim_slice].any():
-        doubts.append("What was trimmed off when the file was exported stays as it is.")
-    if others := held.keys() - tiers:
-        doubts.append(f"Tiers that are not imported: {format_names(others)}.")
-    return doubts
+    if locator.cropped:
+        places = format_count(len(locator.cropped), "place")
+        warnings.append(f"What lies outside the recording is left out, at {places} in the file.")
+    if locator.hit_trim:
+        warnings.append("What lies in the trimmed start or end of the drive is left out.")
+    if locator.trimmed_at_export[locator.trim_slice].any():
+        warnings.append("Frames that were trimmed off when the file was exported are unchanged.")
+    if others := labels.keys() - tiers:
+        warnings.append(f"Tiers that are not imported: {format_names(others)}.")
+    return warnings

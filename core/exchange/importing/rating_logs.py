@@ -1,4 +1,7 @@
-"""Logs of ORS and KSS ratings: a column for each scale, or a scale and a value in each row."""
+"""Read logs of ORS and KSS ratings.
+
+A log has a column for each scale, or a scale and a value in each row.
+"""
 
 import re
 from collections.abc import Iterator
@@ -30,11 +33,12 @@ RATED_AT_COLUMNS = (
 VALUE_COLUMNS = "value", "rating", "score"
 NOTE_COLUMNS = "note", "notes", "comment", "comments", "remark", "remarks"
 CLOCK_AS_NUMBER = re.compile(r"([01]?\d|2[0-3])(?:[.,]([0-5]\d?)|([0-5]\d))", re.ASCII)
-"""23.59 or 2359, and the 23.5 that a spreadsheet makes of 23.50."""
+"""A clock time such as 23.59 or 2359, or the 23.5 that a spreadsheet makes of 23.50."""
 
 
 def is_rating_log(header: list[str]) -> bool:
-    # In our tables of frames and windows, "ors" is the estimate and nobody's rating.
+    """Return whether a header has columns for ratings and for their time."""
+    # In our tables of frames and windows, "ors" is the estimate, not a rating.
     if has_columns(header, "ors_usable") or has_columns(header, "usable_s"):
         return False
     by_row = has_columns(header, "scale") and find_column(header, VALUE_COLUMNS)
@@ -45,21 +49,24 @@ def is_rating_log(header: list[str]) -> bool:
 
 
 def read_rating_log(table: InputTable, contents: FileContents) -> Iterator[InputRow]:
+    """Add a log's ratings and their notes to `contents`, yielding each row."""
     header = table.header
     start = find_column(header, START_COLUMNS)
-    end = find_column(header, END_COLUMNS) or (
-        "" if start else find_column(header, RATED_AT_COLUMNS)
-    )
+    end = find_column(header, END_COLUMNS)
+    if not (start or end):
+        end = find_column(header, RATED_AT_COLUMNS)
     by_scale, value = _find_scale_columns(header), find_column(header, VALUE_COLUMNS)
     note, unrated = find_column(header, NOTE_COLUMNS), []
     for row in table:
         text = read_user_text(row, note) if note and not row.is_missing(note) else ""
         for scale, column in (by_scale or {_read_scale(row): value}).items():
             if not row.is_missing(column):
-                since, until = (_read_time(row, side) if side else None for side in (start, end))
+                start_time, end_time = (
+                    _read_time(row, side) if side else None for side in (start, end)
+                )
                 where = describe_rows(table, row.line)
                 contents.ratings.append(
-                    ImportedRating(where, scale, row.integer(column), since, until, text)
+                    ImportedRating(where, scale, row.integer(column), start_time, end_time, text)
                 )
                 text = ""
         if text:
@@ -67,22 +74,21 @@ def read_rating_log(table: InputTable, contents: FileContents) -> Iterator[Input
         yield row
     if unrated:
         rows = f"{format_count(len(unrated), 'row')} (first: {unrated[0]})"
-        contents.ignored.append(f"In {rows}, there is no rating, so the note is not taken.")
+        contents.ignored.append(f"In {rows}, there is no rating, so the note is skipped.")
     used = {"", note, *(by_scale.values() or ("scale", value))}
     timing = {*START_COLUMNS, *END_COLUMNS, *RATED_AT_COLUMNS}
-    if others := [
-        name for name in header if name not in used and normalise_name(name) not in timing
-    ]:
+    others = [name for name in header if name not in used and normalise_name(name) not in timing]
+    if others:
         contents.ignored.append(f"Columns that are not imported: {format_names(others)}.")
 
 
 def _find_scale_columns(header: list[str]) -> dict[RatingScale, str]:
     endings = "", "_rating", "_score", "_value", "_0_4", "_1_9", "_1_10"
-    found = {
+    columns = {
         scale: find_column(header, [f"{scale.lower()}{end}" for end in endings])
         for scale in RatingScale
     }
-    return {scale: column for scale, column in found.items() if column}
+    return {scale: column for scale, column in columns.items() if column}
 
 
 def _read_scale(row: InputRow) -> RatingScale:
@@ -93,30 +99,31 @@ def _read_scale(row: InputRow) -> RatingScale:
 
 
 def _read_time(row: InputRow, column: str) -> WrittenTime | int:
-    name, moment = normalise_name(column), WrittenTime(row.text(column))
+    """Read a cell as a frame number, or as a time with every meaning that it could have."""
+    name, written = normalise_name(column), WrittenTime(row.text(column))
     if name in FRAME_COLUMNS:
         return row.integer(column)
     if name in MINUTE_COLUMNS:
-        return moment._replace(elapsed_s=60 * row.number(column))
+        return written._replace(elapsed_s=60 * row.number(column))
     if name in ELAPSED_COLUMNS:
-        return moment._replace(elapsed_s=row.seconds(column))
-    if found := CLOCK_AS_NUMBER.fullmatch(moment.text):
-        minute = int((found[2] or found[3]).ljust(2, "0"))
-        moment = moment._replace(time_of_day_s=3600 * int(found[1]) + 60 * minute)
+        return written._replace(elapsed_s=row.seconds(column))
+    if parts := CLOCK_AS_NUMBER.fullmatch(written.text):
+        minute = int((parts[2] or parts[3]).ljust(2, "0"))
+        written = written._replace(time_of_day_s=3600 * int(parts[1]) + 60 * minute)
         if name in CLOCK_COLUMNS:
-            return moment
-    if name not in CLOCK_COLUMNS and ":" not in moment.text:
-        return moment._replace(elapsed_s=row.seconds(column), unitless=True)
+            return written
+    if name not in CLOCK_COLUMNS and ":" not in written.text:
+        return written._replace(elapsed_s=row.seconds(column), unitless=True)
     if name not in CLOCK_COLUMNS:
         with suppress(LidwatchError):
-            moment = moment._replace(elapsed_s=row.seconds(column))
+            written = written._replace(elapsed_s=row.seconds(column))
     try:
         clock = row.clock(column)
     except LidwatchError:
-        if moment.elapsed_s is None:
+        if written.elapsed_s is None:
             raise
-        return moment
+        return written
     if isinstance(clock, datetime):
-        return moment._replace(date_time=clock)
-    of_day_s = 3600 * clock.hour + 60 * clock.minute + clock.second + clock.microsecond / 1e6
-    return moment._replace(time_of_day_s=of_day_s)
+        return written._replace(date_time=clock)
+    time_of_day_s = 3600 * clock.hour + 60 * clock.minute + clock.second + clock.microsecond / 1e6
+    return written._replace(time_of_day_s=time_of_day_s)

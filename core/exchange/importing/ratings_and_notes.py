@@ -1,12 +1,12 @@
-"""A file's ratings and notes, beside those that the review has."""
+"""Merge a file's ratings and notes with those that a review already has."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
-from ...eyes.states import Interval
 from ...review.corrections import Note
 from ...review.state import ReviewState
+from ...signals.intervals import Interval
 from ...sleepiness.ratings import (
     LEVEL_DESCRIPTIONS,
     RATING_PERIOD_S,
@@ -20,110 +20,117 @@ from .locator import FrameLocator
 
 
 def merge_ratings(
-    review: ReviewState, contents: FileContents, placer: FrameLocator
+    review: ReviewState, contents: FileContents, locator: FrameLocator
 ) -> tuple[list[RatingRecord], list[Rating]]:
-    """The scores that are new, and the ratings that give way to them."""
-    given: dict[tuple[RatingScale, int], tuple[RatingRecord, str]] = {}
+    """Return the file's new ratings, and the review's ratings that they replace."""
+    imported: dict[tuple[RatingScale, int], tuple[RatingRecord, str]] = {}
     for row in contents.ratings:
         if row.value not in (levels := LEVEL_DESCRIPTIONS[row.scale]):
             cause = f"{row.scale} {row.value} is not from {min(levels)} to {max(levels)}"
             raise contents.make_error(row.where, cause)
-        if span := placer.clip_to_trim(_locate_rating(row, placer)):
-            score = RatingRecord(row.scale, *span, row.value)
-            other, where = given.setdefault(score.key, (score, row.where))
-            if other.value != score.value:
+        if interval := locator.clip_to_trim(_locate_rating(row, locator)):
+            record = RatingRecord(row.scale, *interval, row.value)
+            other, where = imported.setdefault(record.key, (record, row.where))
+            if other.value != record.value:
                 cause = f"{row.scale} is {row.value} here, but {other.value} in {where}"
                 raise contents.make_error(row.where, f"{cause}, for the same time")
-    held = {(rating.scale, rating.last): rating for rating in review.ratings}
-    same = {k for k, (score, _) in given.items() if k in held and held[k].value == score.value}
-    # A rating that a trimmed export cut short is still the one that the review holds.
-    whole = {
-        key: old_key
-        for key, (score, _) in (given.items() if placer.trimmed_at_export.any() else ())
-        for old_key, old in held.items()
-        if (old.scale, old.value) == (score.scale, score.value)
-        if placer.is_cut_by_trim((score.first, score.last), (old.first, old.last))
+    existing = {(rating.scale, rating.last): rating for rating in review.ratings}
+    unchanged = {
+        k
+        for k, (record, _) in imported.items()
+        if k in existing and existing[k].value == record.value
     }
-    same |= {*whole, *whole.values()}
-    new = [score for key, (score, _) in given.items() if key not in same]
+    # A rating that a trimmed export cut short is still the one that the review holds.
+    cut_short = {
+        key: old_key
+        for key, (record, _) in (imported.items() if locator.trimmed_at_export.any() else ())
+        for old_key, old in existing.items()
+        if (old.scale, old.value) == (record.scale, record.value)
+        if locator.is_cut_by_trim((record.first, record.last), (old.first, old.last))
+    }
+    unchanged |= {*cut_short, *cut_short.values()}
+    new = [record for key, (record, _) in imported.items() if key not in unchanged]
     replaced = [
-        old for key, old in held.items() if key not in same and any(_replaces(s, old) for s in new)
+        old
+        for key, old in existing.items()
+        if key not in unchanged and any(_replaces(s, old) for s in new)
     ]
     return new, replaced
 
 
 def locate_rating_notes(
-    contents: FileContents, placer: FrameLocator
+    contents: FileContents, locator: FrameLocator
 ) -> list[tuple[Interval, str, str]]:
-    """Each lies on the frames that its rating covers."""
+    """Return the notes in a rating log as (frames, text, author), each on its rating's frames."""
     noted = (row for row in contents.ratings if row.note)
     return [
-        (span, row.note, "")
+        (interval, row.note, "")
         for row in noted
-        if (span := placer.clip_to_trim(_locate_rating(row, placer)))
+        if (interval := locator.clip_to_trim(_locate_rating(row, locator)))
     ]
 
 
-def select_new_notes(review: ReviewState, said: Iterable[tuple[Interval, str, str]]) -> list[Note]:
-    """From frames, text and author. Text that is on those frames already is not added again."""
+def select_new_notes(
+    review: ReviewState, candidates: Iterable[tuple[Interval, str, str]]
+) -> list[Note]:
+    """Make notes from (frames, text, author), without any text already noted on those frames."""
     notes = list(review.notes)
     number = max((note.number for note in notes), default=0)
-    for (first, last), text, who in said:
+    for (first, last), text, who in candidates:
         # An events table joins all the notes on an event in one cell.
-        rest = _wrap_in_newlines(text)
-        there = [
+        remainder = _wrap_in_newlines(text)
+        overlapping = [
             _wrap_in_newlines(note.text)
             for note in notes
             if note.first <= last and note.last >= first
         ]
-        for known in sorted(there, key=len, reverse=True):
-            rest = rest.replace(known, "\n")
-        if rest.strip():
+        for known in sorted(overlapping, key=len, reverse=True):
+            remainder = remainder.replace(known, "\n")
+        if remainder.strip():
             number += 1
-            notes.append(
-                Note(
-                    first,
-                    last,
-                    text if rest == _wrap_in_newlines(text) else rest.strip(),
-                    who,
-                    number,
-                )
-            )
+            new_text = text if remainder == _wrap_in_newlines(text) else remainder.strip()
+            notes.append(Note(first, last, new_text, who, number))
     return notes[len(review.notes) :]
 
 
 def _wrap_in_newlines(text: str) -> str:
-    """With a line break at each end, so that only whole lines match."""
+    """Put a line break at each end, so that only whole lines match."""
     return "\n{}\n".format("\n".join(line.strip() for line in text.strip().splitlines()))
 
 
-def _replaces(score: RatingRecord, old: Rating) -> bool:
-    """Whether it covers the middle of the old rating, or that ends in its second half."""
-    covered = score.first <= (old.first + old.last) // 2 <= score.last
-    inside = old.first <= (score.first + score.last) // 2 <= old.last <= score.last
-    return score.scale is old.scale and (covered or inside)
+def _replaces(record: RatingRecord, old: Rating) -> bool:
+    """Return whether `record` covers the middle of `old`, or `old` ends in its second half."""
+    covered = record.first <= (old.first + old.last) // 2 <= record.last
+    inside = old.first <= (record.first + record.last) // 2 <= old.last <= record.last
+    return record.scale is old.scale and (covered or inside)
 
 
-def _locate_rating(row: ImportedRating, placer: FrameLocator) -> Interval | None:
-    """A lone time is when the rating was given, and looks back; a lone start looks ahead."""
-    times, where = placer.times, row.where
+def _locate_rating(row: ImportedRating, locator: FrameLocator) -> Interval | None:
+    """Return the frames that a rating covers.
+
+    With only an end, it covers the scale's period before that; with only a start, the period after.
+    """
+    times, where = locator.times, row.where
     if isinstance(row.start, int) and isinstance(row.end, int):
-        return placer.locate(where, FileFrames(row.start, row.end))
+        return locator.locate(where, FileFrames(row.start, row.end))
     if isinstance(row.start, WrittenTime) and isinstance(row.end, WrittenTime):
-        start_s, end_s = placer.to_elapsed_s(where, row.start), placer.to_elapsed_s(where, row.end)
-        return placer.locate(where, FileSeconds(start_s, end_s))
+        start_s, end_s = (
+            locator.to_elapsed_s(where, row.start),
+            locator.to_elapsed_s(where, row.end),
+        )
+        return locator.locate(where, FileSeconds(start_s, end_s))
     if isinstance(row.end, WrittenTime):
-        last = placer.find_frame_before(where, placer.to_elapsed_s(where, row.end))
+        last = locator.find_frame_before(where, locator.to_elapsed_s(where, row.end))
         return None if last is None else period_before(row.scale, last, times)
     if row.end is not None:
-        span = placer.locate(where, FileFrames(row.end, row.end))
-        return span and period_before(row.scale, span[1], times)
+        interval = locator.locate(where, FileFrames(row.end, row.end))
+        return interval and period_before(row.scale, interval[1], times)
     if isinstance(row.start, WrittenTime):
-        start_s = placer.to_elapsed_s(where, row.start)
-        span = placer.locate(where, FileSeconds(start_s, start_s))
+        start_s = locator.to_elapsed_s(where, row.start)
+        interval = locator.locate(where, FileSeconds(start_s, start_s))
     else:
-        span = placer.locate(where, FileFrames(row.start or 0, row.start or 0))
-    if span is None:
+        interval = locator.locate(where, FileFrames(row.start or 0, row.start or 0))
+    if interval is None:
         return None
-    end_s = times.starts[span[0]] + RATING_PERIOD_S[row.scale] - times.interval / 2
-    return span[0], int(np.searchsorted(times.starts, end_s)) - 1
+    end_s = times.starts[interval[0]] + RATING_PERIOD_S[row.scale] - times.interval / 2
+    return interval[0], int(np.searchsorted(times.starts, end_s)) - 1

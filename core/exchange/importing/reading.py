@@ -1,5 +1,6 @@
-"""Telling what a file is, and reading all that it says."""
+"""Recognise the format of a file to import, and read its contents."""
 
+import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -7,16 +8,16 @@ from ...utils.errors import LidwatchError
 from ...utils.jobs import Job, Progress
 from ...utils.tables.reader import InputRow, InputTable, NoHeaderError, read_table
 from ...utils.tables.sheets import list_row_sources
-from ..exporting.elan import read_elan
-from ..exporting.openlabel import read_openlabel
+from ..csv_file import table_paths
 from . import rating_logs, table_layouts
-from .contents import FileContents
-from .provenance import read_provenance
+from .annotation_files import read_elan, read_openlabel
+from .contents import FileContents, read_document
+
+TableReader = Callable[[InputTable, FileContents], Iterator[InputRow]]
+"""Adds a table's rows to the contents, and yields each row so that progress can be reported."""
 
 DOCUMENT_READERS = {".eaf": read_elan, ".json": read_openlabel}
-TABLE_LAYOUTS: dict[
-    Callable[[list[str]], bool], Callable[[InputTable, FileContents], Iterator[InputRow]]
-] = {
+TABLE_LAYOUTS: dict[Callable[[list[str]], bool], TableReader] = {
     table_layouts.is_boris_aggregated: table_layouts.read_boris_aggregated,
     table_layouts.is_boris_tabular: table_layouts.read_boris_tabular,
     table_layouts.is_frames_table: table_layouts.read_frames_table,
@@ -24,41 +25,47 @@ TABLE_LAYOUTS: dict[
     table_layouts.is_notes_table: table_layouts.read_notes_table,
     rating_logs.is_rating_log: rating_logs.read_rating_log,
 }
+"""A test of the header, and the reader to use if it passes. The first that passes wins."""
 EXPECTED_COLUMNS = "frame and eye_state, a time and ORS or KSS, our events' columns or BORIS's"
 MAX_LABELS = 1_000_000
 PROGRESS_ROWS = 2000
 
 
 def read_contents(path: Path) -> Job[FileContents]:
+    """Read the labels, events, ratings and notes of a table, an ELAN file or an OpenLABEL file."""
     task = f"Reading {path.name}"
     yield Progress(task, 0, 100)
     if read := DOCUMENT_READERS.get(path.suffix.lower()):
         contents = read(path)
     else:
-        contents = FileContents(path)
-        rated_in = {}
-        for table in _find_tables(path):
-            rated = len(contents.ratings)
-            read_rows = next(reader for fits, reader in TABLE_LAYOUTS.items() if fits(table.header))
-            for row in read_rows(table, contents):
-                if row.line % PROGRESS_ROWS == 0:
-                    if len(contents.labels) > MAX_LABELS:
-                        raise row.error(f"a file may hold {MAX_LABELS:,} labels at most")
-                    yield Progress(task, round(100 * row.fraction_read), 100)
-            for scale in {rating.scale for rating in contents.ratings[rated:]}:
-                if (other := rated_in.setdefault(scale, table)) is not table:
-                    cause = f"the sheet {other.reading.sheet} has {scale} too; save one by itself"
-                    raise table.error(table.header_row, cause)
-        read_provenance(contents)
+        contents = yield from _read_tables(path, task)
     if not (contents.labels or contents.events or contents.ratings or contents.notes):
         raise LidwatchError(f"{path}: holds no labels or ratings")
     return contents
 
 
+def _read_tables(path: Path, task: str) -> Job[FileContents]:
+    contents, table_by_scale = FileContents(path), {}
+    for table in _find_tables(path):
+        ratings_before = len(contents.ratings)
+        read_rows = next(reader for fits, reader in TABLE_LAYOUTS.items() if fits(table.header))
+        for row in read_rows(table, contents):
+            if row.line % PROGRESS_ROWS == 0:
+                if len(contents.labels) > MAX_LABELS:
+                    raise row.error(f"a file may hold {MAX_LABELS:,} labels at most; split it")
+                yield Progress(task, round(100 * row.fraction_read), 100)
+        for scale in {rating.scale for rating in contents.ratings[ratings_before:]}:
+            if (other := table_by_scale.setdefault(scale, table)) is not table:
+                cause = f"the sheet {other.source.sheet} has {scale} too; save one by itself"
+                raise table.error(table.header_row, cause)
+    _read_provenance(contents)
+    return contents
+
+
 def _find_tables(path: Path) -> list[InputTable]:
-    """Of a workbook, each sheet that is in a known layout."""
+    """Return the file's table, or each sheet of a workbook that has a known layout."""
     tables, failure = [], None
-    for sheet in dict.fromkeys(reading.sheet or None for reading in list_row_sources(path, None)):
+    for sheet in dict.fromkeys(source.sheet or None for source in list_row_sources(path, None)):
         try:
             tables.append(read_table(path, _is_known_layout, sheet, EXPECTED_COLUMNS))
         except NoHeaderError as error:
@@ -70,3 +77,30 @@ def _find_tables(path: Path) -> list[InputTable]:
 
 def _is_known_layout(header: list[str]) -> bool:
     return any(fits(header) for fits in TABLE_LAYOUTS)
+
+
+def _read_provenance(contents: FileContents) -> None:
+    """Read an export's provenance from its "origin" sheet, or from the file beside it."""
+    path = contents.path
+    sheet, provenance_file = list_row_sources(path, "origin")[0].sheet, table_paths(path)[1]
+    try:
+        if sheet == "origin":
+            contents.load_provenance(_read_provenance_sheet(path), "its sheet origin")
+        elif not sheet and provenance_file.is_file():
+            contents.load_provenance(
+                json.loads(read_document(provenance_file)), provenance_file.name
+            )
+    except (AttributeError, OverflowError, RecursionError, TypeError, ValueError) as error:
+        where = "sheet origin" if sheet else provenance_file.name
+        raise contents.make_error(where, "it is damaged; export again, or delete it") from error
+
+
+def _read_provenance_sheet(path: Path) -> dict[str, dict[str, object]]:
+    provenance: dict[str, dict[str, object]] = {}
+    for row in read_table(path, bool, "origin"):
+        section, _, name = row.text("item").partition(".")
+        value = row.text("value")
+        provenance.setdefault(section, {})[name] = (
+            json.loads(value) if name == "frames_kept" else value
+        )
+    return provenance

@@ -1,6 +1,7 @@
-"""Sheets of frames, events and notes, our own exports among them.
+"""Recognise and read tables of frames, events and notes, and BORIS's exports of events.
 
-BORIS's two exports of events. Each subject is a tier, and each behaviour a label.
+Each `is_...` function tests a header. Each `read_...` function adds a table to a `FileContents`,
+and yields its rows so that progress can be reported.
 """
 
 import re
@@ -8,8 +9,10 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import TypeVar
 
-from ...events.events import EventKind, EventStatus
+from ...events.events import EventStatus
+from ...eyes.kinds import EventKind
 from ...utils.tables.reader import InputRow, InputTable
+from ...utils.text import fold_text
 from .contents import (
     FileContents,
     FileFrames,
@@ -18,17 +21,19 @@ from .contents import (
     ImportedLabel,
     ImportedNote,
 )
-from .headers import describe_rows, find_column, folded, has_columns, normalise_name, read_user_text
+from .headers import describe_rows, find_column, has_columns, normalise_name, read_user_text
 from .rating_logs import is_rating_log
 
 FRAME_COLUMNS = "frame", "frame_number", "frame_no", "frame_nr", "frame_index", "frame_id"
 STATE_COLUMNS = "eye_state", "eyes_state", "eyestate", "state", "label", "class", "eyes", "eye"
 TRIMMED = " trimmed"
-"""In place of a row's state. No cell reads so, since cells lose their padding."""
+"""Stands for the state of a trimmed row. No cell can equal it, since cells are stripped."""
 TRUE_WORDS = "true", "1", "yes", "sant", "wahr", "vrai"
-"""A spreadsheet saves a flag in its own language."""
+"""A spreadsheet saves a boolean in its own language."""
+NO_SUBJECT = "No focal subject"
+"""What BORIS calls the subject of an event that has none."""
 
-Word = TypeVar("Word", bound=StrEnum)
+Member = TypeVar("Member", bound=StrEnum)
 
 
 def is_frames_table(header: list[str]) -> bool:
@@ -36,27 +41,23 @@ def is_frames_table(header: list[str]) -> bool:
 
 
 def is_events_table(header: list[str]) -> bool:
-    spanned = has_columns(header, "start_frame", "end_frame") or has_columns(
-        header, "start_s", "end_s"
-    )
-    return spanned and has_columns(header, "kind")
+    has_frames = has_columns(header, "start_frame", "end_frame")
+    return has_columns(header, "kind") and (has_frames or has_columns(header, "start_s", "end_s"))
 
 
 def is_notes_table(header: list[str]) -> bool:
-    worded = has_columns(header, "note") or (
+    has_text = has_columns(header, "note") or (
         has_columns(header, "text") and not has_columns(header, "time")
     )
-    rated = has_columns(header, "scale") or is_rating_log(header)
-    return worded and has_columns(header, "start_frame", "end_frame") and not rated
+    has_ratings = has_columns(header, "scale") or is_rating_log(header)
+    return has_text and has_columns(header, "start_frame", "end_frame") and not has_ratings
 
 
 def read_frames_table(table: InputTable, contents: FileContents) -> Iterator[InputRow]:
-    """Like rows become one label as they are read, so that hours of frames take little memory."""
-    frame_column, state_column = (
-        find_column(table.header, FRAME_COLUMNS),
-        find_column(table.header, STATE_COLUMNS),
-    )
-    # Our workbook runs on from "frames" to "frames 2" where a sheet is full.
+    """Read a row for each frame, merging each run of one state into a label to save memory."""
+    frame_column = find_column(table.header, FRAME_COLUMNS)
+    state_column = find_column(table.header, STATE_COLUMNS)
+    # Our workbook continues "frames" on "frames 2" when a sheet is full.
     tier = re.sub(r"^frames \d+$", "frames", table.source.sheet) or state_column
     contents.numeric_states = True
     text, first, last, first_line, latest = "", 0, 0, 0, None
@@ -73,11 +74,8 @@ def read_frames_table(table: InputTable, contents: FileContents) -> Iterator[Inp
             contents.frame_times.append((last, latest.seconds("time_s")))
 
     for row in table:
-        if (
-            state := TRIMMED
-            if row.text("trimmed").lower() in TRUE_WORDS
-            else row.text(state_column)
-        ):
+        is_trimmed = row.text("trimmed").lower() in TRUE_WORDS
+        if state := TRIMMED if is_trimmed else row.text(state_column):
             frame = row.integer(frame_column)
             if not (latest and state == text and frame == last + 1):
                 close_run()
@@ -88,6 +86,7 @@ def read_frames_table(table: InputTable, contents: FileContents) -> Iterator[Inp
 
 
 def read_events_table(table: InputTable, contents: FileContents) -> Iterator[InputRow]:
+    """Read a row for each event, located by its frames or else by its seconds."""
     for row in table:
         frames, seconds = _read_frame_range(row), _read_time_range(row)
         if not (extent := frames or seconds):
@@ -108,43 +107,15 @@ def read_events_table(table: InputTable, contents: FileContents) -> Iterator[Inp
 
 
 def read_notes_table(table: InputTable, contents: FileContents) -> Iterator[InputRow]:
+    """Read a row for each note."""
     column = find_column(table.header, ["note", "text"])
     for row in table:
         if not (frames := _read_frame_range(row)):
             raise row.error("a note needs start_frame and end_frame")
         if text := read_user_text(row, column):
-            contents.notes.append(
-                ImportedNote(
-                    describe_rows(table, row.line), text, frames, read_user_text(row, "who")
-                )
-            )
+            where, who = describe_rows(table, row.line), read_user_text(row, "who")
+            contents.notes.append(ImportedNote(where, text, frames, who))
         yield row
-
-
-def _read_frame_range(row: InputRow) -> FileFrames | None:
-    columns = _find_filled_columns(row, "start_frame", "end_frame")
-    return FileFrames(*map(row.integer, columns)) if columns else None
-
-
-def _read_time_range(row: InputRow) -> FileSeconds | None:
-    columns = _find_filled_columns(row, "start_s", "end_s")
-    return FileSeconds(*map(row.seconds, columns)) if columns else None
-
-
-def _find_filled_columns(row: InputRow, *names: str) -> list[str]:
-    columns = [find_column(row.table.header, [name]) or name for name in names]
-    return columns if any(map(row.text, columns)) else []
-
-
-def _read_enum(row: InputRow, column: str, words: type[Word]) -> Word:
-    try:
-        return words(normalise_name(row.text(column)))
-    except ValueError:
-        cause = f"{column} {row.text(column)!r} is not one of {', '.join(words)}"
-        raise row.error(cause) from None
-
-
-NO_SUBJECT = "No focal subject"
 
 
 def is_boris_aggregated(header: list[str]) -> bool:
@@ -156,6 +127,7 @@ def is_boris_tabular(header: list[str]) -> bool:
 
 
 def read_boris_aggregated(table: InputTable, contents: FileContents) -> Iterator[InputRow]:
+    """Read BORIS's "aggregated events". Each subject is a tier, and each behaviour a label."""
     start, stop = (find_column(table.header, [name]) for name in ("start_s", "stop_s"))
     for row in _iter_single_observation(table):
         extent = FileSeconds(row.seconds(start), row.seconds(stop))
@@ -166,11 +138,12 @@ def read_boris_aggregated(table: InputTable, contents: FileContents) -> Iterator
 
 
 def read_boris_tabular(table: InputTable, contents: FileContents) -> Iterator[InputRow]:
+    """Read BORIS's "tabular events", pairing each START row with its STOP row."""
     status = _find_status_column(table.header)
     started: dict[tuple[str, str], InputRow] = {}
     for row in _iter_single_observation(table):
         behaviour, time_s = row.text("behavior"), row.seconds("time")
-        key = folded(row.text("subject")), folded(behaviour)
+        key = fold_text(row.text("subject")), fold_text(behaviour)
         match row.text(status).upper():
             case "START" if key in started:
                 raise row.error(f"{behaviour} has not stopped since row {started[key].line}")
@@ -186,13 +159,8 @@ def read_boris_tabular(table: InputTable, contents: FileContents) -> Iterator[In
             case "STOP":
                 raise row.error(f"{behaviour} stops, but has not started")
             case "POINT":
-                _add_behaviour(
-                    contents,
-                    row,
-                    describe_rows(table, row.line),
-                    FileSeconds(time_s, time_s),
-                    "comment",
-                )
+                extent = FileSeconds(time_s, time_s)
+                _add_behaviour(contents, row, describe_rows(table, row.line), extent, "comment")
             case other:
                 raise row.error(f"{status} {other!r} is not START, STOP or POINT")
         yield row
@@ -201,7 +169,7 @@ def read_boris_tabular(table: InputTable, contents: FileContents) -> Iterator[In
 
 
 def _find_status_column(header: list[str]) -> str:
-    """BORIS 8 renamed the column."""
+    """Return the column that says START, STOP or POINT, which BORIS 8 renamed."""
     return find_column(header, ["status", "behavior_type"])
 
 
@@ -231,3 +199,27 @@ def _add_comment(contents: FileContents, row: InputRow, extent: FileSeconds, col
     if not row.is_missing(column):
         where, tier = describe_rows(row.table, row.line), row.text("subject") or NO_SUBJECT
         contents.notes.append(ImportedNote(where, row.text(column), extent, tier=tier))
+
+
+def _read_frame_range(row: InputRow) -> FileFrames | None:
+    columns = _find_filled_columns(row, "start_frame", "end_frame")
+    return FileFrames(*map(row.integer, columns)) if columns else None
+
+
+def _read_time_range(row: InputRow) -> FileSeconds | None:
+    columns = _find_filled_columns(row, "start_s", "end_s")
+    return FileSeconds(*map(row.seconds, columns)) if columns else None
+
+
+def _find_filled_columns(row: InputRow, *names: str) -> list[str]:
+    """Return the columns called `names`, or [] if all are empty in this row."""
+    columns = [find_column(row.table.header, [name]) or name for name in names]
+    return columns if any(map(row.text, columns)) else []
+
+
+def _read_enum(row: InputRow, column: str, enum_type: type[Member]) -> Member:
+    try:
+        return enum_type(normalise_name(row.text(column)))
+    except ValueError:
+        cause = f"{column} {row.text(column)!r} is not one of {', '.join(enum_type)}"
+        raise row.error(cause) from None

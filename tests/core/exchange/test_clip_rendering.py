@@ -13,21 +13,21 @@ from support.reviews import model_of
 
 from lidwatch.cli.main import main
 from lidwatch.core.exchange.clips.cutting import Clip, plan_clips
+from lidwatch.core.exchange.clips.file_names import find_unmasked_files
 from lidwatch.core.exchange.clips.rendering import (
     FrameRenderer,
     RenderOptions,
-    find_unmasked_files,
     require_video,
 )
 from lidwatch.core.exchange.clips.stills import plan_still
 from lidwatch.core.eyes.states import STATE_COLOURS, EyeState
 from lidwatch.core.eyes.store import save_states
-from lidwatch.core.review.blind import open_folder, prepare_blind_review
+from lidwatch.core.review.blind import prepare_blind_review
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.face.driver_choice import DriverChoice
 from lidwatch.core.signals.store import StoredSignals
 from lidwatch.core.utils.errors import LidwatchError
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 # Microsleeps of 0.8 s and 1.2 s. The face is lost on 80 to 99 but for a glimpse on 90 and 91,
 # the head is turned on 100 to 109, and the analysis stops before 120.
@@ -66,26 +66,26 @@ def index_in(folder):
 
 
 def showing(review, recording):
-    paint = FrameRenderer(recording, RenderOptions(review, masked=True))
-    return [frame for frame in range(len(STATES)) if paint(WHITE, frame).any()]
+    render = FrameRenderer(recording, RenderOptions(review.state, masked=True))
+    return [frame for frame in range(len(STATES)) if render(WHITE, frame).any()]
 
 
 def test_only_a_face_that_is_followed_shows_its_eyes(review, recording):
     assert showing(review, recording) == [*range(80), *range(100, 120)]
     review.trim(10, 50)
     assert showing(review, recording) == list(range(10, 51))
-    review.configure(replace(review.settings, driver=DriverChoice(0, 0, 50, 50, None)))
+    review.configure(replace(review.state.settings, driver=DriverChoice(0, 0, 50, 50, None)))
     assert showing(review, recording) == []
 
 
-def test_a_snapshot_of_blind_labels_is_masked_by_the_same_measurements(review, recording):
-    with open_folder(prepare_blind_review(review)) as blind:
-        assert showing(blind.snapshot(), recording) == showing(review, recording)
+def test_a_blind_review_is_masked_by_the_same_measurements(review, recording):
+    with Review.open(prepare_blind_review(review.state)) as blind:
+        assert showing(blind, recording) == showing(review, recording)
 
 
 def test_the_far_eye_of_a_turned_head_is_masked(review, recording):
-    picture = FrameRenderer(recording, RenderOptions(review, masked=True))(WHITE, 105)
-    assert picture[70, 40].all() and not picture[:, 64:].any()
+    image = FrameRenderer(recording, RenderOptions(review.state, masked=True))(WHITE, 105)
+    assert image[70, 40].all() and not image[:, 64:].any()
 
 
 def test_no_frame_of_a_masked_reel_or_still_shows_more_than_the_eyes(review, tmp_path):
@@ -104,21 +104,23 @@ def test_no_frame_of_a_masked_reel_or_still_shows_more_than_the_eyes(review, tmp
 
 def test_the_band_covers_nothing_and_has_the_corrected_state(review, recording):
     review.set_eye_state(2, 2, EyeState.PARTIAL)
-    paint = FrameRenderer(recording, RenderOptions(review, burned=True))
+    render = FrameRenderer(recording, RenderOptions(review.state, burned=True))
     for frame, state in {0: 0, 2: 1, 20: 2, 125: 3}.items():
-        picture = paint(WHITE, frame)
-        assert (picture[:96, 256:384] == WHITE).all()
-        assert f"#{picture[96 + 94, 339].tobytes().hex()}" == STATE_COLOURS[EyeState(state)]
+        image = render(WHITE, frame)
+        assert (image[:96, 256:384] == WHITE).all()
+        assert f"#{image[96 + 94, 339].tobytes().hex()}" == STATE_COLOURS[EyeState(state)]
 
 
-def test_no_two_looks_share_a_file_and_unmasked_ones_are_pointed_out(review, recording, tmp_path):
+def test_no_two_render_options_share_a_file_and_unmasked_ones_are_pointed_out(
+    review, recording, tmp_path
+):
     out, paths, unmasked = tmp_path / "out", [], []
     for burned, masked in product((False, True), repeat=2):
-        look, clips = RenderOptions(review, burned, masked), [Clip(5, 9, "masked")]
+        options, clips = RenderOptions(review.state, burned, masked), [Clip(5, 9, "masked")]
         plans = [
-            plan_clips(recording, clips, out, options=look, reel=reel) for reel in (False, True)
+            plan_clips(recording, clips, out, options=options, reel=reel) for reel in (False, True)
         ]
-        still = plan_still(recording, 5, out, look)
+        still = plan_still(recording, 5, out, options)
         paths += [still, *plans[0].paths, *plans[1].paths]
         unmasked += [] if masked else [still, plans[0].paths[0], plans[1].paths[0]]
     out.mkdir()
@@ -140,7 +142,7 @@ def test_no_two_looks_share_a_file_and_unmasked_ones_are_pointed_out(review, rec
     ],
 )
 def test_clips_are_chosen_by_status_and_length(review, tmp_path, options, starts):
-    review.reject([review.events[0]])
+    review.reject([review.state.events[0]])
     export(review, "--clips", tmp_path / "out", *options)
     assert [row["start_frame"] for row in index_in(tmp_path / "out")] == starts
 
@@ -153,10 +155,10 @@ def test_the_index_has_clock_times_over_midnight(review, tmp_path):
     assert row["clip_clock_time"] == "2025-12-31 23:59:59.300"
 
 
-def test_a_review_without_video_says_that_it_has_no_pictures(review):
-    review.about = replace(review.about, has_video=False)
-    with pytest.raises(LidwatchError, match="no video, so it has no pictures"):
-        require_video(review)
+def test_a_review_without_video_says_that_it_has_no_frames(review):
+    info = replace(review.state.recording_info, has_video=False)
+    with pytest.raises(LidwatchError, match="no video, so it has no frames"):
+        require_video(replace(review.state, recording_info=info))
 
 
 def test_the_plots_are_a_png(review, tmp_path):

@@ -11,10 +11,11 @@ import pytest
 from support.numbered_video import SIZE, number_in, numbered_image, numbered_video, uneven_times
 
 from lidwatch.core.exchange.clips.cutting import Clip, plan_clips, write_clips
-from lidwatch.core.exchange.clips.rendering import RenderOptions, sanitise_file_name
+from lidwatch.core.exchange.clips.file_names import sanitise_file_name
+from lidwatch.core.exchange.clips.rendering import RenderOptions
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.jobs import finish
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 from lidwatch.core.video.writer import VideoWriter
 
 
@@ -31,8 +32,8 @@ def export(recording, clips, folder, *leads):
 def play(path):
     with av.open(path) as container:
         frames = list(container.decode(video=0))
-        pictures = [frame.to_ndarray(format="rgb24") for frame in frames]
-        return pictures, [frame.time for frame in frames], container.duration / av.time_base
+        images = [frame.to_ndarray(format="rgb24") for frame in frames]
+        return images, [frame.time for frame in frames], container.duration / av.time_base
 
 
 def rows_of(path):
@@ -52,8 +53,8 @@ def rows_of(path):
 )
 def test_a_clip_has_exactly_the_frames_asked_for(drive, tmp_path, first, last, leads, expected):
     path, *_ = export(drive, [Clip(first, last, "microsleep")], tmp_path, *leads)
-    pictures, _, duration = play(path)
-    assert [number_in(picture) for picture in pictures] == list(expected)
+    images, _, duration = play(path)
+    assert [number_in(image) for image in images] == list(expected)
     assert duration == pytest.approx(len(expected) / 30, abs=1e-4)
 
 
@@ -61,8 +62,8 @@ def test_a_variable_rate_keeps_its_timing(tmp_path):
     times = uneven_times(120)
     recording = load_video(numbered_video(tmp_path / "a.mkv", times=times + 3))
     path, *_ = export(recording, [Clip(33, 90, "range")], tmp_path, 0, 0)
-    pictures, clip_times, duration = play(path)
-    assert [number_in(picture) for picture in pictures] == list(range(33, 91))
+    images, clip_times, duration = play(path)
+    assert [number_in(image) for image in images] == list(range(33, 91))
     assert clip_times == pytest.approx(times[33:91] - times[33], abs=1e-4)
     assert duration == pytest.approx(times[91] - times[33], abs=1e-4)
 
@@ -85,18 +86,19 @@ def test_a_clip_is_upright_even_sized_and_ready_to_stream(tmp_path):
     assert path.read_bytes().index(b"moov") < path.read_bytes().index(b"mdat")
 
 
+@pytest.mark.slow
 def test_clips_of_awkward_containers_start_and_end_on_their_frames(data, tmp_path):
     for source in sorted((data / "containers").iterdir()):
         recording = load_video(source)
         path, *_ = export(recording, [Clip(7, 8, "range")], tmp_path, 0, 0)
-        pictures, _, duration = play(path)
+        images, _, duration = play(path)
         assert duration == pytest.approx(
             recording.times.ends[8] - recording.times.starts[7], abs=1e-4
         )
         with recording.reader() as reader:
-            near = [picture[::4, ::4].astype(int) for picture in reader.frames(6, 10)]
-        for place, picture in zip((1, 2), pictures, strict=True):
-            errors = [np.mean((picture[::4, ::4] - other) ** 2) for other in near]
+            near = [image[::4, ::4].astype(int) for image in reader.frames(6, 10)]
+        for place, image in zip((1, 2), images, strict=True):
+            errors = [np.mean((image[::4, ::4] - other) ** 2) for other in near]
             assert errors[place] <= min(errors) + 0.5 < 100, source
 
 
@@ -111,7 +113,7 @@ def test_the_synthetic_mark_is_carried_over(drive, tmp_path):
 def test_the_index_lists_the_clips_in_order_of_time(drive, tmp_path):
     plan = plan_clips(drive, [Clip(270, 284, "blink"), Clip(45, 59, "microsleep")], tmp_path, 1, 1)
     assert not any(tmp_path.iterdir())
-    first, second, index, origin = finish(write_clips(plan, {"model": "drawn"}))
+    first, second, index, provenance = finish(write_clips(plan, {"model": "drawn"}))
     assert sorted(tmp_path.iterdir()) == plan.paths
     assert first.name == f"night_drive-{drive.fingerprint[:6]}_00h00m01.500s_microsleep.mp4"
     assert [",".join(row.values()) for row in rows_of(index)] == [
@@ -119,7 +121,7 @@ def test_the_index_lists_the_clips_in_order_of_time(drive, tmp_path):
         f"{second.name},blink,270,284,9.0000,9.5000,240,299,8.0000,10.0000,,00:00:09.000,,,0,0.0000",
     ]
     made = {"lead_in_s": 1, "lead_out_s": 1, "burned_in": False, "masked": False}
-    assert json.loads(origin.read_text()) == {"model": "drawn", "clips": made}
+    assert json.loads(provenance.read_text()) == {"model": "drawn", "clips": made}
 
 
 def test_any_label_gives_its_own_file_and_stays_text(drive, tmp_path):
@@ -141,7 +143,7 @@ def test_no_name_is_a_device_on_windows():
 def test_a_name_leaves_half_of_a_windows_path_to_its_folder(tmp_path):
     recording = load_video(numbered_video(tmp_path / f"{'x' * 150}.mp4", 5))
     review = SimpleNamespace(
-        kept=(0, 4), recording_path=recording.path, signals_folder=tmp_path / "review"
+        trim_range=(0, 4), recording_path=recording.path, signals_folder=tmp_path / "review"
     )
     clips = [Clip(0, 1, "y" * 200)] * 100
     plan = plan_clips(
@@ -201,9 +203,9 @@ def test_a_reel_keeps_every_frame_and_time_and_its_index_finds_each_clip(tmp_pat
     recording = load_video(numbered_video(tmp_path / "a.mkv", times=times))
     clips = [Clip(70, 79, "blink"), Clip(10, 29, "yawn"), Clip(25, 34, "blink")]
     reel, index, _ = export(recording, clips, tmp_path, 0, 0, None, True)
-    pictures, reel_times, _ = play(reel)
+    images, reel_times, _ = play(reel)
     frames = [*range(10, 30), *range(25, 35), *range(70, 80)]
-    assert [number_in(picture) for picture in pictures] == frames
+    assert [number_in(image) for image in images] == frames
     assert np.diff(reel_times) == pytest.approx(np.diff(times)[frames[:-1]], abs=1e-4)
     rows = rows_of(index)
     assert [int(row["file_start_frame"]) for row in rows] == [0, 20, 30]

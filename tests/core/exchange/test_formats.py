@@ -1,4 +1,4 @@
-"""One drawn drive, with an awkward name and awkward notes, through every way out."""
+"""Export one drawn drive, with an awkward name and awkward notes, in every format."""
 
 import csv
 import json
@@ -20,7 +20,10 @@ from lidwatch import api
 from lidwatch.cli.main import main
 from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.review.review import Review
+from lidwatch.core.signals.specs import EXPORTED_SIGNALS
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
+
+pytestmark = pytest.mark.slow
 
 STEM = "Åsa körde водитель 運転 1"
 NAME, WHO = f"{STEM}.mp4", "Zoë Иванова"
@@ -44,7 +47,7 @@ def video(tmp_path_factory):
     )
     with Review.open(api.analyse(video).folder) as review:
         review.reviewer = WHO
-        (event,) = review.events
+        (event,) = review.state.events
         for frame, text in enumerate(NOTES, event.start_frame):
             review.add_note(frame, event.end_frame, text)
     return video
@@ -60,8 +63,8 @@ def out(video):
         for ending in format.endings
         for part in (f"--{name}", folder / f"{STEM}{ending}")
     ]
-    pictures = "--clips", folder, "--burn-in", "--still", 40, folder
-    result = export(video, *options, *pictures, "--plots", folder / f"{STEM}-plots.png")
+    images = "--clips", folder, "--burn-in", "--still", 40, folder
+    result = export(video, *options, *images, "--plots", folder / f"{STEM}-plots.png")
     assert result.exit_code == 0, result.output
     assert all(Path(line).stat().st_size for line in result.stdout.splitlines())
     return lambda ending: folder / f"{STEM}{ending}"
@@ -72,9 +75,9 @@ def test_csv(out):
     assert [(row["who"], row["note"]) for row in notes] == [(WHO, text) for text in IN_CSV]
     assert rows(out("-events.csv"))[0]["note"] == "\n".join(IN_CSV)
     assert [row["change"] for row in rows(out("-history.csv"))] == [f"Add note: {t}" for t in NOTES]
-    origin = json.loads(out("-events.csv.origin.json").read_text("utf-8"))
-    assert origin["recording"]["name"] == NAME
-    assert [note["text"] for note in origin["notes"]] == NOTES
+    provenance = json.loads(out("-events.csv.origin.json").read_text("utf-8"))
+    assert provenance["recording"]["name"] == NAME
+    assert [note["text"] for note in provenance["notes"]] == NOTES
 
 
 def test_workbook(out):
@@ -87,6 +90,9 @@ def test_workbook(out):
 def test_signals(out):
     with h5py.File(out("-signals.h5")) as file:
         assert json.loads(file.attrs["origin"])["recording"]["name"] == NAME
+        for spec in EXPORTED_SIGNALS:
+            assert file[spec.name].shape == (len(file["time_s"]), *spec.shape)
+            assert tuple(file[spec.name].attrs.get("columns", ())) == spec.parts
 
 
 def test_elan(out):
@@ -114,7 +120,7 @@ def test_report_as_pdf(out):
     assert [text for text in texts if text not in " ".join(shown.split())] == []
 
 
-def test_clips_and_pictures(out):
+def test_clips_and_images(out):
     (index,) = out("").parent.glob("*clips.csv")
     (clip,) = rows(index)
     assert clip["file"].startswith(STEM.replace(" ", "_"))
@@ -126,7 +132,7 @@ def test_python(video):
     assert api.open_review(video).table("notes")["note"].tolist() == NOTES
 
 
-def test_an_origin_without_its_table_is_not_in_the_way(video, tmp_path):
+def test_a_provenance_file_without_its_table_is_replaced_without_asking(video, tmp_path):
     table = tmp_path / "events.csv"
     assert export(video, "--events", table).exit_code == 0
     assert "already exists" in export(video, "--events", table).stderr
@@ -158,7 +164,7 @@ def test_the_examples_in_the_manual_run(video, tmp_path, monkeypatch, capsys):
     shutil.copy(video, tmp_path / "drive.mp4")
     shutil.copytree(api.open_review(video).folder, tmp_path / "drive.mp4.lidwatch")
     monkeypatch.chdir(tmp_path)
-    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "outputs.md").read_text("utf-8")
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
     assert "1 microsleeps, at ['00:00:01." in capsys.readouterr().out

@@ -21,13 +21,13 @@ def review(tmp_path):
         ear = np.tile(np.float32([0.3, 0.2]), (len(STATES), 1))
         visibility = np.ones_like(ear)
         visibility[:2], visibility[2, 1] = 0, 0
-        signals = analysed(review.times, ear_per_eye=ear, visibility=visibility)
-        review.show_results(signals, model_of(STATES, origin={"classifier": "by hand"}))
+        signals = analysed(review.state.times, ear_per_eye=ear, visibility=visibility)
+        review.show_results(signals, model_of(STATES, provenance={"classifier": "by hand"}))
         yield review
 
 
 def table(write, review, path):
-    finish(write(review, path))
+    finish(write(review.state, path))
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.reader(file))
 
@@ -45,8 +45,8 @@ def test_frames(review, tmp_path):
     assert float(rows[5399][6]) == pytest.approx(1.9, abs=0.1)
 
 
-def test_events_and_their_origin(review, tmp_path):
-    review.reject(review.events, '=1+1, "så"')
+def test_events_and_their_provenance(review, tmp_path):
+    review.reject(review.state.events, '=1+1, "så"')
     header, row = table(write_events, review, tmp_path / "events.csv")
     assert dict(zip(header[:8], row, strict=False)) == {
         "kind": "microsleep",
@@ -59,10 +59,10 @@ def test_events_and_their_origin(review, tmp_path):
         "status": "rejected",
     }
     assert row[header.index("reason")] == '\'=1+1, "så"'
-    origin = json.loads(table_paths(tmp_path / "events.csv")[1].read_text("utf-8"))
-    assert origin["eye_states"] == {"classifier": "by hand"}
-    assert origin["definitions"]["microsleep_rule"] == "closed"
-    assert origin["review"]["frames_corrected"] == 30
+    provenance = json.loads(table_paths(tmp_path / "events.csv")[1].read_text("utf-8"))
+    assert provenance["eye_states"] == {"classifier": "by hand"}
+    assert provenance["definitions"]["microsleep_rule"] == "closed"
+    assert provenance["review"]["frames_corrected"] == 30
 
 
 def test_windows(review, tmp_path):
@@ -74,14 +74,14 @@ def test_windows(review, tmp_path):
 
 
 def test_tables_need_neither_the_recording_nor_an_analysis(review, tmp_path):
-    review.recording_path.unlink()
+    review.state.recording_path.unlink()
     reopened = Review.open(review.folder, read_only=True)
     writers = write_frames, write_events, write_windows
     assert [len(table(w, reopened, tmp_path / "table.csv")) for w in writers] == [6001, 1, 3]
 
 
 def test_an_export_is_of_one_moment(review, tmp_path):
-    job = write_frames(review, tmp_path / "frames.csv")
+    job = write_frames(review.state, tmp_path / "frames.csv")
     next(job)
     review.add_blink(5000, 5010)
     finish(job)
@@ -92,7 +92,7 @@ def test_cancelling_keeps_the_earlier_file(review, tmp_path):
     path = tmp_path / "out" / "frames.csv"
     path.parent.mkdir()
     path.write_text("earlier")
-    job = write_frames(review, path)
+    job = write_frames(review.state, path)
     next(job), next(job), job.close()
     assert [file.read_text() for file in path.parent.iterdir()] == ["earlier"]
 
@@ -109,6 +109,6 @@ def test_cancelling_keeps_the_earlier_file(review, tmp_path):
 )
 def test_a_table_never_replaces_the_recording_or_the_review(review, tmp_path, name):
     with pytest.raises(LidwatchError, match="cannot write: this"):
-        finish(write_events(review, tmp_path / name))
-    assert review.recording_path.read_bytes() == b"footage"
+        finish(write_events(review.state, tmp_path / name))
+    assert review.state.recording_path.read_bytes() == b"footage"
     assert review.history() == []

@@ -12,7 +12,7 @@ from lidwatch.core.exchange.exporting.conversion import convert_recording
 from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.exchange.report.findings import build_findings_section
 from lidwatch.core.exchange.report.plots import draw_timeline
-from lidwatch.core.review.blind import BlindReview, prepare_blind_review
+from lidwatch.core.review.blind import prepare_blind_review
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.table_source import TableSource
 from lidwatch.core.sleepiness.ratings import RatingScale
@@ -34,9 +34,9 @@ def test_no_export_touches_what_a_review_was_made_from(tmp_path):
         with Review.for_recording(opened(tmp_path / source, 10)) as review:
             TableSource("../lids.csv", "0", "").save(review.folder)
             for target in targets:
-                for form in FORMATS.values():
+                for export_format in FORMATS.values():
                     with pytest.raises(LidwatchError, match="cannot write"):
-                        form.plan(review, tmp_path / target)
+                        export_format.plan(review.state, tmp_path / target)
     with pytest.raises(LidwatchError, match="among the recording's frames"):
         plan_clips(opened(frames, 10), [Clip(0, 1, "a")], frames)
 
@@ -46,37 +46,39 @@ def test_stills_and_ranges_stop_at_the_trim(tmp_path):
     with rerun(Review.for_recording(recording), "." * 20) as review:
         review.trim(8, 13)
         (cut,) = plan_clips(
-            recording, [Clip(2, 18, "a")], tmp_path, options=RenderOptions(review)
+            recording, [Clip(2, 18, "a")], tmp_path, options=RenderOptions(review.state)
         ).cuts
         assert (cut.first, cut.clip.first, cut.clip.last, cut.last) == (8, 8, 13, 13)
         with pytest.raises(LidwatchError, match="trimmed"):
-            plan_still(recording, 7, tmp_path, RenderOptions(review))
+            plan_still(recording, 7, tmp_path, RenderOptions(review.state))
 
 
 def test_the_report_of_a_trimmed_drive_agrees_with_its_chart(tmp_path):
     with review_of(tmp_path, "." * 110 + "C" * 40 + "." * 8000) as review:
         review.rate(RatingScale.ORS, 0, 8100, 2)
         review.trim(100, 8000)
-        _, _, perclos, ors = draw_timeline(review).axes
+        _, _, perclos, ors = draw_timeline(review.state).axes
         peak = np.nanmax(perclos.lines[0].get_ydata())
         assert any(
-            f"reached {peak:.1f}%" in getattr(b, "text", "") for b in build_findings_section(review)
+            f"reached {peak:.1f}%" in getattr(b, "text", "")
+            for b in build_findings_section(review.state)
         )
-        assert ors.collections[0].get_segments()[0][1, 0] == review.trim_range_s[1]
+        assert ors.collections[0].get_segments()[0][1, 0] == review.state.trim_range_s[1]
 
 
 def test_beside_a_microsleep_none_confirmed_is_zero(tmp_path):
     with review_of(tmp_path, ".." + "C" * 70 + ".." + "?" * 900) as review:
-        assert [item.value for item in build_findings_section(review)[2].items[:2]] == ["0", "1"]
-        assert not any(axes.texts for axes in draw_timeline(review).axes)
+        headlines = build_findings_section(review.state)[2]
+        assert [item.value for item in headlines.items[:2]] == ["0", "1"]
+        assert not any(axes.texts for axes in draw_timeline(review.state).axes)
 
 
 def test_the_blind_review_follows_the_trim_and_the_clock(tmp_path):
     with review_of(tmp_path, "." * 20) as review:
-        folder = prepare_blind_review(review)
+        folder = prepare_blind_review(review.state)
         review.trim(5, 9)
         review.set_clock(datetime(2025, 1, 1))
-    with BlindReview.open(folder) as blind:
+    with Review.open(folder) as blind:
         blind.label_rest_open(0, 19)
-        assert (blind.kept, blind.labelled_frames) == ((5, 9), 5)
-        assert blind.clock_start == datetime(2025, 1, 1)
+        assert (blind.state.trim_range, blind.state.labelled_frames) == ((5, 9), 5)
+        assert blind.state.clock_start == datetime(2025, 1, 1)

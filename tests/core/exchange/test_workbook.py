@@ -26,7 +26,7 @@ def review(tmp_path):
 
 
 def book_of(review, path):
-    finish(write_workbook(review, path))
+    finish(write_workbook(review.state, path))
     return openpyxl.load_workbook(path)
 
 
@@ -42,10 +42,10 @@ def test_csv_workbook_and_python_hold_the_same_tables(review, tmp_path):
     book = book_of(review, tmp_path / "a.xlsx")
     assert book.sheetnames == [*TABLES, "origin"]
     for name in TABLES:
-        finish(FORMATS[name].plan(review, tmp_path / "a.csv").job)
+        finish(FORMATS[name].plan(review.state, tmp_path / "a.csv").job)
         with (tmp_path / "a.csv").open(encoding="utf-8", newline="") as file:
             written = list(csv.DictReader(file))
-        columns, cells = Review(review).table(name), records(book[name])
+        columns, cells = Review(review.state).table(name), records(book[name])
         assert list(columns) == list(written[0]) == list(cells[0])
         assert {"timecode", "clock_time"} < set(columns)
         assert book[name].freeze_panes == "A2"
@@ -76,7 +76,7 @@ def test_text_stays_text(review, tmp_path):
 
 
 def test_a_long_drive_continues_on_further_sheets(review, tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "SHEET_ROWS", 100)
+    monkeypatch.setattr(workbook, "MAX_SHEET_ROWS", 100)
     monkeypatch.setattr(workbook, "BLOCK_ROWS", 30)
     book = book_of(review, tmp_path / "a.xlsx")
     assert book.sheetnames[:4] == ["frames", "frames 2", "frames 3", "events"]
@@ -88,23 +88,23 @@ def test_cancelling_leaves_nothing(review, tmp_path, monkeypatch):
     out = tmp_path / "out"
     out.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(out))
-    job = write_workbook(review, out / "a.xlsx")
+    job = write_workbook(review.state, out / "a.xlsx")
     next(job), next(job), job.close()
     assert list(out.iterdir()) == []
 
 
 def test_a_folder_that_goes_away_is_explained(review, tmp_path):
-    job = write_workbook(review, tmp_path / "out" / "a.xlsx")
+    job = write_workbook(review.state, tmp_path / "out" / "a.xlsx")
     next(job)
     (tmp_path / "out").rmdir()
     with pytest.raises(LidwatchError, match=r"a\.xlsx: cannot write: no such"):
         finish(job)
 
 
-def test_the_history_is_of_the_moment_of_the_snapshot(review):
+def test_the_history_is_that_of_the_exported_state(review):
     review.add_blink(10, 12)
     review.undo()
-    earlier = Review(review.snapshot())
+    earlier = Review(review.state)
     review.redo()
     history = earlier.table("history")
     assert history["change"].tolist() == ["Add blink", "Undo: Add blink"]
@@ -114,6 +114,6 @@ def test_the_history_is_of_the_moment_of_the_snapshot(review):
 
 def test_windows_cover_the_drive_as_trimmed(review):
     review.trim(30, 209)
-    windows = Review(review).table("windows")
+    windows = Review(review.state).table("windows")
     names = "start_frame", "end_frame", "start_s", "end_s", "usable_s"
     assert [windows[name].item() for name in names] == pytest.approx([30, 209, 1, 7, 6])
