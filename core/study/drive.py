@@ -1,4 +1,4 @@
-"""One row of a study: a recording, its review if it has one, and how far the two have got."""
+"""One drive of a study: a recording, its review if it has one, and the stage it has reached."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,7 +10,7 @@ from .summary_cache import CachedSummary
 
 
 class DriveStage(StrEnum):
-    """In the order of sorting: what needs someone's attention comes first."""
+    """How far a drive has got, in sorting order: those that need attention come first."""
 
     FAILED = "failed"
     MISSING = "video missing"
@@ -22,72 +22,90 @@ class DriveStage(StrEnum):
     REVIEWED = "reviewed"
     NOTHING = "nothing to review"
     ANALYSED = "analysed"
-    """All that a blind second reviewer is told of the four above."""
+    """Replaces the four stages above for a blind second reviewer."""
     PENDING = "reading"
 
 
 @dataclass(frozen=True, eq=False)
 class Drive:
+    """One row of a study."""
+
     name: str
-    """The recording's path from the study's folder."""
+    """The recording's path, relative to the study's folder."""
     recording: Path
     review: Path | None = None
+    """The review's folder."""
     cached: CachedSummary | None = None
     failure: str = ""
     pending: bool = False
-    """It has still to be read."""
+    """Whether it has yet to be read by `Study.read_drive`."""
 
     @property
     def path(self) -> Path:
-        """What to open, and what tells it from every other drive."""
+        """The path to open, which also identifies the drive."""
         return self.review or self.recording
 
     @property
     def metrics(self) -> DriveMetrics | None:
+        """The review's key values, or None if there is no review or it has not been read."""
         return self.cached.summary.metrics if self.cached else None
 
     @property
+    def synthetic(self) -> bool:
+        """Whether the footage is known to be drawn by a program."""
+        return bool(self.cached and self.cached.recording_info.synthetic)
+
+    @property
     def lacks_video(self) -> bool:
-        """A review of signals alone never had one, and opens without."""
-        kept = self.cached
-        return bool(kept and kept.about.has_video and (kept.replaced or not kept.footage))
+        """Whether the recording is missing or replaced. A review without video never lacks it."""
+        cached = self.cached
+        return bool(
+            cached and cached.recording_info.has_video and (cached.replaced or not cached.footage)
+        )
 
     @property
     def needs_analysis(self) -> bool:
-        figures = self.metrics
-        if self.lacks_video or (self.review and not figures):
+        """Whether an analysis is missing, unfinished or outdated, and could be run now."""
+        metrics = self.metrics
+        if self.lacks_video or (self.review and not metrics):
             return False
-        return not (figures and figures.up_to_date)
+        return not (metrics and metrics.up_to_date)
 
     @property
     def stage(self) -> DriveStage:
-        figures = self.metrics
+        """How far the drive has got, from its review and its video."""
+        metrics = self.metrics
         if self.failure:
             return DriveStage.FAILED
         if self.cached and self.lacks_video:
             return DriveStage.REPLACED if self.cached.replaced else DriveStage.MISSING
-        if self.review and not figures:
+        if self.review and not metrics:
             return DriveStage.PENDING
-        if not (figures and figures.analysed):
+        if not (metrics and metrics.analysed):
             return DriveStage.NEW
-        if figures.queued is None:
+        if metrics.queued is None:
             return DriveStage.UNFINISHED
-        if not figures.up_to_date:
+        if not metrics.up_to_date:
             return DriveStage.OUTDATED
-        if not figures.queued:
+        if not metrics.queued:
             return DriveStage.NOTHING
-        return DriveStage.REVIEWED if figures.reviewed == figures.queued else DriveStage.TO_REVIEW
+        return DriveStage.REVIEWED if metrics.reviewed == metrics.queued else DriveStage.TO_REVIEW
 
     @property
     def problems(self) -> list[str]:
-        remarks = [self.failure] if self.failure else []
+        """Why the drive failed or has no video, as sentences."""
+        problems = [self.failure] if self.failure else []
         if self.review and self.cached and self.lacks_video:
-            strange = untrusted_host_error(self.review, self.cached.about)
-            lost = "Other footage is now" if self.cached.replaced else "The recording is no longer"
-            remarks.append(strange or f"{lost} at {self.recording}.")
-        return remarks
+            untrusted = untrusted_host_error(self.review, self.cached.recording_info)
+            lost = (
+                "A different recording is now"
+                if self.cached.replaced
+                else "The recording is no longer"
+            )
+            problems.append(untrusted or f"{lost} at {self.recording}.")
+        return problems
 
     @property
     def notices(self) -> list[str]:
-        """What must be known before its figures are trusted."""
+        """The problems, and what else the user must know before trusting the metrics."""
         return self.problems + (self.metrics.notices if self.metrics else [])

@@ -1,4 +1,4 @@
-"""Which drives of a study are listed, in what order, and what they add up to."""
+"""Filter, sort and add up the drives of a study."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ HIDDEN_WHEN_BLIND = (
 
 
 class DriveFilter(StrEnum):
+    """Which drives to list. The value is the text in the window."""
+
     ALL = "All recordings"
     SLEEPY = "With microsleeps"
     TO_REVIEW = "To review"
@@ -40,33 +42,38 @@ FILTER_TESTS: dict[DriveFilter, Callable[[Drive], object]] = {
     ),
 }
 BLIND_FILTERS = DriveFilter.ALL, DriveFilter.UNANALYSED, DriveFilter.PROBLEM
+"""The filters that reveal no result, and so are offered to a blind second reviewer."""
 
 
 @dataclass(frozen=True)
 class DriveListOptions:
+    """How the list of drives is searched, filtered and sorted."""
+
     search: str = ""
-    """Each must be in the recording's name or the driver id."""
+    """Words that must each occur in the recording's name or the driver id."""
     show: DriveFilter = DriveFilter.ALL
     sort: str = "name"
-    """Or "stage", or a field of `Figures`."""
+    """One of "name", "stage" or an attribute of `DriveMetrics`."""
     descending: bool = False
     blind: bool = False
-    """Neither what is listed nor its order then tells what a second reviewer must not know."""
+    """Keep the search and the order from revealing what a second reviewer must not know."""
 
     @property
     def is_filtered(self) -> bool:
+        """Whether the search or the filter may hide drives."""
         return bool(self.search.strip()) or self.show != DriveFilter.ALL
 
     def filter_and_sort(self, drives: Sequence[Drive]) -> list[Drive]:
-        """A drive without the figure comes last, whichever way they are sorted."""
+        """Return the drives to list. Those with no value to sort by come last, in either order."""
         words = fold_text(self.search).split()
         listed = [d for d in drives if FILTER_TESTS[self.show](d) and self._matches(d, words)]
-        ranks = {drive: self._sort_key(drive) for drive in listed}
-        ranked = [drive for drive in listed if ranks[drive] is not None]
-        ranked.sort(key=ranks.__getitem__, reverse=self.descending)
-        return ranked + [drive for drive in listed if ranks[drive] is None]
+        keys = {drive: self._sort_key(drive) for drive in listed}
+        with_value = [drive for drive in listed if keys[drive] is not None]
+        with_value.sort(key=keys.__getitem__, reverse=self.descending)
+        return with_value + [drive for drive in listed if keys[drive] is None]
 
     def get_stage(self, drive: Drive) -> DriveStage:
+        """Return the stage to show for a drive, which says less to a blind reviewer."""
         return (
             DriveStage.ANALYSED if self.blind and drive.stage in HIDDEN_WHEN_BLIND else drive.stage
         )
@@ -86,12 +93,17 @@ class DriveListOptions:
 
 
 def get_metric(drive: Drive, field: str) -> Any:
+    """Return an attribute of a drive's `DriveMetrics` by name, or None if it has no value."""
     return getattr(drive.metrics, field, None)
 
 
 @dataclass(frozen=True)
 class StudyTotals:
-    """Of the drives that have figures, so that the usable time is that behind the count."""
+    """Sums over a study's drives.
+
+    All but `drivers` cover only the fully analysed drives, so that the usable time is the time
+    behind the count of microsleeps.
+    """
 
     drivers: int
     analysed: int
@@ -103,15 +115,16 @@ class StudyTotals:
 
     @classmethod
     def from_drives(cls, drives: Sequence[Drive]) -> "StudyTotals":
-        every = [drive.metrics for drive in drives if drive.metrics]
-        whole = [figures for figures in every if figures.usable is not None]
-        counts = [figures.microsleeps for figures in whole if figures.microsleeps is not None]
+        """Add up the metrics of these drives."""
+        all_metrics = [drive.metrics for drive in drives if drive.metrics]
+        finished = [metrics for metrics in all_metrics if metrics.usable is not None]
+        counts = [metrics.microsleeps for metrics in finished if metrics.microsleeps is not None]
         return cls(
-            len({normalise_id(figures.driver_id) for figures in every if figures.driver_id}),
-            len(whole),
-            sum(figures.length_s for figures in whole),
-            sum(figures.usable_s or 0 for figures in whole),
+            len({normalise_id(metrics.driver_id) for metrics in all_metrics if metrics.driver_id}),
+            len(finished),
+            sum(metrics.length_s for metrics in finished),
+            sum(metrics.usable_s or 0 for metrics in finished),
             sum(counts) if counts else None,
-            sum(figures.queued or 0 for figures in whole),
-            sum(figures.reviewed or 0 for figures in whole),
+            sum(metrics.queued or 0 for metrics in finished),
+            sum(metrics.reviewed or 0 for metrics in finished),
         )

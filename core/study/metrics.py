@@ -1,4 +1,4 @@
-"""What a study shows of one review: the figures that its own report and queue give."""
+"""Compute a study's summary of one review. Its values agree with the report and the queue."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -17,77 +17,98 @@ from ..utils.jobs import Job
 
 ORS_ESTIMATE = "estimate"
 QUEUE_ROW = np.dtype(
-    [("topic", "i1"), ("family", "i1"), ("first", "<i4"), ("last", "<i4")]
+    [("kind", "i1"), ("family", "i1"), ("first", "<i4"), ("last", "<i4")]
     + [(name, "<f8") for name in ("start_s", "duration_ms", "confidence", "priority")]
 )
-"""The columns of `Items` that a queue across drives needs."""
+"""The columns of `QueueItems` that the queue of a whole study needs."""
 
 
 @dataclass(frozen=True)
 class DriveMetrics:
-    """None is no figure. An unfinished analysis has none, since part would pass for the whole."""
+    """The key values of one drive. None means no value. The field names are stored keys.
+
+    An unfinished analysis has none from `usable` on, since a part would pass for the whole drive.
+    """
 
     driver_id: str
     length_s: float
-    """Without what is trimmed."""
+    """The length of the drive after trimming."""
     analysed: float
-    """The share of the frames."""
+    """The share of the frames that are analysed, from 0 to 1."""
     up_to_date: bool
     notices: list[str]
     usable: float | None = None
+    """The share of the time that is usable, from 0 to 1."""
     microsleeps: int | None = None
+    """How many are not rejected."""
     confirmed: int | None = None
     peak_perclos: float | None = None
     peak_perclos_s: float | None = None
     peak_perclos_usable: float | None = None
+    """Each peak comes with its time, and with the usable share of its window."""
     peak_ors: float | None = None
     peak_ors_s: float | None = None
     peak_ors_usable: float | None = None
     ors_by: str | None = None
+    """The name of the model behind `peak_ors`, or `ORS_ESTIMATE`."""
     queued: int | None = None
+    """How many items the review's queue holds."""
     reviewed: int | None = None
 
     @property
     def usable_s(self) -> float | None:
+        """The usable time, in seconds."""
         return None if self.usable is None else self.usable * self.length_s
 
     @property
     def waiting(self) -> int | None:
+        """How many items of the queue have no verdict."""
         return None if self.queued is None else self.queued - (self.reviewed or 0)
 
     @property
     def progress(self) -> float | None:
+        """The share of the queue that has a verdict, or None if the queue is empty."""
         return (self.reviewed or 0) / self.queued if self.queued else None
 
 
 @dataclass(frozen=True, eq=False)
 class DriveSummary:
+    """Everything that a study needs from one review."""
+
     metrics: DriveMetrics
     unreviewed: NDArray[np.void]
-    """The rows of the drive's queue that have no verdict, the most important first."""
+    """The queue's items with no verdict, as `QUEUE_ROW`, the most important first."""
     provenance: dict[str, Any]
 
     @classmethod
     def compute(cls, review: ReviewState) -> Job[Self]:
-        known: dict[str, Any] = {}
-        waiting = np.empty(0, QUEUE_ROW)
-        if review.signals.is_complete and review.model.provenance:  # Lost states have no origin.
+        """Summarise a review, first running any trained predictors that it uses."""
+        results: dict[str, Any] = {}
+        unreviewed = np.empty(0, QUEUE_ROW)
+        # If the stored eye states are lost, the model has no provenance.
+        if review.signals.is_complete and review.model.provenance:
             yield from review.compute_predictions()
             queue = ReviewQueue(review)
-            known = _count_microsleeps(review) | _find_peaks(review)
-            known |= {"queued": len(queue), "reviewed": queue.reviewed}
-            waiting = _pack_unreviewed(queue)
-        share = int(review.signals.analysed) / len(review.times)
-        basics = review.driver_id, review.duration_s, share, bool(review.up_to_date), review.notices
-        return cls(DriveMetrics(*basics, **known), waiting, build_provenance(review))
+            results = _count_microsleeps(review) | _find_peaks(review)
+            results |= {"queued": len(queue), "reviewed": queue.reviewed}
+            unreviewed = _pack_unreviewed(queue)
+        metrics = DriveMetrics(
+            driver_id=review.driver_id,
+            length_s=review.duration_s,
+            analysed=int(review.signals.analysed) / len(review.times),
+            up_to_date=bool(review.up_to_date),
+            notices=review.notices,
+            **results,
+        )
+        return cls(metrics, unreviewed, build_provenance(review))
 
 
 def _count_microsleeps(review: ReviewState) -> dict[str, Any]:
-    usable, found = review.usable_share, select_microsleeps(review.events)
-    if not (review.has_enough_usable_time or len(found)):
+    usable, microsleeps = review.usable_share, select_microsleeps(review.events)
+    if not (review.has_enough_usable_time or len(microsleeps)):
         return {"usable": usable}
-    confirmed = int(np.count_nonzero(found.status == EventStatus.CONFIRMED))
-    return {"usable": usable, "microsleeps": len(found), "confirmed": confirmed}
+    confirmed = int(np.count_nonzero(microsleeps.status == EventStatus.CONFIRMED))
+    return {"usable": usable, "microsleeps": len(microsleeps), "confirmed": confirmed}
 
 
 def _find_peaks(review: ReviewState) -> dict[str, Any]:
@@ -108,7 +129,7 @@ def _find_peaks(review: ReviewState) -> dict[str, Any]:
 def _pack_unreviewed(queue: ReviewQueue) -> NDArray[np.void]:
     items = queue.items
     rows = queue.rows[items.status[queue.rows] == UNREVIEWED]
-    waiting = np.empty(len(rows), QUEUE_ROW)
+    unreviewed = np.empty(len(rows), QUEUE_ROW)
     for name in QUEUE_ROW.names or ():
-        waiting[name] = getattr(items, name)[rows]
-    return waiting
+        unreviewed[name] = getattr(items, name)[rows]
+    return unreviewed

@@ -1,11 +1,11 @@
-"""Opening a recording or a review folder, as a job, because reading the frame times takes time."""
+"""Open a recording, a review or a study. These are jobs, because reading frame times is slow."""
 
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from ..review.blind import open_folder, prepare_blind_review
+from ..review.blind import prepare_blind_review
 from ..review.review import Review
 from ..review.state import ReviewState
 from ..review.storage.folder import (
@@ -31,11 +31,11 @@ OPENING = Progress("Opening", 0, 0)
 
 
 class ReviewFolderError(LidwatchError):
-    """The recording is fine, but its review folder cannot be made."""
+    """The recording can be read, but its review folder cannot be created."""
 
 
 class MissingRecordingError(LidwatchError):
-    """The review is fine, but its recording is not where it was looked for."""
+    """The review in `folder` can be read, but its recording cannot be found or used."""
 
     def __init__(self, cause: LidwatchError, folder: Path) -> None:
         super().__init__(str(cause))
@@ -43,13 +43,13 @@ class MissingRecordingError(LidwatchError):
 
 
 def close_opened(opened: OpenedReview | Study) -> None:
-    """Close what was opened when nobody is left to take it."""
+    """Close the result of an opening job that nobody will use."""
     if not isinstance(opened, Study):
         opened[0].close()
 
 
 def open_study_or_drive(job: Job[OpenedReview], study: Study) -> Job[OpenedReview | Study]:
-    """`job` opens the study's folder as a drive, if that is what it is."""
+    """Return `study` if its folder is a study; otherwise run `job` to open it as one drive."""
     return study if is_study(study.folder) else (yield from job)
 
 
@@ -60,9 +60,11 @@ def open_review(
     known: Sequence[RecentItem] = (),
     fps: float | None = None,
 ) -> Job[OpenedReview]:
-    """`spare` takes a review that cannot be made beside its recording.
+    """Open a recording, a table of signals or a review, and create the review if it is new.
 
-    A recording that has been moved away from one of the `known` reviews gets that review back.
+    A new review goes under `out` if that is given; else beside the recording or, if it cannot,
+    under `fallback`. A recording that was moved away from one of the `known` reviews gets that
+    review back.
     """
     if is_review(folder := path.parent if is_review_file(path) else path):
         return (yield from open_review_folder(folder))
@@ -78,51 +80,57 @@ def open_review(
         if out
         else _find_or_create_review(recording, fallback, known)
     )
-    with ExitStack() as unless_opened:
-        unless_opened.enter_context(review)
+    with ExitStack() as close_on_error:
+        close_on_error.enter_context(review)
         yield from _warm_caches(review, recording)
-        unless_opened.pop_all()
+        close_on_error.pop_all()
     return review, recording
 
 
 def open_review_folder(folder: Path, moved_to: Path | None = None) -> Job[OpenedReview]:
-    with ExitStack() as unless_opened:
-        review = unless_opened.enter_context(open_folder(folder))
-        if moved_to and is_frame_file(moved_to) and len(review.times) > 1:
-            moved_to = moved_to.parent  # A chooser of files cannot take the folder itself.
+    """Open an existing review and its recording, which is looked for at `moved_to` if given."""
+    with ExitStack() as close_on_error:
+        review = close_on_error.enter_context(Review.open(folder))
+        if moved_to and is_frame_file(moved_to) and len(review.state.times) > 1:
+            moved_to = moved_to.parent  # A file dialog cannot select the folder itself.
         try:
-            recording = yield from review.load_recording(moved_to, review.signals_folder)
+            recording = yield from review.state.load_recording(
+                moved_to, review.state.signals_folder
+            )
             review.relink(recording)
         except LidwatchError as error:
             raise MissingRecordingError(error, folder) from error
         yield from _warm_caches(review, recording)
-        unless_opened.pop_all()
+        close_on_error.pop_all()
     return review, recording
 
 
 def open_blind(folder: Path) -> Job[OpenedReview]:
-    with Review.open(folder, read_only=True) as first:
-        labels = prepare_blind_review(first)
-    return (yield from open_review_folder(labels))
+    """Open the blind second review of the review in `folder`, creating it if it is new."""
+    with Review.open(folder, read_only=True) as first_review:
+        blind_folder = prepare_blind_review(first_review.state)
+    return (yield from open_review_folder(blind_folder))
 
 
 def open_without_recording(folder: Path, *, must_edit: bool = False) -> Job[Review]:
-    """For whoever has the recording open already. `must_edit` refuses a read-only review."""
-    with ExitStack() as unless_opened:
-        review = unless_opened.enter_context(open_folder(folder))
+    """Open a review whose recording is open already. `must_edit` refuses a read-only one."""
+    with ExitStack() as close_on_error:
+        review = close_on_error.enter_context(Review.open(folder))
         if must_edit and review.read_only:
             raise LidwatchError(f"Still read-only: {review.read_only_reason}")
         yield from _warm_caches(review)
-        unless_opened.pop_all()
+        close_on_error.pop_all()
     return review
 
 
 def switch_to_blind(review: ReviewState) -> Job[Review]:
+    """Open the blind second review of an open review, without reading the recording again."""
     return (yield from open_without_recording(prepare_blind_review(review)))
 
 
 def generate_demo(folder: Path | None) -> Job[Path]:
-    # Imported on the job's thread: the drawing code would hold up every start of the window.
+    """Draw the synthetic demo drive, and return the path of its video."""
+    # Imported on the job's thread: the drawing code would slow every start of the window.
     from ..video.demo.drowsy_drive import make_demo
 
     return (yield from make_demo(folder))
@@ -130,39 +138,39 @@ def generate_demo(folder: Path | None) -> Job[Path]:
 
 def _warm_caches(review: Review, recording: Recording | None = None) -> Job[None]:
     if recording and not review.read_only:
-        cache_index(recording, review.signals_folder)
-    _ = review.signals.ear  # Worked out here, off the interface thread.
+        cache_index(recording, review.state.signals_folder)
+    _ = review.state.signals.ear  # Computed here, off the interface thread.
     yield OPENING
 
 
 def _find_or_create_review(
-    recording: Recording, spare: Path | None, known: Sequence[RecentItem]
+    recording: Recording, fallback: Path | None, known: Sequence[RecentItem]
 ) -> Review:
     if is_review(review_folder(recording.path)):
         return _open_or_create_review(recording, None)
-    if spare and is_review(review_folder(recording.path, spare)):
-        return _open_or_create_review(recording, spare)
+    if fallback and is_review(review_folder(recording.path, fallback)):
+        return _open_or_create_review(recording, fallback)
     for recent in known:
         if recent.fingerprint == recording.fingerprint and is_recording_missing(recent.main_folder):
-            with ExitStack() as unless_linked:
-                review = unless_linked.enter_context(open_folder(Path(recent.folder)))
+            with ExitStack() as close_on_error:
+                review = close_on_error.enter_context(Review.open(Path(recent.folder)))
                 review.relink(recording)
-                unless_linked.pop_all()
+                close_on_error.pop_all()
             return review
     try:
         return _open_or_create_review(recording, None)
     except ReviewFolderError:
-        # A place that is away, such as an unplugged disk, is not made anew.
-        if not (spare and os.path.isdir(spare)):  # noqa: PTH112 (never raises)
+        # A fallback that is absent, such as an unplugged disk, must not be created.
+        if not (fallback and os.path.isdir(fallback)):  # noqa: PTH112 (never raises)
             raise
-        return _open_or_create_review(recording, spare)
+        return _open_or_create_review(recording, fallback)
 
 
 def _open_or_create_review(recording: Recording, out: Path | None) -> Review:
     try:
         return Review.for_recording(recording, out)
     except LidwatchError as error:
-        # A review that is there but will not open must not be quietly replaced by another.
+        # A review that exists but will not open must not be silently replaced by another.
         if is_review(review_folder(recording.path, out)):
             raise
         # The cause is the same message without the advice for the command line.

@@ -1,4 +1,4 @@
-"""A review or a study that was open lately, and whether it would still open."""
+"""An entry in the list of recently opened reviews and studies."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,28 +11,30 @@ from ..utils.errors import LidwatchError
 
 @dataclass(frozen=True)
 class RecentItem:
+    """A recently opened review or study. The field names are stored in the preferences."""
+
     folder: str
     name: str
     fingerprint: str
-    """Empty for a study."""
+    """The recording's fingerprint, or "" for a study."""
     summary: str
     last_open: str
 
     @property
     def main_folder(self) -> Path:
-        """Blind labels lie inside the review that knows where the recording is."""
+        """The folder that knows where the recording is: for a blind review, the one around it."""
         folder = Path(self.folder)
         return folder.parent if is_blind_folder(folder) else folder
 
     def find_problem(self) -> str:
-        """Why it will not open as it is, if so. A lost share can make this wait a long time."""
+        """Return why it would not open, or "". This can block for long on a lost network share."""
         folder = self.main_folder
         try:
             if not self.fingerprint:
                 return "" if folder.is_dir() else "Folder not found"
-            about = ReviewLog(folder).recording_info()
-            if about is None:
+            info = ReviewLog(folder).recording_info()
+            if info is None:
                 return "Review not found"
-            return "" if locate_recording(folder, about).exists() else "Recording has moved"
+            return "" if locate_recording(folder, info).exists() else "Recording has moved"
         except (LidwatchError, OSError):
             return "Review cannot be read"

@@ -1,4 +1,4 @@
-"""A folder as a study: every recording and review in it, paired, with figures that hold."""
+"""Find the recordings and reviews under a folder, and pair them up as the drives of a study."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,9 +28,10 @@ READING_TASK = "Reading the reviews"
 
 
 class Study:
-    """Reviews are looked for under `out` if it is given, and else beside their recordings.
+    """A folder of drives.
 
-    `spares` are further places, which took reviews that could not be made beside a recording.
+    Reviews are looked for under `out` if it is given. Otherwise they are looked for beside their
+    recordings and in `fallbacks`, the folders for reviews that could not be created there.
     """
 
     def __init__(
@@ -39,7 +40,7 @@ class Study:
         self.folder = real_path(folder)
         self.out = out and real_path(out)
         self._review_roots = [self.out] if self.out else [self.folder, *map(real_path, fallbacks)]
-        # In memory too, so that a study on a read-only disk is worked out only once.
+        # Also cached in memory, so that a study on a read-only disk is summarised only once.
         self._cache: dict[Path, CachedSummary] = {}
         self._probed: dict[Path, tuple[Signature | None, str]] = {}
 
@@ -48,28 +49,28 @@ class Study:
         return self.folder.name or str(self.folder)
 
     def build_provenance(self, drives: list[dict[str, Any]]) -> dict[str, Any]:
-        """What goes beside a table of all the drives."""
+        """Return the provenance of an export of the study, given that of each drive."""
         return {"lidwatch": version("lidwatch"), "study": self.name, "drives": drives}
 
     def list_drives(self) -> Job[list[Drive]]:
-        """Quick: a drive whose summary does not hold is `pending`, and has no figures."""
+        """List the drives quickly, by name. One with no valid cached summary is left `pending`."""
         trust_host_of(self.folder)
         found = yield from find_recordings(self.folder)
-        # Resolving a path costs a look at each folder in it, and these share their folders.
+        # Resolving a path reads each folder in it, and most recordings share their folders.
         real_folder = cache(real_path)
-        reals = {
+        real_paths = {
             path: real_path(path) if path.is_symlink() else real_folder(path.parent) / path.name
             for path in found
         }
-        recordings = {real: path for path, real in reals.items()}
-        # `claimed` are the recordings that a review stands for, which need no row of their own.
+        recordings = {real: path for path, real in real_paths.items()}
+        # `claimed` holds the recordings that have a review, and so need no row of their own.
         drives, claimed = [], set()
         for folder in dict.fromkeys(_find_reviews(self._review_roots)):
             yield Progress(READING_TASK, len(drives), 0)
             if not (drive := self._drive_from_review(folder)):
                 continue
-            real = reals.get(drive.recording) or real_path(drive.recording)
-            if drive.recording in reals:
+            real = real_paths.get(drive.recording) or real_path(drive.recording)
+            if drive.recording in real_paths:
                 drives.append(drive)
             elif real in recordings:
                 drives.append(replace(drive, name=self._relative_name(recordings[real])))
@@ -86,14 +87,14 @@ class Study:
         return sorted(drives, key=lambda drive: natural_key(drive.name))
 
     def read_drive(self, drive: Drive, save: bool = True) -> Job[Drive]:
-        """Work out a pending drive. With `keep`, its summary is left in the review."""
+        """Read a pending drive. With `save`, its summary is cached in the review's folder."""
         drive = replace(drive, pending=False)
         try:
             if drive.review:
-                self._cache[drive.review] = kept = yield from CachedSummary.compute(drive.review)
+                self._cache[drive.review] = cached = yield from CachedSummary.compute(drive.review)
                 if save:
-                    kept.save(drive.review)
-                return with_recorded_failure(replace(drive, kept=kept), self.out)
+                    cached.save(drive.review)
+                return with_recorded_failure(replace(drive, cached=cached), self.out)
             self._probed[drive.recording] = stat_signature(drive.recording), ""
             if not is_several_files(drive.recording):
                 open_container(drive.recording)[0].close()
@@ -104,44 +105,44 @@ class Study:
         return with_recorded_failure(drive, self.out)
 
     def read_drives(self, save: bool = True) -> Job[list[Drive]]:
-        """All of them, with none pending."""
+        """List the drives, and read each one that is pending."""
         drives = yield from self.list_drives()
         pending = [row for row, drive in enumerate(drives) if drive.pending]
         for done, row in enumerate(pending):
             yield Progress(READING_TASK, done, len(pending))
             drives[row] = yield from self.read_drive(drives[row], save)
-        # Footage that turns out to have replaced a review's is a drive of its own.
-        if any((kept := drives[row].cached) and kept.replaced for row in pending):
+        # A recording that turns out to have replaced a review's is a drive of its own.
+        if any((cached := drives[row].cached) and cached.replaced for row in pending):
             return (yield from self.read_drives(save))
         return drives
 
     def _drive_from_review(self, folder: Path) -> Drive | None:
-        with suppress(LidwatchError):  # The log is asked again below, and says it better.
-            for kept in self._iter_cached(folder):
-                recording = locate_recording(folder, kept.about, resolved=True)
-                if kept.is_valid(folder, recording):
-                    self._cache[folder] = kept
-                    return Drive(self._relative_name(recording), recording, folder, kept)
+        with suppress(LidwatchError):  # Reading the log below gives a better message.
+            for cached in self._iter_cached(folder):
+                recording = locate_recording(folder, cached.recording_info, resolved=True)
+                if cached.is_valid(folder, recording):
+                    self._cache[folder] = cached
+                    return Drive(self._relative_name(recording), recording, folder, cached)
         try:
             with wrap_os_error(folder, "read the review"):
-                about = ReviewLog(folder).recording_info()
+                info = ReviewLog(folder).recording_info()
         except LidwatchError as error:
             beside = folder.with_name(folder.name.removesuffix(REVIEW_SUFFIX))
             return Drive(self._relative_name(beside), beside, folder, failure=str(error))
-        if about is None:
+        if info is None:
             return None
-        recording = locate_recording(folder, about)
+        recording = locate_recording(folder, info)
         return Drive(self._relative_name(recording), recording, folder, pending=True)
 
     def _iter_cached(self, folder: Path) -> Iterator[CachedSummary]:
-        if kept := self._cache.get(folder):
-            yield kept
-        if kept := CachedSummary.load(folder):
-            yield kept
+        if cached := self._cache.get(folder):
+            yield cached
+        if cached := CachedSummary.load(folder):
+            yield cached
 
     def _drive_from_recording(self, recording: Path) -> Drive:
-        state, failure = self._probed.get(recording, ([], ""))
-        if state == stat_signature(recording):
+        signature, failure = self._probed.get(recording, ([], ""))
+        if signature == stat_signature(recording):
             return Drive(self._relative_name(recording), recording, failure=failure)
         return Drive(self._relative_name(recording), recording, pending=True)
 
@@ -153,7 +154,10 @@ class Study:
 def set_driver_ids(
     study: Study, drives: Sequence[Drive], driver_id: str, who: str
 ) -> Job[list[str]]:
-    """A recording with no review gets one, to hold the id. Returns why any were left out."""
+    """Set the driver id of several drives, and return the errors of those that failed.
+
+    A recording with no review gets one, to hold the id.
+    """
     failures = []
     for done, drive in enumerate(drives):
         yield Progress("Setting the driver id", done, len(drives))
@@ -171,22 +175,22 @@ def set_driver_ids(
     return failures
 
 
-def _find_reviews(places: Iterable[Path]) -> Iterator[Path]:
-    waiting, seen = list(places), set()
-    while waiting:
-        if (place := waiting.pop()) in seen:
+def _find_reviews(roots: Iterable[Path]) -> Iterator[Path]:
+    to_visit, seen = list(roots), set()
+    while to_visit:
+        if (parent := to_visit.pop()) in seen:
             continue
-        seen.add(place)
+        seen.add(parent)
         try:
-            with os.scandir(place) as entries:
-                inner = [
+            with os.scandir(parent) as entries:
+                subfolders = [
                     e for e in entries if e.is_dir() and not e.name.startswith(HIDDEN_PREFIXES)
                 ]
         except OSError:
-            continue  # The search for recordings lists it, as a failure.
-        for entry in inner:
+            continue  # The search for recordings reports it as a failure.
+        for entry in subfolders:
             path = real_path(Path(entry.path)) if entry.is_symlink() else Path(entry.path)
             if is_review(path):
                 yield path
-            elif is_study(path) and not place.is_relative_to(path):
-                waiting.append(path)
+            elif is_study(path) and not parent.is_relative_to(path):
+                to_visit.append(path)

@@ -1,6 +1,6 @@
-"""summary.json.gz: a review's digest, with the state of everything that it was worked out from.
+"""Cache a review's summary in summary.json.gz, with signatures of the files behind it.
 
-It only saves time. One that is missing, damaged, out of date or cannot be written is passed over.
+The cache only saves time. If it is missing, damaged, outdated or unwritable, it is ignored.
 """
 
 import base64
@@ -19,7 +19,9 @@ import numpy as np
 
 from ..eyes.store import STATES_FILE
 from ..review.model_store import ModelStore
+from ..review.queue.items import ITEM_KINDS
 from ..review.review import Review
+from ..review.state import ReviewState
 from ..review.storage.folder import locate_recording
 from ..review.storage.log import LOG_FILE, RecordingInfo, ReviewLog
 from ..signals.store import SIGNALS_FILE
@@ -27,60 +29,87 @@ from ..sleepiness import ors
 from ..utils.errors import MALFORMED, LidwatchError
 from ..utils.files import atomic_write, is_irregular
 from ..utils.jobs import Job, finish
-from ..video.recording import fingerprint_file
 from ..video.sources.kinds import is_several_files
+from ..video.sources.video_file import fingerprint_file
 from .metrics import QUEUE_ROW, DriveMetrics, DriveSummary
 
 SUMMARY_FILE = "summary.json.gz"
-FORMAT_VERSION = 1
-"""Raise it when a figure or the queue comes to be worked out in another way."""
+FORMAT_VERSION = 2
+"""Raise it when a metric or the queue is computed differently, to outdate every cache."""
 MAX_BYTES = 8_000_000
-"""Unpacked. It is room for a queue of well over 100,000 items."""
+"""The limit after decompression, which is room for well over 100,000 queue items."""
 READ_ERRORS = OSError, EOFError, zlib.error, *MALFORMED
 
 Signature = list[Any]
+"""Values that change whenever a file does."""
 
 
 @dataclass(frozen=True, eq=False)
 class CachedSummary:
+    """A review's summary, with what is needed to tell whether it is still valid."""
+
     summary: DriveSummary
-    about: RecordingInfo
+    recording_info: RecordingInfo
     files: Signature
+    """The signature of the review's own files."""
     models: Signature | None
-    """None if the review uses no trained predictor."""
+    """The signature of the model store, or None if the review uses no trained predictor."""
     footage: Signature | None
-    """None if the recording was not there."""
+    """The signature of the recording, or None if it was missing."""
     replaced: bool
-    """Other footage is now where the recording was."""
+    """Whether a different recording is now at the recording's path."""
 
     @classmethod
     def compute(cls, folder: Path) -> Job[Self]:
-        # The states are taken first: a change made meanwhile then outdates the result.
+        """Open the review in `folder` read-only, and summarise it."""
+        # The signatures are taken first, so that a change made meanwhile outdates the result.
         files, models = _files_signature(folder), _models_signature()
         with Review.open(folder, read_only=True) as review:
-            return (yield from cls.from_review(review, files, models))
+            return (yield from cls.from_review(review.state, files, models))
+
+    @classmethod
+    def from_review(cls, review: ReviewState, files: Signature, models: Signature) -> Job[Self]:
+        """Summarise a review, given the signatures from when it was read."""
+        info = review.recording_info
+        path = locate_recording(review.folder, info)
+        footage, replaced = stat_signature(path), False
+        if footage and info.has_video and not is_several_files(path):
+            with suppress(LidwatchError):
+                replaced = fingerprint_file(path) != info.fingerprint
+        summary = yield from DriveSummary.compute(review)
+        return cls(summary, info, files, models if review.predictions else None, footage, replaced)
 
     @classmethod
     def load(cls, folder: Path) -> Self | None:
+        """Read a review's cache, or return None if it cannot be. Check it with `is_valid`."""
         if is_irregular(path := folder / SUMMARY_FILE):
             return None
         with suppress(*READ_ERRORS), gzip.open(path) as file:
             stored = json.loads(file.read(MAX_BYTES))
-            waiting = np.frombuffer(base64.b64decode(stored["waiting"]), QUEUE_ROW)
-            digest = DriveSummary(DriveMetrics(**stored["figures"]), waiting, stored["origin"])
-            states = (stored[name] for name in ("files", "models", "footage", "replaced"))
-            return cls(digest, RecordingInfo.from_json(stored["about"]), *states)
+            unreviewed = np.frombuffer(base64.b64decode(stored["waiting"]), QUEUE_ROW)
+            return cls(
+                DriveSummary(DriveMetrics(**stored["figures"]), unreviewed, stored["origin"]),
+                RecordingInfo.from_json(stored["about"]),
+                stored["files"],
+                stored["models"],
+                stored["footage"],
+                stored["replaced"],
+            )
         return None
 
     def save(self, folder: Path) -> None:
-        stored = vars(self) | {
-            "about": asdict(self.about),
+        """Write the cache into a review's folder, if that is possible."""
+        stored = {
             "figures": asdict(self.summary.metrics),
             "waiting": base64.b64encode(self.summary.unreviewed.tobytes()).decode(),
             "origin": self.summary.provenance,
+            "about": asdict(self.recording_info),
+            "files": self.files,
+            "models": self.models,
+            "footage": self.footage,
+            "replaced": self.replaced,
         }
-        del stored["digest"]
-        # A review that has just been deleted must not be made anew to hold this.
+        # A review that has just been deleted must not be created again to hold this.
         with (
             suppress(LidwatchError),
             atomic_write(folder / SUMMARY_FILE, make_folder=False) as draft,
@@ -88,36 +117,34 @@ class CachedSummary:
             draft.write_bytes(gzip.compress(json.dumps(stored).encode()))
 
     def is_valid(self, folder: Path, recording: Path) -> bool:
+        """Return whether the review, the recording and the models are all unchanged."""
         return (
             self.files == _files_signature(folder)
             and self.footage == stat_signature(recording)
             and (self.models is None or self.models == _models_signature())
         )
 
-    @classmethod
-    def from_review(cls, review: Review, files: Signature, models: Signature) -> Job[Self]:
-        about, path = review.about, locate_recording(review.folder, review.about)
-        footage, replaced = stat_signature(path), False
-        if footage and about.has_video and not is_several_files(path):
-            with suppress(LidwatchError):
-                replaced = fingerprint_file(path) != about.fingerprint
-        digest = yield from DriveSummary.compute(review)
-        return cls(digest, about, files, models if review.predictions else None, footage, replaced)
-
 
 def update_summary_cache(review: Review) -> None:
-    """For a review that is open for editing, and so cannot have been changed by anyone else."""
-    folder, kept = review.folder, CachedSummary.load(review.folder)
+    """Bring the cache of an open review up to date.
+
+    A read-only review is skipped, because another program may have changed it since it was read.
+    """
+    if review.read_only:
+        return
+    folder, state = review.folder, review.state
+    cached = CachedSummary.load(folder)
     with suppress(LidwatchError):
-        holds = kept and kept.is_valid(folder, locate_recording(folder, review.about))
-        if not (holds or review.read_only):
-            finish(
-                CachedSummary.from_review(review, _files_signature(folder), _models_signature())
-            ).save(folder)
+        if not (cached and cached.is_valid(folder, locate_recording(folder, state.recording_info))):
+            job = CachedSummary.from_review(state, _files_signature(folder), _models_signature())
+            finish(job).save(folder)
 
 
 def stat_signature(path: Path | str) -> Signature | None:
-    """Results are replaced and never rewritten, so the file's number tells where a clock cannot."""
+    """Return a file's size, mtime and inode, or None if it cannot be read.
+
+    The inode detects a replaced file when the mtime is too coarse.
+    """
     try:
         status = os.stat(path)  # noqa: PTH116 (several thousand calls as a study opens)
     except OSError:
@@ -126,16 +153,20 @@ def stat_signature(path: Path | str) -> Signature | None:
 
 
 def _files_signature(folder: Path) -> Signature:
-    """With the log's end, as an edit may change neither its size nor, on some disks, its time."""
-    marks = [
+    """Return the signature of a review's files, and of the code that summarises them.
+
+    It includes the log's last entry, as an edit may change neither the log's size nor its mtime.
+    """
+    signatures = [
         stat_signature(f"{folder}{os.sep}{name}") for name in (LOG_FILE, SIGNALS_FILE, STATES_FILE)
     ]
     return [
         FORMAT_VERSION,
         _lidwatch_version(),
         ors.VERSION,
+        list(ITEM_KINDS),  # The cached queue holds indices into this.
         ReviewLog(folder).last_entry(),
-        *marks,
+        *signatures,
     ]
 
 

@@ -1,4 +1,4 @@
-"""One table for a whole study, with a row for each drive, as CSV or XLSX."""
+"""Export a study as one table with a row for each drive, as CSV or XLSX."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,7 +19,6 @@ from .drive_list import get_metric
 from .study import Study
 
 SUFFIXES = ".csv", ".xlsx"
-# The field of `Figures` behind each column of numbers, and its decimals.
 NUMERIC_COLUMNS = {
     "length_s": ("length_s", 3),
     "usable_s": ("usable_s", 3),
@@ -35,9 +34,11 @@ NUMERIC_COLUMNS = {
     "queue_items": ("queued", 0),
     "queue_reviewed": ("reviewed", 0),
 }
+"""For each column of numbers, the attribute of `DriveMetrics` and the decimals to keep."""
 
 
 def plan_summary_table(study: Study, drives: Sequence[Drive], path: Path) -> PlannedExport:
+    """Check `path` and return the export of the table, not yet started."""
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise LidwatchError(f"{path}: the name must end in {' or '.join(SUFFIXES)}")
@@ -49,42 +50,45 @@ def plan_summary_table(study: Study, drives: Sequence[Drive], path: Path) -> Pla
             source = drive.review and target.exists() and TableSource.load(drive.review)
             if drive.review and source:
                 refuse_to_overwrite_recording(source.table_of(drive.review), target)
-    return PlannedExport(paths, _write(study, drives, path))
+    return PlannedExport(paths, _write_summary_table(study, drives, path))
 
 
-def _write(study: Study, drives: Sequence[Drive], path: Path) -> Job[None]:
+def _write_summary_table(study: Study, drives: Sequence[Drive], path: Path) -> Job[None]:
     yield Progress(f"Writing {path.name}", 0, 1)
     columns = _build_columns(drives)
-    origins = [
+    provenances = [
         {"row": drive.name, **drive.cached.summary.provenance} for drive in drives if drive.cached
     ]
     if path.suffix.lower() == ".csv":
-        write_table(path, list(columns), format_rows(columns), study.build_provenance(origins))
+        write_table(path, list(columns), format_rows(columns), study.build_provenance(provenances))
     else:
-        yield from write_sheets(path, {"summary": columns, "origin": _tabulate_provenance(origins)})
+        yield from write_sheets(
+            path, {"summary": columns, "origin": _tabulate_provenance(provenances)}
+        )
 
 
 def _build_columns(drives: Sequence[Drive]) -> ExportColumns:
-    def of_figures(field: str) -> list[Any]:
+    def collect(field: str) -> list[Any]:
         return [get_metric(drive, field) for drive in drives]
 
     return {
         "recording": make_text_column([drive.name for drive in drives]),
-        "driver_id": make_text_column(of_figures("driver_id")),
+        "driver_id": make_text_column(collect("driver_id")),
         "status": make_text_column([drive.stage.value for drive in drives]),
         **{
-            name: ExportColumn(np.array(of_figures(field), np.float64), decimals)
+            name: ExportColumn(np.array(collect(field), np.float64), decimals)
             for name, (field, decimals) in NUMERIC_COLUMNS.items()
         },
-        "ors_by": make_text_column(of_figures("ors_by")),
+        "ors_by": make_text_column(collect("ors_by")),
         "synthetic": make_text_column(
-            [d.cached and str(d.cached.about.synthetic).lower() for d in drives]
+            [d.cached and str(d.cached.recording_info.synthetic).lower() for d in drives]
         ),
         "notices": make_text_column([" ".join(drive.notices) for drive in drives]),
     }
 
 
-def _tabulate_provenance(origins: Sequence[dict[str, Any]]) -> ExportColumns:
-    rows = [dict(flatten_provenance(origin)) for origin in origins]
+def _tabulate_provenance(provenances: Sequence[dict[str, Any]]) -> ExportColumns:
+    """Return the drives' provenance as a table, with a column for each key."""
+    rows = [dict(flatten_provenance(provenance)) for provenance in provenances]
     items = dict.fromkeys(["row", *(item for row in rows for item in row)])
     return {item: make_text_column([row.get(item) for row in rows]) for item in items}

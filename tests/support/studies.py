@@ -6,7 +6,7 @@ from support.reviews import model_of
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.store import StoredSignals
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 FPS = 10
 
@@ -22,7 +22,7 @@ def analysed_drive(path, states, out=None, driver_id=""):
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists():
         numbered_video(path, len(states), fps=FPS)
-    recording, model = load_video(path), model_of(states, origin={"made": "up"})
+    recording, model = load_video(path), model_of(states, provenance={"made": "up"})
     table = StoredSignals.empty(recording.times, {})
     table.analysed = len(states)
     table.columns["ear_per_eye"][:] = 0.3
@@ -36,10 +36,10 @@ def analysed_drive(path, states, out=None, driver_id=""):
 
 
 def make_study(folder):
-    """Microsleeps of 3 and 1.2 s in a, of 2 s in b, and an unseen stretch in b; none in calm."""
+    """Fill a folder: microsleeps of 3 and 1.2 s in a, one of 2 s and a gap in b, none in calm."""
     analysed_drive(folder / "a.mp4", closures((100, 30), (300, 12)), driver_id="=D1")
-    unseen = closures((200, 20), frames=360) + "?" * 30 + "." * 20
-    analysed_drive(folder / "night" / "b.mp4", unseen, driver_id="D2")
+    with_gap = closures((200, 20), frames=360) + "?" * 30 + "." * 20
+    analysed_drive(folder / "night" / "b.mp4", with_gap, driver_id="D2")
     analysed_drive(folder / "calm.mp4", closures(frames=420))
     analysed_drive(folder / "dark.mp4", "?" * 10)
     numbered_video(folder / "new.mp4", 6, fps=FPS)

@@ -53,7 +53,7 @@ def table(path):
         return list(csv.DictReader(file))
 
 
-def test_every_recording_has_a_row_and_no_figure_is_made_up(folder):
+def test_every_recording_has_a_row_and_no_value_is_made_up(folder):
     (folder / "calm.mp4").unlink()
     found = drives(folder)
     assert {name: drive.stage for name, drive in found.items()} == {
@@ -69,30 +69,30 @@ def test_every_recording_has_a_row_and_no_figure_is_made_up(folder):
     assert (a.length_s, a.usable_s) == pytest.approx((40, 40))
     assert a.peak_perclos == pytest.approx(100 * 4.2 / 40)
     with Review.open(folder / "a.mp4.lidwatch") as review:
-        assert a.peak_ors == np.nanmax(review.ors(np.arange(400)))
+        assert a.peak_ors == np.nanmax(review.state.ors(np.arange(400)))
     assert (calm.microsleeps, calm.peak_perclos) == (0, 0)
     assert (dark.usable, dark.microsleeps, dark.peak_perclos, dark.peak_ors) == (0, *[None] * 3)
 
 
 def reject_one(review):
-    review.reject([review.events.at(100)])
+    review.reject([review.state.events.at(100)])
 
 
 def redefine(review):
-    review.set_definitions(replace(review.definitions, microsleep_ms=2000))
+    review.set_definitions(replace(review.state.definitions, microsleep_ms=2000))
 
 
 def rerun(review):
-    save_states(review.folder, model_of(closures((100, 30)), origin={"made": "up"}))
+    save_states(review.folder, model_of(closures((100, 30)), provenance={"made": "up"}))
 
 
 @pytest.mark.parametrize("change", [reject_one, redefine, rerun, lambda it: it.trim(200)])
 def test_a_change_outdates_the_summary_even_where_the_clock_does_not_move(folder, change):
-    study, kept = Study(folder), folder / "a.mp4.lidwatch"
+    study, review_folder = Study(folder), folder / "a.mp4.lidwatch"
     assert finish(study.read_drives())[0].metrics.microsleeps == 2
     assert pending(folder) == []
-    before = {path: path.stat() for path in kept.iterdir()}
-    with Review.open(kept) as review:
+    before = {path: path.stat() for path in review_folder.iterdir()}
+    with Review.open(review_folder) as review:
         change(review)
     for path, status in before.items():
         if path.exists():
@@ -100,6 +100,19 @@ def test_a_change_outdates_the_summary_even_where_the_clock_does_not_move(folder
     assert pending(folder) == ["a.mp4"]
     assert finish(study.list_drives())[0].metrics is None
     assert finish(study.read_drives())[0].metrics.microsleeps == 1
+
+
+def test_a_summary_of_format_1_is_computed_again(folder):
+    """Its queue has other codes for the families of events."""
+    before = drives(folder)["night/b.mp4"]
+    path = before.review / SUMMARY_FILE
+    stored = json.loads(gzip.decompress(path.read_bytes()))
+    _, lidwatch_version, ors_version, _kinds, *files = stored["files"]
+    stored["files"] = [1, lidwatch_version, ors_version, *files]
+    path.write_bytes(gzip.compress(json.dumps(stored).encode()))
+    assert pending(folder) == ["night/b.mp4"]
+    assert drives(folder)["night/b.mp4"].metrics == before.metrics
+    assert pending(folder) == []
 
 
 def test_a_damaged_or_unwritable_summary_costs_only_time(folder):
@@ -117,7 +130,7 @@ def test_a_damaged_or_unwritable_summary_costs_only_time(folder):
     assert not finish(study.list_drives())[0].pending
 
 
-def test_a_crafted_summary_is_passed_over(folder):
+def test_a_crafted_summary_is_ignored(folder):
     review = drives(folder)["a.mp4"].review
     stored = json.loads(gzip.decompress((review / SUMMARY_FILE).read_bytes()))
     stored["about"]["path"] = 5
@@ -164,16 +177,16 @@ def test_reviews_under_out_are_paired_and_those_of_other_studies_left_out(folder
 def test_sorting_filtering_and_totals(folder):
     found = list(drives(folder).values())
 
-    def names(**view):
+    def names(**options):
         return [
             drive.name.removesuffix(".mp4")
-            for drive in DriveListOptions(**view).filter_and_sort(found)
+            for drive in DriveListOptions(**options).filter_and_sort(found)
         ]
 
     assert names(sort="microsleeps", descending=True)[:3] == ["a", "night/b", "calm"]
     assert names(sort="microsleeps")[:3] == ["calm", "night/b", "a"]
-    assert names(words="d2") == ["night/b"]
-    assert names(words="d2", blind=True) == []
+    assert names(search="d2") == ["night/b"]
+    assert names(search="d2", blind=True) == []
     assert names(show=DriveFilter.UNANALYSED) == ["broken", "new"]
     totals = StudyTotals.from_drives(found)
     assert (totals.microsleeps, totals.drivers, totals.analysed) == (3, 2, 4)
@@ -181,8 +194,8 @@ def test_sorting_filtering_and_totals(folder):
 
 
 def test_the_queue_takes_every_drives_microsleeps_first_and_a_drive_at_a_time(folder):
-    rounds = StudyQueue(list(drives(folder).values()))
-    rows = [(rounds.get_drive(row).name, item["first"]) for row, item in enumerate(rounds.items)]
+    queue = StudyQueue(list(drives(folder).values()))
+    rows = [(queue.get_drive(row).name, item["first"]) for row, item in enumerate(queue.items)]
     assert rows == [("a.mp4", 100), ("a.mp4", 300), ("night/b.mp4", 200), ("night/b.mp4", 360)]
 
 
@@ -208,9 +221,9 @@ def test_the_summary_as_csv_and_workbook(folder, tmp_path):
     assert [rows[name]["microsleeps"] for name in ("calm.mp4", "dark.mp4")] == ["0", ""]
     assert {cell for cell in new.values() if cell} == {"new.mp4", "not analysed"}
     assert "not a video" in rows["broken.mp4"]["notices"]
-    origin = json.loads((tmp_path / "all.csv.origin.json").read_text(encoding="utf-8"))
-    assert [each["row"] for each in origin["drives"]][::3] == ["a.mp4", "night/b.mp4"]
-    assert origin["drives"][0]["definitions"]["perclos_window_s"] == 60
+    provenance = json.loads((tmp_path / "all.csv.origin.json").read_text(encoding="utf-8"))
+    assert [each["row"] for each in provenance["drives"]][::3] == ["a.mp4", "night/b.mp4"]
+    assert provenance["drives"][0]["definitions"]["perclos_window_s"] == 60
 
     sheets = openpyxl.load_workbook(book)
     header, *cells = sheets["summary"].values
