@@ -1,4 +1,4 @@
-"""The main job from end to end. tests/test_no_network.py runs it in a process that it watches."""
+"""The main job from end to end. test_no_network.py runs it in a process that it watches."""
 
 from click.testing import CliRunner
 from support.drives import render_video

@@ -1,3 +1,5 @@
+"""What the user sees, and what is logged, when an exception is not caught."""
+
 import subprocess
 import sys
 import threading

@@ -26,7 +26,7 @@ from lidwatch.gui.app.command_table import COMMANDS
 from lidwatch.gui.timeline.lane_table import LANE_TOGGLES
 from lidwatch.gui.widgets.preferences import write_preference
 
-EFFECT_TIMEOUT_MS = 4_000
+EFFECT_TIMEOUT_MS = 30_000
 
 
 class Effect(NamedTuple):
@@ -361,8 +361,8 @@ EFFECTS = {
     "clear_fully_open": effect(
         "review.state.settings.fully_open", (), settings(fully_open=((4, 6),))
     ),
-    "previous_change": effect(change_at_playhead, 0, rerun_with_changes, *["Shift+Down"] * 2),
-    "next_change": effect(change_at_playhead, 1, rerun_with_changes, "Shift+Down"),
+    "previous_change": effect(change_at_playhead, 0, rerun_with_changes, 0, *["Shift+Down"] * 2),
+    "next_change": effect(change_at_playhead, 1, rerun_with_changes, 0, "Shift+Down"),
     "go_back": effect(events, [], rerun_with_changes),
     "cancel": effect("navigator.jobs", [], start_endless_job),
     "train": opens("Train a model on my drivers"),

@@ -1,3 +1,5 @@
+"""Opening recordings and the demo, and what is shown when that fails."""
+
 import sys
 
 import pytest

@@ -1,3 +1,5 @@
+"""One drive from opening to export, with real analysis and real keys."""
+
 import csv
 
 import pytest
@@ -16,6 +18,7 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.slow
 def test_analyse_watch_correct_rerun_export_and_reopen(analyst, tmp_path):
     path = tmp_path / "drive.mp4"
     finish(render_drive(DRIVE, path, DRIVE.times(20)))

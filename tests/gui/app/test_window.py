@@ -1,3 +1,5 @@
+"""The main window: recent reviews, file drops, moved recordings and the saved layout."""
+
 import shutil
 import threading
 import time
@@ -19,7 +21,7 @@ from lidwatch.gui.widgets.preferences import read_preference, write_preference
 
 
 def drop(analyst, *urls):
-    """Whether the window took it."""
+    """Drop files on the window, and return whether it accepted them."""
     data = QMimeData()
     data.setUrls([url if isinstance(url, QUrl) else QUrl.fromLocalFile(url) for url in urls])
     either = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
@@ -40,7 +42,7 @@ def answer(analyst, path):
 
 @pytest.fixture
 def moved(reviewing, analysed_video):
-    """Where the recording of a closed review, with one correction, has gone."""
+    """Move the recording of a closed review that has one correction, and return its new path."""
     reviewing.press("2", "Ctrl+W")
     (analysed_video.parent / "archive").mkdir()
     return analysed_video.rename(analysed_video.parent / "archive" / "renamed.mp4")
@@ -63,7 +65,9 @@ def test_a_missing_review_is_marked_off_the_interface_thread_and_can_be_forgotte
 ):
     threads, look = [], RecentItem.find_problem
     monkeypatch.setattr(
-        RecentItem, "trouble", lambda it: threads.append(threading.current_thread()) or look(it)
+        RecentItem,
+        "find_problem",
+        lambda it: threads.append(threading.current_thread()) or look(it),
     )
     folder, recent = reviewing.review.folder, reviewing.navigator.start_page.recent
     reviewing.navigator.close_review()

@@ -1,3 +1,5 @@
+"""A study in the window: its table, its queue across drives, analyses and exports."""
+
 import shutil
 import time
 
@@ -58,7 +60,7 @@ def select(analyst, *names):
 
 
 def at(analyst, name, frame):
-    """Waits until the queue has brought this up."""
+    """Wait until the queue has opened a drive, then check its name and frame."""
     window = analyst.window
     analyst.wait(
         lambda: window.navigator.has_review and not window.navigator.study_session.queue.moving
@@ -104,6 +106,7 @@ def test_a_drive_is_opened_edited_and_never_shown_with_its_old_metrics(studying)
     read(studying)
 
 
+@pytest.mark.slow
 def test_one_queue_moves_from_drive_to_drive_with_reasons_and_undo(studying, folder):
     a = folder / "a.mp4.lidwatch"
     studying.press("N")
@@ -134,6 +137,21 @@ def test_one_queue_moves_from_drive_to_drive_with_reasons_and_undo(studying, fol
     assert rows(studying)["night/b.mp4"]["progress"] == "2 of 2"
 
 
+def test_a_reason_that_cannot_be_saved_in_the_drive_before_is_reported(studying, folder):
+    studying.press("N")
+    at(studying, "a.mp4", 100)
+    studying.press("C")
+    at(studying, "a.mp4", 300)
+    studying.press("X")
+    at(studying, "b.mp4", 200)
+    with Review.open(folder / "a.mp4.lidwatch"):
+        studying.press("H")
+        studying.wait(lambda: not studying.navigator.jobs)
+    assert "The reason was not saved" in studying.notices.failure.message.text()
+    assert verdicts(folder / "a.mp4.lidwatch") == [("confirmed", ""), ("rejected", "")]
+    assert studying.review.undo_text is None
+
+
 def test_the_queue_skips_a_drive_that_someone_else_has_open(studying, folder):
     with Review.open(folder / "a.mp4.lidwatch"):
         studying.press("N")
@@ -162,6 +180,7 @@ def test_driver_ids_are_set_on_many_and_failures_named(studying):
     assert "broken.mp4" in studying.navigator.study_session.page.failure.message.text()
 
 
+@pytest.mark.slow
 def test_analyses_run_behind_an_open_drive_give_way_to_the_window_and_cancel(studying, monkeypatch):
     def endless(recording, folder, *_):
         while True:

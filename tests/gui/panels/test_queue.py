@@ -1,3 +1,5 @@
+"""Working through one drive's queue by keyboard and mouse."""
+
 from dataclasses import replace
 from datetime import datetime
 

@@ -1,3 +1,5 @@
+"""Editing while the disk is full, the folder is gone or the recording changes."""
+
 import os
 
 import pytest
@@ -43,7 +45,7 @@ def test_no_edit_is_shown_until_it_can_be_stored(reviewing, mishap, cause):
     assert not failure(reviewing)
     stored = Review.open(review.folder, read_only=True)
     assert letters(stored) == letters(review)
-    assert (stored.logged, stored.notes[0].text) == (3, "Typed meanwhile")
+    assert (stored.state.revision, stored.state.notes[0].text) == (3, "Typed meanwhile")
 
 
 def test_a_note_that_cannot_be_stored_is_not_dropped_unasked(reviewing):
@@ -63,7 +65,7 @@ def test_a_note_that_cannot_be_stored_is_not_dropped_unasked(reviewing):
     [lambda video: video.unlink(), lambda video: numbered_video(video, 299), cut_short],
     ids=["moved", "replaced", "cut short"],
 )
-def test_a_recording_that_changes_is_told_and_plays_once_it_is_back(
+def test_a_recording_that_changes_is_reported_and_plays_once_it_is_back(
     reviewing, analysed_video, mishap
 ):
     footage = analysed_video.read_bytes()

@@ -1,3 +1,5 @@
+"""Correcting frames and events by key and by dragging."""
+
 from support.reviews import letters, listed
 
 from lidwatch.core.review.review import Review
