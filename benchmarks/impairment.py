@@ -19,17 +19,20 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from vigilance_set import build
 
+from lidwatch.core.exchange.report.document import Heading, Paragraph, ReportTable
 from lidwatch.core.sleepiness.impairment.classifiers import SCORE_FUNCTIONS
-from lidwatch.core.training.experiment.report import ResultTable, write_experiment_report
+from lidwatch.core.training.experiment.output import write_experiment_report
 from lidwatch.core.training.impairment.cross_validation import (
     cross_validate_impairment,
     evaluate_classifier,
 )
 from lidwatch.core.training.impairment.dataset import load_impairment_dataset
+from lidwatch.core.training.impairment.experiment import build_impairment_model
 from lidwatch.core.training.impairment.fit import fit_classifiers
 from lidwatch.core.training.impairment.options import CLASSIFIERS, SELECTIONS, ImpairmentOptions
-from lidwatch.core.training.impairment.report import build_impairment_report, describe_cell
+from lidwatch.core.training.impairment.report import describe_cell
 from lidwatch.core.training.impairment.statistics import DetectionRates
+from lidwatch.core.utils.executors.factory import open_executor
 from lidwatch.core.utils.jobs import finish
 
 
@@ -49,20 +52,19 @@ def real(folder: Path, work: Path, jobs: int, seed: int, out: Path | None) -> No
     if not work.exists():
         build(folder, work)
     began, options = time.perf_counter(), ImpairmentOptions(full=True, jobs=jobs, seed=seed)
-    results = finish(
-        cross_validate_impairment(
-            finish(load_impairment_dataset([work], folder / "pvt.csv")), options
-        )
-    )
-    report = build_impairment_report(results)
+    data = finish(load_impairment_dataset([work], folder / "pvt.csv"))
+    with open_executor(jobs) as executor:
+        results = finish(cross_validate_impairment(data, options, executor))
+    report = build_impairment_model(results)
     with TemporaryDirectory() as scratch:
         write_experiment_report(report, out or Path(scratch))
     print(f"{time.perf_counter() - began:.0f} s with {jobs} jobs", report.headline, sep="\n")
     print(*report.warnings, sep="\n")
-    for block in (block for section in report.sections[:3] for block in section.blocks):
-        if isinstance(block, str):
-            print(block)
-        elif isinstance(block, ResultTable):
+    headings = [n for n, block in enumerate(report.sections) if isinstance(block, Heading)]
+    for block in report.sections[: headings[3]]:
+        if isinstance(block, Paragraph):
+            print(block.text)
+        elif isinstance(block, ReportTable):
             for row in (block.header, *block.rows):
                 print(*(f"{v:.3f}" if isinstance(v, float) else v for v in row), sep=" | ")
     nested, published = (

@@ -18,7 +18,7 @@ from lidwatch.core.review.model_store import FOLDER_VARIABLE
 from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness.models.forest import SleepinessForest
 from lidwatch.core.training.experiment.base import ExperimentResult
-from lidwatch.core.training.sleepiness.forest.experiment import train_forest
+from lidwatch.core.training.registry import run_experiment
 from lidwatch.core.training.sleepiness.forest.options import ForestOptions
 from lidwatch.core.utils.jobs import finish
 
@@ -33,7 +33,7 @@ def run(name: str, drives: Path, options: ForestOptions, work: Path) -> Experime
     """With one job, so that this process's CPU time is all of it."""
     os.environ[FOLDER_VARIABLE] = str(work / "models")
     wall, cpu = time.perf_counter(), time.process_time()
-    outcome = finish(train_forest([drives], options, work / f"{name}-report"))
+    outcome = finish(run_experiment([drives], options, work / f"{name}-report"))
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     print(f"{name}: {outcome.headline}\n  {wall:.0f} s, of which {cpu:.0f} s on the CPU")
     with next(outcome.report.parent.glob("tables/*-mse.csv")).open(newline="") as file:
@@ -56,12 +56,12 @@ def in_use(forest: SleepinessForest, work: Path) -> None:
         simulate_drive(folder, "new", [3] * 24, fps=FPS, seed=99)
     with Review.open(next(folder.iterdir())) as review:
         cpu = time.process_time()
-        forest.predict(review, np.arange(1.0, 7201))
+        forest.predict(review.state, np.arange(1.0, 7201))
         print(f"  Every second of two hours: {time.process_time() - cpu:.2f} s on the CPU")
         figures, elapsed_s = [], np.array([30.0, 60, 120, 180])
         for start_s in range(0, 7200, 180):
             review.trim(start_s * FPS)
-            figures.append(forest.predict(review, start_s + elapsed_s))
+            figures.append(forest.predict(review.state, start_s + elapsed_s))
         review.trim()
     print(f"  A driver at ORS 3, after {elapsed_s} s: {np.mean(figures, axis=0).round(2)}")
 

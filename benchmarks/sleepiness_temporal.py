@@ -20,7 +20,7 @@ from vigilance_set import LABELS_NAME
 from lidwatch.core.review.model_store import FOLDER_VARIABLE, ModelStore
 from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness.models.temporal import TemporalModel
-from lidwatch.core.training.sleepiness.temporal.experiment import train_temporal_model
+from lidwatch.core.training.registry import run_experiment
 from lidwatch.core.training.sleepiness.temporal.options import DEFAULT_SETTINGS, TemporalOptions
 from lidwatch.core.utils.jobs import finish
 
@@ -35,7 +35,7 @@ def run(name: str, drives: Path, options: TemporalOptions, work: Path) -> str:
     """With one job, so that this process's CPU time is all of it. Returns the model's key."""
     os.environ[FOLDER_VARIABLE] = str(work / "models")
     began = time.process_time()
-    outcome = finish(train_temporal_model([drives], options, work / f"{name}-{options.net}"))
+    outcome = finish(run_experiment([drives], options, work / f"{name}-{options.net}"))
     spent_s = time.process_time() - began
     print(f"{name}, {options.net}: {outcome.headline} {spent_s:.0f} s on the CPU.", flush=True)
     return outcome.key
@@ -44,12 +44,12 @@ def run(name: str, drives: Path, options: TemporalOptions, work: Path) -> str:
 def in_use(model: TemporalModel, folder: Path) -> None:
     with Review.open(folder, read_only=True) as review:
         began = time.process_time()
-        model.predict(review, np.arange(5.0, 7201, 5))
+        model.predict(review.state, np.arange(5.0, 7201, 5))
         predicted = time.process_time()
-        model.attribute(review, 3600.0)
+        model.attribute(review.state, 3600.0)
         explained = time.process_time()
         tracemalloc.start()
-        model.predict(review, review.times.ends)
+        model.predict(review.state, review.state.times.ends)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     print(

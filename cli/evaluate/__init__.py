@@ -1,10 +1,10 @@
-"""`lidwatch evaluate`"""
+"""`lidwatch evaluate`: the commands that repeat a published experiment, one in each module."""
 
 from ..lazy_group import LazyGroup
 
 command = LazyGroup(
     "evaluate",
-    help="Score a way of classifying on labelled data.",
+    help="Evaluate a method on labelled data.",
     package=__name__,
     names=("eye-forest", "lstm", "tcn", "ors-forest", "patches", "impairment"),
 )

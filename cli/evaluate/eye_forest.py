@@ -1,4 +1,4 @@
-"""`lidwatch evaluate eye-forest`"""
+"""`lidwatch evaluate eye-forest`: cross-validate the eye-state forest on labelled blinks."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from ..terminal import PATH, ask_before_replacing, run_with_progress
 
 
 @click.command("eye-forest")
-@click.option("--plot", type=PATH, metavar="PNG", help="Draw score against amount of data.")
+@click.option("--plot", type=PATH, metavar="PNG", help="Write a learning curve here.")
 @eye_forest_options
 def command(
     data: Path,
@@ -20,16 +20,14 @@ def command(
     seed: int,
     overwrite: bool,
 ) -> None:
-    """Study the eye-state forest on the labelled blinks in the folder DATA."""
+    """Evaluate the eye-state forest on the labelled blinks in the folder DATA."""
     from ...core.training.eye_forest.cross_validation import SearchBudget
     from ...core.training.eye_forest.experiment import evaluate_eye_forest, load_blink_dataset
     from ...core.training.eye_forest.report import format_eye_forest_report, plot_learning_curve
 
     ask_before_replacing([plot] if plot else [], overwrite)
-    labelled = run_with_progress(load_blink_dataset(data, work))
-    result = run_with_progress(
-        evaluate_eye_forest(labelled, SearchBudget(trials, most_trees), seed)
-    )
+    dataset = run_with_progress(load_blink_dataset(data, work))
+    result = run_with_progress(evaluate_eye_forest(dataset, SearchBudget(trials, most_trees), seed))
     click.echo(format_eye_forest_report(result))
     if plot:
         plot_learning_curve(result, plot)

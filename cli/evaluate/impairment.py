@@ -1,4 +1,4 @@
-"""`lidwatch evaluate impairment`"""
+"""`lidwatch evaluate impairment`: try every impairment classifier with every selection method."""
 
 from ..train.impairment import make_impairment_command
 

@@ -1,4 +1,4 @@
-"""`lidwatch evaluate lstm`"""
+"""`lidwatch evaluate lstm`: search the LSTM's grid of settings."""
 
 from ..train.temporal import make_temporal_command
 

@@ -1,4 +1,4 @@
-"""`lidwatch evaluate ors-forest`"""
+"""`lidwatch evaluate ors-forest`: run the nested search for the sleepiness forest."""
 
 from typing import Any
 
@@ -12,7 +12,10 @@ from ..options.training import experiment_command, target_options
 @click.command("ors-forest", context_settings={"show_default": True})
 @target_options
 @click.option(
-    "--trials", type=click.IntRange(1), default=ForestOptions.trials, help="For each search."
+    "--trials",
+    type=click.IntRange(1),
+    default=ForestOptions.trials,
+    help="The number of trials in each search.",
 )
 @click.option(
     "--most-trees",
@@ -24,13 +27,13 @@ from ..options.training import experiment_command, target_options
     "--repeats",
     type=click.IntRange(1),
     default=ForestOptions.repeats,
-    help="Fits behind each score.",
+    help="How many fits each score is the mean of.",
 )
 @experiment_command("ors-forest-study")
-def command(**chosen: Any) -> ForestOptions:
-    """Run the full nested study of the sleepiness forest, and keep the ensemble of method B.
+def command(**values: Any) -> ForestOptions:
+    """Run the nested search for the sleepiness forest, and store the ensemble of method B.
 
     PATHS are reviews, recordings, or folders that hold them. Each needs a driver id.
-    If it is stopped, the same command takes up where it was.
+    If it is stopped, the same command resumes it.
     """
-    return ForestOptions(full=True, **chosen)
+    return ForestOptions(full=True, **values)

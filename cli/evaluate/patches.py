@@ -1,4 +1,4 @@
-"""`lidwatch evaluate patches`"""
+"""`lidwatch evaluate patches`: compare the patch classifiers on labelled eye images."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from ..terminal import PATH, ask_before_replacing, overwrite_option, run_with_pr
 
 @click.command("patches")
 @click.argument("source", type=PATH, metavar="INPUT")
-@click.option("--out", type=PATH, metavar="DIR", required=True, help="For tables and ROC curves.")
+@click.option("--out", type=PATH, metavar="DIR", required=True, help="The folder for the results.")
 @rounds_option
 @click.option(
     "--candidates",
@@ -21,7 +21,7 @@ from ..terminal import PATH, ask_before_replacing, overwrite_option, run_with_pr
     multiple=True,
     default=(1, 10),
     show_default=True,
-    help="The share of pixel pairs that AdaBoost tries in a round. Repeat it for more runs.",
+    help="The percentage of pixel pairs that AdaBoost tries in a round. Repeat it for more runs.",
 )
 @overwrite_option
 def command(
@@ -30,7 +30,7 @@ def command(
     """Compare the patch classifiers of Liu, Tan and Chen.
 
     INPUT is an .npz file with images and is_open (and optionally is_test and group), or a folder
-    with pictures in open/ and closed/, optionally under train/ and test/.
+    with images in open/ and closed/, optionally under train/ and test/.
     """
     from ...core.training.patches.experiment import evaluate_patch_classifiers
     from ...core.training.patches.patch_set import load_patch_split
@@ -40,5 +40,5 @@ def command(
     ask_before_replacing(list_patch_report_paths(out), overwrite)
     with wrap_os_error(out, "write"):
         out.mkdir(parents=True, exist_ok=True)
-    study = run_with_progress(evaluate_patch_classifiers(split, rounds, sorted(set(percents))))
-    click.echo(f"{write_patch_report(study, out)}\n\nTables and ROC curves are in {out}")
+    results = run_with_progress(evaluate_patch_classifiers(split, rounds, sorted(set(percents))))
+    click.echo(f"{write_patch_report(results, out)}\n\nTables and ROC curves are in {out}")

@@ -1,4 +1,4 @@
-"""`lidwatch evaluate tcn`"""
+"""`lidwatch evaluate tcn`: search the temporal convolutional network's grid of settings."""
 
 from ..train.temporal import make_temporal_command
 

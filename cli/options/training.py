@@ -1,6 +1,6 @@
-"""What the commands of `lidwatch train` and `lidwatch evaluate` share."""
+"""The options and the command frame that `lidwatch train` and `lidwatch evaluate` share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from itertools import count
 from pathlib import Path
@@ -8,9 +8,8 @@ from typing import Any
 
 import click
 
-from ...core.training.experiment.base import REPORT_NAME, find_output_folder
-from ...core.training.registry import ExperimentOptions, run_experiment
-from ...core.utils.executors.factory import connected
+from ...core.training.experiment.base import REPORT_NAME, ExperimentOptions, find_output_folder
+from ...core.training.registry import run_experiment
 from ...core.utils.trees import MAX_TREES
 from ..terminal import (
     PATH,
@@ -24,11 +23,13 @@ Command = Callable[..., None]
 SEEDS = click.IntRange(0, 2**32 - 1)
 
 
-def _jobs(_: click.Context, __: click.Parameter, jobs: int | None) -> int:
+def _default_to_all_cores(_: click.Context, __: click.Parameter, jobs: int | None) -> int:
     return jobs or -1
 
 
 def _combine(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Join several click decorators into one."""
+
     def decorate(function: Command) -> Command:
         for option in reversed(options):
             function = option(function)
@@ -39,15 +40,17 @@ def _combine(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
 
 _experiment_options = _combine(
     click.argument("paths", type=PATH, nargs=-1, required=True),
-    click.option("--out", type=PATH, metavar="DIR", help="For the report. Default: a new folder."),
-    click.option("--name", default="", help="What the model is called."),
-    click.option("--seed", type=SEEDS, default=0, metavar="N"),
+    click.option(
+        "--out", type=PATH, metavar="DIR", help="The folder for the report. Default: a new one."
+    ),
+    click.option("--name", default="", help="The name of the model."),
+    click.option("--seed", type=SEEDS, default=0, metavar="N", help="The random seed."),
     click.option(
         "--jobs",
         type=click.IntRange(1),
         metavar="N",
-        callback=_jobs,
-        help="Fits at once. Default: one for each core.",
+        callback=_default_to_all_cores,
+        help="How many fits run at once. Default: one for each core.",
     ),
     scheduler_option,
     overwrite_option,
@@ -71,7 +74,7 @@ target_options = _combine(
 
 eye_forest_options = _combine(
     click.argument("data", type=PATH),
-    click.option("--work", type=PATH, metavar="DIR", help="Keep the clips' analyses here."),
+    click.option("--work", type=PATH, metavar="DIR", help="Cache the clips' analyses here."),
     click.option(
         "--trials",
         type=click.IntRange(0),
@@ -85,44 +88,46 @@ eye_forest_options = _combine(
         show_default=True,
         help="The largest forest that the search may try.",
     ),
-    click.option("--seed", type=SEEDS, default=0),
+    click.option("--seed", type=SEEDS, default=0, help="The random seed."),
     overwrite_option,
 )
 
 rounds_option = click.option(
-    "--rounds", type=click.IntRange(2, 20_000), default=2000, show_default=True, help="Of AdaBoost."
+    "--rounds",
+    type=click.IntRange(2, 20_000),
+    default=2000,
+    show_default=True,
+    help="The number of AdaBoost rounds.",
 )
 
 
 def experiment_command(
-    default_folder: str, needs: Sequence[str] = ()
+    default_folder: str,
 ) -> Callable[[Callable[..., ExperimentOptions]], Command]:
-    """Turn a function that gives a study's options into a command that runs the study.
+    """Turn a function that returns an experiment's options into a command that runs it.
 
-    It is given `name`, `seed` and `jobs` beside its own. `needs` are modules for a cluster to have.
+    The function is given `name`, `seed` and `jobs` as well as its own options. Without `--out`, the
+    report goes in a new folder named after `default_folder`.
     """
 
-    def decorate(options_of: Callable[..., ExperimentOptions]) -> Command:
+    def decorate(make_options: Callable[..., ExperimentOptions]) -> Command:
         @_experiment_options
-        @wraps(options_of)
+        @wraps(make_options)
         def command(
             paths: tuple[Path, ...],
             out: Path | None,
             overwrite: bool,
             scheduler: str | None,
-            **chosen: Any,
+            **values: Any,
         ) -> None:
-            from ...core.utils.executors.parallel import fitting_on
-
-            options = options_of(**chosen)
+            options = make_options(**values)
             names = (f"{default_folder}-{n}" if n > 1 else default_folder for n in count(1))
             out = out or find_output_folder(map(Path, names))
             ask_before_replacing([out / REPORT_NAME], overwrite)
-            with connected(scheduler, needs) as cluster, fitting_on(cluster):
-                outcome = run_with_progress(run_experiment(paths, options, out))
-            click.echo(f"{outcome.headline}\nReport: {outcome.report}")
-            if outcome.key:
-                click.echo(f"Model: {outcome.key}")
+            result = run_with_progress(run_experiment(paths, options, out, scheduler))
+            click.echo(f"{result.headline}\nReport: {result.report}")
+            if result.key:
+                click.echo(f"Model: {result.key}")
 
         return command
 

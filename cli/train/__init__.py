@@ -1,4 +1,4 @@
-"""`lidwatch train`"""
+"""`lidwatch train`: the commands that fit a model, one in each module."""
 
 from ..lazy_group import LazyGroup
 

@@ -1,4 +1,4 @@
-"""`lidwatch train corrections`"""
+"""`lidwatch train corrections`: retrain the eye classifier from a reviewer's corrections."""
 
 import sys
 from pathlib import Path
@@ -19,8 +19,8 @@ def command(paths: tuple[Path, ...], name: str, accept: bool) -> None:
     """Retrain from the frames that were corrected or confirmed in each REVIEW."""
     retraining = run_with_progress(retrain_classifier(paths))
     comparison = retraining.comparison
-    for state, *figures in (HEADINGS, *comparison.rows):
-        click.echo(f"{state:<12}" + "".join(f"{figure:>14}" for figure in figures))
+    for state, *counts in (HEADINGS, *comparison.rows):
+        click.echo(f"{state:<12}" + "".join(f"{count:>14}" for count in counts))
     click.echo("\n".join(["", comparison.verdict, HELD_OUT_NOTE, *comparison.remarks, ""]))
     if (accept and comparison.better) or (sys.stdin.isatty() and click.confirm("Keep the model?")):
         key = ModelStore().add(retraining.to_model_file(name))

@@ -1,4 +1,4 @@
-"""`lidwatch train eye-forest`"""
+"""`lidwatch train eye-forest`: fit the eye-state forest to labelled blinks."""
 
 from pathlib import Path
 
@@ -27,8 +27,7 @@ def command(
     from ...core.training.eye_forest.experiment import load_blink_dataset, train_eye_forest
 
     ask_before_replacing([out], overwrite)
-    labelled = run_with_progress(load_blink_dataset(data, work))
-    run_with_progress(
-        train_eye_forest(labelled, SearchBudget(trials, most_trees), seed, credit)
-    ).save(out)
+    dataset = run_with_progress(load_blink_dataset(data, work))
+    budget = SearchBudget(trials, most_trees)
+    run_with_progress(train_eye_forest(dataset, budget, seed, credit)).save(out)
     click.echo(out)

@@ -1,4 +1,4 @@
-"""`lidwatch train eye-net`"""
+"""`lidwatch train eye-net`: rebuild the eye net from public data."""
 
 from pathlib import Path
 
@@ -11,12 +11,12 @@ from ..terminal import PATH, ask_before_replacing, overwrite_option, run_with_pr
 @click.command("eye-net")
 @click.argument("data", type=PATH)
 @click.option("--out", type=PATH, metavar="FILE", required=True, help="The LiteRT file to write.")
-@click.option("--steps", type=click.IntRange(20), default=5000, help="Batches to learn from.")
-@click.option("--seed", type=click.IntRange(0), default=0)
+@click.option("--steps", type=click.IntRange(20), default=5000, help="The number of batches.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="The random seed.")
 @overwrite_option
 def command(data: Path, out: Path, steps: int, seed: int, overwrite: bool) -> None:
     """Rebuild the eye net from the public data in the folder DATA."""
-    for module in "torch", "skimage":
+    for module in "torch", "skimage", "tflite":
         require("training the eye net", module)
     from ...core.training.eye_net.fit import fit_eye_net
 

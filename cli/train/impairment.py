@@ -1,4 +1,4 @@
-"""`lidwatch train impairment`"""
+"""`lidwatch train impairment`: fit a model of impairment to reaction tests."""
 
 from typing import Any
 
@@ -10,6 +10,8 @@ from ..terminal import PATH
 
 
 def make_impairment_command(full: bool, summary: str) -> click.Command:
+    """Make the command for `lidwatch train` or, if `full`, for `lidwatch evaluate`."""
+
     @click.command(
         "impairment",
         help=f"{summary}\n\nPATHS are reviews or folders of them, with --tests; or one ready"
@@ -37,14 +39,14 @@ def make_impairment_command(full: bool, summary: str) -> click.Command:
         "classifiers",
         type=click.Choice(list(CLASSIFIERS), case_sensitive=False),
         multiple=True,
-        help="Try only these.",
+        help="Try only this classifier. Repeat it for more.",
     )
     @click.option(
         "--selection",
         "selections",
         type=click.Choice(list(SELECTIONS), case_sensitive=False),
         multiple=True,
-        help="Try only these.",
+        help="Try only this selection method. Repeat it for more.",
     )
     @click.option(
         "--budget",
@@ -53,8 +55,8 @@ def make_impairment_command(full: bool, summary: str) -> click.Command:
         help="How many sets of indices a genetic search may score.",
     )
     @experiment_command("impairment-study")
-    def command(**chosen: Any) -> ImpairmentOptions:
-        return ImpairmentOptions(full=full, **chosen)
+    def command(**values: Any) -> ImpairmentOptions:
+        return ImpairmentOptions(full=full, **values)
 
     return command
 

@@ -1,4 +1,4 @@
-"""`lidwatch train lstm`"""
+"""`lidwatch train lstm`: fit an LSTM to rated drives."""
 
 from .temporal import make_temporal_command
 

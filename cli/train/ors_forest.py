@@ -1,10 +1,11 @@
-"""`lidwatch train ors-forest`"""
+"""`lidwatch train ors-forest`: fit the sleepiness forest to rated drives."""
 
 from typing import Any
 
 import click
 
-from ...core.training.sleepiness.forest.options import WINDOWS_S, ForestOptions
+from ...core.training.sleepiness.forest.options import ForestOptions
+from ...core.training.sleepiness.options import WINDOWS_S
 from ..options.training import experiment_command, target_options
 
 
@@ -16,12 +17,12 @@ from ..options.training import experiment_command, target_options
     type=click.Choice(WINDOWS_S),
     default=ForestOptions.window_s,
     show_default=True,
-    help="The seconds that a figure looks back over.",
+    help="How many seconds each prediction looks back over.",
 )
 @experiment_command("ors-forest-report")
-def command(**chosen: Any) -> ForestOptions:
+def command(**values: Any) -> ForestOptions:
     """Fit the sleepiness forest to rated drives, and test it on each driver left out.
 
     PATHS are reviews, recordings, or folders that hold them. Each needs a driver id.
     """
-    return ForestOptions(**chosen)
+    return ForestOptions(**values)

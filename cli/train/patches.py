@@ -1,4 +1,4 @@
-"""`lidwatch train patches`"""
+"""`lidwatch train patches`: rebuild the two shipped patch classifiers."""
 
 from pathlib import Path
 
@@ -10,14 +10,14 @@ from ..terminal import PATH, ask_before_replacing, overwrite_option, run_with_pr
 
 @click.command("patches")
 @click.argument("data", type=PATH)
-@click.option("--out", type=PATH, metavar="DIR", required=True, help="For the two model files.")
+@click.option("--out", type=PATH, metavar="DIR", required=True, help="The folder for the models.")
 @click.option(
     "--patches",
     "count",
     type=click.IntRange(100, 8000),
     default=5000,
     show_default=True,
-    help="How many the SVMs learn from.",
+    help="How many patches the SVMs are trained on.",
 )
 @rounds_option
 @overwrite_option

@@ -1,4 +1,4 @@
-"""`lidwatch train tcn`"""
+"""`lidwatch train tcn`: fit a temporal convolutional network to rated drives."""
 
 from .temporal import make_temporal_command
 

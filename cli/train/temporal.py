@@ -1,11 +1,11 @@
-"""The one command behind `lidwatch train` and `lidwatch evaluate`, for `lstm` and `tcn`."""
+"""Build the `lstm` and `tcn` commands of `lidwatch train` and `lidwatch evaluate`."""
 
 from typing import Any
 
 import click
 
 from ...core.sleepiness.models.limits import TEMPORAL_LIMITS
-from ...core.training.sleepiness.forest.options import WINDOWS_S
+from ...core.training.sleepiness.options import WINDOWS_S
 from ...core.training.sleepiness.temporal.options import (
     DEFAULT_SETTINGS,
     GRIDS,
@@ -18,10 +18,14 @@ from ..options.training import experiment_command, target_options
 
 
 def make_temporal_command(net: str, full: bool) -> click.Command:
-    def setting(flag: str, name: str, kind: click.ParamType, about: str) -> Any:
+    """Make one network's command for `lidwatch train` or, if `full`, for `lidwatch evaluate`."""
+
+    def setting_option(flag: str, name: str, kind: click.ParamType, description: str) -> Any:
         axis = NetworkSettings._fields.index(name)
-        values = " and ".join(map(str, GRIDS[net][axis] if full else [DEFAULT_SETTINGS[net][axis]]))
-        return click.option(flag, name, type=kind, help=f"{about} Default: {values}.")
+        defaults = " and ".join(
+            map(str, GRIDS[net][axis] if full else [DEFAULT_SETTINGS[net][axis]])
+        )
+        return click.option(flag, name, type=kind, help=f"{description} Default: {defaults}.")
 
     summary = (
         f"Search the {net.upper()}'s grid inside each split. It can take hours, and resumes."
@@ -35,38 +39,48 @@ def make_temporal_command(net: str, full: bool) -> click.Command:
         "--inputs",
         type=click.Choice(INPUTS),
         default=TemporalOptions.inputs,
-        help="The lids with gaze, head and mouth; alone; or with gaze and imported action units.",
+        help="face: eyelids, gaze, head and mouth. eyes: eyelids only. action-units: eyelids,"
+        " gaze and imported action units.",
     )
-    @click.option("--eye-state/--no-eye-state", default=True, help="Read the corrected states too.")
+    @click.option(
+        "--eye-state/--no-eye-state", default=True, help="Use the corrected eye states too."
+    )
     @click.option(
         "--rate",
         "rate_hz",
         type=click.IntRange(*TEMPORAL_LIMITS["rate_hz"]),
         default=TemporalOptions.rate_hz,
-        help="Steps a second; 30 as published.",
+        help="Time steps a second; 30 as published.",
     )
-    @setting("--window", "window_s", click.Choice(WINDOWS_S), "Seconds.")
-    @setting(
+    @setting_option(
+        "--window", "window_s", click.Choice(WINDOWS_S), "The window length in seconds."
+    )
+    @setting_option(
         "--hidden", "hidden", click.IntRange(*TEMPORAL_LIMITS["hidden"]), "The width of a layer."
     )
-    @setting(
-        "--layers", "layers", click.IntRange(*TEMPORAL_LIMITS["layers"]), "How many are stacked."
+    @setting_option(
+        "--layers", "layers", click.IntRange(*TEMPORAL_LIMITS["layers"]), "The number of layers."
     )
-    @setting("--learning-rate", "learning_rate", click.FloatRange(*LEARNING_RATE_LIMITS), "Adam's.")
+    @setting_option(
+        "--learning-rate",
+        "learning_rate",
+        click.FloatRange(*LEARNING_RATE_LIMITS),
+        "Adam's learning rate.",
+    )
     @click.option(
         "--epochs",
         type=click.IntRange(1),
         default=TemporalOptions.epochs,
-        help="At most.",
+        help="The most epochs to train for.",
     )
     @click.option(
         "--epoch-windows",
         type=click.IntRange(1),
         default=TemporalOptions.epoch_windows,
-        help="Drawn for each epoch, at most.",
+        help="The most windows to draw for one epoch.",
     )
-    @experiment_command(f"{net}-study", needs=["torch"])
-    def command(**chosen: Any) -> TemporalOptions:
-        return TemporalOptions(net=net, full=full, **chosen)
+    @experiment_command(f"{net}-study")
+    def command(**values: Any) -> TemporalOptions:
+        return TemporalOptions(net=net, full=full, **values)
 
     return command

@@ -1,4 +1,7 @@
-"""Clips with labelled blinks, laid out as the ZJU Eyeblink set, and scoring against them."""
+"""Load video clips with labelled blinks, and score eye states against the labels.
+
+The files are laid out like the ZJU Eyeblink set: `clips.csv`, `blinks.csv` and the videos.
+"""
 
 import hashlib
 from collections.abc import Sequence
@@ -10,8 +13,9 @@ from numpy.typing import NDArray
 
 from ..events.blinks import find_blinks
 from ..events.runs import Runs
-from ..eyes.states import EyeState, Interval
+from ..eyes.states import EyeState
 from ..signals.face.measurement import list_measurement_models
+from ..signals.intervals import Interval
 from ..signals.signals import Signals
 from ..signals.store import load_signals
 from ..study.pipeline import analyse_file
@@ -27,11 +31,13 @@ BLINK, CLOSED = ("first_s", "last_s"), ("closed_first_s", "closed_last_s")
 
 @dataclass(frozen=True, eq=False)
 class LabelledClip:
+    """An analysed clip with the true eye state of each frame, and its true blinks."""
+
     name: str
     review: Path
     signals: Signals
     states: NDArray[np.int8]
-    """Unknown outside the labelled span."""
+    """The true state of each frame; unknown outside the labelled interval."""
     blinks: list[Interval]
 
     @property
@@ -42,9 +48,10 @@ class LabelledClip:
 def load_blink_set(
     labels: Path, work: Path, videos: Path | None = None, suffix: str = ""
 ) -> Job[list[LabelledClip]]:
-    """Analyse the clips that `clips.csv` and `blinks.csv` describe, keeping reviews in `work`.
+    """Analyse the clips that the tables in the folder `labels` list, caching the reviews in `work`.
 
-    `videos` and `suffix` name altered copies of the clips, with the same frames and times.
+    `videos` and `suffix` select altered copies of the clips, which must have the same frames and
+    times.
     """
     out = work / hashlib.sha256(str(list_measurement_models()).encode()).hexdigest()[:8]
     clips = []
@@ -54,19 +61,21 @@ def load_blink_set(
             raise row.error(f"{file[:80]!r} is not a relative path to a video")
         name = Path(file).stem
         summary = yield from analyse_file((videos or labels) / f"{file}{suffix}", out)
-        own = [blink for blink in blinks if blink.text("clip") == name]
-        clips.append(_label_clip(name, summary.folder, row, own))
+        clip_blinks = [blink for blink in blinks if blink.text("clip") == name]
+        clips.append(_label_clip(name, summary.folder, row, clip_blinks))
     return clips
 
 
 @dataclass(frozen=True)
 class BlinkScore:
+    """How well a classifier found the labelled blinks, and the states of their frames."""
+
     false: int
     missed: int
     errors_s: NDArray[np.float64]
-    """For each blink that was found, how late its first and its last frame are."""
+    """Shape (blinks found, 2): how late the first and the last frame of each are."""
     confusion: NDArray[np.intp]
-    """Labelled frames: open, partial and closed, against those three and unknown."""
+    """Frames by label (open, partial, closed) and by prediction (those, and unknown)."""
 
     @property
     def found(self) -> int:
@@ -74,24 +83,34 @@ class BlinkScore:
 
     @property
     def f1(self) -> float:
+        """The F1 score of finding blinks."""
         return 2 * self.found / (2 * self.found + self.false + self.missed)
 
     @property
     def state_f1(self) -> NDArray[np.float64]:
+        """The F1 scores of open, partial and closed frames."""
         counts = self.confusion
         return 2 * counts.diagonal() / np.maximum(counts.sum(axis=1) + counts.sum(axis=0)[:3], 1)
 
 
 def score_blinks(clips: Sequence[LabelledClip], states: Sequence[NDArray[np.int8]]) -> BlinkScore:
-    """Any eyelid event touching the labelled span is a detection; a blink claims at most one."""
+    """Score predicted eye states, one array for each clip, against the clips' labels.
+
+    Any eyelid event that touches the labelled interval is a detection. A true blink matches at most
+    one.
+    """
     false = missed = 0
     errors_s, confusion = [], np.zeros((3, 4), np.intp)
     for clip, state in zip(clips, states, strict=True):
         times, labelled = clip.signals.times, clip.states != EyeState.UNKNOWN
         np.add.at(confusion, (clip.states[labelled], state[labelled]), 1)
         found = find_blinks(Runs.from_codes(state, times))
-        spans = zip(found.runs.first[found.first_run], found.runs.last[found.last_run], strict=True)
-        detections = [[first, last] for first, last in spans if labelled[first : last + 1].any()]
+        intervals = zip(
+            found.runs.first[found.first_run], found.runs.last[found.last_run], strict=True
+        )
+        detections = [
+            [first, last] for first, last in intervals if labelled[first : last + 1].any()
+        ]
         for first, last in clip.blinks:
             match = next((d for d in detections if d[0] <= last and d[1] >= first), None)
             if match is None:
@@ -112,16 +131,16 @@ def _label_clip(name: str, review: Path, clip: InputRow, blinks: list[InputRow])
     assert signals is not None
     states = np.full(len(signals.times), EyeState.UNKNOWN, np.int8)
 
-    def paint(row: InputRow, columns: tuple[str, str], state: EyeState) -> Interval:
+    def label_frames(row: InputRow, columns: tuple[str, str], state: EyeState) -> Interval:
         first, last = (signals.times.frame_at(row.seconds(c) + ROUNDING_S) for c in columns)
         if last < first:
             raise row.error(f"{columns[1]} is before {columns[0]}")
         states[first : last + 1] = state
         return first, last
 
-    paint(clip, LABELLED, EyeState.OPEN)
-    spans = [paint(blink, BLINK, EyeState.PARTIAL) for blink in blinks]
+    label_frames(clip, LABELLED, EyeState.OPEN)
+    intervals = [label_frames(blink, BLINK, EyeState.PARTIAL) for blink in blinks]
     for blink in blinks:
         if not blink.is_missing(CLOSED[0]):
-            paint(blink, CLOSED, EyeState.CLOSED)
-    return LabelledClip(name, review, signals, states, spans)
+            label_frames(blink, CLOSED, EyeState.CLOSED)
+    return LabelledClip(name, review, signals, states, intervals)

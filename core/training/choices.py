@@ -1,107 +1,74 @@
-"""The studies on offer, what the analyst chooses about one, and the options that this comes to."""
+"""The choices made in the window's training dialog, and the experiment options that they give."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
 
 from ..sleepiness.ratings import RatingScale
 from ..utils.extras import describe_missing, is_installed
 from . import drive_list
-from .experiment.drives import MIN_DRIVERS
-from .impairment import options as impairment
-from .registry import ExperimentOptions
-from .sleepiness.forest import options as forest
-from .sleepiness.temporal import options as temporal
+from .drive_list import ListedDrive
+from .experiment.base import ExperimentOptions
+from .registry import EXPERIMENTS, FOREST, IMPAIRMENT
+from .sleepiness.temporal.options import TemporalOptions
 
-FOREST, LSTM, TCN, IMPAIRMENT = "ors-forest", "lstm", "tcn", "impairment"
-LABELS, TESTS, INDICES = "labels", "tests", "indices"
 CORES = os.cpu_count() or 1
-NET_SEARCH = "Searches the net's size, window and learning rate inside each split. It is very slow."
-
-
-class Experiment(NamedTuple):
-    title: str
-    quick_description: str
-    full_description: str
-    """What the quick and the full study do."""
-    default_window_s: int = 0
-    min_drivers: int = MIN_DRIVERS
-
-
-EXPERIMENTS = {
-    FOREST: Experiment(
-        "Random forest",
-        "Sleepiness from 36 features of the blinks, with fixed settings. Start here.",
-        "Searches the settings and the window inside each split, by methods A to D. It is slow.",
-        forest.ForestOptions.window_s,
-    ),
-    LSTM: Experiment(
-        "LSTM",
-        "Sleepiness from the signals second by second, through a recurrent net.",
-        NET_SEARCH,
-        temporal.DEFAULT_SETTINGS[LSTM].window_s,
-    ),
-    TCN: Experiment(
-        "TCN",
-        "Sleepiness from the signals second by second, through a convolutional net.",
-        NET_SEARCH,
-        temporal.DEFAULT_SETTINGS[TCN].window_s,
-    ),
-    IMPAIRMENT: Experiment(
-        "Impairment",
-        "Poor reaction tests from eye and face indices, with three of the classifiers.",
-        "All 14 classifiers by 5 ways of selecting the indices. It is slow.",
-        min_drivers=impairment.MIN_PEOPLE,
-    ),
-}
+LABELS, TESTS, INDICES = "labels", "tests", "indices"
 TABLE_COLUMNS = {
     LABELS: "a column review or recording, and one of whole numbers",
     TESTS: "the columns person, test, review, and rt_ms, log or score",
     INDICES: "the columns person, score or impaired, and one for each index",
 }
+"""The kinds of table that an experiment may read, and what each must hold."""
 
 
 @dataclass(frozen=True)
 class TrainingChoices:
-    """All are kept whatever the study, so that going to another and back loses none."""
+    """The value of every field of the training dialog, including those that are hidden.
+
+    The window saves them in its preferences under these names, so do not rename a field.
+    """
 
     study: str = FOREST
+    """The key of the experiment in `EXPERIMENTS`."""
     target: str = "ORS"
-    """A scale, or `LABELS`."""
+    """What a sleepiness model learns: a rating scale, or `LABELS`."""
     source: str = TESTS
-    """`TESTS` or `INDICES`."""
+    """What an impairment model learns from: `TESTS` or `INDICES`."""
     labels: str = ""
     tests: str = ""
     indices: str = ""
+    """The path that was typed for each kind of table."""
     full: bool = False
     window_s: int = 0
-    """0 leaves it to the study."""
-    inputs: str = temporal.TemporalOptions.inputs
+    """0 uses the experiment's default."""
+    inputs: str = TemporalOptions.inputs
     threshold: float = 0.0
-    """0 leaves it to the ANOVA."""
+    """0 lets the ANOVA find the threshold of impairment."""
     name: str = ""
     seed: int = 0
     jobs: int = max(CORES - 1, 1)
-    """One core is left for reviewing."""
+    """By default one core is left free for reviewing."""
 
     @property
     def table_kind(self) -> str | None:
-        """Which of `TABLES` the study reads."""
+        """The key in `TABLE_COLUMNS` of the table that the experiment reads, if it reads one."""
         if self.study == IMPAIRMENT:
             return self.source
         return LABELS if self.target == LABELS else None
 
     @property
     def table(self) -> Path | None:
-        # A path that Windows copies comes in quotes.
+        """The path of that table, if one has been chosen."""
+        # Windows puts quotes round a copied path.
         typed = getattr(self, self.table_kind).strip().strip('"') if self.table_kind else ""
         return Path(os.path.expanduser(typed)) if typed else None  # noqa: PTH111
 
     @property
     def scale(self) -> RatingScale | None:
+        """The scale whose ratings are learned; None if a table gives the values."""
         return None if self.table_kind else RatingScale(self.target)
 
     @property
@@ -110,45 +77,46 @@ class TrainingChoices:
 
     @property
     def options(self) -> ExperimentOptions:
-        shared = {
+        """The chosen experiment's options, with each choice that it has an option for."""
+        values = {
             "name": self.name.strip(),
             "full": self.full,
             "seed": self.seed,
             "jobs": self.jobs,
+            "target": str(self.scale or RatingScale.ORS),
+            "labels": self.table,
+            "tests": self.table,
+            "inputs": self.inputs,
+            "threshold": self.threshold or None,
         }
-        if self.study == IMPAIRMENT:
-            return impairment.ImpairmentOptions(
-                self.table, threshold=self.threshold or None, **shared
-            )
-        shared |= {"target": str(self.scale or RatingScale.ORS), "labels": self.table}
         if self.window_s and not self.full:
-            shared["window_s"] = self.window_s
-        if self.study == FOREST:
-            return forest.ForestOptions(**shared)
-        return temporal.TemporalOptions(self.study, inputs=self.inputs, **shared)
+            values["window_s"] = self.window_s
+        defaults = EXPERIMENTS[self.study].default_options
+        return replace(defaults, **{key: values[key] for key in values if hasattr(defaults, key)})
 
-    def select_folders(self, drives: Sequence[drive_list.ListedDrive]) -> list[Path]:
-        """The reviews that the study would be given."""
-        used = drive_list.select_usable(drives, self.scale) if self.needs_drives else []
-        return [drive.folder for drive in used]
+    def select_folders(self, drives: Sequence[ListedDrive]) -> list[Path]:
+        """Return the review folders that the experiment would be given."""
+        usable = drive_list.select_usable(drives, self.scale) if self.needs_drives else []
+        return [drive.folder for drive in usable]
 
     def digest(self, folders: Sequence[Path]) -> str:
-        """The same for a study with the same fits, whatever its name and its number of cores."""
+        """Return a hash of all that decides the fits, which leaves out the name and the cores."""
         options = replace(self, name="", jobs=1).options
         return sha256(ascii((options, sorted(folders))).encode()).hexdigest()
 
-    def check_drives(self, drives: Sequence[drive_list.ListedDrive]) -> list[str]:
-        least_drivers = EXPERIMENTS[self.study].min_drivers
-        return (
-            drive_list.check_drives(drives, self.scale, least_drivers) if self.needs_drives else []
-        )
+    def check_drives(self, drives: Sequence[ListedDrive]) -> list[str]:
+        """Return a message for each reason why the experiment cannot start on these drives."""
+        if not self.needs_drives:
+            return []
+        return drive_list.check_drives(drives, self.scale, EXPERIMENTS[self.study].min_drivers)
 
     def check_requirements(self) -> list[str]:
-        """What it needs beside its drives."""
-        wants = []
-        module = {FOREST: self.full and "optuna", LSTM: "torch", TCN: "torch"}.get(self.study)
-        if module and not is_installed(module):
-            wants.append(describe_missing("This study", module))
+        """Return a message for each package or table that the experiment still needs."""
+        problems = [
+            describe_missing("This experiment", module)
+            for module in self.options.required_modules
+            if not is_installed(module)
+        ]
         if self.table_kind and not self.table:
-            wants.append(f"Choose the table, which has {TABLE_COLUMNS[self.table_kind]}.")
-        return wants
+            problems.append(f"Choose the table, which has {TABLE_COLUMNS[self.table_kind]}.")
+        return problems

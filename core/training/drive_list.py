@@ -1,4 +1,4 @@
-"""The drives that are put forward for a study, and what they lack before it can start."""
+"""The training dialog's list of drives: reading it, and checking it before an experiment starts."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -20,36 +20,43 @@ READING = "Reading the drives"
 
 @dataclass(frozen=True)
 class ListedDrive:
+    """One row of the list. Unlike a `TrainingDrive`, it may be unfit to train on."""
+
     folder: Path
     name: str
     driver: str = ""
     length_s: float = 0.0
-    """Of what is not trimmed."""
+    """The length of the trim range."""
     ratings: dict[RatingScale, list[int]] = field(default_factory=dict)
     fingerprint: str = ""
     analysed: bool = False
     error: str = ""
-    """Why it cannot be read."""
+    """Why the review cannot be read; empty if it can."""
 
     @classmethod
-    def from_review(cls, review: ReviewState, folder: Path) -> Self:
-        first_s, last_s = review.trim_range_s
+    def from_review(cls, state: ReviewState, folder: Path) -> Self:
+        """Summarise a review, which is listed under the path `folder`."""
+        first_s, last_s = state.trim_range_s
         return cls(
             folder,
-            review.name,
-            review.driver_id,
+            state.name,
+            state.driver_id,
             last_s - first_s,
-            {scale: [r.value for r in review.ratings if r.scale is scale] for scale in RatingScale},
-            review.recording_info.fingerprint,
-            review.signals.is_complete and bool(review.model.provenance),
+            {scale: [r.value for r in state.ratings if r.scale is scale] for scale in RatingScale},
+            state.recording_info.fingerprint,
+            state.signals.is_complete and bool(state.model.provenance),
         )
 
     @classmethod
     def unreadable(cls, folder: Path, cause: str) -> Self:
-        return cls(folder, folder.stem, fault=cause.removeprefix(str(folder)).lstrip("/\\: "))
+        """Make the row of a review that failed to open with the message `cause`."""
+        return cls(folder, folder.stem, error=cause.removeprefix(str(folder)).lstrip("/\\: "))
 
     def exclusion_reason(self, scale: RatingScale | None) -> str:
-        """Why a study of these ratings cannot use it. With no scale, a table gives the values."""
+        """Return why the drive cannot be trained on, or "" if it can.
+
+        `scale` is None when a table, and not the ratings, gives the values to learn.
+        """
         if self.error:
             return self.error
         if scale and not self.ratings[scale]:
@@ -58,88 +65,97 @@ class ListedDrive:
 
 
 def list_drives(paths: Iterable[Path]) -> Job[tuple[list[ListedDrive], dict[Path, str]]]:
-    """Every review in or under the paths, and the cause for each path that gave none."""
+    """Read every review in or under `paths`. Also return the error of each path that has none."""
     folders: dict[Path, None] = {}
-    refusals = {}
+    errors = {}
     for path in paths:
         yield Progress(READING, 0, 0)
         try:
             found = yield from find_review_folders([path])
             folders |= dict.fromkeys(folder.resolve() for folder in found)
         except LidwatchError as error:
-            refusals[path] = str(error)
+            errors[path] = str(error)
     drives = []
     for folder in sorted(folders, key=lambda folder: natural_key(str(folder))):
         yield Progress(READING, len(drives), len(folders))
-        drives.append(_read(folder))
-    return drives, refusals
+        drives.append(_read_drive(folder))
+    return drives, errors
 
 
 def store_driver_id(folder: Path, driver: str, reviewer: str) -> ListedDrive:
+    """Save a driver id in a review, in the name of `reviewer`, and return the updated row."""
     with Review.open(folder) as review:
         review.reviewer = reviewer or review.reviewer
         review.set_driver_id(driver)
-        return ListedDrive.from_review(review, folder)
+        return ListedDrive.from_review(review.state, folder)
 
 
 def make_unique_titles(drives: Sequence[ListedDrive]) -> list[str]:
-    """Cameras give many drives one name, so namesakes have as many folders as tell them apart."""
-    shared = Counter(drive.name for drive in drives)
-    found = [drive.name for drive in drives]
-    for name in (name for name, count in shared.items() if count > 1):
+    """Return each drive's name, after as many parent folders as make it unique.
+
+    Cameras often give many recordings the same name.
+    """
+    titles = [drive.name for drive in drives]
+    for name in [name for name, count in Counter(titles).items() if count > 1]:
         paths = {n: d.folder.with_suffix("").parts for n, d in enumerate(drives) if d.name == name}
         depths = range(1, max(map(len, paths.values())) + 1)
         depth = max(depths, key=lambda depth: len({parts[-depth:] for parts in paths.values()}))
         for row, parts in paths.items():
-            found[row] = str(Path(*parts[-depth:]))
-    return found
+            titles[row] = str(Path(*parts[-depth:]))
+    return titles
 
 
 def select_usable(drives: Iterable[ListedDrive], scale: RatingScale | None) -> list[ListedDrive]:
+    """Return the drives that can be trained on."""
     return [drive for drive in drives if not drive.exclusion_reason(scale)]
 
 
 def check_drives(
     drives: Sequence[ListedDrive], scale: RatingScale | None, min_drivers: int
 ) -> list[str]:
-    """What a study would refuse them for, as far as that is known without running it."""
-    used = select_usable(drives, scale)
-    if not used:
+    """Return a message for each problem that is certain to make an experiment refuse the drives."""
+    usable = select_usable(drives, scale)
+    if not usable:
         if scale and drives and not any(drive.ratings.get(scale) for drive in drives):
             return [f"No drive has {scale} ratings: rate some in the window, or import them."]
         return ["Add the analysed drives to learn from."]
-    wants = []
-    if nameless := sum(not normalise_id(drive.driver) for drive in used):
-        wants.append(
-            f"Type the driver id of {format_count(nameless, 'drive')},"
-            " so that nobody is both learned from and tested on."
+    problems = []
+    if without_id := sum(not normalise_id(drive.driver) for drive in usable):
+        problems.append(
+            f"Type the driver id of {format_count(without_id, 'drive')},"
+            " so that no driver is used for both training and testing."
         )
     # Each drive that has no id yet may turn out to be another driver's.
-    if (short := min_drivers - _count_drivers(used) - nameless) > 0:
-        wants.append(
-            f"Add {f'{scale}-rated ' if scale else ''}drives of {format_count(short, 'more driver')}:"
+    if (missing := min_drivers - _count_drivers(usable) - without_id) > 0:
+        rated = f"{scale}-rated " if scale else ""
+        problems.append(
+            f"Add {rated}drives of {format_count(missing, 'more driver')}:"
             f" it takes {min_drivers} to test a model on drivers that it has not seen."
         )
-    if scale and len(values := {value for drive in used for value in drive.ratings[scale]}) == 1:
-        wants.append(f"Every rating is {scale} {values.pop()}, so there is nothing to tell apart.")
-    return wants + _check_conflicting_ids(used)
+    if scale and len(values := {value for drive in usable for value in drive.ratings[scale]}) == 1:
+        problems.append(
+            f"Every rating is {scale} {values.pop()}: add drives with a different rating."
+        )
+    return problems + _check_conflicting_ids(usable)
 
 
 def summarise_drives(drives: Sequence[ListedDrive], scale: RatingScale | None) -> str:
-    """Of what a study would learn from. Footage that is listed twice counts once."""
-    used = list({drive.fingerprint: drive for drive in select_usable(drives, scale)}.values())
-    hours = sum(drive.length_s for drive in used) / 3600
+    """Count the usable drives, drivers, hours and ratings in one line of text.
+
+    A recording that is listed twice counts once.
+    """
+    usable = list({drive.fingerprint: drive for drive in select_usable(drives, scale)}.values())
+    hours = sum(drive.length_s for drive in usable) / 3600
     parts = [
-        format_count(len(used), "drive"),
-        format_count(_count_drivers(used), "driver"),
+        format_count(len(usable), "drive"),
+        format_count(_count_drivers(usable), "driver"),
         f"{hours:.1f} h",
     ]
     if scale:
-        parts.append(
-            format_count(sum(len(drive.ratings[scale]) for drive in used), f"{scale} rating")
-        )
-    if len(used) < len(drives):
-        parts.append(f"{len(drives) - len(used)} left out")
+        ratings = sum(len(drive.ratings[scale]) for drive in usable)
+        parts.append(format_count(ratings, f"{scale} rating"))
+    if len(usable) < len(drives):
+        parts.append(f"{len(drives) - len(usable)} left out")
     return " · ".join(parts)
 
 
@@ -148,17 +164,17 @@ def _count_drivers(drives: Iterable[ListedDrive]) -> int:
 
 
 def _check_conflicting_ids(drives: Iterable[ListedDrive]) -> list[str]:
-    first_of: dict[str, ListedDrive] = {}
+    first_by_recording: dict[str, ListedDrive] = {}
     for drive in (drive for drive in drives if normalise_id(drive.driver)):
-        first = first_of.setdefault(drive.fingerprint, drive)
+        first = first_by_recording.setdefault(drive.fingerprint, drive)
         if normalise_id(first.driver) != normalise_id(drive.driver):
             return [f"{drive.name} is listed under two ids, {first.driver} and {drive.driver}."]
     return []
 
 
-def _read(folder: Path) -> ListedDrive:
+def _read_drive(folder: Path) -> ListedDrive:
     try:
         with Review.open(folder, read_only=True) as review:
-            return ListedDrive.from_review(review, folder)
+            return ListedDrive.from_review(review.state, folder)
     except LidwatchError as error:
         return ListedDrive.unreadable(folder, str(error))

@@ -1,4 +1,4 @@
-"""What the Optuna searches of the eye-state forest and of the sleepiness forest share."""
+"""The Optuna search over a random forest's hyperparameters, for eye states and for sleepiness."""
 
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 
 def create_search(direction: Literal["minimize", "maximize"], seed: int) -> "Study":
+    """Create a seeded Optuna search that does not log its trials."""
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -16,7 +17,7 @@ def create_search(direction: Literal["minimize", "maximize"], seed: int) -> "Stu
 
 
 def suggest_forest_parameters(trial: "Trial", max_trees: int) -> dict[str, Any]:
-    """Arguments of scikit-learn's forest, from Table 3.3 of Lindberg and Claesson (2021)."""
+    """Draw arguments for scikit-learn's forest from Table 3.3 of Lindberg and Claesson (2021)."""
     return {
         "n_estimators": trial.suggest_int("n_estimators", 1, max_trees),
         "max_depth": trial.suggest_int("max_depth", 1, MAX_DEPTH),

@@ -1,31 +1,115 @@
-"""The way into every study of a team's own drivers, for the window and the command line."""
+"""The table of experiments, and the one function that runs any of them.
 
-from collections.abc import Sequence
+Both the window and the command line come in here. An experiment's own module takes seconds to
+import (scikit-learn, matplotlib), so it is imported only when the experiment runs.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from ..utils.executors.base import Executor
+from ..utils.executors.factory import open_executor
+from ..utils.extras import require
 from ..utils.jobs import Job
-from .experiment.base import ExperimentResult
-from .impairment import options as impairment
-from .sleepiness.forest import options as forest
-from .sleepiness.temporal import options as temporal
+from .experiment.base import MIN_DRIVERS, ExperimentOptions, ExperimentResult
+from .impairment.options import MIN_PEOPLE, ImpairmentOptions
+from .sleepiness.forest.options import ForestOptions
+from .sleepiness.temporal.options import DEFAULT_SETTINGS, TemporalOptions
 
-ExperimentOptions = forest.ForestOptions | temporal.TemporalOptions | impairment.ImpairmentOptions
+if TYPE_CHECKING:
+    from .experiment.output import TrainedModel
+
+Trainer = Callable[[Sequence[Path], Any, Executor, Path], Job["TrainedModel"]]
+"""An experiment: a job of (paths to the drives, its own options, executor, output folder)."""
+
+FOREST, LSTM, TCN, IMPAIRMENT = "ors-forest", "lstm", "tcn", "impairment"
+GRID_SEARCH = (
+    "Searches the network's size, window and learning rate inside each split. It is very slow."
+)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """How to run one kind of experiment, and how the training dialog describes it."""
+
+    title: str
+    default_options: ExperimentOptions
+    load_trainer: Callable[[], Trainer]
+    quick_description: str
+    full_description: str
+    default_window_s: int = 0
+    min_drivers: int = MIN_DRIVERS
+
+
+def _load_forest() -> Trainer:
+    from .sleepiness.forest.experiment import train_forest
+
+    return train_forest
+
+
+def _load_temporal() -> Trainer:
+    from .sleepiness.temporal.experiment import train_temporal_model
+
+    return train_temporal_model
+
+
+def _load_impairment() -> Trainer:
+    from .impairment.experiment import train_impairment_model
+
+    return train_impairment_model
+
+
+EXPERIMENTS = {
+    FOREST: Experiment(
+        "Random forest",
+        ForestOptions(),
+        _load_forest,
+        "Sleepiness from 36 features of the blinks, with fixed settings. Start here.",
+        "Searches the settings and the window inside each split, by methods A to D. It is slow.",
+        default_window_s=ForestOptions.window_s,
+    ),
+    LSTM: Experiment(
+        "LSTM",
+        TemporalOptions(LSTM),
+        _load_temporal,
+        "Sleepiness from the signals second by second, through a recurrent network.",
+        GRID_SEARCH,
+        default_window_s=DEFAULT_SETTINGS[LSTM].window_s,
+    ),
+    TCN: Experiment(
+        "TCN",
+        TemporalOptions(TCN),
+        _load_temporal,
+        "Sleepiness from the signals second by second, through a convolutional network.",
+        GRID_SEARCH,
+        default_window_s=DEFAULT_SETTINGS[TCN].window_s,
+    ),
+    IMPAIRMENT: Experiment(
+        "Impairment",
+        ImpairmentOptions(),
+        _load_impairment,
+        "Poor reaction tests from eye and face indices, with three of the classifiers.",
+        "All 14 classifiers, each with 5 ways of selecting the indices. It is slow.",
+        min_drivers=MIN_PEOPLE,
+    ),
+}
 
 
 def run_experiment(
-    paths: Sequence[Path], options: ExperimentOptions, out: Path
+    paths: Sequence[Path], options: ExperimentOptions, out: Path, scheduler: str | None = None
 ) -> Job[ExperimentResult]:
-    """The study that the options are of. It is imported only now, since that takes seconds."""
-    match options:
-        case forest.ForestOptions():
-            from .sleepiness.forest.experiment import train_forest as forest_study
+    """Train and test a model, write its report in the folder `out`, and store the model.
 
-            return forest_study(paths, options, out)
-        case temporal.TemporalOptions():
-            from .sleepiness.temporal.experiment import train_temporal_model as temporal_study
+    The type of `options` selects the experiment. Fits run on the Dask cluster at `scheduler`, if
+    one is given, and otherwise in `options.jobs` local processes.
+    """
+    from .experiment.output import save_trained_model
 
-            return temporal_study(paths, options, out)
-        case impairment.ImpairmentOptions():
-            from .impairment.experiment import train_impairment_model as impairment_study
-
-            return impairment_study(paths, options, out)
+    for module in options.required_modules:
+        require("this experiment", module)
+    train = EXPERIMENTS[options.experiment].load_trainer()
+    with open_executor(options.jobs, scheduler, options.worker_modules) as executor:
+        trained = yield from train(paths, options, executor, out)
+    return save_trained_model(trained, out)

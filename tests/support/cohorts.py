@@ -51,11 +51,11 @@ def simulate_drive(folder, driver, felt, rated=(), fps=15, seed=0, name=None, ke
     name = name or f"{driver}.csv"
     folder = Path(folder) / f"{name}.lidwatch"
     folder.mkdir(parents=True)
-    about = RecordingInfo(f"../{name}", random.bytes(16).hex(), True, [], has_video=False)
-    ReviewLog(folder).create(about, times)
+    info = RecordingInfo(f"../{name}", random.bytes(16).hex(), True, [], has_video=False)
+    ReviewLog(folder).create(info, times)
     _save_analysis(folder, times, openness, random)
     stops = np.searchsorted(times.starts, RATED_S * np.arange(len(rated) + 1) - 1e-6).tolist()
-    scores = tuple(
+    records = tuple(
         RatingRecord(scale, stops[n], stops[n + 1] - 1, int(value))
         for n, ors in enumerate(rated)
         for scale, value in ((RatingScale.ORS, ors), (RatingScale.KSS, 2 * ors + 1))
@@ -63,8 +63,8 @@ def simulate_drive(folder, driver, felt, rated=(), fps=15, seed=0, name=None, ke
     with Review.open(folder) as review:
         if driver:
             review.set_driver_id(driver)
-        if scores:
-            review.apply(lambda _: Edit("Rate", scores=scores))
+        if records:
+            review.apply(lambda _: Edit("Rate", ratings=records))
     return folder
 
 
@@ -96,6 +96,8 @@ def _save_analysis(folder, times, openness, random):
     }
     StoredSignals(times, {"measure": "openface"}, columns, len(times)).save(folder)
     state = np.select([openness < 0.2, openness < 0.75], [EyeState.CLOSED, EyeState.PARTIAL])
-    origin = {"settings": AnalysisSettings().to_json()}
-    sure = np.full(len(times), 0.95, np.float32)
-    save_states(folder, ModelStates(state.astype(np.int8), sure, openness, provenance=origin))
+    provenance = {"settings": AnalysisSettings().to_json()}
+    confidence = np.full(len(times), 0.95, np.float32)
+    save_states(
+        folder, ModelStates(state.astype(np.int8), confidence, openness, provenance=provenance)
+    )

@@ -19,8 +19,8 @@ BLINKS = [(first + 80, last + 80) for first, last in SHALLOW]
 SLEEP = 1380, 1440
 
 
-def frames_of(spans):
-    return np.concatenate([np.arange(first, last + 1) for first, last in spans])
+def frames_of(intervals):
+    return np.concatenate([np.arange(first, last + 1) for first, last in intervals])
 
 
 def store_analysis(review, models=None):
@@ -28,7 +28,7 @@ def store_analysis(review, models=None):
     closure[frames_of(SHALLOW)] = 0.55
     closure[frames_of([*GLINTS, *BLINKS, SLEEP])] = 0.9
     closure = closure[:, None] + random.normal(0, 0.02, (FRAMES, 2))
-    table = StoredSignals.empty(review.times, {"models": models or list_measurement_models()})
+    table = StoredSignals.empty(review.state.times, {"models": models or list_measurement_models()})
     table.analysed, columns = FRAMES, table.columns
     columns["ear_per_eye"][:] = 0.3 * (1 - 0.65 * closure)
     columns["closed_score"][:] = -3 + 7.5 * closure
@@ -52,6 +52,6 @@ def close_shallow(review, count=5):
         review.set_eye_state(*span, EyeState.CLOSED)
 
 
-def events_at(review, spans):
-    firsts = {first for first, _ in spans}
-    return [event for event in review.events if event.start_frame in firsts]
+def events_at(review, intervals):
+    firsts = {first for first, _ in intervals}
+    return [event for event in review.state.events if event.start_frame in firsts]

@@ -1,7 +1,7 @@
-"""Trains a small model of each kind on drawn and simulated data, and keeps it with its outputs.
+"""Train a small model of each kind on drawn and simulated data, and store it with its outputs.
 
-Run it once for each new format: `cd tests; python -m kept_models.make`. It needs PyTorch, and
-never replaces the models of a format that has them.
+Run it once for each new format: `cd tests; python -m support.make_stored_models`. It needs PyTorch,
+and never replaces the models of a format that has them.
 """
 
 import json
@@ -13,7 +13,7 @@ import numpy as np
 from support.cohorts import simulate_cohort, simulate_drive
 from support.corrected_reviews import GLINTS, close_shallow, erring_review
 from support.drawn_patches import drawn_patches
-from support.stored_models import DRIVE_FPS, ENDS_S, Inputs, described
+from support.stored_models import DRIVE_FPS, ENDS_S, STORED_MODELS, Inputs, described
 
 from lidwatch.core.eyes.classifiers.forest import FeatureWindow
 from lidwatch.core.eyes.patches.classifiers import FusedSvm, PixelBoost, quantise_features
@@ -22,7 +22,7 @@ from lidwatch.core.eyes.patches.features import FUSED, level_patches
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.model_store import ModelStore
 from lidwatch.core.review.review import Review
-from lidwatch.core.signals.signals import SHAPES
+from lidwatch.core.signals.specs import MEASURED_SIGNALS
 from lidwatch.core.signals.store import load_signals
 from lidwatch.core.sleepiness.impairment.indices import LID_INDICES, ImpairmentIndices
 from lidwatch.core.sleepiness.impairment.model import ImpairmentModel
@@ -33,9 +33,8 @@ from lidwatch.core.training.impairment.cross_validation import draw_balanced_spl
 from lidwatch.core.training.patches.boost import fit_boost
 from lidwatch.core.training.patches.patch_set import PatchSet
 from lidwatch.core.training.patches.svm import fit_svm, fuse_svms
-from lidwatch.core.training.sleepiness.forest import experiment as forest_study
+from lidwatch.core.training.registry import run_experiment
 from lidwatch.core.training.sleepiness.forest import options as forest_options
-from lidwatch.core.training.sleepiness.temporal import experiment as net_study
 from lidwatch.core.training.sleepiness.temporal import options as net_options
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.utils.model_file import MODEL_SUFFIX, VERSION, ModelCard, ModelFile
@@ -57,7 +56,7 @@ def of_signals(review):
         review.set_eye_state(*span, EyeState.OPEN)
     yield "retrained", finish(retrain_classifier([review.folder])).to_model_file("Retrained")
     setup = EyeForestSettings(FeatureWindow(), {"n_estimators": 5})
-    clip = LabelledClip("000001", review.folder, signals, review.model.state, [])
+    clip = LabelledClip("000001", review.folder, signals, review.state.model.state, [])
     examples = BlinkDataset([clip]).build_examples(setup.window)
     forest = fit_eye_forest(examples, np.arange(len(examples.states)), setup, 0)
     yield "eye-forest", forest.to_file(card("Eye forest"))
@@ -81,7 +80,7 @@ def of_drives(drives, scratch):
     options = forest_options.ForestOptions(full=True, trials=2, most_trees=4, repeats=1, jobs=1)
     yield (
         "sleepiness-forest",
-        finish(forest_study.train_forest(drives, options, scratch / "forest")).model,
+        finish(run_experiment(drives, options, scratch / "forest")).model,
     )
     small = net_options.TemporalOptions(
         inputs="eyes", window_s=30, hidden=6, layers=2, epochs=10, jobs=1
@@ -90,12 +89,12 @@ def of_drives(drives, scratch):
         options = replace(small, net=net, learning_rate=0.03, epoch_windows=128)
         yield (
             f"sleepiness-{net}",
-            finish(net_study.train_temporal_model(drives, options, scratch / net)).model,
+            finish(run_experiment(drives, options, scratch / net)).model,
         )
     names, starts_s, rows = list(LID_INDICES)[:3], np.array([0.0, 60, 120, 660, 720, 780]), []
     for drive in drives:
         with Review.open(drive, read_only=True) as review:
-            rows += list(ImpairmentIndices(review).between(names, starts_s, starts_s + 60))
+            rows += list(ImpairmentIndices(review.state).between(names, starts_s, starts_s + 60))
     rows, impaired = np.array(rows), np.tile(starts_s > 600, len(drives))
     for name in IMPAIRMENT_CLASSIFIERS:
         fits = fit_splits(name, draw_balanced_splits(rows, impaired, rows, 0), (0, 1, 2), 0)[:2]
@@ -107,11 +106,12 @@ def save_inputs(path, review, drive):
     signals, frames = load_signals(review.folder, embedding=True), int(ENDS_S[-1] + 1) * DRIVE_FPS
     np.savez_compressed(
         path,
-        **{name: getattr(signals, name)[:150] for name in (*SHAPES, "embedding")},
+        **{spec.name: signals[spec.name][:150] for spec in MEASURED_SIGNALS},
+        embedding=signals.embedding[:150],
         nets=signals.provenance["models"],
         patches=drawn_patches(20, seed=1)[0],
-        states=drive.model.state[-frames:],
-        openness=drive.model.openness[-frames:],
+        states=drive.state.model.state[-frames:],
+        openness=drive.state.model.openness[-frames:],
     )
 
 
@@ -135,4 +135,4 @@ def make(folder, scratch):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        make(Path(__file__).parent / f"format_{VERSION}", Path(scratch))
+        make(STORED_MODELS / f"format_{VERSION}", Path(scratch))

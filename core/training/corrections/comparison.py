@@ -1,4 +1,4 @@
-"""Before and after, in figures and in words."""
+"""Compare a retrained eye classifier with the present one, as a table and in words."""
 
 from dataclasses import dataclass
 
@@ -9,47 +9,51 @@ from ...eyes.states import EyeState
 
 STATES = EyeState.OPEN, EyeState.PARTIAL, EyeState.CLOSED
 HEADINGS = "Reviewed as", "Frames", "Wrong before", "Wrong after"
-HELD_OUT_NOTE = "Each reviewed stretch was scored by a model that did not learn from it."
+HELD_OUT_NOTE = "Each reviewed interval was scored by a model that was not trained on it."
 MIN_RELATIVE_GAIN, MIN_FRAMES_GAINED = 0.1, 3
 
 
 @dataclass(frozen=True, eq=False)
 class RetrainingComparison:
+    """The eye states of the labelled frames before and after retraining."""
+
     labels: NDArray[np.int8]
     """The reviewer's state for each labelled frame."""
     before: NDArray[np.int8]
     after: NDArray[np.int8]
-    """From a model that did not learn from the frame's stretch."""
+    """From a model that was not trained on the frame's interval."""
     changes: NDArray[np.intp]
-    """Unreviewed frames: their state now, against their state under the final model."""
+    """Counts of unreviewed frames, by their state now (rows) and under the new model."""
 
     @property
     def rows(self) -> list[tuple[str, int, int, int]]:
-        """Under `HEADINGS`: each state, then all of them."""
-        chosen = {state.label.capitalize(): self.labels == state for state in STATES}
-        chosen["All"] = np.ones(len(self.labels), bool)
-        wrong = self.before != self.labels, self.after != self.labels
+        """The table under `HEADINGS`: a row for each state, and then one for all."""
+        masks = {state.label.capitalize(): self.labels == state for state in STATES}
+        masks["All"] = np.ones(len(self.labels), bool)
+        wrong_before, wrong_after = self.before != self.labels, self.after != self.labels
         return [
-            (name, int(frames.sum()), int(wrong[0][frames].sum()), int(wrong[1][frames].sum()))
-            for name, frames in chosen.items()
+            (name, int(mask.sum()), int(wrong_before[mask].sum()), int(wrong_after[mask].sum()))
+            for name, mask in masks.items()
         ]
 
     @property
     def better(self) -> bool:
+        """Whether the new model makes clearly fewer errors."""
         _, _, before, after = self.rows[-1]
         return _is_clearly_fewer(after, before)
 
     @property
     def verdict(self) -> str:
+        """One sentence that starts with "Better", "No better" or "Worse"."""
         _, frames, before, after = self.rows[-1]
-        figures = f"wrong on {after:,} of {frames:,} reviewed frames, against {before:,} before."
+        errors = f"wrong on {after:,} of {frames:,} reviewed frames, against {before:,} before."
         if self.better:
-            return f"Better: {figures}"
-        return f"{'Worse' if _is_clearly_fewer(before, after) else 'No better'}: {figures}"
+            return f"Better: {errors}"
+        return f"{'Worse' if _is_clearly_fewer(before, after) else 'No better'}: {errors}"
 
     @property
     def remarks(self) -> list[str]:
-        """What the table cannot show. Corrections are made where a model errs, so it flatters."""
+        """Caveats to the table, which is optimistic: corrections are made where a model errs."""
         remarks = []
         if total := self.changes.sum():
             closed = self.changes[EyeState.CLOSED].sum(), self.changes[:, EyeState.CLOSED].sum()
@@ -65,5 +69,5 @@ class RetrainingComparison:
         return remarks
 
 
-def _is_clearly_fewer(wrong: int, than: int) -> bool:
-    return than - wrong >= max(MIN_RELATIVE_GAIN * than, MIN_FRAMES_GAINED)
+def _is_clearly_fewer(errors: int, reference: int) -> bool:
+    return reference - errors >= max(MIN_RELATIVE_GAIN * reference, MIN_FRAMES_GAINED)

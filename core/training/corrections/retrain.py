@@ -1,4 +1,4 @@
-"""From reviews to a retrained model with its before and after. Nothing is written."""
+"""Retrain the eye classifier on some reviews, and cross-validate it. Nothing is saved here."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +22,8 @@ FOLDS = 5
 
 @dataclass(frozen=True, eq=False)
 class RetrainingResult:
+    """A retrained classifier, how it compares with the present one, and what it was trained on."""
+
     classifier: RetrainedClassifier
     comparison: RetrainingComparison
     folders: list[Path]
@@ -30,17 +32,16 @@ class RetrainingResult:
 
     @property
     def suggested_name(self) -> str:
-        first, *others = self.folders
-        subject = (
-            f"{len(self.folders)} reviews" if others else first.name.removesuffix(REVIEW_SUFFIX)
-        )
-        return f"Retrained on {subject}"
+        if len(self.folders) > 1:
+            return f"Retrained on {len(self.folders)} reviews"
+        return f"Retrained on {self.folders[0].name.removesuffix(REVIEW_SUFFIX)}"
 
     def to_model_file(self, name: str) -> ModelFile:
+        """Return the classifier with its card, named `name` or else `suggested_name`."""
         _, frames, before, after = self.comparison.rows[-1]
-        # Models are passed around, and the name of a recording may be the name of its driver.
+        # The card does not list the recordings, whose names may be the names of their drivers.
         data = (
-            f"{frames:,} corrected or confirmed frames in {self.interval_count:,} stretches."
+            f"{frames:,} corrected or confirmed frames in {self.interval_count:,} intervals."
             f" Reviews: {len(self.folders)}{', with synthetic video' if self.synthetic else ''}."
         )
         method = f"A linear term added to the default classifier's log-odds. {HELD_OUT_NOTE}"
@@ -54,73 +55,72 @@ class RetrainingResult:
 
 
 def retrain_classifier(paths: Sequence[Path]) -> Job[RetrainingResult]:
-    """`paths` are review folders, or recordings with a review beside them."""
-    # A review that is named twice would be tested on what it taught.
+    """Retrain from `paths`, which are review folders or recordings with a review beside them."""
+    # A review that is listed twice would be tested on its own training frames.
     folders = list(dict.fromkeys(find_review(path).resolve() for path in paths))
-    lessons, stretches, anchors = [], [], []
+    reviews: list[LabelledFrames] = []
+    examples, anchors = [], []
     for folder in folders:
-        yield Progress("Reading the corrections", len(lessons), len(folders))
-        lessons.append(LabelledFrames.from_review(folder))
-        reviewed, anchor = build_examples(lessons[-1])
-        stretches += reviewed
-        anchors.append(anchor)
-    eye_net = _require_same_eye_net(lessons)
-    _require_enough_labels(lessons)
+        yield Progress("Reading the corrections", len(reviews), len(folders))
+        reviews.append(LabelledFrames.from_review(folder))
+        per_interval, review_anchors = build_examples(reviews[-1])
+        examples += per_interval
+        anchors.append(review_anchors)
+    eye_net = _require_same_eye_net(reviews)
+    _require_enough_labels(reviews)
 
-    spans = [(lesson, frames) for lesson in lessons for frames in lesson.stretches]
-    folds = np.arange(len(spans)) % FOLDS
-    after = {lesson: np.full_like(lesson.states, EyeState.UNKNOWN) for lesson in lessons}
+    def fit(labelled: list[CorrectionExamples]) -> RetrainedClassifier:
+        weights = fit_correction_weights(CorrectionExamples.concatenate(labelled + anchors))
+        return RetrainedClassifier(weights, eye_net)
+
+    intervals = [(review, frames) for review in reviews for frames in review.intervals]
+    folds = np.arange(len(intervals)) % FOLDS
+    steps = int(folds.max()) + 2
+    held_out = {review: np.full_like(review.states, EyeState.UNKNOWN) for review in reviews}
     for fold in np.unique(folds):
-        taught = [stretches[row] for row in np.flatnonzero(folds != fold)]
-        trial, states = (
-            RetrainedClassifier(
-                fit_correction_weights(CorrectionExamples.concatenate(taught + anchors)), eye_net
-            ),
-            {},
-        )
+        candidate, states = fit([examples[row] for row in np.flatnonzero(folds != fold)]), {}
         for row in np.flatnonzero(folds == fold):
-            yield Progress("Retraining", int(fold), int(folds.max()) + 2)
-            lesson, frames = spans[row]
-            if lesson not in states:
-                states = {lesson: lesson.classify_with(trial)}
-            after[lesson][frames] = states[lesson][frames]
+            yield Progress("Retraining", int(fold), steps)
+            review, frames = intervals[row]
+            if review not in states:
+                states = {review: review.classify_with(candidate)}
+            held_out[review][frames] = states[review][frames]
 
-    classifier = RetrainedClassifier(
-        fit_correction_weights(CorrectionExamples.concatenate(stretches + anchors)), eye_net
-    )
+    classifier = fit(examples)
     changes = np.zeros((len(EyeState), len(EyeState)), np.intp)
-    for lesson in lessons:
-        yield Progress("Retraining", int(folds.max()) + 1, int(folds.max()) + 2)
-        rest = ~lesson.reviewed
-        np.add.at(changes, (lesson.before[rest], lesson.classify_with(classifier)[rest]), 1)
+    for review in reviews:
+        yield Progress("Retraining", steps - 1, steps)
+        rest = ~review.reviewed
+        np.add.at(changes, (review.model_states[rest], review.classify_with(classifier)[rest]), 1)
     comparison = RetrainingComparison(
-        labels=np.concatenate([lesson.states[lesson.labelled] for lesson in lessons]),
-        before=np.concatenate([lesson.before[lesson.labelled] for lesson in lessons]),
-        after=np.concatenate([after[lesson][lesson.labelled] for lesson in lessons]),
+        labels=np.concatenate([review.states[review.labelled] for review in reviews]),
+        before=np.concatenate([review.model_states[review.labelled] for review in reviews]),
+        after=np.concatenate([held_out[review][review.labelled] for review in reviews]),
         changes=changes,
     )
-    synthetic = any(lesson.synthetic for lesson in lessons)
-    return RetrainingResult(classifier, comparison, folders, len(spans), synthetic)
+    synthetic = any(review.synthetic for review in reviews)
+    return RetrainingResult(classifier, comparison, folders, len(intervals), synthetic)
 
 
-def _require_same_eye_net(lessons: Sequence[LabelledFrames]) -> str:
-    eye_net = eye_net_version(lessons[0].signals)
-    for lesson in lessons:
-        if eye_net_version(lesson.signals) != eye_net:
+def _require_same_eye_net(reviews: Sequence[LabelledFrames]) -> str:
+    """Return the version of the eye net that measured the reviews, which must be the same."""
+    eye_net = eye_net_version(reviews[0].signals)
+    for review in reviews:
+        if eye_net_version(review.signals) != eye_net:
             raise LidwatchError(
-                f"{lesson.folder}: was measured by another version of the eye net"
-                f" than {lessons[0].folder.name}, so they cannot be learned from together"
+                f"{review.folder}: was measured by another version of the eye net"
+                f" than {reviews[0].folder.name}; retrain from them separately"
             )
     return eye_net
 
 
-def _require_enough_labels(lessons: Sequence[LabelledFrames]) -> None:
-    frames = sum(int(lesson.labelled.sum()) for lesson in lessons)
-    stretches = sum(len(lesson.intervals) for lesson in lessons)
-    if frames < MIN_FRAMES or stretches < MIN_INTERVALS:
-        more = f" (and {len(lessons) - 1} more)" if len(lessons) > 1 else ""
+def _require_enough_labels(reviews: Sequence[LabelledFrames]) -> None:
+    frames = sum(int(review.labelled.sum()) for review in reviews)
+    intervals = sum(len(review.intervals) for review in reviews)
+    if frames < MIN_FRAMES or intervals < MIN_INTERVALS:
+        more = f" (and {len(reviews) - 1} more)" if len(reviews) > 1 else ""
         raise LidwatchError(
-            f"{lessons[0].folder}{more}: too little to learn from: correct or confirm at least"
+            f"{reviews[0].folder}{more}: too little to learn from: correct or confirm at least"
             f" {MIN_FRAMES} frames with an eye in view (now {frames}),"
-            f" in at least {MIN_INTERVALS} separate places (now {stretches})"
+            f" in at least {MIN_INTERVALS} separate places (now {intervals})"
         )

@@ -1,4 +1,4 @@
-"""How far a score may be off, given that its drivers are a small sample of all drivers."""
+"""Bootstrap confidence intervals over drivers, and the comparison of a model with its baseline."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,14 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-DRAWS = 2000
+RESAMPLES = 2000
+EPSILON = 1e-9
+"""A width or a gain below this is rounding error."""
 NO_SPREAD = "no interval, since every driver scored alike"
 Statistic = Callable[[NDArray[np.intp]], float]
-"""A score of some drivers, given by number, among whom one may stand several times."""
+"""A function from a sample of driver numbers, which may repeat, to their score."""
 
 
 @dataclass(frozen=True)
 class ConfidenceInterval:
+    """A score with the ends of its 95% confidence interval."""
+
     value: float
     low: float
     high: float
@@ -23,17 +27,22 @@ class ConfidenceInterval:
         return self.format()
 
     def format(self, prefix: str = "") -> str:
-        """Drivers who all score alike give it no width, which must not pass for certainty."""
-        span = f"{prefix}{self.low:.2f} to {self.high:.2f}"
-        return f"{self.value:.2f} ({span if self.high - self.low > 1e-9 else NO_SPREAD})"
+        """Return text such as "1.21 (0.90 to 1.52)", with `prefix` inside the brackets.
+
+        An interval of no width is not shown, as it would be mistaken for certainty.
+        """
+        ends = f"{prefix}{self.low:.2f} to {self.high:.2f}"
+        return f"{self.value:.2f} ({ends if self.high - self.low > EPSILON else NO_SPREAD})"
 
 
 @dataclass(frozen=True)
 class BaselineComparison:
+    """A model's score beside that of the constant baseline, on the same drivers."""
+
     model: ConfidenceInterval
     baseline: ConfidenceInterval
     gain: ConfidenceInterval
-    """How much better the model is on the same drivers."""
+    """The paired difference; positive where the model is better."""
     beats_baseline: bool
     sentence: str
 
@@ -41,21 +50,23 @@ class BaselineComparison:
 def bootstrap_interval(
     statistic: Statistic, drivers: int, seed: int, limits: tuple[float, float] = (-np.inf, np.inf)
 ) -> ConfidenceInterval:
-    """95%, by resampling drivers. Draws that have no score (NaN) are passed over.
+    """Estimate a statistic's 95% interval by resampling drivers. NaN scores are ignored.
 
-    The percentiles alone are far too narrow for a few drivers, so it also spans Student's interval.
+    The percentile interval is far too narrow for a few drivers, so the result also covers
+    Student's t interval. Its ends are clipped to `limits`.
     """
     value = statistic(np.arange(drivers))
-    draws = np.random.default_rng(seed).integers(drivers, size=(DRAWS, drivers))
-    scores = np.array([statistic(draw) for draw in draws])
+    samples = np.random.default_rng(seed).integers(drivers, size=(RESAMPLES, drivers))
+    scores = np.array([statistic(sample) for sample in samples])
     low, high = np.nanpercentile(scores, [2.5, 97.5])
-    reach = stdtrit(drivers - 1, 0.975) * np.nanstd(scores) * np.sqrt(drivers / (drivers - 1))
-    low, high = np.clip([min(low, value - reach), max(high, value + reach)], *limits)
+    margin = stdtrit(drivers - 1, 0.975) * np.nanstd(scores) * np.sqrt(drivers / (drivers - 1))
+    low, high = np.clip([min(low, value - margin), max(high, value + margin)], *limits)
     return ConfidenceInterval(float(value), float(low), float(high))
 
 
 def make_mean_statistic(per_driver: NDArray[np.floating]) -> Statistic:
-    return lambda drivers: float(per_driver[drivers].mean())
+    """Return the statistic that averages these scores, one for each driver."""
+    return lambda sample: float(per_driver[sample].mean())
 
 
 def compare_with_baseline(
@@ -67,17 +78,17 @@ def compare_with_baseline(
     higher_is_better: bool = False,
     limits: tuple[float, float] = (0, np.inf),
 ) -> BaselineComparison:
-    """The model beats the baseline only if the whole interval of its gain is above zero."""
+    """Compare a model with the baseline, which it beats only if its gain's interval is above 0."""
     sign = 1 if higher_is_better else -1
-    own, constant = (
-        bootstrap_interval(score, drivers, seed, limits) for score in (model, baseline)
+    own, constant = (bootstrap_interval(each, drivers, seed, limits) for each in (model, baseline))
+    gain = bootstrap_interval(
+        lambda sample: sign * (model(sample) - baseline(sample)), drivers, seed
     )
-    gain = bootstrap_interval(lambda drawn: sign * (model(drawn) - baseline(drawn)), drivers, seed)
-    beats = gain.low > 1e-9
+    beats = gain.low > EPSILON
     finding = "Beats the constant baseline" if beats else "Does not beat the constant baseline"
-    doubt = "; the difference may be chance" if gain.value > 1e-9 and not beats else ""
+    caveat = "; the difference may be chance" if gain.value > EPSILON and not beats else ""
     sentence = (
         f"{finding}: {metric} {own.format('95% interval ')}"
-        f" against {constant.value:.2f}, on {drivers} drivers each left out in turn{doubt}."
+        f" against {constant.value:.2f}, on {drivers} drivers each left out in turn{caveat}."
     )
     return BaselineComparison(own, constant, gain, beats, sentence)

@@ -1,7 +1,4 @@
-"""How well a forest does on frames that it did not learn from.
-
-The Optuna search over the window, the features and the hyperparameters of Table 3.3.
-"""
+"""Cross-validate the eye-state forest across and within drivers, and search for its settings."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -16,6 +13,7 @@ from ...eyes.classifiers.forest import (
     EyeForest,
     FeatureWindow,
 )
+from ...signals.intervals import IndexArray
 from ...utils.extras import require
 from ...utils.jobs import Job, Progress, finish
 from ..blink_set import BlinkScore, score_blinks
@@ -24,7 +22,6 @@ from .fit import (
     BlinkDataset,
     EyeForestSettings,
     EyeStateExamples,
-    Indices,
     fit_eye_forest,
     has_every_state,
 )
@@ -32,124 +29,134 @@ from .fit import (
 if TYPE_CHECKING:
     from optuna import Trial
 
-WITHIN_DRIVER_SHARE = 0.7
+WITHIN_DRIVER_FRACTION = 0.7
 
 
 @dataclass(frozen=True, eq=False)
 class EyeForestFold:
+    """One forest, and its confusion matrix on the frames that it was not trained on."""
+
     forest: EyeForest
     confusion: NDArray[np.intp]
-    """Labelled states against predicted ones."""
+    """Frames by label (rows) and by prediction."""
 
     @property
     def f1(self) -> float:
-        """Weighted F1 on balanced classes, by weighting the frames instead of drawing them."""
+        """The weighted F1 on balanced classes, found by weighting frames and not by sampling."""
         support = self.confusion.sum(axis=1)
-        shares = self.confusion / np.maximum(support, 1)[:, None]
+        fractions = self.confusion / np.maximum(support, 1)[:, None]
         present = support > 0
-        return float(np.mean(2 * shares.diagonal()[present] / (1 + shares.sum(axis=0)[present])))
+        return float(
+            np.mean(2 * fractions.diagonal()[present] / (1 + fractions.sum(axis=0)[present]))
+        )
 
 
 Folds = dict[str, EyeForestFold]
-"""By the driver tested. One is missing if there was too little to learn from or to test on."""
+"""The folds by test driver. One is missing if it had too little to train or test on."""
 
 
 def mean_f1(folds: Folds) -> float:
+    """Return the mean F1 of the folds, or NaN if there are none."""
     return float(np.mean([fold.f1 for fold in folds.values()])) if folds else np.nan
 
 
 def validate_across_drivers(
-    labelled: BlinkDataset, setup: EyeForestSettings, seed: int, share: float = 1
+    dataset: BlinkDataset, settings: EyeForestSettings, seed: int, fraction: float = 1
 ) -> Job[Folds]:
-    """Learn from a random `share` of each other driver's frames, and test on all of this one's."""
-    examples, random = labelled.build_examples(setup.window), np.random.default_rng(seed)
-    own = _group_by_driver(examples)
-    kept = {
-        person: np.sort(random.permutation(rows)[: max(round(share * len(rows)), 1)])
-        for person, rows in own.items()
+    """Test on each driver in turn, training on a random `fraction` of the others' frames."""
+    examples, random = dataset.build_examples(settings.window), np.random.default_rng(seed)
+    by_driver = _group_by_driver(examples)
+    sampled = {
+        person: np.sort(random.permutation(rows)[: max(round(fraction * len(rows)), 1)])
+        for person, rows in by_driver.items()
     }
     folds = {}
-    for done, (person, tested) in enumerate(own.items()):
-        yield Progress("Leaving out each driver", done, len(own))
-        learned = np.concatenate([rows for other, rows in kept.items() if other != person])
-        if has_every_state(examples.states[learned]):
-            folds[person] = _fit_fold(examples, learned, tested, setup, seed)
+    for done, (person, test_rows) in enumerate(by_driver.items()):
+        yield Progress("Leaving out each driver", done, len(by_driver))
+        train_rows = np.concatenate([rows for other, rows in sampled.items() if other != person])
+        if has_every_state(examples.states[train_rows]):
+            folds[person] = _fit_fold(examples, train_rows, test_rows, settings, seed)
     return folds
 
 
 def validate_within_drivers(
-    labelled: BlinkDataset, setup: EyeForestSettings, seed: int
+    dataset: BlinkDataset, settings: EyeForestSettings, seed: int
 ) -> Job[Folds]:
-    """Split by time: at random, a tested window would share frames with its learned neighbours."""
-    examples, folds = labelled.build_examples(setup.window), {}
+    """Train on the start of each driver's frames, and test on the rest.
+
+    A random split would leak, since neighbouring windows share frames.
+    """
+    examples, folds = dataset.build_examples(settings.window), {}
     for done, (person, rows) in enumerate(_group_by_driver(examples).items()):
-        yield Progress("Fitting each driver", done, len(labelled.people))
-        learned, tested = np.split(rows, [round(WITHIN_DRIVER_SHARE * len(rows))])
-        if has_every_state(examples.states[learned]) and has_every_state(examples.states[tested]):
-            folds[person] = _fit_fold(examples, learned, tested, setup, seed)
+        yield Progress("Fitting each driver", done, len(dataset.people))
+        train_rows, test_rows = np.split(rows, [round(WITHIN_DRIVER_FRACTION * len(rows))])
+        if has_every_state(examples.states[train_rows]) and has_every_state(
+            examples.states[test_rows]
+        ):
+            folds[person] = _fit_fold(examples, train_rows, test_rows, settings, seed)
     return folds
 
 
-def score_held_out_blinks(labelled: BlinkDataset, folds: Folds) -> BlinkScore:
-    """Each clip goes the whole way to events, under the forest that never saw its driver."""
+def score_held_out_blinks(dataset: BlinkDataset, folds: Folds) -> BlinkScore:
+    """Score the blinks found in each clip by the forest that was not trained on its driver."""
     # A driver has no fold if no eye was ever seen. Any forest then misses all their blinks.
-    spare = next(iter(folds.values()))
+    fallback = next(iter(folds.values()))
     states = [
-        classify(clip.signals, folds.get(clip.person, spare).forest).state
-        for clip in labelled.clips
+        classify(clip.signals, folds.get(clip.person, fallback).forest).state
+        for clip in dataset.clips
     ]
-    return score_blinks(labelled.clips, states)
+    return score_blinks(dataset.clips, states)
 
 
-def _group_by_driver(examples: EyeStateExamples) -> dict[str, Indices]:
+def _group_by_driver(examples: EyeStateExamples) -> dict[str, IndexArray]:
     people = examples.people
     return {str(person): np.flatnonzero(people == person) for person in np.unique(people)}
 
 
 def _fit_fold(
     examples: EyeStateExamples,
-    learned: Indices,
-    tested: Indices,
-    setup: EyeForestSettings,
+    train_rows: IndexArray,
+    test_rows: IndexArray,
+    settings: EyeForestSettings,
     seed: int,
 ) -> EyeForestFold:
-    forest = fit_eye_forest(examples, learned, setup, seed)
-    predicted = forest.trees.predict(examples.windows[tested]).argmax(axis=1)
-    confusion = np.bincount(3 * examples.states[tested] + predicted, minlength=9)
+    forest = fit_eye_forest(examples, train_rows, settings, seed)
+    predicted = forest.trees.predict(examples.windows[test_rows]).argmax(axis=1)
+    confusion = np.bincount(3 * examples.states[test_rows] + predicted, minlength=9)
     return EyeForestFold(forest, confusion.reshape(3, 3))
 
 
 @dataclass(frozen=True)
 class SearchBudget:
-    """The source ran 150 trials of up to 1,000 trees."""
+    """The size of the search. The published one ran 150 trials of up to 1,000 trees."""
 
     trials: int
     max_trees: int
 
 
 def search_settings(
-    labelled: BlinkDataset, budget: SearchBudget, seed: int
+    dataset: BlinkDataset, budget: SearchBudget, seed: int
 ) -> Job[EyeForestSettings]:
-    """The setup with the best leave-one-driver-out score, which therefore flatters it."""
+    """Search with Optuna for the best leave-one-driver-out score, which is therefore optimistic."""
     require("the search", "optuna")
-    study = create_search("maximize", seed)
-    setups = []
+    search = create_search("maximize", seed)
+    tried = []
     for done in range(budget.trials):
         yield Progress("Searching", done, budget.trials)
-        trial = study.ask()
-        setups.append(_suggest(trial, budget.max_trees))
-        study.tell(trial, mean_f1(finish(validate_across_drivers(labelled, setups[-1], seed))))
-    return setups[study.best_trial.number]
+        trial = search.ask()
+        tried.append(_suggest(trial, budget.max_trees))
+        search.tell(trial, mean_f1(finish(validate_across_drivers(dataset, tried[-1], seed))))
+    return tried[search.best_trial.number]
 
 
-def _suggest(trial: "Trial", most_trees: int) -> EyeForestSettings:
+def _suggest(trial: "Trial", max_trees: int) -> EyeForestSettings:
     length = trial.suggest_int("length", 1, MAX_WINDOW_LENGTH)
-    # As a share, so that its range does not change with the length.
+    # As a fraction, so that its range does not change with the length.
     ahead = round(trial.suggest_float("ahead", 0, 1) * (length - 1))
     features = tuple(
         name for name in EYE_FOREST_FEATURES if trial.suggest_categorical(name, [True, False])
     )
     return EyeForestSettings(
         FeatureWindow(length, ahead, features or EYE_FOREST_FEATURES),
-        suggest_forest_parameters(trial, most_trees),
+        suggest_forest_parameters(trial, max_trees),
     )

@@ -1,4 +1,4 @@
-"""Labelled windows, their balancing, and the forest that is fitted to them."""
+"""Build the eye-state forest's examples from labelled clips, balance them, and fit one forest."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,17 +12,18 @@ from ...eyes.calibration import calibrate
 from ...eyes.classifiers.forest import EyeForest, FeatureWindow
 from ...eyes.normalisation import NormalisedSignals
 from ...eyes.states import EyeState
+from ...signals.intervals import IndexArray
 from ...utils.trees import TreeEnsemble
 from ..blink_set import LabelledClip
-
-Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
 class EyeForestSettings:
+    """The window of features that the forest reads, and its hyperparameters."""
+
     window: FeatureWindow
     forest: dict[str, Any]
-    """Arguments of scikit-learn's forest."""
+    """The arguments of scikit-learn's forest."""
 
     def __str__(self) -> str:
         window, forest = self.window, (f"{name} {value}" for name, value in self.forest.items())
@@ -51,7 +52,7 @@ SHIPPED = EyeForestSettings(
 
 @dataclass(frozen=True, eq=False)
 class EyeStateExamples:
-    """A row for each labelled frame in which an eye is seen, in the order of clips and of time."""
+    """One row for each labelled frame in which an eye is seen, in order of clip and time."""
 
     windows: NDArray[np.float32]
     states: NDArray[np.int8]
@@ -59,7 +60,7 @@ class EyeStateExamples:
 
 
 class BlinkDataset:
-    """Clips whose evidence is worked out once, however many windows are tried on it."""
+    """Labelled clips whose signals are normalised once, however many windows are tried."""
 
     def __init__(self, clips: Sequence[LabelledClip]) -> None:
         self.clips = clips
@@ -69,31 +70,38 @@ class BlinkDataset:
         ]
 
     def build_examples(self, window: FeatureWindow) -> EyeStateExamples:
+        """Extract a window of features around each usable frame."""
         parts = []
-        for clip, evidence in zip(self.clips, self._normalised, strict=True):
-            states = clip.states[evidence.any_eye_visible]
+        for clip, normalised in zip(self.clips, self._normalised, strict=True):
+            states = clip.states[normalised.any_eye_visible]
             known = states != EyeState.UNKNOWN
             people = np.full(known.sum(), clip.person)
-            parts.append((window.extract(evidence)[known], states[known], people))
+            parts.append((window.extract(normalised)[known], states[known], people))
         return EyeStateExamples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def has_every_state(states: NDArray[np.int8]) -> bool:
+    """Return whether there are open, partial and closed frames."""
     return bool(np.bincount(states, minlength=3).all())
 
 
-def balance_states(states: NDArray[np.int8], random: np.random.Generator) -> Indices:
-    """Algorithm 1: top up the rarer of partial and closed, and draw as many open windows."""
-    opened, *lowered = (np.flatnonzero(states == state) for state in range(3))
-    size = max(map(len, lowered))
-    topped_up = [np.append(rows, random.choice(rows, size - len(rows))) for rows in lowered]
-    return np.concatenate([random.choice(opened, size, replace=len(opened) < size), *topped_up])
+def balance_states(states: NDArray[np.int8], random: np.random.Generator) -> IndexArray:
+    """Return rows with equal numbers of each state, by the published Algorithm 1.
+
+    The rarer of partial and closed is oversampled, and as many open rows are drawn.
+    """
+    open_rows, *other_rows = (np.flatnonzero(states == state) for state in range(3))
+    size = max(map(len, other_rows))
+    oversampled = [np.append(rows, random.choice(rows, size - len(rows))) for rows in other_rows]
+    return np.concatenate(
+        [random.choice(open_rows, size, replace=len(open_rows) < size), *oversampled]
+    )
 
 
 def fit_eye_forest(
-    examples: EyeStateExamples, rows: Indices, settings: EyeForestSettings, seed: int
+    examples: EyeStateExamples, rows: IndexArray, settings: EyeForestSettings, seed: int
 ) -> EyeForest:
-    """Balancing comes after the split, so no copy of a tested window is ever learned from."""
+    """Fit a forest to some rows. They are balanced here, after any split, so that none leaks."""
     rows = rows[balance_states(examples.states[rows], np.random.default_rng(seed))]
     forest = RandomForestClassifier(**settings.forest, random_state=seed)
     forest.fit(examples.windows[rows], examples.states[rows])

@@ -1,4 +1,4 @@
-"""An endless, seeded stream of labelled patches: open eyes, closed eyes and hidden ones."""
+"""Draw the eye net's training patches: open, closed and hidden eyes."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...signals.face.square import GreyImage, Square
 from ...signals.face.tracking import DriverTracker
-from ...video.recording import load_video
+from ...video.sources.video_file import load_video
 from ..patches.patch_set import read_patch_arrays
 from .augmentation import Patch, PatchAugmenter
 
@@ -21,6 +21,8 @@ UNTOUCHED_FRACTION = 0.15
 
 
 class EyePatchSampler:
+    """An endless, seeded stream of augmented patches from the MRL and CEW data sets."""
+
     def __init__(self, data: Path, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
         mrl = read_patch_arrays(data / "eyes" / "mrl_48.npz", "subject", "glasses", "is_test")
@@ -36,29 +38,30 @@ class EyePatchSampler:
         self._augmenter = PatchAugmenter([np.asarray(p, np.uint8) for p in grey], self._rng)
 
     def draw_batch(self, size: int) -> tuple[GreyImage, NDArray[np.int64]]:
+        """Return `size` grey patches, and their labels: `OPEN`, `CLOSED` or `HIDDEN`."""
         patches, labels = zip(*(self._draw_example() for _ in range(size)), strict=True)
         return np.stack(patches), np.array(labels, np.int64)
 
     def _draw_example(self) -> tuple[GreyImage, int]:
-        paint = self._augmenter
+        augmenter = self._augmenter
         patch, label = self._draw_eye()
-        if paint.with_probability(0.35):
-            patch = paint.narrow_eye(patch)
-        if paint.with_probability(0.15):
-            patch = paint.lighten_shadows(patch)
-        if paint.with_probability(HIDDEN_FRACTION):
+        if augmenter.with_probability(0.35):
+            patch = augmenter.narrow_eye(patch)
+        if augmenter.with_probability(0.15):
+            patch = augmenter.lighten_shadows(patch)
+        if augmenter.with_probability(HIDDEN_FRACTION):
             patch, label = self._hide(patch), HIDDEN
-        elif paint.with_probability(UNTOUCHED_FRACTION):
-            return paint.simulate_camera(patch), label
-        if paint.with_probability(0.3):
-            patch = paint.add_glasses(patch)
-        if paint.with_probability(0.25):
-            patch = paint.add_glints(patch)
-        if paint.with_probability(0.1):
-            patch = paint.add_face_edge(patch)
-        if paint.with_probability(0.06):
-            patch = paint.add_hair(patch, strands=3)
-        return paint.simulate_camera(patch), label
+        elif augmenter.with_probability(UNTOUCHED_FRACTION):
+            return augmenter.simulate_camera(patch), label
+        if augmenter.with_probability(0.3):
+            patch = augmenter.add_glasses(patch)
+        if augmenter.with_probability(0.25):
+            patch = augmenter.add_glints(patch)
+        if augmenter.with_probability(0.1):
+            patch = augmenter.add_face_edge(patch)
+        if augmenter.with_probability(0.06):
+            patch = augmenter.add_hair(patch, strands=3)
+        return augmenter.simulate_camera(patch), label
 
     def _draw_eye(self) -> tuple[Patch, int]:
         if self._augmenter.with_probability(VISIBLE_LIGHT_FRACTION):
@@ -73,38 +76,42 @@ class EyePatchSampler:
         return int(np.searchsorted(self._weights, self._rng.random() * self._weights[-1]))
 
     def _hide(self, patch: Patch) -> Patch:
-        paint = self._augmenter
-        ways = [
-            (0.36, lambda: paint.add_sunglasses(patch)),
-            (0.08, lambda: paint.erase_eye(patch)),
-            (0.12, lambda: paint.add_hand(patch)),
-            (0.10, lambda: paint.add_glare(patch)),
-            (0.08, lambda: paint.add_occluder(patch)),
-            (0.04, lambda: paint.add_hair(patch, strands=70)),
-            (0.14, paint.draw_scenery),
+        """Cover the eye, or replace the patch with something that is not an eye."""
+        augmenter = self._augmenter
+        occlusions = [
+            (0.36, lambda: augmenter.add_sunglasses(patch)),
+            (0.08, lambda: augmenter.erase_eye(patch)),
+            (0.12, lambda: augmenter.add_hand(patch)),
+            (0.10, lambda: augmenter.add_glare(patch)),
+            (0.08, lambda: augmenter.add_occluder(patch)),
+            (0.04, lambda: augmenter.add_hair(patch, strands=70)),
+            (0.14, augmenter.draw_scenery),
             (0.14, self._draw_face_part),
             (0.10, self._draw_brow_or_cheek),
         ]
-        shares = np.cumsum([share for share, _ in ways])
-        return ways[int(np.searchsorted(shares, self._rng.random() * shares[-1]))][1]()
+        cumulative = np.cumsum([weight for weight, _ in occlusions])
+        return occlusions[int(np.searchsorted(cumulative, self._rng.random() * cumulative[-1]))][
+            1
+        ]()
 
     def _draw_face_part(self) -> Patch:
         part = self._face_parts[self._rng.integers(len(self._face_parts))]
         return self._augmenter.reframe(part, (0.7, 1.0))
 
     def _draw_brow_or_cheek(self) -> Patch:
-        """Infrared brow or cheek, from the top or the bottom of a patch."""
-        picture = self._infrared[self._draw_infrared_index()]
+        """Return an infrared brow or cheek, from the top or the bottom of a patch."""
+        image = self._infrared[self._draw_infrared_index()]
         left = self._rng.integers(0, 24)
-        strip = picture[:15] if self._augmenter.with_probability(0.6) else picture[-11:]
+        strip = image[:15] if self._augmenter.with_probability(0.6) else image[-11:]
         part = cv2.resize(strip[:, left : left + 24], (48, 48))
         return self._augmenter.reframe(np.asarray(part, np.uint8), (0.8, 1.0))
 
 
 def _balancing_weights(groups: NDArray[np.uint8], is_open: NDArray[np.bool_]) -> NDArray:
-    """Many people were filmed almost only open or only closed, so a face gives its label away.
+    """Return sampling weights that favour rare pairs of person and label, and balance the labels.
 
-    Rare pairs of person and label are drawn more often, and both labels equally.
+    Many people were filmed almost only with open or only with closed eyes, so a face would give its
+    label away.
     """
     cells = np.column_stack([groups, is_open])
     _, cell, counts = np.unique(cells, axis=0, return_inverse=True, return_counts=True)
@@ -113,15 +120,15 @@ def _balancing_weights(groups: NDArray[np.uint8], is_open: NDArray[np.bool_]) ->
 
 
 def _cut_face_parts(path: Path, rng: np.random.Generator) -> list[GreyImage]:
-    """Nose, mouth, ears, hairline and the edge of the head, at the scale of an eye patch."""
+    """Cut patches of nose, mouth, ears and hairline from a video, at the scale of an eye patch."""
     recording, tracker, parts = load_video(path), DriverTracker(), []
     with recording.reader(grey=True) as reader:
         for frame in np.linspace(0, len(recording.times) - 1, 12).astype(int):
-            picture = reader.frame(int(frame))
-            for mesh in tracker.find_faces(picture):
+            image = reader.frame(int(frame))
+            for mesh in tracker.find_faces(image):
                 face, eyes = mesh.square, mesh.eyes
                 for x, y in face.to_image(rng.uniform(-0.65, 0.65, (300, 2)).astype(np.float32)):
                     part = Square(x, y, eyes[0].side * rng.uniform(1.2, 2.2), rng.normal(0, 0.4))
                     if all(part.distance(eye) > 0.62 * part.side for eye in eyes):
-                        parts.append(part.crop(picture, 48))
+                        parts.append(part.crop(image, 48))
     return parts

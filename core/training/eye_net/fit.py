@@ -1,22 +1,25 @@
-"""The eye net's layers, and fitting them."""
+"""Define the eye net's layers, train it with PyTorch, and save it for LiteRT."""
 
 from itertools import pairwise
 from pathlib import Path
 
 import torch
 
-from ...signals.face.eye_net import EMBEDDING_SIZE, PATCH_SIZE, normalise_patches
+from ...signals.face.eye_net import PATCH_SIZE, normalise_patches
+from ...signals.specs import EMBEDDING_SIZE
 from ...utils.files import atomic_write
 from ...utils.jobs import Job, Progress
 from .examples import CLOSED, HIDDEN, EyePatchSampler
 from .tflite_writer import LayerWeights, build_tflite_model
 
-BATCH = 128
-SMOOTHING = 0.01
-"""Some labels are wrong, and softened targets also keep the score graded for half-shut eyes."""
+BATCH_SIZE = 128
+LABEL_SMOOTHING = 0.01
+"""Some labels are wrong, and softened targets also keep the score graded for half-closed eyes."""
 
 
 class EyeNetModule(torch.nn.Module):
+    """The eye net: six convolutions, a dense embedding, and a head with two outputs."""
+
     def __init__(self) -> None:
         super().__init__()
         nn, layers, channels = torch.nn, [], 1
@@ -30,11 +33,12 @@ class EyeNetModule(torch.nn.Module):
         self.head = nn.Linear(EMBEDDING_SIZE, 2)
 
     def forward(self, patches: torch.Tensor) -> torch.Tensor:
-        """Log-odds of closed, log-odds of visible, and the embedding."""
+        """Return, for each patch, the log-odds of closed and of visible, and then the embedding."""
         embedding = self.embed(patches)
         return torch.cat([self.head(embedding), embedding], dim=1)
 
     def to_tflite(self) -> bytes:
+        """Return the net as a TFLite file. It must be in evaluation mode."""
         nn = torch.nn
         convolutions = [
             _extract_weights(nn.utils.fuse_conv_bn_eval(layer, norm), layer.stride[0])
@@ -48,18 +52,21 @@ class EyeNetModule(torch.nn.Module):
 
 
 def fit_eye_net(data: Path, out: Path, steps: int, seed: int) -> Job[None]:
+    """Train for `steps` batches on the data sets in the folder `data`, and write `out`."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)  # The same sums in the same order, on any number of cores.
-    examples = EyePatchSampler(data, seed)
+    sampler = EyePatchSampler(data, seed)
     net = EyeNetModule().to(memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
     optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, steps, pct_start=0.12)
     cross_entropy = torch.nn.functional.binary_cross_entropy_with_logits
     for step in range(steps):
-        patches, labels = examples.draw_batch(BATCH)
+        patches, labels = sampler.draw_batch(BATCH_SIZE)
         outputs = net(torch.from_numpy(normalise_patches(patches)))
         visible, closed = torch.from_numpy(labels != HIDDEN), torch.from_numpy(labels == CLOSED)
-        targets = torch.stack([closed, visible], dim=1) * (1 - 2 * SMOOTHING) + SMOOTHING
+        targets = (
+            torch.stack([closed, visible], dim=1) * (1 - 2 * LABEL_SMOOTHING) + LABEL_SMOOTHING
+        )
         loss = cross_entropy(outputs[visible, 0], targets[visible, 0])
         loss = loss + 0.6 * cross_entropy(outputs[:, 1], targets[:, 1])
         optimiser.zero_grad()

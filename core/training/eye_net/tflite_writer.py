@@ -1,22 +1,23 @@
-"""The eye net's weights as a LiteRT file, which runs several times faster than on OpenCV."""
+"""Write the eye net as a TFLite model, which LiteRT runs several times faster than OpenCV."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import flatbuffers
 import numpy as np
-from ai_edge_litert import schema_py_generated
+import tflite
 from numpy.typing import NDArray
 
 from ...signals.face.eye_net import PATCH_SIZE
 
-schema: Any = schema_py_generated  # Generated code, whose fields have no types.
 MIN_WEIGHTS_TO_QUANTISE = 100
 SCHEMA_VERSION, FILE_IDENTIFIER = 3, b"TFL3"
+BUFFER_ALIGNMENT = 16
+SAME, VALID = tflite.Padding.SAME, tflite.Padding.VALID
 
 
 class LayerWeights(NamedTuple):
-    """Weights as PyTorch lays them out, with batch normalisation folded in."""
+    """One layer's weights in PyTorch's layout, with batch normalisation folded in."""
 
     weights: NDArray[np.float32]
     bias: NDArray[np.float32]
@@ -26,79 +27,134 @@ class LayerWeights(NamedTuple):
 def build_tflite_model(
     convolutions: Sequence[LayerWeights], embed: LayerWeights, head: LayerWeights
 ) -> bytes:
-    """Its outputs are the two log-odds and the embedding."""
-    graph, side = _Graph(), PATCH_SIZE
-    first = flowing = graph.tensor((1, side, side, 1))
+    """Return a TFLite file whose outputs are the head's two log-odds and the embedding."""
+    graph, side = _GraphBuilder(), PATCH_SIZE
+    source = current = graph.add_tensor((1, side, side, 1))
     for layer in convolutions:
-        padding = schema.Padding.SAME
+        padding = SAME
         if layer.stride > 1:  # LiteRT's own padding would be on the other side from PyTorch's.
-            edges = graph.constant(np.array([[0, 0], [1, 0], [1, 0], [0, 0]], np.int32))
+            edges = graph.add_constant(np.array([[0, 0], [1, 0], [1, 0], [0, 0]], np.int32))
             shape = 1, side + 1, side + 1, layer.weights.shape[1]
-            flowing, padding = graph.step("PAD", [flowing, edges], shape), schema.Padding.VALID
+            current = graph.add_operator(tflite.BuiltinOperator.PAD, [current, edges], shape)
+            padding = VALID
         side //= layer.stride
-        flowing = graph.convolve(flowing, layer, side, padding)
-    # A dense layer over the last map is a convolution as large as the map.
+        current = graph.add_convolution(current, layer, side, padding)
+    # A dense layer over the last feature map is a convolution as large as the map.
     embed = embed._replace(weights=embed.weights.reshape(len(embed.bias), -1, side, side))
-    embedding = graph.convolve(flowing, embed, 1, schema.Padding.VALID)
+    embedding = graph.add_convolution(current, embed, 1, VALID)
     head = head._replace(weights=head.weights[..., None, None])
-    log_odds = graph.convolve(embedding, head, 1, schema.Padding.VALID, rectified=False)
-    return graph.packed(first, [log_odds, embedding])
+    log_odds = graph.add_convolution(embedding, head, 1, VALID, relu=False)
+    return graph.finish([source], [log_odds, embedding])
 
 
-class _Graph:
+class _GraphBuilder:
+    """Builds a model of one subgraph. Each `add_` method returns the number of a new tensor."""
+
     def __init__(self) -> None:
-        self._model, self._graph = schema.ModelT(), schema.SubGraphT()
-        self._model.version, self._model.subgraphs = SCHEMA_VERSION, [self._graph]
-        self._model.buffers, self._model.operatorCodes = [schema.BufferT()], []
-        self._graph.tensors, self._graph.operators = [], []
+        self._builder: Any = flatbuffers.Builder()
+        self._tensors: list[int] = []
+        self._operators: list[int] = []
+        self._codes: list[int] = []
+        self._buffers = [self._write_table("Buffer")]  # The format reserves an empty buffer 0.
 
-    def tensor(self, shape: Sequence[int], kind: str = "FLOAT32", buffer: int = 0) -> int:
-        tensor, number = schema.TensorT(), len(self._graph.tensors)
-        tensor.shape, tensor.type = list(shape), getattr(schema.TensorType, kind)
-        tensor.buffer, tensor.name = buffer, str(number)
-        self._graph.tensors.append(tensor)
-        return number
-
-    def constant(self, values: NDArray[Any]) -> int:
-        buffer = schema.BufferT()
-        buffer.data = np.frombuffer(values.tobytes(), np.uint8)
-        self._model.buffers.append(buffer)
-        return self.tensor(values.shape, values.dtype.name.upper(), len(self._model.buffers) - 1)
-
-    def weights(self, values: NDArray[np.float32]) -> int:
-        """In eight bits they run up to twice as fast, where there are enough of them."""
-        if values[0].size < MIN_WEIGHTS_TO_QUANTISE:
-            return self.constant(values)
-        steps = np.abs(values).max(axis=(1, 2, 3), keepdims=True, initial=1e-9) / 127
-        number = self.constant(np.round(values / steps).astype(np.int8))
-        self._graph.tensors[number].quantization = rounding = schema.QuantizationParametersT()
-        rounding.scale, rounding.zeroPoint = steps.ravel(), np.zeros(len(steps), np.int64)
-        return number
-
-    def step(self, name: str, inputs: list[int], shape: Sequence[int]) -> int:
-        code, operator = schema.OperatorCodeT(), schema.OperatorT()
-        code.builtinCode = code.deprecatedBuiltinCode = getattr(schema.BuiltinOperator, name)
-        operator.opcodeIndex = len(self._model.operatorCodes)
-        operator.inputs, operator.outputs = inputs, [self.tensor(shape)]
-        self._model.operatorCodes.append(code)
-        self._graph.operators.append(operator)
-        return operator.outputs[0]
-
-    def convolve(
-        self, source: int, layer: LayerWeights, side: int, padding: int, rectified: bool = True
+    def add_tensor(
+        self, shape: Sequence[int], dtype: int = tflite.TensorType.FLOAT32, **fields: int
     ) -> int:
-        weights, bias = self.weights(np.moveaxis(layer.weights, 1, -1)), self.constant(layer.bias)
-        result = self.step("CONV_2D", [source, weights, bias], (1, side, side, len(layer.bias)))
-        options, operator = schema.Conv2DOptionsT(), self._graph.operators[-1]
-        options.padding, options.strideH, options.strideW = padding, layer.stride, layer.stride
-        if rectified:
-            options.fusedActivationFunction = schema.ActivationFunctionType.RELU
-        operator.builtinOptionsType = schema.BuiltinOptions.Conv2DOptions
-        operator.builtinOptions = options
-        return result
+        number = len(self._tensors)
+        name, sizes = self._builder.CreateString(str(number)), self._write_integers(shape)
+        self._tensors.append(
+            self._write_table("Tensor", Name=name, Shape=sizes, Type=dtype, **fields)
+        )
+        return number
 
-    def packed(self, source: int, results: list[int]) -> bytes:
-        self._graph.inputs, self._graph.outputs = [source], results
-        builder = flatbuffers.Builder()
-        builder.Finish(self._model.Pack(builder), FILE_IDENTIFIER)
-        return bytes(builder.Output())
+    def add_constant(self, values: NDArray[Any], **fields: int) -> int:
+        data = values.tobytes()
+        self._builder.Prep(BUFFER_ALIGNMENT, len(data))
+        self._buffers.append(self._write_table("Buffer", Data=self._builder.CreateByteVector(data)))
+        dtype = getattr(tflite.TensorType, values.dtype.name.upper())
+        return self.add_tensor(values.shape, dtype, Buffer=len(self._buffers) - 1, **fields)
+
+    def add_weights(self, values: NDArray[np.float32]) -> int:
+        """Add a convolution's weights, quantised to int8 if there are enough to run faster so."""
+        if values[0].size < MIN_WEIGHTS_TO_QUANTISE:
+            return self.add_constant(values)
+        scales = np.abs(values).max(axis=(1, 2, 3), keepdims=True, initial=1e-9) / 127
+        quantisation = self._write_table(
+            "QuantizationParameters",
+            Scale=self._builder.CreateNumpyVector(scales.ravel()),
+            ZeroPoint=self._builder.CreateNumpyVector(np.zeros(len(scales), np.int64)),
+        )
+        quantised = np.round(values / scales).astype(np.int8)
+        return self.add_constant(quantised, Quantization=quantisation)
+
+    def add_operator(
+        self, code: int, inputs: list[int], shape: Sequence[int], **fields: int
+    ) -> int:
+        output = self.add_tensor(shape)
+        operator = self._write_table(
+            "Operator",
+            OpcodeIndex=len(self._codes),
+            Inputs=self._write_integers(inputs),
+            Outputs=self._write_integers([output]),
+            **fields,
+        )
+        self._operators.append(operator)
+        self._codes.append(
+            self._write_table("OperatorCode", BuiltinCode=code, DeprecatedBuiltinCode=code)
+        )
+        return output
+
+    def add_convolution(
+        self, source: int, layer: LayerWeights, side: int, padding: int, relu: bool = True
+    ) -> int:
+        weights = self.add_weights(np.moveaxis(layer.weights, 1, -1))
+        activations = tflite.ActivationFunctionType
+        options = self._write_table(
+            "Conv2DOptions",
+            Padding=padding,
+            StrideH=layer.stride,
+            StrideW=layer.stride,
+            FusedActivationFunction=activations.RELU if relu else activations.NONE,
+        )
+        return self.add_operator(
+            tflite.BuiltinOperator.CONV_2D,
+            [source, weights, self.add_constant(layer.bias)],
+            (1, side, side, len(layer.bias)),
+            BuiltinOptionsType=tflite.BuiltinOptions.Conv2DOptions,
+            BuiltinOptions=options,
+        )
+
+    def finish(self, inputs: list[int], outputs: list[int]) -> bytes:
+        """Return the whole file, with these tensors as the model's inputs and outputs."""
+        subgraph = self._write_table(
+            "SubGraph",
+            Tensors=self._write_vector(self._tensors),
+            Operators=self._write_vector(self._operators),
+            Inputs=self._write_integers(inputs),
+            Outputs=self._write_integers(outputs),
+        )
+        model = self._write_table(
+            "Model",
+            Version=SCHEMA_VERSION,
+            Subgraphs=self._write_vector([subgraph]),
+            OperatorCodes=self._write_vector(self._codes),
+            Buffers=self._write_vector(self._buffers),
+        )
+        self._builder.Finish(model, FILE_IDENTIFIER)
+        return bytes(self._builder.Output())
+
+    def _write_table(self, table: str, **fields: int) -> int:
+        """Write a table, with its fields named as in the schema, and return its offset."""
+        getattr(tflite, f"{table}Start")(self._builder)
+        for name, value in fields.items():
+            getattr(tflite, f"{table}Add{name}")(self._builder, value)
+        return getattr(tflite, f"{table}End")(self._builder)
+
+    def _write_integers(self, values: Sequence[int]) -> int:
+        return self._builder.CreateNumpyVector(np.array(values, np.int32))
+
+    def _write_vector(self, tables: list[int]) -> int:
+        self._builder.StartVector(4, len(tables), 4)
+        for offset in reversed(tables):
+            self._builder.PrependUOffsetTRelative(offset)
+        return self._builder.EndVector()

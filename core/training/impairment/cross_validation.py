@@ -1,18 +1,23 @@
-"""One classifier's part of the table: chosen and scored as published, or for a person left out.
+"""Score each classifier with each selection method, both as published and nested.
 
-Working out the table of classifiers by selections, as published and nested.
+The results form a grid of classifiers by selection methods. As published, the threshold and the
+indices are chosen using everyone, which is optimistic. Nested, each person is scored by a
+threshold, indices and a cell of the grid that were chosen using the others only.
 """
 
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...sleepiness.impairment.classifiers import SCORE_FUNCTIONS, FittedArrays, Matrix, standardise
+from ...signals.intervals import Mask
+from ...sleepiness.impairment.classifiers import SCORE_FUNCTIONS, Matrix, standardise
 from ...sleepiness.impairment.model import ClassifierFit
 from ...utils.errors import LidwatchError
+from ...utils.executors.base import Executor
 from ...utils.executors.parallel import run_parallel
 from ...utils.jobs import Job
 from ..experiment.confidence import (
@@ -27,71 +32,135 @@ from .dataset import ImpairmentDataset, ImpairmentLabels
 from .fit import fit_classifiers
 from .options import ImpairmentOptions
 from .selection import Subset, max_indices, select_indices
-from .statistics import METRICS, DetectionRates, Labels, count_confusion
+from .statistics import METRICS, DetectionRates, Labels, People, count_confusion
 
-People = NDArray[np.intp]
 REPEATS, INNER_FOLDS = 5, 5
+BASELINE_ACCURACY = 0.5
+"""The arithmetic balanced accuracy of any constant answer. Its geometric one is 0."""
+ConfusionCounts = NDArray[np.int64]
+"""The four counts of `count_confusion`, on the last axis."""
+Cell = tuple[int, int]
+"""A cell of the grid: indices into the classifiers and the selection methods that were tried."""
+Evaluation = dict[str, NDArray[Any]]
+"""The result of `evaluate_classifier`, as plain arrays so that it can be cached."""
 
 
 @dataclass(frozen=True, eq=False)
-class BalancedSplit:
-    """Balanced and scaled by the training people alone."""
+class ImpairmentResults:
+    """The scores of the whole grid, and the cell and the indices chosen for the final model."""
 
-    mean: Matrix
-    scale: Matrix
-    examples: Matrix
-    """By class, example and index."""
-    held_out: Matrix
+    options: ImpairmentOptions
+    data: ImpairmentDataset
+    labels: ImpairmentLabels
+    fold_labels: list[ImpairmentLabels]
+    """The labels when each person in turn is left out of the threshold."""
+    as_published: ConfusionCounts
+    nested: ConfusionCounts
+    """Both have shape (classifiers, selections, 4)."""
+    picked: list[Cell]
+    """For each person, the cell that did best on the others."""
+    person_counts: ConfusionCounts
+    """Each person's counts in that cell, which give the unbiased scores."""
+    cell: Cell
+    chosen: Mask
+    """The cell and the indices that the same procedure chooses using everyone."""
 
-    @classmethod
-    def draw(
-        cls, rows: Matrix, impaired: Labels, held_out: Matrix, random: np.random.Generator
-    ) -> "BalancedSplit":
-        classes = rows[~impaired], rows[impaired]
-        fewer = min(map(len, classes))
-        examples = np.stack([random.permutation(each)[:fewer] for each in classes])
-        mean, scale = examples.mean(axis=(0, 1)), examples.std(axis=(0, 1))
-        scale = np.where(np.ptp(examples, axis=(0, 1)) > 0, scale, 1)
-        scaled = (standardise(each, mean, scale) for each in (examples, held_out))
-        return cls(mean, scale, *scaled)
+    @cached_property
+    def comparison(self) -> BaselineComparison:
+        """The comparison by arithmetic mean: even a coin beats a constant's geometric mean."""
+        return compare_with_baseline(
+            self._make_statistic("arithmetic"),
+            lambda _: BASELINE_ACCURACY,
+            len(self.person_counts),
+            self.options.seed,
+            "balanced accuracy (arithmetic mean)",
+            higher_is_better=True,
+            limits=(0, 1),
+        )
+
+    @cached_property
+    def intervals(self) -> dict[str, ConfidenceInterval]:
+        """The unbiased value of each of `METRICS`, with its confidence interval."""
+        people, seed = len(self.person_counts), self.options.seed
+        return {
+            metric: bootstrap_interval(self._make_statistic(metric), people, seed, (0, 1))
+            for metric in METRICS
+        }
+
+    def _make_statistic(self, metric: str) -> Statistic:
+        def compute(sample: People) -> float:
+            rates = DetectionRates.from_counts(self.person_counts[sample].sum(axis=0))
+            return float(getattr(rates, metric))
+
+        return compute
 
 
-def has_both_classes(impaired: Labels) -> bool:
-    return 0 < impaired.sum() < len(impaired)
+def cross_validate_impairment(
+    data: ImpairmentDataset,
+    options: ImpairmentOptions,
+    executor: Executor,
+    checkpoints: Path | None = None,
+) -> Job[ImpairmentResults]:
+    """Fill in the grid. Finished fits are cached in the folder `checkpoints`, if it is given."""
+    rows, people, names = data.rows, data.person_numbers, data.person_names
+    labels = data.label_tests(options)
+    for kind, in_class in ("impaired", labels.impaired), ("normal", ~labels.impaired):
+        if not in_class.any():
+            raise LidwatchError(f"{data.source}: no test is {kind}, and a model needs both classes")
+        require_drivers((names[n] for n in people[in_class]), f"with a test that is {kind}")
+    fold_labels = [data.label_tests(options, without=name) for name in names]
 
-
-def fit_splits(
-    classifier: str, splits: list[BalancedSplit], subset: Subset, seed: int
-) -> list[ClassifierFit]:
-    columns = list(subset)
-    each = fit_classifiers(classifier, [split.examples[..., columns] for split in splits], seed)
-    return [
-        ClassifierFit(split.mean[columns], split.scale[columns], arrays)
-        for split, arrays in zip(splits, each, strict=True)
+    # Each run has its labels, its held-out tests, and whether it is scored as published.
+    nobody = np.zeros(len(rows), bool)
+    runs = [(labels.impaired, nobody, True), (labels.impaired, nobody, False)]
+    for person, fold in enumerate(fold_labels):
+        if not has_both_classes(fold.impaired[people != person]):
+            raise LidwatchError(
+                f"{data.source}: without {names[person]} there is only one class;"
+                " add tests of more people"
+            )
+        runs.append((fold.impaired, people == person, False))
+    classifiers, selections = options.tried_classifiers, options.tried_selections
+    arguments = [
+        (classifier, selections, rows[~out], impaired[~out], people[~out], rows[out], published)
+        for impaired, out, published in runs
+        for classifier in classifiers
     ]
+    arguments = [(*each, options.budget, options.seed) for each in arguments]
+    evaluations = yield from run_parallel(
+        "Fitting classifiers", evaluate_classifier, arguments, executor, checkpoints
+    )
+    published, final, *folds = (
+        _stack(evaluations[first : first + len(classifiers)])
+        for first in range(0, len(evaluations), len(classifiers))
+    )
 
-
-def draw_balanced_splits(
-    rows: Matrix, impaired: Labels, held_out: Matrix, seed: int
-) -> list[BalancedSplit]:
-    random = np.random.default_rng(seed)
-    return [BalancedSplit.draw(rows, impaired, held_out, random) for _ in range(REPEATS)]
-
-
-def _predict_held_out(
-    classifier: str, splits: list[BalancedSplit], subset: Subset, seed: int
-) -> list[Matrix]:
-    return [
-        SCORE_FUNCTIONS[classifier](fit.arrays, split.held_out[:, list(subset)])
-        for split, fit in zip(splits, fit_splits(classifier, splits, subset, seed), strict=True)
-    ]
-
-
-def _assign_inner_folds(people: People, impaired: Labels) -> People:
-    """People are dealt out by how often they are impaired, so that the folds are alike."""
-    place = np.unique(people, return_inverse=True)[1]
-    turn = np.bincount(place, impaired).argsort(kind="stable").argsort()
-    return turn[place] % INNER_FOLDS
+    nested, picked, person_counts = np.zeros_like(published["counts"]), [], []
+    for person, fold in enumerate(folds):
+        truth, scores = fold_labels[person].impaired[people == person], fold["scores"]
+        for cell in np.ndindex(len(classifiers), len(selections)):
+            nested[cell] += count_confusion(truth, scores[cell] > 0.5)
+        picked.append(_choose_best_cell(fold, len(rows) - len(truth)))
+        # The repeats are averaged, as they are in the stored model.
+        person_counts.append(count_confusion(truth, scores[picked[-1]].mean(axis=0) > 0.5))
+    if np.isnan(DetectionRates.from_counts(np.sum(person_counts, axis=0)).geometric):
+        raise LidwatchError(
+            f"{data.source}: when each person is labelled by the others' threshold, all tests fall"
+            " in one class; set the threshold yourself, between 0 and 1"
+        )
+    cell = _choose_best_cell(final, len(rows))
+    return ImpairmentResults(
+        options,
+        data,
+        labels,
+        fold_labels,
+        as_published=published["counts"],
+        nested=nested,
+        picked=picked,
+        person_counts=np.array(person_counts),
+        cell=cell,
+        chosen=final["chosen"][cell],
+    )
 
 
 def evaluate_classifier(
@@ -104,169 +173,120 @@ def evaluate_classifier(
     as_published: bool,
     budget: int,
     seed: int,
-) -> Job[FittedArrays]:
-    """For each selection: its indices, its counts on these people, and figures for `held_out`.
+) -> Job[Evaluation]:
+    """Select indices for one classifier by each method, and score the tests in `held_out`.
 
-    The counts are what the wrappers maximise. As published they come from leaving each person out
-    five times, and otherwise from five folds of people.
+    For each method it returns the "chosen" indices, their confusion "counts" on `rows`, and the
+    "scores" of each repeat for `held_out`. The counts are what the searches maximise. They come
+    from leaving each person out five times if `as_published`, and otherwise from five folds.
     """
     folds = people if as_published else _assign_inner_folds(people, impaired)
     random = np.random.default_rng(seed)
-    tested = [folds == fold for fold in np.unique(folds)] * (REPEATS if as_published else 1)
-    tested = [out for out in tested if has_both_classes(impaired[~out])]
-    splits = [BalancedSplit.draw(rows[~out], impaired[~out], rows[out], random) for out in tested]
-    final = draw_balanced_splits(rows, impaired, held_out, seed)
+    masks = [folds == fold for fold in np.unique(folds)] * (REPEATS if as_published else 1)
+    masks = [out for out in masks if has_both_classes(impaired[~out])]
+    inner = [BalancedSplit.draw(rows[~out], impaired[~out], rows[out], random) for out in masks]
+    outer = draw_balanced_splits(rows, impaired, held_out, seed)
 
     @cache
-    def counts(subset: Subset) -> NDArray[np.int64]:
-        if not splits:
+    def count_inner(subset: Subset) -> ConfusionCounts:
+        if not inner:
             return np.zeros(4, np.int64)
-        called = np.concatenate(_predict_held_out(classifier, splits, subset, seed)) > 0.5
-        return count_confusion(np.concatenate([impaired[out] for out in tested]), called)
+        predicted = np.concatenate(_predict_held_out(classifier, inner, subset, seed)) > 0.5
+        return count_confusion(np.concatenate([impaired[out] for out in masks]), predicted)
 
     @cache
-    def figures(subset: Subset) -> Matrix:
+    def score_held_out(subset: Subset) -> Matrix:
         if not len(held_out):
             return np.empty((REPEATS, 0))
-        return np.array(_predict_held_out(classifier, final, subset, seed))
+        return np.array(_predict_held_out(classifier, outer, subset, seed))
 
-    def merit(subset: Subset) -> float:
-        return float(np.nan_to_num(DetectionRates.from_counts(counts(subset)).geometric))
+    def objective(subset: Subset) -> float:
+        return float(np.nan_to_num(DetectionRates.from_counts(count_inner(subset)).geometric))
 
     subsets = []
-    for name in selections:
-        subset = yield from select_indices(name, rows, impaired, merit, budget, seed)
+    for selection in selections:
+        subset = yield from select_indices(selection, rows, impaired, objective, budget, seed)
         subsets.append(subset)
     return {
         "chosen": np.array([np.isin(np.arange(rows.shape[1]), subset) for subset in subsets]),
-        "counts": np.array([counts(subset) for subset in subsets]),
-        "figures": np.array([figures(subset) for subset in subsets]),
+        "counts": np.array([count_inner(subset) for subset in subsets]),
+        "scores": np.array([score_held_out(subset) for subset in subsets]),
     }
 
 
-Counts = NDArray[np.int64]
-Cell = tuple[int, int]
-"""The places of a classifier and a selection among those tried."""
-BASELINE_ACCURACY = 0.5
-"""The arithmetic balanced accuracy of any constant answer. Its geometric one is 0."""
-
-
 @dataclass(frozen=True, eq=False)
-class ImpairmentResults:
-    options: ImpairmentOptions
-    data: ImpairmentDataset
-    labels: ImpairmentLabels
-    fold_labels: list[ImpairmentLabels]
-    """With each person in turn left out."""
-    as_published: Counts
-    nested: Counts
-    """Like `as_published`, by classifier and selection."""
-    picked: list[Cell]
-    """For each person, the cell that did best among the others."""
-    person_counts: Counts
-    """Each person's counts under that cell."""
-    cell: Cell
-    chosen: NDArray[np.bool_]
-    """The cell and the indices that the same procedure picks from everyone."""
+class BalancedSplit:
+    """Undersampled training tests and held-out tests, standardised by the training tests only."""
 
-    def _statistic(self, measure: str) -> Statistic:
-        return lambda drawn: float(
-            getattr(DetectionRates.from_counts(self.person_counts[drawn].sum(axis=0)), measure)
-        )
+    mean: Matrix
+    scale: Matrix
+    examples: Matrix
+    """Shape (2, examples, indices): the normal tests, and then as many impaired ones."""
+    held_out: Matrix
 
-    @cached_property
-    def comparison(self) -> BaselineComparison:
-        """On the arithmetic mean, since even a coin beats a constant's geometric mean."""
-        return compare_with_baseline(
-            self._statistic("arithmetic"),
-            lambda _: BASELINE_ACCURACY,
-            len(self.person_counts),
-            self.options.seed,
-            "balanced accuracy (arithmetic mean)",
-            higher_is_better=True,
-            limits=(0, 1),
-        )
-
-    @cached_property
-    def intervals(self) -> dict[str, ConfidenceInterval]:
-        return {
-            measure: bootstrap_interval(
-                self._statistic(measure), len(self.picked), self.options.seed, (0, 1)
-            )
-            for measure in METRICS
-        }
+    @classmethod
+    def draw(
+        cls, rows: Matrix, impaired: Labels, held_out: Matrix, random: np.random.Generator
+    ) -> Self:
+        """Undersample the larger class of `rows` at random."""
+        classes = rows[~impaired], rows[impaired]
+        size = min(map(len, classes))
+        examples = np.stack([random.permutation(each)[:size] for each in classes])
+        mean, scale = examples.mean(axis=(0, 1)), examples.std(axis=(0, 1))
+        scale = np.where(np.ptp(examples, axis=(0, 1)) > 0, scale, 1)
+        return cls(mean, scale, *(standardise(each, mean, scale) for each in (examples, held_out)))
 
 
-def cross_validate_impairment(
-    data: ImpairmentDataset, options: ImpairmentOptions, checkpoints: Path | None = None
-) -> Job[ImpairmentResults]:
-    rows, people, persons = data.rows, data.person_numbers, data.person_names
-    labelling = data.label_tests(options)
-    for name, marked in ("impaired", labelling.impaired), ("normal", ~labelling.impaired):
-        if not marked.any():
-            raise LidwatchError(f"{data.source}: no test is {name}, and a model needs both classes")
-        require_drivers(
-            (persons[person] for person in people[marked]), f"with a test that is {name}"
-        )
-    folds = [data.label_tests(options, without=person) for person in persons]
+def draw_balanced_splits(
+    rows: Matrix, impaired: Labels, held_out: Matrix, seed: int
+) -> list[BalancedSplit]:
+    """Draw `REPEATS` balanced splits of the same tests."""
+    random = np.random.default_rng(seed)
+    return [BalancedSplit.draw(rows, impaired, held_out, random) for _ in range(REPEATS)]
 
-    nobody = np.zeros(len(rows), bool)
-    # Each part: the labels, the tests that are held out, and whether it is scored as published.
-    parts = [(labelling.impaired, nobody, True), (labelling.impaired, nobody, False)]
-    for person, fold in enumerate(folds):
-        if not has_both_classes(fold.impaired[people != person]):
-            raise LidwatchError(f"{data.source}: without {persons[person]} there is only one class")
-        parts.append((fold.impaired, people == person, False))
-    classifiers, selections = options.tried_classifiers, options.tried_selections
-    arguments = [
-        (name, selections, rows[~out], impaired[~out], people[~out], rows[out], published)
-        for impaired, out, published in parts
-        for name in classifiers
+
+def fit_splits(
+    classifier: str, splits: list[BalancedSplit], subset: Subset, seed: int
+) -> list[ClassifierFit]:
+    """Fit a classifier to each split, using only the indices in `subset`."""
+    columns = list(subset)
+    fitted = fit_classifiers(classifier, [split.examples[..., columns] for split in splits], seed)
+    return [
+        ClassifierFit(split.mean[columns], split.scale[columns], arrays)
+        for split, arrays in zip(splits, fitted, strict=True)
     ]
-    arguments = [(*each, options.budget, options.seed) for each in arguments]
-    done = yield from run_parallel(
-        "Fitting classifiers", evaluate_classifier, arguments, options.jobs, checkpoints
-    )
-    published, final, *left_out = (
-        _stack(done[first : first + len(classifiers)])
-        for first in range(0, len(done), len(classifiers))
-    )
-
-    nested, picked, of_people = np.zeros_like(published["counts"]), [], []
-    for person, (fold, part) in enumerate(zip(folds, left_out, strict=True)):
-        truth = fold.impaired[people == person]
-        for cell in np.ndindex(len(classifiers), len(selections)):
-            nested[cell] += count_confusion(truth, part["figures"][cell] > 0.5)
-        picked.append(_choose_best_cell(part, len(rows) - len(truth)))
-        # The five fits are averaged, as they are in the model that is kept.
-        of_people.append(count_confusion(truth, part["figures"][picked[-1]].mean(axis=0) > 0.5))
-    if np.isnan(DetectionRates.from_counts(np.sum(of_people, axis=0)).geometric):
-        raise LidwatchError(f"{data.source}: under the others' thresholds there is only one class")
-    cell = _choose_best_cell(final, len(rows))
-    return ImpairmentResults(
-        options,
-        data,
-        labelling,
-        folds,
-        as_published=published["counts"],
-        nested=nested,
-        picked=picked,
-        person_counts=np.array(of_people),
-        cell=cell,
-        chosen=final["chosen"][cell],
-    )
 
 
-def _stack(of_classifiers: list[FittedArrays]) -> FittedArrays:
-    return {name: np.stack([each[name] for each in of_classifiers]) for name in of_classifiers[0]}
+def has_both_classes(impaired: Labels) -> bool:
+    return 0 < impaired.sum() < len(impaired)
 
 
-def _choose_best_cell(part: FittedArrays, tests: int) -> Cell:
-    """By the training people's own folds. Of equals, the one with the fewest indices.
+def _predict_held_out(
+    classifier: str, splits: list[BalancedSplit], subset: Subset, seed: int
+) -> list[Matrix]:
+    return [
+        SCORE_FUNCTIONS[classifier](fit.arrays, split.held_out[:, list(subset)])
+        for split, fit in zip(splits, fit_splits(classifier, splits, subset, seed), strict=True)
+    ]
 
-    Using all the indices is the published control, and no candidate where they are too many.
+
+def _assign_inner_folds(people: People, impaired: Labels) -> People:
+    """Return each test's fold. People are stratified by their number of impaired tests."""
+    person = np.unique(people, return_inverse=True)[1]
+    rank = np.bincount(person, impaired).argsort(kind="stable").argsort()
+    return rank[person] % INNER_FOLDS
+
+
+def _stack(per_classifier: list[Evaluation]) -> Evaluation:
+    return {key: np.stack([each[key] for each in per_classifier]) for key in per_classifier[0]}
+
+
+def _choose_best_cell(grid: Evaluation, tests: int) -> Cell:
+    """Choose the cell with the best inner score, and of equals the one with the fewest indices.
+
+    "All indices" is the published control. It is passed over if it has too many for `tests`.
     """
-    merit = np.nan_to_num(DetectionRates.from_counts(part["counts"]).geometric)
-    sizes = part["chosen"].sum(axis=2).ravel()
-    best = np.lexsort((sizes, -merit.ravel(), sizes > max_indices(tests)))[0]
-    return divmod(int(best), merit.shape[1])
+    scores = np.nan_to_num(DetectionRates.from_counts(grid["counts"]).geometric)
+    sizes = grid["chosen"].sum(axis=2).ravel()
+    best = np.lexsort((sizes, -scores.ravel(), sizes > max_indices(tests)))[0]
+    return divmod(int(best), scores.shape[1])

@@ -1,9 +1,8 @@
-"""Many small perceptrons trained side by side, since one at a time is nearly all overhead.
+"""Fit the 14 impairment classifiers to balanced, standardised examples.
 
-Fitting the 14 classifiers to balanced, standardised examples.
-
-A study makes up to a million fits of a few dozen rows, where scikit-learn's checks take far longer
-than the fit. So it fits the SVMs and the tree, and what has a closed form is worked out here.
+An experiment makes up to a million fits of a few dozen rows, for which scikit-learn's input checks
+take far longer than the fit. So scikit-learn fits only the SVMs and the tree, and the rest are
+computed here.
 """
 
 from itertools import pairwise
@@ -20,75 +19,28 @@ from ...sleepiness.impairment.classifiers import (
     KERNELS,
     FittedArrays,
     Matrix,
-    logistic,
 )
+from ...utils.probability import expit
 from ...utils.trees import TreeEnsemble
 
 UNITS, STEPS = 8, 60
-RATE, DECAY = 0.05, 0.5
-"""Adam's step, and the penalty on squared weights against the summed loss."""
-
-
-def fit_perceptrons(hidden: int, sets: list[Matrix], seed: int) -> list[FittedArrays]:
-    """Each set holds the normal examples, then as many impaired ones. No set affects another."""
-    longest, inputs = max(2 * each.shape[1] for each in sets), sets[0].shape[2]
-    # Sets are padded to one length, and only the rows that are `present` count.
-    rows = np.zeros((len(sets), longest, inputs), np.float32)
-    impaired, present = np.zeros((2, len(sets), longest, 1), np.float32)
-    for number, examples in enumerate(sets):
-        half = examples.shape[1]
-        rows[number, : 2 * half] = np.concatenate(examples)
-        impaired[number, half : 2 * half] = present[number, : 2 * half] = 1
-
-    # The last row of a layer is its bias.
-    shapes = [(before + 1, after) for before, after in pairwise([inputs, *[UNITS] * hidden, 1])]
-    random = np.random.default_rng(seed)
-    start = np.concatenate([random.normal(0, a**-0.5, a * b) for a, b in shapes])
-    values = np.tile(start.astype(np.float32), (len(sets), 1))
-    slope, momentum, power = np.zeros((3, *values.shape), np.float32)
-    edges = np.cumsum([a * b for a, b in shapes])[:-1]
-    layers, slopes = (
-        [
-            part.reshape(-1, *shape)
-            for part, shape in zip(np.split(flat, edges, 1), shapes, strict=True)
-        ]
-        for flat in (values, slope)
-    )
-    for step in range(1, STEPS + 1):
-        seen = [rows]
-        for layer in layers[:-1]:
-            seen.append(np.tanh(seen[-1] @ layer[:, :-1] + layer[:, -1:]))
-        error = (logistic(seen[-1] @ layers[-1][:, :-1] + layers[-1][:, -1:]) - impaired) * present
-        for depth in reversed(range(len(layers))):
-            weights = layers[depth][:, :-1]
-            slopes[depth][:, :-1] = seen[depth].mT @ error + DECAY * weights
-            slopes[depth][:, -1:] = present.mT @ error
-            if depth:
-                error = (error @ weights.mT) * (1 - seen[depth] ** 2)
-        # Adam, with its usual decay rates of 0.9 and 0.999.
-        momentum += 0.1 * (slope - momentum)
-        power += 0.001 * (slope**2 - power)
-        rate = RATE * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
-        values -= rate * momentum / (np.sqrt(power) + 1e-8)
-    return [
-        {f"weights{depth}": layer[number, :-1] for depth, layer in enumerate(layers)}
-        | {f"bias{depth}": layer[number, -1] for depth, layer in enumerate(layers)}
-        for number in range(len(sets))
-    ]
-
-
+LEARNING_RATE, WEIGHT_DECAY = 0.05, 0.5
+"""For the perceptrons. The decay is relative to the summed, not the mean, loss."""
 RIDGE = 0.01
 """Added to each variance, so that there may be more indices than examples."""
 MAX_TREE_DEPTH, MIN_LEAF_SIZE = 20, 3
 MIN_SPREAD = 0.1
 KERNEL_SPREAD = {"nbbox": 3**-0.5, "nbepa": 5**-0.5, "nbnrm": 1.0, "nbtri": 6**-0.5}
-"""Each kernel's standard deviation, so that all four smooth as much."""
+"""Each kernel's standard deviation, so that all four smooth equally."""
 
 
 def fit_classifiers(classifier: str, sets: list[Matrix], seed: int) -> list[FittedArrays]:
-    """A set's axes are the class (normal, impaired), the example and the index."""
+    """Fit one kind of classifier to each set, and return the arrays of each fit.
+
+    A set has shape (2, examples, indices): the normal examples, and then as many impaired ones.
+    """
     if classifier in HIDDEN_LAYERS:
-        return fit_perceptrons(HIDDEN_LAYERS[classifier], sets, seed)
+        return _fit_perceptrons(HIDDEN_LAYERS[classifier], sets, seed)
     with config_context(assume_finite=True, skip_parameter_validation=True):
         return [_fit(classifier, examples, seed) for examples in sets]
 
@@ -116,6 +68,7 @@ def _fit(classifier: str, examples: Matrix, seed: int) -> FittedArrays:
 
 
 def _fit_discriminant(examples: Matrix, pooled: bool) -> FittedArrays:
+    """Fit a Gaussian to each class. With `pooled` they share one covariance, which is LDA."""
     centres = examples.mean(axis=1)
     centred = examples - centres[:, None]
     covariances = centred.mT @ centred / examples.shape[1]
@@ -124,3 +77,53 @@ def _fit_discriminant(examples: Matrix, pooled: bool) -> FittedArrays:
     variances, axes = np.linalg.eigh(covariances + RIDGE * np.eye(examples.shape[2]))
     whitening = axes / np.sqrt(variances)[:, None]
     return {"centres": centres, "whitening": whitening, "log_volumes": np.log(variances).sum(1)}
+
+
+def _fit_perceptrons(hidden: int, sets: list[Matrix], seed: int) -> list[FittedArrays]:
+    """Train a small perceptron on each set, all in one batch for speed. No set affects another."""
+    longest, inputs = max(2 * each.shape[1] for each in sets), sets[0].shape[2]
+    # Sets are padded to one length, and only the rows that are `present` count.
+    rows = np.zeros((len(sets), longest, inputs), np.float32)
+    impaired, present = np.zeros((2, len(sets), longest, 1), np.float32)
+    for number, examples in enumerate(sets):
+        half = examples.shape[1]
+        rows[number, : 2 * half] = np.concatenate(examples)
+        impaired[number, half : 2 * half] = present[number, : 2 * half] = 1
+
+    # The last row of a layer is its bias.
+    shapes = [(before + 1, after) for before, after in pairwise([inputs, *[UNITS] * hidden, 1])]
+    random = np.random.default_rng(seed)
+    start = np.concatenate([random.normal(0, a**-0.5, a * b) for a, b in shapes])
+    parameters = np.tile(start.astype(np.float32), (len(sets), 1))
+    gradient, momentum, second_moment = np.zeros((3, *parameters.shape), np.float32)
+    edges = np.cumsum([a * b for a, b in shapes])[:-1]
+    layers, gradients = (
+        [
+            part.reshape(-1, *shape)
+            for part, shape in zip(np.split(flat, edges, 1), shapes, strict=True)
+        ]
+        for flat in (parameters, gradient)
+    )
+    for step in range(1, STEPS + 1):
+        activations = [rows]
+        for layer in layers[:-1]:
+            activations.append(np.tanh(activations[-1] @ layer[:, :-1] + layer[:, -1:]))
+        error = (
+            expit(activations[-1] @ layers[-1][:, :-1] + layers[-1][:, -1:]) - impaired
+        ) * present
+        for depth in reversed(range(len(layers))):
+            weights = layers[depth][:, :-1]
+            gradients[depth][:, :-1] = activations[depth].mT @ error + WEIGHT_DECAY * weights
+            gradients[depth][:, -1:] = present.mT @ error
+            if depth:
+                error = (error @ weights.mT) * (1 - activations[depth] ** 2)
+        # Adam, with its usual decay rates of 0.9 and 0.999.
+        momentum += 0.1 * (gradient - momentum)
+        second_moment += 0.001 * (gradient**2 - second_moment)
+        rate = LEARNING_RATE * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
+        parameters -= rate * momentum / (np.sqrt(second_moment) + 1e-8)
+    return [
+        {f"weights{depth}": layer[number, :-1] for depth, layer in enumerate(layers)}
+        | {f"bias{depth}": layer[number, -1] for depth, layer in enumerate(layers)}
+        for number in range(len(sets))
+    ]

@@ -1,7 +1,10 @@
-"""What a user may choose about the impairment study."""
+"""The options of the impairment experiment, and its classifiers and selection methods."""
 
 from dataclasses import dataclass
 from pathlib import Path
+
+from ...utils.errors import LidwatchError
+from ..experiment.base import ExperimentOptions
 
 CLASSIFIERS = {
     "lsvm": "linear SVM",
@@ -29,28 +32,35 @@ SELECTIONS = {
 QUICK_CLASSIFIERS = "lsvm", "lda", "nbnrm"
 QUICK_SELECTIONS = "fisher", "forward"
 MIN_PEOPLE = 4
-"""One more than other studies need: with one left out, the rest are split to pick the cell."""
+"""One more than other experiments need: with one left out, the rest are split again."""
 
 
-@dataclass(frozen=True)
-class ImpairmentOptions:
+@dataclass(frozen=True, kw_only=True)
+class ImpairmentOptions(ExperimentOptions):
+    """Where the reaction tests are, how they are labelled, and which methods are tried.
+
+    The full experiment tries every classifier with every selection method.
+    """
+
     tests: Path | None = None
-    """The table of reaction tests. With no reviews, it is a ready table of indices."""
-    full: bool = False
-    """The whole published table, and not the few quick cells."""
+    """The table of reaction tests. If no drives are given, it must hold the indices too."""
     classifiers: tuple[str, ...] = ()
     selections: tuple[str, ...] = ()
-    """Like `classifiers`, these narrow or widen what `full` chooses."""
+    """Keys of `CLASSIFIERS` and of `SELECTIONS` to try, in place of the quick or the full set."""
     threshold: float | None = None
-    """The normalised score above which a test is impaired. Without it, the ANOVA finds one."""
+    """The normalised score above which a test is impaired. Without it, an ANOVA finds one."""
     early_tests: int = 1
     """How many of the first tests count as rested."""
     budget: int = 120
     """How many sets of indices one genetic search may score."""
-    name: str = ""
-    """The model's. If it is empty, the model is named after its classifier."""
-    seed: int = 0
-    jobs: int = -1
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None and not 0 <= self.threshold < 1:
+            raise LidwatchError("the threshold is a normalised score: give one from 0 to below 1")
+
+    @property
+    def experiment(self) -> str:
+        return "impairment"
 
     @property
     def tried_classifiers(self) -> list[str]:

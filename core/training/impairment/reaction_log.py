@@ -1,4 +1,4 @@
-"""Logs of single reaction tests, and the PVT score."""
+"""Read the reaction times of one psychomotor vigilance test (PVT), and compute its score."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,32 +6,38 @@ from datetime import datetime
 from pathlib import Path
 from statistics import median
 
+from ...exchange.importing.headers import find_column, normalise_name
 from ...utils.errors import LidwatchError
 from ...utils.tables import cells
 from ...utils.tables.reader import InputRow, InputTable, read_table
 
 LAPSE_MS, MAJOR_LAPSE_MS = 500, 1000
 MIN_REACTION_MS = 100
-"""Nobody reacts sooner, so the press had begun before the stimulus."""
+"""A faster response is a false start: the press began before the stimulus."""
 MAX_MEDIAN_S = 20
+"""Reaction times with a lower median than this are in seconds, not milliseconds."""
 NO_RESPONSE_MS = 30_000.0
 MAX_FIRST_ONSET_S = 60
 """With a later first onset, the onsets count from the start of the recording."""
 
-REACTION = re.compile(r"(rt|(reaction|response)_?time)(_(?P<unit>ms|s|msec|sec|seconds))?")
+REACTION_COLUMN = re.compile(r"(rt|(reaction|response)_?time)(_(?P<unit>ms|s|msec|sec|seconds))?")
 FALSE_STARTS, MISSES = {"fs", "false start"}, {"miss", "timeout", "no response"}
 YES, NO = {"1", "1.0", "1,0", "true", "yes", "y"}, {"0", "0.0", "0,0", "false", "no", "n"}
-SUMMARY = re.compile(
+SUMMARY_LABEL = re.compile(
     r"(.+ )?(sub)?totals?( \(.+\))?|sum|mean|average|avg|median|overall", re.IGNORECASE
 )
-"""Not SD, Max or Min, which may be a test without sleep or a person."""
-STAMP = re.compile(r"(\d{4}-\d\d-\d\d)[_t ](\d\d)[.:](\d\d)[.:](\d\d(?:[.,]\d+)?)", re.IGNORECASE)
+"""Leaves out SD, which may mean sleep deprivation, and Max and Min, which may be people."""
+TIMESTAMP = re.compile(
+    r"(\d{4}-\d\d-\d\d)[_t ](\d\d)[.:](\d\d)[.:](\d\d(?:[.,]\d+)?)", re.IGNORECASE
+)
 
 
 @dataclass
 class ReactionLog:
+    """The reaction times of one test, and when it took place, as far as the log says."""
+
     times_ms: list[float] = field(default_factory=list)
-    """0 for a response to no stimulus."""
+    """The reaction times; 0 for a false start."""
     length_s: float | None = None
     """From the start of the test to its last response."""
     began: datetime | None = None
@@ -39,48 +45,39 @@ class ReactionLog:
 
     @property
     def score(self) -> int:
-        """Lapses, major lapses (which so count twice) and false starts."""
+        """The PVT score: lapses, plus major lapses (so these count twice), plus false starts."""
         return sum(
             (t > LAPSE_MS) + (t > MAJOR_LAPSE_MS) + (t < MIN_REACTION_MS) for t in self.times_ms
         )
 
 
-def column_key(name: str) -> str:
-    """A column's name without its spaces and brackets: "rt (ms)" is rt_ms."""
-    return "_".join(re.findall(r"[^\W_]+", name))
-
-
-def column(table: InputTable, *names: str) -> str:
-    """The table's spelling of the first of these that it has. Empty if it has none."""
-    spelled = {column_key(name): name for name in table.header}
-    return next((spelled[name] for name in names if name in spelled), "")
-
-
 def find_reaction_column(header: list[str]) -> str:
-    return next((name for name in header if REACTION.fullmatch(column_key(name))), "")
+    """Return the header's column of reaction times, or "" if it has none."""
+    return next((name for name in header if REACTION_COLUMN.fullmatch(normalise_name(name))), "")
 
 
-def parse_flag(row: InputRow, name: str, also: tuple[str, str] = ("yes", "no")) -> bool:
+def parse_flag(row: InputRow, name: str, synonyms: tuple[str, str] = ("yes", "no")) -> bool:
+    """Read a cell as true or false. `synonyms` are one more word for each."""
     text = row.text(name).lower()
-    if text not in YES | NO | set(also):
+    if text not in YES | NO | set(synonyms):
         raise row.error(f"{name} {row.text(name)[:40]!r} is neither 1 nor 0")
-    return text in YES or text == also[0]
+    return text in YES or text == synonyms[0]
 
 
 def refuse_summary_row(row: InputRow, *names: str) -> None:
-    """A row of totals or means, labelled so in its first cell or one of these, is no data."""
+    """Refuse a row whose first cell, or one in the columns `names`, says "total" or "mean"."""
     first = next(filter(None, map(str.strip, row.cells)))
     for text in (first, *(row.text(name) for name in names if name)):
-        if SUMMARY.fullmatch(text.rstrip(":. ")):
+        if SUMMARY_LABEL.fullmatch(text.rstrip(":. ")):
             raise row.error(f"{text[:40]!r} sums up other rows; delete this row")
 
 
 def read_reaction_log(path: Path) -> ReactionLog:
-    """Lines of stimulus;response clock times, or a table with a column of reaction times."""
+    """Read a table with a column of reaction times, or lines of `stimulus;response` clock times."""
     table = read_table(
         path,
         lambda names: bool(
-            find_reaction_column(names) or (names[1:] and STAMP.fullmatch(names[1]))
+            find_reaction_column(names) or (names[1:] and TIMESTAMP.fullmatch(names[1]))
         ),
         expected="rt_ms (nor a line of stimulus;response times)",
     )
@@ -92,41 +89,43 @@ def read_reaction_log(path: Path) -> ReactionLog:
 
 
 def parse_reaction_rows(rows: list[InputRow]) -> ReactionLog:
-    """One test's reactions, from a row for each."""
+    """Read one test from a table's rows, each of which is one reaction."""
     table = rows[0].table
-    name, onset = find_reaction_column(table.header), column(table, "onset_s")
-    flag = column(table, "false_start")
-    trial = column(table, "trial")
+    name, onset = find_reaction_column(table.header), find_column(table.header, ["onset_s"])
+    flag = find_column(table.header, ["false_start"])
+    trial = find_column(table.header, ["trial"])
     for row in rows:
         refuse_summary_row(row, trial)
-    read = [_parse_reaction(row, name, flag) for row in rows]
-    timed = [value for value, measured in read if measured]
-    in_seconds = bool(timed) and median(timed) < MAX_MEDIAN_S
-    unit = column_key(name).rpartition("_")[2]
-    if timed and unit.startswith("ms" if in_seconds else "s"):
-        raise rows[0].error(f"{name} is about {median(timed):g}, which cannot be in that unit")
-    times_ms = [value * (1000 if measured and in_seconds else 1) for value, measured in read]
-    spans_s = [
+    parsed = [_parse_reaction(row, name, flag) for row in rows]
+    measured_times = [value for value, measured in parsed if measured]
+    in_seconds = bool(measured_times) and median(measured_times) < MAX_MEDIAN_S
+    unit = normalise_name(name).rpartition("_")[2]
+    if measured_times and unit.startswith("ms" if in_seconds else "s"):
+        raise rows[0].error(
+            f"{name} is about {median(measured_times):g}, which cannot be in that unit"
+        )
+    times_ms = [value * (1000 if measured and in_seconds else 1) for value, measured in parsed]
+    intervals_s = [
         (onset_s := _parse_onset_s(row, onset), onset_s + measured * time_ms / 1000)
-        for row, time_ms, (_, measured) in zip(rows, times_ms, read, strict=True)
+        for row, time_ms, (_, measured) in zip(rows, times_ms, parsed, strict=True)
         if onset and not row.is_missing(onset)
     ]
-    if not spans_s:
+    if not intervals_s:
         return ReactionLog(times_ms)
-    first_s, last_s = min(spans_s)[0], max(end_s for _, end_s in spans_s)
+    first_s, last_s = min(intervals_s)[0], max(end_s for _, end_s in intervals_s)
     if first_s > MAX_FIRST_ONSET_S:
         return ReactionLog(times_ms, last_s - first_s, start_s=first_s)
     return ReactionLog(times_ms, last_s)
 
 
 def _parse_onset_s(row: InputRow, name: str) -> float:
-    """7.949 and 7,949 are both decimals here: a test has stimuli at under a thousand seconds."""
+    """Read an onset. Both 7.949 and 7,949 are decimals, as a test is under 1,000 s long."""
     found = cells.MAYBE_THOUSANDS.fullmatch(row.text(name))
     return float(found[0].replace(",", ".")) if found else row.seconds(name)
 
 
 def _parse_reaction(row: InputRow, name: str, flag: str) -> tuple[float, bool]:
-    """And whether it is a measured time, in the table's unit."""
+    """Return a row's reaction time, and whether it was measured (and so is in the table's unit)."""
     text = row.text(name).lower()
     if text in FALSE_STARTS or (flag and not row.is_missing(flag) and parse_flag(row, flag)):
         return 0, False
@@ -138,25 +137,25 @@ def _parse_reaction(row: InputRow, name: str, flag: str) -> tuple[float, bool]:
 
 
 def _parse_timestamped_log(table: InputTable) -> ReactionLog:
-    """The first response was taken for the header, so the test's start lies above it."""
+    """Read a log of clock times. The table reader took its first response for the header."""
 
-    def clock(text: str, line: int) -> datetime | None:
+    def parse_time(text: str, line: int) -> datetime | None:
         if not (text := text.strip()):
             return None
         try:
-            read = cells.parse_clock_time(STAMP.sub(r"\1 \2:\3:\4", text))
+            parsed = cells.parse_clock_time(TIMESTAMP.sub(r"\1 \2:\3:\4", text))
         except ValueError:
-            read = None
-        if not isinstance(read, datetime):
-            raise table.error(line, f"{text[:40]!r} is not a time as 2015-02-10_03.46.27.170")
-        return read
+            parsed = None
+        if not isinstance(parsed, datetime):
+            raise table.error(line, f"{text[:40]!r} is not a time like 2015-02-10_03.46.27.170")
+        return parsed
 
-    lines = [(table.header_row, each) for each in table.preamble if STAMP.fullmatch(each[0])]
-    began = clock(lines.pop(0)[1][0], 1) if lines else None
+    lines = [(table.header_row, each) for each in table.preamble if TIMESTAMP.fullmatch(each[0])]
+    began = parse_time(lines.pop(0)[1][0], 1) if lines else None
     lines += [(table.header_row, table.header), *((row.line, row.cells) for row in table)]
     times_ms, moments = [], [began] if began else []
     for line, texts in lines:
-        stimulus, response = (clock(text, line) for text in [*texts, ""][:2])
+        stimulus, response = (parse_time(text, line) for text in [*texts, ""][:2])
         moments += filter(None, (stimulus, response))
         if stimulus and response:
             times_ms.append(round(1000 * (response - stimulus).total_seconds(), 3))

@@ -1,4 +1,4 @@
-"""The table of reaction tests: a row for each reaction, or a row for each test."""
+"""Read the user's table of reaction tests, which has a row for each reaction or for each test."""
 
 import math
 import re
@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from ...exchange.importing.headers import find_column, normalise_name
 from ...utils.errors import LidwatchError
 from ...utils.tables.reader import InputRow, read_table
 from ...utils.text import fold_text, normalise_id
 from ...utils.untrusted import is_local_name
 from .reaction_log import (
     ReactionLog,
-    column,
-    column_key,
     find_reaction_column,
     parse_flag,
     parse_reaction_rows,
@@ -25,22 +24,12 @@ PERSON = "person", "subject", "driver", "participant"
 PERSON += tuple(f"{name}_id" for name in PERSON)
 TEST, REVIEW, SCORE = ("test", "session"), ("review", "recording"), ("score", "pvt_score")
 OUTCOMES = "impaired", *SCORE, "log"
-NON_INDEX_COLUMNS = {
-    *PERSON,
-    *TEST,
-    *REVIEW,
-    *OUTCOMES,
-    "",
-    "id",
-    "index",
-    "start_s",
-    "end_s",
-    "length_s",
-}
+NON_INDEX_COLUMNS = {*PERSON, *TEST, *REVIEW, *OUTCOMES}
+NON_INDEX_COLUMNS |= {"", "id", "index", "start_s", "end_s", "length_s"}
 PVT_RESULT_COLUMN = re.compile(
     r"(^|_)(pvt|rts?|lapses?|false_starts?|reaction|normali[sz]ed_score|unnamed)(_|$)"
 )
-"""A column that is part of the answer must not help to predict it."""
+"""Columns that come from the PVT itself. As indices they would leak the label."""
 NUMBER = r"\(?[-+\N{MINUS SIGN}\d.,'\seE]*\d[-.,)]?"
 UNIT = r"[^\d\s.,()+\-\N{MINUS SIGN}][^\d]{0,11}"
 WITH_UNIT = re.compile(rf"{NUMBER}(?<=\d)\s*{UNIT}|-?[$€£]\s*{NUMBER}")
@@ -48,6 +37,8 @@ WITH_UNIT = re.compile(rf"{NUMBER}(?<=\d)\s*{UNIT}|-?[$€£]\s*{NUMBER}")
 
 @dataclass(eq=False)
 class ReactionTest:
+    """One reaction test of one person. Matching it to a drive fills in its interval and indices."""
+
     row: InputRow
     person: str
     label: str
@@ -58,7 +49,7 @@ class ReactionTest:
     """Set only if the table says so."""
     review: str = ""
     fingerprint: str = ""
-    """Its review's fingerprint, once it is measured."""
+    """The fingerprint of its recording, once the test is matched to a drive."""
     start_s: float | None = None
     end_s: float | None = None
     length_s: float | None = None
@@ -70,15 +61,15 @@ class ReactionTest:
 
 
 def read_reaction_tests(path: Path) -> list[ReactionTest]:
-    """In order of person and test."""
+    """Read a table of reaction tests, and return them in order of person and test."""
 
-    def wanted(header: list[str]) -> bool:
-        names = set(map(column_key, header))
+    def is_header(header: list[str]) -> bool:
+        names = set(map(normalise_name, header))
         return bool(names & set(PERSON) and (names & set(OUTCOMES) or find_reaction_column(header)))
 
-    table = read_table(path, wanted, expected="person and one of rt_ms, log, score or impaired")
-    person, label, review = (column(table, *names) for names in (PERSON, TEST, REVIEW))
-    by_reaction = not column(table, *OUTCOMES)
+    table = read_table(path, is_header, expected="person and one of rt_ms, log, score or impaired")
+    person, label, review = (find_column(table.header, names) for names in (PERSON, TEST, REVIEW))
+    by_reaction = not find_column(table.header, OUTCOMES)
     grouped: dict[str, dict[str, list[InputRow]]] = {}
     for row in table:
         refuse_summary_row(row, person, label)
@@ -96,38 +87,38 @@ def read_reaction_tests(path: Path) -> list[ReactionTest]:
 
     tests = []
     for _, own in sorted(grouped.items()):
-        spelled = next(iter(own.values()))[0].text(person)
-        for place, (key, rows) in enumerate(own.items(), 1):
-            tests.append(_parse_test(rows, spelled, key if label else str(place), by_reaction))
+        spelling = next(iter(own.values()))[0].text(person)
+        for position, (key, rows) in enumerate(own.items(), 1):
+            tests.append(_parse_test(rows, spelling, key if label else str(position), by_reaction))
     _assign_order(tests)
     return sorted(tests, key=lambda test: (normalise_id(test.person), test.order))
 
 
 def read_indices(tests: list[ReactionTest]) -> list[str]:
-    """Fill in the indices from a ready table. Returns the columns that hold no index."""
-    table, others = tests[0].row.table, []
+    """Fill in the tests' indices from their own table. Return the columns that were ignored."""
+    table, ignored = tests[0].row.table, []
     for name in table.header:
-        if column_key(name) in NON_INDEX_COLUMNS:
+        if normalise_name(name) in NON_INDEX_COLUMNS:
             continue
-        if PVT_RESULT_COLUMN.search(column_key(name)) or not _is_numeric(name, tests):
-            others.append(name)
+        if PVT_RESULT_COLUMN.search(normalise_name(name)) or not _is_numeric(name, tests):
+            ignored.append(name)
             continue
         for test in tests:
-            test.indices[column_key(name)] = _read_index(test.row, name)
-    if not tests[0].indices or not column(table, *OUTCOMES):
+            test.indices[normalise_name(name)] = _read_index(test.row, name)
+    if not tests[0].indices or not find_column(table.header, OUTCOMES):
         raise LidwatchError(f"{table.path}: has no indices; name the reviews to measure them in")
-    return others
+    return ignored
 
 
 def _read_index(row: InputRow, name: str) -> float:
-    """A unit is not just dropped: it may differ from row to row, or from the one in the name."""
+    """Read one index. A unit is refused and not dropped, as it may differ between rows."""
     if WITH_UNIT.fullmatch(text := row.text(name)):
         raise row.error(f"{name} {text!r} has a unit; leave only the number in each cell")
     return math.nan if row.is_missing(name) else row.number(name)
 
 
 def _is_numeric(name: str, tests: list[ReactionTest]) -> bool:
-    """Mostly, so that a slip in one cell is reported and does not lose the column."""
+    """Return whether most of a column is numbers, so that one typo is reported and not ignored."""
     texts = [test.row.text(name) for test in tests if not test.row.is_missing(name)]
     numbers = sum(bool(re.fullmatch(NUMBER, text) or WITH_UNIT.fullmatch(text)) for text in texts)
     return 2 * numbers > len(texts) and not any(re.match(r"\d+[-.]\d+[-.]\d", t) for t in texts)
@@ -136,33 +127,36 @@ def _is_numeric(name: str, tests: list[ReactionTest]) -> bool:
 def _parse_test(rows: list[InputRow], person: str, label: str, by_reaction: bool) -> ReactionTest:
     row, table = rows[0], rows[0].table
 
-    def given(*names: str) -> str:
-        name = column(table, *names)
+    def find_filled(*names: str) -> str:
+        name = find_column(table.header, names)
         return name if name and not row.is_missing(name) else ""
 
     test = ReactionTest(row, person, label)
-    review = column(table, *REVIEW)
+    review = find_column(table.header, REVIEW)
     for each in (each for each in rows if review and not each.is_missing(review)):
         test.review = test.review or each.text(review)
         if fold_text(each.text(review)) != fold_text(test.review):
             raise each.error(f"{test} is in {test.review} in an earlier row")
     test.start_s, test.end_s = (
-        row.seconds(given(name)) if given(name) else None for name in ("start_s", "end_s")
+        row.seconds(find_filled(name)) if find_filled(name) else None
+        for name in ("start_s", "end_s")
     )
-    if given("length_s"):
-        test.length_s = row.seconds(given("length_s"))
+    if find_filled("length_s"):
+        test.length_s = row.seconds(find_filled("length_s"))
     reactions: ReactionLog | None = None
     if by_reaction:
         reactions = parse_reaction_rows(rows)
-    elif column(table, "impaired"):
-        if given("impaired"):
-            test.impaired = parse_flag(row, given("impaired"), also=("impaired", "normal"))
-    elif given(*SCORE):
-        test.score = row.number(given(*SCORE))
+    elif find_column(table.header, ["impaired"]):
+        if find_filled("impaired"):
+            test.impaired = parse_flag(
+                row, find_filled("impaired"), synonyms=("impaired", "normal")
+            )
+    elif find_filled(*SCORE):
+        test.score = row.number(find_filled(*SCORE))
         if test.score < 0:
             raise row.error("a PVT score is a count, and cannot be below 0")
-    elif given("log"):
-        if not is_local_name(log := row.text(given("log"))):
+    elif find_filled("log"):
+        if not is_local_name(log := row.text(find_filled("log"))):
             raise row.error(f"{log[:80]!r} is not a local path; give it from this table's folder")
         reactions = read_reaction_log(table.path.parent / log.replace("\\", "/"))
     if reactions:
@@ -173,18 +167,18 @@ def _parse_test(rows: list[InputRow], person: str, label: str, by_reaction: bool
 
 
 def _assign_order(tests: list[ReactionTest]) -> None:
-    """By the one number in each label, as in "2" or "PVT 2"; else as the names first appear."""
+    """Order the tests by the number in each label ("PVT 2"), or else as they first appear."""
     numbers = [re.findall(r"\d+(?:[.,]\d+)?", test.label) for test in tests]
     stems = {re.sub(r"[\d.,\s]", "", test.label) for test in tests}
     if len(stems) == 1 and all(len(found) == 1 for found in numbers):
         for test, (number,) in zip(tests, numbers, strict=True):
             test.order = float(number.replace(",", "."))
         return
-    # Whoever sat most tests shows their order best.
+    # The person who took the most tests shows their order best.
     by_person: dict[str, list[str]] = {}
     for test in tests:
         by_person.setdefault(test.person, []).append(test.label)
-    fullest = sorted(by_person.values(), key=len, reverse=True)
-    labels = list(dict.fromkeys(label for own in fullest for label in own))
+    longest_first = sorted(by_person.values(), key=len, reverse=True)
+    labels = list(dict.fromkeys(label for own in longest_first for label in own))
     for test in tests:
         test.order = labels.index(test.label) + 1

@@ -1,4 +1,4 @@
-"""The five ways of choosing indices."""
+"""Feature selection: the five methods of choosing which indices a classifier uses."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,8 @@ from ...utils.jobs import Job, Progress
 from .statistics import ALPHA, Labels, compute_fisher_scores, run_welch_test
 
 Subset = tuple[int, ...]
-Merit = Callable[[Subset], float]
+"""The column numbers of some indices, sorted."""
+Objective = Callable[[Subset], float]
 
 TASK = "Choosing indices"
 TESTS_PER_INDEX = 20
@@ -17,75 +18,80 @@ POPULATION, GENERATIONS = 16, 40
 
 
 def max_indices(tests: int) -> int:
+    """Return the most indices that a model trained on this many tests may use."""
     return max(tests // TESTS_PER_INDEX, 1)
 
 
 def select_indices(
-    selection: str, rows: Matrix, impaired: Labels, merit: Merit, budget: int, seed: int
+    selection: str, rows: Matrix, impaired: Labels, objective: Objective, budget: int, seed: int
 ) -> Job[Subset]:
+    """Choose indices by one of `options.SELECTIONS`.
+
+    The forward and genetic searches maximise `objective`; the genetic one scores at most `budget`
+    subsets.
+    """
     count = rows.shape[1]
-    most = min(max_indices(len(rows)), count)
+    max_size = min(max_indices(len(rows)), count)
     match selection:
         case "t-test":
             p = run_welch_test(rows, impaired).p
             # With nothing significant, a classifier still needs one index.
-            chosen = np.argsort(p, kind="stable")[: np.clip((p < ALPHA).sum(), 1, most)]
+            chosen = np.argsort(p, kind="stable")[: np.clip((p < ALPHA).sum(), 1, max_size)]
         case "fisher":
-            chosen = np.argsort(-compute_fisher_scores(rows, impaired), kind="stable")[:most]
+            chosen = np.argsort(-compute_fisher_scores(rows, impaired), kind="stable")[:max_size]
         case "forward":
-            return (yield from select_forward(merit, count, most))
+            return (yield from select_forward(objective, count, max_size))
         case "genetic":
-            return (
-                yield from select_genetic(merit, count, most, budget, np.random.default_rng(seed))
-            )
+            random = np.random.default_rng(seed)
+            return (yield from select_genetic(objective, count, max_size, budget, random))
         case _:
             chosen = np.arange(count)
     return tuple(sorted(chosen.tolist()))
 
 
-def select_forward(merit: Merit, count: int, most: int) -> Job[Subset]:
-    """Adds the index that helps most, until none helps."""
+def select_forward(objective: Objective, count: int, max_size: int) -> Job[Subset]:
+    """Add the index that helps most, of `count`, until none helps or there are `max_size`."""
     chosen: Subset = ()
-    while len(chosen) < most:
-        wider: dict[Subset, float] = {}
+    while len(chosen) < max_size:
+        candidates: dict[Subset, float] = {}
         for new in sorted(set(range(count)) - set(chosen)):
-            yield Progress(TASK, len(chosen), most)
+            yield Progress(TASK, len(chosen), max_size)
             subset = tuple(sorted((*chosen, new)))
-            wider[subset] = merit(subset)
-        best = max(wider, key=wider.__getitem__)
-        if chosen and wider[best] <= merit(chosen):
+            candidates[subset] = objective(subset)
+        best = max(candidates, key=candidates.__getitem__)
+        if chosen and candidates[best] <= objective(chosen):
             break
         chosen = best
     return chosen
 
 
 def select_genetic(
-    merit: Merit, count: int, most: int, budget: int, random: np.random.Generator
+    objective: Objective, count: int, max_size: int, budget: int, random: np.random.Generator
 ) -> Job[Subset]:
-    """Tournaments, uniform crossover and mutation, among the fittest so far."""
+    """Search for the best subset with tournament selection, uniform crossover and mutation."""
     scored: dict[Subset, float] = {}
 
-    def fittest() -> list[Subset]:
+    def rank_fittest() -> list[Subset]:
         return sorted(scored, key=lambda subset: (-scored[subset], len(subset)))[:POPULATION]
 
-    def child(parents: list[Subset]) -> Subset:
+    def breed(parents: list[Subset]) -> Subset:
         genes = np.zeros((2, count), bool)
         for parent in genes:
             parent[list(parents[random.integers(len(parents), size=2).min()])] = True
         mixed = np.where(random.random(count) < 0.5, *genes) ^ (random.random(count) < 1 / count)
-        return tuple(sorted(random.permutation(np.flatnonzero(mixed))[:most].tolist()))
+        return tuple(sorted(random.permutation(np.flatnonzero(mixed))[:max_size].tolist()))
 
-    brood = [
+    offspring = [
         tuple(sorted(random.permutation(count)[:size].tolist()))
-        for size in random.integers(1, most + 1, POPULATION)
+        for size in random.integers(1, max_size + 1, POPULATION)
     ]
     for _ in range(GENERATIONS):
-        for subset in brood:
+        for subset in offspring:
             if subset and subset not in scored:
                 yield Progress(TASK, len(scored), budget)
-                scored[subset] = merit(subset)
+                scored[subset] = objective(subset)
             if len(scored) >= budget:
-                return fittest()[0]
-        parents = fittest()
-        brood = [child(parents) for _ in range(POPULATION)]
-    return fittest()[0]
+                return rank_fittest()[0]
+        parents = rank_fittest()
+        offspring = [breed(parents) for _ in range(POPULATION)]
+    return rank_fittest()[0]

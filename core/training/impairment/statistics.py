@@ -1,20 +1,19 @@
-"""How well each index parts the classes, and how well a classifier does.
+"""The statistics of the impairment experiment: tests on indices and scores, and accuracy."""
 
-From PVT scores to the threshold of impairment.
-"""
-
+import warnings
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr
-from scipy.stats import f as f_distribution
-from scipy.stats import studentized_range
+from scipy import stats
 
 from ...sleepiness.impairment.classifiers import Matrix
 
 Labels = NDArray[np.bool_]
+"""For each test, whether it is impaired."""
+People = NDArray[np.intp]
+"""For each test, the number of the person who took it."""
 ALPHA = 0.05
 METRICS = {
     "geometric": "Balanced accuracy, geometric mean",
@@ -22,30 +21,25 @@ METRICS = {
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
 }
-"""The figures that `Rates` has, and their titles."""
-
-
-class WelchTest(NamedTuple):
-    t: Matrix
-    """Normal less impaired, as published: negative where impairment raises the index."""
-    df: Matrix
-    p: Matrix
+"""The attributes of `DetectionRates`, with their titles."""
 
 
 class DetectionRates(NamedTuple):
+    """Sensitivity and specificity, as floats or arrays, and the two means of them."""
+
     sensitivity: Any
     specificity: Any
 
     @classmethod
-    def from_counts(cls, counts: NDArray[Any]) -> "DetectionRates":
-        """From `tallied` counts on the last axis. NaN for a class with no tests."""
-        normal, false_alarms, missed, caught = np.moveaxis(counts, -1, 0)
+    def from_counts(cls, counts: NDArray[Any]) -> Self:
+        """Convert the counts of `count_confusion`, on the last axis. An empty class gives NaN."""
+        normal, false_alarms, missed, detected = np.moveaxis(counts, -1, 0)
         with np.errstate(invalid="ignore"):
-            return cls(caught / (caught + missed), normal / (normal + false_alarms))
+            return cls(detected / (detected + missed), normal / (normal + false_alarms))
 
     @property
     def geometric(self) -> Any:
-        """What Daley and others call balanced accuracy."""
+        """The geometric mean, which Daley and others call balanced accuracy."""
         return np.sqrt(self.sensitivity * self.specificity)
 
     @property
@@ -54,23 +48,29 @@ class DetectionRates(NamedTuple):
 
 
 def count_confusion(impaired: Labels, predicted: Labels) -> NDArray[np.int64]:
-    """Normal called normal, normal called impaired, impaired called normal, and the rest."""
+    """Count true negatives, false positives, false negatives and true positives, in that order."""
     return np.bincount((2 * impaired + predicted).ravel(), minlength=4)
 
 
+class WelchTest(NamedTuple):
+    """The result of Welch's t-test, with one value for each index."""
+
+    t: Matrix
+    """Normal minus impaired, as published: negative where impairment raises the index."""
+    df: Matrix
+    p: Matrix
+
+
 def run_welch_test(rows: Matrix, impaired: Labels) -> WelchTest:
-    classes = rows[~impaired], rows[impaired]
-    sizes = np.array([[len(each)] for each in classes])
-    with np.errstate(invalid="ignore", divide="ignore"):
-        errors = np.array([each.var(axis=0) for each in classes]) / (sizes - 1)
-        t = (classes[0].mean(axis=0) - classes[1].mean(axis=0)) / np.sqrt(errors.sum(axis=0))
-        freedom = errors.sum(axis=0) ** 2 / (errors**2 / (sizes - 1)).sum(axis=0)
-    p = np.where(np.isinf(t), 0, 2 * stdtr(freedom, -np.abs(t)))
-    return WelchTest(t, freedom, np.nan_to_num(p, nan=1))
+    """Test each column for a difference between the classes. Where it is undefined, p is 1."""
+    # An index may be constant within a class, of which SciPy would warn on every fold.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        result: Any = stats.ttest_ind(rows[~impaired], rows[impaired], equal_var=False)
+    return WelchTest(result.statistic, result.df, np.nan_to_num(result.pvalue, nan=1))
 
 
 def compute_fisher_scores(rows: Matrix, impaired: Labels) -> Matrix:
-    """The variance between the classes over that within them."""
+    """Return each column's variance between the classes, divided by that within them."""
     classes = rows[~impaired], rows[impaired]
     between = sum(len(each) * (each.mean(axis=0) - rows.mean(axis=0)) ** 2 for each in classes)
     within = sum(len(each) * each.var(axis=0) for each in classes)
@@ -78,51 +78,56 @@ def compute_fisher_scores(rows: Matrix, impaired: Labels) -> Matrix:
         return np.nan_to_num(np.divide(between, within), posinf=np.inf)
 
 
-def normalise_scores(scores: Matrix, people: NDArray[np.intp]) -> Matrix:
-    """Each person's scores over their Euclidean norm. Someone who never lapses stays at 0."""
+def normalise_scores(scores: Matrix, people: People) -> Matrix:
+    """Divide each person's PVT scores by their Euclidean norm. Scores that are all 0 stay 0."""
     norms = np.sqrt(np.bincount(people, scores**2))[people]
     return scores / np.where(norms > 0, norms, 1)
 
 
 @dataclass(frozen=True, eq=False)
 class Anova:
-    """One-way, of the normalised scores across the tests in their order."""
+    """A one-way ANOVA of the normalised PVT scores, with one group for each test of the series."""
 
     tests: Matrix
+    """The order number of each group, ascending."""
     sizes: NDArray[np.intp]
     means: Matrix
-    error: float
-    """The mean square within tests."""
+    within: float
+    """The mean square within the groups."""
+    f: float
+    p: float
 
     @classmethod
-    def from_scores(cls, scores: Matrix, order: Matrix) -> "Anova":
-        tests, place, sizes = np.unique(order, return_inverse=True, return_counts=True)
-        means = np.bincount(place, scores) / sizes
-        error = ((scores - means[place]) ** 2).sum() / max(len(scores) - len(tests), 1)
-        return cls(tests, sizes, means, max(float(error), 1e-12))
+    def from_scores(cls, scores: Matrix, order: Matrix) -> Self:
+        """Group the scores by `order`. Where the test is undefined, F is 0 and p is 1."""
+        tests, group, sizes = np.unique(order, return_inverse=True, return_counts=True)
+        means = np.bincount(group, scores) / sizes
+        within = ((scores - means[group]) ** 2).sum() / max(len(scores) - len(tests), 1)
+        f, p = 0.0, 1.0
+        if 1 < len(tests) < len(scores) and np.ptp(scores) > 0:
+            with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+                f, p = stats.f_oneway(*(scores[order == test] for test in tests))
+        return cls(tests, sizes, means, max(float(within), 1e-12), float(f), float(p))
 
     @property
     def df(self) -> tuple[int, int]:
+        """The degrees of freedom between the groups and within them."""
         return len(self.tests) - 1, int(self.sizes.sum()) - len(self.tests)
 
-    @property
-    def f(self) -> float:
-        apart = self.means - np.average(self.means, weights=self.sizes)
-        return float(self.sizes @ apart**2) / max(self.df[0], 1) / self.error
-
-    @property
-    def p(self) -> float:
-        return float(f_distribution.sf(self.f, *self.df)) if min(self.df) else 1.0
-
     def tukey_p(self, later: int, early: int) -> float:
-        """Tukey-Kramer's p against the early test that is nearest; 1 unless it is above all."""
-        spreads = np.sqrt(self.error / 2 * (1 / self.sizes[later] + 1 / self.sizes[:early]))
-        q = ((self.means[later] - self.means[:early]) / spreads).min()
+        """Return the Tukey-Kramer p of group `later` against the nearest of the first `early`.
+
+        It is 1 unless that group's mean is above them all.
+        """
+        # Not `stats.tukey_hsd`, which refuses a test that only one person took, and takes a
+        # second for each fold to compare every pair.
+        errors = np.sqrt(self.within / 2 * (1 / self.sizes[later] + 1 / self.sizes[:early]))
+        q = ((self.means[later] - self.means[:early]) / errors).min()
         if q <= 0 or not min(self.df):
             return 1.0
-        return float(studentized_range.sf(q, len(self.tests), self.df[1]))
+        return float(stats.studentized_range.sf(q, len(self.tests), self.df[1]))
 
     def find_onset(self, early: int) -> int | None:
-        """The place of the first test that is significantly worse than the early ones."""
+        """Return the first group that is significantly worse than the first `early`, if any is."""
         later = range(early, len(self.tests)) if self.p < ALPHA else ()
-        return next((test for test in later if self.tukey_p(test, early) < ALPHA), None)
+        return next((group for group in later if self.tukey_p(group, early) < ALPHA), None)

@@ -1,4 +1,4 @@
-"""Labelled patches from an .npz file or a folder of pictures, split for training and testing."""
+"""Load labelled eye patches from an .npz file or a folder of images, and split them by group."""
 
 import hashlib
 from collections.abc import Iterable
@@ -28,10 +28,12 @@ Groups = NDArray[np.integer]
 
 @dataclass(frozen=True, eq=False)
 class PatchSet:
+    """Grey eye patches, of shape (patches, `SIZE`, `SIZE`), with their labels and groups."""
+
     patches: Patches
     closed: Labels
     groups: Groups
-    """Patches of one person, or variants of one picture, which no split may part."""
+    """Numbers that mark the patches of one person or one image, which a split keeps together."""
 
     def __len__(self) -> int:
         return len(self.patches)
@@ -40,7 +42,7 @@ class PatchSet:
         return PatchSet(self.patches[rows], self.closed[rows], self.groups[rows])
 
     def assign_folds(self, count: int = FOLDS) -> Groups:
-        """Each patch's fold. Whole groups are dealt out in turn, so labels spread evenly."""
+        """Return each patch's fold. Groups stay whole, and the labels are spread evenly."""
         _, group = np.unique(self.groups, return_inverse=True)
         has_closed, has_open = (
             np.bincount(group, label) > 0 for label in (self.closed, ~self.closed)
@@ -53,16 +55,20 @@ class PatchSet:
 
 @dataclass(frozen=True, eq=False)
 class PatchSplit:
+    """The training patches and the test patches of one comparison."""
+
     train: PatchSet
     test: PatchSet
     method: str
+    """How the split was made, in words for the report."""
     digest: str
-    """Of the patches, their labels and their sides of the split, in whatever order."""
+    """A hash of the patches, their labels and their sides, whatever their order."""
 
 
 def load_patch_split(path: Path) -> PatchSplit:
+    """Load the patches in a file or a folder, and split them unless they already are."""
     with wrap_os_error(path, "read"):
-        everything, is_test, grouping = _from_folder(path) if path.is_dir() else _from_npz(path)
+        everything, is_test, grouping = _read_folder(path) if path.is_dir() else _read_npz(path)
     if is_test is None:
         is_test = everything.assign_folds(TEST_FOLDS) == 0
         method = f"No split was given, so one group in {TEST_FOLDS} was drawn for testing."
@@ -88,7 +94,10 @@ def load_patch_split(path: Path) -> PatchSplit:
 
 
 def read_patch_arrays(path: Path, *required: str) -> dict[str, NDArray[Any]]:
-    """`images`, `is_open` and whichever columns say who is in them and how they are split."""
+    """Read and check an .npz file's `images` and `is_open`, with any groups and `is_test`.
+
+    The arrays named in `required` must be there too. Images are returned in grey.
+    """
     try:
         with Archive.open_checked(path, MAX_BYTES) as archive:
             known = {
@@ -102,8 +111,8 @@ def read_patch_arrays(path: Path, *required: str) -> dict[str, NDArray[Any]]:
         if name not in arrays:
             raise LidwatchError(f"{path}: has no array named {name}")
     images = arrays["images"]
-    shaped = images.ndim == 3 or images.shape[3:] == (3,)
-    if images.dtype != np.uint8 or not shaped or not images.size:
+    has_image_shape = images.ndim == 3 or images.shape[3:] == (3,)
+    if images.dtype != np.uint8 or not has_image_shape or not images.size:
         raise LidwatchError(f"{path}: images must be uint8, N x height x width, grey or RGB")
     for name in sorted(arrays.keys() - {"images"}):
         if arrays[name].shape != (len(images),):
@@ -117,22 +126,26 @@ def read_patch_arrays(path: Path, *required: str) -> dict[str, NDArray[Any]]:
     return arrays
 
 
-def _resize(pictures: Iterable[NDArray[Any]]) -> Patches:
-    patches = [cv2.resize(p, (SIZE, SIZE), interpolation=cv2.INTER_AREA) for p in pictures]
+def _resize(images: Iterable[NDArray[Any]]) -> Patches:
+    patches = [cv2.resize(p, (SIZE, SIZE), interpolation=cv2.INTER_AREA) for p in images]
     return np.array(patches, np.uint8)
 
 
-def _from_npz(path: Path) -> tuple[PatchSet, Labels | None, str]:
+def _read_npz(path: Path) -> tuple[PatchSet, Labels | None, str]:
     arrays = read_patch_arrays(path)
     key = next((key for key in GROUP_KEYS if key in arrays), None)
     names = arrays[key] if key else np.arange(len(arrays["images"]))
     groups = np.unique(names, return_inverse=True)[1]
-    grouping = f"Patches are grouped by `{key}`." if key else _warn_ungrouped("a `group` array")
+    grouping = (
+        f"Patches are grouped by the array {key}."
+        if key
+        else _warn_ungrouped("an array named group")
+    )
     everything = PatchSet(_resize(arrays["images"]), ~arrays["is_open"], groups)
     return everything, arrays.get("is_test"), grouping
 
 
-def _from_folder(path: Path) -> tuple[PatchSet, Labels | None, str]:
+def _read_folder(path: Path) -> tuple[PatchSet, Labels | None, str]:
     is_split = (path / "train").is_dir() or (path / "test").is_dir()
     files, closed, is_test, names = [], [], [], []
     for side in ("train", "test") if is_split else ("",):
@@ -140,7 +153,7 @@ def _from_folder(path: Path) -> tuple[PatchSet, Labels | None, str]:
             folder = path / side / label
             found = sorted(f for f in folder.rglob("[!.]*") if f.suffix.lower() in IMAGE_SUFFIXES)
             if not found:
-                raise LidwatchError(f"{folder}: is missing, or holds no pictures")
+                raise LidwatchError(f"{folder}: is missing, or holds no images")
             files += found
             closed += [label == "closed"] * len(found)
             is_test += [side == "test"] * len(found)
@@ -157,11 +170,11 @@ def _from_folder(path: Path) -> tuple[PatchSet, Labels | None, str]:
 
 
 def _warn_ungrouped(remedy: str) -> str:
-    return f"Each patch is its own group, which can flatter: keep people apart with {remedy}."
+    return f"Each patch is its own group, which can inflate scores: group people with {remedy}."
 
 
 def _read_grey_image(path: Path) -> NDArray[Any]:
-    picture = read_image(path, cv2.IMREAD_GRAYSCALE)
-    if picture is None:
-        raise LidwatchError(f"{path}: is damaged, or is not a picture")
-    return picture
+    image = read_image(path, cv2.IMREAD_GRAYSCALE)
+    if image is None:
+        raise LidwatchError(f"{path}: is damaged, or is not an image")
+    return image

@@ -1,23 +1,42 @@
-"""The figures of Liu, Tan and Chen, which mean something only beside a study of their patches.
+"""Write the comparison of patch classifiers as three tables (Markdown and CSV) and ROC curves."""
 
-A study as three tables, in Markdown and CSV, and a picture of its ROC curves.
-"""
-
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from matplotlib.figure import Figure
+
 from ...exchange.csv_file import table_paths, write_table
+from ...exchange.report.document import (
+    Block,
+    Document,
+    Heading,
+    Paragraph,
+    ReportTable,
+    figure_to_png,
+)
+from ...exchange.report.rendering import render_markdown, write_document
 from ...eyes.patches.features import EXTRACTORS, FUSED
 from ...utils.files import atomic_write
 from .boost import FINALISTS, SCREENING_PATCHES
 from .experiment import ALONE_AND_FUSED, FUSIONS, PatchResults, format_svm_name
 from .patch_set import FOLDS, PatchSet
 
+TABLES = {
+    "classifiers": "Features and classifiers",
+    "fusion": "Score fusion",
+    "alignment": "Alignment",
+}
+"""The name of each table's CSV file, and its title."""
+HEADER = "Approach", "Rate (%)", "AUC (%)", "EER (%)", "Time (ms)"
+TEXT_FILE, ROC_FILE = "tables.md", "roc.png"
+CURVE_COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000"
 ZJU_DIGEST = "3470209d5af0875e"
+"""The digest of the split that Liu, Tan and Chen used. Their results are shown for it alone."""
 
 
 class PatchMetrics(NamedTuple):
+    """One row of a table. The field names are also the CSV columns."""
+
     rate: float | None = None
     auc: float | None = None
     eer: float | None = None
@@ -47,114 +66,96 @@ PUBLISHED = {
 }
 
 
-TABLES = "classifiers", "fusion", "alignment"
-TITLES = "Features and classifiers", "Score fusion", "Alignment"
-HEADINGS = "Rate (%)", "AUC (%)", "EER (%)", "Time (ms)"
-TEXT_FILE, ROC_FILE = "tables.md", "roc.png"
-COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000"
-
-
 def list_patch_report_paths(out: Path) -> list[Path]:
+    """Return the files that `write_patch_report` writes in the folder `out`."""
     tables = [path for name in TABLES for path in table_paths(out / f"{name}.csv")]
     return [out / TEXT_FILE, out / ROC_FILE, *tables]
 
 
-def write_patch_report(study: PatchResults, out: Path) -> str:
-    """Returns the Markdown."""
-    is_zju, method = study.split.digest == ZJU_DIGEST, _method(study)
-    origin = {"method": method, "patches": study.split.digest, "svms": study.svm_settings}
-    header = ["approach", *PatchMetrics._fields]
-    header += [f"published_{name}" for name in PatchMetrics._fields if is_zju]
-    lines = ["# Patch classifiers", "", *method]
+def write_patch_report(results: PatchResults, out: Path) -> str:
+    """Write the tables and the ROC curves in the folder `out`, and return the Markdown."""
+    is_zju, method = results.split.digest == ZJU_DIGEST, _describe_method(results)
+    published = PUBLISHED if is_zju else {}
+    provenance = {"method": method, "patches": results.split.digest, "svms": results.svm_settings}
+    csv_header = ["approach", *PatchMetrics._fields]
+    blocks: list[Block] = [Paragraph(" ".join(method))]
     if is_zju:
-        lines.append("In brackets are the figures of Liu, Tan and Chen; a dash was not run here.")
-    for table, title, names in zip(TABLES, TITLES, _approaches(study, is_zju), strict=True):
-        lines += ["", f"## {title}", "", _line("Approach", *HEADINGS), "|---" * 5 + "|"]
-        rows = []
+        csv_header += [f"published_{name}" for name in PatchMetrics._fields]
+        blocks.append(
+            Paragraph("In brackets are the results of Liu, Tan and Chen; a dash was not run here.")
+        )
+    for (file, title), names in zip(TABLES.items(), _list_rows(results, published), strict=True):
+        shown, saved = [], []
         for name in names:
-            ours = _figures(study, name)
-            theirs = PUBLISHED.get(name, PatchMetrics()) if is_zju else PatchMetrics()
-            lines.append(_line(name, *map(_cell, ours, theirs)))
-            rows.append([name, *ours, *theirs][: len(header)])
-        write_table(out / f"{table}.csv", header, rows, origin)
-    text = "\n".join(lines)
-    with atomic_write(out / TEXT_FILE) as draft:
-        draft.write_text(f"{text}\n", encoding="utf-8")
-    _draw_curves(study, out / ROC_FILE)
-    return text
+            ours, theirs = _get_metrics(results, name), published.get(name, PatchMetrics())
+            shown.append([name, *map(_format_cell, ours, theirs)])
+            saved.append([name, *ours, *theirs] if is_zju else [name, *ours])
+        blocks += [Heading(title), ReportTable(HEADER, shown)]
+        write_table(out / f"{file}.csv", csv_header, saved, provenance)
+    document = Document("Patch classifiers", blocks)
+    write_document(document, out / TEXT_FILE)
+    with atomic_write(out / ROC_FILE) as draft:
+        draft.write_bytes(figure_to_png(_plot_roc_curves(results)))
+    return render_markdown(document)
 
 
-def _method(study: PatchResults) -> list[str]:
-    def counted(patches: PatchSet) -> str:
+def _describe_method(results: PatchResults) -> list[str]:
+    def count(patches: PatchSet) -> str:
         return f"{len(patches):,} patches ({patches.closed.sum():,} closed)"
 
-    split = study.split
+    split = results.split
     return [
-        f"Trained on {counted(split.train)} and tested on {counted(split.test)}.",
+        f"Trained on {count(split.train)} and tested on {count(split.test)}.",
         split.method,
         f"SVM settings and thresholds come from {FOLDS} grouped folds of the training patches.",
         f"Each round of AdaBoost screens the stated share of candidates on {SCREENING_PATCHES} "
         f"patches, and weighs the best {FINALISTS} on all.",
-        f"Times are for one patch in a batch; aligning it adds {study.aligning_ms:.2f} ms.",
+        f"Times are for one patch in a batch; aligning it adds {results.aligning_ms:.2f} ms.",
     ]
 
 
-def _approaches(study: PatchResults, is_zju: bool) -> Iterator[list[str]]:
-    single = [f"{kind}, {feature}" for kind in ("NN", "SVM") for feature in EXTRACTORS]
-    names = {**(PUBLISHED if is_zju else {}), **study.classifiers}
-    yield single + [name for name in names if name.startswith("AdaBoost")]
-    yield [format_svm_name(features) for features in FUSIONS]
-    yield [
-        format_svm_name(features, aligned)
-        for features in ALONE_AND_FUSED
-        for aligned in (False, True)
+def _list_rows(results: PatchResults, published: dict[str, PatchMetrics]) -> list[list[str]]:
+    """Return the names of the classifiers in each of `TABLES`."""
+    singles = [f"{kind}, {feature}" for kind in ("NN", "SVM") for feature in EXTRACTORS]
+    boosts = [name for name in {**published, **results.classifiers} if name.startswith("AdaBoost")]
+    return [
+        singles + boosts,
+        [format_svm_name(features) for features in FUSIONS],
+        [format_svm_name(each, aligned) for each in ALONE_AND_FUSED for aligned in (False, True)],
     ]
 
 
-def _figures(study: PatchResults, name: str) -> PatchMetrics:
-    if (outcome := study.classifiers.get(name)) is None:
+def _get_metrics(results: PatchResults, name: str) -> PatchMetrics:
+    if (result := results.classifiers.get(name)) is None:
         return PatchMetrics()
-    measured = outcome.rate, outcome.roc.auc, outcome.roc.eer, outcome.ms
-    return PatchMetrics(*(round(figure, 4) for figure in measured))
+    values = result.rate, result.roc.auc, result.roc.eer, result.ms
+    return PatchMetrics(*(round(value, 4) for value in values))
 
 
-def _cell(ours: float | None, theirs: float | None) -> str:
+def _format_cell(ours: float | None, theirs: float | None) -> str:
     text = "-" if ours is None else f"{ours:.{3 if 0 < ours < 0.1 else 2}f}"
     return text if theirs is None else f"{text} ({theirs:.2f})"
 
 
-def _line(*cells: str) -> str:
-    return f"| {' | '.join(cells)} |"
-
-
-def _draw_curves(study: PatchResults, path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    boosts = [name for name in study.classifiers if name.startswith("AdaBoost")]
+def _plot_roc_curves(results: PatchResults) -> Figure:
+    boosts = [name for name in results.classifiers if name.startswith("AdaBoost")]
     singles = [format_svm_name([feature]) for feature in (*FUSED, "Grey")]
-    panels = (
-        singles + boosts[len(boosts) // 2 :][-3:],
-        [format_svm_name(names) for names in FUSIONS],
-    )
+    panels = {
+        TABLES["classifiers"]: singles + boosts[len(boosts) // 2 :][-3:],
+        TABLES["fusion"]: [format_svm_name(features) for features in FUSIONS],
+    }
     # The curves differ only near the corner, so the view is sized to the worst of them.
-    worst = max(study.classifiers[name].roc.eer for names in panels for name in names)
-    reach = min(max(3 * worst, 10), 100)
-    figure = Figure(figsize=(11, 5.2), layout="constrained")
-    for place, (title, names) in enumerate(zip(TITLES, panels, strict=False), 1):
-        axes = figure.add_subplot(1, 2, place)
-        for name, colour in zip(names, COLOURS, strict=False):
-            roc = study.classifiers[name].roc
-            label = f"{name} (AUC {roc.auc:.2f})"
-            axes.plot(
-                100 * roc.false_positive_rates,
-                100 * roc.true_positive_rates,
-                color=colour,
-                label=label,
-            )
+    worst = max(results.classifiers[name].roc.eer for names in panels.values() for name in names)
+    limit = min(max(3 * worst, 10), 100)
+    figure = Figure(figsize=(11, 5.2), dpi=130, layout="constrained")
+    for axes, (title, names) in zip(figure.subplots(1, 2), panels.items(), strict=True):
+        for name, colour in zip(names, CURVE_COLOURS, strict=False):
+            roc = results.classifiers[name].roc
+            x, y = 100 * roc.false_positive_rates, 100 * roc.true_positive_rates
+            axes.plot(x, y, color=colour, label=f"{name} (AUC {roc.auc:.2f})")
         axes.plot([0, 100], [100, 0], ":", color="grey", label="Equal error")
-        axes.set(title=title, xlim=(-reach / 100, reach), ylim=(100 - reach, 100 + reach / 100))
+        axes.set(title=title, xlim=(-limit / 100, limit), ylim=(100 - limit, 100 + limit / 100))
         axes.set(xlabel="Open eyes called closed (%)", ylabel="Closed eyes found (%)")
         axes.grid(alpha=0.3)
         axes.legend(loc="lower right", fontsize="small")
-    with atomic_write(path) as draft:
-        figure.savefig(draft, format="png", dpi=130)
+    return figure

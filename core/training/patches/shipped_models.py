@@ -1,4 +1,4 @@
-"""Rebuilding the two shipped patch models from infrared (MRL) and daylight (CEW) eyes."""
+"""Rebuild the two shipped patch models from infrared (MRL) and daylight (CEW) eye images."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,13 +6,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ...eyes.calibration import OPEN_SCORE
-from ...eyes.normalisation import CLOSED_SCORE
 from ...eyes.patches.classifiers import FusedSvm, PixelBoost, quantise_features
 from ...eyes.patches.congealing import congeal
 from ...eyes.patches.features import FUSED, SIZE, Patches, Scores, level_patches
 from ...review.model_store import SHIPPED
 from ...signals.face.square import GreyImage, Square
+from ...signals.specs import CLOSED_SCORE, OPEN_SCORE
 from ...utils.errors import LidwatchError
 from ...utils.jobs import Job
 from ...utils.model_file import MODEL_SUFFIX, ModelCard, ModelFile
@@ -22,12 +21,12 @@ from .patch_set import FOLDS, Labels, PatchSet, read_patch_arrays
 from .svm import fit_svm, fuse_svms, reduce_support_vectors
 
 BOOST_PERCENT = 1
-BOOST_SURPLUS = 4
-"""AdaBoost needs no kernel matrix, so it is shown this many times the patches."""
+BOOST_MULTIPLE = 4
+"""AdaBoost needs no kernel matrix, so it is trained on this many times more patches."""
 INFRARED_FRACTION = 0.6
 MRL_FRAMING = 0.5, 0.54, 0.75
 CEW_FRAMING = 0.5, 0.5, 1.0
-"""Centre and side of the part of a picture that a patch cut from video would show."""
+"""The centre and side, as fractions of an image, of what a patch cut from video would show."""
 DATA = (
     "MRL Eye Dataset (Fusek; published for download, no licence text found), without its test "
     "people, and Closed Eyes in the Wild (Song, Tan, Liu and Chen; terms not found)."
@@ -36,39 +35,45 @@ SCORING = "Patches are mirrored, shifted and blurred at random. Scores are on MR
 
 
 def list_patch_model_paths(out: Path) -> list[Path]:
+    """Return the paths of the SVM's and AdaBoost's model files in the folder `out`."""
     return [out / f"{SHIPPED[key]}{MODEL_SUFFIX}" for key in ("svm", "adaboost")]
 
 
 def train_patch_models(data: Path, out: Path, count: int, rounds: int) -> Job[list[ModelFile]]:
-    """`count` patches train the SVMs."""
-    plenty, test = _load_examples(data / "eyes", count * BOOST_SURPLUS)
-    funnel = yield from congeal(plenty.patches[:count])
-    plenty = replace(plenty, patches=funnel.align(plenty.patches))
-    aligning = {"costs": funnel.costs, "drifts": funnel.drifts}
+    """Train the fused SVM on `count` patches and AdaBoost for `rounds`, and save both in `out`."""
+    pool, test = _load_examples(data / "eyes", count * BOOST_MULTIPLE)
+    funnel = yield from congeal(pool.patches[:count])
+    pool = replace(pool, patches=funnel.align(pool.patches))
+    alignment = {"costs": funnel.costs, "drifts": funnel.drifts}
 
-    train, svms = plenty[np.arange(count)], []
+    train, svms = pool[np.arange(count)], []
     for feature in FUSED:
         svms.append((yield from fit_svm(train, feature)))
     fused, held_out = fuse_svms(svms, train)
     gain, offset = _fit_net_scale(held_out, train.closed)
-    fused = reduce_support_vectors(fused, plenty.patches[: 2 * count])
+    fused = reduce_support_vectors(fused, pool.patches[: 2 * count])
     arrays = dict(zip(FUSED, map(quantise_features, fused.centres), strict=True))
     arrays = {**arrays, "gammas": np.array(fused.gammas), "weights": gain * fused.weights}
     method = f"Congealing, then fused, reduced SVMs on LBP, Gabor and HOG of {count:,} patches."
     svm = ModelFile(
         FusedSvm.KIND,
         ModelCard("Fused SVM", DATA, f"{method} {SCORING}"),
-        {**aligning, **arrays, "bias": np.array(gain * fused.bias + offset)},
+        {**alignment, **arrays, "bias": np.array(gain * fused.bias + offset)},
     )
 
-    aside = plenty.assign_folds(2 * FOLDS) == 0
-    vote = yield from fit_boost(plenty[~aside], rounds, BOOST_PERCENT)
-    gain, offset = _fit_net_scale(vote(plenty.patches[aside]), plenty.closed[aside])
-    method = f"Congealing, then {rounds:,} rounds of AdaBoost on {(~aside).sum():,} patches."
+    is_held_out = pool.assign_folds(2 * FOLDS) == 0
+    vote = yield from fit_boost(pool[~is_held_out], rounds, BOOST_PERCENT)
+    gain, offset = _fit_net_scale(vote(pool.patches[is_held_out]), pool.closed[is_held_out])
+    method = f"Congealing, then {rounds:,} rounds of AdaBoost on {(~is_held_out).sum():,} patches."
     boost = ModelFile(
         PixelBoost.KIND,
         ModelCard("Pixel-pair AdaBoost", DATA, f"{method} {SCORING}"),
-        {**aligning, "tests": vote.tests, "weights": gain * vote.weights, "bias": np.array(offset)},
+        {
+            **alignment,
+            "tests": vote.tests,
+            "weights": gain * vote.weights,
+            "bias": np.array(offset),
+        },
     )
 
     models = [_add_scores(svm, FusedSvm, test), _add_scores(boost, PixelBoost, test)]
@@ -78,17 +83,20 @@ def train_patch_models(data: Path, out: Path, count: int, rounds: int) -> Job[li
 
 
 def _load_examples(folder: Path, count: int) -> tuple[PatchSet, PatchSet]:
-    """Levelled training patches in random order, and the test people's as they are."""
+    """Return `count` augmented training patches in random order, and MRL's test patches."""
     mrl = read_patch_arrays(folder / "mrl_48.npz", "subject", "is_test")
     cew = read_patch_arrays(folder / "cew_24.npz", "face")
-    tested, rng = mrl["is_test"], np.random.default_rng(0)
-    for side in tested, ~tested:
+    is_test, rng = mrl["is_test"], np.random.default_rng(0)
+    for side in is_test, ~is_test:
         if len(np.unique(mrl["is_open"][side])) < 2:
-            raise LidwatchError(f"{folder / 'mrl_48.npz'}: each side needs open and closed eyes")
+            raise LidwatchError(
+                f"{folder / 'mrl_48.npz'}: both the training and the test images must include"
+                " open and closed eyes"
+            )
     # Many people were filmed almost only open or only closed, so rare pairings are drawn more.
     pairing = 2 * np.unique(mrl["subject"], return_inverse=True)[1] + mrl["is_open"]
-    chances = np.maximum(np.bincount(pairing), 100)[pairing] ** -0.7 * ~tested
-    infrared = rng.choice(len(tested), round(count * INFRARED_FRACTION), p=chances / chances.sum())
+    weights = np.maximum(np.bincount(pairing), 100)[pairing] ** -0.7 * ~is_test
+    infrared = rng.choice(len(is_test), round(count * INFRARED_FRACTION), p=weights / weights.sum())
     daylight = np.resize(rng.permutation(len(cew["face"])), count - len(infrared))
     patches = [_augment(mrl["images"][row], MRL_FRAMING, rng) for row in infrared]
     patches += [_augment(cew["images"][row], CEW_FRAMING, rng) for row in daylight]
@@ -101,38 +109,42 @@ def _load_examples(folder: Path, count: int) -> tuple[PatchSet, PatchSet]:
         np.append(people, faces),
     )
     framed = [
-        _crop_square(picture, MRL_FRAMING).crop(picture, SIZE) for picture in mrl["images"][tested]
+        _crop_square(image, MRL_FRAMING).crop(image, SIZE) for image in mrl["images"][is_test]
     ]
-    test = PatchSet(np.stack(framed), ~mrl["is_open"][tested], mrl["subject"][tested])
+    test = PatchSet(np.stack(framed), ~mrl["is_open"][is_test], mrl["subject"][is_test])
     return train[rng.permutation(count)], test
 
 
-def _crop_square(picture: GreyImage, framing: tuple[float, float, float]) -> Square:
-    return Square(*(share * len(picture) for share in framing))
+def _crop_square(image: GreyImage, framing: tuple[float, float, float]) -> Square:
+    return Square(*(fraction * len(image) for fraction in framing))
 
 
 def _augment(
-    picture: GreyImage, framing: tuple[float, float, float], rng: np.random.Generator
+    image: GreyImage, framing: tuple[float, float, float], rng: np.random.Generator
 ) -> Patches:
-    """As a tracker might cut it from video, where an eye may be only a dozen pixels wide."""
-    x, y, side, _ = _crop_square(picture, framing)
+    """Crop an image as a tracker might: shifted, scaled, rotated, blurred and mirrored."""
+    x, y, side, _ = _crop_square(image, framing)
     across, down = rng.normal(0, 0.03 * side, 2)
     square = Square(x + across, y + down, side * rng.uniform(0.9, 1.1), rng.normal(0, 0.06))
-    patch = cv2.GaussianBlur(square.crop(picture, SIZE), (5, 5), rng.uniform(0.1, 1.1))
+    patch = cv2.GaussianBlur(square.crop(image, SIZE), (5, 5), rng.uniform(0.1, 1.1))
     return np.asarray(patch[:, :: rng.choice((1, -1))], np.uint8)
 
 
 def _fit_net_scale(held_out: Scores, closed: Labels) -> tuple[float, float]:
-    """The gain and offset that put the median open and closed eye where calibration expects."""
-    opened, shut = float(np.median(held_out[~closed])), float(np.median(held_out[closed]))
-    gain = (CLOSED_SCORE - OPEN_SCORE) / max(shut - opened, 1e-3)
-    return gain, OPEN_SCORE - gain * opened
+    """Return the gain and offset that map the median open and closed scores to the eye net's."""
+    open_median, closed_median = (
+        float(np.median(held_out[~closed])),
+        float(np.median(held_out[closed])),
+    )
+    gain = (CLOSED_SCORE - OPEN_SCORE) / max(closed_median - open_median, 1e-3)
+    return gain, OPEN_SCORE - gain * open_median
 
 
 def _add_scores(model: ModelFile, kind: type[FusedSvm | PixelBoost], test: PatchSet) -> ModelFile:
+    """Return the model with its scores on the test patches added to its card."""
     scores = kind.from_file(model).closed_scores(test.patches)
-    called = scores > (CLOSED_SCORE + OPEN_SCORE) / 2
-    balanced = (called[test.closed].mean() + (~called[~test.closed]).mean()) / 2
+    predicted = scores > (CLOSED_SCORE + OPEN_SCORE) / 2
+    balanced = (predicted[test.closed].mean() + (~predicted[~test.closed]).mean()) / 2
     area = RocCurve.from_scores(scores, test.closed).auc / 100
-    figures = {"balanced accuracy": round(float(balanced), 3), "AUC": round(area, 3)}
-    return replace(model, card=replace(model.card, scores=figures))
+    metrics = {"balanced accuracy": round(float(balanced), 3), "AUC": round(area, 3)}
+    return replace(model, card=replace(model.card, scores=metrics))

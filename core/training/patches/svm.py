@@ -1,4 +1,4 @@
-"""Class-weighted RBF SVMs, tuned by grouped cross-validation, and the fusion of their scores."""
+"""Fit class-weighted RBF SVMs, tuned by grouped cross-validation, and fuse their scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,39 +28,41 @@ WIDTHS = 0.5, 1.0, 2.0, 4.0
 """Gamma times the mean squared distance between training patches."""
 PENALTIES = 1.0, 4.0, 16.0
 TUNING_PATCHES = 400
-"""Of each label in each fold."""
+"""How many patches of each label in each fold are used to tune gamma and C."""
 MAX_CENTRES, VECTORS_PER_CENTRE = 450, 3
 
 
 @dataclass(frozen=True, eq=False)
 class FittedSvm:
+    """An SVM on one kind of feature, in its dual form."""
+
     feature: str
     gamma: float
     penalty: float
     weights: NDArray[np.float64]
-    """For each training patch."""
+    """The dual coefficient of each training patch."""
     bias: float
     held_out: Scores
     """Each training patch's score from an SVM that did not see its group."""
 
 
 def fit_svm(train: PatchSet, feature: str) -> Job[FittedSvm]:
+    """Tune gamma and C by cross-validation, and fit an SVM on one of the `EXTRACTORS`."""
     task, closed, folds = f"SVM on {feature}", train.closed, train.assign_folds()
     vectors = extract_features(train.patches, feature)
     mean_distance = max(2 * float(vectors.var(axis=0).sum()), 1e-3)
     grid = list(product([width / mean_distance for width in WIDTHS], PENALTIES))
-    few = _draw_tuning_rows(closed, folds)
-    distances, areas = squared_distances(vectors[few], vectors[few]), []
+    tuning = _draw_tuning_rows(closed, folds)
+    distances, aucs = squared_distances(vectors[tuning], vectors[tuning]), []
     for gamma, penalty in grid:
-        yield Progress(task, len(areas), len(grid) + 1)
-        scores = _score_held_out(np.exp(-gamma * distances), closed[few], folds[few], penalty)
-        areas.append(roc_auc_score(closed[few], scores))
+        yield Progress(task, len(aucs), len(grid) + 1)
+        scores = _score_held_out(np.exp(-gamma * distances), closed[tuning], folds[tuning], penalty)
+        aucs.append(roc_auc_score(closed[tuning], scores))
     yield Progress(task, len(grid), len(grid) + 1)
-    gamma, penalty = grid[int(np.argmax(areas))]
-    kernel = np.exp(
-        -gamma
-        * squared_distances(extract_features(mirror_patches(train.patches), feature), vectors)
-    )
+    gamma, penalty = grid[int(np.argmax(aucs))]
+    # The kernel is averaged over each patch and its mirror image, so both eyes score alike.
+    mirrored = extract_features(mirror_patches(train.patches), feature)
+    kernel = np.exp(-gamma * squared_distances(mirrored, vectors))
     kernel = (kernel + kernel.T) / 4 + np.exp(-gamma * squared_distances(vectors, vectors)) / 2
     kernel = kernel.astype(np.float32, copy=False)
     weights, bias = _solve(kernel, closed, penalty)
@@ -70,9 +72,10 @@ def fit_svm(train: PatchSet, feature: str) -> Job[FittedSvm]:
 
 
 def fuse_svms(svms: Sequence[FittedSvm], train: PatchSet) -> tuple[KernelSum, Scores]:
-    """The sum of z-normalised scores, and its held-out value for each training patch.
+    """Return a scorer that sums the SVMs' z-scores, and its held-out score for each training patch.
 
-    Means and deviations come from held-out scores, since an SVM's own patches crowd its margin.
+    The means and deviations come from held-out scores, since an SVM's training patches crowd its
+    margin.
     """
     held_out = np.stack([svm.held_out for svm in svms])
     means = held_out.mean(axis=1, keepdims=True)
@@ -89,9 +92,9 @@ def fuse_svms(svms: Sequence[FittedSvm], train: PatchSet) -> tuple[KernelSum, Sc
 
 
 def reduce_support_vectors(full: KernelSum, patches: Patches) -> KernelSum:
-    """Cluster centres in place of the support vectors, weighted to score `patches` as they did.
+    """Replace the support vectors by cluster centres, weighted to give `patches` the same scores.
 
-    That is smaller and quicker, and a model made of it passes on no picture of anyone's eye.
+    The model is then smaller and faster, and holds no image of anyone's eye.
     """
     centres = []
     for vectors in full.centres:
@@ -100,11 +103,11 @@ def reduce_support_vectors(full: KernelSum, patches: Patches) -> KernelSum:
         centres.append(
             dequantise_features(quantise_features(clusters.fit(vectors).cluster_centers_))
         )
-    small = replace(full, centres=centres)
+    reduced = replace(full, centres=centres)
     fitted = Ridge(alpha=1e-3).fit(
-        apply_in_batches(small.kernels, patches).astype(float), full(patches)
+        apply_in_batches(reduced.kernels, patches).astype(float), full(patches)
     )
-    return replace(small, weights=fitted.coef_.astype(np.float32), bias=float(fitted.intercept_))
+    return replace(reduced, weights=fitted.coef_.astype(np.float32), bias=float(fitted.intercept_))
 
 
 def _draw_tuning_rows(closed: Labels, folds: Groups) -> NDArray[np.intp]:
@@ -116,9 +119,9 @@ def _draw_tuning_rows(closed: Labels, folds: Groups) -> NDArray[np.intp]:
 def _score_held_out(kernel: PatchFeatures, closed: Labels, folds: Groups, penalty: float) -> Scores:
     scores = np.zeros(len(closed))
     for fold in range(FOLDS):
-        out, kept = folds == fold, folds != fold
-        weights, bias = _solve(kernel[kept].compress(kept, axis=1), closed[kept], penalty)
-        scores[out] = kernel[out].compress(kept, axis=1) @ weights.astype(np.float32) + bias
+        out, rest = folds == fold, folds != fold
+        weights, bias = _solve(kernel[rest].compress(rest, axis=1), closed[rest], penalty)
+        scores[out] = kernel[out].compress(rest, axis=1) @ weights.astype(np.float32) + bias
     return scores
 
 

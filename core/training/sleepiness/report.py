@@ -1,105 +1,169 @@
-"""The parts of a report that every model of sleepiness shares."""
+"""Build the model card and the parts of the report that all sleepiness models share."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...exchange.report.document import COLOURS
-from ...sleepiness.predictor import Target
+from ...exchange.report.document import (
+    COLOURS,
+    Block,
+    Chart,
+    Heading,
+    Paragraph,
+    ReportTable,
+    escape_mathtext,
+    new_figure,
+)
+from ...review.predictors import TrainingDrivers
+from ...utils.model_file import ModelCard, ModelFile
+from ...utils.text import format_count
 from ..experiment.confidence import bootstrap_interval, make_mean_statistic
-from ..experiment.drives import TrainingDrive, any_synthetic, format_names
-from ..experiment.report import ReportSection, ResultPlot, ResultTable, escape_mathtext, new_figure
+from ..experiment.drives import any_synthetic, flag_synthetic, format_names
+from ..experiment.output import TrainedModel
+from .cohort import Cohort
+from .options import SleepinessOptions
 from .scores import Floats, SleepinessScores
 
 SYNTHETIC = "Synthetic drives took part. This is a check of the code, not evidence about drivers."
-MethodScore = tuple[str, Floats, str]
-"""A method's name, its MSE for each driver, and a remark."""
 
 
-def warnings_about(
-    drives: Sequence[TrainingDrive], idle: Sequence[TrainingDrive], target: Target
-) -> list[str]:
-    """`idle` are the drives that gave nothing to learn from."""
-    warnings = [SYNTHETIC] if any_synthetic(drives) else []
-    if idle:
-        names = format_names(drive.name for drive in idle)
-        warnings.append(f"Not used, for want of usable {target.name} ratings: {names}.")
-    return warnings
+class MethodScore(NamedTuple):
+    """A row of the report's MSE table."""
+
+    name: str
+    mse: Floats
+    """One value for each driver."""
+    remark: str
+    per_driver: bool = False
+    """Whether it also gets a column in the table of drivers."""
 
 
-def _baselines_section(
-    name: str, scores: SleepinessScores, others: Sequence[MethodScore] = ()
-) -> ReportSection:
-    """`scores` are the unbiased ones. `others` come after the baselines."""
-    methods = [
-        (name, scores.mse, "Unbiased"),
-        ("Constant baseline", scores.constant_mse, "The mean rating of the other drivers"),
-        (f"Always {scores.middle:g}", scores.middle_mse, "The middle of the scale"),
-        ("Random", scores.random_mse, "Any level alike"),
-        *others,
-    ]
-    rows = []
-    for method, mse, remark in methods:
-        found = bootstrap_interval(make_mean_statistic(mse), len(mse), scores.seed, (0, np.inf))
-        rows.append((method, found.value, found.low, found.high, remark))
-    better = int((scores.mse < scores.constant_mse).sum())
-    return ReportSection(
-        "Against the baselines",
-        [
-            "Each driver is scored by a model that learned from the others alone. MSE is the mean"
-            " squared distance from the rating, so lower is better, and each driver counts alike."
-            f" The gain over the constant baseline is {scores.comparison.gain}, and the model is"
-            f" the better of the two for {better} of {len(scores.drivers)} drivers. It beats the"
-            " baseline only if the whole interval of the gain is above zero.",
-            ResultTable(
-                "MSE", ("Method", "MSE", "95% from", "to", "Remark"), rows, bold_rows=(0, 1)
-            ),
+def build_sleepiness_model(
+    cohort: Cohort[Any],
+    options: SleepinessOptions,
+    scores: SleepinessScores,
+    to_file: Callable[[ModelCard, str], ModelFile],
+    *,
+    kind: str,
+    method: str,
+    label: str = "",
+    trained_on: str = "ratings",
+    other_scores: Sequence[MethodScore] = (),
+    sections: Sequence[Block] = (),
+    warnings: Sequence[str] = (),
+) -> TrainedModel:
+    """Give a fitted and scored model its card and its report.
+
+    `scores` must be unbiased, and `to_file` is the model's own method, which takes the card and
+    the verdict. `kind` completes the default name, as in "ORS forest"; `label` names the scores in
+    the tables, if not `kind`. `method` and `trained_on` go on the card. `other_scores`, `sections`
+    and `warnings` follow the shared ones in the report.
+    """
+    target, drives, comparison = cohort.target.target.name, cohort.drives, scores.comparison
+    synthetic, label = any_synthetic(drives), label or kind
+    # The card names no driver, since the model may be passed on.
+    size = f"{format_count(len(drives), 'drive')} of {format_count(len(scores.drivers), 'driver')}"
+    card = ModelCard(
+        options.name.strip() or f"{target[:1].upper()}{target[1:]} {kind}",
+        flag_synthetic(f"{size}, with their {target} {trained_on}.", synthetic),
+        f"{method} {comparison.sentence}",
+        {
+            "MSE on unseen drivers": comparison.model.value,
+            "MSE, 95% from": comparison.model.low,
+            "MSE, 95% to": comparison.model.high,
+            "MSE of the constant baseline": comparison.baseline.value,
+        },
+    )
+    shared_warnings = [SYNTHETIC] if synthetic else []
+    if cohort.unused_drives:
+        names = format_names(drive.name for drive in cohort.unused_drives)
+        shared_warnings.append(f"Not used, as they have no usable {target} ratings: {names}.")
+    return TrainedModel(
+        model=to_file(card, flag_synthetic(comparison.sentence, synthetic)),
+        training_drivers=TrainingDrivers.from_ids(
+            (drive.driver for drive in drives), (drive.fingerprint for drive in drives)
+        ),
+        title=card.name,
+        headline=comparison.sentence,
+        beats_baseline=comparison.beats_baseline,
+        warnings=[*shared_warnings, *warnings],
+        sections=[
+            *_baselines_section(label, scores, other_scores),
+            *_drivers_section(label, scores, other_scores),
+            *_confusion_section(scores),
+            *sections,
         ],
     )
 
 
+def _baselines_section(
+    label: str, scores: SleepinessScores, others: Sequence[MethodScore]
+) -> list[Block]:
+    methods = [
+        MethodScore(label, scores.mse, "Unbiased"),
+        MethodScore(
+            "Constant baseline", scores.constant_mse, "The mean rating of the other drivers"
+        ),
+        MethodScore(f"Always {scores.middle:g}", scores.middle_mse, "The middle of the scale"),
+        MethodScore("Random", scores.random_mse, "Any level alike"),
+        *others,
+    ]
+    rows = []
+    for name, mse, remark, _ in methods:
+        mean = bootstrap_interval(make_mean_statistic(mse), len(mse), scores.seed, (0, np.inf))
+        rows.append((name, mean.value, mean.low, mean.high, remark))
+    better = int((scores.mse < scores.constant_mse).sum())
+    return [
+        Heading("Comparison with the baselines"),
+        Paragraph(
+            "Each driver is scored by a model that was trained on the others only. MSE is the mean"
+            " squared distance from the rating, so lower is better, and all drivers count equally."
+            f" The gain over the constant baseline is {scores.comparison.gain}, and the model is"
+            f" the better of the two for {better} of {len(scores.drivers)} drivers. It beats the"
+            " baseline only if the whole interval of the gain is above zero."
+        ),
+        ReportTable(("Method", "MSE", "95% from", "to", "Remark"), rows, "MSE", bold_rows=(0, 1)),
+    ]
+
+
 def _drivers_section(
-    name: str, scores: SleepinessScores, others: Sequence[MethodScore] = ()
-) -> ReportSection:
+    label: str, scores: SleepinessScores, others: Sequence[MethodScore]
+) -> list[Block]:
     columns = {
-        name: scores.mse,
+        label: scores.mse,
         "Constant": scores.constant_mse,
         f"Always {scores.middle:g}": scores.middle_mse,
         "Random": scores.random_mse,
-        **{method: mse for method, mse, _ in others},
+        **{other.name: other.mse for other in others if other.per_driver},
     }
     rows = [
         (each.driver, len(each.rated), float(each.rated.mean()), *map(float, errors))
         for each, *errors in zip(scores.drivers, *columns.values(), strict=True)
     ]
     figure = new_figure(1 + 0.24 * len(rows))
-    axes, places = figure.subplots(), np.arange(len(rows))
-    axes.hlines(places, scores.mse, scores.constant_mse, color=COLOURS["line"], zorder=0)
-    axes.plot(
-        scores.constant_mse, places, "s", method_c=COLOURS["dim"], mfc="white", label="Constant"
-    )
-    axes.plot(scores.mse, places, "o", method_c=COLOURS["accent"], label=escape_mathtext(name))
-    axes.set_yticks(places, [_label(each.driver) for each in scores.drivers])
+    axes, y = figure.subplots(), np.arange(len(rows))
+    axes.hlines(y, scores.mse, scores.constant_mse, color=COLOURS["line"], zorder=0)
+    axes.plot(scores.constant_mse, y, "s", c=COLOURS["dim"], mfc="white", label="Constant")
+    axes.plot(scores.mse, y, "o", c=COLOURS["accent"], label=escape_mathtext(label))
+    axes.set_yticks(y, [_shorten(each.driver) for each in scores.drivers])
     axes.set(xlabel="MSE", xlim=(0, None), ylim=(len(rows) - 0.5, -0.5))
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside upper right", ncols=2, frameon=False)
-    return ReportSection(
-        "Each driver",
-        [
-            ResultPlot(figure, "The model helps where its dot is left of the square."),
-            ResultTable(
-                "MSE per driver", ("Driver", "Test windows", "Mean rating", *columns), rows
-            ),
-        ],
-    )
+    return [
+        Heading("Results by driver"),
+        Chart.from_figure(figure, "The model helps where its dot is left of the square."),
+        ReportTable(("Driver", "Test windows", "Mean rating", *columns), rows, "MSE per driver"),
+    ]
 
 
-def _confusion_section(scores: SleepinessScores) -> ReportSection:
+def _confusion_section(scores: SleepinessScores) -> list[Block]:
     levels = scores.levels
     matrices = [(each.driver, each.compute_confusion(levels)) for each in scores.drivers]
-    matrices.insert(0, ("All drivers", np.sum([matrix for _, matrix in matrices], axis=0)))
+    total = np.sum([matrix for _, matrix in matrices], axis=0)
+    matrices.insert(0, ("All drivers", total))
     across = _matrices_per_row(len(levels))
     down = math.ceil(len(matrices) / across)
     figure = new_figure(8.2 / across * down + 0.3)
@@ -109,22 +173,17 @@ def _confusion_section(scores: SleepinessScores) -> ReportSection:
     grid = figure.add_gridspec(
         down, across, left=0.06, right=0.99, top=1 - edge, bottom=edge, wspace=0.3, hspace=0.45
     )
-    for place, (name, matrix) in enumerate(matrices):
-        _draw_matrix(figure.add_subplot(grid[place]), name, matrix, levels.tolist())
-    rows = [
-        (int(level), *map(float, row)) for level, row in zip(levels, matrices[0][1], strict=True)
+    for cell, (name, matrix) in enumerate(matrices):
+        _draw_matrix(figure.add_subplot(grid[cell]), name, matrix, levels.tolist())
+    header = ("Rated", *(f"Predicted {level}" for level in levels))
+    rows = [(int(level), *map(float, row)) for level, row in zip(levels, total, strict=True)]
+    return [
+        Heading("Confusion matrices"),
+        Chart.from_figure(
+            figure, "Test windows by rating (down) and nearest predicted level (across)."
+        ),
+        ReportTable(header, rows, "All drivers", decimals=0),
     ]
-    return ReportSection(
-        "Confusion",
-        [
-            ResultPlot(
-                figure, "Test windows by rating (down) and nearest predicted level (across)."
-            ),
-            ResultTable(
-                "All drivers", ("Rated", *(f"Predicted {n}" for n in levels)), rows, decimals=0
-            ),
-        ],
-    )
 
 
 def _matrices_per_row(levels: int) -> int:
@@ -134,18 +193,19 @@ def _matrices_per_row(levels: int) -> int:
 
 
 def _draw_matrix(axes: Axes, name: str, matrix: Floats, levels: list[int]) -> None:
-    shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    fractions = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
+    axes.imshow(fractions, cmap="Blues", vmin=0, vmax=1)
     for row, column in np.argwhere(matrix > 0.5):
-        colour = "white" if shares[row, column] > 0.55 else COLOURS["ink"]
+        colour = "white" if fractions[row, column] > 0.55 else COLOURS["ink"]
         count = f"{matrix[row, column]:.0f}"
-        axes.text(column, row, count, ha="center", va="center", method_c=colour, size=7)
-    axes.set_title(_label(name), size=9)
+        axes.text(column, row, count, ha="center", va="center", c=colour, size=7)
+    axes.set_title(_shorten(name), size=9)
     axes.set_xticks(range(len(levels)), map(str, levels))
     axes.set_yticks(range(len(levels)), map(str, levels))
     axes.tick_params(length=0, labelsize=8)
     axes.spines[:].set_color(COLOURS["line"])
 
 
-def _label(driver: str) -> str:
+def _shorten(driver: str) -> str:
+    """Return a driver id as a plot label of at most 20 characters."""
     return escape_mathtext(driver if len(driver) <= 20 else f"{driver[:9]}…{driver[-10:]}")

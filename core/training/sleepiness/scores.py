@@ -1,4 +1,4 @@
-"""Predictions for drivers who were left out, scored on the same windows as the baselines."""
+"""Score a sleepiness model and the baselines on the test windows of each driver left out."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,24 +14,25 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class DriverScore:
-    """One driver who was left out."""
+    """The ratings and the predictions for one driver who was left out of training."""
 
     driver: str
     rated: NDArray[np.int64]
     predicted: Floats
-    """A column for each test window; with repeats, a row for each."""
+    """Shape (test windows,), or (repeats, test windows)."""
     constant: float
-    """The best constant that the other drivers give: see `best_constant`."""
+    """The baseline's prediction: see `find_best_constant`."""
 
     @property
     def mse(self) -> float:
         return self.compute_mse(self.predicted)
 
     def compute_mse(self, predicted: Floats | float) -> float:
+        """Return the mean squared error of other predictions for this driver's test windows."""
         return float(np.mean((predicted - self.rated) ** 2))
 
     def compute_confusion(self, levels: NDArray[np.int64]) -> Floats:
-        """Windows by rated level (rows) and nearest predicted level, averaged over repeats."""
+        """Count windows by rating (rows) and nearest predicted level, averaged over repeats."""
         predicted = np.atleast_2d(self.predicted)
         nearest = np.clip(np.floor(predicted + 0.5), levels[0], levels[-1]).astype(int)
         cells = (self.rated - levels[0]) * len(levels) + nearest - levels[0]
@@ -40,13 +41,15 @@ class DriverScore:
 
 
 def find_best_constant(windows: RatedWindows, drivers: tuple[str, ...]) -> float:
-    """The guess with the least MSE on these drivers, each counting alike, as in the score."""
-    of_each = (windows.value[windows.is_test & (windows.driver == driver)] for driver in drivers)
-    return float(np.mean([values.mean() for values in of_each if len(values)]))
+    """Return the constant with the lowest MSE on these drivers, weighting each driver equally."""
+    ratings = (windows.value[windows.is_test & (windows.driver == driver)] for driver in drivers)
+    return float(np.mean([values.mean() for values in ratings if len(values)]))
 
 
 @dataclass(frozen=True, eq=False)
 class SleepinessScores:
+    """The leave-one-driver-out scores of a model. Each MSE property has one value per driver."""
+
     drivers: list[DriverScore]
     levels: NDArray[np.int64]
     seed: int
@@ -55,30 +58,30 @@ class SleepinessScores:
     def from_predictions(
         cls, windows: RatedWindows, predicted: list[Floats], levels: NDArray[np.int64], seed: int
     ) -> "SleepinessScores":
-        """`predicted` is for the test rows of each split of `leave_one_out(windows.drivers)`."""
-        scored = [
+        """Score the predictions for the test rows of each of `leave_one_out(windows.drivers)`."""
+        drivers = [
             DriverScore(
                 split.test[0],
                 windows.value[split.select_rows(windows)[1]],
-                figures,
+                values,
                 find_best_constant(windows, split.train),
             )
-            for split, figures in zip(leave_one_out(windows.drivers), predicted, strict=True)
+            for split, values in zip(leave_one_out(windows.drivers), predicted, strict=True)
         ]
-        return cls(scored, levels, seed)
+        return cls(drivers, levels, seed)
 
     @property
     def mse(self) -> Floats:
-        """For each driver, as are the baselines'."""
         return np.array([driver.mse for driver in self.drivers])
 
     @property
     def constant_mse(self) -> Floats:
+        """The MSE of the constant baseline, which predicts the other drivers' mean rating."""
         return np.array([driver.compute_mse(driver.constant) for driver in self.drivers])
 
     @property
     def middle(self) -> float:
-        """The source's constant: 2 on the ORS."""
+        """The middle of the scale (2 on the ORS), which is the published baseline."""
         return float(self.levels.mean())
 
     @property
@@ -87,14 +90,10 @@ class SleepinessScores:
 
     @property
     def random_mse(self) -> Floats:
-        """Of drawing any level alike: the expected figure, which no lucky draw changes."""
+        """The expected MSE of guessing a level uniformly at random."""
         return self.middle_mse + self.levels.var()
 
     @cached_property
     def comparison(self) -> BaselineComparison:
-        return compare_with_baseline(
-            make_mean_statistic(self.mse),
-            make_mean_statistic(self.constant_mse),
-            len(self.drivers),
-            self.seed,
-        )
+        model, baseline = make_mean_statistic(self.mse), make_mean_statistic(self.constant_mse)
+        return compare_with_baseline(model, baseline, len(self.drivers), self.seed)

@@ -1,6 +1,6 @@
-"""The windows that are slid inside each rating, after Table 3.6 of Lindberg and Claesson.
+"""Cut rated intervals into training and test windows, and split the windows by driver.
 
-Parting drivers into those learned from and those tested, and balancing the former.
+The windows are those of Table 3.6 of Lindberg and Claesson (2021).
 """
 
 from collections.abc import Iterable, Sequence
@@ -12,12 +12,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.runs import IndexArray, Mask
-from ...signals.intervals import Seconds
-from ...utils.errors import LidwatchError
+from ...signals.intervals import IndexArray, Mask, Seconds
 from ...video.times import FrameTimes
-from ..experiment.drives import require_drivers
-from .targets import RatedInterval, TrainingTarget
+from .targets import RatedInterval
 
 PERIOD_S = 300.0
 TRAINING_WINDOWS = 31
@@ -25,27 +22,27 @@ TEST_WINDOWS, TEST_STEP_S = 12, 5.0
 RESAMPLED_FPS = 30
 MAX_REPEATED_FRACTION, MAX_REPEATS_IN_A_ROW = 0.25, 3
 SLACK_S = 0.2
-"""A rating is cut at frames, so it may fall a frame short of its five minutes."""
+"""A rating starts and ends on a frame, so it may fall a frame short of its five minutes."""
 
 
 @dataclass(frozen=True, eq=False)
 class RatedWindows:
-    """A row for each window. Drivers are split, never windows: see `splits`."""
+    """A table with one row for each window. Times are in seconds from the start of its drive."""
 
     driver: NDArray[np.str_]
     start_s: Seconds
     end_s: Seconds
     value: NDArray[np.int64]
     is_train: Mask
-    """Whether it is learned from when its driver is."""
+    """Whether the window is trained on when its driver is in the training set."""
     is_test: Mask
-    """Whether it is scored when its driver is left out."""
+    """Whether the window is scored when its driver is left out."""
 
     def __len__(self) -> int:
         return len(self.value)
 
-    def select(self, chosen: Mask | IndexArray) -> Self:
-        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+    def select(self, rows: Mask | IndexArray) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
@@ -54,7 +51,7 @@ class RatedWindows:
 
     @property
     def drivers(self) -> list[str]:
-        """Those who can be scored, in order."""
+        """The drivers who have test windows, sorted."""
         return np.unique(self.driver[self.is_test]).tolist()
 
 
@@ -64,76 +61,68 @@ def slide_windows(
     length_s: float,
     shortest_s: float | None = None,
 ) -> RatedWindows:
-    """In each five minutes, 31 windows to learn from, and 12 that end in the last minute to test.
+    """Cut each rated five minutes into 31 training windows and 12 test windows.
 
-    A longer stretch is taken five minutes at a time from its end. One that is shorter than a
-    window gives none or, if it lasts `shortest_s`, a single window of its own length.
+    The test windows end in the last minute. A longer interval is taken five minutes at a time from
+    its end. One that is shorter than `length_s` gives no window or, if it lasts `shortest_s`, a
+    single window of its own length.
     """
     step_s = (PERIOD_S - length_s) / (TRAINING_WINDOWS - 1)
-    training = np.round(step_s * np.arange(TRAINING_WINDOWS), 3)
-    testing = TEST_STEP_S * np.arange(TEST_WINDOWS)
+    # Both are seconds before the end of the five minutes.
+    train_ends = np.round(step_s * np.arange(TRAINING_WINDOWS), 3)
+    test_ends = TEST_STEP_S * np.arange(TEST_WINDOWS)
     rows: list[tuple[Any, ...]] = []
     for first_s, last_s, value in intervals:
         if shortest_s and shortest_s - SLACK_S <= last_s - first_s < length_s - SLACK_S:
             rows.append((first_s, last_s, value, True, True))
         for period_end_s in np.arange(last_s, first_s, -PERIOD_S):
-            for back_s in np.union1d(training, testing):
+            for back_s in np.union1d(train_ends, test_ends):
                 end_s = period_end_s - back_s
                 if end_s - length_s >= first_s - SLACK_S:
                     start_s = max(end_s - length_s, first_s)
-                    rows.append((start_s, end_s, value, back_s in training, back_s in testing))
-    start_s, end_s, value, trains, tests = np.array(sorted(rows), float).reshape(-1, 5).T
+                    rows.append((start_s, end_s, value, back_s in train_ends, back_s in test_ends))
+    start_s, end_s, value, is_train, is_test = np.array(sorted(rows), float).reshape(-1, 5).T
     drivers = np.full(len(rows), driver)
-    return RatedWindows(drivers, start_s, end_s, value.astype(np.int64), trains > 0, tests > 0)
+    return RatedWindows(drivers, start_s, end_s, value.astype(np.int64), is_train > 0, is_test > 0)
 
 
 def has_too_many_dropped(times: FrameTimes, windows: RatedWindows) -> Mask:
-    """The source's rule: resampled, over 25% of the frames repeat or one stands 4 times in a row.
+    """Return which windows have too many dropped frames, by the published rule.
 
-    It resampled to 30 fps. A slower camera is held to its own rate, at which it drops nothing.
+    The rule: resampled to 30 fps, over 25% of the frames are repeats, or one frame appears four
+    times in a row. A slower camera is judged at its own rate.
     """
     slot_s = max(times.interval, 1 / RESAMPLED_FPS)
-    # In whole frames, so that jitter in the timestamps is not taken for a loss.
+    # Rounded to whole frames, so that jitter in the timestamps does not count as a drop.
     gaps = np.rint(np.diff(times.starts, append=times.duration) / times.interval)
-    stands = gaps * times.interval / slot_s
+    appearances = gaps * times.interval / slot_s
     first = np.maximum(np.searchsorted(times.starts, windows.start_s + 1e-6) - 1, 0)
     stop = np.searchsorted(times.starts, windows.end_s - 1e-6)
 
-    def total(per_frame: NDArray[Any]) -> NDArray[Any]:
-        so_far = np.append(0, np.cumsum(per_frame))
-        return so_far[stop] - so_far[first]
+    def sum_per_window(per_frame: NDArray[Any]) -> NDArray[Any]:
+        cumulative = np.append(0, np.cumsum(per_frame))
+        return cumulative[stop] - cumulative[first]
 
     slots = (windows.end_s - windows.start_s) / slot_s
-    repeated = total(np.maximum(stands - 1, 0))
-    return (repeated > MAX_REPEATED_FRACTION * slots) | (
-        total(stands > MAX_REPEATS_IN_A_ROW + 0.01) > 0
-    )
-
-
-def need_enough(windows: RatedWindows, targets: TrainingTarget, why_fewer: str = "") -> None:
-    """Refuse windows from which no model can be both learned and tested."""
-    name = targets.target.name
-    if not len(windows) and not why_fewer:
-        raise LidwatchError(f"no drive has any {name} rating that is long enough to learn from")
-    require_drivers(windows.drivers, f"with usable {name} ratings{why_fewer and f' ({why_fewer})'}")
-    values = np.unique(windows.value[windows.is_test])
-    if len(values) < 2:
-        raise LidwatchError(
-            f"every usable {name} rating is {values[0]}: a model needs at least two levels"
-        )
+    repeats = sum_per_window(np.maximum(appearances - 1, 0))
+    long_gaps = sum_per_window(appearances > MAX_REPEATS_IN_A_ROW + 0.01)
+    return (repeats > MAX_REPEATED_FRACTION * slots) | (long_gaps > 0)
 
 
 class DriverSplit(NamedTuple):
+    """The drivers to train on and the drivers to test on."""
+
     train: tuple[str, ...]
     test: tuple[str, ...]
 
     @classmethod
-    def leaving_out(cls, tested: Iterable[str], drivers: Sequence[str]) -> "DriverSplit":
-        tested = tuple(tested)
-        return cls(tuple(driver for driver in drivers if driver not in tested), tested)
+    def leaving_out(cls, test: Iterable[str], drivers: Sequence[str]) -> "DriverSplit":
+        """Make the split that tests on `test`, and trains on the rest of `drivers`."""
+        test = tuple(test)
+        return cls(tuple(driver for driver in drivers if driver not in test), test)
 
     def select_rows(self, windows: RatedWindows) -> tuple[IndexArray, IndexArray]:
-        """The windows to learn from, and those to test."""
+        """Return the rows of the training windows and of the test windows."""
         return (
             np.flatnonzero(windows.is_train & np.isin(windows.driver, self.train)),
             np.flatnonzero(windows.is_test & np.isin(windows.driver, self.test)),
@@ -141,25 +130,27 @@ class DriverSplit(NamedTuple):
 
 
 def leave_one_out(drivers: Sequence[str]) -> list[DriverSplit]:
+    """Return one split for each driver, which tests on that driver."""
     return [DriverSplit.leaving_out([driver], drivers) for driver in drivers]
 
 
 def leave_x_out(
     drivers: Sequence[str], left_out: int, max_splits: int, seed: int
 ) -> list[DriverSplit]:
-    """Every way to leave so many out or, if there are over `most`, that many drawn at random."""
+    """Return every split that tests on `left_out` drivers, or `max_splits` of them at random."""
     if comb(len(drivers), left_out) <= max_splits:
-        return [
-            DriverSplit.leaving_out(tested, drivers) for tested in combinations(drivers, left_out)
-        ]
+        return [DriverSplit.leaving_out(test, drivers) for test in combinations(drivers, left_out)]
     random, drawn = np.random.default_rng([seed, left_out]), set()
     while len(drawn) < max_splits:
         drawn.add(tuple(sorted(random.choice(drivers, left_out, replace=False).tolist())))
-    return [DriverSplit.leaving_out(tested, drivers) for tested in sorted(drawn)]
+    return [DriverSplit.leaving_out(test, drivers) for test in sorted(drawn)]
 
 
 def balance_levels(values: NDArray[np.int64], random: np.random.Generator) -> IndexArray:
-    """Every row, and random copies that top each level up to the commonest. Split first."""
-    of_level = [np.flatnonzero(values == level) for level in np.unique(values)]
-    size = max(map(len, of_level))
-    return np.concatenate([np.append(r, random.choice(r, size - len(r))) for r in of_level])
+    """Return every row, plus random repeats that oversample each level up to the commonest.
+
+    Call it after splitting, or a test window may be trained on.
+    """
+    by_level = [np.flatnonzero(values == level) for level in np.unique(values)]
+    size = max(map(len, by_level))
+    return np.concatenate([np.append(r, random.choice(r, size - len(r))) for r in by_level])

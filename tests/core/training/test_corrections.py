@@ -50,7 +50,7 @@ def states_under(classifier, review):
 def test_corrections_carry_over_to_frames_that_nobody_reviewed(review):
     close_shallow(review)
     retraining = retrained(review)
-    expected = review.model.state.copy()
+    expected = review.state.model.state.copy()
     assert (expected[frames_of(SHALLOW)] == EyeState.PARTIAL).all()
     expected[frames_of(SHALLOW)] = EyeState.CLOSED
     assert (states_under(retraining.classifier, review) == expected).all()
@@ -66,9 +66,9 @@ def test_a_reviewer_who_only_rejects_keeps_the_real_closures(review):
 
 
 def test_rejecting_every_event_does_not_teach_that_eyes_never_close(review):
-    review.reject(list(review.events))
+    review.reject(list(review.state.events))
     retraining = retrained(review)
-    assert (states_under(retraining.classifier, review) == review.model.state).all()
+    assert (states_under(retraining.classifier, review) == review.state.model.state).all()
     assert not retraining.comparison.better
 
 
@@ -83,12 +83,12 @@ def test_no_correction_unlearns_a_long_closure_that_both_measures_agree_on(revie
 def test_a_reviewer_who_only_confirms_changes_nothing_and_is_told_so(review):
     review.confirm(events_at(review, [*BLINKS, SLEEP]))
     retraining = retrained(review)
-    assert (states_under(retraining.classifier, review) == review.model.state).all()
+    assert (states_under(retraining.classifier, review) == review.state.model.state).all()
     assert retraining.comparison.verdict.startswith("No better")
     assert "reviewed as open or partial" in retraining.comparison.remarks[-1]
 
 
-def test_a_stretch_is_never_scored_by_a_model_that_learned_from_it(review):
+def test_an_interval_is_never_scored_by_a_model_that_learned_from_it(review):
     review.reject(events_at(review, GLINTS[:1]))
     review.confirm(events_at(review, [SLEEP]))
     assert retrained(review, review).comparison.rows[0] == ("Open", 8, 8, 8)
@@ -103,11 +103,11 @@ def test_undone_unknown_and_few_corrections_are_too_little(review):
         retrained(review)
 
 
-def test_a_long_stretch_is_divided_but_never_inside_a_closure(review):
+def test_a_long_interval_is_divided_but_never_inside_a_closure(review):
     review.set_eye_state(0, 699, EyeState.OPEN)
     review.set_eye_state(290, 320, EyeState.CLOSED)
-    stretches = LabelledFrames.from_review(review.folder).intervals
-    assert [(frames[0], frames[-1]) for frames in stretches] == [(0, 320), (321, 599), (600, 699)]
+    intervals = LabelledFrames.from_review(review.folder).intervals
+    assert [(frames[0], frames[-1]) for frames in intervals] == [(0, 320), (321, 599), (600, 699)]
 
 
 def test_reviews_are_pooled(review, tmp_path):
@@ -126,11 +126,11 @@ def test_signals_of_another_eye_net_are_refused(review, tmp_path):
             states_under(retrained(review).classifier, other)
 
 
-@pytest.mark.parametrize("spoil", [lambda w: w[1:], lambda w: w * np.nan, lambda w: w + 1e30])
-def test_unfit_weights_are_refused_by_name(review, store, tmp_path, spoil):
+@pytest.mark.parametrize("corrupt", [lambda w: w[1:], lambda w: w * np.nan, lambda w: w + 1e30])
+def test_unfit_weights_are_refused_by_name(review, store, tmp_path, corrupt):
     close_shallow(review)
     model = retrained(review).to_model_file("Mine")
-    replace(model, arrays={"weights": spoil(model.arrays["weights"])}).save(tmp_path / "bad")
+    replace(model, arrays={"weights": corrupt(model.arrays["weights"])}).save(tmp_path / "bad")
     with pytest.raises(LidwatchError, match="bad: is damaged"):
         store.import_file(tmp_path / "bad")
 

@@ -19,6 +19,7 @@ def test_missing_or_incomplete_data_is_refused_by_name(tmp_path):
 
 def test_the_written_file_computes_what_pytorch_does():
     torch = pytest.importorskip("torch")
+    pytest.importorskip("tflite")
     from lidwatch.core.training.eye_net.fit import EyeNetModule
 
     torch.manual_seed(0)

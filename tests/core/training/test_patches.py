@@ -141,12 +141,12 @@ def test_evaluating_a_folder_writes_the_report_and_keeps_an_earlier_one(tmp_path
     assert "already exists" in again.stderr
 
 
-def test_published_figures_stand_beside_the_zju_split(data, tmp_path):
+def test_published_results_stand_beside_the_zju_split(data, tmp_path):
     split = load_patch_split(data / "eyes" / "zju_24.npz")
     assert split.digest == ZJU_DIGEST
     few = replace(split, train=split.train[::100], test=split.test[::50])
     text = write_patch_report(finish(evaluate_patch_classifiers(few, 2, [1])), tmp_path)
-    assert "| AdaBoost(2000), 100% | - (93.47) | - (97.01)" in text
+    assert "| AdaBoost(2000), 100% | - (93.47) | - (97.01)" in " ".join(text.split())
 
 
 def test_training_writes_models_on_the_eye_nets_scale(tmp_path):

@@ -1,49 +1,78 @@
-"""Running many fits on one cohort, each seeded by what it is and never by when it runs.
+"""Cross-validate the forest by driver, with fixed settings or with the published nested search.
 
-The published study: a search for each driver left out, methods A to D, and leave-X-out.
+Lindberg and Claesson (2021) score the search in four ways, of which only B is unbiased:
+
+- A: each fold's best settings, scored on the drivers that its search saw;
+- B: the same settings, scored on the driver that the search did not see;
+- C: the settings with the lowest loss in A, used for every driver;
+- D: the best settings of one search over all the drivers.
 """
 
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ....sleepiness.models.forest import ForestMember
+from ....utils.executors.base import Executor
 from ....utils.executors.parallel import run_parallel
 from ....utils.jobs import Job, Progress, Result
 from ...forest_search import create_search, suggest_forest_parameters
-from ..scores import SleepinessScores
+from ..cohort import Cohort
+from ..options import WINDOWS_S
+from ..scores import Floats, SleepinessScores
 from ..windows import DriverSplit, leave_one_out, leave_x_out
-from .examples import Cohort, ForestExamples
-from .fit import ForestSettings, Seed, compute_mean_mse, fit_member, score_split
-from .options import WINDOWS_S, ForestOptions
+from .fit import (
+    BlinkFeatures,
+    ForestExamples,
+    ForestSettings,
+    Seed,
+    compute_mean_mse,
+    fit_member,
+    score_split,
+)
+from .options import ForestOptions
 
 if TYPE_CHECKING:
     from optuna import Trial
 
+MAX_SPLITS = 70
+"""For one point of the learning curve. With eight drivers, that is every split."""
+SPLITS_PER_TASK = 10
+SEARCHING, RESUMING = "Searching", "Resuming the search"
+SearchHistory = list[tuple[ForestSettings, float]]
+"""The settings and the loss of each trial of a search."""
+
 
 @dataclass(frozen=True, eq=False)
 class ForestScores:
-    """Every driver left out in turn."""
+    """The results of leaving each driver out in turn."""
 
     scores: SleepinessScores
     votes: SleepinessScores
-    """Of the level that most of the forest votes for, which is what the source scored."""
-    importance: NDArray[np.float64]
-    """Gini importance: a row for each fit."""
+    """The scores of the forest's majority vote, which is what was published."""
+    importance: Floats
+    """Gini importance, with shape (fits, features)."""
 
 
 @dataclass(frozen=True, eq=False)
 class ForestValidator:
-    cohort: Cohort
+    """Runs batches of fits on one cohort. A fit's seed never depends on when or where it runs."""
+
+    cohort: Cohort[BlinkFeatures]
     seed: int
     repeats: int
-    jobs: int
+    executor: Executor
     checkpoints: Path | None = None
+
+    @cached_property
+    def examples(self) -> dict[int, ForestExamples]:
+        """The examples of each window length."""
+        return {n: ForestExamples.from_cohort(self.cohort, n) for n in self.cohort.lengths_s}
 
     @property
     def splits(self) -> list[DriverSplit]:
@@ -51,157 +80,154 @@ class ForestValidator:
 
     @property
     def seeds(self) -> list[Seed]:
+        """One seed for each repeat."""
         return [(self.seed, 0, repeat) for repeat in range(self.repeats)]
 
-    def cross_validate(self, task: str, setups: Sequence[ForestSettings]) -> Job[ForestScores]:
-        """With a setup for each of `splits`."""
+    def cross_validate(self, task: str, per_split: Sequence[ForestSettings]) -> Job[ForestScores]:
+        """Leave each driver out in turn, using the settings given for each of `splits`."""
         arguments = [
-            (self.cohort.examples[setup.window_s], split, setup, seed)
-            for split, setup in zip(self.splits, setups, strict=True)
+            (self.examples[settings.window_s], split, settings, seed)
+            for split, settings in zip(self.splits, per_split, strict=True)
             for seed in self.seeds
         ]
-        fits = yield from run_parallel(task, score_split, arguments, self.jobs, self.checkpoints)
+        fits = yield from run_parallel(
+            task, score_split, arguments, self.executor, self.checkpoints
+        )
 
-        def scores(name: str) -> SleepinessScores:
+        def score(key: str) -> SleepinessScores:
             starts = range(0, len(fits), self.repeats)
-            predicted = [np.array([f[name] for f in fits[n : n + self.repeats]]) for n in starts]
+            predicted = [np.array([fit[key] for fit in fits[n : n + self.repeats]]) for n in starts]
             return SleepinessScores.from_predictions(
-                self.cohort.windows, predicted, self.cohort.targets.levels, self.seed
+                self.cohort.windows, predicted, self.cohort.target.levels, self.seed
             )
 
-        return ForestScores(
-            scores("figures"), scores("votes"), np.array([f["importance"] for f in fits])
-        )
+        importance = np.array([fit["importance"] for fit in fits])
+        return ForestScores(score("predicted"), score("votes"), importance)
 
     def compute_losses(
         self,
         task: str,
-        tries: Sequence[tuple[ForestSettings, Sequence[DriverSplit]]],
+        candidates: Sequence[tuple[ForestSettings, Sequence[DriverSplit]]],
         seeds: Sequence[Seed],
-    ) -> Job[list[NDArray[np.float64]]]:
-        """The MSE of each split of each try."""
+    ) -> Job[list[Floats]]:
+        """Return, for each pair of settings and splits, the MSE of each split."""
         arguments = [
-            (
-                self._select_examples(setup, (*splits[0].train, *splits[0].test)),
-                splits,
-                setup,
-                seeds,
-            )
-            for setup, splits in tries
+            (self._select(settings, splits[0].train + splits[0].test), splits, settings, seeds)
+            for settings, splits in candidates
         ]
         results = yield from run_parallel(
-            task, compute_mean_mse, arguments, self.jobs, self.checkpoints
+            task, compute_mean_mse, arguments, self.executor, self.checkpoints
         )
         return [result["mse"] for result in results]
 
     def fit_members(
-        self, fits: Sequence[tuple[ForestSettings, Sequence[str]]]
+        self, members: Sequence[tuple[ForestSettings, Sequence[str]]]
     ) -> Job[list[ForestMember]]:
-        """A forest of each setup, from the drivers beside it."""
+        """Fit one forest of the final model for each pair of settings and training drivers."""
         arguments = [
-            (self._select_examples(setup, drivers), setup, self.seeds[0]) for setup, drivers in fits
+            (self._select(settings, drivers), settings, self.seeds[0])
+            for settings, drivers in members
         ]
-        return run_parallel("Fitting the model", fit_member, arguments, self.jobs)
+        return run_parallel("Fitting the model", fit_member, arguments, self.executor)
 
-    def _select_examples(self, setup: ForestSettings, drivers: Sequence[str]) -> ForestExamples:
-        return self.cohort.examples[setup.window_s].select_drivers(drivers)
-
-
-MAX_SPLITS = 70
-"""For one point of the curve. With eight drivers, that is every split."""
-SPLITS_AT_ONCE = 10
-SEARCHING, REPLAYING = "Searching", "Taking up the search"
+    def _select(self, settings: ForestSettings, drivers: Sequence[str]) -> ForestExamples:
+        return self.examples[settings.window_s].select_drivers(drivers)
 
 
 @dataclass(frozen=True, eq=False)
 class NestedResults:
+    """The results of methods A to D, and the learning curve."""
+
     fold_settings: list[ForestSettings]
-    """The best of the search that never saw each driver."""
-    method_a: NDArray[np.float64]
-    """The setup loss of each of them."""
+    """For each driver, the best settings of the search that did not see that driver."""
+    method_a: Floats
+    """The loss of each of those settings on the drivers that its search saw."""
     method_b: ForestScores
     method_c: ForestScores
     method_d: ForestScores
     settings_c: ForestSettings
     settings_d: ForestSettings
-    trials_d: list[tuple[ForestSettings, float]]
-    learning_curve: dict[int, NDArray[np.float64]]
-    """By the number of drivers learned from, the MSE of each split."""
+    trials_d: SearchHistory
+    learning_curve: dict[int, Floats]
+    """The MSE of each split, by the number of training drivers."""
 
 
 def run_nested_cross_validation(
-    trials: ForestValidator, options: ForestOptions
+    validator: ForestValidator, options: ForestOptions
 ) -> Job[NestedResults]:
-    drivers = trials.cohort.drivers
-    groups = [split.train for split in trials.splits]
-    searches = yield from _search(trials, [*groups, drivers], options)
-    *setups, setup_d = (min(tried, key=lambda pair: pair[1])[0] for tried in searches)
-    tries = [(setup, leave_one_out(group)) for setup, group in zip(setups, groups, strict=True)]
-    a = np.mean((yield from trials.compute_losses("Method A", tries, trials.seeds)), axis=1)
-    setup_c = setups[int(a.argmin())]
-    b = yield from trials.cross_validate("Method B", setups)
-    c = yield from trials.cross_validate("Method C", [setup_c] * len(drivers))
-    d = yield from trials.cross_validate("Method D", [setup_d] * len(drivers))
-    curve = yield from _compute_learning_curve(trials, setup_c)
-    return NestedResults(setups, a, b, c, d, setup_c, setup_d, searches[-1], curve)
+    """Search for the best settings inside each fold, and score them by methods A to D."""
+    drivers = validator.cohort.drivers
+    groups = [split.train for split in validator.splits]
+    histories = yield from _search(validator, [*groups, drivers], options)
+    *fold_settings, settings_d = (min(each, key=lambda trial: trial[1])[0] for each in histories)
+    candidates = list(zip(fold_settings, map(leave_one_out, groups), strict=True))
+    losses = yield from validator.compute_losses("Method A", candidates, validator.seeds)
+    a = np.mean(losses, axis=1)
+    settings_c = fold_settings[int(a.argmin())]
+    b = yield from validator.cross_validate("Method B", fold_settings)
+    c = yield from validator.cross_validate("Method C", [settings_c] * len(drivers))
+    d = yield from validator.cross_validate("Method D", [settings_d] * len(drivers))
+    curve = yield from _compute_learning_curve(validator, settings_c)
+    return NestedResults(fold_settings, a, b, c, d, settings_c, settings_d, histories[-1], curve)
 
 
 def _search(
-    trials: ForestValidator, groups: Sequence[Sequence[str]], options: ForestOptions
-) -> Job[list[list[tuple[ForestSettings, float]]]]:
-    """One search for each group of drivers, side by side.
+    validator: ForestValidator, groups: Sequence[Sequence[str]], options: ForestOptions
+) -> Job[list[SearchHistory]]:
+    """Run one search for each group of drivers, side by side.
 
-    Each takes its trials strictly in turn, so that neither the number of jobs nor a restart, which
-    replays the kept losses, changes what it tries.
+    Each search takes its trials strictly in turn, so what it tries depends neither on the number
+    of jobs nor on a restart, which replays the cached losses.
     """
     seeds = np.random.SeedSequence(options.seed).generate_state(len(groups)).tolist()
     searches = [create_search("minimize", seed) for seed in seeds]
-    tried: list[list[tuple[ForestSettings, float]]] = [[] for _ in groups]
+    histories: list[SearchHistory] = [[] for _ in groups]
     for number in range(options.trials):
-        setups = [_suggest(search.ask(), options.most_trees) for search in searches]
-        trial = trials.compute_losses(
-            SEARCHING,
-            [(setup, leave_one_out(group)) for setup, group in zip(setups, groups, strict=True)],
-            [(options.seed, 1, number)],
-        )
+        suggested = [_suggest(search.ask(), options.most_trees) for search in searches]
+        candidates = list(zip(suggested, map(leave_one_out, groups), strict=True))
+        trial = validator.compute_losses(SEARCHING, candidates, [(options.seed, 1, number)])
         losses = yield from _scale_progress(trial, number, options.trials)
-        for search, record, setup, loss in zip(searches, tried, setups, losses, strict=True):
+        for search, history, settings, loss in zip(
+            searches, histories, suggested, losses, strict=True
+        ):
             search.tell(number, float(loss.mean()))
-            record.append((setup, float(loss.mean())))
-    return tried
+            history.append((settings, float(loss.mean())))
+    return histories
 
 
 def _scale_progress(trial: Job[Result], number: int, trials: int) -> Job[Result]:
-    """All trials are one stage, so that the time left is the whole search's.
+    """Report one trial's progress as part of the whole search's.
 
-    Those that were kept take no time and would spoil the pace, so they are a stage of their own.
+    Cached trials take no time and would distort the estimate of the time left, so they are
+    reported as a separate task.
     """
-    stage = ""
+    task = ""
     with closing(trial):
         while True:
             try:
                 now = next(trial)
             except StopIteration as end:
                 return end.value
-            stage = stage or (REPLAYING if now.done == now.total else SEARCHING)
-            yield Progress(stage, number * now.total + now.done, trials * now.total)
+            task = task or (RESUMING if now.done == now.total else SEARCHING)
+            yield Progress(task, number * now.total + now.done, trials * now.total)
 
 
-def _suggest(trial: "Trial", most_trees: int) -> ForestSettings:
+def _suggest(trial: "Trial", max_trees: int) -> ForestSettings:
     window_s = int(trial.suggest_categorical("window_s", WINDOWS_S))
-    return ForestSettings(window_s, **suggest_forest_parameters(trial, most_trees))
+    return ForestSettings(window_s, **suggest_forest_parameters(trial, max_trees))
 
 
 def _compute_learning_curve(
-    trials: ForestValidator, setup: ForestSettings
-) -> Job[dict[int, NDArray[np.float64]]]:
-    drivers = trials.cohort.drivers
+    validator: ForestValidator, settings: ForestSettings
+) -> Job[dict[int, Floats]]:
+    drivers = validator.cohort.drivers
     splits = [
         split
         for left_out in range(1, len(drivers))
-        for split in leave_x_out(drivers, left_out, MAX_SPLITS, trials.seed)
+        for split in leave_x_out(drivers, left_out, MAX_SPLITS, validator.seed)
     ]
-    tries = [(setup, splits[n : n + SPLITS_AT_ONCE]) for n in range(0, len(splits), SPLITS_AT_ONCE)]
-    mse = np.concatenate((yield from trials.compute_losses("Leave-X-out", tries, trials.seeds)))
-    learned = np.array([len(split.train) for split in splits])
-    return {count: mse[learned == count] for count in range(1, len(drivers))}
+    starts = range(0, len(splits), SPLITS_PER_TASK)
+    candidates = [(settings, splits[n : n + SPLITS_PER_TASK]) for n in starts]
+    losses = yield from validator.compute_losses("Leave-X-out", candidates, validator.seeds)
+    mse, sizes = np.concatenate(losses), np.array([len(split.train) for split in splits])
+    return {size: mse[sizes == size] for size in range(1, len(drivers))}

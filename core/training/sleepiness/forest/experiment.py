@@ -1,86 +1,79 @@
-"""From rated drives to a report and a forest in the store."""
+"""The sleepiness forest experiment: from rated drives to a scored model and its report."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ....sleepiness.models.forest import SleepinessForest
-from ....utils.errors import LidwatchError, wrap_os_error
-from ....utils.extras import require
-from ....utils.jobs import Job, Progress
+from ....utils.errors import wrap_os_error
+from ....utils.executors.base import Executor
+from ....utils.jobs import Job
 from ....utils.text import format_count
 from ....utils.trees import MAX_TREES
-from ...experiment.base import CHECKPOINT_FOLDER, ExperimentResult
-from ...experiment.drives import collect_drives, record_training_drives
-from ...experiment.report import conclude
-from ..experiment import card_and_verdict, usual_name
-from ..targets import TrainingTarget
+from ...experiment.base import CHECKPOINT_FOLDER, WRITING_REPORT
+from ...experiment.output import TrainedModel
+from ..cohort import read_cohort
+from ..options import WINDOWS_S
+from ..report import build_sleepiness_model
 from .cross_validation import ForestValidator, run_nested_cross_validation
-from .examples import read_cohort
-from .fit import ForestSettings
-from .options import WINDOWS_S, ForestOptions
-from .report import nested_report, quick_report
+from .fit import ForestSettings, read_blink_features
+from .options import ForestOptions
+from .report import build_forest_sections, list_forest_warnings, list_other_scores
 
 
-def train_forest(paths: Sequence[Path], options: ForestOptions, out: Path) -> Job[ExperimentResult]:
-    """The full study keeps its steps in `out`, and takes up from them when it is run again."""
-    _check(options)
-    drives = yield from collect_drives(paths)
-    targets = TrainingTarget.load(options.target, options.labels, drives)
-    cohort = yield from read_cohort(
-        drives, targets, WINDOWS_S if options.full else [options.window_s]
-    )
-    with wrap_os_error(out, "write"):
+def train_forest(
+    paths: Sequence[Path], options: ForestOptions, executor: Executor, out: Path
+) -> Job[TrainedModel]:
+    """Train a forest with fixed settings or, if `options.full`, the ensemble of method B.
+
+    The full experiment caches its fits under `out`, and resumes from them when it is run again.
+    """
+    lengths_s = WINDOWS_S if options.full else [options.window_s]
+    cohort = yield from read_cohort(paths, options, lengths_s, read_blink_features)
+    with wrap_os_error(out, "write"):  # Fail now, and not after the fits.
         out.mkdir(parents=True, exist_ok=True)
+
     if options.full:
-        trials = ForestValidator(
-            cohort, options.seed, options.repeats, options.jobs, out / CHECKPOINT_FOLDER
-        )
-        nested = yield from run_nested_cross_validation(trials, options)
-        most = max(MAX_TREES // len(nested.fold_settings), 1)
-        fits = [
-            (replace(setup, n_estimators=min(setup.n_estimators, most)), split.train)
-            for setup, split in zip(nested.fold_settings, trials.splits, strict=True)
+        checkpoints = out / CHECKPOINT_FOLDER
+        validator = ForestValidator(cohort, options.seed, options.repeats, executor, checkpoints)
+        nested = yield from run_nested_cross_validation(validator, options)
+        tested, max_trees = nested.method_b, max(MAX_TREES // len(nested.fold_settings), 1)
+        plan = [
+            (replace(settings, n_estimators=min(settings.n_estimators, max_trees)), split.train)
+            for settings, split in zip(nested.fold_settings, validator.splits, strict=True)
         ]
         method = (
-            f"The ensemble of method B: the mean of {len(fits)} random forests of up to"
-            f" {format_count(min(most, options.most_trees), 'tree')} on the 36 blink features. Each"
-            f" lacks one driver, and has the best settings of {format_count(options.trials, 'trial')}"
-            " on the rest. The scores are of each forest on the driver that it lacks."
+            f"The ensemble of method B: the mean of {len(plan)} random forests of up to"
+            f" {format_count(min(max_trees, options.most_trees), 'tree')} on the 36 blink features."
+            " Each lacks one driver, and has the best settings of"
+            f" {format_count(options.trials, 'trial')} on the rest. The scores are of each forest"
+            " on the driver that it lacks."
         )
-        scores, report = nested.method_b.scores, nested_report(cohort, nested, options, method)
     else:
-        trials, setup = (
-            ForestValidator(cohort, options.seed, 1, options.jobs),
-            ForestSettings(options.window_s),
-        )
-        setups = [setup] * len(cohort.drivers)
-        tested = yield from trials.cross_validate("Leaving each driver out", setups)
-        fits = [(setup, cohort.drivers)]
+        validator, nested = ForestValidator(cohort, options.seed, 1, executor), None
+        settings = ForestSettings(options.window_s)
+        per_split = [settings] * len(cohort.drivers)
+        tested = yield from validator.cross_validate("Leaving each driver out", per_split)
+        plan = [(settings, cohort.drivers)]
         method = (
-            f"A random forest on the 36 blink features, with fixed settings ({setup}). The scores"
-            " are of the same forest, fitted afresh with each driver left out."
+            f"A random forest on the 36 blink features, with fixed settings ({settings}). The"
+            " scores are of the same forest, fitted afresh with each driver left out."
         )
-        scores, report = tested.scores, quick_report(cohort, tested, options, method)
-    members = yield from trials.fit_members(fits)
-    yield Progress("Writing the report", 0, 1)
-    forest = SleepinessForest(targets.target, members, scores.comparison.model.value)
-    card, verdict = card_and_verdict(
-        options.name.strip() or usual_name(targets.target, "forest"),
-        cohort.drives,
-        f"{targets.target.name} ratings and corrected eye states",
-        f"{method} Seed {options.seed}.",
-        scores,
-    )
-    return conclude(
-        report, out, forest.to_file(card, verdict), record_training_drives(cohort.drives)
-    )
+    members = yield from validator.fit_members(plan)
 
-
-def _check(options: ForestOptions) -> None:
-    if options.window_s not in WINDOWS_S:
-        raise LidwatchError(f"the window is one of {', '.join(map(str, WINDOWS_S))} s")
-    if min(options.trials, options.most_trees, options.repeats) < 1:
-        raise LidwatchError("a study needs at least one trial, one tree and one repeat")
-    if options.full:
-        require("the full study", "optuna")
+    yield WRITING_REPORT
+    forest = SleepinessForest(cohort.target.target, members, tested.scores.comparison.model.value)
+    label, method = "Method B" if nested else "Forest", f"{method} Seed {options.seed}."
+    return build_sleepiness_model(
+        cohort,
+        options,
+        tested.scores,
+        forest.to_file,
+        kind="forest",
+        method=method,
+        label=label,
+        trained_on="ratings and corrected eye states",
+        other_scores=list_other_scores(label, tested, nested),
+        sections=build_forest_sections(cohort, options, method, tested, nested),
+        warnings=list_forest_warnings(cohort),
+    )

@@ -1,27 +1,62 @@
-"""Fitting one forest to some drivers, and testing it on others."""
+"""Build the forest's examples, fit one forest to some drivers, and test it on others."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 
-from ....sleepiness.models.forest import MAX_PERCLOS, PERCLOS, ForestMember
+from ....signals.intervals import Mask
+from ....sleepiness.drive_data import DriveData
+from ....sleepiness.models.forest import MAX_PERCLOS, PERCLOS, ForestMember, build_forest_inputs
 from ....utils.jobs import Job, Progress
 from ....utils.trees import TreeEnsemble
-from ..windows import DriverSplit, balance_levels
-from .examples import ForestExamples
+from ..cohort import Cohort, WindowsByLength
+from ..windows import DriverSplit, RatedWindows, balance_levels
 
 TREES_AT_ONCE = 25
-Arrays = dict[str, NDArray[Any]]
+"""How many trees are grown between chances to cancel."""
+BlinkFeatures = dict[int, NDArray[np.float32]]
+"""For each window length, an array of shape (windows, features)."""
 Seed = tuple[int, ...]
+
+
+def read_blink_features(drive: DriveData, windows: WindowsByLength) -> BlinkFeatures:
+    """Measure the forest's features in a drive's windows. This is its cohort callback."""
+    return {
+        length_s: build_forest_inputs(drive, each.start_s, each.end_s, length_s)
+        for length_s, each in windows.items()
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class ForestExamples:
+    """Rated windows of one length, with a row of blink features for each."""
+
+    window_s: int
+    windows: RatedWindows
+    inputs: NDArray[np.float32]
+    higher_is_sleepier: bool = True
+    """True for a rating scale. For a user's own labels, the direction is not known."""
+
+    @classmethod
+    def from_cohort(cls, cohort: Cohort[BlinkFeatures], length_s: int) -> Self:
+        inputs = np.concatenate([each.features[length_s] for each in cohort.used])
+        is_scale = cohort.target.labels is None
+        return cls(length_s, cohort.concatenate_windows(length_s), inputs, is_scale)
+
+    def select(self, rows: Mask) -> Self:
+        return replace(self, windows=self.windows.select(rows), inputs=self.inputs[rows])
+
+    def select_drivers(self, drivers: Sequence[str]) -> Self:
+        return self.select(np.isin(self.windows.driver, drivers))
 
 
 @dataclass(frozen=True)
 class ForestSettings:
-    """The window and scikit-learn's arguments. The defaults are those of the quick study."""
+    """The window length and scikit-learn's arguments. The quick experiment uses the defaults."""
 
     window_s: int
     n_estimators: int = 100
@@ -36,54 +71,62 @@ class ForestSettings:
 
 
 def fit_forest(
-    examples: ForestExamples, setup: ForestSettings, seed: Seed
+    examples: ForestExamples, settings: ForestSettings, seed: Seed
 ) -> Job[tuple[ForestMember, RandomForestClassifier]]:
-    """The trees are grown on balanced classes, and then given the means of the real windows.
+    """Fit a forest to the training windows. Return its stored form and the fitted classifier.
 
-    Votes from balanced classes lean to the middle of the scale, whatever the drivers were like.
+    The trees are grown on balanced classes, whose votes lean to the middle of the scale. So each
+    node of the stored form holds the mean rating of the real windows that reach it.
     """
     examples = examples.select(examples.windows.is_train)
     inputs, values = examples.inputs, examples.windows.value
     random = np.random.default_rng(seed)
     rows = balance_levels(values, random)
-    settings = {name: value for name, value in asdict(setup).items() if name != "window_s"}
+    arguments = {name: value for name, value in asdict(settings).items() if name != "window_s"}
     forest = RandomForestClassifier(
-        **settings, random_state=int(random.integers(2**32)), warm_start=True
+        **arguments, random_state=int(random.integers(2**32)), warm_start=True
     )
-    for grown in range(0, setup.n_estimators, TREES_AT_ONCE):
-        yield Progress("Growing trees", grown, setup.n_estimators)
-        forest.set_params(n_estimators=min(grown + TREES_AT_ONCE, setup.n_estimators))
+    for grown in range(0, settings.n_estimators, TREES_AT_ONCE):
+        yield Progress("Growing trees", grown, settings.n_estimators)
+        forest.set_params(n_estimators=min(grown + TREES_AT_ONCE, settings.n_estimators))
         forest.fit(inputs[rows], values[rows])
-    # Each driver counts alike, as in the score and in the baseline.
-    _, whose, counts = np.unique(examples.windows.driver, return_inverse=True, return_counts=True)
-    weighted = np.column_stack([values, np.ones(len(values))]) / counts[whose, None]
+
+    # All drivers count equally, as they do in the score and in the baseline.
+    _, driver, counts = np.unique(examples.windows.driver, return_inverse=True, return_counts=True)
+    weighted = np.column_stack([values, np.ones(len(values))]) / counts[driver, None]
     trees: list[Any] = forest.estimators_
     sums = np.concatenate([t.decision_path(inputs, check_input=False).T @ weighted for t in trees])
-    means = (sums[:, :1] / sums[:, 1:]).astype(np.float32)
+    node_means = (sums[:, :1] / sums[:, 1:]).astype(np.float32)
+    ensemble = replace(TreeEnsemble.from_sklearn(forest), value=node_means)
+
     perclos = inputs[:, PERCLOS]
-    rises = examples.higher_is_sleepier or perclos @ (values - values.mean()) >= 0
-    most_perclos = min(float(perclos.max()), MAX_PERCLOS)
-    sleepiest = float(values.max() if rises else values.min())
-    averaging = replace(TreeEnsemble.from_sklearn(forest), value=means)
-    return ForestMember(float(setup.window_s), averaging, most_perclos, sleepiest), forest
+    higher_is_sleepier = examples.higher_is_sleepier or perclos @ (values - values.mean()) >= 0
+    max_perclos = min(float(perclos.max()), MAX_PERCLOS)
+    sleepiest = float(values.max() if higher_is_sleepier else values.min())
+    return ForestMember(float(settings.window_s), ensemble, max_perclos, sleepiest), forest
 
 
-def fit_member(examples: ForestExamples, setup: ForestSettings, seed: Seed) -> Job[ForestMember]:
-    member, _ = yield from fit_forest(examples, setup, seed)
+def fit_member(examples: ForestExamples, settings: ForestSettings, seed: Seed) -> Job[ForestMember]:
+    """Fit a forest, and return only its stored form."""
+    member, _ = yield from fit_forest(examples, settings, seed)
     return member
 
 
 def score_split(
-    examples: ForestExamples, split: DriverSplit, setup: ForestSettings, seed: Seed
-) -> Job[Arrays]:
-    """For the tested drivers' windows: the figure, the classifier's vote, and the drivers' MSE."""
-    member, forest = yield from fit_forest(examples.select_drivers(split.train), setup, seed)
-    tested = split.select_rows(examples.windows)[1]
-    inputs, windows = examples.inputs[tested], examples.windows.select(tested)
-    figures = member.predict(inputs)
-    errors = (figures - windows.value) ** 2
+    examples: ForestExamples, split: DriverSplit, settings: ForestSettings, seed: Seed
+) -> Job[dict[str, NDArray[Any]]]:
+    """Fit a forest to a split's training drivers, and test it on the others.
+
+    Returns "predicted" and "votes" for each test window, "mse" for each test driver, and
+    "importance" for each feature.
+    """
+    member, forest = yield from fit_forest(examples.select_drivers(split.train), settings, seed)
+    _, test_rows = split.select_rows(examples.windows)
+    inputs, windows = examples.inputs[test_rows], examples.windows.select(test_rows)
+    predicted = member.predict(inputs)
+    errors = (predicted - windows.value) ** 2
     return {
-        "figures": figures,
+        "predicted": predicted,
         "votes": np.asarray(forest.predict(inputs), np.float64),
         "mse": np.array([errors[windows.driver == driver].mean() for driver in split.test]),
         "importance": forest.feature_importances_,
@@ -93,14 +136,13 @@ def score_split(
 def compute_mean_mse(
     examples: ForestExamples,
     splits: Sequence[DriverSplit],
-    setup: ForestSettings,
+    settings: ForestSettings,
     seeds: Sequence[Seed],
-) -> Job[Arrays]:
-    """One figure for each split, over its tested drivers and the seeds."""
+) -> Job[dict[str, NDArray[Any]]]:
+    """Return the "mse" of each split, averaged over its test drivers and over the seeds."""
     errors = np.empty((len(splits), len(seeds)))
     for row, split in enumerate(splits):
         for column, seed in enumerate(seeds):
-            errors[row, column] = (yield from score_split(examples, split, setup, seed))[
-                "mse"
-            ].mean()
+            scored = yield from score_split(examples, split, settings, seed)
+            errors[row, column] = scored["mse"].mean()
     return {"mse": errors.mean(axis=1)}

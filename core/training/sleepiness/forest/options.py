@@ -1,29 +1,34 @@
-"""What can be chosen about a study of the ORS forest."""
+"""The options of the sleepiness forest experiment."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-WINDOWS_S = (30, 60, 120, 180, 240)
+from ....utils.errors import LidwatchError
+from ..options import WINDOWS_S, SleepinessOptions
 
 
-@dataclass(frozen=True)
-class ForestOptions:
-    name: str = ""
-    """The model's. If it is empty, the model is named after its target."""
-    target: str = "ORS"
-    """ORS or KSS."""
-    labels: Path | None = None
-    """A table of one value for each drive, to learn in place of ratings."""
+@dataclass(frozen=True, kw_only=True)
+class ForestOptions(SleepinessOptions):
+    """The window of the quick experiment, and the budget of the full, nested search."""
+
     window_s: int = 180
-    """One of `WINDOWS_S`. The full study searches them all instead."""
-    full: bool = False
-    """The nested study with methods A to D. It needs Optuna, and the rest are its budget."""
+    """One of `WINDOWS_S`. The full experiment searches them all instead."""
     trials: int = 30
-    """For each search. The source ran 250, and 1,000 for method D."""
+    """Trials in each search. The published experiment ran 250, and 1,000 for method D."""
     most_trees: int = 100
-    """The source tried up to 1,000."""
+    """The largest forest that a search may try; 1,000 as published."""
     repeats: int = 3
-    """Of each score, with the balancing drawn afresh. The source made 10."""
-    seed: int = 0
-    jobs: int = -1
-    """Processes; -1 is one for each core."""
+    """Fits behind each score, each with the classes balanced afresh; 10 as published."""
+
+    def __post_init__(self) -> None:
+        if self.window_s not in WINDOWS_S:
+            raise LidwatchError(f"the window must be one of {', '.join(map(str, WINDOWS_S))} s")
+        if min(self.trials, self.most_trees, self.repeats) < 1:
+            raise LidwatchError("an experiment needs at least one trial, one tree and one repeat")
+
+    @property
+    def experiment(self) -> str:
+        return "ors-forest"
+
+    @property
+    def required_modules(self) -> tuple[str, ...]:
+        return ("optuna",) if self.full else ()

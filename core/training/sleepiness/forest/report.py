@@ -1,7 +1,4 @@
-"""The forest's own plots.
-
-What the quick and the full study of the forest have to say.
-"""
+"""The forest's own sections of the experiment report, with their plots."""
 
 from dataclasses import astuple
 
@@ -9,224 +6,186 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import NDArray
 
-from ....exchange.report.document import COLOURS
+from ....exchange.report.document import (
+    COLOURS,
+    Block,
+    Chart,
+    Heading,
+    Paragraph,
+    ReportTable,
+    new_figure,
+)
 from ....sleepiness.blink_features import BLINK_FEATURE_NAMES
 from ....sleepiness.models.forest import FEATURE_LABELS
 from ....utils.text import format_count
-from ...experiment.report import (
-    ExperimentReport,
-    ReportSection,
-    ResultPlot,
-    ResultTable,
-    new_figure,
-)
-from ..report import (
-    MethodScore,
-    _baselines_section,
-    _confusion_section,
-    _drivers_section,
-    warnings_about,
-)
-from .cross_validation import MAX_SPLITS, ForestScores, NestedResults
-from .examples import Cohort
-from .fit import ForestSettings
-from .options import WINDOWS_S, ForestOptions
+from ..cohort import Cohort
+from ..options import WINDOWS_S
+from ..report import MethodScore
+from ..scores import Floats
+from .cross_validation import MAX_SPLITS, ForestScores, NestedResults, SearchHistory
+from .fit import BlinkFeatures
+from .options import ForestOptions
 
-
-def _plot_importance(names: list[str], importance: NDArray[np.float64]) -> Figure:
-    """`importance` has a row for each fit and a column for each name."""
-    figure, axes = _plot(0.7 + 0.24 * len(names))
-    places = np.arange(len(names))
-    axes.barh(places, importance.mean(axis=0), 0.7, color=COLOURS["accent"])
-    axes.hlines(places, importance.min(axis=0), importance.max(axis=0), color=COLOURS["ink"], lw=1)
-    axes.set_yticks(places, names)
-    axes.set(xlabel="Gini importance", ylim=(len(names) - 0.4, -0.6))
-    return figure
-
-
-def _plot_learning_curve(curve: dict[int, NDArray[np.float64]], baseline: float) -> Figure:
-    figure, axes = _plot(3.2)
-    low, high = np.transpose([np.percentile(mse, [25, 75]) for mse in curve.values()])
-    axes.fill_between(list(curve), low, high, color=COLOURS["accent"], alpha=0.15, lw=0)
-    means = [mse.mean() for mse in curve.values()]
-    axes.plot(list(curve), means, "o-", method_c=COLOURS["accent"], label="Forest")
-    axes.axhline(baseline, method_c=COLOURS["dim"], ls="--", label="Constant baseline")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="Drivers learned from", ylabel="MSE", ylim=(0, None))
-    figure.legend(loc="outside upper right", ncols=2, frameon=False)
-    return figure
-
-
-def _plot_search(tried: list[tuple[ForestSettings, float]]) -> Figure:
-    figure, axes = _plot(2.6)
-    lengths, losses = [setup.window_s for setup, _ in tried], [loss for _, loss in tried]
-    axes.plot(lengths, losses, "o", method_c=COLOURS["accent"], alpha=0.5)
-    axes.set(xlabel="Window (s)", ylabel="MSE", xticks=WINDOWS_S, xlim=(15, 255))
-    return figure
-
-
-def _plot(height_in: float) -> tuple[Figure, Axes]:
-    figure = new_figure(height_in)
-    axes = figure.subplots()
-    axes.spines[["top", "right"]].set_visible(False)
-    return figure, axes
-
-
-PLOTTED = 12
+PLOTTED_FEATURES = 12
 PUBLISHED = (
     "Lindberg and Claesson (2021) report an MSE of 1.21 by method B, 1.32 by C and 1.25 by D for"
     " the ORS of their eight drivers, against 1.72 for always 2 and 3.70 at random."
 )
-SETUP_COLUMNS = ("Window (s)", "Trees", "Depth", "Split", "Leaf", "Features", "Bootstrap")
+SETTINGS_HEADER = ("Window (s)", "Trees", "Depth", "Split", "Leaf", "Features", "Bootstrap")
 
 
-def quick_report(
-    cohort: Cohort, tested: ForestScores, options: ForestOptions, method: str
-) -> ExperimentReport:
-    return _report(cohort, options, method, "Forest", tested, [], [_importance(tested)])
+def list_other_scores(
+    label: str, tested: ForestScores, nested: NestedResults | None
+) -> list[MethodScore]:
+    """Return the scores of the majority vote and, after a search, of the biased methods C and D."""
+    rows = [MethodScore(f"{label}, by vote", tested.votes.mse, "Whole levels, as published")]
+    if nested:
+        biased = ("C", nested.method_c, "Most drivers"), ("D", nested.method_d, "Every driver")
+        for letter, method, who in biased:
+            name, remark = f"Method {letter} (biased)", f"{who} helped to choose its settings"
+            rows.append(MethodScore(name, method.scores.mse, remark, per_driver=True))
+    return rows
 
 
-def nested_report(
-    cohort: Cohort, nested: NestedResults, options: ForestOptions, method: str
-) -> ExperimentReport:
-    biased = [
-        (
-            "Method C (biased)",
-            nested.method_c.scores.mse,
-            "Most drivers helped to choose its settings",
-        ),
-        (
-            "Method D (biased)",
-            nested.method_d.scores.mse,
-            "Every driver helped to choose its settings",
-        ),
+def list_forest_warnings(cohort: Cohort[BlinkFeatures]) -> list[str]:
+    """Warn if the ratings do not cover the scale, since a forest cannot extrapolate."""
+    rated, target = cohort.windows.value, cohort.target.target
+    if rated.min() <= target.low and rated.max() >= target.high:
+        return []
+    return [
+        f"The ratings run only from {rated.min()} to {rated.max()}, so the model never predicts"
+        " a value outside that range, however awake or sleepy a driver is."
     ]
-    own = [_searches(cohort, nested, options), _importance(nested.method_d), _curve(nested)]
-    return _report(cohort, options, method, "Method B", nested.method_b, biased, own)
 
 
-def _report(
-    cohort: Cohort,
+def build_forest_sections(
+    cohort: Cohort[BlinkFeatures],
     options: ForestOptions,
     method: str,
-    name: str,
     tested: ForestScores,
-    biased: list[MethodScore],
-    own: list[ReportSection],
-) -> ExperimentReport:
-    scores, target = tested.scores, cohort.targets.target.name
-    voting = (f"{name}, by vote", tested.votes.mse, "Whole levels, as the source scored it")
-    about = [method, f"Seed {options.seed}.", *([PUBLISHED] if target == "ORS" else [])]
-    return ExperimentReport(
-        f"{options.name.strip() or 'Forest'}: {target} from blinks",
-        scores.comparison.sentence,
-        scores.comparison.beats_baseline,
-        [
-            _baselines_section(name, scores, [voting, *biased]),
-            _drivers_section(name, scores, biased),
-            _confusion_section(scores),
-            *own,
-            ReportSection("The model", about),
-            _drives(cohort),
-        ],
-        _warnings(cohort),
-    )
+    nested: NestedResults | None,
+) -> list[Block]:
+    """Build the sections that follow the shared ones. `nested` is None for the quick experiment."""
+    if nested:
+        blocks = [
+            *_search_section(cohort.drivers, nested, options),
+            *_importance_section(nested.method_d),
+            *_learning_curve_section(nested),
+        ]
+    else:
+        blocks = _importance_section(tested)
+    blocks += [Heading("Method"), Paragraph(method)]
+    if cohort.target.target.name == "ORS":
+        blocks.append(Paragraph(PUBLISHED))
+    return blocks + _drives_section(cohort)
 
 
-def _warnings(cohort: Cohort) -> list[str]:
-    drives, used, target = [e.drive for e in cohort.yields], cohort.drives, cohort.targets.target
-    warnings = warnings_about(drives, [drive for drive in drives if drive not in used], target)
-    rated = cohort.windows.value
-    if rated.min() > target.low or rated.max() < target.high:
-        warnings.append(
-            f"The ratings run only from {rated.min()} to {rated.max()}, so the model never gives"
-            " a figure outside that range, however awake or sleepy a driver is."
-        )
-    return warnings
-
-
-def _searches(cohort: Cohort, nested: NestedResults, options: ForestOptions) -> ReportSection:
+def _search_section(
+    drivers: list[str], nested: NestedResults, options: ForestOptions
+) -> list[Block]:
+    losses = nested.method_a
+    header = ("Without", *SETTINGS_HEADER, "Setup loss")
     rows = [
-        (driver, *astuple(setup), float(loss))
-        for driver, setup, loss in zip(
-            cohort.drivers, nested.fold_settings, nested.method_a, strict=True
-        )
+        (driver, *astuple(settings), float(loss))
+        for driver, settings, loss in zip(drivers, nested.fold_settings, losses, strict=True)
     ]
-    return ReportSection(
-        "The searches",
-        [
+    return [
+        Heading("Search for the settings"),
+        Paragraph(
             f"Each search ran {format_count(options.trials, 'trial')} of up to"
             f" {format_count(options.most_trees, 'tree')}, and each score is the mean of"
-            f" {format_count(options.repeats, 'fit')} with the classes balanced afresh. Method A scores"
-            " a search's best settings on the drivers that the search saw, so its mean of"
-            f" {nested.method_a.mean():.2f} is biased. Method B tests them on the driver that it did not"
-            " see. Method C takes those with the least loss, in bold, for everyone.",
-            ResultTable(
-                "Method A (biased)",
-                ("Without", *SETUP_COLUMNS, "Setup loss"),
-                rows,
-                bold_rows=[int(nested.method_a.argmin())],
-            ),
-            f"Method D searches on all the drivers. It chose {nested.settings_d}.",
-            ResultPlot(
-                _plot_search(nested.trials_d), "The trials of method D, by length of window."
-            ),
-        ],
-    )
+            f" {format_count(options.repeats, 'fit')} with the classes balanced afresh. Method A"
+            " scores a search's best settings on the drivers that the search saw, so its mean of"
+            f" {losses.mean():.2f} is biased. Method B tests them on the driver that it did not"
+            " see. Method C uses those with the lowest loss, in bold, for every driver."
+        ),
+        ReportTable(header, rows, "Method A (biased)", bold_rows=[int(losses.argmin())]),
+        Paragraph(f"Method D searches on all the drivers. It chose {nested.settings_d}."),
+        Chart.from_figure(_plot_search(nested.trials_d), "The trials of method D, by window."),
+    ]
 
 
-def _importance(tested: ForestScores) -> ReportSection:
+def _importance_section(tested: ForestScores) -> list[Block]:
     mean = tested.importance.mean(axis=0)
     order = np.argsort(-mean, kind="stable")
-    names = [FEATURE_LABELS[BLINK_FEATURE_NAMES[n]] for n in order]
-    rows = [
-        (FEATURE_LABELS[BLINK_FEATURE_NAMES[n]], BLINK_FEATURE_NAMES[n], float(mean[n]))
-        for n in order
+    names = [BLINK_FEATURE_NAMES[n] for n in order]
+    labels = [FEATURE_LABELS[name] for name in names]
+    rows = list(zip(labels, names, mean[order].tolist(), strict=True))
+    figure = _plot_importance(
+        labels[:PLOTTED_FEATURES], tested.importance[:, order[:PLOTTED_FEATURES]]
+    )
+    return [
+        Heading("Features that the forest uses"),
+        Paragraph(
+            "Importance is measured on the training drivers. It shows what the trees split on,"
+            " and means nothing if the model does not beat the baseline. Correlated features,"
+            " such as PERCLOS and time closed, share it."
+        ),
+        Chart.from_figure(figure, "The mean over the fits, and their range."),
+        ReportTable(("Feature", "Column", "Importance"), rows, "Feature importance", decimals=3),
     ]
-    return ReportSection(
-        "What the forest goes by",
-        [
-            "Importance is measured on the drivers learned from. It shows what the trees split on,"
-            " and means nothing if the model does not beat the baseline. Features that say the"
-            " same, as PERCLOS and time closed do, share it.",
-            ResultPlot(
-                _plot_importance(names[:PLOTTED], tested.importance[:, order[:PLOTTED]]),
-                "The mean over the fits, and their range.",
-            ),
-            ResultTable(
-                "Feature importance", ("Feature", "Column", "Importance"), rows, decimals=3
-            ),
-        ],
-    )
 
 
-def _curve(nested: NestedResults) -> ReportSection:
-    rows = [(count, len(mse), float(mse.mean())) for count, mse in nested.learning_curve.items()]
-    return ReportSection(
-        "Would more drivers help?",
-        [
+def _learning_curve_section(nested: NestedResults) -> list[Block]:
+    curve = nested.learning_curve
+    rows = [(drivers, len(mse), float(mse.mean())) for drivers, mse in curve.items()]
+    figure = _plot_learning_curve(curve, nested.method_b.scores.comparison.baseline.value)
+    return [
+        Heading("Would more drivers help?"),
+        Paragraph(
             "If the curve still falls at its right end, they would. It uses the settings of"
-            f" method C, so it is biased as that is, and up to {MAX_SPLITS} splits a point.",
-            ResultPlot(
-                _plot_learning_curve(
-                    nested.learning_curve, nested.method_b.scores.comparison.baseline.value
-                ),
-                "The mean over the splits, and their middle half.",
-            ),
-            ResultTable("Leave-X-out (biased)", ("Drivers learned from", "Splits", "MSE"), rows),
-        ],
-    )
+            f" method C, so it has the same bias, and up to {MAX_SPLITS} splits for each point."
+        ),
+        Chart.from_figure(figure, "The mean over the splits, and their interquartile range."),
+        ReportTable(("Drivers learned from", "Splits", "MSE"), rows, "Leave-X-out (biased)"),
+    ]
 
 
-def _drives(cohort: Cohort) -> ReportSection:
+def _drives_section(cohort: Cohort[BlinkFeatures]) -> list[Block]:
     header = ("Driver", "Drive", "Ratings", "Windows kept", "Dropped frames", "Eyes not seen")
-    rows = [(drive.driver, drive.name, *counts) for drive, *counts in cohort.yields]
-    return ReportSection(
-        "The drives",
-        [
-            "The last two columns count the windows that were left out, and why.",
-            ResultTable("Windows per drive", header, rows),
-        ],
-    )
+    rows = [(each.drive.driver, each.drive.name, *each.counts) for each in cohort.given]
+    return [
+        Heading("Drives"),
+        Paragraph("The last two columns count the windows that were left out for each reason."),
+        ReportTable(header, rows, "Windows per drive"),
+    ]
+
+
+def _plot_importance(labels: list[str], importance: Floats) -> Figure:
+    """Plot a bar for each label. `importance` has shape (fits, labels)."""
+    figure, axes = _new_plot(0.7 + 0.24 * len(labels))
+    y = np.arange(len(labels))
+    axes.barh(y, importance.mean(axis=0), 0.7, color=COLOURS["accent"])
+    axes.hlines(y, importance.min(axis=0), importance.max(axis=0), color=COLOURS["ink"], lw=1)
+    axes.set_yticks(y, labels)
+    axes.set(xlabel="Gini importance", ylim=(len(labels) - 0.4, -0.6))
+    return figure
+
+
+def _plot_learning_curve(curve: dict[int, Floats], baseline: float) -> Figure:
+    figure, axes = _new_plot(3.2)
+    low, high = np.transpose([np.percentile(mse, [25, 75]) for mse in curve.values()])
+    axes.fill_between(list(curve), low, high, color=COLOURS["accent"], alpha=0.15, lw=0)
+    means = [mse.mean() for mse in curve.values()]
+    axes.plot(list(curve), means, "o-", c=COLOURS["accent"], label="Forest")
+    axes.axhline(baseline, c=COLOURS["dim"], ls="--", label="Constant baseline")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel="Training drivers", ylabel="MSE", ylim=(0, None))
+    figure.legend(loc="outside upper right", ncols=2, frameon=False)
+    return figure
+
+
+def _plot_search(history: SearchHistory) -> Figure:
+    figure, axes = _new_plot(2.6)
+    lengths_s = [settings.window_s for settings, _ in history]
+    axes.plot(lengths_s, [loss for _, loss in history], "o", c=COLOURS["accent"], alpha=0.5)
+    axes.set(xlabel="Window (s)", ylabel="MSE", xticks=WINDOWS_S, xlim=(15, 255))
+    return figure
+
+
+def _new_plot(height_in: float) -> tuple[Figure, Axes]:
+    figure = new_figure(height_in)
+    axes = figure.subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes

@@ -1,72 +1,74 @@
-"""From rated drives to a scored LSTM or TCN, its report, and a model in the store."""
+"""The LSTM and TCN experiment: from rated drives to a scored model and its report."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from ....utils.executors.base import Executor
 from ....utils.executors.parallel import run_parallel
-from ....utils.extras import require
 from ....utils.jobs import Job, Progress
-from ...experiment.base import CHECKPOINT_FOLDER, ExperimentResult
-from ...experiment.drives import collect_drives, record_training_drives
-from ...experiment.report import conclude
-from ..experiment import card_and_verdict, usual_name
+from ...experiment.base import CHECKPOINT_FOLDER, WRITING_REPORT
+from ...experiment.output import TrainedModel
+from ..report import build_sleepiness_model
 from ..scores import SleepinessScores
-from ..targets import TrainingTarget
 from ..windows import DriverSplit, leave_one_out
-from .examples import read_cohort
+from .examples import SequenceDataset, read_sequences
 from .options import TemporalOptions
-from .report import TemporalResults, describe_method, report
-from .results import GridSearch, assemble_model
+from .report import (
+    build_temporal_sections,
+    describe_method,
+    list_optimistic_scores,
+    list_temporal_warnings,
+)
+from .results import GridSearch, TemporalResults, assemble_model
 
 
 def train_temporal_model(
-    paths: Iterable[Path], options: TemporalOptions, out: Path
-) -> Job[ExperimentResult]:
-    """Finished fits are kept in `out`, so a study that was stopped goes on where it was."""
-    results = yield from cross_validate(paths, options, out / CHECKPOINT_FOLDER)
-    yield Progress("Writing the report", 0, 1)
-    cohort, setting = results.cohort, results.final.best_settings
-    examples = cohort.examples[setting.window_s]
-    card, verdict = card_and_verdict(
-        options.name.strip() or usual_name(examples.target, options.net.upper()),
-        cohort.drives,
-        f"{examples.target.name} ratings",
-        describe_method(results),
+    paths: Sequence[Path], options: TemporalOptions, executor: Executor, out: Path
+) -> Job[TrainedModel]:
+    """Train an LSTM or a TCN. Fits are cached under `out`, so an interrupted run resumes."""
+    dataset = yield from read_sequences(paths, options)
+    results = yield from cross_validate_network(dataset, options, executor, out / CHECKPOINT_FOLDER)
+    yield WRITING_REPORT
+    settings = results.final.best_settings
+    examples = dataset.examples[settings.window_s]
+    model = assemble_model(examples, options.net, settings, results.final.best_fit)
+    return build_sleepiness_model(
+        dataset.cohort,
+        options,
         results.scores,
+        model.to_file,
+        kind=options.net.upper(),
+        method=describe_method(results),
+        other_scores=list_optimistic_scores(results),
+        sections=build_temporal_sections(results),
+        warnings=list_temporal_warnings(results),
     )
-    stored = assemble_model(examples, options.net, setting, results.final.best_fit).to_file(
-        card, verdict
-    )
-    return conclude(report(results, card.name), out, stored, record_training_drives(cohort.drives))
 
 
-def cross_validate(
-    paths: Iterable[Path], options: TemporalOptions, keep_in: Path
+def cross_validate_network(
+    dataset: SequenceDataset, options: TemporalOptions, executor: Executor, checkpoints: Path
 ) -> Job[TemporalResults]:
-    require(f"the {options.net.upper()}", "torch")
-    drives = yield from collect_drives(paths)
-    targets = TrainingTarget.load(options.target, options.labels, drives)
-    cohort = yield from read_cohort(drives, targets, options)
+    """Fit every point of the grid with each driver left out, and then to all the drivers."""
     yield Progress("Loading PyTorch", 0, 1)
-    from .fit import (  # After every refusal, since PyTorch takes seconds to load.
-        TrainingBudget,
-        fit_network,
-    )
+    # PyTorch takes seconds to load, so bad input is refused first.
+    from .fit import TrainingBudget, fit_network
 
-    windows, settings = cohort.longest.windows, options.grid
-    splits = [*leave_one_out(windows.drivers), DriverSplit.leaving_out([], windows.drivers)]
+    cohort, grid = dataset.cohort, options.grid
+    splits = [*leave_one_out(cohort.drivers), DriverSplit.leaving_out([], cohort.drivers)]
     seeds = np.random.SeedSequence(options.seed).generate_state(len(splits)).tolist()
     budget = TrainingBudget(options.epochs, options.epoch_windows)
     arguments = [
-        (cohort.examples[setting.window_s], options.net, setting, split, budget, seed)
+        (dataset.examples[settings.window_s], options.net, settings, split, budget, seed)
         for split, seed in zip(splits, seeds, strict=True)
-        for setting in settings
+        for settings in grid
     ]
     task = f"Training the {options.net.upper()}"
-    fits = iter((yield from run_parallel(task, fit_network, arguments, options.jobs, keep_in)))
-    *folds, final = (GridSearch({setting: next(fits) for setting in settings}) for _ in splits)
+    fits = iter((yield from run_parallel(task, fit_network, arguments, executor, checkpoints)))
+    *folds, final = (GridSearch({settings: next(fits) for settings in grid}) for _ in splits)
     predicted = [fold.best_fit["predicted"] for fold in folds]
-    scores = SleepinessScores.from_predictions(windows, predicted, targets.levels, options.seed)
-    return TemporalResults(options, cohort, folds, final, scores)
+    scores = SleepinessScores.from_predictions(
+        cohort.windows, predicted, cohort.target.levels, options.seed
+    )
+    return TemporalResults(options, dataset, folds, final, scores)

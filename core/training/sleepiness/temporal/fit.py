@@ -1,38 +1,40 @@
-"""Training one net on one split, as in section 3.4.3 of Lindberg and Claesson (2021)."""
+"""Train one network on one split, as in section 3.4.3 of Lindberg and Claesson (2021)."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch.nn.functional import cross_entropy
 
+from ....signals.intervals import IndexArray
 from ....sleepiness.models.long_closures import LongClosureRule
 from ....sleepiness.models.temporal import TemporalModel
 from ....sleepiness.models.temporal_inputs import (
     Float32Array,
-    Rows,
     Scaling,
     group_channels,
     stack_windows,
 )
 from ....sleepiness.predictor import KSS, ORS
 from ....utils.jobs import Job, Progress
+from ..scores import Floats
 from ..windows import DriverSplit
 from .examples import SequenceExamples, compute_level_weights, draw_validation_split
 from .networks import NETS, initialise_weights
 from .options import NetworkSettings
 from .results import FitArrays, assemble_model, list_levels
 
-BATCH = 16
-GRADIENT_NORM = 1.0
+BATCH_SIZE = 16
+MAX_GRADIENT_NORM = 1.0
 PATIENCE = 5
-VALIDATION_STEPS = 16_000
-"""In a batch that is only scored."""
+"""Training stops after this many epochs with no better validation loss."""
+VALIDATION_BATCH_STEPS = 16_000
 
 
 class TrainingBudget(NamedTuple):
+    """The most epochs to run, and the most windows to draw for each."""
+
     epochs: int
     epoch_windows: int
 
@@ -40,77 +42,86 @@ class TrainingBudget(NamedTuple):
 def fit_network(
     examples: SequenceExamples,
     net: str,
-    setting: NetworkSettings,
+    settings: NetworkSettings,
     split: DriverSplit,
     budget: TrainingBudget,
     seed: int,
 ) -> Job[FitArrays]:
-    """The tested drivers' predictions or, if nobody is tested, the weights. Yields each batch."""
-    torch.set_num_threads(1)  # The folds are what runs in parallel, and sums keep one order.
-    windows, inner = examples.windows, draw_validation_split(examples.windows, split.train, seed)
-    learning, validating = inner.select_rows(windows)
+    """Train a network with early stopping, and predict for the split's test drivers.
+
+    If the split has no test drivers, the weights are returned instead: see `FitArrays`.
+    """
+    torch.set_num_threads(1)  # The folds run in parallel, and one thread keeps sums repeatable.
+    windows = examples.windows
+    inner = draw_validation_split(windows, split.train, seed)
+    train_rows, validation_rows = inner.select_rows(windows)
     scaling = Scaling.fit(examples.values[examples.select_steps(inner.train)], examples.channels)
     values, levels = scaling(examples.values), list_levels(examples.target)
     classes = torch.from_numpy(np.searchsorted(levels, windows.value))
-    random, steps = np.random.default_rng(seed), setting.window_s * examples.rate_hz
-    module = NETS[net](len(examples.channels), setting.hidden, setting.layers, len(levels))
+    random, steps = np.random.default_rng(seed), settings.window_s * examples.rate_hz
+    module = NETS[net](len(examples.channels), settings.hidden, settings.layers, len(levels))
     initialise_weights(module, steps, random)
-    adam = torch.optim.Adam(module.parameters(), setting.learning_rate, fused=True)
+    adam = torch.optim.Adam(module.parameters(), settings.learning_rate, fused=True)
 
-    def scores(rows: Rows) -> torch.Tensor:
+    def compute_logits(rows: IndexArray) -> torch.Tensor:
         return module(torch.from_numpy(stack_windows(values, examples.rows[rows], steps)))
 
-    chance, weight = (
-        compute_level_weights(windows.value[learning]),
-        compute_level_weights(windows.value[validating]),
-    )
-    losses, errors, best = [], [], {}
+    train_weights = compute_level_weights(windows.value[train_rows])
+    validation_weights = compute_level_weights(windows.value[validation_rows])
+    losses, errors, best_weights = [], [], {}
     for epoch in range(budget.epochs):
         progress = Progress("Training", epoch, budget.epochs)
-        batches = math.ceil(min(budget.epoch_windows, len(learning)) / BATCH)
-        for rows in random.choice(learning, (batches, BATCH), p=chance):
+        batches = math.ceil(min(budget.epoch_windows, len(train_rows)) / BATCH_SIZE)
+        for rows in random.choice(train_rows, (batches, BATCH_SIZE), p=train_weights):
             yield progress
             adam.zero_grad()
-            cross_entropy(scores(rows), classes[rows]).backward()
-            torch.nn.utils.clip_grad_norm_(module.parameters(), GRADIENT_NORM)
+            cross_entropy(compute_logits(rows), classes[rows]).backward()
+            torch.nn.utils.clip_grad_norm_(module.parameters(), MAX_GRADIENT_NORM)
             adam.step()
-        parts, size = [], max(VALIDATION_STEPS // steps, 1)
-        for first in range(0, len(validating), size):
+
+        parts, size = [], max(VALIDATION_BATCH_STEPS // steps, 1)
+        for first in range(0, len(validation_rows), size):
             yield progress
             with torch.no_grad():
-                parts.append(scores(validating[first : first + size]))
-        found = torch.cat(parts)
-        losses.append(weight @ cross_entropy(found, classes[validating], reduction="none").numpy())
-        errors.append(weight @ (found.softmax(1).numpy() @ levels - windows.value[validating]) ** 2)
+                parts.append(compute_logits(validation_rows[first : first + size]))
+        logits = torch.cat(parts)
+        entropies = cross_entropy(logits, classes[validation_rows], reduction="none").numpy()
+        residuals = logits.softmax(1).numpy() @ levels - windows.value[validation_rows]
+        losses.append(validation_weights @ entropies)
+        errors.append(validation_weights @ residuals**2)
         if np.argmin(losses) == epoch:
-            best = {name: tensor.numpy().copy() for name, tensor in module.state_dict().items()}
+            best_weights = {name: w.numpy().copy() for name, w in module.state_dict().items()}
         elif epoch - np.argmin(losses) >= PATIENCE:
             break
 
-    fitted: FitArrays = {"losses": np.array(losses), "errors": np.array(errors)}
-    # Of a team's own labels, nobody has said which end is the sleepy one.
-    sleepiest = windows.value[learning].max() if examples.target in (ORS, KSS) else levels[0]
-    shut_eyes = np.array(LongClosureRule.fit(examples.closures_s[learning], sleepiest))
-    arrays = {**best, "usual": scaling.usual, "gain": scaling.gain, "shut_eyes": shut_eyes}
+    history: FitArrays = {"losses": np.array(losses), "errors": np.array(errors)}
+    # For a user's own labels, it is not known which end of the scale is the sleepy one.
+    sleepiest = windows.value[train_rows].max() if examples.target in (ORS, KSS) else levels[0]
+    rule = np.array(LongClosureRule.fit(examples.closures_s[train_rows], sleepiest))
+    arrays = {**best_weights, "usual": scaling.usual, "gain": scaling.gain, "closure_rule": rule}
     if not split.test:
-        return fitted | arrays
-    model, tested = assemble_model(examples, net, setting, arrays), split.select_rows(windows)[1]
-    figures = yield from _predict_with_ablations(model, values, examples.rows[tested])
-    figures += model.long_closure_rule.correction(figures, examples.closures_s[tested])
-    return fitted | {"predicted": figures[0], "without": figures[1:]}
+        return history | arrays
+    model = assemble_model(examples, net, settings, arrays)
+    _, test_rows = split.select_rows(windows)
+    predicted = yield from _predict_with_ablations(model, values, examples.rows[test_rows])
+    predicted += model.long_closure_rule.correction(predicted, examples.closures_s[test_rows])
+    return history | {"predicted": predicted[0], "ablated": predicted[1:]}
 
 
 def _predict_with_ablations(
-    model: TemporalModel, values: Float32Array, tested: Rows
-) -> Job[NDArray[np.float64]]:
-    """By the stored form of the net: as it is, then with each group of channels held as usual."""
-    first = tested.min()
-    values, tested = values[first : tested.max()], tested - first
-    groups, figures = group_channels(model.channels), []
-    for kept in [True, *(~columns for columns in groups.values())]:
-        shown, chances = values * kept, []
-        for start in range(0, len(tested), model.batch_size):
-            yield Progress("Testing", len(figures), len(groups) + 1)
-            chances.append(model.probabilities(shown, tested[start : start + model.batch_size]))
-        figures.append(np.concatenate(chances) @ model.levels)
-    return np.array(figures)
+    model: TemporalModel, values: Float32Array, rows: IndexArray
+) -> Job[Floats]:
+    """Predict with every input, and then with each group of channels fixed at its typical value.
+
+    This runs the stored NumPy form of the network. The result has shape (1 + groups, windows).
+    """
+    first = rows.min()
+    values, rows = values[first : rows.max()], rows - first
+    groups, predicted = group_channels(model.channels), []
+    for active in [True, *(~columns for columns in groups.values())]:
+        inputs, batches = values * active, []
+        for start in range(0, len(rows), model.batch_size):
+            yield Progress("Testing", len(predicted), len(groups) + 1)
+            batches.append(model.probabilities(inputs, rows[start : start + model.batch_size]))
+        predicted.append(np.concatenate(batches) @ model.levels)
+    return np.array(predicted)

@@ -1,4 +1,7 @@
-"""The nets as PyTorch trains them. core/sleepiness/models/nets.py computes the same."""
+"""The LSTM and the TCN as PyTorch modules, for training.
+
+`core.sleepiness.models.nets` computes the same in NumPy, for prediction.
+"""
 
 import numpy as np
 import torch
@@ -9,6 +12,8 @@ from ....sleepiness.models.nets import KERNEL
 
 
 class LstmNet(nn.Module):
+    """Maps sequences of shape (batch, steps, inputs) to class logits, from the last state."""
+
     def __init__(self, inputs: int, hidden: int, layers: int, classes: int) -> None:
         super().__init__()
         self.lstm = nn.LSTM(inputs, hidden, layers, batch_first=True)
@@ -20,6 +25,8 @@ class LstmNet(nn.Module):
 
 
 class TcnNet(nn.Module):
+    """Maps the same sequences to class logits, through dilated causal convolutions."""
+
     def __init__(self, inputs: int, hidden: int, layers: int, classes: int) -> None:
         super().__init__()
         self.entry = nn.Conv1d(inputs, hidden, 1)
@@ -30,7 +37,7 @@ class TcnNet(nn.Module):
         self.head = nn.Linear(hidden, classes)
 
     def forward(self, steps: Tensor) -> Tensor:
-        # As a picture of one row with its channels last, which a CPU convolves half again as fast.
+        # As a one-row image with its channels last, which a CPU convolves 1.5 times as fast.
         entry = linear(steps, self.entry.weight[..., 0], self.entry.bias)
         values = inner = entry.transpose(1, 2)[:, :, None]
         for number, dilation in enumerate(self.dilations):
@@ -46,17 +53,18 @@ NETS = {"lstm": LstmNet, "tcn": TcnNet}
 
 
 def initialise_weights(net: nn.Module, steps: int, random: np.random.Generator) -> None:
-    """From our own generator, since PyTorch's is shared with every other thread.
+    """Draw a network's first weights from `random`, not PyTorch's global generator.
 
-    An LSTM's gates start at time scales of up to the window's `steps`. With no bias a cell
-    forgets half of what it holds at each step, and a closure a minute ago teaches nothing.
+    An LSTM's gates start with time scales of up to `steps` (chrono initialisation). With no bias, a
+    cell would forget half of its state at each step, and could not learn from a closure a minute
+    ago.
     """
     weights = {}
     for name, tensor in net.state_dict().items():
         bound = tensor[0].numel() ** -0.5 if "weight" in name else 0
-        weights[name] = drawn = random.uniform(-bound, bound, tuple(tensor.shape))
+        weights[name] = values = random.uniform(-bound, bound, tuple(tensor.shape))
         if "bias_ih" in name:
-            admit, keep, _, _ = drawn.reshape(4, -1)
-            keep[:] = np.log(random.uniform(1, steps, len(keep)))
-            admit[:] = -keep
-    net.load_state_dict({name: torch.from_numpy(drawn) for name, drawn in weights.items()})
+            input_gate, forget_gate, _, _ = values.reshape(4, -1)
+            forget_gate[:] = np.log(random.uniform(1, steps, len(forget_gate)))
+            input_gate[:] = -forget_gate
+    net.load_state_dict({name: torch.from_numpy(values) for name, values in weights.items()})

@@ -1,19 +1,20 @@
-"""What can be chosen about a study of the LSTM or the TCN."""
+"""The options of the LSTM and TCN experiments, and the grid of settings that they search."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from itertools import product
-from pathlib import Path
 from typing import NamedTuple
 
 from ....sleepiness.models.limits import TEMPORAL_LIMITS
 from ....utils.errors import LidwatchError
-from ..forest.options import WINDOWS_S
+from ..options import WINDOWS_S, SleepinessOptions
 
 INPUTS = "face", "eyes", "action-units"
 LEARNING_RATE_LIMITS = 1e-6, 1
 
 
 class NetworkSettings(NamedTuple):
+    """The hyperparameters of one network: a point of the grid."""
+
     window_s: int
     hidden: int
     layers: int
@@ -29,56 +30,59 @@ GRIDS = {
     "lstm": ((30, 120), (64, 512), (1, 2), (0.001, 0.01)),
     "tcn": ((30, 120), (16, 64), (2, 4), (0.001, 0.01)),
 }
-"""The LSTM's is Table 3.7 of Lindberg and Claesson. They give none for the TCN."""
+"""The values of each setting. The LSTM's are Table 3.7 of Lindberg and Claesson (2021)."""
 
 
 @dataclass(frozen=True)
-class TemporalOptions:
+class TemporalOptions(SleepinessOptions):
+    """Which network to train, on which inputs and for how long.
+
+    The full experiment searches the grid inside each split. Any of the four fields of
+    `NetworkSettings` that is given here stays fixed.
+    """
+
     net: str = "lstm"
-    """One of `USUAL`."""
-    name: str = ""
-    """The model's. If it is empty, the model is named after its target."""
-    target: str = "ORS"
-    """ORS or KSS."""
-    labels: Path | None = None
-    """A table of one value for each drive, to learn in place of ratings."""
+    """A key of `DEFAULT_SETTINGS`."""
+    _: KW_ONLY
     inputs: str = "face"
-    """One of `INPUTS`. Of its channels, those that every drive has are read."""
+    """One of `INPUTS`. Only those of its channels that every drive has are used."""
     eye_state: bool = True
-    """Whether the corrected eye states are read too. The source proposes that, but did without."""
+    """Whether the corrected eye states are an input too. The published LSTM did without them."""
     rate_hz: int = 1
-    """Steps a second. The source used 30."""
-    full: bool = False
-    """Search the grid inside each split. Any of the next four that is given stays fixed."""
+    """Time steps a second; 30 as published."""
     window_s: int | None = None
     """One of `WINDOWS_S`."""
     hidden: int | None = None
     layers: int | None = None
     learning_rate: float | None = None
     epochs: int = 30
-    """At the most."""
+    """The most that are run; training may stop early."""
     epoch_windows: int = 512
-    """Drawn for each epoch, or as many as there are if that is fewer."""
-    seed: int = 0
-    jobs: int = -1
-    """Processes; -1 is one for each core."""
+    """The most windows that are drawn for one epoch."""
 
     def __post_init__(self) -> None:
         for name, choices in ("net", DEFAULT_SETTINGS), ("inputs", INPUTS), ("window_s", WINDOWS_S):
             if getattr(self, name) not in (*choices, None):
                 raise LidwatchError(f"{name} must be one of {', '.join(map(str, choices))}")
-        for name, (least, most) in (
-            TEMPORAL_LIMITS | {"learning_rate": LEARNING_RATE_LIMITS}
-        ).items():
-            if (value := getattr(self, name)) is not None and not least <= value <= most:
-                raise LidwatchError(f"{name} must be from {least} to {most}, not {value}")
+        limits = TEMPORAL_LIMITS | {"learning_rate": LEARNING_RATE_LIMITS}
+        for name, (low, high) in limits.items():
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
+                raise LidwatchError(f"{name} must be from {low} to {high}, not {value}")
         if min(self.epochs, self.epoch_windows) < 1:
             raise LidwatchError("training needs at least one epoch of one window")
 
     @property
+    def experiment(self) -> str:
+        return self.net
+
+    @property
+    def worker_modules(self) -> tuple[str, ...]:
+        return ("torch",)
+
+    @property
     def grid(self) -> list[NetworkSettings]:
-        """Those to choose among."""
+        """The settings to choose among. The quick experiment has only one."""
         axes = GRIDS[self.net] if self.full else [(value,) for value in DEFAULT_SETTINGS[self.net]]
-        given = (getattr(self, name) for name in NetworkSettings._fields)
-        chosen = ((value,) if value else axis for value, axis in zip(given, axes, strict=True))
-        return [NetworkSettings._make(values) for values in product(*chosen)]
+        fixed = (getattr(self, name) for name in NetworkSettings._fields)
+        values = ((value,) if value else axis for value, axis in zip(fixed, axes, strict=True))
+        return [NetworkSettings._make(point) for point in product(*values)]

@@ -1,35 +1,26 @@
-"""The report of a temporal study."""
-
-from dataclasses import dataclass
+"""The LSTM's and the TCN's own sections of the experiment report."""
 
 import numpy as np
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ....exchange.report.document import COLOURS
+from ....exchange.report.document import (
+    COLOURS,
+    Block,
+    Chart,
+    Heading,
+    Paragraph,
+    ReportTable,
+    new_figure,
+)
 from ....sleepiness.models.temporal_inputs import group_channels
 from ....utils.text import format_count
 from ...experiment.confidence import bootstrap_interval, make_mean_statistic
 from ...experiment.drives import format_names
-from ...experiment.report import (
-    ExperimentReport,
-    ReportSection,
-    ResultPlot,
-    ResultTable,
-    new_figure,
-)
-from ..report import (
-    MethodScore,
-    _baselines_section,
-    _confusion_section,
-    _drivers_section,
-    warnings_about,
-)
-from ..scores import Floats, SleepinessScores
-from .examples import Cohort
-from .options import NetworkSettings, TemporalOptions
-from .results import GridSearch
+from ..report import MethodScore
+from .results import TemporalResults
 
-PUBLISHED = (
+PUBLISHED_MSE = (
     ("LSTM, 30 s", 4.00),
     ("LSTM, 120 s", 3.54),
     ("Forest, method B", 1.21),
@@ -38,154 +29,159 @@ PUBLISHED = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class TemporalResults:
-    options: TemporalOptions
-    cohort: Cohort
-    folds: list[GridSearch]
-    """One for each driver who was left out."""
-    final: GridSearch
-    scores: SleepinessScores
-
-    def compute_mse(self, setting: NetworkSettings) -> Floats:
-        pairs = zip(self.scores.drivers, self.folds, strict=True)
-        return np.array(
-            [driver.compute_mse(fold.fits[setting]["predicted"]) for driver, fold in pairs]
-        )
-
-
-def report(results: TemporalResults, name: str) -> ExperimentReport:
-    scores, net, settings = results.scores, results.options.net.upper(), list(results.final.fits)
-    others: list[MethodScore] = []
-    if len(settings) > 1:
-        luckiest = min(map(results.compute_mse, settings), key=np.mean)
-        others = [("Best setting", luckiest, "Optimistic: chosen on the tested drivers")]
-    sections = [
-        _baselines_section(net, scores, others),
-        _drivers_section(net, scores),
-        _confusion_section(scores),
-        _inputs_section(results),
-        _training_section(results),
-        *([_grid_section(results)] if others else []),
-        _method_section(results),
-    ]
-    cohort, verdict = results.cohort, scores.comparison
-    warnings = warnings_about(cohort.drives, cohort.idle, cohort.longest.target)
-    rated = cohort.longest.windows.value
-    if unrated := np.setdiff1d(scores.levels, rated).tolist():
-        warnings.append(
-            f"No window is rated {' or '.join(map(str, unrated))}, so the model has not learned"
-            " what that looks like."
-        )
-    return ExperimentReport(name, verdict.sentence, verdict.beats_baseline, sections, warnings)
-
-
 def describe_method(results: TemporalResults) -> str:
+    """Describe the stored network and its training, for the card and the report."""
     options, (window_s, hidden, layers, rate) = results.options, results.final.best_settings
-    net = {
+    network = {
         "lstm": f"An LSTM of {format_count(layers, 'layer')} of {hidden} cells",
         "tcn": f"A TCN of {format_count(layers, 'residual block')} of {hidden} channels",
     }[options.net]
     return (
-        f"{net} over {window_s} s at {format_count(options.rate_hz, 'step')} a second, trained with"
-        f" Adam at a rate of {rate:g} on balanced levels and stopped early on a quarter of the"
-        f" drivers. Seed {options.seed}."
+        f"{network} over {window_s} s at {format_count(options.rate_hz, 'step')} a second, trained"
+        f" with Adam at a rate of {rate:g} on balanced levels and stopped early on a quarter of"
+        f" the drivers. Seed {options.seed}."
     )
 
 
-def _inputs_section(results: TemporalResults) -> ReportSection:
-    cohort, scores = results.cohort, results.scores
-    names = np.array(cohort.longest.channels)
-    pairs = list(zip(scores.drivers, results.folds, strict=True))
-    rows = []
-    for number, (group, columns) in enumerate(group_channels(cohort.longest.channels).items()):
-        rise = [
-            each.compute_mse(fold.best_fit["without"][number]) - each.mse for each, fold in pairs
+def list_optimistic_scores(results: TemporalResults) -> list[MethodScore]:
+    """Return the score of the grid point that did best on the test drivers, if there is a grid."""
+    if len(results.final.fits) == 1:
+        return []
+    best = min(map(results.compute_mse, results.final.fits), key=np.mean)
+    return [MethodScore("Best setting", best, "Optimistic: chosen on the tested drivers")]
+
+
+def list_temporal_warnings(results: TemporalResults) -> list[str]:
+    """Warn of any level that no window has."""
+    unrated = np.setdiff1d(results.scores.levels, results.dataset.cohort.windows.value).tolist()
+    if not unrated:
+        return []
+    return [
+        f"No window is rated {' or '.join(map(str, unrated))}, so the model has not learned"
+        " what that looks like."
+    ]
+
+
+def build_temporal_sections(results: TemporalResults) -> list[Block]:
+    """Build the sections that follow the shared ones."""
+    blocks = _inputs_section(results) + _training_section(results)
+    if len(results.final.fits) > 1:
+        blocks += _grid_section(results)
+    return blocks + _method_section(results)
+
+
+def _inputs_section(results: TemporalResults) -> list[Block]:
+    dataset, scores = results.dataset, results.scores
+    names, rows = np.array(dataset.channels), []
+    for number, (group, columns) in enumerate(group_channels(dataset.channels).items()):
+        rises = [
+            driver.compute_mse(fold.best_fit["ablated"][number]) - driver.mse
+            for driver, fold in zip(scores.drivers, results.folds, strict=True)
         ]
-        found = bootstrap_interval(make_mean_statistic(np.array(rise)), len(rise), scores.seed)
-        rows.append((group, ", ".join(names[columns]), found.value, found.low, found.high))
+        rise = bootstrap_interval(make_mean_statistic(np.array(rises)), len(rises), scores.seed)
+        rows.append((group, ", ".join(names[columns]), rise.value, rise.low, rise.high))
     rows.sort(key=lambda row: -row[2])
-    without: dict[str, list[str]] = {}
-    for name, drives in cohort.lacking.items():
-        whose = "any drive" if len(drives) == len(cohort.drives) else format_names(drives)
-        without.setdefault(whose, []).append(name)
-    return ReportSection(
-        "What it reads",
-        [
-            "How far the MSE of the drivers who were left out rises when an input is held at its"
-            " usual value. Inputs that say the same thing can stand in for each other.",
-            ResultTable("Inputs", ("Input", "Channels", "Rise in MSE", "95% from", "to"), rows, 3),
-            *(f"Left out, as not measured in {k}: {', '.join(v)}." for k, v in without.items()),
-        ],
-    )
+    missing: dict[str, list[str]] = {}
+    for channel, drives in dataset.missing_channels.items():
+        where = "any drive" if len(drives) == len(dataset.cohort.used) else format_names(drives)
+        missing.setdefault(where, []).append(channel)
+    header = "Input", "Channels", "Rise in MSE", "95% from", "to"
+    return [
+        Heading("Inputs that the network uses"),
+        Paragraph(
+            "How far the test MSE rises when an input is fixed at its typical value. Correlated"
+            " inputs can stand in for each other."
+        ),
+        ReportTable(header, rows, "Inputs", decimals=3),
+        *(
+            Paragraph(f"Left out, as not measured in {where}: {', '.join(channels)}.")
+            for where, channels in missing.items()
+        ),
+    ]
 
 
-def _training_section(results: TemporalResults) -> ReportSection:
-    figure = new_figure()
-    curves, gaps = figure.subplots(1, 2, width_ratios=(3, 2))
-    for fold, colour in [*((f, "dim") for f in results.folds), (results.final, "accent")]:
-        losses, stored = fold.best_fit["losses"], fold is results.final
-        style = {"c": COLOURS[colour], "lw": 2 if stored else 0.8, "alpha": 1 if stored else 0.5}
-        curves.plot(np.arange(len(losses)) + 1, losses, "o-", markevery=[losses.argmin()], **style)
-    curves.axhline(np.log(len(results.scores.levels)), method_c=COLOURS["ink"], ls=":", lw=1)
-    curves.set(xlabel="Epoch", ylabel="Cross-entropy of the validation drivers")
-    curves.xaxis.set_major_locator(MaxNLocator(integer=True))
-    errors = [fold.validation_mse(fold.best_settings) for fold in results.folds]
-    gaps.plot(errors, results.scores.mse, "o", method_c=COLOURS["accent"], clip_on=False)
-    gaps.axline((0, 0), slope=1, method_c=COLOURS["line"], zorder=0)
-    limits = 0, 1.1 * max(*errors, *results.scores.mse, 0.01)
-    gaps.set(xlabel="MSE of the validation drivers", ylabel="MSE of the driver left out")
-    gaps.set(xlim=limits, ylim=limits)
-    for axes in curves, gaps:
-        axes.spines[["top", "right"]].set_visible(False)
+def _training_section(results: TemporalResults) -> list[Block]:
     caption = (
         "Left: a line for each split, and a bold one for the stored model. The dot is the epoch"
-        " that is kept, and the dotted line is a net that knows nothing. Right: a dot for each"
-        " split. Far above the diagonal, the driver who was left out is unlike the others."
+        " that is used, and the dotted line is chance level. Right: a dot for each split. Far"
+        " above the diagonal, the driver who was left out is unlike the others."
     )
-    fits = [fold.best_fit["losses"] for fold in (*results.folds, results.final)]
-    cut = sum(losses.argmin() + 1 == results.options.epochs for losses in fits)
-    more = f"{cut} of {len(fits)} nets were at their best in the last epoch allowed; more may help."
-    return ReportSection("Training", [ResultPlot(figure, caption), *([more] if cut else [])])
+    blocks: list[Block] = [Heading("Training"), Chart.from_figure(_plot_training(results), caption)]
+    curves = [fold.best_fit["losses"] for fold in (*results.folds, results.final)]
+    if cut_short := sum(losses.argmin() + 1 == results.options.epochs for losses in curves):
+        blocks.append(
+            Paragraph(
+                f"{cut_short} of {len(curves)} networks were at their best in the last epoch"
+                " allowed; more epochs may help."
+            )
+        )
+    return blocks
 
 
-def _grid_section(results: TemporalResults) -> ReportSection:
-    settings = list(results.final.fits)
+def _plot_training(results: TemporalResults) -> Figure:
+    figure = new_figure()
+    left, right = figure.subplots(1, 2, width_ratios=(3, 2))
+    faint = {"c": COLOURS["dim"], "lw": 0.8, "alpha": 0.5}
+    bold = {"c": COLOURS["accent"], "lw": 2, "alpha": 1}
+    for fold in (*results.folds, results.final):
+        losses, style = fold.best_fit["losses"], bold if fold is results.final else faint
+        left.plot(np.arange(len(losses)) + 1, losses, "o-", markevery=[losses.argmin()], **style)
+    left.axhline(np.log(len(results.scores.levels)), c=COLOURS["ink"], ls=":", lw=1)
+    left.set(xlabel="Epoch", ylabel="Cross-entropy of the validation drivers")
+    left.xaxis.set_major_locator(MaxNLocator(integer=True))
+    errors = [fold.validation_mse(fold.best_settings) for fold in results.folds]
+    right.plot(errors, results.scores.mse, "o", c=COLOURS["accent"], clip_on=False)
+    right.axline((0, 0), slope=1, c=COLOURS["line"], zorder=0)
+    limits = 0, 1.1 * max(*errors, *results.scores.mse, 0.01)
+    right.set(xlabel="MSE of the validation drivers", ylabel="MSE of the driver left out")
+    right.set(xlim=limits, ylim=limits)
+    for axes in left, right:
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def _grid_section(results: TemporalResults) -> list[Block]:
+    grid = list(results.final.fits)
     rows = [
         (
-            *setting[:3],
-            f"{setting.learning_rate:g}",
-            sum(fold.best_settings == setting for fold in results.folds),
-            float(np.mean([fold.validation_mse(setting) for fold in results.folds])),
-            float(results.compute_mse(setting).mean()),
+            *settings[:3],
+            f"{settings.learning_rate:g}",
+            sum(fold.best_settings == settings for fold in results.folds),
+            float(np.mean([fold.validation_mse(settings) for fold in results.folds])),
+            float(results.compute_mse(settings).mean()),
         )
-        for setting in settings
+        for settings in grid
     ]
     header = "Window (s)", "Hidden", "Layers", "Rate", "Times chosen", "Validation MSE", "Test MSE"
-    return ReportSection(
-        "The grid",
-        [
-            "Each split chooses its setting on its own validation drivers, and the headline is"
-            " the score of those choices. The stored model's setting is in bold.",
-            ResultTable(
-                "Settings", header, rows, bold_rows=[settings.index(results.final.best_settings)]
-            ),
-        ],
-    )
-
-
-def _method_section(results: TemporalResults) -> ReportSection:
-    cohort = results.cohort
-    windows = cohort.examples[results.final.best_settings.window_s].windows
-    blocks: list[str | ResultTable | ResultPlot] = [
-        f"{describe_method(results)} It rests on {format_count(len(cohort.drives), 'drive')}, with"
-        f" {format_count(int(windows.is_train.sum()), 'window')} to learn from and"
-        f" {int(windows.is_test.sum()):,} to test{cohort.left_out and f' ({cohort.left_out})'}."
-        " Scaling, balancing and stopping never see the driver who is tested."
+    return [
+        Heading("Grid search"),
+        Paragraph(
+            "Each split chooses its settings on its own validation drivers, and the headline is"
+            " the score of those choices. The stored model's settings are in bold."
+        ),
+        ReportTable(header, rows, "Settings", bold_rows=[grid.index(results.final.best_settings)]),
     ]
-    if cohort.longest.target.name == "ORS":
+
+
+def _method_section(results: TemporalResults) -> list[Block]:
+    cohort = results.dataset.cohort
+    windows = results.dataset.examples[results.final.best_settings.window_s].windows
+    note = f" ({cohort.exclusions}, and are left out)" if cohort.exclusions else ""
+    blocks: list[Block] = [
+        Heading("Method"),
+        Paragraph(
+            f"{describe_method(results)} It uses {format_count(len(cohort.used), 'drive')}, with"
+            f" {format_count(int(windows.is_train.sum()), 'window')} for training and"
+            f" {int(windows.is_test.sum()):,} for testing{note}. Scaling, balancing and early"
+            " stopping never see the driver who is tested."
+        ),
+    ]
+    if cohort.target.target.name == "ORS":
         blocks += [
-            "Lindberg and Claesson (2021) scored other drivers, so their figures are a guide only.",
-            ResultTable("As published", ("Method", "MSE"), PUBLISHED),
+            Paragraph(
+                "Lindberg and Claesson (2021) scored other drivers, so their results are a guide"
+                " only."
+            ),
+            ReportTable(("Method", "MSE"), PUBLISHED_MSE, "As published"),
         ]
-    return ReportSection("How it was made", blocks)
+    return blocks

@@ -1,4 +1,4 @@
-"""What a fit hands back, which is plain arrays so that a study can keep it and resume."""
+"""The results of fitting networks, and the stored model that is assembled from them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,29 +10,34 @@ from ....sleepiness.models.long_closures import LongClosureRule
 from ....sleepiness.models.temporal import Lstm, Tcn, TemporalModel
 from ....sleepiness.models.temporal_inputs import Scaling
 from ....sleepiness.predictor import Target
-from .examples import SequenceExamples
-from .options import NetworkSettings
+from ..scores import Floats, SleepinessScores
+from .examples import SequenceDataset, SequenceExamples
+from .options import NetworkSettings, TemporalOptions
 
 FitArrays = dict[str, NDArray[Any]]
-"""The validation "losses" and "errors" of each epoch; then either the model's arrays, or the test
-windows' "predicted" and, for each group of channels, what is predicted "without" it."""
+"""The result of one fit, as plain arrays so that it can be cached.
+
+It has the validation "losses" and "errors" of each epoch. A fit with test drivers adds "predicted"
+for their windows, and "ablated": the same with each group of channels switched off. A fit with
+none adds the model's arrays.
+"""
 MODELS: dict[str, type[TemporalModel]] = {"lstm": Lstm, "tcn": Tcn}
 
 
 @dataclass(frozen=True, eq=False)
 class GridSearch:
-    """Every setting, fitted to one split."""
+    """The fits of every point of the grid to one split."""
 
     fits: dict[NetworkSettings, FitArrays]
 
-    def validation_mse(self, setting: NetworkSettings) -> float:
-        """The validation drivers' MSE at the epoch that is kept."""
-        fitted = self.fits[setting]
-        return float(fitted["errors"][fitted["losses"].argmin()])
+    def validation_mse(self, settings: NetworkSettings) -> float:
+        """Return the MSE on the validation drivers at the best epoch."""
+        fit = self.fits[settings]
+        return float(fit["errors"][fit["losses"].argmin()])
 
     @property
     def best_settings(self) -> NetworkSettings:
-        """Chosen with no sight of the tested driver."""
+        """The settings with the lowest validation MSE. The test driver plays no part in this."""
         return min(self.fits, key=self.validation_mse)
 
     @property
@@ -40,22 +45,44 @@ class GridSearch:
         return self.fits[self.best_settings]
 
 
-def list_levels(target: Target) -> NDArray[np.float64]:
+@dataclass(frozen=True, eq=False)
+class TemporalResults:
+    """The results of cross-validating a network by driver."""
+
+    options: TemporalOptions
+    dataset: SequenceDataset
+    folds: list[GridSearch]
+    """One for each driver who was left out."""
+    final: GridSearch
+    """The search over all the drivers, which gives the stored model."""
+    scores: SleepinessScores
+
+    def compute_mse(self, settings: NetworkSettings) -> Floats:
+        """Return each driver's test MSE if these settings had been used in every fold."""
+        pairs = zip(self.scores.drivers, self.folds, strict=True)
+        return np.array(
+            [driver.compute_mse(fold.fits[settings]["predicted"]) for driver, fold in pairs]
+        )
+
+
+def list_levels(target: Target) -> Floats:
+    """Return the whole levels of a scale, which are the network's classes."""
     return np.arange(target.low, target.high + 1, dtype=float)
 
 
 def assemble_model(
-    examples: SequenceExamples, net: str, setting: NetworkSettings, arrays: FitArrays
+    examples: SequenceExamples, net: str, settings: NetworkSettings, arrays: FitArrays
 ) -> TemporalModel:
+    """Build the NumPy model that runs without PyTorch from the arrays of a fit."""
     return MODELS[net](
         examples.target,
-        setting.window_s,
+        settings.window_s,
         examples.rate_hz,
         examples.channels,
-        setting.hidden,
-        setting.layers,
+        settings.hidden,
+        settings.layers,
         list_levels(examples.target),
         Scaling(arrays["usual"], arrays["gain"]),
-        {name: array for name, array in arrays.items() if "." in name},
-        LongClosureRule(*arrays["shut_eyes"].tolist()),
+        {name: array for name, array in arrays.items() if "." in name},  # PyTorch's parameters.
+        LongClosureRule(*arrays["closure_rule"].tolist()),
     )

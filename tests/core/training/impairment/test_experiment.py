@@ -10,11 +10,12 @@ from lidwatch.core.review.review import Review
 from lidwatch.core.training.impairment import cross_validation
 from lidwatch.core.training.impairment.cross_validation import cross_validate_impairment
 from lidwatch.core.training.impairment.dataset import load_impairment_dataset
-from lidwatch.core.training.impairment.experiment import train_impairment_model
 from lidwatch.core.training.impairment.options import ImpairmentOptions
 from lidwatch.core.training.impairment.selection import select_indices
 from lidwatch.core.training.impairment.statistics import DetectionRates
+from lidwatch.core.training.registry import run_experiment
 from lidwatch.core.utils.errors import LidwatchError
+from lidwatch.core.utils.executors.base import InlineExecutor
 from lidwatch.core.utils.jobs import finish
 
 QUICK = ImpairmentOptions(classifiers=("lda", "knn"), jobs=1)
@@ -33,7 +34,8 @@ def table(folder, rows=PLANTED, outcome=TIRED, column="impaired", people=PEOPLE)
 
 
 def results(path, options=QUICK):
-    return finish(cross_validate_impairment(finish(load_impairment_dataset([path], None)), options))
+    data = finish(load_impairment_dataset([path], None))
+    return finish(cross_validate_impairment(data, options, InlineExecutor()))
 
 
 def test_a_planted_effect_is_found(tmp_path):
@@ -60,10 +62,10 @@ def test_knowing_who_the_driver_is_does_not_help(tmp_path):
 
 def test_a_person_has_no_part_in_what_scores_them(tmp_path, monkeypatch):
     scores = 2 + 10 * TIRED + np.arange(60) % 7
-    calls, cells = [], cross_validation.evaluate_classifier
+    calls, evaluate = [], cross_validation.evaluate_classifier
 
     def recorded(*arguments):
-        calls.append((arguments, (yield from cells(*arguments))))
+        calls.append((arguments, (yield from evaluate(*arguments))))
         return calls[-1][1]
 
     monkeypatch.setattr(
@@ -81,18 +83,18 @@ def test_a_person_has_no_part_in_what_scores_them(tmp_path, monkeypatch):
     assert first.picked[0] == second.picked[0]
     before, after = calls[2][1], calls[14][1]
     assert np.array_equal(before["counts"], after["counts"])
-    assert np.array_equal(before["figures"][..., 0], after["figures"][..., 0])
+    assert np.array_equal(before["scores"][..., 0], after["scores"][..., 0])
 
 
 @pytest.mark.parametrize("selection", ["forward", "genetic"])
 def test_a_wrapper_finds_the_best_set_within_its_limits(selection):
     tried = set()
 
-    def merit(subset):
+    def objective(subset):
         tried.add(subset)
         return len({1, 4, 6} & set(subset)) - 0.1 * len(subset)
 
-    assert finish(select_indices(selection, NOISE, TIRED, merit, 60, 0)) == (1, 4, 6)
+    assert finish(select_indices(selection, NOISE, TIRED, objective, 60, 0)) == (1, 4, 6)
     assert len(tried) <= 60
     assert max(map(len, tried)) == 3
 
@@ -106,27 +108,30 @@ def test_a_wrapper_finds_the_best_set_within_its_limits(selection):
         ({"outcome": np.arange(60) % 7, "column": "score"}, "no test is significantly worse"),
     ],
 )
-def test_a_study_that_cannot_be_made_is_refused(tmp_path, changes, cause):
+def test_an_experiment_that_cannot_be_run_is_refused(tmp_path, changes, cause):
     with pytest.raises(LidwatchError, match=cause):
         results(table(tmp_path, **changes))
 
 
-def test_a_stated_threshold_stands_in_for_the_anova(tmp_path):
+def test_a_given_threshold_stands_in_for_the_anova(tmp_path):
     path = table(tmp_path, outcome=np.arange(60) % 7, column="score")
     found = results(path, ImpairmentOptions(classifiers=("lda",), threshold=0.4, jobs=1))
     assert {fold.threshold for fold in found.fold_labels} == {0.4}
 
 
-def test_a_cancelled_study_resumes_and_its_model_names_what_a_review_lacks(tmp_path, empty_store):
+@pytest.mark.slow
+def test_a_cancelled_experiment_resumes_and_its_model_names_what_a_review_lacks(
+    tmp_path, empty_store
+):
     options, out = (
         ImpairmentOptions(full=True, classifiers=("lda",), budget=20, jobs=1),
         tmp_path / "out",
     )
-    job = train_impairment_model([table(tmp_path)], options, out)
+    job = run_experiment([table(tmp_path)], options, out)
     next(progress for progress in job if progress.done)
     job.close()
     assert not (out / "report.html").exists()
-    job = train_impairment_model([table(tmp_path)], options, out)
+    job = run_experiment([table(tmp_path)], options, out)
     assert next(job).done
     outcome = finish(job)
     assert "cannot run on a review" in outcome.report.read_text()
@@ -134,9 +139,10 @@ def test_a_cancelled_study_resumes_and_its_model_names_what_a_review_lacks(tmp_p
         Review.open(simulate_drive(tmp_path, "a", [0], fps=10)) as review,
         pytest.raises(LidwatchError, match=r"review lacks: .*i_x_2"),
     ):
-        ModelStore().predictor(outcome.key).predict(review, np.array([300.0]))
+        ModelStore().predictor(outcome.key).predict(review.state, np.array([300.0]))
 
 
+@pytest.mark.slow
 def test_from_reaction_times_to_a_prediction_on_a_new_drive(tmp_path, empty_store):
     lines = ["driver,test,start_s,onset_s,rt_ms"]
     for driver in range(5):
@@ -155,9 +161,11 @@ def test_from_reaction_times_to_a_prediction_on_a_new_drive(tmp_path, empty_stor
     assert "d4" in learned.drivers and len(learned.footage) == 5
     assert trained.ref.short_name and trained.verdict.startswith("Learned from synthetic")
     with Review.open(simulate_drive(tmp_path, "new", [0, 4], fps=10, seed=9)) as review:
-        early, rested, tired = model.predict(review, np.array([30.0, 300, 600]))
-        account = model.attribute(review, 600)
+        early, rested, tired = model.predict(review.state, np.array([30.0, 300, 600]))
+        attribution = model.attribute(review.state, 600)
     assert np.isnan(early)
     assert rested < 0.5 < tired
-    assert account.baseline + sum(r.effect for r in account.contributions) == pytest.approx(tired)
-    assert account.low <= tired <= account.high
+    assert attribution.baseline + sum(r.effect for r in attribution.contributions) == pytest.approx(
+        tired
+    )
+    assert attribution.low <= tired <= attribution.high

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from scipy.stats import gaussian_kde, multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.neighbors import KernelDensity, KNeighborsClassifier
@@ -13,7 +14,6 @@ from lidwatch.core.sleepiness.impairment.classifiers import (
     HIDDEN_LAYERS,
     KERNELS,
     SCORE_FUNCTIONS,
-    logistic,
 )
 from lidwatch.core.sleepiness.impairment.model import ImpairmentModel
 from lidwatch.core.training.impairment import fit as fitting
@@ -28,7 +28,7 @@ ROWS, IMPAIRED = np.concatenate(EXAMPLES), np.repeat([False, True], 40)
 NEW = RANDOM.normal(0.5, 1, (200, 3))
 
 
-def figures(name, examples=EXAMPLES, rows=NEW):
+def scores(name, examples=EXAMPLES, rows=NEW):
     return SCORE_FUNCTIONS[name](fitting.fit_classifiers(name, [examples], 0)[0], rows)
 
 
@@ -44,7 +44,7 @@ def stored(name):
 )
 def test_an_svm_equals_scikit_learns(name, kernel, degree):
     svm = SVC(kernel=kernel, degree=degree, gamma="auto", coef0=1).fit(ROWS, IMPAIRED)
-    assert figures(name) == pytest.approx(logistic(svm.decision_function(NEW)))
+    assert scores(name) == pytest.approx(expit(svm.decision_function(NEW)))
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_an_svm_equals_scikit_learns(name, kernel, degree):
 def test_a_classifier_equals_scikit_learns(name, reference, monkeypatch):
     monkeypatch.setattr(fitting, "RIDGE", 0)
     expected = reference.fit(ROWS, IMPAIRED).predict_proba(NEW)[:, 1]
-    assert figures(name) == pytest.approx(expected, abs=1e-6)
+    assert scores(name) == pytest.approx(expected, abs=1e-6)
 
 
 def test_the_quadratic_discriminant_compares_two_gaussians():
@@ -66,7 +66,7 @@ def test_the_quadratic_discriminant_compares_two_gaussians():
         multivariate_normal(e.mean(0), np.cov(e.T, bias=True) + fitting.RIDGE * np.eye(3)).pdf(NEW)
         for e in EXAMPLES
     )
-    assert figures("qda") == pytest.approx(impaired / (normal + impaired))
+    assert scores("qda") == pytest.approx(impaired / (normal + impaired))
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_naive_bayes_multiplies_scikit_learns_densities(name, kernel):
     for (kind, index), width in np.ndenumerate(widths):
         density = KernelDensity(kernel=kernel, bandwidth=width).fit(EXAMPLES[kind][:, [index]])
         logs[kind] += np.fmax(density.score_samples(NEW[:, [index]]), np.log(1e-4))
-    assert figures(name) == pytest.approx(logistic(logs[1] - logs[0]), abs=1e-6)
+    assert scores(name) == pytest.approx(expit(logs[1] - logs[0]), abs=1e-6)
 
 
 @pytest.mark.parametrize("name", KERNELS)
@@ -98,7 +98,7 @@ def test_a_perceptron_equals_scikit_learns_with_the_same_weights(name, hidden):
     net = MLPClassifier([UNITS] * hidden, "tanh", max_iter=1).fit(ROWS, IMPAIRED)
     net.coefs_ = [own[f"weights{depth}"] for depth in range(hidden + 1)]
     net.intercepts_ = [own[f"bias{depth}"] for depth in range(hidden + 1)]
-    assert figures(name) == pytest.approx(net.predict_proba(NEW)[:, 1], abs=1e-6)
+    assert scores(name) == pytest.approx(net.predict_proba(NEW)[:, 1], abs=1e-6)
 
 
 @pytest.mark.parametrize("name", HIDDEN_LAYERS)
@@ -106,14 +106,14 @@ def test_a_perceptron_learns_what_no_line_can_and_ignores_its_neighbours(name):
     rows = np.random.default_rng(1).uniform(-2, 2, (400, 2))
     odd = rows.prod(axis=1) > 0
     examples = np.stack([rows[~odd][:80], rows[odd][:80]])
-    alone = figures(name, examples, rows)
+    alone = scores(name, examples, rows)
     assert ((alone > 0.5) == odd).mean() > 0.85
     beside = fitting.fit_classifiers(name, [np.tile(examples[::-1], (1, 2, 1)), examples], 0)[1]
     assert SCORE_FUNCTIONS[name](beside, rows) == pytest.approx(alone, abs=1e-3)
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
-def test_a_saved_model_gives_the_fitted_ones_figures(name, tmp_path):
+def test_a_saved_model_gives_the_fitted_ones_scores(name, tmp_path):
     model, file = stored(name)
     file.save(tmp_path / "m.lidmodel")
     loaded = ImpairmentModel.from_file(ModelFile.load(tmp_path / "m.lidmodel"))
@@ -123,7 +123,7 @@ def test_a_saved_model_gives_the_fitted_ones_figures(name, tmp_path):
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_one_example_of_each_class_is_enough_to_fit(name):
-    assert np.isfinite(figures(name, EXAMPLES[:, :1])).all()
+    assert np.isfinite(scores(name, EXAMPLES[:, :1])).all()
 
 
 @pytest.mark.parametrize("name", ["gsvm", "qda", "knn", "tree", "nbbox", "mlp4"])

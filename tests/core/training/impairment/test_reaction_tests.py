@@ -70,7 +70,7 @@ def test_plain_tables_of_reaction_times_score_alike(tmp_path, text):
         (STAMPED + "soon;later", "row 7: 'soon' is not a time"),
     ],
 )
-def test_a_doubtful_log_is_refused(tmp_path, text, cause):
+def test_an_ambiguous_log_is_refused(tmp_path, text, cause):
     with pytest.raises(LidwatchError, match=cause):
         read_reaction_log(written(tmp_path, text))
 
@@ -160,7 +160,21 @@ def test_the_statistics_equal_scipys():
     ]
 
 
-def tied(folder, names, text, clocks=()):
+@pytest.mark.filterwarnings("error")
+def test_the_statistics_of_constant_or_single_values_are_defined():
+    rows = np.array([[1.0, 0], [1, 0], [1, 5], [1, 5]])
+    assert run_welch_test(rows, np.arange(4) > 1).p.tolist() == [1, 0]
+    assert run_welch_test(rows, np.arange(4) > 2).p.tolist() == [1, 1]
+    order = np.array([1.0, 1, 2, 2])
+    assert Anova.from_scores(rows[:, 0], order).p == 1
+    assert Anova.from_scores(rows[:, 1], order).find_onset(1) == 1
+    assert Anova.from_scores(rows[:, 1], np.ones(4)).p == 1
+    assert Anova.from_scores(rows[:, 1], np.arange(4.0)).p == 1
+    # Only one person took the last test.
+    assert Anova.from_scores(np.array([0, 0.1, 0, 9]), np.array([1.0, 1, 1, 2])).find_onset(1) == 1
+
+
+def matched(folder, names, text, clocks=()):
     for number, name in enumerate(names):
         made = simulate_drive(folder / "drives", "Ann", [0], fps=10, seed=number, name=name)
         if clocks:
@@ -174,35 +188,38 @@ def tied(folder, names, text, clocks=()):
 TWO = "person,test,score\nann,1,0\nann,2,5"
 
 
-def test_tests_are_tied_by_the_number_that_ends_a_name(tmp_path):
-    assert tied(tmp_path, ["z-1.csv", "a-2.csv"], TWO) == [("z-1.csv", 0, 300), ("a-2.csv", 0, 300)]
+def test_tests_are_matched_by_the_number_that_ends_a_name(tmp_path):
+    assert matched(tmp_path, ["z-1.csv", "a-2.csv"], TWO) == [
+        ("z-1.csv", 0, 300),
+        ("a-2.csv", 0, 300),
+    ]
 
 
 def test_a_date_is_not_taken_for_a_tests_number(tmp_path):
     with pytest.raises(LidwatchError, match="not clear which review"):
-        tied(tmp_path, ["03-02.csv", "03-03.csv"], TWO)
+        matched(tmp_path, ["03-02.csv", "03-03.csv"], TWO)
 
 
-def test_tests_are_tied_in_the_order_of_the_clock(tmp_path):
+def test_tests_are_matched_in_the_order_of_the_clock(tmp_path):
     clocks = datetime(2020, 1, 2), datetime(2020, 1, 1)
-    assert [t[0] for t in tied(tmp_path, ["a.csv", "b.csv"], TWO, clocks)] == ["b.csv", "a.csv"]
+    assert [t[0] for t in matched(tmp_path, ["a.csv", "b.csv"], TWO, clocks)] == ["b.csv", "a.csv"]
 
 
 def test_a_log_is_placed_by_its_clock(tmp_path):
     written(tmp_path, STAMPED, "log.txt")
     clock = datetime(2020, 1, 1, 23, 59, 50) - timedelta(seconds=100)
-    found = tied(tmp_path, ["a.csv"], "person,log\nann,log.txt", [clock])
+    found = matched(tmp_path, ["a.csv"], "person,log\nann,log.txt", [clock])
     assert found == [("a.csv", 100, 120.001)]
 
 
-def test_stretches_of_one_recording_are_named(tmp_path):
+def test_intervals_of_one_recording_are_named(tmp_path):
     text = "person,score,review,start_s,end_s\nann,0,A,0,1:00\nann,1,C:\\drives\\a.csv,2:00,3:00"
-    assert tied(tmp_path, ["a.csv", "b.csv"], text) == [("a.csv", 0, 60), ("a.csv", 120, 180)]
+    assert matched(tmp_path, ["a.csv", "b.csv"], text) == [("a.csv", 0, 60), ("a.csv", 120, 180)]
 
 
 def test_late_onsets_are_times_in_the_recording(tmp_path):
     text = "person;test;onset_s;rt_ms\nann;1;5.125;250\nann;2;100.000;250\nann;2;199.750;250"
-    assert tied(tmp_path, ["a-1.csv", "a-2.csv"], text) == [
+    assert matched(tmp_path, ["a-1.csv", "a-2.csv"], text) == [
         *(("a-1.csv", 0, 5.375), ("a-2.csv", 100, 200))
     ]
 
@@ -213,9 +230,9 @@ def test_late_onsets_are_times_in_the_recording(tmp_path):
         ("ann,0,a,0\nann,1,a,100", "overlap in a.csv"),
         ("bob,0,a,0", "has the driver id Ann, not bob"),
         ("ann,0,c,0", "c is not among the reviews"),
-        ("ann,0,a,400", "is not a stretch of a.csv"),
+        ("ann,0,a,400", "is not an interval of a.csv"),
     ],
 )
-def test_a_wrong_tie_is_refused(tmp_path, rows, cause):
+def test_a_wrong_match_is_refused(tmp_path, rows, cause):
     with pytest.raises(LidwatchError, match=cause):
-        tied(tmp_path, ["a.csv"], f"person,score,review,start_s\n{rows}")
+        matched(tmp_path, ["a.csv"], f"person,score,review,start_s\n{rows}")
