@@ -102,9 +102,9 @@ def _render_block(block: Block) -> list[str]:
 
 
 def _render_table(table: ReportTable) -> str:
-    rows = [[_escape(name) for name in table.header], ["---"] * len(table.header)]
+    rows = [[_escape_inline(name) for name in table.header], ["---"] * len(table.header)]
     for number, cells in enumerate(table.cells):
-        row = [_escape(cell) for cell in cells]
+        row = [_escape_inline(cell) for cell in cells]
         rows.append([cell and f"**{cell}**" for cell in row] if number in table.bold_rows else row)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
@@ -116,8 +116,12 @@ def _render_image(data: bytes, subtype: str, description: str) -> str:
 
 def _escape(text: str) -> str:
     """Turn plain text into one line of Markdown that shows just that text."""
-    line = "<br>".join(MARKDOWN_SYNTAX.sub(r"\\\g<0>", text.strip()).splitlines())
-    return line if line == "-" else MARKDOWN_LINE_START.sub(r"\1\\", line)
+    return MARKDOWN_LINE_START.sub(r"\1\\", _escape_inline(text))
+
+
+def _escape_inline(text: str) -> str:
+    """Escape text for a table's cell, where it cannot start a list or a heading."""
+    return "<br>".join(MARKDOWN_SYNTAX.sub(r"\\\g<0>", text.strip()).splitlines())
 
 
 def _make_data_uri(data: bytes, subtype: str) -> str:

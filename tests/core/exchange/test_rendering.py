@@ -108,11 +108,15 @@ def test_a_table_keeps_its_values_whole_and_shows_them_rounded():
         ("1. first", r"1\. first"),
         ("- item", r"\- item"),
         ("driver_01, -0.5, 1.25, p < 0.05, R & D", "driver_01, -0.5, 1.25, p < 0.05, R & D"),
-        ("-", "-"),
     ],
 )
 def test_text_stays_text_in_markdown(text, markdown):
     assert render_markdown(Document("", [Paragraph(text)])) == markdown
+
+
+def test_a_markdown_cell_escapes_only_what_a_cell_could_read_as_markup():
+    table = ReportTable(["a"], [["- (93.47) | *"]])
+    assert render_markdown(Document("", [table])).endswith(r"| - (93.47) \| \* |")
 
 
 def test_text_stays_text_in_the_pdf():
