@@ -1,4 +1,4 @@
-"""A review as arrays and tables."""
+"""Analyse a recording or open its review, and read it as arrays and tables."""
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
@@ -13,10 +13,10 @@ from ..core.exchange.exporting.formats import FORMATS
 from ..core.exchange.exporting.tables import TABLES
 from ..core.exchange.provenance import build_provenance
 from ..core.exchange.targets import find_existing_files
-from ..core.review import review as editable
+from ..core.review.review import Review as EditableReview
 from ..core.review.state import ReviewState
 from ..core.review.storage.folder import find_review
-from ..core.signals.signals import SHAPES
+from ..core.signals.specs import MEASURED_SIGNALS
 from ..core.study.pipeline import RecordingOptions, analyse_file
 from ..core.utils.errors import LidwatchError
 from ..core.utils.jobs import Progress, finish
@@ -37,26 +37,27 @@ class Review:
 
     @property
     def folder(self) -> Path:
+        """The review folder."""
         return self._state.folder
 
     @property
     def driver_id(self) -> str:
-        """Empty if nobody has said who was driving."""
+        """The driver's id, or an empty string if none has been set."""
         return self._state.driver_id
 
     @property
     def notices(self) -> list[str]:
-        """What to know before trusting the figures, such as that the analysis is unfinished."""
+        """Warnings to read before trusting the results, such as an unfinished analysis."""
         return self._state.notices
 
     @property
     def origin(self) -> dict[str, Any]:
-        """The recording, models and definitions behind the figures."""
+        """The provenance: the recording, models and definitions behind the results."""
         return deepcopy(build_provenance(self._state))
 
     @property
     def time_s(self) -> NDArray[np.float64]:
-        """When each frame begins."""
+        """When each frame begins, in seconds from the first."""
         return self._state.times.starts.copy()
 
     @property
@@ -70,17 +71,20 @@ class Review:
         return self._state.states.copy()
 
     def signals(self) -> dict[str, NDArray[np.float32]]:
-        """What was measured, with a row for each frame."""
-        return {name: getattr(self._state.signals, name).copy() for name in SHAPES}
+        """Return the measured signals by name, each with a row for each frame."""
+        return {spec.name: self._state.signals[spec.name].copy() for spec in MEASURED_SIGNALS}
 
     def table(self, name: str) -> dict[str, NDArray[Any]]:
-        """The columns of frames, events, windows, notes, ratings or history, not rounded."""
+        """Return the unrounded columns of frames, events, windows, notes, ratings or history."""
         table = _look_up(TABLES, name, "table")
         columns = table.get_columns(self._state, table.get_rows(self._state))
         return {title: column.values.copy() for title, column in columns.items()}
 
     def export(self, format: str, path: AnyPath, *, overwrite: bool = False) -> Path:
-        """`format` is a table's name, for CSV, or another option of `lidwatch export`."""
+        """Write one export to `path`, and return the path.
+
+        `format` is a table's name, for CSV, or another option of `lidwatch export`.
+        """
         path = Path(path).expanduser()
         planned = _look_up(FORMATS, format, "format").plan(self._state, path)
         if not overwrite and find_existing_files(planned.paths):
@@ -91,8 +95,8 @@ class Review:
 
 def open_review(path: AnyPath) -> Review:
     """Read a review folder, or the review beside a recording. It may be open in a window."""
-    with editable.Review.open(find_review(Path(path).expanduser()), read_only=True) as review:
-        return Review(review.snapshot())
+    with EditableReview.open(find_review(Path(path).expanduser()), read_only=True) as review:
+        return Review(review.state)
 
 
 def analyse(
@@ -104,13 +108,16 @@ def analyse(
     predictors: Sequence[str] | str = (),
     progress: Callable[[Progress], object] = lambda _: None,
 ) -> Review:
-    """As `lidwatch analyze`: finished work is kept, unfinished work resumes, corrections stay."""
+    """Analyse a recording as `lidwatch analyze` does, and return its review.
+
+    Finished work is kept, unfinished work resumes, and corrections are never changed.
+    """
     folder = None if out is None else Path(out).expanduser()
     keys = (predictors,) if isinstance(predictors, str) else tuple(predictors)
-    stated = RecordingOptions(
+    options = RecordingOptions(
         driver_id=None if driver_id is None else str(driver_id), predictors=keys
     )
-    job = analyse_file(Path(path).expanduser(), folder, classifier, options=stated)
+    job = analyse_file(Path(path).expanduser(), folder, classifier, options=options)
     return open_review(finish(job, progress).folder)
 
 

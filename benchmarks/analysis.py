@@ -1,4 +1,4 @@
-"""`lidwatch analyze` beside MediaPipe and beside decoding alone, each as a whole process.
+"""Time `lidwatch analyze` against MediaPipe and against decoding alone.
 
 python benchmarks/analysis.py DATA/cabin WORK
 """
@@ -37,13 +37,13 @@ def timed(title: str, *command: object) -> Cost:
     with subprocess.Popen(
         list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as process:
-        said = process.stdout.read().strip().split(": ")[-1]
+        output = process.stdout.read().strip().split(": ")[-1]
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise click.ClickException(f"{title} failed")
     peak_mb = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     cost = Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak_mb)
-    print("  {:14} wall {:6.1f} s, CPU {:6.1f} s, {:4.0f} MB; {}".format(title, *cost, said))
+    print("  {:14} wall {:6.1f} s, CPU {:6.1f} s, {:4.0f} MB; {}".format(title, *cost, output))
     return cost
 
 
@@ -71,7 +71,7 @@ def compare(text: str, one: Cost, other: Cost) -> None:
 def main(data: Path, work: Path, growth: bool) -> None:
     """WORK keeps the footage and the peer's environment, which needs Python 3.11 or 3.12."""
     work.mkdir(parents=True, exist_ok=True)
-    peer = peer_python(work), Path(__file__).parent / "support" / "analysis_peer.py"
+    peer = peer_python(work), Path(__file__).parent / "harness" / "analysis_peer.py"
     for name, form in FOOTAGE.items():
         print((video := looped(data / name, *form, 1, work)).name)
         floor = timed("Decoding", sys.executable, "-c", DECODE, video)

@@ -7,19 +7,21 @@ import click
 import numpy as np
 
 from lidwatch.cli.terminal import run_with_progress
-from lidwatch.core.events.events import BLINK_KINDS, EventKind, Events
+from lidwatch.core.events.events import Events
+from lidwatch.core.eyes.kinds import BLINK_KINDS, EventKind
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.analysis import rerun
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.state import ReviewState
 from lidwatch.core.signals.store import StoredSignals
 from lidwatch.core.study.pipeline import analyse_file
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 from lidwatch.core.video.writer import VideoWriter
 
 TOLERANCE_S = 0.3
 DARK_GAIN, DARK_NOISE = 0.35, 4
 VARIANTS = "original", "mirrored", "grey", "dark"
-Claims = Iterator[tuple[str, object]]
+Checks = Iterator[tuple[str, object]]
 
 
 def altered(source: Path, variant: str, work: Path) -> Path:
@@ -30,25 +32,25 @@ def altered(source: Path, variant: str, work: Path) -> Path:
             recording.reader(grey=variant != "mirrored") as reader,
             VideoWriter(path, recording.width, recording.height, preset="ultrafast") as writer,
         ):
-            for time_s, picture in zip(recording.times.starts, reader.frames(), strict=True):
+            for time_s, image in zip(recording.times.starts, reader.frames(), strict=True):
                 if variant == "mirrored":
-                    picture = np.ascontiguousarray(picture[:, ::-1])
+                    image = np.ascontiguousarray(image[:, ::-1])
                 elif variant == "dark":
-                    noise = DARK_NOISE * rng.standard_normal(picture.shape, np.float32)
-                    picture = np.clip(DARK_GAIN * picture + noise, 0, 255).astype(np.uint8)
-                writer.write(picture, time_s)
+                    noise = DARK_NOISE * rng.standard_normal(image.shape, np.float32)
+                    image = np.clip(DARK_GAIN * image + noise, 0, 255).astype(np.uint8)
+                writer.write(image, time_s)
     return path
 
 
-def states(review: Review, start_s: float = 0, end_s: float = np.inf) -> np.ndarray:
+def states(review: ReviewState, start_s: float = 0, end_s: float = np.inf) -> np.ndarray:
     return review.states[(review.times.starts >= start_s) & (review.times.starts < end_s)]
 
 
-def of_kind(review: Review, *kinds: EventKind) -> Events:
+def of_kind(review: ReviewState, *kinds: EventKind) -> Events:
     return review.events.where(np.isin(review.events.kind, kinds))
 
 
-def one_microsleep(review: Review, start_s: float, end_s: float) -> tuple[str, bool]:
+def one_microsleep(review: ReviewState, start_s: float, end_s: float) -> tuple[str, bool]:
     found = [
         (round(e.start_s, 2), round(e.end_s, 2)) for e in of_kind(review, EventKind.MICROSLEEP)
     ]
@@ -56,27 +58,30 @@ def one_microsleep(review: Review, start_s: float, end_s: float) -> tuple[str, b
     return f"microsleep {found}", right
 
 
-def no_long_closure(review: Review) -> tuple[str, bool]:
+def no_long_closure(review: ReviewState) -> tuple[str, bool]:
     longest = of_kind(review, *BLINK_KINDS).duration_ms.max(initial=0)
     return f"longest closure {longest:.0f} ms", longest < 1000
 
 
-def closure_frontal(review: Review) -> Claims:
+def closure_frontal(review: ReviewState) -> Checks:
     yield one_microsleep(review, 4.5, 8.8)
     yield "three blinks before", (of_kind(review, *BLINK_KINDS).end_s < 4.2).sum() == 3
 
 
-def closure_glasses_nod(review: Review) -> Claims:
+def closure_glasses_nod(review: ReviewState) -> Checks:
     yield one_microsleep(review, 1.0, 5.4)
 
 
-def closure_behind_rim(review: Review) -> Claims:
+def closure_behind_rim(review: ReviewState) -> Checks:
     yield "face found", review.signals.face_found.mean() > 0.9
-    shut = states(review, 1.5, 7)
-    yield f"never open, {np.mean(shut == EyeState.CLOSED):.0%} closed", EyeState.OPEN not in shut
+    during = states(review, 1.5, 7)
+    yield (
+        f"never open, {np.mean(during == EyeState.CLOSED):.0%} closed",
+        EyeState.OPEN not in during,
+    )
 
 
-def turns_away_passenger(review: Review) -> Claims:
+def turns_away_passenger(review: ReviewState) -> Checks:
     away = states(review, 1 + TOLERANCE_S, 4 - TOLERANCE_S)
     yield "unknown while away", (away == EyeState.UNKNOWN).all()
     yield "seen again", np.mean(states(review, 4 + TOLERANCE_S) != EyeState.UNKNOWN) > 0.8
@@ -84,18 +89,18 @@ def turns_away_passenger(review: Review) -> Claims:
     yield "one seat", np.nanmax(np.abs(across - across[0])) < review.open_recording().width / 4
 
 
-def glare_phone(review: Review) -> Claims:
+def glare_phone(review: ReviewState) -> Checks:
     yield no_long_closure(review)
     yield "no microsleep", not of_kind(review, EventKind.MICROSLEEP)
 
 
-def sunglasses(review: Review) -> Claims:
+def sunglasses(review: ReviewState) -> Checks:
     frames = np.arange(len(review.times))
     yield "all unknown", (review.states == EyeState.UNKNOWN).all()
     yield "no figures", np.isnan([review.perclos(frames), review.ors(frames)]).all()
 
 
-def talking(review: Review) -> Claims:
+def talking(review: ReviewState) -> Checks:
     yield no_long_closure(review)
     yield "no yawn", not of_kind(review, EventKind.YAWN)
     microsleeps = len(of_kind(review, EventKind.MICROSLEEP))
@@ -103,7 +108,7 @@ def talking(review: Review) -> Claims:
     yield f"{usable:.0%} usable ({microsleeps} false microsleeps)", usable >= 0.85
 
 
-def yawn(review: Review) -> Claims:
+def yawn(review: ReviewState) -> Checks:
     found = [(round(e.start_s, 1), round(e.end_s, 1)) for e in of_kind(review, EventKind.YAWN)]
     yield f"yawn {found}", len(found) == 1 and found[0][0] < 4.6 and found[0][1] > 0.5
     closures = of_kind(review, *BLINK_KINDS)
@@ -111,22 +116,22 @@ def yawn(review: Review) -> Claims:
     yield "closures marked", closures.in_yawn[inside].all()
 
 
-def nods_and_profile(review: Review) -> Claims:
+def nods_and_profile(review: ReviewState) -> Checks:
     yield "not closed in profile", EyeState.CLOSED not in states(review, 8, 11)
     usable = np.mean(states(review, 0, 8) != EyeState.UNKNOWN)
     yield f"{usable:.0%} usable before", usable >= 0.9
 
 
-def nir_head_turns(review: Review) -> Claims:
+def nir_head_turns(review: ReviewState) -> Checks:
     tracked = review.signals.face_found.mean()
     yield f"{tracked:.0%} tracked", tracked >= 0.95
 
 
-def nir_still(review: Review) -> Claims:
+def nir_still(review: ReviewState) -> Checks:
     yield "open", (review.states == EyeState.OPEN).all()
 
 
-EXPECTATIONS: list[Callable[[Review], Claims]] = [
+EXPECTATIONS: list[Callable[[ReviewState], Checks]] = [
     *(closure_frontal, closure_glasses_nod, closure_behind_rim, turns_away_passenger, glare_phone),
     *(sunglasses, talking, yawn, nods_and_profile, nir_head_turns, nir_still),
 ]
@@ -145,12 +150,12 @@ def main(data: Path, work: Path) -> None:
                     analyse_file(altered(source, variant, work), work)
                 ).folder
                 run_with_progress(rerun(folder))
-                claims = dict(expectation(Review.open(folder, read_only=True)))
-                results.append(all(claims.values()))
-                said = "; ".join(
-                    text if holds else f"FAILS: {text}" for text, holds in claims.items()
+                checks = dict(expectation(Review.open(folder, read_only=True).state))
+                results.append(all(checks.values()))
+                output = "; ".join(
+                    text if holds else f"FAILS: {text}" for text, holds in checks.items()
                 )
-                print(f"{source.stem:22} {variant:9} {said}", flush=True)
+                print(f"{source.stem:22} {variant:9} {output}", flush=True)
     print(f"{sum(results)} of {len(results)} hold")
     raise SystemExit(not all(results))
 

@@ -54,9 +54,12 @@ def main(count: int) -> None:
             task.failed.connect(lambda error: sys.exit(str(error)))
 
         def quit_once_analysing() -> None:
-            if window.has_review and window.workspace.review.signals.analysed:
+            if (
+                window.navigator.has_review
+                and window.navigator.workspace.session.review.state.signals.analysed
+            ):
                 app.exit()
-            elif window.has_review and not opened:
+            elif window.navigator.has_review and not opened:
                 opened.extend([*reports, time.monotonic()])
 
         opened: list[float] = []
@@ -68,12 +71,11 @@ def main(count: int) -> None:
         timer.timeout.connect(quit_once_analysing)
         timer.start()
         app.exec()
-        print(
-            f"{len(window.workspace.review.times):,} frames open in {opened[-1] - opened[0]:.1f} s"
-        )
+        frames = len(window.navigator.workspace.session.review.state.times)
+        print(f"{frames:,} frames open in {opened[-1] - opened[0]:.1f} s")
         print(f"longest wait for progress {np.diff(opened).max():.1f} s")
         print(f"{time.process_time() - cpu_s:.1f} s of CPU until the first results are shown")
-        window.close_review()
+        window.navigator.close_review()
         print(f"peak {peak_mb():.0f} MB")
 
 

@@ -3,7 +3,7 @@
     python benchmarks/kills.py [--kills 200] [--seed 0]
 
 Every other kill is aimed: from its random moment it waits for a file to be half written.
-Then, as a control, three faults are planted in the program, and the checks must catch each.
+Then, as a control, three defects are planted in the program, and the checks must catch each.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from harness.kills_checks import Setting, half_written
+from harness.kills_checks import Scenario, half_written
 from harness.kills_victim import SABOTAGE, live
 
 from lidwatch.core.utils.errors import LidwatchError
@@ -29,7 +29,7 @@ PATIENCE_S, AIMING_S = 120, 5
 # Where it can, the victim starts with its imports done, which saves seconds each time.
 STARTER = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
 IMPORTED = [
-    "support.kills_checks",
+    "harness.kills_checks",
     "lidwatch.gui.dialogs.exporting",
     "lidwatch.gui.pages.workspace",
     "lidwatch.gui.dialogs.retraining",
@@ -39,7 +39,7 @@ IMPORTED = [
 ]
 
 
-class Witness:
+class VictimListener:
     """The last word of each kind that the victim sent."""
 
     def __init__(self, victim: Any) -> None:
@@ -57,7 +57,7 @@ def kill(work: str, home: Path, seed: int, aimed: bool, sabotage: str | None) ->
     program = STARTER.Process(target=live, args=(work, home, seed, theirs, sabotage))
     program.start()
     theirs.close()
-    witness = Witness(ours)
+    witness = VictimListener(ours)
     try:
         while ("planted" if sabotage else "begun") not in witness.heard:
             if not witness.listen(PATIENCE_S):
@@ -65,8 +65,8 @@ def kill(work: str, home: Path, seed: int, aimed: bool, sabotage: str | None) ->
         due = time.monotonic() + random.Random(seed).uniform(0, 0 if sabotage else LATEST_S[work])
         while time.monotonic() < due or not witness.heard["busy"]:
             witness.listen(0.002)
-            if "fault" in witness.heard or time.monotonic() > due + PATIENCE_S:
-                raise TimeoutError(f"the work did not go on: {witness.heard.get('fault')}")
+            if "error" in witness.heard or time.monotonic() > due + PATIENCE_S:
+                raise TimeoutError(f"the work did not go on: {witness.heard.get('error')}")
         due = time.monotonic() + AIMING_S
         while aimed and time.monotonic() < due and not half_written(home, work):
             witness.listen(0.0002)
@@ -76,19 +76,19 @@ def kill(work: str, home: Path, seed: int, aimed: bool, sabotage: str | None) ->
     try:
         while witness.listen():
             pass
-    except (EOFError, OSError):  # The end of what it said, perhaps in mid-word.
+    except (EOFError, OSError):  # The end of what it output, perhaps in mid-word.
         pass
     return witness.heard
 
 
-def trial(setting: Setting, work: str, seed: int, aimed: bool, sabotage: bool = False) -> Counter:
-    home = setting.copy_for(work)
+def trial(scenario: Scenario, work: str, seed: int, aimed: bool, sabotage: bool = False) -> Counter:
+    home = scenario.copy_for(work)
     heard = kill(work, home, seed, aimed, work if sabotage else None)
     tally = Counter(kills=1, busy=int(heard["busy"]), torn=min(len(half_written(home, work)), 1))
-    tally["edits"] = heard["shown"][0] - setting.logged[work]
+    tally["edits"] = heard["shown"][0] - scenario.logged[work]
     try:
-        assert "fault" not in heard, heard["fault"]
-        setting.check(work, home, heard["shown"])
+        assert "error" not in heard, heard["error"]
+        scenario.check(work, home, heard["shown"])
     except (AssertionError, LidwatchError) as error:
         print(f"{'Caught' if sabotage else 'LOST'}: {work}, seed {seed}: {error}", flush=True)
         tally["failed"] = 1
@@ -106,19 +106,19 @@ def main() -> int:
     multiprocessing.set_forkserver_preload(IMPORTED)
     tallies = {work: Counter() for work in LATEST_S}
     with TemporaryDirectory() as scratch:
-        setting = Setting(Path(scratch))
+        scenario = Scenario(Path(scratch))
         for number in range(asked.kills):
             turn, kind = divmod(number, len(tallies))
             work, seed = list(tallies)[kind], asked.seed + number
-            tallies[work].update(trial(setting, work, seed, aimed=turn % 2 == 0))
+            tallies[work].update(trial(scenario, work, seed, aimed=turn % 2 == 0))
             print(number + 1, end="\r", file=sys.stderr)
         print("| Work | Kills | In a job or an edit | In a write | Changes shown | Failed |")
         for work, tally in tallies.items():
-            figures = (tally[name] for name in ("kills", "busy", "torn", "edits", "failed"))
-            print("|", " | ".join(map(str, (work.capitalize(), *figures))), "|", flush=True)
-        caught = [trial(setting, work, 0, False, sabotage=True)["failed"] for work in SABOTAGE]
+            measurements = (tally[name] for name in ("kills", "busy", "torn", "edits", "failed"))
+            print("|", " | ".join(map(str, (work.capitalize(), *measurements))), "|", flush=True)
+        caught = [trial(scenario, work, 0, False, sabotage=True)["failed"] for work in SABOTAGE]
     print(
-        f"Planted faults caught: {sum(caught)} of {len(caught)}; {time.monotonic() - began:.0f} s"
+        f"Planted defects caught: {sum(caught)} of {len(caught)}; {time.monotonic() - began:.0f} s"
     )
     return int(any(tally["failed"] for tally in tallies.values()) or not all(caught))
 

@@ -44,7 +44,8 @@ def main(sample: Path, hours: float) -> None:
         made = finish(analyse_table(path), lambda _: moments.append(time.monotonic()))
         with Review.open(made) as review:
             moments.append(time.monotonic())
-            print(f"{len(review.times):,} rows, {columns} columns, {len(review.events):,} events")
+            rows, events = len(review.state.times), len(review.state.events)
+            print(f"{rows:,} rows, {columns} columns, {events:,} events")
         print(f"file: {path.stat().st_size / 1e6:.0f} MB")
     print(f"peak memory: {peak_mb():.0f} MB")
     print(f"time: {moments[-1] - moments[0]:.0f} s, CPU {time.process_time() - cpu_s:.0f} s")

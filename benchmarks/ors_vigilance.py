@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.stats import spearmanr
 from vigilance_set import FPS, RESTED, reviews
 
-from lidwatch.core.review.review import Review
+from lidwatch.core.review.state import ReviewState
 from lidwatch.core.sleepiness import ors
 
 LAPSE_MS = (500, 1000)
@@ -27,7 +27,7 @@ SLOW_LINES = list(product((50, 100, 200), (0.8, 1.2)))
 CANDIDATES = list(product(DEPTHS, SLOW_LINES))
 
 
-def measure(review: Review) -> tuple[NDArray, NDArray, dict[str, float]]:
+def measure(review: ReviewState) -> tuple[NDArray, NDArray, dict[str, float]]:
     """The estimate each second, the same for each candidate, and the means of other predictors."""
     frames = np.arange(FPS - 1, len(review.times), FPS)
     end_s = review.times.ends[frames[np.isfinite(review.ors(frames))]]
@@ -93,7 +93,9 @@ def interval(people: NDArray, predictor: NDArray, lapses: NDArray) -> NDArray:
 def main(folder: Path, work: Path) -> None:
     """WORK keeps the tables and their reviews for the next run."""
     lapses_of = count_lapses(folder / "pvt.csv")
-    measured = {(int(who), int(n)): measure(review) for who, n, review in reviews(folder, work)}
+    measured = {
+        (int(who), int(n)): measure(review.state) for who, n, review in reviews(folder, work)
+    }
     people, numbers = np.array(list(measured)).T
     lapses, rested = np.array([lapses_of[test] for test in measured]), numbers == int(RESTED)
     shipped, candidates, means = map(list, zip(*measured.values(), strict=True))

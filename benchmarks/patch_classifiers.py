@@ -4,7 +4,6 @@ The tables for the ZJU patches come from `lidwatch evaluate patches`.
 """
 
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -20,14 +19,14 @@ from lidwatch.core.training.blink_set import load_blink_set, score_blinks
 from lidwatch.core.training.patches.shipped_models import list_patch_model_paths
 from lidwatch.core.utils.model_file import ModelFile
 from lidwatch.core.utils.shipped import MODELS_FOLDER
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 
 class WithoutEar(FusionClassifier):
     """Shows how much of a result is the patch score's own."""
 
-    def probabilities(self, evidence: NormalisedSignals) -> Probabilities:
-        closure = evidence.mean_of_eyes(evidence.closure_by_appearance)
+    def probabilities(self, normalised: NormalisedSignals) -> Probabilities:
+        closure = normalised.mean_of_eyes(normalised.closure_by_appearance)
         return to_state_probabilities(
             1.0 * (closure >= self.partial_from), 1.0 * (closure >= self.closed_from)
         )
@@ -46,7 +45,7 @@ def main(data: Path, work: Path) -> None:
         classifier, scored, began = kind.from_file(model), [], time.process_time()
         for clip, recording in zip(clips, recordings, strict=True):
             scores = run_with_progress(classifier.score_eyes(recording, clip.review, clip.signals))
-            scored.append(replace(clip.signals, closed_score=scores))
+            scored.append(clip.signals.with_columns(closed_score=scores))
         ms = 1000 * (time.process_time() - began) / sum(len(each.times) for each in scored)
         print(f"{model.card.name}: {ms:.2f} ms a frame with decoding; MRL {model.card.scores}")
         for title, deciding in ("as shipped", classifier), ("without EAR", WithoutEar()):

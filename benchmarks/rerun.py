@@ -1,4 +1,4 @@
-"""Seconds that a re-run takes per hour of 30 fps video, for the classifiers that need no pictures.
+"""Seconds that a re-run takes per hour of 30 fps video, for the classifiers that need no images.
 
     python benchmarks/rerun.py
 

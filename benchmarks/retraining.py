@@ -21,7 +21,7 @@ from lidwatch.core.signals.store import load_signals
 from lidwatch.core.training.blink_set import LabelledClip, load_blink_set, score_blinks
 from lidwatch.core.training.corrections.retrain import RetrainingResult, retrain_classifier
 from lidwatch.core.utils.jobs import finish
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 from lidwatch.core.video.writer import VideoWriter
 
 BLUR_PX, BRIGHTNESS, NOISE = 2.5, 0.3, 3
@@ -41,8 +41,8 @@ def degrade(source: Path, target: Path) -> None:
     random = np.random.default_rng(zlib.crc32(source.name.encode()))
     size = recording.width, recording.height
     with recording.reader(grey=True) as reader, VideoWriter(target, *size) as writer:
-        for picture, time_s in zip(reader.frames(), recording.times.starts.tolist(), strict=True):
-            dim = BRIGHTNESS * np.asarray(cv2.GaussianBlur(picture, (0, 0), BLUR_PX))
+        for image, time_s in zip(reader.frames(), recording.times.starts.tolist(), strict=True):
+            dim = BRIGHTNESS * np.asarray(cv2.GaussianBlur(image, (0, 0), BLUR_PX))
             writer.write(np.clip(random.normal(dim, NOISE), 0, 255).astype(np.uint8), time_s)
 
 

@@ -3,7 +3,7 @@
     python benchmarks/study.py [--reviews N] [--runs N]
 
 It needs a display; on a server, put `xvfb-run -s "-screen 0 1920x1080x24"` in front.
-docs/study.md says what each figure means. It exits with 1 if a limit is missed.
+benchmarks/README.md has the method. It exits with 1 if a limit is missed.
 """
 
 import argparse
@@ -23,15 +23,15 @@ from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.store import StoredSignals
 from lidwatch.core.study.summary_cache import SUMMARY_FILE, update_summary_cache
-from lidwatch.core.video.recording import fingerprint_file
 from lidwatch.core.video.sources.blank import BlankRecording
+from lidwatch.core.video.sources.video_file import fingerprint_file
 from lidwatch.core.video.times import FrameTimes
 from lidwatch.core.video.writer import VideoWriter
 
 WINDOW_S, STUDY_S = 2, 3
 FPS, FRAMES = 30, 108_000
 DRIVES_A_FOLDER = 20
-STARTER = Path(__file__).parent / "support" / "study_start.py"
+STARTER = Path(__file__).parent / "harness" / "study_start.py"
 Marks = dict[str, tuple[float, float]]
 
 
@@ -47,7 +47,7 @@ def hour_long_review(video: Path) -> Path:
     state = np.full(FRAMES, EyeState.OPEN, np.int8)
     for number, first in enumerate(range(60, FRAMES - 60, 4 * FPS)):
         state[first : first + (5 if number % 4 else 30)] = EyeState.CLOSED
-    times, sure = FrameTimes(np.arange(FRAMES) / FPS), np.full(FRAMES, 0.9, np.float32)
+    times, confidence = FrameTimes(np.arange(FRAMES) / FPS), np.full(FRAMES, 0.9, np.float32)
     table = StoredSignals.empty(times, {})
     table.analysed = FRAMES
     for column in table.columns.values():
@@ -56,9 +56,11 @@ def hour_long_review(video: Path) -> Path:
         BlankRecording.from_times(video, times, fingerprint_file(video))
     ) as review:
         table.save(review.folder)
-        save_states(review.folder, ModelStates(state, sure, sure, provenance={"made": "up"}))
+        save_states(
+            review.folder, ModelStates(state, confidence, confidence, provenance={"made": "up"})
+        )
         review.reload()
-        for event in list(review.events)[:600:20]:
+        for event in list(review.state.events)[:600:20]:
             review.confirm([event])
         update_summary_cache(review)
     return review.folder
@@ -99,13 +101,13 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     with TemporaryDirectory() as name:
-        work, turns = Path(name), range(options.runs)
+        work, turns = Path(name), range(options.works)
         video = short_video(work / "video.mp4")
         fresh = [Path(shutil.copy(video, work / f"new {turn}.mp4")) for turn in turns]
         started(Path(shutil.copy(video, work / "warm-up.mp4")), work)
         runs = [started(path, work) for path in fresh]
         kept = [report("recording: command to window", runs, "window", limit=WINDOW_S)]
-        report("recording: command to picture and panels", runs, "picture")
+        report("recording: command to image and panels", runs, "image")
 
         review = hour_long_review(video)
         make_study(study := work / "study", video, review, options.reviews)

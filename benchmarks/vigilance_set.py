@@ -36,7 +36,9 @@ def reviews(folder: Path, work: Path) -> Iterator[tuple[str, str, Review]]:
 def build(folder: Path, work: Path) -> Path:
     """Make the reviews in WORK. Returns the table of labels."""
     lines = ["recording,sleep-deprived"]
-    lines += [f"{review.name},{int(test != RESTED)}" for _, test, review in reviews(folder, work)]
+    lines += [
+        f"{review.state.name},{int(test != RESTED)}" for _, test, review in reviews(folder, work)
+    ]
     (work / LABELS_NAME).write_text("\n".join([*lines, ""]))
     return work / LABELS_NAME
 

@@ -3,7 +3,7 @@
     python benchmarks/window.py [steps] [edits] [playback] [jobs] [long] [--work FOLDER]
 
 It needs a display; on a server, put `xvfb-run -s "-screen 0 1920x1080x24"` in front.
-docs/speed.md says what each figure means. It exits with 1 if a limit is missed.
+benchmarks/README.md has the method. It exits with 1 if a limit is missed.
 """
 
 import argparse
@@ -19,17 +19,17 @@ from tempfile import TemporaryDirectory, gettempdir
 
 import cv2
 from harness.memory import peak_mb
-from harness.window_figures import (
+from harness.window_footage import HD_FRAMES, LONG_EVENTS, hd_video, long_video
+from harness.window_limits import (
     EDIT_MS,
     STALL_MS,
     STEP_MS,
-    Figure,
+    Measurement,
     edit_events,
     print_conditions,
-    print_figures,
+    print_measurements,
     timed,
 )
-from harness.window_footage import HD_FRAMES, LONG_EVENTS, hd_video, long_video
 from harness.window_probe import Probe
 
 from lidwatch.core.review.storage.folder import review_folder
@@ -38,18 +38,20 @@ STEPS = 300
 PLAYED_FRAMES = 450
 
 
-def steps(probe: Probe, video: Path) -> Iterator[Figure]:
+def steps(probe: Probe, video: Path) -> Iterator[Measurement]:
     probe.open(video)
     yield timed("step forwards, key held", probe.hold("Right", 1, STEPS), STEP_MS, probe)
     start = HD_FRAMES - 120
     probe.go_to(start)
     back = timed("step backwards, key held", probe.hold("Left", -1, STEPS), STEP_MS, probe)
     yield back
-    probe.window.close_review()
+    probe.window.navigator.close_review()
     frames = range(start - 1, start - STEPS, -10)
     theirs = timed("OpenCV's seek backwards, not drawn", opencv_seeks(video, frames), None, probe)
     yield theirs
-    yield Figure("step backwards, against OpenCV", theirs.value / back.value, "times", least=10)
+    yield Measurement(
+        "step backwards, against OpenCV", theirs.value / back.value, "times", least=10
+    )
 
 
 def opencv_seeks(video: Path, frames: range) -> list[float]:
@@ -62,12 +64,12 @@ def opencv_seeks(video: Path, frames: range) -> list[float]:
     return taken
 
 
-def edits(probe: Probe, video: Path) -> Iterator[Figure]:
+def edits(probe: Probe, video: Path) -> Iterator[Measurement]:
     probe.open(video)
     yield timed("edit", edit_events(probe, range(12)), EDIT_MS, probe)
 
 
-def playback(probe: Probe, video: Path) -> Iterator[Figure]:
+def playback(probe: Probe, video: Path) -> Iterator[Measurement]:
     probe.open(video)
     probe.press("Space")
     began, processor = time.perf_counter(), time.process_time()
@@ -75,10 +77,12 @@ def playback(probe: Probe, video: Path) -> Iterator[Figure]:
     seconds, processor = time.perf_counter() - began, time.process_time() - processor
     dropped = len(set(range(PLAYED_FRAMES)) - {frame for _, frame in probe.drawn})
     remark = f"{dropped} of {PLAYED_FRAMES} in {seconds:.2f} s, processor {processor:.1f} s"
-    yield Figure("frames dropped at 30 fps", 100 * dropped / PLAYED_FRAMES, "%", 1, remark=remark)
+    yield Measurement(
+        "frames dropped at 30 fps", 100 * dropped / PLAYED_FRAMES, "%", 1, remark=remark
+    )
 
 
-def jobs(probe: Probe, video: Path) -> Iterator[Figure]:
+def jobs(probe: Probe, video: Path) -> Iterator[Measurement]:
     probe.open(video)
     probe.go_to(100)
     probe.press("I")
@@ -86,34 +90,36 @@ def jobs(probe: Probe, video: Path) -> Iterator[Figure]:
     probe.press("O")
     yield export(probe, "Ctrl+E", "stall while exporting clips")
     yield export(probe, "Ctrl+Shift+E", "stall while exporting tables")
-    probe.window.close_review()
+    probe.window.navigator.close_review()
     shutil.rmtree(review_folder(video))
     probe.open(video)
     probe.press("Space")
     stall = probe.longest_stall(15, lambda: not probe.window.tasks.running)
-    remark = f"{probe.window.workspace.review.signals.analysed} frames stored"
-    yield Figure("stall while analysing and playing", stall, "ms", STALL_MS, remark=remark)
+    remark = (
+        f"{probe.window.navigator.workspace.session.review.state.signals.analysed} frames stored"
+    )
+    yield Measurement("stall while analysing and playing", stall, "ms", STALL_MS, remark=remark)
 
 
-def export(probe: Probe, key: str, name: str) -> Figure:
+def export(probe: Probe, key: str, name: str) -> Measurement:
     probe.press(key)
     probe.run(0.3)
     probe.press("Return")
     assert probe.window.tasks.running, f"{key} began no export"
     stall = probe.longest_stall(5, lambda: not probe.window.tasks.running)
     probe.window.tasks.abandon_all()
-    return Figure(name, stall, "ms", STALL_MS)
+    return Measurement(name, stall, "ms", STALL_MS)
 
 
-def long(probe: Probe, video: Path) -> Iterator[Figure]:
-    yield Figure("8 h: open", probe.open(video), "s", 3)
-    workspace = probe.window.workspace
-    assert len(workspace.review.events) == LONG_EVENTS
+def long(probe: Probe, video: Path) -> Iterator[Measurement]:
+    yield Measurement("8 h: open", probe.open(video), "s", 3)
+    workspace = probe.window.navigator.workspace
+    assert len(workspace.session.review.state.events) == LONG_EVENTS
 
     def presses(*keys: str) -> list[float]:
-        return [probe.until_drawn(key, workspace.timeline) for key in keys]
+        return [probe.until_drawn(key, probe.timeline) for key in keys]
 
-    probe.go_to(len(workspace.review.times) // 2)
+    probe.go_to(len(workspace.session.review.state.times) // 2)
     probe.press("F")
     yield timed("8 h: zoom", presses(*("+" * 16 + "-" * 16) * 3), STEP_MS, probe)
     for zooms, span in ((2, "2 h"), (7, "1 min")):
@@ -121,7 +127,7 @@ def long(probe: Probe, video: Path) -> Iterator[Figure]:
         yield timed(f"8 h: pan, {span} in view", presses(*["PgUp", "PgDown"] * 25), STEP_MS, probe)
     yield timed("8 h: step backwards, key held", probe.hold("Left", -1, 90), STEP_MS, probe)
     yield timed("8 h: edit", edit_events(probe, range(10_000, 10_010)), EDIT_MS, probe)
-    yield Figure("8 h: peak memory", peak_mb(), "MB", 1000)
+    yield Measurement("8 h: peak memory", peak_mb(), "MB", 1000)
     yield export(probe, "Ctrl+Shift+E", "8 h: stall while exporting tables")
 
 
@@ -134,7 +140,7 @@ def run_part(name: str, video: Path) -> bool:
         copy, folder = Path(scratch, video.name), review_folder(video)
         os.link(video, copy)
         shutil.copytree(folder, copy.with_name(folder.name), copy_function=link_or_copy)
-        return print_figures(lambda probe: PARTS[name](probe, copy), scratch)
+        return print_measurements(lambda probe: PARTS[name](probe, copy), scratch)
 
 
 def link_or_copy(source: str, target: str) -> None:
@@ -151,13 +157,13 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
-    options.run.mkdir(parents=True, exist_ok=True)
+    options.work.mkdir(parents=True, exist_ok=True)
     print_conditions()
     missed = False
     # A process for each step, so that the peak memory is the window's own.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as apart:
         for name in options.parts or PARTS:
-            video = apart.submit(long_video if name == "long" else hd_video, options.run).result()
+            video = apart.submit(long_video if name == "long" else hd_video, options.work).result()
             missed |= apart.submit(run_part, name, video).result()
     sys.exit(missed)
 

@@ -14,14 +14,14 @@ from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
-from harness.window_figures import (
+from harness.window_limits import (
     EDIT_MS,
     STALL_MS,
     STEP_MS,
-    Figure,
+    Measurement,
     edit_events,
     print_conditions,
-    print_figures,
+    print_measurements,
     timed,
 )
 from harness.window_probe import PATIENCE_S, Probe
@@ -33,13 +33,13 @@ from support.cohorts import simulate_drive
 from support.predictors import forest
 
 
-def figures(probe: Probe, scratch: Path) -> Iterator[Figure]:
+def measurements(probe: Probe, scratch: Path) -> Iterator[Measurement]:
     probe.open(simulate_drive(scratch, "d", np.arange(96) % 5, fps=60))
-    workspace = probe.window.workspace
-    review = workspace.review
+    workspace = probe.window.navigator.workspace
+    review = workspace.session.review
 
     def finished() -> bool:
-        return bool(review.ors_prediction and review.ors_prediction.finished)
+        return bool(review.state.ors_prediction and review.state.ors_prediction.finished)
 
     probe.press("F")
     yield timed("edit, with the estimate", edit_events(probe, range(3000, 3005)), EDIT_MS, probe)
@@ -47,10 +47,12 @@ def figures(probe: Probe, scratch: Path) -> Iterator[Figure]:
     workspace.predictions.choose(forest(window_s=180.0))
     stall = probe.longest_stall(PATIENCE_S, finished)
     remark = f"all worked out in {time.perf_counter() - began:.1f} s"
-    yield Figure("stall while predicting the whole drive", stall, "ms", STALL_MS, remark=remark)
+    yield Measurement(
+        "stall while predicting the whole drive", stall, "ms", STALL_MS, remark=remark
+    )
     yield timed("edit, with the model", edit_events(probe, range(3010, 3015)), EDIT_MS, probe)
     probe.wait(finished)
-    zooms = [probe.until_drawn(key, workspace.timeline) for key in "+" * 16 + "-" * 16]
+    zooms = [probe.until_drawn(key, probe.timeline) for key in "+" * 16 + "-" * 16]
     yield timed("zoom, with the model", zooms, STEP_MS, probe)
 
 
@@ -59,7 +61,7 @@ def main() -> None:
     print_conditions()
     with TemporaryDirectory() as scratch:
         os.environ[FOLDER_VARIABLE] = scratch
-        missed = print_figures(lambda probe: figures(probe, Path(scratch)), scratch)
+        missed = print_measurements(lambda probe: measurements(probe, Path(scratch)), scratch)
     sys.exit(missed)
 
 

@@ -1,1 +1,1 @@
-"""The command line."""
+"""The `lidwatch` command line: one module for each subcommand, starting from `main`."""

@@ -1,4 +1,4 @@
-"""`lidwatch agreement`"""
+"""`lidwatch agreement`: compare a review with a second reviewer's blind labels."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from .terminal import PATH, warn
 
 @click.command("agreement")
 @click.argument("path", type=PATH, metavar="REVIEW")
-@click.option("--prepare", is_flag=True, help="Only make and name the folder for labelling blind.")
+@click.option("--prepare", is_flag=True, help="Only create the folder for blind labelling.")
 def command(path: Path, prepare: bool) -> None:
     """Compare a review with the blind labels of a second reviewer."""
     folder = find_review(path)
@@ -23,8 +23,8 @@ def command(path: Path, prepare: bool) -> None:
         raise LidwatchError(f"{path}: holds the blind labels; give the review folder above it")
     with Review.open(folder, read_only=True) as review:
         if prepare:
-            click.echo(prepare_blind_review(review))
+            click.echo(prepare_blind_review(review.state))
         else:
             text = format_agreement(ReviewerComparison(review))
-            warn(folder, review.notices)
-            click.echo(f"{folder}{' (synthetic)' if review.synthetic else ''}\n\n{text}")
+            warn(folder, review.state.notices)
+            click.echo(f"{folder}{' (synthetic)' if review.state.synthetic else ''}\n\n{text}")

@@ -1,4 +1,4 @@
-"""`lidwatch analyze`"""
+"""`lidwatch analyze`: analyse recordings into review folders, with no window."""
 
 import re
 from collections import Counter
@@ -15,7 +15,6 @@ from ..core.study.batch.failures import record_outcome
 from ..core.study.batch.request import BatchRequest, RecordingFailed, RecordingOutcome
 from ..core.study.batch.runner import analyse_all, expand_inputs
 from ..core.study.pipeline import AUTOMATIC_DRIVER, DriverOption, RecordingOptions
-from ..core.utils.executors.factory import connected
 from ..core.video.sources.joined import write_drive
 from .options.recording import clock_option, fps_option
 from .terminal import PATH, classifier_option, out_option, run_with_progress, scheduler_option, warn
@@ -108,8 +107,10 @@ def command(
         raise click.UsageError("--clock and --video are about one recording, so give only one.")
     if whole:
         start, end = start or "", end or ""
-    stated = RecordingOptions(fps, clock, start, end, video, mapping, driver_id, predictors)
-    request = BatchRequest(out, classifier, driver or seat, stated)
+    recording_options = RecordingOptions(
+        fps, clock, start, end, video, mapping, driver_id, predictors
+    )
+    request = BatchRequest(out, classifier, driver or seat, recording_options)
     names = Counter(path.name for path in paths if out)
     study = not join and (len(paths) > 1 or paths[0] not in inputs)
 
@@ -119,14 +120,13 @@ def command(
             record_outcome(outcome, out)
 
     try:
-        with connected(scheduler) as cluster:
-            tally = run_with_progress(analyse_all(paths, request, jobs, cluster, report))
+        totals = run_with_progress(analyse_all(paths, request, jobs, scheduler, report))
     except KeyboardInterrupt:
         click.echo("Stopped. What was analysed is kept, and the same command resumes.", err=True)
         raise
     if study:
-        click.echo(tally)
-    if tally.failed:
+        click.echo(totals)
+    if totals.failed:
         context.exit(1)
 
 

@@ -1,4 +1,4 @@
-"""`lidwatch convert`"""
+"""`lidwatch convert`: write a recording as HDF5 with JSON metadata."""
 
 from pathlib import Path
 

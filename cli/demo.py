@@ -1,10 +1,10 @@
-"""`lidwatch demo`"""
+"""`lidwatch demo`: draw a synthetic drive and open or analyse it."""
 
 from pathlib import Path
 
 import click
 
-from ..gui.app.launch import run_window as run_window
+from ..gui.app.launch import run_window
 from .terminal import PATH, run_with_progress
 
 

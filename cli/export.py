@@ -1,4 +1,4 @@
-"""`lidwatch export`"""
+"""`lidwatch export`: write a review's tables, labels, report and clips."""
 
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from .terminal import PATH, ask_before_replacing, overwrite_option, run_with_pro
 
 
 def format_options(command: Command) -> Command:
+    """Add an option for each export format to a command."""
     for name, format in reversed(FORMATS.items()):
         text = f"{format.description} ({' or '.join(format.suffixes)})."
         option = click.option(f"--{name}", type=PATH, metavar="FILE", multiple=True, help=text)
@@ -54,14 +55,14 @@ def command(
         raise click.UsageError("--summary and --out are for a study: name a folder of recordings.")
     asked = [(format, target) for name, format in FORMATS.items() for target in options.pop(name)]
     with Review.open(find_review(path), read_only=True) as review:
-        exports = [format.plan(review, target) for format, target in asked]
-        exports += plan_images(review, **options)
+        exports = [format.plan(review.state, target) for format, target in asked]
+        exports += plan_images(review.state, **options)
         if not exports:
             raise click.UsageError("Say what to export, such as --events, --xlsx or --clips.")
         paths = [path for export in exports for path in export.paths]
         ask_before_replacing(find_existing_files(paths), overwrite)
 
-        warn(review.name, review.notices)
+        warn(review.state.name, review.state.notices)
         for export in exports:
             run_with_progress(export.job)
             for written in exclude_provenance_files(export.paths):

@@ -1,4 +1,4 @@
-"""The pictures of `lidwatch export`: clips, stills and the plots."""
+"""The part of `lidwatch export` that writes clips, stills and plots."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,12 +7,13 @@ import click
 
 from ..core.exchange.clips.cutting import Clip, ClipPlan, plan_clips, write_clips
 from ..core.exchange.clips.event_filter import make_clips
-from ..core.exchange.clips.rendering import RenderOptions, find_unmasked_files, require_video
+from ..core.exchange.clips.file_names import find_unmasked_files
+from ..core.exchange.clips.rendering import RenderOptions, require_video
 from ..core.exchange.clips.stills import check_plots, plan_still, write_plots, write_still
 from ..core.exchange.provenance import build_provenance
 from ..core.exchange.targets import PlannedExport
-from ..core.eyes.states import Interval
 from ..core.review.state import ReviewState
+from ..core.signals.intervals import Interval
 from ..core.utils.jobs import Job
 from .options.clips import make_event_filter
 from .terminal import warn
@@ -36,7 +37,7 @@ def plan_images(
     plots: Path | None,
     plots_range: Interval | None,
 ) -> list[PlannedExport]:
-    """Checks everything and writes nothing. Empty if no picture is asked for."""
+    """Check the options and return the exports that they ask for, without writing."""
     filtered = bool(kinds or statuses) or min_length is not None or max_length is not None
     if (filtered or ranges or reel) and not clips:
         raise click.UsageError(
@@ -46,36 +47,38 @@ def plan_images(
         raise click.UsageError("--burn-in and --mask need --clips DIR or --still FRAME DIR.")
     if plots_range and not plots:
         raise click.UsageError("--plots-range needs --plots FILE.")
-    wanted = make_event_filter(kinds, statuses, min_length, max_length)
+    event_filter = make_event_filter(kinds, statuses, min_length, max_length)
 
     planned = []
     if clips or stills:
         require_video(review)
-        recording, look = review.open_recording(), RenderOptions(review, burn_in, mask)
+        recording, render = review.open_recording(), RenderOptions(review, burn_in, mask)
         if clips:
             chosen = [Clip(first, last, "range") for first, last in ranges]
             if filtered or not ranges:
-                chosen += make_clips(wanted.select(review.events))
-            plan = plan_clips(recording, chosen, clips, lead_in, lead_out, look, reel)
+                chosen += make_clips(event_filter.select(review.events))
+            plan = plan_clips(recording, chosen, clips, lead_in, lead_out, render, reel)
             planned.append(PlannedExport(plan.paths, _write_clips(review, plan)))
         for frame, folder in dict.fromkeys(stills):
-            path = plan_still(recording, frame, folder, look)
-            planned.append(PlannedExport([path], write_still(recording, frame, folder, look)))
+            path = plan_still(recording, frame, folder, render)
+            planned.append(PlannedExport([path], write_still(recording, frame, folder, render)))
         for folder in dict.fromkeys([clips, *(folder for _, folder in stills)]):
             if mask and folder:
                 warn_of_unmasked(folder)
     if plots:
-        span = plots_range or review.trim_range
-        check_plots(review, *span, plots)
-        planned.append(PlannedExport([plots], write_plots(review, *span, plots)))
+        interval = plots_range or review.trim_range
+        check_plots(review, *interval, plots)
+        planned.append(PlannedExport([plots], write_plots(review, *interval, plots)))
     return planned
 
 
 def warn_of_unmasked(folder: Path) -> None:
+    """Warn of each clip or still in `folder` that is not masked."""
     warn(folder, [f"{path.name} is not masked." for path in find_unmasked_files(folder)])
 
 
 def warn_of_leftovers(folder: Path, leftovers: Iterable[Path]) -> None:
+    """Warn of files from an earlier export that this one did not replace."""
     warn(folder, [f"{old.name} is from an earlier export." for old in leftovers])
 
 

@@ -1,4 +1,4 @@
-"""`lidwatch export FOLDER`"""
+"""`lidwatch export FOLDER`: write a study's summary table and clips."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,11 +24,12 @@ LEAD_OPTIONS, RENDER_OPTIONS = ("lead_in", "lead_out"), ("burn_in", "mask", "ree
 def export_study(
     study: Study, summaries: Sequence[Path], overwrite: bool, options: dict[str, Any]
 ) -> None:
+    """Write the summaries and clips that the command's options ask for."""
     _check_options(study, summaries, options)
-    wanted = make_event_filter(*(options[name] for name in FILTER_OPTIONS))
+    event_filter = make_event_filter(*(options[name] for name in FILTER_OPTIONS))
     leads_s = options["lead_in"], options["lead_out"]
-    cutting = ClipOptions(wanted, leads_s, *(options[name] for name in RENDER_OPTIONS))
-    clips = options["clips"] and StudyClips(study, cutting, options["clips"])
+    clip_options = ClipOptions(event_filter, leads_s, *(options[name] for name in RENDER_OPTIONS))
+    clips = options["clips"] and StudyClips(study, clip_options, options["clips"])
 
     drives = run_with_progress(study.read_drives(save=False))
     if not drives:
@@ -48,7 +49,7 @@ def export_study(
     if blank := [d for d in drives if tables and not (d.metrics and d.metrics.usable is not None)]:
         warn(
             study.name,
-            [f"No figures for {format_count(len(blank), 'drive')}; see the status column."],
+            [f"No results for {format_count(len(blank), 'drive')}; see the status column."],
         )
     if clips:
         _write_clips(clips)

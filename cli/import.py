@@ -1,4 +1,4 @@
-"""`lidwatch import`"""
+"""`lidwatch import`: add ratings or labels from a file to a review."""
 
 import sys
 from pathlib import Path
@@ -114,7 +114,7 @@ def command(
     with Review.open(find_review(path), read_only=dry_run) as review:
         if not dry_run:
             review.require_editable("import")
-        plan = run_with_progress(plan_import(review, contents, choices))
+        plan = run_with_progress(plan_import(review.state, contents, choices))
         warn(file.name, plan.warnings)
         click.echo("\n".join(plan.changes))
         if dry_run or plan.is_empty:
@@ -122,6 +122,6 @@ def command(
         if not yes:
             if not sys.stdin.isatty():
                 raise LidwatchError(f"{file}: nothing was imported; use --yes to make the changes")
-            click.confirm(f"Make these changes to {review.name}?", abort=True)
+            click.confirm(f"Make these changes to {review.state.name}?", abort=True)
         plan.apply(review)
         click.echo("Imported. One Undo in the window takes it back.")

@@ -1,4 +1,4 @@
-"""A group whose subcommands are modules, each imported only when it is asked for."""
+"""A Click group that imports each subcommand only when it is run, for a quick start."""
 
 from collections.abc import Sequence
 from importlib import import_module
@@ -8,8 +8,9 @@ import click
 
 
 class LazyGroup(click.Group):
+    """A group whose subcommands are the `command`s of the modules `names` in `package`."""
+
     def __init__(self, *args: Any, package: str, names: Sequence[str], **options: Any) -> None:
-        """Each of `names` is a module of `package` with a `command` in it."""
         super().__init__(*args, **options)
         self._package = package
         self._names = names

@@ -19,12 +19,14 @@ COMMANDS = (
 
 
 class MainGroup(LazyGroup):
+    """The top-level command: opens the window by default, and prints errors in one line."""
+
     def __call__(self, *args: Any, **options: Any) -> Any:
-        """Run as a program, with the whole process to itself."""
+        """Set up error logging and the output encoding, then run the command."""
         error_log.enable_crash_log()
         sys.excepthook = lambda _kind, error, _trace: _report_unexpected_error(error)
-        threading.excepthook = lambda fault: _report_unexpected_error(
-            fault.exc_value or fault.exc_type()
+        threading.excepthook = lambda args: _report_unexpected_error(
+            args.exc_value or args.exc_type()
         )
         # Redirected on Windows, it has a code page that cannot spell every file's name.
         if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
@@ -46,9 +48,8 @@ class MainGroup(LazyGroup):
 
 def _report_unexpected_error(error: BaseException) -> None:
     where = error_log.describe_log_location(error_log.log_error(error))
-    click.echo(
-        f"Error: a fault in Lidwatch ({error_log.summarise_error(error)}). {where}", err=True
-    )
+    summary = error_log.summarise_error(error)
+    click.echo(f"Error: an internal error in Lidwatch ({summary}). {where}", err=True)
 
 
 @click.group(

@@ -1,4 +1,4 @@
-"""`lidwatch models`"""
+"""`lidwatch models`: manage the model store, and choose a review's predictors."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,7 +23,7 @@ def command() -> None:
 
 @command.command("list")
 def list_() -> None:
-    """Every model on this machine, by key, with what it does."""
+    """List every model on this machine, with its key and purpose."""
     entries = sorted(ModelStore().entries(), key=lambda entry: entry.target is not None)
     width = max(len(entry.key) for entry in entries)
     roles = max(len(entry.role) for entry in entries)
@@ -37,13 +37,13 @@ def list_() -> None:
 @click.argument("key")
 @reviews_argument
 def use(key: str, reviews: Sequence[Path]) -> None:
-    """Choose a predictor for reviews. One of ORS takes the place of the estimate."""
+    """Choose a predictor for reviews. An ORS predictor replaces the estimate."""
     model = LoadedModel.load(key)
     for folder in [find_review(path) for path in reviews]:
         with Review.open(folder) as review:
             review.use_predictor(model)
-            review.check_predictors()
-            warn(folder, map(_printable, review.notices))
+            review.state.check_predictors()
+            warn(folder, map(_printable, review.state.notices))
         click.echo(_printable(f"{folder}: {model.ref.target.name} by {model.ref.name}"))
     click.echo(_printable(model.verdict))
 
@@ -52,12 +52,12 @@ def use(key: str, reviews: Sequence[Path]) -> None:
 @click.argument("target")
 @reviews_argument
 def drop(target: str, reviews: Sequence[Path]) -> None:
-    """Stop predicting TARGET in reviews. For ORS, the estimate is back."""
+    """Stop predicting TARGET in reviews. For ORS, go back to the estimate."""
     for folder in [find_review(path) for path in reviews]:
         with Review.open(folder) as review:
             named = [
                 each.ref
-                for each in review.predictions
+                for each in review.state.predictions
                 if target.casefold() in (each.target.name.casefold(), each.ref.key)
             ]
             for chosen in named:
@@ -70,7 +70,7 @@ def drop(target: str, reviews: Sequence[Path]) -> None:
 @command.command()
 @click.argument("key")
 def show(key: str) -> None:
-    """A model's card."""
+    """Print a model's card."""
     entry = ModelStore().entry(key)
     if entry.error:
         raise LidwatchError(entry.error)
@@ -99,10 +99,10 @@ def export(key: str, file: Path, overwrite: bool) -> None:
 @click.argument("key")
 @click.confirmation_option(prompt="Remove this model for good?", help="Remove without asking.")
 def remove(key: str) -> None:
-    """Delete one of your models. Eye states that it made stay; its predictions do not."""
+    """Delete one of your models. Its eye states stay in reviews; its predictions do not."""
     ModelStore().remove(key)
 
 
 def _printable(text: str) -> str:
-    """A stranger's card must not send commands to the terminal."""
+    """Remove control characters, so that an untrusted card cannot command the terminal."""
     return "\n".join(map(make_printable, text.split("\n")))

@@ -1,4 +1,4 @@
-"""`lidwatch [PATH]`"""
+"""`lidwatch [PATH]`: open the window."""
 
 from difflib import get_close_matches
 from pathlib import Path

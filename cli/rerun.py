@@ -1,4 +1,4 @@
-"""`lidwatch rerun`"""
+"""`lidwatch rerun`: classify a review's stored signals again, or undo the last re-run."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from .terminal import PATH, classifier_option, run_with_progress
 @click.command("rerun")
 @click.argument("path", type=PATH, metavar="REVIEW")
 @classifier_option
-@click.option("--back", is_flag=True, help="Return to the states and settings before the last one.")
+@click.option("--back", is_flag=True, help="Undo the last re-run.")
 def command(path: Path, classifier: str | None, back: bool) -> None:
     """Run the classifiers again on stored signals, keeping every correction."""
     if back and classifier:

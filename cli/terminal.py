@@ -1,4 +1,4 @@
-"""Progress bars, questions and summaries."""
+"""Progress bars, prompts, warnings and the options that several commands share."""
 
 import sys
 from collections.abc import Iterable
@@ -47,6 +47,7 @@ def run_with_progress(job: Job[Result], quiet: bool = False) -> Result:
 
 
 def ask_before_replacing(paths: Iterable[Path], overwrite: bool) -> None:
+    """Ask before replacing existing files, or refuse if there is no terminal to ask in."""
     existing = []
     for path in paths:
         with wrap_os_error(path, "write"):
@@ -61,5 +62,6 @@ def ask_before_replacing(paths: Iterable[Path], overwrite: bool) -> None:
 
 
 def warn(subject: object, notices: Iterable[str]) -> None:
+    """Print each notice to standard error, after the name of its subject."""
     for notice in notices:
         click.echo(f"{subject}: {notice}", err=True)

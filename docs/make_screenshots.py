@@ -1,6 +1,6 @@
 """Make the manual's pictures of the demo: python docs/make_screenshots.py.
 
-It presses the keys that docs/first-review.md gives, in a new review with the first layout.
+It presses the keys that docs/getting-started.md gives, in a new review with the first layout.
 """
 
 import os
@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from lidwatch.gui.app.application import create_application
 from lidwatch.gui.app.window import MainWindow
 from lidwatch.gui.dialogs.clips import ClipsDialog
+from lidwatch.gui.widgets.docks import Docks
 
 IMAGES = Path(__file__).parent / "images"
 SIZE = 1440, 820
@@ -39,7 +40,7 @@ def let_it_draw() -> None:
 
 
 def press(window: MainWindow, keys: str) -> None:
-    player = window.workspace.player
+    player = window.navigator.workspace.session.player
     for key in keys.split():
         combination = QKeySequence(key)[0]  # pyright: ignore[reportIndexIssue]
         target = QApplication.focusWidget() or QApplication.activeWindow()
@@ -62,9 +63,9 @@ def photograph(name: str, widget: QWidget) -> None:
 
 
 def review(window: MainWindow, folder: Path) -> None:
-    window.open_demo(folder)
+    window.opener.open_demo(folder)
     wait_until(lambda: not window.tasks.running)
-    docks = window.workspace.docks
+    docks = window.navigator.workspace.findChild(Docks)
 
     press(window, "N Shift+F")
     window.statusBar().clearMessage()

@@ -3,7 +3,7 @@
     unshare -rn xvfb-run -a python packaging/check_bundle.py dist/lidwatch DATA OUT
 
 This script needs the development environment, xdotool and Xvfb. The bundle sees none of them
-but the display. OUT is a new folder, which keeps the results and a picture of the window.
+but the display. OUT is a new folder, which keeps the results and a screenshot of the window.
 """
 
 import csv
@@ -39,10 +39,10 @@ class Bundle:
     def run(self, *arguments: object, status: int = 0) -> str:
         began = time.monotonic()
         process = self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        said = process.communicate()[0]
+        output = process.communicate()[0]
         print(f"{time.monotonic() - began:6.1f} s  lidwatch", *arguments, flush=True)
-        assert process.returncode == status and "Traceback" not in said, said
-        return said
+        assert process.returncode == status and "Traceback" not in output, output
+        return output
 
 
 def check_commands(bundle: Bundle) -> None:

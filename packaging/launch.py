@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import runpy
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -10,8 +9,6 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from lidwatch.core.utils.error_log import enable_crash_log
-
-LOKY = "joblib.externals.loky.backend"
 
 
 def supply_streams() -> None:
@@ -33,36 +30,18 @@ def restore_environment() -> None:
         os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
 
 
-def keep_font_list() -> None:
+def reuse_font_cache() -> None:
     """PyInstaller gives Matplotlib a new folder at each start, so it would list all fonts again."""
     with suppress(OSError):
         Path(os.environ["MPLCONFIGDIR"]).rmdir()
     os.environ["MPLCONFIGDIR"] = str(user_cache_path("lidwatch", appauthor=False) / "matplotlib")
 
 
-def serve_joblib() -> None:
-    """joblib starts its helpers as if this program were Python, and PyInstaller misses them."""
-    match sys.argv[1:]:
-        case ["-m", module, *arguments] if module == f"{LOKY}.popen_loky_posix":
-            sys.argv[1:] = arguments
-            runpy.run_module(module, run_name="__main__")
-        case [*_, "-c", code] if code.startswith(f"from {LOKY}.resource_tracker import main"):
-            exec(code, {})
-        case ["--multiprocessing-fork", handle] if handle.isdigit():
-            from joblib.externals.loky.backend.popen_loky_win32 import main
-
-            main(int(handle), os.getppid())
-        case _:
-            return
-    sys.exit()
-
-
 if __name__ == "__main__":
     supply_streams()
     restore_environment()
-    keep_font_list()
+    reuse_font_cache()
     enable_crash_log()
-    serve_joblib()
     multiprocessing.freeze_support()
 
     from lidwatch.cli.main import main

@@ -86,11 +86,8 @@ def _dpkg(*arguments: str) -> str:
 
 
 def _ffmpeg() -> list[str]:
-    import av
-    from av._core import library_meta
-
-    built = library_meta["libavcodec"]["configuration"]
-    return [f"PYAV'S FFMPEG {av.ffmpeg_version_info} WAS CONFIGURED WITH", "", built]
+    command = [sys.executable, "-m", "av", "--version"]
+    return ["HOW PYAV'S FFMPEG WAS BUILT", "", subprocess.check_output(command, text=True).strip()]
 
 
 def _copy(file: Path, to: Path) -> None:

@@ -40,7 +40,7 @@ def without_unused_qt():
     qt.collect_module = collect_used
 
 
-def icon_picture():
+def render_icon():
     """PyInstaller turns it into the format of Windows or macOS."""
     image = QImage(1024, 1024, QImage.Format.Format_ARGB32)
     image.fill(0)
@@ -52,7 +52,7 @@ def icon_picture():
 
 lidwatch = distribution("lidwatch")
 own = [f for f in lidwatch.files if f.parts[0] == "lidwatch" and f.suffix != ".pyc"]
-# Every module is named, because commands, classifiers and studies are imported by name.
+# Every module is named, because commands, classifiers and experiments are imported by name.
 modules = [".".join(f.with_suffix("").parts) for f in own if f.suffix == ".py"]
 data = [(str(f.locate()), str(f.parent)) for f in own if f.suffix != ".py"]
 
@@ -63,14 +63,14 @@ found = Analysis(
     datas=data + copy_metadata("lidwatch", recursive=True),
     excludes=UNUSED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
-    # The demo is named by a hash of its source, and a fault's log quotes the lines.
+    # The demo is named by a hash of its source, and the error log quotes the lines.
     module_collection_mode={"lidwatch": "pyz+py"},
 )
 found.datas = [entry for entry in found.datas if not UNUSED_DATA.search(entry[0])]
 # This part of the C library must match the rest of it, which is the workstation's.
 found.binaries = [entry for entry in found.binaries if not entry[0].startswith("libmvec.")]
 
-icon = icon_picture()
+icon = render_icon()
 archive = PYZ(found.pure)
 # On Windows a program has a console or has none, and an app on macOS starts the first one.
 consoles = {} if sys.platform == "linux" else {"lidwatch-window": False}

@@ -1,1 +1,1 @@
-"""What the benchmarks are made of. The commands are in the folder above."""
+"""Helpers that the benchmarks share: test footage, a probe for the window, and the kill test."""

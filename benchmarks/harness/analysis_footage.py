@@ -7,7 +7,7 @@ import av
 import cv2
 import numpy as np
 
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 LOOP_S = 120
 GOP = 250
@@ -29,26 +29,26 @@ def looped(clip: Path, size: tuple[int, int], fps: int, loops: int, work: Path) 
 def _encode(clip: Path, size: tuple[int, int], fps: int, path: Path) -> None:
     recording = load_video(clip)
     with recording.reader() as reader:
-        pictures = [_fitted(picture, size) for picture in reader.frames()]
+        images = [_fitted(image, size) for image in reader.frames()]
     # Every frame is a new one: a clip that was filmed more slowly plays faster.
     step = max(round(1 / recording.times.interval / fps), 1)
-    order = np.concatenate([np.arange(len(pictures) - 1), np.arange(len(pictures) - 1, 0, -1)])
+    order = np.concatenate([np.arange(len(images) - 1), np.arange(len(images) - 1, 0, -1)])
     with av.open(path, "w") as container:
         options = {"preset": "veryfast", "crf": "23", "g": str(GOP)}
         stream = container.add_stream("libx264", fps, options)
         stream.width, stream.height = size
         for number in np.resize(order[::step], LOOP_S * fps):
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(pictures[number], "yuv420p")))
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(images[number], "yuv420p")))
         container.mux(stream.encode())
 
 
-def _fitted(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+def _fitted(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Scaled to fill the size, and cut evenly."""
     width, height = size
-    scale = max(width / picture.shape[1], height / picture.shape[0])
-    picture = cv2.resize(picture, None, fx=scale, fy=scale)
-    top, left = (picture.shape[0] - height) // 2, (picture.shape[1] - width) // 2
-    return cv2.cvtColor(picture[top : top + height, left : left + width], cv2.COLOR_RGB2YUV_I420)
+    scale = max(width / image.shape[1], height / image.shape[0])
+    image = cv2.resize(image, None, fx=scale, fy=scale)
+    top, left = (image.shape[0] - height) // 2, (image.shape[1] - width) // 2
+    return cv2.cvtColor(image[top : top + height, left : left + width], cv2.COLOR_RGB2YUV_I420)
 
 
 def _repeat(source: Path, loops: int, path: Path) -> None:

@@ -1,6 +1,6 @@
 """The peer: MediaPipe's FaceMesh with refined landmarks on every frame, decoded by OpenCV.
 
-It runs in an environment of its own: PYTHON benchmarks/support/analysis_peer.py VIDEO
+It runs in an environment of its own: PYTHON benchmarks/harness/analysis_peer.py VIDEO
 """
 
 import sys
@@ -10,7 +10,7 @@ import mediapipe
 
 capture, frames, faces = cv2.VideoCapture(sys.argv[1]), 0, 0
 with mediapipe.solutions.face_mesh.FaceMesh(refine_landmarks=True) as mesh:
-    while (picture := capture.read()[1]) is not None:
-        found = mesh.process(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)).multi_face_landmarks
+    while (image := capture.read()[1]) is not None:
+        found = mesh.process(cv2.cvtColor(image, cv2.COLOR_BGR2RGB)).multi_face_landmarks
         frames, faces = frames + 1, faces + bool(found)
 print(f"frames {frames}, with a face {faces}")

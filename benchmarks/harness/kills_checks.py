@@ -1,4 +1,4 @@
-"""What kills.py starts each victim with, and what must hold once it is dead."""
+"""The starting state for each run of the kill test, and the checks after the kill."""
 
 import json
 import os
@@ -15,7 +15,6 @@ from xml.etree import ElementTree
 import h5py
 import numpy as np
 
-from lidwatch.benchmarks.support.kills_victim import SEAT, view_of
 from lidwatch.core.exchange.clips.cutting import plan_clips, write_clips
 from lidwatch.core.exchange.clips.event_filter import make_clips, select_microsleeps
 from lidwatch.core.exchange.clips.rendering import RenderOptions
@@ -29,7 +28,9 @@ from lidwatch.core.utils import files
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo.render import render_drive
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
+
+from .kills_victim import SEAT, view_of
 
 DRIVE = DriveScript(4, [ScriptedClosure(0.5), ScriptedClosure(1.6, hold=0.9), ScriptedClosure(3.3)])
 FPS = 20
@@ -47,7 +48,7 @@ def half_written(home: Path, work: str) -> list[Path]:
     return found
 
 
-class Setting:
+class Scenario:
     """A drawn drive, and the outcome of each kind of work on it when nobody interferes."""
 
     def __init__(self, scratch: Path) -> None:
@@ -58,14 +59,14 @@ class Setting:
         self._states = {}
         for driver, out in (SEAT, scratch / "seated"), (None, None):
             folder = finish(analyse_file(video, out, driver=driver)).folder
-            self._states[driver] = Review.open(folder, read_only=True).model.state
+            self._states[driver] = Review.open(folder, read_only=True).state.model.state
         with Review.open(self._model / REVIEW) as review:
-            review.confirm(review.events)
+            review.confirm(review.state.events)
             review.set_eye_state(15, 28, EyeState.OPEN)
             self.logged = dict.fromkeys(("editing", "retraining", "importing", "exporting"), 2)
             self.logged["analysing"] = 0
-            frames = np.arange(len(review.times))
-            self._labels = [review.states, frames // 5 % 2 * 2, 2 - frames // 5 % 2 * 2]
+            frames = np.arange(len(review.state.times))
+            self._labels = [review.state.states, frames // 5 % 2 * 2, 2 - frames // 5 % 2 * 2]
             self._whole = _export_all(review, scratch / "whole")
         for number, states in enumerate(self._labels[1:]):
             rows = "".join(f"{n},{EyeState(state).label}\n" for n, state in enumerate(states))
@@ -78,17 +79,19 @@ class Setting:
     def check(self, work: str, home: Path, shown: tuple[Any, ...]) -> None:
         with Review.open(home / REVIEW) as review:
             assert not review.read_only, "the review is still locked"
-            assert shown[0] <= review.logged, "an edit that was shown is missing"
+            assert shown[0] <= review.state.revision, "an edit that was shown is missing"
             assert _view_at(review.folder, shown[0]) == shown, "the edits are not those shown"
-            assert not any("damaged" in notice for notice in review.notices), review.notices
+            assert not any("damaged" in notice for notice in review.state.notices), (
+                review.state.notices
+            )
             if work == "importing":
-                whole = any(np.array_equal(review.states, each) for each in self._labels)
+                whole = any(np.array_equal(review.state.states, each) for each in self._labels)
                 assert whole, "an import is half there"
             if work in ("analysing", "retraining"):
                 self._check_goes_on(review, work)
             review.add_note(0, 0, "It can be edited again.")
-        faults = [entry.error for entry in ModelStore().entries()] if work == "retraining" else []
-        assert not any(faults), faults
+        errors = [entry.error for entry in ModelStore().entries()] if work == "retraining" else []
+        assert not any(errors), errors
         for path in (home / EXPORTS).glob("*"):
             if not files.DRAFT.fullmatch(path.name):
                 assert _contents(path) == self._whole[path.name], f"{path.name} is not whole"
@@ -97,11 +100,13 @@ class Setting:
         _check_drafts_go(home)
 
     def _check_goes_on(self, review: Review, work: str) -> None:
-        finish(analyse(review.open_recording(), review.folder))
+        finish(analyse(review.state.open_recording(), review.folder))
         review.reload()
-        assert review.up_to_date, "the analysis cannot be finished"
+        assert review.state.up_to_date, "the analysis cannot be finished"
         if work == "analysing":
-            same = np.array_equal(review.model.state, self._states[review.settings.driver])
+            same = np.array_equal(
+                review.state.model.state, self._states[review.state.settings.driver]
+            )
             assert same, "the resumed analysis differs from an unbroken one"
 
 
@@ -127,11 +132,14 @@ def _check_drafts_go(home: Path) -> None:
 def _export_all(review: Review, folder: Path) -> dict[str, object]:
     for format in FORMATS.values():
         for ending in format.endings:
-            finish(format.plan(review, folder / f"drive{ending}").job)
-    clips = make_clips(select_microsleeps(review.events))
+            finish(format.plan(review.state, folder / f"drive{ending}").job)
+    clips = make_clips(select_microsleeps(review.state.events))
     finish(
         write_clips(
-            plan_clips(review.open_recording(), clips, folder, options=RenderOptions(review)), {}
+            plan_clips(
+                review.state.open_recording(), clips, folder, options=RenderOptions(review.state)
+            ),
+            {},
         )
     )
     whole = {path.name: _contents(path) for path in folder.iterdir()}

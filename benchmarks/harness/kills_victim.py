@@ -1,4 +1,4 @@
-"""The program that kills.py kills: the real window, worked without a pause until it dies."""
+"""The process that the kill test kills: the real window, operated without a pause."""
 
 import os
 import random
@@ -22,6 +22,8 @@ from lidwatch.core.utils import files
 from lidwatch.gui.app.application import create_application
 from lidwatch.gui.app.window import MainWindow
 from lidwatch.gui.dialogs.importing import import_file
+from lidwatch.gui.panels.annotations.notes import NotesPanel
+from lidwatch.gui.session.analyser import Analyser
 
 SEAT = DriverChoice(120, 40, 400, 400)
 EDITS = "set_open", "set_partial", "set_closed", "set_unknown", "add_blink", "confirm", "reject"
@@ -30,28 +32,40 @@ EDITS += "start_here", "end_here", "undo", "redo", "rate_1", "rate_3", "microsle
 
 def view_of(review: Review) -> tuple[Any, ...]:
     """All of the reviewer's work that a window has to show."""
-    found = review.findings
-    made = found.codes.tobytes(), found.verdicts, review.ratings, review.notes, review.definitions
-    return review.logged, *made, review.settings, list(review.history_steps), review.undo_text
+    found = review.state.findings
+    made = (
+        found.codes.tobytes(),
+        found.verdicts,
+        review.state.ratings,
+        review.state.notes,
+        review.state.definitions,
+    )
+    return (
+        review.state.revision,
+        *made,
+        review.state.settings,
+        list(review.history_steps),
+        review.undo_text,
+    )
 
 
-class Hand:
+class Operator:
     """Tells the killer of each edit as the window shows it, and of each job's start and end."""
 
     def __init__(self, window: MainWindow, home: Path, seed: int, killer: Connection) -> None:
         self.window, self.home, self.random, self.killer = window, home, random.Random(seed), killer
         window.open(home / "drive.mp4")
-        self.wait(lambda: window.has_review)
-        self.space = window.workspace
-        self.space.session.changed.connect(self.shown)
-        self.space.session.succeeded.connect(self.shown)
-        self.space.session.failed.connect(lambda text: killer.send(("fault", text)))
+        self.wait(lambda: window.navigator.has_review)
+        self.workspace = window.navigator.workspace
+        self.workspace.session.changed.connect(self.shown)
+        self.workspace.session.succeeded.connect(self.shown)
+        self.workspace.session.failed.connect(lambda text: killer.send(("error", text)))
         window.tasks.changed.connect(lambda: self.busy(bool(window.tasks.running)))
         self.shown()
         self.busy(bool(window.tasks.running))
 
     def shown(self) -> None:
-        self.killer.send(("shown", view_of(self.space.review)))
+        self.killer.send(("shown", view_of(self.workspace.session.review)))
 
     def busy(self, working: bool) -> None:
         self.killer.send(("busy", working))
@@ -74,14 +88,15 @@ class Hand:
         return QApplication.activeModalWidget()
 
     def edit(self, names: tuple[str, ...] = EDITS, frames: range | None = None) -> None:
-        first = self.random.choice(frames or range(len(self.space.review.times)))
+        first = self.random.choice(frames or range(len(self.workspace.session.review.state.times)))
         commands = self.window.commands
         for frame, mark in (first, "mark_in"), (first + self.random.randrange(8), "mark_out"):
-            self.space.player.seek(frame)
+            self.workspace.session.player.seek(frame)
             commands[mark].trigger()
         if (name := self.random.choice(names)) == "note":
-            self.space.record.notes.field.setPlainText(f"Note {self.random.random()}")
-            self.space.record.notes._finish()
+            notes = self.workspace.findChild(NotesPanel)
+            notes.field.setPlainText(f"Note {self.random.random()}")
+            notes._finish()
         else:
             commands[name].trigger()
         commands["clear_range"].trigger()
@@ -96,10 +111,10 @@ class Hand:
             self.edit()
             due = time.monotonic() + 0.2
             self.wait(lambda due=due: time.monotonic() > due or not self.window.tasks.running)
-        self.space.analyser.choose_driver(None if turn % 2 else SEAT)
+        self.workspace.findChild(Analyser).choose_driver(None if turn % 2 else SEAT)
 
     def retraining(self, _: int) -> None:
-        self.edit(("set_open", "set_closed"), range(15, 22))  # Two stretches must stay apart.
+        self.edit(("set_open", "set_closed"), range(15, 22))  # Two intervals must stay apart.
         self.dialog("retrain").retrain_button.click()
         self.idle()
         outcome = self.dialog()
@@ -108,7 +123,8 @@ class Hand:
         self.idle()
 
     def importing(self, turn: int) -> None:
-        import_file(self.window, self.home / f"labels{turn % 2}.csv")
+        workspace, path = self.workspace, self.home / f"labels{turn % 2}.csv"
+        import_file(workspace, workspace.session, workspace.editor, self.window.tasks, path)
         dialog = self.dialog()
         self.wait(dialog.import_button.isEnabled)
         self.busy(True)
@@ -134,17 +150,17 @@ def live(work: str, home: Path, seed: int, killer: Connection, sabotage: str | N
     qInstallMessageHandler(lambda *_: None)  # Offscreen, it remarks on every dialog.
     _app = create_application()
     sys.excepthook = lambda *error: killer.send(
-        ("fault", "".join(traceback.format_exception(*error)))
+        ("error", "".join(traceback.format_exception(*error)))
     )
     if sabotage:
         SABOTAGE[sabotage](lambda: (killer.send(("planted", None)), time.sleep(60)))
     window = MainWindow()
     window.resize(1000, 640)
     window.show()
-    hand = Hand(window, home, seed, killer)
+    operator = Operator(window, home, seed, killer)
     killer.send(("begun", None))
     for turn in count():
-        getattr(hand, work)(turn)
+        getattr(operator, work)(turn)
 
 
 def _store_late(stall: Callable[[], object]) -> None:
@@ -157,13 +173,13 @@ def _store_late(stall: Callable[[], object]) -> None:
 
 
 def _import_in_halves(stall: Callable[[], object]) -> None:
-    do = Review._do
+    do = Review._commit
 
     def halved(review: Review, edit: Any) -> Any:
         do(review, replace(edit, labels=edit.labels[: len(edit.labels) // 2]))
         stall()
 
-    Review._do = halved
+    Review._commit = halved
 
 
 def _write_in_place(stall: Callable[[], object]) -> None:
@@ -172,8 +188,8 @@ def _write_in_place(stall: Callable[[], object]) -> None:
         path.write_text("frame,time_s")
         stall()
 
-    files._draft_of = begun
+    files._draft_path = begun
 
 
 SABOTAGE = {"editing": _store_late, "importing": _import_in_halves, "exporting": _write_in_place}
-"""Faults that the checks are there to catch. Each stalls at its worst moment, to be killed."""
+"""Defects that the checks are there to catch. Each stalls at its worst moment, to be killed."""

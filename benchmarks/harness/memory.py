@@ -1,4 +1,4 @@
-"""How much memory this process has held at once."""
+"""Measure this process's peak memory."""
 
 import resource
 import sys

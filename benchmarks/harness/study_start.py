@@ -24,7 +24,7 @@ class Watcher(QObject):
         app.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Paint and hasattr(watched, "has_review"):
+        if event.type() == QEvent.Type.Paint and hasattr(watched, "navigator"):
             self._window = watched
             self.parent().removeEventFilter(self)
             self._say("window")
@@ -33,12 +33,15 @@ class Watcher(QObject):
     def _look(self) -> None:
         if not (window := self._window):
             return
-        if window.has_review and not window.workspace.player.still.image.isNull():
-            self._drawn("picture")
+        if (
+            window.navigator.has_review
+            and not window.navigator.workspace.session.player.decoded.image.isNull()
+        ):
+            self._drawn("image")
             window.close()
-        elif window.on_study and (drives := window.study_session.page.listed):
+        elif window.navigator.on_study and (drives := window.navigator.study_session.page.listed):
             self._drawn("rows")
-            if (read := sum(drive.figures is not None for drive in drives)) >= WORKED_OUT:
+            if (read := sum(drive.metrics is not None for drive in drives)) >= WORKED_OUT:
                 self._drawn("figures")
                 print("read", read, len(drives), flush=True)
                 window.close()

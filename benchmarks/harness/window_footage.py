@@ -17,8 +17,8 @@ from lidwatch.core.utils.files import atomic_write
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo.render import DriverRenderer
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
-from lidwatch.core.video.recording import load_video
 from lidwatch.core.video.sources.index_cache import cache_index, load_cached_index
+from lidwatch.core.video.sources.video_file import load_video
 from lidwatch.core.video.times import FrameTimes
 
 GOP = 250
@@ -48,16 +48,16 @@ def hd_video(work: Path) -> Path:
 
 
 def long_video(work: Path) -> Path:
-    """Eight hours at 60 fps with a tiny picture, and a review of which a tenth is judged."""
+    """Eight hours at 60 fps with a tiny image, and a review of which a tenth is judged."""
     path = work / "8-hours.mp4"
     if not path.exists():
         _repeat(_one_group(work / "tiny-group.mp4", (64, 48), 60, "10k"), path, LONG_FRAMES)
     if not (review_folder(path) / "states.h5").exists():
         short = review_folder(hd_video(work))
         with Review.for_recording(load_video(path)) as review:
-            _repeat_analysis(short, review.folder, review.times)
+            _repeat_analysis(short, review.folder, review.state.times)
             review.reload()
-            review.confirm(review.events[row] for row in range(JUDGED_EVENTS))
+            review.confirm(review.state.events[row] for row in range(JUDGED_EVENTS))
     # As the first opening, or the analysis, would have left it.
     folder = review_folder(path)
     cache_index(load_cached_index(path, folder) or load_video(path), folder)
@@ -73,9 +73,9 @@ def _one_group(path: Path, size: tuple[int, int], fps: int, bit_rate: str) -> Pa
         for number, pose in enumerate(DRIVE.poses(DRIVE.times())):
             drawn = camera.render(pose)
             spare = (len(drawn) * size[0] // size[1] - drawn.shape[1]) // 2
-            picture = cv2.resize(np.pad(drawn, ((0, 0), (spare, spare)), "edge"), size)
-            picture = cv2.add(picture, noise.integers(0, 8, picture.shape, np.uint8))
-            frame = av.VideoFrame.from_ndarray(picture, "gray")
+            image = cv2.resize(np.pad(drawn, ((0, 0), (spare, spare)), "edge"), size)
+            image = cv2.add(image, noise.integers(0, 8, image.shape, np.uint8))
+            frame = av.VideoFrame.from_ndarray(image, "gray")
             frame.pts, frame.time_base = number, Fraction(1, fps)
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
@@ -83,7 +83,7 @@ def _one_group(path: Path, size: tuple[int, int], fps: int, bit_rate: str) -> Pa
 
 
 def _repeat(group: Path, path: Path, frames: int) -> None:
-    """Copy the packets of one group of pictures again and again, with rising times."""
+    """Copy the packets of one group of images again and again, with rising times."""
     with (
         av.open(group) as source,
         atomic_write(path) as draft,
@@ -107,15 +107,15 @@ def _repeat_analysis(source: Path, folder: Path, times: FrameTimes) -> None:
     """Measured signals over and over, under made-up states with `LONG_EVENTS` closures."""
     short, rows = StoredSignals.load(source), np.arange(len(times)) % HD_FRAMES
     columns = {name: column[rows] for name, column in short.columns.items()}
-    chance, spacing = np.random.default_rng(0), len(times) // LONG_EVENTS
+    random, spacing = np.random.default_rng(0), len(times) // LONG_EVENTS
     state = np.zeros(len(times), np.int8)
-    for first in spacing * np.arange(LONG_EVENTS) + chance.integers(2, 20, LONG_EVENTS):
-        stop = first + (50 if chance.random() < 0.02 else chance.integers(8, 20))
+    for first in spacing * np.arange(LONG_EVENTS) + random.integers(2, 20, LONG_EVENTS):
+        stop = first + (50 if random.random() < 0.02 else random.integers(8, 20))
         state[first:stop], state[first + 2 : stop - 3] = EyeState.PARTIAL, EyeState.CLOSED
-    ear = 0.3 - 0.12 * state[:, None] + chance.normal(0, 0.01, (len(times), 2))
+    ear = 0.3 - 0.12 * state[:, None] + random.normal(0, 0.01, (len(times), 2))
     columns["ear_per_eye"] = ear.astype(np.float32)
     StoredSignals(times, short.provenance, columns, len(times)).save(folder)
-    confidence = chance.uniform(0.6, 1, len(times)).astype(np.float32)
+    confidence = random.uniform(0.6, 1, len(times)).astype(np.float32)
     openness = (1 - state / 2).astype(np.float32)
     save_states(
         folder, ModelStates(state, confidence, openness, provenance=load_states(source).provenance)

@@ -1,4 +1,4 @@
-"""Works the real window with key events, and times what it draws."""
+"""Operate the real window with key events, and time what it draws."""
 
 import time
 from collections.abc import Callable
@@ -11,6 +11,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from lidwatch.gui.app.window import MainWindow
+from lidwatch.gui.timeline.view import TimelineView
+from lidwatch.gui.viewer.video_view import VideoView
 
 REPEAT_S = 1 / 30
 PATIENCE_S = 120
@@ -24,9 +26,12 @@ class Probe(QObject):
         self.window.resize(*size)
         self.window.show()
         self.drawn: list[tuple[float, int]] = []
-        """When each picture had reached the screen, and its frame."""
+        """When each image had reached the screen, and its frame."""
         self.processor_ms: list[float] = []
         """What each timed key cost the interface thread, which other programs sway less."""
+        self.timeline: QWidget | None = None
+        """That of the review opened last."""
+        self._video: QWidget | None = None
         self._painted: set[QObject] = set()
         self._loop = QEventLoop()
 
@@ -46,13 +51,10 @@ class Probe(QObject):
                 return False
             wake.start(min(round(1000 * (end - now())), 20))
             self._loop.exec()
-            if (
-                self.window.has_review
-                and (workspace := self.window.workspace).video in self._painted
-            ):
-                self._painted.remove(workspace.video)
-                if not workspace.player.decoded.image.isNull():
-                    self.drawn.append((now(), workspace.player.frame))
+            if (workspace := self.window.navigator.workspace) and self._video in self._painted:
+                self._painted.remove(self._video)
+                if not workspace.session.player.decoded.image.isNull():
+                    self.drawn.append((now(), workspace.session.player.frame))
         return True
 
     def wait(self, until: Callable[[], object]) -> None:
@@ -60,16 +62,18 @@ class Probe(QObject):
             raise TimeoutError("the window did not get there")
 
     def open(self, path: Path) -> float:
-        """Seconds until the first picture and the lanes are drawn."""
+        """Seconds until the first image and the lanes are drawn."""
         began = now()
         self.window.open(path)
-        self.wait(lambda: self.window.has_review)
-        workspace = self.window.workspace
+        self.wait(lambda: self.window.navigator.has_review)
+        workspace = self.window.navigator.workspace
         self.drawn.clear()
-        for widget in (workspace.video, workspace.timeline):
+        self._video = workspace.findChild(VideoView)
+        self.timeline = workspace.findChild(TimelineView)
+        for widget in (self._video, self.timeline):
             widget.installEventFilter(self)
             widget.update()
-        self.wait(lambda: self.drawn and workspace.timeline in self._painted)
+        self.wait(lambda: self.drawn and self.timeline in self._painted)
         return now() - began
 
     def press(self, key: str) -> None:
@@ -81,7 +85,7 @@ class Probe(QObject):
         QTest.keyClick(top.focusWidget() or top, combination.key(), combination.keyboardModifiers())
 
     def go_to(self, frame: int) -> None:
-        self.window.workspace.player.seek(frame)
+        self.window.navigator.workspace.session.player.seek(frame)
         self.wait(lambda: self.drawn[-1][1] == frame)
 
     def until_drawn(self, key: str, widget: QWidget) -> float:

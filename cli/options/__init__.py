@@ -1,1 +1,1 @@
-"""Options that several commands share."""
+"""Groups of command-line options that several commands share."""

@@ -1,4 +1,4 @@
-"""The options of `lidwatch export` that give pictures: clips, stills and the plots."""
+"""The options of `lidwatch export` for clips, stills and plots."""
 
 import math
 from collections.abc import Callable
@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 
 import click
 
-from ...core.events.events import EventKind, EventStatus
+from ...core.events.events import EventStatus
 from ...core.exchange.clips.cutting import LEAD_S
 from ...core.exchange.clips.event_filter import NOT_REJECTED, EventFilter
+from ...core.eyes.kinds import EventKind
 from ..terminal import PATH
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -19,8 +20,8 @@ FRAME_RANGE: dict[str, Any] = {"type": (int, int), "metavar": "FIRST LAST"}
 OPTIONS = (
     click.option("--clips", type=PATH, metavar="DIR",
                  help="An MP4 for each microsleep not rejected."),
-    click.option("--kind", "kinds", type=click.Choice([kind.value for kind in EventKind]), multiple=True,
-                 help="Cut clips of this kind of event instead. May be repeated."),
+    click.option("--kind", "kinds", type=click.Choice([kind.value for kind in EventKind]),
+                 multiple=True, help="Cut clips of this kind of event instead. May be repeated."),
     click.option("--status", "statuses", type=click.Choice([s.value for s in EventStatus]),
                  multiple=True, help="Only events with this status. May be repeated."),
     click.option("--min-length", type=SECONDS, metavar="S", help="Only events this long or more."),
@@ -43,6 +44,7 @@ OPTIONS = (
 
 
 def clip_options(command: Command) -> Command:
+    """Add the options for clips, stills and plots to a command."""
     for option in reversed(OPTIONS):
         command = option(command)
     return command
@@ -54,6 +56,7 @@ def make_event_filter(
     min_length: float | None,
     max_length: float | None,
 ) -> EventFilter:
+    """Build the filter for `--kind`, `--status` and the lengths, which are in seconds."""
     shortest_s, longest_s = min_length or 0, math.inf if max_length is None else max_length
     if not shortest_s <= longest_s:
         raise click.UsageError("--min-length must be no more than --max-length.")

@@ -1,4 +1,4 @@
-"""Options that say what a recording's own files do not."""
+"""Options for a recording's frame rate and clock time, where its files do not give them."""
 
 from datetime import datetime
 

@@ -22,25 +22,25 @@ def crash(*_, **__):
     faulthandler._sigsegv()
 
 lidwatch.core.utils.error_log.log_folder = lambda: pathlib.Path(sys.argv[1])
-lidwatch.cli.open.run = globals()[sys.argv[2]]
+lidwatch.cli.open.run_window = globals()[sys.argv[2]]
 main([])
 """
 
 
-def run(logs, mishap):
-    command = [sys.executable, "-c", PROGRAM, logs, mishap]
+def run(logs, failure):
+    command = [sys.executable, "-c", PROGRAM, logs, failure]
     return subprocess.run(command, capture_output=True, text=True, timeout=60)
 
 
-@pytest.mark.parametrize("mishap", ["fail", "fail_on_a_thread"])
-def test_a_fault_is_one_line_and_a_log(tmp_path, mishap):
-    ended = run(tmp_path, mishap)
+@pytest.mark.parametrize("failure", ["fail", "fail_on_a_thread"])
+def test_an_internal_error_is_one_line_and_a_log(tmp_path, failure):
+    ended = run(tmp_path, failure)
     (line,) = ended.stderr.splitlines()
     (log,) = tmp_path.glob("faults-*.log")
     assert "ValueError: no such luck" in line and str(log) in line
     for part in "Traceback", "in fail", "second line", "Python 3.", "lidwatch 0.", "av ", "numpy ":
         assert part in log.read_text(encoding="utf-8")
-    if mishap == "fail":
+    if failure == "fail":
         assert ended.returncode == 1
 
 

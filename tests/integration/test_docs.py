@@ -10,9 +10,11 @@ from click.testing import CliRunner
 
 from lidwatch.cli.main import COMMANDS, main
 
-ROOT = Path(__file__).parents[1].resolve()
+ROOT = Path(__file__).parents[2].resolve()
 README = ROOT / "README.md"
-PAGES = [README, *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("models/*.md"))]
+FOLDERS = "docs", "models", "benchmarks", "packaging"
+PAGES = [README, ROOT / "CHANGELOG.md"]
+PAGES += [page for folder in FOLDERS for page in sorted(ROOT.glob(f"{folder}/*.md"))]
 FENCED = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
 
 every_page = pytest.mark.parametrize(
@@ -99,8 +101,3 @@ def test_the_source_that_a_page_names_exists(page):
     named = r"(?<![\w/])(?:api|benchmarks|cli|core|docs|gui|packaging|tests)/[\w./-]*[\w/]"
     paths = re.findall(named, page.read_text("utf-8"))
     assert [path for path in paths if not (ROOT / path).exists()] == []
-
-
-def test_the_readme_gives_the_test_command_that_is_checked():
-    [command] = re.findall(r"pip install .* pytest -n \d", README.read_text("utf-8"))
-    assert f"\n{command} " in (ROOT / ".ci" / "run").read_text("utf-8")

@@ -2,10 +2,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-KILLS = Path(__file__).parents[1] / "benchmarks" / "kills.py"
+import pytest
+
+KILLS = Path(__file__).parents[2] / "benchmarks" / "kills.py"
 
 
-def test_a_kill_in_each_kind_of_work_loses_nothing_and_planted_faults_are_caught():
+@pytest.mark.slow
+def test_a_kill_in_each_kind_of_work_loses_nothing_and_planted_defects_are_caught():
     command = [sys.executable, KILLS, "--kills", "5"]
     run = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert run.returncode == 0, run.stdout + run.stderr

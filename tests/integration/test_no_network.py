@@ -50,8 +50,9 @@ def network_use(folder, *arguments):
     return audited.read_text().splitlines(), calls
 
 
+@pytest.mark.slow
 def test_the_main_job_opens_no_connection(tmp_path):
-    job = Path(__file__).parent / "gui" / "main_job.py"
+    job = Path(__file__).parents[1] / "gui" / "main_job.py"
     options = "-p", "no:cacheprovider", "--basetemp", tmp_path / "job"
     assert network_use(tmp_path, "-m", "pytest", job, *options) == ([], [])
 

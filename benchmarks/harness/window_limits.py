@@ -1,4 +1,4 @@
-"""The limits that the window must keep, and how a figure is taken and held against one."""
+"""The window's latency limits, and how a measurement is taken and compared with one."""
 
 import os
 import sys
@@ -8,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QSettings
 
-from lidwatch.benchmarks.support.window_probe import Probe
 from lidwatch.gui.app.application import create_application
+
+from .window_probe import Probe
 
 WINDOW_SIZE = 1800, 1000
 STEP_MS, EDIT_MS, STALL_MS = 33, 50, 100
 EDIT_KEYS = "2", "Ctrl+Z", "Ctrl+Shift+Z", "X", "Ctrl+Z", "C"
 
 
-class Figure(NamedTuple):
+class Measurement(NamedTuple):
     name: str
     value: float
     unit: str
@@ -34,23 +35,23 @@ class Figure(NamedTuple):
         return f"{self.name:42}{self.value:8.1f} {self.unit:6}{limit:9}{verdict:8}{self.remark}"
 
 
-def timed(name: str, taken: list[float], most: float | None, probe: Probe) -> Figure:
+def timed(name: str, taken: list[float], most: float | None, probe: Probe) -> Measurement:
     remark = f"median {np.median(taken):.1f}, worst {max(taken):.0f}"
     if probe.processor_ms:
         remark += f", processor {np.mean(probe.processor_ms):.1f}"
         probe.processor_ms.clear()
-    return Figure(name, float(np.percentile(taken, 95)), "ms", most, remark=remark)
+    return Measurement(name, float(np.percentile(taken, 95)), "ms", most, remark=remark)
 
 
 def edit_events(probe: Probe, rows: range) -> list[float]:
-    workspace, taken = probe.window.workspace, []
-    for frame in workspace.review.events.start_frame[rows].tolist():
+    workspace, taken = probe.window.navigator.workspace, []
+    for frame in workspace.session.review.state.events.start_frame[rows].tolist():
         for key in EDIT_KEYS:
             probe.go_to(frame)
             probe.run(0.08)
-            logged = workspace.review.logged
-            taken.append(probe.until_drawn(key, workspace.timeline))
-            assert workspace.review.logged > logged, f"{key} made no edit"
+            logged = workspace.session.review.state.revision
+            taken.append(probe.until_drawn(key, probe.timeline))
+            assert workspace.session.review.state.revision > logged, f"{key} made no edit"
     return taken
 
 
@@ -58,16 +59,18 @@ def print_conditions() -> None:
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}; times are 95th percentiles")
 
 
-def print_figures(figures: Callable[[Probe], Iterator[Figure]], preferences: str) -> bool:
+def print_measurements(
+    measurements: Callable[[Probe], Iterator[Measurement]], preferences: str
+) -> bool:
     """Of a new window, which keeps its preferences in that folder. True if a limit is missed."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, preferences)
     create_application()
     sys.excepthook = sys.__excepthook__
     probe, missed = Probe(WINDOW_SIZE), False
     try:
-        for figure in figures(probe):
-            print(figure, flush=True)
-            missed |= figure.missed
+        for measurement in measurements(probe):
+            print(measurement, flush=True)
+            missed |= measurement.missed
     finally:
-        probe.window.close_review()
+        probe.window.navigator.close_review()
     return missed
