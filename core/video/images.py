@@ -24,7 +24,7 @@ EIGHT_BIT_LUMA = {"gray", "nv12", "yuv420p", "yuvj420p", "yuv422p", "yuvj422p"}
 class DisplayFormat:
     """The size, orientation and bit depth with which all of a recording's frames are shown.
 
-    It is fixed when the recording is opened, so that a seek cannot change it. The names of its fields
+    It is fixed when the recording is opened, so that a seek cannot change it. Its field names
     are stored in `index.h5`.
     """
 

@@ -178,8 +178,8 @@ def a_killed_worker_costs_no_recording(dask, video, monkeypatch):
     for each in videos:
         with Review.open(Path(f"{each}.lidwatch")) as review:
             assert not review.read_only
-            assert list(review.state.events) == list(local.events)
-            assert np.array_equal(review.state.states, local.states)
+            assert list(review.state.events) == list(local.state.events)
+            assert np.array_equal(review.state.states, local.state.states)
 
     # A file server may hold a dead worker's lock for a while.
     held = Review.open(Path(f"{video}.lidwatch"))

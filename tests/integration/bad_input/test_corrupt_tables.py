@@ -80,7 +80,7 @@ def tracing(path):
 
 def importing(review, path):
     choices = ImportOptions(clock_start=datetime(2024, 3, 31, 23, 59, 58))
-    return lambda: finish(plan_import(review, finish(read_contents(path)), choices))
+    return lambda: finish(plan_import(review.state, finish(read_contents(path)), choices))
 
 
 def test_eyelid_tracks(tmp_path):
@@ -134,12 +134,12 @@ def test_label_sheets(review, tmp_path, layout):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_our_own_exports(review, tmp_path, name, write, ways, cases):
-    finish(write(review, path := tmp_path / name))
+    finish(write(review.state, path := tmp_path / name))
     assert count_refusals(path, importing(review, path), *ways, cases=cases)
 
 
 def test_the_provenance_beside_an_export(review, tmp_path):
-    finish(write_events(review, path := tmp_path / "events.csv"))
+    finish(write_events(review.state, path := tmp_path / "events.csv"))
     (provenance,) = tmp_path.glob("*.json")
     assert count_refusals(provenance, importing(review, path), in_json, in_bytes, cases=16)
 

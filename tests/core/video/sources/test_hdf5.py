@@ -47,9 +47,9 @@ def test_one_drive_gives_the_same_events_as_mp4_pgm_and_hdf5(tmp_path):
     (folder / "times.csv").write_text("\n".join(map(str, ["time_s", *recording.times.starts])))
     finish(convert_recording(recording, tmp_path / "a.h5"))
     mp4, pgm, hdf5 = map(reviewed, (video, folder, tmp_path / "a.h5"))
-    assert mp4.events.kind.tolist() == ["blink", "microsleep"]
+    assert mp4.state.events.kind.tolist() == ["blink", "microsleep"]
     assert listed(mp4) == listed(pgm) == listed(hdf5)
-    assert hdf5.synthetic
+    assert hdf5.state.synthetic
 
 
 def test_the_ratings_in_the_metadata_are_taken_once(tmp_path):

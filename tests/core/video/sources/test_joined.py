@@ -98,8 +98,8 @@ def test_trimmed_time_is_in_no_queue_and_no_clip(tmp_path):
         review.trim(8, 13)
         assert ItemFinder().find(review.state).first.tolist() == [10]
         (cut,) = plan_clips(
-            recording, [Clip(10, 11, "a")], tmp_path, 9, 9, RenderOptions(review)
+            recording, [Clip(10, 11, "a")], tmp_path, 9, 9, RenderOptions(review.state)
         ).cuts
         assert (cut.first, cut.last) == (8, 13)
         with pytest.raises(LidwatchError, match="trimmed"):
-            plan_clips(recording, [Clip(0, 3, "a")], tmp_path, options=RenderOptions(review))
+            plan_clips(recording, [Clip(0, 3, "a")], tmp_path, options=RenderOptions(review.state))

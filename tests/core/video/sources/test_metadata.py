@@ -34,16 +34,16 @@ def lidwatch(*arguments):
 def test_the_metadata_gives_the_id_until_someone_says_otherwise(tmp_path, ids, taken):
     recording = opened(stack(tmp_path / "a.h5", ids))
     with Review.for_recording(recording) as review:
-        assert review.driver_id == taken
+        assert review.state.driver_id == taken
         review.set_driver_id("")
     with Review.for_recording(recording) as review:
-        assert review.driver_id == ""
+        assert review.state.driver_id == ""
 
 
 def test_of_several_ids_none_is_taken(tmp_path):
     with Review.for_recording(opened(stack(tmp_path / "a.h5", ["a", "b"]))) as review:
-        assert review.driver_id == ""
-        assert "names 2 drivers" in review.notices[0]
+        assert review.state.driver_id == ""
+        assert "names 2 drivers" in review.state.notices[0]
 
 
 def test_analyze_sets_the_id_and_the_predictor_and_convert_carries_the_id(tmp_path):
