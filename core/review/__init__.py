@@ -1,1 +1,17 @@
-"""A recording's review: the model's states with the reviewer's corrections over them."""
+"""A recording's review: the model's results with the reviewer's corrections over them.
+
+This stage follows `sleepiness`. It runs the earlier stages on a recording, stores their results
+in a review folder, and logs every correction. `exchange` and `study` read what it holds.
+
+Start with `review.Review`, which opens a folder and changes it, and `state.ReviewState`, the
+immutable value that `state_builder` derives after each change. The other modules are:
+
+- `analysis`, `table_review`, `table_source`, `settings`: fill a review from a video or a table.
+- `corrections`, `edits`, `trim`, `log_replay`: the reviewer's edits, and the log's history.
+- `changes`: the events that a re-run gained, lost or moved.
+- `model_store`, `predictors`, `prediction`: this machine's models, and their predictions.
+- `explanation`, `rating_sheet`: why sleepiness reads as it does, and how it compares with ratings.
+- `blind`, `agreement`: a second reviewer's labels, and their agreement with the first.
+- `queue`: what to review, and in which order.
+- `storage`: the review folder on disk.
+"""

@@ -1,4 +1,4 @@
-"""From a recording to stored signals and eye states, under the review's settings."""
+"""Analyse a recording: measure its signals, classify its eye states, and store both as it goes."""
 
 import time
 from collections.abc import Callable, Generator
@@ -29,48 +29,57 @@ from .table_source import TableSource
 
 TASK = "Analysing"
 MAX_WORKERS = 4
-"""The nets and the decoder run side by side, but the Python between them takes turns."""
-FARTHEST_PX = 1 << 16
+"""More threads gain nothing: the nets and the decoder run in parallel, but Python does not."""
+MAX_COORDINATE_PX = 1 << 16
 STORE_EVERY_S = 2.0
 STORING_SHARE = 0.03
 """Storing takes longer as the signals grow, so it is spaced to take this share of the time."""
 
 
 def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
-    """Do whatever the stored results still lack, and store results along the way."""
+    """Bring a review folder's results up to date with its settings.
+
+    Finished work is reused, and an unfinished analysis resumes. `workers` counts threads.
+    """
     refuse_newer_results(folder)
     if source := TableSource.load(folder):
         yield from source.restore(recording, folder)
-    settings, table = AnalysisSettings.load(folder), _resumable(recording, folder)
-    if not (table and table.signals.is_complete and settings.matches_driver(table.signals)):
-        yield from _measure_the_rest(recording, folder, settings, table, min(workers, MAX_WORKERS))
-    elif not _has_states(folder, table.signals, settings):
+    settings, stored = AnalysisSettings.load(folder), _load_resumable(recording, folder)
+    if not (stored and stored.signals.is_complete and settings.matches_driver(stored.signals)):
+        yield from _measure(recording, folder, settings, stored, min(workers, MAX_WORKERS))
+    elif not _has_current_states(folder, stored.signals, settings):
         yield from rerun(folder, recording)
 
 
 def rerun(folder: Path, recording: Recording | None = None) -> Job[None]:
-    """Classify the stored signals again, keeping the states that this replaces."""
+    """Classify the stored signals again, and back up the eye states that this replaces.
+
+    Only a classifier of images needs the recording, which is opened if it is not given.
+    """
     yield Progress("Classifying", 0, 1)
     refuse_newer_results(folder)
     settings, signals = AnalysisSettings.load(folder), load_signals(folder, embedding=True)
     if signals is None:
-        raise LidwatchError(f"{folder}: has not been analysed yet")
+        raise LidwatchError(f"{folder}: has not been analysed yet; analyse it first")
     if not settings.matches_driver(signals):
         raise LidwatchError(f"{folder}: another driver has been chosen; analyse it again")
     classifier = ModelStore().classifier(settings.classifier)
     if isinstance(classifier, ImageClassifier):
         if recording is None:
             with Review.open(folder, read_only=True) as review:
-                recording = yield from review.load_recording()
-        signals = yield from _rescored(signals, classifier, recording, folder)
-    model = _classified(signals, classifier, settings)
+                recording = yield from review.state.load_recording()
+        signals = yield from _score_images(signals, classifier, recording, folder)
+    model = _classify(signals, classifier, settings)
     with backing_up_states(folder) if signals.is_complete else nullcontext():
         save_states(folder, model)
     yield Progress("Classifying", 1, 1, stored=True)
 
 
 def rerun_or_rebuild(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
-    """A re-run reads more of the signals than opening does, so it may be first to meet damage."""
+    """Re-run or, if the signals prove to be damaged, analyse again.
+
+    A re-run reads more of the signals than opening does, so it may be the first to find damage.
+    """
     try:
         yield from rerun(folder, recording)
     except DamagedFileError:
@@ -78,115 +87,121 @@ def rerun_or_rebuild(recording: Recording, folder: Path, workers: int = 1) -> Jo
 
 
 def load_signals_and_states(folder: Path) -> tuple[Signals, ModelStates] | None:
+    """Load what an analysis has stored so far. Return None if either file is missing."""
     signals, model = load_signals(folder), load_states(folder)
     return (signals, model) if signals and model else None
 
 
-def _has_states(folder: Path, signals: Signals, settings: AnalysisSettings) -> bool:
-    """Whether the stored states are sound, and are those of these signals and settings."""
+def _has_current_states(folder: Path, signals: Signals, settings: AnalysisSettings) -> bool:
+    """Return whether the stored eye states are intact, and match these signals and settings."""
     with suppress(DamagedFileError):
         if (model := load_states(folder)) and len(model.state) == len(signals.times):
             return settings.produced(signals, model)
     return False
 
 
-def _measure_the_rest(
+def _measure(
     recording: Recording,
     folder: Path,
     settings: AnalysisSettings,
-    table: StoredSignals | None,
+    stored: StoredSignals | None,
     workers: int,
 ) -> Job[None]:
-    """From where the table stops, or from the start if it is missing or of another driver."""
+    """Measure from where `stored` ends, or from the start if it is None or of another driver."""
     classifier = ModelStore().classifier(settings.classifier)
-    # A pass over the pictures needs the eyes' positions, so the default stands in until the end.
-    reads_pictures = isinstance(classifier, ImageClassifier)
-    live = replace(settings, classifier=DEFAULT_CLASSIFIER) if reads_pictures else settings
-    live_classifier = ModelStore().classifier(DEFAULT_CLASSIFIER) if reads_pictures else classifier
+    interim_settings, interim_classifier = settings, classifier
+    if isinstance(classifier, ImageClassifier):
+        # It needs the eyes' positions in every frame, so the default stands in until the end.
+        interim_settings = replace(settings, classifier=DEFAULT_CLASSIFIER)
+        interim_classifier = ModelStore().classifier(DEFAULT_CLASSIFIER)
 
     footage = FootageMonitor(recording)
-    if table is None or not settings.matches_driver(table.signals):
+    if stored is None or not settings.matches_driver(stored.signals):
         seats = yield from survey_seats(recording, settings.driver, workers)
         footage.check()
-        origin = {
+        provenance = {
             "models": list_measurement_models(),
             "seats": Seats.to_json(seats),
             "driver": settings.to_json()["driver"],
         }
-        former, table = table, StoredSignals.empty(recording.times, origin)
-        # A model that does not fit these signals says so now, before anything is replaced.
-        _classified(table.signals, live_classifier, live)
-        if former and former.signals.is_complete:
+        previous, stored = stored, StoredSignals.empty(recording.times, provenance)
+        # A classifier that cannot use these signals fails now, before anything is replaced.
+        _classify(stored.signals, interim_classifier, interim_settings)
+        if previous and previous.signals.is_complete:
             back_up_results(folder)
 
-    def store() -> None:
+    def save() -> None:
         footage.check()
         # States first: after a crash between the two, finished signals never have stale states.
-        save_states(folder, _classified(table.signals, live_classifier, live))
-        table.save(folder)
+        save_states(folder, _classify(stored.signals, interim_classifier, interim_settings))
+        stored.save(folder)
 
-    measuring = measure_frames(recording, table, settings.driver, workers)
-    yield from _storing_as_it_goes(measuring, table, store)
+    measuring = measure_frames(recording, stored, settings.driver, workers)
+    yield from _run_with_checkpoints(measuring, stored, save)
     if isinstance(classifier, ImageClassifier):
-        signals = yield from _rescored(table.signals, classifier, recording, folder)
-        save_states(folder, _classified(signals, classifier, settings))
+        signals = yield from _score_images(stored.signals, classifier, recording, folder)
+        save_states(folder, _classify(signals, classifier, settings))
         yield Progress(TASK, 1, 1, stored=True)
 
 
-def _resumable(recording: Recording, folder: Path) -> StoredSignals | None:
-    """The stored signals, unless they are damaged or were begun by other models."""
+def _load_resumable(recording: Recording, folder: Path) -> StoredSignals | None:
+    """Load the stored signals, unless they are damaged or were begun by other models."""
     if (folder / SIGNALS_FILE).exists():
         with suppress(DamagedFileError):
-            table = StoredSignals.load(folder)
-            usable = table.signals.is_complete or _can_go_on(table)
-            if usable and len(table.times) == len(recording.times):
-                return table
+            stored = StoredSignals.load(folder)
+            usable = stored.signals.is_complete or _can_resume(stored)
+            if usable and len(stored.times) == len(recording.times):
+                return stored
     return None
 
 
-def _can_go_on(table: StoredSignals) -> bool:
+def _can_resume(stored: StoredSignals) -> bool:
+    """Return whether unfinished signals have a valid tracker state, and these same models."""
+    provenance = stored.provenance
     with suppress(*MALFORMED):
-        seats = Seats.from_json(table.provenance["seats"])
-        track = (
-            TrackerState.from_json(table.provenance["track"]) if table.analysed else TrackerState()
+        tracker = TrackerState.from_json(provenance["track"]) if stored.analysed else TrackerState()
+        faces = [tracker.last, *(tracker.others or ())]
+        for seats in filter(None, (Seats.from_json(provenance["seats"]), tracker.seats)):
+            faces += [seats.driver, *seats.others]
+        valid = all(
+            face.side > 0 and all(abs(number) < MAX_COORDINATE_PX for number in face)
+            for face in faces
+            if face is not None
         )
-        places = [track.last, *(track.others or ())]
-        for known in filter(None, (seats, track.seats)):
-            places += [known.driver, *known.others]
-        squares = [place for place in places if place is not None]
-        sound = all(each.side > 0 and all(abs(n) < FARTHEST_PX for n in each) for each in squares)
-        return sound and table.provenance["models"] == list_measurement_models()
+        return valid and provenance["models"] == list_measurement_models()
     return False
 
 
-def _storing_as_it_goes(
-    measuring: Generator[int, None, None], table: StoredSignals, store: Callable[[], None]
+def _run_with_checkpoints(
+    measuring: Generator[int, None, None], stored: StoredSignals, save: Callable[[], None]
 ) -> Job[None]:
-    total, kept, due = len(table.times), table.analysed, 0.0
+    """Run the measurement, saving every few seconds and at its end, however it ends."""
+    total, saved_frames, next_save = len(stored.times), stored.analysed, 0.0
     try:
         with closing(measuring):
             for done in measuring:
                 now = time.monotonic()
-                if stored := now >= due and table.analysed > kept:
-                    store()
-                    kept = table.analysed
-                    due = now + max(STORE_EVERY_S, (time.monotonic() - now) / STORING_SHARE)
-                yield Progress(TASK, done, total, stored)
+                if saving := now >= next_save and stored.analysed > saved_frames:
+                    save()
+                    saved_frames = stored.analysed
+                    next_save = now + max(STORE_EVERY_S, (time.monotonic() - now) / STORING_SHARE)
+                yield Progress(TASK, done, total, saving)
     finally:
-        store()
+        save()
     yield Progress(TASK, total, total, stored=True)
 
 
-def _rescored(
+def _score_images(
     signals: Signals, classifier: ImageClassifier, recording: Recording, folder: Path
 ) -> Job[Signals]:
+    """Return the signals with this classifier's scores in place of the eye net's."""
     scores = yield from classifier.score_eyes(recording, folder, signals)
     FootageMonitor(recording).check()
-    return replace(signals, closed_score=scores)
+    return signals.with_columns(closed_score=scores)
 
 
-def _classified(
+def _classify(
     signals: Signals, classifier: EyeClassifier, settings: AnalysisSettings
 ) -> ModelStates:
     model = classify(signals, classifier, settings.fully_open)
-    return replace(model, origin={**model.provenance, "settings": settings.to_json()})
+    return replace(model, provenance={**model.provenance, "settings": settings.to_json()})

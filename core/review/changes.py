@@ -1,4 +1,4 @@
-"""What a re-run did to the events: which were gained, lost and moved."""
+"""Compare the events before and after a re-run: which were gained, lost and moved."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,13 +7,13 @@ from enum import StrEnum
 
 import numpy as np
 
-from ..events.events import BLINK_KINDS, Event, EventKind, Events, EventStatus
-
-FAMILIES = BLINK_KINDS, (EventKind.YAWN,), (EventKind.NOD,)
-"""An event can turn into another kind of its own family, and still be the same event."""
+from ..events.events import Event, Events, EventStatus
+from ..eyes.kinds import FAMILIES
 
 
 class ChangeType(StrEnum):
+    """What a re-run did to an event."""
+
     GAINED = "gained"
     LOST = "lost"
     MOVED = "moved"
@@ -21,45 +21,49 @@ class ChangeType(StrEnum):
 
 @dataclass(frozen=True)
 class EventChange:
+    """One event that a re-run gained, lost or moved."""
+
     type: ChangeType
     event: Event
-    """As it is now or, if it is lost, as it was."""
+    """As it is now or, if it was lost, as it was."""
     previous: Event | None = None
     """What a moved event was."""
 
 
 def compare_events(before: Events, after: Events) -> list[EventChange]:
-    """In order of time. Rejected events do not count."""
-    old, new = _without(before, after), _without(after, before)
-    changes = [
-        change
-        for kinds in FAMILIES
-        for change in _paired(*(list(side.where(np.isin(side.kind, kinds))) for side in (old, new)))
-    ]
+    """List the differences in order of time, ignoring rejected events.
+
+    An event that turns into another kind of its own family counts as moved.
+    """
+    old, new = _find_unmatched(before, after), _find_unmatched(after, before)
+    changes = []
+    for kinds in FAMILIES.values():
+        changes += _pair_up(*(list(side.where(side.of_kinds(kinds))) for side in (old, new)))
     return sorted(changes, key=lambda change: change.event.start_frame)
 
 
 def summarise_changes(changes: Sequence[EventChange]) -> str:
+    """Count the changes in words, as in "events gained 1, lost 0, moved 2"."""
     if not changes:
         return "no event changed"
     counts = Counter(change.type for change in changes)
-    return "events " + ", ".join(f"{how} {counts[how]}" for how in ChangeType)
+    return "events " + ", ".join(f"{each} {counts[each]}" for each in ChangeType)
 
 
-def _without(events: Events, others: Events) -> Events:
-    """The standing events that have no exact match among the others."""
-    known = set(_identities(others.not_rejected))
-    unmatched = np.array([each not in known for each in _identities(events)], bool)
+def _find_unmatched(events: Events, others: Events) -> Events:
+    """Return the events that are not rejected and have no exact match among the others."""
+    known = set(_kinds_and_frames(others.not_rejected))
+    unmatched = np.array([each not in known for each in _kinds_and_frames(events)], bool)
     return events.where(unmatched & (events.status != EventStatus.REJECTED))
 
 
-def _identities(events: Events) -> Iterator[tuple[str, int, int]]:
+def _kinds_and_frames(events: Events) -> Iterator[tuple[str, int, int]]:
     columns = events.kind.tolist(), events.start_frame.tolist(), events.end_frame.tolist()
     return zip(*columns, strict=True)
 
 
-def _paired(old: list[Event], new: list[Event]) -> Iterator[EventChange]:
-    """Overlapping events pair off one to one, so a split is a move and a gain."""
+def _pair_up(old: list[Event], new: list[Event]) -> Iterator[EventChange]:
+    """Pair overlapping events one to one, so that a split is one move and one gain."""
     while old and new:
         if old[-1].start_frame > new[-1].end_frame:
             yield EventChange(ChangeType.LOST, old.pop())

@@ -1,7 +1,4 @@
-"""What a reviewer writes about some frames.
-
-The reviewer's layer, and the steps of undo and redo that lead to it.
-"""
+"""The reviewer's corrections (labels, verdicts, ratings and notes), with undo and redo."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,88 +8,89 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..events.listing import EventKey, EventRecord
-from ..events.runs import IndexArray
-from ..eyes.states import Interval
+from ..signals.intervals import IndexArray, Interval
 from ..sleepiness.ratings import RatingRecord, RatingScale
+
+K = TypeVar("K")
+V = TypeVar("V")
+MAX_UNCOMPRESSED_FRAMES = 256
+
+_RunLengths = tuple[NDArray[np.int8], IndexArray | int]
+
+
+class LabelInterval(NamedTuple):
+    """One label for the frames from `first` to `last`, both included."""
+
+    first: int
+    last: int
+    code: int
+    """A `LabelSource` plus an `EyeState`."""
 
 
 class Note(NamedTuple):
-    """It belongs to frames and not to an event, so no re-run can lose it."""
+    """A reviewer's note. It belongs to frames and not to an event, so no re-run can lose it."""
 
     first: int
     last: int
     text: str
-    """Plain, and as typed. An edit removes a note by giving it none."""
+    """Plain text, as typed. An edit removes a note by giving it empty text."""
     who: str
     number: int
-    """Tells it from the other notes, also when its text changes."""
-
-
-def join_overlapping_notes(notes: Iterable[Note], first: IndexArray, last: IndexArray) -> list[str]:
-    """For each span, the notes that share a frame with it, each on a new line."""
-    texts: list[list[str]] = [[] for _ in first]
-    for note in notes:
-        for row in np.flatnonzero((first <= note.last) & (last >= note.first)):
-            texts[row].append(note.text)
-    return ["\n".join(parts) for parts in texts]
-
-
-K = TypeVar("K")
-V = TypeVar("V")
-SHORT_FRAMES = 256
-
-
-class LabelInterval(NamedTuple):
-    first: int
-    last: int
-    code: int
-    """A `Mark` plus an `EyeState`."""
+    """Identifies the note, also when its text changes."""
 
 
 @dataclass(frozen=True)
 class Edit:
-    """One undo step. It holds its outcome, so it replays alike whatever the model says by then."""
+    """One undo step. It stores its outcome, so it replays the same under any later model."""
 
     text: str
+    """Its name in the history and the Undo menu."""
     labels: tuple[LabelInterval, ...] = ()
+    """Later ones overwrite earlier ones."""
     verdicts: tuple[EventRecord, ...] = ()
     withdrawn: tuple[EventKey, ...] = ()
     """Earlier verdicts that this edit overrules."""
-    scores: tuple[RatingRecord, ...] = ()
+    ratings: tuple[RatingRecord, ...] = ()
     notes: tuple[Note, ...] = ()
 
     @property
     def changes_frames(self) -> bool:
-        """Whether it changes states or events, as ratings and notes do not."""
+        """Whether it changes eye states or events, and not only ratings or notes."""
         return bool(self.labels or self.verdicts or self.withdrawn)
 
     @property
     def intervals(self) -> list[Interval]:
-        parts = (*self.labels, *self.verdicts, *self.scores, *self.notes)
+        """The frames of each of its parts."""
+        parts = (*self.labels, *self.verdicts, *self.ratings, *self.notes)
         return [(part.first, part.last) for part in parts] + [key[1:] for key in self.withdrawn]
 
     @property
     def extent(self) -> Interval:
+        """The first and last frame that it touches."""
         firsts, lasts = zip(*self.intervals, strict=True)
         return min(firsts), max(lasts)
 
 
-class _Applied(NamedTuple):
+class _UndoRecord(NamedTuple):
+    """An edit, with the values that it overwrote."""
+
     edit: Edit
-    former_codes: list[tuple[NDArray[np.int8], NDArray[np.intp] | int]]
-    former_verdicts: dict[EventKey, EventRecord | None]
-    former_scores: dict[tuple[RatingScale, int], RatingRecord | None]
-    former_notes: dict[int, Note | None]
+    codes: list[_RunLengths]
+    verdicts: dict[EventKey, EventRecord | None]
+    ratings: dict[tuple[RatingScale, int], RatingRecord | None]
+    notes: dict[int, Note | None]
 
 
 class Corrections:
+    """The combined effect of a sequence of edits, with the undo and redo stacks."""
+
     def __init__(self, frames: int) -> None:
         self.codes = np.zeros(frames, np.int8)
-        """0 wherever the model's state stands."""
+        """Each frame's label code, or 0 where the model's state applies."""
         self.verdicts: dict[EventKey, EventRecord] = {}
-        self.scores: dict[tuple[RatingScale, int], RatingRecord] = {}
+        self.ratings: dict[tuple[RatingScale, int], RatingRecord] = {}
         self.notes: dict[int, Note] = {}
-        self._done: list[_Applied] = []
+        self._done: list[_UndoRecord] = []
         self._undone: list[Edit] = []
 
     @property
@@ -104,6 +102,7 @@ class Corrections:
         return self._undone[-1] if self._undone else None
 
     def do(self, edit: Edit) -> None:
+        """Apply a new edit, which empties the redo stack."""
         self._apply(edit)
         self._undone.clear()
 
@@ -113,42 +112,54 @@ class Corrections:
         return edit
 
     def undo(self) -> Edit:
-        applied = self._done.pop()
-        edit = applied.edit
-        for stroke, codes in zip(edit.labels[::-1], applied.former_codes[::-1], strict=True):
-            self.codes[stroke.first : stroke.last + 1] = np.repeat(*codes)
-        _swap(self.verdicts, applied.former_verdicts)
-        _swap(self.scores, applied.former_scores)
-        _swap(self.notes, applied.former_notes)
+        record = self._done.pop()
+        edit = record.edit
+        for label, codes in zip(edit.labels[::-1], record.codes[::-1], strict=True):
+            self.codes[label.first : label.last + 1] = np.repeat(*codes)
+        _swap(self.verdicts, record.verdicts)
+        _swap(self.ratings, record.ratings)
+        _swap(self.notes, record.notes)
         self._undone.append(edit)
         return edit
 
     def _apply(self, edit: Edit) -> None:
-        former_codes = []
+        old_codes = []
         for first, last, code in edit.labels:
-            former_codes.append(_packed(self.codes[first : last + 1]))
+            old_codes.append(_run_length_encode(self.codes[first : last + 1]))
             self.codes[first : last + 1] = code
-        verdicts = dict.fromkeys(edit.withdrawn) | {entry.key: entry for entry in edit.verdicts}
-        scores = {score.key: None if score.value is None else score for score in edit.scores}
+        verdicts = dict.fromkeys(edit.withdrawn) | {each.key: each for each in edit.verdicts}
+        ratings = {each.key: None if each.value is None else each for each in edit.ratings}
         notes = {note.number: note if note.text else None for note in edit.notes}
-        former = (
-            _swap(self.verdicts, verdicts),
-            _swap(self.scores, scores),
-            _swap(self.notes, notes),
+        self._done.append(
+            _UndoRecord(
+                edit,
+                old_codes,
+                _swap(self.verdicts, verdicts),
+                _swap(self.ratings, ratings),
+                _swap(self.notes, notes),
+            )
         )
-        self._done.append(_Applied(edit, former_codes, *former))
 
 
-def _packed(codes: NDArray[np.int8]) -> tuple[NDArray[np.int8], NDArray[np.intp] | int]:
-    """Codes and their repeats, so that undo's memory goes by the strokes and not by the frames."""
-    if len(codes) <= SHORT_FRAMES:
+def join_overlapping_notes(notes: Iterable[Note], first: IndexArray, last: IndexArray) -> list[str]:
+    """For each interval, join the texts of the notes that overlap it, one to a line."""
+    texts: list[list[str]] = [[] for _ in first]
+    for note in notes:
+        for row in np.flatnonzero((first <= note.last) & (last >= note.first)):
+            texts[row].append(note.text)
+    return ["\n".join(parts) for parts in texts]
+
+
+def _run_length_encode(codes: NDArray[np.int8]) -> _RunLengths:
+    """Return codes and their repeats, so that undoing a long label takes little memory."""
+    if len(codes) <= MAX_UNCOMPRESSED_FRAMES:
         return codes.copy(), 1
     firsts = np.append(0, np.flatnonzero(codes[1:] != codes[:-1]) + 1)
     return codes[firsts], np.diff(firsts, append=len(codes))
 
 
-def _swap(held: dict[K, V], changes: dict[K, V | None]) -> dict[K, V | None]:
-    """Make the changes, in which None removes, and return those that would take them back."""
-    former = {key: held.pop(key, None) for key in changes}
-    held.update({key: value for key, value in changes.items() if value is not None})
-    return former
+def _swap(target: dict[K, V], changes: dict[K, V | None]) -> dict[K, V | None]:
+    """Apply changes, in which None removes a key, and return the changes that would undo them."""
+    old = {key: target.pop(key, None) for key in changes}
+    target.update({key: value for key, value in changes.items() if value is not None})
+    return old

@@ -1,40 +1,45 @@
-"""Why the ORS estimate or a trained model reads as it does at one frame, and how sure it is."""
+"""Explain the ORS estimate or a model's prediction at one frame: its causes and its range."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..events.blinks import find_blinks
-from ..events.events import BLINK_KINDS, EventStatus
-from ..events.runs import IndexArray, LabelSource, Mask, Runs
+from ..events.events import EventStatus
+from ..events.runs import LabelSource, Runs
 from ..eyes.states import EyeState
+from ..signals.intervals import IndexArray, Intervals, Mask
 from ..sleepiness.ors import TERMS, WINDOW_S, OrsEstimator, OrsTerm
 from ..sleepiness.predictor import Attribution
 from .prediction import Prediction, causal_views
 from .state import ReviewState
 
 DOUBTFUL_BELOW = 0.8
-"""The model's confidence in an unreviewed event."""
+"""An unreviewed blink with a lower confidence than this widens the estimate's range."""
 
 
 @dataclass(frozen=True)
 class OrsExplanation:
+    """The built-in ORS estimate of one window, with its terms and its range."""
+
     start_s: float
     end_s: float
     usable_s: float
     ors: float
     terms: list[tuple[OrsTerm, float, float]]
-    """Each with its measure and its points, the most points first."""
+    """Each term with its measured value and its points, the most points first."""
     low_confidence_events: int
-    """How many unreviewed eyelid events the model is unsure of."""
+    """How many unreviewed blinks in the window the model is unsure of."""
     low: float
-    """If the eyes were open in those events, and wherever their state is unknown."""
+    """The estimate if the eyes were open in those blinks, and wherever their state is unknown."""
     high: float
-    """If they were closed there."""
+    """The estimate if they were closed there."""
 
 
 @dataclass(frozen=True)
 class PredictionExplanation:
+    """A trained model's value for one window, with what contributed to it."""
+
     start_s: float
     end_s: float
     usable_s: float
@@ -42,69 +47,68 @@ class PredictionExplanation:
     attribution: Attribution
 
 
-def explain_ors(review: ReviewState, frame: int) -> OrsExplanation | None:
-    """Of the shipped estimate. None where there is none."""
-    ors = review.estimated_ors([frame]).item()
+def explain_ors(state: ReviewState, frame: int) -> OrsExplanation | None:
+    """Explain the built-in estimate at a frame. Return None if there is no estimate there."""
+    ors = state.estimated_ors([frame]).item()
     if np.isnan(ors):
         return None
-    end_s = review.times.ends.item(frame)
-    start_s = max(end_s - WINDOW_S, review.trim_range_s[0])
+    end_s = state.times.ends.item(frame)
+    start_s = max(end_s - WINDOW_S, state.trim_range_s[0])
     window = np.array([start_s]), np.array([end_s])
-    found, estimate = review.findings, review.ors_between(*window)
+    findings, runs, estimate = state.findings, state.findings.runs, state.ors_between(*window)
     terms = zip(
         TERMS, estimate.measures[:, 0].tolist(), estimate.points[:, 0].tolist(), strict=True
     )
 
-    events = review.events.where((review.events.end_s > start_s) & (review.events.start_s < end_s))
+    events = state.events.where((state.events.end_s > start_s) & (state.events.start_s < end_s))
     doubtful = events.where(
-        np.isin(events.kind, BLINK_KINDS)
+        events.is_blink
         & (events.status == EventStatus.UNREVIEWED)
         & (events.confidence < DOUBTFUL_BELOW)
     )
     # Blinks that cross an edge of the window are taken whole, since depth into them counts.
     rows = np.flatnonzero(
-        (found.runs.end_s > events.start_s.min(initial=start_s))
-        & (found.runs.start_s < events.end_s.max(initial=end_s))
+        (runs.end_s > events.start_s.min(initial=start_s))
+        & (runs.start_s < events.end_s.max(initial=end_s))
     )
-    first = found.runs.first[rows]
-    begun = np.searchsorted(doubtful.start_frame, first, side="right")
-    unsure = begun > np.searchsorted(doubtful.end_frame, first)
-    unsure |= found.runs.state[rows] == EyeState.UNKNOWN
+    uncertain = Intervals(doubtful.start_frame, doubtful.end_frame).contains(runs.first[rows])
+    uncertain |= runs.state[rows] == EyeState.UNKNOWN
 
-    figures = [ors]
-    for state in EyeState.OPEN, EyeState.CLOSED:
-        blinks = find_blinks(_supposing(found.runs, rows, unsure, state))
-        in_yawn = found.yawn_time.covers(blinks.start_s, blinks.end_s)
-        estimator = OrsEstimator(blinks, in_yawn, found.model.one_eyed)
-        figures.append(estimator.between(*window).ors.item())
+    values = [ors]
+    for assumed in EyeState.OPEN, EyeState.CLOSED:
+        blinks = find_blinks(_assume_state(runs, rows, uncertain, assumed))
+        in_yawn = findings.yawn_time.covers(blinks.start_s, blinks.end_s)
+        estimator = OrsEstimator(blinks, in_yawn, findings.model.one_eyed)
+        values.append(estimator.between(*window).ors.item())
     return OrsExplanation(
-        start_s,
-        end_s,
-        found.runs.usable.between(*window).item(),
-        ors,
-        sorted(terms, key=lambda row: -row[2]),
-        len(doubtful),
-        min(figures),
-        max(figures),
+        start_s=start_s,
+        end_s=end_s,
+        usable_s=runs.usable.between(*window).item(),
+        ors=ors,
+        terms=sorted(terms, key=lambda row: -row[2]),
+        low_confidence_events=len(doubtful),
+        low=min(values),
+        high=max(values),
     )
 
 
 def explain_prediction(
-    review: ReviewState, prediction: Prediction, frame: int
+    state: ReviewState, prediction: Prediction, frame: int
 ) -> PredictionExplanation | None:
-    """None where the model has no figure. It may take a while."""
-    time_s, predictor = review.times.ends[[frame]], prediction.model.predictor
-    figure = prediction.at(review, time_s).item()
-    if np.isnan(figure) or not predictor:
+    """Explain a prediction at a frame, which can be slow. Return None if it has no value there."""
+    time_s, predictor = state.times.ends[[frame]], prediction.model.predictor
+    value = prediction.at(state, time_s).item()
+    if np.isnan(value) or not predictor:
         return None
     end_s = prediction.end_s[prediction.rows_at(time_s)]
-    start_s = np.maximum(end_s - prediction.window_s, review.trim_range_s[0])
-    seen, _ = next(causal_views(review, end_s, prediction.window_s))
-    account = predictor.attribute(seen, end_s.item())
-    usable_s = review.findings.runs.usable.between(start_s, end_s).item()
-    return PredictionExplanation(start_s.item(), end_s.item(), usable_s, figure, account)
+    start_s = np.maximum(end_s - prediction.window_s, state.trim_range_s[0])
+    view, _ = next(causal_views(state, end_s, prediction.window_s))
+    attribution = predictor.attribute(view, end_s.item())
+    usable_s = state.findings.runs.usable.between(start_s, end_s).item()
+    return PredictionExplanation(start_s.item(), end_s.item(), usable_s, value, attribution)
 
 
-def _supposing(runs: Runs, rows: IndexArray, unsure: Mask, state: EyeState) -> Runs:
-    code = np.where(unsure, LabelSource.MODEL + state, runs.code[rows]).astype(np.int8)
+def _assume_state(runs: Runs, rows: IndexArray, uncertain: Mask, state: EyeState) -> Runs:
+    """Return these rows of the runs, with the uncertain ones given one eye state."""
+    code = np.where(uncertain, LabelSource.MODEL + state, runs.code[rows]).astype(np.int8)
     return Runs(code, runs.first[rows], runs.last[rows], runs.start_s[rows], runs.end_s[rows])

@@ -1,29 +1,114 @@
-"""The models that this machine has: built in, shipped with Lidwatch, and the user's own."""
+"""List, load, import and remove this machine's models: built in, shipped and the user's own."""
 
 import math
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
-from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from platformdirs import user_data_path
 
 from ..eyes.classifiers.interface import EyeClassifier
 from ..sleepiness.predictor import ORS, Predictor, Target
-from ..utils import shipped
-from ..utils.errors import LidwatchError, wrap_os_error
+from ..utils.errors import MALFORMED, LidwatchError, wrap_os_error
 from ..utils.model_file import MODEL_SUFFIX, ModelCard, ModelFile
+from ..utils.shipped import MODELS_FOLDER
 
 FOLDER_VARIABLE = "LIDWATCH_MODELS"
 DEFAULT_CLASSIFIER = "joined"
 
-# Classes are named by module, and imported when used, to keep them out of every start.
+# Each function below imports its class when it is called, which keeps the models out of start-up.
+
+
+def _make_fusion() -> EyeClassifier:
+    from ..eyes.classifiers.thresholds import FusionClassifier
+
+    return FusionClassifier()
+
+
+def _make_ear_thresholds() -> EyeClassifier:
+    from ..eyes.classifiers.thresholds import EarThresholds
+
+    return EarThresholds()
+
+
+def _load_eye_forest(model: ModelFile) -> EyeClassifier:
+    from ..eyes.classifiers.forest import EyeForest
+
+    return EyeForest.from_file(model)
+
+
+def _load_patch_svm(model: ModelFile) -> EyeClassifier:
+    from ..eyes.patches.classifiers import FusedSvm
+
+    return FusedSvm.from_file(model)
+
+
+def _load_patch_boost(model: ModelFile) -> EyeClassifier:
+    from ..eyes.patches.classifiers import PixelBoost
+
+    return PixelBoost.from_file(model)
+
+
+def _load_retrained(model: ModelFile) -> EyeClassifier:
+    from ..eyes.classifiers.retrained import RetrainedClassifier
+
+    return RetrainedClassifier.from_file(model)
+
+
+def _load_sleepiness_forest(model: ModelFile) -> Predictor:
+    from ..sleepiness.models.forest import SleepinessForest
+
+    return SleepinessForest.from_file(model)
+
+
+def _load_lstm(model: ModelFile) -> Predictor:
+    from ..sleepiness.models.temporal import Lstm
+
+    return Lstm.from_file(model)
+
+
+def _load_tcn(model: ModelFile) -> Predictor:
+    from ..sleepiness.models.temporal import Tcn
+
+    return Tcn.from_file(model)
+
+
+def _load_impairment(model: ModelFile) -> Predictor:
+    from ..sleepiness.impairment.model import ImpairmentModel
+
+    return ImpairmentModel.from_file(model)
+
+
+CLASSIFIER_KINDS: dict[str, Callable[[ModelFile], EyeClassifier]] = {
+    "eye-forest": _load_eye_forest,
+    "patch-svm": _load_patch_svm,
+    "patch-boost": _load_patch_boost,
+    "retrained": _load_retrained,
+}
+"""The loader of each kind of eye classifier, by the `kind` that its file states."""
+PREDICTOR_KINDS: dict[str, Callable[[ModelFile], Predictor]] = {
+    "sleepiness-forest": _load_sleepiness_forest,
+    "sleepiness-lstm": _load_lstm,
+    "sleepiness-tcn": _load_tcn,
+    "impairment": _load_impairment,
+}
+"""The loader of each kind of sleepiness or impairment model."""
+
+
+class BuiltInClassifier(NamedTuple):
+    """An eye classifier that is all code, and has no model file."""
+
+    make: Callable[[], EyeClassifier]
+    card: ModelCard
+
+
 BUILT_IN = {
-    DEFAULT_CLASSIFIER: (
-        ("eyes.classifiers.joined", "Joined"),
+    DEFAULT_CLASSIFIER: BuiltInClassifier(
+        _make_fusion,
         ModelCard(
             "Appearance and EAR joined",
             "It has no training data of its own. Appearance comes from the eye net.",
@@ -32,8 +117,8 @@ BUILT_IN = {
             date="",
         ),
     ),
-    "ear": (
-        ("eyes.classifiers.ear", "EarThresholds"),
+    "ear": BuiltInClassifier(
+        _make_ear_thresholds,
         ModelCard(
             "EAR thresholds",
             "It has no training data.",
@@ -43,21 +128,12 @@ BUILT_IN = {
     ),
 }
 SHIPPED = {"forest": "eye_forest", "svm": "patch_svm", "adaboost": "patch_boost"}
-CLASSIFIER_KINDS = {
-    "eye-forest": ("eyes.classifiers.forest", "EyeForest"),
-    "patch-svm": ("eyes.classifiers.patches", "FusedSvm"),
-    "patch-boost": ("eyes.classifiers.patches", "PixelBoost"),
-    "retrained": ("eyes.classifiers.retrained", "Retrained"),
-}
-PREDICTOR_KINDS = {
-    "sleepiness-forest": ("sleepiness.models.forest", "SleepinessForest"),
-    "sleepiness-lstm": ("sleepiness.models.temporal", "Lstm"),
-    "sleepiness-tcn": ("sleepiness.models.temporal", "Tcn"),
-    "impairment": ("impairment.model", "ImpairmentModel"),
-}
+"""The file name of each eye classifier that is installed with Lidwatch, by key."""
 
 
 class ModelSource(StrEnum):
+    """Where a model comes from, in the words that lists of models show."""
+
     BUILT_IN = "built in"
     SHIPPED = "shipped"
     USER = "yours"
@@ -66,6 +142,8 @@ class ModelSource(StrEnum):
 
 @dataclass(frozen=True)
 class ModelEntry:
+    """One row of a list of models."""
+
     key: str
     card: ModelCard
     source: ModelSource
@@ -74,16 +152,18 @@ class ModelEntry:
     target: Target | None = None
     """What a predictor predicts. An eye classifier has none."""
     verdict: str = ""
+    """A sentence on how a predictor scored against the baseline."""
 
     @property
     def role(self) -> str:
+        """What the model does, in a word or two."""
         if self.error:
             return "unusable"
         return f"predicts {self.target.name}" if self.target else "classifies eyes"
 
     @property
     def description(self) -> str:
-        """The card as plain text."""
+        """The model card as plain text."""
         card = self.card
         heading = " · ".join(filter(None, (self.key, self.source, self.role, card.date)))
         scores = "\n".join(f"{name}: {score:.4g}" for name, score in card.scores.items())
@@ -110,111 +190,135 @@ ORS_ESTIMATE = ModelEntry(
     ModelSource.BUILT_IN,
     target=ORS,
 )
-"""Not in the store, but offered beside the predictors as the way back."""
+"""Not in the store, but listed beside the predictors so that it can be chosen again."""
+
+
+class _Loaded(NamedTuple):
+    """A model file, with either the classifier or the predictor that it holds."""
+
+    file: ModelFile
+    classifier: EyeClassifier | None = None
+    predictor: Predictor | None = None
 
 
 class ModelStore:
+    """The models on this machine, by key. The user's own are the files in `folder`."""
+
     def __init__(self, folder: Path | None = None) -> None:
-        usual = os.environ.get(FOLDER_VARIABLE) or user_data_path("lidwatch", False) / "models"
-        self.folder = folder or Path(usual)
+        default = os.environ.get(FOLDER_VARIABLE) or user_data_path("lidwatch", False) / "models"
+        self.folder = folder or Path(default)
 
     def entries(self) -> list[ModelEntry]:
-        return [self.entry(key) for key in (*BUILT_IN, *SHIPPED, *self._own_files())]
+        """Describe every model: built in, then shipped, then the user's own."""
+        return [self.entry(key) for key in (*BUILT_IN, *SHIPPED, *self._user_files())]
 
     def entry(self, key: str) -> ModelEntry:
+        """Describe one model. A damaged file gives an entry with an `error`."""
         if key in BUILT_IN:
-            return ModelEntry(key, BUILT_IN[key][1], ModelSource.BUILT_IN)
-        path, source = self._file(key), ModelSource.SHIPPED if key in SHIPPED else ModelSource.USER
+            return ModelEntry(key, BUILT_IN[key].card, ModelSource.BUILT_IN)
+        path, source = self._path(key), ModelSource.SHIPPED if key in SHIPPED else ModelSource.USER
         try:
-            model, made = _read(path)
+            file, _, predictor = _load(path)
         except LidwatchError as error:
             return ModelEntry(key, ModelCard(path.name, "", "", date=""), source, str(error))
-        if model.kind in CLASSIFIER_KINDS:
-            return ModelEntry(key, model.card, source)
-        return ModelEntry(key, model.card, source, "", made.target, str(model.settings["verdict"]))
+        if predictor is None:
+            return ModelEntry(key, file.card, source)
+        verdict = str(file.settings["verdict"])
+        return ModelEntry(key, file.card, source, target=predictor.target, verdict=verdict)
 
     def classifier(self, key: str) -> EyeClassifier:
+        """Load an eye classifier."""
         if key in BUILT_IN:
-            return _class(*BUILT_IN[key][0])()
-        model, made = _read(self._file(key))
-        if model.kind not in CLASSIFIER_KINDS:
-            raise LidwatchError(f"{key}: predicts {made.target.name}, and is not an eye classifier")
-        return made
+            return BUILT_IN[key].make()
+        file, classifier, _ = _load(self._path(key))
+        if classifier is None:
+            target = file.settings["target"]["name"]
+            raise LidwatchError(
+                f"{key}: predicts {target}, and is not an eye classifier; choose another model"
+            )
+        return classifier
 
     def predictor(self, key: str) -> Predictor:
+        """Load a sleepiness or impairment model."""
         return self.predictor_with_file(key)[1]
 
     def predictor_with_file(self, key: str) -> tuple[ModelFile, Predictor]:
-        found = None if key in BUILT_IN | SHIPPED else _read(self._file(key))
-        if not found or found[0].kind in CLASSIFIER_KINDS:
-            raise LidwatchError(f"{key}: is an eye classifier, and predicts nothing")
-        return found
+        """Load a sleepiness or impairment model, and return its file too."""
+        loaded = None if key in BUILT_IN | SHIPPED else _load(self._path(key))
+        if loaded is None or loaded.predictor is None:
+            raise LidwatchError(
+                f"{key}: is an eye classifier, and predicts nothing; choose another model"
+            )
+        return loaded.file, loaded.predictor
 
     def add(self, model: ModelFile) -> str:
+        """Save a model in the store, and return its key."""
         model.save(self.folder / f"{model.key}{MODEL_SUFFIX}")
         return model.key
 
     def import_file(self, path: Path) -> str:
-        model = _read(path)[0]
-        same = (key for key in SHIPPED if ModelFile.load(self._file(key)).digest == model.digest)
+        """Check a model file, copy it into the store unless it is shipped, and return its key."""
+        model = _load(path).file
+        same = (key for key in SHIPPED if ModelFile.load(self._path(key)).digest == model.digest)
         return next(same, None) or self.add(model)
 
     def export(self, key: str, path: Path) -> None:
+        """Write a copy of a model's file."""
         if key in BUILT_IN:
             raise LidwatchError(f"{key}: is built in, so it has no file to export")
         if path.suffix != MODEL_SUFFIX:
             raise LidwatchError(f"{path}: the name of a model file must end in {MODEL_SUFFIX}")
-        _read(self._file(key))[0].save(path)
+        _load(self._path(key)).file.save(path)
 
     def remove(self, key: str) -> None:
+        """Delete one of the user's own models, with its list of training drivers."""
         if key in BUILT_IN or key in SHIPPED:
             raise LidwatchError(f"{key}: is part of Lidwatch and cannot be removed")
-        path = self._file(key)
+        path = self._path(key)
         with suppress(LidwatchError), wrap_os_error(path, "remove"):
             self.drivers_file(ModelFile.load(path).digest).unlink(missing_ok=True)
         with wrap_os_error(path, "remove"):
             path.unlink()
 
     def drivers_file(self, digest: str) -> Path:
-        """Whom a model learned from, which its own file does not say."""
+        """Return the path of the list of drivers that a model was trained on."""
         return self.folder / "learned_from" / f"{digest}.json"
 
-    def _own_files(self) -> dict[str, Path]:
+    def _user_files(self) -> dict[str, Path]:
         with wrap_os_error(self.folder, "list the models"):
             paths = sorted(self.folder.glob(f"*{MODEL_SUFFIX}"))
-        # Hidden files are no models: macOS leaves a `._` twin of each file on a share.
-        own = (path for path in paths if not path.name.startswith("."))
-        return {path.stem: path for path in own if path.stem not in BUILT_IN | SHIPPED}
+        # Hidden files are not models: macOS leaves a `._` twin of each file on a share.
+        visible = (path for path in paths if not path.name.startswith("."))
+        return {path.stem: path for path in visible if path.stem not in BUILT_IN | SHIPPED}
 
-    def _file(self, key: str) -> Path:
+    def _path(self, key: str) -> Path:
         if key in SHIPPED:
-            return shipped.MODELS_FOLDER / f"{SHIPPED[key]}{MODEL_SUFFIX}"
-        # Looked up, never joined to the folder: a key may come from a stranger's review.
-        if path := self._own_files().get(key):
+            return MODELS_FOLDER / f"{SHIPPED[key]}{MODEL_SUFFIX}"
+        # Looked up, never joined to the folder: a key may come from an untrusted review.
+        if path := self._user_files().get(key):
             return path
         raise LidwatchError(f"{key}: no such model in {self.folder}; import it, or choose another")
 
 
-def _read(path: Path) -> tuple[ModelFile, Any]:
-    model = ModelFile.load(path)
-    if model.kind not in CLASSIFIER_KINDS | PREDICTOR_KINDS:
-        raise LidwatchError(f"{path}: holds a kind of model that this Lidwatch does not know")
+def _load(path: Path) -> _Loaded:
+    file = ModelFile.load(path)
     try:
-        if model.kind in CLASSIFIER_KINDS:
-            return model, _class(*CLASSIFIER_KINDS[model.kind]).from_file(model)
-        return model, _predictor(model)
-    except (ValueError, TypeError, LookupError, OverflowError) as error:
+        if file.kind in CLASSIFIER_KINDS:
+            return _Loaded(file, classifier=CLASSIFIER_KINDS[file.kind](file))
+        if file.kind in PREDICTOR_KINDS:
+            _check_predictor_settings(file)
+            return _Loaded(file, predictor=PREDICTOR_KINDS[file.kind](file))
+    except MALFORMED as error:
         raise LidwatchError(f"{path}: is damaged: its contents do not make a model") from error
+    raise LidwatchError(
+        f"{path}: holds a kind of model that this Lidwatch does not know; upgrade to use it"
+    )
 
 
-def _predictor(model: ModelFile) -> Predictor:
-    target = Target.from_json(model.settings["target"])
+def _check_predictor_settings(file: ModelFile) -> None:
+    """Raise `ValueError` unless the file has the settings that every predictor needs."""
+    target = Target.from_json(file.settings["target"])
     if target.name == ORS.name and target != ORS:
         raise ValueError("its ORS is on another scale")
-    if not (0 < float(model.settings["window_s"]) < math.inf and model.settings["verdict"]):
+    if not (0 < float(file.settings["window_s"]) < math.inf and file.settings["verdict"]):
         raise ValueError("it has no window or no verdict")
-    return _class(*PREDICTOR_KINDS[model.kind]).from_file(model)
-
-
-def _class(module: str, name: str) -> type:
-    return getattr(import_module(f"..{module}", __package__), name)

@@ -1,9 +1,4 @@
-"""Whom a trained model learned from, since on them it seems better than it is.
-
-The list is kept beside the store and not in the model's file, which may be handed on.
-
-A trained model as the review that chose it remembers it, and as this machine has it.
-"""
+"""Refer to a trained predictor from a review, load it, and record whom it was trained on."""
 
 import json
 import re
@@ -12,55 +7,28 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
+from msgspec import Struct, convert
+
 from ..sleepiness.predictor import ORS, Predictor, Target
-from ..utils.errors import LidwatchError
+from ..utils.errors import MALFORMED, LidwatchError
 from ..utils.files import atomic_write
 from ..utils.text import normalise_id
 from .model_store import ModelStore
 
-
-@dataclass(frozen=True)
-class TrainingDrivers:
-    drivers: frozenset[str]
-    footage: frozenset[str]
-    """Fingerprints, which still tell a drive after its id is changed."""
-
-    @classmethod
-    def from_ids(cls, drivers: Iterable[str], footage: Iterable[str] = ()) -> Self:
-        return cls(frozenset(map(normalise_id, drivers)), frozenset(footage))
-
-    def save(self, digest: str) -> None:
-        lists = {"drivers": sorted(self.drivers), "footage": sorted(self.footage)}
-        with atomic_write(ModelStore().drivers_file(digest)) as draft:
-            draft.write_text(json.dumps(lists), encoding="utf-8")
-
-    @classmethod
-    def load(cls, digest: str) -> Self | None:
-        """None for a model that was trained elsewhere, or whose list cannot be read."""
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            lists = json.loads(ModelStore().drivers_file(digest).read_bytes())
-            return cls.from_ids(lists["drivers"], lists["footage"])
-        return None
-
-
-def describe_training_overlap(learned: TrainingDrivers | None, driver_id: str, footage: str) -> str:
-    """Empty only if the driver is known to be new to the model."""
-    flatters = "it looks more accurate here than it is on new drivers."
-    if learned and footage in learned.footage:
-        return f"The model learned from this very drive, so {flatters}"
-    if learned and normalise_id(driver_id) in learned.drivers:
-        return f"The model learned from this driver, so {flatters}"
-    if learned and normalise_id(driver_id):
-        return ""
-    unknown = "this drive has no driver id" if learned else "its drivers are not on record"
-    return f"If the model learned from this driver ({unknown}), {flatters}"
-
-
 ORS_COLUMN = "ors"
+
+
+class _StoredRef(Struct):
+    key: str
+    digest: str
+    name: str
+    target: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class ModelRef:
+    """What a review's log stores about a trained model, to find it in the model store again."""
+
     key: str
     digest: str
     """Tells it from another model that is stored under the same key."""
@@ -69,56 +37,104 @@ class ModelRef:
 
     @property
     def column(self) -> str:
-        """What exports call its figures. A review has one model for each column."""
+        """The name of its export column. A review uses one model for each column."""
         if self.target == ORS:
             return ORS_COLUMN
         return "_".join(["predicted", *re.findall(r"\w+", self.target.name.casefold())])
 
     @property
     def short_name(self) -> str:
-        """For use beside the target's name, which the model's may begin with, or be."""
+        """The model's name without the target's name at its start."""
         target = re.escape(self.target.name)
         return re.sub(rf"^{target}(:? |$)", "", self.name, flags=re.IGNORECASE)
 
     @property
     def title(self) -> str:
-        """Says the target once."""
+        """The target and the model's name, with the target named only once."""
         return f"{self.target.name}: {self.name}" if self.short_name == self.name else self.name
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        key, digest, name = (str(stored[field]) for field in ("key", "digest", "name"))
-        return cls(key, digest, name, Target.from_json(stored["target"]))
+    def from_json(cls, data: object) -> Self:
+        """Read what `to_json` wrote. Raise one of `MALFORMED` for anything else."""
+        stored = convert(data, _StoredRef)
+        return cls(stored.key, stored.digest, stored.name, Target.from_json(stored.target))
+
+
+@dataclass(frozen=True)
+class TrainingDrivers:
+    """The drivers and drives that a model was trained on, for whom it looks too accurate.
+
+    The list is stored beside the model store and not in the model's file, which may be shared.
+    """
+
+    drivers: frozenset[str]
+    footage: frozenset[str]
+    """Fingerprints, which still identify a drive after its driver id is changed."""
+
+    @classmethod
+    def from_ids(cls, drivers: Iterable[str], footage: Iterable[str] = ()) -> Self:
+        return cls(frozenset(map(normalise_id, drivers)), frozenset(footage))
+
+    def save(self, digest: str) -> None:
+        """Store the list for the model with this digest."""
+        lists = {"drivers": sorted(self.drivers), "footage": sorted(self.footage)}
+        with atomic_write(ModelStore().drivers_file(digest)) as draft:
+            draft.write_text(json.dumps(lists), encoding="utf-8")
+
+    @classmethod
+    def load(cls, digest: str) -> Self | None:
+        """Load a model's list. Return None if it was trained elsewhere or the list is damaged."""
+        with suppress(OSError, *MALFORMED):
+            stored = convert(json.loads(ModelStore().drivers_file(digest).read_bytes()), cls)
+            return cls.from_ids(stored.drivers, stored.footage)
+        return None
 
 
 @dataclass(frozen=True)
 class LoadedModel:
-    """Reading one from the store can be slow."""
+    """A trained predictor as this machine has it. Loading one can be slow."""
 
     ref: ModelRef
     predictor: Predictor | None = None
-    """None if this machine does not have it."""
+    """None if it is not in this machine's model store."""
     kind: str = ""
     trained_on: str = ""
+    """The model card's description of its training data."""
     verdict: str = ""
+    """A sentence on how it scored against the baseline."""
     training_drivers: TrainingDrivers | None = None
 
     @classmethod
     def load(cls, key: str) -> Self:
+        """Load the predictor with this key from the model store."""
         model, predictor = ModelStore().predictor_with_file(key)
-        name = " ".join(model.card.name.split())
-        chosen = ModelRef(key, model.digest, name, predictor.target)
-        verdict, learned = str(model.settings["verdict"]), TrainingDrivers.load(model.digest)
-        return cls(chosen, predictor, model.kind, model.card.data, verdict, learned)
+        ref = ModelRef(key, model.digest, " ".join(model.card.name.split()), predictor.target)
+        verdict, drivers = str(model.settings["verdict"]), TrainingDrivers.load(model.digest)
+        return cls(ref, predictor, model.kind, model.card.data, verdict, drivers)
 
     @classmethod
-    def from_ref(cls, chosen: ModelRef) -> Self:
-        """No other model stands in for one that is missing, damaged or replaced."""
+    def from_ref(cls, ref: ModelRef) -> Self:
+        """Load exactly this model. If it is missing, damaged or replaced, `predictor` is None."""
         try:
-            found = cls.load(chosen.key)
+            model = cls.load(ref.key)
         except LidwatchError:
-            return cls(chosen)
-        return found if found.ref == chosen else cls(chosen)
+            return cls(ref)
+        return model if model.ref == ref else cls(ref)
+
+
+def describe_training_overlap(
+    training: TrainingDrivers | None, driver_id: str, fingerprint: str
+) -> str:
+    """Warn that a model was, or may have been, trained on this driver. Return "" if it was not."""
+    effect = "it looks more accurate here than it is on new drivers."
+    if training and fingerprint in training.footage:
+        return f"The model learned from this very drive, so {effect}"
+    if training and normalise_id(driver_id) in training.drivers:
+        return f"The model learned from this driver, so {effect}"
+    if training and normalise_id(driver_id):
+        return ""
+    unknown = "this drive has no driver id" if training else "its drivers are not on record"
+    return f"If the model learned from this driver ({unknown}), {effect}"

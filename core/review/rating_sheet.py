@@ -1,12 +1,11 @@
-"""Each rating, and each stretch still to be rated, beside the estimate for the same time."""
+"""List each sleepiness rating, and each period still to be rated, beside the estimated ORS."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..eyes.states import Interval
-from ..signals.intervals import Seconds
+from ..signals.intervals import Interval, Seconds
+from ..sleepiness.drive_data import FloatArray
 from ..sleepiness.ors import WINDOW_S
 from ..sleepiness.ratings import (
     RatingScale,
@@ -16,70 +15,72 @@ from ..sleepiness.ratings import (
 )
 from .state import ReviewState
 
-WINDOWS_A_RATING = 5
+WINDOWS_PER_RATING = 5
 
 
 class RatingRow(NamedTuple):
+    """One rated or unrated period, by its first and last frame."""
+
     scale: RatingScale
     first: int
     last: int
     value: int | None
+    """None if it is not rated yet."""
     estimate: float
-    """Of ORS, whatever the scale: the chosen model's, or else the shipped estimate.
+    """The period's mean ORS, whatever the scale: the chosen model's, or the built-in estimate.
 
-    NaN if too little of the time is usable, or the model's figures are not all worked out.
+    It is NaN if too little of the time is usable, or some of the model's values are pending.
     """
 
 
-def build_rating_sheet(review: ReviewState) -> list[RatingRow]:
-    """In order of their ends."""
-    times = review.times
-    rows = [(r.scale, r.first, r.last, r.value) for r in review.ratings]
-    rows += [(RatingScale.ORS, *span, None) for span in find_unrated_periods(review)]
-    first, last = np.array([row[1:3] for row in rows]).T
-    estimates = _mean_estimate(review, times.starts[first], times.ends[last]).tolist()
-    lines = [RatingRow(*row, estimate) for row, estimate in zip(rows, estimates, strict=True)]
-    return sorted(lines, key=lambda line: (line.last, line.scale is RatingScale.KSS))
+def build_rating_sheet(state: ReviewState) -> list[RatingRow]:
+    """List the ratings and the unrated ORS periods, in order of their last frames."""
+    periods = [(each.scale, each.first, each.last, each.value) for each in state.ratings]
+    periods += [(RatingScale.ORS, *period, None) for period in find_unrated_periods(state)]
+    first, last = np.array([period[1:3] for period in periods]).T
+    estimates = _mean_ors(state, state.times.starts[first], state.times.ends[last]).tolist()
+    rows = [RatingRow(*each, estimate) for each, estimate in zip(periods, estimates, strict=True)]
+    return sorted(rows, key=lambda row: (row.last, row.scale is RatingScale.KSS))
 
 
-def find_unrated_periods(review: ReviewState) -> list[Interval]:
-    spans = split_into_rating_periods(review.times)
-    middles_s = review.times.starts[np.sum(spans, axis=1) // 2]
-    values = rating_values_at(review.ratings, RatingScale.ORS, middles_s)
-    return [spans[row] for row in np.flatnonzero(np.isnan(values))]
+def find_unrated_periods(state: ReviewState) -> list[Interval]:
+    """Return the rating periods whose middle frame has no ORS rating."""
+    periods = split_into_rating_periods(state.times)
+    middles_s = state.times.starts[np.sum(periods, axis=1) // 2]
+    values = rating_values_at(state.ratings, RatingScale.ORS, middles_s)
+    return [periods[row] for row in np.flatnonzero(np.isnan(values))]
 
 
-def rating_period_at(review: ReviewState, frame: int) -> Interval:
-    """What an ORS given on a frame is of. A rating that is there already keeps its own frames."""
-    if rating := find_rating_at(review.ratings, RatingScale.ORS, frame):
+def rating_period_at(state: ReviewState, frame: int) -> Interval:
+    """Return the frames that an ORS given here would cover: an existing rating's, or a period."""
+    if rating := find_rating_at(state.ratings, RatingScale.ORS, frame):
         return rating.first, rating.last
-    return next(span for span in split_into_rating_periods(review.times) if frame <= span[1])
+    return next(period for period in split_into_rating_periods(state.times) if frame <= period[1])
 
 
-def mean_absolute_error(lines: list[RatingRow]) -> float:
-    """How far the estimate is from the observer's ratings. NaN if there is nothing to compare."""
-    rated = [line for line in lines if line.scale is RatingScale.ORS]
-    gaps = [abs(line.estimate - line.value) for line in rated if line.value is not None]
-    return float(_known_mean(np.array(gaps)))
+def mean_absolute_error(rows: list[RatingRow]) -> float:
+    """Return the mean gap between the estimate and the ORS ratings, or NaN if there are none."""
+    observed = [row for row in rows if row.scale is RatingScale.ORS]
+    errors = [abs(row.estimate - row.value) for row in observed if row.value is not None]
+    return float(_nanmean(np.array(errors)))
 
 
-def _mean_estimate(review: ReviewState, start_s: Seconds, end_s: Seconds) -> NDArray[np.float64]:
-    """Over windows spread evenly inside each span, so that no other time has a say."""
-    model = review.ors_prediction
-    window_s = model.window_s if model else WINDOW_S
-    ends_s = np.linspace(np.minimum(start_s + window_s, end_s), end_s, WINDOWS_A_RATING)
-    if model:
-        ends_s = np.where(
-            start_s < review.trim_range_s[1], np.minimum(ends_s, review.trim_range_s[1]), 0
-        )
-        return np.where(
-            model.pending(ends_s).any(axis=0), np.nan, _known_mean(model.cached_at(ends_s))
-        )
+def _mean_ors(state: ReviewState, start_s: Seconds, end_s: Seconds) -> FloatArray:
+    """Average ORS over windows spread evenly inside each period, so that no other time counts."""
+    prediction = state.ors_prediction
+    window_s = prediction.window_s if prediction else WINDOW_S
+    ends_s = np.linspace(np.minimum(start_s + window_s, end_s), end_s, WINDOWS_PER_RATING)
+    if prediction:
+        drive_end_s = state.trim_range_s[1]
+        ends_s = np.where(start_s < drive_end_s, np.minimum(ends_s, drive_end_s), 0)
+        pending = prediction.pending(ends_s).any(axis=0)
+        return np.where(pending, np.nan, _nanmean(prediction.cached_at(ends_s)))
     starts_s = np.maximum(ends_s - WINDOW_S, start_s)
-    ors = review.ors_between(starts_s.ravel(), ends_s.ravel()).ors
-    return _known_mean(ors.reshape(ends_s.shape))
+    ors = state.ors_between(starts_s.ravel(), ends_s.ravel()).ors
+    return _nanmean(ors.reshape(ends_s.shape))
 
 
-def _known_mean(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def _nanmean(values: FloatArray) -> FloatArray:
+    """Like `np.nanmean` over the first axis, but with no warning where every value is NaN."""
     with np.errstate(invalid="ignore"):
         return np.nansum(values, axis=0) / np.isfinite(values).sum(axis=0)

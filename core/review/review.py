@@ -1,11 +1,4 @@
-"""A review folder held open: its lock and log, and what is shown of them and of the analysis.
-
-Steering the analysis of a review: its settings, what a re-run changed, and going back.
-
-Opening a review, and setting what holds for its whole drive and is no step to undo.
-
-A review that is open for editing. Each edit reaches the disk before anything shows it.
-"""
+"""Open a review folder and change it. Each change is written to the log before it is shown."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
@@ -15,102 +8,139 @@ from operator import index
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..events.definitions import Definitions
 from ..events.events import Event
-from ..events.listing import EventKey, EventRecord, ModelConfidence
 from ..eyes.calibration import is_clearly_closed
 from ..eyes.classifiers.interface import ImageClassifier
-from ..eyes.states import EyeState, Interval, ModelStates
+from ..eyes.states import EyeState, ModelStates
+from ..signals.intervals import Interval
 from ..signals.signals import Signals
 from ..sleepiness.findings import Findings
-from ..sleepiness.ratings import LEVEL_DESCRIPTIONS, RatingRecord, RatingScale, resolve_ratings
+from ..sleepiness.ratings import LEVEL_DESCRIPTIONS, RatingRecord, RatingScale
 from ..utils.errors import LidwatchError, wrap_os_error
 from ..video.recording import Recording
 from . import edits
+from .blind import find_blind_folder
 from .changes import EventChange, compare_events
 from .corrections import Edit, Note
 from .log_replay import HistoryStep, LogReplay
 from .model_store import ModelStore
-from .prediction import Prediction
 from .predictors import ORS_COLUMN, LoadedModel
 from .settings import AnalysisSettings
 from .state import ReviewState
+from .state_builder import StateBuilder
 from .storage.edit_format import encode_edit
 from .storage.folder import (
     EditLock,
     claim_folder,
     find_superseded_reviews,
-    locate_recording,
     relative_path,
 )
-from .storage.log import LogAction, LogEntry, ReviewLog, login_name
-from .storage.results import load_backup, load_results, refuse_newer_results, restore_results
+from .storage.log import LOG_FILE, LogAction, LogEntry, ReviewLog, login_name
+from .storage.results import AnalysisResults, refuse_newer_results, restore_results
 from .storage.trusted_hosts import trust_host_of
-from .trim import fill_outside, trim_model, trim_scores, trim_verdicts
+from .trim import fill_outside
+
+NO_ANALYSIS_WHEN_BLIND = "the analysis is fixed while labelling blind; open the main review"
 
 
-class HeldReview(ReviewState):
-    """Every change goes through `_store`, and is shown only after that."""
+class Review:
+    """An open review: its current `state`, its log, and the lock that admits one editor.
+
+    Read everything from `state`, which each change replaces. Frames count from 0, and a range
+    includes its last frame. Edits can be undone, and return the range that they changed. Settings,
+    the trim, the clock, the driver id and the choice of models are logged but cannot be undone.
+
+    Open a review on any thread, then use it from one. Close it to release the lock.
+    """
 
     def __init__(self, folder: Path, read_only: bool) -> None:
+        """Use `open` or `for_recording`."""
+        blind_folder = find_blind_folder(folder)
+        blind = blind_folder is not None
+        self.folder = folder = blind_folder or folder
         self.reviewer = login_name()
         """The name that changes are logged under from now on."""
-        self._log = ReviewLog(folder)
+        self._log, self._lock = ReviewLog(folder), EditLock(folder)
+        self._flushes: list[Callable[[], None]] = []
         with wrap_os_error(folder, "open the review"):
-            about = self._log.recording_info()
-        if about is None:
-            raise LidwatchError(f"{folder}: not a review: there is no {self._log.path.name} in it")
-        if not read_only:  # A reader is refused as it loads them.
-            refuse_newer_results(folder)
-        self._lock = EditLock(folder)
-        self._in_hand: list[Callable[[], None]] = []
+            info = self._log.recording_info()
+        if info is None:
+            raise LidwatchError(f"{folder}: not a review: there is no {LOG_FILE} in it")
+        if not read_only:  # Before the lock file is written. A reader is refused on loading.
+            refuse_newer_results(folder.parent if blind else folder)
         self.read_only_reason = (
             "it was opened for reading only" if read_only else self._lock.acquire()
         )
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
             times = self._log.times()
-            self._ledger = ledger = LogReplay(self._log, len(times))
-            self._corrections = ledger.corrections
-            signals, model, damage = load_results(folder, times)
-            self._whole_model, model = model, trim_model(model, ledger.trim_range)
-            codes, verdicts = self._kept_corrections()
-            super().__init__(
-                folder,
-                locate_recording(folder, about),
-                about,
-                signals,
-                Findings(times, model, ModelConfidence(model), codes, verdicts, ledger.definitions),
-                ledger.settings,
-                ledger.revision,
-                damage,
-                kept=ledger.trim_range,
-                driver_id=ledger.driver_id,
-            )
-            self._show_clock()
-            self._adopt_earlier(load_backup(folder))
-            self._show_ratings_and_notes()
-            _ = self.events  # Worked out now, while the caller is still off the interface thread.
-            for chosen in ledger.predictors.values():
-                self._predict_with(LoadedModel.from_ref(chosen))
-            self.check_predictors()
+            self._replay = LogReplay(self._log, len(times))
+            self._builder = StateBuilder(folder, info, times, self._replay, blind)
+            # Both can be slow, and the caller is still off the interface thread.
+            _ = self.state.events
+            self.state.check_predictors()
             on_failure.pop_all()
 
-    def register_flush(self, finish: Callable[[], None]) -> None:
-        """Have work in hand, such as a half-typed note, stored while it still can be."""
-        self._in_hand.append(finish)
+    @property
+    def state(self) -> ReviewState:
+        """The review as it is now. The value is immutable, so it can go to another thread."""
+        return self._builder.state
+
+    # Opening and closing
+
+    @classmethod
+    def open(cls, folder: Path, read_only: bool = False) -> Self:
+        """Open a review folder, whether or not its recording is there.
+
+        A review that cannot be edited opens read-only, with `read_only_reason` set.
+        A second reviewer's folder opens blind.
+        """
+        return cls(folder, read_only)
+
+    @classmethod
+    def for_recording(cls, recording: Recording, out: Path | None = None) -> Self:
+        """Open the recording's review, or create one beside it or under `out`."""
+        trust_host_of(recording.path.resolve())
+        with ExitStack() as on_failure:
+            review = on_failure.enter_context(cls.open(claim_folder(recording, out)))
+            review.relink(recording)
+            if not review.read_only:
+                review._import_metadata(recording)
+            superseded = tuple(find_superseded_reviews(recording, out))
+            review._builder.refresh(superseded_reviews=superseded)
+            on_failure.pop_all()
+        return review
+
+    def relink(self, recording: Recording) -> None:
+        """Record where the recording is now. Other footage is refused."""
+        self.state.check_footage(recording)
+        if not (self.state.has_video or recording.path.exists()):
+            return  # A table's review opens without the table, so nothing has been found.
+        trust_host_of(recording.path.resolve())
+        info, path = self.state.recording_info, relative_path(recording.path, self.folder)
+        if path != info.path and not self.read_only:
+            self._append(LogAction.LOCATE, {"path": path})
+        self._builder.refresh(
+            name=recording.path.name,
+            recording_path=recording.path,
+            recording_info=replace(info, path=path),
+        )
+
+    def register_flush(self, flush: Callable[[], None]) -> None:
+        """Register a callback that stores unsaved input, such as a half-typed note."""
+        self._flushes.append(flush)
 
     def flush(self) -> None:
-        for finish in self._in_hand:
-            finish()
+        """Run the callbacks given to `register_flush`."""
+        for flush in self._flushes:
+            flush()
 
     def close(self) -> None:
+        """Store unsaved input and release the lock. `state` stays readable."""
         with suppress(LidwatchError):  # A full disk must not keep the review locked.
             self.flush()
-        self._in_hand.clear()
+        self._flushes.clear()
         self.read_only_reason = self.read_only_reason or "it has been closed"
         self._lock.release()
 
@@ -124,340 +154,297 @@ class HeldReview(ReviewState):
     def read_only(self) -> bool:
         return self.read_only_reason is not None
 
-    def require_editable(self, doing: str = "change the review") -> None:
+    def require_editable(self, action: str = "change the review") -> None:
+        """Raise `LidwatchError` if the review is read-only. `action` follows "cannot"."""
         if self.read_only:
-            raise LidwatchError(f"{self.folder}: cannot {doing}: {self.read_only_reason}")
+            raise LidwatchError(f"{self.folder}: cannot {action}: {self.read_only_reason}")
+
+    # Edits
+
+    def apply(self, make_edit: Callable[[Findings], Edit]) -> Interval:
+        """Make any edit, computed from the current findings, as one undo step."""
+        edit = make_edit(self.state.findings)
+        if not edit.intervals:
+            raise self._error("there is nothing to change")
+        for interval in edit.intervals:
+            self._checked_range(*interval)
+        for scale, _, _, value in edit.ratings:
+            levels = LEVEL_DESCRIPTIONS[scale]
+            if value is not None and value not in levels:
+                raise self._error(f"{scale} is a whole number from {min(levels)} to {max(levels)}")
+        return self._commit(edit)
+
+    def set_eye_state(self, first: int, last: int, state: EyeState) -> Interval:
+        """Label a range of frames with one eye state."""
+        state = EyeState(state)
+        return self._label(first, last, state, f"Set {state.label}")
+
+    def add_blink(self, first: int, last: int) -> Interval:
+        """Label a range of frames as closed."""
+        return self._label(first, last, EyeState.CLOSED, "Add blink")
+
+    def label_rest_open(self, first: int, last: int) -> Interval:
+        """Label as open every frame in the range that has no label yet."""
+        first, last = self._checked_range(first, last)
+        unlabelled = fill_outside(~self.state.labelled, self.state.trim_range, False)
+        edit = edits.set_open(fill_outside(unlabelled, (first, last), False), "Set the rest open")
+        if not edit.labels:
+            raise self._error(f"frames {first} to {last} all have a label already")
+        return self._commit(edit)
+
+    def resize(self, event: Event, first: int, last: int) -> Interval:
+        """Move an event's edges to these frames."""
+        first, last = self._checked_range(first, last)
+        return self._commit(edits.resize(self.state.findings, event, first, last))
+
+    def confirm(self, events: Iterable[Event]) -> Interval:
+        """Confirm events, so that no re-run changes them. A rejected event is restored."""
+        return self._commit(edits.confirm(self.state.findings, self._checked_events(events)))
+
+    def reject(self, events: Iterable[Event], reason: str = "") -> Interval:
+        """Reject events. Rejecting one again changes its reason."""
+        checked = self._checked_events(events)
+        return self._commit(edits.reject(self.state.findings, checked, str(reason)))
+
+    def rate(self, scale: RatingScale, first: int, last: int, value: int | None) -> Interval:
+        """Rate the driver's sleepiness over a range. None removes the rating ending on `last`."""
+        rating = RatingRecord(RatingScale(scale), *self._checked_range(first, last), value)
+        text = f"Remove {scale} rating" if value is None else f"Rate {scale} {value}"
+        return self.apply(lambda _: Edit(text, ratings=(rating,)))
+
+    def add_note(self, first: int, last: int, text: str) -> Interval:
+        if not text.strip():
+            raise self._error("the note is empty; type some text")
+        number = max(self._replay.corrections.notes, default=0) + 1
+        note = Note(*self._checked_range(first, last), text, self.reviewer, number)
+        return self._commit(Edit("Add note", notes=(note,)))
+
+    def edit_note(self, note: Note, text: str) -> Interval:
+        """Replace a note's text. Blank text removes the note."""
+        note = note._replace(text=text if text.strip() else "", who=self.reviewer)
+        return self.apply(
+            lambda _: Edit("Edit note" if note.text else "Remove note", notes=(note,))
+        )
+
+    # Undo and history
+
+    @property
+    def undo_text(self) -> str | None:
+        """The name of the edit that `undo` would take back."""
+        return edit.text if (edit := self._replay.corrections.next_undo) else None
+
+    @property
+    def redo_text(self) -> str | None:
+        """The name of the edit that `redo` would make again."""
+        return edit.text if (edit := self._replay.corrections.next_redo) else None
+
+    def undo(self) -> Interval | None:
+        """Take back the last edit. Return None if there is none."""
+        return self._undo_or_redo(LogAction.UNDO, self._replay.corrections.next_undo)
+
+    def redo(self) -> Interval | None:
+        """Make the last undone edit again. Return None if there is none."""
+        return self._undo_or_redo(LogAction.REDO, self._replay.corrections.next_redo)
 
     def history(self) -> list[LogEntry]:
-        """Who changed what and when, oldest first."""
+        """Read the whole log from disk, oldest entry first."""
         return list(self._log.entries())
 
     @property
     def history_steps(self) -> Sequence[HistoryStep]:
-        """The history in plain words, oldest first. It grows as the review is changed."""
-        return self._ledger.steps
+        """The log in plain words, oldest first. The sequence grows with each change."""
+        return self._replay.steps
 
     @property
     def last_edit(self) -> Interval | None:
-        """Where something was last edited, undone or redone."""
-        return self._ledger.last_edit
+        """The frames that were last edited, undone or redone."""
+        return self._replay.last_edit
+
+    # Settings of the whole drive
+
+    def trim(self, first: int = 0, last: int | None = None) -> None:
+        """Count only these frames. With no arguments, restore the whole drive."""
+        self._refuse_if_blind("the trim is the first review's, so change it there")
+        last = len(self.state.times) - 1 if last is None else last
+        first, last = self._checked_range(first, last)
+        if (first, last) != self.state.trim_range:
+            self._append(LogAction.TRIM, {"first": first, "last": last})
+
+    def set_clock(self, start: datetime | None) -> None:
+        """Set the date and time of frame 0. None restores the recording's own, if it has one."""
+        self._refuse_if_blind("the clock is the first review's, so change it there")
+        start = start and start.replace(tzinfo=None)
+        if start and start.year == datetime.max.year:
+            raise self._error(f"{start} is too late a clock time; check the year")
+        if start != (self.state.clock_start if start else self._replay.clock_start):
+            self._append(LogAction.CLOCK, {"start": start and start.isoformat()})
+
+    def set_driver_id(self, text: str) -> None:
+        """Record who was driving. Blank text removes the id."""
+        driver_id = " ".join(text.split())
+        if driver_id != self.state.driver_id:
+            self._append(LogAction.IDENTIFY, {"driver_id": driver_id})
+
+    def set_definitions(self, definitions: Definitions) -> None:
+        """Change what counts as a microsleep and as PERCLOS."""
+        if definitions != self.state.definitions:
+            self._append(LogAction.DEFINE, asdict(definitions))
+
+    def use_predictor(self, model: LoadedModel) -> None:
+        """Predict with a trained model, in place of any other of the same target."""
+        self._refuse_if_blind("no model can be used while labelling blind; open the main review")
+        if model.ref != self._replay.predictors.get(model.ref.column):
+            self._append(LogAction.PREDICT, {"model": model.ref.to_json(), "used": True})
+        self._builder.add_prediction(model)
+
+    def drop_predictor(self, column: str = ORS_COLUMN) -> None:
+        """Stop using the model of an export column. ORS goes back to the built-in estimate."""
+        if dropped := self.state.prediction(column):
+            self._append(LogAction.PREDICT, {"model": dropped.ref.to_json(), "used": False})
+            others = (each for each in self.state.predictions if each.ref.column != column)
+            self._builder.refresh(predictions=tuple(others))
+
+    # The analysis
+
+    def configure(self, settings: AnalysisSettings) -> None:
+        """Store the settings that the next analysis or re-run is to use."""
+        self._refuse_if_blind(NO_ANALYSIS_WHEN_BLIND)
+        if settings != self.state.settings:
+            if self.state.signals.table_measure:
+                self._check_table_settings(settings)
+            self._append(LogAction.CONFIGURE, settings.to_json())
+
+    def mark_fully_open(self, first: int, last: int) -> None:
+        """Add frames in which the eyes are fully open, to calibrate the next re-run on."""
+        self._refuse_if_blind(NO_ANALYSIS_WHEN_BLIND)
+        signals, settings = self.state.signals, self.state.settings
+        interval = self._checked_range(first, last)
+        if not signals.visible[first : last + 1].any():
+            raise self._error(
+                "no eye is visible in this range; select frames with the eyes in view"
+            )
+        if is_clearly_closed(signals, interval):
+            raise self._error(
+                "the eyes are closed in this range; select frames where they are fully open"
+            )
+        intervals = tuple(sorted({*settings.fully_open, interval}))
+        self.configure(replace(settings, fully_open=intervals))
+
+    def reload(self) -> None:
+        """Show what an analysis or a re-run has stored."""
+        self._builder.reload()
 
     def show_results(
         self, signals: Signals, model: ModelStates, earlier: ModelStates | None = None
     ) -> None:
-        """Show newer machine output under the same corrections. Nothing is written."""
-        if not len(signals.times) == len(model.state) == len(self.times):
-            raise LidwatchError(f"{self.folder}: the analysis is of a recording of another length")
-        self._whole_model = model
-        self._show_model()
-        self.signals, self._damage = signals, ()
-        self._adopt_earlier(earlier)
+        """Show newer results under the same corrections, without writing anything.
 
-    def reload(self) -> None:
-        """Adopt what an analysis or a re-run has stored."""
-        signals, model, damage = load_results(self.folder, self.times)
-        self.show_results(signals, model, load_backup(self.folder))
-        self._damage = damage
-
-    def _adopt_earlier(self, earlier: ModelStates | None) -> None:
-        self._earlier = earlier if earlier and len(earlier.state) == len(self.times) else None
-
-    def _store(self, action: LogAction, details: dict[str, Any], edit: Edit | None = None) -> None:
-        self.require_editable()
-        self._ledger.append(self.reviewer, action, details, edit)
-        self.logged = self._ledger.revision
-
-    def _predict_with(self, model: LoadedModel) -> None:
-        by_column = {each.chosen.column: each for each in self._predictions}
-        by_column[model.ref.column] = Prediction(model, self)
-        self._predictions = tuple(by_column[column] for column in sorted(by_column))
-
-    def _kept_corrections(self) -> tuple[NDArray[np.int8], dict[EventKey, EventRecord]]:
-        made, kept = self._corrections, self._ledger.trim_range
-        return fill_outside(made.codes, kept, 0), trim_verdicts(made.verdicts, kept)
-
-    def _show_corrections(self) -> None:
-        codes, verdicts = self._kept_corrections()
-        self._findings = replace(self._findings, codes=codes, verdicts=verdicts)
-
-    def _show_model(self) -> None:
-        model = trim_model(self._whole_model, self.trim_range)
-        self._findings = replace(self._findings, model=model, confidence=ModelConfidence(model))
-
-    def _show_clock(self) -> None:
-        read = (
-            datetime.fromisoformat(self.recording_info.clock_start)
-            if self.recording_info.clock_start
-            else None
-        )
-        self.clock_start = self._ledger.clock_start or read
-
-    def _show_ratings_and_notes(self) -> None:
-        scores = trim_scores(self._corrections.scores.values(), self.trim_range)
-        self.ratings = resolve_ratings(scores, self.times)
-        self.notes = tuple(sorted(self._corrections.notes.values()))
-
-    def _span(self, first: int, last: int) -> Interval:
-        if not 0 <= first <= last < len(self.times):
-            raise LidwatchError(
-                f"{self.name}: frames {first} to {last} are not a range"
-                f" within 0 to {len(self.times) - 1}"
-            )
-        return index(first), index(last)
-
-
-class SteeredReview(HeldReview):
-    def configure(self, settings: AnalysisSettings) -> None:
-        """Kept with the review, for the next analysis or re-run to honour."""
-        if settings != self.settings:
-            if self.signals.table_measure:
-                self._check_suits_a_table(settings)
-            self._store(LogAction.CONFIGURE, settings.to_json())
-            self.settings = settings
-
-    def _check_suits_a_table(self, settings: AnalysisSettings) -> None:
-        if settings.driver:
-            raise LidwatchError(f"{self.name}: its signals are a table's, with no face to choose")
-        reads_pictures = isinstance(ModelStore().classifier(settings.classifier), ImageClassifier)
-        if reads_pictures and not self.has_video:
-            raise LidwatchError(f"{self.name}: has no video, which {settings.classifier} needs")
-
-    def mark_fully_open(self, first: int, last: int) -> None:
-        span = self._span(first, last)
-        if not self.signals.visible[first : last + 1].any():
-            raise LidwatchError(f"{self.name}: no eye is visible there, so none can be measured")
-        if is_clearly_closed(self.signals, span):
-            raise LidwatchError(f"{self.name}: the eyes are shut there, so they are no measure")
-        spans = tuple(sorted({*self.settings.fully_open, span}))
-        self.configure(replace(self.settings, fully_open=spans))
-
-    @property
-    def notices(self) -> list[str]:
-        if self._ledger.drivers_when_edited <= {self.settings.driver}:
-            return super().notices
-        warning = "Some corrections were made under another choice of driver. Check or undo them."
-        return [warning, *super().notices]
+        `earlier` holds the eye states from before the last re-run.
+        """
+        self._builder.set_results(AnalysisResults(signals, model, earlier))
 
     def rerun_changes(self) -> list[EventChange] | None:
-        """Since before the last finished re-run, with today's corrections on both sides."""
-        if not (self._earlier and self.signals.is_complete):
+        """List the events that the last finished re-run changed, or None if there was none.
+
+        The current corrections apply to both sides of the comparison.
+        """
+        earlier = self._builder.earlier_model
+        if not (earlier and self.state.signals.is_complete):
             return None
-        earlier = trim_model(self._earlier, self.trim_range)
-        before = replace(self._findings, model=earlier, confidence=ModelConfidence(earlier))
-        return compare_events(before.events, self.events)
+        return compare_events(self._builder.findings_with(earlier).events, self.state.events)
 
     @property
     def previous_settings(self) -> AnalysisSettings | None:
-        """Those that going back returns to, if there is a way back."""
-        return self._unapplied_over or (
-            self._earlier and AnalysisSettings.from_provenance(self._earlier)
-        )
+        """The settings that `revert_rerun` would restore, if there is anything to revert."""
+        earlier = self._builder.earlier_model
+        return self._outdated_settings or (earlier and AnalysisSettings.from_provenance(earlier))
 
     def revert_rerun(self) -> None:
-        """Take back the last re-run, or settings that none has applied yet. Reload afterwards."""
-        settings, unapplied = self.previous_settings, self._unapplied_over
+        """Take back the last re-run, or settings that no re-run has applied. Then call `reload`."""
+        settings, applied = self.previous_settings, self._outdated_settings is None
         if settings is None:
             raise LidwatchError(f"{self.folder}: there is no re-run to go back on")
-        self._store(LogAction.CONFIGURE, settings.to_json())
-        self.settings = settings
-        if not unapplied:
+        self._append(LogAction.CONFIGURE, settings.to_json())
+        if applied:
             restore_results(self.folder)
-            self._earlier = None
+            self._builder.drop_earlier_model()
 
     @property
-    def _unapplied_over(self) -> AnalysisSettings | None:
-        """The settings of the finished states on show, if others have been asked for since."""
-        shown = AnalysisSettings.from_provenance(self.model)
-        return shown if self.signals.is_complete and shown != self.settings else None
+    def _outdated_settings(self) -> AnalysisSettings | None:
+        """The settings behind the finished eye states, if others have been chosen since."""
+        state = self.state
+        used = AnalysisSettings.from_provenance(state.model)
+        return used if state.signals.is_complete and used != state.settings else None
 
+    # Writing to the log
 
-class OpenReview(SteeredReview):
-    """Open it on any thread, then use it from one."""
+    def _append(self, action: LogAction, details: dict[str, Any], edit: Edit | None = None) -> None:
+        """Write an entry to the log, and only then show its effect. All changes come here."""
+        self.require_editable()
+        self._replay.append(self.reviewer, action, details, edit)
+        self._builder.refresh(edit)
 
-    @classmethod
-    def open(cls, folder: Path, read_only: bool = False) -> Self:
-        """The recording need not be there. If the review cannot be edited, it opens read-only."""
-        return cls(folder, read_only)
+    def _commit(self, edit: Edit) -> Interval:
+        (first, last), (trim_first, trim_last) = edit.extent, self.state.trim_range
+        if (edit.changes_frames or edit.ratings) and (last < trim_first or first > trim_last):
+            raise self._error("that part of the drive is trimmed; restore it first")
+        self._append(LogAction.EDIT, encode_edit(edit), edit)
+        return first, last
 
-    @classmethod
-    def for_recording(cls, recording: Recording, out: Path | None = None) -> Self:
-        """Reopen the recording's review, or create one beside it or under `out`."""
-        trust_host_of(recording.path.resolve())
-        with ExitStack() as on_failure:
-            review = on_failure.enter_context(cls.open(claim_folder(recording, out)))
-            review.relink(recording)
-            if recording.ratings and not (review.logged or review.read_only):
-                review._take_ratings(recording)
-            if not (review._ledger.driver_id_was_set or review.read_only):
-                review.set_driver_id(recording.driver_id)
-            review._remarks = tuple(
-                f"Other footage used to have this name. Its review is kept in {folder.name}."
-                for folder in find_superseded_reviews(recording, out)
-            )
-            on_failure.pop_all()
-        return review
-
-    def relink(self, recording: Recording) -> None:
-        """Note where the recording is now. Other footage is refused."""
-        self._check_footage(recording)
-        if not (self.has_video or recording.path.exists()):
-            return  # Such a review opens without its table, so nothing has been found.
-        trust_host_of(recording.path.resolve())
-        path = relative_path(recording.path, self.folder)
-        if path != self.about.path and not self.read_only:
-            self._store(LogAction.LOCATE, {"path": path})
-        self.about, self.recording_path = replace(self.about, path=path), recording.path
-
-    def trim(self, first: int = 0, last: int | None = None) -> None:
-        """Let only these frames count; with none given, all. Kept, but not a step to undo."""
-        first, last = kept = self._span(first, len(self.times) - 1 if last is None else last)
-        if kept != self.kept:
-            self._store(LogAction.TRIM, {"first": first, "last": last})
-            self.kept = kept
-            self._show_model()
-            self._show_corrections()
-            self._show_ratings_and_notes()
-
-    def set_clock(self, start: datetime | None) -> None:
-        """The clock time of frame 0. None goes back to what the recording says, if anything."""
-        start = start and start.replace(tzinfo=None)
-        if start and start.year == datetime.max.year:
-            raise LidwatchError(f"{self.name}: {start} is too late a clock time")
-        if start != (self.clock_start if start else self._ledger.clock_start):
-            self._store(LogAction.CLOCK, {"start": start and start.isoformat()})
-            self._show_clock()
-
-    def set_driver_id(self, text: str) -> None:
-        """Blank text removes it. Kept, but not a step to undo."""
-        driver_id = " ".join(text.split())
-        if driver_id != self.driver_id:
-            self._store(LogAction.IDENTIFY, {"driver_id": driver_id})
-            self.driver_id = driver_id
-
-    def use_predictor(self, model: LoadedModel) -> None:
-        """In place of any other of the same target. Kept, but not a step to undo."""
-        if model.ref != self._ledger.predictors.get(model.ref.column):
-            self._store(LogAction.PREDICT, {"model": model.ref.to_json(), "used": True})
-        self._predict_with(model)
-
-    def drop_predictor(self, column: str = ORS_COLUMN) -> None:
-        """Without a model of ORS, the shipped estimate is back."""
-        if dropped := self.prediction(column):
-            self._store(LogAction.PREDICT, {"model": dropped.ref.to_json(), "used": False})
-            self._predictions = tuple(each for each in self._predictions if each is not dropped)
-
-    def set_definitions(self, definitions: Definitions) -> None:
-        """Kept with the review, but not a step to undo."""
-        if definitions != self.definitions:
-            self._store(LogAction.DEFINE, asdict(definitions))
-            self._findings = replace(self._findings, definitions=definitions)
-
-    def _take_ratings(self, recording: Recording) -> None:
-        scores = tuple(
-            RatingRecord(RatingScale(s), a, b, value) for s, a, b, value in recording.ratings
-        )
-        edit = Edit("Take the ratings in the recording", scores=scores)
-        self._store(LogAction.EDIT, encode_edit(edit), edit)
-        self._show_ratings_and_notes()
-
-
-class Review(OpenReview):
-    """Edits return the frames that they changed."""
-
-    def apply(self, make: Callable[[Findings], Edit]) -> Interval:
-        """Make any edit, from the findings on show, as one step to undo."""
-        edit = make(self._findings)
-        if not edit.intervals:
-            raise LidwatchError(f"{self.name}: there is nothing to change")
-        for span in edit.intervals:
-            self._span(*span)
-        for scale, _, _, value in edit.scores:
-            if value is not None and value not in LEVEL_DESCRIPTIONS[scale]:
-                limits = f"{min(LEVEL_DESCRIPTIONS[scale])} to {max(LEVEL_DESCRIPTIONS[scale])}"
-                raise LidwatchError(f"{self.name}: {scale} is a whole number from {limits}")
-        return self._do(edit)
-
-    def rate(self, scale: RatingScale, first: int, last: int, value: int | None) -> Interval:
-        """None removes the rating that ends on the last frame."""
-        score = RatingRecord(RatingScale(scale), *self._span(first, last), value)
-        text = f"Remove {scale} rating" if value is None else f"Rate {scale} {value}"
-        return self.apply(lambda _: Edit(text, scores=(score,)))
-
-    def add_note(self, first: int, last: int, text: str) -> Interval:
-        if not text.strip():
-            raise LidwatchError(f"{self.name}: the note is empty")
-        number = max(self._corrections.notes, default=0) + 1
-        note = Note(*self._span(first, last), text, self.reviewer, number)
-        return self._do(Edit("Add note", notes=(note,)))
-
-    def edit_note(self, note: Note, text: str) -> Interval:
-        """Blank text removes it."""
-        note = note._replace(text=text if text.strip() else "", who=self.reviewer)
-        verb = "Edit" if note.text else "Remove"
-        return self.apply(lambda _: Edit(f"{verb} note", notes=(note,)))
-
-    def set_eye_state(self, first: int, last: int, state: EyeState) -> Interval:
-        state = EyeState(state)
-        span = self._span(first, last)
-        return self._do(edits.set_eye_state(self._findings, *span, state, f"Set {state.label}"))
-
-    def add_blink(self, first: int, last: int) -> Interval:
-        span = self._span(first, last)
-        return self._do(edits.set_eye_state(self._findings, *span, EyeState.CLOSED, "Add blink"))
-
-    def resize(self, event: Event, first: int, last: int) -> Interval:
-        return self._do(edits.resize(self._findings, event, *self._span(first, last)))
-
-    def confirm(self, events: Iterable[Event]) -> Interval:
-        """Pin the events as they are. A rejected one comes back as it was."""
-        return self._do(edits.confirm(self._findings, self._chosen(events)))
-
-    def reject(self, events: Iterable[Event], reason: str = "") -> Interval:
-        """Rejecting an event again changes its reason."""
-        return self._do(edits.reject(self._findings, self._chosen(events), str(reason)))
-
-    @property
-    def undo_text(self) -> str | None:
-        return edit.text if (edit := self._corrections.next_undo) else None
-
-    @property
-    def redo_text(self) -> str | None:
-        return edit.text if (edit := self._corrections.next_redo) else None
-
-    def undo(self) -> Interval | None:
-        return self._step(LogAction.UNDO, self._corrections.next_undo)
-
-    def redo(self) -> Interval | None:
-        return self._step(LogAction.REDO, self._corrections.next_redo)
-
-    def _do(self, edit: Edit) -> Interval:
-        first, last = edit.extent
-        if (edit.changes_frames or edit.scores) and (last < self.kept[0] or first > self.kept[1]):
-            raise LidwatchError(f"{self.name}: that part of the drive is trimmed; restore it first")
-        self._store(LogAction.EDIT, encode_edit(edit), edit)
-        return self._show(edit)
-
-    def _step(self, action: LogAction, edit: Edit | None) -> Interval | None:
+    def _undo_or_redo(self, action: LogAction, edit: Edit | None) -> Interval | None:
         if edit is None:
             return None
-        self._store(action, {"text": edit.text})
-        return self._show(edit)
-
-    def _show(self, edit: Edit) -> Interval:
-        if edit.changes_frames:
-            self._show_corrections()
-        if edit.scores or edit.notes:
-            self._show_ratings_and_notes()
+        self._append(action, {"text": edit.text}, edit)
         return edit.extent
 
-    def _chosen(self, events: Iterable[Event]) -> list[Event]:
-        chosen = list(events)
-        if not chosen:
-            raise LidwatchError(f"{self.name}: no event is chosen")
-        for event in chosen:
-            self._span(event.start_frame, event.end_frame)
-            if not self.signals.is_complete and event.end_frame + 1 == self.signals.analysed:
-                raise LidwatchError(
-                    f"{self.name}: the analysis has not reached the end of this {event.kind.label}"
+    def _label(self, first: int, last: int, state: EyeState, text: str) -> Interval:
+        first, last = self._checked_range(first, last)
+        return self._commit(edits.set_eye_state(self.state.findings, first, last, state, text))
+
+    def _import_metadata(self, recording: Recording) -> None:
+        """Take the ratings and driver id in a recording, unless the review has its own."""
+        if recording.ratings and not self.state.revision:
+            ratings = tuple(
+                RatingRecord(RatingScale(scale), first, last, value)
+                for scale, first, last, value in recording.ratings
+            )
+            self._commit(Edit("Take the ratings in the recording", ratings=ratings))
+        if not self._replay.driver_id_was_set:
+            self.set_driver_id(recording.driver_id)
+
+    # Checks
+
+    def _checked_range(self, first: int, last: int) -> Interval:
+        frames = len(self.state.times)
+        if not 0 <= first <= last < frames:
+            raise self._error(f"frames {first} to {last} are not a range within 0 to {frames - 1}")
+        return index(first), index(last)
+
+    def _checked_events(self, events: Iterable[Event]) -> list[Event]:
+        checked, signals = list(events), self.state.signals
+        if not checked:
+            raise self._error("no event is chosen; select one first")
+        for event in checked:
+            self._checked_range(event.start_frame, event.end_frame)
+            if not signals.is_complete and event.end_frame + 1 == signals.analysed:
+                raise self._error(
+                    f"the analysis has not reached the end of this {event.kind.label}; wait for it"
                 )
-        return chosen
+        return checked
+
+    def _check_table_settings(self, settings: AnalysisSettings) -> None:
+        """Refuse settings that signals from a table cannot honour."""
+        if settings.driver:
+            raise self._error("its signals come from a table, so there is no face to choose")
+        classifier = ModelStore().classifier(settings.classifier)
+        if isinstance(classifier, ImageClassifier) and not self.state.has_video:
+            raise self._error(
+                f"has no video, which {settings.classifier} needs; choose another classifier"
+            )
+
+    def _refuse_if_blind(self, cause: str) -> None:
+        if self.state.blind:
+            raise self._error(cause)
+
+    def _error(self, cause: str) -> LidwatchError:
+        return LidwatchError(f"{self.state.name}: {cause}")

@@ -1,65 +1,80 @@
-"""What the reviewer has decided about how a recording is analysed."""
+"""The reviewer's choices about how a recording is analysed."""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from operator import index
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from ..eyes.states import Interval, ModelStates
+from msgspec import Meta, Struct, convert
+from msgspec.structs import astuple
+
+from ..eyes.states import ModelStates
 from ..signals.face.driver_choice import DriverChoice
+from ..signals.intervals import Interval
 from ..signals.signals import Signals
 from ..utils.errors import MALFORMED
 from .model_store import DEFAULT_CLASSIFIER
 from .storage.log import LogAction, LogEntry, ReviewLog
 
+_Pixels = Annotated[int, Meta(gt=-(1 << 31), lt=1 << 31)]
+
+
+class _StoredDriver(Struct):
+    x: _Pixels
+    y: _Pixels
+    width: _Pixels
+    height: _Pixels
+    frame: int | None
+
+
+class _StoredSettings(Struct):
+    classifier: str
+    fully_open: tuple[Interval, ...]
+    driver: _StoredDriver | None
+
 
 @dataclass(frozen=True)
 class AnalysisSettings:
+    """Which face to track, and how to classify its eyes."""
+
     classifier: str = DEFAULT_CLASSIFIER
     """A key of the model store."""
     fully_open: tuple[Interval, ...] = ()
+    """Frames in which the eyes are fully open, to calibrate on."""
     driver: DriverChoice | None = None
     """None leaves the choice to the analysis."""
 
     def with_driver(self, driver: DriverChoice | None) -> Self:
-        """The fully open frames go, since they vouch for the former driver's eyes."""
+        """Choose a driver. A new choice clears `fully_open`, which was about other eyes."""
         return self if driver == self.driver else replace(self, driver=driver, fully_open=())
 
     def matches_driver(self, signals: Signals) -> bool:
-        """Whether the signals are of the driver that these settings ask for."""
+        """Return whether the signals are of the driver that these settings choose."""
         return signals.provenance.get("driver") == self.to_json()["driver"]
 
     def produced(self, signals: Signals, model: ModelStates) -> bool:
-        return (
-            signals.is_complete
-            and self.matches_driver(signals)
-            and self == self.from_provenance(model)
-        )
+        """Return whether these are the finished results of exactly these settings."""
+        finished = signals.is_complete and self.matches_driver(signals)
+        return finished and self == self.from_provenance(model)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "classifier": self.classifier,
-            "fully_open": [list(span) for span in self.fully_open],
+            "fully_open": [list(interval) for interval in self.fully_open],
             "driver": self.driver and self.driver._asdict(),
         }
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Self:
-        driver = stored["driver"]
-        if driver is not None:
-            *box, frame = (driver[name] for name in DriverChoice._fields)
-            x, y, width, height = map(index, box)
-            if max(map(abs, box)) >= 1 << 31:
-                raise ValueError("the driver's place is in no picture")
-            driver = DriverChoice(x, y, width, height, None if frame is None else index(frame))
-        spans = tuple((index(first), index(last)) for first, last in stored["fully_open"])
-        return cls(str(stored["classifier"]), spans, driver)
+    def from_json(cls, data: object) -> Self:
+        """Read what `to_json` wrote. Raise `ValueError` for anything else."""
+        stored = convert(data, _StoredSettings)
+        driver = stored.driver and DriverChoice(*astuple(stored.driver))
+        return cls(stored.classifier, stored.fully_open, driver)
 
     @classmethod
     def from_provenance(cls, model: ModelStates) -> Self | None:
-        """The settings that made these states. States that were lost or damaged have none."""
+        """Return the settings that made these eye states, or None if those are lost or damaged."""
         if model.provenance:
             with suppress(*MALFORMED):
                 stored = model.provenance.get("settings")
@@ -67,12 +82,14 @@ class AnalysisSettings:
         return None
 
     @classmethod
-    def logged(cls, entries: Iterable[LogEntry]) -> Self:
-        noted = [entry.details for entry in entries if entry.action is LogAction.CONFIGURE]
-        return cls.from_json(noted[-1]) if noted else cls()
+    def from_log(cls, entries: Iterable[LogEntry]) -> Self:
+        """Return the settings in force after these entries."""
+        stored = [entry.details for entry in entries if entry.action is LogAction.CONFIGURE]
+        return cls.from_json(stored[-1]) if stored else cls()
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        """Read a review's settings without opening it. A folder with no review has the defaults."""
         log = ReviewLog(folder)
         with log.decoding():
-            return cls.logged(log.entries() if log.recording_info() else ())
+            return cls.from_log(log.entries() if log.recording_info() else ())

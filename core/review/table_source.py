@@ -1,10 +1,12 @@
-"""`table.h5`: the table that a review's signals were read from, and how."""
+"""Record in `table.h5` which table a review's signals came from, so they can be read again."""
 
 import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
+
+from msgspec import convert
 
 from ..signals.store import load_signals
 from ..signals.tables.mapping import ColumnMapping
@@ -13,62 +15,68 @@ from ..signals.tables.table_signals import TableSignals
 from ..utils.arrays_file import ArraysFormat, DamagedFileError
 from ..utils.errors import LidwatchError
 from ..utils.jobs import Job
-from ..video.recording import Recording, fingerprint_file
+from ..video.recording import Recording
 from ..video.sources.blank import BlankRecording
+from ..video.sources.video_file import fingerprint_file
 from .settings import AnalysisSettings
+from .storage.log import check_stored_path
 from .storage.trusted_hosts import is_trusted_path
 
 SOURCE_FILE = "table.h5"
-FORMAT = ArraysFormat("Lidwatch table source", version=1)
+SOURCE_FORMAT = ArraysFormat("Lidwatch table source", version=1)
 
 
 @dataclass(frozen=True)
 class TableSource:
+    """The table behind a review's signals. The field names are the stored keys."""
+
     path: str
-    """From the review's folder."""
+    """Relative to the review's folder."""
     fingerprint: str
     mapping: str
+    """The `ColumnMapping` that it was read with, as text."""
 
     @classmethod
     def load(cls, folder: Path) -> Self | None:
-        """None if the review measures its own signals."""
+        """Read a review's source. Return None if its signals were measured from video."""
         if not (folder / SOURCE_FILE).exists():
             return None
-        with FORMAT.open(folder / SOURCE_FILE) as stored:
-            source = cls(**{name: str(value) for name, value in stored.metadata.items()})
-            if b"\0" in os.fsencode(source.path):
-                raise ValueError("the table's path is no path")
+        with SOURCE_FORMAT.open(folder / SOURCE_FILE) as stored:
+            source = convert(stored.metadata, cls)
+            check_stored_path(source.path)
             return source
 
     def save(self, folder: Path) -> None:
-        FORMAT.write(folder / SOURCE_FILE, {}, asdict(self))
+        SOURCE_FORMAT.write(folder / SOURCE_FILE, {}, asdict(self))
 
     def table_of(self, folder: Path) -> Path:
-        """A table on a strange server is looked for beside the review instead."""
+        """Return the table's path. One on an untrusted server is looked for beside the review."""
         folder = folder.resolve()
         stored = folder / self.path
         path = stored if is_trusted_path(stored, folder) else folder.parent / stored.name
-        return Path(os.path.realpath(path))  # Unlike `resolve`, it bears a loop of links.
+        return Path(os.path.realpath(path))  # Unlike `resolve`, it survives a loop of links.
 
-    def store(self, track: TableSignals, recording: Recording, folder: Path) -> None:
-        table = track.to_stored_signals(
-            None if isinstance(recording, BlankRecording) else recording.times
-        )
-        table.provenance |= {"table": track.path.name, "mapping": self.mapping, "driver": None}
-        table.save(folder)
+    def store_signals(self, table: TableSignals, recording: Recording, folder: Path) -> None:
+        """Write a table's signals to the review, matched to the video's frames if there is one."""
+        times = None if isinstance(recording, BlankRecording) else recording.times
+        stored = table.to_stored_signals(times)
+        stored.provenance |= {"table": table.path.name, "mapping": self.mapping, "driver": None}
+        stored.save(folder)
 
     def restore(self, recording: Recording, folder: Path) -> Job[None]:
-        """Read the table again if its signals are lost or damaged."""
+        """Read the table again if the review's signals are lost or damaged."""
         if AnalysisSettings.load(folder).driver:
-            raise LidwatchError(f"{folder}: its signals are a table's, so no driver can be chosen")
+            raise LidwatchError(
+                f"{folder}: its signals come from a table, so no driver can be chosen"
+            )
         with suppress(DamagedFileError):
             if load_signals(folder):
                 return
         path = self.table_of(folder)
         if fingerprint_file(path) != self.fingerprint:
-            raise LidwatchError(f"{path}: has changed since {folder.name} was made from it")
-        self.store(
-            (yield from read_signal_table(path, ColumnMapping.parse(self.mapping))),
-            recording,
-            folder,
-        )
+            raise LidwatchError(
+                f"{path}: has changed since {folder.name} was made from it; restore the original,"
+                " or open the table to start a new review"
+            )
+        table = yield from read_signal_table(path, ColumnMapping.parse(self.mapping))
+        self.store_signals(table, recording, folder)

@@ -1,3 +1,5 @@
+"""Choosing which of two faces to analyse."""
+
 import shutil
 
 import numpy as np
@@ -18,13 +20,15 @@ from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo.render import DriverRenderer
 from lidwatch.core.video.demo.script import DriverPose
 
+pytestmark = pytest.mark.slow
+
 
 def analysed(video, driver=None):
     return Review.open(finish(analyse_file(video, driver=driver)).folder, read_only=True)
 
 
 def blinks_at(review):
-    return pytest.approx(review.events.start_s.tolist(), abs=0.15)
+    return pytest.approx(review.state.events.start_s.tolist(), abs=0.15)
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +43,7 @@ def video(automatic, tmp_path):
 
 def test_the_automatic_choice_stays_unknown_when_the_driver_leaves(automatic):
     assert blinks_at(automatic) == [0.4]
-    assert (automatic.states[automatic.times.starts >= 2] == EyeState.UNKNOWN).all()
+    assert (automatic.state.states[automatic.state.times.starts >= 2] == EyeState.UNKNOWN).all()
     assert np.nanmax(StoredSignals.load(automatic.folder).columns["face"][:, 0]) < RIGHT_SEAT[0]
 
 
@@ -48,29 +52,29 @@ def test_a_chosen_driver_is_measured_under_the_same_corrections(automatic, video
     with Review.open(video.with_name("two.mp4.lidwatch")) as review:
         review.set_eye_state(0, 1, EyeState.UNKNOWN)
         review.mark_fully_open(2, 3)
-    assert "settings have changed" in review.notices[0]
-    assert analysed(video).notices == []
+    assert "settings have changed" in review.state.notices[0]
+    assert analysed(video).state.notices == []
     review = analysed(video, DriverChoice(*place))
     assert blinks_at(review) == [1.2, 2.3]
-    assert review.corrected[:2].all()
-    assert "under another choice of driver" in review.notices[0]
-    assert review.settings.fully_open == ()
+    assert review.state.corrected[:2].all()
+    assert "under another choice of driver" in review.state.notices[0]
+    assert review.state.settings.fully_open == ()
     assert [change.type for change in review.rerun_changes()] == ["lost", "gained", "gained"]
-    (other,) = Seats.from_json(review.signals.provenance["seats"]).others
+    (other,) = Seats.from_json(review.state.signals.provenance["seats"]).others
     assert other.x < RIGHT_SEAT[0]
-    assert build_provenance(review)["signals"]["driver"]["x"] == place[0]
+    assert build_provenance(review.state)["signals"]["driver"]["x"] == place[0]
 
     revert_rerun(video)
     review = Review.open(review.folder, read_only=True)
-    assert review.up_to_date
-    assert (review.settings.driver, review.settings.fully_open) == (None, ((2, 3),))
-    np.testing.assert_array_equal(review.signals.ear, automatic.signals.ear)
+    assert review.state.up_to_date
+    assert (review.state.settings.driver, review.state.settings.fully_open) == (None, ((2, 3),))
+    np.testing.assert_array_equal(review.state.signals.ear, automatic.state.signals.ear)
 
 
 def test_an_empty_region_is_unknown_and_says_so_until_it_is_reset(video):
     review = analysed(video, DriverChoice(*EMPTY_SEAT))
-    assert (review.states == EyeState.UNKNOWN).all()
-    assert "No face was found in the region 0,380,100,100" in review.notices[0]
+    assert (review.state.states == EyeState.UNKNOWN).all()
+    assert "No face was found in the region 0,380,100,100" in review.state.notices[0]
     assert blinks_at(analysed(video, AUTOMATIC_DRIVER)) == [0.4]
 
 
@@ -79,21 +83,21 @@ def test_measuring_again_can_be_stopped_and_taken_back(automatic, video):
     next(progress for progress in job if progress.task == "Analysing" and progress.done > 0)
     job.close()
     review = Review.open(revert_rerun(video).folder, read_only=True)
-    assert review.up_to_date
-    np.testing.assert_array_equal(review.states, automatic.states)
+    assert review.state.up_to_date
+    np.testing.assert_array_equal(review.state.states, automatic.state.states)
 
 
-def test_a_place_outside_the_picture_is_refused(video):
-    with pytest.raises(LidwatchError, match="the picture is 720x480"):
+def test_a_place_outside_the_image_is_refused(video):
+    with pytest.raises(LidwatchError, match="the image is 720x480"):
         analysed(video, DriverChoice(900, 100))
-    assert analysed(video).settings.driver is None
+    assert analysed(video).state.settings.driver is None
 
 
-def test_shut_eyes_cannot_be_marked_fully_open(video):
+def test_closed_eyes_cannot_be_marked_fully_open(video):
     with Review.open(video.with_name("two.mp4.lidwatch")) as review:
-        shut = int(np.nanargmin(review.signals.ear))
-        with pytest.raises(LidwatchError, match="eyes are shut"):
-            review.mark_fully_open(shut, shut)
+        closed = int(np.nanargmin(review.state.signals.ear))
+        with pytest.raises(LidwatchError, match="eyes are closed in this range"):
+            review.mark_fully_open(closed, closed)
 
 
 def test_a_rerun_that_changes_nothing_keeps_the_way_back(video):
@@ -106,10 +110,10 @@ def test_a_passenger_who_leans_into_the_empty_seat_is_not_read():
     head = DriverRenderer().render(DriverPose())[40:360, 200:440]
 
     def cabin(*lefts):
-        picture = np.full((400, 800), 30, np.uint8)
+        image = np.full((400, 800), 30, np.uint8)
         for left in lefts:
-            picture[40:360, left : left + 240] = head
-        return picture
+            image[40:360, left : left + 240] = head
+        return image
 
     driver, passenger = sorted(
         (mesh.square for mesh in DriverTracker().find_faces(cabin(500, 60))), reverse=True

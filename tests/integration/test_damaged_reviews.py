@@ -17,8 +17,8 @@ from support.stored_reviews import REVIEW, STORED_REVIEWS, described
 
 from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.review.agreement.comparison import ReviewerComparison
-from lidwatch.core.review.analysis import _resumable, analyse, rerun
-from lidwatch.core.review.blind import open_folder, prepare_blind_review
+from lidwatch.core.review.analysis import _load_resumable, analyse, rerun
+from lidwatch.core.review.blind import prepare_blind_review
 from lidwatch.core.review.corrections import Edit, LabelInterval
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.storage.database import JOURNAL_MAGIC
@@ -28,8 +28,8 @@ from lidwatch.core.study.metrics import DriveSummary
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.jobs import finish
 
-SOUND = STORED_REVIEWS / "format-1"
-EXPECTED = json.loads((SOUND / "expected.json").read_text())["first"]
+INTACT = STORED_REVIEWS / "format-1"
+EXPECTED = json.loads((INTACT / "expected.json").read_text())["first"]
 H5 = "signals.h5", "states.h5", "states.earlier.h5", "second-reviewer/before-settling.h5"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
 
@@ -37,13 +37,13 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
 @pytest.fixture
 def folder(tmp_path):
     (tmp_path / "mine.txt").write_text("Not the review's to touch.")
-    shutil.copy(SOUND / "drive.mp4", tmp_path)
-    return shutil.copytree(SOUND / REVIEW, tmp_path / REVIEW)
+    shutil.copy(INTACT / "drive.mp4", tmp_path)
+    return shutil.copytree(INTACT / REVIEW, tmp_path / REVIEW)
 
 
 def restore(folder):
     shutil.rmtree(folder)
-    shutil.copytree(SOUND / REVIEW, folder)
+    shutil.copytree(INTACT / REVIEW, folder)
 
 
 def execute(folder, script):
@@ -58,19 +58,19 @@ def outside(folder):
 
 
 def work_on(folder, formats):
-    with open_folder(folder) as review:
-        finish(DriveSummary.compute(review))
+    with Review.open(folder) as review:
+        finish(DriveSummary.compute(review.state))
         review.rerun_changes()
         GeometryReader(folder).at(5)
         for name in formats:
             path = folder.with_name("exports") / f"drive{FORMATS[name].endings[0]}"
-            finish(FORMATS[name].plan(review, path).job)
+            finish(FORMATS[name].plan(review.state, path).job)
         ReviewerComparison(review).unsettled()
         review.undo()
-        review.confirm(review.events)
-        review.add_blink(*[review.kept[0]] * 2)
-        finish(rerun(folder, review.open_recording()))
-        prepare_blind_review(review)
+        review.confirm(review.state.events)
+        review.add_blink(*[review.state.trim_range[0]] * 2)
+        finish(rerun(folder, review.state.open_recording()))
+        prepare_blind_review(review.state)
 
 
 def outcome(folder, formats=("events", "windows")):
@@ -81,13 +81,13 @@ def outcome(folder, formats=("events", "windows")):
     return said
 
 
-def refusals(folder, spoil, cases):
+def refusals(folder, damage, cases):
     """Each case also tries one more format of export."""
     formats, count = list(FORMATS), 0
     assert outcome(folder, formats) == ""
     for case in range(cases * TIMES):
         restore(folder)
-        spoil(Random(case))
+        damage(Random(case))
         try:
             count += bool(outcome(folder, [formats[case % len(formats)]]))
         except Exception as error:
@@ -96,15 +96,17 @@ def refusals(folder, spoil, cases):
     return count
 
 
-def test_spoilt_bytes_of_the_log(folder):
-    def spoil(random, path=folder / "review.sqlite"):
+@pytest.mark.slow
+def test_damaged_bytes_of_the_log(folder):
+    def damage(random, path=folder / "review.sqlite"):
         path.write_bytes(in_bytes(path.read_bytes(), random))
 
-    assert refusals(folder, spoil, 12) > 3
+    assert refusals(folder, damage, 12) > 3
 
 
-def test_spoilt_rows_of_the_log(folder):
-    def spoil(random):
+@pytest.mark.slow
+def test_damaged_rows_of_the_log(folder):
+    def damage(random):
         table, column = random.choice([("recording", "about"), *[("log", "details")] * 4])
         with closing(sqlite3.connect(folder / "review.sqlite")) as database, database:
             row, text = random.choice([*database.execute(f"SELECT rowid, {column} FROM {table}")])
@@ -114,26 +116,27 @@ def test_spoilt_rows_of_the_log(folder):
                 value = random.choice([b"\xff", 7, "", "undo", "redo", "trim"])
             database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", [value, row])
 
-    assert refusals(folder, spoil, 30) > 8
+    assert refusals(folder, damage, 30) > 8
 
 
-def test_spoilt_bytes_of_results_are_noticed_or_harmless(folder):
-    sound, noticed = StoredSignals.load(folder).signals, 0
+def test_damaged_bytes_of_results_are_noticed_or_harmless(folder):
+    intact, noticed = StoredSignals.load(folder).signals, 0
     for case in range(40 * TIMES):
         path = folder / H5[case % 2]
         path.write_bytes(in_bytes(whole := path.read_bytes(), Random(case)))
         review = Review.open(folder, read_only=True)
-        if any("is damaged" in notice for notice in review.notices):
+        if any("is damaged" in notice for notice in review.state.notices):
             noticed += 1
         else:
             assert described(review).items() <= EXPECTED.items(), case
-            np.testing.assert_array_equal(review.signals.ear_per_eye, sound.ear_per_eye)
+            np.testing.assert_array_equal(review.state.signals.ear_per_eye, intact.ear_per_eye)
         path.write_bytes(whole)
     assert noticed > 10
 
 
+@pytest.mark.slow
 def test_crafted_results(folder):
-    def spoil(random):
+    def damage(random):
         with h5py.File(folder / random.choice([*H5, *H5[:2] * 2]), "r+") as file:
             name = random.choice([*file, *["about"] * (len(file) // 2)])
             array = file.pop(name)[:]
@@ -145,18 +148,19 @@ def test_crafted_results(folder):
             shapes = array[:-1], array[:0], array[None], array[..., None], array.ravel(), 1
             file[name] = random.choice([odd, odd, odd, array.astype("S3"), *shapes])
 
-    assert refusals(folder, spoil, 20) > 0
+    assert refusals(folder, damage, 20) > 0
 
 
 MARKUP = "<img src=x><b>$\\frac{$ {{ 7 * 7 }} \x1b\ud800"
 
 
+@pytest.mark.slow
 def test_crafted_text_stays_text_in_both_forms_of_the_report(folder):
     with Review.open(folder) as review:
         review.reviewer = MARKUP[:-1]
         review.set_driver_id(MARKUP)
         review.add_note(5, 6, MARKUP)
-        review.reject(review.events, MARKUP)
+        review.reject(review.state.events, MARKUP)
     with closing(sqlite3.connect(folder / "review.sqlite")) as database, database:
         about = json.loads(database.execute("SELECT about FROM recording").fetchone()[0])
         database.execute(
@@ -164,7 +168,7 @@ def test_crafted_text_stays_text_in_both_forms_of_the_report(folder):
         )
     with Review.open(folder, read_only=True) as review:
         for name in "report.html", "report.pdf":
-            finish(FORMATS["report"].plan(review, folder.with_name(name)).job)
+            finish(FORMATS["report"].plan(review.state, folder.with_name(name)).job)
     page = folder.with_name("report.html").read_text(encoding="utf-8")
     assert page.count("&lt;img src=x&gt;") >= 4 and "<img src=x" not in page
     assert folder.with_name("report.pdf").read_bytes().startswith(b"%PDF")
@@ -192,20 +196,20 @@ def test_an_array_must_be_in_its_file(folder, craft):
         restore(folder)
         with h5py.File(folder / path, "r+") as file:
             del file[name]
-            craft(file, name, other=SOUND / REVIEW / path)
+            craft(file, name, other=INTACT / REVIEW / path)
         assert refusal(lambda: Review.open(folder, read_only=True), 5_000_000) == ""
-        assert any(f"{path}: is damaged" in n for n in Review.open(folder, True).notices)
+        assert any(f"{path}: is damaged" in n for n in Review.open(folder, True).state.notices)
 
 
 @pytest.mark.parametrize("track", [None, {}, {"last": ["a", "b", "c"]}, {"last": [0, 0, 1e30]}])
 def test_an_unfinished_analysis_that_makes_no_sense_is_begun_again(folder, track):
-    recording, table = Review.open(folder, True).open_recording(), StoredSignals.load(folder)
-    sound = {"seats": None, "in_view": True, "last": None, "last_s": 0, "others": None, "now_s": 0}
+    recording, table = Review.open(folder, True).state.open_recording(), StoredSignals.load(folder)
+    intact = {"seats": None, "in_view": True, "last": None, "last_s": 0, "others": None, "now_s": 0}
     table.analysed = 100
-    for origin, resumes in (sound, True), (track and sound | track, False):
-        table.provenance |= {"track": origin, "models": list_measurement_models()}
+    for stored, resumes in (intact, True), (track and intact | track, False):
+        table.provenance |= {"track": stored, "models": list_measurement_models()}
         table.save(folder)
-        assert (_resumable(recording, folder) is not None) == resumes
+        assert (_load_resumable(recording, folder) is not None) == resumes
 
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
@@ -252,15 +256,15 @@ def test_a_journal_cannot_have_another_file_deleted(folder):
     assert "not written by Lidwatch" in outcome(folder)
 
 
-def test_long_strokes_take_little_memory(tmp_path):
+def test_long_labels_take_little_memory(tmp_path):
     with review_of(tmp_path, "." * 100_000) as review:
         review.add_blink(5, 9)
-        code = int(review.findings.codes[5])
+        code = int(review.state.findings.codes[5])
         review.apply(lambda _: Edit("All", (LabelInterval(0, 99_999, code),) * 1000))
     assert refusal(lambda: Review.open(review.folder, True), 30_000_000) == ""
     with Review.open(review.folder) as review:
         review.undo()
-        assert np.flatnonzero(review.corrected).tolist() == [5, 6, 7, 8, 9]
+        assert np.flatnonzero(review.state.corrected).tolist() == [5, 6, 7, 8, 9]
 
 
 NAMES = "review.sqlite", "review.sqlite-journal", "review.sqlite-wal", "review.lock", *H5
@@ -278,12 +282,12 @@ def test_links_and_pipes_lead_nowhere(folder, name):
         before = outside(folder)
         with (
             suppress(LidwatchError),
-            open_folder(prepare_blind_review(Review.open(folder, True))) as blind,
+            Review.open(prepare_blind_review(Review.open(folder, True).state)) as blind,
         ):
             blind.add_blink(3, 4)
         assert outside(folder) == before
-        kept = (each for each in folder.glob("*.h5") if each.is_file() and not each.is_symlink())
-        assert not any(b"Not the review's" in each.read_bytes() for each in kept)
+        files = (each for each in folder.glob("*.h5") if each.is_file() and not each.is_symlink())
+        assert not any(b"Not the review's" in each.read_bytes() for each in files)
 
 
 @posix
@@ -300,10 +304,10 @@ def test_the_recording_may_be_said_to_be_anywhere(folder, path):
 
 def test_damaged_signals_are_rebuilt_under_the_corrections(folder):
     (folder / "signals.h5").write_bytes(b"rubbish")
-    assert open_folder(folder / "second-reviewer", read_only=True).labelled_frames == 80
+    assert Review.open(folder / "second-reviewer", read_only=True).state.labelled_frames == 80
     with Review.open(folder) as review:
-        finish(analyse(review.open_recording(), folder))
+        finish(analyse(review.state.open_recording(), folder))
         review.reload()
-        assert review.up_to_date
-        held = described(review)
-    assert all(held[part] == EXPECTED[part] for part in ("corrected", "ratings", "notes", "undo"))
+        assert review.state.up_to_date
+        found = described(review)
+    assert all(found[part] == EXPECTED[part] for part in ("corrected", "ratings", "notes", "undo"))

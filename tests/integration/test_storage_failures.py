@@ -1,3 +1,5 @@
+"""Full disks, lost shares, changed videos and newer formats lose nothing."""
+
 import os
 import shutil
 import sqlite3
@@ -12,12 +14,12 @@ from support.stored_reviews import REVIEW, STORED_REVIEWS
 
 from lidwatch.cli.main import main
 from lidwatch.core.exchange.clips.cutting import Clip, plan_clips, write_clips
-from lidwatch.core.review.analysis import analyse, rerun_or_rebuild
+from lidwatch.core.review.analysis import analyse, rerun, rerun_or_rebuild
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.store import StoredSignals, load_signals
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.jobs import finish
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 IMPORT = "import", "drive.mp4", "kss.csv", "--yes"
 CHANGES = IMPORT, ("rerun", "drive.mp4"), ("analyze", "drive.mp4", "--driver-id", "x")
@@ -73,7 +75,7 @@ def test_a_newer_review_is_left_byte_for_byte(folder, newer):
 
 
 @pytest.mark.parametrize(
-    ("mishap", "cause"),
+    ("change", "cause"),
     [
         (lambda video: video.rename("elsewhere.mp4"), "no such file"),
         (lambda video: numbered_video(video, 150), "replaced or changed"),
@@ -81,11 +83,13 @@ def test_a_newer_review_is_left_byte_for_byte(folder, newer):
     ],
     ids=["moved", "replaced", "cut short"],
 )
-def test_no_clip_is_made_of_other_footage_but_tables_are_still_exported(folder, mishap, cause):
+def test_no_clip_is_made_of_other_footage_but_tables_are_still_exported(folder, change, cause):
     review, video = Review.open(folder, read_only=True), folder.with_name("drive.mp4")
-    plan = plan_clips(review.open_recording(), [Clip(100, 149, "late")], folder.with_name("clips"))
+    plan = plan_clips(
+        review.state.open_recording(), [Clip(100, 149, "late")], folder.with_name("clips")
+    )
     before = contents(folder)
-    mishap(video)
+    change(video)
     assert cause in failure(*CLIPS)
     assert (cause if video.exists() else "not found") in failure(*IMPORT)
     with pytest.raises(LidwatchError, match=r"drive\.mp4: (cannot read|the file has changed)"):
@@ -116,23 +120,25 @@ def test_an_analysis_stops_while_its_share_is_away_and_then_goes_on(tmp_path):
             finish(job)
         finish(analyse(recording, review.folder))
         review.reload()
-        assert review.up_to_date
+        assert review.state.up_to_date
 
 
-def test_an_older_copy_put_back_under_an_editor_is_not_spoilt(folder):
+def test_an_older_copy_put_back_under_an_editor_is_not_damaged(folder):
     with Review.open(folder) as review:
         review.undo()
         shutil.copy(STORED_REVIEWS / "format-1" / REVIEW / "review.sqlite", folder)
         with pytest.raises(LidwatchError, match="another program has changed"):
             review.undo()
-    assert Review.open(folder).logged == review.logged - 1
+    assert Review.open(folder).state.revision == review.state.revision - 1
 
 
 def test_a_rerun_rebuilds_signals_whose_damage_opening_does_not_see(tmp_path):
     recording = load_video(numbered_video(tmp_path / "drive.mp4", 10))
     finish(analyse(recording, tmp_path))
     with h5py.File(tmp_path / "signals.h5", "r+") as file:
-        del file["embedding"]
+        file["embedding"] = file.pop("embedding")[..., :-1]
     assert load_signals(tmp_path).is_complete
+    with pytest.raises(LidwatchError, match="is damaged"):
+        finish(rerun(tmp_path))
     finish(rerun_or_rebuild(recording, tmp_path))
     assert StoredSignals.load(tmp_path).signals.is_complete

@@ -1,17 +1,17 @@
-"""Reviews of made-up eye states, which need no video."""
+"""Build reviews from made-up eye states, which need no video."""
 
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 
 from lidwatch.core.events.definitions import Definitions
 from lidwatch.core.events.listing import ModelConfidence
-from lidwatch.core.eyes.states import ModelStates
+from lidwatch.core.eyes.kinds import EventKind
+from lidwatch.core.eyes.states import Detection, ModelStates
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.signals import Signals
 from lidwatch.core.sleepiness.findings import Findings
-from lidwatch.core.video.recording import fingerprint_file
+from lidwatch.core.video.sources.video_file import fingerprint_file
 from lidwatch.core.video.times import FrameTimes
 
 LETTERS = ".pC?"
@@ -22,12 +22,18 @@ def steady(frames, fps=30):
     return FrameTimes(np.arange(frames) / fps)
 
 
-def model_of(states, **fields):
+def model_of(states, yawns=(), nods=(), **fields):
+    """Return model output from `LETTERS` or numbers. Yawns and nods are first and last frames."""
     if isinstance(states, str):
         states = [LETTERS.index(letter) for letter in states]
     states = np.array(states, np.int8)
     confidence = np.where(states == 3, np.nan, 0.9).astype(np.float32)
-    return ModelStates(states, **{"confidence": confidence, "openness": confidence, **fields})
+    detections = {
+        kind: [Detection(*interval) for interval in intervals]
+        for kind, intervals in ((EventKind.YAWN, yawns), (EventKind.NOD, nods))
+    }
+    defaults = {"confidence": confidence, "openness": confidence, "detections": detections}
+    return ModelStates(states, **defaults | fields)
 
 
 def findings_of(states, times=None, definitions=None, **fields):
@@ -37,7 +43,7 @@ def findings_of(states, times=None, definitions=None, **fields):
 
 
 def recording_at(path, times, content=b"footage", warnings=()):
-    """As much of a `Recording` as a review looks at."""
+    """Write a file, and return as much of a `Recording` of it as a review looks at."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content)
     return SimpleNamespace(
@@ -53,25 +59,34 @@ def recording_at(path, times, content=b"footage", warnings=()):
     )
 
 
-def analysed(times, **fields):
+def analysed(times, analysed=None, provenance=None, **columns):
+    """Return signals with a face in every frame, and any other columns that are given."""
     pose = np.zeros((len(times), 3), np.float32)
-    whole = {"analysed": len(times), "head_pose": pose}
-    return replace(Signals.unmeasured(times), **{**whole, **fields})
+    columns = {**Signals.unmeasured(times).columns, "head_pose": pose, **columns}
+    return Signals(times, len(times) if analysed is None else analysed, columns, provenance or {})
 
 
 def rerun(review, states, **fields):
-    review.show_results(analysed(review.times), model_of(states, **fields))
+    """Show other model output in an open review, and return the review."""
+    review.show_results(analysed(review.state.times), model_of(states, **fields))
     return review
 
 
 def review_of(folder, states, times=None, **fields):
+    """Return an open review whose model output is in memory only."""
     recording = recording_at(folder / "drive.mp4", times or steady(len(states)))
     return rerun(Review.for_recording(recording), states, **fields)
 
 
 def letters(review):
-    return "".join(LETTERS[state] for state in review.states)
+    """Return the eye states of a review or its state, as `LETTERS`."""
+    return "".join(LETTERS[state] for state in _state_of(review).states)
 
 
 def listed(review):
-    return [(e.kind, e.start_frame, e.end_frame, e.status) for e in review.events]
+    """Return the kind, frames and status of each event of a review or its state."""
+    return [(e.kind, e.start_frame, e.end_frame, e.status) for e in _state_of(review).events]
+
+
+def _state_of(review):
+    return review.state if isinstance(review, Review) else review

@@ -1,4 +1,4 @@
-"""What can befall a review from outside."""
+"""Simulate a full disk, a lost share and a truncated video."""
 
 import errno
 import sqlite3

@@ -1,8 +1,8 @@
-"""The reviews kept in tests/review/kept/, one folder for each format, and how they were made.
+"""The reviews in tests/data/reviews, one for each format, and how they were made.
 
-    python tests/kept_review.py
+    cd tests; python -m support.stored_reviews
 
-makes the folder of the present format, once. It is never made again: every later Lidwatch has to
+makes the folder of the current format, once. It is never made again: every later Lidwatch has to
 open it as it is.
 """
 
@@ -23,7 +23,7 @@ from lidwatch.core.events.definitions import Definitions, MicrosleepRule
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.agreement.comparison import ReviewerComparison
 from lidwatch.core.review.analysis import analyse
-from lidwatch.core.review.blind import open_folder, prepare_blind_review
+from lidwatch.core.review.blind import prepare_blind_review
 from lidwatch.core.review.predictors import LoadedModel
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.storage.database import FORMAT_VERSION
@@ -31,9 +31,9 @@ from lidwatch.core.signals.face.driver_choice import DriverChoice
 from lidwatch.core.sleepiness.ratings import RatingScale
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
-STORED_REVIEWS = Path(__file__).parent / "review" / "kept"
+STORED_REVIEWS = Path(__file__).parents[1] / "data" / "reviews"
 REVIEW = "review"
 """Not drive.mp4.lidwatch, which git ignores."""
 DRIVE = DriveScript(
@@ -51,46 +51,48 @@ DRIVE = DriveScript(
 
 
 def described(review):
-    """Whole numbers and text alone, so that no machine's arithmetic matters."""
+    """Describe a review in whole numbers and text, so that no machine's rounding matters."""
     return {
         "states": letters(review),
-        "corrected": "".join(" x"[each] for each in review.corrected.tolist()),
+        "corrected": "".join(" x"[each] for each in review.state.corrected.tolist()),
         "events": [
-            f"{e.kind} {e.start_frame} {e.end_frame} {e.status} {e.reason}" for e in review.events
+            f"{e.kind} {e.start_frame} {e.end_frame} {e.status} {e.reason}"
+            for e in review.state.events
         ],
-        "ratings": [f"{r.scale} {r.first} {r.last} {r.value}" for r in review.ratings],
-        "notes": [f"{n.first} {n.last} {n.who}: {n.text}" for n in review.notes],
+        "ratings": [f"{r.scale} {r.first} {r.last} {r.value}" for r in review.state.ratings],
+        "notes": [f"{n.first} {n.last} {n.who}: {n.text}" for n in review.state.notes],
         "undo": review.undo_text,
         "redo": review.redo_text,
     }
 
 
 def whole(folder):
-    """All that a review holds. Undoing it step by step changes it, so give this a copy."""
-    with open_folder(folder) as review:
-        held = {
+    """Describe all that a review holds. This undoes every step, so give it a copy."""
+    with Review.open(folder) as review:
+        state = review.state
+        contents = {
             **described(review),
-            "recording": [review.name, review.about.fingerprint, review.synthetic],
-            "analysed": int(review.signals.analysed),
-            "definitions": asdict(review.definitions),
-            "settings": review.settings.to_json(),
+            "recording": [state.name, state.recording_info.fingerprint, state.synthetic],
+            "analysed": int(state.signals.analysed),
+            "definitions": asdict(state.definitions),
+            "settings": state.settings.to_json(),
             "settings_before": review.previous_settings and review.previous_settings.to_json(),
-            "kept": review.kept,
-            "clock": str(review.clock_start),
-            "driver_id": review.driver_id,
-            "predictors": [each.ref.title for each in review.predictions],
+            "kept": state.trim_range,
+            "clock": str(state.clock_start),
+            "driver_id": state.driver_id,
+            "predictors": [each.ref.title for each in state.predictions],
             "history": [
-                f"{entry.time} {entry.who} {entry.action} {step.span}"
+                f"{entry.time} {entry.who} {entry.action} {step.interval}"
                 for entry, step in zip(review.history(), review.history_steps, strict=True)
             ],
             "redone": [described(review) for _ in iter(review.redo, None)],
             "undone": [described(review) for _ in iter(review.undo, None)],
         }
-    return json.loads(json.dumps(held))
+    return json.loads(json.dumps(contents))
 
 
-def everything(kept, scratch):
-    folder = shutil.copytree(kept, scratch / "copy") / REVIEW
+def everything(stored, scratch):
+    folder = shutil.copytree(stored, scratch / "copy") / REVIEW
     comparison = ReviewerComparison(Review.open(folder, read_only=True))
     return {
         "before_settling": [each.tolist() for each in comparison.before_settling.disagreements()],
@@ -106,11 +108,11 @@ def make(scratch):
         review.reviewer = "first"
         recording = load_video(video.rename(scratch / "drive.mp4"))
         review.relink(recording)
-        review.configure(review.settings.with_driver(DriverChoice(120, 40, 400, 400, 3)))
+        review.configure(review.state.settings.with_driver(DriverChoice(120, 40, 400, 400, 3)))
         finish(analyse(recording, review.folder))
         review.reload()
         review.mark_fully_open(2, 6)
-        review.configure(replace(review.settings, classifier="ear"))
+        review.configure(replace(review.state.settings, classifier="ear"))
         finish(analyse(recording, review.folder))
         review.reload()
         _correct(review)
@@ -121,7 +123,7 @@ def make(scratch):
 
 
 def _correct(review):
-    events = review.events
+    events = review.state.events
     (yawn,) = (event for event in events if event.kind == "yawn")
     review.confirm([events[0]])
     review.reject([events[1]], "glare")
@@ -141,8 +143,8 @@ def _correct(review):
     review.rate(RatingScale.ORS, 0, 140, None)
     review.add_note(30, 50, "To be reworded")
     review.add_note(60, 60, "To be removed")
-    review.edit_note(review.notes[0], 'Ögonen "stängda"\n=1+1')
-    review.edit_note(review.notes[1], "")
+    review.edit_note(review.state.notes[0], 'Ögonen "stängda"\n=1+1')
+    review.edit_note(review.state.notes[1], "")
     review.set_definitions(Definitions(MicrosleepRule.DURATION, 700, 30, False))
     review.trim(1, 147)
     review.set_clock(datetime(2024, 3, 31, 23, 59, 55))
@@ -153,7 +155,7 @@ def _correct(review):
 
 
 def _settle(review):
-    with open_folder(prepare_blind_review(review)) as blind:
+    with Review.open(prepare_blind_review(review.state)) as blind:
         blind.reviewer = "second"
         blind.add_blink(34, 44)
         blind.label_rest_open(1, 80)
@@ -165,12 +167,12 @@ def _settle(review):
 
 
 if __name__ == "__main__":
-    kept = STORED_REVIEWS / f"format-{FORMAT_VERSION}"
-    if kept.exists():
-        sys.exit(f"{kept} is there already, and must stay as it is")
+    stored = STORED_REVIEWS / f"format-{FORMAT_VERSION}"
+    if stored.exists():
+        sys.exit(f"{stored} is there already, and must stay as it is")
     with TemporaryDirectory() as name:
         os.environ["LIDWATCH_MODELS"] = str(Path(name, "models"))
-        shutil.copytree(make(Path(name)), kept / REVIEW, ignore=shutil.ignore_patterns("*.lock"))
-        shutil.copy(Path(name, "drive.mp4"), kept)
-        expected = json.dumps(everything(kept, Path(name)), indent=1)
-        (kept / "expected.json").write_text(f"{expected}\n")
+        shutil.copytree(make(Path(name)), stored / REVIEW, ignore=shutil.ignore_patterns("*.lock"))
+        shutil.copy(Path(name, "drive.mp4"), stored)
+        expected = json.dumps(everything(stored, Path(name)), indent=1)
+        (stored / "expected.json").write_text(f"{expected}\n")

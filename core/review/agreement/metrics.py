@@ -1,7 +1,4 @@
-"""How far two reviewers agree, frame by frame.
-
-Both reviewers' labels side by side: one small code for each frame.
-"""
+"""Pair two reviewers' eye states frame by frame, and measure how far they agree."""
 
 import math
 from dataclasses import dataclass
@@ -12,26 +9,34 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.runs import STATE_BITS, stretches
+from ...events.runs import STATE_BITS
 from ...eyes.states import EyeState
+from ...signals.intervals import IndexArray, Intervals, Mask
 from ...utils.arrays_file import ArraysFormat
 from ..edits import LIDS_DOWN
 
-STATES = len(EyeState)
+PAIRS_FORMAT = ArraysFormat("Lidwatch labels before settling", version=1)
+# In a pair's code, the first reviewer's state is the two lowest bits and the second's the next two.
+SECOND_SHIFT = 2
+REVIEWED = 16
+COVERED = 32
+
+States = NDArray[np.int8]
 
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
-    """A figure that the frames cannot give is NaN."""
+    """A confusion matrix of eye states, with its metrics. One that is undefined is NaN."""
 
     confusion: NDArray[np.int64]
-    """Frames, by the first reviewer's state in rows and the second's in columns."""
+    """Frame counts, shape (4, 4): the first reviewer's state by row, the second's by column."""
 
     @classmethod
-    def from_pairs(cls, first: NDArray[np.int8], second: NDArray[np.int8], frames: NDArray) -> Self:
-        """From pairs of states, and how many frames each pair stands for."""
-        counts = np.bincount(first * STATES + second, frames, STATES**2)
-        return cls(counts.astype(np.int64).reshape(STATES, STATES))
+    def from_pairs(cls, first: States, second: States, frames: NDArray) -> Self:
+        """Count pairs of states, each of which stands for so many `frames`."""
+        size = len(EyeState)
+        counts = np.bincount(first * size + second, frames, size**2)
+        return cls(counts.astype(np.int64).reshape(size, size))
 
     @property
     def frames(self) -> int:
@@ -39,97 +44,93 @@ class Agreement:
 
     @property
     def observed_agreement(self) -> float:
+        """The share of the frames, from 0 to 1, that both gave the same state."""
         return _ratio(int(self.confusion.trace()), self.frames)
 
     @property
     def kappa(self) -> float:
-        """Cohen's. There is none if both gave one and the same state throughout."""
-        by_chance = int(self.confusion.sum(axis=0) @ self.confusion.sum(axis=1))
-        alike = self.frames * int(self.confusion.trace())
-        return _ratio(alike - by_chance, self.frames**2 - by_chance)
+        """Cohen's kappa. It is NaN if both gave one and the same state throughout."""
+        # Not scikit-learn's: importing that would freeze the window for a second.
+        expected = int(self.confusion.sum(axis=0) @ self.confusion.sum(axis=1))
+        observed = self.frames * int(self.confusion.trace())
+        return _ratio(observed - expected, self.frames**2 - expected)
 
     def f1(self, state: EyeState) -> float:
+        """Return the F1 score of one state, which is the same whoever is taken as the truth."""
         given = self.confusion[state].sum() + self.confusion[:, state].sum()
         return _ratio(2 * int(self.confusion[state, state]), int(given))
 
 
-def _ratio(part: int, whole: int) -> float:
-    return part / whole if whole else math.nan
-
-
-FORMAT = ArraysFormat("Lidwatch labels before settling", version=1)
-# The first reviewer's state is in the two lowest bits, and the second's in the next two.
-SECOND_SHIFT = 2
-REVIEWED = 16
-COVERED = 32
-
-Frames = NDArray[np.intp]
-States = NDArray[np.int8]
-Mask = NDArray[np.bool_]
-
-
 @dataclass(frozen=True, eq=False)
 class LabelPairs:
+    """Both reviewers' eye states, packed into one code for each frame."""
+
     codes: NDArray[np.int8]
     """0 wherever the second reviewer has given no label."""
 
     @classmethod
     def from_states(cls, first: States, reviewed: Mask, second: States, covered: Mask) -> Self:
+        """Pack the states. `reviewed` marks the first's own labels, and `covered` the second's."""
         codes = first + second * np.int8(1 << SECOND_SHIFT) + reviewed * np.int8(REVIEWED)
         return cls((codes + np.int8(COVERED)) * covered)
 
     @classmethod
     def load(cls, path: Path, frames: int) -> Self:
-        with FORMAT.open(path) as stored:
+        with PAIRS_FORMAT.open(path) as stored:
             return cls(stored.read("codes").astype(np.int8).reshape(frames))
 
     def save(self, path: Path) -> None:
-        FORMAT.write(path, {"codes": self.codes}, {})
+        PAIRS_FORMAT.write(path, {"codes": self.codes}, {})
 
     def overlay(self, other: Self) -> Self:
-        """These pairs, and the other's on the frames that these leave out."""
+        """Return these pairs, with the other's on the frames that these leave out."""
         return type(self)(self.codes + other.codes * (self.codes == 0))
 
     def agreement(self, reviewed_only: bool = False) -> Agreement:
+        """Measure agreement on the second reviewer's frames, or on those that both labelled."""
         first, last, code = self._runs
         counted = (code & (REVIEWED if reviewed_only else COVERED)) != 0
-        return Agreement.from_pairs(*_states(code[counted]), (last - first + 1)[counted])
+        return Agreement.from_pairs(*_unpack(code[counted]), (last - first + 1)[counted])
 
-    def disagreements(self) -> tuple[Frames, Frames]:
-        """The first and last frame of each. Those within one blink count as one."""
+    def disagreements(self) -> tuple[IndexArray, IndexArray]:
+        """Return the first and last frame of each disagreement. Those in one blink count as one."""
         first, last, code = self._runs
-        one, other = _states(code)
+        one, other = _unpack(code)
         differing = np.flatnonzero(one != other)
         if not len(differing):
             return differing, differing
-        of_note = (one != other) | np.isin(one, LIDS_DOWN)
-        starts, _ = stretches(of_note, np.zeros(len(code), bool))
-        opening, closing = _like_runs(np.searchsorted(starts, differing, "right"))
+        groups = Intervals.from_mask((one != other) | np.isin(one, LIDS_DOWN))
+        opening, closing = _find_runs(np.searchsorted(groups.first, differing, "right"))
         return first[differing[opening]], last[differing[closing]]
 
     def states(self, first: int, last: int) -> tuple[States, States]:
-        return _states(self.codes[first : last + 1])
+        """Return the first and the second reviewer's states over a range of frames."""
+        return _unpack(self.codes[first : last + 1])
 
     def main_difference(self, first: int, last: int) -> tuple[EyeState, EyeState]:
-        """The commonest way in which the two differ over a disagreement."""
-        confusion = Agreement.from_pairs(
-            *self.states(first, last), np.ones(last - first + 1)
-        ).confusion
+        """Return the commonest pair of differing states over a range of frames."""
+        one, other = self.states(first, last)
+        confusion = Agreement.from_pairs(one, other, np.ones(len(one))).confusion
         np.fill_diagonal(confusion, 0)
-        one, other = divmod(int(confusion.argmax()), len(EyeState))
-        return EyeState(one), EyeState(other)
+        row, column = divmod(int(confusion.argmax()), len(EyeState))
+        return EyeState(row), EyeState(column)
 
     @cached_property
-    def _runs(self) -> tuple[Frames, Frames, NDArray[np.int8]]:
-        first, last = _like_runs(self.codes)
+    def _runs(self) -> tuple[IndexArray, IndexArray, NDArray[np.int8]]:
+        first, last = _find_runs(self.codes)
         return first, last, self.codes[first]
 
 
-def _like_runs(values: NDArray) -> tuple[Frames, Frames]:
-    """The first and the last index of each run of equal values."""
-    first = np.append(0, np.flatnonzero(values[1:] != values[:-1]) + 1)
-    return first, np.append(first[1:], len(values)) - 1
+def _find_runs(values: NDArray) -> tuple[IndexArray, IndexArray]:
+    """Return the first and the last index of each run of equal values."""
+    changes = np.append(True, values[1:] != values[:-1])
+    runs = Intervals.from_mask(np.ones(len(values), bool), split_before=changes)
+    return runs.first, runs.last
 
 
-def _states(codes: NDArray[np.int8]) -> tuple[States, States]:
+def _unpack(codes: NDArray[np.int8]) -> tuple[States, States]:
     return codes & np.int8(STATE_BITS), (codes >> SECOND_SHIFT) & np.int8(STATE_BITS)
+
+
+def _ratio(part: int, whole: int) -> float:
+    return part / whole if whole else math.nan

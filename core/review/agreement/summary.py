@@ -1,4 +1,4 @@
-"""Agreement in words, the same for the window and the terminal."""
+"""Format the agreement between two reviewers as text, for the window and the terminal."""
 
 import math
 
@@ -10,6 +10,7 @@ NO_VALUE = "\N{EN DASH}"
 
 
 def format_coverage(pairs: LabelPairs) -> str:
+    """Say how many frames the second reviewer labelled, and how many of those the first did."""
     covered, reviewed = pairs.agreement().frames, pairs.agreement(reviewed_only=True).frames
     return (
         f"The second reviewer labelled {covered:,} of {len(pairs.codes):,} frames. The first had"
@@ -18,33 +19,37 @@ def format_coverage(pairs: LabelPairs) -> str:
 
 
 def format_headline(agreement: Agreement) -> str:
+    """Give Cohen's kappa and the observed agreement in one line."""
     # Rounded down, so that one difference in a long drive does not read as none.
     share = agreement.observed_agreement
-    alike = NO_VALUE if math.isnan(share) else f"{math.floor(share * 1000 + 1e-9) / 10:.1f}%"
-    return f"Cohen's kappa {_figure(agreement.kappa)}, {alike} alike"
+    percent = NO_VALUE if math.isnan(share) else f"{math.floor(share * 1000 + 1e-9) / 10:.1f}%"
+    return f"Cohen's kappa {_format_metric(agreement.kappa)}, {percent} alike"
 
 
 def format_matrix(agreement: Agreement) -> list[list[str]]:
-    """With headings: the first reviewer's states down, the second's across, then each F1."""
-    return [["1st \\ 2nd", *(state.label for state in EyeState), "F1"]] + [
-        [state.label, *(f"{n:,}" for n in agreement.confusion[state]), _figure(agreement.f1(state))]
-        for state in EyeState
-    ]
+    """Return the confusion matrix as cells, with headings and a last column of F1 scores."""
+    rows = [["1st \\ 2nd", *(state.label for state in EyeState), "F1"]]
+    for state in EyeState:
+        counts = (f"{count:,}" for count in agreement.confusion[state])
+        rows.append([state.label, *counts, _format_metric(agreement.f1(state))])
+    return rows
 
 
 def format_agreement(comparison: ReviewerComparison) -> str:
+    """Return the whole report that `lidwatch agreement` prints."""
     if not comparison.before_settling.agreement().frames:
         return "The second reviewer has not labelled any frame yet."
-    parts = [_section(comparison.before_settling)]
+    sections = [_format_section(comparison.before_settling)]
     if comparison.settling_started:
-        parts = [
-            f"Before settling\n{parts[0]}",
-            f"Now (raised by settling: not a measure of reliability)\n{_section(comparison.current)}",
+        current = _format_section(comparison.current)
+        sections = [
+            f"Before settling\n{sections[0]}",
+            f"Now (raised by settling: not a measure of reliability)\n{current}",
         ]
-    return "\n\n".join([*parts, f"Disagreements to settle: {len(comparison.unsettled()[0]):,}"])
+    return "\n\n".join([*sections, f"Disagreements to settle: {len(comparison.unsettled()[0]):,}"])
 
 
-def _section(pairs: LabelPairs) -> str:
+def _format_section(pairs: LabelPairs) -> str:
     agreement, reviewed = pairs.agreement(), pairs.agreement(reviewed_only=True)
     lines = [format_coverage(pairs), format_headline(agreement)]
     if 0 < reviewed.frames < agreement.frames:
@@ -56,5 +61,5 @@ def _section(pairs: LabelPairs) -> str:
     return "\n".join([*lines, "", *rows])
 
 
-def _figure(value: float) -> str:
+def _format_metric(value: float) -> str:
     return NO_VALUE if math.isnan(value) else f"{value:.3f}"

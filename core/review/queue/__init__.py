@@ -1,1 +1,7 @@
-"""What an analyst should look at, in what order, and how much of it is done."""
+"""The review queue: what an analyst should check in a review, and in which order.
+
+- `items`: the table of events, suspected misses and unknown intervals, with their priorities.
+- `finder`: builds that table from a `ReviewState`.
+- `queue`: filters and sorts it into rows, and measures progress.
+- `verdicts`: turns a verdict on some items into an edit of the `Review`.
+"""

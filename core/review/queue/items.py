@@ -1,70 +1,103 @@
-"""Everything that can be given a verdict: events, suspected misses and unknown stretches."""
+"""The table of all that can be given a verdict: events, suspected misses and unknown intervals."""
 
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...events.definitions import DURATION_TOLERANCE_S
-from ...events.events import BLINK_KINDS, EventKind, Events, EventStatus
-from ...events.runs import IndexArray, Mask
-from ...eyes.states import EyeState, Interval
-from ..blind import is_blind
+from ...events.events import Events, EventStatus
+from ...eyes.kinds import EventKind
+from ...eyes.states import EyeState
+from ...signals.intervals import IndexArray, Interval, Mask, Seconds
 from ..state import ReviewState
-from ..trim import fill_outside
-from .finder import EarDips
-from .spans import Spans, covered, spans_of, touched
 
-UNKNOWN_S = 2.0
 LONG_MS = 500
+"""A longer event needs a verdict, however confident the model is."""
 LOW_CONFIDENCE = 0.75
-AFTER_S = 2.0
-"""How soon after a long closure or a nod something must start, to be its sequel."""
+FOLLOW_UP_TIER = 2
+"""The lowest tier of an item that follows a warning sign. An event kind states its own tier."""
 
 STATUSES = tuple(EventStatus)
-UNREVIEWED, CONFIRMED, EDITED, REJECTED = range(4)
+UNREVIEWED = STATUSES.index(EventStatus.UNREVIEWED)
+CONFIRMED = STATUSES.index(EventStatus.CONFIRMED)
+EDITED = STATUSES.index(EventStatus.EDITED)
+REJECTED = STATUSES.index(EventStatus.REJECTED)
 
 
-class ItemKind(IntEnum):
-    """What an item is. The first eight are the kinds of event."""
+class GapKind(StrEnum):
+    """The kinds of item that are not events, but places where the model may have missed one."""
 
-    BLINK = 0
-    LONG_BLINK = 1
-    MICROSLEEP = 2
-    HALF_BLINK = 3
-    HALF_LONG_BLINK = 4
-    HALF_MICROSLEEP = 5
-    YAWN = 6
-    NOD = 7
-    UNKNOWN_STRETCH = 8
-    SUSPECTED_MISS = 9
+    UNKNOWN_INTERVAL = "unknown_interval"
+    """The eye state is unknown for a long time."""
+    SUSPECTED_MISS = "suspected_miss"
+    """EAR dips, and no event explains it."""
 
     @property
     def label(self) -> str:
-        return self.name.lower().replace("_", " ")
+        return self.replace("_", " ")
 
 
-EYELIDS, YAWNS, NODS, UNSEEN = range(4)
-FAMILY_BY_TOPIC = np.array([*[EYELIDS] * len(BLINK_KINDS), YAWNS, NODS, UNSEEN, EYELIDS], np.int8)
+ItemKind = EventKind | GapKind
+ITEM_KINDS: tuple[ItemKind, ...] = (*EventKind, *GapKind)
+"""Every kind of item. `QueueItems.kind` holds indices into this."""
 
 
-@dataclass(frozen=True, eq=False)
+class _Traits(NamedTuple):
+    """How the queue treats one kind of item."""
+
+    family: ItemKind
+    tier: int
+    always_review: bool
+    lowers_lids: bool
+    warns_of_sleep: bool
+
+
+def _traits_of(kind: ItemKind) -> _Traits:
+    if kind is GapKind.UNKNOWN_INTERVAL:
+        return _Traits(kind, tier=0, always_review=True, lowers_lids=False, warns_of_sleep=False)
+    if kind is GapKind.SUSPECTED_MISS:  # It becomes a blink if it is confirmed.
+        return _traits_of(EventKind.BLINK)._replace(always_review=True)
+    spec = kind.spec
+    return _Traits(
+        kind.family, spec.queue_tier, spec.always_review, spec.lowers_lids, spec.warns_of_sleep
+    )
+
+
+# Lookup tables, indexed by the code of an item's kind.
+_TRAITS = [_traits_of(kind) for kind in ITEM_KINDS]
+_FAMILY = np.array([ITEM_KINDS.index(each.family) for each in _TRAITS], np.int8)
+_TIER = np.array([each.tier for each in _TRAITS])
+_ALWAYS_REVIEW = np.array([each.always_review for each in _TRAITS])
+LOWERS_LIDS = np.array([each.lowers_lids for each in _TRAITS])
+WARNS_OF_SLEEP = np.array([each.warns_of_sleep for each in _TRAITS])
+IS_BLINK = np.array([each.family is EventKind.BLINK for each in _TRAITS])
+
+_FRAME_BITS = 28
+"""Room in a key for 31 days at 100 frames a second, which leaves 7 bits for the family."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class QueueItems:
-    """Columns. The events come first, each in the row that it has in `events`."""
+    """A review's items as columns. The events come first, each in its own row of `events`."""
 
     events: Events
     kind: NDArray[np.int8]
+    """An index into `ITEM_KINDS`."""
     first: IndexArray
     last: IndexArray
-    start_s: NDArray[np.float64]
+    """The last frame that belongs to the item."""
+    start_s: Seconds
     duration_ms: NDArray[np.float64]
     confidence: NDArray[np.float64]
+    """The model's, from 0 to 1, or NaN if it has none."""
     status: NDArray[np.int8]
-    """A place in `STATUSES`."""
+    """An index into `STATUSES`."""
     follows_warning: Mask
-    """Suspected misses and unknown stretches that follow a closure or a nod."""
+    """Suspected misses and unknown intervals that start just after a sign of sleep."""
 
     def __len__(self) -> int:
         return len(self.kind)
@@ -73,29 +106,32 @@ class QueueItems:
         return self.first.item(item), self.last.item(item)
 
     def kind_of(self, item: int) -> ItemKind:
-        return ItemKind(self.kind.item(item))
+        return ITEM_KINDS[self.kind.item(item)]
+
+    def of_kinds(self, *kinds: ItemKind) -> Mask:
+        """Return which items are of any of these kinds."""
+        return np.array([kind in kinds for kind in ITEM_KINDS]).take(self.kind)
 
     @cached_property
     def family(self) -> NDArray[np.int8]:
-        """An item keeps its family through every edit, as a suspected miss does once added."""
-        return FAMILY_BY_TOPIC.take(self.kind)
+        """The index of each item's family in `ITEM_KINDS`. No edit changes an item's family."""
+        return _FAMILY.take(self.kind)
 
     @cached_property
     def key(self) -> NDArray[np.int64]:
+        """One number that identifies each item; see `item_keys`."""
         return item_keys(self.first, self.last, self.family)
 
     @cached_property
     def needs_review(self) -> Mask:
-        """All but the short blinks that the model is sure of."""
-        ordinary = (self.duration_ms <= LONG_MS + 1000 * DURATION_TOLERANCE_S) & ~self._microsleep
-        return ~(ordinary & (self.confidence >= LOW_CONFIDENCE))
+        """All but the short, ordinary events that the model is confident of."""
+        short = self.duration_ms <= LONG_MS + 1000 * DURATION_TOLERANCE_S
+        return _ALWAYS_REVIEW.take(self.kind) | ~(short & (self.confidence >= LOW_CONFIDENCE))
 
     @cached_property
     def priority(self) -> NDArray[np.float64]:
-        """The whole part is a tier. Within one, length and doubt both raise an item."""
-        tier = np.select(
-            [self._microsleep, self.follows_warning, self.family == EYELIDS], [3, 2, 1], 0
-        )
+        """Higher comes first. The whole part is the tier, and length and doubt add the fraction."""
+        tier = np.maximum(_TIER.take(self.kind), FOLLOW_UP_TIER * self.follows_warning)
         doubt = np.nan_to_num(1 - self.confidence, nan=0.5)
         weight = self.duration_ms * (1 + 4 * doubt)
         return tier + weight / (weight + 1000)
@@ -105,120 +141,33 @@ class QueueItems:
         return int(np.count_nonzero(self.status[: len(self.events)] != REJECTED))
 
     def at(self, frame: int) -> int | None:
-        """The item on a frame: one that starts there, then a blink, then one that stands."""
+        """Return the item on a frame.
+
+        One that starts there is preferred, then a blink, then one that is not rejected.
+        """
         return min(
             np.flatnonzero((self.first <= frame) & (self.last >= frame)).tolist(),
-            key=lambda at: (self.first[at] != frame, self.family[at], self.status[at] == REJECTED),
+            key=lambda item: (
+                self.first[item] != frame,
+                not IS_BLINK[self.kind[item]],
+                self.family[item],
+                self.status[item] == REJECTED,
+            ),
             default=None,
         )
 
-    @cached_property
-    def _microsleep(self) -> Mask:
-        return self.kind == ItemKind.MICROSLEEP.value
-
 
 def item_keys(first: IndexArray, last: IndexArray, family: NDArray[np.int8]) -> NDArray[np.int64]:
-    """One number for each item, which sorts by the first frame, the last and the family."""
-    return first.astype(np.int64) << 32 | last.astype(np.int64) << 2 | family
+    """Pack each item's first frame, last frame and family into a number that sorts by them."""
+    frames = first.astype(np.int64) << _FRAME_BITS | last.astype(np.int64)
+    return frames * len(ITEM_KINDS) + family
 
 
-def key_frame(review: ReviewState, items: QueueItems, item: int) -> int:
-    """The frame to show an item by: for a closure or a dip, where the eyes are most shut."""
+def key_frame(state: ReviewState, items: QueueItems, item: int) -> int:
+    """Return the frame to show for an item: where the lids are lowest, or else its first."""
     first, last = items.interval(item)
-    if items.family[item] != EYELIDS:
+    if not LOWERS_LIDS[items.kind[item]]:
         return first
-    ear = np.nan_to_num(review.signals.ear[first : last + 1], nan=1)
-    closed = review.states[first : last + 1] == EyeState.CLOSED.value
+    ear = np.nan_to_num(state.signals.ear[first : last + 1], nan=1)
+    closed = state.states[first : last + 1] == EyeState.CLOSED.value
     return first + int(np.lexsort((ear, ~closed))[0])
-
-
-class ItemFinder:
-    """Lists a review's items, and keeps what no edit can change."""
-
-    def __init__(self, review: ReviewState) -> None:
-        self._review = review
-        self._signals = self._model = None
-        self._dips = EarDips(np.empty((0, 2), np.intp), np.empty(0, np.intp))
-        self._unseen = self._dips.spans
-
-    def items(self) -> QueueItems:
-        review, events = self._review, self._review.events
-        self._catch_up()
-        topic, status = _places(events.kind, tuple(EventKind)), _places(events.status, STATUSES)
-        eyelids = topic < ItemKind.YAWN.value
-        unknown, settled = self._unknown(eyelids & (status == REJECTED))
-        misses, dismissed = self._misses(eyelids)
-        first, last = np.concatenate([unknown, misses]).T
-        start_s = review.times.starts[first]
-        topics = np.array([ItemKind.UNKNOWN_STRETCH, ItemKind.SUSPECTED_MISS], np.int8)
-        sequel = _sequels(events, topic, status, start_s)
-        return QueueItems(
-            events,
-            np.append(topic, topics.repeat([len(unknown), len(misses)])),
-            np.append(events.start_frame, first),
-            np.append(events.end_frame, last),
-            np.append(events.start_s, start_s),
-            np.append(events.duration_ms, 1000 * (review.times.ends[last] - start_s)),
-            np.append(events.confidence, np.full(len(first), np.nan)),
-            np.concatenate([status, settled, REJECTED * dismissed]).astype(np.int8),
-            np.append(np.zeros(len(events), bool), sequel),
-        )
-
-    def _catch_up(self) -> None:
-        # Until the analysis ends, frames that are unknown may only be waiting for their turn.
-        signals, model = self._review.signals, self._review.model
-        # A second reviewer has no model to doubt.
-        ready = signals.is_complete and not is_blind(self._review)
-        none = np.empty((0, 2), np.intp)
-        if signals is not self._signals:
-            self._dips = EarDips.find(signals) if ready else EarDips(none, none[:, 0])
-        if model is not self._model or signals is not self._signals:
-            unseen = fill_outside(
-                model.state == EyeState.UNKNOWN.value, self._review.trim_range, False
-            )
-            self._unseen = self._lasting(spans_of(unseen)) if ready else none
-        self._signals, self._model = signals, model
-
-    def _lasting(self, spans: Spans) -> Spans:
-        times = self._review.times
-        return spans[
-            times.ends[spans[:, 1]] - times.starts[spans[:, 0]] > UNKNOWN_S + DURATION_TOLERANCE_S
-        ]
-
-    def _unknown(self, rejected: Mask) -> tuple[Spans, NDArray[np.intp]]:
-        """The model's stretches and the reviewer's own, with the status of each."""
-        review = self._review
-        agreed = spans_of(review.corrected & (review.states == EyeState.UNKNOWN.value))
-        own, events = self._lasting(agreed), review.events
-        # A closure that was rejected for glare has its row already.
-        listed = np.column_stack([events.start_frame[rejected], events.end_frame[rejected]])
-        own = own[~covered(own, listed)]
-        spans = np.concatenate([self._unseen, own[~touched(own, *self._unseen.T)]])
-        settled = [covered(spans, agreed), covered(spans, spans_of(review.corrected))]
-        return spans, np.select(settled, [CONFIRMED, EDITED], UNREVIEWED)
-
-    def _misses(self, eyelids: Mask) -> tuple[Spans, Mask]:
-        """The dips that nothing explains, and which of them the reviewer has dismissed."""
-        review, dips, events = self._review, self._dips, self._review.events
-        explained = touched(dips.spans, events.start_frame[eyelids], events.end_frame[eyelids])
-        explained |= review.model.state[dips.lowest] == EyeState.UNKNOWN.value
-        return dips.spans[~explained], review.corrected[dips.lowest[~explained]]
-
-
-def _places(column: NDArray[np.str_], names: tuple[str, ...]) -> NDArray[np.int8]:
-    """Each text's place among the names. The first is the commonest, so it is set aside at once."""
-    places = np.zeros(len(column), np.int8)
-    rows = np.flatnonzero(column != names[0])
-    order = np.argsort(names)
-    places[rows] = order[np.searchsorted(np.array(names)[order], column[rows])]
-    return places
-
-
-def _sequels(
-    events: Events, topic: NDArray[np.int8], status: NDArray[np.int8], start_s: NDArray[np.float64]
-) -> Mask:
-    closure = (topic < ItemKind.YAWN.value) & (events.closed_ms > 0)
-    closure &= events.cut_off | (events.duration_ms > LONG_MS)
-    warning = (closure | (topic == ItemKind.NOD.value)) & (status != REJECTED)
-    ended_s = np.append(-np.inf, np.maximum.accumulate(events.end_s[warning]))
-    return start_s - ended_s[np.searchsorted(events.start_s[warning], start_s)] <= AFTER_S

@@ -1,9 +1,4 @@
-"""Which items the queue shows, and in what order.
-
-The rows of the queue, which hold still while they are being worked through.
-
-How much has been reviewed.
-"""
+"""Filter and sort a review's items into rows that stay in place while they are worked through."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,13 +8,18 @@ from numpy.typing import NDArray
 
 from ...events.definitions import DURATION_TOLERANCE_S
 from ...events.events import EventStatus
-from ...events.runs import IndexArray, Mask
+from ...signals.intervals import IndexArray, Intervals, Mask
 from ..state import ReviewState
-from .items import STATUSES, UNREVIEWED, ItemFinder, ItemKind, QueueItems
-from .spans import Spans, spans_of
+from .finder import ItemFinder
+from .items import ITEM_KINDS, STATUSES, UNREVIEWED, ItemKind, QueueItems
+
+MAX_RESHAPED_ITEMS = 16
+"""No single edit reshapes more items than this. If more change, they count as removed and new."""
 
 
 class QueueSort(StrEnum):
+    """What the queue can be sorted by."""
+
     PRIORITY = "priority"
     START = "start"
     KIND = "kind"
@@ -30,10 +30,12 @@ class QueueSort(StrEnum):
 
 @dataclass(frozen=True)
 class QueueView:
+    """The queue's filters and sort order."""
+
     show_all: bool = False
-    """Sure ordinary blinks too."""
+    """Also show the ordinary blinks that the model is confident of."""
     kinds: frozenset[ItemKind] = frozenset()
-    """None means any."""
+    """Show every item of these kinds, and no others. Empty is no filter."""
     status: EventStatus | None = None
     longer_than_ms: float = 0
     confidence_below: float | None = None
@@ -42,57 +44,52 @@ class QueueView:
 
     @property
     def filtered(self) -> bool:
+        """Whether any filter is set."""
         return bool(self.kinds or self.status or self.longer_than_ms or self.confidence_below)
 
     def filter(self, items: QueueItems) -> Mask:
-        # Whoever asks for a kind wants all of it.
-        kept = (
-            np.ones(len(items), bool) if self.show_all or self.kinds else items.needs_review.copy()
-        )
-        if self.kinds:
-            kept &= np.isin(items.kind, list(self.kinds))
+        """Return which items are shown."""
+        shown = items.of_kinds(*self.kinds) if self.kinds else items.needs_review | self.show_all
         if self.status:
-            kept &= items.status == STATUSES.index(self.status)
+            shown &= items.status == STATUSES.index(self.status)
         if self.longer_than_ms:
-            kept &= items.duration_ms > self.longer_than_ms + 1000 * DURATION_TOLERANCE_S
+            shown &= items.duration_ms > self.longer_than_ms + 1000 * DURATION_TOLERANCE_S
         if self.confidence_below:
-            kept &= items.confidence < self.confidence_below
-        return kept
+            shown &= items.confidence < self.confidence_below
+        return shown
 
     def ranks(self, items: QueueItems) -> NDArray[np.float64]:
-        """The lowest is shown first, and NaN last."""
+        """Return each item's sort key. The lowest is shown first, and NaN last."""
         match self.sort:
             case QueueSort.PRIORITY:
                 ranks = -items.priority
             case QueueSort.START:
                 ranks = items.start_s
             case QueueSort.KIND:
-                ranks = np.argsort(np.argsort([topic.label for topic in ItemKind]))[items.kind]
+                ranks = np.argsort(np.argsort([kind.label for kind in ITEM_KINDS]))[items.kind]
             case QueueSort.LENGTH:
                 ranks = -items.duration_ms
             case QueueSort.CONFIDENCE:
                 ranks = items.confidence
             case QueueSort.STATUS:
                 ranks = items.status
-        # Rounded, so that lengths which differ only by arithmetic stay in order of time.
+        # Rounded, so that lengths which differ only by rounding errors stay in order of time.
         return np.round(ranks.astype(np.float64) * (-1 if self.reverse else 1), 8)
 
 
-MOST_TRACED = 16
-"""No one edit reshapes more items than this. Beyond it, they count as gone and as new."""
-
-
 class ReviewQueue:
-    """`rows` holds each row's item. `lead` is the row in hand, and is among the `selected`."""
+    """The rows of one review's queue, with the selection. Call `update` after each change."""
 
-    def __init__(self, review: ReviewState) -> None:
-        self._review = review
-        self._finder = ItemFinder(review)
-        self._basis = review.model, review.definitions
-        self.items = self._finder.items()
+    def __init__(self, state: ReviewState) -> None:
+        self._finder = ItemFinder()
+        self._model, self._definitions = state.model, state.definitions
+        self.items = self._finder.find(state)
         self.rows: IndexArray = np.empty(0, np.intp)
-        self.selected = np.empty(0, bool)
+        """The item in each row, as an index into `items`."""
+        self.selected: Mask = np.empty(0, bool)
+        """Which rows are selected."""
         self.current_row: int | None = None
+        """The row being worked on, which is among the selected."""
         self.arrange(QueueView())
 
     def __len__(self) -> int:
@@ -100,96 +97,94 @@ class ReviewQueue:
 
     @property
     def reviewed(self) -> int:
+        """How many rows have a verdict."""
         return int(np.count_nonzero(self.items.status[self.rows] != UNREVIEWED))
 
     @property
     def selected_items(self) -> IndexArray:
-        """The selected items."""
+        """The items of the selected rows, in rising order."""
         return np.sort(self.rows[self.selected])
 
     def row_of(self, item: int | None) -> int | None:
+        """Return the row that shows an item, if any does."""
         found = [] if item is None else np.flatnonzero(self.rows == item).tolist()
         return found[0] if found else None
 
     def next_unreviewed(self) -> int | None:
+        """Return the next row without a verdict, wrapping round to the top."""
         waiting = self.items.status[self.rows] == UNREVIEWED
         return next_row(waiting, -1 if self.current_row is None else self.current_row)
 
-    def select(self, one: int, lead: int) -> None:
-        """All the rows from one to the lead."""
+    def select(self, anchor: int, current: int) -> None:
+        """Select the rows from `anchor` to `current`, which becomes the current row."""
         self.selected = np.zeros(len(self), bool)
-        self.selected[min(one, lead) : max(one, lead) + 1] = True
-        self.current_row = lead
+        self.selected[min(anchor, current) : max(anchor, current) + 1] = True
+        self.current_row = current
 
     def arrange(self, view: QueueView) -> None:
-        """Filter and sort afresh."""
+        """Filter and sort the rows again."""
         self.view = view
-        self._lay_out(self.rows, keep_places=False)
+        self._rebuild_rows(self.rows, keep_order=False)
 
-    def update(self) -> None:
-        """Follow a change of the review. An edit neither moves a row nor filters it out."""
-        review, before = self._review, self.items
-        self.items = self._finder.items()
-        model, definitions = self._basis
-        rerun = model is not review.model and review.signals.is_complete
-        self._basis = review.model, review.definitions
-        became = _traced(before, self.rows, self.items)
-        self._lay_out(became, keep_places=not rerun and definitions == review.definitions)
+    def update(self, state: ReviewState) -> None:
+        """Follow the review to a new state.
 
-    def _lay_out(self, became: IndexArray, keep_places: bool) -> None:
-        """`became` is the item that each row now stands for, or -1."""
-        items, alive = self.items, became >= 0
+        An edit neither moves a row nor filters it out. A re-run or new definitions sort afresh.
+        """
+        before, self.items = self.items, self._finder.find(state)
+        rerun = self._model is not state.model and state.signals.is_complete
+        keep_order = not rerun and self._definitions == state.definitions
+        self._model, self._definitions = state.model, state.definitions
+        self._rebuild_rows(_match_items(before, self.rows, self.items), keep_order)
+
+    def _rebuild_rows(self, successors: IndexArray, keep_order: bool) -> None:
+        """`successors` holds the item that each existing row now shows, or -1 if it is gone."""
+        items, alive = self.items, successors >= 0
         shown, ranks = self.view.filter(items), self.view.ranks(items)
         selected = np.zeros(len(items), bool)
-        selected[became[alive & self.selected]] = True
-        lead = None if self.current_row is None else int(became[self.current_row])
-        if keep_places:
-            kept = became[alive]
-            ranks[kept], shown[kept] = self._ranks[alive], False
-            rows = np.append(kept, np.flatnonzero(shown))
+        selected[successors[alive & self.selected]] = True
+        current = None if self.current_row is None else int(successors[self.current_row])
+        if keep_order:
+            existing = successors[alive]
+            ranks[existing], shown[existing] = self._ranks[alive], False
+            rows = np.append(existing, np.flatnonzero(shown))
         else:
             rows = np.flatnonzero(shown)
             rows = rows[np.argsort(items.first[rows], kind="stable")]
         self.rows = rows[np.argsort(ranks[rows], kind="stable")]
         self._ranks, self.selected = ranks[self.rows], selected[self.rows]
-        self.current_row = self.row_of(lead)
+        self.current_row = self.row_of(current)
 
 
 def next_row(waiting: Mask, after: int) -> int | None:
-    """The first waiting row after this one, going round to the top."""
+    """Return the first waiting row after this one, wrapping round to the top."""
     rows = np.flatnonzero(waiting)
     return int(rows[np.searchsorted(rows, after, side="right") % len(rows)]) if len(rows) else None
 
 
-def _traced(before: QueueItems, rows: IndexArray, after: QueueItems) -> IndexArray:
-    """What became of some items: the same frames, or else an overlapping newcomer, or else -1."""
-    # In order of their keys both sides are searched in one sweep, which is several times quicker.
+def reviewed_intervals(state: ReviewState) -> Intervals:
+    """Return the frames that have a label or a verdict, as sorted intervals that do not touch."""
+    events = state.events
+    judged = events.status != EventStatus.UNREVIEWED
+    of_events = Intervals(events.start_frame[judged], events.end_frame[judged])
+    return Intervals.concatenate(Intervals.from_mask(state.corrected), of_events).union()
+
+
+def _match_items(before: QueueItems, items: IndexArray, after: QueueItems) -> IndexArray:
+    """Return what each item became: one on the same frames, else a new overlapping one, else -1."""
+    # Sorted by key, both sides are searched in one sweep, which is several times quicker.
     old, new = np.argsort(before.key, kind="stable"), np.argsort(after.key, kind="stable")
     keys = np.append(after.key[new], -1)
-    place = np.searchsorted(keys[:-1], before.key[old])
-    same = keys[place] == before.key[old]
+    position = np.searchsorted(keys[:-1], before.key[old])
+    same = keys[position] == before.key[old]
     same[1:] &= np.diff(before.key[old]) != 0
-    became, fresh = np.full(len(before), -1), np.ones(len(after), bool)
-    became[old[same]] = new[place[same]]
-    fresh[became[became >= 0]] = False
-    lost = rows[became[rows] < 0]
-    for item in lost if len(lost) <= MOST_TRACED else ():
+    successors, unmatched = np.full(len(before), -1), np.ones(len(after), bool)
+    successors[old[same]] = new[position[same]]
+    unmatched[successors[successors >= 0]] = False
+    lost = items[successors[items] < 0]
+    for item in lost if len(lost) <= MAX_RESHAPED_ITEMS else ():
         first, last = before.interval(item)
-        heirs = fresh & (after.first <= last) & (after.last >= first)
-        for heir in np.flatnonzero(heirs & (after.family == before.family[item]))[:1]:
-            became[item], fresh[heir] = heir, False
-    return became[rows]
-
-
-def reviewed_intervals(review: ReviewState) -> Spans:
-    """The frames that have a label or a verdict, as spans that are in order and apart."""
-    events = review.events
-    judged = events.status != EventStatus.UNREVIEWED
-    of_events = np.column_stack([events.start_frame[judged], events.end_frame[judged]])
-    spans = np.concatenate([spans_of(review.corrected), of_events])
-    if not len(spans):
-        return spans
-    first, last = spans[np.argsort(spans[:, 0], kind="stable")].T
-    reach = np.maximum.accumulate(last)
-    apart = first[1:] > reach[:-1] + 1
-    return np.column_stack([first[np.append(True, apart)], reach[np.append(apart, True)]])
+        overlapping = unmatched & (after.first <= last) & (after.last >= first)
+        for successor in np.flatnonzero(overlapping & (after.family == before.family[item]))[:1]:
+            successors[item], unmatched[successor] = successor, False
+    return successors[items]

@@ -1,6 +1,6 @@
-"""Which events a merge takes.
+"""Give a verdict on queue items of any kind. However many there are, it is one undo step.
 
-Verdicts on items of any topic. However many there are, they make one step to undo.
+`chosen` is always an array of indices into `items`.
 """
 
 from dataclasses import replace
@@ -8,114 +8,122 @@ from dataclasses import replace
 import numpy as np
 
 from ...events.events import Event, Events
-from ...events.runs import IndexArray, LabelSource
-from ...eyes.states import EyeState, Interval
+from ...events.runs import LabelSource
+from ...eyes.kinds import FAMILIES
+from ...eyes.states import EyeState
+from ...signals.intervals import IndexArray, Interval, Intervals
 from ...sleepiness.findings import Findings
 from .. import edits
-from ..changes import FAMILIES
 from ..corrections import Edit, LabelInterval
 from ..review import Review
 from .finder import dip_to_blink
-from .items import REJECTED, UNREVIEWED, ItemKind, QueueItems
-from .spans import spans_of
+from .items import REJECTED, UNREVIEWED, GapKind, QueueItems
 
-REACH_S = 1.0
-
-
-def events_to_merge(events: Events, marked: Interval | None, frame: int) -> list[Event]:
-    """Those in the marked range, or else two that are close: on or before the frame, and next."""
-    standing = events.not_rejected
-    families = [standing.where(np.isin(standing.kind, kinds)) for kinds in FAMILIES]
-    if marked:
-        found = (family.overlapping(*marked) for family in families)
-        return next((list(some) for some in found if len(some) > 1), [])
-    pairs = [pair for family in families if (pair := _close_pair(family, frame))]
-    # A split leaves the playhead on the one frame between its halves.
-    halves = [pair for pair in pairs if pair[0].end_frame + 1 == frame == pair[1].start_frame - 1]
-    return next(iter(halves or pairs), [])
-
-
-def _close_pair(family: Events, frame: int) -> list[Event]:
-    event = family.at(frame) or family.before(frame)
-    following = family.after(event.start_frame) if event else None
-    if event and following and following.start_s - event.end_s <= REACH_S:
-        return [event, following]
-    return []
+MAX_MERGE_GAP_S = 1.0
 
 
 def confirm_items(review: Review, items: QueueItems, chosen: IndexArray) -> Interval:
-    """Pin the events, add the suspected misses, and record that the unknown cannot be seen."""
-    events, strokes = _events(items, chosen), []
+    """Confirm the events, add the suspected misses as blinks, and accept the unknown as unknown."""
+    events, labels = _events_among(items, chosen), []
     if len(events) == len(chosen):
         return review.confirm(events)
-    for item in _of(ItemKind.UNKNOWN_STRETCH, items, chosen):
-        strokes += _labelling(review, items, item, EyeState.UNKNOWN)
-    for first, last in map(items.interval, _of(ItemKind.SUSPECTED_MISS, items, chosen)):
-        states = dip_to_blink(review.signals.ear[first : last + 1])
-        strokes += edits.label_intervals(first, states, LabelSource.CONFIRMED)
+    for item in _gaps_among(items, chosen, GapKind.UNKNOWN_INTERVAL):
+        labels += _label_unknown(review, items, item, EyeState.UNKNOWN)
+    for first, last in map(items.interval, _gaps_among(items, chosen, GapKind.SUSPECTED_MISS)):
+        states = dip_to_blink(review.state.signals.ear[first : last + 1])
+        labels += edits.label_intervals(first, states, LabelSource.CONFIRMED)
     text = f"Confirm {describe_items(items, chosen)}"
-    return review.apply(lambda found: _with(edits.confirm(found, events), strokes, text))
+    return review.apply(lambda findings: _extend(edits.confirm(findings, events), labels, text))
+
+
+def reject_items(review: Review, items: QueueItems, chosen: IndexArray, reason: str) -> Interval:
+    """Reject the events, and dismiss the suspected misses."""
+    events = _events_among(items, chosen)
+    if len(events) == len(chosen):
+        return review.reject(events, reason)
+    misses = _gaps_among(items, chosen, GapKind.SUSPECTED_MISS)
+    labels = [LabelInterval(*items.interval(item), edits.cleared_code(reason)) for item in misses]
+    text = f"Reject {describe_items(items, chosen)}" + (f" ({reason})" if reason else "")
+    return review.apply(
+        lambda findings: _extend(edits.reject(findings, events, reason), labels, text)
+    )
+
+
+def label_items(review: Review, items: QueueItems, chosen: IndexArray, state: EyeState) -> Interval:
+    """Give unknown intervals an eye state."""
+    labels = [label for item in chosen for label in _label_unknown(review, items, item, state)]
+
+    def make_edit(findings: Findings) -> Edit:
+        parts = [edits.set_eye_state(findings, first, last, state, "") for first, last, _ in labels]
+        return Edit(
+            f"Set {describe_items(items, chosen)} to {state.label}",
+            (*(label for part in parts for label in part.labels), *labels),
+            withdrawn=tuple(key for part in parts for key in part.withdrawn),
+        )
+
+    return review.apply(make_edit)
 
 
 def filter_confirmable(items: QueueItems, chosen: IndexArray) -> IndexArray:
-    """Confirming all the rest must not bring back what was rejected on the way."""
+    """Leave out the rejected items if any are unreviewed: confirming the rest restores none."""
     status = items.status[chosen]
     return chosen[status != REJECTED] if (status == UNREVIEWED).any() else chosen
 
 
 def filter_rejectable(items: QueueItems, chosen: IndexArray) -> IndexArray:
-    """An unknown stretch claims nothing that could be denied."""
-    return chosen[items.kind[chosen] != ItemKind.UNKNOWN_STRETCH.value]
-
-
-def reject_items(review: Review, items: QueueItems, chosen: IndexArray, reason: str) -> Interval:
-    """Reject the events, and dismiss the suspected misses."""
-    events = _events(items, chosen)
-    if len(events) == len(chosen):
-        return review.reject(events, reason)
-    misses = _of(ItemKind.SUSPECTED_MISS, items, chosen)
-    strokes = [LabelInterval(*items.interval(item), edits.cleared_code(reason)) for item in misses]
-    text = f"Reject {describe_items(items, chosen)}" + (f" ({reason})" if reason else "")
-    return review.apply(lambda found: _with(edits.reject(found, events, reason), strokes, text))
-
-
-def label_items(review: Review, items: QueueItems, chosen: IndexArray, state: EyeState) -> Interval:
-    """Give unknown stretches a state."""
-    strokes = [stroke for item in chosen for stroke in _labelling(review, items, item, state)]
-
-    def make(found: Findings) -> Edit:
-        parts = [edits.set_eye_state(found, first, last, state, "") for first, last, _ in strokes]
-        return Edit(
-            f"Set {describe_items(items, chosen)} to {state.label}",
-            (*(stroke for part in parts for stroke in part.labels), *strokes),
-            withdrawn=tuple(key for part in parts for key in part.withdrawn),
-        )
-
-    return review.apply(make)
+    """Leave out the unknown intervals, which claim nothing that could be rejected."""
+    return chosen[~items.of_kinds(GapKind.UNKNOWN_INTERVAL)[chosen]]
 
 
 def describe_items(items: QueueItems, chosen: IndexArray) -> str:
+    """Name one item by its kind, and several by their number."""
     return items.kind_of(chosen[0]).label if len(chosen) == 1 else f"{len(chosen):,} items"
 
 
-def _of(topic: ItemKind, items: QueueItems, chosen: IndexArray) -> list[int]:
-    return chosen[items.kind[chosen] == topic.value].tolist()
+def events_to_merge(events: Events, marked: Interval | None, frame: int) -> list[Event]:
+    """Return the events of one family that a merge would join, or none.
+
+    They are those in the marked range or, without one, the event on or before the frame and the
+    next, if the two are close.
+    """
+    events = events.not_rejected
+    families = [events.where(events.of_kinds(kinds)) for kinds in FAMILIES.values()]
+    if marked:
+        found = (family.overlapping(*marked) for family in families)
+        return next((list(some) for some in found if len(some) > 1), [])
+    pairs = [pair for family in families if (pair := _find_close_pair(family, frame))]
+    # A split leaves the playhead on the one frame between its halves.
+    halves = [pair for pair in pairs if pair[0].end_frame + 1 == frame == pair[1].start_frame - 1]
+    return next(iter(halves or pairs), [])
 
 
-def _events(items: QueueItems, chosen: IndexArray) -> list[Event]:
+def _find_close_pair(family: Events, frame: int) -> list[Event]:
+    event = family.at(frame) or family.before(frame)
+    following = family.after(event.start_frame) if event else None
+    if event and following and following.start_s - event.end_s <= MAX_MERGE_GAP_S:
+        return [event, following]
+    return []
+
+
+def _gaps_among(items: QueueItems, chosen: IndexArray, kind: GapKind) -> list[int]:
+    return chosen[items.of_kinds(kind)[chosen]].tolist()
+
+
+def _events_among(items: QueueItems, chosen: IndexArray) -> list[Event]:
     return list(items.events.where(np.isin(np.arange(len(items.events)), chosen)))
 
 
-def _labelling(
+def _label_unknown(
     review: Review, items: QueueItems, item: int, state: EyeState
 ) -> list[LabelInterval]:
-    """Finishing a stretch spares what was labelled in it. A second verdict covers all of it."""
+    """Label an unknown interval. A first verdict spares its labelled frames; a second does not."""
     first, last = items.interval(item)
-    spans = [(first, last)]
+    intervals = [(first, last)]
     if items.status[item] == UNREVIEWED:
-        spans = (first + spans_of(~review.corrected[first : last + 1])).tolist()
-    return [LabelInterval(start, end, LabelSource.SET + state) for start, end in spans]
+        unlabelled = ~review.state.corrected[first : last + 1]
+        intervals = Intervals.from_mask(unlabelled).shifted(first).pairs
+    return [LabelInterval(*interval, LabelSource.SET + state) for interval in intervals]
 
 
-def _with(edit: Edit, strokes: list[LabelInterval], text: str) -> Edit:
-    return replace(edit, text=text, labels=(*strokes, *edit.labels))
+def _extend(edit: Edit, labels: list[LabelInterval], text: str) -> Edit:
+    return replace(edit, text=text, labels=(*labels, *edit.labels))

@@ -1,4 +1,4 @@
-"""Connecting to review.sqlite, which may be damaged, newer, or made up by a stranger."""
+"""Connect safely to review.sqlite, which may be damaged, newer or from an untrusted source."""
 
 import os
 import sqlite3
@@ -30,34 +30,39 @@ _CAUSES = {
 
 
 @contextmanager
-def connect(path: Path, doing: str, mode: str = "rw") -> Iterator[sqlite3.Connection]:
-    """To a review of a known format, or to an empty file."""
+def connect(path: Path, action: str, mode: str = "rw") -> Iterator[sqlite3.Connection]:
+    """Connect to a review of a known format, or to an empty file.
+
+    An SQLite error in the block becomes "PATH: cannot ACTION: cause".
+    """
     # Readers ask for "rw" too: SQLite settles for less on a protected file, and only so can
     # it roll back the half-written change of a program that was killed.
     try:
         _check_files(path)
-        with _connect(path, f"mode={mode}") as database:
+        with _open(path, f"mode={mode}") as database:
             database.execute("PRAGMA synchronous = EXTRA")
             _check_contents(path, database)
             yield database
     except (sqlite3.Error, UnicodeDecodeError) as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         cause = _CAUSES.get(code, _CAUSES[sqlite3.SQLITE_CORRUPT])
-        raise LidwatchError(f"{path}: cannot {doing}: {cause}") from error
+        raise LidwatchError(f"{path}: cannot {action}: {cause}") from error
 
 
 def is_empty(database: sqlite3.Connection) -> bool:
+    """Return whether the database has no tables."""
     return not database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
 
 
 def create_schema(database: sqlite3.Connection) -> None:
+    """Create the tables, and mark the file as a review of the current format."""
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
     for table in TABLES:
         database.execute(table)
 
 
-def _connect(path: Path, options: str) -> closing[sqlite3.Connection]:
+def _open(path: Path, options: str) -> closing[sqlite3.Connection]:
     # The empty authority keeps the server of a Windows share in the path.
     address = path.absolute().as_uri().removeprefix("file:")
     uri = f"file:{'' if address.startswith('///') else '//'}{address}?{options}"
@@ -65,18 +70,20 @@ def _connect(path: Path, options: str) -> closing[sqlite3.Connection]:
 
 
 def _check_files(path: Path) -> None:
-    """All that must be known before SQLite acts on the files that it finds beside its own."""
+    """Check the database file and its journals, before SQLite acts on them."""
     names = (f"{path}-{ending}" for ending in ("journal", "wal", "shm"))
     beside = [Path(name) for name in names if os.path.lexists(name)]
     for each in (path, *beside):
         if is_irregular(each):
-            raise LidwatchError(f"{each}: is a link or a special file, which no review holds")
+            raise LidwatchError(
+                f"{each}: is a link or a special file, which no review holds; remove it"
+            )
     if not beside:
         return
     # A newer program's unfinished change is left for that program to roll back.
-    with suppress(sqlite3.Error), _connect(path, "mode=ro&immutable=1") as untouched:
+    with suppress(sqlite3.Error), _open(path, "mode=ro&immutable=1") as untouched:
         _check_version(path, untouched)
-    # A journal that ends so names another file, anywhere, which rolling back would delete.
+    # A journal that ends with these bytes names another file, which a rollback would delete.
     journal = Path(f"{path}-journal")
     with wrap_os_error(journal, "read"), suppress(FileNotFoundError), journal.open("rb") as file:
         file.seek(max(file.seek(0, os.SEEK_END) - len(JOURNAL_MAGIC), 0))
@@ -86,19 +93,19 @@ def _check_files(path: Path) -> None:
 
 def _check_version(path: Path, database: sqlite3.Connection) -> None:
     (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version > FORMAT_VERSION and _is_ours(database):
+    if version > FORMAT_VERSION and _is_lidwatch_file(database):
         raise NewerFormatError(path, version)
 
 
-def _is_ours(database: sqlite3.Connection) -> bool:
+def _is_lidwatch_file(database: sqlite3.Connection) -> bool:
     return database.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
 
 
 def _check_contents(path: Path, database: sqlite3.Connection) -> None:
-    """A view, a trigger or a computed column could run for ever, or quietly drop an edit."""
+    """Refuse any other schema: a view, trigger or computed column could hang or drop an edit."""
     _check_version(path, database)
     schema = database.execute("SELECT sql FROM sqlite_master LIMIT 3").fetchall()
-    if schema and not _is_ours(database):
+    if schema and not _is_lidwatch_file(database):
         raise LidwatchError(f"{path}: not a Lidwatch review")
     if schema and sorted(" ".join(str(sql).split()) for (sql,) in schema) != sorted(TABLES):
         raise LidwatchError(f"{path}: the review is damaged: its tables have been altered")

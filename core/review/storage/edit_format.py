@@ -1,87 +1,126 @@
-"""Edits and definitions as the log holds them."""
+"""Convert edits and definitions to and from the JSON that the log stores.
 
-from operator import index
-from typing import Any
+The structs below are the stored format: their field names are its keys.
+"""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, convert
+from msgspec.structs import asdict
 
 from ...events.definitions import Definitions, MicrosleepRule
-from ...events.events import EventKind, EventStatus
+from ...events.events import EventStatus
 from ...events.listing import EventRecord
-from ...events.runs import STATE_BITS, LabelSource
+from ...events.runs import LabelSource
+from ...eyes.kinds import EventKind
 from ...eyes.states import EyeState
+from ...signals.intervals import Interval
 from ...signals.store import MAX_RECORDING_DAYS
 from ...sleepiness.ratings import LEVEL_DESCRIPTIONS, RatingRecord, RatingScale
 from ...utils.errors import LidwatchError
 from ..corrections import Edit, LabelInterval, Note
 
-_NAMES = {
-    mark + state: (state.label, mark.name.lower())
-    for mark in LabelSource
+_LABEL_NAMES = {
+    source + state: (state.label, source.name.lower())
+    for source in LabelSource
     for state in EyeState
-    if mark is not LabelSource.MODEL
+    if source is not LabelSource.MODEL
 }
-_CODES = {names: code for code, names in _NAMES.items()}
+_LABEL_CODES = {names: code for code, names in _LABEL_NAMES.items()}
+
+
+class _Verdict(Struct):
+    kind: EventKind
+    first: int
+    last: int
+    status: EventStatus
+    reason: str
+    closed_s: Annotated[float, Meta(ge=0, le=MAX_RECORDING_DAYS * 86_400)]
+    cut_off: bool
+    former: tuple[tuple[int, int, Annotated[int, Meta(ge=0, lt=len(EyeState))]], ...]
+    replaces: Interval | None
+
+
+class _Rating(Struct):
+    scale: RatingScale
+    first: int
+    last: int
+    value: int | None
+
+    def __post_init__(self) -> None:
+        if self.value is not None and self.value not in LEVEL_DESCRIPTIONS[self.scale]:
+            raise ValueError(f"{self.value} is not on the {self.scale} scale")
+
+
+class _Note(Struct):
+    first: int
+    last: int
+    text: str
+    who: str
+    number: int
+
+
+class _Edit(Struct):
+    text: str
+    strokes: tuple[tuple[int, int, str, str], ...]
+    """The labels: first frame, last frame, eye state and source."""
+    verdicts: tuple[_Verdict, ...]
+    withdrawn: tuple[tuple[EventKind, int, int], ...]
+    ratings: tuple[_Rating, ...] = ()
+    notes: tuple[_Note, ...] = ()
+
+
+class _Definitions(Struct):
+    microsleep_rule: MicrosleepRule
+    microsleep_ms: int | float  # A whole number stays one, since exports repeat it.
+    perclos_window_s: int | float
+    perclos_counts_blinks: bool
 
 
 def encode_edit(edit: Edit) -> dict[str, Any]:
+    """Return the details of an edit's log entry."""
     return {
         "text": edit.text,
-        "strokes": [(first, last, *_NAMES[code]) for first, last, code in edit.labels],
-        "verdicts": [verdict._asdict() for verdict in edit.verdicts],
+        "strokes": [(first, last, *_LABEL_NAMES[code]) for first, last, code in edit.labels],
+        "verdicts": [_pick_fields(verdict, _Verdict) for verdict in edit.verdicts],
         "withdrawn": edit.withdrawn,
-        "ratings": [score._asdict() for score in edit.scores],
-        "notes": [note._asdict() for note in edit.notes],
+        "ratings": [_pick_fields(rating, _Rating) for rating in edit.ratings],
+        "notes": [_pick_fields(note, _Note) for note in edit.notes],
     }
 
 
+def decode_edit(details: dict[str, Any], frames: int) -> Edit:
+    """Read what `encode_edit` wrote. Raise one of `MALFORMED` for anything else."""
+    stored = convert(details, _Edit, strict=False)  # A rating of 2 may be stored as 2.0.
+    edit = Edit(
+        stored.text,
+        tuple(
+            LabelInterval(first, last, _LABEL_CODES[state, source])
+            for first, last, state, source in stored.strokes
+        ),
+        tuple(EventRecord(**asdict(verdict)) for verdict in stored.verdicts),
+        stored.withdrawn,
+        tuple(RatingRecord(**asdict(rating)) for rating in stored.ratings),
+        tuple(Note(**asdict(note)) for note in stored.notes),
+    )
+    intervals = edit.intervals
+    for verdict in edit.verdicts:
+        intervals += [(first, last) for first, last, _ in verdict.former]
+        if verdict.replaces:
+            intervals.append(verdict.replaces)
+    for first, last in intervals:
+        if not 0 <= first <= last < frames:
+            raise ValueError(f"frames {first} to {last} are not in the recording")
+    return edit
+
+
 def decode_definitions(details: dict[str, Any]) -> Definitions:
-    rule = MicrosleepRule(details["microsleep_rule"])
-    counts = bool(details["perclos_counts_blinks"])
+    """Read stored definitions. Raise `ValueError` if they are malformed or out of range."""
     try:
-        return Definitions(rule, details["microsleep_ms"], details["perclos_window_s"], counts)
+        return Definitions(**asdict(convert(details, _Definitions)))
     except LidwatchError as error:
         raise ValueError(error) from error
 
 
-def decode_edit(details: dict[str, Any], frames: int) -> Edit:
-    def span(first: int, last: int) -> tuple[int, int]:
-        if not 0 <= index(first) <= index(last) < frames:
-            raise ValueError(f"frames {first} to {last} are not in the recording")
-        return int(first), int(last)
-
-    def verdict(fields: dict[str, Any]) -> EventRecord:
-        if not 0 <= fields["closed_s"] <= MAX_RECORDING_DAYS * 86_400:
-            raise ValueError(f"no blink is closed for {fields['closed_s']} s")
-        return EventRecord(
-            EventKind(fields["kind"]),
-            *span(fields["first"], fields["last"]),
-            EventStatus(fields["status"]),
-            str(fields["reason"]),
-            float(fields["closed_s"]),
-            bool(fields["cut_off"]),
-            tuple((*span(a, b), state & STATE_BITS) for a, b, state in fields["former"]),
-            span(*fields["replaces"]) if fields["replaces"] else None,
-        )
-
-    def score(fields: dict[str, Any]) -> RatingRecord:
-        scale, value = RatingScale(fields["scale"]), fields["value"]
-        if value is not None and value not in LEVEL_DESCRIPTIONS[scale]:
-            raise ValueError(f"{value} is not on the {scale} scale")
-        return RatingRecord(
-            scale, *span(fields["first"], fields["last"]), value if value is None else int(value)
-        )
-
-    def note(fields: dict[str, Any]) -> Note:
-        first, last = span(fields["first"], fields["last"])
-        return Note(first, last, str(fields["text"]), str(fields["who"]), index(fields["number"]))
-
-    return Edit(
-        str(details["text"]),
-        tuple(
-            LabelInterval(*span(a, b), _CODES[state, mark])
-            for a, b, state, mark in details["strokes"]
-        ),
-        tuple(verdict(fields) for fields in details["verdicts"]),
-        tuple((EventKind(kind), *span(a, b)) for kind, a, b in details["withdrawn"]),
-        tuple(map(score, details.get("ratings", ()))),
-        tuple(map(note, details.get("notes", ()))),
-    )
+def _pick_fields(record: object, stored_type: type[Struct]) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in stored_type.__struct_fields__}

@@ -1,12 +1,13 @@
-"""Which folder holds a recording's review, and which recording a folder is about.
+"""Find, create and lock a recording's review folder, and find the recording of a folder."""
 
-The lock that admits one editor to a review. It dies with its process.
-"""
+# Unlike those of pathlib, the tests in os.path do not raise where access is denied.
+# ruff: noqa: PTH110, PTH113
 
 import os
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice, takewhile
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,8 +15,9 @@ from filelock import FileLock, Timeout
 from ...utils.errors import LidwatchError, wrap_os_error
 from ...utils.files import is_irregular, remove_stale_drafts
 from ...utils.untrusted import sanitise_message
-from ...video.recording import Recording, fingerprint_file
+from ...video.recording import Recording
 from ...video.sources.kinds import is_folder, is_several_files
+from ...video.sources.video_file import fingerprint_file
 from .log import LOG_FILE, RecordingInfo, ReviewLog
 from .trusted_hosts import is_trusted_path
 
@@ -24,36 +26,38 @@ LOCK_FILE = "review.lock"
 
 
 def is_review(path: Path) -> bool:
+    """Return whether a path is a review folder."""
     return os.path.isfile(path / LOG_FILE)
 
 
 def is_review_file(path: Path) -> bool:
-    """Whether a review keeps, or may come to keep, a file of its own at this path."""
+    """Return whether a review stores, or may later store, a file of its own at this path."""
     name = path.name.lower()
     return is_review(path.parent) and (
         name.startswith((LOG_FILE, LOCK_FILE)) or name.endswith(".h5")
     )
 
 
+# From a recording to its review
+
+
 def review_folder(recording_path: Path, out: Path | None = None) -> Path:
-    """Where a recording's review is or would go: NAME.lidwatch, else NAME.2.lidwatch and so on.
+    """Return where a recording's review is or would be created, beside it or under `out`.
 
     A name is only taken once its review exists, so prefer an open review's own `folder`.
     """
-    recording_path = _named(recording_path)
-    there = os.path.isfile(recording_path) and not is_several_files(recording_path)
-    return choose_review_folder(
-        recording_path, out, fingerprint_file(recording_path) if there else None
-    )
+    path = _with_real_name(recording_path)
+    is_one_file = os.path.isfile(path) and not is_several_files(path)
+    return choose_review_folder(path, out, fingerprint_file(path) if is_one_file else None)
 
 
 def find_review(path: Path) -> Path:
-    """A review folder as it is, or the review beside a recording."""
+    """Return a review folder as it is, or the review beside a recording. Raise if there is none."""
     folder = review_folder(path) if os.path.exists(path) and not is_review(path) else path
     if not is_review(folder):
-        if os.path.isfile(path) and (former := find_reviews_by_name(path, None)):
+        if os.path.isfile(path) and (older := find_reviews_by_name(path, None)):
             raise LidwatchError(
-                f"{path}: has been replaced or changed since {list(former)[-1].name} was made"
+                f"{path}: has been replaced or changed since {list(older)[-1].name} was made"
                 " of it; name that folder to use the review"
             )
         cause = "is not a review and has none beside it" if os.path.exists(path) else "not found"
@@ -61,149 +65,121 @@ def find_review(path: Path) -> Path:
     return folder
 
 
-def find_stated_fps(recording_path: Path, *outs: Path | None) -> dict[str, float]:
-    """The frame rates that a recording's reviews remember, by fingerprint, the newest last."""
-    abouts = (
-        about
-        for out in outs
-        for about in find_reviews_by_name(_named(recording_path), out).values()
-    )
-    return {key: fps for about in abouts for key, fps in about.stated_fps.items()}
+def candidate_folders(recording_path: Path, out: Path | None) -> Iterator[Path]:
+    """Yield the paths that a review may have: NAME.lidwatch, NAME.2.lidwatch and so on."""
+    parent = out or recording_path.parent
+    yield parent / f"{recording_path.name}{REVIEW_SUFFIX}"
+    for number in count(2):
+        yield parent / f"{recording_path.name}.{number}{REVIEW_SUFFIX}"
 
 
-def claim_folder(recording: Recording, out: Path | None) -> Path:
-    """The recording's review folder, with a new review in it if there was none."""
-    while True:
-        folder = choose_review_folder(recording.path, out, recording.fingerprint)
-        about = RecordingInfo(
-            relative_path(recording.path, folder),
-            recording.fingerprint,
-            recording.synthetic,
-            list(recording.warnings),
-            fps=recording.fps,
-            clock_start=recording.clock_start and recording.clock_start.isoformat(),
-        )
-        log = ReviewLog(folder)
-        if log.recording_info() is None:
-            try:
-                with wrap_os_error(folder, "create the review"):
-                    folder.mkdir(parents=True, exist_ok=True)
-                if log.create(about, recording.times):
-                    return folder
-            except LidwatchError as error:
-                raise LidwatchError(f"{error}; choose another folder with --out") from error
-        # Another program may have taken the name meanwhile, for a namesake.
-        elif folder == choose_review_folder(recording.path, out, recording.fingerprint):
-            return folder
-
-
-def find_superseded_reviews(recording: Recording, out: Path | None) -> list[Path]:
-    """The reviews of other footage that used to be at this recording's path."""
-    return [
-        folder
-        for folder, about in find_reviews_by_name(recording.path, out).items()
-        if about.fingerprint != recording.fingerprint
-        and locate_recording(folder, about).resolve() == recording.path.resolve()
-    ]
-
-
-def locate_recording(folder: Path, about: RecordingInfo, resolved: bool = False) -> Path:
-    """Where the recording was last seen or, if it has gone, the file the folder is named after.
-
-    One on a strange server is looked for beside the review instead, so it counts as missing.
-    Resolving the folder's links is most of the cost, so say if that has been done.
-    """
-    folder = folder if resolved else folder.resolve()
-    stored = _stored_path(folder, about)
-    if not is_trusted_path(stored, folder):
-        stored = folder.parent / (stored.name or "recording")
-    if os.path.exists(stored):
-        return stored
-    beside = folder.parent / folder.name.removesuffix(REVIEW_SUFFIX)
-    return beside if beside != folder and beside.exists() else stored
-
-
-def untrusted_host_error(folder: Path, about: RecordingInfo) -> str:
-    """What to tell the user if the recording's stored path is not followed. Empty if it is."""
-    folder = folder.resolve()
-    if is_trusted_path(_stored_path(folder, about), folder):
-        return ""
-    return (
-        f"The recording is said to be at {sanitise_message(about.path)}, on a server that you have not"
-        " opened a recording from. If you trust that server, open or locate the recording there."
-    )
-
-
-def _stored_path(folder: Path, about: RecordingInfo) -> Path:
-    return Path(os.path.normpath(folder / about.path))
-
-
-def is_recording_missing(folder: Path) -> bool:
-    """Whether this is a readable review whose recording is no longer where it was."""
-    with suppress(LidwatchError, OSError):
-        about = ReviewLog(folder).recording_info()
-        return about is not None and not os.path.exists(locate_recording(folder, about))
-    return False
-
-
-def relative_path(recording_path: Path, folder: Path) -> str:
-    target, folder = recording_path.parent.resolve() / recording_path.name, folder.resolve()
-    same_drive = target.drive == folder.drive
-    return Path(os.path.relpath(target, folder) if same_drive else target).as_posix()
-
-
-def _named(path: Path) -> Path:
-    """A folder of frames may be given as "." or ".."."""
-    return Path(os.path.abspath(path)) if is_folder(path) else path  # noqa: PTH100
+def find_reviews_by_name(recording_path: Path, out: Path | None) -> dict[Path, RecordingInfo]:
+    """Return the reviews that are named after a recording, lowest number first."""
+    parent = out or recording_path.parent
+    pattern = re.compile(rf"{re.escape(recording_path.name)}\.(\d+){re.escape(REVIEW_SUFFIX)}")
+    with wrap_os_error(parent, "look for reviews"):
+        names = os.listdir(parent) if parent.is_dir() else []  # noqa: PTH208 (many times faster)
+        numbered = {1: next(candidate_folders(recording_path, out))}
+        for name in names:
+            if match := pattern.fullmatch(name):
+                numbered[int(match[1])] = parent / name
+        # Asking by name finds a review in any letter case, where the disk ignores that, and one
+        # that another machine has made since a file server last listed the folder.
+        later = islice(candidate_folders(recording_path, out), 1, None)
+        numbered.update(enumerate(takewhile(os.path.exists, later), 2))
+        folders = (folder for _, folder in sorted(numbered.items()))
+        found = {folder: ReviewLog(folder).recording_info() for folder in folders}
+    return {folder: info for folder, info in found.items() if info}
 
 
 def choose_review_folder(recording_path: Path, out: Path | None, fingerprint: str | None) -> Path:
+    """Return this recording's review, else one whose same footage has moved, else a free name.
+
+    With no fingerprint, a review is matched by its recording's path alone.
+    """
     reviews = find_reviews_by_name(recording_path, out)
     same = {
-        folder: locate_recording(folder, about)
-        for folder, about in reviews.items()
-        if fingerprint in (None, about.fingerprint)
+        folder: locate_recording(folder, info)
+        for folder, info in reviews.items()
+        if fingerprint in (None, info.fingerprint)
     }
     own = [folder for folder, path in same.items() if path.resolve() == recording_path.resolve()]
     moved = [folder for folder, path in same.items() if fingerprint and not os.path.exists(path)]
     if found := own or moved:
         return found[-1]
-    names = (f"{recording_path.name}{f'.{n}' if n > 1 else ''}{REVIEW_SUFFIX}" for n in count(1))
-    folders = ((out or recording_path.parent) / name for name in names)
-    return next(folder for folder in folders if folder not in reviews)
+    return next(each for each in candidate_folders(recording_path, out) if each not in reviews)
 
 
-def find_reviews_by_name(recording_path: Path, out: Path | None) -> dict[Path, RecordingInfo]:
-    """The reviews named after a recording, oldest name first."""
-    parent = out or recording_path.parent
-    pattern = re.compile(rf"{re.escape(recording_path.name)}(?:\.(\d+))?{re.escape(REVIEW_SUFFIX)}")
-    with wrap_os_error(parent, "look for reviews"):
-        names = os.listdir(parent) if parent.is_dir() else []  # noqa: PTH208 (many times faster)
-        numbered = {1: parent / f"{recording_path.name}{REVIEW_SUFFIX}"}
-        for name in names:
-            if (match := pattern.fullmatch(name)) and match[1]:
-                numbered[int(match[1])] = parent / name
-        # Asking by name finds a review in any letter case, where the disk ignores that, and one
-        # that another machine has made since a file server last listed the folder.
-        for number in count(2):
-            if not os.path.exists(
-                folder := parent / f"{recording_path.name}.{number}{REVIEW_SUFFIX}"
-            ):
-                break
-            numbered[number] = folder
-        found = {
-            folder: ReviewLog(folder).recording_info() for _, folder in sorted(numbered.items())
-        }
-    return {folder: about for folder, about in found.items() if about}
+def find_superseded_reviews(recording: Recording, out: Path | None) -> list[Path]:
+    """Return the reviews of other footage that used to be at this recording's path."""
+    return [
+        folder
+        for folder, info in find_reviews_by_name(recording.path, out).items()
+        if info.fingerprint != recording.fingerprint
+        and locate_recording(folder, info).resolve() == recording.path.resolve()
+    ]
+
+
+def find_stated_fps(recording_path: Path, *outs: Path | None) -> dict[str, float]:
+    """Return the frame rates given for a recording's reviews, by fingerprint, newest last."""
+    rates: dict[str, float] = {}
+    for out in outs:
+        for info in find_reviews_by_name(_with_real_name(recording_path), out).values():
+            rates |= info.stated_fps
+    return rates
+
+
+def _with_real_name(path: Path) -> Path:
+    """Make a folder of frames absolute, since it may be given as "." or ".."."""
+    return Path(os.path.abspath(path)) if is_folder(path) else path  # noqa: PTH100
+
+
+# Creating and locking
+
+
+def claim_folder(recording: Recording, out: Path | None) -> Path:
+    """Return the recording's review folder, creating an empty review if there is none."""
+    while True:
+        folder = choose_review_folder(recording.path, out, recording.fingerprint)
+        if ReviewLog(folder).recording_info() is None:
+            if create_review(folder, recording):
+                return folder
+        # Another program may have taken the name meanwhile, for another recording of that name.
+        elif folder == choose_review_folder(recording.path, out, recording.fingerprint):
+            return folder
+
+
+def create_review(
+    folder: Path, recording: Recording, warnings: Iterable[str] = (), has_video: bool = True
+) -> bool:
+    """Create an empty review in a folder. Return False if the folder already holds one."""
+    info = RecordingInfo(
+        path=relative_path(recording.path, folder),
+        fingerprint=recording.fingerprint,
+        synthetic=recording.synthetic,
+        warnings=[*recording.warnings, *warnings],
+        has_video=has_video,
+        fps=recording.fps,
+        clock_start=recording.clock_start and recording.clock_start.isoformat(),
+    )
+    log = ReviewLog(folder)
+    try:
+        with wrap_os_error(folder, "create the review"):
+            folder.mkdir(parents=True, exist_ok=True)
+            return log.recording_info() is None and log.create(info, recording.times)
+    except LidwatchError as error:
+        raise LidwatchError(f"{error}; choose another folder with --out") from error
 
 
 class EditLock:
+    """The lock that admits one editor to a review. The system releases it if the process dies."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._lock = FileLock(folder / LOCK_FILE, blocking=False, thread_local=False)
 
     def acquire(self) -> str | None:
-        """Why the review cannot be edited, if it cannot."""
+        """Try to take the lock. Return None on success, or else why the review is read-only."""
         if not (os.access(self._folder / LOG_FILE, os.W_OK) and os.access(self._folder, os.W_OK)):
             return "its folder cannot be written to"
         if is_irregular(self._folder / LOCK_FILE):
@@ -219,3 +195,53 @@ class EditLock:
 
     def release(self) -> None:
         self._lock.release()
+
+
+# From a review to its recording
+
+
+def locate_recording(folder: Path, info: RecordingInfo, resolved: bool = False) -> Path:
+    """Return where the recording was last seen or, if it is gone, the file that names the folder.
+
+    A recording on an untrusted server is looked for beside the review, so it counts as missing.
+    Pass `resolved` if the folder's links are resolved already, which saves most of the time.
+    """
+    folder = folder if resolved else folder.resolve()
+    stored = _stored_path(folder, info)
+    if not is_trusted_path(stored, folder):
+        stored = folder.parent / (stored.name or "recording")
+    if os.path.exists(stored):
+        return stored
+    beside = folder.parent / folder.name.removesuffix(REVIEW_SUFFIX)
+    return beside if beside != folder and beside.exists() else stored
+
+
+def untrusted_host_error(folder: Path, info: RecordingInfo) -> str:
+    """Return a message if the recording's stored path is on an untrusted server, or else ""."""
+    folder = folder.resolve()
+    if is_trusted_path(_stored_path(folder, info), folder):
+        return ""
+    return (
+        f"The recording is said to be at {sanitise_message(info.path)}, on a server that you have"
+        " not opened a recording from. If you trust that server, open or locate the recording"
+        " there."
+    )
+
+
+def is_recording_missing(folder: Path) -> bool:
+    """Return whether this is a readable review whose recording is no longer where it was."""
+    with suppress(LidwatchError, OSError):
+        info = ReviewLog(folder).recording_info()
+        return info is not None and not os.path.exists(locate_recording(folder, info))
+    return False
+
+
+def relative_path(recording_path: Path, folder: Path) -> str:
+    """Return the path to store: relative to the folder, unless it is on another Windows drive."""
+    target, folder = recording_path.parent.resolve() / recording_path.name, folder.resolve()
+    same_drive = target.drive == folder.drive
+    return Path(os.path.relpath(target, folder) if same_drive else target).as_posix()
+
+
+def _stored_path(folder: Path, info: RecordingInfo) -> Path:
+    return Path(os.path.normpath(folder / info.path))

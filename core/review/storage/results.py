@@ -1,62 +1,64 @@
-"""Reading the machine output that a review folder holds.
-
-The results that the last re-run replaced, kept to compare with and to go back to.
-"""
+"""Load a review's signals and eye states, and back up those that a re-run replaces."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from ...eyes.states import ModelStates
-from ...eyes.store import STATES_FILE, load_states
-from ...eyes.store import STATES_FORMAT as STATES_FORMAT
+from ...eyes.store import STATES_FILE, STATES_FORMAT, load_states
 from ...signals.signals import Signals
-from ...signals.store import SIGNALS_FILE, load_signals
-from ...signals.store import SIGNALS_FORMAT as SIGNALS_FORMAT
+from ...signals.store import SIGNALS_FILE, SIGNALS_FORMAT, load_signals
 from ...utils.errors import LidwatchError, NewerFormatError, wrap_os_error
 from ...utils.files import atomic_write, is_irregular, move, remove
 from ...video.times import FrameTimes
 
+T = TypeVar("T")
+
+# Signals first: after a crash between the two, the states' provenance shows that they are stale.
+BACKUP_FILES = {SIGNALS_FILE: "signals.earlier.h5", STATES_FILE: "states.earlier.h5"}
+
+
+class AnalysisResults(NamedTuple):
+    """The output of the analysis for a whole recording, untrimmed and uncorrected."""
+
+    signals: Signals
+    model: ModelStates
+    earlier: ModelStates | None = None
+    """The eye states from before the last re-run."""
+    error: str = ""
+    """Why the stored results could not be loaded, as a notice."""
+
 
 def refuse_newer_results(folder: Path) -> None:
+    """Raise `NewerFormatError` if a newer Lidwatch wrote the signals or the eye states."""
     SIGNALS_FORMAT.refuse_newer(folder / SIGNALS_FILE)
     STATES_FORMAT.refuse_newer(folder / STATES_FILE)
 
 
-def load_results(folder: Path, times: FrameTimes) -> tuple[Signals, ModelStates, tuple[str, ...]]:
-    """Machine output can be made again, so its loss is told and never keeps the reviewer out."""
-    signals = model = trouble = None
-    try:
-        signals = load_signals(folder)
-    except NewerFormatError:
-        raise
-    except LidwatchError as error:
-        trouble = str(error)
-    try:
-        model = load_states(folder)
-    except NewerFormatError:
-        raise
-    except LidwatchError as error:
-        trouble = trouble or str(error)
+def load_results(folder: Path, times: FrameTimes) -> AnalysisResults:
+    """Load the stored results, with unmeasured signals and unknown states for any that are missing.
+
+    Results can be computed again, so damage is reported in `error` and does not stop the review.
+    """
+    signals, signals_error = _try_loading(load_signals, folder)
+    model, model_error = _try_loading(load_states, folder)
+    error = signals_error or model_error
     if (signals and len(signals.times) != len(times)) or (model and len(model.state) != len(times)):
-        signals, model, trouble = None, None, f"{folder}: the analysis is of other footage"
+        signals, model, error = None, None, f"{folder}: the analysis is of other footage"
     elif signals and signals.analysed and not model:
-        trouble = trouble or f"{folder / STATES_FILE}: the file is missing"
-    advice = "Analysing again rebuilds it and keeps every correction."
-    return (
+        error = error or f"{folder / STATES_FILE}: the file is missing"
+    return AnalysisResults(
         signals or Signals.unmeasured(times),
         model or ModelStates.unknown(len(times)),
-        (f"{trouble}. {advice}",) if trouble else (),
+        load_backup(folder),
+        error and f"{error}. Analysing again rebuilds it and keeps every correction.",
     )
 
 
-# Signals first: after a crash between the two, the states' origin shows that they are stale.
-BACKUP_FILES = {SIGNALS_FILE: "signals.earlier.h5", STATES_FILE: "states.earlier.h5"}
-
-
 def load_backup(folder: Path) -> ModelStates | None:
-    """A damaged file only means that there is no way back."""
+    """Load the eye states from before the last re-run. Missing or damaged ones give None."""
     with suppress(LidwatchError):
         return load_states(folder, BACKUP_FILES[STATES_FILE])
     return None
@@ -64,38 +66,49 @@ def load_backup(folder: Path) -> ModelStates | None:
 
 @contextmanager
 def backing_up_states(folder: Path) -> Iterator[None]:
-    """The stored states become the earlier ones, if the block succeeds in changing them."""
-    path = folder / STATES_FILE
+    """Back up the stored eye states, if the block succeeds in changing them."""
+    path, backup = folder / STATES_FILE, folder / BACKUP_FILES[STATES_FILE]
     if is_irregular(path) or not path.exists():
         yield
         return
     with wrap_os_error(path, "read"):
-        former = path.read_bytes()
+        old = path.read_bytes()
     yield
     with wrap_os_error(path, "read"):
-        if path.read_bytes() == former and (folder / BACKUP_FILES[STATES_FILE]).exists():
-            return  # A re-run that changed nothing must not cost the way back.
-    _forget(folder)
-    with atomic_write(folder / BACKUP_FILES[STATES_FILE], make_folder=False) as draft:
-        draft.write_bytes(former)
+        if path.read_bytes() == old and backup.exists():
+            return  # A re-run that changed nothing must not overwrite the backup.
+    _delete_backups(folder)
+    with atomic_write(backup, make_folder=False) as draft:
+        draft.write_bytes(old)
 
 
 def back_up_results(folder: Path) -> None:
-    """Make room for measuring the recording again."""
-    _forget(folder)
-    _move(folder, BACKUP_FILES)
+    """Move the signals and eye states to their backup files, before measuring again."""
+    _delete_backups(folder)
+    _rename(folder, BACKUP_FILES)
 
 
 def restore_results(folder: Path) -> None:
-    _move(folder, {earlier: current for current, earlier in BACKUP_FILES.items()})
+    """Replace the results with their backups."""
+    _rename(folder, {backup: current for current, backup in BACKUP_FILES.items()})
 
 
-def _forget(folder: Path) -> None:
+def _try_loading(load: Callable[[Path], T | None], folder: Path) -> tuple[T | None, str]:
+    """Return the result and no error, or no result and the error."""
+    try:
+        return load(folder), ""
+    except NewerFormatError:
+        raise
+    except LidwatchError as error:
+        return None, str(error)
+
+
+def _delete_backups(folder: Path) -> None:
     for name in reversed(BACKUP_FILES.values()):
         remove(folder / name)
 
 
-def _move(folder: Path, names: dict[str, str]) -> None:
+def _rename(folder: Path, names: dict[str, str]) -> None:
     for source, target in names.items():
         if os.path.lexists(folder / source):
             move(folder / source, folder / target)

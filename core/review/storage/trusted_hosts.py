@@ -1,7 +1,7 @@
-"""The file servers that this user works with, which are the only ones a review may lead to.
+"""Remember which file servers the user works with. A review's stored paths may lead to no other.
 
 On Windows, merely looking at //server/share connects to that server and offers it the user's
-credentials, and a stranger's review can give any path as its recording's.
+credentials, and an untrusted review can give any path as its recording's.
 """
 
 import re
@@ -11,22 +11,22 @@ from pathlib import Path, PurePath
 from platformdirs import user_state_path
 
 SERVER = re.compile(r"//(?:[?.]/unc/)?((?:[?.]/)?[^/]*)")
-"""Of //server/share or //?/UNC/server/share. Any other device, such as //?/C:, counts as one."""
+"""The server in //server/share or //?/UNC/server/share. A device such as //?/C: counts as one."""
 
 
 def is_trusted_path(stored: PurePath, folder: PurePath) -> bool:
-    """Whether a review in `folder` may lead to a path. Neither is looked at."""
+    """Return whether a review in `folder` may follow a stored path. Neither path is accessed."""
     server = _server_of(stored)
-    return server in (None, _server_of(folder)) or server in _trusted()
+    return server in (None, _server_of(folder)) or server in _read_trusted_servers()
 
 
 def trust_host_of(path: PurePath) -> None:
-    """For a path that the user has pointed to. If this cannot be noted, they are asked again."""
+    """Trust the server of a path that the user chose. If saving fails, they are asked again."""
     server = _server_of(path)
-    if server is not None and server not in _trusted():
+    if server is not None and server not in _read_trusted_servers():
         with suppress(OSError):
-            _list_path().parent.mkdir(parents=True, exist_ok=True)
-            with _list_path().open("a", encoding="utf-8", errors="replace") as servers:
+            _servers_file().parent.mkdir(parents=True, exist_ok=True)
+            with _servers_file().open("a", encoding="utf-8", errors="replace") as servers:
                 servers.write(f"{server}\n")
 
 
@@ -39,11 +39,11 @@ def _server_of(path: PurePath) -> str | None:
     return text if climbs else f"//{match[1]}"
 
 
-def _trusted() -> list[str]:
+def _read_trusted_servers() -> list[str]:
     with suppress(OSError):
-        return _list_path().read_text(encoding="utf-8", errors="replace").splitlines()
+        return _servers_file().read_text(encoding="utf-8", errors="replace").splitlines()
     return []
 
 
-def _list_path() -> Path:
+def _servers_file() -> Path:
     return user_state_path("lidwatch", appauthor=False) / "servers.txt"

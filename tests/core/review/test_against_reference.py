@@ -52,7 +52,8 @@ class Reference:
         self.begin_edit()
         notes = self.versions[self.now][3]
         notes.remove(note[:3])
-        notes += [(note.first, note.last, text)] * bool(text)
+        if text:
+            notes.append((note.first, note.last, text))
 
     def seconds(self, frames):
         return sum(self.times.durations[frame] for frame in frames)
@@ -215,18 +216,18 @@ def test_agrees_with_the_reference(tmp_path, seed):
     reference = Reference(times, random_states(rng))
     review = review_of(tmp_path, reference.model, times)
     review.set_definitions(reference.definitions)
-    actions = ["set_state", "confirm", "reject", "resize", "undo"] * 2 + ["redo", "rerun", "reopen"]
-    actions += ["rate", "rate", "add_note", "rewrite_note", "preset", "undo"]
+    actions = ["label", "confirm", "reject", "resize", "undo"] * 2 + ["redo", "rerun", "reopen"]
+    actions += ["rate", "rate", "add_note", "edit_note", "preset", "undo"]
     presets = [*MICROSLEEP_PRESETS.values(), *PERCLOS_PRESETS.values(), {"microsleep_ms": 350}]
 
     for _ in range(80):
-        action, event = rng.choice(actions), rng.choice(list(review.events))
+        action, event = rng.choice(actions), rng.choice(list(review.state.events))
         first = min(max(event.start_frame + rng.randint(-5, 5), 0), FRAMES - 1)
         last = min(max(event.end_frame + rng.randint(-5, 5), first), FRAMES - 1)
-        note = rng.choice(review.notes or [None])
+        note = rng.choice(review.state.notes or [None])
         for side in review, reference:
             draw = random.Random(first + last)
-            if action == "set_state":
+            if action == "label":
                 side.set_eye_state(first, last, draw.randrange(4))
             elif action == "resize":
                 side.resize(event, first, last)
@@ -236,12 +237,13 @@ def test_agrees_with_the_reference(tmp_path, seed):
                 side.rate(draw.choice(["ORS", "KSS"]), draw.randint(0, end), end, value)
             elif action == "add_note":
                 side.add_note(first, last, draw.choice(["=1+1", "<b>", "två\nrader"]))
-            elif action == "rewrite_note" and note:
+            elif action == "edit_note" and note:
                 side.edit_note(note, draw.choice(["", "glare"]))
             elif action == "preset":
-                side.set_definitions(replace(side.definitions, **draw.choice(presets)))
+                current = review.state.definitions if side is review else side.definitions
+                side.set_definitions(replace(current, **draw.choice(presets)))
             elif action in ("confirm", "reject"):
-                reason = [draw.choice(["", "not visible"])] * (action == "reject")
+                reason = [draw.choice(["", "not visible"])] if action == "reject" else []
                 getattr(side, action)([event] if side is review else event, *reason)
         if action in ("undo", "redo"):
             wanted = reference.now + (1 if action == "redo" else -1)
@@ -256,19 +258,21 @@ def test_agrees_with_the_reference(tmp_path, seed):
             review = rerun(Review.open(review.folder), reference.model)
 
         states, marks = reference.shown()
-        assert review.states.tolist() == states
-        assert review.corrected.tolist() == [mark != "model" for mark in marks]
+        assert review.state.states.tolist() == states
+        assert review.state.corrected.tolist() == [mark != "model" for mark in marks]
         assert sorted(reference.events()) == sorted(
             (e.start_frame, e.end_frame, e.kind, round(e.closed_ms / 1000, 6), e.status)
-            for e in review.events
+            for e in review.state.events
         )
-        assert review.definitions == reference.definitions
+        assert review.state.definitions == reference.definitions
         notes = reference.versions[reference.now][3]
-        assert sorted(note[:3] for note in review.notes) == sorted(notes)
+        assert sorted(note[:3] for note in review.state.notes) == sorted(notes)
         for scale, frame in product(["ORS", "KSS"], range(last % 7, FRAMES, 7)):
-            over = [r for r in review.ratings if r.scale == scale and r.first <= frame <= r.last]
+            over = [
+                r for r in review.state.ratings if r.scale == scale and r.first <= frame <= r.last
+            ]
             assert [rating.value for rating in over] == reference.rated(scale, frame)
-        assert len(review.history_steps) == review.logged
+        assert len(review.history_steps) == review.state.revision
         expected = reference.perclos(states, last, 10)
-        assert review.perclos([last])[0] == pytest.approx(expected, nan_ok=True)
+        assert review.state.perclos([last])[0] == pytest.approx(expected, nan_ok=True)
     review.close()

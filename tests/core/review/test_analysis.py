@@ -1,7 +1,10 @@
+"""Analysing drawn drives into a review folder."""
+
 import numpy as np
 import pytest
 from support.drives import render_video, reviewed
 from support.ground_truth import true_events
+from support.reviews import steady
 
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.analysis import analyse, load_signals_and_states
@@ -10,7 +13,7 @@ from lidwatch.core.signals.store import GeometryReader, StoredSignals
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 DRIVE = DriveScript(
     7,
@@ -39,22 +42,24 @@ def short(tmp_path_factory):
     return load_video(render_video(drive, tmp_path_factory.mktemp("short") / "d.mp4"))
 
 
+@pytest.mark.slow
 def test_the_drawn_closures_are_found_where_they_were_drawn(at_60_fps):
-    assert at_60_fps.events.kind.tolist() == KINDS
-    for event, truth in zip(at_60_fps.events, true_events(DRIVE), strict=True):
+    assert at_60_fps.state.events.kind.tolist() == KINDS
+    for event, truth in zip(at_60_fps.state.events, true_events(DRIVE), strict=True):
         assert (event.start_s, event.end_s) == pytest.approx(truth[:2], abs=0.06)
-    assert (at_60_fps.states[at_60_fps.times.starts >= 6.2] == EyeState.UNKNOWN).all()
+    assert (at_60_fps.state.states[at_60_fps.state.times.starts >= 6.2] == EyeState.UNKNOWN).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "times", [DRIVE.times(15), DRIVE.times(30), UNEVEN], ids=["15", "30", "uneven"]
 )
 def test_the_frame_rate_moves_no_event_by_more_than_a_frame(at_60_fps, times, tmp_path):
     review = reviewed(render_video(DRIVE, tmp_path / "d.mp4", times))
-    assert review.events.kind.tolist() == KINDS
+    assert review.state.events.kind.tolist() == KINDS
     frame_s = np.diff(times).max() + 1e-3
-    assert review.events.start_s == pytest.approx(at_60_fps.events.start_s, abs=frame_s)
-    assert review.events.end_s == pytest.approx(at_60_fps.events.end_s, abs=frame_s)
+    assert review.state.events.start_s == pytest.approx(at_60_fps.state.events.start_s, abs=frame_s)
+    assert review.state.events.end_s == pytest.approx(at_60_fps.state.events.end_s, abs=frame_s)
 
 
 @pytest.mark.parametrize("name", ["signals.h5", "states.h5"])
@@ -70,7 +75,7 @@ def test_damaged_machine_output_is_rebuilt(short, tmp_path, name):
 
 def test_signals_of_a_newer_format_are_left_alone(short, tmp_path, monkeypatch):
     with monkeypatch.context() as newer:
-        newer.setattr(store, "FORMAT", store.ArraysFormat(store.SIGNALS_FORMAT.name, 99))
+        newer.setattr(store, "SIGNALS_FORMAT", store.ArraysFormat(store.SIGNALS_FORMAT.name, 99))
         StoredSignals.empty(short.times, {}).save(tmp_path)
     before = (tmp_path / "signals.h5").read_bytes()
     with pytest.raises(LidwatchError, match="newer Lidwatch"):
@@ -78,14 +83,15 @@ def test_signals_of_a_newer_format_are_left_alone(short, tmp_path, monkeypatch):
     assert (tmp_path / "signals.h5").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_stored_lids_lie_on_the_eyes_and_follow_the_blink(at_60_fps):
     reader = GeometryReader(at_60_fps.folder)
-    opened, shut = (reader.at(at_60_fps.times.frame_at(time_s)) for time_s in (0.2, 4.3))
+    opened, closed = (reader.at(at_60_fps.state.times.frame_at(time_s)) for time_s in (0.2, 4.3))
     assert opened.lids.mean(axis=1) == pytest.approx(opened.eyes[:, :2], abs=4)
-    assert (np.ptp(shut.lids[..., 1], axis=1) < 0.7 * np.ptp(opened.lids[..., 1], axis=1)).all()
-    assert reader.at(len(at_60_fps.times) - 1) is None
+    assert (np.ptp(closed.lids[..., 1], axis=1) < 0.7 * np.ptp(opened.lids[..., 1], axis=1)).all()
+    assert reader.at(len(at_60_fps.state.times) - 1) is None
 
 
 def test_an_hour_of_signals_takes_under_60_megabytes():
-    row = sum(np.prod(shape) * np.dtype(kind).itemsize for shape, kind in store.COLUMNS.values())
-    assert (row + 8) * 30 * 3600 < 60e6
+    row = sum(column.nbytes for column in StoredSignals.empty(steady(1), {}).columns.values())
+    assert 0 < (row + 8) * 30 * 3600 < 60e6

@@ -1,3 +1,5 @@
+"""The events that a re-run changes, and the settings behind it."""
+
 import pytest
 from support.reviews import analysed, findings_of, model_of, review_of
 
@@ -36,9 +38,11 @@ def test_a_yawn_is_never_taken_for_a_blink_that_moved():
 def test_what_the_reviewer_has_settled_does_not_change(tmp_path):
     before = "..CCC.......CCC.......CCC..."
     with review_of(tmp_path, before) as review:
-        review.confirm([review.events[0]])
-        review.reject([review.events[1]])
-        review.show_results(analysed(review.times), model_of("." * len(before)), model_of(before))
+        review.confirm([review.state.events[0]])
+        review.reject([review.state.events[1]])
+        review.show_results(
+            analysed(review.state.times), model_of("." * len(before)), model_of(before)
+        )
         assert told(review.rerun_changes()) == [("lost", 22)]
 
 
@@ -58,7 +62,7 @@ def test_marks_outside_the_recording_are_damage(tmp_path):
 
 def test_the_warning_about_another_driver_goes_with_the_edits_that_it_was_about(tmp_path):
     def warned():
-        return any("another choice of driver" in notice for notice in review.notices)
+        return any("another choice of driver" in notice for notice in review.state.notices)
 
     with review_of(tmp_path, "." * 20) as review:
         review.add_blink(2, 4)

@@ -1,4 +1,9 @@
+"""The model store, and the contract that every eye classifier keeps."""
+
 import json
+import re
+import subprocess
+import sys
 import zipfile
 from dataclasses import replace
 
@@ -48,8 +53,8 @@ def test_every_classifier_keeps_the_contract(folder, own, key, monkeypatch):
         review.configure(AnalysisSettings(key, fully_open=((2, 8),)))
         finish(rerun(folder))
         review.reload()
-    model, starts = review.model, review.times.starts
-    assert review.up_to_date
+    model, starts = review.state.model, review.state.times.starts
+    assert review.state.up_to_date
     assert (folder / "signals.h5").read_bytes() == signals
     assert model.provenance["classifier"]["name"]
     assert model.provenance["fully_open"] == [[2, 8]]
@@ -60,7 +65,7 @@ def test_every_classifier_keeps_the_contract(folder, own, key, monkeypatch):
     assert ((model.confidence[known] > 0) & (model.confidence[known] <= 1)).all()
     assert np.isnan(model.confidence[~known]).all()
 
-    unmeasured = StoredSignals.empty(review.times, review.signals.provenance).signals
+    unmeasured = StoredSignals.empty(review.state.times, review.state.signals.provenance).signals
     assert (classify(unmeasured, ModelStore().classifier(key)).state == EyeState.UNKNOWN).all()
 
 
@@ -103,7 +108,17 @@ def test_a_bad_file_is_refused_by_name_and_hides_no_other(own, tmp_path, write, 
     with pytest.raises(LidwatchError, match=f"bad.lidmodel.*{cause}"):
         store.import_file(path)
     key = store.add(own)
-    faults = {entry.key: entry.error for entry in store.entries()}
-    assert cause in faults.pop("bad")
-    assert key in faults
-    assert not any(faults.values())
+    errors = {entry.key: entry.error for entry in store.entries()}
+    assert cause in errors.pop("bad")
+    assert key in errors
+    assert not any(errors.values())
+
+
+def test_importing_the_store_imports_no_model():
+    code = "import sys, lidwatch.core.review.model_store; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "lidwatch.core.review.model_store" in modules
+    lazy = (
+        r"\.core\.(eyes\.patches|eyes\.classifiers\.(?!interface)|sleepiness\.(models|impairment))"
+    )
+    assert [name for name in modules if re.search(lazy, name)] == []

@@ -1,3 +1,5 @@
+"""Trained models' predictions in a review, its exports and its report."""
+
 import csv
 import json
 from pathlib import Path
@@ -38,77 +40,80 @@ def lidwatch(*arguments):
 
 
 def everywhere(review, prediction):
-    return prediction.at(review, review.times.ends)
+    return prediction.at(review.state, review.state.times.ends)
 
 
 @pytest.mark.parametrize("make", [forest, lstm, impairment])
-def test_kept_figures_are_those_of_a_fresh_start_after_any_edits(review, make):
+def test_cached_values_are_those_of_a_fresh_start_after_any_edits(review, make):
     review.use_predictor(LoadedModel.load(make()))
     random = np.random.default_rng(1)
     for step in range(12):
-        before = everywhere(review, review.predictions[0])
+        before = everywhere(review, review.state.predictions[0])
         first = int(random.integers(5800))
         if step % 4 == 3:
             review.undo()
         elif step % 4 == 2:
-            review.reject([review.events.after(first) or review.events.before(first)])
+            review.reject([review.state.events.after(first) or review.state.events.before(first)])
         else:
             review.set_eye_state(first, first + int(random.integers(150)), EyeState(2 + step % 2))
-        (kept,) = review.predictions
-        due = kept.pending(review.times.ends)
-        assert 0 < due.mean() < 0.2
-        assert np.isnan(kept.cached_at(review.times.ends)[due]).all()
-        fresh = everywhere(review, Prediction(kept.model, review))
-        np.testing.assert_allclose(everywhere(review, kept), fresh, atol=1e-5)
-        np.testing.assert_allclose(before[~due], fresh[~due], atol=1e-5)
+        (cached,) = review.state.predictions
+        pending = cached.pending(review.state.times.ends)
+        assert 0 < pending.mean() < 0.2
+        assert np.isnan(cached.cached_at(review.state.times.ends)[pending]).all()
+        fresh = everywhere(review, Prediction(cached.model, review.state))
+        np.testing.assert_allclose(everywhere(review, cached), fresh, atol=1e-5)
+        np.testing.assert_allclose(before[~pending], fresh[~pending], atol=1e-5)
 
 
-def test_a_figure_does_not_depend_on_which_others_are_asked_for(review):
+def test_a_value_does_not_depend_on_which_others_are_asked_for(review):
     review.use_predictor(LoadedModel.load(forest()))
-    together = review.ors_prediction
-    figures = together.at(review, together.end_s)
-    alone = [Prediction(together.model, review).at(review, [t])[0] for t in together.end_s[::2]]
-    np.testing.assert_array_equal(figures[::2], alone)
+    together = review.state.ors_prediction
+    values = together.at(review.state, together.end_s)
+    alone = [
+        Prediction(together.model, review.state).at(review.state, [t])[0]
+        for t in together.end_s[::2]
+    ]
+    np.testing.assert_array_equal(values[::2], alone)
 
 
-def test_a_figure_knows_nothing_of_how_long_the_eyes_will_stay_shut(tmp_path):
+def test_a_value_knows_nothing_of_how_long_the_eyes_will_stay_closed(tmp_path):
     start, key, found = ("." * 97 + "pCp") * 5 + "." * 90 + "C" * 10, forest(), []
     for name, rest in ("opens", "C" + "." * 299), ("sleeps", "C" * 300):
         with review_of(tmp_path / name, np.repeat([".pC".index(c) for c in start + rest], 3)) as r:
             r.use_predictor(LoadedModel.load(key))
-            found.append(r.ors(np.arange(len(r.times))))
+            found.append(r.state.ors(np.arange(len(r.state.times))))
     opens, sleeps = found
     np.testing.assert_array_equal(opens[:1803], sleeps[:1803])
     assert sleeps[1949] > opens[1949] + 1, "a closure that goes on counts as it goes"
 
 
-def test_an_earlier_snapshot_keeps_its_own_figures(review):
+def test_an_earlier_state_keeps_its_own_values(review):
     review.use_predictor(LoadedModel.load(forest()))
-    earlier = review.snapshot()
+    earlier = review.state
     review.set_eye_state(1000, 1060, EyeState.CLOSED)
-    assert review.ors([1200]) > earlier.ors([1200]) + 1
+    assert review.state.ors([1200]) > earlier.ors([1200]) + 1
     review.undo()
-    assert review.ors([1200]) == earlier.ors([1200])
+    assert review.state.ors([1200]) == earlier.ors([1200])
 
 
-def test_trimmed_time_has_no_figure_and_no_say(review):
+def test_trimmed_time_has_no_value_and_no_effect(review):
     review.set_eye_state(900, 990, EyeState.CLOSED)
     review.use_predictor(LoadedModel.load(forest()))
-    untrimmed = review.ors([1450])
+    untrimmed = review.state.ors([1450])
     review.trim(1003, 4002)
-    assert np.isnan(review.ors([500, 1010, 4003])).all()
-    assert review.ors([1460]) < untrimmed - 1
-    assert np.isfinite(review.ors([4002]))
+    assert np.isnan(review.state.ors([500, 1010, 4003])).all()
+    assert review.state.ors([1460]) < untrimmed - 1
+    assert np.isfinite(review.state.ors([4002]))
 
 
-def test_the_exports_and_the_report_give_the_models_figures_under_their_names(review, tmp_path):
+def test_the_exports_and_the_report_give_the_models_values_under_their_names(review, tmp_path):
     key = forest("$x^$ <b>")
     review.use_predictor(LoadedModel.load(key))
     review.use_predictor(LoadedModel.load(lstm()))
     opened = api.open_review(review.folder)
     frames, windows = opened.table("frames"), opened.table("windows")
-    np.testing.assert_array_equal(frames["ors"], review.ors(frames["frame"]))
-    assert not np.allclose(frames["ors"][600:], review.estimated_ors(frames["frame"])[600:])
+    np.testing.assert_array_equal(frames["ors"], review.state.ors(frames["frame"]))
+    assert not np.allclose(frames["ors"][600:], review.state.estimated_ors(frames["frame"])[600:])
     for column in "ors", "predicted_kss":
         last = windows["end_frame"].astype(int)
         np.testing.assert_allclose(windows[column], frames[column][last], atol=1e-5)
@@ -120,10 +125,10 @@ def test_the_exports_and_the_report_give_the_models_figures_under_their_names(re
     assert origin["predicted_kss"]["name"] == "Night LSTM"
     assert origin["review"]["driver_id"] == opened.driver_id == "d-1"
 
-    said = str([*build_findings_section(review), *build_definitions_section(review)])
+    said = str([*build_findings_section(review.state), *build_definitions_section(review.state)])
     assert "estimate" not in said
     assert all(words in said for words in ("$x^$ <b>", "Night LSTM", VERDICT))
-    draw_timeline(review).savefig(tmp_path / "timeline.png", dpi=30)
+    draw_timeline(review.state).savefig(tmp_path / "timeline.png", dpi=30)
 
 
 def test_the_report_says_when_the_model_has_learned_from_the_driver(review, tmp_path):
@@ -134,19 +139,19 @@ def test_the_report_says_when_the_model_has_learned_from_the_driver(review, tmp_
         review.set_driver_id(driver)
         review.drop_predictor("ors")
         review.use_predictor(LoadedModel.load(key))
-        return review.ors_prediction.caveat(review)
+        return review.state.training_caveat(review.state.ors_prediction)
 
     review.use_predictor(LoadedModel.load(key))
     assert caveat("d-1").startswith("If the model learned")
     TrainingDrivers.from_ids(["Zoë"]).save(digest)
-    assert caveat("d-1") == "" and "learned from" not in str(build_findings_section(review))
+    assert caveat("d-1") == "" and "learned from" not in str(build_findings_section(review.state))
     assert "has no driver id" in caveat("")
     said = caveat(" ZOË")
     assert said.startswith("The model learned from this driver")
-    assert said in str(build_findings_section(review)) and said in str(
-        build_timeline_section(review)[2:]
+    assert said in str(build_findings_section(review.state)) and said in str(
+        build_timeline_section(review.state)[2:]
     )
-    TrainingDrivers.from_ids(["Zoë"], [review.about.fingerprint]).save(digest)
+    TrainingDrivers.from_ids(["Zoë"], [review.state.recording_info.fingerprint]).save(digest)
     assert "this very drive" in caveat("renamed")
     next(ModelStore().folder.rglob("*.json")).write_text("[")
     assert "not on record" in caveat("d-1")
@@ -159,29 +164,29 @@ def test_a_title_says_the_target_once():
     assert [each.short_name for each in chosen] == ["", "LDA", names[2]]
 
 
-def test_ratings_are_compared_with_the_model_once_it_is_worked_out(review):
+def test_ratings_are_compared_with_the_model_once_it_is_computed(review):
     review.use_predictor(LoadedModel.load(forest()))
-    assert np.isnan([line.estimate for line in build_rating_sheet(review)]).all()
-    finish(review.compute_predictions())
-    assert build_rating_sheet(review)[0].estimate == pytest.approx(
-        review.ors(np.arange(599, 3000, 600)).mean()
+    assert np.isnan([line.estimate for line in build_rating_sheet(review.state)]).all()
+    finish(review.state.compute_predictions())
+    assert build_rating_sheet(review.state)[0].estimate == pytest.approx(
+        review.state.ors(np.arange(599, 3000, 600)).mean()
     )
 
 
 @pytest.mark.parametrize("make", [forest, lstm, impairment])
-def test_the_account_is_of_the_figure_on_show(review, make):
+def test_the_attribution_adds_up_to_the_predicted_value(review, make):
     review.set_eye_state(2990, 3020, EyeState.CLOSED)
     review.use_predictor(LoadedModel.load(make()))
-    (prediction,) = review.predictions
-    assert explain_prediction(review, prediction, 10) is None
-    found = explain_prediction(review, prediction, 3010)
+    (prediction,) = review.state.predictions
+    assert explain_prediction(review.state, prediction, 10) is None
+    found = explain_prediction(review.state, prediction, 3010)
     assert (found.start_s, found.end_s, found.usable_s) == pytest.approx((240, 300, 60))
     effects = sum(reason.effect for reason in found.attribution.contributions)
     assert found.attribution.baseline + effects == pytest.approx(found.value, abs=1e-3)
 
 
 @pytest.mark.parametrize("replaced", [False, True])
-def test_no_other_figures_stand_in_for_a_missing_model(review, replaced):
+def test_no_other_values_stand_in_for_a_missing_model(review, replaced):
     key, other, store = forest(), forest(window_s=90.0), ModelStore()
     review.use_predictor(LoadedModel.load(key))
     store.remove(key)
@@ -205,15 +210,15 @@ def test_the_choice_is_logged_and_can_be_taken_back(review):
     for _ in range(2):
         review.use_predictor(LoadedModel.load(key))
     review.use_predictor(LoadedModel.load(forest("Own", Target("ors", 0, 1))))
-    assert [each.chosen.column for each in review.predictions] == ["ors", "predicted_ors"]
+    assert [each.ref.column for each in review.state.predictions] == ["ors", "predicted_ors"]
     review.drop_predictor()
     review.set_driver_id("  d \t7 ")
-    texts = [step.text for step in review.steps[2:]]
+    texts = [step.text for step in review.history_steps[2:]]
     assert texts[0] == f"Predict ORS with Fleet forest ({key})"
     assert texts[2:] == ["Go back to the ORS estimate", "Set the driver id to d 7"]
     again = Review.open(review.folder, read_only=True)
-    assert (again.ors_prediction, again.driver_id) == (None, "d 7")
-    assert again.ors([5000]) == again.estimated_ors([5000])
+    assert (again.state.ors_prediction, again.state.driver_id) == (None, "d 7")
+    assert again.state.ors([5000]) == again.state.estimated_ors([5000])
 
 
 def test_classifiers_and_predictors_are_not_taken_for_each_other(review):

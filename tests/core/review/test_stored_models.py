@@ -1,4 +1,4 @@
-"""Models of every format so far. If these fail, mend the reader: the files are never remade."""
+"""Models of every format so far. If these fail, fix the reader: the files are never remade."""
 
 import json
 
@@ -25,7 +25,7 @@ def inputs(tmp_path_factory):
         each.review.close()
 
 
-def test_every_format_and_every_kind_is_kept():
+def test_every_format_and_every_kind_is_stored():
     assert [folder.name for folder in FORMATS] == [f"format_{n + 1}" for n in range(VERSION)]
     assert {ModelFile.load(path).kind for path in NEWEST} == {*CLASSIFIER_KINDS, *PREDICTOR_KINDS}
 
@@ -35,7 +35,7 @@ def test_every_format_and_every_kind_is_kept():
     [path for folder in FORMATS for path in sorted(folder.glob("*.lidmodel"))],
     ids=lambda path: f"{path.parent.name}/{path.stem}",
 )
-def test_a_kept_model_opens_whole(inputs, path):
+def test_a_stored_model_opens_whole(inputs, path):
     expected = json.loads(path.with_name("expected.json").read_bytes())[path.stem]
     store = ModelStore()
     key = store.import_file(path)
@@ -46,16 +46,16 @@ def test_a_kept_model_opens_whole(inputs, path):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("kept", NEWEST, ids=lambda path: path.stem)
-def test_a_spoilt_model_is_refused_or_works(inputs, kept, tmp_path):
-    (path := tmp_path / kept.name).write_bytes(kept.read_bytes())
+@pytest.mark.parametrize("stored", NEWEST, ids=lambda path: path.stem)
+def test_a_damaged_model_is_refused_or_works(inputs, stored, tmp_path):
+    (path := tmp_path / stored.name).write_bytes(stored.read_bytes())
     store = ModelStore()
 
     def use():
         key = store.import_file(path)
         store.entry(key).description.encode()
         try:
-            outputs = inputs[kept.parent].outputs(store, key)
+            outputs = inputs[stored.parent].outputs(store, key)
         except LidwatchError as error:  # It may now ask for signals that this review lacks.
             raise LidwatchError(f"{path}: {error}") from error
         assert not np.isinf(outputs).any()

@@ -1,3 +1,5 @@
+"""Blind labels, agreement metrics and settling disagreements."""
+
 import math
 import shutil
 
@@ -12,7 +14,7 @@ from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.agreement.comparison import ReviewerComparison
 from lidwatch.core.review.agreement.metrics import LabelPairs
-from lidwatch.core.review.blind import BlindReview, is_blind, open_folder, prepare_blind_review
+from lidwatch.core.review.blind import prepare_blind_review
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.settings import AnalysisSettings
 from lidwatch.core.utils.errors import LidwatchError
@@ -23,7 +25,7 @@ SECOND = "...pCCCCCp...................CCCC..           "
 
 def label_blind(review, states):
     """A space leaves a frame without a label."""
-    with BlindReview.open(prepare_blind_review(review)) as blind:
+    with Review.open(prepare_blind_review(review.state)) as blind:
         for frame, letter in enumerate(states):
             if letter != " ":
                 blind.set_eye_state(frame, frame, EyeState(LETTERS.index(letter)))
@@ -46,7 +48,7 @@ def comparison(review):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_figures_are_those_of_scikit_learn(seed):
+def test_the_metrics_are_those_of_scikit_learn(seed):
     random = np.random.default_rng(seed)
     first, other = random.integers(0, 4, (2, 300), np.int8).repeat(3, axis=1)
     second = np.where(random.random(900) < 0.7, first, other)
@@ -68,13 +70,15 @@ def test_one_state_throughout_gives_no_kappa(review):
 
 
 def test_a_blind_review_holds_nothing_of_the_first_or_of_the_model(review):
-    review.confirm(review.events)
-    folder = prepare_blind_review(review)
-    save_states(folder, review.model)
-    with open_folder(folder) as blind:
-        blind.show_results(review.signals, model_of(FIRST_, yawns=[(3, 20)]), review.model)
-        assert is_blind(blind)
-        assert not is_blind(review)
+    review.confirm(review.state.events)
+    folder = prepare_blind_review(review.state)
+    save_states(folder, review.state.model)
+    with Review.open(folder) as blind:
+        blind.show_results(
+            review.state.signals, model_of(FIRST_, yawns=[(3, 20)]), review.state.model
+        )
+        assert blind.state.blind
+        assert not review.state.blind
         assert not blind.read_only
         assert letters(blind) == "?" * len(FIRST_)
         assert (listed(blind), blind.history(), blind.rerun_changes()) == ([], [], None)
@@ -83,28 +87,30 @@ def test_a_blind_review_holds_nothing_of_the_first_or_of_the_model(review):
 
 
 def test_the_rest_is_open_spares_labels_and_is_one_step(review):
-    with BlindReview.open(prepare_blind_review(review)) as blind:
+    with Review.open(prepare_blind_review(review.state)) as blind:
         blind.add_blink(2, 3)
         blind.set_eye_state(6, 6, EyeState.UNKNOWN)
         blind.label_rest_open(1, 8)
-        assert (letters(blind)[:10], blind.labelled_frames) == ("?.CC..?..?", 8)
+        assert (letters(blind)[:10], blind.state.labelled_frames) == ("?.CC..?..?", 8)
         with pytest.raises(LidwatchError, match="have a label already"):
             blind.label_rest_open(1, 8)
         blind.undo()
-        assert blind.labelled_frames == 3
+        assert blind.state.labelled_frames == 3
 
 
 def test_a_gap_that_a_confirmed_blink_bridges_is_still_without_a_label(review):
-    with BlindReview.open(prepare_blind_review(review)) as blind:
+    with Review.open(prepare_blind_review(review.state)) as blind:
         blind.add_blink(2, 3)
         blind.add_blink(6, 7)
-        blind.confirm(blind.events)
-        assert blind.labelled_frames == 4
+        blind.confirm(blind.state.events)
+        assert blind.state.labelled_frames == 4
 
 
 def test_blind_labels_of_other_footage_are_refused(review, tmp_path):
-    folder = prepare_blind_review(review)
-    with Review.for_recording(recording_at(tmp_path / "b.mp4", review.times, b"else")) as other:
+    folder = prepare_blind_review(review.state)
+    with Review.for_recording(
+        recording_at(tmp_path / "b.mp4", review.state.times, b"else")
+    ) as other:
         shutil.copytree(folder, other.folder / folder.name)
         with pytest.raises(LidwatchError, match="other footage"):
             ReviewerComparison(other)
@@ -112,11 +118,11 @@ def test_blind_labels_of_other_footage_are_refused(review, tmp_path):
 
 def test_differences_within_a_blink_are_one_and_the_longest_comes_first(comparison):
     assert queue(comparison) == [(3, 9), (18, 23), (29, 32)]
-    assert comparison.now.main_difference(18, 23) == (EyeState.CLOSED, EyeState.OPEN)
+    assert comparison.current.main_difference(18, 23) == (EyeState.CLOSED, EyeState.OPEN)
 
 
-def test_settling_is_undoable_and_leaves_the_earlier_figures(review, comparison):
-    before = comparison.now.agreement()
+def test_settling_is_undoable_and_leaves_the_earlier_metrics(review, comparison):
+    before = comparison.current.agreement()
     comparison.take_second(3, 9)
     comparison.keep_first(18, 23)
     assert letters(review)[:24] == "...pCCCCCp........CCCCCC"
@@ -133,7 +139,7 @@ def test_settling_is_undoable_and_leaves_the_earlier_figures(review, comparison)
     assert letters(review)[:24] == "...pCCCCCp........CCCCCC"
 
 
-def test_frames_labelled_after_settling_began_join_the_earlier_figures(review, comparison):
+def test_frames_labelled_after_settling_began_join_the_earlier_metrics(review, comparison):
     comparison.take_second(3, 9)
     label_blind(review, " " * 35 + "." * 11)
     later = ReviewerComparison(review)
@@ -144,22 +150,22 @@ def test_frames_labelled_after_settling_began_join_the_earlier_figures(review, c
 
 
 def test_taking_a_blink_overrules_its_rejection(review):
-    review.reject([review.events.at(20)])
+    review.reject([review.state.events.at(20)])
     label_blind(review, " " * 17 + ".CCCCCC.")
     ReviewerComparison(review).take_second(18, 23)
     assert [status.name for _, first, _, status in listed(review) if first == 18] != ["REJECTED"]
     assert sum(first == 18 for _, first, _, _ in listed(review)) == 1
 
 
-def test_the_command_reports_coverage_and_both_sets_of_figures(review):
+def test_the_command_reports_coverage_and_both_sets_of_metrics(review):
     def run(*options):
         return CliRunner().invoke(main, ["agreement", str(review.folder), *options])
 
-    save_states(review.folder, review.model)
+    save_states(review.folder, review.state.model)
     assert "no second reviewer" in run().output
     assert run("--prepare").output.strip() == str(review.folder / "second-reviewer")
     assert "not labelled any frame" in run().output
-    review.confirm([review.events.at(20)])
+    review.confirm([review.state.events.at(20)])
     label_blind(review, SECOND)
     told = "labelled 35 of 46 frames. The first had reviewed 6 of those and left 29 to the model"
     assert told in run().output

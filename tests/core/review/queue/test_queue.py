@@ -1,3 +1,5 @@
+"""The queue's items, order and verdicts."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -6,11 +8,12 @@ from support.reviews import analysed, letters, model_of, review_of
 
 from lidwatch.core.events.definitions import MICROSLEEP_PRESETS, Definitions
 from lidwatch.core.events.events import EventStatus
+from lidwatch.core.eyes.kinds import EventKind
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review import edits
 from lidwatch.core.review.queue import verdicts
 from lidwatch.core.review.queue.finder import EarDips
-from lidwatch.core.review.queue.items import STATUSES, ItemKind
+from lidwatch.core.review.queue.items import STATUSES, GapKind
 from lidwatch.core.review.queue.queue import QueueSort, QueueView, ReviewQueue, reviewed_intervals
 from lidwatch.core.review.queue.verdicts import events_to_merge
 from lidwatch.core.review.review import Review
@@ -43,7 +46,7 @@ def analyse(review, states=STATES):
     ear[MISSED : MISSED + 5] = 0.2, 0.1, 0.08, 0.1, 0.2
     both = np.column_stack([ear, ear])
     review.show_results(
-        analysed(review.times, ear_per_eye=both, visibility=np.ones_like(both)), model
+        analysed(review.state.times, ear_per_eye=both, visibility=np.ones_like(both)), model
     )
     return review
 
@@ -67,7 +70,7 @@ def on(queue, *frames):
 
 
 def test_the_default_view_leads_with_microsleeps_and_what_hides_their_end(review):
-    assert starts(ReviewQueue(review)) == [SLEEP, NAP, HIDDEN, MISSED, DOUBTED, AWAY]
+    assert starts(ReviewQueue(review.state)) == [SLEEP, NAP, HIDDEN, MISSED, DOUBTED, AWAY]
 
 
 @pytest.mark.parametrize(
@@ -77,7 +80,7 @@ def test_the_default_view_leads_with_microsleeps_and_what_hides_their_end(review
             QueueView(show_all=True, sort=QueueSort.START),
             [SURE, DOUBTED, SLEEP, HIDDEN, NAP, MISSED, AWAY],
         ),
-        (QueueView(kinds=frozenset({ItemKind.BLINK})), [DOUBTED, SURE]),
+        (QueueView(kinds=frozenset({EventKind.BLINK})), [DOUBTED, SURE]),
         (
             QueueView(longer_than_ms=1000, sort=QueueSort.LENGTH, reverse=True),
             [SLEEP, HIDDEN, AWAY],
@@ -89,48 +92,49 @@ def test_the_default_view_leads_with_microsleeps_and_what_hides_their_end(review
     ],
 )
 def test_filters_and_orders(review, view, expected):
-    queue = ReviewQueue(review)
+    queue = ReviewQueue(review.state)
     queue.arrange(view)
     assert starts(queue) == expected
 
 
 @pytest.mark.parametrize("sort", QueueSort)
 def test_rows_hold_still_under_verdicts_and_resizing(review, sort):
-    queue = ReviewQueue(review)
+    queue = ReviewQueue(review.state)
     queue.arrange(QueueView(status=EventStatus.UNREVIEWED, sort=sort))
     before = starts(queue)
     verdicts.reject_items(review, queue.items, on(queue, SLEEP), "")
-    queue.update()
+    queue.update(review.state)
     verdicts.confirm_items(review, queue.items, on(queue, MISSED, AWAY))
-    review.resize(review.events.at(NAP), NAP + 2, NAP + 4)
-    queue.update()
+    review.resize(review.state.events.at(NAP), NAP + 2, NAP + 4)
+    queue.update(review.state)
     assert starts(queue) == [NAP + 2 if start == NAP else start for start in before]
     assert queue.reviewed == 4
 
 
 def test_edits_do_not_look_for_dips_again(review, monkeypatch):
-    queue = ReviewQueue(review)
-    monkeypatch.delattr(EarDips, "of")
+    queue = ReviewQueue(review.state)
+    assert queue.items.of_kinds(GapKind.SUSPECTED_MISS).any()
+    monkeypatch.delattr(EarDips, "find")
     review.add_blink(MISSED, MISSED + 4)
-    queue.update()
-    assert ItemKind.SUSPECTED_MISS not in queue.items.kind
+    queue.update(review.state)
+    assert not queue.items.of_kinds(GapKind.SUSPECTED_MISS).any()
 
 
-def test_verdicts_of_every_topic_are_one_step(review):
-    queue = ReviewQueue(review)
+def test_verdicts_of_every_kind_are_one_step(review):
+    queue = ReviewQueue(review.state)
     verdicts.confirm_items(review, queue.items, queue.rows)
-    queue.update()
+    queue.update(review.state)
     assert statuses(queue) == ["confirmed"] * 6
     assert queue.next_unreviewed() is None
     assert letters(review)[MISSED - 1 : MISSED + 6] == ".pCCCp."
     review.undo()
     assert review.undo_text is None
-    assert not len(reviewed_intervals(review))
+    assert not len(reviewed_intervals(review.state))
 
 
 @pytest.mark.parametrize("preset", MICROSLEEP_PRESETS.values())
 def test_every_verdict_survives_a_rerun_a_preset_and_reopening(review, preset):
-    queue = ReviewQueue(review)
+    queue = ReviewQueue(review.state)
     verdicts.confirm_items(review, queue.items, on(queue, NAP, AWAY))
     verdicts.reject_items(review, queue.items, on(queue, SLEEP, MISSED), "looking down")
     verdicts.label_items(review, queue.items, on(queue, HIDDEN), EyeState.OPEN)
@@ -139,7 +143,7 @@ def test_every_verdict_survives_a_rerun_a_preset_and_reopening(review, preset):
     with Review.open(review.folder) as again:
         analyse(again, drive((SLEEP - 1, "C" * 111), (MISSED, "C" * 6), (AWAY, "C" * 90)))
         assert letters(again) == drive((NAP, "C" * 20), (AWAY, "?" * 90))
-        queue = ReviewQueue(again)
+        queue = ReviewQueue(again.state)
         queue.arrange(QueueView(sort=QueueSort.START))
         assert dict(zip(starts(queue), statuses(queue), strict=True)) == {
             SURE: "unreviewed",  # Lost by the new model, so now suspected misses.
@@ -149,41 +153,43 @@ def test_every_verdict_survives_a_rerun_a_preset_and_reopening(review, preset):
             MISSED: "rejected",
             AWAY: "confirmed",
         }
-        assert again.events.at(SLEEP).reason == "looking down"
+        assert again.state.events.at(SLEEP).reason == "looking down"
 
 
 def test_rejecting_a_false_microsleep_lowers_perclos(review):
-    queue, before = ReviewQueue(review), review.perclos([719])[0]
+    queue, before = ReviewQueue(review.state), review.state.perclos([719])[0]
     verdicts.reject_items(review, queue.items, on(queue, SLEEP), "")
-    assert review.perclos([719])[0] == pytest.approx(before * 26 / 66)
+    assert review.state.perclos([719])[0] == pytest.approx(before * 26 / 66)
 
 
-def test_confirming_a_stretch_spares_what_was_labelled_in_it(review):
+def test_confirming_an_unknown_interval_spares_what_was_labelled_in_it(review):
     review.set_eye_state(AWAY, AWAY + 9, EyeState.OPEN)
-    queue = ReviewQueue(review)
+    queue = ReviewQueue(review.state)
     verdicts.confirm_items(review, queue.items, on(queue, AWAY + 20))
     assert letters(review)[AWAY : AWAY + 90] == "." * 10 + "?" * 80
-    assert reviewed_intervals(review).tolist() == [[AWAY, AWAY + 89]]
+    assert reviewed_intervals(review.state).pairs == [(AWAY, AWAY + 89)]
 
 
-@pytest.mark.parametrize(("frame", "span"), [(NAP + 8, (NAP, NAP + 19)), (260, (250, 280))])
-def test_merging_mends_a_split(review, frame, span):
-    review.show_results(review.signals, replace(review.model, yawns=[(250, 280)]))
+@pytest.mark.parametrize(("frame", "interval"), [(NAP + 8, (NAP, NAP + 19)), (260, (250, 280))])
+def test_merging_mends_a_split(review, frame, interval):
+    review.show_results(review.state.signals, model_of(STATES, yawns=[(250, 280)]))
 
     def there():
-        return [(e.start_frame, e.end_frame) for e in review.events.overlapping(*span)]
+        return [(e.start_frame, e.end_frame) for e in review.state.events.overlapping(*interval)]
 
-    review.apply(lambda found: edits.split(found, review.events.at(frame), frame))
-    assert there() == [(span[0], frame - 1), (frame + 1, span[1])]
-    review.apply(lambda found: edits.merge(found, events_to_merge(review.events, None, span[0])))
-    assert there() == [span]
+    review.apply(lambda found: edits.split(found, review.state.events.at(frame), frame))
+    assert there() == [(interval[0], frame - 1), (frame + 1, interval[1])]
+    review.apply(
+        lambda found: edits.merge(found, events_to_merge(review.state.events, None, interval[0]))
+    )
+    assert there() == [interval]
     assert letters(review) == STATES
-    assert events_to_merge(review.events, None, SURE - 1) == []
+    assert events_to_merge(review.state.events, None, SURE - 1) == []
 
 
 def test_a_long_closure_rejected_for_glare_gains_no_second_row(review):
-    queue = ReviewQueue(analyse(review, drive((SLEEP, "C" * 120))))
+    queue = ReviewQueue(analyse(review, drive((SLEEP, "C" * 120))).state)
     before = starts(queue)
     verdicts.reject_items(review, queue.items, on(queue, SLEEP), "glare")
-    queue.update()
+    queue.update(review.state)
     assert starts(queue) == before

@@ -1,3 +1,5 @@
+"""Finding, locking and reading review folders."""
+
 import shutil
 import sqlite3
 import subprocess
@@ -52,25 +54,27 @@ def test_namesakes_that_arrive_together_get_a_review_each(tmp_path):
     paths = [tmp_path / str(number) / "drive.mp4" for number in range(6)]
     with ThreadPoolExecutor(len(paths)) as pool:
         folders = list(pool.map(lambda path: edited(path, tmp_path / "out"), paths))
-    assert [Review.open(folder).recording_path for folder in folders] == paths
+    assert [Review.open(folder).state.recording_path for folder in folders] == paths
 
 
 def test_a_replaced_recording_gets_a_new_review_and_the_old_one_is_kept(tmp_path):
     old = edited(tmp_path / "drive.mp4")
     before = contents(old)
     review = Review.for_recording(recording_at(tmp_path / "drive.mp4", TIMES, b"other footage"))
-    assert not review.corrected.any()
-    assert f"kept in {old.name}" in review.notices[0]
+    assert not review.state.corrected.any()
+    assert f"kept in {old.name}" in review.state.notices[0]
     assert contents(old) == before
 
 
 def test_a_moved_or_renamed_pair_still_opens(tmp_path):
     edited(tmp_path / "a" / "drive.mp4")
     moved = (tmp_path / "a").rename(tmp_path / "b")
-    assert Review.open(moved / "drive.mp4.lidwatch", True).recording_path == moved / "drive.mp4"
+    assert (
+        Review.open(moved / "drive.mp4.lidwatch", True).state.recording_path == moved / "drive.mp4"
+    )
     folder = (moved / "drive.mp4.lidwatch").rename(moved / "night.mp4.lidwatch")
     path = (moved / "drive.mp4").rename(moved / "night.mp4")
-    assert Review.open(folder, True).recording_path == path
+    assert Review.open(folder, True).state.recording_path == path
     assert letters(Review.for_recording(recording_at(path, TIMES))) == EDITED
 
 
@@ -79,7 +83,7 @@ def test_a_recording_that_moved_alone_finds_its_review_under_out(tmp_path):
     path = (tmp_path / "a").rename(tmp_path / "b") / "drive.mp4"
     Review.for_recording(recording_at(path, TIMES), tmp_path / "out").close()
     review = Review.open(folder)
-    assert (review.recording_path, letters(review)) == (path, EDITED)
+    assert (review.state.recording_path, letters(review)) == (path, EDITED)
     with pytest.raises(LidwatchError, match="not the footage"):
         review.relink(recording_at(tmp_path / "other.mp4", TIMES, b"other footage"))
 
@@ -143,9 +147,9 @@ def test_a_full_disk_changes_nothing(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(sqlite3, "connect", with_no_room)
         with pytest.raises(LidwatchError, match="the disk is full"):
-            review.reject(review.events, "a reason too long for the last page " * 500)
+            review.reject(review.state.events, "a reason too long for the last page " * 500)
     assert (letters(review), review.undo_text) == ("..CC..", None)
-    review.reject(review.events)
+    review.reject(review.state.events)
     assert len(review.history()) == 1
 
 
@@ -197,11 +201,11 @@ def test_damaged_machine_output_is_told_and_keeps_nobody_out(tmp_path, name):
     save_states(folder, model_of("." * 10))
     (folder / name).write_bytes(b"rubbish")
     review = Review.open(folder)
-    (notice,) = review.notices
+    (notice,) = review.state.notices
     assert name in notice
     assert letters(review) == (EDITED if name == "states.h5" else "..CC......")
     review.show_results(analysed(TIMES), model_of("." * 10))
-    assert review.notices == []
+    assert review.state.notices == []
 
 
 @pytest.mark.parametrize(
@@ -217,6 +221,6 @@ def test_notices(tmp_path, signals, notice):
     recording = recording_at(tmp_path / "drive.mp4", TIMES, warnings=("Cut short.",))
     review = Review.for_recording(recording)
     review.show_results(analysed(TIMES, **signals), model_of("?" * 10))
-    warning, about_analysis = review.snapshot().notices
+    warning, about_analysis = review.state.notices
     assert warning == "Cut short."
     assert notice in about_analysis

@@ -1,3 +1,5 @@
+"""A review stored in each format so far still opens whole."""
+
 import json
 import shutil
 
@@ -10,22 +12,22 @@ from lidwatch.core.review.storage.log import LogAction, ReviewLog
 from lidwatch.core.signals.store import StoredSignals
 
 EACH_FORMAT = pytest.mark.parametrize(
-    "kept",
+    "stored",
     [STORED_REVIEWS / f"format-{n + 1}" for n in range(FORMAT_VERSION)],
     ids=lambda path: path.name,
 )
 
 
 @EACH_FORMAT
-def test_it_opens_whole(kept, tmp_path):
-    assert everything(kept, tmp_path) == json.loads((kept / "expected.json").read_text())
+def test_it_opens_whole(stored, tmp_path):
+    assert everything(stored, tmp_path) == json.loads((stored / "expected.json").read_text())
 
 
 @EACH_FORMAT
-def test_it_knows_its_recording_and_needs_no_new_analysis(kept, tmp_path):
-    review = Review.open(shutil.copytree(kept, tmp_path / "copy") / REVIEW, read_only=True)
-    assert review.open_recording().fingerprint == review.about.fingerprint
-    assert review.up_to_date
+def test_it_knows_its_recording_and_needs_no_new_analysis(stored, tmp_path):
+    review = Review.open(shutil.copytree(stored, tmp_path / "copy") / REVIEW, read_only=True)
+    assert review.state.open_recording().fingerprint == review.state.recording_info.fingerprint
+    assert review.state.up_to_date
     assert StoredSignals.load(review.folder).signals.visible.mean() > 0.9
 
 

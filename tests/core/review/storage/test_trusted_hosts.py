@@ -38,7 +38,7 @@ def no_server_known(tmp_path, monkeypatch):
         "//?/GLOBALROOT/Device/Mup/theirs/share/drive.mp4",
     ],
 )
-def test_a_strange_server_is_not_followed(stored):
+def test_an_untrusted_server_is_not_followed(stored):
     trust_host_of(SHARED)
     for folder in LOCAL, SHARED, PureWindowsPath("//?/C:/reviews/drive.mp4.lidwatch"):
         assert not is_trusted_path(folder / stored, folder)
@@ -67,13 +67,13 @@ def test_the_analyst_is_asked_once_and_the_stored_path_is_named(tmp_path, monkey
         )
 
     with Review.open(folder) as review, pytest.raises(LidwatchError, match=f"at /{video}, on a"):
-        review.open_recording()
-    assert review.name == "drive.mp4"
+        review.state.open_recording()
+    assert review.state.name == "drive.mp4"
     (drive,) = finish(Study(folder.parent).read_drives())
     assert drive.stage is DriveStage.MISSING
     assert f"/{video}" in drive.problems[0]
 
     monkeypatch.setattr(Path, "resolve", Path.absolute)  # As on Windows, the server stays in it.
     with Review.open(folder, read_only=True) as review:
-        review.relink(finish(review.load_recording(Path(f"/{video}"))))
-    assert Review.open(folder, read_only=True).open_recording().path == Path(f"/{video}")
+        review.relink(finish(review.state.load_recording(Path(f"/{video}"))))
+    assert Review.open(folder, read_only=True).state.open_recording().path == Path(f"/{video}")
