@@ -165,7 +165,7 @@ IMAGE_MENU: Menu = [
 ]
 
 REVIEW_MENU: Menu = [
-    Command("next_unrated", "Go to the next period to rate", "Y"),
+    Command("next_unrated", "Go to the next interval to rate", "Y"),
     *(Command(f"rate_{level}", f"Rate ORS {level}: {description.lower()}", f"Alt+{level}")
       for level, description in LEVEL_DESCRIPTIONS[RatingScale.ORS].items()),
     Command("remove_ors", "Remove the ORS rating here", "Shift+Y"),

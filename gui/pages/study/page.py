@@ -247,11 +247,11 @@ class StudyHeading(QWidget):
         grid.setVerticalSpacing(1)
         grid.setContentsMargins(14, 10, 18, 8)
         grid.setColumnStretch(0, 1)
-        for row, label in enumerate((make_label(study.name, "figure"), make_label(where, "dim"))):
+        for row, label in enumerate((make_label(study.name, "large"), make_label(where, "dim"))):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             grid.addWidget(label, row, 0)
         self._tiles = [
-            (make_label(role="figure"), make_label(role="dim")) for _ in range(TILE_COUNT)
+            (make_label(role="large"), make_label(role="dim")) for _ in range(TILE_COUNT)
         ]
         for column, tile in enumerate(self._tiles, 1):
             for row, label in enumerate(tile):
