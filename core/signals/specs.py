@@ -144,7 +144,7 @@ _TABLE = (
         shape=(3,),
         parts=("pitch", "yaw", "roll"),
         lane=SignalLaneSpec(
-            "head", "Head, °", "head pose", 8, _ANGLE_LIMITS, "{:.0f}°", signed=True
+            "head", "Head, °", "head pose", 8, _ANGLE_LIMITS, "{:z.0f}°", signed=True
         ),
     ),
     SignalSpec(
@@ -153,7 +153,7 @@ _TABLE = (
         unit="degrees",
         shape=(2,),
         parts=("right", "up"),
-        lane=SignalLaneSpec("gaze", "Gaze, °", "gaze", 7, _ANGLE_LIMITS, "{:.0f}°", signed=True),
+        lane=SignalLaneSpec("gaze", "Gaze, °", "gaze", 7, _ANGLE_LIMITS, "{:z.0f}°", signed=True),
     ),
     SignalSpec(
         "mouth",

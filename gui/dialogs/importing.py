@@ -139,7 +139,7 @@ class ImportDialog(FormDialog):
         example = f"{known:%Y-%m-%d %H:%M:%S}" if known else "as in 2024-03-31 23:40:00"
         self.clock_start = QLineEdit(placeholderText=example)
         self.pin = QCheckBox("Pin the frames that agree too, so that no re-run changes them")
-        self.crop = QCheckBox("Skip labels and ratings outside the recording")
+        self.crop = QCheckBox("Leave out what lies outside the recording")
         self.force_offset = QCheckBox("Use this offset even if the file is from another recording")
         self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.preview.setAccessibleName("What will change")

@@ -26,6 +26,8 @@ DOTS_FROM_PIXELS = 7
 """Each frame gets a dot once frames are this many pixels apart."""
 PADDING = 0.1
 """The room above and below a lane's scale, as a share of it."""
+MIN_PADDING_PIXELS = 5
+"""Half a label's height, so that the labels of two neighbouring lanes never touch."""
 SCALE_SAMPLES = 2000
 """About this many values, spread over the recording, decide a lane's scale."""
 PART_COLOURS = TEXT.darker(125), ACCENT, SECOND_ACCENT, CORRECTED
@@ -51,7 +53,7 @@ class Lane(pg.ViewBox):
         """The reason that nothing is drawn, if there is one."""
 
     def rescale(self, review: ReviewState) -> None:
-        """Fit the value axis to the whole recording. This precedes `draw` after each change."""
+        """Choose ticks that span the whole recording. This precedes `draw` after each change."""
 
     def draw(self, review: ReviewState, columns: PixelColumns) -> None:
         """Update the lane's items for the columns in view."""
@@ -61,9 +63,14 @@ class Lane(pg.ViewBox):
         """Return the lane's value in one frame, as text."""
         raise NotImplementedError
 
+    def fit_scale(self) -> None:
+        """Set the range of values from the ticks and the lane's present height."""
+        inner_height = max(self.height() - 2 * MIN_PADDING_PIXELS, 1)
+        padding = max(PADDING, MIN_PADDING_PIXELS / inner_height)
+        self.setYRange(self.ticks[0], self.ticks[-1], padding=padding)
+
     def _set_scale(self, bottom: float, top: float) -> None:
         self.ticks = np.linspace(bottom, top, 3).tolist()
-        self.setYRange(bottom, top, padding=PADDING)
 
     def _add_curve(self, colour: QColor) -> pg.PlotCurveItem:
         curve = pg.PlotCurveItem(pen=pg.mkPen(colour), connect="finite")

@@ -18,6 +18,7 @@ NOTE_REACH = 5
 
 
 def draw_range(painter: QPainter, plots: LanePlots, interval: Interval, whole: QRectF) -> None:
+    """Shade the marked range of frames."""
     marked = plots.rect_of_frames(interval, whole)
     painter.fillRect(marked, with_alpha(ACCENT, 40))
     marked.setHeight(3)
@@ -25,12 +26,14 @@ def draw_range(painter: QPainter, plots: LanePlots, interval: Interval, whole: Q
 
 
 def draw_loop(painter: QPainter, plots: LanePlots, interval: Interval) -> None:
+    """Shade the looped frames on the ruler."""
     area = plots.area
     ruler = QRectF(area.left(), 0, area.width(), area.top())
     painter.fillRect(plots.rect_of_frames(interval, ruler), with_alpha(TEXT, 40))
 
 
 def draw_playhead(painter: QPainter, plots: LanePlots, frame: int, whole: QRectF) -> None:
+    """Draw the playhead's line, and shade its frame if that is wide enough to see."""
     rect = plots.rect_of_frames((frame, frame), whole)
     if rect.width() > 3:
         painter.fillRect(rect, with_alpha(TEXT, 28))

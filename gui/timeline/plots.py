@@ -100,8 +100,6 @@ class LanePlots:
     def set_hidden_lanes(self, keys: Container[str]) -> None:
         """Hide the lanes with these keys, and show all others."""
         self.lanes = [lane for lane in self._all_lanes if lane.key not in keys]
-        for lane in self._all_lanes:
-            lane.setVisible(lane.key not in keys)
         for lane, axis in self._value_axes.items():
             axis.setVisible(lane.key not in keys)
         self.invalidate(scales=True)
@@ -129,12 +127,11 @@ class LanePlots:
             self._draw(self._pixmap, self.lanes, QRegion(self._widget.rect()))
         elif self._edited:
             lanes = [lane for lane in self.lanes if lane.follows_edits]
-            region = QRegion()
+            # The ruler and the gutter are included, since an axis draws its labels unclipped.
+            region = QRegion(self._widget.rect()) - QRegion(self.area.toRect())
             for lane in lanes:
                 region += self.rect_of(lane).toRect()
-            # The whole gutter, since the labels of a scale overhang their lane.
-            gutter = QRegion(0, 0, round(self.area.left()), self._widget.height())
-            self._draw(self._pixmap, lanes, gutter, region)
+            self._draw(self._pixmap, lanes, region)
         self._edited = False
         return self._pixmap
 
@@ -143,39 +140,39 @@ class LanePlots:
         state = self._review.state
         return state.signals, state.model, state.notes
 
-    def _draw(self, pixmap: QPixmap, lanes: Sequence[Lane], *regions: QRegion) -> None:
-        """Update these lanes, and paint these regions of the pixmap."""
+    def _draw(self, pixmap: QPixmap, lanes: Sequence[Lane], region: QRegion) -> None:
+        """Update these lanes, and paint this region of the pixmap."""
         self._update_scene(lanes, round(self.area.width() * pixmap.devicePixelRatio()))
-        state = self._review.state
+        state, whole = self._review.state, QRectF(self._widget.rect())
         with QPainter(pixmap) as painter:
-            for region in regions:
-                painter.setClipRegion(region)
-                bounds = QRectF(region.boundingRect())
-                painter.fillRect(bounds, PANEL)
-                for lane in self.lanes:
-                    if bounds.left() < self.area.left():
-                        self._draw_title(painter, lane)
-                    self._draw_background(painter, lane)
-                self._view.scene().render(painter, bounds, bounds)
-                painter.setFont(self.small_font)
-                for lane in self.lanes:
-                    if lane.key == ORS_LANE.key:
-                        draw_ratings(painter, state, lane, self.x_of)
-                draw_notes(painter, state, self.area, self.x_of)
+            painter.setClipRegion(region)
+            painter.fillRect(whole, PANEL)
+            for lane in self.lanes:
+                self._draw_title(painter, lane)
+                self._draw_background(painter, lane)
+            self._view.scene().render(painter, whole, whole)
+            painter.setFont(self.small_font)
+            for lane in self.lanes:
+                if lane.key == ORS_LANE.key:
+                    draw_ratings(painter, state, lane, self.x_of)
+            draw_notes(painter, state, self.area, self.x_of)
 
     def _update_scene(self, lanes: Sequence[Lane], pixels: int) -> None:
         state, start_s, end_s = self._review.state, self._viewport.start_s, self._viewport.end_s
         columns = PixelColumns.across(state.times, start_s, end_s, pixels)
         self._time_axis.place(self.area, start_s, end_s)
+        for lane in self._all_lanes:
+            lane.setVisible(lane in lanes)  # The others would be rendered only to be clipped.
         for lane in lanes:
             lane.setGeometry(self.rect_of(lane))
             lane.setXRange(start_s, end_s, padding=0)
             if not self._scaled:
                 lane.rescale(state)
             lane.draw(state, columns)
-            lane.prepareForPaint()
             if lane.ticks:
+                lane.fit_scale()
                 self._place_value_axis(lane)
+            lane.prepareForPaint()
         self._scaled = True
 
     def _place_value_axis(self, lane: Lane) -> None:

@@ -46,6 +46,7 @@ class Readout:
 
 
 def read_eye_state(review: ReviewState, frame: int) -> Readout:
+    """Return a frame's eye state, and whether the model or the reviewer set it."""
     state = EyeState(review.states[frame])
     if review.blind:
         if not review.corrected[frame]:
@@ -61,6 +62,7 @@ def read_eye_state(review: ReviewState, frame: int) -> Readout:
 
 
 def read_ear(review: ReviewState, frame: int) -> Readout:
+    """Return a frame's eye aspect ratio, and which eyes it comes from."""
     value = review.signals.ear[frame]
     if review.signals.table_measure == LidMeasure.AU45:
         return Readout(NO_VALUE, "no landmarks")
@@ -74,6 +76,7 @@ def read_ear(review: ReviewState, frame: int) -> Readout:
 
 
 def read_perclos(review: ReviewState, frame: int) -> Readout:
+    """Return PERCLOS over the window that ends at a frame, and its usable share."""
     if review.blind:
         return Readout(NO_VALUE, BLIND)
     frames = np.array([frame])
@@ -86,6 +89,7 @@ def read_perclos(review: ReviewState, frame: int) -> Readout:
 
 
 def read_ors_estimate(review: ReviewState, frame: int) -> Readout:
+    """Return the built-in ORS estimate at a frame, with the name of its level."""
     if review.blind:
         return Readout(NO_VALUE, BLIND)
     frames = np.array([frame])
@@ -97,6 +101,7 @@ def read_ors_estimate(review: ReviewState, frame: int) -> Readout:
 
 
 def read_prediction(review: ReviewState, prediction: Prediction, frame: int) -> Readout:
+    """Return a model's value at a frame, without waiting for one that is not ready."""
     target, time_s = prediction.target, review.times.ends[frame]
     if prediction.error:
         return Readout(NO_VALUE, explain_model_error(prediction))

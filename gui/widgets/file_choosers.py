@@ -14,10 +14,12 @@ PathCallback = Callable[[Path], object]
 
 
 def choose_recording(parent: QWidget, chosen: PathCallback) -> None:
+    """Ask for a recording or a table of signals."""
     choose_file(parent, "Open a recording", OPENING_FILTER, chosen)
 
 
 def choose_file(parent: QWidget, title: str, kinds: str, chosen: PathCallback) -> None:
+    """Ask for one existing file. `kinds` is a Qt name filter, such as "Tables (*.csv)"."""
     dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     _open(dialog, chosen)
@@ -26,6 +28,7 @@ def choose_file(parent: QWidget, title: str, kinds: str, chosen: PathCallback) -
 def choose_files(
     parent: QWidget, title: str, kinds: str, chosen: Callable[[list[Path]], object]
 ) -> None:
+    """Ask for one or more existing files."""
     dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -45,6 +48,7 @@ def choose_new_file(
 
 
 def choose_folder(parent: QWidget, title: str, chosen: PathCallback) -> None:
+    """Ask for an existing folder."""
     dialog = QFileDialog(parent, title)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)

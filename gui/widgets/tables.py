@@ -17,8 +17,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLabel, QTableView, QVBoxLayout
 
-from ...core.review.queue.spans import spans_of
-from ...core.signals.intervals import Mask
+from ...core.signals.intervals import Intervals, Mask
 from .text import make_label
 
 Index = QModelIndex | QPersistentModelIndex
@@ -136,7 +135,7 @@ def get_selected_rows(table: QTableView) -> Mask:
 def select_rows(table: QTableView, selected: Mask, current: int | None) -> None:
     """Select the rows of a mask, and move the cursor to row `current` if it is given."""
     model, selection, flags = table.model(), QItemSelection(), QItemSelectionModel.SelectionFlag
-    for top, bottom in spans_of(selected).tolist():
+    for top, bottom in Intervals.from_mask(selected):
         selection.select(model.index(top, 0), model.index(bottom, model.columnCount() - 1))
     table.selectionModel().select(selection, flags.ClearAndSelect)
     if current is not None:

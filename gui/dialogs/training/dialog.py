@@ -39,7 +39,7 @@ class ResultPanel(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self._report = Path()
-        self.verdict = make_label(role="figure")
+        self.verdict = make_label(role="large")
         self.headline = make_label(wrap=True)
         self.note = make_label(role="dim", wrap=True)
         for text in self.headline, self.note:

@@ -20,17 +20,14 @@ from PySide6.QtWidgets import (
 
 from ....core.training.choices import (
     CORES,
-    EXPERIMENTS,
-    IMPAIRMENT,
     INDICES,
     LABELS,
-    LSTM,
     TABLE_COLUMNS,
-    TCN,
     TESTS,
     TrainingChoices,
 )
-from ....core.training.sleepiness.forest.options import WINDOWS_S
+from ....core.training.registry import EXPERIMENTS, IMPAIRMENT, LSTM, TCN
+from ....core.training.sleepiness.options import WINDOWS_S
 from ....core.utils.tables.reader import TABLE_SUFFIXES
 from ...widgets.file_choosers import choose_file
 from ...widgets.preferences import read_preference, write_preference

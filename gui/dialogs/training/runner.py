@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from ....core.review.model_store import ModelStore
-from ....core.training.choices import EXPERIMENTS, TrainingChoices
+from ....core.training.choices import TrainingChoices
 from ....core.training.experiment.base import ExperimentResult, find_output_folder, has_checkpoints
-from ....core.training.registry import run_experiment
+from ....core.training.registry import EXPERIMENTS, run_experiment
 from ....core.utils.errors import LidwatchError
 from ....core.utils.executors.processes import run_in_subprocess
 from ...widgets.preferences import read_preference, write_preference

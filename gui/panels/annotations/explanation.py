@@ -68,6 +68,7 @@ def describe_prediction(explanation: PredictionExplanation, target: Target) -> s
 
 
 def describe_prediction_confidence(explanation: PredictionExplanation, target: Target) -> str:
+    """Say how much data a prediction rests on, and give its range."""
     attribution = explanation.attribution
     value_range = (
         f"{target.format_value(attribution.low)} to {target.format_value(attribution.high)}"

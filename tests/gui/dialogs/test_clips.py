@@ -1,10 +1,10 @@
-from dataclasses import replace
-
 import cv2
 import pytest
 from PySide6.QtCore import QPoint
+from support.signal_tables import eyelid_table
 
-from lidwatch.core.events.events import EventKind, EventStatus
+from lidwatch.core.events.events import EventStatus
+from lidwatch.core.eyes.kinds import EventKind
 
 BOX = QPoint(8, 8)
 
@@ -22,11 +22,11 @@ def test_the_count_follows_kind_status_and_length(reviewing):
 
 
 def test_a_rejected_event_is_not_offered_by_default(reviewing):
-    reviewing.review.reject(reviewing.review.events)
-    reviewing.window.workspace.session.chosen = list(reviewing.review.events)[:1]
+    reviewing.review.reject(reviewing.review.state.events)
+    reviewing.session.selected_events = list(reviewing.review.state.events)[:1]
     reviewing.press("Ctrl+E")
     dialog = reviewing.dialog()
-    assert dialog.chosen.isEnabled() and not dialog.clips
+    assert dialog.selected.isEnabled() and not dialog.clips
     reviewing.press("Esc")
 
 
@@ -50,15 +50,16 @@ def test_a_mask_stays_on_from_a_reel_to_a_still(reviewing, tmp_path):
     assert (masked[70, 40] == clean[70, 40]).all()
 
 
-def test_a_picture_of_the_plots(reviewing, tmp_path):
+def test_an_image_of_the_plots(reviewing, tmp_path):
     reviewing.press("Ctrl+Alt+P", "Return")
     reviewing.wait_for_jobs()
     assert cv2.imread(str(tmp_path / "drive-export" / "drive-plots-0-299.png")).std() > 10
 
 
 @pytest.mark.parametrize("key", ["Ctrl+E", "Ctrl+Alt+S"])
-def test_without_video_there_are_no_pictures(reviewing, key):
-    reviewing.review.about = replace(reviewing.review.about, has_video=False)
+def test_without_video_there_are_no_image_exports(reviewing, tmp_path, key):
+    reviewing.open(eyelid_table(tmp_path / "lids.csv"))
+    reviewing.wait(lambda: not reviewing.review.state.has_video)
     reviewing.press(key)
     assert reviewing.dialog() is None
-    assert "has no pictures" in reviewing.notices.failure.message.text()
+    assert "has no frames" in reviewing.notices.failure.message.text()

@@ -19,7 +19,7 @@ def cuts(tmp_path):
 
 @pytest.mark.parametrize(
     ("choice", "expected"),
-    [("matching", [(75, 179)]), ("chosen", [(15, 95), (185, 265)]), ("range", [(185, 261)])],
+    [("matching", [(75, 179)]), ("selected", [(15, 95), (185, 265)]), ("range", [(185, 261)])],
 )
 def test_clips_of_each_kind_of_choice(reviewing, tmp_path, choice, expected):
     reviewing.press("Q", "Shift+Q")
@@ -118,7 +118,7 @@ def test_the_report_has_its_own_key(reviewing, tmp_path):
     assert written(tmp_path) == {"drive-report.html", "drive-report.pdf"}
 
 
-def test_an_origin_without_its_table_needs_no_question(reviewing, tmp_path):
+def test_provenance_without_its_table_needs_no_question(reviewing, tmp_path):
     (tmp_path / "drive-export").mkdir()
     (tmp_path / "drive-export" / "drive-events.csv.origin.json").write_text("{}")
     reviewing.press("Ctrl+Shift+E", "Return")

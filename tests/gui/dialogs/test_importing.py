@@ -26,7 +26,7 @@ def test_labels_are_mapped_previewed_and_undone_in_one_step(reviewing, tmp_path)
         reviewing.wait(lambda: text in dialog.preview.toPlainText())
         return dialog.import_button.isEnabled()
 
-    assert not shows("It holds '<b>down', 'talks'")
+    assert not shows("Its labels are '<b>down', 'talks'")
     dialog.table.rows["driver"].setCheckState(0, Qt.CheckState.Checked)
     assert not shows("rows 2 to 3: not an eye state")
     dialog.table.boxes["<b>down"][0].setCurrentText("closed")
@@ -36,19 +36,19 @@ def test_labels_are_mapped_previewed_and_undone_in_one_step(reviewing, tmp_path)
     assert not shows("after the recording's end")
     dialog.offset.setValue(-1)
     assert shows("1 note added")
-    assert not reviewing.review.steps
+    assert not reviewing.review.history_steps
     reviewing.click(dialog.import_button)
-    assert (reviewing.review.states[120:150] == EyeState.CLOSED).all()
-    assert [note.text for note in reviewing.review.notes] == ["=1+1"]
+    assert (reviewing.review.state.states[120:150] == EyeState.CLOSED).all()
+    assert [note.text for note in reviewing.review.state.notes] == ["=1+1"]
     reviewing.press("Ctrl+Z")
-    assert not (reviewing.review.corrected.any() or reviewing.review.notes)
+    assert not (reviewing.review.state.corrected.any() or reviewing.review.state.notes)
 
 
 def test_cancelling_imports_nothing(reviewing, tmp_path):
     dialog = choose(reviewing, tmp_path / "log.csv", "time_s,kss\n9,7\n")
     reviewing.wait(dialog.import_button.isEnabled)
     reviewing.press("Esc")
-    assert not reviewing.review.steps
+    assert not reviewing.review.history_steps
 
 
 def test_a_bad_row_is_named(reviewing, tmp_path):

@@ -4,7 +4,7 @@ from support.numbered_video import numbered_video
 
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.review import Review
-from lidwatch.core.video.recording import load_video
+from lidwatch.core.video.sources.video_file import load_video
 
 
 @pytest.fixture
@@ -26,6 +26,7 @@ def retrain(analyst, *others):
     return analyst.dialog()
 
 
+@pytest.mark.slow
 def test_only_accepting_changes_the_store_and_the_review(erring, tmp_path):
     close_shallow(erring.review)
     unreviewed = SHALLOW[-1][0]
@@ -35,16 +36,17 @@ def test_only_accepting_changes_the_store_and_the_review(erring, tmp_path):
     assert erring.dialog() is outcome
     erring.click(outcome.discard_button)
     assert not (tmp_path / "models").exists()
-    assert erring.review.states[unreviewed] == EyeState.PARTIAL
+    assert erring.review.state.states[unreviewed] == EyeState.PARTIAL
 
     outcome = retrain(erring)
     outcome.name_field.setText("Night shift")
     erring.click(outcome.accept_button)
     erring.wait_for_jobs()
-    assert erring.review.model.origin["classifier"]["name"] == "Night shift"
-    assert erring.review.states[unreviewed] == EyeState.CLOSED
+    assert erring.review.state.model.provenance["classifier"]["name"] == "Night shift"
+    assert erring.review.state.states[unreviewed] == EyeState.CLOSED
 
 
+@pytest.mark.slow
 def test_too_little_is_said_and_another_review_makes_up_for_it(erring, tmp_path):
     failures = []
     erring.session.failed.connect(failures.append)

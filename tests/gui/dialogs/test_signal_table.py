@@ -21,8 +21,8 @@ def test_a_review_without_video_is_edited_rerun_and_reopened(analyst, tmp_path):
     folder = analyst.review.folder
     path.unlink()
     analyst.open(folder)
-    assert not analyst.review.has_video and analyst.review.up_to_date
-    assert analyst.review.states[[30, 170, 250]].tolist() == [0, 2, 2]
+    assert not analyst.review.state.has_video and analyst.review.state.up_to_date
+    assert analyst.review.state.states[[30, 170, 250]].tolist() == [0, 2, 2]
 
 
 def test_other_column_names_are_mapped_with_a_preview(analyst, tmp_path):
@@ -36,8 +36,8 @@ def test_other_column_names_are_mapped_with_a_preview(analyst, tmp_path):
     assert not dialog.open_button.isEnabled()
     dialog.unit.setCurrentIndex(1)
     mapping_dialog(analyst).open_button.click()
-    analyst.wait(lambda: analyst.window.has_review)
-    assert analyst.review.states[170] == EyeState.CLOSED
+    analyst.wait(lambda: analyst.navigator.has_review)
+    assert analyst.review.state.states[170] == EyeState.CLOSED
 
 
 def test_signals_are_opened_with_their_video(analyst, tmp_path):
@@ -49,5 +49,5 @@ def test_signals_are_opened_with_their_video(analyst, tmp_path):
     dialog = mapping_dialog(analyst)
     dialog.set_video(numbered_video(tmp_path / "drive.mp4", len(STARTS)))
     dialog.open_button.click()
-    analyst.wait(lambda: analyst.window.has_review and analyst.player.still.geometry)
-    assert analyst.review.has_video and analyst.review.states[170] == EyeState.CLOSED
+    analyst.wait(lambda: analyst.navigator.has_review and analyst.player.decoded.geometry)
+    assert analyst.review.state.has_video and analyst.review.state.states[170] == EyeState.CLOSED

@@ -16,11 +16,11 @@ def cells(table, column, role=Qt.ItemDataRole.DisplayRole):
 
 
 def notes(analyst):
-    return [note[:3] for note in analyst.review.notes]
+    return [note[:3] for note in analyst.review.state.notes]
 
 
-def test_one_key_rates_the_stretch(reviewing):
-    panel = reviewing.record.ratings
+def test_one_key_rates_the_interval(reviewing):
+    panel = reviewing.annotations.ratings
     reviewing.go_to(100)
     reviewing.press("Y")
     assert (reviewing.frame(), cells(panel.table, 1)) == (0, ["not rated"])
@@ -30,24 +30,24 @@ def test_one_key_rates_the_stretch(reviewing):
     reviewing.click(panel.levels[2])
     assert [button.isChecked() for button in panel.levels] == [False, False, True, False, False]
     reviewing.press("Shift+Y")
-    assert reviewing.review.ratings == ()
+    assert reviewing.review.state.ratings == ()
     reviewing.press("Ctrl+Z", "Y")
-    assert reviewing.status() == "Every stretch is rated"
+    assert reviewing.status() == "Every interval is rated"
 
 
 def test_kss_is_typed_and_covers_the_time_before(reviewing):
     reviewing.go_to(149)
     reviewing.press("Ctrl+K", "1", "2", "0")
-    assert reviewing.record.ratings.kss_wording.text() == "Unable to stay awake"
+    assert reviewing.annotations.ratings.kss_description.text() == "Unable to stay awake"
     reviewing.press("Return")
-    assert reviewing.review.ratings == (("KSS", 0, 149, 0, 5, 10),)
-    assert not reviewing.review.corrected.any()
+    assert reviewing.review.state.ratings == (("KSS", 0, 149, 0, 5, 10),)
+    assert not reviewing.review.state.corrected.any()
     reviewing.press("Ctrl+Shift+K")
-    assert reviewing.review.ratings == ()
+    assert reviewing.review.state.ratings == ()
 
 
 def test_a_note_is_written_found_edited_and_removed(reviewing):
-    table = reviewing.record.notes.table
+    table = reviewing.annotations.notes.table
     reviewing.go_to(100)
     reviewing.press("T")
     type_text(reviewing, "<b>x 2")
@@ -62,7 +62,7 @@ def test_a_note_is_written_found_edited_and_removed(reviewing):
     assert notes(reviewing) == [(10, 11, "a"), (90, 119, "<b>x 2\nd")]
     reviewing.press("Shift+T", "Del")
     assert notes(reviewing) == [(10, 11, "a")]
-    assert not reviewing.review.corrected.any()
+    assert not reviewing.review.state.corrected.any()
 
 
 def test_half_typed_text_is_kept_on_closing(reviewing, analysed_video):
@@ -70,7 +70,7 @@ def test_half_typed_text_is_kept_on_closing(reviewing, analysed_video):
     reviewing.press("T", "H", "Esc")
     reviewing.go_to(250)
     reviewing.press("T", "I")
-    reviewing.window.close_review()
+    reviewing.navigator.close_review()
     reviewing.open(analysed_video)
     assert notes(reviewing) == [(30, 35, "hi")]
 
@@ -82,33 +82,33 @@ def test_a_note_that_cannot_be_stored_stays_in_its_field(reviewing, monkeypatch)
     with monkeypatch.context() as patch:
         patch.setattr(ReviewLog, "append", full)
         reviewing.press("T", "A", "Return")
-    assert (notes(reviewing), reviewing.record.notes.field.toPlainText()) == ([], "a")
+    assert (notes(reviewing), reviewing.annotations.notes.field.toPlainText()) == ([], "a")
     reviewing.press("Return")
     assert notes(reviewing) == [(0, 0, "a")]
 
 
 def test_definitions_change_live_and_are_kept(reviewing):
-    review, panel = reviewing.review, reviewing.record.definitions
-    perclos = review.perclos([299])[0]
+    review, panel = reviewing.review, reviewing.annotations.definitions
+    perclos = review.state.perclos([299])[0]
     reviewing.press("Ctrl+P", "Ctrl+M", "Ctrl+M")
-    assert review.perclos([299])[0] < perclos
-    assert review.events.at(100).kind == "long_blink"
+    assert review.state.perclos([299])[0] < perclos
+    assert review.state.events.at(100).kind == "long_blink"
     reviewing.press("Ctrl+Shift+M", "8", "0", "0", "Return")
-    assert review.events.at(100).kind == "microsleep"
+    assert review.state.events.at(100).kind == "microsleep"
     assert panel.microsleep.currentIndex() == -1
     assert panel.outcome.text().startswith("1 microsleep ")
     with Review.open(review.folder, read_only=True) as again:
-        assert again.definitions == review.definitions
-        assert again.definitions.microsleep_ms == 800
+        assert again.state.definitions == review.state.definitions
+        assert again.state.definitions.microsleep_ms == 800
 
 
 def test_the_history_names_the_reviewer_and_goes_to_the_place(reviewing, analysed_video):
     reviewing.go_to(50)
     reviewing.press("2", "Ctrl+Shift+H", "B", "O", "Return")
-    reviewing.window.close_review()
+    reviewing.navigator.close_review()
     reviewing.open(analysed_video)
     reviewing.press("Alt+1", "Ctrl+H", "Down", "Down")
-    table = reviewing.record.history.table
+    table = reviewing.annotations.history.table
     assert cells(table, 1) == ["bo", login_name()]
     assert cells(table, 2) == ["Rate ORS 1", "Set closed"]
     assert cells(table, 3) == ["0:00.0", "0:01.7"]
@@ -117,18 +117,18 @@ def test_the_history_names_the_reviewer_and_goes_to_the_place(reviewing, analyse
 
 def test_the_estimate_explains_itself_but_not_while_blind(reviewing, monkeypatch):
     monkeypatch.setattr("lidwatch.core.sleepiness.ors.MIN_USABLE_S", 2)
-    panel = reviewing.record.estimate
+    panel = reviewing.annotations.explanation
     reviewing.press("Alt+Y")
     assert panel.isVisible()
     assert panel.terms.text().startswith("Needs 2 s usable")
     reviewing.go_to(149)
     reviewing.wait(lambda: "microsleeps" in panel.terms.text())
-    assert f"{reviewing.review.ors([149])[0]:.1f}" in panel.heading.text()
+    assert f"{reviewing.review.state.ors([149])[0]:.1f}" in panel.heading.text()
     assert "s usable" in panel.confidence.text()
     reviewing.press("Ctrl+Shift+B")
     reviewing.wait_for_jobs()
     reviewing.go_to(149)
     reviewing.press("Alt+Y")
-    panel = reviewing.record.estimate
+    panel = reviewing.annotations.explanation
     assert "blind" in panel.terms.text()
     assert (panel.heading.text(), panel.confidence.text()) == ("No ORS estimate", "")

@@ -2,12 +2,13 @@ import numpy as np
 from PySide6.QtWidgets import QPushButton
 
 from lidwatch.core.eyes.states import EyeState
-from lidwatch.core.review.blind import BlindReview, is_blind, prepare_blind_review
+from lidwatch.core.review.blind import prepare_blind_review
+from lidwatch.core.review.review import Review
 
 
 def go_blind(analyst):
     analyst.press("Ctrl+Shift+B")
-    analyst.wait(lambda: is_blind(analyst.review) and not analyst.player.still.image.isNull())
+    analyst.wait(lambda: analyst.review.state.blind and not analyst.player.decoded.image.isNull())
 
 
 def mark(analyst, first, last, key):
@@ -20,12 +21,12 @@ def mark(analyst, first, last, key):
 def test_labelling_blind_shows_no_states_and_the_way_out_asks(reviewing):
     mark(reviewing, 10, 12, "B")
     go_blind(reviewing)
-    assert (reviewing.review.states == EyeState.UNKNOWN).all()
-    assert not len(reviewing.review.events)
-    assert reviewing.player.still.geometry is not None
+    assert (reviewing.review.state.states == EyeState.UNKNOWN).all()
+    assert not len(reviewing.review.state.events)
+    assert reviewing.player.decoded.geometry is not None
     reviewing.press("Ctrl+8", "Ctrl+8")
     assert not {"model", "perclos", "ors"} & {lane.key for lane in reviewing.timeline.plots.lanes}
-    assert reviewing.record.ratings.table.isColumnHidden(2)
+    assert reviewing.annotations.ratings.table.isColumnHidden(2)
     steering = "analyse", "rerun", "retrain", "choose_driver", "fully_open", "agreement", "undo"
     assert not any(reviewing.window.commands[name].isEnabled() for name in steering)
 
@@ -34,17 +35,17 @@ def test_labelling_blind_shows_no_states_and_the_way_out_asks(reviewing):
     banner = reviewing.second_reviewer.labeller.banner
     assert banner.isVisible()
     assert "40 of 300" in banner.message.text()
-    assert np.bincount(reviewing.review.states).tolist() == [36, 0, 4, 260]
+    assert np.bincount(reviewing.review.state.states).tolist() == [36, 0, 4, 260]
 
     reviewing.click(banner.button)
     reviewing.wait(reviewing.dialog)
     reviewing.press("Esc")
-    assert is_blind(reviewing.review)
+    assert reviewing.review.state.blind
     reviewing.press("Ctrl+Shift+B")
     reviewing.click(next(b for b in reviewing.dialog().buttons() if b.text() == "Show them"))
-    reviewing.wait(lambda: not is_blind(reviewing.review))
+    reviewing.wait(lambda: not reviewing.review.state.blind)
     assert not reviewing.review.read_only
-    assert reviewing.review.states[11] == EyeState.CLOSED
+    assert reviewing.review.state.states[11] == EyeState.CLOSED
 
 
 def test_without_a_range_only_what_was_just_watched_becomes_open(reviewing):
@@ -54,13 +55,13 @@ def test_without_a_range_only_what_was_just_watched_becomes_open(reviewing):
         reviewing.press("Right")
         reviewing.frame()
     reviewing.press("A")
-    assert np.flatnonzero(reviewing.review.labelled).tolist() == [150, 151, 152, 153, 154]
+    assert np.flatnonzero(reviewing.review.state.labelled).tolist() == [150, 151, 152, 153, 154]
 
 
 def test_labelling_blind_never_shows_trimmed_footage(reviewing):
     reviewing.review.trim(60, 149)
     go_blind(reviewing)
-    filmstrip = reviewing.pictures.filmstrip.frames
+    filmstrip = reviewing.filmstrip.frames
     assert (reviewing.frame(), filmstrip.shown[0]) == (60, 60)
     for time_s, frame in (9, 149), (0.5, 60):
         reviewing.click(reviewing.timeline, reviewing.on_timeline(time_s))
@@ -74,26 +75,26 @@ def test_labelling_blind_never_shows_trimmed_footage(reviewing):
 
 
 def test_the_blind_folder_opens_blind_and_starts_no_analysis(reviewing):
-    folder = prepare_blind_review(reviewing.review)
+    folder = prepare_blind_review(reviewing.review.state)
     reviewing.open(folder)
     assert reviewing.second_reviewer.labeller.banner.isVisible()
     assert not reviewing.analyser.running
-    assert reviewing.review.signals.is_complete
-    assert (reviewing.review.states == EyeState.UNKNOWN).all()
+    assert reviewing.review.state.signals.is_complete
+    assert (reviewing.review.state.states == EyeState.UNKNOWN).all()
 
 
 def test_each_disagreement_is_settled_with_one_key(reviewing, analysed_video):
-    with BlindReview.open(prepare_blind_review(reviewing.review)) as blind:
+    with Review.open(prepare_blind_review(reviewing.review.state)) as blind:
         blind.add_blink(30, 35)
         blind.label_rest_open(0, 149)
     reviewing.open(analysed_video)
     reviewing.press("Ctrl+Shift+A")
     reviewing.wait(lambda: reviewing.second_reviewer.panel)
     panel = reviewing.second_reviewer.panel
-    figures, rows = panel.figures, panel.table.model().rowCount
-    before = figures.headline.text()
-    assert "150 of 300" in figures.coverage.text()
-    assert [cell.text() for cell in figures.cells[3]] == ["closed", "30", "0", "4", "0", "0.200"]
+    metrics, rows = panel.metrics, panel.table.model().rowCount
+    before = metrics.headline.text()
+    assert "150 of 300" in metrics.coverage.text()
+    assert [cell.text() for cell in metrics.cells[3]] == ["closed", "30", "0", "4", "0", "0.200"]
 
     reviewing.press("Shift+A")
     assert (reviewing.frame(), rows()) == (90, 2), "nothing is settled before it is shown"
@@ -103,16 +104,16 @@ def test_each_disagreement_is_settled_with_one_key(reviewing, analysed_video):
     assert (reviewing.frame(), rows()) == (90, 1)
     assert "1 left, 1 settled" in panel.summary.text()
     (lane,) = (lane for lane in reviewing.timeline.plots.lanes if lane.key == "second")
-    said = [lane.describe_frame(reviewing.review, frame) for frame in (30, 90, 200)]
+    said = [lane.describe_frame(reviewing.review.state, frame) for frame in (30, 90, 200)]
     assert said == ["closed", "open", "not labelled"]
     reviewing.press("Ctrl+Shift+S")
-    assert (rows(), reviewing.review.states[100]) == (0, EyeState.OPEN)
-    assert figures.headline.text() == before
-    reviewing.click(figures.before, figures.before.rect().adjusted(8, 8, 0, 0).topLeft())
-    assert figures.headline.text() != before
+    assert (rows(), reviewing.review.state.states[100]) == (0, EyeState.OPEN)
+    assert metrics.headline.text() == before
+    reviewing.click(metrics.before, metrics.before.rect().adjusted(8, 8, 0, 0).topLeft())
+    assert metrics.headline.text() != before
 
     reviewing.press("Ctrl+Z", "Ctrl+Z")
-    assert (rows(), reviewing.review.states[100]) == (2, EyeState.CLOSED)
+    assert (rows(), reviewing.review.state.states[100]) == (2, EyeState.CLOSED)
     assert reviewing.frame() == 30
     reviewing.click(panel.findChildren(QPushButton)[1])
-    assert (rows(), reviewing.review.states[30]) == (1, EyeState.CLOSED)
+    assert (rows(), reviewing.review.state.states[30]) == (1, EyeState.CLOSED)

@@ -1,11 +1,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QMessageBox
 from support.reviews import model_of
 from support.two_drivers import EMPTY_SEAT, LEFT_FACE, two_drivers
 
+from lidwatch.core.eyes.kinds import EventKind
+from lidwatch.core.eyes.states import Detection
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.model_store import ModelStore
 from lidwatch.core.utils.model_file import ModelFile
@@ -30,16 +33,19 @@ def models(analyst):
 
 def test_choose_a_classifier_step_through_the_changes_and_go_back_after_a_restart(reviewing):
     review = reviewing.review
-    save_states(review.folder, model_of("." * len(review.times), origin=review.model.origin))
+    save_states(
+        review.folder,
+        model_of("." * len(review.state.times), provenance=review.state.model.provenance),
+    )
     review.reload()
-    before = reviewing.review.states
+    before = reviewing.review.state.states
     dialog = models(reviewing)
     reviewing.press("Down")
     assert "EAR thresholds" in dialog.card.toPlainText()
     reviewing.press("Return")
     reviewing.wait_for_jobs()
     assert reviewing.window.status.settings_row.classifier.text() == "Eye states from: EAR alone"
-    changes = reviewing.review.changes()
+    changes = reviewing.review.rerun_changes()
     assert reviewing.lists.changes.isVisible()
     assert reviewing.lists.changes.table.model().rowCount() == len(changes) > 1
     reviewing.press("Shift+Down", "Shift+Down")
@@ -52,7 +58,7 @@ def test_choose_a_classifier_step_through_the_changes_and_go_back_after_a_restar
     reviewing.open(folder)
     reviewing.press("Ctrl+B")
     reviewing.wait_for_jobs()
-    np.testing.assert_array_equal(reviewing.review.states, before)
+    np.testing.assert_array_equal(reviewing.review.state.states, before)
     assert (
         reviewing.window.status.settings_row.classifier.text() == "Eye states from: EAR and eye net"
     )
@@ -70,12 +76,12 @@ def test_models_are_exported_imported_and_removed(analyst, tmp_path):
     for work in dialog.export_to, dialog.import_file:
         work(path)
         analyst.wait_for_jobs()
-    assert dialog.chosen.key == "forest"
+    assert dialog.selected.key == "forest"
     model = ModelFile.load(path)
     replace(model, card=replace(model.card, name="Sent")).save(path)
     dialog.import_file(path)
     analyst.wait_for_jobs()
-    assert dialog.chosen.source == "yours"
+    assert dialog.selected.source == "yours"
     analyst.click(dialog.remove_button)
     agree(analyst)
     analyst.wait_for_jobs()
@@ -86,25 +92,27 @@ def test_models_are_exported_imported_and_removed(analyst, tmp_path):
 def test_fully_open_frames_are_marked_and_cleared(reviewing):
     reviewing.press("I", "Right", "Right", "O", "W")
     reviewing.wait_for_jobs()
-    assert reviewing.review.model.origin["fully_open"] == [[0, 2]]
+    assert reviewing.review.state.model.provenance["fully_open"] == [[0, 2]]
     reviewing.press("Shift+W")
     reviewing.wait_for_jobs()
-    assert reviewing.review.model.origin["fully_open"] == []
+    assert reviewing.review.state.model.provenance["fully_open"] == []
 
 
 def test_confidence_is_shown_and_an_unclear_eye_is_not_called_hidden(reviewing):
     reviewing.press("Q", "Shift+Q")
-    assert cell(reviewing.lists.queue.table, 0, 3) == "90%"
-    assert "90% sure" in read_eye_state(reviewing.review, 0).note
+    assert cell(reviewing.queue_panel.table, 0, 3) == "90%"
+    assert "90% confidence" in read_eye_state(reviewing.review.state, 0).note
     review = reviewing.review
-    review.model.state[:20], review.model.yawns[:] = 3, [(25, 40)]
-    review.show_results(review.signals, review.model)
+    model = replace(review.state.model, detections={EventKind.YAWN: [Detection(25, 40)]})
+    model.state[:20] = 3
+    review.show_results(review.state.signals, model)
     reviewing.session.changed.emit()
     reviewing.settle()
-    assert read_eye_state(review, 5).note == "eyes unclear"
-    assert cell(reviewing.lists.queue.table, 1, 1).endswith("blink (yawn)")
+    assert read_eye_state(review.state, 5).note == "eyes unclear"
+    assert cell(reviewing.queue_panel.table, 1, 1).endswith("blink (yawn)")
 
 
+@pytest.mark.slow
 def test_the_driver_is_chosen_by_key_by_click_and_by_region(analyst, tmp_path):
     def on_screen(x, y):
         return analyst.video.to_screen().map(QPointF(x, y)).toPoint()
@@ -115,12 +123,12 @@ def test_the_driver_is_chosen_by_key_by_click_and_by_region(analyst, tmp_path):
 
     def events():
         analyst.wait_for_jobs()
-        assert analyst.review.up_to_date
-        return len(analyst.review.events)
+        assert analyst.review.state.up_to_date
+        return len(analyst.review.state.events)
 
     analyst.open(two_drivers(tmp_path / "two.mp4"))
     choose()
-    assert "every correction is kept" in analyst.picker.strip.message.text()
+    assert "every correction is kept" in analyst.picker.banner.message.text()
     analyst.press("Tab", "Return")
     assert events() == 2
     choose()

@@ -21,9 +21,9 @@ def test_keys_move_the_playhead(reviewing, keys, frame):
 def test_keys_stay_live_when_the_list_has_the_focus(reviewing):
     reviewing.click_row(0)
     assert reviewing.frame() == 90
-    assert reviewing.lists.queue.table.hasFocus()
+    assert reviewing.queue_panel.table.hasFocus()
     reviewing.press("Right", "U", "Home")
-    assert reviewing.review.corrected.nonzero()[0].tolist() == [91]
+    assert reviewing.review.state.corrected.nonzero()[0].tolist() == [91]
     assert reviewing.frame() == 0
 
 
@@ -54,12 +54,12 @@ def test_dragging_scrubs_and_the_overview_goes_anywhere(reviewing):
     assert reviewing.viewport.start_s < 9 < reviewing.viewport.end_s
 
 
-def test_a_missing_figure_is_a_dash_with_its_reason(reviewing):
+def test_a_missing_value_is_a_dash_with_its_reason(reviewing):
     early = reviewing.eyes.readouts.read_values()
-    assert early["PERCLOS"].figure == early["ORS estimate"].figure == "\N{EN DASH}"
+    assert early["PERCLOS"].value == early["ORS estimate"].value == "\N{EN DASH}"
     assert "needs 3 s" in early["PERCLOS"].note
     assert "needs 30 s" in early["ORS estimate"].note
     reviewing.go_to(299)
     perclos = reviewing.eyes.readouts.read_values()["PERCLOS"]
-    assert perclos.figure == f"{100 * 38 / 300:.1f}%"
+    assert perclos.value == f"{100 * 38 / 300:.1f}%"
     assert "100% usable" in perclos.note

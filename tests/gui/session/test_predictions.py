@@ -16,7 +16,7 @@ TITLE = "ORS: Fleet forest"
 
 def opened(analyst, folder):
     analyst.window.open(folder)
-    analyst.wait(lambda: analyst.window.has_review)
+    analyst.wait(lambda: analyst.navigator.has_review)
     analyst.go_to(1520)
     analyst.press("F")
     return analyst
@@ -29,8 +29,8 @@ def driving(analyst, tmp_path):
 
 def caught_up(analyst):
     analyst.wait_for_jobs()
-    analyst.wait(lambda: all(each.finished for each in analyst.review.predictions))
-    analyst.wait(lambda: not analyst.predictions._work.running)
+    analyst.wait(lambda: all(each.finished for each in analyst.review.state.predictions))
+    analyst.wait(lambda: not analyst.predictions._predicting.running)
 
 
 def choose_last(analyst):
@@ -67,15 +67,15 @@ def test_a_model_takes_the_estimates_place_until_it_is_given_back(driving):
     driving.press("Esc")
     choose_last(driving)
     exported = api.open_review(driving.review.folder).table("frames")["ors"]
-    assert readings(driving)[TITLE].figure == f"{exported[1520]:.1f}"
+    assert readings(driving)[TITLE].value == f"{exported[1520]:.1f}"
     assert "ORS estimate" not in readings(driving)
     assert lanes(driving)["ors"].title == "ORS"
     assert np.nanmax(lanes(driving)["ors"].curve.getData()[1]) == np.nanmax(exported)
-    ratings = driving.record.ratings.table.model()
+    ratings = driving.annotations.ratings.table.model()
     driving.wait(lambda: ratings.titles[-1].startswith("Model (mean error"))
 
     driving.press("Alt+Y")
-    section = driving.record.estimate.sections["ors"]
+    section = driving.annotations.explanation.sections["ors"]
     driving.wait(lambda: "longest blink" in section.terms.text())
     assert section.heading.text() == f"ORS {exported[1520]:.1f} by Fleet forest"
     assert section.verdict.text().startswith(f"{VERDICT} If the model learned from this driver")
@@ -87,10 +87,10 @@ def test_a_model_takes_the_estimates_place_until_it_is_given_back(driving):
     assert not section.verdict.isVisible()
 
 
-def test_an_edit_blanks_its_figures_while_another_thread_redoes_them(driving, monkeypatch):
+def test_an_edit_blanks_its_predictions_while_another_thread_redoes_them(driving, monkeypatch):
     forest()
     choose_last(driving)
-    before = float(readings(driving)[TITLE].figure)
+    before = float(readings(driving)[TITLE].value)
     go, threads, ends, predict = threading.Event(), set(), [], SleepinessForest.predict
 
     def held(model, review, end_s):
@@ -106,10 +106,12 @@ def test_an_edit_blanks_its_figures_while_another_thread_redoes_them(driving, mo
     driving.press("2")
     driving.go_to(1520)
     assert readings(driving)[TITLE].note == COMPUTING
-    assert lanes(driving)["ors"].describe_frame(driving.review, 1520).startswith("\N{EN DASH}")
+    assert (
+        lanes(driving)["ors"].describe_frame(driving.review.state, 1520).startswith("\N{EN DASH}")
+    )
     go.set()
     caught_up(driving)
-    assert float(readings(driving)[TITLE].figure) > before + 1
+    assert float(readings(driving)[TITLE].value) > before + 1
     assert threading.main_thread() not in threads
     assert 140 <= min(ends) < max(ends) <= 210
 
@@ -138,7 +140,7 @@ def test_more_readouts_do_not_make_the_window_outgrow_a_small_screen(driving):
     QTest.qWait(50)
     assert driving.window.size() == before
     reading = readings(driving)["Impairment: Slow reactions"]
-    assert ("impaired" if float(reading.figure) > 0.5 else "normal") in reading.note
+    assert ("impaired" if float(reading.value) > 0.5 else "normal") in reading.note
 
 
 def test_a_missing_model_is_named_and_can_be_dropped(driving):
@@ -147,7 +149,7 @@ def test_a_missing_model_is_named_and_can_be_dropped(driving):
     ModelStore().remove(key)
     opened(driving, driving.review.folder)
     assert "Fleet forest" in driving.notices.notice.message.text()
-    assert readings(driving)[TITLE].figure == "\N{EN DASH}"
-    assert lanes(driving)["ors"].remark == "the model is not on this machine"
+    assert readings(driving)[TITLE].value == "\N{EN DASH}"
+    assert lanes(driving)["ors"].placeholder == "the model is not on this machine"
     choose_last(driving)
     assert "ORS estimate" in readings(driving)

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QObject, QPoint
 from PySide6.QtTest import QTest
-from support.numbered_video import number_in, uneven_times
+from support.numbered_video import number_in
 
-from lidwatch.core.utils.errors import LidwatchError
-from lidwatch.core.video.times import FrameTimes, format_timecode, parse_position
+from lidwatch.core.utils.text import format_timecode
 
 
 def number_on_screen(video):
@@ -21,29 +20,29 @@ def playhead_on_screen(analyst):
     image, plots = analyst.timeline.grab().toImage(), analyst.timeline.plots
     y = image.height() - 1
     (x,) = (x for x in range(image.width()) if image.pixelColor(x, y).lightness() > 200)
-    return analyst.review.times.frame_at(plots.time_at(x + 0.5))
+    return analyst.review.state.times.frame_at(plots.time_at(x + 0.5))
 
 
-def test_picture_overlay_playhead_and_readouts_show_one_frame_whatever_is_done(reviewing):
-    chance, timeline, seen = random.Random(1), reviewing.timeline, set()
+def test_image_overlay_playhead_and_readouts_show_one_frame_whatever_is_done(reviewing):
+    rng, timeline, seen = random.Random(1), reviewing.timeline, set()
     keys = ["Left", "Right", "Shift+Left", "Shift+Right", "Up", "Down", "Space", "J", "L", "End"]
     for _ in range(50):
-        here, there = (reviewing.on_timeline(chance.uniform(0.1, 9.9)) for _ in range(2))
-        if (luck := chance.random()) < 0.2:
+        here, there = (reviewing.on_timeline(rng.uniform(0.1, 9.9)) for _ in range(2))
+        if (luck := rng.random()) < 0.2:
             reviewing.click(timeline, here)
         elif luck < 0.4:
             reviewing.drag(timeline, here, there)
         else:
-            reviewing.press(*chance.choices(keys, k=chance.randint(1, 3)))
+            reviewing.press(*rng.choices(keys, k=rng.randint(1, 3)))
         # Too short for the decoder to be sure to catch up: all must agree meanwhile as well.
-        reviewing.qtbot.wait(chance.randrange(6))
+        reviewing.qtbot.wait(rng.randrange(6))
         seen.add(frame := number_on_screen(reviewing.video))
-        assert reviewing.player.still.geometry.face[0] == frame
+        assert reviewing.player.decoded.geometry.face[0] == frame
         assert playhead_on_screen(reviewing) == frame
         assert reviewing.transport.frame.text().split()[1] == str(frame)
         assert reviewing.transport.timecode.text() == format_timecode(frame / 30)
-        ear = reviewing.eyes.readouts.read_values()["EAR"].figure
-        assert ear == f"{reviewing.review.signals.ear[frame]:.3f}"
+        ear = reviewing.eyes.readouts.read_values()["EAR"].value
+        assert ear == f"{reviewing.review.state.signals.ear[frame]:.3f}"
     assert len(seen) > 15
 
 
@@ -105,7 +104,7 @@ def test_a_loop_keeps_to_its_frames_until_the_playhead_is_taken_out(reviewing):
     assert (player.looped, player.rate, reviewing.frame()) == (None, 0, 0)
 
 
-def test_neighbours_are_cut_from_their_own_frames(reviewing):
+def test_neighbours_are_cropped_from_their_own_frames(reviewing):
     player, got = reviewing.player, []
     player.neighbours.disconnect()
     player.neighbours.connect(got.append)
@@ -127,16 +126,6 @@ def test_a_typed_place_is_gone_to_and_its_keys_edit_nothing(reviewing):
     assert (field.isVisible(), reviewing.frame(), reviewing.review.undo_text) == (False, 76, None)
     reviewing.click(reviewing.transport.timecode, QPoint(9, 5))
     assert field.hasFocus()
-
-
-def test_a_shown_timecode_leads_back_to_its_frame_and_nonsense_nowhere():
-    times = FrameTimes(uneven_times(200) * 1.001)
-    assert [parse_position(format_timecode(start), times) for start in times.starts] == list(
-        range(200)
-    )
-    for text in ("", "-1", "200", "1:00:00", "1e3", "1:2:3:4"):
-        with pytest.raises(LidwatchError):
-            parse_position(text, times)
 
 
 def test_back_to_the_last_edit(reviewing):

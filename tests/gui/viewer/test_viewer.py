@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QApplication
 from support.numbered_video import number_in
 
 from lidwatch.core.eyes.states import EyeState
-from lidwatch.core.review.blind import open_folder, prepare_blind_review
+from lidwatch.core.review.blind import prepare_blind_review
+from lidwatch.core.review.review import Review
 from lidwatch.core.signals.face.square import Square
 from lidwatch.core.signals.imaging.tone import Tone
 from lidwatch.core.signals.store import StoredSignals
@@ -20,8 +21,8 @@ LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
 def settle(analyst, frame):
     analyst.go_to(frame)
-    strip, size = analyst.pictures.filmstrip.frames, analyst.window.size() / 20
-    analyst.wait(lambda: all(strip.tiles.image(each, size) for each in strip.shown))
+    strip, size = analyst.filmstrip.frames, analyst.window.size() / 20
+    analyst.wait(lambda: all(strip.tiles.render(each, size) for each in strip.shown))
     return strip
 
 
@@ -40,7 +41,7 @@ def bars(strip, frame):
 
 
 def corrected(analyst):
-    return analyst.review.corrected.nonzero()[0].tolist()
+    return analyst.review.state.corrected.nonzero()[0].tolist()
 
 
 def in_middle(video):
@@ -55,13 +56,15 @@ def test_a_drag_paints_as_one_step_and_the_model_stays_on_show(reviewing):
     assert reviewing.frame() == 32
     assert bars(strip, 33) == [STATE_COLOURS[EyeState.CLOSED], STATE_COLOURS[EyeState.OPEN]]
     assert bars(strip, 35) == [STATE_COLOURS[EyeState.PARTIAL], RAISED]
-    assert describe_frame(reviewing.review, 33).endswith("closed, 90% sure\nReviewer: open")
+    assert describe_frame(reviewing.review.state, 33).endswith(
+        "closed, 90% confidence\nReviewer: open"
+    )
     reviewing.press("Ctrl+Z")
     assert corrected(reviewing) == []
 
 
 def test_a_click_only_goes_to_the_frame_without_a_brush_or_with_the_right_button(reviewing):
-    strip, brush = settle(reviewing, 50), reviewing.pictures.filmstrip.brush
+    strip, brush = settle(reviewing, 50), reviewing.filmstrip.brush
     reviewing.click(strip, on_tile(strip, 53))
     assert reviewing.frame() == 53
     reviewing.click(brush.buttons[EyeState.CLOSED])
@@ -103,27 +106,27 @@ def test_a_lost_face_shows_its_last_place_and_says_so(analyst, analysed_video):
     analyst.open(analysed_video)
     settle(analyst, 154)
     assert analyst.eyes.views[0].caption == "face lost"
-    assert analyst.pictures.look.locate_eyes(154).eyes[0][:2] == pytest.approx((40, 70))
+    assert analyst.display.locate_eyes(154).eyes[0][:2] == pytest.approx((40, 70))
 
 
 def test_tone_changes_all_three_views_and_nothing_stored(reviewing):
-    strip, look = settle(reviewing, 77), reviewing.pictures.look
+    strip, look = settle(reviewing, 77), reviewing.display
     views = reviewing.video, reviewing.eyes.views[1], strip
-    plain, logged = [seen(view) for view in views], reviewing.review.logged
-    frame = reviewing.player.still.image.copy()
+    plain, logged = [seen(view) for view in views], reviewing.review.state.revision
+    frame = reviewing.player.decoded.image.copy()
     reviewing.press(*"5547768")
     assert look.tone == Tone(1, 1, 1)
     assert "On screen only" in reviewing.status()
     for view, before in zip(views, plain, strict=True):
         assert seen(view).mean() > before.mean() + 3
-    assert (reviewing.player.still.image, reviewing.review.logged) == (frame, logged)
+    assert (reviewing.player.decoded.image, reviewing.review.state.revision) == (frame, logged)
     reviewing.press("9")
     for view, before in zip(views, plain, strict=True):
         assert np.array_equal(seen(view), before)
 
 
-def test_the_sliders_and_the_keys_turn_the_same_dials(reviewing):
-    controls, look = reviewing.video.controls, reviewing.pictures.look
+def test_the_sliders_and_the_keys_change_the_same_settings(reviewing):
+    controls, look = reviewing.video.controls, reviewing.display
     reviewing.click(controls.adjust_button)
     gamma = controls.sliders["gamma"]
     reviewing.click(gamma, QPoint(gamma.width() - 3, gamma.height() // 2))
@@ -157,7 +160,7 @@ def test_keys_zoom_and_pan_the_video(reviewing):
     assert in_middle(video).toTuple() == pytest.approx(start.toTuple())
     reviewing.press("Z")
     assert video.follows_face
-    assert video.framing.focus == reviewing.pictures.look.locate_eyes(5).face[:2]
+    assert video.framing.focus == reviewing.display.locate_eyes(5).face[:2]
     reviewing.press("Ctrl+0")
     assert not video.follows_face
     rect = video.image_rect().toRect()
@@ -203,8 +206,8 @@ def test_the_driver_picker_works_under_zoom_and_pan(reviewing, monkeypatch):
 
 
 def test_a_blind_reviewer_sees_the_eyes_and_nothing_of_the_model(reviewing):
-    folder, recording = prepare_blind_review(reviewing.review), reviewing.session.recording
-    reviewing.window.enter(open_folder(folder), recording)
+    folder, recording = prepare_blind_review(reviewing.review.state), reviewing.session.recording
+    reviewing.navigator.show_review(Review.open(folder), recording)
     strip = settle(reviewing, 100)
     readings = reviewing.eyes.readouts.read_values()
     assert readings["Eye state"].note == "not labelled yet"
@@ -214,4 +217,4 @@ def test_a_blind_reviewer_sees_the_eyes_and_nothing_of_the_model(reviewing):
     reviewing.click(strip, on_tile(strip, 100))
     assert bars(strip, 100)[1] == STATE_COLOURS[EyeState.CLOSED]
     assert reviewing.eyes.readouts.read_values()["Eye state"].note == "by you"
-    assert describe_frame(reviewing.review, 100) == "Frame 100\nReviewer: closed"
+    assert describe_frame(reviewing.review.state, 100) == "Frame 100\nReviewer: closed"
