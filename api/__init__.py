@@ -1,7 +1,7 @@
 """Lidwatch from Python: analyse a recording, open its review, and get arrays and tables."""
 
-from ..core.eyes.states import EyeState
-from ..core.utils.errors import LidwatchError
+from ..core.eyes import EyeState
+from ..core.utils import LidwatchError
 from .review import Review, analyse, open_review
 
 __all__ = ["EyeState", "LidwatchError", "Review", "analyse", "open_review"]

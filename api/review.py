@@ -9,17 +9,14 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.exchange.exporting.formats import FORMATS
-from ..core.exchange.exporting.tables import TABLES
-from ..core.exchange.provenance import build_provenance
-from ..core.exchange.targets import find_existing_files
-from ..core.review.review import Review as EditableReview
-from ..core.review.state import ReviewState
-from ..core.review.storage.folder import find_review
-from ..core.signals.specs import MEASURED_SIGNALS
-from ..core.study.pipeline import RecordingOptions, analyse_file
-from ..core.utils.errors import LidwatchError
-from ..core.utils.jobs import Progress, finish
+from ..core.exchange import build_provenance, find_existing_files
+from ..core.exchange.exporting import FORMATS, TABLES
+from ..core.review import Review as EditableReview
+from ..core.review import ReviewState
+from ..core.review.storage import find_review
+from ..core.signals import MEASURED_SIGNALS
+from ..core.study import RecordingOptions, analyse_file
+from ..core.utils import LidwatchError, Progress, finish
 
 AnyPath = str | PathLike[str]
 Item = TypeVar("Item")

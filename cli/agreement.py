@@ -4,12 +4,10 @@ from pathlib import Path
 
 import click
 
-from ..core.review.agreement.comparison import ReviewerComparison
-from ..core.review.agreement.summary import format_agreement
-from ..core.review.blind import is_blind_folder, prepare_blind_review
-from ..core.review.review import Review
-from ..core.review.storage.folder import find_review
-from ..core.utils.errors import LidwatchError
+from ..core.review import Review, is_blind_folder, prepare_blind_review
+from ..core.review.agreement import ReviewerComparison, format_agreement
+from ..core.review.storage import find_review
+from ..core.utils import LidwatchError
 from .terminal import PATH, warn
 
 

@@ -9,13 +9,18 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from ..core.signals.face.driver_choice import DriverChoice
-from ..core.signals.tables.mapping import EXAMPLE
-from ..core.study.batch.failures import record_outcome
-from ..core.study.batch.request import BatchRequest, RecordingFailed, RecordingOutcome
-from ..core.study.batch.runner import analyse_all, expand_inputs
-from ..core.study.pipeline import AUTOMATIC_DRIVER, DriverOption, RecordingOptions
-from ..core.video.sources.joined import write_drive
+from ..core.signals.face import DriverChoice
+from ..core.signals.tables import EXAMPLE
+from ..core.study import AUTOMATIC_DRIVER, DriverOption, RecordingOptions
+from ..core.study.batch import (
+    BatchRequest,
+    RecordingFailed,
+    RecordingOutcome,
+    analyse_all,
+    expand_inputs,
+    record_outcome,
+)
+from ..core.video.sources import write_drive
 from .options.recording import clock_option, fps_option
 from .terminal import PATH, classifier_option, out_option, run_with_progress, scheduler_option, warn
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from ..core.exchange.exporting.conversion import convert_recording, plan_conversion
-from ..core.study.pipeline import load_recording_and_review
+from ..core.exchange.exporting import convert_recording, plan_conversion
+from ..core.study import load_recording_and_review
 from .options.recording import fps_option
 from .terminal import PATH, ask_before_replacing, overwrite_option, run_with_progress, warn
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..gui.app.launch import run_window
+from ..gui.app import run_window
 from .terminal import PATH, run_with_progress
 
 
@@ -17,7 +17,7 @@ def command(context: click.Context, out: Path | None, no_window: bool) -> None:
     if not no_window:
         context.exit(run_window(demo=True, out=out))
     # Imported here, so that the window does not wait for them.
-    from ..core.video.demo.drowsy_drive import make_demo
+    from ..core.video.demo import make_demo
     from .analyze import command as analyze
 
     context.invoke(analyze, inputs=[run_with_progress(make_demo(out))])

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from ..core.exchange.exporting.formats import FORMATS
-from ..core.exchange.targets import exclude_provenance_files, find_existing_files
-from ..core.review.review import Review
-from ..core.review.storage.folder import find_review
-from ..core.study.batch.discovery import is_study
-from ..core.study.study import Study
+from ..core.exchange import exclude_provenance_files, find_existing_files
+from ..core.exchange.exporting import FORMATS
+from ..core.review import Review
+from ..core.review.storage import find_review
+from ..core.study import Study
+from ..core.study.batch import is_study
 from .export_images import plan_images
 from .export_study import export_study
 from .options.clips import Command, clip_options

@@ -5,16 +5,24 @@ from pathlib import Path
 
 import click
 
-from ..core.exchange.clips.cutting import Clip, ClipPlan, plan_clips, write_clips
-from ..core.exchange.clips.event_filter import make_clips
-from ..core.exchange.clips.file_names import find_unmasked_files
-from ..core.exchange.clips.rendering import RenderOptions, require_video
-from ..core.exchange.clips.stills import check_plots, plan_still, write_plots, write_still
-from ..core.exchange.provenance import build_provenance
-from ..core.exchange.targets import PlannedExport
-from ..core.review.state import ReviewState
-from ..core.signals.intervals import Interval
-from ..core.utils.jobs import Job
+from ..core.exchange import PlannedExport, build_provenance
+from ..core.exchange.clips import (
+    Clip,
+    ClipPlan,
+    RenderOptions,
+    check_plots,
+    find_unmasked_files,
+    make_clips,
+    plan_clips,
+    plan_still,
+    require_video,
+    write_clips,
+    write_plots,
+    write_still,
+)
+from ..core.review import ReviewState
+from ..core.signals import Interval
+from ..core.utils import Job
 from .options.clips import make_event_filter
 from .terminal import warn
 

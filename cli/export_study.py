@@ -7,12 +7,9 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from ..core.exchange.targets import exclude_provenance_files, find_existing_files
-from ..core.study.clips import INDEX_NAME, ClipOptions, StudyClips
-from ..core.study.study import Study
-from ..core.study.summary_table import plan_summary_table
-from ..core.utils.errors import LidwatchError
-from ..core.utils.text import format_count
+from ..core.exchange import exclude_provenance_files, find_existing_files
+from ..core.study import INDEX_NAME, ClipOptions, Study, StudyClips, plan_summary_table
+from ..core.utils import LidwatchError, format_count
 from .export_images import warn_of_leftovers, warn_of_unmasked
 from .options.clips import make_event_filter
 from .terminal import ask_before_replacing, run_with_progress, warn

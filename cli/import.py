@@ -5,19 +5,19 @@ from pathlib import Path
 
 import click
 
-from ..core.exchange.importing.options import (
+from ..core.exchange.importing import (
     SKIP,
     ImportOptions,
     TimeFormat,
     format_names,
     parse_clock_start,
+    plan_import,
+    read_contents,
 )
-from ..core.exchange.importing.plan import plan_import
-from ..core.exchange.importing.reading import read_contents
-from ..core.eyes.states import EyeState
-from ..core.review.review import Review
-from ..core.review.storage.folder import find_review
-from ..core.utils.errors import LidwatchError
+from ..core.eyes import EyeState
+from ..core.review import Review
+from ..core.review.storage import find_review
+from ..core.utils import LidwatchError
 from .terminal import PATH, run_with_progress, warn
 
 STATES = {state.label: state for state in EyeState}

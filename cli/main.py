@@ -8,8 +8,7 @@ from typing import Any
 
 import click
 
-from ..core.utils import error_log
-from ..core.utils.errors import LidwatchError
+from ..core.utils import LidwatchError, error_log
 from .lazy_group import LazyGroup
 
 COMMANDS = (

@@ -5,12 +5,9 @@ from pathlib import Path
 
 import click
 
-from ..core.review.model_store import ModelStore
-from ..core.review.predictors import LoadedModel
-from ..core.review.review import Review
-from ..core.review.storage.folder import find_review
-from ..core.utils.errors import LidwatchError
-from ..core.utils.untrusted import make_printable
+from ..core.review import LoadedModel, ModelStore, Review
+from ..core.review.storage import find_review
+from ..core.utils import LidwatchError, make_printable
 from .terminal import PATH, ask_before_replacing, overwrite_option, warn
 
 reviews_argument = click.argument("reviews", type=PATH, nargs=-1, required=True)

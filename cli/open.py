@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from ..core.study.batch.discovery import is_study
-from ..core.utils.errors import LidwatchError, wrap_os_error
-from ..gui.app.launch import run_window
+from ..core.study.batch import is_study
+from ..core.utils import LidwatchError, wrap_os_error
+from ..gui.app import run_window
 from .main import COMMANDS
 from .options.recording import fps_option
 from .terminal import PATH, out_option

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..core.study.pipeline import rerun_review, revert_rerun
+from ..core.study import rerun_review, revert_rerun
 from .terminal import PATH, classifier_option, run_with_progress
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from ..core.utils.errors import LidwatchError, wrap_os_error
-from ..core.utils.jobs import Job, Progress, Result, finish
+from ..core.utils import Job, LidwatchError, Progress, Result, finish, wrap_os_error
 
 PATH = click.Path(path_type=Path, readable=False)
 """Unchecked, since the core explains a bad path better."""

@@ -21,9 +21,13 @@ def command(
     overwrite: bool,
 ) -> None:
     """Evaluate the eye-state forest on the labelled blinks in the folder DATA."""
-    from ...core.training.eye_forest.cross_validation import SearchBudget
-    from ...core.training.eye_forest.experiment import evaluate_eye_forest, load_blink_dataset
-    from ...core.training.eye_forest.report import format_eye_forest_report, plot_learning_curve
+    from ...core.training.eye_forest import (
+        SearchBudget,
+        evaluate_eye_forest,
+        format_eye_forest_report,
+        load_blink_dataset,
+        plot_learning_curve,
+    )
 
     ask_before_replacing([plot] if plot else [], overwrite)
     dataset = run_with_progress(load_blink_dataset(data, work))

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from ...core.training.sleepiness.forest.options import ForestOptions
-from ...core.utils.trees import MAX_TREES
+from ...core.training.sleepiness.forest import ForestOptions
+from ...core.utils import MAX_TREES
 from ..options.training import experiment_command, target_options
 
 

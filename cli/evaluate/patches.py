@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...core.utils.errors import wrap_os_error
+from ...core.utils import wrap_os_error
 from ..options.training import rounds_option
 from ..terminal import PATH, ask_before_replacing, overwrite_option, run_with_progress
 
@@ -32,9 +32,12 @@ def command(
     INPUT is an .npz file with images and is_open (and optionally is_test and group), or a folder
     with images in open/ and closed/, optionally under train/ and test/.
     """
-    from ...core.training.patches.experiment import evaluate_patch_classifiers
-    from ...core.training.patches.patch_set import load_patch_split
-    from ...core.training.patches.report import list_patch_report_paths, write_patch_report
+    from ...core.training.patches import (
+        evaluate_patch_classifiers,
+        list_patch_report_paths,
+        load_patch_split,
+        write_patch_report,
+    )
 
     split = load_patch_split(source)
     ask_before_replacing(list_patch_report_paths(out), overwrite)

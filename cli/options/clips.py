@@ -6,10 +6,9 @@ from typing import Any, TypeVar
 
 import click
 
-from ...core.events.events import EventStatus
-from ...core.exchange.clips.cutting import LEAD_S
-from ...core.exchange.clips.event_filter import NOT_REJECTED, EventFilter
-from ...core.eyes.kinds import EventKind
+from ...core.events import EventStatus
+from ...core.exchange.clips import LEAD_S, NOT_REJECTED, EventFilter
+from ...core.eyes import EventKind
 from ..terminal import PATH
 
 Command = TypeVar("Command", bound=Callable[..., Any])

@@ -4,9 +4,9 @@ from datetime import datetime
 
 import click
 
-from ...core.utils.errors import LidwatchError
-from ...core.video.sources.stills import FPS_RANGE
-from ...core.video.times import parse_start_clock
+from ...core.utils import LidwatchError
+from ...core.video import parse_start_clock
+from ...core.video.sources import FPS_RANGE
 
 
 def _parse_clock(

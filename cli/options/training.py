@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from ...core.training.experiment.base import REPORT_NAME, ExperimentOptions, find_output_folder
-from ...core.training.registry import run_experiment
-from ...core.utils.trees import MAX_TREES
+from ...core.training import run_experiment
+from ...core.training.experiment import REPORT_NAME, ExperimentOptions, find_output_folder
+from ...core.utils import MAX_TREES
 from ..terminal import (
     PATH,
     ask_before_replacing,

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from ...core.review.model_store import ModelStore
-from ...core.training.corrections.comparison import HEADINGS, HELD_OUT_NOTE
-from ...core.training.corrections.retrain import retrain_classifier
+from ...core.review import ModelStore
+from ...core.training.corrections import HEADINGS, HELD_OUT_NOTE, retrain_classifier
 from ..terminal import PATH, run_with_progress
 
 

@@ -23,8 +23,7 @@ def command(
     overwrite: bool,
 ) -> None:
     """Fit the eye-state forest to the labelled blinks in the folder DATA."""
-    from ...core.training.eye_forest.cross_validation import SearchBudget
-    from ...core.training.eye_forest.experiment import load_blink_dataset, train_eye_forest
+    from ...core.training.eye_forest import SearchBudget, load_blink_dataset, train_eye_forest
 
     ask_before_replacing([out], overwrite)
     dataset = run_with_progress(load_blink_dataset(data, work))

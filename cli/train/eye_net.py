@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...core.utils.extras import require
+from ...core.utils import require
 from ..terminal import PATH, ask_before_replacing, overwrite_option, run_with_progress
 
 
@@ -18,7 +18,7 @@ def command(data: Path, out: Path, steps: int, seed: int, overwrite: bool) -> No
     """Rebuild the eye net from the public data in the folder DATA."""
     for module in "torch", "skimage", "tflite":
         require("training the eye net", module)
-    from ...core.training.eye_net.fit import fit_eye_net
+    from ...core.training.eye_net import fit_eye_net
 
     ask_before_replacing([out], overwrite)
     run_with_progress(fit_eye_net(data, out, steps, seed))

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ...core.training.impairment.options import CLASSIFIERS, SELECTIONS, ImpairmentOptions
+from ...core.training.impairment import CLASSIFIERS, SELECTIONS, ImpairmentOptions
 from ..options.training import experiment_command
 from ..terminal import PATH
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from ...core.training.sleepiness.forest.options import ForestOptions
-from ...core.training.sleepiness.options import WINDOWS_S
+from ...core.training.sleepiness import WINDOWS_S
+from ...core.training.sleepiness.forest import ForestOptions
 from ..options.training import experiment_command, target_options
 
 

@@ -26,7 +26,7 @@ def command(data: Path, out: Path, count: int, rounds: int, overwrite: bool) -> 
 
     The folder DATA holds eyes/mrl_48.npz and eyes/cew_24.npz.
     """
-    from ...core.training.patches.shipped_models import list_patch_model_paths, train_patch_models
+    from ...core.training.patches import list_patch_model_paths, train_patch_models
 
     ask_before_replacing(list_patch_model_paths(out), overwrite)
     models = run_with_progress(train_patch_models(data, out, count, rounds))

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from ...core.sleepiness.models.limits import TEMPORAL_LIMITS
-from ...core.training.sleepiness.options import WINDOWS_S
-from ...core.training.sleepiness.temporal.options import (
+from ...core.sleepiness.models import TEMPORAL_LIMITS
+from ...core.training.sleepiness import WINDOWS_S
+from ...core.training.sleepiness.temporal import (
     DEFAULT_SETTINGS,
     GRIDS,
     INPUTS,

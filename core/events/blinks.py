@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..eyes.states import EyeState
-from ..signals.intervals import IndexArray, Intervals, Mask, Seconds
+from ..eyes import EyeState
+from ..signals import IndexArray, Intervals, Mask, Seconds
 from .definitions import DURATION_TOLERANCE_S, NORMAL_BLINK_S
 from .runs import LabelSource, Runs
 

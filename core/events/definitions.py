@@ -6,8 +6,8 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from ..eyes.kinds import BLINK_KINDS, EventKind
-from ..utils.errors import LidwatchError
+from ..eyes import BLINK_KINDS, EventKind
+from ..utils import LidwatchError
 
 DURATION_TOLERANCE_S = 0.0015
 """Lets 9 frames at 29.97 fps, or times rounded to a millisecond, count as 300 ms."""

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..eyes.kinds import DETECTED_KINDS, EventKind
-from ..signals.intervals import Mask
+from ..eyes import DETECTED_KINDS, EventKind
+from ..signals import Mask
 
 
 class EventStatus(StrEnum):

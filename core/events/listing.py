@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..eyes.kinds import DETECTED_KINDS, EventKind
-from ..eyes.states import EyeState, ModelStates
-from ..signals.intervals import CumulativeDuration, IndexArray, Interval, Intervals, Mask, Seconds
-from ..video.times import FrameTimes
+from ..eyes import DETECTED_KINDS, EventKind, EyeState, ModelStates
+from ..signals import CumulativeDuration, IndexArray, Interval, Intervals, Mask, Seconds
+from ..video import FrameTimes
 from .blinks import Blinks
 from .definitions import Definitions
 from .events import Events, EventStatus

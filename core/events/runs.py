@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..eyes.states import EyeState
-from ..signals.intervals import CumulativeDuration, IndexArray, Intervals, Mask, Seconds
-from ..video.times import FrameTimes
+from ..eyes import EyeState
+from ..signals import CumulativeDuration, IndexArray, Intervals, Mask, Seconds
+from ..video import FrameTimes
 from .definitions import DURATION_TOLERANCE_S
 
 SLIVER_S = 0.1

@@ -9,3 +9,8 @@ becomes one edit of a `Review`.
 - `report`: the report builder, and the report on one drive.
 - `provenance`, `csv_file` and `targets`: what all of these share.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..utils.files import atomic_write_together
+from ..utils import atomic_write_together
 
 FORMULA_START = re.compile(r"[ ']*[-=+@\t\r\n]")
 """Leading apostrophes match too, so that an import can always remove exactly one."""

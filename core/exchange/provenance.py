@@ -4,10 +4,8 @@ from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
-from ..events import blinks
-from ..events.definitions import NORMAL_BLINK_S
-from ..review.prediction import STEP_S, Prediction
-from ..review.state import ReviewState
+from ..events import NORMAL_BLINK_S, blinks
+from ..review import STEP_S, Prediction, ReviewState
 from ..sleepiness import ors, perclos
 
 

@@ -9,14 +9,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..review.state import ReviewState
-from ..review.storage.folder import is_review_file
-from ..review.table_source import TableSource
-from ..utils.errors import LidwatchError, wrap_os_error
-from ..utils.jobs import Job
-from ..video.sources.joined import read_drive
-from ..video.sources.kinds import is_drive, is_folder, is_hdf5
-from ..video.sources.metadata import metadata_path
+from ..review import ReviewState, TableSource
+from ..review.storage import is_review_file
+from ..utils import Job, LidwatchError, wrap_os_error
+from ..video.sources import is_drive, is_folder, is_hdf5, metadata_path, read_drive
 from .csv_file import table_paths
 
 
@@ -52,7 +48,7 @@ def refuse_to_overwrite_sources(review: ReviewState, target: Path) -> None:
     folder = review.signals_folder
     if source := TableSource.load(folder):
         with wrap_os_error(target, "write"):
-            if _is_same_file(target, source.table_of(folder)):
+            if _is_same_file(target, source.locate_table(folder)):
                 cause = "the review was made from this table; choose another name"
                 raise LidwatchError(f"{target}: cannot write: {cause}")
 

@@ -7,3 +7,8 @@
 - `glance_filter`, `gestures`: downward glances, yawns and nods.
 - `store`: `states.h5`.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

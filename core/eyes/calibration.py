@@ -6,11 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..signals.intervals import Interval, Intervals, Mask
-from ..signals.series import Series, baseline, block_quantiles, moving_mean
-from ..signals.signals import Signals
-from ..signals.specs import OPEN_SCORE
-from ..video.times import FrameTimes
+from ..signals import (
+    OPEN_SCORE,
+    Interval,
+    Intervals,
+    Mask,
+    Series,
+    Signals,
+    baseline,
+    block_quantiles,
+    moving_mean,
+)
+from ..video import FrameTimes
 
 MAX_OPEN_SCORE = 1.0
 """Frames with a higher closed score are never taken for the open eye, however many there are."""

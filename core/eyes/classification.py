@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..signals.intervals import Interval
-from ..signals.signals import LidMeasure, Signals
-from ..utils.errors import LidwatchError
+from ..signals import Interval, LidMeasure, Signals
+from ..utils import LidwatchError
 from .calibration import calibrate
 from .classifiers.interface import EyeClassifier, ImageClassifier
 from .classifiers.thresholds import FusionClassifier

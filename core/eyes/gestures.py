@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ..signals.intervals import Intervals, Mask, hysteresis
-from ..signals.series import moving_mean
+from ..signals import Intervals, Mask, hysteresis, moving_mean
 from .normalisation import NormalisedSignals
 
 WIDE_MOUTH, PARTED_LIPS = 0.22, 0.07

@@ -6,8 +6,7 @@ Blinks are left alone: they are over too soon to be anything else.
 import numpy as np
 from numpy.typing import NDArray
 
-from ..signals.intervals import Intervals, Mask
-from ..signals.series import moving_mean
+from ..signals import Intervals, Mask, moving_mean
 from .normalisation import NormalisedSignals
 from .states import EyeState
 

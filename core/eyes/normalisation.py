@@ -5,11 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..signals.intervals import Mask
-from ..signals.series import Series, moving_mean
-from ..signals.signals import LidMeasure, Signals
-from ..signals.specs import CLOSED_SCORE
-from ..video.times import FrameTimes
+from ..signals import CLOSED_SCORE, LidMeasure, Mask, Series, Signals, moving_mean
+from ..video import FrameTimes
 from .calibration import OpenEyeBaseline
 
 CLOSED_EAR = 0.35

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..signals.intervals import Interval
+from ..signals import Interval
 from .kinds import DETECTED_KINDS, EventKind
 
 

@@ -11,8 +11,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ..signals.intervals import Interval
-from ..utils.arrays_file import ArraysFormat, StoredArrays
+from ..signals import Interval
+from ..utils import ArraysFormat, StoredArrays
 from .kinds import DETECTED_KINDS, EventKind
 from .states import Detection, EyeState, ModelStates
 

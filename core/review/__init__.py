@@ -15,3 +15,8 @@ immutable value that `state_builder` derives after each change. The other module
 - `queue`: what to review, and in which order.
 - `storage`: the review folder on disk.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,20 +6,12 @@ from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..eyes.classification import classify
-from ..eyes.classifiers.interface import EyeClassifier, ImageClassifier
-from ..eyes.states import ModelStates
-from ..eyes.store import load_states, save_states
-from ..signals.extraction import measure_frames
-from ..signals.face.measurement import list_measurement_models
-from ..signals.face.seats import Seats
-from ..signals.face.tracking import TrackerState, survey_seats
-from ..signals.signals import Signals
-from ..signals.store import SIGNALS_FILE, StoredSignals, load_signals
-from ..utils.arrays_file import DamagedFileError
-from ..utils.errors import MALFORMED, LidwatchError
-from ..utils.jobs import Job, Progress
-from ..video.recording import Recording
+from ..eyes import ModelStates, classify, load_states, save_states
+from ..eyes.classifiers import EyeClassifier, ImageClassifier
+from ..signals import SIGNALS_FILE, Signals, StoredSignals, load_signals, measure_frames
+from ..signals.face import Seats, TrackerState, list_measurement_models, survey_seats
+from ..utils import MALFORMED, DamagedFileError, Job, LidwatchError, Progress
+from ..video import Recording
 from .model_store import DEFAULT_CLASSIFIER, ModelStore
 from .review import Review
 from .settings import AnalysisSettings

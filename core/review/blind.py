@@ -9,10 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..signals.signals import Signals
-from ..signals.store import load_signals
-from ..utils.arrays_file import DamagedFileError
-from ..utils.errors import LidwatchError, wrap_os_error
+from ..signals import Signals, load_signals
+from ..utils import DamagedFileError, LidwatchError, wrap_os_error
 from .state import ReviewState
 from .storage.folder import is_review, locate_recording, relative_path
 from .storage.log import RecordingInfo, ReviewLog

@@ -7,8 +7,8 @@ from enum import StrEnum
 
 import numpy as np
 
-from ..events.events import Event, Events, EventStatus
-from ..eyes.kinds import FAMILIES
+from ..events import Event, Events, EventStatus
+from ..eyes import FAMILIES
 
 
 class ChangeType(StrEnum):

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events.listing import EventKey, EventRecord
-from ..signals.intervals import IndexArray, Interval
-from ..sleepiness.ratings import RatingRecord, RatingScale
+from ..events import EventKey, EventRecord
+from ..signals import IndexArray, Interval
+from ..sleepiness import RatingRecord, RatingScale
 
 K = TypeVar("K")
 V = TypeVar("V")

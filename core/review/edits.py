@@ -9,12 +9,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events.events import EYES_HIDDEN_REASONS, Event, EventStatus
-from ..events.listing import EventKey, EventRecord
-from ..events.runs import STATE_BITS, LabelSource
-from ..eyes.states import EyeState
-from ..signals.intervals import Intervals, Mask
-from ..sleepiness.findings import Findings
+from ..events import (
+    EYES_HIDDEN_REASONS,
+    STATE_BITS,
+    Event,
+    EventKey,
+    EventRecord,
+    EventStatus,
+    LabelSource,
+)
+from ..eyes import EyeState
+from ..signals import Intervals, Mask
+from ..sleepiness import Findings
 from .corrections import Edit, LabelInterval
 
 LIDS_DOWN = (EyeState.PARTIAL, EyeState.CLOSED)

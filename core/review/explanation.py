@@ -4,17 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..events.blinks import find_blinks
-from ..events.events import EventStatus
-from ..events.runs import LabelSource, Runs
-from ..eyes.states import EyeState
-from ..signals.intervals import IndexArray, Intervals, Mask
-from ..sleepiness.ors import TERMS, WINDOW_S, OrsEstimator, OrsTerm
-from ..sleepiness.predictor import Attribution
+from ..events import EventStatus, LabelSource, Runs, find_blinks
+from ..eyes import EyeState
+from ..signals import IndexArray, Intervals, Mask
+from ..sleepiness import TERMS, WINDOW_S, Attribution, OrsEstimator, OrsTerm
 from .prediction import Prediction, causal_views
 from .state import ReviewState
 
-DOUBTFUL_BELOW = 0.8
+UNCERTAIN_BLINK_CONFIDENCE = 0.8
 """An unreviewed blink with a lower confidence than this widens the estimate's range."""
 
 
@@ -64,7 +61,7 @@ def explain_ors(state: ReviewState, frame: int) -> OrsExplanation | None:
     doubtful = events.where(
         events.is_blink
         & (events.status == EventStatus.UNREVIEWED)
-        & (events.confidence < DOUBTFUL_BELOW)
+        & (events.confidence < UNCERTAIN_BLINK_CONFIDENCE)
     )
     # Blinks that cross an edge of the window are taken whole, since depth into them counts.
     rows = np.flatnonzero(

@@ -5,17 +5,20 @@ from typing import Any, NamedTuple
 
 from msgspec import convert
 
-from ..events.definitions import Definitions, MicrosleepRule
-from ..signals.face.driver_choice import DriverChoice
-from ..signals.intervals import Interval
-from ..sleepiness.predictor import ORS
+from ..events import Definitions, MicrosleepRule
+from ..signals import Interval
+from ..signals.face import DriverChoice
+from ..sleepiness import ORS
 from .corrections import Corrections, Edit
 from .predictors import ModelRef
 from .settings import AnalysisSettings
 from .storage.edit_format import decode_definitions, decode_edit
 from .storage.log import LogAction, LogEntry, ReviewLog, parse_clock
 
-RULES = {MicrosleepRule.CLOSED: "fully closed", MicrosleepRule.DURATION: "from open to open"}
+RULE_DESCRIPTIONS = {
+    MicrosleepRule.CLOSED: "fully closed",
+    MicrosleepRule.DURATION: "from open to open",
+}
 
 
 class HistoryStep(NamedTuple):
@@ -167,7 +170,7 @@ def describe_predictor_choice(ref: ModelRef, used: bool) -> str:
 
 
 def _phrase_definitions(definitions: Definitions) -> tuple[str, str]:
-    rule = RULES[definitions.microsleep_rule]
+    rule = RULE_DESCRIPTIONS[definitions.microsleep_rule]
     blinks = "with" if definitions.perclos_counts_blinks else "without"
     return (
         f"a microsleep as over {definitions.microsleep_ms:g} ms {rule}",

@@ -11,11 +11,17 @@ from typing import NamedTuple
 
 from platformdirs import user_data_path
 
-from ..eyes.classifiers.interface import EyeClassifier
-from ..sleepiness.predictor import ORS, Predictor, Target
-from ..utils.errors import MALFORMED, LidwatchError, wrap_os_error
-from ..utils.model_file import MODEL_SUFFIX, ModelCard, ModelFile
-from ..utils.shipped import MODELS_FOLDER
+from ..eyes.classifiers import EyeClassifier
+from ..sleepiness import ORS, Predictor, Target
+from ..utils import (
+    MALFORMED,
+    MODEL_SUFFIX,
+    MODELS_FOLDER,
+    LidwatchError,
+    ModelCard,
+    ModelFile,
+    wrap_os_error,
+)
 
 FOLDER_VARIABLE = "LIDWATCH_MODELS"
 DEFAULT_CLASSIFIER = "joined"
@@ -24,61 +30,61 @@ DEFAULT_CLASSIFIER = "joined"
 
 
 def _make_fusion() -> EyeClassifier:
-    from ..eyes.classifiers.thresholds import FusionClassifier
+    from ..eyes.classifiers import FusionClassifier
 
     return FusionClassifier()
 
 
 def _make_ear_thresholds() -> EyeClassifier:
-    from ..eyes.classifiers.thresholds import EarThresholds
+    from ..eyes.classifiers import EarThresholds
 
     return EarThresholds()
 
 
 def _load_eye_forest(model: ModelFile) -> EyeClassifier:
-    from ..eyes.classifiers.forest import EyeForest
+    from ..eyes.classifiers import EyeForest
 
     return EyeForest.from_file(model)
 
 
 def _load_patch_svm(model: ModelFile) -> EyeClassifier:
-    from ..eyes.patches.classifiers import FusedSvm
+    from ..eyes.patches import FusedSvm
 
     return FusedSvm.from_file(model)
 
 
 def _load_patch_boost(model: ModelFile) -> EyeClassifier:
-    from ..eyes.patches.classifiers import PixelBoost
+    from ..eyes.patches import PixelBoost
 
     return PixelBoost.from_file(model)
 
 
 def _load_retrained(model: ModelFile) -> EyeClassifier:
-    from ..eyes.classifiers.retrained import RetrainedClassifier
+    from ..eyes.classifiers import RetrainedClassifier
 
     return RetrainedClassifier.from_file(model)
 
 
 def _load_sleepiness_forest(model: ModelFile) -> Predictor:
-    from ..sleepiness.models.forest import SleepinessForest
+    from ..sleepiness.models import SleepinessForest
 
     return SleepinessForest.from_file(model)
 
 
 def _load_lstm(model: ModelFile) -> Predictor:
-    from ..sleepiness.models.temporal import Lstm
+    from ..sleepiness.models import Lstm
 
     return Lstm.from_file(model)
 
 
 def _load_tcn(model: ModelFile) -> Predictor:
-    from ..sleepiness.models.temporal import Tcn
+    from ..sleepiness.models import Tcn
 
     return Tcn.from_file(model)
 
 
 def _load_impairment(model: ModelFile) -> Predictor:
-    from ..sleepiness.impairment.model import ImpairmentModel
+    from ..sleepiness.impairment import ImpairmentModel
 
     return ImpairmentModel.from_file(model)
 

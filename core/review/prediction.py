@@ -6,15 +6,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..events.definitions import DURATION_TOLERANCE_S
-from ..events.runs import LabelSource
-from ..eyes.states import EyeState
-from ..signals.intervals import IndexArray, Intervals, Mask, Seconds
-from ..sleepiness.drive_data import DriveData, FloatArray
-from ..sleepiness.findings import Findings
-from ..sleepiness.ors import WINDOW_S
-from ..utils.errors import LidwatchError
-from ..utils.jobs import Job, Progress, finish
+from ..events import DURATION_TOLERANCE_S, LabelSource
+from ..eyes import EyeState
+from ..signals import IndexArray, Intervals, Mask, Seconds
+from ..sleepiness import WINDOW_S, DriveData, Findings, FloatArray
+from ..utils import Job, LidwatchError, Progress, finish
 from .predictors import LoadedModel
 
 STEP_S = 5.0

@@ -9,10 +9,8 @@ from typing import Any, Self
 
 from msgspec import Struct, convert
 
-from ..sleepiness.predictor import ORS, Predictor, Target
-from ..utils.errors import MALFORMED, LidwatchError
-from ..utils.files import atomic_write
-from ..utils.text import normalise_id
+from ..sleepiness import ORS, Predictor, Target
+from ..utils import MALFORMED, LidwatchError, atomic_write, normalise_id
 from .model_store import ModelStore
 
 ORS_COLUMN = "ors"

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..signals.intervals import Interval, Seconds
-from ..sleepiness.drive_data import FloatArray
-from ..sleepiness.ors import WINDOW_S
-from ..sleepiness.ratings import (
+from ..signals import Interval, Seconds
+from ..sleepiness import (
+    WINDOW_S,
+    FloatArray,
     RatingScale,
     find_rating_at,
     rating_values_at,

@@ -8,17 +8,13 @@ from operator import index
 from pathlib import Path
 from typing import Any, Self
 
-from ..events.definitions import Definitions
-from ..events.events import Event
-from ..eyes.calibration import is_clearly_closed
-from ..eyes.classifiers.interface import ImageClassifier
-from ..eyes.states import EyeState, ModelStates
-from ..signals.intervals import Interval
-from ..signals.signals import Signals
-from ..sleepiness.findings import Findings
-from ..sleepiness.ratings import LEVEL_DESCRIPTIONS, RatingRecord, RatingScale
-from ..utils.errors import LidwatchError, wrap_os_error
-from ..video.recording import Recording
+from ..events import Definitions, Event
+from ..eyes import EyeState, ModelStates, is_clearly_closed
+from ..eyes.classifiers import ImageClassifier
+from ..signals import Interval, Signals
+from ..sleepiness import LEVEL_DESCRIPTIONS, Findings, RatingRecord, RatingScale
+from ..utils import LidwatchError, wrap_os_error
+from ..video import Recording
 from . import edits
 from .blind import find_blind_folder
 from .changes import EventChange, compare_events
@@ -30,12 +26,7 @@ from .settings import AnalysisSettings
 from .state import ReviewState
 from .state_builder import StateBuilder
 from .storage.edit_format import encode_edit
-from .storage.folder import (
-    EditLock,
-    claim_folder,
-    find_superseded_reviews,
-    relative_path,
-)
+from .storage.folder import EditLock, claim_folder, find_superseded_reviews, relative_path
 from .storage.log import LOG_FILE, LogAction, LogEntry, ReviewLog, login_name
 from .storage.results import AnalysisResults, refuse_newer_results, restore_results
 from .storage.trusted_hosts import trust_host_of

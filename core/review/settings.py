@@ -9,11 +9,10 @@ from typing import Annotated, Any, Self
 from msgspec import Meta, Struct, convert
 from msgspec.structs import astuple
 
-from ..eyes.states import ModelStates
-from ..signals.face.driver_choice import DriverChoice
-from ..signals.intervals import Interval
-from ..signals.signals import Signals
-from ..utils.errors import MALFORMED
+from ..eyes import ModelStates
+from ..signals import Interval, Signals
+from ..signals.face import DriverChoice
+from ..utils import MALFORMED
 from .model_store import DEFAULT_CLASSIFIER
 from .storage.log import LogAction, LogEntry, ReviewLog
 

@@ -8,18 +8,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..events.runs import LabelSource
-from ..eyes.states import EyeState
-from ..signals.intervals import Mask
-from ..sleepiness.drive_data import DriveData, FloatArray
-from ..sleepiness.ors import WINDOW_S
-from ..sleepiness.ratings import Rating
-from ..utils.errors import LidwatchError
-from ..utils.jobs import Job, finish
-from ..utils.text import format_timecode
-from ..video.recording import Recording
-from ..video.sources.blank import BlankRecording
-from ..video.sources.opening import read_recording
+from ..events import LabelSource
+from ..eyes import EyeState
+from ..signals import Mask
+from ..sleepiness import WINDOW_S, DriveData, FloatArray, Rating
+from ..utils import Job, LidwatchError, finish, format_timecode
+from ..video import Recording
+from ..video.sources import BlankRecording, read_recording
 from .corrections import Note
 from .prediction import Prediction
 from .predictors import ORS_COLUMN, describe_training_overlap

@@ -4,13 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..events.listing import ModelConfidence
-from ..eyes.states import ModelStates
-from ..signals.signals import Signals
-from ..sleepiness.findings import Findings
-from ..sleepiness.ratings import resolve_ratings
-from ..utils.errors import LidwatchError
-from ..video.times import FrameTimes
+from ..events import ModelConfidence
+from ..eyes import ModelStates
+from ..signals import Signals
+from ..sleepiness import Findings, resolve_ratings
+from ..utils import LidwatchError
+from ..video import FrameTimes
 from .blind import load_main_signals, locate_main_recording
 from .corrections import Edit
 from .log_replay import LogReplay

@@ -5,15 +5,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from ..signals.tables.mapping import ColumnMapping
-from ..signals.tables.reading import read_signal_table
-from ..utils.errors import wrap_os_error
-from ..utils.jobs import Job
-from ..utils.tables.reader import TABLE_SUFFIXES
-from ..video.recording import Recording
-from ..video.sources.blank import BlankRecording
-from ..video.sources.opening import read_recording
-from ..video.sources.video_file import fingerprint_file
+from ..signals.tables import ColumnMapping, read_signal_table
+from ..utils import Job, wrap_os_error
+from ..utils.tables import TABLE_SUFFIXES
+from ..video import Recording
+from ..video.sources import BlankRecording, fingerprint_file, read_recording
 from .analysis import analyse
 from .review import Review
 from .storage.folder import REVIEW_SUFFIX, candidate_folders, create_review, relative_path
@@ -80,7 +76,7 @@ def _find_reviews(
     for folder in sorted(folders, key=lambda folder: (len(folder.name), folder.name)):
         info, source = ReviewLog(folder).recording_info(), TableSource.load(folder)
         if info and source and source.fingerprint == fingerprint:
-            table = source.table_of(folder)
+            table = source.locate_table(folder)
             if table == path.resolve() or not os.path.exists(table):  # noqa: PTH110 (never raises)
                 found.append((folder, info, source))
     return found

@@ -8,16 +8,11 @@ from typing import Self
 
 from msgspec import convert
 
-from ..signals.store import load_signals
-from ..signals.tables.mapping import ColumnMapping
-from ..signals.tables.reading import read_signal_table
-from ..signals.tables.table_signals import TableSignals
-from ..utils.arrays_file import ArraysFormat, DamagedFileError
-from ..utils.errors import LidwatchError
-from ..utils.jobs import Job
-from ..video.recording import Recording
-from ..video.sources.blank import BlankRecording
-from ..video.sources.video_file import fingerprint_file
+from ..signals import load_signals
+from ..signals.tables import ColumnMapping, TableSignals, read_signal_table
+from ..utils import ArraysFormat, DamagedFileError, Job, LidwatchError
+from ..video import Recording
+from ..video.sources import BlankRecording, fingerprint_file
 from .settings import AnalysisSettings
 from .storage.log import check_stored_path
 from .storage.trusted_hosts import is_trusted_path
@@ -49,7 +44,7 @@ class TableSource:
     def save(self, folder: Path) -> None:
         SOURCE_FORMAT.write(folder / SOURCE_FILE, {}, asdict(self))
 
-    def table_of(self, folder: Path) -> Path:
+    def locate_table(self, folder: Path) -> Path:
         """Return the table's path. One on an untrusted server is looked for beside the review."""
         folder = folder.resolve()
         stored = folder / self.path
@@ -72,7 +67,7 @@ class TableSource:
         with suppress(DamagedFileError):
             if load_signals(folder):
                 return
-        path = self.table_of(folder)
+        path = self.locate_table(folder)
         if fingerprint_file(path) != self.fingerprint:
             raise LidwatchError(
                 f"{path}: has changed since {folder.name} was made from it; restore the original,"

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from numpy.typing import NDArray
 
-from ..events.listing import EventKey, EventRecord
-from ..signals.intervals import Interval
-from ..sleepiness.ratings import RatingRecord
+from ..events import EventKey, EventRecord
+from ..signals import Interval
+from ..sleepiness import RatingRecord
 
 
 def fill_outside(values: NDArray, interval: Interval, fill: float) -> NDArray:

@@ -10,3 +10,8 @@ It is the one slow stage, so its results are stored in `signals.h5`.
 - `tables`: reading signals that another tool measured.
 - `imaging`: cropping, zooming and brightening frames for display.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -16,7 +16,7 @@ from itertools import islice, pairwise
 import cv2
 import numpy as np
 
-from ..video.recording import Recording
+from ..video import Recording
 from .face.driver_choice import DriverChoice
 from .face.measurement import FaceMeasurer, SignalColumns
 from .face.seats import Seats

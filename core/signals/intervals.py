@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..video.times import FrameTimes
+from ..video import FrameTimes
 from .series import Series, mean_between
 
 Mask = NDArray[np.bool_]

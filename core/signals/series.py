@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..video.times import FrameTimes
+from ..video import FrameTimes
 
 Series = NDArray[np.floating]
 """A row for each frame; NaN where there is no value."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..video.times import FrameTimes
+from ..video import FrameTimes
 from .intervals import Intervals, Mask
 from .specs import ACTION_UNITS, MEASURED_SIGNALS, SIGNALS, SignalRole
 

@@ -9,9 +9,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ..utils.arrays_file import CHUNK_ROWS, ArraysFormat, StoredArrays
-from ..utils.errors import LidwatchError
-from ..video.times import FrameTimes
+from ..utils import CHUNK_ROWS, ArraysFormat, LidwatchError, StoredArrays
+from ..video import FrameTimes
 from .signals import FaceGeometry, LidMeasure, Signals
 from .specs import ACTION_UNITS, GEOMETRY, MEASURED_SIGNALS, SIGNALS, STORED_SIGNALS, SignalSpec
 

@@ -5,3 +5,8 @@
 - `findings`, `drive_data`: one drive's results, computed on demand.
 - `predictor`: the interface of the trained models in `models` and `impairment`.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

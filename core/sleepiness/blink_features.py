@@ -3,12 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events.blinks import Blinks
-from ..events.definitions import PUBLISHED_DEFINITIONS
-from ..events.events import Events, EventStatus
-from ..eyes.kinds import BLINK_KINDS
-from ..eyes.states import EyeState
-from ..signals.intervals import IndexArray, Intervals, Seconds
+from ..events import PUBLISHED_DEFINITIONS, Blinks, Events, EventStatus
+from ..eyes import BLINK_KINDS, EyeState
+from ..signals import IndexArray, Intervals, Seconds
 from .perclos import MIN_USABLE_S, MIN_USABLE_SHARE, Perclos, usable_time_or_nan
 
 _WINDOWS_AT_ONCE = 4096

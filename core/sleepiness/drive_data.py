@@ -6,13 +6,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..events.definitions import Definitions
-from ..events.events import Events
-from ..eyes.states import ModelStates
-from ..signals.intervals import IndexArray, Interval, Mask, Seconds
-from ..signals.signals import Signals
-from ..signals.store import load_action_units
-from ..video.times import FrameTimes
+from ..events import Definitions, Events
+from ..eyes import ModelStates
+from ..signals import IndexArray, Interval, Mask, Seconds, Signals, load_action_units
+from ..video import FrameTimes
 from .blink_features import compute_blink_features
 from .findings import Findings
 from .ors import WINDOW_S, OrsEstimate

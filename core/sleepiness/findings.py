@@ -6,20 +6,22 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events.blinks import Blinks, find_blinks
-from ..events.definitions import Definitions
-from ..events.events import Events
-from ..events.listing import (
+from ..events import (
+    Blinks,
+    Definitions,
     EventKey,
     EventRecord,
+    Events,
+    LabelSource,
     ModelConfidence,
+    Runs,
     YawnTime,
+    find_blinks,
     list_events,
     tabulate_records,
 )
-from ..events.runs import LabelSource, Runs
-from ..eyes.states import ModelStates
-from ..video.times import FrameTimes
+from ..eyes import ModelStates
+from ..video import FrameTimes
 from .ors import OrsEstimator
 from .perclos import Perclos
 

@@ -9,11 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events.blinks import Blinks
-from ..events.definitions import DURATION_TOLERANCE_S
-from ..events.runs import LabelSource, Runs
-from ..eyes.states import EyeState
-from ..signals.intervals import CumulativeDuration, IndexArray, Interval, Intervals, Mask, Seconds
+from ..events import DURATION_TOLERANCE_S, Blinks, LabelSource, Runs
+from ..eyes import EyeState
+from ..signals import CumulativeDuration, IndexArray, Interval, Intervals, Mask, Seconds
 
 VERSION = 1
 WINDOW_S = 180.0

@@ -3,11 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events.blinks import Blinks
-from ..events.definitions import DURATION_TOLERANCE_S
-from ..events.runs import Runs
-from ..eyes.states import EyeState
-from ..signals.intervals import Seconds
+from ..events import DURATION_TOLERANCE_S, Blinks, Runs
+from ..eyes import EyeState
+from ..signals import Seconds
 
 MIN_USABLE_S = 3.0
 MIN_USABLE_SHARE = 0.25

@@ -8,10 +8,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ..signals.intervals import Seconds
+from ..signals import Seconds
 
 if TYPE_CHECKING:  # Start-up needs `Target`, but not what these two import.
-    from ..utils.model_file import ModelFile
+    from ..utils import ModelFile
     from .drive_data import DriveData
 
 MAX_SCALE_END, MIN_SCALE_WIDTH = 1e6, 1e-3

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..signals.intervals import Interval, Seconds
-from ..video.times import FrameTimes
+from ..signals import Interval, Seconds
+from ..video import FrameTimes
 
 
 class RatingScale(StrEnum):

@@ -9,3 +9,8 @@ This stage comes after `exchange`, and is where the window, the command line and
 - `queue`, `summary_table` and `clips`: one queue, one table and one set of clips for a study.
 - `batch`: analyse many recordings, locally or on a cluster.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

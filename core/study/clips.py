@@ -6,26 +6,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..exchange.clips.cutting import (
+from ..exchange import build_provenance, table_paths, write_table
+from ..exchange.clips import (
     CLIPS_TASK,
     INDEX_HEADER,
     LEAD_S,
     ClipPlan,
+    EventFilter,
+    RenderOptions,
     build_index_rows,
+    make_clips,
     plan_clips,
     write_clips,
 )
-from ..exchange.clips.event_filter import EventFilter, make_clips
-from ..exchange.clips.rendering import RenderOptions
-from ..exchange.csv_file import table_paths, write_table
-from ..exchange.provenance import build_provenance
-from ..review.review import Review
-from ..review.state import ReviewState
-from ..utils.errors import LidwatchError
-from ..utils.files import remove
-from ..utils.jobs import Job, Progress
-from ..video.recording import Recording
-from ..video.sources.blank import BlankRecording
+from ..review import Review, ReviewState
+from ..utils import Job, LidwatchError, Progress, remove
+from ..video import Recording
+from ..video.sources import BlankRecording
 from .drive import Drive
 from .study import Study
 

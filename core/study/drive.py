@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from ..review.storage.folder import untrusted_host_error
+from ..review.storage import untrusted_host_error
 from .metrics import DriveMetrics
 from .summary_cache import CachedSummary
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from ..utils.text import fold_text, normalise_id
-from ..video.sources.folder import natural_key
+from ..utils import fold_text, normalise_id
+from ..video.sources import natural_key
 from .drive import Drive, DriveStage
 
 STAGES = tuple(DriveStage)

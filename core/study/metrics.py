@@ -6,14 +6,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events.events import EventStatus
-from ..exchange.clips.event_filter import select_microsleeps
-from ..exchange.provenance import build_provenance
-from ..exchange.report.findings import compute_full_window_perclos
-from ..review.queue.items import UNREVIEWED
-from ..review.queue.queue import ReviewQueue
-from ..review.state import ReviewState
-from ..utils.jobs import Job
+from ..events import EventStatus
+from ..exchange import build_provenance
+from ..exchange.clips import select_microsleeps
+from ..exchange.report import compute_full_window_perclos
+from ..review import ReviewState
+from ..review.queue import UNREVIEWED, ReviewQueue
+from ..utils import Job
 
 ORS_ESTIMATE = "estimate"
 QUEUE_ROW = np.dtype(

@@ -5,23 +5,17 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from ..review.blind import prepare_blind_review
-from ..review.review import Review
-from ..review.state import ReviewState
-from ..review.storage.folder import (
+from ..review import Review, ReviewState, analyse_table, is_signal_table, prepare_blind_review
+from ..review.storage import (
     find_stated_fps,
     is_recording_missing,
     is_review,
     is_review_file,
     review_folder,
 )
-from ..review.table_review import analyse_table, is_signal_table
-from ..utils.errors import LidwatchError
-from ..utils.jobs import Job, Progress
-from ..video.recording import Recording
-from ..video.sources.folder import is_frame_file
-from ..video.sources.index_cache import cache_index
-from ..video.sources.opening import read_recording
+from ..utils import Job, LidwatchError, Progress
+from ..video import Recording
+from ..video.sources import cache_index, is_frame_file, read_recording
 from .batch.discovery import is_study
 from .recent import RecentItem
 from .study import Study
@@ -131,7 +125,7 @@ def switch_to_blind(review: ReviewState) -> Job[Review]:
 def generate_demo(folder: Path | None) -> Job[Path]:
     """Draw the synthetic demo drive, and return the path of its video."""
     # Imported on the job's thread: the drawing code would slow every start of the window.
-    from ..video.demo.drowsy_drive import make_demo
+    from ..video.demo import make_demo
 
     return (yield from make_demo(folder))
 

@@ -5,23 +5,24 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from ..exchange.clips.event_filter import select_microsleeps
-from ..review.analysis import analyse, rerun
-from ..review.changes import summarise_changes
-from ..review.model_store import ModelStore
-from ..review.predictors import LoadedModel
-from ..review.review import Review
-from ..review.state import ReviewState
-from ..review.storage.folder import choose_review_folder, find_review, find_stated_fps, is_review
-from ..review.table_review import analyse_table, is_signal_table
-from ..signals.face.driver_choice import DriverChoice
-from ..signals.intervals import Interval
-from ..utils.errors import LidwatchError
-from ..utils.jobs import Job
-from ..video.recording import Recording
-from ..video.sources.index_cache import cache_index
-from ..video.sources.opening import read_recording
-from ..video.times import parse_frame_range
+from ..exchange.clips import select_microsleeps
+from ..review import (
+    LoadedModel,
+    ModelStore,
+    Review,
+    ReviewState,
+    analyse,
+    analyse_table,
+    is_signal_table,
+    rerun,
+    summarise_changes,
+)
+from ..review.storage import choose_review_folder, find_review, find_stated_fps, is_review
+from ..signals import Interval
+from ..signals.face import DriverChoice
+from ..utils import Job, LidwatchError
+from ..video import Recording, parse_frame_range
+from ..video.sources import cache_index, read_recording
 from .summary_cache import update_summary_cache
 
 AUTOMATIC_DRIVER = "auto"

@@ -6,13 +6,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..review.queue import verdicts
-from ..review.queue.items import UNREVIEWED, QueueItems, item_keys
-from ..review.queue.queue import next_row
-from ..review.review import Review
-from ..review.storage.log import LogAction
-from ..signals.intervals import IndexArray
-from ..utils.jobs import Job, Progress
+from ..review import Review
+from ..review.queue import UNREVIEWED, QueueItems, item_keys, next_row, verdicts
+from ..review.storage import LogAction
+from ..signals import IndexArray
+from ..utils import Job, Progress
 from .drive import Drive
 from .metrics import QUEUE_ROW
 

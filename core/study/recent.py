@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..review.blind import is_blind_folder
-from ..review.storage.folder import locate_recording
-from ..review.storage.log import ReviewLog
-from ..utils.errors import LidwatchError
+from ..review import is_blind_folder
+from ..review.storage import ReviewLog, locate_recording
+from ..utils import LidwatchError
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ..review.review import Review
-from ..review.storage.folder import REVIEW_SUFFIX, is_review, locate_recording
-from ..review.storage.log import ReviewLog
-from ..review.storage.trusted_hosts import trust_host_of
-from ..utils.errors import LidwatchError, wrap_os_error
-from ..utils.jobs import Job, Progress
-from ..video.ffmpeg.container import open_container
-from ..video.sources.folder import natural_key
-from ..video.sources.kinds import is_several_files
-from ..video.sources.opening import read_recording
+from ..review import Review
+from ..review.storage import REVIEW_SUFFIX, ReviewLog, is_review, locate_recording, trust_host_of
+from ..utils import Job, LidwatchError, Progress, wrap_os_error
+from ..video.ffmpeg import open_container
+from ..video.sources import is_several_files, natural_key, read_recording
 from .batch.discovery import HIDDEN_PREFIXES, find_recordings, is_study, real_path
 from .batch.failures import with_recorded_failure
 from .drive import Drive

@@ -17,20 +17,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..eyes.store import STATES_FILE
-from ..review.model_store import ModelStore
-from ..review.queue.items import ITEM_KINDS
-from ..review.review import Review
-from ..review.state import ReviewState
-from ..review.storage.folder import locate_recording
-from ..review.storage.log import LOG_FILE, RecordingInfo, ReviewLog
-from ..signals.store import SIGNALS_FILE
+from ..eyes import STATES_FILE
+from ..review import ModelStore, Review, ReviewState
+from ..review.queue import ITEM_KINDS
+from ..review.storage import LOG_FILE, RecordingInfo, ReviewLog, locate_recording
+from ..signals import SIGNALS_FILE
 from ..sleepiness import ors
-from ..utils.errors import MALFORMED, LidwatchError
-from ..utils.files import atomic_write, is_irregular
-from ..utils.jobs import Job, finish
-from ..video.sources.kinds import is_several_files
-from ..video.sources.video_file import fingerprint_file
+from ..utils import MALFORMED, Job, LidwatchError, atomic_write, finish, is_irregular
+from ..video.sources import fingerprint_file, is_several_files
 from .metrics import QUEUE_ROW, DriveMetrics, DriveSummary
 
 SUMMARY_FILE = "summary.json.gz"

@@ -6,14 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from ..exchange.csv_file import table_paths, write_table
-from ..exchange.exporting.csv_tables import format_rows
-from ..exchange.exporting.tables import ExportColumn, ExportColumns, make_text_column
-from ..exchange.exporting.workbook import flatten_provenance, write_sheets
-from ..exchange.targets import PlannedExport, check_output_path, refuse_to_overwrite_recording
-from ..review.table_source import TableSource
-from ..utils.errors import LidwatchError
-from ..utils.jobs import Job, Progress
+from ..exchange import (
+    PlannedExport,
+    check_output_path,
+    refuse_to_overwrite_recording,
+    table_paths,
+    write_table,
+)
+from ..exchange.exporting import (
+    ExportColumn,
+    ExportColumns,
+    flatten_provenance,
+    format_rows,
+    make_text_column,
+    write_sheets,
+)
+from ..review import TableSource
+from ..utils import Job, LidwatchError, Progress
 from .drive import Drive
 from .drive_list import get_metric
 from .study import Study
@@ -49,7 +58,7 @@ def plan_summary_table(study: Study, drives: Sequence[Drive], path: Path) -> Pla
             refuse_to_overwrite_recording(drive.recording, target)
             source = drive.review and target.exists() and TableSource.load(drive.review)
             if drive.review and source:
-                refuse_to_overwrite_recording(source.table_of(drive.review), target)
+                refuse_to_overwrite_recording(source.locate_table(drive.review), target)
     return PlannedExport(paths, _write_summary_table(study, drives, path))
 
 

@@ -13,3 +13,8 @@ Eye classifiers are trained by:
 - `corrections`, which adapts the default classifier to a reviewer's corrections;
 - `eye_forest`, `patches` and `eye_net`, which rebuild the shipped models from public data.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,17 +11,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events.blinks import find_blinks
-from ..events.runs import Runs
-from ..eyes.states import EyeState
-from ..signals.face.measurement import list_measurement_models
-from ..signals.intervals import Interval
-from ..signals.signals import Signals
-from ..signals.store import load_signals
-from ..study.pipeline import analyse_file
-from ..utils.jobs import Job
-from ..utils.tables.reader import InputRow, read_table
-from ..utils.untrusted import is_relative_name
+from ..events import Runs, find_blinks
+from ..eyes import EyeState
+from ..signals import Interval, Signals, load_signals
+from ..signals.face import list_measurement_models
+from ..study import analyse_file
+from ..utils import Job, is_relative_name
+from ..utils.tables import InputRow, read_table
 
 PERSON_DIGITS = 6
 ROUNDING_S = 0.002

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 
-from ..sleepiness.ratings import RatingScale
-from ..utils.extras import describe_missing, is_installed
+from ..sleepiness import RatingScale
+from ..utils import describe_missing, is_installed
 from . import drive_list
 from .drive_list import ListedDrive
 from .experiment.base import ExperimentOptions

@@ -6,13 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from ..review.review import Review
-from ..review.state import ReviewState
-from ..sleepiness.ratings import RatingScale
-from ..utils.errors import LidwatchError
-from ..utils.jobs import Job, Progress
-from ..utils.text import format_count, normalise_id
-from ..video.sources.folder import natural_key
+from ..review import Review, ReviewState
+from ..sleepiness import RatingScale
+from ..utils import Job, LidwatchError, Progress, format_count, normalise_id
+from ..video.sources import natural_key
 from .experiment.drives import find_review_folders
 
 READING = "Reading the drives"

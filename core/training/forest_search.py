@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from ..utils.trees import MAX_DEPTH
+from ..utils import MAX_DEPTH
 
 if TYPE_CHECKING:
     from optuna import Study, Trial

@@ -9,10 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..utils.executors.base import Executor
-from ..utils.executors.factory import open_executor
-from ..utils.extras import require
-from ..utils.jobs import Job
+from ..utils import Job, require
+from ..utils.executors import Executor, open_executor
 from .experiment.base import MIN_DRIVERS, ExperimentOptions, ExperimentResult
 from .impairment.options import MIN_PEOPLE, ImpairmentOptions
 from .sleepiness.forest.options import ForestOptions

@@ -9,3 +9,8 @@
 - `shipped`, `litert`, `extras`: the bundled models, their runtime and the optional dependencies.
 - `text`, `probability`: small formatting and numeric helpers.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

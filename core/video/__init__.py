@@ -10,3 +10,8 @@ A frame is identified by its index in the table of presentation times, never by 
 - `sources`: the kinds of recording, and `read_recording`, which opens any of them.
 - `demo`: a synthetic driver with exact ground truth, for the demo and the tests.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

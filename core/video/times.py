@@ -10,8 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..utils.errors import LidwatchError
-from ..utils.text import format_timecode
+from ..utils import LidwatchError, format_timecode
 
 HOLE_S = 0.5
 HOLE_INTERVALS = 3

@@ -14,7 +14,7 @@ from av.error import FFmpegError
 from av.video.frame import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from ..utils.files import atomic_write
+from ..utils import atomic_write
 from .images import ImageArray
 from .times import DEFAULT_INTERVAL_S
 

@@ -10,3 +10,8 @@ This is the top of `gui`, and only the command line imports it. In order of read
 - `command_table`: the id, text and keys of every command.
 - `bars`, `key_sheet`: the menu bar, toolbars, status bar and help made from that table.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

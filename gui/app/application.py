@@ -9,10 +9,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
-from ...core.utils.error_log import log_error
-from ...core.utils.errors import LidwatchError
-from ..widgets.messages import show_unexpected_error
-from ..widgets.theme import apply_theme
+from ...core.utils import LidwatchError, log_error
+from ..widgets import apply_theme, show_unexpected_error
 
 # Drawing takes the interpreter lock many times a frame. At the default 5 ms a turn, a busy
 # analysis thread would make the window wait for most of them.

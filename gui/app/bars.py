@@ -11,10 +11,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.review.settings import AnalysisSettings
-from ...core.review.state import ReviewState
-from ..widgets.commands import Commands
-from ..widgets.tasks import Task, TaskProgress
+from ...core.review import AnalysisSettings, ReviewState
+from ..widgets import Commands, Task, TaskProgress
 from .command_table import MENUS, REVIEW_TOOLBAR, STUDY_TOOLBAR
 
 MESSAGE_MS = 8000

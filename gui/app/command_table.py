@@ -5,10 +5,10 @@ To find what a command does, search for its id: the controller that handles it c
 `commands.bind(id, ...)`. After a change here, run docs/make_keys.py.
 """
 
-from ...core.eyes.states import EyeState
-from ...core.sleepiness.ratings import LEVEL_DESCRIPTIONS, RatingScale
-from ..timeline.lane_table import LANE_TOGGLES
-from ..widgets.commands import Command
+from ...core.eyes import EyeState
+from ...core.sleepiness import LEVEL_DESCRIPTIONS, RatingScale
+from ..timeline import LANE_TOGGLES
+from ..widgets import Command
 
 Menu = list[Command | None]
 """A menu's items from the top. None is a separator."""

@@ -13,8 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ..widgets.commands import Command
-from ..widgets.text import make_label
+from ..widgets import Command, make_label
 from .command_table import MENUS
 
 COLUMN_COUNT = 3

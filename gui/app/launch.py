@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from ...core.utils.errors import LidwatchError
+from ...core.utils import LidwatchError
 
 # The libraries that Qt's xcb plugin needs and its wheel lacks, with the Debian package of each.
 XCB_LIBRARIES = {

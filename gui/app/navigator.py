@@ -6,17 +6,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from ...core.review.review import Review
-from ...core.study.study import Study
-from ...core.video.recording import Recording
-from ..dialogs.unsaved_work import UnsavedWork, confirm_discard, find_unsaved_work
-from ..pages.start import StartPage
-from ..widgets.commands import Commands
-from ..widgets.tasks import Task, Tasks
+from ...core.review import Review
+from ...core.study import Study
+from ...core.video import Recording
+from ..dialogs import UnsavedWork, confirm_discard, find_unsaved_work
+from ..pages import StartPage
+from ..widgets import Commands, Task, Tasks
 
 if TYPE_CHECKING:
-    from ..pages.study.session import StudySession
-    from ..pages.workspace import Workspace
+    from ..pages import Workspace
+    from ..pages.study import StudySession
 
 
 class Navigator(QStackedWidget):
@@ -85,7 +84,7 @@ class Navigator(QStackedWidget):
 
     def show_study(self, study: Study, blind: bool = False) -> "StudySession":
         """Show a study. Any other must have been closed first."""
-        from ..pages.study.session import StudySession  # Imported late, to keep start-up fast.
+        from ..pages.study import StudySession  # Imported late, to keep start-up fast.
 
         session = StudySession(study, self._tasks, self._commands, self._replace_workspace, self)
         self.study_session = session
@@ -149,7 +148,7 @@ class Navigator(QStackedWidget):
 
     def _replace_workspace(self, review: Review, recording: Recording) -> "Workspace":
         """Show a review, leaving the status message and the study's queue as they are."""
-        from ..pages.workspace import Workspace  # Imported late, to keep start-up fast.
+        from ..pages import Workspace  # Imported late, to keep start-up fast.
 
         self._close_workspace()
         if self.study_session:

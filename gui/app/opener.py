@@ -5,12 +5,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from ...core.review.review import Review
-from ...core.review.table_review import is_signal_table
-from ...core.study.opening import (
+from ...core.review import Review, is_signal_table
+from ...core.study import (
     MissingRecordingError,
     OpenedReview,
     ReviewFolderError,
+    Study,
     close_opened,
     generate_demo,
     open_blind,
@@ -19,18 +19,19 @@ from ...core.study.opening import (
     open_study_or_drive,
     open_without_recording,
 )
-from ...core.study.study import Study
-from ...core.utils.errors import LidwatchError
-from ...core.utils.jobs import Job
-from ...core.utils.tables.reader import NoHeaderError
-from ...core.video.sources.folder import NoFrameRateError
-from ..dialogs.recording import JoinDialog, ask_for_rate
-from ..dialogs.signal_table import SignalTableOpener, choose_table
-from ..pages.recent import load_recent
-from ..widgets.commands import Commands
-from ..widgets.file_choosers import choose_folder, choose_recording
-from ..widgets.preferences import read_preference, write_preference
-from ..widgets.tasks import Tasks
+from ...core.utils import Job, LidwatchError
+from ...core.utils.tables import NoHeaderError
+from ...core.video.sources import NoFrameRateError
+from ..dialogs import JoinDialog, SignalTableOpener, ask_for_rate, choose_table
+from ..pages import load_recent
+from ..widgets import (
+    Commands,
+    Tasks,
+    choose_folder,
+    choose_recording,
+    read_preference,
+    write_preference,
+)
 from .navigator import Navigator
 
 FALLBACK_FOLDERS_KEY = "places"

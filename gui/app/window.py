@@ -8,11 +8,16 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
-from ..widgets.banners import Toast
-from ..widgets.commands import CommandRegistry, Commands
-from ..widgets.docks import from_base64, to_base64
-from ..widgets.preferences import read_preference, write_preference
-from ..widgets.tasks import Tasks
+from ..widgets import (
+    CommandRegistry,
+    Commands,
+    Tasks,
+    Toast,
+    from_base64,
+    read_preference,
+    to_base64,
+    write_preference,
+)
 from .bars import StatusBar, Toolbars, fill_menu_bar
 from .command_table import COMMANDS
 from .key_sheet import KeySheet
@@ -20,7 +25,7 @@ from .navigator import Navigator
 from .opener import Opener
 
 if TYPE_CHECKING:
-    from ..dialogs.training.dialog import TrainingDialog
+    from ..dialogs.training import TrainingDialog
 
 MAX_DEFAULT_SIZE = QSize(1800, 1050)
 GEOMETRY_KEY = "window"
@@ -104,12 +109,12 @@ class MainWindow(QMainWindow):
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _show_models(self, *, predictors: bool) -> None:
-        from ..dialogs.models import show_models  # Imported late, to keep start-up fast.
+        from ..dialogs import show_models  # Imported late, to keep start-up fast.
 
         show_models(self, self.tasks, None, None, predictors=predictors)
 
     def _show_training(self) -> None:
-        from ..dialogs.training.dialog import TrainingDialog  # Late, to keep start-up fast.
+        from ..dialogs.training import TrainingDialog  # Late, to keep start-up fast.
 
         # There is one for the window's lifetime, because training goes on while it is closed.
         self._training = self._training or TrainingDialog(self)

@@ -5,3 +5,8 @@
 - Models: `models` (the store), `retraining` (from corrections), `training` (on a team's drivers).
 - `review_dialogs` binds the commands that open them. `unsaved_work` asks before closing.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

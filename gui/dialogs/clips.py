@@ -14,21 +14,29 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.events.events import EventStatus
-from ...core.exchange.clips.cutting import LEAD_S, Clip, ClipPlan, plan_clips, write_clips
-from ...core.exchange.clips.event_filter import NOT_REJECTED, EventFilter, make_clips
-from ...core.exchange.clips.file_names import find_unmasked_files
-from ...core.exchange.clips.rendering import RenderOptions, require_video
-from ...core.exchange.clips.stills import plan_still, write_plots, write_still
-from ...core.exchange.provenance import build_provenance
-from ...core.exchange.targets import PlannedExport
-from ...core.eyes.kinds import EventKind
-from ...core.signals.intervals import Interval
-from ...core.utils.jobs import Job
-from ...core.utils.text import format_count
-from ..session.session import Session
-from ..session.viewport import Viewport
-from ..widgets.text import format_frames, make_label
+from ...core.events import EventStatus
+from ...core.exchange import PlannedExport, build_provenance
+from ...core.exchange.clips import (
+    LEAD_S,
+    NOT_REJECTED,
+    Clip,
+    ClipPlan,
+    EventFilter,
+    RenderOptions,
+    find_unmasked_files,
+    make_clips,
+    plan_clips,
+    plan_still,
+    require_video,
+    write_clips,
+    write_plots,
+    write_still,
+)
+from ...core.eyes import EventKind
+from ...core.signals import Interval
+from ...core.utils import Job, format_count
+from ..session import Session, Viewport
+from ..widgets import format_frames, make_label
 from .exporting import ExportDialog, FileExporter
 
 MAX_SECONDS = 600

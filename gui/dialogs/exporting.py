@@ -12,17 +12,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.exchange.exporting.formats import FORMATS, REPORT_GROUP, ExportFormat
-from ...core.exchange.targets import PlannedExport, find_existing_files
-from ...core.utils.errors import LidwatchError
-from ...core.utils.jobs import Job
-from ...core.utils.text import format_count
-from ..session.session import Session
-from ..widgets.file_choosers import choose_folder
-from ..widgets.forms import FormDialog
-from ..widgets.messages import ask_to_replace
-from ..widgets.tasks import Tasks
-from ..widgets.text import make_label
+from ...core.exchange import PlannedExport, find_existing_files
+from ...core.exchange.exporting import FORMATS, REPORT_GROUP, ExportFormat
+from ...core.utils import Job, LidwatchError, format_count
+from ..session import Session
+from ..widgets import FormDialog, Tasks, ask_to_replace, choose_folder, make_label
 
 MessageCallback = Callable[[str], object]
 ResultCallback = Callable[[Any], object]

@@ -17,27 +17,23 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.exchange.importing.contents import FileContents
-from ...core.exchange.importing.options import (
+from ...core.exchange.importing import (
     SKIP,
+    FileContents,
     ImportOptions,
+    ImportPlan,
     TimeFormat,
     map_labels,
     parse_clock_start,
+    plan_import,
+    read_contents,
     suggest_tiers,
 )
-from ...core.exchange.importing.plan import ImportPlan, plan_import
-from ...core.exchange.importing.reading import read_contents
-from ...core.eyes.states import EyeState
-from ...core.review.review import Review
-from ...core.utils.errors import LidwatchError
-from ..session.editor import Editor
-from ..session.session import Session
-from ..widgets.file_choosers import choose_file
-from ..widgets.forms import FormDialog
-from ..widgets.tasks import Task, Tasks
-from ..widgets.text import make_label
-from ..widgets.theme import DIM
+from ...core.eyes import EyeState
+from ...core.review import Review
+from ...core.utils import LidwatchError
+from ..session import Editor, Session
+from ..widgets import DIM, FormDialog, Task, Tasks, choose_file, make_label
 
 LABELS_SHOWN = 50
 """The most labels listed for a tier. More means free text, and a box each would be slow."""

@@ -16,16 +16,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.review.model_store import ORS_ESTIMATE, ModelEntry, ModelSource, ModelStore
-from ...core.utils.errors import LidwatchError
-from ...core.utils.model_file import MODEL_SUFFIX, ModelCard
-from ..session.analyser import Analyser
-from ..session.predictions import PredictionController
-from ..widgets import file_choosers
-from ..widgets.messages import ask_to_confirm
-from ..widgets.tasks import Tasks
-from ..widgets.text import make_label
-from ..widgets.theme import FAILURE
+from ...core.review import ORS_ESTIMATE, ModelEntry, ModelSource, ModelStore
+from ...core.utils import MODEL_SUFFIX, LidwatchError, ModelCard
+from ..session import Analyser, PredictionController
+from ..widgets import FAILURE, Tasks, ask_to_confirm, file_choosers, make_label
 
 FILTER = f"Lidwatch models (*{MODEL_SUFFIX});;All files (*)"
 MISSING_MODEL = (

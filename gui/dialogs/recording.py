@@ -6,20 +6,22 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialogButtonBox, QHBoxLayout, QListWidget, QPushButton, QWidget
 
-from ...core.exchange.exporting.conversion import convert_recording, plan_conversion
-from ...core.utils.errors import LidwatchError
-from ...core.utils.text import format_timecode
-from ...core.video.sources.folder import natural_key
-from ...core.video.sources.joined import write_drive
-from ...core.video.sources.kinds import DRIVE_SUFFIX
-from ...core.video.sources.stills import parse_frame_rate
-from ...core.video.times import parse_frame_range, parse_start_clock
-from ..session.session import Session
-from ..widgets.file_choosers import VIDEO_FILTER, choose_files, choose_folder, choose_new_file
-from ..widgets.forms import InputDialog
-from ..widgets.messages import ask_to_replace
-from ..widgets.preferences import read_preference, write_preference
-from ..widgets.tasks import Tasks
+from ...core.exchange.exporting import convert_recording, plan_conversion
+from ...core.utils import LidwatchError, format_timecode
+from ...core.video import parse_frame_range, parse_start_clock
+from ...core.video.sources import DRIVE_SUFFIX, natural_key, parse_frame_rate, write_drive
+from ..session import Session
+from ..widgets import (
+    VIDEO_FILTER,
+    InputDialog,
+    Tasks,
+    ask_to_replace,
+    choose_files,
+    choose_folder,
+    choose_new_file,
+    read_preference,
+    write_preference,
+)
 
 DRIVER_IDS_KEY, MAX_DRIVER_IDS = "driver_ids", 8
 

@@ -11,16 +11,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.review.model_store import ModelStore
-from ...core.training.corrections.comparison import HEADINGS, HELD_OUT_NOTE, RetrainingComparison
-from ...core.training.corrections.retrain import RetrainingResult, retrain_classifier
-from ...core.utils.errors import LidwatchError
-from ..session.analyser import Analyser
-from ..session.session import Session
-from ..widgets.file_choosers import choose_folder
-from ..widgets.forms import FormDialog
-from ..widgets.tasks import Tasks
-from ..widgets.text import make_label
+from ...core.review import ModelStore
+from ...core.training.corrections import (
+    HEADINGS,
+    HELD_OUT_NOTE,
+    RetrainingComparison,
+    RetrainingResult,
+    retrain_classifier,
+)
+from ...core.utils import LidwatchError
+from ..session import Analyser, Session
+from ..widgets import FormDialog, Tasks, choose_folder, make_label
 
 Role = QDialogButtonBox.ButtonRole
 TITLE = "Retrain from my corrections"

@@ -9,13 +9,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from ..session.analyser import Analyser
-from ..session.editor import Editor
-from ..session.session import Session
-from ..session.viewport import Viewport
-from ..widgets.commands import Commands
-from ..widgets.messages import ask_to_confirm
-from ..widgets.tasks import Tasks
+from ..session import Analyser, Editor, Session, Viewport
+from ..widgets import Commands, Tasks, ask_to_confirm
 from .recording import ask_for_clock, ask_for_driver_id, ask_for_trim, ask_to_convert
 
 if TYPE_CHECKING:

@@ -20,16 +20,21 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.review.table_review import analyse_table
-from ...core.signals.intervals import Intervals
-from ...core.signals.signals import LidMeasure, Signals
-from ...core.signals.tables.mapping import ColumnMapping
-from ...core.signals.tables.reading import TablePreview, read_preview, read_preview_signals
-from ...core.utils.errors import LidwatchError
-from ...core.utils.tables.reader import TABLE_SUFFIXES
-from ..widgets.file_choosers import PathCallback, choose_file, choose_recording
-from ..widgets.tasks import Task, Tasks
-from ..widgets.theme import ACCENT, BACKGROUND, TEXT
+from ...core.review import analyse_table
+from ...core.signals import Intervals, LidMeasure, Signals
+from ...core.signals.tables import ColumnMapping, TablePreview, read_preview, read_preview_signals
+from ...core.utils import LidwatchError
+from ...core.utils.tables import TABLE_SUFFIXES
+from ..widgets import (
+    ACCENT,
+    BACKGROUND,
+    TEXT,
+    PathCallback,
+    Task,
+    Tasks,
+    choose_file,
+    choose_recording,
+)
 
 MARGIN = 8
 UNITS = {"s": "seconds or timecode", "ms": "milliseconds", "us": "microseconds"}

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from ...core.review.review import Review
-from ...core.utils.errors import LidwatchError
-from ..widgets.messages import ask_to_confirm
-from ..widgets.tasks import Task
+from ...core.review import Review
+from ...core.utils import LidwatchError
+from ..widgets import Task, ask_to_confirm
 
 
 class UnsavedWork(NamedTuple):

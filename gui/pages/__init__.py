@@ -7,3 +7,8 @@ the main window in `gui.app`, and reports to it through signals.
 - `workspace`: one open review.
 - `study`: a folder of drives.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -10,13 +10,20 @@ from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QPainter, QShowEvent
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from ...core.review.queue.queue import ReviewQueue
-from ...core.review.state import ReviewState
-from ...core.study.recent import RecentItem
-from ...core.utils.text import format_count, format_timecode
-from ..widgets.preferences import read_preference, write_preference
-from ..widgets.tables import Index
-from ..widgets.theme import DIM, FAILURE, RAISED, SELECTION, TEXT
+from ...core.review import ReviewState
+from ...core.review.queue import ReviewQueue
+from ...core.study import RecentItem
+from ...core.utils import format_count, format_timecode
+from ..widgets import (
+    DIM,
+    FAILURE,
+    RAISED,
+    SELECTION,
+    TEXT,
+    Index,
+    read_preference,
+    write_preference,
+)
 
 RECENT_KEY = "recent"
 MAX_RECENT = 12

@@ -3,10 +3,15 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from ..widgets.commands import Commands
-from ..widgets.file_choosers import VIDEO_FILTER, PathCallback, choose_file, choose_folder
-from ..widgets.text import make_label
-from ..widgets.theme import load_app_icon
+from ..widgets import (
+    VIDEO_FILTER,
+    Commands,
+    PathCallback,
+    choose_file,
+    choose_folder,
+    load_app_icon,
+    make_label,
+)
 from .recent import RecentList
 
 WELCOME_HINT = (

@@ -5,28 +5,17 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
-from ...core.review.review import Review
-from ...core.video.recording import Recording
-from ..dialogs.review_dialogs import ReviewDialogs
-from ..panels.agreement.second_reviewer import SecondReviewer
-from ..panels.annotations.panels import AnnotationPanels
-from ..panels.list_tabs import ListTabs
-from ..panels.notices import NoticeBar
-from ..panels.queue.controller import QueueController
-from ..session.analyser import Analyser
-from ..session.editor import Editor
-from ..session.predictions import PredictionController
-from ..session.session import Session
-from ..session.viewport import Viewport
-from ..timeline.overview import Overview
-from ..timeline.view import TimelineView
-from ..viewer.driver_picker import DriverPicker
-from ..viewer.transport import TransportBar
-from ..viewer.viewer import Viewer
-from ..widgets.banners import Banner, Toast
-from ..widgets.commands import Commands
-from ..widgets.docks import CappedScrollArea, Docks
-from ..widgets.tasks import Tasks
+from ...core.review import Review
+from ...core.video import Recording
+from ..dialogs import ReviewDialogs
+from ..panels import ListTabs, NoticeBar
+from ..panels.agreement import SecondReviewer
+from ..panels.annotations import AnnotationPanels
+from ..panels.queue import QueueController
+from ..session import Analyser, Editor, PredictionController, Session, Viewport
+from ..timeline import Overview, TimelineView
+from ..viewer import DriverPicker, TransportBar, Viewer
+from ..widgets import Banner, CappedScrollArea, Commands, Docks, Tasks, Toast
 from .recent import remember_review
 
 DEFAULT_DOCK_AREAS = {
@@ -170,7 +159,7 @@ class Workspace(QMainWindow):
         self._video.setFocus()
 
     def _show_models(self, predictors: bool) -> None:
-        from ..dialogs.models import show_models  # Imported late, so that reviews open quickly.
+        from ..dialogs import show_models  # Imported late, so that reviews open quickly.
 
         show_models(self, self._tasks, self._analyser, self.predictions, predictors=predictors)
 

@@ -6,13 +6,22 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
-from ...core.review.changes import ChangeType, EventChange, summarise_changes
-from ...core.utils.text import format_timecode
-from ..session.session import Session
-from ..widgets.commands import Commands
-from ..widgets.tables import Index, Role, TableModel, make_table_view, preserve_scroll
-from ..widgets.text import format_duration_ms, make_label
-from ..widgets.theme import ACCENT, DIM, FAILURE
+from ...core.review import ChangeType, EventChange, summarise_changes
+from ...core.utils import format_timecode
+from ..session import Session
+from ..widgets import (
+    ACCENT,
+    DIM,
+    FAILURE,
+    Commands,
+    Index,
+    Role,
+    TableModel,
+    format_duration_ms,
+    make_label,
+    make_table_view,
+    preserve_scroll,
+)
 
 WIDEST = {"Start": "0:00:00.0", "Change": "Change", "Event": "microsleep"}
 COLOURS = {ChangeType.GAINED: ACCENT, ChangeType.LOST: FAILURE, ChangeType.MOVED: DIM}

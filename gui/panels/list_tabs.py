@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from ..session.session import Session
-from ..widgets.commands import Commands
+from ..session import Session
+from ..widgets import Commands
 from .changes import ChangesPanel
 from .queue.panel import QueuePanel
 

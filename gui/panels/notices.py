@@ -2,11 +2,8 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ..session.analyser import Analyser
-from ..session.predictions import PredictionController
-from ..session.session import Session
-from ..widgets.banners import Banner, DisabledShortcut
-from ..widgets.commands import Commands
+from ..session import Analyser, PredictionController, Session
+from ..widgets import Banner, Commands, DisabledShortcut
 
 
 class NoticeBar(QWidget):

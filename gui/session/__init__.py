@@ -7,3 +7,8 @@ It sits between the core and the views, which listen to the `Session`'s signals 
 - `viewport` is the interval of time that the timeline shows.
 - `analyser` and `predictions` run the analysis and the trained models in the background.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

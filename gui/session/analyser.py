@@ -8,19 +8,19 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from ...core.eyes.states import ModelStates
-from ...core.review.analysis import analyse, load_signals_and_states, rerun_or_rebuild
-from ...core.review.changes import summarise_changes
-from ...core.review.settings import AnalysisSettings
-from ...core.review.storage.results import load_backup
-from ...core.signals.face.driver_choice import DriverChoice
-from ...core.signals.signals import Signals
-from ...core.utils.arrays_file import DamagedFileError
-from ...core.utils.errors import LidwatchError
-from ...core.utils.jobs import Job
-from ..widgets.commands import Commands
-from ..widgets.tasks import Task, Tasks
-from ..widgets.text import format_frames
+from ...core.eyes import ModelStates
+from ...core.review import (
+    AnalysisSettings,
+    analyse,
+    load_signals_and_states,
+    rerun_or_rebuild,
+    summarise_changes,
+)
+from ...core.review.storage import load_backup
+from ...core.signals import Signals
+from ...core.signals.face import DriverChoice
+from ...core.utils import DamagedFileError, Job, LidwatchError
+from ..widgets import Commands, Task, Tasks, format_frames
 from .session import Session
 
 WORKERS = max((os.cpu_count() or 1) - 1, 1)

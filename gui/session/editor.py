@@ -4,16 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject
 
-from ...core.events.events import Event, Events, EventStatus
-from ...core.eyes.states import EyeState
-from ...core.review import edits
-from ...core.review.corrections import Edit
-from ...core.review.queue.verdicts import events_to_merge
-from ...core.signals.intervals import Interval
-from ...core.sleepiness.findings import Findings
-from ...core.utils.errors import LidwatchError
-from ..widgets.commands import Commands
-from ..widgets.text import format_frames
+from ...core.events import Event, Events, EventStatus
+from ...core.eyes import EyeState
+from ...core.review import Edit, edits
+from ...core.review.queue import events_to_merge
+from ...core.signals import Interval
+from ...core.sleepiness import Findings
+from ...core.utils import LidwatchError
+from ..widgets import Commands, format_frames
 from .session import EDIT_REFUSED, Session
 
 EDGE_REACH_S = 1.0

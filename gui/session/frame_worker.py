@@ -10,13 +10,10 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from ...core.review.storage.footage import FootageMonitor
-from ...core.signals.signals import FaceGeometry
-from ...core.signals.store import GeometryReader
-from ...core.utils.errors import LidwatchError
-from ...core.video.frame_cache import FrameCache
-from ...core.video.images import ImageArray
-from ...core.video.recording import Recording
+from ...core.review.storage import FootageMonitor
+from ...core.signals import FaceGeometry, GeometryReader
+from ...core.utils import LidwatchError
+from ...core.video import FrameCache, ImageArray, Recording
 
 AMPLE_LEAD_FRAMES = 45
 """In reverse, prefetching rests between frames once it is this far ahead."""

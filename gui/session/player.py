@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QImage
 
-from ...core.signals.intervals import Interval
-from ...core.utils.errors import LidwatchError
-from ...core.video.recording import Recording
-from ..widgets.commands import Commands
+from ...core.signals import Interval
+from ...core.utils import LidwatchError
+from ...core.video import Recording
+from ..widgets import Commands
 from .frame_worker import CropFunction, DisplayFrame, FrameRequest, FrameWorker
 
 TICK_MS = 4

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ...core.review.log_replay import describe_predictor_choice
-from ...core.review.predictors import ORS_COLUMN, LoadedModel, ModelRef
-from ...core.utils.errors import LidwatchError
-from ..widgets.commands import Commands
-from ..widgets.preferences import read_preference, write_preference
-from ..widgets.tasks import Tasks
+from ...core.review import ORS_COLUMN, LoadedModel, ModelRef, describe_predictor_choice
+from ...core.utils import LidwatchError
+from ..widgets import Commands, Tasks, read_preference, write_preference
 from .session import Session
 
 PAUSE_MS = 300

@@ -5,13 +5,12 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from ...core.events.events import Event, Events
-from ...core.review.review import Review
-from ...core.signals.intervals import Interval
-from ...core.utils.errors import LidwatchError
-from ...core.video.recording import Recording
-from ..widgets.commands import Commands
-from ..widgets.text import format_duration_ms
+from ...core.events import Event, Events
+from ...core.review import Review
+from ...core.signals import Interval
+from ...core.utils import LidwatchError
+from ...core.video import Recording
+from ..widgets import Commands, format_duration_ms
 from .player import Player
 
 SETTLE_DELAY_MS = 60

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from ..widgets.commands import Commands
+from ..widgets import Commands
 from .session import Session
 
 MIN_FRAMES = 12

@@ -8,3 +8,8 @@ It reads the session's review, and makes edits only through the editor.
 - `view` is the widget. It draws `overlays` on that pixmap and handles the mouse (see `edge_drag`).
 - `overview` is the strip that shows the whole recording.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

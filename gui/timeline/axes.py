@@ -7,8 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetrics
 
-from ...core.utils.text import format_timecode
-from ..widgets.theme import DIM, FAINT, RAISED
+from ...core.utils import format_timecode
+from ..widgets import DIM, FAINT, RAISED
 
 STEPS_S = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 MIN_TICK_SPACING = 80

@@ -9,21 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
-from ...core.events.events import Event, Events, EventStatus
-from ...core.eyes.kinds import EventKind
-from ...core.eyes.states import EyeState
-from ...core.review.queue.queue import reviewed_intervals
-from ...core.review.state import ReviewState
-from ...core.signals.imaging.pixel_columns import PixelColumns
-from ...core.signals.intervals import Mask
-from ..widgets.text import format_confidence, format_duration_ms
-from ..widgets.theme import (
+from ...core.events import Event, Events, EventStatus
+from ...core.eyes import EventKind, EyeState
+from ...core.review import ReviewState
+from ...core.review.queue import reviewed_intervals
+from ...core.signals import Mask
+from ...core.signals.imaging import PixelColumns
+from ..widgets import (
     BORDER,
     CORRECTED,
     DIM,
     SECOND_ACCENT,
     STATE_COLOURS,
     TEXT,
+    format_confidence,
+    format_duration_ms,
     get_kind_colour,
     with_alpha,
 )

@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from ...core.events.events import Event, EventStatus
-from ...core.signals.intervals import Interval
-from ..session.editor import Editor
-from ..session.session import Session
-from ..widgets.text import format_duration_ms, format_frames
-from ..widgets.theme import TEXT, with_alpha
+from ...core.events import Event, EventStatus
+from ...core.signals import Interval
+from ..session import Editor, Session
+from ..widgets import TEXT, format_duration_ms, format_frames, with_alpha
 from .lanes import Lane
 from .plots import LanePlots
 

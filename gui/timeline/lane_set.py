@@ -4,12 +4,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from ...core.eyes.kinds import EVENT_LANES
-from ...core.review.agreement.comparison import ReviewerComparison
-from ...core.signals.specs import PLOTTED_SIGNALS
-from ..session.session import Session
-from ..widgets.commands import Commands
-from ..widgets.preferences import read_preference, write_preference
+from ...core.eyes import EVENT_LANES
+from ...core.review.agreement import ReviewerComparison
+from ...core.signals import PLOTTED_SIGNALS
+from ..session import Session
+from ..widgets import Commands, read_preference, write_preference
 from . import bands
 from .lane_table import LANE_TOGGLES, METRIC_LANES, ORS_LANE
 from .lanes import BandLane, Lane, MetricLane, PredictionLane, SignalLane

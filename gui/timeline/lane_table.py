@@ -11,12 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.eyes.kinds import EVENT_LANES
-from ...core.review.predictors import ORS_COLUMN
-from ...core.review.state import ReviewState
-from ...core.signals.intervals import IndexArray, Seconds
-from ...core.signals.specs import PLOTTED_SIGNALS
-from ...core.sleepiness.blink_features import BLINK_TREND_WINDOW_S, BlinkTrend
+from ...core.eyes import EVENT_LANES
+from ...core.review import ORS_COLUMN, ReviewState
+from ...core.signals import PLOTTED_SIGNALS, IndexArray, Seconds
+from ...core.sleepiness import BLINK_TREND_WINDOW_S, BlinkTrend
 
 Values = NDArray[np.floating]
 

@@ -12,13 +12,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics
 from PySide6.QtWidgets import QApplication
 
-from ...core.review.state import ReviewState
-from ...core.signals.imaging.pixel_columns import Envelope, PixelColumns
-from ...core.signals.intervals import IndexArray
-from ...core.signals.specs import SignalLaneSpec, SignalSpec
-from ..viewer.readouts import COMPUTING, explain_model_error
-from ..widgets.text import NO_VALUE
-from ..widgets.theme import ACCENT, CORRECTED, SECOND_ACCENT, TEXT
+from ...core.review import ReviewState
+from ...core.signals import IndexArray, SignalLaneSpec, SignalSpec
+from ...core.signals.imaging import Envelope, PixelColumns
+from ..viewer import COMPUTING, explain_model_error
+from ..widgets import ACCENT, CORRECTED, NO_VALUE, SECOND_ACCENT, TEXT
 from .bands import BandImage
 from .lane_table import ORS_LANE, MetricLaneSpec, Values
 

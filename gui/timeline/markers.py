@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
-from ...core.review.state import ReviewState
-from ...core.sleepiness.ratings import LEVEL_DESCRIPTIONS, RatingScale
-from ..widgets.theme import BACKGROUND, CORRECTED, SECOND_ACCENT, with_alpha
+from ...core.review import ReviewState
+from ...core.sleepiness import LEVEL_DESCRIPTIONS, RatingScale
+from ..widgets import BACKGROUND, CORRECTED, SECOND_ACCENT, with_alpha
 from .lanes import Lane
 
 TimeToPixel = Callable[[float], float]

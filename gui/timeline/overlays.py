@@ -3,10 +3,10 @@
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
-from ...core.review.state import ReviewState
-from ...core.signals.intervals import Interval
-from ...core.utils.text import format_timecode
-from ..widgets.theme import ACCENT, RAISED, TEXT, with_alpha
+from ...core.review import ReviewState
+from ...core.signals import Interval
+from ...core.utils import format_timecode
+from ..widgets import ACCENT, RAISED, TEXT, with_alpha
 from .lane_table import ORS_LANE
 from .plots import LanePlots
 

@@ -4,10 +4,9 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from ...core.signals.imaging.pixel_columns import PixelColumns
-from ..session.session import Session
-from ..session.viewport import Viewport
-from ..widgets.theme import ACCENT, BACKGROUND, DIM, PANEL, TEXT, with_alpha
+from ...core.signals.imaging import PixelColumns
+from ..session import Session, Viewport
+from ..widgets import ACCENT, BACKGROUND, DIM, PANEL, TEXT, with_alpha
 from .axes import RIGHT_MARGIN
 from .bands import PROMINENT_KINDS, render_overview_band
 from .plots import measure_gutter

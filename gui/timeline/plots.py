@@ -8,11 +8,11 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPixmap, QRegion
 from PySide6.QtWidgets import QWidget
 
-from ...core.review.review import Review
-from ...core.signals.imaging.pixel_columns import PixelColumns
-from ...core.signals.intervals import Interval
-from ..session.viewport import Viewport
-from ..widgets.theme import BACKGROUND, DIM, FAINT, PANEL
+from ...core.review import Review
+from ...core.signals import Interval
+from ...core.signals.imaging import PixelColumns
+from ..session import Viewport
+from ..widgets import BACKGROUND, DIM, FAINT, PANEL
 from .axes import RIGHT_MARGIN, TimeAxis, ValueAxis
 from .lane_table import ORS_LANE
 from .lanes import Lane

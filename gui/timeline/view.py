@@ -4,11 +4,9 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ...core.signals.intervals import Interval
-from ..session.editor import Editor
-from ..session.session import Session
-from ..session.viewport import Viewport
-from ..widgets.commands import Commands
+from ...core.signals import Interval
+from ..session import Editor, Session, Viewport
+from ..widgets import Commands
 from .edge_drag import EdgeDragger
 from .lane_set import STATE_LANE, LaneSet, make_lanes
 from .overlays import RULER, describe_position, draw_loop, draw_playhead, draw_pointer, draw_range

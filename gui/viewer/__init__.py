@@ -7,3 +7,8 @@ They draw the session's decoded frame, and make edits only through the editor.
 - `transport` is the bar of playback buttons.
 - `driver_picker` lies over the video while the user chooses the driver.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -16,12 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.signals.imaging.eye_views import EyePositions, SmoothedEyeTrack
-from ...core.signals.imaging.tone import TONE_CONTROLS, Tone
-from ...core.signals.signals import Signals
-from ...core.utils.errors import LidwatchError
-from ..session.session import Session
-from ..widgets.theme import ACCENT, BORDER, PANEL, SELECTION
+from ...core.signals import Signals
+from ...core.signals.imaging import TONE_CONTROLS, EyePositions, SmoothedEyeTrack, Tone
+from ...core.utils import LidwatchError
+from ..session import Session
+from ..widgets import ACCENT, BORDER, PANEL, SELECTION
 
 POLL_MS = 10
 CACHED_FRAMES = 256

@@ -4,15 +4,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeySequence, QMouseEvent, QPainter, QPaintEvent, QPen, QShortcut
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ...core.signals.face.driver_choice import DriverChoice
-from ...core.signals.face.square import Square
-from ...core.signals.face.tracking import find_faces_in_frame
-from ..session.analyser import Analyser
-from ..session.session import Session
-from ..widgets.banners import Banner
-from ..widgets.commands import Commands
-from ..widgets.tasks import Task, Tasks
-from ..widgets.theme import ACCENT, TEXT, with_alpha
+from ...core.signals.face import DriverChoice, Square, find_faces_in_frame
+from ..session import Analyser, Session
+from ..widgets import ACCENT, TEXT, Banner, Commands, Task, Tasks, with_alpha
 from .video_view import VideoView
 
 MIN_DRAG = 12

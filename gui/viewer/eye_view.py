@@ -6,11 +6,10 @@ from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from ...core.signals.face.square import Square
-from ...core.signals.imaging.eye_views import FrameCrop
-from ..session.session import Session
-from ..widgets.text import format_duration_ms
-from ..widgets.theme import BACKGROUND, DIM, FAINT, TEXT
+from ...core.signals.face import Square
+from ...core.signals.imaging import FrameCrop
+from ..session import Session
+from ..widgets import BACKGROUND, DIM, FAINT, TEXT, format_duration_ms
 from .display import DisplaySettings
 from .painting import array_to_qimage, draw_badge, get_eye_colour, is_hidden, qimage_to_array
 from .readouts import NOT_ANALYSED, ReadoutGrid, ScrolledReadouts

@@ -28,12 +28,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.eyes.states import EyeState
-from ...core.signals.imaging.eye_views import FrameCrop
-from ...core.signals.intervals import Interval
-from ..session.editor import Editor
-from ..session.session import Session
-from ..widgets.theme import (
+from ...core.eyes import EyeState
+from ...core.signals import Interval
+from ...core.signals.imaging import FrameCrop
+from ..session import Editor, Session
+from ..widgets import (
     BACKGROUND,
     DIM,
     FAINT,

@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from ...core.eyes.states import EyeState
-from ...core.review.state import ReviewState
-from ...core.video.images import ImageArray
-from ..widgets.theme import BACKGROUND, DIM, STATE_COLOURS, TEXT, with_alpha
+from ...core.eyes import EyeState
+from ...core.review import ReviewState
+from ...core.video import ImageArray
+from ..widgets import BACKGROUND, DIM, STATE_COLOURS, TEXT, with_alpha
 
 NOT_LABELLED = with_alpha(DIM, 130)
 

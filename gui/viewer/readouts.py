@@ -12,17 +12,12 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ...core.eyes.states import EyeState
-from ...core.review.prediction import Prediction
-from ...core.review.state import ReviewState
-from ...core.signals.signals import LidMeasure
-from ...core.sleepiness import ors
-from ...core.sleepiness.perclos import MIN_USABLE_S, MIN_USABLE_SHARE
-from ...core.sleepiness.predictor import IMPAIRMENT, ORS
-from ..session.session import Session
-from ..widgets.docks import CappedScrollArea
-from ..widgets.text import NO_VALUE, format_confidence
-from ..widgets.theme import DIM, STATE_COLOURS, TEXT
+from ...core.eyes import EyeState
+from ...core.review import Prediction, ReviewState
+from ...core.signals import LidMeasure
+from ...core.sleepiness import IMPAIRMENT, MIN_USABLE_S, MIN_USABLE_SHARE, ORS, ors
+from ..session import Session
+from ..widgets import DIM, NO_VALUE, STATE_COLOURS, TEXT, CappedScrollArea, format_confidence
 
 NOT_ANALYSED = "not analysed yet"
 COMPUTING = "computing…"

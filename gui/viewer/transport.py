@@ -13,14 +13,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.utils.errors import LidwatchError
-from ...core.utils.text import format_timecode
-from ...core.video.times import parse_position
-from ..session.player import SPEEDS
-from ..session.session import Session
-from ..widgets.commands import Commands
-from ..widgets.text import make_label
-from ..widgets.theme import load_symbol
+from ...core.utils import LidwatchError, format_timecode
+from ...core.video import parse_position
+from ..session import SPEEDS, Session
+from ..widgets import Commands, load_symbol, make_label
 
 BUTTONS = [
     "previous_event",

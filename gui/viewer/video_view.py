@@ -18,10 +18,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ...core.signals.imaging.framing import Framing
-from ...core.signals.signals import FaceGeometry
-from ..session.session import Session
-from ..widgets.theme import ACCENT, with_alpha
+from ...core.signals import FaceGeometry
+from ...core.signals.imaging import Framing
+from ..session import Session
+from ..widgets import ACCENT, with_alpha
 from .display import DisplayControls, DisplaySettings
 from .painting import (
     array_to_qimage,

@@ -4,9 +4,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from ..session.editor import Editor
-from ..session.session import Session
-from ..widgets.commands import Commands
+from ..session import Editor, Session
+from ..widgets import Commands
 from .display import DisplaySettings
 from .eye_view import EyesPanel
 from .filmstrip import Filmstrip

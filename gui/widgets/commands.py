@@ -17,7 +17,7 @@ from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QToolBar, QToolButton
 
-from ...core.eyes.states import EyeState
+from ...core.eyes import EyeState
 from .theme import load_symbol
 
 Condition = Callable[[], bool]

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.utils.errors import LidwatchError
+from ...core.utils import LidwatchError
 from .text import make_label
 
 

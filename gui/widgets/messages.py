@@ -7,9 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QCheckBox, QMessageBox, QWidget
 from shiboken6 import isValid
 
-from ...core.utils import error_log
-from ...core.utils.errors import LidwatchError
-from ...core.utils.text import format_count
+from ...core.utils import LidwatchError, error_log, format_count
 
 NAMES_SHOWN = 6
 _silenced: set[Hashable] = set()

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QSettings
 
-from ...core.review.storage.log import login_name
+from ...core.review.storage import login_name
 
 Value = TypeVar("Value")
 NAME_KEY = "reviewer"

@@ -17,7 +17,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLabel, QTableView, QVBoxLayout
 
-from ...core.signals.intervals import Intervals, Mask
+from ...core.signals import Intervals, Mask
 from .text import make_label
 
 Index = QModelIndex | QPersistentModelIndex

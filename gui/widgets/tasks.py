@@ -10,8 +10,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
-from ...core.utils.errors import LidwatchError
-from ...core.utils.jobs import Job, Progress, Result
+from ...core.utils import Job, LidwatchError, Progress, Result
 from .text import make_label
 
 REPORT_EVERY_S = 0.1

@@ -5,8 +5,8 @@ import math
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from ...core.signals.intervals import Interval
-from ...core.utils.text import format_timecode
+from ...core.signals import Interval
+from ...core.utils import format_timecode
 
 NO_VALUE = "\N{EN DASH}"
 

@@ -10,9 +10,8 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from ... import resources
+from ...core.eyes import EventKind, EyeState
 from ...core.eyes import states as colours
-from ...core.eyes.kinds import EventKind
-from ...core.eyes.states import EyeState
 
 BACKGROUND = QColor("#121417")
 PANEL = QColor("#1e2126")

@@ -13,15 +13,15 @@ def aperture(starts, shut):
     return np.clip(np.min([np.maximum(a - starts, starts - b) for a, b in shut], axis=0) * 10, 0, 1)
 
 
-def without_pictures(starts, ear, seen=True):
+def without_images(starts, ear, seen=True):
     signals = Signals.unmeasured(FrameTimes(starts))
     signals.ear_per_eye[:] = np.where(seen, ear, np.nan)[:, None]
     signals.visibility[:] = np.reshape(seen, (-1, 1))
     return replace(signals, analysed=len(starts))
 
 
-def with_pictures(starts, opening, seen=True):
-    signals = without_pictures(starts, 0.1 + 0.2 * opening, seen)
+def with_images(starts, opening, seen=True):
+    signals = without_images(starts, 0.1 + 0.2 * opening, seen)
     signals.closed_score[:] = 4.5 - 8 * opening[:, None]
     signals.head_pose[:] = signals.gaze[:] = 0
     return signals

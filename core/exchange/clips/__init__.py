@@ -6,3 +6,8 @@
 - `rendering` and `burn_in`: mask the face, and add a band of data under each frame.
 - `file_names`: name the files so that masked and unmasked ones never share a name.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from ...eyes.states import STATE_COLOURS, EyeState
-from ...review.state import ReviewState
-from ...signals.signals import LidMeasure
-from ...utils.text import format_timecode
-from ...video.images import ImageArray
+from ...eyes import STATE_COLOURS, EyeState
+from ...review import ReviewState
+from ...signals import LidMeasure
+from ...utils import format_timecode
+from ...video import ImageArray
 
 MIN_WIDTH = 640
 BAND_HEIGHT = 104

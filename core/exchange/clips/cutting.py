@@ -7,15 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...review.storage.footage import FootageMonitor
-from ...signals.intervals import Interval
-from ...utils.errors import LidwatchError
-from ...utils.files import remove
-from ...utils.jobs import Job, Progress
-from ...utils.text import format_timecode
-from ...video.recording import Recording
-from ...video.times import FrameTimes
-from ...video.writer import VideoWriter
+from ...review.storage import FootageMonitor
+from ...signals import Interval
+from ...utils import Job, LidwatchError, Progress, format_timecode, remove
+from ...video import FrameTimes, Recording, VideoWriter
 from ..csv_file import table_paths, write_table
 from .file_names import (
     MAX_LABEL_BYTES,

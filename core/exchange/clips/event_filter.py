@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...events.events import Event, Events, EventStatus
-from ...eyes.kinds import EventKind
+from ...events import Event, Events, EventStatus
+from ...eyes import EventKind
 from .cutting import Clip
 
 NOT_REJECTED = tuple(status for status in EventStatus if status is not EventStatus.REJECTED)

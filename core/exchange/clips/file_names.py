@@ -3,9 +3,8 @@
 import re
 from pathlib import Path
 
-from ...utils.errors import LidwatchError, wrap_os_error
-from ...utils.text import format_timecode
-from ...video.recording import Recording
+from ...utils import LidwatchError, format_timecode, wrap_os_error
+from ...video import Recording
 from ..targets import refuse_to_overwrite_recording, refuse_to_overwrite_sources
 from .rendering import RenderOptions
 

@@ -7,14 +7,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...review.state import ReviewState
-from ...signals.face.frame_batch import FAR_EYE_YAW
-from ...signals.intervals import Intervals
-from ...signals.signals import GLIMPSE_S
-from ...signals.store import GeometryReader
-from ...utils.errors import LidwatchError
-from ...video.images import ImageArray
-from ...video.recording import Recording
+from ...review import ReviewState
+from ...signals import GLIMPSE_S, GeometryReader, Intervals
+from ...signals.face import FAR_EYE_YAW
+from ...utils import LidwatchError
+from ...video import ImageArray, Recording
 from .burn_in import BurnIn
 
 OPENING_SIZE = 1.6, 0.95

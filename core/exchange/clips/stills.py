@@ -4,12 +4,10 @@ from pathlib import Path
 
 import cv2
 
-from ...review.state import ReviewState
-from ...review.storage.footage import FootageMonitor
-from ...utils.errors import LidwatchError
-from ...utils.files import atomic_write
-from ...utils.jobs import Job, Progress
-from ...video.recording import Recording
+from ...review import ReviewState
+from ...review.storage import FootageMonitor
+from ...utils import Job, LidwatchError, Progress, atomic_write
+from ...video import Recording
 from ..targets import check_target
 from .file_names import check_image_targets, format_time_for_name, make_prefix
 from .rendering import FrameRenderer, RenderOptions

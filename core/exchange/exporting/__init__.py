@@ -5,3 +5,8 @@
 - `signals_file` (HDF5) and `annotation_files` (ELAN, OpenLABEL): files for other tools.
 - `conversion`: a recording's frames as HDF5.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -12,14 +12,11 @@ from typing import Any
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
-from ...eyes.states import EyeState
-from ...review.edits import label_intervals
-from ...review.state import ReviewState
-from ...review.storage.folder import relative_path
-from ...signals.intervals import Interval
-from ...utils.errors import LidwatchError
-from ...utils.files import atomic_write
-from ...utils.jobs import Job, Progress
+from ...eyes import EyeState
+from ...review import ReviewState, label_intervals
+from ...review.storage import relative_path
+from ...signals import Interval
+from ...utils import Job, LidwatchError, Progress, atomic_write
 from ..provenance import build_provenance
 from ..targets import check_target
 

@@ -8,17 +8,12 @@ from typing import Any
 import h5py
 import numpy as np
 
-from ...review.state import ReviewState
-from ...review.storage.folder import is_review_file
-from ...sleepiness.ratings import RatingScale
-from ...utils.errors import LidwatchError
-from ...utils.files import atomic_write
-from ...utils.jobs import Job, Progress
-from ...video.recording import Recording
-from ...video.sources.folder import FrameFolder
-from ...video.sources.hdf5 import IMAGES_DATASET
-from ...video.sources.kinds import is_hdf5
-from ...video.sources.metadata import metadata_path
+from ...review import ReviewState
+from ...review.storage import is_review_file
+from ...sleepiness import RatingScale
+from ...utils import Job, LidwatchError, Progress, atomic_write
+from ...video import Recording
+from ...video.sources import IMAGES_DATASET, FrameFolder, is_hdf5, metadata_path
 from ..targets import refuse_to_overwrite_recording, refuse_to_overwrite_sources
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...review.state import ReviewState
-from ...utils.jobs import Job, Progress
+from ...review import ReviewState
+from ...utils import Job, Progress
 from ..csv_file import CsvRows, open_table_writer, table_paths
 from ..provenance import build_provenance, serialise_notes, serialise_ratings
 from ..targets import check_target

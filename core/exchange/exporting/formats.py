@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ...review.state import ReviewState
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job
+from ...review import ReviewState
+from ...utils import Job, LidwatchError
 from ..csv_file import table_paths
 from ..report.drive_report import write_report
 from ..targets import PlannedExport, check_target

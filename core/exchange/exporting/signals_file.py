@@ -10,11 +10,10 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from ...eyes.states import EyeState
-from ...review.state import ReviewState
-from ...signals.specs import ACTION_UNITS, EXPORTED_SIGNALS
-from ...utils.files import atomic_write
-from ...utils.jobs import Job, Progress
+from ...eyes import EyeState
+from ...review import ReviewState
+from ...signals import ACTION_UNITS, EXPORTED_SIGNALS
+from ...utils import Job, Progress, atomic_write
 from ..provenance import build_provenance
 from ..targets import check_target
 

@@ -10,16 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...eyes.states import EyeState
-from ...review.corrections import Note, join_overlapping_notes
-from ...review.log_replay import HistoryStep, LogReplay
-from ...review.state import ReviewState
-from ...review.storage.log import ReviewLog
-from ...signals.intervals import IndexArray, Interval, Seconds
-from ...sleepiness import ors
-from ...sleepiness.blink_features import BLINK_FEATURE_NAMES
-from ...sleepiness.ratings import Rating, RatingScale, rating_values_at
-from ...utils.text import format_timecode
+from ...eyes import EyeState
+from ...review import HistoryStep, LogReplay, Note, ReviewState, join_overlapping_notes
+from ...review.storage import ReviewLog
+from ...signals import IndexArray, Interval, Seconds
+from ...sleepiness import BLINK_FEATURE_NAMES, Rating, RatingScale, ors, rating_values_at
+from ...utils import format_timecode
 
 BLOCK_ROWS = 2000
 """How many rows a writer computes at a time."""

@@ -10,9 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...review.state import ReviewState
-from ...utils.files import atomic_write, scratch_folder
-from ...utils.jobs import Job, Progress
+from ...review import ReviewState
+from ...utils import Job, Progress, atomic_write, scratch_folder
 from ..provenance import build_provenance
 from ..targets import check_target
 from .tables import BLOCK_ROWS, TABLES, ExportColumn, ExportColumns, ExportTable

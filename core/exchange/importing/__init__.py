@@ -8,3 +8,8 @@ and `ImportPlan.apply` makes the changes as one edit that can be undone.
 - Planning: `plan` takes the user's `options`, finds frames with `locator`, and builds the edit
   with `eye_states`, `events` and `ratings_and_notes`.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
-from ...sleepiness.ratings import RatingScale
-from ...utils.errors import LidwatchError
+from ...sleepiness import RatingScale
+from ...utils import LidwatchError
 from ..exporting.annotation_files import FINGERPRINT_PROPERTY, NOTE_TYPE, NOTES_TIER, TRIM_PROPERTY
 from .contents import (
     FileContents,

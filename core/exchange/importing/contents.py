@@ -7,11 +7,10 @@ from operator import index
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...events.events import EventStatus
-from ...eyes.kinds import EventKind
-from ...sleepiness.ratings import RatingScale
-from ...utils.errors import LidwatchError, wrap_os_error
-from ...utils.untrusted import regular_file_size, sanitise_message
+from ...events import EventStatus
+from ...eyes import EventKind
+from ...sleepiness import RatingScale
+from ...utils import LidwatchError, regular_file_size, sanitise_message, wrap_os_error
 
 MAX_DOCUMENT_MB = 200
 

@@ -6,15 +6,11 @@ A row can confirm, reject, resize or add an event. An event with no row is left 
 from collections import Counter
 from collections.abc import Iterator
 
-from ...events.events import Event, EventStatus
-from ...events.listing import EventKey, EventRecord
-from ...eyes.kinds import EventKind
-from ...eyes.states import EyeState
-from ...review import edits
-from ...review.corrections import Edit
-from ...review.edits import event_key
-from ...sleepiness.findings import Findings
-from ...utils.text import format_count
+from ...events import Event, EventKey, EventRecord, EventStatus
+from ...eyes import EventKind, EyeState
+from ...review import Edit, edits, event_key
+from ...sleepiness import Findings
+from ...utils import format_count
 from .contents import FileContents, FileFrames, ImportedEvent
 from .eye_states import DraftEdit
 from .locator import FrameLocator

@@ -6,12 +6,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.events import EventStatus
-from ...events.runs import LabelSource
-from ...eyes.kinds import EventKind
-from ...review.corrections import Corrections, Edit, LabelInterval
-from ...review.edits import LIDS_DOWN, label_intervals
-from ...sleepiness.findings import Findings
+from ...events import EventStatus, LabelSource
+from ...eyes import EventKind
+from ...review import LIDS_DOWN, Corrections, Edit, LabelInterval, label_intervals
+from ...sleepiness import Findings
 from .contents import FileContents
 from .locator import FrameLocator
 from .options import ImportOptions, format_names, map_labels

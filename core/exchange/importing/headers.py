@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ...utils.tables.reader import InputRow, InputTable
+from ...utils.tables import InputRow, InputTable
 from ..csv_file import FORMULA_START
 
 

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ...review.state import ReviewState
-from ...signals.intervals import Interval
-from ...utils.text import format_timecode
-from ...video.times import MAX_DURATION_S
+from ...review import ReviewState
+from ...signals import Interval
+from ...utils import format_timecode
+from ...video import MAX_DURATION_S
 from .contents import Extent, FileContents, FileFrames, WrittenTime
 from .options import ImportOptions, TimeFormat
 

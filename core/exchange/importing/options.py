@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from ...eyes.states import EyeState
-from ...utils.errors import LidwatchError
+from ...eyes import EyeState
+from ...utils import LidwatchError, fold_text
 from ...utils.tables import cells
-from ...utils.text import fold_text
 from ..exporting.annotation_files import STATES_TIER
 from .contents import FileContents
 from .headers import normalise_name

@@ -5,17 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...events.events import Events
-from ...eyes.kinds import EventKind
-from ...eyes.states import EyeState
-from ...review.corrections import Edit, Note
-from ...review.review import Review
-from ...review.state import ReviewState
-from ...signals.intervals import Interval
-from ...sleepiness.ratings import RatingRecord, RatingScale
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
-from ...utils.text import format_count, format_timecode
+from ...events import Events
+from ...eyes import EventKind, EyeState
+from ...review import Edit, Note, Review, ReviewState
+from ...signals import Interval
+from ...sleepiness import RatingRecord, RatingScale
+from ...utils import Job, LidwatchError, Progress, format_count, format_timecode
 from .contents import FileContents
 from .events import LocatedEvents, apply_events, locate_events
 from .eye_states import DraftEdit, apply_states, labels_to_states

@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from ...sleepiness.ratings import RatingScale
-from ...utils.errors import LidwatchError
-from ...utils.tables.reader import InputRow, InputTable
-from ...utils.text import format_count
+from ...sleepiness import RatingScale
+from ...utils import LidwatchError, format_count
+from ...utils.tables import InputRow, InputTable
 from .contents import FileContents, ImportedRating, WrittenTime
 from .headers import describe_rows, find_column, has_columns, normalise_name, read_user_text
 from .options import format_names

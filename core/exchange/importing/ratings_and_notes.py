@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...review.corrections import Note
-from ...review.state import ReviewState
-from ...signals.intervals import Interval
-from ...sleepiness.ratings import (
+from ...review import Note, ReviewState
+from ...signals import Interval
+from ...sleepiness import (
     LEVEL_DESCRIPTIONS,
     RATING_PERIOD_S,
     Rating,

@@ -4,10 +4,8 @@ import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
-from ...utils.tables.reader import InputRow, InputTable, NoHeaderError, read_table
-from ...utils.tables.sheets import list_row_sources
+from ...utils import Job, LidwatchError, Progress
+from ...utils.tables import InputRow, InputTable, NoHeaderError, list_row_sources, read_table
 from ..csv_file import table_paths
 from . import rating_logs, table_layouts
 from .annotation_files import read_elan, read_openlabel

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import TypeVar
 
-from ...events.events import EventStatus
-from ...eyes.kinds import EventKind
-from ...utils.tables.reader import InputRow, InputTable
-from ...utils.text import fold_text
+from ...events import EventStatus
+from ...eyes import EventKind
+from ...utils import fold_text
+from ...utils.tables import InputRow, InputTable
 from .contents import (
     FileContents,
     FileFrames,

@@ -7,3 +7,8 @@ Every report in Lidwatch, of a drive or of a training experiment, is a `Document
 - `drive_report`: the report on one drive, with its sections from `findings`, `plots`,
   `microsleeps` (with `filmstrips`) and `methods`, and its wording from `phrases`.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,10 +4,8 @@ from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from ...review.state import ReviewState
-from ...utils.errors import LidwatchError
-from ...utils.files import atomic_write
-from ...utils.jobs import Job, Progress
+from ...review import ReviewState
+from ...utils import Job, LidwatchError, Progress, atomic_write
 from ..targets import refuse_to_overwrite_sources
 from .document import Document, Paragraph
 from .findings import build_findings_section

@@ -8,14 +8,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ...events.events import Event
-from ...eyes.states import EyeState
-from ...review.state import ReviewState
-from ...signals.face.square import Square, roll_between
-from ...signals.imaging.eye_views import EyePositions, FrameCrop, SmoothedEyeTrack
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
-from ...video.images import ImageArray
+from ...events import Event
+from ...eyes import EyeState
+from ...review import ReviewState
+from ...signals.face import Square, roll_between
+from ...signals.imaging import EyePositions, FrameCrop, SmoothedEyeTrack
+from ...utils import Job, LidwatchError, Progress
+from ...video import ImageArray
 from .document import STRIP_COLUMNS, TILE_SIZE, StripTile
 
 MARGIN_S = 0.3

@@ -8,16 +8,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.definitions import DURATION_TOLERANCE_S
-from ...events.events import Events, EventStatus
-from ...eyes.kinds import EventKind
-from ...review.prediction import Prediction
-from ...review.state import ReviewState
-from ...sleepiness import ors
-from ...sleepiness.drive_data import FloatArray
-from ...sleepiness.predictor import ORS
-from ...sleepiness.ratings import LEVEL_DESCRIPTIONS, RatingScale
-from ...utils.text import format_count
+from ...events import DURATION_TOLERANCE_S, Events, EventStatus
+from ...eyes import EventKind
+from ...review import Prediction, ReviewState
+from ...sleepiness import LEVEL_DESCRIPTIONS, ORS, FloatArray, RatingScale, ors
+from ...utils import format_count
 from .document import Block, Heading, Headline, Headlines, Paragraph
 from .phrases import STATUS_LABELS, format_closed_time, format_length, format_moment, format_percent
 

@@ -5,19 +5,13 @@ from datetime import datetime
 
 import numpy as np
 
-from ...events.definitions import NORMAL_BLINK_S, MicrosleepRule
-from ...events.events import Event
-from ...eyes.kinds import EventKind
-from ...eyes.states import EyeState
-from ...review.prediction import STEP_S
-from ...review.queue.queue import reviewed_intervals
-from ...review.state import ReviewState
-from ...review.storage.edit_format import decode_edit
-from ...review.storage.log import LogAction, LogEntry, ReviewLog, active_edits
-from ...review.trim import fill_outside
-from ...signals.intervals import Intervals
-from ...sleepiness import ors
-from ...sleepiness.predictor import ORS
+from ...events import NORMAL_BLINK_S, Event, MicrosleepRule
+from ...eyes import EventKind, EyeState
+from ...review import STEP_S, ReviewState, fill_outside
+from ...review.queue import reviewed_intervals
+from ...review.storage import LogAction, LogEntry, ReviewLog, active_edits, decode_edit
+from ...signals import Intervals
+from ...sleepiness import ORS, ors
 from .document import Block, Heading, Paragraph, ReportTable
 from .phrases import STATUS_LABELS, format_date_time, format_length, format_moment, format_percent
 

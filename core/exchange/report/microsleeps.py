@@ -5,12 +5,10 @@ A long list is cut short, and the report says how much it leaves out.
 
 from collections.abc import Iterator, Sequence
 
-from ...events.events import Event, EventStatus
-from ...eyes.kinds import EventKind
-from ...review.corrections import Note
-from ...review.state import ReviewState
-from ...utils.jobs import Job
-from ...utils.text import format_count
+from ...events import Event, EventStatus
+from ...eyes import EventKind
+from ...review import Note, ReviewState
+from ...utils import Job, format_count
 from .document import Block, Card, Heading, Paragraph, ReportTable, StripTile
 from .filmstrips import make_filmstrips
 from .methods import Authorship

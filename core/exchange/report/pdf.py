@@ -20,8 +20,7 @@ from matplotlib import get_data_path
 from matplotlib.ft2font import FT2Font
 
 from .... import resources
-from ...utils.errors import wrap_os_error
-from ...utils.files import scratch_folder
+from ...utils import scratch_folder, wrap_os_error
 from .document import COLOURS, STRIP_COLUMNS, TILE_SIZE, Block, Document, Paragraph, ReportTable
 
 BODY_FONTS = "DejaVuSans.ttf", "DejaVuSans-Bold.ttf"

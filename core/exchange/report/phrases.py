@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from ...events.events import Event, EventStatus
-from ...review.state import ReviewState
-from ...utils.text import format_timecode
+from ...events import Event, EventStatus
+from ...review import ReviewState
+from ...utils import format_timecode
 
 STATUS_LABELS = {
     EventStatus.CONFIRMED: "Confirmed",

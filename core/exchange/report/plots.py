@@ -11,16 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 from numpy.typing import NDArray
 
-from ...events.events import EventStatus
-from ...eyes.kinds import EventKind
-from ...eyes.states import EyeState
-from ...review.prediction import Prediction
-from ...review.state import ReviewState
-from ...signals.intervals import Intervals
-from ...signals.signals import LidMeasure
-from ...sleepiness.ors import LEVELS
-from ...sleepiness.ratings import RatingScale
-from ...utils.text import format_timecode
+from ...events import EventStatus
+from ...eyes import EventKind, EyeState
+from ...review import Prediction, ReviewState
+from ...signals import Intervals, LidMeasure
+from ...sleepiness import LEVELS, RatingScale
+from ...utils import format_timecode
 from .document import COLOURS, Block, Chart, Heading, Paragraph, figure_to_png
 from .findings import compute_full_window_perclos
 

@@ -6,8 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from .... import resources
-from ...utils.errors import LidwatchError
-from ...utils.files import atomic_write
+from ...utils import LidwatchError, atomic_write
 from .document import (
     COLOURS,
     STRIP_COLUMNS,

@@ -7,9 +7,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.intervals import Intervals
-from ...utils.model_file import ModelCard, ModelFile
-from ...utils.trees import TreeEnsemble
+from ...signals import Intervals
+from ...utils import ModelCard, ModelFile, TreeEnsemble
 from ..normalisation import NormalisedSignals
 from .interface import Probabilities
 

@@ -6,10 +6,9 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.series import Series
-from ...signals.signals import Signals
-from ...utils.jobs import Job
-from ...video.recording import Recording
+from ...signals import Series, Signals
+from ...utils import Job
+from ...video import Recording
 from ..normalisation import NormalisedSignals
 
 Probabilities = NDArray[np.floating]

@@ -6,14 +6,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.face.eye_net import EYE_MODEL
-from ...signals.intervals import Intervals, Mask
-from ...signals.series import Series, baseline, moving_mean
-from ...signals.signals import Signals
-from ...signals.specs import EMBEDDING_SIZE
-from ...utils.errors import LidwatchError
-from ...utils.model_file import ModelFile
-from ...utils.probability import expit, logit
+from ...signals import EMBEDDING_SIZE, Intervals, Mask, Series, Signals, baseline, moving_mean
+from ...signals.face import EYE_MODEL
+from ...utils import LidwatchError, ModelFile, expit, logit
 from ..glance_filter import LONG_CLOSURE_S
 from ..normalisation import APPEARANCE_WEIGHT, CLOSED_EAR, NormalisedSignals
 from .interface import Probabilities, to_state_probabilities

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...signals.intervals import hysteresis
-from ...signals.series import baseline
-from ...utils.probability import expit
+from ...signals import baseline, hysteresis
+from ...utils import expit
 from ..normalisation import NormalisedSignals
 from .interface import Probabilities, to_state_probabilities
 

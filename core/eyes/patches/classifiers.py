@@ -8,14 +8,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.face.square import Square
-from ...signals.signals import Signals
-from ...signals.specs import SIGNALS
-from ...signals.store import StoredSignals
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
-from ...utils.model_file import ModelFile
-from ...video.recording import Recording
+from ...signals import SIGNALS, Signals, StoredSignals
+from ...signals.face import Square
+from ...utils import Job, LidwatchError, ModelFile, Progress
+from ...video import Recording
 from ..classifiers.interface import Probabilities
 from ..classifiers.thresholds import FusionClassifier
 from ..normalisation import NormalisedSignals

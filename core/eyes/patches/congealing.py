@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
-from ...utils.jobs import Job, Progress
+from ...utils import Job, Progress
 from .features import SIZE, Patches, apply_in_batches, level_patches
 
 STEPS = 1.0, 0.75, 0.5, 0.25

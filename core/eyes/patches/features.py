@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.face.eye_net import normalise_patches
+from ...signals.face import normalise_patches
 
 SIZE = 24
 PIXELS = SIZE * SIZE

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.runs import LabelSource
-from ...eyes.states import EyeState
-from ...signals.intervals import IndexArray, Interval, Intervals
-from ...sleepiness.findings import Findings
-from ...utils.errors import LidwatchError
+from ...events import LabelSource
+from ...eyes import EyeState
+from ...signals import IndexArray, Interval, Intervals
+from ...sleepiness import Findings
+from ...utils import LidwatchError
 from .. import edits
 from ..blind import BLIND_FOLDER, has_blind_review
 from ..corrections import Edit

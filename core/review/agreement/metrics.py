@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.runs import STATE_BITS
-from ...eyes.states import EyeState
-from ...signals.intervals import IndexArray, Intervals, Mask
-from ...utils.arrays_file import ArraysFormat
+from ...events import STATE_BITS
+from ...eyes import EyeState
+from ...signals import IndexArray, Intervals, Mask
+from ...utils import ArraysFormat
 from ..edits import LIDS_DOWN
 
 PAIRS_FORMAT = ArraysFormat("Lidwatch labels before settling", version=1)

@@ -2,7 +2,7 @@
 
 import math
 
-from ...eyes.states import EyeState
+from ...eyes import EyeState
 from .comparison import ReviewerComparison
 from .metrics import Agreement, LabelPairs
 

@@ -6,12 +6,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.definitions import DURATION_TOLERANCE_S
-from ...events.events import Events
-from ...eyes.states import EyeState, ModelStates
-from ...signals.intervals import IndexArray, Intervals, Mask, Seconds
-from ...signals.signals import Signals
-from ...video.times import FrameTimes
+from ...events import DURATION_TOLERANCE_S, Events
+from ...eyes import EyeState, ModelStates
+from ...signals import IndexArray, Intervals, Mask, Seconds, Signals
+from ...video import FrameTimes
 from ..state import ReviewState
 from ..trim import fill_outside
 from .items import (

@@ -8,11 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.definitions import DURATION_TOLERANCE_S
-from ...events.events import Events, EventStatus
-from ...eyes.kinds import EventKind
-from ...eyes.states import EyeState
-from ...signals.intervals import IndexArray, Interval, Mask, Seconds
+from ...events import DURATION_TOLERANCE_S, Events, EventStatus
+from ...eyes import EventKind, EyeState
+from ...signals import IndexArray, Interval, Mask, Seconds
 from ..state import ReviewState
 
 LONG_MS = 500

@@ -6,9 +6,8 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.definitions import DURATION_TOLERANCE_S
-from ...events.events import EventStatus
-from ...signals.intervals import IndexArray, Intervals, Mask
+from ...events import DURATION_TOLERANCE_S, EventStatus
+from ...signals import IndexArray, Intervals, Mask
 from ..state import ReviewState
 from .finder import ItemFinder
 from .items import ITEM_KINDS, STATUSES, UNREVIEWED, ItemKind, QueueItems

@@ -7,12 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...events.events import Event, Events
-from ...events.runs import LabelSource
-from ...eyes.kinds import FAMILIES
-from ...eyes.states import EyeState
-from ...signals.intervals import IndexArray, Interval, Intervals
-from ...sleepiness.findings import Findings
+from ...events import Event, Events, LabelSource
+from ...eyes import FAMILIES, EyeState
+from ...signals import IndexArray, Interval, Intervals
+from ...sleepiness import Findings
 from .. import edits
 from ..corrections import Edit, LabelInterval
 from ..review import Review

@@ -5,3 +5,8 @@
 - `results`: the signals and eye states, and the backup that a re-run leaves.
 - `footage`, `trusted_hosts`: check that a recording is unchanged, and safe to look for.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

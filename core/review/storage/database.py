@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from ...utils.errors import LidwatchError, NewerFormatError, wrap_os_error
-from ...utils.files import is_irregular
+from ...utils import LidwatchError, NewerFormatError, is_irregular, wrap_os_error
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"Lidw")

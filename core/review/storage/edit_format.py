@@ -8,16 +8,11 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, convert
 from msgspec.structs import asdict
 
-from ...events.definitions import Definitions, MicrosleepRule
-from ...events.events import EventStatus
-from ...events.listing import EventRecord
-from ...events.runs import LabelSource
-from ...eyes.kinds import EventKind
-from ...eyes.states import EyeState
-from ...signals.intervals import Interval
-from ...signals.store import MAX_RECORDING_DAYS
-from ...sleepiness.ratings import LEVEL_DESCRIPTIONS, RatingRecord, RatingScale
-from ...utils.errors import LidwatchError
+from ...events import Definitions, EventRecord, EventStatus, LabelSource, MicrosleepRule
+from ...eyes import EventKind, EyeState
+from ...signals import MAX_RECORDING_DAYS, Interval
+from ...sleepiness import LEVEL_DESCRIPTIONS, RatingRecord, RatingScale
+from ...utils import LidwatchError
 from ..corrections import Edit, LabelInterval, Note
 
 _LABEL_NAMES = {

@@ -12,12 +12,15 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ...utils.errors import LidwatchError, wrap_os_error
-from ...utils.files import is_irregular, remove_stale_drafts
-from ...utils.untrusted import sanitise_message
-from ...video.recording import Recording
-from ...video.sources.kinds import is_folder, is_several_files
-from ...video.sources.video_file import fingerprint_file
+from ...utils import (
+    LidwatchError,
+    is_irregular,
+    remove_stale_drafts,
+    sanitise_message,
+    wrap_os_error,
+)
+from ...video import Recording
+from ...video.sources import fingerprint_file, is_folder, is_several_files
 from .log import LOG_FILE, RecordingInfo, ReviewLog
 from .trusted_hosts import is_trusted_path
 

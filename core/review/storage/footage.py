@@ -1,9 +1,8 @@
 """Detect that a recording has been moved, replaced or truncated since it was opened."""
 
-from ...utils.errors import LidwatchError, wrap_os_error
-from ...video.recording import Recording
-from ...video.sources.joined import JoinedDrive
-from ...video.sources.video_file import VideoFile, fingerprint_file
+from ...utils import LidwatchError, wrap_os_error
+from ...video import Recording
+from ...video.sources import JoinedDrive, VideoFile, fingerprint_file
 
 
 class FootageMonitor:

@@ -15,10 +15,9 @@ from typing import Annotated, Any, NamedTuple, Self
 import numpy as np
 from msgspec import Meta, convert
 
-from ...signals.store import validate_frame_times
-from ...utils.errors import MALFORMED, LidwatchError
-from ...utils.untrusted import sanitise_message
-from ...video.times import FrameTimes
+from ...signals import validate_frame_times
+from ...utils import MALFORMED, LidwatchError, sanitise_message
+from ...video import FrameTimes
 from .database import connect, create_schema, is_empty
 
 LOG_FILE = "review.sqlite"

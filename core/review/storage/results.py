@@ -6,13 +6,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from ...eyes.states import ModelStates
-from ...eyes.store import STATES_FILE, STATES_FORMAT, load_states
-from ...signals.signals import Signals
-from ...signals.store import SIGNALS_FILE, SIGNALS_FORMAT, load_signals
-from ...utils.errors import LidwatchError, NewerFormatError, wrap_os_error
-from ...utils.files import atomic_write, is_irregular, move, remove
-from ...video.times import FrameTimes
+from ...eyes import STATES_FILE, STATES_FORMAT, ModelStates, load_states
+from ...signals import SIGNALS_FILE, SIGNALS_FORMAT, Signals, load_signals
+from ...utils import (
+    LidwatchError,
+    NewerFormatError,
+    atomic_write,
+    is_irregular,
+    move,
+    remove,
+    wrap_os_error,
+)
+from ...video import FrameTimes
 
 T = TypeVar("T")
 

@@ -3,3 +3,8 @@
 `seats` decides who the driver is, `tracking` follows that face with the models of `mediapipe_nets`,
 and `measurement` runs `lids` and `eye_net` on it to produce rows of signals.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

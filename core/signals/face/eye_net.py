@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.litert import LiteRTModel
-from ...utils.probability import expit
+from ...utils import LiteRTModel, expit
 from ..specs import EMBEDDING_SIZE
 
 EYE_MODEL = "eye_net.tflite"

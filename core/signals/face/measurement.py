@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.shipped import model_version
+from ...utils import model_version
 from .driver_choice import DriverChoice
 from .eye_net import EYE_MODEL, PATCH_MARGIN, PATCH_SIZE, EyeNet
 from .frame_batch import EMBEDDING, FACE, MOUTH, POSE, SCORE, VISIBILITY, FrameBatch, Values

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.litert import LiteRTModel
+from ...utils import LiteRTModel
 from .square import GreyImage, Points, Square, roll_between
 
 DAYLIGHT_LEVEL = 170

@@ -8,8 +8,8 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
-from ...utils.jobs import Job, Progress
-from ...video.recording import Recording
+from ...utils import Job, Progress
+from ...video import Recording
 from .driver_choice import DriverChoice
 from .mediapipe_nets import CONFIDENT_LOGIT, LIKELY_LOGIT, FaceDetector, Mesh, MeshNet
 from .seats import Seats, find_faces, find_seats, matches_position

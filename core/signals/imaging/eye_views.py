@@ -9,9 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.arrays_file import CHUNK_ROWS
-from ...video.images import ImageArray
-from ...video.times import FrameTimes
+from ...utils import CHUNK_ROWS
+from ...video import FrameTimes, ImageArray
 from ..face.square import Square
 from ..signals import FaceGeometry
 from ..store import SIGNALS_FILE, SIGNALS_FORMAT

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ...video.times import FrameTimes
+from ...video import FrameTimes
 
 BLOCK = 32
 

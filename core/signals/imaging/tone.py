@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import cv2
 import numpy as np
 
-from ...video.images import ImageArray
+from ...video import ImageArray
 
 
 class ToneControl(NamedTuple):

@@ -6,10 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
-from ...utils.tables.cells import MAX_MAGNITUDE
-from ...utils.tables.reader import InputTable
+from ...utils import Job, LidwatchError, Progress
+from ...utils.tables import MAX_MAGNITUDE, InputTable
 from .mapping import TIME_UNITS_S, ColumnMapping
 from .table_signals import PROGRESS_ROWS, READING_TASK, TableSignals
 

@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Self
 
-from ...utils.errors import LidwatchError
-from ...video.sources.stills import FPS_RANGE
+from ...utils import LidwatchError
+from ...video.sources import FPS_RANGE
 from ..signals import LidMeasure
 
 TIME_UNITS_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6}

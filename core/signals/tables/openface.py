@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
-from ...utils.tables.reader import MAX_ROWS, InputTable
+from ...utils import Job, LidwatchError, Progress
+from ...utils.tables import MAX_ROWS, InputTable
 from ..signals import LidMeasure
 from ..specs import ACTION_UNITS, CLOSED_SCORE, GEOMETRY, OPEN_SCORE
 from .mapping import ColumnMapping

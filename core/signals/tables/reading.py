@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from ...utils.jobs import Job, Progress
-from ...utils.tables.cells import NUMBER, TIMECODE
-from ...utils.tables.reader import normalise_header, read_table
+from ...utils import Job, Progress
+from ...utils.tables import NUMBER, TIMECODE, normalise_header, read_table
 from ..signals import LidMeasure, Signals
 from .eyelids import read_eyelids
 from .mapping import ColumnMapping, pick_eye_columns

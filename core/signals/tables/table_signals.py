@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.errors import LidwatchError
-from ...utils.text import format_timecode
-from ...video.times import MAX_DURATION_S, FrameTimes
+from ...utils import LidwatchError, format_timecode
+from ...video import MAX_DURATION_S, FrameTimes
 from ..signals import LidMeasure
 from ..specs import GEOMETRY
 from ..store import StoredSignals

@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.probability import expit
-from ...utils.trees import TreeEnsemble
+from ...utils import TreeEnsemble, expit
 
 FittedArrays = dict[str, NDArray[Any]]
 Matrix = NDArray[np.floating[Any]]

@@ -7,10 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ...eyes.states import EyeState
-from ...signals.intervals import EPSILON_S, Intervals, Mask, Seconds
-from ...signals.series import Series, moving_mean
-from ...signals.signals import Signals
+from ...eyes import EyeState
+from ...signals import EPSILON_S, Intervals, Mask, Seconds, Series, Signals, moving_mean
 from ..drive_data import DriveData, FloatArray
 from ..perclos import MIN_USABLE_SHARE, Perclos, usable_time_or_nan
 

@@ -5,9 +5,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ...signals.intervals import Seconds
-from ...utils.errors import LidwatchError
-from ...utils.model_file import ModelCard, ModelFile, pack_ensemble
+from ...signals import Seconds
+from ...utils import LidwatchError, ModelCard, ModelFile, pack_ensemble
 from ..drive_data import DriveData, FloatArray
 from ..predictor import IMPAIRMENT, Attribution, Contribution, Target
 from .classifiers import SCORE_FUNCTIONS, FittedArrays, Matrix, check_shapes, standardise

@@ -8,11 +8,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events.definitions import DURATION_TOLERANCE_S
-from ...eyes.kinds import BLINK_KINDS
-from ...signals.intervals import Seconds
-from ...utils.model_file import ModelCard, ModelFile, pack_ensemble
-from ...utils.trees import MAX_TREES, TreeEnsemble
+from ...events import DURATION_TOLERANCE_S
+from ...eyes import BLINK_KINDS
+from ...signals import Seconds
+from ...utils import MAX_TREES, ModelCard, ModelFile, TreeEnsemble, pack_ensemble
 from ..blink_features import BLINK_FEATURE_NAMES
 from ..drive_data import DriveData
 from ..predictor import Attribution, Contribution, Target

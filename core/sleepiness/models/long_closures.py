@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.intervals import Intervals, Seconds
+from ...signals import Intervals, Seconds
 from ..drive_data import DriveData
 
 ORDINARY_S, NEVER_ORDINARY_S, RAMP_S = 3.0, 10.0, 3.0

@@ -8,9 +8,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.intervals import IndexArray, Seconds
-from ...utils.errors import LidwatchError
-from ...utils.model_file import ModelCard, ModelFile
+from ...signals import IndexArray, Seconds
+from ...utils import LidwatchError, ModelCard, ModelFile
 from ..drive_data import DriveData
 from ..perclos import usable_time_or_nan
 from ..predictor import Attribution, Target

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...signals.intervals import IndexArray, Mask, Seconds
-from ...utils.text import format_count, format_timecode
+from ...signals import IndexArray, Mask, Seconds
+from ...utils import format_count, format_timecode
 from ..drive_data import FloatArray
 from ..predictor import Attribution, Contribution, Target
 from .long_closures import LongClosureRule

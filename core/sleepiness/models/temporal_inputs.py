@@ -15,10 +15,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from ...eyes.states import EyeState
-from ...signals.intervals import IndexArray, Interval, Mask, Seconds
-from ...signals.series import Series
-from ...signals.signals import Signals
+from ...eyes import EyeState
+from ...signals import IndexArray, Interval, Mask, Seconds, Series, Signals
 from ..drive_data import DriveData
 
 INTENSITY = re.compile(r"AU\d{1,3}_r")

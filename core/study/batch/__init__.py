@@ -7,3 +7,8 @@
 - `failures`: recording failures for the study page to show.
 - `backlog`: the window's queue of background analyses.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,11 +6,9 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from ...review.analysis import TASK
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
-from ...video.sources.joined import read_drive
-from ...video.sources.kinds import is_drive, is_folder
+from ...review import TASK
+from ...utils import Job, LidwatchError, Progress
+from ...video.sources import is_drive, is_folder, read_drive
 from ..drive import Drive
 from ..pipeline import analyse_file
 from .request import RecordingFailed

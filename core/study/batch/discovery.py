@@ -9,15 +9,19 @@ from pathlib import Path
 
 import h5py
 
-from ...review.storage.folder import REVIEW_SUFFIX, is_review
-from ...utils.arrays_file import HDF5_ERRORS
-from ...utils.errors import LidwatchError, wrap_os_error
-from ...utils.jobs import Job, Progress
-from ...video.sources.folder import DIGITS, is_frame_file, natural_key
-from ...video.sources.hdf5 import IMAGES_DATASET
-from ...video.sources.joined import read_drive
-from ...video.sources.kinds import is_drive, is_folder, is_hdf5
-from ...video.sources.metadata import metadata_path
+from ...review.storage import REVIEW_SUFFIX, is_review
+from ...utils import HDF5_ERRORS, Job, LidwatchError, Progress, wrap_os_error
+from ...video.sources import (
+    DIGITS,
+    IMAGES_DATASET,
+    is_drive,
+    is_folder,
+    is_frame_file,
+    is_hdf5,
+    metadata_path,
+    natural_key,
+    read_drive,
+)
 
 TASK = "Looking for recordings"
 VIDEO_SUFFIXES = (

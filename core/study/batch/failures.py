@@ -12,10 +12,9 @@ from pathlib import Path
 
 import msgspec
 
-from ...review.storage.folder import relative_path
-from ...signals.store import SIGNALS_FILE
-from ...utils.errors import MALFORMED, LidwatchError
-from ...utils.files import atomic_write
+from ...review.storage import relative_path
+from ...signals import SIGNALS_FILE
+from ...utils import MALFORMED, LidwatchError, atomic_write
 from ..drive import Drive
 from ..summary_cache import Signature, stat_signature
 from .request import RecordingFailed, RecordingOutcome

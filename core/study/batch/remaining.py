@@ -4,19 +4,22 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ...review.review import Review
-from ...review.state import ReviewState
-from ...review.storage.folder import find_reviews_by_name, relative_path
-from ...review.storage.log import RecordingInfo, ReviewLog
-from ...review.table_review import is_signal_table
-from ...utils.jobs import Job
-from ...video.ffmpeg.container import open_container
-from ...video.sources.joined import read_drive
-from ...video.sources.kinds import is_drive, is_folder, is_hdf5, is_several_files
-from ...video.sources.metadata import metadata_path, read_metadata
-from ...video.sources.opening import read_recording
-from ...video.sources.stills import combine_fingerprint
-from ...video.sources.video_file import fingerprint_file
+from ...review import Review, ReviewState, is_signal_table
+from ...review.storage import RecordingInfo, ReviewLog, find_reviews_by_name, relative_path
+from ...utils import Job
+from ...video.ffmpeg import open_container
+from ...video.sources import (
+    combine_fingerprint,
+    fingerprint_file,
+    is_drive,
+    is_folder,
+    is_hdf5,
+    is_several_files,
+    metadata_path,
+    read_drive,
+    read_metadata,
+    read_recording,
+)
 from ..pipeline import AUTOMATIC_DRIVER, AnalysisSummary
 from .request import BatchRequest, RecordingDone
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from ...utils import error_log
-from ...utils.errors import LidwatchError
+from ...utils import LidwatchError, error_log
 from ..pipeline import AnalysisSummary, DriverOption, RecordingOptions
 
 

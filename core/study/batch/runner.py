@@ -11,23 +11,20 @@ from pathlib import Path
 import cv2
 from filelock import FileLock, Timeout
 
-from ...review.analysis import MAX_WORKERS, TASK
-from ...review.model_store import ModelStore
-from ...review.storage.folder import LOCK_FILE, is_review, review_folder
-from ...utils.errors import LidwatchError
-from ...utils.executors.base import (
+from ...review import MAX_WORKERS, TASK, ModelStore
+from ...review.storage import LOCK_FILE, is_review, review_folder
+from ...utils import Job, LidwatchError, Progress, format_count
+from ...utils.executors import (
     HEARTBEAT_S,
     CallOutcome,
     Crashed,
     Executor,
     InlineExecutor,
+    ProcessExecutor,
     Raised,
     Returned,
+    connect_to_cluster,
 )
-from ...utils.executors.factory import connect_to_cluster
-from ...utils.executors.processes import ProcessExecutor
-from ...utils.jobs import Job, Progress
-from ...utils.text import format_count
 from ..pipeline import analyse_file
 from .discovery import find_recordings, is_study
 from .remaining import estimate_remaining

@@ -7,12 +7,12 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TYPE_CHECKING
 
-from ...review.model_store import ModelStore
-from ...utils.errors import LidwatchError, wrap_os_error
+from ...review import ModelStore
+from ...utils import LidwatchError, wrap_os_error
 from .request import BatchRequest
 
 if TYPE_CHECKING:
-    from ...utils.executors.cluster import DaskExecutor
+    from ...utils.executors import DaskExecutor
 
 
 def check_shared_storage(

@@ -3,3 +3,8 @@
 `retrain` is the entry point. It reads each review's `labelled_frames`, calls `fit`, and returns
 the new classifier with a `comparison` of its errors before and after.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

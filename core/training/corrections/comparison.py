@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...eyes.states import EyeState
+from ...eyes import EyeState
 
 STATES = EyeState.OPEN, EyeState.PARTIAL, EyeState.CLOSED
 HEADINGS = "Reviewed as", "Frames", "Wrong before", "Wrong after"

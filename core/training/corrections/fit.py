@@ -11,11 +11,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.optimize import minimize
 
-from ...eyes.classifiers.retrained import FEATURE_COUNT, RetrainingFeatures
-from ...eyes.states import EyeState
-from ...signals.intervals import IndexArray
-from ...signals.series import Series
-from ...utils.probability import expit
+from ...eyes import EyeState
+from ...eyes.classifiers import FEATURE_COUNT, RetrainingFeatures
+from ...signals import IndexArray, Series
+from ...utils import expit
 from .labelled_frames import LabelledFrames
 
 PENALTY = 0.02

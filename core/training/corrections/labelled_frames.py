@@ -8,17 +8,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...eyes.calibration import calibrate
-from ...eyes.classification import classify
-from ...eyes.classifiers.interface import EyeClassifier
-from ...eyes.classifiers.retrained import eye_net_version
-from ...eyes.normalisation import NormalisedSignals
-from ...eyes.states import EyeState
-from ...review.review import Review
-from ...signals.intervals import IndexArray, Interval, Intervals, Mask
-from ...signals.signals import Signals
-from ...signals.store import load_signals
-from ...utils.errors import LidwatchError
+from ...eyes import EyeState, NormalisedSignals, calibrate, classify
+from ...eyes.classifiers import EyeClassifier, eye_net_version
+from ...review import Review
+from ...signals import IndexArray, Interval, Intervals, Mask, Signals, load_signals
+from ...utils import LidwatchError
 
 MIN_GAP_S = 0.5
 """Reviewed frames that are closer than this are too alike to be in different folds."""

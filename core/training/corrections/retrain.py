@@ -6,12 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...eyes.classifiers.retrained import RetrainedClassifier, eye_net_version
-from ...eyes.states import EyeState
-from ...review.storage.folder import REVIEW_SUFFIX, find_review
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
-from ...utils.model_file import ModelCard, ModelFile
+from ...eyes import EyeState
+from ...eyes.classifiers import RetrainedClassifier, eye_net_version
+from ...review.storage import REVIEW_SUFFIX, find_review
+from ...utils import Job, LidwatchError, ModelCard, ModelFile, Progress
 from .comparison import HELD_OUT_NOTE, RetrainingComparison
 from .fit import CorrectionExamples, build_examples, fit_correction_weights
 from .labelled_frames import LabelledFrames

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...utils.jobs import Progress
-from ...utils.model_file import ModelFile
+from ...utils import ModelFile, Progress
 
 REPORT_NAME = "report.html"
 CHECKPOINT_FOLDER = "steps"

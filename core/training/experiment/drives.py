@@ -7,12 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ...review.review import Review
-from ...review.state import ReviewState
-from ...review.storage.folder import find_review, is_review
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
-from ...utils.text import fold_text, format_count, normalise_id
+from ...review import Review, ReviewState
+from ...review.storage import find_review, is_review
+from ...utils import Job, LidwatchError, Progress, fold_text, format_count, normalise_id
 from .base import MIN_DRIVERS
 
 MAX_NAMES_SHOWN = 5

@@ -6,14 +6,10 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from ...exchange.csv_file import table_paths, write_table
-from ...exchange.report.document import Block, Document, Paragraph
-from ...exchange.report.rendering import render_document
-from ...review.model_store import ModelStore
-from ...review.predictors import TrainingDrivers
-from ...utils.errors import wrap_os_error
-from ...utils.files import atomic_write
-from ...utils.model_file import ModelFile
+from ...exchange import table_paths, write_table
+from ...exchange.report import Block, Document, Paragraph, render_document
+from ...review import ModelStore, TrainingDrivers
+from ...utils import ModelFile, atomic_write, wrap_os_error
 from .base import REPORT_NAME, ExperimentResult
 
 TABLES_FOLDER = "tables"

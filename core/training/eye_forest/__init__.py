@@ -3,3 +3,8 @@
 `experiment` is the entry point of `lidwatch train eye-forest` and `lidwatch evaluate eye-forest`.
 It uses `fit` (the examples and one forest) and `cross_validation`; `report` shows the results.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,25 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from ...eyes.classification import classify
-from ...eyes.classifiers.forest import (
-    EYE_FOREST_FEATURES,
-    MAX_WINDOW_LENGTH,
-    EyeForest,
-    FeatureWindow,
-)
-from ...signals.intervals import IndexArray
-from ...utils.extras import require
-from ...utils.jobs import Job, Progress, finish
+from ...eyes import classify
+from ...eyes.classifiers import EYE_FOREST_FEATURES, MAX_WINDOW_LENGTH, EyeForest, FeatureWindow
+from ...signals import IndexArray
+from ...utils import Job, Progress, finish, require
 from ..blink_set import BlinkScore, score_blinks
 from ..forest_search import create_search, suggest_forest_parameters
-from .fit import (
-    BlinkDataset,
-    EyeForestSettings,
-    EyeStateExamples,
-    fit_eye_forest,
-    has_every_state,
-)
+from .fit import BlinkDataset, EyeForestSettings, EyeStateExamples, fit_eye_forest, has_every_state
 
 if TYPE_CHECKING:
     from optuna import Trial

@@ -6,11 +6,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from ...eyes.classification import classify
-from ...eyes.classifiers.thresholds import EarThresholds, FusionClassifier
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job
-from ...utils.model_file import ModelCard, ModelFile
+from ...eyes import classify
+from ...eyes.classifiers import EarThresholds, FusionClassifier
+from ...utils import Job, LidwatchError, ModelCard, ModelFile
 from ..blink_set import BlinkScore, load_blink_set, score_blinks
 from .cross_validation import (
     Folds,

@@ -8,12 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 
-from ...eyes.calibration import calibrate
-from ...eyes.classifiers.forest import EyeForest, FeatureWindow
-from ...eyes.normalisation import NormalisedSignals
-from ...eyes.states import EyeState
-from ...signals.intervals import IndexArray
-from ...utils.trees import TreeEnsemble
+from ...eyes import EyeState, NormalisedSignals, calibrate
+from ...eyes.classifiers import EyeForest, FeatureWindow
+from ...signals import IndexArray
+from ...utils import TreeEnsemble
 from ..blink_set import LabelledClip
 
 

@@ -5,9 +5,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from ...exchange.report.document import Document, Paragraph, ReportTable, figure_to_png
-from ...exchange.report.rendering import render_markdown
-from ...utils.files import atomic_write
+from ...exchange.report import Document, Paragraph, ReportTable, figure_to_png, render_markdown
+from ...utils import atomic_write
 from .cross_validation import Folds, mean_f1
 from .experiment import TRAINING_FRACTIONS, EyeForestResults, EyeForestScores
 

@@ -7,9 +7,8 @@ import numpy as np
 import skimage.data
 from numpy.typing import NDArray
 
-from ...signals.face.square import GreyImage, Square
-from ...signals.face.tracking import DriverTracker
-from ...video.sources.video_file import load_video
+from ...signals.face import DriverTracker, GreyImage, Square
+from ...video.sources import load_video
 from ..patches.patch_set import read_patch_arrays
 from .augmentation import Patch, PatchAugmenter
 

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import torch
 
-from ...signals.face.eye_net import PATCH_SIZE, normalise_patches
-from ...signals.specs import EMBEDDING_SIZE
-from ...utils.files import atomic_write
-from ...utils.jobs import Job, Progress
+from ...signals import EMBEDDING_SIZE
+from ...signals.face import PATCH_SIZE, normalise_patches
+from ...utils import Job, Progress, atomic_write
 from .examples import CLOSED, HIDDEN, EyePatchSampler
 from .tflite_writer import LayerWeights, build_tflite_model
 

@@ -8,7 +8,7 @@ import numpy as np
 import tflite
 from numpy.typing import NDArray
 
-from ...signals.face.eye_net import PATCH_SIZE
+from ...signals.face import PATCH_SIZE
 
 MIN_WEIGHTS_TO_QUANTISE = 100
 SCHEMA_VERSION, FILE_IDENTIFIER = 3, b"TFL3"

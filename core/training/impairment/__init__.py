@@ -10,3 +10,8 @@
 
 The trained model runs in `core.sleepiness.impairment`.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

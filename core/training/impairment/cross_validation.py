@@ -13,13 +13,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.intervals import Mask
-from ...sleepiness.impairment.classifiers import SCORE_FUNCTIONS, Matrix, standardise
-from ...sleepiness.impairment.model import ClassifierFit
-from ...utils.errors import LidwatchError
-from ...utils.executors.base import Executor
-from ...utils.executors.parallel import run_parallel
-from ...utils.jobs import Job
+from ...signals import Mask
+from ...sleepiness.impairment import SCORE_FUNCTIONS, ClassifierFit, Matrix, standardise
+from ...utils import Job, LidwatchError
+from ...utils.executors import Executor, run_parallel
 from ..experiment.confidence import (
     BaselineComparison,
     ConfidenceInterval,

@@ -8,13 +8,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from ...signals.intervals import Mask
-from ...sleepiness.impairment.classifiers import Matrix
-from ...sleepiness.impairment.model import MAX_INDICES, MAX_WINDOW_S
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job
-from ...utils.tables.reader import TABLE_SUFFIXES
-from ...utils.untrusted import sanitise_message
+from ...signals import Mask
+from ...sleepiness.impairment import MAX_INDICES, MAX_WINDOW_S, Matrix
+from ...utils import Job, LidwatchError, sanitise_message
+from ...utils.tables import TABLE_SUFFIXES
 from ..experiment.drives import any_synthetic, collect_drives, format_names, require_drivers
 from .match_tests import DEFAULT_LENGTH_S, match_and_measure
 from .options import MIN_PEOPLE, ImpairmentOptions

@@ -5,12 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...review.predictors import TrainingDrivers
-from ...sleepiness.impairment.model import ImpairmentModel
-from ...utils.executors.base import Executor
-from ...utils.jobs import Job
-from ...utils.model_file import ModelCard, ModelFile
-from ...utils.text import format_count
+from ...review import TrainingDrivers
+from ...sleepiness.impairment import ImpairmentModel
+from ...utils import Job, ModelCard, ModelFile, format_count
+from ...utils.executors import Executor
 from ..experiment.base import CHECKPOINT_FOLDER, WRITING_REPORT
 from ..experiment.drives import flag_synthetic
 from ..experiment.output import TrainedModel

@@ -13,15 +13,8 @@ from sklearn import config_context
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from ...sleepiness.impairment.classifiers import (
-    DEGREES,
-    HIDDEN_LAYERS,
-    KERNELS,
-    FittedArrays,
-    Matrix,
-)
-from ...utils.probability import expit
-from ...utils.trees import TreeEnsemble
+from ...sleepiness.impairment import DEGREES, HIDDEN_LAYERS, KERNELS, FittedArrays, Matrix
+from ...utils import TreeEnsemble, expit
 
 UNITS, STEPS = 8, 60
 LEARNING_RATE, WEIGHT_DECAY = 0.05, 0.5

@@ -8,10 +8,9 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 
-from ...sleepiness.drive_data import DriveData
-from ...sleepiness.impairment.indices import ImpairmentIndices
-from ...utils.jobs import Job, Progress
-from ...utils.text import fold_text, format_timecode, normalise_id
+from ...sleepiness import DriveData
+from ...sleepiness.impairment import ImpairmentIndices
+from ...utils import Job, Progress, fold_text, format_timecode, normalise_id
 from ..experiment.drives import TrainingDrive
 from .reaction_tests import ReactionTest
 

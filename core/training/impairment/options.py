@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...utils.errors import LidwatchError
+from ...utils import LidwatchError
 from ..experiment.base import ExperimentOptions
 
 CLASSIFIERS = {

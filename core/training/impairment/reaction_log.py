@@ -6,10 +6,9 @@ from datetime import datetime
 from pathlib import Path
 from statistics import median
 
-from ...exchange.importing.headers import find_column, normalise_name
-from ...utils.errors import LidwatchError
-from ...utils.tables import cells
-from ...utils.tables.reader import InputRow, InputTable, read_table
+from ...exchange.importing import find_column, normalise_name
+from ...utils import LidwatchError
+from ...utils.tables import InputRow, InputTable, cells, read_table
 
 LAPSE_MS, MAJOR_LAPSE_MS = 500, 1000
 MIN_REACTION_MS = 100

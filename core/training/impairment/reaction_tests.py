@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from ...exchange.importing.headers import find_column, normalise_name
-from ...utils.errors import LidwatchError
-from ...utils.tables.reader import InputRow, read_table
-from ...utils.text import fold_text, normalise_id
-from ...utils.untrusted import is_local_name
+from ...exchange.importing import find_column, normalise_name
+from ...utils import LidwatchError, fold_text, is_local_name, normalise_id
+from ...utils.tables import InputRow, read_table
 from .reaction_log import (
     ReactionLog,
     find_reaction_column,

@@ -5,7 +5,7 @@ from itertools import compress
 import numpy as np
 from matplotlib.figure import Figure
 
-from ...exchange.report.document import (
+from ...exchange.report import (
     Block,
     Chart,
     Heading,
@@ -14,8 +14,8 @@ from ...exchange.report.document import (
     escape_mathtext,
     new_figure,
 )
-from ...sleepiness.impairment.indices import ACTION_UNIT, INDEX_LABELS, index_title_and_unit
-from ...utils.text import format_count
+from ...sleepiness.impairment import ACTION_UNIT, INDEX_LABELS, index_title_and_unit
+from ...utils import format_count
 from ..experiment.drives import format_names
 from .cross_validation import BASELINE_ACCURACY, INNER_FOLDS, REPEATS, Cell, ImpairmentResults
 from .options import CLASSIFIERS, SELECTIONS, ImpairmentOptions

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...sleepiness.impairment.classifiers import Matrix
-from ...utils.jobs import Job, Progress
+from ...sleepiness.impairment import Matrix
+from ...utils import Job, Progress
 from .statistics import ALPHA, Labels, compute_fisher_scores, run_welch_test
 
 Subset = tuple[int, ...]

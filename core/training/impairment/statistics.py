@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-from ...sleepiness.impairment.classifiers import Matrix
+from ...sleepiness.impairment import Matrix
 
 Labels = NDArray[np.bool_]
 """For each test, whether it is impaired."""

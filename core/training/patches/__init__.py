@@ -4,3 +4,8 @@
 `report` repeat the published comparison; `shipped_models` rebuilds the two that Lidwatch ships.
 The trained classifiers run in `core.eyes.patches`.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,14 +9,16 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ...eyes.patches.classifiers import (
+from ...eyes.patches import (
+    PIXELS,
     TOLERANCES,
     PairVote,
+    Patches,
+    apply_in_batches,
     evaluate_pair_tests,
     transpose_to_pixels,
 )
-from ...eyes.patches.features import PIXELS, Patches, apply_in_batches
-from ...utils.jobs import Job, Progress
+from ...utils import Job, Progress
 from .patch_set import PatchSet
 
 PAIRS = PIXELS * (PIXELS - 1)

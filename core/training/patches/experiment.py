@@ -10,18 +10,18 @@ from typing import Self
 import numpy as np
 from sklearn.metrics import auc, roc_curve
 
-from ...eyes.patches.congealing import congeal
-from ...eyes.patches.features import (
+from ...eyes.patches import (
     EXTRACTORS,
     FUSED,
     Patches,
     PatchFeatures,
     Scores,
     apply_in_batches,
+    congeal,
     extract_features,
     squared_distances,
 )
-from ...utils.jobs import Job, Progress
+from ...utils import Job, Progress
 from .boost import fit_boost
 from .patch_set import Labels, PatchSet, PatchSplit
 from .svm import FittedSvm, fit_svm, fuse_svms

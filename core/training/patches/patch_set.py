@@ -10,10 +10,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...eyes.patches.features import SIZE, Patches
-from ...utils.archive import ARCHIVE_ERRORS, Archive
-from ...utils.errors import LidwatchError, wrap_os_error
-from ...video.sources.stills import read_image
+from ...eyes.patches import SIZE, Patches
+from ...utils import ARCHIVE_ERRORS, Archive, LidwatchError, wrap_os_error
+from ...video.sources import read_image
 
 FOLDS, TEST_FOLDS = 3, 5
 MAX_TRAINING_PATCHES = 8000

@@ -5,18 +5,19 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from ...exchange.csv_file import table_paths, write_table
-from ...exchange.report.document import (
+from ...exchange import table_paths, write_table
+from ...exchange.report import (
     Block,
     Document,
     Heading,
     Paragraph,
     ReportTable,
     figure_to_png,
+    render_markdown,
+    write_document,
 )
-from ...exchange.report.rendering import render_markdown, write_document
-from ...eyes.patches.features import EXTRACTORS, FUSED
-from ...utils.files import atomic_write
+from ...eyes.patches import EXTRACTORS, FUSED
+from ...utils import atomic_write
 from .boost import FINALISTS, SCREENING_PATCHES
 from .experiment import ALONE_AND_FUSED, FUSIONS, PatchResults, format_svm_name
 from .patch_set import FOLDS, PatchSet

@@ -6,15 +6,21 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ...eyes.patches.classifiers import FusedSvm, PixelBoost, quantise_features
-from ...eyes.patches.congealing import congeal
-from ...eyes.patches.features import FUSED, SIZE, Patches, Scores, level_patches
-from ...review.model_store import SHIPPED
-from ...signals.face.square import GreyImage, Square
-from ...signals.specs import CLOSED_SCORE, OPEN_SCORE
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job
-from ...utils.model_file import MODEL_SUFFIX, ModelCard, ModelFile
+from ...eyes.patches import (
+    FUSED,
+    SIZE,
+    FusedSvm,
+    Patches,
+    PixelBoost,
+    Scores,
+    congeal,
+    level_patches,
+    quantise_features,
+)
+from ...review import SHIPPED
+from ...signals import CLOSED_SCORE, OPEN_SCORE
+from ...signals.face import GreyImage, Square
+from ...utils import MODEL_SUFFIX, Job, LidwatchError, ModelCard, ModelFile
 from .boost import fit_boost
 from .experiment import RocCurve
 from .patch_set import FOLDS, Labels, PatchSet, read_patch_arrays

@@ -11,17 +11,19 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
-from ...eyes.patches.classifiers import KernelSum, dequantise_features, quantise_features
-from ...eyes.patches.features import (
+from ...eyes.patches import (
+    KernelSum,
     Patches,
     PatchFeatures,
     Scores,
     apply_in_batches,
+    dequantise_features,
     extract_features,
     mirror_patches,
+    quantise_features,
     squared_distances,
 )
-from ...utils.jobs import Job, Progress
+from ...utils import Job, Progress
 from .patch_set import FOLDS, Groups, Labels, PatchSet
 
 WIDTHS = 0.5, 1.0, 2.0, 4.0

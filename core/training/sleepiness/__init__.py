@@ -6,3 +6,8 @@ drives); `scores`; and `report`. The subpackages `forest` and `temporal` (the LS
 only their features, their fitting and their own sections of the report. The trained models run in
 `core.sleepiness.models`.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,10 +11,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ...sleepiness.drive_data import DriveData
-from ...sleepiness.models.forest import MIN_USABLE_S, build_forest_inputs, is_usable_window
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
+from ...sleepiness import DriveData
+from ...sleepiness.models import MIN_USABLE_S, build_forest_inputs, is_usable_window
+from ...utils import Job, LidwatchError, Progress
 from ..experiment.drives import TrainingDrive, collect_drives, require_drivers
 from .options import SleepinessOptions
 from .targets import RatedInterval, TrainingTarget

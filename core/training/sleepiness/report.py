@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...exchange.report.document import (
+from ...exchange.report import (
     COLOURS,
     Block,
     Chart,
@@ -17,9 +17,8 @@ from ...exchange.report.document import (
     escape_mathtext,
     new_figure,
 )
-from ...review.predictors import TrainingDrivers
-from ...utils.model_file import ModelCard, ModelFile
-from ...utils.text import format_count
+from ...review import TrainingDrivers
+from ...utils import ModelCard, ModelFile, format_count
 from ..experiment.confidence import bootstrap_interval, make_mean_statistic
 from ..experiment.drives import any_synthetic, flag_synthetic, format_names
 from ..experiment.output import TrainedModel

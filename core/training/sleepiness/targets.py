@@ -8,13 +8,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...review.state import ReviewState
-from ...sleepiness.predictor import MAX_SCALE_END, Target
-from ...sleepiness.ratings import LEVEL_DESCRIPTIONS, RatingScale
-from ...utils.errors import LidwatchError
-from ...utils.tables.reader import InputRow, read_table
-from ...utils.text import fold_text
-from ...utils.untrusted import make_printable
+from ...review import ReviewState
+from ...sleepiness import LEVEL_DESCRIPTIONS, MAX_SCALE_END, RatingScale, Target
+from ...utils import LidwatchError, fold_text, make_printable
+from ...utils.tables import InputRow, read_table
 from ..experiment.drives import TrainingDrive, format_names
 
 NAME_COLUMNS = ("review", "recording")

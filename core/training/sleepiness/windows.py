@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.intervals import IndexArray, Mask, Seconds
-from ...video.times import FrameTimes
+from ...signals import IndexArray, Mask, Seconds
+from ...video import FrameTimes
 from .targets import RatedInterval
 
 PERIOD_S = 300.0

@@ -9,3 +9,8 @@ executor reports progress, can be cancelled, and carries on when a worker dies.
 - `factory`: `open_executor`, which picks one from the `--jobs` and `--scheduler` options.
 - `parallel`: `run_parallel`, a parallel map that can cache its results on disk.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,3 +5,8 @@
 - `render`: turning a script into a video file.
 - `drowsy_drive`: the script and the video of `lidwatch demo`.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

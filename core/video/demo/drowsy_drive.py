@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_cache_path
 
-from ...utils.errors import wrap_os_error
-from ...utils.jobs import Job
+from ...utils import Job, wrap_os_error
 from .render import render_drive
 from .script import DriveScript, ScriptedClosure, ScriptedGlance
 

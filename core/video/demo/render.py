@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...utils.jobs import Job, Progress
+from ...utils import Job, Progress
 from ..writer import VideoWriter
 from .cabin import HEIGHT, WIDTH, Cabin
 from .canvas import Canvas, Layer, edge

@@ -6,3 +6,8 @@
 - `index`: mapping packets to frames and timestamps.
 - `decoder`: seeking to a frame by its number.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,8 +9,7 @@ from av.error import FFmpegError
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from ...utils.errors import LidwatchError
-from ...utils.untrusted import readable_file_size
+from ...utils import LidwatchError, readable_file_size
 from .truncation import lacks_mp4_index
 
 # Playlists and scripts (hls, dash, concat, sdp) are left out, because they name other resources.

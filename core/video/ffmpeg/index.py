@@ -10,7 +10,7 @@ from av.video.frame import PictureType
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
-from ...utils.jobs import Job, Progress
+from ...utils import Job, Progress
 from .packets import BROKEN, HIDDEN, KEY, MISSING, NO_TIMESTAMP, PacketDecoder, PacketTable
 
 RESET_S = 0.5

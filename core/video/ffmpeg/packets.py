@@ -17,8 +17,7 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
-from ...utils.errors import LidwatchError, wrap_os_error
-from ...utils.jobs import Job, Progress
+from ...utils import Job, LidwatchError, Progress, wrap_os_error
 from ..times import MAX_FRAMES
 from .container import BARE_FORMATS, container_format_name, open_container
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from ...utils.errors import wrap_os_error
+from ...utils import wrap_os_error
 
 TRANSPORT_PACKET_SIZES = (188, 192, 204)
 

@@ -7,3 +7,8 @@
 - `joined`: a `.drive` file that joins several parts.
 - `blank`: a placeholder for signals that came without video.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -13,9 +13,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.errors import LidwatchError, wrap_os_error
-from ...utils.jobs import Job, Progress
-from ...utils.tables.reader import TABLE_SUFFIXES
+from ...utils import Job, LidwatchError, Progress, wrap_os_error
+from ...utils.tables import TABLE_SUFFIXES
 from ..recording import Recording
 from ..times import MAX_FRAMES, PLAUSIBLE_YEARS, FrameTimes
 from .stills import (

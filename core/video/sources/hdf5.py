@@ -9,10 +9,15 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from ...utils.arrays_file import CHECKSUM_BYTES, HDF5_ERRORS, has_short_chunk
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
-from ...utils.untrusted import readable_file_size
+from ...utils import (
+    CHECKSUM_BYTES,
+    HDF5_ERRORS,
+    Job,
+    LidwatchError,
+    Progress,
+    has_short_chunk,
+    readable_file_size,
+)
 from ..recording import Recording
 from ..times import read_start_clock
 from .metadata import collect_ratings, common_driver_id, metadata_path, read_metadata

@@ -9,8 +9,7 @@ import av
 import msgspec
 import numpy as np
 
-from ...utils.arrays_file import ArraysFormat, StoredArrays
-from ...utils.errors import LidwatchError
+from ...utils import ArraysFormat, LidwatchError, StoredArrays
 from ..ffmpeg.container import MAX_SIDE
 from ..ffmpeg.index import FrameIndex
 from ..ffmpeg.packets import PACKET

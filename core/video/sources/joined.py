@@ -13,9 +13,14 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.errors import MALFORMED, LidwatchError, wrap_os_error
-from ...utils.files import atomic_write
-from ...utils.untrusted import is_relative_name, regular_file_size
+from ...utils import (
+    MALFORMED,
+    LidwatchError,
+    atomic_write,
+    is_relative_name,
+    regular_file_size,
+    wrap_os_error,
+)
 from ..recording import DecodedFrame, Decoder, Recording
 from ..times import FrameTimes
 from .kinds import DRIVE_SUFFIX, is_drive

@@ -11,8 +11,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...utils.errors import LidwatchError, wrap_os_error
-from ...utils.untrusted import make_printable, regular_file_size
+from ...utils import LidwatchError, make_printable, regular_file_size, wrap_os_error
 
 MAX_BYTES = 10**9
 RATING_VALUES = {"ORS": range(5), "KSS": range(1, 11)}

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
+from ...utils import Job, LidwatchError, Progress
 from ..recording import Recording
 from ..times import MAX_FRAMES
 from .folder import read_folder

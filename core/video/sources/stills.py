@@ -20,8 +20,7 @@ from PIL.PpmImagePlugin import PpmImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 
-from ...utils.errors import LidwatchError, wrap_os_error
-from ...utils.untrusted import regular_file_size
+from ...utils import LidwatchError, regular_file_size, wrap_os_error
 from ..ffmpeg.container import MAX_PIXELS, MAX_SIDE
 from ..images import DisplayFormat
 from ..recording import DecodedFrame, Decoder

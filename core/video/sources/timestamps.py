@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.errors import LidwatchError
-from ...utils.jobs import Job, Progress
-from ...utils.tables.reader import InputRow, InputTable, NoHeaderError, read_table
+from ...utils import Job, LidwatchError, Progress
+from ...utils.tables import InputRow, InputTable, NoHeaderError, read_table
 
 TIME = re.compile(r"(?:frame[ _]?)?time(?:[ _]?stamps?)?(?:[ _]?[(\[]?(s|ms|us|ns)[)\]]?)?")
 NAME = re.compile(r"(?:image|file)(?:[ _]?name)?|name")

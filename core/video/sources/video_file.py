@@ -11,10 +11,7 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
-from ...utils.errors import LidwatchError, wrap_os_error
-from ...utils.jobs import Job, finish
-from ...utils.text import format_timecode
-from ...utils.untrusted import regular_file_size
+from ...utils import Job, LidwatchError, finish, format_timecode, regular_file_size, wrap_os_error
 from ..ffmpeg.container import BARE_FORMATS, container_format_name, open_container
 from ..ffmpeg.decoder import VideoDecoder
 from ..ffmpeg.index import (

@@ -16,12 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from ....core.training import drive_list
-from ....core.training.experiment.base import ExperimentResult
-from ...session.predictions import PredictionController
-from ...session.session import Session
-from ...widgets.file_choosers import choose_folder
-from ...widgets.tasks import Task, TaskProgress
-from ...widgets.text import make_label
+from ....core.training.experiment import ExperimentResult
+from ...session import PredictionController, Session
+from ...widgets import Task, TaskProgress, choose_folder, make_label
 from .drives import TrainingDrivesModel, TrainingDrivesView
 from .form import TrainingForm
 from .runner import ExperimentRunner

@@ -17,23 +17,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ....core.sleepiness.ratings import RatingScale
-from ....core.training.drive_list import (
-    READING,
-    ListedDrive,
-    list_drives,
-    make_unique_titles,
-    store_driver_id,
+from ....core.sleepiness import RatingScale
+from ....core.training import READING, ListedDrive, list_drives, make_unique_titles, store_driver_id
+from ....core.utils import Job, LidwatchError, Progress, format_timecode
+from ...session import Session
+from ...widgets import (
+    ACCENT,
+    CELL_PADDING,
+    DIM,
+    FAINT,
+    NAME_KEY,
+    NO_VALUE,
+    ROOT,
+    Index,
+    Role,
+    Tasks,
+    read_preference,
+    write_preference,
 )
-from ....core.utils.errors import LidwatchError
-from ....core.utils.jobs import Job, Progress
-from ....core.utils.text import format_timecode
-from ...session.session import Session
-from ...widgets.preferences import NAME_KEY, read_preference, write_preference
-from ...widgets.tables import CELL_PADDING, ROOT, Index, Role
-from ...widgets.tasks import Tasks
-from ...widgets.text import NO_VALUE
-from ...widgets.theme import ACCENT, DIM, FAINT
 
 WIDEST = {
     "Drive": "2026-01-01 night drive.mp4",

@@ -18,20 +18,21 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ....core.training.choices import (
+from ....core.training import (
     CORES,
+    EXPERIMENTS,
+    IMPAIRMENT,
     INDICES,
     LABELS,
+    LSTM,
     TABLE_COLUMNS,
+    TCN,
     TESTS,
     TrainingChoices,
 )
-from ....core.training.registry import EXPERIMENTS, IMPAIRMENT, LSTM, TCN
-from ....core.training.sleepiness.options import WINDOWS_S
-from ....core.utils.tables.reader import TABLE_SUFFIXES
-from ...widgets.file_choosers import choose_file
-from ...widgets.preferences import read_preference, write_preference
-from ...widgets.text import make_label
+from ....core.training.sleepiness import WINDOWS_S
+from ....core.utils.tables import TABLE_SUFFIXES
+from ...widgets import choose_file, make_label, read_preference, write_preference
 
 FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in sorted(TABLE_SUFFIXES))});;All files (*)"
 TARGETS = {

@@ -7,14 +7,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ....core.review.model_store import ModelStore
-from ....core.training.choices import TrainingChoices
-from ....core.training.experiment.base import ExperimentResult, find_output_folder, has_checkpoints
-from ....core.training.registry import EXPERIMENTS, run_experiment
-from ....core.utils.errors import LidwatchError
-from ....core.utils.executors.processes import run_in_subprocess
-from ...widgets.preferences import read_preference, write_preference
-from ...widgets.tasks import Task, Tasks
+from ....core.review import ModelStore
+from ....core.training import EXPERIMENTS, TrainingChoices, run_experiment
+from ....core.training.experiment import ExperimentResult, find_output_folder, has_checkpoints
+from ....core.utils import LidwatchError
+from ....core.utils.executors import run_in_subprocess
+from ...widgets import Task, Tasks, read_preference, write_preference
 
 OUTCOME_KEY, STARTED_KEY = "training/outcome", "training/started"
 

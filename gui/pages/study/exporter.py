@@ -7,23 +7,21 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QRadioButton
 
-from ....core.exchange.clips.file_names import MAX_NAME_BYTES, sanitise_file_name
-from ....core.exchange.targets import find_existing_files
-from ....core.study.clips import ClipOptions, StudyClips
-from ....core.study.drive import Drive
-from ....core.study.study import Study
-from ....core.study.summary_table import plan_summary_table
-from ....core.utils.jobs import Job
-from ....core.utils.text import format_count
-from ...dialogs.clips import BaseClipsDialog, ClipChoices, describe_other_files
-from ...dialogs.exporting import (
+from ....core.exchange import find_existing_files
+from ....core.exchange.clips import MAX_NAME_BYTES, sanitise_file_name
+from ....core.study import ClipOptions, Drive, Study, StudyClips, plan_summary_table
+from ....core.utils import Job, format_count
+from ...dialogs import (
+    BaseClipsDialog,
+    ClipChoices,
     ExportDialog,
     ExportWriter,
     MessageCallback,
+    describe_other_files,
     list_paths,
     write_in_turn,
 )
-from ...widgets.tasks import Tasks
+from ...widgets import Tasks
 from .page import StudyPage
 
 

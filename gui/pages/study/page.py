@@ -17,21 +17,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ....core.study.batch.backlog import Backlog
-from ....core.study.drive import Drive, DriveStage
-from ....core.study.drive_list import (
+from ....core.study import (
     BLIND_FILTERS,
+    Drive,
     DriveFilter,
     DriveListOptions,
+    DriveStage,
+    Study,
+    StudyQueue,
     StudyTotals,
     get_metric,
 )
-from ....core.study.queue import StudyQueue
-from ....core.study.study import Study
-from ....core.utils.text import format_count
-from ...widgets.banners import Banner
-from ...widgets.tables import sort_on_click
-from ...widgets.text import NO_VALUE, make_label
+from ....core.study.batch import Backlog
+from ....core.utils import format_count
+from ...widgets import NO_VALUE, Banner, make_label, sort_on_click
 from .tables import DRIVE_COLUMNS, DriveList, StudyQueueList
 from .watcher import StudyWatcher
 

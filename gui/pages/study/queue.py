@@ -7,16 +7,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from ....core.review.review import Review
-from ....core.study.drive import Drive
-from ....core.study.opening import OpenedReview, close_opened, open_review_folder
-from ....core.study.queue import StudyQueue, count_edits_since
-from ....core.utils.jobs import Job
-from ....core.utils.text import format_count
-from ....core.video.recording import Recording
-from ...widgets.banners import Banner, DisabledShortcut
-from ...widgets.commands import Commands
-from ...widgets.tasks import Task, Tasks
+from ....core.review import Review
+from ....core.study import (
+    Drive,
+    OpenedReview,
+    StudyQueue,
+    close_opened,
+    count_edits_since,
+    open_review_folder,
+)
+from ....core.utils import Job, format_count
+from ....core.video import Recording
+from ...widgets import Banner, Commands, DisabledShortcut, Task, Tasks
 from .page import StudyPage
 
 if TYPE_CHECKING:

@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from ....core.review.state import ReviewState
-from ....core.study.batch.backlog import Backlog
-from ....core.study.drive import Drive
-from ....core.study.drive_list import get_metric
-from ....core.study.queue import StudyQueue, set_rejection_reason
-from ....core.study.study import Study, set_driver_ids
-from ....core.utils.jobs import Job, Result
-from ....core.utils.text import format_count
-from ...dialogs.recording import ask_for_ids
-from ...session.analyser import WORKERS
-from ...widgets.commands import Commands
-from ...widgets.messages import ask_to_confirm
-from ...widgets.preferences import read_reviewer_name
-from ...widgets.tasks import Task, Tasks
+from ....core.review import ReviewState
+from ....core.study import (
+    Drive,
+    Study,
+    StudyQueue,
+    get_metric,
+    set_driver_ids,
+    set_rejection_reason,
+)
+from ....core.study.batch import Backlog
+from ....core.utils import Job, Result, format_count
+from ...dialogs import ask_for_ids
+from ...session import WORKERS
+from ...widgets import Commands, Task, Tasks, ask_to_confirm, read_reviewer_name
 from ..recent import remember_study
 from .page import StudyPage
 from .queue import ShowReview, StudyQueueController
@@ -29,7 +29,7 @@ from .tables import NOTHING_WAITING
 from .watcher import StudyWatcher
 
 if TYPE_CHECKING:
-    from ...panels.queue.verdicts import Rejection
+    from ...panels.queue import Rejection
     from .exporter import StudyExporter
 
 

@@ -11,27 +11,31 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from ....core.eyes.kinds import EventKind
-from ....core.review.queue.items import ITEM_KINDS
-from ....core.study.batch.backlog import Backlog
-from ....core.study.drive import Drive, DriveStage
-from ....core.study.drive_list import DriveListOptions, get_metric
-from ....core.study.queue import StudyQueue
-from ....core.utils.text import format_timecode
-from ...panels.queue.table import WARNING_COLOUR, get_confidence_colour, get_kind_colour
-from ...widgets.tables import (
+from ....core.eyes import EventKind
+from ....core.review.queue import ITEM_KINDS
+from ....core.study import Drive, DriveListOptions, DriveStage, StudyQueue, get_metric
+from ....core.study.batch import Backlog
+from ....core.utils import format_timecode
+from ...panels.queue import WARNING_COLOUR, get_confidence_colour, get_kind_colour
+from ...widgets import (
+    ACCENT,
+    BORDER,
+    CORRECTED,
+    DIM,
+    FAILURE,
+    TEXT,
     Index,
     Role,
     TableModel,
     add_placeholder,
+    format_confidence,
+    format_duration_ms,
     get_alignment,
     get_selected_rows,
     make_table_view,
     preserve_scroll,
     select_rows,
 )
-from ...widgets.text import format_confidence, format_duration_ms
-from ...widgets.theme import ACCENT, BORDER, CORRECTED, DIM, FAILURE, TEXT
 
 NOTHING_WAITING = "Nothing in the listed drives is waiting for a verdict"
 BAR_WIDTH, BAR_HEIGHT = 56, 4

@@ -6,12 +6,10 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
-from ....core.study.batch.backlog import Backlog
-from ....core.study.drive import Drive
-from ....core.study.study import READING_TASK, Study
-from ....core.utils.errors import LidwatchError
-from ....core.utils.jobs import Job, Progress
-from ...widgets.tasks import Task, Tasks
+from ....core.study import READING_TASK, Drive, Study
+from ....core.study.batch import Backlog
+from ....core.utils import Job, LidwatchError, Progress
+from ...widgets import Task, Tasks
 
 BATCH_MS = 200
 """Drives that are read within this time are announced together."""

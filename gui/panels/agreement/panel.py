@@ -9,17 +9,27 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from ....core.eyes.states import EyeState
-from ....core.review.agreement.comparison import ReviewerComparison
-from ....core.review.agreement.summary import format_coverage, format_headline, format_matrix
-from ....core.signals.intervals import Interval
-from ....core.utils.text import format_count, format_timecode
-from ...session.session import Session
-from ...session.viewport import Viewport
-from ...widgets.commands import Commands
-from ...widgets.tables import Index, Role, TableModel, make_table_view
-from ...widgets.text import format_duration_ms, format_frames, make_label
-from ...widgets.theme import STATE_COLOURS
+from ....core.eyes import EyeState
+from ....core.review.agreement import (
+    ReviewerComparison,
+    format_coverage,
+    format_headline,
+    format_matrix,
+)
+from ....core.signals import Interval
+from ....core.utils import format_count, format_timecode
+from ...session import Session, Viewport
+from ...widgets import (
+    STATE_COLOURS,
+    Commands,
+    Index,
+    Role,
+    TableModel,
+    format_duration_ms,
+    format_frames,
+    make_label,
+    make_table_view,
+)
 
 WIDEST = {"Start": "0:00:00.0", "Length": "000.00 s", "First": "unknown", "Second": "unknown"}
 MAX_RUNS_SHOWN = 5

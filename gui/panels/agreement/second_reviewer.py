@@ -6,24 +6,14 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from ....core.review.agreement.comparison import ReviewerComparison
-from ....core.review.blind import has_blind_review
-from ....core.review.review import Review
-from ....core.signals.intervals import Interval
-from ....core.study.opening import open_without_recording, switch_to_blind
-from ....core.utils.errors import LidwatchError
-from ....core.utils.jobs import Job
-from ...session.analyser import Analyser
-from ...session.session import Session
-from ...session.viewport import Viewport
-from ...timeline.lane_set import make_second_reviewer_lane
-from ...timeline.view import TimelineView
-from ...widgets.banners import Banner
-from ...widgets.commands import Commands
-from ...widgets.docks import reveal
-from ...widgets.messages import ask_to_confirm
-from ...widgets.tasks import Tasks, make_job
-from ...widgets.text import format_frames
+from ....core.review import Review, has_blind_review
+from ....core.review.agreement import ReviewerComparison
+from ....core.signals import Interval
+from ....core.study import open_without_recording, switch_to_blind
+from ....core.utils import Job, LidwatchError
+from ...session import Analyser, Session, Viewport
+from ...timeline import TimelineView, make_second_reviewer_lane
+from ...widgets import Banner, Commands, Tasks, ask_to_confirm, format_frames, make_job, reveal
 from ..list_tabs import ListTabs
 from ..notices import NoticeBar
 from .panel import AgreementPanel

@@ -8,11 +8,17 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ....core.signals.intervals import Interval
-from ...session.session import Session
-from ...widgets.docks import reveal
-from ...widgets.tables import Index, Role, TableModel, make_table_view, preserve_scroll
-from ...widgets.text import format_time_range
+from ....core.signals import Interval
+from ...session import Session
+from ...widgets import (
+    Index,
+    Role,
+    TableModel,
+    format_time_range,
+    make_table_view,
+    preserve_scroll,
+    reveal,
+)
 
 Key = Qt.Key
 

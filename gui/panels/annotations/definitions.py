@@ -9,19 +9,17 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
-from ....core.events.definitions import (
+from ....core.events import (
     MICROSLEEP_PRESETS,
     MICROSLEEP_RANGE_MS,
     PERCLOS_PRESETS,
     PERCLOS_WINDOW_RANGE_S,
 )
-from ....core.exchange.clips.event_filter import select_microsleeps
-from ....core.review.log_replay import RULES, describe_definitions
-from ....core.utils.text import format_count
-from ...session.session import Session
-from ...widgets.commands import Commands
-from ...widgets.text import make_label
-from ...widgets.theme import TEXT
+from ....core.exchange.clips import select_microsleeps
+from ....core.review import RULE_DESCRIPTIONS, describe_definitions
+from ....core.utils import format_count
+from ...session import Session
+from ...widgets import TEXT, Commands, make_label
 from .base import MARGINS, AnnotationPanel, Key, KeyOverrides
 
 Presets = Mapping[str, Mapping[str, Any]]
@@ -32,7 +30,9 @@ class DefinitionsPanel(AnnotationPanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        rules = {text.capitalize(): {"microsleep_rule": rule} for rule, text in RULES.items()}
+        rules = {
+            text.capitalize(): {"microsleep_rule": rule} for rule, text in RULE_DESCRIPTIONS.items()
+        }
         self._choices: dict[QComboBox, Presets] = {}
         self._numbers: dict[QSpinBox, str] = {}
         self.microsleep = self._make_preset_box(MICROSLEEP_PRESETS)

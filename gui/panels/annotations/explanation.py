@@ -6,22 +6,19 @@ import re
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
-from ....core.review.explanation import (
-    DOUBTFUL_BELOW,
+from ....core.review import (
+    ORS_COLUMN,
+    UNCERTAIN_BLINK_CONFIDENCE,
     OrsExplanation,
+    Prediction,
     PredictionExplanation,
     explain_ors,
     explain_prediction,
 )
-from ....core.review.prediction import Prediction
-from ....core.review.predictors import ORS_COLUMN
-from ....core.sleepiness.ors import LEVELS, nearest_level
-from ....core.sleepiness.predictor import Target
-from ...session.session import Session
-from ...viewer.readouts import COMPUTING, read_ors_estimate, read_prediction
-from ...widgets.commands import Commands
-from ...widgets.tasks import Tasks
-from ...widgets.text import format_time_range, make_label
+from ....core.sleepiness import LEVELS, Target, nearest_level
+from ...session import Session
+from ...viewer import COMPUTING, read_ors_estimate, read_prediction
+from ...widgets import Commands, Tasks, format_time_range, make_label
 from .base import MARGINS, AnnotationPanel
 
 MAX_CONTRIBUTIONS = 4
@@ -44,7 +41,7 @@ def describe_estimate_confidence(explanation: OrsExplanation) -> str:
     doubtful, low, high = explanation.low_confidence_events, explanation.low, explanation.high
     return (
         f"{_describe_window(explanation)}\n"
-        f"Unreviewed events under {DOUBTFUL_BELOW:.0%} confidence: {doubtful}.\n"
+        f"Unreviewed events under {UNCERTAIN_BLINK_CONFIDENCE:.0%} confidence: {doubtful}.\n"
         f"Range {low:.1f} to {high:.1f}, with the eyes open or closed in those events"
         " and in unknown frames. Never checked against observers."
     )

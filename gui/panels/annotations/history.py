@@ -4,13 +4,11 @@ from textwrap import shorten
 
 from PySide6.QtWidgets import QHBoxLayout, QHeaderView, QLineEdit, QSizePolicy
 
-from ....core.review.storage.log import login_name
-from ....core.signals.intervals import Interval
-from ....core.utils.text import format_timecode
-from ...session.session import Session
-from ...widgets.commands import Commands
-from ...widgets.preferences import NAME_KEY, read_preference, write_preference
-from ...widgets.text import make_label
+from ....core.review.storage import login_name
+from ....core.signals import Interval
+from ....core.utils import format_timecode
+from ...session import Session
+from ...widgets import NAME_KEY, Commands, make_label, read_preference, write_preference
 from .base import MARGINS, AnnotationPanel, Key, KeyOverrides, TextTableModel
 
 WIDEST = {"When": "00-00 00:00", "Who": "Name.", "What": "What"}

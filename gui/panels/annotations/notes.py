@@ -2,12 +2,11 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QToolButton, QVBoxLayout
 
-from ....core.review.corrections import Note
-from ....core.signals.intervals import Interval
-from ....core.utils.text import format_timecode
-from ...session.session import Session
-from ...widgets.commands import Commands
-from ...widgets.text import format_frames, make_label
+from ....core.review import Note
+from ....core.signals import Interval
+from ....core.utils import format_timecode
+from ...session import Session
+from ...widgets import Commands, format_frames, make_label
 from .base import MARGINS, AnnotationPanel, Key, KeyOverrides, TextTableModel
 
 WIDEST = {"Start": "0:00:00.0", "Who": "Reviewer", "Note": "Note"}

@@ -3,9 +3,8 @@
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from ...session.session import Session
-from ...widgets.commands import Commands
-from ...widgets.tasks import Tasks
+from ...session import Session
+from ...widgets import Commands, Tasks
 from .definitions import DefinitionsPanel
 from .explanation import ExplanationPanel
 from .history import HistoryPanel

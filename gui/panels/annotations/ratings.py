@@ -7,24 +7,17 @@ from PySide6.QtCore import QRegularExpression, Qt
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy, QVBoxLayout
 
-from ....core.review.rating_sheet import (
+from ....core.review import (
     RatingRow,
     build_rating_sheet,
     find_unrated_periods,
     mean_absolute_error,
     rating_period_at,
 )
-from ....core.signals.intervals import Interval
-from ....core.sleepiness.ratings import (
-    LEVEL_DESCRIPTIONS,
-    RatingScale,
-    find_rating_at,
-    period_before,
-)
-from ...session.session import Session
-from ...widgets.commands import Commands
-from ...widgets.text import NO_VALUE, make_label
-from ...widgets.theme import RAISED, SELECTION
+from ....core.signals import Interval
+from ....core.sleepiness import LEVEL_DESCRIPTIONS, RatingScale, find_rating_at, period_before
+from ...session import Session
+from ...widgets import NO_VALUE, RAISED, SELECTION, Commands, make_label
 from .base import MARGINS, AnnotationPanel, Key, KeyOverrides, TextTableModel
 
 WIDEST = {"Time": "0:00:00 to 0:00:00", "Rating": "not rated", "Estimate": "ORS 0.0"}

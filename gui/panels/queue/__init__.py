@@ -7,3 +7,8 @@
 - `verdicts`: confirming and rejecting, then advancing to the next item.
 - `panel`, `table`: the widget and its table model.
 """
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,11 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from ...session.editor import Editor
-from ...session.session import Session
-from ...session.viewport import Viewport
-from ...widgets.commands import Commands
-from ...widgets.docks import reveal
+from ...session import Editor, Session, Viewport
+from ...widgets import Commands, reveal
 from .cursor import QueueCursor
 from .panel import QueuePanel
 from .verdicts import VerdictController

@@ -5,11 +5,9 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from ....core.review.queue.items import key_frame
-from ....core.review.queue.queue import QueueSort, QueueView, ReviewQueue
-from ....core.signals.intervals import IndexArray, Interval, Mask
-from ...session.session import Session
-from ...session.viewport import Viewport
+from ....core.review.queue import QueueSort, QueueView, ReviewQueue, key_frame
+from ....core.signals import IndexArray, Interval, Mask
+from ...session import Session, Viewport
 
 LOOP_MARGIN_S = 0.5
 """How much a loop plays before and after its item."""

@@ -15,24 +15,24 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ....core.events.events import EventStatus
-from ....core.eyes.kinds import EventKind
-from ....core.review.queue.items import ITEM_KINDS, REJECTED, GapKind, ItemKind
-from ....core.review.queue.queue import QueueSort, QueueView
-from ....core.utils.text import format_count, format_timecode
-from ...session.session import Session
-from ...widgets.commands import Commands
-from ...widgets.tables import (
+from ....core.events import EventStatus
+from ....core.eyes import EventKind
+from ....core.review.queue import ITEM_KINDS, REJECTED, GapKind, ItemKind, QueueSort, QueueView
+from ....core.utils import format_count, format_timecode
+from ...session import Session
+from ...widgets import (
     CELL_PADDING,
+    SELECTION,
+    Commands,
     add_placeholder,
+    format_duration_ms,
     get_selected_rows,
+    make_label,
     make_table_view,
     preserve_scroll,
     select_rows,
     sort_on_click,
 )
-from ...widgets.text import format_duration_ms, make_label
-from ...widgets.theme import SELECTION
 from .cursor import QueueCursor
 from .table import COLUMNS, QueueTableModel, describe_item
 from .verdicts import VerdictController

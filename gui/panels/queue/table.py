@@ -8,22 +8,32 @@ from typing import Any
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
-from ....core.eyes.kinds import EventKind
-from ....core.eyes.states import EyeState
-from ....core.review.queue.items import (
+from ....core.eyes import EventKind, EyeState
+from ....core.review import Review
+from ....core.review.queue import (
     LOW_CONFIDENCE,
     REJECTED,
     STATUSES,
     UNREVIEWED,
     ItemKind,
     QueueItems,
+    QueueSort,
+    ReviewQueue,
 )
-from ....core.review.queue.queue import QueueSort, ReviewQueue
-from ....core.review.review import Review
-from ....core.utils.text import format_timecode
-from ...widgets.tables import Index, Role, TableModel, get_alignment
-from ...widgets.text import format_confidence, format_duration_ms
-from ...widgets.theme import CORRECTED, DIM, RAISED, STATE_COLOURS, TEXT
+from ....core.utils import format_timecode
+from ...widgets import (
+    CORRECTED,
+    DIM,
+    RAISED,
+    STATE_COLOURS,
+    TEXT,
+    Index,
+    Role,
+    TableModel,
+    format_confidence,
+    format_duration_ms,
+    get_alignment,
+)
 
 Cell = dict[int, Any]
 """A cell's data by Qt role."""

@@ -7,16 +7,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from ....core.events.events import RejectionReason
-from ....core.eyes.states import EyeState
-from ....core.review.queue import verdicts
-from ....core.review.queue.items import GapKind, QueueItems
-from ....core.review.queue.queue import QueueView
-from ....core.signals.intervals import IndexArray, Interval
-from ...session.editor import NO_EVENT, Editor
-from ...session.session import Session
-from ...widgets.commands import Commands
-from ...widgets.text import format_frames
+from ....core.events import RejectionReason
+from ....core.eyes import EyeState
+from ....core.review.queue import GapKind, QueueItems, QueueView, verdicts
+from ....core.signals import IndexArray, Interval
+from ...session import NO_EVENT, Editor, Session
+from ...widgets import Commands, format_frames
 from .cursor import QueueCursor
 
 

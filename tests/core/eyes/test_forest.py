@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support.drawn_signals import aperture, with_pictures, without_pictures
+from support.drawn_signals import aperture, with_images, without_images
 
 from lidwatch.core.eyes.calibration import calibrate
 from lidwatch.core.eyes.classification import classify
@@ -24,15 +24,15 @@ def read(window, signals):
 
 
 def test_the_window_reaches_back_and_ahead():
-    rows = read(FeatureWindow(4, 1, ("ear",)), with_pictures(STARTS, aperture(STARTS, SHUT)))
+    rows = read(FeatureWindow(4, 1, ("ear",)), with_images(STARTS, aperture(STARTS, SHUT)))
     assert rows[29] * 9 == pytest.approx([9, 7, 5, 3], abs=1e-4)
 
 
 @pytest.mark.parametrize("fps", [10, 60, 120])
 def test_the_window_holds_the_same_moments_at_every_frame_rate(fps):
     starts, window = np.arange(6 * fps) / fps, FeatureWindow(7, 3)
-    rows = read(window, with_pictures(starts, aperture(starts, SHUT)))
-    usual = read(window, with_pictures(STARTS, aperture(STARTS, SHUT)))
+    rows = read(window, with_images(starts, aperture(starts, SHUT)))
+    usual = read(window, with_images(STARTS, aperture(STARTS, SHUT)))
     np.testing.assert_allclose(rows[:: fps // 10], usual[::3], atol=1e-5)
 
 
@@ -40,13 +40,13 @@ def test_the_window_holds_the_same_moments_at_every_frame_rate(fps):
 def test_the_window_stops_at_time_that_was_not_seen(hole):
     after = np.arange(180) >= 150
     seen = hole | (np.arange(180) != 150)
-    signals = with_pictures(STARTS + hole * after, 1.0 - after, seen)
+    signals = with_images(STARTS + hole * after, 1.0 - after, seen)
     rows = read(FeatureWindow(10, 5, ("ear",)), signals)
     np.testing.assert_allclose(rows[:150], 1, atol=1e-5)
     np.testing.assert_allclose(rows[150:], 1 / 3, atol=1e-5)
 
 
-@pytest.mark.parametrize("draw", [with_pictures, without_pictures])
+@pytest.mark.parametrize("draw", [with_images, without_images])
 def test_the_shipped_forest_tells_open_from_closed(draw):
     opening, forest = aperture(STARTS, SHUT), EyeForest.from_file(MODEL)
     model = classify(draw(STARTS, opening), forest)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.drawn_signals import aperture, without_pictures
+from support.drawn_signals import aperture, without_images
 
 from lidwatch.core.eyes.classification import classify
 from lidwatch.core.eyes.classifiers.thresholds import EarThresholds, FusionClassifier
@@ -23,38 +23,38 @@ def assert_follows(model, opening):
 @pytest.mark.parametrize("classifier", [EarThresholds(), FusionClassifier()])
 @pytest.mark.parametrize(("shut", "wide"), [(0.1, 0.3), (0, 4), (0, 0.009), (20, 900)])
 def test_ear_or_a_distance_in_any_unit_is_enough(classifier, shut, wide):
-    signals = without_pictures(STARTS, shut + (wide - shut) * OPENING)
+    signals = without_images(STARTS, shut + (wide - shut) * OPENING)
     assert_follows(classify(signals, classifier), OPENING)
 
 
 def test_a_true_distance_is_closed_when_four_fifths_are_covered():
     opening = np.select([STARTS < 25, STARTS < 27], [OPENING, 0.25], 0.15)
-    state = classify(without_pictures(STARTS, 4 * opening), EarThresholds()).state
+    state = classify(without_images(STARTS, 4 * opening), EarThresholds()).state
     assert state[[780, 850]].tolist() == [EyeState.PARTIAL, EyeState.CLOSED]
 
 
 @pytest.mark.parametrize("shut_s", [5, 27])
 def test_a_recording_may_start_with_the_eyes_shut(shut_s):
     opening = aperture(STARTS, [(0, shut_s)])
-    assert_follows(classify(without_pictures(STARTS, 4 * opening), EarThresholds()), opening)
+    assert_follows(classify(without_images(STARTS, 4 * opening), EarThresholds()), opening)
 
 
 def test_spikes_do_not_pass_for_the_open_eye():
     distance = 4 * OPENING
     distance[::100] = 60
-    assert classify(without_pictures(STARTS, distance)).provenance["open_ear"] == [4, 4]
+    assert classify(without_images(STARTS, distance)).provenance["open_ear"] == [4, 4]
 
 
 def test_frames_marked_fully_open_set_the_scale():
     opening = np.where(STARTS < 0.3, 1, 0.55 * OPENING)
-    model = classify(without_pictures(STARTS, 4 * opening), EarThresholds(), [(0, 5)])
+    model = classify(without_images(STARTS, 4 * opening), EarThresholds(), [(0, 5)])
     assert model.state[[3, 200, 330]].tolist() == [0, 1, 2]
 
 
 def test_only_unmeasured_frames_are_unknown_and_one_eye_will_do():
     seen = (STARTS < 14) | (STARTS > 16)
-    signals = without_pictures(STARTS, 4 * OPENING, seen)
+    signals = without_images(STARTS, 4 * OPENING, seen)
     signals.visibility[:, 0] = 0
     assert ((classify(signals, EarThresholds()).state != EyeState.UNKNOWN) == seen).all()
-    unseen = without_pictures(STARTS, OPENING, seen=False)
+    unseen = without_images(STARTS, OPENING, seen=False)
     assert (classify(unseen, EarThresholds()).state == EyeState.UNKNOWN).all()

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.drawn_signals import without_pictures
+from support.drawn_signals import without_images
 from support.reviews import findings_of, review_of, steady
 
 from lidwatch.core.events.definitions import Definitions
@@ -107,7 +107,7 @@ def test_blinking_often_is_not_blinking_slowly():
 
 
 def test_one_closed_eye_counts_only_once_a_reviewer_confirms_it(tmp_path):
-    signals = without_pictures(np.arange(5400) / 30, np.where(drive(3.0, 3.0), 0, 4))
+    signals = without_images(np.arange(5400) / 30, np.where(drive(3.0, 3.0), 0, 4))
     signals.ear_per_eye[390:480, 1] = 4
     save_states(tmp_path, classify(signals))
     model = load_states(tmp_path)

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from support.drawn_signals import aperture, with_pictures
+from support.drawn_signals import aperture, with_images
 
 from lidwatch.cli.evaluate.eye_forest import command as evaluate
 from lidwatch.cli.train.eye_forest import command as train
@@ -28,7 +28,7 @@ SMALL = EyeForestSettings(FeatureWindow(), {"n_estimators": 3})
 def clip(person):
     starts = np.arange(300) / 30
     opening = aperture(starts, [(start, start + 0.1) for start in (1, 3, 5, 8)])
-    signals = with_pictures(starts, opening)
+    signals = with_images(starts, opening)
     states = np.digitize(-opening, [-0.9, -0.1]).astype(np.int8)
     blinks = Intervals.from_mask(states > 0, signals.times).pairs
     return LabelledClip(f"{person:06}", Path(), signals, states, blinks)

@@ -419,7 +419,7 @@ def test_a_key_has_its_effect(reviewing, analysed_video, monkeypatch, id, key):
         yield Progress("Drawing", 1, 1)
         return analysed_video
 
-    monkeypatch.setattr("lidwatch.core.video.demo.drowsy_drive.make_demo", demo)
+    monkeypatch.setattr("lidwatch.core.video.demo.make_demo", demo)
     (observe, expected, setup), commands, fired = EFFECTS[id], reviewing.window.commands, []
     for step in (100, *setup):
         prepare(reviewing, step)

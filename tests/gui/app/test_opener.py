@@ -79,7 +79,7 @@ def test_the_demo_button_draws_with_progress_and_then_opens(analyst, analysed_vi
         yield Progress("Drawing", 1, 2)
         return analysed_video
 
-    monkeypatch.setattr("lidwatch.core.video.demo.drowsy_drive.make_demo", drawing)
+    monkeypatch.setattr("lidwatch.core.video.demo.make_demo", drawing)
     analyst.click(analyst.navigator.start_page.buttons["demo"])
     assert "Drawing" in analyst.navigator.start_page.hint.text()
     analyst.wait(lambda: analyst.navigator.has_review)

@@ -17,10 +17,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ....sleepiness.models.forest import ForestMember
-from ....utils.executors.base import Executor
-from ....utils.executors.parallel import run_parallel
-from ....utils.jobs import Job, Progress, Result
+from ....sleepiness.models import ForestMember
+from ....utils import Job, Progress, Result
+from ....utils.executors import Executor, run_parallel
 from ...forest_search import create_search, suggest_forest_parameters
 from ..cohort import Cohort
 from ..options import WINDOWS_S

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ....sleepiness.models.forest import SleepinessForest
-from ....utils.errors import wrap_os_error
-from ....utils.executors.base import Executor
-from ....utils.jobs import Job
-from ....utils.text import format_count
-from ....utils.trees import MAX_TREES
+from ....sleepiness.models import SleepinessForest
+from ....utils import MAX_TREES, Job, format_count, wrap_os_error
+from ....utils.executors import Executor
 from ...experiment.base import CHECKPOINT_FOLDER, WRITING_REPORT
 from ...experiment.output import TrainedModel
 from ..cohort import read_cohort

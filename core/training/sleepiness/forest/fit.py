@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 
-from ....signals.intervals import Mask
-from ....sleepiness.drive_data import DriveData
-from ....sleepiness.models.forest import MAX_PERCLOS, PERCLOS, ForestMember, build_forest_inputs
-from ....utils.jobs import Job, Progress
-from ....utils.trees import TreeEnsemble
+from ....signals import Mask
+from ....sleepiness import DriveData
+from ....sleepiness.models import MAX_PERCLOS, PERCLOS, ForestMember, build_forest_inputs
+from ....utils import Job, Progress, TreeEnsemble
 from ..cohort import Cohort, WindowsByLength
 from ..windows import DriverSplit, RatedWindows, balance_levels
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ....utils.errors import LidwatchError
+from ....utils import LidwatchError
 from ..options import WINDOWS_S, SleepinessOptions
 
 

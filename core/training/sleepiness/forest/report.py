@@ -7,18 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ....exchange.report.document import (
-    COLOURS,
-    Block,
-    Chart,
-    Heading,
-    Paragraph,
-    ReportTable,
-    new_figure,
-)
-from ....sleepiness.blink_features import BLINK_FEATURE_NAMES
-from ....sleepiness.models.forest import FEATURE_LABELS
-from ....utils.text import format_count
+from ....exchange.report import COLOURS, Block, Chart, Heading, Paragraph, ReportTable, new_figure
+from ....sleepiness import BLINK_FEATURE_NAMES
+from ....sleepiness.models import FEATURE_LABELS
+from ....utils import format_count
 from ..cohort import Cohort
 from ..options import WINDOWS_S
 from ..report import MethodScore

@@ -11,14 +11,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ....signals.intervals import IndexArray, Mask, Seconds
-from ....sleepiness.drive_data import DriveData
-from ....sleepiness.models import temporal_inputs
-from ....sleepiness.models.long_closures import longest_closure
-from ....sleepiness.models.temporal_inputs import Float32Array, StepSeries
-from ....sleepiness.predictor import Target
-from ....utils.errors import LidwatchError
-from ....utils.jobs import Job
+from ....signals import IndexArray, Mask, Seconds
+from ....sleepiness import DriveData, Target
+from ....sleepiness.models import Float32Array, StepSeries, longest_closure, temporal_inputs
+from ....utils import Job, LidwatchError
 from ...experiment.drives import format_names
 from ..cohort import Cohort, WindowsByLength, read_cohort
 from ..scores import Floats

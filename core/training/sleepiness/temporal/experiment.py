@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ....utils.executors.base import Executor
-from ....utils.executors.parallel import run_parallel
-from ....utils.jobs import Job, Progress
+from ....utils import Job, Progress
+from ....utils.executors import Executor, run_parallel
 from ...experiment.base import CHECKPOINT_FOLDER, WRITING_REPORT
 from ...experiment.output import TrainedModel
 from ..report import build_sleepiness_model

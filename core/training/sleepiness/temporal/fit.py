@@ -7,17 +7,17 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from ....signals.intervals import IndexArray
-from ....sleepiness.models.long_closures import LongClosureRule
-from ....sleepiness.models.temporal import TemporalModel
-from ....sleepiness.models.temporal_inputs import (
+from ....signals import IndexArray
+from ....sleepiness import KSS, ORS
+from ....sleepiness.models import (
     Float32Array,
+    LongClosureRule,
     Scaling,
+    TemporalModel,
     group_channels,
     stack_windows,
 )
-from ....sleepiness.predictor import KSS, ORS
-from ....utils.jobs import Job, Progress
+from ....utils import Job, Progress
 from ..scores import Floats
 from ..windows import DriverSplit
 from .examples import SequenceExamples, compute_level_weights, draw_validation_split

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import conv2d, linear, pad, relu
 
-from ....sleepiness.models.nets import KERNEL
+from ....sleepiness.models import KERNEL
 
 
 class LstmNet(nn.Module):

@@ -4,8 +4,8 @@ from dataclasses import KW_ONLY, dataclass
 from itertools import product
 from typing import NamedTuple
 
-from ....sleepiness.models.limits import TEMPORAL_LIMITS
-from ....utils.errors import LidwatchError
+from ....sleepiness.models import TEMPORAL_LIMITS
+from ....utils import LidwatchError
 from ..options import WINDOWS_S, SleepinessOptions
 
 INPUTS = "face", "eyes", "action-units"

@@ -4,17 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ....exchange.report.document import (
-    COLOURS,
-    Block,
-    Chart,
-    Heading,
-    Paragraph,
-    ReportTable,
-    new_figure,
-)
-from ....sleepiness.models.temporal_inputs import group_channels
-from ....utils.text import format_count
+from ....exchange.report import COLOURS, Block, Chart, Heading, Paragraph, ReportTable, new_figure
+from ....sleepiness.models import group_channels
+from ....utils import format_count
 from ...experiment.confidence import bootstrap_interval, make_mean_statistic
 from ...experiment.drives import format_names
 from ..report import MethodScore

@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ....sleepiness.models.long_closures import LongClosureRule
-from ....sleepiness.models.temporal import Lstm, Tcn, TemporalModel
-from ....sleepiness.models.temporal_inputs import Scaling
-from ....sleepiness.predictor import Target
+from ....sleepiness import Target
+from ....sleepiness.models import LongClosureRule, Lstm, Scaling, Tcn, TemporalModel
 from ..scores import Floats, SleepinessScores
 from .examples import SequenceDataset, SequenceExamples
 from .options import NetworkSettings, TemporalOptions

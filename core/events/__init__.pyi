@@ -1,0 +1,45 @@
+from . import blinks
+from .blinks import Blinks, find_blinks
+from .definitions import (
+    DURATION_TOLERANCE_S,
+    MICROSLEEP_PRESETS,
+    MICROSLEEP_RANGE_MS,
+    NORMAL_BLINK_S,
+    PERCLOS_PRESETS,
+    PERCLOS_WINDOW_RANGE_S,
+    PUBLISHED_DEFINITIONS,
+    Definitions,
+    MicrosleepRule,
+)
+from .events import EYES_HIDDEN_REASONS, Event, Events, EventStatus, RejectionReason
+from .listing import EventKey, EventRecord, ModelConfidence, YawnTime, list_events, tabulate_records
+from .runs import STATE_BITS, LabelSource, Runs
+
+__all__ = [
+    "DURATION_TOLERANCE_S",
+    "EYES_HIDDEN_REASONS",
+    "MICROSLEEP_PRESETS",
+    "MICROSLEEP_RANGE_MS",
+    "NORMAL_BLINK_S",
+    "PERCLOS_PRESETS",
+    "PERCLOS_WINDOW_RANGE_S",
+    "PUBLISHED_DEFINITIONS",
+    "STATE_BITS",
+    "Blinks",
+    "Definitions",
+    "Event",
+    "EventKey",
+    "EventRecord",
+    "EventStatus",
+    "Events",
+    "LabelSource",
+    "MicrosleepRule",
+    "ModelConfidence",
+    "RejectionReason",
+    "Runs",
+    "YawnTime",
+    "blinks",
+    "find_blinks",
+    "list_events",
+    "tabulate_records",
+]

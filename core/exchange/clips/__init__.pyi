@@ -1,0 +1,38 @@
+from .cutting import (
+    CLIPS_TASK,
+    INDEX_HEADER,
+    LEAD_S,
+    Clip,
+    ClipPlan,
+    build_index_rows,
+    plan_clips,
+    write_clips,
+)
+from .event_filter import NOT_REJECTED, EventFilter, make_clips, select_microsleeps
+from .file_names import MAX_NAME_BYTES, find_unmasked_files, sanitise_file_name
+from .rendering import RenderOptions, require_video
+from .stills import check_plots, plan_still, write_plots, write_still
+
+__all__ = [
+    "CLIPS_TASK",
+    "INDEX_HEADER",
+    "LEAD_S",
+    "MAX_NAME_BYTES",
+    "NOT_REJECTED",
+    "Clip",
+    "ClipPlan",
+    "EventFilter",
+    "RenderOptions",
+    "build_index_rows",
+    "check_plots",
+    "find_unmasked_files",
+    "make_clips",
+    "plan_clips",
+    "plan_still",
+    "require_video",
+    "sanitise_file_name",
+    "select_microsleeps",
+    "write_clips",
+    "write_plots",
+    "write_still",
+]

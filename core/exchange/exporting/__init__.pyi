@@ -1,0 +1,20 @@
+from .conversion import convert_recording, plan_conversion
+from .csv_tables import format_rows
+from .formats import FORMATS, REPORT_GROUP, ExportFormat
+from .tables import TABLES, ExportColumn, ExportColumns, make_text_column
+from .workbook import flatten_provenance, write_sheets
+
+__all__ = [
+    "FORMATS",
+    "REPORT_GROUP",
+    "TABLES",
+    "ExportColumn",
+    "ExportColumns",
+    "ExportFormat",
+    "convert_recording",
+    "flatten_provenance",
+    "format_rows",
+    "make_text_column",
+    "plan_conversion",
+    "write_sheets",
+]

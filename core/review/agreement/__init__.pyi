@@ -1,0 +1,10 @@
+from .comparison import ReviewerComparison
+from .summary import format_agreement, format_coverage, format_headline, format_matrix
+
+__all__ = [
+    "ReviewerComparison",
+    "format_agreement",
+    "format_coverage",
+    "format_headline",
+    "format_matrix",
+]

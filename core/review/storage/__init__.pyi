@@ -1,0 +1,47 @@
+from .edit_format import decode_edit
+from .folder import (
+    LOCK_FILE,
+    REVIEW_SUFFIX,
+    choose_review_folder,
+    find_review,
+    find_reviews_by_name,
+    find_stated_fps,
+    is_recording_missing,
+    is_review,
+    is_review_file,
+    locate_recording,
+    relative_path,
+    review_folder,
+    untrusted_host_error,
+)
+from .footage import FootageMonitor
+from .log import LOG_FILE, LogAction, LogEntry, RecordingInfo, ReviewLog, active_edits, login_name
+from .results import load_backup
+from .trusted_hosts import trust_host_of
+
+__all__ = [
+    "LOCK_FILE",
+    "LOG_FILE",
+    "REVIEW_SUFFIX",
+    "FootageMonitor",
+    "LogAction",
+    "LogEntry",
+    "RecordingInfo",
+    "ReviewLog",
+    "active_edits",
+    "choose_review_folder",
+    "decode_edit",
+    "find_review",
+    "find_reviews_by_name",
+    "find_stated_fps",
+    "is_recording_missing",
+    "is_review",
+    "is_review_file",
+    "load_backup",
+    "locate_recording",
+    "login_name",
+    "relative_path",
+    "review_folder",
+    "trust_host_of",
+    "untrusted_host_error",
+]

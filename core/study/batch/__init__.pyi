@@ -1,0 +1,16 @@
+from .backlog import Backlog
+from .discovery import is_study
+from .failures import record_outcome
+from .request import BatchRequest, RecordingFailed, RecordingOutcome
+from .runner import analyse_all, expand_inputs
+
+__all__ = [
+    "Backlog",
+    "BatchRequest",
+    "RecordingFailed",
+    "RecordingOutcome",
+    "analyse_all",
+    "expand_inputs",
+    "is_study",
+    "record_outcome",
+]

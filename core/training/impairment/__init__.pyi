@@ -1,0 +1,3 @@
+from .options import CLASSIFIERS, SELECTIONS, ImpairmentOptions
+
+__all__ = ["CLASSIFIERS", "SELECTIONS", "ImpairmentOptions"]

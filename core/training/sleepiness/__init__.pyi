@@ -1,0 +1,3 @@
+from .options import WINDOWS_S
+
+__all__ = ["WINDOWS_S"]

@@ -1,0 +1,3 @@
+from .options import ForestOptions
+
+__all__ = ["ForestOptions"]

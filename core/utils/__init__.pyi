@@ -1,0 +1,92 @@
+from . import error_log
+from .archive import ARCHIVE_ERRORS, Archive
+from .arrays_file import (
+    CHECKSUM_BYTES,
+    CHUNK_ROWS,
+    HDF5_ERRORS,
+    ArraysFormat,
+    DamagedFileError,
+    StoredArrays,
+    has_short_chunk,
+)
+from .error_log import log_error
+from .errors import MALFORMED, LidwatchError, NewerFormatError, wrap_os_error
+from .extras import describe_missing, is_installed, require
+from .files import (
+    atomic_write,
+    atomic_write_together,
+    is_irregular,
+    move,
+    remove,
+    remove_stale_drafts,
+    scratch_folder,
+)
+from .jobs import Job, Progress, Result, finish
+from .litert import LiteRTModel
+from .model_file import MODEL_SUFFIX, ModelCard, ModelFile, pack_ensemble
+from .probability import expit, logit
+from .shipped import MODELS_FOLDER, model_version
+from .text import fold_text, format_count, format_timecode, normalise_id
+from .trees import MAX_DEPTH, MAX_TREES, TreeEnsemble
+from .untrusted import (
+    is_local_name,
+    is_relative_name,
+    make_printable,
+    readable_file_size,
+    regular_file_size,
+    sanitise_message,
+)
+
+__all__ = [
+    "ARCHIVE_ERRORS",
+    "CHECKSUM_BYTES",
+    "CHUNK_ROWS",
+    "HDF5_ERRORS",
+    "MALFORMED",
+    "MAX_DEPTH",
+    "MAX_TREES",
+    "MODELS_FOLDER",
+    "MODEL_SUFFIX",
+    "Archive",
+    "ArraysFormat",
+    "DamagedFileError",
+    "Job",
+    "LidwatchError",
+    "LiteRTModel",
+    "ModelCard",
+    "ModelFile",
+    "NewerFormatError",
+    "Progress",
+    "Result",
+    "StoredArrays",
+    "TreeEnsemble",
+    "atomic_write",
+    "atomic_write_together",
+    "describe_missing",
+    "error_log",
+    "expit",
+    "finish",
+    "fold_text",
+    "format_count",
+    "format_timecode",
+    "has_short_chunk",
+    "is_installed",
+    "is_irregular",
+    "is_local_name",
+    "is_relative_name",
+    "log_error",
+    "logit",
+    "make_printable",
+    "model_version",
+    "move",
+    "normalise_id",
+    "pack_ensemble",
+    "readable_file_size",
+    "regular_file_size",
+    "remove",
+    "remove_stale_drafts",
+    "require",
+    "sanitise_message",
+    "scratch_folder",
+    "wrap_os_error",
+]

@@ -1,0 +1,3 @@
+from .container import open_container
+
+__all__ = ["open_container"]

@@ -1,0 +1,3 @@
+from .launch import run_window
+
+__all__ = ["run_window"]

@@ -1,0 +1,3 @@
+from .dialog import TrainingDialog
+
+__all__ = ["TrainingDialog"]

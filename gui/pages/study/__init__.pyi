@@ -1,0 +1,3 @@
+from .session import StudySession
+
+__all__ = ["StudySession"]

@@ -1,0 +1,3 @@
+from .second_reviewer import SecondReviewer
+
+__all__ = ["SecondReviewer"]

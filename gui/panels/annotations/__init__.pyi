@@ -1,0 +1,3 @@
+from .panels import AnnotationPanels
+
+__all__ = ["AnnotationPanels"]

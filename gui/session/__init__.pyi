@@ -1,0 +1,17 @@
+from .analyser import WORKERS, Analyser
+from .editor import NO_EVENT, Editor
+from .player import SPEEDS
+from .predictions import PredictionController
+from .session import Session
+from .viewport import Viewport
+
+__all__ = [
+    "NO_EVENT",
+    "SPEEDS",
+    "WORKERS",
+    "Analyser",
+    "Editor",
+    "PredictionController",
+    "Session",
+    "Viewport",
+]
