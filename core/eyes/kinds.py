@@ -8,6 +8,12 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
+EVENT_RULES = 2
+"""The version of the rules that turn eye states into events, which is stored with the states.
+
+Under version 1 there were no possible microsleeps, and a closure in a yawn could be a microsleep.
+"""
+
 
 @dataclass(frozen=True)
 class EventLaneSpec:
@@ -40,8 +46,13 @@ class KindSpec:
     """Higher tiers come first in the review queue."""
     always_review: bool = True
     """Whether it needs a verdict even if it is short and the model is confident."""
+    queued: bool = True
+    """False keeps it out of the queue until everything is shown, however long or doubtful."""
     lowers_lids: bool = False
-    """Whether it explains a dip in EAR, and is best shown by its most closed frame."""
+    """Whether it is one reading of lowered lids. Such kinds share no frame with one another.
+
+    It explains a dip in EAR, and is best shown by its most closed frame.
+    """
     warns_of_sleep: bool = False
     """Whether losing sight of the eyes soon after it may mean that the driver slumped."""
     in_summary: bool = True
@@ -51,11 +62,11 @@ class KindSpec:
     prominent: bool = False
     """Whether the eye-state lane and the overview of the drive highlight it in its colour."""
     lane: EventLaneSpec | None = None
-    """None for a blink, which the eye-state lane shows."""
+    """None for a kind that lowers the lids, which the eye-state lane shows."""
 
     def __post_init__(self) -> None:
-        if not (self.is_blink or (self.lane and self.colour)):
-            raise ValueError("an event kind that is not a blink needs a lane and a colour")
+        if not (self.lowers_lids or (self.lane and self.colour)):
+            raise ValueError("an event kind that does not lower the lids needs a lane and a colour")
 
 
 _GESTURE_LANE = EventLaneSpec("gestures", "Yawns, nods", "yawns and nods", weight=4)
@@ -79,13 +90,28 @@ class EventKind(StrEnum):
     LONG_BLINK = "long_blink", replace(_BLINK, in_summary=True)
     MICROSLEEP = (
         "microsleep",
-        replace(_BLINK, queue_tier=3, always_review=True, colour="#f0692a", prominent=True),
+        replace(_BLINK, queue_tier=4, always_review=True, colour="#f0692a", prominent=True),
     )
     HALF_BLINK = "half_blink", _BLINK
     HALF_LONG_BLINK = "half_long_blink", _BLINK
     HALF_MICROSLEEP = "half_microsleep", replace(_BLINK, in_summary=True)
     YAWN = "yawn", KindSpec(colour=_GESTURE_COLOUR, lane=_GESTURE_LANE)
     NOD = "nod", KindSpec(warns_of_sleep=True, colour=_GESTURE_COLOUR, lane=_GESTURE_LANE)
+    POSSIBLE_MICROSLEEP = (
+        "possible_microsleep",
+        KindSpec(
+            queue_tier=3,
+            lowers_lids=True,
+            warns_of_sleep=True,
+            in_summary=False,
+            colour="#b45cff",
+            prominent=True,
+        ),
+    )
+    LOOK_DOWN = (
+        "look_down",
+        KindSpec(queued=False, lowers_lids=True, in_summary=False, colour=_GESTURE_COLOUR),
+    )
 
     @property
     def label(self) -> str:
@@ -100,14 +126,28 @@ class EventKind(StrEnum):
     def family(self) -> "EventKind":
         """`BLINK` for every kind of blink, and otherwise the kind itself.
 
-        An edit or a new definition can change an event's kind, but never its family.
+        Resizing an event or a new definition can change its kind, but never its family.
         """
         return EventKind.BLINK if self.is_blink else self
+
+    @property
+    def group(self) -> "EventKind":
+        """`BLINK` for every kind that lowers the lids, and otherwise the kind itself.
+
+        A verdict or a re-run can turn an event into another kind of its group.
+        """
+        return EventKind.BLINK if self.spec.lowers_lids else self
 
 
 BLINK_KINDS = tuple(kind for kind in EventKind if kind.is_blink)
 DETECTED_KINDS = tuple(kind for kind in EventKind if not kind.is_blink)
 """The kinds whose intervals the classifier reports."""
+LOWERING_KINDS = tuple(kind for kind in DETECTED_KINDS if kind.spec.lowers_lids)
+"""The long lowerings of the lids that are not counted as closures."""
+GESTURE_KINDS = tuple(kind for kind in DETECTED_KINDS if not kind.spec.lowers_lids)
+"""The kinds that are independent of the eye states, and may overlap any other."""
 FAMILIES = {EventKind.BLINK: BLINK_KINDS, **{kind: (kind,) for kind in DETECTED_KINDS}}
 """The kinds in each family."""
+GROUPS = {EventKind.BLINK: BLINK_KINDS + LOWERING_KINDS, **{k: (k,) for k in GESTURE_KINDS}}
+"""The kinds in each group."""
 EVENT_LANES = tuple(dict.fromkeys(kind.spec.lane for kind in EventKind if kind.spec.lane))

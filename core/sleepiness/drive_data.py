@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..events import Definitions, Events
+from ..events.counts import MicrosleepCounts
 from ..eyes import ModelStates
 from ..signals import IndexArray, Interval, Mask, Seconds, Signals, load_action_units
 from ..video import FrameTimes
@@ -60,6 +61,10 @@ class DriveData:
     @property
     def events(self) -> Events:
         return self.findings.events
+
+    @property
+    def microsleep_counts(self) -> MicrosleepCounts:
+        return MicrosleepCounts.of(self.events, self.model)
 
     @property
     def is_trimmed(self) -> bool:
