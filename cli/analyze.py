@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
+from ..core.review.upgrade import OPTION
 from ..core.signals.face import DriverChoice
 from ..core.signals.tables import EXAMPLE
 from ..core.study import AUTOMATIC_DRIVER, DriverOption, RecordingOptions
@@ -20,6 +21,7 @@ from ..core.study.batch import (
     expand_inputs,
     record_outcome,
 )
+from ..core.study.unpaired_reviews import find_unpaired_reviews
 from ..core.video.sources import write_drive
 from .options.recording import clock_option, fps_option
 from .terminal import PATH, classifier_option, out_option, run_with_progress, scheduler_option, warn
@@ -75,6 +77,12 @@ def _parse_driver_choice(
 @clock_option
 @click.option("--video", type=PATH, help="The video that a table of signals was made from.")
 @click.option("--mapping", metavar="COLUMNS", help=f"A table's columns, as in {EXAMPLE}.")
+@click.option(
+    OPTION,
+    "measure_again",
+    is_flag=True,
+    help="Renew the results that an earlier Lidwatch made. 'lidwatch rerun --back' undoes it.",
+)
 @click.pass_context
 def command(
     context: click.Context,
@@ -95,6 +103,7 @@ def command(
     clock: datetime | None,
     video: Path | None,
     mapping: str | None,
+    measure_again: bool,
 ) -> None:
     """Analyse recordings into review folders.
 
@@ -102,12 +111,14 @@ def command(
     Any other folder stands for every recording under it.
     An unfinished analysis resumes, a finished one is kept, and corrections are never touched.
     Choosing another driver measures the recording again.
+    With --measure-again, an input may also be a review folder.
     """
     if driver and seat:
         raise click.UsageError("Give --driver or --seat, not both.")
     if join:
         write_drive(join, list(dict.fromkeys(inputs)))
-    paths = [join] if join else run_with_progress(expand_inputs(inputs))
+    reviews = run_with_progress(find_unpaired_reviews(inputs, out)) if measure_again else []
+    paths = [join] if join else run_with_progress(expand_inputs(inputs, reviews))
     if (clock or video) and len(paths) > 1:
         raise click.UsageError("--clock and --video are about one recording, so give only one.")
     if whole:
@@ -115,7 +126,7 @@ def command(
     recording_options = RecordingOptions(
         fps, clock, start, end, video, mapping, driver_id, predictors
     )
-    request = BatchRequest(out, classifier, driver or seat, recording_options)
+    request = BatchRequest(out, classifier, driver or seat, recording_options, measure_again)
     names = Counter(path.name for path in paths if out)
     study = not join and (len(paths) > 1 or paths[0] not in inputs)
 
@@ -143,4 +154,5 @@ def _print_outcome(names: Counter[str], outcome: RecordingOutcome) -> None:
         warn(outcome.path, outcome.summary.notices)
         # Under --out, the name of a review does not tell namesakes apart.
         whose = f"{outcome.path} -> " if names[outcome.path.name] > 1 else ""
-        click.echo(f"{whose}{outcome.summary}{' (up to date)' if outcome.skipped else ''}")
+        kept = " (not measured again)" if outcome.summary.upgrade else " (up to date)"
+        click.echo(f"{whose}{outcome.summary}{kept if outcome.skipped else ''}")

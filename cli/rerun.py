@@ -11,7 +11,7 @@ from .terminal import PATH, classifier_option, run_with_progress
 @click.command("rerun")
 @click.argument("path", type=PATH, metavar="REVIEW")
 @classifier_option
-@click.option("--back", is_flag=True, help="Undo the last re-run.")
+@click.option("--back", is_flag=True, help="Undo the last re-run, or measuring again.")
 def command(path: Path, classifier: str | None, back: bool) -> None:
     """Run the classifiers again on stored signals, keeping every correction."""
     if back and classifier:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..eyes import ModelStates, classify, load_states, save_states
-from ..eyes.classifiers import EyeClassifier, ImageClassifier
+from ..eyes.classifiers import EyeClassifier, ImageClassifier, RetrainedClassifier
 from ..signals import SIGNALS_FILE, Signals, StoredSignals, load_signals, measure_frames
 from ..signals.face import Seats, TrackerState, list_measurement_models, survey_seats
 from ..utils import MALFORMED, DamagedFileError, Job, LidwatchError, Progress
@@ -17,7 +17,9 @@ from .review import Review
 from .settings import AnalysisSettings
 from .storage.footage import FootageMonitor
 from .storage.results import back_up_results, backing_up_states, refuse_newer_results
+from .storage.staging import discard_staged, finish_interrupted_swap, prepare_staging
 from .table_source import TableSource
+from .upgrade import is_from_earlier_net
 
 TASK = "Analysing"
 MAX_WORKERS = 4
@@ -32,15 +34,57 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
     """Bring a review folder's results up to date with its settings.
 
     Finished work is reused, and an unfinished analysis resumes. `workers` counts threads.
+    An earlier eye net's signals are kept, finished or not: `measure_again` replaces those.
     """
     refuse_newer_results(folder)
+    finish_interrupted_swap(folder)
     if source := TableSource.load(folder):
         yield from source.restore(recording, folder)
-    settings, stored = AnalysisSettings.load(folder), _load_resumable(recording, folder)
-    if not (stored and stored.signals.is_complete and settings.matches_driver(stored.signals)):
+    settings, stored = AnalysisSettings.load(folder), _load_usable(recording, folder)
+    if not (stored and _is_final(stored.signals) and settings.matches_driver(stored.signals)):
+        discard_staged(folder)
         yield from _measure(recording, folder, settings, stored, min(workers, MAX_WORKERS))
     elif not _has_current_states(folder, stored.signals, settings):
         yield from rerun(folder, recording)
+
+
+def measure_again(recording: Recording, folder: Path, workers: int = 1) -> Job[AnalysisSettings]:
+    """Measure a recording with the installed nets, leaving the review's results as they are.
+
+    It resumes if it was stopped. Give the settings that it returns to `Review.adopt_measurements`.
+    They name the default classifier in place of one that was retrained on another eye net.
+    """
+    refuse_newer_results(folder)
+    finish_interrupted_swap(folder)
+    settings, workers = AnalysisSettings.load(folder), min(workers, MAX_WORKERS)
+    classifier = ModelStore().classifier(settings.classifier)
+    if isinstance(classifier, RetrainedClassifier) and not classifier.fits_installed_net:
+        settings = replace(settings, classifier=DEFAULT_CLASSIFIER)
+        classifier = ModelStore().classifier(DEFAULT_CLASSIFIER)
+
+    footage, staging = FootageMonitor(recording), prepare_staging(folder)
+    staged = _load_usable(recording, staging)
+    if (
+        staged
+        and settings.matches_driver(staged.signals)
+        and not is_from_earlier_net(staged.signals)
+    ):
+        stored = staged
+    else:
+        stored = yield from _start_signals(recording, settings, workers)
+
+    def save() -> None:
+        footage.check()
+        stored.save(staging)
+
+    if not stored.signals.is_complete:
+        measuring = measure_frames(recording, stored, settings.driver, workers)
+        yield from _run_with_checkpoints(measuring, stored, save)
+    signals = stored.signals
+    if isinstance(classifier, ImageClassifier):
+        signals = yield from _score_images(signals, classifier, recording, staging)
+    save_states(staging, _classify(signals, classifier, settings))
+    return settings
 
 
 def rerun(folder: Path, recording: Recording | None = None) -> Job[None]:
@@ -84,11 +128,16 @@ def load_signals_and_states(folder: Path) -> tuple[Signals, ModelStates] | None:
     return (signals, model) if signals and model else None
 
 
+def _is_final(signals: Signals) -> bool:
+    """Return whether no frame can be added: all are measured, or another net began them."""
+    return signals.is_complete or is_from_earlier_net(signals)
+
+
 def _has_current_states(folder: Path, signals: Signals, settings: AnalysisSettings) -> bool:
     """Return whether the stored eye states are intact, and match these signals and settings."""
     with suppress(DamagedFileError):
         if (model := load_states(folder)) and len(model.state) == len(signals.times):
-            return settings.produced(signals, model)
+            return settings == AnalysisSettings.from_provenance(model)
     return False
 
 
@@ -109,17 +158,11 @@ def _measure(
 
     footage = FootageMonitor(recording)
     if stored is None or not settings.matches_driver(stored.signals):
-        seats = yield from survey_seats(recording, settings.driver, workers)
+        previous, stored = stored, (yield from _start_signals(recording, settings, workers))
         footage.check()
-        provenance = {
-            "models": list_measurement_models(),
-            "seats": Seats.to_json(seats),
-            "driver": settings.to_json()["driver"],
-        }
-        previous, stored = stored, StoredSignals.empty(recording.times, provenance)
         # A classifier that cannot use these signals fails now, before anything is replaced.
         _classify(stored.signals, interim_classifier, interim_settings)
-        if previous and previous.signals.is_complete:
+        if previous and _is_final(previous.signals):
             back_up_results(folder)
 
     def save() -> None:
@@ -136,12 +179,25 @@ def _measure(
         yield Progress(TASK, 1, 1, stored=True)
 
 
-def _load_resumable(recording: Recording, folder: Path) -> StoredSignals | None:
-    """Load the stored signals, unless they are damaged or were begun by other models."""
+def _start_signals(
+    recording: Recording, settings: AnalysisSettings, workers: int
+) -> Job[StoredSignals]:
+    """Find who sits where, and return signals with no frame measured."""
+    seats = yield from survey_seats(recording, settings.driver, workers)
+    provenance = {
+        "models": list_measurement_models(),
+        "seats": Seats.to_json(seats),
+        "driver": settings.to_json()["driver"],
+    }
+    return StoredSignals.empty(recording.times, provenance)
+
+
+def _load_usable(recording: Recording, folder: Path) -> StoredSignals | None:
+    """Load the stored signals, if they are intact and either final or fit to resume."""
     if (folder / SIGNALS_FILE).exists():
         with suppress(DamagedFileError):
             stored = StoredSignals.load(folder)
-            usable = stored.signals.is_complete or _can_resume(stored)
+            usable = _is_final(stored.signals) or _can_resume(stored)
             if usable and len(stored.times) == len(recording.times):
                 return stored
     return None

@@ -57,6 +57,15 @@ class AnalysisSettings:
         finished = signals.is_complete and self.matches_driver(signals)
         return finished and self == self.from_provenance(model)
 
+    def describe_replaced_classifier(self, used: Self) -> str:
+        """Say why measuring again `used` another classifier, or return "" if it did not."""
+        if used.classifier == self.classifier:
+            return ""
+        return (
+            f"The default classifier replaces {self.classifier}, which was retrained on the"
+            " earlier eye net. Retrain from the corrections to get a new one."
+        )
+
     def to_json(self) -> dict[str, Any]:
         return {
             "classifier": self.classifier,

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from ..exchange.clips import select_microsleeps
+from ..events.counts import MicrosleepCounts
 from ..review import (
     LoadedModel,
     ModelStore,
@@ -13,11 +13,14 @@ from ..review import (
     ReviewState,
     analyse,
     analyse_table,
+    is_blind_folder,
     is_signal_table,
     rerun,
     summarise_changes,
 )
+from ..review.analysis import measure_again as measure_with_installed_nets
 from ..review.storage import choose_review_folder, find_review, find_stated_fps, is_review
+from ..review.upgrade import Upgrade, list_sleep_changes
 from ..signals import Interval
 from ..signals.face import DriverChoice
 from ..utils import Job, LidwatchError
@@ -27,6 +30,7 @@ from .summary_cache import update_summary_cache
 
 AUTOMATIC_DRIVER = "auto"
 DriverOption = DriverChoice | Literal["auto"]
+MAX_CHANGES_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -38,10 +42,14 @@ class AnalysisSummary:
     frames: int
     usable_share: float
     events: int
-    microsleeps: int
+    counts: MicrosleepCounts
     notices: list[str]
     changes: str
     """What a re-run changed, or "" if there was none."""
+    upgrade: Upgrade | None = None
+    """What would renew the results, if an earlier Lidwatch made them."""
+    details: tuple[str, ...] = ()
+    """How they were just renewed, and then what that changed, a line for each point."""
 
     @classmethod
     def from_review(cls, review: Review, compared: bool = False) -> "AnalysisSummary":
@@ -56,19 +64,22 @@ class AnalysisSummary:
             len(state.times),
             state.usable_share,
             len(state.events),
-            len(select_microsleeps(state.events)),
+            state.microsleep_counts,
             state.notices,
             "" if changes is None else summarise_changes(changes),
+            upgrade=state.upgrade,
         )
 
     def __str__(self) -> str:
         line = (
             f"{self.folder}{' (synthetic)' if self.synthetic else ''}: frames {self.frames},"
-            f" usable {self.usable_share:.0%}, events {self.events}, microsleeps {self.microsleeps}"
+            f" usable {self.usable_share:.0%}, events {self.events},"
+            f" microsleeps {self.counts.microsleeps}"
         )
-        if not self.changes:
-            return line
-        return f"{line}\n{self.folder}: {self.changes}; every correction is kept"
+        if self.counts.possible is not None:
+            line += f", possible {self.counts.possible}"
+        changes = [f"{self.changes}; every correction is kept"] if self.changes else []
+        return f"\n{self.folder}: ".join([line, *self.details[:1], *changes, *self.details[1:]])
 
 
 @dataclass(frozen=True)
@@ -115,15 +126,22 @@ def analyse_file(
     driver: DriverOption | None = None,
     options: RecordingOptions | None = None,
     workers: int = 1,
+    measure_again: bool = False,
 ) -> Job[AnalysisSummary]:
     """Analyse a recording or a table of signals, creating or resuming its review.
 
     The review goes under `out`, or else beside the file. A setting that is not given stays as the
     review has it. `workers` is how many may measure frames at once.
+
+    Finished results of an earlier Lidwatch are renewed only with `measure_again`, for which `path`
+    may also be the review's folder. Unfinished ones cannot be resumed, so they always are.
     """
     options, folder = options or RecordingOptions(), None
     models = [LoadedModel.load(key) for key in options.predictors]
-    if is_signal_table(path):
+    if measure_again and is_review(path):
+        if is_blind_folder(folder := path.resolve()):
+            raise LidwatchError(f"{path}: holds blind labels; measure the main review again")
+    elif is_signal_table(path):
         if driver:
             raise LidwatchError(f"{path}: no driver can be chosen in a table of signals")
         folder = yield from analyse_table(path, out, options.video, options.mapping)
@@ -145,8 +163,10 @@ def analyse_file(
         if driver:
             choice = None if driver == AUTOMATIC_DRIVER else driver
             review.configure(review.state.settings.with_driver(choice))
-        outdated = not review.state.up_to_date
+        state, outdated = review.state, not review.state.up_to_date
         cache_index(recording, review.folder)
+        if state.upgrade and (measure_again or not state.signals.is_complete):
+            return (yield from _upgrade(review, recording, workers))
         yield from analyse(recording, review.folder, workers)
         review.reload()
         return AnalysisSummary.from_review(review, compared=outdated)
@@ -183,6 +203,26 @@ def revert_rerun(path: Path) -> AnalysisSummary:
         review.revert_rerun()
         review.reload()
         return AnalysisSummary.from_review(review)
+
+
+def _upgrade(review: Review, recording: Recording, workers: int) -> Job[AnalysisSummary]:
+    """Renew the results that an earlier Lidwatch made, and say what that changed."""
+    before = review.state
+    if before.upgrade is Upgrade.RERUN:
+        yield from rerun(review.folder, recording)
+        details = ["found the events again"]
+    else:
+        settings = yield from measure_with_installed_nets(recording, review.folder, workers)
+        review.adopt_measurements(settings)
+        unfinished = ", since an earlier eye net's analysis cannot be resumed"
+        details = ["measured again" + ("" if before.signals.is_complete else unfinished)]
+        details += filter(None, [before.settings.describe_replaced_classifier(settings)])
+    review.reload()
+    listed = list_sleep_changes(review.rerun_changes() or [])
+    details += listed[:MAX_CHANGES_LISTED]
+    if more := listed[MAX_CHANGES_LISTED:]:
+        details.append(f"and {len(more):,} more, which the window lists under Changes")
+    return replace(AnalysisSummary.from_review(review, compared=True), details=tuple(details))
 
 
 def _apply_options(review: Review, options: RecordingOptions) -> None:

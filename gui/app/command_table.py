@@ -98,6 +98,7 @@ QUEUE_MENU: Menu = [
     Command("loop_items", "Loop the selected item", "R", caption="Loop", checkable=True),
     None,
     Command("confirm", "Confirm", "C", symbol="tick", caption="Confirm"),
+    Command("confirm_microsleep", "Confirm as a microsleep", "Shift+C"),
     Command("reject", "Reject", "X Del Backspace", symbol="cross", caption="Reject"),
     Command("reject_looking_down", "Reject with the reason: looking down", "H"),
     Command("reject_glare", "Reject with the reason: glare", "G"),
@@ -196,6 +197,7 @@ REVIEW_MENU: Menu = [
 ANALYSIS_MENU: Menu = [
     Command("analyse", "Resume the analysis", "Ctrl+Shift+R"),
     Command("rerun", "Re-run the classifiers", "Ctrl+R", symbol="again", caption="Re-run"),
+    Command("measure_again", "Measure again what an earlier Lidwatch analysed", "Ctrl+Alt+U"),
     Command("models", "Choose or manage the eye classifiers…", "Ctrl+L"),
     Command("retrain", "Retrain from my corrections…", "Ctrl+T"),
     None,

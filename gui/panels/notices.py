@@ -2,12 +2,13 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from ...core.review.upgrade import Upgrade
 from ..session import Analyser, PredictionController, Session
 from ..widgets import Banner, Commands, DisabledShortcut
 
 
 class NoticeBar(QWidget):
-    """A stack of banners: read-only, analysis notices, an offer of predictors, and errors."""
+    """A stack of banners: read-only, offers to measure again or to predict, notices and errors."""
 
     def __init__(
         self,
@@ -20,6 +21,9 @@ class NoticeBar(QWidget):
         self._review = session.review
         self._analyser = analyser
         self.notice = Banner("notice", "Resume", analyser.analyse)
+        self.upgrade = Banner("notice", "", commands["measure_again"].trigger)
+        self.upgrade.button.setToolTip(commands["measure_again"].toolTip())
+        self.remark = Banner("notice", "Dismiss", lambda: self.remark.set_message(""))
         self.read_only = Banner("notice", "Try again", commands["try_editing"].trigger)
         self.read_only.button.setToolTip(commands["try_editing"].toolTip())
         if reason := self._review.read_only_reason:
@@ -35,7 +39,8 @@ class NoticeBar(QWidget):
         self._banners = layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
-        for banner in (self.read_only, self.notice, self.offer, self.failure):
+        notices = self.read_only, self.upgrade, self.remark, self.notice, self.offer
+        for banner in (*notices, self.failure):
             layout.addWidget(banner)
 
         session.failed.connect(self.failure.set_message)
@@ -45,6 +50,7 @@ class NoticeBar(QWidget):
         session.predicted.connect(self._refresh)
         predictions.offer_changed.connect(self._refresh)
         analyser.changed.connect(self._refresh)
+        analyser.remarked.connect(self.remark.set_message)
         self._refresh()
 
     def add_banner(self, banner: Banner) -> None:
@@ -52,10 +58,16 @@ class NoticeBar(QWidget):
 
     def _refresh(self) -> None:
         review = self._review.state
-        notices = review.notices
+        notices, upgrade = review.notices, review.upgrade
+        if upgrade:
+            notices.remove(upgrade.notice)
+        self.upgrade.set_message(upgrade.offer if upgrade else "")
+        self.upgrade.button.setText("Re-run" if upgrade is Upgrade.RERUN else "Measure again")
+        self.upgrade.button.setVisible(self._analyser.can_measure_again)
         if self._analyser.running and not review.up_to_date:
-            # The last notice says that the analysis is unfinished, which the progress bar shows.
-            notices = notices[:-1]
+            # The last notice but the trim's says that the analysis is unfinished, as the bar does.
+            end = len(notices) - review.is_trimmed
+            del notices[max(end - 1, 0) : end]
         self.notice.set_message("\n".join(notices))
         self.notice.button.setVisible(self._analyser.can_analyse)
         names = " and ".join(self._predictions.offered.values())

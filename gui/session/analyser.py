@@ -16,10 +16,12 @@ from ...core.review import (
     rerun_or_rebuild,
     summarise_changes,
 )
+from ...core.review.analysis import measure_again
 from ...core.review.storage import load_backup
+from ...core.review.upgrade import Upgrade
 from ...core.signals import Signals
 from ...core.signals.face import DriverChoice
-from ...core.utils import DamagedFileError, Job, LidwatchError
+from ...core.utils import DamagedFileError, Job, LidwatchError, Result
 from ..widgets import Commands, Task, Tasks, format_frames
 from .session import Session
 
@@ -34,6 +36,8 @@ class Analyser(QObject):
     """The analysis has started or stopped."""
     compared = Signal()
     """A re-run has finished, and it changed some events."""
+    remarked = Signal(str)
+    """A sentence about a finished job that must stay on screen until it is dismissed."""
     _loaded = Signal(Signals, ModelStates, object)
 
     def __init__(self, session: Session, tasks: Tasks) -> None:
@@ -46,6 +50,7 @@ class Analyser(QObject):
         """What to start once the running job has stopped."""
         self._applying_settings = False
         """Whether the running job applies new settings, in which case going back may cancel it."""
+        self._measuring_again = False
         self._loaded.connect(self._show_results)
 
     @property
@@ -59,7 +64,14 @@ class Analyser(QObject):
 
     @property
     def can_analyse(self) -> bool:
-        return self.configurable and not (self.running or self._review.state.up_to_date)
+        """Whether there is work to start unasked. An earlier Lidwatch's results are kept."""
+        state = self._review.state
+        kept = state.upgrade and not state.results_error
+        return self.configurable and not (self.running or state.up_to_date or kept)
+
+    @property
+    def can_measure_again(self) -> bool:
+        return self.configurable and not self.running and self._review.state.upgrade is not None
 
     @property
     def can_rerun(self) -> bool:
@@ -79,6 +91,7 @@ class Analyser(QObject):
     def bind_commands(self, commands: Commands) -> None:
         commands.bind("analyse", self.analyse, enabled=lambda: self.can_analyse)
         commands.bind("rerun", self.rerun, enabled=lambda: self.can_rerun)
+        commands.bind("measure_again", self.measure_again, enabled=lambda: self.can_measure_again)
         commands.bind(
             "automatic_driver",
             partial(self.choose_driver, None),
@@ -99,6 +112,17 @@ class Analyser(QObject):
         """Classify the stored signals again."""
         job = rerun_or_rebuild(self._session.recording, self._review.folder, WORKERS)
         self._start("Re-running the classifiers", job, "Classifiers re-run")
+
+    def measure_again(self) -> None:
+        """Renew an earlier Lidwatch's results, which stay on screen until the new are whole."""
+        if self._review.state.upgrade is Upgrade.RERUN:
+            job = rerun_or_rebuild(self._session.recording, self._review.folder, WORKERS)
+            self._start("Re-running the classifiers", job, "Found the events again")
+            return
+        self._measuring_again = True
+        job = measure_again(self._session.recording, self._review.folder, WORKERS)
+        stopped = "Stopped. The earlier results are unchanged, and measuring again will resume"
+        self._run("Measuring again", job, self._adopt, stopped)
 
     def use_classifier(self, key: str) -> None:
         """Switch to the eye classifier with this key in the model store."""
@@ -150,18 +174,37 @@ class Analyser(QObject):
     def _update_results(self, title: str, done: str) -> None:
         """Analyse with the current settings, first stopping a job that has older ones."""
         if self._task:
-            self._next = lambda: self._update_results(title, done)
+            update = partial(self._update_results, title, done)
+            self._next = self.measure_again if self._measuring_again else update
             self._task.cancel()
         else:
             self._applying_settings = True
             self._start(title, analyse(self._session.recording, self._review.folder, WORKERS), done)
 
-    def _start(self, title: str, job: Job[None], done: str, compare: bool = True) -> None:
-        self._task = task = self._tasks.start(title, self._load_as_stored(job))
+    def _adopt(self, settings: AnalysisSettings) -> None:
+        """Swap in what was measured again, unless other settings have been chosen meanwhile."""
+        remark = self._review.state.settings.describe_replaced_classifier(settings)
+        adopt = partial(self._review.adopt_measurements, settings)
+        if not self._next and self._session.try_change(adopt, "The new results are not in use."):
+            # The results are current, so this only loads them off the interface thread.
+            job = analyse(self._session.recording, self._review.folder, WORKERS)
+            self._start("Loading the new results", job, "Measured again", remark=remark)
+
+    def _start(
+        self, title: str, job: Job[None], done: str, compare: bool = True, remark: str = ""
+    ) -> None:
+        """Run a job that stores results in the review, and show them as they come."""
+        report = partial(self._report, done, compare, remark)
+        self._run(title, self._load_as_stored(job), lambda _: report(), "Stopped")
+
+    def _run(
+        self, title: str, job: Job[Result], succeeded: Callable[[Result], None], stopped: str
+    ) -> None:
+        self._task = task = self._tasks.start(title, job)
         task.ended.connect(self._ended)
-        task.succeeded.connect(lambda _: self._report(done, compare))
         task.succeeded.connect(self._session.succeeded)
-        task.cancelled.connect(lambda: self._session.message.emit("" if self._next else "Stopped"))
+        task.succeeded.connect(lambda result: succeeded(result))
+        task.cancelled.connect(lambda: self._session.message.emit("" if self._next else stopped))
         task.failed.connect(self._fail)
         # Not on `ended`, which is also sent as the review closes.
         for outcome in (task.succeeded, task.cancelled, task.failed):
@@ -198,16 +241,19 @@ class Analyser(QObject):
             self._session.player.reload_geometry()
             self._session.changed.emit()
 
-    def _report(self, done: str, compare: bool) -> None:
+    def _report(self, done: str, compare: bool, remark: str) -> None:
         changes = self._review.rerun_changes() if compare else None
         if changes is not None:
             done += f": {summarise_changes(changes)}; every correction is kept"
         self._session.message.emit(done)
+        if remark:
+            self.remarked.emit(remark)
         if changes:
             self.compared.emit()
 
     def _ended(self) -> None:
-        self._task, self._applying_settings = None, False
+        self._task = None
+        self._applying_settings = self._measuring_again = False
         self.changed.emit()
 
     def _start_next(self) -> None:

@@ -34,6 +34,8 @@ class Backlog:
         self._out, self._workers = out, workers
         self._waiting: dict[Path, Path | None] = {}
         """Each waiting recording, with the parent folder of its review."""
+        self._to_renew: dict[Path, Path] = {}
+        """The review of each waiting recording that is to be measured again."""
         self._weights: dict[Path, int] = {}
         self._reserved: set[Path] = set()
         self._changed = threading.Condition()
@@ -50,11 +52,13 @@ class Backlog:
         with self._changed:
             return not self._reserved.issuperset(self._waiting)
 
-    def add(self, drives: Iterable[Drive]) -> None:
+    def add(self, drives: Iterable[Drive], measure_again: bool = False) -> None:
         """Queue drives for analysis, and forget their earlier failures."""
         with self._changed:
             for drive in drives:
                 self._waiting[drive.recording] = drive.review.parent if drive.review else self._out
+                if measure_again and drive.review:
+                    self._to_renew[drive.recording] = drive.review
                 self.failures.pop(drive.recording, None)
 
     def remove(self, recordings: Iterable[Path] | None = None) -> None:
@@ -62,6 +66,7 @@ class Backlog:
         with self._changed:
             for recording in list(self._waiting) if recordings is None else recordings:
                 self._waiting.pop(recording, None)
+                self._to_renew.pop(recording, None)
 
     def reserve(self, *recordings: Path) -> None:
         """Set the recordings to skip because they are open, replacing the previous set."""
@@ -103,7 +108,11 @@ class Backlog:
     def _analyse(self, recording: Path, out: Path | None, done: int) -> Job[bool]:
         """Analyse one recording. Returns False if it was removed or reserved meanwhile."""
         count, total = 0, 0
-        with closing(analyse_file(recording, out, workers=self._workers)) as job:
+        review = self._to_renew.get(recording)
+        job = analyse_file(
+            review or recording, out, workers=self._workers, measure_again=review is not None
+        )
+        with closing(job):
             for progress in job:
                 if recording in self._reserved or recording not in self._waiting:
                     return False

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import msgspec
 
-from ...review.storage import relative_path
+from ...review.storage import is_review, relative_path
 from ...signals import SIGNALS_FILE
 from ...utils import MALFORMED, LidwatchError, atomic_write
 from ..drive import Drive
@@ -30,6 +30,8 @@ class _Failure(msgspec.Struct):
 
 def record_outcome(outcome: RecordingOutcome, out: Path | None) -> None:
     """Save a failure, or clear it after a success. Write errors are ignored."""
+    if is_review(outcome.path):
+        return
     with suppress(LidwatchError, OSError):
         file = _failure_file(outcome.path, out)
         if not isinstance(outcome, RecordingFailed):

@@ -5,7 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...review import Review, ReviewState, is_signal_table
-from ...review.storage import RecordingInfo, ReviewLog, find_reviews_by_name, relative_path
+from ...review.storage import (
+    RecordingInfo,
+    ReviewLog,
+    find_reviews_by_name,
+    is_review,
+    relative_path,
+)
+from ...review.upgrade import Upgrade
 from ...utils import Job
 from ...video.ffmpeg import open_container
 from ...video.sources import (
@@ -31,13 +38,15 @@ def estimate_remaining(path: Path, request: BatchRequest) -> Job[RecordingDone |
     # Any problem with the file or its review is reported when it is analysed.
     with suppress(Exception):
         if not is_signal_table(path):
-            folder = yield from _find_review(path, request)
+            named = request.measure_again and is_review(path)
+            folder = path if named else (yield from _find_review(path, request))
             if folder is None:
                 return _estimate_frame_count(path)
             with Review.open(folder, read_only=True) as review:
                 state = review.state
                 if not _satisfies_request(state, request):
-                    return len(state.times) - state.signals.analysed or len(state.times)
+                    done = 0 if state.upgrade is Upgrade.MEASURE else state.signals.analysed
+                    return len(state.times) - done or len(state.times)
                 return RecordingDone(path, AnalysisSummary.from_review(review), skipped=True)
     return 1
 
@@ -73,6 +82,7 @@ def _satisfies_request(state: ReviewState, request: BatchRequest) -> bool:
     driver = None if request.driver == AUTOMATIC_DRIVER else request.driver or settings.driver
     return (
         state.up_to_date
+        and not (request.measure_again and state.upgrade)
         and request.classifier in (None, settings.classifier)
         and driver == settings.driver
         and request.options.is_applied_to(state)

@@ -17,6 +17,8 @@ class BatchRequest:
     classifier: str | None = None
     driver: DriverOption | None = None
     options: RecordingOptions = field(default_factory=RecordingOptions)
+    measure_again: bool = False
+    """Whether to renew the results that an earlier Lidwatch made."""
 
     def with_absolute_paths(self) -> Self:
         """Return a copy that means the same in a process with another working folder."""
@@ -32,7 +34,7 @@ class RecordingDone:
     path: Path
     summary: AnalysisSummary
     skipped: bool = False
-    """Whether it was already up to date."""
+    """Whether its review was left as it is."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from pathlib import Path
 import cv2
 from filelock import FileLock, Timeout
 
+from ...events.counts import MicrosleepCounts
 from ...review import MAX_WORKERS, TASK, ModelStore
 from ...review.storage import LOCK_FILE, is_review, review_folder
 from ...utils import Job, LidwatchError, Progress, format_count
@@ -45,28 +46,36 @@ class BatchSummary:
     def failed(self) -> list[RecordingFailed]:
         return [outcome for outcome in self.outcomes if isinstance(outcome, RecordingFailed)]
 
+    @property
+    def left_as_they_were(self) -> int:
+        """How many reviews were skipped, though an earlier Lidwatch made their results."""
+        done = (outcome for outcome in self.outcomes if isinstance(outcome, RecordingDone))
+        return sum(bool(outcome.skipped and outcome.summary.upgrade) for outcome in done)
+
     def __str__(self) -> str:
         done = [outcome for outcome in self.outcomes if isinstance(outcome, RecordingDone)]
         skipped = sum(outcome.skipped for outcome in done)
-        microsleeps = sum(outcome.summary.microsleeps for outcome in done)
+        counts = MicrosleepCounts.total(outcome.summary.counts for outcome in done)
+        earlier = self.left_as_they_were
+        left = f" {earlier:,} not measured again," if earlier else ""
         totals = (
             f"{format_count(len(self.outcomes), 'recording')}: {len(done) - skipped:,} analysed,"
-            f" {skipped:,} up to date, {len(self.failed):,} failed;"
-            f" {format_count(microsleeps, 'microsleep')}"
+            f" {skipped - earlier:,} up to date,{left} {len(self.failed):,} failed;"
+            f" {counts}"
         )
         return "\n".join([totals, *(f"Failed: {failure.message}" for failure in self.failed)])
 
 
-def expand_inputs(inputs: Iterable[Path]) -> Job[list[Path]]:
-    """Replace each study folder by the recordings under it, and drop duplicates."""
+def expand_inputs(inputs: Iterable[Path], reviews: Sequence[Path] = ()) -> Job[list[Path]]:
+    """Replace each study folder by the recordings under it, add `reviews`, and drop duplicates."""
     found: dict[str, Path] = {}
     for given in inputs:
         paths = (yield from find_recordings(given)) if is_study(given) else [given]
-        if not paths:
+        if not (paths or reviews):
             raise LidwatchError(f"{given}: there is no recording in this folder or under it")
         for path in paths:
             found.setdefault(os.path.realpath(path), path)
-    return list(found.values())
+    return [*found.values(), *(each for each in reviews if str(each) not in found)]
 
 
 def analyse_all(
@@ -200,7 +209,13 @@ def _analyse_one(
         if lock_timeout_s:
             yield from _wait_for_lock(review_folder(path, request.out), lock_timeout_s)
         summary = yield from analyse_file(
-            path, request.out, request.classifier, request.driver, request.options, threads
+            path,
+            request.out,
+            request.classifier,
+            request.driver,
+            request.options,
+            threads,
+            request.measure_again,
         )
     except Exception as error:
         return RecordingFailed.from_error(path, error)
