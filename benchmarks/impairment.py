@@ -30,7 +30,7 @@ from lidwatch.core.training.impairment.dataset import load_impairment_dataset
 from lidwatch.core.training.impairment.experiment import build_impairment_model
 from lidwatch.core.training.impairment.fit import fit_classifiers
 from lidwatch.core.training.impairment.options import CLASSIFIERS, SELECTIONS, ImpairmentOptions
-from lidwatch.core.training.impairment.report import describe_cell
+from lidwatch.core.training.impairment.report import describe_model_choice
 from lidwatch.core.training.impairment.statistics import DetectionRates
 from lidwatch.core.utils.executors.factory import open_executor
 from lidwatch.core.utils.jobs import finish
@@ -75,7 +75,11 @@ def real(folder: Path, work: Path, jobs: int, seed: int, out: Path | None) -> No
         print(f"| {name.upper()} | {pairs} |")
     print("Mean by selection, nested:", nested.mean(axis=0).round(2))
     print("Mean by selection, as published:", published.mean(axis=0).round(2))
-    print("Picked:", *sorted({describe_cell(options, cell) for cell in results.picked}), sep="\n ")
+    print(
+        "Picked:",
+        *sorted({describe_model_choice(options, cell) for cell in results.picked}),
+        sep="\n ",
+    )
 
 
 @main.command()

@@ -87,7 +87,7 @@ def test_clips_left_from_an_earlier_export_are_named(video, tmp_path):
 
 def test_a_rejection_survives_analyze_and_rerun_and_gives_no_clip(video, tmp_path):
     with Review.open(Path(f"{video}.lidwatch")) as review:
-        review.reject([review.events[1]])
+        review.reject([review.state.events[1]])
         fails(lidwatch("rerun", video), "open for editing")
     assert "microsleeps 0" in lidwatch("analyze", video).stdout
     assert "microsleeps 0" in lidwatch("rerun", video).stdout
@@ -121,7 +121,7 @@ def test_a_truncated_video_gives_its_frames_and_says_so(analysed, tmp_path):
     result = lidwatch("analyze", tmp_path / "cut.mp4")
     assert result.exit_code == 0
     assert "cut short" in result.stderr
-    assert 20 < len(Review.open(tmp_path / "cut.mp4.lidwatch", read_only=True).times) < 100
+    assert 20 < len(Review.open(tmp_path / "cut.mp4.lidwatch", read_only=True).state.times) < 100
 
 
 def test_a_place_that_cannot_be_written_is_named(video):
@@ -149,8 +149,8 @@ def test_a_path_alone_opens_the_window_and_a_typo_does_not(video, monkeypatch):
 
 def settings_of(video):
     review = Review.open(Path(f"{video}.lidwatch"), read_only=True)
-    assert review.up_to_date
-    return review.settings
+    assert review.state.up_to_date
+    return review.state.settings
 
 
 def test_a_rerun_tells_what_changed_and_can_be_taken_back(video):
@@ -180,7 +180,7 @@ def test_a_missing_model_is_named_and_its_states_stay(video, tmp_path):
     assert settings_of(video).classifier == key
 
 
-def test_a_first_analysis_ends_with_the_pass_over_the_pictures(tmp_path):
+def test_a_first_analysis_ends_with_the_pass_over_the_images(tmp_path):
     video = render_video(DriveScript(0.7), tmp_path / "short.mp4")
     assert lidwatch("analyze", video, "--classifier", "adaboost").exit_code == 0
     assert settings_of(video).classifier == "adaboost"

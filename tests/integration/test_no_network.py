@@ -52,7 +52,7 @@ def network_use(folder, *arguments):
 
 @pytest.mark.slow
 def test_the_main_job_opens_no_connection(tmp_path):
-    job = Path(__file__).parents[1] / "gui" / "main_job.py"
+    job = Path(__file__).parents[1] / "gui" / "app" / "main_job.py"
     options = "-p", "no:cacheprovider", "--basetemp", tmp_path / "job"
     assert network_use(tmp_path, "-m", "pytest", job, *options) == ([], [])
 

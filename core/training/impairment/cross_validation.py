@@ -28,7 +28,7 @@ from ..experiment.drives import require_drivers
 from .dataset import ImpairmentDataset, ImpairmentLabels
 from .fit import fit_classifiers
 from .options import ImpairmentOptions
-from .selection import Subset, max_indices, select_indices
+from .selection import Subset, max_features, select_features
 from .statistics import METRICS, DetectionRates, Labels, People, count_confusion
 
 REPEATS, INNER_FOLDS = 5, 5
@@ -36,7 +36,7 @@ BASELINE_ACCURACY = 0.5
 """The arithmetic balanced accuracy of any constant answer. Its geometric one is 0."""
 ConfusionCounts = NDArray[np.int64]
 """The four counts of `count_confusion`, on the last axis."""
-Cell = tuple[int, int]
+ModelChoice = tuple[int, int]
 """A cell of the grid: indices into the classifiers and the selection methods that were tried."""
 Evaluation = dict[str, NDArray[Any]]
 """The result of `evaluate_classifier`, as plain arrays so that it can be cached."""
@@ -54,11 +54,11 @@ class ImpairmentResults:
     as_published: ConfusionCounts
     nested: ConfusionCounts
     """Both have shape (classifiers, selections, 4)."""
-    picked: list[Cell]
+    picked: list[ModelChoice]
     """For each person, the cell that did best on the others."""
     person_counts: ConfusionCounts
     """Each person's counts in that cell, which give the unbiased scores."""
-    cell: Cell
+    cell: ModelChoice
     chosen: Mask
     """The cell and the indices that the same procedure chooses using everyone."""
 
@@ -202,7 +202,7 @@ def evaluate_classifier(
 
     subsets = []
     for selection in selections:
-        subset = yield from select_indices(selection, rows, impaired, objective, budget, seed)
+        subset = yield from select_features(selection, rows, impaired, objective, budget, seed)
         subsets.append(subset)
     return {
         "chosen": np.array([np.isin(np.arange(rows.shape[1]), subset) for subset in subsets]),
@@ -278,12 +278,12 @@ def _stack(per_classifier: list[Evaluation]) -> Evaluation:
     return {key: np.stack([each[key] for each in per_classifier]) for key in per_classifier[0]}
 
 
-def _choose_best_cell(grid: Evaluation, tests: int) -> Cell:
+def _choose_best_cell(grid: Evaluation, tests: int) -> ModelChoice:
     """Choose the cell with the best inner score, and of equals the one with the fewest indices.
 
     "All indices" is the published control. It is passed over if it has too many for `tests`.
     """
     scores = np.nan_to_num(DetectionRates.from_counts(grid["counts"]).geometric)
     sizes = grid["chosen"].sum(axis=2).ravel()
-    best = np.lexsort((sizes, -scores.ravel(), sizes > max_indices(tests)))[0]
+    best = np.lexsort((sizes, -scores.ravel(), sizes > max_features(tests)))[0]
     return divmod(int(best), scores.shape[1])

@@ -21,7 +21,7 @@ from .cross_validation import (
 )
 from .dataset import load_impairment_dataset
 from .options import ImpairmentOptions
-from .report import build_impairment_sections, describe_cell, list_impairment_warnings
+from .report import build_impairment_sections, describe_model_choice, list_impairment_warnings
 
 CARD_SCORE_NAMES = {
     "geometric": "geometric balanced accuracy",
@@ -71,7 +71,7 @@ def _fit_final_model(results: ImpairmentResults) -> ModelFile:
     card = ModelCard(
         options.name.strip() or f"Impairment {classifier.upper()}",
         f"{tests} of {drivers}, from {data.source.name}.{caveat}",
-        f"After Daley and others (2020): {describe_cell(options, results.cell)}, on"
+        f"After Daley and others (2020): {describe_model_choice(options, results.cell)}, on"
         f" {', '.join(names)}; the mean of {REPEATS} fits to undersampled classes. Scores are of"
         " people who had no part in the threshold, the indices or the choice of classifier.",
         {CARD_SCORE_NAMES[metric]: score.value for metric, score in results.intervals.items()},

@@ -17,9 +17,15 @@ from ...exchange.report import (
 from ...sleepiness.impairment import ACTION_UNIT, INDEX_LABELS, index_title_and_unit
 from ...utils import format_count
 from ..experiment.drives import format_names
-from .cross_validation import BASELINE_ACCURACY, INNER_FOLDS, REPEATS, Cell, ImpairmentResults
+from .cross_validation import (
+    BASELINE_ACCURACY,
+    INNER_FOLDS,
+    REPEATS,
+    ImpairmentResults,
+    ModelChoice,
+)
 from .options import CLASSIFIERS, SELECTIONS, ImpairmentOptions
-from .selection import max_indices
+from .selection import max_features
 from .statistics import ALPHA, METRICS, DetectionRates, compute_fisher_scores, run_welch_test
 
 NORMAL_COLOUR, IMPAIRED_COLOUR, FAINT_COLOUR = "#0072b2", "#d55e00", "#c4c9cf"
@@ -27,8 +33,8 @@ PLOTTED_INDICES = 4
 SYNTHETIC = "Some drives are synthetic, and say nothing about drivers."
 
 
-def describe_cell(options: ImpairmentOptions, cell: Cell) -> str:
-    """Name a cell of the grid, as in "linear SVM with Fisher score selection"."""
+def describe_model_choice(options: ImpairmentOptions, cell: ModelChoice) -> str:
+    """Name a classifier and its selection method, as in "linear SVM with Fisher score selection"."""
     classifier, selection = options.tried_classifiers[cell[0]], options.tried_selections[cell[1]]
     how = SELECTIONS[selection] if selection == "all" else f"{SELECTIONS[selection]} selection"
     return f"{CLASSIFIERS[classifier]} with {how}"
@@ -52,7 +58,7 @@ def build_impairment_sections(results: ImpairmentResults) -> list[Block]:
         *_headline_section(results),
         *_threshold_section(results),
         *_indices_section(results),
-        *_grid_section(results),
+        *_build_comparison_section(results),
         *_drivers_section(results),
     ]
 
@@ -80,14 +86,14 @@ def _headline_section(results: ImpairmentResults) -> list[Block]:
         Paragraph(
             f"{results.labels.impaired.sum()} of {format_count(len(data.tests), 'test')} of"
             f" {format_count(len(data.person_names), 'driver')} are impaired. The stored model is"
-            f" the {describe_cell(options, results.cell)}, on: {', '.join(indices)}. It looks"
+            f" the {describe_model_choice(options, results.cell)}, on: {', '.join(indices)}. It looks"
             f" back over {data.window_s:g} s."
         ),
         ReportTable(header, rows, "Headline figures", bold_rows=[1]),
         Paragraph(
             "For the unbiased scores, the threshold, the scaling, the balancing, the indices, the"
             " classifier and the selection method all come from the other people only. The last"
-            f" column is the {describe_cell(options, best)}: it was chosen on the same people that"
+            f" column is the {describe_model_choice(options, best)}: it was chosen on the same people that"
             " it is scored on, so it is optimistic."
         ),
     ]
@@ -157,7 +163,7 @@ def _indices_section(results: ImpairmentResults) -> list[Block]:
     ]
 
 
-def _grid_section(results: ImpairmentResults) -> list[Block]:
+def _build_comparison_section(results: ImpairmentResults) -> list[Block]:
     options = results.options
     classifiers, selections = options.tried_classifiers, options.tried_selections
     header = "Classifier", "Selection", "Geometric", "Arithmetic", "Sensitivity", "Specificity"
@@ -181,7 +187,7 @@ def _grid_section(results: ImpairmentResults) -> list[Block]:
             f"Each person is left out {REPEATS} times, with the larger class undersampled afresh."
             " As published, the threshold and the indices come from everyone. Nested, they come"
             f" from the others, and the searches score a set of indices on {INNER_FOLDS} folds of"
-            f" those. A selection keeps {max_indices(len(results.data.tests))} at most, and a"
+            f" those. A selection keeps {max_features(len(results.data.tests))} at most, and a"
             f" genetic search scores {options.budget} sets at most. Each nested cell is unbiased,"
             " but the best of them is partly luck. The stored model is in bold."
         ),
@@ -196,7 +202,7 @@ def _drivers_section(results: ImpairmentResults) -> list[Block]:
     driver_rows = [
         (
             name,
-            describe_cell(results.options, cell),
+            describe_model_choice(results.options, cell),
             f"{detected} of {missed + detected}",
             f"{false_alarms} of {normal + false_alarms}",
         )

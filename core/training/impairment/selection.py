@@ -1,4 +1,4 @@
-"""Feature selection: the five methods of choosing which indices a classifier uses."""
+"""Select which eye and face measures (the paper's "indices") an impairment classifier uses."""
 
 from collections.abc import Callable
 
@@ -17,12 +17,12 @@ TESTS_PER_INDEX = 20
 POPULATION, GENERATIONS = 16, 40
 
 
-def max_indices(tests: int) -> int:
+def max_features(tests: int) -> int:
     """Return the most indices that a model trained on this many tests may use."""
     return max(tests // TESTS_PER_INDEX, 1)
 
 
-def select_indices(
+def select_features(
     selection: str, rows: Matrix, impaired: Labels, objective: Objective, budget: int, seed: int
 ) -> Job[Subset]:
     """Choose indices by one of `options.SELECTIONS`.
@@ -31,7 +31,7 @@ def select_indices(
     subsets.
     """
     count = rows.shape[1]
-    max_size = min(max_indices(len(rows)), count)
+    max_size = min(max_features(len(rows)), count)
     match selection:
         case "t-test":
             p = run_welch_test(rows, impaired).p

@@ -35,7 +35,7 @@ def test_no_id_is_used_twice():
 
 def test_a_new_lane_gets_a_toggle_without_a_key_after_the_others(monkeypatch):
     new = lane_table.LaneToggle("pupil", "pupil size", shown_at_first=False)
-    monkeypatch.setattr(lane_table, "LANE_TOGGLES", [new, *lane_table.LANE_TOGGLES])
+    monkeypatch.setattr("lidwatch.gui.timeline.LANE_TOGGLES", [new, *lane_table.LANE_TOGGLES])
     table = runpy.run_path(command_table.__file__, run_name="lidwatch.gui.app.reloaded")
     toggles = [command for command in table["TIMELINE_MENU"] if command and command.checkable]
     assert [toggle.keys for toggle in toggles[:9]] == [f"Ctrl+{n}" for n in range(1, 10)]

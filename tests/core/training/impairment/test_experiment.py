@@ -11,7 +11,7 @@ from lidwatch.core.training.impairment import cross_validation
 from lidwatch.core.training.impairment.cross_validation import cross_validate_impairment
 from lidwatch.core.training.impairment.dataset import load_impairment_dataset
 from lidwatch.core.training.impairment.options import ImpairmentOptions
-from lidwatch.core.training.impairment.selection import select_indices
+from lidwatch.core.training.impairment.selection import select_features
 from lidwatch.core.training.impairment.statistics import DetectionRates
 from lidwatch.core.training.registry import run_experiment
 from lidwatch.core.utils.errors import LidwatchError
@@ -94,7 +94,7 @@ def test_a_wrapper_finds_the_best_set_within_its_limits(selection):
         tried.add(subset)
         return len({1, 4, 6} & set(subset)) - 0.1 * len(subset)
 
-    assert finish(select_indices(selection, NOISE, TIRED, objective, 60, 0)) == (1, 4, 6)
+    assert finish(select_features(selection, NOISE, TIRED, objective, 60, 0)) == (1, 4, 6)
     assert len(tried) <= 60
     assert max(map(len, tried)) == 3
 
