@@ -106,7 +106,7 @@ def ask_for_driver_id(parent: QWidget, session: Session) -> None:
 
 
 def ask_for_ids(parent: QWidget, title: str, current: str, submit: Callable[[str], object]) -> None:
-    """Ask for a driver id, metadata those used lately, and pass it to `submit`."""
+    """Ask for a driver id, suggesting those used lately, and pass it to `submit`."""
     known = [str(each) for each in read_preference(DRIVER_IDS_KEY, [])]
 
     def set_id(typed: str) -> None:

@@ -34,7 +34,7 @@ SYNTHETIC = "Some drives are synthetic, and say nothing about drivers."
 
 
 def describe_model_choice(options: ImpairmentOptions, cell: ModelChoice) -> str:
-    """Name a classifier and its selection method, as in "linear SVM with Fisher score selection"."""
+    """Name a classifier and its selection, as in "linear SVM with Fisher score selection"."""
     classifier, selection = options.tried_classifiers[cell[0]], options.tried_selections[cell[1]]
     how = SELECTIONS[selection] if selection == "all" else f"{SELECTIONS[selection]} selection"
     return f"{CLASSIFIERS[classifier]} with {how}"
@@ -86,15 +86,15 @@ def _headline_section(results: ImpairmentResults) -> list[Block]:
         Paragraph(
             f"{results.labels.impaired.sum()} of {format_count(len(data.tests), 'test')} of"
             f" {format_count(len(data.person_names), 'driver')} are impaired. The stored model is"
-            f" the {describe_model_choice(options, results.cell)}, on: {', '.join(indices)}. It looks"
-            f" back over {data.window_s:g} s."
+            f" the {describe_model_choice(options, results.cell)}, on: {', '.join(indices)}."
+            f" It looks back over {data.window_s:g} s."
         ),
         ReportTable(header, rows, "Headline figures", bold_rows=[1]),
         Paragraph(
             "For the unbiased scores, the threshold, the scaling, the balancing, the indices, the"
             " classifier and the selection method all come from the other people only. The last"
-            f" column is the {describe_model_choice(options, best)}: it was chosen on the same people that"
-            " it is scored on, so it is optimistic."
+            f" column is the {describe_model_choice(options, best)}: it was chosen on the same"
+            " people that it is scored on, so it is optimistic."
         ),
     ]
 
