@@ -8,6 +8,7 @@ command = LazyGroup(
     package=__name__,
     names=(
         "eye-net",
+        "eye-states",
         "eye-forest",
         "lstm",
         "tcn",

@@ -4,7 +4,9 @@
 - `classification`: the whole stage, as one function.
 - `calibration`, `normalisation`: the signals relative to this driver's open eyes.
 - `classifiers`, `patches`: the interchangeable eye-state classifiers.
-- `glance_filter`, `gestures`: downward glances, yawns and nods.
+- `closures`, `lowerings`: long lowerings, judged as microsleeps, possible ones or looks down.
+- `temporal_model`: the fitted weights behind that and the default classifier.
+- `gestures`: yawns, nods and head turns.
 - `store`: `states.h5`.
 """
 

@@ -32,6 +32,9 @@ BLOCK_S = 10
 FIRST_BLOCKS = 30
 TYPICAL_EAR = 0.3
 """Stands in for an eye that is never seen open."""
+MIN_OPEN_EAR = 0.17
+"""The eye net gives no open eye less, so a driver who is never properly awake cannot lower it."""
+MAX_OPEN_LOWERED_SCORE = 2.5
 MAX_BASELINE_SCORE = -0.5
 
 
@@ -72,6 +75,8 @@ def calibrate(signals: Signals, fully_open: Sequence[Interval] = ()) -> OpenEyeB
             ears.append(
                 _estimate_open_ear(ear, usual if usual.any() else looks_open[:, eye], times)
             )
+            if np.isfinite(signals["lowered_score"]).any():
+                ears[-1] = max(ears[-1], MIN_OPEN_EAR)
         # The score's level is learned only where the lids are up, so it cannot sink with them.
         wide = marked_open | (looks_open[:, eye] & (ear >= WIDE_SHARE * ears[-1]))
         scores.append(_estimate_open_score(score, wide, marked_open, times))
@@ -96,7 +101,8 @@ def _find_open_frames(signals: Signals) -> Mask:
         return np.column_stack([_is_open_by_ear(ear, times) for ear in ears_seen.T])
     # Smoothed, or noise would make some frames of a long closure look open.
     steady = np.column_stack([moving_mean(score, times, SMOOTHING_S) for score in scores.T])
-    return visible & (np.fmax(steady, scores) < MAX_OPEN_SCORE)
+    lowered = signals["lowered_score"] > MAX_OPEN_LOWERED_SCORE
+    return visible & (np.fmax(steady, scores) < MAX_OPEN_SCORE) & ~lowered
 
 
 def _estimate_open_score(score: Series, wide: Mask, marked_open: Mask, times: FrameTimes) -> Series:

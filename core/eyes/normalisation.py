@@ -9,8 +9,8 @@ from ..signals import CLOSED_SCORE, LidMeasure, Mask, Series, Signals, moving_me
 from ..video import FrameTimes
 from .calibration import OpenEyeBaseline
 
-CLOSED_EAR = 0.35
-"""The share of the open EAR that the lid model still gives a closed eye."""
+CLOSED_EAR, EYE_NET_CLOSED_EAR = 0.35, 0.12
+"""The share of the open EAR that a closed eye still has: by most lid models, and by the eye net."""
 CLOSED_EAR_BY_MEASURE: dict[str | None, float] = {LidMeasure.EYELID: 0.0, LidMeasure.OPENFACE: 0.5}
 CLOSED_QUANTILE = 0.005
 APPEARANCE_WEIGHT = 0.6
@@ -37,6 +37,11 @@ class NormalisedSignals:
         return np.logical_or(*self.signals.visible.T)
 
     @cached_property
+    def is_from_eye_net(self) -> bool:
+        """Whether the lids were measured by this eye net, and not by a tool or an earlier net."""
+        return bool(np.isfinite(self.signals["lowered_score"]).any())
+
+    @cached_property
     def relative_ear(self) -> Series:
         """Each eye's EAR as a share of its open EAR, shape (frames, 2)."""
         if self.signals.table_measure == LidMeasure.AU45:
@@ -50,6 +55,8 @@ class NormalisedSignals:
         """The relative EAR of a closed eye. Another tool's may be as low as 0."""
         if self.signals.table_measure in CLOSED_EAR_BY_MEASURE:
             return CLOSED_EAR_BY_MEASURE[self.signals.table_measure]
+        if self.is_from_eye_net:
+            return EYE_NET_CLOSED_EAR
         if not (self.any_eye_visible.any() and np.isnan(self.signals.closed_score).all()):
             return CLOSED_EAR
         return float(np.clip(np.nanquantile(self.relative_ear, CLOSED_QUANTILE), 0, CLOSED_EAR))

@@ -29,10 +29,10 @@ DEFAULT_CLASSIFIER = "joined"
 # Each function below imports its class when it is called, which keeps the models out of start-up.
 
 
-def _make_fusion() -> EyeClassifier:
-    from ..eyes.classifiers import FusionClassifier
+def _make_temporal() -> EyeClassifier:
+    from ..eyes.classifiers import TemporalClassifier
 
-    return FusionClassifier()
+    return TemporalClassifier()
 
 
 def _make_ear_thresholds() -> EyeClassifier:
@@ -114,12 +114,13 @@ class BuiltInClassifier(NamedTuple):
 
 BUILT_IN = {
     DEFAULT_CLASSIFIER: BuiltInClassifier(
-        _make_fusion,
+        _make_temporal,
         ModelCard(
             "Appearance and EAR joined",
-            "It has no training data of its own. Appearance comes from the eye net.",
-            "Thresholds on the closure that the eye net and the eye aspect ratio give together,"
-            " relative to the driver's own open eye.",
+            "The ZJU Eyeblink videos (Pan and others), with blink labels from blinkingmatters.com"
+            " (GPL-3), and 43 model-labelled clips of closures and downward glances.",
+            "Small regressions over time on the eye net's scores, the eye aspect ratio and the"
+            " head's pose. Signals from a table or an earlier eye net are thresholded.",
             date="",
         ),
     ),

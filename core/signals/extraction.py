@@ -18,6 +18,7 @@ import numpy as np
 
 from ..video import Recording
 from .face.driver_choice import DriverChoice
+from .face.eye_net import EYE_MODEL
 from .face.measurement import FaceMeasurer, SignalColumns
 from .face.seats import Seats
 from .face.tracking import TrackerState
@@ -69,9 +70,11 @@ def split_into_batches(recording: Recording, frames: range) -> list[range]:
 class SegmentMeasurer:
     """Decodes and measures segments. Only one thread may use it at a time."""
 
-    def __init__(self, recording: Recording, choice: DriverChoice | None) -> None:
+    def __init__(
+        self, recording: Recording, choice: DriverChoice | None, eye_model: str = EYE_MODEL
+    ) -> None:
         self._recording = recording
-        self._measurer = FaceMeasurer(choice)
+        self._measurer = FaceMeasurer(choice, eye_model)
         self._reader = recording.luma_reader()
 
     def close(self) -> None:

@@ -131,6 +131,14 @@ _TABLE = (
         is_model_opinion=True,
     ),
     SignalSpec(
+        "lowered_score",
+        "How far down each upper lid looks to the eye net, whether closed or looking down",
+        unit="log-odds",
+        shape=(2,),
+        parts=_EYES,
+        is_model_opinion=True,
+    ),
+    SignalSpec(
         "visibility",
         "The probability that each eye's lids can be seen",
         shape=(2,),

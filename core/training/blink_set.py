@@ -16,13 +16,8 @@ from ..eyes import EyeState
 from ..signals import Interval, Signals, load_signals
 from ..signals.face import list_measurement_models
 from ..study import analyse_file
-from ..utils import Job, is_relative_name
-from ..utils.tables import InputRow, read_table
-
-PERSON_DIGITS = 6
-ROUNDING_S = 0.002
-LABELLED = "labelled_from_s", "labelled_to_s"
-BLINK, CLOSED = ("first_s", "last_s"), ("closed_first_s", "closed_last_s")
+from ..utils import Job
+from .labelled_videos import PERSON_DIGITS, ROUNDING_S, LabelledVideo, read_blink_videos
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +46,12 @@ def load_blink_set(
     """
     out = work / hashlib.sha256(str(list_measurement_models()).encode()).hexdigest()[:8]
     clips = []
-    blinks = _read_rows(labels / "blinks.csv", "clip", *BLINK, *CLOSED)
-    for row in _read_rows(labels / "clips.csv", "file", *LABELLED):
-        if not is_relative_name(file := row.text("file")):
-            raise row.error(f"{file[:80]!r} is not a relative path to a video")
-        name = Path(file).stem
-        summary = yield from analyse_file((videos or labels) / f"{file}{suffix}", out)
-        clip_blinks = [blink for blink in blinks if blink.text("clip") == name]
-        clips.append(_label_clip(name, summary.folder, row, clip_blinks))
+    for video in read_blink_videos(labels):
+        path = (videos or labels) / f"{video.path.relative_to(labels)}{suffix}"
+        review = (yield from analyse_file(path, out)).folder
+        signals = load_signals(review)
+        assert signals is not None
+        clips.append(label_clip(video, review, signals))
     return clips
 
 
@@ -118,25 +111,14 @@ def score_blinks(clips: Sequence[LabelledClip], states: Sequence[NDArray[np.int8
     return BlinkScore(false, missed, np.reshape(errors_s, (-1, 2)), confusion)
 
 
-def _read_rows(path: Path, *columns: str) -> list[InputRow]:
-    return list(read_table(path, set(columns).issubset, expected=", ".join(columns)))
-
-
-def _label_clip(name: str, review: Path, clip: InputRow, blinks: list[InputRow]) -> LabelledClip:
-    signals = load_signals(review)
-    assert signals is not None
-    states = np.full(len(signals.times), EyeState.UNKNOWN, np.int8)
-
-    def label_frames(row: InputRow, columns: tuple[str, str], state: EyeState) -> Interval:
-        first, last = (signals.times.frame_at(row.seconds(c) + ROUNDING_S) for c in columns)
-        if last < first:
-            raise row.error(f"{columns[1]} is before {columns[0]}")
-        states[first : last + 1] = state
-        return first, last
-
-    label_frames(clip, LABELLED, EyeState.OPEN)
-    intervals = [label_frames(blink, BLINK, EyeState.PARTIAL) for blink in blinks]
-    for blink in blinks:
-        if not blink.is_missing(CLOSED[0]):
-            label_frames(blink, CLOSED, EyeState.CLOSED)
-    return LabelledClip(name, review, signals, states, intervals)
+def label_clip(video: LabelledVideo, review: Path, signals: Signals) -> LabelledClip:
+    """Give each frame of a video's signals its labelled state."""
+    times, states = signals.times, np.full(len(signals.times), EyeState.UNKNOWN, np.int8)
+    kinds = {"labelled": EyeState.OPEN, "blink": EyeState.PARTIAL, "closed": EyeState.CLOSED}
+    for kind, state in kinds.items():
+        states[video.within(times.starts, kind)] = state
+    blinks = [
+        (times.frame_at(first_s + ROUNDING_S), times.frame_at(last_s + ROUNDING_S))
+        for first_s, last_s in video.intervals("blink")
+    ]
+    return LabelledClip(video.path.stem, review, signals, states, blinks)

@@ -1,6 +1,7 @@
 from .forest import EYE_FOREST_FEATURES, MAX_WINDOW_LENGTH, EyeForest, FeatureWindow
 from .interface import EyeClassifier, ImageClassifier
 from .retrained import FEATURE_COUNT, RetrainedClassifier, RetrainingFeatures, eye_net_version
+from .temporal import TemporalClassifier
 from .thresholds import EarThresholds, FusionClassifier
 
 __all__ = [
@@ -15,5 +16,6 @@ __all__ = [
     "ImageClassifier",
     "RetrainedClassifier",
     "RetrainingFeatures",
+    "TemporalClassifier",
     "eye_net_version",
 ]

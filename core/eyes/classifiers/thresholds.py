@@ -1,30 +1,47 @@
 """The two built-in classifiers, which are thresholds and need no training."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from ...signals import baseline, hysteresis
-from ...utils import expit
+from ...signals.intervals import hysteresis
+from ...signals.series import baseline
+from ...signals.signals import LidMeasure, Signals
+from ...utils.probability import expit
 from ..normalisation import NormalisedSignals
 from .interface import Probabilities, to_state_probabilities
 
 EDGE_REACH_S = 0.15
 RESTING_BLOCK_S = 5
 MAX_RESTING_CLOSURE = 0.2
+COVERED_WHEN_CLOSED = 0.8
+"""Closed means this much covered. Only a true distance between the lids measures that."""
+EDGE_IN_TABLES = 0.17
+"""A higher `edge_from` for other tools, whose lids jitter more."""
 EAR_SPREAD = 0.07
 """How fast confidence grows with the distance from a threshold."""
 
 
 @dataclass(frozen=True)
 class FusionClassifier:
-    """The default classifier: thresholds on the closure from appearance and EAR together."""
+    """Thresholds on the closure from appearance and EAR together.
+
+    The default classifier leaves to it the signals that it was not fitted to: tables, the scores of
+    a patch classifier, and those of an earlier eye net.
+    """
 
     closed_from: float = 0.68
     partial_from: float = 0.35
     edge_from: float = 0.15
     """The closure above the resting lids that extends a blink, but cannot start one."""
+
+    @classmethod
+    def for_signals(cls, signals: Signals) -> Self:
+        """Return the thresholds that suit whatever measured the signals."""
+        if signals.table_measure == LidMeasure.EYELID:
+            return cls(closed_from=COVERED_WHEN_CLOSED, edge_from=EDGE_IN_TABLES)
+        return cls(edge_from=EDGE_IN_TABLES) if signals.table_measure else cls()
 
     @property
     def provenance(self) -> dict[str, Any]:

@@ -10,8 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.face import normalise_patches
-
 SIZE = 24
 PIXELS = SIZE * SIZE
 MARGIN = 1.35
@@ -33,7 +31,11 @@ Scores = NDArray[np.floating]
 
 def level_patches(patches: Patches) -> Patches:
     """Bring patches to one brightness and contrast, so that dim infrared and daylight compare."""
-    return np.clip(128 + 48 * normalise_patches(patches)[:, 0], 0, 255).astype(np.uint8)
+    pixels = np.sort(patches.reshape(len(patches), -1), axis=1, kind="stable")
+    count = pixels.shape[1]
+    low, middle, high = pixels[:, [count // 4, count // 2, 3 * count // 4]].T.astype(np.float32)
+    levels = np.arcsinh((patches - middle[:, None, None]) * 1.5 / (high - low + 2)[:, None, None])
+    return np.clip(128 + 48 * levels, 0, 255).astype(np.uint8)
 
 
 def apply_in_batches(function: Callable[..., NDArray[Any]], *arrays: NDArray[Any]) -> NDArray[Any]:

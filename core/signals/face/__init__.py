@@ -1,7 +1,7 @@
 """Find the driver in video frames, track the face, and measure the head, eyelids and eyes.
 
 `seats` decides who the driver is, `tracking` follows that face with the models of `mediapipe_nets`,
-and `measurement` runs `lids` and `eye_net` on it to produce rows of signals.
+and `measurement` runs `eye_net` on its eyes to produce rows of signals.
 """
 
 import lazy_loader

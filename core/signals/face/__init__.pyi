@@ -1,5 +1,5 @@
 from .driver_choice import DriverChoice
-from .eye_net import EYE_MODEL, PATCH_SIZE, normalise_patches
+from .eye_net import EYE_MODEL, PATCH_SIZE
 from .frame_batch import FAR_EYE_YAW
 from .measurement import list_measurement_models
 from .seats import Seats
@@ -18,7 +18,6 @@ __all__ = [
     "TrackerState",
     "find_faces_in_frame",
     "list_measurement_models",
-    "normalise_patches",
     "roll_between",
     "survey_seats",
 ]

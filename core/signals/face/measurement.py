@@ -1,7 +1,7 @@
 """Measure a batch of frames with the face and eye nets, and turn their outputs into signals.
 
-The eye net runs on every frame. The mesh and the lid net are fitted to the batch's last frame, and
-to those before it that cannot be interpolated.
+The eye net runs on every frame. The mesh is fitted to the batch's last frame, and to those
+before it that cannot be interpolated.
 """
 
 from collections.abc import Sequence
@@ -13,12 +13,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils import model_version
+from ...utils.shipped import model_version
+from ..signals import VISIBLE
 from .driver_choice import DriverChoice
-from .eye_net import EYE_MODEL, PATCH_MARGIN, PATCH_SIZE, EyeNet
-from .frame_batch import EMBEDDING, FACE, MOUTH, POSE, SCORE, VISIBILITY, FrameBatch, Values
-from .interpolation import interpolate_heads, interpolate_lids, interpolate_rows, refine
-from .lids import IRIS, IRIS_MODEL, RADIUS, LidNet, eye_aspect_ratio, eye_centre, gaze_angles
+from .eye_net import CLOSED, EYE_MODEL, LOWERED, EyeNet
+from .frame_batch import FACE, MOUTH, POSE, FrameBatch, Values
+from .lids import IRIS, RADIUS, eye_aspect_ratio, eye_centre, gaze_angles
 from .mediapipe_nets import FAR_MODEL, MESH_MODEL, NEAR_MODEL
 from .square import GreyImage, Square
 from .tracking import DriverTracker, TrackerState
@@ -28,8 +28,6 @@ FLOW_PATCH_SIZE, FLOW_PATCH_SIDES = 64, 1.6
 FLOW_WINDOW = 21, 21
 FLOW_STEP_S = 0.06
 RIGHT, LEFT = 0, 1
-OFF_CENTRE = 0.08
-"""How far a patch may miss the eye, in eye widths, before it is cropped again."""
 
 SignalColumns = dict[str, Values]
 """Rows of signals, by their names in `specs.SIGNALS`."""
@@ -38,10 +36,9 @@ SignalColumns = dict[str, Values]
 class FaceMeasurer:
     """Measures the driver's face in consecutive batches of frames."""
 
-    def __init__(self, choice: DriverChoice | None = None) -> None:
+    def __init__(self, choice: DriverChoice | None = None, eye_model: str = EYE_MODEL) -> None:
         self.tracker = DriverTracker(choice=choice)
-        self._lid_net = LidNet()
-        self._eye_net = EyeNet()
+        self._eye_net = EyeNet(eye_model)
         self._previous: FrameBatch | None = None
 
     def restart(self, state: TrackerState) -> None:
@@ -74,15 +71,15 @@ class FaceMeasurer:
             return False
         if mesh:
             batch.set_head(last, mesh)
-            refine(0, last, partial(interpolate_heads, batch), partial(self._fit_head, batch))
-        self._fit_eyes(batch)
+            batch.fill_heads(0, last, partial(self._fit_head, batch))
+        self._measure_eyes(batch)
         return not batch.loses_eyes_midway()
 
     def _track_every_frame(self, batch: FrameBatch) -> None:
         for row in range(1, batch.last + 1):
             time_s = batch.times_s.item(row)
             batch.set_head(row, self.tracker.track_frame(batch.images[row], time_s))
-        self._fit_eyes(batch)
+        self._measure_eyes(batch)
 
     def _predict_state(self, batch: FrameBatch) -> TrackerState:
         """Fill in the head's path, and return the tracker state moved along it."""
@@ -96,50 +93,21 @@ class FaceMeasurer:
     def _fit_head(self, batch: FrameBatch, row: int) -> None:
         batch.set_head(row, self.tracker.refit(batch.images[row], batch.face(row)))
 
-    def _fit_eyes(self, batch: FrameBatch) -> None:
-        for eye in RIGHT, LEFT:
-            for first, last in batch.visible_intervals(eye):
-                self._fit_eye(batch, eye, first, last)
-
-    def _fit_eye(self, batch: FrameBatch, eye: int, first: int, last: int) -> None:
-        for row in {first, last} - {0}:
-            self._fit_lids(batch, eye, row)
-        interpolate_rows(batch.times_s, batch.lids[:, eye], first, last)
-        if last:
-            self._run_eye_net(batch, eye, slice(max(first, 1), last + 1))
-        interpolate = partial(interpolate_lids, batch, eye)
-        refine(first, last, interpolate, partial(self._refit_lids, batch, eye))
-
-    def _fit_lids(self, batch: FrameBatch, eye: int, row: int) -> None:
-        image, square = batch.images[row], batch.eye(row, eye)
-        batch.lids[row, eye] = self._lid_net.fit(image, square, mirrored=eye == LEFT)
-
-    def _refit_lids(self, batch: FrameBatch, eye: int, row: int) -> None:
-        expected = eye_centre(batch.lids[row, eye])
-        self._fit_lids(batch, eye, row)
-        if np.abs(eye_centre(batch.lids[row, eye]) - expected).max() > OFF_CENTRE:
-            self._run_eye_net(batch, eye, slice(row, row + 1))
-
-    def _run_eye_net(self, batch: FrameBatch, eye: int, rows: slice) -> None:
-        """Run the eye net on patches that are centred between the lids' corners."""
-        squares, centres = batch.eyes[rows, eye].tolist(), eye_centre(batch.lids[rows, eye])
-        placed = zip(batch.images[rows], squares, centres.tolist(), strict=True)
-        patches = np.array(
-            [crop_eye_patch(image, Square(*at).moved(*centre)) for image, at, centre in placed]
-        )
-        # Both eyes are shown the same way round, so a mirrored camera reads the same.
-        outputs = self._eye_net(patches[:, :, ::-1] if eye == LEFT else patches)
-        batch.eye_net_outputs[rows, eye] = np.column_stack(outputs)
+    def _measure_eyes(self, batch: FrameBatch) -> None:
+        """Run the eye net on every eye that faces the camera."""
+        rows, eyes = np.nonzero(batch.eye_exposure()[1:] >= VISIBLE)
+        if len(rows):
+            at = rows + 1, eyes
+            batch.log_odds[at], batch.lids[at], batch.embedding[at] = self._eye_net.measure(
+                [batch.images[row] for row in at[0]],
+                [Square(*square) for square in batch.eyes[at].tolist()],
+                (eyes == LEFT).tolist(),
+            )
 
 
 def list_measurement_models() -> list[str]:
     """Return the name and version of every model that measures signals."""
-    return [model_version(m) for m in (NEAR_MODEL, FAR_MODEL, MESH_MODEL, IRIS_MODEL, EYE_MODEL)]
-
-
-def crop_eye_patch(image: GreyImage, eye: Square) -> GreyImage:
-    """Crop the patch that the eye net reads."""
-    return eye.scaled(PATCH_MARGIN).crop(image, PATCH_SIZE)
+    return [model_version(m) for m in (NEAR_MODEL, FAR_MODEL, MESH_MODEL, EYE_MODEL)]
 
 
 def estimate_head_path(
@@ -166,15 +134,16 @@ def estimate_head_path(
 
 def to_signal_columns(batch: FrameBatch) -> SignalColumns:
     """Convert a measured batch to rows of signals, named and shaped as in `specs.SIGNALS`."""
-    heads, lids, outputs = batch.heads[1:], batch.lids[1:], batch.eye_net_outputs[1:]
+    heads, lids, log_odds = batch.heads[1:], batch.lids[1:], batch.log_odds[1:]
     eyes, centres = batch.eyes[1:].copy(), eye_centre(lids)[:, :, None]
     eyes[..., :2] += _to_pixels(np.nan_to_num(centres), eyes)[:, :, 0]
     offsets = _to_pixels(lids - centres, eyes)
     in_view = batch.eye_exposure()[1:] * _is_inside_frame(eyes, *batch.images[0].shape)
-    visibility = np.nan_to_num(outputs[..., VISIBILITY]) * in_view
+    visibility = batch.visibility[1:] * in_view
     return {
         "ear_per_eye": eye_aspect_ratio(lids),
-        "closed_score": outputs[..., SCORE],
+        "closed_score": log_odds[..., CLOSED],
+        "lowered_score": log_odds[..., LOWERED],
         "visibility": visibility,
         "gaze": _mean_of_eyes(gaze_angles(lids), visibility),
         "head_pose": heads[:, POSE],
@@ -183,7 +152,7 @@ def to_signal_columns(batch: FrameBatch) -> SignalColumns:
         "eyes": eyes,
         "lids": offsets[:, :, :IRIS],
         "irises": np.dstack([offsets[:, :, IRIS], lids[:, :, RADIUS, 0] * eyes[..., 2]]),
-        "embedding": outputs[..., EMBEDDING],
+        "embedding": batch.embedding[1:],
     }
 
 

@@ -116,6 +116,8 @@ class Mesh:
 
     points: Points
     """x and y in the image, and depth on the same scale."""
+    presence: float = math.inf
+    """The log-odds that it is a face."""
 
     @cached_property
     def square(self) -> Square:
@@ -170,7 +172,7 @@ class MeshNet:
             return None
         points = coordinates.reshape(-1, 3) / self._net.size
         depth = points[:, 2] * np.float32(area.side)
-        return Mesh(np.column_stack([area.to_image(points[:, :2] - 0.5), depth]))
+        return Mesh(np.column_stack([area.to_image(points[:, :2] - 0.5), depth]), logit.item())
 
     def confirm(
         self, image: GreyImage, face: Square, presence: float = CONFIDENT_LOGIT

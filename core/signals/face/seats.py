@@ -16,6 +16,12 @@ MAX_DISTANCE = 1.5
 """How far from its usual position a face can appear, in face sides."""
 SIZE_RANGE = 1.6
 """How much larger or smaller than usual it can be there."""
+OVERLAP = 0.7
+"""Two faces that are nearer than this, in face sides, are one face found twice."""
+PRESENCE, PRESENCE_WEIGHTS = (0, 6), (0.25, 1)
+"""A headrest or a mirror can pass for a face, but only just."""
+TILTS = -0.9, 0.9
+"""The detectors miss a head that lies on a shoulder, unless they look at these angles (radians)."""
 
 FaceGroup = dict[int, Mesh]
 """The faces seen at one position, by the number of the sample frame."""
@@ -54,7 +60,8 @@ def find_seats(
     """Group the faces of sample frames by position, and pick the driver. None if there is none.
 
     The camera is aimed at the driver. So, among the faces that `choice` allows, the driver is the
-    one that is largest, most central, most often present and most often facing the camera.
+    one that is largest, most central, most often present, most clearly a face and most often
+    facing the camera.
     """
     groups = _group_by_position(sightings)
 
@@ -69,17 +76,20 @@ def find_seats(
         position = _median_square(group)
         off_centre = math.hypot(position.x / width - 0.5, (position.y / height - 0.5) / 2)
         facing = np.mean([math.cos(math.radians(mesh.head_pose[1])) for mesh in group.values()])
-        return position.side**2 * (1 - off_centre) * float(facing) * math.sqrt(len(group))
+        presence = np.median([mesh.presence for mesh in group.values()])
+        weight = float(facing * np.interp(presence, PRESENCE, PRESENCE_WEIGHTS))
+        return position.side**2 * (1 - off_centre) * weight * math.sqrt(len(group))
 
     driver = max(candidates, key=lambda group: prominence(picked(group)))
     seat = _median_square(picked(driver) if choice and choice.is_region else driver)
-    # A position near the seat that is never occupied at the same time is the driver, leaning.
-    others = [
-        _median_square(group)
-        for group in groups
-        if group is not driver
-        and (group.keys() & driver.keys() or seat.distance(_median_square(group)) > 2 * seat.side)
-    ]
+
+    def is_someone_else(group: FaceGroup) -> bool:
+        distance = seat.distance(_median_square(group)) / seat.side
+        together = [(group[at].square, driver[at].square) for at in group.keys() & driver.keys()]
+        # A position near the seat that is never occupied at the same time is the driver, leaning.
+        return distance > 2 or any(a.distance(b) > OVERLAP * b.side for a, b in together)
+
+    others = [_median_square(g) for g in groups if g is not driver and is_someone_else(g)]
     return Seats(seat, others)
 
 
@@ -88,8 +98,12 @@ def find_faces(
     detector: FaceDetector,
     mesh_net: MeshNet,
     choice: DriverChoice | None = None,
+    thorough: bool = True,
 ) -> list[Mesh]:
-    """Find everyone in an image. Both ends of a wide one are searched again for small faces."""
+    """Find everyone in an image. Both ends of a wide one are searched again for small faces.
+
+    If there seems to be nobody, a `thorough` search looks for tilted faces too.
+    """
     height, width = image.shape
     short, long = sorted(image.shape)
     areas = [Square(width / 2, height / 2, long)]
@@ -104,7 +118,10 @@ def find_faces(
     def is_new(face: Square) -> bool:
         return all(face.distance(m.square) > max(m.square.side, face.side) / 2 for m in meshes)
 
-    for area in areas:
+    tilted = [area._replace(roll=roll) for area in areas for roll in TILTS] if thorough else []
+    for area in areas + tilted:
+        if area.roll and any(mesh.presence >= PRESENCE[1] for mesh in meshes):
+            break
         for face in filter(is_new, detector.find(image, area)):
             mesh = mesh_net.confirm(image, face)
             if mesh and is_new(mesh.square):

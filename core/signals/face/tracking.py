@@ -12,7 +12,7 @@ from ...utils import Job, Progress
 from ...video import Recording
 from .driver_choice import DriverChoice
 from .mediapipe_nets import CONFIDENT_LOGIT, LIKELY_LOGIT, FaceDetector, Mesh, MeshNet
-from .seats import Seats, find_faces, find_seats, matches_position
+from .seats import TILTS, Seats, find_faces, find_seats, matches_position
 from .square import GreyImage, Square
 
 MEMORY_S = 1.0
@@ -21,6 +21,8 @@ NEARBY = 0.25
 """Faces that are this close, in face sides, are in the same position."""
 SEARCH_SIDES = 3.5
 """The area searched for a lost face, in face sides."""
+TILT_TURN_S, TILT_TURNS = 0.5, 4
+"""Each tilt is searched too for one turn of this length, out of every so many."""
 MAX_FRAMING_ERROR, MAX_FITS = 0.08, 4
 """A face that is more than this many sides from where it was looked for is fitted again."""
 SURVEY_SAMPLES = 8, 40
@@ -81,15 +83,15 @@ class DriverTracker:
         self._detector = FaceDetector()
         self._mesh_net = MeshNet()
 
-    def find_faces(self, image: GreyImage) -> list[Mesh]:
+    def find_faces(self, image: GreyImage, thorough: bool = True) -> list[Mesh]:
         """Find everyone in an image."""
-        return find_faces(image, self._detector, self._mesh_net, self._choice)
+        return find_faces(image, self._detector, self._mesh_net, self._choice, thorough)
 
     def track_frame(self, image: GreyImage, time_s: float) -> Mesh | None:
         """Advance to the next frame, and return the driver's mesh if the face is in view."""
         height, width = image.shape
         seats = self.state.seats or find_seats(
-            [self.find_faces(image)], width, height, self._choice
+            [self.find_faces(image, thorough=False)], width, height, self._choice
         )
         self.state = replace(self.state, seats=seats, in_view=False, now_s=time_s)
         if seats is None:
@@ -141,12 +143,12 @@ class DriverTracker:
 
     def _search(self, image: GreyImage, seats: Seats, last: Square | None) -> Mesh | None:
         positions = [seats.driver]
-        if last and last.distance(seats.driver) > last.side / 2:
+        if last and max(last.distance(seats.driver) / last.side, abs(last.roll)) > 0.5:
             positions.append(last)
+        elif (turn := int(self.state.now_s // TILT_TURN_S) % TILT_TURNS) < len(TILTS):
+            positions.append(seats.driver._replace(roll=TILTS[turn]))
         for position in positions:
-            area = Square(
-                position.x, position.y, min(position.side * SEARCH_SIDES, max(image.shape))
-            )
+            area = position._replace(side=min(position.side * SEARCH_SIDES, max(image.shape)))
             for face in self._detector.find(image, area):
                 mesh = self._mesh_net.confirm(image, face, LIKELY_LOGIT)
                 if (

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from ...eyes import classify
-from ...eyes.classifiers import EarThresholds, FusionClassifier
+from ...eyes.classifiers import EarThresholds, TemporalClassifier
 from ...utils import Job, LidwatchError, ModelCard, ModelFile
 from ..blink_set import BlinkScore, load_blink_set, score_blinks
 from .cross_validation import (
@@ -75,7 +75,7 @@ def evaluate_eye_forest(
     baselines = {
         name: score_blinks(clips, [classify(clip.signals, classifier).state for clip in clips])
         for name, classifier in (
-            ("Joined (default)", FusionClassifier()),
+            ("Joined (default)", TemporalClassifier()),
             ("EAR thresholds", EarThresholds()),
         )
     }

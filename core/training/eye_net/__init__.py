@@ -1,7 +1,8 @@
-"""Train the eye net, which scores each eye as closed and as visible. Needs the `train` extra.
+"""Train the eye net, which measures each eye in every frame. Needs the `train` extra.
 
-`fit` trains the network on `examples`, which are public eye images varied by `augmentation`, and
-`tflite_writer` saves it. The trained net runs in `core.signals.face.eye_net`.
+`corpus` collects labelled eyes, with outlines from `teacher`. `examples` varies them, using
+`augmentation`. `fit` trains the network, and `tflite_writer` saves it. The trained net runs in
+`core.signals.face.eye_net`.
 """
 
 import lazy_loader

@@ -25,14 +25,19 @@ class LayerWeights(NamedTuple):
 
 
 def build_tflite_model(
-    convolutions: Sequence[LayerWeights], embed: LayerWeights, head: LayerWeights
+    convolutions: Sequence[LayerWeights],
+    hidden: LayerWeights,
+    embed: LayerWeights,
+    head: LayerWeights,
+    outline: LayerWeights,
 ) -> bytes:
-    """Return a TFLite file whose outputs are the head's two log-odds and the embedding."""
+    """Return a TFLite file whose outputs are the head's log-odds, the outline and the embedding."""
     graph, side = _GraphBuilder(), PATCH_SIZE
     source = current = graph.add_tensor((1, side, side, 1))
     for layer in convolutions:
         padding = SAME
-        if layer.stride > 1:  # LiteRT's own padding would be on the other side from PyTorch's.
+        # For an odd kernel, LiteRT's own padding would be on the other side from PyTorch's.
+        if layer.stride > 1 and layer.weights.shape[-1] % 2:
             edges = graph.add_constant(np.array([[0, 0], [1, 0], [1, 0], [0, 0]], np.int32))
             shape = 1, side + 1, side + 1, layer.weights.shape[1]
             current = graph.add_operator(tflite.BuiltinOperator.PAD, [current, edges], shape)
@@ -40,11 +45,16 @@ def build_tflite_model(
         side //= layer.stride
         current = graph.add_convolution(current, layer, side, padding)
     # A dense layer over the last feature map is a convolution as large as the map.
-    embed = embed._replace(weights=embed.weights.reshape(len(embed.bias), -1, side, side))
-    embedding = graph.add_convolution(current, embed, 1, VALID)
-    head = head._replace(weights=head.weights[..., None, None])
-    log_odds = graph.add_convolution(embedding, head, 1, VALID, relu=False)
-    return graph.finish([source], [log_odds, embedding])
+    hidden = hidden._replace(weights=hidden.weights.reshape(len(hidden.bias), -1, side, side))
+    features = graph.add_convolution(current, hidden, 1, VALID)
+
+    def add_dense(inputs: int, layer: LayerWeights, relu: bool = False) -> int:
+        layer = layer._replace(weights=layer.weights[..., None, None])
+        return graph.add_convolution(inputs, layer, 1, VALID, relu)
+
+    embedding = add_dense(features, embed, relu=True)
+    outputs = [add_dense(embedding, head), add_dense(features, outline), embedding]
+    return graph.finish([source], outputs)
 
 
 class _GraphBuilder:

@@ -1,4 +1,4 @@
-"""Made-up signals, in which each test moves one thing."""
+"""Made-up signals without a lowered score, as of an earlier net. Each test moves one thing."""
 
 import numpy as np
 import pytest
@@ -65,10 +65,10 @@ def test_the_visible_eye_decides_and_with_none_the_state_is_unknown():
     signals = lower(driver(), at(2, 4), 1, eye=0)
     signals.visibility[at(2, 4), 0] = 0.1
     signals.visibility[at(6, 8)] = 0.1
-    lower(signals, at(10, 11), 1, eye=1)
+    lower(signals, at(10, 10.3), 1, eye=1)
     assert states(signals, at(2, 4)) == {OPEN}
     assert states(signals, at(6, 8)) == {UNKNOWN}
-    assert states(signals, at(10, 11)) == {CLOSED}
+    assert states(signals, at(10, 10.3)) == {CLOSED}
 
 
 def test_a_lens_that_passes_for_an_eye_now_and_then_stays_unknown():
@@ -99,15 +99,14 @@ def test_shut_eyes_are_closed_though_the_head_drops_and_that_is_a_nod(head_drops
 
 
 @pytest.mark.parametrize(
-    ("shut_until_s", "aside_until_s", "state"),
-    [(6, 6, UNKNOWN), (6, 12, CLOSED), (9, 9, CLOSED)],
-    ids=["there and back", "slumped", "too long for a look"],
+    ("shut_until_s", "aside_s", "state"),
+    [(6, (5, 6), UNKNOWN), (6, (6, 12), CLOSED), (9, (5, 9), CLOSED)],
+    ids=["with the lids", "slumped after them", "too long for a look"],
 )
-def test_only_a_brief_turn_there_and_back_is_a_look_aside(shut_until_s, aside_until_s, state):
+def test_only_a_brief_turn_with_the_lids_is_a_look_aside(shut_until_s, aside_s, state):
     signals = lower(driver(40), at(5, shut_until_s), 0.95)
-    signals.head_pose[at(5, aside_until_s), 1] = 15
-    assert states(signals, at(5.1, 5.2)) == {CLOSED}
-    assert states(signals, at(5.4, shut_until_s - 0.1)) == {state}
+    signals.head_pose[at(*aside_s), 1] = 22
+    assert states(signals, at(5.1, shut_until_s - 0.1)) == {state}
 
 
 def test_eyes_that_look_shut_over_open_lids_are_unknown():

@@ -5,10 +5,13 @@ import numpy as np
 import pytest
 from support.face_measurement import measured
 
-from lidwatch.core.signals.face.frame_batch import SCORE, VISIBILITY, FrameBatch
-from lidwatch.core.signals.face.interpolation import interpolate_lids
+from lidwatch.core.signals.face.eye_net import EyeNet
+from lidwatch.core.signals.face.lids import eye_centre
 from lidwatch.core.signals.face.measurement import FaceMeasurer
+from lidwatch.core.signals.face.mediapipe_nets import Mesh
+from lidwatch.core.signals.face.seats import find_seats
 from lidwatch.core.signals.face.square import Square
+from lidwatch.core.signals.face.tracking import DriverTracker
 from lidwatch.core.video.demo.render import DriverRenderer
 from lidwatch.core.video.demo.script import DriverPose
 from lidwatch.core.video.sources.video_file import load_video
@@ -99,12 +102,54 @@ def test_a_jump_of_the_image_within_a_batch_does_not_lower_the_lids(data):
     assert (measurer.measure(images[1:], times[1:])["ear_per_eye"] > 0.8 * before).all()
 
 
-@pytest.mark.parametrize(("covered", "fitted"), [(slice(0, 3), 3), (slice(5, 8), 4)])
-def test_lids_that_were_fitted_to_a_hand_are_not_interpolated(covered, fitted):
-    batch = FrameBatch.following(None, [np.zeros((1, 1), np.uint8)] * 7, np.arange(1, 8) / 30)
-    batch.times_s[0] = 0
-    batch.lids[:] = np.random.default_rng(0).random(batch.lids.shape[2:])
-    batch.eye_net_outputs[..., SCORE], batch.eye_net_outputs[..., VISIBILITY] = -5, 1
-    assert interpolate_lids(batch, 0, 0, 7) is None
-    batch.eye_net_outputs[covered, 0, VISIBILITY] = 0
-    assert interpolate_lids(batch, 0, 0, 7) == fitted
+def test_ear_is_measured_in_every_frame_of_a_batch(camera):
+    covered = [0, 0.1, 0.45, 0, 0.3, 0.6, 0.15, 0.5, 0, 0.25, 0.7, 0.05, 0]
+    batch, _ = batch_and_frames(camera, [DriverPose(covered=share) for share in covered])
+    ear = batch["ear_per_eye"].mean(axis=1)
+    assert ear / ear[-1] == pytest.approx(1 - np.array(covered[1:]), abs=0.12)
+
+
+def test_a_mirrored_camera_reads_the_same_with_the_eyes_swapped(camera):
+    image = camera.render(DriverPose(covered=0.3, gaze_right=15))
+    plain, mirrored = measured(image), measured(image[:, ::-1])
+    assert mirrored.ear_per_eye[::-1] == pytest.approx(plain.ear_per_eye, abs=0.02)
+    assert mirrored.gaze[0] == pytest.approx(-plain.gaze[0], abs=4)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_the_eye_net_finds_an_eye_that_is_off_the_centre_of_its_square(camera, mirrored):
+    image = camera.render(DriverPose())
+    eye = Square(*measured(image).eyes[int(mirrored)].tolist())
+    lids = EyeNet().measure([image], [eye.moved(0.25, -0.2)], [mirrored]).lids
+    assert eye_centre(lids[0]) == pytest.approx([-0.25, 0.2], abs=0.06)
+
+
+@pytest.mark.parametrize("covered", [0, 1])
+def test_an_eye_of_twelve_pixels_is_read(camera, covered):
+    image = camera.render(DriverPose(covered=covered))
+    found = measured(cv2.resize(image, None, fx=1 / 3, fy=1 / 3, interpolation=cv2.INTER_AREA))
+    assert found.eyes[:, 2] == pytest.approx(12, abs=1.5)
+    assert (found.closed_score > 0).tolist() == [bool(covered)] * 2
+
+
+def test_a_head_that_lies_on_its_side_is_found(camera):
+    turn = cv2.getRotationMatrix2D((320, 240), 80, 1)
+    image = cv2.warpAffine(camera.render(DriverPose(covered=1)), turn, (640, 480))
+    (mesh,) = DriverTracker().find_faces(image)
+    assert np.degrees(mesh.square.roll) == pytest.approx(-80, abs=8)
+
+
+@pytest.fixture(scope="module")
+def mesh(camera):
+    return DriverTracker().find_faces(camera.render(DriverPose()))[0]
+
+
+def test_something_that_only_just_passes_for_a_face_is_not_the_driver(mesh):
+    headrest = Mesh(mesh.points * 1.2 + (250, 0, 0), presence=0.5)
+    seats = find_seats([[mesh, headrest]] * 3, 1280, 480)
+    assert seats.driver == pytest.approx(mesh.square)
+
+
+def test_a_face_that_is_found_twice_is_not_its_own_passenger(mesh):
+    again = Mesh(mesh.points + np.array([0, -0.55 * mesh.square.side, 0]), presence=19)
+    assert find_seats([[mesh], [mesh, again], [mesh]], 640, 480).others == []
