@@ -12,7 +12,7 @@ from .definitions import (
     MicrosleepRule,
 )
 from .events import EYES_HIDDEN_REASONS, Event, Events, EventStatus, RejectionReason
-from .listing import EventKey, EventRecord, ModelConfidence, YawnTime, list_events, tabulate_records
+from .listing import EventKey, EventRecord, ModelConfidence, list_events, tabulate_records
 from .runs import STATE_BITS, LabelSource, Runs
 
 __all__ = [
@@ -37,7 +37,6 @@ __all__ = [
     "ModelConfidence",
     "RejectionReason",
     "Runs",
-    "YawnTime",
     "blinks",
     "find_blinks",
     "list_events",

@@ -12,6 +12,8 @@ from ..utils import LidwatchError
 DURATION_TOLERANCE_S = 0.0015
 """Lets 9 frames at 29.97 fps, or times rounded to a millisecond, count as 300 ms."""
 NORMAL_BLINK_S = 0.3
+SHORTEST_SLEEP_S = 0.5
+"""The published limit, for the rules that must not change with a review's own threshold."""
 MICROSLEEP_RANGE_MS = (300, 60_000)
 PERCLOS_WINDOW_RANGE_S = (10, 3600)
 _KIND_DTYPE = np.array(list(EventKind)).dtype

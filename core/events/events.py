@@ -49,7 +49,7 @@ class Event:
     """Whether unknown time or an end of the recording hides how long it really lasted."""
     in_yawn: bool
     confidence: float
-    """From 0 to 1, or NaN. For a blink, the mean over the frames with the lids down."""
+    """The model's probability, or NaN. For a possible microsleep, that the eyes are closed."""
     reason: str
 
 
@@ -107,10 +107,10 @@ class Events:
         return self.where((self.start_frame <= last) & (self.end_frame >= first))
 
     def at(self, frame: int) -> Event | None:
-        """Return the event on a frame, preferring a blink, and then one that is not rejected."""
+        """Return the event on a frame, preferring one of the lids, then one not rejected."""
         return min(
             self.overlapping(frame, frame),
-            key=lambda event: (not event.kind.is_blink, event.status is EventStatus.REJECTED),
+            key=lambda each: (not each.kind.spec.lowers_lids, each.status is EventStatus.REJECTED),
             default=None,
         )
 

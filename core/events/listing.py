@@ -1,22 +1,24 @@
 """Build the table of events from the blinks, the model's detections and the reviewer's verdicts."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..eyes import DETECTED_KINDS, EventKind, EyeState, ModelStates
-from ..signals import CumulativeDuration, IndexArray, Interval, Intervals, Mask, Seconds
+from ..eyes import EventKind, EyeState, ModelStates
+from ..eyes.kinds import GESTURE_KINDS, LOWERING_KINDS
+from ..signals import IndexArray, Interval, Intervals
 from ..video import FrameTimes
 from .blinks import Blinks
+from .counts import has_current_rules
 from .definitions import Definitions
 from .events import Events, EventStatus
+from .lowerings import find_lowerings
+from .overrides import KindOverrides
 from .runs import LabelSource
+from .yawns import YawnTime
 
-IN_YAWN_SHARE = 0.5
-"""A blink is in a yawn if at least this share of it is."""
 BLINK_STATUSES = EventStatus.UNREVIEWED, EventStatus.EDITED, EventStatus.CONFIRMED
 
 EventKey = tuple[EventKind, int, int]
@@ -24,7 +26,7 @@ EventKey = tuple[EventKind, int, int]
 
 
 class EventRecord(NamedTuple):
-    """An event that cannot be read from the eye states: a detection, or a rejected blink.
+    """An event that cannot be read from the frames: a yawn, a nod, or a rejected event.
 
     The review's log stores verdicts under these field names.
     """
@@ -37,6 +39,8 @@ class EventRecord(NamedTuple):
     reason: str = ""
     closed_s: float = 0.0
     cut_off: bool = False
+    fixed_kind: EventKind | None = None
+    """A rejected blink's exact kind, if a yawn or the reviewer had decided it."""
     former: tuple[tuple[int, int, int], ...] = ()
     """A rejected blink's states, as first frame, last frame and state, so it can be restored."""
     replaces: Interval | None = None
@@ -48,7 +52,7 @@ class EventRecord(NamedTuple):
 
 
 _RECORD_DTYPE = list(
-    zip(EventRecord._fields, ("O", np.intp, np.intp, "O", "O", "f8", "?"), strict=False)
+    zip(EventRecord._fields, ("O", np.intp, np.intp, "O", "O", "f8", "?", "O"), strict=False)
 )
 """The leading fields of `EventRecord`, which are all that the table of events needs."""
 
@@ -57,75 +61,88 @@ class ModelConfidence:
     """Looks up the model's confidence in events. No edit changes it, so it is built once."""
 
     def __init__(self, model: ModelStates) -> None:
-        down = (model.state == EyeState.PARTIAL.value) | (model.state == EyeState.CLOSED.value)
-        counted = down & np.isfinite(model.confidence)
-        self._count = np.zeros(len(counted) + 1, np.int32)
-        np.cumsum(counted, out=self._count[1:])
-        self._total = np.append(0, np.cumsum(model.confidence[counted], dtype=np.float64))
-        self._detections = {
+        closed = model.state == EyeState.CLOSED.value
+        down = closed | (model.state == EyeState.PARTIAL.value)
+        self._lids_down = _SparseMean(np.where(down, model.confidence, np.nan))
+        # Under the current rules, a closed frame holds the probability of its whole closure.
+        closure = np.where(closed & has_current_rules(model), model.confidence, np.nan)
+        for first, last, probability in model.detections.get(EventKind.POSSIBLE_MICROSLEEP, ()):
+            closure[first : last + 1] = probability
+        for first, last, probability in model.detections.get(EventKind.LOOK_DOWN, ()):
+            closure[first : last + 1] = 1 - probability
+        self._closure = _SparseMean(closure)
+        self._gestures = {
             (kind, first, last): confidence
-            for kind, found in model.detections.items()
-            for first, last, confidence in found
-            if not math.isnan(confidence)
+            for kind in GESTURE_KINDS
+            for first, last, confidence in model.detections.get(kind, ())
         }
 
-    def of_blinks(self, first: IndexArray, last: IndexArray) -> NDArray[np.float64]:
-        """Average it over each interval's frames in which the model saw the lids down."""
-        before, through = self._count[first], self._count[last + 1]
+    def of_events(
+        self, kind: NDArray[np.str_], first: IndexArray, last: IndexArray
+    ) -> NDArray[np.float64]:
+        """Return the probability that each event is what its kind says, or NaN if there is none.
+
+        A blink has the mean over the frames in which the model saw the lids down. A yawn or nod has
+        none unless the model found exactly that event.
+        """
+        confidence = self._lids_down.between(first, last)
+        rows = np.flatnonzero(kind != EventKind.BLINK)  # The commonest kind needs no more.
+        kind, closure = kind[rows], self._closure.between(first[rows], last[rows])
+        confidence[rows] = np.select(
+            [
+                (kind == EventKind.MICROSLEEP) & np.isfinite(closure),
+                kind == EventKind.POSSIBLE_MICROSLEEP,
+                kind == EventKind.LOOK_DOWN,
+            ],
+            [closure, closure, 1 - closure],
+            confidence[rows],
+        )
+        for gesture in GESTURE_KINDS:
+            found = rows[kind == gesture]
+            pairs = Intervals(first[found], last[found])
+            confidence[found] = [self._gestures.get((gesture, *pair), np.nan) for pair in pairs]
+        return confidence
+
+
+class _SparseMean:
+    """The mean over any interval of per-frame values, most of which are NaN."""
+
+    def __init__(self, values: NDArray[np.float32]) -> None:
+        self._frames = np.flatnonzero(np.isfinite(values))
+        self._total = np.append(0, np.cumsum(values[self._frames], dtype=np.float64))
+
+    def between(self, first: IndexArray, last: IndexArray) -> NDArray[np.float64]:
+        before, through = np.searchsorted(self._frames, (first, last + 1))
         with np.errstate(invalid="ignore"):
             return (self._total[through] - self._total[before]) / (through - before)
 
-    def of_detections(self, records: NDArray[np.void]) -> NDArray[np.float64]:
-        """Return each record's probability; NaN unless the model found exactly that event."""
-        if not self._detections:
-            return np.full(len(records), np.nan)
-        keys = records[["kind", "first", "last"]].tolist()
-        return np.array([self._detections.get(key, np.nan) for key in keys], np.float64)
-
 
 def tabulate_records(model: ModelStates, verdicts: Iterable[EventRecord]) -> NDArray[np.void]:
-    """List the verdicts, and the detections that no verdict replaces, as a structured array."""
-    verdicts, field_count = list(verdicts), len(_RECORD_DTYPE)
-    tables = [np.array([verdict[:field_count] for verdict in verdicts], _RECORD_DTYPE)]
-    for kind in DETECTED_KINDS:
+    """List the verdicts, and the yawns and nods that none replaces, as a structured array."""
+    verdicts = list(verdicts)
+    tables = [_to_table(verdicts)]
+    for kind in GESTURE_KINDS:
         judged = [verdict for verdict in verdicts if verdict.kind is kind]
         replaced = [(verdict.first, verdict.last) for verdict in judged]
         replaced += [verdict.replaces for verdict in judged if verdict.replaces]
         found = Intervals.from_pairs(model.intervals(kind))
         found = found[~found.overlaps(Intervals.from_pairs(replaced))]
-        table = np.array([EventRecord(kind, 0, 0)[:field_count]], _RECORD_DTYPE).repeat(len(found))
-        table["first"], table["last"] = found.first, found.last
-        tables.append(table)
+        tables.append(_tabulate(kind, EventStatus.UNREVIEWED, found))
     return np.concatenate(tables)
 
 
-class YawnTime:
-    """The time spent in yawns that are not rejected."""
-
-    def __init__(self, records: NDArray[np.void], times: FrameTimes) -> None:
-        yawns = (records["kind"] == EventKind.YAWN) & (records["status"] != EventStatus.REJECTED)
-        rows = np.flatnonzero(yawns)
-        rows = rows[np.argsort(records["first"][rows])]
-        ends = np.maximum.accumulate(times.ends[records["last"][rows]])
-        starts = np.maximum(times.starts[records["first"][rows]], np.append(0, ends)[:-1])
-        self._duration = CumulativeDuration(starts, ends)
-
-    def covers(self, start_s: Seconds, end_s: Seconds) -> Mask:
-        """Mark the intervals that lie mostly inside yawns."""
-        return self._duration.between(start_s, end_s) >= IN_YAWN_SHARE * (end_s - start_s) - 1e-6
-
-
 def list_events(
-    blinks: Blinks,
+    overrides: KindOverrides,
     records: NDArray[np.void],
     times: FrameTimes,
     model: ModelStates,
     confidence: ModelConfidence,
-    yawn_time: YawnTime,
     definitions: Definitions,
 ) -> Events:
-    """Merge the blinks and the records of `tabulate_records` into one table, sorted by start."""
-    runs, count = blinks.runs, len(blinks.first_run)
+    """Merge the blinks, lowerings and `tabulate_records` into one table, sorted by start."""
+    blinks = overrides.blinks
+    runs = blinks.runs
+    records = np.concatenate([records, *_tabulate_lowerings(blinks, records, times, model)])
     first = np.append(runs.first[blinks.first_run], records["first"])
     order = np.argsort(first, kind="stable")
 
@@ -137,18 +154,18 @@ def list_events(
         column(_blink_statuses(blinks, model), len(BLINK_STATUSES) + np.arange(len(records)))
     )
 
-    first, last = first[order], column(runs.last[blinks.last_run], records["last"])
-    start_s = column(blinks.start_s, times.starts[records["first"]])
-    end_s = column(blinks.end_s, times.ends[records["last"]])
-    closed_s = column(blinks.closed_s, records["closed_s"])
-    kind = definitions.classify_blinks(end_s - start_s, closed_s)
-    in_yawn, event_confidence = yawn_time.covers(start_s, end_s), confidence.of_blinks(first, last)
+    # The only blinks among the records are the rejected ones.
+    is_blink = records["kind"] == EventKind.BLINK
+    bounds = times.starts[records["first"]], times.ends[records["last"]]
+    closed_s = np.where(is_blink, records["closed_s"], runs.closed.between(*bounds))
+    kinds = definitions.classify_blinks(bounds[1] - bounds[0], closed_s)
+    kinds[~is_blink] = records["kind"][~is_blink]
+    fixed = records["fixed_kind"].astype(bool)
+    kinds[fixed] = records["fixed_kind"][fixed]
 
-    detected = np.flatnonzero(column(np.zeros(count, bool), records["kind"] != EventKind.BLINK))
-    detections = records[order[detected] - count]
-    kind[detected], in_yawn[detected] = detections["kind"], False
-    event_confidence[detected] = confidence.of_detections(detections)
-    closed_s[detected] = runs.closed.between(start_s[detected], end_s[detected])
+    kind = column(overrides.classify(definitions), kinds)
+    first, last = first[order], column(runs.last[blinks.last_run], records["last"])
+    start_s, end_s = column(blinks.start_s, bounds[0]), column(blinks.end_s, bounds[1])
     return Events(
         kind=kind,
         start_frame=first,
@@ -156,13 +173,40 @@ def list_events(
         start_s=start_s,
         end_s=end_s,
         duration_ms=1000 * (end_s - start_s),
-        closed_ms=1000 * closed_s,
+        closed_ms=1000 * column(blinks.closed_s, closed_s),
         status=status,
         cut_off=column(blinks.start_hidden | blinks.end_hidden, records["cut_off"]),
-        in_yawn=in_yawn,
-        confidence=event_confidence,
-        reason=column(np.array([""], object).repeat(count), records["reason"]),
+        in_yawn=column(overrides.in_yawn, is_blink & YawnTime(records, times).covers(*bounds)),
+        confidence=confidence.of_events(kind, first, last),
+        reason=column(np.array([""], object).repeat(len(blinks.first_run)), records["reason"]),
     )
+
+
+def _tabulate_lowerings(
+    blinks: Blinks, records: NDArray[np.void], times: FrameTimes, model: ModelStates
+) -> Iterator[NDArray[np.void]]:
+    """Yield records of the possible microsleeps and look-downs that are not rejected."""
+    runs = blinks.runs
+    for kind in LOWERING_KINDS:
+        of_kind = records[records["kind"] == kind]
+        rejected = Intervals(of_kind["first"], of_kind["last"])
+        for status, found in find_lowerings(kind, blinks, model, rejected, times):
+            table = _tabulate(kind, status, found)
+            for beside in found.first - 1, found.last + 1:
+                rows = np.minimum(np.searchsorted(runs.last, beside), len(runs.last) - 1)
+                outside = (beside < 0) | (beside >= len(times))
+                table["cut_off"] |= outside | (runs.state[rows] == EyeState.UNKNOWN.value)
+            yield table
+
+
+def _to_table(records: Iterable[EventRecord]) -> NDArray[np.void]:
+    return np.array([record[: len(_RECORD_DTYPE)] for record in records], _RECORD_DTYPE)
+
+
+def _tabulate(kind: EventKind, status: EventStatus, intervals: Intervals) -> NDArray[np.void]:
+    table = _to_table([EventRecord(kind, 0, 0, status)]).repeat(len(intervals))
+    table["first"], table["last"] = intervals.first, intervals.last
+    return table
 
 
 def _blink_statuses(blinks: Blinks, model: ModelStates) -> IndexArray:
@@ -176,5 +220,5 @@ def _blink_statuses(blinks: Blinks, model: ModelStates) -> IndexArray:
         (runs.precedes(labelled)[blinks.last_run], runs.last[blinks.last_run] + 1),
     ):
         edited[beside] |= np.isin(model.state[frames[beside]], (EyeState.PARTIAL, EyeState.CLOSED))
-    confirmed = ~blinks.contain(~runs.has_source(LabelSource.CONFIRMED))
+    confirmed = ~blinks.contain(runs.source < LabelSource.CONFIRMED.value)
     return np.where(confirmed, BLINK_STATUSES.index(EventStatus.CONFIRMED), edited)

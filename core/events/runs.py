@@ -20,17 +20,29 @@ SLIVER_FRAMES = 2
 class LabelSource(IntEnum):
     """How a frame got its state. A frame's code is its source plus its `EyeState`.
 
-    The review's log stores these names.
+    The review's log stores these names. The order matters too: every source from `CLEARED` on
+    comes of a verdict, from `RESHAPED` on pins a blink, and from `CONFIRMED` on confirms one.
     """
 
     MODEL = 0
     SET = 4
     """Labelled by the reviewer."""
     CLEARED = 8
-    """Part of a rejected blink, or cut from a resized one."""
-    RESHAPED = 12
+    """Part of a rejected blink or possible microsleep, or cut from a resized event."""
+    POSSIBLE_SLEEP = 12
+    """Part of a possible microsleep that was resized, split, merged or added."""
+    RESHAPED_LOOK_DOWN = 16
+    CONFIRMED_LOOK_DOWN = 20
+    RESHAPED = 24
     """Part of a blink that was resized, or changed after it was confirmed."""
-    CONFIRMED = 16
+    RESHAPED_SLEEP = 28
+    """Part of a blink that was changed after it was confirmed as a microsleep."""
+    CONFIRMED = 32
+    """Part of a confirmed blink, whose kind follows from the definitions."""
+    CONFIRMED_IN_YAWN = 36
+    """Part of a blink that was confirmed as part of a yawn."""
+    CONFIRMED_SLEEP = 40
+    """Part of a blink that was confirmed as a microsleep, whatever the definitions."""
 
 
 STATE_BITS = 3
@@ -124,13 +136,18 @@ class Runs:
         """Expand a value for each run to a value for each frame."""
         return np.repeat(values, self.last - self.first + 1)
 
-    def without_slivers(self) -> "Runs":
-        """Extend each verdict over the frame or two that a later model adds at its edges."""
+    def without_slivers(self, lowerings: Intervals) -> "Runs":
+        """Extend each verdict over the frame or two that a later model adds at its edges.
+
+        A blink beside one of the model's `lowerings` is no sliver: the model told the two apart.
+        """
         judged = self.source >= LabelSource.CLEARED.value
         lowered = self.lids_down & self.has_source(LabelSource.MODEL)
         rows = Intervals.from_mask(lowered, split_before=self.after_hole)
-        after_verdict = self.follows(judged)
-        rows = rows[after_verdict[rows.first] | self.precedes(judged)[rows.last]]
+        after_verdict, before_verdict = self.follows(judged), self.precedes(judged)
+        for beside, frames in (after_verdict, self.first - 1), (before_verdict, self.last + 1):
+            beside[beside] = ~lowerings.contains(frames[beside])
+        rows = rows[after_verdict[rows.first] | before_verdict[rows.last]]
         brief = self.end_s[rows.last] - self.start_s[rows.first] <= SLIVER_S + DURATION_TOLERANCE_S
         slivers = rows[brief | (self.last[rows.last] - self.first[rows.first] < SLIVER_FRAMES)]
         if not len(slivers):
@@ -138,7 +155,8 @@ class Runs:
         first, last = slivers.first, slivers.last
         verdict = self.code[np.where(after_verdict[first], first - 1, last + 1)]
         hidden = verdict == LabelSource.CLEARED + EyeState.UNKNOWN
-        cleared = np.where(hidden, verdict, LabelSource.CLEARED + EyeState.OPEN)
+        hidden |= verdict == LabelSource.POSSIBLE_SLEEP + EyeState.UNKNOWN
+        cleared = LabelSource.CLEARED + np.where(hidden, EyeState.UNKNOWN, EyeState.OPEN)
         code = self.code.copy()
         code[slivers.indices] = np.repeat(cleared, last - first + 1)
         return replace(self, code=code)

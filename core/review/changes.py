@@ -8,7 +8,8 @@ from enum import StrEnum
 import numpy as np
 
 from ..events import Event, Events, EventStatus
-from ..eyes import FAMILIES
+from ..eyes import EventKind
+from ..eyes.kinds import GROUPS
 
 
 class ChangeType(StrEnum):
@@ -33,21 +34,36 @@ class EventChange:
 def compare_events(before: Events, after: Events) -> list[EventChange]:
     """List the differences in order of time, ignoring rejected events.
 
-    An event that turns into another kind of its own family counts as moved.
+    An event that turns into another kind of its own group, as when a possible microsleep becomes a
+    microsleep, counts as moved.
     """
     old, new = _find_unmatched(before, after), _find_unmatched(after, before)
     changes = []
-    for kinds in FAMILIES.values():
+    for kinds in GROUPS.values():
         changes += _pair_up(*(list(side.where(side.of_kinds(kinds))) for side in (old, new)))
     return sorted(changes, key=lambda change: change.event.start_frame)
 
 
 def summarise_changes(changes: Sequence[EventChange]) -> str:
-    """Count the changes in words, as in "events gained 1, lost 0, moved 2"."""
+    """Count the changes in words, as in "events gained 1, lost 0, moved 2".
+
+    It goes on to the microsleeps and the possible ones, if any of either came or went.
+    """
     if not changes:
         return "no event changed"
     counts = Counter(change.type for change in changes)
-    return "events " + ", ".join(f"{each} {counts[each]}" for each in ChangeType)
+    parts = ["events " + ", ".join(f"{each} {counts[each]}" for each in ChangeType)]
+    gained, lost = Counter[EventKind](), Counter[EventKind]()
+    for change in changes:
+        if change.previous is None:
+            (gained if change.type is ChangeType.GAINED else lost)[change.event.kind] += 1
+        elif change.previous.kind is not change.event.kind:
+            gained[change.event.kind] += 1
+            lost[change.previous.kind] += 1
+    kinds = EventKind.MICROSLEEP, EventKind.POSSIBLE_MICROSLEEP
+    if any(gained[kind] or lost[kind] for kind in kinds):
+        parts += [f"{kind.label}s gained {gained[kind]}, lost {lost[kind]}" for kind in kinds]
+    return "; ".join(parts)
 
 
 def _find_unmatched(events: Events, others: Events) -> Events:

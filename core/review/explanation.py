@@ -74,7 +74,7 @@ def explain_ors(state: ReviewState, frame: int) -> OrsExplanation | None:
     values = [ors]
     for assumed in EyeState.OPEN, EyeState.CLOSED:
         blinks = find_blinks(_assume_state(runs, rows, uncertain, assumed))
-        in_yawn = findings.yawn_time.covers(blinks.start_s, blinks.end_s)
+        in_yawn = findings.find_overrides(blinks).ignored_by_ors
         estimator = OrsEstimator(blinks, in_yawn, findings.model.one_eyed)
         values.append(estimator.between(*window).ors.item())
     return OrsExplanation(

@@ -19,7 +19,7 @@ from . import edits
 from .blind import find_blind_folder
 from .changes import EventChange, compare_events
 from .corrections import Edit, Note
-from .log_replay import HistoryStep, LogReplay
+from .log_replay import MEASURED_AGAIN, HistoryStep, LogReplay
 from .model_store import ModelStore
 from .predictors import ORS_COLUMN, LoadedModel
 from .settings import AnalysisSettings
@@ -29,6 +29,7 @@ from .storage.edit_format import encode_edit
 from .storage.folder import EditLock, claim_folder, find_superseded_reviews, relative_path
 from .storage.log import LOG_FILE, LogAction, LogEntry, ReviewLog, login_name
 from .storage.results import AnalysisResults, refuse_newer_results, restore_results
+from .storage.staging import set_aside_new_signals, swap_in_staged
 from .storage.trusted_hosts import trust_host_of
 from .trim import fill_outside
 
@@ -189,13 +190,16 @@ class Review:
         return self._commit(edits.resize(self.state.findings, event, first, last))
 
     def confirm(self, events: Iterable[Event]) -> Interval:
-        """Confirm events, so that no re-run changes them. A rejected event is restored."""
-        return self._commit(edits.confirm(self.state.findings, self._checked_events(events)))
+        """Confirm events, so that no re-run changes them.
+
+        A rejected event is restored, and a possible microsleep becomes a microsleep.
+        """
+        return self._commit(edits.confirm(self.state.findings, self.check_events(events)))
 
     def reject(self, events: Iterable[Event], reason: str = "") -> Interval:
         """Reject events. Rejecting one again changes its reason."""
-        checked = self._checked_events(events)
-        return self._commit(edits.reject(self.state.findings, checked, str(reason)))
+        checked, visible = self.check_events(events), self.state.signals.visible
+        return self._commit(edits.reject(self.state.findings, checked, str(reason), visible))
 
     def rate(self, scale: RatingScale, first: int, last: int, value: int | None) -> Interval:
         """Rate the driver's sleepiness over a range. None removes the rating ending on `last`."""
@@ -321,6 +325,13 @@ class Review:
         intervals = tuple(sorted({*settings.fully_open, interval}))
         self.configure(replace(settings, fully_open=intervals))
 
+    def adopt_measurements(self, settings: AnalysisSettings) -> None:
+        """Use the results that `measure_again` made with these settings. Then call `reload`."""
+        self._refuse_if_blind(NO_ANALYSIS_WHEN_BLIND)
+        self.require_editable()
+        swap_in_staged(self.folder)
+        self._append(LogAction.CONFIGURE, settings.to_json() | {MEASURED_AGAIN: True})
+
     def reload(self) -> None:
         """Show what an analysis or a re-run has stored."""
         self._builder.reload()
@@ -357,6 +368,7 @@ class Review:
             raise LidwatchError(f"{self.folder}: there is no re-run to go back on")
         self._append(LogAction.CONFIGURE, settings.to_json())
         if applied:
+            set_aside_new_signals(self.folder)
             restore_results(self.folder)
             self._builder.drop_earlier_model()
 
@@ -411,7 +423,8 @@ class Review:
             raise self._error(f"frames {first} to {last} are not a range within 0 to {frames - 1}")
         return index(first), index(last)
 
-    def _checked_events(self, events: Iterable[Event]) -> list[Event]:
+    def check_events(self, events: Iterable[Event]) -> list[Event]:
+        """Return the events as a list. Raise `LidwatchError` if they cannot take a verdict yet."""
         checked, signals = list(events), self.state.signals
         if not checked:
             raise self._error("no event is chosen; select one first")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..events import LabelSource
+from ..events import STATE_BITS, LabelSource
 from ..eyes import EyeState
 from ..signals import Mask
 from ..sleepiness import WINDOW_S, DriveData, FloatArray, Rating
@@ -21,6 +21,7 @@ from .predictors import ORS_COLUMN, describe_training_overlap
 from .settings import AnalysisSettings
 from .storage.folder import untrusted_host_error
 from .storage.log import RecordingInfo
+from .upgrade import Upgrade, find_upgrade
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -72,12 +73,17 @@ class ReviewState(DriveData):
         return self.blind or self.settings.produced(self.signals, self.model)
 
     @property
+    def upgrade(self) -> Upgrade | None:
+        """What would renew the results, if an earlier Lidwatch made them."""
+        return None if self.blind else find_upgrade(self.signals, self.model)
+
+    @property
     def labelled(self) -> Mask:
         """The frames that the reviewer has given an eye state, which may be unknown."""
         codes = self.findings.codes
-        # Confirming or resizing a blink also pins the gaps that it bridges, unlabelled or not.
-        gaps = codes == LabelSource.CONFIRMED + EyeState.UNKNOWN
-        gaps |= codes == LabelSource.RESHAPED + EyeState.UNKNOWN
+        # Confirming or resizing an event also pins the unknown frames in it, unlabelled or not.
+        gaps = codes > LabelSource.CLEARED + EyeState.UNKNOWN
+        gaps &= codes & STATE_BITS == EyeState.UNKNOWN.value
         return (codes != 0) & ~gaps
 
     @property
@@ -187,7 +193,7 @@ class ReviewState(DriveData):
     @property
     def notices(self) -> list[str]:
         """Sentences that the user must read before trusting the results."""
-        notices = []
+        notices = [self.upgrade.notice] if self.upgrade else []
         if self.edited_under_other_driver:
             notices.append(
                 "Some corrections were made under another choice of driver. Check or undo them."
@@ -212,7 +218,10 @@ class ReviewState(DriveData):
             return "The recording has not been analysed yet."
         if not signals.is_complete:
             reached = format_timecode(self.times.starts[signals.analysed])
-            return f"The analysis is unfinished: the eye state is unknown from {reached} on."
+            unfinished = f"The analysis is unfinished: the eye state is unknown from {reached} on."
+            if self.upgrade is Upgrade.MEASURE:
+                return f"{unfinished} It cannot be resumed, only measured again from the start."
+            return unfinished
         if AnalysisSettings.from_provenance(self.model) and not self.up_to_date:
             return "The settings have changed since these eye states were made."
         if not signals.face_found.any():

@@ -19,7 +19,7 @@ from .state import ReviewState
 from .storage.folder import is_review, locate_recording
 from .storage.log import RecordingInfo, ReviewLog
 from .storage.results import AnalysisResults, load_results
-from .trim import fill_outside, trim_ratings, trim_verdicts
+from .trim import fill_outside, find_trimmed_yawns, trim_model, trim_ratings, trim_verdicts
 
 
 class StateBuilder:
@@ -39,8 +39,7 @@ class StateBuilder:
         findings = Findings(
             times=times,
             definitions=replay.definitions,
-            **self._model_layer(self._results.model),
-            **self._reviewer_layer(),
+            **self._model_layer(self._results.model) | self._reviewer_layer(),
         )
         self.state = ReviewState(
             name=path.name,
@@ -152,8 +151,8 @@ class StateBuilder:
 
     def _model_layer(self, model: ModelStates) -> dict[str, Any]:
         """Return the fields of `Findings` that come from the model, trimmed."""
-        model = model.trimmed(self._main_replay.trim_range)
-        return {"model": model, "confidence": ModelConfidence(model)}
+        trimmed = trim_model(model, self._main_replay.trim_range)
+        return {"model": trimmed, "confidence": ModelConfidence(trimmed), **self._yawns(model)}
 
     def _reviewer_layer(self) -> dict[str, Any]:
         """Return the fields of `Findings` that come from the corrections, copied and trimmed."""
@@ -161,7 +160,13 @@ class StateBuilder:
         return {
             "codes": fill_outside(corrections.codes, trim_range, 0),
             "verdicts": trim_verdicts(corrections.verdicts, trim_range),
+            **self._yawns(self._results.model),
         }
+
+    def _yawns(self, model: ModelStates) -> dict[str, Any]:
+        """Return the field of `Findings` that comes from both the model and the corrections."""
+        verdicts, trim_range = self._replay.corrections.verdicts, self._main_replay.trim_range
+        return {"trimmed_yawns": find_trimmed_yawns(model, verdicts.values(), trim_range)}
 
     def _annotations(self) -> dict[str, Any]:
         """Return the state's ratings and notes."""

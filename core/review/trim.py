@@ -1,10 +1,15 @@
-"""Hide the corrections that lie outside the trim range. None is deleted, so it can be restored."""
+"""Hide what lies outside the trim range. Nothing is deleted, so it can be restored."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
+import numpy as np
 from numpy.typing import NDArray
 
-from ..events import EventKey, EventRecord
+from ..events import EventKey, EventRecord, tabulate_records
+from ..events.counts import has_current_rules
+from ..eyes import EventKind, ModelStates
+from ..eyes.kinds import LOWERING_KINDS
 from ..signals import Interval
 from ..sleepiness import RatingRecord
 
@@ -14,6 +19,34 @@ def fill_outside(values: NDArray, interval: Interval, fill: float) -> NDArray:
     values = values.copy()
     values[: interval[0]] = values[interval[1] + 1 :] = fill
     return values
+
+
+def trim_model(model: ModelStates, trim_range: Interval) -> ModelStates:
+    """Trim the model's output. Like a blink, a lowering of the lids keeps the part inside."""
+    first, last = trim_range
+    if trim_range == (0, len(model.state) - 1):
+        return model
+    clipped = {
+        kind: [
+            each._replace(first=max(each.first, first), last=min(each.last, last))
+            for each in found
+            if each.last >= first and each.first <= last
+        ]
+        for kind, found in model.detections.items()
+        if kind in LOWERING_KINDS
+    }
+    return replace(model, detections=model.detections | clipped).trimmed(trim_range)
+
+
+def find_trimmed_yawns(
+    model: ModelStates, verdicts: Iterable[EventRecord], trim_range: Interval
+) -> NDArray[np.void] | None:
+    """Return records of the yawns that the trim hides, so that it makes no microsleep of one."""
+    if trim_range == (0, len(model.state) - 1) or not has_current_rules(model):
+        return None
+    records = tabulate_records(model, verdicts)
+    hidden = (records["first"] < trim_range[0]) | (records["last"] > trim_range[1])
+    return records[hidden & (records["kind"] == EventKind.YAWN)]
 
 
 def trim_verdicts(

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events import PUBLISHED_DEFINITIONS, Blinks, Events, EventStatus
+from ..events import PUBLISHED_DEFINITIONS, Events, EventStatus
+from ..events.overrides import KindOverrides
 from ..eyes import BLINK_KINDS, EyeState
 from ..signals import IndexArray, Intervals, Seconds
 from .perclos import MIN_USABLE_S, MIN_USABLE_SHARE, Perclos, usable_time_or_nan
@@ -23,13 +24,15 @@ BLINK_FEATURE_NAMES = (
 BLINK_TREND_WINDOW_S = 60.0
 
 
-def compute_blink_features(blinks: Blinks, start_s: Seconds, end_s: Seconds) -> NDArray[np.float64]:
+def compute_blink_features(
+    overrides: KindOverrides, start_s: Seconds, end_s: Seconds
+) -> NDArray[np.float64]:
     """Return a row of `BLINK_FEATURE_NAMES` for each window.
 
     A blink belongs to the window in which it starts. A statistic of no blinks is NaN, and so is the
     whole row if too little time is usable.
     """
-    kinds = PUBLISHED_DEFINITIONS.classify_blinks(blinks.duration_s, blinks.closed_s)
+    blinks, kinds = overrides.blinks, overrides.classify(PUBLISHED_DEFINITIONS)
     closed, partial = Perclos(blinks), Perclos(blinks, EyeState.PARTIAL)
     over_time = np.column_stack(
         [1000 * share.duration.between(start_s, end_s) for share in (closed, partial)]

@@ -123,7 +123,7 @@ class DriveData:
 
     def features(self, start_s: Seconds, end_s: Seconds) -> FloatArray:
         """Return a row of the 36 blink features for each window."""
-        return compute_blink_features(self.findings.blinks, start_s, end_s)
+        return compute_blink_features(self.findings.overrides, start_s, end_s)
 
     def trailing_windows(self, frames: ArrayLike, length_s: float) -> tuple[Seconds, Seconds]:
         """Return the start and end of the window that ends with each frame, cut at the trim."""

@@ -15,11 +15,12 @@ from ..events import (
     LabelSource,
     ModelConfidence,
     Runs,
-    YawnTime,
     find_blinks,
     list_events,
     tabulate_records,
 )
+from ..events.lowerings import list_detected_lowerings
+from ..events.overrides import KindOverrides
 from ..eyes import ModelStates
 from ..video import FrameTimes
 from .ors import OrsEstimator
@@ -37,13 +38,16 @@ class Findings:
     """For each frame, the reviewer's `LabelSource` plus `EyeState`; 0 where there is none."""
     verdicts: dict[EventKey, EventRecord]
     definitions: Definitions
+    trimmed_yawns: NDArray[np.void] | None = None
+    """Records of the yawns that the trim cuts. They are not listed, but still explain closures."""
 
     @cached_property
     def runs(self) -> Runs:
         """The corrected eye states, run-length encoded."""
         # Every code of the reviewer's is above every state of the model's.
         codes = np.maximum(self.codes, self.model.state)
-        return Runs.from_codes(codes, self.times).without_slivers()
+        lowerings = list_detected_lowerings(self.model)
+        return Runs.from_codes(codes, self.times).without_slivers(lowerings)
 
     @cached_property
     def states(self) -> NDArray[np.int8]:
@@ -65,19 +69,21 @@ class Findings:
         return tabulate_records(self.model, self.verdicts.values())
 
     @cached_property
-    def yawn_time(self) -> YawnTime:
-        return YawnTime(self.records, self.times)
+    def overrides(self) -> KindOverrides:
+        """Which blinks have their kind from a yawn or from the reviewer."""
+        return self.find_overrides(self.blinks)
+
+    def find_overrides(self, blinks: Blinks) -> KindOverrides:
+        """Return the same for other blinks, under these yawns."""
+        records = self.records
+        if self.trimmed_yawns is not None:
+            records = np.concatenate([records, self.trimmed_yawns])
+        return KindOverrides.find(blinks, records, self.times, self.model)
 
     @cached_property
     def events(self) -> Events:
         return list_events(
-            self.blinks,
-            self.records,
-            self.times,
-            self.model,
-            self.confidence,
-            self.yawn_time,
-            self.definitions,
+            self.overrides, self.records, self.times, self.model, self.confidence, self.definitions
         )
 
     @cached_property
@@ -86,6 +92,4 @@ class Findings:
 
     @cached_property
     def ors(self) -> OrsEstimator:
-        blinks = self.blinks
-        in_yawn = self.yawn_time.covers(blinks.start_s, blinks.end_s)
-        return OrsEstimator(blinks, in_yawn, self.model.one_eyed)
+        return OrsEstimator(self.blinks, self.overrides.ignored_by_ors, self.model.one_eyed)

@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 
 from ..events import EventStatus
 from ..exchange import build_provenance
-from ..exchange.clips import select_microsleeps
 from ..exchange.report import compute_full_window_perclos
+from ..eyes import EventKind
 from ..review import ReviewState
-from ..review.queue import UNREVIEWED, ReviewQueue
+from ..review.queue import ReviewQueue
 from ..utils import Job
 
 ORS_ESTIMATE = "estimate"
 QUEUE_ROW = np.dtype(
-    [("kind", "i1"), ("family", "i1"), ("first", "<i4"), ("last", "<i4")]
+    [("kind", "i1"), ("group", "i1"), ("first", "<i4"), ("last", "<i4")]
     + [(name, "<f8") for name in ("start_s", "duration_ms", "confidence", "priority")]
 )
 """The columns of `QueueItems` that the queue of a whole study needs."""
@@ -41,6 +41,8 @@ class DriveMetrics:
     microsleeps: int | None = None
     """How many are not rejected."""
     confirmed: int | None = None
+    possible_microsleeps: int | None = None
+    """None if they were not looked for, or if none was found in too little usable time."""
     peak_perclos: float | None = None
     peak_perclos_s: float | None = None
     peak_perclos_usable: float | None = None
@@ -53,6 +55,8 @@ class DriveMetrics:
     queued: int | None = None
     """How many items the review's queue holds."""
     reviewed: int | None = None
+    upgrade: str | None = None
+    """The `Upgrade` that would renew the results, if an earlier Lidwatch made them."""
 
     @property
     def usable_s(self) -> float | None:
@@ -97,17 +101,23 @@ class DriveSummary:
             analysed=int(review.signals.analysed) / len(review.times),
             up_to_date=bool(review.up_to_date),
             notices=review.notices,
+            upgrade=review.upgrade,
             **results,
         )
         return cls(metrics, unreviewed, build_provenance(review))
 
 
 def _count_microsleeps(review: ReviewState) -> dict[str, Any]:
-    usable, microsleeps = review.usable_share, select_microsleeps(review.events)
-    if not (review.has_enough_usable_time or len(microsleeps)):
-        return {"usable": usable}
-    confirmed = int(np.count_nonzero(microsleeps.status == EventStatus.CONFIRMED))
-    return {"usable": usable, "microsleeps": len(microsleeps), "confirmed": confirmed}
+    (microsleeps, possible), events = review.microsleep_counts, review.events
+    if not (review.has_enough_usable_time or microsleeps):
+        return {"usable": review.usable_share, "possible_microsleeps": possible or None}
+    confirmed = (events.kind == EventKind.MICROSLEEP) & (events.status == EventStatus.CONFIRMED)
+    return {
+        "usable": review.usable_share,
+        "microsleeps": microsleeps,
+        "confirmed": int(np.count_nonzero(confirmed)),
+        "possible_microsleeps": possible,
+    }
 
 
 def _find_peaks(review: ReviewState) -> dict[str, Any]:
@@ -127,7 +137,7 @@ def _find_peaks(review: ReviewState) -> dict[str, Any]:
 
 def _pack_unreviewed(queue: ReviewQueue) -> NDArray[np.void]:
     items = queue.items
-    rows = queue.rows[items.status[queue.rows] == UNREVIEWED]
+    rows = queue.rows[items.waiting[queue.rows]]
     unreviewed = np.empty(len(rows), QUEUE_ROW)
     for name in QUEUE_ROW.names or ():
         unreviewed[name] = getattr(items, name)[rows]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..review import Review
-from ..review.queue import UNREVIEWED, QueueItems, item_keys, next_row, verdicts
+from ..review.queue import QueueItems, item_keys, next_row, verdicts
 from ..review.storage import LogAction
 from ..signals import IndexArray
 from ..utils import Job, Progress
@@ -57,10 +57,10 @@ class StudyQueue:
         """Update `done` for the rows of a drive, from its current items."""
         rows = self._get_rows(drive)
         keys = self._get_keys(rows)
-        self.done[rows] = ~np.isin(keys, items.key[items.status == UNREVIEWED])
+        self.done[rows] = ~np.isin(keys, items.key[items.waiting])
         for row in rows[~np.isin(keys, items.key)].tolist():
             item = self.find_item(items, row)
-            self.done[row] = item is None or items.status[item] != UNREVIEWED
+            self.done[row] = item is None or not items.waiting[item]
 
     def skip_drive(self, drive: Drive) -> None:
         """Skip the remaining rows of a drive that cannot be edited."""
@@ -76,7 +76,7 @@ class StudyQueue:
         """Return the item that a row has become after any edits, or None if it is gone."""
         entry = self.items[row]
         first, last = items.first, items.last
-        near = (items.family == entry["family"]) & (first <= entry["last"])
+        near = (items.group == entry["group"]) & (first <= entry["last"])
         found = np.flatnonzero(near & (last >= entry["first"]))
         distance = np.abs(first[found] - entry["first"]) + np.abs(last[found] - entry["last"])
         return int(found[distance.argmin()]) if len(found) else None
@@ -89,7 +89,7 @@ class StudyQueue:
         return np.flatnonzero(self._drive_index == self.drives.index(drive))
 
     def _get_keys(self, rows: IndexArray) -> NDArray[np.int64]:
-        return item_keys(*(self.items[name][rows] for name in ("first", "last", "family")))
+        return item_keys(*(self.items[name][rows] for name in ("first", "last", "group")))
 
 
 def count_edits_since(review: Review, revision: int) -> int:

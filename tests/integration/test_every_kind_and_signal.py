@@ -14,7 +14,7 @@ import h5py
 import numpy as np
 import openpyxl
 import pytest
-from support.reviews import findings_of, model_of, recording_at, steady
+from support.reviews import CURRENT, findings_of, model_of, recording_at, steady
 
 from lidwatch import api
 from lidwatch.core.eyes.kinds import DETECTED_KINDS, EventKind
@@ -66,7 +66,7 @@ def model_with(kind, starts):
         "".join(states),
         detections=detections,
         confidence=np.full(FRAMES, CONFIDENCE, np.float32),
-        provenance={"settings": AnalysisSettings().to_json()},
+        provenance={"settings": AnalysisSettings().to_json(), **CURRENT},
     )
 
 
@@ -151,31 +151,35 @@ def test_a_kind_goes_through_trim_queue_export_and_reload(review, kind, tmp_path
     review.trim(*TRIM_RANGE)
     assert events_of(review.state) == events_of(reloaded(review)) == everything[1:2]
 
-    queue = ReviewQueue(review.state)
-    assert rows_of(queue) == everything[1:2]
-    assert finish(DriveSummary.compute(review.state)).unreviewed["first"].tolist() == [INSIDE]
+    queue, waiting = (
+        ReviewQueue(review.state),
+        finish(DriveSummary.compute(review.state)).unreviewed,
+    )
+    assert rows_of(queue) == (everything[1:2] if kind.spec.queued else [])
+    assert waiting["first"].tolist() == ([INSIDE] if kind.spec.queued else [])
     for shown in ITEM_KINDS:
         queue.arrange(QueueView(kinds=frozenset({shown})))
         assert len(queue) == (shown is kind)
 
-    queue.arrange(QueueView())
-    for verdict, give in (
-        ("rejected", lambda: reject_items(review, queue.items, queue.rows, "looking down")),
-        ("confirmed", lambda: confirm_items(review, queue.items, queue.rows)),
+    queue.arrange(QueueView(show_all=True))
+    confirmed = EventKind.MICROSLEEP if kind is EventKind.POSSIBLE_MICROSLEEP else kind
+    for becomes, verdict, give in (
+        (kind, "rejected", lambda: reject_items(review, queue.items, queue.rows, "looking down")),
+        (confirmed, "confirmed", lambda: confirm_items(review, queue.items, queue.rows)),
     ):
         give()
         queue.update(review.state)
-        assert rows_of(queue) == events_of(reloaded(review)) == [(kind, INSIDE, verdict)]
-
-    exported = exported_events(review.folder, tmp_path)
-    assert exported == {name: [(kind, INSIDE)] for name in exported}
+        assert rows_of(queue) == events_of(reloaded(review)) == [(becomes, INSIDE, verdict)]
+        (tmp_path / verdict).mkdir()
+        exported = exported_events(review.folder, tmp_path / verdict)
+        assert exported == {name: [(becomes, INSIDE)] for name in exported}
 
     review.trim(0, INSIDE - 1)
     assert events_of(reloaded(review)) == everything[:1]
     review.trim()
     assert events_of(reloaded(review)) == [
         everything[0],
-        (kind, INSIDE, "confirmed"),
+        (confirmed, INSIDE, "confirmed"),
         everything[2],
     ]
 
@@ -195,7 +199,7 @@ def test_a_rerun_reports_what_it_did_to_a_kind(review, kind):
 def test_a_report_counts_the_kinds_that_ask_for_it(review, kind, tmp_path):
     page = api.open_review(review.folder).export("report", tmp_path / "report.html")
     counted = re.search(rf"\b3 {kind.label}s\b", page.read_text(encoding="utf-8"))
-    assert bool(counted) == (kind.spec.in_summary or kind is EventKind.MICROSLEEP)
+    assert bool(counted) == (kind.spec.in_summary or kind.spec.prominent)
 
 
 @pytest.mark.parametrize("kind", DETECTED_KINDS)

@@ -6,7 +6,7 @@ import numpy as np
 
 from lidwatch.core.events.definitions import Definitions
 from lidwatch.core.events.listing import ModelConfidence
-from lidwatch.core.eyes.kinds import EventKind
+from lidwatch.core.eyes.kinds import EVENT_RULES, EventKind
 from lidwatch.core.eyes.states import Detection, ModelStates
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.signals import Signals
@@ -16,21 +16,28 @@ from lidwatch.core.video.times import FrameTimes
 
 LETTERS = ".pC?"
 """Open, partial, closed and unknown."""
+CURRENT = {"event_rules": EVENT_RULES}
+"""The provenance of eye states from today's classifier stage."""
 
 
 def steady(frames, fps=30):
     return FrameTimes(np.arange(frames) / fps)
 
 
-def model_of(states, yawns=(), nods=(), **fields):
-    """Return model output from `LETTERS` or numbers. Yawns and nods are first and last frames."""
+def model_of(states, yawns=(), nods=(), possible=(), look_downs=(), **fields):
+    """Return model output from `LETTERS` or numbers, with the fields of each `Detection`."""
     if isinstance(states, str):
         states = [LETTERS.index(letter) for letter in states]
     states = np.array(states, np.int8)
     confidence = np.where(states == 3, np.nan, 0.9).astype(np.float32)
     detections = {
         kind: [Detection(*interval) for interval in intervals]
-        for kind, intervals in ((EventKind.YAWN, yawns), (EventKind.NOD, nods))
+        for kind, intervals in (
+            (EventKind.YAWN, yawns),
+            (EventKind.NOD, nods),
+            (EventKind.POSSIBLE_MICROSLEEP, possible),
+            (EventKind.LOOK_DOWN, look_downs),
+        )
     }
     defaults = {"confidence": confidence, "openness": confidence, "detections": detections}
     return ModelStates(states, **defaults | fields)

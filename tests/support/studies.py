@@ -18,11 +18,11 @@ def closures(*spans, frames=400):
     return "".join(letters)
 
 
-def analysed_drive(path, states, out=None, driver_id=""):
+def analysed_drive(path, states, out=None, driver_id="", **fields):
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists():
         numbered_video(path, len(states), fps=FPS)
-    recording, model = load_video(path), model_of(states, provenance={"made": "up"})
+    recording, model = load_video(path), model_of(states, **{"provenance": {"made": "up"}} | fields)
     table = StoredSignals.empty(recording.times, {})
     table.analysed = len(states)
     table.columns["ear_per_eye"][:] = 0.3

@@ -1,14 +1,18 @@
 """Apply the rows of an imported events table to a review's events.
 
 A row can confirm, reject, resize or add an event. An event with no row is left as it is.
+Confirming a possible microsleep makes it a microsleep. So does a confirmed row of the kind
+"microsleep" on the frames of a possible microsleep, a look-down or a closure in a yawn.
 """
 
 from collections import Counter
 from collections.abc import Iterator
 
-from ...events import Event, EventKey, EventRecord, EventStatus
+from ...events import STATE_BITS, Event, EventKey, EventRecord, EventStatus, LabelSource
 from ...eyes import EventKind, EyeState
+from ...eyes.kinds import LOWERING_KINDS
 from ...review import Edit, edits, event_key
+from ...signals import Mask
 from ...sleepiness import Findings
 from ...utils import format_count
 from .contents import FileContents, FileFrames, ImportedEvent
@@ -44,16 +48,24 @@ def _is_cut_by_trim(key: EventKey, locator: FrameLocator, findings: Findings) ->
 
 
 def apply_events(
-    draft: DraftEdit, rows: LocatedEvents, contents: FileContents
+    draft: DraftEdit, rows: LocatedEvents, contents: FileContents, visible: Mask
 ) -> tuple[list[str], list[str]]:
     """Add the rows' edits to `draft`, after the file's eye states if it has any.
 
     Returns the lines that describe the changes, and warnings about rows that were skipped.
+    `visible` says which eyes can be seen in each frame.
     """
     before, counts = _index_events(draft.before), Counter[str]()
     _check_contradictions(rows, before, draft.before, contents)
     relabelled = draft.after.states != draft.before.states
-    changed = [(key, row) for key, row in rows if not _verdict_matches(row, before.get(key))]
+    sleep = {key for key, row in rows if _confirms_sleep(draft.before, key, row)}
+    superseded = _find_superseded(draft.before, before, rows)
+    ignored = [row for key, row in rows if key in superseded and key not in sleep]
+    changed = [
+        (key, row)
+        for key, row in rows
+        if key not in superseded and not _verdict_matches(row, before.get(key))
+    ]
     known = before.keys() | _index_events(draft.after).keys()
     new = [
         (key, row)
@@ -67,28 +79,71 @@ def apply_events(
 
     after, verdicts, unmatched = _index_events(draft.after), [], []
     for key, row in changed:
-        if _verdict_matches(row, event := after.get(key)):
+        if key in sleep or _verdict_matches(row, event := after.get(key)):
             continue
         rejected = event is not None and event.status is EventStatus.REJECTED
         if event and not (rejected and relabelled[key[1] : key[2] + 1].any()):
-            verdicts.append(_make_verdict(draft.after, event, row))
+            verdicts.append(_make_verdict(draft.after, event, row, visible))
             counts[row.status] += 1
         elif key in before and row.status is EventStatus.REJECTED:
             # The file changed its frames as well, and those changes are kept.
-            verdicts.append(
-                Edit("", verdicts=_make_verdict(draft.before, before[key], row).verdicts)
-            )
+            rejection = _make_verdict(draft.before, before[key], row, visible)
+            verdicts.append(Edit("", verdicts=rejection.verdicts))
             counts[row.status] += 1
         else:
             unmatched.append(row)
     draft.add(verdicts)
+    unconfirmed = [key for key in sorted(sleep) if not _is_confirmed_microsleep(draft.after, key)]
+    draft.add(edits.confirm_as_microsleep(draft.after, *key[1:]) for key in unconfirmed)
+    counts.update(EventStatus.CONFIRMED for _ in unconfirmed)
     changes = [f"{format_count(count, 'event')} {verb}" for verb, count in counts.items()]
-    return changes, _describe_skipped_rows(rows, unmatched, draft.before, before, after)
+    handled = sleep | superseded
+    rest = [(key, row) for key, row in rows if key not in handled]
+    after = _index_events(draft.after)
+    return changes, _describe_skipped_rows(rest, unmatched, ignored, draft.before, before, after)
+
+
+def _confirms_sleep(findings: Findings, key: EventKey, row: ImportedEvent) -> bool:
+    """Return whether a row makes a microsleep of what the definitions alone would not."""
+    if row.status is not EventStatus.CONFIRMED or row.kind is not EventKind.MICROSLEEP:
+        return row.status is EventStatus.CONFIRMED and row.kind is EventKind.POSSIBLE_MICROSLEEP
+    near = findings.events.overlapping(*key[1:])
+    in_yawn = near.in_yawn & (near.kind != EventKind.MICROSLEEP)
+    return bool((near.of_kinds(LOWERING_KINDS) | in_yawn).any())
+
+
+def _find_superseded(
+    findings: Findings, events: dict[EventKey, Event], rows: LocatedEvents
+) -> set[EventKey]:
+    """Return the rows of events that have since become part of a microsleep."""
+    holders, outdated = {}, set()
+    for key, row in rows:
+        gone = key not in events and row.kind.spec.lowers_lids
+        if gone and (microsleep := _find_microsleep(findings, key)):
+            holders[key] = microsleep.start_frame
+            joined = findings.codes[key[1]] & ~STATE_BITS == LabelSource.CONFIRMED_SLEEP
+            # Any other row of a blink asks for the microsleep to be shortened.
+            if not row.kind.is_blink or (joined and row.status is EventStatus.UNREVIEWED):
+                outdated.add(microsleep.start_frame)
+    return {key for key, start in holders.items() if start in outdated}
+
+
+def _is_confirmed_microsleep(findings: Findings, key: EventKey) -> bool:
+    event = _find_microsleep(findings, key)
+    return event is not None and event.status is EventStatus.CONFIRMED
+
+
+def _find_microsleep(findings: Findings, key: EventKey) -> Event | None:
+    """Return the microsleep that holds all these frames, unless it is rejected."""
+    near = findings.events.overlapping(*key[1:]).not_rejected
+    holds = (near.start_frame <= key[1]) & (near.end_frame >= key[2])
+    return next(iter(near.where(holds & (near.kind == EventKind.MICROSLEEP))), None)
 
 
 def _describe_skipped_rows(
     rows: LocatedEvents,
     unmatched: list[ImportedEvent],
+    superseded: list[ImportedEvent],
     findings: Findings,
     before: dict[EventKey, Event],
     after: dict[EventKey, Event],
@@ -102,6 +157,7 @@ def _describe_skipped_rows(
             row for key, row in rows if key not in before and key[1:] in unrejected
         ],
         "no event has exactly these frames, so the status is ignored": unmatched,
+        "the frames are in a microsleep, which stays until it is rejected": superseded,
         "the seconds do not match the frames, so the frames are used": [
             row for key, row in rows if _seconds_contradict_frames(findings, key, row)
         ],
@@ -184,14 +240,17 @@ def _resize_or_add(
         elif family is EventKind.BLINK:
             state = EyeState.PARTIAL if row.kind in HALF_KINDS else EyeState.CLOSED
             yield edits.set_eye_state(findings, first, last, state, ADDED)
+        elif family in LOWERING_KINDS:
+            yield edits.add_lowering(findings, family, first, last, ADDED)
         else:
             yield Edit(ADDED, verdicts=(EventRecord(family, first, last, EventStatus.EDITED),))
 
 
-def _make_verdict(findings: Findings, event: Event, row: ImportedEvent) -> Edit:
+def _make_verdict(findings: Findings, event: Event, row: ImportedEvent, visible: Mask) -> Edit:
     if row.status is EventStatus.CONFIRMED:
         return edits.confirm(findings, [event])
-    return edits.reject(findings, [event], event.reason if row.reason is None else row.reason)
+    reason = event.reason if row.reason is None else row.reason
+    return edits.reject(findings, [event], reason, visible)
 
 
 def _verdict_matches(row: ImportedEvent, event: Event | None) -> bool:

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...events import EventStatus, LabelSource
-from ...eyes import EventKind
-from ...review import LIDS_DOWN, Corrections, Edit, LabelInterval, label_intervals
+from ...review import LIDS_DOWN, Corrections, Edit, LabelInterval, edits, label_intervals
 from ...sleepiness import Findings
 from .contents import FileContents
 from .locator import FrameLocator
@@ -101,12 +100,10 @@ def _withdraw_verdicts(findings: Findings, target: States, differs: NDArray[np.b
     for event in findings.events.where(findings.events.status == EventStatus.CONFIRMED.value):
         frames = slice(event.start_frame, event.end_frame + 1)
         if event.kind.is_blink and differs[frames].any():
-            labels += label_intervals(
-                event.start_frame, findings.states[frames], LabelSource.RESHAPED
-            )
+            labels += edits.pin_reshaped(findings, event)
     restored = tuple(
         (kind, first, last)
         for kind, first, last in findings.verdicts
-        if kind is EventKind.BLINK and np.isin(target[first : last + 1], LIDS_DOWN).all()
+        if kind.spec.lowers_lids and np.isin(target[first : last + 1], LIDS_DOWN).all()
     )
     return Edit("", tuple(labels), withdrawn=restored)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...events import Events
-from ...eyes import EventKind, EyeState
+from ...events.counts import MicrosleepCounts
+from ...eyes import EyeState
 from ...review import Edit, Note, Review, ReviewState
 from ...signals import Interval
 from ...sleepiness import RatingRecord, RatingScale
@@ -59,7 +59,9 @@ def plan_import(
     apply_states(draft, labels_to_states(contents, options, tiers, locator), options.pin)
     yield Progress(task, 1, 2)
     events = locate_events(contents, locator, draft.before)
-    event_changes, skipped = apply_events(draft, events, contents) if events else ([], [])
+    event_changes, skipped = (
+        apply_events(draft, events, contents, review.signals.visible) if events else ([], [])
+    )
     ratings, replaced = merge_ratings(review, contents, locator)
     notes = _collect_notes(review, contents, locator, tiers, events)
 
@@ -133,15 +135,11 @@ def _describe_state_changes(draft: DraftEdit, pin: bool) -> list[str]:
         lines.append(f"{format_count(corrected, 'corrected frame')} among these")
     if pin and (pinned := int((after.corrected & ~before.corrected & ~differs).sum())):
         lines.append(f"{format_count(pinned, 'frame')} pinned with no change of state")
-    if (count_before := _count_microsleeps(before.events)) != (
-        count_after := _count_microsleeps(after.events)
-    ):
-        lines.append(f"{format_count(count_after, 'microsleep')} in place of {count_before}")
+    counts = (MicrosleepCounts.of(each.events, each.model) for each in (before, after))
+    for noun, old, new in zip(("microsleep", "possible microsleep"), *counts, strict=True):
+        if (old or 0) != (new or 0):
+            lines.append(f"{format_count(new or 0, noun)} in place of {old or 0}")
     return lines
-
-
-def _count_microsleeps(events: Events) -> int:
-    return int((events.not_rejected.kind == EventKind.MICROSLEEP).sum())
 
 
 def _describe_new_ratings(review: ReviewState, ratings: list[RatingRecord]) -> list[str]:

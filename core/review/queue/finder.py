@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events import DURATION_TOLERANCE_S, Events
+from ...events import DURATION_TOLERANCE_S, Events, LabelSource
+from ...events.lowerings import frames_of_runs, list_detected_lowerings, subtract
 from ...eyes import EyeState, ModelStates
 from ...signals import IndexArray, Intervals, Mask, Seconds, Signals
 from ...video import FrameTimes
@@ -74,7 +75,8 @@ class ItemFinder:
         events = state.events
         kind, status = _to_codes(events.kind, ITEM_KINDS), _to_codes(events.status, STATUSES)
         rejected_blinks = _intervals_of(events, IS_BLINK.take(kind) & (status == REJECTED))
-        unknown, unknown_status = self._find_unknown(state, rejected_blinks)
+        lowerings = _intervals_of(events, LOWERS_LIDS.take(kind) & ~IS_BLINK.take(kind))
+        unknown, unknown_status = self._find_unknown(state, rejected_blinks, lowerings)
         misses, miss_status = self._find_misses(
             state, _intervals_of(events, LOWERS_LIDS.take(kind))
         )
@@ -106,19 +108,28 @@ class ItemFinder:
             self._dips = EarDips.find(signals) if ready else EarDips(nothing, nothing.first)
         if model is not self._model or signals is not self._signals:
             unknown = fill_outside(model.state == EyeState.UNKNOWN.value, state.trim_range, False)
-            long = _keep_long(Intervals.from_mask(unknown), state.times)
+            unexplained = subtract(Intervals.from_mask(unknown), list_detected_lowerings(model))
+            long = _keep_long(unexplained, state.times)
             self._model_unknown = long if ready else nothing
         self._signals, self._model = signals, model
 
     def _find_unknown(
-        self, state: ReviewState, rejected_blinks: Intervals
+        self, state: ReviewState, rejected_blinks: Intervals, lowerings: Intervals
     ) -> tuple[Intervals, IndexArray]:
-        """Return the model's unknown intervals and the reviewer's own, with the status of each."""
+        """Return the model's unknown intervals and the reviewer's own, with the status of each.
+
+        Time in a possible microsleep or a look-down, or in what became of one, has its row already.
+        """
+        runs = state.findings.runs
+        asleep = runs.has_source(LabelSource.CONFIRMED_SLEEP)
+        asleep |= runs.has_source(LabelSource.RESHAPED_SLEEP)
+        listed = Intervals.concatenate(lowerings, frames_of_runs(runs, asleep))
+        of_model = _keep_long(subtract(self._model_unknown, listed), state.times)
         labelled = Intervals.from_mask(state.corrected & (state.states == EyeState.UNKNOWN.value))
-        own = _keep_long(labelled, state.times)
+        own = _keep_long(subtract(labelled, listed), state.times)
         # A closure that was rejected for glare has its row already.
-        own = own[~(own.within(rejected_blinks) | own.overlaps(self._model_unknown))]
-        unknown = Intervals.concatenate(self._model_unknown, own)
+        own = own[~(own.within(rejected_blinks) | own.overlaps(of_model))]
+        unknown = Intervals.concatenate(of_model, own)
         settled = [unknown.within(labelled), unknown.within(Intervals.from_mask(state.corrected))]
         return unknown, np.select(settled, [CONFIRMED, EDITED], UNREVIEWED)
 

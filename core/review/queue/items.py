@@ -47,8 +47,9 @@ ITEM_KINDS: tuple[ItemKind, ...] = (*EventKind, *GapKind)
 class _Traits(NamedTuple):
     """How the queue treats one kind of item."""
 
-    family: ItemKind
+    group: ItemKind
     tier: int
+    queued: bool
     always_review: bool
     lowers_lids: bool
     warns_of_sleep: bool
@@ -56,26 +57,34 @@ class _Traits(NamedTuple):
 
 def _traits_of(kind: ItemKind) -> _Traits:
     if kind is GapKind.UNKNOWN_INTERVAL:
-        return _Traits(kind, tier=0, always_review=True, lowers_lids=False, warns_of_sleep=False)
+        return _Traits(
+            kind, tier=0, queued=True, always_review=True, lowers_lids=False, warns_of_sleep=False
+        )
     if kind is GapKind.SUSPECTED_MISS:  # It becomes a blink if it is confirmed.
         return _traits_of(EventKind.BLINK)._replace(always_review=True)
     spec = kind.spec
     return _Traits(
-        kind.family, spec.queue_tier, spec.always_review, spec.lowers_lids, spec.warns_of_sleep
+        kind.group,
+        spec.queue_tier,
+        spec.queued,
+        spec.always_review,
+        spec.lowers_lids,
+        spec.warns_of_sleep,
     )
 
 
 # Lookup tables, indexed by the code of an item's kind.
 _TRAITS = [_traits_of(kind) for kind in ITEM_KINDS]
-_FAMILY = np.array([ITEM_KINDS.index(each.family) for each in _TRAITS], np.int8)
+_GROUP = np.array([ITEM_KINDS.index(each.group) for each in _TRAITS], np.int8)
 _TIER = np.array([each.tier for each in _TRAITS])
+_QUEUED = np.array([each.queued for each in _TRAITS])
 _ALWAYS_REVIEW = np.array([each.always_review for each in _TRAITS])
 LOWERS_LIDS = np.array([each.lowers_lids for each in _TRAITS])
 WARNS_OF_SLEEP = np.array([each.warns_of_sleep for each in _TRAITS])
-IS_BLINK = np.array([each.family is EventKind.BLINK for each in _TRAITS])
+IS_BLINK = np.array([isinstance(kind, EventKind) and kind.is_blink for kind in ITEM_KINDS])
 
 _FRAME_BITS = 28
-"""Room in a key for 31 days at 100 frames a second, which leaves 7 bits for the family."""
+"""Room in a key for 31 days at 100 frames a second, which leaves 7 bits for the group."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -111,26 +120,35 @@ class QueueItems:
         return np.array([kind in kinds for kind in ITEM_KINDS]).take(self.kind)
 
     @cached_property
-    def family(self) -> NDArray[np.int8]:
-        """The index of each item's family in `ITEM_KINDS`. No edit changes an item's family."""
-        return _FAMILY.take(self.kind)
+    def group(self) -> NDArray[np.int8]:
+        """The index of each item's group in `ITEM_KINDS`. No verdict changes it."""
+        return _GROUP.take(self.kind)
 
     @cached_property
     def key(self) -> NDArray[np.int64]:
         """One number that identifies each item; see `item_keys`."""
-        return item_keys(self.first, self.last, self.family)
+        return item_keys(self.first, self.last, self.group)
 
     @cached_property
     def needs_review(self) -> Mask:
-        """All but the short, ordinary events that the model is confident of."""
+        """All but the look-downs, and the short, ordinary events that the model is sure of."""
         short = self.duration_ms <= LONG_MS + 1000 * DURATION_TOLERANCE_S
-        return _ALWAYS_REVIEW.take(self.kind) | ~(short & (self.confidence >= LOW_CONFIDENCE))
+        doubtful = _ALWAYS_REVIEW.take(self.kind) | ~(short & (self.confidence >= LOW_CONFIDENCE))
+        return doubtful & _QUEUED.take(self.kind)
+
+    @cached_property
+    def waiting(self) -> Mask:
+        """The items without a verdict. Editing a possible microsleep does not settle it."""
+        undecided = self.of_kinds(EventKind.POSSIBLE_MICROSLEEP) & (self.status == EDITED)
+        return undecided | (self.status == UNREVIEWED)
 
     @cached_property
     def priority(self) -> NDArray[np.float64]:
         """Higher comes first. The whole part is the tier, and length and doubt add the fraction."""
         tier = np.maximum(_TIER.take(self.kind), FOLLOW_UP_TIER * self.follows_warning)
-        doubt = np.nan_to_num(1 - self.confidence, nan=0.5)
+        # A possible microsleep is in no count yet, so the likeliest is the most urgent.
+        possible = self.of_kinds(EventKind.POSSIBLE_MICROSLEEP)
+        doubt = np.nan_to_num(np.where(possible, self.confidence, 1 - self.confidence), nan=0.5)
         weight = self.duration_ms * (1 + 4 * doubt)
         return tier + weight / (weight + 1000)
 
@@ -141,24 +159,24 @@ class QueueItems:
     def at(self, frame: int) -> int | None:
         """Return the item on a frame.
 
-        One that starts there is preferred, then a blink, then one that is not rejected.
+        One that starts there is preferred, then one of the lids, then one that is not rejected.
         """
         return min(
             np.flatnonzero((self.first <= frame) & (self.last >= frame)).tolist(),
             key=lambda item: (
                 self.first[item] != frame,
-                not IS_BLINK[self.kind[item]],
-                self.family[item],
+                not LOWERS_LIDS[self.kind[item]],
+                self.group[item],
                 self.status[item] == REJECTED,
             ),
             default=None,
         )
 
 
-def item_keys(first: IndexArray, last: IndexArray, family: NDArray[np.int8]) -> NDArray[np.int64]:
-    """Pack each item's first frame, last frame and family into a number that sorts by them."""
+def item_keys(first: IndexArray, last: IndexArray, group: NDArray[np.int8]) -> NDArray[np.int64]:
+    """Pack each item's first frame, last frame and group into a number that sorts by them."""
     frames = first.astype(np.int64) << _FRAME_BITS | last.astype(np.int64)
-    return frames * len(ITEM_KINDS) + family
+    return frames * len(ITEM_KINDS) + group
 
 
 def key_frame(state: ReviewState, items: QueueItems, item: int) -> int:

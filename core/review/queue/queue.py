@@ -10,7 +10,7 @@ from ...events import DURATION_TOLERANCE_S, EventStatus
 from ...signals import IndexArray, Intervals, Mask
 from ..state import ReviewState
 from .finder import ItemFinder
-from .items import ITEM_KINDS, STATUSES, UNREVIEWED, ItemKind, QueueItems
+from .items import ITEM_KINDS, STATUSES, ItemKind, QueueItems
 
 MAX_RESHAPED_ITEMS = 16
 """No single edit reshapes more items than this. If more change, they count as removed and new."""
@@ -32,7 +32,7 @@ class QueueView:
     """The queue's filters and sort order."""
 
     show_all: bool = False
-    """Also show the ordinary blinks that the model is confident of."""
+    """Also show the look-downs, and the ordinary blinks that the model is confident of."""
     kinds: frozenset[ItemKind] = frozenset()
     """Show every item of these kinds, and no others. Empty is no filter."""
     status: EventStatus | None = None
@@ -97,7 +97,7 @@ class ReviewQueue:
     @property
     def reviewed(self) -> int:
         """How many rows have a verdict."""
-        return int(np.count_nonzero(self.items.status[self.rows] != UNREVIEWED))
+        return int(np.count_nonzero(~self.items.waiting[self.rows]))
 
     @property
     def selected_items(self) -> IndexArray:
@@ -111,7 +111,7 @@ class ReviewQueue:
 
     def next_unreviewed(self) -> int | None:
         """Return the next row without a verdict, wrapping round to the top."""
-        waiting = self.items.status[self.rows] == UNREVIEWED
+        waiting = self.items.waiting[self.rows]
         return next_row(waiting, -1 if self.current_row is None else self.current_row)
 
     def select(self, anchor: int, current: int) -> None:
@@ -184,6 +184,6 @@ def _match_items(before: QueueItems, items: IndexArray, after: QueueItems) -> In
     for item in lost if len(lost) <= MAX_RESHAPED_ITEMS else ():
         first, last = before.interval(item)
         overlapping = unmatched & (after.first <= last) & (after.last >= first)
-        for successor in np.flatnonzero(overlapping & (after.family == before.family[item]))[:1]:
+        for successor in np.flatnonzero(overlapping & (after.group == before.group[item]))[:1]:
             successors[item], unmatched[successor] = successor, False
     return successors[items]

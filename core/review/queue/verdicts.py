@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...events import Event, Events, LabelSource
+from ...events import DURATION_TOLERANCE_S, NORMAL_BLINK_S, Event, Events, LabelSource
 from ...eyes import FAMILIES, EyeState
 from ...signals import IndexArray, Interval, Intervals
 from ...sleepiness import Findings
@@ -15,7 +15,7 @@ from .. import edits
 from ..corrections import Edit, LabelInterval
 from ..review import Review
 from .finder import dip_to_blink
-from .items import REJECTED, UNREVIEWED, GapKind, QueueItems
+from .items import LOWERS_LIDS, REJECTED, UNREVIEWED, GapKind, QueueItems
 
 MAX_MERGE_GAP_S = 1.0
 
@@ -34,6 +34,18 @@ def confirm_items(review: Review, items: QueueItems, chosen: IndexArray) -> Inte
     return review.apply(lambda findings: _extend(edits.confirm(findings, events), labels, text))
 
 
+def confirm_as_microsleeps(review: Review, items: QueueItems, chosen: IndexArray) -> Interval:
+    """Make confirmed microsleeps of items, such as a look-down or a closure in a yawn."""
+    if events := _events_among(items, chosen):
+        review.check_events(events)
+    text = f"Confirm {describe_items(items, chosen)} as sleep"
+    return review.apply(
+        lambda findings: edits.combine(
+            text, [edits.confirm_as_microsleep(findings, *items.interval(item)) for item in chosen]
+        )
+    )
+
+
 def reject_items(review: Review, items: QueueItems, chosen: IndexArray, reason: str) -> Interval:
     """Reject the events, and dismiss the suspected misses."""
     events = _events_among(items, chosen)
@@ -42,8 +54,9 @@ def reject_items(review: Review, items: QueueItems, chosen: IndexArray, reason: 
     misses = _gaps_among(items, chosen, GapKind.SUSPECTED_MISS)
     labels = [LabelInterval(*items.interval(item), edits.cleared_code(reason)) for item in misses]
     text = f"Reject {describe_items(items, chosen)}" + (f" ({reason})" if reason else "")
+    visible = review.state.signals.visible
     return review.apply(
-        lambda findings: _extend(edits.reject(findings, events, reason), labels, text)
+        lambda findings: _extend(edits.reject(findings, events, reason, visible), labels, text)
     )
 
 
@@ -53,19 +66,22 @@ def label_items(review: Review, items: QueueItems, chosen: IndexArray, state: Ey
 
     def make_edit(findings: Findings) -> Edit:
         parts = [edits.set_eye_state(findings, first, last, state, "") for first, last, _ in labels]
-        return Edit(
-            f"Set {describe_items(items, chosen)} to {state.label}",
-            (*(label for part in parts for label in part.labels), *labels),
-            withdrawn=tuple(key for part in parts for key in part.withdrawn),
-        )
+        text = f"Set {describe_items(items, chosen)} to {state.label}"
+        return edits.combine(text, [*parts, Edit("", tuple(labels))])
 
     return review.apply(make_edit)
 
 
 def filter_confirmable(items: QueueItems, chosen: IndexArray) -> IndexArray:
     """Leave out the rejected items if any are unreviewed: confirming the rest restores none."""
-    status = items.status[chosen]
-    return chosen[status != REJECTED] if (status == UNREVIEWED).any() else chosen
+    return chosen[items.status[chosen] != REJECTED] if items.waiting[chosen].any() else chosen
+
+
+def filter_could_be_sleep(items: QueueItems, chosen: IndexArray) -> IndexArray:
+    """Keep the items that could be microsleeps: not yawns or nods, and longer than a blink."""
+    of_the_eyes = LOWERS_LIDS.take(items.kind) | items.of_kinds(GapKind.UNKNOWN_INTERVAL)
+    long = items.duration_ms > 1000 * (NORMAL_BLINK_S + DURATION_TOLERANCE_S)
+    return filter_confirmable(items, chosen[(of_the_eyes & long)[chosen]])
 
 
 def filter_rejectable(items: QueueItems, chosen: IndexArray) -> IndexArray:

@@ -34,6 +34,8 @@ class _Verdict(Struct):
     cut_off: bool
     former: tuple[tuple[int, int, Annotated[int, Meta(ge=0, lt=len(EyeState))]], ...]
     replaces: Interval | None
+    fixed_kind: EventKind | None = None
+    """Stored only if there is one."""
 
 
 class _Rating(Struct):
@@ -77,7 +79,7 @@ def encode_edit(edit: Edit) -> dict[str, Any]:
     return {
         "text": edit.text,
         "strokes": [(first, last, *_LABEL_NAMES[code]) for first, last, code in edit.labels],
-        "verdicts": [_pick_fields(verdict, _Verdict) for verdict in edit.verdicts],
+        "verdicts": [_encode_verdict(verdict) for verdict in edit.verdicts],
         "withdrawn": edit.withdrawn,
         "ratings": [_pick_fields(rating, _Rating) for rating in edit.ratings],
         "notes": [_pick_fields(note, _Note) for note in edit.notes],
@@ -115,6 +117,13 @@ def decode_definitions(details: dict[str, Any]) -> Definitions:
         return Definitions(**asdict(convert(details, _Definitions)))
     except LidwatchError as error:
         raise ValueError(error) from error
+
+
+def _encode_verdict(verdict: EventRecord) -> dict[str, Any]:
+    stored = _pick_fields(verdict, _Verdict)
+    if verdict.fixed_kind is None:
+        del stored["fixed_kind"]
+    return stored
 
 
 def _pick_fields(record: object, stored_type: type[Struct]) -> dict[str, Any]:

@@ -41,7 +41,7 @@ def longest_closure(drive: DriveData, start_s: Seconds, end_s: Seconds) -> Secon
     set or confirmed it.
     """
     blinks, longest = drive.findings.blinks, np.zeros(len(end_s))
-    in_yawn = drive.findings.yawn_time.covers(blinks.start_s, blinks.end_s)
+    in_yawn = drive.findings.overrides.ignored_by_ors
     one_eyed = Intervals.from_pairs(drive.model.one_eyed)
     for row in np.flatnonzero((blinks.closed_s > ORDINARY_S) & ~in_yawn):
         first, stop = np.searchsorted(drive.times.starts, [blinks.start_s[row], blinks.end_s[row]])

@@ -9,7 +9,7 @@ import pytest
 from lidwatch.core.events.definitions import Definitions
 from lidwatch.core.events.events import EventStatus
 from lidwatch.core.events.listing import EventRecord, ModelConfidence
-from lidwatch.core.eyes.kinds import DETECTED_KINDS, EventKind, KindSpec
+from lidwatch.core.eyes.kinds import DETECTED_KINDS, GESTURE_KINDS, EventKind, KindSpec
 from lidwatch.core.eyes.states import Detection, EyeState, ModelStates
 from lidwatch.core.eyes.store import STATES_FILE, load_states, save_states
 from lidwatch.core.sleepiness.blink_features import BlinkTrend
@@ -64,7 +64,7 @@ def test_a_detection_is_an_event_with_its_probability_and_is_no_blink(kind):
     assert BlinkTrend(events).per_minute(np.zeros(1), np.full(1, 10.0), np.ones(1)) == 0
 
 
-@each_kind
+@pytest.mark.parametrize("kind", GESTURE_KINDS)
 def test_a_confirmed_detection_keeps_its_probability_and_a_resized_one_has_none(kind):
     confirmed = EventRecord(kind, 10, 40, EventStatus.CONFIRMED)
     resized = EventRecord(kind, 90, 130, EventStatus.EDITED, replaces=(100, 130))

@@ -42,8 +42,8 @@ def test_the_preset_leaves_out_normal_blinks(tmp_path):
 
 
 def features_of(states, start_s, end_s, **options):
-    blinks = findings_of(states, steady(len(states), 10), **options).blinks
-    (row,) = compute_blink_features(blinks, np.array([start_s]), np.array([end_s]))
+    overrides = findings_of(states, steady(len(states), 10), **options).overrides
+    (row,) = compute_blink_features(overrides, np.array([start_s]), np.array([end_s]))
     return dict(zip(BLINK_FEATURE_NAMES, row, strict=True))
 
 
