@@ -197,7 +197,7 @@ REVIEW_MENU: Menu = [
 ANALYSIS_MENU: Menu = [
     Command("analyse", "Resume the analysis", "Ctrl+Shift+R"),
     Command("rerun", "Re-run the classifiers", "Ctrl+R", symbol="again", caption="Re-run"),
-    Command("measure_again", "Measure again what an earlier Lidwatch analysed", "Ctrl+Alt+U"),
+    Command("measure_again", "Measure again what an earlier Lidwatch analysed", "F12"),
     Command("models", "Choose or manage the eye classifiers…", "Ctrl+L"),
     Command("retrain", "Retrain from my corrections…", "Ctrl+T"),
     None,

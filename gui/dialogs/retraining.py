@@ -26,7 +26,8 @@ from ..widgets import FormDialog, Tasks, choose_folder, make_label
 Role = QDialogButtonBox.ButtonRole
 TITLE = "Retrain from my corrections"
 EXPLANATION = (
-    "Lidwatch learns from the frames that you corrected or confirmed in these reviews."
+    "Lidwatch learns from the frames that you corrected or confirmed in these reviews,"
+    " and from what you rejected as looking down."
     " Nothing changes until you have seen the result and accepted it."
 )
 
@@ -70,7 +71,8 @@ class RetrainResultDialog(FormDialog):
     def __init__(self, retraining: RetrainingResult, parent: QWidget) -> None:
         super().__init__(parent, TITLE)
         comparison = retraining.comparison
-        self.verdict = make_label(comparison.verdict, "key" if comparison.better else "failure")
+        role = "key" if comparison.better else "failure"
+        self.verdict = make_label(comparison.verdict, role, wrap=True)
         self.column.addWidget(self.verdict)
         self.column.addLayout(_make_table(comparison))
         self.column.addWidget(make_label(HELD_OUT_NOTE, "dim", wrap=True))
@@ -81,7 +83,8 @@ class RetrainResultDialog(FormDialog):
         self.form.addRow("Name", self.name_field)
         self.column.addLayout(self.form)
         self.discard_button = self.buttons.addButton("Discard", Role.RejectRole)
-        self.accept_button = self.buttons.addButton("Accept", Role.ActionRole)
+        verb = "Accept" if comparison.safe else "Accept, though it may miss sleep"
+        self.accept_button = self.buttons.addButton(verb, Role.ActionRole)
         self.accept_button.clicked.connect(self.accept)
         for button in self.discard_button, self.accept_button:
             button.setAutoDefault(False)

@@ -174,7 +174,8 @@ def a_killed_worker_costs_no_recording(dask, video, monkeypatch):
     assert Review.open(Path(f"{video}.lidwatch")).read_only
     dask.workers.pop(int(mark.read_text())).kill()
     summary = finish(job)
-    assert str(summary) == "3 recordings: 3 analysed, 0 up to date, 0 failed; 3 microsleeps"
+    totals = "3 recordings: 3 analysed, 0 up to date, 0 failed; 3 microsleeps, 0 possible"
+    assert str(summary) == totals
     for each in videos:
         with Review.open(Path(f"{each}.lidwatch")) as review:
             assert not review.read_only

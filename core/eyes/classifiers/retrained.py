@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from ...signals import EMBEDDING_SIZE, Intervals, Mask, Series, Signals, baseline, moving_mean
 from ...signals.face import EYE_MODEL
-from ...utils import LidwatchError, ModelFile, expit, logit
-from ..glance_filter import LONG_CLOSURE_S
+from ...utils import LidwatchError, ModelCard, ModelFile, expit, logit, model_version
 from ..normalisation import APPEARANCE_WEIGHT, CLOSED_EAR, NormalisedSignals
+from .glances import GlanceMatcher
 from .interface import Probabilities, to_state_probabilities
-from .thresholds import FusionClassifier
+from .temporal import TemporalClassifier
 
 LAGS = np.arange(-6, 10)
 LAG_S = 1 / 30
@@ -28,13 +28,16 @@ EMBEDDING_SCALE = 1 / 25
 FEATURE_COUNT = 10 + len(SHAPE_LAGS) + len(DEPTH_LAGS) + EMBEDDING_SIZE
 MIN_PROBABILITY = 0.002
 """The default's probabilities are kept this far from 0 and 1, so a correction can overrule it."""
-CLEARLY_CLOSED, FLICKER_S = 0.6, 0.1
+CLEARLY_CLOSED, FLICKER_S, CLEAR_CLOSURE_S = 0.6, 0.1, 0.5
 MAX_WEIGHT = 1e4
 
 
 @dataclass(frozen=True, eq=False)
 class RetrainedClassifier:
-    """Adds a linear term to the default's log-odds of "not open" and of "closed"."""
+    """Adds a linear term to the default's log-odds of "not open" and of "closed".
+
+    It also takes "closed" away from long lowerings that are like the glances it was shown.
+    """
 
     KIND: ClassVar[str] = "retrained"
 
@@ -42,6 +45,7 @@ class RetrainedClassifier:
     """A row for each feature, a column for each of the two log-odds."""
     eye_net: str
     """The version that it learned from. Another net's embedding means something else."""
+    glances: GlanceMatcher | None = None
     name: str = "retrained"
     digest: str = ""
 
@@ -53,7 +57,17 @@ class RetrainedClassifier:
             raise ValueError("the weights have the wrong shape or are too large")
         if not isinstance(eye_net, str) or not eye_net:
             raise ValueError("the version of the eye net is missing")
-        return cls(weights, eye_net, model.card.name, model.digest)
+        glances = GlanceMatcher.from_arrays(model.arrays) if "glances" in model.arrays else None
+        return cls(weights, eye_net, glances, model.card.name, model.digest)
+
+    def to_file(self, card: ModelCard) -> ModelFile:
+        arrays = {"weights": self.weights, **(self.glances.arrays if self.glances else {})}
+        return ModelFile(self.KIND, card, arrays, {"eye_net": self.eye_net})
+
+    @property
+    def fits_installed_net(self) -> bool:
+        """Whether it can classify what this Lidwatch measures."""
+        return self.eye_net == model_version(EYE_MODEL)
 
     @property
     def provenance(self) -> dict[str, Any]:
@@ -71,6 +85,9 @@ class RetrainedClassifier:
             _find_clear_closures(normalised)[:, None], np.maximum(learned, 0), learned
         )
         lowered, closed = expit(features.default + learned).T
+        if self.glances:
+            lids_down = np.maximum(lowered, closed) > 0.5
+            closed = closed * (1 - self.glances.likeness(normalised, lids_down))
         return to_state_probabilities(lowered, closed)
 
 
@@ -108,7 +125,7 @@ class RetrainingFeatures(NamedTuple):
         def lagged(values: Series) -> Series:
             return np.interp(times.starts - LAG_S * LAGS[:, None], times.starts, values).T
 
-        probabilities = np.nan_to_num(FusionClassifier().probabilities(normalised))
+        probabilities = np.nan_to_num(TemporalClassifier().probabilities(normalised))
         sided = np.column_stack([1 - probabilities[:, 0], probabilities[:, 2]])
         default = logit(np.clip(sided, MIN_PROBABILITY, 1 - MIN_PROBABILITY))
         lids = above_rest(1 - normalised.relative_ear)
@@ -146,9 +163,9 @@ class RetrainingFeatures(NamedTuple):
 
 
 def _find_clear_closures(normalised: NormalisedSignals) -> Mask:
-    """Mark long closures on which appearance and EAR agree. Retraining cannot unlearn these."""
+    """Mark long closures on which appearance and EAR agree. The linear term spares these."""
     agreed = normalised.mean_of_eyes(
         np.minimum(normalised.closure_by_appearance, normalised.closure_by_lids)
     )
     fully_closed = Intervals.from_mask(agreed >= CLEARLY_CLOSED, normalised.times).merged(FLICKER_S)
-    return fully_closed[fully_closed.duration_s >= LONG_CLOSURE_S].mask
+    return fully_closed[fully_closed.duration_s >= CLEAR_CLOSURE_S].mask

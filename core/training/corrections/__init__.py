@@ -1,7 +1,7 @@
 """Retrain the default eye classifier from the frames that reviewers corrected or confirmed.
 
-`retrain` is the entry point. It reads each review's `labelled_frames`, calls `fit`, and returns
-the new classifier with a `comparison` of its errors before and after.
+`retrain` is the entry point. It reads each review's `labelled_frames`, calls `fit` and `glances`,
+runs the `closure_checks`, and returns the new classifier with a `comparison` of before and after.
 """
 
 import lazy_loader

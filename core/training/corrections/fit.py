@@ -66,9 +66,11 @@ def build_examples(review: LabelledFrames) -> tuple[list[CorrectionExamples], Co
     }
     for state, is_confident in confident.items():
         # In a look down, the default may be confident and yet be overruled by a later stage.
-        frames = np.flatnonzero(unreviewed & is_confident & (review.model_states == state))
+        frames = np.flatnonzero(unreviewed & is_confident & (review.model.state == state))
         anchors.append(frames[:: len(frames) // ANCHORS_PER_STATE + 1])
-    labelled = [select(frames, 1) for frames in review.intervals]
+    # Taught as open eyes, glances would make the term doubt every long closure.
+    in_glance = review.glances.mask
+    labelled = [select(frames[~in_glance[frames]], 1) for frames in review.intervals]
     return labelled, select(np.concatenate(anchors), ANCHOR_WEIGHT)
 
 

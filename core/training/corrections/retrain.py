@@ -1,18 +1,20 @@
 """Retrain the eye classifier on some reviews, and cross-validate it. Nothing is saved here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from ...eyes import EyeState
 from ...eyes.classifiers import RetrainedClassifier, eye_net_version
 from ...review.storage import REVIEW_SUFFIX, find_review
 from ...utils import Job, LidwatchError, ModelCard, ModelFile, Progress
-from .comparison import HELD_OUT_NOTE, RetrainingComparison
+from .closure_checks import measure_drawn_closures
+from .comparison import HELD_OUT_NOTE, RetrainingComparison, SafetyChecks
 from .fit import CorrectionExamples, build_examples, fit_correction_weights
+from .glances import build_glance_examples, fit_glance_matcher
 from .labelled_frames import LabelledFrames
+from .scoring import ReviewScore, pool_scores
 
 MIN_FRAMES, MIN_INTERVALS = 30, 2
 FOLDS = 5
@@ -42,14 +44,15 @@ class RetrainingResult:
             f"{frames:,} corrected or confirmed frames in {self.interval_count:,} intervals."
             f" Reviews: {len(self.folders)}{', with synthetic video' if self.synthetic else ''}."
         )
-        method = f"A linear term added to the default classifier's log-odds. {HELD_OUT_NOTE}"
+        method = "A linear term added to the default classifier's log-odds"
+        if self.classifier.glances:
+            method += ", and a nearest-neighbour test for this driver's looks down"
+        method += f". {HELD_OUT_NOTE}"
+        if not self.comparison.safe:
+            method += " NOT SAFE: it was kept although it failed the checks for lost microsleeps."
         scores = {"accuracy before": 1 - before / frames, "accuracy after": 1 - after / frames}
-        return ModelFile(
-            RetrainedClassifier.KIND,
-            ModelCard(name.strip() or self.suggested_name, data, method, scores),
-            {"weights": self.classifier.weights},
-            {"eye_net": self.classifier.eye_net},
-        )
+        card = ModelCard(name.strip() or self.suggested_name, data, method, scores)
+        return self.classifier.to_file(card)
 
 
 def retrain_classifier(paths: Sequence[Path]) -> Job[RetrainingResult]:
@@ -57,47 +60,54 @@ def retrain_classifier(paths: Sequence[Path]) -> Job[RetrainingResult]:
     # A review that is listed twice would be tested on its own training frames.
     folders = list(dict.fromkeys(find_review(path).resolve() for path in paths))
     reviews: list[LabelledFrames] = []
-    examples, anchors = [], []
+    examples, anchors, glances, blinks = [], [], [], []
     for folder in folders:
         yield Progress("Reading the corrections", len(reviews), len(folders))
         reviews.append(LabelledFrames.from_review(folder))
-        per_interval, review_anchors = build_examples(reviews[-1])
-        examples += per_interval
-        anchors.append(review_anchors)
+        for build, by_interval, unreviewed in (
+            (build_examples, examples, anchors),
+            (build_glance_examples, glances, blinks),
+        ):
+            labelled, rest = build(reviews[-1])
+            by_interval += labelled
+            unreviewed.append(rest)
     eye_net = _require_same_eye_net(reviews)
     _require_enough_labels(reviews)
 
-    def fit(labelled: list[CorrectionExamples]) -> RetrainedClassifier:
-        weights = fit_correction_weights(CorrectionExamples.concatenate(labelled + anchors))
-        return RetrainedClassifier(weights, eye_net)
+    def fit(rows: Iterable[int]) -> RetrainedClassifier:
+        rows = list(rows)
+        pooled = CorrectionExamples.concatenate([examples[row] for row in rows] + anchors)
+        matcher = fit_glance_matcher([glances[row] for row in rows] + blinks)
+        return RetrainedClassifier(fit_correction_weights(pooled), eye_net, matcher)
 
-    intervals = [(review, frames) for review in reviews for frames in review.intervals]
+    scores = [ReviewScore(review) for review in reviews]
+    intervals = [(score, frames) for score in scores for frames in score.review.intervals]
     folds = np.arange(len(intervals)) % FOLDS
     steps = int(folds.max()) + 2
-    held_out = {review: np.full_like(review.states, EyeState.UNKNOWN) for review in reviews}
     for fold in np.unique(folds):
-        candidate, states = fit([examples[row] for row in np.flatnonzero(folds != fold)]), {}
-        for row in np.flatnonzero(folds == fold):
+        candidate = fit(np.flatnonzero(folds != fold).tolist())
+        held_out = [intervals[row] for row in np.flatnonzero(folds == fold)]
+        for score in scores:
             yield Progress("Retraining", int(fold), steps)
-            review, frames = intervals[row]
-            if review not in states:
-                states = {review: review.classify_with(candidate)}
-            held_out[review][frames] = states[review][frames]
+            if frames := [frames for owner, frames in held_out if owner is score]:
+                score.add_fold(candidate, np.concatenate(frames))
 
-    classifier = fit(examples)
-    changes = np.zeros((len(EyeState), len(EyeState)), np.intp)
-    for review in reviews:
+    classifier = fit(range(len(intervals)))
+    for score in scores:
         yield Progress("Retraining", steps - 1, steps)
-        rest = ~review.reviewed
-        np.add.at(changes, (review.model_states[rest], review.classify_with(classifier)[rest]), 1)
-    comparison = RetrainingComparison(
-        labels=np.concatenate([review.states[review.labelled] for review in reviews]),
-        before=np.concatenate([review.model_states[review.labelled] for review in reviews]),
-        after=np.concatenate([held_out[review][review.labelled] for review in reviews]),
-        changes=changes,
+        score.add_final(classifier)
+    drawn = (yield from measure_drawn_closures()) if classifier.fits_installed_net else []
+    closures = [result for each in drawn for result in each.check(classifier)]
+    safety = SafetyChecks(
+        confirmed=sum(len(review.microsleeps) for review in reviews),
+        lost=[place for score in scores for place in score.lost_microsleeps],
+        closures=closures + [result for score in scores for result in score.closures],
+        drawn=bool(drawn),
     )
     synthetic = any(review.synthetic for review in reviews)
-    return RetrainingResult(classifier, comparison, folders, len(intervals), synthetic)
+    return RetrainingResult(
+        classifier, pool_scores(scores, safety), folders, len(intervals), synthetic
+    )
 
 
 def _require_same_eye_net(reviews: Sequence[LabelledFrames]) -> str:

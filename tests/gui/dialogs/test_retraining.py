@@ -1,5 +1,13 @@
 import pytest
-from support.corrected_reviews import FRAMES, SHALLOW, close_shallow, erring_review, store_analysis
+from support.corrected_reviews import (
+    FRAMES,
+    GLANCES,
+    SHALLOW,
+    close_shallow,
+    erring_review,
+    events_at,
+    store_analysis,
+)
 from support.numbered_video import numbered_video
 
 from lidwatch.core.eyes.states import EyeState
@@ -44,6 +52,17 @@ def test_only_accepting_changes_the_store_and_the_review(erring, tmp_path):
     erring.wait_for_jobs()
     assert erring.review.state.model.provenance["classifier"]["name"] == "Night shift"
     assert erring.review.state.states[unreviewed] == EyeState.CLOSED
+
+
+@pytest.mark.slow
+def test_the_dialog_says_which_microsleep_an_unsafe_model_loses(erring):
+    review = store_analysis(erring.review, shallow=(), glints=GLANCES, sleeps=())
+    review.reject(events_at(review, GLANCES[:4]), "looking down")
+    review.confirm(events_at(review, GLANCES[4:5]))
+    outcome = retrain(erring)
+    assert "Not safe: it loses 1 confirmed microsleep (drive.mp4 at 0:17" in outcome.verdict.text()
+    assert "may miss sleep" in outcome.accept_button.text()
+    outcome.reject()
 
 
 @pytest.mark.slow

@@ -47,7 +47,7 @@ def test_the_offer_is_taken_while_reviewing_goes_on_and_is_then_undone(analyst, 
     assert "unchanged" in analyst.status()
     assert results_of(folder) == before
 
-    analyst.press("Ctrl+Alt+U")
+    analyst.press("F12")
     analyst.go_to(140)
     analyst.press("U", "Shift+W")
     go_on.set()

@@ -58,7 +58,7 @@ def test_a_study_goes_on_past_bad_files_and_keeps_corrections(tmp_path, monkeypa
         result = lidwatch("analyze", study, first, "--out", out, "--jobs", 1)
     assert result.exit_code == 0
     assert result.stdout.endswith(
-        "2 recordings: 0 analysed, 2 up to date, 0 failed; 1 microsleep\n"
+        "2 recordings: 0 analysed, 2 up to date, 0 failed; 1 microsleep, 0 possible\n"
     )
 
 
@@ -92,7 +92,7 @@ def test_what_is_up_to_date_is_not_read_through_and_what_has_changed_is_not_skip
 
 
 def test_the_longest_goes_first_and_the_unexpected_is_one_failure(tmp_path, monkeypatch):
-    def faulty(path, *more):
+    def faulty(path, out, classifier, driver, options, threads, measure_again):
         yield runner.Progress(runner.TASK, 0, 2)
         yield runner.Progress(runner.TASK, 1, 2)
         raise KeyError(more[-1])
