@@ -52,7 +52,10 @@ def command(
         export_study(Study(path, out), summaries, overwrite, options)
         return
     if summaries or out:
-        raise click.UsageError("--summary and --out are for a study: name a folder of recordings.")
+        raise click.UsageError(
+            "--summary and --out are for a study: name a folder of recordings,"
+            " or name the review folder, such as DIR/drive.mp4.lidwatch, without them."
+        )
     asked = [(format, target) for name, format in FORMATS.items() for target in options.pop(name)]
     with Review.open(find_review(path), read_only=True) as review:
         exports = [format.plan(review.state, target) for format, target in asked]

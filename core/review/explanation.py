@@ -8,7 +8,7 @@ from ..events import EventStatus, LabelSource, Runs, find_blinks
 from ..eyes import EyeState
 from ..signals import IndexArray, Intervals, Mask
 from ..sleepiness import TERMS, WINDOW_S, Attribution, OrsEstimator, OrsTerm
-from .prediction import Prediction, causal_views
+from .prediction import Prediction, truncate_blinks_at_window_ends
 from .state import ReviewState
 
 UNCERTAIN_BLINK_CONFIDENCE = 0.8
@@ -94,12 +94,12 @@ def explain_prediction(
 ) -> PredictionExplanation | None:
     """Explain a prediction at a frame, which can be slow. Return None if it has no value there."""
     time_s, predictor = state.times.ends[[frame]], prediction.model.predictor
-    value = prediction.at(state, time_s).item()
+    value = prediction.compute_at(state, time_s).item()
     if np.isnan(value) or not predictor:
         return None
     end_s = prediction.end_s[prediction.rows_at(time_s)]
     start_s = np.maximum(end_s - prediction.window_s, state.trim_range_s[0])
-    view, _ = next(causal_views(state, end_s, prediction.window_s))
+    view, _ = next(truncate_blinks_at_window_ends(state, end_s, prediction.window_s))
     attribution = predictor.attribute(view, end_s.item())
     usable_s = state.findings.runs.usable.between(start_s, end_s).item()
     return PredictionExplanation(start_s.item(), end_s.item(), usable_s, value, attribution)

@@ -53,7 +53,9 @@ class Prediction:
             return self
         updated = Prediction(self.model, drive)
         if same_signals and new.model is old.model and new.definitions == old.definitions:
-            updated._pending &= self._pending | stale_windows(old, new, self.end_s, self.window_s)
+            updated._pending &= self._pending | find_stale_windows(
+                old, new, self.end_s, self.window_s
+            )
             updated._values = np.where(updated._pending, np.nan, self._values)
             updated.error, updated._has_run = self.error, self._has_run
         return updated
@@ -85,12 +87,12 @@ class Prediction:
         rows = self.rows_at(time_s)
         return np.where((rows >= 0) & (not self.error), self._values[rows], np.nan)
 
-    def at(self, drive: DriveData, time_s: ArrayLike) -> FloatArray:
+    def compute_at(self, drive: DriveData, time_s: ArrayLike) -> FloatArray:
         """Return the value at each time, computing those that are pending. NaN is no value."""
         finish(self._compute_rows(drive, self.rows_at(time_s)[self.pending(time_s)]))
         return self.cached_at(time_s)
 
-    def check(self, drive: DriveData) -> None:
+    def probe_for_error(self, drive: DriveData) -> None:
         """Run the model on one window, which sets `error` if the drive lacks a signal for it."""
         if not self._has_run:
             finish(self._compute_rows(drive, np.flatnonzero(self._pending)[-1:]))
@@ -107,7 +109,9 @@ class Prediction:
         if self.error or not predictor or not len(rows):
             return
         try:
-            for view, part in causal_views(drive, self.end_s[rows], self.window_s):
+            for view, part in truncate_blinks_at_window_ends(
+                drive, self.end_s[rows], self.window_s
+            ):
                 for batch in np.split(rows[part], range(BATCH_WINDOWS, len(part), BATCH_WINDOWS)):
                     done = len(self._pending) - int(self._pending.sum())
                     yield Progress(f"Predicting {self.target.name}", done, len(self._pending))
@@ -118,7 +122,7 @@ class Prediction:
             self.error = str(error).removeprefix(f"{drive.name}: ").rstrip(".")
 
 
-def causal_views(
+def truncate_blinks_at_window_ends(
     drive: DriveData, end_s: Seconds, window_s: float
 ) -> Iterator[tuple[DriveData, IndexArray]]:
     """Yield views of the drive in which no blink outlasts a window, each with its rows of `end_s`.
@@ -148,7 +152,7 @@ def causal_views(
         yield replace(drive, findings=replace(findings, codes=codes)), rows
 
 
-def stale_windows(old: Findings, new: Findings, end_s: Seconds, window_s: float) -> Mask:
+def find_stale_windows(old: Findings, new: Findings, end_s: Seconds, window_s: float) -> Mask:
     """Return which windows may have different values under two sets of corrections."""
     verdicts = [
         (record.first, record.last)

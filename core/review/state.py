@@ -125,7 +125,7 @@ class ReviewState(DriveData):
     def check_predictors(self) -> None:
         """Run each model once, so that `notices` names those whose signals are missing."""
         for prediction in self.predictions:
-            prediction.check(self)
+            prediction.probe_for_error(self)
 
     def training_caveat(self, prediction: Prediction) -> str:
         """Return a warning if the model may have been trained on this driver, or else ""."""
@@ -140,7 +140,7 @@ class ReviewState(DriveData):
         It comes from the chosen model, which can be slow, or else from the built-in estimate.
         """
         if prediction := self.ors_prediction:
-            return prediction.at(self, self.times.ends[np.asarray(frames, np.intp)])
+            return prediction.compute_at(self, self.times.ends[np.asarray(frames, np.intp)])
         return self.estimated_ors(frames)
 
     def ors_usable_share(self, frames: ArrayLike) -> FloatArray:

@@ -65,7 +65,7 @@ def work_on(folder, formats):
         for name in formats:
             path = folder.with_name("exports") / f"drive{FORMATS[name].endings[0]}"
             finish(FORMATS[name].plan(review.state, path).job)
-        ReviewerComparison(review).unsettled()
+        ReviewerComparison(review).find_unsettled()
         review.undo()
         review.confirm(review.state.events)
         review.add_blink(*[review.state.trim_range[0]] * 2)

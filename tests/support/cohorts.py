@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from lidwatch.core.eyes.kinds import EVENT_RULES
 from lidwatch.core.eyes.states import EyeState, ModelStates
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.corrections import Edit
@@ -96,7 +97,7 @@ def _save_analysis(folder, times, openness, random):
     }
     StoredSignals(times, {"measure": "openface"}, columns, len(times)).save(folder)
     state = np.select([openness < 0.2, openness < 0.75], [EyeState.CLOSED, EyeState.PARTIAL])
-    provenance = {"settings": AnalysisSettings().to_json()}
+    provenance = {"settings": AnalysisSettings().to_json(), "event_rules": EVENT_RULES}
     confidence = np.full(len(times), 0.95, np.float32)
     save_states(
         folder, ModelStates(state.astype(np.int8), confidence, openness, provenance=provenance)

@@ -96,7 +96,7 @@ def everything(stored, scratch):
     comparison = ReviewerComparison(Review.open(folder, read_only=True))
     return {
         "before_settling": [each.tolist() for each in comparison.before_settling.disagreements()],
-        "unsettled": [each.tolist() for each in comparison.unsettled()],
+        "unsettled": [each.tolist() for each in comparison.find_unsettled()],
         "second": whole(folder / "second-reviewer"),
         "first": whole(folder),
     }
@@ -161,7 +161,7 @@ def _settle(review):
         blind.label_rest_open(1, 80)
         blind.rate(RatingScale.ORS, 0, 70, 1)
     comparison = ReviewerComparison(review)
-    first, last = (each.tolist() for each in comparison.unsettled())
+    first, last = (each.tolist() for each in comparison.find_unsettled())
     comparison.keep_first(first[0], last[0])
     comparison.take_second(first[-1], last[-1])
 

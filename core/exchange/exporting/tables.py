@@ -77,7 +77,7 @@ def _prediction_columns(review: ReviewState, end_s: Seconds) -> ExportColumns:
     """Return a column for each trained model whose target is not ORS."""
     return {
         prediction.ref.column: ExportColumn(
-            prediction.at(review, end_s), prediction.target.decimals
+            prediction.compute_at(review, end_s), prediction.target.decimals
         )
         for prediction in review.other_predictions
     }
@@ -117,7 +117,9 @@ def _window_columns(review: ReviewState, start_s: Seconds) -> ExportColumns:
     usable = review.usable_between(start_s, end_s)
     features = review.features(start_s, end_s).T
     model = review.ors_prediction
-    ors_values = model.at(review, end_s) if model else review.ors_between(start_s, end_s).ors
+    ors_values = (
+        model.compute_at(review, end_s) if model else review.ors_between(start_s, end_s).ors
+    )
     first, stop = np.searchsorted(review.times.starts, np.stack([start_s, end_s]) - 1e-6)
     return {
         "start_s": ExportColumn(start_s, 6),

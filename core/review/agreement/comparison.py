@@ -18,13 +18,16 @@ from ..storage.log import active_edits
 from .metrics import LabelPairs
 
 BEFORE_SETTLING_FILE = "before-settling.h5"
-KEEP = "Keep the first reviewer's labels"
+KEEP_FIRST_TEXT = "Keep the first reviewer's labels"
 """Stored logs are searched for this text, so it must never change."""
-TAKE = "Take the second reviewer's labels"
+TAKE_SECOND_TEXT = "Take the second reviewer's labels"
 
 
 class ReviewerComparison:
-    """A main review beside its blind labels. It follows the first, and reads the second once."""
+    """Finds and settles the disagreements between a review and its blind labels.
+
+    It follows edits of the review, but reads the blind labels only once.
+    """
 
     def __init__(self, review: Review) -> None:
         if not has_blind_review(review.folder):
@@ -61,7 +64,7 @@ class ReviewerComparison:
         """Both reviewers' labels as they were while still independent."""
         return self._stored.overlay(self.current) if self._stored else self.current
 
-    def unsettled(self) -> tuple[IndexArray, IndexArray]:
+    def find_unsettled(self) -> tuple[IndexArray, IndexArray]:
         """Return the first and last frames of the disagreements that are left, longest first."""
         disagreements = Intervals(*self.current.disagreements())
         left = disagreements[~disagreements.within(Intervals.from_pairs(self._kept_intervals()))]
@@ -99,11 +102,13 @@ class ReviewerComparison:
         if self._kept:
             steps, kept = revision - self._kept[0], self._kept[1]
             # After one step, such an edit can only have changed if it is next to undo or redo.
-            if steps == 0 or (steps == 1 and KEEP not in (review.undo_text, review.redo_text)):
+            if steps == 0 or (
+                steps == 1 and KEEP_FIRST_TEXT not in (review.undo_text, review.redo_text)
+            ):
                 self._kept = revision, kept
                 return kept
         details = (entry.details for entry in active_edits(review.history()))
-        label_lists = (each["strokes"] for each in details if each["text"] == KEEP)
+        label_lists = (each["strokes"] for each in details if each["text"] == KEEP_FIRST_TEXT)
         kept = [(int(labels[0][0]), int(labels[-1][1])) for labels in label_lists if labels]
         self._kept = revision, kept
         return kept
@@ -113,7 +118,7 @@ def _pin_states(first: int, last: int, findings: Findings) -> Edit:
     """Make the current states the reviewer's own, so that no re-run changes them."""
     codes, states = findings.codes[first : last + 1], findings.states[first : last + 1]
     pinned = np.where(codes != 0, codes, states + LabelSource.SET.value)
-    return Edit(KEEP, tuple(edits.label_intervals(first, pinned)))
+    return Edit(KEEP_FIRST_TEXT, tuple(edits.label_intervals(first, pinned)))
 
 
 def _relabel(first: int, states: NDArray[np.int8], findings: Findings) -> Edit:
@@ -126,4 +131,4 @@ def _relabel(first: int, states: NDArray[np.int8], findings: Findings) -> Edit:
         for key in edits.set_eye_state(findings, start, end, EyeState.CLOSED, "").withdrawn
     )
     labels = (*unconfirmed, *edits.label_intervals(first, states, LabelSource.SET))
-    return Edit(TAKE, labels, withdrawn=tuple(overruled))
+    return Edit(TAKE_SECOND_TEXT, labels, withdrawn=tuple(overruled))

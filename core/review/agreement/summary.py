@@ -46,7 +46,9 @@ def format_agreement(comparison: ReviewerComparison) -> str:
             f"Before settling\n{sections[0]}",
             f"Now (raised by settling: not a measure of reliability)\n{current}",
         ]
-    return "\n\n".join([*sections, f"Disagreements to settle: {len(comparison.unsettled()[0]):,}"])
+    return "\n\n".join(
+        [*sections, f"Disagreements to settle: {len(comparison.find_unsettled()[0]):,}"]
+    )
 
 
 def _format_section(pairs: LabelPairs) -> str:

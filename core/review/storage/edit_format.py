@@ -25,6 +25,8 @@ _LABEL_CODES = {names: code for code, names in _LABEL_NAMES.items()}
 
 
 class _Verdict(Struct):
+    """An `EventRecord`, as stored."""
+
     kind: EventKind
     first: int
     last: int
@@ -39,6 +41,8 @@ class _Verdict(Struct):
 
 
 class _Rating(Struct):
+    """A `RatingRecord`, as stored."""
+
     scale: RatingScale
     first: int
     last: int
@@ -50,6 +54,8 @@ class _Rating(Struct):
 
 
 class _Note(Struct):
+    """A `Note`, as stored."""
+
     first: int
     last: int
     text: str
@@ -58,6 +64,8 @@ class _Note(Struct):
 
 
 class _Edit(Struct):
+    """An `Edit`, as stored."""
+
     text: str
     strokes: tuple[tuple[int, int, str, str], ...]
     """The labels: first frame, last frame, eye state and source."""
@@ -68,6 +76,8 @@ class _Edit(Struct):
 
 
 class _Definitions(Struct):
+    """The `Definitions`, as stored."""
+
     microsleep_rule: MicrosleepRule
     microsleep_ms: int | float  # A whole number stays one, since exports repeat it.
     perclos_window_s: int | float

@@ -100,7 +100,7 @@ class DisagreementTable(TableModel):
 
     def refresh(self) -> None:
         self.pairs = self._comparison.current
-        self.first, self.last = self._comparison.unsettled()
+        self.first, self.last = self._comparison.find_unsettled()
         self.reset_rows(len(self.first))
 
     def frames(self, row: int) -> Interval:

@@ -40,7 +40,7 @@ def lidwatch(*arguments):
 
 
 def everywhere(review, prediction):
-    return prediction.at(review.state, review.state.times.ends)
+    return prediction.compute_at(review.state, review.state.times.ends)
 
 
 @pytest.mark.parametrize("make", [forest, lstm, impairment])
@@ -68,9 +68,9 @@ def test_cached_values_are_those_of_a_fresh_start_after_any_edits(review, make):
 def test_a_value_does_not_depend_on_which_others_are_asked_for(review):
     review.use_predictor(LoadedModel.load(forest()))
     together = review.state.ors_prediction
-    values = together.at(review.state, together.end_s)
+    values = together.compute_at(review.state, together.end_s)
     alone = [
-        Prediction(together.model, review.state).at(review.state, [t])[0]
+        Prediction(together.model, review.state).compute_at(review.state, [t])[0]
         for t in together.end_s[::2]
     ]
     np.testing.assert_array_equal(values[::2], alone)

@@ -32,7 +32,7 @@ def label_blind(review, states):
 
 
 def queue(comparison):
-    return list(zip(*(ends.tolist() for ends in comparison.unsettled()), strict=True))
+    return list(zip(*(ends.tolist() for ends in comparison.find_unsettled()), strict=True))
 
 
 @pytest.fixture
