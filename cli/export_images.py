@@ -20,6 +20,7 @@ from ..core.exchange.clips import (
     write_plots,
     write_still,
 )
+from ..core.exchange.clips.event_filter import describe_left_out
 from ..core.review import ReviewState
 from ..core.signals import Interval
 from ..core.utils import Job
@@ -63,10 +64,12 @@ def plan_images(
         recording, render = review.open_recording(), RenderOptions(review, burn_in, mask)
         if clips:
             chosen = [Clip(first, last, "range") for first, last in ranges]
+            left_out = 0
             if filtered or not ranges:
                 chosen += make_clips(event_filter.select(review.events))
+                left_out = event_filter.count_left_out(review.events)
             plan = plan_clips(recording, chosen, clips, lead_in, lead_out, render, reel)
-            planned.append(PlannedExport(plan.paths, _write_clips(review, plan)))
+            planned.append(PlannedExport(plan.paths, _write_clips(review, plan, left_out)))
         for frame, folder in dict.fromkeys(stills):
             path = plan_still(recording, frame, folder, render)
             planned.append(PlannedExport([path], write_still(recording, frame, folder, render)))
@@ -90,8 +93,16 @@ def warn_of_leftovers(folder: Path, leftovers: Iterable[Path]) -> None:
     warn(folder, [f"{old.name} is from an earlier export." for old in leftovers])
 
 
-def _write_clips(review: ReviewState, plan: ClipPlan) -> Job[None]:
+def warn_of_left_out(name: str, count: int) -> None:
+    """Warn that this many possible microsleeps got no clip."""
+    if count:
+        options = "--kind microsleep --kind possible_microsleep"
+        warn(name, [f"{describe_left_out(count)}. For clips of both kinds, give {options}."])
+
+
+def _write_clips(review: ReviewState, plan: ClipPlan, left_out: int) -> Job[None]:
     yield from write_clips(plan, build_provenance(review))
     warn_of_leftovers(plan.index_path.parent, plan.find_leftovers())
     if not plan.cuts:
         warn(review.name, ["There is no such event, so the index lists no clips."])
+    warn_of_left_out(review.name, left_out)

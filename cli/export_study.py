@@ -10,7 +10,7 @@ from click.core import ParameterSource
 from ..core.exchange import exclude_provenance_files, find_existing_files
 from ..core.study import INDEX_NAME, ClipOptions, Study, StudyClips, plan_summary_table
 from ..core.utils import LidwatchError, format_count
-from .export_images import warn_of_leftovers, warn_of_unmasked
+from .export_images import warn_of_left_out, warn_of_leftovers, warn_of_unmasked
 from .options.clips import make_event_filter
 from .terminal import ask_before_replacing, run_with_progress, warn
 
@@ -73,6 +73,7 @@ def _write_clips(clips: StudyClips) -> None:
     run_with_progress(clips.write())
     click.echo(f"{clips.folder / INDEX_NAME}: {format_count(clips.clips, 'clip')}")
     warn_of_leftovers(clips.folder, clips.leftovers)
+    warn_of_left_out(clips.study.name, clips.possible_left_out)
     if clips.options.masked:
         warn_of_unmasked(clips.folder)
     warn("Error", clips.failures)

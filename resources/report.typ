@@ -55,7 +55,7 @@
   fill: colour("wash"),
   ..it.items.map(((value, label, ink)) => stack(
     spacing: 7pt,
-    text(16pt, colour(ink), weight: "bold", value),
+    text(if it.items.len() > 4 { 14pt } else { 16pt }, colour(ink), weight: "bold", value),
     aside(label),
   )),
 )

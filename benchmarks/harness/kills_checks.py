@@ -16,7 +16,7 @@ import h5py
 import numpy as np
 
 from lidwatch.core.exchange.clips.cutting import plan_clips, write_clips
-from lidwatch.core.exchange.clips.event_filter import make_clips, select_microsleeps
+from lidwatch.core.exchange.clips.event_filter import EventFilter, make_clips
 from lidwatch.core.exchange.clips.rendering import RenderOptions
 from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.eyes.states import EyeState
@@ -133,7 +133,7 @@ def _export_all(review: Review, folder: Path) -> dict[str, object]:
     for format in FORMATS.values():
         for ending in format.endings:
             finish(format.plan(review.state, folder / f"drive{ending}").job)
-    clips = make_clips(select_microsleeps(review.state.events))
+    clips = make_clips(EventFilter().select(review.state.events))
     finish(
         write_clips(
             plan_clips(

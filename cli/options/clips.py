@@ -18,7 +18,7 @@ FRAME_RANGE: dict[str, Any] = {"type": (int, int), "metavar": "FIRST LAST"}
 # fmt: off
 OPTIONS = (
     click.option("--clips", type=PATH, metavar="DIR",
-                 help="An MP4 for each microsleep not rejected."),
+                 help="An MP4 for each microsleep not rejected; possible ones need --kind."),
     click.option("--kind", "kinds", type=click.Choice([kind.value for kind in EventKind]),
                  multiple=True, help="Cut clips of this kind of event instead. May be repeated."),
     click.option("--status", "statuses", type=click.Choice([s.value for s in EventStatus]),

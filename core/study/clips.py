@@ -67,6 +67,8 @@ class StudyClips:
     """Every file that `write` will write."""
     clips: int = 0
     """How many clips have been written."""
+    possible_left_out: int = 0
+    """How many possible microsleeps get no clip, since only microsleeps were asked for."""
     leftovers: list[Path] = field(default_factory=list)
     """Clips of an earlier export that the new index does not list."""
     failures: list[str] = field(default_factory=list)
@@ -144,6 +146,7 @@ class StudyClips:
             copies += 1
             plan = self.options.plan(review, blank, folder := self.folder / f"copy-{copies}")
         taken.add(plan.index_path)
+        self.possible_left_out += self.options.event_filter.count_left_out(review.events)
         if plan.cuts and drive.lacks_video:
             self.failures.append(f"{drive.name}: {drive.stage}, so it gave no clips")
         # Even an empty index replaces an earlier one, which would list outdated clips.

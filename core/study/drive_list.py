@@ -23,6 +23,7 @@ class DriveFilter(StrEnum):
 
     ALL = "All recordings"
     SLEEPY = "With microsleeps"
+    POSSIBLY_SLEEPY = "With possible microsleeps"
     TO_REVIEW = "To review"
     REVIEWED = "Reviewed"
     UNANALYSED = "To analyse"
@@ -33,6 +34,7 @@ class DriveFilter(StrEnum):
 FILTER_TESTS: dict[DriveFilter, Callable[[Drive], object]] = {
     DriveFilter.ALL: lambda _: True,
     DriveFilter.SLEEPY: lambda drive: get_metric(drive, "microsleeps"),
+    DriveFilter.POSSIBLY_SLEEPY: lambda drive: get_metric(drive, "possible_microsleeps"),
     DriveFilter.TO_REVIEW: lambda drive: get_metric(drive, "waiting"),
     DriveFilter.REVIEWED: lambda drive: get_metric(drive, "progress") == 1,
     DriveFilter.UNANALYSED: lambda drive: drive.needs_analysis,
@@ -110,6 +112,7 @@ class StudyTotals:
     length_s: float
     usable_s: float
     microsleeps: int | None
+    possible_microsleeps: int | None
     queued: int
     reviewed: int
 
@@ -118,13 +121,19 @@ class StudyTotals:
         """Add up the metrics of these drives."""
         all_metrics = [drive.metrics for drive in drives if drive.metrics]
         finished = [metrics for metrics in all_metrics if metrics.usable is not None]
-        counts = [metrics.microsleeps for metrics in finished if metrics.microsleeps is not None]
         return cls(
             len({normalise_id(metrics.driver_id) for metrics in all_metrics if metrics.driver_id}),
             len(finished),
             sum(metrics.length_s for metrics in finished),
             sum(metrics.usable_s or 0 for metrics in finished),
-            sum(counts) if counts else None,
+            _add_known([metrics.microsleeps for metrics in finished]),
+            _add_known([metrics.possible_microsleeps for metrics in finished]),
             sum(metrics.queued or 0 for metrics in finished),
             sum(metrics.reviewed or 0 for metrics in finished),
         )
+
+
+def _add_known(counts: list[int | None]) -> int | None:
+    """Add up the counts that have a value. Return None if none has."""
+    known = [count for count in counts if count is not None]
+    return sum(known) if known else None

@@ -21,6 +21,7 @@ from ..eyes import STATES_FILE
 from ..review import ModelStore, Review, ReviewState
 from ..review.queue import ITEM_KINDS
 from ..review.storage import LOG_FILE, RecordingInfo, ReviewLog, locate_recording
+from ..review.upgrade import installed_models
 from ..signals import SIGNALS_FILE
 from ..sleepiness import ors
 from ..utils import MALFORMED, Job, LidwatchError, atomic_write, finish, is_irregular
@@ -28,7 +29,7 @@ from ..video.sources import fingerprint_file, is_several_files
 from .metrics import QUEUE_ROW, DriveMetrics, DriveSummary
 
 SUMMARY_FILE = "summary.json.gz"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Raise it when a metric or the queue is computed differently, to outdate every cache."""
 MAX_BYTES = 8_000_000
 """The limit after decompression, which is room for well over 100,000 queue items."""
@@ -158,6 +159,7 @@ def _files_signature(folder: Path) -> Signature:
         FORMAT_VERSION,
         _lidwatch_version(),
         ors.VERSION,
+        installed_models(),
         list(ITEM_KINDS),  # The cached queue holds indices into this.
         ReviewLog(folder).last_entry(),
         *signatures,

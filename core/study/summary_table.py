@@ -93,6 +93,7 @@ def _build_columns(drives: Sequence[Drive]) -> ExportColumns:
             [d.cached and str(d.cached.recording_info.synthetic).lower() for d in drives]
         ),
         "notices": make_text_column([" ".join(drive.notices) for drive in drives]),
+        "possible_microsleeps": ExportColumn(np.array(collect("possible_microsleeps"), np.float64)),
     }
 
 

@@ -32,6 +32,7 @@ from ...core.exchange.clips import (
     write_plots,
     write_still,
 )
+from ...core.exchange.clips.event_filter import describe_left_out
 from ...core.eyes import EventKind
 from ...core.signals import Interval
 from ...core.utils import Job, format_count
@@ -175,6 +176,11 @@ class ClipsDialog(BaseClipsDialog):
         fixed = (clips for choice, clips in self._fixed.items() if choice.isChecked())
         return next(fixed, None) or self._find_matches()
 
+    @property
+    def possible_left_out(self) -> int:
+        """How many possible microsleeps the filter leaves out, if the filter is in use."""
+        return self.event_filter.count_left_out(self._events) if self.matching.isChecked() else 0
+
     def has_selection(self) -> bool:
         return bool(self.clips)
 
@@ -182,7 +188,9 @@ class ClipsDialog(BaseClipsDialog):
         return make_clips(self.event_filter.select(self._events))
 
     def _recount(self) -> None:
-        self.matching.setText(f"Every event that matches ({len(self._find_matches())})")
+        text = f"Every event that matches ({len(self._find_matches())})"
+        left_out = self.event_filter.count_left_out(self._events)
+        self.matching.setText(text + mention_left_out(left_out))
         self._filter_panel.setEnabled(self.matching.isChecked())
         self._check()
 
@@ -238,10 +246,11 @@ class ImageExporter:
         options, folder = self._read_render_options(dialog), dialog.folder
         plan = plan_clips(self._session.recording, dialog.clips, folder, *leads_s, options, reel)
         what = format_count(len(plan.cuts), "masked clip" if options.masked else "clip")
+        left_out = mention_left_out(dialog.possible_left_out)
         self._exporter.write(
             f"a reel of {what}" if reel else what,
             [PlannedExport(plan.paths, _write_with_provenance(plan, options))],
-            lambda: describe_other_files(folder, options.masked, plan.find_leftovers()),
+            lambda: describe_other_files(folder, options.masked, plan.find_leftovers()) + left_out,
         )
 
     def _write_still(self, dialog: StillDialog, frame: int) -> None:
@@ -265,6 +274,11 @@ class ImageExporter:
 
 def _write_with_provenance(plan: ClipPlan, options: RenderOptions) -> Job[None]:
     yield from write_clips(plan, build_provenance(options.review))
+
+
+def mention_left_out(count: int) -> str:
+    """Mention the possible microsleeps that get no clip, if there are any, to end a sentence."""
+    return f"; {describe_left_out(count)}" if count else ""
 
 
 def describe_other_files(folder: Path, masked: bool, leftovers: Sized = ()) -> str:

@@ -74,8 +74,10 @@ def _summarise(state: ReviewState, queue: ReviewQueue) -> str:
     elif not state.signals.is_complete:
         parts.append(f"{100 * state.signals.analysed // len(state.times)}% analysed")
     parts.append(format_count(queue.items.unrejected_event_count, "event"))
+    if not state.blind and (any(counts := state.microsleep_counts) or state.has_enough_usable_time):
+        parts.append(str(counts))
     if len(queue) and not state.blind:
-        parts.append(f"{queue.reviewed:,} of {len(queue):,} in the queue reviewed")
+        parts.append(f"{queue.reviewed:,} of {len(queue):,} reviewed")
     return " · ".join(parts)
 
 

@@ -59,6 +59,10 @@ MIN_CLOSED_ALPHA = 100
 OPAQUE_CLOSED_SHARE = 0.5
 """A column is drawn opaque when at least this share of its frames are closed."""
 PROMINENT_KINDS = [kind for kind in EventKind if kind.spec.prominent]
+COLOURED_KINDS = [kind for kind in EventKind if kind.spec.colour and not kind.spec.lane]
+"""The kinds that have their own colour in the eye-state lane."""
+STRIPE_ROWS = 3
+"""An event that is not counted is striped, so that more than its colour tells it from a closure."""
 
 
 def render_state_band(review: ReviewState, columns: PixelColumns) -> BandImage:
@@ -85,7 +89,9 @@ def render_state_band(review: ReviewState, columns: PixelColumns) -> BandImage:
     rejected = events.status == EventStatus.REJECTED
     _paint(image[EVENT_ROWS], _find_event_columns(events, rejected, columns), BORDER)
     _paint(image[EVENT_ROWS], _find_event_columns(events, ~rejected, columns), DIM)
-    _paint_prominent_events(image[EVENT_ROWS], events, ~rejected, columns)
+    _paint_kinds(image[EVENT_ROWS], COLOURED_KINDS, events, ~rejected, columns)
+    uncounted = [kind for kind in PROMINENT_KINDS if not kind.is_blink]
+    _paint_kinds(image[STATE_ROWS[EyeState.UNKNOWN]], uncounted, events, ~rejected, columns)
     return image
 
 
@@ -137,7 +143,7 @@ def render_overview_band(review: ReviewState, columns: PixelColumns) -> BandImag
     events = review.events
     not_rejected = events.status != EventStatus.REJECTED
     _paint(ticks, _find_event_columns(events, not_rejected, columns), with_alpha(DIM, 170))
-    _paint_prominent_events(full_height, events, not_rejected, columns)
+    _paint_kinds(full_height, PROMINENT_KINDS, events, not_rejected, columns)
     _paint(image[CORRECTED_ROWS], columns.any_marked(review.corrected), CORRECTED)
     reviewed, times = reviewed_intervals(review), review.times
     marked = columns.covered_by(times.starts[reviewed.first], times.ends[reviewed.last])
@@ -209,12 +215,14 @@ def _find_unknown_columns(review: ReviewState, columns: PixelColumns) -> Mask:
     return columns.any_marked(unknown) | columns.empty
 
 
-def _paint_prominent_events(
-    rows: BandImage, events: Events, selected: Mask, columns: PixelColumns
+def _paint_kinds(
+    rows: BandImage, kinds: list[EventKind], events: Events, selected: Mask, columns: PixelColumns
 ) -> None:
-    for kind in PROMINENT_KINDS:
+    """Paint events in their kinds' colours, the most urgent on top."""
+    for kind in sorted(kinds, key=lambda kind: kind.spec.queue_tier):
         marked = _find_event_columns(events, selected & (events.kind == kind), columns)
-        _paint(rows, marked, get_kind_colour(kind))
+        for top in range(0, len(rows), STRIPE_ROWS if kind.is_blink else 2 * STRIPE_ROWS):
+            _paint(rows[top : top + STRIPE_ROWS], marked, get_kind_colour(kind))
 
 
 def _paint(rows: BandImage, where: Mask, colour: QColor) -> None:

@@ -21,7 +21,9 @@ class Overview(QWidget):
         self._viewport = viewport
         self._band = QImage()
         self.setAccessibleName("Overview")
-        prominent = ", ".join(kind.label for kind in PROMINENT_KINDS)
+        prominent = ", ".join(
+            kind.label + ("" if kind.is_blink else " (striped)") for kind in PROMINENT_KINDS
+        )
         self.setToolTip(
             f"Tall coloured bars: {prominent}. Grey: unknown time."
             " Green line: reviewed time. Pink line: corrections"

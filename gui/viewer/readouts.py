@@ -13,6 +13,7 @@ from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ...core.eyes import EyeState
+from ...core.eyes.kinds import LOWERING_KINDS
 from ...core.review import Prediction, ReviewState
 from ...core.signals import LidMeasure
 from ...core.sleepiness import IMPAIRMENT, MIN_USABLE_S, MIN_USABLE_SHARE, ORS, ors
@@ -50,7 +51,7 @@ def read_eye_state(review: ReviewState, frame: int) -> Readout:
     elif review.corrected[frame]:
         note = f"by the reviewer\nmodel: {EyeState(review.model.state[frame]).label}"
     elif state is EyeState.UNKNOWN:
-        note = _explain_unknown(review, frame)
+        note = _name_unknown_time(review, frame) or _explain_unknown(review, frame)
     else:
         note = f"by the model\n{format_confidence(review.model.confidence[frame])} confidence"
     return Readout(state.label, note, state)
@@ -145,6 +146,14 @@ def describe_frame(review: ReviewState, frame: int) -> str:
         lines.append(f"Model: {text}")
     label = EyeState(review.states[frame]).label if review.corrected[frame] else "not labelled"
     return "\n".join([*lines, f"Reviewer: {label}"])
+
+
+def _name_unknown_time(review: ReviewState, frame: int) -> str:
+    """Say if a frame is trimmed off, or is in a possible microsleep or a look-down."""
+    if not review.trim_range[0] <= frame <= review.trim_range[1]:
+        return "trimmed off"
+    event = review.events.at(frame)
+    return event.kind.label if event and event.kind in LOWERING_KINDS else ""
 
 
 def _read_missing(review: ReviewState, frame: int, why: str, usable: float) -> Readout:

@@ -8,7 +8,7 @@ from .cutting import (
     plan_clips,
     write_clips,
 )
-from .event_filter import NOT_REJECTED, EventFilter, make_clips, select_microsleeps
+from .event_filter import NOT_REJECTED, EventFilter, make_clips
 from .file_names import MAX_NAME_BYTES, find_unmasked_files, sanitise_file_name
 from .rendering import RenderOptions, require_video
 from .stills import check_plots, plan_still, write_plots, write_still
@@ -31,7 +31,6 @@ __all__ = [
     "plan_still",
     "require_video",
     "sanitise_file_name",
-    "select_microsleeps",
     "write_clips",
     "write_plots",
     "write_still",

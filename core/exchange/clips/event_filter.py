@@ -8,6 +8,7 @@ import numpy as np
 
 from ...events import Event, Events, EventStatus
 from ...eyes import EventKind
+from ...utils import format_count
 from .cutting import Clip
 
 NOT_REJECTED = tuple(status for status in EventStatus if status is not EventStatus.REJECTED)
@@ -30,10 +31,17 @@ class EventFilter(NamedTuple):
         )
         return events.where(listed & in_range)
 
+    def count_left_out(self, events: Events) -> int:
+        """Count the possible microsleeps that a filter for microsleeps leaves out by kind."""
+        if EventKind.MICROSLEEP not in self.kinds or EventKind.POSSIBLE_MICROSLEEP in self.kinds:
+            return 0
+        possible = self._replace(kinds=(EventKind.POSSIBLE_MICROSLEEP,))
+        return len(possible.select(events).not_rejected)
 
-def select_microsleeps(events: Events) -> Events:
-    """Return the microsleeps that are not rejected."""
-    return EventFilter().select(events)
+
+def describe_left_out(count: int) -> str:
+    """Say how many possible microsleeps get no clip, without a full stop."""
+    return f"{format_count(count, 'possible microsleep')} {'is' if count == 1 else 'are'} left out"
 
 
 def make_clips(events: Iterable[Event]) -> list[Clip]:

@@ -27,6 +27,7 @@ COLOURS = {
     "edited": "#8a3f86",
     "unreviewed": "#96650a",
     "rejected": "#5a6673",
+    "possible": "#6a3de8",
 }
 STRIP_COLUMNS = 4
 TILE_SIZE = 270, 90

@@ -34,7 +34,7 @@ def build_findings_section(review: ReviewState) -> list[Block]:
     """Summarise a drive's microsleeps, ORS, PERCLOS, other events and ratings."""
     candidates = review.events.where(review.events.kind == EventKind.MICROSLEEP)
     microsleeps = candidates.not_rejected
-    lead = f"{_describe_count(review, len(microsleeps))} {_describe_verdicts(candidates)}"
+    lead = " ".join(filter(None, (_describe_count(review), _describe_verdicts(candidates))))
     ors_values = review.ors(np.arange(len(review.times)))
     paragraphs = [
         " ".join(_describe_longest(review, microsleeps)),
@@ -45,37 +45,54 @@ def build_findings_section(review: ReviewState) -> list[Block]:
     ]
     return [
         Heading("Findings"),
-        Paragraph(lead.strip(), "lead"),
+        Paragraph(" ".join([lead, *_describe_possible(review)]), "lead"),
         _make_headlines(review, microsleeps, ors_values),
         *(Paragraph(text) for text in paragraphs if text),
     ]
 
 
-def _describe_count(review: ReviewState, count: int) -> str:
-    share = review.usable_share
+def _describe_count(review: ReviewState) -> str:
+    (count, possible), share = review.microsleep_counts, review.usable_share
     length = format_length(share * review.duration_s)
     usable = f"{length} of usable time ({format_percent(share)} of the drive)"
     if count:
         return f"{format_count(count, 'microsleep')} {_was_or_were(count)} found in {usable}."
     if review.has_enough_usable_time:
-        return f"No microsleep was found in {usable}."
+        ending = ", but the driver may have slept" if possible else ""
+        return f"No microsleep was {'counted' if possible else 'found'} in {usable}{ending}."
     reason = f"There is only {usable}" if share else "None of the drive is usable"
     return f"{reason}, so this report cannot say whether the driver had microsleeps."
 
 
+def _describe_possible(review: ReviewState) -> Iterator[str]:
+    events = review.events.where(review.events.kind == EventKind.POSSIBLE_MICROSLEEP)
+    if count := len(events.not_rejected):
+        yield (
+            f"{format_count(count, 'possible microsleep')} could not be settled by the software,"
+            f" and {'counts' if count == 1 else 'count'} in no result until confirmed."
+        )
+    if rejected := len(events) - count:
+        yield f"A reviewer rejected {format_count(rejected, 'possible microsleep')}."
+
+
 def _make_headlines(review: ReviewState, microsleeps: Events, ors_values: FloatArray) -> Headlines:
-    def show_count(count: int, label: str, status: EventStatus) -> Headline:
-        known = len(microsleeps) or review.has_enough_usable_time
-        return Headline(f"{count:,}" if known else NO_VALUE, label, status if count else "ink")
+    def show_count(count: int, label: str, colour: str) -> Headline:
+        known = count or len(microsleeps) or review.has_enough_usable_time
+        return Headline(f"{count:,}" if known else NO_VALUE, label, colour if count else "ink")
 
     confirmed = int((microsleeps.status == EventStatus.CONFIRMED).sum())
     confirmed_label = "confirmed microsleep" if confirmed == 1 else "confirmed microsleeps"
     peak = f"{np.nanmax(ors_values):.1f} of 4" if np.isfinite(ors_values).any() else NO_VALUE
     peak_label = "highest predicted ORS" if review.ors_prediction else "highest ORS estimate"
+    second = []
+    if (possible := review.microsleep_counts.possible) is not None:
+        label = "possible microsleep" if possible == 1 else "possible microsleeps"
+        second.append(show_count(possible, label, "possible"))
     return Headlines(
         [
             show_count(confirmed, confirmed_label, EventStatus.CONFIRMED),
             show_count(len(microsleeps) - confirmed, "awaiting a verdict", EventStatus.UNREVIEWED),
+            *second,
             Headline(peak, peak_label),
             Headline(format_percent(review.usable_share), "of the time usable"),
         ]
@@ -150,7 +167,7 @@ def _describe_ors_estimate(review: ReviewState, estimates: FloatArray) -> str:
 def _describe_prediction(review: ReviewState, prediction: Prediction) -> str:
     target, model = prediction.target, f"model “{prediction.ref.name}”"
     frames = review.trim_frames
-    values = prediction.at(review, review.times.ends[frames])
+    values = prediction.compute_at(review, review.times.ends[frames])
     if np.isnan(values).all():
         reason = prediction.error or "too little time was usable"
         return f"The {model} gives no value for {target.name}: {reason}."

@@ -6,6 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from ...events import NORMAL_BLINK_S, Event, MicrosleepRule
+from ...events.counts import has_current_rules
 from ...eyes import EventKind, EyeState
 from ...review import STEP_S, ReviewState, fill_outside
 from ...review.queue import reviewed_intervals
@@ -29,7 +30,7 @@ class Authorship:
         self._last_edit = np.full(len(review.times), -1, np.int32)
         for number, entry in enumerate(self._edits):
             edit = decode_edit(entry.details, len(review.times))
-            rejected = [(v.first, v.last) for v in edit.verdicts if v.kind.is_blink]
+            rejected = [(v.first, v.last) for v in edit.verdicts if v.kind.spec.lowers_lids]
             for first, last, *_ in (*edit.labels, *rejected):
                 self._last_edit[first : last + 1] = number
 
@@ -52,10 +53,14 @@ def build_usable_time_section(review: ReviewState) -> Iterator[Block]:
     in_drive = fill_outside(np.ones(len(times), bool), review.trim_range, False)
     unknown = in_drive & (review.states == EyeState.UNKNOWN)
     analysed = np.arange(len(times)) < review.signals.analysed
-    face = review.signals.face_found
+    face, events = review.signals.face_found, review.events.not_rejected
+    possible = Intervals(events.start_frame, events.end_frame, times)
+    in_possible = possible[events.kind == EventKind.POSSIBLE_MICROSLEEP].mask & unknown & analysed
+    other = unknown & analysed & ~in_possible
     parts = {
-        "Unknown: no face was found": times.durations[unknown & analysed & ~face].sum(),
-        "Unknown: the eyes could not be judged": times.durations[unknown & analysed & face].sum(),
+        "Unknown: in a possible microsleep": times.durations[in_possible].sum(),
+        "Unknown: no face was found": times.durations[other & ~face].sum(),
+        "Unknown: the eyes could not be judged": times.durations[other & face].sum(),
         "Unknown: not analysed yet": times.durations[unknown & ~analysed].sum(),
         "Unknown: gaps in the recording": duration_s - times.durations[in_drive].sum(),
     }
@@ -64,7 +69,7 @@ def build_usable_time_section(review: ReviewState) -> Iterator[Block]:
     yield Heading("Usable time")
     yield Paragraph(
         "Time is usable when the eyes are known to be open, partly closed or closed."
-        " A microsleep at any other time would not have been found."
+        " A microsleep at any other time would not have been counted."
     )
     rows = [
         (what, format_length(s), format_percent(s / duration_s)) for what, s in lengths_s.items()
@@ -94,7 +99,7 @@ def build_review_section(review: ReviewState, authorship: Authorship) -> Iterato
     else:
         yield Paragraph("Nobody has given a verdict or corrected an eye state in this drive.")
     rows = []
-    for kind in sorted(EventKind, key=lambda kind: kind is not EventKind.MICROSLEEP):
+    for kind in sorted(EventKind, key=lambda kind: (not kind.spec.prominent, not kind.is_blink)):
         if len(status := events.status[events.kind == kind]):
             rows.append(
                 (kind.label.capitalize(), *(f"{(status == s).sum():,}" for s in STATUS_LABELS))
@@ -123,7 +128,7 @@ def build_definitions_section(review: ReviewState) -> Iterator[Block]:
     normal = f"{1000 * NORMAL_BLINK_S:g} ms"
     blinks = "included" if definitions.perclos_counts_blinks else "left out"
     terms = [
-        ("Microsleep", f"{microsleep} It is judged from the eyelids, not from brain activity."),
+        *_define_microsleeps(review, microsleep),
         ("Half microsleep", f"The lids droop for {limit} without closing fully."),
         ("Long blink", f"Over {normal} from open to open, but not a microsleep."),
         (
@@ -137,6 +142,21 @@ def build_definitions_section(review: ReviewState) -> Iterator[Block]:
     yield Heading("Definitions and models")
     yield ReportTable(("Term", "Meaning in this report"), terms, widths=(22, 78))
     yield ReportTable(("Source", "What was used"), list(_list_sources(review)), widths=(22, 78))
+
+
+def _define_microsleeps(review: ReviewState, rule: str) -> Iterator[tuple[str, str]]:
+    if has_current_rules(review.model):
+        rule += " A closure inside a yawn is not one."
+    if review.findings.overrides.always_microsleep.any():
+        rule += " What a reviewer confirmed as a microsleep is one, whatever its length."
+    yield "Microsleep", f"{rule} It is judged from the eyelids, not from brain activity."
+    if review.microsleep_counts.possible is not None:
+        yield (
+            "Possible microsleep",
+            "The lids stay low for over half a second and may be closed, or the eyes close and are"
+            " then lost from view. Its time is unknown time until a reviewer gives a verdict.",
+        )
+        yield "Look down", "The lids follow a downward gaze. It is not sleep."
 
 
 def _define_predictions(review: ReviewState) -> Iterator[tuple[str, str]]:

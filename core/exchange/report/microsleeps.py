@@ -1,9 +1,12 @@
-"""The sections of a drive's report that show each microsleep with its evidence, and the notes.
+"""The sections of a drive's report that show each microsleep, certain or possible, and the notes.
 
 A long list is cut short, and the report says how much it leaves out.
 """
 
+import math
 from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from ...events import Event, EventStatus
 from ...eyes import EventKind
@@ -12,11 +15,18 @@ from ...utils import Job, format_count
 from .document import Block, Card, Heading, Paragraph, ReportTable, StripTile
 from .filmstrips import make_filmstrips
 from .methods import Authorship
-from .phrases import STATUS_LABELS, format_closed_time, format_moment
+from .phrases import STATUS_LABELS, format_closed_time, format_length, format_moment, format_percent
 
-MAX_CARDS, MAX_REJECTED_CARDS = 40, 8
+MAX_CARDS, MAX_POSSIBLE_CARDS, MAX_REJECTED_CARDS = 40, 20, 8
 MAX_ROWS = 200
-ABOUT_REJECTED = Paragraph("These were detected as microsleeps, and count in no result.", "aside")
+ABOUT_POSSIBLE = Paragraph(
+    "These may be sleep, but could also be a downward glance, or the eyes were lost from view."
+    " They count in no result until a reviewer confirms them.",
+    "aside",
+)
+ABOUT_REJECTED = Paragraph(
+    "These were detected as microsleeps or possible ones, and count in no result.", "aside"
+)
 ABOUT_IMAGES = Paragraph(
     "Images show the eyes only, brightened where the footage is dark."
     " Their times count from the start of the closure.",
@@ -27,30 +37,33 @@ NumberedEvent = tuple[int, Event]
 
 
 def build_microsleep_sections(review: ReviewState, authorship: Authorship) -> Job[list[Block]]:
-    """Build the sections on microsleeps, on rejected ones, and on the remaining notes."""
-    events = review.events.where(review.events.kind == EventKind.MICROSLEEP)
-    rejected = events.status == EventStatus.REJECTED
+    """Build the sections on microsleeps, possible ones, rejected ones, and the other notes."""
+    events = review.events
+    counted, possible = (
+        events.kind == kind for kind in (EventKind.MICROSLEEP, EventKind.POSSIBLE_MICROSLEEP)
+    )
+    rejected = (counted | possible) & (events.status == EventStatus.REJECTED)
+    counted, possible = counted & ~rejected, possible & ~rejected
     groups = [
-        ("Microsleeps", "", *_choose_cards(list(events.where(~rejected)), MAX_CARDS)),
-        (
-            "Rejected by a reviewer",
-            "R",
-            *_choose_cards(list(events.where(rejected)), MAX_REJECTED_CARDS),
-        ),
+        (title, prefix, about, *_choose_cards(list(events.where(chosen)), limit))
+        for title, prefix, about, chosen, limit in (
+            ("Microsleeps", "", [], counted, MAX_CARDS),
+            ("Possible microsleeps", "P", [ABOUT_POSSIBLE], possible, MAX_POSSIBLE_CARDS),
+            ("Rejected by a reviewer", "R", [ABOUT_REJECTED], rejected, MAX_REJECTED_CARDS),
+        )
     ]
-    with_cards = [event for _, _, shown, _ in groups for _, event in shown]
+    with_cards = [event for *_, shown, _ in groups for _, event in shown]
     strips, warning = yield from make_filmstrips(review, with_cards)
     next_strips = iter(strips)
     blocks: list[Block] = []
-    for title, prefix, shown, rest in groups:
+    for title, prefix, about, shown, rest in groups:
         if not shown:
             continue
-        blocks.append(Heading(title))
-        if warning and len(blocks) == 1:
+        is_first = not blocks
+        blocks += [Heading(title), *about]
+        if is_first and warning:
             blocks.append(Paragraph(warning, "warning"))
-        if prefix:
-            blocks.append(ABOUT_REJECTED)
-        elif any(strips):
+        if is_first and any(strips):
             blocks.append(ABOUT_IMAGES)
         if rest:
             blocks.append(Paragraph(_describe_omitted(len(shown), len(rest))))
@@ -66,11 +79,16 @@ def _choose_cards(
     events: list[Event], limit: int
 ) -> tuple[list[NumberedEvent], list[NumberedEvent]]:
     """Split events into those shown as cards (in order of time) and the rest (longest first)."""
-    ranked = sorted(enumerate(events, 1), key=lambda item: -item[1].closed_ms)
+    ranked = sorted(enumerate(events, 1), key=lambda item: -_measure_ms(item[1]))
     confirmed = [item for item in ranked if item[1].status is EventStatus.CONFIRMED]
     # Up to half of the cards go to confirmed events, so that longer ones cannot crowd them out.
     ranked = list(dict([*confirmed[: limit // 2], *ranked]).items())
     return sorted(ranked[:limit]), ranked[limit:]
+
+
+def _measure_ms(event: Event) -> float:
+    """Return how long the eyes were closed or, for a possible microsleep, may have been."""
+    return event.closed_ms if event.kind.is_blink else event.duration_ms
 
 
 def _describe_omitted(shown: int, rest: int) -> str:
@@ -86,14 +104,6 @@ def _describe_omitted(shown: int, rest: int) -> str:
 def _make_card(
     review: ReviewState, authorship: Authorship, number: str, event: Event, strip: list[StripTile]
 ) -> Card:
-    facts = (
-        f"Eyes closed for {event.closed_ms / 1000:.2f} s; {event.duration_ms / 1000:.2f} s from"
-        f" open to open. Frames {event.start_frame} to {event.end_frame}."
-    )
-    if event.cut_off:
-        facts += " Its start or end was not seen, so it may have lasted longer."
-    if event.in_yawn:
-        facts += " It falls within a yawn."
     remarks = [("Reason", event.reason)] if event.reason else []
     remarks += [
         (f"Note by {note.who}", note.text) for note in review.notes if _overlaps(note, event)
@@ -103,7 +113,29 @@ def _make_card(
     ):
         remarks.append((f"{event.status.capitalize()} by", author))
     title = f"No. {number} at {format_moment(review, event.start_s)}"
-    return Card(title, STATUS_LABELS[event.status], event.status, facts, strip, remarks)
+    verdict, colour = STATUS_LABELS[event.status], event.status.value
+    if not event.kind.is_blink and event.status is not EventStatus.REJECTED:
+        verdict, colour = f"Possible: {verdict.lower()}", "possible"
+    return Card(title, verdict, colour, " ".join(_list_facts(review, event)), strip, remarks)
+
+
+def _list_facts(review: ReviewState, event: Event) -> Iterator[str]:
+    closed_s, duration_s = event.closed_ms / 1000, event.duration_ms / 1000
+    if event.kind.is_blink:
+        yield f"Eyes closed for {closed_s:.2f} s; {duration_s:.2f} s from open to open."
+    else:
+        yield f"A possible microsleep of {duration_s:.2f} s."
+        if not math.isnan(event.confidence):
+            yield f"The software's probability of a closure is {format_percent(event.confidence)}."
+    yield f"Frames {event.start_frame} to {event.end_frame}."
+    if event.cut_off:
+        yield "Its start or end was not seen, so it may have lasted longer."
+    if event.in_yawn:
+        yield "It falls within a yawn."
+    if event.kind.is_blink and event.status is not EventStatus.REJECTED:
+        by_length = review.definitions.classify_blinks(np.array([duration_s]), np.array([closed_s]))
+        if by_length.item() != EventKind.MICROSLEEP:
+            yield "It is under the threshold, and counts because a reviewer confirmed it as sleep."
 
 
 def _make_table(review: ReviewState, prefix: str, events: Sequence[NumberedEvent]) -> ReportTable:
@@ -111,7 +143,9 @@ def _make_table(review: ReviewState, prefix: str, events: Sequence[NumberedEvent
         (
             f"{prefix}{number}",
             format_moment(review, event.start_s),
-            format_closed_time(event),
+            format_closed_time(event)
+            if event.kind.is_blink
+            else f"possibly {format_length(event.duration_ms / 1000)}",
             STATUS_LABELS[event.status] + (f": {event.reason}" if event.reason else ""),
         )
         for number, event in events

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MultipleLocator
 from numpy.typing import NDArray
 
-from ...events import EventStatus
+from ...events import Events, EventStatus
 from ...eyes import EventKind, EyeState
 from ...review import Prediction, ReviewState
 from ...signals import Intervals, LidMeasure
@@ -57,7 +57,7 @@ def build_timeline_section(review: ReviewState) -> list[Block]:
 def draw_timeline(review: ReviewState) -> Figure:
     """Plot microsleeps, usable time, PERCLOS, ORS, KSS and other predictions for a drive."""
     has_kss = any(rating.scale is RatingScale.KSS for rating in review.ratings)
-    heights = [0.45, 0.25, 0.55, 0.65]
+    heights = [0.55, 0.25, 0.55, 0.65]
     if has_kss:
         heights.append(0.45)
     first_prediction = len(heights)
@@ -163,25 +163,35 @@ def _draw_states(axes: Axes, review: ReviewState, first: int, last: int) -> None
         bars = list(zip(runs.start_s, runs.duration_s, strict=True))
         # The outline keeps a run visible that is narrower than a pixel.
         axes.broken_barh(bars, (row - 0.4, 0.8), color=colour, linewidth=0.4)
+    if len(possible := _select_possible(review).overlapping(first, last)):
+        _set_title(axes, "Eye state: violet where it is unknown in a possible microsleep")
+        bars = list(zip(possible.start_s, possible.end_s - possible.start_s, strict=True))
+        axes.broken_barh(bars, (-0.4, 0.8), color=COLOURS["possible"], linewidth=0.4)
     axes.set_yticks(range(len(STATE_COLOURS)), [state.label for state in STATE_COLOURS])
     axes.set_ylim(-0.6, len(STATE_COLOURS) - 0.4)
     axes.grid(False, axis="y")
 
 
 def _draw_microsleeps(axes: Axes, review: ReviewState) -> None:
-    """Mark the microsleeps, in a row for each status so that none hides another."""
+    """Mark the microsleeps, in a row for each status, and the possible ones in a row under them."""
     _set_title(axes, "Microsleeps")
     events = review.events.where(review.events.kind == EventKind.MICROSLEEP)
     statuses = [EventStatus.UNREVIEWED, EventStatus.CONFIRMED]
     if EventStatus.EDITED in events.status:
         statuses.insert(1, EventStatus.EDITED)
-    for row, status in enumerate(statuses):
-        in_row, colour = events.where(events.status == status), COLOURS[status]
+    rows = {status.value: events.where(events.status == status) for status in statuses}
+    if review.microsleep_counts.possible is not None:
+        rows = {"possible": _select_possible(review), **rows}
+    for row, (name, in_row) in enumerate(rows.items()):
         bars = list(zip(in_row.start_s, in_row.end_s - in_row.start_s, strict=True))
-        axes.broken_barh(bars, (row - 0.3, 0.6), color=colour, linewidth=1, clip_on=False)
-    axes.set_yticks(range(len(statuses)), [str(status) for status in statuses])
-    axes.set_ylim(-0.6, len(statuses) - 0.4)
+        axes.broken_barh(bars, (row - 0.3, 0.6), color=COLOURS[name], linewidth=1, clip_on=False)
+    axes.set_yticks(range(len(rows)), list(rows))
+    axes.set_ylim(-0.6, len(rows) - 0.4)
     axes.grid(False, axis="y")
+
+
+def _select_possible(review: ReviewState) -> Events:
+    return review.events.where(review.events.kind == EventKind.POSSIBLE_MICROSLEEP).not_rejected
 
 
 def _draw_usable(axes: Axes, review: ReviewState) -> None:
@@ -230,7 +240,7 @@ def _draw_predictions(rows: Sequence[Axes], review: ReviewState, frames: NDArray
         low, high = prediction.target.low, prediction.target.high
         _set_title(axes, _describe_prediction(prediction))
         if not prediction.error:
-            _draw_trace(axes, end_s, prediction.at(review, end_s))
+            _draw_trace(axes, end_s, prediction.compute_at(review, end_s))
         axes.set(ylim=(low - (high - low) / 20, high + (high - low) / 20), yticks=(low, high))
 
 

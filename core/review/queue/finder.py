@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...events import DURATION_TOLERANCE_S, Events, LabelSource
+from ...events.counts import has_current_rules
 from ...events.lowerings import frames_of_runs, list_detected_lowerings, subtract
-from ...eyes import EyeState, ModelStates
+from ...eyes import EventKind, EyeState, ModelStates
 from ...signals import IndexArray, Intervals, Mask, Seconds, Signals
 from ...video import FrameTimes
 from ..state import ReviewState
@@ -86,6 +87,9 @@ class ItemFinder:
             [len(unknown), len(misses)],
         )
         follows_warning = _follows_warning(events, kind, status, gaps.start_s)
+        unsettled = [EventKind.POSSIBLE_MICROSLEEP]
+        if has_current_rules(state.model):  # An older review keeps the progress that it had.
+            unsettled.append(EventKind.MICROSLEEP)
         return QueueItems(
             events=events,
             kind=np.append(kind, gap_kind.astype(np.int8)),
@@ -96,6 +100,7 @@ class ItemFinder:
             confidence=np.append(events.confidence, np.full(len(gaps), np.nan)),
             status=np.concatenate([status, unknown_status, miss_status]).astype(np.int8),
             follows_warning=np.append(np.zeros(len(events), bool), follows_warning),
+            unsettled_by_edits=tuple(unsettled),
         )
 
     def _update_cache(self, state: ReviewState) -> None:

@@ -105,6 +105,8 @@ class QueueItems:
     """An index into `STATUSES`."""
     follows_warning: Mask
     """Suspected misses and unknown intervals that start just after a sign of sleep."""
+    unsettled_by_edits: tuple[EventKind, ...]
+    """The kinds that await a verdict even after they are edited."""
 
     def __len__(self) -> int:
         return len(self.kind)
@@ -138,9 +140,9 @@ class QueueItems:
 
     @cached_property
     def waiting(self) -> Mask:
-        """The items without a verdict. Editing a possible microsleep does not settle it."""
-        undecided = self.of_kinds(EventKind.POSSIBLE_MICROSLEEP) & (self.status == EDITED)
-        return undecided | (self.status == UNREVIEWED)
+        """The items that still await a verdict."""
+        edited = self.of_kinds(*self.unsettled_by_edits) & (self.status == EDITED)
+        return edited | (self.status == UNREVIEWED)
 
     @cached_property
     def priority(self) -> NDArray[np.float64]:

@@ -21,6 +21,7 @@ from ...dialogs import (
     list_paths,
     write_in_turn,
 )
+from ...dialogs.clips import mention_left_out
 from ...widgets import Tasks
 from .page import StudyPage
 
@@ -170,6 +171,7 @@ class StudyExporter:
             masked = clips.options.masked
             count = format_count(clips.clips, "masked clip" if masked else "clip")
             others = describe_other_files(clips.folder, masked, clips.leftovers)
+            others += mention_left_out(clips.possible_left_out)
             return _Outcome(f"{count} to {clips.folder}{others}", clips.failures)
 
         return _Plan(find_existing_files(clips.paths), write())

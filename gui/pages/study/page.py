@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ....core.events.counts import MicrosleepCounts
 from ....core.study import (
     BLIND_FILTERS,
     Drive,
@@ -32,6 +33,7 @@ from ....core.study.batch import Backlog
 from ....core.utils import format_count
 from ...widgets import NO_VALUE, Banner, make_label, sort_on_click
 from .tables import DRIVE_COLUMNS, DriveList, StudyQueueList
+from .upgrade_banner import UpgradeBanner
 from .watcher import StudyWatcher
 
 DRIVES_TAB, QUEUE_TAB = 0, 1
@@ -66,6 +68,7 @@ class StudyPage(QWidget):
         self._heading = StudyHeading(study)
         self._blind_banner = Banner("prompt", "Stop…", stop_blind)
         self.failure = Banner("failure", "Dismiss", lambda: self.failure.set_message(""))
+        self.upgrade = UpgradeBanner(backlog)
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.search = QLineEdit(placeholderText=SEARCH_PLACEHOLDER, clearButtonEnabled=True)
         self._filter_box = QComboBox(frame=False)
@@ -153,6 +156,7 @@ class StudyPage(QWidget):
         """Fill the page again from the watcher's drives."""
         drives = self._watcher.drives
         self.drives.set_drives(drives, self.options)
+        self.upgrade.show_drives([] if self.options.blind else self.listed)
         self._heading.show_totals(self.listed, len(drives), self.options.blind)
         openable = (drive for drive in self.listed if not drive.lacks_video)
         waiting = sum(get_metric(drive, "waiting") or 0 for drive in openable)
@@ -228,7 +232,7 @@ class StudyPage(QWidget):
         layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
-        for widget in self._blind_banner, self.failure, self._heading:
+        for widget in self._blind_banner, self.upgrade, self.failure, self._heading:
             layout.addWidget(widget)
         layout.addLayout(filter_row)
         layout.addWidget(self._stack, stretch=1)
@@ -280,10 +284,12 @@ def _describe_totals(
     if blind or not totals.analysed:
         return [(recordings, caption)]
     usable, length = _format_roughly(totals.usable_s), _format_roughly(totals.length_s)
+    possible = totals.possible_microsleeps
     if totals.microsleeps is None:
-        microsleeps = NO_VALUE, "too little time to count microsleeps"
+        value = format_count(possible, "possible microsleep") if possible else NO_VALUE
+        microsleeps = value, "too little time to count microsleeps"
     else:
-        microsleeps = format_count(totals.microsleeps, "microsleep"), "in the usable time"
+        microsleeps = str(MicrosleepCounts(totals.microsleeps, possible)), "in the usable time"
     return [
         (recordings, caption),
         (f"{usable} usable", f"{totals.usable_s / totals.length_s:.0%} of {length}"),

@@ -39,6 +39,10 @@ from ...widgets import (
 
 NOTHING_WAITING = "Nothing in the listed drives is waiting for a verdict"
 BAR_WIDTH, BAR_HEIGHT = 56, 4
+COUNTED_KINDS = {
+    "microsleeps": EventKind.MICROSLEEP,
+    "possible_microsleeps": EventKind.POSSIBLE_MICROSLEEP,
+}
 STAGE_COLOURS = {
     DriveStage.FAILED: FAILURE,
     DriveStage.MISSING: FAILURE,
@@ -91,6 +95,8 @@ DRIVE_COLUMNS = (
     DriveColumn("Microsleeps", "microsleeps", "  Microsleeps  ", "{:,}".format,
                 "Not counting the rejected. Empty if none was found in too little usable time"),
     DriveColumn("confirmed", "confirmed", "confirmed  ", "{:,}".format, secondary=True),
+    DriveColumn("Possible", "possible_microsleeps", "  Possible  ", "{:,}".format,
+                "Possible microsleeps, which count in nothing until they are confirmed"),
     DriveColumn("Peak PERCLOS", "peak_perclos", "  Peak PERCLOS  ", "{:.1f}%".format),
     _make_usable_column("peak_perclos_usable", "Of the window in which PERCLOS peaked"),
     DriveColumn("Peak ORS", "peak_ors", "  Peak ORS  ", "{:.1f}".format,
@@ -104,7 +110,7 @@ DRIVE_COLUMNS = (
 PROGRESS_COLUMN = [column.field for column in DRIVE_COLUMNS].index("progress")
 
 QUEUE_COLUMNS = {
-    "Kind": "half microsleep      ",
+    "Kind": "possible microsleep      ",
     "Length": "0000 ms",
     "Confidence": "  Confidence",
     "Start": "   00:00:00.0",
@@ -180,8 +186,8 @@ class StudyDrivesModel(TableModel):
         if column.field == "stage":
             stage = self._options.get_stage(drive)
             return ACCENT if self._is_queued(drive) else STAGE_COLOURS.get(stage, DIM)
-        if column.field == "microsleeps" and get_metric(drive, "microsleeps"):
-            return get_kind_colour(EventKind.MICROSLEEP)
+        if column.field in COUNTED_KINDS and get_metric(drive, column.field):
+            return get_kind_colour(COUNTED_KINDS[column.field])
         return DIM if column.secondary else TEXT
 
 

@@ -15,7 +15,6 @@ from ....core.events import (
     PERCLOS_PRESETS,
     PERCLOS_WINDOW_RANGE_S,
 )
-from ....core.exchange.clips import select_microsleeps
 from ....core.review import RULE_DESCRIPTIONS, describe_definitions
 from ....core.utils import format_count
 from ...session import Session
@@ -82,8 +81,14 @@ class DefinitionsPanel(AnnotationPanel):
             if value != field.value():  # Setting it again would wipe what is being typed.
                 with QSignalBlocker(field):
                     field.setValue(value)
-        found = format_count(len(select_microsleeps(self._review.state.events)), "microsleep")
-        self.outcome.setText(f"{found} by this definition. Corrections and verdicts are kept.")
+        state = self._review.state
+        microsleeps, possible = state.microsleep_counts
+        text = f"{format_count(microsleeps, 'microsleep')} by this definition"
+        if fixed := int(state.findings.overrides.always_microsleep.sum()):
+            text += f" or, for {fixed:,}, by a verdict"
+        if possible is not None:
+            text += f", and {possible:,} possible"
+        self.outcome.setText(f"{text}. Corrections and verdicts are kept.")
 
     def _find_active(self, presets: Presets) -> int:
         """Return the index of the preset that matches the review, or -1."""

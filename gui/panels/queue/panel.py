@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from ....core.events import EventStatus
 from ....core.eyes import EventKind
-from ....core.review.queue import ITEM_KINDS, REJECTED, GapKind, ItemKind, QueueSort, QueueView
+from ....core.review.queue import ITEM_KINDS, GapKind, QueueItems, QueueSort, QueueView
 from ....core.utils import format_count, format_timecode
 from ...session import Session
 from ...widgets import (
@@ -43,6 +43,8 @@ ROWS_KEPT_IN_VIEW = 2
 """How many rows after the current one are scrolled into view with it."""
 
 VERDICT_HINT = "C confirm · X reject · H G V reject with a reason"
+POSSIBLE_HINT = "C it is a microsleep · X it is not · H G V with a reason"
+NOT_SLEEP_HINT = "C confirm · X reject · Shift+C it is a microsleep"
 MISS_HINT = "C add the blink · X dismiss"
 UNKNOWN_HINT = "C cannot be seen"
 LABEL_HINT = "0 open · 1 partial · 2 closed"
@@ -165,18 +167,15 @@ class QueuePanel(QWidget):
 
     def _describe_totals(self) -> str:
         state, items = self._session.review.state, self._queue.items
-        microsleeps = items.of_kinds(EventKind.MICROSLEEP) & (items.status != REJECTED)
         events = format_count(items.unrejected_event_count, "event")
         usable = f"· {state.usable_share:.0%} usable" if state.signals.is_complete else "so far"
-        return f"{events} · {format_count(int(microsleeps.sum()), 'microsleep')} {usable}"
+        return f"{events} · {state.microsleep_counts} {usable}"
 
     def _explain_empty(self) -> str:
         if len(self._queue.items):
             if self._queue.view.filtered:
                 return "Nothing matches this filter. Change or reset it under Filter."
-            return (
-                "Nothing is long or uncertain enough to need review. Q shows the ordinary blinks."
-            )
+            return "Nothing needs review. Q shows the ordinary blinks and the look-downs."
         if not self._session.review.state.signals.is_complete:
             return "Events appear here as the analysis finds them."
         hint = " B adds a blink at the playhead." if self._session.is_editable() else ""
@@ -198,7 +197,7 @@ class QueuePanel(QWidget):
         if len(targets) == 1:
             item = targets.item()
             text = describe_item(items, item)
-            hint = _choose_hint(items.kind_of(item), active=item == self._cursor.active_item)
+            hint = _choose_hint(items, item, active=item == self._cursor.active_item)
         elif len(targets):
             text, hint = f"{len(targets):,} rows selected", VERDICT_HINT
         else:
@@ -269,7 +268,13 @@ def describe_view(view: QueueView) -> str:
     return ", ".join(part for part in parts if part).capitalize()
 
 
-def _choose_hint(kind: ItemKind, *, active: bool) -> str:
+def _choose_hint(items: QueueItems, item: int, *, active: bool) -> str:
+    kind = items.kind_of(item)
+    if kind is EventKind.POSSIBLE_MICROSLEEP:
+        return POSSIBLE_HINT
+    in_yawn = kind is EventKind.LONG_BLINK and items.events.in_yawn[item]
+    if in_yawn or kind is EventKind.LOOK_DOWN:
+        return NOT_SLEEP_HINT
     if kind is GapKind.UNKNOWN_INTERVAL:
         # The digits label the whole interval only while it is the queue's active item.
         return f"{UNKNOWN_HINT} · {LABEL_HINT}" if active else UNKNOWN_HINT

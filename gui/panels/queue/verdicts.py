@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from ....core.events import RejectionReason
-from ....core.eyes import EyeState
+from ....core.eyes import EventKind, EyeState
 from ....core.review.queue import GapKind, QueueItems, QueueView, verdicts
 from ....core.signals import IndexArray, Interval
 from ...session import NO_EVENT, Editor, Session
@@ -67,6 +67,7 @@ class VerdictController(QObject):
     def bind_commands(self, commands: Commands) -> None:
         bind = partial(commands.bind, enabled=self._session.is_editable)
         bind("confirm", self.confirm)
+        bind("confirm_microsleep", self.confirm_as_microsleep)
         bind("reject", self.reject)
         bind("reject_looking_down", partial(self.give_reason, RejectionReason.LOOKING_DOWN))
         bind("reject_glare", partial(self.give_reason, RejectionReason.GLARE))
@@ -96,7 +97,18 @@ class VerdictController(QObject):
         items = self._cursor.queue.items
         if len(targets := verdicts.filter_confirmable(items, self._find_targets())):
             done = f"Confirmed {_describe(items, targets)}"
+            if items.of_kinds(EventKind.POSSIBLE_MICROSLEEP)[targets].all():
+                done += " as sleep"
             self._apply(partial(verdicts.confirm_items, self._review, items, targets), done)
+
+    def confirm_as_microsleep(self) -> None:
+        """Make microsleeps of the target items, such as a look-down that was really sleep."""
+        items, candidates = self._cursor.queue.items, self._find_targets()
+        if len(targets := verdicts.filter_could_be_sleep(items, candidates)):
+            confirm = partial(verdicts.confirm_as_microsleeps, self._review, items, targets)
+            self._apply(confirm, f"Confirmed {_describe(items, targets)} as sleep")
+        elif len(candidates):
+            self._session.message.emit("A yawn, a nod or a normal blink cannot be a microsleep")
 
     def reject(self, reason: str = "") -> None:
         items, candidates = self._cursor.queue.items, self._find_targets()
@@ -122,6 +134,8 @@ class VerdictController(QObject):
             done = f"Gave “{reason}” as the reason for rejecting {_describe(items, targets)}"
             reject = partial(verdicts.reject_items, self._review, items, targets, reason)
             self._editor.edit(reject, done)
+        elif reason == RejectionReason.LOOKING_DOWN and self._targets_are_look_downs():
+            self.confirm()  # The reviewer agrees with the model.
         else:
             self.reject(reason)
 
@@ -134,6 +148,10 @@ class VerdictController(QObject):
         elif len(self._find_targets()):
             done = f"Set {_describe(items, selected)} to {state.label}"
             self._apply(partial(verdicts.label_items, self._review, items, selected, state), done)
+
+    def _targets_are_look_downs(self) -> bool:
+        look_downs = self._cursor.queue.items.of_kinds(EventKind.LOOK_DOWN)
+        return bool(look_downs[self._cursor.target_items].all())
 
     def _find_targets(self) -> IndexArray:
         """Return the items to judge. If there are none, tell the user why."""

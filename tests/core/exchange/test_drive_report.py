@@ -8,7 +8,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
 from pypdf import PdfReader
-from support.reviews import analysed, review_of, steady
+from support.reviews import CURRENT, analysed, review_of, steady
 
 from lidwatch.core.exchange.report.document import COLOURS, Card, Headlines
 from lidwatch.core.exchange.report.drive_report import build_drive_report, write_report
@@ -34,6 +34,35 @@ def written(state, path):
 
 def blocks_of(state, kind):
     return [block for block in finish(build_drive_report(state)).blocks if isinstance(block, kind)]
+
+
+@both_formats
+def test_possible_microsleeps_are_a_second_number_with_cards_of_their_own(tmp_path, suffix):
+    possible = [(270, 299, 0.4), (570, 599, 0.6), (870, 899, 0.5)]
+    with review_of(tmp_path, SLEEP.replace("C", "?") * 3, possible=possible) as review:
+        review.reject([review.state.events[2]], "glare")
+        text = written(review.state, tmp_path / f"report{suffix}")
+    assert "No microsleep was found" not in text
+    assert "but the driver may have slept. 2 possible microsleeps could not be settled" in text
+    assert "A reviewer rejected 1 possible microsleep." in text
+    assert "probability of a closure is 60%" in text
+    assert text.index("No. P2") < text.index("Rejected by a reviewer") < text.index("No. R1")
+    assert "Unknown: in a possible microsleep 2.0 s" in text
+    assert ("2", "possible microsleeps", "possible") in blocks_of(review.state, Headlines)[0].items
+    lane = draw_timeline(review.state).axes[0]
+    assert lane.get_yticklabels()[0].get_text() == "possible"
+    assert [len(bars.get_paths()) for bars in lane.collections] == [2, 0, 0]
+
+
+def test_a_microsleep_under_the_threshold_says_why_it_counts(tmp_path):
+    states = "." * 270 + "?" * 18 + "." * 12
+    with review_of(tmp_path, states, possible=[(270, 287)], provenance=CURRENT) as review:
+        review.set_definitions(replace(review.state.definitions, microsleep_ms=1000))
+        review.confirm(review.state.events)
+        text = written(review.state, tmp_path / "report.html")
+    assert "1 microsleep was found" in text
+    assert "0 possible microsleeps" in text
+    assert "under the threshold, and counts because a reviewer confirmed it" in text
 
 
 @both_formats

@@ -197,7 +197,9 @@ def test_a_resized_lowering_keeps_its_edges_and_is_still_not_counted(make, model
     assert review.state.perclos([399]) == [0]
 
 
-def test_an_edited_possible_microsleep_still_awaits_a_verdict(review):
+@pytest.mark.parametrize("model", [doubtful(), ASLEEP])
+def test_an_edited_microsleep_or_possible_one_still_awaits_a_verdict(make, model):
+    review = make(model)
     review.resize(review.state.events[0], 95, 129)
     queue = ReviewQueue(review.state)
     assert (len(queue), queue.reviewed, queue.next_unreviewed()) == (1, 0, 0)

@@ -194,6 +194,12 @@ def change_at_playhead(analyst):
     return starts.index(analyst.player.target) if analyst.player.target in starts else None
 
 
+def use_earlier_rules(analyst):
+    state = analyst.review.state
+    save_states(state.folder, replace(state.model, provenance={"settings": None}))
+    analyst.review.reload()
+
+
 def choose_a_model(analyst):
     analyst.predictions.choose(forest())
     analyst.wait(lambda: uses_a_model(analyst))
@@ -275,6 +281,7 @@ EFFECTS = {
     "select_all": effect(selected_rows, [0, 1, 2], "Q"),
     "loop_items": effect("player.looped", (75, 135), "N"),
     "confirm": effect(verdict, ("confirmed", "")),
+    "confirm_microsleep": effect("review.undo_text", "Confirm microsleep as sleep"),
     "reject": effect(verdict, ("rejected", "")),
     "reject_looking_down": effect(verdict, ("rejected", "looking down")),
     "reject_glare": effect(verdict, ("rejected", "glare")),
@@ -351,6 +358,7 @@ EFFECTS = {
     # Analysis
     "analyse": effect("review.state.up_to_date", True, settings(fully_open=((0, 3),))),
     "rerun": says("re-run"),
+    "measure_again": effect("review.state.upgrade", None, use_earlier_rules),
     "models": effect(models_tab, 0),
     "retrain": opens("Retrain from my corrections"),
     "choose_driver": effect(lambda analyst: analyst.picker.isVisible(), True),

@@ -149,7 +149,7 @@ def test_every_plotted_signal_has_a_lane_of_its_values(reviewing, signal):
 @pytest.mark.parametrize("kind", DETECTED_KINDS)
 def test_every_detected_kind_is_drawn_in_its_lane_and_its_colour(reviewing, kind):
     review, plots = reviewing.review, reviewing.timeline.plots
-    lane = show_lane(reviewing, kind.spec.lane.key)
+    lane = show_lane(reviewing, kind.spec.lane.key) if kind.spec.lane else lanes(reviewing)["state"]
 
     def count_pixels():
         image = plots.pixmap().toImage().copy(plots.rect_of(lane).toRect())
@@ -160,7 +160,8 @@ def test_every_detected_kind_is_drawn_in_its_lane_and_its_colour(reviewing, kind
     review.show_results(review.state.signals, model)
     reviewing.session.changed.emit()
     assert count_pixels() >= plots.x_of(6) - plots.x_of(5)
-    assert texts_at(reviewing, 5.5, lane)[lane.key] == f"{kind.label}, 1.00 s, unreviewed"
+    state = "" if kind.spec.lane else "open · "
+    assert texts_at(reviewing, 5.5, lane)[lane.key] == f"{state}{kind.label}, 1.00 s, unreviewed"
 
 
 def test_a_new_default_lane_appears_despite_older_preferences(analyst, analysed_video, monkeypatch):
