@@ -95,7 +95,7 @@ def report(title: str, trials: list[Trial]) -> None:
     )
     (was, was_tail), (now, now_tail) = (np.sum(list(map(wrong, clips, s)), axis=0) for s in both)
     old, new = (score_blinks(clips, states) for states in both)
-    frames = old.confusion.sum()
+    frames, comparisons = old.confusion.sum(), [trial.retraining.comparison for trial in trials]
     print(
         f"{title}\n  wrong frames {was} ({was / frames:.1%}) -> {now} ({now / frames:.1%}):"
         f" {1 - now / was:.1%} removed; unknown {old.confusion[:, 3].sum()}"
@@ -105,7 +105,9 @@ def report(title: str, trials: list[Trial]) -> None:
         f" the others {was - was_tail} -> {now - now_tail}\n"
         f"  blink F1 {old.f1:.3f} -> {new.f1:.3f} (missed {old.missed} -> {new.missed},"
         f" false {old.false} -> {new.false}); state F1 {old.state_f1.round(2)}"
-        f" -> {new.state_f1.round(2)}"
+        f" -> {new.state_f1.round(2)}\n"
+        f"  of {len(trials)} models, {sum(each.better for each in comparisons)} are called better"
+        f" and {sum(not each.safe for each in comparisons)} not safe"
     )
 
 
@@ -125,8 +127,6 @@ def main(data: Path, work: Path) -> None:
     report("Degraded clips", trials)
     untuned = sorted({trial.person for trial in trials})[TUNED_ON_PEOPLE:]
     report("Degraded clips, people not tuned on", [t for t in trials if t.person in untuned])
-    called_better = sum(trial.retraining.comparison.better for trial in trials)
-    print(f"Called better: {called_better} of {len(trials)}")
     report("Clean clips", trials_of(clean))
     first_trials = {trial.person: trial for trial in reversed(trials)}.values()
     report(

@@ -17,7 +17,7 @@ from support.stored_reviews import REVIEW, STORED_REVIEWS, described
 
 from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.review.agreement.comparison import ReviewerComparison
-from lidwatch.core.review.analysis import _load_resumable, analyse, rerun
+from lidwatch.core.review.analysis import _load_usable, analyse, rerun
 from lidwatch.core.review.blind import prepare_blind_review
 from lidwatch.core.review.corrections import Edit, LabelInterval
 from lidwatch.core.review.review import Review
@@ -209,7 +209,7 @@ def test_an_unfinished_analysis_that_makes_no_sense_is_begun_again(folder, track
     for stored, resumes in (intact, True), (track and intact | track, False):
         table.provenance |= {"track": stored, "models": list_measurement_models()}
         table.save(folder)
-        assert (_load_resumable(recording, folder) is not None) == resumes
+        assert (_load_usable(recording, folder) is not None) == resumes
 
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"

@@ -29,6 +29,8 @@ class GlanceMatcher:
     closures: Series
     longest_s: float
     """A lowering of the lids that lasts longer is never taken for one of these glances."""
+    deepest_score: float
+    """Nor are eyes with a higher closed score, in case the known closures are few or poor."""
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> Self:
@@ -40,9 +42,10 @@ class GlanceMatcher:
             if not (np.abs(rows) <= np.finfo(np.float16).max).all():
                 raise ValueError("the examples are out of range")
         longest_s = float(arrays["longest_glance_s"].item())
-        if not 0 < longest_s <= MAX_GLANCE_S:
-            raise ValueError("the longest glance is out of range")
-        return cls(glances, closures, longest_s)
+        deepest_score = float(arrays["deepest_glance_score"].item())
+        if not (0 < longest_s <= MAX_GLANCE_S and np.isfinite(deepest_score)):
+            raise ValueError("the longest or the deepest glance is out of range")
+        return cls(glances, closures, longest_s, deepest_score)
 
     @property
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -50,6 +53,7 @@ class GlanceMatcher:
             "glances": self.glances.astype(np.float32),
             "closures": self.closures.astype(np.float32),
             "longest_glance_s": np.array([self.longest_s]),
+            "deepest_glance_score": np.array([self.deepest_score]),
         }
 
     def likeness(self, normalised: NormalisedSignals, lowered: Mask) -> Series:
@@ -70,6 +74,8 @@ class GlanceMatcher:
                 for known in (self.glances, self.closures)
             )
             ratio[frames] = np.minimum(to_glance / to_closure, 1)
+        score = normalised.mean_of_eyes(normalised.signals.closed_score)
+        ratio[(score > self.deepest_score) & np.isfinite(ratio)] = 1
         steady = np.where(np.isnan(ratio), 1, moving_mean(ratio, times, SMOOTHING_S))
         return np.interp(steady, (SURELY_ALIKE, SURELY_UNLIKE), (1, 0))
 

@@ -180,6 +180,6 @@ def _make_closed_throughout(signals: Signals, frames: IndexArray, whose: str) ->
 
 def _select_frames(signals: Signals, frames: IndexArray) -> Signals:
     """Return a copy of these frames' signals, as if they had followed one another."""
-    times = FrameTimes(np.arange(len(frames)) * signals.times.interval)
+    times = FrameTimes(np.arange(len(frames), dtype=np.float64) * signals.times.interval)
     columns = {name: column[frames] for name, column in signals.columns.items()}
     return Signals(times, len(frames), columns, signals.provenance)

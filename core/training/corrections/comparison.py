@@ -76,6 +76,7 @@ class RetrainingComparison:
     unreviewed: OutcomeChange
     """Of the microsleeps that nobody reviewed."""
     safety: SafetyChecks
+    learned_glances: bool
 
     @property
     def rows(self) -> list[tuple[str, int, int, int]]:
@@ -134,6 +135,11 @@ class RetrainingComparison:
                 f"Of {format_count(count, 'reviewed glance')}, those counted as microsleeps go"
                 f" {self.glances.describe(Outcome.COUNTED)}, and those listed as possible ones"
                 f" {self.glances.describe(Outcome.POSSIBLE)}."
+            )
+        if len(self.glances.before) and not self.learned_glances:
+            remarks.append(
+                "No glance was learned, for lack of closed eyes to tell them from. Confirm some"
+                " blinks or microsleeps too."
             )
         if dropped := np.count_nonzero(self.unreviewed.after < self.unreviewed.before):
             count = format_count(len(self.unreviewed.before), "unreviewed microsleep")

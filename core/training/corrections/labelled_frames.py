@@ -102,7 +102,9 @@ class LabelledFrames:
         """
         times, groups = self.signals.times, []
         divisible = (self.states == EyeState.OPEN) & ~self.glances.mask
-        for first, last in Intervals.from_mask(self.labelled, times).merged(MIN_GAP_S).pairs:
+        # A glance stays in one piece even if the eyes are lost in the middle of it.
+        spans = Intervals.from_mask(self.labelled | self.glances.mask, times).merged(MIN_GAP_S)
+        for first, last in spans[spans.any(self.labelled)]:
             frames = first + np.flatnonzero(self.labelled[first : last + 1])
             blocks = (times.starts[frames] - times.starts[first]) // LONG_INTERVAL_S
             pieces = np.maximum.accumulate(np.where(divisible[frames], blocks, 0))

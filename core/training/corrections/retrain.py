@@ -104,10 +104,9 @@ def retrain_classifier(paths: Sequence[Path]) -> Job[RetrainingResult]:
         closures=closures + [result for score in scores for result in score.closures],
         drawn=bool(drawn),
     )
+    comparison = pool_scores(scores, safety, learned_glances=classifier.glances is not None)
     synthetic = any(review.synthetic for review in reviews)
-    return RetrainingResult(
-        classifier, pool_scores(scores, safety), folders, len(intervals), synthetic
-    )
+    return RetrainingResult(classifier, comparison, folders, len(intervals), synthetic)
 
 
 def _require_same_eye_net(reviews: Sequence[LabelledFrames]) -> str:
@@ -117,7 +116,7 @@ def _require_same_eye_net(reviews: Sequence[LabelledFrames]) -> str:
         if eye_net_version(review.signals) != eye_net:
             raise LidwatchError(
                 f"{review.folder}: was measured by another version of the eye net"
-                f" than {reviews[0].folder.name}; retrain from them separately"
+                f" than {reviews[0].folder.name}; measure the earlier one again"
             )
     return eye_net
 

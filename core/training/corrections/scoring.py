@@ -66,7 +66,9 @@ class ReviewScore:
         return find_outcomes(model, self.review.signals.times, intervals, self.review.definitions)
 
 
-def pool_scores(scores: Sequence[ReviewScore], safety: SafetyChecks) -> RetrainingComparison:
+def pool_scores(
+    scores: Sequence[ReviewScore], safety: SafetyChecks, learned_glances: bool
+) -> RetrainingComparison:
     """Join the reviews' scores into one comparison."""
 
     def pool(values: Callable[[ReviewScore], NDArray[Any]]) -> NDArray[Any]:
@@ -84,4 +86,5 @@ def pool_scores(scores: Sequence[ReviewScore], safety: SafetyChecks) -> Retraini
         glances=join(score.glances for score in scores),
         unreviewed=join(score.unreviewed for score in scores),
         safety=safety,
+        learned_glances=learned_glances,
     )

@@ -11,6 +11,7 @@ from support.corrected_reviews import (
     GLANCES,
     SLEEPS,
     events_at,
+    frames_of,
     glancing_review,
     store_analysis,
 )
@@ -19,11 +20,17 @@ from support.earlier_reviews import earlier_review
 from support.reviews import recording_at, steady
 
 from lidwatch.cli.main import main
+from lidwatch.core.eyes.classifiers.retrained import (
+    FEATURE_COUNT,
+    RetrainedClassifier,
+    eye_net_version,
+)
 from lidwatch.core.eyes.kinds import EventKind
 from lidwatch.core.eyes.states import Detection, EyeState
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.model_store import ModelStore
 from lidwatch.core.review.review import Review
+from lidwatch.core.signals.store import StoredSignals
 from lidwatch.core.study.pipeline import rerun_review
 from lidwatch.core.training.corrections import retrain
 from lidwatch.core.training.corrections.closure_checks import Outcome, measure_drawn_closures
@@ -115,6 +122,20 @@ def test_a_lowering_far_longer_than_any_glance_is_still_counted(tmp_path):
         assert counted_after(retrained(review), review) == [long[0]]
 
 
+def test_eyes_that_look_far_more_closed_than_any_glance_are_still_counted(review):
+    stored = StoredSignals.load(review.folder)
+    stored.columns["closed_score"][frames_of(GLANCES[-1:])] += 3
+    stored.save(review.folder)
+    review.reject(events_at(review, GLANCES[:3]), "looking down")
+    assert counted_after(retrained(review), review) == starts(GLANCES[-1:] + SLEEPS)
+
+
+def test_without_closed_eyes_to_compare_with_no_glance_is_learned(review):
+    review.reject(events_at(review, GLANCES[:3]), "looking down")
+    review.reject(events_at(review, BLINKS), "glare")
+    assert "No glance was learned" in " ".join(retrained(review).comparison.remarks)
+
+
 def test_losing_a_confirmed_microsleep_in_its_fold_is_never_better(review):
     shallow = [(first + 95, first + 102) for first, _ in GLANCES]
     store_analysis(review, shallow=shallow, glints=GLANCES, sleeps=SLEEPS)
@@ -160,6 +181,16 @@ def test_the_default_counts_every_drawn_closure():
     for each in finish(measure_drawn_closures()):
         outcomes = dict(zip(each.names, each.default_outcomes, strict=True))
         assert outcomes == dict.fromkeys(each.names, Outcome.COUNTED)
+
+
+def test_the_linear_term_cannot_open_eyes_that_are_never_seen_open():
+    _, throughout = finish(measure_drawn_closures())
+    # Lids this far apart leave the closure to appearance, as in poor footage.
+    signals = throughout.signals.with_columns(ear_per_eye=throughout.signals.ear_per_eye * 0 + 0.15)
+    weights = np.zeros((FEATURE_COUNT, 2))
+    weights[0] = -20
+    opener = RetrainedClassifier(weights, eye_net_version(signals))
+    assert [kept for _, kept in replace(throughout, signals=signals).check(opener)] == [True]
 
 
 def test_a_model_taught_to_reject_closures_fails_the_drawn_ones(tmp_path):

@@ -95,7 +95,7 @@ def test_the_longest_goes_first_and_the_unexpected_is_one_failure(tmp_path, monk
     def faulty(path, out, classifier, driver, options, threads, measure_again):
         yield runner.Progress(runner.TASK, 0, 2)
         yield runner.Progress(runner.TASK, 1, 2)
-        raise KeyError(more[-1])
+        raise KeyError(threads)
 
     monkeypatch.setattr(runner, "ProcessExecutor", lambda _: InlineExecutor())
     monkeypatch.setattr(runner, "analyse_file", faulty)
@@ -106,7 +106,7 @@ def test_the_longest_goes_first_and_the_unexpected_is_one_failure(tmp_path, monk
         f"{paths[1]}: unexpected KeyError in faulty: 2. The details are in {log}",
         f"{paths[0]}: unexpected KeyError in faulty: 1. The details are in {log}",
     ]
-    assert "raise KeyError(more[-1])" in log.read_text()
+    assert "raise KeyError(threads)" in log.read_text()
     steps = [(each.done, each.total) for each in shown if each.task.startswith("Analysing")]
     assert steps == [(done, 8) for done in (0, 3, 6, 6, 7, 8)]
 
