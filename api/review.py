@@ -48,6 +48,11 @@ class Review:
         return self._state.notices
 
     @property
+    def needs_measuring_again(self) -> bool:
+        """Whether an earlier Lidwatch made the results. `analyse` can renew them."""
+        return self._state.upgrade is not None
+
+    @property
     def origin(self) -> dict[str, Any]:
         """The provenance: the recording, models and definitions behind the results."""
         return deepcopy(build_provenance(self._state))
@@ -103,18 +108,22 @@ def analyse(
     classifier: str | None = None,
     driver_id: str | None = None,
     predictors: Sequence[str] | str = (),
+    measure_again: bool = False,
     progress: Callable[[Progress], object] = lambda _: None,
 ) -> Review:
     """Analyse a recording as `lidwatch analyze` does, and return its review.
 
     Finished work is kept, unfinished work resumes, and corrections are never changed.
+    With `measure_again`, results that an earlier Lidwatch made are renewed.
     """
     folder = None if out is None else Path(out).expanduser()
     keys = (predictors,) if isinstance(predictors, str) else tuple(predictors)
     options = RecordingOptions(
         driver_id=None if driver_id is None else str(driver_id), predictors=keys
     )
-    job = analyse_file(Path(path).expanduser(), folder, classifier, options=options)
+    job = analyse_file(
+        Path(path).expanduser(), folder, classifier, options=options, measure_again=measure_again
+    )
     return open_review(finish(job, progress).folder)
 
 

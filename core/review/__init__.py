@@ -8,6 +8,7 @@ immutable value that `state_builder` derives after each change. The other module
 
 - `analysis`, `table_review`, `table_source`, `settings`: fill a review from a video or a table.
 - `corrections`, `edits`, `trim`, `log_replay`: the reviewer's edits, and the log's history.
+- `upgrade`: whether an earlier Lidwatch made the results, and what would renew them.
 - `changes`: the events that a re-run gained, lost or moved.
 - `model_store`, `predictors`, `prediction`: this machine's models, and their predictions.
 - `explanation`, `rating_sheet`: why sleepiness reads as it does, and how it compares with ratings.

@@ -19,6 +19,8 @@ RULE_DESCRIPTIONS = {
     MicrosleepRule.CLOSED: "fully closed",
     MicrosleepRule.DURATION: "from open to open",
 }
+MEASURED_AGAIN = "measured_again"
+"""A stored key that marks the settings with which a drive was measured again."""
 
 
 class HistoryStep(NamedTuple):
@@ -93,7 +95,7 @@ class LogReplay:
                 text = describe_definitions(old, self.definitions)
             case LogAction.CONFIGURE:
                 old, self.settings = self.settings, AnalysisSettings.from_json(details)
-                text, interval = describe_settings(old, self.settings)
+                text, interval = describe_settings(old, self.settings, MEASURED_AGAIN in details)
             case LogAction.TRIM:
                 first, last = convert((details["first"], details["last"]), Interval)
                 if not self._is_in_recording((first, last)):
@@ -143,9 +145,11 @@ def describe_definitions(old: Definitions, new: Definitions) -> str:
     return f"Define {' and '.join(after for before, after in pairs if after != before)}"
 
 
-def describe_settings(old: AnalysisSettings, new: AnalysisSettings) -> tuple[str, Interval | None]:
+def describe_settings(
+    old: AnalysisSettings, new: AnalysisSettings, measured_again: bool = False
+) -> tuple[str, Interval | None]:
     """Describe the settings that differ, and return the frames concerned, if any."""
-    parts, interval = [], None
+    parts, interval = ["measure again"] if measured_again else [], None
     if new.classifier != old.classifier:
         parts.append(f"use the classifier {new.classifier}")
     if new.driver != old.driver:

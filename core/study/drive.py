@@ -72,6 +72,11 @@ class Drive:
         return not (metrics and metrics.up_to_date)
 
     @property
+    def can_upgrade(self) -> bool:
+        """Whether an earlier Lidwatch made its results, and they could be renewed now."""
+        return bool(self.metrics and self.metrics.upgrade and not self.lacks_video)
+
+    @property
     def stage(self) -> DriveStage:
         """How far the drive has got, from its review and its video."""
         metrics = self.metrics

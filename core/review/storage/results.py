@@ -95,6 +95,8 @@ def back_up_results(folder: Path) -> None:
 
 def restore_results(folder: Path) -> None:
     """Replace the results with their backups."""
+    if (folder / BACKUP_FILES[SIGNALS_FILE]).exists():
+        remove(folder / STATES_FILE)  # A crash must not leave them beside other signals.
     _rename(folder, {backup: current for current, backup in BACKUP_FILES.items()})
 
 

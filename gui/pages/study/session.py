@@ -77,6 +77,7 @@ class StudySession(QObject):
 
         self._bind_commands()
         self.page.changed.connect(self._commands.refresh)
+        self.page.upgrade.accepted.connect(self._measure_again)
         self.page.drive_chosen.connect(self._open_drive)
         self.page.row_chosen.connect(self._start_queue)
         self._watcher.failed.connect(lambda error: self.page.failure.set_message(str(error)))
@@ -158,6 +159,7 @@ class StudySession(QObject):
             lambda: self._analyse(page.selected),
             enabled=lambda: any(drive.needs_analysis for drive in page.selected),
         )
+        bind("measure_again", self._measure_again, enabled=lambda: bool(page.upgrade.offered))
         bind(
             "unqueue",
             self._cancel_selected,
@@ -261,6 +263,13 @@ class StudySession(QObject):
         self.backlog.add(needed)
         queued = f"Queued {format_count(len(needed), 'recording')}"
         self.message.emit(queued if needed else "Nothing to analyse")
+        self._run_backlog()
+        self.page.reload()
+
+    def _measure_again(self) -> None:
+        drives = self.page.upgrade.offered
+        self.backlog.add(drives, measure_again=True)
+        self.message.emit(f"Queued {format_count(len(drives), 'drive')} to measure again")
         self._run_backlog()
         self.page.reload()
 

@@ -133,4 +133,5 @@ class StudyWatcher(QObject):
 
     def _add_failure(self, drive: Drive) -> Drive:
         failure = self._backlog.failures.get(drive.recording)
-        return replace(drive, failure=failure) if failure and drive.needs_analysis else drive
+        applies = drive.needs_analysis or drive.can_upgrade
+        return replace(drive, failure=failure) if failure and applies else drive
