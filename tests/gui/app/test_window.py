@@ -53,7 +53,7 @@ def test_enter_reopens_the_latest_review(reviewing):
     reviewing.press("Ctrl+W")
     (recent,) = reviewing.navigator.start_page.recent.reviews
     assert recent.name == "drive.mp4"
-    assert recent.summary.startswith("0:10 · 3 events · 0 of ")
+    assert recent.summary.startswith("0:10 · 3 events · 1 microsleep · 0 of ")
     reviewing.press("Return")
     reviewing.wait_for_jobs()
     assert reviewing.review.folder == folder
