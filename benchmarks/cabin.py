@@ -58,6 +58,11 @@ def one_microsleep(review: ReviewState, start_s: float, end_s: float) -> tuple[s
     return f"microsleep {found}", right
 
 
+def no_microsleep(review: ReviewState) -> tuple[str, bool]:
+    possible = len(of_kind(review, EventKind.POSSIBLE_MICROSLEEP))
+    return f"no microsleep ({possible} possible)", not of_kind(review, EventKind.MICROSLEEP)
+
+
 def no_long_closure(review: ReviewState) -> tuple[str, bool]:
     longest = of_kind(review, *BLINK_KINDS).duration_ms.max(initial=0)
     return f"longest closure {longest:.0f} ms", longest < 1000
@@ -91,7 +96,7 @@ def turns_away_passenger(review: ReviewState) -> Checks:
 
 def glare_phone(review: ReviewState) -> Checks:
     yield no_long_closure(review)
-    yield "no microsleep", not of_kind(review, EventKind.MICROSLEEP)
+    yield no_microsleep(review)
 
 
 def sunglasses(review: ReviewState) -> Checks:
@@ -103,9 +108,8 @@ def sunglasses(review: ReviewState) -> Checks:
 def talking(review: ReviewState) -> Checks:
     yield no_long_closure(review)
     yield "no yawn", not of_kind(review, EventKind.YAWN)
-    microsleeps = len(of_kind(review, EventKind.MICROSLEEP))
-    usable = review.usable_share
-    yield f"{usable:.0%} usable ({microsleeps} false microsleeps)", usable >= 0.85
+    yield no_microsleep(review)
+    yield f"{review.usable_share:.0%} usable", review.usable_share >= 0.85
 
 
 def yawn(review: ReviewState) -> Checks:
@@ -114,12 +118,14 @@ def yawn(review: ReviewState) -> Checks:
     closures = of_kind(review, *BLINK_KINDS)
     inside = (closures.end_s > 0.5 + TOLERANCE_S) & (closures.start_s < 4.6 - TOLERANCE_S)
     yield "closures marked", closures.in_yawn[inside].all()
+    yield no_microsleep(review)
 
 
 def nods_and_profile(review: ReviewState) -> Checks:
     yield "not closed in profile", EyeState.CLOSED not in states(review, 8, 11)
     usable = np.mean(states(review, 0, 8) != EyeState.UNKNOWN)
     yield f"{usable:.0%} usable before", usable >= 0.9
+    yield no_microsleep(review)
 
 
 def nir_head_turns(review: ReviewState) -> Checks:

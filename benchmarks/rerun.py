@@ -40,6 +40,7 @@ def an_hour(scratch: Path) -> tuple[Path, StoredSignals]:
         StoredSignals(HOUR, short.provenance, columns, len(HOUR)),
         scratch / "hour.lidwatch",
     )
+    folder.mkdir()
     table.save(folder)
     ReviewLog(folder).create(RecordingInfo("../hour", "", synthetic=True, warnings=[]), HOUR)
     return folder, table

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..signals.intervals import Interval, Intervals
+from ..signals.intervals import Interval
 from ..signals.signals import Signals
 from ..utils.errors import LidwatchError
 from .calibration import calibrate
@@ -18,8 +18,6 @@ from .states import Detection, EyeState, ModelStates
 from .temporal_model import TemporalWeights
 
 DEFAULT_CLASSIFIER = TemporalClassifier()
-LIKELY = 0.4
-"""The probability from which the head's drop in a possible microsleep is a nod."""
 
 
 def classify(
@@ -48,8 +46,6 @@ def classify(
     yawns = find_yawns(normalised, guessed == EyeState.CLOSED)
     lowerings = settle_lowerings(guessed, probabilities, normalised, yawns.mask, weights.closure)
     state, confidence = lowerings.state, lowerings.confidence
-    likely = (each[:2] for each in lowerings.possible_microsleeps if each.confidence >= LIKELY)
-    closing = Intervals.from_pairs(likely, signals.times).mask
     known, closed = state != EyeState.UNKNOWN, state == EyeState.CLOSED
     return ModelStates(
         state=state,
@@ -59,7 +55,7 @@ def classify(
             EventKind.POSSIBLE_MICROSLEEP: lowerings.possible_microsleeps,
             EventKind.LOOK_DOWN: lowerings.look_downs,
             EventKind.YAWN: [Detection(*yawn) for yawn in yawns],
-            EventKind.NOD: [Detection(*nod) for nod in find_nods(normalised, closed | closing)],
+            EventKind.NOD: [Detection(*nod) for nod in find_nods(normalised, closed)],
         },
         one_eyed=find_one_eyed(normalised, closed).pairs,
         provenance={

@@ -26,9 +26,10 @@ MAX_FLICKER_S, MAX_GAP_S, MAX_DIP_S = 0.07, 0.3, 1.0
 """What does not split a closure: lifted lids, unknown frames, and a dip of the evidence alone."""
 BEFORE_S, ONSET_S, EARLY_S = (0.6, 0.15), 0.35, 1.5
 """The head is watched from this long before a closure, through its onset and its early part."""
+EDGE_S = 0.1
 MAX_FRAME_INTERVALS = 2.5
 """A frame that stands for longer than this is a stall, in which nobody saw the eyes."""
-OPEN_EYE_SCORE, OPEN_EYE_SHARE = -2.0, 0.6
+OPEN_EYE_SCORE, OPEN_EYE_SHARE = -3.0, 0.6
 DIM_VISIBILITY, DIM_SCORE, DIM_S = 0.3, 1.0, 1.0
 
 
@@ -67,7 +68,7 @@ class ClosureCandidates:
         """Where no eye is seen well enough to count, but one keeps looking closed."""
         signals = self._normalised.signals
         seems_closed = (signals.visibility > DIM_VISIBILITY) & (signals.closed_score > DIM_SCORE)
-        steady = moving_mean(seems_closed.any(axis=1), self._times, MAX_GAP_S) > 0.6
+        steady = moving_mean(np.logical_or(*seems_closed.T), self._times, MAX_GAP_S) > 0.6
         dim = Intervals.from_mask(steady & ~self._normalised.any_eye_visible, self._times)
         return dim[dim.duration_s > DIM_S]
 
@@ -75,7 +76,7 @@ class ClosureCandidates:
     def one_eye_open(self) -> Mask:
         """The frames in which an eye both looks and measures open."""
         looks_closed = self._normalised.signals.closed_score > OPEN_EYE_SCORE
-        return ((self._normalised.relative_ear > OPEN_EYE_SHARE) & ~looks_closed).any(axis=1)
+        return np.logical_or(*((self._normalised.relative_ear > OPEN_EYE_SHARE) & ~looks_closed).T)
 
     def seen_s(self, intervals: Intervals) -> Series:
         """Return for how long the eyes were really seen in each interval."""
@@ -88,16 +89,19 @@ class ClosureCandidates:
         normalised, early = self._normalised, intervals.truncated(EARLY_S)
         pitch, yaw = normalised.signals.head_pose.T[:2]
         evidence = intervals.mean(self._evidence)
-        yaw_spread = np.sqrt(np.maximum(early.mean(yaw**2) - early.mean(yaw) ** 2, 0))
+        shortfall = _ramp(self._blink_evidence - evidence, 0.5, 3.5)
+        blinks = len(self.all) - len(self.long)
         return {
             "evidence": evidence,
-            "short_of_blinks": _ramp(self._blink_evidence - evidence, 0.5, 3.5),
+            # One or two blinks say little about how closed this driver's eyes can look.
+            "short_of_blinks": shortfall * blinks / (blinks + 2),
+            "lids_moving": _ramp(_spread(self._evidence, self._interior(intervals)), 0.4, 1.6),
             "log_duration": np.log(intervals.duration_s.clip(0.3, 4)),
             "head_drop": _ramp(-self._change_at_onset(pitch, intervals), 2, 12),
             "head_turn": _ramp(np.abs(self._change_at_onset(yaw, intervals)), 3, 15),
             "head_low": _ramp(-intervals.truncated(ONSET_S).mean(normalised.pitch), 3, 15),
             "head_aside": _ramp(np.abs(early.mean(normalised.yaw)), 6, 30),
-            "head_moving": _ramp(yaw_spread, 1.5, 8),
+            "head_moving": _ramp(_spread(yaw, early), 1.5, 8),
             "one_eye_open": intervals.mean(self.one_eye_open),
         }
 
@@ -140,6 +144,12 @@ class ClosureCandidates:
                 first[row], last[row] = deep[0], deep[-1]
         return Intervals(first, last, self._times)
 
+    def _interior(self, intervals: Intervals) -> Intervals:
+        """Leave out the ends, where the lids are bound to be moving."""
+        inner = intervals.widened(-EDGE_S, -EDGE_S)
+        first = np.minimum(inner.first, intervals.last)
+        return Intervals(first, np.maximum(inner.last, first), self._times)
+
     def _change_at_onset(self, angle: Series, intervals: Intervals) -> Series:
         starts, start_s = self._times.starts, intervals.start_s
 
@@ -147,6 +157,11 @@ class ClosureCandidates:
             return mean_between(angle, *np.searchsorted(starts, (start_s + from_s, start_s + to_s)))
 
         return mean(0, ONSET_S) - mean(-BEFORE_S[0], -BEFORE_S[1])
+
+
+def _spread(values: Series, intervals: Intervals) -> Series:
+    """Return the standard deviation of the values in each interval."""
+    return np.sqrt(np.maximum(intervals.mean(values**2) - intervals.mean(values) ** 2, 0))
 
 
 def _ramp(values: Series, low: float, high: float) -> Series:

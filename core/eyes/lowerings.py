@@ -18,9 +18,9 @@ from .normalisation import NormalisedSignals
 from .states import Detection, EyeState
 from .temporal_model import Weights, compute_log_odds
 
-COUNTED_FROM, POSSIBLE_FROM = 0.6, 0.2
+COUNTED_FROM, POSSIBLE_FROM = 0.6, 0.25
 """The probability of a closure from which it is a microsleep, and a possible one."""
-NEVER_DISMISSED_S = 3.0
+NEVER_DISMISSED_S = 2.5
 """Eyes that look closed for this long go to the reviewer, whatever the head does."""
 MAX_LOST_S, MAX_LOST_BETWEEN_S = 3.0, 15.0
 """How much unknown time joins a closure: after it, and if the eyes are then still closed."""
@@ -28,8 +28,10 @@ MIN_LOST_S = 0.7
 SEEN_S, SHARE_NOT_BLINKS = (0.1, LONG_CLOSURE_S), (0.15, 0.6)
 """Of eyes that are lost after being closed for so long, the share taken not to be blinking."""
 LID_TRAVEL_S = 0.35
-DOWN_DEGREES, ASIDE_DEGREES = 9, 15
+DOWN_DEGREES, ASIDE_DEGREES = 6, 15
 """How far from their usual direction the head and gaze must be to explain lowered lids."""
+GAZE_PER_CLOSURE = 9
+"""The degrees by which a lid that closes drags the measured gaze down with it."""
 LOOKS_CLOSED = 0.3
 """From this probability of closed, a frame in a look down is unknown and not open."""
 
@@ -66,7 +68,8 @@ def settle_lowerings(
     features = candidates.compute_features(long)
     p_long = expit(compute_log_odds(weights, features))
     counted = (p_long >= COUNTED_FROM) & (candidates.seen_s(long) > LONG_CLOSURE_S)
-    counted &= features["one_eye_open"] < 0.5
+    # Length alone is no proof: narrow eyes can look nearly closed for a whole drive.
+    counted &= (features["evidence"] > 0) & (features["one_eye_open"] < 0.5)
     possible = (p_long >= POSSIBLE_FROM) | (long.duration_s > NEVER_DISMISSED_S)
     # The few unknown frames in a microsleep stay unknown, and the event logic bridges them.
     asleep = long[counted].mask
@@ -93,9 +96,8 @@ def settle_lowerings(
     state[looking] = np.where(is_open, EyeState.OPEN, EyeState.UNKNOWN)[looking]
     confidence[looking] = np.minimum(1 - p_closed, COUNTED_FROM)[looking]
     winking = looks.mean(candidates.one_eye_open) > 0.5
-    down = looks[
-        (looks.duration_s > LONG_CLOSURE_S) & ~winking & ~(_downness(looks, normalised) < 0)
-    ]
+    head_up = _downness(looks, normalised) < -DOWN_DEGREES
+    down = looks[(looks.duration_s > LONG_CLOSURE_S) & ~winking & ~head_up]
     p_awake = 1 - np.where(dismissed, p_closure, p_closed)
     return Lowerings(state, confidence, _detect(doubts, p_closure), _detect(down, p_awake))
 
@@ -136,8 +138,9 @@ def _find_closed_then_lost(
     again &= losses.duration_s <= MAX_LOST_BETWEEN_S
     last = np.where(again, losses.last, losses.truncated(MAX_LOST_S).last)
     lost = Intervals(closures.first, last, times)
-    # How long the eyes stayed closed was not seen, so the duration is no evidence.
-    features = {**candidates.compute_features(closures), "log_duration": np.zeros(len(closures))}
+    # The duration was not seen, and a dropping head is just how a sleeper's eyes get lost.
+    unseen = dict.fromkeys(("log_duration", "head_drop", "head_low"), np.zeros(len(closures)))
+    features = {**candidates.compute_features(closures), **unseen}
     p_closure = expit(compute_log_odds(weights, features))
     p_closure *= np.interp(np.where(again, np.inf, closures.duration_s), SEEN_S, SHARE_NOT_BLINKS)
     lasting = lost.duration_s > np.where(again, LONG_CLOSURE_S, MIN_LOST_S)
@@ -173,15 +176,17 @@ def _find_looks(
     # The blink that often goes with a glance keeps its edges.
     blinking = closed.widened(MAX_FLICKER_S, 2 * MAX_FLICKER_S).mask
     held = Intervals.from_mask(((state == EyeState.PARTIAL) & ~blinking) | dismissed, times)
-    away = _downness(held, normalised) > DOWN_DEGREES
-    away |= np.abs(held.mean(normalised.yaw)) > ASIDE_DEGREES
+    down = np.fmax(_downness(held, normalised) / DOWN_DEGREES, 0)
+    away = down + np.nan_to_num(np.abs(held.mean(normalised.yaw))) / ASIDE_DEGREES > 1
     explained = away & (held.duration_s > LID_TRAVEL_S) & (held.mean(yawning) < 0.5)
     return held[held.any(dismissed) | explained]
 
 
 def _downness(intervals: Intervals, normalised: NormalisedSignals) -> Series:
     """Return the degrees by which the head and gaze together point lower than usual."""
-    return -intervals.mean(np.nan_to_num(normalised.pitch) + np.nan_to_num(normalised.gaze_up))
+    drag = GAZE_PER_CLOSURE * normalised.mean_of_eyes(normalised.closure_by_lids)
+    gaze = np.minimum(np.nan_to_num(normalised.gaze_up + drag), 0)
+    return -intervals.mean(np.nan_to_num(normalised.pitch) + gaze)
 
 
 def _per_frame(intervals: Intervals, values: Series) -> Series:

@@ -117,8 +117,8 @@ def label_clip(video: LabelledVideo, review: Path, signals: Signals) -> Labelled
     kinds = {"labelled": EyeState.OPEN, "blink": EyeState.PARTIAL, "closed": EyeState.CLOSED}
     for kind, state in kinds.items():
         states[video.within(times.starts, kind)] = state
-    blinks = [
-        (times.frame_at(first_s + ROUNDING_S), times.frame_at(last_s + ROUNDING_S))
-        for first_s, last_s in video.intervals("blink")
-    ]
+    blinks = []
+    for first_s, last_s in video.intervals("blink"):
+        last = times.frame_at(last_s + ROUNDING_S)
+        blinks.append((min(int(np.searchsorted(times.starts, first_s - ROUNDING_S)), last), last))
     return LabelledClip(video.path.stem, review, signals, states, blinks)

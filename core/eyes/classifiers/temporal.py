@@ -30,6 +30,8 @@ SMOOTHING_S, STEP_S = 0.02, 1 / 30
 LEVEL_LAGS_S, LEVEL_SMOOTHING_S = (0.1, 0.2, 0.3, 0.45, 0.6), 0.04
 """The level of the lids before or after a frame is their highest at these distances from it."""
 MIN_LEVEL = 0.4
+AT_REST = 0.03
+"""A lid is at rest if it moves, and lies below its level, by less than this share of it."""
 FALLING_S, RISING_S = 0.15, 0.4
 """How far a blink can reach before and after its deepest part."""
 DROOP_FROM, DROOP_SPREAD, DROOP_S = 0.38, 0.05, 0.4
@@ -114,12 +116,14 @@ class LidMotion:
             change = self._at(height, last * step_s) - self._at(height, first * step_s)
             return np.clip(change / level, -0.1, 0.25)
 
+        below_level = np.clip(1 - height / level, 0, 0.3)
         return near, {
+            "at_rest": np.exp(-(below_level + np.abs(rise(-1, 1))) / AT_REST),
             "away_s": np.minimum(away_s, reach_s),
             "rise_so_far": rise(-2, 0),
             "rise_now": rise(-1, 1),
             "rise_to_come": rise(0, 4),
-            "below_level": np.clip(1 - height / level, 0, 0.3),
+            "below_level": below_level,
             "score_to_fall": np.clip(score - self._at(score, 4 * step_s), -1, 2),
         }
 

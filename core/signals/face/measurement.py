@@ -99,7 +99,7 @@ class FaceMeasurer:
         if len(rows):
             at = rows + 1, eyes
             batch.log_odds[at], batch.lids[at], batch.embedding[at] = self._eye_net.measure(
-                [batch.images[row] for row in at[0]],
+                [batch.images[row] for row in at[0].tolist()],
                 [Square(*square) for square in batch.eyes[at].tolist()],
                 (eyes == LEFT).tolist(),
             )

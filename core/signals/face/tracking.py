@@ -21,7 +21,7 @@ NEARBY = 0.25
 """Faces that are this close, in face sides, are in the same position."""
 SEARCH_SIDES = 3.5
 """The area searched for a lost face, in face sides."""
-TILT_TURN_S, TILT_TURNS = 0.5, 4
+TILT_TURN_S, TILT_TURNS = 0.4, 8
 """Each tilt is searched too for one turn of this length, out of every so many."""
 MAX_FRAMING_ERROR, MAX_FITS = 0.08, 4
 """A face that is more than this many sides from where it was looked for is fitted again."""

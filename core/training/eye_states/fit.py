@@ -31,6 +31,7 @@ Prior = dict[str, tuple[float, float]]
 
 EDGE_PRIOR: Prior = {
     BIAS: (-1, 5),
+    "at_rest": (-3, 0.3),
     "away_s": (-5, 10),
     "rise_so_far": (2, 10),
     "rise_now": (5, 10),
@@ -49,6 +50,7 @@ CLOSURE_PRIOR: Prior = {
     BIAS: (-1, 2),
     "evidence": (0.7, 0.3),
     "short_of_blinks": (-1.5, 1),
+    "lids_moving": (-1, 1),
     "log_duration": (1, 0.5),
     "head_drop": (-1.5, 1),
     "head_turn": (-1, 1),

@@ -105,7 +105,7 @@ def test_shut_eyes_are_closed_though_the_head_drops_and_that_is_a_nod(head_drops
 )
 def test_only_a_brief_turn_with_the_lids_is_a_look_aside(shut_until_s, aside_s, state):
     signals = lower(driver(40), at(5, shut_until_s), 0.95)
-    signals.head_pose[at(*aside_s), 1] = 22
+    signals.head_pose[at(*aside_s), 1] = 30
     assert states(signals, at(5.1, shut_until_s - 0.1)) == {state}
 
 

@@ -117,6 +117,13 @@ def test_a_shallow_glance_is_a_look_down_with_open_eyes():
     assert drive.states(5.2, 6.8) == {OPEN}
 
 
+def test_a_glance_down_and_aside_does_not_lengthen_the_blink_that_ends_it():
+    drive = Drive(blinks=False).lower(5, 6, covered=0.5, score=-3).lower(6.1, 6.2)
+    drive.turn(5, 6, pitch=-4, yaw=10).classify()
+    assert drive.found(LOOK_DOWN) == about((5, 6))
+    assert drive.blinks.duration_s.tolist() == [pytest.approx(0.35, abs=0.15)]
+
+
 def test_a_lowering_that_cannot_be_settled_is_possible_and_enters_no_figure():
     drive = Drive().lower(5, 6.5, score=2.5).turn(5, 6.5, pitch=-20).classify()
     assert drive.found(POSSIBLE) == about((5, 6.5))
@@ -139,6 +146,11 @@ def test_eyes_that_close_and_are_then_lost_are_possible(from_table, closed_until
             drive.signals[name][:] = np.nan
     assert drive.classify().found(POSSIBLE) == about((5, end_s))
     assert drive.microsleeps == []
+
+
+def test_a_head_that_drops_out_of_view_as_the_eyes_close_is_possible():
+    drive = Drive().lower(5, 5.4).turn(5.2, 12, pitch=-30).lose(5.25, 12).classify()
+    assert drive.found(POSSIBLE) == about((5, 8.25))
 
 
 def test_open_eyes_that_are_lost_and_a_blink_in_a_turn_away_are_not():

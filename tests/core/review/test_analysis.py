@@ -20,7 +20,7 @@ DRIVE = DriveScript(
     [
         ScriptedClosure(0.6, 0.06, 0.06, 0.09),
         ScriptedClosure(1.52, 0.1, 0.22, 0.16),
-        ScriptedClosure(2.71, 0.06, 0.13, 0.08, depth=0.58),
+        ScriptedClosure(2.71, 0.06, 0.09, 0.07, depth=0.58),
         ScriptedClosure(3.63, 0.2, 0.9, 0.3),
     ],
     absences=[(6.2, 7)],
@@ -45,8 +45,10 @@ def short(tmp_path_factory):
 @pytest.mark.slow
 def test_the_drawn_closures_are_found_where_they_were_drawn(at_60_fps):
     assert at_60_fps.state.events.kind.tolist() == KINDS
-    for event, truth in zip(at_60_fps.state.events, true_events(DRIVE), strict=True):
-        assert (event.start_s, event.end_s) == pytest.approx(truth[:2], abs=0.06)
+    drawn = zip(DRIVE.closures, true_events(DRIVE), strict=True)
+    for event, (closure, truth) in zip(at_60_fps.state.events, drawn, strict=True):
+        assert (event.start_s, event.end_s) == pytest.approx((closure.start, closure.end), abs=0.06)
+        assert event.closed_ms == pytest.approx(1000 * truth.closed_s, abs=40)
     assert (at_60_fps.state.states[at_60_fps.state.times.starts >= 6.2] == EyeState.UNKNOWN).all()
 
 

@@ -1,5 +1,7 @@
 """The built-in ORS estimate."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support.drawn_signals import without_images
@@ -7,6 +9,8 @@ from support.reviews import findings_of, review_of, steady
 
 from lidwatch.core.events.definitions import Definitions
 from lidwatch.core.eyes.classification import classify
+from lidwatch.core.eyes.kinds import EventKind
+from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.eyes.store import load_states, save_states
 from lidwatch.core.sleepiness.ors import LEVELS, nearest_level
 from lidwatch.core.sleepiness.ratings import LEVEL_DESCRIPTIONS, RatingScale
@@ -106,12 +110,18 @@ def test_blinking_often_is_not_blinking_slowly():
     assert estimate(often).measures[2] == pytest.approx(estimate(seldom).measures[2])
 
 
-def test_one_closed_eye_counts_only_once_a_reviewer_confirms_it(tmp_path):
+def test_one_closed_eye_is_only_a_possible_microsleep():
     signals = without_images(np.arange(5400) / 30, np.where(drive(3.0, 3.0), 0, 4))
     signals.ear_per_eye[390:480, 1] = 4
-    save_states(tmp_path, classify(signals))
+    model = classify(signals)
+    assert model.intervals(EventKind.POSSIBLE_MICROSLEEP) == [(390, 479)]
+    assert model.state[[400, 760]].tolist() == [EyeState.UNKNOWN, EyeState.CLOSED]
+
+
+def test_one_closed_eye_counts_only_once_a_reviewer_confirms_it(tmp_path):
+    signals = without_images(np.arange(5400) / 30, np.where(drive(3.0, 3.0), 0, 4))
+    save_states(tmp_path, replace(classify(signals), one_eyed=[(390, 479)]))
     model = load_states(tmp_path)
-    assert model.one_eyed == [(390, 479)]
     review = review_of(tmp_path, model.state, one_eyed=model.one_eyed)
     assert review.state.events.at(400).kind == "microsleep"
     review.reject([review.state.events.at(760)])
