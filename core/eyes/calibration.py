@@ -10,6 +10,7 @@ from ..signals import (
     OPEN_SCORE,
     Interval,
     Intervals,
+    LidMeasure,
     Mask,
     Series,
     Signals,
@@ -23,6 +24,10 @@ MAX_OPEN_SCORE = 1.0
 """Frames with a higher closed score are never taken for the open eye, however many there are."""
 MIN_OPEN_SHARE = 0.6
 """Without scores, an open eye must have this share of the EAR of its widest seconds."""
+MIN_BLINK_DEPTH_SD = 6
+"""A dip is a blink only if it is this many standard deviations of the noise deep."""
+MAX_CLOSED_EAR, MAX_CLOSED_SHARE = 0.13, 0.4
+"""The most that a closed eye measures: as an EAR, and as a share of the open eye."""
 USUAL_POSE = 15
 """Degrees of turn within which EAR is comparable."""
 CLOSED_EAR_SHARE, MIN_CLOSED_SCORE = 0.6, 2.5
@@ -98,7 +103,8 @@ def _find_open_frames(signals: Signals) -> Mask:
     times, visible, scores = signals.times, signals.visible, signals.closed_score
     if np.isnan(scores).all():
         ears_seen = np.where(visible, signals.ear_per_eye, np.nan)
-        return np.column_stack([_is_open_by_ear(ear, times) for ear in ears_seen.T])
+        is_ratio = signals.table_measure != LidMeasure.EYELID
+        return np.column_stack([_is_open_by_ear(ear, times, is_ratio) for ear in ears_seen.T])
     # Smoothed, or noise would make some frames of a long closure look open.
     steady = np.column_stack([moving_mean(score, times, SMOOTHING_S) for score in scores.T])
     lowered = signals["lowered_score"] > MAX_OPEN_LOWERED_SCORE
@@ -112,9 +118,28 @@ def _estimate_open_score(score: Series, wide: Mask, marked_open: Mask, times: Fr
     return np.minimum(np.nan_to_num(level, nan=OPEN_SCORE), highest)
 
 
-def _is_open_by_ear(ear: Series, times: FrameTimes) -> Mask:
+def _is_open_by_ear(ear: Series, times: FrameTimes, is_ratio: bool) -> Mask:
+    """Mark the frames near the open level. `is_ratio` is false for a distance, in any unit."""
     _, seconds = block_quantiles(ear, times, 1, 0.5)
-    return ear > MIN_OPEN_SHARE * (np.quantile(seconds, 0.98) if len(seconds) else np.inf)
+    if not len(seconds):
+        return np.zeros(len(ear), bool)
+    # Not the very widest second, which may be a tracker's error.
+    level = float(np.quantile(seconds, 0.98))
+    if not _blinks_from(level, ear):
+        # Open eyes blink, so this may be the level of eyes that are nearly always closed.
+        if level < MAX_CLOSED_SHARE * seconds.max():
+            level = seconds.max()
+        elif is_ratio and level < MAX_CLOSED_EAR:
+            level = np.inf
+    return ear > MIN_OPEN_SHARE * level
+
+
+def _blinks_from(level: float, ear: Series) -> bool:
+    """Return whether the lids ever fall well below `level`, by more than their noise."""
+    seen = ear[np.isfinite(ear)]
+    # For Gaussian noise, the median step between frames is about one standard deviation.
+    noise = np.median(np.abs(np.diff(seen))) if len(seen) > 1 else 0
+    return bool(seen.min() < min(MIN_OPEN_SHARE * level, level - MIN_BLINK_DEPTH_SD * noise))
 
 
 def _estimate_open_ear(ear: Series, chosen: Mask, times: FrameTimes) -> float:

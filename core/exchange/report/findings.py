@@ -58,7 +58,7 @@ def _describe_count(review: ReviewState) -> str:
     if count:
         return f"{format_count(count, 'microsleep')} {_was_or_were(count)} found in {usable}."
     if review.has_enough_usable_time:
-        ending = ", but the driver may have slept" if possible else ""
+        ending = ", but sleep cannot be ruled out" if possible else ""
         return f"No microsleep was {'counted' if possible else 'found'} in {usable}{ending}."
     reason = f"There is only {usable}" if share else "None of the drive is usable"
     return f"{reason}, so this report cannot say whether the driver had microsleeps."

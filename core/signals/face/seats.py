@@ -20,6 +20,8 @@ OVERLAP = 0.7
 """Two faces that are nearer than this, in face sides, are one face found twice."""
 PRESENCE, PRESENCE_WEIGHTS = (0, 6), (0.25, 1)
 """A headrest or a mirror can pass for a face, but only just."""
+MIN_UPRIGHT_WEIGHT = 0.1
+"""Folds of cloth pass for faces at any angle, while a driver is usually near upright."""
 TILTS = -0.9, 0.9
 """The detectors miss a head that lies on a shoulder, unless they look at these angles (radians)."""
 
@@ -60,8 +62,8 @@ def find_seats(
     """Group the faces of sample frames by position, and pick the driver. None if there is none.
 
     The camera is aimed at the driver. So, among the faces that `choice` allows, the driver is the
-    one that is largest, most central, most often present, most clearly a face and most often
-    facing the camera.
+    one that is largest, most central, most often present, most clearly a face, most upright and
+    most often facing the camera.
     """
     groups = _group_by_position(sightings)
 
@@ -78,6 +80,7 @@ def find_seats(
         facing = np.mean([math.cos(math.radians(mesh.head_pose[1])) for mesh in group.values()])
         presence = np.median([mesh.presence for mesh in group.values()])
         weight = float(facing * np.interp(presence, PRESENCE, PRESENCE_WEIGHTS))
+        weight *= max(math.cos(position.roll), MIN_UPRIGHT_WEIGHT)
         return position.side**2 * (1 - off_centre) * weight * math.sqrt(len(group))
 
     driver = max(candidates, key=lambda group: prominence(picked(group)))

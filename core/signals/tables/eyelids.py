@@ -8,11 +8,19 @@ import numpy as np
 
 from ...utils import Job, LidwatchError, Progress
 from ...utils.tables import MAX_MAGNITUDE, InputTable
+from ..series import Series
+from ..signals import LidMeasure
 from .mapping import TIME_UNITS_S, ColumnMapping
 from .table_signals import PROGRESS_ROWS, READING_TASK, TableSignals
 
 NOISE_BELOW_ZERO = 0.1
 """A share of the usual aperture. Anything lower is a tracker's mark for no value, such as -1."""
+MIN_STILL_S, NOISE_RANGE_SD = 15, 10
+"""Lids are still if, for this long, their whole range is within so many standard deviations."""
+STILL_LIDS = (
+    "The lids never move in this table, and a distance alone does not tell open from closed."
+    " Check that the right columns were chosen."
+)
 UNIT = re.compile(r"[(\[]?(s|sec|seconds|[mu\u00b5]s|mm|m|px)[)\]]?", re.IGNORECASE)
 
 
@@ -52,8 +60,19 @@ def read_eyelids(
     aperture = np.full((len(times), 2), np.nan, np.float32)
     plausible = (eyes >= lowest) & (eyes < MAX_MAGNITUDE) & (eyes != -1)
     aperture[:, : eyes.shape[1]] = np.where(plausible, eyes.clip(0), np.nan)
-    columns = {"ear_per_eye": aperture, "visibility": np.isfinite(aperture).astype(np.float32)}
+    is_distance = mapping.measure == LidMeasure.EYELID
+    long_enough = len(times) > 1 and times[-1] - times[0] > MIN_STILL_S
+    still = is_distance and long_enough and all(map(_is_only_noise, aperture.T))
+    visibility = np.isfinite(aperture) & (not still)
+    columns = {"ear_per_eye": aperture, "visibility": visibility.astype(np.float32)}
     provenance = {"tool": "eyelid table", "columns": list(mapping.eyes)}
+    warnings = [STILL_LIDS] if still else []
     return TableSignals(
-        table.path, mapping.measure, np.array(times), columns, provenance=provenance
+        table.path, mapping.measure, np.array(times), columns, None, provenance, warnings
     )
+
+
+def _is_only_noise(aperture: Series) -> bool:
+    """Return whether one eye's values show no movement of the lids, or there are none."""
+    seen = aperture[np.isfinite(aperture)]
+    return len(seen) < 2 or bool(np.ptp(seen) < NOISE_RANGE_SD * np.median(np.abs(np.diff(seen))))

@@ -43,7 +43,7 @@ def test_possible_microsleeps_are_a_second_number_with_cards_of_their_own(tmp_pa
         review.reject([review.state.events[2]], "glare")
         text = written(review.state, tmp_path / f"report{suffix}")
     assert "No microsleep was found" not in text
-    assert "but the driver may have slept. 2 possible microsleeps could not be settled" in text
+    assert "but sleep cannot be ruled out. 2 possible microsleeps could not be settled" in text
     assert "A reviewer rejected 1 possible microsleep." in text
     assert "probability of a closure is 60%" in text
     assert text.index("No. P2") < text.index("Rejected by a reviewer") < text.index("No. R1")

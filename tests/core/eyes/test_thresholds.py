@@ -58,3 +58,20 @@ def test_only_unmeasured_frames_are_unknown_and_one_eye_will_do():
     assert ((classify(signals, EarThresholds()).state != EyeState.UNKNOWN) == seen).all()
     unseen = without_images(STARTS, OPENING, seen=False)
     assert (classify(unseen, EarThresholds()).state == EyeState.UNKNOWN).all()
+
+
+@pytest.mark.parametrize(
+    ("closed", "wide", "open_s"), [(0.08, 0.3, 2), (0.4, 9, 2), (0.08, 0.3, 0)]
+)
+def test_eyes_that_are_nearly_always_closed_are_not_taken_for_open(closed, wide, open_s):
+    starts = np.arange(30 * (200 + open_s)) / 30
+    noise = np.random.default_rng(0).normal(0, wide / 100, len(starts))
+    state = classify(without_images(starts, np.where(starts < 200, closed, wide) + noise)).state
+    assert (state[starts < 200] == EyeState.CLOSED).all()
+    assert (state[starts > 200.2] == EyeState.OPEN).all()
+
+
+def test_a_second_of_wild_values_is_not_taken_for_the_open_eye():
+    starts = np.arange(6000) / 30
+    ear = np.where(starts // 1 == 50, 30, 4 * aperture(starts, [(3, 3.1), (120, 120.1)]))
+    assert (classify(without_images(starts, ear)).state[3000:3300] == EyeState.OPEN).all()

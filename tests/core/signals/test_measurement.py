@@ -150,6 +150,13 @@ def test_something_that_only_just_passes_for_a_face_is_not_the_driver(mesh):
     assert seats.driver == pytest.approx(mesh.square)
 
 
+def test_a_large_faint_face_on_its_side_is_not_the_driver(mesh):
+    x, y, z = mesh.points.T
+    sleeve = Mesh(2.7 * np.column_stack([y, -x, z]) + (0, 1100, 0), presence=1)
+    seats = find_seats([[mesh, sleeve], [mesh]] * 4, 1280, 480)
+    assert seats.driver == pytest.approx(mesh.square)
+
+
 def test_a_face_that_is_found_twice_is_not_its_own_passenger(mesh):
     again = Mesh(mesh.points + np.array([0, -0.55 * mesh.square.side, 0]), presence=19)
     assert find_seats([[mesh], [mesh, again], [mesh]], 640, 480).others == []

@@ -10,6 +10,7 @@ import pytest
 from support.numbered_video import numbered_video
 from support.signal_tables import OPENING, STARTS, eyelid_table, openface_row, openface_table
 
+from lidwatch import api
 from lidwatch.core.exchange.exporting.signals_file import write_signals
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.analysis import analyse, rerun
@@ -193,3 +194,10 @@ def test_the_export_has_every_signal_and_action_unit_described(tmp_path):
         assert file["ear"][[0, 170]] == pytest.approx([0.3, 0.15])
         assert file["head_pose"][0, 0] == pytest.approx(-5.73, abs=0.01)
         assert (file["state"][:] == review.state.states).all()
+
+
+def test_a_distance_that_never_changes_is_unknown_and_says_why(tmp_path):
+    columns = np.arange(600) / 30, np.random.default_rng(0).normal(0.4, 0.1, 600)
+    review = api.analyse(eyelid_table(tmp_path / "still.csv", "time_s,eyelid", columns))
+    assert (review.states == api.EyeState.UNKNOWN).all()
+    assert any("lids never move" in notice for notice in review.notices)
