@@ -58,7 +58,7 @@ def build_temporal_sections(results: TemporalResults) -> list[Block]:
     """Build the sections that follow the shared ones."""
     blocks = _inputs_section(results) + _training_section(results)
     if len(results.final.fits) > 1:
-        blocks += _grid_section(results)
+        blocks += _build_comparison_section(results)
     return blocks + _method_section(results)
 
 
@@ -132,7 +132,7 @@ def _plot_training(results: TemporalResults) -> Figure:
     return figure
 
 
-def _grid_section(results: TemporalResults) -> list[Block]:
+def _build_comparison_section(results: TemporalResults) -> list[Block]:
     grid = list(results.final.fits)
     rows = [
         (
