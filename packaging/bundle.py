@@ -38,4 +38,4 @@ if __name__ == "__main__":
     parser.add_argument("--work", type=Path, default=ROOT / "build" / "bundle", help="for scratch")
     parser.add_argument("--reuse", action="store_true", help="keep the last build's environment")
     options = parser.parse_args()
-    build(options.run.resolve(), options.out.resolve(), options.reuse)
+    build(options.work.resolve(), options.out.resolve(), options.reuse)
