@@ -25,7 +25,7 @@ NEVER_DISMISSED_S = 2.5
 MAX_LOST_S, MAX_LOST_BETWEEN_S = 3.0, 15.0
 """How much unknown time joins a closure: after it, and if the eyes are then still closed."""
 MIN_LOST_S = 0.7
-SEEN_S, SHARE_NOT_BLINKS = (0.1, LONG_CLOSURE_S), (0.15, 0.6)
+SEEN_S, SHARE_NOT_BLINKS = (0.07, 0.35), (0.25, 0.7)
 """Of eyes that are lost after being closed for so long, the share taken not to be blinking."""
 LID_TRAVEL_S = 0.35
 DOWN_DEGREES, ASIDE_DEGREES = 6, 15

@@ -37,8 +37,8 @@ class FaceMeasurer:
     """Measures the driver's face in consecutive batches of frames."""
 
     def __init__(self, choice: DriverChoice | None = None, eye_model: str = EYE_MODEL) -> None:
-        self.tracker = DriverTracker(choice=choice)
         self._eye_net = EyeNet(eye_model)
+        self.tracker = DriverTracker(choice=choice, eye_net=self._eye_net)
         self._previous: FrameBatch | None = None
 
     def restart(self, state: TrackerState) -> None:
@@ -91,7 +91,8 @@ class FaceMeasurer:
         return replace(state, last=state.last._replace(x=x, y=y))
 
     def _fit_head(self, batch: FrameBatch, row: int) -> None:
-        batch.set_head(row, self.tracker.refit(batch.images[row], batch.face(row)))
+        image, near = batch.images[row], batch.face(row)
+        batch.set_head(row, self.tracker.refit(image, near) or self.tracker.hold(image, near))
 
     def _measure_eyes(self, batch: FrameBatch) -> None:
         """Run the eye net on every eye that faces the camera."""

@@ -11,6 +11,7 @@ import numpy as np
 from ...utils import Job, Progress
 from ...video import Recording
 from .driver_choice import DriverChoice
+from .eye_net import SEEN, EyeNet
 from .mediapipe_nets import CONFIDENT_LOGIT, LIKELY_LOGIT, FaceDetector, Mesh, MeshNet
 from .seats import TILTS, Seats, find_faces, find_seats, matches_position
 from .square import GreyImage, Square
@@ -25,6 +26,9 @@ TILT_TURN_S, TILT_TURNS = 0.4, 8
 """Each tilt is searched too for one turn of this length, out of every so many."""
 MAX_FRAMING_ERROR, MAX_FITS = 0.08, 4
 """A face that is more than this many sides from where it was looked for is fitted again."""
+FAINT_LOGIT, HELD_EYE_LOGIT = -7.0, 2.0
+HELD_SIZE, HELD_DISTANCE, HELD_DEGREES = 0.12, 0.35, 14
+"""How far a faint face may differ from the last clear one: shares of its side, and in pose."""
 SURVEY_SAMPLES = 8, 40
 SURVEY_INTERVAL_S = 15
 """The survey samples a frame this often, but no fewer or more than `SURVEY_SAMPLES` in all."""
@@ -45,6 +49,8 @@ class TrackerState:
     others: tuple[Square, ...] | None = None
     """Where the other people are, once the driver is lost."""
     now_s: float = -MEMORY_S
+    clear: tuple[Square, float, float] | None = None
+    """The square, pitch and yaw of the face when the mesh was last confident of it."""
 
     @property
     def recent(self) -> Square | None:
@@ -69,7 +75,7 @@ class TrackerState:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         """Read a stored state. Raises `ValueError` if a field is missing or has the wrong type."""
-        if any(field.name not in stored for field in fields(cls)):
+        if any(field.name not in stored for field in fields(cls) if field.name != "clear"):
             raise ValueError("a field of the tracker's state is missing")
         return msgspec.convert(stored, cls)
 
@@ -77,9 +83,15 @@ class TrackerState:
 class DriverTracker:
     """Tracks the driver's face, and searches for it again when it is lost."""
 
-    def __init__(self, seats: Seats | None = None, choice: DriverChoice | None = None) -> None:
+    def __init__(
+        self,
+        seats: Seats | None = None,
+        choice: DriverChoice | None = None,
+        eye_net: EyeNet | None = None,
+    ) -> None:
+        """Without an `eye_net` to check it, a faint face is let go."""
         self.state = TrackerState(seats)
-        self._choice = choice
+        self._choice, self._eye_net = choice, eye_net
         self._detector = FaceDetector()
         self._mesh_net = MeshNet()
 
@@ -98,16 +110,39 @@ class DriverTracker:
             return None
         last = self.state.recent
         # The mesh can be fooled by half a face, so only the detector may find a lost one again.
-        mesh = self.refit(image, last) if last and self.state.others is None else None
+        unbroken = last if self.state.others is None else None
+        mesh = unbroken and self.refit(image, unbroken)
         if mesh is None:
             self.state = replace(self.state, others=self._track_others(image, seats))
-            mesh = self._search(image, seats, last)
+            mesh = self._search(image, seats, last) or (unbroken and self.hold(image, unbroken))
         if mesh is None or not self._may_be_driver(mesh.square, seats):
             return None
-        self.state = TrackerState(
-            seats, in_view=True, last=mesh.square, last_s=time_s, now_s=time_s
-        )
+        pitch, yaw, _ = mesh.head_pose.tolist()
+        clear = (mesh.square, pitch, yaw) if mesh.presence >= CONFIDENT_LOGIT else self.state.clear
+        self.state = TrackerState(seats, True, mesh.square, time_s, now_s=time_s, clear=clear)
         return mesh
+
+    def hold(self, image: GreyImage, near: Square) -> Mesh | None:
+        """Fit a face that is too faint to refit, if it is unchanged and still shows an eye.
+
+        In poor light, in profile or with the eyes closed, the mesh doubts a face that it still
+        fits. When it has really lost one, it shrinks or swings round within a few frames.
+        """
+        if not (self.state.clear and self._eye_net):
+            return None
+        if not (mesh := self._mesh_net.fit(image, near, FAINT_LOGIT)):
+            return None
+        square, *pose = self.state.clear
+        unchanged = (
+            abs(mesh.square.side / square.side - 1) < HELD_SIZE
+            and mesh.square.distance(square) < HELD_DISTANCE * square.side
+            and np.abs(mesh.head_pose[:2] - np.array(pose)).max() < HELD_DEGREES
+        )
+        if not unchanged:
+            return None
+        # With nothing there, the mesh can also keep its shape, by echoing the square it is given.
+        eyes = self._eye_net.measure([image, image], mesh.eyes, [False, True])
+        return mesh if eyes.log_odds[:, SEEN].max() > HELD_EYE_LOGIT else None
 
     def refit(self, image: GreyImage, near: Square) -> Mesh | None:
         """Fit the face that was at `near` a moment ago, repeating until it is well framed."""

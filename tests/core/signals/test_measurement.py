@@ -160,3 +160,18 @@ def test_a_large_faint_face_on_its_side_is_not_the_driver(mesh):
 def test_a_face_that_is_found_twice_is_not_its_own_passenger(mesh):
     again = Mesh(mesh.points + np.array([0, -0.55 * mesh.square.side, 0]), presence=19)
     assert find_seats([[mesh], [mesh, again], [mesh]], 640, 480).others == []
+
+
+def test_a_sleeping_face_is_held_when_glare_makes_the_mesh_doubt_it(data):
+    with load_video(data / "cabin" / "closure_glasses_nod.mp4").reader(grey=True) as reader:
+        images = [cv2.convertScaleAbs(reader.frame(n), alpha=2.2) for n in range(30, 210, 4)]
+    measurer = FaceMeasurer()
+    frames = [measured(image, n / 15, measurer) for n, image in enumerate(images)]
+    # The mesh alone accepts the face in under half of these frames.
+    assert np.mean([frame.closed_score.max() > 0 for frame in frames[12:]]) > 0.85
+
+
+def test_a_face_that_has_gone_is_not_held(camera):
+    measurer = FaceMeasurer()
+    assert np.isfinite(measured(camera.render(DriverPose(lean=0.4)), 0, measurer).face).all()
+    assert np.isnan(measured(camera.render(DriverPose(lean=1)), 0.03, measurer).face).all()
