@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from ..core.review.upgrade import OPTION
+from ..core.review import OPTION
 from ..core.signals.face import DriverChoice
 from ..core.signals.tables import EXAMPLE
-from ..core.study import AUTOMATIC_DRIVER, DriverOption, RecordingOptions
+from ..core.study import AUTOMATIC_DRIVER, DriverOption, RecordingOptions, find_unpaired_reviews
 from ..core.study.batch import (
     BatchRequest,
     RecordingFailed,
@@ -21,7 +21,6 @@ from ..core.study.batch import (
     expand_inputs,
     record_outcome,
 )
-from ..core.study.unpaired_reviews import find_unpaired_reviews
 from ..core.video.sources import write_drive
 from .options.recording import clock_option, fps_option
 from .terminal import PATH, classifier_option, out_option, run_with_progress, scheduler_option, warn

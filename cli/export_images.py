@@ -11,6 +11,7 @@ from ..core.exchange.clips import (
     ClipPlan,
     RenderOptions,
     check_plots,
+    describe_left_out,
     find_unmasked_files,
     make_clips,
     plan_clips,
@@ -20,7 +21,6 @@ from ..core.exchange.clips import (
     write_plots,
     write_still,
 )
-from ..core.exchange.clips.event_filter import describe_left_out
 from ..core.review import ReviewState
 from ..core.signals import Interval
 from ..core.utils import Job

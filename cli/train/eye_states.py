@@ -21,7 +21,7 @@ from ..terminal import PATH, ask_before_replacing, overwrite_option, run_with_pr
 @overwrite_option
 def command(data: Path, held_out: Path, work: Path, out: Path, overwrite: bool) -> None:
     """Rebuild the temporal model from the labelled clips in the folder DATA."""
-    from ...core.training.eye_states.fit import fit_eye_states
+    from ...core.training.eye_states import fit_eye_states
 
     ask_before_replacing([out], overwrite)
     run_with_progress(fit_eye_states(data, held_out, work, out))

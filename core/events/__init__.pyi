@@ -1,5 +1,6 @@
 from . import blinks
 from .blinks import Blinks, find_blinks
+from .counts import MicrosleepCounts, has_current_rules
 from .definitions import (
     DURATION_TOLERANCE_S,
     MICROSLEEP_PRESETS,
@@ -13,11 +14,14 @@ from .definitions import (
 )
 from .events import EYES_HIDDEN_REASONS, Event, Events, EventStatus, RejectionReason
 from .listing import EventKey, EventRecord, ModelConfidence, list_events, tabulate_records
+from .lowerings import LOWERING_SOURCES, frames_of_runs, list_detected_lowerings, subtract
+from .overrides import KindOverrides
 from .runs import STATE_BITS, LabelSource, Runs
 
 __all__ = [
     "DURATION_TOLERANCE_S",
     "EYES_HIDDEN_REASONS",
+    "LOWERING_SOURCES",
     "MICROSLEEP_PRESETS",
     "MICROSLEEP_RANGE_MS",
     "NORMAL_BLINK_S",
@@ -32,13 +36,19 @@ __all__ = [
     "EventRecord",
     "EventStatus",
     "Events",
+    "KindOverrides",
     "LabelSource",
+    "MicrosleepCounts",
     "MicrosleepRule",
     "ModelConfidence",
     "RejectionReason",
     "Runs",
     "blinks",
     "find_blinks",
+    "frames_of_runs",
+    "has_current_rules",
+    "list_detected_lowerings",
     "list_events",
+    "subtract",
     "tabulate_records",
 ]

@@ -5,9 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..eyes.kinds import EVENT_RULES, EventKind
-from ..eyes.states import ModelStates
-from ..utils.text import format_count
+from ..eyes import EVENT_RULES, EventKind, ModelStates
+from ..utils import format_count
 from .events import Events, EventStatus
 
 

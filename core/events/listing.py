@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..eyes import EventKind, EyeState, ModelStates
-from ..eyes.kinds import GESTURE_KINDS, LOWERING_KINDS
+from ..eyes import GESTURE_KINDS, LOWERING_KINDS, EventKind, EyeState, ModelStates
 from ..signals import IndexArray, Interval, Intervals
 from ..video import FrameTimes
 from .blinks import Blinks

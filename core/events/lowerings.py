@@ -8,8 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..eyes import EventKind, EyeState, ModelStates
-from ..eyes.kinds import LOWERING_KINDS
+from ..eyes import LOWERING_KINDS, EventKind, EyeState, ModelStates
 from ..signals import Intervals, Mask
 from ..video import FrameTimes
 from .blinks import Blinks

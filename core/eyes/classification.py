@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..signals.intervals import Interval
-from ..signals.signals import Signals
-from ..utils.errors import LidwatchError
+from ..signals import Interval, Signals
+from ..utils import LidwatchError
 from .calibration import calibrate
 from .classifiers.interface import EyeClassifier, ImageClassifier
 from .classifiers.temporal import TemporalClassifier

@@ -4,8 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..signals import Intervals, Mask, Series, moving_mean
-from ..signals.series import mean_between
+from ..signals import Intervals, Mask, Series, mean_between, moving_mean
 from ..utils import expit, logit
 from .classifiers.interface import Probabilities
 from .normalisation import NormalisedSignals

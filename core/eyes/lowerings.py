@@ -80,13 +80,14 @@ def settle_lowerings(
     doubtful = long[possible & ~counted].mask
     for unseen, p_unseen in (
         _find_closed_then_lost(candidates, long[counted], normalised, weights),
+        _find_closed_before_holes(candidates, normalised, weights),
         _find_dimly_closed(candidates, weights),
     ):
         chosen = (p_unseen >= POSSIBLE_FROM) & (unseen.mean(yawning) < 0.5)
         doubtful |= unseen[chosen].mask & ~asleep
         p_closure = np.fmax(p_closure, _per_frame(unseen[chosen], p_unseen[chosen]))
     doubts = _with_lid_travel(Intervals.from_mask(doubtful, times), state)
-    doubts = doubts[doubts.duration_s > LONG_CLOSURE_S]
+    doubts = doubts[(doubts.duration_s > LONG_CLOSURE_S) | times.hole_after[doubts.last]]
     state[doubts.mask] = EyeState.UNKNOWN
 
     dismissed = long[~possible].mask & ~doubts.mask
@@ -128,7 +129,7 @@ def _find_closed_then_lost(
 ) -> tuple[Intervals, Series]:
     """Find the closures that run into unknown time, each with that time and its probability."""
     times = normalised.times
-    closures = candidates.all[~candidates.all.overlaps(counted)]
+    closures = candidates.all
     losses = Intervals.from_mask(~normalised.any_eye_visible, times)
     next_loss = np.searchsorted(losses.first, closures.last)
     closures, losses = closures[next_loss < len(losses)], losses[next_loss[next_loss < len(losses)]]
@@ -138,11 +139,7 @@ def _find_closed_then_lost(
     again &= losses.duration_s <= MAX_LOST_BETWEEN_S
     last = np.where(again, losses.last, losses.truncated(MAX_LOST_S).last)
     lost = Intervals(closures.first, last, times)
-    # The duration was not seen, and a dropping head is just how a sleeper's eyes get lost.
-    unseen = dict.fromkeys(("log_duration", "head_drop", "head_low"), np.zeros(len(closures)))
-    features = {**candidates.compute_features(closures), **unseen}
-    p_closure = expit(compute_log_odds(weights, features))
-    p_closure *= np.interp(np.where(again, np.inf, closures.duration_s), SEEN_S, SHARE_NOT_BLINKS)
+    p_closure = _score_cut_off_closures(candidates, closures, again, weights)
     lasting = lost.duration_s > np.where(again, LONG_CLOSURE_S, MIN_LOST_S)
     # What is seen of the same closure afterwards belongs to it too, unless that is a microsleep.
     sequels = candidates.all[~candidates.all.overlaps(counted)]
@@ -150,7 +147,29 @@ def _find_closed_then_lost(
     continued = again & (np.abs(sequels.start_s[rows] - losses.end_s) <= MAX_FLICKER_S)
     lost = Intervals(lost.first, np.where(continued, sequels.last[rows], last), times)
     lasting |= continued & (lost.duration_s > LONG_CLOSURE_S)
+    # A microsleep is listed already, so its lost time is added only if the eyes are still closed.
+    lasting &= again | ~closures.overlaps(counted)
     return lost[lasting], p_closure[lasting]
+
+
+def _find_closed_before_holes(
+    candidates: ClosureCandidates, normalised: NormalisedSignals, weights: Weights
+) -> tuple[Intervals, Series]:
+    """Find the closures that end because frames or rows are missing, with their probabilities."""
+    closures = candidates.all[normalised.times.hole_after[candidates.all.last]]
+    again = np.isin(closures.last + 1, candidates.all.first)
+    return closures, _score_cut_off_closures(candidates, closures, again, weights)
+
+
+def _score_cut_off_closures(
+    candidates: ClosureCandidates, closures: Intervals, closed_again: Mask, weights: Weights
+) -> Series:
+    """Return the probability that each closure went on after the eyes were lost."""
+    # The duration was not seen, and a dropping head is just how a sleeper's eyes get lost.
+    unseen = dict.fromkeys(("log_duration", "head_drop", "head_low"), np.zeros(len(closures)))
+    features = {**candidates.compute_features(closures), **unseen}
+    seen_s = np.where(closed_again, np.inf, closures.duration_s)
+    return expit(compute_log_odds(weights, features)) * np.interp(seen_s, SEEN_S, SHARE_NOT_BLINKS)
 
 
 def _find_dimly_closed(candidates: ClosureCandidates, weights: Weights) -> tuple[Intervals, Series]:

@@ -12,8 +12,8 @@ from typing import Self
 
 import numpy as np
 
-from ..signals.series import Series
-from ..utils.shipped import read_model
+from ..signals import Series
+from ..utils import read_model
 
 TEMPORAL_MODEL = "eye_states.json"
 BIAS = "bias"

@@ -1,5 +1,13 @@
 from . import edits
-from .analysis import MAX_WORKERS, TASK, analyse, load_signals_and_states, rerun, rerun_or_rebuild
+from .analysis import (
+    MAX_WORKERS,
+    TASK,
+    analyse,
+    load_signals_and_states,
+    measure_again,
+    rerun,
+    rerun_or_rebuild,
+)
 from .blind import has_blind_review, is_blind_folder, prepare_blind_review
 from .changes import ChangeType, EventChange, summarise_changes
 from .corrections import Corrections, Edit, LabelInterval, Note, join_overlapping_notes
@@ -34,10 +42,12 @@ from .state import ReviewState
 from .table_review import analyse_table, is_signal_table
 from .table_source import TableSource
 from .trim import fill_outside
+from .upgrade import OPTION, Upgrade, installed_models, list_sleep_changes
 
 __all__ = [
     "LIDS_DOWN",
     "MAX_WORKERS",
+    "OPTION",
     "ORS_COLUMN",
     "ORS_ESTIMATE",
     "RULE_DESCRIPTIONS",
@@ -67,6 +77,7 @@ __all__ = [
     "ReviewState",
     "TableSource",
     "TrainingDrivers",
+    "Upgrade",
     "analyse",
     "analyse_table",
     "build_rating_sheet",
@@ -79,12 +90,15 @@ __all__ = [
     "fill_outside",
     "find_unrated_periods",
     "has_blind_review",
+    "installed_models",
     "is_blind_folder",
     "is_signal_table",
     "join_overlapping_notes",
     "label_intervals",
+    "list_sleep_changes",
     "load_signals_and_states",
     "mean_absolute_error",
+    "measure_again",
     "prepare_blind_review",
     "rating_period_at",
     "rerun",

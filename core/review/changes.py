@@ -8,8 +8,7 @@ from enum import StrEnum
 import numpy as np
 
 from ..events import Event, Events, EventStatus
-from ..eyes import EventKind
-from ..eyes.kinds import GROUPS
+from ..eyes import GROUPS, EventKind
 
 
 class ChangeType(StrEnum):

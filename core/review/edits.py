@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..events import (
     DURATION_TOLERANCE_S,
     EYES_HIDDEN_REASONS,
+    LOWERING_SOURCES,
     NORMAL_BLINK_S,
     STATE_BITS,
     Event,
@@ -20,7 +21,6 @@ from ..events import (
     EventStatus,
     LabelSource,
 )
-from ..events.lowerings import LOWERING_SOURCES
 from ..eyes import EventKind, EyeState
 from ..signals import Intervals, Mask
 from ..sleepiness import Findings

@@ -6,10 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events import EventKey, EventRecord, tabulate_records
-from ..events.counts import has_current_rules
-from ..eyes import EventKind, ModelStates
-from ..eyes.kinds import LOWERING_KINDS
+from ..events import EventKey, EventRecord, has_current_rules, tabulate_records
+from ..eyes import LOWERING_KINDS, EventKind, ModelStates
 from ..signals import Interval
 from ..sleepiness import RatingRecord
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache
 
-from ..events.counts import has_current_rules
+from ..events import has_current_rules
 from ..eyes import EventKind, ModelStates
 from ..signals import Signals
 from ..signals.face import list_measurement_models

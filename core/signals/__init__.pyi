@@ -1,4 +1,4 @@
-from .extraction import measure_frames
+from .extraction import SegmentMeasurer, measure_frames
 from .intervals import (
     EPSILON_S,
     CumulativeDuration,
@@ -9,7 +9,7 @@ from .intervals import (
     Seconds,
     hysteresis,
 )
-from .series import Series, baseline, block_quantiles, moving_mean
+from .series import Series, baseline, block_quantiles, mean_between, moving_mean
 from .signals import GLIMPSE_S, FaceGeometry, LidMeasure, Signals
 from .specs import (
     ACTION_UNITS,
@@ -57,6 +57,7 @@ __all__ = [
     "LidMeasure",
     "Mask",
     "Seconds",
+    "SegmentMeasurer",
     "Series",
     "SignalLaneSpec",
     "SignalSpec",
@@ -67,6 +68,7 @@ __all__ = [
     "hysteresis",
     "load_action_units",
     "load_signals",
+    "mean_between",
     "measure_frames",
     "moving_mean",
     "validate_frame_times",

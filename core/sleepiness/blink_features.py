@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events import PUBLISHED_DEFINITIONS, Events, EventStatus
-from ..events.overrides import KindOverrides
+from ..events import PUBLISHED_DEFINITIONS, Events, EventStatus, KindOverrides
 from ..eyes import BLINK_KINDS, EyeState
 from ..signals import IndexArray, Intervals, Seconds
 from .perclos import MIN_USABLE_S, MIN_USABLE_SHARE, Perclos, usable_time_or_nan

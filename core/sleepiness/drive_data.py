@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..events import Definitions, Events
-from ..events.counts import MicrosleepCounts
+from ..events import Definitions, Events, MicrosleepCounts
 from ..eyes import ModelStates
 from ..signals import IndexArray, Interval, Mask, Seconds, Signals, load_action_units
 from ..video import FrameTimes

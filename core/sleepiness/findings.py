@@ -12,15 +12,15 @@ from ..events import (
     EventKey,
     EventRecord,
     Events,
+    KindOverrides,
     LabelSource,
     ModelConfidence,
     Runs,
     find_blinks,
+    list_detected_lowerings,
     list_events,
     tabulate_records,
 )
-from ..events.lowerings import list_detected_lowerings
-from ..events.overrides import KindOverrides
 from ..eyes import ModelStates
 from ..video import FrameTimes
 from .ors import OrsEstimator

@@ -27,6 +27,7 @@ from .queue import StudyQueue, count_edits_since, set_rejection_reason
 from .recent import RecentItem
 from .study import READING_TASK, Study, set_driver_ids
 from .summary_table import plan_summary_table
+from .unpaired_reviews import find_unpaired_reviews
 
 __all__ = [
     "AUTOMATIC_DRIVER",
@@ -51,6 +52,7 @@ __all__ = [
     "analyse_file",
     "close_opened",
     "count_edits_since",
+    "find_unpaired_reviews",
     "generate_demo",
     "get_metric",
     "load_recording_and_review",

@@ -5,22 +5,23 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from ..events.counts import MicrosleepCounts
+from ..events import MicrosleepCounts
 from ..review import (
     LoadedModel,
     ModelStore,
     Review,
     ReviewState,
+    Upgrade,
     analyse,
     analyse_table,
     is_blind_folder,
     is_signal_table,
+    list_sleep_changes,
     rerun,
     summarise_changes,
 )
-from ..review.analysis import measure_again as measure_with_installed_nets
+from ..review import measure_again as measure_with_installed_nets
 from ..review.storage import choose_review_folder, find_review, find_stated_fps, is_review
-from ..review.upgrade import Upgrade, list_sleep_changes
 from ..signals import Interval
 from ..signals.face import DriverChoice
 from ..utils import Job, LidwatchError

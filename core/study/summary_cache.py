@@ -18,10 +18,9 @@ from typing import Any, Self
 import numpy as np
 
 from ..eyes import STATES_FILE
-from ..review import ModelStore, Review, ReviewState
+from ..review import ModelStore, Review, ReviewState, installed_models
 from ..review.queue import ITEM_KINDS
 from ..review.storage import LOG_FILE, RecordingInfo, ReviewLog, locate_recording
-from ..review.upgrade import installed_models
 from ..signals import SIGNALS_FILE
 from ..sleepiness import ors
 from ..utils import MALFORMED, Job, LidwatchError, atomic_write, finish, is_irregular

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..signals.intervals import Mask, Seconds
-from ..utils.tables.reader import InputRow, read_table
-from ..utils.untrusted import is_relative_name
+from ..signals import Mask, Seconds
+from ..utils import is_relative_name
+from ..utils.tables import InputRow, read_table
 
 ROUNDING_S = 0.002
 PERSON_DIGITS = 6

@@ -25,7 +25,7 @@ from .jobs import Job, Progress, Result, finish
 from .litert import LiteRTModel
 from .model_file import MODEL_SUFFIX, ModelCard, ModelFile, pack_ensemble
 from .probability import expit, logit
-from .shipped import MODELS_FOLDER, model_version
+from .shipped import MODELS_FOLDER, model_version, read_model
 from .text import fold_text, format_count, format_timecode, normalise_id
 from .trees import MAX_DEPTH, MAX_TREES, TreeEnsemble
 from .untrusted import (
@@ -81,6 +81,7 @@ __all__ = [
     "move",
     "normalise_id",
     "pack_ensemble",
+    "read_model",
     "readable_file_size",
     "regular_file_size",
     "remove",

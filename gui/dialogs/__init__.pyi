@@ -1,4 +1,4 @@
-from .clips import BaseClipsDialog, ClipChoices, describe_other_files
+from .clips import BaseClipsDialog, ClipChoices, describe_other_files, mention_left_out
 from .exporting import ExportDialog, ExportWriter, MessageCallback, list_paths, write_in_turn
 from .models import show_models
 from .recording import JoinDialog, ask_for_ids, ask_for_rate
@@ -23,6 +23,7 @@ __all__ = [
     "describe_other_files",
     "find_unsaved_work",
     "list_paths",
+    "mention_left_out",
     "show_models",
     "write_in_turn",
 ]

@@ -23,6 +23,7 @@ from ...core.exchange.clips import (
     ClipPlan,
     EventFilter,
     RenderOptions,
+    describe_left_out,
     find_unmasked_files,
     make_clips,
     plan_clips,
@@ -32,7 +33,6 @@ from ...core.exchange.clips import (
     write_plots,
     write_still,
 )
-from ...core.exchange.clips.event_filter import describe_left_out
 from ...core.eyes import EventKind
 from ...core.signals import Interval
 from ...core.utils import Job, format_count

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ...core.review.upgrade import Upgrade
+from ...core.review import Upgrade
 from ..session import Analyser, PredictionController, Session
 from ..widgets import Banner, Commands, DisabledShortcut
 

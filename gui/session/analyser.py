@@ -11,14 +11,14 @@ from PySide6.QtCore import QObject, Signal
 from ...core.eyes import ModelStates
 from ...core.review import (
     AnalysisSettings,
+    Upgrade,
     analyse,
     load_signals_and_states,
+    measure_again,
     rerun_or_rebuild,
     summarise_changes,
 )
-from ...core.review.analysis import measure_again
 from ...core.review.storage import load_backup
-from ...core.review.upgrade import Upgrade
 from ...core.signals import Signals
 from ...core.signals.face import DriverChoice
 from ...core.utils import DamagedFileError, Job, LidwatchError, Result

@@ -12,8 +12,7 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ...core.eyes import EyeState
-from ...core.eyes.kinds import LOWERING_KINDS
+from ...core.eyes import LOWERING_KINDS, EyeState
 from ...core.review import Prediction, ReviewState
 from ...core.signals import LidMeasure
 from ...core.sleepiness import IMPAIRMENT, MIN_USABLE_S, MIN_USABLE_SHARE, ORS, ors

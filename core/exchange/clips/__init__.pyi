@@ -8,7 +8,7 @@ from .cutting import (
     plan_clips,
     write_clips,
 )
-from .event_filter import NOT_REJECTED, EventFilter, make_clips
+from .event_filter import NOT_REJECTED, EventFilter, describe_left_out, make_clips
 from .file_names import MAX_NAME_BYTES, find_unmasked_files, sanitise_file_name
 from .rendering import RenderOptions, require_video
 from .stills import check_plots, plan_still, write_plots, write_still
@@ -25,6 +25,7 @@ __all__ = [
     "RenderOptions",
     "build_index_rows",
     "check_plots",
+    "describe_left_out",
     "find_unmasked_files",
     "make_clips",
     "plan_clips",

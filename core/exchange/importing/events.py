@@ -9,8 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...events import STATE_BITS, Event, EventKey, EventRecord, EventStatus, LabelSource
-from ...eyes import EventKind, EyeState
-from ...eyes.kinds import LOWERING_KINDS
+from ...eyes import LOWERING_KINDS, EventKind, EyeState
 from ...review import Edit, edits, event_key
 from ...signals import Mask
 from ...sleepiness import Findings

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...events.counts import MicrosleepCounts
+from ...events import MicrosleepCounts
 from ...eyes import EyeState
 from ...review import Edit, Note, Review, ReviewState
 from ...signals import Interval

@@ -5,8 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
-from ...events import NORMAL_BLINK_S, Event, MicrosleepRule
-from ...events.counts import has_current_rules
+from ...events import NORMAL_BLINK_S, Event, MicrosleepRule, has_current_rules
 from ...eyes import EventKind, EyeState
 from ...review import STEP_S, ReviewState, fill_outside
 from ...review.queue import reviewed_intervals

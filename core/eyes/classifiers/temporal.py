@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ...signals.intervals import Intervals, Mask
-from ...signals.series import Series, moving_mean
-from ...utils.probability import expit
+from ...signals import Intervals, Mask, Series, moving_mean
+from ...utils import expit
 from ..normalisation import NormalisedSignals
 from ..temporal_model import (
     Features,

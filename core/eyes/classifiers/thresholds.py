@@ -5,10 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...signals.intervals import hysteresis
-from ...signals.series import baseline
-from ...signals.signals import LidMeasure, Signals
-from ...utils.probability import expit
+from ...signals import LidMeasure, Signals, baseline, hysteresis
+from ...utils import expit
 from ..normalisation import NormalisedSignals
 from .interface import Probabilities, to_state_probabilities
 

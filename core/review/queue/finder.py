@@ -6,9 +6,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events import DURATION_TOLERANCE_S, Events, LabelSource
-from ...events.counts import has_current_rules
-from ...events.lowerings import frames_of_runs, list_detected_lowerings, subtract
+from ...events import (
+    DURATION_TOLERANCE_S,
+    Events,
+    LabelSource,
+    frames_of_runs,
+    has_current_rules,
+    list_detected_lowerings,
+    subtract,
+)
 from ...eyes import EventKind, EyeState, ModelStates
 from ...signals import IndexArray, Intervals, Mask, Seconds, Signals
 from ...video import FrameTimes

@@ -1,23 +1,58 @@
 from .driver_choice import DriverChoice
-from .eye_net import EYE_MODEL, PATCH_SIZE
+from .eye_net import EYE_MODEL, PATCH_MARGIN, PATCH_SIZE, normalise_patches
 from .frame_batch import FAR_EYE_YAW
+from .lids import (
+    INNER,
+    IRIS,
+    LIDS_SHAPE,
+    LOWER,
+    LOWER_LID,
+    OUTER,
+    RADIUS,
+    UPPER,
+    UPPER_LID,
+    eye_aspect_ratio,
+    eye_centre,
+    mirror_lids,
+)
 from .measurement import list_measurement_models
+from .mediapipe_nets import LIKELY_LOGIT, FaceDetector, MediaPipeNet, Mesh, MeshNet
 from .seats import Seats
-from .square import GreyImage, Square, roll_between
+from .square import GreyImage, Points, Square, roll_between
 from .tracking import DriverTracker, TrackerState, find_faces_in_frame, survey_seats
 
 __all__ = [
     "EYE_MODEL",
     "FAR_EYE_YAW",
+    "INNER",
+    "IRIS",
+    "LIDS_SHAPE",
+    "LIKELY_LOGIT",
+    "LOWER",
+    "LOWER_LID",
+    "OUTER",
+    "PATCH_MARGIN",
     "PATCH_SIZE",
+    "RADIUS",
+    "UPPER",
+    "UPPER_LID",
     "DriverChoice",
     "DriverTracker",
+    "FaceDetector",
     "GreyImage",
+    "MediaPipeNet",
+    "Mesh",
+    "MeshNet",
+    "Points",
     "Seats",
     "Square",
     "TrackerState",
+    "eye_aspect_ratio",
+    "eye_centre",
     "find_faces_in_frame",
     "list_measurement_models",
+    "mirror_lids",
+    "normalise_patches",
     "roll_between",
     "survey_seats",
 ]

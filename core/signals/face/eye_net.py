@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.litert import LiteRTModel
+from ...utils import LiteRTModel
 from ..specs import EMBEDDING_SIZE
 from .lids import LIDS_SHAPE, RADIUS, eye_centre
 from .square import GreyImage, Square

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.probability import expit
+from ...utils import expit
 from ..signals import CLEARLY_VISIBLE, VISIBLE
 from ..specs import EMBEDDING_SIZE
 from .eye_net import SEEN

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils.shipped import model_version
+from ...utils import model_version
 from ..signals import VISIBLE
 from .driver_choice import DriverChoice
 from .eye_net import CLOSED, EYE_MODEL, LOWERED, EyeNet

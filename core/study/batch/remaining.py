@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ...review import Review, ReviewState, is_signal_table
+from ...review import Review, ReviewState, Upgrade, is_signal_table
 from ...review.storage import (
     RecordingInfo,
     ReviewLog,
@@ -12,7 +12,6 @@ from ...review.storage import (
     is_review,
     relative_path,
 )
-from ...review.upgrade import Upgrade
 from ...utils import Job
 from ...video.ffmpeg import open_container
 from ...video.sources import (

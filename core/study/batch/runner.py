@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 from filelock import FileLock, Timeout
 
-from ...events.counts import MicrosleepCounts
+from ...events import MicrosleepCounts
 from ...review import MAX_WORKERS, TASK, ModelStore
 from ...review.storage import LOCK_FILE, is_review, review_folder
 from ...utils import Job, LidwatchError, Progress, format_count

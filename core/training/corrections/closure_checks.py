@@ -22,8 +22,7 @@ from ...signals import IndexArray, Interval, Intervals, Mask, Signals, load_sign
 from ...sleepiness import Findings
 from ...utils import Job, scratch_folder
 from ...video import FrameTimes
-from ...video.demo.render import render_drive
-from ...video.demo.script import DriveScript, ScriptedClosure, ScriptedGlance
+from ...video.demo import DriveScript, ScriptedClosure, ScriptedGlance, render_drive
 from ...video.sources import read_recording
 from .labelled_frames import LabelledFrames
 

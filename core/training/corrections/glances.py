@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...eyes import EyeState, NormalisedSignals
-from ...eyes.classifiers.glances import MAX_EXAMPLES, MAX_GLANCE_S, GlanceMatcher, embed_frames
+from ...eyes.classifiers import MAX_EXAMPLES, MAX_GLANCE_S, GlanceMatcher, embed_frames
 from ...signals import IndexArray, Intervals, Series
 from .labelled_frames import LabelledFrames
 

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from ...events import Definitions, Events, EventStatus, RejectionReason
 from ...eyes import EventKind, EyeState, ModelStates, NormalisedSignals, calibrate, classify
-from ...eyes.classifiers import EyeClassifier, eye_net_version
-from ...eyes.classifiers.glances import MIN_GLANCE_S
+from ...eyes.classifiers import MIN_GLANCE_S, EyeClassifier, eye_net_version
 from ...review import LIDS_DOWN, Review
 from ...signals import IndexArray, Interval, Intervals, Mask, Signals, load_signals
 from ...utils import LidwatchError

@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.face.eye_net import PATCH_MARGIN, PATCH_SIZE
-from ...signals.face.square import GreyImage, Square
+from ...signals.face import PATCH_MARGIN, PATCH_SIZE, GreyImage, Square
 
 Patch = NDArray[np.floating]
 EYE_UNITS = 30

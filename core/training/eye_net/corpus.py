@@ -15,16 +15,26 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...signals.face.lids import LIDS_SHAPE, eye_aspect_ratio, eye_centre, mirror_lids
-from ...signals.face.mediapipe_nets import LIKELY_LOGIT, FaceDetector, Mesh, MeshNet
-from ...signals.face.square import GreyImage, Points, Square
-from ...signals.face.tracking import DriverTracker, survey_seats
-from ...signals.intervals import Seconds
-from ...utils.jobs import Job, Progress, finish
-from ...utils.tables.reader import InputRow, read_table
-from ...video.demo.render import REST_X, REST_Y, DriverRenderer
-from ...video.demo.script import DriverPose
-from ...video.sources.video_file import load_video
+from ...signals import Seconds
+from ...signals.face import (
+    LIDS_SHAPE,
+    LIKELY_LOGIT,
+    DriverTracker,
+    FaceDetector,
+    GreyImage,
+    Mesh,
+    MeshNet,
+    Points,
+    Square,
+    eye_aspect_ratio,
+    eye_centre,
+    mirror_lids,
+    survey_seats,
+)
+from ...utils import Job, Progress, finish
+from ...utils.tables import InputRow, read_table
+from ...video.demo import REST_X, REST_Y, DriverPose, DriverRenderer
+from ...video.sources import load_video
 from ..labelled_videos import LabelledVideo, read_blink_videos, read_closure_videos
 from ..patches.patch_set import read_patch_arrays
 from .teacher import IrisModel, with_aspect_ratio

@@ -8,18 +8,20 @@ import numpy as np
 import skimage.data
 from numpy.typing import NDArray
 
-from ...signals.face.eye_net import PATCH_MARGIN, PATCH_SIZE
-from ...signals.face.lids import (
+from ...signals.face import (
     IRIS,
     LIDS_SHAPE,
     LOWER_LID,
+    PATCH_MARGIN,
+    PATCH_SIZE,
     RADIUS,
     UPPER_LID,
+    GreyImage,
+    Points,
     eye_aspect_ratio,
     eye_centre,
 )
-from ...signals.face.square import GreyImage, Points
-from ...utils.jobs import Job, Progress
+from ...utils import Job, Progress
 from .augmentation import Patch, PatchAugmenter
 from .corpus import CROP_MARGIN, CROP_SIZE, EyeCorpus, EyeLabel
 

@@ -15,12 +15,20 @@ import cv2
 import numpy as np
 import torch
 
-from ...signals.face.eye_net import PATCH_SIZE, normalise_patches
-from ...signals.face.lids import INNER, IRIS, LIDS_SHAPE, LOWER, OUTER, RADIUS, UPPER, mirror_lids
-from ...signals.intervals import IndexArray
-from ...signals.specs import EMBEDDING_SIZE
-from ...utils.files import atomic_write
-from ...utils.jobs import Job, Progress
+from ...signals import EMBEDDING_SIZE, IndexArray
+from ...signals.face import (
+    INNER,
+    IRIS,
+    LIDS_SHAPE,
+    LOWER,
+    OUTER,
+    PATCH_SIZE,
+    RADIUS,
+    UPPER,
+    mirror_lids,
+    normalise_patches,
+)
+from ...utils import Job, Progress, atomic_write
 from ..labelled_videos import FOLDS_FILE, assign_folds, read_blink_videos, read_closure_videos
 from .corpus import EyeCorpus, EyeLabel, collect_corpus
 from .examples import CLIPS, STILLS, EyeExamples, make_examples

@@ -5,9 +5,17 @@ The model follows the lids well, but at 1.4 ms an eye it is too slow to run on e
 
 import numpy as np
 
-from ...signals.face.lids import IRIS, LOWER_LID, RADIUS, UPPER_LID, eye_aspect_ratio
-from ...signals.face.mediapipe_nets import MediaPipeNet
-from ...signals.face.square import GreyImage, Points, Square
+from ...signals.face import (
+    IRIS,
+    LOWER_LID,
+    RADIUS,
+    UPPER_LID,
+    GreyImage,
+    MediaPipeNet,
+    Points,
+    Square,
+    eye_aspect_ratio,
+)
 
 IRIS_MODEL = "mediapipe/iris_landmark.tflite"
 IRIS_MARGIN = 2.3

@@ -8,17 +8,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ...signals.extraction import SegmentMeasurer
-from ...signals.face.tracking import TrackerState, survey_seats
-from ...signals.signals import Signals
-from ...signals.specs import MEASURED_SIGNALS
-from ...utils.errors import wrap_os_error
-from ...utils.files import atomic_write
-from ...utils.jobs import Job, Progress, finish
-from ...utils.shipped import model_version
-from ...video.sources.video_file import load_video
-from ...video.times import FrameTimes
-from ...video.writer import VideoWriter
+from ...signals import MEASURED_SIGNALS, SegmentMeasurer, Signals
+from ...signals.face import TrackerState, survey_seats
+from ...utils import Job, Progress, atomic_write, finish, model_version, wrap_os_error
+from ...video import FrameTimes, VideoWriter
+from ...video.sources import load_video
 from ..labelled_videos import FOLDS_FILE, LabelledVideo, TimeInterval
 
 LONGEST_SIDE = 1280

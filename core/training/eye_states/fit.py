@@ -12,17 +12,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from ...eyes.calibration import calibrate
-from ...eyes.classifiers.temporal import LidMotion, TemporalClassifier
-from ...eyes.closures import ClosureCandidates
-from ...eyes.normalisation import NormalisedSignals
-from ...eyes.temporal_model import BIAS, Features, TemporalWeights, Weights
-from ...signals.intervals import Intervals, Mask
-from ...signals.series import Series
-from ...signals.signals import Signals
-from ...utils.files import atomic_write
-from ...utils.jobs import Job
-from ...utils.probability import expit
+from ...eyes import (
+    BIAS,
+    ClosureCandidates,
+    Features,
+    NormalisedSignals,
+    TemporalWeights,
+    Weights,
+    calibrate,
+)
+from ...eyes.classifiers import LidMotion, TemporalClassifier
+from ...signals import Intervals, Mask, Series, Signals
+from ...utils import Job, atomic_write, expit
 from ..labelled_videos import read_blink_videos, read_closure_videos
 from .clips import TREATMENTS, MeasuredClip, measure_clips, read_held_out_nets
 

@@ -1,3 +1,15 @@
 from .drowsy_drive import make_demo
+from .render import REST_X, REST_Y, DriverRenderer, render_drive
+from .script import DriverPose, DriveScript, ScriptedClosure, ScriptedGlance
 
-__all__ = ["make_demo"]
+__all__ = [
+    "REST_X",
+    "REST_Y",
+    "DriveScript",
+    "DriverPose",
+    "DriverRenderer",
+    "ScriptedClosure",
+    "ScriptedGlance",
+    "make_demo",
+    "render_drive",
+]

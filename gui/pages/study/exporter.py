@@ -19,9 +19,9 @@ from ...dialogs import (
     MessageCallback,
     describe_other_files,
     list_paths,
+    mention_left_out,
     write_in_turn,
 )
-from ...dialogs.clips import mention_left_out
 from ...widgets import Tasks
 from .page import StudyPage
 

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ....core.events.counts import MicrosleepCounts
+from ....core.events import MicrosleepCounts
 from ....core.study import (
     BLIND_FILTERS,
     Drive,

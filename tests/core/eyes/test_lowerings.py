@@ -1,5 +1,7 @@
 """Long lowerings of the lids, in made-up signals of the eye net and of a tracker's table."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -146,6 +148,22 @@ def test_eyes_that_close_and_are_then_lost_are_possible(from_table, closed_until
             drive.signals[name][:] = np.nan
     assert drive.classify().found(POSSIBLE) == about((5, end_s))
     assert drive.microsleeps == []
+
+
+def test_the_lost_time_between_two_microsleeps_is_possible():
+    drive = Drive().lower(3, 13).lose(4, 12).classify()
+    assert drive.microsleeps == about((3, 4), (12, 13))
+    assert drive.found(POSSIBLE) == about((4, 12))
+
+
+@pytest.mark.parametrize(("closed_until_s", "expected"), [(10.7, [(5, 5.35)]), (5.1, [])])
+def test_eyes_that_close_before_missing_rows_are_possible(closed_until_s, expected):
+    drive = Drive().lower(5, closed_until_s)
+    rows = ~drive.between(5.35, 10.35)
+    columns = {name: column[rows] for name, column in drive.signals.columns.items()}
+    drive.t = drive.t[rows]
+    drive.signals = replace(drive.signals, times=FrameTimes(drive.t), columns=columns)
+    assert drive.classify().found(POSSIBLE) == about(*expected)
 
 
 def test_a_head_that_drops_out_of_view_as_the_eyes_close_is_possible():
