@@ -10,7 +10,6 @@ import os
 import sys
 import time
 import tracemalloc
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -83,11 +82,10 @@ def simulated(work: Path) -> None:
 @click.argument("reviews", type=FOLDER)
 @click.argument("work", type=FOLDER)
 def vigilance(reviews: Path, work: Path) -> None:
-    """Rested against sleep-deprived, as by default and on half the budget."""
+    """Rested against sleep-deprived, with the default settings."""
     for net in DEFAULT_SETTINGS:
         options = TemporalOptions(net, labels=reviews / LABELS_NAME, jobs=1)
         run("vigilance", reviews, options, work)
-        run("vigilance-half", reviews, replace(options, epochs=15, epoch_windows=256), work)
 
 
 if __name__ == "__main__":

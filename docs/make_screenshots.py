@@ -1,9 +1,10 @@
-"""Make the manual's pictures of the demo: python docs/make_screenshots.py.
+"""Make the manual's screenshots of the demo: python docs/make_screenshots.py.
 
 It presses the keys that docs/getting-started.md gives, in a new review with the first layout.
 """
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -46,14 +47,14 @@ def press(window: MainWindow, keys: str) -> None:
         target = QApplication.focusWidget() or QApplication.activeWindow()
         assert target, "the window has the keyboard"
         QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
-        # A verdict that comes before its picture is ignored.
+        # A verdict that comes before its image is ignored.
         wait_until(lambda: player.frame == player.target)
         let_it_draw()
 
 
-def save(name: str, picture: Image.Image) -> None:
+def save(name: str, image: Image.Image) -> None:
     """With a palette, which makes the file far smaller."""
-    small = picture.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1)
+    small = image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=1)
     small.save(IMAGES / f"{name}.png", optimize=True)
 
 
@@ -92,9 +93,11 @@ def review(window: MainWindow, folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     app = create_application()
+    sys.excepthook = sys.__excepthook__
     with TemporaryDirectory() as temporary:
-        # Neither the layout nor the models of this computer belong in the pictures.
+        # Neither the layout nor the models of this computer belong in the screenshots.
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, temporary)
         os.environ["LIDWATCH_MODELS"] = temporary
         main = MainWindow()

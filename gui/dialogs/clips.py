@@ -41,7 +41,7 @@ from ..widgets import format_frames, make_label
 from .exporting import ExportDialog, FileExporter
 
 MAX_SECONDS = 600
-BOXES_ACROSS, INDENT = 4, 22
+BOXES_ACROSS, INDENT = 3, 22
 
 
 @dataclass(frozen=True)
