@@ -1,5 +1,6 @@
 """The `lidwatch` command. Each subcommand is imported only when it is asked for."""
 
+import gc
 import io
 import os
 import sys
@@ -15,6 +16,8 @@ COMMANDS = (
     *("open", "demo", "analyze", "rerun", "import", "export", "convert"),
     *("agreement", "models", "train", "evaluate"),
 )
+GC_THRESHOLD = 20_000
+"""Objects between garbage collections. At Python's default they slow the imports at start-up."""
 
 
 class MainGroup(LazyGroup):
@@ -23,6 +26,7 @@ class MainGroup(LazyGroup):
     def __call__(self, *args: Any, **options: Any) -> Any:
         """Set up error logging and the output encoding, then run the command."""
         error_log.enable_crash_log()
+        gc.set_threshold(GC_THRESHOLD)
         sys.excepthook = lambda _kind, error, _trace: _report_unexpected_error(error)
         threading.excepthook = lambda args: _report_unexpected_error(
             args.exc_value or args.exc_type()

@@ -141,8 +141,8 @@ def _find_closed_then_lost(
     lost = Intervals(closures.first, last, times)
     p_closure = _score_cut_off_closures(candidates, closures, again, weights)
     lasting = lost.duration_s > np.where(again, LONG_CLOSURE_S, MIN_LOST_S)
-    # What is seen of the same closure afterwards belongs to it too, unless that is a microsleep.
-    sequels = candidates.all[~candidates.all.overlaps(counted)]
+    # What is seen of the same closure afterwards belongs to it too.
+    sequels = candidates.all
     rows = np.searchsorted(sequels.first, losses.last, side="right").clip(max=len(sequels) - 1)
     continued = again & (np.abs(sequels.start_s[rows] - losses.end_s) <= MAX_FLICKER_S)
     lost = Intervals(lost.first, np.where(continued, sequels.last[rows], last), times)

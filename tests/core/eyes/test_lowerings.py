@@ -166,6 +166,19 @@ def test_eyes_that_close_before_missing_rows_are_possible(closed_until_s, expect
     assert drive.classify().found(POSSIBLE) == about(*expected)
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_any_mix_of_closures_and_losses_leaves_no_closed_eye_open(seed):
+    random = np.random.default_rng(seed)
+    drive, closed = Drive(fps=random.choice([10, 30, 60]), blinks=False), []
+    for start_s in random.choice([-1, 4, 9, 14], random.integers(4), replace=False):
+        closed.append((start_s, start_s + random.choice([0.2, 0.6, 3])))
+        drive.lower(*closed[-1])
+        if random.random() < 0.6:
+            drive.lose(start_s + random.uniform(0, 3), start_s + random.uniform(2, 20))
+    drive.classify()
+    assert all(OPEN not in drive.states(*interval) for interval in closed)
+
+
 def test_a_head_that_drops_out_of_view_as_the_eyes_close_is_possible():
     drive = Drive().lower(5, 5.4).turn(5.2, 12, pitch=-30).lose(5.25, 12).classify()
     assert drive.found(POSSIBLE) == about((5, 8.25))
