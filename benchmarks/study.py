@@ -101,7 +101,7 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     with TemporaryDirectory() as name:
-        work, turns = Path(name), range(options.works)
+        work, turns = Path(name), range(options.runs)
         video = short_video(work / "video.mp4")
         fresh = [Path(shutil.copy(video, work / f"new {turn}.mp4")) for turn in turns]
         started(Path(shutil.copy(video, work / "warm-up.mp4")), work)
