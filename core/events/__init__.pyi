@@ -14,7 +14,7 @@ from .definitions import (
 )
 from .events import EYES_HIDDEN_REASONS, Event, Events, EventStatus, RejectionReason
 from .listing import EventKey, EventRecord, ModelConfidence, list_events, tabulate_records
-from .lowerings import LOWERING_SOURCES, frames_of_runs, list_detected_lowerings, subtract
+from .lowerings import LOWERING_SOURCES, frames_of_runs, list_detected_lowerings
 from .overrides import KindOverrides
 from .runs import STATE_BITS, LabelSource, Runs
 
@@ -49,6 +49,5 @@ __all__ = [
     "has_current_rules",
     "list_detected_lowerings",
     "list_events",
-    "subtract",
     "tabulate_records",
 ]

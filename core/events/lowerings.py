@@ -32,7 +32,7 @@ def find_lowerings(
     """Yield the events of one of the `LOWERING_KINDS` by status, without the `rejected` ones."""
     runs = blinks.runs
     for status, source in LOWERING_SOURCES[kind].items():
-        yield status, subtract(frames_of_runs(runs, runs.has_source(source)), rejected)
+        yield status, frames_of_runs(runs, runs.has_source(source)).subtract(rejected)
     if not (found := Intervals.from_pairs(model.intervals(kind), times)):
         return
     settled = runs.source >= LabelSource.CLEARED.value
@@ -41,7 +41,7 @@ def find_lowerings(
         settled |= runs.has_source(LabelSource.SET) & ~runs.has_state(EyeState.UNKNOWN)
     in_blinks = Intervals(runs.first[blinks.first_run], runs.last[blinks.last_run])
     taken = Intervals.concatenate(frames_of_runs(runs, settled), in_blinks, rejected)
-    yield EventStatus.UNREVIEWED, _drop_brief_pieces(subtract(found, taken), found)
+    yield EventStatus.UNREVIEWED, _drop_brief_pieces(found.subtract(taken), found)
 
 
 def list_detected_lowerings(model: ModelStates) -> Intervals:
@@ -53,23 +53,6 @@ def frames_of_runs(runs: Runs, chosen: Mask) -> Intervals:
     """Return the frames of the chosen runs, joining neighbours."""
     rows = Intervals.from_mask(chosen)
     return Intervals(runs.first[rows.first], runs.last[rows.last])
-
-
-def subtract(intervals: Intervals, others: Intervals) -> Intervals:
-    """Return what is left of the intervals, in pieces, without the frames of the others."""
-    others = others.union()
-    free_first = np.append(-1, others.last + 1)
-    free_last = np.append(others.first - 1, np.iinfo(np.intp).max)
-    gaps = Intervals(
-        np.searchsorted(free_last, intervals.first),
-        np.searchsorted(free_first, intervals.last, side="right") - 1,
-    )
-    whole, gap = np.repeat(np.arange(len(intervals)), gaps.last - gaps.first + 1), gaps.indices
-    return Intervals(
-        np.maximum(intervals.first[whole], free_first[gap]),
-        np.minimum(intervals.last[whole], free_last[gap]),
-        intervals.times,
-    )
 
 
 def _drop_brief_pieces(pieces: Intervals, found: Intervals) -> Intervals:

@@ -16,6 +16,7 @@ from ..signals import (
     Signals,
     baseline,
     block_quantiles,
+    estimate_noise,
     moving_mean,
 )
 from ..video import FrameTimes
@@ -80,7 +81,7 @@ def calibrate(signals: Signals, fully_open: Sequence[Interval] = ()) -> OpenEyeB
             ears.append(
                 _estimate_open_ear(ear, usual if usual.any() else looks_open[:, eye], times)
             )
-            if np.isfinite(signals["lowered_score"]).any():
+            if signals.is_from_eye_net:
                 ears[-1] = max(ears[-1], MIN_OPEN_EAR)
         # The score's level is learned only where the lids are up, so it cannot sink with them.
         wide = marked_open | (looks_open[:, eye] & (ear >= WIDE_SHARE * ears[-1]))
@@ -137,8 +138,7 @@ def _is_open_by_ear(ear: Series, times: FrameTimes, is_ratio: bool) -> Mask:
 def _blinks_from(level: float, ear: Series) -> bool:
     """Return whether the lids ever fall well below `level`, by more than their noise."""
     seen = ear[np.isfinite(ear)]
-    # For Gaussian noise, the median step between frames is about one standard deviation.
-    noise = np.median(np.abs(np.diff(seen))) if len(seen) > 1 else 0
+    noise = estimate_noise(seen)
     return bool(seen.min() < min(MIN_OPEN_SHARE * level, level - MIN_BLINK_DEPTH_SD * noise))
 
 

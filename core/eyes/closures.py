@@ -39,7 +39,7 @@ class ClosureCandidates:
         self._normalised, self._times = normalised, normalised.times
         limit = expit(np.array(EVIDENCE_LIMIT))
         evidence = logit(probabilities[:, EyeState.CLOSED].clip(1 - limit, limit))
-        if not normalised.is_from_eye_net:
+        if not normalised.signals.is_from_eye_net:
             evidence = np.where(evidence > 0, UNGRADED_EVIDENCE, evidence)
         self._evidence = np.where(normalised.any_eye_visible, evidence, np.nan)
 

@@ -37,11 +37,6 @@ class NormalisedSignals:
         return np.logical_or(*self.signals.visible.T)
 
     @cached_property
-    def is_from_eye_net(self) -> bool:
-        """Whether the lids were measured by this eye net, and not by a tool or an earlier net."""
-        return bool(np.isfinite(self.signals["lowered_score"]).any())
-
-    @cached_property
     def relative_ear(self) -> Series:
         """Each eye's EAR as a share of its open EAR, shape (frames, 2)."""
         if self.signals.table_measure == LidMeasure.AU45:
@@ -55,7 +50,7 @@ class NormalisedSignals:
         """The relative EAR of a closed eye. Another tool's may be as low as 0."""
         if self.signals.table_measure in CLOSED_EAR_BY_MEASURE:
             return CLOSED_EAR_BY_MEASURE[self.signals.table_measure]
-        if self.is_from_eye_net:
+        if self.signals.is_from_eye_net:
             return EYE_NET_CLOSED_EAR
         if not (self.any_eye_visible.any() and np.isnan(self.signals.closed_score).all()):
             return CLOSED_EAR

@@ -9,7 +9,7 @@ from .intervals import (
     Seconds,
     hysteresis,
 )
-from .series import Series, baseline, block_quantiles, mean_between, moving_mean
+from .series import Series, baseline, block_quantiles, estimate_noise, mean_between, moving_mean
 from .signals import GLIMPSE_S, FaceGeometry, LidMeasure, Signals
 from .specs import (
     ACTION_UNITS,
@@ -65,6 +65,7 @@ __all__ = [
     "StoredSignals",
     "baseline",
     "block_quantiles",
+    "estimate_noise",
     "hysteresis",
     "load_action_units",
     "load_signals",

@@ -88,6 +88,22 @@ class Intervals:
         first, last = np.sort(self.first), np.sort(self.last)
         return Intervals(first, last, self.times)._joined(first[1:] > last[:-1] + 1)
 
+    def subtract(self, others: "Intervals") -> "Intervals":
+        """Return what is left of the intervals, in pieces, without the frames of `others`."""
+        others = others.union()
+        free_first = np.append(-1, others.last + 1)
+        free_last = np.append(others.first - 1, np.iinfo(np.intp).max)
+        gaps = Intervals(
+            np.searchsorted(free_last, self.first),
+            np.searchsorted(free_first, self.last, side="right") - 1,
+        )
+        whole, gap = np.repeat(np.arange(len(self)), gaps.last - gaps.first + 1), gaps.indices
+        return Intervals(
+            np.maximum(self.first[whole], free_first[gap]),
+            np.minimum(self.last[whole], free_last[gap]),
+            self.times,
+        )
+
     def overlaps(self, others: "Intervals") -> Mask:
         """Mark the intervals that share a frame with any of `others`."""
         started = np.searchsorted(np.sort(others.first), self.last, side="right")

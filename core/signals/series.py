@@ -29,6 +29,11 @@ def mean_between(
         return (totals[stop] - totals[first]) / (counts[stop] - counts[first])
 
 
+def estimate_noise(values: Series) -> np.floating | float:
+    """Estimate the noise's standard deviation as the median step. `values` has no NaN."""
+    return np.median(np.abs(np.diff(values))) if len(values) > 1 else 0
+
+
 def block_quantiles(
     values: Series, times: FrameTimes, block_s: float, quantile: float
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

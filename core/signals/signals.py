@@ -116,6 +116,11 @@ class Signals:
         return self.provenance.get("measure")
 
     @property
+    def is_from_eye_net(self) -> bool:
+        """Whether the lids were measured by this eye net, and not by a tool or an earlier net."""
+        return bool(np.isfinite(self["lowered_score"]).any())
+
+    @property
     def action_unit_names(self) -> list[str]:
         """The OpenFace action units that are stored with the signals, such as "AU45_r"."""
         return self.provenance.get(ACTION_UNITS, [])

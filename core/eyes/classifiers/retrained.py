@@ -84,7 +84,7 @@ class RetrainedClassifier:
         spared = _find_clear_closures(normalised)
         # The features are relative to the open eye, so without one they read as open. Models of
         # the earlier net must go on giving what they gave.
-        if normalised.is_from_eye_net and not (normalised.closure < RESTING_BELOW).any():
+        if normalised.signals.is_from_eye_net and not (normalised.closure < RESTING_BELOW).any():
             spared[:] = True
         learned = np.where(spared[:, None], np.maximum(learned, 0), learned)
         lowered, closed = expit(features.default + learned).T

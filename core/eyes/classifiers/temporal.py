@@ -48,7 +48,7 @@ class TemporalClassifier:
         return {"name": "joined", "digest": self.weights.digest}
 
     def probabilities(self, normalised: NormalisedSignals) -> Probabilities:
-        if not normalised.is_from_eye_net:
+        if not normalised.signals.is_from_eye_net:
             return FusionClassifier.for_signals(normalised.signals).probabilities(normalised)
         motion, weights = LidMotion(normalised), self.weights
         closed, deep = motion.log_odds(weights.closed, weights.blink)

@@ -13,7 +13,6 @@ from ...events import (
     frames_of_runs,
     has_current_rules,
     list_detected_lowerings,
-    subtract,
 )
 from ...eyes import EventKind, EyeState, ModelStates
 from ...signals import IndexArray, Intervals, Mask, Seconds, Signals
@@ -119,7 +118,7 @@ class ItemFinder:
             self._dips = EarDips.find(signals) if ready else EarDips(nothing, nothing.first)
         if model is not self._model or signals is not self._signals:
             unknown = fill_outside(model.state == EyeState.UNKNOWN.value, state.trim_range, False)
-            unexplained = subtract(Intervals.from_mask(unknown), list_detected_lowerings(model))
+            unexplained = Intervals.from_mask(unknown).subtract(list_detected_lowerings(model))
             long = _keep_long(unexplained, state.times)
             self._model_unknown = long if ready else nothing
         self._signals, self._model = signals, model
@@ -135,9 +134,9 @@ class ItemFinder:
         asleep = runs.has_source(LabelSource.CONFIRMED_SLEEP)
         asleep |= runs.has_source(LabelSource.RESHAPED_SLEEP)
         listed = Intervals.concatenate(lowerings, frames_of_runs(runs, asleep))
-        of_model = _keep_long(subtract(self._model_unknown, listed), state.times)
+        of_model = _keep_long(self._model_unknown.subtract(listed), state.times)
         labelled = Intervals.from_mask(state.corrected & (state.states == EyeState.UNKNOWN.value))
-        own = _keep_long(subtract(labelled, listed), state.times)
+        own = _keep_long(labelled.subtract(listed), state.times)
         # A closure that was rejected for glare has its row already.
         own = own[~(own.within(rejected_blinks) | own.overlaps(of_model))]
         unknown = Intervals.concatenate(of_model, own)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...utils import Job, LidwatchError, Progress
 from ...utils.tables import MAX_MAGNITUDE, InputTable
-from ..series import Series
+from ..series import Series, estimate_noise
 from ..signals import LidMeasure
 from .mapping import TIME_UNITS_S, ColumnMapping
 from .table_signals import PROGRESS_ROWS, READING_TASK, TableSignals
@@ -75,4 +75,4 @@ def read_eyelids(
 def _is_only_noise(aperture: Series) -> bool:
     """Return whether one eye's values show no movement of the lids, or there are none."""
     seen = aperture[np.isfinite(aperture)]
-    return len(seen) < 2 or bool(np.ptp(seen) < NOISE_RANGE_SD * np.median(np.abs(np.diff(seen))))
+    return len(seen) < 2 or bool(np.ptp(seen) < NOISE_RANGE_SD * estimate_noise(seen))

@@ -5,7 +5,6 @@ import pytest
 from support.reviews import CURRENT, analysed, letters, listed, model_of, rerun, review_of, steady
 
 from lidwatch.core.events.definitions import MICROSLEEP_PRESETS, Definitions
-from lidwatch.core.events.lowerings import subtract
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review import edits
 from lidwatch.core.review.changes import compare_events, summarise_changes
@@ -337,5 +336,5 @@ def test_a_microsleep_has_the_probability_of_its_closure(make):
 @pytest.mark.parametrize("seed", range(5))
 def test_subtracting_intervals_agrees_with_masks(seed):
     one, other = np.random.default_rng(seed).random((2, 200)) < [[0.8], [0.1 * seed]]
-    left = subtract(Intervals.from_mask(one), Intervals.from_mask(other))
+    left = Intervals.from_mask(one).subtract(Intervals.from_mask(other))
     assert left.pairs == Intervals.from_mask(one & ~other).pairs
