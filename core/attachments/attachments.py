@@ -1,6 +1,7 @@
 """A review's attachments on the drive's clock, and the figures that follow from them."""
 
 from collections.abc import Iterator
+from dataclasses import fields
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..events import EVENT_FIELDS, Events
+from ..events import Event, Events
 from ..eyes import EyeState
 from ..signals import Intervals, Seconds
 from ..sleepiness import Findings
@@ -24,9 +25,9 @@ from .warnings import Warnings, WarningScore, score_warnings
 
 DISTANCE_COLUMN, DELAY_COLUMN, OUTCOME_COLUMN = "distance_closed_m", "warned_after_s", "warning"
 RESERVED_COLUMNS = {
-    *EVENT_FIELDS,
+    *(each.name for each in fields(Event)),
     *(DISTANCE_COLUMN, DELAY_COLUMN, OUTCOME_COLUMN),
-    *("drive", "recording", "driver_id", "clock_time", "start_clock", "note", "reviewer"),
+    *("drive", "recording", "driver_id", "clock_time", "start_clock", "note", "reviewer", "reviewed"),
 }
 MIN_SLOW_S = 3.0
 """A shorter spell below the set speed is a dip or a dropout in the signal, and is not left out."""

@@ -175,12 +175,10 @@ class AttachmentList:
 
     items: tuple[Attachment, ...] = ()
     rules: AttachmentRules = field(default_factory=AttachmentRules)
-    known_ids: frozenset[str] = frozenset()
-    """Those of every attachment that there has been, so that a removed one stays removed."""
 
     def apply(self, change: AttachmentChange) -> "AttachmentList":
         by_id = {each.id: each for each in self.items if each.id != change.remove}
         if change.put:
             by_id[change.put.id] = change.put
         rules = change.rules or self.rules
-        return AttachmentList(tuple(by_id.values()), rules, self.known_ids.union(by_id))
+        return AttachmentList(tuple(by_id.values()), rules)

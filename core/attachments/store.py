@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..signals import Seconds
-from ..utils import ArraysFormat, LidwatchError, atomic_write, is_irregular, remove
+from ..utils import ArraysFormat, LidwatchError, atomic_write, is_irregular
 
 if TYPE_CHECKING:
     from pyarrow.parquet import FileMetaData, ParquetWriter
@@ -53,13 +53,6 @@ class ChannelIndex(NamedTuple):
 def store_paths(folder: Path, name: str) -> tuple[Path, Path]:
     """Return the paths of the samples and of the index."""
     return folder / f"attached-{name}.parquet", folder / f"attached-{name}.h5"
-
-
-def remove_store(folder: Path, name: str) -> None:
-    """Delete a copy that no attachment uses. A failure leaves only wasted space."""
-    for path in store_paths(folder, name):
-        with suppress(LidwatchError):
-            remove(path)
 
 
 @dataclass
