@@ -12,7 +12,8 @@ from .definitions import (
     Definitions,
     MicrosleepRule,
 )
-from .events import EYES_HIDDEN_REASONS, Event, Events, EventStatus, RejectionReason
+from .events import EYES_HIDDEN_REASONS, SLEEP_KINDS, Event, Events, EventStatus, RejectionReason
+from .gaps import find_gaps
 from .listing import EventKey, EventRecord, ModelConfidence, list_events, tabulate_records
 from .lowerings import LOWERING_SOURCES, frames_of_runs, list_detected_lowerings
 from .overrides import KindOverrides
@@ -28,6 +29,7 @@ __all__ = [
     "PERCLOS_PRESETS",
     "PERCLOS_WINDOW_RANGE_S",
     "PUBLISHED_DEFINITIONS",
+    "SLEEP_KINDS",
     "STATE_BITS",
     "Blinks",
     "Definitions",
@@ -45,6 +47,7 @@ __all__ = [
     "Runs",
     "blinks",
     "find_blinks",
+    "find_gaps",
     "frames_of_runs",
     "has_current_rules",
     "list_detected_lowerings",

@@ -53,6 +53,13 @@ class Blinks:
         return totals.astype(np.float64)
 
     @cached_property
+    def seen_s(self) -> Seconds:
+        """Each blink's duration, without the stalls and unknown frames inside it."""
+        runs = self.runs
+        so_far = np.append(0, np.cumsum(runs.duration_s * ~runs.has_state(EyeState.UNKNOWN)))
+        return so_far[self.last_run + 1] - so_far[self.first_run]
+
+    @cached_property
     def start_hidden(self) -> Mask:
         """The blinks that begin straight after unknown time, a hole or the recording's start."""
         runs = self.runs

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..eyes import BLINK_KINDS, EventKind
+from ..signals import Seconds
 from ..utils import LidwatchError
 
 DURATION_TOLERANCE_S = 0.0015
@@ -47,12 +48,15 @@ class Definitions:
                 raise LidwatchError(f"the {name} must be from {low} to {high} {unit}, not {value}")
 
     def classify_blinks(
-        self, duration_s: NDArray[np.float64], closed_s: NDArray[np.float64]
+        self, duration_s: Seconds, closed_s: Seconds, seen_s: Seconds | None = None
     ) -> NDArray[np.str_]:
-        """Return the `EventKind` of each blink, from its duration and its closed time."""
+        """Return the `EventKind` of each blink, from its duration and its closed time.
+
+        If only `seen_s` of the duration was seen, no more than that counts towards a microsleep.
+        """
         half = closed_s == 0
         by_duration = half | (self.microsleep_rule == MicrosleepRule.DURATION)
-        measured_s = np.where(by_duration, duration_s, closed_s)
+        measured_s = np.where(by_duration, duration_s if seen_s is None else seen_s, closed_s)
         microsleep = measured_s > self.microsleep_ms / 1000 + DURATION_TOLERANCE_S
         long = duration_s > NORMAL_BLINK_S + DURATION_TOLERANCE_S
         # BLINK_KINDS has three lengths of a full blink, and then the same of a half one.

@@ -30,6 +30,8 @@ class RejectionReason(StrEnum):
 
 
 EYES_HIDDEN_REASONS = (RejectionReason.GLARE, RejectionReason.NOT_VISIBLE)
+SLEEP_KINDS = (EventKind.MICROSLEEP, EventKind.POSSIBLE_MICROSLEEP)
+"""The kinds that a drive's conclusion rests on. Editing one is no verdict on it."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,13 @@ class Event:
     confidence: float
     """The model's probability, or NaN. For a possible microsleep, that the eyes are closed."""
     reason: str
+
+    @property
+    def reviewed(self) -> bool:
+        """Whether it has a verdict, or was edited and is not one of the `SLEEP_KINDS`."""
+        if self.status is EventStatus.EDITED:
+            return self.kind not in SLEEP_KINDS
+        return self.status is not EventStatus.UNREVIEWED
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +94,15 @@ class Events:
     def not_rejected(self) -> "Events":
         """The events that are not rejected."""
         return self.where(self.status != EventStatus.REJECTED)
+
+    @property
+    def reviewed(self) -> Mask:
+        """`Event.reviewed` of each row. The queue, reports, studies and exports all count this."""
+        reviewed = self.status != EventStatus.UNREVIEWED
+        edited = np.flatnonzero(reviewed)
+        edited = edited[self.status[edited] == EventStatus.EDITED]
+        reviewed[edited] = ~np.isin(self.kind[edited], SLEEP_KINDS)
+        return reviewed
 
     @property
     def is_blink(self) -> Mask:

@@ -13,6 +13,7 @@ from .blinks import Blinks
 from .counts import has_current_rules
 from .definitions import Definitions
 from .events import Events, EventStatus
+from .gaps import find_gaps
 from .lowerings import find_lowerings
 from .overrides import KindOverrides
 from .runs import LabelSource
@@ -155,7 +156,7 @@ def list_events(
 
     # The only blinks among the records are the rejected ones.
     is_blink = records["kind"] == EventKind.BLINK
-    bounds = times.starts[records["first"]], times.ends[records["last"]]
+    bounds = times.starts[records["first"]], find_gaps(times).seen_until(records["last"], times)
     closed_s = np.where(is_blink, records["closed_s"], runs.closed.between(*bounds))
     kinds = definitions.classify_blinks(bounds[1] - bounds[0], closed_s)
     kinds[~is_blink] = records["kind"][~is_blink]

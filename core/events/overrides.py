@@ -65,7 +65,8 @@ class KindOverrides:
 
     def classify(self, definitions: Definitions) -> NDArray[np.str_]:
         """Return the `EventKind` of each blink."""
-        kinds = definitions.classify_blinks(self.blinks.duration_s, self.blinks.closed_s)
+        blinks = self.blinks
+        kinds = definitions.classify_blinks(blinks.duration_s, blinks.closed_s, blinks.seen_s)
         rows = np.flatnonzero(self.never_microsleep)
         for kind, shorter in _SHORTER_KINDS.items():
             kinds[rows[kinds[rows] == kind]] = shorter

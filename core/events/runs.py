@@ -11,10 +11,13 @@ from ..eyes import EyeState
 from ..signals import CumulativeDuration, IndexArray, Intervals, Mask, Seconds
 from ..video import FrameTimes
 from .definitions import DURATION_TOLERANCE_S
+from .gaps import find_gaps
 
 SLIVER_S = 0.1
 SLIVER_FRAMES = 2
 """A lowering of the lids beside a verdict is a sliver if it is within either length."""
+TAIL_S = 1.0
+"""So is the rest of a judged blink, up to this long, if no more than a sliver of it is closed."""
 
 
 class LabelSource(IntEnum):
@@ -51,27 +54,37 @@ STATE_BITS = 3
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """Runs of frames that share a code and have no hole between them, with a row for each."""
+    """Runs of frames that share a code and have no gap between them, with a row for each."""
 
     code: NDArray[np.int8]
     first: IndexArray
     last: IndexArray
     start_s: Seconds
     end_s: Seconds
+    longest_stall_s: float = 0
+    """A longer gap between two runs is a hole."""
 
     @classmethod
     def from_codes(cls, codes: NDArray[np.int8], times: FrameTimes) -> "Runs":
         """Encode a code for each frame. A bare `EyeState` is a code too: the model's."""
         breaks = np.ones(len(codes), bool)
         np.not_equal(codes[1:], codes[:-1], out=breaks[:-1])
-        breaks[times.before_holes] = True
+        gaps = find_gaps(times)
+        breaks[gaps.before] = True
         last = np.flatnonzero(breaks)
         first = np.append(0, last[:-1] + 1)
         start_s = times.starts.take(first)
-        # Faster than looking up every end: except at a hole, a run ends as the next begins.
+        # Faster than looking up every end: except at a gap, a run ends as the next begins.
         end_s = np.append(start_s[1:], times.duration)
-        end_s[np.searchsorted(last, times.before_holes)] = times.ends[times.before_holes]
-        return cls(codes.take(first), first, last, start_s, end_s)
+        end_s[np.searchsorted(last, gaps.before)] = gaps.start_s
+        stalls_s = (gaps.end_s - gaps.start_s)[~times.hole_after[gaps.before]]
+        return cls(codes.take(first), first, last, start_s, end_s, stalls_s.max(initial=0))
+
+    def select(self, rows: IndexArray, code: NDArray[np.int8]) -> "Runs":
+        """Return some of the runs, with other codes."""
+        columns = self.first, self.last, self.start_s, self.end_s
+        first, last, start_s, end_s = (column[rows] for column in columns)
+        return Runs(code, first, last, start_s, end_s, self.longest_stall_s)
 
     @cached_property
     def state(self) -> NDArray[np.int8]:
@@ -89,7 +102,7 @@ class Runs:
     @cached_property
     def after_hole(self) -> Mask:
         """The runs that follow a hole in the timestamps, and the first run."""
-        return np.append(True, self.start_s[1:] > self.end_s[:-1])
+        return np.append(True, self.start_s[1:] - self.end_s[:-1] > self.longest_stall_s)
 
     @cached_property
     def before_hole(self) -> Mask:
@@ -105,7 +118,8 @@ class Runs:
     def usable(self) -> CumulativeDuration:
         """The time in which the eye state is known."""
         known = ~self.has_state(EyeState.UNKNOWN)
-        rows = Intervals.from_mask(known, split_before=self.after_hole)
+        after_gap = np.append(True, self.start_s[1:] > self.end_s[:-1])
+        rows = Intervals.from_mask(known, split_before=after_gap)
         return CumulativeDuration(self.start_s[rows.first], self.end_s[rows.last])
 
     @cached_property
@@ -136,8 +150,8 @@ class Runs:
         """Expand a value for each run to a value for each frame."""
         return np.repeat(values, self.last - self.first + 1)
 
-    def without_slivers(self, lowerings: Intervals) -> "Runs":
-        """Extend each verdict over the frame or two that a later model adds at its edges.
+    def without_slivers(self, lowerings: Intervals, model: NDArray[np.int8]) -> "Runs":
+        """Extend each verdict over what a later `model` adds at its edges: a sliver or a tail.
 
         A blink beside one of the model's `lowerings` is no sliver: the model told the two apart.
         """
@@ -149,7 +163,8 @@ class Runs:
             beside[beside] = ~lowerings.contains(frames[beside])
         rows = rows[after_verdict[rows.first] | before_verdict[rows.last]]
         brief = self.end_s[rows.last] - self.start_s[rows.first] <= SLIVER_S + DURATION_TOLERANCE_S
-        slivers = rows[brief | (self.last[rows.last] - self.first[rows.first] < SLIVER_FRAMES)]
+        brief |= self.last[rows.last] - self.first[rows.first] < SLIVER_FRAMES
+        slivers = rows[brief | self._are_tails(rows, model, after_verdict, before_verdict)]
         if not len(slivers):
             return self
         first, last = slivers.first, slivers.last
@@ -160,3 +175,22 @@ class Runs:
         code = self.code.copy()
         code[slivers.indices] = np.repeat(cleared, last - first + 1)
         return replace(self, code=code)
+
+    def _are_tails(
+        self, rows: Intervals, model: NDArray[np.int8], after_verdict: Mask, before_verdict: Mask
+    ) -> Mask:
+        """Mark the rows that are only the lids' way to or from a rejected or confirmed blink."""
+        continues = np.zeros(len(rows), bool)
+        for beside, verdict, edge in (
+            (after_verdict[rows.first], rows.first - 1, self.last),
+            (before_verdict[rows.last], rows.last + 1, self.first),
+        ):
+            source = self.source[verdict[beside]]
+            final = (source == LabelSource.CLEARED.value) | (source >= LabelSource.CONFIRMED.value)
+            lowered = np.isin(model[edge[verdict[beside]]], (EyeState.PARTIAL, EyeState.CLOSED))
+            continues[beside] |= final & lowered
+        if not continues.any():
+            return continues
+        start_s, end_s = self.start_s[rows.first], self.end_s[rows.last]
+        continues &= end_s - start_s <= TAIL_S + DURATION_TOLERANCE_S
+        return continues & (self.closed.between(start_s, end_s) <= SLIVER_S + DURATION_TOLERANCE_S)

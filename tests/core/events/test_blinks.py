@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.reviews import findings_of, steady
+from support.reviews import findings_of, listed, rerun, review_of, steady
 
 from lidwatch.core.events.definitions import MICROSLEEP_PRESETS, Definitions
 from lidwatch.core.eyes.kinds import EventKind
@@ -77,6 +77,57 @@ def test_a_hole_parts_a_closure_and_adds_no_time():
     events = events_of("..CCCCCC..", FrameTimes(starts))
     assert events.duration_ms == pytest.approx([100, 100])
     assert events.cut_off.all()
+
+
+def stalled_after(frame, frames, stall_s=0.4):
+    starts = np.arange(frames) / 30
+    starts[frame + 1 :] += stall_s
+    return FrameTimes(starts)
+
+
+@pytest.mark.parametrize("preset", MICROSLEEP_PRESETS.values())
+@pytest.mark.parametrize(("frame", "duration_ms"), [(4, 600), (7, 200)])
+def test_a_stall_is_not_closed_time_and_makes_no_microsleep(frame, duration_ms, preset):
+    found = findings_of("..CCCCCC" + "." * 22, stalled_after(frame, 30), Definitions(**preset))
+    (event,) = found.events
+    assert (event.duration_ms, event.closed_ms) == pytest.approx((duration_ms, 200))
+    assert event.kind is not EventKind.MICROSLEEP
+    assert found.runs.usable.between(np.zeros(1), np.full(1, 9)) == pytest.approx([1])
+
+
+def test_a_stall_does_not_make_two_microsleeps_of_one():
+    (event,) = events_of(".." + "C" * 60 + "..", stalled_after(30, 64))
+    assert (event.kind, event.closed_ms) == (EventKind.MICROSLEEP, pytest.approx(2000))
+
+
+def test_frozen_frames_make_no_microsleep_from_open_to_open():
+    definitions = Definitions(**MICROSLEEP_PRESETS["Over 500 ms from open to open"])
+    (event,) = events_of(".pCCC????????CCCp.", definitions=definitions)
+    assert event.kind is EventKind.LONG_BLINK
+
+
+def test_a_camera_that_slows_down_has_not_stalled():
+    starts = np.cumsum([0] + [1 / 30] * 60 + [0.25] * 19)
+    (event,) = events_of("." * 66 + "CCCC" + "." * 10, FrameTimes(starts))
+    assert event.closed_ms == pytest.approx(1000)
+
+
+@pytest.mark.parametrize("verdict", ["confirm", "reject"])
+@pytest.mark.parametrize("later", ["..pppppCCCCCppppppp", "......pCCCCCCpppppp"])
+def test_a_judged_blink_does_not_come_back_on_its_tail(tmp_path, verdict, later):
+    with review_of(tmp_path, "......pCCCp".ljust(30, ".")) as review:
+        getattr(review, verdict)(review.state.events)
+        assert listed(rerun(review, later.ljust(30, "."))) == [("blink", 6, 10, f"{verdict}ed")]
+
+
+def test_an_edit_is_no_verdict_on_a_microsleep(tmp_path):
+    with review_of(tmp_path, "..CCC...." + "C" * 30 + "....CCC...") as review:
+        for event in list(review.state.events)[:2]:
+            review.resize(event, event.start_frame, event.end_frame + 1)
+        events = review.state.events
+        assert events.reviewed.tolist() == [each.reviewed for each in events] == [1, 0, 0]
+        review.confirm([events[1]])
+        assert review.state.events.reviewed.tolist() == [True, True, False]
 
 
 def test_unknown_time_and_the_ends_cut_a_closure_off():

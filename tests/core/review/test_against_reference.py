@@ -90,7 +90,15 @@ class Reference:
             sides = [(f, joint) for f, joint in sides if f not in in_lowerings]
             beside = [labels[f] for f, joint in sides if f in labels and self.joined(joint)]
             verdicts = [label for label in beside if label[1] != "set"]
-            if verdicts and (len(run) <= 2 or self.seconds(run) <= 0.1 + SLACK):
+            is_tail = self.seconds(f for f in run if self.model[f] == CLOSED) <= 0.1 + SLACK
+            is_tail &= self.seconds(run) <= 1 + SLACK and any(
+                f in labels
+                and self.joined(joint)
+                and labels[f][1] in {"cleared", *CONFIRMED}
+                and self.model[f] in DOWN
+                for f, joint in sides
+            )
+            if verdicts and (len(run) <= 2 or self.seconds(run) <= 0.1 + SLACK or is_tail):
                 hidden = verdicts[0] in ((UNKNOWN, "cleared"), (UNKNOWN, f"edited {POSSIBLE}"))
                 state = UNKNOWN if hidden else OPEN
                 shown[run[0] : run[-1] + 1] = [(state, "cleared")] * len(run)
@@ -126,11 +134,11 @@ class Reference:
             status = "edited" if trimmed or own != {"model"} else "unreviewed"
             yield run[0], run[-1], closed_s, "confirmed" if own <= CONFIRMED else status
 
-    def kind_by_length(self, first, last, closed_s):
+    def kind_by_length(self, first, last, closed_s, unseen_s=0):
         duration_s = self.seconds(range(first, last + 1))
         kind = "long_blink" if duration_s > 0.3 + SLACK else "blink"
         measured_s = self.definitions.microsleep_rule == "closed" and closed_s
-        if (measured_s or duration_s) > self.definitions.microsleep_ms / 1000 + SLACK:
+        if (measured_s or duration_s - unseen_s) > self.definitions.microsleep_ms / 1000 + SLACK:
             kind = "microsleep"
         return kind if closed_s else f"half_{kind}"
 
@@ -147,7 +155,9 @@ class Reference:
         """Each blink, with its kind and whether a verdict or a yawn decided that."""
         states, marks = self.shown()
         for first, last, closed_s, status in self.blinks():
-            frames, kind = range(first, last + 1), self.kind_by_length(first, last, closed_s)
+            frames = range(first, last + 1)
+            unseen_s = self.seconds(f for f in frames if states[f] == UNKNOWN)
+            kind = self.kind_by_length(first, last, closed_s, unseen_s)
             own, confirmed = {marks[f] for f in frames}, status == "confirmed"
             in_yawn, lasts = self.in_yawn(frames, states), self.seconds(frames) > 0.5 + SLACK
             fixed = in_yawn and kind == "microsleep"
