@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..eyes import DETECTED_KINDS, EventKind
+from ..eyes import BLINK_KINDS, EventKind
+from ..eyes.kinds import TAG_PREFIX
 from ..signals import Mask
 
 
@@ -107,7 +108,12 @@ class Events:
     @property
     def is_blink(self) -> Mask:
         """The rows that are blinks of any kind."""
-        return ~self.of_kinds(DETECTED_KINDS)
+        return self.of_kinds(BLINK_KINDS)
+
+    @property
+    def is_tag(self) -> Mask:
+        """The rows that are marks of a team's own tags."""
+        return np.char.startswith(self.kind, TAG_PREFIX)
 
     def of_kinds(self, kinds: Iterable[EventKind]) -> Mask:
         """Mark the rows that are of any of these kinds."""

@@ -159,11 +159,12 @@ def list_events(
     bounds = times.starts[records["first"]], find_gaps(times).seen_until(records["last"], times)
     closed_s = np.where(is_blink, records["closed_s"], runs.closed.between(*bounds))
     kinds = definitions.classify_blinks(bounds[1] - bounds[0], closed_s)
-    kinds[~is_blink] = records["kind"][~is_blink]
+    # A tag's name may be longer than that of any other kind.
+    kinds = np.where(is_blink, kinds, records["kind"].astype(np.str_))
     fixed = records["fixed_kind"].astype(bool)
     kinds[fixed] = records["fixed_kind"][fixed]
 
-    kind = column(overrides.classify(definitions), kinds)
+    kind = column(overrides.classify(definitions).astype(kinds.dtype, copy=False), kinds)
     first, last = first[order], column(runs.last[blinks.last_run], records["last"])
     start_s, end_s = column(blinks.start_s, bounds[0]), column(blinks.end_s, bounds[1])
     return Events(

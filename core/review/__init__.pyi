@@ -8,7 +8,7 @@ from .analysis import (
     rerun,
     rerun_or_rebuild,
 )
-from .blind import has_blind_review, is_blind_folder, prepare_blind_review
+from .blind import find_raters, has_blind_review, is_blind_folder, prepare_blind_review
 from .changes import ChangeType, EventChange, summarise_changes
 from .corrections import Corrections, Edit, LabelInterval, Note, join_overlapping_notes
 from .edits import LIDS_DOWN, event_key, label_intervals
@@ -36,11 +36,13 @@ from .rating_sheet import (
     mean_absolute_error,
     rating_period_at,
 )
+from .records import RATING_INTERVAL_RANGE_S, Conclusion, GapVerdict, Record, WarningVerdict
 from .review import Review
 from .settings import AnalysisSettings
 from .state import ReviewState
 from .table_review import analyse_table, is_signal_table
 from .table_source import TableSource
+from .tags import TAG_KEYS, TAGS_FILE, Tag, find_tag, find_tags_file, load_tags, new_tag, save_tags
 from .trim import fill_outside
 from .upgrade import OPTION, Upgrade, installed_models, list_sleep_changes
 
@@ -50,16 +52,21 @@ __all__ = [
     "OPTION",
     "ORS_COLUMN",
     "ORS_ESTIMATE",
+    "RATING_INTERVAL_RANGE_S",
     "RULE_DESCRIPTIONS",
     "SHIPPED",
     "STEP_S",
+    "TAGS_FILE",
+    "TAG_KEYS",
     "TASK",
     "UNCERTAIN_BLINK_CONFIDENCE",
     "AnalysisSettings",
     "ChangeType",
+    "Conclusion",
     "Corrections",
     "Edit",
     "EventChange",
+    "GapVerdict",
     "HistoryStep",
     "LabelInterval",
     "LoadedModel",
@@ -73,11 +80,14 @@ __all__ = [
     "Prediction",
     "PredictionExplanation",
     "RatingRow",
+    "Record",
     "Review",
     "ReviewState",
     "TableSource",
+    "Tag",
     "TrainingDrivers",
     "Upgrade",
+    "WarningVerdict",
     "analyse",
     "analyse_table",
     "build_rating_sheet",
@@ -88,6 +98,9 @@ __all__ = [
     "explain_ors",
     "explain_prediction",
     "fill_outside",
+    "find_raters",
+    "find_tag",
+    "find_tags_file",
     "find_unrated_periods",
     "has_blind_review",
     "installed_models",
@@ -97,11 +110,14 @@ __all__ = [
     "label_intervals",
     "list_sleep_changes",
     "load_signals_and_states",
+    "load_tags",
     "mean_absolute_error",
     "measure_again",
+    "new_tag",
     "prepare_blind_review",
     "rating_period_at",
     "rerun",
     "rerun_or_rebuild",
+    "save_tags",
     "summarise_changes",
 ]

@@ -1,10 +1,12 @@
-"""Create and load a second reviewer's blind review.
+"""Create and load the blind reviews of a second reviewer and of any number of raters.
 
-It is a review of its own, in a subfolder of the main one. It shares the main review's recording,
+Each is a review of its own, in a subfolder of the main one. It shares the main review's recording,
 measurements, trim and clock, and none of its labels or model output.
 """
 
 import os
+import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,14 +16,33 @@ from ..utils import DamagedFileError, LidwatchError, wrap_os_error
 from .state import ReviewState
 from .storage.folder import is_review, locate_recording, relative_path
 from .storage.log import RecordingInfo, ReviewLog
+from .storage.reviewer import tidy_name
 
 BLIND_FOLDER = "second-reviewer"
-"""The subfolder's name, which is all that marks a stored review as blind."""
+"""The second reviewer's subfolder. The name is all that marks a stored review as blind."""
+RATER_PREFIX = "rater-"
+"""A rater's subfolder is this and their name."""
 
 
 def is_blind_folder(folder: Path) -> bool:
-    """Return whether a folder is where a second reviewer's labels are stored."""
-    return folder.absolute().name == BLIND_FOLDER
+    """Return whether a folder is where a second reviewer's labels or a rater's are stored."""
+    return folder.absolute().name == BLIND_FOLDER or bool(name_rater(folder))
+
+
+def name_rater(folder: Path) -> str:
+    """Return the name of the rater whose folder this is, or "" for any other folder."""
+    folder = folder.absolute()
+    # The review of a recording that is named rater-1.mp4 is in no other review.
+    if folder.name.startswith(RATER_PREFIX) and is_review(folder.parent):
+        return unicodedata.normalize("NFC", folder.name.removeprefix(RATER_PREFIX))
+    return ""
+
+
+def find_raters(folder: Path) -> dict[str, Path]:
+    """Return the folders of a main review's raters, by name, in alphabetical order."""
+    with wrap_os_error(folder, "look for raters"):
+        found = sorted(folder.glob(f"{RATER_PREFIX}?*"), key=lambda path: path.name.casefold())
+    return {name_rater(each): each for each in found if is_review(each) and not _is_link(each)}
 
 
 def find_blind_folder(folder: Path) -> Path | None:
@@ -34,11 +55,10 @@ def has_blind_review(folder: Path) -> bool:
     return is_review(folder / BLIND_FOLDER) and not _is_link(folder / BLIND_FOLDER)
 
 
-def prepare_blind_review(state: ReviewState) -> Path:
-    """Return the folder of the blind review, creating an empty review in it if there is none."""
-    if state.blind:
-        return state.folder
-    folder = state.folder / BLIND_FOLDER
+def prepare_blind_review(state: ReviewState, rater: str | None = None) -> Path:
+    """Return a rater's folder, or else the second reviewer's, with an empty review if it is new."""
+    main = state.folder.parent if state.blind else state.folder
+    folder = main / BLIND_FOLDER if rater is None else _choose_rater_folder(main, rater)
     if _is_link(folder):
         raise LidwatchError(f"{folder}: is a link out of the review; delete it, or copy the labels")
     log = ReviewLog(folder)
@@ -67,6 +87,16 @@ def load_main_signals(folder: Path) -> Signals | None:
     with suppress(DamagedFileError):
         return load_signals(folder.parent)
     return None
+
+
+def _choose_rater_folder(main: Path, rater: str) -> Path:
+    name = unicodedata.normalize("NFC", tidy_name(rater)).rstrip(". ")
+    if not (name and name.isprintable()) or re.search(r'[<>:"/\\|?*]', name):
+        raise LidwatchError(
+            f'{rater!r} cannot name a rater; give a name without < > : " / \\ | ? *'
+        )
+    known = {each.casefold(): folder for each, folder in find_raters(main).items()}
+    return known.get(name.casefold(), main / f"{RATER_PREFIX}{name}")
 
 
 def _is_link(folder: Path) -> bool:

@@ -1,4 +1,4 @@
-"""The reviewer's corrections (labels, verdicts, ratings and notes), with undo and redo."""
+"""The reviewer's corrections (labels, verdicts, ratings, notes and records), with undo and redo."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..events import EventKey, EventRecord
 from ..signals import IndexArray, Interval
 from ..sleepiness import RatingRecord, RatingScale
+from .records import FramesRecord, Record, RecordKey
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -52,22 +53,32 @@ class Edit:
     """Earlier verdicts that this edit overrules."""
     ratings: tuple[RatingRecord, ...] = ()
     notes: tuple[Note, ...] = ()
+    records: tuple[Record, ...] = ()
+    removed: tuple[RecordKey, ...] = ()
+    """Earlier records that this edit removes."""
 
     @property
     def changes_frames(self) -> bool:
-        """Whether it changes eye states or events, and not only ratings or notes."""
+        """Whether it changes eye states or events, and not only ratings, notes or records."""
         return bool(self.labels or self.verdicts or self.withdrawn)
 
     @property
     def intervals(self) -> list[Interval]:
         """The frames of each of its parts."""
         parts = (*self.labels, *self.verdicts, *self.ratings, *self.notes)
+        parts += tuple(each for each in self.records if isinstance(each, FramesRecord))
         return [(part.first, part.last) for part in parts] + [key[1:] for key in self.withdrawn]
 
     @property
-    def extent(self) -> Interval:
-        """The first and last frame that it touches."""
-        firsts, lasts = zip(*self.intervals, strict=True)
+    def is_empty(self) -> bool:
+        return not (self.intervals or self.records or self.removed)
+
+    @property
+    def extent(self) -> Interval | None:
+        """The first and last frame that it touches, or None if it concerns the whole drive."""
+        if not (intervals := self.intervals):
+            return None
+        firsts, lasts = zip(*intervals, strict=True)
         return min(firsts), max(lasts)
 
 
@@ -79,6 +90,7 @@ class _UndoRecord(NamedTuple):
     verdicts: dict[EventKey, EventRecord | None]
     ratings: dict[tuple[RatingScale, int], RatingRecord | None]
     notes: dict[int, Note | None]
+    records: dict[RecordKey, Record | None]
 
 
 class Corrections:
@@ -90,6 +102,7 @@ class Corrections:
         self.verdicts: dict[EventKey, EventRecord] = {}
         self.ratings: dict[tuple[RatingScale, int], RatingRecord] = {}
         self.notes: dict[int, Note] = {}
+        self.records: dict[RecordKey, Record] = {}
         self._done: list[_UndoRecord] = []
         self._undone: list[Edit] = []
 
@@ -119,6 +132,7 @@ class Corrections:
         _swap(self.verdicts, record.verdicts)
         _swap(self.ratings, record.ratings)
         _swap(self.notes, record.notes)
+        _swap(self.records, record.records)
         self._undone.append(edit)
         return edit
 
@@ -130,6 +144,7 @@ class Corrections:
         verdicts = dict.fromkeys(edit.withdrawn) | {each.key: each for each in edit.verdicts}
         ratings = {each.key: None if each.value is None else each for each in edit.ratings}
         notes = {note.number: note if note.text else None for note in edit.notes}
+        records = dict.fromkeys(edit.removed) | {each.key: each for each in edit.records}
         self._done.append(
             _UndoRecord(
                 edit,
@@ -137,6 +152,7 @@ class Corrections:
                 _swap(self.verdicts, verdicts),
                 _swap(self.ratings, ratings),
                 _swap(self.notes, notes),
+                _swap(self.records, records),
             )
         )
 

@@ -1,7 +1,7 @@
 """Compute the `Edit` that each of the reviewer's actions makes, from the current findings.
 
 A blink, a possible microsleep or a look-down is read from the frames, so editing one labels them.
-A yawn or nod is a record of its own, so editing one stores a verdict and changes no eye state.
+A yawn, nod or tag stands by itself, so editing one stores a verdict and changes no eye state.
 """
 
 from collections.abc import Sequence
@@ -52,6 +52,19 @@ def set_open(frames: Mask, text: str) -> Edit:
 def add_lowering(findings: Findings, kind: EventKind, first: int, last: int, text: str) -> Edit:
     """Make a range of frames a possible microsleep or a look-down."""
     return _claim(findings, kind, EventStatus.EDITED, first, last, text)
+
+
+def add_tag(findings: Findings, kind: EventKind, first: int, last: int) -> Edit:
+    """Mark a range of frames with a tag. Marks of that tag which it overlaps join it."""
+    near = findings.events.overlapping(first, last)
+    same = near.where(near.kind == kind)
+    joined = same.not_rejected
+    first, last = (
+        min([first, *joined.start_frame.tolist()]),
+        max([last, *joined.end_frame.tolist()]),
+    )
+    record = EventRecord(kind, first, last, EventStatus.CONFIRMED)
+    return Edit(f"Tag {kind.label}", verdicts=(record,), withdrawn=tuple(map(event_key, same)))
 
 
 def resize(findings: Findings, event: Event, first: int, last: int) -> Edit:
@@ -198,12 +211,14 @@ def reject(findings: Findings, events: Sequence[Event], reason: str, visible: Ma
 
 
 def combine(text: str, parts: Sequence[Edit]) -> Edit:
-    """Return one edit, named `text`, with the labels and verdicts of several."""
+    """Return one edit, named `text`, with the labels, verdicts and records of several."""
     return Edit(
         text,
         tuple(label for part in parts for label in part.labels),
         tuple(verdict for part in parts for verdict in part.verdicts),
         tuple(key for part in parts for key in part.withdrawn),
+        records=tuple(record for part in parts for record in part.records),
+        removed=tuple(key for part in parts for key in part.removed),
     )
 
 

@@ -108,4 +108,4 @@ def explain_prediction(
 def _assume_state(runs: Runs, rows: IndexArray, uncertain: Mask, state: EyeState) -> Runs:
     """Return these rows of the runs, with the uncertain ones given one eye state."""
     code = np.where(uncertain, LabelSource.MODEL + state, runs.code[rows]).astype(np.int8)
-    return Runs(code, runs.first[rows], runs.last[rows], runs.start_s[rows], runs.end_s[rows])
+    return runs.select(rows, code)

@@ -1,20 +1,24 @@
 """Replay a review's log into its corrections, its settings and a readable history."""
 
 from datetime import datetime
-from typing import Any, NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec import convert
 
+from ..attachments import AttachmentList
 from ..events import Definitions, MicrosleepRule
 from ..signals import Interval
 from ..signals.face import DriverChoice
 from ..sleepiness import ORS
 from .corrections import Corrections, Edit
 from .predictors import ModelRef
+from .records import AttachmentStep, Clock, Conclusion, Record
 from .settings import AnalysisSettings
 from .storage.edit_format import decode_definitions, decode_edit
 from .storage.log import LogAction, LogEntry, ReviewLog, parse_clock
 
+R = TypeVar("R", bound=Record)
 RULE_DESCRIPTIONS = {
     MicrosleepRule.CLOSED: "fully closed",
     MicrosleepRule.DURATION: "from open to open",
@@ -44,8 +48,8 @@ class LogReplay:
         self.corrections = Corrections(frames)
         self.definitions, self.settings = Definitions(), AnalysisSettings()
         self.trim_range: Interval = 0, frames - 1
-        self.clock_start: datetime | None = None
-        """The clock time that was typed, if any."""
+        self._typed_clock: datetime | None = None
+        """The clock time that was typed in format 1, if any. A `Clock` record overrides it."""
         self.driver_id = ""
         self.driver_id_was_set = False
         """Whether an id was ever given, even if it was cleared again."""
@@ -65,6 +69,25 @@ class LogReplay:
     def drivers_when_edited(self) -> set[DriverChoice | None]:
         """The choices of driver under which the current corrections of frames were made."""
         return self._drivers_by_depth[self._undo_depth]
+
+    def find_record(self, kind: type[R]) -> R | None:
+        """Return the record of a kind of which a review has at most one."""
+        found = self.corrections.records.get((str(kind.__struct_config__.tag),))
+        return found if isinstance(found, kind) else None
+
+    @property
+    def confirmed_clock(self) -> datetime | None:
+        """The date and time of frame 0 as a reviewer gave or confirmed it, if one did."""
+        clock = self.find_record(Clock)
+        return clock.start if clock else self._typed_clock
+
+    @property
+    def attachment_list(self) -> AttachmentList:
+        """What the changes to the attachments add up to, without those that are undone."""
+        records = self.corrections.records.values()
+        steps = (each for each in records if isinstance(each, AttachmentStep))
+        changes = (step.change for step in sorted(steps, key=lambda step: step.number))
+        return reduce(AttachmentList.apply, changes, AttachmentList())
 
     def append(
         self, who: str, action: LogAction, details: dict[str, Any], edit: Edit | None
@@ -105,8 +128,8 @@ class LogReplay:
                 text = "Restore the whole drive" if whole else f"Trim to frames {first} to {last}"
             case LogAction.CLOCK:
                 typed = details["start"]
-                self.clock_start = parse_clock(typed) if typed else None
-                text = f"Start the clock at {self.clock_start}" if typed else "Clear the clock time"
+                self._typed_clock = start = parse_clock(typed) if typed else None
+                text = f"Start the clock at {start}" if typed else "Clear the clock time"
             case LogAction.IDENTIFY:
                 self.driver_id = typed = convert(details["driver_id"], str)
                 self.driver_id_was_set = True
@@ -121,7 +144,8 @@ class LogReplay:
             case LogAction.LOCATE:
                 text = f"Find the recording at {details['path']}"
         if edit:
-            self.last_edit = interval = edit.extent
+            interval = edit.extent
+            self.last_edit = interval or self.last_edit
         elif interval and not self._is_in_recording(interval):
             interval = None  # A driver may be chosen on a frame of a longer recording.
         self.steps.append(HistoryStep(entry.time, entry.who, text, interval))
@@ -132,9 +156,11 @@ class LogReplay:
 
 
 def describe_edit(edit: Edit) -> str:
-    """Return an edit's name, followed by its note or its reason if it has just one."""
+    """Return an edit's name, followed by its note, conclusion or reason if it has just one."""
     if len(edit.notes) == 1 and edit.notes[0].text:
         return f"{edit.text}: {edit.notes[0].text}"
+    if len(edit.records) == 1 and isinstance(edit.records[0], Conclusion):
+        return f"{edit.text}: {edit.records[0].text}"
     reasons = {verdict.reason for verdict in edit.verdicts}
     return f"{edit.text}: {reasons.pop()}" if len(reasons) == 1 and all(reasons) else edit.text
 
@@ -156,6 +182,9 @@ def describe_settings(
         parts.append("choose the driver" if new.driver else "choose the driver automatically")
         if new.driver and new.driver.frame is not None:
             interval = new.driver.frame, new.driver.frame
+    if new.rotation != old.rotation:
+        turned = f"turn the picture by {new.rotation}°"
+        parts.append(turned if new.rotation else "show the picture as recorded")
     if added := set(new.fully_open) - set(old.fully_open):
         parts.append("mark frames as fully open")
         interval = min(added)

@@ -8,29 +8,41 @@ from operator import index
 from pathlib import Path
 from typing import Any, Self
 
+from ..attachments import AttachmentChange
 from ..events import Definitions, Event
 from ..eyes import EyeState, ModelStates, is_clearly_closed
 from ..eyes.classifiers import ImageClassifier
-from ..signals import Interval, Signals
+from ..signals import Interval, Intervals, Signals
 from ..sleepiness import LEVEL_DESCRIPTIONS, Findings, RatingRecord, RatingScale
 from ..utils import LidwatchError, wrap_os_error
 from ..video import Recording
 from . import edits
-from .blind import find_blind_folder
+from .blind import find_blind_folder, name_rater
 from .changes import EventChange, compare_events
 from .corrections import Edit, Note
 from .log_replay import MEASURED_AGAIN, HistoryStep, LogReplay
 from .model_store import ModelStore
 from .predictors import ORS_COLUMN, LoadedModel
+from .records import (
+    RATING_INTERVAL_RANGE_S,
+    AttachmentStep,
+    Clock,
+    Conclusion,
+    RatingInterval,
+    Record,
+    RecordKey,
+)
 from .settings import AnalysisSettings
 from .state import ReviewState
 from .state_builder import StateBuilder
 from .storage.edit_format import encode_edit
 from .storage.folder import EditLock, claim_folder, find_superseded_reviews, relative_path
-from .storage.log import LOG_FILE, LogAction, LogEntry, ReviewLog, login_name
+from .storage.log import LOG_FILE, LogAction, LogEntry, ReviewLog
 from .storage.results import AnalysisResults, refuse_newer_results, restore_results
+from .storage.reviewer import reviewer_name
 from .storage.staging import set_aside_new_signals, swap_in_staged
 from .storage.trusted_hosts import trust_host_of
+from .tags import find_tag
 from .trim import fill_outside
 
 NO_ANALYSIS_WHEN_BLIND = "the analysis is fixed while labelling blind; open the main review"
@@ -41,7 +53,7 @@ class Review:
 
     Read everything from `state`, which each change replaces. Frames count from 0, and a range
     includes its last frame. Edits can be undone, and return the range that they changed. Settings,
-    the trim, the clock, the driver id and the choice of models are logged but cannot be undone.
+    the trim, the driver id and the choice of models are logged but cannot be undone.
 
     Open a review on any thread, then use it from one. Close it to release the lock.
     """
@@ -51,7 +63,7 @@ class Review:
         blind_folder = find_blind_folder(folder)
         blind = blind_folder is not None
         self.folder = folder = blind_folder or folder
-        self.reviewer = login_name()
+        self.reviewer = (name_rater(folder) if blind else "") or reviewer_name()
         """The name that changes are logged under from now on."""
         self._log, self._lock = ReviewLog(folder), EditLock(folder)
         self._flushes: list[Callable[[], None]] = []
@@ -86,7 +98,7 @@ class Review:
         """Open a review folder, whether or not its recording is there.
 
         A review that cannot be edited opens read-only, with `read_only_reason` set.
-        A second reviewer's folder opens blind.
+        The folder of a second reviewer or a rater opens blind.
         """
         return cls(folder, read_only)
 
@@ -156,7 +168,7 @@ class Review:
     def apply(self, make_edit: Callable[[Findings], Edit]) -> Interval:
         """Make any edit, computed from the current findings, as one undo step."""
         edit = make_edit(self.state.findings)
-        if not edit.intervals:
+        if edit.is_empty:
             raise self._error("there is nothing to change")
         for interval in edit.intervals:
             self._checked_range(*interval)
@@ -165,6 +177,10 @@ class Review:
             if value is not None and value not in levels:
                 raise self._error(f"{scale} is a whole number from {min(levels)} to {max(levels)}")
         return self._commit(edit)
+
+    def store(self, text: str, *records: Record, remove: Iterable[RecordKey] = ()) -> None:
+        """Store and remove records as one undo step, named `text`."""
+        self.apply(lambda _: Edit(text, records=records, removed=tuple(remove)))
 
     def set_eye_state(self, first: int, last: int, state: EyeState) -> Interval:
         """Label a range of frames with one eye state."""
@@ -221,6 +237,67 @@ class Review:
             lambda _: Edit("Edit note" if note.text else "Remove note", notes=(note,))
         )
 
+    def add_tag(self, name: str, first: int, last: int) -> Interval:
+        """Mark a range of frames with one of the study's tags."""
+        if not (tag := find_tag(self.state.tags, name)):
+            known = ", ".join(each.name for each in self.state.tags)
+            remedy = f"choose from {known}" if known else "define it first"
+            raise self._error(self.state.tags_error or f"there is no tag named {name}; {remedy}")
+        first, last = self._checked_range(first, last)
+        start, end = self.state.trim_range
+        if first <= end and start <= last:  # The trim would hide a mark that crosses it.
+            first, last = max(first, start), min(last, end)
+        return self._commit(edits.add_tag(self.state.findings, tag.kind, first, last))
+
+    def remove_tags(self, events: Iterable[Event]) -> Interval:
+        """Take marks of tags away. Unlike rejected ones, they are no longer listed."""
+        keys = tuple(edits.event_key(event) for event in events if event.kind.is_tag)
+        name = f"the tag {keys[0][0].label}" if len(keys) == 1 else f"{len(keys)} tags"
+        return self.apply(lambda _: Edit(f"Remove {name}", withdrawn=keys))
+
+    def reload_tags(self) -> None:
+        """Show the study's tags as they are defined now."""
+        self._builder.reload_tags()
+
+    def change_attachments(self, change: AttachmentChange) -> None:
+        """Add, realign or remove an attachment, or change the rules on warnings and speed."""
+        self._refuse_if_blind("the attachments are the first review's, so change them there")
+        self.store(change.text, AttachmentStep(self.state.revision + 1, change))
+
+    def set_conclusion(self, text: str) -> None:
+        """Store what the analyst concludes about the drive. Blank text removes it."""
+        old, text = self.state.conclusion, text.strip()
+        if text and text != (old and old.text):
+            self.store("Write the conclusion", Conclusion(text, self.reviewer))
+        elif old and not text:
+            self.store("Remove the conclusion", remove=[old.key])
+
+    def set_rating_interval(self, seconds: float) -> None:
+        """Set the length of the periods in which everyone rates ORS."""
+        self._refuse_if_blind("the rating interval is the first review's, so change it there")
+        shortest, longest = RATING_INTERVAL_RANGE_S
+        if not shortest <= seconds <= longest:
+            raise self._error(f"the rating interval must be from {shortest} to {longest} seconds")
+        if seconds != self.state.rating_interval_s:
+            self.store(f"Rate every {seconds:g} s", RatingInterval(float(seconds)))
+
+    def set_clock(self, start: datetime | None) -> None:
+        """Confirm this as the date and time of frame 0. None restores the recording's own."""
+        self._refuse_if_blind("the clock is the first review's, so change it there")
+        start = start and start.replace(tzinfo=None)
+        if start and start.year == datetime.max.year:
+            raise self._error(f"{start} is too late a clock time; check the year")
+        if start != self.state.confirmed_clock_start:
+            verb = "Confirm" if start == self.state.clock_start else "Start"
+            text = f"{verb} the clock at {start}" if start else "Clear the clock time"
+            self.store(text, Clock(start))
+
+    def confirm_clock(self) -> None:
+        """Confirm the clock time that the recording gives."""
+        if self.state.clock_start is None:
+            raise self._error("it has no clock time to confirm; give one")
+        self.set_clock(self.state.clock_start)
+
     # Undo and history
 
     @property
@@ -234,11 +311,11 @@ class Review:
         return edit.text if (edit := self._replay.corrections.next_redo) else None
 
     def undo(self) -> Interval | None:
-        """Take back the last edit. Return None if there is none."""
+        """Take back the last edit, if there is one. Return its frames, if it has any."""
         return self._undo_or_redo(LogAction.UNDO, self._replay.corrections.next_undo)
 
     def redo(self) -> Interval | None:
-        """Make the last undone edit again. Return None if there is none."""
+        """Make the last undone edit again, if there is one. Return its frames, if it has any."""
         return self._undo_or_redo(LogAction.REDO, self._replay.corrections.next_redo)
 
     def history(self) -> list[LogEntry]:
@@ -264,15 +341,6 @@ class Review:
         first, last = self._checked_range(first, last)
         if (first, last) != self.state.trim_range:
             self._append(LogAction.TRIM, {"first": first, "last": last})
-
-    def set_clock(self, start: datetime | None) -> None:
-        """Set the date and time of frame 0. None restores the recording's own, if it has one."""
-        self._refuse_if_blind("the clock is the first review's, so change it there")
-        start = start and start.replace(tzinfo=None)
-        if start and start.year == datetime.max.year:
-            raise self._error(f"{start} is too late a clock time; check the year")
-        if start != (self.state.clock_start if start else self._replay.clock_start):
-            self._append(LogAction.CLOCK, {"start": start and start.isoformat()})
 
     def set_driver_id(self, text: str) -> None:
         """Record who was driving. Blank text removes the id."""
@@ -350,10 +418,16 @@ class Review:
 
         The current corrections apply to both sides of the comparison.
         """
+        before = self.state_before_rerun
+        return before and compare_events(before.events, self.state.events)
+
+    @property
+    def state_before_rerun(self) -> ReviewState | None:
+        """The current corrections over the eye states from before the last finished re-run."""
         earlier = self._builder.earlier_model
         if not (earlier and self.state.signals.is_complete):
             return None
-        return compare_events(self._builder.findings_with(earlier).events, self.state.events)
+        return replace(self.state, findings=self._builder.findings_with(earlier), predictions=())
 
     @property
     def previous_settings(self) -> AnalysisSettings | None:
@@ -388,9 +462,14 @@ class Review:
         self._builder.refresh(edit)
 
     def _commit(self, edit: Edit) -> Interval:
-        (first, last), (trim_first, trim_last) = edit.extent, self.state.trim_range
+        trim_first, trim_last = self.state.trim_range
+        first, last = edit.extent or self.state.trim_range
         if (edit.changes_frames or edit.ratings) and (last < trim_first or first > trim_last):
             raise self._error("that part of the drive is trimmed; restore it first")
+        if edit.changes_frames and Intervals.from_pairs([(first, last)]).within(
+            self.state.left_out
+        ):
+            raise self._error("that time is left out for its low speed; lower the limit first")
         self._append(LogAction.EDIT, encode_edit(edit), edit)
         return first, last
 

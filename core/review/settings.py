@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from msgspec import Meta, Struct, convert
 from msgspec.structs import astuple
@@ -31,6 +31,7 @@ class _StoredSettings(Struct):
     classifier: str
     fully_open: tuple[Interval, ...]
     driver: _StoredDriver | None
+    rotation: Literal[0, 90, 180, 270] | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,13 @@ class AnalysisSettings:
     """Frames in which the eyes are fully open, to calibrate on."""
     driver: DriverChoice | None = None
     """None leaves the choice to the analysis."""
+    rotation: int | None = None
+    """The degrees clockwise that turn the picture upright. None if that was never chosen."""
+
+    def with_rotation(self, degrees: int | None) -> Self:
+        """Turn the picture. That clears the choice of driver, which is in pixels."""
+        same = (degrees or 0) == (self.rotation or 0)
+        return replace(self, rotation=degrees, driver=self.driver if same else None)
 
     def with_driver(self, driver: DriverChoice | None) -> Self:
         """Choose a driver. A new choice clears `fully_open`, which was about other eyes."""
@@ -50,7 +58,8 @@ class AnalysisSettings:
 
     def matches_driver(self, signals: Signals) -> bool:
         """Return whether the signals are of the driver that these settings choose."""
-        return signals.provenance.get("driver") == self.to_json()["driver"]
+        upright = signals.provenance.get("rotation", 0) == (self.rotation or 0)
+        return upright and signals.provenance.get("driver") == self.to_json()["driver"]
 
     def produced(self, signals: Signals, model: ModelStates) -> bool:
         """Return whether these are the finished results of exactly these settings."""
@@ -71,14 +80,14 @@ class AnalysisSettings:
             "classifier": self.classifier,
             "fully_open": [list(interval) for interval in self.fully_open],
             "driver": self.driver and self.driver._asdict(),
-        }
+        } | ({} if self.rotation is None else {"rotation": self.rotation})
 
     @classmethod
     def from_json(cls, data: object) -> Self:
         """Read what `to_json` wrote. Raise `ValueError` for anything else."""
         stored = convert(data, _StoredSettings)
         driver = stored.driver and DriverChoice(*astuple(stored.driver))
-        return cls(stored.classifier, stored.fully_open, driver)
+        return cls(stored.classifier, stored.fully_open, driver, stored.rotation)
 
     @classmethod
     def from_provenance(cls, model: ModelStates) -> Self | None:

@@ -1,27 +1,35 @@
 """An immutable view of a review at one moment, which is all that readers of a review need."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..attachments import Attachments
 from ..events import STATE_BITS, LabelSource
-from ..eyes import EyeState
-from ..signals import Mask
+from ..eyes import EventKind, EyeState
+from ..signals import Interval, Mask
 from ..sleepiness import WINDOW_S, DriveData, FloatArray, Rating
 from ..utils import Job, LidwatchError, finish, format_timecode
 from ..video import Recording
-from ..video.sources import BlankRecording, read_recording
+from ..video.sources import BlankRecording
 from .corrections import Note
 from .prediction import Prediction
 from .predictors import ORS_COLUMN, describe_training_overlap
+from .records import Conclusion, GapVerdict, Record, RecordKey, WarningVerdict
 from .settings import AnalysisSettings
 from .storage.folder import untrusted_host_error
+from .storage.footage import read_reviewed_footage
 from .storage.log import RecordingInfo
+from .tags import Tag
 from .upgrade import Upgrade, find_upgrade
+
+R = TypeVar("R", bound=Record)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -41,15 +49,31 @@ class ReviewState(DriveData):
     """The number of the last entry in the log."""
     blind: bool
     """Whether these are a second reviewer's labels. If so, the state holds no model output."""
+    rater: str
+    """The name of the blind rater whose ratings these are. Empty for any other review."""
     ratings: tuple[Rating, ...]
     notes: tuple[Note, ...]
     """In frame order. Like `ratings`, successive states share the tuple until it changes."""
+    records: Mapping[RecordKey, Record]
+    """In the order of their keys. Successive states share it until it changes."""
+    attachments: Attachments
+    """Successive states share it, and what it caches, until it or the clock changes."""
+    rating_interval_s: float
+    """The length of the periods in which ORS is rated."""
     clock_start: datetime | None
     """The date and time of frame 0, with no time zone."""
+    clock_confirmed: bool
+    """Whether a reviewer vouches for `clock_start`. A file's may be UTC, or when it was edited."""
+    rotation: int
+    """The degrees clockwise that turn the picture upright."""
     driver_id: str
     """Empty if it has not been given."""
     edited_under_other_driver: bool
     """Whether some corrections were made while another face was chosen as the driver."""
+    defined_tags: tuple[Tag, ...] = ()
+    """The tags that the study defines."""
+    tags_error: str = ""
+    """Why those could not be read, if they could not."""
     results_error: str = ""
     """Why the stored signals or eye states could not be loaded, if they could not."""
     superseded_reviews: tuple[Path, ...] = ()
@@ -90,12 +114,48 @@ class ReviewState(DriveData):
     def labelled_frames(self) -> int:
         return int(np.count_nonzero(self.labelled))
 
+    # Records
+
+    def records_of(self, kind: type[R]) -> tuple[R, ...]:
+        return tuple(each for each in self.records.values() if isinstance(each, kind))
+
+    @property
+    def conclusion(self) -> Conclusion | None:
+        return next(iter(self.records_of(Conclusion)), None)
+
+    @property
+    def warning_verdicts(self) -> dict[Interval, WarningVerdict]:
+        """The verdicts on warnings, by first and last frame."""
+        return {each.interval: each for each in self.records_of(WarningVerdict)}
+
+    @property
+    def gap_verdicts(self) -> dict[Interval, GapVerdict]:
+        """The holes that the reviewer has looked at, by the frames on either side."""
+        return {each.interval: each for each in self.records_of(GapVerdict)}
+
+    # Tags
+
+    @property
+    def tags(self) -> tuple[Tag, ...]:
+        """The study's tags, and then any that are marked here but are no longer defined."""
+        marked = {kind.label for kind, _, _ in self.findings.verdicts if kind.is_tag}
+        undefined = sorted(marked - {tag.name for tag in self.defined_tags})
+        return *self.defined_tags, *map(Tag, undefined)
+
+    @property
+    def tag_kinds(self) -> tuple[EventKind, ...]:
+        return tuple(tag.kind for tag in self.tags)
+
     # The clock
+
+    @property
+    def confirmed_clock_start(self) -> datetime | None:
+        return self.clock_start if self.clock_confirmed else None
 
     @property
     def clock_from_file(self) -> bool:
         """Whether the clock time is the file's own, which may be when it was last edited."""
-        return self.clock_start is not None and self.clock_start == self.recording_info.start_time
+        return self.clock_start is not None and not self.clock_confirmed
 
     def clock_time(self, time_s: float) -> datetime | None:
         """Convert seconds from frame 0 to a date and time, if the start is known."""
@@ -175,9 +235,15 @@ class ReviewState(DriveData):
         untrusted = untrusted_host_error(self.folder, info)
         if untrusted and not moved_to and not os.path.exists(path):  # noqa: PTH110 (never raises)
             raise LidwatchError(f"{self.folder}: {untrusted}")
-        recording = yield from read_recording(path, info.fps, review=index_in or self.folder)
+        recording = yield from read_reviewed_footage(
+            path, info, self.times, index_in or self.folder
+        )
         self.check_footage(recording)
-        return recording
+        return self.fit_recording(recording)
+
+    def fit_recording(self, recording: Recording) -> Recording:
+        """Return the recording upright, and with the times that the review was made with."""
+        return replace(recording.rotated(self.rotation), times=self.times)
 
     def check_footage(self, recording: Recording) -> None:
         """Raise `LidwatchError` unless this is the footage that was reviewed."""
@@ -199,6 +265,13 @@ class ReviewState(DriveData):
                 "Some corrections were made under another choice of driver. Check or undo them."
             )
         notices += self.recording_info.warnings
+        if self.rotation:
+            mounted = "upside down" if self.rotation == 180 else "on its side"
+            notices.append(
+                f"The camera is {mounted}, so the picture is turned by {self.rotation}°."
+            )
+        if self.tags_error:
+            notices.append(f"{self.tags_error}.")
         notices += [
             f"Other footage used to have this name. Its review is kept in {folder.name}."
             for folder in self.superseded_reviews
@@ -206,6 +279,7 @@ class ReviewState(DriveData):
         notices += [each.notice for each in self.predictions if each.error]
         if not self.blind and (notice := self.results_error or self._describe_analysis()):
             notices.append(notice)
+        notices += self.attachments.notices
         if self.is_trimmed:
             start, end = map(format_timecode, self.trim_range_s)
             notices.append(f"The drive is trimmed: only {start} to {end} counts.")

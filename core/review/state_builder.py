@@ -1,25 +1,37 @@
 """Derive a review's successive states from its log and its analysis results."""
 
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from ..attachments import Attachments
 from ..events import ModelConfidence
 from ..eyes import ModelStates
-from ..signals import Signals
-from ..sleepiness import Findings, resolve_ratings
+from ..signals import Intervals, Signals
+from ..sleepiness import RATING_PERIOD_S, Findings, RatingScale, resolve_ratings
 from ..utils import LidwatchError
 from ..video import FrameTimes
-from .blind import load_main_signals, locate_main_recording
+from .blind import load_main_signals, locate_main_recording, name_rater
 from .corrections import Edit
 from .log_replay import LogReplay
 from .prediction import Prediction
 from .predictors import LoadedModel
+from .records import RatingInterval
 from .state import ReviewState
 from .storage.folder import is_review, locate_recording
 from .storage.log import RecordingInfo, ReviewLog
 from .storage.results import AnalysisResults, load_results
-from .trim import fill_outside, find_trimmed_yawns, trim_model, trim_ratings, trim_verdicts
+from .tags import load_tags
+from .trim import (
+    fill_inside,
+    fill_outside,
+    find_trimmed_yawns,
+    leave_out_of_model,
+    trim_model,
+    trim_ratings,
+    trim_verdicts,
+)
 
 
 class StateBuilder:
@@ -36,6 +48,8 @@ class StateBuilder:
         self._main_replay = self._read_main_log()
         self._results = self._admit(self._read_results())
         path = locate_main_recording(folder, info) if blind else locate_recording(folder, info)
+        self._main_folder = folder.parent if blind else folder
+        self._attachments, self._left_out = self._build_attachments(self._find_clock(info))
         findings = Findings(
             times=times,
             definitions=replay.definitions,
@@ -44,12 +58,15 @@ class StateBuilder:
         self.state = ReviewState(
             name=path.name,
             folder=folder,
-            signals_folder=folder.parent if blind else folder,
+            signals_folder=self._main_folder,
             recording_path=path,
             recording_info=info,
             blind=blind,
+            rater=name_rater(folder) if blind else "",
             findings=findings,
+            records=dict(sorted(replay.corrections.records.items())),
             **self._annotations(),
+            **self._read_tags(),
             **self._simple_fields(info),
         )
         if not blind:
@@ -63,6 +80,14 @@ class StateBuilder:
         """
         old = self.state
         retrimmed = self._main_replay.trim_range != old.trim_range
+        clock_start = self._find_clock(old.recording_info)
+        if (
+            retrimmed
+            or clock_start != old.clock_start
+            or self._main_replay.attachment_list != old.attachments.listed
+        ):
+            self._attachments, self._left_out = self._build_attachments(clock_start)
+            retrimmed |= self._left_out.pairs != old.left_out.pairs
         layers: dict[str, Any] = {}
         if retrimmed or new_model:
             layers |= self._model_layer(self._results.model)
@@ -74,6 +99,8 @@ class StateBuilder:
             fields["findings"] = replace(old.findings, **layers)
         if retrimmed or (edit and (edit.ratings or edit.notes)):
             fields |= self._annotations()
+        if edit and (edit.records or edit.removed):
+            fields["records"] = dict(sorted(self._replay.corrections.records.items()))
         state = replace(old, **self._simple_fields(old.recording_info), **fields)
         predictions = tuple(each.updated_for(state) for each in state.predictions)
         self.state = replace(state, predictions=predictions)
@@ -83,6 +110,10 @@ class StateBuilder:
         results = self._admit(self._read_results())
         self._main_replay, self._results = self._read_main_log(), results
         self.refresh(new_model=True)
+
+    def reload_tags(self) -> None:
+        """Read the study's definitions of tags again."""
+        self.refresh(**self._read_tags())
 
     def set_results(self, results: AnalysisResults) -> None:
         """Use results that are already in memory."""
@@ -113,6 +144,16 @@ class StateBuilder:
             return LogReplay(ReviewLog(self._folder.parent), len(self._times))
         return self._replay
 
+    def _read_tags(self) -> dict[str, Any]:
+        """Return the state's fields for the study's tags. A bad file never blocks the review."""
+        try:
+            return {
+                "defined_tags": () if self._blind else load_tags(self._folder),
+                "tags_error": "",
+            }
+        except LidwatchError as error:
+            return {"defined_tags": (), "tags_error": str(error)}
+
     def _read_results(self) -> AnalysisResults:
         if not self._blind:
             return load_results(self._folder, self._times)
@@ -138,28 +179,48 @@ class StateBuilder:
         """Return the state's fields that cost nothing to read from the log and the results."""
         replay, main = self._replay, self._main_replay
         other_drivers = replay.drivers_when_edited - {replay.settings.driver}
+        interval = main.find_record(RatingInterval)
         return {
             "revision": replay.revision,
             "settings": replay.settings,
+            "rotation": main.settings.rotation or 0,
             "driver_id": replay.driver_id,
             "edited_under_other_driver": bool(other_drivers),
             "trim_range": main.trim_range,
-            "clock_start": main.clock_start or info.start_time,
+            "left_out": self._left_out,
+            "attachments": self._attachments,
+            "clock_start": self._find_clock(info),
+            "clock_confirmed": main.confirmed_clock is not None,
+            "rating_interval_s": interval.seconds if interval else RATING_PERIOD_S[RatingScale.ORS],
             "signals": self._results.signals,
             "results_error": self._results.error,
         }
 
+    def _find_clock(self, info: RecordingInfo) -> datetime | None:
+        return self._main_replay.confirmed_clock or info.start_time
+
+    def _build_attachments(self, clock_start: datetime | None) -> tuple[Attachments, Intervals]:
+        """Return the attachments, and the frames of the trim range that they leave out."""
+        main, times = self._main_replay, self._times
+        attached = Attachments(
+            main.attachment_list, self._main_folder, times, clock_start, self._blind
+        )
+        first, last = main.trim_range
+        outside = Intervals.from_pairs([(-1, first - 1), (last + 1, len(times))])
+        return attached, attached.slow_frames.subtract(outside)
+
     def _model_layer(self, model: ModelStates) -> dict[str, Any]:
         """Return the fields of `Findings` that come from the model, trimmed."""
         trimmed = trim_model(model, self._main_replay.trim_range)
+        trimmed = leave_out_of_model(trimmed, self._left_out)
         return {"model": trimmed, "confidence": ModelConfidence(trimmed), **self._yawns(model)}
 
     def _reviewer_layer(self) -> dict[str, Any]:
         """Return the fields of `Findings` that come from the corrections, copied and trimmed."""
         corrections, trim_range = self._replay.corrections, self._main_replay.trim_range
         return {
-            "codes": fill_outside(corrections.codes, trim_range, 0),
-            "verdicts": trim_verdicts(corrections.verdicts, trim_range),
+            "codes": fill_inside(fill_outside(corrections.codes, trim_range, 0), self._left_out, 0),
+            "verdicts": trim_verdicts(corrections.verdicts, trim_range, self._left_out),
             **self._yawns(self._results.model),
         }
 

@@ -1,14 +1,23 @@
 """One drive's signals, eye states and events, and the sleepiness metrics that follow from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..events import Definitions, Events, MicrosleepCounts
+from ..events import DURATION_TOLERANCE_S, Definitions, Events, MicrosleepCounts
 from ..eyes import ModelStates
-from ..signals import IndexArray, Interval, Mask, Seconds, Signals, load_action_units
+from ..signals import (
+    CumulativeDuration,
+    IndexArray,
+    Interval,
+    Intervals,
+    Mask,
+    Seconds,
+    Signals,
+    load_action_units,
+)
 from ..video import FrameTimes
 from .blink_features import compute_blink_features
 from .findings import Findings
@@ -32,6 +41,8 @@ class DriveData:
     findings: Findings
     trim_range: Interval
     """The first and last frame of the drive. Outside them every eye state is unknown."""
+    left_out: Intervals = field(default_factory=lambda: Intervals.from_pairs(()))
+    """The frames in the trim range that count for nothing, as if trimmed. Sorted and disjoint."""
     signals_folder: Path
     """The folder that holds `signals.h5`."""
 
@@ -82,8 +93,12 @@ class DriveData:
 
     @property
     def duration_s(self) -> float:
-        """The length of the trim range."""
-        return self.trim_range_s[1] - self.trim_range_s[0]
+        """The length of the trim range, less the time that is left out."""
+        return max(self.trim_range_s[1] - self.trim_range_s[0] - self.left_out_s, 0)
+
+    @property
+    def left_out_s(self) -> float:
+        return float(self.left_out.with_times(self.times).duration_s.sum())
 
     @property
     def usable_share(self) -> float:
@@ -115,10 +130,12 @@ class DriveData:
         return self.findings.ors.between(start_s, end_s)
 
     def usable_between(self, start_s: Seconds, end_s: Seconds) -> FloatArray:
-        """Return the usable share of the part of each window that is in the trim range."""
+        """Return the usable share of the part of each window that is not trimmed or left out."""
         inside_s = np.clip(end_s, *self.trim_range_s) - np.clip(start_s, *self.trim_range_s)
+        if len(left_out := self.left_out.with_times(self.times)):
+            inside_s -= CumulativeDuration(left_out.start_s, left_out.end_s).between(start_s, end_s)
         usable_s = self.findings.runs.usable.between(start_s, end_s)
-        return np.minimum(usable_s / np.where(inside_s > 0, inside_s, np.inf), 1)
+        return np.minimum(usable_s / np.where(inside_s > DURATION_TOLERANCE_S, inside_s, np.inf), 1)
 
     def features(self, start_s: Seconds, end_s: Seconds) -> FloatArray:
         """Return a row of the 36 blink features for each window."""

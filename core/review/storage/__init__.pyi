@@ -15,14 +15,24 @@ from .folder import (
     untrusted_host_error,
 )
 from .footage import FootageMonitor
-from .log import LOG_FILE, LogAction, LogEntry, RecordingInfo, ReviewLog, active_edits, login_name
+from .log import LOG_FILE, LogAction, LogEntry, RecordingInfo, ReviewLog, active_edits
 from .results import load_backup
+from .reviewer import (
+    MAX_NAME_LENGTH,
+    UNNAMED_REVIEWER,
+    login_name,
+    reviewer_name,
+    store_reviewer_name,
+    stored_reviewer_name,
+)
 from .trusted_hosts import trust_host_of
 
 __all__ = [
     "LOCK_FILE",
     "LOG_FILE",
+    "MAX_NAME_LENGTH",
     "REVIEW_SUFFIX",
+    "UNNAMED_REVIEWER",
     "FootageMonitor",
     "LogAction",
     "LogEntry",
@@ -42,6 +52,9 @@ __all__ = [
     "login_name",
     "relative_path",
     "review_folder",
+    "reviewer_name",
+    "store_reviewer_name",
+    "stored_reviewer_name",
     "trust_host_of",
     "untrusted_host_error",
 ]

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ...utils import LidwatchError, NewerFormatError, is_irregular, wrap_os_error
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 adds records and tags to edits. Every entry of format 1 is valid in it."""
 APPLICATION_ID = int.from_bytes(b"Lidw")
 TABLES = (
     "CREATE TABLE recording (about TEXT NOT NULL, times BLOB NOT NULL)",
@@ -29,7 +30,7 @@ _CAUSES = {
 
 
 @contextmanager
-def connect(path: Path, action: str, mode: str = "rw") -> Iterator[sqlite3.Connection]:
+def connect(path: Path, action: str) -> Iterator[sqlite3.Connection]:
     """Connect to a review of a known format, or to an empty file.
 
     An SQLite error in the block becomes "PATH: cannot ACTION: cause".
@@ -38,8 +39,9 @@ def connect(path: Path, action: str, mode: str = "rw") -> Iterator[sqlite3.Conne
     # it roll back the half-written change of a program that was killed.
     try:
         _check_files(path)
-        with _open(path, f"mode={mode}") as database:
+        with _open(path, "mode=rw") as database:
             database.execute("PRAGMA synchronous = EXTRA")
+            database.execute("PRAGMA fullfsync = ON")  # On macOS, fsync alone can lose a write.
             _check_contents(path, database)
             yield database
     except (sqlite3.Error, UnicodeDecodeError) as error:
@@ -56,9 +58,24 @@ def is_empty(database: sqlite3.Connection) -> bool:
 def create_schema(database: sqlite3.Connection) -> None:
     """Create the tables, and mark the file as a review of the current format."""
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    raise_format(database)
     for table in TABLES:
         database.execute(table)
+
+
+def create_file(path: Path) -> None:
+    """Create an empty file, if there is none, with the permissions that the umask allows.
+
+    SQLite would make it 0644, which shuts out colleagues. Its journal takes after this file.
+    """
+    with wrap_os_error(path, "create the review"), suppress(FileExistsError):
+        path.touch(exist_ok=False)
+
+
+def raise_format(database: sqlite3.Connection) -> None:
+    """Mark a review as of the current format, so that no earlier Lidwatch misreads it."""
+    if database.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def _open(path: Path, options: str) -> closing[sqlite3.Connection]:

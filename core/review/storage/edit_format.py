@@ -5,7 +5,7 @@ The structs below are the stored format: their field names are its keys.
 
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, convert
+from msgspec import Meta, Struct, convert, to_builtins
 from msgspec.structs import asdict
 
 from ...events import Definitions, EventRecord, EventStatus, LabelSource, MicrosleepRule
@@ -14,6 +14,7 @@ from ...signals import MAX_RECORDING_DAYS, Interval
 from ...sleepiness import LEVEL_DESCRIPTIONS, RatingRecord, RatingScale
 from ...utils import LidwatchError
 from ..corrections import Edit, LabelInterval, Note
+from ..records import Record, RecordKey
 
 _LABEL_NAMES = {
     source + state: (state.label, source.name.lower())
@@ -73,6 +74,8 @@ class _Edit(Struct):
     withdrawn: tuple[tuple[EventKind, int, int], ...]
     ratings: tuple[_Rating, ...] = ()
     notes: tuple[_Note, ...] = ()
+    records: tuple[Record, ...] = ()
+    removed: tuple[RecordKey, ...] = ()
 
 
 class _Definitions(Struct):
@@ -86,7 +89,7 @@ class _Definitions(Struct):
 
 def encode_edit(edit: Edit) -> dict[str, Any]:
     """Return the details of an edit's log entry."""
-    return {
+    details = {
         "text": edit.text,
         "strokes": [(first, last, *_LABEL_NAMES[code]) for first, last, code in edit.labels],
         "verdicts": [_encode_verdict(verdict) for verdict in edit.verdicts],
@@ -94,6 +97,9 @@ def encode_edit(edit: Edit) -> dict[str, Any]:
         "ratings": [_pick_fields(rating, _Rating) for rating in edit.ratings],
         "notes": [_pick_fields(note, _Note) for note in edit.notes],
     }
+    if edit.records or edit.removed:
+        details |= {"records": to_builtins(edit.records), "removed": edit.removed}
+    return details
 
 
 def decode_edit(details: dict[str, Any], frames: int) -> Edit:
@@ -109,7 +115,11 @@ def decode_edit(details: dict[str, Any], frames: int) -> Edit:
         stored.withdrawn,
         tuple(RatingRecord(**asdict(rating)) for rating in stored.ratings),
         tuple(Note(**asdict(note)) for note in stored.notes),
+        stored.records,
+        stored.removed,
     )
+    if edit.is_empty:
+        raise ValueError("an edit is empty")
     intervals = edit.intervals
     for verdict in edit.verdicts:
         intervals += [(first, last) for first, last, _ in verdict.former]

@@ -1,11 +1,10 @@
 """Read and write review.sqlite: the recording's description, and the append-only log of changes."""
 
-import getpass
 import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -18,7 +17,7 @@ from msgspec import Meta, convert
 from ...signals import validate_frame_times
 from ...utils import MALFORMED, LidwatchError, sanitise_message
 from ...video import FrameTimes
-from .database import connect, create_schema, is_empty
+from .database import connect, create_file, create_schema, is_empty, raise_format
 
 LOG_FILE = "review.sqlite"
 _APPEND = "INSERT INTO log SELECT ?, ?, ?, ?, ? WHERE ifnull((SELECT max(number) FROM log), 0) = ?"
@@ -39,6 +38,7 @@ class LogAction(StrEnum):
     """Gives the recording's new path."""
     TRIM = "trim"
     CLOCK = "clock"
+    """Sets the clock time, in format 1. Since then an edit does."""
     IDENTIFY = "identify"
     """Sets the driver id."""
     PREDICT = "predict"
@@ -71,6 +71,8 @@ class RecordingInfo:
     """The frame rate that the user gave for it."""
     clock_start: str | None = None
     """The date and time of frame 0 as the recording gives it, in ISO 8601."""
+    stream: Annotated[int, Meta(ge=0)] = 0
+    """Which of the file's video streams shows the driver, from 0."""
 
     @classmethod
     def from_json(cls, data: object) -> Self:
@@ -107,7 +109,8 @@ class ReviewLog:
             validate_frame_times(times.starts.astype(np.float64))
         except ValueError as error:
             raise LidwatchError(f"{self.path}: cannot create the review: {error}") from error
-        with connect(self.path, "create the review", mode="rwc") as database:
+        create_file(self.path)
+        with connect(self.path, "create the review") as database:
             database.execute("BEGIN EXCLUSIVE")
             if not is_empty(database):
                 return False
@@ -158,11 +161,17 @@ class ReviewLog:
             return list(database.execute(query).fetchone() or ())
 
     def append(self, number: int, who: str, action: LogAction, details: dict[str, Any]) -> LogEntry:
-        """Add an entry, which is on disk when this returns. `number` must be the next one."""
+        """Add an entry, which is on disk when this returns. `number` must be the next one.
+
+        A review of an earlier format is migrated in the same transaction, and at no other time.
+        """
         now = datetime.now().astimezone().isoformat(timespec="milliseconds")
         row = number, now, who, action, json.dumps(details)
         with connect(self.path, "store the change") as database:
-            stored = database.execute(_APPEND, (*row, number - 1)).rowcount
+            database.execute("BEGIN IMMEDIATE")
+            if stored := database.execute(_APPEND, (*row, number - 1)).rowcount:
+                raise_format(database)
+                database.execute("COMMIT")
         if not stored:
             cause = "another program has changed the review; open it again"
             raise LidwatchError(f"{self.path}: cannot store the change: {cause}")
@@ -204,10 +213,3 @@ def check_stored_path(path: str) -> None:
     """Raise `ValueError` if stored text cannot be a path on this system."""
     if b"\0" in os.fsencode(path):
         raise ValueError("a stored path holds a null character")
-
-
-def login_name() -> str:
-    """Return the user's login name, which is the default name of the reviewer."""
-    with suppress(OSError, KeyError):  # An account can be nameless, as in a container.
-        return getpass.getuser()
-    return "unknown"

@@ -175,7 +175,7 @@ def test_a_change_behind_the_lock_is_noticed(tmp_path):
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 2", "newer Lidwatch"),
+        ("PRAGMA user_version = 99", "newer Lidwatch"),
         ("PRAGMA application_id = 5", "not a Lidwatch review"),
         ("DELETE FROM recording", "damaged"),
         ("UPDATE recording SET times = x'00'", "damaged"),
