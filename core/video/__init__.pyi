@@ -1,6 +1,6 @@
 from .frame_cache import FrameCache
 from .images import ImageArray
-from .recording import Recording
+from .recording import Recording, Seam, SideCamera
 from .times import MAX_DURATION_S, FrameTimes, parse_frame_range, parse_position, parse_start_clock
 from .writer import VideoWriter
 
@@ -10,6 +10,8 @@ __all__ = [
     "FrameTimes",
     "ImageArray",
     "Recording",
+    "Seam",
+    "SideCamera",
     "VideoWriter",
     "parse_frame_range",
     "parse_position",

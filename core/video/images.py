@@ -1,7 +1,7 @@
 """Convert decoded frames to upright 8-bit images with square pixels."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import cast
 
@@ -57,6 +57,13 @@ class DisplayFormat:
         plausible = 1 / MAX_PIXEL_ASPECT <= pixel_aspect <= MAX_PIXEL_ASPECT
         aspect = pixel_aspect if plausible and abs(pixel_aspect - 1) > SQUARE_TOLERANCE else 1.0
         return cls((frame.width, frame.height), aspect, transposed, x < 0, y < 0, bits)
+
+    def turned(self, degrees: int) -> "DisplayFormat":
+        """Return the format that shows the picture turned clockwise, by a multiple of 90."""
+        transposed, flip_x, flip_y = self.transposed, self.flip_x, self.flip_y
+        for _ in range(degrees // 90 % 4):
+            transposed, flip_x, flip_y = not transposed, not flip_y, flip_x
+        return replace(self, transposed=transposed, flip_x=flip_x, flip_y=flip_y)
 
     @property
     def square_size(self) -> tuple[int, int]:

@@ -2,20 +2,50 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from av.video.frame import VideoFrame
 from numpy.typing import NDArray
 
+from ..utils import format_timecode
 from .images import DisplayFormat, ImageArray, ImageConverter, LumaConverter
 from .times import FrameTimes
 
 DecodedFrame = tuple[int, VideoFrame | None]
 """A frame's number, and its pixels unless it is damaged."""
+
+
+class Seam(NamedTuple):
+    """Where one part of a joined drive takes over from the one before."""
+
+    frame: int
+    """The first frame that the next part shows."""
+    name: str
+    """That part's file name."""
+    gap_s: float
+    overlap_s: float
+
+    @property
+    def text(self) -> str:
+        if self.gap_s:
+            return f"{self.name} starts after a gap of {format_timecode(self.gap_s)}"
+        if self.overlap_s:
+            return f"{self.name} starts; the {self.overlap_s:.2f} s that it repeats are used once"
+        return f"{self.name} starts"
+
+
+class SideCamera(NamedTuple):
+    """Another camera that was recorded with the driver's, in the same file or in its own."""
+
+    name: str
+    path: Path
+    stream: int | None
+    offset_s: float
+    """The drive's time at that camera's first frame."""
 
 
 class Decoder(ABC):
@@ -79,12 +109,23 @@ class Recording(ABC):
     display: DisplayFormat
     clock_start: datetime | None = None
     """The camera's date and time at the first frame."""
+    clock_from_name: bool = False
+    """Whether that came from the file's name, where cameras write the local time of the start."""
     fps: float | None = None
     """The frame rate that the user gave for frames that have no times."""
     ratings: tuple[tuple[str, int, int, int], ...] = ()
     """Sleepiness ratings from the metadata, each as (scale, first frame, last frame, value)."""
     driver_id: str = ""
     """The driver's id from the metadata."""
+    stream: int = 0
+    """Which of the file's `stream_count` video streams this is, from 0."""
+    stream_count: int = 1
+    lead_in_s: float = 0.0
+    """The time from the container's start, where media players count from, to the first frame."""
+    rotation: int = 0
+    """Degrees clockwise by which `display` turns the picture, beyond what the file asks for."""
+    side_cameras: tuple[SideCamera, ...] = ()
+    seams: tuple[Seam, ...] = ()
 
     @abstractmethod
     def decoder(self, threads: bool = True) -> Decoder:
@@ -102,6 +143,12 @@ class Recording(ABC):
     @property
     def height(self) -> int:
         return self.display.size[1]
+
+    def rotated(self, degrees: int) -> Self:
+        """Return the recording with this `rotation`, in place of the one that it has."""
+        if degrees == self.rotation:
+            return self
+        return replace(self, display=self.display.turned(degrees - self.rotation), rotation=degrees)
 
     def reader(self, grey: bool = False) -> FrameReader:
         """Open a reader of (height, width, 3) RGB images, or (height, width) full-range grey."""

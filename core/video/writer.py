@@ -34,13 +34,15 @@ class VideoWriter:
         height: int,
         *,
         synthetic: bool = False,
+        comment: str = "",
         crf: int = 18,
         preset: str = "veryfast",
     ) -> None:
         self._shape = height, width
         # Without B-frames, MP4 keeps uneven times and the total duration exactly.
         options = {"crf": str(crf), "preset": preset, "bf": "0", "g": str(KEYFRAME_EVERY)}
-        self._file = self._open_file(path, synthetic, options)
+        tags = {"comment": SYNTHETIC_MARK if synthetic else "", "description": comment}
+        self._file = self._open_file(path, tags, options)
         self._reformatter = VideoReformatter()
         self._first_s = 0.0
         self._tick: int | None = None
@@ -78,13 +80,14 @@ class VideoWriter:
         self._encode(frame)
 
     @contextmanager
-    def _open_file(self, path: Path, synthetic: bool, options: dict[str, str]) -> Iterator[None]:
+    def _open_file(
+        self, path: Path, tags: dict[str, str], options: dict[str, str]
+    ) -> Iterator[None]:
         with atomic_write(path) as draft:
             muxing = {"movflags": "+faststart", "movie_timescale": str(TICKS_PER_S)}
             self._container = av.open(f"file:{draft}", "w", "mp4", container_options=muxing)
             try:
-                if synthetic:
-                    self._container.metadata["comment"] = SYNTHETIC_MARK
+                self._container.metadata.update({tag: text for tag, text in tags.items() if text})
                 self._stream = self._container.add_stream("libx264", rate=30, options=options)
                 codec = self._stream.codec_context
                 codec.height, codec.width = (side + side % 2 for side in self._shape)

@@ -161,7 +161,7 @@ class Opener:
             self._page.ask_for_review_folder(str(error), partial(self._open_under, path, fps))
         elif isinstance(error, NoFrameRateError):
             self._page.show_choices()
-            ask_for_rate(self._parent, error.folder, partial(self.open, path, out))
+            ask_for_rate(self._parent, error, partial(self.open, path, out))
         elif isinstance(error, NoHeaderError) and is_signal_table(path):
             self._page.show_choices(str(error))
             self._tables.ask_for_mapping(path, out)

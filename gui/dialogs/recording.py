@@ -9,7 +9,13 @@ from PySide6.QtWidgets import QDialogButtonBox, QHBoxLayout, QListWidget, QPushB
 from ...core.exchange.exporting import convert_recording, plan_conversion
 from ...core.utils import LidwatchError, format_timecode
 from ...core.video import parse_frame_range, parse_start_clock
-from ...core.video.sources import DRIVE_SUFFIX, natural_key, parse_frame_rate, write_drive
+from ...core.video.sources import (
+    DRIVE_SUFFIX,
+    NoFrameRateError,
+    natural_key,
+    parse_frame_rate,
+    write_drive,
+)
 from ..session import Session
 from ..widgets import (
     VIDEO_FILTER,
@@ -26,10 +32,12 @@ from ..widgets import (
 DRIVER_IDS_KEY, MAX_DRIVER_IDS = "driver_ids", 8
 
 
-def ask_for_rate(parent: QWidget, folder: Path, answered: Callable[[float], object]) -> None:
-    """Ask for the frame rate of a folder of images that has no timestamps."""
+def ask_for_rate(
+    parent: QWidget, error: NoFrameRateError, answered: Callable[[float], object]
+) -> None:
+    """Ask for the frame rate of a recording whose frames have no times."""
     text = (
-        f"{folder.name} has no table of timestamps. Every duration depends on the rate at which"
+        f"{error.path.name} {error.cause}. Every duration depends on the rate at which"
         " its frames were taken, so it is not guessed. The review remembers your answer."
     )
     dialog = InputDialog(

@@ -37,7 +37,7 @@ def is_review_file(path: Path) -> bool:
     """Return whether a review stores, or may later store, a file of its own at this path."""
     name = path.name.lower()
     return is_review(path.parent) and (
-        name.startswith((LOG_FILE, LOCK_FILE)) or name.endswith(".h5")
+        name.startswith((LOG_FILE, LOCK_FILE)) or name.endswith((".h5", ".parquet"))
     )
 
 
@@ -95,22 +95,33 @@ def find_reviews_by_name(recording_path: Path, out: Path | None) -> dict[Path, R
     return {folder: info for folder, info in found.items() if info}
 
 
-def choose_review_folder(recording_path: Path, out: Path | None, fingerprint: str | None) -> Path:
+def choose_review_folder(
+    recording_path: Path,
+    out: Path | None,
+    fingerprint: str | None,
+    recording: Recording | None = None,
+) -> Path:
     """Return this recording's review, else one whose same footage has moved, else a free name.
 
-    With no fingerprint, a review is matched by its recording's path alone.
+    With no fingerprint, a review is matched by its recording's path alone. A file has a review
+    for each stream and given rate: the latest is chosen, or the one that fits `recording`.
     """
     reviews = find_reviews_by_name(recording_path, out)
     same = {
         folder: locate_recording(folder, info)
         for folder, info in reviews.items()
         if fingerprint in (None, info.fingerprint)
+        and (not recording or _is_read_alike(recording, info))
     }
     own = [folder for folder, path in same.items() if path.resolve() == recording_path.resolve()]
     moved = [folder for folder, path in same.items() if fingerprint and not os.path.exists(path)]
     if found := own or moved:
         return found[-1]
     return next(each for each in candidate_folders(recording_path, out) if each not in reviews)
+
+
+def _is_read_alike(recording: Recording, info: RecordingInfo) -> bool:
+    return info.stream == recording.stream and recording.fps in (None, info.fps)
 
 
 def find_superseded_reviews(recording: Recording, out: Path | None) -> list[Path]:
@@ -143,12 +154,12 @@ def _with_real_name(path: Path) -> Path:
 def claim_folder(recording: Recording, out: Path | None) -> Path:
     """Return the recording's review folder, creating an empty review if there is none."""
     while True:
-        folder = choose_review_folder(recording.path, out, recording.fingerprint)
+        folder = choose_review_folder(recording.path, out, recording.fingerprint, recording)
         if ReviewLog(folder).recording_info() is None:
             if create_review(folder, recording):
                 return folder
         # Another program may have taken the name meanwhile, for another recording of that name.
-        elif folder == choose_review_folder(recording.path, out, recording.fingerprint):
+        elif folder == choose_review_folder(recording.path, out, recording.fingerprint, recording):
             return folder
 
 
@@ -163,6 +174,7 @@ def create_review(
         warnings=[*recording.warnings, *warnings],
         has_video=has_video,
         fps=recording.fps,
+        stream=recording.stream,
         clock_start=recording.clock_start and recording.clock_start.isoformat(),
     )
     log = ReviewLog(folder)

@@ -1,8 +1,30 @@
-"""Detect that a recording has been moved, replaced or truncated since it was opened."""
+"""Open a review's footage, and detect that it has been moved, replaced or truncated since."""
 
-from ...utils import LidwatchError, wrap_os_error
-from ...video import Recording
-from ...video.sources import JoinedDrive, VideoFile, fingerprint_file
+from dataclasses import replace
+from pathlib import Path
+
+from ...utils import Job, LidwatchError, wrap_os_error
+from ...video import FrameTimes, Recording
+from ...video.sources import (
+    JoinedDrive,
+    NoFrameRateError,
+    VideoFile,
+    fingerprint_file,
+    read_recording,
+)
+from .log import RecordingInfo
+
+
+def read_reviewed_footage(
+    path: Path, info: RecordingInfo, times: FrameTimes, index_in: Path
+) -> Job[Recording]:
+    """Open the stream of a recording that a review is of, at the rate that it was reviewed at."""
+    try:
+        return (yield from read_recording(path, info.fps, review=index_in, stream=info.stream))
+    except NoFrameRateError:
+        # An earlier Lidwatch assumed a rate for a bare stream, which only the times record.
+        fps = round(1 / times.interval, 6)
+        return replace((yield from read_recording(path, fps)), fps=None)
 
 
 class FootageMonitor:

@@ -22,6 +22,8 @@ SOUND_FORMATS = "wav,mp3,aac,flac"  # Opened only to tell the user that they hol
 OPTIONS = {
     "protocol_whitelist": "file",
     "format_whitelist": ",".join([VIDEO_FORMATS, *BARE_FORMATS, STILL_FORMATS, SOUND_FORMATS]),
+    # Otherwise a clock that restarts is taken for one that wraps, which is 26 hours on.
+    "correct_ts_overflow": "0",
 }
 MAX_PIXELS, MAX_SIDE = 36_000_000, 1 << 14
 """Enough for 8K. A few bytes can declare an image of gigabytes."""
@@ -32,8 +34,8 @@ ANY_METADATA: dict[str, Any] = (
 )
 
 
-def open_container(path: Path) -> tuple[InputContainer, VideoStream]:
-    """Return the open file and its first video stream. The caller closes the file."""
+def open_container(path: Path, number: int = 0) -> tuple[InputContainer, VideoStream]:
+    """Return the open file and one of its video streams, from 0. The caller closes the file."""
     if not readable_file_size(path):
         raise LidwatchError(f"{path}: the file is empty")
     # Unless told otherwise, FFmpeg takes an image with "%d" in its path for a sequence.
@@ -49,16 +51,28 @@ def open_container(path: Path) -> tuple[InputContainer, VideoStream]:
         else:
             cause = "not a video, or in a format that Lidwatch does not read"
         raise LidwatchError(f"{path}: {cause}") from error
-    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
-    if streams and streams[0].codec_context:
-        streams[0].codec_context.options = dict(DECODING)
-        return container, streams[0]
-    if streams:
-        cause = "the video is in a codec that Lidwatch does not read"
-    else:
+    streams = list_video_streams(container)
+    if not streams:
         cause = "holds sound but no video" if container.streams.audio else "holds no video"
+    elif not 0 <= number < len(streams):
+        cause = f"has no video stream {number + 1}: it has {len(streams)}"
+    elif not (codec := streams[number].codec_context):
+        cause = "the video is in a codec that Lidwatch does not read"
+    elif codec.width * codec.height > MAX_PIXELS or max(codec.width, codec.height) > MAX_SIDE:
+        cause = (
+            f"its pictures of {codec.width}x{codec.height} are over the limit of"
+            f" {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE:,} pixels a side; scale it down"
+        )
+    else:
+        codec.options = dict(DECODING)
+        return container, streams[number]
     container.close()
     raise LidwatchError(f"{path}: {cause}")
+
+
+def list_video_streams(container: InputContainer) -> list[VideoStream]:
+    """Return the streams of moving pictures, which leaves out cover images."""
+    return [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
 
 
 def container_format_name(container: InputContainer) -> str:

@@ -17,7 +17,7 @@ class VideoDecoder(Decoder):
 
     def __init__(self, path: Path, index: FrameIndex, threads: bool = True) -> None:
         self._path, self._index = path, index
-        self._packets = PacketDecoder(path, index.packets, threads=threads)
+        self._packets = PacketDecoder(path, index.packets, index.stream, threads=threads)
         self._steps: Iterator[DecodedFrame] = iter(())
         self._next: int | None = None
         self._target = 0
@@ -42,7 +42,7 @@ class VideoDecoder(Decoder):
         if step is None:
             # Threads hide which packet failed, so a damaged file is read without them.
             self._packets.close()
-            self._packets = PacketDecoder(self._path, self._index.packets)
+            self._packets = PacketDecoder(self._path, self._index.packets, self._index.stream)
             return self.step_towards(number)
         self._next = step[0] + 1
         return step

@@ -1,20 +1,22 @@
 """Map a video's packets to frames, find its keyframes, and repair its timestamps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from av.container import InputContainer
 from av.video.frame import PictureType
-from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from ...utils import Job, Progress
+from .container import container_format_name, list_video_streams
 from .packets import BROKEN, HIDDEN, KEY, MISSING, NO_TIMESTAMP, PacketDecoder, PacketTable
 
 RESET_S = 0.5
-"""Timestamps that go back by more than this show that the camera's clock was reset."""
+"""Timestamps that go back by more than this show a reset, even if they soon catch up."""
+MPEG_CLOCK_TICKS = 1 << 33
 REORDER_FRAMES = 16
 """The most by which a frame's display order may differ from its stored order."""
 TIMED_FORMATS = {"mov", "matroska", "mpegts", "flv", "nut"}
@@ -41,11 +43,38 @@ def presentation_timestamps(packets: PacketTable, tick_s: float) -> Timestamps:
     steps = np.diff(dts[known])
     if (steps > 0).any():
         usual = int(np.median(steps[steps > 0]))
-        for reset in known[1:][steps * tick_s < -RESET_S]:
+        for reset in find_clock_resets(packets, tick_s):
             before, after = stamps[:reset], stamps[reset:]
             timed = after != NO_TIMESTAMP
             after[timed] += before.max() + usual - after[timed][:REORDER_FRAMES].min()
     return stamps
+
+
+def find_clock_resets(packets: PacketTable, tick_s: float) -> Indices:
+    """Return the packets at which the camera's clock restarts or steps back."""
+    known = np.flatnonzero(packets["dts"] != NO_TIMESTAMP)
+    dts = packets["dts"][known]
+    steps = np.diff(dts, prepend=dts[:1])
+    if not (steps > 0).any():
+        return known[:0]
+    usual = np.median(steps[steps > 0])
+    lead = dts - usual * np.arange(len(dts))
+
+    def stays_back(at: int) -> bool:
+        """Tell a small step from frames that are out of order, after which the clock catches up."""
+        start, stop = max(at - REORDER_FRAMES, 0), at + REORDER_FRAMES
+        if start + steps[start:stop].argmin() != at or stop > len(dts):
+            return False
+        return lead[at:stop].max() + usual < np.median(lead[start:at])
+
+    back = np.flatnonzero(steps < 0).tolist()
+    return known[[at for at in back if steps[at] * tick_s < -RESET_S or stays_back(at)]]
+
+
+def is_clock_wrap(packets: PacketTable, reset: int, tick_s: float) -> bool:
+    """Return whether a reset is only MPEG's counter running over, which loses no time."""
+    before, after = packets["dts"][reset - 1 : reset + 1].tolist()
+    return abs(after - before + MPEG_CLOCK_TICKS) * tick_s < RESET_S
 
 
 def start_times(stamps: Timestamps, tick_s: float, nominal_s: float) -> NDArray[np.float64]:
@@ -73,6 +102,8 @@ class FrameIndex:
     """The frames at which decoding can begin. The first is always 0."""
     damaged: frozenset[int] = frozenset()
     """Frames found damaged while indexing. Reading may find more."""
+    stream: int = 0
+    """Which of the file's video streams it is of, from 0."""
 
     @cached_property
     def frame_of(self) -> Indices:
@@ -98,25 +129,28 @@ class FrameIndex:
 
 
 def index_frames(
-    path: Path, stream: VideoStream, container_format: str, packets: PacketTable, pts: Indices
+    path: Path, container: InputContainer, stream: int, packets: PacketTable, pts: Indices
 ) -> Job[FrameIndex]:
     """Build the index from the packets if they can be trusted, or else by decoding them all."""
-    codec = stream.codec_context
-    timed = container_format in TIMED_FORMATS and len(np.unique(pts)) == len(pts)
+    codec = list_video_streams(container)[stream].codec_context
+    timed = container_format_name(container) in TIMED_FORMATS and len(np.unique(pts)) == len(pts)
     frame_per_packet = codec.name in FRAME_PER_PACKET_CODECS
     order = np.argsort(pts) if timed else np.arange(len(packets))
     order = order[packets["flags"][order] & HIDDEN == 0]
-    with PacketDecoder(path, packets) as decoder:
+    with PacketDecoder(path, packets, stream) as decoder:
+        index = None
         if frame_per_packet and (timed or not codec.has_b_frames):
             # If there are B-frames but times never go back, the muxer may have guessed the times.
             suspect = codec.has_b_frames and bool((np.diff(order) > 0).all())
             head = SUSPECT_HEAD_FRAMES if suspect else HEAD_FRAMES
-            if index := _index_from_packets(decoder, packets, order, head):
-                return index
-        return (yield from _index_by_decoding(decoder, packets, order, frame_per_packet))
+            index = _index_from_packets(decoder, packets, order, head)
+        index = index or (yield from _index_by_decoding(decoder, packets, order, frame_per_packet))
+    return replace(index, stream=stream)
 
 
-def is_last_packet_complete(path: Path, packets: PacketTable, *, by_decoding: bool) -> bool:
+def is_last_packet_complete(
+    path: Path, packets: PacketTable, stream: int, *, by_decoding: bool
+) -> bool:
     """Return whether the last packet is intact, decoding it if `by_decoding`."""
     last = len(packets) - 1
     if packets["flags"][last] & BROKEN:
@@ -124,7 +158,7 @@ def is_last_packet_complete(path: Path, packets: PacketTable, *, by_decoding: bo
     key = int(np.flatnonzero(packets["flags"] & KEY).max(initial=0))
     if not by_decoding or last - key > TAIL_PACKETS:
         return True
-    with PacketDecoder(path, packets) as decoder:
+    with PacketDecoder(path, packets, stream) as decoder:
         frames = (decoded.frame for decoded in decoder.decode(key) if decoded.packet == last)
         return all(frame and not frame.is_corrupt for frame in frames)
 

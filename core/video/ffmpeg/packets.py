@@ -92,10 +92,12 @@ class PacketDecoder:
     Timestamps can be missing, repeated or wrong, so the codec is given packet numbers instead.
     """
 
-    def __init__(self, path: Path, packets: PacketTable, *, threads: bool = False) -> None:
-        """Open the file. With `threads`, errors are reported late and may lose frames."""
+    def __init__(
+        self, path: Path, packets: PacketTable, stream: int, *, threads: bool = False
+    ) -> None:
+        """Open a video stream. With `threads`, errors are reported late and may lose frames."""
         self.threads = threads
-        self._path, self._packets = path, packets
+        self._path, self._packets, self._stream_number = path, packets, stream
         self._open()
 
     def __enter__(self) -> Self:
@@ -125,7 +127,7 @@ class PacketDecoder:
         ]
 
     def _open(self) -> None:
-        self._container, self._stream = open_container(self._path)
+        self._container, self._stream = open_container(self._path, self._stream_number)
         self._format = container_format_name(self._container)
         self._stream.codec_context.thread_type = "AUTO"
         self._stream.codec_context.thread_count = 0 if self.threads else 1

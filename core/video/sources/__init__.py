@@ -4,7 +4,9 @@
 - `folder`, `timestamps`: a folder of images, and its table of times.
 - `hdf5`, `metadata`: images in an HDF5 file, and the JSON file beside it.
 - `stills`: what folders and HDF5 files share.
-- `joined`: a `.drive` file that joins several parts.
+- `drive_file`, `placement`, `joined`: the list of a drive's parts, their gaps and overlaps, and
+  the recording that they make.
+- `camera_names`: what dash cameras say in their file names.
 - `blank`: a placeholder for signals that came without video.
 """
 

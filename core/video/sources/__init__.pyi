@@ -1,12 +1,14 @@
 from .blank import BlankRecording
-from .folder import DIGITS, FrameFolder, NoFrameRateError, is_frame_file, natural_key
+from .camera_names import CameraName, is_camera_subfolder, parse_camera_name
+from .drive_file import read_drive, read_drive_file, write_drive
+from .folder import DIGITS, FrameFolder, is_frame_file, natural_key
 from .hdf5 import IMAGES_DATASET
 from .index_cache import cache_index
-from .joined import JoinedDrive, read_drive, write_drive
+from .joined import JoinedDrive, PlacedPart
 from .kinds import DRIVE_SUFFIX, is_drive, is_folder, is_hdf5, is_several_files
 from .metadata import metadata_path, read_metadata
-from .opening import read_recording
-from .stills import FPS_RANGE, combine_fingerprint, parse_frame_rate, read_image
+from .opening import join_recordings, read_recording
+from .stills import FPS_RANGE, NoFrameRateError, combine_fingerprint, parse_frame_rate, read_image
 from .video_file import VideoFile, fingerprint_file, load_video
 
 __all__ = [
@@ -15,23 +17,29 @@ __all__ = [
     "FPS_RANGE",
     "IMAGES_DATASET",
     "BlankRecording",
+    "CameraName",
     "FrameFolder",
     "JoinedDrive",
     "NoFrameRateError",
+    "PlacedPart",
     "VideoFile",
     "cache_index",
     "combine_fingerprint",
     "fingerprint_file",
+    "is_camera_subfolder",
     "is_drive",
     "is_folder",
     "is_frame_file",
     "is_hdf5",
     "is_several_files",
+    "join_recordings",
     "load_video",
     "metadata_path",
     "natural_key",
+    "parse_camera_name",
     "parse_frame_rate",
     "read_drive",
+    "read_drive_file",
     "read_image",
     "read_metadata",
     "read_recording",

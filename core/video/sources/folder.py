@@ -18,6 +18,7 @@ from ...utils.tables import TABLE_SUFFIXES
 from ..recording import Recording
 from ..times import MAX_FRAMES, PLAUSIBLE_YEARS, FrameTimes
 from .stills import (
+    NoFrameRateError,
     StillDecoder,
     combine_fingerprint,
     constant_rate_times,
@@ -37,17 +38,6 @@ IMAGE_FORMATS = {
 }
 REPORT_EVERY = 2000
 DIGITS = re.compile(r"[0-9]+")
-
-
-class NoFrameRateError(LidwatchError):
-    """A folder has no timestamps, and no frame rate was given. The rate is never guessed."""
-
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
-        self.folder = folder
-
-    def __str__(self) -> str:
-        return f"{self.folder}: has no table of timestamps; give the frame rate with --fps"
 
 
 def natural_key(name: str) -> str:
@@ -129,7 +119,7 @@ def _find_earlier_rate(path: Path, digest: bytes, count: int, rates: Mapping[str
     for fingerprint, rate in reversed(list(rates.items())):
         if fingerprint == combine_fingerprint([digest], constant_rate_times(path, count, rate)):
             return rate
-    raise NoFrameRateError(path)
+    raise NoFrameRateError(path, "has no table of timestamps")
 
 
 def _list_files(path: Path) -> Job[tuple[list[str], list[Path], tuple[str, ...]]]:

@@ -14,7 +14,7 @@ from ..ffmpeg.container import MAX_SIDE
 from ..ffmpeg.index import FrameIndex
 from ..ffmpeg.packets import PACKET
 from ..images import SENSOR_BITS, DisplayFormat
-from ..recording import Recording
+from ..recording import Recording, SideCamera
 from ..times import FrameTimes, parse_start_clock
 from .video_file import VideoFile, fingerprint_file
 
@@ -31,13 +31,21 @@ class _Metadata(msgspec.Struct):
     warnings: tuple[str, ...]
     display: DisplayFormat
     clock_start: str | None
+    clock_from_name: bool
+    fps: float | None
+    stream: int
+    lead_in_s: float
+    other_streams: list[tuple[str, int, float]]
+    """The name, number and offset of each."""
 
 
-def load_cached_index(path: Path, folder: Path) -> VideoFile | None:
+def load_cached_index(
+    path: Path, folder: Path, fps: float | None = None, stream: int = 0
+) -> VideoFile | None:
     """Open a video from the index in a review folder, if that is valid for this file."""
     with suppress(LidwatchError), FORMAT.open(folder / INDEX_FILE) as stored:
         fingerprint = fingerprint_file(path)
-        if stored.metadata["of"] == _cache_key(path, fingerprint):
+        if stored.metadata["of"] == _cache_key(path, fingerprint, fps, stream):
             return _restore_video(path, fingerprint, stored)
     return None
 
@@ -58,18 +66,25 @@ def cache_index(recording: Recording, folder: Path) -> None:
     }
     with suppress(LidwatchError, OSError):
         metadata = {
-            "of": _cache_key(recording.path, recording.fingerprint),
+            "of": _cache_key(
+                recording.path, recording.fingerprint, recording.fps, recording.stream
+            ),
             "synthetic": recording.synthetic,
             "warnings": recording.warnings,
             "display": asdict(recording.display),
             "clock_start": recording.clock_start and recording.clock_start.isoformat(),
+            "clock_from_name": recording.clock_from_name,
+            "fps": recording.fps,
+            "stream": recording.stream,
+            "lead_in_s": recording.lead_in_s,
+            "other_streams": [(c.name, c.stream, c.offset_s) for c in recording.side_cameras],
         }
         FORMAT.write(folder / INDEX_FILE, arrays, metadata)
 
 
-def _cache_key(path: Path, fingerprint: str) -> list[Any]:
+def _cache_key(path: Path, fingerprint: str, fps: float | None, stream: int) -> list[Any]:
     """Return what the cache depends on. Another FFmpeg may split the file into other packets."""
-    return [fingerprint, path.stat().st_mtime_ns, av.__version__]
+    return [fingerprint, path.stat().st_mtime_ns, av.__version__, fps, stream]
 
 
 def _restore_video(path: Path, fingerprint: str, stored: StoredArrays) -> VideoFile:
@@ -97,8 +112,19 @@ def _restore_video(path: Path, fingerprint: str, stored: StoredArrays) -> VideoF
         synthetic=metadata.synthetic,
         warnings=metadata.warnings,
         fingerprint=fingerprint,
-        index=FrameIndex(packets, packet_of, keyframes, frozenset(damaged.tolist())),
+        index=FrameIndex(
+            packets, packet_of, keyframes, frozenset(damaged.tolist()), metadata.stream
+        ),
         display=display,
         clock_start=parse_start_clock(metadata.clock_start) if metadata.clock_start else None,
+        clock_from_name=metadata.clock_from_name,
+        fps=metadata.fps,
+        stream=metadata.stream,
+        stream_count=len(metadata.other_streams) + 1,
+        lead_in_s=metadata.lead_in_s,
+        side_cameras=tuple(
+            SideCamera(name, path.absolute(), number, offset_s)
+            for name, number, offset_s in metadata.other_streams
+        ),
         index_cached=True,
     )

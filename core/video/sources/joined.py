@@ -1,165 +1,159 @@
-"""Join the parts of a drive that the camera split. A `.drive` file lists them in JSON."""
+"""Play the parts of a drive that the camera split as one recording."""
 
-import json
-import os
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from datetime import datetime
+from itertools import accumulate
 from pathlib import Path
-from typing import Annotated
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ...utils import (
-    MALFORMED,
-    LidwatchError,
-    atomic_write,
-    is_relative_name,
-    regular_file_size,
-    wrap_os_error,
-)
-from ..recording import DecodedFrame, Decoder, Recording
-from ..times import FrameTimes
-from .kinds import DRIVE_SUFFIX, is_drive
+from ...utils import LidwatchError
+from ..recording import DecodedFrame, Decoder, Recording, Seam
+from ..times import MAX_DURATION_S, FrameTimes
+from .drive_file import DriveFile
 from .metadata import common_driver_id
+from .placement import find_start_clocks
 from .stills import combine_fingerprint
 
-FORMAT, VERSION = "Lidwatch drive", 1
-MAX_BYTES, MAX_PARTS = 10**6, 5000
-MAX_CLOCK_GAP_S = 5
-"""Clock times in files are rough, so only a larger gap or overlap between parts is reported."""
+MAX_CLOCK_ERROR_S = 5
+"""Clock times in files are rough, so only a part that is further from its own is reported."""
 
 
-class _Version(msgspec.Struct):
-    version: float = VERSION
+@dataclass(frozen=True, eq=False)
+class PlacedPart:
+    """A part of a joined drive, and where its frames lie in it."""
 
+    recording: Recording
+    first: int
+    """The drive's number of the first frame that this part shows."""
+    skipped: int
+    """How many of its own frames come before that one."""
 
-class _Parts(msgspec.Struct):
-    parts: Annotated[list[str], msgspec.Meta(min_length=1)]
+    @property
+    def offset(self) -> int:
+        """What to add to one of its frame numbers to get the drive's."""
+        return self.first - self.skipped
 
 
 class PartsDecoder(Decoder):
     """Decodes the parts as one recording, with only one part open at a time."""
 
-    def __init__(self, parts: Sequence[Recording], threads: bool) -> None:
-        self._parts, self._firsts, self._threads = parts, _first_frames(parts), threads
-        self._part, self._decoder = 0, parts[0].decoder(threads)
+    def __init__(self, parts: Sequence[PlacedPart], threads: bool) -> None:
+        self._parts, self._threads = parts, threads
+        self._firsts = [part.first for part in parts]
+        self._part, self._decoder = parts[0], parts[0].recording.decoder(threads)
 
     def close(self) -> None:
         self._decoder.close()
 
     def step_towards(self, number: int) -> DecodedFrame:
-        part = max(bisect_right(self._firsts, number) - 1, 0)
-        if part != self._part:
+        part = self._parts[max(bisect_right(self._firsts, number) - 1, 0)]
+        if part is not self._part:
             self._decoder.close()
-            self._part, self._decoder = part, self._parts[part].decoder(self._threads)
-        reached, frame = self._decoder.step_towards(number - self._firsts[part])
-        return self._firsts[part] + reached, frame
+            self._part, self._decoder = part, part.recording.decoder(self._threads)
+        while True:
+            reached, frame = self._decoder.step_towards(number - part.offset)
+            if reached >= part.skipped:
+                return reached + part.offset, frame
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class JoinedDrive(Recording):
-    """A recording made of other recordings, played end to end."""
+    """A recording made of other recordings. A gap between two is a hole in its times."""
 
-    parts: tuple[Recording, ...]
+    placed: tuple[PlacedPart, ...]
+
+    @property
+    def parts(self) -> tuple[Recording, ...]:
+        return tuple(part.recording for part in self.placed)
 
     def decoder(self, threads: bool = True) -> PartsDecoder:
-        return PartsDecoder(self.parts, threads)
+        return PartsDecoder(self.placed, threads)
 
     @property
     def keyframes(self) -> NDArray[np.integer]:
-        placed = zip(self.parts, _first_frames(self.parts), strict=True)
-        return np.concatenate([part.keyframes + first for part, first in placed])
+        each = (np.maximum(p.recording.keyframes + p.offset, p.first) for p in self.placed)
+        return np.unique(np.concatenate(list(each)))
 
 
-def join_parts(path: Path, parts: Sequence[Recording]) -> JoinedDrive:
-    """Join opened parts into one recording, with a warning if their clocks do not follow on."""
+def check_joinable(parts: Sequence[Recording]) -> None:
+    """Raise `LidwatchError` unless the parts' pictures have one size and rotation."""
     first = parts[0]
     for part in parts:
         if replace(part.display, sensor_bits=first.display.sensor_bits) != first.display:
             raise LidwatchError(f"{part.path}: differs from {first.path.name} in size or rotation")
-    offsets = accumulate((part.times.duration for part in parts[:-1]), initial=0.0)
-    starts = [part.times.starts + offset for part, offset in zip(parts, offsets, strict=True)]
+
+
+def join_parts(path: Path, listed: DriveFile, parts: Sequence[Recording]) -> JoinedDrive:
+    """Join the opened parts of a `.drive` file into one recording."""
+    check_joinable(parts)
+    starts, zeros_s, end_s = [], [], 0.0
+    for part, entry in zip(parts, listed.parts, strict=True):
+        if entry.skip_frames >= len(part.times):
+            raise LidwatchError(f"{part.path}: is shorter than when {path.name} was written")
+        zeros_s.append(end_s + entry.gap_s - part.times.starts.item(entry.skip_frames))
+        starts.append(part.times.starts[entry.skip_frames :] + zeros_s[-1])
+        end_s = zeros_s[-1] + part.times.duration
+    if end_s > MAX_DURATION_S:
+        raise LidwatchError(f"{path}: a drive may span a week at most")
     times = FrameTimes(np.concatenate(starts))
-    warnings = [f"{part.path.name}: {warning}" for part in parts for warning in part.warnings]
-    for one, other in pairwise(parts):
-        if one.clock_start and other.clock_start:
-            gap_s = (other.clock_start - one.clock_start).total_seconds() - one.times.duration
-            if abs(gap_s) > MAX_CLOCK_GAP_S:
-                warnings.append(
-                    f"By their clocks, {other.path.name} starts {abs(gap_s):,.0f} s"
-                    f" {'after' if gap_s > 0 else 'before'} {one.path.name} ends."
-                    " They are joined end to end."
-                )
+    firsts = accumulate(map(len, starts[:-1]), initial=0)
+    placed = tuple(map(PlacedPart, parts, firsts, (entry.skip_frames for entry in listed.parts)))
+    seams = tuple(
+        Seam(p.first, p.recording.path.name, entry.gap_s, p.recording.times.starts.item(p.skipped))
+        for p, entry in zip(placed[1:], listed.parts[1:], strict=True)
+    )
+    clocks = find_start_clocks(parts)
     driver_id, driver_warnings = common_driver_id(part.driver_id for part in parts)
-    deepest = max(parts, key=lambda part: part.display.sensor_bits or 16)
+    warnings = (
+        *(f"{part.path.name}: {warning}" for part in parts for warning in part.warnings),
+        *_compare_with_clocks(parts, clocks, zeros_s),
+        *driver_warnings,
+    )
+    other_streams = (camera._replace(path=path.absolute()) for camera in parts[0].side_cameras)
     return JoinedDrive(
         path=path.absolute(),
         times=times,
         synthetic=any(part.synthetic for part in parts),
-        warnings=(*warnings, *driver_warnings),
+        warnings=warnings,
         fingerprint=combine_fingerprint((part.fingerprint.encode() for part in parts), times),
-        display=deepest.display,
-        clock_start=first.clock_start,
+        display=max(parts, key=lambda part: part.display.sensor_bits or 16).display,
+        clock_start=clocks[0],
         fps=next((part.fps for part in parts if part.fps), None),
         ratings=tuple(
-            (scale, offset + start, offset + end, value)
-            for part, offset in zip(parts, _first_frames(parts), strict=True)
-            for scale, start, end, value in part.ratings
+            (scale, max(start + part.offset, part.first), end + part.offset, value)
+            for part in placed
+            for scale, start, end, value in part.recording.ratings
+            if end >= part.skipped
         ),
         driver_id=driver_id,
-        parts=tuple(parts),
+        stream=parts[0].stream,
+        stream_count=min(part.stream_count for part in parts),
+        side_cameras=(*other_streams, *listed.cameras),
+        seams=seams,
+        placed=placed,
     )
 
 
-def write_drive(path: Path, parts: Sequence[Path]) -> None:
-    """Write a `.drive` file that lists `parts` by their relative paths."""
-    if not is_drive(path):
-        raise LidwatchError(f"{path}: the name of a joined drive must end in {DRIVE_SUFFIX}")
-    for part in parts:
-        with wrap_os_error(part, "read"):
-            part.stat()
-        if is_drive(part):
-            raise LidwatchError(f"{part}: is a joined drive itself; name its parts instead")
-    try:
-        names = [Path(os.path.relpath(part.resolve(), path.parent.resolve())) for part in parts]
-    except ValueError:
-        raise LidwatchError(f"{path}: must be on the same disk as its parts") from None
-    # Replacing the list would leave its review without a recording.
-    if os.path.exists(path) and _resolve_all(read_drive(path)) != _resolve_all(parts):  # noqa: PTH110
-        raise LidwatchError(f"{path}: already joins other parts; choose another name")
-    listed = {"format": FORMAT, "version": VERSION, "parts": [n.as_posix() for n in names]}
-    with atomic_write(path) as draft:
-        draft.write_text(json.dumps(listed, indent=2) + "\n", encoding="utf-8")
-
-
-def read_drive(path: Path) -> list[Path]:
-    """Return the paths of the parts in a `.drive` file, in order."""
-    regular_file_size(path)
-    with wrap_os_error(path, "read"), path.open("rb") as file:
-        text = file.read(MAX_BYTES)
-    try:
-        listed = json.loads(text)  # Unlike msgspec, it accepts a byte order mark.
-        if msgspec.convert(listed, _Version).version > VERSION:
-            raise LidwatchError(f"{path}: was written by a newer Lidwatch; upgrade to open it")
-        names = msgspec.convert(listed, _Parts).parts
-    except MALFORMED as error:
-        raise LidwatchError(f"{path}: is not JSON with a list of parts") from error
-    if len(names) > MAX_PARTS:
-        raise LidwatchError(f"{path}: a drive may have {MAX_PARTS:,} parts at most")
-    # An untrusted file must not lead to a server, nor back to itself.
-    for name in names:
-        if not is_relative_name(name) or is_drive(Path(name)):
-            raise LidwatchError(f"{path}: {name!r:.200} is not a relative path to a recording")
-    return [path.parent / name for name in names]
-
-
-def _resolve_all(paths: Sequence[Path]) -> list[Path]:
-    return [path.resolve() for path in paths]
-
-
-def _first_frames(parts: Sequence[Recording]) -> list[int]:
-    return list(accumulate((len(part.times) for part in parts[:-1]), initial=0))
+def _compare_with_clocks(
+    parts: Sequence[Recording], clocks: Sequence[datetime | None], zeros_s: Sequence[float]
+) -> Iterator[str]:
+    """Yield one warning if some parts do not lie where their clocks would put them."""
+    misses = []
+    for number in range(1, len(parts)):
+        before, clock = clocks[number - 1], clocks[number]
+        if before and clock:
+            apart_s = (clock - before).total_seconds()
+            if abs(apart_s - zeros_s[number] + zeros_s[number - 1]) > MAX_CLOCK_ERROR_S:
+                misses.append((number, apart_s - parts[number - 1].times.duration))
+    if misses:
+        number, gap_s = misses[0]
+        more = f" The same goes for {len(misses) - 1:,} more." if misses[1:] else ""
+        yield (
+            f"By their clocks, {parts[number].path.name} starts {abs(gap_s):,.0f} s"
+            f" {'after' if gap_s > 0 else 'before'} {parts[number - 1].path.name} ends. They are"
+            f" joined end to end, so later clock times may be wrong.{more}"
+        )

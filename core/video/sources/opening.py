@@ -1,16 +1,18 @@
-"""Open a recording of any kind."""
+"""Open a recording of any kind, or join several into a drive."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ...utils import Job, LidwatchError, Progress
 from ..recording import Recording
 from ..times import MAX_FRAMES
+from .drive_file import check_drive_name, read_drive_file, write_drive
 from .folder import read_folder
 from .hdf5 import read_hdf5
 from .index_cache import load_cached_index
-from .joined import join_parts, read_drive
+from .joined import check_joinable, join_parts
 from .kinds import is_drive, is_folder, is_hdf5
+from .placement import place_parts
 from .video_file import read_video
 
 
@@ -19,30 +21,45 @@ def read_recording(
     fps: float | None = None,
     rates: Mapping[str, float] | None = None,
     review: Path | None = None,
+    stream: int | None = None,
 ) -> Job[Recording]:
     """Open a video file, a folder of frames, an HDF5 file or a `.drive` file.
 
     `fps` is used only for frames that have no times. Without it, the rate is looked up in `rates`,
     which holds those given earlier, by fingerprint. `review` is a review folder that may have a
-    video's cached index.
+    video's cached index. `stream` counts a file's video streams from 0, which is the default.
     """
-    if is_folder(path):
-        return (yield from read_folder(path, fps, rates or {}))
-    if is_hdf5(path):
-        return (yield from read_hdf5(path))
+    stream = stream or 0
+    if is_folder(path) or is_hdf5(path):
+        if stream:
+            raise LidwatchError(f"{path}: has only one stream of pictures")
+        reading = read_folder(path, fps, rates or {}) if is_folder(path) else read_hdf5(path)
+        return (yield from reading)
     if is_drive(path):
-        last_rate = next(reversed(list((rates or {}).values())), None)
-        return (yield from _read_parts(path, fps or last_rate))
-    if review and (cached := load_cached_index(path, review)):
+        listed = read_drive_file(path)
+        fps = fps or next(reversed(list((rates or {}).values())), None)
+        parts = yield from _read_parts(path, [part.path for part in listed.parts], fps, stream)
+        return join_parts(path, listed, parts)
+    if review and (cached := load_cached_index(path, review, fps, stream)):
         return cached
-    return (yield from read_video(path))
+    return (yield from read_video(path, fps, stream, rates))
 
 
-def _read_parts(path: Path, fps: float | None) -> Job[Recording]:
-    paths, parts = read_drive(path), []
-    for part in paths:
+def join_recordings(path: Path, paths: Sequence[Path], fps: float | None = None) -> Job[None]:
+    """Write the `.drive` file of these parts, with each at its true time."""
+    if not check_drive_name(path, paths):
+        parts = yield from _read_parts(path, paths, fps, 0)
+        check_joinable(parts)
+        write_drive(path, (yield from place_parts(parts)))
+
+
+def _read_parts(
+    drive: Path, paths: Sequence[Path], fps: float | None, stream: int
+) -> Job[list[Recording]]:
+    parts, frames = [], 0
+    for path in paths:
         yield Progress("Opening the parts", len(parts), len(paths))
-        parts.append((yield from read_recording(part, fps)))
-        if sum(len(each.times) for each in parts) > MAX_FRAMES:
-            raise LidwatchError(f"{path}: a drive may have {MAX_FRAMES:,} frames at most")
-    return join_parts(path, parts)
+        parts.append((yield from read_recording(path, fps, stream=stream)))
+        if (frames := frames + len(parts[-1].times)) > MAX_FRAMES:
+            raise LidwatchError(f"{drive}: a drive may have {MAX_FRAMES:,} frames at most")
+    return parts

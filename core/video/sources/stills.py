@@ -42,6 +42,17 @@ HEADER_READERS = (
 MAX_IMAGE_BYTES = 10 * MAX_PIXELS
 
 
+class NoFrameRateError(LidwatchError):
+    """A recording's frames have no times, and no rate was given. The rate is never guessed."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path, self.cause = path, cause
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.cause}; give the frame rate with --fps"
+
+
 class StillDecoder(Decoder):
     """A decoder of frames that can each be read directly."""
 

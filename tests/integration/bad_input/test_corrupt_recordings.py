@@ -11,7 +11,7 @@ from support.numbered_video import numbered_video
 
 from lidwatch.core.exchange.exporting.conversion import convert_recording
 from lidwatch.core.utils.jobs import finish
-from lidwatch.core.video.sources.joined import write_drive
+from lidwatch.core.video.sources import write_drive
 
 H264 = {"options": {"x264-params": "bframes=2:keyint=6"}}
 VIDEOS = {

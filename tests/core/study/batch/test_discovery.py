@@ -8,7 +8,7 @@ from lidwatch.core.study.batch.discovery import find_recordings, is_study
 from lidwatch.core.study.batch.runner import expand_inputs
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.jobs import finish
-from lidwatch.core.video.sources.joined import write_drive
+from lidwatch.core.video.sources import write_drive
 
 
 def touch(folder, *names):

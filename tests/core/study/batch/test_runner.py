@@ -23,8 +23,7 @@ from lidwatch.core.study.pipeline import RecordingOptions
 from lidwatch.core.utils.executors.base import InlineExecutor
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
-from lidwatch.core.video.sources import opening
-from lidwatch.core.video.sources.joined import write_drive
+from lidwatch.core.video.sources import opening, write_drive
 
 
 def lidwatch(*arguments):

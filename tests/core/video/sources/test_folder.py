@@ -9,7 +9,7 @@ from lidwatch.core.review.review import Review
 from lidwatch.core.review.storage.folder import find_review, find_stated_fps
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.jobs import finish
-from lidwatch.core.video.sources.folder import NoFrameRateError
+from lidwatch.core.video.sources import NoFrameRateError
 from lidwatch.core.video.sources.opening import read_recording
 
 

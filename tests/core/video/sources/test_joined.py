@@ -17,7 +17,7 @@ from lidwatch.core.review.review import Review
 from lidwatch.core.sleepiness.ratings import RatingScale
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.video.frame_cache import FrameCache
-from lidwatch.core.video.sources.joined import write_drive
+from lidwatch.core.video.sources import write_drive
 
 STATES = "..CC......CC......CC.."
 
