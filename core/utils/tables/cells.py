@@ -1,45 +1,147 @@
-"""Parse the text of a cell as a number or a time.
+"""Parse the text of a cell as a number or a length of time.
 
 A failure raises `ValueError` with a phrase, such as "is not a number", that follows the cell's text
 in the message.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable
-from datetime import datetime, time
+from typing import NamedTuple
+
+from .dates import parse_clock_time as parse_clock_time
 
 NUMBER = re.compile(r"[-+]?(\d++[.,]?\d*+|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+HUNDREDS = re.compile(r"[-+]?[1-9]\d{1,2}")
 THOUSANDS = {
-    ".": re.compile(r"[-+]?[1-9]\d{0,2}([,'\s]\d{3})+(\.\d*)?"),
-    ",": re.compile(r"[-+]?[1-9]\d{0,2}([.'\s]\d{3})+(,\d*)?"),
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}([,'\u2019\s]\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}([.'\u2019\s]\d{3})+(,\d*)?"),
 }
-TIMECODE = re.compile(r"(?:(\d{1,4}):)?([0-5]?\d):([0-5]\d(?:[.,]\d+)?)")
-CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*([ap]m)?", re.IGNORECASE)
-DATED = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)[T\s]++(.+)")
-MISSING = {"", "nan", "-nan", "-nan(ind)", "na", "n/a", "#n/a", "null", "none", "-", "."}
+"""Numbers with thousands separators, for each decimal mark."""
+TIMECODE = re.compile(r"(?:(\d{1,4}):(?=[0-5]?\d:))?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
+MISSING = {
+    *("", "-", "--", ".", "\N{EN DASH}", "\N{EM DASH}"),
+    *("nan", "-nan", "-nan(ind)", "na", "n/a", "null", "none"),
+    *("#n/a", "#div/0!", "#value!", "#num!", "#nv", "#saknas!"),
+}
+SUMMARY_LABEL = re.compile(
+    r"((.+ )?(sub)?totals?( \(.+\))?|sum|mean|average|avg|median|overall)[:. ]*", re.IGNORECASE
+)
+"""Leaves out SD, which may mean sleep deprivation, and Max and Min, which may be people."""
+NON_FINITE = re.compile(r"[-+]?(inf|infinity|\N{INFINITY})", re.IGNORECASE)
 MAX_MAGNITUDE = 1e30
 """Small enough that sums and squares stay finite."""
 
+TIME_UNITS_S = {
+    "s": 1.0,
+    "ms": 1e-3,
+    "us": 1e-6,
+    "ns": 1e-9,
+    "ticks": 1e-7,
+    "min": 60.0,
+    "h": 3600.0,
+    "days": 86_400.0,
+}
+TIME_UNIT_WORDS = {
+    word: unit
+    for unit, words in {
+        "s": "s sec secs second seconds sek",
+        "ms": "ms msec msecs millis millisec millisecond milliseconds",
+        "us": "us \u03bcs usec \u03bcsec micros microsecond microseconds",
+        "ns": "ns nsec nanos nanosecond nanoseconds",
+        "ticks": "ticks 100ns",
+        "min": "min mins minute minutes",
+        "h": "h hr hrs hours",
+        "days": "days",
+    }.items()
+    for word in words.split()
+}
+OTHER_UNITS = "mm", "cm", "m", "km", "px", "%", "°", "deg", "rad", "hz", "km/h", "mph", "m/s"
+UNIT_WORDS = {*TIME_UNIT_WORDS, *OTHER_UNITS}
+WITH_UNIT = re.compile(r"(.*[\d.,])\s*([^\d\s.,]+)")
 
-def detect_decimal_mark(cells: Iterable[str], usual: str) -> str:
-    """Return the decimal mark of the first unambiguous number, or else `usual`."""
-    for cell in map(str.strip, cells):
-        marks = {".", ","}.intersection(cell)
-        if marks and NUMBER.fullmatch(cell) and not MAYBE_THOUSANDS.fullmatch(cell):
-            return marks.pop()
-    return usual
+
+class SheetNumber(str):
+    """The text of a number that a workbook stores as a number, so its point is a decimal point."""
 
 
-def parse_number(text: str, mark: str = ".", max_magnitude: float = MAX_MAGNITUDE) -> float:
-    """Parse a number, given the table's decimal `mark`.
+class NumberFormat(NamedTuple):
+    """How a column writes its numbers."""
 
-    The other mark is accepted too, where it cannot be a thousands separator.
+    mark: str = "."
+    """The decimal mark, or "" if nothing tells what 1.200 or 1,200 means."""
+    has_thousands: bool = False
+    """Whether the other mark is known to separate thousands."""
+    unit: str = ""
+    """The unit that follows the numbers in their cells, as in "12 ms"."""
+
+
+def find_decimal_mark(cells: Iterable[str]) -> str:
+    """Return the decimal mark of the first number that reads only one way, or ""."""
+    for cell in cells:
+        if ("." not in cell and "," not in cell) or isinstance(cell, SheetNumber):
+            continue
+        text = split_unit(cell.strip())[0]
+        if MAYBE_THOUSANDS.fullmatch(text):
+            continue
+        if NUMBER.fullmatch(text):
+            return "." if "." in text else ","
+        for mark, pattern in THOUSANDS.items():
+            if mark in text and pattern.fullmatch(text):
+                return mark
+    return ""
+
+
+def detect_number_format(cells: list[str], table_mark: str, usual_mark: str) -> NumberFormat:
+    """Tell how a column writes its numbers, from a sample of its cells.
+
+    `table_mark` is the decimal mark that other columns show, if any. `usual_mark` is the one that
+    goes with the table's delimiter.
     """
-    text = text.replace("\N{MINUS SIGN}", "-")
-    if (ambiguous := MAYBE_THOUSANDS.fullmatch(text)) and ambiguous[1] != mark:
+    filled = [text for cell in cells if (text := cell.strip()).lower() not in MISSING]
+    unit = split_unit(filled[0])[1] if filled else ""
+    texts = [split_unit(text)[0] for text in filled] if unit else filled
+    own_mark = find_decimal_mark(cells)
+    for mark in own_mark or ".,":
+        other = "," if mark == "." else "."
+        # Only thousands give 1,234.5 or 1,234,567.
+        grouped = (text for text in texts if other in text and not NUMBER.fullmatch(text))
+        if any(map(THOUSANDS[mark].fullmatch, grouped)):
+            return NumberFormat(mark, True, unit)
+    doubtful = [match for text in texts if (match := MAYBE_THOUSANDS.fullmatch(text))]
+    whole = own_mark or any(map(HUNDREDS.fullmatch, texts))
+    if not (doubtful and whole):
+        return NumberFormat(own_mark or table_mark or usual_mark, False, unit)
+    if own_mark:
+        return NumberFormat(own_mark, False, unit)
+    # Decimals would be written 600 and 1.2, or 600.000 and 1.200, but hardly 600 and 1.200.
+    if table_mark:
+        return NumberFormat(table_mark, doubtful[0][1] != table_mark, unit)
+    padded = any(match[0].endswith("0") for match in doubtful)
+    return NumberFormat("" if padded else usual_mark, False, unit)
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """Split "12 ms" into its number and its unit. The unit is "" if there is none."""
+    if text[-1:].isdigit() or not (match := WITH_UNIT.fullmatch(text)):
+        return text, ""
+    unit = unicodedata.normalize("NFKC", match[2]).lower()
+    return (match[1], unit) if unit in UNIT_WORDS else (text, "")
+
+
+def parse_number(text: str, written: NumberFormat, max_magnitude: float = MAX_MAGNITUDE) -> float:
+    """Parse a number. The other decimal mark is accepted where it cannot separate thousands."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
+    if written.unit and (parts := split_unit(text))[1] == written.unit:
+        text = parts[0]
+    doubtful = MAYBE_THOUSANDS.fullmatch(text)
+    is_thousands = doubtful and doubtful[1] != written.mark
+    if is_thousands and not written.has_thousands:
         raise ValueError("could be a decimal or thousands; save it without a thousands separator")
-    if not NUMBER.fullmatch(text):
+    if is_thousands or not NUMBER.fullmatch(text):
+        mark = written.mark or "."
         if not THOUSANDS[mark].fullmatch(text):
             raise ValueError("is not a number")
         text = re.sub(rf"[^-\d{mark}]", "", text)
@@ -48,35 +150,21 @@ def parse_number(text: str, mark: str = ".", max_magnitude: float = MAX_MAGNITUD
     return value
 
 
-def parse_integer(text: str, mark: str = ".") -> int:
-    value = parse_number(text, mark)
+def parse_integer(text: str, written: NumberFormat) -> int:
+    value = parse_number(text, written)
     if not value.is_integer():
         raise ValueError("is not a whole number")
     return int(value)
 
 
-def parse_seconds(text: str, mark: str = ".") -> float:
-    """Parse plain seconds, or a timecode such as 1:02:03.4 or 02:03.4."""
+def parse_seconds(text: str, written: NumberFormat, unit: str = "s") -> float:
+    """Parse a timecode such as 1:02:03.4 or 02:03.4, or a number in its own unit or in `unit`."""
     if ":" not in text:
-        return parse_number(text, mark)
+        own_unit = split_unit(text)[1]
+        if own_unit and own_unit not in TIME_UNIT_WORDS:
+            raise ValueError("is not a time")
+        number = parse_number(text, written._replace(unit=own_unit))
+        return number * TIME_UNITS_S[TIME_UNIT_WORDS.get(own_unit, unit)]
     if not (match := TIMECODE.fullmatch(text)):
         raise ValueError("is not a time in seconds or as hh:mm:ss")
     return int(match[1] or 0) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))
-
-
-def parse_clock_time(text: str) -> datetime | time:
-    """Parse a time of day, with or without a date. Dates must be year-month-day."""
-    dated = DATED.fullmatch(text)
-    match = CLOCK.fullmatch(dated[4] if dated else text)
-    try:
-        if not match:
-            return datetime.fromisoformat(text if dated else "")
-        hour, minute, second = (int(part or 0) for part in match.groups()[:3])
-        if match[5] and hour <= 12:
-            hour = hour % 12 + 12 * (match[5].lower() == "pm")
-        of_day = time(hour, minute, second, int((match[4] or "").ljust(6, "0")[:6]))
-        if not dated:
-            return of_day
-        return datetime.combine(datetime(int(dated[1]), int(dated[2]), int(dated[3])), of_day)
-    except ValueError:
-        raise ValueError("is not a clock time as 14:05:30 or 2024-03-31 14:05:30") from None

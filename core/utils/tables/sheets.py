@@ -2,25 +2,30 @@
 
 import csv
 import io
+import math
 import warnings
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from ..archive import ARCHIVE_ERRORS, Archive
 from ..errors import LidwatchError, wrap_os_error
 from ..text import format_timecode
 from ..untrusted import regular_file_size, sanitise_message
+from .cells import SheetNumber
 
 MAX_TEXT_BYTES = 8 * 10**9
 MAX_UNPACKED_BYTES = 10**9
 MAX_SHEET_ROWS = 1 << 20
 MAX_LINE_LENGTH = 10**6
-DELIMITERS = ";\t,"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODING_SAMPLE_BYTES = 1 << 23
+PROBES, PROBE_BYTES = 128, 1 << 16
+RARE_DELIMITERS = "| "
+DELIMITERS = ";\t," + RARE_DELIMITERS
 """The semicolon is first: a one-column header fits any delimiter, and it keeps decimal commas."""
 WORKBOOK_SUFFIXES = ".xlsx", ".xlsm"
 WORKBOOK_ERRORS = *ARCHIVE_ERRORS, AttributeError
@@ -31,12 +36,85 @@ Lines = Generator[tuple[int, list[str], float], None, None]
 
 
 @dataclass(frozen=True)
-class RowSource:
-    """One way to read a file as rows: one of its sheets, or its text with one delimiter."""
+class TextSource:
+    """A text file, read with one delimiter."""
 
-    lines: Callable[[], Lines]
-    sheet: str = ""
-    delimiter: str = ""
+    path: Path
+    size: int
+    encoding: str
+    delimiter: str
+    sheet = ""
+
+    @contextmanager
+    def open(self) -> Iterator[io.TextIOWrapper]:
+        with (
+            wrap_os_error(self.path, "read"),
+            self.path.open(encoding=self.encoding, newline="") as file,
+        ):
+            try:
+                yield file
+            except UnicodeError as error:
+                raise _not_text_error(self.path) from error
+
+    def lines(self) -> Lines:
+        with self.open() as file:
+            for number, cells in self.split(self.limit_lines(file)):
+                yield number, cells, self.fraction_read(file)
+
+    def split(self, lines: Iterable[str], first: int = 1) -> Iterator[tuple[int, list[str]]]:
+        """Split lines into cells. Yield each row with its number, counted from `first`."""
+        rows = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
+        number = first - 1
+        try:
+            for number, cells in enumerate(rows, first):
+                yield number, cells
+        except csv.Error as error:
+            raise LidwatchError(f"{self.path}: row {number + 1}: {error}") from error
+
+    def limit_lines(self, file: io.TextIOWrapper) -> Iterator[str]:
+        """Yield the remaining lines of the open file. Raise if one is too long."""
+        while line := file.readline(MAX_LINE_LENGTH):
+            if len(line) == MAX_LINE_LENGTH:
+                cause = f"has a line of over {MAX_LINE_LENGTH:,} characters"
+                raise LidwatchError(f"{self.path}: {cause}")
+            yield line
+
+    def fraction_read(self, file: io.TextIOWrapper) -> float:
+        return file.buffer.tell() / max(self.size, 1)
+
+    def read_last_rows(self) -> list[list[str]]:
+        """Return the rows at the end of the file, without reading those before."""
+        with self.open() as file:
+            # UTF-16 needs the byte-order mark of the start, and an even position.
+            start = file.buffer.read(2)
+            file.buffer.seek(max(self.size - PROBE_BYTES, 2) // 2 * 2)
+            text = (start + file.buffer.read()).decode(self.encoding, "replace")
+        return [cells for _, cells in self.split(text.splitlines()[1:-1])]
+
+    def estimate_rows(self) -> int:
+        """Estimate the number of rows from probes spread over the file."""
+        line_ends = length = 0
+        with self.open() as file:
+            for start in range(0, self.size, max(self.size // PROBES, PROBE_BYTES)):
+                file.buffer.seek(start)
+                probe = file.buffer.read(PROBE_BYTES)
+                line_ends, length = line_ends + probe.count(b"\n"), length + len(probe)
+        return self.size * line_ends // max(length, 1)
+
+
+@dataclass(frozen=True)
+class SheetSource:
+    """One sheet of a workbook."""
+
+    path: Path
+    sheet: str
+    delimiter = ""
+
+    def lines(self) -> Lines:
+        return _read_sheet(self.path, self.sheet)
+
+
+RowSource = TextSource | SheetSource
 
 
 def list_row_sources(path: Path, sheet: str | None) -> list[RowSource]:
@@ -45,35 +123,33 @@ def list_row_sources(path: Path, sheet: str | None) -> list[RowSource]:
         names = _list_sheets(path)
         # A sheet that was renamed, or saved by itself, is still found by its header.
         names = [name for name in names if name.strip().lower() == str(sheet).lower()] or names
-        return [RowSource(partial(_read_sheet, path, name), sheet=name) for name in names]
+        return [SheetSource(path, name) for name in names]
     size = regular_file_size(path)
     if size > MAX_TEXT_BYTES:
         raise LidwatchError(f"{path}: is over the {MAX_TEXT_BYTES // 10**9} GB a table may have")
-    return [RowSource(partial(_read_text, path, size, d), delimiter=d) for d in DELIMITERS]
+    with wrap_os_error(path, "read"), path.open("rb") as file:
+        start = file.read(ENCODING_SAMPLE_BYTES)
+    # A sample that ended inside a character would be valid in no encoding.
+    whole_lines = start if size == len(start) else start[: start.rfind(b"\n")]
+    encoding = detect_encoding(path, whole_lines)
+    return [TextSource(path, size, encoding, delimiter) for delimiter in DELIMITERS]
 
 
-def _read_text(path: Path, size: int, delimiter: str) -> Lines:
-    with (
-        wrap_os_error(path, "read"),
-        path.open("rb") as raw,
-        io.TextIOWrapper(raw, "utf-8-sig", newline="") as file,
-    ):
-        rows = csv.reader(_limit_lines(path, file), delimiter=delimiter, skipinitialspace=True)
-        number = 0
-        try:
-            for number, cells in enumerate(rows, 1):
-                yield number, cells, raw.tell() / max(size, 1)
-        except UnicodeDecodeError as error:
-            raise LidwatchError(f"{path}: is not UTF-8 text; save it as CSV UTF-8") from error
-        except csv.Error as error:
-            raise LidwatchError(f"{path}: row {number + 1}: {error}") from error
+def detect_encoding(path: Path, content: bytes) -> str:
+    """Return the encoding of a user's file: UTF-8, or Excel's "Unicode text" or "ANSI"."""
+    from charset_normalizer import from_bytes
+
+    # Tables look like noise beside prose, so no text is rejected for being messy.
+    found = from_bytes(
+        content, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    ).best()
+    if found is None:
+        raise _not_text_error(path)
+    return "utf_8_sig" if found.encoding == "utf_8" else found.encoding
 
 
-def _limit_lines(path: Path, file: TextIO) -> Iterator[str]:
-    while line := file.readline(MAX_LINE_LENGTH):
-        if len(line) == MAX_LINE_LENGTH:
-            raise LidwatchError(f"{path}: has a line of over {MAX_LINE_LENGTH:,} characters")
-        yield line
+def _not_text_error(path: Path) -> LidwatchError:
+    return LidwatchError(f"{path}: is not text in one known encoding; save it as CSV UTF-8")
 
 
 def _list_sheets(path: Path) -> list[str]:
@@ -126,4 +202,6 @@ def _read_sheet(path: Path, name: str) -> Lines:
 def _cell_text(cell: object) -> str:
     if isinstance(cell, timedelta):
         return format_timecode(cell.total_seconds())
+    if isinstance(cell, float):
+        return SheetNumber(cell)
     return "" if cell is None else str(cell)

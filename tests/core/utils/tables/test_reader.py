@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from lidwatch.core.utils.errors import LidwatchError
-from lidwatch.core.utils.tables import cells, reader, sheets
+from lidwatch.core.utils.tables import dates, reader, sheets
 from lidwatch.core.utils.tables.reader import read_table
 
 
@@ -44,7 +44,6 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         ("time_s,ear\n1", "row 2: ear is empty"),
         ("time_s,ear,EAR\n1,2,3", "row 1: 2 columns are named ear"),
         ("", "has no header"),
-        ("time_s,ear,Å".encode("cp1252"), "is not UTF-8"),
         pytest.param("x" * 2_000_000, "has a line of over", id="one long line"),
     ],
 )
@@ -57,7 +56,7 @@ def test_what_is_doubtful_is_refused_with_file_row_and_cause(tmp_path, text, cau
 def test_a_table_beyond_a_limit_is_refused(tmp_path, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 2)
     with pytest.raises(LidwatchError, match="may have"):
-        rows_of(saved(tmp_path, "time_s,ear\n1,1\n2,1"))
+        rows_of(saved(tmp_path, "time_s,ear\n1,1\n2,1\n3,1"))
 
 
 def test_a_workbook_is_searched_sheet_by_sheet(tmp_path):
@@ -81,9 +80,9 @@ def test_a_measurement_may_be_missing(tmp_path):
 
 
 def test_clock_times_and_dates_beyond_doubt():
-    assert cells.parse_clock_time("2:05 pm") == time(14, 5)
-    assert cells.parse_clock_time("2024-03-31 00:05:30,25") == datetime(
+    assert dates.parse_clock_time("2:05 pm") == time(14, 5)
+    assert dates.parse_clock_time("2024-03-31 00:05:30,25") == datetime(
         2024, 3, 31, 0, 5, 30, 250_000
     )
-    with pytest.raises(ValueError, match="not a clock time"):
-        cells.parse_clock_time("01/02/2024 10:00")
+    with pytest.raises(ValueError, match="day or the month first"):
+        dates.parse_clock_time("01/02/2024 10:00")
