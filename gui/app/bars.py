@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 
 from ...core.review import AnalysisSettings, ReviewState
 from ..widgets import Commands, Task, TaskProgress
-from .command_table import MENUS, REVIEW_TOOLBAR, STUDY_TOOLBAR
+from .command_table import MENUS, REVIEW_TOOLBAR, SIDE_PANEL_BUTTONS, STUDY_TOOLBAR
 
 MESSAGE_MS = 8000
 MAX_NAME_WIDTH = 130
@@ -25,13 +25,8 @@ TABLE_CLASSIFIER_NAMES = {"joined": "the table", "ear": "the table's lids alone"
 
 def fill_menu_bar(bar: QMenuBar, commands: Commands) -> None:
     """Add the menus of the table of commands."""
-    for title, items in MENUS.items():
-        menu = bar.addMenu(title)
-        for command in items:
-            if command:
-                menu.addAction(commands[command.id])
-            else:
-                menu.addSeparator()
+    for menu in MENUS:
+        commands.fill_menu(bar.addMenu(menu.title), menu)
 
 
 class Toolbars:
@@ -49,6 +44,9 @@ class Toolbars:
         """Show the current page's toolbar. Within a study, the review's has a way back to it."""
         self._study.setVisible(on_study)
         self._review.setVisible(on_review)
+        if on_review:  # These commands last only as long as their review.
+            for id in SIDE_PANEL_BUTTONS:
+                self._commands.add_button(self._review, id, before="rerun")
         if has_study:
             self._commands.add_button(self._review, "show_study", before="open")
         else:

@@ -19,7 +19,8 @@ from ..widgets import (
     write_preference,
 )
 from .bars import StatusBar, Toolbars, fill_menu_bar
-from .command_table import COMMANDS
+from .command_search import CommandSearch
+from .command_table import MENUS
 from .key_sheet import KeySheet
 from .navigator import Navigator
 from .opener import Opener
@@ -37,13 +38,12 @@ class MainWindow(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
-        registry = CommandRegistry(COMMANDS.values(), self)
+        registry = CommandRegistry(MENUS, self)
         self.commands = commands = Commands(registry)
         self.tasks = Tasks(self)
         """The background jobs of the open review, and of opening one."""
         self._training: TrainingDialog | None = None
 
-        self.addActions(list(commands.values()))
         fill_menu_bar(self.menuBar(), commands)
         self._toolbars = Toolbars(self, commands)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -99,7 +99,8 @@ class MainWindow(QMainWindow):
         self.opener.bind_commands(self.commands)
         bind("quit", self.close)
         bind("full_screen", self._toggle_full_screen)
-        bind("keys", lambda: KeySheet(self).open())
+        bind("keys", lambda: KeySheet(self.commands, self).open())
+        bind("search", lambda: CommandSearch(self.commands, self).open())
         bind("train", self._show_training, enabled=lambda: not self.navigator.blind)
         # An open review overrides these two, so that a model can be chosen for it.
         bind("models", partial(self._show_models, predictors=False))

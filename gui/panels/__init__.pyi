@@ -1,4 +1,6 @@
 from .list_tabs import ListTabs
 from .notices import NoticeBar
+from .reviewer_name import NamePrompt
+from .side_panels import SidePanels
 
-__all__ = ["ListTabs", "NoticeBar"]
+__all__ = ["ListTabs", "NamePrompt", "NoticeBar", "SidePanels"]

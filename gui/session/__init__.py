@@ -5,6 +5,7 @@ It sits between the core and the views, which listen to the `Session`'s signals 
 - `session` holds the review and the marked range. `editor` turns keys and drags into edits.
 - `player` moves the playhead, and `frame_worker` decodes its frames.
 - `viewport` is the interval of time that the timeline shows.
+- `place` remembers that interval and the playhead.
 - `analyser` and `predictions` run the analysis and the trained models in the background.
 """
 

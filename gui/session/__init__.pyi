@@ -1,5 +1,6 @@
 from .analyser import WORKERS, Analyser
 from .editor import NO_EVENT, Editor
+from .place import Place
 from .player import SPEEDS
 from .predictions import PredictionController
 from .session import Session
@@ -11,6 +12,7 @@ __all__ = [
     "WORKERS",
     "Analyser",
     "Editor",
+    "Place",
     "PredictionController",
     "Session",
     "Viewport",

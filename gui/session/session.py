@@ -1,6 +1,7 @@
 """The open review, and the user's position in it. Every panel subscribes to its signals."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime, time
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -8,9 +9,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from ...core.events import Event, Events
 from ...core.review import Review
 from ...core.signals import Interval
-from ...core.utils import LidwatchError
+from ...core.utils import LidwatchError, format_timecode
 from ...core.video import Recording
-from ..widgets import Commands, format_duration_ms
+from ...core.video.positions import DAY_S, parse_any_position
+from ..widgets import CLOCK_KEY, Commands, format_duration_ms, prefers_clock_time, write_preference
 from .player import Player
 
 SETTLE_DELAY_MS = 60
@@ -33,6 +35,8 @@ class Session(QObject):
     predicted = Signal()
     """More of the trained models' predictions are ready."""
     range_changed = Signal()
+    time_display_changed = Signal()
+    """Times are now written differently: the switch was flipped, or the clock was set."""
     jumped = Signal()
     """The user jumped to an event along the timeline, rather than through the queue."""
     history_stepped = Signal(int)
@@ -65,10 +69,16 @@ class Session(QObject):
         """The events selected in the queue."""
         self._mark_in: int | None = None
         self._mark_out: int | None = None
+        self._dragged = False
+        self._prefers_clock = prefers_clock_time()
+        self.clock_offset_s = self._find_clock_offset()
+        """The time of day of frame 0 in seconds, or None while elapsed time is shown."""
+        self.changed.connect(self._follow_clock)
 
     def bind_commands(self, commands: Commands) -> None:
         commands.bind("mark_in", self.mark_in)
         commands.bind("mark_out", self.mark_out)
+        commands.bind("clock_time", self.toggle_clock_time, checked=lambda: self.shows_clock)
         commands.bind("previous_event", partial(self.jump_to_event, -1))
         commands.bind("next_event", partial(self.jump_to_event, 1))
 
@@ -114,6 +124,31 @@ class Session(QObject):
         start_valid = self._mark_in is not None and self._mark_in <= frame
         self._set_marks(self._mark_in if start_valid else None, frame)
 
+    def set_range(self, first: int, last: int) -> None:
+        """Mark the frames between these two, inclusive, in either order."""
+        self._set_marks(min(first, last), max(first, last))
+
+    def drag_range(self, anchor: int, frame: int) -> None:
+        """Mark a range with the mouse, and say what can be done with it."""
+        self.set_range(
+            *(min(max(end, self.player.first), self.player.last) for end in (anchor, frame))
+        )
+        self._dragged = True
+        first, last = self.target_interval
+        start_s, end_s = self.times.starts.item(first), self.times.ends.item(last)
+        length = format_duration_ms(1000 * (end_s - start_s))
+        span = self.format_time_range(start_s, end_s)
+        self.message.emit(f"Range: {span}, {length}. Right-click it to label, rate or export it")
+
+    def is_in_range(self, frame: int) -> bool:
+        return self.range is not None and self.range[0] <= frame <= self.range[1]
+
+    def leave_dragged_range(self, frame: int) -> None:
+        """Clear a range that was dragged, if a click lands outside it. Marks set by key stay."""
+        if self._dragged and not self.is_in_range(frame):
+            self.clear_range()
+            self.message.emit("")
+
     def clear_range(self) -> None:
         self._set_marks(None, None)
 
@@ -129,10 +164,51 @@ class Session(QObject):
         duration = format_duration_ms(event.duration_ms)
         self.message.emit(f"{event.kind.label.capitalize()}, {duration}")
 
+    @property
+    def shows_clock(self) -> bool:
+        """Whether times are shown as the time of day, which needs the drive's clock time."""
+        return self.clock_offset_s is not None
+
+    def toggle_clock_time(self) -> None:
+        """Switch between elapsed time and clock time, here and in later reviews."""
+        if not self.review.state.clock_start:
+            self.message.emit(
+                "This drive has no clock time. Use Review > Confirm or set the clock time"
+            )
+            return
+        self._prefers_clock = not self._prefers_clock
+        write_preference(CLOCK_KEY, self._prefers_clock)
+        self._follow_clock()
+
+    def format_time(self, time_s: float, decimals: int = 0) -> str:
+        """Format seconds from frame 0 as elapsed time (12:03.4) or clock time (03:25:26.4)."""
+        if self.clock_offset_s is None:
+            return format_timecode(time_s, decimals, short=True)
+        return format_timecode(round(self.clock_offset_s + time_s, decimals) % DAY_S, decimals)
+
+    def format_time_range(self, start_s: float, end_s: float) -> str:
+        """Format two times to the second, as in "1:30 to 2:30"."""
+        return f"{self.format_time(start_s)} to {self.format_time(end_s)}"
+
+    def parse_position(self, text: str) -> int:
+        """Return the frame for a typed frame number or time of either kind."""
+        start = self.review.state.clock_start
+        return parse_any_position(text, self.times, start, prefer_clock=self.shows_clock)
+
     def close(self) -> None:
         """Stop the player and release the review's lock."""
         self.player.close()
         self.review.close()
+
+    def _find_clock_offset(self) -> float | None:
+        if not (self._prefers_clock and (start := self.review.state.clock_start)):
+            return None
+        return (start - datetime.combine(start, time())).total_seconds()
+
+    def _follow_clock(self) -> None:
+        if (offset_s := self._find_clock_offset()) != self.clock_offset_s:
+            self.clock_offset_s = offset_s
+            self.time_display_changed.emit()
 
     def _start_settle_timer(self) -> None:
         if not self.settle_timer.isActive():
@@ -140,7 +216,7 @@ class Session(QObject):
 
     def _set_marks(self, first: int | None, last: int | None) -> None:
         # A lone mark covers only its own frame: an edit must never run on to the recording's end.
-        self._mark_in, self._mark_out = first, last
+        self._mark_in, self._mark_out, self._dragged = first, last, False
         marks = [mark for mark in (first, last) if mark is not None]
         self.range = (marks[0], marks[-1]) if marks else None
         self.range_changed.emit()

@@ -10,7 +10,6 @@ from .session import Session
 MIN_FRAMES = 12
 INITIAL_SPAN_S = 60.0
 CONTEXT_S = 1.0
-PAGE = 0.8
 LEAD = 0.15
 """Where the playhead lands, as a share of the view, when the view turns a page to follow it."""
 
@@ -36,8 +35,6 @@ class Viewport(QObject):
         commands.bind("zoom_in", partial(self.zoom, 1 / 2))
         commands.bind("zoom_out", partial(self.zoom, 2))
         commands.bind("zoom_all", self.show_all)
-        commands.bind("pan_back", partial(self.turn_page, -1))
-        commands.bind("pan_on", partial(self.turn_page, 1))
 
     def show(self, start_s: float, span_s: float) -> None:
         """Show an interval, moved and resized as needed to fit inside the recording."""
@@ -46,6 +43,11 @@ class Viewport(QObject):
         if (start_s, span_s) != (self.start_s, self.span_s):
             self.start_s, self.span_s = start_s, span_s
             self.changed.emit()
+
+    def restore(self, start_s: float, span_s: float) -> None:
+        """Show an interval, and stay on it when the frame that has been asked for arrives."""
+        self._followed = self._player.target
+        self.show(start_s, span_s)
 
     def show_all(self) -> None:
         self.show(0, self._times.duration)
@@ -58,10 +60,6 @@ class Viewport(QObject):
 
     def pan(self, seconds: float) -> None:
         self.show(self.start_s + seconds, self.span_s)
-
-    def turn_page(self, direction: int) -> None:
-        """Pan by most of the view's width: 1 is later, -1 is earlier."""
-        self.pan(direction * PAGE * self.span_s)
 
     def centre_on(self, time_s: float) -> None:
         self.show(time_s - self.span_s / 2, self.span_s)
@@ -80,6 +78,8 @@ class Viewport(QObject):
     def _follow(self) -> None:
         # Turning a page keeps the lanes still, and saves reducing them again on every frame.
         frame, last = self._player.frame, self._followed
+        if last == self._player.target:
+            return
         self._followed = frame
         start_s, end_s = float(self._times.starts[frame]), self._times.ends[frame]
         if frame != last and (end_s <= self.start_s or start_s >= self.end_s):

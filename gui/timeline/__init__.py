@@ -1,12 +1,12 @@
-"""The timeline: lanes of signals, eye states, events and metrics on one time axis.
+"""The timeline: lanes on two time scales, which share one playhead.
 
 It reads the session's review, and makes edits only through the editor.
 
-- `lane_table` lists the lanes, from the core's tables of signals and event kinds.
-- `lanes` draws one lane, with `bands` for those that are images. `lane_set` picks which are shown.
-- `plots` renders the lanes, their `axes` and the `markers` of ratings and notes to a cached pixmap.
-- `view` is the widget. It draws `overlays` on that pixmap and handles the mouse (see `edge_drag`).
-- `overview` is the strip that shows the whole recording.
+- `view` is the zoomed scale (see `edge_drag`), and `overview` is the whole drive. Both are a
+  `lane_view`, which handles the mouse and draws the `overlays`.
+- `lanes`, `metric_lanes` and `unseen_lane` draw one lane each, with `bands` for those that are
+  images. `lane_set` lists the lanes and picks which are shown.
+- `plots` renders the lanes, their `axes` and the `markers` of notes and seams to a cached pixmap.
 """
 
 import lazy_loader

@@ -1,6 +1,15 @@
 from .lane_set import make_second_reviewer_lane
-from .lane_table import LANE_TOGGLES
-from .overview import Overview
+from .lane_view import LaneView
+from .lanes import BandLane, CurveLane, Lane, Mark, MarkerLane
 from .view import TimelineView
 
-__all__ = ["LANE_TOGGLES", "Overview", "TimelineView", "make_second_reviewer_lane"]
+__all__ = [
+    "BandLane",
+    "CurveLane",
+    "Lane",
+    "LaneView",
+    "Mark",
+    "MarkerLane",
+    "TimelineView",
+    "make_second_reviewer_lane",
+]

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QFont, QFontMetrics
 
 from ...core.utils import format_timecode
+from ...core.video.positions import DAY_S
 from ..widgets import DIM, FAINT, RAISED
 
 STEPS_S = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
@@ -31,21 +32,26 @@ class _GridAxis(pg.AxisItem):
 
 
 class TimeAxis(_GridAxis):
-    """The ruler: ticks at round times, labelled as m:ss."""
+    """The ruler: ticks at round times, labelled as elapsed time or as clock time."""
 
     def __init__(self, font: QFont) -> None:
         super().__init__("top", font, DIM, 130)
         self.setStyle(tickTextOffset=5)
         self._area = QRectF()
+        self._shows_clock = False
 
-    def place(self, area: QRectF, start_s: float, end_s: float) -> None:
-        """Put the axis above `area`, which shows the time from `start_s` to `end_s`."""
+    def place(self, area: QRectF, start_s: float, end_s: float, clock_s: float | None) -> None:
+        """Put the axis above `area`, which shows the time from `start_s` to `end_s`.
+
+        `clock_s` is the time of day of frame 0, or None for elapsed time.
+        """
+        self._shows_clock = clock_s is not None
         if area != self._area:
             self._area = area
             self.setHeight(round(area.top()))
             self.setStyle(tickLength=-round(area.height()))
             self.setGeometry(QRectF(area.left(), 0, area.width(), area.top()))
-        self.setRange(start_s, end_s)
+        self.setRange(start_s + (clock_s or 0), end_s + (clock_s or 0))
 
     def boundingRect(self) -> QRectF:
         # A label is drawn only if it fits in here, and those at the ends overhang the lanes.
@@ -58,7 +64,10 @@ class TimeAxis(_GridAxis):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         decimals = max(-math.floor(math.log10(spacing)), 0)
-        return [format_timecode(time_s, decimals, short=True) for time_s in values]
+        if not self._shows_clock:
+            return [format_timecode(time_s, decimals, short=True) for time_s in values]
+        labels = [format_timecode(round(time_s, decimals) % DAY_S, decimals) for time_s in values]
+        return [label.removesuffix(":00") for label in labels] if spacing >= 60 else labels
 
 
 class ValueAxis(_GridAxis):
@@ -75,7 +84,7 @@ class ValueAxis(_GridAxis):
             return
         self._placed = placed
         shown = ticks if rect.height() >= self._min_height else ticks[::2]
-        self.setTicks([[(tick, f"{tick:g}") for tick in shown]])
+        self.setTicks([[(tick, f"{tick:.4g}") for tick in shown]])
         self.setRange(*limits)
         self.setWidth(round(rect.left()))
         self.setStyle(tickLength=1 - round(rect.width()))

@@ -130,25 +130,31 @@ def render_event_band(
     return image
 
 
-def render_overview_band(review: ReviewState, columns: PixelColumns) -> BandImage:
-    """Render unknown time and prominent events at full height, and other events as short ticks.
+def select_prominent_events(events: Events) -> Mask:
+    """Return a mask of the microsleeps and possible microsleeps that are not rejected."""
+    prominent = np.logical_or.reduce([events.kind == kind for kind in PROMINENT_KINDS])
+    return prominent & (events.status != EventStatus.REJECTED)
 
-    Reviewed time is a line above them, and corrections are a line below.
-    """
+
+def render_overview_band(review: ReviewState, columns: PixelColumns) -> BandImage:
+    """Render the microsleeps, with a line above what is reviewed and below what is corrected."""
     image = _new_band(columns)
-    full_height, ticks, baseline = image[3:21], image[14:19], image[19:21]
-    analysed = columns.first < review.signals.analysed
-    _paint(baseline, analysed, with_alpha(STATE_COLOURS[EyeState.OPEN], 120))
-    _paint(full_height, _find_unknown_columns(review, columns), UNKNOWN_COLOUR)
-    events = review.events
-    not_rejected = events.status != EventStatus.REJECTED
-    _paint(ticks, _find_event_columns(events, not_rejected, columns), with_alpha(DIM, 170))
-    _paint_kinds(full_height, PROMINENT_KINDS, events, not_rejected, columns)
+    events, times = review.events, review.times
+    # A mark is at least three pixels wide, however long the drive is.
+    bars = image[4:21]
+    _paint_kinds(bars, PROMINENT_KINDS, events, events.status != EventStatus.REJECTED, columns)
+    for shifted in np.roll(bars, 1, axis=1), np.roll(bars, -1, axis=1):
+        np.copyto(bars[:, 1:-1], shifted[:, 1:-1], where=bars[:, 1:-1, 3:] == 0)
     _paint(image[CORRECTED_ROWS], columns.any_marked(review.corrected), CORRECTED)
-    reviewed, times = reviewed_intervals(review), review.times
+    reviewed = reviewed_intervals(review)
     marked = columns.covered_by(times.starts[reviewed.first], times.ends[reviewed.last])
     _paint(image[REVIEWED_ROWS], marked, SECOND_ACCENT)
     return image
+
+
+def describe_overview(review: ReviewState, frame: int) -> str:
+    """Describe the microsleep or possible microsleep that covers a frame."""
+    return describe_events(PROMINENT_KINDS, review, frame)
 
 
 def describe_state(review: ReviewState, frame: int) -> str:

@@ -1,25 +1,26 @@
-"""The lane classes: curves of signals, metrics and predictions, and bands of states and events.
+"""The lane classes: curves of signals, marks, and bands of states and events.
 
 Each draws only the pixel columns in view, so its cost does not grow with the recording.
 """
 
 from collections.abc import Callable, Sequence
 from itertools import cycle
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QColor, QPainter
 
 from ...core.review import ReviewState
-from ...core.signals import IndexArray, SignalLaneSpec, SignalSpec
+from ...core.signals import SignalLaneSpec, SignalSpec
 from ...core.signals.imaging import Envelope, PixelColumns
-from ..viewer import COMPUTING, explain_model_error
-from ..widgets import ACCENT, CORRECTED, NO_VALUE, SECOND_ACCENT, TEXT
+from ..widgets import ACCENT, BACKGROUND, CORRECTED, DIM, NO_VALUE, SECOND_ACCENT, TEXT
 from .bands import BandImage
-from .lane_table import ORS_LANE, MetricLaneSpec, Values
 
+Values = NDArray[np.floating]
+TimeToPixel = Callable[[float], float]
 DOTS_FROM_PIXELS = 7
 """Each frame gets a dot once frames are this many pixels apart."""
 PADDING = 0.1
@@ -29,7 +30,8 @@ MIN_PADDING_PIXELS = 5
 SCALE_SAMPLES = 2000
 """About this many values, spread over the recording, decide a lane's scale."""
 PART_COLOURS = TEXT.darker(125), ACCENT, SECOND_ACCENT, CORRECTED
-METRIC_COLOUR = ACCENT.lighter(118)
+MARK_WIDTH = 3
+"""The least width of a mark, in pixels."""
 
 
 class Lane(pg.ViewBox):
@@ -49,6 +51,14 @@ class Lane(pg.ViewBox):
         self.legend: Sequence[tuple[str, QColor]] = ()
         self.placeholder = ""
         """The reason that nothing is drawn, if there is one."""
+        self.menu_text = ""
+        """The text of the command that shows or hides it. Without one, it is always shown."""
+        self.shown_at_first = True
+
+    def optional(self, menu_text: str, *, shown: bool) -> Self:
+        """Let the user show or hide this lane, and return it."""
+        self.menu_text, self.shown_at_first = menu_text[:1].upper() + menu_text[1:], shown
+        return self
 
     def rescale(self, review: ReviewState) -> None:
         """Choose ticks that span the whole recording. This precedes `draw` after each change."""
@@ -60,6 +70,17 @@ class Lane(pg.ViewBox):
     def describe_frame(self, review: ReviewState, frame: int) -> str:
         """Return the lane's value in one frame, as text."""
         raise NotImplementedError
+
+    def paint_under(self, painter: QPainter, review: ReviewState, x_of: TimeToPixel) -> None:
+        """Paint what lies behind the lane's items, in the view's pixels."""
+
+    def paint_over(self, painter: QPainter, review: ReviewState, x_of: TimeToPixel) -> None:
+        """Paint what lies in front of the lane's items, in the view's pixels."""
+
+    def y_of(self, value: float) -> float:
+        """Convert a value on the lane's scale to a pixel position in the view."""
+        rect, (low, high) = self.geometry(), self.viewRange()[1]
+        return rect.bottom() - rect.height() * (value - low) / (high - low)
 
     def fit_scale(self) -> None:
         """Set the range of values from the ticks and the lane's present height."""
@@ -101,7 +122,7 @@ class SignalLane(Lane):
             self._source = values
             self._envelopes = [Envelope(part) for part in values.reshape(len(values), -1).T]
             sample = values[:: max(len(values) // SCALE_SAMPLES, 1)]
-            top = _choose_limit(np.abs(sample).ravel(), self._spec.axis_limits)
+            top = choose_limit(np.abs(sample).ravel(), self._spec.axis_limits)
             self._set_scale(-top if self._spec.signed else 0, top)
 
     def draw(self, review: ReviewState, columns: PixelColumns) -> None:
@@ -114,7 +135,8 @@ class SignalLane(Lane):
                 curve.setData(x, y, connect="finite", antialias=False)
                 continue
             # One frame more at each end carries the line to the edges.
-            drawn = slice(max(frames.start - 1, 0), frames.stop + 1)
+            drawn = np.arange(max(frames.start - 1, 0), min(frames.stop + 1, len(times)))
+            drawn = drawn[~review.signals.is_unlit[drawn]]  # A strobed camera's dark frames.
             x, y = (times.starts[drawn] + times.ends[drawn]) / 2, envelope.values[drawn]
             known = np.isfinite(y)
             joined = known & np.append(known[1:], False) & ~times.hole_after[drawn]
@@ -125,82 +147,93 @@ class SignalLane(Lane):
     def describe_frame(self, review: ReviewState, frame: int) -> str:
         values = np.atleast_1d(review.signals[self._name][frame]).tolist()
         return "  ".join(
-            f"{part} {_format_value(self._spec.value_format, value)}".strip()
+            f"{part} {format_value(self._spec.value_format, value)}".strip()
             for part, value in zip(self._parts, values, strict=True)
         )
 
 
-class MetricLane(Lane):
-    """A metric over a trailing window. It changes slowly, so it is computed once per column."""
+class CurveLane(Lane):
+    """A curve of the values that `reduce` returns for the pixel columns in view.
 
-    def __init__(self, spec: MetricLaneSpec) -> None:
-        super().__init__(spec.key, spec.title, spec.weight)
-        self._spec = spec
-        self.curve = self._add_curve(METRIC_COLOUR)
-
-    def rescale(self, review: ReviewState) -> None:
-        limits = self._spec.axis_limits
-        top = limits[0]
-        if len(limits) > 1:
-            frames = np.linspace(0, len(review.times) - 1, SCALE_SAMPLES).astype(np.intp)
-            top = _choose_limit(self._compute(review, frames), limits)
-        self._set_scale(0, top)
-
-    def draw(self, review: ReviewState, columns: PixelColumns) -> None:
-        blank = columns.empty | (columns.first >= review.signals.analysed)
-        values = np.where(blank, np.nan, self._compute(review, columns.first))
-        self.curve.setData(columns.centres, values, connect="finite", antialias=True)
-        empty = np.isnan(values).all() and not blank.all()
-        self.placeholder = self._spec.empty_text if empty else ""
-
-    def describe_frame(self, review: ReviewState, frame: int) -> str:
-        if frame >= review.signals.analysed:
-            return NO_VALUE
-        value = self._compute(review, np.array([frame])).item()
-        return _format_value(self._spec.value_format, value)
-
-    def _compute(self, review: ReviewState, frames: IndexArray) -> Values:
-        return self._spec.compute(review, frames)
-
-
-class PredictionLane(MetricLane):
-    """The predictions of the model that fills `column`, or the ORS estimate if none does.
-
-    It draws the values that are ready, and never waits for the rest.
+    That is one value for each column, or its lowest and highest, with NaN where there is none.
     """
 
-    def __init__(self, column: str) -> None:
-        super().__init__(ORS_LANE._replace(key=column))
-
-    def rescale(self, review: ReviewState) -> None:
-        if prediction := review.prediction(self.key):
-            self.title = _elide_title(prediction.target.name)
-            name = prediction.ref.short_name
-            self.legend = [(_elide_title(name), METRIC_COLOUR)] if name else []
-            self._set_scale(prediction.target.low, prediction.target.high)
-        else:
-            self.title, self.legend = ORS_LANE.title, []
-            super().rescale(review)
+    def __init__(
+        self,
+        key: str,
+        title: str,
+        weight: int = 6,
+        *,
+        reduce: Callable[[ReviewState, PixelColumns], Values],
+        limits: tuple[float, float],
+        describe: Callable[[ReviewState, int], str],
+        unit: str = "",
+        follows_edits: bool = False,
+    ) -> None:
+        super().__init__(key, title, weight)
+        self.follows_edits = follows_edits
+        self._reduce, self._describe = reduce, describe
+        self.legend = [(unit, DIM)] if unit else []
+        self.curve = self._add_curve(PART_COLOURS[0])
+        low, high = limits
+        self._set_scale(low, high if high > low else low + 1)
 
     def draw(self, review: ReviewState, columns: PixelColumns) -> None:
-        super().draw(review, columns)
-        if self.placeholder and (prediction := review.prediction(self.key)):
-            if prediction.error:
-                self.placeholder = explain_model_error(prediction).replace("\n", " ")
-            elif prediction.pending(review.times.ends[columns.first]).any():
-                self.placeholder = COMPUTING
+        values = self._reduce(review, columns).ravel()
+        x = columns.centres.repeat(len(values) // len(columns))
+        self.curve.setData(x, values, connect="finite", antialias=False)
 
     def describe_frame(self, review: ReviewState, frame: int) -> str:
-        if not (prediction := review.prediction(self.key)):
-            return super().describe_frame(review, frame)
-        value = prediction.cached_at(review.times.ends[frame]).item()
-        text = NO_VALUE if np.isnan(value) else prediction.target.format_value(value)
-        return f"{text} by {prediction.ref.name}"
+        return self._describe(review, frame)
 
-    def _compute(self, review: ReviewState, frames: IndexArray) -> Values:
-        if prediction := review.prediction(self.key):
-            return prediction.cached_at(review.times.ends[frames])
-        return super()._compute(review, frames)
+
+class Mark(NamedTuple):
+    """An interval in a `MarkerLane`, or a moment if it ends as it starts."""
+
+    start_s: float
+    end_s: float
+    colour: QColor
+    text: str
+
+
+class MarkerLane(Lane):
+    """A bar for each mark, which is never too narrow to see, with its text where that fits."""
+
+    def __init__(
+        self,
+        key: str,
+        title: str,
+        weight: int = 3,
+        *,
+        marks: Callable[[ReviewState], Sequence[Mark]],
+        follows_edits: bool = True,
+    ) -> None:
+        super().__init__(key, title, weight)
+        self.follows_edits = follows_edits
+        self._find_marks = marks
+        self._marks: Sequence[Mark] = ()
+        self._reach_s = 0.0
+
+    def draw(self, review: ReviewState, columns: PixelColumns) -> None:
+        start_s, end_s = columns.edges[[0, -1]].tolist()
+        self._reach_s = max(MARK_WIDTH * (end_s - start_s) / self.width(), review.times.interval)
+        self._marks = _select_marks(self._find_marks(review), start_s, end_s)
+
+    def describe_frame(self, review: ReviewState, frame: int) -> str:
+        time_s = review.times.starts.item(frame)
+        near = _select_marks(self._marks, time_s - self._reach_s, time_s + self._reach_s)
+        return " · ".join(dict.fromkeys(mark.text for mark in near))
+
+    def paint_over(self, painter: QPainter, review: ReviewState, x_of: TimeToPixel) -> None:
+        rect = self.geometry()
+        painter.setPen(BACKGROUND)
+        for mark in self._marks:
+            left = max(x_of(mark.start_s) - 1, rect.left())
+            width = max(min(x_of(mark.end_s), rect.right()) - left, MARK_WIDTH)
+            bar = QRectF(left, rect.top(), width, rect.height()) & rect
+            painter.fillRect(bar, mark.colour)
+            if width > MARK_WIDTH and painter.fontMetrics().horizontalAdvance(mark.text) < width:
+                painter.drawText(bar.adjusted(0, -4, 0, 4), Qt.AlignmentFlag.AlignCenter, mark.text)
 
 
 class BandLane(Lane):
@@ -232,17 +265,16 @@ class BandLane(Lane):
         return self._describe(review, frame)
 
 
-def _format_value(value_format: str, value: float) -> str:
+def format_value(value_format: str, value: float) -> str:
+    """Format a lane's value, or return a dash for NaN."""
     return NO_VALUE if np.isnan(value) else value_format.format(value)
 
 
-def _choose_limit(values: Values, limits: Sequence[float]) -> float:
+def choose_limit(values: Values, limits: Sequence[float]) -> float:
     """Return the lowest of the limits that holds the values, or else the highest."""
     highest = np.fmax.reduce(values, initial=0)
     return next((limit for limit in limits if highest <= limit * (1 + PADDING / 2)), limits[-1])
 
 
-def _elide_title(text: str) -> str:
-    metrics = QFontMetrics(QApplication.font())
-    width = metrics.horizontalAdvance(ORS_LANE.title)
-    return metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+def _select_marks(marks: Sequence[Mark], start_s: float, end_s: float) -> list[Mark]:
+    return [mark for mark in marks if mark.end_s >= start_s and mark.start_s <= end_s]

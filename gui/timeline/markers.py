@@ -1,16 +1,15 @@
-"""Draw the reviewer's ratings over the ORS lane, and notes on the ruler."""
-
-from collections.abc import Callable
+"""Draw marks over the lanes: ratings, notes, seams, changes of footage and time left out."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen, QPolygonF
+from PySide6.QtGui import QBrush, QPainter, QPen, QPolygonF
 
 from ...core.review import ReviewState
+from ...core.signals import FootageChange
 from ...core.sleepiness import LEVEL_DESCRIPTIONS, RatingScale
-from ..widgets import BACKGROUND, CORRECTED, SECOND_ACCENT, with_alpha
-from .lanes import Lane
+from ...core.video import Recording
+from ..widgets import ACCENT, BACKGROUND, BORDER, CORRECTED, DIM, PANEL, SECOND_ACCENT, with_alpha
+from .lanes import Lane, TimeToPixel
 
-TimeToPixel = Callable[[float], float]
 LABEL_WIDTH = 44
 """The pixels that a rating's label needs."""
 HIGHEST_ORS = max(LEVEL_DESCRIPTIONS[RatingScale.ORS])
@@ -29,7 +28,7 @@ def draw_ratings(painter: QPainter, review: ReviewState, lane: Lane, x_of: TimeT
         left, right = max(left, rect.left()), min(right, rect.right())
         is_kss, levels = rating.scale is RatingScale.KSS, LEVEL_DESCRIPTIONS[rating.scale]
         share = (rating.value - min(levels)) / (max(levels) - min(levels))
-        y = lane.mapViewToScene(QPointF(0, share * HIGHEST_ORS)).y()
+        y = lane.y_of(share * HIGHEST_ORS)
         colour = SECOND_ACCENT if is_kss else CORRECTED
         painter.setPen(QPen(colour, 2, Qt.PenStyle.DotLine if is_kss else Qt.PenStyle.SolidLine))
         painter.drawLine(QLineF(left, y, right, y))
@@ -52,8 +51,6 @@ def draw_notes(painter: QPainter, review: ReviewState, area: QRectF, x_of: TimeT
     """Draw a flag and a line for each note, along the top edge of `area`."""
     times, y = review.times, area.top()
     painter.save()
-    with_ruler = QRectF(area.left(), 0, area.width(), area.bottom())
-    painter.setClipRect(with_ruler, Qt.ClipOperation.IntersectClip)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(BACKGROUND)
     painter.setBrush(CORRECTED)
@@ -65,3 +62,55 @@ def draw_notes(painter: QPainter, review: ReviewState, area: QRectF, x_of: TimeT
             flag = (left - 5, y - 4), (left + 5, y - 4), (left, y + 5)
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in flag]))
     painter.restore()
+
+
+def draw_seams(painter: QPainter, recording: Recording, area: QRectF, x_of: TimeToPixel) -> None:
+    """Draw a notch on the ruler, and a dotted line, where each part of a joined drive begins."""
+    places = [x_of(recording.times.starts.item(seam.frame)) for seam in recording.seams]
+    places = [int(x) + 0.5 for x in places if area.left() <= x <= area.right()]
+    painter.setPen(DIM)
+    painter.drawLines([QLineF(x, area.top() - 4, x, area.top() + 2) for x in places])
+    if len(places) * LABEL_WIDTH < area.width():  # More lines than that would hide the lanes.
+        painter.setPen(QPen(with_alpha(DIM, 150), 1, Qt.PenStyle.DotLine))
+        painter.drawLines([QLineF(x, area.top(), x, area.bottom()) for x in places])
+
+
+def list_changes(review: ReviewState) -> tuple[FootageChange, ...]:
+    """Return where the driver or the camera changed. A blind reviewer is not told."""
+    return () if review.blind else review.signals.footage.changes
+
+
+def draw_changes(painter: QPainter, review: ReviewState, area: QRectF, x_of: TimeToPixel) -> None:
+    """Draw a labelled line where the driver or the camera's position changed."""
+    metrics, free_from = painter.fontMetrics(), area.left()
+    for change in list_changes(review):
+        x = int(x_of(review.times.starts.item(change.frame))) + 0.5
+        if not area.left() <= x <= area.right():
+            continue
+        painter.setPen(QPen(ACCENT, 1, Qt.PenStyle.DashLine))
+        painter.drawLine(QLineF(x, area.top() - 4, x, area.bottom()))
+        width = metrics.horizontalAdvance(change.kind.label) + 6
+        label = QRectF(min(x + 1, area.right() - width), area.top(), width, metrics.height())
+        if label.left() >= free_from:
+            free_from = label.right()
+            painter.fillRect(label, with_alpha(PANEL, 220))
+            painter.drawText(label, Qt.AlignmentFlag.AlignCenter, change.kind.label)
+
+
+def list_left_out(review: ReviewState) -> list[tuple[float, float]]:
+    """Return the start and end in seconds of the time that is trimmed off or too slow to count."""
+    times, slow, (start_s, end_s) = review.times, review.left_out, review.trim_range_s
+    spans = zip(times.starts[slow.first].tolist(), times.ends[slow.last].tolist(), strict=True)
+    return [*spans, *([(0, start_s), (end_s, times.duration)] if review.is_trimmed else [])]
+
+
+def draw_left_out(
+    painter: QPainter, spans: list[tuple[float, float]], area: QRectF, x_of: TimeToPixel
+) -> None:
+    """Hatch the time that does not count."""
+    for start_s, end_s in spans:
+        left, right = max(x_of(start_s), area.left()), min(x_of(end_s), area.right())
+        if left < right:
+            rect = QRectF(left, area.top(), right - left, area.height())
+            painter.fillRect(rect, with_alpha(PANEL, 150))
+            painter.fillRect(rect, QBrush(BORDER, Qt.BrushStyle.BDiagPattern))

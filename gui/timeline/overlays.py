@@ -3,18 +3,17 @@
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
-from ...core.review import ReviewState
 from ...core.signals import Interval
-from ...core.utils import format_timecode
+from ..session import Session
 from ..widgets import ACCENT, RAISED, TEXT, with_alpha
-from .lane_table import ORS_LANE
+from .markers import list_changes
 from .plots import LanePlots
 
 RULER = "ruler"
 OFFSET = 10
 PADDING = 4
-NOTE_REACH = 5
-"""How near a note the pointer must be to show it, in pixels."""
+MARK_REACH = 5
+"""How near a note or a seam the pointer must be to show it, in pixels."""
 
 
 def draw_range(painter: QPainter, plots: LanePlots, interval: Interval, whole: QRectF) -> None:
@@ -45,20 +44,17 @@ def draw_playhead(painter: QPainter, plots: LanePlots, frame: int, whole: QRectF
     painter.drawPolygon(QPolygonF([QPointF(x - 4, 0), QPointF(x + 4, 0), QPointF(x, 6)]))
 
 
-def describe_position(review: ReviewState, plots: LanePlots, x: float) -> dict[str, str]:
-    """Return the text to show at pixel `x`, by lane key and under `RULER`."""
-    time_s, times = plots.time_at(x), review.times
-    frame = times.frame_at(time_s)
+def describe_position(session: Session, plots: LanePlots, x: float, frame: int) -> dict[str, str]:
+    """Return the text to show for the frame at pixel `x`, by lane key and under `RULER`."""
+    review, time_s, times = session.review.state, plots.time_at(x), session.times
     if time_s >= times.ends[frame] and times.hole_after[frame]:
-        return {RULER: f"{format_timecode(time_s)} · no frame"}
+        return {RULER: f"{session.format_time(time_s, 3)} · not recorded"}
     position = [
-        format_timecode(times.starts[frame]),
+        session.format_time(times.starts.item(frame), 3),
         f"frame {frame}",
-        *_describe_notes(review, plots, x),
+        *_describe_marks(session, plots, x),
     ]
     texts = {lane.key: lane.describe_frame(review, frame) for lane in plots.lanes}
-    if ORS_LANE.key in texts:
-        texts[ORS_LANE.key] = " · ".join([texts[ORS_LANE.key], *_describe_ratings(review, time_s)])
     return {RULER: " · ".join(position)} | {key: text for key, text in texts.items() if text}
 
 
@@ -81,12 +77,13 @@ def draw_pointer(painter: QPainter, plots: LanePlots, x: float, texts: dict[str,
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
 
-def _describe_ratings(review: ReviewState, time_s: float) -> list[str]:
-    rated = (rating for rating in review.ratings if rating.start_s <= time_s < rating.end_s)
-    return [f"rated {rating.scale} {rating.value:g}" for rating in rated]
-
-
-def _describe_notes(review: ReviewState, plots: LanePlots, x: float) -> list[str]:
-    first, last = (review.times.frame_at(plots.time_at(x + dx)) for dx in (-NOTE_REACH, NOTE_REACH))
-    near = (note for note in review.notes if note.first <= last and note.last >= first)
-    return [" ".join(note.text.split()) for note in near]
+def _describe_marks(session: Session, plots: LanePlots, x: float) -> list[str]:
+    """Describe the notes, seams and changes of footage near pixel `x`."""
+    review = session.review.state
+    first, last = (review.times.frame_at(plots.time_at(x + dx)) for dx in (-MARK_REACH, MARK_REACH))
+    notes = (note for note in review.notes if note.first <= last and note.last >= first)
+    return [
+        *(" ".join(note.text.split()) for note in notes),
+        *(change.kind.label for change in list_changes(review) if first <= change.frame <= last),
+        *(seam.text for seam in session.recording.seams if first <= seam.frame <= last),
+    ]

@@ -1,83 +1,82 @@
-"""Show the whole recording in one strip, with the interval that the lanes show."""
+"""The whole drive: PERCLOS, ORS and the microsleeps, for seeing its course and moving about."""
 
-from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from typing import NamedTuple
 
-from ...core.signals.imaging import PixelColumns
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
 from ..session import Session, Viewport
-from ..widgets import ACCENT, BACKGROUND, DIM, PANEL, TEXT, with_alpha
-from .axes import RIGHT_MARGIN
-from .bands import PROMINENT_KINDS, render_overview_band
-from .plots import measure_gutter
+from ..widgets import ACCENT, Commands, with_alpha
+from .bands import select_prominent_events
+from .lane_set import make_whole_drive_lanes
+from .lane_view import LaneView
+from .lanes import Lane
+from .metric_lanes import PredictionLane
+
+SNAP = 4
+"""A click within this many pixels of a microsleep goes to it, since it may be under one wide."""
 
 
-class Overview(QWidget):
-    """A strip of events, unknown time and review progress. A click moves the playhead."""
+class WholeDrive(NamedTuple):
+    start_s: float
+    span_s: float
 
-    def __init__(self, session: Session, viewport: Viewport) -> None:
-        super().__init__()
-        self._session = session
+
+class Overview(LaneView):
+    """The lanes of the whole drive, with a frame round the interval that is zoomed."""
+
+    def __init__(self, session: Session, viewport: Viewport, commands: Commands) -> None:
+        super().__init__(session, WholeDrive(0, session.times.duration), commands, "drive_lane_")
         self._viewport = viewport
-        self._band = QImage()
-        self.setAccessibleName("Overview")
-        prominent = ", ".join(
-            kind.label + ("" if kind.is_blink else " (striped)") for kind in PROMINENT_KINDS
-        )
-        self.setToolTip(
-            f"Tall coloured bars: {prominent}. Grey: unknown time."
-            " Green line: reviewed time. Pink line: corrections"
-        )
-        self.setFixedHeight(34)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._model_lanes: dict[str, Lane] = {}
+        """By column, for each model in use whose target is not ORS."""
+        self._playhead_x = -1
+        for lane in make_whole_drive_lanes(session.review.state.blind):
+            self.lanes.add(lane)
+        self._follow_models()
+        self.setAccessibleName("Whole drive")
+        # These lanes read every frame, so they wait until the edit itself is on screen.
         session.settled.connect(self._review_changed)
-        session.player.shown.connect(self.update)
+        session.predicted.connect(self._review_changed)
+        session.player.shown.connect(self._follow_playhead)
         viewport.changed.connect(self.update)
 
-    @property
-    def area(self) -> QRectF:
-        """The strip itself, without its title."""
-        return QRectF(self.rect()).adjusted(
-            measure_gutter(self.fontMetrics()), 4, -RIGHT_MARGIN, -6
-        )
+    def _paint_own_overlays(self, painter: QPainter) -> None:
+        area, x_of = self.plots.area, self.plots.x_of
+        left, right = x_of(self._viewport.start_s), x_of(self._viewport.end_s)
+        if right - left < area.width() - 1:
+            painter.setPen(with_alpha(ACCENT, 150))
+            painter.setBrush(with_alpha(ACCENT, 22))
+            painter.drawRect(QRectF(left, area.top(), max(right - left, 2), area.height() - 3))
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        area, times = self.area, self._session.times
-        pixels = round(area.width() * self.devicePixelRatioF())
-        if self._band.width() != pixels:
-            columns = PixelColumns.across(times, 0, times.duration, pixels)
-            band = render_overview_band(self._session.review.state, columns)
-            data = band.tobytes()
-            self._band = QImage(data, len(columns), len(band), QImage.Format.Format_RGBA8888).copy()
+    def _find_clicked_frame(self, x: float) -> int:
+        """Return the middle of the nearest microsleep within reach, or else the frame at `x`."""
+        near = (self._frame_in_view(x + dx) for dx in (-SNAP, SNAP))
+        events = self._session.review.state.events.overlapping(*near)
+        middles = ((events.start_frame + events.end_frame) // 2)[select_prominent_events(events)]
+        frame = self._frame_in_view(x)
+        return int(middles[np.abs(middles - frame).argmin()]) if len(middles) else frame
 
-        scale = area.width() / times.duration
-        left, width = area.left() + scale * self._viewport.start_s, scale * self._viewport.span_s
-        frame = self._session.player.frame
-        playhead = area.left() + scale * (times.starts[frame] + times.ends[frame]) / 2
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), PANEL)
-            painter.setPen(DIM)
-            title = QRectF(10, area.top(), area.left(), area.height())
-            painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, "Overview")
-            painter.fillRect(area, BACKGROUND)
-            painter.drawImage(area, self._band)
-            painter.setPen(with_alpha(ACCENT, 190))
-            painter.setBrush(with_alpha(ACCENT, 26))
-            painter.drawRect(QRectF(left, area.top() - 1, max(width - 1, 2), area.height() + 1))
-            painter.setPen(TEXT)
-            painter.drawLine(QLineF(playhead, area.top() - 3, playhead, area.bottom() + 2))
+    def _go_to(self, frame: int) -> None:
+        self._viewport.centre_on(self._times.starts.item(frame))
+        super()._go_to(frame)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.position().x() >= self.area.left():
-            self.mouseMoveEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() & Qt.MouseButton.LeftButton:
-            times, area = self._session.times, self.area
-            time_s = times.duration * (event.position().x() - area.left()) / area.width()
-            self._viewport.centre_on(time_s)
-            self._session.player.seek(times.frame_at(time_s))
+    def _follow_playhead(self) -> None:
+        x = int(self.plots.x_of(self._times.starts.item(self._session.player.frame)))
+        if x != self._playhead_x:
+            self._playhead_x = x
+            self.update()
 
     def _review_changed(self) -> None:
-        self._band = QImage()
-        self.update()
+        self._follow_models()
+        self.plots.follow_review()
+        self._point_at(self._pointer_x)
+
+    def _follow_models(self) -> None:
+        columns = {each.ref.column for each in self._session.review.state.other_predictions}
+        for column in self._model_lanes.keys() - columns:
+            self.lanes.remove(self._model_lanes.pop(column))
+        for column in sorted(columns - self._model_lanes.keys()):
+            self._model_lanes[column] = lane = PredictionLane(column)
+            self.lanes.add(lane, below=self.plots.lanes[1])

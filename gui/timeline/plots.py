@@ -2,43 +2,52 @@
 
 from collections.abc import Container, Sequence
 from operator import is_not
+from typing import Protocol
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPixmap, QRegion
 from PySide6.QtWidgets import QWidget
 
-from ...core.review import Review
 from ...core.signals import Interval
 from ...core.signals.imaging import PixelColumns
-from ..session import Viewport
+from ..session import Session
+from ..viewer import ESTIMATE_TITLE
 from ..widgets import BACKGROUND, DIM, FAINT, PANEL
 from .axes import RIGHT_MARGIN, TimeAxis, ValueAxis
-from .lane_table import ORS_LANE
 from .lanes import Lane
-from .markers import draw_notes, draw_ratings
+from .markers import draw_changes, draw_left_out, draw_notes, draw_seams, list_left_out
 
 GAP = 3
 """Pixels between two lanes."""
+TITLE_INDENT = 8
+
+
+class TimeSpan(Protocol):
+    """The interval that some lanes show."""
+
+    @property
+    def start_s(self) -> float: ...
+
+    @property
+    def span_s(self) -> float: ...
 
 
 def measure_gutter(metrics: QFontMetrics) -> int:
     """Return the width, left of the lanes, that their titles and scales need."""
-    return metrics.horizontalAdvance(f"{ORS_LANE.title}  100") + 16
+    return metrics.horizontalAdvance(f"{ESTIMATE_TITLE} 100") + 14
 
 
 class LanePlots:
-    """A hidden pyqtgraph scene, rendered again only when the review or the viewport changes.
+    """A hidden pyqtgraph scene, rendered again only when the review or the span changes.
 
     Moving the playhead therefore costs only a copy of the pixmap. All positions are in the
     coordinates of `widget`.
     """
 
-    def __init__(
-        self, review: Review, viewport: Viewport, lanes: Sequence[Lane], widget: QWidget
-    ) -> None:
-        self._review = review
-        self._viewport = viewport
+    def __init__(self, session: Session, span: TimeSpan, widget: QWidget) -> None:
+        self._session, self._review = session, session.review
+        self._span = span
         self._widget = widget
         widget.ensurePolished()
         metrics = widget.fontMetrics()
@@ -53,14 +62,13 @@ class LanePlots:
         self._view.addItem(self._time_axis)
         self._value_axes: dict[Lane, ValueAxis] = {}
         self._all_lanes: list[Lane] = []
-        for lane in lanes:
-            self.add_lane(lane)
-        self.lanes = list(lanes)
+        self.lanes: list[Lane] = []
         """The lanes that are shown, from the top."""
 
         self._pixmap: QPixmap | None = None
         self._scaled = self._edited = False
         self._fixed_inputs = self._get_fixed_inputs()
+        self._left_out = list_left_out(self._review.state)
 
     @property
     def area(self) -> QRectF:
@@ -76,13 +84,13 @@ class LanePlots:
 
     def x_of(self, time_s: float) -> float:
         """Convert a time in the recording to a pixel position."""
-        area, viewport = self.area, self._viewport
-        return area.left() + area.width() * (time_s - viewport.start_s) / viewport.span_s
+        area, span = self.area, self._span
+        return area.left() + area.width() * (time_s - span.start_s) / span.span_s
 
     def time_at(self, x: float) -> float:
         """Convert a pixel position to a time in the recording."""
-        area, viewport = self.area, self._viewport
-        return viewport.start_s + viewport.span_s * (x - area.left()) / area.width()
+        area, span = self.area, self._span
+        return span.start_s + span.span_s * (x - area.left()) / area.width()
 
     def rect_of_frames(self, frames: Interval, rect: QRectF) -> QRectF:
         """Return the part of `rect` that the frames cover, cut off a little outside it."""
@@ -97,11 +105,18 @@ class LanePlots:
         self._all_lanes.insert(index, lane)
         self._view.addItem(lane)
 
-    def set_hidden_lanes(self, keys: Container[str]) -> None:
-        """Hide the lanes with these keys, and show all others."""
-        self.lanes = [lane for lane in self._all_lanes if lane.key not in keys]
+    def remove_lane(self, lane: Lane) -> None:
+        """Remove a lane. The others move up with `set_hidden_lanes`."""
+        self._all_lanes.remove(lane)
+        self._view.removeItem(lane)
+        if axis := self._value_axes.pop(lane, None):
+            self._view.removeItem(axis)
+
+    def set_hidden_lanes(self, hidden: Container[Lane]) -> None:
+        """Hide these lanes, and show all others."""
+        self.lanes = [lane for lane in self._all_lanes if lane not in hidden]
         for lane, axis in self._value_axes.items():
-            axis.setVisible(lane.key not in keys)
+            axis.setVisible(lane not in hidden)
         self.invalidate(scales=True)
 
     def invalidate(self, *, scales: bool = False) -> None:
@@ -112,8 +127,10 @@ class LanePlots:
     def follow_review(self) -> None:
         """Mark for redrawing what the review's last change can have affected."""
         inputs = self._get_fixed_inputs()
-        if any(map(is_not, inputs, self._fixed_inputs)):
+        left_out = list_left_out(self._review.state)
+        if any(map(is_not, inputs, self._fixed_inputs)) or left_out != self._left_out:
             self._pixmap = None
+        self._left_out = left_out
         self._fixed_inputs, self._edited, self._scaled = inputs, True, False
 
     def pixmap(self) -> QPixmap:
@@ -149,18 +166,26 @@ class LanePlots:
             painter.fillRect(whole, PANEL)
             for lane in self.lanes:
                 self._draw_title(painter, lane)
+            painter.setFont(self.small_font)
+            for lane in lanes:
                 self._draw_background(painter, lane)
             self._view.scene().render(painter, whole, whole)
+            area, x_of = self.area, self.x_of
             painter.setFont(self.small_font)
-            for lane in self.lanes:
-                if lane.key == ORS_LANE.key:
-                    draw_ratings(painter, state, lane, self.x_of)
-            draw_notes(painter, state, self.area, self.x_of)
+            for lane in lanes:
+                lane.paint_over(painter, state, x_of)
+            with_ruler = QRectF(area.left(), 0, area.width(), area.bottom())
+            painter.setClipRect(with_ruler, Qt.ClipOperation.IntersectClip)
+            draw_left_out(painter, self._left_out, area, x_of)
+            draw_seams(painter, self._session.recording, area, x_of)
+            draw_changes(painter, state, area, x_of)
+            draw_notes(painter, state, area, x_of)
 
     def _update_scene(self, lanes: Sequence[Lane], pixels: int) -> None:
-        state, start_s, end_s = self._review.state, self._viewport.start_s, self._viewport.end_s
+        state, start_s = self._review.state, self._span.start_s
+        end_s = start_s + self._span.span_s
         columns = PixelColumns.across(state.times, start_s, end_s, pixels)
-        self._time_axis.place(self.area, start_s, end_s)
+        self._time_axis.place(self.area, start_s, end_s, self._session.clock_offset_s)
         for lane in self._all_lanes:
             lane.setVisible(lane in lanes)  # The others would be rendered only to be clipped.
         for lane in lanes:
@@ -185,21 +210,25 @@ class LanePlots:
     def _draw_background(self, painter: QPainter, lane: Lane) -> None:
         painter.fillRect(lane.geometry(), BACKGROUND)
         if lane.placeholder:
-            painter.setFont(self.small_font)
             painter.setPen(FAINT)
             painter.drawText(lane.geometry(), Qt.AlignmentFlag.AlignCenter, lane.placeholder)
+        else:
+            lane.paint_under(painter, self._review.state, self.x_of)
 
     def _draw_title(self, painter: QPainter, lane: Lane) -> None:
         """Draw the lane's title in the gutter, with its legend underneath."""
         rect = lane.geometry()
         painter.setFont(self._widget.font())
         painter.setPen(DIM)
-        title = QRectF(10, rect.top(), rect.left(), rect.height())
-        line = painter.fontMetrics().height()
+        metrics, centred = painter.fontMetrics(), Qt.AlignmentFlag.AlignVCenter
+        room = metrics.horizontalAdvance(ESTIMATE_TITLE + ("" if lane.ticks else " 100")) + 2
+        line, elide = metrics.height(), Qt.TextElideMode.ElideRight
+        title = QRectF(TITLE_INDENT, rect.top() - 8, rect.left(), rect.height() + 16)
         title.translate(0, -line / 2 if lane.legend else 0)
-        painter.drawText(title.adjusted(0, -8, 0, 8), Qt.AlignmentFlag.AlignVCenter, lane.title)
+        painter.drawText(title, centred, metrics.elidedText(lane.title, elide, room))
         painter.setFont(self.small_font)
         for name, colour in lane.legend:
             painter.setPen(colour)
-            painter.drawText(title.translated(0, line), Qt.AlignmentFlag.AlignVCenter, name)
-            title.translate(painter.fontMetrics().horizontalAdvance(f"{name} ") + 1, 0)
+            text = painter.fontMetrics().elidedText(name, elide, room)
+            painter.drawText(title.translated(0, line), centred, text)
+            title.translate(painter.fontMetrics().horizontalAdvance(f"{text} ") + 1, 0)

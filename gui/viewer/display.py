@@ -68,27 +68,19 @@ class DisplaySettings(QObject):
     def set_adjustment(self, name: str, steps: int) -> None:
         self._set_tone(self.tone.with_control(name, steps))
 
-    def step_adjustment(self, name: str, steps: int) -> None:
-        self.set_adjustment(name, getattr(self.tone, name) + steps)
-
-    def cycle_contrast(self) -> None:
-        self.set_adjustment(
-            "contrast", (self.tone.contrast + 1) % (TONE_CONTROLS["contrast"].highest + 1)
-        )
-
     def reset_tone(self) -> None:
         self._set_tone(Tone())
 
     def toggle_overlays(self) -> None:
         self.overlays = not self.overlays
         self.changed.emit()
-        self._session.message.emit(f"Overlays are {'on' if self.overlays else 'off'}")
+        self._session.message.emit(f"The eyelids' outlines are {'on' if self.overlays else 'off'}")
 
     def _set_tone(self, tone: Tone) -> None:
         self.tone = tone
         self.changed.emit()
         self._session.message.emit(
-            "The image is as recorded" if tone.is_neutral else f"On screen only: {tone}"
+            "The picture is as recorded" if tone.is_neutral else f"On screen only: {tone}"
         )
 
     def _load_track(self) -> None:
@@ -133,7 +125,7 @@ class DisplayControls(QWidget):
         self.adjust_button.setObjectName("adjust")
         self.adjust_button.setText("Adjust")
         self.adjust_button.setToolTip(
-            "Brightness, gamma, local contrast and overlays, on screen only"
+            "Brightness, gamma, local contrast and the eyelids' outlines, on screen only"
         )
         self.adjust_button.setCheckable(True)
         self.adjust_button.toggled.connect(self._open)
@@ -157,7 +149,7 @@ class DisplayControls(QWidget):
                 (QLabel(control.label), slider, self._value_labels[name])
             ):
                 grid.addWidget(widget, row, column)
-        self.overlays = QCheckBox("Overlays")
+        self.overlays = QCheckBox("Eyelids")
         self.overlays.clicked.connect(display.toggle_overlays)
         self.reset = QToolButton()
         self.reset.setText("Reset")

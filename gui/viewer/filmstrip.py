@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
+    QContextMenuEvent,
     QHelpEvent,
     QHideEvent,
     QImage,
@@ -18,39 +18,32 @@ from PySide6.QtGui import (
     QShowEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QLabel,
-    QSizePolicy,
-    QToolButton,
-    QToolTip,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QHBoxLayout, QToolTip, QWidget
 
 from ...core.eyes import EyeState
 from ...core.signals import Interval
 from ...core.signals.imaging import FrameCrop
 from ..session import Editor, Session
 from ..widgets import (
+    ACCENT,
     BACKGROUND,
     DIM,
     FAINT,
     PANEL,
     RAISED,
-    SELECTION,
     STATE_COLOURS,
     TEXT,
-    load_symbol,
+    Commands,
     with_alpha,
 )
 from .display import DisplaySettings
+from .edit_menu import show_edit_menu
 from .painting import array_to_qimage, draw_openness, get_frame_colour
 from .readouts import describe_frame
+from .state_buttons import StateButtons
 
 FIELD_OF_VIEW = 1.45
 """The width of a tile, in widths of the eye."""
-BRUSH_STATES = [None, EyeState.CLOSED, EyeState.PARTIAL, EyeState.OPEN, EyeState.UNKNOWN]
 TILE = QSize(52, 48)
 PITCH = TILE.width() + 3
 """Pixels from one tile to the next."""
@@ -101,71 +94,12 @@ class TileCache(QObject):
         self.arrived.emit()
 
 
-class Brush(QWidget):
-    """The buttons that set whether a click on the filmstrip paints a state or seeks."""
-
-    changed = Signal()
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.state: EyeState | None = None
-        self.setStyleSheet(
-            "QToolButton { padding: 0 1px; }"
-            f"QToolButton:checked {{ background: {SELECTION.name()}; }}"
-        )
-        self._caption = QLabel()
-        self._caption.setMinimumWidth(self.fontMetrics().horizontalAdvance("Click paints unknown"))
-        self.buttons = {state: QToolButton() for state in BRUSH_STATES}
-        row = QHBoxLayout()
-        row.setSpacing(0)
-        for state, button in self.buttons.items():
-            if state is None:
-                button.setText("Off")
-                button.setToolTip("No brush: a click on the filmstrip goes to that frame")
-            else:
-                button.setText(state.label.capitalize())
-                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-                button.setToolTip(f"A click or drag on the filmstrip sets frames to {state.label}")
-                button.setIcon(load_symbol(state))
-                button.setIconSize(QSize(12, 12))
-                button.setEnabled(not session.review.read_only)
-            button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
-            button.setCheckable(True)
-            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            button.clicked.connect(partial(self._clicked, state))
-            row.addWidget(button)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 2, 6, 2)
-        layout.setSpacing(2)
-        layout.addWidget(self._caption)
-        layout.addLayout(row)
-        self.select(None)
-
-    def select(self, state: EyeState | None) -> None:
-        """Paint with `state` from now on. None turns the brush off."""
-        self.state = state
-        for each, button in self.buttons.items():
-            button.setChecked(each is state)
-        self._caption.setText(
-            "Brush: pick a state to paint" if state is None else f"Click paints {state.label}"
-        )
-        self._caption.setStyleSheet(
-            f"color: {(DIM if state is None else STATE_COLOURS[state]).name()}"
-        )
-        self.changed.emit()
-
-    def select_next(self) -> None:
-        self.select(BRUSH_STATES[(BRUSH_STATES.index(self.state) + 1) % len(BRUSH_STATES)])
-
-    def _clicked(self, state: EyeState | None, _checked: bool = False) -> None:
-        self.select(state)
-
-
 @dataclass
 class BrushStroke:
     """A drag across the filmstrip that has not been released yet."""
 
-    state: EyeState
+    state: EyeState | None
+    """The state that it paints. Without one, it marks a range."""
     centre: int
     """The frame at the playhead when the drag began. Moving the playhead cancels the drag."""
     start: int
@@ -180,10 +114,12 @@ class FilmstripView(QWidget):
     """The row of tiles, with the model's states above and the reviewer's below."""
 
     def __init__(
-        self, session: Session, editor: Editor, display: DisplaySettings, brush: Brush
+        self, session: Session, editor: Editor, display: DisplaySettings, commands: Commands
     ) -> None:
         super().__init__()
-        self._session, self._editor, self._display, self._brush = session, editor, display, brush
+        self._session, self._editor, self._display = session, editor, display
+        self._commands = commands
+        self.states = StateButtons(commands, session.is_editable())
         self._player = session.player
         self.tiles = TileCache(session, display, self)
         self._stroke: BrushStroke | None = None
@@ -195,9 +131,9 @@ class FilmstripView(QWidget):
         self.setMouseTracking(True)
         self.setFixedHeight(HEIGHT)
         self.setMinimumWidth(self._gutter + 3 * PITCH)
-        for signal in (session.changed, display.changed, self.tiles.arrived):
+        for signal in (session.changed, session.range_changed, display.changed, self.tiles.arrived):
             signal.connect(self.update)
-        for signal in (self._player.shown, self._player.rate_changed, brush.changed):
+        for signal in (self._player.shown, self._player.rate_changed, self.states.changed):
             signal.connect(self._drop_stale_stroke)
 
     @property
@@ -226,16 +162,22 @@ class FilmstripView(QWidget):
         self.tiles.request(0)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        frame, state = self._frame_at(event.position().x()), self._brush.state
+        frame = self._frame_at(event.position().x())
         if self._stroke:
             self._stroke = None
-        elif frame is None:
+        elif frame is None or event.button() is not Qt.MouseButton.LeftButton:
             return
-        elif state is None or self._moving or event.button() is not Qt.MouseButton.LeftButton:
-            self._player.seek(frame)
+        elif self._moving:
+            self._go_to(frame)
         else:
-            self._stroke = BrushStroke(state, self._player.frame, frame, frame)
+            self._stroke = BrushStroke(self.states.brush, self._player.frame, frame, frame)
         self.update()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        frame = self._frame_at(event.x())
+        if frame is not None and not self._session.is_in_range(frame):
+            self._go_to(frame)
+        show_edit_menu(self._session, self._commands, event.globalPos(), self)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         # The first click may have moved the strip, and the second would land on another frame.
@@ -251,9 +193,15 @@ class FilmstripView(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._drop_stale_stroke()
         stroke, self._stroke = self._stroke, None
-        if stroke:
+        if stroke is None:
+            return
+        if stroke.state is not None:
             self._editor.paint(*stroke.interval, stroke.state)
-            self.update()
+        elif stroke.start == stroke.end:
+            self._go_to(stroke.start)
+        else:
+            self._session.drag_range(*stroke.interval)
+        self.update()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
@@ -286,6 +234,7 @@ class FilmstripView(QWidget):
             for frame in self.shown:
                 self._draw_tile(painter, frame)
                 self._draw_states(painter, frame, blind)
+            self._draw_range(painter)
             # Light on dark, to stand out from bright eyes and dim ones alike.
             playhead = self.tile_rect(self._player.frame).adjusted(-1, -1, 1, 1)
             for colour, width in ((BACKGROUND, 6), (TEXT, 2)):
@@ -301,6 +250,10 @@ class FilmstripView(QWidget):
     def _moving(self) -> bool:
         return bool(self._player.rate) or self._player.frame != self._player.target
 
+    def _go_to(self, frame: int) -> None:
+        self._session.leave_dragged_range(frame)
+        self._player.seek(frame)
+
     def _frame_in_column(self, x: float) -> int:
         here = self._player.frame
         return here + round((x - self.tile_rect(here).center().x()) / PITCH)
@@ -310,7 +263,7 @@ class FilmstripView(QWidget):
         return frame if x >= self._gutter and frame in self.shown else None
 
     def _drop_stale_stroke(self) -> None:
-        stroke, now = self._stroke, (self._brush.state, self._player.frame)
+        stroke, now = self._stroke, (self.states.brush, self._player.frame)
         if stroke and (self._moving or now != (stroke.state, stroke.centre)):
             self._stroke = None
         self.update()
@@ -345,6 +298,13 @@ class FilmstripView(QWidget):
             painter.setPen(get_frame_colour(review, frame))
             painter.drawRect(self.tile_rect(frame).adjusted(0, 0, -1, -1))
 
+    def _draw_range(self, painter: QPainter) -> None:
+        if marked := self._session.range:
+            first, last = max(marked[0], self.shown[0]), min(marked[1], self.shown[-1])
+            if first <= last:
+                rect = self.tile_rect(first).united(self.tile_rect(last))
+                painter.fillRect(rect, with_alpha(ACCENT, 70))
+
     def _find_frames_under_brush(self) -> Interval | None:
         if self._stroke:
             return self._stroke.interval
@@ -357,7 +317,7 @@ class FilmstripView(QWidget):
             return
         rect, state = (
             self.tile_rect(interval[0]).united(self.tile_rect(interval[1])),
-            self._brush.state,
+            self.states.brush,
         )
         if state is None:
             painter.fillRect(rect, with_alpha(TEXT, 30))
@@ -368,15 +328,17 @@ class FilmstripView(QWidget):
 
 
 class Filmstrip(QWidget):
-    """The brush and the tiles, side by side."""
+    """The buttons of the eye states and the tiles, side by side."""
 
-    def __init__(self, session: Session, editor: Editor, display: DisplaySettings) -> None:
+    def __init__(
+        self, session: Session, editor: Editor, display: DisplaySettings, commands: Commands
+    ) -> None:
         super().__init__()
-        self.brush = Brush(session)
-        self.frames = FilmstripView(session, editor, display, self.brush)
+        self.frames = FilmstripView(session, editor, display, commands)
+        self.states = self.frames.states
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 1, 0, 1)
         layout.setSpacing(0)
-        layout.addWidget(self.brush)
+        layout.addWidget(self.states)
         layout.addWidget(self.frames, stretch=1)
         self.setFixedHeight(HEIGHT + 2)

@@ -52,7 +52,7 @@ def draw_no_video(painter: QPainter, rect: QRect, review: ReviewState) -> None:
     painter.setPen(DIM)
     text = (
         f"No video\n\nThese signals are from {review.name}.\n"
-        "To see them with their video, use File > Open signals with a mapping."
+        "To see them with their video, use File > Open other > Open an eye tracker's table."
     )
     painter.drawText(rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
 

@@ -13,8 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.utils import LidwatchError, format_timecode
-from ...core.video import parse_position
+from ...core.utils import LidwatchError
 from ..session import SPEEDS, Session
 from ..widgets import Commands, load_symbol, make_label
 
@@ -63,14 +62,27 @@ class TransportBar(QToolBar):
         self._focused_before: QWidget | None = None
         self.timecode, self.frame = make_label(), make_label(role="dim")
         digits = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        for readout, scale in ((self.timecode, 1.3), (self.frame, 1.0)):
+        widest_frame = f"frame {len(session.times)}"
+        for readout, scale, widest in (
+            (self.timecode, 1.3, "00:00:00.000"),
+            (self.frame, 1, widest_frame),
+        ):
             digits.setPointSizeF(scale * self.font().pointSizeF())
             readout.setFont(digits)
             readout.setContentsMargins(6, 0, 6, 0)
             readout.setToolTip(commands["go_to"].toolTip())
-            self.addWidget(readout)
+            # With a fixed size, a new text does not lay the window out again.
+            readout.setText(widest)
+            readout.setFixedSize(readout.sizeHint())
+        self.time_switch = _make_button("", "clock_time", commands)
+        self.unconfirmed = _make_button("unconfirmed", "clock", commands)
+        self.unconfirmed.setObjectName("caution")
+        self.addWidget(self.timecode)
+        self.addWidget(self.time_switch)
+        self._unconfirmed_item = self.addWidget(self.unconfirmed)
+        self._frame_item = self.addWidget(self.frame)
 
-        self.go_to_field = GoToField(placeholderText="frame or m:ss")
+        self.go_to_field = GoToField(placeholderText="time or frame")
         self.go_to_field.setAccessibleName("Frame or time to go to")
         self.go_to_field.setMaximumWidth(180)
         self.go_to_field.returnPressed.connect(self._go_to_typed)
@@ -88,9 +100,10 @@ class TransportBar(QToolBar):
         commands.fill_toolbar(self, BUTTONS)
 
         session.player.shown.connect(self._show_frame)
-        session.settled.connect(self._show_frame)
+        session.time_display_changed.connect(self._show_time_kind)
+        session.settled.connect(self._show_time_kind)
         session.player.rate_changed.connect(self._show_rate)
-        self._show_frame()
+        self._show_time_kind()
         self._show_rate()
 
     def bind_commands(self, commands: Commands) -> None:
@@ -102,6 +115,7 @@ class TransportBar(QToolBar):
         if self.go_to_field.isHidden():
             self._focused_before = QApplication.focusWidget()
             self.speed.hide()
+            self._frame_item.setVisible(False)
             self.go_to_field.clear()
             self.go_to_field.show()
         self.go_to_field.setFocus()
@@ -134,7 +148,7 @@ class TransportBar(QToolBar):
 
     def _go_to_typed(self) -> None:
         try:
-            frame = parse_position(self.go_to_field.text(), self._session.times)
+            frame = self._session.parse_position(self.go_to_field.text())
         except LidwatchError as error:
             self._session.message.emit(str(error))
             self.go_to_field.selectAll()
@@ -149,16 +163,19 @@ class TransportBar(QToolBar):
             before.setFocus()
         self.go_to_field.hide()
         self.speed.show()
+        self._frame_item.setVisible(True)
+
+    def _show_time_kind(self) -> None:
+        session = self._session
+        self.time_switch.setText("clock" if session.shows_clock else "elapsed")
+        unconfirmed = session.shows_clock and not session.review.state.clock_confirmed
+        self._unconfirmed_item.setVisible(unconfirmed)
+        self._show_frame()
 
     def _show_frame(self) -> None:
-        times, frame = self._session.times, self._session.player.frame
-        last = str(len(times) - 1)
-        self.timecode.setText(format_timecode(times.starts[frame]))
-        clock = self._session.review.state.clock_time(times.starts[frame])
-        number = f"{frame:{len(last)}}"
-        self.frame.setText(
-            f"#{number} at {clock:%H:%M:%S}" if clock else f"frame {number} / {last}"
-        )
+        frame = self._session.player.frame
+        self.timecode.setText(self._session.format_time(self._session.times.starts.item(frame), 3))
+        self.frame.setText(f"frame {frame}")
 
     def _show_rate(self) -> None:
         player = self._session.player
@@ -166,6 +183,16 @@ class TransportBar(QToolBar):
         self.speed.setText(
             ("loop " if player.looped else "") + _format_rate(player.rate or player.speed)
         )
+
+
+def _make_button(text: str, id: str, commands: Commands) -> QToolButton:
+    """Return a button for a command, with a text of its own."""
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(commands[id].toolTip())
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    button.clicked.connect(lambda: commands[id].trigger())
+    return button
 
 
 def _format_rate(rate: float) -> str:

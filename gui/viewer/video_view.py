@@ -36,8 +36,6 @@ from .painting import (
 SYNTHETIC_BADGE = "SYNTHETIC · a drawn driver"
 ZOOM_STEP = 2**0.5
 ZOOM_PER_WHEEL_UNIT = 2 ** (1 / 360)
-PAN_STEP = 0.15
-"""As a share of the view."""
 CONTRAST_REGIONS = 6
 MAX_PIXELS_WHILE_PLAYING = 400_000
 """The most pixels to adjust in each frame of playback. A paused frame has no limit."""
@@ -89,9 +87,6 @@ class VideoView(QWidget):
     def zoom(self, steps: int) -> None:
         self._zoom(ZOOM_STEP**steps, QRectF(self.rect()).center())
 
-    def pan(self, right: int, down: int) -> None:
-        self._drag(QPointF(right * self.width(), down * self.height()) * -PAN_STEP)
-
     def fit(self) -> None:
         """Zoom out to the whole image."""
         self._set_framing(replace(self.framing, zoom=1))
@@ -115,7 +110,8 @@ class VideoView(QWidget):
         self._zoom(ZOOM_PER_WHEEL_UNIT ** event.angleDelta().y(), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._drag_position = event.position()
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._drag_position = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag_position is not None:
@@ -221,7 +217,7 @@ class VideoView(QWidget):
         view = {
             f"Zoom {zoom:.1f}x": zoom > 1,
             "Following the face": self.follows_face,
-            "Overlays off": not self._display.overlays,
+            "Outlines off": not self._display.overlays,
         }
         lines = [
             "" if tone.is_neutral else f"Adjusted: {tone}",

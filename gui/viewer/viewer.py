@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from ..session import Editor, Session
 from ..widgets import Commands
@@ -11,34 +12,45 @@ from .eye_view import EyesPanel
 from .filmstrip import Filmstrip
 from .video_view import VideoView
 
+VIDEO_MENU = (
+    *("play", None, "zoom_face", "fit_video", "adjust_picture", "overlays", None),
+    *("choose_driver", "rotate_right", "rotate_left", None, "attach", "export_still"),
+)
+DRIVER_WIDTH, SIDE_WIDTH = 3000, 2000
+"""Only their ratio matters."""
+
 
 class Viewer(QObject):
     """The video, the enlarged eyes and the filmstrip, which share one set of display settings."""
 
-    def __init__(self, session: Session, editor: Editor) -> None:
+    def __init__(self, session: Session, editor: Editor, commands: Commands) -> None:
         super().__init__(session)
-        self._session = session
+        self._commands = commands
         self.display = DisplaySettings(session)
         self.video = VideoView(session, self.display)
+        self.video.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.video.customContextMenuRequested.connect(self._show_menu)
+        self.cameras = QSplitter(childrenCollapsible=False)
+        """The driver's video, and the side views to its right."""
+        self.cameras.addWidget(self.video)
         self.eyes = EyesPanel(session, self.display)
-        self.filmstrip = Filmstrip(session, editor, self.display)
+        self.filmstrip = Filmstrip(session, editor, self.display, commands)
 
     def bind_commands(self, commands: Commands) -> None:
-        video, display, brush = self.video, self.display, self.filmstrip.brush
+        video, display, adjust = self.video, self.display, self.video.controls.adjust_button
         commands.bind("zoom_face", video.toggle_face)
         commands.bind("zoom_video_in", partial(video.zoom, 1))
         commands.bind("zoom_video_out", partial(video.zoom, -1))
         commands.bind("fit_video", video.fit)
-        commands.bind("pan_left", partial(video.pan, -1, 0))
-        commands.bind("pan_right", partial(video.pan, 1, 0))
-        commands.bind("pan_up", partial(video.pan, 0, -1))
-        commands.bind("pan_down", partial(video.pan, 0, 1))
-        commands.bind("darker", partial(display.step_adjustment, "brightness", -1))
-        commands.bind("brighter", partial(display.step_adjustment, "brightness", 1))
-        commands.bind("less_gamma", partial(display.step_adjustment, "gamma", -1))
-        commands.bind("more_gamma", partial(display.step_adjustment, "gamma", 1))
-        commands.bind("local_contrast", display.cycle_contrast)
+        commands.bind("adjust_picture", adjust.toggle, checked=adjust.isChecked)
         commands.bind("reset_tone", display.reset_tone)
-        commands.bind("overlays", display.toggle_overlays)
-        commands.bind("next_brush", brush.select_next, enabled=self._session.is_editable)
-        commands.bind("no_brush", partial(brush.select, None))
+        commands.bind("overlays", display.toggle_overlays, checked=lambda: display.overlays)
+
+    def add_side_view(self, view: QWidget) -> None:
+        """Put a widget beside the driver's video. It takes no room while it is hidden."""
+        self.cameras.addWidget(view)
+        self.cameras.setSizes([DRIVER_WIDTH, *[SIDE_WIDTH] * (self.cameras.count() - 1)])
+
+    def _show_menu(self, point: QPoint) -> None:
+        cameras = self._commands.make_menu("Cameras", group="cameras")
+        self._commands.show_menu([*VIDEO_MENU, cameras], self.video.mapToGlobal(point), self.video)

@@ -1,7 +1,7 @@
 from . import file_choosers
 from .banners import Banner, DisabledShortcut, Toast
-from .commands import Command, CommandRegistry, Commands
-from .docks import CappedScrollArea, Docks, from_base64, reveal, to_base64
+from .commands import Command, CommandRegistry, Commands, Menu, find_key_clash
+from .docks import CappedScrollArea, Docks, follow_when_shown, from_base64, reveal, to_base64
 from .file_choosers import (
     VIDEO_FILTER,
     PathCallback,
@@ -11,9 +11,16 @@ from .file_choosers import (
     choose_new_file,
     choose_recording,
 )
-from .forms import FormDialog, InputDialog
+from .forms import Advanced, FormDialog, InputDialog
 from .messages import ask_to_confirm, ask_to_replace, show_unexpected_error
-from .preferences import NAME_KEY, read_preference, read_reviewer_name, write_preference
+from .preferences import (
+    CLOCK_KEY,
+    prefers_clock_time,
+    read_preference,
+    read_reviewer_name,
+    write_preference,
+)
+from .stage import Stage
 from .tables import (
     CELL_PADDING,
     ROOT,
@@ -63,11 +70,11 @@ __all__ = [
     "BACKGROUND",
     "BORDER",
     "CELL_PADDING",
+    "CLOCK_KEY",
     "CORRECTED",
     "DIM",
     "FAILURE",
     "FAINT",
-    "NAME_KEY",
     "NO_VALUE",
     "PANEL",
     "RAISED",
@@ -77,6 +84,7 @@ __all__ = [
     "STATE_COLOURS",
     "TEXT",
     "VIDEO_FILTER",
+    "Advanced",
     "Banner",
     "CappedScrollArea",
     "Command",
@@ -87,8 +95,10 @@ __all__ = [
     "FormDialog",
     "Index",
     "InputDialog",
+    "Menu",
     "PathCallback",
     "Role",
+    "Stage",
     "TableModel",
     "Task",
     "TaskProgress",
@@ -104,6 +114,8 @@ __all__ = [
     "choose_new_file",
     "choose_recording",
     "file_choosers",
+    "find_key_clash",
+    "follow_when_shown",
     "format_confidence",
     "format_duration_ms",
     "format_frames",
@@ -117,6 +129,7 @@ __all__ = [
     "make_job",
     "make_label",
     "make_table_view",
+    "prefers_clock_time",
     "preserve_scroll",
     "read_preference",
     "read_reviewer_name",

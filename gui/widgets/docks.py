@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QEvent, QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, QObject, QRectF, QSize, Qt, Signal, SignalInstance
 from PySide6.QtWidgets import (
     QApplication,
     QDockWidget,
@@ -15,9 +15,10 @@ from PySide6.QtWidgets import (
 
 from .commands import Commands
 from .preferences import read_preference, write_preference
+from .stage import Stage
 
-LAYOUT_KEY = "layout"
-LAYOUT_VERSION = 1
+LAYOUT_KEY = "layouts"
+LAYOUT_VERSION = 2
 """Raise this when the set of docks changes, so that older saved layouts are ignored."""
 
 
@@ -31,7 +32,6 @@ class Docks(QObject):
         super().__init__(host)
         self._host = host
         self._docks: dict[str, QDockWidget] = {}
-        self._focus_targets: dict[str, QWidget] = {}
         self.unlocked = False
         """Whether the docks have title bars to drag them by. These take room, so start off."""
         host.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -40,32 +40,22 @@ class Docks(QObject):
     def __getitem__(self, title: str) -> QDockWidget:
         return self._docks[title]
 
-    def add(
-        self, title: str, panel: QWidget, *, focus: QWidget | None = None, saved_as: str = ""
-    ) -> None:
-        """Put a panel in a new dock.
-
-        `focus` takes the keyboard in the panel's place. `saved_as` is the dock's name in saved
-        layouts, if that is not its title.
-        """
+    def add(self, title: str, panel: QWidget) -> None:
+        """Put a panel in a new dock."""
         self._docks[title] = dock = QDockWidget(title, self._host)
-        self._focus_targets[title] = focus or panel
-        dock.setObjectName(saved_as or title)
+        dock.setObjectName(title)
         dock.setWidget(panel)
         dock.topLevelChanged.connect(self._update_title_bars)
         dock.toggleViewAction().toggled.connect(self.changed)
         self._update_title_bars()
 
     def bind_commands(self, commands: Commands) -> None:
-        """Bind `unlock_panels`, and `focus_TITLE_panel` and `show_TITLE_panel` for each dock."""
+        """Bind `unlock_panels`, and `show_TITLE_panel` for each dock that has that command."""
         commands.bind("unlock_panels", self.toggle_lock, checked=lambda: self.unlocked)
         for title in self._docks:
-            commands.bind(f"focus_{title.lower()}_panel", partial(self.focus, title))
-            commands.bind(
-                f"show_{title.lower()}_panel",
-                partial(self.toggle, title),
-                checked=partial(self.is_shown, title),
-            )
+            if (id := f"show_{title.lower()}_panel") in commands:
+                toggle, is_shown = partial(self.toggle, title), partial(self.is_shown, title)
+                commands.bind(id, toggle, checked=is_shown)
 
     def is_shown(self, title: str) -> bool:
         return not self[title].isHidden()
@@ -75,31 +65,18 @@ class Docks(QObject):
         self[title].setVisible(not self.is_shown(title))
         self[title].raise_()
 
-    def focus(self, title: str) -> None:
-        """Show a dock, and give the keyboard to the first widget in it that can take it."""
-        panel = self._focus_targets[title]
-        reveal(panel)
-        self[title].activateWindow()
-        while isinstance(panel, QTabWidget):
-            panel = panel.currentWidget()
-        focusable = (
-            widget
-            for widget in (panel, *panel.findChildren(QWidget))
-            if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
-        )
-        (panel.focusProxy() or next(focusable, panel)).setFocus()
-
     def toggle_lock(self) -> None:
         self.unlocked = not self.unlocked
         self._update_title_bars()
 
-    def save(self) -> None:
-        """Save the layout in the user's preferences."""
-        write_preference(LAYOUT_KEY, to_base64(self._host.saveState(LAYOUT_VERSION)))
+    def save(self, name: str) -> None:
+        """Save the layout under a name in the user's preferences."""
+        write_preference(f"{LAYOUT_KEY}/{name}", to_base64(self._host.saveState(LAYOUT_VERSION)))
 
-    def restore(self) -> None:
-        """Apply the saved layout, if there is a valid one."""
-        self._host.restoreState(from_base64(read_preference(LAYOUT_KEY, "")), LAYOUT_VERSION)
+    def restore(self, name: str) -> None:
+        """Apply the layout that was saved under a name, if there is a valid one."""
+        saved = read_preference(f"{LAYOUT_KEY}/{name}", "")
+        self._host.restoreState(from_base64(saved), LAYOUT_VERSION)
         self._update_title_bars()
 
     def _update_title_bars(self) -> None:
@@ -141,6 +118,32 @@ class CappedScrollArea(QScrollArea):
         return super().viewportEvent(event)
 
 
+class _Follower(QObject):
+    def __init__(self, widget: QWidget, update: Callable[[], object]) -> None:
+        super().__init__(widget)
+        self._widget, self._update, self._stale = widget, update, True
+        widget.installEventFilter(self)
+
+    def follow(self) -> None:
+        self._stale = not self._widget.isVisible()
+        if not self._stale:
+            self._update()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and self._stale:
+            self.follow()
+        return False
+
+
+def follow_when_shown(
+    widget: QWidget, update: Callable[[], object], *signals: SignalInstance
+) -> None:
+    """Call `update` after each signal while a widget is visible, or else when it next appears."""
+    follower = _Follower(widget, update)
+    for signal in signals:
+        signal.connect(follower.follow)
+
+
 def reveal(panel: QWidget) -> None:
     """Bring a panel to the front of all the tabs and docks that contain it."""
     ancestor = panel.parentWidget()
@@ -152,6 +155,8 @@ def reveal(panel: QWidget) -> None:
         elif isinstance(ancestor, QDockWidget):
             ancestor.show()
             ancestor.raise_()
+        elif isinstance(ancestor, Stage) and not ancestor.currentWidget().isAncestorOf(panel):
+            ancestor.uncover()
         ancestor = ancestor.parentWidget()
 
 

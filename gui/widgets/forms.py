@@ -7,14 +7,17 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFormLayout,
+    QLayout,
     QLineEdit,
     QPushButton,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from ...core.utils import LidwatchError
 from .text import make_label
+from .theme import load_symbol
 
 
 class FormDialog(QDialog):
@@ -43,6 +46,33 @@ class FormDialog(QDialog):
         self.column.addWidget(self.buttons)
         button.setDefault(True)
         return button
+
+
+class Advanced(QWidget):
+    """A section for settings that few users need, which is folded until it is clicked."""
+
+    def __init__(self, contents: QWidget | QLayout, title: str = "Advanced") -> None:
+        super().__init__()
+        if isinstance(contents, QLayout):
+            contents.setContentsMargins(0, 0, 0, 0)
+            self.body = QWidget()
+            self.body.setLayout(contents)
+        else:
+            self.body = contents
+        self.button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.button.setObjectName("fold")
+        self.button.setText(title)
+        self.button.setCheckable(True)
+        self.button.toggled.connect(self._unfold)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.button)
+        layout.addWidget(self.body)
+        self._unfold(False)
+
+    def _unfold(self, unfolded: bool) -> None:
+        self.button.setIcon(load_symbol("down" if unfolded else "forward"))
+        self.body.setVisible(unfolded)
 
 
 class InputDialog(FormDialog):

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from PySide6.QtCore import QSettings
 
-from ...core.review.storage import login_name
+from ...core.review.storage import reviewer_name
 
 Value = TypeVar("Value")
-NAME_KEY = "reviewer"
+CLOCK_KEY = "clock_time"
 
 
 def read_preference(key: str, default: Value) -> Value:
@@ -28,7 +28,12 @@ def write_preference(key: str, value: object) -> None:
 
 def read_reviewer_name() -> str:
     """Return the name that edits are logged under: the one typed, or the login name."""
-    return read_preference(NAME_KEY, "") or login_name()
+    return reviewer_name()
+
+
+def prefers_clock_time() -> bool:
+    """Return whether the user has switched from elapsed time to clock time."""
+    return read_preference(CLOCK_KEY, False)
 
 
 def _open_settings() -> QSettings:

@@ -112,14 +112,20 @@ class Analyst:
         self.wait(lambda: self.navigator.has_review and not self.player.decoded.image.isNull())
 
     def press(self, *keys, settle=True):
-        """Send keys to whatever has the focus. Without `settle`, no events run between them."""
+        """Send keys to whatever has the focus. Without `settle`, no events run between them.
+
+        A command's id stands for its menu item.
+        """
         for key in keys:
             top = self.dialog() or self.window
             top.activateWindow()
             self.wait(lambda top=top: QApplication.activeWindow() is top)
-            combination = QKeySequence(key)[0]
-            target = top.focusWidget() or top
-            QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+            if key in self.window.commands:
+                self.window.commands[key].trigger()
+            else:
+                combination = QKeySequence(key)[0]
+                target = top.focusWidget() or top
+                QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
             if settle:
                 self.settle()
 

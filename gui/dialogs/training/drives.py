@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ....core.review.storage import reviewer_name
 from ....core.sleepiness import RatingScale
 from ....core.training import READING, ListedDrive, list_drives, make_unique_titles, store_driver_id
 from ....core.utils import Job, LidwatchError, Progress, format_timecode
@@ -26,7 +27,6 @@ from ...widgets import (
     CELL_PADDING,
     DIM,
     FAINT,
-    NAME_KEY,
     NO_VALUE,
     ROOT,
     Index,
@@ -136,7 +136,7 @@ class TrainingDrivesModel(QAbstractTableModel):
         self._tasks.abandon_all()
         while self._pending_ids:
             with suppress(LidwatchError):
-                store_driver_id(*self._pending_ids.popitem(), read_preference(NAME_KEY, ""))
+                store_driver_id(*self._pending_ids.popitem(), reviewer_name())
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.listed)
@@ -197,7 +197,7 @@ class TrainingDrivesModel(QAbstractTableModel):
         self.changed.emit()
 
     def _store_id(self, folder: Path, driver: str) -> None:
-        title, reviewer = "Storing the driver id", read_preference(NAME_KEY, "")
+        title, reviewer = "Storing the driver id", reviewer_name()
 
         def job() -> Job[ListedDrive | LidwatchError]:
             yield Progress(title, 0, 0)

@@ -14,7 +14,6 @@ from ...widgets import (
     Index,
     Role,
     TableModel,
-    format_time_range,
     make_table_view,
     preserve_scroll,
     reveal,
@@ -122,6 +121,7 @@ class AnnotationPanel(QWidget):
         self._column.setContentsMargins(0, 0, 0, 0)
         self._column.setSpacing(0)
         session.settled.connect(self._follow)
+        session.time_display_changed.connect(self._follow)
 
     def refresh(self) -> None:
         """Show the review's current state."""
@@ -148,4 +148,6 @@ class AnnotationPanel(QWidget):
 
     def _format_interval(self, interval: Interval) -> str:
         times = self._session.times
-        return format_time_range(float(times.starts[interval[0]]), float(times.ends[interval[1]]))
+        return self._session.format_time_range(
+            times.starts.item(interval[0]), times.ends.item(interval[1])
+        )

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
@@ -59,19 +58,13 @@ class DefinitionsPanel(AnnotationPanel):
         self.setEnabled(not self._review.read_only)
 
     def bind_commands(self, commands: Commands) -> None:
-        editable = self._session.is_editable
-        commands.bind("thresholds", self.edit, enabled=editable)
-        for name, presets in ("microsleep", MICROSLEEP_PRESETS), ("perclos", PERCLOS_PRESETS):
-            commands.bind(f"{name}_preset", partial(self.next_preset, presets), enabled=editable)
+        commands.bind("thresholds", self.edit, enabled=self._session.is_editable)
 
     def edit(self) -> None:
         """Focus the microsleep threshold."""
         self.reveal()
         self.threshold.setFocus()
         self.threshold.selectAll()
-
-    def next_preset(self, presets: Presets) -> None:
-        self._define(list(presets.values())[(self._find_active(presets) + 1) % len(presets)])
 
     def refresh(self) -> None:
         for box, presets in self._choices.items():

@@ -24,7 +24,7 @@ class AnnotationPanels(QObject):
         self.history = HistoryPanel(session)
         self.panels: dict[str, QWidget] = {
             "Ratings": self.ratings,
-            "Why": self.explanation,
+            "Why this ORS": self.explanation,
             "Notes": self.notes,
             "Definitions": self.definitions,
             "History": self.history,

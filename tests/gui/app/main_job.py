@@ -16,7 +16,7 @@ def test_the_main_job(analyst, tmp_path, monkeypatch):
     analyst.press("Right", "2", "Ctrl+R")
     analyst.wait_for_jobs()
     assert "re-run" in analyst.status() and analyst.review.state.corrected[1]
-    for key in "Ctrl+E", "Ctrl+Shift+E":
+    for key in "Ctrl+E", "export_tables":
         analyst.press(key)
         analyst.click(analyst.dialog().export_button)
         analyst.wait_for_jobs()

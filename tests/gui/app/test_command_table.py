@@ -54,7 +54,7 @@ def test_the_sheet_lists_every_command_and_is_searched(analyst):
     assert sheet.area.horizontalScrollBar().maximum() == 0
     analyst.press("U")
     assert lines_of(sheet) == {"Edit", "U", COMMANDS["set_unknown"].text}
-    analyst.press("N", "D", "O")
+    analyst.press("N", "choose_driver", "O")
     assert "Undo" in lines_of(sheet)
     assert "Redo" not in lines_of(sheet)
     analyst.press("Q")

@@ -293,8 +293,8 @@ EFFECTS = {
     # Playback
     "play": effect("player.rate", 1),
     "reverse": effect("player.rate", -1),
-    "pause": effect("player.rate", 0, "Shift+L"),
-    "forward": effect("player.rate", 2, "Shift+L"),
+    "pause": effect("player.rate", 0, "loop"),
+    "forward": effect("player.rate", 2, "loop"),
     "slower": effect("player.speed", 0.5),
     "faster": effect("player.speed", 2),
     "normal_speed": effect("player.speed", 1, ">"),
@@ -320,7 +320,7 @@ EFFECTS = {
     # Image
     "zoom_face": effect("video.follows_face", True, wait_for_face),
     "zoom_video_in": effect(is_zoomed_in, True),
-    "zoom_video_out": effect(is_zoomed_in, False, "Ctrl+="),
+    "zoom_video_out": effect(is_zoomed_in, False, "zoom_video_in"),
     "fit_video": effect(is_zoomed_in, False, zoom_video),
     "pan_left": effect(pan_direction, (-1, 0), zoom_video),
     "pan_right": effect(pan_direction, (1, 0), zoom_video),
@@ -338,7 +338,7 @@ EFFECTS = {
     # Review
     "next_unrated": moves_to(0),
     **{f"rate_{level}": effect(ratings, [("ORS", level)]) for level in range(5)},
-    "remove_ors": effect(ratings, [], "Alt+2"),
+    "remove_ors": effect(ratings, [], "Ctrl+2"),
     "enter_kss": focuses("annotations.ratings.kss"),
     "remove_kss": effect(ratings, [], "Ctrl+K", "7", "Return"),
     "explain_ors": effect(lambda analyst: analyst.annotations.explanation.isVisible(), True),
@@ -350,11 +350,11 @@ EFFECTS = {
     "history": focuses("annotations.history.table"),
     "reviewer_name": focuses("annotations.history.name"),
     "blind": effect("review.state.blind", True),
-    "rest_open": effect(eye_state(100), ".", "Ctrl+Shift+B", 100),
+    "rest_open": effect(eye_state(100), ".", "blind", 100),
     "agreement": effect(lambda analyst: bool(analyst.second_reviewer.panel), True, label_blind),
     "next_disagreement": moves_to(90, label_blind),
-    "keep_first": says("Kept the first", label_blind, "Ctrl+Shift+D"),
-    "take_second": effect(eye_state(100), ".", label_blind, "Ctrl+Shift+D"),
+    "keep_first": says("Kept the first", label_blind, "next_disagreement"),
+    "take_second": effect(eye_state(100), ".", label_blind, "next_disagreement"),
     # Analysis
     "analyse": effect("review.state.up_to_date", True, settings(fully_open=((0, 3),))),
     "rerun": says("re-run"),
@@ -369,8 +369,8 @@ EFFECTS = {
     "clear_fully_open": effect(
         "review.state.settings.fully_open", (), settings(fully_open=((4, 6),))
     ),
-    "previous_change": effect(change_at_playhead, 0, rerun_with_changes, 0, *["Shift+Down"] * 2),
-    "next_change": effect(change_at_playhead, 1, rerun_with_changes, 0, "Shift+Down"),
+    "previous_change": effect(change_at_playhead, 0, rerun_with_changes, 0, *["next_change"] * 2),
+    "next_change": effect(change_at_playhead, 1, rerun_with_changes, 0, "next_change"),
     "go_back": effect(events, [], rerun_with_changes),
     "cancel": effect("navigator.jobs", [], start_endless_job),
     "train": opens("Train a model on my drivers"),
@@ -388,16 +388,18 @@ EFFECTS = {
     "unqueue": effect(backlog_length, 0, open_study, queue_selected),
     # View
     "focus_queue_panel": focuses("queue_panel"),
-    "focus_eyes_panel": effect(lambda analyst: analyst.eyes.isVisible(), True, "Shift+F3"),
+    "focus_eyes_panel": effect(lambda analyst: analyst.eyes.isVisible(), True, "show_eyes_panel"),
     "focus_timeline_panel": focuses("timeline"),
     "focus_annotations_panel": focuses("annotations.ratings"),
-    "focus_video": focuses("video", "F4"),
+    "focus_video": focuses("video", "focus_timeline_panel"),
     "show_queue_panel": hides_dock("Queue"),
     "show_eyes_panel": hides_dock("Eyes"),
     "show_timeline_panel": hides_dock("Timeline"),
     "show_annotations_panel": hides_dock("Annotations"),
     "unlock_panels": effect(lambda analyst: analyst.docks["Queue"].titleBarWidget(), None),
-    "reset_layout": effect(lambda analyst: analyst.docks["Queue"].isHidden(), False, "Shift+F2"),
+    "reset_layout": effect(
+        lambda analyst: analyst.docks["Queue"].isHidden(), False, "show_queue_panel"
+    ),
     "full_screen": effect(lambda analyst: analyst.window.isFullScreen(), True),
     "keys": opens("Keys"),
 }

@@ -48,7 +48,7 @@ def test_a_cancelled_analysis_resumes_and_no_face_is_reported(analyst, tmp_path)
     analyst.open(numbered_video(tmp_path / "road.mp4", 120))
     assert analyst.analyser.running
     assert not analyst.notices.notice.isVisible()
-    analyst.press("Ctrl+.")
+    analyst.press("cancel")
     analyst.wait_for_jobs()
     assert not analyst.review.state.signals.is_complete
     assert analyst.notices.notice.button.isVisible()

@@ -50,7 +50,7 @@ def test_analyse_watch_correct_rerun_export_and_reopen(analyst, tmp_path):
     assert "re-run" in analyst.status()
     assert analyst.review.state.events[0].start_frame == fixed
 
-    for key in ("Ctrl+E", "Ctrl+Shift+E"):
+    for key in ("Ctrl+E", "export_tables"):
         analyst.press(key)
         analyst.click(analyst.dialog().export_button)
         analyst.wait_for_jobs()

@@ -143,7 +143,7 @@ def test_a_review_open_elsewhere_is_read_only_until_it_is_free(analyst, analysed
         assert "open for editing somewhere else" in analyst.notices.read_only.message.text()
         assert "read-only" in analyst.window.windowTitle()
         analyst.go_to(50)
-        analyst.press("2", "F9")
+        analyst.press("2", "try_editing")
         analyst.wait_for_jobs()
         assert "Still read-only" in analyst.status()
         assert not analyst.review.state.corrected.any()
@@ -156,20 +156,20 @@ def test_a_review_open_elsewhere_is_read_only_until_it_is_free(analyst, analysed
 
 def test_panels_are_hidden_and_focused_by_key(reviewing):
     queue = reviewing.docks["Queue"]
-    reviewing.press("Shift+F2")
+    reviewing.press("show_queue_panel")
     assert queue.isHidden()
     assert not reviewing.window.commands["show_queue_panel"].isChecked()
     reviewing.press("F2")
     assert queue.isAncestorOf(QApplication.focusWidget())
-    reviewing.press("F4")
+    reviewing.press("focus_timeline_panel")
     assert reviewing.timeline.hasFocus()
-    reviewing.press("F6")
+    reviewing.press("focus_video")
     assert reviewing.video.hasFocus()
 
 
 def test_the_layout_is_remembered_and_can_be_reset(reviewing, analysed_video):
     left, right = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
-    reviewing.press("F8", "Shift+F4")
+    reviewing.press("unlock_panels", "show_timeline_panel")
     assert reviewing.docks["Queue"].titleBarWidget() is None
     reviewing.workspace.addDockWidget(right, reviewing.docks["Queue"])
     reviewing.workspace.resizeDocks(
@@ -180,7 +180,7 @@ def test_the_layout_is_remembered_and_can_be_reset(reviewing, analysed_video):
     assert reviewing.docks["Annotations"].width() == 300
     assert reviewing.workspace.dockWidgetArea(reviewing.docks["Queue"]) is right
     assert reviewing.docks["Timeline"].isHidden()
-    reviewing.press("Ctrl+Shift+L")
+    reviewing.press("reset_layout")
     assert reviewing.workspace.dockWidgetArea(reviewing.docks["Queue"]) is left
     assert reviewing.timeline.isVisible()
 
@@ -213,7 +213,7 @@ def test_going_back_stops_a_measuring_that_is_under_way(reviewing, monkeypatch):
     monkeypatch.setattr("lidwatch.core.review.analysis.STORE_EVERY_S", 0)
     reviewing.analyser.choose_driver(DriverChoice(0, 0, 50, 50, None))
     reviewing.wait(lambda: not reviewing.review.state.signals.is_complete)
-    reviewing.press("Ctrl+B")
+    reviewing.press("go_back")
     box = reviewing.dialog()
     reviewing.click(next(button for button in box.buttons() if button.text() == "Go back"))
     reviewing.wait_for_jobs()
@@ -223,7 +223,7 @@ def test_going_back_stops_a_measuring_that_is_under_way(reviewing, monkeypatch):
 
 
 def test_nothing_steers_the_analysis_while_labelling_blind(reviewing):
-    reviewing.press("Ctrl+Shift+B")
+    reviewing.press("blind")
     reviewing.wait_for_jobs()
     assert "(blind)" in reviewing.window.windowTitle()
     commands = reviewing.window.commands

@@ -33,7 +33,7 @@ def test_a_rejected_event_is_not_offered_by_default(reviewing):
 def test_a_mask_stays_on_from_a_reel_to_a_still(reviewing, tmp_path):
     folder = tmp_path / "drive-export"
     reviewing.go_to(100)
-    reviewing.press("Ctrl+Alt+S", "Return")
+    reviewing.press("export_still", "Return")
     reviewing.wait_for_jobs()
     reviewing.press("Ctrl+E")
     dialog = reviewing.dialog()
@@ -43,7 +43,7 @@ def test_a_mask_stays_on_from_a_reel_to_a_still(reviewing, tmp_path):
     reviewing.wait_for_jobs()
     assert len(list(folder.glob("*-masked_reel.mp4"))) == 1
     assert f"{folder}, which also holds 1 unmasked file" in reviewing.status()
-    reviewing.press("Ctrl+Alt+S", "Return")
+    reviewing.press("export_still", "Return")
     reviewing.wait_for_jobs()
     masked, clean = (cv2.imread(str(path)) for path in sorted(folder.glob("*frame100.png")))
     assert clean[:48].all() and not masked[:48].any()
@@ -51,12 +51,12 @@ def test_a_mask_stays_on_from_a_reel_to_a_still(reviewing, tmp_path):
 
 
 def test_an_image_of_the_plots(reviewing, tmp_path):
-    reviewing.press("Ctrl+Alt+P", "Return")
+    reviewing.press("export_plots", "Return")
     reviewing.wait_for_jobs()
     assert cv2.imread(str(tmp_path / "drive-export" / "drive-plots-0-299.png")).std() > 10
 
 
-@pytest.mark.parametrize("key", ["Ctrl+E", "Ctrl+Alt+S"])
+@pytest.mark.parametrize("key", ["Ctrl+E", "export_still"])
 def test_without_video_there_are_no_image_exports(reviewing, tmp_path, key):
     reviewing.open(eyelid_table(tmp_path / "lids.csv"))
     reviewing.wait(lambda: not reviewing.review.state.has_video)

@@ -22,7 +22,7 @@ def cuts(tmp_path):
     [("matching", [(75, 179)]), ("selected", [(15, 95), (185, 265)]), ("range", [(185, 261)])],
 )
 def test_clips_of_each_kind_of_choice(reviewing, tmp_path, choice, expected):
-    reviewing.press("Q", "Shift+Q")
+    reviewing.press("Q", "next_order")
     reviewing.click_row(0)
     reviewing.click_row(2, modifier=Qt.KeyboardModifier.ControlModifier)
     reviewing.go_to(200)
@@ -45,13 +45,13 @@ def test_nothing_is_overwritten_without_a_yes(reviewing, tmp_path):
     earlier = tmp_path / "drive-export" / "drive-events.csv"
     earlier.parent.mkdir()
     earlier.write_text("mine")
-    reviewing.press("Ctrl+Shift+E", "Return")
+    reviewing.press("export_tables", "Return")
     assert earlier.name in reviewing.dialog().text()
     reviewing.press("Return")
     reviewing.wait_for_jobs()
     assert [path.read_text() for path in earlier.parent.iterdir()] == ["mine"]
 
-    reviewing.press("Ctrl+Shift+E", "Return")
+    reviewing.press("export_tables", "Return")
     reviewing.click(next(b for b in reviewing.dialog().buttons() if b.text() == "Replace"))
     reviewing.wait_for_jobs()
     assert earlier.read_text().startswith("kind,")
@@ -78,7 +78,7 @@ def test_a_stopped_export_leaves_no_part_of_a_file(reviewing, tmp_path, monkeypa
     if way == "button":
         reviewing.click(reviewing.window.findChildren(TaskProgress)[-1].cancel)
     elif way == "key":
-        reviewing.press("Ctrl+.")
+        reviewing.press("cancel")
     else:
         reviewing.press("Ctrl+Q", "Return")
         assert reviewing.window.tasks.running, "quitting asks first, and Cancel is the default"
@@ -95,7 +95,7 @@ def written(tmp_path):
 
 
 def test_the_dialog_writes_every_format_and_remembers_the_choice(reviewing, tmp_path):
-    reviewing.press("Ctrl+Shift+E")
+    reviewing.press("export_tables")
     for ending, box in reviewing.dialog().boxes.items():
         box.setChecked("report" not in ending)
     reviewing.press("Return")
@@ -103,7 +103,7 @@ def test_the_dialog_writes_every_format_and_remembers_the_choice(reviewing, tmp_
     endings = {f.endings[0] for name, f in FORMATS.items() if name != "report"}
     assert written(tmp_path) == {f"drive{ending}" for ending in endings}
 
-    reviewing.press("Ctrl+Shift+E")
+    reviewing.press("export_tables")
     dialog = reviewing.dialog()
     assert set(dialog.ticked) == endings
     for box in dialog.boxes.values():
@@ -113,7 +113,7 @@ def test_the_dialog_writes_every_format_and_remembers_the_choice(reviewing, tmp_
 
 
 def test_the_report_has_its_own_key(reviewing, tmp_path):
-    reviewing.press("Ctrl+Alt+R", "Return")
+    reviewing.press("export_report", "Return")
     reviewing.wait_for_jobs()
     assert written(tmp_path) == {"drive-report.html", "drive-report.pdf"}
 
@@ -121,6 +121,6 @@ def test_the_report_has_its_own_key(reviewing, tmp_path):
 def test_provenance_without_its_table_needs_no_question(reviewing, tmp_path):
     (tmp_path / "drive-export").mkdir()
     (tmp_path / "drive-export" / "drive-events.csv.origin.json").write_text("{}")
-    reviewing.press("Ctrl+Shift+E", "Return")
+    reviewing.press("export_tables", "Return")
     reviewing.wait_for_jobs()
     assert "drive-events.csv" in written(tmp_path)

@@ -11,7 +11,7 @@ BORIS = """Time,Subject,Behavior,Comment,Status
 
 def choose(analyst, path, text):
     path.write_text(text, encoding="utf-8")
-    analyst.press("Ctrl+I")
+    analyst.press("import_labels")
     chooser = analyst.dialog()
     chooser.fileSelected.emit(str(path))
     chooser.reject()

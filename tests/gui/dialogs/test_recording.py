@@ -36,7 +36,7 @@ def test_the_frame_rate_is_asked_for_once(analyst, tmp_path):
 
 
 def test_parts_are_joined_in_natural_order(analyst, tmp_path):
-    analyst.press("Ctrl+Alt+J")
+    analyst.press("join")
     analyst.dialog().add([numbered_video(tmp_path / f"{n}.mp4", n) for n in (10, 9)])
     analyst.press("Return")
     analyst.wait(lambda: analyst.navigator.has_review)
@@ -44,16 +44,16 @@ def test_parts_are_joined_in_natural_order(analyst, tmp_path):
 
 
 def test_a_drive_is_trimmed_timed_converted_and_restored(reviewing, tmp_path):
-    reviewing.press("Ctrl+Alt+T")
+    reviewing.press("trim")
     answer(reviewing, "0:02", "150")
     assert reviewing.review.state.events.kind.tolist() == ["microsleep"]
-    reviewing.press("Ctrl+Alt+C")
+    reviewing.press("clock")
     answer(reviewing, "2024-03-31 14:05:30")
-    reviewing.press("Ctrl+Alt+H")
+    reviewing.press("convert")
     reviewing.dialog().accept()
     reviewing.wait_for_jobs()
     converted = opened(tmp_path / "drive.h5")
     assert (len(converted.times), converted.clock_start) == (91, datetime(2024, 3, 31, 14, 5, 32))
-    reviewing.press("Ctrl+Alt+T")
+    reviewing.press("trim")
     answer(reviewing, "", "")
     assert len(reviewing.review.state.events) == 3

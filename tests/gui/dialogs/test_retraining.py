@@ -26,7 +26,7 @@ def erring(analyst, tmp_path, monkeypatch):
 
 
 def retrain(analyst, *others):
-    analyst.press("Ctrl+T")
+    analyst.press("retrain")
     for folder in others:
         analyst.dialog().add(folder)
     analyst.click(analyst.dialog().retrain_button)

@@ -42,7 +42,7 @@ def test_other_column_names_are_mapped_with_a_preview(analyst, tmp_path):
 
 def test_signals_are_opened_with_their_video(analyst, tmp_path):
     path = openface_table(tmp_path / "a.csv")
-    analyst.press("Ctrl+Alt+M")
+    analyst.press("open_signals")
     chooser = analyst.dialog()
     chooser.hide()
     chooser.fileSelected.emit(str(path))

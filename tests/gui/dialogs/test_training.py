@@ -25,7 +25,7 @@ class TrainingUser:
 
     def __init__(self, analyst):
         self.analyst = analyst
-        analyst.press("Ctrl+Shift+N")
+        analyst.press("train")
         self.dialog = analyst.window.findChild(TrainingDialog)
         self.settle()
 
@@ -174,7 +174,7 @@ def test_from_rating_intervals_to_ones_own_ors_on_a_new_drive(analyst, tmp_path,
     assert np.abs(shown - analyst.review.state.estimated_ors(frames)).max() > 0.2
 
     enter(analyst, folders[0])
-    analyst.press("F7", "Y")
+    analyst.press("predictors_as_before", "Y")
     caveat = analyst.annotations.ratings.caveat
     analyst.wait_for_jobs()
     assert caveat.isVisible() and "learned from this very drive" in caveat.text()

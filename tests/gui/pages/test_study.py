@@ -132,7 +132,7 @@ def test_one_queue_moves_from_drive_to_drive_with_reasons_and_undo(studying, fol
     at(studying, "a.mp4", 300)
     studying.press("C")
     assert studying.status() == "Everything in the study's queue is reviewed"
-    studying.press("Ctrl+Shift+W")
+    studying.press("show_study")
     read(studying)
     assert rows(studying)["night/b.mp4"]["progress"] == "2 of 2"
 
@@ -171,7 +171,7 @@ def test_a_review_opens_within_the_study_and_another_folder_replaces_it(studying
 
 def test_driver_ids_are_set_on_many_and_failures_named(studying):
     select(studying, "a.mp4", "new.mp4", "broken.mp4")
-    studying.press("Ctrl+Alt+I")
+    studying.press("driver_id")
     QTest.keyClicks(studying.dialog().fields[0], "d 7")
     studying.press("Return")
     studying.wait(lambda: rows(studying)["new.mp4"]["driver_id"] == "d 7")
@@ -190,13 +190,13 @@ def test_analyses_run_behind_an_open_drive_give_way_to_the_window_and_cancel(stu
     window = studying.window
     with monkeypatch.context() as patch:
         patch.setattr("lidwatch.core.study.pipeline.analyse", endless)
-        studying.press("Ctrl+Shift+G")
+        studying.press("analyse_all")
         studying.wait(lambda: rows(studying)["new.mp4"]["stage"] == "analysing, 25%")
-        studying.press("Ctrl+.")
+        studying.press("cancel")
         studying.wait(lambda: not window.navigator.jobs)
         read(studying)
         assert rows(studying)["new.mp4"]["stage"] == "not analysed"
-        studying.press("Ctrl+Shift+G", "Return")
+        studying.press("analyse_all", "Return")
         studying.wait(
             lambda: (
                 window.navigator.has_review and window.navigator.study_session.backlog.fraction_done
@@ -215,7 +215,7 @@ def test_analyses_run_behind_an_open_drive_give_way_to_the_window_and_cancel(stu
 
 def test_exports(studying, folder):
     window, out = studying.window, folder / "study-export"
-    studying.press("Ctrl+Shift+E")
+    studying.press("export_tables")
     studying.dialog().boxes[".xlsx"].setChecked(True)
     studying.press("Return")
     studying.wait(lambda: "Exported the summary of 6 drives" in studying.status())
@@ -239,7 +239,7 @@ def test_a_blind_reviewer_comes_back_to_a_study_that_tells_nothing(studying):
     page.sort_by([column.field for column in DRIVE_COLUMNS].index("microsleeps"))
     studying.press("Return")
     studying.wait(lambda: window.navigator.has_review)
-    studying.press("Ctrl+Shift+B")
+    studying.press("blind")
     studying.wait(lambda: studying.review.state.blind)
     studying.press("Ctrl+W")
     read(studying)

@@ -24,12 +24,12 @@ def test_one_key_rates_the_interval(reviewing):
     reviewing.go_to(100)
     reviewing.press("Y")
     assert (reviewing.frame(), cells(panel.table, 1)) == (0, ["not rated"])
-    for value, key in enumerate(["Alt+0", "Alt+1", "Alt+2", "Alt+3", "Alt+4"]):
+    for value, key in enumerate(["Ctrl+0", "Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4"]):
         reviewing.press(key)
         assert cells(panel.table, 1) == [f"ORS {value}"]
     reviewing.click(panel.levels[2])
     assert [button.isChecked() for button in panel.levels] == [False, False, True, False, False]
-    reviewing.press("Shift+Y")
+    reviewing.press("remove_ors")
     assert reviewing.review.state.ratings == ()
     reviewing.press("Ctrl+Z", "Y")
     assert reviewing.status() == "Every interval is rated"
@@ -37,12 +37,12 @@ def test_one_key_rates_the_interval(reviewing):
 
 def test_kss_is_typed_and_covers_the_time_before(reviewing):
     reviewing.go_to(149)
-    reviewing.press("Ctrl+K", "1", "2", "0")
+    reviewing.press("enter_kss", "1", "2", "0")
     assert reviewing.annotations.ratings.kss_description.text() == "Unable to stay awake"
     reviewing.press("Return")
     assert reviewing.review.state.ratings == (("KSS", 0, 149, 0, 5, 10),)
     assert not reviewing.review.state.corrected.any()
-    reviewing.press("Ctrl+Shift+K")
+    reviewing.press("remove_kss")
     assert reviewing.review.state.ratings == ()
 
 
@@ -56,11 +56,11 @@ def test_a_note_is_written_found_edited_and_removed(reviewing):
     assert cells(table, 2) == ["<b>x 2 c"]
     assert "&lt;b&gt;" in cells(table, 2, Qt.ItemDataRole.ToolTipRole)[0]
     reviewing.go_to(10)
-    reviewing.press("I", "Right", "O", "T", "A", "Return", "Shift+T", "Down")
+    reviewing.press("I", "Right", "O", "T", "A", "Return", "notes", "Down")
     assert reviewing.frame() == 90
-    reviewing.press("Return", "Backspace", "D", "Return")
+    reviewing.press("Return", "Backspace", "choose_driver", "Return")
     assert notes(reviewing) == [(10, 11, "a"), (90, 119, "<b>x 2\nd")]
-    reviewing.press("Shift+T", "Del")
+    reviewing.press("notes", "Del")
     assert notes(reviewing) == [(10, 11, "a")]
     assert not reviewing.review.state.corrected.any()
 
@@ -90,10 +90,10 @@ def test_a_note_that_cannot_be_stored_stays_in_its_field(reviewing, monkeypatch)
 def test_definitions_change_live_and_are_kept(reviewing):
     review, panel = reviewing.review, reviewing.annotations.definitions
     perclos = review.state.perclos([299])[0]
-    reviewing.press("Ctrl+P", "Ctrl+M", "Ctrl+M")
+    reviewing.press("perclos_preset", "microsleep_preset", "microsleep_preset")
     assert review.state.perclos([299])[0] < perclos
     assert review.state.events.at(100).kind == "long_blink"
-    reviewing.press("Ctrl+Shift+M", "8", "0", "0", "Return")
+    reviewing.press("thresholds", "8", "0", "0", "Return")
     assert review.state.events.at(100).kind == "microsleep"
     assert panel.microsleep.currentIndex() == -1
     assert panel.outcome.text().startswith("1 microsleep ")
@@ -104,10 +104,10 @@ def test_definitions_change_live_and_are_kept(reviewing):
 
 def test_the_history_names_the_reviewer_and_goes_to_the_place(reviewing, analysed_video):
     reviewing.go_to(50)
-    reviewing.press("2", "Ctrl+Shift+H", "B", "O", "Return")
+    reviewing.press("2", "reviewer_name", "B", "O", "Return")
     reviewing.navigator.close_review()
     reviewing.open(analysed_video)
-    reviewing.press("Alt+1", "Ctrl+H", "Down", "Down")
+    reviewing.press("Ctrl+1", "history", "Down", "Down")
     table = reviewing.annotations.history.table
     assert cells(table, 1) == ["bo", login_name()]
     assert cells(table, 2) == ["Rate ORS 1", "Set closed"]
@@ -118,17 +118,17 @@ def test_the_history_names_the_reviewer_and_goes_to_the_place(reviewing, analyse
 def test_the_estimate_explains_itself_but_not_while_blind(reviewing, monkeypatch):
     monkeypatch.setattr("lidwatch.core.sleepiness.ors.MIN_USABLE_S", 2)
     panel = reviewing.annotations.explanation
-    reviewing.press("Alt+Y")
+    reviewing.press("explain_ors")
     assert panel.isVisible()
     assert panel.terms.text().startswith("Needs 2 s usable")
     reviewing.go_to(149)
     reviewing.wait(lambda: "microsleeps" in panel.terms.text())
     assert f"{reviewing.review.state.ors([149])[0]:.1f}" in panel.heading.text()
     assert "s usable" in panel.confidence.text()
-    reviewing.press("Ctrl+Shift+B")
+    reviewing.press("blind")
     reviewing.wait_for_jobs()
     reviewing.go_to(149)
-    reviewing.press("Alt+Y")
+    reviewing.press("explain_ors")
     panel = reviewing.annotations.explanation
     assert "blind" in panel.terms.text()
     assert (panel.heading.text(), panel.confidence.text()) == ("No ORS estimate", "")

@@ -126,7 +126,7 @@ def test_looping_follows_the_choice(queueing):
 
 
 def test_sorting_and_filtering_by_keyboard_and_by_heading(queueing):
-    queueing.press("Q", "Shift+Q", "Shift+R")
+    queueing.press("Q", "next_order", "reverse_order")
     assert column(queueing, 0) == ["0:06.9", "0:06.7", "0:06.2", "0:03.0", "0:01.0"]
     queueing.press("Ctrl+F")
     for key in Qt.Key.Key_L, Qt.Key.Key_Down, Qt.Key.Key_Return:
@@ -179,7 +179,7 @@ def test_read_only_offers_no_edit_and_answers_the_edit_keys(reviewing, analysed_
         reviewing.open(analysed_video)
         work(reviewing, "N")
         assert "confirm" not in reviewing.queue_panel.key_hint.text()
-        for key in "C", "2", "Alt+3":
+        for key in "C", "2", "Ctrl+3":
             reviewing.session.message.emit("")
             reviewing.press(key)
             assert "read-only" in reviewing.status()

@@ -7,7 +7,7 @@ from lidwatch.core.review.review import Review
 
 
 def go_blind(analyst):
-    analyst.press("Ctrl+Shift+B")
+    analyst.press("blind")
     analyst.wait(lambda: analyst.review.state.blind and not analyst.player.decoded.image.isNull())
 
 
@@ -24,7 +24,7 @@ def test_labelling_blind_shows_no_states_and_the_way_out_asks(reviewing):
     assert (reviewing.review.state.states == EyeState.UNKNOWN).all()
     assert not len(reviewing.review.state.events)
     assert reviewing.player.decoded.geometry is not None
-    reviewing.press("Ctrl+8", "Ctrl+8")
+    reviewing.press("lane_perclos", "lane_perclos")
     assert not {"model", "perclos", "ors"} & {lane.key for lane in reviewing.timeline.plots.lanes}
     assert reviewing.annotations.ratings.table.isColumnHidden(2)
     steering = "analyse", "rerun", "retrain", "choose_driver", "fully_open", "agreement", "undo"
@@ -41,7 +41,7 @@ def test_labelling_blind_shows_no_states_and_the_way_out_asks(reviewing):
     reviewing.wait(reviewing.dialog)
     reviewing.press("Esc")
     assert reviewing.review.state.blind
-    reviewing.press("Ctrl+Shift+B")
+    reviewing.press("blind")
     reviewing.click(next(b for b in reviewing.dialog().buttons() if b.text() == "Show them"))
     reviewing.wait(lambda: not reviewing.review.state.blind)
     assert not reviewing.review.read_only
@@ -88,7 +88,7 @@ def test_each_disagreement_is_settled_with_one_key(reviewing, analysed_video):
         blind.add_blink(30, 35)
         blind.label_rest_open(0, 149)
     reviewing.open(analysed_video)
-    reviewing.press("Ctrl+Shift+A")
+    reviewing.press("agreement")
     reviewing.wait(lambda: reviewing.second_reviewer.panel)
     panel = reviewing.second_reviewer.panel
     metrics, rows = panel.metrics, panel.table.model().rowCount
@@ -96,17 +96,17 @@ def test_each_disagreement_is_settled_with_one_key(reviewing, analysed_video):
     assert "150 of 300" in metrics.coverage.text()
     assert [cell.text() for cell in metrics.cells[3]] == ["closed", "30", "0", "4", "0", "0.200"]
 
-    reviewing.press("Shift+A")
+    reviewing.press("keep_first")
     assert (reviewing.frame(), rows()) == (90, 2), "nothing is settled before it is shown"
-    reviewing.press("Ctrl+Shift+D")
+    reviewing.press("next_disagreement")
     assert reviewing.frame() == 30
-    reviewing.press("Shift+A")
+    reviewing.press("keep_first")
     assert (reviewing.frame(), rows()) == (90, 1)
     assert "1 left, 1 settled" in panel.summary.text()
     (lane,) = (lane for lane in reviewing.timeline.plots.lanes if lane.key == "second")
     said = [lane.describe_frame(reviewing.review.state, frame) for frame in (30, 90, 200)]
     assert said == ["closed", "open", "not labelled"]
-    reviewing.press("Ctrl+Shift+S")
+    reviewing.press("take_second")
     assert (rows(), reviewing.review.state.states[100]) == (0, EyeState.OPEN)
     assert metrics.headline.text() == before
     reviewing.click(metrics.before, metrics.before.rect().adjusted(8, 8, 0, 0).topLeft())

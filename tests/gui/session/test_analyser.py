@@ -26,7 +26,7 @@ def agree(analyst):
 
 
 def models(analyst):
-    analyst.press("Ctrl+L")
+    analyst.press("models")
     analyst.wait_for_jobs()
     return analyst.dialog()
 
@@ -48,15 +48,15 @@ def test_choose_a_classifier_step_through_the_changes_and_go_back_after_a_restar
     changes = reviewing.review.rerun_changes()
     assert reviewing.lists.changes.isVisible()
     assert reviewing.lists.changes.table.model().rowCount() == len(changes) > 1
-    reviewing.press("Shift+Down", "Shift+Down")
+    reviewing.press("next_change", "next_change")
     assert reviewing.frame() == changes[1].event.start_frame
-    reviewing.press("Shift+Up")
+    reviewing.press("previous_change")
     assert reviewing.frame() == changes[0].event.start_frame
 
     folder = reviewing.review.folder
     reviewing.press("Ctrl+W")
     reviewing.open(folder)
-    reviewing.press("Ctrl+B")
+    reviewing.press("go_back")
     reviewing.wait_for_jobs()
     np.testing.assert_array_equal(reviewing.review.state.states, before)
     assert (
@@ -90,16 +90,16 @@ def test_models_are_exported_imported_and_removed(analyst, tmp_path):
 
 
 def test_fully_open_frames_are_marked_and_cleared(reviewing):
-    reviewing.press("I", "Right", "Right", "O", "W")
+    reviewing.press("I", "Right", "Right", "O", "fully_open")
     reviewing.wait_for_jobs()
     assert reviewing.review.state.model.provenance["fully_open"] == [[0, 2]]
-    reviewing.press("Shift+W")
+    reviewing.press("clear_fully_open")
     reviewing.wait_for_jobs()
     assert reviewing.review.state.model.provenance["fully_open"] == []
 
 
 def test_confidence_is_shown_and_an_unclear_eye_is_not_called_hidden(reviewing):
-    reviewing.press("Q", "Shift+Q")
+    reviewing.press("Q", "next_order")
     assert cell(reviewing.queue_panel.table, 0, 3) == "90%"
     assert "90% confidence" in read_eye_state(reviewing.review.state, 0).note
     review = reviewing.review
@@ -118,7 +118,7 @@ def test_the_driver_is_chosen_by_key_by_click_and_by_region(analyst, tmp_path):
         return analyst.video.to_screen().map(QPointF(x, y)).toPoint()
 
     def choose():
-        analyst.press("D")
+        analyst.press("choose_driver")
         analyst.wait(lambda: analyst.picker.faces)
 
     def events():
@@ -139,7 +139,7 @@ def test_the_driver_is_chosen_by_key_by_click_and_by_region(analyst, tmp_path):
     analyst.drag(analyst.picker, on_screen(x + width, y), on_screen(x + 4, y + height - 4))
     assert events() == 0
     assert "No face was found in the region" in analyst.notices.notice.message.text()
-    analyst.press("D", "Esc", "Ctrl+B")
+    analyst.press("choose_driver", "Esc", "go_back")
     assert not analyst.picker.isVisible()
     agree(analyst)
     assert events() == 1

@@ -42,14 +42,14 @@ def test_the_offer_is_taken_while_reviewing_goes_on_and_is_then_undone(analyst, 
     assert banner.message.text() == Upgrade.MEASURE.offer
     analyst.click(banner.button)
     assert not (banner.button.isVisible() or analyst.window.commands["go_back"].isEnabled())
-    analyst.press("Ctrl+.")
+    analyst.press("cancel")
     analyst.wait_for_jobs()
     assert "unchanged" in analyst.status()
     assert results_of(folder) == before
 
-    analyst.press("F12")
+    analyst.press("measure_again")
     analyst.go_to(140)
-    analyst.press("U", "Shift+W")
+    analyst.press("U", "clear_fully_open")
     go_on.set()
     analyst.wait(lambda: analyst.review.state.upgrade is None)
     analyst.wait_for_jobs()
@@ -60,7 +60,7 @@ def test_the_offer_is_taken_while_reviewing_goes_on_and_is_then_undone(analyst, 
     assert analyst.status().startswith("Measured again")
     assert key in analyst.notices.remark.message.text()
 
-    analyst.press("Ctrl+B")
+    analyst.press("go_back")
     analyst.wait_for_jobs()
     assert results_of(folder) == before
     assert analyst.review.state.settings.classifier == key

@@ -18,7 +18,7 @@ def opened(analyst, folder):
     analyst.window.open(folder)
     analyst.wait(lambda: analyst.navigator.has_review)
     analyst.go_to(1520)
-    analyst.press("F")
+    analyst.press("zoom_all")
     return analyst
 
 
@@ -34,7 +34,7 @@ def caught_up(analyst):
 
 
 def choose_last(analyst):
-    analyst.press("Ctrl+Shift+P")
+    analyst.press("predictors")
     analyst.wait_for_jobs()
     analyst.press("End", "Return")
     caught_up(analyst)
@@ -52,7 +52,7 @@ def readings(analyst):
 def test_the_driver_id_is_typed(driving):
     button = driving.window.status.settings_row.driver_id
     assert button.text() == "Driver id: none"
-    driving.press("Ctrl+Alt+I")
+    driving.press("driver_id")
     QTest.keyClicks(driving.dialog().fields[0], "d-7")
     driving.press("Return")
     assert button.text() == "Driver id: d-7"
@@ -61,7 +61,7 @@ def test_the_driver_id_is_typed(driving):
 
 def test_a_model_takes_the_estimates_place_until_it_is_given_back(driving):
     forest()
-    driving.press("Ctrl+L")
+    driving.press("models")
     driving.wait_for_jobs()
     assert all(entry.target is None for entry in driving.dialog().entries)
     driving.press("Esc")
@@ -74,14 +74,14 @@ def test_a_model_takes_the_estimates_place_until_it_is_given_back(driving):
     ratings = driving.annotations.ratings.table.model()
     driving.wait(lambda: ratings.titles[-1].startswith("Model (mean error"))
 
-    driving.press("Alt+Y")
+    driving.press("explain_ors")
     section = driving.annotations.explanation.sections["ors"]
     driving.wait(lambda: "longest blink" in section.terms.text())
     assert section.heading.text() == f"ORS {exported[1520]:.1f} by Fleet forest"
     assert section.verdict.text().startswith(f"{VERDICT} If the model learned from this driver")
     assert "1:30 to 2:30, 60 of 60 s usable" in section.confidence.text()
 
-    driving.press("Shift+F7")
+    driving.press("ors_estimate")
     assert "ORS estimate" in readings(driving)
     assert lanes(driving)["ors"].title == "ORS estimate"
     assert not section.verdict.isVisible()
@@ -125,7 +125,7 @@ def test_another_target_has_its_own_lane_and_is_offered_to_the_next_drive(drivin
     opened(driving, simulate_drive(tmp_path, "d-2", [3], fps=10))
     assert "Night LSTM" in driving.notices.offer.message.text()
     assert "predicted_kss" not in lanes(driving)
-    driving.press("F7")
+    driving.press("predictors_as_before")
     caught_up(driving)
     assert "predicted_kss" in lanes(driving)
     assert not driving.notices.offer.isVisible()

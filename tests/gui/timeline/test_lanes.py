@@ -33,8 +33,8 @@ def count_of(colour, image):
 
 
 def test_lanes_are_switched_by_key_and_tell_their_values(reviewing, analysed_video):
-    reviewing.press("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4", "Ctrl+5", "Ctrl+6")
-    reviewing.press("Ctrl+7", "Ctrl+8", "Ctrl+9")
+    reviewing.press("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4", "lane_gaze", "lane_mouth")
+    reviewing.press("lane_gestures", "lane_perclos", "lane_ors")
     reviewing.qtbot.wait(20)
     reviewing.timeline.grab()
     assert texts_at(reviewing, 3.985) == {
@@ -60,7 +60,7 @@ def test_the_model_is_shown_apart_and_the_overview_shows_what_is_reviewed(review
     before = render_model_band(review.state, columns)
     reviewing.go_to(100)
     reviewing.press("X")
-    reviewing.press("F")
+    reviewing.press("zoom_all")
     assert review.state.states[100] == EyeState.OPEN
     assert (render_model_band(review.state, columns) == before).all()
     texts = texts_at(reviewing, 3.5)
@@ -92,7 +92,7 @@ def test_ratings_and_notes_are_drawn_and_read_under_the_pointer(reviewing):
 def test_zooming_to_an_event_panning_and_single_frames(reviewing):
     viewport = reviewing.viewport
     reviewing.go_to(100)
-    reviewing.press("Shift+F")
+    reviewing.press("zoom_here")
     assert (viewport.start_s, viewport.end_s) == pytest.approx((2, 5))
     reviewing.press("PgDown", "PgDown", "PgUp")
     assert viewport.start_s == pytest.approx(4.4)
@@ -101,7 +101,7 @@ def test_zooming_to_an_event_panning_and_single_frames(reviewing):
 
 
 def test_a_lane_that_is_switched_on_comes_into_view(reviewing):
-    reviewing.press("Ctrl+1", "Ctrl+4", "Ctrl+5", "Ctrl+6", "Ctrl+2", "Ctrl+3")
+    reviewing.press("Ctrl+1", "Ctrl+4", "lane_gaze", "lane_mouth", "Ctrl+2", "Ctrl+3")
     reviewing.qtbot.wait(20)
     seen = reviewing.timeline.visibleRegion().boundingRect()
     assert seen.height() < reviewing.timeline.height()
@@ -171,6 +171,6 @@ def test_a_new_default_lane_appears_despite_older_preferences(analyst, analysed_
     optional = {"head", "ors", "mouth", "perclos", "gestures"}
     analyst.open(analysed_video)
     assert optional & set(lanes(analyst)) == {"head", "ors", "mouth"}
-    analyst.press("Ctrl+6")
+    analyst.press("lane_mouth")
     analyst.open(analysed_video)
     assert optional & set(lanes(analyst)) == {"head", "ors"}

@@ -40,7 +40,7 @@ def test_the_wheel_zooms_about_the_pointer_and_pans_with_shift(reviewing):
     assert plots.time_at(point.x()) == pytest.approx(under_pointer)
     turn_wheel(reviewing.timeline, point, 1, Qt.KeyboardModifier.ShiftModifier)
     assert plots.time_at(point.x()) < under_pointer
-    reviewing.press("F")
+    reviewing.press("zoom_all")
     assert (viewport.start_s, viewport.span_s) == (0, pytest.approx(10))
 
 

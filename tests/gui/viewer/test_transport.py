@@ -72,7 +72,7 @@ def test_speeds_run_from_a_tenth_to_sixteen_and_keep_their_direction(reviewing):
     assert player.rate == 0.1
     reviewing.press("K", *">" * 9)
     assert (player.rate, reviewing.transport.speed.text()) == (0, "16\N{MULTIPLICATION SIGN}")
-    reviewing.press("Shift+K", "End", "J", "<")
+    reviewing.press("normal_speed", "End", "J", "<")
     assert player.rate == -0.5
 
 
@@ -93,12 +93,12 @@ def test_a_loop_keeps_to_its_frames_until_the_playhead_is_taken_out(reviewing):
     reviewing.press("Down", "I", "Right", "Right", "O")
     reviewing.frame()
     player.shown.connect(lambda: shown.append(player.frame))
-    reviewing.press("Shift+L")
+    reviewing.press("loop")
     reviewing.wait(lambda: shown.count(30) >= 3)
     assert set(shown) <= {30, 31, 32}
-    reviewing.press("Shift+L")
+    reviewing.press("loop")
     assert (player.looped, player.rate) == (None, 0)
-    reviewing.press("Esc", "Down", "Shift+L")
+    reviewing.press("Esc", "Down", "loop")
     assert player.looped == (75, 134)
     reviewing.press("Home")
     assert (player.looped, player.rate, reviewing.frame()) == (None, 0, 0)
@@ -129,7 +129,7 @@ def test_a_typed_place_is_gone_to_and_its_keys_edit_nothing(reviewing):
 
 
 def test_back_to_the_last_edit(reviewing):
-    reviewing.press("Ctrl+J")
+    reviewing.press("last_edit")
     assert reviewing.status() == "Nothing has been edited yet"
-    reviewing.press("Shift+Right", "Shift+Right", "U", "End", "Ctrl+J")
+    reviewing.press("Shift+Right", "Shift+Right", "U", "End", "last_edit")
     assert reviewing.frame() == 60

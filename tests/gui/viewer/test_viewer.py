@@ -70,7 +70,7 @@ def test_a_click_only_goes_to_the_frame_without_a_brush_or_with_the_right_button
     reviewing.click(brush.buttons[EyeState.CLOSED])
     QTest.mouseClick(strip, RIGHT, pos=on_tile(strip, 51))
     assert (reviewing.frame(), brush.state) == (51, EyeState.CLOSED)
-    reviewing.press("Shift+E")
+    reviewing.press("no_brush")
     reviewing.click(strip, on_tile(strip, 49))
     assert (reviewing.frame(), corrected(reviewing)) == (49, [])
 
@@ -144,19 +144,19 @@ def test_overlays_can_be_switched_off(reviewing):
         return np.count_nonzero(np.ptp(pixels, axis=2) > 80)
 
     assert coloured()
-    reviewing.press("Shift+Z")
+    reviewing.press("overlays")
     assert not coloured()
 
 
 def test_keys_zoom_and_pan_the_video(reviewing):
     settle(reviewing, 5)
     video = reviewing.video
-    reviewing.press(*["Ctrl+="] * 5, "Ctrl+-")
+    reviewing.press(*["zoom_video_in"] * 5, "zoom_video_out")
     assert video.framing.zoom == pytest.approx(4, abs=1e-3)
     start = in_middle(video)
-    reviewing.press("Alt+Right", "Alt+Down")
+    reviewing.press("pan_right", "pan_down")
     assert min((in_middle(video) - start).toTuple()) > 1
-    reviewing.press("Alt+Left", "Alt+Up")
+    reviewing.press("pan_left", "pan_up")
     assert in_middle(video).toTuple() == pytest.approx(start.toTuple())
     reviewing.press("Z")
     assert video.follows_face
@@ -189,7 +189,7 @@ def test_the_driver_picker_works_under_zoom_and_pan(reviewing, monkeypatch):
     chosen, video, picker = [], reviewing.video, reviewing.picker
     monkeypatch.setattr("lidwatch.gui.viewer.driver_picker.find_faces_in_frame", faces_at)
     monkeypatch.setattr(reviewing.analyser, "choose_driver", chosen.append)
-    reviewing.press(*["Ctrl+="] * 4, "D")
+    reviewing.press(*["zoom_video_in"] * 4, "choose_driver")
     reviewing.wait(lambda: picker.faces)
     start = in_middle(video)
     QTest.mousePress(picker, RIGHT, pos=QPoint(100, 100))
@@ -197,9 +197,9 @@ def test_the_driver_picker_works_under_zoom_and_pan(reviewing, monkeypatch):
     QTest.mouseRelease(picker, RIGHT, pos=QPoint(120, 110))
     assert in_middle(video).x() < start.x()
     reviewing.click(picker, video.to_screen().map(QPoint(64, 48)))
-    reviewing.press("D", "Tab")
+    reviewing.press("choose_driver", "Tab")
     assert video.rect().contains(video.to_screen().map(QPoint(6, 6)))
-    reviewing.press("Return", "D")
+    reviewing.press("Return", "choose_driver")
     reviewing.drag(picker, *(video.to_screen().map(QPoint(at, at)) for at in (4, 14)))
     assert [choice[:2] for choice in chosen[:2]] == [(64, 48), (6, 6)]
     assert chosen[2][:4] == pytest.approx((4, 4, 10, 10), abs=2)

@@ -1,0 +1,114 @@
+"""Arrange a review's panels round the video, which gets all the room that they do not need."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
+
+from ..panels import SidePanels
+from ..timeline import LaneView, TimelineView
+from ..viewer import Viewer
+from ..widgets import CappedScrollArea, Commands, Docks
+
+Area = Qt.DockWidgetArea
+ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+MAX_LANES_HEIGHT = 190
+"""Pixels that the lanes may demand before they scroll."""
+STACKED_FROM_HEIGHT = 860
+"""On a page this high, the whole drive lies under the zoomed lanes. On a lower one, beside them."""
+SIDE_WIDTH = 340
+SIDE_DOCK = "Side panel"
+
+
+class WorkspaceLayout(QMainWindow):
+    """The video with its docks: the queue, the eyes, the two time scales and the side panel."""
+
+    def __init__(
+        self,
+        centre: list[QWidget],
+        lists: QWidget,
+        viewer: Viewer,
+        timeline: TimelineView,
+        side_panels: SidePanels,
+    ) -> None:
+        """`centre` is the video and what goes above and below it, from the top."""
+        super().__init__()
+        self._lists = lists
+        self._kind = ""
+        """The arrangement in use. Each has a saved layout of its own."""
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setCentralWidget(_stack(*centre))
+        self.docks = docks = Docks(self)
+        docks.add("Queue", lists)
+        docks.add("Eyes", viewer.eyes)
+        docks.add("Timeline", _stack(viewer.filmstrip, _make_scrollable(timeline)))
+        docks.add("Drive", _make_scrollable(timeline.overview))
+        docks.add(SIDE_DOCK, side_panels)
+        side_panels.close_requested.connect(docks[SIDE_DOCK].hide)
+        docks[SIDE_DOCK].toggleViewAction().toggled.connect(self._make_room_for_side_panel)
+
+    def bind_commands(self, commands: Commands) -> None:
+        self.docks.bind_commands(commands)
+        commands.bind("reset_layout", self.reset)
+        self.docks.changed.connect(commands.refresh)
+
+    def restore(self) -> None:
+        """Apply the layout that was saved for a page of this kind, with the side panel closed."""
+        self.reset()
+        self.docks.restore(self._kind)
+        self.docks[SIDE_DOCK].hide()
+
+    def save(self) -> None:
+        self.docks[SIDE_DOCK].hide()
+        self.docks.save(self._kind)
+
+    def reset(self) -> None:
+        """Put the docks in their default places, sized for the page."""
+        docks, stacked = self.docks, self.height() >= STACKED_FROM_HEIGHT
+        self._kind = "stacked" if stacked else "side by side"
+        bottom = ("Timeline", "Drive") if stacked else ("Drive", "Timeline")
+        areas = {"Queue": Area.LeftDockWidgetArea}
+        areas |= dict.fromkeys(("Eyes", SIDE_DOCK), Area.RightDockWidgetArea)
+        areas |= dict.fromkeys(bottom, Area.BottomDockWidgetArea)
+        for title, area in areas.items():
+            docks[title].setFloating(False)
+            self.addDockWidget(area, docks[title])
+            docks[title].setVisible(title != SIDE_DOCK)
+        self.splitDockWidget(docks[bottom[0]], docks[bottom[1]], DOWN if stacked else ACROSS)
+        corner = Area.LeftDockWidgetArea if stacked else Area.BottomDockWidgetArea
+        self.setCorner(Qt.Corner.BottomLeftCorner, corner)
+
+        side = max(SIDE_WIDTH, self.width() // 5)
+        self._resize(ACROSS, {"Queue": max(side, self._lists.sizeHint().width()), "Eyes": side})
+        if stacked:
+            self._resize(DOWN, {"Timeline": 225, "Drive": self.height() // 5})
+        else:
+            self._resize(DOWN, {"Timeline": max(215, round(0.3 * self.height()))})
+            widths = {"Drive": 0.42, "Timeline": 0.58}
+            self._resize(ACROSS, {it: round(share * self.width()) for it, share in widths.items()})
+
+    def _make_room_for_side_panel(self, shown: bool) -> None:
+        """Let the right column run down to the bottom, so that the video keeps its size."""
+        corner = Area.RightDockWidgetArea if shown else Area.BottomDockWidgetArea
+        self.setCorner(Qt.Corner.BottomRightCorner, corner)
+        if shown:
+            eyes = min(self.docks["Eyes"].width(), self.height() // 2)
+            self._resize(DOWN, {"Eyes": eyes, SIDE_DOCK: self.height() - eyes})
+
+    def _resize(self, direction: Qt.Orientation, sizes: dict[str, int]) -> None:
+        self.resizeDocks([self.docks[title] for title in sizes], list(sizes.values()), direction)
+
+
+def _make_scrollable(view: LaneView) -> CappedScrollArea:
+    area = CappedScrollArea(view, MAX_LANES_HEIGHT)
+    view.lanes.opened.connect(lambda lane: area.bring_into_view(lambda: view.plots.rect_of(lane)))
+    return area
+
+
+def _stack(*widgets: QWidget) -> QWidget:
+    """Return a widget that holds the given ones from top to bottom, without gaps."""
+    column = QWidget()
+    layout = QVBoxLayout(column)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return column
