@@ -8,7 +8,30 @@ from .analysis import (
     rerun,
     rerun_or_rebuild,
 )
-from .blind import find_raters, has_blind_review, is_blind_folder, prepare_blind_review
+from .attaching import (
+    AttachOptions,
+    attach,
+    attach_camera,
+    detach,
+    find_attachment,
+    load_camera,
+    load_cameras,
+    locate_attachment,
+    prepare_alignment,
+    prepare_attachment,
+    prepare_matched,
+    prepare_rules,
+    propose_alignment,
+    set_attachment_rules,
+)
+from .blind import (
+    find_raters,
+    has_blind_review,
+    has_second_opinions,
+    is_blind_folder,
+    prepare_blind_review,
+)
+from .carry_over import EarlierReview, Stretch, carry_over_work
 from .changes import ChangeType, EventChange, summarise_changes
 from .corrections import Corrections, Edit, LabelInterval, Note, join_overlapping_notes
 from .edits import LIDS_DOWN, event_key, label_intervals
@@ -33,16 +56,35 @@ from .rating_sheet import (
     RatingRow,
     build_rating_sheet,
     find_unrated_periods,
+    list_rating_periods,
     mean_absolute_error,
     rating_period_at,
 )
-from .records import RATING_INTERVAL_RANGE_S, Conclusion, GapVerdict, Record, WarningVerdict
+from .records import (
+    RATING_INTERVAL_RANGE_S,
+    Conclusion,
+    GapVerdict,
+    Record,
+    SecondVerdict,
+    WarningVerdict,
+)
 from .review import Review
 from .settings import AnalysisSettings
 from .state import ReviewState
 from .table_review import analyse_table, is_signal_table
 from .table_source import TableSource
-from .tags import TAG_KEYS, TAGS_FILE, Tag, find_tag, find_tags_file, load_tags, new_tag, save_tags
+from .tags import (
+    TAG_KEYS,
+    TAGS_FILE,
+    Tag,
+    choose_tags_folder,
+    define_tag,
+    find_tag,
+    load_tags,
+    new_tag,
+    save_tags,
+    undefine_tag,
+)
 from .trim import fill_outside
 from .upgrade import OPTION, Upgrade, installed_models, list_sleep_changes
 
@@ -61,9 +103,11 @@ __all__ = [
     "TASK",
     "UNCERTAIN_BLINK_CONFIDENCE",
     "AnalysisSettings",
+    "AttachOptions",
     "ChangeType",
     "Conclusion",
     "Corrections",
+    "EarlierReview",
     "Edit",
     "EventChange",
     "GapVerdict",
@@ -83,6 +127,8 @@ __all__ = [
     "Record",
     "Review",
     "ReviewState",
+    "SecondVerdict",
+    "Stretch",
     "TableSource",
     "Tag",
     "TrainingDrivers",
@@ -90,34 +136,52 @@ __all__ = [
     "WarningVerdict",
     "analyse",
     "analyse_table",
+    "attach",
+    "attach_camera",
     "build_rating_sheet",
+    "carry_over_work",
+    "choose_tags_folder",
+    "define_tag",
     "describe_definitions",
     "describe_predictor_choice",
+    "detach",
     "edits",
     "event_key",
     "explain_ors",
     "explain_prediction",
     "fill_outside",
+    "find_attachment",
     "find_raters",
     "find_tag",
-    "find_tags_file",
     "find_unrated_periods",
     "has_blind_review",
+    "has_second_opinions",
     "installed_models",
     "is_blind_folder",
     "is_signal_table",
     "join_overlapping_notes",
     "label_intervals",
+    "list_rating_periods",
     "list_sleep_changes",
+    "load_camera",
+    "load_cameras",
     "load_signals_and_states",
     "load_tags",
+    "locate_attachment",
     "mean_absolute_error",
     "measure_again",
     "new_tag",
+    "prepare_alignment",
+    "prepare_attachment",
     "prepare_blind_review",
+    "prepare_matched",
+    "prepare_rules",
+    "propose_alignment",
     "rating_period_at",
     "rerun",
     "rerun_or_rebuild",
     "save_tags",
+    "set_attachment_rules",
     "summarise_changes",
+    "undefine_tag",
 ]

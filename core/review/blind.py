@@ -19,14 +19,16 @@ from .storage.log import RecordingInfo, ReviewLog
 from .storage.reviewer import tidy_name
 
 BLIND_FOLDER = "second-reviewer"
-"""The second reviewer's subfolder. The name is all that marks a stored review as blind."""
+"""Holds a second reviewer's eye states. The name is all that marks a stored review as blind."""
+VERDICTS_FOLDER = "second-verdicts"
+"""Holds their verdicts on closures. It is apart, since judging shows where the closures are."""
 RATER_PREFIX = "rater-"
 """A rater's subfolder is this and their name."""
 
 
 def is_blind_folder(folder: Path) -> bool:
     """Return whether a folder is where a second reviewer's labels or a rater's are stored."""
-    return folder.absolute().name == BLIND_FOLDER or bool(name_rater(folder))
+    return folder.absolute().name in (BLIND_FOLDER, VERDICTS_FOLDER) or bool(name_rater(folder))
 
 
 def name_rater(folder: Path) -> str:
@@ -42,7 +44,7 @@ def find_raters(folder: Path) -> dict[str, Path]:
     """Return the folders of a main review's raters, by name, in alphabetical order."""
     with wrap_os_error(folder, "look for raters"):
         found = sorted(folder.glob(f"{RATER_PREFIX}?*"), key=lambda path: path.name.casefold())
-    return {name_rater(each): each for each in found if is_review(each) and not _is_link(each)}
+    return {name_rater(each): each for each in found if has_blind_review(folder, each.name)}
 
 
 def find_blind_folder(folder: Path) -> Path | None:
@@ -50,15 +52,27 @@ def find_blind_folder(folder: Path) -> Path | None:
     return next(filter(is_blind_folder, (Path(os.path.realpath(folder)), folder.absolute())), None)
 
 
-def has_blind_review(folder: Path) -> bool:
-    """Return whether this main review has a second reviewer's review inside it."""
-    return is_review(folder / BLIND_FOLDER) and not _is_link(folder / BLIND_FOLDER)
+def has_blind_review(folder: Path, name: str = BLIND_FOLDER) -> bool:
+    """Return whether this main review has a blind review in its subfolder of this name."""
+    return is_review(folder / name) and not _is_link(folder / name)
 
 
-def prepare_blind_review(state: ReviewState, rater: str | None = None) -> Path:
-    """Return a rater's folder, or else the second reviewer's, with an empty review if it is new."""
+def has_second_opinions(folder: Path) -> bool:
+    """Return whether this main review has a blind review of any kind."""
+    names = BLIND_FOLDER, VERDICTS_FOLDER
+    return any(has_blind_review(folder, name) for name in names) or bool(find_raters(folder))
+
+
+def prepare_blind_review(
+    state: ReviewState, *, rater: str | None = None, verdicts: bool = False
+) -> Path:
+    """Return a blind folder, with an empty review in it if it is new.
+
+    It is a `rater`'s, or else the second reviewer's for `verdicts` or for eye states.
+    """
     main = state.folder.parent if state.blind else state.folder
-    folder = main / BLIND_FOLDER if rater is None else _choose_rater_folder(main, rater)
+    folder = main / (VERDICTS_FOLDER if verdicts else BLIND_FOLDER)
+    folder = folder if rater is None else _choose_rater_folder(main, rater)
     if _is_link(folder):
         raise LidwatchError(f"{folder}: is a link out of the review; delete it, or copy the labels")
     log = ReviewLog(folder)

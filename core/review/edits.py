@@ -4,7 +4,7 @@ A blink, a possible microsleep or a look-down is read from the frames, so editin
 A yawn, nod or tag stands by itself, so editing one stores a verdict and changes no eye state.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ from ..events import (
 )
 from ..eyes import EventKind, EyeState
 from ..signals import Intervals, Mask
-from ..sleepiness import Findings
+from ..sleepiness import Findings, Rating, RatingRecord, RatingScale
 from .corrections import Edit, LabelInterval
 
 LIDS_DOWN = (EyeState.PARTIAL, EyeState.CLOSED)
@@ -208,6 +208,24 @@ def reject(findings: Findings, events: Sequence[Event], reason: str, visible: Ma
             labels.append(LabelInterval(first, last, cleared))
         verdicts.append(verdict._replace(status=EventStatus.REJECTED, reason=reason))
     return Edit(_name_edit("Reject", events), tuple(labels), tuple(verdicts))
+
+
+def rate_ors(old: Sequence[Rating], new: Iterable[tuple[int, int, int]], text: str) -> Edit:
+    """Rate exactly these ranges, given as first frame, last frame and ORS.
+
+    The `old` ratings that they overlap keep their other frames.
+    """
+    scale, removals, remains = RatingScale.ORS, [], []
+    added = [RatingRecord(scale, *each) for each in new]
+    rated = Intervals.from_pairs((each.first, each.last) for each in added)
+    observed = [each for each in old if each.scale is scale]
+    spans = Intervals.from_pairs((each.first, each.last) for each in observed)
+    for row in np.flatnonzero(spans.overlaps(rated)):
+        _, first, last, _, _, value = observed[row]
+        removals.append(RatingRecord(scale, first, last, None))
+        parts = Intervals.from_pairs([(first, last)]).subtract(rated)
+        remains += [RatingRecord(scale, *part, value) for part in parts]
+    return Edit(text, ratings=(*removals, *remains, *added))
 
 
 def combine(text: str, parts: Sequence[Edit]) -> Edit:

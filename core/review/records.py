@@ -5,7 +5,7 @@ and field names are its keys.
 """
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
@@ -96,9 +96,9 @@ class SecondVerdict(FramesRecord, frozen=True, tag="second_verdict"):
 class Settlement(FramesRecord, frozen=True, tag="settlement"):
     """A closure on which two reviewers differed, with what each said before it was settled."""
 
-    first_says_microsleep: bool
-    second_says_microsleep: bool
-    winner: Literal["first", "second"]
+    first_said: bool | None
+    """Whether they called it a microsleep. None if they had given no verdict."""
+    second_said: bool
 
 
 Record = (

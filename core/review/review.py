@@ -13,7 +13,14 @@ from ..events import Definitions, Event
 from ..eyes import EyeState, ModelStates, is_clearly_closed
 from ..eyes.classifiers import ImageClassifier
 from ..signals import Interval, Intervals, Signals
-from ..sleepiness import LEVEL_DESCRIPTIONS, Findings, RatingRecord, RatingScale
+from ..sleepiness import (
+    LEVEL_DESCRIPTIONS,
+    Findings,
+    Rating,
+    RatingRecord,
+    RatingScale,
+    resolve_ratings,
+)
 from ..utils import LidwatchError, wrap_os_error
 from ..video import Recording
 from . import edits
@@ -218,10 +225,24 @@ class Review:
         return self._commit(edits.reject(self.state.findings, checked, str(reason), visible))
 
     def rate(self, scale: RatingScale, first: int, last: int, value: int | None) -> Interval:
-        """Rate the driver's sleepiness over a range. None removes the rating ending on `last`."""
+        """Rate the driver's sleepiness over a range. None removes the rating ending on `last`.
+
+        An ORS covers exactly the range. A KSS is given at `last`, so it yields to any before it.
+        """
         rating = RatingRecord(RatingScale(scale), *self._checked_range(first, last), value)
         text = f"Remove {scale} rating" if value is None else f"Rate {scale} {value}"
-        return self.apply(lambda _: Edit(text, ratings=(rating,)))
+        self._refuse_trimmed(first, last)
+        if rating.scale is RatingScale.ORS and value is not None:
+            old, new = self.untrimmed_ratings, [(rating.first, rating.last, value)]
+            self.apply(lambda _: edits.rate_ors(old, new, text))
+        else:
+            self.apply(lambda _: Edit(text, ratings=(rating,)))
+        return rating.first, rating.last
+
+    @property
+    def untrimmed_ratings(self) -> tuple[Rating, ...]:
+        """The ratings in force, with those that the trim hides from `state`."""
+        return resolve_ratings(self._replay.corrections.ratings.values(), self.state.times)
 
     def add_note(self, first: int, last: int, text: str) -> Interval:
         if not text.strip():
@@ -462,10 +483,9 @@ class Review:
         self._builder.refresh(edit)
 
     def _commit(self, edit: Edit) -> Interval:
-        trim_first, trim_last = self.state.trim_range
         first, last = edit.extent or self.state.trim_range
-        if (edit.changes_frames or edit.ratings) and (last < trim_first or first > trim_last):
-            raise self._error("that part of the drive is trimmed; restore it first")
+        if edit.changes_frames or edit.ratings:
+            self._refuse_trimmed(first, last)
         if edit.changes_frames and Intervals.from_pairs([(first, last)]).within(
             self.state.left_out
         ):
@@ -524,6 +544,10 @@ class Review:
             raise self._error(
                 f"has no video, which {settings.classifier} needs; choose another classifier"
             )
+
+    def _refuse_trimmed(self, first: int, last: int) -> None:
+        if last < self.state.trim_range[0] or first > self.state.trim_range[1]:
+            raise self._error("that part of the drive is trimmed; restore it first")
 
     def _refuse_if_blind(self, cause: str) -> None:
         if self.state.blind:

@@ -48,9 +48,11 @@ class ReviewState(DriveData):
     revision: int
     """The number of the last entry in the log."""
     blind: bool
-    """Whether these are a second reviewer's labels. If so, the state holds no model output."""
+    """Whether it is a second reviewer's or a rater's. If so, it holds no model output."""
     rater: str
     """The name of the blind rater whose ratings these are. Empty for any other review."""
+    judging: bool
+    """Whether this is the blind review that holds a second reviewer's verdicts on closures."""
     ratings: tuple[Rating, ...]
     notes: tuple[Note, ...]
     """In frame order. Like `ratings`, successive states share the tuple until it changes."""
@@ -265,6 +267,7 @@ class ReviewState(DriveData):
                 "Some corrections were made under another choice of driver. Check or undo them."
             )
         notices += self.recording_info.warnings
+        notices += self.signals.footage.notices
         if self.rotation:
             mounted = "upside down" if self.rotation == 180 else "on its side"
             notices.append(

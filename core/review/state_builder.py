@@ -12,7 +12,7 @@ from ..signals import Intervals, Signals
 from ..sleepiness import RATING_PERIOD_S, Findings, RatingScale, resolve_ratings
 from ..utils import LidwatchError
 from ..video import FrameTimes
-from .blind import load_main_signals, locate_main_recording, name_rater
+from .blind import VERDICTS_FOLDER, load_main_signals, locate_main_recording, name_rater
 from .corrections import Edit
 from .log_replay import LogReplay
 from .prediction import Prediction
@@ -63,6 +63,7 @@ class StateBuilder:
             recording_info=info,
             blind=blind,
             rater=name_rater(folder) if blind else "",
+            judging=blind and folder.name == VERDICTS_FOLDER,
             findings=findings,
             records=dict(sorted(replay.corrections.records.items())),
             **self._annotations(),

@@ -17,6 +17,7 @@ from msgspec import Struct
 from ..eyes import EventKind
 from ..eyes.kinds import MAX_TAG_LENGTH
 from ..utils import LidwatchError, NewerFormatError, atomic_write, wrap_os_error
+from .storage.folder import is_review
 
 TAGS_FILE = "lidwatch-tags.json"
 FORMAT_VERSION = 1
@@ -78,6 +79,37 @@ def save_tags(folder: Path, tags: Iterable[Tag]) -> Path:
     with atomic_write(folder / TAGS_FILE, make_folder=False) as draft:
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(stored)) + b"\n")
     return folder / TAGS_FILE
+
+
+def choose_tags_folder(folder: Path) -> Path:
+    """Return the folder whose tags serve a study or a review: the nearest that has any.
+
+    If none has, it is the study's folder itself, or the one that holds the review.
+    """
+    folder = Path(os.path.abspath(folder))  # noqa: PTH100
+    if path := find_tags_file(folder):
+        return path.parent
+    return folder.parent if is_review(folder) else folder
+
+
+def define_tag(folder: Path, name: str, key: str | None = None, colour: str = "") -> Tag:
+    """Add a tag to those of a study or a review, or change the key or colour of one."""
+    tags = load_tags(folder)
+    if old := find_tag(tags, name):
+        tag = new_tag(old.name, (), old.key if key is None else key, colour or old.colour)
+        tags = [tag if each is old else each for each in tags]
+    else:
+        tags = [*tags, tag := new_tag(name, tags, key, colour)]
+    save_tags(choose_tags_folder(folder), tags)
+    return tag
+
+
+def undefine_tag(folder: Path, name: str) -> None:
+    """Remove a tag from those of a study or a review. Its marks stay."""
+    tags = load_tags(folder)
+    if not (old := find_tag(tags, name)):
+        raise LidwatchError(f"{folder}: no tag is named {name}")
+    save_tags(choose_tags_folder(folder), [each for each in tags if each is not old])
 
 
 def new_tag(name: str, others: Sequence[Tag], key: str | None = None, colour: str = "") -> Tag:

@@ -15,6 +15,7 @@ from .ratings import (
     period_before,
     rating_values_at,
     resolve_ratings,
+    shortest_period_s,
     split_into_rating_periods,
 )
 
@@ -51,5 +52,6 @@ __all__ = [
     "period_before",
     "rating_values_at",
     "resolve_ratings",
+    "shortest_period_s",
     "split_into_rating_periods",
 ]

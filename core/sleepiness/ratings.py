@@ -82,12 +82,18 @@ def resolve_ratings(records: Iterable[RatingRecord], times: FrameTimes) -> tuple
     return tuple(ratings)
 
 
-def split_into_rating_periods(times: FrameTimes) -> list[Interval]:
-    """Split a recording into the five-minute periods that an observer rates."""
-    period_s = RATING_PERIOD_S[RatingScale.ORS]
-    starts_s = np.arange(period_s, times.duration - MIN_PERIOD_S, period_s)
+def split_into_rating_periods(
+    times: FrameTimes, period_s: float = RATING_PERIOD_S[RatingScale.ORS]
+) -> list[Interval]:
+    """Split a recording into the periods that an observer rates."""
+    starts_s = np.arange(period_s, times.duration - shortest_period_s(period_s), period_s)
     stops = np.unique(np.append(np.searchsorted(times.starts, starts_s - 1e-6), len(times)))
     return list(zip([0, *stops[:-1].tolist()], (stops - 1).tolist(), strict=True))
+
+
+def shortest_period_s(period_s: float) -> float:
+    """Return the least time that is worth a rating of its own, among periods of this length."""
+    return min(MIN_PERIOD_S, period_s / 2)
 
 
 def period_before(scale: RatingScale, last: int, times: FrameTimes) -> Interval:

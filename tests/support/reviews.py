@@ -60,6 +60,8 @@ def recording_at(path, times, content=b"footage", warnings=()):
         synthetic=False,
         warnings=warnings,
         fps=None,
+        stream=0,
+        lead_in_s=0.0,
         clock_start=None,
         ratings=(),
         driver_id="",

@@ -1,8 +1,10 @@
-"""Compare a review with a second reviewer's blind labels (inter-rater agreement).
+"""Compare a review with blind second opinions (inter-rater agreement), and settle the differences.
 
-- `metrics`: both reviewers' labels frame by frame, with the confusion matrix, kappa and F1.
-- `comparison`: lists the disagreements, and settles them as edits of the main review.
-- `summary`: formats the metrics for the window and the terminal.
+- `opinions`: reads what a second reviewer has said.
+- `microsleeps`: compares the verdicts on closures, event by event.
+- `raters`: compares several raters' ORS, with weighted kappa and concordance.
+- `metrics`, `comparison`: compare eye states frame by frame, and settle them.
+- `summary`: puts all three into words, for the window, the terminal and the report.
 """
 
 import lazy_loader

@@ -1,10 +1,54 @@
 from .comparison import ReviewerComparison
-from .summary import format_agreement, format_coverage, format_headline, format_matrix
+from .microsleeps import (
+    Closure,
+    MicrosleepComparison,
+    find_second_verdict,
+    give_second_verdict,
+    list_closures_to_judge,
+    settle_closure,
+    tabulate_verdicts,
+)
+from .raters import RatingMatrix, RatingsByRater, accept_agreed_ratings, load_ratings_by_rater
+from .summary import (
+    AgreementSection,
+    describe_microsleeps,
+    describe_ratings,
+    describe_settling,
+    format_coverage,
+    format_headline,
+    format_level,
+    format_matrix,
+    format_rating_headline,
+    format_score,
+    format_verdict_headline,
+    list_differing_periods,
+    summarise_agreement,
+)
 
 __all__ = [
+    "AgreementSection",
+    "Closure",
+    "MicrosleepComparison",
+    "RatingMatrix",
+    "RatingsByRater",
     "ReviewerComparison",
-    "format_agreement",
+    "accept_agreed_ratings",
+    "describe_microsleeps",
+    "describe_ratings",
+    "describe_settling",
+    "find_second_verdict",
     "format_coverage",
     "format_headline",
+    "format_level",
     "format_matrix",
+    "format_rating_headline",
+    "format_score",
+    "format_verdict_headline",
+    "give_second_verdict",
+    "list_closures_to_judge",
+    "list_differing_periods",
+    "load_ratings_by_rater",
+    "settle_closure",
+    "summarise_agreement",
+    "tabulate_verdicts",
 ]

@@ -13,6 +13,7 @@ from ...events import STATE_BITS
 from ...eyes import EyeState
 from ...signals import IndexArray, Intervals, Mask
 from ...utils import ArraysFormat
+from ...video import FrameTimes
 from ..edits import LIDS_DOWN
 
 PAIRS_FORMAT = ArraysFormat("Lidwatch labels before settling", version=1)
@@ -26,10 +27,10 @@ States = NDArray[np.int8]
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
-    """A confusion matrix of eye states, with its metrics. One that is undefined is NaN."""
+    """A confusion matrix of eye states or verdicts, with its metrics. An undefined one is NaN."""
 
     confusion: NDArray[np.int64]
-    """Frame counts, shape (4, 4): the first reviewer's state by row, the second's by column."""
+    """Counts of frames or closures: the first reviewer's choice by row, the second's by column."""
 
     @classmethod
     def from_pairs(cls, first: States, second: States, frames: NDArray) -> Self:
@@ -39,21 +40,21 @@ class Agreement:
         return cls(counts.astype(np.int64).reshape(size, size))
 
     @property
-    def frames(self) -> int:
+    def total(self) -> int:
         return int(self.confusion.sum())
 
     @property
     def observed_agreement(self) -> float:
-        """The share of the frames, from 0 to 1, that both gave the same state."""
-        return _ratio(int(self.confusion.trace()), self.frames)
+        """The share, from 0 to 1, on which both chose the same."""
+        return _ratio(int(self.confusion.trace()), self.total)
 
     @property
     def kappa(self) -> float:
         """Cohen's kappa. It is NaN if both gave one and the same state throughout."""
         # Not scikit-learn's: importing that would freeze the window for a second.
         expected = int(self.confusion.sum(axis=0) @ self.confusion.sum(axis=1))
-        observed = self.frames * int(self.confusion.trace())
-        return _ratio(observed - expected, self.frames**2 - expected)
+        observed = self.total * int(self.confusion.trace())
+        return _ratio(observed - expected, self.total**2 - expected)
 
     def f1(self, state: EyeState) -> float:
         """Return the F1 score of one state, which is the same whoever is taken as the truth."""
@@ -106,6 +107,18 @@ class LabelPairs:
     def states(self, first: int, last: int) -> tuple[States, States]:
         """Return the first and the second reviewer's states over a range of frames."""
         return _unpack(self.codes[first : last + 1])
+
+    def differing_s(self, first: int, last: int, times: FrameTimes) -> float:
+        """Return for how long the two differ within a range of frames."""
+        frames = first + np.flatnonzero(np.not_equal(*self.states(first, last)))
+        return float((times.ends[frames] - times.starts[frames]).sum())
+
+    def count_differing(self, intervals: Intervals) -> IndexArray:
+        """Return on how many frames the two differ in each of the `disagreements`."""
+        first, last, code = self._runs
+        before = np.append(0, np.cumsum((last - first + 1) * np.not_equal(*_unpack(code))))
+        rows = np.searchsorted(first, (intervals.first, intervals.last + 1))
+        return before[rows[1]] - before[rows[0]]
 
     def main_difference(self, first: int, last: int) -> tuple[EyeState, EyeState]:
         """Return the commonest pair of differing states over a range of frames."""

@@ -73,6 +73,8 @@ class RecordingInfo:
     """The date and time of frame 0 as the recording gives it, in ISO 8601."""
     stream: Annotated[int, Meta(ge=0)] = 0
     """Which of the file's video streams shows the driver, from 0."""
+    lead_in_s: Annotated[float, Meta(ge=-1e9, le=1e9)] | None = None
+    """The seconds from the container's start to its first picture. Format 1 did not store them."""
 
     @classmethod
     def from_json(cls, data: object) -> Self:

@@ -31,7 +31,7 @@ from ...widgets import (
     make_table_view,
 )
 
-WIDEST = {"Start": "0:00:00.0", "Length": "000.00 s", "First": "unknown", "Second": "unknown"}
+WIDEST = {"Start": "0:00:00.0", "Differs": "000.00 s", "First": "unknown", "Second": "unknown"}
 MAX_RUNS_SHOWN = 5
 MIN_VISIBLE_ROWS = 8
 
@@ -113,9 +113,9 @@ class DisagreementTable(TableModel):
         if column >= 2:
             state = self.pairs.main_difference(first, last)[column - 2]
             return state.label if role == Role.DisplayRole else STATE_COLOURS[state].lighter(125)
-        start_s, end_s = self._times.starts[first], self._times.ends[last]
+        start_s = self._times.starts[first]
         text = (
-            format_duration_ms(1000 * (end_s - start_s))
+            format_duration_ms(1000 * self.pairs.differing_s(first, last, self._times))
             if column
             else format_timecode(start_s, 1, short=True)
         )
@@ -257,7 +257,7 @@ class AgreementPanel(QWidget):
         elif model.rowCount():
             left = format_count(model.rowCount(), "disagreement")
             self.summary.setText(f"{left} left, {self._settled:,} settled. Choose one to see it.")
-        elif self._comparison.current.agreement().frames:
+        elif self._comparison.current.agreement().total:
             self.summary.setText(f"No disagreement is left; {self._settled:,} settled.")
         else:
             self.summary.setText("Nothing to compare yet. Choose Label blind in the Review menu.")

@@ -129,3 +129,18 @@ def test_notes_go_out_with_the_events_and_ratings_with_the_windows(drive, tmp_pa
     rows, provenance = exported(write_windows, drive, tmp_path / "windows.csv")
     assert [(row["ors_rated"], row["kss"]) for row in rows] == [("0", "")] * 2 + [("", "10")] * 3
     assert provenance["ratings"][0] == {"scale": "ORS", "start_s": 0, "end_s": 300, "value": 0}
+
+
+def test_rating_a_range_rates_exactly_that_range(drive):
+    def rated():
+        return [(each.first, each.last, each.value) for each in drive.state.ratings]
+
+    drive.rate("ORS", 0, 2999, 1)
+    drive.rate("ORS", 1000, 1199, 3)
+    assert rated() == [(0, 999, 1), (1000, 1199, 3), (1200, 2999, 1)]
+    drive.rate("ORS", 1100, 3499, 2)
+    assert rated() == [(0, 999, 1), (1000, 1099, 3), (1100, 3499, 2)]
+    assert rating_period_at(drive.state, 4000) == (3500, 5999)
+    drive.undo()
+    drive.undo()
+    assert rated() == [(0, 2999, 1)]

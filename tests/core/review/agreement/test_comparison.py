@@ -64,7 +64,7 @@ def test_the_metrics_are_those_of_scikit_learn(seed):
 def test_one_state_throughout_gives_no_kappa(review):
     label_blind(review, "....")
     agreement = ReviewerComparison(review).current.agreement()
-    assert (agreement.frames, agreement.observed_agreement) == (4, 1)
+    assert (agreement.total, agreement.observed_agreement) == (4, 1)
     assert math.isnan(agreement.kappa)
     assert math.isnan(agreement.f1(EyeState.CLOSED))
 
@@ -116,8 +116,8 @@ def test_blind_labels_of_other_footage_are_refused(review, tmp_path):
             ReviewerComparison(other)
 
 
-def test_differences_within_a_blink_are_one_and_the_longest_comes_first(comparison):
-    assert queue(comparison) == [(3, 9), (18, 23), (29, 32)]
+def test_differences_within_a_blink_are_one_and_the_largest_comes_first(comparison):
+    assert queue(comparison) == [(18, 23), (3, 9), (29, 32)]
     assert comparison.current.main_difference(18, 23) == (EyeState.CLOSED, EyeState.OPEN)
 
 
@@ -130,7 +130,7 @@ def test_settling_is_undoable_and_leaves_the_earlier_metrics(review, comparison)
         assert queue(seen) == [(29, 32)]
         assert seen.current.agreement().kappa > before.kappa
         assert (seen.before_settling.agreement().confusion == before.confusion).all()
-        assert seen.before_settling.agreement(reviewed_only=True).frames == 0
+        assert seen.before_settling.agreement(reviewed_only=True).total == 0
 
     for step, left in ((review.undo, 2), (review.undo, 3), (review.redo, 2), (review.redo, 1)):
         step()
@@ -164,7 +164,7 @@ def test_the_command_reports_coverage_and_both_sets_of_metrics(review):
     save_states(review.folder, review.state.model)
     assert "no second reviewer" in run().output
     assert run("--prepare").output.strip() == str(review.folder / "second-reviewer")
-    assert "not labelled any frame" in run().output
+    assert "Nothing has been judged" in run().output
     review.confirm([review.state.events.at(20)])
     label_blind(review, SECOND)
     told = "labelled 35 of 46 frames. The first had reviewed 6 of those and left 29 to the model"
@@ -173,4 +173,4 @@ def test_the_command_reports_coverage_and_both_sets_of_metrics(review):
     before, now = run().output.split("Now (")
     assert told in before
     assert "reviewed 13 of those" in now
-    assert "Disagreements to settle: 2" in now
+    assert "Disagreements to settle: 2" in before
