@@ -1,21 +1,20 @@
+from .alignment import Mark, NoCommonTimeError, Placement, align_by_marks
 from .attachments import Attachments, covers_drive, describe_alignment, event_columns
 from .cameras import CameraReader, Cameras, CameraView
 from .channels import Channel
-from .records import (
-    MAX_CAMERAS,
-    AlignedBy,
-    Alignment,
-    Attachment,
-    AttachmentChange,
-    AttachmentKind,
-    AttachmentList,
-    AttachmentRules,
-    ReadOptions,
-)
+from .loading import digest, load_signals, load_warnings, place_camera
+from .matching import Certainty, Proposal
+from .proposals import propose_for_camera, propose_for_signals
+from .records import MAX_CAMERAS, MAX_SPEED_KMH, MAX_TOLERANCE_S, AlignedBy, Alignment, Attachment, AttachmentChange, AttachmentKind, AttachmentList, AttachmentRules, ReadOptions
+from .store import discarding_copies_on_error
+from .units import KMH_PER_UNIT
 from .warnings import WarningMatch, WarningOutcome, Warnings, WarningScore, match_warnings
 
 __all__ = [
+    "KMH_PER_UNIT",
     "MAX_CAMERAS",
+    "MAX_SPEED_KMH",
+    "MAX_TOLERANCE_S",
     "AlignedBy",
     "Alignment",
     "Attachment",
@@ -27,14 +26,27 @@ __all__ = [
     "CameraReader",
     "CameraView",
     "Cameras",
+    "Certainty",
     "Channel",
+    "Mark",
+    "NoCommonTimeError",
+    "Placement",
+    "Proposal",
     "ReadOptions",
     "WarningMatch",
     "WarningOutcome",
     "WarningScore",
     "Warnings",
+    "align_by_marks",
     "covers_drive",
     "describe_alignment",
+    "digest",
+    "discarding_copies_on_error",
     "event_columns",
+    "load_signals",
+    "load_warnings",
     "match_warnings",
+    "place_camera",
+    "propose_for_camera",
+    "propose_for_signals",
 ]

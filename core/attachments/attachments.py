@@ -1,7 +1,7 @@
 """A review's attachments on the drive's clock, and the figures that follow from them."""
 
-from collections.abc import Iterator
-from dataclasses import fields
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -81,12 +81,15 @@ class Attachments:
                     copies += 1
                     name = f"signal_{info.name}" + (f"_{copies}" if copies > 1 else "")
                 taken.add(fold_text(name))
-                unit = info.unit or (self.rules.speed_unit * (name == self.rules.speed_channel))
                 limits = info.low, info.high
                 channels.append(
-                    Channel(name, info.label, unit, limits, attachment.alignment, store, number)
+                    Channel(name, info.label, info.unit, limits, attachment.alignment, store, number)
                 )
-        return tuple(channels)
+        speed = self._choose_speed(channels)
+        return tuple(
+            replace(each, unit=self.rules.speed_unit) if each is speed and not each.unit else each
+            for each in channels
+        )
 
     def channels_of(self, attachment: Attachment) -> list[Channel]:
         return [each for each in self.channels if each.store is self._stores.get(attachment.id)]
@@ -94,8 +97,11 @@ class Attachments:
     @cached_property
     def likely_speed(self) -> Channel | None:
         """The signal that is chosen or named as the vehicle's speed, even if it has no unit."""
-        chosen = (each for each in self.channels if each.name == self.rules.speed_channel)
-        named = [each for each in self.channels if rank_as_speed(each.label, each.unit)]
+        return self._choose_speed(self.channels)
+
+    def _choose_speed(self, channels: Sequence[Channel]) -> Channel | None:
+        chosen = (each for each in channels if each.name == self.rules.speed_channel)
+        named = [each for each in channels if rank_as_speed(each.label, each.unit)]
         best = max(named, key=lambda each: rank_as_speed(each.label, each.unit), default=None)
         return next(chosen, best)
 

@@ -55,6 +55,19 @@ def store_paths(folder: Path, name: str) -> tuple[Path, Path]:
     return folder / f"attached-{name}.parquet", folder / f"attached-{name}.h5"
 
 
+@contextmanager
+def discarding_copies_on_error(folder: Path) -> Iterator[None]:
+    """If the block fails, delete the copies that it wrote into a review folder."""
+    before = set(folder.glob("attached-*"))
+    try:
+        yield
+    except BaseException:
+        with suppress(OSError):
+            for path in set(folder.glob("attached-*")) - before:
+                path.unlink()
+        raise
+
+
 @dataclass
 class _Summary:
     """The index of one channel, as it is being written."""

@@ -1,0 +1,60 @@
+"""Tell what an attached file holds, and open signals with the reader for their format."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ...utils import LidwatchError
+from ...utils.tables import TABLE_SUFFIXES, find_column
+from ..records import AttachmentKind, ReadOptions
+from .gpx import open_gpx
+from .mdf import open_mdf
+from .signal_tables import open_signal_table
+from .source import SignalSource
+from .table_rows import TargetDrive, open_table, read_times
+from .warning_logs import ABOUT_WARNINGS, DURATION_COLUMNS, END_COLUMNS, find_type_column, is_blank
+
+MDF_SUFFIXES, GPX_SUFFIX = (".mf4", ".mdf", ".mf4z"), ".gpx"
+LOG_SUFFIXES = *TABLE_SUFFIXES, *MDF_SUFFIXES, GPX_SUFFIX
+MIN_SAMPLED_ROWS, STEADY_SHARE = 10, 0.8
+
+
+def detect_kind(path: Path, options: ReadOptions, drive: TargetDrive) -> AttachmentKind:
+    """Return what a file holds. A table that may hold either signals or warnings is refused."""
+    if path.suffix.lower() not in LOG_SUFFIXES:
+        return AttachmentKind.CAMERA
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        return AttachmentKind.SIGNALS
+    named = bool(ABOUT_WARNINGS.search(path.stem))
+    if is_blank(path):
+        if named:
+            return AttachmentKind.WARNINGS
+        raise LidwatchError(f"{path}: is empty; if it is a log of no warnings, give --as warnings")
+    table, column = open_table(path, options)
+    type_column = find_type_column(table, column)
+    has_ends = find_column(table.header, [*END_COLUMNS, *DURATION_COLUMNS])
+    numeric = [each for each in table.numeric_columns if each != column]
+    if not table.sample:
+        return AttachmentKind.WARNINGS if named or type_column else AttachmentKind.SIGNALS
+    if has_ends or (not numeric and (named or type_column or len(table.header) == 1)):
+        return AttachmentKind.WARNINGS
+    if not (named or type_column):
+        return AttachmentKind.SIGNALS
+    times, _, _ = read_times(table, column, options, drive)
+    steps = np.diff([times.read_row(row) for row in table.sample])
+    steady = np.isclose(steps, np.median(steps) if len(steps) else 0, rtol=0.5)
+    if len(steps) >= MIN_SAMPLED_ROWS and steady.mean() >= STEADY_SHARE:
+        is_flag_alone = numeric == [type_column] and ABOUT_WARNINGS.search(type_column)
+        return AttachmentKind.WARNINGS if named or is_flag_alone else AttachmentKind.SIGNALS
+    if named or ABOUT_WARNINGS.search(type_column) or type_column not in numeric:
+        return AttachmentKind.WARNINGS
+    raise LidwatchError(f"{path}: may hold signals or warnings; say which with --as")
+
+
+def open_signals(path: Path, options: ReadOptions, drive: TargetDrive) -> SignalSource:
+    """Open a table, an MDF file or a GPX track."""
+    if path.suffix.lower() in MDF_SUFFIXES:
+        return open_mdf(path, options)
+    if path.suffix.lower() == GPX_SUFFIX:
+        return open_gpx(path, options)
+    return open_signal_table(path, options, drive)
