@@ -1,13 +1,15 @@
 """Estimate what this driver's open eyes measure, and where the head and eyes usually point."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..signals import (
     OPEN_SCORE,
+    ChangeKind,
     Interval,
     Intervals,
     LidMeasure,
@@ -42,6 +44,8 @@ MIN_OPEN_EAR = 0.17
 """The eye net gives no open eye less, so a driver who is never properly awake cannot lower it."""
 MAX_OPEN_LOWERED_SCORE = 2.5
 MAX_BASELINE_SCORE = -0.5
+MIN_CALIBRATION_S = 5.0
+"""With less time of open eyes, a camera position takes the open EAR of its driver as a whole."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +53,7 @@ class OpenEyeBaseline:
     """The signals of this driver with the eyes open and the head in its usual pose."""
 
     ear: NDArray[np.float32]
-    """One value per eye for the whole recording, so it cannot sink with the lids."""
+    """Per frame and eye. It is constant within a stretch, so it cannot sink with the lids."""
     closed_score: NDArray[np.float32]
     """Per frame and eye, since light and reflections move it while the lids stay put."""
     pitch: Series
@@ -60,7 +64,32 @@ class OpenEyeBaseline:
 
 
 def calibrate(signals: Signals, fully_open: Sequence[Interval] = ()) -> OpenEyeBaseline:
-    """Estimate the baseline. Frames that the analyst marked `fully_open` override it."""
+    """Estimate the baseline, afresh after each change of driver or move of the camera.
+
+    Frames that the analyst marked `fully_open` override it, in their own stretch.
+    """
+    marked = Intervals.from_pairs(fully_open).contains(np.arange(len(signals.times)))
+    changes = signals.footage.changes
+    if not changes:
+        return _calibrate_stretch(signals, marked)
+    swaps = [change.frame for change in changes if change.kind is ChangeKind.DRIVER]
+    stretches = []
+    for first, stop in pairwise([0, *swaps, len(marked)]):
+        driver = _calibrate_stretch(signals.section(first, stop - 1), marked[first:stop])
+        moves = [change.frame for change in changes if first < change.frame < stop]
+        for start, end in pairwise([first, *moves, stop]):
+            section = signals.section(start, end - 1)
+            own = _calibrate_stretch(section, marked[start:end]) if moves else driver
+            open_s = section.times.durations[_find_open_frames(section).any(axis=1)].sum()
+            if open_s < MIN_CALIBRATION_S and not marked[start:end].any():
+                own = replace(own, ear=driver.ear[: end - start])
+            stretches.append(vars(own))
+    return OpenEyeBaseline(
+        **{name: np.concatenate([each[name] for each in stretches]) for name in stretches[0]}
+    )
+
+
+def _calibrate_stretch(signals: Signals, marked: Mask) -> OpenEyeBaseline:
     times, visible = signals.times, signals.visible
     looks_open = _find_open_frames(signals)
     looking = looks_open.any(axis=1) if looks_open.any() else signals.face_found
@@ -69,7 +98,6 @@ def calibrate(signals: Signals, fully_open: Sequence[Interval] = ()) -> OpenEyeB
         for angle in (*signals.head_pose.T[:2], *signals.gaze.T)
     )
     ahead = np.hypot(signals.head_pose[:, 0] - pitch, signals.head_pose[:, 1] - yaw) < USUAL_POSE
-    marked = Intervals.from_pairs(fully_open).contains(np.arange(len(times)))
 
     ears, scores = [], []
     for eye in range(2):
@@ -87,7 +115,8 @@ def calibrate(signals: Signals, fully_open: Sequence[Interval] = ()) -> OpenEyeB
         wide = marked_open | (looks_open[:, eye] & (ear >= WIDE_SHARE * ears[-1]))
         scores.append(_estimate_open_score(score, wide, marked_open, times))
     open_score = np.column_stack(scores).astype(np.float32)
-    return OpenEyeBaseline(np.array(ears, np.float32), open_score, pitch, yaw, gaze_right, gaze_up)
+    open_ear = np.broadcast_to(np.array(ears, np.float32), open_score.shape)
+    return OpenEyeBaseline(open_ear, open_score, pitch, yaw, gaze_right, gaze_up)
 
 
 def is_clearly_closed(signals: Signals, interval: Interval) -> bool:

@@ -1,10 +1,11 @@
 """Turn signals into the model's output: eye states with their confidence, and detected events."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ..signals import Interval, Signals
+from ..signals import EPSILON_S, Interval, Signals
 from ..utils import LidwatchError
 from .calibration import calibrate
 from .classifiers.interface import EyeClassifier, ImageClassifier
@@ -36,7 +37,9 @@ def classify(
             f"{signals.provenance['table']}: this classifier reads images of the eyes, so it"
             " needs a video and landmarks; choose another"
         )
-    normalised = NormalisedSignals(signals, calibrate(signals, fully_open))
+    rows = signals.pictures.rows
+    marked = [(int(rows[first]), int(rows[last])) for first, last in fully_open]
+    normalised = NormalisedSignals(signals.at_true_rate, calibrate(signals.at_true_rate, marked))
     probabilities = np.nan_to_num(classifier.probabilities(normalised))
     # The states are ordered, so the median of the three is the best guess.
     guess = (probabilities.cumsum(axis=1)[:, :2] < 0.5).sum(axis=1)
@@ -46,7 +49,7 @@ def classify(
     lowerings = settle_lowerings(guessed, probabilities, normalised, yawns.mask, weights.closure)
     state, confidence = lowerings.state, lowerings.confidence
     known, closed = state != EyeState.UNKNOWN, state == EyeState.CLOSED
-    return ModelStates(
+    model = ModelStates(
         state=state,
         confidence=np.where(known, confidence, np.nan).astype(np.float32),
         openness=np.where(known, np.clip(1 - normalised.closure, 0, 1), np.nan).astype(np.float32),
@@ -61,7 +64,31 @@ def classify(
             "classifier": classifier.provenance,
             "event_rules": EVENT_RULES,
             "temporal_model": weights.digest,
-            "open_ear": [round(ear, 4) for ear in normalised.baseline.ear.tolist()],
+            "open_ear": [round(ear, 4) for ear in normalised.baseline.ear[0].tolist()],
             "fully_open": [list(interval) for interval in fully_open],
         },
+    )
+    return model if signals.at_true_rate is signals else _spread_over_frames(model, signals)
+
+
+def _spread_over_frames(model: ModelStates, signals: Signals) -> ModelStates:
+    """Give padding and unlit frames the state of their picture, for as long as that lasts."""
+    times, frames, rows = signals.times, signals.pictures.frames, signals.pictures.rows
+    ends_s = signals.at_true_rate.times.ends
+    shown = (times.starts < ends_s[rows] - EPSILON_S) & (np.arange(len(times)) < signals.analysed)
+    lasts = np.searchsorted(times.starts, ends_s - EPSILON_S) - 1
+
+    def in_frames(first: int, last: int) -> Interval:
+        return int(frames[first]), int(lasts[last])
+
+    return replace(
+        model,
+        state=np.where(shown, model.state[rows], EyeState.UNKNOWN).astype(np.int8),
+        confidence=np.where(shown, model.confidence[rows], np.nan).astype(np.float32),
+        openness=np.where(shown, model.openness[rows], np.nan).astype(np.float32),
+        detections={
+            kind: [Detection(*in_frames(*each[:2]), each.confidence) for each in found]
+            for kind, found in model.detections.items()
+        },
+        one_eyed=[in_frames(*interval) for interval in model.one_eyed],
     )

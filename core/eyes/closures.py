@@ -26,8 +26,8 @@ MAX_FLICKER_S, MAX_GAP_S, MAX_DIP_S = 0.07, 0.3, 1.0
 BEFORE_S, ONSET_S, EARLY_S = (0.6, 0.15), 0.35, 1.5
 """The head is watched from this long before a closure, through its onset and its early part."""
 EDGE_S = 0.1
-MAX_FRAME_INTERVALS = 2.5
-"""A frame that stands for longer than this is a stall, in which nobody saw the eyes."""
+MAX_PICTURE_S = 0.1005
+"""The most of a closure that one picture vouches for: in longer, the eyes can open and close."""
 OPEN_EYE_SCORE, OPEN_EYE_SHARE = -3.0, 0.6
 DIM_VISIBILITY, DIM_SCORE, DIM_S = 0.3, 1.0, 1.0
 
@@ -68,7 +68,8 @@ class ClosureCandidates:
         signals = self._normalised.signals
         seems_closed = (signals.visibility > DIM_VISIBILITY) & (signals.closed_score > DIM_SCORE)
         steady = moving_mean(np.logical_or(*seems_closed.T), self._times, MAX_GAP_S) > 0.6
-        dim = Intervals.from_mask(steady & ~self._normalised.any_eye_visible, self._times)
+        unseen = ~self._normalised.any_eye_visible & ~signals.pictures.frozen
+        dim = Intervals.from_mask(steady & unseen, self._times)
         return dim[dim.duration_s > DIM_S]
 
     @cached_property
@@ -79,7 +80,7 @@ class ClosureCandidates:
 
     def seen_s(self, intervals: Intervals) -> Series:
         """Return for how long the eyes were really seen in each interval."""
-        durations = np.minimum(self._times.durations, MAX_FRAME_INTERVALS * self._times.interval)
+        durations = np.minimum(self._times.durations, MAX_PICTURE_S)
         frames = intervals.last - intervals.first + 1
         return intervals.mean(durations * self._normalised.any_eye_visible) * frames
 

@@ -147,6 +147,9 @@ def _find_closed_then_lost(
     continued = again & (np.abs(sequels.start_s[rows] - losses.end_s) <= MAX_FLICKER_S)
     lost = Intervals(lost.first, np.where(continued, sequels.last[rows], last), times)
     lasting |= continued & (lost.duration_s > LONG_CLOSURE_S)
+    # A camera freezes whatever the eyes do, so what is no longer than a blink is one.
+    frozen = losses.mean(normalised.signals.pictures.frozen) > 0.5
+    lasting &= ~frozen | (candidates.seen_s(lost) > SEEN_S[1])
     # A microsleep is listed already, so its lost time is added only if the eyes are still closed.
     lasting &= again | ~closures.overlaps(counted)
     return lost[lasting], p_closure[lasting]

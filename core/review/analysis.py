@@ -8,14 +8,22 @@ from pathlib import Path
 
 from ..eyes import ModelStates, classify, load_states, save_states
 from ..eyes.classifiers import EyeClassifier, ImageClassifier, RetrainedClassifier
-from ..signals import SIGNALS_FILE, Signals, StoredSignals, load_signals, measure_frames
-from ..signals.face import Seats, TrackerState, list_measurement_models, survey_seats
+from ..signals import SIGNALS_FILE, Interval, Signals, StoredSignals, load_signals, measure_frames
+from ..signals.face import (
+    Seating,
+    TrackerState,
+    find_rotation,
+    list_measurement_models,
+    survey_seats,
+)
 from ..utils import MALFORMED, DamagedFileError, Job, LidwatchError, Progress
 from ..video import Recording
+from .log_replay import LogReplay
 from .model_store import DEFAULT_CLASSIFIER, ModelStore
 from .review import Review
 from .settings import AnalysisSettings
 from .storage.footage import FootageMonitor
+from .storage.log import ReviewLog
 from .storage.results import back_up_results, backing_up_states, refuse_newer_results
 from .storage.staging import discard_staged, finish_interrupted_swap, prepare_staging
 from .table_source import TableSource
@@ -41,6 +49,7 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
     if source := TableSource.load(folder):
         yield from source.restore(recording, folder)
     settings, stored = AnalysisSettings.load(folder), _load_usable(recording, folder)
+    recording = recording.rotated(settings.rotation or 0)
     if not (stored and _is_final(stored.signals) and settings.matches_driver(stored.signals)):
         discard_staged(folder)
         yield from _measure(recording, folder, settings, stored, min(workers, MAX_WORKERS))
@@ -62,6 +71,9 @@ def measure_again(recording: Recording, folder: Path, workers: int = 1) -> Job[A
         settings = replace(settings, classifier=DEFAULT_CLASSIFIER)
         classifier = ModelStore().classifier(DEFAULT_CLASSIFIER)
 
+    if settings.rotation is None and (rotation := (yield from find_rotation(recording))):
+        settings = settings.with_rotation(rotation)
+    recording = recording.rotated(settings.rotation or 0)
     footage, staging = FootageMonitor(recording), prepare_staging(folder)
     staged = _load_usable(recording, staging)
     if (
@@ -71,7 +83,7 @@ def measure_again(recording: Recording, folder: Path, workers: int = 1) -> Job[A
     ):
         stored = staged
     else:
-        stored = yield from _start_signals(recording, settings, workers)
+        stored = yield from _start_signals(recording, folder, settings, workers)
 
     def save() -> None:
         footage.check()
@@ -104,7 +116,8 @@ def rerun(folder: Path, recording: Recording | None = None) -> Job[None]:
         if recording is None:
             with Review.open(folder, read_only=True) as review:
                 recording = yield from review.state.load_recording()
-        signals = yield from _score_images(signals, classifier, recording, folder)
+        upright = recording.rotated(settings.rotation or 0)
+        signals = yield from _score_images(signals, classifier, upright, folder)
     model = _classify(signals, classifier, settings)
     with backing_up_states(folder) if signals.is_complete else nullcontext():
         save_states(folder, model)
@@ -158,7 +171,7 @@ def _measure(
 
     footage = FootageMonitor(recording)
     if stored is None or not settings.matches_driver(stored.signals):
-        previous, stored = stored, (yield from _start_signals(recording, settings, workers))
+        previous, stored = stored, (yield from _start_signals(recording, folder, settings, workers))
         footage.check()
         # A classifier that cannot use these signals fails now, before anything is replaced.
         _classify(stored.signals, interim_classifier, interim_settings)
@@ -180,16 +193,24 @@ def _measure(
 
 
 def _start_signals(
-    recording: Recording, settings: AnalysisSettings, workers: int
+    recording: Recording, folder: Path, settings: AnalysisSettings, workers: int
 ) -> Job[StoredSignals]:
-    """Find who sits where, and return signals with no frame measured."""
-    seats = yield from survey_seats(recording, settings.driver, workers)
+    """Find who sits where in the trimmed drive, and return signals with no frame measured."""
+    trim_range = _read_trim_range(folder, recording)
+    seating = yield from survey_seats(recording, settings.driver, workers, trim_range)
     provenance = {
+        **seating.to_json(),
         "models": list_measurement_models(),
-        "seats": Seats.to_json(seats),
         "driver": settings.to_json()["driver"],
     }
+    if recording.rotation:
+        provenance["rotation"] = recording.rotation
     return StoredSignals.empty(recording.times, provenance)
+
+
+def _read_trim_range(folder: Path, recording: Recording) -> Interval:
+    log, frames = ReviewLog(folder), len(recording.times)
+    return LogReplay(log, frames).trim_range if log.recording_info() else (0, frames - 1)
 
 
 def _load_usable(recording: Recording, folder: Path) -> StoredSignals | None:
@@ -209,14 +230,14 @@ def _can_resume(stored: StoredSignals) -> bool:
     with suppress(*MALFORMED):
         tracker = TrackerState.from_json(provenance["track"]) if stored.analysed else TrackerState()
         faces = [tracker.last, *(tracker.others or ())]
-        for seats in filter(None, (Seats.from_json(provenance["seats"]), tracker.seats)):
+        for seats in filter(None, (Seating.from_json(provenance).seats, tracker.seats)):
             faces += [seats.driver, *seats.others]
         valid = all(
             face.side > 0 and all(abs(number) < MAX_COORDINATE_PX for number in face)
             for face in faces
             if face is not None
         )
-        return valid and provenance["models"] == list_measurement_models()
+        return valid and "seats" in provenance and provenance["models"] == list_measurement_models()
     return False
 
 

@@ -1,4 +1,6 @@
+from .changes import mark_changes
 from .extraction import SegmentMeasurer, measure_frames
+from .footage import UNSEEN_COLOURS, ChangeKind, Footage, FootageChange, Unseen
 from .intervals import (
     EPSILON_S,
     CumulativeDuration,
@@ -48,8 +50,12 @@ __all__ = [
     "SIGNALS",
     "SIGNALS_FILE",
     "SIGNALS_FORMAT",
+    "UNSEEN_COLOURS",
+    "ChangeKind",
     "CumulativeDuration",
     "FaceGeometry",
+    "Footage",
+    "FootageChange",
     "GeometryReader",
     "IndexArray",
     "Interval",
@@ -63,12 +69,14 @@ __all__ = [
     "SignalSpec",
     "Signals",
     "StoredSignals",
+    "Unseen",
     "baseline",
     "block_quantiles",
     "estimate_noise",
     "hysteresis",
     "load_action_units",
     "load_signals",
+    "mark_changes",
     "mean_between",
     "measure_frames",
     "moving_mean",

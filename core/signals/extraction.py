@@ -7,21 +7,31 @@ alone, so no result depends on the number of workers or on where an analysis was
 
 import threading
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, pairwise
 
 import cv2
 import numpy as np
 
-from ..video import Recording
+from ..video import ImageArray, Recording
+from .changes import mark_changes
 from .face.driver_choice import DriverChoice
 from .face.eye_net import EYE_MODEL
 from .face.measurement import FaceMeasurer, SignalColumns
-from .face.seats import Seats
+from .face.seats import Seating
 from .face.tracking import TrackerState
+from .picture_measures import (
+    STROBE_CONTEXT,
+    Region,
+    find_region,
+    find_unlit,
+    measure_brightness,
+    measure_change,
+)
 from .store import StoredSignals
 
 SEGMENT_S = 5.0
@@ -31,6 +41,8 @@ BATCH_S = 0.4
 MAX_BATCH_PIXELS = 60_000_000
 """A batch's images are in memory together, so large or fast footage has shorter batches."""
 REPORT_EVERY_S = 0.05
+HELD_WHEN_UNLIT = "face", "eyes", "head_pose", "mouth", "brightness"
+"""An unlit frame takes these from the lit one before it, so that a mask still covers the face."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +52,11 @@ class Segment:
     frames: range
     columns: SignalColumns
     first_state: TrackerState
-    """The tracker's state after the first frame."""
+    """The tracker's state after the first lit frame."""
     last_state: TrackerState
+    first_image: ImageArray
+    last_image: ImageArray
+    """The first and the last lit frame, to measure the change from one segment to the next."""
 
 
 def split_into_segments(recording: Recording, first: int = 0) -> list[range]:
@@ -56,9 +71,9 @@ def split_into_segments(recording: Recording, first: int = 0) -> list[range]:
 
 
 def split_into_batches(recording: Recording, frames: range) -> list[range]:
-    """Split a segment into the batches that are measured together. The first is one frame."""
+    """Split a segment into the batches that are measured together."""
     ticks = (recording.times.starts[frames.start : frames.stop] + 1e-4) // BATCH_S
-    ends = frames.start + np.flatnonzero(np.diff(ticks, prepend=-1)) + 1
+    ends = frames.start + np.flatnonzero(np.diff(ticks)) + 2
     max_frames = max(MAX_BATCH_PIXELS // (recording.width * recording.height), 1)
     return [
         range(start, min(start + max_frames, stop))
@@ -71,10 +86,14 @@ class SegmentMeasurer:
     """Decodes and measures segments. Only one thread may use it at a time."""
 
     def __init__(
-        self, recording: Recording, choice: DriverChoice | None, eye_model: str = EYE_MODEL
+        self,
+        recording: Recording,
+        seating: Seating,
+        choice: DriverChoice | None = None,
+        eye_model: str = EYE_MODEL,
     ) -> None:
         self._recording = recording
-        self._measurer = FaceMeasurer(choice, eye_model)
+        self._measurer = FaceMeasurer(seating, choice, eye_model)
         self._reader = recording.luma_reader()
 
     def close(self) -> None:
@@ -85,15 +104,59 @@ class SegmentMeasurer:
     ) -> Segment:
         """Measure the frames. `advance` gets the size of each batch, and may raise to cancel."""
         self._measurer.restart(state)
-        rows, states = [], []
-        for batch in split_into_batches(self._recording, frames):
-            images = self._reader.frames(batch.start, batch.stop)
-            times_s = self._recording.times.starts[batch.start : batch.stop]
-            rows.append(self._measurer.measure(list(images), times_s))
-            states.append(self._measurer.tracker.state)
+        starts, rows, lit_frames = self._recording.times.starts, [], []
+        first: tuple[TrackerState, ImageArray] | None = None
+        previous: list[ImageArray] = []
+        for batch, lit, images, brightness in self._read_lit_frames(frames):
+            parts = [slice(0, len(lit))] if first else [slice(0, 1), slice(1, len(lit))]
+            for part in (part for part in parts if lit[part]):
+                row = self._measurer.measure(images[part], starts[lit[part]])
+                state = self._measurer.tracker.state
+                first = first or (state, images[0])
+                pairs = (previous or images[:1]) + images[part]
+                change = measure_change(pairs, _find_face_region(state, images[0]))
+                rows.append(row | {"picture_change": change, "brightness": brightness[part]})
+                previous = pairs[-1:]
+            lit_frames += lit
             advance(len(batch))
+        assert first, "the brightest frame is always lit"
         columns = {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
-        return Segment(frames, columns, states[0], states[-1])
+        columns["picture_change"][0] = np.nan
+        columns = _add_unlit_rows(columns, lit_frames, frames)
+        return Segment(frames, columns, first[0], state, first[1], previous[0])
+
+    def _read_lit_frames(
+        self, frames: range
+    ) -> Iterator[tuple[range, list[int], list[ImageArray], np.ndarray]]:
+        """Yield each batch with its lit frames, their images and their brightness."""
+        unread, ahead, levels = self._reader.frames(frames.start, frames.stop), [], []
+        for batch in split_into_batches(self._recording, frames):
+            state = self._measurer.tracker.state
+            face = state.last or (state.seats and state.seats.driver)
+            for image in islice(unread, len(batch) + STROBE_CONTEXT - len(ahead)):
+                ahead.append(image)
+                levels.append(measure_brightness(image, find_region(face, image.shape)))
+            before = min(batch.start - frames.start, STROBE_CONTEXT)
+            window = np.array(levels[batch.start - frames.start - before :])
+            lit = np.flatnonzero(~find_unlit(window)[before : before + len(batch)])
+            images = [ahead[row] for row in lit.tolist()]
+            del ahead[: len(batch)]
+            yield batch, (batch.start + lit).tolist(), images, window[before + lit]
+
+
+def _find_face_region(state: TrackerState, image: ImageArray) -> Region:
+    return find_region(state.recent, image.shape)
+
+
+def _add_unlit_rows(columns: SignalColumns, lit: list[int], frames: range) -> SignalColumns:
+    """Spread the rows of the lit frames over all the frames."""
+    unlit = ~np.isin(frames, lit)
+    if unlit.any():
+        rows = np.maximum(np.searchsorted(lit, frames, side="right") - 1, 0)
+        columns = {name: column[rows] for name, column in columns.items()}
+        for name in columns.keys() - HELD_WHEN_UNLIT:
+            columns[name][unlit] = np.nan
+    return columns | {"unlit": unlit.astype(float)}
 
 
 def measure_frames(
@@ -105,9 +168,14 @@ def measure_frames(
     """Measure the frames that `stored` still lacks, yielding how many are done."""
     cv2.setNumThreads(1)  # On patches this small, its own threads only get in the way.
     provenance = stored.provenance
-    fresh = TrackerState(Seats.from_json(provenance["seats"]))
+    seating = Seating.from_json(provenance)
+    fresh = TrackerState(seating.seats)
     state = TrackerState.from_json(provenance["track"]) if stored.analysed else fresh
-    with closing(_MeasurerPool(recording, choice, workers, stored.analysed)) as measurers:
+    last_image = _read_last_lit_frame(recording, stored)
+    pool = _MeasurerPool(
+        partial(SegmentMeasurer, recording, seating, choice), workers, stored.analysed
+    )
+    with closing(pool) as measurers:
         waiting = (
             measurers.start(frames, fresh)
             for frames in split_into_segments(recording, stored.analysed)
@@ -120,20 +188,33 @@ def measure_frames(
                 segment = yield from measurers.result(
                     measurers.start(segment.frames, state, retry=True)
                 )
+            if last_image is not None:
+                images = last_image, segment.first_image
+                change = measure_change(images, _find_face_region(segment.first_state, last_image))
+                segment.columns["picture_change"][segment.columns["unlit"].argmin()] = change[0]
             stored.extend(segment.columns)
-            state = segment.last_state
+            state, last_image = segment.last_state, segment.last_image
             provenance["track"] = state.to_json()
-    # A finished analysis needs no state to resume from, only the seats found on the way.
-    provenance["seats"] = provenance.pop("track")["seats"]
+    mark_changes(stored)
+    # A finished analysis needs nothing to resume from, only the seats found on the way.
+    found = provenance.pop("track")["seats"]
+    provenance["seats"] = provenance["seats"] or found
+    provenance.pop("scene", None)
+
+
+def _read_last_lit_frame(recording: Recording, stored: StoredSignals) -> ImageArray | None:
+    lit = np.flatnonzero(stored.columns["unlit"][: stored.analysed] == 0)
+    if not len(lit):
+        return None
+    with recording.luma_reader() as reader:
+        return reader.frame(int(lit[-1]))
 
 
 class _MeasurerPool:
     """Threads with a measurer each, and a count of the frames that they have measured."""
 
-    def __init__(
-        self, recording: Recording, choice: DriverChoice | None, workers: int, done: int
-    ) -> None:
-        self._recording, self._choice, self._done = recording, choice, done
+    def __init__(self, new: Callable[[], SegmentMeasurer], workers: int, done: int) -> None:
+        self._new, self._done = new, done
         self._threads = ThreadPoolExecutor(workers, "Measuring")
         self._measurers: dict[int | None, SegmentMeasurer] = {}
         self._counting = threading.Lock()
@@ -166,5 +247,5 @@ class _MeasurerPool:
         # which in a file with no keyframes would mean decoding from its start.
         thread = None if retry else threading.get_ident()
         if thread not in self._measurers:
-            self._measurers[thread] = SegmentMeasurer(self._recording, self._choice)
+            self._measurers[thread] = self._new()
         return self._measurers[thread].measure(frames, state, advance)

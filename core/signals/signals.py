@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..video import FrameTimes
+from .footage import Footage
 from .intervals import Intervals, Mask
+from .repeats import Pictures, find_pictures
 from .specs import ACTION_UNITS, MEASURED_SIGNALS, SIGNALS, SignalRole
 
 VISIBLE, CLEARLY_VISIBLE = 0.5, 0.8
@@ -126,6 +128,57 @@ class Signals:
         return self.provenance.get(ACTION_UNITS, [])
 
     @cached_property
+    def is_unlit(self) -> Mask:
+        """The dark frames of a strobed camera, in which the eyes were not measured."""
+        return self["unlit"] == 1
+
+    @cached_property
+    def pictures(self) -> Pictures:
+        """Which frames are observations, and which only repeat one or are unlit."""
+        return find_pictures(self["picture_change"], self.is_unlit, self.face_found, self.times)
+
+    @cached_property
+    def at_true_rate(self) -> "Signals":
+        """The signals of `pictures.frames` alone, as if the file held no padding or unlit frame."""
+        frames = self.pictures.frames
+        if len(frames) == len(self.times):
+            return self
+        # A column of NaN that takes no memory stays one.
+        columns = {
+            name: column[frames] if column.strides[0] else column[: len(frames)]
+            for name, column in self.columns.items()
+        }
+        analysed = int(np.searchsorted(frames, self.analysed))
+        signals = Signals(FrameTimes(self.times.starts[frames]), analysed, columns, self.provenance)
+        signals.__dict__["pictures"] = Pictures(
+            np.arange(len(frames)), self.pictures.frozen[frames]
+        )
+        return signals
+
+    def section(self, first: int, last: int) -> "Signals":
+        """Return the signals of a range of frames, as if they were a recording of their own."""
+        frames = slice(first, last + 1)
+        times = FrameTimes(self.times.starts[frames] - self.times.starts[first])
+        columns = {name: column[frames] for name, column in self.columns.items()}
+        analysed = int(np.clip(self.analysed - first, 0, len(times)))
+        section = Signals(times, analysed, columns, self.provenance)
+        section.__dict__["visible"] = self.visible[frames]
+        return section
+
+    @cached_property
+    def footage(self) -> Footage:
+        """What the camera did, and why the eyes could not be seen where they could not."""
+        return Footage(
+            self.times,
+            self.analysed,
+            self.columns,
+            self.pictures,
+            self.face_found,
+            self.visible,
+            face_count=self.provenance.get("faces", 1),
+        )
+
+    @cached_property
     def face_found(self) -> Mask:
         """The frames in which the driver's face was found."""
         return np.isfinite(self.head_pose[:, 0]) | self._eye_measured.any(axis=1)
@@ -136,6 +189,8 @@ class Signals:
 
         The reflections in a dark lens can pass for an eye, but not steadily.
         """
+        if self.at_true_rate is not self:
+            return self.at_true_rate.visible[self.pictures.rows] & ~self.is_unlit[:, None]
         lost = Intervals.from_mask(~self.face_found, self.times)
         settled = ~lost[lost.duration_s > LOST_S].widened(0, SETTLING_S).mask
         settled |= np.isnan(self.head_pose[:, 0])  # Signals without a head need no settling.
@@ -145,7 +200,7 @@ class Signals:
             seen = Intervals.from_mask(in_view, self.times)
             lasting = seen.duration_s >= min(GLIMPSE_S, self.times.duration / 2)
             visible[:, eye] = seen[lasting & (seen.mean(visibility) >= CLEARLY_VISIBLE)].mask
-        return visible
+        return visible & ~self.pictures.frozen[:, None]
 
     @cached_property
     def ear(self) -> NDArray[np.float32]:

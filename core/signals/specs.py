@@ -169,6 +169,31 @@ _TABLE = (
         lane=SignalLaneSpec("mouth", "Mouth", "mouth", 6, (0.5, 1, 2), "{:.2f}"),
     ),
     SignalSpec(
+        "brightness",
+        "The mean brightness where the driver's face is, or was last",
+        unit="grey levels",
+        dtype=np.float16,
+    ),
+    SignalSpec(
+        "picture_change",
+        "The change since the last lit frame: the mean over the face, the most in any small part"
+        " of it, and the median over the whole picture",
+        unit="grey levels",
+        shape=(3,),
+        parts=("face", "face_peak", "picture"),
+        dtype=np.float16,
+    ),
+    SignalSpec(
+        "unlit",
+        "1 in a dark frame between the lit ones of a strobed camera, which is not measured",
+        dtype=np.float16,
+    ),
+    SignalSpec(
+        "footage_change",
+        "1 in the first frame after the camera moved, 2 in the first of another driver",
+        dtype=np.float16,
+    ),
+    SignalSpec(
         "face",
         "Centre x, centre y, side and clockwise roll of a square round the face",
         unit="pixels and radians",

@@ -116,6 +116,7 @@ class _CheckedProvenance(msgspec.Struct):
     measure: LidMeasure | msgspec.UnsetType = msgspec.UNSET
     models: list[str] = []
     action_units: list[str] = []
+    faces: int = 1
 
 
 def _read_provenance(stored: StoredArrays) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.analysis import rerun
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.face.driver_choice import DriverChoice
-from lidwatch.core.signals.face.seats import Seats
+from lidwatch.core.signals.face.seats import FaceFinder, Seating, Seats
 from lidwatch.core.signals.face.tracking import DriverTracker
 from lidwatch.core.signals.store import StoredSignals
 from lidwatch.core.study.pipeline import AUTOMATIC_DRIVER, analyse_file, revert_rerun
@@ -60,7 +60,7 @@ def test_a_chosen_driver_is_measured_under_the_same_corrections(automatic, video
     assert "under another choice of driver" in review.state.notices[0]
     assert review.state.settings.fully_open == ()
     assert [change.type for change in review.rerun_changes()] == ["lost", "gained", "gained"]
-    (other,) = Seats.from_json(review.state.signals.provenance["seats"]).others
+    (other,) = Seating.from_json(review.state.signals.provenance).seats.others
     assert other.x < RIGHT_SEAT[0]
     assert build_provenance(review.state)["signals"]["driver"]["x"] == place[0]
 
@@ -116,9 +116,9 @@ def test_a_passenger_who_leans_into_the_empty_seat_is_not_read():
         return image
 
     driver, passenger = sorted(
-        (mesh.square for mesh in DriverTracker().find_faces(cabin(500, 60))), reverse=True
+        (mesh.square for mesh in FaceFinder().find(cabin(500, 60))), reverse=True
     )
-    tracker = DriverTracker(Seats(driver, [passenger]))
+    tracker = DriverTracker(Seating(Seats(driver, [passenger])))
     assert tracker.track_frame(cabin(500, 60), 0)
     there_and_back = [*range(60, 500, 20), *range(500, 40, -20)]
     assert not any(tracker.track_frame(cabin(x), n / 30) for n, x in enumerate(there_and_back, 1))

@@ -17,9 +17,11 @@ from .lids import (
 )
 from .measurement import list_measurement_models
 from .mediapipe_nets import LIKELY_LOGIT, FaceDetector, MediaPipeNet, Mesh, MeshNet
-from .seats import Seats
+from .seats import FaceFinder, Seating, Seats
 from .square import GreyImage, Points, Square, roll_between
-from .tracking import DriverTracker, TrackerState, find_faces_in_frame, survey_seats
+from .survey import find_faces_in_frame, survey_seats
+from .tracking import DriverTracker, TrackerState
+from .view import find_rotation, measure_face_prominence
 
 __all__ = [
     "EYE_MODEL",
@@ -39,18 +41,22 @@ __all__ = [
     "DriverChoice",
     "DriverTracker",
     "FaceDetector",
+    "FaceFinder",
     "GreyImage",
     "MediaPipeNet",
     "Mesh",
     "MeshNet",
     "Points",
+    "Seating",
     "Seats",
     "Square",
     "TrackerState",
     "eye_aspect_ratio",
     "eye_centre",
     "find_faces_in_frame",
+    "find_rotation",
     "list_measurement_models",
+    "measure_face_prominence",
     "mirror_lids",
     "normalise_patches",
     "roll_between",

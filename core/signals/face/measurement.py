@@ -20,6 +20,7 @@ from .eye_net import CLOSED, EYE_MODEL, LOWERED, EyeNet
 from .frame_batch import FACE, MOUTH, POSE, FrameBatch, Values
 from .lids import IRIS, RADIUS, eye_aspect_ratio, eye_centre, gaze_angles
 from .mediapipe_nets import FAR_MODEL, MESH_MODEL, NEAR_MODEL
+from .seats import Seating
 from .square import GreyImage, Square
 from .tracking import DriverTracker, TrackerState
 
@@ -36,9 +37,14 @@ SignalColumns = dict[str, Values]
 class FaceMeasurer:
     """Measures the driver's face in consecutive batches of frames."""
 
-    def __init__(self, choice: DriverChoice | None = None, eye_model: str = EYE_MODEL) -> None:
+    def __init__(
+        self,
+        seating: Seating | None = None,
+        choice: DriverChoice | None = None,
+        eye_model: str = EYE_MODEL,
+    ) -> None:
         self._eye_net = EyeNet(eye_model)
-        self.tracker = DriverTracker(choice=choice, eye_net=self._eye_net)
+        self.tracker = DriverTracker(seating, choice, self._eye_net)
         self._previous: FrameBatch | None = None
 
     def restart(self, state: TrackerState) -> None:
@@ -55,6 +61,10 @@ class FaceMeasurer:
         state = self.tracker.state
         batch = new_batch()
         if not self._track_to_last_frame(batch):
+            if state.seats and not state.in_view:
+                # The camera may have moved before the frame in which that was noticed.
+                now = self.tracker.state
+                state = replace(state, seats=now.seats, presumed=now.presumed)
             self.tracker.state, batch = state, new_batch()
             self._track_every_frame(batch)
         self._previous = replace(batch, images=images[-1:])

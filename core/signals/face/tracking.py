@@ -1,19 +1,25 @@
-"""Find the driver in a recording, and track that face and no other from frame to frame."""
+"""Track the driver's face, and no other, from frame to frame and through moves of the camera."""
 
-import json
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import msgspec
 import numpy as np
 
-from ...utils import Job, Progress
-from ...video import Recording
+from .camera_moves import STILL, CameraMove, Scene
 from .driver_choice import DriverChoice
 from .eye_net import SEEN, EyeNet
-from .mediapipe_nets import CONFIDENT_LOGIT, LIKELY_LOGIT, FaceDetector, Mesh, MeshNet
-from .seats import TILTS, Seats, find_faces, find_seats, matches_position
+from .mediapipe_nets import CONFIDENT_LOGIT, LIKELY_LOGIT, Mesh
+from .seats import (
+    PERSON_PRESENCE,
+    TILTS,
+    FaceFinder,
+    Seating,
+    Seats,
+    find_seats,
+    matches_position,
+)
 from .square import GreyImage, Square
 
 MEMORY_S = 1.0
@@ -22,16 +28,18 @@ NEARBY = 0.25
 """Faces that are this close, in face sides, are in the same position."""
 SEARCH_SIDES = 3.5
 """The area searched for a lost face, in face sides."""
-TILT_TURN_S, TILT_TURNS = 0.4, 8
-"""Each tilt is searched too for one turn of this length, out of every so many."""
+TURN_S, TURNS = 0.4, 8
+"""Rarer searches take turns of this length, in a round of so many: first one for each tilt."""
+CAMERA_TURNS, SURVEYED_SEAT_TURNS = (3, 7), (2, 6)
+"""The turns in which the camera is checked, and a seat that the driver has left."""
+IN_SEAT, SETTLED_S = 1.0, 4.0
+"""A driver who stays over this many face sides from the seat, for this long, has moved it."""
 MAX_FRAMING_ERROR, MAX_FITS = 0.08, 4
 """A face that is more than this many sides from where it was looked for is fitted again."""
 FAINT_LOGIT, HELD_EYE_LOGIT = -7.0, 2.0
 HELD_SIZE, HELD_DISTANCE, HELD_DEGREES = 0.12, 0.35, 14
 """How far a faint face may differ from the last clear one: shares of its side, and in pose."""
-SURVEY_SAMPLES = 8, 40
-SURVEY_INTERVAL_S = 15
-"""The survey samples a frame this often, but no fewer or more than `SURVEY_SAMPLES` in all."""
+REQUIRED_FIELDS = {"seats", "in_view", "last", "last_s", "others", "now_s"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,7 @@ class TrackerState:
     """
 
     seats: Seats | None = None
-    """If None, they are taken from the first image that shows a possible driver."""
+    """Where the seats are now. If None, the first image that shows a possible driver says."""
     in_view: bool = False
     last: Square | None = None
     last_s: float = 0.0
@@ -51,6 +59,10 @@ class TrackerState:
     now_s: float = -MEMORY_S
     clear: tuple[Square, float, float] | None = None
     """The square, pitch and yaw of the face when the mesh was last confident of it."""
+    presumed: bool = False
+    """Whether the driver's seat is just where a face was found, and not the survey's."""
+    left_seat_s: float | None = None
+    """Since when the driver has been away from the seat."""
 
     @property
     def recent(self) -> Square | None:
@@ -59,10 +71,12 @@ class TrackerState:
 
     def continues_from(self, before: Self) -> bool:
         """Return whether tracking every frame since `before` would have given this state too."""
-        if (self.seats, self.in_view) != (before.seats, before.in_view):
+        if self.in_view != before.in_view:
             return False
         if self.in_view and self.last and before.last:
             return matches_position(self.last, before.last, NEARBY)
+        if self.seats != before.seats and not _are_alike(self.seats, before.seats):
+            return False
         remembered = before.recent is None or self.last == before.last
         return remembered and all(
             any(matches_position(now, then, NEARBY) for now in self.others or ())
@@ -70,12 +84,12 @@ class TrackerState:
         )
 
     def to_json(self) -> dict[str, Any]:
-        return json.loads(msgspec.json.encode(self))
+        return msgspec.json.decode(msgspec.json.encode(self))
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         """Read a stored state. Raises `ValueError` if a field is missing or has the wrong type."""
-        if any(field.name not in stored for field in fields(cls) if field.name != "clear"):
+        if REQUIRED_FIELDS - set(stored):
             raise ValueError("a field of the tracker's state is missing")
         return msgspec.convert(stored, cls)
 
@@ -85,41 +99,46 @@ class DriverTracker:
 
     def __init__(
         self,
-        seats: Seats | None = None,
+        seating: Seating | None = None,
         choice: DriverChoice | None = None,
         eye_net: EyeNet | None = None,
     ) -> None:
         """Without an `eye_net` to check it, a faint face is let go."""
-        self.state = TrackerState(seats)
+        self._seating = seating or Seating()
+        self.state = TrackerState(self._seating.seats)
         self._choice, self._eye_net = choice, eye_net
-        self._detector = FaceDetector()
-        self._mesh_net = MeshNet()
-
-    def find_faces(self, image: GreyImage, thorough: bool = True) -> list[Mesh]:
-        """Find everyone in an image."""
-        return find_faces(image, self._detector, self._mesh_net, self._choice, thorough)
+        self._finder = FaceFinder(choice)
+        self._detector, self._mesh_net = self._finder.detector, self._finder.mesh_net
 
     def track_frame(self, image: GreyImage, time_s: float) -> Mesh | None:
         """Advance to the next frame, and return the driver's mesh if the face is in view."""
-        height, width = image.shape
-        seats = self.state.seats or find_seats(
-            [self.find_faces(image, thorough=False)], width, height, self._choice
-        )
-        self.state = replace(self.state, seats=seats, in_view=False, now_s=time_s)
-        if seats is None:
+        before = self.state
+        self.state = replace(before, in_view=False, now_s=time_s)
+        turn = int(time_s // TURN_S) % TURNS if time_s // TURN_S > before.now_s // TURN_S else None
+        if before.seats is None:
+            self._presume_seats(image)
+        elif before.presumed and turn in SURVEYED_SEAT_TURNS:
+            self._return_to_surveyed_seat(image)
+        if not (seats := self.state.seats):
             return None
-        last = self.state.recent
         # The mesh can be fooled by half a face, so only the detector may find a lost one again.
-        unbroken = last if self.state.others is None else None
+        unbroken = self.state.recent if self.state.others is None else None
         mesh = unbroken and self.refit(image, unbroken)
         if mesh is None:
-            self.state = replace(self.state, others=self._track_others(image, seats))
-            mesh = self._search(image, seats, last) or (unbroken and self.hold(image, unbroken))
-        if mesh is None or not self._may_be_driver(mesh.square, seats):
+            just_lost = before.others is None or (turn is not None and self.state.recent)
+            check_camera = bool(just_lost or turn in CAMERA_TURNS)
+            # With company, a moved camera may have put someone else where the driver was.
+            first = check_camera and bool(seats.others)
+            move = self._follow_camera(image) if first else STILL
+            mesh = self._search(image) or (unbroken and self.hold(image, unbroken))
+            if mesh is None and check_camera:
+                searched = self.state.seats
+                if (move if first else self._follow_camera(image)) is None:
+                    self._presume_seats(image)
+                mesh = None if self.state.seats is searched else self._search(image)
+        if mesh is None or not self._may_be_driver(mesh.square):
             return None
-        pitch, yaw, _ = mesh.head_pose.tolist()
-        clear = (mesh.square, pitch, yaw) if mesh.presence >= CONFIDENT_LOGIT else self.state.clear
-        self.state = TrackerState(seats, True, mesh.square, time_s, now_s=time_s, clear=clear)
+        self._accept(mesh)
         return mesh
 
     def hold(self, image: GreyImage, near: Square) -> Mesh | None:
@@ -155,12 +174,77 @@ class DriverTracker:
             area = mesh.square
         return mesh if mesh and matches_position(mesh.square, near) else None
 
-    def _may_be_driver(self, face: Square, seats: Seats) -> bool:
-        outside = self._choice and self._choice.is_region and not self._choice.selects(face)
+    def _accept(self, mesh: Mesh) -> None:
+        """Note where the driver is, and move the seat if the driver has settled elsewhere."""
+        state, face = self.state, mesh.square
+        pitch, yaw, _ = mesh.head_pose.tolist()
+        clear = (face, pitch, yaw) if mesh.presence >= CONFIDENT_LOGIT else state.clear
+        seats, presumed, left_s = state.seats, state.presumed, None
+        if seats and not matches_position(face, seats.driver, IN_SEAT):
+            left_s = state.now_s if state.left_seat_s is None else state.left_seat_s
+            if state.now_s - left_s > SETTLED_S:
+                seats, presumed, left_s = replace(seats, driver=face), True, None
+        now_s = state.now_s
+        self.state = TrackerState(seats, True, face, now_s, None, now_s, clear, presumed, left_s)
+
+    def _may_be_driver(self, face: Square) -> bool:
+        seats, choice = self.state.seats, self._choice
+        # A region holds only in the camera's view in which it was drawn.
+        bounded = choice and choice.is_region and self._seating.seats in (None, seats)
+        outside = bounded and choice and not choice.selects(face)
         is_passenger = any(
             matches_position(face, other, max_distance=0.8) for other in self.state.others or ()
         )
-        return not (outside or is_passenger or seats.is_other(face))
+        return not (outside or is_passenger or (seats and seats.is_other(face)))
+
+    def _follow_camera(self, image: GreyImage) -> CameraMove | None:
+        """Move the seats as the camera has moved since the survey. None if that cannot be told."""
+        surveyed, scene = self._seating.seats, self._seating.scene
+        if not (surveyed and scene):
+            return STILL
+        move = scene.find_move_to(Scene.from_image(image), max(image.shape))
+        if move and move != STILL:
+            self._move_seats(surveyed.moved(move))
+        elif move and not self.state.presumed:
+            self._move_seats(surveyed)
+        return move
+
+    def _presume_seats(self, image: GreyImage) -> None:
+        """Take the seats from the faces in a view unknown to the survey, if that is safe."""
+        known, choice = self.state.seats, self._choice
+        if known and choice and choice.is_region:
+            return
+        meshes = self._finder.find(image, thorough=False)
+        if known is None:
+            self.state = replace(self.state, seats=find_seats([meshes], *image.shape[::-1], choice))
+            return
+        meshes = [mesh for mesh in meshes if mesh.presence >= PERSON_PRESENCE]
+        faces = sorted(mesh.square for mesh in meshes)
+        others = [*known.others, *(self.state.others or ())]
+        if not faces or any(matches_position(f, other, 0.5) for f in faces for other in others):
+            return
+        if not known.others:
+            self._move_seats(find_seats([meshes], *image.shape[::-1]), presumed=True)
+        elif len(faces) == 1 + len(known.others):
+            # However the camera turns, people keep their order from left to right.
+            driver = faces.pop(sum(other.x < known.driver.x for other in known.others))
+            self._move_seats(Seats(driver, faces), presumed=True)
+
+    def _return_to_surveyed_seat(self, image: GreyImage) -> None:
+        """Give up a presumed seat if the driver's own is taken, by a face other than this one."""
+        surveyed, last = self._seating.seats, self.state.recent
+        if not surveyed or self._follow_camera(image) != STILL:
+            return
+        for face in self._find_near(image, surveyed.driver):
+            elsewhere = last is None or not matches_position(face.square, last, 0.5)
+            if elsewhere and not surveyed.is_other(face.square):
+                self._move_seats(surveyed)
+                self.state = replace(self.state, last=None, clear=None)
+                return
+
+    def _move_seats(self, seats: Seats | None, presumed: bool = False) -> None:
+        if presumed != self.state.presumed or not _are_alike(seats, self.state.seats):
+            self.state = replace(self.state, seats=seats, presumed=presumed, others=None)
 
     def _track_others(self, image: GreyImage, seats: Seats) -> tuple[Square, ...]:
         """Track the other people while the driver is lost, in case one leans into the seat."""
@@ -176,23 +260,33 @@ class DriverTracker:
             if not (driver and matches_position(face, driver, max_distance=0.5))
         )
 
-    def _search(self, image: GreyImage, seats: Seats, last: Square | None) -> Mesh | None:
-        positions = [seats.driver]
+    def _search(self, image: GreyImage) -> Mesh | None:
+        """Look for the lost driver in the seat, and where the face was last or at a tilt."""
+        if not (seats := self.state.seats):
+            return None
+        self.state = replace(self.state, others=self._track_others(image, seats))
+        positions, last = [seats.driver], self.state.recent
         if last and max(last.distance(seats.driver) / last.side, abs(last.roll)) > 0.5:
             positions.append(last)
-        elif (turn := int(self.state.now_s // TILT_TURN_S) % TILT_TURNS) < len(TILTS):
+        elif (turn := int(self.state.now_s // TURN_S) % TURNS) < len(TILTS):
             positions.append(seats.driver._replace(roll=TILTS[turn]))
-        for position in positions:
-            area = position._replace(side=min(position.side * SEARCH_SIDES, max(image.shape)))
-            for face in self._detector.find(image, area):
-                mesh = self._mesh_net.confirm(image, face, LIKELY_LOGIT)
-                if (
-                    mesh
-                    and matches_position(mesh.square, position)
-                    and self._may_be_driver(mesh.square, seats)
-                ):
-                    return mesh
-        return None
+        found = (mesh for position in positions for mesh in self._find_near(image, position))
+        return next((mesh for mesh in found if self._may_be_driver(mesh.square)), None)
+
+    def _find_near(self, image: GreyImage, position: Square) -> Iterator[Mesh]:
+        area = position._replace(side=min(position.side * SEARCH_SIDES, max(image.shape)))
+        for face in self._detector.find(image, area):
+            mesh = self._mesh_net.confirm(image, face, LIKELY_LOGIT)
+            if mesh and matches_position(mesh.square, position):
+                yield mesh
+
+
+def _are_alike(ours: Seats | None, theirs: Seats | None) -> bool:
+    """Return whether two sets of seats put the driver in the same position."""
+    if not (ours and theirs):
+        return ours is theirs
+    resized = abs(ours.driver.side / theirs.driver.side - 1)
+    return max(ours.driver.distance(theirs.driver) / theirs.driver.side, resized) < NEARBY
 
 
 def _is_well_framed(face: Square, area: Square) -> bool:
@@ -200,30 +294,5 @@ def _is_well_framed(face: Square, area: Square) -> bool:
     return max(face.distance(area) / area.side, resized, turned / 2) <= MAX_FRAMING_ERROR
 
 
-def survey_seats(
-    recording: Recording, choice: DriverChoice | None = None, workers: int = 1
-) -> Job[Seats | None]:
-    """Find the seats from frames all over the recording, since anyone may face away at first."""
-    count = int(np.clip(recording.times.duration / SURVEY_INTERVAL_S, *SURVEY_SAMPLES))
-    # Keyframes are preferred, since any other frame needs those before it decoded too.
-    keyframes = recording.keyframes
-    candidates = (
-        keyframes if len(keyframes) >= SURVEY_SAMPLES[0] else np.arange(len(recording.times))
-    )
-    frames = np.unique(candidates[np.linspace(0, len(candidates) - 1, count).astype(int)]).tolist()
-    if choice and choice.frame is not None and 0 <= choice.frame < len(recording.times):
-        frames = sorted({*frames, choice.frame})
-    trackers, sightings = [DriverTracker(choice=choice) for _ in range(workers)], []
-    with recording.luma_reader() as reader, ThreadPoolExecutor(workers) as threads:
-        for first in range(0, len(frames), workers):
-            yield Progress("Finding the driver", first, len(frames))
-            images = map(reader.frame, frames[first : first + workers])
-            sightings += threads.map(DriverTracker.find_faces, trackers, images)
-    return find_seats(sightings, recording.width, recording.height, choice)
-
-
-def find_faces_in_frame(recording: Recording, frame: int) -> Job[list[Square]]:
-    """Find every face in one frame, from left to right."""
-    yield Progress("Finding faces", 0, 0)
-    with recording.luma_reader() as reader:
-        return sorted(mesh.square for mesh in DriverTracker().find_faces(reader.frame(frame)))
+def read_lit_frame(reader: Any, frame: int, count: int) -> GreyImage:
+    return reader.frame(frame)

@@ -84,15 +84,16 @@ def measure_video(path: Path, net: Path, work: Path) -> Signals:
     if not cached.exists():
         cv2.setNumThreads(1)
         recording = load_video(path)
-        measurer = SegmentMeasurer(recording, None, str(net))
-        state = TrackerState(finish(survey_seats(recording)))
+        seating = finish(survey_seats(recording))
+        measurer = SegmentMeasurer(recording, seating, eye_model=str(net))
+        state = TrackerState(seating.seats)
         columns = measurer.measure(range(len(recording.times)), state, lambda _: None).columns
         measurer.close()
         with atomic_write(cached) as draft, draft.open("wb") as file:
             np.savez(file, allow_pickle=False, time_s=recording.times.starts, **columns)
     with np.load(cached) as stored:
         names = [spec.name for spec in MEASURED_SIGNALS] + ["face", "eyes"]
-        columns = {name: stored[name].astype(np.float32) for name in names}
+        columns = {name: stored[name].astype(np.float32) for name in names if name in stored}
         return Signals(FrameTimes(stored["time_s"]), len(stored["time_s"]), columns)
 
 

@@ -45,7 +45,7 @@ def test_a_recording_may_start_with_the_eyes_shut_and_stay_so_for_most_of_it():
 
 def test_the_open_eye_does_not_sink_over_an_hour_of_heavy_lids():
     signals = lower(driver(3600), at(180, 3600), 0.58)
-    assert calibrate(signals).ear == pytest.approx(0.3)
+    assert calibrate(signals).ear[0] == pytest.approx(0.3)
     assert states(signals, at(3000, 3100)) == {PARTIAL}
 
 

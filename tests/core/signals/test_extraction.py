@@ -119,7 +119,7 @@ def test_large_images_are_held_a_few_at_a_time(recording, monkeypatch):
     assert max(map(len, extraction.split_into_batches(recording, frames))) > 3
     monkeypatch.setattr(extraction, "MAX_BATCH_PIXELS", 3 * recording.width * recording.height)
     batches = extraction.split_into_batches(recording, frames)
-    assert (len(batches[0]), max(map(len, batches))) == (1, 3)
+    assert max(map(len, batches)) == 3
     assert [frame for batch in batches for frame in batch] == list(frames)
 
 

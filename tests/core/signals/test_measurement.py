@@ -9,9 +9,8 @@ from lidwatch.core.signals.face.eye_net import EyeNet
 from lidwatch.core.signals.face.lids import eye_centre
 from lidwatch.core.signals.face.measurement import FaceMeasurer
 from lidwatch.core.signals.face.mediapipe_nets import Mesh
-from lidwatch.core.signals.face.seats import find_seats
+from lidwatch.core.signals.face.seats import FaceFinder, find_seats
 from lidwatch.core.signals.face.square import Square
-from lidwatch.core.signals.face.tracking import DriverTracker
 from lidwatch.core.video.demo.render import DriverRenderer
 from lidwatch.core.video.demo.script import DriverPose
 from lidwatch.core.video.sources.video_file import load_video
@@ -135,13 +134,13 @@ def test_an_eye_of_twelve_pixels_is_read(camera, covered):
 def test_a_head_that_lies_on_its_side_is_found(camera):
     turn = cv2.getRotationMatrix2D((320, 240), 80, 1)
     image = cv2.warpAffine(camera.render(DriverPose(covered=1)), turn, (640, 480))
-    (mesh,) = DriverTracker().find_faces(image)
+    (mesh,) = FaceFinder().find(image)
     assert np.degrees(mesh.square.roll) == pytest.approx(-80, abs=8)
 
 
 @pytest.fixture(scope="module")
 def mesh(camera):
-    return DriverTracker().find_faces(camera.render(DriverPose()))[0]
+    return FaceFinder().find(camera.render(DriverPose()))[0]
 
 
 def test_something_that_only_just_passes_for_a_face_is_not_the_driver(mesh):
