@@ -7,12 +7,15 @@ Start with `review.Review`, which opens a folder and changes it, and `state.Revi
 immutable value that `state_builder` derives after each change. The other modules are:
 
 - `analysis`, `table_review`, `table_source`, `settings`: fill a review from a video or a table.
-- `corrections`, `edits`, `trim`, `log_replay`: the reviewer's edits, and the log's history.
+- `corrections`, `records`, `edits`, `trim`, `log_replay`: the reviewer's edits, and their history.
+- `tags`: the kinds of event that a study defines for itself.
+- `attaching`: adds other cameras, vehicle signals and warnings to a review.
+- `carry_over`: starts a joined drive's review with the work in its parts' reviews.
 - `upgrade`: whether an earlier Lidwatch made the results, and what would renew them.
 - `changes`: the events that a re-run gained, lost or moved.
 - `model_store`, `predictors`, `prediction`: this machine's models, and their predictions.
 - `explanation`, `rating_sheet`: why sleepiness reads as it does, and how it compares with ratings.
-- `blind`, `agreement`: a second reviewer's labels, and their agreement with the first.
+- `blind`, `agreement`: the work of a second reviewer and of raters, and its agreement.
 - `queue`: what to review, and in which order.
 - `storage`: the review folder on disk.
 """

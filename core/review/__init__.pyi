@@ -32,7 +32,14 @@ from .blind import (
     prepare_blind_review,
 )
 from .carry_over import EarlierReview, Stretch, carry_over_work
-from .changes import ChangeType, EventChange, summarise_changes
+from .changes import (
+    ChangeType,
+    EventChange,
+    EventChanges,
+    RerunSummary,
+    summarise_changes,
+    summarise_rerun,
+)
 from .corrections import Corrections, Edit, LabelInterval, Note, join_overlapping_notes
 from .edits import LIDS_DOWN, event_key, label_intervals
 from .explanation import (
@@ -110,6 +117,7 @@ __all__ = [
     "EarlierReview",
     "Edit",
     "EventChange",
+    "EventChanges",
     "GapVerdict",
     "HistoryStep",
     "LabelInterval",
@@ -125,6 +133,7 @@ __all__ = [
     "PredictionExplanation",
     "RatingRow",
     "Record",
+    "RerunSummary",
     "Review",
     "ReviewState",
     "SecondVerdict",
@@ -183,5 +192,6 @@ __all__ = [
     "save_tags",
     "set_attachment_rules",
     "summarise_changes",
+    "summarise_rerun",
     "undefine_tag",
 ]

@@ -273,6 +273,7 @@ class ReviewState(DriveData):
             notices.append(
                 f"The camera is {mounted}, so the picture is turned by {self.rotation}°."
             )
+        notices += self.attachments.notices
         if self.tags_error:
             notices.append(f"{self.tags_error}.")
         notices += [
@@ -280,16 +281,16 @@ class ReviewState(DriveData):
             for folder in self.superseded_reviews
         ]
         notices += [each.notice for each in self.predictions if each.error]
-        if not self.blind and (notice := self.results_error or self._describe_analysis()):
+        if not self.blind and (notice := self.results_error or self.analysis_notice):
             notices.append(notice)
-        notices += self.attachments.notices
         if self.is_trimmed:
             start, end = map(format_timecode, self.trim_range_s)
             notices.append(f"The drive is trimmed: only {start} to {end} counts.")
         return notices
 
-    def _describe_analysis(self) -> str:
-        """Say what the analysis lacks. Return "" if it lacks nothing."""
+    @property
+    def analysis_notice(self) -> str:
+        """What the analysis lacks, or "" if it lacks nothing."""
         signals = self.signals
         if not signals.analysed:
             return "The recording has not been analysed yet."

@@ -3,6 +3,7 @@ from .folder import (
     LOCK_FILE,
     REVIEW_SUFFIX,
     choose_review_folder,
+    create_review,
     find_review,
     find_reviews_by_name,
     find_stated_fps,
@@ -14,7 +15,7 @@ from .folder import (
     review_folder,
     untrusted_host_error,
 )
-from .footage import FootageMonitor
+from .footage import FootageMonitor, read_reviewed_footage
 from .log import LOG_FILE, LogAction, LogEntry, RecordingInfo, ReviewLog, active_edits
 from .results import load_backup
 from .reviewer import (
@@ -40,6 +41,7 @@ __all__ = [
     "ReviewLog",
     "active_edits",
     "choose_review_folder",
+    "create_review",
     "decode_edit",
     "find_review",
     "find_reviews_by_name",
@@ -50,6 +52,7 @@ __all__ = [
     "load_backup",
     "locate_recording",
     "login_name",
+    "read_reviewed_footage",
     "relative_path",
     "review_folder",
     "reviewer_name",
