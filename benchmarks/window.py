@@ -89,7 +89,7 @@ def jobs(probe: Probe, video: Path) -> Iterator[Measurement]:
     probe.go_to(250)
     probe.press("O")
     yield export(probe, "Ctrl+E", "stall while exporting clips")
-    yield export(probe, "Ctrl+Shift+E", "stall while exporting tables")
+    yield export(probe, "export_tables", "stall while exporting tables")
     probe.window.navigator.close_review()
     shutil.rmtree(review_folder(video))
     probe.open(video)
@@ -120,7 +120,7 @@ def long(probe: Probe, video: Path) -> Iterator[Measurement]:
         return [probe.until_drawn(key, probe.timeline) for key in keys]
 
     probe.go_to(len(workspace.session.review.state.times) // 2)
-    probe.press("F")
+    probe.press("zoom_all")
     yield timed("8 h: zoom", presses(*("+" * 16 + "-" * 16) * 3), STEP_MS, probe)
     for zooms, span in ((2, "2 h"), (7, "1 min")):
         presses(*"+" * zooms)
@@ -128,7 +128,7 @@ def long(probe: Probe, video: Path) -> Iterator[Measurement]:
     yield timed("8 h: step backwards, key held", probe.hold("Left", -1, 90), STEP_MS, probe)
     yield timed("8 h: edit", edit_events(probe, range(10_000, 10_010)), EDIT_MS, probe)
     yield Measurement("8 h: peak memory", peak_mb(), "MB", 1000)
-    yield export(probe, "Ctrl+Shift+E", "8 h: stall while exporting tables")
+    yield export(probe, "export_tables", "8 h: stall while exporting tables")
 
 
 PARTS = {part.__name__: part for part in (steps, edits, playback, jobs, long)}

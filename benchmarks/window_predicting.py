@@ -41,7 +41,7 @@ def measurements(probe: Probe, scratch: Path) -> Iterator[Measurement]:
     def finished() -> bool:
         return bool(review.state.ors_prediction and review.state.ors_prediction.finished)
 
-    probe.press("F")
+    probe.press("zoom_all")
     yield timed("edit, with the estimate", edit_events(probe, range(3000, 3005)), EDIT_MS, probe)
     began = time.perf_counter()
     workspace.predictions.choose(forest(window_s=180.0))

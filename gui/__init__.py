@@ -12,3 +12,8 @@ tasks. Each package imports only those listed before it:
 - `pages`: the start page, the review workspace and the study page.
 - `app`: the main window, the table of commands, and start-up.
 """
+
+import os
+
+# Other programs set it, and pyqtgraph would then load a second Qt, or fail to.
+os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"

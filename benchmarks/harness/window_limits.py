@@ -13,7 +13,9 @@ from lidwatch.gui.app.application import create_application
 from .window_probe import Probe
 
 WINDOW_SIZE = 1800, 1000
-STEP_MS, EDIT_MS, STALL_MS = 33, 50, 100
+STEP_MS, EDIT_MS, STALL_MS = 16, 33, 100
+LOOK_S = 0.2
+"""The time between edits. A verdict is ignored until its event has been on screen that long."""
 EDIT_KEYS = "2", "Ctrl+Z", "Ctrl+Shift+Z", "X", "Ctrl+Z", "C"
 
 
@@ -48,7 +50,7 @@ def edit_events(probe: Probe, rows: range) -> list[float]:
     for frame in workspace.session.review.state.events.start_frame[rows].tolist():
         for key in EDIT_KEYS:
             probe.go_to(frame)
-            probe.run(0.08)
+            probe.run(LOOK_S)
             logged = workspace.session.review.state.revision
             taken.append(probe.until_drawn(key, probe.timeline))
             assert workspace.session.review.state.revision > logged, f"{key} made no edit"
@@ -64,6 +66,7 @@ def print_measurements(
 ) -> bool:
     """Of a new window, which keeps its preferences in that folder. True if a limit is missed."""
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, preferences)
+    os.environ["LIDWATCH_REVIEWER"] = "Benchmark"
     create_application()
     sys.excepthook = sys.__excepthook__
     probe, missed = Probe(WINDOW_SIZE), False

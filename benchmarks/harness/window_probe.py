@@ -77,6 +77,10 @@ class Probe(QObject):
         return now() - began
 
     def press(self, key: str) -> None:
+        """Press a key, or choose the menu item with this id."""
+        if key in self.window.commands:
+            self.window.commands[key].trigger()
+            return
         top = QApplication.activeModalWidget() or self.window
         if not top.isActiveWindow():
             top.activateWindow()

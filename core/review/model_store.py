@@ -138,6 +138,21 @@ SHIPPED = {"forest": "eye_forest", "svm": "patch_svm", "adaboost": "patch_boost"
 """The file name of each eye classifier that is installed with Lidwatch, by key."""
 
 
+ADVICE = {
+    DEFAULT_CLASSIFIER: "Use this unless you have a reason not to. It reads how the eyes look"
+    " and how the lids move.",
+    "ear": "Use this if the default misreads how one driver's eyes look, or to compare with"
+    " tools that use EAR alone.",
+    "forest": "For research: a published forest on the signals of neighbouring frames. It is"
+    " untested in infrared.",
+    "svm": "For research: a published classifier of eye images. It reads the recording again,"
+    " so it is slow.",
+    "adaboost": "For research: the same as the SVM, with a far smaller model.",
+}
+"""When to use each eye classifier that comes with Lidwatch, by key."""
+OWN_CLASSIFIER_ADVICE = "Use this only on footage like that which it learned from."
+
+
 class ModelSource(StrEnum):
     """Where a model comes from, in the words that lists of models show."""
 
@@ -169,6 +184,11 @@ class ModelEntry:
         return f"predicts {self.target.name}" if self.target else "classifies eyes"
 
     @property
+    def advice(self) -> str:
+        """When to use an eye classifier. It is empty for any other model."""
+        return "" if self.error or self.target else ADVICE.get(self.key, OWN_CLASSIFIER_ADVICE)
+
+    @property
     def description(self) -> str:
         """The model card as plain text."""
         card = self.card
@@ -176,6 +196,7 @@ class ModelEntry:
         scores = "\n".join(f"{name}: {score:.4g}" for name, score in card.scores.items())
         parts = {
             "Unusable": self.error,
+            "When to use it": self.advice,
             "Against the baseline": self.verdict,
             "Data": card.data,
             "Method": card.method,

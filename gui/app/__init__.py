@@ -7,8 +7,9 @@ This is the top of `gui`, and only the command line imports it. In order of read
 - `window`: `MainWindow`, which holds the menus, the bars and the pages.
 - `navigator`: which page is shown, and the lifetime of the open review and study.
 - `opener`: opening a path in the background, and asking for what is missing.
+- `views`, `grouping`: turning the picture or choosing its stream or rate; grouping dash-cam files.
 - `command_table`: the id, text and keys of every command.
-- `bars`, `key_sheet`: the menu bar, toolbars, status bar and help made from that table.
+- `bars`, `command_search`, `key_sheet`: the menus, bars, search and help made from that table.
 """
 
 import lazy_loader

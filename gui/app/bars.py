@@ -12,15 +12,15 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.review import AnalysisSettings, ReviewState
+from ...core.review.model_store import BUILT_IN
 from ..widgets import Commands, Task, TaskProgress
 from .command_table import MENUS, REVIEW_TOOLBAR, SIDE_PANEL_BUTTONS, STUDY_TOOLBAR
 
 MESSAGE_MS = 8000
 MAX_NAME_WIDTH = 130
 """Pixels for a driver id or a model's name in the status bar."""
-CLASSIFIER_NAMES = {"joined": "EAR and eye net", "ear": "EAR alone"}
-TABLE_CLASSIFIER_NAMES = {"joined": "the table", "ear": "the table's lids alone"}
-"""For the same classifiers, when the signals were imported from a table."""
+TABLE_CLASSIFIER_NAMES = {"joined": "the table's signals", "ear": "the table's lids alone"}
+"""What the built-in classifiers read, when the signals were imported from a table."""
 
 
 def fill_menu_bar(bar: QMenuBar, commands: Commands) -> None:
@@ -92,15 +92,16 @@ class SettingsRow(QWidget):
         how = "automatic" if driver is None else "in a region" if driver.is_region else "chosen"
         self.driver.setText(f"Driver: {how}")
         self.driver.setVisible(not from_table)
-        names = TABLE_CLASSIFIER_NAMES if from_table else CLASSIFIER_NAMES
-        classifier = names.get(settings.classifier, settings.classifier)
-        self.classifier.setText(f"Eye states from: {self._elide(classifier, 2 * MAX_NAME_WIDTH)}")
+        key = settings.classifier
+        name = BUILT_IN[key].card.name if key in BUILT_IN else key
+        name = TABLE_CLASSIFIER_NAMES.get(key, name) if from_table else name
+        self.classifier.setText(f"Classifier: {self._elide(name, 2 * MAX_NAME_WIDTH)}")
         self.driver_id.setText(f"Driver id: {self._elide(state.driver_id or 'none')}")
         prediction = state.ors_prediction
-        predictor = (prediction.ref.short_name or "model") if prediction else "estimate"
+        predictor = (prediction and prediction.ref.short_name) or "model"
         self.predictor.setText(f"ORS: {self._elide(predictor)}")
-        for button in self.driver_id, self.predictor:
-            button.setVisible(not state.blind)
+        self.predictor.setVisible(prediction is not None)
+        self.driver_id.setVisible(not state.blind)
 
     def _elide(self, name: str, width: int = MAX_NAME_WIDTH) -> str:
         name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, width)

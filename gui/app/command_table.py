@@ -64,6 +64,7 @@ EDIT_MENU = Menu("Edit", [
     Command("merge", "Merge with the next event, or those in the range", "M"),
     None,
     Menu("Tag", group="tags"),
+    Command("remove_tag", "Remove the tag here"),
     Command("define_tags", "Define the tags…"),
 ])
 
@@ -85,10 +86,7 @@ QUEUE_MENU = Menu("Queue", [
     Command("gallery", "Show the rows as a gallery", "E",
             symbol="gallery", caption="Gallery", checkable=True),
     Command("fix_blinks", "Show the blinks, the most doubtful first", "Q", checkable=True),
-    Command("show_everything", "Show confident ordinary blinks too", checkable=True),
     Command("filter_queue", "Filter the queue…", "Ctrl+F", caption="Filter"),
-    Command("next_order", "Sort by the next column"),
-    Command("reverse_order", "Reverse the order"),
     Command("focus_queue_panel", "Go to the queue", "F2"),
 ])
 
@@ -135,6 +133,7 @@ VIEW_MENU = Menu("View", [
     ]),
     Menu("Cameras", group="cameras"),
     None,
+    Command("notices", "Show the dismissed notices again"),
     Menu("Side panel", group="side_panels"),
     Menu("Layout", [
         Command("show_queue_panel", "Show the queue", checkable=True),
@@ -152,8 +151,9 @@ REVIEW_MENU = Menu("Review", [
     Menu("Rate sleepiness", [
         *(Command(f"rate_{level}", f"Rate ORS {level}: {description.lower()}", f"Ctrl+{level}")
           for level, description in LEVEL_DESCRIPTIONS[RatingScale.ORS].items()),
-        Command("next_unrated", "Go to the next interval to rate", "Y"),
+        Command("next_unrated", "Go to the next period to rate", "Y"),
         Command("remove_ors", "Remove the ORS rating here"),
+        Command("rating_interval", "Set the rating interval…"),
         None,
         Command("enter_kss", "Enter a KSS rating given here"),
         Command("remove_kss", "Remove the KSS rating here"),
@@ -177,14 +177,16 @@ REVIEW_MENU = Menu("Review", [
     Command("thresholds", "Define microsleeps and PERCLOS"),
     Command("reviewer_name", "Set your name…"),
     None,
-    Menu("Second reviewer", [
-        Command("blind", "Label blind, as the second reviewer", checkable=True),
+    Menu("Second opinions", [
+        Command("judge_blind", "Judge the microsleeps blind…"),
+        Command("rate_blind", "Rate ORS blind…"),
+        Command("blind", "Label eye states blind, or stop working blind", checkable=True),
         Command("rest_open", "Blind: label the rest of the range open", "A"),
         None,
-        Command("agreement", "Show the agreement of the two reviewers"),
+        Command("agreement", "Show the agreement"),
         Command("next_disagreement", "Next disagreement"),
-        Command("keep_first", "Keep the first reviewer's labels", caption="Keep the first's"),
-        Command("take_second", "Take the second reviewer's labels", caption="Take the second's"),
+        Command("keep_first", "Settle as the first reviewer has it"),
+        Command("take_second", "Settle as the second reviewer has it"),
     ]),
 ])
 
@@ -216,14 +218,17 @@ ANALYSIS_MENU = Menu("Analysis", [
 
 STUDY_MENU = Menu("Study", [
     Command("show_study", "Go back to the study", symbol="study", caption="Study"),
-    Command("study_lists", "Switch between the drives and their queue"),
+    Command("study_lists", "Show the study's next tab"),
     Command("review_all", "Review the listed drives in one queue",
             symbol="tick", caption="Review all"),
     Command("next_drive", "Open the next drive to review"),
     None,
     Command("study_overview", "Show the overview"),
     Command("study_validate", "Score the warning system"),
-    Command("study_attributes", "Load attributes of drivers and drives…"),
+    Command("scoring_settings", "Change the numbers of the scoring…"),
+    Command("study_attributes", "Show the attributes of drivers and drives"),
+    Command("import_attributes", "Import a table of attributes…"),
+    Command("import_ratings_log", "Import a ratings log for all drives…"),
     None,
     Command("analyse_all", "Analyse every listed drive that needs it",
             symbol="play", caption="Analyse all"),
@@ -239,7 +244,6 @@ HELP_MENU = Menu("Help", [
 
 REVIEW_TOOLBAR = [
     "open", "undo", "redo", None,
-    "confirm", "reject", "gallery", None,
     "rerun", None,
     "export_report", "export_clips", "export_tables", None,
     "search", "keys",

@@ -1,6 +1,7 @@
 """Switch between the start page, a study and a review, and manage how long each stays open."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
@@ -31,6 +32,8 @@ class Navigator(QStackedWidget):
     """Text for the status bar. Empty text clears it."""
     key_too_early = Signal()
     """A verdict key was ignored, because its item was not on screen yet."""
+    open_requested = Signal(Path)
+    """A file that was dropped on the review is to be opened, and not attached."""
     task_started = Signal(Task)
     """A background job of the review or of the study has started."""
 
@@ -157,6 +160,7 @@ class Navigator(QStackedWidget):
         workspace.session.message.connect(self.message)
         workspace.session.key_too_early.connect(self.key_too_early)
         workspace.switch_requested.connect(lambda other: self.show_review(other, recording))
+        workspace.attachments.open_requested.connect(self.open_requested)
         workspace.blind_stopped.connect(self._unblind_study)
         self.addWidget(workspace)
         self._show_page(workspace, workspace.title)

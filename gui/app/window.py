@@ -57,6 +57,7 @@ class MainWindow(QMainWindow):
         self._bind_commands()
         registry.refreshed.connect(self._follow_review)
         navigator.page_changed.connect(self._follow_page)
+        navigator.open_requested.connect(self.opener.confirm_and_open)
         navigator.message.connect(self.status.show_message)
         navigator.task_started.connect(self.status.show_task)
         navigator.key_too_early.connect(self._warn_key_ignored)
@@ -92,7 +93,11 @@ class MainWindow(QMainWindow):
         path = Path(event.mimeData().urls()[0].toLocalFile())
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        (self.navigator.start_page.recording_found or self.opener.confirm_and_open)(path)
+        workspace = self.navigator.workspace
+        if found := self.navigator.start_page.recording_found:
+            found(path)
+        elif not (workspace and workspace.attachments.offer(path)):
+            self.opener.confirm_and_open(path)
 
     def _bind_commands(self) -> None:
         bind = self.commands.bind

@@ -1,10 +1,11 @@
-"""List the eye classifiers and predictors with their cards; use, import, export or remove them."""
+"""List the classifiers and sleepiness models; use, import, export or remove them."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
     QHBoxLayout,
     QListWidget,
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.review import ORS_ESTIMATE, ModelEntry, ModelSource, ModelStore
+from ...core.review.model_store import SHIPPED
 from ...core.utils import MODEL_SUFFIX, LidwatchError, ModelCard
 from ..session import Analyser, PredictionController
 from ..widgets import FAILURE, Tasks, ask_to_confirm, file_choosers, make_label
@@ -58,13 +60,18 @@ class ModelsDialog(QDialog):
             self._used.add(ORS_ESTIMATE.key)
 
         self.tabs = QTabBar(drawBase=False, expanding=False)
-        self.tabs.addTab("&Eye classifiers")
-        self.tabs.addTab("&Predictors of sleepiness and impairment")
+        self.tabs.addTab("&Classifiers")
+        self.tabs.addTab("&Sleepiness models")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.setCurrentIndex(predictors)
         self.list = QListWidget()
         self.list.setAccessibleName("Models")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setWordWrap(True)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.advanced = QCheckBox("Advanced: show the classifiers for research")
+        self.advanced.setChecked(not self._used.isdisjoint(SHIPPED))
+        self.advanced.toggled.connect(lambda: self._list(None))
         self.card = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.card.setAccessibleName("Card")
         self.note = make_label(role="dim", wrap=True)
@@ -80,8 +87,11 @@ class ModelsDialog(QDialog):
         self.use_button.setDefault(True)
 
         panes = QHBoxLayout()
-        panes.addWidget(self.list, stretch=2)
-        panes.addWidget(self.card, stretch=3)
+        listing = QVBoxLayout()
+        listing.addWidget(self.list)
+        listing.addWidget(self.advanced)
+        panes.addLayout(listing, stretch=1)
+        panes.addWidget(self.card, stretch=1)
         layout = QVBoxLayout(self)
         layout.addWidget(self.tabs)
         layout.addLayout(panes)
@@ -179,11 +189,16 @@ class ModelsDialog(QDialog):
         self.list.clear()
         predictors = bool(self.tabs.currentIndex())
         self.entries = [each for each in self._all if (each.target is not None) == predictors]
+        self.advanced.setVisible(not predictors)
+        if not self.advanced.isChecked():
+            self.entries = [each for each in self.entries if each.source is not ModelSource.SHIPPED]
         for entry in self.entries:
             status = "unusable" if entry.error else "in use" if entry.key in self._used else ""
             role = entry.role if entry.target and not entry.error else ""
             about = " · ".join(filter(None, (entry.source, role, status)))
-            item = QListWidgetItem(f"{entry.card.name}\n{about}", self.list)
+            item = QListWidgetItem(
+                f"{entry.card.name}  ({about})\n{entry.advice}".strip(), self.list
+            )
             if entry.error:
                 item.setForeground(FAILURE)
         keys = [entry.key for entry in self.entries]

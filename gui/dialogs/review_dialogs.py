@@ -11,11 +11,13 @@ from PySide6.QtWidgets import QWidget
 
 from ..session import Analyser, Editor, Session, Viewport
 from ..widgets import Commands, Tasks, ask_to_confirm
-from .recording import ask_for_clock, ask_for_driver_id, ask_for_trim, ask_to_convert
+from .clock import ask_for_clock
+from .recording import ask_for_driver_id, ask_for_trim, ask_to_convert
 
 if TYPE_CHECKING:
     from .clips import ImageExporter
     from .exporting import FileExporter
+    from .report import ReportExporter
 
 
 class ReviewDialogs(QObject):
@@ -51,7 +53,12 @@ class ReviewDialogs(QObject):
         )
         commands.bind("import_labels", self._import_labels, enabled=editable)
         commands.bind("export_tables", lambda: self._files.export_tables())
-        commands.bind("export_report", lambda: self._files.export_report())
+        commands.bind("export_report", lambda: self._report.export_report())
+        commands.bind(
+            "conclusion",
+            lambda: self._report.edit_conclusion(),
+            enabled=lambda: not review.state.blind,
+        )
         commands.bind("export_clips", lambda: self._images.export_clips())
         commands.bind("export_still", lambda: self._images.export_still())
         commands.bind("export_plots", lambda: self._images.export_plots())
@@ -69,6 +76,12 @@ class ReviewDialogs(QObject):
         from .clips import ImageExporter
 
         return ImageExporter(self._session, self._viewport, self._files, self._parent)
+
+    @cached_property
+    def _report(self) -> "ReportExporter":
+        from .report import ReportExporter
+
+        return ReportExporter(self._session, self._files, self._parent)
 
     def _import_labels(self) -> None:
         from .importing import choose_import

@@ -11,7 +11,9 @@ from ..dialogs import ReviewDialogs
 from ..panels import ListTabs, NamePrompt, NoticeBar, SidePanels
 from ..panels.agreement import SecondReviewer
 from ..panels.annotations import AnnotationPanels
+from ..panels.attachments import AttachmentController
 from ..panels.queue import QueueController
+from ..panels.tags import TagController
 from ..session import Analyser, Editor, Place, PredictionController, Session, Viewport
 from ..timeline import TimelineView
 from ..viewer import DriverPicker, TransportBar, Viewer
@@ -53,13 +55,17 @@ class Workspace(Stage):
         self._video = viewer.video
         self._picker = DriverPicker(session, tasks, analyser, viewer.video)
         transport = TransportBar(session, commands)
-        self.queue = QueueController(session, editor, viewport, commands)
+        self.queue = QueueController(session, editor, viewport, commands, viewer.display, self)
         lists = ListTabs(session, commands, self.queue.panel)
         timeline = TimelineView(session, viewport, editor, commands)
         side_panels = SidePanels(commands)
         annotations = AnnotationPanels(session, self.predictions.quiet_tasks, self)
         for title, panel in annotations.panels.items():
             side_panels.add(title, panel)
+        self.attachments = AttachmentController(
+            session, tasks, commands, viewer, timeline, notices, side_panels, self
+        )
+        tags = TagController(session, editor, timeline, commands, self)
         second_reviewer = SecondReviewer(
             session, tasks, analyser, commands, notices, lists, timeline, viewport, self
         )
@@ -79,6 +85,7 @@ class Workspace(Stage):
             *(session, session.player, editor, viewport, analyser, self.predictions),
             *(viewer, self._picker, transport, timeline, self.queue, lists),
             *(annotations, self._name_prompt, second_reviewer, dialogs, self._layout),
+            *(self.attachments, tags, notices),
         ):
             controller.bind_commands(commands)
 
@@ -116,6 +123,7 @@ class Workspace(Stage):
         self._commands.release()
         remember_review(self.session.review.state, self.queue.cursor.queue)
         self.predictions.close()
+        self.attachments.close()
         self.session.close()
 
     def add_banner(self, banner: Banner) -> None:

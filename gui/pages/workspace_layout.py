@@ -43,6 +43,7 @@ class WorkspaceLayout(QMainWindow):
         docks.add("Drive", _make_scrollable(timeline.overview))
         docks.add(SIDE_DOCK, side_panels)
         side_panels.close_requested.connect(docks[SIDE_DOCK].hide)
+        self.reset()
         docks[SIDE_DOCK].toggleViewAction().toggled.connect(self._make_room_for_side_panel)
 
     def bind_commands(self, commands: Commands) -> None:
@@ -76,10 +77,10 @@ class WorkspaceLayout(QMainWindow):
         corner = Area.LeftDockWidgetArea if stacked else Area.BottomDockWidgetArea
         self.setCorner(Qt.Corner.BottomLeftCorner, corner)
 
-        side = max(SIDE_WIDTH, self.width() // 5)
-        self._resize(ACROSS, {"Queue": max(side, self._lists.sizeHint().width()), "Eyes": side})
+        side, eyes = (max(SIDE_WIDTH, round(share * self.width())) for share in (0.2, 0.24))
+        self._resize(ACROSS, {"Queue": max(side, self._lists.sizeHint().width()), "Eyes": eyes})
         if stacked:
-            self._resize(DOWN, {"Timeline": 225, "Drive": self.height() // 5})
+            self._resize(DOWN, {"Timeline": 225, "Drive": self.height() // 4})
         else:
             self._resize(DOWN, {"Timeline": max(215, round(0.3 * self.height()))})
             widths = {"Drive": 0.42, "Timeline": 0.58}

@@ -19,8 +19,14 @@ class NoticeBar(QWidget):
     ) -> None:
         super().__init__()
         self._review = session.review
-        self._analyser = analyser
+        self._analyser, self._commands = analyser, commands
         self.notice = Banner("notice", "Resume", analyser.analyse)
+        self.dismiss = self.notice.add_button("Dismiss", lambda: self._dismiss(self.notice))
+        self._dismissed: set[str] = set()
+        self.faces = Banner("notice", "Dismiss", lambda: self._dismiss(self.faces))
+        self._choose_driver = self.faces.add_button(
+            "Choose the driver", commands["choose_driver"].trigger
+        )
         self.upgrade = Banner("notice", "", commands["measure_again"].trigger)
         self.upgrade.button.setToolTip(commands["measure_again"].toolTip())
         self.remark = Banner("notice", "Dismiss", lambda: self.remark.set_message(""))
@@ -39,7 +45,7 @@ class NoticeBar(QWidget):
         self._banners = layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
-        notices = self.read_only, self.upgrade, self.remark, self.notice, self.offer
+        notices = self.read_only, self.upgrade, self.remark, self.faces, self.notice, self.offer
         for banner in (*notices, self.failure):
             layout.addWidget(banner)
 
@@ -53,22 +59,35 @@ class NoticeBar(QWidget):
         analyser.remarked.connect(self.remark.set_message)
         self._refresh()
 
+    def bind_commands(self, commands: Commands) -> None:
+        commands.bind("notices", self._show_again, enabled=lambda: bool(self._dismissed))
+
     def add_banner(self, banner: Banner) -> None:
         self._banners.addWidget(banner)
 
+    def _dismiss(self, banner: Banner) -> None:
+        """Hide a banner's notices until the review is opened again. New ones still appear."""
+        self._dismissed.update(banner.message.text().splitlines())
+        self._refresh()
+        self._commands.refresh()
+
+    def _show_again(self) -> None:
+        self._dismissed.clear()
+        self._refresh()
+
     def _refresh(self) -> None:
-        review = self._review.state
-        notices, upgrade = review.notices, review.upgrade
-        if upgrade:
-            notices.remove(upgrade.notice)
+        review, analyser = self._review.state, self._analyser
+        upgrade, faces = review.upgrade, review.signals.footage.faces_notice
         self.upgrade.set_message(upgrade.offer if upgrade else "")
         self.upgrade.button.setText("Re-run" if upgrade is Upgrade.RERUN else "Measure again")
-        self.upgrade.button.setVisible(self._analyser.can_measure_again)
-        if self._analyser.running and not review.up_to_date:
-            # The last notice but the trim's says that the analysis is unfinished, as the bar does.
-            end = len(notices) - review.is_trimmed
-            del notices[max(end - 1, 0) : end]
-        self.notice.set_message("\n".join(notices))
-        self.notice.button.setVisible(self._analyser.can_analyse)
+        self.upgrade.button.setVisible(analyser.can_measure_again)
+        notices = [each for each in review.notices if each not in self._dismissed]
+        self.faces.set_message(faces if faces in notices else "")
+        self._choose_driver.setVisible(analyser.configurable)
+        # The progress bar already says that the analysis is unfinished.
+        busy = analyser.running and not review.up_to_date
+        shown_elsewhere = faces, upgrade and upgrade.notice, busy and review.analysis_notice
+        self.notice.set_message("\n".join(it for it in notices if it not in shown_elsewhere))
+        self.notice.button.setVisible(analyser.can_analyse)
         names = " and ".join(self._predictions.offered.values())
-        self.offer.set_message(names and f"You last predicted with {names}.")
+        self.offer.set_message(names and f"You last used the sleepiness model {names}.")

@@ -30,7 +30,7 @@ class NamePrompt(Banner):
         self.message.setWordWrap(False)
         if not stored_reviewer_name() and (earlier := read_preference(FIRST_RELEASE_KEY, "")):
             self._save(earlier)
-        named = stored_reviewer_name() or session.review.state.rater
+        named = stored_reviewer_name() or session.review.state.blind
         self.message.setText(QUESTION)
         self._wanted = session.is_editable() and not named
 
@@ -59,7 +59,7 @@ class NamePrompt(Banner):
             raise LidwatchError("Type your name or your initials.")
         store_reviewer_name(name)
         review = self._session.review
-        if not review.state.rater:
+        if not review.state.blind:
             review.reviewer = reviewer_name()
         self._session.message.emit(f"Edits are logged under the name {review.reviewer}")
         self._session.succeeded.emit()

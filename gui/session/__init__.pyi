@@ -1,4 +1,5 @@
 from .analyser import WORKERS, Analyser
+from .camera_player import CameraPlayer
 from .editor import NO_EVENT, Editor
 from .place import Place
 from .player import SPEEDS
@@ -11,6 +12,7 @@ __all__ = [
     "SPEEDS",
     "WORKERS",
     "Analyser",
+    "CameraPlayer",
     "Editor",
     "Place",
     "PredictionController",

@@ -225,7 +225,7 @@ def _paint_kinds(
     rows: BandImage, kinds: list[EventKind], events: Events, selected: Mask, columns: PixelColumns
 ) -> None:
     """Paint events in their kinds' colours, the most urgent on top."""
-    for kind in sorted(kinds, key=lambda kind: kind.spec.queue_tier):
+    for kind in sorted(kinds, key=lambda kind: (kind.spec.prominent, kind.is_blink)):
         marked = _find_event_columns(events, selected & (events.kind == kind), columns)
         for top in range(0, len(rows), STRIPE_ROWS if kind.is_blink else 2 * STRIPE_ROWS):
             _paint(rows[top : top + STRIPE_ROWS], marked, get_kind_colour(kind))

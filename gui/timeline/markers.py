@@ -18,6 +18,7 @@ HIGHEST_ORS = max(LEVEL_DESCRIPTIONS[RatingScale.ORS])
 def draw_ratings(painter: QPainter, review: ReviewState, lane: Lane, x_of: TimeToPixel) -> None:
     """Draw each rating as a line over its interval. KSS is rescaled to the lane's ORS axis."""
     rect, last_label_x = lane.geometry(), -float(LABEL_WIDTH)
+    labelled_kss = None
     painter.save()
     painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -37,10 +38,11 @@ def draw_ratings(painter: QPainter, review: ReviewState, lane: Lane, x_of: TimeT
             painter.setBrush(colour)
             painter.drawEllipse(QPointF(right, y), 3, 3)
         # An interval may have both ratings, so ORS is labelled at its start and KSS at its end.
+        # An ORS rating's value is on the axis, so its label is the first to go.
         x = max(right - LABEL_WIDTH, rect.left()) if is_kss else left
-        fits = is_kss or right - left >= LABEL_WIDTH
+        fits = right - left >= 2 * LABEL_WIDTH or (is_kss and rating.value != labelled_kss)
         if fits and abs(x - last_label_x) >= LABEL_WIDTH:
-            last_label_x = x
+            last_label_x, labelled_kss = x, rating.value if is_kss else labelled_kss
             painter.setPen(colour)
             baseline = y - 4 if y > rect.center().y() else y + painter.fontMetrics().ascent() + 2
             painter.drawText(QPointF(x + 3, baseline), f"{rating.scale} {rating.value:g}")

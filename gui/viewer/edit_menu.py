@@ -27,6 +27,6 @@ def show_edit_menu(session: Session, commands: Commands, position: QPoint, paren
     else:
         items = [*STATES, None, "add_blink", None]
         last = ["mark_in", "mark_out"]
-    items += ["write_note", commands.make_menu("Tag", group="tags")]
+    items += ["write_note", commands.make_menu("Tag", group="tags"), "remove_tag"]
     items += [commands.make_menu("Rate sleepiness", RATINGS), None, *last, None]
     commands.show_menu([*items, commands.make_menu("Lanes", group="lanes")], position, parent)

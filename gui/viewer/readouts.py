@@ -22,7 +22,7 @@ from ..widgets import DIM, NO_VALUE, STATE_COLOURS, TEXT, CappedScrollArea, form
 NOT_ANALYSED = "not analysed yet"
 COMPUTING = "computing…"
 ESTIMATE_TITLE = "ORS estimate"
-BLIND = "hidden while\nlabelling blind"
+BLIND = "hidden while\nworking blind"
 COLUMNS = 2
 ALWAYS_SHOWN = 4
 CELL_LINES = 5

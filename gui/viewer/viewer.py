@@ -33,6 +33,7 @@ class Viewer(QObject):
         self.cameras = QSplitter(childrenCollapsible=False)
         """The driver's video, and the side views to its right."""
         self.cameras.addWidget(self.video)
+        self.cameras.setSizePolicy(self.video.sizePolicy())
         self.eyes = EyesPanel(session, self.display)
         self.filmstrip = Filmstrip(session, editor, self.display, commands)
 

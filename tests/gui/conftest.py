@@ -6,9 +6,9 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QContextMenuEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 from support.numbered_video import numbered_video
 from support.reviews import model_of
 
@@ -36,6 +36,7 @@ from lidwatch.gui.widgets.docks import Docks
 from lidwatch.gui.widgets.theme import apply_theme
 
 PATIENCE_MS = 60_000
+VERDICT_KEYS = "C", "Shift+C", "X", "Del", "Backspace", "H", "G", "V"
 # Ten seconds: a blink on frames 30 to 35, a microsleep on 90 to 119, a blink on 200 to 205.
 STATES = "." * 30 + "pCCCCp" + "." * 54 + "C" * 30 + "." * 80 + "pCCCCp" + "." * 94
 
@@ -120,6 +121,9 @@ class Analyst:
             top = self.dialog() or self.window
             top.activateWindow()
             self.wait(lambda top=top: QApplication.activeWindow() is top)
+            if settle and key in VERDICT_KEYS and self.navigator.has_review:
+                self.frame()  # A verdict is taken only on what has been drawn.
+                self.qtbot.wait(2)
             if key in self.window.commands:
                 self.window.commands[key].trigger()
             else:
@@ -154,8 +158,18 @@ class Analyst:
         self.player.seek(frame)
         assert self.frame() == frame
 
-    def on_timeline(self, time_s, lane=None):
-        plots = self.timeline.plots
+    def right_click(self, widget, point):
+        """Open a context menu, and return its items by their text, with those of its submenus."""
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point))
+        QApplication.sendEvent(widget, event)
+        menu = QApplication.activePopupWidget()
+        menus = menu, *menu.findChildren(QMenu)
+        items = {action.text(): action for each in menus for action in each.actions()}
+        menu.close()
+        return items
+
+    def on_timeline(self, time_s, lane=None, view=None):
+        plots = (view or self.timeline).plots
         rect = plots.rect_of(lane or plots.lanes[0])
         return QPoint(round(plots.x_of(time_s)), round(rect.center().y()))
 
@@ -180,6 +194,11 @@ def no_real_preferences(tmp_path_factory):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
 
 
+@pytest.fixture(autouse=True)
+def instant_reactions(monkeypatch):
+    monkeypatch.setattr("lidwatch.gui.panels.queue.sight.REACTION_S", 0)
+
+
 @pytest.fixture
 def no_leaked_threads():
     before = set(threading.enumerate())
@@ -195,6 +214,7 @@ def analyst(qtbot, themed, no_leaked_threads, tmp_path, monkeypatch):
     monkeypatch.setattr(
         "lidwatch.core.video.demo.drowsy_drive.user_cache_path", lambda *_, **__: tmp_path
     )
+    monkeypatch.setenv("LIDWATCH_REVIEWER", "Test analyst")
     analyst = Analyst(qtbot)
     yield analyst
     analyst.navigator.close_study()

@@ -235,7 +235,8 @@ class TrainingDialog(QDialog):
         else:
             state = ""
         panel.use_button.setEnabled(not state)
-        about = f"The last experiment's model, {outcome.key}, {state or 'is among the predictors'}."
+        state = state or "is among the sleepiness models"
+        about = f"The last experiment's model, {outcome.key}, {state}."
         panel.note.setText(about if outcome.key else "")
 
     def _show_failure(self, failure: str = "") -> None:

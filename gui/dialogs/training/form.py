@@ -32,7 +32,7 @@ from ....core.training import (
 )
 from ....core.training.sleepiness import WINDOWS_S
 from ....core.utils.tables import TABLE_SUFFIXES
-from ...widgets import choose_file, make_label, read_preference, write_preference
+from ...widgets import Advanced, choose_file, make_label, read_preference, write_preference
 
 FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in sorted(TABLE_SUFFIXES))});;All files (*)"
 TARGETS = {
@@ -82,19 +82,23 @@ class TrainingForm(QWidget):
         self.jobs = QSpinBox(minimum=1, maximum=CORES, value=chosen.jobs, suffix=f" of {CORES}")
 
         self._form = form = QFormLayout(self, horizontalSpacing=12, verticalSpacing=7)
+        self._research = research = QFormLayout(horizontalSpacing=12, verticalSpacing=7)
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow("E&xperiment", self.experiment)
-        form.addRow(" ", self.full)
         form.addRow(" ", self.about)
         form.addRow("&Learn from", self.target)
         form.addRow("&Learn from", self.source)
         self._table_rows = {kind: self._add_table_row(kind) for kind in TABLE_COLUMNS}
-        form.addRow("&Inputs", self.inputs)
-        form.addRow("&Window", self.window_s)
-        form.addRow("Thr&eshold", self.threshold)
         form.addRow("&Name", self.name)
-        form.addRow("Seed", self.seed)
-        form.addRow("Cores", self.jobs)
+        research.addRow(self.full)
+        research.addRow("&Inputs", self.inputs)
+        research.addRow("&Window", self.window_s)
+        research.addRow("Thr&eshold", self.threshold)
+        research.addRow("Seed", self.seed)
+        research.addRow("Cores", self.jobs)
+        self.advanced = Advanced(research)
+        self.advanced.button.setChecked(chosen.full)
+        form.addRow(self.advanced)
 
         self.full.toggled.connect(self._refresh)
         for field in self.name, *self.tables.values():
@@ -173,7 +177,8 @@ class TrainingForm(QWidget):
             self.threshold: not is_sleepiness,
         } | {row: kind == chosen.table_kind for kind, row in self._table_rows.items()}
         for widget, visible in shown.items():
-            self._form.setRowVisible(widget, visible)
+            form = self._research if self._research.indexOf(widget) >= 0 else self._form
+            form.setRowVisible(widget, visible)
         self.changed.emit()
 
 

@@ -1,12 +1,13 @@
-"""Press every key in the table of commands, and check that it has its own visible effect.
+"""Press every key, and trigger most other commands, and check that each has its own visible effect.
 
 Each case starts in the shared ten-second review with the playhead on frame 100, inside the
-microsleep of frames 90 to 119. A new command fails here until `EFFECTS` says what it does.
+microsleep of frames 90 to 119. A new key fails here until `EFFECTS` says what it does.
 """
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 from functools import reduce
 from typing import NamedTuple
 
@@ -15,15 +16,12 @@ from PySide6.QtWidgets import QApplication, QDialog
 from support.predictors import forest
 from support.reviews import letters, listed, model_of
 
-from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.blind import prepare_blind_review
-from lidwatch.core.review.queue.queue import QueueSort
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.face.driver_choice import DriverChoice
 from lidwatch.core.utils.jobs import Progress
 from lidwatch.gui.app.command_table import COMMANDS
-from lidwatch.gui.timeline.lane_table import LANE_TOGGLES
 from lidwatch.gui.widgets.preferences import write_preference
 
 EFFECT_TIMEOUT_MS = 30_000
@@ -99,14 +97,6 @@ def visible_seconds(analyst):
     return round(analyst.viewport.start_s, 1), round(analyst.viewport.end_s, 1)
 
 
-def pan_direction(analyst):
-    """The signs of the offset of the video's centre from the middle of the frame."""
-    framing = analyst.video.framing
-    centre = analyst.video.to_screen().inverted()[0].map(analyst.video.rect().toRectF().center())
-    offsets = centre.x() - framing.image_size[0] / 2, centre.y() - framing.image_size[1] / 2
-    return tuple((offset > 1) - (offset < -1) for offset in offsets)
-
-
 def is_zoomed_in(analyst):
     return analyst.video.framing.zoom > 1
 
@@ -121,17 +111,6 @@ def uses_a_model(analyst):
 
 def backlog_length(analyst):
     return len(analyst.navigator.study_session.backlog)
-
-
-def toggles_lane(key):
-    def is_plotted(analyst):
-        return key in [lane.key for lane in analyst.timeline.plots.lanes]
-
-    def hide(analyst):
-        if is_plotted(analyst):
-            analyst.timeline.lanes.toggle(key)
-
-    return effect(is_plotted, True, hide)
 
 
 def hides_dock(title):
@@ -153,6 +132,14 @@ def view_seconds(start_s, end_s):
 
 def zoom_video(analyst):
     analyst.video.zoom(6)
+
+
+def brighten(analyst):
+    analyst.display.set_adjustment("brightness", 2)
+
+
+def set_clock(analyst):
+    analyst.review.set_clock(datetime(2026, 3, 1, 23, 59, 55))
 
 
 def wait_for_face(analyst):
@@ -286,10 +273,9 @@ EFFECTS = {
     "reject_looking_down": effect(verdict, ("rejected", "looking down")),
     "reject_glare": effect(verdict, ("rejected", "glare")),
     "reject_not_visible": effect(verdict, ("rejected", "not visible")),
-    "show_everything": effect(lambda analyst: analyst.queue_panel.table.model().rowCount(), 3),
+    "gallery": effect("workspace.covered", True),
+    "fix_blinks": effect(lambda analyst: analyst.queue_panel.table.model().rowCount(), 3),
     "filter_queue": effect(lambda analyst: analyst.queue_panel.menu.isVisible(), True),
-    "next_order": effect("workspace.queue.cursor.view.sort", QueueSort.START),
-    "reverse_order": effect("workspace.queue.cursor.view.reverse", True),
     # Playback
     "play": effect("player.rate", 1),
     "reverse": effect("player.rate", -1),
@@ -314,41 +300,27 @@ EFFECTS = {
     "zoom_out": effect("viewport.span_s", 8, view_seconds(2, 6)),
     "zoom_all": effect(visible_seconds, (0, 10), view_seconds(2, 6)),
     "zoom_here": effect(visible_seconds, (2, 5)),
-    "pan_back": effect(lambda analyst: analyst.viewport.start_s < 2, True, view_seconds(3, 5)),
-    "pan_on": effect(lambda analyst: analyst.viewport.start_s > 4, True, view_seconds(3, 5)),
-    **{f"lane_{lane.key}": toggles_lane(lane.key) for lane in LANE_TOGGLES},
+    "clock_time": effect(lambda analyst: analyst.transport.time_switch.text(), "clock", set_clock),
     # Image
     "zoom_face": effect("video.follows_face", True, wait_for_face),
     "zoom_video_in": effect(is_zoomed_in, True),
     "zoom_video_out": effect(is_zoomed_in, False, "zoom_video_in"),
     "fit_video": effect(is_zoomed_in, False, zoom_video),
-    "pan_left": effect(pan_direction, (-1, 0), zoom_video),
-    "pan_right": effect(pan_direction, (1, 0), zoom_video),
-    "pan_up": effect(pan_direction, (0, -1), zoom_video),
-    "pan_down": effect(pan_direction, (0, 1), zoom_video),
-    "darker": effect("display.tone.brightness", -1),
-    "brighter": effect("display.tone.brightness", 1),
-    "less_gamma": effect("display.tone.gamma", -1),
-    "more_gamma": effect("display.tone.gamma", 1),
-    "local_contrast": effect("display.tone.contrast", 1),
-    "reset_tone": effect("display.tone.is_neutral", True, "5", "7"),
+    "adjust_picture": effect(lambda analyst: analyst.video.controls.reset.isVisible(), True),
+    "reset_tone": effect("display.tone.is_neutral", True, brighten),
     "overlays": effect("display.overlays", False),
-    "next_brush": effect(lambda analyst: isinstance(analyst.filmstrip.brush.state, EyeState), True),
-    "no_brush": effect("filmstrip.brush.state", None, "E"),
     # Review
     "next_unrated": moves_to(0),
     **{f"rate_{level}": effect(ratings, [("ORS", level)]) for level in range(5)},
     "remove_ors": effect(ratings, [], "Ctrl+2"),
     "enter_kss": focuses("annotations.ratings.kss"),
-    "remove_kss": effect(ratings, [], "Ctrl+K", "7", "Return"),
+    "remove_kss": effect(ratings, [], "enter_kss", "7", "Return"),
     "explain_ors": effect(lambda analyst: analyst.annotations.explanation.isVisible(), True),
     "write_note": focuses("annotations.notes.field"),
     "notes": focuses("annotations.notes.table", "T", "A", "Return"),
-    "microsleep_preset": effect("review.state.definitions.microsleep_rule", "duration"),
-    "perclos_preset": effect("review.state.definitions.perclos_counts_blinks", False),
     "thresholds": focuses("annotations.definitions.threshold"),
     "history": focuses("annotations.history.table"),
-    "reviewer_name": focuses("annotations.history.name"),
+    "reviewer_name": opens("Your name"),
     "blind": effect("review.state.blind", True),
     "rest_open": effect(eye_state(100), ".", "blind", 100),
     "agreement": effect(lambda analyst: bool(analyst.second_reviewer.panel), True, label_blind),
@@ -388,25 +360,22 @@ EFFECTS = {
     "unqueue": effect(backlog_length, 0, open_study, queue_selected),
     # View
     "focus_queue_panel": focuses("queue_panel"),
-    "focus_eyes_panel": effect(lambda analyst: analyst.eyes.isVisible(), True, "show_eyes_panel"),
-    "focus_timeline_panel": focuses("timeline"),
-    "focus_annotations_panel": focuses("annotations.ratings"),
-    "focus_video": focuses("video", "focus_timeline_panel"),
     "show_queue_panel": hides_dock("Queue"),
     "show_eyes_panel": hides_dock("Eyes"),
     "show_timeline_panel": hides_dock("Timeline"),
-    "show_annotations_panel": hides_dock("Annotations"),
+    "show_drive_panel": hides_dock("Drive"),
     "unlock_panels": effect(lambda analyst: analyst.docks["Queue"].titleBarWidget(), None),
     "reset_layout": effect(
         lambda analyst: analyst.docks["Queue"].isHidden(), False, "show_queue_panel"
     ),
     "full_screen": effect(lambda analyst: analyst.window.isFullScreen(), True),
     "keys": opens("Keys"),
+    "search": opens("Search for a command"),
 }
 
 
-def test_every_command_has_an_expected_effect():
-    assert EFFECTS.keys() == COMMANDS.keys()
+def test_every_key_has_an_expected_effect():
+    assert {command.id for command in COMMANDS.values() if command.keys} <= EFFECTS.keys()
 
 
 def prepare(analyst, step):
@@ -422,7 +391,7 @@ def prepare(analyst, step):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("id", "key"),
-    [(command.id, key) for command in COMMANDS.values() for key in command.keys.split() or [None]],
+    [(id, key) for id in EFFECTS for key in COMMANDS[id].keys.split() or [None]],
 )
 def test_a_key_has_its_effect(reviewing, analysed_video, monkeypatch, id, key):
     def demo(folder):

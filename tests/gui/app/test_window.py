@@ -7,16 +7,21 @@ import time
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QObject, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDockWidget, QWidget
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QToolButton, QWidget
 from support.numbered_video import numbered_video
 
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage import stored_reviewer_name
 from lidwatch.core.signals.face.driver_choice import DriverChoice
 from lidwatch.core.study.recent import RecentItem
 from lidwatch.core.utils.jobs import Progress
-from lidwatch.gui.app.command_table import MENUS
+from lidwatch.gui.app.command_table import ANALYSIS_MENU
 from lidwatch.gui.app.window import MainWindow
 from lidwatch.gui.pages.recent import load_recent
+from lidwatch.gui.panels.reviewer_name import NamePrompt
+from lidwatch.gui.panels.side_panels import SidePanels
+from lidwatch.gui.widgets.commands import Command
 from lidwatch.gui.widgets.preferences import read_preference, write_preference
 
 
@@ -84,11 +89,11 @@ def test_a_missing_review_is_marked_off_the_interface_thread_and_can_be_forgotte
 
 def test_damaged_preferences_are_ignored(analyst, analysed_video):
     write_preference("recent", [3, {"folder": "x"}])
-    write_preference("layout", "not a layout")
+    write_preference("layouts/side by side", "not a layout")
     write_preference("places", [])
     analyst.open(analysed_video)
     assert [recent.name for recent in load_recent()] == ["drive.mp4"]
-    assert read_preference("layout", 0) == 0
+    assert read_preference("layouts/side by side", 0) == 0
 
 
 def test_one_local_file_can_be_dropped(analyst, analysed_video):
@@ -161,33 +166,85 @@ def test_panels_are_hidden_and_focused_by_key(reviewing):
     assert not reviewing.window.commands["show_queue_panel"].isChecked()
     reviewing.press("F2")
     assert queue.isAncestorOf(QApplication.focusWidget())
-    reviewing.press("focus_timeline_panel")
-    assert reviewing.timeline.hasFocus()
-    reviewing.press("focus_video")
-    assert reviewing.video.hasFocus()
+
+
+def test_f2_brings_the_queue_back_from_behind_the_changes_of_a_rerun(reviewing):
+    reviewing.press("Ctrl+R")
+    reviewing.wait_for_jobs()
+    assert not reviewing.queue_panel.isVisible()
+    reviewing.press("F2")
+    assert reviewing.queue_panel.table.isVisible() and reviewing.queue_panel.table.hasFocus()
 
 
 def test_the_layout_is_remembered_and_can_be_reset(reviewing, analysed_video):
+    def area_of_queue():
+        return reviewing.docks["Queue"].parent().dockWidgetArea(reviewing.docks["Queue"])
+
     left, right = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
     reviewing.press("unlock_panels", "show_timeline_panel")
     assert reviewing.docks["Queue"].titleBarWidget() is None
-    reviewing.workspace.addDockWidget(right, reviewing.docks["Queue"])
-    reviewing.workspace.resizeDocks(
-        [reviewing.docks["Annotations"]], [300], Qt.Orientation.Horizontal
-    )
-    reviewing.wait(lambda: reviewing.docks["Annotations"].width() == 300)
+    reviewing.docks["Queue"].parent().addDockWidget(right, reviewing.docks["Queue"])
     reviewing.open(analysed_video)
-    assert reviewing.docks["Annotations"].width() == 300
-    assert reviewing.workspace.dockWidgetArea(reviewing.docks["Queue"]) is right
+    assert area_of_queue() is right
     assert reviewing.docks["Timeline"].isHidden()
     reviewing.press("reset_layout")
-    assert reviewing.workspace.dockWidgetArea(reviewing.docks["Queue"]) is left
+    assert area_of_queue() is left
     assert reviewing.timeline.isVisible()
 
 
-def test_docks_keep_the_names_that_saved_layouts_know_them_by(reviewing):
-    names = {dock.objectName() for dock in reviewing.workspace.findChildren(QDockWidget)}
-    assert names == {"Queue", "Eyes", "Timeline", "Record"}
+def test_on_a_small_screen_the_video_gets_the_room_and_side_panels_take_none_of_it(reviewing):
+    panels, lanes = reviewing.part(SidePanels), reviewing.overview.plots
+    reviewing.wait(lambda: reviewing.video.height() >= 370)
+    assert min(lanes.rect_of(lane).height() for lane in lanes.lanes[:2]) >= 65
+    assert not panels.isVisible()
+    size = reviewing.video.size()
+    reviewing.press("T")
+    reviewing.qtbot.wait(20)
+    assert (panels.chooser.currentText(), reviewing.video.size()) == ("Notes", size)
+    assert reviewing.window.commands["side_notes"].isChecked()
+    reviewing.click(panels.close_button)
+    assert not panels.isVisible() and not reviewing.window.commands["side_notes"].isChecked()
+    buttons = [it.text() for it in reviewing.window.findChildren(QToolButton) if it.isVisible()]
+    assert [buttons.count(text) for text in ("Closed", "Unknown", "Report", "Notes")] == [1] * 4
+
+
+def test_a_review_reopens_at_its_playhead_and_view(reviewing, analysed_video):
+    reviewing.go_to(250)
+    reviewing.viewport.show(2, 3)
+    reviewing.press("Ctrl+W")
+    reviewing.open(analysed_video)
+    assert reviewing.frame() == 250
+    assert (reviewing.viewport.start_s, reviewing.viewport.span_s) == (2, 3)
+    reviewing.press("blind")
+    reviewing.wait_for_jobs()
+    assert reviewing.frame() == 0
+
+
+def test_the_name_is_asked_for_once_while_the_keys_stay_live(
+    analyst, analysed_video, monkeypatch, tmp_path
+):
+    monkeypatch.delenv("LIDWATCH_REVIEWER")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    analyst.open(analysed_video)
+    prompt = analyst.part(NamePrompt)
+    analyst.press("Right")
+    analyst.click(prompt.button)
+    assert (analyst.frame(), prompt.isVisible(), stored_reviewer_name()) == (1, True, "")
+    prompt.field.setFocus()
+    QTest.keyClicks(prompt.field, "Ana B 2")
+    analyst.press("Return", "2")
+    assert [step.who for step in analyst.review.history_steps][-1:] == ["Ana B 2"]
+    analyst.open(analysed_video)
+    assert not analyst.part(NamePrompt).isVisible()
+    assert analyst.review.reviewer == "Ana B 2"
+
+
+def test_the_name_from_the_first_release_is_kept(analyst, analysed_video, monkeypatch, tmp_path):
+    monkeypatch.delenv("LIDWATCH_REVIEWER")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    write_preference("reviewer", "Kim")
+    analyst.open(analysed_video)
+    assert (analyst.review.reviewer, analyst.part(NamePrompt).isVisible()) == ("Kim", False)
 
 
 def test_the_size_of_the_window_is_remembered(analyst, qtbot):
@@ -227,7 +284,8 @@ def test_nothing_steers_the_analysis_while_labelling_blind(reviewing):
     reviewing.wait_for_jobs()
     assert "(blind)" in reviewing.window.windowTitle()
     commands = reviewing.window.commands
-    assert not any(commands[command.id].isEnabled() for command in filter(None, MENUS["Analysis"]))
+    ids = [item.id for _, item in ANALYSIS_MENU.walk() if isinstance(item, Command)]
+    assert [id for id in ids if commands[id].isEnabled()] == []
     reviewing.press("Ctrl+W", "Return")
     reviewing.wait_for_jobs()
     assert "(blind)" in reviewing.window.windowTitle()
@@ -235,7 +293,10 @@ def test_nothing_steers_the_analysis_while_labelling_blind(reviewing):
 
 
 def test_the_window_fits_a_small_screen_with_every_lane_on(reviewing):
-    reviewing.press(*(f"Ctrl+{number}" for number in range(1, 7)))
+    commands = reviewing.window.commands
+    reviewing.press(*(id for id in commands.list_group("lanes") if not commands[id].isChecked()))
+    for id in commands.list_group("side_panels"):
+        reviewing.press(id)
     reviewing.qtbot.wait(20)
     assert reviewing.window.size().toTuple() == (1366, 700)
 

@@ -90,7 +90,9 @@ def test_each_disagreement_is_settled_with_one_key(reviewing, analysed_video):
     reviewing.open(analysed_video)
     reviewing.press("agreement")
     reviewing.wait(lambda: reviewing.second_reviewer.panel)
-    panel = reviewing.second_reviewer.panel
+    tabs = reviewing.second_reviewer.panel
+    assert list(tabs.pages) == ["Microsleeps", "Eye states"]
+    tabs.setCurrentWidget(panel := tabs.pages["Eye states"])
     metrics, rows = panel.metrics, panel.table.model().rowCount
     before = metrics.headline.text()
     assert "150 of 300" in metrics.coverage.text()
@@ -98,8 +100,9 @@ def test_each_disagreement_is_settled_with_one_key(reviewing, analysed_video):
 
     reviewing.press("keep_first")
     assert (reviewing.frame(), rows()) == (90, 2), "nothing is settled before it is shown"
-    reviewing.press("next_disagreement")
+    reviewing.press("N")
     assert reviewing.frame() == 30
+    assert panel.get_cells(1)[1] == "67 ms", "only the two frames at its edges differ"
     reviewing.press("keep_first")
     assert (reviewing.frame(), rows()) == (90, 1)
     assert "1 left, 1 settled" in panel.summary.text()
@@ -117,3 +120,75 @@ def test_each_disagreement_is_settled_with_one_key(reviewing, analysed_video):
     assert reviewing.frame() == 30
     reviewing.click(panel.findChildren(QPushButton)[1])
     assert (rows(), reviewing.review.state.states[30]) == (1, EyeState.CLOSED)
+
+
+def start_as(analyst, command, name):
+    analyst.press(command)
+    analyst.dialog().fields[0].setText(name)
+    analyst.press("Return")
+    analyst.wait(lambda: analyst.review.reviewer == name)
+    analyst.wait_for_jobs()
+
+
+def open_agreement(analyst, video):
+    analyst.navigator.close_review()
+    analyst.open(video)
+    analyst.press("agreement")
+    analyst.wait(lambda: analyst.second_reviewer.panel)
+    return analyst.second_reviewer.panel.page
+
+
+def test_a_second_reviewer_judges_the_microsleeps_and_one_verdict_is_final(
+    reviewing, analysed_video
+):
+    def watch():
+        reviewing.press("N")
+        reviewing.wait(lambda: 90 <= reviewing.player.frame <= 119)
+
+    reviewing.review.confirm([reviewing.review.state.events.at(100)])
+    start_as(reviewing, "judge_blind", "Bo")
+    judging = reviewing.second_reviewer.judging
+    assert (judging.intervals, len(reviewing.review.state.events)) == ([(90, 119)], 0)
+    reviewing.press("N", "H", settle=False)
+    assert not reviewing.review.state.revision, "nothing is judged before it is shown"
+    watch()
+    reviewing.press("H")
+    assert judging.headline.text() == "1 of 1 closure judged"
+
+    page = open_agreement(reviewing, analysed_video)
+    assert page.get_cells(0)[1:] == ("yes", "no", "")
+    watch()
+    reviewing.press("X")
+    event = reviewing.review.state.events.at(100)
+    assert (event.status, event.reason) == ("rejected", "looking down")
+    assert page.get_cells(0)[1:] == ("yes", "no", "no")
+    assert page.headline.text().startswith("0 of 1 verdicts alike")
+
+
+def test_raters_rate_blind_and_the_review_keeps_the_settled_rating(reviewing, analysed_video):
+    start_as(reviewing, "rate_blind", "Ann")
+    assert reviewing.annotations.ratings.isVisible()
+    reviewing.press("Ctrl+1")
+    start_as(reviewing, "rate_blind", "Bo")
+    assert not reviewing.review.state.ratings
+    reviewing.press("Ctrl+3")
+
+    page = open_agreement(reviewing, analysed_video)
+    assert page.get_cells(0)[1:] == ("1  3", "")
+    reviewing.press("N")
+    reviewing.frame()
+    reviewing.press("Ctrl+2")
+    assert [each.value for each in reviewing.review.state.ratings] == [2]
+    assert page.get_cells(0)[1:] == ("1  3", "2")
+    assert page.concordance.text() == "Concordance: Ann 0.50, Bo 0.50"
+
+
+def test_playing_pauses_where_an_unrated_period_ends(reviewing):
+    start_as(reviewing, "rate_blind", "Ann")
+    mark(reviewing, 200, 299, "Ctrl+4")
+    assert [each[1:3] for each in reviewing.review.state.ratings] == [(200, 299)]
+    assert reviewing.session.range is None
+    reviewing.go_to(195)
+    reviewing.press("Space")
+    reviewing.wait(lambda: not reviewing.player.rate)
+    assert reviewing.frame() == 199

@@ -44,7 +44,7 @@ def test_choose_a_classifier_step_through_the_changes_and_go_back_after_a_restar
     assert "EAR thresholds" in dialog.card.toPlainText()
     reviewing.press("Return")
     reviewing.wait_for_jobs()
-    assert reviewing.window.status.settings_row.classifier.text() == "Eye states from: EAR alone"
+    assert reviewing.window.status.settings_row.classifier.text() == "Classifier: EAR thresholds"
     changes = reviewing.review.rerun_changes()
     assert reviewing.lists.changes.isVisible()
     assert reviewing.lists.changes.table.model().rowCount() == len(changes) > 1
@@ -60,7 +60,8 @@ def test_choose_a_classifier_step_through_the_changes_and_go_back_after_a_restar
     reviewing.wait_for_jobs()
     np.testing.assert_array_equal(reviewing.review.state.states, before)
     assert (
-        reviewing.window.status.settings_row.classifier.text() == "Eye states from: EAR and eye net"
+        reviewing.window.status.settings_row.classifier.text()
+        == "Classifier: Appearance and EAR joined"
     )
     assert not reviewing.window.commands["go_back"].isEnabled()
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFont
 
 from lidwatch.gui.timeline.axes import TimeAxis
@@ -18,6 +19,17 @@ def test_the_ruler_is_labelled_at_round_times(qapp, start_s, end_s, labels):
     axis = TimeAxis(QFont())
     ((spacing, times),) = axis.tickValues(start_s, end_s, 400)
     assert axis.tickStrings(times, 1, spacing) == labels
+
+
+@pytest.mark.parametrize(
+    ("end_s", "labels"),
+    [(3600, ["23:45", "00:00", "00:15", "00:30"]), (4, ["23:40:00", "23:40:01"])],
+)
+def test_in_clock_time_the_ruler_has_round_times_of_day_across_midnight(qapp, end_s, labels):
+    axis = TimeAxis(QFont())
+    axis.place(QRectF(0, 20, 400, 50), 0, end_s, 23 * 3600 + 40 * 60)
+    ((spacing, times),) = axis.tickValues(*axis.range, 400)
+    assert axis.tickStrings(times, 1, spacing)[: len(labels)] == labels
 
 
 def test_the_grid_lines_lie_at_their_times_and_values(reviewing):

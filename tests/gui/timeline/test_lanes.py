@@ -2,29 +2,35 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
+from support.cohorts import simulate_drive
 
 from lidwatch.core.eyes.kinds import DETECTED_KINDS
 from lidwatch.core.eyes.states import Detection, EyeState
+from lidwatch.core.review.review import Review
+from lidwatch.core.signals.footage import UNSEEN_COLOURS, ChangeKind, FootageChange, Unseen
 from lidwatch.core.signals.imaging.pixel_columns import PixelColumns
 from lidwatch.core.signals.specs import PLOTTED_SIGNALS
-from lidwatch.gui.timeline import lane_set
+from lidwatch.core.video.recording import Seam
+from lidwatch.gui.timeline import CurveLane, Mark, MarkerLane
 from lidwatch.gui.timeline.bands import render_model_band, render_overview_band
-from lidwatch.gui.timeline.lane_table import LANE_TOGGLES, LaneToggle
-from lidwatch.gui.widgets.preferences import write_preference
-from lidwatch.gui.widgets.theme import CORRECTED, SECOND_ACCENT
+from lidwatch.gui.timeline.metric_lanes import PerclosLane
+from lidwatch.gui.widgets.theme import ACCENT, CORRECTED, SECOND_ACCENT
 
 
-def lanes(analyst):
-    return {lane.key: lane for lane in analyst.timeline.plots.lanes}
+def lanes(analyst, view=None):
+    return {lane.key: lane for lane in (view or analyst.timeline).plots.lanes}
 
 
-def texts_at(analyst, time_s, lane=None):
+def texts_at(analyst, time_s, lane=None, view=None):
+    view = view or analyst.timeline
+    view.grab()
     # Qt sends no event if the pointer is still there from an earlier test.
     for each in time_s + 1, time_s:
-        QTest.mouseMove(analyst.timeline, analyst.on_timeline(each, lane))
-    return analyst.timeline.describe_pointer()
+        QTest.mouseMove(view, analyst.on_timeline(each, lane, view))
+    return view.describe_pointer()
 
 
 def count_of(colour, image):
@@ -32,13 +38,14 @@ def count_of(colour, image):
     return int((pixels == colour.rgb()).sum())
 
 
-def test_lanes_are_switched_by_key_and_tell_their_values(reviewing, analysed_video):
-    reviewing.press("Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4", "lane_gaze", "lane_mouth")
-    reviewing.press("lane_gestures", "lane_perclos", "lane_ors")
+def test_lanes_are_switched_and_remembered_and_tell_their_values(reviewing, analysed_video):
+    reviewing.press("lane_eyes", "lane_head", "lane_gaze", "lane_mouth", "lane_gestures")
+    reviewing.press("drive_lane_rate", "drive_lane_duration")
     reviewing.qtbot.wait(20)
-    reviewing.timeline.grab()
+    whole = texts_at(reviewing, 6, view=reviewing.overview)
+    assert (whole["rate"], whole["duration"]) == ("20 a minute", "mean 600 ms")
     assert texts_at(reviewing, 3.985) == {
-        "ruler": "00:00:03.967 · frame 119",
+        "ruler": "0:03.967 · frame 119",
         "ear": "0.060",
         "eyes": "right 0.060  left 0.060",
         "state": "closed · microsleep, 1.00 s, unreviewed",
@@ -46,8 +53,6 @@ def test_lanes_are_switched_by_key_and_tell_their_values(reviewing, analysed_vid
         "head": "pitch 0°  yaw 0°  roll 0°",
         "gaze": "right \N{EN DASH}  up \N{EN DASH}",
         "mouth": "\N{EN DASH}",
-        "rate": "30 a minute",
-        "duration": "mean 600 ms",
     }
     shown = list(lanes(reviewing))
     reviewing.open(analysed_video)
@@ -74,7 +79,7 @@ def test_the_model_is_shown_apart_and_the_overview_shows_what_is_reviewed(review
 
 
 def test_ratings_and_notes_are_drawn_and_read_under_the_pointer(reviewing):
-    review, timeline = reviewing.review, reviewing.timeline
+    review, timeline = reviewing.review, reviewing.overview
     for add, colour in (
         (lambda: review.add_note(60, 70, "<b>sun</b>\nlow"), CORRECTED),
         (lambda: review.rate("ORS", 0, 299, 3), CORRECTED),
@@ -83,29 +88,28 @@ def test_ratings_and_notes_are_drawn_and_read_under_the_pointer(reviewing):
         before = count_of(colour, timeline.grab().toImage())
         add()
         reviewing.session.changed.emit()
+        reviewing.settle()
         assert count_of(colour, timeline.grab().toImage()) > before
-    texts = texts_at(reviewing, 2.1)
+    texts = texts_at(reviewing, 2.1, view=timeline)
     assert texts["ruler"].endswith("<b>sun</b> low")
     assert texts["ors"].endswith("rated KSS 7 · rated ORS 3")
 
 
-def test_zooming_to_an_event_panning_and_single_frames(reviewing):
+def test_zooming_to_an_event_and_to_single_frames(reviewing):
     viewport = reviewing.viewport
     reviewing.go_to(100)
     reviewing.press("zoom_here")
     assert (viewport.start_s, viewport.end_s) == pytest.approx((2, 5))
-    reviewing.press("PgDown", "PgDown", "PgUp")
-    assert viewport.start_s == pytest.approx(4.4)
     reviewing.press(*"+++++")
     assert viewport.span_s == pytest.approx(12 / 30)
 
 
 def test_a_lane_that_is_switched_on_comes_into_view(reviewing):
-    reviewing.press("Ctrl+1", "Ctrl+4", "lane_gaze", "lane_mouth", "Ctrl+2", "Ctrl+3")
+    reviewing.press("lane_eyes", "lane_head", "lane_gaze", "lane_mouth")
     reviewing.qtbot.wait(20)
     seen = reviewing.timeline.visibleRegion().boundingRect()
     assert seen.height() < reviewing.timeline.height()
-    assert seen.contains(reviewing.timeline.plots.rect_of(lanes(reviewing)["duration"]).toRect())
+    assert seen.contains(reviewing.timeline.plots.rect_of(lanes(reviewing)["mouth"]).toRect())
 
 
 def test_redrawing_only_what_an_edit_changed_gives_the_same_image(reviewing):
@@ -164,13 +168,72 @@ def test_every_detected_kind_is_drawn_in_its_lane_and_its_colour(reviewing, kind
     assert texts_at(reviewing, 5.5, lane)[lane.key] == f"{state}{kind.label}, 1.00 s, unreviewed"
 
 
-def test_a_new_default_lane_appears_despite_older_preferences(analyst, analysed_video, monkeypatch):
-    write_preference("timeline/lanes", ["head", "ors"])
-    toggles = [lane for lane in LANE_TOGGLES if lane.key != "mouth"]
-    monkeypatch.setattr(lane_set, "LANE_TOGGLES", [*toggles, LaneToggle("mouth", "mouth", True)])
-    optional = {"head", "ors", "mouth", "perclos", "gestures"}
-    analyst.open(analysed_video)
-    assert optional & set(lanes(analyst)) == {"head", "ors", "mouth"}
-    analyst.press("lane_mouth")
-    analyst.open(analysed_video)
-    assert optional & set(lanes(analyst)) == {"head", "ors"}
+def test_perclos_over_a_long_drive_keeps_its_peak_and_has_its_windows_bands(qapp, tmp_path):
+    with Review.open(simulate_drive(tmp_path, "d", [0] * 6, fps=5)) as review:
+        review.set_eye_state(4000, 4100, EyeState.CLOSED)
+        state, lane = review.state, PerclosLane()
+        lane.rescale(state)
+        lane.draw(state, PixelColumns.across(state.times, 0, state.times.duration, 10))
+        peak = np.nanmax(state.perclos(np.arange(len(state.times))))
+        assert np.nanmax(lane.curve.getData()[1]) == pytest.approx(peak, abs=1.5)
+        assert list(lane.bands) == [7.5, 15] and lane.ticks[-1] >= peak > 30
+        review.set_definitions(replace(state.definitions, perclos_window_s=180))
+        lane.rescale(review.state)
+        assert list(lane.bands) == [12]
+
+
+def test_the_unseen_lane_gives_each_reason_in_both_views_but_not_for_trimmed_time(reviewing):
+    review, signals = reviewing.review, reviewing.review.state.signals
+    columns = {name: signals[name].copy() for name in ("ear_per_eye", "visibility")}
+    for column in columns.values():
+        column[150:180] = np.nan
+    review.show_results(signals.with_columns(**columns), review.state.model)
+    for first, last in (150, 179), (240, 269), (0, 14):
+        review.set_eye_state(first, last, EyeState.UNKNOWN)
+    review.set_trim(15, 299)
+    reviewing.session.changed.emit()
+    reviewing.settle()
+    for view in reviewing.timeline, reviewing.overview:
+        reasons = [texts_at(reviewing, at, view=view).get("unseen") for at in (0.2, 2, 5.5, 8.5)]
+        assert reasons == [None, None, "no face", Unseen.UNCLEAR.label]
+        image = view.plots.pixmap().toImage()
+        at = reviewing.on_timeline(5.07, lanes(reviewing, view)["unseen"], view) - QPoint(0, 4)
+        assert image.pixelColor(at) == QColor(UNSEEN_COLOURS[Unseen.NO_FACE])
+
+
+def test_changes_of_driver_and_seams_are_marked_in_both_views(reviewing):
+    views, seam = (reviewing.timeline, reviewing.overview), Seam(240, "b.mp4", 0, 0)
+    before = [view.plots.pixmap().toImage() for view in views]
+    vars(reviewing.review.state.signals.footage)["changes"] = (
+        FootageChange(150, ChangeKind.DRIVER),
+    )
+    vars(reviewing.session.recording)["seams"] = (seam,)
+    reviewing.timeline.redraw()
+    for view, old in zip(views, before, strict=True):
+        image, x, y = view.plots.pixmap().toImage(), int(view.plots.x_of(8)), view.plots.area.top()
+        assert count_of(ACCENT, image) > count_of(ACCENT, old) + 50
+        assert image.pixelColor(x, int(y)) != old.pixelColor(x, int(y))
+        assert texts_at(reviewing, 5, view=view)["ruler"].endswith(ChangeKind.DRIVER.label)
+        assert texts_at(reviewing, 8, view=view)["ruler"].endswith(seam.text)
+
+
+def test_added_lanes_are_drawn_have_a_toggle_and_can_be_removed(reviewing):
+    timeline, commands, red = reviewing.timeline, reviewing.window.commands, QColor("red")
+    speed = CurveLane(
+        "speed",
+        "Speed",
+        reduce=lambda _, columns: 10 * columns.centres,
+        limits=(0, 100),
+        describe=lambda _, frame: f"{frame / 3:.0f} km/h",
+    )
+    warnings = MarkerLane("warned", "Warnings", marks=lambda _: [Mark(5, 5, red, "drowsy")])
+    timeline.add_lane(speed)
+    timeline.add_lane(warnings)
+    texts = texts_at(reviewing, 5.015)
+    assert (texts["speed"], texts["warned"]) == ("50 km/h", "drowsy")
+    assert "warned" not in texts_at(reviewing, 6)
+    assert count_of(red, timeline.plots.pixmap().toImage())
+    reviewing.press("lane_warned")
+    assert not count_of(red, timeline.plots.pixmap().toImage())
+    timeline.remove_lane(speed)
+    assert "lane_speed" not in commands and "speed" not in lanes(reviewing)

@@ -51,3 +51,50 @@ def test_the_view_follows_the_playhead(reviewing):
         time_s = reviewing.frame() / 30
         assert reviewing.viewport.start_s <= time_s + 1e-6 < reviewing.viewport.end_s
         assert reviewing.viewport.span_s < 1
+
+
+@pytest.mark.parametrize("name", ["timeline", "overview"])
+def test_a_drag_marks_a_range_whose_ends_can_be_moved_and_a_click_outside_clears(reviewing, name):
+    view, session = getattr(reviewing, name), reviewing.session
+
+    def at(frame):
+        return reviewing.on_timeline((frame + 0.5) / 30, view=view)
+
+    reviewing.drag(view, at(180), at(150))
+    assert session.range == pytest.approx((150, 180), abs=1)
+    assert reviewing.frame() == session.range[0]
+    reviewing.drag(view, at(session.range[1]), at(240))
+    reviewing.click(view, at(170))
+    assert session.range == pytest.approx((150, 240), abs=1)
+    reviewing.click(view, at(60))
+    assert session.range is None
+    reviewing.press("I")
+    reviewing.drag(view, QPoint(at(130).x(), 5), QPoint(at(270).x(), 5))
+    assert (*session.range, reviewing.frame()) == pytest.approx((60, 60, 270), abs=1)
+
+
+def test_the_whole_drive_stays_put_and_a_click_near_a_microsleep_goes_to_it(reviewing):
+    overview, viewport = reviewing.overview, reviewing.viewport
+    viewport.show(8, 1)
+    assert overview.plots.time_at(overview.plots.area.right()) == pytest.approx(10)
+    reviewing.click(overview, reviewing.on_timeline(3, view=overview) - QPoint(3, 0))
+    assert reviewing.frame() == 104
+    assert (viewport.start_s, viewport.span_s) == pytest.approx((104 / 30 - 0.5, 1))
+
+
+def test_the_right_click_menu_judges_the_event_there_or_acts_on_the_range(reviewing):
+    timeline = reviewing.timeline
+    assert "Confirm" not in reviewing.right_click(timeline, reviewing.on_timeline(5))
+    items = reviewing.right_click(timeline, reviewing.on_timeline(3.5))
+    reviewing.frame()
+    reviewing.qtbot.wait(20)
+    items["Reject: glare"].trigger()
+    assert reviewing.review.state.events[1].reason == "glare"
+    reviewing.viewport.show_all()
+    reviewing.drag(timeline, reviewing.on_timeline(5), reviewing.on_timeline(8))
+    first, last = reviewing.session.range
+    items = reviewing.right_click(timeline, reviewing.on_timeline(6))
+    next(action for text, action in items.items() if text.startswith("Rate ORS 3")).trigger()
+    (rating,) = reviewing.review.state.ratings
+    assert (rating.start_s, rating.end_s) == pytest.approx((first / 30, (last + 1) / 30))
+    assert "Head pose" in reviewing.right_click(timeline, QPoint(9, 40))

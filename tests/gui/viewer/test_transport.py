@@ -1,10 +1,11 @@
 import random
+from datetime import datetime
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QObject, QPoint
 from PySide6.QtTest import QTest
-from support.numbered_video import number_in
+from support.numbered_video import number_in, numbered_video
 
 from lidwatch.core.utils.text import format_timecode
 
@@ -40,7 +41,7 @@ def test_image_overlay_playhead_and_readouts_show_one_frame_whatever_is_done(rev
         assert reviewing.player.decoded.geometry.face[0] == frame
         assert playhead_on_screen(reviewing) == frame
         assert reviewing.transport.frame.text().split()[1] == str(frame)
-        assert reviewing.transport.timecode.text() == format_timecode(frame / 30)
+        assert reviewing.transport.timecode.text() == format_timecode(frame / 30, short=True)
         ear = reviewing.eyes.readouts.read_values()["EAR"].value
         assert ear == f"{reviewing.review.state.signals.ear[frame]:.3f}"
     assert len(seen) > 15
@@ -59,7 +60,7 @@ def test_every_view_of_the_frame_is_painted_again_when_it_changes(reviewing):
     views = reviewing.video, reviewing.timeline, reviewing.overview, reviewing.eyes.readouts
     for view in views:
         view.installEventFilter(watch)
-    for key in ("Down", "Right", "End", "Left"):
+    for key in ("Down", "Shift+Right", "End", "Shift+Left"):
         reviewing.press(key)
         frame = reviewing.frame()
         reviewing.wait(lambda frame=frame: painted.get(reviewing.video) == frame)
@@ -133,3 +134,43 @@ def test_back_to_the_last_edit(reviewing):
     assert reviewing.status() == "Nothing has been edited yet"
     reviewing.press("Shift+Right", "Shift+Right", "U", "End", "last_edit")
     assert reviewing.frame() == 60
+
+
+def test_one_switch_shows_clock_time_everywhere_and_go_to_takes_both(reviewing, analysed_video):
+    def go_to(text):
+        reviewing.press("Ctrl+G")
+        QTest.keyClicks(transport.go_to_field, text)
+        reviewing.press("Return")
+        return reviewing.frame()
+
+    transport, session = reviewing.transport, reviewing.session
+    reviewing.click(transport.time_switch)
+    assert "no clock time" in reviewing.status() and not session.shows_clock
+    reviewing.review.set_clock(datetime(2026, 3, 1, 23, 59, 58))
+    session.announce_change("")
+    assert (go_to("00:00:03"), go_to("23:59:59")) == (90, 30)
+    rulers = [view.plots.pixmap().toImage() for view in (reviewing.timeline, reviewing.overview)]
+
+    reviewing.click(transport.time_switch)
+    assert (go_to("00:00:03"), transport.timecode.text()) == (150, "00:00:03.000")
+    assert (go_to("2.5"), go_to("7")) == (75, 7)
+    assert not transport.unconfirmed.isVisible()
+    for view, before in zip((reviewing.timeline, reviewing.overview), rulers, strict=True):
+        assert view.plots.pixmap().toImage() != before
+    assert session.format_time(1.9996, 3) == "00:00:00.000"
+    reviewing.press("2", "history")
+    history = reviewing.annotations.history.table.model()
+    assert history.index(0, 3).data() == "23:59:58.2"
+    reviewing.open(analysed_video)
+    assert reviewing.session.shows_clock
+
+
+def test_a_clock_from_the_file_is_marked_until_it_is_confirmed(analyst, tmp_path):
+    analyst.open(numbered_video(tmp_path / "20260301_235958.mp4", 5))
+    analyst.wait_for_jobs()
+    analyst.press("clock_time")
+    assert analyst.transport.unconfirmed.isVisible()
+    analyst.review.confirm_clock()
+    analyst.session.announce_change("")
+    analyst.settle()
+    assert not analyst.transport.unconfirmed.isVisible()

@@ -44,13 +44,19 @@ def corrected(analyst):
     return analyst.review.state.corrected.nonzero()[0].tolist()
 
 
+def take_brush(analyst, state):
+    states = analyst.filmstrip.states
+    states.use_brush.setChecked(True)
+    analyst.click(states.buttons[state])
+
+
 def in_middle(video):
     return video.to_screen().inverted()[0].map(QPointF(video.width(), video.height()) / 2)
 
 
 def test_a_drag_paints_as_one_step_and_the_model_stays_on_show(reviewing):
     strip = settle(reviewing, 32)
-    reviewing.press("E", "E", "E")
+    take_brush(reviewing, EyeState.OPEN)
     reviewing.drag(strip, on_tile(strip, 34), on_tile(strip, 31))
     assert corrected(reviewing) == [31, 32, 33, 34]
     assert reviewing.frame() == 32
@@ -63,21 +69,21 @@ def test_a_drag_paints_as_one_step_and_the_model_stays_on_show(reviewing):
     assert corrected(reviewing) == []
 
 
-def test_a_click_only_goes_to_the_frame_without_a_brush_or_with_the_right_button(reviewing):
-    strip, brush = settle(reviewing, 50), reviewing.filmstrip.brush
+def test_without_the_brush_a_click_goes_to_a_frame_and_a_drag_marks_a_range(reviewing):
+    strip, buttons = settle(reviewing, 50), reviewing.filmstrip.states.buttons
     reviewing.click(strip, on_tile(strip, 53))
-    assert reviewing.frame() == 53
-    reviewing.click(brush.buttons[EyeState.CLOSED])
-    QTest.mouseClick(strip, RIGHT, pos=on_tile(strip, 51))
-    assert (reviewing.frame(), brush.state) == (51, EyeState.CLOSED)
-    reviewing.press("no_brush")
-    reviewing.click(strip, on_tile(strip, 49))
-    assert (reviewing.frame(), corrected(reviewing)) == (49, [])
+    assert (reviewing.frame(), corrected(reviewing)) == (53, [])
+    reviewing.drag(strip, on_tile(strip, 55), on_tile(strip, 52))
+    reviewing.click(buttons[EyeState.PARTIAL])
+    assert corrected(reviewing) == [52, 53, 54, 55]
+    reviewing.right_click(strip, on_tile(strip, 50))["Set the eyes to closed"].trigger()
+    assert reviewing.review.state.states[50] == EyeState.CLOSED
 
 
 def test_nothing_is_painted_while_the_strip_moves(reviewing):
     strip = settle(reviewing, 50)
-    reviewing.press("E", "Space")
+    take_brush(reviewing, EyeState.CLOSED)
+    reviewing.press("Space")
     reviewing.drag(strip, on_tile(strip, 50), on_tile(strip, 53))
     assert reviewing.player.rate == 0
     here = reviewing.frame()
@@ -114,25 +120,24 @@ def test_tone_changes_all_three_views_and_nothing_stored(reviewing):
     views = reviewing.video, reviewing.eyes.views[1], strip
     plain, logged = [seen(view) for view in views], reviewing.review.state.revision
     frame = reviewing.player.decoded.image.copy()
-    reviewing.press(*"5547768")
+    for name in "brightness", "gamma", "contrast":
+        reviewing.video.controls.sliders[name].setValue(1)
     assert look.tone == Tone(1, 1, 1)
     assert "On screen only" in reviewing.status()
     for view, before in zip(views, plain, strict=True):
         assert seen(view).mean() > before.mean() + 3
     assert (reviewing.player.decoded.image, reviewing.review.state.revision) == (frame, logged)
-    reviewing.press("9")
+    reviewing.press("reset_tone")
     for view, before in zip(views, plain, strict=True):
         assert np.array_equal(seen(view), before)
 
 
-def test_the_sliders_and_the_keys_change_the_same_settings(reviewing):
+def test_the_sliders_change_the_tone(reviewing):
     controls, look = reviewing.video.controls, reviewing.display
     reviewing.click(controls.adjust_button)
     gamma = controls.sliders["gamma"]
     reviewing.click(gamma, QPoint(gamma.width() - 3, gamma.height() // 2))
     assert look.tone.gamma > 0
-    reviewing.press("5")
-    assert controls.sliders["brightness"].value() == 1
     assert reviewing.video.rect().contains(controls.geometry())
     reviewing.click(controls.reset)
     assert look.tone.is_neutral
@@ -148,20 +153,15 @@ def test_overlays_can_be_switched_off(reviewing):
     assert not coloured()
 
 
-def test_keys_zoom_and_pan_the_video(reviewing):
+def test_commands_zoom_the_video(reviewing):
     settle(reviewing, 5)
     video = reviewing.video
     reviewing.press(*["zoom_video_in"] * 5, "zoom_video_out")
     assert video.framing.zoom == pytest.approx(4, abs=1e-3)
-    start = in_middle(video)
-    reviewing.press("pan_right", "pan_down")
-    assert min((in_middle(video) - start).toTuple()) > 1
-    reviewing.press("pan_left", "pan_up")
-    assert in_middle(video).toTuple() == pytest.approx(start.toTuple())
     reviewing.press("Z")
     assert video.follows_face
     assert video.framing.focus == reviewing.display.locate_eyes(5).face[:2]
-    reviewing.press("Ctrl+0")
+    reviewing.right_click(video, QPoint(9, 9))["Show the whole frame"].trigger()
     assert not video.follows_face
     rect = video.image_rect().toRect()
     assert number_in(seen(video)[rect.top() : rect.bottom(), rect.left() : rect.right()]) == 5
@@ -213,7 +213,7 @@ def test_a_blind_reviewer_sees_the_eyes_and_nothing_of_the_model(reviewing):
     assert readings["Eye state"].note == "not labelled yet"
     assert all("blind" in readings[name].note for name in ("PERCLOS", "ORS estimate"))
     assert not any(colour in STATE_COLOURS.values() for colour in bars(strip, 100))
-    reviewing.press("E")
+    take_brush(reviewing, EyeState.CLOSED)
     reviewing.click(strip, on_tile(strip, 100))
     assert bars(strip, 100)[1] == STATE_COLOURS[EyeState.CLOSED]
     assert reviewing.eyes.readouts.read_values()["Eye state"].note == "by you"

@@ -1,17 +1,18 @@
 """Binding handlers to commands, and which binding wins."""
 
 import pytest
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QWidget
 
-from lidwatch.gui.widgets.commands import Command, CommandRegistry, Commands
+from lidwatch.gui.widgets.commands import Command, CommandRegistry, Commands, Menu
 
 TABLE = Command("save", "Save…", "Ctrl+S"), Command("grid", "Show the grid", checkable=True)
 
 
 @pytest.fixture
 def commands(qapp):
-    owner = QObject()
-    yield Commands(CommandRegistry(TABLE, owner))
+    window = QWidget()
+    yield Commands(CommandRegistry([Menu("File", [*TABLE, Menu("Tags", group="tags")])], window))
 
 
 def test_a_command_is_enabled_only_while_it_is_bound_and_its_condition_holds(commands):
@@ -73,3 +74,25 @@ def test_a_mistaken_binding_fails_at_once(commands):
 def test_a_tooltip_names_the_keys_if_there_are_any(commands):
     assert commands["save"].toolTip() == f"Save  ({TABLE[0].key_label})"
     assert commands["grid"].toolTip() == "Show the grid"
+
+
+def test_an_added_command_lasts_until_its_scope_or_the_outer_one_is_released(commands):
+    calls, page = [], commands.new_scope()
+    tags = page.new_scope()
+    for release in tags.release, page.release:
+        tags.add(Command("phone", "Phone", "D"), lambda: calls.append(1), group="tags")
+        assert commands.describe(commands.find_key("d").id) == "File > Tags > Phone"
+        commands["phone"].trigger()
+        release()
+        assert "phone" not in commands
+        assert commands.find_key("D") is None
+    assert calls == [1, 1]
+
+
+def test_a_context_menu_leaves_out_disabled_commands_and_empty_submenus(commands, qtbot):
+    qtbot.addWidget(parent := QWidget())
+    commands.bind("save", list)
+    items = ["save", "grid", commands.make_menu("Tags", group="tags")]
+    menu = commands.show_menu(items, QPoint(), parent)
+    assert [action.text() for action in menu.actions() if action.isVisible()] == ["Save…"]
+    menu.close()
