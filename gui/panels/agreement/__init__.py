@@ -1,7 +1,8 @@
-"""A second reviewer's work in the window: label blind, then compare with the first reviewer.
+"""Second opinions in the window: work blind, then compare with the review and settle.
 
-`second_reviewer` switches into and out of the blind review. `panel` shows the agreement, and
-lists the disagreements to settle.
+`second_reviewer` switches into and out of the blind reviews, and `blind` guides the work in them.
+`panel` is the Agreement tab. Its pages are `microsleeps`, which also has the blind verdicts,
+`raters` and `eye_states`, and all build on `intervals`.
 """
 
 import lazy_loader

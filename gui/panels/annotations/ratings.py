@@ -16,11 +16,12 @@ from ....core.review import (
 )
 from ....core.signals import Interval
 from ....core.sleepiness import LEVEL_DESCRIPTIONS, RatingScale, find_rating_at, period_before
+from ....core.utils import LidwatchError, format_timecode
 from ...session import Session
-from ...widgets import NO_VALUE, RAISED, SELECTION, Commands, make_label
+from ...widgets import NO_VALUE, RAISED, SELECTION, Commands, InputDialog, make_label
 from .base import MARGINS, AnnotationPanel, Key, KeyOverrides, TextTableModel
 
-WIDEST = {"Time": "0:00:00 to 0:00:00", "Rating": "not rated", "Estimate": "ORS 0.0"}
+WIDEST = {"From": "00:00:00", "For": "00:00", "Rating": "not rated", "Estimate": "ORS 0.0"}
 ESTIMATE_COLUMN = list(WIDEST).index("Estimate")
 LEVEL_STYLE = f"""
 QPushButton {{ text-align: left; padding: 2px 4px; border: none; background: none; }}
@@ -36,6 +37,7 @@ class RatingsPanel(AnnotationPanel):
         super().__init__(session)
         self._sheet: list[RatingRow] = []
         self._interval: Interval = 0, -1
+        self._keys = ""
         self.heading = make_label(role="heading")
         self.levels = [
             self._make_level_button(*level) for level in LEVEL_DESCRIPTIONS[RatingScale.ORS].items()
@@ -78,27 +80,47 @@ class RatingsPanel(AnnotationPanel):
         KeyOverrides(self.table, self._rows.keys() | remove)
         self.kss.textChanged.connect(self._describe_kss)
         session.player.shown.connect(self._follow_playhead)
+        session.range_changed.connect(self._follow_range)
         session.predicted.connect(self._follow)
+        session.time_display_changed.connect(self._follow)
         self._describe_kss()
 
     def bind_commands(self, commands: Commands) -> None:
         editable = self._session.is_editable
-        for value in LEVEL_DESCRIPTIONS[RatingScale.ORS]:
+        self._keys = f"{commands.key_of('rate_0')} to 4"
+        for value, description in LEVEL_DESCRIPTIONS[RatingScale.ORS].items():
             commands.bind(f"rate_{value}", partial(self.rate, value), enabled=editable)
+            self.levels[value].setToolTip(f"{description}  ({commands.key_of(f'rate_{value}')})")
+        if not self._review.state.blind:
+            commands.bind("rating_interval", self.ask_interval, enabled=editable)
         commands.bind("enter_kss", self.ask_kss, enabled=editable)
         commands.bind("remove_ors", partial(self.remove, RatingScale.ORS), enabled=editable)
         commands.bind("remove_kss", partial(self.remove, RatingScale.KSS), enabled=editable)
         commands.bind("next_unrated", self.next_unrated)
 
     def rate(self, value: int) -> None:
-        """Give the interval at the playhead an ORS rating."""
-        self._rate(
-            RatingScale.ORS,
-            rating_period_at(self._review.state, self._session.player.target),
-            value,
-        )
+        """Give an ORS rating to the marked range, or else to the period at the playhead."""
+        marked = self._session.range
+        if self._rate(RatingScale.ORS, self._find_target(), value):
+            self._session.clear_range()
+            if self._review.state.rater and not marked:
+                self.next_unrated()
         self.reveal()
         self._show_interval()  # A click has toggled its button even if the rating was refused.
+
+    def ask_interval(self) -> None:
+        """Ask how long the periods are in which ORS is rated."""
+
+        def set_interval(typed: str) -> None:
+            if not typed.isdecimal():
+                raise LidwatchError("Type a whole number of seconds, such as 300.")
+            self._review.set_rating_interval(int(typed))
+            self._session.announce_change(f"ORS is now rated every {typed} s")
+
+        text = "ORS is rated in periods of this length, by you and by every blind rater."
+        dialog = InputDialog(self.window(), "Rating interval", text, "Set", set_interval)
+        dialog.add_field("Seconds", f"{self._review.state.rating_interval_s:g}")
+        dialog.open()
 
     def ask_kss(self) -> None:
         self.reveal()
@@ -112,11 +134,11 @@ class RatingsPanel(AnnotationPanel):
             self._session.message.emit(f"There is no {scale} rating at the playhead")
 
     def next_unrated(self) -> None:
-        """Go to the first unrated interval from the playhead on, wrapping round."""
+        """Go to the first unrated period from the playhead on, wrapping round."""
         self.reveal()
         frame, intervals = self._session.player.target, find_unrated_periods(self._review.state)
         if not intervals:
-            self._session.message.emit("Every interval is rated")
+            self._session.message.emit("Every period is rated")
             return
         interval = next((interval for interval in intervals if interval[1] >= frame), intervals[0])
         self._session.player.seek(interval[0])
@@ -128,11 +150,11 @@ class RatingsPanel(AnnotationPanel):
         values = [line.value for line in self._sheet if line.scale is RatingScale.ORS]
         rated = len(values) - values.count(None)
         hinted = not (rated or self._review.read_only)
-        self.summary.setText("Press Alt+0 to 4" if hinted else f"{rated} of {len(values)} rated")
+        self.summary.setText(f"Press {self._keys}" if hinted else f"{rated} of {len(values)} rated")
         error = mean_absolute_error(self._sheet)
         model = self._review.state.ors_prediction
         known = math.isfinite(error) and (not model or model.finished)
-        error_text = f" (mean error {error:.1f})" if known else ""
+        error_text = f" (error {error:.1f})" if known else ""
         self._rows.set_title(ESTIMATE_COLUMN, f"{'Model' if model else 'Estimate'}{error_text}")
         caveat = self._review.state.training_caveat(model) if model and rated else ""
         self.caveat.setText(caveat)
@@ -145,7 +167,6 @@ class RatingsPanel(AnnotationPanel):
         button.setStyleSheet(LEVEL_STYLE)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        button.setToolTip(f"{description}  (Alt+{value})")
         button.setEnabled(not self._review.read_only)
         button.clicked.connect(lambda: self.rate(value))
         return button
@@ -158,10 +179,12 @@ class RatingsPanel(AnnotationPanel):
         return self._change(lambda: self._review.rate(scale, *interval, value), done)
 
     def _enter_kss(self) -> None:
-        interval = period_before(
-            RatingScale.KSS, self._session.player.target, self._review.state.times
-        )
-        if not self.kss.text() or self._rate(RatingScale.KSS, interval, int(self.kss.text())):
+        frame, times = self._session.player.target, self._review.state.times
+        interval = self._session.range or period_before(RatingScale.KSS, frame, times)
+        if not self.kss.text():
+            self._leave_kss()
+        elif self._rate(RatingScale.KSS, interval, int(self.kss.text())):
+            self._session.clear_range()
             self._leave_kss()
 
     def _leave_kss(self) -> None:
@@ -170,7 +193,7 @@ class RatingsPanel(AnnotationPanel):
 
     def _describe_kss(self) -> None:
         typed = self.kss.text()
-        hint = "The driver's own rating, up to the playhead"
+        hint = "The driver's own, given here"
         self.kss_description.setText(
             LEVEL_DESCRIPTIONS[RatingScale.KSS][int(typed)] if typed else hint
         )
@@ -181,26 +204,37 @@ class RatingsPanel(AnnotationPanel):
             if line.value is not None:
                 self._rate(line.scale, (line.first, line.last), None)
 
+    def _find_target(self) -> Interval:
+        """Return the frames that an ORS would be given to."""
+        session = self._session
+        return session.range or rating_period_at(self._review.state, session.player.target)
+
+    def _follow_range(self) -> None:
+        if self.isVisible():
+            self._show_interval()
+
     def _follow_playhead(self) -> None:
         first, last = self._interval
         if self.isVisible() and not first <= self._session.player.target <= last:
             self._show_interval()
 
     def _show_interval(self) -> None:
-        frame = self._session.player.target
-        previous, self._interval = self._interval, rating_period_at(self._review.state, frame)
+        previous, self._interval = self._interval, self._find_target()
         if self._interval != previous:
             row = sum(line.last < self._interval[1] for line in self._sheet)
             self.table.scrollTo(self._rows.index(row, 0))
         self.heading.setText(f"ORS for {self._format_interval(self._interval)}")
-        rating = find_rating_at(self._review.state.ratings, RatingScale.ORS, frame)
+        rating = find_rating_at(self._review.state.ratings, RatingScale.ORS, self._interval[0])
+        rating = rating if rating and rating.last >= self._interval[1] else None
         for value, button in enumerate(self.levels):
             button.setChecked(rating is not None and rating.value == value)
 
-    def _cells(self, row: int) -> tuple[str, str, str]:
+    def _cells(self, row: int) -> tuple[str, ...]:
         scale, first, last, value, estimate = self._sheet[row]
+        start_s, end_s = self._session.times.starts[first], self._session.times.ends[last]
         return (
-            self._format_interval((first, last)),
+            self._session.format_time(start_s),
+            format_timecode(end_s - start_s, 0, short=True),
             "not rated" if value is None else f"{scale} {value}",
             f"ORS {estimate:.1f}" if math.isfinite(estimate) else NO_VALUE,
         )

@@ -1,0 +1,40 @@
+"""Defining and marking a study's tags in the window."""
+
+from support.reviews import listed
+
+from lidwatch.core.review import Tag, load_tags
+
+
+def tag_lanes(analyst):
+    return [lane.title for lane in analyst.timeline.plots.lanes if lane.key.startswith("tag:")]
+
+
+def test_a_tag_is_defined_marked_by_its_key_removed_and_undone(reviewing, analysed_video):
+    reviewing.press("define_tags")
+    dialog = reviewing.dialog()
+    dialog.rows[0].name.setText("phone")
+    reviewing.click(dialog.add)
+    dialog.rows[1].name.setText("Phone")
+    reviewing.press("Return")
+    assert "two tags are named" in dialog.failure.text()
+    reviewing.click(dialog.rows[1].remove)
+    dialog.accept()
+    assert load_tags(analysed_video.parent) == (Tag("phone", "3", "#56b4e9"),)
+    assert tag_lanes(reviewing) == []
+
+    reviewing.session.set_range(140, 170)
+    reviewing.press("3")
+    assert ("tag:phone", 140, 170, "confirmed") in listed(reviewing.review)
+    assert (tag_lanes(reviewing), reviewing.session.range) == (["phone"], None)
+    reviewing.go_to(150)
+    reviewing.press("]")
+    assert ("tag:phone", 140, 150, "edited") in listed(reviewing.review)
+    reviewing.press("remove_tag")
+    assert tag_lanes(reviewing) == []
+    reviewing.press("Ctrl+Z")
+    assert tag_lanes(reviewing) == ["phone"]
+
+    reviewing.navigator.close_review()
+    assert "tag_phone" not in reviewing.window.commands
+    reviewing.open(analysed_video)
+    assert tag_lanes(reviewing) == ["phone"]
