@@ -25,7 +25,7 @@ from ..utils import LidwatchError, wrap_os_error
 from ..video import Recording
 from . import edits
 from .blind import find_blind_folder, name_rater
-from .changes import EventChange, compare_events
+from .changes import EventChanges, RerunSummary, summarise_rerun
 from .corrections import Edit, Note
 from .log_replay import MEASURED_AGAIN, HistoryStep, LogReplay
 from .model_store import ModelStore
@@ -434,13 +434,18 @@ class Review:
         """
         self._builder.set_results(AnalysisResults(signals, model, earlier))
 
-    def rerun_changes(self) -> list[EventChange] | None:
+    def rerun_changes(self) -> EventChanges | None:
         """List the events that the last finished re-run changed, or None if there was none.
 
         The current corrections apply to both sides of the comparison.
         """
         before = self.state_before_rerun
-        return before and compare_events(before.events, self.state.events)
+        return before and EventChanges(before.events, self.state.events)
+
+    def rerun_summary(self) -> RerunSummary | None:
+        """Say what the last finished re-run changed in the figures, or None if there was none."""
+        before = self.state_before_rerun
+        return before and summarise_rerun(before, self.state)
 
     @property
     def state_before_rerun(self) -> ReviewState | None:

@@ -29,6 +29,8 @@ from .storage.log import RecordingInfo
 from .tags import Tag
 from .upgrade import Upgrade, find_upgrade
 
+IMPLAUSIBLE_CLOSED_SHARE, IMPLAUSIBLE_AFTER_S = 0.6, 10.0
+"""Nobody drives with their eyes closed for this share of this much usable time."""
 R = TypeVar("R", bound=Record)
 
 
@@ -283,10 +285,27 @@ class ReviewState(DriveData):
         notices += [each.notice for each in self.predictions if each.error]
         if not self.blind and (notice := self.results_error or self.analysis_notice):
             notices.append(notice)
+        notices += self._doubt_closed_time()
         if self.is_trimmed:
             start, end = map(format_timecode, self.trim_range_s)
             notices.append(f"The drive is trimmed: only {start} to {end} counts.")
         return notices
+
+    def _doubt_closed_time(self) -> list[str]:
+        """Return a notice if the eyes are closed for most of the drive."""
+        runs, whole = self.findings.runs, (np.zeros(1), self.times.ends[-1:])
+        closed_s, usable_s = runs.closed.between(*whole).item(), runs.usable.between(*whole).item()
+        plausible = (
+            usable_s <= IMPLAUSIBLE_AFTER_S or closed_s <= IMPLAUSIBLE_CLOSED_SHARE * usable_s
+        )
+        if plausible or self.blind:
+            return []
+        columns = "that the columns are the right ones, and which way they point"
+        suspect = columns if self.signals.table_measure else "the video"
+        return [
+            f"The eyes read as closed for {closed_s / usable_s:.0%} of the usable time, which is"
+            f" implausible in a drive. Check {suspect}."
+        ]
 
     @property
     def analysis_notice(self) -> str:

@@ -116,6 +116,17 @@ class DriveData:
         windows = self.trailing_windows(frames, self.definitions.perclos_window_s)
         return self.findings.perclos.between(*windows)
 
+    def full_window_perclos(self, frames: ArrayLike) -> FloatArray:
+        """Return PERCLOS at each frame, or NaN before the first full window has passed.
+
+        One blink would fill much of the first seconds. A drive shorter than the window gets a value
+        at its end. Every chart and peak uses this, so that they agree.
+        """
+        start_s, end_s = self.trim_range_s
+        first_s = min(start_s + self.definitions.perclos_window_s, end_s) - DURATION_TOLERANCE_S
+        is_full = self.times.ends[np.asarray(frames, np.intp)] >= first_s
+        return np.where(is_full, self.perclos(frames), np.nan)
+
     def perclos_usable(self, frames: ArrayLike) -> FloatArray:
         """Return the usable share of each frame's PERCLOS window."""
         windows = self.trailing_windows(frames, self.definitions.perclos_window_s)

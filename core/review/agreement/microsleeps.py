@@ -144,7 +144,9 @@ def give_second_verdict(blind: Review, verdict: SecondVerdict) -> None:
     blind.store(text, verdict, remove=[each.key for each in earlier])
 
 
-def settle_closure(review: Review, closure: Closure, is_microsleep: bool) -> Interval:
+def settle_closure(
+    review: Review, closure: Closure, is_microsleep: bool, reason: str = ""
+) -> Interval:
     """Give a closure its final verdict, which confirms or rejects it, as one undo step."""
     if closure.second_says is None:
         raise LidwatchError(f"{review.state.name}: the second reviewer has not judged this closure")
@@ -159,7 +161,7 @@ def settle_closure(review: Review, closure: Closure, is_microsleep: bool) -> Int
             verdict = _confirm(findings, events, first, last)
         else:
             verdict = edits.reject(
-                findings, list(events.not_rejected), closure.second_reason, visible
+                findings, list(events.not_rejected), reason or closure.second_reason, visible
             )
         text = "Settle as a microsleep" if is_microsleep else "Settle as no microsleep"
         return edits.combine(text, [verdict, settled])

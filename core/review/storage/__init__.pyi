@@ -25,6 +25,7 @@ from .reviewer import (
     reviewer_name,
     store_reviewer_name,
     stored_reviewer_name,
+    tidy_name,
 )
 from .trusted_hosts import trust_host_of
 
@@ -58,6 +59,7 @@ __all__ = [
     "reviewer_name",
     "store_reviewer_name",
     "stored_reviewer_name",
+    "tidy_name",
     "trust_host_of",
     "untrusted_host_error",
 ]

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ TABLES = (
     "CREATE TABLE log (number INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,"
     " action TEXT NOT NULL, details TEXT NOT NULL)",
 )
+SQLITE_MODE = 0o644
 JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 
 _CAUSES = {
@@ -58,7 +60,7 @@ def is_empty(database: sqlite3.Connection) -> bool:
 def create_schema(database: sqlite3.Connection) -> None:
     """Create the tables, and mark the file as a review of the current format."""
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    raise_format(database)
+    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
     for table in TABLES:
         database.execute(table)
 
@@ -72,10 +74,15 @@ def create_file(path: Path) -> None:
         path.touch(exist_ok=False)
 
 
-def raise_format(database: sqlite3.Connection) -> None:
-    """Mark a review as of the current format, so that no earlier Lidwatch misreads it."""
-    if database.execute("PRAGMA user_version").fetchone()[0] < FORMAT_VERSION:
-        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+def migrate(path: Path, database: sqlite3.Connection) -> None:
+    """Bring a review to the current format, so that no earlier Lidwatch misreads a new entry."""
+    if database.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION:
+        return
+    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+    # Format 1 was 0644 whatever the umask. Its folder shows what that allowed the group.
+    with suppress(OSError):
+        if stat.S_IMODE(path.stat().st_mode) == SQLITE_MODE:
+            path.chmod(SQLITE_MODE | path.parent.stat().st_mode & stat.S_IWGRP)
 
 
 def _open(path: Path, options: str) -> closing[sqlite3.Connection]:

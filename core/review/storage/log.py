@@ -17,7 +17,7 @@ from msgspec import Meta, convert
 from ...signals import validate_frame_times
 from ...utils import MALFORMED, LidwatchError, sanitise_message
 from ...video import FrameTimes
-from .database import connect, create_file, create_schema, is_empty, raise_format
+from .database import connect, create_file, create_schema, is_empty, migrate
 
 LOG_FILE = "review.sqlite"
 _APPEND = "INSERT INTO log SELECT ?, ?, ?, ?, ? WHERE ifnull((SELECT max(number) FROM log), 0) = ?"
@@ -172,7 +172,7 @@ class ReviewLog:
         with connect(self.path, "store the change") as database:
             database.execute("BEGIN IMMEDIATE")
             if stored := database.execute(_APPEND, (*row, number - 1)).rowcount:
-                raise_format(database)
+                migrate(self.path, database)
                 database.execute("COMMIT")
         if not stored:
             cause = "another program has changed the review; open it again"

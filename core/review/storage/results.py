@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeVar
 from ...eyes import STATES_FILE, STATES_FORMAT, ModelStates, load_states
 from ...signals import SIGNALS_FILE, SIGNALS_FORMAT, Signals, load_signals
 from ...utils import (
+    DamagedFileError,
     LidwatchError,
-    NewerFormatError,
     atomic_write,
     is_irregular,
     move,
@@ -46,6 +46,7 @@ def load_results(folder: Path, times: FrameTimes) -> AnalysisResults:
     """Load the stored results, with unmeasured signals and unknown states for any that are missing.
 
     Results can be computed again, so damage is reported in `error` and does not stop the review.
+    A file that cannot be opened may be whole, so that does stop it.
     """
     signals, signals_error = _try_loading(load_signals, folder)
     model, model_error = _try_loading(load_states, folder)
@@ -101,12 +102,10 @@ def restore_results(folder: Path) -> None:
 
 
 def _try_loading(load: Callable[[Path], T | None], folder: Path) -> tuple[T | None, str]:
-    """Return the result and no error, or no result and the error."""
+    """Return the result and no error, or no result and the damage."""
     try:
         return load(folder), ""
-    except NewerFormatError:
-        raise
-    except LidwatchError as error:
+    except DamagedFileError as error:
         return None, str(error)
 
 

@@ -154,7 +154,7 @@ class RatingsPanel(AnnotationPanel):
         error = mean_absolute_error(self._sheet)
         model = self._review.state.ors_prediction
         known = math.isfinite(error) and (not model or model.finished)
-        error_text = f" (error {error:.1f})" if known else ""
+        error_text = f" (mean error {error:.1f})" if known else ""
         self._rows.set_title(ESTIMATE_COLUMN, f"{'Model' if model else 'Estimate'}{error_text}")
         caveat = self._review.state.training_caveat(model) if model and rated else ""
         self.caveat.setText(caveat)

@@ -1,0 +1,140 @@
+"""One review from Python: edits, attachments, pictures and clips."""
+
+import subprocess
+import sys
+from datetime import datetime
+
+import h5py
+import numpy as np
+import pytest
+from support.attachments import write_rows
+from support.numbered_video import number_in, numbered_video
+from support.reviews import model_of
+
+from lidwatch import api
+from lidwatch.core.eyes import save_states
+from lidwatch.core.review import Review
+from lidwatch.core.signals.store import StoredSignals
+from lidwatch.core.video.sources import load_video
+
+STATES = "." * 10 + "pCCp" + "." * 16 + "C" * 36 + "." * 24
+
+
+def analysed(path, states):
+    recording = load_video(numbered_video(path, len(states)))
+    signals = StoredSignals.empty(recording.times, {})
+    signals.analysed = len(states)
+    with Review.for_recording(recording) as review:
+        signals.save(review.folder)
+        save_states(review.folder, model_of(states, yawns=[(10, 20)] * ("C" in states)))
+    return api.open_review(path)
+
+
+@pytest.fixture
+def review(tmp_path):
+    return analysed(tmp_path / "drive.mp4", STATES)
+
+
+def statuses(review):
+    events = review.table("events")
+    return dict(zip(events["kind"], events["status"], strict=True))
+
+
+def test_edits_are_logged_shown_at_once_and_undone(review, tmp_path):
+    api.define_tag(tmp_path, "phone")
+    events = review.table("events")
+    with review.edit(reviewer="Åsa") as edit:
+        edit.confirm(events["start_frame"][events["kind"] == "microsleep"])
+        edit.reject(10, "yawn", reason="talking")
+        edit.add_tag("phone", 70, 80)
+        edit.rate("ORS", 0, 89, np.int64(2))
+        edit.set_clock(datetime(2024, 3, 4, 23, 59))
+        edit.set_conclusion("Unfit")
+        edit.set_eye_state(0, 1, "unknown")
+        assert review.states[0] == api.EyeState.UNKNOWN
+        assert edit.undo() == "Set unknown"
+    for seen in review, api.open_review(review.folder):
+        assert statuses(seen) == {
+            "blink": "unreviewed",
+            "yawn": "rejected",
+            "microsleep": "confirmed",
+            "tag:phone": "confirmed",
+        }
+        assert (seen.conclusion, seen.clock_confirmed, seen.microsleeps) == ("Unfit", True, 1)
+        assert set(seen.table("history")["who"]) == {"Åsa"}
+    with pytest.raises(api.LidwatchError, match="closed"):
+        edit.add_note(0, 0, "too late")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda edit: edit.confirm(10), "2 events start on frame 10"),
+        (lambda edit: edit.confirm([30, 31]), "no event starts on frame 31"),
+        (lambda edit: edit.confirm(30, "nap"), "no such kind"),
+        (lambda edit: edit.set_eye_state(0, 1, "shut"), "choose from open"),
+        (lambda edit: edit.rate("ORS", 0, 90, 1), "not a range"),
+        (lambda edit: edit.set_clock("noon"), "datetime"),
+    ],
+)
+def test_a_bad_edit_names_its_cause_and_changes_nothing(review, change, cause):
+    with review.edit() as edit, pytest.raises(api.LidwatchError, match=cause):
+        change(edit)
+    assert not len(review.table("history")["step"])
+
+
+def test_a_review_that_is_open_elsewhere_is_not_edited(review):
+    with Review.open(review.folder), pytest.raises(api.LidwatchError, match="somewhere else"):
+        review.edit().__enter__()
+
+
+def test_raters_and_their_agreement(review):
+    with review.edit() as edit:
+        for rater, value in ("Ann", 1), ("Bo", 2):
+            edit.rate("ORS", 0, 89, value, rater=rater)
+    agreement = review.agreement()
+    assert {name: list(each) for name, each in agreement["ors_by_rater"].items()} == {
+        "Ann": [1],
+        "Bo": [2],
+    }
+    assert np.isnan(agreement["microsleeps_kappa"])
+
+
+def test_attachments_frames_and_clips(review, tmp_path):
+    assert review.warnings() is None
+    speed = write_rows(tmp_path / "speed.csv", "time_s,speed_kmh", [(0, 80), (1, 80), (2, 80)])
+    with review.edit() as edit:
+        edit.attach(speed)
+        edit.attach(write_rows(tmp_path / "log.csv", "time_s,type", [(1.5, "beep")]), "warnings")
+        road = edit.attach(numbered_video(tmp_path / "road.mp4", 45), offset_s=1)
+    assert sorted(review.attachments.values()) == ["camera", "signals", "warnings"]
+    assert review.warnings()["start_s"].tolist() == [1.5]
+    assert review.attached_signals([1, 60])["speed_kmh"] == pytest.approx([80, np.nan], nan_ok=True)
+
+    assert [number_in(each) for each in review.frames([5, 89, 2])] == [5, 89, 2]
+    assert number_in(review.frame(review.frame_at(2), road)) == 30
+    assert review.frame(0, road) is None
+    with pytest.raises(api.LidwatchError, match="no frame -1"):
+        review.frame(-1)
+
+    (clip,) = review.clips(tmp_path / "clips", lead_in_s=0, lead_out_s=0)
+    assert len(load_video(clip).times) == 36
+    with pytest.raises(api.LidwatchError, match="overwrite=True"):
+        review.clips(tmp_path / "clips", lead_in_s=0, lead_out_s=0)
+
+
+def test_a_drive_that_was_not_seen_has_no_count(tmp_path):
+    assert analysed(tmp_path / "dark.mp4", "?" * 30).microsleeps is None
+
+
+def test_a_file_that_is_open_is_not_called_damaged(review):
+    path = review.folder / "states.h5"
+    with h5py.File(path):
+        assert statuses(api.open_review(review.folder)) == statuses(review)
+    hold = "import h5py, sys; file = h5py.File(sys.argv[1], 'r+'); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", hold, path], **pipes) as other:
+        other.stdout.readline()
+        with pytest.raises(api.LidwatchError, match="another program has it open"):
+            api.open_review(review.folder)
+        other.communicate(b"\n")
