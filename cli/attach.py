@@ -16,6 +16,7 @@ from ..core.attachments import (
     Mark,
     ReadOptions,
     discarding_copies_on_error,
+    parse_tile,
 )
 from ..core.review import (
     AttachOptions,
@@ -28,7 +29,7 @@ from ..core.review import (
     prepare_rules,
 )
 from ..core.review.storage import find_review
-from ..core.utils import format_count, make_printable
+from ..core.utils import make_printable
 from ..core.utils.tables import TIME_UNITS_S, cells
 from .terminal import PATH, run_with_progress, warn
 
@@ -37,18 +38,14 @@ TOLERANCE = click.FloatRange(0, MAX_TOLERANCE_S)
 
 def _parse_marks(_context: click.Context, _option: click.Parameter, texts: list[str]) -> list[Mark]:
     try:
-        return [Mark(*(cells.parse_seconds(t.strip()) for t in text.split("="))) for text in texts]
-    except (ValueError, TypeError):
+        pairs = (text.split("=") for text in texts)
+        return [Mark(_parse_time(in_file), _parse_time(in_drive)) for in_file, in_drive in pairs]
+    except ValueError:
         raise click.BadParameter("give two times, as in 1:15.2=62.4") from None
 
 
-def _parse_tile(
-    _context: click.Context, _option: click.Parameter, text: str | None
-) -> tuple[int, ...] | None:
-    parts = text.split(",") if text else []
-    if parts and not (len(parts) == 4 and all(each.strip().isdecimal() for each in parts)):
-        raise click.BadParameter("give four whole numbers of pixels, as in 640,0,640,480")
-    return tuple(map(int, parts)) or None
+def _parse_time(text: str) -> float:
+    return cells.parse_seconds(text.strip(), cells.NumberFormat("."))
 
 
 @click.command("attach")
@@ -93,7 +90,7 @@ def _parse_tile(
     help="Take only this signal; may be repeated. In a warning log, the column of types.",
 )
 @click.option("--stream", type=click.IntRange(1, 1000), metavar="N", help="A video stream, from 1.")
-@click.option("--tile", callback=_parse_tile, metavar="X,Y,W,H", help="A part of the picture.")
+@click.option("--tile", default="", metavar="X,Y,W,H", help="A part of the picture.")
 @click.option("--fps", type=float, help="The rate of a camera's frames, if they have no times.")
 @click.option(
     "--min-speed",
@@ -169,7 +166,7 @@ def _take_rules(given: dict[str, Any]) -> dict[str, Any]:
 def _prepare(state: ReviewState, file: Path, align: str | None, **given: Any) -> AttachmentChange:
     read = ReadOptions(
         stream=(given["stream"] or 1) - 1 or None,
-        tile=given["tile"],
+        tile=parse_tile(given["tile"]),
         fps=given["fps"],
         time_column=given["time_column"],
         time_unit=given["time_unit"] or "",
@@ -197,11 +194,7 @@ def _list(state: ReviewState) -> None:
     if not attached.items:
         click.echo(f"Nothing is attached to {state.name}.")
     if attached.has_warnings:
-        score = attached.score(state.events, state.trim_range_s)
-        click.echo(
-            f"Microsleeps: {score.in_time} warned in time, {score.late} late, {score.missed}"
-            f" missed. {format_count(len(score.unexplained), 'warning')} with no event."
-        )
+        click.echo(attached.score(state.events, state.trim_range_s).text)
     sentences = attached.describe_rules()
     click.echo("".join(f"{make_printable(each)}\n" for each in sentences), nl=False)
     warn(state.name, [each for each in attached.notices if each not in sentences])

@@ -13,11 +13,11 @@ from .terminal import PATH, run_with_progress
 @click.option("--no-window", is_flag=True, help="Draw and analyse it, and say where it is.")
 @click.pass_context
 def command(context: click.Context, out: Path | None, no_window: bool) -> None:
-    """Draw a synthetic driver who grows drowsy, and review the drive."""
+    """Draw a synthetic driver who grows drowsy, with the road, speed and warnings."""
     if not no_window:
         context.exit(run_window(demo=True, out=out))
     # Imported here, so that the window does not wait for them.
-    from ..core.video.demo import make_demo
+    from ..core.study import generate_demo
     from .analyze import command as analyze
 
-    context.invoke(analyze, inputs=[run_with_progress(make_demo(out))])
+    context.invoke(analyze, inputs=[run_with_progress(generate_demo(out))])

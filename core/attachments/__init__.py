@@ -2,7 +2,9 @@
 
 - `records`: what a review's log stores of each attachment.
 - `attachments`: the view of them that a review's state holds.
-- `alignment`: places a file on the drive's clock. `matching` proposes an offset from `traces`.
+- `at_events`: what they say of each event.
+- `loading`: turns a file into a record, which `alignment` places on the drive's clock.
+- `proposals`: finds an offset by `matching` the `traces` of blinks or sound.
 - `cameras`, `channels`, `warnings`: the three kinds, as the window and the exports read them.
 - `store`: the review's own copy of attached signals.
 - `readers`: signal tables, MDF, GPX and warning logs.

@@ -1,11 +1,24 @@
-from .alignment import Mark, NoCommonTimeError, Placement, align_by_marks
-from .attachments import Attachments, covers_drive, describe_alignment, event_columns
-from .cameras import CameraReader, Cameras, CameraView
+from .alignment import Mark, NoCommonTimeError, Placement, align_by_marks, find_marked_time
+from .at_events import describe_event, event_columns
+from .attachments import Attachments, covers_drive, describe_alignment
+from .cameras import CameraReader, Cameras, CameraView, parse_tile
 from .channels import Channel
 from .loading import digest, load_signals, load_warnings, place_camera
 from .matching import Certainty, Proposal
 from .proposals import propose_for_camera, propose_for_signals
-from .records import MAX_CAMERAS, MAX_SPEED_KMH, MAX_TOLERANCE_S, AlignedBy, Alignment, Attachment, AttachmentChange, AttachmentKind, AttachmentList, AttachmentRules, ReadOptions
+from .records import (
+    MAX_CAMERAS,
+    MAX_SPEED_KMH,
+    MAX_TOLERANCE_S,
+    AlignedBy,
+    Alignment,
+    Attachment,
+    AttachmentChange,
+    AttachmentKind,
+    AttachmentList,
+    AttachmentRules,
+    ReadOptions,
+)
 from .store import discarding_copies_on_error
 from .units import KMH_PER_UNIT
 from .warnings import WarningMatch, WarningOutcome, Warnings, WarningScore, match_warnings
@@ -40,12 +53,15 @@ __all__ = [
     "align_by_marks",
     "covers_drive",
     "describe_alignment",
+    "describe_event",
     "digest",
     "discarding_copies_on_error",
     "event_columns",
+    "find_marked_time",
     "load_signals",
     "load_warnings",
     "match_warnings",
+    "parse_tile",
     "place_camera",
     "propose_for_camera",
     "propose_for_signals",

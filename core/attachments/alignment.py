@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..utils import LidwatchError, format_timecode
-from .records import MAX_DRIFT, AlignedBy, Alignment
+from .cameras import CameraView
+from .records import MAX_DRIFT, AlignedBy, Alignment, Attachment
 
 MIN_MARK_SPACING_S = 1.0
+SNAP_S = 0.5
 MAX_OFFSET_S = 1e12
 HOUR = timedelta(hours=1)
 
@@ -147,11 +149,20 @@ class Placement:
         )
 
 
-def align_by_marks(marks: Sequence[Mark], rate: float = 1.0) -> Alignment:
-    """Align on one marked moment, keeping `rate`, or on two, which corrects for drift."""
+def find_marked_time(attachment: Attachment, drive_s: float, camera: CameraView | None) -> float:
+    """Return the file's time of what it shows at a time of the drive: a frame, or a warning."""
+    if camera and (frame := camera.frame_at(drive_s)) is not None:
+        return camera.recording.times.starts.item(frame)
+    file_s = attachment.alignment.to_file(drive_s)
+    near = [start_s for start_s, _, _ in attachment.warnings if abs(start_s - file_s) <= SNAP_S]
+    return min(near, key=lambda start_s: abs(start_s - file_s), default=file_s)
+
+
+def align_by_marks(marks: Sequence[Mark]) -> Alignment:
+    """Align on one marked moment, or on two, which corrects for drift."""
     if len(marks) not in (1, 2):
         raise LidwatchError("Mark one moment, or two to correct for drift")
-    first, last = marks[0], marks[-1]
+    first, last, rate = marks[0], marks[-1], 1.0
     if len(marks) == 2:
         file_s, drive_s = last.file_s - first.file_s, last.drive_s - first.drive_s
         if min(abs(file_s), abs(drive_s)) < MIN_MARK_SPACING_S:

@@ -9,12 +9,10 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..events import Event, Events
-from ..eyes import EyeState
 from ..signals import Intervals, Seconds
-from ..sleepiness import Findings
 from ..utils import fold_text, format_count
 from ..video import FrameTimes
 from .channels import Channel
@@ -122,26 +120,6 @@ class Attachments:
         if not self.speed:
             return np.full(len(start_s), np.nan)
         return np.abs(self.speed.integral(start_s, end_s)) * KMH_PER_UNIT[self.speed.unit] / 3.6
-
-    def distance_closed_m(self, findings: Findings, events: Events | None = None) -> Values:
-        """Return the metres driven with the eyes closed in each event, or NaN."""
-        events = findings.events if events is None else events
-        runs, starts = findings.runs, self.times.starts
-        closed = runs.state == EyeState.CLOSED.value
-        first_s, last_s = starts[runs.first[closed]], self.times.ends[runs.last[closed]]
-        # Pair each event with every closed run that it touches.
-        touched = Intervals(
-            np.searchsorted(last_s, events.start_s, "right"),
-            np.searchsorted(first_s, events.end_s) - 1,
-        )
-        rows = np.repeat(np.arange(len(events)), touched.last - touched.first + 1)
-        metres = self.distance_m(
-            np.maximum(first_s[touched.indices], events.start_s[rows]),
-            np.minimum(last_s[touched.indices], events.end_s[rows]),
-        )
-        total = np.bincount(rows, metres, len(events)).astype(np.float64)
-        # A rejected event has no closed frames left, and nobody knows those of a possible one.
-        return np.where(touched.last >= touched.first, total, np.nan)
 
     @cached_property
     def slow_frames(self) -> Intervals:
@@ -307,19 +285,3 @@ def describe_alignment(alignment: Alignment) -> str:
     if alignment.rate != 1:
         text += f", drift {3600 * (alignment.rate - 1):+.2f} s an hour"
     return text
-
-
-def event_columns(
-    findings: Findings, attachments: Attachments, trim_range_s: tuple[float, float]
-) -> dict[str, NDArray[Any]]:
-    """Return the columns that attachments add to the table of events, with a row for each."""
-    events = findings.events
-    columns: dict[str, NDArray[Any]] = {
-        each.name: each.values_at(events.start_s) for each in attachments.channels
-    }
-    if attachments.speed:
-        columns[DISTANCE_COLUMN] = attachments.distance_closed_m(findings).round(2)
-    if attachments.has_warnings:
-        score = attachments.score(events, trim_range_s)
-        columns |= {DELAY_COLUMN: score.warned_after_s.round(3) + 0, OUTCOME_COLUMN: score.outcome}
-    return columns

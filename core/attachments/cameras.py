@@ -1,10 +1,11 @@
 """Another camera on the drive's clock: which of its frames belongs to a moment of the drive."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from ..utils import LidwatchError
 from ..video import ImageArray, Recording
 from .records import Alignment, Attachment, Tile
 
@@ -27,9 +28,6 @@ class CameraView:
         return cls(
             attachment.id, attachment.name, recording, attachment.alignment, attachment.options.tile
         )
-
-    def aligned(self, alignment: Alignment) -> Self:
-        return replace(self, alignment=alignment)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -82,3 +80,12 @@ class Cameras(NamedTuple):
     views: tuple[CameraView, ...] = ()
     problems: tuple[str, ...] = ()
     """A sentence for each camera that could not be opened."""
+
+
+def parse_tile(text: str) -> Tile | None:
+    """Parse X,Y,W,H as users type it. Blank text is the whole picture."""
+    parts = text.replace(",", " ").split()
+    if parts and not (len(parts) == 4 and all(each.isdecimal() for each in parts)):
+        raise LidwatchError("A tile is four whole numbers of pixels, X,Y,W,H, as in 640,0,640,480")
+    x, y, width, height = map(int, parts or [0] * 4)
+    return (x, y, width, height) if parts else None

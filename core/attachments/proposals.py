@@ -1,6 +1,5 @@
 """Propose an attachment's offset from what it shares with the driver's view: blinks or sound."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,11 +11,11 @@ from .channels import Channel
 from .matching import Certainty, Proposal, match_traces
 from .records import AlignedBy
 from .traces import blink_trace, blink_trace_of, measure_blinks, read_sound
+from .units import ABOUT_EYES
 
 MAX_SEARCHED_S = 3600.0
 """Blinks are looked for in this much of the drive, round where the attachment lies now."""
 MAX_COMPARED_S, MAX_CHANNELS = 600.0, 12
-ABOUT_EYES = re.compile(r"eye|lid|blink|\bear\b|open|apert|pupil|au45|eog", re.IGNORECASE)
 
 
 def propose_for_camera(

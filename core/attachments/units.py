@@ -1,4 +1,4 @@
-"""Split a column's name from its unit, and recognise a vehicle's speed."""
+"""Split a column's name from its unit, and recognise measures of speed and of the eyes."""
 
 import re
 
@@ -15,6 +15,7 @@ SPELLINGS = {
     "%": "% pct percent",
     **{unit: unit.lower() for unit in "rad rad/s bpm rpm km m cm mm ms Nm Hz".split()},
 }
+ABOUT_EYES = re.compile(r"eye|\blids?\b|blink|\bear\b|apert|pupil|au45|eog", re.IGNORECASE)
 _UNITS = {spelling: unit for unit, spellings in SPELLINGS.items() for spelling in spellings.split()}
 _BRACKETED = re.compile(r"(.+?)[\s_]*[\[(]([^\[\]()]*[^\[\]()\d][^\[\]()]*)[\])]")
 _SUFFIXED = re.compile(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..events import Events, EventStatus
 from ..eyes import EventKind
 from ..signals import Intervals, Mask, Seconds
+from ..utils import format_count
 from ..video import FrameTimes
 from .records import AttachmentRules
 
@@ -126,6 +127,13 @@ class WarningScore:
     @property
     def missed(self) -> int:
         return int(np.count_nonzero(self.outcome == WarningOutcome.MISSED))
+
+    @property
+    def text(self) -> str:
+        return (
+            f"Microsleeps: {self.in_time:,} warned in time, {self.late:,} late, {self.missed:,}"
+            f" missed. {format_count(len(self.unexplained), 'warning')} with no event."
+        )
 
     @property
     def median_delay_s(self) -> float:

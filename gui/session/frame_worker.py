@@ -51,10 +51,14 @@ class FrameWorker(QObject):
     neighbours = Signal(object)
     failed = Signal(Exception)
 
-    def __init__(self, recording: Recording, folder: Path, parent: QObject) -> None:
+    def __init__(
+        self, recording: Recording, folder: Path | None, parent: QObject, budget_bytes: int = 0
+    ) -> None:
+        """`folder` has the face geometry, if any. `budget_bytes` lowers the cache's limit."""
         super().__init__(parent)
         self._recording = recording
-        self._geometry = GeometryReader(folder)
+        self._geometry = folder and GeometryReader(folder)
+        self._cache_options = {"budget_bytes": budget_bytes} if budget_bytes else {}
         self._stale = False
         self._request: FrameRequest | None = None
         self._neighbour_request: tuple[int, CropFunction] | None = None
@@ -98,12 +102,14 @@ class FrameWorker(QObject):
                     stale, self._stale, neighbours = self._stale, False, self._neighbour_request
                 try:
                     if stale or cache is None:
-                        self._geometry.clear_cache()
+                        if self._geometry:
+                            self._geometry.clear_cache()
                         self._crops = {}
                     if request:
                         watcher.check()
                     if cache is None:
-                        cache = opened.enter_context(closing(FrameCache(self._recording)))
+                        cache = FrameCache(self._recording, **self._cache_options)
+                        opened.enter_context(closing(cache))
                     if request:
                         ready = (
                             self._collect_crops(request.frame, neighbours[0])
@@ -152,7 +158,7 @@ class FrameWorker(QObject):
                 return False
             frame = missing[0]
         if (pixels := cache.approach(frame)) is not None:
-            self._crops[frame] = crop(pixels, self._geometry.at(frame))
+            self._crops[frame] = crop(pixels, self._geometry_at(frame))
             self._crops_sent &= abs(frame - at.frame) > count
         return True
 
@@ -160,10 +166,13 @@ class FrameWorker(QObject):
         self._crops_sent = True
         return {near: crop for near, crop in self._crops.items() if abs(near - frame) <= count}
 
+    def _geometry_at(self, frame: int) -> FaceGeometry | None:
+        return self._geometry.at(frame) if self._geometry else None
+
     def _decode(self, cache: FrameCache, frame: int) -> DisplayFrame:
         pixels = cache.frame(frame)
         height, width, _ = pixels.shape
         image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
         # RGB32 is the format that Qt scales fastest, and the copy owns its pixels.
         image = image.convertToFormat(QImage.Format.Format_RGB32)
-        return DisplayFrame(frame, image, self._geometry.at(frame))
+        return DisplayFrame(frame, image, self._geometry_at(frame))

@@ -28,6 +28,8 @@ class Player(QObject):
     """
 
     shown = Signal()
+    requested = Signal(FrameRequest)
+    """A frame is being decoded, and other cameras should decode theirs meanwhile."""
     neighbours = Signal(object)
     """The crops round the playhead that are ready so far, as a dict by frame."""
     rate_changed = Signal()
@@ -186,7 +188,9 @@ class Player(QObject):
         elif frame != self._requested:
             self._direction = 1 if frame > self._requested else -1
         self._requested = frame
-        self._worker.request(FrameRequest(frame, self._direction, bool(self.rate)))
+        request = FrameRequest(frame, self._direction, bool(self.rate))
+        self._worker.request(request)
+        self.requested.emit(request)
 
     def _tick(self) -> None:
         if not self._clock:

@@ -1,12 +1,14 @@
 """Tell what an attached file holds, and open signals with the reader for their format."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from ...utils import LidwatchError
-from ...utils.tables import TABLE_SUFFIXES, find_column
+from ...utils.tables import TABLE_SUFFIXES, find_column, read_table
 from ..records import AttachmentKind, ReadOptions
+from ..units import ABOUT_EYES
 from .gpx import open_gpx
 from .mdf import open_mdf
 from .signal_tables import open_signal_table
@@ -16,6 +18,7 @@ from .warning_logs import ABOUT_WARNINGS, DURATION_COLUMNS, END_COLUMNS, find_ty
 
 MDF_SUFFIXES, GPX_SUFFIX = (".mf4", ".mdf", ".mf4z"), ".gpx"
 LOG_SUFFIXES = *TABLE_SUFFIXES, *MDF_SUFFIXES, GPX_SUFFIX
+LABEL_COLUMNS = "eye_state", "behavior", "start_frame", "kss", "ors"
 MIN_SAMPLED_ROWS, STEADY_SHARE = 10, 0.8
 
 
@@ -34,6 +37,11 @@ def detect_kind(path: Path, options: ReadOptions, drive: TargetDrive) -> Attachm
     type_column = find_type_column(table, column)
     has_ends = find_column(table.header, [*END_COLUMNS, *DURATION_COLUMNS])
     numeric = [each for each in table.numeric_columns if each != column]
+    if has_ends and not named and find_column(table.header, LABEL_COLUMNS):
+        raise LidwatchError(
+            f"{path}: seems to hold labels or ratings, which are imported, not attached; if it"
+            " holds warnings, say so with --as"
+        )
     if not table.sample:
         return AttachmentKind.WARNINGS if named or type_column else AttachmentKind.SIGNALS
     if has_ends or (not numeric and (named or type_column or len(table.header) == 1)):
@@ -51,6 +59,17 @@ def detect_kind(path: Path, options: ReadOptions, drive: TargetDrive) -> Attachm
     raise LidwatchError(f"{path}: may hold signals or warnings; say which with --as")
 
 
+def may_be_drive(path: Path) -> bool:
+    """Return whether a file might be reviewed on its own: a video, or an eye tracker's table."""
+    if path.suffix.lower() not in LOG_SUFFIXES:
+        return True
+    with suppress(LidwatchError):
+        if path.suffix.lower() in TABLE_SUFFIXES:
+            read_table(path, _names_the_eyes)
+            return True
+    return False
+
+
 def open_signals(path: Path, options: ReadOptions, drive: TargetDrive) -> SignalSource:
     """Open a table, an MDF file or a GPX track."""
     if path.suffix.lower() in MDF_SUFFIXES:
@@ -58,3 +77,9 @@ def open_signals(path: Path, options: ReadOptions, drive: TargetDrive) -> Signal
     if path.suffix.lower() == GPX_SUFFIX:
         return open_gpx(path, options)
     return open_signal_table(path, options, drive)
+
+
+def _names_the_eyes(header: list[str]) -> bool:
+    # A row of a warning log may say "eyes closed", but then it has a time too.
+    has_number = any(each[:1].isdigit() for each in header)
+    return not has_number and bool(ABOUT_EYES.search(" ".join(header).replace("_", " ")))

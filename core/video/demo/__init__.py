@@ -3,7 +3,8 @@
 - `script`: what the driver does, as functions of time.
 - `canvas`, `cabin`, `head`: the drawing.
 - `render`: turning a script into a video file.
-- `drowsy_drive`: the script and the video of `lidwatch demo`.
+- `vehicle`: the road, signals and warnings that go with a script.
+- `drowsy_drive`: the script and the files of `lidwatch demo`.
 """
 
 import lazy_loader

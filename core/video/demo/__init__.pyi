@@ -1,4 +1,4 @@
-from .drowsy_drive import make_demo
+from .drowsy_drive import make_demo, make_demo_attachments
 from .render import REST_X, REST_Y, DriverRenderer, render_drive
 from .script import DriverPose, DriveScript, ScriptedClosure, ScriptedGlance
 
@@ -11,5 +11,6 @@ __all__ = [
     "ScriptedClosure",
     "ScriptedGlance",
     "make_demo",
+    "make_demo_attachments",
     "render_drive",
 ]

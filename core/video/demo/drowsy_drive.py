@@ -1,4 +1,4 @@
-"""The script of the demo's drowsy drive, and its cached video."""
+"""The script of the demo's drowsy drive, and its cached files."""
 
 import hashlib
 from pathlib import Path
@@ -7,10 +7,13 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from ...utils import Job, wrap_os_error
+from . import vehicle
 from .render import render_drive
 from .script import DriveScript, ScriptedClosure, ScriptedGlance
 
 FPS = 25
+WARNINGS_S = 24.1, 104.7, 128.1, 146.2, 160.6
+"""One at a look down, three in time and one late. The last and longest microsleep has none."""
 
 
 def make_drowsy_script(seed: int = 0) -> DriveScript:
@@ -72,6 +75,19 @@ def make_demo(folder: Path | None = None) -> Job[Path]:
         drive = make_drowsy_script()
         yield from render_drive(drive, path, drive.times(FPS))
     return path
+
+
+def make_demo_attachments(video: Path) -> Job[list[Path]]:
+    """Return the demo's road view, signals and warning log, written into a folder beside it."""
+    folder, drive = video.with_name(f"{video.stem}-vehicle"), make_drowsy_script()
+    road, signals, warnings = (folder / name for name in ("road.mp4", "can.csv", "warnings.csv"))
+    with wrap_os_error(road, "read"):
+        drawn = road.exists()
+    if not drawn:
+        yield from vehicle.render_road(drive, road)
+    vehicle.write_signals(drive, signals)
+    vehicle.write_warnings(WARNINGS_S, warnings)
+    return [road, signals, warnings]
 
 
 def _drawing_version() -> str:

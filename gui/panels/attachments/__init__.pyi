@@ -1,0 +1,3 @@
+from .controller import AttachmentController
+
+__all__ = ["AttachmentController"]
