@@ -13,7 +13,7 @@ from ..core.utils import LidwatchError, error_log
 from .lazy_group import LazyGroup
 
 COMMANDS = (
-    *("open", "demo", "analyze", "rerun", "import", "export", "convert"),
+    *("open", "demo", "analyze", "group", "rerun", "attach", "import", "export", "convert"),
     *("tags", "reviewer", "agreement", "models", "train", "evaluate"),
 )
 GC_THRESHOLD = 20_000

@@ -29,6 +29,8 @@ class LidMeasure(StrEnum):
     EAR = "ear"
     EYELID = "eyelid"
     """The distance between the lids, which unlike EAR reaches 0."""
+    CLOSURE = "closure"
+    """A score that rises as the lids close, such as a blendshape, stored as 1 less the score."""
     OPENFACE = "openface"
     """EAR from OpenFace's landmarks."""
     AU45 = "au45"

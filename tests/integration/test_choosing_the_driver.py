@@ -52,7 +52,7 @@ def test_a_chosen_driver_is_measured_under_the_same_corrections(automatic, video
     with Review.open(video.with_name("two.mp4.lidwatch")) as review:
         review.set_eye_state(0, 1, EyeState.UNKNOWN)
         review.mark_fully_open(2, 3)
-    assert "settings have changed" in review.state.notices[0]
+    assert "settings have changed" in review.state.notices[-1]
     assert analysed(video).state.notices == []
     review = analysed(video, DriverChoice(*place))
     assert blinks_at(review) == [1.2, 2.3]

@@ -292,7 +292,3 @@ def _are_alike(ours: Seats | None, theirs: Seats | None) -> bool:
 def _is_well_framed(face: Square, area: Square) -> bool:
     resized, turned = abs(face.side / area.side - 1), abs(face.roll - area.roll)
     return max(face.distance(area) / area.side, resized, turned / 2) <= MAX_FRAMING_ERROR
-
-
-def read_lit_frame(reader: Any, frame: int, count: int) -> GreyImage:
-    return reader.frame(frame)
