@@ -4,6 +4,7 @@ Storage, trimming, the queue, the comparison of re-runs, the timeline and the re
 these definitions. They are in this package because a classifier's output is keyed by them.
 """
 
+import re
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
@@ -13,6 +14,8 @@ EVENT_RULES = 2
 
 Under version 1 there were no possible microsleeps, and a closure in a yawn could be a microsleep.
 """
+TAG_PREFIX = "tag:"
+MAX_TAG_LENGTH = 30
 
 
 @dataclass(frozen=True)
@@ -42,19 +45,11 @@ class KindSpec:
 
     Any other kind is an interval that the classifier reports as a `Detection`.
     """
-    queue_tier: int = 0
-    """Higher tiers come first in the review queue."""
-    always_review: bool = True
-    """Whether it needs a verdict even if it is short and the model is confident."""
-    queued: bool = True
-    """False keeps it out of the queue until everything is shown, however long or doubtful."""
     lowers_lids: bool = False
     """Whether it is one reading of lowered lids. Such kinds share no frame with one another.
 
     It explains a dip in EAR, and is best shown by its most closed frame.
     """
-    warns_of_sleep: bool = False
-    """Whether losing sight of the eyes soon after it may mean that the driver slumped."""
     in_summary: bool = True
     """Whether a report's summary counts it among the other signs of sleepiness."""
     colour: str | None = None
@@ -71,13 +66,19 @@ class KindSpec:
 
 _GESTURE_LANE = EventLaneSpec("gestures", "Yawns, nods", "yawns and nods", weight=4)
 _GESTURE_COLOUR = "#2fbf95"
-_BLINK = KindSpec(
-    is_blink=True, queue_tier=1, always_review=False, lowers_lids=True, in_summary=False
+_BLINK = KindSpec(is_blink=True, lowers_lids=True, in_summary=False)
+_TAG = KindSpec(
+    in_summary=False,
+    colour="#a8a8a8",
+    lane=EventLaneSpec("tags", "Tags", "tags", weight=4),
 )
 
 
 class EventKind(StrEnum):
-    """A kind of event. Its value names it in exports and stored files, so it must not change."""
+    """A kind of event. Its value names it in exports and stored files, so it must not change.
+
+    A team's own kinds are tags, such as "tag:phone". They are made on demand, and never listed.
+    """
 
     spec: KindSpec
 
@@ -90,19 +91,17 @@ class EventKind(StrEnum):
     LONG_BLINK = "long_blink", replace(_BLINK, in_summary=True)
     MICROSLEEP = (
         "microsleep",
-        replace(_BLINK, queue_tier=4, always_review=True, colour="#f0692a", prominent=True),
+        replace(_BLINK, colour="#f0692a", prominent=True),
     )
     HALF_BLINK = "half_blink", _BLINK
     HALF_LONG_BLINK = "half_long_blink", _BLINK
     HALF_MICROSLEEP = "half_microsleep", replace(_BLINK, in_summary=True)
     YAWN = "yawn", KindSpec(colour=_GESTURE_COLOUR, lane=_GESTURE_LANE)
-    NOD = "nod", KindSpec(warns_of_sleep=True, colour=_GESTURE_COLOUR, lane=_GESTURE_LANE)
+    NOD = "nod", KindSpec(colour=_GESTURE_COLOUR, lane=_GESTURE_LANE)
     POSSIBLE_MICROSLEEP = (
         "possible_microsleep",
         KindSpec(
-            queue_tier=3,
             lowers_lids=True,
-            warns_of_sleep=True,
             in_summary=False,
             colour="#b45cff",
             prominent=True,
@@ -110,13 +109,39 @@ class EventKind(StrEnum):
     )
     LOOK_DOWN = (
         "look_down",
-        KindSpec(queued=False, lowers_lids=True, in_summary=False, colour=_GESTURE_COLOUR),
+        KindSpec(lowers_lids=True, in_summary=False, colour=_GESTURE_COLOUR),
     )
+
+    @classmethod
+    def _missing_(cls, value: object) -> "EventKind | None":
+        name = str(value).removeprefix(TAG_PREFIX)
+        if name == str(value) or not cls.is_tag_name(name):
+            return None
+        kind = str.__new__(cls, value)
+        kind._name_ = kind._value_ = TAG_PREFIX + name
+        kind.spec = _TAG
+        cls._value2member_map_.setdefault(kind._value_, kind)  # So that `is` compares tags too.
+        return cls(kind._value_)
+
+    @classmethod
+    def tag(cls, name: str) -> "EventKind":
+        """Return the kind of the tag with this name."""
+        return cls(TAG_PREFIX + name)
+
+    @staticmethod
+    def is_tag_name(name: str) -> bool:
+        """Return whether a tag may have this name, which also goes into the names of clips."""
+        unfit = re.search(r'^[\W_]|\s$|[<>:"/\\|?*,;=&]', name)
+        return 0 < len(name) <= MAX_TAG_LENGTH and name.isprintable() and not unfit
+
+    @property
+    def is_tag(self) -> bool:
+        return self.spec is _TAG
 
     @property
     def label(self) -> str:
         """The name to show, such as "long blink"."""
-        return self.replace("_", " ")
+        return self.removeprefix(TAG_PREFIX) if self.is_tag else self.replace("_", " ")
 
     @property
     def is_blink(self) -> bool:
