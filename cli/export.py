@@ -5,13 +5,19 @@ from typing import Any
 
 import click
 
-from ..core.exchange import exclude_provenance_files, find_existing_files
+from ..core.exchange import (
+    MaskedReview,
+    describe_key,
+    exclude_provenance_files,
+    find_existing_files,
+    open_masked,
+)
 from ..core.exchange.exporting import FORMATS
 from ..core.review import Review
 from ..core.review.storage import find_review
 from ..core.study import Study
 from ..core.study.batch import is_study
-from .export_images import plan_images
+from .export_images import list_image_folders, plan_images
 from .export_study import export_study
 from .options.clips import Command, clip_options
 from .terminal import PATH, ask_before_replacing, overwrite_option, run_with_progress, warn
@@ -57,16 +63,26 @@ def command(
             " or name the review folder, such as DIR/drive.mp4.lidwatch, without them."
         )
     asked = [(format, target) for name, format in FORMATS.items() for target in options.pop(name)]
-    with Review.open(find_review(path), read_only=True) as review:
-        exports = [format.plan(review.state, target) for format, target in asked]
-        exports += plan_images(review.state, **options)
+    with Review.open(find_review(path), read_only=True) as opened:
+        review = opened.state
+        if options["mask"]:
+            shared = [*(target.parent for _, target in asked), *list_image_folders(options)]
+            shared += [options["plots"].parent] if options["plots"] else []
+            review = open_masked(review, shared, options["key"])
+        # Clips come first, so that a report can link to them.
+        exports = plan_images(review, options)
+        exports += [
+            format.linking(options["clips"]).plan(review, target) for format, target in asked
+        ]
         if not exports:
             raise click.UsageError("Say what to export, such as --events, --xlsx or --clips.")
         paths = [path for export in exports for path in export.paths]
         ask_before_replacing(find_existing_files(paths), overwrite)
 
-        warn(review.state.name, review.state.notices)
+        warn(opened.state.name, opened.state.notices)
         for export in exports:
             run_with_progress(export.job)
             for written in exclude_provenance_files(export.paths):
                 click.echo(written)
+        if isinstance(review, MaskedReview):
+            warn(opened.state.name, [describe_key(review.pseudonyms)])

@@ -1,7 +1,8 @@
 """The part of `lidwatch export` that writes clips, stills and plots."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -13,74 +14,69 @@ from ..core.exchange.clips import (
     check_plots,
     describe_left_out,
     find_unmasked_files,
+    list_style_caveats,
     make_clips,
-    plan_clips,
     plan_still,
     require_video,
     write_clips,
     write_plots,
     write_still,
 )
+from ..core.exchange.report import format_percent
+from ..core.eyes import EventKind
 from ..core.review import ReviewState
-from ..core.signals import Interval
-from ..core.utils import Job
-from .options.clips import make_event_filter
+from ..core.utils import Job, LidwatchError
+from .options.clips import FILTER_OPTION_NAMES, STYLE_OPTION_NAMES, make_clip_options
 from .terminal import warn
 
 
-def plan_images(
-    review: ReviewState,
-    *,
-    clips: Path | None,
-    kinds: tuple[str, ...],
-    statuses: tuple[str, ...],
-    min_length: float | None,
-    max_length: float | None,
-    ranges: tuple[Interval, ...],
-    lead_in: float,
-    lead_out: float,
-    reel: bool,
-    stills: tuple[tuple[int, Path], ...],
-    burn_in: bool,
-    mask: bool,
-    plots: Path | None,
-    plots_range: Interval | None,
-) -> list[PlannedExport]:
-    """Check the options and return the exports that they ask for, without writing."""
-    filtered = bool(kinds or statuses) or min_length is not None or max_length is not None
-    if (filtered or ranges or reel) and not clips:
+def plan_images(review: ReviewState, options: Mapping[str, Any]) -> list[PlannedExport]:
+    """Check the command's options and return the exports that they ask for, without writing."""
+    folder, stills, ranges = options["clips"], options["stills"], options["ranges"]
+    filtered = any(options[name] not in (None, ()) for name in FILTER_OPTION_NAMES)
+    if (filtered or ranges or options["reel"]) and not folder:
         raise click.UsageError(
             "--kind, --status, the lengths, --range and --reel need --clips DIR."
         )
-    if (burn_in or mask) and not (clips or stills):
-        raise click.UsageError("--burn-in and --mask need --clips DIR or --still FRAME DIR.")
-    if plots_range and not plots:
+    if any(options[name] for name in STYLE_OPTION_NAMES) and not (folder or stills):
+        raise click.UsageError(
+            "--burn-in, --show-driver-id, --cameras and --blur-others need --clips DIR or"
+            " --still FRAME DIR."
+        )
+    if options["plots_range"] and not options["plots"]:
         raise click.UsageError("--plots-range needs --plots FILE.")
-    event_filter = make_event_filter(kinds, statuses, min_length, max_length)
+    clip_options = make_clip_options(options)
+    event_filter, style = clip_options.event_filter, clip_options.style
+    _check_tags(review, event_filter.kinds)
 
     planned = []
-    if clips or stills:
+    if folder or stills:
         require_video(review)
-        recording, render = review.open_recording(), RenderOptions(review, burn_in, mask)
-        if clips:
+        recording, render = review.open_recording(), RenderOptions(review, style)
+        if folder:
             chosen = [Clip(first, last, "range") for first, last in ranges]
             left_out = 0
             if filtered or not ranges:
                 chosen += make_clips(event_filter.select(review.events))
                 left_out = event_filter.count_left_out(review.events)
-            plan = plan_clips(recording, chosen, clips, lead_in, lead_out, render, reel)
+            plan = clip_options.plan(review, recording, folder, chosen)
             planned.append(PlannedExport(plan.paths, _write_clips(review, plan, left_out)))
-        for frame, folder in dict.fromkeys(stills):
-            path = plan_still(recording, frame, folder, render)
-            planned.append(PlannedExport([path], write_still(recording, frame, folder, render)))
-        for folder in dict.fromkeys([clips, *(folder for _, folder in stills)]):
-            if mask and folder:
-                warn_of_unmasked(folder)
-    if plots:
-        interval = plots_range or review.trim_range
+        for frame, place in dict.fromkeys(stills):
+            path = plan_still(recording, frame, place, render)
+            planned.append(PlannedExport([path], write_still(recording, frame, place, render)))
+        for place in dict.fromkeys(list_image_folders(options)) if style.masked else ():
+            warn_of_unmasked(place)
+        warn(review.name, list_style_caveats(review, style))
+    if plots := options["plots"]:
+        interval = options["plots_range"] or review.trim_range
         check_plots(review, *interval, plots)
         planned.append(PlannedExport([plots], write_plots(review, *interval, plots)))
     return planned
+
+
+def list_image_folders(options: Mapping[str, Any]) -> list[Path]:
+    """Return the folders that the command's options name for clips and stills."""
+    return list(filter(None, [options["clips"], *(folder for _, folder in options["stills"])]))
 
 
 def warn_of_unmasked(folder: Path) -> None:
@@ -100,9 +96,17 @@ def warn_of_left_out(name: str, count: int) -> None:
         warn(name, [f"{describe_left_out(count)}. For clips of both kinds, give {options}."])
 
 
+def _check_tags(review: ReviewState, kinds: Iterable[EventKind]) -> None:
+    for kind in kinds:
+        if kind.is_tag and kind not in review.tag_kinds:
+            known = ", ".join(review.tag_kinds) or "none"
+            raise LidwatchError(f"{review.name}: there is no {kind}; its tags are: {known}")
+
+
 def _write_clips(review: ReviewState, plan: ClipPlan, left_out: int) -> Job[None]:
     yield from write_clips(plan, build_provenance(review))
     warn_of_leftovers(plan.index_path.parent, plan.find_leftovers())
     if not plan.cuts:
-        warn(review.name, ["There is no such event, so the index lists no clips."])
+        unseen = f"{format_percent(1 - review.usable_share)} of the drive was unseen"
+        warn(review.name, [f"There is no such event, so the index lists no clips; {unseen}."])
     warn_of_left_out(review.name, left_out)

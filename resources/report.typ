@@ -34,6 +34,9 @@
   body
 }
 #let aside(body) = text(7.8pt, colour("dim"), wrapped(body))
+#let linked(body, target) = if target == "" { body } else {
+  link(target, text(colour("accent"), underline(body)))
+}
 #let boxed(fill, body) = block(width: 100%, inset: 7pt, spacing: 6pt, fill: colour(fill), body)
 
 #let paragraph(it) = {
@@ -77,7 +80,10 @@
     table.header(..it.header.map(name => text(0.95em, colour("dim"), weight: "bold", name))),
     ..for (number, row) in it.rows.enumerate() {
       let weight = if number in it.bold_rows { "bold" } else { "regular" }
-      row.enumerate().map(((column, value)) => text(weight: weight, cell(value, column)))
+      row.enumerate().map(((column, value)) => text(
+        weight: weight,
+        linked(cell(value, column), it.targets.at(number).at(column)),
+      ))
     },
   )
 }
@@ -107,10 +113,14 @@
   block(breakable: false, above: 12pt, inset: (top: 8pt), stroke: (top: 0.5pt + colour("line")), {
     par(text(9.5pt, weight: "bold", it.title + h(1fr) + text(colour(it.colour), it.verdict)))
     par(it.facts)
+    if it.clip != none {
+      par(text(colour("dim"), "Clip: ") + linked(wrapped(it.clip.at(0)), it.clip.at(1)))
+    }
     if it.strip != () {
       grid(columns: doc.strip_columns, column-gutter: 3pt, row-gutter: 6pt, ..it.strip.map(tile))
     }
   })
+  set par(spacing: 0.75em)
   for (label, remark) in it.remarks {
     par(text(colour("dim"), wrapped(label + ":")) + " " + wrapped(remark))
   }
@@ -123,6 +133,7 @@
   ReportTable: report-table,
   Chart: chart,
   Card: card,
+  PageBreak: _ => pagebreak(weak: true),
 )
 
 #block(above: 0pt, below: 10pt, text(18pt, weight: "bold", wrapped(doc.title)))

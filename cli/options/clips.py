@@ -1,26 +1,40 @@
 """The options of `lidwatch export` for clips, stills and plots."""
 
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import click
 
 from ...core.events import EventStatus
-from ...core.exchange.clips import LEAD_S, NOT_REJECTED, EventFilter
+from ...core.exchange.clips import LEAD_S, NOT_REJECTED, ClipStyle, EventFilter
 from ...core.eyes import EventKind
+from ...core.study import ClipOptions
 from ..terminal import PATH
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+
+class KindChoice(click.Choice[str]):
+    """A kind of event, or a tag as the table of events writes it: "tag:phone"."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return value if re.fullmatch(r"tag:\S.*", value) else super().convert(value, param, ctx)
+
+
+FILTER_OPTION_NAMES = "kinds", "statuses", "min_length", "max_length"
+STYLE_OPTION_NAMES = "burn_in", "blur_others", "show_driver_id", "cameras"
+CLIP_OPTION_NAMES = *FILTER_OPTION_NAMES, *STYLE_OPTION_NAMES, "lead_in", "lead_out", "reel"
+"""The options that mean nothing without clips. `--mask` and `--key` concern any export."""
 SECONDS = click.FloatRange(0)
 FRAME_RANGE: dict[str, Any] = {"type": (int, int), "metavar": "FIRST LAST"}
 # fmt: off
 OPTIONS = (
     click.option("--clips", type=PATH, metavar="DIR",
                  help="An MP4 for each microsleep not rejected; possible ones need --kind."),
-    click.option("--kind", "kinds", type=click.Choice([kind.value for kind in EventKind]),
-                 multiple=True, help="Cut clips of this kind of event instead. May be repeated."),
+    click.option("--kind", "kinds", type=KindChoice([kind.value for kind in EventKind]),
+                 multiple=True, help="Cut clips of this kind, or of tag:NAME. May be repeated."),
     click.option("--status", "statuses", type=click.Choice([s.value for s in EventStatus]),
                  multiple=True, help="Only events with this status. May be repeated."),
     click.option("--min-length", type=SECONDS, metavar="S", help="Only events this long or more."),
@@ -33,9 +47,14 @@ OPTIONS = (
     click.option("--still", "stills", type=(int, PATH), metavar="FRAME DIR", multiple=True,
                  help="A PNG of this frame. May be repeated."),
     click.option("--burn-in", is_flag=True,
-                 help="Put time, eye state and the EAR trace under clips and stills."),
+                 help="Put time, eye state, closure length and EAR under clips and stills."),
+    click.option("--show-driver-id", is_flag=True, help="Burn in the driver id too."),
+    click.option("--cameras", is_flag=True, help="Place the attached cameras beside the driver."),
+    click.option("--blur-others", is_flag=True, help="Blur all but the driver's face."),
     click.option("--mask", is_flag=True,
-                 help="Black out all but the driver's eyes in clips and stills."),
+                 help="Show only the driver's eyes, and use pseudonyms in every file."),
+    click.option("--key", type=PATH, metavar="FILE",
+                 help="Keep the key to the pseudonyms here, not beside the reviews."),
     click.option("--plots", type=PATH, metavar="FILE", help="A PNG of the plots."),
     click.option("--plots-range", **FRAME_RANGE, help="Plot these frames, not the whole drive."),
 )
@@ -47,6 +66,23 @@ def clip_options(command: Command) -> Command:
     for option in reversed(OPTIONS):
         command = option(command)
     return command
+
+
+def make_clip_options(options: Mapping[str, Any]) -> ClipOptions:
+    """Read the options on clips from those of the command, by name."""
+    if options["key"] and not options["mask"]:
+        raise click.UsageError("--key needs --mask.")
+    style = ClipStyle(
+        burned=options["burn_in"],
+        masked=options["mask"],
+        blurred=options["blur_others"],
+        with_driver_id=options["show_driver_id"],
+        with_cameras=options["cameras"],
+    )
+    event_filter = make_event_filter(*(options[name] for name in FILTER_OPTION_NAMES))
+    return ClipOptions(
+        event_filter, (options["lead_in"], options["lead_out"]), style, options["reel"]
+    )
 
 
 def make_event_filter(

@@ -1,5 +1,14 @@
 from .csv_file import table_paths, write_table
-from .provenance import build_provenance
+from .masking import MaskedReview, is_masked, mask_review, open_masked
+from .provenance import (
+    SYNTHETIC_MARK,
+    UNFINISHED_MARK,
+    build_provenance,
+    is_finished,
+    list_notices,
+    remove_folders,
+)
+from .pseudonyms import Pseudonyms, describe_key
 from .targets import (
     PlannedExport,
     check_output_path,
@@ -9,12 +18,23 @@ from .targets import (
 )
 
 __all__ = [
+    "SYNTHETIC_MARK",
+    "UNFINISHED_MARK",
+    "MaskedReview",
     "PlannedExport",
+    "Pseudonyms",
     "build_provenance",
     "check_output_path",
+    "describe_key",
     "exclude_provenance_files",
     "find_existing_files",
+    "is_finished",
+    "is_masked",
+    "list_notices",
+    "mask_review",
+    "open_masked",
     "refuse_to_overwrite_recording",
+    "remove_folders",
     "table_paths",
     "write_table",
 ]

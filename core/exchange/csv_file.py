@@ -4,13 +4,19 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from ..utils import atomic_write_together
+from ..utils import Drafts, prepare_folder, replace_together, wrap_os_error
 
 FORMULA_START = re.compile(r"[ ']*[-=+@\t\r\n]")
-"""Leading apostrophes match too, so that an import can always remove exactly one."""
+FORMULA_PLACE = re.compile(r"""\A(?=[ ']*[-=+@\t\r\n])|(?<=[;\t\r\n])(?=[ '"]*[-=+@])""")
+"""Where a spreadsheet could take a formula to begin.
+
+Excel splits on semicolons in much of Europe, and then heeds no quotes in the middle of a line.
+Leading apostrophes match too, so that an import can always remove exactly one.
+"""
+ESCAPE = re.compile(rf"(?:{FORMULA_PLACE.pattern})'")
 NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?(e[-+]?\d+)?")
 
 CsvRows = Iterable[Iterable[object]]
@@ -23,30 +29,47 @@ def table_paths(path: Path) -> list[Path]:
 
 @contextmanager
 def open_table_writer(
-    path: Path, provenance: Mapping[str, object]
+    path: Path, provenance: Mapping[str, object], drafts: Drafts | None = None
 ) -> Iterator[Callable[[CsvRows], None]]:
     """Open a CSV table for writing, and yield a function that appends rows.
 
-    Neither the table nor its provenance file is replaced unless both could be written.
+    Neither the table nor its provenance file is replaced unless both could be written. With
+    `drafts`, they are replaced together with those.
     """
-    with atomic_write_together(*table_paths(path)) as (draft, provenance_draft):
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+    with (
+        replace_together() if drafts is None else nullcontext(drafts) as drafts,
+        wrap_os_error(path, "write"),
+    ):
+        prepare_folder(path.parent)
+        text = json.dumps(provenance, indent=2, ensure_ascii=False)
+        drafts[table_paths(path)[1]].write_text(f"{text}\n", "utf-8", "backslashreplace")
+        with drafts[path].open(
+            "w", encoding="utf-8", errors="backslashreplace", newline=""
+        ) as file:
             table = csv.writer(file)
             yield lambda rows: table.writerows(map(escape_formula, row) for row in rows)
-        text = json.dumps(provenance, indent=2, ensure_ascii=False)
-        provenance_draft.write_text(f"{text}\n", encoding="utf-8", errors="backslashreplace")
 
 
 def write_table(
-    path: Path, header: Sequence[str], rows: CsvRows, provenance: Mapping[str, object]
+    path: Path,
+    header: Sequence[str],
+    rows: CsvRows,
+    provenance: Mapping[str, object],
+    drafts: Drafts | None = None,
 ) -> None:
     """Write a CSV table and its provenance file. None becomes an empty cell."""
-    with open_table_writer(path, provenance) as add_rows:
+    with open_table_writer(path, provenance, drafts) as add_rows:
         add_rows([header])
         add_rows(rows)
 
 
 def escape_formula(value: object) -> object:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    is_formula = isinstance(value, str) and FORMULA_START.match(value)
-    return f"'{value}" if is_formula and not NEGATIVE_NUMBER.fullmatch(str(value)) else value
+    """Put an apostrophe before any part of a text that a spreadsheet could run as a formula."""
+    if not isinstance(value, str) or NEGATIVE_NUMBER.fullmatch(value):
+        return value
+    return FORMULA_PLACE.sub("'", value)
+
+
+def unescape_formula(text: str) -> str:
+    """Undo `escape_formula`."""
+    return ESCAPE.sub("", text)

@@ -1,14 +1,22 @@
 """Build an export's provenance: the recording, models, definitions and review behind it."""
 
+import re
 from dataclasses import asdict
+from functools import singledispatch
 from importlib.metadata import version
 from typing import Any
 
 from ..events import NORMAL_BLINK_S, blinks
 from ..review import STEP_S, Prediction, ReviewState
 from ..sleepiness import ors, perclos
+from .unseen import measure_unseen
+
+FOLDERS = re.compile(r"(?<![\w.:/\\])(?:[A-Za-z]:|\.\.|[/\\])?[/\\](?:[^/\\:\n]*[^/\\:\s][/\\])+")
+"""The folders of a path that starts at a root, a drive letter, a server or a parent folder."""
+UNFINISHED_MARK, SYNTHETIC_MARK = "UNFINISHED ANALYSIS", "SYNTHETIC"
 
 
+@singledispatch  # A masked review has its own.
 def build_provenance(review: ReviewState) -> dict[str, Any]:
     """Return the provenance of a review's values, as a dict that can be written as JSON.
 
@@ -25,6 +33,9 @@ def build_provenance(review: ReviewState) -> dict[str, Any]:
             "frames": len(review.times),
             "duration_s": round(review.times.duration, 6),
             "clock_start": review.clock_start and review.clock_start.isoformat(),
+            "clock_status": describe_clock_status(review) or None,
+            "stream": review.recording_info.stream,
+            "rotation": review.rotation,
         },
         "signals": {**review.signals.provenance, "frames_analysed": int(review.signals.analysed)},
         "eye_states": review.model.provenance,
@@ -34,7 +45,10 @@ def build_provenance(review: ReviewState) -> dict[str, Any]:
             "frames_kept": list(review.trim_range),
             "frames_corrected": int(review.corrected.sum()),
             "usable_share": round(review.usable_share, 4),
-            "notices": review.notices,
+            "notices": list_notices(review),
+            "analysis_finished": is_finished(review),
+            "unseen_s": {why.label: round(s, 3) for why, s in measure_unseen(review).items()},
+            "left_out_s": round(review.left_out_s, 3),
         },
         "definitions": {
             **asdict(review.definitions),
@@ -49,7 +63,35 @@ def build_provenance(review: ReviewState) -> dict[str, Any]:
             prediction.ref.column: _describe_trained_model(prediction, review)
             for prediction in review.other_predictions
         },
+        **({"attachments": attached} if (attached := review.attachments.provenance()) else {}),
     }
+
+
+def is_finished(review: ReviewState) -> bool:
+    """Return whether every frame has been analysed."""
+    return review.blind or bool(review.signals.is_complete)
+
+
+def list_marks(review: ReviewState) -> list[str]:
+    """Return the warnings that are stamped on a review's pages and pictures."""
+    return [SYNTHETIC_MARK] * review.synthetic + [UNFINISHED_MARK] * (not is_finished(review))
+
+
+def list_notices(review: ReviewState) -> list[str]:
+    """Return a review's notices as an export gives them, with no folder of this computer."""
+    return [remove_folders(notice) for notice in review.notices]
+
+
+def remove_folders(text: str) -> str:
+    """Shorten the paths in a message to their last names."""
+    return FOLDERS.sub("", text)
+
+
+def describe_clock_status(review: ReviewState) -> str:
+    """Return "confirmed" or "unconfirmed", or "" if the drive has no clock time."""
+    if not review.clock_start:
+        return ""
+    return "confirmed" if review.clock_confirmed else "unconfirmed"
 
 
 def _describe_ors_estimate() -> dict[str, Any]:

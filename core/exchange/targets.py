@@ -59,7 +59,7 @@ def refuse_to_overwrite_recording(recording: Path, target: Path) -> None:
     A new image or table in a folder of frames would be read as part of the recording.
     """
     with wrap_os_error(target, "write"):
-        for part in _list_recording_files(recording):
+        for part in list_recording_files(recording):
             if _is_same_file(target, part):
                 what = "the recording itself" if part == recording else f"part of {recording.name}"
                 raise LidwatchError(f"{target}: cannot write: this is {what}; choose another name")
@@ -95,13 +95,14 @@ def exclude_provenance_files(paths: Sequence[Path]) -> list[Path]:
     return [path for path in paths if path not in provenance_files]
 
 
-def _list_recording_files(recording: Path) -> Iterator[Path]:
+def list_recording_files(recording: Path) -> Iterator[Path]:
+    """Yield a recording's path, and those of its parts and its metadata."""
     yield recording
     if is_hdf5(recording):
         yield metadata_path(recording)
     elif is_drive(recording) and recording.is_file():
         for part in read_drive(recording):
-            yield from _list_recording_files(part)
+            yield from list_recording_files(part)
 
 
 def _is_same_file(one: Path, other: Path) -> bool:

@@ -13,12 +13,14 @@ from .error_log import log_error
 from .errors import MALFORMED, LidwatchError, NewerFormatError, wrap_os_error
 from .extras import describe_missing, is_installed, require
 from .files import (
+    Drafts,
     atomic_write,
-    atomic_write_together,
     is_irregular,
     move,
+    prepare_folder,
     remove,
     remove_stale_drafts,
+    replace_together,
     scratch_folder,
 )
 from .jobs import Job, Progress, Result, finish
@@ -50,6 +52,7 @@ __all__ = [
     "Archive",
     "ArraysFormat",
     "DamagedFileError",
+    "Drafts",
     "Job",
     "LidwatchError",
     "LiteRTModel",
@@ -61,7 +64,6 @@ __all__ = [
     "StoredArrays",
     "TreeEnsemble",
     "atomic_write",
-    "atomic_write_together",
     "describe_missing",
     "error_log",
     "expit",
@@ -81,11 +83,13 @@ __all__ = [
     "move",
     "normalise_id",
     "pack_ensemble",
+    "prepare_folder",
     "read_model",
     "readable_file_size",
     "regular_file_size",
     "remove",
     "remove_stale_drafts",
+    "replace_together",
     "require",
     "sanitise_message",
     "scratch_folder",

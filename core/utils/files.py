@@ -5,8 +5,9 @@ import re
 import secrets
 import shutil
 import stat
+import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
@@ -23,36 +24,48 @@ RETRY_FOR_S, RETRY_EVERY_S = 3.0, 0.02
 @contextmanager
 def atomic_write(path: Path, make_folder: bool = True) -> Iterator[Path]:
     """Yield a temporary path (a draft) that replaces `path` only if the block succeeds."""
-    with atomic_write_together(path, make_folder=make_folder) as (draft,):
-        yield draft
+    with replace_together() as drafts, wrap_os_error(path, "write"):
+        prepare_folder(path.parent, make_folder)
+        yield drafts[path]
+
+
+def prepare_folder(folder: Path, make: bool = True) -> None:
+    """Create a folder that is about to be written to, and clear it of abandoned drafts."""
+    if make:
+        folder.mkdir(parents=True, exist_ok=True)
+    remove_stale_drafts(folder)
+
+
+class Drafts(dict[Path, Path]):
+    """The draft of each file that is to be replaced. Looking up a new path names one."""
+
+    def __missing__(self, path: Path) -> Path:
+        return self.setdefault(path, _draft_path(path))
+
+    def withdraw(self, paths: Iterable[Path]) -> None:
+        """Leave these files as they are after all."""
+        _discard([self.pop(path) for path in paths if path in self])
 
 
 @contextmanager
-def atomic_write_together(
-    path: Path, *companions: Path, make_folder: bool = True
-) -> Iterator[list[Path]]:
-    """Yield a draft for `path` and for each companion, and then replace them all.
+def replace_together() -> Iterator[Drafts]:
+    """Yield drafts to write, which then replace their files in the order of their naming.
 
-    However this is interrupted, `path` never exists beside companions from another write.
+    No old file is deleted before its new one is in place. If one cannot be replaced, those before
+    it are put back.
     """
-    drafts = {each: _draft_path(each) for each in (path, *companions)}
+    drafts = Drafts()
     try:
-        with wrap_os_error(path, "write"):
-            if make_folder:
-                path.parent.mkdir(parents=True, exist_ok=True)
-            remove_stale_drafts(path.parent)
-            yield list(drafts.values())
-            for draft in drafts.values():
-                with draft.open("r+b") as file:
-                    os.fsync(file.fileno())
-        if companions:
-            remove(path)
-        for target, draft in reversed(drafts.items()):
-            move(draft, target)
+        yield drafts
+        _replace_all(drafts)
+    except LidwatchError as error:
+        # The user knows a file by its own name.
+        for path, draft in drafts.items():
+            if str(draft) in str(error):
+                raise LidwatchError(str(error).replace(str(draft), str(path))) from error
+        raise
     finally:
-        for draft in drafts.values():
-            with suppress(OSError):
-                draft.unlink()
+        _discard(drafts.values())
 
 
 def scratch_folder() -> TemporaryDirectory[str]:
@@ -90,6 +103,51 @@ def is_irregular(path: Path) -> bool:
         return not stat.S_ISREG(path.lstat().st_mode)
     except OSError:
         return False
+
+
+def _replace_all(drafts: Drafts) -> None:
+    backups = {path: _draft_path(path) for path in list(drafts)[:-1]}
+    replaced: list[Path] = []
+    try:
+        for path, draft in drafts.items():
+            with wrap_os_error(path, "write"):
+                _sync(draft, os.O_RDWR)
+                if path in backups and path.is_file():
+                    shutil.copyfile(path, backups[path])
+        for path, draft in drafts.items():
+            move(draft, path)
+            replaced.append(path)
+    except BaseException:
+        for path in replaced:
+            with suppress(LidwatchError):
+                move(backups[path], path) if backups[path].exists() else remove(path)
+        raise
+    finally:
+        _discard(backups.values())
+    for folder in {path.parent for path in drafts}:
+        with suppress(OSError):  # Windows and some file servers cannot sync a folder.
+            _sync(folder, os.O_RDONLY)
+
+
+def _sync(path: Path, flags: int) -> None:
+    """Wait until a file, or the names in a folder, would survive a power cut."""
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+        if sys.platform == "darwin":
+            import fcntl
+
+            # There fsync stops at the drive's cache. Network shares refuse to go further.
+            with suppress(OSError):
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+    finally:
+        os.close(descriptor)
+
+
+def _discard(drafts: Iterable[Path]) -> None:
+    for draft in drafts:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _draft_path(path: Path) -> Path:

@@ -1,8 +1,8 @@
 """Export clips, a still of one frame, or an image of the plots."""
 
 import math
-from collections.abc import Callable, Sized
-from dataclasses import dataclass, replace
+from collections.abc import Sequence, Sized
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import (
@@ -14,45 +14,35 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ...core.attachments import AttachmentKind
 from ...core.events import EventStatus
-from ...core.exchange import PlannedExport, build_provenance
+from ...core.exchange import PlannedExport
 from ...core.exchange.clips import (
-    LEAD_S,
     NOT_REJECTED,
     Clip,
-    ClipPlan,
+    ClipStyle,
     EventFilter,
     RenderOptions,
     describe_left_out,
     find_unmasked_files,
+    list_style_caveats,
     make_clips,
     plan_clips,
     plan_still,
     require_video,
-    write_clips,
     write_plots,
     write_still,
 )
 from ...core.eyes import EventKind
+from ...core.review import ReviewState
 from ...core.signals import Interval
-from ...core.utils import Job, format_count
+from ...core.utils import format_count
 from ..session import Session, Viewport
 from ..widgets import format_frames, make_label
-from .exporting import ExportDialog, FileExporter
+from .exporting import ClipChoices, ExportDialog, FileExporter, export_clip_plan, get_stem
 
 MAX_SECONDS = 600
 BOXES_ACROSS, INDENT = 3, 22
-
-
-@dataclass(frozen=True)
-class ClipChoices:
-    """The choices of the last export, which the next dialog starts from."""
-
-    folder: Path
-    leads_s: tuple[float, float] = LEAD_S, LEAD_S
-    burned: bool = False
-    masked: bool = False
-    reel: bool = False
 
 
 class PlotsDialog(ExportDialog):
@@ -65,18 +55,56 @@ class PlotsDialog(ExportDialog):
         self.form.addRow(
             "Plots of", make_label(f"What the timeline shows: {format_frames(interval)}")
         )
+        self.masked = self.add_mask_option(
+            previous.style.masked, "Mask: name the file by pseudonym"
+        )
 
 
 class ImageExportDialog(ExportDialog):
-    """An export dialog with the options to burn in values and to mask the face."""
+    """An export dialog with the options of a `ClipStyle`."""
 
-    def _add_render_options(self, previous: ClipChoices) -> None:
-        self.burned = QCheckBox("Burn in the time, eye state and EAR trace under the image")
-        self.masked = QCheckBox("Mask all but the eyes (black if no face is found)")
-        self.burned.setChecked(previous.burned)
-        self.masked.setChecked(previous.masked)
-        self.form.addRow("Image", self.burned)
-        self.form.addRow(" ", self.masked)
+    @property
+    def style_chosen(self) -> ClipStyle:
+        boxes = self.burned, self.masked, self.blurred, self.with_driver_id, self.with_cameras
+        return ClipStyle(*(box.isChecked() and box.isEnabled() for box in boxes))
+
+    def _add_render_options(self, previous: ClipChoices, review: ReviewState | None = None) -> None:
+        """Add the rows. `review` is None for a study, whose drives differ."""
+        style, self._review = previous.style, review
+        self.burned = QCheckBox("Burn in the time, eye state, closure's length and EAR")
+        self.with_driver_id = QCheckBox("Burn in the driver id too")
+        self.with_cameras = QCheckBox("Place the other cameras beside the driver")
+        self.blurred = QCheckBox("Blur everyone and everything but the driver's face")
+        self._caveats = make_label("", "dim", wrap=True)
+        for title, box, checked in (
+            ("Picture", self.burned, style.has_band),
+            (" ", self.with_driver_id, style.with_driver_id),
+            (" ", self.with_cameras, style.with_cameras),
+        ):
+            box.setChecked(checked)
+            self.form.addRow(title, box)
+        self.form.addRow(" ", self._caveats)
+        self.masked = self.add_mask_option(
+            style.masked, "Mask: only the driver's eyes, and pseudonyms in place of names"
+        )
+        self.blurred.setChecked(style.blurred)
+        self.form.addRow(" ", self.blurred)
+        for box in self.burned, self.masked:
+            box.toggled.connect(self._follow_style)
+        self._follow_style()
+
+    def _follow_style(self) -> None:
+        review, masked = self._review, self.masked.isChecked()
+        has_id = not review or bool(review.driver_id)
+        has_cameras = not review or bool(review.attachments.of_kind(AttachmentKind.CAMERA))
+        self.with_driver_id.setEnabled(self.burned.isChecked() and has_id)
+        self.with_driver_id.setToolTip("" if has_id else "This drive has no driver id")
+        self.with_cameras.setEnabled(has_cameras and not masked)
+        self.form.setRowVisible(self.with_cameras, has_cameras)
+        self.blurred.setEnabled(not masked)
+        caveats = list_style_caveats(review, self.style_chosen) if review else []
+        self._caveats.setText(" ".join(caveats))
+        self.form.setRowVisible(self._caveats, bool(caveats))
 
 
 class StillDialog(ImageExportDialog):
@@ -86,7 +114,7 @@ class StillDialog(ImageExportDialog):
         self, session: Session, frame: int, previous: ClipChoices, parent: QWidget
     ) -> None:
         super().__init__(f"Export a still of frame {frame}", session, previous.folder, parent)
-        self._add_render_options(previous)
+        self._add_render_options(previous, session.review.state)
 
 
 class BaseClipsDialog(ImageExportDialog):
@@ -98,17 +126,29 @@ class BaseClipsDialog(ImageExportDialog):
         statuses = [status for status, box in self.statuses.items() if box.isChecked()]
         return EventFilter(kinds, statuses, self.shortest.value(), self.longest.value() or math.inf)
 
-    def _add_clip_options(self, previous: ClipChoices, reel: str) -> None:
+    @property
+    def choices(self) -> ClipChoices:
+        leads_s = self.lead_in.value(), self.lead_out.value()
+        return ClipChoices(self.folder, leads_s, self.style_chosen, self.reel.isChecked())
+
+    def _add_clip_options(
+        self, previous: ClipChoices, reel: str, review: ReviewState | None = None
+    ) -> None:
         self.lead_in, self.lead_out = map(_make_seconds_box, previous.leads_s)
-        self.form.addRow("Lead-in", self.lead_in)
-        self.form.addRow("Lead-out", self.lead_out)
-        self._add_render_options(previous)
+        leads = QHBoxLayout()
+        for part in self.lead_in, make_label("before, and"), self.lead_out, make_label("after"):
+            leads.addWidget(part)
+        leads.addStretch()
+        self.form.addRow("Include", leads)
+        self._add_render_options(previous, review)
         self.reel = QCheckBox(reel)
         self.reel.setChecked(previous.reel)
         self.form.addRow("Files", self.reel)
 
-    def _make_filter_panel(self, indent: int = INDENT) -> QWidget:
-        self.kinds = {kind: QCheckBox(kind.label) for kind in EventKind}
+    def _make_filter_panel(self, indent: int = INDENT, tags: Sequence[EventKind] = ()) -> QWidget:
+        self.kinds = {
+            kind: QCheckBox(kind.label.replace("&", "&&")) for kind in (*EventKind, *tags)
+        }
         self.statuses = {status: QCheckBox(status.value) for status in EventStatus}
         self.shortest, self.longest = _make_seconds_box(0), _make_seconds_box(0)
         self.longest.setSpecialValueText("any")
@@ -156,12 +196,12 @@ class ClipsDialog(BaseClipsDialog):
             self.range: [Clip(*interval, "range")] if interval else [],
         }
         self.form.addRow("Clips of", self.matching)
-        self.form.addRow(" ", self._make_filter_panel())
+        self.form.addRow(" ", self._make_filter_panel(tags=session.review.state.tag_kinds))
         for choice, clips in self._fixed.items():
             self.form.addRow(" ", choice)
             choice.setEnabled(bool(clips))
 
-        self._add_clip_options(previous, "Join the clips into one reel")
+        self._add_clip_options(previous, "Join the clips into one reel", session.review.state)
 
         offered = {self.matching: self._find_matches(), **self._fixed}
         if any(event.status is EventStatus.REJECTED for event in session.selected_events):
@@ -203,77 +243,71 @@ def _make_seconds_box(value: float) -> QDoubleSpinBox:
 
 
 class ImageExporter:
-    """Opens these dialogs for one review, and writes the files in the background.
-
-    It keeps the last choices, so that a mask stays on from one export to the next.
-    """
+    """Opens these dialogs for one review, and writes the files in the background."""
 
     def __init__(
         self, session: Session, viewport: Viewport, exporter: FileExporter, parent: QWidget
     ) -> None:
         self._session, self._review, self._viewport = session, session.review, viewport
-        self._exporter, self._parent = exporter, parent
-        self._previous = ClipChoices(exporter.default_folder)
+        self._exporter, self._parent, self._try = exporter, parent, exporter.attempt
 
     def export_clips(self) -> None:
         if self._try(lambda: require_video(self._review.state)):
-            dialog = ClipsDialog(self._session, self._previous, self._parent)
+            dialog = ClipsDialog(self._session, self._exporter.previous, self._parent)
             dialog.ask(lambda: self._try(lambda: self._write_clips(dialog)))
 
     def export_still(self) -> None:
         if self._try(lambda: require_video(self._review.state)):
             self._session.player.pause()
             frame = self._session.player.target
-            dialog = StillDialog(self._session, frame, self._previous, self._parent)
+            dialog = StillDialog(self._session, frame, self._exporter.previous, self._parent)
             dialog.ask(lambda: self._try(lambda: self._write_still(dialog, frame)))
 
     def export_plots(self) -> None:
         """Export an image of the interval that the timeline shows."""
         view, times = self._viewport, self._session.times
         first, last = times.frame_at(view.start_s), times.frame_at(view.end_s)
-        dialog = PlotsDialog(self._session, (first, last), self._previous, self._parent)
-        dialog.ask(lambda: self._write_plots(dialog.folder, first, last))
+        dialog = PlotsDialog(self._session, (first, last), self._exporter.previous, self._parent)
+        dialog.ask(lambda: self._try(lambda: self._write_plots(dialog, first, last)))
 
-    def _write_plots(self, folder: Path, first: int, last: int) -> None:
-        self._previous = replace(self._previous, folder=folder)
-        path = folder / f"{self._exporter.stem}-plots-{first}-{last}.png"
-        job = write_plots(self._review.state, first, last, path)
-        self._exporter.write("the plots", [PlannedExport([path], job)])
+    def _write_plots(self, dialog: PlotsDialog, first: int, last: int) -> None:
+        style = replace(self._exporter.previous.style, masked=dialog.masked.isChecked())
+        review = self._choose(dialog.folder, style).review
+        path = dialog.folder / f"{get_stem(review)}-plots-{first}-{last}.png"
+        export = PlannedExport([path], write_plots(review, first, last, path))
+        self._exporter.write("the plots", review, [export], dialog.folder)
 
     def _write_clips(self, dialog: ClipsDialog) -> None:
-        leads_s, reel = (dialog.lead_in.value(), dialog.lead_out.value()), dialog.reel.isChecked()
-        self._previous = replace(self._previous, leads_s=leads_s, reel=reel)
-        options, folder = self._read_render_options(dialog), dialog.folder
-        plan = plan_clips(self._session.recording, dialog.clips, folder, *leads_s, options, reel)
-        what = format_count(len(plan.cuts), "masked clip" if options.masked else "clip")
+        choices = self._exporter.previous = dialog.choices
+        folder, masked, reel = choices.folder, choices.style.masked, choices.reel
+        options, recording = self._choose(folder, choices.style), self._session.recording
+        plan = plan_clips(recording, dialog.clips, folder, *choices.leads_s, options, reel)
+        what = format_count(len(plan.cuts), "masked clip" if masked else "clip")
         left_out = mention_left_out(dialog.possible_left_out)
         self._exporter.write(
             f"a reel of {what}" if reel else what,
-            [PlannedExport(plan.paths, _write_with_provenance(plan, options))],
-            lambda: describe_other_files(folder, options.masked, plan.find_leftovers()) + left_out,
+            options.review,
+            [export_clip_plan(plan, options.review)],
+            folder,
+            lambda: describe_other_files(folder, masked, plan.find_leftovers()) + left_out,
         )
 
     def _write_still(self, dialog: StillDialog, frame: int) -> None:
-        options = self._read_render_options(dialog)
         folder, recording = dialog.folder, self._session.recording
+        options = self._choose(folder, dialog.style_chosen)
         path = plan_still(recording, frame, folder, options)
         self._exporter.write(
-            "a masked still" if options.masked else "a still",
+            "a masked still" if options.style.masked else "a still",
+            options.review,
             [PlannedExport([path], write_still(recording, frame, folder, options))],
-            lambda: describe_other_files(folder, options.masked),
+            folder,
+            lambda: describe_other_files(folder, options.style.masked),
         )
 
-    def _read_render_options(self, dialog: ImageExportDialog) -> RenderOptions:
-        burned, masked = dialog.burned.isChecked(), dialog.masked.isChecked()
-        self._previous = replace(self._previous, folder=dialog.folder, burned=burned, masked=masked)
-        return RenderOptions(self._review.state, burned, masked)
-
-    def _try(self, step: Callable[[], None]) -> bool:
-        return self._session.try_change(step, "Nothing was exported.")
-
-
-def _write_with_provenance(plan: ClipPlan, options: RenderOptions) -> Job[None]:
-    yield from write_clips(plan, build_provenance(options.review))
+    def _choose(self, folder: Path, style: ClipStyle) -> RenderOptions:
+        """Remember a folder and a style for the next export, and return what renders this one."""
+        self._exporter.previous = replace(self._exporter.previous, folder=folder, style=style)
+        return RenderOptions(self._exporter.get_review(folder), style)
 
 
 def mention_left_out(count: int) -> str:

@@ -1,26 +1,45 @@
 """Export tables, labels and the report. The other exports share the base dialog and the writer."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QHBoxLayout,
-    QLineEdit,
-    QPushButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QPushButton, QWidget
 
-from ...core.exchange import PlannedExport, find_existing_files
-from ...core.exchange.exporting import FORMATS, REPORT_GROUP, ExportFormat
+from ...core.exchange import (
+    MaskedReview,
+    PlannedExport,
+    build_provenance,
+    describe_key,
+    find_existing_files,
+    is_finished,
+    open_masked,
+)
+from ...core.exchange.clips import LEAD_S, ClipPlan, ClipStyle, write_clips
+from ...core.exchange.exporting import FORMATS, ExportFormat
+from ...core.review import ReviewState
 from ...core.utils import Job, LidwatchError, format_count
 from ..session import Session
 from ..widgets import FormDialog, Tasks, ask_to_replace, choose_folder, make_label
+from .exported import show_exported
 
 MessageCallback = Callable[[str], object]
 ResultCallback = Callable[[Any], object]
 DEFAULT_ENDINGS = "-frames.csv", "-events.csv", "-windows.csv"
+MASKED_FOLDER = "masked-export"
+"""Suggested for a masked export, since the usual folder bears a name and holds other exports."""
+MASK_TEXT = "Mask: pseudonyms for the driver, recording and reviewers, and no notes"
+
+
+@dataclass(frozen=True)
+class ClipChoices:
+    """The choices of the last export, which the next dialog starts from."""
+
+    folder: Path
+    leads_s: tuple[float, float] = LEAD_S, LEAD_S
+    style: ClipStyle = field(default_factory=ClipStyle)
+    reel: bool = False
 
 
 class ExportDialog(FormDialog):
@@ -28,7 +47,7 @@ class ExportDialog(FormDialog):
 
     def __init__(self, title: str, session: Session | None, folder: Path, parent: QWidget) -> None:
         super().__init__(parent, title)
-        self._suggested = folder
+        self._suggested = self._unmasked_folder = folder
         self.folder_field = QLineEdit(str(folder))
         self.folder_field.textChanged.connect(self._check)
         browse = QPushButton("Choose…", autoDefault=False)
@@ -39,7 +58,7 @@ class ExportDialog(FormDialog):
         self._folder_row.addWidget(browse)
 
         self.column.addLayout(self.form)
-        if session and not session.review.state.signals.is_complete:
+        if session and not is_finished(session.review.state):
             warning = "The analysis is not finished: frames that it has not reached are unknown."
             self.column.addWidget(make_label(warning, "failure", wrap=True))
         self.export_button = self.add_buttons("Export")
@@ -56,12 +75,28 @@ class ExportDialog(FormDialog):
         self.accepted.connect(export)
         self.open()
 
+    def add_mask_option(self, checked: bool = False, text: str = MASK_TEXT) -> QCheckBox:
+        """Add a row with the box that masks the export, and moves it to a folder of its own."""
+        box = QCheckBox(text)
+        box.toggled.connect(self._suggest_folder)
+        box.setChecked(checked)
+        self.form.addRow("Privacy", box)
+        return box
+
     def has_selection(self) -> bool:
         """Return whether the choices leave anything to export."""
         return True
 
     def _set_folder(self, folder: Path) -> None:
         self.folder_field.setText(str(folder))
+
+    def _suggest_folder(self, masked: bool) -> None:
+        """Change between the two suggested folders, but keep one that the user chose."""
+        usual, apart = self._unmasked_folder, self._unmasked_folder.with_name(MASKED_FOLDER)
+        if masked and self.folder == usual and usual.name.endswith("-export"):
+            self._set_folder(apart)
+        elif not masked and self.folder == apart:
+            self._set_folder(usual if usual != apart else usual.with_name("unmasked-export"))
 
     def _check(self) -> None:
         named = bool(self.folder_field.text().strip())
@@ -75,12 +110,12 @@ class FormatsDialog(ExportDialog):
         self,
         title: str,
         session: Session,
-        folder: Path,
+        exporter: "FileExporter",
         formats: Iterable[ExportFormat],
         ticked: Collection[str],
         parent: QWidget,
     ) -> None:
-        super().__init__(title, session, folder, parent)
+        super().__init__(title, session, exporter.folder, parent)
         self._formats: dict[str, ExportFormat] = {}
         self.boxes: dict[str, QCheckBox] = {}
         """By the ending of the file's name."""
@@ -94,6 +129,7 @@ class FormatsDialog(ExportDialog):
                 box.toggled.connect(self._check)
                 self.form.addRow(" " if format.group == group else format.group, box)
                 self._formats[ending], self.boxes[ending], group = format, box, format.group
+        self.masked = self.add_mask_option(exporter.previous.style.masked)
 
     @property
     def ticked(self) -> dict[str, ExportFormat]:
@@ -143,63 +179,84 @@ def write_in_turn(exports: Sequence[PlannedExport]) -> Job[None]:
         yield from export.job
 
 
+def export_clip_plan(plan: ClipPlan, review: ReviewState) -> PlannedExport:
+    def write() -> Job[None]:
+        yield from write_clips(plan, build_provenance(review))
+
+    return PlannedExport(plan.paths, write())
+
+
+def get_stem(review: ReviewState) -> str:
+    """Return what the names of a review's exports begin with."""
+    return Path(review.name).stem
+
+
 class FileExporter:
-    """Exports the open review, and remembers the folder and formats until it is closed."""
+    """Exports the open review, and remembers the choices until it is closed.
+
+    A mask thus stays on from one export to the next, whatever their kinds.
+    """
 
     def __init__(self, session: Session, tasks: Tasks, parent: QWidget) -> None:
-        self._session = session
-        self._review = session.review
-        self._parent = parent
+        self._session, self._parent, state = session, parent, session.review.state
         self._writer = ExportWriter(parent, tasks, session.message.emit, session.failed.emit)
-        self.stem = Path(self._review.state.name).stem
         # Beside the review folder, which is known to be writable.
-        self.default_folder = self._folder = self._review.folder.resolve().with_name(
-            f"{self.stem}-export"
+        self.folder = state.folder.resolve().with_name(f"{get_stem(state)}-export")
+        """Where tables and reports go. Clips and pictures have theirs in `previous`."""
+        self.previous = ClipChoices(
+            self.folder, style=ClipStyle(blurred=state.signals.footage.face_count > 1)
         )
-        self._ticked: dict[str, Sequence[str]] = {}
+        self.ticked: dict[str, Sequence[str]] = {}
+        """The chosen formats, by the title of their dialog."""
 
     def export_tables(self) -> None:
-        self._ask("Export tables and labels", list(FORMATS.values()), DEFAULT_ENDINGS)
+        def write() -> None:
+            review, exports = self.plan_formats(dialog)
+            self.write(format_count(len(exports), "file"), review, exports, dialog.folder)
 
-    def export_report(self) -> None:
-        formats = [format for format in FORMATS.values() if format.group == REPORT_GROUP]
-        self._ask("Export a report", formats, formats[0].endings)
+        title = "Export tables and labels"
+        ticked = self.ticked.get(title, DEFAULT_ENDINGS)
+        dialog = FormatsDialog(title, self._session, self, FORMATS.values(), ticked, self._parent)
+        dialog.ask(lambda: self.attempt(write))
+
+    def plan_formats(self, dialog: FormatsDialog) -> tuple[ReviewState, list[PlannedExport]]:
+        """Remember an accepted dialog's choices, and return the review and its planned files."""
+        self.folder, self.ticked[dialog.windowTitle()] = dialog.folder, list(dialog.ticked)
+        style = replace(self.previous.style, masked=dialog.masked.isChecked())
+        self.previous = replace(self.previous, style=style)
+        review = self.get_review(dialog.folder)
+        return review, [
+            format.plan(review, self.folder / f"{get_stem(review)}{ending}")
+            for ending, format in dialog.ticked.items()
+        ]
+
+    def get_review(self, folder: Path) -> ReviewState:
+        """Return the state to export to `folder`, under pseudonyms if the mask is on."""
+        state = self._session.review.state
+        return open_masked(state, [folder]) if self.previous.style.masked else state
+
+    def attempt(self, step: Callable[[], object]) -> bool:
+        """Call `step`, and show why nothing was exported if it fails."""
+        return self._session.try_change(step, "Nothing was exported.")
 
     def write(
-        self, what: str, exports: Sequence[PlannedExport], suffix_text: Callable[[], str] = str
+        self,
+        what: str,
+        review: ReviewState,
+        exports: Sequence[PlannedExport],
+        folder: Path,
+        suffix_text: Callable[[], str] = str,
     ) -> None:
         """Write the exports. `suffix_text` is called afterwards, for the end of the message."""
-        paths = list_paths(exports)
 
         def write_all() -> Job[str]:
             yield from write_in_turn(exports)
-            return f"Exported {what} to {paths[0].parent}{suffix_text()}"
+            return f"Exported {what} to {folder}{suffix_text()}"
 
-        try:
-            self._writer.write(what, find_existing_files(paths), write_all(), self._announce)
-        except LidwatchError as error:
-            self._writer.fail(error)
+        def announce(done: str) -> None:
+            self._session.message.emit(done)
+            self._session.succeeded.emit()
+            key = f" {describe_key(review.pseudonyms)}" if isinstance(review, MaskedReview) else ""
+            show_exported(self._parent, f"{done}.{key}", folder)
 
-    def _announce(self, done: str) -> None:
-        self._session.message.emit(done)
-        self._session.succeeded.emit()
-
-    def _ask(self, title: str, formats: list[ExportFormat], default_endings: Sequence[str]) -> None:
-        def accept() -> None:
-            self._folder, self._ticked[title] = dialog.folder, list(dialog.ticked)
-            self._export(dialog.ticked)
-
-        ticked = self._ticked.get(title, default_endings)
-        dialog = FormatsDialog(title, self._session, self._folder, formats, ticked, self._parent)
-        dialog.ask(accept)
-
-    def _export(self, formats: dict[str, ExportFormat]) -> None:
-        try:
-            exports = [
-                format.plan(self._review.state, self._folder / f"{self.stem}{ending}")
-                for ending, format in formats.items()
-            ]
-        except LidwatchError as error:
-            self._writer.fail(error)
-        else:
-            self.write(format_count(len(exports), "file"), exports)
+        self._writer.write(what, find_existing_files(list_paths(exports)), write_all(), announce)

@@ -6,11 +6,13 @@ from .cutting import (
     ClipPlan,
     build_index_rows,
     plan_clips,
+    write_clip_files,
     write_clips,
 )
 from .event_filter import NOT_REJECTED, EventFilter, describe_left_out, make_clips
-from .file_names import MAX_NAME_BYTES, find_unmasked_files, sanitise_file_name
-from .rendering import RenderOptions, require_video
+from .file_names import MAX_NAME_BYTES, STUDY_INDEX_NAME, find_unmasked_files, sanitise_file_name
+from .index import ExportedClips, list_clip_folders
+from .rendering import ClipStyle, RenderOptions, list_style_caveats, require_video
 from .stills import check_plots, plan_still, write_plots, write_still
 
 __all__ = [
@@ -19,19 +21,25 @@ __all__ = [
     "LEAD_S",
     "MAX_NAME_BYTES",
     "NOT_REJECTED",
+    "STUDY_INDEX_NAME",
     "Clip",
     "ClipPlan",
+    "ClipStyle",
     "EventFilter",
+    "ExportedClips",
     "RenderOptions",
     "build_index_rows",
     "check_plots",
     "describe_left_out",
     "find_unmasked_files",
+    "list_clip_folders",
+    "list_style_caveats",
     "make_clips",
     "plan_clips",
     "plan_still",
     "require_video",
     "sanitise_file_name",
+    "write_clip_files",
     "write_clips",
     "write_plots",
     "write_still",

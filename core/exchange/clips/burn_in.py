@@ -1,4 +1,6 @@
-"""Draw the burned-in band under a frame: the time, the eye state and the EAR trace."""
+"""Draw the burned-in band under a frame: the time, the eye state, the event and the EAR."""
+
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -6,36 +8,47 @@ import numpy as np
 from ...eyes import STATE_COLOURS, EyeState
 from ...review import ReviewState
 from ...signals import LidMeasure
-from ...utils import format_timecode
+from ...utils import format_timecode, make_printable
 from ...video import ImageArray
+from ..provenance import list_marks
 
 MIN_WIDTH = 640
-BAND_HEIGHT = 104
+BAND_HEIGHT = 122
 """This and the positions below are in pixels at `MIN_WIDTH`, and scale with the width."""
 MARGIN, FIRST_LINE, SECOND_LINE, TRACE_TOP, TRACE_BOTTOM, STATES_BOTTOM = 10, 19, 35, 42, 90, 98
-TRACE_LEFT = 44
+TRACE_LEFT, LAST_LINE = 44, 115
 TRACE_HALF_WIDTH_S = 3.0
 """How far the trace runs either side of the frame."""
 BACKGROUND, PLOT_BACKGROUND = (30, 33, 38), (18, 20, 23)
-TEXT, DIM = (226, 230, 234), (154, 163, 173)
+TEXT, DIM, WARNING = (226, 230, 234), (154, 163, 173), (240, 200, 90)
 COLOURS = np.array([list(bytes.fromhex(STATE_COLOURS[s][1:])) for s in EyeState], np.uint8)
 FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+class Caption(NamedTuple):
+    """What the band says of the event that a clip shows."""
+
+    event: str = ""
+    length: str = ""
 
 
 class BurnIn:
     """Adds the band under frames of one size. `size` is the result's width and height."""
 
-    def __init__(self, review: ReviewState, width: int, height: int) -> None:
+    def __init__(self, review: ReviewState, width: int, height: int, with_driver_id: bool) -> None:
         self._review = review
+        self._driver = _shorten(review.driver_id, 24) if with_driver_id else ""
+        self._marks = ", ".join(list_marks(review)).lower()
         self._width = max(width, MIN_WIDTH)
         self._scale = self._width / MIN_WIDTH
         self.size = self._width, height + self._to_pixels(BAND_HEIGHT)
-        self._signal_name = "lids" if review.signals.table_measure == LidMeasure.EYELID else "EAR"
+        is_opening = review.signals.table_measure in (LidMeasure.EYELID, LidMeasure.CLOSURE)
+        self._signal_name = "lids" if is_opening else "EAR"
         # One scale for the whole drive, so that its clips can be compared.
         ear = review.signals.ear[review.signals.ear > 0]
         self._max_ear = 1.15 * float(np.percentile(ear, 99)) if len(ear) else 0.4
 
-    def __call__(self, image: ImageArray, frame: int, caption: str) -> ImageArray:
+    def __call__(self, image: ImageArray, frame: int, caption: Caption) -> ImageArray:
         """Return a new RGB image with the band under `image`, so that it covers nothing."""
         height, width = image.shape[:2]
         canvas = np.zeros((self.size[1], self._width, 3), np.uint8)
@@ -47,7 +60,7 @@ class BurnIn:
         self._draw_trace(band, frame)
         return canvas
 
-    def _draw_labels(self, band: ImageArray, frame: int, caption: str) -> None:
+    def _draw_labels(self, band: ImageArray, frame: int, caption: Caption) -> None:
         review, right = self._review, MIN_WIDTH - MARGIN
         time_s, state = review.times.starts.item(frame), EyeState(review.states[frame])
         self._draw_text(band, format_timecode(time_s), MARGIN, FIRST_LINE, 0.5, TEXT)
@@ -59,13 +72,14 @@ class BurnIn:
         )
         source = ", state set by reviewer" if review.corrected[frame] else ""
         self._draw_text(band, ear_text + source, 290, SECOND_LINE, 0.36, DIM)
-        if clock := review.clock_time(time_s):
+        if review.clock_confirmed and (clock := review.clock_time(time_s)):
             self._draw_text(
                 band, f"{clock:%Y-%m-%d %H:%M:%S}", right, FIRST_LINE, 0.5, TEXT, align_right=True
             )
-        self._draw_text(band, caption, right, SECOND_LINE, 0.36, DIM, align_right=True)
-        if review.synthetic:
-            self._draw_text(band, "synthetic", 150, SECOND_LINE, 0.36, DIM)
+        self._draw_text(band, self._marks, right, SECOND_LINE, 0.36, WARNING, align_right=True)
+        event = ": ".join(filter(None, (_shorten(caption.event, 40), caption.length)))
+        self._draw_text(band, event, MARGIN, LAST_LINE, 0.42, TEXT)
+        self._draw_text(band, self._driver, right, LAST_LINE, 0.42, TEXT, align_right=True)
 
     def _draw_trace(self, band: ImageArray, frame: int) -> None:
         review, times = self._review, self._review.times
@@ -123,3 +137,8 @@ class BurnIn:
 
     def _to_pixels(self, units: float) -> int:
         return round(units * self._scale)
+
+
+def _shorten(text: str, length: int) -> str:
+    text = make_printable(text)
+    return text if len(text) <= length else f"{text[: length - 3]}..."

@@ -1,7 +1,9 @@
 """Cut frame-exact MP4 clips from a recording, and write a CSV index of them."""
 
+import glob
+import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
@@ -9,9 +11,11 @@ import numpy as np
 
 from ...review.storage import FootageMonitor
 from ...signals import Interval
-from ...utils import Job, LidwatchError, Progress, format_timecode, remove
+from ...utils import Drafts, Job, LidwatchError, Progress, format_timecode, replace_together
 from ...video import FrameTimes, Recording, VideoWriter
 from ..csv_file import table_paths, write_table
+from ..provenance import describe_clock_status, is_finished
+from .burn_in import Caption
 from .file_names import (
     MAX_LABEL_BYTES,
     check_image_targets,
@@ -19,7 +23,7 @@ from .file_names import (
     make_prefix,
     sanitise_file_name,
 )
-from .rendering import FrameRenderer, RenderOptions
+from .rendering import ClipStyle, RenderOptions, open_renderer
 
 LEAD_S = 2.0
 """The default lead-in and lead-out."""
@@ -28,7 +32,9 @@ INTERVAL_COLUMNS = ("start_frame", "end_frame", "start_s", "end_s")
 INDEX_HEADER = (
     *("file", "kind", *INTERVAL_COLUMNS, *(f"clip_{column}" for column in INTERVAL_COLUMNS)),
     *("status", "timecode", "clock_time", "clip_clock_time", "file_start_frame", "file_start_s"),
+    *("closed_ms", "clock_status"),
 )
+UNFINISHED_COMMENT = "From an unfinished analysis"
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,10 @@ class Clip:
     last: int
     label: str
     status: str = ""
+    closed_ms: float = math.nan
+    """How long the eyes were closed, if it is a blink or a microsleep."""
+    cut_off: bool = False
+    """Whether its start or end was not seen."""
 
 
 @dataclass(frozen=True)
@@ -71,18 +81,29 @@ class ClipPlan:
     @property
     def paths(self) -> list[Path]:
         """Every file that `write_clips` writes: the clips, the index and its provenance file."""
-        return [*dict.fromkeys(cut.path for cut in self.cuts), *table_paths(self.index_path)]
+        return [*self.clip_paths, *table_paths(self.index_path)]
+
+    @property
+    def clip_paths(self) -> list[Path]:
+        return list(dict.fromkeys(cut.path for cut in self.cuts))
 
     @property
     def frames(self) -> int:
         """The number of frames in all the clips."""
         return sum(cut.last - cut.first + 1 for cut in self.cuts)
 
+    @property
+    def settings(self) -> dict[str, object]:
+        """How the clips are cut and rendered, for the provenance."""
+        style = asdict(self.options.style if self.options else ClipStyle())
+        leads = {"lead_in_s": self.lead_in_s, "lead_out_s": self.lead_out_s}
+        return {**leads, "burned_in": style.pop("burned") or style["with_driver_id"], **style}
+
     def find_leftovers(self) -> list[Path]:
         """List clips of an earlier export to this folder that the new index will not list."""
         prefix, planned = f"{make_prefix(self.recording, self.options)}_", set(self.paths)
-        clips = self.index_path.parent.glob("*_reel.mp4" if self.reel else "*h??m??.???s_*.mp4")
-        return sorted(c for c in clips if c.name.startswith(prefix) and c not in planned)
+        ending = "reel.mp4" if self.reel else "*h??m??.???s_*.mp4"
+        return sorted(set(self.index_path.parent.glob(glob.escape(prefix) + ending)) - planned)
 
 
 def plan_clips(
@@ -132,14 +153,26 @@ def plan_clips(
 def write_clips(plan: ClipPlan, provenance: Mapping[str, object]) -> Job[list[Path]]:
     """Write the planned clips and their index, replacing `plan.paths`, and return those paths.
 
-    If the job is cancelled, the finished clips stay and there is no index.
+    If the job is cancelled, finished new clips stay, and an earlier export is left as it was.
     """
+    with replace_together() as drafts:
+        yield from write_clip_files(plan, drafts)
+        provenance = {**provenance, "clips": plan.settings}
+        write_table(plan.index_path, INDEX_HEADER, build_index_rows(plan), provenance, drafts)
+    return plan.paths
+
+
+def write_clip_files(plan: ClipPlan, drafts: Drafts) -> Job[None]:
+    """Write the clips alone. One that replaces a file goes to `drafts`, to wait for its index."""
     recording, times, options = plan.recording, plan.recording.times, plan.options
-    done, total = 0, plan.frames
-    render, footage = FrameRenderer(recording, options), FootageMonitor(recording)
-    with recording.reader() as reader:
+    done, total, footage = 0, plan.frames, FootageMonitor(recording)
+    comment = UNFINISHED_COMMENT if options and not is_finished(options.review) else ""
+    with (yield from open_renderer(recording, options)) as render, recording.reader() as reader:
         for path, cuts in groupby(plan.cuts, lambda cut: cut.path):
-            with VideoWriter(path, *render.size, synthetic=recording.synthetic) as writer:
+            target = drafts[path] if path.exists() else path
+            with VideoWriter(
+                target, *render.size, synthetic=recording.synthetic, comment=comment
+            ) as writer:
                 for cut in cuts:
                     caption = _make_caption(plan, cut)
                     shift_s = cut.file_s - times.starts[cut.first]
@@ -149,19 +182,6 @@ def write_clips(plan: ClipPlan, provenance: Mapping[str, object]) -> Job[list[Pa
                         writer.write(image, times.starts[frame] + shift_s, times.durations[frame])
                         done += 1
                 footage.check()
-                # An earlier index would describe a clip that is about to be replaced.
-                for stale in table_paths(plan.index_path):
-                    remove(stale)
-    settings = {
-        "lead_in_s": plan.lead_in_s,
-        "lead_out_s": plan.lead_out_s,
-        "burned_in": bool(options and options.burned),
-        "masked": bool(options and options.masked),
-    }
-    write_table(
-        plan.index_path, INDEX_HEADER, build_index_rows(plan), {**provenance, "clips": settings}
-    )
-    return plan.paths
 
 
 def build_index_rows(plan: ClipPlan) -> Iterator[tuple[object, ...]]:
@@ -179,6 +199,8 @@ def build_index_rows(plan: ClipPlan) -> Iterator[tuple[object, ...]]:
             _format_clock(plan.options, times.starts[cut.first]),
             cut.file_frame,
             f"{cut.file_s:.4f}",
+            "" if math.isnan(cut.clip.closed_ms) else f"{cut.clip.closed_ms:.1f}",
+            describe_clock_status(plan.options.review) if plan.options else "",
         )
 
 
@@ -192,9 +214,15 @@ def _clip_to_trim(trim_range: Interval, clip: Clip, recording: Recording) -> Cli
     return replace(clip, first=max(clip.first, trim_range[0]), last=min(clip.last, trim_range[1]))
 
 
-def _make_caption(plan: ClipPlan, cut: PlannedClip) -> str:
+def _make_caption(plan: ClipPlan, cut: PlannedClip) -> Caption:
+    clip, times = cut.clip, plan.recording.times
     position = f"{plan.cuts.index(cut) + 1}/{len(plan.cuts)}  " if plan.reel else ""
-    return position + ", ".join(filter(None, (cut.clip.label.replace("_", " "), cut.clip.status)))
+    label = clip.label.removeprefix("tag:").replace("_", " ")
+    if clip.closed_ms > 0:
+        length = f"eyes closed {'at least ' * clip.cut_off}{clip.closed_ms / 1000:.2f} s"
+    else:
+        length = f"{times.ends[clip.last] - times.starts[clip.first]:.2f} s long"
+    return Caption(position + ", ".join(filter(None, (label, clip.status))), length)
 
 
 def _format_clock(options: RenderOptions | None, time_s: float) -> str:

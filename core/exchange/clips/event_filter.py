@@ -46,4 +46,14 @@ def describe_left_out(count: int) -> str:
 
 def make_clips(events: Iterable[Event]) -> list[Clip]:
     """Make a clip of each event, labelled with its kind."""
-    return [Clip(e.start_frame, e.end_frame, e.kind, e.status) for e in events]
+    return [
+        Clip(
+            event.start_frame,
+            event.end_frame,
+            event.kind,
+            event.status,
+            event.closed_ms if event.kind.is_blink else math.nan,
+            event.cut_off,
+        )
+        for event in events
+    ]

@@ -3,10 +3,12 @@
 import re
 from pathlib import Path
 
+from ...review import ReviewState
 from ...utils import LidwatchError, format_timecode, wrap_os_error
 from ...video import Recording
+from ..masking import is_masked
 from ..targets import refuse_to_overwrite_recording, refuse_to_overwrite_sources
-from .rendering import RenderOptions
+from .rendering import ClipStyle, RenderOptions
 
 MAX_NAME_BYTES, MAX_LABEL_BYTES = 60, 24
 """With these limits, a name takes at most half of the 260 characters of a Windows path."""
@@ -14,22 +16,33 @@ WINDOWS_DEVICE = re.compile(
     r"^(con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³])(\.|$)", re.IGNORECASE
 )
 """Names that Windows reserves for devices, whatever follows the dot."""
-MASKED_TAG, BURNED_TAG = "-masked", "-burned"
+STUDY_INDEX_NAME = "study_clips.csv"
+EXPORTED_NAME = re.compile(r".*-[0-9a-f]{6}(-[a-z]+)*_(clips|reel|\d+h\d\dm.*)\.(mp4|png|csv)")
+MASKED_NAME = re.compile(r"recording-[0-9a-f]{6}-masked[-_]")
+
+
+def name_footage(path: Path, fingerprint: str, review: ReviewState | None) -> str:
+    """Return what all the clips of a recording start with, such as "drive-3fa2c1"."""
+    if review and is_masked(review):
+        return f"{review.name}-masked"
+    # Cameras reuse names, so the fingerprint keeps two recordings apart in one folder.
+    return f"{sanitise_file_name(path.stem, MAX_NAME_BYTES) or 'video'}-{fingerprint[:6]}"
 
 
 def make_prefix(recording: Recording, options: RenderOptions | None) -> str:
-    """Return the start of a clip's or still's name, such as "drive-3fa2c1-masked".
+    """Return the start of a clip's or still's name, such as "drive-3fa2c1-burned".
 
-    The tags keep a masked file and an unmasked one from ever sharing a name.
+    The tags keep a file from ever being replaced by one that shows more.
     """
-    stem = sanitise_file_name(recording.path.stem, MAX_NAME_BYTES) or "video"
-    # Cameras reuse names, so the fingerprint keeps two recordings apart in one folder.
-    prefix = f"{stem}-{recording.fingerprint[:6]}"
-    if options and options.masked:
-        prefix += MASKED_TAG
-    if options and options.burned:
-        prefix += BURNED_TAG
-    return prefix
+    name = name_footage(recording.path, recording.fingerprint, options and options.review)
+    style = options.style if options else ClipStyle()
+    tags = {
+        "-blurred": style.blurred and not style.masked,
+        "-burned": style.has_band,
+        "-id": style.with_driver_id,
+        "-views": style.with_cameras,
+    }
+    return name + "".join(tag for tag, applies in tags.items() if applies)
 
 
 def format_time_for_name(time_s: float) -> str:
@@ -48,9 +61,9 @@ def sanitise_file_name(text: str, max_bytes: int) -> str:
 
 
 def find_unmasked_files(folder: Path) -> list[Path]:
-    """List the unmasked clips and stills in a folder, of any recording."""
-    name = re.compile(rf".*-[0-9a-f]{{6}}({BURNED_TAG})?_(reel|\d+h\d\dm.*)\.(mp4|png)")
-    return sorted(path for path in folder.glob("*") if name.fullmatch(path.name))
+    """List the clips, stills and indexes in a folder that show or name a driver."""
+    exported = (path for path in folder.glob("*") if EXPORTED_NAME.fullmatch(path.name))
+    return sorted(path for path in exported if not MASKED_NAME.match(path.name))
 
 
 def check_image_targets(

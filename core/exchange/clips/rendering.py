@@ -1,85 +1,113 @@
-"""Prepare frames for export: mask all but the eyes, and burn in a band of data."""
+"""Prepare frames for export: hide people, add the other cameras, and burn in a band of data."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 
-import cv2
-import numpy as np
-from numpy.typing import NDArray
-
-from ...review import ReviewState
-from ...signals import GLIMPSE_S, GeometryReader, Intervals
-from ...signals.face import FAR_EYE_YAW
-from ...utils import LidwatchError
+from ...attachments import AttachmentKind, CameraView
+from ...review import ReviewState, load_cameras
+from ...utils import Job, LidwatchError
 from ...video import ImageArray, Recording
-from .burn_in import BurnIn
+from ..masking import is_masked
+from ..provenance import describe_clock_status
+from .burn_in import BurnIn, Caption
+from .hiding import EyeMask, SurroundingsBlur
+from .side_views import SideViews
 
-OPENING_SIZE = 1.6, 0.95
-"""The width and height of a mask's opening, in eye widths: lids and lashes, but no brow."""
+
+@dataclass(frozen=True)
+class ClipStyle:
+    """How the frames of clips and stills look."""
+
+    burned: bool = False
+    """Add a band with the time, the eye state, the closure's length and the EAR trace."""
+    masked: bool = False
+    """Black out everything but the driver's eyes."""
+    blurred: bool = False
+    """Blur everything but the driver's face."""
+    with_driver_id: bool = False
+    """Show the driver id in the band, which this adds."""
+    with_cameras: bool = False
+    """Place the attached cameras beside the driver's view."""
+
+    @property
+    def has_band(self) -> bool:
+        return self.burned or self.with_driver_id
 
 
 @dataclass(frozen=True)
 class RenderOptions:
-    """How frames are exported, and the review that gives the trim, the eyes and the data."""
+    """A style, and the review that gives the trim, the driver's face and the data."""
 
     review: ReviewState
-    burned: bool = False
-    """Add a band with the time, the eye state and the EAR trace."""
-    masked: bool = False
-    """Black out everything but the eyes."""
+    style: ClipStyle = field(default_factory=ClipStyle)
+
+    def __post_init__(self) -> None:
+        if self.style.masked != is_masked(self.review):
+            raise ValueError("a masked style and a review from `mask_review` go together")
 
 
-class FrameRenderer:
+class FrameRenderer(ExitStack):
     """Applies `RenderOptions` to RGB frames, on one thread. With None, frames are unchanged.
 
-    `size` is the width and height of the result.
+    `size` is the width and height of the result. Leaving it as a context closes the cameras.
     """
 
-    def __init__(self, recording: Recording, options: RenderOptions | None) -> None:
-        size = recording.width, recording.height
-        self._mask = EyeMask(options.review) if options and options.masked else None
-        self._burn_in = BurnIn(options.review, *size) if options and options.burned else None
-        self.size = self._burn_in.size if self._burn_in else size
+    def __init__(
+        self,
+        recording: Recording,
+        options: RenderOptions | None,
+        cameras: Sequence[CameraView] = (),
+    ) -> None:
+        super().__init__()
+        self.size, self._times = (recording.width, recording.height), recording.times
+        self._hide = self._side_views = self._burn_in = None
+        if options is None:
+            return
+        review, style = options.review, options.style
+        if style.masked or style.blurred:
+            self._hide = EyeMask(review) if style.masked else SurroundingsBlur(review)
+        if cameras:
+            self._side_views = SideViews(
+                cameras, self.size, masked=style.masked, blurred=style.blurred, open_files=self
+            )
+            self.size = self._side_views.size
+        if style.has_band:
+            self._burn_in = BurnIn(review, *self.size, style.with_driver_id)
+            self.size = self._burn_in.size
 
-    def __call__(self, image: ImageArray, frame: int, caption: str = "") -> ImageArray:
-        if self._mask:
-            image = self._mask(image, frame)
-        return self._burn_in(image, frame, caption) if self._burn_in else image
-
-
-class EyeMask:
-    """Blacks out all but the driver's eyes, or the whole frame if it cannot locate them."""
-
-    def __init__(self, review: ReviewState) -> None:
-        self._geometry = GeometryReader(review.signals_folder)
-        self._yaw = review.signals.head_pose[:, 1]
-        self._driver_frames = _find_driver_frames(review)
-
-    def __call__(self, image: ImageArray, frame: int) -> ImageArray:
-        openings = np.zeros(image.shape[:2], np.uint8)
-        geometry = self._geometry.at(frame) if self._driver_frames[frame] else None
-        if geometry is not None:
-            # With the head turned this far, the far eye's opening would show the background.
-            hidden = self._yaw[frame] < -FAR_EYE_YAW[1], self._yaw[frame] > FAR_EYE_YAW[1]
-            for eye, behind in zip(geometry.eyes, hidden, strict=True):
-                if np.isfinite(eye).all() and eye[2] > 0 and not behind:
-                    x, y, width, roll = eye.tolist()
-                    size = width * OPENING_SIZE[0], width * OPENING_SIZE[1]
-                    cv2.ellipse(openings, ((x, y), size, math.degrees(roll)), (1,), cv2.FILLED)
-        return image * openings[..., None]
+    def __call__(self, image: ImageArray, frame: int, caption: Caption | None = None) -> ImageArray:
+        if self._hide:
+            image = self._hide(image, frame)
+        if self._side_views:
+            image = self._side_views(image, self._times.starts.item(frame))
+        return self._burn_in(image, frame, caption or Caption()) if self._burn_in else image
 
 
-def _find_driver_frames(review: ReviewState) -> NDArray[np.bool_]:
-    """Return, for each frame, whether the measured face can be trusted to be the driver's."""
-    signals, (first, last) = review.signals, review.trim_range
-    is_driver = np.zeros(len(review.times), bool)
-    # Until a newly chosen driver is analysed, the measurements are of somebody else.
-    if review.blind or review.settings.matches_driver(signals):
-        found = Intervals.from_mask(signals.face_found, review.times)
-        steady = found[found.duration_s >= min(GLIMPSE_S, review.times.duration / 2)].mask
-        drive = slice(first, min(last + 1, signals.analysed))
-        is_driver[drive] = steady[drive]
-    return is_driver
+def open_renderer(recording: Recording, options: RenderOptions | None) -> Job[FrameRenderer]:
+    """Make a renderer with the cameras that the style asks for. Raise if one is missing."""
+    if not (options and options.style.with_cameras):
+        return FrameRenderer(recording, options)
+    cameras = yield from load_cameras(options.review)
+    if cameras.problems:
+        remedy = "Or export without the other cameras"
+        raise LidwatchError(f"{recording.path}: {cameras.problems[0]} {remedy}")
+    return FrameRenderer(recording, options, cameras.views)
+
+
+def list_style_caveats(review: ReviewState, style: ClipStyle) -> list[str]:
+    """Return a sentence for each thing that the style asks for and the pictures will not show."""
+    has_cameras = bool(review.attachments.of_kind(AttachmentKind.CAMERA))
+    caveats = {
+        "The clock time is unconfirmed, so it is not burned in.": style.has_band
+        and describe_clock_status(review) == "unconfirmed",
+        "There is no driver id to show.": style.with_driver_id and not review.driver_id,
+        "No other camera is attached.": style.with_cameras and not has_cameras,
+        "The mask blacks out the other cameras.": style.with_cameras
+        and has_cameras
+        and style.masked,
+    }
+    return [sentence for sentence, applies in caveats.items() if applies]
 
 
 def require_video(review: ReviewState) -> None:

@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
-import cv2
-
 from ...review import ReviewState
 from ...review.storage import FootageMonitor
 from ...utils import Job, LidwatchError, Progress, atomic_write
 from ...video import Recording
+from ..provenance import list_marks
 from ..targets import check_target
 from .file_names import check_image_targets, format_time_for_name, make_prefix
-from .rendering import FrameRenderer, RenderOptions
+from .rendering import RenderOptions, open_renderer
 
 PLOTS_DPI = 200
 
@@ -37,12 +36,16 @@ def write_still(
     """
     path = plan_still(recording, frame, folder, options)
     yield Progress("Exporting a still", 0, 0)
-    with recording.reader() as reader:
-        image = FrameRenderer(recording, options)(reader.frame(frame), frame)
+    from PIL import Image, PngImagePlugin  # Slow to import.
+
+    with (yield from open_renderer(recording, options)) as render, recording.reader() as reader:
+        image = render(reader.frame(frame), frame)
     FootageMonitor(recording).check()
-    _, png = cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))
+    texts = PngImagePlugin.PngInfo()
+    for key, text in _describe_image(options.review).items():
+        texts.add_text(key, text)
     with atomic_write(path) as draft:
-        draft.write_bytes(png.tobytes())
+        Image.fromarray(image).save(draft, "png", pnginfo=texts)
 
 
 def check_plots(review: ReviewState, first: int, last: int, path: Path) -> None:
@@ -62,7 +65,13 @@ def write_plots(review: ReviewState, first: int, last: int, path: Path) -> Job[N
     figure = draw_plots(review, first, last)
     yield Progress("Drawing the plots", 0, 0)
     with atomic_write(path) as draft:
-        figure.savefig(draft, format="png", dpi=PLOTS_DPI)
+        figure.savefig(draft, format="png", dpi=PLOTS_DPI, metadata=_describe_image(review))
+
+
+def _describe_image(review: ReviewState) -> dict[str, str]:
+    """Return the text that a PNG carries, under the format's own keyword."""
+    marks = list_marks(review)
+    return {"Warning": ", ".join(marks).capitalize()} if marks else {}
 
 
 def _check_frames(review: ReviewState, first: int, last: int) -> None:

@@ -1,7 +1,7 @@
 """The list of a review's export formats, which the window, command line and API all use."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -41,6 +41,11 @@ class ExportFormat:
     def suffixes(self) -> list[str]:
         """The file suffixes of `endings`, such as ".csv"."""
         return [f".{ending.rpartition('.')[2]}" for ending in self.endings]
+
+    def linking(self, clips: Path | None) -> "ExportFormat":
+        """Return the format such that, if it is the report, it links to the clips in a folder."""
+        is_report = self.write is write_report
+        return replace(self, write=partial(write_report, clips=clips)) if is_report else self
 
     def plan(self, review: ReviewState, path: Path) -> PlannedExport:
         """Check `path` and return the export, not yet started.

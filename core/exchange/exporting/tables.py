@@ -3,22 +3,34 @@
 The names and the order of the columns are part of the export formats: add new ones at the end.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...attachments import event_columns
 from ...eyes import EyeState
 from ...review import HistoryStep, LogReplay, Note, ReviewState, join_overlapping_notes
 from ...review.storage import ReviewLog
-from ...signals import IndexArray, Interval, Seconds
+from ...signals import IndexArray, Interval, Seconds, Unseen
 from ...sleepiness import BLINK_FEATURE_NAMES, Rating, RatingScale, ors, rating_values_at
 from ...utils import format_timecode
+from ..masking import is_masked, name_reviewer
+from ..provenance import describe_clock_status, remove_folders
+from ..unseen import list_unseen_reasons
 
 BLOCK_ROWS = 2000
 """How many rows a writer computes at a time."""
+POSITION = re.compile(
+    r"(?<![a-z])(lat|latitude|lon|long|lng|longitude|northing|easting)(?![a-z])", re.I
+)
+"""The name of an attached signal that says where the vehicle was, and so where its driver lives."""
+SIGNAL_DECIMALS = 6
+UNSEEN_LABELS = np.array(["", *(reason.label for reason in Unseen)], object)
 
 
 class ExportColumn(NamedTuple):
@@ -31,6 +43,8 @@ class ExportColumn(NamedTuple):
 
 
 ExportColumns = dict[str, ExportColumn]
+_attached_columns = WeakKeyDictionary[ReviewState, dict[str, NDArray[Any]]]()
+"""These are computed for all events at once, and written a block at a time."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +84,8 @@ def _frame_columns(review: ReviewState, frames: IndexArray) -> ExportColumns:
         "clock_time": _clock_column(review, time_s),
         "trimmed": ExportColumn((frames < review.trim_range[0]) | (frames > review.trim_range[1])),
         **_prediction_columns(review, review.times.ends[frames]),
+        "clock_status": _clock_status_column(review, time_s),
+        "unseen": ExportColumn(UNSEEN_LABELS[list_unseen_reasons(review, frames)]),
     }
 
 
@@ -86,7 +102,7 @@ def _prediction_columns(review: ReviewState, end_s: Seconds) -> ExportColumns:
 def _event_columns(review: ReviewState, rows: IndexArray) -> ExportColumns:
     events = review.events
     first, last = events.start_frame[rows], events.end_frame[rows]
-    return {
+    columns = {
         "kind": ExportColumn(events.kind[rows]),
         "start_frame": ExportColumn(first),
         "end_frame": ExportColumn(last),
@@ -102,7 +118,22 @@ def _event_columns(review: ReviewState, rows: IndexArray) -> ExportColumns:
         "timecode": _timecode_column(events.start_s[rows]),
         "note": make_text_column(join_overlapping_notes(review.notes, first, last)),
         "clock_time": _clock_column(review, events.start_s[rows]),
+        "clock_status": _clock_status_column(review, events.start_s[rows]),
+        "reviewed": ExportColumn(events.reviewed[rows]),
     }
+    for name, values in _compute_attached_columns(review).items():
+        while name in columns:
+            name = f"signal_{name}"
+        columns[name] = ExportColumn(values[rows], SIGNAL_DECIMALS)
+    return columns
+
+
+def _compute_attached_columns(review: ReviewState) -> dict[str, NDArray[Any]]:
+    if review not in _attached_columns:
+        columns = event_columns(review.findings, review.attachments, review.trim_range_s)
+        private = {name for name in columns if is_masked(review) and POSITION.search(name)}
+        _attached_columns[review] = {n: each for n, each in columns.items() if n not in private}
+    return _attached_columns[review]
 
 
 def _window_starts(review: ReviewState) -> Seconds:
@@ -138,14 +169,18 @@ def _window_columns(review: ReviewState, start_s: Seconds) -> ExportColumns:
         "end_frame": ExportColumn(np.where(first < stop, stop - 1, np.nan)),
         "clock_time": _clock_column(review, start_s),
         **_prediction_columns(review, end_s),
+        "clock_status": _clock_status_column(review, start_s),
     }
 
 
 def _note_columns(review: ReviewState, notes: Sequence[Note]) -> ExportColumns:
+    columns = _interval_columns(review, [(note.first, note.last) for note in notes])
+    clock_status = columns.pop("clock_status")
     return {
-        **_interval_columns(review, [(note.first, note.last) for note in notes]),
+        **columns,
         "who": make_text_column(note.who for note in notes),
         "note": make_text_column(note.text for note in notes),
+        "clock_status": clock_status,
     }
 
 
@@ -169,10 +204,16 @@ def _history_columns(
     return {
         "step": ExportColumn(np.array([number for number, _ in steps], np.intp)),
         "changed_at": make_text_column(step.time for _, step in steps),
-        "who": make_text_column(step.who for _, step in steps),
-        "change": make_text_column(step.text for _, step in steps),
+        "who": make_text_column(name_reviewer(review, step.who) for _, step in steps),
+        "change": make_text_column(_describe_step(review, step) for _, step in steps),
         **_interval_columns(review, [step.interval for _, step in steps]),
     }
+
+
+def _describe_step(review: ReviewState, step: HistoryStep) -> str:
+    if is_masked(review):  # All but the verb may have been typed, or may name a file.
+        return re.split(r"\W", step.text, maxsplit=1)[0]
+    return remove_folders(step.text) if step.interval is None else step.text
 
 
 def _interval_columns(review: ReviewState, intervals: Sequence[Interval | None]) -> ExportColumns:
@@ -187,6 +228,7 @@ def _interval_columns(review: ReviewState, intervals: Sequence[Interval | None])
         "end_s": ExportColumn(np.where(known, review.times.ends[last], np.nan), 6),
         "timecode": _timecode_column(start_s),
         "clock_time": _clock_column(review, start_s),
+        "clock_status": _clock_status_column(review, start_s),
     }
 
 
@@ -204,6 +246,10 @@ def _timecode_column(times_s: Seconds) -> ExportColumn:
 def _clock_column(review: ReviewState, times_s: Seconds) -> ExportColumn:
     start = np.array(review.clock_start, "datetime64[ms]")
     return ExportColumn(start + np.round(1000 * times_s).astype("timedelta64[ms]"))
+
+
+def _clock_status_column(review: ReviewState, times_s: Seconds) -> ExportColumn:
+    return ExportColumn(np.where(np.isnan(times_s), "", describe_clock_status(review)))
 
 
 FRAMES = ExportTable(

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...review import ReviewState
 from ...utils import Job, Progress, atomic_write, scratch_folder
-from ..provenance import build_provenance
+from ..provenance import UNFINISHED_MARK, build_provenance, is_finished, list_notices
 from ..targets import check_target
 from .tables import BLOCK_ROWS, TABLES, ExportColumn, ExportColumns, ExportTable
 
@@ -57,6 +57,12 @@ def write_workbook(review: ReviewState, path: Path) -> Job[None]:
                 _write_text(sheet, None, row, 1, value)
             else:
                 sheet.write(row, 1, value)
+        if not is_finished(review):
+            sheet = _add_sheet(book, UNFINISHED_MARK, ["notices"])
+            for row, notice in enumerate(list_notices(review), 1):
+                _write_text(sheet, None, row, 0, notice)
+            sheet.set_tab_color("red")
+            sheet.activate()
         yield Progress(f"Packing {path.name}", 0, 1)
 
 
@@ -109,9 +115,10 @@ def _open_workbook(path: Path) -> Iterator[Workbook]:
 
 def _add_sheet(book: Workbook, name: str, header: list[str]) -> Worksheet:
     sheet = book.add_worksheet(name)
+    bold = book.add_format({"bold": True, "bottom": 1})
     for column, title in enumerate(header):
+        _write_text(sheet, bold, 0, column, title)  # An attached signal names its own column.
         sheet.set_column(column, column, COLUMN_WIDTHS.get(title, max(len(title) + 4, 12)))
-    sheet.write_row(0, 0, header, book.add_format({"bold": True, "bottom": 1}))
     sheet.freeze_panes(1, 0)
     return sheet
 

@@ -4,13 +4,18 @@ from .document import (
     Chart,
     Document,
     Heading,
+    Headline,
+    Headlines,
+    Link,
+    PageBreak,
     Paragraph,
     ReportTable,
     escape_mathtext,
     figure_to_png,
+    link_to,
     new_figure,
 )
-from .findings import compute_full_window_perclos
+from .phrases import format_date_time, format_length, format_percent, make_footer
 from .rendering import render_document, render_markdown, write_document
 
 __all__ = [
@@ -19,11 +24,19 @@ __all__ = [
     "Chart",
     "Document",
     "Heading",
+    "Headline",
+    "Headlines",
+    "Link",
+    "PageBreak",
     "Paragraph",
     "ReportTable",
-    "compute_full_window_perclos",
     "escape_mathtext",
     "figure_to_png",
+    "format_date_time",
+    "format_length",
+    "format_percent",
+    "link_to",
+    "make_footer",
     "new_figure",
     "render_document",
     "render_markdown",

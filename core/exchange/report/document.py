@@ -7,10 +7,13 @@ escapes it.
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from io import BytesIO
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Self
+from urllib.parse import quote
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -48,6 +51,22 @@ class Paragraph:
 
     text: str
     style: Literal["body", "lead", "aside", "warning", "conclusion", "negative"] = "body"
+
+
+@dataclass(frozen=True)
+class PageBreak:
+    """Starts a new page, where there are pages."""
+
+
+class Link(NamedTuple):
+    """A link to a file, in a card or as a table's cell. Make it with `link_to`."""
+
+    text: str
+    target: str
+    """A relative URL, or "" if none leads to the file."""
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Headline(NamedTuple):
@@ -91,6 +110,13 @@ class ReportTable:
         """The rows as the text that is shown."""
         return [[self._format(value) for value in row] for row in self.values]
 
+    @property
+    def targets(self) -> list[list[str]]:
+        """The target of each cell that is a link, and "" for the others."""
+        return [
+            [each.target if isinstance(each, Link) else "" for each in row] for row in self.rows
+        ]
+
     def _format(self, value: object) -> str:
         if value is None:
             return ""
@@ -129,9 +155,10 @@ class Card:
     strip: Sequence[StripTile]
     remarks: Sequence[tuple[str, str]]
     """Pairs of a label and a text."""
+    clip: Link | None = None
 
 
-Block = Heading | Paragraph | Headlines | ReportTable | Chart | Card
+Block = Heading | Paragraph | Headlines | ReportTable | Chart | Card | PageBreak
 
 
 @dataclass(frozen=True)
@@ -156,6 +183,20 @@ class Document:
     def tables(self) -> list[ReportTable]:
         """The tables among the blocks, in order."""
         return [block for block in self.blocks if isinstance(block, ReportTable)]
+
+
+def link_to(file: Path, report: Path, text: str = "", start_s: float = 0) -> Link:
+    """Link from a report to a file, by default under its name. `start_s` is a time in a video.
+
+    The link is relative, so the two can be passed on together. If they are far apart it would spell
+    out this computer's folders, so then the file is only named.
+    """
+    file, folder = file.resolve(), report.parent.resolve()
+    target = ""
+    if file.is_relative_to(folder.parent) and (folder.parent.name or file.is_relative_to(folder)):
+        target = quote(Path(os.path.relpath(file, folder)).as_posix(), errors="surrogateescape")
+        target += f"#t={start_s:.2f}" if start_s else ""
+    return Link(text or file.name + (f", from {start_s:.1f} s" if start_s else ""), target)
 
 
 def new_figure(height_in: float = 3.4) -> Figure:

@@ -1,6 +1,6 @@
 """Cut the filmstrips of a drive's report: the eyes before, during and after a closure.
 
-A tile shows nothing of the driver but a band round both eyes.
+A tile shows nothing of the driver but a band round both eyes, or less if the report is masked.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,9 @@ from ...signals.face import Square, roll_between
 from ...signals.imaging import EyePositions, FrameCrop, SmoothedEyeTrack
 from ...utils import Job, LidwatchError, Progress
 from ...video import ImageArray
+from ..clips.hiding import EyeMask
+from ..masking import is_masked
+from ..provenance import remove_folders
 from .document import STRIP_COLUMNS, TILE_SIZE, StripTile
 
 MARGIN_S = 0.3
@@ -37,6 +40,7 @@ def make_filmstrips(review: ReviewState, events: Sequence[Event]) -> Job[tuple[S
     yield Progress(task, 0, len(events))
     try:
         recording = review.open_recording()
+        mask = EyeMask(review) if is_masked(review) else lambda image, _: image
         track = SmoothedEyeTrack.load(review.folder, review.times)
         with recording.reader() as reader:
             for done, event in enumerate(events):
@@ -46,15 +50,15 @@ def make_filmstrips(review: ReviewState, events: Sequence[Event]) -> Job[tuple[S
                     # An earlier frame's position could show another part of the face.
                     found = positions is not None and positions.source_frame == frame
                     crops.append(
-                        _crop_eyes(reader.frame(frame), positions) if positions and found else None
+                        _crop_eyes(mask(reader.frame(frame), frame), positions)
+                        if positions and found
+                        else None
                     )
                 strips[done] = _make_tiles(review, event, frames, crops)
                 yield Progress(task, done + 1, len(events))
     except LidwatchError as error:
-        # A report is passed on, so it names no folder of this computer.
-        cause = str(error).replace(str(review.recording_path), review.name)
-        cause = cause.replace(str(review.folder), review.folder.name)
-        return strips, f"Images are missing, because the recording could not be used ({cause})."
+        cause = "" if is_masked(review) else f" ({remove_folders(str(error))})"
+        return strips, f"Images are missing, because the recording could not be used{cause}."
     if not any(tile.jpeg for strip in strips for tile in strip):
         return [[] for _ in events], "There are no images, because the eyes were not located."
     return strips, ""

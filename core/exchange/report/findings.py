@@ -6,28 +6,18 @@ Every value is given with the usable time behind it.
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...events import DURATION_TOLERANCE_S, Events, EventStatus
+from ...events import Events, EventStatus
 from ...eyes import EventKind
 from ...review import Prediction, ReviewState
 from ...sleepiness import LEVEL_DESCRIPTIONS, ORS, FloatArray, RatingScale, ors
 from ...utils import format_count
+from ..unseen import measure_unseen
+from .attached import EventContext
 from .document import Block, Heading, Headline, Headlines, Paragraph
 from .phrases import STATUS_LABELS, format_closed_time, format_length, format_moment, format_percent
 
 NO_VALUE = "No value"
-
-
-def compute_full_window_perclos(review: ReviewState, frames: NDArray[np.intp]) -> FloatArray:
-    """Return PERCLOS (%) at `frames`, or NaN before the first full window has passed.
-
-    One blink would fill much of the first seconds. A drive shorter than the window gets a value at
-    its end. The chart, the text and the study's peak all use this, so that they agree.
-    """
-    start_s, end_s = review.trim_range_s
-    first_s = min(start_s + review.definitions.perclos_window_s, end_s) - DURATION_TOLERANCE_S
-    return np.where(review.times.ends[frames] >= first_s, review.perclos(frames), np.nan)
 
 
 def build_findings_section(review: ReviewState) -> list[Block]:
@@ -38,6 +28,7 @@ def build_findings_section(review: ReviewState) -> list[Block]:
     ors_values = review.ors(np.arange(len(review.times)))
     paragraphs = [
         " ".join(_describe_longest(review, microsleeps)),
+        " ".join(EventContext(review).summarise()),
         "" if review.ors_prediction else _describe_ors_estimate(review, ors_values),
         *(_describe_prediction(review, prediction) for prediction in review.predictions),
         " ".join([_describe_perclos(review), *_describe_other_signs(review)]),
@@ -55,13 +46,26 @@ def _describe_count(review: ReviewState) -> str:
     (count, possible), share = review.microsleep_counts, review.usable_share
     length = format_length(share * review.duration_s)
     usable = f"{length} of usable time ({format_percent(share)} of the drive)"
+    unseen = _describe_unseen(review)
     if count:
         return f"{format_count(count, 'microsleep')} {_was_or_were(count)} found in {usable}."
     if review.has_enough_usable_time:
         ending = ", but sleep cannot be ruled out" if possible else ""
-        return f"No microsleep was {'counted' if possible else 'found'} in {usable}{ending}."
+        return (
+            f"No microsleep was {'counted' if possible else 'found'} in {usable}{ending}. {unseen}"
+        )
     reason = f"There is only {usable}" if share else "None of the drive is usable"
-    return f"{reason}, so this report cannot say whether the driver had microsleeps."
+    return f"{reason}, so this report cannot say whether the driver had microsleeps. {unseen}"
+
+
+def _describe_unseen(review: ReviewState) -> str:
+    """Say how much of the drive nobody saw, and the main reason."""
+    reasons = {why: seconds for why, seconds in measure_unseen(review).items() if seconds > 1e-3}
+    if not reasons:
+        return "None of the drive was unseen."
+    unseen_s, share = sum(reasons.values()), format_percent(1 - review.usable_share)
+    why = f"{'mainly' if len(reasons) > 1 else 'all'} “{next(iter(reasons)).label}”"
+    return f"{format_length(unseen_s)} ({share}) was unseen, {why}."
 
 
 def _describe_possible(review: ReviewState) -> Iterator[str]:
@@ -80,7 +84,7 @@ def _make_headlines(review: ReviewState, microsleeps: Events, ors_values: FloatA
         known = count or len(microsleeps) or review.has_enough_usable_time
         return Headline(f"{count:,}" if known else NO_VALUE, label, colour if count else "ink")
 
-    confirmed = int((microsleeps.status == EventStatus.CONFIRMED).sum())
+    confirmed = int(microsleeps.reviewed.sum())
     confirmed_label = "confirmed microsleep" if confirmed == 1 else "confirmed microsleeps"
     peak = f"{np.nanmax(ors_values):.1f} of 4" if np.isfinite(ors_values).any() else NO_VALUE
     peak_label = "highest predicted ORS" if review.ors_prediction else "highest ORS estimate"
@@ -105,7 +109,7 @@ def _describe_verdicts(events: Events) -> str:
     )
     parts = [
         (confirmed, "confirmed by a reviewer"),
-        (edited, "edited but not confirmed"),
+        (edited, "edited, with no verdict yet"),
         (unreviewed, "not reviewed, so the software may be wrong"),
     ]
     total, sentences = confirmed + edited + unreviewed, []
@@ -127,7 +131,7 @@ def _was_or_were(number: int) -> str:
 
 
 def _describe_longest(review: ReviewState, microsleeps: Events) -> Iterator[str]:
-    confirmed = microsleeps.status == EventStatus.CONFIRMED
+    confirmed = microsleeps.reviewed
     for wording, chosen in (
         ("confirmed microsleep", confirmed),
         ("microsleep awaiting a verdict", ~confirmed),
@@ -187,7 +191,7 @@ def _describe_prediction(review: ReviewState, prediction: Prediction) -> str:
 def _describe_perclos(review: ReviewState) -> str:
     window_s = review.definitions.perclos_window_s
     frames = review.trim_frames
-    values = compute_full_window_perclos(review, frames)
+    values = review.full_window_perclos(frames)
     if np.isnan(values).all():
         return "Too little time was usable to give PERCLOS."
     frame = int(frames[np.nanargmax(values)])

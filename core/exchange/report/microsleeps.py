@@ -4,7 +4,8 @@ A long list is cut short, and the report says how much it leaves out.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +13,11 @@ from ...events import Event, EventStatus
 from ...eyes import EventKind
 from ...review import Note, ReviewState
 from ...utils import Job, format_count
-from .document import Block, Card, Heading, Paragraph, ReportTable, StripTile
+from ..masking import is_masked
+from .attached import EventContext
+from .coverage import Authorship
+from .document import Block, Card, Heading, Link, Paragraph, ReportTable, StripTile
 from .filmstrips import make_filmstrips
-from .methods import Authorship
 from .phrases import STATUS_LABELS, format_closed_time, format_length, format_moment, format_percent
 
 MAX_CARDS, MAX_POSSIBLE_CARDS, MAX_REJECTED_CARDS = 40, 20, 8
@@ -34,9 +37,18 @@ ABOUT_IMAGES = Paragraph(
 )
 
 NumberedEvent = tuple[int, Event]
+ClipLinker = Callable[[Event], Link | None]
 
 
-def build_microsleep_sections(review: ReviewState, authorship: Authorship) -> Job[list[Block]]:
+class Evidence(NamedTuple):
+    """Where the facts about an event come from, besides the review's state."""
+
+    authorship: Authorship
+    context: EventContext
+    link_clip: ClipLinker
+
+
+def build_microsleep_sections(review: ReviewState, evidence: Evidence) -> Job[list[Block]]:
     """Build the sections on microsleeps, possible ones, rejected ones, and the other notes."""
     events = review.events
     counted, possible = (
@@ -68,10 +80,10 @@ def build_microsleep_sections(review: ReviewState, authorship: Authorship) -> Jo
         if rest:
             blocks.append(Paragraph(_describe_omitted(len(shown), len(rest))))
         blocks += [
-            _make_card(review, authorship, f"{prefix}{n}", e, next(next_strips)) for n, e in shown
+            _make_card(review, evidence, f"{prefix}{n}", e, next(next_strips)) for n, e in shown
         ]
         if rest:
-            blocks.append(_make_table(review, prefix, sorted(rest[:MAX_ROWS])))
+            blocks.append(_make_table(review, evidence, prefix, sorted(rest[:MAX_ROWS])))
     return [*blocks, *_build_notes_section(review, with_cards)]
 
 
@@ -102,21 +114,23 @@ def _describe_omitted(shown: int, rest: int) -> str:
 
 
 def _make_card(
-    review: ReviewState, authorship: Authorship, number: str, event: Event, strip: list[StripTile]
+    review: ReviewState, evidence: Evidence, number: str, event: Event, strip: list[StripTile]
 ) -> Card:
-    remarks = [("Reason", event.reason)] if event.reason else []
+    remarks = evidence.context.describe(event)
+    remarks += [("Reason", event.reason)] if event.reason else []
     remarks += [
         (f"Note by {note.who}", note.text) for note in review.notes if _overlaps(note, event)
     ]
     if event.status is not EventStatus.UNREVIEWED and (
-        author := authorship.describe_last_edit(event)
+        author := evidence.authorship.describe_last_edit(event)
     ):
         remarks.append((f"{event.status.capitalize()} by", author))
     title = f"No. {number} at {format_moment(review, event.start_s)}"
     verdict, colour = STATUS_LABELS[event.status], event.status.value
     if not event.kind.is_blink and event.status is not EventStatus.REJECTED:
         verdict, colour = f"Possible: {verdict.lower()}", "possible"
-    return Card(title, verdict, colour, " ".join(_list_facts(review, event)), strip, remarks)
+    facts = " ".join(_list_facts(review, event))
+    return Card(title, verdict, colour, facts, strip, remarks, evidence.link_clip(event))
 
 
 def _list_facts(review: ReviewState, event: Event) -> Iterator[str]:
@@ -138,8 +152,10 @@ def _list_facts(review: ReviewState, event: Event) -> Iterator[str]:
             yield "It is under the threshold, and counts because a reviewer confirmed it as sleep."
 
 
-def _make_table(review: ReviewState, prefix: str, events: Sequence[NumberedEvent]) -> ReportTable:
-    rows = [
+def _make_table(
+    review: ReviewState, evidence: Evidence, prefix: str, events: Sequence[NumberedEvent]
+) -> ReportTable:
+    rows: list[tuple[object, ...]] = [
         (
             f"{prefix}{number}",
             format_moment(review, event.start_s),
@@ -150,7 +166,17 @@ def _make_table(review: ReviewState, prefix: str, events: Sequence[NumberedEvent
         )
         for number, event in events
     ]
-    return ReportTable(("No.", "At", "Eyes closed", "Verdict"), rows, widths=(10, 30, 20, 40))
+    widths = {"No.": 8, "At": 30, "Eyes closed": 17, "Verdict": 25}
+    links = (evidence.link_clip(event) for _, event in events)
+    for name, width, cells in (
+        ("Warning", 22, [evidence.context.describe_warning(event) for _, event in events]),
+        ("Clip", 8, [link and link._replace(text="Play") for link in links]),
+    ):
+        if any(cells):
+            widths[name] = width
+            rows = [(*row, cell) for row, cell in zip(rows, cells, strict=True)]
+    total = sum(widths.values())
+    return ReportTable(list(widths), rows, widths=[100 * each // total for each in widths.values()])
 
 
 def _build_notes_section(review: ReviewState, with_cards: Sequence[Event]) -> Iterator[Block]:
@@ -158,6 +184,9 @@ def _build_notes_section(review: ReviewState, with_cards: Sequence[Event]) -> It
     notes = [
         note for note in review.notes if not any(_overlaps(note, event) for event in with_cards)
     ]
+    if notes and is_masked(review):
+        yield Paragraph(f"Withheld: {format_count(len(notes), 'other note')}.", "aside")
+        return
     if notes:
         yield Heading("Other notes" if len(notes) < len(review.notes) else "Notes")
         starts = review.times.starts

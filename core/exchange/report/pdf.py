@@ -72,7 +72,11 @@ class _TemplateData:
     def _convert_block(self, block: Block) -> dict[str, Any]:
         values = {field.name: getattr(block, field.name) for field in fields(block)}
         if isinstance(block, ReportTable):
-            values |= {"rows": block.cells, "bold_rows": list(map(int, block.bold_rows))}
+            values |= {
+                "rows": block.cells,
+                "targets": block.targets,
+                "bold_rows": list(map(int, block.bold_rows)),
+            }
         converted = {name: self._convert(value) for name, value in values.items()}
         return {"type": type(block).__name__, **converted}
 

@@ -1,6 +1,7 @@
 """Format times, lengths and shares for the sentences of a drive's report."""
 
 from datetime import datetime
+from importlib.metadata import version
 
 from ...events import Event, EventStatus
 from ...review import ReviewState
@@ -8,7 +9,7 @@ from ...utils import format_timecode
 
 STATUS_LABELS = {
     EventStatus.CONFIRMED: "Confirmed",
-    EventStatus.EDITED: "Edited, not confirmed",
+    EventStatus.EDITED: "Edited, awaiting a verdict",
     EventStatus.UNREVIEWED: "Unreviewed",
     EventStatus.REJECTED: "Rejected",
 }
@@ -43,6 +44,8 @@ def format_moment(review: ReviewState, time_s: float) -> str:
     elapsed, _, _ = format_timecode(time_s).partition(".")
     if not (clock := review.clock_time(time_s)):
         return elapsed
+    if not review.clock_confirmed:
+        return f"{elapsed} ({clock:%H:%M:%S} by the unconfirmed clock)"
     # With units, so that it cannot be mistaken for a second clock time.
     hours, minutes, seconds = map(int, elapsed.split(":"))
     with_units = f"{seconds} s"
@@ -51,6 +54,13 @@ def format_moment(review: ReviewState, time_s: float) -> str:
     if hours:
         with_units = f"{hours} h {with_units}"
     return f"{clock:%H:%M:%S} by the clock ({with_units} in)"
+
+
+def make_footer() -> str:
+    """Say what made a report, and when."""
+    return (
+        f"Made by Lidwatch {version('lidwatch')}, {format_date_time(datetime.now().astimezone())}"
+    )
 
 
 def format_date_time(when: datetime) -> str:

@@ -14,11 +14,13 @@ from numpy.typing import NDArray
 from ...events import Events, EventStatus
 from ...eyes import EventKind, EyeState
 from ...review import Prediction, ReviewState
-from ...signals import Intervals, LidMeasure
+from ...signals import UNSEEN_COLOURS, CumulativeDuration, Intervals, LidMeasure, Unseen
 from ...sleepiness import LEVELS, RatingScale
 from ...utils import format_timecode
+from ..provenance import list_marks
+from ..unseen import find_unseen_frames
+from .attached import score_warnings
 from .document import COLOURS, Block, Chart, Heading, Paragraph, figure_to_png
-from .findings import compute_full_window_perclos
 
 MAX_PLOT_POINTS = 1500
 TICKS_S = 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600
@@ -57,12 +59,16 @@ def build_timeline_section(review: ReviewState) -> list[Block]:
 def draw_timeline(review: ReviewState) -> Figure:
     """Plot microsleeps, usable time, PERCLOS, ORS, KSS and other predictions for a drive."""
     has_kss = any(rating.scale is RatingScale.KSS for rating in review.ratings)
-    heights = [0.55, 0.25, 0.55, 0.65]
+    heights = [0.55 + 0.15 * review.attachments.has_warnings, 0.3, 0.55, 0.65]
     if has_kss:
         heights.append(0.45)
     first_prediction = len(heights)
     heights += [0.45] * len(review.other_predictions)
+    if review.attachments.speed:
+        heights.append(0.4)
     figure, rows = _make_lanes(review, *review.trim_range_s, heights, width=7)
+    if review.attachments.speed:
+        _draw_speed(rows.pop(), review)
     frames = review.trim_frames
     _draw_microsleeps(rows[0], review)
     _draw_usable(rows[1], review)
@@ -83,15 +89,15 @@ def draw_plots(review: ReviewState, first: int, last: int) -> Figure:
     heights = [0.7, 1.4, 0.9, 0.9] + [0.9] * len(review.other_predictions)
     figure, (states, ear, perclos, ors, *others) = _make_lanes(review, *span_s, heights, width=9)
     _draw_states(states, review, first, last)
-    is_opening = review.signals.table_measure == LidMeasure.EYELID
+    is_opening = review.signals.table_measure in (LidMeasure.EYELID, LidMeasure.CLOSURE)
     _set_title(ear, "Eyelid opening" if is_opening else "Eye aspect ratio")
     values = np.where(times.hole_after[frames], np.nan, review.signals.ear[frames])
     _draw_trace(ear, times.starts[frames], values)
     _draw_perclos(perclos, review, frames)
     _draw_ors(ors, review, frames)
     _draw_predictions(others, review, frames)
-    if review.synthetic:
-        states.set_title("SYNTHETIC", loc="right", fontsize=FONT_PT + 0.5, fontweight="bold")
+    if marks := list_marks(review):
+        states.set_title(" · ".join(marks), loc="right", fontsize=FONT_PT + 0.5, fontweight="bold")
     return figure
 
 
@@ -129,6 +135,8 @@ def _format_time_axis(axes: Axes, review: ReviewState, start_s: float, end_s: fl
     axes.xaxis.set_major_locator(MultipleLocator(step_s, -past_midnight_s % step_s))
     axes.xaxis.set_major_formatter(FuncFormatter(label))
     title = "Clock time" if clock else "Time into the recording"
+    if clock and not review.clock_confirmed:
+        title += " (unconfirmed)"
     axes.set_xlabel(title, fontsize=FONT_PT, color=COLOURS["dim"])
 
 
@@ -185,8 +193,15 @@ def _draw_microsleeps(axes: Axes, review: ReviewState) -> None:
     for row, (name, in_row) in enumerate(rows.items()):
         bars = list(zip(in_row.start_s, in_row.end_s - in_row.start_s, strict=True))
         axes.broken_barh(bars, (row - 0.3, 0.6), color=COLOURS[name], linewidth=1, clip_on=False)
-    axes.set_yticks(range(len(rows)), list(rows))
-    axes.set_ylim(-0.6, len(rows) - 0.4)
+    names = list(rows)
+    if score := score_warnings(review):
+        _set_title(axes, "Microsleeps, and the system's warnings")
+        starts_s = np.clip(score.warnings.start_s, *review.trim_range_s)
+        above = np.full(len(starts_s), len(names))
+        axes.plot(starts_s, above, "v", color=COLOURS["accent"], ms=4, clip_on=False)
+        names.append("warnings")
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(-0.6, len(names) - 0.4)
     axes.grid(False, axis="y")
 
 
@@ -195,20 +210,66 @@ def _select_possible(review: ReviewState) -> Events:
 
 
 def _draw_usable(axes: Axes, review: ReviewState) -> None:
-    _set_title(axes, "Usable time: grey where the eye state is unknown")
-    edges_s = np.linspace(*review.trim_range_s, USABLE_BINS + 1)
-    usable = 100 * review.usable_between(edges_s[:-1], edges_s[1:])
-    axes.set_facecolor(COLOURS["unknown"])
-    axes.stairs(usable, edges_s, fill=True, color="#cfe5f5", linewidth=0)
+    """Stack the usable share of each moment, and over it the share of each reason for the rest."""
+    _set_title(axes, "Usable time")
+    times, edges_s = review.times, np.linspace(*review.trim_range_s, USABLE_BINS + 1)
+    reasons = review.signals.footage.reasons(find_unseen_frames(review))
+    parts = {
+        (each.label, UNSEEN_COLOURS[each]): Intervals.from_mask(reasons == each.value, times)
+        for each in Unseen
+    }
+    parts["low speed", "#ececec"] = review.left_out.with_times(times)
+    width_s = np.diff(edges_s)
+    top = 100 * review.findings.runs.usable.between(edges_s[:-1], edges_s[1:]) / width_s
+    axes.stairs(top, edges_s, fill=True, color="#cfe5f5", linewidth=0)
+
+    def stack(seconds: NDArray, label: str, colour: str) -> NDArray:
+        if seconds.sum() < 1e-3:
+            return top
+        above = top + 100 * seconds / width_s
+        axes.stairs(above, edges_s, baseline=top, fill=True, color=colour, linewidth=0, label=label)
+        return above
+
+    for (label, colour), frames in parts.items():
+        total = CumulativeDuration(frames.start_s, frames.end_s)
+        top = stack(total.between(edges_s[:-1], edges_s[1:]), label, colour)
+    holes = Unseen.NOT_RECORDED
+    stack(np.maximum(1 - top / 100, 0) * width_s, holes.label, UNSEEN_COLOURS[holes])
+    if axes.get_legend_handles_labels()[1]:
+        _add_legend(axes, columns=6)
     axes.set(ylim=(0, 100), yticks=(0, 100), yticklabels=("0%", "100%"))
     axes.grid(False)
+
+
+def _draw_speed(axes: Axes, review: ReviewState) -> None:
+    _set_title(axes, "Speed, in km/h")
+    time_s = np.linspace(*review.trim_range_s, MAX_PLOT_POINTS)
+    values = review.attachments.speed_kmh(time_s)
+    _draw_trace(axes, time_s, values)
+    axes.set_ylim(0, 1.1 * np.nanmax(values, initial=10))
+
+
+def _add_legend(axes: Axes, columns: int) -> None:
+    """Put a legend over a lane, at the other end from its title."""
+    axes.legend(
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=columns,
+        frameon=False,
+        fontsize=FONT_PT - 0.5,
+        borderpad=0,
+        borderaxespad=0.3,
+        handlelength=1,
+        handletextpad=0.4,
+        columnspacing=1,
+    )
 
 
 def _draw_perclos(axes: Axes, review: ReviewState, frames: NDArray[np.intp]) -> None:
     _set_title(
         axes, f"PERCLOS: % of usable time closed, over {review.definitions.perclos_window_s:g} s"
     )
-    values = compute_full_window_perclos(review, frames)
+    values = review.full_window_perclos(frames)
     _draw_trace(axes, review.times.ends[frames], values)
     axes.set_ylim(0, 1.1 * np.nanmax(values, initial=10))
 
@@ -221,15 +282,7 @@ def _draw_ors(axes: Axes, review: ReviewState, frames: NDArray[np.intp]) -> None
         label = "Model" if model else "Estimate"
         _draw_trace(axes, review.times.ends[frames], review.ors(frames), label)
     if _draw_ratings(axes, review, RatingScale.ORS):
-        axes.legend(
-            loc="lower right",
-            bbox_to_anchor=(1, 1),
-            ncols=2,
-            frameon=False,
-            fontsize=FONT_PT,
-            borderpad=0,
-            borderaxespad=0.2,
-        )
+        _add_legend(axes, columns=2)
     axes.set(ylim=(-0.2, 4.2), yticks=range(5))
 
 

@@ -16,6 +16,7 @@ from .document import (
     Document,
     Heading,
     Headlines,
+    PageBreak,
     Paragraph,
     ReportTable,
 )
@@ -77,6 +78,8 @@ def render_markdown(document: Document) -> str:
 def _render_block(block: Block) -> list[str]:
     """Return a block's paragraphs of Markdown."""
     match block:
+        case PageBreak():
+            return []
         case Heading():
             return [f"## {_escape(block.text)}"]
         case Paragraph():
@@ -97,16 +100,21 @@ def _render_block(block: Block) -> list[str]:
                 _escape(block.facts),
                 " ".join(images),
                 *(_escape(f"{label}: {text}") for label, text in block.remarks),
+                f"Clip: {_render_link(*block.clip)}" if block.clip else "",
             ]
 
 
 def _render_table(table: ReportTable) -> str:
     rows = [[_escape_inline(name) for name in table.header], ["---"] * len(table.header)]
-    for number, cells in enumerate(table.cells):
-        row = [_escape_inline(cell) for cell in cells]
+    for number, (cells, targets) in enumerate(zip(table.cells, table.targets, strict=True)):
+        row = list(map(_render_link, cells, targets))
         rows.append([cell and f"**{cell}**" for cell in row] if number in table.bold_rows else row)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+
+
+def _render_link(text: str, target: str) -> str:
+    return f"[{_escape_inline(text)}]({target})" if target else _escape_inline(text)
 
 
 def _render_image(data: bytes, subtype: str, description: str) -> str:

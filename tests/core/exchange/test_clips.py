@@ -12,7 +12,7 @@ from support.numbered_video import SIZE, number_in, numbered_image, numbered_vid
 
 from lidwatch.core.exchange.clips.cutting import Clip, plan_clips, write_clips
 from lidwatch.core.exchange.clips.file_names import sanitise_file_name
-from lidwatch.core.exchange.clips.rendering import RenderOptions
+from lidwatch.core.exchange.clips.rendering import ClipStyle, RenderOptions
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.sources.video_file import load_video
@@ -117,10 +117,11 @@ def test_the_index_lists_the_clips_in_order_of_time(drive, tmp_path):
     assert sorted(tmp_path.iterdir()) == plan.paths
     assert first.name == f"night_drive-{drive.fingerprint[:6]}_00h00m01.500s_microsleep.mp4"
     assert [",".join(row.values()) for row in rows_of(index)] == [
-        f"{first.name},microsleep,45,59,1.5000,2.0000,15,89,0.5000,3.0000,,00:00:01.500,,,0,0.0000",
-        f"{second.name},blink,270,284,9.0000,9.5000,240,299,8.0000,10.0000,,00:00:09.000,,,0,0.0000",
+        f"{first.name},microsleep,45,59,1.5000,2.0000,15,89,0.5000,3.0000,,00:00:01.500,,,0,0.0000,,",
+        f"{second.name},blink,270,284,9.0000,9.5000,240,299,8.0000,10.0000,,00:00:09.000,,,0,0.0000,,",
     ]
     made = {"lead_in_s": 1, "lead_out_s": 1, "burned_in": False, "masked": False}
+    made |= {"blurred": False, "with_driver_id": False, "with_cameras": False}
     assert json.loads(provenance.read_text()) == {"model": "drawn", "clips": made}
 
 
@@ -147,7 +148,10 @@ def test_a_name_leaves_half_of_a_windows_path_to_its_folder(tmp_path):
     )
     clips = [Clip(0, 1, "y" * 200)] * 100
     plan = plan_clips(
-        recording, clips, tmp_path, options=RenderOptions(review, burned=True, masked=True)
+        recording,
+        clips,
+        tmp_path,
+        options=RenderOptions(review, ClipStyle(burned=True, blurred=True)),
     )
     assert max(len(path.name) for path in plan.paths) <= 130
 
@@ -180,6 +184,18 @@ def test_cancelling_leaves_only_whole_clips(drive, tmp_path):
     job.close()
     assert list(tmp_path.iterdir()) == plan.paths[:1]
     assert len(play(plan.paths[0])[0]) == 10
+
+
+def test_an_earlier_export_stays_whole_until_the_new_one_is_complete(drive, tmp_path):
+    clips = [Clip(0, 9, "blink"), Clip(100, 119, "blink")]
+    before = {path: path.read_bytes() for path in export(drive, clips, tmp_path, 0, 0)}
+    job = write_clips(plan_clips(drive, clips, tmp_path, 0, 0.1), {})
+    next(progress for progress in job if progress.done == 20)
+    job.close()
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    export(drive, clips, tmp_path, 0, 0.1)
+    assert set(tmp_path.iterdir()) == set(before)
+    assert all(path.read_bytes() != old for path, old in before.items())
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

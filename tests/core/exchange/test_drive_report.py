@@ -10,11 +10,12 @@ from matplotlib.colors import to_rgb
 from pypdf import PdfReader
 from support.reviews import CURRENT, analysed, review_of, steady
 
-from lidwatch.core.exchange.report.document import COLOURS, Card, Headlines
+from lidwatch.core.exchange.report.document import COLOURS, Card, Headlines, Paragraph
 from lidwatch.core.exchange.report.drive_report import build_drive_report, write_report
 from lidwatch.core.exchange.report.plots import draw_plots, draw_timeline
 from lidwatch.core.eyes.kinds import DETECTED_KINDS
-from lidwatch.core.eyes.states import Detection
+from lidwatch.core.eyes.states import Detection, EyeState
+from lidwatch.core.review.queue import ReviewQueue
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.jobs import finish
 
@@ -43,11 +44,12 @@ def test_possible_microsleeps_are_a_second_number_with_cards_of_their_own(tmp_pa
         review.reject([review.state.events[2]], "glare")
         text = written(review.state, tmp_path / f"report{suffix}")
     assert "No microsleep was found" not in text
-    assert "but sleep cannot be ruled out. 2 possible microsleeps could not be settled" in text
+    assert "but sleep cannot be ruled out. 3.0 s (10%) was unseen" in text
+    assert "2 possible microsleeps could not be settled" in text
     assert "A reviewer rejected 1 possible microsleep." in text
     assert "probability of a closure is 60%" in text
     assert text.index("No. P2") < text.index("Rejected by a reviewer") < text.index("No. R1")
-    assert "Unknown: in a possible microsleep 2.0 s" in text
+    assert "Of the unseen time, 2.0 s is in possible microsleeps" in text
     assert ("2", "possible microsleeps", "possible") in blocks_of(review.state, Headlines)[0].items
     lane = draw_timeline(review.state).axes[0]
     assert lane.get_yticklabels()[0].get_text() == "possible"
@@ -79,7 +81,7 @@ def test_verdicts_are_told_apart_and_text_is_as_typed(tmp_path, suffix):
     assert "3 microsleeps were found in 40.0 s of usable time (80% of the drive)" in text
     assert "1 was confirmed by a reviewer; 2 were not reviewed" in text
     assert "No. 1 at 00:00:04 by the clock (9 s in)" in text
-    assert "2025-03-01 23:59 (as a reviewer set it)" in text
+    assert "2025-03-01 23:59 (confirmed by a reviewer)" in text
     assert f"Note by Åsa <i>: {TYPED}" in text
     assert "<script>depot" in text
     assert text.index("No. 3") < text.index("Rejected by a reviewer") < text.index("<u>mirror")
@@ -94,7 +96,7 @@ def test_drawn_footage_and_unfinished_analysis_are_marked(tmp_path, suffix):
         review.show_results(analysed(review.state.times, analysed=330), review.state.model)
         text = written(replace(review.state, recording_info=info), tmp_path / f"report{suffix}")
     assert "SYNTHETIC · UNFINISHED ANALYSIS" in text
-    assert "not analysed yet 9.0 s 45%" in text
+    assert "Unseen: not analysed 9.0 s 45%" in text
     assert "made without a video" in text
 
 
@@ -107,12 +109,65 @@ def test_too_little_usable_time_gives_no_value_rather_than_zero(tmp_path, states
     assert "cannot say whether the driver had microsleeps" in text
 
 
+@pytest.mark.parametrize(
+    ("states", "unseen"),
+    [
+        ("." * 300, "None of the drive was unseen."),
+        ("." * 210 + "?" * 90, "3.0 s (30%) was unseen, all “hidden”."),
+    ],
+)
+def test_no_microsleep_comes_with_how_much_was_unseen(tmp_path, states, unseen):
+    with review_of(tmp_path, states) as review:
+        (lead,) = (each for each in blocks_of(review.state, Paragraph) if each.style == "lead")
+    assert lead.text.startswith("No microsleep was found") and lead.text.endswith(unseen)
+
+
+def test_each_reason_for_unseen_time_has_its_share(tmp_path):
+    with review_of(tmp_path, "." * 300 + "?" * 300) as review:
+        pose, light = np.zeros((600, 3), np.float32), np.full(600, 100, np.float32)
+        pose[300:450], light[450:540] = np.nan, 5
+        signals = analysed(review.state.times, head_pose=pose, brightness=light)
+        review.show_results(signals, review.state.model)
+        text = written(review.state, tmp_path / "report.html")
+        legend = draw_timeline(review.state).axes[1].get_legend()
+    assert "no face 5.0 s 25% Unseen: too dark 3.0 s 15% Unseen: hidden 2.0 s 10%" in text
+    assert [each.get_text() for each in legend.texts] == ["no face", "hidden", "too dark"]
+
+
+@both_formats
+def test_the_conclusion_comes_first_as_typed_and_under_its_author(tmp_path, suffix):
+    with review_of(tmp_path, SLEEP) as review:
+        review.reviewer = "Åsa"
+        review.set_conclusion(TYPED)
+        text = written(review.state, tmp_path / f"report{suffix}")
+    assert f"conclusion {TYPED} Written by Åsa. Findings" in text
+
+
+def test_an_edited_microsleep_awaits_a_verdict_here_as_in_the_queue(tmp_path):
+    with review_of(tmp_path, SLEEP * 2 + "." * 30) as review:
+        review.confirm([review.state.events[0]])
+        review.set_eye_state(600, 602, EyeState.CLOSED)
+        text = written(review.state, tmp_path / "report.html")
+    assert "1 awaiting a verdict" in text and "Microsleep 1 of 2" in text
+    assert ReviewQueue(review.state).progress_text == "1 of 2 reviewed"
+    assert "1 of 2 reviewed" in text
+
+
+def test_an_unconfirmed_clock_is_marked_wherever_it_appears(tmp_path):
+    with review_of(tmp_path, SLEEP) as review:
+        state = replace(review.state, clock_start=datetime(2025, 3, 1, 3, 25))
+        text = written(state, tmp_path / "report.html")
+    assert "2025-03-01 03:25 (unconfirmed" in text
+    assert text.count("03:25:") == text.count("by the unconfirmed clock") > 1
+    assert draw_timeline(state).axes[-1].get_xlabel() == "Clock time (unconfirmed)"
+
+
 def test_trimmed_time_is_neither_usable_nor_unknown(tmp_path):
     with review_of(tmp_path, SLEEP * 3) as review:
         review.trim(330, 629)
         text = written(review.state, tmp_path / "report.html")
     assert "1 microsleep was found in 10.0 s of usable time (100% of the drive)" in text
-    assert "Unknown:" not in text
+    assert "Unseen:" not in text
 
 
 def test_a_verdict_is_credited_to_the_edit_in_force_in_that_state(tmp_path):
@@ -196,5 +251,5 @@ def test_a_wrong_name_or_cancelling_leaves_no_file(tmp_path):
 def test_every_detected_kind_is_counted(tmp_path, kind):
     with review_of(tmp_path, "." * 300, detections={kind: [Detection(100, 160)]}) as review:
         text = written(review.state, tmp_path / "report.html")
-    assert f"{kind.label.capitalize()} 0 0 1 0" in text
+    assert f"{kind.label.capitalize()} 0 of 1 0 0 1 0" in text
     assert (f"1 {kind.label} (none confirmed)" in text) == kind.spec.in_summary

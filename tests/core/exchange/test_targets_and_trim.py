@@ -18,7 +18,7 @@ from lidwatch.core.review.table_source import TableSource
 from lidwatch.core.sleepiness.ratings import RatingScale
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.jobs import finish
-from lidwatch.core.video.sources.joined import write_drive
+from lidwatch.core.video.sources import write_drive
 
 
 def test_no_export_touches_what_a_review_was_made_from(tmp_path):

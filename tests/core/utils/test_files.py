@@ -1,6 +1,8 @@
 import os
+import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -42,18 +44,31 @@ def test_a_table_that_stays_open_keeps_its_own_provenance(tmp_path, monkeypatch)
     assert all("old" in each.read_text() for each in table_paths(path))
 
 
-def test_a_table_never_stands_beside_the_provenance_of_another(tmp_path, monkeypatch):
+def test_the_old_files_stay_until_the_new_ones_are_in_place(tmp_path, monkeypatch):
     write_table(path := tmp_path / "events.csv", ["old"], [], {"of": "old"})
     move, seen = files.move, []
 
     def watched(*paths):
+        seen.append(["new" in each.read_text() for each in table_paths(path)])
         move(*paths)
-        seen.append([each.exists() and "new" in each.read_text() for each in table_paths(path)])
-        assert not path.exists() or seen[-1] == [True, True]
 
     monkeypatch.setattr(files, "move", watched)
     write_table(path, ["new"], [], {"of": "new"})
-    assert len(seen) == 2
+    assert seen == [[False, False], [False, True]]
+    assert sorted(tmp_path.iterdir()) == table_paths(path)
+
+
+def test_on_macos_the_file_and_its_folder_are_synced_fully(tmp_path, monkeypatch):
+    synced = []
+    fcntl = SimpleNamespace(
+        F_FULLFSYNC=51, fcntl=lambda file, request: synced.append((os.fstat(file).st_ino, request))
+    )
+    monkeypatch.setitem(sys.modules, "fcntl", fcntl)
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="darwin"))
+    with files.atomic_write(path := tmp_path / "a.csv") as draft:
+        draft.write_text("new")
+    assert synced[0] == (path.stat().st_ino, 51)
+    assert os.name == "nt" or synced[1] == (tmp_path.stat().st_ino, 51)
 
 
 def test_only_abandoned_drafts_are_swept(tmp_path, monkeypatch):
