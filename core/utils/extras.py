@@ -6,7 +6,9 @@ from importlib.util import find_spec
 from .errors import LidwatchError
 
 EXTRAS = {
+    "asammdf": ("asammdf", "vehicle"),
     "distributed": ("Dask", "cluster"),
+    "gpxpy": ("gpxpy", "vehicle"),
     "optuna": ("Optuna", "train"),
     "skimage": ("scikit-image", "train"),
     "tflite": ("tflite", "train"),
