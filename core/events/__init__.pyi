@@ -9,6 +9,7 @@ from .definitions import (
     PERCLOS_PRESETS,
     PERCLOS_WINDOW_RANGE_S,
     PUBLISHED_DEFINITIONS,
+    SHORTEST_SLEEP_S,
     Definitions,
     MicrosleepRule,
 )
@@ -29,6 +30,7 @@ __all__ = [
     "PERCLOS_PRESETS",
     "PERCLOS_WINDOW_RANGE_S",
     "PUBLISHED_DEFINITIONS",
+    "SHORTEST_SLEEP_S",
     "SLEEP_KINDS",
     "STATE_BITS",
     "Blinks",

@@ -37,7 +37,6 @@ from .changes import (
     EventChange,
     EventChanges,
     RerunSummary,
-    summarise_changes,
     summarise_rerun,
 )
 from .corrections import Corrections, Edit, LabelInterval, Note, join_overlapping_notes
@@ -93,7 +92,7 @@ from .tags import (
     undefine_tag,
 )
 from .trim import fill_outside
-from .upgrade import OPTION, Upgrade, installed_models, list_sleep_changes
+from .upgrade import OPTION, Upgrade, installed_models
 
 __all__ = [
     "LIDS_DOWN",
@@ -171,7 +170,6 @@ __all__ = [
     "join_overlapping_notes",
     "label_intervals",
     "list_rating_periods",
-    "list_sleep_changes",
     "load_camera",
     "load_cameras",
     "load_signals_and_states",
@@ -191,7 +189,6 @@ __all__ = [
     "rerun_or_rebuild",
     "save_tags",
     "set_attachment_rules",
-    "summarise_changes",
     "summarise_rerun",
     "undefine_tag",
 ]

@@ -3,21 +3,17 @@
 Such results are never renewed unasked, because their counts may already have been reported.
 """
 
-from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache
 
 from ..events import has_current_rules
-from ..eyes import EventKind, ModelStates
+from ..eyes import ModelStates
 from ..signals import Signals
 from ..signals.face import list_measurement_models
-from ..utils import format_timecode
-from .changes import EventChange
 
 OPTION = "--measure-again"
 
 _RISK = "can miss a sleeping driver and count a look down as a microsleep"
-_SLEEP_KINDS = EventKind.MICROSLEEP, EventKind.POSSIBLE_MICROSLEEP
 
 
 class Upgrade(StrEnum):
@@ -66,14 +62,3 @@ def is_from_earlier_net(signals: Signals) -> bool:
 def installed_models() -> list[str]:
     """Return the versions of the models that measure signals, hashing their files only once."""
     return list_measurement_models()
-
-
-def list_sleep_changes(changes: Sequence[EventChange]) -> list[str]:
-    """Describe each microsleep or possible one that came, went or became something else."""
-    lines = []
-    for change in changes:
-        event, was = change.event, change.previous and change.previous.kind
-        if was != event.kind and (was in _SLEEP_KINDS or event.kind in _SLEEP_KINDS):
-            what = f"{was.label} is now" if was else change.type.value
-            lines.append(f"{format_timecode(event.start_s, 1)} {what} {event.kind.label}")
-    return lines

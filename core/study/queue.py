@@ -1,45 +1,103 @@
 """One review queue across all the drives of a study."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from ..events import SLEEP_KINDS, EventStatus
+from ..eyes import EventKind
 from ..review import Review
-from ..review.queue import QueueItems, item_keys, next_row, verdicts
+from ..review.queue import (
+    ITEM_KINDS,
+    QUEUE_ROW,
+    GapKind,
+    ItemKind,
+    ItemTable,
+    QueueItems,
+    QueueScope,
+    QueueSort,
+    QueueView,
+    ReviewQueue,
+    next_row,
+)
 from ..review.storage import LogAction
 from ..signals import IndexArray
-from ..utils import Job, Progress
+from ..utils import Job, LidwatchError, Progress
 from .drive import Drive
-from .metrics import QUEUE_ROW
+
+_SUMMARISED_KINDS = {*SLEEP_KINDS, GapKind.WARNING}
+"""The kinds of which a drive's summary holds every item that awaits a verdict."""
 
 
 class StudyQueue:
-    """The items of all drives that had no verdict when the queue was made.
+    """The items of all drives that passed a `QueueView` when the queue was made.
 
-    The queue goes through the tiers of priority in turn. Within a tier it visits each drive once,
-    starting with the drive that has the most important item. `items` holds a `QUEUE_ROW` for each
-    row; an "item" in the methods is an index into the open drive's `QueueItems`.
+    Unless the view asks for a status, these are the items that awaited a verdict. By priority, the
+    queue goes through the tiers in turn. Within a tier it visits each drive once, starting with the
+    drive that has the most important item. An "item" in the methods is an index into the open
+    drive's `QueueItems`.
     """
 
-    def __init__(self, drives: Sequence[Drive]) -> None:
+    def __init__(self, drives: Sequence[Drive], view: QueueView | None = None) -> None:
+        """Make the queue from the drives' summaries, which `can_use_summaries` must allow."""
+        self.view = view or QueueView()
         self.drives = [drive for drive in drives if drive.cached and not drive.lacks_video]
-        parts = [drive.cached.summary.unreviewed for drive in self.drives if drive.cached]
-        # Joined as bytes, because NumPy is slow to concatenate a thousand structured arrays.
-        items = np.frombuffer(b"".join(part.tobytes() for part in parts), QUEUE_ROW)
-        drive_index = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-        priority = items["priority"]
-        # A drive's items are in order already, so a tier's first has its highest priority.
-        starts_visit = (np.diff(drive_index, prepend=-1) != 0) | (
-            np.diff(priority // 1, prepend=-1) != 0
+        self.revisits = self.view.status not in (None, EventStatus.UNREVIEWED) or any(
+            kind not in ITEM_KINDS
+            for kind in self.view.kinds  # A tag never awaits a verdict.
         )
-        priority_of_visit = priority[starts_visit][np.cumsum(starts_visit) - 1]
-        order = np.argsort(-priority_of_visit, kind="stable")
-        self.items, self._drive_index = items[order], drive_index[order]
-        self.done = np.zeros(len(order), bool)
-        self.skipped = np.zeros(len(order), bool)
-        """Rows of drives that could not be opened for editing."""
+        """Whether it stops on every row, and not only on those that await a verdict."""
+        self.failures: list[str] = []
+        """Why some drives could not be read."""
+        parts = [drive.cached.summary.unreviewed for drive in self.drives if drive.cached]
+        self._arrange(parts, ITEM_KINDS)
+
+    @staticmethod
+    def can_use_summaries(view: QueueView) -> bool:
+        """Return whether the drives' summaries hold all that a view shows."""
+        held = view.kinds <= _SUMMARISED_KINDS if view.kinds else view.scope is QueueScope.FINDINGS
+        return held and view.status in (None, EventStatus.UNREVIEWED)
+
+    @classmethod
+    def load(cls, drives: Sequence[Drive], view: QueueView) -> Job[Self]:
+        """Make the queue of any view, by reading each drive's review."""
+        queue, parts, kinds = cls(drives, view), [], list(ITEM_KINDS)
+        for done, drive in enumerate(queue.drives):
+            yield Progress("Reading the drives", done, len(queue.drives))
+            try:
+                with Review.open(drive.path, read_only=True) as review:
+                    items = ReviewQueue(review.state).items
+            except LidwatchError as error:
+                queue.failures.append(str(error))
+                parts.append(np.empty(0, QUEUE_ROW))
+                continue
+            rows = items.pack(np.flatnonzero(view.filter(items) & (items.waiting | queue.revisits)))
+            # Drives may have different tags, and so different codes for them.
+            kinds += [kind for kind in items.kinds if kind not in kinds]
+            rows["kind"] = np.array([kinds.index(kind) for kind in items.kinds])[rows["kind"]]
+            parts.append(rows)
+        queue._arrange(parts, tuple(kinds))
+        return queue
+
+    @classmethod
+    def of_events(
+        cls,
+        drives: Sequence[Drive],
+        drive_index: ArrayLike,
+        first: ArrayLike,
+        last: ArrayLike,
+        are_warnings: bool = False,
+    ) -> Self:
+        """Make a queue of exactly these closures or warnings, in order, whatever their verdicts."""
+        queue, drive_index = cls([]), np.asarray(drive_index, np.intp)
+        rows = np.zeros(len(drive_index), QUEUE_ROW)
+        rows["kind"] = ITEM_KINDS.index(GapKind.WARNING if are_warnings else EventKind.MICROSLEEP)
+        rows["first"], rows["last"], rows["waiting"] = first, last, True
+        queue.drives, queue.revisits = list(drives), True
+        queue._set_rows(ItemTable.unpack(rows), drive_index)
+        return queue
 
     def __len__(self) -> int:
         return len(self.items)
@@ -56,7 +114,7 @@ class StudyQueue:
     def update_done(self, drive: Drive, items: QueueItems) -> None:
         """Update `done` for the rows of a drive, from its current items."""
         rows = self._get_rows(drive)
-        keys = self._get_keys(rows)
+        keys = self.items.key[rows]
         self.done[rows] = ~np.isin(keys, items.key[items.waiting])
         for row in rows[~np.isin(keys, items.key)].tolist():
             item = self.find_item(items, row)
@@ -65,31 +123,49 @@ class StudyQueue:
     def skip_drive(self, drive: Drive) -> None:
         """Skip the remaining rows of a drive that cannot be edited."""
         rows = self._get_rows(drive)
-        self.skipped[rows] = ~self.done[rows]
+        self.skipped[rows] = self.revisits | ~self.done[rows]
 
     def find_row(self, drive: Drive, items: QueueItems, item: int) -> int | None:
         """Return the row of one of a drive's items, or None if it has none."""
         rows = self._get_rows(drive)
-        return next(iter(rows[self._get_keys(rows) == items.key[item]].tolist()), None)
+        return next(iter(rows[self.items.key[rows] == items.key[item]].tolist()), None)
 
     def find_item(self, items: QueueItems, row: int) -> int | None:
         """Return the item that a row has become after any edits, or None if it is gone."""
-        entry = self.items[row]
-        first, last = items.first, items.last
-        near = (items.group == entry["group"]) & (first <= entry["last"])
-        found = np.flatnonzero(near & (last >= entry["first"]))
-        distance = np.abs(first[found] - entry["first"]) + np.abs(last[found] - entry["last"])
+        first, last = self.items.interval(row)
+        near = (items.group == self.items.group[row]) & (items.first <= last)
+        found = np.flatnonzero(near & (items.last >= first))
+        distance = np.abs(items.first[found] - first) + np.abs(items.last[found] - last)
         return int(found[distance.argmin()]) if len(found) else None
 
-    def find_next_unreviewed(self, after: int) -> int | None:
-        """Return the next row that is neither done nor skipped, or None."""
-        return next_row(~(self.done | self.skipped), after)
+    def find_next(self, start: int) -> int | None:
+        """Return the first row from `start` on at which to stop, or None."""
+        if self.revisits:
+            return next((row for row in range(start, len(self)) if not self.skipped[row]), None)
+        return next_row(~(self.done | self.skipped), start - 1)
+
+    def _arrange(self, parts: Sequence[NDArray[np.void]], kinds: tuple[ItemKind, ...]) -> None:
+        """Filter and sort the rows, of which `parts` has an array for each drive."""
+        # Joined as bytes, because NumPy is slow to concatenate a thousand structured arrays.
+        rows = np.frombuffer(b"".join(part.tobytes() for part in parts), QUEUE_ROW)
+        drive_index = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+        table = ItemTable.unpack(rows, kinds)
+        order = np.flatnonzero(self.view.filter(table))
+        order = order[np.argsort(self.view.ranks(table)[order], kind="stable")]
+        if self.view.sort is QueueSort.PRIORITY:
+            visit = table.priority[order].astype(np.intp) * len(parts) + drive_index[order]
+            _, begins, visit = np.unique(visit, return_index=True, return_inverse=True)
+            order = order[np.argsort(begins[visit], kind="stable")]
+        self._set_rows(ItemTable.unpack(rows[order], kinds), drive_index[order])
+
+    def _set_rows(self, items: ItemTable, drive_index: IndexArray) -> None:
+        self.items, self._drive_index = items, drive_index
+        self.done = ~items.waiting
+        self.skipped = np.zeros(len(items), bool)
+        """Rows of drives that could not be opened for editing."""
 
     def _get_rows(self, drive: Drive) -> IndexArray:
         return np.flatnonzero(self._drive_index == self.drives.index(drive))
-
-    def _get_keys(self, rows: IndexArray) -> NDArray[np.int64]:
-        return item_keys(*(self.items[name][rows] for name in ("first", "last", "group")))
 
 
 def count_edits_since(review: Review, revision: int) -> int:
@@ -99,11 +175,4 @@ def count_edits_since(review: Review, revision: int) -> int:
     return sum(steps.get(entry.action, 0) for entry in later)
 
 
-def set_rejection_reason(
-    folder: Path, items: QueueItems, chosen: IndexArray, reason: str, who: str
-) -> Job[None]:
-    """Store the reason for rejecting items of a drive that is no longer open."""
-    with Review.open(folder) as review:
-        review.reviewer = who
-        verdicts.reject_items(review, items, chosen, reason)
-    yield Progress("Storing the reason", 1, 1)
+set_rejection_reason = None  # SHIM

@@ -1,88 +1,88 @@
-"""List the events that the last re-run gained, lost or moved."""
+"""Show what the last re-run changed: the drive's figures, then the events by importance."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
-from ...core.review import ChangeType, EventChange, summarise_changes
-from ...core.utils import format_timecode
+from ...core.events import SLEEP_KINDS
+from ...core.review import EventChange, RerunSummary, ReviewState, summarise_rerun
 from ..session import Session
 from ..widgets import (
-    ACCENT,
     DIM,
-    FAILURE,
     Commands,
     Index,
     Role,
     TableModel,
-    format_duration_ms,
+    Tasks,
+    follow_when_shown,
+    get_alignment,
+    get_kind_colour,
     make_label,
     make_table_view,
     preserve_scroll,
 )
 
-WIDEST = {"Start": "0:00:00.0", "Change": "Change", "Event": "microsleep"}
-COLOURS = {ChangeType.GAINED: ACCENT, ChangeType.LOST: FAILURE, ChangeType.MOVED: DIM}
-
-
-def describe_change(change: EventChange) -> str:
-    """Describe a change, as in "blink, 200 ms → 300 ms"."""
-    event, previous = change.event, change.previous
-    kind, duration = event.kind.label, format_duration_ms(event.duration_ms)
-    if previous is None:
-        return f"{kind}, {duration}"
-    if previous.kind is not event.kind:
-        return f"{previous.kind.label} → {kind}"
-    if (previous_duration := format_duration_ms(previous.duration_ms)) != duration:
-        return f"{kind}, {previous_duration} → {duration}"
-    shift_ms = 1000 * (event.start_s - previous.start_s)
-    return f"{kind}, {format_duration_ms(abs(shift_ms))} {'later' if shift_ms > 0 else 'earlier'}"
+WIDEST = {"Start": "00:00:00", "Change, by importance": ""}
 
 
 class ChangeTable(TableModel):
     """The table model of the changes."""
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(WIDEST, parent)
-        self.changes: list[EventChange] = []
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(WIDEST, parent, numeric=[0])
+        self._session = session
+        self.changes: Sequence[EventChange] = []
 
-    def replace(self, changes: list[EventChange]) -> None:
+    def replace(self, changes: Sequence[EventChange]) -> None:
         self.changes = changes
         self.reset_rows(len(changes))
 
     def data(self, index: Index, role: int = 0) -> Any:
-        change, column = self.changes[index.row()], index.column()
-        if role == Role.DisplayRole:
-            cells = (
-                format_timecode(change.event.start_s, 1, short=True),
-                change.type.value,
-                describe_change(change),
+        if role == Role.TextAlignmentRole:
+            return get_alignment(index.column() == 0)
+        if role not in (Role.DisplayRole, Role.ToolTipRole, Role.ForegroundRole):
+            return None
+        change = self.changes[index.row()]
+        if role != Role.ForegroundRole:
+            return (
+                str(change) if index.column() else self._session.format_time(change.event.start_s)
             )
-            return cells[column]
-        return COLOURS[change.type] if role == Role.ForegroundRole and column == 1 else None
+        kinds = {change.event.kind, (change.previous or change.event).kind}
+        return next((get_kind_colour(kind) for kind in SLEEP_KINDS if kind in kinds), DIM)
 
 
 class ChangesPanel(QWidget):
-    """The list of changes, with the button that goes back to before the re-run."""
+    """The figures before and after, the list of changes, and the button that goes back."""
 
     def __init__(self, session: Session, commands: Commands) -> None:
         super().__init__()
         self._session = session
-        self._model = ChangeTable(self)
-        self._stale = True
-        self.summary = make_label(role="dim", wrap=True)
+        self._tasks = Tasks(self)
+        self._compared: ReviewState | None = None
+        self._model = ChangeTable(session, self)
+        self.figures = QGridLayout()
+        self.figures.setVerticalSpacing(1)
+        self.figures.setHorizontalSpacing(16)
+        self.figures.setColumnStretch(0, 1)
+        self.summary = make_label("Comparing…", role="dim", wrap=True)
         self.table = make_table_view("Changes", self._model, WIDEST.values())
 
-        heading = QHBoxLayout()
-        heading.setContentsMargins(10, 4, 4, 0)
-        heading.addWidget(self.summary, stretch=1)
         back = QToolButton()
         back.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         back.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         back.setDefaultAction(commands["go_back"])
-        heading.addWidget(back)
+        counts = QHBoxLayout()
+        counts.addWidget(self.summary, stretch=1)
+        counts.addWidget(back)
+        heading = QVBoxLayout()
+        heading.setContentsMargins(10, 6, 8, 2)
+        heading.setSpacing(4)
+        heading.addLayout(self.figures)
+        heading.addLayout(counts)
         layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -90,47 +90,63 @@ class ChangesPanel(QWidget):
         layout.addWidget(self.table)
 
         self.table.pressed.connect(self._go_to)
-        session.changed.connect(self._invalidate)
+        follow_when_shown(self, self._compare, session.settled)
+        session.time_display_changed.connect(self.table.viewport().update)
 
     def step(self, direction: int) -> None:
-        """Go to the next change (1) or the previous one (-1)."""
-        self._refresh()
-        frame, row = self._session.player.target, self.table.currentIndex().row()
-        starts = [change.event.start_frame for change in self._model.changes]
-        # Counting on from the selected row reaches each of the changes that share a frame.
-        if row >= 0 and starts[row] == frame:
-            row += direction
-        elif direction > 0:
-            row = sum(start <= frame for start in starts)
-        else:
-            row = sum(start < frame for start in starts) - 1
-        if 0 <= row < len(starts):
+        """Go to the next change in the list (1) or the previous one (-1)."""
+        row = self.table.currentIndex().row() + direction
+        if 0 <= row < len(self._model.changes):
             self.table.selectRow(row)
             self._go_to(self._model.index(row, 0))
         else:
-            self._session.message.emit(f"No {'later' if direction > 0 else 'earlier'} change")
+            self._session.message.emit(f"No {'next' if direction > 0 else 'previous'} change")
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
+        self._compare()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._tasks.running:
+            self._compared = None
+            self._tasks.abandon_all()
 
     def _go_to(self, index: QModelIndex) -> None:
         change = self._model.changes[index.row()]
         self._session.player.seek(change.event.start_frame)
-        self._session.message.emit(f"{change.type.capitalize()}: {describe_change(change)}")
+        self._session.jumped.emit()
+        self._session.message.emit(_capitalise(str(change)))
 
-    def _invalidate(self) -> None:
-        # Comparing costs as much as an edit does, so it waits until the list is visible.
-        self._stale = True
-        if self.isVisible():
-            self._refresh()
+    def _compare(self) -> None:
+        """Compare in the background, since that costs several times as much as an edit."""
+        review = self._session.review
+        if self._tasks.running or review.state is self._compared:
+            return
+        self._compared = review.state
+        if before := review.state_before_rerun:
+            task = self._tasks.call("Comparing", partial(summarise_rerun, before, review.state))
+            task.succeeded.connect(self._show)
+        else:
+            self._show(None)
 
-    def _refresh(self) -> None:
-        if self._stale:
-            self._stale = False
-            changes = self._session.review.rerun_changes()
-            with preserve_scroll(self.table):
-                self._model.replace(changes or [])
-            waiting = "No finished re-run to compare"
-            self.summary.setText(
-                waiting if changes is None else summarise_changes(changes).capitalize()
-            )
+    def _show(self, summary: RerunSummary | None) -> None:
+        row = self.table.currentIndex().row()
+        with preserve_scroll(self.table):
+            self._model.replace(summary.changes if summary else [])
+            self.table.selectRow(min(row, len(self._model.changes) - 1))
+        waiting = "No finished re-run to compare"
+        self.summary.setText(_capitalise(str(summary.changes)) if summary else waiting)
+        while (cell := self.figures.takeAt(0)) and (label := cell.widget()):
+            label.deleteLater()
+        rows = [("", "Before", "After"), *summary.figures] if summary else []
+        for row, (name, before, after) in enumerate(rows):
+            role = "" if row and before != after else "dim"
+            self.figures.addWidget(make_label(_capitalise(name), role), row, 0)
+            for column, text in enumerate((before, after), 1):
+                self.figures.addWidget(
+                    make_label(text, role), row, column, Qt.AlignmentFlag.AlignRight
+                )
+        self._compare()  # The review may have changed meanwhile.
+
+
+def _capitalise(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -16,7 +16,6 @@ from ...core.review import (
     load_signals_and_states,
     measure_again,
     rerun_or_rebuild,
-    summarise_changes,
 )
 from ...core.review.storage import load_backup
 from ...core.signals import Signals
@@ -35,7 +34,7 @@ class Analyser(QObject):
     changed = Signal()
     """The analysis has started or stopped."""
     compared = Signal()
-    """A re-run has finished, and it changed some events."""
+    """A re-run has finished, and it changed some events or figures."""
     remarked = Signal(str)
     """A sentence about a finished job that must stay on screen until it is dismissed."""
     _loaded = Signal(Signals, ModelStates, object)
@@ -67,6 +66,7 @@ class Analyser(QObject):
         """Whether there is work to start unasked. An earlier Lidwatch's results are kept."""
         state = self._review.state
         kept = state.upgrade and not state.results_error
+        kept = kept and state.settings.matches_driver(state.signals)
         return self.configurable and not (self.running or state.up_to_date or kept)
 
     @property
@@ -229,7 +229,8 @@ class Analyser(QObject):
             return  # Raising would hide why the job stopped before it had rebuilt the file.
         if results:
             signals, model = results
-            _ = signals.ear  # Computed and cached here, off the interface thread.
+            # Computed and cached here, off the interface thread.
+            _ = signals.ear, signals.footage.notices, signals.footage.main_reason((0, 0))
             self._loaded.emit(signals, model, load_backup(self._review.folder))
 
     def _show_results(
@@ -242,13 +243,13 @@ class Analyser(QObject):
             self._session.changed.emit()
 
     def _report(self, done: str, compare: bool, remark: str) -> None:
-        changes = self._review.rerun_changes() if compare else None
-        if changes is not None:
-            done += f": {summarise_changes(changes)}; every correction is kept"
+        summary = self._review.rerun_summary() if compare else None
+        if summary:
+            done += f", keeping every correction. {summary.headline}"
         self._session.message.emit(done)
         if remark:
             self.remarked.emit(remark)
-        if changes:
+        if summary and summary.changed:
             self.compared.emit()
 
     def _ended(self) -> None:

@@ -1,35 +1,48 @@
 from . import verdicts
 from .items import (
+    CONFIRMED,
+    EDITED,
     ITEM_KINDS,
     LOW_CONFIDENCE,
+    QUEUE_ROW,
     REJECTED,
     STATUSES,
     UNREVIEWED,
     GapKind,
     ItemKind,
+    ItemTable,
     QueueItems,
-    item_keys,
     key_frame,
 )
-from .queue import QueueSort, QueueView, ReviewQueue, next_row, reviewed_intervals
+from .queue import ReviewQueue, next_row, pack_waiting, reviewed_intervals
+from .strips import EyeStrip, StripCutter, StripRequest
 from .verdicts import events_to_merge
+from .view import QueueScope, QueueSort, QueueView
 
 __all__ = [
+    "CONFIRMED",
+    "EDITED",
     "ITEM_KINDS",
     "LOW_CONFIDENCE",
+    "QUEUE_ROW",
     "REJECTED",
     "STATUSES",
     "UNREVIEWED",
+    "EyeStrip",
     "GapKind",
     "ItemKind",
+    "ItemTable",
     "QueueItems",
+    "QueueScope",
     "QueueSort",
     "QueueView",
     "ReviewQueue",
+    "StripCutter",
+    "StripRequest",
     "events_to_merge",
-    "item_keys",
     "key_frame",
     "next_row",
+    "pack_waiting",
     "reviewed_intervals",
     "verdicts",
 ]

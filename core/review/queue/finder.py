@@ -1,69 +1,33 @@
 """Find a review's queue items: its events, and the places where the model may have missed one."""
 
-from dataclasses import dataclass
-from typing import Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events import (
-    DURATION_TOLERANCE_S,
-    Events,
-    LabelSource,
-    frames_of_runs,
-    has_current_rules,
-    list_detected_lowerings,
-)
-from ...eyes import EventKind, EyeState, ModelStates
-from ...signals import IndexArray, Intervals, Mask, Seconds, Signals
-from ...video import FrameTimes
+from ...events import DURATION_TOLERANCE_S, SLEEP_KINDS, Events, LabelSource, frames_of_runs
+from ...eyes import BLINK_KINDS, LOWERING_KINDS, EyeState, ModelStates
+from ...signals import Intervals, Mask, Signals, Unseen
 from ..state import ReviewState
-from ..trim import fill_outside
 from .items import (
     CONFIRMED,
     EDITED,
-    IS_BLINK,
     ITEM_KINDS,
-    LONG_MS,
-    LOWERS_LIDS,
+    QUEUE_ROW,
     REJECTED,
     STATUSES,
     UNREVIEWED,
-    WARNS_OF_SLEEP,
     GapKind,
+    ItemKind,
     QueueItems,
 )
+from .misses import EarDips
+from .unseen import LISTED_S, UnseenStretches
 
-MIN_UNKNOWN_S = 2.0
-"""An unknown interval is listed if it is longer than this."""
-FOLLOW_UP_S = 2.0
-"""How soon after a sign of sleep an item must start, to count as following it."""
+Columns = dict[str, Any]
+"""Some items, as a column for each name in `QUEUE_ROW`."""
 
-DIP_EDGE, DIP_DEPTH = 0.75, 0.55
-"""Shares of the open eye's EAR: a dip lasts while below the first, and must reach the second."""
-MIN_DIP_S = 0.06
-BLOCK_S, SAMPLES_PER_BLOCK = 30, 120
-OPEN_QUANTILE = 0.7
-"""The quantile of a block's EAR that stands for the open eye."""
-
-
-@dataclass(frozen=True, eq=False)
-class EarDips:
-    """Dips in the eye aspect ratio. One that no event explains is a suspected miss."""
-
-    intervals: Intervals
-    lowest: IndexArray
-    """The frame at the bottom of each."""
-
-    @classmethod
-    def find(cls, signals: Signals) -> Self:
-        share = _ear_relative_to_open(signals)
-        dips, deep = Intervals.from_mask(share < DIP_EDGE), np.flatnonzero(share < DIP_DEPTH)
-        deep = deep[np.argsort(share[deep])]
-        rows, deepest = np.unique(np.searchsorted(dips.last, deep), return_index=True)
-        dips = Intervals(dips.first[rows], dips.last[rows], signals.times)
-        long_enough = dips.duration_s >= MIN_DIP_S
-        return cls(dips[long_enough], deep[deepest][long_enough])
+_NOTHING = Intervals.from_pairs([])
 
 
 class ItemFinder:
@@ -72,127 +36,134 @@ class ItemFinder:
     def __init__(self) -> None:
         self._signals: Signals | None = None
         self._model: ModelStates | None = None
-        self._model_unknown = Intervals.from_pairs([])
-        self._dips = EarDips(self._model_unknown, np.empty(0, np.intp))
+        self._unseen = UnseenStretches.none()
+        self._dips = EarDips(_NOTHING, _NOTHING.first)
 
     def find(self, state: ReviewState) -> QueueItems:
-        """List the events, then the unknown intervals, then the suspected misses."""
+        """List the events, the unseen stretches, the suspected misses and the warnings."""
         self._update_cache(state)
-        events = state.events
-        kind, status = _to_codes(events.kind, ITEM_KINDS), _to_codes(events.status, STATUSES)
-        rejected_blinks = _intervals_of(events, IS_BLINK.take(kind) & (status == REJECTED))
-        lowerings = _intervals_of(events, LOWERS_LIDS.take(kind) & ~IS_BLINK.take(kind))
-        unknown, unknown_status = self._find_unknown(state, rejected_blinks, lowerings)
-        misses, miss_status = self._find_misses(
-            state, _intervals_of(events, LOWERS_LIDS.take(kind))
+        events, kinds = state.events, (*ITEM_KINDS, *state.tag_kinds)
+        kind, status = _to_codes(events.kind, kinds), _to_codes(events.status, STATUSES)
+
+        def are(*chosen: ItemKind) -> Mask:
+            return np.array([each in chosen for each in kinds]).take(kind)
+
+        is_sleep, of_lids = are(*SLEEP_KINDS), are(*BLINK_KINDS, *LOWERING_KINDS)
+        of_events = {
+            "kind": kind,
+            "cause": np.zeros(len(events), np.uint8),
+            "status": status.astype(np.int8),
+            "first": events.start_frame,
+            "last": events.end_frame,
+            "start_s": events.start_s,
+            "duration_ms": events.duration_ms,
+            "confidence": events.confidence,
+            "waiting": ~events.reviewed,
+            "decisive": is_sleep,
+            "suspicious": np.zeros(len(events), bool),
+        }
+        lowerings = _frames_of(events, of_lids)
+        warnings, warning_types = _list_warnings(state)
+        parts = (
+            of_events,
+            *self._list_unseen(state, _frames_of(events, is_sleep), lowerings),
+            self._list_misses(state, lowerings),
+            warnings,
         )
-        gaps = Intervals.concatenate(unknown, misses).with_times(state.times)
-        gap_kind = np.repeat(
-            [ITEM_KINDS.index(GapKind.UNKNOWN_INTERVAL), ITEM_KINDS.index(GapKind.SUSPECTED_MISS)],
-            [len(unknown), len(misses)],
-        )
-        follows_warning = _follows_warning(events, kind, status, gaps.start_s)
-        unsettled = [EventKind.POSSIBLE_MICROSLEEP]
-        if has_current_rules(state.model):  # An older review keeps the progress that it had.
-            unsettled.append(EventKind.MICROSLEEP)
-        return QueueItems(
-            events=events,
-            kind=np.append(kind, gap_kind.astype(np.int8)),
-            first=np.append(events.start_frame, gaps.first),
-            last=np.append(events.end_frame, gaps.last),
-            start_s=np.append(events.start_s, gaps.start_s),
-            duration_ms=np.append(events.duration_ms, 1000 * gaps.duration_s),
-            confidence=np.append(events.confidence, np.full(len(gaps), np.nan)),
-            status=np.concatenate([status, unknown_status, miss_status]).astype(np.int8),
-            follows_warning=np.append(np.zeros(len(events), bool), follows_warning),
-            unsettled_by_edits=tuple(unsettled),
-        )
+        columns = {name: np.concatenate([part[name] for part in parts]) for name in of_events}
+        return QueueItems(kinds=kinds, events=events, warning_types=warning_types, **columns)
 
     def _update_cache(self, state: ReviewState) -> None:
         signals, model = state.signals, state.model
         # Until the analysis ends, an unknown frame may only be waiting for its turn.
         # A blind review has no model that could have missed anything.
         ready = signals.is_complete and not state.blind
-        nothing = Intervals.from_pairs([])
         if signals is not self._signals:
-            self._dips = EarDips.find(signals) if ready else EarDips(nothing, nothing.first)
+            self._dips = EarDips.find(signals) if ready else EarDips(_NOTHING, _NOTHING.first)
         if model is not self._model or signals is not self._signals:
-            unknown = fill_outside(model.state == EyeState.UNKNOWN.value, state.trim_range, False)
-            unexplained = Intervals.from_mask(unknown).subtract(list_detected_lowerings(model))
-            long = _keep_long(unexplained, state.times)
-            self._model_unknown = long if ready else nothing
+            self._unseen = UnseenStretches.find(state) if ready else UnseenStretches.none()
         self._signals, self._model = signals, model
 
-    def _find_unknown(
-        self, state: ReviewState, rejected_blinks: Intervals, lowerings: Intervals
-    ) -> tuple[Intervals, IndexArray]:
-        """Return the model's unknown intervals and the reviewer's own, with the status of each.
+    def _list_unseen(
+        self, state: ReviewState, sleep: Intervals, lowerings: Intervals
+    ) -> tuple[Columns, Columns]:
+        """List the model's unseen stretches, and then those that only the reviewer has made."""
+        runs, unseen = state.findings.runs, self._unseen
+        own = ~runs.has_source(LabelSource.MODEL)
+        labelled = frames_of_runs(runs, own & runs.has_state(EyeState.UNKNOWN))
+        settled = [unseen.all_within(labelled), unseen.all_within(frames_of_runs(runs, own))]
+        status = np.select(settled, [CONFIRMED, EDITED], UNREVIEWED)
+        holes, judged = np.flatnonzero(~unseen.has_frames), state.gap_verdicts
+        status[holes] = [
+            CONFIRMED if hole in judged else UNREVIEWED for hole in unseen.frames[holes]
+        ]
+        of_model = _tabulate(
+            state,
+            GapKind.UNSEEN,
+            unseen.frames,
+            status,
+            start_s=unseen.start_s,
+            duration_ms=1000 * (unseen.end_s - unseen.start_s),
+            cause=unseen.cause,
+            decisive=unseen.long | unseen.suspicious,
+            suspicious=unseen.suspicious,
+        )
+        # What the reviewer has made a microsleep of has that row instead.
+        kept = ~(unseen.frames.within(sleep) & unseen.has_frames)
 
-        Time in a possible microsleep or a look-down, or in what became of one, has its row already.
-        """
-        runs = state.findings.runs
-        asleep = runs.has_source(LabelSource.CONFIRMED_SLEEP)
-        asleep |= runs.has_source(LabelSource.RESHAPED_SLEEP)
-        listed = Intervals.concatenate(lowerings, frames_of_runs(runs, asleep))
-        of_model = _keep_long(self._model_unknown.subtract(listed), state.times)
-        labelled = Intervals.from_mask(state.corrected & (state.states == EyeState.UNKNOWN.value))
-        own = _keep_long(labelled.subtract(listed), state.times)
-        # A closure that was rejected for glare has its row already.
-        own = own[~(own.within(rejected_blinks) | own.overlaps(of_model))]
-        unknown = Intervals.concatenate(of_model, own)
-        settled = [unknown.within(labelled), unknown.within(Intervals.from_mask(state.corrected))]
-        return unknown, np.select(settled, [CONFIRMED, EDITED], UNREVIEWED)
+        labelled = labelled.with_times(state.times)
+        labelled = labelled[labelled.duration_s > LISTED_S + DURATION_TOLERANCE_S]
+        labelled = labelled[~(labelled.overlaps(lowerings) | labelled.overlaps(unseen.frames))]
+        of_reviewer = _tabulate(state, GapKind.UNSEEN, labelled, CONFIRMED, cause=Unseen.UNCLEAR)
+        return {name: column[kept] for name, column in of_model.items()}, of_reviewer
 
-    def _find_misses(
-        self, state: ReviewState, lowerings: Intervals
-    ) -> tuple[Intervals, IndexArray]:
-        """Return the dips that nothing explains, with the status of each."""
-        dips = self._dips
-        explained = dips.intervals.overlaps(lowerings)
-        explained |= state.model.state[dips.lowest] == EyeState.UNKNOWN.value
-        dismissed = state.corrected[dips.lowest[~explained]]
-        return dips.intervals[~explained], np.where(dismissed, REJECTED, UNREVIEWED)
-
-
-def dip_to_blink(ear: NDArray[np.float32]) -> NDArray[np.int8]:
-    """Return the eye states that make a dip a blink: closed in its lower half, else partial."""
-    closed = ear <= (ear.min() + ear.max()) / 2
-    return np.where(closed, EyeState.CLOSED, EyeState.PARTIAL).astype(np.int8)
-
-
-def _ear_relative_to_open(signals: Signals) -> NDArray[np.float32]:
-    # A sample of each block is enough for a level, and far quicker to sort than eight hours.
-    ear, size = signals.ear, max(round(BLOCK_S / signals.times.interval), 1)
-    blocks = np.pad(ear, (0, -len(ear) % size), constant_values=np.nan).reshape(-1, size)
-    sample = np.sort(blocks[:, :: max(size // SAMPLES_PER_BLOCK, 1)], axis=1)
-    rank = (OPEN_QUANTILE * np.isfinite(sample).sum(axis=1, keepdims=True)).astype(np.intp)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return (blocks / np.take_along_axis(sample, rank, axis=1)).ravel()[: len(ear)]
+    def _list_misses(self, state: ReviewState, lowerings: Intervals) -> Columns:
+        """List the dips that nothing explains."""
+        dips, runs = self._dips, state.findings.runs
+        missed = ~dips.intervals.overlaps(lowerings)
+        missed &= state.model.state[dips.lowest] != EyeState.UNKNOWN.value
+        untouched = runs.has_source(LabelSource.MODEL)[runs.last.searchsorted(dips.lowest[missed])]
+        status = np.where(untouched, UNREVIEWED, REJECTED)
+        return _tabulate(state, GapKind.SUSPECTED_MISS, dips.intervals[missed], status)
 
 
-def _keep_long(intervals: Intervals, times: FrameTimes) -> Intervals:
-    return intervals[intervals.with_times(times).duration_s > MIN_UNKNOWN_S + DURATION_TOLERANCE_S]
+def _list_warnings(state: ReviewState) -> tuple[Columns, NDArray[np.object_]]:
+    """List the warnings that no microsleep explains, with the type of each."""
+    if not (state.attachments.has_warnings and state.signals.is_complete):
+        return _tabulate(state, GapKind.WARNING, _NOTHING, UNREVIEWED), np.empty(0, object)
+    warnings = state.attachments.score(state.events, state.trim_range_s).unexplained
+    frames, verdicts = warnings.frames(state.times), state.warning_verdicts
+    status = [
+        STATUSES.index(verdicts[each].status) if each in verdicts else UNREVIEWED for each in frames
+    ]
+    duration_ms = 1000 * (warnings.end_s - warnings.start_s)
+    columns = _tabulate(
+        state, GapKind.WARNING, frames, status, duration_ms=duration_ms, decisive=True
+    )
+    return columns, warnings.type
 
 
-def _intervals_of(events: Events, mask: Mask) -> Intervals:
-    return Intervals(events.start_frame[mask], events.end_frame[mask])
+def _tabulate(
+    state: ReviewState, kind: GapKind, frames: Intervals, status: Any, **columns: Any
+) -> Columns:
+    """Make items of one kind. The status and each of the `columns` may be one value for all."""
+    frames, rows = frames.with_times(state.times), np.zeros(len(frames), QUEUE_ROW)
+    defaults = {"start_s": frames.start_s, "duration_ms": 1000 * frames.duration_s}
+    defaults |= {"kind": ITEM_KINDS.index(kind), "status": status, "confidence": np.nan}
+    for name, values in ({"first": frames.first, "last": frames.last} | defaults | columns).items():
+        rows[name] = values
+    rows["waiting"] = rows["status"] == UNREVIEWED
+    return {name: rows[name] for name in QUEUE_ROW.names or ()}
 
 
-def _to_codes(column: NDArray[np.str_], names: tuple[str, ...]) -> NDArray[np.int8]:
+def _frames_of(events: Events, chosen: Mask) -> Intervals:
+    return Intervals(events.start_frame[chosen], events.end_frame[chosen])
+
+
+def _to_codes(column: NDArray[np.str_], names: tuple[str, ...]) -> NDArray[np.int16]:
     """Return the index of each text among the names."""
-    codes = np.zeros(len(column), np.int8)
+    codes = np.zeros(len(column), np.int16)
     rows = np.flatnonzero(column != names[0])  # The first name is the commonest, so skip it.
     order = np.argsort(names)
     codes[rows] = order[np.searchsorted(np.array(names)[order], column[rows])]
     return codes
-
-
-def _follows_warning(
-    events: Events, kind: NDArray[np.int8], status: NDArray[np.int8], start_s: Seconds
-) -> Mask:
-    """Return which times come just after a long or cut-off closure, or another sign of sleep."""
-    closure = IS_BLINK.take(kind) & (events.closed_ms > 0)
-    closure &= events.cut_off | (events.duration_ms > LONG_MS)
-    warning = (closure | WARNS_OF_SLEEP.take(kind)) & (status != REJECTED)
-    ended_s = np.append(-np.inf, np.maximum.accumulate(events.end_s[warning]))
-    return start_s - ended_s[np.searchsorted(events.start_s[warning], start_s)] <= FOLLOW_UP_S

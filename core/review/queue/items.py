@@ -1,23 +1,18 @@
-"""The table of all that can be given a verdict: events, suspected misses and unknown intervals."""
+"""The table of all that can be given a verdict: events, and the places where one may be missing."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events import DURATION_TOLERANCE_S, Events, EventStatus
+from ...events import Events, EventStatus
 from ...eyes import EventKind, EyeState
-from ...signals import IndexArray, Interval, Mask, Seconds
+from ...signals import IndexArray, Interval, Mask, Seconds, Unseen
 from ..state import ReviewState
 
-LONG_MS = 500
-"""A longer event needs a verdict, however confident the model is."""
 LOW_CONFIDENCE = 0.75
-FOLLOW_UP_TIER = 2
-"""The lowest tier of an item that follows a warning sign. An event kind states its own tier."""
 
 STATUSES = tuple(EventStatus)
 UNREVIEWED = STATUSES.index(EventStatus.UNREVIEWED)
@@ -29,71 +24,67 @@ REJECTED = STATUSES.index(EventStatus.REJECTED)
 class GapKind(StrEnum):
     """The kinds of item that are not events, but places where the model may have missed one."""
 
-    UNKNOWN_INTERVAL = "unknown_interval"
-    """The eye state is unknown for a long time."""
+    UNSEEN = "unseen"
+    """A stretch in which nobody saw the eyes."""
     SUSPECTED_MISS = "suspected_miss"
     """EAR dips, and no event explains it."""
+    WARNING = "warning"
+    """The vehicle warned, and no microsleep explains it."""
 
     @property
     def label(self) -> str:
         return self.replace("_", " ")
 
 
+class Tier(IntEnum):
+    """The parts of the queue. The highest comes first."""
+
+    OTHER = 0
+    BLINK = 1
+    UNEXPLAINED = 2
+    """Long unseen stretches, and warnings with no event."""
+    SUSPICIOUS = 3
+    POSSIBLE_MICROSLEEP = 4
+    DOUBTFUL_MICROSLEEP = 5
+    SURE_MICROSLEEP = 6
+
+
 ItemKind = EventKind | GapKind
 ITEM_KINDS: tuple[ItemKind, ...] = (*EventKind, *GapKind)
-"""Every kind of item. `QueueItems.kind` holds indices into this."""
+"""Every built-in kind of item. A table's `kinds` are these, and then its tags."""
+FIRST_TAG = len(ITEM_KINDS)
 
-
-class _Traits(NamedTuple):
-    """How the queue treats one kind of item."""
-
-    group: ItemKind
-    tier: int
-    queued: bool
-    always_review: bool
-    lowers_lids: bool
-    warns_of_sleep: bool
-
-
-def _traits_of(kind: ItemKind) -> _Traits:
-    if kind is GapKind.UNKNOWN_INTERVAL:
-        return _Traits(
-            kind, tier=0, queued=True, always_review=True, lowers_lids=False, warns_of_sleep=False
-        )
-    if kind is GapKind.SUSPECTED_MISS:  # It becomes a blink if it is confirmed.
-        return _traits_of(EventKind.BLINK)._replace(always_review=True)
-    spec = kind.spec
-    return _Traits(
-        kind.group,
-        spec.queue_tier,
-        spec.queued,
-        spec.always_review,
-        spec.lowers_lids,
-        spec.warns_of_sleep,
-    )
-
-
-# Lookup tables, indexed by the code of an item's kind.
-_TRAITS = [_traits_of(kind) for kind in ITEM_KINDS]
-_GROUP = np.array([ITEM_KINDS.index(each.group) for each in _TRAITS], np.int8)
-_TIER = np.array([each.tier for each in _TRAITS])
-_QUEUED = np.array([each.queued for each in _TRAITS])
-_ALWAYS_REVIEW = np.array([each.always_review for each in _TRAITS])
-LOWERS_LIDS = np.array([each.lowers_lids for each in _TRAITS])
-WARNS_OF_SLEEP = np.array([each.warns_of_sleep for each in _TRAITS])
-IS_BLINK = np.array([isinstance(kind, EventKind) and kind.is_blink for kind in ITEM_KINDS])
-
+# A suspected miss becomes a blink if it is confirmed. The last entry stands for every tag.
+_AS_EVENT = [EventKind.BLINK if kind is GapKind.SUSPECTED_MISS else kind for kind in ITEM_KINDS]
+_GROUP = np.array(
+    [ITEM_KINDS.index(kind.group if isinstance(kind, EventKind) else kind) for kind in _AS_EVENT]
+    + [FIRST_TAG],
+    np.int8,
+)
+_LIDS_GROUP = ITEM_KINDS.index(EventKind.BLINK)
 _FRAME_BITS = 28
 """Room in a key for 31 days at 100 frames a second, which leaves 7 bits for the group."""
 
+QUEUE_ROW = np.dtype(
+    [("kind", "<i2"), ("cause", "u1"), ("status", "i1"), ("first", "<i4"), ("last", "<i4")]
+    + [(name, "<f8") for name in ("start_s", "duration_ms", "confidence")]
+    + [(name, "?") for name in ("waiting", "decisive", "suspicious")]
+)
+"""The columns of an `ItemTable`, as a study stores them."""
+_COLUMNS = QUEUE_ROW.names or ()
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class QueueItems:
-    """A review's items as columns. The events come first, each in its own row of `events`."""
+class ItemTable:
+    """Items as columns: as much of them as filtering, sorting and listing need."""
 
-    events: Events
-    kind: NDArray[np.int8]
-    """An index into `ITEM_KINDS`."""
+    kinds: tuple[ItemKind, ...]
+    kind: NDArray[np.int16]
+    """An index into `kinds`."""
+    cause: NDArray[np.uint8]
+    """For an unseen stretch, the `Unseen` that explains most of it. Otherwise 0."""
+    status: NDArray[np.int8]
+    """An index into `STATUSES`."""
     first: IndexArray
     last: IndexArray
     """The last frame that belongs to the item."""
@@ -101,12 +92,24 @@ class QueueItems:
     duration_ms: NDArray[np.float64]
     confidence: NDArray[np.float64]
     """The model's, from 0 to 1, or NaN if it has none."""
-    status: NDArray[np.int8]
-    """An index into `STATUSES`."""
-    follows_warning: Mask
-    """Suspected misses and unknown intervals that start just after a sign of sleep."""
-    unsettled_by_edits: tuple[EventKind, ...]
-    """The kinds that await a verdict even after they are edited."""
+    waiting: Mask
+    """The items that are not reviewed, in the sense of `Event.reviewed`."""
+    decisive: Mask
+    """The items that could change the drive's conclusion. They are the default queue."""
+    suspicious: Mask
+    """The unseen stretches that touch closing eyes or a nod."""
+
+    @staticmethod
+    def unpack(rows: NDArray[np.void], kinds: tuple[ItemKind, ...] = ITEM_KINDS) -> "ItemTable":
+        """Make a table of an array of `QUEUE_ROW`."""
+        return ItemTable(kinds=kinds, **{name: rows[name] for name in _COLUMNS})
+
+    def pack(self, chosen: IndexArray) -> NDArray[np.void]:
+        """Return the chosen items as an array of `QUEUE_ROW`."""
+        rows = np.empty(len(chosen), QUEUE_ROW)
+        for name in _COLUMNS:
+            rows[name] = getattr(self, name)[chosen]
+        return rows
 
     def __len__(self) -> int:
         return len(self.kind)
@@ -115,44 +118,79 @@ class QueueItems:
         return self.first.item(item), self.last.item(item)
 
     def kind_of(self, item: int) -> ItemKind:
-        return ITEM_KINDS[self.kind.item(item)]
+        return self.kinds[self.kind.item(item)]
+
+    def label(self, item: int) -> str:
+        """Return an item's kind with any remark, as in "unseen (frozen)"."""
+        name, remark = self.kind_of(item).label, self.remark(item)
+        return f"{name} ({remark})" if remark else name
+
+    def remark(self, item: int) -> str:
+        return Unseen(cause).label if (cause := self.cause.item(item)) else ""
 
     def of_kinds(self, *kinds: ItemKind) -> Mask:
         """Return which items are of any of these kinds."""
-        return np.array([kind in kinds for kind in ITEM_KINDS]).take(self.kind)
+        return np.array([kind in kinds for kind in self.kinds]).take(self.kind)
 
     @cached_property
     def group(self) -> NDArray[np.int8]:
-        """The index of each item's group in `ITEM_KINDS`. No verdict changes it."""
-        return _GROUP.take(self.kind)
+        """A code that is shared by the kinds which an edit can turn into one another."""
+        return _GROUP.take(self.kind, mode="clip")
+
+    @property
+    def lowers_lids(self) -> Mask:
+        return self.group == _LIDS_GROUP
+
+    @property
+    def is_tag(self) -> Mask:
+        return self.kind >= FIRST_TAG
 
     @cached_property
     def key(self) -> NDArray[np.int64]:
-        """One number that identifies each item; see `item_keys`."""
-        return item_keys(self.first, self.last, self.group)
-
-    @cached_property
-    def needs_review(self) -> Mask:
-        """All but the look-downs, and the short, ordinary events that the model is sure of."""
-        short = self.duration_ms <= LONG_MS + 1000 * DURATION_TOLERANCE_S
-        doubtful = _ALWAYS_REVIEW.take(self.kind) | ~(short & (self.confidence >= LOW_CONFIDENCE))
-        return doubtful & _QUEUED.take(self.kind)
-
-    @cached_property
-    def waiting(self) -> Mask:
-        """The items that still await a verdict."""
-        edited = self.of_kinds(*self.unsettled_by_edits) & (self.status == EDITED)
-        return edited | (self.status == UNREVIEWED)
+        """One number that identifies each item, and sorts by first frame, last frame and group."""
+        frames = self.first.astype(np.int64) << _FRAME_BITS | self.last.astype(np.int64)
+        return frames * len(_GROUP) + self.group
 
     @cached_property
     def priority(self) -> NDArray[np.float64]:
-        """Higher comes first. The whole part is the tier, and length and doubt add the fraction."""
-        tier = np.maximum(_TIER.take(self.kind), FOLLOW_UP_TIER * self.follows_warning)
-        # A possible microsleep is in no count yet, so the likeliest is the most urgent.
-        possible = self.of_kinds(EventKind.POSSIBLE_MICROSLEEP)
-        doubt = np.nan_to_num(np.where(possible, self.confidence, 1 - self.confidence), nan=0.5)
-        weight = self.duration_ms * (1 + 4 * doubt)
-        return tier + weight / (weight + 1000)
+        """Higher comes first. The whole part is the `Tier`.
+
+        Among the decisive items, long and likely ones lead. Among the blinks, doubtful ones do.
+        """
+        doubt = np.where(self.of_kinds(GapKind.SUSPECTED_MISS), 0.5, 1 - self.confidence)
+        is_blink = ~self.decisive & ~self.is_tag & ~self.of_kinds(GapKind.UNSEEN)
+        priority = is_blink * (Tier.BLINK + np.nan_to_num(doubt).clip(0, 0.999))
+
+        rows = np.flatnonzero(self.decisive)
+        kind, confidence = self.kind[rows], np.nan_to_num(self.confidence[rows], nan=1)
+        counted = kind == ITEM_KINDS.index(EventKind.MICROSLEEP)
+        tiers = {
+            Tier.SURE_MICROSLEEP: counted & (confidence >= LOW_CONFIDENCE),
+            Tier.DOUBTFUL_MICROSLEEP: counted,
+            Tier.POSSIBLE_MICROSLEEP: kind == ITEM_KINDS.index(EventKind.POSSIBLE_MICROSLEEP),
+            Tier.SUSPICIOUS: self.suspicious[rows],
+        }
+        tier = np.select(list(tiers.values()), list(tiers), Tier.UNEXPLAINED)
+        expected_ms = self.duration_ms[rows] * np.where(tier == Tier.SURE_MICROSLEEP, 1, confidence)
+        priority[rows] = tier + expected_ms / (expected_ms + 1000)
+        return priority
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class QueueItems(ItemTable):
+    """One review's items. The events come first, each in its own row of `events`."""
+
+    events: Events
+    warning_types: NDArray[np.object_]
+    """Those of the warnings, which come last."""
+
+    def remark(self, item: int) -> str:
+        """Return why an event was rejected or a stretch is unseen, or a warning's type."""
+        if item < len(events := self.events):
+            return events.reason[item] or ("yawn" if events.in_yawn[item] else "")
+        if self.kind_of(item) is GapKind.WARNING:
+            return self.warning_types[item - len(self)]
+        return super().remark(item)
 
     @property
     def unrejected_event_count(self) -> int:
@@ -167,7 +205,7 @@ class QueueItems:
             np.flatnonzero((self.first <= frame) & (self.last >= frame)).tolist(),
             key=lambda item: (
                 self.first[item] != frame,
-                not LOWERS_LIDS[self.kind[item]],
+                self.group[item] != _LIDS_GROUP,
                 self.group[item],
                 self.status[item] == REJECTED,
             ),
@@ -175,17 +213,12 @@ class QueueItems:
         )
 
 
-def item_keys(first: IndexArray, last: IndexArray, group: NDArray[np.int8]) -> NDArray[np.int64]:
-    """Pack each item's first frame, last frame and group into a number that sorts by them."""
-    frames = first.astype(np.int64) << _FRAME_BITS | last.astype(np.int64)
-    return frames * len(ITEM_KINDS) + group
-
-
 def key_frame(state: ReviewState, items: QueueItems, item: int) -> int:
     """Return the frame to show for an item: where the lids are lowest, or else its first."""
     first, last = items.interval(item)
-    if not LOWERS_LIDS[items.kind[item]]:
+    if not items.lowers_lids[item]:
         return first
     ear = np.nan_to_num(state.signals.ear[first : last + 1], nan=1)
-    closed = state.states[first : last + 1] == EyeState.CLOSED.value
+    runs = state.findings.runs
+    closed = runs.state[np.searchsorted(runs.last, np.arange(first, last + 1))] == EyeState.CLOSED
     return first + int(np.lexsort((ear, ~closed))[0])

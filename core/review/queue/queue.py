@@ -1,79 +1,17 @@
-"""Filter and sort a review's items into rows that stay in place while they are worked through."""
-
-from dataclasses import dataclass
-from enum import StrEnum
+"""The rows of one review's queue, which hold still while they are worked through."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events import DURATION_TOLERANCE_S, EventStatus
+from ...events import EventStatus, LabelSource, frames_of_runs
 from ...signals import IndexArray, Intervals, Mask
 from ..state import ReviewState
 from .finder import ItemFinder
-from .items import ITEM_KINDS, STATUSES, ItemKind, QueueItems
+from .items import QueueItems
+from .view import QueueView
 
 MAX_RESHAPED_ITEMS = 16
 """No single edit reshapes more items than this. If more change, they count as removed and new."""
-
-
-class QueueSort(StrEnum):
-    """What the queue can be sorted by."""
-
-    PRIORITY = "priority"
-    START = "start"
-    KIND = "kind"
-    LENGTH = "length"
-    CONFIDENCE = "confidence"
-    STATUS = "status"
-
-
-@dataclass(frozen=True)
-class QueueView:
-    """The queue's filters and sort order."""
-
-    show_all: bool = False
-    """Also show the look-downs, and the ordinary blinks that the model is confident of."""
-    kinds: frozenset[ItemKind] = frozenset()
-    """Show every item of these kinds, and no others. Empty is no filter."""
-    status: EventStatus | None = None
-    longer_than_ms: float = 0
-    confidence_below: float | None = None
-    sort: QueueSort = QueueSort.PRIORITY
-    reverse: bool = False
-
-    @property
-    def filtered(self) -> bool:
-        """Whether any filter is set."""
-        return bool(self.kinds or self.status or self.longer_than_ms or self.confidence_below)
-
-    def filter(self, items: QueueItems) -> Mask:
-        """Return which items are shown."""
-        shown = items.of_kinds(*self.kinds) if self.kinds else items.needs_review | self.show_all
-        if self.status:
-            shown &= items.status == STATUSES.index(self.status)
-        if self.longer_than_ms:
-            shown &= items.duration_ms > self.longer_than_ms + 1000 * DURATION_TOLERANCE_S
-        if self.confidence_below:
-            shown &= items.confidence < self.confidence_below
-        return shown
-
-    def ranks(self, items: QueueItems) -> NDArray[np.float64]:
-        """Return each item's sort key. The lowest is shown first, and NaN last."""
-        match self.sort:
-            case QueueSort.PRIORITY:
-                ranks = -items.priority
-            case QueueSort.START:
-                ranks = items.start_s
-            case QueueSort.KIND:
-                ranks = np.argsort(np.argsort([kind.label for kind in ITEM_KINDS]))[items.kind]
-            case QueueSort.LENGTH:
-                ranks = -items.duration_ms
-            case QueueSort.CONFIDENCE:
-                ranks = items.confidence
-            case QueueSort.STATUS:
-                ranks = items.status
-        # Rounded, so that lengths which differ only by rounding errors stay in order of time.
-        return np.round(ranks.astype(np.float64) * (-1 if self.reverse else 1), 8)
 
 
 class ReviewQueue:
@@ -96,8 +34,17 @@ class ReviewQueue:
 
     @property
     def reviewed(self) -> int:
-        """How many rows have a verdict."""
-        return int(np.count_nonzero(~self.items.waiting[self.rows]))
+        """How many rows are reviewed."""
+        return len(self) - self.waiting
+
+    @property
+    def waiting(self) -> int:
+        """How many rows await a verdict."""
+        return int(np.count_nonzero(self.items.waiting[self.rows]))
+
+    @property
+    def progress_text(self) -> str:
+        return f"{self.reviewed:,} of {len(self):,} reviewed"
 
     @property
     def selected_items(self) -> IndexArray:
@@ -155,6 +102,11 @@ class ReviewQueue:
         self.current_row = self.row_of(current)
 
 
+def pack_waiting(queue: ReviewQueue) -> NDArray[np.void]:
+    """Return the rows that await a verdict, in order, as `QUEUE_ROW`."""
+    return queue.items.pack(queue.rows[queue.items.waiting[queue.rows]])
+
+
 def next_row(waiting: Mask, after: int) -> int | None:
     """Return the first waiting row after this one, wrapping round to the top."""
     rows = np.flatnonzero(waiting)
@@ -163,10 +115,11 @@ def next_row(waiting: Mask, after: int) -> int | None:
 
 def reviewed_intervals(state: ReviewState) -> Intervals:
     """Return the frames that have a label or a verdict, as sorted intervals that do not touch."""
-    events = state.events
+    events, runs = state.events, state.findings.runs
     judged = events.status != EventStatus.UNREVIEWED
     of_events = Intervals(events.start_frame[judged], events.end_frame[judged])
-    return Intervals.concatenate(Intervals.from_mask(state.corrected), of_events).union()
+    corrected = frames_of_runs(runs, ~runs.has_source(LabelSource.MODEL))
+    return Intervals.concatenate(corrected, of_events).union()
 
 
 def _match_items(before: QueueItems, items: IndexArray, after: QueueItems) -> IndexArray:
@@ -184,6 +137,9 @@ def _match_items(before: QueueItems, items: IndexArray, after: QueueItems) -> In
     for item in lost if len(lost) <= MAX_RESHAPED_ITEMS else ():
         first, last = before.interval(item)
         overlapping = unmatched & (after.first <= last) & (after.last >= first)
-        for successor in np.flatnonzero(overlapping & (after.group == before.group[item]))[:1]:
+        overlapping &= after.group == before.group[item]
+        if item < len(before.events):  # The dip under an event that was labelled away is not it.
+            overlapping[len(after.events) :] = False
+        for successor in np.flatnonzero(overlapping)[:1]:
             successors[item], unmatched[successor] = successor, False
     return successors[items]

@@ -3,38 +3,53 @@
 `chosen` is always an array of indices into `items`.
 """
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
-from ...events import DURATION_TOLERANCE_S, NORMAL_BLINK_S, Event, Events, LabelSource
-from ...eyes import FAMILIES, EyeState
-from ...signals import IndexArray, Interval, Intervals
+from ...events import (
+    DURATION_TOLERANCE_S,
+    NORMAL_BLINK_S,
+    Event,
+    Events,
+    EventStatus,
+    LabelSource,
+    frames_of_runs,
+)
+from ...eyes import FAMILIES, EventKind, EyeState
+from ...signals import IndexArray, Interval, Intervals, Mask, Unseen
 from ...sleepiness import Findings
 from .. import edits
 from ..corrections import Edit, LabelInterval
+from ..records import GapVerdict, Record, WarningVerdict
 from ..review import Review
-from .finder import dip_to_blink
-from .items import LOWERS_LIDS, REJECTED, UNREVIEWED, GapKind, QueueItems
+from .items import REJECTED, UNREVIEWED, GapKind, QueueItems
+from .misses import dip_to_blink
+from .unseen import find_unknown_frames
 
 MAX_MERGE_GAP_S = 1.0
 
 
-def confirm_items(review: Review, items: QueueItems, chosen: IndexArray) -> Interval:
-    """Confirm the events, add the suspected misses as blinks, and accept the unknown as unknown."""
-    events, labels = _events_among(items, chosen), []
+def confirm_items(review: Review, items: QueueItems, chosen: IndexArray) -> Interval | None:
+    """Confirm items. A suspected miss becomes a blink, and a warning counts as justified."""
+    events = _events_among(items, chosen)
     if len(events) == len(chosen):
         return review.confirm(events)
-    for item in _gaps_among(items, chosen, GapKind.UNKNOWN_INTERVAL):
-        labels += _label_unknown(review, items, item, EyeState.UNKNOWN)
+    labels, records = [], _judge_warnings(items, chosen, EventStatus.CONFIRMED)
+    for item, frames in _find_unseen_frames(review, items, chosen).items():
+        labels += [LabelInterval(*each, LabelSource.SET + EyeState.UNKNOWN) for each in frames]
+        if not frames:
+            records.append(GapVerdict(*items.interval(item)))
     for first, last in map(items.interval, _gaps_among(items, chosen, GapKind.SUSPECTED_MISS)):
         states = dip_to_blink(review.state.signals.ear[first : last + 1])
         labels += edits.label_intervals(first, states, LabelSource.CONFIRMED)
     text = f"Confirm {describe_items(items, chosen)}"
-    return review.apply(lambda findings: _extend(edits.confirm(findings, events), labels, text))
+    return review.apply(lambda found: _extend(edits.confirm(found, events), text, labels, records))
 
 
-def confirm_as_microsleeps(review: Review, items: QueueItems, chosen: IndexArray) -> Interval:
+def confirm_as_microsleeps(
+    review: Review, items: QueueItems, chosen: IndexArray
+) -> Interval | None:
     """Make confirmed microsleeps of items, such as a look-down or a closure in a yawn."""
     if events := _events_among(items, chosen):
         review.check_events(events)
@@ -46,8 +61,10 @@ def confirm_as_microsleeps(review: Review, items: QueueItems, chosen: IndexArray
     )
 
 
-def reject_items(review: Review, items: QueueItems, chosen: IndexArray, reason: str) -> Interval:
-    """Reject the events, and dismiss the suspected misses."""
+def reject_items(
+    review: Review, items: QueueItems, chosen: IndexArray, reason: str
+) -> Interval | None:
+    """Reject items. A suspected miss is dismissed, and a warning counts as false."""
     events = _events_among(items, chosen)
     if len(events) == len(chosen):
         return review.reject(events, reason)
@@ -55,17 +72,22 @@ def reject_items(review: Review, items: QueueItems, chosen: IndexArray, reason: 
     labels = [LabelInterval(*items.interval(item), edits.cleared_code(reason)) for item in misses]
     text = f"Reject {describe_items(items, chosen)}" + (f" ({reason})" if reason else "")
     visible = review.state.signals.visible
+    records = _judge_warnings(items, chosen, EventStatus.REJECTED, reason)
     return review.apply(
-        lambda findings: _extend(edits.reject(findings, events, reason, visible), labels, text)
+        lambda found: _extend(edits.reject(found, events, reason, visible), text, labels, records)
     )
 
 
-def label_items(review: Review, items: QueueItems, chosen: IndexArray, state: EyeState) -> Interval:
-    """Give unknown intervals an eye state."""
-    labels = [label for item in chosen for label in _label_unknown(review, items, item, state)]
+def label_items(
+    review: Review, items: QueueItems, chosen: IndexArray, state: EyeState
+) -> Interval | None:
+    """Give the frames of unseen stretches an eye state."""
+    stretches = _find_unseen_frames(review, items, chosen).values()
+    frames = [interval for intervals in stretches for interval in intervals]
 
     def make_edit(findings: Findings) -> Edit:
-        parts = [edits.set_eye_state(findings, first, last, state, "") for first, last, _ in labels]
+        parts = [edits.set_eye_state(findings, first, last, state, "") for first, last in frames]
+        labels = [LabelInterval(*interval, LabelSource.SET + state) for interval in frames]
         text = f"Set {describe_items(items, chosen)} to {state.label}"
         return edits.combine(text, [*parts, Edit("", tuple(labels))])
 
@@ -79,19 +101,27 @@ def filter_confirmable(items: QueueItems, chosen: IndexArray) -> IndexArray:
 
 def filter_could_be_sleep(items: QueueItems, chosen: IndexArray) -> IndexArray:
     """Keep the items that could be microsleeps: not yawns or nods, and longer than a blink."""
-    of_the_eyes = LOWERS_LIDS.take(items.kind) | items.of_kinds(GapKind.UNKNOWN_INTERVAL)
+    of_the_eyes = items.lowers_lids | _can_be_labelled(items)
     long = items.duration_ms > 1000 * (NORMAL_BLINK_S + DURATION_TOLERANCE_S)
     return filter_confirmable(items, chosen[(of_the_eyes & long)[chosen]])
 
 
 def filter_rejectable(items: QueueItems, chosen: IndexArray) -> IndexArray:
-    """Leave out the unknown intervals, which claim nothing that could be rejected."""
-    return chosen[~items.of_kinds(GapKind.UNKNOWN_INTERVAL)[chosen]]
+    """Leave out the unseen stretches, which claim nothing that could be rejected."""
+    return chosen[~items.of_kinds(GapKind.UNSEEN)[chosen]]
+
+
+def filter_labellable(items: QueueItems, chosen: IndexArray) -> IndexArray:
+    """Keep the unseen stretches that have pictures, to which an eye state can be given."""
+    return chosen[_can_be_labelled(items)[chosen]]
 
 
 def describe_items(items: QueueItems, chosen: IndexArray) -> str:
     """Name one item by its kind, and several by their number."""
-    return items.kind_of(chosen[0]).label if len(chosen) == 1 else f"{len(chosen):,} items"
+    if len(chosen) != 1:
+        return f"{len(chosen):,} rows"
+    kind = items.kind_of(chosen[0])
+    return "unseen stretch" if kind is GapKind.UNSEEN else kind.label
 
 
 def events_to_merge(events: Events, marked: Interval | None, frame: int) -> list[Event]:
@@ -101,7 +131,8 @@ def events_to_merge(events: Events, marked: Interval | None, frame: int) -> list
     next, if the two are close.
     """
     events = events.not_rejected
-    families = [events.where(events.of_kinds(kinds)) for kinds in FAMILIES.values()]
+    tags = [(EventKind(tag),) for tag in np.unique(events.kind[events.is_tag])]
+    families = [events.where(events.of_kinds(kinds)) for kinds in (*FAMILIES.values(), *tags)]
     if marked:
         found = (family.overlapping(*marked) for family in families)
         return next((list(some) for some in found if len(some) > 1), [])
@@ -127,17 +158,42 @@ def _events_among(items: QueueItems, chosen: IndexArray) -> list[Event]:
     return list(items.events.where(np.isin(np.arange(len(items.events)), chosen)))
 
 
-def _label_unknown(
-    review: Review, items: QueueItems, item: int, state: EyeState
-) -> list[LabelInterval]:
-    """Label an unknown interval. A first verdict spares its labelled frames; a second does not."""
-    first, last = items.interval(item)
-    intervals = [(first, last)]
-    if items.status[item] == UNREVIEWED:
-        unlabelled = ~review.state.corrected[first : last + 1]
-        intervals = Intervals.from_mask(unlabelled).shifted(first).pairs
-    return [LabelInterval(*interval, LabelSource.SET + state) for interval in intervals]
+def _can_be_labelled(items: QueueItems) -> Mask:
+    no_pictures = np.isin(items.cause, (Unseen.NOT_RECORDED, Unseen.FROZEN))
+    return items.of_kinds(GapKind.UNSEEN) & ~no_pictures
 
 
-def _extend(edit: Edit, labels: list[LabelInterval], text: str) -> Edit:
-    return replace(edit, text=text, labels=(*labels, *edit.labels))
+def _judge_warnings(
+    items: QueueItems, chosen: IndexArray, status: EventStatus, reason: str = ""
+) -> list[Record]:
+    warnings = _gaps_among(items, chosen, GapKind.WARNING)
+    return [WarningVerdict(*items.interval(item), status, reason) for item in warnings]
+
+
+def _find_unseen_frames(
+    review: Review, items: QueueItems, chosen: IndexArray
+) -> dict[int, list[Interval]]:
+    """Return the frames that a verdict labels, for each unseen stretch. A hole has none.
+
+    A first verdict spares those that have a label already; a second does not.
+    """
+    if not (stretches := _gaps_among(items, chosen, GapKind.UNSEEN)):
+        return {}
+    state, found = review.state, {}
+    unknown, runs = find_unknown_frames(state), state.findings.runs
+    corrected = frames_of_runs(runs, ~runs.has_source(LabelSource.MODEL))
+    for item in stretches:
+        stretch = Intervals.from_pairs([items.interval(item)])
+        frames = unknown[unknown.within(stretch)]
+        if items.status[item] == UNREVIEWED:
+            frames = frames.subtract(corrected)
+        elif not len(frames) and items.cause[item] == Unseen.UNCLEAR:
+            frames = stretch  # It is the reviewer's own.
+        found[item] = frames.pairs
+    return found
+
+
+def _extend(
+    edit: Edit, text: str, labels: Sequence[LabelInterval], records: Sequence[Record]
+) -> Edit:
+    return edits.combine(text, [Edit("", tuple(labels), records=tuple(records)), edit])

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QPushButton
 
 from ....core.review import Review
 from ....core.study import (
@@ -48,8 +49,7 @@ class StudyQueueController(QObject):
     """Text for the status bar."""
     key_too_early = Signal()
     """A key was ignored, because the next drive had not opened yet."""
-    reason_given = Signal(Path, object, str)
-    """A reason for the `Rejection` in this review folder, which is no longer open."""
+    reason_given = Signal()  # SHIM
     abandoned = Signal()
     """The queue ran out before any drive could be opened."""
 
@@ -70,6 +70,7 @@ class StudyQueueController(QObject):
         self._run_when_free, self._show_review = run_when_free, show_review
         self.banner: Banner | None = None
         """Shows the position in the queue, above the open drive's video."""
+        self._report_button: QPushButton | None = None
         self._row = 0
         self._drive: Drive | None = None
         self._workspace: Workspace | None = None
@@ -78,8 +79,6 @@ class StudyQueueController(QObject):
         self._visits: list[_Visit] = []
         self._opening: Task | None = None
         self._skip_reasons: dict[Drive, str] = {}
-        self._set_earlier_reason: Callable[[str], None] | None = None
-        """Gives a reason to the rejection made in the drive that has just been left."""
         # The verdict keys are disabled until the first drive opens, but must not fail silently.
         self._early_keys = [
             DisabledShortcut(commands[id], page, self.key_too_early.emit)
@@ -92,16 +91,16 @@ class StudyQueueController(QObject):
         return self._opening is not None
 
     def advance(self, start: int | None = None) -> None:
-        """Go to the first row without a verdict, searching from `start` or the current row."""
+        """Go to the next row at which the queue stops, searching from `start` or from here."""
         self._sync_with_drive()
-        row = self._queue.find_next_unreviewed((self._row if start is None else start) - 1)
+        row = self._queue.find_next(self._row + self._queue.revisits if start is None else start)
         if row is None:
             self._finish()
             return
 
         def show_unless_done(workspace: "Workspace") -> None:
             # Opening the drive may reveal that the row has had a verdict in the meantime.
-            if self._queue.done[row]:
+            if self._queue.done[row] and not self._queue.revisits:
                 self.advance(row)
             else:
                 self._show_row(row, workspace)
@@ -140,7 +139,7 @@ class StudyQueueController(QObject):
 
             def undo_there(earlier: "Workspace") -> None:
                 self._visits.pop()
-                self._revision, self._set_earlier_reason = visit.revision, None
+                self._revision = visit.revision
                 self._show_row(visit.last_row, earlier)
                 earlier.editor.undo()
 
@@ -196,24 +195,21 @@ class StudyQueueController(QObject):
             self._commands.refresh()
 
     def _switch_to(self, drive: Drive, review: Review, recording: Recording) -> "Workspace":
-        """Show a drive, carrying over looping and a rejection that may still be given a reason."""
+        """Show a drive with the study's filter, carrying over whether its rows loop."""
         previous, self._workspace = self._workspace, None
-        if previous:
-            previous_review = previous.session.review
-            if count_edits_since(previous_review, self._revision) > 0:
-                self._visits.append(_Visit(self._row, self._revision))
-            if rejection := previous.queue.verdicts.last_rejection:
-                folder = previous_review.folder
-                self._set_earlier_reason = partial(self.reason_given.emit, folder, rejection)
+        if previous and count_edits_since(previous.session.review, self._revision) > 0:
+            self._visits.append(_Visit(self._row, self._revision))
         self._commands.release()
         self._workspace = workspace = self._show_review(review, recording)
         self._drive, self._revision = drive, review.state.revision
         cursor = workspace.queue.cursor
         cursor.looping = previous is not None and previous.queue.cursor.looping
+        cursor.set_view(self._queue.view)
         cursor.rows_changed.connect(self._sync_with_drive)
         cursor.moved.connect(self._sync_with_drive)
         workspace.queue.verdicts.sequence = self
         self.banner = Banner("prompt", "Back to the study", self._commands["show_study"].trigger)
+        self._report_button = self.banner.add_button("Study report…", self._export_report)
         workspace.add_banner(self.banner)
         self._bind_commands(workspace)
         self._sync_with_drive()
@@ -238,9 +234,6 @@ class StudyQueueController(QObject):
             self.message.emit("That row is no longer in this drive")
         else:
             drive_queue.verdicts.show_item(item)
-        if set_reason := self._set_earlier_reason:
-            self._set_earlier_reason = None
-            drive_queue.verdicts.offer_reason(set_reason)
         self._row = row
         self._update_banner()
 
@@ -266,13 +259,20 @@ class StudyQueueController(QObject):
         if self._workspace:
             self._workspace.session.player.loop(None)
             others = "else " if self._skip_reasons else ""
-            self.message.emit(f"Everything {others}in the study's queue is reviewed")
+            ended = f"Everything {others}in the study's queue is reviewed"
+            self.message.emit("That was the last row" if self._queue.revisits else ended)
         else:
             self.abandoned.emit()
 
+    def _export_report(self) -> None:
+        self._commands["show_study"].trigger()
+        if not self._commands["show_study"].isEnabled():  # The user may have chosen to stay.
+            self._commands["export_report"].trigger()
+
     def _update_banner(self) -> None:
-        if not (self.banner and self._drive):
+        if not (self.banner and self._report_button and self._drive):
             return
+        self._report_button.setVisible(bool((self._queue.done | self._queue.skipped).all()))
         parts = [
             f"Study queue: row {self._row + 1:,} of {len(self._queue):,}",
             f"{int(self._queue.done.sum()):,} reviewed",

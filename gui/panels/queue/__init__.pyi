@@ -1,11 +1,12 @@
 from .controller import QueueController
-from .table import WARNING_COLOUR, get_confidence_colour, get_kind_colour
-from .verdicts import Rejection
+from .filters import FilterBar
+from .table import WARNING_COLOUR, format_length, get_confidence_colour, get_item_colour
 
 __all__ = [
     "WARNING_COLOUR",
+    "FilterBar",
     "QueueController",
-    "Rejection",
+    "format_length",
     "get_confidence_colour",
-    "get_kind_colour",
+    "get_item_colour",
 ]

@@ -5,12 +5,15 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from ....core.review.queue import QueueSort, QueueView, ReviewQueue, key_frame
+from ....core.review.queue import GapKind, QueueScope, QueueSort, QueueView, ReviewQueue, key_frame
 from ....core.signals import IndexArray, Interval, Mask
 from ...session import Session, Viewport
+from .sight import SightLog
 
 LOOP_MARGIN_S = 0.5
 """How much a loop plays before and after its item."""
+WARNING_MARGIN_S = 2.0
+"""A warning answers what the driver did before it."""
 
 
 class QueueCursor(QObject):
@@ -30,6 +33,9 @@ class QueueCursor(QObject):
         self._player = session.player
         self._viewport = viewport
         self._queue = ReviewQueue(session.review.state)
+        if session.review.state.blind:  # A second reviewer's rows are all their own labels.
+            self._queue.arrange(QueueView(QueueScope.EVERYTHING))
+        self._sight = SightLog(session, self)
         self.stale = False
         """Whether the review has changed since the last update, which waits for the timeline."""
         self.looping = False
@@ -44,6 +50,7 @@ class QueueCursor(QObject):
         session.settled.connect(self.refresh)
         session.history_stepped.connect(self._select_at_frame)
         session.jumped.connect(self._deactivate)
+        session.jumped.connect(self._sight.begin_visit)
         session.player.shown.connect(self._deactivate_if_distant)
 
     @property
@@ -78,6 +85,24 @@ class QueueCursor(QObject):
         # Items other than events appear only in the queue, so they count only while it is shown.
         shown = item is not None and (self.visible or item < len(self.queue.items.events))
         return np.array([item] if shown else [], np.intp)
+
+    @property
+    def targets_seen(self) -> bool:
+        """Whether the user has seen a single target just now, or each of several at some time."""
+        items, targets = self.queue.items, self.target_items
+        if len(targets) == 1:
+            return self._sight.has_seen(items.interval(targets[0]), in_this_visit=True)
+        waiting = map(items.interval, targets[items.waiting[targets]])
+        return all(self._sight.has_seen(frames, in_this_visit=False) for frames in waiting)
+
+    @property
+    def is_on_current_row(self) -> bool:
+        """Whether a verdict would apply to the current row, so that the next should follow."""
+        return self.visible and self._current_item in self.target_items.tolist()
+
+    @property
+    def shows_blinks(self) -> bool:
+        return self.view.scope is QueueScope.BLINKS
 
     def is_near_current(self, frame: int) -> bool:
         """Return whether a frame lies within the current item or its loop margins."""
@@ -122,10 +147,6 @@ class QueueCursor(QObject):
         self._session.message.emit(f"Selected items {'now' if self.looping else 'no longer'} loop")
         self.moved.emit()
 
-    def change_view(self, **changes: object) -> None:
-        """Filter and sort again, with the given fields of `QueueView` replaced."""
-        self.set_view(replace(self.view, **changes))
-
     def set_view(self, view: QueueView) -> None:
         """Filter and sort again. The loop stops if its item is filtered out."""
         was_active = self.active_item is not None
@@ -135,22 +156,14 @@ class QueueCursor(QObject):
         self._announce_rows()
         self.moved.emit()
 
-    def reset_view(self) -> None:
-        self.set_view(QueueView())
-
-    def toggle_show_all(self) -> None:
-        self.change_view(show_all=not self.view.show_all)
-
-    def reverse_order(self) -> None:
-        self.change_view(reverse=not self.view.reverse)
+    def toggle_blinks(self) -> None:
+        """Switch between the default queue and that for fixing blinks."""
+        self.set_view(QueueView(QueueScope.FINDINGS if self.shows_blinks else QueueScope.BLINKS))
 
     def sort_by(self, sort: QueueSort) -> None:
         """Sort by a column, or reverse the order if the queue is sorted by it already."""
-        self.change_view(sort=sort, reverse=sort is self.view.sort and not self.view.reverse)
-
-    def sort_by_next(self) -> None:
-        sorts = tuple(QueueSort)
-        self.sort_by(sorts[(sorts.index(self.view.sort) + 1) % len(sorts)])
+        reverse = sort is self.view.sort and not self.view.reverse
+        self.set_view(replace(self.view, sort=sort, reverse=reverse))
 
     def refresh(self) -> None:
         """Update the queue if the review has changed. A playing loop follows its item."""
@@ -175,7 +188,9 @@ class QueueCursor(QObject):
             return None
         times, player = self._session.times, self._player
         first, last = self.queue.items.interval(item)
-        start_s, end_s = times.starts[first] - LOOP_MARGIN_S, times.ends[last] + LOOP_MARGIN_S
+        is_warning = self.queue.items.kind_of(item) is GapKind.WARNING
+        start_s = times.starts[first] - (WARNING_MARGIN_S if is_warning else LOOP_MARGIN_S)
+        end_s = times.ends[last] + LOOP_MARGIN_S
         return max(times.frame_at(start_s), player.first), min(times.frame_at(end_s), player.last)
 
     def _is_loop_playing(self) -> bool:
@@ -187,6 +202,7 @@ class QueueCursor(QObject):
         self._active = item is not None
         if item is not None:
             items = self.queue.items
+            self._sight.begin_visit()
             self._player.loop(None)
             self._player.seek(key_frame(self._session.review.state, items, item))
             self._viewport.show_frames(*items.interval(item))

@@ -1,26 +1,25 @@
-"""The verdict keys: confirm, reject or label the item on screen, then advance to the next."""
+"""The verdicts: confirm, reject or label what is highlighted, then advance to the next row."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
-from ....core.events import RejectionReason
+from ....core.events import SLEEP_KINDS, RejectionReason
 from ....core.eyes import EventKind, EyeState
-from ....core.review.queue import GapKind, QueueItems, QueueView, verdicts
+from ....core.review.queue import GapKind, QueueItems, QueueScope, QueueView, verdicts
 from ....core.signals import IndexArray, Interval
 from ...session import NO_EVENT, Editor, Session
-from ...widgets import Commands, format_frames
+from ...widgets import Commands
 from .cursor import QueueCursor
 
-
-class Rejection(NamedTuple):
-    """Items that have been rejected: a queue's items, and indices into them."""
-
-    items: QueueItems
-    indices: IndexArray
+REASON_COMMANDS = {
+    "reject_looking_down": RejectionReason.LOOKING_DOWN,
+    "reject_glare": RejectionReason.GLARE,
+    "reject_not_visible": RejectionReason.NOT_VISIBLE,
+}
+STATE_COMMANDS = {f"set_{state.label}": state for state in EyeState}
 
 
 class ItemSequence(Protocol):
@@ -34,71 +33,59 @@ class ItemSequence(Protocol):
     def advance(self) -> None: ...
 
 
+class Page(Protocol):
+    """Shows several items at once in place of the list and the video, as the gallery does."""
+
+    @property
+    def target_items(self) -> IndexArray: ...
+
+    @property
+    def targets_seen(self) -> bool: ...
+
+    def advance(self) -> None: ...
+
+
 class VerdictController(QObject):
-    """Applies verdicts to the cursor's target items.
+    """Applies verdicts to the highlighted items, once the user has seen them all."""
 
-    After a plain rejection, a reason key adds its reason to that rejection, until the user turns
-    to the next item. At any other time it rejects the target items with that reason.
-    """
-
-    offer_changed = Signal()
-    """`offers_reason` changed."""
-
-    def __init__(self, session: Session, editor: Editor, cursor: QueueCursor) -> None:
+    def __init__(
+        self, session: Session, editor: Editor, cursor: QueueCursor, commands: Commands
+    ) -> None:
         super().__init__(session)
         self._session = session
         self._review = session.review
-        self._player = session.player
         self._editor = editor
         self._cursor = cursor
-        self.last_rejection: Rejection | None = None
-        """The latest rejection, while a reason key would still apply to it."""
+        self._commands = commands
         self.sequence: ItemSequence | None = None
         """Set while a study's queue is being reviewed."""
-        self._set_earlier_reason: Callable[[str], None] | None = None
-        self._offer_frame = 0
-        """Where the playhead was when a reason was offered."""
-        self._awaiting_frame = False
-        """Whether the selected item has yet to be decoded and shown."""
-        session.changed.connect(self._withdraw_offer)
-        cursor.moved.connect(self._withdraw_offer)
-        session.player.shown.connect(self._follow_player)
+        self.page: Page | None = None
+        """Set while the gallery is open."""
 
     def bind_commands(self, commands: Commands) -> None:
         bind = partial(commands.bind, enabled=self._session.is_editable)
         bind("confirm", self.confirm)
         bind("confirm_microsleep", self.confirm_as_microsleep)
         bind("reject", self.reject)
-        bind("reject_looking_down", partial(self.give_reason, RejectionReason.LOOKING_DOWN))
-        bind("reject_glare", partial(self.give_reason, RejectionReason.GLARE))
-        bind("reject_not_visible", partial(self.give_reason, RejectionReason.NOT_VISIBLE))
-        bind("set_open", partial(self.set_eye_state, EyeState.OPEN))
-        bind("set_partial", partial(self.set_eye_state, EyeState.PARTIAL))
-        bind("set_closed", partial(self.set_eye_state, EyeState.CLOSED))
-        bind("set_unknown", partial(self.set_eye_state, EyeState.UNKNOWN))
-
-    @property
-    def offers_reason(self) -> bool:
-        """Whether a reason key would apply to the previous rejection."""
-        return bool(self.last_rejection or self._set_earlier_reason)
-
-    def offer_reason(self, set_reason: Callable[[str], None]) -> None:
-        """Send the next reason key to `set_reason`, for a rejection made in another drive."""
-        self._set_earlier_reason, self._offer_frame = set_reason, self._player.target
-        self.offer_changed.emit()
+        for id, reason in REASON_COMMANDS.items():
+            bind(id, partial(self.reject, reason))
+        for id, state in STATE_COMMANDS.items():
+            bind(id, partial(self.set_eye_state, state))
 
     def show_item(self, item: int) -> None:
         """Select an item, clearing the filter if that hides it."""
         if self._cursor.queue.row_of(item) is None:
-            self._cursor.set_view(QueueView(show_all=True))
-        self._select(self._cursor.queue.row_of(item) or 0)
+            self._cursor.set_view(QueueView(QueueScope.EVERYTHING))
+        self._cursor.select(self._cursor.queue.row_of(item) or 0)
 
     def confirm(self) -> None:
         items = self._cursor.queue.items
         if len(targets := verdicts.filter_confirmable(items, self._find_targets())):
-            done = f"Confirmed {_describe(items, targets)}"
+            done = f"Confirmed {self._describe(targets)}"
             if items.of_kinds(EventKind.POSSIBLE_MICROSLEEP)[targets].all():
                 done += " as sleep"
+            elif items.of_kinds(GapKind.WARNING)[targets].all():
+                done += " as justified"
             self._apply(partial(verdicts.confirm_items, self._review, items, targets), done)
 
     def confirm_as_microsleep(self) -> None:
@@ -106,102 +93,106 @@ class VerdictController(QObject):
         items, candidates = self._cursor.queue.items, self._find_targets()
         if len(targets := verdicts.filter_could_be_sleep(items, candidates)):
             confirm = partial(verdicts.confirm_as_microsleeps, self._review, items, targets)
-            self._apply(confirm, f"Confirmed {_describe(items, targets)} as sleep")
+            self._apply(confirm, f"Confirmed {self._describe(targets)} as sleep")
         elif len(candidates):
-            self._session.message.emit("A yawn, a nod or a normal blink cannot be a microsleep")
+            self._session.message.emit(
+                "Only lowered lids or unseen eyes, for longer than a blink, can be a microsleep"
+            )
 
     def reject(self, reason: str = "") -> None:
         items, candidates = self._cursor.queue.items, self._find_targets()
-        if len(targets := verdicts.filter_rejectable(items, candidates)):
-            done = f"Rejected {_describe(items, targets)}" + (f": {reason}" if reason else "")
-            reject = partial(verdicts.reject_items, self._review, items, targets, reason)
-            if self._apply(reject, done) and not reason:
-                self.last_rejection = Rejection(items, targets)
-                self._offer_frame = self._player.target
-                self.offer_changed.emit()
-        elif len(candidates):
+        if not len(candidates):
+            return
+        look_downs = items.of_kinds(EventKind.LOOK_DOWN)[candidates].all()
+        if look_downs and reason == RejectionReason.LOOKING_DOWN:
+            self.confirm()  # The reviewer agrees with the model.
+        elif len(targets := verdicts.filter_rejectable(items, candidates)):
+            done = f"Rejected {self._describe(targets)}" + (f": {reason}" if reason else "")
+            self._apply(partial(verdicts.reject_items, self._review, items, targets, reason), done)
+        else:
             self._session.message.emit(
-                "An unknown interval cannot be rejected. Confirm it with C, or set it with 0 to 2"
+                "An unseen stretch cannot be rejected. Confirm it, or give it an eye state"
             )
 
-    def give_reason(self, reason: str) -> None:
-        """Add a reason to the previous rejection, or else reject with that reason."""
-        if set_reason := self._set_earlier_reason:
-            self._withdraw_offer()
-            set_reason(reason)
-        elif self.last_rejection:
-            items, targets = self.last_rejection
-            done = f"Gave “{reason}” as the reason for rejecting {_describe(items, targets)}"
-            reject = partial(verdicts.reject_items, self._review, items, targets, reason)
-            self._editor.edit(reject, done)
-        elif reason == RejectionReason.LOOKING_DOWN and self._targets_are_look_downs():
-            self.confirm()  # The reviewer agrees with the model.
-        else:
-            self.reject(reason)
-
     def set_eye_state(self, state: EyeState) -> None:
-        """Label the selected unknown intervals, or else the marked range or the current frame."""
+        """Label the selected unseen stretches, or else the marked range or the current frame."""
         items, selected = self._cursor.queue.items, self._cursor.queue.selected_items
-        all_unknown = items.of_kinds(GapKind.UNKNOWN_INTERVAL)[selected].all()
-        if self._session.range or self._cursor.active_item is None or not all_unknown:
+        all_unseen = len(verdicts.filter_labellable(items, selected)) == len(selected)
+        if self._session.range or self._cursor.active_item is None or not all_unseen:
             self._editor.set_eye_state(state)
         elif len(self._find_targets()):
-            done = f"Set {_describe(items, selected)} to {state.label}"
+            done = f"Set {self._describe(selected)} to {state.label}"
             self._apply(partial(verdicts.label_items, self._review, items, selected, state), done)
 
-    def _targets_are_look_downs(self) -> bool:
-        look_downs = self._cursor.queue.items.of_kinds(EventKind.LOOK_DOWN)
-        return bool(look_downs[self._cursor.target_items].all())
+    def advance(self, done: str = "") -> None:
+        """Go to the next row that awaits a verdict. `done` says what has just been judged."""
+        if self.sequence:
+            self.sequence.advance()
+        elif (row := self._cursor.queue.next_unreviewed()) is not None:
+            self._cursor.select(row)
+        else:
+            self._session.player.loop(None)
+            self._session.message.emit(f"{done}{done and '. '}Every row is reviewed")
 
     def _find_targets(self) -> IndexArray:
         """Return the items to judge. If there are none, tell the user why."""
-        leaving = self.sequence and self.sequence.moving
-        if leaving or (self._awaiting_frame and self._cursor.active_item is not None):
+        source = self.page or self._cursor
+        targets = source.target_items
+        if self.sequence and self.sequence.moving:
             self._session.key_too_early.emit()
-            return np.empty(0, np.intp)
-        if not len(targets := self._cursor.target_items):
-            self._session.message.emit(NO_EVENT)
-        return targets
-
-    def _apply(self, verdict: Callable[[], Interval], done: str) -> bool:
-        """Save a verdict, advancing if it was given from the queue. Return whether it was saved."""
-        from_queue = self._cursor.active_item is not None
-        if not self._editor.edit(verdict, done):
-            return False
-        if from_queue:
-            self._advance(done)
-        return True
-
-    def _advance(self, done: str) -> None:
-        if self.sequence:
-            self.sequence.advance()
-        elif (row := self._cursor.queue.next_unreviewed()) is None:
-            self._player.loop(None)
-            self._session.message.emit(f"{done}. Everything in this view is reviewed")
+        elif not len(targets):
+            self._session.message.emit("No tile is selected" if self.page else NO_EVENT)
+        elif source.targets_seen:
+            return targets
+        elif len(targets) > 1 and not self.page:
+            self._session.message.emit(
+                "Nothing was judged: some of these rows have not been on screen. To see many"
+                f" at once, use {self._commands.describe('gallery')}"
+            )
         else:
-            self._select(row)
+            self._session.key_too_early.emit()
+        return targets[:0]
 
-    def _select(self, row: int) -> None:
-        self._cursor.select(row)
-        blank = self._player.decoded.image.isNull()
-        self._awaiting_frame = blank or not self._cursor.is_near_current(self._player.frame)
+    def _apply(self, verdict: Callable[[], Interval | None], done: str) -> None:
+        """Save a verdict, and advance if it was given from the queue."""
+        from_queue, revision = self._cursor.is_on_current_row, self._review.state.revision
+        self._editor.edit(verdict, done)
+        if self._review.state.revision == revision:
+            return
+        if self.page:
+            self.page.advance()
+        elif from_queue:
+            self.advance(done)
 
-    def _follow_player(self) -> None:
-        player = self._player
-        if self._awaiting_frame and self._cursor.is_near_current(player.frame):
-            self._awaiting_frame = False
-        # Stepping or playing shows that the user has turned to the next item. A loop does not.
-        if not (player.rate and player.looped) and player.target != self._offer_frame:
-            self._withdraw_offer()
-
-    def _withdraw_offer(self) -> None:
-        if self.offers_reason:
-            self.last_rejection = self._set_earlier_reason = None
-            self.offer_changed.emit()
+    def _describe(self, targets: IndexArray) -> str:
+        items = self._cursor.queue.items
+        name = verdicts.describe_items(items, targets)
+        if len(targets) > 1:
+            return name
+        return f"the {name} at {self._session.format_time(items.start_s.item(targets[0]), 1)}"
 
 
-def _describe(items: QueueItems, indices: IndexArray) -> str:
-    name = verdicts.describe_items(items, indices)
-    if len(indices) == 1:
-        return f"the {name} on {format_frames(items.interval(indices[0]))}"
-    return name
+def name_verdicts(items: QueueItems, targets: IndexArray) -> tuple[str, str]:
+    """Return what confirming and rejecting would say of some items. "" if it cannot be said."""
+    names = {
+        EventKind.POSSIBLE_MICROSLEEP: ("Microsleep", "Not sleep"),
+        GapKind.UNSEEN: ("Cannot be seen", ""),
+        GapKind.SUSPECTED_MISS: ("Add blink", "Dismiss"),
+        GapKind.WARNING: ("Justified", "False warning"),
+    }
+    kinds = {items.kinds[code] for code in set(items.kind[targets].tolist())}
+    usual = "Confirm", "Reject"
+    return names.get(kinds.pop(), usual) if len(kinds) == 1 else usual
+
+
+def list_verdict_commands(items: QueueItems, targets: IndexArray) -> list[str | None]:
+    """Return the commands that apply to some items, for a menu. None is a separator."""
+    ids: list[str | None] = ["confirm"]
+    could_be_sleep = verdicts.filter_could_be_sleep(items, targets)
+    if not items.of_kinds(*SLEEP_KINDS)[could_be_sleep].all():
+        ids.append("confirm_microsleep")
+    if len(verdicts.filter_rejectable(items, targets)):
+        ids += [None, "reject", *(REASON_COMMANDS if items.lowers_lids[targets].any() else ())]
+    elif len(verdicts.filter_labellable(items, targets)) == len(targets):
+        ids += [None, "set_open", "set_partial", "set_closed"]
+    return ids

@@ -3,7 +3,7 @@
 import pytest
 from support.reviews import analysed, findings_of, model_of, review_of
 
-from lidwatch.core.review.changes import compare_events, summarise_changes
+from lidwatch.core.review.changes import EventChanges
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.settings import AnalysisSettings
 from lidwatch.core.signals.face.driver_choice import DriverChoice
@@ -21,18 +21,44 @@ def told(changes):
         ("..CCC.............", "............CCC...", [("lost", 2), ("gained", 12)]),
         ("..CCC.............", "...CCC............", [("moved", 3)]),
         ("..CCCC............", "..pppp............", [("moved", 2)]),
-        ("..CCCCCCCCCCCCC...", "..CCC.......CCC...", [("gained", 2), ("moved", 12)]),
+        ("..CCCCCCCCCCCCC...", "..CCC.......CCC...", [("moved", 12), ("gained", 2)]),
     ],
 )
 def test_events_are_gained_lost_or_moved(before, after, expected):
-    assert told(compare_events(findings_of(before).events, findings_of(after).events)) == expected
+    assert told(EventChanges(findings_of(before).events, findings_of(after).events)) == expected
 
 
 def test_a_yawn_is_never_taken_for_a_blink_that_moved():
-    changes = compare_events(
+    changes = EventChanges(
         findings_of("..CCC...").events, findings_of("." * 8, yawns=[(1, 6)]).events
     )
-    assert summarise_changes(changes) == "events gained 1, lost 1, moved 0"
+    assert str(changes) == "events gained 1, lost 1, moved 0"
+
+
+def test_the_figures_come_first_and_then_the_changes_by_importance(tmp_path):
+    def drive(*parts):
+        return "".join(part.ljust(300, ".") for part in parts)
+
+    before = drive("", "CCC", "C" * 30, "C" * 12, "C" * 20, "")
+    after = drive(".CCCC", "CCCC", "C" * 33, "C" * 18, "C" * 20, "C" * 45)
+    with review_of(tmp_path, before) as review:
+        review.show_results(analysed(review.state.times), model_of(after), model_of(before))
+        summary = review.rerun_summary()
+    lines = summary.lines()
+    assert lines[0] == "microsleeps: 2 -> 4"
+    assert "PERCLOS: 3.6% -> 6.9%" in lines
+    assert "usable time: 100%, as before" in lines
+    assert "usable" not in summary.headline
+    ors = summary.figures[-2]
+    assert float(ors.after) == pytest.approx(max(review.state.ors(range(900, 1800))), abs=0.051)
+    assert float(ors.before) < float(ors.after)
+    assert [line.partition(" ")[2] for line in lines[-5:]] == [
+        "microsleep gained, 1.50 s",
+        "long blink is now microsleep, 600 ms",
+        "microsleep of 1.00 s is now 1.10 s",
+        "blink gained, 133 ms",
+        "blink of 100 ms is now 133 ms",
+    ]
 
 
 def test_what_the_reviewer_has_settled_does_not_change(tmp_path):

@@ -47,7 +47,6 @@ def test_confirming_moves_it_from_the_second_number_to_the_first(doubting):
 @pytest.mark.parametrize(("key", "kind"), [("Shift+C", "microsleep"), ("H", "look_down")])
 def test_one_key_settles_a_look_down(doubting, key, kind):
     doubting.go_to(240)
-    assert "Shift+C" in doubting.queue_panel.key_hint.text()
     work(doubting, key)
     assert listed(doubting.review)[-1] == (kind, 230, 279, "confirmed")
 
@@ -61,7 +60,7 @@ def test_a_normal_blink_is_not_made_a_microsleep(doubting):
     doubting.go_to(32)
     work(doubting, "Shift+C")
     assert doubting.review.undo_text is None
-    assert "cannot be a microsleep" in doubting.status()
+    assert "longer than a blink" in doubting.status()
 
 
 @pytest.mark.parametrize("render", [render_state_band, render_overview_band])

@@ -10,15 +10,19 @@ from lidwatch.core.events.definitions import MICROSLEEP_PRESETS, Definitions
 from lidwatch.core.events.events import EventStatus
 from lidwatch.core.eyes.kinds import EventKind
 from lidwatch.core.eyes.states import EyeState
-from lidwatch.core.review import edits
+from lidwatch.core.review import Tag, edits, save_tags
 from lidwatch.core.review.queue import verdicts
-from lidwatch.core.review.queue.finder import EarDips
 from lidwatch.core.review.queue.items import STATUSES, GapKind
-from lidwatch.core.review.queue.queue import QueueSort, QueueView, ReviewQueue, reviewed_intervals
+from lidwatch.core.review.queue.misses import EarDips
+from lidwatch.core.review.queue.queue import ReviewQueue, reviewed_intervals
+from lidwatch.core.review.queue.unseen import UnseenStretches
 from lidwatch.core.review.queue.verdicts import events_to_merge
+from lidwatch.core.review.queue.view import QueueScope, QueueSort, QueueView
 from lidwatch.core.review.review import Review
 
 SURE, DOUBTED, SLEEP, HIDDEN, NAP, MISSED, AWAY, GLANCE = 30, 60, 100, 140, 300, 420, 500, 650
+
+BLINKS, EVERYTHING = QueueScope.BLINKS, QueueScope.EVERYTHING
 
 
 def drive(*parts):
@@ -34,8 +38,8 @@ STATES = drive(
     (SLEEP, "C" * 40),
     (HIDDEN, "?" * 70),
     (NAP, "C" * 20),
-    (AWAY, "?" * 90),
-    (GLANCE, "?" * 60),
+    (AWAY, "?" * 100),
+    (GLANCE, "?" * 65),
 )
 
 
@@ -45,9 +49,9 @@ def analyse(review, states=STATES):
     ear = np.array([0.3, 0.18, 0.06, np.nan], np.float32)[model_of(STATES).state]
     ear[MISSED : MISSED + 5] = 0.2, 0.1, 0.08, 0.1, 0.2
     both = np.column_stack([ear, ear])
-    review.show_results(
-        analysed(review.state.times, ear_per_eye=both, visibility=np.ones_like(both)), model
-    )
+    pose = np.column_stack([0 * ear] * 3)
+    columns = {"ear_per_eye": both, "visibility": np.ones_like(both), "head_pose": pose}
+    review.show_results(analysed(review.state.times, **columns), model)
     return review
 
 
@@ -69,26 +73,50 @@ def on(queue, *frames):
     return np.array([queue.items.at(frame) for frame in frames])
 
 
-def test_the_default_view_leads_with_microsleeps_and_what_hides_their_end(review):
-    assert starts(ReviewQueue(review.state)) == [SLEEP, NAP, HIDDEN, MISSED, DOUBTED, AWAY]
+def test_the_default_view_holds_only_what_could_change_the_conclusion(review):
+    assert starts(ReviewQueue(review.state)) == [SLEEP, NAP, HIDDEN, AWAY]
+
+
+def test_sure_and_long_closures_come_before_doubtful_ones(review):
+    model = model_of(drive((30, "C" * 20), (100, "C" * 90), (300, "C" * 30), (500, "C" * 40)))
+    model.confidence[100:190], model.confidence[500:540] = 0.62, 0.7
+    review.show_results(review.state.signals, model)
+    assert starts(ReviewQueue(review.state)) == [300, 30, 100, 500]
+
+
+def test_tags_are_filtered_and_merged_like_other_events(review, tmp_path):
+    save_tags(tmp_path, [Tag("phone"), Tag("eating")])
+    review.reload_tags()
+    for name, first in ("phone", 10), ("eating", 10), ("phone", 25):
+        review.add_tag(name, first, first + 9)
+    queue = ReviewQueue(review.state)
+    assert (len(queue), queue.waiting) == (4, 4)
+    queue.arrange(QueueView(kinds=frozenset({EventKind.tag("phone")})))
+    assert [queue.items.label(item) for item in queue.rows] == ["phone", "phone"]
+    assert (starts(queue), queue.waiting) == ([10, 25], 0)
+    assert [each.start_frame for each in events_to_merge(review.state.events, (5, 28), 0)] == [
+        10,
+        25,
+    ]
 
 
 @pytest.mark.parametrize(
     ("view", "expected"),
     [
+        (QueueView(BLINKS), [MISSED, DOUBTED, SURE]),
         (
-            QueueView(show_all=True, sort=QueueSort.START),
-            [SURE, DOUBTED, SLEEP, HIDDEN, NAP, MISSED, AWAY],
+            QueueView(EVERYTHING, sort=QueueSort.START),
+            [SURE, DOUBTED, SLEEP, HIDDEN, NAP, MISSED, AWAY, GLANCE],
         ),
         (QueueView(kinds=frozenset({EventKind.BLINK})), [DOUBTED, SURE]),
         (
             QueueView(longer_than_ms=1000, sort=QueueSort.LENGTH, reverse=True),
             [SLEEP, HIDDEN, AWAY],
         ),
-        (QueueView(confidence_below=0.75), [DOUBTED]),
+        (QueueView(BLINKS, confidence_below=0.75), [DOUBTED]),
         (QueueView(status=EventStatus.CONFIRMED), []),
-        (QueueView(sort=QueueSort.CONFIDENCE), [DOUBTED, SLEEP, NAP, HIDDEN, MISSED, AWAY]),
-        (QueueView(sort=QueueSort.KIND), [DOUBTED, SLEEP, NAP, MISSED, HIDDEN, AWAY]),
+        (QueueView(BLINKS, sort=QueueSort.CONFIDENCE), [DOUBTED, SURE, MISSED]),
+        (QueueView(BLINKS, sort=QueueSort.KIND), [SURE, DOUBTED, MISSED]),
     ],
 )
 def test_filters_and_orders(review, view, expected):
@@ -100,7 +128,7 @@ def test_filters_and_orders(review, view, expected):
 @pytest.mark.parametrize("sort", QueueSort)
 def test_rows_hold_still_under_verdicts_and_resizing(review, sort):
     queue = ReviewQueue(review.state)
-    queue.arrange(QueueView(status=EventStatus.UNREVIEWED, sort=sort))
+    queue.arrange(QueueView(EVERYTHING, status=EventStatus.UNREVIEWED, sort=sort))
     before = starts(queue)
     verdicts.reject_items(review, queue.items, on(queue, SLEEP), "")
     queue.update(review.state)
@@ -111,10 +139,11 @@ def test_rows_hold_still_under_verdicts_and_resizing(review, sort):
     assert queue.reviewed == 4
 
 
-def test_edits_do_not_look_for_dips_again(review, monkeypatch):
+def test_edits_do_not_look_for_dips_or_unseen_stretches_again(review, monkeypatch):
     queue = ReviewQueue(review.state)
     assert queue.items.of_kinds(GapKind.SUSPECTED_MISS).any()
     monkeypatch.delattr(EarDips, "find")
+    monkeypatch.delattr(UnseenStretches, "find")
     review.add_blink(MISSED, MISSED + 4)
     queue.update(review.state)
     assert not queue.items.of_kinds(GapKind.SUSPECTED_MISS).any()
@@ -122,9 +151,10 @@ def test_edits_do_not_look_for_dips_again(review, monkeypatch):
 
 def test_verdicts_of_every_kind_are_one_step(review):
     queue = ReviewQueue(review.state)
+    queue.arrange(QueueView(EVERYTHING))
     verdicts.confirm_items(review, queue.items, queue.rows)
     queue.update(review.state)
-    assert statuses(queue) == ["confirmed"] * 6
+    assert statuses(queue) == ["confirmed"] * 8
     assert queue.next_unreviewed() is None
     assert letters(review)[MISSED - 1 : MISSED + 6] == ".pCCCp."
     review.undo()
@@ -141,10 +171,10 @@ def test_every_verdict_survives_a_rerun_a_preset_and_reopening(review, preset):
     review.set_definitions(replace(Definitions(), **preset))
     review.close()
     with Review.open(review.folder) as again:
-        analyse(again, drive((SLEEP - 1, "C" * 111), (MISSED, "C" * 6), (AWAY, "C" * 90)))
-        assert letters(again) == drive((NAP, "C" * 20), (AWAY, "?" * 90))
+        analyse(again, drive((SLEEP - 1, "C" * 111), (MISSED, "C" * 6), (AWAY, "C" * 100)))
+        assert letters(again) == drive((NAP, "C" * 20), (AWAY, "?" * 100))
         queue = ReviewQueue(again.state)
-        queue.arrange(QueueView(sort=QueueSort.START))
+        queue.arrange(QueueView(EVERYTHING, sort=QueueSort.START))
         assert dict(zip(starts(queue), statuses(queue), strict=True)) == {
             SURE: "unreviewed",  # Lost by the new model, so now suspected misses.
             DOUBTED: "unreviewed",
@@ -166,8 +196,8 @@ def test_confirming_an_unknown_interval_spares_what_was_labelled_in_it(review):
     review.set_eye_state(AWAY, AWAY + 9, EyeState.OPEN)
     queue = ReviewQueue(review.state)
     verdicts.confirm_items(review, queue.items, on(queue, AWAY + 20))
-    assert letters(review)[AWAY : AWAY + 90] == "." * 10 + "?" * 80
-    assert reviewed_intervals(review.state).pairs == [(AWAY, AWAY + 89)]
+    assert letters(review)[AWAY : AWAY + 100] == "." * 10 + "?" * 90
+    assert reviewed_intervals(review.state).pairs == [(AWAY, AWAY + 99)]
 
 
 @pytest.mark.parametrize(("frame", "interval"), [(NAP + 8, (NAP, NAP + 19)), (260, (250, 280))])
