@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import click
@@ -12,16 +12,25 @@ from tqdm import tqdm
 from ..core.review import OPTION
 from ..core.signals.face import DriverChoice
 from ..core.signals.tables import EXAMPLE
-from ..core.study import AUTOMATIC_DRIVER, DriverOption, RecordingOptions, find_unpaired_reviews
+from ..core.study import (
+    AUTOMATIC,
+    AUTOMATIC_DRIVER,
+    DriverOption,
+    RecordingOptions,
+    find_camera_files,
+    find_unpaired_reviews,
+)
 from ..core.study.batch import (
     BatchRequest,
     RecordingFailed,
     RecordingOutcome,
     analyse_all,
     expand_inputs,
+    is_study,
     record_outcome,
 )
-from ..core.video.sources import write_drive
+from ..core.utils import format_count
+from ..core.video.sources import join_recordings
 from .options.recording import clock_option, fps_option
 from .terminal import PATH, classifier_option, out_option, run_with_progress, scheduler_option, warn
 
@@ -69,6 +78,17 @@ def _parse_driver_choice(
     help="A trained model of ORS or another target. The review remembers it.",
 )
 @fps_option
+@click.option(
+    "--stream",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The video stream that shows the driver, from 1. Default: the one with a face.",
+)
+@click.option(
+    "--rotate",
+    type=click.Choice(["0", "90", "180", "270", AUTOMATIC]),
+    help="Turn the picture clockwise. Default: so that the face is upright.",
+)
 @click.option("--join", type=PATH, metavar="NAME.drive", help="Take the inputs as one drive.")
 @click.option("--start", metavar="PLACE", help="Trim what is before this frame or time.")
 @click.option("--end", metavar="PLACE", help="Trim what is after this frame or time.")
@@ -95,11 +115,13 @@ def command(
     driver_id: str | None,
     predictors: tuple[str, ...],
     fps: float | None,
+    stream: int | None,
+    rotate: str | None,
     join: Path | None,
     start: str | None,
     end: str | None,
     whole: bool,
-    clock: datetime | None,
+    clock: datetime | timedelta | None,
     video: Path | None,
     mapping: str | None,
     measure_again: bool,
@@ -115,19 +137,33 @@ def command(
     if driver and seat:
         raise click.UsageError("Give --driver or --seat, not both.")
     if join:
-        write_drive(join, list(dict.fromkeys(inputs)))
+        run_with_progress(join_recordings(join, list(dict.fromkeys(inputs)), fps))
     reviews = run_with_progress(find_unpaired_reviews(inputs, out)) if measure_again else []
-    paths = [join] if join else run_with_progress(expand_inputs(inputs, reviews))
-    if (clock or video) and len(paths) > 1:
+    paths = [join] if join else run_with_progress(expand_inputs(inputs, reviews, out))
+    clock_start = clock if isinstance(clock, datetime) else None
+    if (clock_start or video) and len(paths) > 1:
         raise click.UsageError("--clock and --video are about one recording, so give only one.")
     if whole:
         start, end = start or "", end or ""
     recording_options = RecordingOptions(
-        fps, clock, start, end, video, mapping, driver_id, predictors
+        fps,
+        clock_start,
+        start,
+        end,
+        video,
+        mapping,
+        driver_id,
+        predictors,
+        clock_shift=clock if isinstance(clock, timedelta) else None,
+        stream=stream and stream - 1,
+        rotation=AUTOMATIC if rotate == AUTOMATIC else None if rotate is None else int(rotate),
     )
     request = BatchRequest(out, classifier, driver or seat, recording_options, measure_again)
     names = Counter(path.name for path in paths if out)
     study = not join and (len(paths) > 1 or paths[0] not in inputs)
+
+    if not join:
+        _mention_parts(inputs)
 
     def report(outcome: RecordingOutcome) -> None:
         _print_outcome(names, outcome)
@@ -143,6 +179,18 @@ def command(
         click.echo(totals)
     if totals.failed:
         context.exit(1)
+
+
+def _mention_parts(inputs: Sequence[Path]) -> None:
+    """Say so if a folder's files look like parts of drives, which are joined only on approval."""
+    for folder in filter(is_study, inputs):
+        if groups := run_with_progress(find_camera_files(folder, find_driver=False)).split():
+            files = sum(len(group.files) for group in groups)
+            notice = (
+                f"{files:,} files look like the parts of {format_count(len(groups), 'drive')}, and"
+                " are analysed one by one. 'lidwatch group' joins them, and keeps their analysis."
+            )
+            warn(folder, [notice])
 
 
 def _print_outcome(names: Counter[str], outcome: RecordingOutcome) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ..review import Review, ReviewState, analyse_table, is_signal_table, prepare_blind_review
 from ..review.storage import (
-    find_stated_fps,
     is_recording_missing,
     is_review,
     is_review_file,
@@ -15,12 +14,12 @@ from ..review.storage import (
 )
 from ..utils import Job, LidwatchError, Progress
 from ..video import Recording
-from ..video.sources import cache_index, is_frame_file, read_recording
+from ..video.sources import cache_index, is_frame_file
 from .batch.discovery import is_study
+from .footage import OpenedReview, read_footage, set_up_view, start_review
 from .recent import RecentItem
 from .study import Study
 
-OpenedReview = tuple[Review, Recording]
 OPENING = Progress("Opening", 0, 0)
 
 
@@ -64,21 +63,32 @@ def open_review(
         return (yield from open_review_folder(folder))
     if is_signal_table(path):
         return (yield from open_review_folder((yield from analyse_table(path, out))))
-    folder = review_folder(path, out)
-    if fallback and not (out or is_review(folder)):
-        folder = review_folder(path, fallback)
-    recording = yield from read_recording(path, fps, find_stated_fps(path, fallback, out), folder)
+    recording = yield from read_footage(path, [out] if out else [None, fallback], fps)
     yield OPENING
-    review = (
+    review = yield from (
         _open_or_create_review(recording, out)
         if out
         else _find_or_create_review(recording, fallback, known)
     )
-    with ExitStack() as close_on_error:
-        close_on_error.enter_context(review)
-        yield from _warm_caches(review, recording)
-        close_on_error.pop_all()
-    return review, recording
+    return (yield from _prepare(review, recording))
+
+
+def open_with_view(
+    state: ReviewState,
+    rotation: int | None = None,
+    stream: int | None = None,
+    fps: float | None = None,
+) -> Job[OpenedReview]:
+    """Open a closed review again, with its picture turned, on another stream or at another rate.
+
+    Another stream or rate has other times, so it gets a new review beside this one.
+    """
+    if stream is None and fps is None:
+        recording = yield from state.load_recording()
+        return (yield from _prepare(Review.open(state.folder), recording, rotation))
+    out = state.folder.parent
+    recording = yield from read_footage(state.recording_path, [out], fps, stream)
+    return (yield from _prepare((yield from start_review(recording, out)), recording, rotation))
 
 
 def open_review_folder(folder: Path, moved_to: Path | None = None) -> Job[OpenedReview]:
@@ -94,9 +104,8 @@ def open_review_folder(folder: Path, moved_to: Path | None = None) -> Job[Opened
             review.relink(recording)
         except LidwatchError as error:
             raise MissingRecordingError(error, folder) from error
-        yield from _warm_caches(review, recording)
         close_on_error.pop_all()
-    return review, recording
+    return (yield from _prepare(review, recording))
 
 
 def open_blind(folder: Path) -> Job[OpenedReview]:
@@ -122,28 +131,32 @@ def switch_to_blind(review: ReviewState) -> Job[Review]:
     return (yield from open_without_recording(prepare_blind_review(review)))
 
 
-def generate_demo(folder: Path | None) -> Job[Path]:
-    """Draw the synthetic demo drive, and return the path of its video."""
-    # Imported on the job's thread: the drawing code would slow every start of the window.
-    from ..video.demo import make_demo
+def _prepare(
+    review: Review, recording: Recording, rotation: int | None = None
+) -> Job[OpenedReview]:
+    """Get an open review ready to be shown, and close it if that fails."""
+    with ExitStack() as close_on_error:
+        close_on_error.enter_context(review)
+        if not review.read_only:
+            cache_index(recording, review.state.signals_folder)
+        recording = yield from set_up_view(review, recording, rotation)
+        yield from _warm_caches(review)
+        close_on_error.pop_all()
+    return review, recording
 
-    return (yield from make_demo(folder))
 
-
-def _warm_caches(review: Review, recording: Recording | None = None) -> Job[None]:
-    if recording and not review.read_only:
-        cache_index(recording, review.state.signals_folder)
+def _warm_caches(review: Review) -> Job[None]:
     _ = review.state.signals.ear  # Computed here, off the interface thread.
     yield OPENING
 
 
 def _find_or_create_review(
     recording: Recording, fallback: Path | None, known: Sequence[RecentItem]
-) -> Review:
+) -> Job[Review]:
     if is_review(review_folder(recording.path)):
-        return _open_or_create_review(recording, None)
+        return (yield from _open_or_create_review(recording, None))
     if fallback and is_review(review_folder(recording.path, fallback)):
-        return _open_or_create_review(recording, fallback)
+        return (yield from _open_or_create_review(recording, fallback))
     for recent in known:
         if recent.fingerprint == recording.fingerprint and is_recording_missing(recent.main_folder):
             with ExitStack() as close_on_error:
@@ -152,17 +165,17 @@ def _find_or_create_review(
                 close_on_error.pop_all()
             return review
     try:
-        return _open_or_create_review(recording, None)
+        return (yield from _open_or_create_review(recording, None))
     except ReviewFolderError:
         # A fallback that is absent, such as an unplugged disk, must not be created.
         if not (fallback and os.path.isdir(fallback)):  # noqa: PTH112 (never raises)
             raise
-        return _open_or_create_review(recording, fallback)
+        return (yield from _open_or_create_review(recording, fallback))
 
 
-def _open_or_create_review(recording: Recording, out: Path | None) -> Review:
+def _open_or_create_review(recording: Recording, out: Path | None) -> Job[Review]:
     try:
-        return Review.for_recording(recording, out)
+        return (yield from start_review(recording, out))
     except LidwatchError as error:
         # A review that exists but will not open must not be silently replaced by another.
         if is_review(review_folder(recording.path, out)):

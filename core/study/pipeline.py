@@ -1,7 +1,7 @@
 """Analyse a recording or re-run its review, from a path to a summary, without a window."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -16,22 +16,22 @@ from ..review import (
     analyse_table,
     is_blind_folder,
     is_signal_table,
-    list_sleep_changes,
     rerun,
-    summarise_changes,
 )
 from ..review import measure_again as measure_with_installed_nets
-from ..review.storage import choose_review_folder, find_review, find_stated_fps, is_review
+from ..review.storage import choose_review_folder, find_review, is_review
 from ..signals import Interval
 from ..signals.face import DriverChoice
 from ..utils import Job, LidwatchError
 from ..video import Recording, parse_frame_range
-from ..video.sources import cache_index, read_recording
+from ..video.sources import cache_index
+from .clock import ClockCorrection
+from .footage import AUTOMATIC, RotationOption, read_footage, set_up_view, start_review
 from .summary_cache import update_summary_cache
 
-AUTOMATIC_DRIVER = "auto"
+AUTOMATIC_DRIVER = AUTOMATIC
 DriverOption = DriverChoice | Literal["auto"]
-MAX_CHANGES_LISTED = 20
+RATE_NOT_USED = "Its frames have times of their own, so the given frame rate is not used."
 
 
 @dataclass(frozen=True)
@@ -41,16 +41,17 @@ class AnalysisSummary:
     folder: Path
     synthetic: bool
     frames: int
+    length_s: float
     usable_share: float
     events: int
     counts: MicrosleepCounts
     notices: list[str]
-    changes: str
-    """What a re-run changed, or "" if there was none."""
+    changes: tuple[str, ...]
+    """What a re-run changed, a line for each point."""
     upgrade: Upgrade | None = None
     """What would renew the results, if an earlier Lidwatch made them."""
     details: tuple[str, ...] = ()
-    """How they were just renewed, and then what that changed, a line for each point."""
+    """How they were just renewed, a line for each point."""
 
     @classmethod
     def from_review(cls, review: Review, compared: bool = False) -> "AnalysisSummary":
@@ -58,16 +59,17 @@ class AnalysisSummary:
         state = review.state
         state.check_predictors()
         update_summary_cache(review)
-        changes = review.rerun_changes() if compared else None
+        rerun_summary = review.rerun_summary() if compared else None
         return cls(
             review.folder,
             state.synthetic,
             len(state.times),
+            state.duration_s,
             state.usable_share,
             len(state.events),
             state.microsleep_counts,
             state.notices,
-            "" if changes is None else summarise_changes(changes),
+            tuple(rerun_summary.lines()) if rerun_summary else (),
             upgrade=state.upgrade,
         )
 
@@ -79,8 +81,7 @@ class AnalysisSummary:
         )
         if self.counts.possible is not None:
             line += f", possible {self.counts.possible}"
-        changes = [f"{self.changes}; every correction is kept"] if self.changes else []
-        return f"\n{self.folder}: ".join([line, *self.details[:1], *changes, *self.details[1:]])
+        return f"\n{self.folder}: ".join([line, *self.details, *self.changes])
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,12 @@ class RecordingOptions:
     driver_id: str | None = None
     predictors: tuple[str, ...] = ()
     """The keys of trained models in the model store."""
+    clock_shift: timedelta | None = None
+    """What to add to the recording's own clock time, which is then confirmed."""
+    stream: int | None = None
+    """The video stream that shows the driver, from 0."""
+    rotation: RotationOption | None = None
+    """The degrees clockwise that turn the picture upright."""
 
     def resolve_trim_range(self, review: ReviewState) -> Interval:
         """Return the trim range in frames. An end that is not given stays as in the review."""
@@ -114,7 +121,10 @@ class RecordingOptions:
         return (
             not (self.video or self.mapping)
             and self.resolve_trim_range(review) == review.trim_range
-            and self.clock_start in (None, review.clock_start)
+            and self.clock_start in (None, review.confirmed_clock_start)
+            and self.clock_shift is None
+            and self.stream in (None, review.recording_info.stream)
+            and self.rotation in (None, review.rotation)
             and self.driver_id in (None, review.driver_id)
             and all(LoadedModel.load(key).ref in in_use for key in self.predictors)
         )
@@ -152,25 +162,29 @@ def analyse_file(
         with Review.open(folder, read_only=True) as review:
             recording = yield from review.state.load_recording()
     else:
-        recording = yield from read_recording(path, options.fps, find_stated_fps(path, out))
-    width, height = recording.width, recording.height
-    if isinstance(driver, DriverChoice) and not driver.is_inside_image(width, height):
-        raise LidwatchError(f"{path}: no driver can be {driver}: the image is {width}x{height}")
-    with Review.open(folder) if folder else Review.for_recording(recording, out) as review:
+        recording = yield from read_footage(path, [out], options.fps, options.stream)
+    # Which way is up is not known yet, but a choice that fits neither way creates no review.
+    _check_driver(driver, recording, recording.rotated(recording.rotation + 90))
+    with Review.open(folder) if folder else (yield from start_review(recording, out)) as review:
         _set_classifier(review, "analyse", classifier)
-        _apply_options(review, options)
+        cache_index(recording, review.folder)
+        recording = yield from set_up_view(review, recording, options.rotation)
+        _check_driver(driver, recording)
+        _apply_options(review, recording, options)
         for model in models:
             review.use_predictor(model)
         if driver:
             choice = None if driver == AUTOMATIC_DRIVER else driver
             review.configure(review.state.settings.with_driver(choice))
         state, outdated = review.state, not review.state.up_to_date
-        cache_index(recording, review.folder)
         if state.upgrade and (measure_again or not state.signals.is_complete):
             return (yield from _upgrade(review, recording, workers))
         yield from analyse(recording, review.folder, workers)
         review.reload()
-        return AnalysisSummary.from_review(review, compared=outdated)
+        summary = AnalysisSummary.from_review(review, compared=outdated)
+    if options.fps and not (recording.fps or folder):
+        return replace(summary, notices=[RATE_NOT_USED, *summary.notices])
+    return summary
 
 
 def load_recording_and_review(
@@ -182,11 +196,12 @@ def load_recording_and_review(
             if not review.state.has_video:
                 raise LidwatchError(f"{path}: is a review of signals, and has no video")
             return (yield from review.state.load_recording()), review.state
-    recording = yield from read_recording(path, fps, find_stated_fps(path, None))
-    if not is_review(folder := choose_review_folder(recording.path, None, recording.fingerprint)):
+    recording = yield from read_footage(path, [None], fps)
+    folder = choose_review_folder(recording.path, None, recording.fingerprint, recording)
+    if not is_review(folder):
         return recording, None
     with Review.open(folder, read_only=True) as review:
-        return recording, review.state
+        return review.state.fit_recording(recording), review.state
 
 
 def rerun_review(path: Path, classifier: str | None = None) -> Job[AnalysisSummary]:
@@ -219,17 +234,24 @@ def _upgrade(review: Review, recording: Recording, workers: int) -> Job[Analysis
         details = ["measured again" + ("" if before.signals.is_complete else unfinished)]
         details += filter(None, [before.settings.describe_replaced_classifier(settings)])
     review.reload()
-    listed = list_sleep_changes(review.rerun_changes() or [])
-    details += listed[:MAX_CHANGES_LISTED]
-    if more := listed[MAX_CHANGES_LISTED:]:
-        details.append(f"and {len(more):,} more, which the window lists under Changes")
     return replace(AnalysisSummary.from_review(review, compared=True), details=tuple(details))
 
 
-def _apply_options(review: Review, options: RecordingOptions) -> None:
+def _check_driver(driver: DriverOption | None, *views: Recording) -> None:
+    """Refuse a choice of driver that lies outside the picture in all these views of a recording."""
+    if isinstance(driver, DriverChoice) and not any(
+        driver.is_inside_image(view.width, view.height) for view in views
+    ):
+        path, width, height = views[0].path, views[0].width, views[0].height
+        raise LidwatchError(f"{path}: no driver can be {driver}: the image is {width}x{height}")
+
+
+def _apply_options(review: Review, recording: Recording, options: RecordingOptions) -> None:
     review.trim(*options.resolve_trim_range(review.state))
     if options.clock_start:
         review.set_clock(options.clock_start)
+    elif options.clock_shift is not None:
+        ClockCorrection(options.clock_shift).apply(review, recording)
     if options.driver_id is not None:
         review.set_driver_id(options.driver_id)
 

@@ -113,6 +113,8 @@ class Recording(ABC):
     """Whether that came from the file's name, where cameras write the local time of the start."""
     fps: float | None = None
     """The frame rate that the user gave for frames that have no times."""
+    has_own_times: bool = True
+    """False if the frames are only spaced evenly, at `fps` or at the rate that a stream states."""
     ratings: tuple[tuple[str, int, int, int], ...] = ()
     """Sleepiness ratings from the metadata, each as (scale, first frame, last frame, value)."""
     driver_id: str = ""

@@ -1,11 +1,11 @@
 """The presentation time of every frame, and parsing of the positions and dates that users type."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -93,10 +93,16 @@ def parse_position(text: str, times: FrameTimes) -> int:
     return times.frame_at(time_s + TIMECODE_ROUNDING_S)
 
 
-def parse_frame_range(start: str, end: str, times: FrameTimes) -> tuple[int, int]:
-    """Return the first and last frame for two positions. Blank means that end."""
-    first = parse_position(start, times) if start else 0
-    last = parse_position(end, times) if end else len(times) - 1
+def parse_frame_range(
+    start: str, end: str, times: FrameTimes, parse: Callable[[str], int] | None = None
+) -> tuple[int, int]:
+    """Return the first and last frame for two positions. Blank means that end.
+
+    `parse` reads a position, in place of `parse_position`.
+    """
+    parse = parse or partial(parse_position, times=times)
+    first = parse(start) if start else 0
+    last = parse(end) if end else len(times) - 1
     if first > last:
         raise LidwatchError(f"The start, frame {first}, is after the end, frame {last}")
     return first, last

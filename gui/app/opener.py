@@ -21,7 +21,7 @@ from ...core.study import (
 )
 from ...core.utils import Job, LidwatchError
 from ...core.utils.tables import NoHeaderError
-from ...core.video.sources import NoFrameRateError
+from ...core.video.sources import NoFrameRateError, join_recordings
 from ..dialogs import JoinDialog, SignalTableOpener, ask_for_rate, choose_table
 from ..pages import load_recent
 from ..widgets import (
@@ -32,7 +32,9 @@ from ..widgets import (
     read_preference,
     write_preference,
 )
+from .grouping import offer_grouping
 from .navigator import Navigator
+from .views import ViewChanger
 
 FALLBACK_FOLDERS_KEY = "places"
 """Maps each unwritable folder of recordings to the folder that the user chose for its reviews."""
@@ -48,6 +50,8 @@ class Opener:
         self._page = page = navigator.start_page
         self._blind = False
         """Whether to show the study that is being opened blind."""
+        self._grouping_asked_in: Path | None = None
+        self._views = ViewChanger(navigator, parent, self._start)
         page.recent.chosen.connect(self.open)
         self._tables = SignalTableOpener(parent, tasks)
         self._tables.opening.connect(page.show_waiting)
@@ -64,7 +68,9 @@ class Opener:
             ("open_review", "Open a review folder"),
         ):
             commands.bind(id, partial(choose_folder, parent, title, open_path))
-        commands.bind("join", lambda: JoinDialog(parent, open_path).open())
+        commands.bind("join", self._ask_for_parts)
+        commands.bind("group_parts", self._group_parts, enabled=lambda: not self._navigator.blind)
+        self._views.bind_commands(commands)
         commands.bind("open_signals", partial(choose_table, parent, self._open_with_mapping))
         commands.bind("demo", partial(self._navigator.leave_review, self.open_demo))
         commands.bind("try_editing", self._reopen_for_editing, enabled=self._can_reopen)
@@ -102,6 +108,46 @@ class Opener:
 
     def _open_with_mapping(self, table: Path) -> None:
         self._navigator.leave_review(lambda: self._tables.ask_for_mapping(table))
+
+    def _ask_for_parts(self) -> None:
+        """Ask what to join, starting with the open drive or the study's selected ones."""
+        navigator, study = self._navigator, self._navigator.study_session
+        parts = study.selected_recordings if study else []
+        if review := navigator.review:
+            parts = [review.state.recording_path] if review.state.has_video else []
+
+        def chosen(path: Path, parts: list[Path]) -> None:
+            navigator.leave_review(lambda: self._join(path, parts, study and study.study.out))
+
+        JoinDialog(self._parent, chosen, parts).open()
+
+    def _join(
+        self, path: Path, parts: list[Path], out: Path | None, fps: float | None = None
+    ) -> None:
+        def fail(error: LidwatchError) -> None:
+            if isinstance(error, NoFrameRateError):
+                self._navigator.close_review()
+                ask_for_rate(self._parent, error, partial(self._join, path, parts, out))
+            else:
+                self._handle_error(error, path, out, fps)
+
+        self._page.show_waiting(f"Joining {len(parts):,} parts…")
+        task = self._tasks.start("Joining", join_recordings(path, parts, fps))
+        task.succeeded.connect(lambda _: self.open(path, out, fps))
+        task.failed.connect(fail)
+        task.cancelled.connect(self._navigator.close_review)
+
+    def _group_parts(self) -> None:
+        """Group the files of the open study, or of a folder that is then opened as one."""
+
+        def open_folder(folder: Path) -> None:
+            self._grouping_asked_in = folder.resolve()
+            self.confirm_and_open(folder)
+
+        if study := self._navigator.study_session:
+            self._navigator.leave_review(lambda: offer_grouping(self._parent, study, asked=True))
+        else:
+            choose_folder(self._parent, "Open a folder of dash-cam files", open_folder)
 
     def _can_reopen(self) -> bool:
         review = self._navigator.review
@@ -152,6 +198,8 @@ class Opener:
         session = self._navigator.show_study(study, self._blind)
         session.open_requested.connect(lambda path: self.open(path, study.out))
         session.blind_open_requested.connect(lambda folder: self._start(open_blind(folder), folder))
+        asked_in, self._grouping_asked_in = self._grouping_asked_in, None
+        offer_grouping(self._parent, session, asked=asked_in == study.folder)
 
     def _handle_error(
         self, error: LidwatchError, path: Path, out: Path | None, fps: float | None

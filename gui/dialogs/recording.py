@@ -1,30 +1,29 @@
-"""Dialogs about a whole recording: frame rate, trim, clock, driver id, joining and conversion."""
+"""Dialogs about a whole recording: frame rate, stream, trim, driver id and conversion."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialogButtonBox, QHBoxLayout, QListWidget, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialogButtonBox,
+    QWidget,
+)
 
 from ...core.exchange.exporting import convert_recording, plan_conversion
-from ...core.utils import LidwatchError, format_timecode
-from ...core.video import parse_frame_range, parse_start_clock
+from ...core.utils import LidwatchError
+from ...core.video import parse_frame_range
 from ...core.video.sources import (
-    DRIVE_SUFFIX,
     NoFrameRateError,
-    natural_key,
     parse_frame_rate,
-    write_drive,
 )
 from ..session import Session
 from ..widgets import (
-    VIDEO_FILTER,
+    FormDialog,
     InputDialog,
     Tasks,
     ask_to_replace,
-    choose_files,
-    choose_folder,
     choose_new_file,
+    make_label,
     read_preference,
     write_preference,
 )
@@ -47,14 +46,48 @@ def ask_for_rate(
     dialog.open()
 
 
+def ask_for_new_rate(
+    parent: QWidget, session: Session, answered: Callable[[float], object]
+) -> None:
+    """Ask for another frame rate of the open recording, whose frames have no times."""
+    text = (
+        "The frames have no times of their own, so every duration depends on this rate. Another"
+        " rate starts a new review, which takes over the corrections. This one is kept."
+    )
+    dialog = InputDialog(
+        parent, "Frame rate", text, "Set", lambda typed: answered(parse_frame_rate(typed))
+    )
+    dialog.add_field("Frames per second", f"{1 / session.times.interval:.5g}")
+    dialog.open()
+
+
+def ask_for_stream(parent: QWidget, session: Session, answered: Callable[[int], object]) -> None:
+    """Ask which of the file's video streams shows the driver. `answered` counts from 0."""
+    recording = session.recording
+    dialog = FormDialog(parent, "The driver's stream", width=480)
+    text = (
+        f"Stream {recording.stream + 1} is analysed, and the others play beside it. Choosing"
+        " another starts a new review of it. This one is kept."
+    )
+    streams = QComboBox()
+    streams.addItems([f"Stream {number + 1}" for number in range(recording.stream_count)])
+    streams.setCurrentIndex((recording.stream + 1) % recording.stream_count)
+    dialog.form.addRow("The driver is in", streams)
+    dialog.column.addWidget(make_label(text, wrap=True))
+    dialog.column.addLayout(dialog.form)
+    dialog.add_buttons("Analyse it")
+    dialog.accepted.connect(lambda: answered(streams.currentIndex()))
+    dialog.open()
+
+
 def ask_for_trim(parent: QWidget, session: Session) -> None:
     """Ask for the first and last frame of the drive, and trim the review to them."""
     review, times = session.review, session.times
 
     def trim(start: str, end: str) -> None:
-        review.trim(*parse_frame_range(start, end, times))
+        review.trim(*parse_frame_range(start, end, times, session.parse_position))
         session.clear_range()
-        remaining = " to ".join(map(format_timecode, review.state.trim_range_s))
+        remaining = session.format_time_range(*review.state.trim_range_s)
         session.announce_change(
             f"Trimmed to {remaining}" if review.state.is_trimmed else "The drive is not trimmed"
         )
@@ -72,32 +105,14 @@ def ask_for_trim(parent: QWidget, session: Session) -> None:
     marked = session.range if session.range and len(set(session.range)) == 2 else None
     first, last = marked or review.state.trim_range
     dialog.add_field(
-        "First frame", format_timecode(times.starts[first]), "The start of the recording"
+        "First frame", session.format_time(times.starts[first], 3), "The start of the recording"
     )
-    dialog.add_field("Last frame", format_timecode(times.starts[last]), "The end of the recording")
+    dialog.add_field(
+        "Last frame", session.format_time(times.starts[last], 3), "The end of the recording"
+    )
     button = dialog.buttons.addButton("Restore all", QDialogButtonBox.ButtonRole.ResetRole)
     button.setEnabled(review.state.is_trimmed)
     button.clicked.connect(restore)
-    dialog.open()
-
-
-def ask_for_clock(parent: QWidget, session: Session) -> None:
-    """Ask for the date and time of the first frame."""
-    review = session.review
-
-    def set_clock(typed: str) -> None:
-        review.set_clock(parse_start_clock(typed) if typed else None)
-        start = review.state.clock_start
-        session.announce_change(
-            f"The recording starts at {start}" if start else "There is no clock time"
-        )
-
-    text = (
-        "The date and time of the recording's first frame, for events, clips and reports."
-        " Leave it empty to use the file's own time, if it has one."
-    )
-    dialog = InputDialog(parent, "Clock time", text, "Set", set_clock)
-    dialog.add_field("First frame", str(review.state.clock_start or ""), "YYYY-MM-DD hh:mm:ss")
     dialog.open()
 
 
@@ -131,55 +146,6 @@ def ask_for_ids(parent: QWidget, title: str, current: str, submit: Callable[[str
     dialog = InputDialog(parent, title, text, "Set", set_id)
     dialog.add_field("Driver id", current, "None")
     dialog.open()
-
-
-class JoinDialog(InputDialog):
-    """Lists the parts of a drive in order, writes its `.drive` file, and calls `joined`."""
-
-    def __init__(self, parent: QWidget, joined: Callable[[Path], object]) -> None:
-        text = (
-            "The parts play end to end, in this order, as one drive."
-            " A small file beside the first lists them; no video is copied."
-        )
-        super().__init__(parent, "Join recordings", text, "Join", self._join)
-        self._joined = joined
-        self.parts = QListWidget()
-        self.parts.setTextElideMode(Qt.TextElideMode.ElideLeft)
-        self.parts.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        row = QHBoxLayout()
-        row.setSpacing(8)
-        actions: dict[str, Callable[[], object]] = {
-            "Add files…": lambda: choose_files(self, "Add parts", VIDEO_FILTER, self.add),
-            "Add a folder…": lambda: choose_folder(self, "Add frames", lambda f: self.add([f])),
-            "Up": lambda: self._move(-1),
-            "Down": lambda: self._move(1),
-            "Remove": lambda: self.parts.takeItem(self.parts.currentRow()),
-        }
-        for name, do in actions.items():
-            row.addWidget(button := QPushButton(name, autoDefault=False))
-            button.clicked.connect(lambda _=False, do=do: do())
-        self.form.addRow(self.parts)
-        self.form.addRow(row)
-        self.add_field("Name of the drive")
-
-    def add(self, paths: list[Path]) -> None:
-        self.parts.addItems(sorted(map(str, paths), key=natural_key))
-        if paths and not self.fields[0].text():
-            self.fields[0].setText(f"{Path(self.parts.item(0).text()).stem}-joined")
-
-    def _move(self, step: int) -> None:
-        row = self.parts.currentRow()
-        if row >= 0 and 0 <= row + step < self.parts.count():
-            self.parts.insertItem(row + step, self.parts.takeItem(row))
-            self.parts.setCurrentRow(row + step)
-
-    def _join(self, name: str) -> None:
-        parts = [Path(self.parts.item(row).text()) for row in range(self.parts.count())]
-        if len(parts) < 2 or not name:
-            raise LidwatchError("Add two parts or more, and name the drive")
-        path = parts[0].parent / f"{name.removesuffix(DRIVE_SUFFIX)}{DRIVE_SUFFIX}"
-        write_drive(path, parts)
-        self._joined(path)
 
 
 def ask_to_convert(parent: QWidget, session: Session, tasks: Tasks) -> None:

@@ -2,14 +2,17 @@
 
 import os
 import re
-from collections import deque
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 import h5py
 
-from ...review.storage import REVIEW_SUFFIX, is_review
+from ...review import LogReplay
+from ...review.storage import REVIEW_SUFFIX, ReviewLog, is_review
 from ...utils import HDF5_ERRORS, Job, LidwatchError, Progress, wrap_os_error
 from ...video.sources import (
     DIGITS,
@@ -20,8 +23,9 @@ from ...video.sources import (
     is_hdf5,
     metadata_path,
     natural_key,
-    read_drive,
+    read_drive_file,
 )
+from ..drive import Drive
 
 TASK = "Looking for recordings"
 VIDEO_SUFFIXES = (
@@ -41,6 +45,7 @@ HIDDEN_PREFIXES = (
     "@eaDir",
     "lost+found",
 )
+REVIEWS_REMEMBERED = 10_000
 FRAMES_PER_OTHER = 10
 """Images count as frames only if they outnumber other entries by this, unlike video thumbnails."""
 CERTAIN_FRAME_COUNT = 2000
@@ -76,10 +81,13 @@ def is_study(path: Path) -> bool:
     return not (contents.are_frames or (contents.images and not contents.others))
 
 
-def find_recordings(folder: Path) -> Job[list[Path]]:
+def find_recordings(
+    folder: Path, enters: Callable[[Path], bool] = lambda _: True
+) -> Job[list[Path]]:
     """Return the recordings under a folder in natural order, each once despite links.
 
-    A subfolder that cannot be read is listed too, so that it is reported instead of missed.
+    A subfolder that cannot be read is listed too, so that it is reported instead of missed. Only
+    the subfolders that `enters` allows are searched. What a `.drive` file joins is left out.
     """
     with wrap_os_error(folder, "read"):
         os.scandir(folder).close()
@@ -98,6 +106,8 @@ def find_recordings(folder: Path) -> Job[list[Path]]:
             with suppress(OSError):
                 contents = _list_folder(path)
         if contents and not contents.are_frames:
+            if path != folder and not enters(path):
+                continue
             folders = set(contents.folders)
             for inner in sorted(contents.files + contents.folders, reverse=True):
                 if os.path.islink(inner):  # noqa: PTH114 (never raises)
@@ -108,11 +118,100 @@ def find_recordings(folder: Path) -> Job[list[Path]]:
                     waiting.appendleft((inner, real / inner.name))
         elif is_folder(path) or not is_hdf5(path) or _may_hold_frames(path):
             found[real] = path
-    for drive in [path for path in found.values() if is_drive(path)]:
-        with suppress(LidwatchError):
-            for part in read_drive(drive):
-                found.pop(real_path(part), None)
+    for joined in _find_joined(found.values()):
+        found.pop(joined, None)
     return sorted(found.values(), key=lambda path: [natural_key(part) for part in path.parts])
+
+
+def drop_superseded(drives: Iterable[Drive]) -> list[Drive]:
+    """Leave out the drives whose footage another drive holds too, so that it is counted once.
+
+    Those are the parts of joined drives, attached cameras with no review of their own, and a
+    recording's earlier reviews: of another stream, or at another rate.
+    """
+    drives = list(drives)
+    joined = _find_joined(drive.recording for drive in drives)
+    namesakes = defaultdict[Path, list[Path]](list)
+    for drive in drives:
+        if drive.review and not drive.failure:
+            namesakes[drive.recording].append(drive.review)
+    earlier = {old for each in namesakes.values() if each[1:] for old in _find_earlier(each)}
+    if unreviewed := [drive.recording for drive in drives if not drive.review]:
+        attaching = (
+            drive.review
+            for drive in drives
+            if drive.review and drive.cached and "attachments" in drive.cached.summary.provenance
+        )
+        joined |= _find_attached(attaching, unreviewed)
+    return [
+        drive
+        for drive in drives
+        if drive.review not in earlier and not (joined and real_path(drive.recording) in joined)
+    ]
+
+
+def drop_attached(recordings: Sequence[Path], out: Path | None) -> list[Path]:
+    """Leave out the recordings with no review that are attached to another's, as a road view is."""
+    reviews = {path: (out or path.parent) / f"{path.name}{REVIEW_SUFFIX}" for path in recordings}
+    reviews = {path: folder for path, folder in reviews.items() if is_review(folder)}
+    attached = _find_attached(
+        reviews.values(), [each for each in recordings if each not in reviews]
+    )
+    return [path for path in recordings if not (attached and real_path(path) in attached)]
+
+
+def _find_attached(reviews: Iterable[Path], recordings: Sequence[Path]) -> set[Path]:
+    """Return the real paths of those recordings that are attached to any of these reviews."""
+    attached = set[Path]()
+    for folder in reviews if recordings else ():
+        attached |= _read_attached(folder, _modified_ns(ReviewLog(folder).path))
+    return attached and attached.intersection(map(real_path, recordings))
+
+
+@lru_cache(maxsize=REVIEWS_REMEMBERED)
+def _read_attached(folder: Path, _modified: int) -> frozenset[Path]:
+    with suppress(LidwatchError):
+        log = ReviewLog(folder)
+        items = LogReplay(log, len(log.times())).attachment_list.items
+        # Not resolved, since a path from a review may name a server.
+        return frozenset(Path(os.path.normpath(real_path(folder) / each.path)) for each in items)
+    return frozenset()
+
+
+def _find_earlier(reviews: list[Path]) -> Iterator[Path]:
+    """Yield those of one recording's reviews that a later one, read in another way, replaces."""
+    with suppress(LidwatchError):
+        reviews = sorted(reviews, key=lambda folder: (len(folder.name), folder.name))
+        *older, (_, last) = ((folder, ReviewLog(folder).recording_info()) for folder in reviews)
+        for folder, info in older:
+            if info and last and (info.stream, info.fps) != (last.stream, last.fps):
+                yield folder
+
+
+def _find_joined(recordings: Iterable[Path]) -> set[Path]:
+    """Return the real paths of all that the `.drive` files among these recordings include.
+
+    A drive counts as included if a longer or newer one joins all its parts.
+    """
+    included, parts = set[Path](), dict[Path, frozenset[Path]]()
+    for drive in filter(is_drive, recordings):
+        with suppress(LidwatchError):
+            listed = read_drive_file(drive)
+            parts[real_path(drive)] = frozenset(real_path(part.path) for part in listed.parts)
+            included |= {real_path(camera.path) for camera in listed.cameras} - {real_path(drive)}
+    holders: dict[Path, frozenset[Path]] = {}
+    for drive in sorted(parts, key=lambda each: (-len(parts[each]), -_modified_ns(each))):
+        if parts[drive] <= holders.get(min(parts[drive]), frozenset()):
+            included.add(drive)
+        for part in parts[drive]:
+            holders.setdefault(part, parts[drive])
+    return included | holders.keys()
+
+
+def _modified_ns(path: Path) -> int:
+    with suppress(OSError):
+        return path.stat().st_mtime_ns
+    return 0
 
 
 def _list_folder(folder: Path) -> _Contents:

@@ -22,6 +22,7 @@ from ...video.sources import (
     is_hdf5,
     is_several_files,
     metadata_path,
+    probe_video,
     read_drive,
     read_metadata,
     read_recording,
@@ -57,8 +58,16 @@ def _find_review(path: Path, request: BatchRequest) -> Job[Path | None]:
         if info.path == relative_path(path, folder):
             fingerprint = yield from _compute_fingerprint(path, folder, info, request.options.fps)
             if fingerprint == info.fingerprint:
-                return folder
+                retimed = request.options.fps not in (None, info.fps) and _takes_rate(path)
+                return None if retimed else folder
     return None
+
+
+def _takes_rate(path: Path) -> bool:
+    """Return whether a recording is or has a bare stream, whose fingerprint ignores the rate."""
+    if is_drive(path):
+        return any(map(_takes_rate, read_drive(path)))
+    return not is_several_files(path) and probe_video(path).is_bare
 
 
 def _compute_fingerprint(

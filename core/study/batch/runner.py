@@ -27,7 +27,7 @@ from ...utils.executors import (
     connect_to_cluster,
 )
 from ..pipeline import analyse_file
-from .discovery import find_recordings, is_study
+from .discovery import drop_attached, find_recordings, is_study
 from .remaining import estimate_remaining
 from .request import BatchRequest, RecordingDone, RecordingFailed, RecordingOutcome
 from .shared_storage import check_shared_storage
@@ -63,14 +63,21 @@ class BatchSummary:
             f" {skipped - earlier:,} up to date,{left} {len(self.failed):,} failed;"
             f" {counts}"
         )
+        if length_s := sum(outcome.summary.length_s for outcome in done):
+            usable_s = sum(each.summary.usable_share * each.summary.length_s for each in done)
+            totals += f"; {max(1 - usable_s / length_s, 0):.0%} of the time unseen"
         return "\n".join([totals, *(f"Failed: {failure.message}" for failure in self.failed)])
 
 
-def expand_inputs(inputs: Iterable[Path], reviews: Sequence[Path] = ()) -> Job[list[Path]]:
+def expand_inputs(
+    inputs: Iterable[Path], reviews: Sequence[Path] = (), out: Path | None = None
+) -> Job[list[Path]]:
     """Replace each study folder by the recordings under it, add `reviews`, and drop duplicates."""
     found: dict[str, Path] = {}
     for given in inputs:
-        paths = (yield from find_recordings(given)) if is_study(given) else [given]
+        paths = [given]
+        if is_study(given):
+            paths = drop_attached((yield from find_recordings(given)), out)
         if not (paths or reviews):
             raise LidwatchError(f"{given}: there is no recording in this folder or under it")
         for path in paths:

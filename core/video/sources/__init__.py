@@ -6,7 +6,7 @@
 - `stills`: what folders and HDF5 files share.
 - `drive_file`, `placement`, `joined`: the list of a drive's parts, their gaps and overlaps, and
   the recording that they make.
-- `camera_names`: what dash cameras say in their file names.
+- `camera_names`, `probe`: what a file's name and its header say, without reading it through.
 - `blank`: a placeholder for signals that came without video.
 """
 

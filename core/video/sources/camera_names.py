@@ -22,8 +22,9 @@ COUNTER = re.compile(r"([a-z_]{2,8}?)\d{4,8}([-_]?[a-z]{0,8})", re.ASCII)
 """A name with no time, such as `GRMN0042`."""
 CLIP = re.compile(r"\d+h\d\dm\d\d\.\d{3}s|_reel$")
 """Lidwatch's clips are named after their recording, but start at another time."""
-WORD = re.compile(r"(?:ch|cam|camera|channel)[-_]?\d{1,2}(?!\d)|[^\W\d_]+|\d+")
-NUMBERED_LENS = re.compile(r"(?:ch|cam|camera|channel)[-_]?\d{1,2}", re.ASCII)
+NUMBERED_LENS = re.compile(r"(?:ch|cam|camera|channel)[-_]?\d{1,2}")
+WORD = re.compile(rf"{NUMBERED_LENS.pattern}(?!\d)|[^\W\d_]+|\d+")
+DEVICE_WORD = re.compile(rf"{NUMBERED_LENS.pattern}(?!\d)|[^\W_]+")
 
 MODES = {"n", "e", "p", "m", "no", "ev", "pa", "ro", "rec", "evt", "man", "file", "emer", "sos"}
 MODES |= {"normal", "event", "events", "parking", "manual", "emergency", "protected", "locked"}
@@ -60,7 +61,7 @@ def parse_camera_name(path: Path) -> CameraName:
         before, after = counted.groups()
     else:
         return CameraName(folder, "", _name_lens(lenses), None, in_series=False)
-    words = [word for word in _split(before) if word not in MODES]
+    words = [word for word in DEVICE_WORD.findall(before) if word not in MODES]
     device = "-".join(word for word in words if not _is_lens(word))
     endings = [_strip_mode(word) for word in _split(after) if not (word.isdigit() or word in MODES)]
     lenses = [*filter(_is_lens, words), *endings] or lenses

@@ -7,7 +7,7 @@ the drive's other cameras.
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -142,7 +142,7 @@ def read_drive_file(path: Path) -> DriveFile:
         SideCamera(each.name, locate(each.path, False), None, each.offset_s)
         for each in stored.cameras
     ]
-    return DriveFile([replace(parts[0], gap_s=0.0), *parts[1:]], cameras)
+    return DriveFile([Part(parts[0].path), *parts[1:]], cameras)
 
 
 def read_drive(path: Path) -> list[Path]:

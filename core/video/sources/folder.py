@@ -99,6 +99,7 @@ def read_folder(path: Path, fps: float | None, rates: Mapping[str, float]) -> Jo
         display=display,
         clock_start=clock_start,
         fps=fps,
+        has_own_times=fps is None,
         names=names,
     )
 

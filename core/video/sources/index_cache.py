@@ -33,6 +33,7 @@ class _Metadata(msgspec.Struct):
     clock_start: str | None
     clock_from_name: bool
     fps: float | None
+    has_own_times: bool
     stream: int
     lead_in_s: float
     other_streams: list[tuple[str, int, float]]
@@ -71,10 +72,11 @@ def cache_index(recording: Recording, folder: Path) -> None:
             ),
             "synthetic": recording.synthetic,
             "warnings": recording.warnings,
-            "display": asdict(recording.display),
+            "display": asdict(recording.rotated(0).display),
             "clock_start": recording.clock_start and recording.clock_start.isoformat(),
             "clock_from_name": recording.clock_from_name,
             "fps": recording.fps,
+            "has_own_times": recording.has_own_times,
             "stream": recording.stream,
             "lead_in_s": recording.lead_in_s,
             "other_streams": [(c.name, c.stream, c.offset_s) for c in recording.side_cameras],
@@ -119,6 +121,7 @@ def _restore_video(path: Path, fingerprint: str, stored: StoredArrays) -> VideoF
         clock_start=parse_start_clock(metadata.clock_start) if metadata.clock_start else None,
         clock_from_name=metadata.clock_from_name,
         fps=metadata.fps,
+        has_own_times=metadata.has_own_times,
         stream=metadata.stream,
         stream_count=len(metadata.other_streams) + 1,
         lead_in_s=metadata.lead_in_s,

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ...utils import LidwatchError
 from ..recording import DecodedFrame, Decoder, Recording, Seam
 from ..times import MAX_DURATION_S, FrameTimes
-from .drive_file import DriveFile
+from .drive_file import DriveFile, Part
 from .metadata import common_driver_id
 from .placement import find_start_clocks
 from .stills import combine_fingerprint
@@ -90,10 +90,11 @@ def check_joinable(parts: Sequence[Recording]) -> None:
 def join_parts(path: Path, listed: DriveFile, parts: Sequence[Recording]) -> JoinedDrive:
     """Join the opened parts of a `.drive` file into one recording."""
     check_joinable(parts)
+    hashes = [part.fingerprint.encode() for part in parts]
+    shown = [pair for pair in zip(parts, listed.parts, strict=True) if _adds_frames(path, *pair)]
+    parts, entries = zip(*shown, strict=True)
     starts, zeros_s, end_s = [], [], 0.0
-    for part, entry in zip(parts, listed.parts, strict=True):
-        if entry.skip_frames >= len(part.times):
-            raise LidwatchError(f"{part.path}: is shorter than when {path.name} was written")
+    for part, entry in shown:
         zeros_s.append(end_s + entry.gap_s - part.times.starts.item(entry.skip_frames))
         starts.append(part.times.starts[entry.skip_frames :] + zeros_s[-1])
         end_s = zeros_s[-1] + part.times.duration
@@ -101,10 +102,10 @@ def join_parts(path: Path, listed: DriveFile, parts: Sequence[Recording]) -> Joi
         raise LidwatchError(f"{path}: a drive may span a week at most")
     times = FrameTimes(np.concatenate(starts))
     firsts = accumulate(map(len, starts[:-1]), initial=0)
-    placed = tuple(map(PlacedPart, parts, firsts, (entry.skip_frames for entry in listed.parts)))
+    placed = tuple(map(PlacedPart, parts, firsts, (entry.skip_frames for entry in entries)))
     seams = tuple(
         Seam(p.first, p.recording.path.name, entry.gap_s, p.recording.times.starts.item(p.skipped))
-        for p, entry in zip(placed[1:], listed.parts[1:], strict=True)
+        for p, entry in zip(placed[1:], entries[1:], strict=True)
     )
     clocks = find_start_clocks(parts)
     driver_id, driver_warnings = common_driver_id(part.driver_id for part in parts)
@@ -119,10 +120,12 @@ def join_parts(path: Path, listed: DriveFile, parts: Sequence[Recording]) -> Joi
         times=times,
         synthetic=any(part.synthetic for part in parts),
         warnings=warnings,
-        fingerprint=combine_fingerprint((part.fingerprint.encode() for part in parts), times),
+        fingerprint=combine_fingerprint(hashes, times),
         display=max(parts, key=lambda part: part.display.sensor_bits or 16).display,
         clock_start=clocks[0],
+        clock_from_name=parts[0].clock_from_name,
         fps=next((part.fps for part in parts if part.fps), None),
+        has_own_times=all(part.has_own_times for part in parts),
         ratings=tuple(
             (scale, max(start + part.offset, part.first), end + part.offset, value)
             for part in placed
@@ -136,6 +139,13 @@ def join_parts(path: Path, listed: DriveFile, parts: Sequence[Recording]) -> Joi
         seams=seams,
         placed=placed,
     )
+
+
+def _adds_frames(drive: Path, part: Recording, entry: Part) -> bool:
+    """Return False for a part that is skipped whole, as a camera's locked copy of a file is."""
+    if entry.skip_frames > len(part.times):
+        raise LidwatchError(f"{part.path}: is shorter than when {drive.name} was written")
+    return entry.skip_frames < len(part.times)
 
 
 def _compare_with_clocks(

@@ -1,13 +1,17 @@
 """Open a recording of any kind, or join several into a drive."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from itertools import chain
 from pathlib import Path
 
 from ...utils import Job, LidwatchError, Progress
 from ..recording import Recording
 from ..times import MAX_FRAMES
-from .drive_file import check_drive_name, read_drive_file, write_drive
-from .folder import read_folder
+from .camera_names import parse_camera_name
+from .drive_file import check_drive_name, read_drive, read_drive_file, write_drive
+from .folder import natural_key, read_folder
 from .hdf5 import read_hdf5
 from .index_cache import load_cached_index
 from .joined import check_joinable, join_parts
@@ -43,6 +47,23 @@ def read_recording(
     if review and (cached := load_cached_index(path, review, fps, stream)):
         return cached
     return (yield from read_video(path, fps, stream, rates))
+
+
+def order_parts(recordings: Iterable[Path]) -> list[Path]:
+    """Return recordings in the order of the times in their names, or else of the names.
+
+    A joined drive stands for its parts.
+    """
+
+    def place(path: Path) -> tuple[datetime, str]:
+        return parse_camera_name(path).clock or datetime.min, natural_key(str(path))
+
+    runs = []
+    for path in recordings:
+        runs.append([path])
+        with suppress(LidwatchError):  # Joining says what is wrong with it.
+            runs[-1] = read_drive(path) if is_drive(path) else [path]
+    return list(dict.fromkeys(chain(*sorted(runs, key=lambda run: place(run[0])))))
 
 
 def join_recordings(path: Path, paths: Sequence[Path], fps: float | None = None) -> Job[None]:

@@ -22,8 +22,10 @@ MAX_UNVERIFIED_OVERLAP_S = 10.0
 """Cameras repeat a second or two. A longer overlap is used only if the pictures show it."""
 COMPARED_S = 0.5
 THUMBNAIL = 96, 72
-MATCH_RATIO = 0.6
-"""Repeated pictures differ by less than this share of what any other alignment gives."""
+MAX_ENCODING_NOISE = 3.0
+"""Two encodings of one picture differ by less than this many grey levels (root mean square)."""
+MATCH_RATIO = 0.5
+"""Their squared difference is also less than this share of what any other alignment gives."""
 
 
 def find_start_clocks(parts: Sequence[Recording]) -> list[datetime | None]:
@@ -46,7 +48,7 @@ def find_start_clocks(parts: Sequence[Recording]) -> list[datetime | None]:
 
 
 def place_parts(parts: Sequence[Recording]) -> Job[list[Part]]:
-    """Return how each part follows the one before. A part with nothing new in it is left out."""
+    """Return how each part follows the one before."""
     clocks = find_start_clocks(parts)
     exact = any(part.clock_start and part.clock_start.microsecond for part in parts)
     placed, previous, zero_s = [Part(parts[0].path)], 0, 0.0
@@ -61,7 +63,9 @@ def place_parts(parts: Sequence[Recording]) -> Job[list[Part]]:
             late_s = anchor_s + (clock - anchor).total_seconds() - end_s
             overlap_s = before.times.duration - (clock - before_clock).total_seconds()
             tolerance_s = interval if exact else CLOCK_STEP_S - min(interval, CLOCK_STEP_S) / 2
-            if (repeated := count_repeated_frames(before, part, overlap_s)) is not None:
+            if part.fingerprint == before.fingerprint and clock == before_clock:
+                skip = len(part.times)
+            elif (repeated := count_repeated_frames(before, part, overlap_s)) is not None:
                 skip, trusted = repeated, abs(late_s + repeated * interval) < 2 * CLOCK_STEP_S
             elif abs(late_s) < tolerance_s:
                 trusted = True
@@ -69,9 +73,9 @@ def place_parts(parts: Sequence[Recording]) -> Job[list[Part]]:
                 gap_s, trusted = late_s, True
             elif late_s < 0 and _is_plausible_overlap(before, part, -late_s):
                 skip, trusted = int(part.times.starts.searchsorted(-late_s - interval / 2)), True
-        if skip >= len(part.times):
-            continue
         placed.append(Part(part.path, gap_s, skip))
+        if skip == len(part.times):
+            continue
         previous, zero_s = number, end_s + gap_s - part.times.starts.item(skip)
         if not trusted:
             anchor, anchor_s = clock, zero_s
@@ -98,7 +102,8 @@ def count_repeated_frames(before: Recording, after: Recording, overlap_s: float)
     )
     best = int(costs.argmin())
     # Footage that simply runs on is most like the last frame, so the best must lie before that.
-    if best == len(costs) - 1 or not costs[best] < MATCH_RATIO * np.delete(costs, best).min():
+    limit = min(MAX_ENCODING_NOISE**2, MATCH_RATIO * np.delete(costs, best).min())
+    if best == len(costs) - 1 or not costs[best] < limit:
         return None
     repeated_s = times.duration - times.starts[first + best]
     return int(after.times.starts.searchsorted(repeated_s - after.times.interval / 2))

@@ -134,6 +134,7 @@ def read_video(
             clock_start=clock,
             clock_from_name=from_name,
             fps=fps,
+            has_own_times=kind not in BARE_FORMATS,
             stream=number,
             stream_count=len(streams),
             lead_in_s=_find_lead_in_s(container, shown[0], tick_s),

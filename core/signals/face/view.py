@@ -1,0 +1,96 @@
+"""Find which way up a camera is, and how well it sees a face, from a few of its frames."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+
+import numpy as np
+
+from ...utils import Job, Progress
+from ...video import Recording
+from ..picture_measures import read_lit_frame
+from .mediapipe_nets import FaceDetector, Mesh, MeshNet
+from .square import GreyImage, Square
+
+SAMPLES = 12
+SURE_LOGIT = 10.0
+"""The log-odds of a face that counts. Most have 15 to 30, and folds of cloth far less."""
+CERTAIN_LOGIT = 18.0
+"""Below this it may have fitted a face the wrong way up, so the other way is tried too."""
+SURROUNDINGS = 2.5
+LOLL_DEG, LEVEL_DEG = 55, 30
+"""A head is upright up to `LOLL_DEG`. It shows a turned camera within `LEVEL_DEG` of the turn."""
+ENOUGH_SIGHTINGS = 2
+"""This many upright faces show an upright camera, however the head lies for the rest."""
+CANDIDATES = 3
+
+
+class _FaceFinder:
+    """Finds the clearest face in an image, at any angle."""
+
+    def __init__(self) -> None:
+        self._detector, self._mesh_net = FaceDetector(), MeshNet()
+
+    def find(self, image: GreyImage) -> Square | None:
+        height, width = image.shape
+        for quarters in 0, 2, 1, -1:
+            area = Square(width / 2, height / 2, max(width, height), quarters * math.pi / 2)
+            if mesh := self._fit(image, area, SURE_LOGIT):
+                if mesh.presence >= CERTAIN_LOGIT:
+                    return mesh.square
+                flipped = mesh.square.scaled(SURROUNDINGS)._replace(roll=mesh.square.roll + math.pi)
+                return (self._fit(image, flipped, mesh.presence) or mesh).square
+        return None
+
+    def _fit(self, image: GreyImage, area: Square, presence: float) -> Mesh | None:
+        faces = self._detector.find(image, area)[:CANDIDATES]
+        meshes = (self._mesh_net.confirm(image, face, presence) for face in faces)
+        return next(filter(None, meshes), None)
+
+
+def find_rotation(recording: Recording) -> Job[int]:
+    """Return the degrees clockwise that turn a recording upright: 0, 90, 180 or 270.
+
+    Without clear evidence it is 0. Upright footage is known after two frames with a face.
+    """
+    votes = Counter[int]()
+    with closing(_find_faces(recording.rotated(0))) as faces:
+        for done, face in enumerate(faces):
+            if face:
+                roll = math.degrees(math.remainder(face.roll, math.tau))
+                nearest = 90 * round(roll / 90)
+                if abs(roll) < LOLL_DEG:
+                    votes[0] += 1
+                elif abs(roll - nearest) < LEVEL_DEG:
+                    votes[-nearest % 360] += 1
+            if votes[0] == ENOUGH_SIGHTINGS:
+                return 0
+            yield Progress("Finding the driver", done, SAMPLES)
+    rotation, count = max(votes.items(), key=lambda vote: vote[1], default=(0, 0))
+    enough = count >= min(ENOUGH_SIGHTINGS, len(recording.times))
+    return rotation if enough and count > 2 * (votes.total() - count) else 0
+
+
+def measure_face_prominence(recording: Recording) -> Job[float]:
+    """Return the mean size of a recording's clearest face, as a share of the picture's height.
+
+    A frame with no face counts as 0, so a passer-by in a view of the road adds little.
+    """
+    sizes = []
+    with closing(_find_faces(recording)) as faces:
+        for face in faces:
+            sizes.append(face.side / min(recording.width, recording.height) if face else 0.0)
+            yield Progress("Finding the driver", len(sizes), SAMPLES)
+    return float(np.mean(sizes))
+
+
+def _find_faces(recording: Recording) -> Iterator[Square | None]:
+    """Yield the clearest face of some frames from all over a recording, in order."""
+    # Keyframes are preferred, since any other frame needs those before it decoded too.
+    keyframes, finder = recording.keyframes, _FaceFinder()
+    frames = keyframes if len(keyframes) >= SAMPLES else np.arange(len(recording.times))
+    chosen = frames[((np.arange(SAMPLES) + 0.5) / SAMPLES * len(frames)).astype(int)]
+    with recording.luma_reader() as reader:
+        for frame in np.unique(chosen).tolist():
+            yield finder.find(read_lit_frame(reader.frames(frame)))

@@ -1,0 +1,110 @@
+"""A joined drive keeps the work on its parts, and counts each moment once."""
+
+import json
+import shutil
+from datetime import timedelta
+
+import pytest
+from support.camera_files import START, drawn_images, events_of, write_video
+
+from lidwatch.core.eyes import EyeState
+from lidwatch.core.review import Review, prepare_blind_review
+from lidwatch.core.review.storage import LogAction
+from lidwatch.core.study import Study, analyse_file, open_or_create_review
+from lidwatch.core.utils import finish
+from lidwatch.core.video.sources import join_recordings
+
+
+@pytest.fixture(scope="module")
+def analysed_parts(tmp_path_factory):
+    """The second blink is in both parts, and the microsleep in the second."""
+    folder = tmp_path_factory.mktemp("parts")
+    finish(analyse_file(write_video(folder / "a.mp4", drawn_images()[:60], 0)))
+    finish(analyse_file(write_video(folder / "b.mp4", drawn_images()[40:], 2)))
+    return folder
+
+
+@pytest.fixture
+def parts(analysed_parts, tmp_path):
+    shutil.copytree(analysed_parts, tmp_path, dirs_exist_ok=True)
+    return [tmp_path / "a.mp4", tmp_path / "b.mp4"]
+
+
+def review_of(path):
+    return finish(open_or_create_review(path))[0]
+
+
+def joined(parts, name="all.drive"):
+    finish(join_recordings(path := parts[0].with_name(name), parts))
+    return review_of(path)
+
+
+def test_the_parts_analysis_verdicts_and_driver_are_kept_and_counted_once(parts, tmp_path):
+    with review_of(parts[0]) as a, review_of(parts[1]) as b:
+        expected = events_of(a.state) + [(k, f + 40, e + 40) for k, f, e in events_of(b.state)[1:]]
+        a.reviewer, b.reviewer = "Ann", "Bo"
+        a.reject([a.state.events[0]], "Not a blink")
+        a.add_note(5, 5, "First")
+        b.add_note(30, 31, "Second")
+        b.confirm([b.state.events[-1]])
+        b.add_blink(70, 72)
+        b.undo()
+        b.set_driver_id("D7")
+        b.set_clock(START + timedelta(hours=1, seconds=2))
+        b.trim(0, 74)
+        with Review.open(prepare_blind_review(b.state)) as blind:
+            blind.add_blink(35, 50)
+    with joined(parts) as review:
+        state = review.state
+        edits = [entry for entry in review.history() if entry.action is LogAction.EDIT]
+    assert (state.up_to_date, len(state.times), state.driver_id) == (True, 120, "D7")
+    assert events_of(state) == expected
+    assert state.events.status.tolist() == ["rejected", "unreviewed", "confirmed"]
+    assert [(note.first, note.text) for note in state.notes] == [(5, "First"), (70, "Second")]
+    assert [entry.who for entry in edits[:4]] == ["Ann", "Ann", "Bo", "Bo"]
+    assert (state.confirmed_clock_start, state.trim_range) == (START + timedelta(hours=1), (0, 114))
+    with Review.open(prepare_blind_review(state)) as blind:
+        assert blind.state.labelled.nonzero()[0].tolist() == list(range(75, 91))
+    (drive,) = finish(Study(tmp_path).read_drives())
+    assert (drive.name, drive.metrics.microsleeps) == ("all.drive", 1)
+    assert not list(tmp_path.glob(".lidwatch*"))
+
+
+def test_a_part_that_was_never_analysed_costs_no_verdict(parts):
+    shutil.rmtree(parts[0].with_name("a.mp4.lidwatch"))
+    with review_of(parts[1]) as b:
+        b.confirm([b.state.events[-1]])
+        b.trim(25)
+    joined(parts).close()
+    with Review.open(finish(analyse_file(parts[0].with_name("all.drive"))).folder) as review:
+        assert review.state.events[-1].status == "confirmed"
+        assert (review.state.findings.states[60:65] == EyeState.UNKNOWN).all()
+
+
+def test_an_old_joined_review_keeps_its_frames_and_passes_its_work_on(parts, tmp_path):
+    (old := tmp_path / "old.drive").write_text(
+        json.dumps({"version": 1, "parts": ["a.mp4", "b.mp4"]})
+    )
+    with review_of(old) as review:
+        assert (len(review.state.times), len(review.state.events)) == (140, 4)
+        review.confirm([sleep := review.state.events[-1]])
+    with joined(parts) as review:
+        moved = review.state.events[-1]
+        assert (moved.start_frame, moved.status) == (sleep.start_frame - 20, "confirmed")
+        assert (review.state.up_to_date, len(review.state.events)) == (True, 3)
+    assert [drive.name for drive in finish(Study(tmp_path).list_drives())] == ["all.drive"]
+
+
+def test_a_closure_that_runs_into_a_gap_is_cut_off_there(tmp_path):
+    images = drawn_images()
+    parts = [
+        write_video(tmp_path / "a.mp4", images[:88], 0),
+        write_video(tmp_path / "b.mp4", images[88:], 8),
+    ]
+    joined(parts).close()
+    with Review.open(finish(analyse_file(tmp_path / "all.drive")).folder) as review:
+        state = review.state
+    assert state.times.starts[88] == pytest.approx(8)
+    assert state.usable_share == pytest.approx(6 / 9.6, abs=0.02)
+    assert state.events.closed_ms.max() < 1000
+    assert state.events.at(87).cut_off
