@@ -15,10 +15,9 @@ from ..core.exchange import (
 from ..core.exchange.exporting import FORMATS
 from ..core.review import Review
 from ..core.review.storage import find_review
-from ..core.study import Study
 from ..core.study.batch import is_study
 from .export_images import list_image_folders, plan_images
-from .export_study import export_study
+from .export_study import export_study, refuse_study_options, study_options
 from .options.clips import Command, clip_options
 from .terminal import PATH, ask_before_replacing, overwrite_option, run_with_progress, warn
 
@@ -34,34 +33,20 @@ def format_options(command: Command) -> Command:
 
 @click.command("export")
 @click.argument("path", type=PATH, metavar="REVIEW|FOLDER")
-@click.option(
-    "--summary",
-    "summaries",
-    type=PATH,
-    metavar="FILE",
-    multiple=True,
-    help="Of a study: a row for each drive (.csv or .xlsx).",
-)
-@click.option("--out", type=PATH, metavar="DIR", help="Of a study: where its reviews are kept.")
+@study_options
 @format_options
 @clip_options
 @overwrite_option
-def command(
-    path: Path, summaries: tuple[Path, ...], out: Path | None, overwrite: bool, **options: Any
-) -> None:
+def command(path: Path, overwrite: bool, **options: Any) -> None:
     """Write tables, labels, a report and clips.
 
     REVIEW is a review folder, or a recording with its review beside it.
-    FOLDER is a study, which gives --summary and --clips for all its drives.
+    FOLDER is a study, which gives --summary, --drivers, --events, --report and --clips.
     """
     if is_study(path):
-        export_study(Study(path, out), summaries, overwrite, options)
+        export_study(path, overwrite, options)
         return
-    if summaries or out:
-        raise click.UsageError(
-            "--summary and --out are for a study: name a folder of recordings,"
-            " or name the review folder, such as DIR/drive.mp4.lidwatch, without them."
-        )
+    refuse_study_options(options)
     asked = [(format, target) for name, format in FORMATS.items() for target in options.pop(name)]
     with Review.open(find_review(path), read_only=True) as opened:
         review = opened.state

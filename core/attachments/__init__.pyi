@@ -1,5 +1,5 @@
 from .alignment import Mark, NoCommonTimeError, Placement, align_by_marks, find_marked_time
-from .at_events import describe_event, event_columns
+from .at_events import describe_event, distance_closed_m, event_columns
 from .attachments import Attachments, covers_drive, describe_alignment
 from .cameras import CameraReader, Cameras, CameraView, parse_tile
 from .channels import Channel
@@ -56,6 +56,7 @@ __all__ = [
     "describe_event",
     "digest",
     "discarding_copies_on_error",
+    "distance_closed_m",
     "event_columns",
     "find_marked_time",
     "load_signals",

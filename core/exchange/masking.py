@@ -3,6 +3,7 @@
 Any writer can be given it. Typed text may name anybody, so it is withheld and not searched.
 """
 
+import re
 from collections.abc import Iterable
 from copy import copy, deepcopy
 from dataclasses import dataclass, fields, replace
@@ -15,6 +16,11 @@ from ..review import Conclusion, Prediction, ReviewState
 from ..sleepiness import Findings
 from .provenance import build_provenance
 from .pseudonyms import WITHHELD, Pseudonyms
+
+POSITION_WORD = re.compile(
+    r"lat|lon|long|lng|gps|gnss|utm|.*((latitud|longitud)e?|northing|easting)"
+)
+MOTION_WORD = re.compile(r"acc|accel.*|vel|velocity|speed|jerk|offset|heading")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -74,6 +80,12 @@ def _copy_masked_provenance(review: MaskedReview) -> dict[str, Any]:
 def is_masked(review: ReviewState) -> bool:
     """Return whether an export of this review must name nobody."""
     return isinstance(review, MaskedReview)
+
+
+def is_position(signal_name: str) -> bool:
+    """Return whether a signal seems to say where the vehicle was, and so where its driver lives."""
+    words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", signal_name)]
+    return any(map(POSITION_WORD.fullmatch, words)) and not any(map(MOTION_WORD.fullmatch, words))
 
 
 def name_reviewer(review: ReviewState, who: str) -> str:

@@ -14,6 +14,7 @@ from typing import Any, Self
 
 from platformdirs import user_state_path
 
+from ..review import SHIPPED, AnalysisSettings
 from ..utils import LidwatchError, normalise_id, wrap_os_error
 from .targets import check_output_path, list_recording_files
 
@@ -23,7 +24,8 @@ WITHHELD = "(withheld)"
 WITHHELD_NOTICE = "A notice is withheld, since it may name a file or a person."
 MAY_HOLD_A_NAME = re.compile(r"""\w\.[^\W\d]\w|\w\.3gp|[\\"“]|(?<!km)/|\s'|drivers, such as""")
 """A file's suffix, a path, quoted text, or the ids that a recording's metadata gave."""
-NAMELESS_SIGNAL_KEYS = "tool", "models", "measure", "frames_analysed"
+NAMELESS_SIGNAL_KEYS = "tool", "models", "measure", "faces", "frames_analysed"
+INSTALLED_CLASSIFIERS = AnalysisSettings().classifier, *SHIPPED
 
 
 class Pseudonyms:
@@ -111,10 +113,15 @@ class Pseudonyms:
 
         typed_names = [review["driver_id"]]
         states = provenance["eye_states"]
-        if "digest" in (classifier := states.get("classifier", {})):
-            typed_names.append(classifier.get("name"))
-            classifier = {"name": "a trained model", "digest": classifier["digest"]}
-            masked["eye_states"] = {**states, "classifier": classifier}
+        classifier, settings = states.get("classifier", {}), states.get("settings", {})
+        # A user's classifier is often named after the drive that it was retrained on.
+        if "digest" in classifier and settings.get("classifier") not in INSTALLED_CLASSIFIERS:
+            typed_names += classifier.get("name"), settings.get("classifier")
+            masked["eye_states"] = {
+                **states,
+                "classifier": {"name": "a trained model", "digest": classifier["digest"]},
+                "settings": {**settings, "classifier": classifier["digest"]},
+            }
         for column, model in provenance.items():
             if isinstance(model, Mapping) and "digest" in model:
                 typed_names += model["name"], model["model"]

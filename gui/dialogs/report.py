@@ -70,8 +70,11 @@ class ReportDialog(FormatsDialog):
         self.clips = make_clips(EventFilter().select(state.events)) if state.has_video else []
         self.with_clips = QCheckBox(f"Cut a clip of each microsleep to link to ({len(self.clips)})")
         self.with_clips.setEnabled(bool(self.clips))
+        # A masked report links to masked clips only, so those that are there do not count.
         found = ExportedClips(state, list_clip_folders(self.folder))
-        self.with_clips.setChecked(any(not found.find(c.first, c.last) for c in self.clips))
+        lacking = any(not found.find(clip.first, clip.last) for clip in self.clips)
+        self.with_clips.setChecked(bool(self.clips) and (lacking or self.masked.isChecked()))
+        self.masked.toggled.connect(lambda: self.with_clips.setChecked(bool(self.clips)))
         self.form.insertRow(self.form.rowCount() - 1, "Clips", self.with_clips)
         self.export_button.setFocus()
 

@@ -19,16 +19,12 @@ from ...review.storage import ReviewLog
 from ...signals import IndexArray, Interval, Seconds, Unseen
 from ...sleepiness import BLINK_FEATURE_NAMES, Rating, RatingScale, ors, rating_values_at
 from ...utils import format_timecode
-from ..masking import is_masked, name_reviewer
+from ..masking import is_masked, is_position, name_reviewer
 from ..provenance import describe_clock_status, remove_folders
 from ..unseen import list_unseen_reasons
 
 BLOCK_ROWS = 2000
 """How many rows a writer computes at a time."""
-POSITION = re.compile(
-    r"(?<![a-z])(lat|latitude|lon|long|lng|longitude|northing|easting)(?![a-z])", re.I
-)
-"""The name of an attached signal that says where the vehicle was, and so where its driver lives."""
 SIGNAL_DECIMALS = 6
 UNSEEN_LABELS = np.array(["", *(reason.label for reason in Unseen)], object)
 
@@ -131,7 +127,7 @@ def _event_columns(review: ReviewState, rows: IndexArray) -> ExportColumns:
 def _compute_attached_columns(review: ReviewState) -> dict[str, NDArray[Any]]:
     if review not in _attached_columns:
         columns = event_columns(review.findings, review.attachments, review.trim_range_s)
-        private = {name for name in columns if is_masked(review) and POSITION.search(name)}
+        private = {name for name in columns if is_masked(review) and is_position(name)}
         _attached_columns[review] = {n: each for n, each in columns.items() if n not in private}
     return _attached_columns[review]
 

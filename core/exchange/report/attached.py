@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...attachments import WarningOutcome, WarningScore
+from ...attachments import WarningOutcome, WarningScore, distance_closed_m
 from ...events import Event, EventStatus
 from ...eyes import EventKind
 from ...review import ReviewState
@@ -33,7 +33,7 @@ class EventContext:
         self._speed_kmh = review.attachments.speed_kmh(self._events.start_s)
         self._distance_m = np.full(len(self._events), np.nan)
         if review.attachments.speed:
-            self._distance_m = review.attachments.distance_closed_m(review.findings)
+            self._distance_m = distance_closed_m(self._events, review.findings, review.attachments)
 
     def describe(self, event: Event) -> list[tuple[str, str]]:
         """Return a label and a text for each thing that is known."""
