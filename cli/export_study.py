@@ -1,81 +1,102 @@
-"""`lidwatch export FOLDER`: write a study's summary table and clips."""
+"""`lidwatch export FOLDER`: write a study's tables, report and clips."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from ..core.exchange import exclude_provenance_files, find_existing_files
-from ..core.study import INDEX_NAME, ClipOptions, Study, StudyClips, plan_summary_table
+from ..core.exchange import find_existing_files
+from ..core.study import INDEX_NAME, StudyClips, get_metric
+from ..core.study.exporting import StudyExport
 from ..core.utils import LidwatchError, format_count
 from .export_images import warn_of_left_out, warn_of_leftovers, warn_of_unmasked
-from .options.clips import make_event_filter
-from .terminal import ask_before_replacing, run_with_progress, warn
+from .options.clips import CLIP_OPTION_NAMES, Command, make_clip_options
+from .options.study import CHOICE_OPTION_NAMES, choice_options, mention_key, read_snapshot
+from .terminal import PATH, ask_before_replacing, run_with_progress, warn
 
-FILTER_OPTIONS = "kinds", "statuses", "min_length", "max_length"
-LEAD_OPTIONS, RENDER_OPTIONS = ("lead_in", "lead_out"), ("burn_in", "mask", "reel")
+OWN_TABLES = {
+    "summary": "a row for each drive",
+    "drivers": "a row for each driver",
+    "groups": "a row for each value of --by",
+}
+FILE_OPTION_NAMES = *OWN_TABLES, "events", "report"
+STUDY_OPTION_NAMES = *OWN_TABLES, *CHOICE_OPTION_NAMES
+TAKES = "--summary, --drivers, --groups, --events, --report or --clips"
 
 
-def export_study(
-    study: Study, summaries: Sequence[Path], overwrite: bool, options: dict[str, Any]
-) -> None:
-    """Write the summaries and clips that the command's options ask for."""
-    _check_options(study, summaries, options)
-    event_filter = make_event_filter(*(options[name] for name in FILTER_OPTIONS))
-    leads_s = options["lead_in"], options["lead_out"]
-    clip_options = ClipOptions(event_filter, leads_s, *(options[name] for name in RENDER_OPTIONS))
-    clips = options["clips"] and StudyClips(study, clip_options, options["clips"])
+def study_options(command: Command) -> Command:
+    """Add the options that only a study takes to a command."""
+    command = choice_options(command)
+    for name, rows in reversed(OWN_TABLES.items()):
+        text = f"Of a study: {rows} (.csv or .xlsx)."
+        option = click.option(f"--{name}", type=PATH, metavar="FILE", multiple=True, help=text)
+        command = option(command)
+    return command
 
-    drives = run_with_progress(study.read_drives(save=False))
-    if not drives:
-        raise LidwatchError(f"{study.folder}: is not a review, and holds no recording or review")
-    if not any(drive.review for drive in drives):
-        where = f"under {study.out}" if study.out else "beside it; analyse them, or give --out"
-        raise LidwatchError(f"{study.folder}: none of its recordings has a review {where}")
-    tables = [plan_summary_table(study, drives, path) for path in summaries]
-    if clips:
-        run_with_progress(clips.plan(drives))
-    paths = [path for export in (*tables, clips) if export for path in export.paths]
-    ask_before_replacing(find_existing_files(paths), overwrite)
 
-    for table in tables:
-        run_with_progress(table.job)
-        click.echo(exclude_provenance_files(table.paths)[0])
-    if blank := [d for d in drives if tables and not (d.metrics and d.metrics.usable is not None)]:
-        warn(
-            study.name,
-            [f"No results for {format_count(len(blank), 'drive')}; see the status column."],
+def refuse_study_options(options: dict[str, Any]) -> None:
+    """Take a study's options out of those of one review, and raise if any was given."""
+    if given := [name for name in STUDY_OPTION_NAMES if options.pop(name)]:
+        raise click.UsageError(
+            f"--{given[0]} is for a study: name a folder of recordings, or name the review folder,"
+            " such as DIR/drive.mp4.lidwatch, without it."
         )
-    if clips:
-        _write_clips(clips)
 
 
-def _check_options(study: Study, summaries: Sequence[Path], options: dict[str, Any]) -> None:
-    context = click.get_current_context()
-    for option in context.command.params:
-        name = option.name or ""
-        if name not in options or context.get_parameter_source(name) is ParameterSource.DEFAULT:
-            continue
-        if name not in ("clips", *FILTER_OPTIONS, *LEAD_OPTIONS, *RENDER_OPTIONS):
-            raise LidwatchError(
-                f"{study.folder}: is not a review, which {option.opts[0]} needs;"
-                " a study takes --summary and --clips"
-            )
-        if not options["clips"]:
-            raise click.UsageError(f"{option.opts[0]} needs --clips DIR.")
-    if not (summaries or options["clips"]):
-        raise click.UsageError("Say what to export of the study: --summary FILE or --clips DIR.")
+def export_study(folder: Path, overwrite: bool, options: dict[str, Any]) -> None:
+    """Write what the command's options ask for."""
+    files = [(name, path) for name in FILE_OPTION_NAMES for path in options[name]]
+    _check_options(folder, options)
+    clips = options["clips"] and (make_clip_options(options), options["clips"])
+    if not (files or clips):
+        raise click.UsageError(f"Say what to export of the study: {TAKES}.")
+    shared = [*(path.parent for _, path in files), *filter(None, [options["clips"]])]
+    snapshot = read_snapshot(folder, options, shared)
+    export = StudyExport(snapshot, files, clips)
+    run_with_progress(export.plan())
+    ask_before_replacing(find_existing_files(export.paths), overwrite)
+
+    run_with_progress(export.write())
+    for _, path in files:
+        click.echo(path)
+    if files and (blank := sum(get_metric(drive, "usable") is None for drive in snapshot.drives)):
+        text = f"No results for {format_count(blank, 'drive')}; see the summary's status column."
+        warn(snapshot.study.name, [text])
+    mention_key(snapshot)
+    if export.clips:
+        report_clips(export.clips)
 
 
-def _write_clips(clips: StudyClips) -> None:
-    run_with_progress(clips.write())
+def report_clips(clips: StudyClips) -> None:
+    """Say what was cut, and exit with 1 if a drive gave no clips."""
     click.echo(f"{clips.folder / INDEX_NAME}: {format_count(clips.clips, 'clip')}")
     warn_of_leftovers(clips.folder, clips.leftovers)
     warn_of_left_out(clips.study.name, clips.possible_left_out)
-    if clips.options.masked:
+    if clips.pseudonyms:
         warn_of_unmasked(clips.folder)
     warn("Error", clips.failures)
     if clips.failures:
         click.get_current_context().exit(1)
+
+
+def _check_options(folder: Path, options: dict[str, Any]) -> None:
+    for name, flag in _list_given(options):
+        if name in CLIP_OPTION_NAMES:
+            if not options["clips"]:
+                raise click.UsageError(f"{flag} needs --clips DIR.")
+        elif name not in (*FILE_OPTION_NAMES, *CHOICE_OPTION_NAMES, "clips", "mask", "key"):
+            raise LidwatchError(
+                f"{folder}: is not a review, which {flag} needs; a study takes {TAKES}"
+            )
+    if options["groups"] and not options["by"]:
+        raise click.UsageError("--groups needs --by ATTRIBUTE.")
+
+
+def _list_given(options: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    context = click.get_current_context()
+    for option in context.command.params:
+        name = option.name or ""
+        if name in options and context.get_parameter_source(name) is not ParameterSource.DEFAULT:
+            yield name, option.opts[0]

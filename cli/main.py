@@ -14,7 +14,7 @@ from .lazy_group import LazyGroup
 
 COMMANDS = (
     *("open", "demo", "analyze", "group", "rerun", "attach", "import", "export", "convert"),
-    *("tags", "reviewer", "agreement", "models", "train", "evaluate"),
+    *("validate", "tags", "reviewer", "agreement", "models", "train", "evaluate"),
 )
 GC_THRESHOLD = 20_000
 """Objects between garbage collections. At Python's default they slow the imports at start-up."""

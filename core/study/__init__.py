@@ -6,7 +6,11 @@ This stage comes after `exchange`, and is where the window, the command line and
 - `opening` and `recent`: open a recording, a review or a study for the window.
 - `study`: find the drives in a folder. Each is a `drive` with `metrics`, which
   `summary_cache` saves, and `drive_list` filters, sorts and adds up.
-- `queue`, `summary_table` and `clips`: one queue, one table and one set of clips for a study.
+- `attributes` and `ratings_log`: the user's tables about a study, matched to drives by `subjects`.
+- `timeline` and `pool`: what happened when in each drive, and in all of them. From the pool come
+  the `overview` and the `validation` of a warning system, with `groups`, `uncertainty` and `plots`.
+- `queue`, `clips` and `exporting`: one queue, one set of clips, and a study's tables and reports.
+- `demo_drive` and `demo_study`: what `lidwatch demo` makes.
 - `batch`: analyse many recordings, locally or on a cluster.
 """
 

@@ -21,7 +21,7 @@ HIDDEN_WHEN_BLIND = (
 class DriveFilter(StrEnum):
     """Which drives to list. The value is the text in the window."""
 
-    ALL = "All recordings"
+    ALL = "All drives"
     SLEEPY = "With microsleeps"
     POSSIBLY_SLEEPY = "With possible microsleeps"
     TO_REVIEW = "To review"

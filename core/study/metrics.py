@@ -6,20 +6,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events import EventStatus
 from ..exchange import build_provenance
-from ..exchange.report import compute_full_window_perclos
-from ..eyes import EventKind
 from ..review import ReviewState
-from ..review.queue import ReviewQueue
+from ..review.queue import QUEUE_ROW, ReviewQueue, pack_waiting
 from ..utils import Job
+from .timeline import HOUR_S, Certainty, DriveTimeline
 
 ORS_ESTIMATE = "estimate"
-QUEUE_ROW = np.dtype(
-    [("kind", "i1"), ("group", "i1"), ("first", "<i4"), ("last", "<i4")]
-    + [(name, "<f8") for name in ("start_s", "duration_ms", "confidence", "priority")]
-)
-"""The columns of `QueueItems` that the queue of a whole study needs."""
+MIN_RATE_S = 120.0
+"""Less usable time than this gives no rate."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +52,19 @@ class DriveMetrics:
     reviewed: int | None = None
     upgrade: str | None = None
     """The `Upgrade` that would renew the results, if an earlier Lidwatch made them."""
+    start: str | None = None
+    """The date and time at which the trimmed drive begins, in ISO 8601."""
+    clock_confirmed: bool = False
+    longest_closure_s: float | None = None
+    """The longest time for which the eyes were closed without a break, in any microsleep."""
+    several_faces: bool = False
+
+    @property
+    def per_hour(self) -> float | None:
+        """Microsleeps per hour of usable time."""
+        if self.microsleeps is None or not self.usable_s or self.usable_s < MIN_RATE_S - 1e-6:
+            return None
+        return self.microsleeps * HOUR_S / self.usable_s
 
     @property
     def usable_s(self) -> float | None:
@@ -82,19 +90,22 @@ class DriveSummary:
     unreviewed: NDArray[np.void]
     """The queue's items with no verdict, as `QUEUE_ROW`, the most important first."""
     provenance: dict[str, Any]
+    timeline: DriveTimeline | None
+    """None until the analysis is finished."""
 
     @classmethod
     def compute(cls, review: ReviewState) -> Job[Self]:
         """Summarise a review, first running any trained predictors that it uses."""
         results: dict[str, Any] = {}
-        unreviewed = np.empty(0, QUEUE_ROW)
+        unreviewed, timeline = np.empty(0, QUEUE_ROW), None
         # If the stored eye states are lost, the model has no provenance.
         if review.signals.is_complete and review.model.provenance:
             yield from review.compute_predictions()
-            queue = ReviewQueue(review)
-            results = _count_microsleeps(review) | _find_peaks(review)
+            queue, timeline = ReviewQueue(review), DriveTimeline.from_review(review)
+            results = _count_microsleeps(review, timeline) | _find_peaks(review)
             results |= {"queued": len(queue), "reviewed": queue.reviewed}
-            unreviewed = _pack_unreviewed(queue)
+            unreviewed = pack_waiting(queue)
+        start = review.clock_time(review.trim_range_s[0])
         metrics = DriveMetrics(
             driver_id=review.driver_id,
             length_s=review.duration_s,
@@ -102,20 +113,24 @@ class DriveSummary:
             up_to_date=bool(review.up_to_date),
             notices=review.notices,
             upgrade=review.upgrade,
+            start=start and start.isoformat(timespec="seconds"),
+            clock_confirmed=review.clock_confirmed,
+            several_faces=review.signals.footage.face_count > 1 and not review.settings.driver,
             **results,
         )
-        return cls(metrics, unreviewed, build_provenance(review))
+        return cls(metrics, unreviewed, build_provenance(review), timeline)
 
 
-def _count_microsleeps(review: ReviewState) -> dict[str, Any]:
-    (microsleeps, possible), events = review.microsleep_counts, review.events
+def _count_microsleeps(review: ReviewState, timeline: DriveTimeline) -> dict[str, Any]:
+    microsleeps, possible = review.microsleep_counts
     if not (review.has_enough_usable_time or microsleeps):
         return {"usable": review.usable_share, "possible_microsleeps": possible or None}
-    confirmed = (events.kind == EventKind.MICROSLEEP) & (events.status == EventStatus.CONFIRMED)
+    counted = timeline.closures[timeline.closures["certainty"] != Certainty.POSSIBLE]
     return {
         "usable": review.usable_share,
         "microsleeps": microsleeps,
-        "confirmed": int(np.count_nonzero(confirmed)),
+        "confirmed": int(np.count_nonzero(counted["certainty"] == Certainty.CONFIRMED)),
+        "longest_closure_s": max(counted["unbroken_s"].tolist(), default=None),
         "possible_microsleeps": possible,
     }
 
@@ -124,7 +139,7 @@ def _find_peaks(review: ReviewState) -> dict[str, Any]:
     frames, model = review.trim_frames, review.ors_prediction
     peaks: dict[str, Any] = {"ors_by": model.ref.name if model else ORS_ESTIMATE}
     for name, values, usable in (
-        ("peak_perclos", compute_full_window_perclos(review, frames), review.perclos_usable),
+        ("peak_perclos", review.full_window_perclos(frames), review.perclos_usable),
         ("peak_ors", review.ors(frames), review.ors_usable_share),
     ):
         if not np.isnan(values).all():
@@ -133,12 +148,3 @@ def _find_peaks(review: ReviewState) -> dict[str, Any]:
             peaks[f"{name}_s"] = review.times.ends.item(frame)
             peaks[f"{name}_usable"] = usable([frame]).item()
     return peaks
-
-
-def _pack_unreviewed(queue: ReviewQueue) -> NDArray[np.void]:
-    items = queue.items
-    rows = queue.rows[items.waiting[queue.rows]]
-    unreviewed = np.empty(len(rows), QUEUE_ROW)
-    for name in QUEUE_ROW.names or ():
-        unreviewed[name] = getattr(items, name)[rows]
-    return unreviewed

@@ -13,10 +13,11 @@ from ..review import Review
 from ..review.storage import REVIEW_SUFFIX, ReviewLog, is_review, locate_recording, trust_host_of
 from ..utils import Job, LidwatchError, Progress, wrap_os_error
 from ..video.ffmpeg import open_container
-from ..video.sources import is_several_files, natural_key, read_recording
-from .batch.discovery import HIDDEN_PREFIXES, find_recordings, is_study, real_path
+from ..video.sources import is_several_files, natural_key
+from .batch.discovery import HIDDEN_PREFIXES, drop_superseded, find_recordings, is_study, real_path
 from .batch.failures import with_recorded_failure
 from .drive import Drive
+from .footage import open_or_create_review
 from .summary_cache import CachedSummary, Signature, stat_signature
 
 READING_TASK = "Reading the reviews"
@@ -42,6 +43,11 @@ class Study:
     @property
     def name(self) -> str:
         return self.folder.name or str(self.folder)
+
+    @property
+    def home(self) -> Path:
+        """The folder that holds the study's own files, such as its attributes."""
+        return self.out or self.folder
 
     def build_provenance(self, drives: list[dict[str, Any]]) -> dict[str, Any]:
         """Return the provenance of an export of the study, given that of each drive."""
@@ -79,7 +85,7 @@ class Study:
             if real not in claimed
         ]
         drives = [with_recorded_failure(drive, self.out) for drive in drives]
-        return sorted(drives, key=lambda drive: natural_key(drive.name))
+        return sorted(drop_superseded(drives), key=lambda drive: natural_key(drive.name))
 
     def read_drive(self, drive: Drive, save: bool = True) -> Job[Drive]:
         """Read a pending drive. With `save`, its summary is cached in the review's folder."""
@@ -160,8 +166,7 @@ def set_driver_ids(
             if drive.review:
                 review = Review.open(drive.review)
             else:
-                recording = yield from read_recording(drive.recording)
-                review = Review.for_recording(recording, study.out)
+                review, _ = yield from open_or_create_review(drive.recording, study.out)
             with review:
                 review.reviewer = who
                 review.set_driver_id(driver_id)

@@ -26,9 +26,10 @@ from ..sleepiness import ors
 from ..utils import MALFORMED, Job, LidwatchError, atomic_write, finish, is_irregular
 from ..video.sources import fingerprint_file, is_several_files
 from .metrics import QUEUE_ROW, DriveMetrics, DriveSummary
+from .timeline import DriveTimeline
 
 SUMMARY_FILE = "summary.json.gz"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """Raise it when a metric or the queue is computed differently, to outdate every cache."""
 MAX_BYTES = 8_000_000
 """The limit after decompression, which is room for well over 100,000 queue items."""
@@ -81,8 +82,10 @@ class CachedSummary:
         with suppress(*READ_ERRORS), gzip.open(path) as file:
             stored = json.loads(file.read(MAX_BYTES))
             unreviewed = np.frombuffer(base64.b64decode(stored["waiting"]), QUEUE_ROW)
+            metrics = DriveMetrics(**stored["figures"])
+            timeline = DriveTimeline.from_json(stored["timeline"]) if stored["timeline"] else None
             return cls(
-                DriveSummary(DriveMetrics(**stored["figures"]), unreviewed, stored["origin"]),
+                DriveSummary(metrics, unreviewed, stored["origin"], timeline),
                 RecordingInfo.from_json(stored["about"]),
                 stored["files"],
                 stored["models"],
@@ -97,6 +100,7 @@ class CachedSummary:
             "figures": asdict(self.summary.metrics),
             "waiting": base64.b64encode(self.summary.unreviewed.tobytes()).decode(),
             "origin": self.summary.provenance,
+            "timeline": self.summary.timeline and self.summary.timeline.to_json(),
             "about": asdict(self.recording_info),
             "files": self.files,
             "models": self.models,

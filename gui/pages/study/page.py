@@ -1,13 +1,13 @@
-"""The study's page: totals, a filter, and tabs for the drives and for their combined queue."""
+"""The study's page: totals and a filter, over tabs of its drives, queue, results and attributes."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from enum import IntEnum
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QComboBox,
-    QGridLayout,
     QHBoxLayout,
     QLineEdit,
     QSizePolicy,
@@ -17,32 +17,49 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ....core.events import MicrosleepCounts
 from ....core.study import (
     BLIND_FILTERS,
     Drive,
+    DriveAttributes,
     DriveFilter,
     DriveListOptions,
-    DriveStage,
     Study,
     StudyQueue,
-    StudyTotals,
     get_metric,
 )
 from ....core.study.batch import Backlog
 from ....core.utils import format_count
-from ...widgets import NO_VALUE, Banner, make_label, sort_on_click
-from .tables import DRIVE_COLUMNS, DriveList, StudyQueueList
+from ...widgets import Banner, make_label, sort_on_click
+from .attribute_filter import AttributeFilterButton, GroupByBox
+from .attributes_tab import AttributesTab
+from .heading import StudyHeading
+from .queue_tab import StudyQueueTab
+from .results_tabs import OverviewTab, ResultsTab, ValidationTab
+from .tables import DRIVE_COLUMNS, DriveList
 from .upgrade_banner import UpgradeBanner
 from .watcher import StudyWatcher
 
-DRIVES_TAB, QUEUE_TAB = 0, 1
-TILE_COUNT = 4
+
+class Tab(IntEnum):
+    DRIVES = 0
+    QUEUE = 1
+    OVERVIEW = 2
+    VALIDATION = 3
+    ATTRIBUTES = 4
+
+
+TAB_TITLES = "Drives", "Queue", "Overview", "Warning system", "Attributes"
+PLOTS_HINT = "A click on a mark opens its events · Tab, the arrows and Enter do the same"
+HINTS = (
+    "Enter opens · N reviews all drives in turn · Ctrl+F filters · a heading sorts",
+    "N begins at the top · Enter begins at this row · then C confirms and X rejects",
+    PLOTS_HINT,
+    PLOTS_HINT,
+    "Enter edits a cell, and fills the selected cells of its column · Delete empties them",
+)
 MAX_FAILURES_SHOWN = 3
-DRIVES_HINT = "Enter opens · N reviews all drives in turn · Ctrl+F filters · a heading sorts"
-QUEUE_HINT = "N begins at the top · Enter begins at this row · then C confirms and X rejects"
 BLIND_HINT = "Enter opens the drive's blind labels · Ctrl+F filters"
-SEARCH_PLACEHOLDER = "Find a recording or a driver"
+SEARCH_PLACEHOLDER = "Find a drive or a driver"
 BLIND_NOTICE = "Labelling blind: results, drivers and the first reviewer's work are hidden."
 
 
@@ -54,6 +71,8 @@ class StudyPage(QWidget):
     drive_chosen = Signal(Drive)
     row_chosen = Signal(object, int)
     """The user chose to start reviewing this `StudyQueue` at this row."""
+    mark_chosen = Signal(object)
+    """The user chose a mark of a plot, which leads to this `EventSelection` or `Moment`."""
 
     def __init__(
         self,
@@ -72,10 +91,15 @@ class StudyPage(QWidget):
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.search = QLineEdit(placeholderText=SEARCH_PLACEHOLDER, clearButtonEnabled=True)
         self._filter_box = QComboBox(frame=False)
-        self._filter_box.setAccessibleName("Which recordings to list")
+        self._filter_box.setAccessibleName("Which drives to list")
         self._filter_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._filter_box.addItems(list(DriveFilter))
-        self.drives, self._queue_list = DriveList(backlog, self), StudyQueueList(self)
+        self.attribute_filter, self.group_by = AttributeFilterButton(self), GroupByBox(self)
+        self.attributes = DriveAttributes(watcher.attribute_table, [])
+        """All the study's drives, with their attributes."""
+        self.drives, self.queue_tab = DriveList(backlog, self), StudyQueueTab(study.folder, self)
+        self.overview, self.validation = OverviewTab(study, self), ValidationTab(study, self)
+        self.attributes_tab = AttributesTab(watcher.change_attributes, self)
         self._selection_label, self._key_hint = make_label(), make_label(role="dim")
         self._stack = QStackedWidget()
         self._lay_out()
@@ -89,7 +113,13 @@ class StudyPage(QWidget):
         self._filter_box.activated.connect(self.focus_list)
         self.tabs.currentChanged.connect(self._show_tab)
         self.drives.table.selectionModel().selectionChanged.connect(self._show_selection)
-        for table in self.drives.table, self._queue_list.table:
+        self.attribute_filter.changed.connect(self._apply_filter)
+        self.group_by.activated.connect(self._apply_filter)
+        self.queue_tab.changed.connect(self._show_selection)
+        for results in self.overview, self.validation:
+            results.pointed.connect(self._selection_label.setText)
+            results.chosen.connect(self.mark_chosen)
+        for table in self.drives.table, self.queue_tab.table:
             table.doubleClicked.connect(self._choose_current)
             _add_shortcut(table, ("Return", "Enter"), self._choose_current)
         _add_shortcut(self.search, ("Esc",), lambda: (self.search.clear(), self.focus_list()))
@@ -100,7 +130,7 @@ class StudyPage(QWidget):
     @property
     def drive_count(self) -> int:
         """The number of drives in the study, whatever the filter."""
-        return len(self._watcher.drives)
+        return len(self.attributes.drives)
 
     @property
     def listed(self) -> list[Drive]:
@@ -109,8 +139,26 @@ class StudyPage(QWidget):
 
     @property
     def selected(self) -> list[Drive]:
-        """The selected drives. There are none while the queue's tab is in front."""
-        return [] if self._on_queue_tab else self.drives.selected
+        """The selected drives. There are none while another tab is in front."""
+        return self.drives.selected if self.tab is Tab.DRIVES else []
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.options.is_filtered or bool(self.attribute_filter.wanted)
+
+    @property
+    def conditions(self) -> list[str]:
+        """The filter by attributes in words, for an export of the listed drives."""
+        return self.attribute_filter.conditions
+
+    @property
+    def tab(self) -> Tab:
+        return Tab(self.tabs.currentIndex())
+
+    @property
+    def queue(self) -> StudyQueue:
+        """The queue of the listed drives, with the filter of its tab if that is in front."""
+        return self.queue_tab.queue if self.tab is Tab.QUEUE else StudyQueue(self.listed)
 
     def sort_by(self, section: int) -> None:
         """Sort by a column, or reverse the order. Numbers start from the highest, text from A."""
@@ -123,11 +171,13 @@ class StudyPage(QWidget):
         if blind == self.options.blind:
             return
         self.search.clear()
-        self.search.setPlaceholderText("Find a recording" if blind else SEARCH_PLACEHOLDER)
+        self.search.setPlaceholderText("Find a drive" if blind else SEARCH_PLACEHOLDER)
         self._filter_box.clear()
         self._filter_box.addItems(list(BLIND_FILTERS if blind else DriveFilter))
-        self.tabs.setCurrentIndex(DRIVES_TAB)
-        self.tabs.setTabVisible(QUEUE_TAB, not blind)
+        self.attribute_filter.clear()
+        self.show_tab(Tab.DRIVES)
+        for tab in list(Tab)[1:]:
+            self.tabs.setTabVisible(tab, not blind)
         self._blind_banner.set_message(BLIND_NOTICE if blind else "")
         self.failure.set_message("")
         self.drives.set_blind(blind)
@@ -142,77 +192,105 @@ class StudyPage(QWidget):
             lines.append(f"and {len(more):,} more")
         self.failure.set_message("\n".join(lines) if failures else "")
 
+    def show_tab(self, tab: Tab) -> None:
+        self.tabs.setCurrentIndex(tab)
+
     def switch_tab(self) -> None:
-        self.tabs.setCurrentIndex(DRIVES_TAB if self._on_queue_tab else QUEUE_TAB)
+        self.show_tab(Tab((self.tab + 1) % len(Tab)))
 
     def focus_list(self) -> None:
-        (self._queue_list if self._on_queue_tab else self.drives).table.setFocus()
+        front = self._stack.currentWidget()
+        getattr(front, "table", front).setFocus()
 
     def focus_search(self) -> None:
         self.search.setFocus()
         self.search.selectAll()
 
     def reload(self) -> None:
-        """Fill the page again from the watcher's drives."""
-        drives = self._watcher.drives
-        self.drives.set_drives(drives, self.options)
-        self.upgrade.show_drives([] if self.options.blind else self.listed)
-        self._heading.show_totals(self.listed, len(drives), self.options.blind)
+        """Fill the page again from the watcher's drives and attributes."""
+        self.attributes = DriveAttributes(self._watcher.attribute_table, self._watcher.drives)
+        self.attribute_filter.set_groupings(self.attributes.groupings)
+        self.group_by.set_names(self.attributes.table.names)
+        self.drives.fit_columns(self.attributes.drives)
+        self._apply_filter()
+
+    def stop(self) -> None:
+        """Stop the background work of the tabs."""
+        self.queue_tab.hide()
+        self.overview.stop()
+        self.validation.stop()
+
+    def _apply_filter(self) -> None:
+        attributes, blind, tab = self.attributes, self.options.blind, self.tab
+        self.drives.set_drives(attributes.filter(self.attribute_filter.wanted), self.options)
+        self.upgrade.show_drives([] if blind else self.listed)
+        self._heading.show_totals(self.listed, self.drive_count, blind)
         openable = (drive for drive in self.listed if not drive.lacks_video)
         waiting = sum(get_metric(drive, "waiting") or 0 for drive in openable)
-        self.tabs.setTabText(QUEUE_TAB, f"Queue ({waiting:,})" if waiting else "Queue")
-        if self._on_queue_tab:
-            self._queue_list.set_queue(StudyQueue(self.listed))
-        self.drives.set_placeholder(self._explain_empty(drives))
+        self.tabs.setTabText(Tab.QUEUE, f"Queue ({waiting:,})" if waiting else "Queue")
+        front = self._stack.currentWidget()
+        self.attribute_filter.setVisible(bool(attributes.values) and not blind)
+        self.group_by.setVisible(bool(attributes.values) and isinstance(front, ResultsTab))
+        if tab is Tab.QUEUE:
+            self.queue_tab.set_drives(self.listed)
+        elif tab is Tab.ATTRIBUTES:
+            self.attributes_tab.set_drives(attributes, self.listed)
+        elif isinstance(front, ResultsTab) and self._watcher.has_listed:
+            front.set_drives(attributes, self.listed, self.group_by.attribute)
+        self.drives.set_placeholder(self._explain_empty())
         self._show_selection()
-
-    @property
-    def _on_queue_tab(self) -> bool:
-        return self.tabs.currentIndex() == QUEUE_TAB
 
     def _change_options(self, **changes: object) -> None:
         self.options = replace(self.options, **changes)
-        self.reload()
+        self._apply_filter()
 
-    def _explain_empty(self, drives: list[Drive]) -> str:
+    def _explain_empty(self) -> str:
         if not self._watcher.has_listed:
             return "Looking for recordings…"
-        if drives:
-            return "No recording matches this filter."
+        if self.drive_count:
+            return "No drive matches this filter."
         return "There is no recording or review in this folder, or in those under it."
 
     def _show_selection(self) -> None:
         selected, blind = self.selected, self.options.blind
-        if self._on_queue_tab:
-            queue = self._queue_list.model.queue
+        if self.tab is Tab.QUEUE:
+            queue = self.queue_tab.queue
             text = (
                 f"{format_count(len(queue), 'row')} in {format_count(queue.drive_count, 'drive')}"
             )
+        elif self.tab is not Tab.DRIVES:
+            text = ""
         elif len(selected) == 1:
             (drive,) = selected
             text = " ".join(drive.problems if blind else drive.notices) or drive.name
         else:
             text = f"{format_count(len(selected), 'drive')} selected"
         self._selection_label.setText(text)
-        drives_hint = BLIND_HINT if blind else DRIVES_HINT
-        self._key_hint.setText(QUEUE_HINT if self._on_queue_tab else drives_hint)
+        self._key_hint.setText(BLIND_HINT if blind else HINTS[self.tab])
         self.changed.emit()
 
     def _show_tab(self, tab: int) -> None:
         self._stack.setCurrentIndex(tab)
-        self.reload()
+        self._apply_filter()
         self.focus_list()
 
     def _choose_current(self) -> None:
-        if self._on_queue_tab:
-            if (row := self._queue_list.current_row) is not None:
-                self.row_chosen.emit(self._queue_list.model.queue, row)
+        if self.tab is Tab.QUEUE:
+            if (row := self.queue_tab.current_row) is not None:
+                self.row_chosen.emit(self.queue_tab.queue, row)
         elif (row := self.drives.current_row) is not None:
             self.drive_chosen.emit(self.listed[row])
 
     def _lay_out(self) -> None:
-        for title, each in ("Drives", self.drives), ("Queue", self._queue_list):
-            self._stack.addWidget(each.table)
+        tabs = (
+            self.drives.table,
+            self.queue_tab,
+            self.overview,
+            self.validation,
+            self.attributes_tab,
+        )
+        for title, each in zip(TAB_TITLES, tabs, strict=True):
+            self._stack.addWidget(each)
             self.tabs.addTab(title)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.search.setMaximumWidth(280)
@@ -222,7 +300,8 @@ class StudyPage(QWidget):
         filter_row.addWidget(self.tabs)
         filter_row.addStretch(1)
         filter_row.addWidget(self.search, stretch=1)
-        filter_row.addWidget(self._filter_box)
+        for control in self._filter_box, self.attribute_filter, self.group_by:
+            filter_row.addWidget(control)
         footer = QVBoxLayout()
         footer.setSpacing(2)
         footer.setContentsMargins(14, 6, 14, 6)
@@ -237,72 +316,6 @@ class StudyPage(QWidget):
         layout.addLayout(filter_row)
         layout.addWidget(self._stack, stretch=1)
         layout.addLayout(footer)
-
-
-class StudyHeading(QWidget):
-    """The study's name and folder, beside tiles with the totals of the listed drives."""
-
-    def __init__(self, study: Study) -> None:
-        super().__init__()
-        where = f"{study.folder}, with reviews in {study.out}" if study.out else str(study.folder)
-        grid = QGridLayout(self)
-        grid.setHorizontalSpacing(36)
-        grid.setVerticalSpacing(1)
-        grid.setContentsMargins(14, 10, 18, 8)
-        grid.setColumnStretch(0, 1)
-        for row, label in enumerate((make_label(study.name, "large"), make_label(where, "dim"))):
-            label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            grid.addWidget(label, row, 0)
-        self._tiles = [
-            (make_label(role="large"), make_label(role="dim")) for _ in range(TILE_COUNT)
-        ]
-        for column, tile in enumerate(self._tiles, 1):
-            for row, label in enumerate(tile):
-                grid.addWidget(label, row, column)
-
-    def show_totals(self, listed: Sequence[Drive], drive_count: int, blind: bool) -> None:
-        texts = _describe_totals(listed, drive_count, blind)
-        for index, tile in enumerate(self._tiles):
-            for row, label in enumerate(tile):
-                label.setVisible(index < len(texts))
-                label.setText(texts[index][row] if index < len(texts) else "")
-
-
-def _describe_totals(
-    listed: Sequence[Drive], drive_count: int, blind: bool
-) -> list[tuple[str, str]]:
-    """Return the value and the caption of each tile."""
-    totals = StudyTotals.from_drives(listed)
-    recordings = format_count(drive_count, "recording")
-    if len(listed) != drive_count:
-        recordings = f"{len(listed):,} of {recordings}"
-    caption = f"{totals.analysed:,} analysed"
-    if unread := sum(drive.stage is DriveStage.PENDING for drive in listed):
-        caption += f" · {unread:,} still being read"
-    elif totals.drivers and not blind:
-        caption += f" · {format_count(totals.drivers, 'driver')}"
-    if blind or not totals.analysed:
-        return [(recordings, caption)]
-    usable, length = _format_roughly(totals.usable_s), _format_roughly(totals.length_s)
-    possible = totals.possible_microsleeps
-    if totals.microsleeps is None:
-        value = format_count(possible, "possible microsleep") if possible else NO_VALUE
-        microsleeps = value, "too little time to count microsleeps"
-    else:
-        microsleeps = str(MicrosleepCounts(totals.microsleeps, possible)), "in the usable time"
-    return [
-        (recordings, caption),
-        (f"{usable} usable", f"{totals.usable_s / totals.length_s:.0%} of {length}"),
-        microsleeps,
-        (f"{totals.reviewed:,} of {totals.queued:,}", "in the queues reviewed"),
-    ]
-
-
-def _format_roughly(duration_s: float) -> str:
-    """Format a duration in one unit: hours, minutes or seconds."""
-    if duration_s >= 3600:
-        return f"{duration_s / 3600:,.1f} h"
-    return f"{duration_s / 60:.0f} min" if duration_s >= 120 else f"{duration_s:.0f} s"
 
 
 def _add_shortcut(widget: QWidget, keys: tuple[str, ...], handler: Callable[[], object]) -> None:

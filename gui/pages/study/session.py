@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,26 +11,30 @@ from PySide6.QtCore import QObject, Signal
 from ....core.review import ReviewState
 from ....core.study import (
     Drive,
+    OpenedReview,
     Study,
     StudyQueue,
+    close_opened,
     get_metric,
+    open_review_folder,
     set_driver_ids,
-    set_rejection_reason,
 )
 from ....core.study.batch import Backlog
-from ....core.utils import Job, Result, format_count
+from ....core.study.pool import EventSelection, Moment
+from ....core.study.validation import ValidationSettings
+from ....core.utils import Job, LidwatchError, Result, format_count
 from ...dialogs import ask_for_ids
 from ...session import WORKERS
 from ...widgets import Commands, Task, Tasks, ask_to_confirm, read_reviewer_name
 from ..recent import remember_study
-from .page import StudyPage
+from .page import StudyPage, Tab
 from .queue import ShowReview, StudyQueueController
-from .tables import NOTHING_WAITING
+from .queue_tab import NOTHING_WAITING
 from .watcher import StudyWatcher
 
 if TYPE_CHECKING:
-    from ...panels.queue import Rejection
     from .exporter import StudyExporter
+    from .importer import StudyImporter
 
 
 class StudySession(QObject):
@@ -80,11 +84,28 @@ class StudySession(QObject):
         self.page.upgrade.accepted.connect(self._measure_again)
         self.page.drive_chosen.connect(self._open_drive)
         self.page.row_chosen.connect(self._start_queue)
+        self.page.mark_chosen.connect(self._follow_mark)
+        self.page.validation.settings_button.clicked.connect(self._change_scoring)
+        self.page.attributes_tab.import_button.clicked.connect(
+            self._commands["import_attributes"].trigger
+        )
         self._watcher.failed.connect(lambda error: self.page.failure.set_message(str(error)))
 
     @property
     def blind(self) -> bool:
         return self.page.options.blind
+
+    @property
+    def selected_recordings(self) -> list[Path]:
+        return [drive.recording for drive in self.page.selected]
+
+    def show_overview(self) -> None:
+        if not self.blind:
+            self.page.show_tab(Tab.OVERVIEW)
+
+    def refresh(self) -> None:
+        """Look at the folder again now."""
+        self._watcher.refresh()
 
     def set_shown(self, shown: bool) -> None:
         """Say whether the page is in front. Only then do its commands and its polling run."""
@@ -129,6 +150,7 @@ class StudySession(QObject):
         self.backlog.remove()
         self.tasks.abandon_all()
         self._watcher.close()
+        self.page.stop()
         # The recent list records neither --out nor blindness, so would reopen it without them.
         if (drives := self._watcher.drives) and not (self.study.out or self.blind):
             remember_study(self.study.folder, len(drives))
@@ -147,7 +169,17 @@ class StudySession(QObject):
         bind("review_all", self._review_all, enabled=unblinded)
         bind("next_row", self._review_all, enabled=unblinded)
         bind("export_clips", lambda: self._exporter.export_clips(), enabled=unblinded)
-        bind("export_tables", lambda: self._exporter.export_summary(), enabled=unblinded)
+        bind("export_tables", lambda: self._exporter.export_tables(), enabled=unblinded)
+        bind("export_report", lambda: self._exporter.export_reports(), enabled=unblinded)
+        bind("import_attributes", lambda: self._importer.choose_attributes(), enabled=unblinded)
+        for id in "import_ratings_log", "import_labels":
+            bind(id, lambda: self._importer.choose_ratings(), enabled=unblinded)
+        for id, tab in (
+            ("study_overview", Tab.OVERVIEW),
+            ("study_validate", Tab.VALIDATION),
+            ("study_attributes", Tab.ATTRIBUTES),
+        ):
+            bind(id, partial(page.show_tab, tab), enabled=unblinded)
         bind("driver_id", self._ask_for_id, enabled=lambda: unblinded() and bool(page.selected))
         bind(
             "analyse_all",
@@ -172,6 +204,12 @@ class StudySession(QObject):
 
         return StudyExporter(self.study, self.page, self.tasks, self.message.emit)
 
+    @cached_property
+    def _importer(self) -> "StudyImporter":
+        from .importer import StudyImporter
+
+        return StudyImporter(self.page, self._watcher, self.tasks, self._edit, self.message.emit)
+
     def _toggle_blind(self) -> None:
         if self.blind:
             ask_to_confirm(
@@ -193,7 +231,7 @@ class StudySession(QObject):
             self.message.emit("Analyse this drive before labelling it blind")
 
     def _review_all(self) -> None:
-        if len(queue := StudyQueue(self.page.listed)):
+        if len(queue := self.page.queue):
             self._start_queue(queue, 0)
         else:
             self.message.emit(NOTHING_WAITING)
@@ -210,18 +248,40 @@ class StudySession(QObject):
         )
         controller.message.connect(self.message)
         controller.key_too_early.connect(self.key_too_early)
-        controller.reason_given.connect(self._save_reason)
         controller.abandoned.connect(self.resume)
         controller.advance(row)
 
-    def _save_reason(self, folder: Path, rejection: "Rejection", reason: str) -> None:
-        """Add a reason to a rejection in a drive that the queue has just left."""
-        job = set_rejection_reason(folder, *rejection, reason, read_reviewer_name())
-        task = self.tasks.start("Saving the reason", job)
-        task.lost_if_stopped = True
-        done = f"Gave “{reason}” as the reason for the rejection in {folder.stem}"
-        task.succeeded.connect(lambda _: self.message.emit(done))
-        task.failed.connect(lambda error: self.failed.emit(f"The reason was not saved. {error}"))
+    def _follow_mark(self, target: EventSelection | Moment | None) -> None:
+        """Step through the events behind a mark of a plot, or go to its moment."""
+        if isinstance(target, Moment):
+            self._open_at(target)
+        elif target and len(queue := StudyQueue.of_events(*target)):
+            self._start_queue(queue, 0)
+
+    def _open_at(self, moment: Moment) -> None:
+        def show(opened: OpenedReview) -> None:
+            session = self._show_review(*opened).session
+            session.player.seek(session.times.frame_at(moment.time_s))
+
+        if self._review_tasks.running:  # A second click, while the first one's drive opens.
+            return
+        self.end_queue()
+        path = moment.drive.path
+        job = self.run_when_free(path, open_review_folder(path))
+        task = self._review_tasks.start(f"Opening {moment.drive.name}", job, close_opened)
+        task.succeeded.connect(show)
+        task.failed.connect(lambda error: (self.failed.emit(str(error)), self.resume()))
+
+    def _change_scoring(self) -> None:
+        from .scoring_dialog import ScoringDialog
+
+        try:
+            settings = ValidationSettings.load(self.study.home)
+        except LidwatchError:  # The tab shows the cause, and the dialog replaces the file.
+            settings = ValidationSettings()
+        dialog = ScoringDialog(self.study.home, settings, self.page)
+        dialog.accepted.connect(self.page.validation.read_again)
+        dialog.open()
 
     def _ask_for_id(self) -> None:
         """Ask for a driver id, and give it to the selected drives."""
@@ -229,8 +289,7 @@ class StudySession(QObject):
 
         def set_id(typed: str) -> None:
             job = set_driver_ids(self.study, drives, typed, read_reviewer_name())
-            task = self.tasks.start("Setting the driver id", self._reserve_then(drives, job))
-            task.ended.connect(lambda: self._release(drives))
+            task = self._edit("Setting the driver id", drives, job)
             task.succeeded.connect(lambda errors: self.page.show_failures("No driver id", errors))
 
         ids = {get_metric(drive, "driver_id") or "" for drive in drives}
@@ -238,6 +297,12 @@ class StudySession(QObject):
         ask_for_ids(
             self.page, f"Driver id of {subject}", ids.pop() if len(ids) == 1 else "", set_id
         )
+
+    def _edit(self, title: str, drives: Sequence[Drive], job: Job[object]) -> Task:
+        """Run a job that changes these drives' reviews, and read them again when it ends."""
+        task = self.tasks.start(title, self._reserve_then(drives, job))
+        task.ended.connect(lambda: self._release(drives))
+        return task
 
     def _reserve_then(self, drives: Sequence[Drive], job: Job[Result]) -> Job[Result]:
         for drive in drives:

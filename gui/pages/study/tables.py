@@ -1,7 +1,7 @@
-"""The two tables of a study's page, each as a Qt model and a view: the drives, and their queue."""
+"""The table of a study's drives, as a Qt model and a view."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any
@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from ....core.eyes import EventKind
-from ....core.review.queue import ITEM_KINDS
-from ....core.study import Drive, DriveListOptions, DriveStage, StudyQueue, get_metric
+from ....core.study import Drive, DriveListOptions, DriveStage, get_metric
 from ....core.study.batch import Backlog
+from ....core.study.plots import format_rate, shorten_labels
 from ....core.utils import format_timecode
-from ...panels.queue import WARNING_COLOUR, get_confidence_colour, get_kind_colour
+from ...panels.queue import WARNING_COLOUR
 from ...widgets import (
     ACCENT,
     BORDER,
+    CELL_PADDING,
     CORRECTED,
     DIM,
     FAILURE,
@@ -28,17 +29,18 @@ from ...widgets import (
     Role,
     TableModel,
     add_placeholder,
-    format_confidence,
-    format_duration_ms,
     get_alignment,
+    get_kind_colour,
     get_selected_rows,
     make_table_view,
     preserve_scroll,
     select_rows,
 )
 
-NOTHING_WAITING = "Nothing in the listed drives is waiting for a verdict"
-BAR_WIDTH, BAR_HEIGHT = 56, 4
+MAX_NAME_LENGTH, MAX_DRIVER_LENGTH = 36, 18
+WELL_SEEN = 0.9
+"""A peak in a window that is less usable than this says so in its cell."""
+BAR_WIDTH, BAR_HEIGHT = 44, 4
 COUNTED_KINDS = {
     "microsleeps": EventKind.MICROSLEEP,
     "possible_microsleeps": EventKind.POSSIBLE_MICROSLEEP,
@@ -61,13 +63,11 @@ class DriveColumn:
     field: str
     """Either "name", "stage", or an attribute of `DriveMetrics`."""
     widest: str
-    """Sample text that sets the column's width."""
+    """Sample text that sets the column's width, or "" if its cells do."""
     format_number: Callable[[Any], str] | None = None
     """None for a column of text."""
     tooltip: str = ""
     _: KW_ONLY
-    secondary: bool = False
-    """Whether it qualifies the column before it, and so is dimmed."""
     shown_when_blind: bool = False
 
     @property
@@ -79,46 +79,32 @@ def _format_time(time_s: float) -> str:
     return format_timecode(time_s, 0, short=True)
 
 
-def _make_usable_column(field: str, tooltip: str) -> DriveColumn:
-    return DriveColumn("usable", field, "usable  ", "{:.0%}".format, tooltip, secondary=True)
-
-
 # fmt: off
 DRIVE_COLUMNS = (
-    DriveColumn("Recording", "name", "a recording.mp4", shown_when_blind=True),
-    DriveColumn("Driver", "driver_id", "a driver's id "),
-    DriveColumn("Length", "length_s", "00:00:00  ", _format_time, "After trimming",
+    DriveColumn("Drive", "name", "", shown_when_blind=True),
+    DriveColumn("Driver", "driver_id", ""),
+    DriveColumn("Date and time", "start", "", tooltip="When the drive begins"),
+    DriveColumn("Length", "length_s", "0:00:00", _format_time, "After trimming",
                 shown_when_blind=True),
-    DriveColumn("Usable", "usable_s", "00:00:00  ", _format_time,
-                "The time with a known eye state"),
-    DriveColumn("share", "usable", "share  ", "{:.0%}".format, "Of the length", secondary=True),
-    DriveColumn("Microsleeps", "microsleeps", "  Microsleeps  ", "{:,}".format,
+    DriveColumn("Usable\ntime", "usable", "100%", "{:.0%}".format,
+                "The share of the drive with a known eye state"),
+    DriveColumn("Microsleeps", "microsleeps", "000", "{:,}".format,
                 "Not counting the rejected. Empty if none was found in too little usable time"),
-    DriveColumn("confirmed", "confirmed", "confirmed  ", "{:,}".format, secondary=True),
-    DriveColumn("Possible", "possible_microsleeps", "  Possible  ", "{:,}".format,
-                "Possible microsleeps, which count in nothing until they are confirmed"),
-    DriveColumn("Peak PERCLOS", "peak_perclos", "  Peak PERCLOS  ", "{:.1f}%".format),
-    _make_usable_column("peak_perclos_usable", "Of the window in which PERCLOS peaked"),
-    DriveColumn("Peak ORS", "peak_ors", "  Peak ORS  ", "{:.1f}".format,
+    DriveColumn("Confirmed\nmicrosleeps", "confirmed", "000", "{:,}".format),
+    DriveColumn("Possible\nmicrosleeps", "possible_microsleeps", "000", "{:,}".format,
+                "They count in nothing until they are confirmed"),
+    DriveColumn("Microsleeps\nper hour", "per_hour", "000", format_rate,
+                "Per hour of usable time. Empty if there is too little of it"),
+    DriveColumn("Longest\nclosure", "longest_closure_s", "00.0 s", "{:.1f} s".format,
+                "The longest time closed without a break, in any microsleep"),
+    DriveColumn("Peak\nPERCLOS", "peak_perclos", "", "{:.1f}%".format),
+    DriveColumn("Peak\nORS", "peak_ors", "", "{:.1f}".format,
                 "From 0 to 4, by the estimate or by the model chosen for the review"),
-    _make_usable_column("peak_ors_usable", "Of the window in which ORS peaked"),
-    DriveColumn("Reviewed", "progress", "000 of 000 and then its bar", str,
-                "The rows of its queue that have a verdict"),
+    DriveColumn("Queue rows\nreviewed", "progress", "00 of 00 and its bar", str),
     DriveColumn("Status", "stage", "partly analysed, 00%", shown_when_blind=True),
 )
 # fmt: on
 PROGRESS_COLUMN = [column.field for column in DRIVE_COLUMNS].index("progress")
-
-QUEUE_COLUMNS = {
-    "Kind": "possible microsleep      ",
-    "Length": "0000 ms",
-    "Confidence": "  Confidence",
-    "Start": "   00:00:00.0",
-    "Driver": "a driver's id     ",
-    "Recording": "",
-}
-"""Each column's title, and sample text that sets its width."""
-NUMERIC_QUEUE_COLUMNS = range(1, 4)
 
 
 class StudyDrivesModel(TableModel):
@@ -128,6 +114,8 @@ class StudyDrivesModel(TableModel):
         numeric = [section for section, column in enumerate(DRIVE_COLUMNS) if column.numeric]
         super().__init__((column.title for column in DRIVE_COLUMNS), parent, numeric)
         self.drives: list[Drive] = []
+        self.short_names: dict[str, dict[str, str]] = {"name": {}, "driver_id": {}}
+        """For each field, the shortened form of each of its texts."""
         self._backlog = backlog
         self._options = DriveListOptions()
 
@@ -151,7 +139,7 @@ class StudyDrivesModel(TableModel):
         if self._options.blind and not column.shown_when_blind:
             return None
         if role == Role.DisplayRole:
-            return self._format_cell(drive, column)
+            return self.format_cell(drive, column)
         if role == Role.ForegroundRole:
             return self._get_colour(drive, column)
         if role == Role.ToolTipRole and (tooltip := _format_tooltip(drive, column.field)):
@@ -162,16 +150,25 @@ class StudyDrivesModel(TableModel):
     def _is_queued(self, drive: Drive) -> bool:
         return drive.recording in self._backlog and not drive.lacks_video
 
-    def _format_cell(self, drive: Drive, column: DriveColumn) -> str:
-        if column.field == "name":
-            return f"{drive.name} (synthetic)" if drive.synthetic else drive.name
-        if column.field == "stage":
+    def format_cell(self, drive: Drive, column: DriveColumn) -> str:
+        field = column.field
+        if field == "stage":
             return self._format_stage(drive)
-        if (value := get_metric(drive, column.field)) is None:
+        if (value := drive.name if field == "name" else get_metric(drive, field)) is None:
             return ""
-        if column.field == "progress":
+        if field in self.short_names:
+            text = self.short_names[field].get(value, value)
+            return f"{text} (synthetic)" if field == "name" and drive.synthetic else text
+        if field == "start":
+            doubt = "" if get_metric(drive, "clock_confirmed") else " unconfirmed"
+            return value[:16].replace("T", " ") + doubt
+        if field == "progress":
             return f"{get_metric(drive, 'reviewed'):,} of {get_metric(drive, 'queued'):,}"
-        return column.format_number(value) if column.format_number else value
+        text = column.format_number(value) if column.format_number else value
+        usable = get_metric(drive, f"{field}_usable")
+        return (
+            f"{text} ({usable:.0%} usable)" if usable is not None and usable < WELL_SEEN else text
+        )
 
     def _format_stage(self, drive: Drive) -> str:
         if self._is_queued(drive):
@@ -188,13 +185,20 @@ class StudyDrivesModel(TableModel):
             return ACCENT if self._is_queued(drive) else STAGE_COLOURS.get(stage, DIM)
         if column.field in COUNTED_KINDS and get_metric(drive, column.field):
             return get_kind_colour(COUNTED_KINDS[column.field])
-        return DIM if column.secondary else TEXT
+        unconfirmed = column.field == "start" and not get_metric(drive, "clock_confirmed")
+        return DIM if unconfirmed else TEXT
 
 
 def _format_tooltip(drive: Drive, field: str) -> str:
     if field in ("peak_perclos", "peak_ors") and get_metric(drive, field) is not None:
         source = f" ({get_metric(drive, 'ors_by')})" if field == "peak_ors" else ""
-        return f"In the window up to {_format_time(get_metric(drive, f'{field}_s'))}{source}"
+        end, usable = (
+            _format_time(get_metric(drive, f"{field}_s")),
+            get_metric(drive, f"{field}_usable"),
+        )
+        return f"In the window up to {end}, which is {usable:.0%} usable{source}"
+    if field == "driver_id":
+        return get_metric(drive, field) or ""
     return str(drive.recording) if field == "name" else ""
 
 
@@ -215,51 +219,23 @@ class ProgressDelegate(QStyledItemDelegate):
         painter.setPen(Qt.PenStyle.NoPen)
         for colour, width in (BORDER, BAR_WIDTH), (ACCENT, fraction * BAR_WIDTH):
             painter.setBrush(colour)
-            painter.drawRoundedRect(QRectF(option.rect.left() + 22, top, width, BAR_HEIGHT), 2, 2)
+            painter.drawRoundedRect(QRectF(option.rect.left() + 12, top, width, BAR_HEIGHT), 2, 2)
         painter.restore()
 
 
-class StudyQueueModel(TableModel):
-    """One row for each item that awaits a verdict, across the drives."""
+class DriveList:
+    """The table of drives. It keeps its selection and scroll position when it is refilled."""
 
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(QUEUE_COLUMNS, parent, NUMERIC_QUEUE_COLUMNS)
-        self.queue = StudyQueue([])
-
-    def set_queue(self, queue: StudyQueue) -> None:
-        self.queue = queue
-        self.reset_rows(len(queue))
-
-    def data(self, index: Index, role: int = 0) -> Any:
-        if role == Role.TextAlignmentRole:
-            return get_alignment(index.column() in NUMERIC_QUEUE_COLUMNS)
-        if role not in (Role.DisplayRole, Role.ForegroundRole):
-            return None
-        item, drive = self.queue.items[index.row()], self.queue.get_drive(index.row())
-        kind, confidence = ITEM_KINDS[item["kind"]], float(item["confidence"])
-        text, colour = (
-            (kind.label, get_kind_colour(kind)),
-            (format_duration_ms(item["duration_ms"]), get_kind_colour(kind)),
-            (format_confidence(confidence), get_confidence_colour(confidence)),
-            (format_timecode(float(item["start_s"]), 1, short=True), TEXT),
-            (get_metric(drive, "driver_id"), TEXT),
-            (drive.name, TEXT),
-        )[index.column()]
-        return text if role == Role.DisplayRole else colour
-
-
-class _StudyList:
-    """A table view in the style of the study's page, with a message for when it is empty."""
-
-    def __init__(
-        self, name: str, model: TableModel, widest: Iterable[str], *, multi_select: bool
-    ) -> None:
-        self.table = table = make_table_view(name, model, widest, multi_select=multi_select)
+    def __init__(self, backlog: Backlog, parent: QWidget) -> None:
+        self.model = StudyDrivesModel(backlog, parent)
+        self.table = table = make_table_view("Drives", self.model, (), multi_select=True)
         table.setObjectName("study")
-        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         table.horizontalHeader().setHighlightSections(False)
         table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 10)
+        table.setItemDelegateForColumn(PROGRESS_COLUMN, ProgressDelegate(self.model, parent))
+        table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self._placeholder = add_placeholder(table)
+        self._widths = [0] * len(DRIVE_COLUMNS)
 
     @property
     def current_row(self) -> int | None:
@@ -269,21 +245,30 @@ class _StudyList:
     def set_placeholder(self, text: str) -> None:
         """Show this text if the table has no rows at present."""
         self._placeholder.setText(text)
-        self._placeholder.setVisible(not self.table.model().rowCount())
+        self._placeholder.setVisible(not self.model.rowCount())
 
-
-class DriveList(_StudyList):
-    """The table of drives. It keeps its selection and scroll position when it is refilled."""
-
-    def __init__(self, backlog: Backlog, parent: QWidget) -> None:
-        self.model = StudyDrivesModel(backlog, parent)
-        widest = (column.widest for column in DRIVE_COLUMNS)
-        super().__init__("Drives", self.model, widest, multi_select=True)
-        header = self.table.horizontalHeader()
-        header.setStretchLastSection(False)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.table.setItemDelegateForColumn(PROGRESS_COLUMN, ProgressDelegate(self.model, parent))
-        self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+    def fit_columns(self, drives: Sequence[Drive]) -> None:
+        """Shorten the names so that they stay distinct, and widen the columns to fit."""
+        ids = {get_metric(drive, "driver_id") or "" for drive in drives} - {""}
+        for field, texts, length in (
+            ("name", [drive.name for drive in drives], MAX_NAME_LENGTH),
+            ("driver_id", list(ids), MAX_DRIVER_LENGTH),
+        ):
+            self.model.short_names[field] = dict(
+                zip(texts, shorten_labels(texts, length), strict=True)
+            )
+        measure = self.table.fontMetrics().horizontalAdvance
+        for section, column in enumerate(DRIVE_COLUMNS):
+            cells = (
+                {column.widest}
+                if column.widest
+                else {self.model.format_cell(d, column) for d in drives}
+            )
+            texts = *sorted(cells, key=len)[-20:], *f"{column.title} ▾".split("\n")
+            # Only when it must grow, so that a width that the user has dragged stays.
+            if (width := max(map(measure, texts)) + CELL_PADDING) > self._widths[section]:
+                self._widths[section] = width
+                self.table.setColumnWidth(section, width)
 
     @property
     def selected(self) -> list[Drive]:
@@ -312,19 +297,3 @@ class DriveList(_StudyList):
         """Hide or show the columns that a second reviewer must not see."""
         for section, column in enumerate(DRIVE_COLUMNS):
             self.table.setColumnHidden(section, blind and not column.shown_when_blind)
-
-
-class StudyQueueList(_StudyList):
-    """The table of the queue across drives. It keeps its position when it is refilled."""
-
-    def __init__(self, parent: QWidget) -> None:
-        self.model = StudyQueueModel(parent)
-        widest = QUEUE_COLUMNS.values()
-        super().__init__("Queue of all drives", self.model, widest, multi_select=False)
-
-    def set_queue(self, queue: StudyQueue) -> None:
-        row = self.current_row or 0
-        with preserve_scroll(self.table):
-            self.model.set_queue(queue)
-            self.table.selectRow(min(row, len(queue) - 1))
-        self.set_placeholder(f"{NOTHING_WAITING}.")

@@ -1,12 +1,20 @@
 """Poll a study's folder in the background, to keep its list of drives up to date."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
-from ....core.study import READING_TASK, Drive, Study
+from ....core.study import (
+    ATTRIBUTES_FILE,
+    READING_TASK,
+    AttributeTable,
+    Drive,
+    Study,
+    stat_signature,
+)
 from ....core.study.batch import Backlog
 from ....core.utils import Job, LidwatchError, Progress
 from ...widgets import Task, Tasks
@@ -27,12 +35,15 @@ class StudyWatcher(QObject):
     changed = Signal()
     failed = Signal(LidwatchError)
     _listed = Signal(int, object, float)
+    _attributes_read = Signal(int, object)
     _drive_read = Signal(int, int, Drive)
 
     def __init__(self, study: Study, backlog: Backlog, parent: QObject) -> None:
         super().__init__(parent)
         self.has_listed = False
         """Whether any listing has finished, so that an empty list means an empty folder."""
+        self.attribute_table = AttributeTable()
+        self._attributes_signature: object = None
         self._study, self._backlog = study, backlog
         self._drives: list[Drive] = []
         self._tasks = Tasks(self)
@@ -46,6 +57,7 @@ class StudyWatcher(QObject):
         self._batch_timer = QTimer(self, singleShot=True, interval=BATCH_MS)
         self._batch_timer.timeout.connect(self.changed)
         self._listed.connect(self._receive_listing)
+        self._attributes_read.connect(self._receive_attributes)
         self._drive_read.connect(self._receive_drive)
         if isinstance(app := QGuiApplication.instance(), QGuiApplication):
             app.applicationStateChanged.connect(self._refresh_on_activation)
@@ -79,6 +91,14 @@ class StudyWatcher(QObject):
         self.refresh()
         self.changed.emit()
 
+    def change_attributes(self, change: Callable[[AttributeTable], AttributeTable]) -> None:
+        """Apply a change to the table as it is on disk, where a colleague may have edited it."""
+        table = change(AttributeTable.load(self._study.home))
+        table.save(self._study.home)
+        self.attribute_table = table
+        self.refresh()
+        self.changed.emit()
+
     def close(self) -> None:
         self.set_active(False)
         self._tasks.abandon_all()
@@ -98,6 +118,7 @@ class StudyWatcher(QObject):
     def _scan(self, generation: int) -> Job[None]:
         """Runs on the task's thread, and sends its results through queued signals."""
         started = time.monotonic()
+        self._read_attributes(generation)
         drives = yield from self._study.list_drives()
         self._listed.emit(generation, list(drives), time.monotonic() - started)
         for row, drive in enumerate(drives):
@@ -105,6 +126,24 @@ class StudyWatcher(QObject):
             if drive.pending and drive.recording != self._backlog.current:
                 yield Progress(READING_TASK, row, len(drives))
                 self._drive_read.emit(generation, row, (yield from self._study.read_drive(drive)))
+
+    def _read_attributes(self, generation: int) -> None:
+        signature = stat_signature(self._study.home / ATTRIBUTES_FILE)
+        if signature != self._attributes_signature:
+            try:
+                self._attributes_read.emit(
+                    generation, (signature, AttributeTable.load(self._study.home))
+                )
+            except LidwatchError as error:
+                self._attributes_signature = signature
+                self.failed.emit(error)
+
+    def _receive_attributes(self, generation: int, read: tuple[object, AttributeTable]) -> None:
+        if generation == self._generation:
+            same = read[1] == self.attribute_table
+            self._attributes_signature, self.attribute_table = read
+            if self.has_listed and not same:
+                self.changed.emit()
 
     def _receive_listing(self, generation: int, drives: list[Drive], took_s: float) -> None:
         if generation == self._generation:
