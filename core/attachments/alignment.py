@@ -76,8 +76,8 @@ class Placement:
             if by is AlignedBy.OFFSET:
                 return [Alignment(by, offset_s - first_s)]
             raise NoCommonTimeError(
-                f"{path}: has clock times, but the drive has no clock; set the drive's clock, or"
-                " give the time in the drive of the file's first row with --offset"
+                f"{path}: has clock times, but the drive has no clock; set the drive's clock, use"
+                " --from-start, or give the drive's time at the file's first row with --offset"
             )
         zeros = [clock.zero]
         if clock.utc_offset is not None and self.utc_offset_h is not None:

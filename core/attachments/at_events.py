@@ -64,7 +64,9 @@ def describe_event(event: Event, findings: Findings, attachments: Attachments) -
     for metres in distance_closed_m(events.where(is_event), findings, attachments)[:1]:
         parts += [] if math.isnan(metres) else [f"{metres:,.0f} m with the eyes shut"]
     score = attachments.score(events, (0, findings.times.duration))
-    for delay_s, outcome in zip(score.warned_after_s[is_event], score.outcome[is_event], strict=True):
+    for delay_s, outcome in zip(
+        score.warned_after_s[is_event], score.outcome[is_event], strict=True
+    ):
         if outcome == WarningOutcome.MISSED:
             parts.append("not warned")
         elif not math.isnan(delay_s):

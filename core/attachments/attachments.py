@@ -25,7 +25,16 @@ DISTANCE_COLUMN, DELAY_COLUMN, OUTCOME_COLUMN = "distance_closed_m", "warned_aft
 RESERVED_COLUMNS = {
     *(each.name for each in fields(Event)),
     *(DISTANCE_COLUMN, DELAY_COLUMN, OUTCOME_COLUMN),
-    *("drive", "recording", "driver_id", "clock_time", "start_clock", "note", "reviewer", "reviewed"),
+    *(
+        "drive",
+        "recording",
+        "driver_id",
+        "clock_time",
+        "start_clock",
+        "note",
+        "reviewer",
+        "reviewed",
+    ),
 }
 MIN_SLOW_S = 3.0
 """A shorter spell below the set speed is a dip or a dropout in the signal, and is not left out."""
@@ -81,7 +90,9 @@ class Attachments:
                 taken.add(fold_text(name))
                 limits = info.low, info.high
                 channels.append(
-                    Channel(name, info.label, info.unit, limits, attachment.alignment, store, number)
+                    Channel(
+                        name, info.label, info.unit, limits, attachment.alignment, store, number
+                    )
                 )
         speed = self._choose_speed(channels)
         return tuple(

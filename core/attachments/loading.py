@@ -20,7 +20,9 @@ MAX_WARNINGS = 20_000
 PROGRESS_STEPS = 1000
 
 
-def load_signals(path: Path, draft: Attachment, drive: TargetDrive, folder: Path) -> Job[Attachment]:
+def load_signals(
+    path: Path, draft: Attachment, drive: TargetDrive, folder: Path
+) -> Job[Attachment]:
     """Copy the part of a file's signals that is near the drive into the review `folder`."""
     task, placement = f"Reading {path.name}", drive.placement
     yield Progress(task, 0, PROGRESS_STEPS)
@@ -61,9 +63,9 @@ def load_signals(path: Path, draft: Attachment, drive: TargetDrive, folder: Path
     )
 
 
-def load_warnings(path: Path, draft: Attachment, drive: TargetDrive) -> Attachment:
+def load_warnings(path: Path, draft: Attachment, drive: TargetDrive) -> Job[Attachment]:
     """Read the warnings near the drive. A log that runs on through the drive may have none."""
-    log, placement = read_warning_log(path, draft.options, drive), drive.placement
+    log, placement = (yield from read_warning_log(path, draft.options, drive)), drive.placement
     if log.span_s is None:
         return replace(draft, span_s=None, kept_s=None, warnings=(), remarks=log.remarks)
     span_s = float(log.span_s[0]), float(log.span_s[1])
@@ -77,8 +79,9 @@ def load_warnings(path: Path, draft: Attachment, drive: TargetDrive) -> Attachme
     )
     if len(warnings) > MAX_WARNINGS:
         raise LidwatchError(
-            f"{path}: has {len(warnings):,} rows in the drive, which is too many to be warnings;"
-            " attach it --as signals, or name the column that is 1 during a warning with --column"
+            f"{path}: has {len(warnings):,} rows in the drive, and {MAX_WARNINGS:,} warnings can be"
+            " attached; attach it --as signals, or name the column that is 1 during a warning with"
+            " --column"
         )
     return replace(
         draft,

@@ -3,6 +3,7 @@
 import re
 
 KMH_PER_UNIT = {"km/h": 1.0, "m/s": 3.6, "mph": 1.609344, "kn": 1.852}
+PLAIN_UNITS = "rad", "rad/s", "bpm", "rpm", "km", "m", "cm", "mm", "ms", "Nm", "Hz"
 SPELLINGS = {
     "km/h": "km/h kmh kph kmph km_h km_per_h km/hr km_hr kmhr",
     "m/s²": "m/s² m/s2 m/s^2 mps2 m_s2",
@@ -13,7 +14,7 @@ SPELLINGS = {
     "°": "° deg degree degrees",
     "°C": "°c degc",
     "%": "% pct percent",
-    **{unit: unit.lower() for unit in "rad rad/s bpm rpm km m cm mm ms Nm Hz".split()},
+    **{unit: unit.lower() for unit in PLAIN_UNITS},
 }
 ABOUT_EYES = re.compile(r"eye|\blids?\b|blink|\bear\b|apert|pupil|au45|eog", re.IGNORECASE)
 _UNITS = {spelling: unit for unit, spellings in SPELLINGS.items() for spelling in spellings.split()}

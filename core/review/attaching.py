@@ -116,7 +116,7 @@ def prepare_attachment(
     elif kind is AttachmentKind.SIGNALS:
         attachment = yield from files.load_signals(path, draft, drive, state.attachments.folder)
     else:
-        attachment = files.load_warnings(path, draft, drive)
+        attachment = yield from files.load_warnings(path, draft, drive)
     trust_host_of(path.resolve())
     what = "a camera" if recording else kind.value
     return AttachmentChange(f"Attach {attachment.name} as {what}", _checked(attachment, Attachment))

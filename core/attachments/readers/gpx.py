@@ -17,6 +17,8 @@ from .source import Block, ChannelName, SignalSource, choose_channels
 if TYPE_CHECKING:
     from gpxpy.gpx import GPXTrackPoint
 
+MAX_BYTES = 30 * 10**6
+"""About two days at a point a second. A track is parsed whole."""
 UNITS = {
     "speed": "m/s",
     "latitude": "°",
@@ -30,6 +32,10 @@ UNITS = {
 def open_gpx(path: Path, options: ReadOptions) -> SignalSource:
     """Open a track. Without a recorded speed, it is the mean from each point to the next."""
     require(f"{path}: reading GPX", "gpxpy")
+    if readable_file_size(path) > MAX_BYTES:
+        raise LidwatchError(
+            f"{path}: is over the {MAX_BYTES // 10**6} MB that a GPX file may have; split it by day"
+        )
     segments = _read_segments(path)
     rows = [
         (_time_of(point), dict(_list_values(point)), following)
@@ -68,7 +74,6 @@ def _read_segments(path: Path) -> list[list["GPXTrackPoint"]]:
     from defusedxml import DefusedXmlException, ElementTree
     from gpxpy.gpx import GPXException
 
-    readable_file_size(path)
     try:
         # gpxpy takes any file for UTF-8, and would expand entities, so it is given checked text.
         with wrap_os_error(path, "read"):

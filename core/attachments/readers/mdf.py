@@ -1,25 +1,43 @@
 """Read the numeric channels of an ASAM MDF measurement file."""
 
 import logging
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+import traceback
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ...utils import LidwatchError, format_count, readable_file_size, require
+from ...utils import (
+    LidwatchError,
+    fold_text,
+    format_count,
+    readable_file_size,
+    require,
+    wrap_os_error,
+)
 from ..alignment import FileClock
 from ..records import ReadOptions
-from .source import Block, ChannelName, SignalSource, choose_channels
+from .source import (
+    MAX_CHANNELS,
+    Block,
+    ChannelName,
+    SignalSource,
+    choose_channels,
+    too_many_channels,
+)
 
 if TYPE_CHECKING:
     from asammdf import MDF
 
-BLOCK_VALUES = 1 << 22
+MAX_SAMPLES = 10**9
+"""Over all the channels that are attached."""
+BLOCK_VALUES = 1 << 21
 TIME_SYNC, LOCAL_TIME_FLAG = 1, 1
 FIRST_PLAUSIBLE_YEAR = 1990
+FINISHED_ID = b"MDF "
 
 
 class _Channel(NamedTuple):
@@ -33,7 +51,7 @@ def open_mdf(path: Path, options: ReadOptions) -> SignalSource:
     require(f"{path}: reading MDF", "asammdf")
     readable_file_size(path)
     with _open(path) as mdf:
-        found, passed_over = _list_channels(mdf)
+        found, passed_over = _list_channels(path, mdf, options.columns)
         if not found and any(name.endswith("_DataFrame") for name in mdf.channels_db):
             raise LidwatchError(
                 f"{path}: holds raw bus frames; decode them to signals with the vehicle's DBC"
@@ -41,6 +59,12 @@ def open_mdf(path: Path, options: ReadOptions) -> SignalSource:
             )
         names = [each.name.name for each in found]
         chosen = [found[each] for each in choose_channels(path, names, options.columns)]
+        samples = sum(mdf.groups[each.group].channel_group.cycles_nr for each in chosen)
+        if samples > MAX_SAMPLES:
+            raise LidwatchError(
+                f"{path}: has {samples:,} samples, and {MAX_SAMPLES:,} can be attached; name the"
+                " signals that you need with --column"
+            )
         groups = sorted({each.group for each in chosen})
         first_s = min(float(mdf.get_master(group, record_count=1)[0]) for group in groups)
         clock = _read_clock(mdf)
@@ -63,18 +87,30 @@ def _open(path: Path) -> Iterator["MDF"]:
     from asammdf import MDF
 
     logging.getLogger("asammdf").disabled = True  # It prints what it is about to raise.
+    with wrap_os_error(path, "read"):
+        file = path.open("rb")
     try:
-        with MDF(path) as mdf:
+        # Given a path, the library maps the whole file into memory. It needs one to unzip a file,
+        # or to mend a copy of one that the logger did not finish.
+        with file, MDF(file if file.peek().startswith(FINISHED_ID) else path) as mdf:
             yield mdf
     except LidwatchError:
         raise
     except Exception as error:  # The library lets every kind out of a damaged file.
+        # Its half-made object would also print a traceback when it is collected.
+        for frame, _ in traceback.walk_tb(error.__traceback__):
+            if frame.f_code.co_qualname in ("MDF3.__init__", "MDF4.__init__"):
+                with suppress(AttributeError):
+                    frame.f_locals["self"].close()
         raise LidwatchError(f"{path}: is damaged, or is not an MDF file") from error
 
 
-def _list_channels(mdf: "MDF") -> tuple[list[_Channel], int]:
-    """Return the numeric channels that are recorded against time, and the count of the others."""
-    found, passed_over = [], 0
+def _list_channels(path: Path, mdf: "MDF", wanted: Sequence[str]) -> tuple[list[_Channel], int]:
+    """Return the numeric channels that are recorded against time, and the count of the others.
+
+    A file may have thousands, so those that are not `wanted` are listed without being read.
+    """
+    found, passed_over, keys = [], 0, set(map(fold_text, wanted))
     for number, group in enumerate(mdf.groups):
         master = mdf.masters_db.get(number)
         if master is None or not group.channel_group.cycles_nr:
@@ -84,6 +120,9 @@ def _list_channels(mdf: "MDF") -> tuple[list[_Channel], int]:
         for position, channel in enumerate(group.channels):
             if position == master:
                 continue
+            if keys and fold_text(channel.name) not in keys:
+                found.append(_Channel(ChannelName.of(channel.name), number, position))
+                continue
             (first,) = mdf.select(
                 [(None, number, position)], record_count=1, ignore_value2text_conversions=True
             )
@@ -92,6 +131,8 @@ def _list_channels(mdf: "MDF") -> tuple[list[_Channel], int]:
                 found.append(_Channel(ChannelName.of(channel.name, first.unit), number, position))
             else:
                 passed_over += 1
+            if not keys and len(found) > MAX_CHANNELS:
+                raise too_many_channels(path)
     return found, passed_over
 
 

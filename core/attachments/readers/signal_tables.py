@@ -49,7 +49,9 @@ def open_signal_table(path: Path, options: ReadOptions, drive: TargetDrive) -> S
             time_s = times.read(block)
             chosen = owners.select(time_s, block.texts)
             whole = Block(
-                time_s, {number: block.numbers[each] for number, each in enumerate(columns)}, block.fraction_read
+                time_s,
+                {number: block.numbers[each] for number, each in enumerate(columns)},
+                block.fraction_read,
             )
             yield whole if chosen.all() else _take(whole, np.flatnonzero(chosen))
         if absence := owners.describe_absence():
@@ -63,7 +65,7 @@ def open_signal_table(path: Path, options: ReadOptions, drive: TargetDrive) -> S
 def _find_numeric(table: InputTable, columns: list[str]) -> list[str]:
     """Read whole columns, and return those that hold numbers and nothing else."""
     is_numeric: dict[str, bool] = {}
-    for block in read_blocks(table, texts=columns, max_rows=None, notices=[]) if columns else ():
+    for block in read_blocks(table, [], columns, max_rows=None) if columns else ():
         for column in columns:
             for text in {each.strip().lower() for each in set(block.texts[column])} - cells.MISSING:
                 is_numeric[column] = is_numeric.get(column, True) and bool(NUMBER.fullmatch(text))

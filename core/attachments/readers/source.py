@@ -23,7 +23,7 @@ class ChannelName(NamedTuple):
     def of(cls, name: str, unit: str = "") -> "ChannelName":
         """Take the unit from the name, unless the file gives it apart."""
         label, in_name = split_unit(name)
-        return cls(name, label, normalise_unit(unit) or in_name)
+        return cls(name, label, normalise_unit(unit).strip("-") or in_name)
 
 
 class Block(NamedTuple):
@@ -58,8 +58,12 @@ def choose_channels(path: Path, names: Sequence[str], wanted: Sequence[str]) -> 
     if not chosen:
         raise LidwatchError(f"{path}: has no numeric signal beside its times")
     if len(chosen) > MAX_CHANNELS:
-        raise LidwatchError(
-            f"{path}: has {len(chosen):,} signals, and {MAX_CHANNELS} can be attached; name those"
-            " that you need with --column"
-        )
+        raise too_many_channels(path)
     return chosen
+
+
+def too_many_channels(path: Path) -> LidwatchError:
+    return LidwatchError(
+        f"{path}: has more than the {MAX_CHANNELS} signals that can be attached; name those that"
+        " you need with --column"
+    )

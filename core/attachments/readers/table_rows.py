@@ -89,12 +89,20 @@ class RowOwners:
     """Picks one drive's rows by the table's columns of recordings, drivers and vehicles."""
 
     def __init__(
-        self, table: InputTable, sample: Sequence[InputRow], drive: TargetDrive, clock: FileClock | None, first_s: float
+        self,
+        table: InputTable,
+        sample: Sequence[InputRow],
+        drive: TargetDrive,
+        clock: FileClock | None,
+        first_s: float,
     ) -> None:
         self._table = table
         header, placement = table.header, drive.placement
         self._recordings = find_column(header, RECORDING_COLUMNS)
-        drivers, vehicles = find_column(header, DRIVER_COLUMNS), find_column(header, VEHICLE_COLUMNS)
+        drivers, vehicles = (
+            find_column(header, DRIVER_COLUMNS),
+            find_column(header, VEHICLE_COLUMNS),
+        )
         # A column of numbers, such as drive 1 and drive 2, need not name the recordings.
         names = {self._key(self._recordings, row.text(self._recordings)) for row in sample}
         own = self._key(self._recordings, drive.recording_name)
@@ -133,7 +141,11 @@ class RowOwners:
     def describe_absence(self) -> str:
         """Say that no row is this drive's, if so. Call it after the last row."""
         for column, wanted in self._wanted.items():
-            if wanted and self._seen[column] and self._key(column, wanted) not in self._seen[column]:
+            if (
+                wanted
+                and self._seen[column]
+                and self._key(column, wanted) not in self._seen[column]
+            ):
                 return f"no row has the {self._name(column)} {wanted}, only {self._list(column)}"
         return ""
 

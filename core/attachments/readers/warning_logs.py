@@ -1,14 +1,22 @@
 """Read a log of warnings: moments, intervals, or a state that goes on and off."""
 
-import math
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ...utils import LidwatchError, fold_text, make_printable, readable_file_size
-from ...utils.tables import InputRow, InputTable, TimeReader, find_column, normalise_name
+from ...signals import Seconds
+from ...utils import Job, LidwatchError, Progress, fold_text, make_printable, readable_file_size
+from ...utils.tables import (
+    MAX_ROWS,
+    Block,
+    InputTable,
+    TimeReader,
+    find_column,
+    normalise_name,
+    read_blocks,
+)
 from ..alignment import FileClock
 from ..records import ReadOptions
 from .table_rows import RowOwners, TargetDrive, open_table, read_times
@@ -53,31 +61,50 @@ def find_type_column(table: InputTable, time_column: str) -> str:
     return find_column(header, TYPE_COLUMNS) or next(named, "")
 
 
-def read_warning_log(path: Path, options: ReadOptions, drive: TargetDrive) -> WarningLog:
+def read_warning_log(path: Path, options: ReadOptions, drive: TargetDrive) -> Job[WarningLog]:
     """Read a log. One with no rows, or no header either, has no warnings."""
     if is_blank(path):
         return WarningLog([])
     table, column = open_table(path, options)
     if not table.sample:
         return WarningLog([])
+    table.check_size(MAX_ROWS)
     starts, clock, first_s = read_times(table, column, options, drive)
-    rows = list(table)
-    start_s = np.array([_read_start(starts, row, column) for row in rows])
-    owners = RowOwners(table, rows, drive, clock, first_s)
-    texts = {each: [row.text(each) for row in rows] for each in owners.columns}
-    chosen = np.flatnonzero(owners.select(start_s, texts))
+    owners = RowOwners(table, table.sample, drive, clock, first_s)
+    ends = _Ends(table, starts, options, drive)
+    type_column = _choose_type_column(table, column, options)
+    state_column = find_column(table.header, STATE_COLUMNS)
+    texts = [
+        *starts.texts,
+        *ends.texts,
+        *owners.columns,
+        *filter(None, (type_column, state_column)),
+    ]
+    labels: dict[tuple[str, str], int] = {}
+    parts, remarks = [], []
+    for block in read_blocks(table, [*starts.numbers, *ends.numbers], texts, notices=remarks):
+        start_s = starts.read(block)
+        for line in block.lines[np.isnan(start_s)][:1]:
+            raise table.error(line, f"{table.name_of(column)} is empty")
+        pairs = zip(
+            *(block.texts.get(each, [""] * len(start_s)) for each in (type_column, state_column)),
+            strict=True,
+        )
+        codes = [labels.setdefault(pair, len(labels)) for pair in pairs]
+        rows = np.column_stack([start_s, ends.read(block, start_s), codes])
+        parts.append(rows[owners.select(start_s, block.texts)])
+        yield Progress(f"Reading {path.name}", round(100 * block.fraction_read), 100)
     if absence := owners.describe_absence():
         if not owners.lists_several:
             raise LidwatchError(f"{path}: {absence}")
         return WarningLog([], remarks=(f"The drive has no warnings: {absence}.",))
 
-    end_s = _read_ends(table, rows, starts, start_s, options, drive)
-    type_column = _choose_type_column(table, column, options)
-    order = chosen[np.argsort(start_s[chosen], kind="stable")]
-    warnings = _list_warnings(
-        table, type_column, [(rows[each], start_s[each], end_s[each]) for each in order]
-    )
-    return WarningLog(warnings, clock, (start_s[chosen].min(), end_s[chosen].max()))
+    rows = np.concatenate([np.empty((0, 3)), *parts])
+    if not len(rows):
+        return WarningLog([], remarks=tuple(remarks))
+    rows = rows[np.argsort(rows[:, 0], kind="stable")]
+    warnings = _list_warnings(table, type_column, rows, list(labels))
+    return WarningLog(warnings, clock, (rows[0, 0], rows[:, 1].max()), tuple(remarks))
 
 
 def _is_id(column: str) -> bool:
@@ -92,57 +119,62 @@ def _choose_type_column(table: InputTable, time_column: str, options: ReadOption
     return column
 
 
-def _read_start(starts: TimeReader, row: InputRow, column: str) -> float:
-    if math.isnan(start_s := starts.read_row(row)):
-        raise row.error(f"{row.table.name_of(column)} is empty")
-    return start_s
+class _Ends:
+    """Reads each row's end, which is its start if it gives neither an end nor a duration."""
 
+    def __init__(
+        self, table: InputTable, starts: TimeReader, options: ReadOptions, drive: TargetDrive
+    ) -> None:
+        self._table, self._reader, self._base_s = table, None, 0.0
+        self._end_column = find_column(table.header, END_COLUMNS)
+        column = self._end_column or find_column(table.header, DURATION_COLUMNS)
+        if column and not self._end_column:
+            self._reader = TimeReader(table, column)
+        elif column and table.sample_column(column):
+            ends = TimeReader(table, column, options.time_unit, drive.placement.clock_range)
+            if (starts.zero is None) != (ends.zero is None):
+                raise LidwatchError(f"{table.path}: its starts and ends are not both clock times")
+            if ends.zero and starts.zero:
+                self._base_s = (ends.zero - starts.zero).total_seconds()
+            self._reader = ends
+        self.numbers = self._reader.numbers if self._reader else []
+        self.texts = self._reader.texts if self._reader else []
 
-def _read_ends(
-    table: InputTable,
-    rows: list[InputRow],
-    starts: TimeReader,
-    start_s: np.ndarray,
-    options: ReadOptions,
-    drive: TargetDrive,
-) -> np.ndarray:
-    """Return each row's end, which is its start if it gives neither an end nor a duration."""
-    end_column = find_column(table.header, END_COLUMNS)
-    column = end_column or find_column(table.header, DURATION_COLUMNS)
-    if not column or all(row.is_missing(column) for row in rows):
-        return start_s
-    if end_column:
-        ends = TimeReader(table, column, options.time_unit, drive.placement.clock_range)
-        if (starts.zero is None) != (ends.zero is None):
-            raise LidwatchError(f"{table.path}: its starts and ends are not both clock times")
-        base_s = (ends.zero - starts.zero).total_seconds() if ends.zero and starts.zero else 0
-    else:
-        ends, base_s = TimeReader(table, column), start_s
-    end_s = np.array([ends.read_row(row) for row in rows]) + base_s
-    for position in np.flatnonzero(end_s < start_s - 1e-6)[:1]:
-        raise rows[position].error("the warning ends before it starts")
-    return np.fmax(end_s, start_s)
+    def read(self, block: Block, start_s: Seconds) -> Seconds:
+        if not self._reader:
+            return start_s
+        end_s = self._reader.read(block) + (self._base_s if self._end_column else start_s)
+        for line in block.lines[end_s < start_s - 1e-6][:1]:
+            raise self._table.error(line, "the warning ends before it starts")
+        return np.fmax(end_s, start_s)
 
 
 def _list_warnings(
-    table: InputTable, type_column: str, rows: list[tuple[InputRow, float, float]]
+    table: InputTable, type_column: str, rows: np.ndarray, labels: list[tuple[str, str]]
 ) -> list[WarningRow]:
-    """Make a warning of each row or, if some say that none is on, of each spell of them."""
-    types = [make_printable(row.text(type_column))[:MAX_TYPE_LENGTH] for row, _, _ in rows]
-    state_column = find_column(table.header, STATE_COLUMNS)
-    states = [row.text(state_column).lower() for row, _, _ in rows]
-    per_type = set(states) <= ON | OFF and not OFF.isdisjoint(states)
+    """Make a warning of each row or, if some say that none is on, of each spell of them.
+
+    A row is a start, an end, and the position in `labels` of its type and state.
+    """
+    codes = rows[:, 2].astype(int)
+    used = np.unique(codes).tolist()
+    types = {code: make_printable(labels[code][0].strip())[:MAX_TYPE_LENGTH] for code in used}
+    states = {code: labels[code][1].strip().lower() for code in used}
+    per_type = set(states.values()) <= ON | OFF and not OFF.isdisjoint(states.values())
     if not per_type:
         # An empty cell under "warning" means none, but one under "type" only lacks a type.
         is_flag = ABOUT_WARNINGS.search(type_column) and "type" not in type_column
         off = OFF | {""} if is_flag else OFF - {"0", "0.0"} if "type" in type_column else OFF
-        states = ["off" if each.lower() in off else "on" for each in types]
-        if "off" not in states:
-            return [(a, b, text) for (_, a, b), text in zip(rows, types, strict=True)]
+        states = {code: "off" if text.lower() in off else "on" for code, text in types.items()}
+        if "off" not in states.values():
+            return [(start_s, end_s, types[int(code)]) for start_s, end_s, code in rows.tolist()]
 
+    # In a sampled flag, only the first and last row of each run matter.
+    changes = np.diff(codes, prepend=-1, append=-1) != 0
     warnings: list[WarningRow] = []
     sounding: dict[str, int] = {}
-    for (_, start_s, end_s), text, state in zip(rows, types, states, strict=True):
+    for start_s, end_s, code in rows[changes[:-1] | changes[1:]].tolist():
+        text, state = types[int(code)], states[int(code)]
         for other in list(sounding):
             if (other == text) == per_type and (state in OFF or not per_type):
                 position = sounding.pop(other)

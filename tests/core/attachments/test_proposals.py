@@ -106,7 +106,11 @@ def test_two_degraded_copies_of_a_real_clip_are_aligned_to_within_a_frame(data, 
 
     frames = np.arange(len(images))
     dark = degraded("dark.mp4", frames, lambda image: image // 2, "26")
-    blurred = degraded("soft.mp4", frames[47::2], lambda image: cv2.blur(image[:, ::-1], (2, 2)), "30")
+    blurred = degraded(
+        "soft.mp4", frames[47::2], lambda image: cv2.blur(image[:, ::-1], (2, 2)), "30"
+    )
     proposal = matched(reviewed(dark), blurred)
     assert proposal.pulses >= 5
-    assert proposal.alignment.offset_s == pytest.approx(clip.times.starts[47], abs=clip.times.interval)
+    assert proposal.alignment.offset_s == pytest.approx(
+        clip.times.starts[47], abs=clip.times.interval
+    )

@@ -117,7 +117,9 @@ def test_a_plot_shows_a_spike_of_one_sample_at_any_zoom(review, tmp_path):
 
 def test_slow_time_is_left_out_and_can_be_brought_back(review, tmp_path):
     speeds = np.select([TENTHS == 105, (TENTHS >= 250) & (TENTHS < 400)], [0, 0], 90)
-    attached(review, write_rows(tmp_path / "v.csv", "t,speed", zip(TENTHS / 10, speeds, strict=True)))
+    attached(
+        review, write_rows(tmp_path / "v.csv", "t,speed", zip(TENTHS / 10, speeds, strict=True))
+    )
     with pytest.raises(LidwatchError, match="unit of speed is not known"):
         attaching.set_attachment_rules(review, min_speed_kmh=20)
     attaching.set_attachment_rules(review, min_speed_kmh=20, speed_unit="km/h")
@@ -129,7 +131,9 @@ def test_slow_time_is_left_out_and_can_be_brought_back(review, tmp_path):
 
 
 def test_one_log_serves_many_drives_and_is_read_again_when_moved_far(review, tmp_path):
-    log = ramp(tmp_path / "day.csv", lambda s: at(s).isoformat(), "time,v", np.arange(-4000.0, 4000))
+    log = ramp(
+        tmp_path / "day.csv", lambda s: at(s).isoformat(), "time,v", np.arange(-4000.0, 4000)
+    )
     attachment = attached(review, log)
     assert_allclose(values(review, [10, 3000]), [110, np.nan])
     review.set_clock(at(5))
@@ -239,3 +243,26 @@ def test_a_gpx_track_gives_speed_position_and_heart_rate(review, tmp_path):
     assert_allclose(columns(review)["hr"], [70, 90, 110])
     review.set_clock(datetime(2024, 3, 5, 0, 59, 32))  # Local time, and two seconds on.
     assert_allclose(columns(review)["hr"], [72, 92, 112])
+
+
+def test_an_empty_column_and_a_dash_for_a_unit_are_passed_over(review, tmp_path):
+    rows = ["s,-,-", *(f"{s},80," for s in range(60))]
+    attached(review, write_rows(tmp_path / "can.csv", "time_s,speed_kmh,spare", rows))
+    channels = review.state.attachments.channels
+    assert [(each.name, each.unit) for each in channels] == [("speed_kmh", "km/h")]
+
+
+def test_too_many_signals_are_refused_unless_some_are_named(review, tmp_path):
+    header = ",".join(["time_s", *(f"c{n}" for n in range(501))])
+    table = write_rows(tmp_path / "can.csv", header, ([s] * 502 for s in range(3)))
+    with pytest.raises(LidwatchError, match="more than the 500 signals"):
+        attached(review, table)
+    assert len(attached(review, table, read=ReadOptions(columns=("c7",))).channels) == 1
+
+
+def test_a_huge_gpx_file_is_refused_unread(review, tmp_path):
+    pytest.importorskip("gpxpy")
+    with (tmp_path / "track.gpx").open("wb") as file:
+        file.truncate(30_000_001)
+    with pytest.raises(LidwatchError, match="over the 30 MB"):
+        attached(review, tmp_path / "track.gpx")

@@ -123,3 +123,12 @@ def test_a_video_s_tag_may_be_utc_or_local_so_a_zoned_log_that_fits_both_is_refu
     assert placement.choose(Path("log"), readings, (7000, 8000)).offset_s == -7200
     with pytest.raises(LidwatchError, match=r"two ways.*--utc-offset 1 or 0"):
         placement.choose(Path("log"), readings, (0, 8000))
+
+
+def test_a_flag_in_a_long_sampled_log_gives_one_warning_for_each_spell(review, tmp_path):
+    rows = ((n / 500, 80, int(5250 <= n < 6000 or n == 25_500)) for n in range(30_000))
+    log = write_rows(tmp_path / "can.csv", "time_s,speed,dms_warning", rows)
+    assert attached(review, log, kind="warnings").warnings == (
+        (10.5, 12, "dms_warning"),
+        (51, 51.002, "dms_warning"),
+    )
