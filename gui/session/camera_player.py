@@ -33,11 +33,14 @@ class CameraPlayer(QObject):
         self._request = FrameRequest(player.target, 1, False)
         self._asked_for: int | None = None
         self._ready: DisplayFrame | None = None
+        self._look: object = None
+        """What was last painted, so that a slower camera is not painted with every frame."""
         self._worker = FrameWorker(view.recording, None, self, BUDGET_BYTES)
         self._worker.decoded.connect(self._receive)
         self._worker.failed.connect(self._fail)
         player.requested.connect(self._follow)
         player.shown.connect(self._show)
+        player.anticipated.connect(self._anticipate)
         self._follow(self._request)
 
     @property
@@ -71,6 +74,7 @@ class CameraPlayer(QObject):
     def close(self) -> None:
         self._player.requested.disconnect(self._follow)
         self._player.shown.disconnect(self._show)
+        self._player.anticipated.disconnect(self._anticipate)
         self._worker.close()
 
     def _frame_for(self, drive_frame: int) -> int | None:
@@ -86,6 +90,10 @@ class CameraPlayer(QObject):
             self._worker.request(request._replace(frame=frame))
         self._show()
 
+    def _anticipate(self, drive_frame: int) -> None:
+        if self._active and (frame := self._frame_for(drive_frame)) is not None:
+            self._worker.anticipate(frame)
+
     def _receive(self, decoded: DisplayFrame, _neighbours: object) -> None:
         self._ready, self.error = decoded, ""
         self._show()
@@ -95,9 +103,10 @@ class CameraPlayer(QObject):
         if due is None:
             ready = None
         elif ready and due != ready.frame == self._frame_for(self._request.frame):
-            return
-        if ready is not self.decoded:
-            self.decoded = ready
+            ready = self.decoded
+        self.decoded = ready
+        if (look := (ready, due is None, self.is_stale)) != self._look:
+            self._look = look
             self.shown.emit()
 
     def _fail(self, error: Exception) -> None:

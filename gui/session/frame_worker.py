@@ -64,6 +64,9 @@ class FrameWorker(QObject):
         self._neighbour_request: tuple[int, CropFunction] | None = None
         self._crops: dict[int, object] = {}
         self._crops_sent = False
+        self._expected: int | None = None
+        self._anticipated: tuple[int, ImageArray] | None = None
+        """Kept apart, since a full cache drops what is far from the playhead."""
         self._closed = False
         self._wakeup = threading.Condition()
         self._thread = threading.Thread(target=self._work, name="frames", daemon=True)
@@ -72,8 +75,14 @@ class FrameWorker(QObject):
     def request(self, request: FrameRequest, *, refresh: bool = False) -> None:
         """Ask for a frame, replacing any waiting request. `refresh` clears the caches."""
         with self._wakeup:
-            self._request = request
+            self._request, self._expected = request, None
             self._stale |= refresh
+            self._wakeup.notify()
+
+    def anticipate(self, frame: int) -> None:
+        """Decode a frame when there is nothing else to do, until the next request."""
+        with self._wakeup:
+            self._expected = frame
             self._wakeup.notify()
 
     def request_neighbours(self, count: int, crop: CropFunction) -> None:
@@ -95,6 +104,8 @@ class FrameWorker(QObject):
             while True:
                 with self._wakeup:
                     while not (self._closed or self._request or prefetch_from):
+                        if self._expected is not None:
+                            break
                         self._wakeup.wait()
                     if self._closed:
                         return
@@ -118,18 +129,27 @@ class FrameWorker(QObject):
                         )
                         self.decoded.emit(self._decode(cache, request.frame), ready)
                         prefetch_from = request
-                    elif prefetch_from and not (
+                    elif not prefetch_from:
+                        self._approach_expected(cache)
+                    elif not (
                         (neighbours and self._crop_next(cache, prefetch_from, *neighbours))
                         or self._prefetch(cache, prefetch_from)
                     ):
                         prefetch_from = None
                 except Exception as error:
                     # The next request reopens the file, in case its network share is back.
-                    prefetch_from = cache = None
+                    prefetch_from = cache = self._expected = None
                     opened.close()
                     # A bad frame met while reading ahead is reported when it is asked for.
                     if request or not isinstance(error, LidwatchError):
                         self.failed.emit(error)
+
+    def _approach_expected(self, cache: FrameCache) -> None:
+        if (frame := self._expected) is not None and (pixels := cache.approach(frame)) is not None:
+            with self._wakeup:
+                self._anticipated = frame, pixels
+                if self._expected == frame:
+                    self._expected = None
 
     def _prefetch(self, cache: FrameCache, at: FrameRequest) -> bool:
         if not cache.prefetch(at.frame, at.direction):
@@ -170,7 +190,11 @@ class FrameWorker(QObject):
         return self._geometry.at(frame) if self._geometry else None
 
     def _decode(self, cache: FrameCache, frame: int) -> DisplayFrame:
-        pixels = cache.frame(frame)
+        if self._anticipated and self._anticipated[0] == frame:
+            pixels = self._anticipated[1]
+            cache.prefetch(frame, 1)  # So that the cache keeps this frame's neighbours.
+        else:
+            pixels = cache.frame(frame)
         height, width, _ = pixels.shape
         image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
         # RGB32 is the format that Qt scales fastest, and the copy owns its pixels.

@@ -30,6 +30,8 @@ class Player(QObject):
     shown = Signal()
     requested = Signal(FrameRequest)
     """A frame is being decoded, and other cameras should decode theirs meanwhile."""
+    anticipated = Signal(int)
+    """The next seek is likely to be to this frame."""
     neighbours = Signal(object)
     """The crops round the playhead that are ready so far, as a dict by frame."""
     rate_changed = Signal()
@@ -92,6 +94,11 @@ class Player(QObject):
             self._set_loop(None)
         self._set_rate(0)
         self._request(self._clamp(frame))
+
+    def anticipate(self, frame: int) -> None:
+        """Have a frame ready for the next seek, unless the playhead moves first."""
+        self._worker.anticipate(frame := self._clamp(frame))
+        self.anticipated.emit(frame)
 
     def step(self, frames: int) -> None:
         """Pause a number of frames later, or earlier if it is negative."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
 from ....core.attachments import (
     AlignedBy,
@@ -24,7 +24,7 @@ from ...widgets import Tasks, make_label
 from .dialogs import MAX_OFFSET_S, make_spin_box, name_fields
 from .side_views import SideViews
 
-FIRST_HINT = "To align by hand, go to a moment that you can tell in {name}, and mark it."
+FIRST_HINT = "To align by hand, go to a moment that you recognise in {name}, and mark it."
 SECOND_HINT = "Now go to the same moment in the driver's view."
 DRIFT_HINT = "Aligned. To correct for drift, mark a second moment, far from the first."
 
@@ -62,7 +62,8 @@ class AlignmentControls(QWidget):
         self.offset.setAccessibleName("Offset")
         self.offset.setToolTip("The time in the drive at the file's time 0. A step is one frame.")
         self.offset.setSingleStep(session.times.interval)
-        self.offset.setFixedWidth(130)
+        self.offset.setMinimumWidth(100)
+        self.offset.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.offset.valueChanged.connect(self._set_offset)
         self.offset.editingFinished.connect(self.offset.clearFocus)
         self.propose = make_button("Find the offset", self._propose)
@@ -72,6 +73,7 @@ class AlignmentControls(QWidget):
         self.hint = make_label(role="dim", wrap=True)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
+        grid.setColumnStretch(1, 1)
         grid.addWidget(make_label("Offset"), 0, 0)
         grid.addWidget(self.offset, 0, 1)
         grid.addWidget(self.propose, 0, 2)

@@ -84,7 +84,7 @@ class AttachmentController(QObject):
         return self._session.is_editable() and not self._session.review.state.blind
 
     def offer(self, path: Path) -> bool:
-        """Take a dropped file, unless it can only be opened. Ask if it may be a drive of its own."""
+        """Take a dropped file, unless it can only be opened. Ask if it may be a drive itself."""
         if not (self.can_attach() and path.is_file()) or is_review_file(path):
             return False
         if not may_be_drive(path):
@@ -121,7 +121,9 @@ class AttachmentController(QObject):
         task.succeeded.connect(lambda _: reveal(self.panel))
 
     def remove(self, attachment: Attachment) -> None:
-        if self._session.try_change(partial(detach, self._session.review, attachment.name), REFUSED):
+        if self._session.try_change(
+            partial(detach, self._session.review, attachment.name), REFUSED
+        ):
             self._session.announce_change(f"Removed {attachment.name}; its file is left as it is")
 
     def ask_for_rules(self) -> None:

@@ -98,7 +98,9 @@ class AttachDialog(FormDialog):
         self.time_unit = _make_choice(TIME_UNITS_S, read.time_unit)
         zone = -15 if read.utc_offset_h is None else read.utc_offset_h
         self.zone = make_spin_box(-15, 14, zone, " h from UTC", 2, AUTOMATIC)
-        self.columns = QLineEdit(", ".join(read.columns), placeholderText="All, or names with commas")
+        self.columns = QLineEdit(
+            ", ".join(read.columns), placeholderText="All, or names with commas"
+        )
         self.stream = QSpinBox(minimum=1, maximum=99, value=(read.stream or 0) + 1)
         tile = ",".join(map(str, read.tile or ()))
         self.tile = QLineEdit(tile, placeholderText="The whole picture, or X,Y,W,H in pixels")

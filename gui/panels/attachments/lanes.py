@@ -1,6 +1,7 @@
 """Give the timeline a lane for each attached signal, and one for the warnings."""
 
 import math
+from collections import Counter
 from functools import partial
 
 import numpy as np
@@ -39,14 +40,18 @@ class AttachedLanes:
 
         channels = list_plotted(attached)
         self._channels = {each.name: each for each in channels}
-        wanted = {(each.name, each.unit, each.limits): each for each in channels}
+        titles = _list_titles(channels)
+        wanted = {
+            (title, each.name, each.unit, each.limits): each
+            for title, each in zip(titles, channels, strict=True)
+        }
         for key in self.signals.keys() - wanted.keys():
             timeline.remove_lane(self.signals.pop(key))
         for rank, (key, channel) in enumerate(wanted.items()):
             if key not in self.signals:
                 self.signals[key] = lane = CurveLane(
                     f"attached_{channel.name}",
-                    channel.label[:1].upper() + channel.label[1:],
+                    key[0],
                     reduce=partial(self._reduce, channel.name),
                     limits=round_limits(*channel.limits),
                     describe=partial(self._describe, channel.name),
@@ -72,8 +77,12 @@ class AttachedLanes:
             marks = [Mark(each.start_s, each.end_s, FAILURE, "not warned") for each in missed]
             counted, every = set(attached.warnings.type), attached.all_warnings
             marks += [
-                Mark(start_s, end_s, SECOND_ACCENT if type_ in counted else FAINT, type_ or "warning")
-                for start_s, end_s, type_ in zip(every.start_s, every.end_s, every.type, strict=True)
+                Mark(
+                    start_s, end_s, SECOND_ACCENT if type_ in counted else FAINT, type_ or "warning"
+                )
+                for start_s, end_s, type_ in zip(
+                    every.start_s, every.end_s, every.type, strict=True
+                )
             ]
             self._marks = score, marks
         return self._marks[1]
@@ -82,6 +91,15 @@ class AttachedLanes:
 def list_plotted(attached: Attachments) -> list[Channel]:
     """Return the signals that get a lane, with the speed first."""
     return sorted(attached.channels, key=lambda each: each is not attached.likely_speed)[:MAX_LANES]
+
+
+def _list_titles(channels: list[Channel]) -> list[str]:
+    """Return each signal's label, numbered if an earlier one has the same."""
+    titles, seen = [], Counter[str]()
+    for channel in channels:
+        seen[title := channel.label[:1].upper() + channel.label[1:]] += 1
+        titles.append(title if seen[title] == 1 else f"{title} {seen[title]}")
+    return titles
 
 
 def round_limits(low: float, high: float) -> tuple[float, float]:

@@ -21,7 +21,9 @@ class AttachmentsPanel(QWidget):
     rules_requested = Signal()
     remove_requested = Signal(Attachment)
 
-    def __init__(self, session: Session, side_views: SideViews, aligning: AlignmentControls) -> None:
+    def __init__(
+        self, session: Session, side_views: SideViews, aligning: AlignmentControls
+    ) -> None:
         super().__init__()
         self._session, self._side_views, self.aligning = session, side_views, aligning
         self._items: tuple[Attachment, ...] = ()
@@ -39,11 +41,12 @@ class AttachmentsPanel(QWidget):
         self.rules = make_button("Speed and warnings…", self.rules_requested.emit)
 
         buttons = QHBoxLayout()
-        for button in self.add, self.remove, self.rules:
-            buttons.addWidget(button)
+        buttons.addWidget(self.add)
+        buttons.addWidget(self.remove)
         column = QVBoxLayout(self)
         column.addWidget(self.at_event)
         column.addWidget(self.summary)
+        column.addWidget(self.rules)
         column.addWidget(self.list)
         column.addLayout(buttons)
         column.addWidget(self.details)
@@ -68,15 +71,18 @@ class AttachmentsPanel(QWidget):
                 self.list.clear()
                 self.list.addItems([each.name for each in self._items])
                 self.list.setCurrentRow(row)
-            rows = min(len(self._items), LISTED_ROWS)
-            self.list.setFixedHeight(max(rows * self.list.sizeHintForRow(0), 0) + 6)
+            self.list.ensurePolished()
+            height = min(len(self._items), LISTED_ROWS) * max(self.list.sizeHintForRow(0), 0)
+            margins = self.list.contentsMargins()
+            self.list.setFixedHeight(height + margins.top() + margins.bottom())
         self.list.setVisible(bool(self._items))
         editable = self._session.is_editable() and not state.blind
         self.add.setEnabled(editable)
         self.aligning.setEnabled(editable)
         self.remove.setEnabled(editable and bool(self._items))
         has_rules = attached.channels or attached.has_warnings or attached.rules.min_speed_kmh
-        self.rules.setEnabled(editable and bool(has_rules))
+        self.rules.setVisible(bool(has_rules))
+        self.rules.setEnabled(editable)
         self.summary.setVisible(attached.has_warnings)
         if attached.has_warnings:
             self.summary.setText(attached.score(state.events, state.trim_range_s).text)

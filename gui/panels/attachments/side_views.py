@@ -113,7 +113,6 @@ class SideViews(QWidget):
         camera = next(each for each in cameras if each.id == id)
         player = CameraPlayer(CameraView.of(camera, recording), self._session.player, self)
         self.views[id] = view = SideView(player)
-        self._session.player.shown.connect(view.update)
         above = sum(each.id in self.views for each in cameras[: cameras.index(camera)])
         self._column.insertWidget(above, view, stretch=1)
         view.show()
