@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Any, TypeVar
 
+from ..core.exchange import find_existing_files
 from ..core.eyes import EventKind
 from ..core.review import ReviewState
 from ..core.utils import LidwatchError
@@ -25,3 +27,9 @@ def parse_kinds(names: Iterable[str] | str, review: ReviewState) -> list[EventKi
     """Return the kinds of event, or the review's tags, that the table of events names so."""
     kinds = {kind.value: kind for kind in (*EventKind, *review.tag_kinds)}
     return [look_up(kinds, name, "kind") for name in ([names] if isinstance(names, str) else names)]
+
+
+def refuse_existing(paths: Iterable[Path], overwrite: bool) -> None:
+    """Raise an error if any of these files exists, unless it may be replaced."""
+    if not overwrite and (existing := find_existing_files(paths)):
+        raise LidwatchError(f"{existing[0]}: already exists; pass overwrite=True to replace it")

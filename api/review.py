@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..core import review as reviews
 from ..core.attachments import AttachmentKind, CameraView
 from ..core.events import EventStatus
-from ..core.exchange import build_provenance, find_existing_files, open_masked
+from ..core.exchange import build_provenance, open_masked
 from ..core.exchange.clips import (
     LEAD_S,
     NOT_REJECTED,
@@ -39,7 +39,7 @@ from ..core.signals import MEASURED_SIGNALS
 from ..core.study import ClipOptions, RecordingOptions, analyse_file
 from ..core.utils import LidwatchError, Progress, finish
 from ..core.video import Recording
-from .arguments import AnyPath, look_up, parse_kinds
+from .arguments import AnyPath, look_up, parse_kinds, refuse_existing
 from .editing import Editor
 
 Table = dict[str, NDArray[Any]]
@@ -227,7 +227,7 @@ class Review:
         path = Path(path).expanduser()
         chosen = look_up(FORMATS, format, "format")
         planned = chosen.plan(self._prepare_export(path.parent, mask, key), path)
-        _refuse_existing(planned.paths, overwrite)
+        refuse_existing(planned.paths, overwrite)
         finish(planned.job)
         return path
 
@@ -276,7 +276,7 @@ class Review:
         recording, state = self._open_recording(), self._prepare_export(folder, mask, key)
         options = ClipOptions(event_filter, (lead_in_s, lead_out_s), style, reel)
         plan = options.plan(state, recording, folder, chosen)
-        _refuse_existing(plan.paths, overwrite)
+        refuse_existing(plan.paths, overwrite)
         finish(write_clips(plan, build_provenance(state)), progress)
         return plan.clip_paths
 
@@ -365,8 +365,3 @@ def analyse(
 def define_tag(folder: AnyPath, name: str, key: str | None = None, colour: str = "") -> None:
     """Define a tag for every review in a study's folder, or change its key or colour."""
     reviews.define_tag(Path(folder).expanduser(), name, key, colour)
-
-
-def _refuse_existing(paths: Iterable[Path], overwrite: bool) -> None:
-    if not overwrite and (existing := find_existing_files(paths)):
-        raise LidwatchError(f"{existing[0]}: already exists; pass overwrite=True to replace it")

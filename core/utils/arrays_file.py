@@ -4,9 +4,11 @@ A file may come from anyone, so reading checks for all that could crash or hang 
 exhaust memory or lead into another file.
 """
 
+import errno
 import io
 import json
 import math
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -29,6 +31,8 @@ LAYOUT = "v110", "v110"
 """The oldest HDF5 file layout that also checksums its internal structures."""
 HDF5_ERRORS = OSError, RuntimeError, *MALFORMED
 """What h5py raises on a damaged file."""
+_DAMAGE_CODES = errno.EINVAL, errno.ENOENT
+"""A damaged address, or no file. After any other system error the file may well be whole."""
 
 
 class DamagedFileError(LidwatchError):
@@ -103,7 +107,8 @@ class ArraysFormat:
         if is_irregular(path):
             raise DamagedFileError(f"{path}: is a link or a special file, not a {self.name} file")
         try:
-            with h5py.File(path, "r", locking=False) as file:
+            # Given a path, HDF5 refuses a file that this process has open with other options.
+            with path.open("rb", buffering=0) as raw, h5py.File(raw, "r", locking=False) as file:
                 if _read_attribute(file, "format") != self.name.encode():
                     raise KeyError("format")
                 if (version := _read_attribute(file, "format_version")) > self.version:
@@ -112,9 +117,10 @@ class ArraysFormat:
                 if not isinstance(metadata, dict) or _nesting_depth(metadata) > MAX_JSON_DEPTH:
                     raise TypeError(METADATA_DATASET)
                 yield StoredArrays(file, metadata)
-        except PermissionError as error:
-            raise LidwatchError(f"{path}: cannot read: permission denied") from error
         except HDF5_ERRORS as error:
+            if isinstance(error, OSError) and error.errno and error.errno not in _DAMAGE_CODES:
+                cause = os.strerror(error.errno).lower()
+                raise LidwatchError(f"{path}: cannot read: {cause}") from error
             raise DamagedFileError(f"{path}: is damaged, or is not a {self.name} file") from error
 
 

@@ -1,8 +1,12 @@
 """One review from Python: edits, attachments, pictures and clips."""
 
+import errno
+import os
+import re
 import subprocess
 import sys
 from datetime import datetime
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -135,6 +139,34 @@ def test_a_file_that_is_open_is_not_called_damaged(review):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", hold, path], **pipes) as other:
         other.stdout.readline()
-        with pytest.raises(api.LidwatchError, match="another program has it open"):
-            api.open_review(review.folder)
+        assert statuses(api.open_review(review.folder)) == statuses(review)
         other.communicate(b"\n")
+
+
+@pytest.mark.parametrize("code", [errno.EACCES, errno.EIO, errno.EMFILE])
+def test_a_file_that_cannot_be_opened_gives_the_cause_and_no_empty_review(
+    review, monkeypatch, code
+):
+    def fail(*_, **__):
+        raise OSError(code, "")
+
+    monkeypatch.setattr(h5py, "File", fail)
+    with pytest.raises(api.LidwatchError, match=f"cannot read: {os.strerror(code).lower()}"):
+        api.open_review(review.folder)
+
+
+def test_the_examples_in_the_manual_run(review, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(api, "analyse", api.open_review)  # These frames show no face.
+    write_rows(tmp_path / "speed.csv", "time_s,speed_kmh", [(0, 80), (1, 80), (2, 80)])
+    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text("utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    output = capsys.readouterr().out
+    assert "1 microsleeps, at ['00:00:01.000']" in output
+    assert "Speed [80.]" in output
+    assert statuses(api.open_review("drive.mp4"))["microsleep"] == "confirmed"
+    assert len(list(Path("clips").glob("*.mp4"))) == 1
+    with pytest.raises(api.LidwatchError, match="already exists"):
+        review.export("xlsx", "drive.xlsx")
+    with pytest.raises(api.LidwatchError, match="choose from frames, events"):
+        review.table("blinks")
