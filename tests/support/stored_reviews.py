@@ -15,16 +15,23 @@ from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from support import predictors
+from support.attachments import write_rows
 from support.drives import render_video
 from support.reviews import letters
 
+from lidwatch import api
+from lidwatch.core.events import EventStatus
 from lidwatch.core.events.definitions import Definitions, MicrosleepRule
 from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.review import AttachOptions, attach, define_tag, set_attachment_rules
+from lidwatch.core.review.agreement import MicrosleepComparison, give_second_verdict, settle_closure
 from lidwatch.core.review.agreement.comparison import ReviewerComparison
 from lidwatch.core.review.analysis import analyse
 from lidwatch.core.review.blind import prepare_blind_review
 from lidwatch.core.review.predictors import LoadedModel
+from lidwatch.core.review.records import GapVerdict, SecondVerdict, WarningVerdict
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.storage.database import FORMAT_VERSION
 from lidwatch.core.signals.face.driver_choice import DriverChoice
@@ -95,11 +102,32 @@ def everything(stored, scratch):
     folder = shutil.copytree(stored, scratch / "copy") / REVIEW
     comparison = ReviewerComparison(Review.open(folder, read_only=True))
     return {
+        **({} if stored.name == "format-1" else _since_format_2(folder)),
         "before_settling": [each.tolist() for each in comparison.before_settling.disagreements()],
         "unsettled": [each.tolist() for each in comparison.find_unsettled()],
         "second": whole(folder / "second-reviewer"),
         "first": whole(folder),
     }
+
+
+def _since_format_2(folder):
+    review = api.open_review(folder)
+    with Review.open(folder, read_only=True) as opened:
+        state = opened.state
+    closures = MicrosleepComparison.load(state).list_closures(state)
+    contents = {
+        "records": [[key, getattr(each, "reason", "")] for key, each in state.records.items()],
+        "conclusion": review.conclusion,
+        "tags": [f"{tag.name} {tag.key} {tag.colour}" for tag in state.tags],
+        "attachments": review.attachments,
+        "speed": np.round(review.attached_signals([1, 5])["speed_kmh"]).tolist(),
+        "warnings": [each.tolist() for each in review.warnings().values()],
+        "late_s": state.attachments.listed.rules.late_s,
+        "rating_interval_s": state.rating_interval_s,
+        "closures": [each for each in closures if each.settled],
+        "rater": whole(folder / "rater-Ann"),
+    }
+    return json.loads(json.dumps(contents))
 
 
 def make(scratch):
@@ -117,6 +145,7 @@ def make(scratch):
         review.reload()
         _correct(review)
         _settle(review)
+        _add_records(review, scratch)
         review.add_blink(3, 4)
         review.undo()
     return review.folder
@@ -166,6 +195,28 @@ def _settle(review):
     comparison.take_second(first[-1], last[-1])
 
 
+def _add_records(review, scratch):
+    define_tag(scratch, "phone")
+    review.reload_tags()
+    review.add_tag("phone", 100, 110)
+    speed = write_rows(scratch / "speed.csv", "time_s,speed_kmh", [(t, 80 + t) for t in range(10)])
+    finish(attach(review, speed))
+    log = write_rows(scratch / "log.csv", "time_s,type", [(3, "beep"), (8, "buzz")])
+    finish(attach(review, log, AttachOptions("warnings", offset_s=0.25)))
+    set_attachment_rules(review, late_s=3)
+    review.store("Reject a warning", WarningVerdict(123, 123, EventStatus.REJECTED, "alert"))
+    review.store("Look at a gap", GapVerdict(90, 91))
+    review.set_conclusion("Unfit to drive")
+    review.set_rating_interval(60)
+    with Review.open(prepare_blind_review(review.state, rater="Ann")) as blind:
+        blind.rate(RatingScale.ORS, 1, 147, 4)
+    closure = MicrosleepComparison.load(review.state).list_closures(review.state)[0]
+    with Review.open(prepare_blind_review(review.state, verdicts=True)) as blind:
+        give_second_verdict(blind, SecondVerdict(closure.first, closure.last, True))
+    closure = MicrosleepComparison.load(review.state).list_closures(review.state)[0]
+    settle_closure(review, closure, True)
+
+
 if __name__ == "__main__":
     stored = STORED_REVIEWS / f"format-{FORMAT_VERSION}"
     if stored.exists():
@@ -173,6 +224,7 @@ if __name__ == "__main__":
     with TemporaryDirectory() as name:
         os.environ["LIDWATCH_MODELS"] = str(Path(name, "models"))
         shutil.copytree(make(Path(name)), stored / REVIEW, ignore=shutil.ignore_patterns("*.lock"))
-        shutil.copy(Path(name, "drive.mp4"), stored)
+        for beside in "drive.mp4", "speed.csv", "log.csv", "lidwatch-tags.json":
+            shutil.copy(Path(name, beside), stored)
         expected = json.dumps(everything(stored, Path(name)), indent=1)
         (stored / "expected.json").write_text(f"{expected}\n")

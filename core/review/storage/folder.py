@@ -103,19 +103,18 @@ def choose_review_folder(
 ) -> Path:
     """Return this recording's review, else one whose same footage has moved, else a free name.
 
-    With no fingerprint, a review is matched by its recording's path alone. A file has a review
-    for each stream and given rate: the latest is chosen, or the one that fits `recording`.
+    With no fingerprint, a review is matched by its recording's path alone. A file's latest review
+    counts, so a `recording` of another stream or at another given rate gets a free name.
     """
     reviews = find_reviews_by_name(recording_path, out)
     same = {
         folder: locate_recording(folder, info)
         for folder, info in reviews.items()
         if fingerprint in (None, info.fingerprint)
-        and (not recording or _is_read_alike(recording, info))
     }
     own = [folder for folder, path in same.items() if path.resolve() == recording_path.resolve()]
     moved = [folder for folder, path in same.items() if fingerprint and not os.path.exists(path)]
-    if found := own or moved:
+    if (found := own or moved) and (not recording or _is_read_alike(recording, reviews[found[-1]])):
         return found[-1]
     return next(each for each in candidate_folders(recording_path, out) if each not in reviews)
 
@@ -175,6 +174,7 @@ def create_review(
         has_video=has_video,
         fps=recording.fps,
         stream=recording.stream,
+        lead_in_s=recording.lead_in_s,
         clock_start=recording.clock_start and recording.clock_start.isoformat(),
     )
     log = ReviewLog(folder)

@@ -11,6 +11,7 @@ from ...video.sources import (
     VideoFile,
     fingerprint_file,
     read_recording,
+    restore_reviewed_times,
 )
 from .log import RecordingInfo
 
@@ -20,7 +21,8 @@ def read_reviewed_footage(
 ) -> Job[Recording]:
     """Open the stream of a recording that a review is of, at the rate that it was reviewed at."""
     try:
-        return (yield from read_recording(path, info.fps, review=index_in, stream=info.stream))
+        recording = yield from read_recording(path, info.fps, review=index_in, stream=info.stream)
+        return restore_reviewed_times(recording, times, info.fingerprint)
     except NoFrameRateError:
         # An earlier Lidwatch assumed a rate for a bare stream, which only the times record.
         fps = round(1 / times.interval, 6)

@@ -41,7 +41,13 @@ class Reference:
 
     def rate(self, scale, first, last, value):
         self.begin_edit()
-        self.versions[self.now][2][scale, last] = first, value
+        ratings = self.versions[self.now][2]
+        for (of, end), (start, old) in list(ratings.items()) if value is not None else ():
+            if of == scale == "ORS" and start <= last and end >= first:  # It keeps the rest.
+                del ratings[of, end]
+                for part in stretches(set(range(start, end + 1)) - set(range(first, last + 1))):
+                    ratings[of, part[-1]] = part[0], old
+        ratings[scale, last] = first, value
 
     def rated(self, scale, frame):
         """The first rating given on or after the frame, if it reaches back that far."""

@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from typing import get_args
 
 import pytest
 from support.stored_reviews import REVIEW, STORED_REVIEWS, everything
 
+from lidwatch.core.review.records import Record
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.storage.database import FORMAT_VERSION
 from lidwatch.core.review.storage.log import LogAction, ReviewLog
@@ -31,6 +33,9 @@ def test_it_knows_its_recording_and_needs_no_new_analysis(stored, tmp_path):
     assert StoredSignals.load(review.folder).signals.visible.mean() > 0.9
 
 
-def test_the_latest_has_every_kind_of_entry():
-    log = ReviewLog(STORED_REVIEWS / f"format-{FORMAT_VERSION}" / REVIEW)
-    assert {entry.action for entry in log.entries()} == set(LogAction)
+def test_they_have_every_kind_of_entry_and_record():
+    logs = [ReviewLog(path.parent) for path in STORED_REVIEWS.rglob("review.sqlite")]
+    entries = [entry for log in logs for entry in log.entries()]
+    assert {entry.action for entry in entries} == set(LogAction)
+    stored = {record["type"] for entry in entries for record in entry.details.get("records", ())}
+    assert stored == {kind.__struct_config__.tag for kind in get_args(Record)}
