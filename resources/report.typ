@@ -72,6 +72,9 @@
   if it.title != "" { block(sticky: true, above: 14pt, below: 6pt, strong(it.title)) }
   // A table of many columns is set smaller, to fit the page.
   set text(calc.min(8.2pt, 66pt / columns))
+  // A table that is surely short stays on one page.
+  let letters = it.rows.flatten().map(str.len).sum(default: 0)
+  show: block.with(breakable: it.rows.len() > 10 or letters > 400)
   table(
     columns: if it.widths == () { columns } else { it.widths.map(width => width * 1fr) },
     inset: 5pt,
@@ -138,4 +141,9 @@
 
 #block(above: 0pt, below: 10pt, text(18pt, weight: "bold", wrapped(doc.title)))
 #if doc.subtitle != "" { par(aside(doc.subtitle)) }
-#for it in doc.blocks { renderers.at(it.type)(it) }
+#for (it, before) in doc.blocks.zip((none, ..doc.blocks)) {
+  let body = renderers.at(it.type)(it)
+  // A heading and the aside that explains it never end a page.
+  let explains = it.at("style", default: "") == "aside" and before != none and before.type == "Heading"
+  if explains { block(sticky: true, body) } else { body }
+}

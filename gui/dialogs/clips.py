@@ -136,6 +136,7 @@ class BaseClipsDialog(ImageExportDialog):
     ) -> None:
         self.lead_in, self.lead_out = map(_make_seconds_box, previous.leads_s)
         leads = QHBoxLayout()
+        leads.setSpacing(8)
         for part in self.lead_in, make_label("before, and"), self.lead_out, make_label("after"):
             leads.addWidget(part)
         leads.addStretch()

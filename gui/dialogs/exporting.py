@@ -29,7 +29,7 @@ ResultCallback = Callable[[Any], object]
 DEFAULT_ENDINGS = "-frames.csv", "-events.csv", "-windows.csv"
 MASKED_FOLDER = "masked-export"
 """Suggested for a masked export, since the usual folder bears a name and holds other exports."""
-MASK_TEXT = "Mask: pseudonyms for the driver, recording and reviewers, and no notes"
+MASK_TEXT = "Mask: pseudonyms in place of names, and no notes or conclusion"
 
 
 @dataclass(frozen=True)

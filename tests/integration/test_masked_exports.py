@@ -14,7 +14,8 @@ from support.studies import analysed_drive, closures
 
 from lidwatch.cli.main import main
 from lidwatch.core.exchange.exporting.formats import FORMATS
-from lidwatch.core.exchange.pseudonyms import KEY_NAME
+from lidwatch.core.exchange.provenance import build_provenance
+from lidwatch.core.exchange.pseudonyms import KEY_NAME, Pseudonyms
 from lidwatch.core.review.review import Review
 
 NAMES = (
@@ -130,3 +131,16 @@ def test_unmasked_exports_hold_the_names_but_no_absolute_path(study, tmp_path):
     found = {secret for secret, _ in find_leaks(tmp_path, study)}
     assert found >= set(NAMES)  # So the search would have found them in a masked export.
     assert not found & {str(study.parent), str(tmp_path)}
+
+
+def test_a_classifier_that_is_named_after_a_driver_is_not_named(study):
+    with Review.open(study / "Lindqvist night.mp4.lidwatch", read_only=True) as review:
+        origin, path = build_provenance(review.state), review.state.recording_path
+
+    def mask(name, key):
+        used = {"classifier": {"name": name, "digest": "0a1b"}, "settings": {"classifier": key}}
+        masked = Pseudonyms(study / KEY_NAME).mask_provenance({**origin, "eye_states": used}, path)
+        return json.dumps(masked).lower()
+
+    assert "lindqvist" not in mask("Retrained on Lindqvist", "retrained-on-lindqvist-0a1b")
+    assert '"name": "joined"' in mask("joined", "joined")

@@ -12,9 +12,9 @@ from ...utils import format_timecode, make_printable
 from ...video import ImageArray
 from ..provenance import list_marks
 
-MIN_WIDTH = 640
+MIN_WIDTH, MIN_HEIGHT = 640, 360
 BAND_HEIGHT = 122
-"""This and the positions below are in pixels at `MIN_WIDTH`, and scale with the width."""
+"""This and the positions below are in pixels, and grow with a picture that is larger both ways."""
 MARGIN, FIRST_LINE, SECOND_LINE, TRACE_TOP, TRACE_BOTTOM, STATES_BOTTOM = 10, 19, 35, 42, 90, 98
 TRACE_LEFT, LAST_LINE = 44, 115
 TRACE_HALF_WIDTH_S = 3.0
@@ -40,7 +40,8 @@ class BurnIn:
         self._driver = _shorten(review.driver_id, 24) if with_driver_id else ""
         self._marks = ", ".join(list_marks(review)).lower()
         self._width = max(width, MIN_WIDTH)
-        self._scale = self._width / MIN_WIDTH
+        self._scale = max(min(width / MIN_WIDTH, height / MIN_HEIGHT), 1)
+        self._right = self._width / self._scale - MARGIN
         self.size = self._width, height + self._to_pixels(BAND_HEIGHT)
         is_opening = review.signals.table_measure in (LidMeasure.EYELID, LidMeasure.CLOSURE)
         self._signal_name = "lids" if is_opening else "EAR"
@@ -48,30 +49,30 @@ class BurnIn:
         ear = review.signals.ear[review.signals.ear > 0]
         self._max_ear = 1.15 * float(np.percentile(ear, 99)) if len(ear) else 0.4
 
-    def __call__(self, image: ImageArray, frame: int, caption: Caption) -> ImageArray:
-        """Return a new RGB image with the band under `image`, so that it covers nothing."""
+    def __call__(self, image: ImageArray, frame: int, lit: int, caption: Caption) -> ImageArray:
+        """Return a new RGB image with the band under `image`, which is of the frame `lit`."""
         height, width = image.shape[:2]
         canvas = np.zeros((self.size[1], self._width, 3), np.uint8)
         left = (self._width - width) // 2
         canvas[:height, left : left + width] = image
         band = canvas[height:]
         cv2.rectangle(band, (0, 0), self.size, BACKGROUND, cv2.FILLED)
-        self._draw_labels(band, frame, caption)
+        self._draw_labels(band, frame, lit, caption)
         self._draw_trace(band, frame)
         return canvas
 
-    def _draw_labels(self, band: ImageArray, frame: int, caption: Caption) -> None:
-        review, right = self._review, MIN_WIDTH - MARGIN
+    def _draw_labels(self, band: ImageArray, frame: int, lit: int, caption: Caption) -> None:
+        review, right, middle = self._review, self._right, self._right / 2 - 25
         time_s, state = review.times.starts.item(frame), EyeState(review.states[frame])
         self._draw_text(band, format_timecode(time_s), MARGIN, FIRST_LINE, 0.5, TEXT)
         self._draw_text(band, f"frame {frame}", MARGIN, SECOND_LINE, 0.36, DIM)
-        self._draw_text(band, state.label.upper(), 290, FIRST_LINE, 0.5, COLOURS[state].tolist())
-        ear = review.signals.ear[frame]
+        self._draw_text(band, state.label.upper(), middle, FIRST_LINE, 0.5, COLOURS[state].tolist())
+        ear = review.signals.ear[lit]
         ear_text = (
             f"{self._signal_name} {ear:.2f}" if np.isfinite(ear) else f"no {self._signal_name}"
         )
         source = ", state set by reviewer" if review.corrected[frame] else ""
-        self._draw_text(band, ear_text + source, 290, SECOND_LINE, 0.36, DIM)
+        self._draw_text(band, ear_text + source, middle, SECOND_LINE, 0.36, DIM)
         if review.clock_confirmed and (clock := review.clock_time(time_s)):
             self._draw_text(
                 band, f"{clock:%Y-%m-%d %H:%M:%S}", right, FIRST_LINE, 0.5, TEXT, align_right=True
@@ -83,7 +84,7 @@ class BurnIn:
 
     def _draw_trace(self, band: ImageArray, frame: int) -> None:
         review, times = self._review, self._review.times
-        columns = slice(self._to_pixels(TRACE_LEFT), self._to_pixels(MIN_WIDTH - MARGIN))
+        columns = slice(self._to_pixels(TRACE_LEFT), self._to_pixels(self._right))
         plot = band[self._to_pixels(TRACE_TOP) : self._to_pixels(TRACE_BOTTOM), columns]
         height, width = plot.shape[:2]
         cv2.rectangle(plot, (0, 0), (width, height), PLOT_BACKGROUND, cv2.FILLED)
@@ -94,6 +95,7 @@ class BurnIn:
         states[:] = np.where(recorded[:, None], COLOURS[review.states[frames]], PLOT_BACKGROUND)
 
         shown = np.arange(frames[0], frames[-1] + 1)
+        shown = shown[~review.signals.is_unlit[shown]]
         x = (times.starts[shown] - column_s[0]) / (2 * TRACE_HALF_WIDTH_S) * width
         y = (1 - np.clip(review.signals.ear[shown] / self._max_ear, 0, 1)) * (height - 1)
         points, thickness = np.column_stack([x, y]), max(self._to_pixels(0.9), 1)

@@ -178,7 +178,7 @@ def write_clip_files(plan: ClipPlan, drafts: Drafts) -> Job[None]:
                     shift_s = cut.file_s - times.starts[cut.first]
                     for frame in range(cut.first, cut.last + 1):
                         yield Progress(CLIPS_TASK, done, total)
-                        image = render(reader.frame(frame), frame, caption)
+                        image = render.read(reader, frame, caption)
                         writer.write(image, times.starts[frame] + shift_s, times.durations[frame])
                         done += 1
                 footage.check()

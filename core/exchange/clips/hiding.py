@@ -17,6 +17,8 @@ OPENING_SIZE = 1.6, 0.95
 """The width and height of a mask's opening, in eye widths: lids and lashes, but no brow."""
 HEAD_SIZE, FEATHER = (0.66, 0.86), 0.25
 """The sharp oval in sides of the square round the face, and the share of it that fades out."""
+SHARP_EYE_SIZE = 2.0, 1.5
+"""The sharp oval round each eye, in eye widths."""
 BLUR_CELLS = 20
 """A blurred picture keeps only this many values along its longer side."""
 
@@ -66,22 +68,32 @@ class SurroundingsBlur:
         self._driver = DriverGeometry(review)
 
     def __call__(self, image: ImageArray, frame: int) -> ImageArray:
-        blurred, geometry = blur(image), self._driver.at(frame)
-        if not (geometry and np.isfinite(geometry.face).all() and geometry.face[2] > 0):
-            return blurred
-        x, y, side, roll = geometry.face.tolist()
-        reach = side * max(HEAD_SIZE) / 2
-        top, left = max(int(y - reach), 0), max(int(x - reach), 0)
-        area = np.s_[top : max(int(y + reach) + 1, top), left : max(int(x + reach) + 1, left)]
-        rows, columns = np.indices(image[area].shape[:2], np.float32, sparse=True)
-        across, down = columns + left - x, rows + top - y
-        radius = np.hypot(
-            (across * math.cos(roll) + down * math.sin(roll)) / (side * HEAD_SIZE[0] / 2),
-            (down * math.cos(roll) - across * math.sin(roll)) / (side * HEAD_SIZE[1] / 2),
-        )
-        sharp = np.clip((1 - radius) / FEATHER, 0, 1)[..., None]
-        blurred[area] = np.rint(sharp * image[area] + (1 - sharp) * blurred[area])
-        return blurred
+        result = blur(image)
+        if geometry := self._driver.at(frame):
+            _restore_oval(result, image, geometry.face.tolist(), HEAD_SIZE)
+            for eye in geometry.eyes.tolist():  # A turned head has one at the oval's edge.
+                _restore_oval(result, image, eye, SHARP_EYE_SIZE)
+        return result
+
+
+def _restore_oval(
+    result: ImageArray, image: ImageArray, square: list[float], size: tuple[float, float]
+) -> None:
+    """Copy an oval with a soft edge from `image`. Its `size` is in sides of the square."""
+    x, y, side, roll = square
+    if not (all(map(math.isfinite, square)) and side > 0):
+        return
+    reach = side * max(size) / 2
+    top, left = max(int(y - reach), 0), max(int(x - reach), 0)
+    area = np.s_[top : max(int(y + reach) + 1, top), left : max(int(x + reach) + 1, left)]
+    rows, columns = np.indices(image[area].shape[:2], np.float32, sparse=True)
+    across, down = columns + left - x, rows + top - y
+    radius = np.hypot(
+        (across * math.cos(roll) + down * math.sin(roll)) / (side * size[0] / 2),
+        (down * math.cos(roll) - across * math.sin(roll)) / (side * size[1] / 2),
+    )
+    sharp = np.clip((1 - radius) / FEATHER, 0, 1)[..., None]
+    result[area] = np.rint(sharp * image[area] + (1 - sharp) * result[area])
 
 
 def blur(image: ImageArray) -> ImageArray:

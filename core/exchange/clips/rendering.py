@@ -8,6 +8,7 @@ from ...attachments import AttachmentKind, CameraView
 from ...review import ReviewState, load_cameras
 from ...utils import Job, LidwatchError
 from ...video import ImageArray, Recording
+from ...video.recording import FrameReader
 from ..masking import is_masked
 from ..provenance import describe_clock_status
 from .burn_in import BurnIn, Caption
@@ -62,6 +63,8 @@ class FrameRenderer(ExitStack):
         super().__init__()
         self.size, self._times = (recording.width, recording.height), recording.times
         self._hide = self._side_views = self._burn_in = None
+        self._review = options and options.review
+        self._last_read: tuple[int, ImageArray] | None = None
         if options is None:
             return
         review, style = options.review, options.style
@@ -76,12 +79,32 @@ class FrameRenderer(ExitStack):
             self._burn_in = BurnIn(review, *self.size, style.with_driver_id)
             self.size = self._burn_in.size
 
+    def read(self, reader: FrameReader, frame: int, caption: Caption | None = None) -> ImageArray:
+        """Decode and render a frame. An unlit one shows the last lit picture, so none flickers."""
+        lit = self._find_lit(frame)
+        if not self._last_read or self._last_read[0] != lit:
+            self._last_read = lit, reader.frame(lit)
+        return self(self._last_read[1], frame, caption)
+
     def __call__(self, image: ImageArray, frame: int, caption: Caption | None = None) -> ImageArray:
+        lit = self._find_lit(frame)
         if self._hide:
-            image = self._hide(image, frame)
+            image = self._hide(image, lit)
         if self._side_views:
             image = self._side_views(image, self._times.starts.item(frame))
-        return self._burn_in(image, frame, caption or Caption()) if self._burn_in else image
+        return self._burn_in(image, frame, lit, caption or Caption()) if self._burn_in else image
+
+    def _find_lit(self, frame: int) -> int:
+        return find_lit_frame(self._review, frame) if self._review else frame
+
+
+def find_lit_frame(review: ReviewState, frame: int) -> int:
+    """Return `frame`, or if a strobed camera left it unlit, the frame that stands for it."""
+    signals = review.signals
+    if not signals.is_unlit[frame]:
+        return frame
+    lit = int(signals.pictures.frames[signals.pictures.rows[frame]])
+    return max(lit, review.trim_range[0])
 
 
 def open_renderer(recording: Recording, options: RenderOptions | None) -> Job[FrameRenderer]:

@@ -39,7 +39,7 @@ def write_still(
     from PIL import Image, PngImagePlugin  # Slow to import.
 
     with (yield from open_renderer(recording, options)) as render, recording.reader() as reader:
-        image = render(reader.frame(frame), frame)
+        image = render.read(reader, frame)
     FootageMonitor(recording).check()
     texts = PngImagePlugin.PngInfo()
     for key, text in _describe_image(options.review).items():

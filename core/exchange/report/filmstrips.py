@@ -16,6 +16,7 @@ from ...signals.imaging import EyePositions, FrameCrop, SmoothedEyeTrack
 from ...utils import Job, LidwatchError, Progress
 from ...video import ImageArray
 from ..clips.hiding import EyeMask
+from ..clips.rendering import find_lit_frame
 from ..masking import is_masked
 from ..provenance import remove_folders
 from .document import STRIP_COLUMNS, TILE_SIZE, StripTile
@@ -67,7 +68,8 @@ def make_filmstrips(review: ReviewState, events: Sequence[Event]) -> Job[tuple[S
 def _choose_frames(review: ReviewState, event: Event) -> list[int]:
     during = np.linspace(event.start_frame, event.end_frame, 2 * STRIP_COLUMNS - 2).round()
     around = map(review.times.frame_at, (event.start_s - MARGIN_S, event.end_s + MARGIN_S))
-    return np.unique(np.clip([*around, *during.astype(int)], *review.trim_range)).tolist()
+    frames = np.clip([*around, *during.astype(int)], *review.trim_range).tolist()
+    return sorted({find_lit_frame(review, frame) for frame in frames})
 
 
 def _crop_eyes(image: ImageArray, positions: EyePositions) -> ImageArray:

@@ -91,8 +91,9 @@ def draw_plots(review: ReviewState, first: int, last: int) -> Figure:
     _draw_states(states, review, first, last)
     is_opening = review.signals.table_measure in (LidMeasure.EYELID, LidMeasure.CLOSURE)
     _set_title(ear, "Eyelid opening" if is_opening else "Eye aspect ratio")
-    values = np.where(times.hole_after[frames], np.nan, review.signals.ear[frames])
-    _draw_trace(ear, times.starts[frames], values)
+    lit = frames[~review.signals.is_unlit[frames]]
+    values = np.where(times.hole_after[lit], np.nan, review.signals.ear[lit])
+    _draw_trace(ear, times.starts[lit], values)
     _draw_perclos(perclos, review, frames)
     _draw_ors(ors, review, frames)
     _draw_predictions(others, review, frames)

@@ -133,7 +133,16 @@ def test_only_the_drivers_face_is_left_sharp(review, recording):
     render = FrameRenderer(recording, styled(review.state, blurred=True))
     found, lost = render(detail, 20), render(detail, 85)
     assert (found[50:70, 56:72] == detail[50:70, 56:72]).all()
-    assert max(np.ptp(part) for part in (found[:, :38], found[:, 90:], found[:28], lost)) < 12
+    assert (found[65:75, 80:96] == detail[65:75, 80:96]).all()  # An eye at the face's edge.
+    assert max(np.ptp(part) for part in (found[:, :19], found[:, 110:], found[:28], lost)) < 12
+
+
+def test_an_unlit_frame_shows_the_last_lit_picture(review, recording):
+    signals = review.state.signals.with_columns(unlit=np.arange(len(STATES)) % 3 > 0)
+    render = FrameRenderer(recording, styled(replace(review.state, signals=signals)))
+    with recording.reader() as reader:
+        shown = [number_in(render.read(reader, frame)) for frame in range(7, 13)]
+    assert shown == [6, 6, 9, 9, 9, 12]
 
 
 @pytest.fixture

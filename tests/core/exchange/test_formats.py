@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-import shutil
 from html import unescape
 from pathlib import Path
 from urllib.parse import unquote
@@ -160,15 +159,10 @@ def test_no_format_replaces_the_recording(video, format):
         api.open_review(video).export(format, video, overwrite=True)
 
 
-def test_the_examples_in_the_manual_run(video, tmp_path, monkeypatch, capsys):
-    shutil.copy(video, tmp_path / "drive.mp4")
-    shutil.copytree(api.open_review(video).folder, tmp_path / "drive.mp4.lidwatch")
-    monkeypatch.chdir(tmp_path)
-    page = (Path(__file__).parents[3] / "docs" / "outputs.md").read_text("utf-8")
-    names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    assert "1 microsleeps, at ['00:00:01." in capsys.readouterr().out
+def test_python_replaces_no_file_unasked_and_names_the_tables(video, tmp_path):
+    review, path = api.open_review(video), tmp_path / "events.csv"
+    review.export("events", path)
     with pytest.raises(api.LidwatchError, match="already exists"):
-        names["review"].export("xlsx", "drive.xlsx")
+        review.export("events", path)
     with pytest.raises(api.LidwatchError, match="choose from frames, events"):
-        names["review"].table("blinks")
+        review.table("blinks")

@@ -1,14 +1,18 @@
 """Attached signals and warnings, and second opinions, in the table of events and the report."""
 
 import csv
+import re
 from dataclasses import replace
 
 import pytest
 from support.attachments import CLOCK, attached, sleepy_review, write_rows
+from support.reviews import review_of, steady
 
 from lidwatch.core.exchange.exporting.formats import FORMATS
+from lidwatch.core.exchange.masking import is_position, open_masked
 from lidwatch.core.exchange.report.drive_report import build_drive_report
 from lidwatch.core.exchange.report.rendering import render_markdown
+from lidwatch.core.review import Review, list_rating_periods, prepare_blind_review
 from lidwatch.core.utils.jobs import finish
 
 
@@ -63,3 +67,21 @@ def test_each_table_says_whether_its_clock_is_confirmed(tmp_path, name):
         states = review.state, replace(review.state, clock_confirmed=False)
         statuses = [read_table(state, name, tmp_path)[-1]["clock_status"] for state in states]
     assert statuses == ["confirmed", "unconfirmed"]
+
+
+def test_a_position_is_told_from_a_motion_by_its_name():
+    positions = "lat", "GPS_Lon", "gpsLat", "GPSLatitude", "Longitud (°)", "utm_e", "posnorthing"
+    others = "lat_acc", "accelLong", "longitudinal_g", "GPS speed", "platoon", "lane_offset_m"
+    assert [name for name in (*positions, *others) if is_position(name)] == list(positions)
+
+
+def test_the_report_states_the_raters_agreement_and_masks_their_names(tmp_path):
+    with review_of(tmp_path, "." * 1800, steady(1800, 10)) as review:
+        review.set_rating_interval(60)
+        for rater, levels in ("Marchetti", (0, 2, 4)), ("Wojciech", (0, 2, 3)):
+            with Review.open(prepare_blind_review(review.state, rater=rater)) as blind:
+                for period, level in zip(list_rating_periods(blind.state), levels, strict=True):
+                    blind.rate("ORS", *period, level)
+        plain, masked = read_report(review.state), read_report(open_masked(review.state, []))
+    assert "Weighted kappa 0.92" in plain and "Weighted kappa 0.92" in masked
+    assert "Kappa with Wojciech" in plain and not re.search("Marchetti|Wojciech", masked)

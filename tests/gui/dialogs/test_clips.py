@@ -39,13 +39,17 @@ def test_a_mask_stays_on_from_a_reel_to_a_still(reviewing, tmp_path):
     dialog = reviewing.dialog()
     for box in (dialog.masked, dialog.reel):
         reviewing.click(box, BOX)
+    assert dialog.folder == tmp_path / "masked-export"
+    dialog.folder_field.setText(str(folder))
     reviewing.press("Return")
     reviewing.wait_for_jobs()
     assert len(list(folder.glob("*-masked_reel.mp4"))) == 1
     assert f"{folder}, which also holds 1 unmasked file" in reviewing.status()
-    reviewing.press("export_still", "Return")
+    reviewing.press("export_still")
+    reviewing.dialog().folder_field.setText(str(folder))
+    reviewing.press("Return")
     reviewing.wait_for_jobs()
-    masked, clean = (cv2.imread(str(path)) for path in sorted(folder.glob("*frame100.png")))
+    clean, masked = (cv2.imread(str(path)) for path in sorted(folder.glob("*frame100.png")))
     assert clean[:48].all() and not masked[:48].any()
     assert (masked[70, 40] == clean[70, 40]).all()
 

@@ -3,9 +3,11 @@ from contextlib import closing
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QDesktopServices
 
 from lidwatch.core.exchange.clips.cutting import write_clips
 from lidwatch.core.exchange.exporting.formats import FORMATS
+from lidwatch.gui.dialogs.exported import ExportedNote
 from lidwatch.gui.widgets.tasks import TaskProgress
 
 
@@ -72,7 +74,7 @@ def test_a_stopped_export_leaves_no_part_of_a_file(reviewing, tmp_path, monkeypa
                 while progress.done == 3:
                     yield progress
 
-    monkeypatch.setattr("lidwatch.gui.dialogs.clips.write_clips", endless)
+    monkeypatch.setattr("lidwatch.gui.dialogs.exporting.write_clips", endless)
     reviewing.press("Ctrl+E", "Return")
     reviewing.wait(lambda: reviewing.window.tasks.running[0].progress.done == 3)
     if way == "button":
@@ -112,10 +114,29 @@ def test_the_dialog_writes_every_format_and_remembers_the_choice(reviewing, tmp_
     reviewing.press("Esc")
 
 
-def test_the_report_has_its_own_key(reviewing, tmp_path):
-    reviewing.press("export_report", "Return")
+def test_the_report_comes_with_its_conclusion_its_clips_and_open_folder(
+    reviewing, tmp_path, monkeypatch
+):
+    reviewing.press("export_report")
+    reviewing.dialog().conclusion.setPlainText("Asleep for a second.")
+    reviewing.press("Return")
     reviewing.wait_for_jobs()
-    assert written(tmp_path) == {"drive-report.html", "drive-report.pdf"}
+    assert written(tmp_path) == {"drive-report.html", "drive-report.pdf", "clips"}
+    folder, opened = tmp_path / "drive-export", []
+    (clip,) = folder.glob("clips/*.mp4")
+    page = (folder / "drive-report.html").read_text("utf-8")
+    assert "Asleep for a second." in page and f'href="clips/{clip.name}"' in page
+
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toLocalFile()))
+    reviewing.click(reviewing.part(ExportedNote).open_button)
+    assert opened == [folder.resolve().as_posix()]
+
+
+def test_a_conclusion_is_kept_when_the_export_is_cancelled(reviewing):
+    reviewing.press("export_report")
+    reviewing.dialog().conclusion.setPlainText("Half a thought")
+    reviewing.press("Esc")
+    assert reviewing.review.state.conclusion.text == "Half a thought"
 
 
 def test_provenance_without_its_table_needs_no_question(reviewing, tmp_path):
