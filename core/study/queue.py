@@ -173,6 +173,3 @@ def count_edits_since(review: Review, revision: int) -> int:
     steps = {LogAction.EDIT: 1, LogAction.REDO: 1, LogAction.UNDO: -1}
     later = review.history()[revision:] if review.state.revision > revision else ()
     return sum(steps.get(entry.action, 0) for entry in later)
-
-
-set_rejection_reason = None  # SHIM

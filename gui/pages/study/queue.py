@@ -49,7 +49,6 @@ class StudyQueueController(QObject):
     """Text for the status bar."""
     key_too_early = Signal()
     """A key was ignored, because the next drive had not opened yet."""
-    reason_given = Signal()  # SHIM
     abandoned = Signal()
     """The queue ran out before any drive could be opened."""
 

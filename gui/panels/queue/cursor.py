@@ -201,13 +201,17 @@ class QueueCursor(QObject):
         item = self._current_item
         self._active = item is not None
         if item is not None:
-            items = self.queue.items
+            queue, state = self.queue, self._session.review.state
+            items = queue.items
             self._sight.begin_visit()
             self._player.loop(None)
-            self._player.seek(key_frame(self._session.review.state, items, item))
+            self._player.seek(key_frame(state, items, item))
             self._viewport.show_frames(*items.interval(item))
             if self.looping:
                 self._player.loop(self._loop_frames)
+            elif (row := queue.next_unreviewed()) is not None:
+                # A seek decodes from a keyframe, so the next is done while this row is looked at.
+                self._player.anticipate(key_frame(state, items, queue.rows.item(row)))
         self._publish_selection()
         self.moved.emit()
 

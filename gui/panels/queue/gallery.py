@@ -17,7 +17,13 @@ from .cursor import QueueCursor
 from .filters import FilterBar
 from .strip_loader import StripLoader
 from .tile import Tile
-from .verdicts import REASON_COMMANDS, STATE_COMMANDS, VerdictController, list_verdict_commands
+from .verdicts import (
+    REASON_COMMANDS,
+    STATE_COMMANDS,
+    VerdictController,
+    list_verdict_commands,
+    name_verdicts,
+)
 
 SIDE = 3
 PAGE_ROWS = SIDE * SIDE
@@ -42,7 +48,7 @@ PAGE_KEYS = {Key.Key_PageUp: -1, Key.Key_PageDown: 1}
 
 
 class Gallery(QWidget):
-    """A page of the queue's rows. Those that await a verdict are selected, until left out.
+    """A page of the queue's rows. Those that await the same verdict are selected, until left out.
 
     After a verdict, the tiles that were left out are selected in turn. So "3 7 C X" confirms all
     but two, rejects those, and turns the page.
@@ -212,12 +218,19 @@ class Gallery(QWidget):
             self._session.message.emit(f"No {'later' if pages > 0 else 'earlier'} page")
 
     def _turn_to(self, row: int) -> None:
-        """Show a row's page, with the tiles that await a verdict selected."""
+        """Show a row's page, and select the first tile that awaits a verdict and those like it."""
         if row // PAGE_ROWS != self._page:
             self._page, self._focused = row // PAGE_ROWS, None
         self._fill_tiles()
-        waiting = self._cursor.queue.items.waiting
-        self._select([tile for tile in self.tiles if tile.item is not None and waiting[tile.item]])
+        items = self._cursor.queue.items
+        # One key must not say both "this is sleep" and "these eyes cannot be seen".
+        meanings = {
+            tile: name_verdicts(items, np.array([tile.item]))
+            for tile in self.tiles
+            if tile.item is not None and items.waiting[tile.item]
+        }
+        first = next(iter(meanings.values()), None)
+        self._select([tile for tile, meaning in meanings.items() if meaning == first])
 
     def _turn_to_frame(self, frame: int) -> None:
         """Show what an undo or a redo changed."""

@@ -7,10 +7,11 @@ from support.reviews import CURRENT, analysed, letters, listed, model_of, rerun,
 from lidwatch.core.events.definitions import MICROSLEEP_PRESETS, Definitions
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review import edits
-from lidwatch.core.review.changes import compare_events, summarise_changes
+from lidwatch.core.review.changes import EventChanges
 from lidwatch.core.review.queue import verdicts
 from lidwatch.core.review.queue.items import STATUSES
-from lidwatch.core.review.queue.queue import QueueView, ReviewQueue
+from lidwatch.core.review.queue.queue import ReviewQueue
+from lidwatch.core.review.queue.view import QueueScope, QueueView
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.intervals import Intervals
 
@@ -149,7 +150,11 @@ def test_a_verdict_stands_alone_whatever_a_rerun_finds_there(make, model, verdic
     review = make(model)
     getattr(review, verdict)(review.state.events)
     rerun(review, **later)
-    assert listed(review) == queued(review, show_all=True) == [(kind, 100, 129, f"{verdict}ed")]
+    assert (
+        listed(review)
+        == queued(review, scope=QueueScope.EVERYTHING)
+        == [(kind, 100, 129, f"{verdict}ed")]
+    )
 
 
 def test_a_verdict_on_it_leaves_the_briefest_blink_beside_it(make):
@@ -173,18 +178,18 @@ def test_rejecting_a_look_down_hides_no_sleep_that_a_rerun_finds(make):
 
 
 @pytest.mark.parametrize(
-    ("later", "change", "counts"),
+    ("later", "change", "text"),
     [
-        (ASLEEP, "moved", "microsleeps gained 1, lost 0; possible microsleeps gained 0, lost 1"),
-        (GLANCING, "moved", "microsleeps gained 0, lost 0; possible microsleeps gained 0, lost 1"),
-        (AWAKE, "lost", "microsleeps gained 0, lost 0; possible microsleeps gained 0, lost 1"),
-        (doubtful(105, 140), "moved", ""),
+        (ASLEEP, "moved", "possible microsleep is now microsleep"),
+        (GLANCING, "moved", "possible microsleep is now look down"),
+        (AWAKE, "lost", "possible microsleep lost"),
+        (doubtful(105, 140), "moved", "possible microsleep of 3.00 s is now 3.60 s"),
     ],
 )
-def test_a_rerun_says_what_became_of_it(review, later, change, counts):
-    changes = compare_events(review.state.events, rerun(review, **later).state.events)
+def test_a_rerun_says_what_became_of_it(review, later, change, text):
+    changes = EventChanges(review.state.events, rerun(review, **later).state.events)
     assert [each.type for each in changes] == [change]
-    assert summarise_changes(changes).partition("; ")[2] == counts
+    assert str(changes[0]).startswith(text)
 
 
 @pytest.mark.parametrize("interval", [(110, 119), (90, 140), (120, 150)])
@@ -249,7 +254,7 @@ def test_labels_settle_the_frames_that_they_give_a_known_state(
 ):
     review.set_eye_state(first, last, state)
     assert [row[:3] for row in listed(review)] == expected
-    assert not [row for row in queued(review) if row[0] == "unknown_interval"]
+    assert not [row for row in queued(review) if row[0] == "unseen"]
 
 
 def test_one_label_never_silences_a_short_one(make):
@@ -289,11 +294,11 @@ def test_the_queue_has_them_straight_after_the_microsleeps_and_lists_no_time_twi
         ("microsleep", 300, 305),
         (POSSIBLE, 100, 129),
         (POSSIBLE, 200, 205),
-        ("unknown_interval", 130, 179),
-        ("half_microsleep", 60, 89),
+        ("unseen", 130, 179),
     ]
     assert [row[:3] for row in queued(review)] == expected
-    assert [row[:3] for row in queued(review, show_all=True)] == [*expected, (LOOK_DOWN, 10, 49)]
+    blinks = [row[:3] for row in queued(review, scope=QueueScope.BLINKS)]
+    assert blinks == [(LOOK_DOWN, 10, 49), ("half_microsleep", 60, 89)]
 
 
 def test_a_row_stays_in_its_place_when_it_becomes_a_microsleep(make):
@@ -316,7 +321,7 @@ def test_whatever_was_really_sleep_becomes_a_microsleep_in_one_step(make, model)
     verdicts.confirm_as_microsleeps(
         review, items, verdicts.filter_could_be_sleep(items, np.arange(1))
     )
-    assert queued(review, show_all=True) == [("microsleep", 100, 129, "confirmed")]
+    assert queued(review, scope=QueueScope.EVERYTHING) == [("microsleep", 100, 129, "confirmed")]
     review.undo()
     assert listed(review) == before
 

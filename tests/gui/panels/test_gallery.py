@@ -65,6 +65,20 @@ def test_a_page_is_not_judged_before_every_tile_has_played(blinking):
     assert not gallery.buttons.confirm.isEnabled()
 
 
+def test_one_key_never_gives_verdicts_of_different_meanings(blinking):
+    review = blinking.review
+    model = model_of("." * 20 + "C" * 30 + "." * 100 + "?" * 120 + "." * 30, provenance=CURRENT)
+    review.show_results(review.state.signals, model)
+    blinking.session.changed.emit()
+    blinking.workspace.queue.cursor.set_view(QueueView())
+    blinking.press("E")
+    gallery = watch(blinking)
+    assert [tile.selected for tile in gallery.tiles[:2]] == [True, False]
+    blinking.press("C")
+    assert [tile.selected for tile in gallery.tiles[:2]] == [False, True]
+    assert gallery.buttons.confirm.text().startswith("Cannot be seen")
+
+
 def test_no_key_edits_the_video_that_it_hides(blinking):
     blinking.press("E", "0", "U", "B", "Right", "Space", "add_blink", "Esc")
     assert (letters(blinking.review), blinking.review.undo_text) == (BLINKS, None)
