@@ -68,9 +68,9 @@ def plan_images(review: ReviewState, options: Mapping[str, Any]) -> list[Planned
             warn_of_unmasked(place)
         warn(review.name, list_style_caveats(review, style))
     if plots := options["plots"]:
-        interval = options["plots_range"] or review.trim_range
-        check_plots(review, *interval, plots)
-        planned.append(PlannedExport([plots], write_plots(review, *interval, plots)))
+        first, last = options["plots_range"] or review.trim_range
+        check_plots(review, first, last, plots)
+        planned.append(PlannedExport([plots], write_plots(review, first, last, plots)))
     return planned
 
 

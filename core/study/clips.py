@@ -108,7 +108,7 @@ class StudyClips:
         `chosen` gives the clips by `Drive.path`, in place of the events that pass the filter.
         """
         if self.options.style.masked and not self.pseudonyms:
-            self.pseudonyms = Pseudonyms.open(self.study.out or self.study.folder, [self.folder])
+            self.pseudonyms = Pseudonyms.open(self.study.home, [self.folder])
         taken: set[Path] = set()
         for done, drive in enumerate(drives):
             yield Progress("Choosing the clips", done, len(drives))

@@ -58,7 +58,7 @@ class EyeMask:
                     x, y, width, roll = eye.tolist()
                     size = width * OPENING_SIZE[0], width * OPENING_SIZE[1]
                     cv2.ellipse(openings, ((x, y), size, math.degrees(roll)), (1,), cv2.FILLED)
-        return image * openings[..., None]
+        return np.asarray(cv2.copyTo(image, openings), np.uint8)
 
 
 class SurroundingsBlur:
@@ -86,8 +86,8 @@ def _restore_oval(
     reach = side * max(size) / 2
     top, left = max(int(y - reach), 0), max(int(x - reach), 0)
     area = np.s_[top : max(int(y + reach) + 1, top), left : max(int(x + reach) + 1, left)]
-    rows, columns = np.indices(image[area].shape[:2], np.float32, sparse=True)
-    across, down = columns + left - x, rows + top - y
+    height, width = image[area].shape[:2]
+    across, down = np.arange(width) + left - x, np.arange(height)[:, None] + top - y
     radius = np.hypot(
         (across * math.cos(roll) + down * math.sin(roll)) / (side * size[0] / 2),
         (down * math.cos(roll) - across * math.sin(roll)) / (side * size[1] / 2),

@@ -78,7 +78,7 @@ class EventContext:
     def _find_row(self, event: Event) -> int:
         events = self._events
         same = (events.start_frame == event.start_frame) & (events.end_frame == event.end_frame)
-        return next(row for row in np.flatnonzero(same) if events[row].kind == event.kind)
+        return next(row for row in np.flatnonzero(same).tolist() if events[row].kind == event.kind)
 
 
 def build_warnings_section(review: ReviewState) -> Iterator[Block]:
@@ -98,16 +98,15 @@ def build_warnings_section(review: ReviewState) -> Iterator[Block]:
         header = "Microsleeps", "Warned in time", "Warned late", "Missed"
         yield ReportTable(header, rows, widths=(37, 21, 21, 21))
     if unexplained := score.unexplained:
-        verdicts = {frames: each.status for frames, each in review.warning_verdicts.items()}
-        frames = unexplained.frames(review.times).pairs
+        verdicts = {
+            frames: WARNING_VERDICTS.get(each.status)
+            for frames, each in review.warning_verdicts.items()
+        }
+        intervals = unexplained.frames(review.times).pairs
         rows = [
-            (
-                format_moment(review, max(start_s, 0)),
-                kind,
-                WARNING_VERDICTS.get(status, "Unreviewed"),
-            )
-            for start_s, kind, status in zip(
-                unexplained.start_s, unexplained.type, map(verdicts.get, frames), strict=True
+            (format_moment(review, max(start_s, 0)), kind, verdicts.get(frames) or "Unreviewed")
+            for start_s, kind, frames in zip(
+                unexplained.start_s, unexplained.type, intervals, strict=True
             )
         ]
         title = "Warnings with no microsleep"

@@ -85,7 +85,7 @@ def build_usable_time_section(review: ReviewState) -> Iterator[Block]:
     longest = sorted(zip(runs.duration_s, runs.first, runs.last, strict=True), reverse=True)
     rows = [
         (
-            format_moment(review, times.starts[first]),
+            format_moment(review, times.starts.item(first)),
             format_length(length_s),
             review.signals.footage.main_reason((first, last)).label,
         )
