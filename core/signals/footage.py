@@ -1,6 +1,6 @@
 """Describe the quality of the footage: what the camera did, and why time is unusable."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -147,13 +147,17 @@ class Footage:
     @cached_property
     def notices(self) -> list[str]:
         """Sentences about what the camera did to the results."""
-        notices = [self.faces_notice, self._describe_frozen(), self._describe_rate()]
+        return self.describe(lambda time_s: format_timecode(time_s, 1))
+
+    def describe(self, format_time: Callable[[float], str]) -> list[str]:
+        """Return the `notices`, with their times written by `format_time`."""
+        notices = [self.faces_notice, self._describe_frozen(format_time), self._describe_rate()]
         for kind, what in (
             (ChangeKind.DRIVER, "The driver seems to change"),
             (ChangeKind.CAMERA, "The camera or the seat moved"),
         ):
             if frames := [change.frame for change in self.changes if change.kind is kind]:
-                notices.append(f"{what} at {self._list_times(frames)}.")
+                notices.append(f"{what} at {self._list_times(frames, format_time)}.")
         return list(filter(None, notices))
 
     @cached_property
@@ -176,12 +180,12 @@ class Footage:
         reasons[self._analysed :] = Unseen.NOT_ANALYSED
         return reasons
 
-    def _describe_frozen(self) -> str:
+    def _describe_frozen(self, format_time: Callable[[float], str]) -> str:
         long = self.frozen[self.frozen.duration_s >= NOTICED_FROZEN_S]
         if not len(long):
             return ""
         return (
-            f"The picture is frozen at {self._list_times(long.first.tolist())}, for"
+            f"The picture is frozen at {self._list_times(long.first.tolist(), format_time)}, for"
             f" {long.duration_s.sum():.1f} s in all. The eye state is unknown there."
         )
 
@@ -199,7 +203,7 @@ class Footage:
         too_low = " At that rate blinks are missed, and short closures cannot be told from them."
         return notice + too_low * (round(rate) < VERY_LOW_RATE)
 
-    def _list_times(self, frames: list[int]) -> str:
-        listed = [format_timecode(self._times.starts[frame], 1) for frame in frames[:LISTED_TIMES]]
+    def _list_times(self, frames: list[int], format_time: Callable[[float], str]) -> str:
+        listed = [format_time(self._times.starts[frame]) for frame in frames[:LISTED_TIMES]]
         more = len(frames) - len(listed)
         return ", ".join(listed) + (f" and {more} more times" if more else "")

@@ -7,33 +7,45 @@ does not prove that a frame is new, nor does none prove that the camera is stuck
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from ..video import FrameTimes
 from .intervals import IndexArray, Intervals, Mask
-from .series import Series, block_quantiles, moving_mean
+from .series import Series
 
 FACE, FACE_PEAK, PICTURE = range(3)
 """The columns of `picture_change`."""
 SAME = np.array([0.12, 1.5, 0.08])
 """A frame that changes by less than this, in each column, looks the same as the one before."""
-NOISE_PEAK, MAX_NOISE_PEAK = 2.5, 10.0
-"""Noise changes no part of the face by more than this many times the mean, or grey levels."""
+NOISE_PEAK, NOISE_PEAK_LIMITS = 3.5, (3.5, 10.0)
+"""Recoding changes no part of the face by more than this many times the mean, in grey levels."""
+KEYFRAME_SHARE = 0.3
+"""A keyframe changes the whole picture, by at least this share of what it does to the face."""
 MIN_STILL_S, MAX_RECODING_S, SETTLING_S = 0.3, 0.25, 0.35
 """A still picture lasts this long. An encoder may take this long to recode it, and to settle."""
+MIN_SAME = 0.5
+"""The least share of a still picture's frames that are not recoded."""
 CONTEXT_S = 0.6
 """The time on each side of a still picture that shows whether the camera was lively."""
-LIVELY_CHANGE = 0.25
-JUMP, MIN_JUMP_PEAK = 4.0, 15.0
-"""After a frozen picture, the face changes this many times more than it goes on to."""
+LIVELY_CHANGE, LIVELY_SHARE = 0.22, 0.65
+"""A lively face changes by this much in this share of frames."""
+RESUMING_SHARE = 0.4
+"""A camera that resumes changes at once by this share of what it goes on to."""
+JUMP, JUMP_LIMITS, MIN_JUMP_PEAK = 4.0, (2.0, 8.0), 15.0
+"""After a freeze, the face changes this many times more than it goes on to."""
 ALWAYS_FROZEN_S = 15.0
 """Nobody who breathes is still for this long."""
-PADDING_SHARE, PADDING_REACH_S = 0.3, 0.55
-"""A repeat changes by under this share of the new pictures within reach on both sides of it."""
-CADENCE_S, MIN_REPEATS, MIN_REGULAR = 3.0, 0.3, 0.8
-"""Within this time either way, padding is this share of frames, and this share of gaps is alike."""
-SLOW_CADENCE_S = 0.16
+MOVING_PEAK, REPEAT_SHARE = 8.0, 0.3
+"""A face that changes by this much has moved. A repeat changes by under this share of that."""
+MOVES_COMPARED, MIN_MOVES = 31, 6
+"""How many frames with movement show together whether the video is padded there."""
+MIN_INTERRUPTED, MAX_FLUENT, MIN_REGULAR = 0.7, 0.1, 0.45
+"""In padded video, the shares of them: next to a repeat, between two others, and on the beat."""
+FLUENT_SHARE, MAX_PERIOD_S = 0.5, 1.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,45 +68,47 @@ def find_pictures(change: Series, unlit: Mask, face_found: Mask, times: FrameTim
     lit = np.flatnonzero(~unlit | (times.starts == 0))
     if len(lit) < 3 or np.isnan(change[:, FACE]).all():
         return Pictures(lit, np.zeros(len(times), bool))
-    lit_times = times if len(lit) == len(times) else FrameTimes(times.starts[lit])
-    change = change[lit].astype(np.float32)
-    frozen = _find_frozen(change, face_found[lit], lit_times)
-    padding = _find_padding(change, frozen, lit_times)
-    return Pictures(lit[~padding], frozen[Pictures(lit, unlit).rows])
+    interval_s = times.interval * len(times) / len(lit)
+    frames = lit[~_find_padding(change[lit, FACE_PEAK].astype(np.float32), interval_s)]
+    true_times = times if len(frames) == len(times) else FrameTimes(times.starts[frames])
+    frozen = _find_frozen(change[frames].astype(np.float32), face_found[frames], true_times)
+    return Pictures(frames, frozen[Pictures(frames, unlit).rows])
 
 
 def _find_frozen(change: Series, face_found: Mask, times: FrameTimes) -> Mask:
     face, peak = change[:, FACE], change[:, FACE_PEAK]
     same = (change < SAME).all(axis=1)
-    quiet = peak < np.clip(NOISE_PEAK * face, SAME[FACE_PEAK], MAX_NOISE_PEAK)
-    cores = Intervals.from_mask(same, times)
-    cores = cores[cores.duration_s >= MIN_STILL_S]
-    if not len(cores):
-        return np.zeros(len(times), bool)
+    quiet = peak < np.clip(NOISE_PEAK * face, *NOISE_PEAK_LIMITS)
+    keyframes = (change[:, PICTURE] > KEYFRAME_SHARE * face) & (peak < MIN_JUMP_PEAK)
+    quiet |= keyframes & _shifted(same, 1) & _shifted(same, -1)
     recoded = Intervals.from_mask(~same, times)
     recoded = recoded[(recoded.duration_s <= MAX_RECODING_S) & ~recoded.any(~quiet)]
-    still = Intervals.from_mask(same | recoded.mask, times)
-    settling = still[still.overlaps(cores)].widened(SETTLING_S, 0).mask & (quiet | same)
+    cores = Intervals.from_mask(same | recoded.mask, times)
+    same_share = cores.mean(same)
+    cores = cores[(same_share * cores.duration_s >= MIN_STILL_S) & (same_share >= MIN_SAME)]
+    if not len(cores):
+        return np.zeros(len(times), bool)
+    settling = cores.widened(SETTLING_S, 0).mask & (quiet | same)
     still = Intervals.from_mask(settling, times)
     still = still[still.overlaps(cores)]
 
-    # A camera freezes at once, in the middle of a lively picture. A person comes to rest.
+    # A camera freezes at once, in the middle of a lively picture. A person slows and starts.
     last = len(times) - 1
     around = still.widened(CONTEXT_S, CONTEXT_S)
     before = Intervals(around.first, np.maximum(still.first - 1, 0), times)
     after = Intervals(np.minimum(still.last + 2, last), np.maximum(around.last, 1), times)
-    resting = cores.mask | still.mask
 
     def is_lively(side: Intervals) -> Mask:
-        changing = side.mean(np.where(same, np.nan, np.minimum(face, 4 * LIVELY_CHANGE)))
-        return (changing > LIVELY_CHANGE) & ~side.any(resting)
+        return (side.mean(face > LIVELY_CHANGE) >= LIVELY_SHARE) & ~side.any(still.mask)
 
     at_start, at_end = still.first <= 1, still.last >= last - 1
-    lively = (at_start | is_lively(before)) & (at_end | is_lively(after))
     following = np.minimum(still.last + 1, last)
     going_on = np.nan_to_num(after.mean(np.where(same, np.nan, face)), nan=np.inf)
-    jumps = (face[following] > JUMP * going_on) & (peak[following] > MIN_JUMP_PEAK)
-    jumps &= ~after.any(resting)
+    resumes = np.fmax(face[following], face[after.first]) > RESUMING_SHARE * going_on
+    lively = (at_start | is_lively(before)) & (at_end | (is_lively(after) & resumes))
+    jumps = face[following] > np.clip(JUMP * going_on, *JUMP_LIMITS)
+    jumps &= peak[following] > MIN_JUMP_PEAK
+    jumps &= ~after.any(still.mask)
     # A short clip of someone still has no side to tell by.
     lively &= ~(at_start & at_end)
     frozen = lively | jumps | (still.duration_s > ALWAYS_FROZEN_S)
@@ -103,37 +117,61 @@ def _find_frozen(change: Series, face_found: Mask, times: FrameTimes) -> Mask:
     return still[np.where(still.mean(face_found) > 0.5, frozen, lively & (all_over > 0.5))].mask
 
 
-def _find_padding(change: Series, frozen: Mask, times: FrameTimes) -> Mask:
-    """Mark the repeats, where they come at a steady cadence."""
-    face, reach = np.nan_to_num(change[:, FACE]), max(round(PADDING_REACH_S / times.interval), 1)
-    repeats = face < PADDING_SHARE * _typical_peak(face, reach)
-    repeats &= np.isfinite(change[:, FACE]) & ~frozen
-    if repeats.mean() == 0:
-        return repeats
-    new = np.flatnonzero(~repeats & ~frozen)
-    if len(new) < 3:
-        return np.zeros(len(times), bool)
-    gaps = np.full(len(times), np.nan)
-    gaps[new[:-1]] = np.diff(new)
-    usual = np.interp(times.starts, *block_quantiles(gaps, times, CADENCE_S, 0.5))
+def _find_padding(peak: Series, interval_s: float) -> Mask:
+    """Mark the repeats, where the face moves only at a steady beat."""
+    period = _estimate_period(peak, interval_s)
+    if np.isnan(period).all():
+        return np.zeros(len(peak), bool)
+    known, reach = np.nan_to_num(peak), np.nan_to_num(period + 0.1).astype(int) - 1
+    highest = np.zeros(len(peak))
+    for shift in range(1, reach.max() + 1):
+        beside = np.maximum(_shifted(known, shift), _shifted(known, -shift))
+        np.maximum(highest, beside, out=highest, where=reach >= shift)
+    repeats = np.where(known > MOVING_PEAK, known < REPEAT_SHARE * highest, known <= highest)
+    # At over half the stated rate, new pictures can follow one another.
+    dips = known < REPEAT_SHARE * np.minimum(_shifted(known, 1), _shifted(known, -1))
+    repeats = np.where(reach > 0, repeats, dips) & np.isfinite(period) & np.isfinite(peak)
+    repeats[0] = False
+    # While the face is still, new pictures cannot be told from repeats, so the beat is kept.
+    new = np.flatnonzero(~repeats)
+    gaps = np.diff(new, append=len(peak))
+    beats = np.maximum(np.round(gaps / np.nan_to_num(period[new], nan=1)), 1)
+    since = np.arange(len(peak)) - np.repeat(new, gaps)
+    beat = np.floor(since * np.repeat(beats / gaps, gaps) + 1e-6)
+    return repeats & (beat == _shifted(beat, 1))
 
-    def nearby(values: Series | Mask, counted: Mask) -> Series:
-        return moving_mean(np.where(counted, values, np.nan), times, CADENCE_S)
 
-    is_new = np.isfinite(gaps)
-    regular = nearby(np.abs(gaps - usual) <= np.maximum(1, usual / 4), is_new) >= MIN_REGULAR
-    # A drawing moves in steps too, but only a camera's new pictures differ all over.
-    all_over = nearby(change[:, PICTURE] > SAME[PICTURE] / 2, is_new) > 0.5
-    slow = usual * times.interval >= SLOW_CADENCE_S
-    return repeats & regular & (all_over | slow) & (nearby(repeats, ~frozen) >= MIN_REPEATS)
+def _estimate_period(peak: Series, interval_s: float) -> Series:
+    """Return the frames from one new picture to the next, or NaN where there is no padding.
+
+    Only movement tells. It is fluent at the true rate, however the encoder treats a still face.
+    """
+    # An encoder goes on refining a picture that changed a lot, which is no movement.
+    earlier = np.fmax(_shifted(peak, 1), _shifted(peak, 2))
+    moves = 1 + np.flatnonzero((peak > np.fmax(MOVING_PEAK, REPEAT_SHARE * earlier))[1:-1])
+    if len(moves) < MIN_MOVES:
+        return np.full(len(peak), np.nan)
+    beside = np.fmin(peak[moves - 1], peak[moves + 1])
+    count = min(MOVES_COMPARED, len(moves) - 1)
+
+    def share(marked: Mask) -> Series:
+        return np.convolve(marked[1:], np.full(count, 1 / count), "valid")
+
+    padded = share(beside < REPEAT_SHARE * peak[moves]) >= MIN_INTERRUPTED
+    padded &= share((beside > MOVING_PEAK) & (beside > FLUENT_SHARE * peak[moves])) <= MAX_FLUENT
+    # A picture in which nothing moved leaves a gap of several beats, so the short gaps count.
+    gaps = np.sort(sliding_window_view(np.diff(moves).astype(np.float32), count)[padded])
+    short = gaps[:, [count // 4]]
+    on_beat = np.abs(gaps - short) <= np.maximum(1, short / 4)
+    beat = (gaps * on_beat).sum(axis=1) / on_beat.sum(axis=1)
+    steady = (on_beat.mean(axis=1) >= MIN_REGULAR) & (beat * interval_s <= MAX_PERIOD_S)
+    period = np.full(len(padded), np.nan)
+    period[padded] = np.where(steady, beat, np.nan)
+    nearest = np.searchsorted(moves, np.arange(len(peak))) - count // 2 - 1
+    return period[nearest.clip(0, len(period) - 1)]
 
 
-def _typical_peak(values: Series, reach: int) -> Series:
-    """Return the lower of the highest values within `reach` rows before and after each row."""
-    padded = np.pad(values, reach, mode="reflect") if len(values) > reach else None
-    if padded is None:
-        return np.zeros(len(values))
-    highest = padded[: len(padded) - reach + 1].copy()
-    for shift in range(1, reach):
-        np.maximum(highest, padded[shift : len(highest) + shift], out=highest)
-    return np.minimum(highest[: len(values)], highest[reach + 1 :])
+def _shifted(values: NDArray[Any], rows: int) -> NDArray[Any]:
+    """Return the values moved later by so many rows, or earlier if negative, and 0 beyond."""
+    start = max(-rows, 0)
+    return np.pad(values, (max(rows, 0), start))[start : start + len(values)]
