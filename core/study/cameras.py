@@ -16,8 +16,10 @@ from ..video.sources import (
     probe_video,
     read_drive,
 )
-from .batch.discovery import find_recordings, real_path
+from .batch.discovery import drop_attached, find_recordings, real_path
 from .footage import open_or_create_review
+
+FAILURES_SHOWN = 3
 
 
 def identify_camera(recording: Path) -> tuple[object, ...] | None:
@@ -43,22 +45,12 @@ def find_same_camera(state: ReviewState) -> Job[list[Path]]:
         return []
     folder = parse_camera_name(_first_file(own)).folder
     found = yield from find_recordings(folder, lambda inner: is_camera_subfolder(inner.name))
-    same = []
+    found, same = drop_attached(found, _find_out_folder(state)), []
     for done, path in enumerate(found):
         yield Progress("Looking for this camera's drives", done, len(found))
         if real_path(path) != own and identify_camera(path) == camera:
             same.append(path)
     return same
-
-
-def change_reviews(
-    state: ReviewState, recordings: Sequence[Path], who: str, change: Callable[[Review], object]
-) -> Job[list[str]]:
-    """Call `change` with each recording's review, and return the errors of those that failed.
-
-    The reviews are opened, or created, where that of `state` is: beside its recording, or not.
-    """
-    return (yield from change_drives(state, recordings, who, lambda review, _: change(review)))
 
 
 def change_drives(
@@ -67,10 +59,11 @@ def change_drives(
     who: str,
     change: Callable[[Review, Recording], object],
 ) -> Job[list[str]]:
-    """Do as `change_reviews`, for a change that needs the recording too."""
-    parent = real_path(state.signals_folder).parent
-    out = None if parent == real_path(state.recording_path.parent) else parent
-    failures = []
+    """Call `change` with each recording and its review, and return the errors of those that failed.
+
+    The reviews are opened, or created, where that of `state` is: beside its recording, or not.
+    """
+    out, failures = _find_out_folder(state), []
     for done, path in enumerate(recordings):
         yield Progress("Changing the other drives", done, len(recordings))
         try:
@@ -81,6 +74,17 @@ def change_drives(
         except LidwatchError as error:
             failures.append(str(error))
     return failures
+
+
+def summarise_failures(failures: Sequence[str]) -> str:
+    """Return the first few errors of `change_drives`, a line each, and count the rest."""
+    more = len(failures) - FAILURES_SHOWN
+    return "\n".join([*failures[:FAILURES_SHOWN], *[f"and {more:,} more"] * (more > 0)])
+
+
+def _find_out_folder(state: ReviewState) -> Path | None:
+    parent = real_path(state.signals_folder).parent
+    return None if parent == real_path(state.recording_path.parent) else parent
 
 
 def _first_file(recording: Path) -> Path:

@@ -7,14 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QLabel, QWidget
 
-from ...core.study import ClockCorrection, correct_clocks, find_same_camera
+from ...core.study import ClockCorrection, correct_clocks, find_same_camera, summarise_failures
 from ...core.utils import LidwatchError, format_count, format_timecode
 from ...core.video import parse_start_clock
 from ..session import Session
 from ..widgets import InputDialog, Tasks, make_label
 
 PICTURE_SIZE = 800, 400
-FAILURES_SHOWN = 3
 CANCEL = QDialogButtonBox.StandardButton.Cancel
 
 
@@ -35,6 +34,8 @@ class ClockDialog(InputDialog):
         self._elapsed = timedelta(seconds=round(session.times.starts.item(shown.frame), 3))
         if state.has_video and not shown.image.isNull():
             self.column.insertWidget(1, self._make_picture(QPixmap.fromImage(shown.image)))
+            # Any less would crop the corners, where cameras write their time.
+            self.setMinimumWidth(max(self.minimumWidth(), self.column.minimumSize().width()))
         where = format_timecode(self._elapsed.total_seconds(), short=True)
         self.add_field(f"Time of this frame ({where})", hint="YYYY-MM-DD hh:mm:ss")
         self._show_start(state.clock_start)
@@ -131,8 +132,7 @@ class ClockDialog(InputDialog):
         self._report(failures)
 
     def _report(self, failures: list[str]) -> None:
-        more = [f"and {len(failures) - FAILURES_SHOWN:,} more"] * (len(failures) > FAILURES_SHOWN)
-        self.failure.setText("\n".join(failures[:FAILURES_SHOWN] + more))
+        self.failure.setText(summarise_failures(failures))
         self.failure.show()
 
 

@@ -1,10 +1,23 @@
-"""Choose the driver on the video: click a face, or drag a region round the seat."""
+"""Choose the driver: click a face on the video or its thumbnail, or drag round the seat."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QKeySequence, QMouseEvent, QPainter, QPaintEvent, QPen, QShortcut
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from collections.abc import Callable
+from pathlib import Path
 
-from ...core.signals.face import DriverChoice, Square, find_faces_in_frame
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QImage,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QShortcut,
+)
+from PySide6.QtWidgets import QCheckBox, QToolButton, QVBoxLayout, QWidget
+
+from ...core.signals.face import DriverChoice, Square, find_faces_in_frame, find_fullest_frame
+from ...core.study import SeatApplied, apply_seat, find_same_camera, find_seat
 from ..session import Analyser, Session
 from ..widgets import ACCENT, TEXT, Banner, Commands, Task, Tasks, with_alpha
 from .video_view import VideoView
@@ -12,6 +25,61 @@ from .video_view import VideoView
 MIN_DRAG = 12
 """Pixels on screen. A shorter drag is a click."""
 CONSEQUENCE = "The recording is then measured again, and every correction is kept."
+THUMBNAIL = QSize(56, 56)
+LISTED_DRIVES = 12
+
+
+class DriverBanner(Banner):
+    """The prompt above the video: a thumbnail of each face, and the offer for the whole camera."""
+
+    face_chosen = Signal(int)
+
+    def __init__(self, cancel: Callable[[], object]) -> None:
+        super().__init__("prompt", "Cancel", cancel)
+        self.thumbnails: list[QToolButton] = []
+        self.whole_camera = QCheckBox(focusPolicy=Qt.FocusPolicy.NoFocus, visible=False)
+        self._row.removeWidget(self.message)
+        column = QVBoxLayout()
+        column.setContentsMargins(6, 0, 0, 0)
+        column.addWidget(self.message)
+        column.addWidget(self.whole_camera)
+        self._row.insertLayout(0, column, stretch=1)
+
+    def offer_camera(self, others: list[Path]) -> None:
+        """Offer to apply the choice to these drives too."""
+        names = [path.name for path in others[:LISTED_DRIVES]]
+        self.whole_camera.setText(
+            f"Use this seat in all {len(others) + 1:,} drives from this camera"
+        )
+        self.whole_camera.setToolTip("\n".join([*names, *"…" * (len(others) > LISTED_DRIVES)]))
+        self.whole_camera.setChecked(False)
+        self.whole_camera.setVisible(bool(others))
+
+    def show_faces(self, image: QImage, faces: list[Square], in_use: Square | None) -> None:
+        """Show a thumbnail of each face, and mark the one whose eyes are read now."""
+        while self.thumbnails:
+            self._row.removeWidget(old := self.thumbnails.pop())
+            old.deleteLater()
+        for number, face in enumerate(faces):
+            corner = QPointF(face.x - face.side / 2, face.y - face.side / 2).toPoint()
+            crop = image.copy(QRect(corner, QSize(round(face.side), round(face.side))))
+            is_read = in_use is not None and face.distance(in_use) < face.side / 2
+            button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            button.setText("Read now" if is_read else f"Face {number + 1}")
+            button.setIcon(_make_thumbnail(crop, self.devicePixelRatioF()))
+            button.setIconSize(THUMBNAIL)
+            button.setToolTip("This is the driver")
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.clicked.connect(lambda _=False, number=number: self.face_chosen.emit(number))
+            self._row.insertWidget(number, button)
+            self.thumbnails.append(button)
+
+
+def _make_thumbnail(crop: QImage, ratio: float) -> QPixmap:
+    smooth = Qt.TransformationMode.SmoothTransformation
+    pixmap = QPixmap.fromImage(crop.scaledToWidth(round(THUMBNAIL.width() * ratio), smooth))
+    pixmap.setDevicePixelRatio(ratio)
+    return pixmap
 
 
 class DriverPicker(QWidget):
@@ -25,6 +93,9 @@ class DriverPicker(QWidget):
         self._task: Task | None = None
         self._found: tuple[int, list[Square]] | None = None
         self._current = 0
+        self._may_seek = False
+        """Whether to go to a frame that shows everyone, if the first one does not."""
+        self._same_camera: list[Path] | None = None
         self._drag: QRectF | None = None
         """In pixels of the recording, so that it stays put if the view moves."""
         self.setAccessibleName("Choose the driver")
@@ -35,7 +106,8 @@ class DriverPicker(QWidget):
         self.lower()
         self.hide()
 
-        self.banner = Banner("prompt", "Cancel", self.stop)
+        self.banner = DriverBanner(self.stop)
+        self.banner.face_chosen.connect(self._choose_thumbnail)
         self.automatic = self.banner.add_button("Automatic", lambda: self._choose(None))
         for key, pressed in {
             "Tab": lambda: self._cycle(1),
@@ -59,6 +131,14 @@ class DriverPicker(QWidget):
     def start(self) -> None:
         self._session.player.pause()
         self.automatic.setVisible(self._session.review.state.settings.driver is not None)
+        self._found, self._may_seek = None, True
+        self.banner.show_faces(QImage(), [], None)
+        self.banner.offer_camera(self._same_camera or [])
+        if self._same_camera is None:
+            job = find_same_camera(self._session.review.state)
+            self._tasks.start("Looking for this camera's drives", job).succeeded.connect(
+                self._offer
+            )
         self.show()
         self._search()
 
@@ -155,10 +235,30 @@ class DriverPicker(QWidget):
 
     def _show(self, frame: int, faces: list[Square]) -> None:
         self._found = frame, faces
+        if self.faces is not None and self.isVisible():
+            self._show_thumbnails(frame, faces)
         self._highlight(
             next((n for n, face in enumerate(faces) if self._is_in_view(face)), 0), faces
         )
         self._search()
+
+    def _show_thumbnails(self, frame: int, faces: list[Square]) -> None:
+        session, signals = self._session, self._session.review.state.signals
+        shown = session.player.decoded
+        self.banner.show_faces(shown.image, faces, shown.geometry and Square(*shown.geometry.face))
+        people, may_seek, self._may_seek = signals.footage.face_count, self._may_seek, False
+        if may_seek and people > max(len(faces), 1):
+
+            def seek(fullest: int) -> None:
+                if self.isVisible() and session.player.target == frame:
+                    session.player.seek(fullest)
+
+            job = find_fullest_frame(session.recording, people)
+            self._tasks.start("Finding faces", job).succeeded.connect(seek)
+
+    def _offer(self, others: list[Path]) -> None:
+        self._same_camera = others
+        self.banner.offer_camera(others)
 
     def _cycle(self, direction: int) -> None:
         if faces := self.faces:
@@ -171,9 +271,28 @@ class DriverPicker(QWidget):
             else:
                 self._highlight(self._current, faces)
 
-    def _choose_face(self, face: Square) -> None:
-        self._choose(DriverChoice(round(face.x), round(face.y), frame=self._session.player.frame))
+    def _choose_thumbnail(self, number: int) -> None:
+        if self._found:
+            self._choose_face(self._found[1][number])
 
-    def _choose(self, driver: DriverChoice | None) -> None:
+    def _choose_face(self, face: Square) -> None:
+        assert self._found
+        (frame, faces), recording = self._found, self._session.recording
+        seat = find_seat(face, faces, recording.width, recording.height)
+        self._choose(DriverChoice(round(face.x), round(face.y), frame=frame), seat)
+
+    def _choose(self, driver: DriverChoice | None, seat: DriverChoice | None = None) -> None:
+        """Choose `driver` here and, if asked, its `seat` in the camera's other drives."""
         self.stop()
         self._analyser.choose_driver(driver)
+        if self._same_camera and self.banner.whole_camera.isChecked():
+            review, recording = self._session.review, self._session.recording
+            size = recording.width, recording.height
+            job = apply_seat(review.state, size, self._same_camera, review.reviewer, seat or driver)
+            task = self._tasks.start("Choosing the driver in the other drives", job)
+            task.lost_if_stopped = True
+            task.succeeded.connect(self._report)
+            task.failed.connect(lambda error: self._session.failed.emit(str(error)))
+
+    def _report(self, applied: SeatApplied) -> None:
+        self._analyser.remarked.emit(str(applied))

@@ -17,11 +17,11 @@ from .lids import (
 )
 from .measurement import list_measurement_models
 from .mediapipe_nets import LIKELY_LOGIT, FaceDetector, MediaPipeNet, Mesh, MeshNet
-from .seats import FaceFinder, Seating, Seats
+from .seats import FaceFinder, Seating, Seats, matches_position
 from .square import GreyImage, Points, Square, roll_between
 from .survey import find_faces_in_frame, survey_seats
 from .tracking import DriverTracker, TrackerState
-from .view import find_rotation, measure_face_prominence
+from .view import find_fullest_frame, find_rotation, measure_face_prominence
 
 __all__ = [
     "EYE_MODEL",
@@ -54,8 +54,10 @@ __all__ = [
     "eye_aspect_ratio",
     "eye_centre",
     "find_faces_in_frame",
+    "find_fullest_frame",
     "find_rotation",
     "list_measurement_models",
+    "matches_position",
     "measure_face_prominence",
     "mirror_lids",
     "normalise_patches",

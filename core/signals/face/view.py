@@ -1,8 +1,8 @@
-"""Find which way up a camera is, and how well it sees a face, from a few of its frames."""
+"""Find which way up a camera is, and whom it sees, from a few of its frames."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 
 import numpy as np
@@ -11,9 +11,10 @@ from ...utils import Job, Progress
 from ...video import Recording
 from ..picture_measures import read_lit_frame
 from .mediapipe_nets import FaceDetector, Mesh, MeshNet
+from .seats import FaceFinder, count_people
 from .square import GreyImage, Square
 
-SAMPLES = 12
+SAMPLES, MAX_SAMPLES = 12, 80
 SURE_LOGIT = 10.0
 """The log-odds of a face that counts. Most have 15 to 30, and folds of cloth far less."""
 CERTAIN_LOGIT = 18.0
@@ -26,7 +27,7 @@ ENOUGH_SIGHTINGS = 2
 CANDIDATES = 3
 
 
-class _FaceFinder:
+class _AnyAngleFinder:
     """Finds the clearest face in an image, at any angle."""
 
     def __init__(self) -> None:
@@ -85,12 +86,34 @@ def measure_face_prominence(recording: Recording) -> Job[float]:
     return float(np.mean(sizes))
 
 
-def _find_faces(recording: Recording) -> Iterator[Square | None]:
+def find_fullest_frame(recording: Recording, people: int) -> Job[int]:
+    """Return a frame that shows this many people, or else the most that were found."""
+    finder, best, most = FaceFinder(), 0, 0
+    with closing(_sample_images(recording, MAX_SAMPLES)) as images:
+        for done, (frame, image) in enumerate(images):
+            yield Progress("Finding faces", done, MAX_SAMPLES)
+            faces = finder.find(image, thorough=False)
+            if faces and (count := count_people([faces])) > most:
+                best, most = frame, count
+            if most >= people:
+                break
+    return best
+
+
+def _find_faces(recording: Recording) -> Generator[Square | None, None, None]:
     """Yield the clearest face of some frames from all over a recording, in order."""
+    finder = _AnyAngleFinder()
+    with closing(_sample_images(recording, SAMPLES)) as images:
+        yield from (finder.find(image) for _, image in images)
+
+
+def _sample_images(
+    recording: Recording, count: int
+) -> Generator[tuple[int, GreyImage], None, None]:
     # Keyframes are preferred, since any other frame needs those before it decoded too.
-    keyframes, finder = recording.keyframes, _FaceFinder()
+    keyframes = recording.keyframes
     frames = keyframes if len(keyframes) >= SAMPLES else np.arange(len(recording.times))
-    chosen = frames[((np.arange(SAMPLES) + 0.5) / SAMPLES * len(frames)).astype(int)]
+    chosen = frames[((np.arange(count) + 0.5) / count * len(frames)).astype(int)]
     with recording.luma_reader() as reader:
         for frame in np.unique(chosen).tolist():
-            yield finder.find(read_lit_frame(reader.frames(frame)))
+            yield frame, read_lit_frame(reader.frames(frame))
