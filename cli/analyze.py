@@ -95,7 +95,11 @@ def _parse_driver_choice(
 @click.option("--whole", is_flag=True, help="Restore what was trimmed.")
 @clock_option
 @click.option("--video", type=PATH, help="The video that a table of signals was made from.")
-@click.option("--mapping", metavar="COLUMNS", help=f"A table's columns, as in {EXAMPLE}.")
+@click.option(
+    "--mapping",
+    metavar="COLUMNS",
+    help=f"The columns of a table that is not recognised, as in {EXAMPLE}.",
+)
 @click.option(
     OPTION,
     "measure_again",

@@ -14,12 +14,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from msgspec import structs
 
+from ..attachments import AlignedBy, AttachmentRules
 from ..eyes import EyeState
 from ..signals import SIGNALS_FILE, Interval, StoredSignals, mark_changes
 from ..utils import Job, LidwatchError, Progress, remove
 from ..video import Recording
 from ..video.sources import common_driver_id
 from .analysis import rerun
+from .attaching import AttachOptions, locate_attachment, prepare_attachment, set_attachment_rules
 from .blind import (
     BLIND_FOLDER,
     VERDICTS_FOLDER,
@@ -67,7 +69,7 @@ class EarlierReview:
 def carry_over_work(
     review: Review, recording: Recording, earlier: Sequence[EarlierReview]
 ) -> Job[None]:
-    """Give an empty review the corrections, settings and signals of `earlier`, in frame order."""
+    """Give an empty review the edits, settings, attachments and signals of `earlier`, in order."""
     states = []
     for done, source in enumerate(earlier):
         yield Progress(TASK, done, len(earlier))
@@ -79,6 +81,7 @@ def carry_over_work(
                 _copy_edits(source, folder, blind)
     _copy_settings(review, earlier, states)
     _copy_trims(review, earlier, states)
+    yield from _copy_attachments(review, earlier, states)
     if signals := (yield from _join_signals(review, recording, earlier, states)):
         signals.save(review.folder)
         try:
@@ -187,6 +190,42 @@ def _copy_trims(
         elif end < final:
             review.set_eye_state(*source.move_range(end + 1, final), EyeState.UNKNOWN)
     review.trim(first, last)
+
+
+def _copy_attachments(
+    review: Review, earlier: Sequence[EarlierReview], states: Sequence[ReviewState]
+) -> Job[None]:
+    """Attach each file where it lay in its part. A note on the part names one that cannot be."""
+    copied = set()
+    for source, state in zip(earlier, states, strict=True):
+        last = len(state.times) - 1
+        moved = min(source.move(last), len(review.state.times) - 1)
+        shift_s = review.state.times.starts[moved] - state.times.starts[last]
+        for each in state.attachments.items:
+            was, key = each.alignment, (each.fingerprint, each.options)
+            if was.by is AlignedBy.RECORDER or key in copied:
+                continue  # The recorder's other cameras come with the new recording.
+            copied.add(key)
+            by_clocks = was.drive_clock and review.state.clock_start
+            alignment = structs.replace(
+                was,
+                by=AlignedBy.OFFSET if was.by is AlignedBy.START else was.by,
+                offset_s=was.offset_s + float(shift_s) * source.same_times,
+                drive_clock=by_clocks,
+            )
+            options = AttachOptions(each.kind, name=each.name, read=each.options)
+            try:
+                if not (path := locate_attachment(state, each)):
+                    raise LidwatchError("it is missing")
+                change = yield from prepare_attachment(review.state, path, options, alignment)
+                review.change_attachments(change)
+            except LidwatchError as error:
+                note = f"{each.name} was attached to {state.name}, and is left out here: {error}"
+                review.add_note(first := source.move(0), first, note)
+    rules = (state.attachments.rules for state in states)
+    if changed := next((each for each in rules if each != AttachmentRules()), None):
+        with suppress(LidwatchError):  # They may name a signal that was left out.
+            set_attachment_rules(review, **structs.asdict(changed))
 
 
 def _join_signals(

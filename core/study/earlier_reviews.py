@@ -8,7 +8,14 @@ from ..review import EarlierReview, Stretch
 from ..review.storage import RecordingInfo, ReviewLog, find_reviews_by_name
 from ..utils import Job, LidwatchError, Progress
 from ..video import Recording
-from ..video.sources import DRIVE_SUFFIX, JoinedDrive, VideoFile, read_drive, read_recording
+from ..video.sources import (
+    DRIVE_SUFFIX,
+    JoinedDrive,
+    VideoFile,
+    read_drive,
+    read_recording,
+    restore_reviewed_times,
+)
 from .batch.discovery import real_path
 
 
@@ -30,6 +37,7 @@ def find_earlier_reviews(recording: Recording, out: Path | None) -> Job[list[Ear
                 continue
             with suppress(LidwatchError):
                 old = yield from read_recording(path, info.fps or recording.fps, stream=info.stream)
+                old = restore_reviewed_times(old, ReviewLog(folder).times(), info.fingerprint)
                 if isinstance(old, JoinedDrive) and _is_review_of(folder, info, old):
                     stretches = [
                         Stretch(part.first, new.offset - part.offset)

@@ -1,7 +1,7 @@
 """Open a recording together with its review, finding the driver's stream and which way is up."""
 
 import os
-import uuid
+import secrets
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -20,9 +20,9 @@ from ..review.storage import (
     review_folder,
 )
 from ..signals.face import find_rotation, measure_face_prominence
-from ..utils import Job, LidwatchError, wrap_os_error
+from ..utils import DRAFT_SUFFIX, Job, LidwatchError, remove_stale_drafts, wrap_os_error
 from ..video import Recording
-from ..video.sources import NoFrameRateError, read_recording
+from ..video.sources import NoFrameRateError, is_drive, read_recording, restore_reviewed_times
 from .earlier_reviews import find_earlier_reviews
 
 AUTOMATIC = "auto"
@@ -67,6 +67,8 @@ def read_footage(
             if recording.fingerprint == info.fingerprint:
                 return recording
         raise
+    if folder and info and is_drive(path) and recording.fps == info.fps:
+        recording = restore_reviewed_times(recording, ReviewLog(folder).times(), info.fingerprint)
     if stream is None and recording.stream_count > 1:
         return (yield from _find_drivers_stream(recording))
     return recording
@@ -79,7 +81,8 @@ def start_review(recording: Recording, out: Path | None) -> Job[Review]:
         earlier := (yield from find_earlier_reviews(recording, out))
     ):
         # It gets its name only when it is whole, so that a crash cannot leave out some of the work.
-        draft = folder.with_name(f".lidwatch-{uuid.uuid4().hex[:12]}")
+        remove_stale_drafts(folder.parent)
+        draft = folder.with_name(f".{secrets.token_hex(4)}{DRAFT_SUFFIX}")
         try:
             create_review(draft, recording)
             with Review.open(draft) as review:

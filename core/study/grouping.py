@@ -134,10 +134,11 @@ class Grouping:
     def split(self, break_s: float = BREAK_S, lens: str | None = None) -> list[DriveGroup]:
         """Return the drives of more than one file. `lens` is the driver's, where there is one."""
         return [
-            DriveGroup(run, min((file.name.lens for file in run), key=[lens, *lenses].index))
+            group
             for files, lenses in self.devices
             for run in _split_at_breaks(files, break_s)
-            if len(run) > 1
+            for group in _pair_lenses(run, [lens, *lenses])
+            if len(group.files) > 1
         ]
 
 
@@ -211,20 +212,53 @@ def _read_headers(
 
 
 def _split_at_breaks(files: Iterable[CameraFile], break_s: float) -> Iterator[list[CameraFile]]:
-    """Yield the runs of files between long stops, and between changes of a lens's format."""
+    """Yield the runs of files between long stops, and between files that cannot be joined."""
     run: list[CameraFile] = []
-    formats: dict[str, object] = {}
+    latest: dict[str, CameraFile] = {}
     end = datetime.min
     for file in files:
-        changed = formats.get(file.name.lens, file.format) != file.format
-        if run and (changed or (file.start - end).total_seconds() >= break_s):
+        follows = file.name.lens not in latest or _can_follow(latest[file.name.lens], file)
+        if run and (not follows or (file.start - end).total_seconds() >= break_s):
             # Another lens's file of the same moment may have come just before this one.
-            early = [each for each in run[1:] if (file.start - each.start).total_seconds() < GAP_S]
+            early = [
+                each
+                for each in run[1:]
+                if each.name.lens != file.name.lens
+                and (file.start - each.start).total_seconds() < GAP_S
+            ]
             yield run[: len(run) - len(early)]
-            run, formats = early, {each.name.lens: each.format for each in early}
+            run, latest = early, {each.name.lens: each for each in early}
         run.append(file)
-        formats[file.name.lens], end = file.format, max(end, file.end)
+        latest[file.name.lens], end = file, max(end, file.end)
     yield run
+
+
+def _can_follow(before: CameraFile, after: CameraFile) -> bool:
+    """Return whether two files of one lens can be consecutive parts.
+
+    Files that were converted in a batch have times that are much closer than their lengths. The
+    shorter length is allowed for, since the times may be those of their ends.
+    """
+    shorter = min(before.end - before.start, after.end - after.start)
+    plausible = after.name.clock is not None or after.start - before.start >= shorter / 2
+    return plausible and before.format == after.format
+
+
+def _pair_lenses(files: list[CameraFile], ranked: list[str | None]) -> Iterator[DriveGroup]:
+    """Yield the driver's lens with those that recorded alongside it, and so on for the rest.
+
+    The ending that is taken for a lens may be a person's name, which only the times tell.
+    """
+    while files:
+        lens = min((file.name.lens for file in files), key=ranked.index)
+        own = [file for file in files if file.name.lens == lens]
+        paired = {
+            file.name.lens
+            for file in files
+            if file.name.lens == lens or any(o.start < file.end and file.start < o.end for o in own)
+        }
+        yield DriveGroup([file for file in files if file.name.lens in paired], lens)
+        files = [file for file in files if file.name.lens not in paired]
 
 
 def _rank_lenses(files: Sequence[CameraFile], fps: float | None, look: bool) -> Job[list[str]]:
@@ -245,18 +279,22 @@ def _join_group(group: DriveGroup, fps: float | None, problems: list[str]) -> Jo
     folder = group.parts[0].name.folder
     if not (parts := (yield from _read_parts(group.parts, fps, problems))):
         raise LidwatchError(f"{group.name}: none of its files can be read")
-    path, start, cameras = _choose_name(folder, group.name), find_start_clocks(parts)[0], []
+    path, start = _choose_name(folder, group.name), find_start_clocks(parts)[0]
+    placed, cameras, side_drives = (yield from place_parts(parts)), [], {}
     for lens in (lens for lens in group.lenses if lens != group.lens):
         if others := (yield from _read_parts(group.files_of(lens), fps, problems)):
             side = others[0].path
             if others[1:]:
                 side = _choose_name(folder, f"{path.stem}-{lens or 'main'}")
-                write_drive(side, (yield from place_parts(others)))
+                side_drives[side] = yield from place_parts(others)
             side_start = find_start_clocks(others)[0]
             offset_s = (side_start - start).total_seconds() if side_start and start else 0.0
             name = name_lens(lens)
             cameras.append(SideCamera(name[0].upper() + name[1:], side, None, offset_s))
-    write_drive(path, (yield from place_parts(parts)), cameras)
+    # Written only now, so that cancelling leaves no view of the road as a drive of its own.
+    for side, side_parts in side_drives.items():
+        write_drive(side, side_parts)
+    write_drive(path, placed, cameras)
     return path
 
 

@@ -155,7 +155,7 @@ def analyse_file(
     elif is_signal_table(path):
         if driver:
             raise LidwatchError(f"{path}: no driver can be chosen in a table of signals")
-        folder = yield from analyse_table(path, out, options.video, options.mapping)
+        folder = yield from analyse_table(path, out, options.video, options.mapping, options.fps)
     elif options.video or options.mapping:
         raise LidwatchError(f"{path}: is not a table of signals, so it takes no video or mapping")
     if folder:

@@ -39,7 +39,9 @@ def offer_grouping(parent: QWidget, session: "StudySession", asked: bool = False
             dialog.rejected.connect(decline)
             dialog.open()
 
-    task = session.tasks.start("Looking for parts", find_camera_files(session.study.folder))
+    task = session.tasks.start(
+        "Looking for parts", find_camera_files(session.study.folder, session.backlog.fps)
+    )
     task.succeeded.connect(show)
 
 
@@ -49,6 +51,8 @@ def _join(session: "StudySession", groups: list[DriveGroup]) -> None:
         session.page.show_failures("Not joined", joined.problems)
 
     session.backlog.remove(file.path for group in groups for file in group.files)
-    task = session.tasks.start("Joining", join_groups(groups, session.study.out))
+    task = session.tasks.start(
+        "Joining", join_groups(groups, session.study.out, session.backlog.fps)
+    )
     task.ended.connect(session.refresh)
     task.succeeded.connect(report)

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -13,6 +14,7 @@ from ...core.study import (
     Study,
     close_opened,
     generate_demo,
+    generate_demo_study,
     open_blind,
     open_review,
     open_review_folder,
@@ -35,6 +37,9 @@ from ..widgets import (
 from .grouping import offer_grouping
 from .navigator import Navigator
 from .views import ViewChanger
+
+if TYPE_CHECKING:
+    from ..pages.study import StudySession
 
 FALLBACK_FOLDERS_KEY = "places"
 """Maps each unwritable folder of recordings to the folder that the user chose for its reviews."""
@@ -73,6 +78,8 @@ class Opener:
         self._views.bind_commands(commands)
         commands.bind("open_signals", partial(choose_table, parent, self._open_with_mapping))
         commands.bind("demo", partial(self._navigator.leave_review, self.open_demo))
+        open_demo_study = partial(self.open_demo, study=True)
+        commands.bind("demo_study", partial(self._navigator.leave_study, open_demo_study))
         commands.bind("try_editing", self._reopen_for_editing, enabled=self._can_reopen)
 
     def open(
@@ -97,14 +104,24 @@ class Opener:
         """Open a path, after asking if closing the review would lose work."""
         self._navigator.confirm_leaving_review(lambda: self.open(path))
 
-    def open_demo(self, folder: Path | None = None) -> None:
-        """Generate the synthetic drive, in `folder` or else in the user's cache, and open it."""
+    def open_demo(self, folder: Path | None = None, study: bool = False) -> None:
+        """Generate and open the synthetic drive or study, in `folder` or in the user's cache."""
         self._navigator.close_review()
-        self._page.show_waiting("Drawing a synthetic driver for the demo…")
-        task = self._tasks.start("Drawing the demo", generate_demo(folder))
-        task.succeeded.connect(self.open)
+        if study:
+            self._page.show_waiting("Simulating a study for the demo…")
+            task = self._tasks.start("Simulating the study", generate_demo_study(folder))
+            task.succeeded.connect(self._show_demo_study)
+        else:
+            self._page.show_waiting("Drawing a synthetic driver for the demo…")
+            task = self._tasks.start("Drawing the demo", generate_demo(folder))
+            task.succeeded.connect(self.open)
         task.failed.connect(lambda error: self._page.show_choices(str(error)))
         task.cancelled.connect(self._navigator.close_review)
+
+    def _show_demo_study(self, folder: Path) -> None:
+        self._blind = False
+        self._navigator.close_study()
+        self._show_study(Study(folder), None).show_overview()
 
     def _open_with_mapping(self, table: Path) -> None:
         self._navigator.leave_review(lambda: self._tables.ask_for_mapping(table))
@@ -182,24 +199,26 @@ class Opener:
         if study_session := self._navigator.study_session:
             job = study_session.run_when_free(path, job)
         task = self._tasks.start("Opening", job, close_opened)
-        task.succeeded.connect(self._show)
+        task.succeeded.connect(lambda opened: self._show(opened, fps))
         task.failed.connect(lambda error: self._handle_error(error, path, out, fps))
         task.cancelled.connect(self._navigator.close_review)
 
-    def _show(self, opened: OpenedReview | Study) -> None:
+    def _show(self, opened: OpenedReview | Study, fps: float | None) -> None:
         if isinstance(opened, Study):
             # This puts the old study back in front, in case the user chooses to stay in it.
             self._navigator.close_review()
-            self._navigator.leave_study(lambda: self._show_study(opened))
+            self._navigator.leave_study(lambda: self._show_study(opened, fps))
         else:
             self._navigator.show_review(*opened)
 
-    def _show_study(self, study: Study) -> None:
+    def _show_study(self, study: Study, fps: float | None) -> "StudySession":
         session = self._navigator.show_study(study, self._blind)
-        session.open_requested.connect(lambda path: self.open(path, study.out))
+        session.backlog.fps = fps
+        session.open_requested.connect(lambda path: self.open(path, study.out, fps))
         session.blind_open_requested.connect(lambda folder: self._start(open_blind(folder), folder))
         asked_in, self._grouping_asked_in = self._grouping_asked_in, None
         offer_grouping(self._parent, session, asked=asked_in == study.folder)
+        return session
 
     def _handle_error(
         self, error: LidwatchError, path: Path, out: Path | None, fps: float | None
@@ -212,7 +231,7 @@ class Opener:
             ask_for_rate(self._parent, error, partial(self.open, path, out))
         elif isinstance(error, NoHeaderError) and is_signal_table(path):
             self._page.show_choices(str(error))
-            self._tables.ask_for_mapping(path, out)
+            self._tables.ask_for_mapping(path, out, recall=True)
         elif isinstance(error, MissingRecordingError):
             folder = error.folder
             self._page.ask_for_recording(

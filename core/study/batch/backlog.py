@@ -10,7 +10,7 @@ from ...review import TASK
 from ...utils import Job, LidwatchError, Progress
 from ...video.sources import is_drive, is_folder, read_drive
 from ..drive import Drive
-from ..pipeline import analyse_file
+from ..pipeline import RecordingOptions, analyse_file
 from .request import RecordingFailed
 
 UNIT_BYTES = 50_000
@@ -31,6 +31,8 @@ class Backlog:
         """The progress of the current recording, from 0 to 1."""
         self.failures: dict[Path, str] = {}
         self.finished = 0
+        self.fps: float | None = None
+        """The rate of recordings whose frames have no times."""
         self._out, self._workers = out, workers
         self._waiting: dict[Path, Path | None] = {}
         """Each waiting recording, with the parent folder of its review."""
@@ -110,7 +112,11 @@ class Backlog:
         count, total = 0, 0
         review = self._to_renew.get(recording)
         job = analyse_file(
-            review or recording, out, workers=self._workers, measure_again=review is not None
+            review or recording,
+            out,
+            options=RecordingOptions(self.fps),
+            workers=self._workers,
+            measure_again=review is not None,
         )
         with closing(job):
             for progress in job:

@@ -58,16 +58,21 @@ def open_container(path: Path, number: int = 0) -> tuple[InputContainer, VideoSt
         cause = f"has no video stream {number + 1}: it has {len(streams)}"
     elif not (codec := streams[number].codec_context):
         cause = "the video is in a codec that Lidwatch does not read"
-    elif codec.width * codec.height > MAX_PIXELS or max(codec.width, codec.height) > MAX_SIDE:
-        cause = (
-            f"its pictures of {codec.width}x{codec.height} are over the limit of"
-            f" {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE:,} pixels a side; scale it down"
-        )
-    else:
+    elif not (cause := describe_oversize(codec.width, codec.height)):
         codec.options = dict(DECODING)
         return container, streams[number]
     container.close()
     raise LidwatchError(f"{path}: {cause}")
+
+
+def describe_oversize(width: int, height: int) -> str:
+    """Say that pictures of this size are over the limit, or return "" if they are not."""
+    if width * height <= MAX_PIXELS and max(width, height) <= MAX_SIDE:
+        return ""
+    return (
+        f"its pictures of {width}x{height} are over the limit of {MAX_PIXELS // 10**6} megapixels"
+        f" and {MAX_SIDE:,} pixels a side; scale it down"
+    )
 
 
 def list_video_streams(container: InputContainer) -> list[VideoStream]:

@@ -4,7 +4,7 @@ from .drive_file import check_drive_name, read_drive, read_drive_file, write_dri
 from .folder import DIGITS, FrameFolder, is_frame_file, natural_key
 from .hdf5 import IMAGES_DATASET
 from .index_cache import cache_index
-from .joined import JoinedDrive, PlacedPart, check_joinable
+from .joined import JoinedDrive, PlacedPart, check_joinable, restore_reviewed_times
 from .kinds import DRIVE_SUFFIX, is_drive, is_folder, is_hdf5, is_several_files
 from .metadata import common_driver_id, metadata_path, read_metadata
 from .opening import join_recordings, order_parts, read_recording
@@ -52,5 +52,6 @@ __all__ = [
     "read_image",
     "read_metadata",
     "read_recording",
+    "restore_reviewed_times",
     "write_drive",
 ]

@@ -18,8 +18,10 @@ DATE_TIME = re.compile(
     re.ASCII,
 )
 DATE_FOLDER = re.compile(r"(20)?\d\d[-_.]?[01]\d[-_.]?[0-3]\d|20\d\d[-_.][01]\d", re.ASCII)
-COUNTER = re.compile(r"([a-z_]{2,8}?)\d{4,8}([-_]?[a-z]{0,8})", re.ASCII)
+COUNTER = re.compile(r"([a-z_]{0,8}?)\d{4,8}([-_]?[a-z]{0,8})", re.ASCII)
 """A name with no time, such as `GRMN0042`."""
+SHORT_COUNTER = re.compile(r"(.*?)\d{1,8}([-_ ]?[a-z]{0,8})", re.ASCII)
+"""Any number counts in a path that names a lens, as in `cabin_01`."""
 CLIP = re.compile(r"\d+h\d\dm\d\d\.\d{3}s|_reel$")
 """Lidwatch's clips are named after their recording, but start at another time."""
 NUMBERED_LENS = re.compile(r"(?:ch|cam|camera|channel)[-_]?\d{1,2}")
@@ -57,7 +59,7 @@ def parse_camera_name(path: Path) -> CameraName:
     stem, clock = path.stem.lower(), None
     if timed := _find_time(stem):
         before, after, clock = timed
-    elif counted := COUNTER.fullmatch(stem):
+    elif counted := _find_counter(stem, in_lens_folder=bool(lenses)):
         before, after = counted.groups()
     else:
         return CameraName(folder, "", _name_lens(lenses), None, in_series=False)
@@ -88,6 +90,13 @@ def _find_time(stem: str) -> tuple[str, str, datetime] | None:
                 if year in PLAUSIBLE_YEARS:
                     return stem[: match.start()], stem[match.end() :], clock
     return None
+
+
+def _find_counter(stem: str, in_lens_folder: bool) -> re.Match[str] | None:
+    # `driver_01` is more likely a person than a camera's first file.
+    names_lens = any(_is_lens(word) and word != "driver" for word in _split(stem))
+    pattern = SHORT_COUNTER if names_lens or in_lens_folder else COUNTER
+    return None if CLIP.search(stem) else pattern.fullmatch(stem)
 
 
 def _split(text: str) -> list[str]:

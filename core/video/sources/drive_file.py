@@ -23,7 +23,7 @@ from ...utils import (
     wrap_os_error,
 )
 from ..recording import SideCamera
-from ..times import MAX_DURATION_S
+from ..times import MAX_DURATION_S, FrameTimes
 from .kinds import DRIVE_SUFFIX, is_drive
 
 FORMAT, VERSION = "Lidwatch drive", 2
@@ -37,8 +37,12 @@ class Part:
     path: Path
     gap_s: float = 0.0
     """How long nothing was recorded before it."""
-    skip_frames: int = 0
-    """How many of its first frames the part before has shown already."""
+    overlap_s: float = 0.0
+    """How much of its start the part before has shown. A file's streams may differ in rate."""
+
+    def count_repeats(self, times: FrameTimes) -> int:
+        """Return how many frames lie in the overlap, given the times of one of its streams."""
+        return int(times.starts.searchsorted(self.overlap_s - times.interval / 2))
 
 
 @dataclass(frozen=True)
@@ -53,10 +57,10 @@ class _Version(msgspec.Struct):
     version: float = VERSION
 
 
-class _StoredPart(msgspec.Struct, omit_defaults=True):
+class _StoredPart(msgspec.Struct):
     path: str
     gap_s: Annotated[float, Meta(ge=0, le=MAX_DURATION_S)] = 0.0
-    skip_frames: Annotated[int, Meta(ge=0)] = 0
+    overlap_s: Annotated[float, Meta(ge=0, le=MAX_DURATION_S)] = 0.0
 
 
 class _StoredCamera(msgspec.Struct):
@@ -107,7 +111,7 @@ def write_drive(
             raise LidwatchError(f"{path}: must be on the same disk as its parts") from None
 
     stored = _Stored(
-        [_StoredPart(name(part.path), round(part.gap_s, 6), part.skip_frames) for part in placed],
+        [_StoredPart(name(p.path), round(p.gap_s, 6), round(p.overlap_s, 6)) for p in placed],
         [_StoredCamera(each.name, name(each.path), round(each.offset_s, 6)) for each in cameras],
     )
     listed: dict[str, Any] = {"format": FORMAT, "version": VERSION, **msgspec.to_builtins(stored)}
@@ -137,7 +141,7 @@ def read_drive_file(path: Path) -> DriveFile:
         return path.parent / name
 
     entries = (_StoredPart(each) if isinstance(each, str) else each for each in stored.parts)
-    parts = [Part(locate(each.path, True), each.gap_s, each.skip_frames) for each in entries]
+    parts = [Part(locate(each.path, True), each.gap_s, each.overlap_s) for each in entries]
     cameras = [
         SideCamera(each.name, locate(each.path, False), None, each.offset_s)
         for each in stored.cameras

@@ -20,6 +20,7 @@ from ..times import MAX_FRAMES, PLAUSIBLE_YEARS, FrameTimes
 from .stills import (
     NoFrameRateError,
     StillDecoder,
+    check_image_size,
     combine_fingerprint,
     constant_rate_times,
     interpolate_times,
@@ -79,6 +80,7 @@ def read_folder(path: Path, fps: float | None, rates: Mapping[str, float]) -> Jo
     path = Path(os.path.abspath(path))  # noqa: PTH100 ("." and ".." have no name to go by)
     names, tables, warnings = yield from _list_files(path)
     names = yield from _sort_naturally(names)
+    check_image_size(path / names[0], path)
     display, digest = sample_frames(path, FolderDecoder(path, names), len(names))
     clock_start = None
     if table := find_timestamps(tables):

@@ -20,6 +20,7 @@ from .stills import combine_fingerprint
 
 MAX_CLOCK_ERROR_S = 5
 """Clock times in files are rough, so only a part that is further from its own is reported."""
+STREAM_LENGTHS_DIFFER_S = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,16 +94,17 @@ def join_parts(path: Path, listed: DriveFile, parts: Sequence[Recording]) -> Joi
     hashes = [part.fingerprint.encode() for part in parts]
     shown = [pair for pair in zip(parts, listed.parts, strict=True) if _adds_frames(path, *pair)]
     parts, entries = zip(*shown, strict=True)
+    skips = [entry.count_repeats(part.times) for part, entry in shown]
     starts, zeros_s, end_s = [], [], 0.0
-    for part, entry in shown:
-        zeros_s.append(end_s + entry.gap_s - part.times.starts.item(entry.skip_frames))
-        starts.append(part.times.starts[entry.skip_frames :] + zeros_s[-1])
+    for part, entry, skip in zip(parts, entries, skips, strict=True):
+        zeros_s.append(end_s + entry.gap_s - part.times.starts.item(skip))
+        starts.append(part.times.starts[skip:] + zeros_s[-1])
         end_s = zeros_s[-1] + part.times.duration
     if end_s > MAX_DURATION_S:
         raise LidwatchError(f"{path}: a drive may span a week at most")
     times = FrameTimes(np.concatenate(starts))
     firsts = accumulate(map(len, starts[:-1]), initial=0)
-    placed = tuple(map(PlacedPart, parts, firsts, (entry.skip_frames for entry in entries)))
+    placed = tuple(map(PlacedPart, parts, firsts, skips))
     seams = tuple(
         Seam(p.first, p.recording.path.name, entry.gap_s, p.recording.times.starts.item(p.skipped))
         for p, entry in zip(placed[1:], entries[1:], strict=True)
@@ -141,11 +143,25 @@ def join_parts(path: Path, listed: DriveFile, parts: Sequence[Recording]) -> Joi
     )
 
 
+def restore_reviewed_times(recording: Recording, times: FrameTimes, fingerprint: str) -> Recording:
+    """Return a drive with a review's `times`, if its parts at those times have this fingerprint.
+
+    An earlier Lidwatch timed some parts otherwise, such as one whose clock restarts.
+    """
+    if not isinstance(recording, JoinedDrive) or len(times) != len(recording.times):
+        return recording
+    hashes = [part.fingerprint.encode() for part in recording.parts]
+    end_to_end = not any(seam.gap_s or seam.overlap_s for seam in recording.seams)
+    if end_to_end and combine_fingerprint(hashes, times) == fingerprint:
+        return replace(recording, times=times, fingerprint=fingerprint)
+    return recording
+
+
 def _adds_frames(drive: Path, part: Recording, entry: Part) -> bool:
     """Return False for a part that is skipped whole, as a camera's locked copy of a file is."""
-    if entry.skip_frames > len(part.times):
+    if entry.overlap_s > part.times.duration + STREAM_LENGTHS_DIFFER_S:
         raise LidwatchError(f"{part.path}: is shorter than when {drive.name} was written")
-    return entry.skip_frames < len(part.times)
+    return entry.count_repeats(part.times) < len(part.times)
 
 
 def _compare_with_clocks(

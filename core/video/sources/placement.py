@@ -73,9 +73,10 @@ def place_parts(parts: Sequence[Recording]) -> Job[list[Part]]:
                 gap_s, trusted = late_s, True
             elif late_s < 0 and _is_plausible_overlap(before, part, -late_s):
                 skip, trusted = int(part.times.starts.searchsorted(-late_s - interval / 2)), True
-        placed.append(Part(part.path, gap_s, skip))
         if skip == len(part.times):
+            placed.append(Part(part.path, overlap_s=part.times.duration))
             continue
+        placed.append(Part(part.path, gap_s, part.times.starts.item(skip)))
         previous, zero_s = number, end_s + gap_s - part.times.starts.item(skip)
         if not trusted:
             anchor, anchor_s = clock, zero_s

@@ -2,12 +2,12 @@
 
 import hashlib
 import io
-import math
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -21,7 +21,7 @@ from PIL.TiffImagePlugin import TiffImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 
 from ...utils import LidwatchError, regular_file_size, wrap_os_error
-from ..ffmpeg.container import MAX_PIXELS, MAX_SIDE
+from ..ffmpeg.container import MAX_PIXELS, describe_oversize
 from ..images import DisplayFormat
 from ..recording import DecodedFrame, Decoder
 from ..times import MAX_DURATION_S, FrameTimes
@@ -69,7 +69,7 @@ class StillDecoder(Decoder):
 def is_supported_image(shape: tuple[int, ...], dtype: np.dtype) -> bool:
     """Return whether an array is a grey or RGB image of 8 or 16 bits, within the limits."""
     known = dtype.kind == "u" and (dtype.itemsize, shape[2:]) in PIXEL_FORMATS and len(shape) >= 2
-    return known and 0 < math.prod(shape[:2]) <= MAX_PIXELS and max(shape[:2]) <= MAX_SIDE
+    return known and all(shape[:2]) and not describe_oversize(shape[1], shape[0])
 
 
 def sample_frames(path: Path, decoder: StillDecoder, count: int) -> tuple[DisplayFormat, bytes]:
@@ -158,9 +158,24 @@ def read_image(path: Path, flags: int) -> np.ndarray | None:
         return None
     with wrap_os_error(path, "read"):
         content = path.read_bytes()
+    if (size := _read_image_size(io.BytesIO(content))) and not describe_oversize(*size):
+        with suppress(cv2.error):
+            return cv2.imdecode(np.frombuffer(content, np.uint8), flags)
+    return None
+
+
+def check_image_size(image: Path, recording: Path) -> None:
+    """Refuse a recording if the file `image` starts with a picture that is over the limit."""
+    regular_file_size(image)
+    with wrap_os_error(image, "read"), image.open("rb") as file:
+        size = _read_image_size(file)
+    if size and (cause := describe_oversize(*size)):
+        raise LidwatchError(f"{recording}: {cause}")
+
+
+def _read_image_size(file: BinaryIO) -> tuple[int, int] | None:
     for header in HEADER_READERS:
-        with suppress(SyntaxError, OSError, ValueError, OverflowError, cv2.error):
-            width, height = header(io.BytesIO(content)).size
-            fits = width * height <= MAX_PIXELS
-            return cv2.imdecode(np.frombuffer(content, np.uint8), flags) if fits else None
+        file.seek(0)
+        with suppress(SyntaxError, OSError, ValueError, OverflowError):
+            return header(file).size
     return None

@@ -38,7 +38,7 @@ from ..recording import Decoder, Recording, SideCamera
 from ..times import DEFAULT_INTERVAL_S, MAX_DURATION_S, FrameTimes, read_start_clock
 from ..writer import SYNTHETIC_MARK
 from .camera_names import parse_camera_name
-from .stills import NoFrameRateError, constant_rate_times
+from .stills import NoFrameRateError, check_image_size, constant_rate_times
 
 FINGERPRINT_BLOCKS = 16
 FINGERPRINT_BLOCK_BYTES = 1 << 16
@@ -78,6 +78,8 @@ def read_video(
     no_frames = LidwatchError(f"{path}: no frame of it can be decoded")
     container, stream = open_container(path, number)
     with container, wrap_os_error(path, "read"):
+        if not stream.codec_context.width:  # FFmpeg keeps no size of a JPEG that is too large.
+            check_image_size(path, path)
         kind = container_format_name(container)
         fingerprint = fingerprint_file(path)
         fps = (fps or (rates or {}).get(fingerprint)) if kind in BARE_FORMATS else None

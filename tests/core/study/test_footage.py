@@ -154,9 +154,13 @@ def test_a_clock_that_steps_back_runs_on(tmp_path, clean, back_s):
 
 
 def test_pictures_over_the_limit_are_refused_by_their_size(tmp_path):
-    (path := tmp_path / "a.y4m").write_bytes(b"YUV4MPEG2 W8192 H4608 F25:1 C420jpeg\nFRAME\n")
-    with pytest.raises(LidwatchError, match=r"a\.y4m: .*8192x4608 .* 36 megapixels"):
-        load_video(path)
+    (tmp_path / "a.y4m").write_bytes(b"YUV4MPEG2 W8192 H4608 F25:1 C420jpeg\nFRAME\n")
+    (frames := tmp_path / "frames").mkdir()
+    cv2.imwrite(str(frames / "1.jpg"), np.zeros((4608, 8192), np.uint8))
+    shutil.copy(frames / "1.jpg", tmp_path / "a.mjpeg")
+    for name in "a.y4m", "a.mjpeg", "frames":
+        with pytest.raises(LidwatchError, match=rf"{name}: .*8192x4608 .* 36 megapixels"):
+            finish(open_review(tmp_path / name, None, fps=25))
 
 
 @pytest.mark.slow

@@ -84,6 +84,21 @@ def test_counted_files_are_grouped_by_their_metadata_until_the_format_changes(tm
     assert [len(each.parts) for each in finish(find_camera_files(tmp_path)).split()] == [2, 2]
 
 
+def test_short_counters_need_a_lens_in_the_name(tmp_path):
+    for number in range(2):
+        for name in "cabin", "front", "subject":
+            numbered_part(tmp_path / f"{name}_0{number}.mp4", 20 * number, 20, 2 * number)
+    (found,) = finish(find_camera_files(tmp_path)).split()
+    assert (found.lens, found.lenses, len(found.files)) == ("cabin", ["cabin", "front"], 4)
+
+
+def test_other_peoples_drives_are_not_taken_for_parts(tmp_path):
+    for number, name in enumerate(["ann", "bo"]):
+        numbered_part(tmp_path / f"named/20240304_140{number}00_{name}.mp4", 0, 5)
+        numbered_part(tmp_path / f"converted/subj000{number}.mp4", 0, 30, number)
+    assert not finish(find_camera_files(tmp_path)).split()
+
+
 def test_an_attached_road_view_is_no_drive_of_its_own(tmp_path):
     cabin, road = (numbered_part(tmp_path / f"{name}.mp4", 0, 5) for name in ("cabin", "road"))
     with finish(open_or_create_review(cabin))[0] as review:

@@ -3,16 +3,23 @@
 import json
 import shutil
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
+from support.attachments import attached, write_rows
 from support.camera_files import START, drawn_images, events_of, write_video
+from support.numbered_video import number_in
 
 from lidwatch.core.eyes import EyeState
 from lidwatch.core.review import Review, prepare_blind_review
 from lidwatch.core.review.storage import LogAction
-from lidwatch.core.study import Study, analyse_file, open_or_create_review
+from lidwatch.core.study import Study, analyse_file, open_or_create_review, open_review
 from lidwatch.core.utils import finish
 from lidwatch.core.video.sources import join_recordings
+
+FORMAT_1 = Path(__file__).parents[2] / "data" / "drives" / "format-1"
+"""Numbered frames, joined and corrected by 7277a63. The second part repeats ten frames, and the
+third starts after a gap and has timestamps that go back."""
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +74,7 @@ def test_the_parts_analysis_verdicts_and_driver_are_kept_and_counted_once(parts,
         assert blind.state.labelled.nonzero()[0].tolist() == list(range(75, 91))
     (drive,) = finish(Study(tmp_path).read_drives())
     assert (drive.name, drive.metrics.microsleeps) == ("all.drive", 1)
-    assert not list(tmp_path.glob(".lidwatch*"))
+    assert not list(tmp_path.glob(".*"))
 
 
 def test_a_part_that_was_never_analysed_costs_no_verdict(parts):
@@ -93,6 +100,33 @@ def test_an_old_joined_review_keeps_its_frames_and_passes_its_work_on(parts, tmp
         assert (moved.start_frame, moved.status) == (sleep.start_frame - 20, "confirmed")
         assert (review.state.up_to_date, len(review.state.events)) == (True, 3)
     assert [drive.name for drive in finish(Study(tmp_path).list_drives())] == ["all.drive"]
+
+
+def test_a_joined_review_of_format_1_opens_whole(tmp_path):
+    shutil.copytree(FORMAT_1, tmp_path, dirs_exist_ok=True)
+    folder = (tmp_path / "review").rename(tmp_path / "day.drive.lidwatch")
+    for path in tmp_path / "day.drive", folder:
+        review, recording = finish(open_review(path, None))
+        review.close()
+        assert (review.folder, events_of(review.state)) == (folder, [("microsleep", 44, 55)])
+        with recording.reader() as reader:
+            assert list(map(number_in, reader.frames())) == [*range(30), *range(20, 70)]
+    with joined([tmp_path / name for name in ("a.mp4", "b.mp4", "c.ts")]) as review:
+        assert (len(review.state.times), review.state.times.duration) == (70, pytest.approx(7))
+        assert events_of(review.state) == [("microsleep", 34, 45)]
+        assert [(note.first, note.text) for note in review.state.notes] == [(60, "Lay-by")]
+
+
+def test_a_parts_attachments_move_with_it(parts, tmp_path):
+    speed = write_rows(tmp_path / "speed.csv", "time_s,speed_kmh", [(0, 50), (1, 60), (2, 70)])
+    lost = write_rows(tmp_path / "lost.csv", "time_s,steering", [(0, 1), (1, 2), (2, 3)])
+    with review_of(parts[1]) as b:
+        attached(b, speed, kind="signals")
+        attached(b, lost, kind="signals")
+    lost.unlink()
+    with joined(parts) as review:
+        assert review.state.attachments.speed_kmh([3.0]) == pytest.approx([60])
+        assert "lost.csv was attached to b.mp4" in review.state.notes[0].text
 
 
 def test_a_closure_that_runs_into_a_gap_is_cut_off_there(tmp_path):

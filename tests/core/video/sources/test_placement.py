@@ -3,13 +3,13 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from support.camera_files import START, numbered_part, write_video
+from support.camera_files import START, merge_streams, numbered_part, write_video
 from support.frame_folders import opened
 from support.numbered_video import number_in
 
 from lidwatch.core.utils import LidwatchError, finish
 from lidwatch.core.video import FrameCache
-from lidwatch.core.video.sources import join_recordings
+from lidwatch.core.video.sources import join_recordings, read_recording
 
 
 def joined(folder, *parts):
@@ -77,6 +77,20 @@ def test_a_still_scene_overlaps_as_the_clocks_say_and_a_copy_is_shown_once(tmp_p
     assert [seam.name for seam in drive.seams] == ["1.mp4", "3.mp4"]
 
 
+def test_streams_of_different_rates_lose_the_same_overlap(tmp_path):
+    paths = []
+    for start in 0, 3:
+        streams = [
+            numbered_part(tmp_path / f"{fps}.mp4", start * fps, 4 * fps, fps=fps)
+            for fps in (20, 10)
+        ]
+        paths.append(merge_streams(tmp_path / f"20240304_14053{start}.mp4", *streams))
+    finish(join_recordings(tmp_path / "all.drive", paths))
+    for stream, count in enumerate([140, 70]):
+        drive = finish(read_recording(tmp_path / "all.drive", stream=stream))
+        assert numbers(drive) == list(range(count))
+
+
 def test_format_1_still_plays_end_to_end_and_is_never_rewritten(tmp_path):
     paths = [numbered_part(tmp_path / f"{n}.mp4", 30 * n, 40, 3 * n) for n in range(2)]
     text = json.dumps({"format": "Lidwatch drive", "version": 1, "parts": ["0.mp4", "1.mp4"]})
@@ -87,7 +101,7 @@ def test_format_1_still_plays_end_to_end_and_is_never_rewritten(tmp_path):
     assert opened(path).clock_start == START
 
 
-@pytest.mark.parametrize("part", [{"gap_s": -1}, {"gap_s": 1e9}, {"skip_frames": 99}])
+@pytest.mark.parametrize("part", [{"gap_s": -1}, {"gap_s": 1e9}, {"overlap_s": 9.9}])
 def test_an_impossible_placement_is_refused(tmp_path, part):
     numbered_part(tmp_path / "a.mp4", 0, 5)
     listed = {"version": 2, "parts": [{"path": "a.mp4"}, {"path": "a.mp4", **part}]}
