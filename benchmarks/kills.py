@@ -1,9 +1,9 @@
 """Kill the window at random moments of its work, and check that nothing is lost.
 
-    python benchmarks/kills.py [--kills 200] [--seed 0]
+    python benchmarks/kills.py [--kills 200] [--seed 0] [--work KIND ...] [--no-controls]
 
 Every other kill is aimed: from its random moment it waits for a file to be half written.
-Then, as a control, three defects are planted in the program, and the checks must catch each.
+Then, as a control, five defects are planted in the program, and the checks must catch each.
 """
 
 import argparse
@@ -23,7 +23,18 @@ from harness.kills_victim import SABOTAGE, live
 
 from lidwatch.core.utils.errors import LidwatchError
 
-LATEST_S = {"editing": 0.5, "analysing": 1.5, "retraining": 1.0, "importing": 0.8, "exporting": 1.2}
+LATEST_S = {
+    "editing": 0.3,
+    "tagging": 0.2,
+    "rating": 0.2,
+    "attaching": 0.4,
+    "joining": 0.5,
+    "migrating": 0.05,
+    "analysing": 1.5,
+    "retraining": 1.0,
+    "importing": 0.5,
+    "exporting": 1.2,
+}
 """About a round of each kind of work, or more."""
 PATIENCE_S, AIMING_S = 120, 5
 # Where it can, the victim starts with its imports done, which saves seconds each time.
@@ -36,6 +47,7 @@ IMPORTED = [
     "lidwatch.gui.dialogs.clips",
     "lidwatch.core.exchange.report.pdf",
     "xlsxwriter",
+    "pyarrow.parquet",
 ]
 
 
@@ -62,14 +74,16 @@ def kill(work: str, home: Path, seed: int, aimed: bool, sabotage: str | None) ->
         while ("planted" if sabotage else "begun") not in witness.heard:
             if not witness.listen(PATIENCE_S):
                 raise TimeoutError("the window did not open")
-        due = time.monotonic() + random.Random(seed).uniform(0, 0 if sabotage else LATEST_S[work])
+        # Only a review's first write migrates it, so that is the one to aim at.
+        at_once = sabotage or (aimed and work == "migrating")
+        due = time.monotonic() + random.Random(seed).uniform(0, 0 if at_once else LATEST_S[work])
         while time.monotonic() < due or not witness.heard["busy"]:
             witness.listen(0.002)
             if "error" in witness.heard or time.monotonic() > due + PATIENCE_S:
                 raise TimeoutError(f"the work did not go on: {witness.heard.get('error')}")
         due = time.monotonic() + AIMING_S
         while aimed and time.monotonic() < due and not half_written(home, work):
-            witness.listen(0.0002)
+            witness.listen(0.0005)
     finally:
         program.kill()
         program.join()
@@ -82,7 +96,7 @@ def kill(work: str, home: Path, seed: int, aimed: bool, sabotage: str | None) ->
 
 
 def trial(scenario: Scenario, work: str, seed: int, aimed: bool, sabotage: bool = False) -> Counter:
-    home = scenario.copy_for(work)
+    home, began = scenario.copy_for(work), time.monotonic()
     heard = kill(work, home, seed, aimed, work if sabotage else None)
     tally = Counter(kills=1, busy=int(heard["busy"]), torn=min(len(half_written(home, work)), 1))
     tally["edits"] = heard["shown"][0] - scenario.logged[work]
@@ -93,6 +107,7 @@ def trial(scenario: Scenario, work: str, seed: int, aimed: bool, sabotage: bool 
         print(f"{'Caught' if sabotage else 'LOST'}: {work}, seed {seed}: {error}", flush=True)
         tally["failed"] = 1
     shutil.rmtree(home)
+    tally["ms"] = round(1000 * (time.monotonic() - began))
     return tally
 
 
@@ -100,11 +115,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--work", nargs="+", choices=LATEST_S, default=list(LATEST_S))
+    parser.add_argument("--no-controls", action="store_true", help="plant no defects")
     asked, began = parser.parse_args(), time.monotonic()
     paths = str(Path(__file__).parent), os.environ.get("PYTHONPATH")
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     multiprocessing.set_forkserver_preload(IMPORTED)
-    tallies = {work: Counter() for work in LATEST_S}
+    tallies = {work: Counter() for work in asked.work}
     with TemporaryDirectory() as scratch:
         scenario = Scenario(Path(scratch))
         for number in range(asked.kills):
@@ -112,11 +129,13 @@ def main() -> int:
             work, seed = list(tallies)[kind], asked.seed + number
             tallies[work].update(trial(scenario, work, seed, aimed=turn % 2 == 0))
             print(number + 1, end="\r", file=sys.stderr)
-        print("| Work | Kills | In a job or an edit | In a write | Changes shown | Failed |")
+        print("| Work | Kills | In a job or an edit | In a write | Changes shown | Failed | ms |")
         for work, tally in tallies.items():
-            measurements = (tally[name] for name in ("kills", "busy", "torn", "edits", "failed"))
+            measurements = [tally[name] for name in ("kills", "busy", "torn", "edits", "failed")]
+            measurements.append(tally["ms"] // max(tally["kills"], 1))
             print("|", " | ".join(map(str, (work.capitalize(), *measurements))), "|", flush=True)
-        caught = [trial(scenario, work, 0, False, sabotage=True)["failed"] for work in SABOTAGE]
+        planted = [work for work in SABOTAGE if work in tallies and not asked.no_controls]
+        caught = [trial(scenario, work, 0, False, sabotage=True)["failed"] for work in planted]
     print(
         f"Planted defects caught: {sum(caught)} of {len(caught)}; {time.monotonic() - began:.0f} s"
     )

@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import time
 import zipfile
+from collections import defaultdict
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -20,32 +21,40 @@ from lidwatch.core.exchange.clips.event_filter import EventFilter, make_clips
 from lidwatch.core.exchange.clips.rendering import RenderOptions
 from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.eyes.states import EyeState
+from lidwatch.core.review import define_tag, load_cameras, load_tags, prepare_blind_review
 from lidwatch.core.review.analysis import analyse
 from lidwatch.core.review.model_store import FOLDER_VARIABLE, ModelStore
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage import ReviewLog
+from lidwatch.core.review.storage.database import FORMAT_VERSION
+from lidwatch.core.sleepiness import RatingScale
+from lidwatch.core.study import open_review
 from lidwatch.core.study.pipeline import analyse_file
 from lidwatch.core.utils import files
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo.render import render_drive
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
+from lidwatch.core.video.sources import join_recordings
 from lidwatch.core.video.sources.video_file import load_video
 
-from .kills_victim import SEAT, view_of
+from .kills_victim import ATTACHED, OTHER_REVIEWS, PARTS, REVIEW, SEAT, TAGS, view_of
 
 DRIVE = DriveScript(4, [ScriptedClosure(0.5), ScriptedClosure(1.6, hold=0.9), ScriptedClosure(3.3)])
 FPS = 20
-REVIEW, EXPORTS = "drive.mp4.lidwatch", "drive-export"
+EXPORTS = "drive-export"
+STORED = Path(__file__).parents[2] / "tests" / "data" / "reviews" / "format-1"
+SPEED_ROWS = 2000
 
 
 def half_written(home: Path, work: str) -> list[Path]:
-    """SQLite's journal for the work that is all edits, and drafts for the rest."""
-    if work in ("editing", "importing"):
-        return list((home / REVIEW).glob("*-journal"))
+    """Drafts of files and folders, and SQLite's journal for the work that is all edits."""
     found = []
-    for folder in REVIEW, EXPORTS, "models":
+    if work in ("editing", "importing", "tagging", "rating", "migrating", "attaching"):
+        found += (home / OTHER_REVIEWS.get(work, REVIEW)).glob("*-journal")
+    for folder in ".", REVIEW, EXPORTS, "models":
         with suppress(FileNotFoundError):
             found += [path for path in (home / folder).iterdir() if files.DRAFT.match(path.name)]
-    return found
+    return [path for path in found if work != "joining" or path.is_dir()]
 
 
 class Scenario:
@@ -63,21 +72,55 @@ class Scenario:
         with Review.open(self._model / REVIEW) as review:
             review.confirm(review.state.events)
             review.set_eye_state(15, 28, EyeState.OPEN)
-            self.logged = dict.fromkeys(("editing", "retraining", "importing", "exporting"), 2)
-            self.logged["analysing"] = 0
+            prepare_blind_review(review.state, rater="Ann")
+            self._old_log = list(ReviewLog(STORED / "review").entries())
+            self.logged = defaultdict(
+                lambda: 2, analysing=0, rating=0, migrating=len(self._old_log)
+            )
             frames = np.arange(len(review.state.times))
             self._labels = [review.state.states, frames // 5 % 2 * 2, 2 - frames // 5 % 2 * 2]
             self._whole = _export_all(review, scratch / "whole")
         for number, states in enumerate(self._labels[1:]):
             rows = "".join(f"{n},{EyeState(state).label}\n" for n, state in enumerate(states))
             (self._model / f"labels{number}.csv").write_text(f"frame,eye_state\n{rows}")
+        for name in TAGS:
+            define_tag(self._model, name)
+        self._write_files_to_attach()
+        self._parts = shutil.copytree(self._model, scratch / "parts")
+        self._joined = self._join_unbroken(scratch / "joined")
+
+    def _write_files_to_attach(self) -> None:
+        speed, warnings, road = (self._model / name for name in ATTACHED)
+        times_s = np.linspace(0, 4, SPEED_ROWS)
+        speed.write_text("time_s,speed_kmh\n" + "".join(f"{t},{50 + t}\n" for t in times_s))
+        warnings.write_text("time_s,warning\n2.2,beep\n")
+        finish(render_drive(DriveScript(4, []), road, DRIVE.times(5)))
+
+    def _join_unbroken(self, scratch: Path) -> object:
+        """Review a second part, and return the work that a join of the two must hold."""
+        script, later = DriveScript(2, [ScriptedClosure(0.5, hold=0.9)]), self._parts / PARTS[1]
+        finish(render_drive(script, later, script.times(FPS)))
+        with Review.open(finish(analyse_file(later)).folder) as review:
+            review.confirm(review.state.events)
+            review.add_tag(TAGS[0], 30, 35)
+            review.rate(RatingScale.ORS, 0, 39, 3)
+            review.add_note(3, 4, "In the second part")
+        drive = shutil.copytree(self._parts, scratch) / "joined.drive"
+        finish(join_recordings(drive, [scratch / name for name in PARTS]))
+        return _work_in(drive)
 
     def copy_for(self, work: str) -> Path:
+        if work == "migrating":
+            return shutil.copytree(STORED, self._scratch / "home" / STORED.name).parent
+        if work == "joining":
+            return shutil.copytree(self._parts, self._scratch / "home")
         unseen = shutil.ignore_patterns(REVIEW) if work == "analysing" else None
         return shutil.copytree(self._model, self._scratch / "home", ignore=unseen)
 
     def check(self, work: str, home: Path, shown: tuple[Any, ...]) -> None:
-        with Review.open(home / REVIEW) as review:
+        for drive in home.glob("*.drive"):
+            assert _work_in(drive) == self._joined, f"{drive.name} lacks some of its parts' work"
+        with Review.open(home / OTHER_REVIEWS.get(work, REVIEW)) as review:
             assert not review.read_only, "the review is still locked"
             assert shown[0] <= review.state.revision, "an edit that was shown is missing"
             assert _view_at(review.folder, shown[0]) == shown, "the edits are not those shown"
@@ -89,7 +132,13 @@ class Scenario:
                 assert whole, "an import is half there"
             if work in ("analysing", "retraining"):
                 self._check_goes_on(review, work)
-            review.add_note(0, 0, "It can be edited again.")
+            if work == "attaching":
+                _check_attachments(review)
+            if work == "migrating":
+                self._check_migration(review)
+            review.add_note(1, 1, "It can be edited again.")
+        if work == "tagging":
+            assert tuple(tag.name for tag in load_tags(home)) == TAGS, "a tag's definition is lost"
         errors = [entry.error for entry in ModelStore().entries()] if work == "retraining" else []
         assert not any(errors), errors
         for path in (home / EXPORTS).glob("*"):
@@ -98,6 +147,13 @@ class Scenario:
                 lacks_origin = path.suffix == ".csv" and not Path(f"{path}.origin.json").exists()
                 assert not lacks_origin, f"{path.name} has no origin"
         _check_drafts_go(home)
+
+    def _check_migration(self, review: Review) -> None:
+        entries, old = review.history(), self._old_log
+        assert entries[: len(old)] == old, "the old log has changed"
+        with closing(sqlite3.connect(review.folder / "review.sqlite")) as database:
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+        assert version == (1 if entries == old else FORMAT_VERSION), "it is half migrated"
 
     def _check_goes_on(self, review: Review, work: str) -> None:
         finish(analyse(review.state.open_recording(), review.folder))
@@ -108,6 +164,27 @@ class Scenario:
                 review.state.model.state, self._states[review.state.settings.driver]
             )
             assert same, "the resumed analysis differs from an unbroken one"
+
+
+def _check_attachments(review: Review) -> None:
+    """Whatever is attached, now or after any number of undo steps, can be read whole."""
+    while True:
+        for channel in review.state.attachments.channels:
+            values = channel.values_at(np.array([0.5, 3.5]))
+            assert np.allclose(values, [50.5, 53.5], atol=0.01), "an attached signal is not whole"
+        assert not (problems := finish(load_cameras(review.state)).problems), problems
+        if not review.state.attachments.items or review.undo_text is None:
+            return
+        review.undo()
+
+
+def _work_in(drive: Path) -> object:
+    """Open a joined drive as the window does, and return the work that it took over."""
+    review, _ = finish(open_review(drive, None))
+    with review:
+        state = review.state
+        made = state.findings.verdicts, state.ratings, state.notes, state.up_to_date
+        return state.states.tobytes(), state.findings.codes.tobytes(), *made
 
 
 def _view_at(folder: Path, logged: int) -> tuple[Any, ...]:

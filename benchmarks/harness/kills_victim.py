@@ -15,19 +15,29 @@ from typing import Any
 from PySide6.QtCore import QEvent, QSettings, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from lidwatch.core.review import define_tag
 from lidwatch.core.review.review import Review
+from lidwatch.core.review.storage import log
 from lidwatch.core.review.storage.log import LogEntry, ReviewLog
 from lidwatch.core.signals.face.driver_choice import DriverChoice
+from lidwatch.core.study import footage
 from lidwatch.core.utils import files
 from lidwatch.gui.app.application import create_application
 from lidwatch.gui.app.window import MainWindow
 from lidwatch.gui.dialogs.importing import import_file
 from lidwatch.gui.panels.annotations.notes import NotesPanel
+from lidwatch.gui.panels.attachments.controller import AttachmentController
 from lidwatch.gui.session.analyser import Analyser
 
 SEAT = DriverChoice(120, 40, 400, 400)
 EDITS = "set_open", "set_partial", "set_closed", "set_unknown", "add_blink", "confirm", "reject"
-EDITS += "start_here", "end_here", "undo", "redo", "rate_1", "rate_3", "microsleep_preset", "note"
+EDITS += "start_here", "end_here", "undo", "redo", "rate_1", "rate_3", "remove_ors", "note"
+TAGS = "phone", "eating"
+ATTACHED = "speed.csv", "warnings.csv", "road.mp4"
+PARTS = "drive.mp4", "later.mp4"
+REVIEW = "drive.mp4.lidwatch"
+OTHER_REVIEWS = {"rating": f"{REVIEW}/rater-Ann", "migrating": "format-1/review"}
+"""The review that a kind of work is done in, if that is not `REVIEW`."""
 
 
 def view_of(review: Review) -> tuple[Any, ...]:
@@ -39,6 +49,7 @@ def view_of(review: Review) -> tuple[Any, ...]:
         review.state.ratings,
         review.state.notes,
         review.state.definitions,
+        review.state.records,
     )
     return (
         review.state.revision,
@@ -52,9 +63,10 @@ def view_of(review: Review) -> tuple[Any, ...]:
 class Operator:
     """Tells the killer of each edit as the window shows it, and of each job's start and end."""
 
-    def __init__(self, window: MainWindow, home: Path, seed: int, killer: Connection) -> None:
-        self.window, self.home, self.random, self.killer = window, home, random.Random(seed), killer
-        window.open(home / "drive.mp4")
+    def __init__(self, window: MainWindow, path: Path, seed: int, killer: Connection) -> None:
+        self.window, self.home = window, Path(os.environ["TMPDIR"])
+        self.random, self.killer = random.Random(seed), killer
+        window.open(path)
         self.wait(lambda: window.navigator.has_review)
         self.workspace = window.navigator.workspace
         self.workspace.session.changed.connect(self.shown)
@@ -106,6 +118,43 @@ class Operator:
         self.busy(True)
         self.edit()
 
+    def tagging(self, _: int) -> None:
+        self.busy(True)
+        if self.random.random() < 0.2:
+            define_tag(self.home, TAGS[0], colour=f"#{self.random.randrange(1 << 24):06x}")
+        self.edit((*(f"tag_{name}" for name in TAGS * 2), "remove_tag", "undo", "redo"))
+
+    def rating(self, _: int) -> None:
+        self.busy(True)
+        self.edit((*(f"rate_{level}" for level in range(5)), "remove_ors", "undo", "redo"))
+
+    def migrating(self, _: int) -> None:
+        self.busy(True)
+        self.edit(("rate_1", "set_closed", "note"), range(10, 100))
+
+    def attaching(self, _: int) -> None:
+        controller = self.workspace.findChild(AttachmentController)
+        attached = {
+            each.name: each for each in self.workspace.session.review.state.attachments.items
+        }
+        self.busy(True)
+        if (name := self.random.choice((*ATTACHED, ATTACHED[0], "undo"))) == "undo":
+            self.window.commands["undo"].trigger()
+        elif name in attached:
+            controller.remove(attached[name])
+        else:
+            controller.attach(self.home / name)
+        self.idle()
+
+    def joining(self, turn: int) -> None:
+        dialog, navigator = self.dialog("join"), self.window.navigator
+        dialog.parts.clear()
+        dialog.add([self.home / name for name in PARTS])
+        dialog.fields[0].setText(name := f"joined{turn}.drive")
+        self.busy(True)
+        dialog.accept()
+        self.wait(lambda: navigator.review and navigator.review.state.name == name)
+
     def analysing(self, turn: int) -> None:
         while self.window.tasks.running:
             self.edit()
@@ -145,7 +194,7 @@ class Operator:
 
 def live(work: str, home: Path, seed: int, killer: Connection, sabotage: str | None) -> None:
     os.environ.update(QT_QPA_PLATFORM="offscreen", LIDWATCH_MODELS=str(home / "models"))
-    os.environ["TMPDIR"] = str(home)
+    os.environ.update(TMPDIR=str(home), XDG_STATE_HOME=str(home), LIDWATCH_REVIEWER="victim")
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(home))
     qInstallMessageHandler(lambda *_: None)  # Offscreen, it remarks on every dialog.
     _app = create_application()
@@ -157,7 +206,7 @@ def live(work: str, home: Path, seed: int, killer: Connection, sabotage: str | N
     window = MainWindow()
     window.resize(1000, 640)
     window.show()
-    operator = Operator(window, home, seed, killer)
+    operator = Operator(window, home / OTHER_REVIEWS.get(work, "drive.mp4"), seed, killer)
     killer.send(("begun", None))
     for turn in count():
         getattr(operator, work)(turn)
@@ -191,5 +240,27 @@ def _write_in_place(stall: Callable[[], object]) -> None:
     files._draft_path = begun
 
 
-SABOTAGE = {"editing": _store_late, "importing": _import_in_halves, "exporting": _write_in_place}
+def _join_in_place(stall: Callable[[], object]) -> None:
+    def begun(review: Review, recording: Any, _: object) -> Any:
+        review.folder.rename(review.folder.with_name(f"{recording.path.name}.lidwatch"))
+        stall()
+
+    footage.carry_over_work = begun
+
+
+def _migrate_apart(stall: Callable[[], object]) -> None:
+    def apart(_: Path, database: Any) -> None:
+        database.execute("COMMIT")
+        stall()
+
+    log.migrate = apart
+
+
+SABOTAGE = {
+    "editing": _store_late,
+    "importing": _import_in_halves,
+    "exporting": _write_in_place,
+    "joining": _join_in_place,
+    "migrating": _migrate_apart,
+}
 """Defects that the checks are there to catch. Each stalls at its worst moment, to be killed."""

@@ -43,7 +43,7 @@ class Reference:
         self.begin_edit()
         ratings = self.versions[self.now][2]
         for (of, end), (start, old) in list(ratings.items()) if value is not None else ():
-            if of == scale == "ORS" and start <= last and end >= first:  # It keeps the rest.
+            if of == scale == "ORS" and old is not None and start <= last and end >= first:
                 del ratings[of, end]
                 for part in stretches(set(range(start, end + 1)) - set(range(first, last + 1))):
                     ratings[of, part[-1]] = part[0], old
