@@ -22,7 +22,8 @@ EYE_MARGIN = 1.6
 MARGIN_S, WARNING_MARGIN_S = 0.4, 2.0
 MAX_LOOP_S = 4.0
 """A longer item is played faster, to fit."""
-MAX_IMAGES = 72
+MAX_IMAGES = 48
+"""Every frame of a blink at 30 fps, and twelve a second of the longest loop."""
 ENOUGH_KEYFRAMES = 12
 """A stretch with this many is shown by its keyframes alone, which need no other frame decoded."""
 

@@ -185,6 +185,7 @@ class Gallery(QWidget):
         top, bottom, grid = QHBoxLayout(), QHBoxLayout(), QGridLayout()
         top.addWidget(make_push_button("Back to the video", self.leave))
         top.addSpacing(12)
+        self.filters.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         top.addWidget(self.filters)
         top.addStretch()
         top.addWidget(self.progress)

@@ -34,8 +34,20 @@ from ...widgets import (
     get_alignment,
 )
 
-Cell = dict[int, Any]
-"""A cell's data by Qt role."""
+_ROLES = {
+    role.value: place
+    for place, role in enumerate(
+        (
+            Role.DisplayRole,
+            Role.ToolTipRole,
+            Role.AccessibleDescriptionRole,
+            Role.TextAlignmentRole,
+            Role.ForegroundRole,
+        )
+    )
+}
+Cell = tuple[Any, ...]
+"""A cell's data, in the order of `_ROLES`."""
 WARNING_COLOUR = STATE_COLOURS[EyeState.PARTIAL]
 STATUS_MARKS = {CONFIRMED: "\N{CHECK MARK}", REJECTED: "\N{BALLOT X}", EDITED: "\N{PENCIL}"}
 OTHER_STATUS_NAMES = {
@@ -129,10 +141,12 @@ class QueueTableModel(TableModel):
 
     def data(self, index: Index, role: int = 0) -> Any:
         # Qt asks for seven roles of every cell that it paints, so each row is cached.
+        if role not in _ROLES:
+            return None
         row = index.row()
         if row not in self._cells:
             self._cells[row] = self._make_cells(row)
-        return self._cells[row][index.column()].get(role)
+        return self._cells[row][index.column()][_ROLES[role]]
 
     def _make_cells(self, row: int) -> list[Cell]:
         items, item, session = self._queue.items, self._queue.rows.item(row), self._session
@@ -155,13 +169,13 @@ class QueueTableModel(TableModel):
             ),
         )
         return [
-            {
-                Role.DisplayRole.value: text,
+            (
+                text,
                 # Qt reads a tooltip as markup, and a reason is free text.
-                Role.ToolTipRole.value: f"<nobr>{html.escape(description)}</nobr>",
-                Role.AccessibleDescriptionRole.value: description,
-                Role.TextAlignmentRole.value: get_alignment(column.numeric),
-                Role.ForegroundRole.value: text_colour,
-            }
+                f"<nobr>{html.escape(description)}</nobr>",
+                description,
+                get_alignment(column.numeric),
+                text_colour,
+            )
             for column, (text, text_colour, description) in zip(COLUMNS, cells, strict=True)
         ]

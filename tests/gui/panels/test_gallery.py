@@ -99,7 +99,7 @@ def test_the_mouse_leaves_out_judges_and_opens_a_tile(blinking):
     assert 44 <= blinking.frame() <= 49
 
 
-@pytest.mark.parametrize(("last", "speed", "images"), [(119, 1, 55), (269, 1.7, 72)])
+@pytest.mark.parametrize(("last", "speed", "images"), [(99, 1, 35), (269, 1.7, 48)])
 def test_a_strip_has_margins_and_a_long_one_plays_faster(reviewing, last, speed, images):
     cutter = StripCutter(reviewing.review.state, reviewing.session.recording, Tone())
     strip = finish(cutter.cut(StripRequest(90, last, False, 0.4)))

@@ -11,6 +11,7 @@ from lidwatch.core.eyes.kinds import EventKind
 from lidwatch.core.eyes.states import Detection
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.model_store import ModelStore
+from lidwatch.core.review.queue import QueueScope, QueueSort, QueueView
 from lidwatch.core.utils.model_file import ModelFile
 from lidwatch.gui.viewer.readouts import read_eye_state
 
@@ -48,6 +49,7 @@ def test_choose_a_classifier_step_through_the_changes_and_go_back_after_a_restar
     changes = reviewing.review.rerun_changes()
     assert reviewing.lists.changes.isVisible()
     assert reviewing.lists.changes.table.model().rowCount() == len(changes) > 1
+    assert reviewing.lists.changes.figures.itemAtPosition(1, 0).widget().text() == "Microsleeps"
     reviewing.press("next_change", "next_change")
     assert reviewing.frame() == changes[1].event.start_frame
     reviewing.press("previous_change")
@@ -72,6 +74,7 @@ def test_models_are_exported_imported_and_removed(analyst, tmp_path):
     dialog.import_file(path)
     analyst.wait_for_jobs()
     assert "sent.lidmodel: is damaged" in dialog.failure.text()
+    dialog.advanced.setChecked(True)
     dialog.list.setCurrentRow([entry.key for entry in dialog.entries].index("forest"))
     assert not (dialog.use_button.isEnabled() or dialog.remove_button.isEnabled())
     for work in dialog.export_to, dialog.import_file:
@@ -100,7 +103,7 @@ def test_fully_open_frames_are_marked_and_cleared(reviewing):
 
 
 def test_confidence_is_shown_and_an_unclear_eye_is_not_called_hidden(reviewing):
-    reviewing.press("Q", "next_order")
+    reviewing.workspace.queue.cursor.set_view(QueueView(QueueScope.BLINKS, sort=QueueSort.START))
     assert cell(reviewing.queue_panel.table, 0, 3) == "90%"
     assert "90% confidence" in read_eye_state(reviewing.review.state, 0).note
     review = reviewing.review
@@ -109,7 +112,7 @@ def test_confidence_is_shown_and_an_unclear_eye_is_not_called_hidden(reviewing):
     review.show_results(review.state.signals, model)
     reviewing.session.changed.emit()
     reviewing.settle()
-    assert read_eye_state(review.state, 5).note == "eyes unclear"
+    assert read_eye_state(review.state, 5).note == "unclear"
     assert cell(reviewing.queue_panel.table, 1, 1).endswith("blink (yawn)")
 
 
