@@ -30,7 +30,8 @@ class Thresholds(NamedTuple):
     pulses: int
 
 
-THRESHOLDS = {Certainty.SURE: Thresholds(0.6, 0.5, 5), Certainty.LIKELY: Thresholds(0.5, 0.4, 3)}
+THRESHOLDS = {Certainty.SURE: Thresholds(0.6, 0.7, 5), Certainty.LIKELY: Thresholds(0.5, 0.6, 4)}
+"""In a short clip, a few unrelated blinks often coincide, so the margin decides most."""
 
 
 class Trace(NamedTuple):

@@ -8,6 +8,8 @@ from support.numbered_video import encode, numbered_image
 from support.reviews import analysed, model_of, review_of
 
 from lidwatch.core.attachments import AlignedBy, Certainty
+from lidwatch.core.attachments.matching import match_traces
+from lidwatch.core.attachments.traces import blink_trace
 from lidwatch.core.review import AttachOptions, Review, prepare_matched
 from lidwatch.core.utils import LidwatchError, finish
 from lidwatch.core.video.sources import load_video
@@ -111,6 +113,18 @@ def test_two_degraded_copies_of_a_real_clip_are_aligned_to_within_a_frame(data, 
     )
     proposal = matched(reviewed(dark), blurred)
     assert proposal.pulses >= 5
+    assert proposal.certainty is Certainty.SURE
     assert proposal.alignment.offset_s == pytest.approx(
         clip.times.starts[47], abs=clip.times.interval
     )
+
+
+def test_short_clips_of_unrelated_blinks_are_not_taken_to_match():
+    rng = np.random.default_rng(1)
+
+    def trace(length_s):
+        time_s = np.arange(0, length_s, 1 / 30)
+        return blink_trace(time_s, blinking(time_s, np.cumsum(0.4 + rng.exponential(2, 60))), 1)
+
+    found = (match_traces(trace(60), trace(15), AlignedBy.BLINKS) for _ in range(100))
+    assert sum(each.certainty is not Certainty.UNSURE for each in found) <= 1
