@@ -6,31 +6,26 @@ It needs a display; on a server, put `xvfb-run -s "-screen 0 1920x1080x24"` in f
 benchmarks/README.md has the method. It exits with 1 if a limit is missed.
 """
 
-import argparse
-import os
 import shutil
-import sys
 import time
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
 
 import cv2
 from harness.memory import peak_mb
 from harness.window_footage import HD_FRAMES, LONG_EVENTS, hd_video, long_video
 from harness.window_limits import (
     EDIT_MS,
+    NEXT_ROW_MS,
     STALL_MS,
     STEP_MS,
     Measurement,
     edit_events,
-    print_conditions,
-    print_measurements,
+    judge_rows,
     timed,
 )
 from harness.window_probe import Probe
+from harness.window_runs import run_parts
 
 from lidwatch.core.review.storage.folder import review_folder
 
@@ -124,49 +119,17 @@ def long(probe: Probe, video: Path) -> Iterator[Measurement]:
     yield timed("8 h: zoom", presses(*("+" * 16 + "-" * 16) * 3), STEP_MS, probe)
     for zooms, span in ((2, "2 h"), (7, "1 min")):
         presses(*"+" * zooms)
-        yield timed(f"8 h: pan, {span} in view", presses(*["PgUp", "PgDown"] * 25), STEP_MS, probe)
+        pans = [probe.pan(notches) for notches in (5, -5) * 25]
+        yield timed(f"8 h: pan, {span} in view", pans, STEP_MS, probe)
+    yield timed("8 h: step forwards, key held", probe.hold("Right", 1, 90), STEP_MS, probe)
     yield timed("8 h: step backwards, key held", probe.hold("Left", -1, 90), STEP_MS, probe)
     yield timed("8 h: edit", edit_events(probe, range(10_000, 10_010)), EDIT_MS, probe)
+    yield timed("8 h: verdict and next row", judge_rows(probe, 40), NEXT_ROW_MS, probe)
+    probe.press("fix_blinks")
+    yield timed("8 h: the same among all blinks", judge_rows(probe, 40), NEXT_ROW_MS, probe)
     yield Measurement("8 h: peak memory", peak_mb(), "MB", 1000)
     yield export(probe, "export_tables", "8 h: stall while exporting tables")
 
 
-PARTS = {part.__name__: part for part in (steps, edits, playback, jobs, long)}
-
-
-def run_part(name: str, video: Path) -> bool:
-    """Works on a copy of the review, with preferences of its own. True if a limit is missed."""
-    with TemporaryDirectory(dir=video.parent) as scratch:
-        copy, folder = Path(scratch, video.name), review_folder(video)
-        os.link(video, copy)
-        shutil.copytree(folder, copy.with_name(folder.name), copy_function=link_or_copy)
-        return print_measurements(lambda probe: PARTS[name](probe, copy), scratch)
-
-
-def link_or_copy(source: str, target: str) -> None:
-    """Arrays are replaced whole and never written into, so a link keeps the original safe."""
-    (os.link if source.endswith(".h5") else shutil.copy)(source, target)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
-    parser.add_argument(
-        "--work", type=Path, default=Path(gettempdir(), "lidwatch-window-benchmark")
-    )
-    options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
-        parser.error(f"no such part: {', '.join(unknown)}")
-    options.work.mkdir(parents=True, exist_ok=True)
-    print_conditions()
-    missed = False
-    # A process for each step, so that the peak memory is the window's own.
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as apart:
-        for name in options.parts or PARTS:
-            video = apart.submit(long_video if name == "long" else hd_video, options.work).result()
-            missed |= apart.submit(run_part, name, video).result()
-    sys.exit(missed)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, dict.fromkeys((steps, edits, playback, jobs), hd_video) | {long: long_video})

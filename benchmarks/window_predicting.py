@@ -27,10 +27,14 @@ from harness.window_limits import (
 from harness.window_probe import PATIENCE_S, Probe
 
 from lidwatch.core.review.model_store import FOLDER_VARIABLE
+from lidwatch.gui.session.predictions import PAUSE_MS
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.cohorts import simulate_drive
 from support.predictors import forest
+
+PREDICTING_S = PAUSE_MS / 1000 + 0.1
+"""A pause between edits that is long enough for predicting to have begun again."""
 
 
 def measurements(probe: Probe, scratch: Path) -> Iterator[Measurement]:
@@ -45,11 +49,18 @@ def measurements(probe: Probe, scratch: Path) -> Iterator[Measurement]:
     yield timed("edit, with the estimate", edit_events(probe, range(3000, 3005)), EDIT_MS, probe)
     began = time.perf_counter()
     workspace.predictions.choose(forest(window_s=180.0))
+    taken = []
+    for row in range(3005, 3010):
+        taken += edit_events(probe, range(row, row + 1), PREDICTING_S)
+        if finished():
+            break
+    yield timed("edit, while the model predicts", taken, EDIT_MS, probe)
     stall = probe.longest_stall(PATIENCE_S, finished)
-    remark = f"all worked out in {time.perf_counter() - began:.1f} s"
+    remark = f"all worked out in {time.perf_counter() - began:.1f} s, with the edits"
     yield Measurement(
         "stall while predicting the whole drive", stall, "ms", STALL_MS, remark=remark
     )
+    yield timed("step, with the model", probe.hold("Right", 1, 90), STEP_MS, probe)
     yield timed("edit, with the model", edit_events(probe, range(3010, 3015)), EDIT_MS, probe)
     probe.wait(finished)
     zooms = [probe.until_drawn(key, probe.timeline) for key in "+" * 16 + "-" * 16]

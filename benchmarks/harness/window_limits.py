@@ -13,7 +13,7 @@ from lidwatch.gui.app.application import create_application
 from .window_probe import Probe
 
 WINDOW_SIZE = 1800, 1000
-STEP_MS, EDIT_MS, STALL_MS = 16, 33, 100
+STEP_MS, EDIT_MS, NEXT_ROW_MS, STALL_MS = 16, 33, 100, 100
 LOOK_S = 0.2
 """The time between edits. A verdict is ignored until its event has been on screen that long."""
 EDIT_KEYS = "2", "Ctrl+Z", "Ctrl+Shift+Z", "X", "Ctrl+Z", "C"
@@ -45,15 +45,28 @@ def timed(name: str, taken: list[float], most: float | None, probe: Probe) -> Me
     return Measurement(name, float(np.percentile(taken, 95)), "ms", most, remark=remark)
 
 
-def edit_events(probe: Probe, rows: range) -> list[float]:
+def edit_events(probe: Probe, rows: range, pause_s: float = LOOK_S) -> list[float]:
     workspace, taken = probe.window.navigator.workspace, []
     for frame in workspace.session.review.state.events.start_frame[rows].tolist():
         for key in EDIT_KEYS:
             probe.go_to(frame)
-            probe.run(LOOK_S)
+            probe.run(pause_s)
             logged = workspace.session.review.state.revision
             taken.append(probe.until_drawn(key, probe.timeline))
             assert workspace.session.review.state.revision > logged, f"{key} made no edit"
+    return taken
+
+
+def judge_rows(probe: Probe, count: int) -> list[float]:
+    """Milliseconds from each verdict until the next row's frame and lanes are drawn."""
+    session, taken = probe.window.navigator.workspace.session, []
+    probe.until_shown("N")
+    for key in "CX" * (count // 2):
+        probe.run(LOOK_S)
+        revision, frame = session.review.state.revision, session.player.target
+        taken.append(probe.until_shown(key))
+        assert session.review.state.revision > revision, f"{key} gave no verdict"
+        assert session.player.frame != frame, f"{key} did not go on to the next row"
     return taken
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from lidwatch.gui.app.window import MainWindow
-from lidwatch.gui.timeline.view import TimelineView
+from lidwatch.gui.timeline.view import NOTCH, TimelineView
 from lidwatch.gui.viewer.video_view import VideoView
 
 REPEAT_S = 1 / 30
@@ -94,10 +94,29 @@ class Probe(QObject):
 
     def until_drawn(self, key: str, widget: QWidget) -> float:
         """Milliseconds from a key to the screen showing the widget anew."""
+        return self._time(lambda: self.press(key), widget)
+
+    def until_shown(self, key: str) -> float:
+        """Milliseconds from a key until the lanes, and the frame that it leads to, are drawn."""
+        player = self.window.navigator.workspace.session.player
+        return self._time(
+            lambda: self.press(key), self.timeline, lambda: self.drawn[-1][1] == player.target
+        )
+
+    def pan(self, notches: int) -> float:
+        """Milliseconds from a sideways turn of the wheel over the lanes until they are drawn."""
+        at, turn = QPointF(self.timeline.rect().center()), QPoint(NOTCH * notches, 0)
+        held = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+        event = QWheelEvent(at, at, QPoint(), turn, *held, Qt.ScrollPhase.NoScrollPhase, False)
+        return self._time(lambda: QApplication.sendEvent(self.timeline, event), self.timeline)
+
+    def _time(
+        self, act: Callable[[], object], widget: QWidget, done: Callable[[], bool] = lambda: True
+    ) -> float:
         self._painted.discard(widget)
         began, processor = now(), time.thread_time()
-        self.press(key)
-        self.wait(lambda: widget in self._painted)
+        act()
+        self.wait(lambda: widget in self._painted and done())
         self.processor_ms.append(1000 * (time.thread_time() - processor))
         return 1000 * (now() - began)
 
