@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..eyes import GESTURE_KINDS, LOWERING_KINDS, EventKind, EyeState, ModelStates
+from ..eyes.kinds import TAG_PREFIX
 from ..signals import IndexArray, Interval, Intervals
 from ..video import FrameTimes
 from .blinks import Blinks
@@ -83,7 +84,7 @@ class ModelConfidence:
         """Return the probability that each event is what its kind says, or NaN if there is none.
 
         A blink has the mean over the frames in which the model saw the lids down. A yawn or nod has
-        none unless the model found exactly that event.
+        none unless the model found exactly that event, and a tag never has one.
         """
         confidence = self._lids_down.between(first, last)
         rows = np.flatnonzero(kind != EventKind.BLINK)  # The commonest kind needs no more.
@@ -93,8 +94,9 @@ class ModelConfidence:
                 (kind == EventKind.MICROSLEEP) & np.isfinite(closure),
                 kind == EventKind.POSSIBLE_MICROSLEEP,
                 kind == EventKind.LOOK_DOWN,
+                np.char.startswith(kind, TAG_PREFIX),
             ],
-            [closure, closure, 1 - closure],
+            [closure, closure, 1 - closure, np.nan],
             confidence[rows],
         )
         for gesture in GESTURE_KINDS:

@@ -104,7 +104,7 @@ class EventChanges(Sequence[EventChange]):
         if not len(self):
             return "no event changed"
         gained, lost = (np.count_nonzero(side == _ABSENT) for side in (self._old, self._new))
-        return f"events gained {gained}, lost {lost}, moved {len(self) - gained - lost}"
+        return f"events gained {gained:,}, lost {lost:,}, moved {len(self) - gained - lost:,}"
 
 
 class FigureChange(NamedTuple):
