@@ -16,6 +16,7 @@ from harness.memory import peak_mb
 from harness.window_footage import HD_FRAMES, LONG_EVENTS, hd_video, long_video
 from harness.window_limits import (
     EDIT_MS,
+    LOOK_S,
     NEXT_ROW_MS,
     STALL_MS,
     STEP_MS,
@@ -124,6 +125,8 @@ def long(probe: Probe, video: Path) -> Iterator[Measurement]:
     yield timed("8 h: step forwards, key held", probe.hold("Right", 1, 90), STEP_MS, probe)
     yield timed("8 h: step backwards, key held", probe.hold("Left", -1, 90), STEP_MS, probe)
     yield timed("8 h: edit", edit_events(probe, range(10_000, 10_010)), EDIT_MS, probe)
+    redone = [probe.run(LOOK_S) or probe.until_events_drawn(key) for key in ("undo", "redo") * 10]
+    yield timed("8 h: undo or redo, with its events", redone, None, probe)
     yield timed("8 h: verdict and next row", judge_rows(probe, 40), NEXT_ROW_MS, probe)
     probe.press("fix_blinks")
     yield timed("8 h: the same among all blinks", judge_rows(probe, 40), NEXT_ROW_MS, probe)

@@ -103,6 +103,15 @@ class Probe(QObject):
             lambda: self.press(key), self.timeline, lambda: self.drawn[-1][1] == player.target
         )
 
+    def until_events_drawn(self, key: str) -> float:
+        """Milliseconds from an edit until its events, which may follow its states, are drawn."""
+        review, lane = self.window.navigator.review, self.timeline.state_lane
+
+        def done() -> bool:
+            return not lane.keeps_events and lane.events is review.state.events
+
+        return self._time(lambda: self.press(key), self.timeline, done)
+
     def pan(self, notches: int) -> float:
         """Milliseconds from a sideways turn of the wheel over the lanes until they are drawn."""
         at, turn = QPointF(self.timeline.rect().center()), QPoint(NOTCH * notches, 0)

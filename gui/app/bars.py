@@ -77,6 +77,7 @@ class SettingsRow(QWidget):
         super().__init__()
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 4, 0)
+        self.setMinimumWidth(1)  # It gives way to the jobs, so that the window keeps its width.
         self.driver_id = self._add_button(commands["driver_id"])
         self.driver = self._add_button(commands["choose_driver"])
         self.classifier = self._add_button(commands["models"])

@@ -53,6 +53,7 @@ class Navigator(QStackedWidget):
         commands.bind(
             "show_study", self.leave_review, enabled=lambda: self.has_study and not self.on_study
         )
+        commands.bind("define_tags", self._define_tags, enabled=lambda: self.on_study)
         commands.bind("cancel", lambda: self.jobs[-1].cancel(), enabled=lambda: bool(self.jobs))
 
     @property
@@ -143,6 +144,12 @@ class Navigator(QStackedWidget):
         """Return what closing both the review and the study would lose, if anything."""
         return find_unsaved_work(self.jobs, self.review)
 
+    def _define_tags(self) -> None:
+        from ..panels.tags import TagsDialog  # Imported late, to keep start-up fast.
+
+        if self.study_session:
+            TagsDialog(self, self.study_session.study.home).open()
+
     def _leave_page(self) -> None:
         if self.on_study:
             self.leave_study()
@@ -156,7 +163,10 @@ class Navigator(QStackedWidget):
         self._close_workspace()
         if self.study_session:
             self.study_session.reserve_drive(review.state)
-        self.workspace = workspace = Workspace(review, recording, self._tasks, self._commands)
+        workspace = Workspace(review, recording, self._tasks, self._commands, self)
+        self.workspace = workspace
+        if self.study_session:
+            workspace.tags.study_folder = self.study_session.study.home
         workspace.session.message.connect(self.message)
         workspace.session.key_too_early.connect(self.key_too_early)
         workspace.switch_requested.connect(lambda other: self.show_review(other, recording))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QWidget
 
 from ...core.review import Review
 from ...core.video import Recording
@@ -35,9 +35,16 @@ class Workspace(Stage):
     """The user has agreed to stop labelling blind."""
 
     def __init__(
-        self, review: Review, recording: Recording, tasks: Tasks, window_commands: Commands
+        self,
+        review: Review,
+        recording: Recording,
+        tasks: Tasks,
+        window_commands: Commands,
+        parent: QWidget,
     ) -> None:
         super().__init__()
+        # While it is empty: Qt styles every widget within again for each new parent.
+        self.setParent(parent)
         self._tasks = tasks
         self._commands = commands = window_commands.new_scope()
 
@@ -65,14 +72,14 @@ class Workspace(Stage):
         self.attachments = AttachmentController(
             session, tasks, commands, viewer, timeline, notices, side_panels, self
         )
-        tags = TagController(session, editor, timeline, commands, self)
+        self.tags = tags = TagController(session, editor, timeline, commands, self)
         second_reviewer = SecondReviewer(
             session, tasks, analyser, commands, notices, lists, timeline, viewport, self
         )
         dialogs = ReviewDialogs(session, editor, tasks, analyser, viewport, self)
 
         centre = [notices, self._picker.banner, viewer.cameras, transport]
-        self._layout = WorkspaceLayout(centre, lists, viewer, timeline, side_panels)
+        self._layout = WorkspaceLayout(centre, lists, viewer, timeline, side_panels, self)
         self.insertWidget(0, self._layout)
         self.setCurrentIndex(0)
         # No label may read a file name as markup, not even those that Qt makes for a form.
@@ -109,6 +116,8 @@ class Workspace(Stage):
         """
         self._layout.resize(self.size())
         self._layout.restore()
+        if self.session.review.state.rater:
+            self._layout.set_aside("Queue")
         self._place.restore()
         self._name_prompt.show_if_wanted()
         remember_review(self.session.review.state, self.queue.cursor.queue)

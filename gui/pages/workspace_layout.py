@@ -10,9 +10,9 @@ from ..widgets import CappedScrollArea, Commands, Docks
 
 Area = Qt.DockWidgetArea
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-MAX_LANES_HEIGHT = 190
+MAX_LANES_HEIGHT = 160
 """Pixels that the lanes may demand before they scroll."""
-STACKED_FROM_HEIGHT = 860
+STACKED_FROM_HEIGHT = 1150
 """On a page this high, the whole drive lies under the zoomed lanes. On a lower one, beside them."""
 SIDE_WIDTH = 340
 SIDE_DOCK = "Side panel"
@@ -28,12 +28,15 @@ class WorkspaceLayout(QMainWindow):
         viewer: Viewer,
         timeline: TimelineView,
         side_panels: SidePanels,
+        parent: QWidget,
     ) -> None:
         """`centre` is the video and what goes above and below it, from the top."""
         super().__init__()
+        self.setParent(parent)
         self._lists = lists
         self._kind = ""
         """The arrangement in use. Each has a saved layout of its own."""
+        self._is_saved = True
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setCentralWidget(_stack(*centre))
         self.docks = docks = Docks(self)
@@ -57,9 +60,15 @@ class WorkspaceLayout(QMainWindow):
         self.docks.restore(self._kind)
         self.docks[SIDE_DOCK].hide()
 
+    def set_aside(self, title: str) -> None:
+        """Hide a dock that this review has no use for. The layout is then not saved."""
+        self.docks[title].hide()
+        self._is_saved = False
+
     def save(self) -> None:
         self.docks[SIDE_DOCK].hide()
-        self.docks.save(self._kind)
+        if self._is_saved:
+            self.docks.save(self._kind)
 
     def reset(self) -> None:
         """Put the docks in their default places, sized for the page."""
@@ -77,12 +86,12 @@ class WorkspaceLayout(QMainWindow):
         corner = Area.LeftDockWidgetArea if stacked else Area.BottomDockWidgetArea
         self.setCorner(Qt.Corner.BottomLeftCorner, corner)
 
-        side, eyes = (max(SIDE_WIDTH, round(share * self.width())) for share in (0.2, 0.24))
+        side, eyes = (max(SIDE_WIDTH, round(share * self.width())) for share in (0.2, 0.21))
         self._resize(ACROSS, {"Queue": max(side, self._lists.sizeHint().width()), "Eyes": eyes})
         if stacked:
-            self._resize(DOWN, {"Timeline": 225, "Drive": self.height() // 4})
+            self._resize(DOWN, {"Timeline": 300, "Drive": self.height() // 5})
         else:
-            self._resize(DOWN, {"Timeline": max(215, round(0.3 * self.height()))})
+            self._resize(DOWN, {"Timeline": max(215, round(0.35 * self.height()))})
             widths = {"Drive": 0.42, "Timeline": 0.58}
             self._resize(ACROSS, {it: round(share * self.width()) for it, share in widths.items()})
 

@@ -18,7 +18,7 @@ class NoticeBar(QWidget):
         commands: Commands,
     ) -> None:
         super().__init__()
-        self._review = session.review
+        self._session, self._review = session, session.review
         self._analyser, self._commands = analyser, commands
         self.notice = Banner("notice", "Resume", analyser.analyse)
         self.dismiss = self.notice.add_button("Dismiss", lambda: self._dismiss(self.notice))
@@ -53,6 +53,7 @@ class NoticeBar(QWidget):
         # A failure stays up until the user does something that works.
         session.succeeded.connect(lambda: self.failure.set_message(""))
         session.settled.connect(self._refresh)
+        session.time_display_changed.connect(self._refresh)
         session.predicted.connect(self._refresh)
         predictions.offer_changed.connect(self._refresh)
         analyser.changed.connect(self._refresh)
@@ -67,7 +68,8 @@ class NoticeBar(QWidget):
 
     def _dismiss(self, banner: Banner) -> None:
         """Hide a banner's notices until the review is opened again. New ones still appear."""
-        self._dismissed.update(banner.message.text().splitlines())
+        shown = banner.message.text().splitlines()
+        self._dismissed.update(key for key, text in self._word_notices().items() if text in shown)
         self._refresh()
         self._commands.refresh()
 
@@ -75,13 +77,21 @@ class NoticeBar(QWidget):
         self._dismissed.clear()
         self._refresh()
 
+    def _word_notices(self) -> dict[str, str]:
+        """Return each of the review's notices, with its times as the window shows them."""
+        state = self._review.state
+        footage = state.signals.footage
+        worded = footage.describe(lambda time_s: self._session.format_time(time_s, 1))
+        by_notice = dict(zip(footage.notices, worded, strict=True))
+        return {notice: by_notice.get(notice, notice) for notice in state.notices}
+
     def _refresh(self) -> None:
         review, analyser = self._review.state, self._analyser
         upgrade, faces = review.upgrade, review.signals.footage.faces_notice
         self.upgrade.set_message(upgrade.offer if upgrade else "")
         self.upgrade.button.setText("Re-run" if upgrade is Upgrade.RERUN else "Measure again")
         self.upgrade.button.setVisible(analyser.can_measure_again)
-        notices = [each for each in review.notices if each not in self._dismissed]
+        notices = [text for key, text in self._word_notices().items() if key not in self._dismissed]
         self.faces.set_message(faces if faces in notices else "")
         self._choose_driver.setVisible(analyser.configurable)
         # The progress bar already says that the analysis is unfinished.

@@ -6,7 +6,7 @@ from ..widgets import read_preference, write_preference
 from .session import Session
 from .viewport import Viewport
 
-PLACES_KEY = "places"
+PLACES_KEY = "playheads"
 MAX_PLACES = 200
 SAVE_DELAY_MS = 5000
 

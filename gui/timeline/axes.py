@@ -39,13 +39,16 @@ class TimeAxis(_GridAxis):
         self.setStyle(tickTextOffset=5)
         self._area = QRectF()
         self._shows_clock = False
+        self._placed: object = None
 
     def place(self, area: QRectF, start_s: float, end_s: float, clock_s: float | None) -> None:
         """Put the axis above `area`, which shows the time from `start_s` to `end_s`.
 
         `clock_s` is the time of day of frame 0, or None for elapsed time.
         """
-        self._shows_clock = clock_s is not None
+        if (placed := (area, start_s, end_s, clock_s)) == self._placed:
+            return
+        self._placed, self._shows_clock = placed, clock_s is not None
         if area != self._area:
             self._area = area
             self.setHeight(round(area.top()))

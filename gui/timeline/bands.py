@@ -65,7 +65,9 @@ STRIPE_ROWS = 3
 """An event that is not counted is striped, so that more than its colour tells it from a closure."""
 
 
-def render_state_band(review: ReviewState, columns: PixelColumns) -> BandImage:
+def render_state_band(
+    review: ReviewState, columns: PixelColumns, events: Events | None = None
+) -> BandImage:
     """Render, from the top: the events, the eye states, and a line under corrected frames."""
     image = _new_band(columns)
     for state, rows in STATE_ROWS.items():
@@ -85,7 +87,8 @@ def render_state_band(review: ReviewState, columns: PixelColumns) -> BandImage:
     fully_open = columns.covered_by(review.times.starts[first], review.times.ends[last])
     _paint(image[FULLY_OPEN_ROWS], fully_open, TEXT)
 
-    events = _select_visible_events(review, columns)
+    events = _select_visible(review.events if events is None else events, columns)
+    events = events.where(~events.is_tag)
     rejected = events.status == EventStatus.REJECTED
     _paint(image[EVENT_ROWS], _find_event_columns(events, rejected, columns), BORDER)
     _paint(image[EVENT_ROWS], _find_event_columns(events, ~rejected, columns), DIM)
@@ -120,7 +123,7 @@ def render_event_band(
 ) -> BandImage:
     """Render one row of events for each kind, from the top. Rejected events are grey."""
     image = _new_band(columns, ROWS_PER_KIND * len(kinds))
-    events = _select_visible_events(review, columns)
+    events = _select_visible(review.events, columns)
     rejected = events.status == EventStatus.REJECTED
     for kind, rows in zip(kinds, np.split(image, len(kinds)), strict=True):
         of_kind = events.kind == kind
@@ -206,8 +209,8 @@ def _mask_state(states: NDArray[np.int8], state: EyeState, columns: PixelColumns
     return marked
 
 
-def _select_visible_events(review: ReviewState, columns: PixelColumns) -> Events:
-    return review.events.overlapping(columns.frames.start, columns.stop - 1)
+def _select_visible(events: Events, columns: PixelColumns) -> Events:
+    return events.overlapping(columns.frames.start, columns.stop - 1)
 
 
 def _find_event_columns(events: Events, selected: Mask, columns: PixelColumns) -> Mask:

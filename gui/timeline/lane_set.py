@@ -9,12 +9,12 @@ from ...core.review.agreement import ReviewerComparison
 from ...core.signals import PLOTTED_SIGNALS
 from ..widgets import Command, Commands, read_preference, write_preference
 from . import bands
-from .lanes import BandLane, Lane, SignalLane
+from .lanes import BandLane, Lane, SignalLane, StateLane
 from .metric_lanes import BLINK_METRICS, MetricLane, OrsLane, PerclosLane
 from .plots import LanePlots
 from .unseen_lane import UnseenLane
 
-STATE_LANE = "state"
+MODEL_LANE = "model"
 CHOICES_KEY = "timeline/shown_lanes"
 """The preference that says, by key, whether the user has switched a lane on or off."""
 
@@ -29,9 +29,8 @@ def make_zoomed_lanes(blind: bool) -> list[Lane]:
             if not spec.always_shown:
                 lane.optional(spec.menu_text, shown=False)
             (above_states if spec.above_states else below_events).append(lane)
-    states = BandLane(STATE_LANE, "Eye state", 8, bands.render_state_band, bands.describe_state)
     model = BandLane(
-        "model",
+        MODEL_LANE,
         "Model",
         3,
         bands.render_model_band,
@@ -49,7 +48,7 @@ def make_zoomed_lanes(blind: bool) -> list[Lane]:
         for spec in EVENT_LANES
     ]
     from_model = [] if blind else [model, UnseenLane()]
-    return [*above_states, states, *from_model, *events, *below_events]
+    return [*above_states, StateLane(), *from_model, *events, *below_events]
 
 
 def make_whole_drive_lanes(blind: bool) -> list[Lane]:

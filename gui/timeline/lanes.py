@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from ...core.events import Events
 from ...core.review import ReviewState
 from ...core.signals import SignalLaneSpec, SignalSpec
 from ...core.signals.imaging import Envelope, PixelColumns
 from ..widgets import ACCENT, BACKGROUND, CORRECTED, DIM, NO_VALUE, SECOND_ACCENT, TEXT
-from .bands import BandImage
+from .bands import BandImage, describe_state, render_state_band
 
 Values = NDArray[np.floating]
 TimeToPixel = Callable[[float], float]
@@ -263,6 +264,22 @@ class BandLane(Lane):
 
     def describe_frame(self, review: ReviewState, frame: int) -> str:
         return self._describe(review, frame)
+
+
+class StateLane(BandLane):
+    """The corrected eye states, under a bar for each event."""
+
+    def __init__(self) -> None:
+        super().__init__("state", "Eye state", 8, self._render_states, describe_state)
+        self.events: Events | None = None
+        """Those that were drawn last."""
+        self.keeps_events = False
+        """Whether to draw those again, and not have the review list its own."""
+
+    def _render_states(self, review: ReviewState, columns: PixelColumns) -> BandImage:
+        if self.events is None or not self.keeps_events:
+            self.events = review.events
+        return render_state_band(review, columns, self.events)
 
 
 def format_value(value_format: str, value: float) -> str:

@@ -67,6 +67,7 @@ class LanePlots:
 
         self._pixmap: QPixmap | None = None
         self._scaled = self._edited = False
+        self._urgent: Lane | None = None
         self._fixed_inputs = self._get_fixed_inputs()
         self._left_out = list_left_out(self._review.state)
 
@@ -133,6 +134,10 @@ class LanePlots:
         self._left_out = left_out
         self._fixed_inputs, self._edited, self._scaled = inputs, True, False
 
+    def follow_in(self, lane: Lane) -> None:
+        """Mark one lane for redrawing, ahead of `follow_review`."""
+        self._urgent = lane
+
     def pixmap(self) -> QPixmap:
         """Return the rendered lanes, first redrawing any that are out of date."""
         ratio = self._widget.devicePixelRatioF()
@@ -149,7 +154,9 @@ class LanePlots:
             for lane in lanes:
                 region += self.rect_of(lane).toRect()
             self._draw(self._pixmap, lanes, region)
-        self._edited = False
+        elif lane := self._urgent:
+            self._draw(self._pixmap, [lane], QRegion(self.rect_of(lane).toRect()))
+        self._edited, self._urgent = False, None
         return self._pixmap
 
     def _get_fixed_inputs(self) -> tuple[object, ...]:

@@ -7,9 +7,9 @@ from ...core.signals import Interval
 from ..session import Editor, Session, Viewport
 from ..widgets import Commands
 from .edge_drag import EdgeDragger
-from .lane_set import STATE_LANE, make_zoomed_lanes
+from .lane_set import MODEL_LANE, make_zoomed_lanes
 from .lane_view import LaneView
-from .lanes import Lane
+from .lanes import Lane, StateLane
 from .overlays import RULER
 from .overview import Overview
 
@@ -18,6 +18,8 @@ NOTCH = 120
 ZOOM_PER_NOTCH = 0.8
 PAN_PER_NOTCH = 0.1
 LOOP_LEAD_S = 0.5
+MANY_EVENTS = 5000
+"""Listing more takes a screen refresh, so an edit's eye states are drawn ahead of its events."""
 
 
 class TimelineView(LaneView):
@@ -32,12 +34,15 @@ class TimelineView(LaneView):
         lanes = make_zoomed_lanes(session.review.state.blind)
         for lane in lanes:
             self.lanes.add(lane)
-        self.state_lane = next(lane for lane in lanes if lane.key == STATE_LANE)
+        self.state_lane = next(lane for lane in lanes if isinstance(lane, StateLane))
+        self._last_main_lane = next((it for it in lanes if it.key == MODEL_LANE), self.state_lane)
         self.overview = Overview(session, viewport, commands)
         self._edges = EdgeDragger(session, editor, self.plots, self.state_lane)
         self._views: dict[Lane, LaneView] = {}
         self.setAccessibleName("Timeline")
         session.changed.connect(self._review_changed)
+        session.drawn.connect(self._catch_up)
+        session.settled.connect(self._catch_up)
         session.player.shown.connect(self.update)
         viewport.changed.connect(self._view_changed)
 
@@ -46,10 +51,16 @@ class TimelineView(LaneView):
         commands.bind("loop", self.loop_here)
 
     def add_lane(self, lane: Lane, *, whole_drive: bool = False, shown: bool = True) -> None:
-        """Add a lane at the bottom of one time scale, with a command that shows or hides it."""
-        self._views[lane] = view = self.overview if whole_drive else self
+        """Add a lane to one time scale, with a command that shows or hides it.
+
+        In the zoomed view it goes above the lanes that are mostly empty, which may scroll away.
+        """
+        view = self.overview if whole_drive else self
+        added = (other for other in reversed(self._views) if self._views[other] is self)
+        below = None if whole_drive else next(added, self._last_main_lane)
+        self._views[lane] = view
         text = lane.title + (", whole drive" if whole_drive else "")
-        view.lanes.add(lane.optional(text, shown=shown))
+        view.lanes.add(lane.optional(text, shown=shown), below)
 
     def remove_lane(self, lane: Lane) -> None:
         self._views.pop(lane).lanes.remove(lane)
@@ -112,16 +123,31 @@ class TimelineView(LaneView):
             self._viewport.zoom(factor, self._time_in_view(event.position().x()))
 
     def _paint_own_overlays(self, painter: QPainter) -> None:
-        self._edges.draw_grips(painter)
+        if not self.state_lane.keeps_events:
+            self._edges.draw_grips(painter)
 
     def _can_grip(self, point: QPointF) -> bool:
         return bool(self._edges.drag or self._edges.find_edge(point)) or super()._can_grip(point)
 
     def _view_changed(self) -> None:
+        self._catch_up()
         super().redraw()
 
     def _review_changed(self) -> None:
-        self._undrawn_change = True
+        self._undrawn_change, lane = True, self.state_lane
+        lane.keeps_events = lane.events is not None and len(lane.events) > MANY_EVENTS
+        if lane.keeps_events:
+            self.plots.follow_in(lane)
+            self.update()
+        else:
+            self._follow_review()
+
+    def _catch_up(self) -> None:
+        if self.state_lane.keeps_events:
+            self.state_lane.keeps_events = False
+            self._follow_review()
+
+    def _follow_review(self) -> None:
         self.plots.follow_review()
         self._point_at(self._pointer_x)
 

@@ -122,12 +122,17 @@ def explain_model_error(prediction: Prediction) -> str:
     return "the model is not\non this machine"
 
 
-def read_all(review: ReviewState, frame: int) -> dict[str, Readout]:
-    """Return every readout of a frame, by title."""
-    readers = {"Eye state": read_eye_state, "EAR": read_ear, "PERCLOS": read_perclos}
+def read_eyes(review: ReviewState, frame: int) -> dict[str, Readout]:
+    """Return the readouts of the frame itself, by title."""
+    return {"Eye state": read_eye_state(review, frame), "EAR": read_ear(review, frame)}
+
+
+def read_metrics(review: ReviewState, frame: int) -> dict[str, Readout]:
+    """Return the readouts of the windows that end at a frame, by title."""
+    readouts = {"PERCLOS": read_perclos(review, frame)}
     if not review.ors_prediction:
-        readers[ESTIMATE_TITLE] = read_ors_estimate
-    return {title: read(review, frame) for title, read in readers.items()} | {
+        readouts[ESTIMATE_TITLE] = read_ors_estimate(review, frame)
+    return readouts | {
         each.ref.title: read_prediction(review, each, frame) for each in review.predictions
     }
 
@@ -165,11 +170,9 @@ def _explain_unknown(review: ReviewState, frame: int) -> str:
         return NOT_ANALYSED
     if review.blind:
         return "not measured"
-    if review.signals.visible[frame].any():
-        return "eyes unclear"
-    if review.signals.table_measure:
+    if review.signals.table_measure and not review.signals.visible[frame].any():
         return "not in the table"
-    return "eyes not visible" if review.signals.face_found[frame] else "no face found"
+    return review.signals.footage.main_reason((frame, frame)).label
 
 
 class ReadoutGrid(QWidget):
@@ -182,16 +185,22 @@ class ReadoutGrid(QWidget):
         super().__init__()
         self._session = session
         self._rows = 0
+        self._settled = session.review.state
+        """What the metrics are read from. They take long after an edit, so they follow it later."""
         self.setAccessibleName("Readouts")
         session.player.shown.connect(self.update)
-        session.predicted.connect(self.update)
-        session.changed.connect(self._follow_review)
+        session.changed.connect(self.update)
+        session.predicted.connect(self._follow_review)
+        session.settled.connect(self._follow_review)
         self._follow_review()
 
     def read_values(self) -> dict[str, Readout]:
-        return read_all(self._session.review.state, self._session.player.frame)
+        state, frame = self._session.review.state, self._session.player.frame
+        settled = self._settled if self._session.settle_timer.isActive() else state
+        return read_eyes(state, frame) | read_metrics(settled, frame)
 
     def _follow_review(self) -> None:
+        self._settled = self._session.review.state
         rows = math.ceil(
             (ALWAYS_SHOWN + len(self._session.review.state.other_predictions)) / COLUMNS
         )

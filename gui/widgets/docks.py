@@ -18,7 +18,7 @@ from .preferences import read_preference, write_preference
 from .stage import Stage
 
 LAYOUT_KEY = "layouts"
-LAYOUT_VERSION = 2
+LAYOUT_VERSION = 3
 """Raise this when the set of docks changes, so that older saved layouts are ignored."""
 
 

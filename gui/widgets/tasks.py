@@ -161,6 +161,7 @@ class TaskProgress(QWidget):
         self._task = task
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.text = make_label(task.title)
+        self.text.setMinimumWidth(1)  # Or else its text would widen the window.
         self.bar = QProgressBar(textVisible=False, maximum=0)
         self.bar.setFixedWidth(140)
         self.cancel = QPushButton("Cancel")

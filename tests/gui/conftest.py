@@ -35,7 +35,7 @@ from lidwatch.gui.viewer.video_view import VideoView
 from lidwatch.gui.widgets.docks import Docks
 from lidwatch.gui.widgets.theme import apply_theme
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 40_000
 VERDICT_KEYS = "C", "Shift+C", "X", "Del", "Backspace", "H", "G", "V"
 # Ten seconds: a blink on frames 30 to 35, a microsleep on 90 to 119, a blink on 200 to 205.
 STATES = "." * 30 + "pCCCCp" + "." * 54 + "C" * 30 + "." * 80 + "pCCCCp" + "." * 94

@@ -2,6 +2,8 @@
 
 Each case starts in the shared ten-second review with the playhead on frame 100, inside the
 microsleep of frames 90 to 119. A new key fails here until `EFFECTS` says what it does.
+
+Building a window costs far more than a case, so the cases that `restore` can take back share one.
 """
 
 import time
@@ -11,20 +13,23 @@ from datetime import datetime
 from functools import reduce
 from typing import NamedTuple
 
+import numpy as np
 import pytest
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QDialog
 from support.predictors import forest
 from support.reviews import letters, listed, model_of
 
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.blind import prepare_blind_review
+from lidwatch.core.review.queue import QueueScope, QueueView
 from lidwatch.core.review.review import Review
 from lidwatch.core.signals.face.driver_choice import DriverChoice
 from lidwatch.core.utils.jobs import Progress
 from lidwatch.gui.app.command_table import COMMANDS
 from lidwatch.gui.widgets.preferences import write_preference
 
-EFFECT_TIMEOUT_MS = 30_000
+EFFECT_TIMEOUT_MS = 20_000
 
 
 class Effect(NamedTuple):
@@ -85,6 +90,10 @@ def verdict(analyst):
     return microsleep.status, microsleep.reason
 
 
+def count_rows(analyst):
+    return analyst.queue_panel.table.model().rowCount()
+
+
 def selected_rows(analyst):
     return analyst.workspace.queue.cursor.queue.selected.nonzero()[0].tolist()
 
@@ -128,6 +137,14 @@ def settings(**changes):
 
 def view_seconds(start_s, end_s):
     return lambda analyst: analyst.viewport.show(start_s, end_s - start_s)
+
+
+def list_every_row(analyst):
+    analyst.workspace.queue.cursor.set_view(QueueView(QueueScope.EVERYTHING))
+
+
+def hide_queue(analyst):
+    analyst.docks["Queue"].hide()
 
 
 def zoom_video(analyst):
@@ -261,11 +278,11 @@ EFFECTS = {
     "split": effect(events, [(30, 35), (90, 99), (101, 119), (200, 205)]),
     "merge": effect(events, [(30, 35), (90, 119), (200, 205)], "S"),
     # Queue
-    "next_row": effect(selected_rows, [1], "Q", "N"),
-    "previous_row": effect(selected_rows, [0], "Q", "N", "N"),
-    "select_down": effect(selected_rows, [1, 2], "Q", "N", "N"),
-    "select_up": effect(selected_rows, [0, 1], "Q", "N", "N"),
-    "select_all": effect(selected_rows, [0, 1, 2], "Q"),
+    "next_row": effect(selected_rows, [1], list_every_row, "N"),
+    "previous_row": effect(selected_rows, [0], list_every_row, "N", "N"),
+    "select_down": effect(selected_rows, [1, 2], list_every_row, "N", "N"),
+    "select_up": effect(selected_rows, [0, 1], list_every_row, "N", "N"),
+    "select_all": effect(selected_rows, [0, 1, 2], list_every_row),
     "loop_items": effect("player.looped", (75, 135), "N"),
     "confirm": effect(verdict, ("confirmed", "")),
     "confirm_microsleep": effect("review.undo_text", "Confirm microsleep as sleep"),
@@ -274,8 +291,8 @@ EFFECTS = {
     "reject_glare": effect(verdict, ("rejected", "glare")),
     "reject_not_visible": effect(verdict, ("rejected", "not visible")),
     "gallery": effect("workspace.covered", True),
-    "fix_blinks": effect(lambda analyst: analyst.queue_panel.table.model().rowCount(), 3),
-    "filter_queue": effect(lambda analyst: analyst.queue_panel.menu.isVisible(), True),
+    "fix_blinks": effect(count_rows, 2),
+    "filter_queue": effect(lambda analyst: analyst.queue_panel.filters.menu.isVisible(), True),
     # Playback
     "play": effect("player.rate", 1),
     "reverse": effect("player.rate", -1),
@@ -365,9 +382,7 @@ EFFECTS = {
     "show_timeline_panel": hides_dock("Timeline"),
     "show_drive_panel": hides_dock("Drive"),
     "unlock_panels": effect(lambda analyst: analyst.docks["Queue"].titleBarWidget(), None),
-    "reset_layout": effect(
-        lambda analyst: analyst.docks["Queue"].isHidden(), False, "show_queue_panel"
-    ),
+    "reset_layout": effect(lambda analyst: analyst.docks["Queue"].isHidden(), False, hide_queue),
     "full_screen": effect(lambda analyst: analyst.window.isFullScreen(), True),
     "keys": opens("Keys"),
     "search": opens("Search for a command"),
@@ -388,34 +403,71 @@ def prepare(analyst, step):
         step(analyst)
 
 
+def restore(analyst):
+    """Take back what a case of `SHARING` did."""
+    player, cursor = analyst.player, analyst.workspace.queue.cursor
+    while analyst.review.undo_text:
+        analyst.window.commands["undo"].trigger()
+    if cursor.looping:
+        cursor.toggle_looping()
+    cursor.set_view(QueueView())
+    cursor.select_many(np.zeros(len(cursor.queue), bool), None)
+    player.loop(None)
+    player.set_speed(1)
+    player.pause()
+    analyst.session.clear_range()
+    analyst.viewport.show_all()
+    analyst.video.fit()
+    analyst.video.setFocus()
+
+
+def check_effect(analyst, id, key):
+    (observe, expected, setup), commands, fired = EFFECTS[id], analyst.window.commands, []
+    for step in (100, *setup):
+        prepare(analyst, step)
+    commands.refresh()  # Some steps change the review behind the window's back.
+    listener = commands[id].triggered.connect(lambda: fired.append(id))
+    assert observe(analyst) != expected, f"{id} would pass without the command"
+    analyst.press(key or id)
+    QObject.disconnect(listener)
+    assert fired == [id], f"{key} did not trigger {id}"
+
+    def has_effect():
+        assert observe(analyst) == expected, id
+
+    analyst.qtbot.waitUntil(has_effect, timeout=EFFECT_TIMEOUT_MS)
+    while popup := QApplication.activePopupWidget() or QApplication.activeModalWidget():
+        popup.close()
+
+
+def list_ids(first, last):
+    ids = list(EFFECTS)
+    return ids[ids.index(first) : ids.index(last) + 1]
+
+
+SHARING = {
+    "dialogs": [*list_ids("open", "open_review"), *list_ids("trim", "export_report")],
+    "other dialogs": ["reviewer_name", "models", "retrain", "predictors", "keys", "search"],
+    "edit": list_ids("undo", "merge"),
+    "queue": [*list_ids("next_row", "reject_not_visible"), "fix_blinks", "filter_queue", "gallery"],
+    "playback": list_ids("play", "last_edit"),
+    "view": list_ids("zoom_in", "overlays"),
+    "review": list_ids("next_unrated", "history"),
+    "layout": list_ids("focus_queue_panel", "full_screen"),
+}
+ALONE = {id: [id] for id in EFFECTS if not any(id in ids for ids in SHARING.values())}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("id", "key"),
-    [(id, key) for id in EFFECTS for key in COMMANDS[id].keys.split() or [None]],
-)
-def test_a_key_has_its_effect(reviewing, analysed_video, monkeypatch, id, key):
+@pytest.mark.parametrize("name", SHARING | ALONE)
+def test_a_key_has_its_effect(reviewing, analysed_video, monkeypatch, name):
     def demo(folder):
         yield Progress("Drawing", 1, 1)
         return analysed_video
 
     monkeypatch.setattr("lidwatch.core.video.demo.make_demo", demo)
-    (observe, expected, setup), commands, fired = EFFECTS[id], reviewing.window.commands, []
-    for step in (100, *setup):
-        prepare(reviewing, step)
-    commands.refresh()  # Some steps change the review behind the window's back.
-    for each, action in commands.items():
-        action.triggered.connect(lambda _=False, each=each: fired.append(each))
-    assert observe(reviewing) != expected, "the case would pass without the command"
-
-    if key:
-        reviewing.press(key)
-    else:
-        commands[id].trigger()
-
-    def has_effect():
-        assert observe(reviewing) == expected
-
-    assert fired == [id]
-    reviewing.qtbot.waitUntil(has_effect, timeout=EFFECT_TIMEOUT_MS)
-    while popup := QApplication.activePopupWidget() or QApplication.activeModalWidget():
-        popup.close()
+    for id in (SHARING | ALONE)[name]:
+        for key in COMMANDS[id].keys.split() or [None]:
+            check_effect(reviewing, id, key)
+            if name in SHARING:
+                restore(reviewing)

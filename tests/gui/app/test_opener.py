@@ -55,7 +55,7 @@ def test_a_cancelled_analysis_resumes_and_no_face_is_reported(analyst, tmp_path)
     analyst.click(analyst.notices.notice.button)
     analyst.wait_for_jobs()
     assert "No face was found" in analyst.notices.notice.message.text()
-    assert analyst.eyes.readouts.read_values()["EAR"].note == "no face found"
+    assert analyst.eyes.readouts.read_values()["EAR"].note == "no face"
 
 
 @pytest.mark.parametrize("during", ["opening", "analysis"])

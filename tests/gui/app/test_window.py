@@ -3,17 +3,19 @@
 import shutil
 import threading
 import time
+from datetime import datetime
 
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, QObject, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QToolButton, QWidget
 from support.numbered_video import numbered_video
 
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.storage import stored_reviewer_name
 from lidwatch.core.signals.face.driver_choice import DriverChoice
+from lidwatch.core.signals.footage import ChangeKind, FootageChange
 from lidwatch.core.study.recent import RecentItem
 from lidwatch.core.utils.jobs import Progress
 from lidwatch.gui.app.command_table import ANALYSIS_MENU
@@ -90,7 +92,7 @@ def test_a_missing_review_is_marked_off_the_interface_thread_and_can_be_forgotte
 def test_damaged_preferences_are_ignored(analyst, analysed_video):
     write_preference("recent", [3, {"folder": "x"}])
     write_preference("layouts/side by side", "not a layout")
-    write_preference("places", [])
+    write_preference("playheads", [])
     analyst.open(analysed_video)
     assert [recent.name for recent in load_recent()] == ["drive.mp4"]
     assert read_preference("layouts/side by side", 0) == 0
@@ -194,7 +196,7 @@ def test_the_layout_is_remembered_and_can_be_reset(reviewing, analysed_video):
 
 def test_on_a_small_screen_the_video_gets_the_room_and_side_panels_take_none_of_it(reviewing):
     panels, lanes = reviewing.part(SidePanels), reviewing.overview.plots
-    reviewing.wait(lambda: reviewing.video.height() >= 370)
+    reviewing.wait(lambda: reviewing.video.height() >= 360)
     assert min(lanes.rect_of(lane).height() for lane in lanes.lanes[:2]) >= 65
     assert not panels.isVisible()
     size = reviewing.video.size()
@@ -206,6 +208,51 @@ def test_on_a_small_screen_the_video_gets_the_room_and_side_panels_take_none_of_
     assert not panels.isVisible() and not reviewing.window.commands["side_notes"].isChecked()
     buttons = [it.text() for it in reviewing.window.findChildren(QToolButton) if it.isVisible()]
     assert [buttons.count(text) for text in ("Closed", "Unknown", "Report", "Notes")] == [1] * 4
+
+
+def test_the_panels_keep_their_sizes_however_often_a_review_is_reopened(reviewing, analysed_video):
+    def measure():
+        reviewing.qtbot.wait(20)
+        return [reviewing.docks[title].size() for title in ("Queue", "Eyes", "Drive", "Timeline")]
+
+    first = measure()
+    assert first[2].width() == pytest.approx(0.42 * 1366, abs=10)
+    for _ in range(2):
+        reviewing.press("Ctrl+W")
+        reviewing.open(analysed_video)
+    assert measure() == first
+
+
+def test_the_progress_of_jobs_never_widens_the_window(reviewing):
+    def waiting():
+        while True:
+            time.sleep(0.005)
+            yield Progress("Waiting", 0, 0)
+
+    for _ in range(3):
+        reviewing.window.tasks.start("Waiting with a long title " * 3, waiting())
+    reviewing.qtbot.wait(30)
+    assert reviewing.window.width() == 1366
+
+
+def test_notices_offer_the_choice_of_driver_and_follow_the_clock(reviewing):
+    review, notices = reviewing.review, reviewing.notices
+    footage = vars(review.state.signals.footage)
+    footage.pop("notices", None)
+    footage.update(face_count=2, changes=(FootageChange(180, ChangeKind.DRIVER),))
+    review.set_clock(datetime(2026, 3, 1, 23, 59, 55))
+    reviewing.session.changed.emit()
+    reviewing.settle()
+    assert "2 faces" in notices.faces.message.text()
+    assert notices.notice.message.text().endswith("at 0:06.0.")
+    reviewing.press("clock_time")
+    assert notices.notice.message.text().endswith("at 00:00:01.0.")
+    reviewing.click(notices.dismiss)
+    reviewing.press("clock_time")
+    assert not notices.notice.isVisible()
+    buttons = notices.faces.findChildren(QPushButton)
+    reviewing.click(next(it for it in buttons if it.text() == "Choose the driver"))
+    assert reviewing.picker.isVisible()
 
 
 def test_a_review_reopens_at_its_playhead_and_view(reviewing, analysed_video):

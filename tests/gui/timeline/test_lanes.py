@@ -122,6 +122,20 @@ def test_redrawing_only_what_an_edit_changed_gives_the_same_image(reviewing):
     assert before != patched == plots.pixmap().toImage()
 
 
+def test_among_many_events_the_states_are_drawn_first_and_the_rest_follows(reviewing, monkeypatch):
+    monkeypatch.setattr("lidwatch.gui.timeline.view.MANY_EVENTS", 0)
+    plots = reviewing.timeline.plots
+    reviewing.go_to(100)
+    before = plots.pixmap().toImage()
+    reviewing.workspace.editor.paint(90, 119, EyeState.OPEN)
+    first = plots.pixmap().toImage()
+    assert count_of(CORRECTED, first) > count_of(CORRECTED, before)
+    reviewing.settle()
+    second = plots.pixmap().toImage()
+    plots.invalidate(scales=True)
+    assert first != second == plots.pixmap().toImage()
+
+
 def show_lane(analyst, key):
     if key not in lanes(analyst):
         analyst.window.commands[f"lane_{key}"].trigger()
