@@ -36,6 +36,7 @@ LATEST_S = {
     "exporting": 1.2,
 }
 """About a round of each kind of work, or more."""
+EDITS_FIRST = "editing", "tagging", "rating", "attaching"
 PATIENCE_S, AIMING_S = 120, 5
 # Where it can, the victim starts with its imports done, which saves seconds each time.
 STARTER = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
@@ -77,7 +78,11 @@ def kill(work: str, home: Path, seed: int, aimed: bool, sabotage: str | None) ->
         # Only a review's first write migrates it, so that is the one to aim at.
         at_once = sabotage or (aimed and work == "migrating")
         due = time.monotonic() + random.Random(seed).uniform(0, 0 if at_once else LATEST_S[work])
-        while time.monotonic() < due or not witness.heard["busy"]:
+        # On a slow machine, a kill must still find an edit to lose.
+        least = witness.heard["shown"][0] + (work in EDITS_FIRST and not sabotage)
+        while (
+            time.monotonic() < due or not witness.heard["busy"] or witness.heard["shown"][0] < least
+        ):
             witness.listen(0.002)
             if "error" in witness.heard or time.monotonic() > due + PATIENCE_S:
                 raise TimeoutError(f"the work did not go on: {witness.heard.get('error')}")

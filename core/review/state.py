@@ -17,7 +17,7 @@ from ..signals import Interval, Mask
 from ..sleepiness import WINDOW_S, DriveData, FloatArray, Rating
 from ..utils import Job, LidwatchError, finish, format_timecode
 from ..video import Recording
-from ..video.sources import BlankRecording
+from ..video.sources import BlankRecording, doubt_assumed_rate
 from .corrections import Note
 from .prediction import Prediction
 from .predictors import ORS_COLUMN, describe_training_overlap
@@ -269,6 +269,7 @@ class ReviewState(DriveData):
                 "Some corrections were made under another choice of driver. Check or undo them."
             )
         notices += self.recording_info.warnings
+        notices += doubt_assumed_rate(self.recording_path, self.times, self.recording_info.warnings)
         notices += self.signals.footage.notices
         if self.rotation:
             mounted = "upside down" if self.rotation == 180 else "on its side"

@@ -81,14 +81,16 @@ def save_tags(folder: Path, tags: Iterable[Tag]) -> Path:
     return folder / TAGS_FILE
 
 
-def choose_tags_folder(folder: Path) -> Path:
+def choose_tags_folder(folder: Path, study: Path | None = None) -> Path:
     """Return the folder whose tags serve a study or a review: the nearest that has any.
 
-    If none has, it is the study's folder itself, or the one that holds the review.
+    If none has, it is the study's folder: `study` if the review is in it, or else its parent.
     """
     folder = Path(os.path.abspath(folder))  # noqa: PTH100
     if path := find_tags_file(folder):
         return path.parent
+    if study and folder.is_relative_to(study := Path(os.path.abspath(study))):  # noqa: PTH100
+        return study
     return folder.parent if is_review(folder) else folder
 
 

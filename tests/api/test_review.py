@@ -14,6 +14,7 @@ import pytest
 from support.attachments import write_rows
 from support.numbered_video import number_in, numbered_video
 from support.reviews import model_of
+from support.studies import analysed_drive, closures
 
 from lidwatch import api
 from lidwatch.core.eyes import save_states
@@ -159,8 +160,15 @@ def test_the_examples_in_the_manual_run(review, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(api, "analyse", api.open_review)  # These frames show no face.
     write_rows(tmp_path / "speed.csv", "time_s,speed_kmh", [(0, 80), (1, 80), (2, 80)])
-    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text("utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    for driver, count in ("A", 3), ("B", 0):
+        states = closures(*((100 + 200 * n, 12) for n in range(count)), frames=1300)
+        analysed_drive(tmp_path / "study" / f"{driver}.mp4", states, driver_id=driver)
+    analysed_drive(tmp_path / "study" / "dark.mp4", "?" * 10, driver_id="C")
+    page, names = (Path(__file__).parents[2] / "docs" / "python.md").read_text("utf-8"), {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    rates = dict(zip(names["drivers"]["driver_id"], names["rate"], strict=True))
+    assert rates == pytest.approx({"A": 3 * 3600 / 130, "B": 0, "C": np.nan}, nan_ok=True)
+    assert Path("drivers.png").read_bytes().startswith(b"\x89PNG")
     output = capsys.readouterr().out
     assert "1 microsleeps, at ['00:00:01.000']" in output
     assert "Speed [80.]" in output

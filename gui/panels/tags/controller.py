@@ -1,6 +1,7 @@
 """Mark a study's tags by key or menu, and show the marks in lanes."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QColor
@@ -29,6 +30,8 @@ class TagController(QObject):
         super().__init__(parent)
         self._session, self._review, self._editor = session, session.review, editor
         self._timeline, self._parent = timeline, parent
+        self.study_folder: Path | None = None
+        """The folder of the study that the review was opened from, which new tags serve."""
         self._scope = commands.new_scope()
         self._tags: tuple[Tag, ...] = ()
         self._lanes: dict[str, MarkerLane] = {}
@@ -45,7 +48,7 @@ class TagController(QObject):
     def define(self) -> None:
         from .dialog import TagsDialog  # Imported late, so that reviews open quickly.
 
-        dialog = TagsDialog(self._parent, self._review.folder)
+        dialog = TagsDialog(self._parent, self._review.folder, self.study_folder)
         dialog.accepted.connect(self._reload)
         dialog.open()
 

@@ -71,9 +71,9 @@ class TagRow(QWidget):
 class TagsDialog(FormDialog):
     """Edits the tags that serve a study's folder or a review's."""
 
-    def __init__(self, parent: QWidget, folder: Path) -> None:
+    def __init__(self, parent: QWidget, folder: Path, study: Path | None = None) -> None:
         super().__init__(parent, "Tags", width=480)
-        self._folder = choose_tags_folder(folder)
+        self._folder = choose_tags_folder(folder, study)
         self.rows: list[TagRow] = []
         self._list = QVBoxLayout()
         self._list.setSpacing(6)

@@ -1,8 +1,11 @@
 """Defining and marking a study's tags in the window."""
 
+import shutil
+
 from support.reviews import listed
 
-from lidwatch.core.review import Tag, load_tags
+from lidwatch.core.review import Review, Tag, load_tags
+from lidwatch.core.video.sources import load_video
 
 
 def tag_lanes(analyst):
@@ -38,3 +41,19 @@ def test_a_tag_is_defined_marked_by_its_key_removed_and_undone(reviewing, analys
     assert "tag_phone" not in reviewing.window.commands
     reviewing.open(analysed_video)
     assert tag_lanes(reviewing) == ["phone"]
+
+
+def test_tags_serve_the_whole_study_from_its_page_or_from_a_drive(
+    analyst, analysed_folder, tmp_path
+):
+    video = shutil.copytree(analysed_folder, tmp_path / "study" / "monday") / "drive.mp4"
+    analyst.window.open(tmp_path / "study")
+    analyst.wait(lambda: analyst.navigator.on_study)
+    assert analyst.window.commands["define_tags"].isEnabled()
+    analyst.navigator.show_review(
+        Review.open(video.with_suffix(".mp4.lidwatch")), load_video(video)
+    )
+    analyst.press("define_tags")
+    analyst.dialog().rows[0].name.setText("phone")
+    analyst.dialog().accept()
+    assert [tag.name for tag in load_tags(tmp_path / "study")] == ["phone"]

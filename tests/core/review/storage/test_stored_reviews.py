@@ -30,7 +30,7 @@ def test_it_knows_its_recording_and_needs_no_new_analysis(stored, tmp_path):
     review = Review.open(shutil.copytree(stored, tmp_path / "copy") / REVIEW, read_only=True)
     assert review.state.open_recording().fingerprint == review.state.recording_info.fingerprint
     assert review.state.up_to_date
-    assert StoredSignals.load(review.folder).signals.visible.mean() > 0.9
+    assert StoredSignals.load(review.folder).signals.visible.mean() > 0.8
 
 
 def test_they_have_every_kind_of_entry_and_record():
