@@ -5,7 +5,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from ..signals.tables import ColumnMapping, read_signal_table
+from ..signals.tables import ColumnMapping, has_times, read_signal_table
 from ..utils import Job, wrap_os_error
 from ..utils.tables import TABLE_SUFFIXES
 from ..video import Recording
@@ -24,17 +24,25 @@ def is_signal_table(path: Path) -> bool:
 
 
 def analyse_table(
-    path: Path, out: Path | None = None, video: Path | None = None, mapping: str | None = None
+    path: Path,
+    out: Path | None = None,
+    video: Path | None = None,
+    mapping: str | None = None,
+    fps: float | None = None,
 ) -> Job[Path]:
     """Find or create a table's review, analyse it if need be, and return its folder.
 
     `mapping` is text that `ColumnMapping.parse` reads. Each mapping and each video gets a review
     of its own, so corrections stay with their signals. With neither, the latest review is used.
+    `fps` is the frame rate of a table that has no times, and of a video that has none.
     """
     columns = ColumnMapping.parse(mapping or "")
+    if fps and not video and not has_times(path, columns):
+        columns = columns.with_rate(fps)
+        mapping = str(columns)
     source = TableSource("", fingerprint_file(path), str(columns))
     trust_host_of(path.resolve())
-    recording: Recording | None = (yield from read_recording(video)) if video else None
+    recording: Recording | None = (yield from read_recording(video, fps)) if video else None
     matching = [
         folder
         for folder, info, stored in _find_reviews(path, out, source.fingerprint)
@@ -44,10 +52,10 @@ def analyse_table(
     if matching:
         folder = matching[-1]
     else:
-        table = yield from read_signal_table(path, columns)
-        if recording:  # The wrong video is refused before anything is created.
-            table.match_frames(recording.times)
-        recording = recording or BlankRecording.from_times(path, table.times, source.fingerprint)
+        table = yield from read_signal_table(path, columns, recording)
+        if not recording:
+            blank = BlankRecording.from_times(path, table.times, source.fingerprint)
+            recording = replace(blank, clock_start=table.clock_start)
         has_video = video is not None
         folder = next(
             folder

@@ -53,8 +53,10 @@ class TableSource:
 
     def store_signals(self, table: TableSignals, recording: Recording, folder: Path) -> None:
         """Write a table's signals to the review, matched to the video's frames if there is one."""
-        times = None if isinstance(recording, BlankRecording) else recording.times
-        stored = table.to_stored_signals(times)
+        if isinstance(recording, BlankRecording):
+            stored = table.to_stored_signals_on(recording.times)
+        else:
+            stored = table.to_stored_signals(recording.times)
         stored.provenance |= {"table": table.path.name, "mapping": self.mapping, "driver": None}
         stored.save(folder)
 
@@ -73,5 +75,6 @@ class TableSource:
                 f"{path}: has changed since {folder.name} was made from it; restore the original,"
                 " or open the table to start a new review"
             )
-        table = yield from read_signal_table(path, ColumnMapping.parse(self.mapping))
+        video = None if isinstance(recording, BlankRecording) else recording
+        table = yield from read_signal_table(path, ColumnMapping.parse(self.mapping), video)
         self.store_signals(table, recording, folder)

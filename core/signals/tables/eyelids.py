@@ -1,75 +1,258 @@
-"""Read a table of times with the EAR, or the distance between the lids, of one eye or both."""
+"""Read a table of times with the EAR, lid distance or closure of one eye or both."""
 
-import re
-from array import array
-from itertools import islice
+from collections import defaultdict
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...utils import Job, LidwatchError, Progress
-from ...utils.tables import MAX_MAGNITUDE, InputTable
+from ...utils.tables import (
+    DRIVER_COLUMNS,
+    MAX_MAGNITUDE,
+    Block,
+    InputTable,
+    TimeReader,
+    cells,
+    find_column,
+    read_blocks,
+)
+from ...video import FrameTimes
+from ..intervals import Mask
 from ..series import Series, estimate_noise
 from ..signals import LidMeasure
-from .mapping import TIME_UNITS_S, ColumnMapping
-from .table_signals import PROGRESS_ROWS, READING_TASK, TableSignals
+from . import lost_tracking, row_times
+from .column_names import marks_loss
+from .direction import closure_to_aperture, rises_in_blinks
+from .layout import Layout
+from .mapping import MappingNeededError
+from .table_signals import READING_TASK, TableSignals
 
-NOISE_BELOW_ZERO = 0.1
-"""A share of the usual aperture. Anything lower is a tracker's mark for no value, such as -1."""
 MIN_STILL_S, NOISE_RANGE_SD = 15, 10
 """Lids are still if, for this long, their whole range is within so many standard deviations."""
 STILL_LIDS = (
     "The lids never move in this table, and a distance alone does not tell open from closed."
     " Check that the right columns were chosen."
 )
-UNIT = re.compile(r"[(\[]?(s|sec|seconds|[mu\u00b5]s|mm|m|px)[)\]]?", re.IGNORECASE)
+QUALITY_WORDS = {
+    **dict.fromkeys((*cells.TRUE_WORDS, "valid", "ok", "good", "high", "tracked", "tracking"), 1.0),
+    **dict.fromkeys((*cells.FALSE_WORDS, "invalid", "bad", "low", "lost", "missing"), 0.0),
+    **dict.fromkeys(cells.MISSING, np.nan),
+}
+
+
+@dataclass(eq=False)
+class _Rows:
+    """The columns that were read, with an entry for each row."""
+
+    lines: NDArray[np.int64]
+    position: NDArray[np.float64]
+    """The time in seconds, or else the frame."""
+    values: dict[str, NDArray[np.float32]]
+
+    def where(self, keep: Mask) -> "_Rows":
+        if keep.all():
+            return self
+        values = {name: column[keep] for name, column in self.values.items()}
+        return _Rows(self.lines[keep], self.position[keep], values)
 
 
 def read_eyelids(
-    table: InputTable, mapping: ColumnMapping, max_rows: int | None = None
+    table: InputTable, layout: Layout, video: FrameTimes | None, max_rows: int | None = None
 ) -> Job[TableSignals]:
-    """Read the columns that a complete mapping names. Implausible values become NaN."""
-    times, values = array("d"), array("d")
-    needed = [mapping.time] if mapping.time else mapping.eyes
-    for count, row in enumerate(islice(table, max_rows)):
-        if count % PROGRESS_ROWS == 0:
-            yield Progress(READING_TASK, round(1000 * row.fraction_read), 1000)
-        if count == 0 and all(UNIT.fullmatch(row.text(name)) for name in needed):
-            continue  # A row of units under the header.
-        if mapping.fps:
-            time_s = len(times) / mapping.fps
-        elif mapping.unit == "s":
-            time_s = row.seconds(mapping.time)
-        else:
-            time_s = row.number(mapping.time) * TIME_UNITS_S[mapping.unit]
-        if times and time_s <= times[-1]:
-            raise row.error(
-                f"{mapping.time} {row.text(mapping.time)} is not after the row above;"
-                " times must rise from row to row"
-            )
-        times.append(time_s)
-        values.extend(row.measurements(mapping.eyes))
-
-    eyes = np.reshape(values, (-1, len(mapping.eyes)))
-    measured = eyes[(eyes > 0) & (eyes < MAX_MAGNITUDE)]
-    if len(times) and not len(measured):
-        raise LidwatchError(
-            f"{table.path}: no value of {' or '.join(mapping.eyes)} is above 0;"
-            " choose the columns that hold EAR or the distance between the lids"
+    """Read a layout's columns. Lost tracking becomes NaN, and rows of events are left out."""
+    mapping, profile, warnings = layout.mapping, layout.profile, []
+    if not (fps := mapping.fps or (video and 1 / video.interval)) and not mapping.time:
+        raise MappingNeededError(
+            f"{table.path}: has no column of times; give its frame rate with --fps, or its video"
         )
-    lowest = -NOISE_BELOW_ZERO * np.median(measured) if len(measured) else 0
-    aperture = np.full((len(times), 2), np.nan, np.float32)
-    plausible = (eyes >= lowest) & (eyes < MAX_MAGNITUDE) & (eyes != -1)
-    aperture[:, : eyes.shape[1]] = np.where(plausible, eyes.clip(0), np.nan)
+    _check_one_driver(table)
+    table = table.with_small_columns(mapping.eyes)
+    times = row_times.open_times(table, mapping, profile) if mapping.time else None
+    rows = yield from _read_rows(table, layout, times, max_rows, warnings)
+    has_value = np.isfinite([rows.values[eye] for eye in mapping.eyes]).any(axis=0)
+    if times or layout.frame:
+        rows = rows.where(row_times.find_samples(rows.position, has_value))
+    if len(rows.lines) < 2:
+        raise LidwatchError(f"{table.path}: has fewer than two rows of signals")
+    clock = first_frame = None
+    if times:
+        keep = row_times.make_rising(table, mapping.time, rows.position, rows.lines, warnings)
+        rows = rows.where(keep)
+        time_s = rows.position
+        clock = row_times.read_clock(times, time_s[0], profile, warnings)
+    else:
+        rows = _fill_frames(table, layout.frame, rows) if layout.frame else rows
+        time_s, first_frame = np.arange(len(rows.lines)) / (fps or 1), None if mapping.fps else 0
+
+    interval_s = float(np.median(np.diff(time_s)))
+    aperture = np.full((len(time_s), 2), np.nan, np.float32)
+    for eye in range(len(mapping.eyes)):
+        yield Progress(READING_TASK, 1000, 1000)
+        aperture[:, eye] = _to_aperture(rows, layout, eye, interval_s, warnings)
+    _check_values(table, layout, rows, aperture, interval_s, warnings)
     is_distance = mapping.measure == LidMeasure.EYELID
-    long_enough = len(times) > 1 and times[-1] - times[0] > MIN_STILL_S
-    still = is_distance and long_enough and all(map(_is_only_noise, aperture.T))
+    long_enough = time_s[-1] - time_s[0] > MIN_STILL_S and np.isfinite(aperture).any()
+    if still := is_distance and long_enough and all(map(_is_only_noise, aperture.T)):
+        warnings.append(STILL_LIDS)
     visibility = np.isfinite(aperture) & (not still)
     columns = {"ear_per_eye": aperture, "visibility": visibility.astype(np.float32)}
-    provenance = {"tool": "eyelid table", "columns": list(mapping.eyes)}
-    warnings = [STILL_LIDS] if still else []
-    return TableSignals(
-        table.path, mapping.measure, np.array(times), columns, None, provenance, warnings
+    provenance: dict[str, Any] = {"tool": profile.name, "columns": list(mapping.eyes)}
+    if quality := sorted({name for names in layout.quality for name in names}):
+        provenance["quality"] = quality
+    signals = TableSignals(
+        table.path, mapping.measure, time_s, columns, first_frame, provenance, warnings
     )
+    signals.clock_start, signals.is_dated = clock, bool(times and times.zero)
+    return signals
+
+
+def _check_one_driver(table: InputTable) -> None:
+    column = find_column(table.header, DRIVER_COLUMNS)
+    drivers = {text.casefold() for text in table.sample_column(column)} if column else ()
+    if len(drivers) > 1:
+        cause = f"{column} names more than one person; save a table for each"
+        raise LidwatchError(f"{table.path}: {cause}")
+
+
+def _read_rows(
+    table: InputTable,
+    layout: Layout,
+    times: TimeReader | None,
+    max_rows: int | None,
+    warnings: list[str],
+) -> Job[_Rows]:
+    eyes, quality = layout.mapping.eyes, {name for names in layout.quality for name in names}
+    worded = sorted(name for name in quality if not table.is_numeric(name))
+    numeric = [*eyes, *sorted(quality.difference(worded))]
+    order = times.numbers if times else list(filter(None, [layout.frame]))
+    sensor, event = (find_column(table.header, [name]) for name in ("sensor", "event"))
+    texts = [*worded, *(times.texts if times else ()), *filter(None, (sensor, event))]
+    parts: dict[str, list[NDArray[np.float32]]] = defaultdict(list)
+    lines, positions, eye_sensors = [], [], _find_eye_sensors(table, sensor, eyes)
+    blocks = read_blocks(
+        table, [*order, *numeric], texts, notices=warnings, keep_empty=not layout.is_ordered
+    )
+    with closing(blocks):
+        for block in blocks:
+            yield Progress(READING_TASK, round(1000 * block.fraction_read), 1000)
+            values = {name: block.numbers[name] for name in numeric}
+            values |= {name: _read_flags(table, block, name) for name in worded}
+            foreign = np.zeros(len(block.lines), bool)
+            if eye_sensors:
+                foreign = np.array([text not in eye_sensors for text in block.texts[sensor]])
+            elif event and layout.is_ordered:
+                foreign = np.array(list(map(bool, block.texts[event])))
+            keep = ~foreign | np.isfinite([values[eye] for eye in eyes]).any(axis=0)
+            position = times.read(block) if times else block.numbers.get(layout.frame, block.lines)
+            lines.append(block.lines[keep])
+            positions.append(position[keep])
+            for name, column in values.items():
+                usable = np.where(np.abs(column) < MAX_MAGNITUDE, column, np.nan)
+                parts[name].append(usable[keep].astype(np.float32))
+            if max_rows and sum(map(len, lines)) >= max_rows:
+                break
+    if not lines:
+        raise row_times.no_rows_error(table)
+    values = {name: np.concatenate(parts.pop(name))[:max_rows] for name in list(parts)}
+    return _Rows(np.concatenate(lines)[:max_rows], np.concatenate(positions)[:max_rows], values)
+
+
+def _find_eye_sensors(table: InputTable, sensor: str, eyes: tuple[str, ...]) -> set[str]:
+    """Return what a column of sensors says in the rows that have an eye's value."""
+    rows = table.sample if sensor else ()
+    return {row.text(sensor) for row in rows if not all(map(row.is_missing, eyes))}
+
+
+def _read_flags(table: InputTable, block: Block, column: str) -> NDArray[np.float64]:
+    """Read a column of words such as "True" and "Invalid" as 1 and 0."""
+    texts = block.texts[column]
+    meanings = {text: QUALITY_WORDS.get(text.lower()) for text in dict.fromkeys(texts)}
+    for text, meaning in meanings.items():
+        if meaning is None:
+            cause = f"{column} {text[:40]!r} is neither valid nor invalid"
+            error = table.error(block.lines[texts.index(text)], cause)
+            raise MappingNeededError(f"{error}; to pass over the column, map quality=none")
+    return np.fromiter(map(meanings.__getitem__, texts), float, len(texts))
+
+
+def _fill_frames(table: InputTable, column: str, rows: _Rows) -> _Rows:
+    """Return a row for every frame from the first of the video, with NaN where there was none."""
+    if not np.ptp(rows.position):  # A live recording numbers no frames.
+        return rows
+    frames = row_times.check_frames(table, column, rows.position, rows.lines)
+    if (repeated := np.diff(frames) == 0).any():
+        row = repeated.argmax() + 1
+        raise table.error(rows.lines[row], f"frame {frames[row]} has more than one row")
+    frames -= frames[0] == 1
+    count = frames[-1] + 1
+    filled = _Rows(np.zeros(count, np.int64), np.arange(count, dtype=float), {})
+    for name, values in rows.values.items():
+        filled.values[name] = np.full(count, np.nan, np.float32)
+        filled.values[name][frames] = values
+    return filled
+
+
+def _to_aperture(
+    rows: _Rows, layout: Layout, eye: int, interval_s: float, warnings: list[str]
+) -> Series:
+    """Return one eye's values so that they fall as the lids close, with NaN where it was lost."""
+    mapping, profile = layout.mapping, layout.profile
+    name = mapping.eyes[eye]
+    values = rows.values[name]
+    for column in layout.quality[eye]:
+        quality = rows.values[column]
+        if marks_loss(column):
+            lost = quality >= 0.5
+        elif lost_tracking.is_validity_code(column, quality):
+            lost = quality >= 2
+        else:
+            lost = lost_tracking.find_poor_quality(quality, profile.min_quality)
+        if profile.quality_is_of_gaze and not mapping.quality and "openness" not in column:
+            lost = lost_tracking.without_closures(lost, values)
+        if lost.all():
+            warnings.append(f"The column {column} marks {name} as lost in every row.")
+        values = np.where(lost, np.nan, values)
+    if mapping.measure == LidMeasure.CLOSURE:
+        values = closure_to_aperture(values)
+    marks = lost_tracking.find_marks(values, interval_s, mapping.measure == LidMeasure.EAR)
+    if (stuck := marks & (rows.values[name] >= 0)).any():
+        value = rows.values[name][stuck.argmax()]
+        warnings.append(
+            f"{name} jumps to or sticks at a constant, such as {value:g}, for"
+            f" {stuck.sum() * interval_s:.1f} s in all. That is taken for lost tracking."
+        )
+    return np.where(marks, np.nan, values.clip(0))
+
+
+def _check_values(
+    table: InputTable,
+    layout: Layout,
+    rows: _Rows,
+    aperture: Series,
+    interval_s: float,
+    warnings: list[str],
+) -> None:
+    """Raise if the columns hold no eye, or if their names and their shape point different ways."""
+    eyes, is_closure = layout.mapping.eyes, layout.mapping.measure == LidMeasure.CLOSURE
+    if not is_closure and not any((rows.values[eye] > 0).any() for eye in eyes):
+        raise MappingNeededError(
+            f"{table.path}: no value of {' or '.join(eyes)} is above 0;"
+            " choose the columns that hold EAR or the distance between the lids"
+        )
+    shapes = {rises_in_blinks(eye, interval_s) for eye in aperture.T}
+    if True not in shapes or False in shapes:
+        return
+    named, shaped = ("rises", "falls") if is_closure else ("falls", "rises")
+    doubt = f"{eyes[0]} should be a signal that {named} as the lids close, but it {shaped} briefly"
+    if layout.is_guessed:
+        raise MappingNeededError(
+            f"{table.path}: {doubt}; say which way it points in a mapping: closure={eyes[0]} if it"
+            f" is high when shut, or eyelid={eyes[0]} if it is low"
+        )
+    warnings.append(f"{doubt}, as if in blinks. Check which way it points.")
 
 
 def _is_only_noise(aperture: Series) -> bool:

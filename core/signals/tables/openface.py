@@ -2,19 +2,22 @@
 
 import re
 from array import array
+from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...utils import Job, LidwatchError, Progress
-from ...utils.tables import MAX_ROWS, InputTable
+from ...utils.tables import MAX_ROWS, InputTable, read_blocks
 from ..signals import LidMeasure
 from ..specs import ACTION_UNITS, CLOSED_SCORE, GEOMETRY, OPEN_SCORE
+from . import faces, row_times
+from .column_names import find_eye_columns
 from .mapping import ColumnMapping
-from .table_signals import PROGRESS_ROWS, READING_TASK, TableSignals
+from .profiles import UNKNOWN_TRACKER
+from .table_signals import READING_TASK, TableSignals
 
 EYE_LANDMARKS = (36, 41, 40, 39, 38, 37), (45, 46, 47, 42, 43, 44)
 """Right and left, each from the outer corner along the lower lid and back along the upper."""
@@ -28,7 +31,11 @@ REQUIRED_COLUMNS = "frame", "timestamp", "confidence", "success"
 LANDMARKS = [f"{axis}_{point}" for point in USED_LANDMARKS for axis in "xy"]
 POSE = ["pose_rx", "pose_ry", "pose_rz"]
 GAZE = [f"gaze_{eye}_{axis}" for eye in "01" for axis in "xyz"]
-DISTANCE, BLINK = "pose_tz", "au45_r"
+EYE_CORNERS = [f"{axis}_{point}" for point in (36, 39, 42, 45) for axis in "xy"]
+PLACE = "pose_tx", "pose_ty", "pose_tz"
+BLINK = "au45_r"
+OWN_COLUMN = re.compile(r"au\d+_[rc]|[xy]_\d+")
+MAX_MEASUREMENT = 1e9
 ACTION_UNIT = re.compile(r"au\d+_[rc]")
 MIN_CONFIDENCE = 0.75
 CLOSED_AU45 = 2.2
@@ -37,9 +44,8 @@ CLOSED_AU45 = 2.2
 
 @dataclass(frozen=True, eq=False)
 class _Rows:
-    frame: NDArray[np.int64]
-    face: NDArray[np.int64]
-    time_s: NDArray[np.float64]
+    """Measurements, with a column for each name."""
+
     names: list[str]
     values: NDArray[np.float32]
 
@@ -54,18 +60,21 @@ class _Rows:
 
 def is_openface(header: list[str]) -> bool:
     """Return whether a header has the columns that every OpenFace file has."""
-    return set(REQUIRED_COLUMNS) <= set(header)
+    has_own_columns = any(OWN_COLUMN.fullmatch(name) for name in header)
+    return set(REQUIRED_COLUMNS) <= set(header) and (
+        has_own_columns or not find_eye_columns(header)
+    )
 
 
 def read_openface(
     table: InputTable, mapping: ColumnMapping, max_rows: int | None = None
 ) -> Job[TableSignals]:
     """Read the driver's rows. Frames that are absent or badly tracked become NaN."""
-    # The 2D landmarks, x_0 and on, come before the 3D ones, which differ only in letter case.
-    table = replace(table, allow_duplicate_columns=True)
+    # The 2D landmarks, x_0 and on, differ from the 3D ones only in letter case.
+    table = replace(table, allow_duplicate_columns=True, small_columns=("confidence",))
     header, warnings = set(table.header), []
     units = [name for name in table.header if ACTION_UNIT.fullmatch(name)]
-    groups = ["success", "confidence"], LANDMARKS, POSE, GAZE, [DISTANCE], units
+    groups = ["success", "confidence"], LANDMARKS, POSE, GAZE, *([name] for name in PLACE), units
     names = [name for group in groups if header.issuperset(group) for name in group]
     if LANDMARKS[0] not in names:
         if BLINK not in names:
@@ -74,16 +83,23 @@ def read_openface(
                 " data; run OpenFace with -2Dfp and -aus"
             )
         warnings.append("The file has no landmarks: there is no EAR, and eye states are from AU45.")
-    rows = yield from _read_rows(table, names, mapping.fps, max_rows, warnings)
-    face = _choose_face(table, rows, mapping.face, warnings)
+    rows, lines, (frames, slots, stamps) = yield from _read_rows(
+        table, names, mapping, max_rows, warnings
+    )
+    frames = row_times.check_frames(table, "frame", frames, lines)
+    slots = np.nan_to_num(slots).clip(0, MAX_ROWS).astype(np.int64)
+    if is_live := frames[0] == frames[-1]:  # From a webcam, OpenFace numbers no frames.
+        frames = np.cumsum(np.append(True, (np.diff(stamps) != 0) | (np.diff(slots) <= 0)))
+    time_s = _time_frames(table, frames, slots, stamps, lines, mapping.fps, warnings)
+    chosen, face = _choose_driver(table, rows, frames, slots, mapping.face, warnings)
 
-    first, chosen = int(rows.frame[0]), rows.tracked & (rows.face == face)
-    frames = np.arange(first, rows.frame[-1] + 1)
-    values = np.full((len(frames), len(names)), np.nan, np.float32)
-    values[rows.frame[chosen] - first] = rows.values[chosen]
-    values[np.isinf(values)] = np.nan
-    time_s = np.interp(frames, rows.frame, rows.time_s)
-    rows = _Rows(frames, np.full(len(frames), face), time_s, names, values)
+    # OpenFace counts from 1, and a file that was cut out of a longer one keeps its numbers.
+    first = min(int(frames[0]), 1)
+    lead_rows = int(frames[0]) - first if len(time_s) > 1 else 0
+    time_s = row_times.extend_to_first_frame(time_s, lead_rows)
+    values = np.full((frames[-1] + 1 - first, len(names)), np.nan, np.float32)
+    values[frames[chosen] - first] = rows.values[chosen]
+    rows = _Rows(names, values)
     provenance = {
         "tool": "OpenFace",
         "face": face,
@@ -93,72 +109,109 @@ def read_openface(
     columns = _to_signal_columns(rows, units)
     if "z_0" in header and table.header.count("x_0") == 1:  # 3D landmarks only: not in pixels.
         columns = {name: column for name, column in columns.items() if name not in GEOMETRY}
-    return TableSignals(table.path, measure, time_s, columns, first - 1, provenance, warnings)
+    first_frame = None if is_live else first - 1
+    return TableSignals(
+        table.path, measure, time_s, columns, first_frame, provenance, warnings, lead_rows
+    )
 
 
 def _read_rows(
     table: InputTable,
     names: list[str],
-    fps: float | None,
+    mapping: ColumnMapping,
     max_rows: int | None,
     warnings: list[str],
-) -> Job[_Rows]:
-    frames, faces, times, values = array("q"), array("q"), array("d"), array("f")
-    has_face_ids, selected = "face_id" in table.header, tuple(names)
-    faces_in_frame = set()
-    short_row = None  # A short row is allowed only if it is the last.
-    for count, row in enumerate(islice(table, max_rows)):
-        if count % PROGRESS_ROWS == 0:
-            yield Progress(READING_TASK, round(1000 * row.fraction_read), 1000)
-        if short_row:
-            raise short_row.error(
-                f"has {len(short_row.cells)} cells, but the header has {len(table.header)}"
-            )
-        if len(row.cells) < len(table.header):
-            short_row = row
-            continue
-        frame = row.integer("frame")
-        face = row.integer("face_id") if has_face_ids else 0
-        if not (0 <= frame <= MAX_ROWS and 0 <= face <= MAX_ROWS):
-            raise row.error(f"frame and face_id must be from 0 to {MAX_ROWS:,}")
-        time_s = (frame - 1) / fps if fps else row.number("timestamp")
-        if frames and frame == frames[-1] and face not in faces_in_frame:
-            time_s = times[-1]
-        elif frames and frame <= frames[-1]:
-            raise row.error(f"frame {frame} comes after frame {frames[-1]}; sort the rows by frame")
-        elif times and time_s <= times[-1]:
-            raise row.error("the timestamp does not rise; give the frame rate in a mapping: fps=30")
-        else:
-            faces_in_frame.clear()
-        faces_in_frame.add(face)
-        frames.append(frame)
-        faces.append(face)
-        times.append(time_s)
-        values.extend(row.measurements(selected))
-    if not frames:
-        raise LidwatchError(f"{table.path}: has no rows below its header")
-    if short_row:
-        warnings.append(f"The file is cut short in row {short_row.line:,}, which is left out.")
-    matrix = np.frombuffer(values, np.float32).reshape(-1, len(names))
-    return _Rows(np.array(frames), np.array(faces), np.array(times), names, matrix)
+) -> Job[tuple[_Rows, row_times.Lines, NDArray[np.float64]]]:
+    """Return the measurements, each row's number, and its frame, face_id and time."""
+    timed = replace(mapping, time="timestamp", unit=mapping.unit or "s")
+    times = row_times.open_times(table, timed, UNKNOWN_TRACKER)
+    keys = ["frame", *{"face_id"}.intersection(table.header), *times.numbers]
+    values, lines, labels = array("f"), [], []
+    with closing(read_blocks(table, [*keys, *names], times.texts, notices=warnings)) as blocks:
+        for block in blocks:
+            yield Progress(READING_TASK, round(1000 * block.fraction_read), 1000)
+            measured = np.column_stack([block.numbers[name] for name in names])
+            measured[~(np.abs(measured) < MAX_MEASUREMENT)] = np.nan
+            values.frombytes(measured.astype(np.float32).tobytes())
+            slots = block.numbers.get("face_id", np.zeros(len(block.lines)))
+            labels.append(np.stack([block.numbers["frame"], slots, times.read(block)]))
+            lines.append(block.lines)
+            if max_rows and sum(map(len, lines)) >= max_rows:
+                break
+    if not lines:
+        raise row_times.no_rows_error(table)
+    matrix = np.frombuffer(values, np.float32).reshape(-1, len(names))[:max_rows]
+    return _Rows(names, matrix), np.concatenate(lines)[:max_rows], np.hstack(labels)[:, :max_rows]
 
 
-def _choose_face(table: InputTable, rows: _Rows, requested: int | None, warnings: list[str]) -> int:
-    """Return the face that was asked for, or else the one nearest and longest in view."""
-    faces = np.unique(rows.face).tolist()
-    listed = ", ".join(map(str, faces[:10]))
-    if requested is not None:
-        if requested not in faces:
-            raise LidwatchError(f"{table.path}: has no face {requested}, only {listed}")
-        return requested
-    distance = rows.columns([DISTANCE])[:, 0] if DISTANCE in rows.names else 1
-    face = int(np.bincount(rows.face, rows.tracked / np.fmax(distance, 1)).argmax())
-    if len(faces) > 1:
+def _time_frames(
+    table: InputTable,
+    frames: NDArray[np.int64],
+    slots: NDArray[np.int64],
+    stamps: row_times.Times,
+    lines: row_times.Lines,
+    fps: float | None,
+    warnings: list[str],
+) -> row_times.Times:
+    """Return the time of every frame from the file's first to its last."""
+    order = np.lexsort((slots, frames))
+    if (twice := (np.diff(frames[order]) == 0) & (np.diff(slots[order]) == 0)).any():
+        row = order[twice.argmax() + 1]
+        raise table.error(lines[row], f"frame {frames[row]} has two rows for one face_id")
+    every_frame = np.arange(frames[0], frames[-1] + 1)
+    if fps:
+        return (every_frame - 1) / fps
+    rows = np.flatnonzero(np.diff(frames, prepend=-1))
+    time_s = stamps[rows]
+    keep = row_times.make_rising(table, "timestamp", time_s, lines[rows], warnings)
+    known, time_s = frames[rows][keep], time_s[keep]
+    if known[-1] < frames[-1] and len(known) > 1:
+        end_s = time_s[-1] + (frames[-1] - known[-1]) * np.ptp(time_s) / np.ptp(known)
+        known, time_s = np.append(known, frames[-1]), np.append(time_s, end_s)
+    return np.interp(every_frame, known, time_s)
+
+
+def _choose_driver(
+    table: InputTable,
+    rows: _Rows,
+    frames: NDArray[np.int64],
+    slots: NDArray[np.int64],
+    requested: int | None,
+    warnings: list[str],
+) -> tuple[NDArray[np.intp], int]:
+    """Return the driver's tracked rows, and the face_id of the first of them.
+
+    The driver first had the `requested` face_id, or else is the nearest and longest in view.
+    """
+    tracked = np.flatnonzero(rows.tracked)
+    ids = np.unique(slots).tolist()
+    if requested is not None and requested not in ids:
+        listed = ", ".join(map(str, ids[:10]))
+        raise LidwatchError(f"{table.path}: has no face {requested}, only {listed}")
+    slots, head_mm = slots[tracked], np.zeros((len(tracked), 3), np.float32)
+    if not (slots == requested if requested is not None else slots >= 0).any():
+        return tracked[:0], ids[0] if requested is None else requested
+    for axis, name in enumerate(PLACE):
+        if name in rows.names:
+            head_mm[:, axis] = rows.columns([name])[tracked, 0]
+    centres = None
+    if LANDMARKS[0] in rows.names:
+        corners = np.ascontiguousarray(rows.columns(EYE_CORNERS)[tracked]).view(np.complex64)
+        centres = corners.reshape(-1, 2, 2).mean(axis=2)
+    places = faces.to_places(head_mm, centres)
+    people = faces.identify_people(frames[tracked], slots, places)
+    if requested is None:
+        driver = np.bincount(people, 1 / np.fmax(head_mm[:, 2], 1)).argmax()
+    else:
+        driver = people[(slots == requested).argmax()]
+    face = int(slots[(people == driver).argmax()])
+    if people.any() and requested is None:
+        how = "followed by position" if places.any() else "though no position shows if ids swap"
         warnings.append(
-            f"The file has the faces {listed}. Face {face}, the nearest and longest in view,"
-            " is used as the driver; a mapping can choose another."
+            f"The file has {people.max() + 1} faces. Face {face}, the nearest and longest in view,"
+            f" is used as the driver, {how}; a mapping can choose another."
         )
-    return face
+    return tracked[people == driver], face
 
 
 def _to_signal_columns(rows: _Rows, units: list[str]) -> dict[str, NDArray[Any]]:

@@ -1,83 +1,66 @@
-"""Read the signals of either kind of table, or preview one so that its columns can be chosen."""
+"""Recognise a table of signals by its header, and read it."""
 
-from dataclasses import dataclass, replace
-from itertools import islice
+from contextlib import suppress
 from pathlib import Path
 
-from ...utils import Job, Progress
-from ...utils.tables import NUMBER, TIMECODE, normalise_header, read_table
-from ..signals import LidMeasure, Signals
+from ...utils import Job
+from ...utils.tables import InputTable, NoHeaderError, read_table
+from ...video import Recording
 from .eyelids import read_eyelids
-from .mapping import ColumnMapping, pick_eye_columns
+from .layout import Layout, find_layout
+from .mapping import ColumnMapping
 from .openface import is_openface, read_openface
-from .table_signals import READING_TASK, TableSignals
+from .table_signals import TableSignals
 
-EXPECTED_COLUMNS = "the columns of OpenFace or of eyelids (time_s, and one or two ear* or eyelid*)"
-PREVIEW_ROWS = 20
-PLOTTED_ROWS = 1000
-EYE_WORDS = "lid", "open", "aperture", "ear"
+EXPECTED_COLUMNS = "a known tracker's columns, or a time and one or two of ear or eyelid"
+NO_HEADER_REMEDY = "name its columns with --mapping"
 
 
 def read_signal_table(
-    path: Path, mapping: ColumnMapping, max_rows: int | None = None
+    path: Path, mapping: ColumnMapping, video: Recording | None = None, max_rows: int | None = None
 ) -> Job[TableSignals]:
-    """Read OpenFace output or a table of eyelids. Other columns raise `NoHeaderError`."""
+    """Read OpenFace output or a table of eyelids, and place it in its video if it has one.
+
+    What a mapping could settle raises `NoHeaderError`. With `max_rows`, only the start is read.
+    """
+    table, layout = open_signal_table(path, mapping)
+    if layout:
+        signals = yield from read_eyelids(table, layout, video and video.times, max_rows)
+    else:
+        signals = yield from read_openface(table, mapping, max_rows)
+    if video and not max_rows:
+        if mapping.start is not None:
+            lead_s = signals.time_s[signals.lead_rows] - signals.time_s[0]
+            signals.start_s = mapping.start - lead_s
+        signals.place_in(video.times, video.clock_start)
+    return signals
+
+
+def has_times(path: Path, mapping: ColumnMapping) -> bool:
+    """Return whether a table has times of its own, and so needs no frame rate."""
+    table, layout = open_signal_table(path, mapping)
+    column = layout.mapping.time if layout else "timestamp"
+    return bool(column) and len(set(table.sample_column(column))) > len(table.sample) / 4
+
+
+def open_signal_table(path: Path, mapping: ColumnMapping) -> tuple[InputTable, Layout | None]:
+    """Find a table's header. The layout is None for OpenFace output."""
 
     def by_openface(header: list[str]) -> bool:
         return not mapping.eyes and is_openface(header)
 
-    named = ", ".join(filter(None, (mapping.time, *mapping.eyes)))
-    table = read_table(
-        path,
-        lambda header: by_openface(header) or bool(mapping.complete_from(header)),
-        expected=named if mapping.eyes else EXPECTED_COLUMNS,
-    )
-    if (completed := mapping.complete_from(table.header)) and not by_openface(table.header):
-        return (yield from read_eyelids(table, completed, max_rows))
-    return (yield from read_openface(table, mapping, max_rows))
+    def is_whole(header: list[str]) -> bool:
+        layout = find_layout(header, mapping)
+        return by_openface(header) or bool(layout and layout.is_ordered)
 
+    def has_eyes(header: list[str]) -> bool:
+        is_split = len(header) > 1 or len(header[0].split()) == 1 or bool(mapping.eyes)
+        return is_split and bool(find_layout(header, mapping))
 
-@dataclass(frozen=True)
-class TablePreview:
-    """The header and first rows of a table."""
-
-    header: list[str]
-    rows: list[list[str]]
-
-    @property
-    def is_openface(self) -> bool:
-        return is_openface(self.header)
-
-    @property
-    def suggested_mapping(self) -> ColumnMapping:
-        """A guess at the columns, for the user to check against a plot."""
-        if usual := ColumnMapping().complete_from(self.header):
-            return usual
-        time = next((name for name in self.header if "time" in name), self.header[0])
-        others = [name for name in self.header if name and name != time]
-        eyes = pick_eye_columns(
-            [name for name in others if any(word in name for word in EYE_WORDS)]
-        )
-        guess = ColumnMapping(time, eyes=eyes or tuple(others[:1]), measure=LidMeasure.EYELID)
-        return replace(guess, unit="ms") if time.rstrip(")]").endswith("ms") else guess
-
-
-def read_preview(path: Path) -> Job[TablePreview]:
-    """Read the first rows of any table. Its header is the row above the first row of numbers."""
-    yield Progress(READING_TASK, 0, 0)
-    numbers = read_table(path, _holds_numbers, expected="two columns of numbers below it")
-    header = normalise_header(numbers.preamble[-1]) if numbers.preamble else None
-    table = read_table(path, lambda names: names == header, expected="names above the numbers")
-    return TablePreview(table.header, [row.cells for row in islice(table, PREVIEW_ROWS)])
-
-
-def read_preview_signals(path: Path, mapping: ColumnMapping) -> Job[Signals]:
-    """Read the signals of a table's first rows, to plot what a mapping gives."""
-    table = yield from read_signal_table(path, mapping, PLOTTED_ROWS)
-    return table.to_stored_signals().signals
-
-
-def _holds_numbers(cells: list[str]) -> bool:
-    wrongly_split = any(";" in cell for cell in cells)
-    numbers = [cell for cell in cells if NUMBER.fullmatch(cell) or TIMECODE.fullmatch(cell)]
-    return len(numbers) >= 2 and not wrongly_split
+    # A title such as "Eyelid data" must not pass for the header of a table without times.
+    for is_header in is_whole, has_eyes:
+        with suppress(NoHeaderError):
+            table = read_table(path, is_header)
+            return table, None if by_openface(table.header) else find_layout(table.header, mapping)
+    expected = ", ".join(mapping.columns) if mapping.eyes else EXPECTED_COLUMNS
+    raise NoHeaderError(f"{path}: has no header with {expected}; {NO_HEADER_REMEDY}")

@@ -3,6 +3,7 @@ from .blocks import Block, read_blocks
 from .cells import MAX_MAGNITUDE, NUMBER, TIME_UNITS_S, TIMECODE
 from .headers import (
     DRIVER_COLUMNS,
+    FRAME_COLUMNS,
     RECORDING_COLUMNS,
     find_column,
     find_time_column,
@@ -11,8 +12,18 @@ from .headers import (
     normalise_name,
     split_time_unit,
     split_words,
+    tidy_name,
 )
-from .reader import MAX_ROWS, TABLE_SUFFIXES, InputRow, InputTable, NoHeaderError, read_table
+from .reader import (
+    MAX_ROWS,
+    TABLE_SUFFIXES,
+    InputRow,
+    InputTable,
+    NoHeaderError,
+    describe_cell,
+    looks_numeric,
+    read_table,
+)
 from .sheets import list_row_sources
 from .times import (
     TimeReader,
@@ -25,6 +36,7 @@ from .times import (
 
 __all__ = [
     "DRIVER_COLUMNS",
+    "FRAME_COLUMNS",
     "MAX_MAGNITUDE",
     "MAX_ROWS",
     "NUMBER",
@@ -40,6 +52,7 @@ __all__ = [
     "UnknownUnitError",
     "cells",
     "dates",
+    "describe_cell",
     "find_column",
     "find_date_column",
     "find_stated_unit",
@@ -48,10 +61,12 @@ __all__ = [
     "join_date",
     "list_epoch_dates",
     "list_row_sources",
+    "looks_numeric",
     "normalise_header",
     "normalise_name",
     "read_blocks",
     "read_table",
     "split_time_unit",
     "split_words",
+    "tidy_name",
 ]

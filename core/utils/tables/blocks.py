@@ -6,10 +6,9 @@ row by row, which accepts more ways of writing a number and names the row of a b
 
 import io
 import math
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import compress, islice
 
 import numpy as np
@@ -39,10 +38,6 @@ class Block:
     texts: dict[str, list[str]]
     fraction_read: float
 
-    def test(self, column: str, predicate: Callable[[str], bool]) -> NDArray[np.bool_]:
-        """Return a mask of the rows whose text in `column` passes a test."""
-        return np.fromiter(map(cache(predicate), self.texts[column]), bool, len(self.lines))
-
 
 def read_blocks(
     table: InputTable,
@@ -50,15 +45,19 @@ def read_blocks(
     texts: Sequence[str] = (),
     max_rows: int | None = MAX_ROWS,
     notices: list[str] | None = None,
+    keep_empty: bool = False,
 ) -> Generator[Block, None, None]:
     """Yield some columns of a table, without the rows that are empty in all of them.
 
     A last row that is cut short, and a footer such as a row of totals, are left out with a
-    sentence in `notices`. A table of over `max_rows` rows is refused.
+    sentence in `notices`. A table of over `max_rows` rows is refused. With `keep_empty`, only
+    rows that are blank in the whole table are left out.
     """
     if max_rows:
         table.check_size(max_rows)
-    reader = _BlockReader(table, list(dict.fromkeys(numbers)), list(dict.fromkeys(texts)))
+    reader = _BlockReader(
+        table, list(dict.fromkeys(numbers)), list(dict.fromkeys(texts)), keep_empty
+    )
     with closing(reader.read()) as blocks:
         for block in blocks:
             if len(block.lines):
@@ -74,6 +73,7 @@ class _BlockReader:
     table: InputTable
     numbers: list[str]
     texts: list[str]
+    keep_empty: bool
     notices: list[str] = field(default_factory=list)
     _rows_read: int = 0
     _bad_rows: list[tuple[int, LidwatchError]] = field(default_factory=list)
@@ -151,7 +151,11 @@ class _BlockReader:
                 if len(self._bad_rows) > MAX_FOOTER_ROWS:
                     raise self._bad_rows[0][1] from None
                 continue
-            if not all(map(math.isnan, numbers)) or any(map(row.text, self.texts)):
+            if (
+                self.keep_empty
+                or not all(map(math.isnan, numbers))
+                or any(map(row.text, self.texts))
+            ):
                 self._accept(1)
                 yield row, numbers
 
@@ -205,6 +209,8 @@ class _BlockReader:
                 is_text = isinstance(column, list)
                 filled |= np.fromiter(map(bool, column), bool) if is_text else ~np.isnan(column)
         if not filled.all():
+            if self.keep_empty:  # Only the whole row tells a blank line from empty cells.
+                return None
             numbers = {name: column[filled] for name, column in numbers.items()}
             texts = {name: list(compress(column, filled)) for name, column in texts.items()}
         lines = lines_before + 1 + np.flatnonzero(filled)

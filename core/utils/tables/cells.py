@@ -25,6 +25,9 @@ MISSING = {
     *("nan", "-nan", "-nan(ind)", "na", "n/a", "null", "none"),
     *("#n/a", "#div/0!", "#value!", "#num!", "#nv", "#saknas!"),
 }
+TRUE_WORDS = "true", "1", "yes", "y", "sant", "wahr", "vrai", "verdadero", "vero", "waar"
+FALSE_WORDS = "false", "0", "no", "n", "falskt", "falsch", "faux", "falso", "onwaar"
+"""A spreadsheet saves a boolean in its own language."""
 SUMMARY_LABEL = re.compile(
     r"((.+ )?(sub)?totals?( \(.+\))?|sum|mean|average|avg|median|overall)[:. ]*", re.IGNORECASE
 )

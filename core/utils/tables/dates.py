@@ -73,9 +73,27 @@ def parse_clock_time(text: str, day_first: bool | None = None) -> datetime | tim
     return datetime.combine(parse_date(match["date"], day_first), of_day)
 
 
+def parse_date_time(text: str, day_first: bool | None = None) -> datetime:
+    """Parse a time of day that must have a date."""
+    if not isinstance(moment := parse_clock_time(text, day_first), datetime):
+        raise ValueError(NOT_A_CLOCK_TIME)
+    return moment
+
+
 def has_date(text: str) -> bool:
     """Return whether a text looks like a time of day with a date before it."""
     return bool((match := CLOCK_TIME.fullmatch(text)) and match["date"])
+
+
+def reads_two_ways(text: str) -> bool:
+    """Return whether a date and time depends on whether the day or the month comes first."""
+    return len({*_parse_all([text], True), *_parse_all([text], False)}) > 1
+
+
+def find_only_valid_order(texts: Sequence[str]) -> bool | None:
+    """Return whether the day is first, if a date such as 13/4/2024 shows it, or else None."""
+    day_first, month_first = (len(_parse_all(texts, order)) for order in (True, False))
+    return None if day_first == month_first else day_first > month_first
 
 
 def settle_day_first(texts: Iterable[str], clock: Clock | None = None) -> bool | None:

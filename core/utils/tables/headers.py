@@ -17,6 +17,10 @@ RECORDING_COLUMNS = tuple(
     for name in ("recording", "review", "drive", "video", "file")
     for ending in ("", "_name", "name", "_file", "_id")
 )
+FRAME_COLUMNS = (
+    *("frame", "frame_number", "frame_no", "frame_nr", "frame_index", "frame_id"),
+    *("framenumber", "frame_idx", "frame_num"),
+)
 TIME_NAMES = (
     *("time", "timestamp", "time_stamp", "recording_timestamp", "t", "elapsed", "elapsed_time"),
     *("timecode", "datetime", "date_time", "clock", "clock_time", "time_of_day", "utc", "epoch"),

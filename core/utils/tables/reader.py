@@ -54,7 +54,8 @@ class InputTable:
     """By column, if there is a row of units under the header."""
     units_row: int = 0
     allow_duplicate_columns: bool = False
-    """If set, a repeated name means its first column. Otherwise, asking for it is an error."""
+    """If set, a repeated name means its column in lower case, or its first.
+    Otherwise, asking for it is an error."""
     small_columns: tuple[str, ...] = ()
     """Columns whose values are never in the thousands, so that 7,610 has a decimal comma."""
     _formats: dict[str, NumberFormat] = field(default_factory=dict, init=False)
@@ -71,6 +72,8 @@ class InputTable:
         found = self._positions.get(column)
         if found and len(found) > 1 and not self.allow_duplicate_columns:
             raise self.error(self.header_row, f"{len(found)} columns are named {column}")
+        if found and len(found) > 1:
+            return next((each for each in found if self.names[each] == column), found[0])
         return found[0] if found else None
 
     def name_of(self, column: str) -> str:
@@ -98,7 +101,8 @@ class InputTable:
     @cached_property
     def sample(self) -> list["InputRow"]:
         """The first rows and, in text, the last: all the rows of a small table."""
-        return [InputRow(self, number, cells, 0) for number, cells in self._sampled_cells]
+        rows = [InputRow(self, number, cells, 0) for number, cells in self._sampled_cells]
+        return rows[:-1] if len(rows) > 1 and rows[-1].is_summary else rows
 
     def sample_column(self, column: str) -> list[str]:
         """Return a column's cells in the sample, stripped, without those that are missing."""
@@ -108,13 +112,13 @@ class InputTable:
     @cached_property
     def numeric_columns(self) -> list[str]:
         """The columns in which most of the sampled cells are numbers."""
-        columns = []
-        for column in dict.fromkeys(self.header):
-            if column and (self.allow_duplicate_columns or len(self._positions[column]) == 1):
-                cells = self.sample_column(column)[:MAX_HEADER_ROW]
-                if 2 * sum(map(looks_numeric, cells)) > len(cells):
-                    columns.append(column)
-        return columns
+        named = (column for column, found in self._positions.items() if column and len(found) == 1)
+        return list(filter(self.is_numeric, named))
+
+    def is_numeric(self, column: str) -> bool:
+        """Return whether most of a column's sampled cells are numbers."""
+        cells = self.sample_column(column)[:MAX_HEADER_ROW]
+        return 2 * sum(map(looks_numeric, cells)) > len(cells)
 
     @cached_property
     def _decimal_mark(self) -> str:
@@ -220,9 +224,6 @@ class InputRow:
         if parse.NON_FINITE.fullmatch(text):
             return -math.inf if text.startswith("-") else math.inf
         return self._parse(column, partial(parse.parse_number, max_magnitude=math.inf))
-
-    def measurements(self, columns: tuple[str, ...]) -> list[float]:
-        return [self.measurement(column) for column in columns]
 
     def integer(self, column: str) -> int:
         return self._parse(column, parse.parse_integer)

@@ -140,12 +140,13 @@ def detect_encoding(path: Path, content: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # Tables look like noise beside prose, so no text is rejected for being messy.
-    found = from_bytes(
+    matches = from_bytes(
         content, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    ).best()
-    if found is None:
+    )
+    # Nearly any bytes are valid ANSI, so the order of `ENCODINGS` decides.
+    if not (valid := [e for e in ENCODINGS if any(e in m.could_be_from_charset for m in matches)]):
         raise _not_text_error(path)
-    return "utf_8_sig" if found.encoding == "utf_8" else found.encoding
+    return "utf_8_sig" if valid[0] == "utf_8" else valid[0]
 
 
 def _not_text_error(path: Path) -> LidwatchError:

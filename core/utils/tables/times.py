@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 
@@ -28,6 +29,10 @@ DATED_YEARS = 2010, 2050
 MAX_STEP_DAYS = 2e-4
 MIN_TICKS_STEP_S = 0.005
 """Ticks of 100 ns are rare, so they are not guessed for rates that are rare too."""
+MAX_PLAIN_STEP_S = 0.6
+FRAME_TIMECODE = re.compile(r"(\d\d:\d\d:\d\d)[:;](\d\d(?:\.\d+)?)")
+"""Hours, minutes, seconds and frames, as video equipment writes them."""
+TIMECODE_RATES = 24, 25, 30, 48, 50, 60
 DATE_COLUMNS = "date", "datum", "day"
 SECONDS_IN_TEXT = re.compile(r"(.*?\d:\d\d:)([0-5]\d(?:[.,]\d+)?)(\D.*|)")
 """The text before the seconds, the seconds, and the text after them."""
@@ -38,8 +43,9 @@ class TimeReader:
 
     The `unit` of numbers is the one given; else the one in the cells, the header or the row of
     units; else the one that makes them dates since an epoch; else the one that puts the step from
-    row to row within `step_range_s`; else seconds. The drive's `clock` settles whether the day or
-    the month comes first, and gives times of day their date.
+    row to row within `step_range_s`, trying the `usual_units` first; else seconds. The drive's
+    `clock` settles whether the day or the month comes first, and gives times of day their date.
+    Without `needs_date`, a date that stays in doubt is no error: the seconds are the same.
     """
 
     def __init__(
@@ -49,6 +55,8 @@ class TimeReader:
         unit: str = "",
         clock: dates.Clock | None = None,
         step_range_s: tuple[float, float] | None = None,
+        usual_units: Sequence[str] = (),
+        needs_date: bool = True,
     ) -> None:
         self.table, self.column = table, column
         self.zero: datetime | None = None
@@ -56,22 +64,24 @@ class TimeReader:
         self.unit, self.unit_is_guessed = "s", False
         self.may_be_time_of_day = False
         """Whether times such as 14:05:30 have no date, and so may be elapsed or times of day."""
+        self.date_is_doubtful = False
+        """Whether the day and the month of `zero` may be swapped."""
         self.numbers: list[str] = []
         self.texts: list[str] = []
         """With `numbers`, the columns that `read` needs in a block."""
         self._origin = 0.0
         self._date_column = ""
         self._day_first: bool | None = None
-        self._is_clock = False
+        self._is_clock, self._timecode_rate = False, 0
         self._wrap_s, self._wrapped_s, self._latest_s = 0, 0, math.nan
         self._minutes: dict[tuple[str, str], float] = {}
         sample = table.sample_column(column)
         if 2 * sum(map(looks_numeric, sample[:20])) >= len(sample[:20]):
             self.numbers = [column]
-            self._inspect_numbers(unit, step_range_s)
+            self._inspect_numbers(unit, step_range_s, usual_units)
         else:
             self.texts = [column]
-            self._inspect_texts(sample, clock)
+            self._inspect_texts(sample, clock, needs_date)
 
     def read(self, block: Block) -> NDArray[np.float64]:
         """Return a block's times in seconds, NaN where empty. Read the blocks in order."""
@@ -88,6 +98,10 @@ class TimeReader:
             return self._scale(np.array([row.measurement(self.column)])).item()
         return self._unwrap(np.array([self._parse(self._text_of(row), row.line)])).item()
 
+    def date_at(self, time_s: float) -> datetime | None:
+        """Return the date and time of a time that was read, or None if the times are elapsed."""
+        return self.zero and self.zero + timedelta(seconds=time_s)
+
     def since(self, clock_start: datetime) -> float | None:
         """Return the seconds from `clock_start` to `zero`, or None if the times are elapsed."""
         return self.zero and dates.seconds_between(clock_start, self.zero)
@@ -98,7 +112,9 @@ class TimeReader:
         # A float holds a date only to about a microsecond.
         return seconds.round(5 if self.unit == "days" else 6) if self.zero else seconds
 
-    def _inspect_numbers(self, unit: str, step_range_s: tuple[float, float] | None) -> None:
+    def _inspect_numbers(
+        self, unit: str, step_range_s: tuple[float, float] | None, usual_units: Sequence[str]
+    ) -> None:
         values = []
         for row in self.table.sample:
             with suppress(LidwatchError):  # Reported when its row is read.
@@ -118,14 +134,20 @@ class TimeReader:
         else:
             self.unit_is_guessed = True
             if step_range_s and not math.isnan(step):
-                self.unit = self._guess_unit(step, step_range_s)
+                self.unit = self._guess_unit(step, step_range_s, usual_units)
 
-    def _guess_unit(self, step: float, step_range_s: tuple[float, float]) -> str:
+    def _guess_unit(
+        self, step: float, step_range_s: tuple[float, float], usual_units: Sequence[str]
+    ) -> str:
         low, high = step_range_s
+        for unit in usual_units:
+            if low <= step * TIME_UNITS_S[unit] <= high:
+                return unit
         fitting = [u for u in ("s", "ms", "us", "ns") if low <= step * TIME_UNITS_S[u] <= high]
         if max(low, MIN_TICKS_STEP_S) <= step * TIME_UNITS_S["ticks"] <= high:
             fitting.append("ticks")
-        if "s" in fitting and step < 1:
+        # No other unit is written with steps this small.
+        if low <= step < MAX_PLAIN_STEP_S:
             return "s"
         # Steps of 1 may as well count frames.
         if len(fitting) == 1 and step != 1:
@@ -136,7 +158,12 @@ class TimeReader:
             f"{self.table.path}: {cause}; give its unit in the header, as in time_ms, or choose it"
         )
 
-    def _inspect_texts(self, sample: list[str], clock: dates.Clock | None) -> None:
+    def _inspect_texts(
+        self, sample: list[str], clock: dates.Clock | None, needs_date: bool
+    ) -> None:
+        if FRAME_TIMECODE.fullmatch(sample[0]):
+            self._timecode_rate, self._wrap_s = self._find_timecode_rate(sample), DAY_S
+            return
         date_column = find_date_column(self.table)
         first_time = dates.CLOCK_TIME.fullmatch(sample[0])
         if date_column and first_time and not first_time["date"]:
@@ -148,6 +175,9 @@ class TimeReader:
             self._day_first = dates.settle_day_first(texts, clock)
             self._is_clock = True
             first = next(n for n, text in enumerate(texts) if dates.has_date(text))
+            if self._day_first is None and not needs_date:
+                self._day_first = True
+                self.date_is_doubtful = dates.reads_two_ways(texts[first])
             moment = self._parse_clock(texts[first], rows[first].line)
             self.zero = moment if isinstance(moment, datetime) else None
             return
@@ -175,12 +205,27 @@ class TimeReader:
         self._is_clock, self._wrap_s, self.may_be_time_of_day = True, DAY_S, False
         self.zero = datetime.combine(clock[0], time(), clock[0].tzinfo) + timedelta(days)
 
+    def _find_timecode_rate(self, sample: list[str]) -> int:
+        """Return the frame rate of timecodes, from the highest frame within a second."""
+        matches = list(filter(None, map(FRAME_TIMECODE.fullmatch, sample)))
+        highest = max(int(float(match[2])) for match in matches)
+        # A few rows may all miss the last frames of their seconds.
+        rate = next((rate for rate in TIMECODE_RATES if 0 < rate - highest <= 2), None)
+        if rate is None or len(matches) < rate:
+            cause = (
+                f"{self.column} counts frames, at a rate that cannot be told; write it in seconds"
+            )
+            raise UnknownUnitError(f"{self.table.path}: {cause}")
+        return rate
+
     def _text_of(self, row: InputRow) -> str:
         text = row.text(self.column)
         return join_date(row.text(self._date_column), text) if self._date_column else text
 
     def _parse(self, text: str, line: int) -> float:
         """Parse a timecode or a date. All but the seconds is parsed once a minute, for speed."""
+        if self._timecode_rate and (match := FRAME_TIMECODE.fullmatch(text)):
+            return self._parse(match[1], line) + float(match[2]) / self._timecode_rate
         if not (match := SECONDS_IN_TEXT.fullmatch(text)):
             return math.nan if text.lower() in MISSING else self._parse_whole(text, text, line)
         before, seconds, after = match.groups()

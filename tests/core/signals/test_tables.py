@@ -150,7 +150,7 @@ def test_other_columns_are_read_by_a_mapping(tmp_path):
         assert ColumnMapping.parse(str(ColumnMapping.parse(text))) == ColumnMapping.parse(text)
 
 
-@pytest.mark.parametrize("text", ["time=t", "ear=a,eyelid=b", "fps=0", "face=x", "ear="])
+@pytest.mark.parametrize("text", ["time_x=t", "ear=a,eyelid=b", "fps=0", "face=x", "ear="])
 def test_a_wrong_mapping_is_explained(text):
     with pytest.raises(LidwatchError, match="the mapping cannot have"):
         ColumnMapping.parse(text)
@@ -164,8 +164,8 @@ def test_a_classifier_of_images_is_refused_without_them(tmp_path):
 
 
 def test_time_must_rise(tmp_path):
-    path = eyelid_table(tmp_path / "a.csv", "time_s,ear", ([0, 0.1, 0.1], [1, 1, 1]))
-    with pytest.raises(LidwatchError, match=r"row 4: .* is not after"):
+    path = eyelid_table(tmp_path / "a.csv", "time_s,ear", ([0, 0.1, 0.05], [1, 1, 1]))
+    with pytest.raises(LidwatchError, match=r"row 4: .* is before the row above"):
         reviewed(path)
 
 

@@ -23,7 +23,8 @@ from lidwatch.core.exchange.importing.plan import plan_import
 from lidwatch.core.exchange.importing.reading import read_contents
 from lidwatch.core.eyes.classification import classify
 from lidwatch.core.signals.tables.mapping import ColumnMapping
-from lidwatch.core.signals.tables.reading import read_preview, read_signal_table
+from lidwatch.core.signals.tables.preview import read_preview
+from lidwatch.core.signals.tables.reading import read_signal_table
 from lidwatch.core.sleepiness.ratings import RatingScale
 from lidwatch.core.training.blink_set import load_blink_set
 from lidwatch.core.training.experiment.drives import collect_drives

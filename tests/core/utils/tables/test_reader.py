@@ -75,7 +75,7 @@ def test_a_workbook_is_searched_sheet_by_sheet(tmp_path):
 
 def test_a_measurement_may_be_missing(tmp_path):
     (row,) = read_table(saved(tmp_path, "a,b,c\n1,,N/A"), lambda header: "c" in header)
-    first, *others = row.measurements(("a", "b", "c"))
+    first, *others = map(row.measurement, "abc")
     assert first == 1 and all(map(math.isnan, others))
 
 
