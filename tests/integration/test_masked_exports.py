@@ -17,6 +17,7 @@ from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.exchange.provenance import build_provenance
 from lidwatch.core.exchange.pseudonyms import KEY_NAME, Pseudonyms
 from lidwatch.core.review.review import Review
+from lidwatch.core.study.attributes import ATTRIBUTES_FILE
 
 NAMES = (
     *("Nordfrakt", "Lindqvist", "Okonkwo", "Åkesson", "Brokenov", "Newcombe", "Darkwood"),
@@ -51,6 +52,10 @@ def study(tmp_path_factory):
         signals = write_rows(logs / "Volvo-XK912.csv", "time_s,speed_kmh,latitude", rows)
         attached(review, signals, offset_s=0.0)
         attached(review, numbered_video(logs / "Lindqvist road.mp4", 100, fps=10), offset_s=0.0)
+        warnings = write_rows(logs / "Volvo-XK912 dms.csv", "time_s,type", ["9.5,drowsy"])
+        attached(review, warnings, kind="warnings", offset_s=0.0)
+    attributes = ["EMP-40417,Marchetti,night", "EMP-77120,Wojciech,night"]
+    write_rows(folder / ATTRIBUTES_FILE, "driver_id,supervisor,shift", attributes)
     return folder
 
 
@@ -92,7 +97,12 @@ def test_a_masked_study_export_names_nobody(study, tmp_path):
     ]
     options = [part for name in files for part in (f"--{Path(name).stem}", out / name)]
     clips = "--clips", out / "clips", "--show-driver-id", "--cameras", *SHORT_LEADS
-    result = export(study, *options, *clips, "--mask")
+    result = export(study, *options, *clips, "--by", "supervisor", "--mask")
+    scoring = "--json", out / "scores.json", "--report", out / "scores.html", "--microsleep-s", 0.1
+    CliRunner().invoke(
+        main, ["validate", *map(str, (study, *scoring)), "--mask"], catch_exceptions=False
+    )
+    assert len(list(out.glob("scores-misses/*.mp4"))) == 1
     assert str(study / KEY_NAME) in result.stderr
     assert all((out / name).is_file() for name in files)
     assert find_leaks(out, study) == set()

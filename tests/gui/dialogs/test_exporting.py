@@ -7,6 +7,7 @@ from PySide6.QtGui import QDesktopServices
 
 from lidwatch.core.exchange.clips.cutting import write_clips
 from lidwatch.core.exchange.exporting.formats import FORMATS
+from lidwatch.core.review.queue import QueueScope, QueueSort, QueueView
 from lidwatch.gui.dialogs.exported import ExportedNote
 from lidwatch.gui.widgets.tasks import TaskProgress
 
@@ -24,7 +25,9 @@ def cuts(tmp_path):
     [("matching", [(75, 179)]), ("selected", [(15, 95), (185, 265)]), ("range", [(185, 261)])],
 )
 def test_clips_of_each_kind_of_choice(reviewing, tmp_path, choice, expected):
-    reviewing.press("Q", "next_order")
+    reviewing.workspace.queue.cursor.set_view(
+        QueueView(QueueScope.EVERYTHING, sort=QueueSort.START)
+    )
     reviewing.click_row(0)
     reviewing.click_row(2, modifier=Qt.KeyboardModifier.ControlModifier)
     reviewing.go_to(200)
