@@ -11,9 +11,11 @@ from ..eyes.classifiers import EyeClassifier, ImageClassifier, RetrainedClassifi
 from ..signals import SIGNALS_FILE, Interval, Signals, StoredSignals, load_signals, measure_frames
 from ..signals.face import (
     Seating,
+    Square,
     TrackerState,
     find_rotation,
     list_measurement_models,
+    matches_position,
     survey_seats,
 )
 from ..utils import MALFORMED, DamagedFileError, Job, LidwatchError, Progress
@@ -50,9 +52,13 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
         yield from source.restore(recording, folder)
     settings, stored = AnalysisSettings.load(folder), _load_usable(recording, folder)
     recording = recording.rotated(settings.rotation or 0)
-    if not (stored and _is_final(stored.signals) and settings.matches_driver(stored.signals)):
+    workers = min(workers, MAX_WORKERS)
+    resume = bool(stored and settings.matches_driver(stored.signals))
+    if stored and resume and stored.signals.is_complete and settings.driver is None:
+        resume = not (yield from _trim_shows_another_driver(recording, folder, stored, workers))
+    if not (stored and resume and _is_final(stored.signals)):
         discard_staged(folder)
-        yield from _measure(recording, folder, settings, stored, min(workers, MAX_WORKERS))
+        yield from _measure(recording, folder, settings, stored, resume, workers)
     elif not _has_current_states(folder, stored.signals, settings):
         yield from rerun(folder, recording)
 
@@ -159,9 +165,10 @@ def _measure(
     folder: Path,
     settings: AnalysisSettings,
     stored: StoredSignals | None,
+    resume: bool,
     workers: int,
 ) -> Job[None]:
-    """Measure from where `stored` ends, or from the start if it is None or of another driver."""
+    """Measure from where `stored` ends if it is to `resume`, and else from the start."""
     classifier = ModelStore().classifier(settings.classifier)
     interim_settings, interim_classifier = settings, classifier
     if isinstance(classifier, ImageClassifier):
@@ -170,7 +177,7 @@ def _measure(
         interim_classifier = ModelStore().classifier(DEFAULT_CLASSIFIER)
 
     footage = FootageMonitor(recording)
-    if stored is None or not settings.matches_driver(stored.signals):
+    if stored is None or not resume:
         previous, stored = stored, (yield from _start_signals(recording, folder, settings, workers))
         footage.check()
         # A classifier that cannot use these signals fails now, before anything is replaced.
@@ -202,10 +209,24 @@ def _start_signals(
         **seating.to_json(),
         "models": list_measurement_models(),
         "driver": settings.to_json()["driver"],
+        "surveyed": list(trim_range),
     }
     if recording.rotation:
         provenance["rotation"] = recording.rotation
     return StoredSignals.empty(recording.times, provenance)
+
+
+def _trim_shows_another_driver(
+    recording: Recording, folder: Path, stored: StoredSignals, workers: int
+) -> Job[bool]:
+    """Return whether the drive, as it has been trimmed since, has its driver in another seat."""
+    first, last = trim_range = _read_trim_range(folder, recording)
+    if stored.provenance.get("surveyed") in (None, [first, last]):
+        return False
+    seats = (yield from survey_seats(recording, None, workers, trim_range)).seats
+    followed = stored.columns["face"][first : last + 1]
+    followed = [Square(*face) for face in followed[:: len(followed) // 200 + 1].tolist()]
+    return bool(seats and not any(matches_position(face, seats.driver, 0.5) for face in followed))
 
 
 def _read_trim_range(folder: Path, recording: Recording) -> Interval:

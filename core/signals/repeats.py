@@ -27,8 +27,8 @@ KEYFRAME_SHARE = 0.3
 """A keyframe changes the whole picture, by at least this share of what it does to the face."""
 MIN_STILL_S, MAX_RECODING_S, SETTLING_S = 0.3, 0.25, 0.35
 """A still picture lasts this long. An encoder may take this long to recode it, and to settle."""
-MIN_SAME = 0.5
-"""The least share of a still picture's frames that are not recoded."""
+MIN_SAME, MIN_SAME_S = 0.5, 0.19
+"""The least share of a settled picture's frames that are not recoded, and their least time."""
 CONTEXT_S = 0.6
 """The time on each side of a still picture that shows whether the camera was lively."""
 LIVELY_CHANGE, LIVELY_SHARE = 0.22, 0.65
@@ -85,30 +85,31 @@ def _find_frozen(change: Series, face_found: Mask, times: FrameTimes) -> Mask:
     recoded = recoded[(recoded.duration_s <= MAX_RECODING_S) & ~recoded.any(~quiet)]
     cores = Intervals.from_mask(same | recoded.mask, times)
     same_share = cores.mean(same)
-    cores = cores[(same_share * cores.duration_s >= MIN_STILL_S) & (same_share >= MIN_SAME)]
+    cores = cores[(same_share * cores.duration_s >= MIN_SAME_S) & (same_share >= MIN_SAME)]
     if not len(cores):
         return np.zeros(len(times), bool)
     settling = cores.widened(SETTLING_S, 0).mask & (quiet | same)
     still = Intervals.from_mask(settling, times)
-    still = still[still.overlaps(cores)]
+    still = still[still.overlaps(cores) & (still.duration_s >= MIN_STILL_S)]
 
     # A camera freezes at once, in the middle of a lively picture. A person slows and starts.
     last = len(times) - 1
     around = still.widened(CONTEXT_S, CONTEXT_S)
     before = Intervals(around.first, np.maximum(still.first - 1, 0), times)
-    after = Intervals(np.minimum(still.last + 2, last), np.maximum(around.last, 1), times)
+    after = Intervals(np.minimum(still.last + 3, last), np.maximum(around.last, 1), times)
 
     def is_lively(side: Intervals) -> Mask:
         return (side.mean(face > LIVELY_CHANGE) >= LIVELY_SHARE) & ~side.any(still.mask)
 
     at_start, at_end = still.first <= 1, still.last >= last - 1
-    following = np.minimum(still.last + 1, last)
+    # An encoder may blend a little of the next picture into the last frozen one.
+    restart = np.fmax(*(change[np.minimum(still.last + step, last)] for step in (1, 2)))
     going_on = np.nan_to_num(after.mean(np.where(same, np.nan, face)), nan=np.inf)
-    resumes = np.fmax(face[following], face[after.first]) > RESUMING_SHARE * going_on
+    resumes = restart[:, FACE] > RESUMING_SHARE * going_on
     lively = (at_start | is_lively(before)) & (at_end | (is_lively(after) & resumes))
-    jumps = face[following] > np.clip(JUMP * going_on, *JUMP_LIMITS)
-    jumps &= peak[following] > MIN_JUMP_PEAK
-    jumps &= ~after.any(still.mask)
+    jumps = restart[:, FACE] > np.clip(JUMP * going_on, *JUMP_LIMITS)
+    jumps &= restart[:, FACE_PEAK] > MIN_JUMP_PEAK
+    jumps &= ~after.any(still.mask) | (restart[:, FACE] > JUMP_LIMITS[1])
     # A short clip of someone still has no side to tell by.
     lively &= ~(at_start & at_end)
     frozen = lively | jumps | (still.duration_s > ALWAYS_FROZEN_S)
