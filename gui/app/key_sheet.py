@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QHBoxLayout, QScrollArea, QV
 
 from ..widgets import Command, Commands, make_label
 
-COLUMN_COUNT = 3
+COLUMN_WIDTH, MAX_COLUMNS = 420, 3
 Section = tuple[str, list[Command]]
 """A menu's title and its commands."""
 
@@ -21,7 +21,8 @@ class KeySheet(QDialog):
         row = QHBoxLayout(page)
         row.setContentsMargins(0, 0, 8, 0)
         row.setSpacing(28)
-        for column in _split_into_columns(_list_sections(commands)):
+        count = min(max(parent.width() // COLUMN_WIDTH, 1), MAX_COLUMNS)
+        for column in _split_into_columns(_list_sections(commands), count):
             row.addLayout(_make_grid(column))
         self.area = QScrollArea(widgetResizable=True)
         self.area.setFrameShape(QScrollArea.Shape.NoFrame)
@@ -43,9 +44,9 @@ def _list_sections(commands: Commands) -> list[Section]:
     return list(sections.items())
 
 
-def _split_into_columns(sections: list[Section]) -> list[list[Section]]:
+def _split_into_columns(sections: list[Section], count: int) -> list[list[Section]]:
     """Put each menu, whole and the longest first, in the column that is shortest so far."""
-    columns: list[list[Section]] = [[] for _ in range(COLUMN_COUNT)]
+    columns: list[list[Section]] = [[] for _ in range(count)]
     for section in sorted(sections, key=lambda section: -len(section[1])):
         min(columns, key=_count_lines).append(section)
     return columns

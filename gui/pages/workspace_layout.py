@@ -10,7 +10,7 @@ from ..widgets import CappedScrollArea, Commands, Docks
 
 Area = Qt.DockWidgetArea
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-MAX_LANES_HEIGHT = 160
+MAX_LANES_HEIGHT = 90
 """Pixels that the lanes may demand before they scroll."""
 STACKED_FROM_HEIGHT = 1150
 """On a page this high, the whole drive lies under the zoomed lanes. On a lower one, beside them."""
@@ -86,12 +86,13 @@ class WorkspaceLayout(QMainWindow):
         corner = Area.LeftDockWidgetArea if stacked else Area.BottomDockWidgetArea
         self.setCorner(Qt.Corner.BottomLeftCorner, corner)
 
-        side, eyes = (max(SIDE_WIDTH, round(share * self.width())) for share in (0.2, 0.21))
-        self._resize(ACROSS, {"Queue": max(side, self._lists.sizeHint().width()), "Eyes": eyes})
+        side = max(round(0.2 * self.width()), min(SIDE_WIDTH, self.width() // 4))
+        queue = max(side, min(self._lists.sizeHint().width(), round(0.3 * self.width())))
+        self._resize(ACROSS, {"Queue": queue, "Eyes": side})
         if stacked:
             self._resize(DOWN, {"Timeline": 300, "Drive": self.height() // 5})
         else:
-            self._resize(DOWN, {"Timeline": max(215, round(0.35 * self.height()))})
+            self._resize(DOWN, {"Timeline": round(0.35 * self.height())})
             widths = {"Drive": 0.42, "Timeline": 0.58}
             self._resize(ACROSS, {it: round(share * self.width()) for it, share in widths.items()})
 

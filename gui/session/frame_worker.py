@@ -59,6 +59,8 @@ class FrameWorker(QObject):
         self._recording = recording
         self._geometry = folder and GeometryReader(folder)
         self._cache_options = {"budget_bytes": budget_bytes} if budget_bytes else {}
+        self.find_lit_frame: Callable[[int], int] = lambda frame: frame
+        """Gives the frame whose picture is shown for a frame. It runs on the worker's thread."""
         self._stale = False
         self._request: FrameRequest | None = None
         self._neighbour_request: tuple[int, CropFunction] | None = None
@@ -190,13 +192,14 @@ class FrameWorker(QObject):
         return self._geometry.at(frame) if self._geometry else None
 
     def _decode(self, cache: FrameCache, frame: int) -> DisplayFrame:
-        if self._anticipated and self._anticipated[0] == frame:
+        lit = self.find_lit_frame(frame)
+        if self._anticipated and self._anticipated[0] == lit:
             pixels = self._anticipated[1]
             cache.prefetch(frame, 1)  # So that the cache keeps this frame's neighbours.
         else:
-            pixels = cache.frame(frame)
+            pixels = cache.frame(lit)
         height, width, _ = pixels.shape
         image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
         # RGB32 is the format that Qt scales fastest, and the copy owns its pixels.
         image = image.convertToFormat(QImage.Format.Format_RGB32)
-        return DisplayFrame(frame, image, self._geometry_at(frame))
+        return DisplayFrame(frame, image, self._geometry_at(lit))

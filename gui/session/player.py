@@ -1,6 +1,7 @@
 """Move the playhead: seek, step, play and loop."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -157,6 +158,10 @@ class Player(QObject):
         """Emit `neighbours` for `count` frames either side of the playhead; 0 stops."""
         self._worker.request_neighbours(count, crop)
         self.reload_geometry()
+
+    def skip_unlit(self, find_lit_frame: Callable[[int], int]) -> None:
+        """Show a lit picture for each dark frame of a strobed camera, so that it does not flash."""
+        self._worker.find_lit_frame = find_lit_frame
 
     def reload_geometry(self) -> None:
         """Show the frame again with the face geometry that is now on disk."""

@@ -59,6 +59,7 @@ class Session(QObject):
         state = review.state
         bounds = state.trim_range if state.blind else (0, len(self.times) - 1)
         self.player = Player(recording, state.signals_folder, bounds, self)
+        self.player.skip_unlit(self._find_lit_frame)
         self.player.failed.connect(self.failed)
         self.settle_timer = QTimer(self, singleShot=True, interval=SETTLE_DELAY_MS)
         self.settle_timer.timeout.connect(self.settled)
@@ -199,6 +200,13 @@ class Session(QObject):
         """Stop the player and release the review's lock."""
         self.player.close()
         self.review.close()
+
+    def _find_lit_frame(self, frame: int) -> int:
+        if not (state := self.review.state).signals.is_unlit[frame]:
+            return frame
+        from ...core.exchange.clips import find_lit_frame  # Late, so that reviews open quickly.
+
+        return find_lit_frame(state, frame)
 
     def _find_clock_offset(self) -> float | None:
         if not (self._prefers_clock and (start := self.review.state.clock_start)):

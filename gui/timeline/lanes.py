@@ -142,7 +142,7 @@ class SignalLane(Lane):
             known = np.isfinite(y)
             joined = known & np.append(known[1:], False) & ~times.hole_after[drawn]
             curve.setData(x, y, connect=joined, antialias=True)
-            if count * DOTS_FROM_PIXELS <= len(columns):
+            if count * DOTS_FROM_PIXELS <= self.width():
                 self._dots.addPoints(x[known], y[known])
 
     def describe_frame(self, review: ReviewState, frame: int) -> str:

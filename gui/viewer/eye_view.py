@@ -12,7 +12,7 @@ from ..session import Session
 from ..widgets import BACKGROUND, DIM, FAINT, TEXT, format_duration_ms
 from .display import DisplaySettings
 from .painting import array_to_qimage, draw_badge, get_eye_colour, is_hidden, qimage_to_array
-from .readouts import NOT_ANALYSED, ReadoutGrid, ScrolledReadouts
+from .readouts import NOT_ANALYSED, UNLIT, ReadoutGrid, ScrolledReadouts
 
 SIDES = ("Right eye", "Left eye")
 FIELD_OF_VIEW = 1.6
@@ -33,7 +33,7 @@ class EyeView(QWidget):
         self.setAccessibleName(SIDES[side])
         self.setToolTip(f"The driver's {SIDES[side].lower()} and its eye aspect ratio")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(120, 90)
+        self.setMinimumSize(100, 90)
         for signal in (session.player.shown, session.changed, display.changed):
             signal.connect(self.update)
 
@@ -42,6 +42,8 @@ class EyeView(QWidget):
         """The eye's EAR, or the reason that it has none."""
         frame, review = self._session.player.frame, self._session.review.state
         positions = self._display.locate_eyes(frame)
+        if review.signals.is_unlit[frame]:
+            return UNLIT
         if positions is None:
             ear = review.signals.ear_per_eye[frame, self._side]
             return f"{ear:.2f}" if math.isfinite(ear) else ""
@@ -75,7 +77,8 @@ class EyeView(QWidget):
             painter.drawImage(
                 view, self._crop(decoded.image, positions.eyes[self._side], view.size())
             )
-            if positions.source_frame != decoded.frame:
+            lit = not review.signals.is_unlit[decoded.frame]
+            if lit and positions.source_frame != decoded.frame:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 starts = review.times.starts
                 ago = format_duration_ms(

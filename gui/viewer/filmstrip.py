@@ -39,7 +39,7 @@ from ..widgets import (
 from .display import DisplaySettings
 from .edit_menu import show_edit_menu
 from .painting import array_to_qimage, draw_openness, get_frame_colour
-from .readouts import describe_frame
+from .readouts import UNLIT, describe_frame
 from .state_buttons import StateButtons
 
 FIELD_OF_VIEW = 1.45
@@ -284,7 +284,8 @@ class FilmstripView(QWidget):
             return
         painter.fillRect(rect, with_alpha(BACKGROUND, 110))
         painter.setPen(DIM if image else FAINT)
-        painter.drawText(rect, Align.AlignCenter, "no\nface")
+        unlit = self._session.review.state.signals.is_unlit[frame]
+        painter.drawText(rect, Align.AlignCenter, UNLIT if unlit else "no\nface")
 
     def _draw_states(self, painter: QPainter, frame: int, blind: bool) -> None:
         review = self._session.review.state

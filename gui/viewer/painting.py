@@ -37,7 +37,8 @@ def get_frame_colour(review: ReviewState, frame: int) -> QColor:
 
 def is_hidden(review: ReviewState, frame: int, side: int) -> bool:
     """Return whether the model cannot see one eye. A blind reviewer is never told."""
-    return not (review.blind or review.signals.visible[frame, side])
+    signals = review.signals
+    return not (review.blind or signals.visible[frame, side] or signals.is_unlit[frame])
 
 
 def get_eye_colour(review: ReviewState, frame: int, side: int) -> QColor:

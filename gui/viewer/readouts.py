@@ -20,6 +20,7 @@ from ..session import Session
 from ..widgets import DIM, NO_VALUE, STATE_COLOURS, TEXT, CappedScrollArea, format_confidence
 
 NOT_ANALYSED = "not analysed yet"
+UNLIT = "unlit"
 COMPUTING = "computing…"
 ESTIMATE_TITLE = "ORS estimate"
 BLIND = "hidden while\nworking blind"
@@ -170,6 +171,8 @@ def _explain_unknown(review: ReviewState, frame: int) -> str:
         return NOT_ANALYSED
     if review.blind:
         return "not measured"
+    if review.signals.is_unlit[frame] and review.states[frame] != EyeState.UNKNOWN:
+        return UNLIT
     if review.signals.table_measure and not review.signals.visible[frame].any():
         return "not in the table"
     return review.signals.footage.main_reason((frame, frame)).label
@@ -214,7 +217,7 @@ class ReadoutGrid(QWidget):
         self.update()
 
     def minimumSizeHint(self) -> QSize:
-        width = COLUMNS * self.fontMetrics().horizontalAdvance("3: repeated microsleeps")
+        width = COLUMNS * self.fontMetrics().horizontalAdvance("needs 30 s usable")
         return QSize(width, self.height_for_rows(self._rows))
 
     def height_for_rows(self, rows: int) -> int:
@@ -244,7 +247,7 @@ class ScrolledReadouts(CappedScrollArea):
     """The readout grid, which scrolls if further models do not fit."""
 
     def __init__(self, readouts: ReadoutGrid) -> None:
-        super().__init__(readouts, readouts.height_for_rows(ALWAYS_SHOWN // COLUMNS))
+        super().__init__(readouts, readouts.height_for_rows(1))
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
     def sizeHint(self) -> QSize:

@@ -1,7 +1,7 @@
 """The bar under the video, with the timecode, the speed and the playback buttons."""
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QFontDatabase, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QFontDatabase, QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QHBoxLayout,
@@ -28,6 +28,7 @@ BUTTONS = [
     "mark_out",
 ]
 """Command ids, where None is a separator."""
+ROOMY_WIDTH = 530
 
 
 class GoToField(QLineEdit):
@@ -115,9 +116,9 @@ class TransportBar(QToolBar):
         if self.go_to_field.isHidden():
             self._focused_before = QApplication.focusWidget()
             self.speed.hide()
-            self._frame_item.setVisible(False)
             self.go_to_field.clear()
             self.go_to_field.show()
+            self._fit_frame_number()
         self.go_to_field.setFocus()
 
     def go_to_last_edit(self) -> None:
@@ -131,6 +132,14 @@ class TransportBar(QToolBar):
             self.show_go_to_field()
         else:
             super().mousePressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_frame_number()
+        super().resizeEvent(event)
+
+    def _fit_frame_number(self) -> None:
+        """Show the frame's number, unless the buttons or the field need its room."""
+        self._frame_item.setVisible(self.go_to_field.isHidden() and self.width() >= ROOMY_WIDTH)
 
     def _make_speed_button(self, commands: Commands) -> QToolButton:
         button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -163,7 +172,7 @@ class TransportBar(QToolBar):
             before.setFocus()
         self.go_to_field.hide()
         self.speed.show()
-        self._frame_item.setVisible(True)
+        self._fit_frame_number()
 
     def _show_time_kind(self) -> None:
         session = self._session

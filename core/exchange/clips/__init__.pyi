@@ -12,7 +12,7 @@ from .cutting import (
 from .event_filter import NOT_REJECTED, EventFilter, describe_left_out, make_clips
 from .file_names import MAX_NAME_BYTES, STUDY_INDEX_NAME, find_unmasked_files, sanitise_file_name
 from .index import ExportedClips, list_clip_folders
-from .rendering import ClipStyle, RenderOptions, list_style_caveats, require_video
+from .rendering import ClipStyle, RenderOptions, find_lit_frame, list_style_caveats, require_video
 from .stills import check_plots, plan_still, write_plots, write_still
 
 __all__ = [
@@ -31,6 +31,7 @@ __all__ = [
     "build_index_rows",
     "check_plots",
     "describe_left_out",
+    "find_lit_frame",
     "find_unmasked_files",
     "list_clip_folders",
     "list_style_caveats",

@@ -147,6 +147,12 @@ def hide_queue(analyst):
     analyst.docks["Queue"].hide()
 
 
+def look(analyst):
+    """Wait as a person would, since a verdict is taken only on what has been drawn."""
+    analyst.frame()
+    analyst.qtbot.wait(20)
+
+
 def zoom_video(analyst):
     analyst.video.zoom(6)
 
@@ -342,8 +348,8 @@ EFFECTS = {
     "rest_open": effect(eye_state(100), ".", "blind", 100),
     "agreement": effect(lambda analyst: bool(analyst.second_reviewer.panel), True, label_blind),
     "next_disagreement": moves_to(90, label_blind),
-    "keep_first": says("Kept the first", label_blind, "next_disagreement"),
-    "take_second": effect(eye_state(100), ".", label_blind, "next_disagreement"),
+    "keep_first": says("Kept the first", label_blind, "next_disagreement", look),
+    "take_second": effect(eye_state(100), ".", label_blind, "next_disagreement", look),
     # Analysis
     "analyse": effect("review.state.up_to_date", True, settings(fully_open=((0, 3),))),
     "rerun": says("re-run"),

@@ -348,6 +348,15 @@ def test_the_window_fits_a_small_screen_with_every_lane_on(reviewing):
     assert reviewing.window.size().toTuple() == (1366, 700)
 
 
+def test_the_window_and_the_keys_fit_a_full_hd_screen_at_double_scale(reviewing):
+    reviewing.window.resize(960, 480)
+    reviewing.press("reset_layout", "?")
+    reviewing.qtbot.wait(20)
+    assert reviewing.window.size().toTuple() == (960, 480)
+    assert reviewing.transport.widgetForAction(reviewing.window.commands["play"]).isVisible()
+    assert reviewing.dialog().area.horizontalScrollBar().maximum() == 0
+
+
 def test_opening_a_review_flashes_no_other_window(analyst, analysed_video, qapp):
     class Watcher(QObject):
         def eventFilter(self, watched, event):

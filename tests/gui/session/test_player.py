@@ -1,21 +1,31 @@
-import pytest
+import numpy as np
 from PySide6.QtCore import QPoint
+from support.numbered_video import number_in
+
+from lidwatch.gui.viewer.painting import qimage_to_array
 
 
-@pytest.mark.parametrize(
-    ("keys", "frame"),
-    [
+def test_keys_move_the_playhead(reviewing):
+    for keys, frame in (
         ("Right . . Left", 2),
         ("Left ,", 0),
         ("Shift+Right Shift+Right Shift+Left", 30),
         ("End Right ,", 298),
         ("End Home", 0),
         ("Down Down Down Down Up", 90),
-    ],
-)
-def test_keys_move_the_playhead(reviewing, keys, frame):
-    reviewing.press(*keys.split())
-    assert reviewing.frame() == frame
+    ):
+        reviewing.go_to(0)
+        reviewing.press(*keys.split())
+        assert reviewing.frame() == frame, keys
+
+
+def test_an_unlit_frame_shows_the_lit_picture_before_it_and_says_so(reviewing):
+    review, unlit = reviewing.review, (np.arange(300) % 2).astype(np.float32)
+    review.show_results(review.state.signals.with_columns(unlit=unlit), review.state.model)
+    for frame, picture, caption in (51, 50, "unlit"), (52, 52, "0.30"):
+        reviewing.go_to(frame)
+        assert number_in(qimage_to_array(reviewing.player.decoded.image)[..., 0]) == picture
+        assert reviewing.eyes.views[0].caption == caption
 
 
 def test_keys_stay_live_when_the_list_has_the_focus(reviewing):

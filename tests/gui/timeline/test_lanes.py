@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
-from PySide6.QtGui import QColor
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QColor, QMouseEvent
+from PySide6.QtWidgets import QApplication
 from support.cohorts import simulate_drive
 
 from lidwatch.core.eyes.kinds import DETECTED_KINDS
@@ -27,9 +27,9 @@ def lanes(analyst, view=None):
 def texts_at(analyst, time_s, lane=None, view=None):
     view = view or analyst.timeline
     view.grab()
-    # Qt sends no event if the pointer is still there from an earlier test.
-    for each in time_s + 1, time_s:
-        QTest.mouseMove(view, analyst.on_timeline(each, lane, view))
+    at, none = QPointF(analyst.on_timeline(time_s, lane, view)), Qt.MouseButton.NoButton
+    keys = Qt.KeyboardModifier.NoModifier
+    QApplication.sendEvent(view, QMouseEvent(QEvent.Type.MouseMove, at, at, none, none, keys))
     return view.describe_pointer()
 
 
@@ -204,7 +204,7 @@ def test_the_unseen_lane_gives_each_reason_in_both_views_but_not_for_trimmed_tim
     review.show_results(signals.with_columns(**columns), review.state.model)
     for first, last in (150, 179), (240, 269), (0, 14):
         review.set_eye_state(first, last, EyeState.UNKNOWN)
-    review.set_trim(15, 299)
+    review.trim(15, 299)
     reviewing.session.changed.emit()
     reviewing.settle()
     for view in reviewing.timeline, reviewing.overview:
