@@ -1,6 +1,6 @@
 """Make the manual's screenshots of the demo: python docs/make_screenshots.py.
 
-It presses the keys that docs/getting-started.md gives, in a new review with the first layout.
+It does with the mouse what docs/getting-started.md says, in a new review with the first layout.
 """
 
 import os
@@ -12,20 +12,22 @@ from tempfile import TemporaryDirectory
 
 import av
 from PIL import Image, ImageQt
-from PySide6.QtCore import QEventLoop, QSettings, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QEventLoop, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from lidwatch.gui.app.application import create_application
 from lidwatch.gui.app.window import MainWindow
-from lidwatch.gui.dialogs.clips import ClipsDialog
+from lidwatch.gui.dialogs.exported import ExportedNote
+from lidwatch.gui.dialogs.report import ReportDialog
+from lidwatch.gui.timeline import TimelineView
 from lidwatch.gui.widgets.docks import Docks
 
 IMAGES = Path(__file__).parent / "images"
-SIZE = 1440, 820
+SIZE = 1600, 900
 DRAWN_S = 1
 INTO_CLIP_S = 2.6
+CONCLUSION = "Five microsleeps in 70 s. The car warned late of one, and missed the longest."
 
 
 def wait_until(condition: Callable[[], bool]) -> None:
@@ -40,16 +42,36 @@ def let_it_draw() -> None:
     wait_until(lambda: time.monotonic() > drawn)
 
 
-def press(window: MainWindow, keys: str) -> None:
+def click(widget: QWidget, point: QPoint | None = None) -> None:
+    assert widget.isVisible() and widget.isEnabled()
+    QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=point or widget.rect().center())
+    let_it_draw()
+
+
+def await_frame(window: MainWindow) -> None:
+    """A verdict that comes before its image is ignored."""
     player = window.navigator.workspace.session.player
-    for key in keys.split():
-        combination = QKeySequence(key)[0]  # pyright: ignore[reportIndexIssue]
-        target = QApplication.focusWidget() or QApplication.activeWindow()
-        assert target, "the window has the keyboard"
-        QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
-        # A verdict that comes before its image is ignored.
-        wait_until(lambda: player.frame == player.target)
-        let_it_draw()
+    wait_until(lambda: player.frame == player.target)
+    let_it_draw()
+
+
+def click_row(window: MainWindow, row: int) -> None:
+    table = window.navigator.workspace.queue.panel.table
+    click(table.viewport(), table.visualRect(table.model().index(row, 1)).center())
+    await_frame(window)
+
+
+def drag_start_of_event(window: MainWindow, by_s: float) -> None:
+    workspace = window.navigator.workspace
+    timeline, session = workspace.findChild(TimelineView), workspace.session
+    start_s = session.review.state.events.at(session.player.frame).start_s
+    y = round(timeline.plots.rect_of(timeline.state_lane).center().y())
+    start, end = (QPoint(round(timeline.plots.x_of(at)), y) for at in (start_s, start_s + by_s))
+    QTest.mousePress(timeline, Qt.MouseButton.LeftButton, pos=start)
+    QTest.mouseMove(timeline, end)
+    QTest.mouseRelease(timeline, Qt.MouseButton.LeftButton, pos=end)
+    QTest.mouseMove(timeline, QPoint(1, 1))
+    await_frame(window)
 
 
 def save(name: str, image: Image.Image) -> None:
@@ -65,29 +87,35 @@ def photograph(name: str, widget: QWidget) -> None:
 
 def review(window: MainWindow, folder: Path) -> None:
     window.opener.open_demo(folder)
-    wait_until(lambda: not window.tasks.running)
-    docks = window.navigator.workspace.findChild(Docks)
+    wait_until(lambda: not window.tasks.running and "lane_warnings" in window.commands)
+    workspace = window.navigator.workspace
+    docks, queue = workspace.findChild(Docks), workspace.queue.panel
 
-    press(window, "N Shift+F")
+    click_row(window, 0)
     window.statusBar().clearMessage()
     photograph("review", window)
 
-    press(window, "C C C C C X")
+    for button in *[queue.buttons.confirm] * 6, queue.buttons.reject:
+        click(button)
+        await_frame(window)
+    assert not workspace.queue.cursor.queue.waiting, "the queue is as the manual says"
     photograph("queue", docks["Queue"])
 
-    press(window, "Ctrl+G 2 6 0 0 Return I Right O 1 Shift+F")
+    click_row(window, 4)
+    drag_start_of_event(window, -0.12)
     photograph("correction", docks["Timeline"])
 
-    press(window, "C Ctrl+E")
-    dialog = window.findChild(ClipsDialog)
-    assert dialog, "Ctrl+E asks which clips to export"
-    dialog.burned.setChecked(True)
-    dialog.folder_field.setText("clips")
+    click(queue.buttons.confirm)
+    click(queue.next_step.buttons["export_report"])
+    dialog = window.findChild(ReportDialog)
+    dialog.conclusion.setPlainText(CONCLUSION)
+    dialog.folder_field.setText("report")
     photograph("export", dialog)
-    press(window, "Return")
+    click(dialog.export_button)
     wait_until(lambda: not window.tasks.running)
+    assert window.findChild(ExportedNote).open_button.isVisible()
 
-    with av.open(max((folder / "clips").glob("*.mp4"))) as clip:
+    with av.open(max((folder / "report" / "clips").glob("*.mp4"))) as clip:
         frame = next(frame for frame in clip.decode(video=0) if frame.time >= INTO_CLIP_S)
         save("clip", frame.to_image())
 
@@ -100,6 +128,7 @@ if __name__ == "__main__":
         # Neither the layout nor the models of this computer belong in the screenshots.
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, temporary)
         os.environ["LIDWATCH_MODELS"] = temporary
+        os.environ["LIDWATCH_REVIEWER"] = "Analyst"
         main = MainWindow()
         main.resize(*SIZE)
         main.show()
