@@ -1,6 +1,7 @@
 """`lidwatch import`: add ratings or labels from a file to a review."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -16,9 +17,10 @@ from ..core.exchange.importing import (
 )
 from ..core.eyes import EyeState
 from ..core.review import Review
-from ..core.review.storage import find_review
+from ..core.review.storage import find_review, review_folder
+from ..core.study.batch import is_study
 from ..core.utils import LidwatchError
-from .terminal import PATH, run_with_progress, warn
+from .terminal import PATH, out_option, run_with_progress, warn
 
 STATES = {state.label: state for state in EyeState}
 
@@ -36,7 +38,7 @@ def _parse_mapping(
 
 
 @click.command("import")
-@click.argument("path", type=PATH, metavar="REVIEW")
+@click.argument("path", type=PATH, metavar="REVIEW|FOLDER")
 @click.argument("file", type=PATH)
 @click.option("--list", "listing", is_flag=True, help="Only list the file's tiers and labels.")
 @click.option(
@@ -71,6 +73,7 @@ def _parse_mapping(
 @click.option("--crop", is_flag=True, help="Leave out what lies outside the recording.")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
 @click.option("--yes", "-y", is_flag=True, help="Import without asking.")
+@out_option
 def command(
     path: Path,
     file: Path,
@@ -86,13 +89,14 @@ def command(
     crop: bool,
     dry_run: bool,
     yes: bool,
+    out: Path | None,
 ) -> None:
     """Take ratings or labels into a review, as one step to undo.
 
     FILE is an ORS or KSS log, a sheet of frames, one of our own exports, or a file of ELAN, BORIS
-    or OpenLABEL.
+    or OpenLABEL. Into a study FOLDER, FILE is one ratings log for all drives, or a table of
+    attributes.
     """
-    contents = run_with_progress(read_contents(file))
     choices = ImportOptions(
         mapping=mapping,
         tiers=tiers or None,
@@ -100,18 +104,27 @@ def command(
         pin=pin,
         offset_s=offset or 0.0,
         frame_offset=frame_offset or 0,
-        offset_given=frame_offset is not None or (offset is not None and contents.uses_times),
+        offset_given=frame_offset is not None,
         time_format=TimeFormat(times) if times else None,
         clock_start=parse_clock_start(clock_start or ""),
         crop=crop,
     )
+    if is_study(path) and not listing:
+        from .import_study import import_into_study  # It loads all that a study needs.
+
+        import_into_study(path, file, choices, dry_run=dry_run, yes=yes, out=out)
+        return
+    contents = run_with_progress(read_contents(file))
+    if offset is not None and contents.uses_times:
+        choices = replace(choices, offset_given=True)
     if listing:
         lines = [
             f"{tier}: {format_names(texts)}" for tier, texts in contents.count_labels().items()
         ]
         click.echo("\n".join(lines) or "The file has no tiers of labels.")
         return
-    with Review.open(find_review(path), read_only=dry_run) as review:
+    folder = find_review(review_folder(path, out) if out and path.is_file() else path)
+    with Review.open(folder, read_only=dry_run) as review:
         if not dry_run:
             review.require_editable("import")
         plan = run_with_progress(plan_import(review.state, contents, choices))

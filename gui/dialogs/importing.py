@@ -172,7 +172,7 @@ class ImportDialog(FormDialog):
             ("Frames with no label", self.rest, labelled),
             ("Frame offset", self.frame_offset, contents.uses_frames),
             ("Time offset", self.offset, contents.uses_times),
-            ("", self.force_offset, foreign or bool(contents.frame_times)),
+            ("", self.force_offset, foreign or bool(contents.frame_times or contents.media[1:])),
             ("Time format", self.times, contents.may_use_clock),
             ("Clock at the first frame", self.clock_start, contents.may_use_clock),
             ("", self.pin, labelled),

@@ -4,9 +4,13 @@ Both hold the eye states, the events (a tier for each family), the ratings and t
 """
 
 import json
+import os
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -17,7 +21,7 @@ from ...review import ReviewState, label_intervals
 from ...review.storage import relative_path
 from ...signals import Interval
 from ...utils import Job, LidwatchError, Progress, atomic_write
-from ..provenance import build_provenance
+from ..provenance import build_provenance, is_finished, list_notices
 from ..targets import check_target
 
 STATES_TIER = "eyes_state"
@@ -25,6 +29,8 @@ NOTES_TIER = "notes"
 
 FINGERPRINT_PROPERTY = "lidwatch.fingerprint"
 TRIM_PROPERTY = "lidwatch.kept_s"
+UNFINISHED_PROPERTY = "lidwatch.unfinished"
+PROGRESS_FRAMES = 20_000
 ELAN_SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
@@ -50,7 +56,7 @@ def write_elan(review: ReviewState, path: Path) -> Job[None]:
     now = datetime.now(UTC).isoformat(timespec="seconds")
     root = Element("ANNOTATION_DOCUMENT", ELAN_SCHEMA, AUTHOR="Lidwatch", DATE=now)
     root.attrib.update(FORMAT="3.0", VERSION="3.0")
-    header = _add_elan_header(root, review, path.parent)
+    header = _add_elan_header(root, review, path.parent, (yield from find_lead_in_s(review)))
     time_order, count = SubElement(root, "TIME_ORDER"), 0
     tiers, slots = _build_tiers(review), []
     for done, (name, annotations) in enumerate(tiers.items()):
@@ -73,14 +79,39 @@ def write_elan(review: ReviewState, path: Path) -> Job[None]:
         ElementTree(root).write(draft, encoding="UTF-8", xml_declaration=True)
 
 
-def _add_elan_header(root: Element, review: ReviewState, folder: Path) -> Element:
+def find_lead_in_s(review: ReviewState) -> Job[float]:
+    """Return the time from the container's start, where players count from, to the first frame."""
+    if (lead_in_s := review.recording_info.lead_in_s) is not None:
+        return lead_in_s
+    with suppress(LidwatchError):  # An earlier review does not store it, and its video may be gone.
+        return (yield from review.load_recording()).lead_in_s
+    return 0
+
+
+def _link_to(recording: Path, folder: Path) -> str:
+    """Return a relative URL, or the name alone where the URL would spell out the whole path."""
+    relative = relative_path(recording, folder)
+    recording, shared = recording.resolve(), Path()
+    with suppress(ValueError):  # They are on different drives.
+        shared = Path(os.path.commonpath([recording, folder.resolve()]))
+    is_near = len(shared.parts) > 1 and shared != Path.home().parent
+    return f"./{quote(relative if is_near else recording.name, errors='surrogateescape')}"
+
+
+def _add_elan_header(root: Element, review: ReviewState, folder: Path, lead_in_s: float) -> Element:
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
     recording = review.recording_path
     if recording.is_file() and review.has_video:
-        relative = quote(relative_path(recording, folder), errors="surrogateescape")
+        url = _link_to(recording, folder)
         mime_type = "video/mp4" if recording.suffix.lower() == ".mp4" else "video/*"
-        media = {"MEDIA_URL": recording.resolve().as_uri(), "RELATIVE_MEDIA_URL": f"./{relative}"}
-        SubElement(header, "MEDIA_DESCRIPTOR", media, MIME_TYPE=mime_type)
+        media = {"MEDIA_URL": url, "RELATIVE_MEDIA_URL": url, "MIME_TYPE": mime_type}
+        if origin_ms := round(1000 * lead_in_s):
+            media["TIME_ORIGIN"] = str(origin_ms)
+        SubElement(header, "MEDIA_DESCRIPTOR", media)
+    if not is_finished(review):
+        SubElement(header, "PROPERTY", NAME=UNFINISHED_PROPERTY).text = " ".join(
+            list_notices(review)
+        )
     fingerprint = review.recording_info.fingerprint
     SubElement(header, "PROPERTY", NAME=FINGERPRINT_PROPERTY).text = fingerprint
     if review.is_trimmed:
@@ -161,9 +192,35 @@ def write_openlabel(review: ReviewState, path: Path) -> Job[None]:
         "actions": dict(enumerate(actions)),
         "contexts": dict(enumerate(contexts)),
     }
-    text = json.dumps({"openlabel": root}, indent=1, ensure_ascii=False)
-    with atomic_write(path) as draft:
-        draft.write_text(f"{text}\n", encoding="utf-8", errors="backslashreplace")
+    # The frames come last, and are streamed: a long drive has a million.
+    head = json.dumps(root, indent=1, ensure_ascii=False).removesuffix("\n}")
+    with (
+        atomic_write(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace") as file,
+    ):
+        file.write(f'{{"openlabel": {head},\n "frames": {{')
+        for frame, entry in _iter_frames(root, len(review.times)):
+            if frame % PROGRESS_FRAMES == 0:
+                yield Progress(f"Writing {path.name}", frame, len(review.times))
+            file.write(f'{"," if frame else ""}\n"{frame}":{entry}')
+        file.write("\n }\n}}\n")
+
+
+def _iter_frames(root: Json, count: int) -> Iterator[tuple[int, str]]:
+    """Yield each frame with the JSON that lists the actions and contexts in it."""
+    changes: dict[int, list[tuple[str, int]]] = defaultdict(list)
+    current: dict[str, set[int]] = {"actions": set(), "contexts": set()}
+    for kind in current:
+        for uid, element in root[kind].items():
+            for interval in element["frame_intervals"]:
+                changes[interval["frame_start"]].append((kind, uid))
+                changes[interval["frame_end"] + 1].append((kind, uid))
+    for first, stop in pairwise(sorted({0, count, *changes})):
+        for kind, uid in changes[first]:
+            current[kind] ^= {uid}
+        listed = {kind: {uid: {} for uid in sorted(uids)} for kind, uids in current.items() if uids}
+        entry = json.dumps(listed, separators=(",", ":"))
+        yield from ((frame, entry) for frame in range(first, stop))
 
 
 def _group_states(review: ReviewState) -> dict[str, list[Interval]]:

@@ -3,10 +3,10 @@
 An import has three steps: `read_contents` reads a file, `plan_import` compares it with a review,
 and `ImportPlan.apply` makes the changes as one edit that can be undone.
 
-- Reading: `reading` chooses among `annotation_files`, `table_layouts` and `rating_logs`,
-  which fill in `contents`; `headers` helps the table readers.
-- Planning: `plan` takes the user's `options`, finds frames with `locator`, and builds the edit
-  with `eye_states`, `events` and `ratings_and_notes`.
+- Reading: `reading` chooses among `elan`, `openlabel`, `boris`, `table_layouts` and `rating_logs`,
+  which fill in `contents`; `rows` helps the table readers.
+- Planning: `plan` takes the user's `options` and the file's own `offsets`, finds frames with
+  `locator`, and builds the edit with `eye_states`, `events` and `ratings_and_notes`.
 """
 
 import lazy_loader

@@ -1,5 +1,4 @@
-from .contents import FileContents
-from .headers import find_column, normalise_name
+from .contents import FileContents, ImportedRating, WrittenTime
 from .options import (
     SKIP,
     ImportOptions,
@@ -10,6 +9,7 @@ from .options import (
     suggest_tiers,
 )
 from .plan import ImportPlan, plan_import
+from .rating_logs import is_rating_log, read_rating_log
 from .reading import read_contents
 
 __all__ = [
@@ -17,13 +17,15 @@ __all__ = [
     "FileContents",
     "ImportOptions",
     "ImportPlan",
+    "ImportedRating",
     "TimeFormat",
-    "find_column",
+    "WrittenTime",
     "format_names",
+    "is_rating_log",
     "map_labels",
-    "normalise_name",
     "parse_clock_start",
     "plan_import",
     "read_contents",
+    "read_rating_log",
     "suggest_tiers",
 ]

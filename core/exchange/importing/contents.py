@@ -76,6 +76,8 @@ class WrittenTime(NamedTuple):
     date_time: datetime | None = None
     unitless: bool = False
     """A number with no unit, such as 23.59: seconds, unless a clock time fits as well."""
+    swapped_date_time: datetime | None = None
+    """If the day or the month could be first: `date_time` with the month first."""
 
 
 class ImportedRating(NamedTuple):
@@ -88,6 +90,25 @@ class ImportedRating(NamedTuple):
     end: WrittenTime | int | None
     """`start` and `end` are times or frame numbers, and one of them may be missing."""
     note: str = ""
+
+
+class LinkedMedium(NamedTuple):
+    """A recording that a file names, and what to add to the file's positions to get its own."""
+
+    name: str
+    offset_s: float = 0.0
+    frame_offset: int = 0
+    follows_on: bool = False
+    """Whether it is a later part of a recording, and not another camera."""
+
+
+class RatingOwners(NamedTuple):
+    """A log's column of drivers or of recordings."""
+
+    column: str
+    are_drivers: bool
+    by_place: dict[str, str]
+    """The name for each rating's `where`."""
 
 
 @dataclass
@@ -113,6 +134,15 @@ class FileContents:
     """The frames that a table of frames marks as trimmed off."""
     ignored: list[str] = field(default_factory=list)
     """Warnings about what was skipped in reading, as sentences for the preview."""
+    media: list[LinkedMedium] = field(default_factory=list)
+    counts_from_container: bool = False
+    """Whether its times are a media player's, whose 0 may be before the first picture."""
+    label_parts: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each label that BORIS gave modifiers: the behaviour, and then the modifiers."""
+    rating_owners: list[RatingOwners] = field(default_factory=list)
+    tier_warnings: dict[str, str] = field(default_factory=dict)
+    tier_errors: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """A place and a cause for each tier that cannot be imported. The other tiers still can."""
 
     def load_provenance(self, provenance: dict[str, Any], where: str) -> None:
         """Take the fingerprint and the trim range from an export's provenance, found in `where`."""

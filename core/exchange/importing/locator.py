@@ -1,6 +1,6 @@
 """Convert a file's frame numbers, seconds and clock times to frames of the recording."""
 
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ...review import ReviewState
 from ...signals import Interval
 from ...utils import format_timecode
+from ...utils.tables import dates
 from ...video import MAX_DURATION_S
 from .contents import Extent, FileContents, FileFrames, WrittenTime
 from .options import ImportOptions, TimeFormat
@@ -31,6 +32,8 @@ class FrameLocator:
         """The places in the file that were wholly or partly outside the recording."""
         self.hit_trim = False
         """Whether anything in the file was outside the review's trim range."""
+        self.compares_zones = False
+        """Whether a time with a zone was compared with a clock that has none."""
         self.trim_slice = slice(review.trim_range[0], review.trim_range[1] + 1)
         self._trim_range = review.trim_range
         self._contents, self._options = contents, options
@@ -91,6 +94,11 @@ class FrameLocator:
 
     def to_elapsed_s(self, where: str, written: WrittenTime) -> float:
         """Convert a written time to seconds from the first frame, before the offset is added."""
+        if written.swapped_date_time and self._clock_start:
+            if self._day_is_first is None:
+                raise self._contents.make_error(where, f"{written.text} {dates.DAY_OR_MONTH}")
+            if not self._day_is_first:
+                written = written._replace(date_time=written.swapped_date_time)
         if written.unitless and written.elapsed_s is not None:
             if self._options.time_format is not TimeFormat.CLOCK:
                 if self._numbers_are_ambiguous:
@@ -143,6 +151,15 @@ class FrameLocator:
         return TimeFormat.TIMECODE if as_timecode else TimeFormat.CLOCK
 
     @cached_property
+    def _day_is_first(self) -> bool | None:
+        """How to read dates such as 3/4/2024, or None if the drive's clock does not tell."""
+        sides = (side for row in self._contents.ratings for side in (row.start, row.end))
+        texts = [side.text for side in sides if isinstance(side, WrittenTime) and side.date_time]
+        start = self._clock_start
+        clock = start and (start, start + timedelta(seconds=self.times.duration))
+        return dates.settle_day_first(texts, clock)
+
+    @cached_property
     def _numbers_are_ambiguous(self) -> bool:
         """Whether the unitless numbers could as well be clock times within the drive."""
         sides = (side for row in self._contents.ratings for side in (row.start, row.end))
@@ -158,10 +175,8 @@ class FrameLocator:
         if start is None:
             return None
         if written.date_time is not None:
-            if written.date_time.tzinfo and start.tzinfo:
-                return (written.date_time - start).total_seconds()
-            local_time = written.date_time.replace(tzinfo=None)
-            return (local_time - start.replace(tzinfo=None)).total_seconds()
+            self.compares_zones |= bool(written.date_time.tzinfo and not start.tzinfo)
+            return dates.seconds_between(start, written.date_time)
         start_s = (start - datetime.combine(start, time(), start.tzinfo)).total_seconds()
         time_s = (written.time_of_day_s or 0) - start_s
         # Choose the day that puts it nearest the drive, which may run past midnight.

@@ -8,10 +8,9 @@ from enum import StrEnum
 
 from ...eyes import EyeState
 from ...utils import LidwatchError, fold_text
-from ...utils.tables import cells
+from ...utils.tables import dates, normalise_name
 from ..exporting.annotation_files import STATES_TIER
 from .contents import FileContents
-from .headers import normalise_name
 
 SKIP = "skip"
 """The word with which the user maps a label to no state."""
@@ -26,6 +25,18 @@ STATE_WORDS = {
     }.items()
     for word in words.split()
 }
+EYE_BEHAVIOUR_WORDS = {
+    "eye",
+    "eyes",
+    "eyelid",
+    "eyelids",
+    "lid",
+    "lids",
+    "blink",
+    "blinks",
+    "eyestate",
+}
+"""A modifier is an eye state only of a behaviour with one of these words, not of "mouth"."""
 STATE_NUMBERS = {f"{state.value}{end}": state for state in EyeState for end in ("", ".0", ",0")}
 
 
@@ -73,7 +84,24 @@ def map_labels(contents: FileContents, options: ImportOptions) -> dict[str, EyeS
             states[text] = STATE_NUMBERS[text]
         elif normalise_name(text) in STATE_WORDS:
             states[text] = STATE_WORDS[normalise_name(text)]
+        elif len(meanings := _list_meanings(contents.label_parts.get(text, (text,)), mapped)) == 1:
+            states[text] = meanings.pop()
     return states
+
+
+def _list_meanings(
+    parts: tuple[str, ...], mapped: Mapping[str, EyeState | None]
+) -> set[EyeState | None]:
+    """Return the states that a behaviour and its modifiers stand for. The user's mapping wins."""
+    behaviour = normalise_name(parts[0])
+    for texts in parts[1:], parts[:1]:
+        if chosen := {mapped[key] for key in map(fold_text, texts) if key in mapped}:
+            return chosen
+    is_of_eyes = behaviour in (*STATE_WORDS, "state") or EYE_BEHAVIOUR_WORDS & {
+        *behaviour.split("_")
+    }
+    words = map(normalise_name, parts if is_of_eyes else ())
+    return {STATE_WORDS[word] for word in words if word in STATE_WORDS}
 
 
 def suggest_tiers(contents: FileContents, options: ImportOptions) -> list[str]:
@@ -90,18 +118,23 @@ def select_tiers(contents: FileContents, options: ImportOptions) -> list[str]:
     """Return the tiers to import. Raise if the user must choose, or named what is not there."""
     path, tiers = contents.path, contents.count_labels()
     texts = [text for present in tiers.values() for text in present]
-    present = {fold_text(text) for text in texts}
+    parts = [part for parts in contents.label_parts.values() for part in parts]
+    present = {fold_text(text) for text in (*texts, *parts)}
     for text in options.mapping:
         if fold_text(text) not in present:
             raise LidwatchError(
                 f"{path}: has no label {text!r}; its labels are {format_names(texts)}"
             )
-    for tier in options.tiers or ():
+    spellings = {fold_text(tier): tier for tier in (*tiers, *contents.tier_errors)}
+    asked = [t if t in tiers else spellings.get(fold_text(t), t) for t in options.tiers or ()]
+    selected = suggest_tiers(contents, options) if options.tiers is None else asked
+    for tier in selected:
+        if tier in contents.tier_errors:
+            raise contents.make_error(*contents.tier_errors[tier])
         if tier not in tiers:
             raise LidwatchError(
                 f"{path}: has no tier {tier!r}; its tiers are {format_names(tiers)}"
             )
-    selected = suggest_tiers(contents, options) if options.tiers is None else list(options.tiers)
     if len(selected) > 1 and options.tiers is None:
         raise LidwatchError(
             f"{path}: the tiers {format_names(selected)} all hold eye states; choose one"
@@ -121,7 +154,7 @@ def parse_clock_start(text: str) -> datetime | None:
     if not text.strip():
         return None
     with suppress(ValueError):
-        if isinstance(start := cells.parse_clock_time(text.strip()), datetime):
+        if isinstance(start := dates.parse_clock_time(text.strip()), datetime):
             return start
     raise LidwatchError(f"{text!r} is not a date and time; write it as in 2024-03-31 23:40:00")
 

@@ -15,6 +15,7 @@ from .contents import FileContents
 from .events import LocatedEvents, apply_events, locate_events
 from .eye_states import DraftEdit, apply_states, labels_to_states
 from .locator import FrameLocator
+from .offsets import find_own_offset, select_own_ratings
 from .options import ImportOptions, format_names, select_tiers
 from .ratings_and_notes import locate_rating_notes, merge_ratings, select_new_notes
 
@@ -54,6 +55,13 @@ def plan_import(
     if not math.fabs(options.offset_s) < MAX_OFFSET_S:
         raise LidwatchError(f"{contents.path}: the offset of {options.offset_s} s is out of range")
     warnings = _check_same_recording(review, contents, options)
+    contents = select_own_ratings(review, contents, warnings)
+    own = yield from find_own_offset(review, contents, options, warnings)
+    options = replace(
+        options,
+        offset_s=options.offset_s + own.offset_s,
+        frame_offset=options.frame_offset + own.frame_offset,
+    )
     locator, draft = FrameLocator(review, contents, options), DraftEdit(review.findings)
     tiers = select_tiers(contents, options)
     apply_states(draft, labels_to_states(contents, options, tiers, locator), options.pin)
@@ -173,6 +181,10 @@ def _collect_warnings(
         warnings.append("What lies in the trimmed start or end of the drive is left out.")
     if locator.trimmed_at_export[locator.trim_slice].any():
         warnings.append("Frames that were trimmed off when the file was exported are unchanged.")
+    warnings += [contents.tier_warnings[tier] for tier in tiers if tier in contents.tier_warnings]
+    warnings += [f"Left out: {where}: {cause}." for where, cause in contents.tier_errors.values()]
+    if locator.compares_zones:
+        warnings.append("The drive's clock has no time zone, so the log's zone is passed over.")
     if others := labels.keys() - tiers:
         warnings.append(f"Tiers that are not imported: {format_names(others)}.")
     return warnings

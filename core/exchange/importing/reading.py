@@ -7,17 +7,18 @@ from pathlib import Path
 from ...utils import Job, LidwatchError, Progress
 from ...utils.tables import InputRow, InputTable, NoHeaderError, list_row_sources, read_table
 from ..csv_file import table_paths
-from . import rating_logs, table_layouts
-from .annotation_files import read_elan, read_openlabel
+from . import boris, rating_logs, table_layouts
 from .contents import FileContents, read_document
+from .elan import read_elan
+from .openlabel import read_openlabel
 
 TableReader = Callable[[InputTable, FileContents], Iterator[InputRow]]
 """Adds a table's rows to the contents, and yields each row so that progress can be reported."""
 
 DOCUMENT_READERS = {".eaf": read_elan, ".json": read_openlabel}
 TABLE_LAYOUTS: dict[Callable[[list[str]], bool], TableReader] = {
-    table_layouts.is_boris_aggregated: table_layouts.read_boris_aggregated,
-    table_layouts.is_boris_tabular: table_layouts.read_boris_tabular,
+    boris.is_aggregated: boris.read_aggregated,
+    boris.is_tabular: boris.read_tabular,
     table_layouts.is_frames_table: table_layouts.read_frames_table,
     table_layouts.is_events_table: table_layouts.read_events_table,
     table_layouts.is_notes_table: table_layouts.read_notes_table,
@@ -38,6 +39,8 @@ def read_contents(path: Path) -> Job[FileContents]:
     else:
         contents = yield from _read_tables(path, task)
     if not (contents.labels or contents.events or contents.ratings or contents.notes):
+        for where, cause in contents.tier_errors.values():
+            raise contents.make_error(where, cause)
         raise LidwatchError(f"{path}: holds no labels or ratings")
     return contents
 

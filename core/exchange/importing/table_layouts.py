@@ -1,4 +1,4 @@
-"""Recognise and read tables of frames, events and notes, and BORIS's exports of events.
+"""Recognise and read tables of frames, events and notes.
 
 Each `is_...` function tests a header. Each `read_...` function adds a table to a `FileContents`,
 and yields its rows so that progress can be reported.
@@ -11,8 +11,15 @@ from typing import TypeVar
 
 from ...events import EventStatus
 from ...eyes import EventKind
-from ...utils import fold_text
-from ...utils.tables import InputRow, InputTable
+from ...utils.tables import (
+    FRAME_COLUMNS,
+    InputRow,
+    InputTable,
+    cells,
+    find_column,
+    has_columns,
+    normalise_name,
+)
 from .contents import (
     FileContents,
     FileFrames,
@@ -21,17 +28,12 @@ from .contents import (
     ImportedLabel,
     ImportedNote,
 )
-from .headers import describe_rows, find_column, has_columns, normalise_name, read_user_text
 from .rating_logs import is_rating_log
+from .rows import describe_rows, read_user_text
 
-FRAME_COLUMNS = "frame", "frame_number", "frame_no", "frame_nr", "frame_index", "frame_id"
 STATE_COLUMNS = "eye_state", "eyes_state", "eyestate", "state", "label", "class", "eyes", "eye"
 TRIMMED = " trimmed"
 """Stands for the state of a trimmed row. No cell can equal it, since cells are stripped."""
-TRUE_WORDS = "true", "1", "yes", "sant", "wahr", "vrai"
-"""A spreadsheet saves a boolean in its own language."""
-NO_SUBJECT = "No focal subject"
-"""What BORIS calls the subject of an event that has none."""
 
 Member = TypeVar("Member", bound=StrEnum)
 
@@ -74,7 +76,7 @@ def read_frames_table(table: InputTable, contents: FileContents) -> Iterator[Inp
             contents.frame_times.append((last, latest.seconds("time_s")))
 
     for row in table:
-        is_trimmed = row.text("trimmed").lower() in TRUE_WORDS
+        is_trimmed = row.text("trimmed").lower() in cells.TRUE_WORDS
         if state := TRIMMED if is_trimmed else row.text(state_column):
             frame = row.integer(frame_column)
             if not (latest and state == text and frame == last + 1):
@@ -116,89 +118,6 @@ def read_notes_table(table: InputTable, contents: FileContents) -> Iterator[Inpu
             where, who = describe_rows(table, row.line), read_user_text(row, "who")
             contents.notes.append(ImportedNote(where, text, frames, who))
         yield row
-
-
-def is_boris_aggregated(header: list[str]) -> bool:
-    return has_columns(header, "behavior", "start_s", "stop_s")
-
-
-def is_boris_tabular(header: list[str]) -> bool:
-    return has_columns(header, "behavior", "time") and bool(_find_status_column(header))
-
-
-def read_boris_aggregated(table: InputTable, contents: FileContents) -> Iterator[InputRow]:
-    """Read BORIS's "aggregated events". Each subject is a tier, and each behaviour a label."""
-    start, stop = (find_column(table.header, [name]) for name in ("start_s", "stop_s"))
-    for row in _iter_single_observation(table):
-        extent = FileSeconds(row.seconds(start), row.seconds(stop))
-        _add_behaviour(
-            contents, row, describe_rows(table, row.line), extent, "comment start", "comment stop"
-        )
-        yield row
-
-
-def read_boris_tabular(table: InputTable, contents: FileContents) -> Iterator[InputRow]:
-    """Read BORIS's "tabular events", pairing each START row with its STOP row."""
-    status = _find_status_column(table.header)
-    started: dict[tuple[str, str], InputRow] = {}
-    for row in _iter_single_observation(table):
-        behaviour, time_s = row.text("behavior"), row.seconds("time")
-        key = fold_text(row.text("subject")), fold_text(behaviour)
-        match row.text(status).upper():
-            case "START" if key in started:
-                raise row.error(f"{behaviour} has not stopped since row {started[key].line}")
-            case "START":
-                started[key] = row
-            case "STOP" if key in started:
-                start = started.pop(key)
-                extent = FileSeconds(start.seconds("time"), time_s)
-                _add_behaviour(
-                    contents, start, describe_rows(table, start.line, row.line), extent, "comment"
-                )
-                _add_comment(contents, row, extent, "comment")
-            case "STOP":
-                raise row.error(f"{behaviour} stops, but has not started")
-            case "POINT":
-                extent = FileSeconds(time_s, time_s)
-                _add_behaviour(contents, row, describe_rows(table, row.line), extent, "comment")
-            case other:
-                raise row.error(f"{status} {other!r} is not START, STOP or POINT")
-        yield row
-    for row in started.values():
-        raise row.error(f"{row.text('behavior')} starts, but never stops")
-
-
-def _find_status_column(header: list[str]) -> str:
-    """Return the column that says START, STOP or POINT, which BORIS 8 renamed."""
-    return find_column(header, ["status", "behavior_type"])
-
-
-def _iter_single_observation(table: InputTable) -> Iterator[InputRow]:
-    first = None
-    for row in table:
-        observation = row.text("observation id")
-        if first not in (None, observation):
-            raise row.error(f"{observation!r} is a second observation; export one at a time")
-        first = observation
-        yield row
-
-
-def _add_behaviour(
-    contents: FileContents, row: InputRow, where: str, extent: FileSeconds, *comments: str
-) -> None:
-    if not (behaviour := row.text("behavior")):
-        raise row.error("behavior is empty")
-    contents.labels.append(
-        ImportedLabel(where, row.text("subject") or NO_SUBJECT, behaviour, extent)
-    )
-    for column in comments:
-        _add_comment(contents, row, extent, column)
-
-
-def _add_comment(contents: FileContents, row: InputRow, extent: FileSeconds, column: str) -> None:
-    if not row.is_missing(column):
-        where, tier = describe_rows(row.table, row.line), row.text("subject") or NO_SUBJECT
-        contents.notes.append(ImportedNote(where, row.text(column), extent, tier=tier))
 
 
 def _read_frame_range(row: InputRow) -> FileFrames | None:

@@ -6,9 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from statistics import median
 
-from ...exchange.importing import find_column, normalise_name
 from ...utils import LidwatchError
-from ...utils.tables import InputRow, InputTable, cells, read_table
+from ...utils.tables import InputRow, InputTable, cells, find_column, normalise_name, read_table
 
 LAPSE_MS, MAJOR_LAPSE_MS = 500, 1000
 MIN_REACTION_MS = 100
@@ -19,13 +18,13 @@ NO_RESPONSE_MS = 30_000.0
 MAX_FIRST_ONSET_S = 60
 """With a later first onset, the onsets count from the start of the recording."""
 
-REACTION_COLUMN = re.compile(r"(rt|(reaction|response)_?time)(_(?P<unit>ms|s|msec|sec|seconds))?")
+REACTION_COLUMN = re.compile(
+    r"(?P<component>.+_)??(rt|(reaction|response)_?time)_?(?P<unit>ms|s|msec|sec|seconds)?"
+)
+"""PsychoPy puts the name of a component first, as in key_resp.rt."""
+SUMMARY_WORDS = {"mean", "median", "avg", "average", "sd", "std", "min", "max", "total", "prev"}
 FALSE_STARTS, MISSES = {"fs", "false start"}, {"miss", "timeout", "no response"}
 YES, NO = {"1", "1.0", "1,0", "true", "yes", "y"}, {"0", "0.0", "0,0", "false", "no", "n"}
-SUMMARY_LABEL = re.compile(
-    r"(.+ )?(sub)?totals?( \(.+\))?|sum|mean|average|avg|median|overall", re.IGNORECASE
-)
-"""Leaves out SD, which may mean sleep deprivation, and Max and Min, which may be people."""
 TIMESTAMP = re.compile(
     r"(\d{4}-\d\d-\d\d)[_t ](\d\d)[.:](\d\d)[.:](\d\d(?:[.,]\d+)?)", re.IGNORECASE
 )
@@ -52,7 +51,18 @@ class ReactionLog:
 
 def find_reaction_column(header: list[str]) -> str:
     """Return the header's column of reaction times, or "" if it has none."""
-    return next((name for name in header if REACTION_COLUMN.fullmatch(normalise_name(name))), "")
+    return next(iter(_list_reaction_columns(header)), "")
+
+
+def _list_reaction_columns(header: list[str]) -> list[str]:
+    """Return the columns of reaction times: those named plainly, or else those of components."""
+    matches = {name: REACTION_COLUMN.fullmatch(normalise_name(name)) for name in header}
+    plain = [name for name, match in matches.items() if match and not match["component"]]
+    return plain[:1] or [
+        name
+        for name, match in matches.items()
+        if match and "." in name and not SUMMARY_WORDS & {*normalise_name(name).split("_")}
+    ]
 
 
 def parse_flag(row: InputRow, name: str, synonyms: tuple[str, str] = ("yes", "no")) -> bool:
@@ -67,7 +77,7 @@ def refuse_summary_row(row: InputRow, *names: str) -> None:
     """Refuse a row whose first cell, or one in the columns `names`, says "total" or "mean"."""
     first = next(filter(None, map(str.strip, row.cells)))
     for text in (first, *(row.text(name) for name in names if name)):
-        if SUMMARY_LABEL.fullmatch(text.rstrip(":. ")):
+        if cells.SUMMARY_LABEL.fullmatch(text):
             raise row.error(f"{text[:40]!r} sums up other rows; delete this row")
 
 
@@ -90,15 +100,20 @@ def read_reaction_log(path: Path) -> ReactionLog:
 def parse_reaction_rows(rows: list[InputRow]) -> ReactionLog:
     """Read one test from a table's rows, each of which is one reaction."""
     table = rows[0].table
-    name, onset = find_reaction_column(table.header), find_column(table.header, ["onset_s"])
+    name, onset = _choose_reaction_column(rows), find_column(table.header, ["onset_s"])
+    # PsychoPy also writes a row for each screen outside the loop of trials.
+    loops = [column for column in table.header if column.endswith(".thisn")]
+    if loop := max(loops, key=lambda column: _count_filled(rows, column, name), default=""):
+        rows = [row for row in rows if not row.is_missing(loop)] or rows
     flag = find_column(table.header, ["false_start"])
     trial = find_column(table.header, ["trial"])
     for row in rows:
         refuse_summary_row(row, trial)
-    parsed = [_parse_reaction(row, name, flag) for row in rows]
+    parsed = [_parse_reaction(row, name, flag, bool(loop)) for row in rows]
     measured_times = [value for value, measured in parsed if measured]
     in_seconds = bool(measured_times) and median(measured_times) < MAX_MEDIAN_S
-    unit = normalise_name(name).rpartition("_")[2]
+    match = REACTION_COLUMN.fullmatch(normalise_name(name))
+    unit = (match and match["unit"]) or ""
     if measured_times and unit.startswith("ms" if in_seconds else "s"):
         raise rows[0].error(
             f"{name} is about {median(measured_times):g}, which cannot be in that unit"
@@ -117,17 +132,36 @@ def parse_reaction_rows(rows: list[InputRow]) -> ReactionLog:
     return ReactionLog(times_ms, last_s)
 
 
+def _choose_reaction_column(rows: list[InputRow]) -> str:
+    """Of several components' reaction times, return the one that most rows have."""
+    table = rows[0].table
+    counts = {name: _count_filled(rows, name) for name in _list_reaction_columns(table.header)}
+    name, *others = sorted(counts, key=counts.__getitem__, reverse=True)
+    if others and counts[others[0]] == counts[name]:
+        cause = f"{name} and {others[0]} both hold reaction times; rename the test's own to rt"
+        raise table.error(table.header_row, cause)
+    return name
+
+
+def _count_filled(rows: list[InputRow], *columns: str) -> int:
+    return sum(not any(map(row.is_missing, columns)) for row in rows)
+
+
 def _parse_onset_s(row: InputRow, name: str) -> float:
     """Read an onset. Both 7.949 and 7,949 are decimals, as a test is under 1,000 s long."""
     found = cells.MAYBE_THOUSANDS.fullmatch(row.text(name))
     return float(found[0].replace(",", ".")) if found else row.seconds(name)
 
 
-def _parse_reaction(row: InputRow, name: str, flag: str) -> tuple[float, bool]:
+def _parse_reaction(row: InputRow, name: str, flag: str, is_psychopy: bool) -> tuple[float, bool]:
     """Return a row's reaction time, and whether it was measured (and so is in the table's unit)."""
     text = row.text(name).lower()
     if text in FALSE_STARTS or (flag and not row.is_missing(flag) and parse_flag(row, flag)):
         return 0, False
+    if is_psychopy and row.is_missing(name):
+        # A key of another component, pressed while waiting for the stimulus, is a false start.
+        keys = (column for column in row.table.header if column.endswith(".keys"))
+        return (NO_RESPONSE_MS if all(map(row.is_missing, keys)) else 0), False
     if text in MISSES:
         return NO_RESPONSE_MS, False
     if row.is_missing(name) or row.number(name) == -1:

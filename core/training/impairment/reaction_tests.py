@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from ...exchange.importing import find_column, normalise_name
 from ...utils import LidwatchError, fold_text, is_local_name, normalise_id
-from ...utils.tables import InputRow, read_table
+from ...utils.tables import InputRow, find_column, normalise_name, read_table
 from .reaction_log import (
     ReactionLog,
     find_reaction_column,

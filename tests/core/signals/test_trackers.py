@@ -5,9 +5,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from support.signal_tables import OPENING, STARTS, openface_row, openface_table
 
 from lidwatch import api
+from lidwatch.cli.main import main
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.table_review import analyse_table
 from lidwatch.core.signals.tables.mapping import ColumnMapping, MappingNeededError
@@ -108,7 +110,8 @@ def test_frames_without_times_take_their_rate_from_the_user_or_the_video(table):
     with pytest.raises(MappingNeededError, match="no column of times; give its frame rate"):
         read(path)
     assert_read(read(path, video_s=10), LOST | ((ROWS >= 19) & (ROWS < 29)))
-    review = api.analyse(path, fps=30)
+    assert CliRunner().invoke(main, ["analyze", str(path), "--fps", "30"]).exit_code == 0
+    review = api.analyse(path)
     assert [event.kind for event in review.events] == ["blink", "microsleep"]
     assert review.states[[170, 260]].tolist() == [2, 3]
 
