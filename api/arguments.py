@@ -1,6 +1,6 @@
 """Check the arguments that several of the API's functions take."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -29,7 +29,7 @@ def parse_kinds(names: Iterable[str] | str, review: ReviewState) -> list[EventKi
     return [look_up(kinds, name, "kind") for name in ([names] if isinstance(names, str) else names)]
 
 
-def refuse_existing(paths: Iterable[Path], overwrite: bool) -> None:
+def refuse_existing(paths: Sequence[Path], overwrite: bool) -> None:
     """Raise an error if any of these files exists, unless it may be replaced."""
     if not overwrite and (existing := find_existing_files(paths)):
         raise LidwatchError(f"{existing[0]}: already exists; pass overwrite=True to replace it")

@@ -57,9 +57,10 @@ class RatingMatrix:
         middles_s = state.times.starts[periods.sum(axis=1) // 2]
         numbers = _tabulate([_number_ratings(each) for each in ratings.values()], middles_s)
         # Ratings that span several periods, as after the interval is shortened, count once.
-        differs = np.diff(np.nan_to_num(numbers, nan=-1), axis=0, prepend=-2).any(axis=1)
+        steps = np.diff(np.nan_to_num(numbers, nan=-1), axis=0, prepend=-2)
+        differs = np.count_nonzero(steps, axis=1) > 0
         ends = np.append(differs[1:], True)[: len(periods)]
-        rated = np.isfinite(numbers[differs]).any(axis=1)
+        rated = np.isfinite(numbers[differs]).sum(axis=1) > 0
         first, last = periods[differs, 0][rated], periods[ends, 1][rated]
         middles_s = middles_s[differs][rated]
         return cls(

@@ -21,7 +21,6 @@ from .results import load_backup
 from .reviewer import (
     MAX_NAME_LENGTH,
     UNNAMED_REVIEWER,
-    login_name,
     reviewer_name,
     store_reviewer_name,
     stored_reviewer_name,
@@ -52,7 +51,6 @@ __all__ = [
     "is_review_file",
     "load_backup",
     "locate_recording",
-    "login_name",
     "read_reviewed_footage",
     "relative_path",
     "review_folder",

@@ -1,6 +1,5 @@
 """Remember the name that edits are logged under, for the window, the command line and the API."""
 
-import getpass
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -31,13 +30,6 @@ def store_reviewer_name(name: str) -> None:
 def reviewer_name() -> str:
     """Return the name to log edits under. It is never the login name, which many may share."""
     return stored_reviewer_name() or UNNAMED_REVIEWER
-
-
-def login_name() -> str:
-    """Return the user's login name, as a suggestion, or "" if the account has none."""
-    with suppress(OSError, KeyError):
-        return getpass.getuser()
-    return ""
 
 
 def tidy_name(name: str) -> str:
