@@ -82,9 +82,8 @@ class Runs:
 
     def select(self, rows: IndexArray, code: NDArray[np.int8]) -> "Runs":
         """Return some of the runs, with other codes."""
-        columns = self.first, self.last, self.start_s, self.end_s
-        first, last, start_s, end_s = (column[rows] for column in columns)
-        return Runs(code, first, last, start_s, end_s, self.longest_stall_s)
+        columns = self.first[rows], self.last[rows], self.start_s[rows], self.end_s[rows]
+        return Runs(code, *columns, self.longest_stall_s)
 
     @cached_property
     def state(self) -> NDArray[np.int8]:

@@ -159,7 +159,7 @@ class ItemTable:
         """
         doubt = np.where(self.of_kinds(GapKind.SUSPECTED_MISS), 0.5, 1 - self.confidence)
         is_blink = ~self.decisive & ~self.is_tag & ~self.of_kinds(GapKind.UNSEEN)
-        priority = is_blink * (Tier.BLINK + np.nan_to_num(doubt).clip(0, 0.999))
+        priority = np.where(is_blink, Tier.BLINK + np.nan_to_num(doubt).clip(0, 0.999), 0.0)
 
         rows = np.flatnonzero(self.decisive)
         kind, confidence = self.kind[rows], np.nan_to_num(self.confidence[rows], nan=1)

@@ -116,7 +116,7 @@ def next_row(waiting: Mask, after: int) -> int | None:
 def reviewed_intervals(state: ReviewState) -> Intervals:
     """Return the frames that have a label or a verdict, as sorted intervals that do not touch."""
     events, runs = state.events, state.findings.runs
-    judged = events.status != EventStatus.UNREVIEWED
+    judged = (events.status != EventStatus.UNREVIEWED) & ~events.is_tag
     of_events = Intervals(events.start_frame[judged], events.end_frame[judged])
     corrected = frames_of_runs(runs, ~runs.has_source(LabelSource.MODEL))
     return Intervals.concatenate(corrected, of_events).union()

@@ -102,7 +102,7 @@ class StripCutter:
         frames = np.arange(first, last + 1)
         keyframes = keyframes[slice(*np.searchsorted(keyframes, (first, last + 1)))]
         if len(frames) > 10 * MAX_IMAGES and len(keyframes) >= ENOUGH_KEYFRAMES:
-            frames = np.union1d(keyframes, (first, last))
+            frames = np.union1d(keyframes, (first, last)).astype(np.intp)
         return frames[np.unique(np.linspace(0, len(frames) - 1, MAX_IMAGES).round().astype(int))]
 
     def _render(self, image: ImageArray, frame: int, request: StripRequest) -> ImageArray:
@@ -110,7 +110,7 @@ class StripCutter:
         if positions is None:
             height = min(2 * HEIGHT, len(image))
             size = max(image.shape[1] * height // len(image), 1), height
-            image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+            image = np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
         crop = FrameCrop(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2BGRA), np.uint8))
         if positions is None:
             return crop.pixels

@@ -85,7 +85,7 @@ class UnseenStretches:
         shown_s = gaps.seen_until(indices, times) - times.starts[indices]
         np.add.at(by_cause, (rows, causes), shown_s)
         missing_s = (gaps.end_s - gaps.start_s)[missing]
-        np.add.at(by_cause, (stretch[len(unknown) :], Unseen.NOT_RECORDED), missing_s)
+        np.add.at(by_cause[:, Unseen.NOT_RECORDED], stretch[len(unknown) :], missing_s)
         long = (by_cause / (_LONG_S + DURATION_TOLERANCE_S)).sum(axis=1) > 1
         long |= by_cause.sum(axis=1) > max(state.duration_s / 2, SHORTEST_SLEEP_S)
 

@@ -139,9 +139,9 @@ class QueuePanel(QWidget):
     def _reload(self) -> None:
         queue, state = self._queue, self._session.review.state
         syncing, self._syncing = self._syncing, True
+        top, bottom = (self.table.rowAt(y) for y in (0, self.table.viewport().height()))
         with preserve_scroll(self.table):
-            self._model.reload()
-            self.table.viewport().update()
+            self._model.reload(range(max(top, 0), len(queue) if bottom < 0 else bottom + 1))
             self.table.horizontalHeader().viewport().update()
         self._syncing = syncing
         self.filters.show_view(queue.view)

@@ -14,6 +14,7 @@ from ....core.review.queue import (
     REJECTED,
     STATUSES,
     GapKind,
+    ItemKind,
     ItemTable,
     QueueSort,
     ReviewQueue,
@@ -50,7 +51,7 @@ Cell = tuple[Any, ...]
 """A cell's data, in the order of `_ROLES`."""
 WARNING_COLOUR = STATE_COLOURS[EyeState.PARTIAL]
 STATUS_MARKS = {CONFIRMED: "\N{CHECK MARK}", REJECTED: "\N{BALLOT X}", EDITED: "\N{PENCIL}"}
-OTHER_STATUS_NAMES = {
+OTHER_STATUS_NAMES: dict[tuple[ItemKind, int], str] = {
     (GapKind.SUSPECTED_MISS, REJECTED): "dismissed",
     (GapKind.WARNING, CONFIRMED): "justified",
     (GapKind.WARNING, REJECTED): "false warning",
@@ -129,10 +130,16 @@ class QueueTableModel(TableModel):
         self._queue = queue
         self._cells: dict[int, list[Cell]] = {}
 
-    def reload(self) -> None:
-        self._cells.clear()
+    def reload(self, visible: range) -> None:
+        """Follow the queue. Of the `visible` rows, only those that changed are painted again."""
+        before, self._cells = self._cells, {}
         if self.rowCount() != len(self._queue):
             self.reset_rows(len(self._queue))
+            return
+        for row in visible:
+            self._cells[row] = self._make_cells(row)
+            if self._cells[row] != before.get(row):
+                self.dataChanged.emit(self.index(row, 0), self.index(row, len(COLUMNS) - 1))
 
     def title(self, column: int) -> str:
         if COLUMNS[column].sort is QueueSort.START and self._session.shows_clock:

@@ -82,6 +82,17 @@ def test_one_key_an_item_gets_through_the_queue(queueing):
     assert "Every row is reviewed" in queueing.status()
 
 
+def test_the_next_row_is_decoded_while_this_one_is_looked_at(finding):
+    worker = finding.player._worker
+    work(finding, "N")
+    finding.wait(lambda: worker._anticipated)
+    frame, pixels = worker._anticipated
+    pixels[:] = 7  # Only this copy is marked, so the screen tells which was used.
+    work(finding, "C")
+    assert finding.frame() == frame == 206
+    assert finding.player.decoded.image.pixelColor(5, 5).red() == 7
+
+
 def test_the_mouse_alone_gets_to_the_report(finding):
     panel, table = finding.queue_panel, finding.queue_panel.table
     finding.click_row(0)

@@ -48,6 +48,7 @@ def test_choose_a_classifier_step_through_the_changes_and_go_back_after_a_restar
     assert reviewing.window.status.settings_row.classifier.text() == "Classifier: EAR thresholds"
     changes = reviewing.review.rerun_changes()
     assert reviewing.lists.changes.isVisible()
+    reviewing.wait(reviewing.lists.changes.table.model().rowCount)
     assert reviewing.lists.changes.table.model().rowCount() == len(changes) > 1
     assert reviewing.lists.changes.figures.itemAtPosition(1, 0).widget().text() == "Microsleeps"
     reviewing.press("next_change", "next_change")

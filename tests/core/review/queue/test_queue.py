@@ -95,6 +95,7 @@ def test_tags_are_filtered_and_merged_like_other_events(review, tmp_path):
     assert [queue.items.label(item) for item in queue.rows] == ["phone", "phone"]
     assert (starts(queue), queue.waiting) == ([10, 25], 0)
     assert np.isnan(queue.items.confidence[queue.items.is_tag]).all()
+    assert not len(reviewed_intervals(review.state))
     assert [each.start_frame for each in events_to_merge(review.state.events, (5, 28), 0)] == [
         10,
         25,
