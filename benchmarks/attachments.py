@@ -112,16 +112,13 @@ def signals(probe: Probe, video: Path, log: Path) -> Iterator[Measurement]:
     )
     yield Measurement(f"{kind}: attach", seconds, "s", 20, remark=remark)
 
-    def presses(*keys: str) -> list[float]:
-        return [probe.until_drawn(key, probe.timeline) for key in keys]
-
     probe.press("zoom_all")
-    for zooms in 2, 3, 4:
-        presses(*"+" * zooms)
+    # Far enough each way for the nearer views to be read from the disk.
+    for zooms, turns in (2, 2), (3, 20), (4, 20):
+        for _ in range(zooms):
+            probe.until_drawn("zoom_in", probe.timeline)
         probe.processor_ms.clear()
-        # Always onwards, so that each page is read from the disk.
-        pages = 1 if zooms == 2 else 10
-        taken = presses(*(["PgDown"] * pages + ["PgUp"] * pages) * (20 // pages))
+        taken = [probe.pan(notches) for notches in ([5] * turns + [-5] * turns) * (20 // turns)]
         minutes = workspace.findChild(Viewport).span_s / 60
         yield timed(f"{kind}: pan, {minutes:.0f} min in view", taken, STEP_MS, probe)
     yield Measurement(f"{kind}: peak memory added", peak_mb() - before_mb, "MB", 300)

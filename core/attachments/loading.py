@@ -1,6 +1,7 @@
 """Read a file, place it on the drive's clock, and return the attachment for the review's log."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -32,15 +33,23 @@ def load_signals(
     # The same copy always gets the same name, and so is never stored twice.
     name = digest(draft.fingerprint, draft.options, kept_s, drive.driver_id, drive.recording_name)
     first_s, last_s, overlapping = np.inf, -np.inf, set()
-    with closing(source.blocks), write_store(folder, name, len(source.channels)) as store:
+    with (
+        closing(source.blocks),
+        write_store(folder, name, len(source.channels)) as store,
+        ThreadPoolExecutor(1) as writing,  # A block is compressed while the next is read.
+    ):
+        written = writing.submit(lambda: None)
         for time_s, columns, fraction_read in source.blocks:
             first_s, last_s = min(first_s, time_s[0]), max(last_s, time_s[-1])
             for start_s, end_s in map(placement.file_range, readings):
                 if np.searchsorted(time_s, end_s, "right") > np.searchsorted(time_s, start_s):
                     overlapping.add(start_s)
             rows = slice(*np.searchsorted(time_s, kept_s))
-            store.add(time_s[rows], {number: each[rows] for number, each in columns.items()})
+            kept = {number: each[rows] for number, each in columns.items()}
+            written.result()
+            written = writing.submit(store.add, time_s[rows], kept)
             yield Progress(task, round(fraction_read * PROGRESS_STEPS), PROGRESS_STEPS)
+        written.result()
         if first_s > last_s:
             raise LidwatchError(f"{path}: has no row with a time")
         span_s = float(first_s), float(last_s)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 FORMAT = ArraysFormat("Lidwatch attached signals", version=1)
 GROUP_ROWS = 1 << 15
-RUN_SAMPLES = 32
+RUN_SAMPLES = 64
 CACHED_SAMPLES = 4 * GROUP_ROWS
 """For each channel that is being looked at."""
 MIN_HOLD_S, HOLD_INTERVALS, MAX_HOLD_S = 1.0, 3, 60.0
@@ -77,14 +77,14 @@ class _Summary:
     extremes: list[NDArray[np.float32]] = field(default_factory=list)
     intervals: list[float] = field(default_factory=list)
 
-    def add(self, group: int, time_s: Seconds, values: Values) -> None:
+    def add(self, group: int, time_s: Seconds, values: Values, run_start_s: Seconds) -> None:
         if self.groups and len(time_s) == 1:
             self.intervals.append(time_s[0] - self.groups[-1][2])
         elif len(time_s) > 1:
             self.intervals.append(float(np.median(np.diff(time_s[:256]))))
         self.groups.append((group, time_s[0], time_s[-1]))
         runs = np.arange(0, len(values), RUN_SAMPLES)
-        self.starts.append(time_s[runs])
+        self.starts.append(run_start_s)
         extremes = np.minimum.reduceat(values, runs), np.maximum.reduceat(values, runs)
         self.extremes.append(np.column_stack(extremes).clip(-1e38, 1e38).astype(np.float32))
 
@@ -107,15 +107,18 @@ class StoreWriter:
         for first in range(0, len(time_s), GROUP_ROWS):
             rows = slice(first, first + GROUP_ROWS)
             times = time_s[rows]
+            run_start_s = times[::RUN_SAMPLES].copy()
             arrays = [pa.nulls(len(times), pa.float64())] * self._channels
             for number, column in columns.items():
                 values = np.ascontiguousarray(column[rows], np.float64)
                 if (known := np.isfinite(values)).all():
                     arrays[number] = pa.array(values)
-                    self.summaries[number].add(self._groups, times, values)
+                    self.summaries[number].add(self._groups, times, values, run_start_s)
                 elif known.any():
                     arrays[number] = pa.array(values, mask=~known)
-                    self.summaries[number].add(self._groups, times[known], values[known])
+                    own = times[known]
+                    own_start_s = own[::RUN_SAMPLES].copy()
+                    self.summaries[number].add(self._groups, own, values[known], own_start_s)
             self._writer.write_table(pa.table([times, *arrays], schema=self._writer.schema))
             self._groups += 1
 
@@ -148,17 +151,24 @@ def write_store(folder: Path, name: str, channels: int) -> Iterator[StoreWriter]
                 use_byte_stream_split=True,
                 write_statistics=False,
                 write_page_checksum=True,
+                memory_pool=pa.system_memory_pool(),  # The default pool keeps what is freed.
             ) as parquet,
         ):
             writer = StoreWriter(parquet, channels)
             yield writer
-        arrays, listed = {}, []
+        arrays, listed, first_with = {}, [], {}
         # Only the channels that have samples are listed, so each is stored with its column.
         for position, (number, summary) in enumerate(sorted(writer.summaries.items())):
             arrays[f"groups_{position}"] = np.array(summary.groups, np.float64)
-            arrays[f"starts_{position}"] = np.concatenate(summary.starts)
             arrays[f"extremes_{position}"] = np.concatenate(summary.extremes)
+            summary.extremes.clear()
             listed.append({"column": str(number), "interval_s": summary.interval_s})
+            # Channels that are sampled together have their times stored once.
+            first = first_with.setdefault(tuple(map(id, summary.starts)), position)
+            if first == position:
+                arrays[f"starts_{position}"] = np.concatenate(summary.starts)
+            else:
+                listed[-1]["times_of"] = first
         writer.summaries.clear()
         FORMAT.write(index_path, arrays, {"channels": listed})
 
@@ -226,7 +236,7 @@ class SignalStore:
         with FORMAT.open(self._index_path) as stored:
             about = stored.metadata["channels"][channel]
             self._columns[channel] = str(about["column"])
-            starts = stored.read(f"starts_{channel}").reshape(-1)
+            starts = stored.read(f"starts_{about.get('times_of', channel)}").reshape(-1)
             return ChannelIndex(
                 stored.read(f"groups_{channel}").reshape(-1, 3),
                 starts,

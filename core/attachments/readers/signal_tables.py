@@ -13,7 +13,7 @@ from ..records import ReadOptions
 from .source import Block, ChannelName, SignalSource, choose_channels
 from .table_rows import RowOwners, TargetDrive, open_table, read_times
 
-SORTED_VALUES = 1 << 21
+SORTED_VALUES = 1 << 20
 """A table with up to this many values may have its rows in any order."""
 JITTER_S = 1.0
 """A logger may write a row this much out of turn."""
