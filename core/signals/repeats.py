@@ -29,14 +29,17 @@ MIN_STILL_S, MAX_RECODING_S, SETTLING_S = 0.3, 0.25, 0.35
 """A still picture lasts this long. An encoder may take this long to recode it, and to settle."""
 MIN_SAME, MIN_SAME_S = 0.5, 0.19
 """The least share of a settled picture's frames that are not recoded, and their least time."""
-CONTEXT_S = 0.6
-"""The time on each side of a still picture that shows whether the camera was lively."""
-LIVELY_CHANGE, LIVELY_SHARE = 0.22, 0.65
+CONTEXT_S, GOING_ON_S = 1.5, 0.6
+"""The time on each side of a still picture that shows whether the camera was lively, and
+the time after it that shows how much the face goes on to change."""
+LIVELY_CHANGE, LIVELY_SHARE = 0.22, 0.7
 """A lively face changes by this much in this share of frames."""
 RESUMING_SHARE = 0.4
 """A camera that resumes changes at once by this share of what it goes on to."""
 JUMP, JUMP_LIMITS, MIN_JUMP_PEAK = 4.0, (2.0, 8.0), 15.0
 """After a freeze, the face changes this many times more than it goes on to."""
+BLINK_PEAK = 10
+"""Lids that move in a still face change one part of it by over this many times the mean."""
 ALWAYS_FROZEN_S = 15.0
 """Nobody who breathes is still for this long."""
 MOVING_PEAK, REPEAT_SHARE = 8.0, 0.3
@@ -104,11 +107,14 @@ def _find_frozen(change: Series, face_found: Mask, times: FrameTimes) -> Mask:
     at_start, at_end = still.first <= 1, still.last >= last - 1
     # An encoder may blend a little of the next picture into the last frozen one.
     restart = np.fmax(*(change[np.minimum(still.last + step, last)] for step in (1, 2)))
-    going_on = np.nan_to_num(after.mean(np.where(same, np.nan, face)), nan=np.inf)
+    going_on = np.nan_to_num(
+        after.truncated(GOING_ON_S).mean(np.where(same, np.nan, face)), nan=np.inf
+    )
     resumes = restart[:, FACE] > RESUMING_SHARE * going_on
     lively = (at_start | is_lively(before)) & (at_end | (is_lively(after) & resumes))
     jumps = restart[:, FACE] > np.clip(JUMP * going_on, *JUMP_LIMITS)
     jumps &= restart[:, FACE_PEAK] > MIN_JUMP_PEAK
+    jumps &= restart[:, FACE_PEAK] < BLINK_PEAK * restart[:, FACE]
     jumps &= ~after.any(still.mask) | (restart[:, FACE] > JUMP_LIMITS[1])
     # A short clip of someone still has no side to tell by.
     lively &= ~(at_start & at_end)

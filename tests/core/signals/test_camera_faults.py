@@ -59,7 +59,8 @@ def test_a_frozen_picture_is_unknown_and_queued(analysed):
     assert kinds(state) == ["blink", "blink"]
     assert (state.states[65:108] == EyeState.UNKNOWN).all()
     assert state.signals.footage.main_reason((65, 108)) is Unseen.FROZEN
-    assert "frozen at 00:00:03." in "".join(state.notices)
+    assert "The picture is frozen" in "".join(state.notices)
+    assert len(state.signals.footage.frozen) == 1
     assert len(ReviewQueue(state).rows) == 1
 
 
