@@ -60,6 +60,7 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
         discard_staged(folder)
         yield from _measure(recording, folder, settings, stored, resume, workers)
     elif not _has_current_states(folder, stored.signals, settings):
+        del stored  # The re-run loads what it needs.
         yield from rerun(folder, recording)
 
 

@@ -43,11 +43,15 @@ class StoredSignals:
             times = validate_frame_times(stored.read("time_s"))
             # Every source measures visibility, so its length is the number of frames analysed.
             analysed = len(stored.read("visibility"))
-            columns = {spec.name: spec.allocate(len(times)) for spec in specs}
-            for name, column in columns.items():
-                if name in stored:
-                    column[:analysed] = stored.read(name).reshape(column[:analysed].shape)
-            return cls(times, _read_provenance(stored), columns, analysed)
+            provenance, columns = _read_provenance(stored), {}
+            for spec in specs:
+                # Nothing is added to a table's signals, so those that it lacks take no memory.
+                is_lacking = "measure" in provenance and spec.name not in stored
+                column = (spec.placeholder if is_lacking else spec.allocate)(len(times))
+                if spec.name in stored:
+                    column[:analysed] = stored.read(spec.name).reshape(column[:analysed].shape)
+                columns[spec.name] = column
+            return cls(times, provenance, columns, analysed)
 
     @property
     def signals(self) -> Signals:
