@@ -70,7 +70,7 @@ def read_footage(
     if folder and info and is_drive(path) and recording.fps == info.fps:
         recording = restore_reviewed_times(recording, ReviewLog(folder).times(), info.fingerprint)
     if stream is None and recording.stream_count > 1:
-        return (yield from _find_drivers_stream(recording))
+        return (yield from find_drivers_stream(recording))
     return recording
 
 
@@ -122,7 +122,8 @@ def set_up_view(
     return review.state.fit_recording(recording)
 
 
-def _find_drivers_stream(first: Recording) -> Job[Recording]:
+def find_drivers_stream(first: Recording) -> Job[Recording]:
+    """Return the stream that best shows a face, given the file's first."""
     best, best_prominence = first, (yield from measure_face_prominence(first))
     for stream in range(1, first.stream_count):
         with suppress(LidwatchError):  # A stream that cannot be read is not the driver's.

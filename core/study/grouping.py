@@ -1,12 +1,13 @@
 """Group a dash camera's many short files into drives, by their names and times."""
 
 import os
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import count
+from itertools import accumulate, count, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,11 +80,18 @@ class DriveGroup:
     @property
     def gaps_s(self) -> list[float]:
         """The length of each time in which the driver was not recorded."""
-        gaps, end = [], self.parts[0].end
-        for file in self.parts:
-            gaps.append((file.start - end).total_seconds())
-            end = max(end, file.end)
-        return [gap for gap in gaps if gap >= GAP_S]
+        return [gap_s for *_, gap_s in self.list_parts() if gap_s]
+
+    def list_parts(self) -> list[tuple[CameraFile, list[CameraFile], float]]:
+        """Return each part, the other lenses' files that start nearest, and the gap before it."""
+        parts = self.parts
+        beside: list[list[CameraFile]] = [[] for _ in parts]
+        halfway = [one.start + (other.start - one.start) / 2 for one, other in pairwise(parts)]
+        for file in (each for each in self.files if each.name.lens != self.lens):
+            beside[bisect_left(halfway, file.start)].append(file)
+        ends = accumulate((part.end for part in parts), max, initial=parts[0].end)
+        gaps = ((part.start - end).total_seconds() for part, end in zip(parts, ends, strict=False))
+        return list(zip(parts, beside, (gap * (gap >= GAP_S) for gap in gaps), strict=True))
 
     def describe_files(self, lens: str) -> str:
         files = format_count(len(self.files_of(lens)), "file")

@@ -26,7 +26,14 @@ from ..utils import Job, LidwatchError
 from ..video import Recording, parse_frame_range
 from ..video.sources import cache_index
 from .clock import ClockCorrection
-from .footage import AUTOMATIC, RotationOption, read_footage, set_up_view, start_review
+from .footage import (
+    AUTOMATIC,
+    RotationOption,
+    find_drivers_stream,
+    read_footage,
+    set_up_view,
+    start_review,
+)
 from .summary_cache import update_summary_cache
 
 AUTOMATIC_DRIVER = AUTOMATIC
@@ -178,6 +185,13 @@ def analyse_file(
             review.configure(review.state.settings.with_driver(choice))
         state, outdated = review.state, not review.state.up_to_date
         if state.upgrade and (measure_again or not state.signals.is_complete):
+            # An earlier Lidwatch read only the first stream, which may be a view of the road.
+            if recording.stream_count > 1 and options.stream is None and not state.usable_share:
+                other = replace(options, stream=(yield from find_drivers_stream(recording)).stream)
+                if other.stream != recording.stream:
+                    out = review.folder.parent
+                    job = analyse_file(recording.path, out, classifier, driver, other, workers)
+                    return (yield from job)
             return (yield from _upgrade(review, recording, workers))
         yield from analyse(recording, review.folder, workers)
         review.reload()

@@ -91,7 +91,7 @@ class GroupingDialog(FormDialog):
     def __init__(
         self, parent: QWidget, grouping: Grouping, approved: Callable[[list[DriveGroup]], object]
     ) -> None:
-        super().__init__(parent, "Group files into drives", width=860)
+        super().__init__(parent, "Group files into drives", width=900)
         self._grouping, self._approved = grouping, approved
         self.groups: list[DriveGroup] = []
         text = (
@@ -131,9 +131,12 @@ class GroupingDialog(FormDialog):
         self.groups = self._grouping.split(60 * self.break_min.value(), self.lens.currentData())
         self.tree.clear()
         self.tree.addTopLevelItems([_make_row(group) for group in self.groups])
+        self.tree.expandAll()  # So that the columns fit the files' names too.
         for column in range(len(GROUP_TITLES) - 1):
             self.tree.resizeColumnToContents(column)
             self.tree.setColumnWidth(column, self.tree.columnWidth(column) + 16)
+        if len(self.groups) > 1:
+            self.tree.collapseAll()
         self._count_checked()
 
     def _list_checked(self) -> list[DriveGroup]:
@@ -153,9 +156,9 @@ def _make_row(group: DriveGroup) -> QTreeWidgetItem:
         [group.name, format_length(group.length_s), *files, group.describe_gaps()]
     )
     row.setCheckState(0, Qt.CheckState.Checked)
-    for file in group.files:
-        name, is_driver = file.path.name, file.name.lens == group.lens
-        length = format_length((file.end - file.start).total_seconds())
-        cells = [f"{file.start:%H:%M:%S}", length, name * is_driver, name * (not is_driver)]
-        row.addChild(QTreeWidgetItem(cells))
+    for part, beside, gap_s in group.list_parts():
+        length = format_length((part.end - part.start).total_seconds())
+        names = part.path.name, ", ".join(file.path.name for file in beside)
+        gap = f"{format_length(gap_s)} before it" if gap_s else ""
+        row.addChild(QTreeWidgetItem([f"{part.start:%H:%M:%S}", length, *names, gap]))
     return row

@@ -289,7 +289,7 @@ class DriverPicker(QWidget):
             review, recording = self._session.review, self._session.recording
             size = recording.width, recording.height
             job = apply_seat(review.state, size, self._same_camera, review.reviewer, seat or driver)
-            task = self._tasks.start("Choosing the driver in the other drives", job)
+            task = self._tasks.start("Changing the other drives", job)
             task.lost_if_stopped = True
             task.succeeded.connect(self._report)
             task.failed.connect(lambda error: self._session.failed.emit(str(error)))

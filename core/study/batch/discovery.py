@@ -15,6 +15,7 @@ from ...review import LogReplay
 from ...review.storage import REVIEW_SUFFIX, ReviewLog, is_review
 from ...utils import HDF5_ERRORS, Job, LidwatchError, Progress, wrap_os_error
 from ...video.sources import (
+    BARE_SUFFIXES,
     DIGITS,
     IMAGES_DATASET,
     is_drive,
@@ -31,8 +32,7 @@ TASK = "Looking for recordings"
 VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".mkv", ".webm", ".avi", ".wmv", ".asf"),
     *(".mpg", ".mpeg", ".vob", ".mod", ".ts", ".mts", ".m2ts", ".flv", ".ogv", ".nut", ".mxf"),
-    *(".dv", ".dav", ".ivf", ".y4m", ".h264", ".264", ".h265", ".265", ".hevc", ".m2v", ".obu"),
-    *(".mjpg", ".mjpeg"),
+    *(".dv", ".dav", ".ivf", ".y4m", *BARE_SUFFIXES),
 )
 EXPORTED = re.compile(r".*-[0-9a-f]{6}(-\w+?)*_(reel\.mp4|\d+h\d\dm\d\d\.\d{3}s_.*\.(mp4|png))")
 """The names of Lidwatch's own clips and stills."""

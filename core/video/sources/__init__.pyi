@@ -11,9 +11,10 @@ from .opening import join_recordings, order_parts, read_recording
 from .placement import find_start_clocks, place_parts
 from .probe import probe_video
 from .stills import FPS_RANGE, NoFrameRateError, combine_fingerprint, parse_frame_rate, read_image
-from .video_file import VideoFile, fingerprint_file, load_video
+from .video_file import BARE_SUFFIXES, VideoFile, doubt_assumed_rate, fingerprint_file, load_video
 
 __all__ = [
+    "BARE_SUFFIXES",
     "DIGITS",
     "DRIVE_SUFFIX",
     "FPS_RANGE",
@@ -30,6 +31,7 @@ __all__ = [
     "check_joinable",
     "combine_fingerprint",
     "common_driver_id",
+    "doubt_assumed_rate",
     "find_start_clocks",
     "fingerprint_file",
     "is_camera_subfolder",

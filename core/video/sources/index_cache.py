@@ -1,4 +1,7 @@
-"""Cache a long video's frame index in its review folder (`index.h5`), to scan it only once."""
+"""Cache a long recording's frame index in its review folder, to scan it only once.
+
+A video's is `index.h5`. Those of a joined drive's parts are in the folder `index`.
+"""
 
 from contextlib import suppress
 from dataclasses import asdict
@@ -16,12 +19,14 @@ from ..ffmpeg.packets import PACKET
 from ..images import SENSOR_BITS, DisplayFormat
 from ..recording import Recording, SideCamera
 from ..times import FrameTimes, parse_start_clock
+from .joined import JoinedDrive
 from .video_file import VideoFile, fingerprint_file
 
-INDEX_FILE = "index.h5"
+INDEX_FILE, PARTS_FOLDER = "index.h5", "index"
 FORMAT = ArraysFormat("Lidwatch frame index", version=1)
 MIN_FRAMES_TO_CACHE = 50_000
 """Half an hour at 30 fps. A shorter video is quick to scan."""
+MIN_PARTS_TO_CACHE = 10
 
 
 class _Metadata(msgspec.Struct):
@@ -41,10 +46,10 @@ class _Metadata(msgspec.Struct):
 
 
 def load_cached_index(
-    path: Path, folder: Path, fps: float | None = None, stream: int = 0
+    path: Path, folder: Path, fps: float | None = None, stream: int = 0, is_part: bool = False
 ) -> VideoFile | None:
     """Open a video from the index in a review folder, if that is valid for this file."""
-    with suppress(LidwatchError), FORMAT.open(folder / INDEX_FILE) as stored:
+    with suppress(LidwatchError), FORMAT.open(_locate(folder, path, is_part)) as stored:
         fingerprint = fingerprint_file(path)
         if stored.metadata["of"] == _cache_key(path, fingerprint, fps, stream):
             return _restore_video(path, fingerprint, stored)
@@ -52,10 +57,26 @@ def load_cached_index(
 
 
 def cache_index(recording: Recording, folder: Path) -> None:
-    """Save a long video's index in a review folder. It is only a cache, so errors are ignored."""
-    if not isinstance(recording, VideoFile):
-        return
-    if recording.index_cached or len(recording.times) < MIN_FRAMES_TO_CACHE:
+    """Save a long recording's index in a review folder. As it is a cache, errors are ignored."""
+    is_long = len(recording.times) >= MIN_FRAMES_TO_CACHE
+    if isinstance(recording, JoinedDrive):
+        is_slow = is_long or len(recording.parts) >= MIN_PARTS_TO_CACHE
+        with suppress(OSError):
+            # A link in a review from elsewhere must not lead the files out of it.
+            if is_slow and not (folder / PARTS_FOLDER).is_symlink():
+                (folder / PARTS_FOLDER).mkdir(exist_ok=True)
+                for part in recording.parts:
+                    _save_index(part, _locate(folder, part.path, is_part=True))
+    elif is_long:
+        _save_index(recording, _locate(folder, recording.path, is_part=False))
+
+
+def _locate(folder: Path, video: Path, is_part: bool) -> Path:
+    return folder / PARTS_FOLDER / f"{video.name}.h5" if is_part else folder / INDEX_FILE
+
+
+def _save_index(recording: Recording, target: Path) -> None:
+    if not isinstance(recording, VideoFile) or recording.index_cached:
         return
     index = recording.index
     arrays = {
@@ -81,7 +102,7 @@ def cache_index(recording: Recording, folder: Path) -> None:
             "lead_in_s": recording.lead_in_s,
             "other_streams": [(c.name, c.stream, c.offset_s) for c in recording.side_cameras],
         }
-        FORMAT.write(folder / INDEX_FILE, arrays, metadata)
+        FORMAT.write(target, arrays, metadata)
 
 
 def _cache_key(path: Path, fingerprint: str, fps: float | None, stream: int) -> list[Any]:

@@ -31,7 +31,7 @@ def read_recording(
 
     `fps` is used only for frames that have no times. Without it, the rate is looked up in `rates`,
     which holds those given earlier, by fingerprint. `review` is a review folder that may have a
-    video's cached index. `stream` counts a file's video streams from 0, which is the default.
+    cached index. `stream` counts a file's video streams from 0, which is the default.
     """
     stream = stream or 0
     if is_folder(path) or is_hdf5(path):
@@ -42,7 +42,8 @@ def read_recording(
     if is_drive(path):
         listed = read_drive_file(path)
         fps = fps or next(reversed(list((rates or {}).values())), None)
-        parts = yield from _read_parts(path, [part.path for part in listed.parts], fps, stream)
+        paths = [part.path for part in listed.parts]
+        parts = yield from _read_parts(path, paths, fps, stream, review)
         return join_parts(path, listed, parts)
     if review and (cached := load_cached_index(path, review, fps, stream)):
         return cached
@@ -75,12 +76,13 @@ def join_recordings(path: Path, paths: Sequence[Path], fps: float | None = None)
 
 
 def _read_parts(
-    drive: Path, paths: Sequence[Path], fps: float | None, stream: int
+    drive: Path, paths: Sequence[Path], fps: float | None, stream: int, review: Path | None = None
 ) -> Job[list[Recording]]:
     parts, frames = [], 0
     for path in paths:
         yield Progress("Opening the parts", len(parts), len(paths))
-        parts.append((yield from read_recording(path, fps, stream=stream)))
+        cached = review and load_cached_index(path, review, fps, stream, is_part=True)
+        parts.append(cached or (yield from read_recording(path, fps, stream=stream)))
         if (frames := frames + len(parts[-1].times)) > MAX_FRAMES:
             raise LidwatchError(f"{drive}: a drive may have {MAX_FRAMES:,} frames at most")
     return parts

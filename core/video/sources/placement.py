@@ -62,11 +62,13 @@ def place_parts(parts: Sequence[Recording]) -> Job[list[Part]]:
         if anchor and before_clock and clock:
             late_s = anchor_s + (clock - anchor).total_seconds() - end_s
             overlap_s = before.times.duration - (clock - before_clock).total_seconds()
+            # Making up for a frame rate that drifts must cost no footage, and hide no gap.
+            late_s = max(late_s, -overlap_s - CLOCK_STEP_S)
             tolerance_s = interval if exact else CLOCK_STEP_S - min(interval, CLOCK_STEP_S) / 2
             if part.fingerprint == before.fingerprint and clock == before_clock:
                 skip = len(part.times)
             elif (repeated := count_repeated_frames(before, part, overlap_s)) is not None:
-                skip, trusted = repeated, abs(late_s + repeated * interval) < 2 * CLOCK_STEP_S
+                skip, trusted = repeated, True
             elif abs(late_s) < tolerance_s:
                 trusted = True
             elif late_s > 0 and end_s + late_s + part.times.duration < MAX_DURATION_S:

@@ -1,7 +1,7 @@
 """Open a single video file as a recording: index its frames and report any damage."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -43,6 +43,8 @@ from .stills import NoFrameRateError, check_image_size, constant_rate_times
 FINGERPRINT_BLOCKS = 16
 FINGERPRINT_BLOCK_BYTES = 1 << 16
 SAMPLED_KEYFRAMES = 9
+BARE_SUFFIXES = ".h264", ".264", ".h265", ".265", ".hevc", ".m2v", ".obu", ".mjpg", ".mjpeg"
+BARE_STREAM = "The file is a bare stream with no times of its own."
 RESET_PACKETS = 3
 """Where a camera starts again, the demuxer marks this many packets as broken, though none is."""
 
@@ -155,6 +157,20 @@ def find_start_clock(path: Path, tags: Mapping[str, str]) -> tuple[datetime | No
     return tagged, named is not None
 
 
+def doubt_assumed_rate(path: Path, times: FrameTimes, warnings: Sequence[str]) -> list[str]:
+    """Return a notice for a review of a bare stream whose stored `warnings` say nothing of it.
+
+    An earlier Lidwatch made it, and assumed the rate if the stream stated none.
+    """
+    if path.suffix.lower() not in BARE_SUFFIXES or any(BARE_STREAM in each for each in warnings):
+        return []
+    return [
+        f"{BARE_STREAM} This review took it to have {1 / times.interval:.4g} fps, which may have"
+        " been a guess. If the camera's rate was different, every duration is wrong: set the"
+        " frame rate, which keeps the corrections."
+    ]
+
+
 def fingerprint_file(path: Path) -> str:
     """Return a quick hash of a file, from its size and from blocks spread evenly over it."""
     size = regular_file_size(path)
@@ -207,10 +223,9 @@ def _sample_keyframes(path: Path, index: FrameIndex) -> Iterator[VideoFrame]:
 
 def _describe_bare_stream(times: FrameTimes, given: bool) -> str:
     return (
-        "The file is a bare stream with no times of its own. Its frames are taken to be evenly"
-        f" spaced at {'the given' if given else 'its stated'} {1 / times.interval:.4g} fps, and"
-        " lost frames may go unnoticed. If the camera's rate was different, every duration is"
-        " wrong."
+        f"{BARE_STREAM} Its frames are taken to be evenly spaced at"
+        f" {'the given' if given else 'its stated'} {1 / times.interval:.4g} fps, and lost frames"
+        " may go unnoticed. If the camera's rate was different, every duration is wrong."
     )
 
 

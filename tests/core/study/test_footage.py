@@ -125,8 +125,9 @@ def test_a_review_that_assumed_a_rate_still_opens_at_that_rate(tmp_path):
     path = write_video(
         tmp_path / "a.mjpeg", drawn_images()[:5], codec="mjpeg", pix_fmt="yuvj420p", options={}
     )
-    with Review.for_recording(replace(load_video(path, 25), fps=None)) as old:
+    with Review.for_recording(replace(load_video(path, 25), fps=None, warnings=())) as old:
         old.add_blink(1, 2)
+    assert "25 fps, which may have been a guess" in "".join(old.state.notices)
     for given in path, old.folder:
         review, recording = finish(open_review(given, None))
         review.close()

@@ -90,6 +90,7 @@ def test_short_counters_need_a_lens_in_the_name(tmp_path):
             numbered_part(tmp_path / f"{name}_0{number}.mp4", 20 * number, 20, 2 * number)
     (found,) = finish(find_camera_files(tmp_path)).split()
     assert (found.lens, found.lenses, len(found.files)) == ("cabin", ["cabin", "front"], 4)
+    assert [file.path.stem for _, (file,), _ in found.list_parts()] == ["front_00", "front_01"]
 
 
 def test_other_peoples_drives_are_not_taken_for_parts(tmp_path):

@@ -6,7 +6,7 @@ from support.numbered_video import number_in, numbered_video, uneven_times
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.sources import index_cache
 from lidwatch.core.video.sources.index_cache import INDEX_FILE, cache_index
-from lidwatch.core.video.sources.opening import read_recording
+from lidwatch.core.video.sources.opening import join_recordings, read_recording
 from lidwatch.core.video.sources.video_file import load_video
 
 
@@ -25,6 +25,17 @@ def test_a_cached_index_gives_the_same_recording(recording, tmp_path):
     assert again.times.starts.tolist() == recording.times.starts.tolist()
     with again.reader() as reader:
         assert [number_in(reader.frame(n)) for n in (39, 3, 20)] == [39, 3, 20]
+
+
+def test_a_drives_parts_are_cached_each_by_itself(recording, tmp_path):
+    parts = [recording.path, numbered_video(tmp_path / "b.mp4", 5)]
+    finish(join_recordings(path := tmp_path / "all.drive", parts))
+    cache_index(drive := finish(read_recording(path)), tmp_path)
+    again = finish(read_recording(path, review=tmp_path))
+    assert all(part.index_cached for part in again.parts)
+    assert again.fingerprint == drive.fingerprint
+    numbered_video(parts[1], 7)
+    assert len(finish(read_recording(path, review=tmp_path)).times) == 47
 
 
 @pytest.mark.parametrize("problem", ["other footage", "cut short", "out of range"])

@@ -54,6 +54,13 @@ def test_losses_of_under_a_second_do_not_add_up(tmp_path):
     assert np.abs(drive.times.starts[::24] - 3 * np.arange(8)).max() < 1
 
 
+def test_a_gap_restores_the_clock_after_the_frame_rate_has_drifted(tmp_path):
+    """By the pictures each part starts 3.5 s after the last, and by the clocks 4 s."""
+    drive = joined(tmp_path, *((35 * n, 40, 4 * n) for n in range(7)), (400, 10, 60))
+    assert numbers(drive) == [*range(250), *range(400, 410)]
+    assert drive.times.starts[-10] == pytest.approx(60)
+
+
 @pytest.mark.parametrize("second_s", [0, 1, -500])
 def test_clocks_that_cannot_be_right_cost_no_footage(tmp_path, second_s):
     drive = joined(tmp_path, (0, 80, 0), (80, 80, second_s))
