@@ -146,7 +146,7 @@ def write_store(folder: Path, name: str, channels: int) -> Iterator[StoreWriter]
                 pa.schema(dict.fromkeys(["time_s", *columns], pa.float64())),
                 compression="zstd",
                 compression_level=1,
-                use_dictionary=columns,
+                use_dictionary=columns,  # pyright: ignore[reportArgumentType]
                 dictionary_pagesize_limit=2 * GROUP_ROWS,
                 use_byte_stream_split=True,
                 write_statistics=False,

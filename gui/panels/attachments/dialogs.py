@@ -58,7 +58,8 @@ def name_fields(error: LidwatchError) -> str:
 def make_spin_box(
     low: float, high: float, value: float, suffix: str, decimals: int = 1, lowest_text: str = ""
 ) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(decimals=decimals, suffix=suffix, keyboardTracking=False)
+    box = QDoubleSpinBox(decimals=decimals, suffix=suffix)
+    box.setKeyboardTracking(False)
     box.setRange(low, high)
     box.setValue(value)
     box.setSpecialValueText(lowest_text)
