@@ -336,6 +336,9 @@ def analyse(
     measure_again: bool = False,
     stream: int | None = None,
     rotate: Literal[0, 90, 180, 270, "auto"] | None = None,
+    fps: float | None = None,
+    video: AnyPath | None = None,
+    mapping: str | None = None,
     progress: Callable[[Progress], object] = lambda _: None,
 ) -> Review:
     """Analyse a recording as `lidwatch analyze` does, and return its review.
@@ -343,11 +346,15 @@ def analyse(
     Finished work is kept, unfinished work resumes, and corrections are never changed.
     With `measure_again`, results that an earlier Lidwatch made are renewed. `stream` is the
     video stream that shows the driver, from 1, and `rotate` turns the picture clockwise.
+    `fps` is for a file that states no rate. A table of signals takes its `video`, and the
+    `mapping` of its columns as `--mapping` does.
     """
     if rotate not in (None, 0, 90, 180, 270, "auto") or (stream is not None and stream < 1):
         raise LidwatchError(
             f'{path}: rotate is 0, 90, 180, 270 or "auto", and stream counts from 1'
         )
+    if fps is not None and not 0 < fps < math.inf:
+        raise LidwatchError(f"{path}: fps must be a number above 0")
     folder = None if out is None else Path(out).expanduser()
     keys = (predictors,) if isinstance(predictors, str) else tuple(predictors)
     options = RecordingOptions(
@@ -355,6 +362,9 @@ def analyse(
         predictors=keys,
         stream=None if stream is None else stream - 1,
         rotation=rotate,
+        fps=None if fps is None else float(fps),
+        video=None if video is None else Path(video).expanduser(),
+        mapping=mapping,
     )
     job = analyse_file(
         Path(path).expanduser(), folder, classifier, options=options, measure_again=measure_again

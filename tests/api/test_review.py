@@ -128,6 +128,15 @@ def test_attachments_frames_and_clips(review, tmp_path):
         review.clips(tmp_path / "clips", lead_in_s=0, lead_out_s=0)
 
 
+def test_a_table_is_analysed_with_a_mapping_and_a_rate(tmp_path):
+    rows = [(n, 0.05 if 100 <= n < 125 else 0.3 + n % 7 / 1000) for n in range(300)]
+    table = write_rows(tmp_path / "lids.csv", "n,a", rows)
+    with pytest.raises(api.LidwatchError, match="above 0"):
+        api.analyse(table, fps=0)
+    review = api.analyse(table, fps=25, mapping="ear=a")
+    assert (review.time_s[25], review.microsleeps) == (pytest.approx(1), 1)
+
+
 def test_a_drive_that_was_not_seen_has_no_count(tmp_path):
     assert analysed(tmp_path / "dark.mp4", "?" * 30).microsleeps is None
 

@@ -2,7 +2,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from lidwatch.core.review.review import Review
-from lidwatch.core.review.storage.log import ReviewLog, login_name
+from lidwatch.core.review.storage.log import ReviewLog
 from lidwatch.core.utils.errors import LidwatchError
 
 
@@ -23,16 +23,16 @@ def test_one_key_rates_the_interval(reviewing):
     panel = reviewing.annotations.ratings
     reviewing.go_to(100)
     reviewing.press("Y")
-    assert (reviewing.frame(), cells(panel.table, 1)) == (0, ["not rated"])
+    assert (reviewing.frame(), cells(panel.table, 2)) == (0, ["not rated"])
     for value, key in enumerate(["Ctrl+0", "Ctrl+1", "Ctrl+2", "Ctrl+3", "Ctrl+4"]):
         reviewing.press(key)
-        assert cells(panel.table, 1) == [f"ORS {value}"]
+        assert cells(panel.table, 2) == [f"ORS {value}"]
     reviewing.click(panel.levels[2])
     assert [button.isChecked() for button in panel.levels] == [False, False, True, False, False]
     reviewing.press("remove_ors")
     assert reviewing.review.state.ratings == ()
     reviewing.press("Ctrl+Z", "Y")
-    assert reviewing.status() == "Every interval is rated"
+    assert reviewing.status() == "Every period is rated"
 
 
 def test_kss_is_typed_and_covers_the_time_before(reviewing):
@@ -58,7 +58,7 @@ def test_a_note_is_written_found_edited_and_removed(reviewing):
     reviewing.go_to(10)
     reviewing.press("I", "Right", "O", "T", "A", "Return", "notes", "Down")
     assert reviewing.frame() == 90
-    reviewing.press("Return", "Backspace", "choose_driver", "Return")
+    reviewing.press("Return", "Backspace", "D", "Return")
     assert notes(reviewing) == [(10, 11, "a"), (90, 119, "<b>x 2\nd")]
     reviewing.press("notes", "Del")
     assert notes(reviewing) == [(10, 11, "a")]
@@ -90,7 +90,8 @@ def test_a_note_that_cannot_be_stored_stays_in_its_field(reviewing, monkeypatch)
 def test_definitions_change_live_and_are_kept(reviewing):
     review, panel = reviewing.review, reviewing.annotations.definitions
     perclos = review.state.perclos([299])[0]
-    reviewing.press("perclos_preset", "microsleep_preset", "microsleep_preset")
+    panel.perclos.textActivated.emit("Without normal blinks (P80)")
+    panel.microsleep.textActivated.emit("Over 1 s fully closed")
     assert review.state.perclos([299])[0] < perclos
     assert review.state.events.at(100).kind == "long_blink"
     reviewing.press("thresholds", "8", "0", "0", "Return")
@@ -102,14 +103,18 @@ def test_definitions_change_live_and_are_kept(reviewing):
         assert again.state.definitions.microsleep_ms == 800
 
 
-def test_the_history_names_the_reviewer_and_goes_to_the_place(reviewing, analysed_video):
+def test_the_history_names_the_reviewer_and_goes_to_the_place(
+    reviewing, analysed_video, monkeypatch
+):
+    monkeypatch.delenv("LIDWATCH_REVIEWER")
+    monkeypatch.setenv("XDG_STATE_HOME", str(analysed_video.parent))
     reviewing.go_to(50)
     reviewing.press("2", "reviewer_name", "B", "O", "Return")
     reviewing.navigator.close_review()
     reviewing.open(analysed_video)
     reviewing.press("Ctrl+1", "history", "Down", "Down")
     table = reviewing.annotations.history.table
-    assert cells(table, 1) == ["bo", login_name()]
+    assert cells(table, 1) == ["bo", "Test analyst"]
     assert cells(table, 2) == ["Rate ORS 1", "Set closed"]
     assert cells(table, 3) == ["0:00.0", "0:01.7"]
     assert reviewing.frame() == 50
