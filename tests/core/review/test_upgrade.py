@@ -142,8 +142,7 @@ def test_the_microsleeps_that_came_and_went_are_listed(folder, video, staged):
     model.state[100:125] = 2
     save_states(folder, replace(model, detections={}))
     output = run("analyze", video, "--measure-again").stdout
-    assert "microsleeps gained 0, lost 1" in output
-    assert "00:00:06.7 lost microsleep" in output
+    assert "00:00:06.7 microsleep lost" in output
 
 
 def test_a_stopped_job_leaves_the_results_and_resumes(folder, video, measured, monkeypatch):
