@@ -24,7 +24,7 @@ from lidwatch.gui.timeline import TimelineView
 from lidwatch.gui.widgets.docks import Docks
 
 IMAGES = Path(__file__).parent / "images"
-SIZE = 1600, 900
+SIZE = 1600, 940
 DRAWN_S = 1
 INTO_CLIP_S = 2.6
 CONCLUSION = "Five microsleeps in 70 s. The car warned late of one, and missed the longest."
@@ -95,7 +95,8 @@ def review(window: MainWindow, folder: Path) -> None:
     window.statusBar().clearMessage()
     photograph("review", window)
 
-    for button in *[queue.buttons.confirm] * 6, queue.buttons.reject:
+    all_but_the_warning = [queue.buttons.confirm] * (len(workspace.queue.cursor.queue) - 1)
+    for button in *all_but_the_warning, queue.buttons.reject:
         click(button)
         await_frame(window)
     assert not workspace.queue.cursor.queue.waiting, "the queue is as the manual says"

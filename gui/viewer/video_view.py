@@ -110,7 +110,8 @@ class VideoView(QWidget):
         self._zoom(ZOOM_PER_WHEEL_UNIT ** event.angleDelta().y(), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
+        # The middle button pans while the left one is choosing the driver.
+        if event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton):
             self._drag_position = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -253,7 +253,7 @@ EFFECTS = {
     "open_signals": opens("Open a table of signals"),
     "open_review": opens("Open a review folder"),
     "demo": effect(
-        lambda analyst: analyst.navigator.has_review and analyst.player.target == 0, True
+        lambda analyst: analyst.navigator.has_review and not analyst.session.range, True, "I"
     ),
     "trim": opens("Trim the drive"),
     "clock": opens("Clock time"),

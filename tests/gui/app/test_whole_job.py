@@ -67,7 +67,6 @@ def test_analyse_watch_correct_rerun_export_and_reopen(analyst, tmp_path):
     analyst.press("Ctrl+W")
     analyst.open(folder)
     assert not analyst.analyser.running
-    analyst.press("Down")
     assert analyst.frame() == fixed
     reading = analyst.eyes.readouts.read_values()["Eye state"]
     assert reading.state is EyeState.CLOSED

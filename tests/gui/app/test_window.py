@@ -309,7 +309,7 @@ def test_going_back_stops_a_measuring_that_is_under_way(reviewing, monkeypatch):
                 table.extend({name: column[:1] for name, column in table.columns.items()})
             yield 1
 
-    def no_survey(recording, driver, workers):
+    def no_survey(*_):
         yield Progress("Looking", 0, 0)
 
     monkeypatch.setattr("lidwatch.core.review.analysis.measure_frames", endless)

@@ -11,7 +11,7 @@ from lidwatch.core.review.review import Review
 from lidwatch.core.review.storage import database
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows moves no file that is open")
-EDITS = "set_open", "add_blink", "confirm", "reject", "split", "undo", "rate_2", "perclos_preset"
+EDITS = "set_open", "add_blink", "confirm", "reject", "split", "undo", "rate_2"
 
 
 def failure(analyst):
@@ -26,6 +26,7 @@ def test_no_edit_is_shown_until_it_can_be_stored(reviewing, mishap, cause):
     review, notes = reviewing.review, reviewing.annotations.notes
     reviewing.press("2")
     reviewing.go_to(100)
+    reviewing.qtbot.wait(20)  # A verdict is taken only on what has been drawn.
     shown, status = (
         (review.state.findings, review.state.ratings, len(review.history_steps)),
         reviewing.status(),

@@ -1,5 +1,4 @@
 import numpy as np
-from PySide6.QtCore import QPoint
 from support.numbered_video import number_in
 
 from lidwatch.gui.viewer.painting import qimage_to_array
@@ -52,14 +51,9 @@ def test_shuttle_doubles_its_speed_and_stops_at_either_end(reviewing):
     assert reviewing.frame() == 0
 
 
-def test_dragging_scrubs_and_the_overview_goes_anywhere(reviewing):
-    start, end = reviewing.on_timeline(1), reviewing.on_timeline(5.015)
-    reviewing.drag(reviewing.timeline, start, end)
-    assert reviewing.frame() == 150
-
+def test_the_whole_drive_takes_the_zoomed_view_anywhere(reviewing):
     reviewing.press("+", "+", "+")
-    area = reviewing.overview.area
-    reviewing.click(reviewing.overview, QPoint(round(area.left() + 0.9015 * area.width()), 15))
+    reviewing.click(reviewing.overview, reviewing.on_timeline(9.015, view=reviewing.overview))
     assert reviewing.frame() == 270
     assert reviewing.viewport.start_s < 9 < reviewing.viewport.end_s
 

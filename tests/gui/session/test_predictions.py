@@ -41,8 +41,8 @@ def choose_last(analyst):
 
 
 def lanes(analyst):
-    analyst.timeline.plots.pixmap()
-    return {lane.key: lane for lane in analyst.timeline.plots.lanes}
+    analyst.overview.plots.pixmap()
+    return {lane.key: lane for lane in analyst.overview.plots.lanes}
 
 
 def readings(analyst):
@@ -71,6 +71,7 @@ def test_a_model_takes_the_estimates_place_until_it_is_given_back(driving):
     assert "ORS estimate" not in readings(driving)
     assert lanes(driving)["ors"].title == "ORS"
     assert np.nanmax(lanes(driving)["ors"].curve.getData()[1]) == np.nanmax(exported)
+    driving.press("side_ratings")
     ratings = driving.annotations.ratings.table.model()
     driving.wait(lambda: ratings.titles[-1].startswith("Model (mean error"))
 

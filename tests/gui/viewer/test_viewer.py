@@ -16,7 +16,7 @@ from lidwatch.gui.viewer.painting import qimage_to_array
 from lidwatch.gui.viewer.readouts import describe_frame
 from lidwatch.gui.widgets.theme import RAISED, STATE_COLOURS
 
-LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+LEFT = Qt.MouseButton.LeftButton
 
 
 def settle(analyst, frame):
@@ -192,9 +192,9 @@ def test_the_driver_picker_works_under_zoom_and_pan(reviewing, monkeypatch):
     reviewing.press(*["zoom_video_in"] * 4, "choose_driver")
     reviewing.wait(lambda: picker.faces)
     start = in_middle(video)
-    QTest.mousePress(picker, RIGHT, pos=QPoint(100, 100))
+    QTest.mousePress(picker, Qt.MouseButton.MiddleButton, pos=QPoint(100, 100))
     QTest.mouseMove(picker, QPoint(120, 110))
-    QTest.mouseRelease(picker, RIGHT, pos=QPoint(120, 110))
+    QTest.mouseRelease(picker, Qt.MouseButton.MiddleButton, pos=QPoint(120, 110))
     assert in_middle(video).x() < start.x()
     reviewing.click(picker, video.to_screen().map(QPoint(64, 48)))
     reviewing.press("choose_driver", "Tab")
