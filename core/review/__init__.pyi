@@ -1,6 +1,5 @@
 from . import edits
 from .analysis import (
-    MAX_WORKERS,
     TASK,
     analyse,
     load_signals_and_states,
@@ -96,7 +95,6 @@ from .upgrade import OPTION, Upgrade, installed_models
 
 __all__ = [
     "LIDS_DOWN",
-    "MAX_WORKERS",
     "OPTION",
     "ORS_COLUMN",
     "ORS_ESTIMATE",

@@ -32,8 +32,6 @@ from .table_source import TableSource
 from .upgrade import is_from_earlier_net
 
 TASK = "Analysing"
-MAX_WORKERS = 4
-"""More threads gain nothing: the nets and the decoder run in parallel, but Python does not."""
 MAX_COORDINATE_PX = 1 << 16
 STORE_EVERY_S = 2.0
 STORING_SHARE = 0.03
@@ -43,7 +41,7 @@ STORING_SHARE = 0.03
 def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
     """Bring a review folder's results up to date with its settings.
 
-    Finished work is reused, and an unfinished analysis resumes. `workers` counts threads.
+    Finished work is reused, and an unfinished analysis resumes. `workers` counts cores.
     An earlier eye net's signals are kept, finished or not: `measure_again` replaces those.
     """
     refuse_newer_results(folder)
@@ -52,7 +50,6 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
         yield from source.restore(recording, folder)
     settings, stored = AnalysisSettings.load(folder), _load_usable(recording, folder)
     recording = recording.rotated(settings.rotation or 0)
-    workers = min(workers, MAX_WORKERS)
     resume = bool(stored and settings.matches_driver(stored.signals))
     if stored and resume and stored.signals.is_complete and settings.driver is None:
         resume = not (yield from _trim_shows_another_driver(recording, folder, stored, workers))
@@ -72,7 +69,7 @@ def measure_again(recording: Recording, folder: Path, workers: int = 1) -> Job[A
     """
     refuse_newer_results(folder)
     finish_interrupted_swap(folder)
-    settings, workers = AnalysisSettings.load(folder), min(workers, MAX_WORKERS)
+    settings = AnalysisSettings.load(folder)
     classifier = ModelStore().classifier(settings.classifier)
     if isinstance(classifier, RetrainedClassifier) and not classifier.fits_installed_net:
         settings = replace(settings, classifier=DEFAULT_CLASSIFIER)

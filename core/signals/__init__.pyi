@@ -1,5 +1,5 @@
 from .changes import mark_changes
-from .extraction import SegmentMeasurer, measure_frames
+from .extraction import measure_frames
 from .footage import UNSEEN_COLOURS, ChangeKind, Footage, FootageChange, Unseen
 from .intervals import (
     EPSILON_S,
@@ -11,6 +11,7 @@ from .intervals import (
     Seconds,
     hysteresis,
 )
+from .segments import SegmentMeasurer
 from .series import Series, baseline, block_quantiles, estimate_noise, mean_between, moving_mean
 from .signals import GLIMPSE_S, FaceGeometry, LidMeasure, Signals
 from .specs import (

@@ -1,162 +1,27 @@
-"""Measure a recording's signals: segments run in parallel on threads, and are joined in order.
+"""Measure a recording's signals: segments run in parallel, and are joined in order.
 
 Each segment starts knowing only the seats. If its tracking does not continue from the segment
 before, it is measured again from that one's last state. Segment boundaries depend on the recording
 alone, so no result depends on the number of workers or on where an analysis was stopped.
 """
 
-import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from collections.abc import Generator
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice
 
-import cv2
 import numpy as np
 
 from ..video import ImageArray, Recording
 from .changes import mark_changes
 from .face.driver_choice import DriverChoice
-from .face.eye_net import EYE_MODEL
-from .face.measurement import FaceMeasurer, SignalColumns
 from .face.seats import Seating
 from .face.tracking import TrackerState
-from .picture_measures import (
-    STROBE_CONTEXT,
-    Region,
-    find_region,
-    find_unlit,
-    measure_brightness,
-    measure_change,
-)
+from .measurer_pool import MeasurerPool
+from .picture_measures import find_region, measure_change
+from .segments import SegmentMeasurer, split_into_segments
 from .store import StoredSignals
-
-SEGMENT_S = 5.0
-"""A segment then runs on to the next keyframe, if that keeps it within `MAX_SEGMENT_S`."""
-MAX_SEGMENT_S = 30.0
-BATCH_S = 0.4
-MAX_BATCH_PIXELS = 60_000_000
-"""A batch's images are in memory together, so large or fast footage has shorter batches."""
-REPORT_EVERY_S = 0.05
-HELD_WHEN_UNLIT = "face", "eyes", "head_pose", "mouth", "brightness"
-"""An unlit frame takes these from the lit one before it, so that a mask still covers the face."""
-
-
-@dataclass(frozen=True, eq=False)
-class Segment:
-    """The signals of consecutive frames, and the tracker's state at both ends."""
-
-    frames: range
-    columns: SignalColumns
-    first_state: TrackerState
-    """The tracker's state after the first lit frame."""
-    last_state: TrackerState
-    first_image: ImageArray
-    last_image: ImageArray
-    """The first and the last lit frame, to measure the change from one segment to the next."""
-
-
-def split_into_segments(recording: Recording, first: int = 0) -> list[range]:
-    """Split the frames from `first` on into segments, at keyframes where possible."""
-    starts, keyframes = recording.times.starts, np.append(recording.keyframes, len(recording.times))
-    edges = [first]
-    while edges[-1] < len(starts):
-        soonest, latest = np.searchsorted(starts, starts[edges[-1]] + [SEGMENT_S, MAX_SEGMENT_S])
-        keyframe = keyframes[np.searchsorted(keyframes, soonest)]
-        edges.append(int(keyframe if keyframe <= latest else soonest))
-    return [range(*edge) for edge in pairwise(edges)]
-
-
-def split_into_batches(recording: Recording, frames: range) -> list[range]:
-    """Split a segment into the batches that are measured together."""
-    ticks = (recording.times.starts[frames.start : frames.stop] + 1e-4) // BATCH_S
-    ends = frames.start + np.flatnonzero(np.diff(ticks)) + 2
-    max_frames = max(MAX_BATCH_PIXELS // (recording.width * recording.height), 1)
-    return [
-        range(start, min(start + max_frames, stop))
-        for first, stop in pairwise(np.union1d([frames.start, frames.stop], ends).tolist())
-        for start in range(first, stop, max_frames)
-    ]
-
-
-class SegmentMeasurer:
-    """Decodes and measures segments. Only one thread may use it at a time."""
-
-    def __init__(
-        self,
-        recording: Recording,
-        seating: Seating,
-        choice: DriverChoice | None = None,
-        eye_model: str = EYE_MODEL,
-    ) -> None:
-        self._recording = recording
-        self._measurer = FaceMeasurer(seating, choice, eye_model)
-        self._reader = recording.luma_reader()
-
-    def close(self) -> None:
-        self._reader.close()
-
-    def measure(
-        self, frames: range, state: TrackerState, advance: Callable[[int], None]
-    ) -> Segment:
-        """Measure the frames. `advance` gets the size of each batch, and may raise to cancel."""
-        self._measurer.restart(state)
-        starts, rows, lit_frames = self._recording.times.starts, [], []
-        first: tuple[TrackerState, ImageArray] | None = None
-        previous: list[ImageArray] = []
-        for batch, lit, images, brightness in self._read_lit_frames(frames):
-            parts = [slice(0, len(lit))] if first else [slice(0, 1), slice(1, len(lit))]
-            for part in (part for part in parts if lit[part]):
-                row = self._measurer.measure(images[part], starts[lit[part]])
-                state = self._measurer.tracker.state
-                first = first or (state, images[0])
-                pairs = (previous or images[:1]) + images[part]
-                change = measure_change(pairs, _find_face_region(state, images[0]))
-                rows.append(row | {"picture_change": change, "brightness": brightness[part]})
-                previous = pairs[-1:]
-            lit_frames += lit
-            advance(len(batch))
-        assert first, "the brightest frame is always lit"
-        columns = {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
-        columns["picture_change"][0] = np.nan
-        columns = _add_unlit_rows(columns, lit_frames, frames)
-        return Segment(frames, columns, first[0], state, first[1], previous[0])
-
-    def _read_lit_frames(
-        self, frames: range
-    ) -> Iterator[tuple[range, list[int], list[ImageArray], np.ndarray]]:
-        """Yield each batch with its lit frames, their images and their brightness."""
-        unread, ahead, levels = self._reader.frames(frames.start, frames.stop), [], []
-        for batch in split_into_batches(self._recording, frames):
-            state = self._measurer.tracker.state
-            face = state.last or (state.seats and state.seats.driver)
-            for image in islice(unread, len(batch) + STROBE_CONTEXT - len(ahead)):
-                ahead.append(image)
-                levels.append(measure_brightness(image, find_region(face, image.shape)))
-            before = min(batch.start - frames.start, STROBE_CONTEXT)
-            window = np.array(levels[batch.start - frames.start - before :])
-            lit = np.flatnonzero(~find_unlit(window)[before : before + len(batch)])
-            images = [ahead[row] for row in lit.tolist()]
-            del ahead[: len(batch)]
-            yield batch, (batch.start + lit).tolist(), images, window[before + lit]
-
-
-def _find_face_region(state: TrackerState, image: ImageArray) -> Region:
-    return find_region(state.recent, image.shape)
-
-
-def _add_unlit_rows(columns: SignalColumns, lit: list[int], frames: range) -> SignalColumns:
-    """Spread the rows of the lit frames over all the frames."""
-    unlit = ~np.isin(frames, lit)
-    if unlit.any():
-        rows = np.maximum(np.searchsorted(lit, frames, side="right") - 1, 0)
-        columns = {name: column[rows] for name, column in columns.items()}
-        for name in columns.keys() - HELD_WHEN_UNLIT:
-            columns[name][unlit] = np.nan
-    return columns | {"unlit": unlit.astype(float)}
 
 
 def measure_frames(
@@ -166,21 +31,19 @@ def measure_frames(
     workers: int = 1,
 ) -> Generator[int, None, None]:
     """Measure the frames that `stored` still lacks, yielding how many are done."""
-    cv2.setNumThreads(1)  # On patches this small, its own threads only get in the way.
     provenance = stored.provenance
     seating = Seating.from_json(provenance)
     fresh = TrackerState(seating.seats)
     state = TrackerState.from_json(provenance["track"]) if stored.analysed else fresh
     last_image = _read_last_lit_frame(recording, stored)
-    pool = _MeasurerPool(
-        partial(SegmentMeasurer, recording, seating, choice), workers, stored.analysed
-    )
+    new_measurer = partial(SegmentMeasurer, recording, seating, choice)
+    pool = MeasurerPool(new_measurer, workers, stored.analysed, len(recording.times))
     with closing(pool) as measurers:
         waiting = (
             measurers.start(frames, fresh)
             for frames in split_into_segments(recording, stored.analysed)
         )
-        started = deque(islice(waiting, workers))
+        started = deque(islice(waiting, pool.queue_length))
         while started:
             started.extend(islice(waiting, 1))
             segment = yield from measurers.result(started.popleft())
@@ -190,7 +53,8 @@ def measure_frames(
                 )
             if last_image is not None:
                 images = last_image, segment.first_image
-                change = measure_change(images, _find_face_region(segment.first_state, last_image))
+                face = find_region(segment.first_state.recent, last_image.shape)
+                change = measure_change(images, face)
                 segment.columns["picture_change"][segment.columns["unlit"].argmin()] = change[0]
             stored.extend(segment.columns)
             state, last_image = segment.last_state, segment.last_image
@@ -208,44 +72,3 @@ def _read_last_lit_frame(recording: Recording, stored: StoredSignals) -> ImageAr
         return None
     with recording.luma_reader() as reader:
         return reader.frame(int(lit[-1]))
-
-
-class _MeasurerPool:
-    """Threads with a measurer each, and a count of the frames that they have measured."""
-
-    def __init__(self, new: Callable[[], SegmentMeasurer], workers: int, done: int) -> None:
-        self._new, self._done = new, done
-        self._threads = ThreadPoolExecutor(workers, "Measuring")
-        self._measurers: dict[int | None, SegmentMeasurer] = {}
-        self._counting = threading.Lock()
-        self._stopped = False
-
-    def close(self) -> None:
-        self._stopped = True
-        self._threads.shutdown(cancel_futures=True)
-        for measurer in self._measurers.values():
-            measurer.close()
-
-    def start(self, frames: range, state: TrackerState, retry: bool = False) -> Future[Segment]:
-        return self._threads.submit(self._measure, frames, state, retry)
-
-    def result(self, future: Future[Segment]) -> Generator[int, None, Segment]:
-        while True:
-            finished = wait([future], REPORT_EVERY_S).done
-            yield self._done
-            if finished:
-                return future.result()
-
-    def _measure(self, frames: range, state: TrackerState, retry: bool) -> Segment:
-        def advance(measured: int) -> None:
-            if self._stopped:
-                raise CancelledError
-            with self._counting:
-                self._done += 0 if retry else measured
-
-        # Retries come one at a time and in order. With a reader of their own, no reader seeks back,
-        # which in a file with no keyframes would mean decoding from its start.
-        thread = None if retry else threading.get_ident()
-        if thread not in self._measurers:
-            self._measurers[thread] = self._new()
-        return self._measurers[thread].measure(frames, state, advance)

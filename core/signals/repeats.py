@@ -100,11 +100,13 @@ def _find_frozen(change: Series, face_found: Mask, times: FrameTimes) -> Mask:
     around = still.widened(CONTEXT_S, CONTEXT_S)
     before = Intervals(around.first, np.maximum(still.first - 1, 0), times)
     after = Intervals(np.minimum(still.last + 3, last), np.maximum(around.last, 1), times)
+    at_start, at_end = still.first <= 1, still.last >= last - 1
 
     def is_lively(side: Intervals) -> Mask:
-        return (side.mean(face > LIVELY_CHANGE) >= LIVELY_SHARE) & ~side.any(still.mask)
+        # With only one side to tell by, that side must be plainer.
+        shares = (side.mean(face > least) for least in (4 * LIVELY_CHANGE, LIVELY_CHANGE))
+        return (np.where(at_start | at_end, *shares) >= LIVELY_SHARE) & ~side.any(still.mask)
 
-    at_start, at_end = still.first <= 1, still.last >= last - 1
     # An encoder may blend a little of the next picture into the last frozen one.
     restart = np.fmax(*(change[np.minimum(still.last + step, last)] for step in (1, 2)))
     going_on = np.nan_to_num(

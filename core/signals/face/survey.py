@@ -26,6 +26,8 @@ from .square import GreyImage, Square
 SAMPLES = 8, 40
 INTERVAL_S = 15
 """A frame is sampled this often, but no fewer or more than `SAMPLES` in all."""
+MAX_FINDERS = 4
+"""More would take longer to load than they save."""
 
 
 class _Sample(NamedTuple):
@@ -51,7 +53,7 @@ def survey_seats(
     chosen = _spread(candidates, count)
     if choice and choice.frame is not None and 0 <= choice.frame < len(recording.times):
         chosen.add(choice.frame)
-    finders = [FaceFinder(choice) for _ in range(workers)]
+    finders = [FaceFinder(choice) for _ in range(min(workers, MAX_FINDERS))]
     samples = yield from _take_samples(recording, chosen, finders)
     if any(len(sample.faces) > 1 for sample in samples) and 2 * count <= SAMPLES[1]:
         # Choosing between people takes more than a glimpse of each.

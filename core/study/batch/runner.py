@@ -12,7 +12,7 @@ import cv2
 from filelock import FileLock, Timeout
 
 from ...events import MicrosleepCounts
-from ...review import MAX_WORKERS, TASK, ModelStore
+from ...review import TASK, ModelStore
 from ...review.storage import LOCK_FILE, is_review, review_folder
 from ...utils import Job, LidwatchError, Progress, format_count
 from ...utils.executors import (
@@ -139,7 +139,7 @@ def analyse_all(
 def allocate_threads(cores: int, recordings: int) -> list[int]:
     """Return the number of threads for each recording. Spare cores go to the first ones."""
     each, spare = divmod(cores, max(recordings, 1))
-    return [min(max(each + (number < spare), 1), MAX_WORKERS) for number in range(recordings)]
+    return [max(each + (number < spare), 1) for number in range(recordings)]
 
 
 def _check_models(request: BatchRequest) -> None:

@@ -9,14 +9,16 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
 from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
+from types import ModuleType
 from typing import Any
 
 from ..error_log import enable_crash_log
@@ -40,16 +42,19 @@ SUBPROCESS_GRACE_S = 1.0
 MAX_PIPES_PER_WAIT = 60
 """Windows cannot wait for many more in one call."""
 
+_starting = threading.Lock()
+
 
 class ProcessExecutor(Executor):
     """A pool of up to `count` processes, started on demand and reused from one `run` to the next.
 
     The workers end when the pool is closed or when this process ends, even if it is killed.
-    A cancelled call that has not stopped after `grace_s` seconds is killed.
+    A cancelled call that has not stopped after `grace_s` seconds is killed. Each worker imports
+    the program's main script first, unless `import_main` is false.
     """
 
-    def __init__(self, count: int, grace_s: float = GRACE_S) -> None:
-        self._count, self._grace_s = count, grace_s
+    def __init__(self, count: int, grace_s: float = GRACE_S, import_main: bool = True) -> None:
+        self._count, self._grace_s, self._import_main = count, grace_s, import_main
         self._workers: list[_Worker] = []
 
     def run(self, calls: Sequence[Call]) -> Updates:
@@ -86,7 +91,8 @@ class ProcessExecutor(Executor):
             worker.disconnect()
             self._workers.remove(worker)
         while len(self._workers) < len(busy) + count:
-            self._workers.append(_Worker(self._grace_s, one_thread=self._count > 1))
+            with _starting, nullcontext() if self._import_main else _hide_main_script():
+                self._workers.append(_Worker(self._grace_s, one_thread=self._count > 1))
         return [worker for worker in self._workers if worker not in busy][:count]
 
 
@@ -155,6 +161,16 @@ def _wait_for_messages(pipes: list[Connection]) -> list[object]:
     starts = range(0, len(pipes), MAX_PIPES_PER_WAIT)
     groups = [pipes[start : start + MAX_PIPES_PER_WAIT] for start in starts]
     return [pipe for group in groups for pipe in wait(group, HEARTBEAT_S / len(groups))]
+
+
+@contextmanager
+def _hide_main_script() -> Iterator[None]:
+    """Keep a process that is started in the block from importing the main script."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """However a recording is shared out or interrupted, the signals are the same."""
 
+import multiprocessing
 import threading
 from collections import defaultdict
 from itertools import pairwise
@@ -11,7 +12,7 @@ from support.ground_truth import true_states
 
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.analysis import TASK, analyse, load_signals_and_states
-from lidwatch.core.signals import extraction
+from lidwatch.core.signals import measurer_pool, segments
 from lidwatch.core.signals.face.seats import Seats
 from lidwatch.core.signals.face.square import Square
 from lidwatch.core.signals.face.tracking import TrackerState
@@ -29,8 +30,8 @@ DRIVE = DriveScript(
 @pytest.fixture(scope="module", autouse=True)
 def segments_of_a_second():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(extraction, "SEGMENT_S", 1.0)
-        patch.setattr(extraction, "MAX_SEGMENT_S", 1.0)
+        patch.setattr(segments, "SEGMENT_S", 1.0)
+        patch.setattr(segments, "MAX_SEGMENT_S", 1.0)
         yield
 
 
@@ -53,12 +54,12 @@ def assert_same(one, other):
 
 
 def test_segments_hold_every_frame_once_wherever_they_are_resumed(recording):
-    all_segments = extraction.split_into_segments(recording)
+    all_segments = segments.split_into_segments(recording)
     assert len(all_segments) == 4
     assert [frame for segment in all_segments for frame in segment] == list(
         range(len(recording.times))
     )
-    assert extraction.split_into_segments(recording, all_segments[2].start) == all_segments[2:]
+    assert segments.split_into_segments(recording, all_segments[2].start) == all_segments[2:]
 
 
 def test_every_frame_has_its_own_state_across_the_joins(recording, alone):
@@ -73,6 +74,15 @@ def test_every_frame_has_its_own_state_across_the_joins(recording, alone):
 
 def test_the_number_of_workers_changes_nothing(recording, alone, tmp_path):
     finish(analyse(recording, tmp_path, workers=3))
+    assert_same(tmp_path, alone)
+
+
+def test_workers_in_other_processes_change_nothing(recording, alone, tmp_path, monkeypatch):
+    monkeypatch.setattr(measurer_pool, "MAX_THREADS", 0)
+    monkeypatch.setattr(measurer_pool, "FRAMES_PER_PROCESS", 10)
+    job = analyse(recording, tmp_path, workers=2)
+    assert max(len(multiprocessing.active_children()) for _ in job) == 2
+    assert not multiprocessing.active_children()
     assert_same(tmp_path, alone)
 
 
@@ -116,22 +126,22 @@ def test_the_trackers_state_is_stored_whole_and_a_damaged_one_is_refused():
 
 def test_large_images_are_held_a_few_at_a_time(recording, monkeypatch):
     frames = range(3, len(recording.times))
-    assert max(map(len, extraction.split_into_batches(recording, frames))) > 3
-    monkeypatch.setattr(extraction, "MAX_BATCH_PIXELS", 3 * recording.width * recording.height)
-    batches = extraction.split_into_batches(recording, frames)
+    assert max(map(len, segments.split_into_batches(recording, frames))) > 3
+    monkeypatch.setattr(segments, "MAX_BATCH_PIXELS", 3 * recording.width * recording.height)
+    batches = segments.split_into_batches(recording, frames)
     assert max(map(len, batches)) == 3
     assert [frame for batch in batches for frame in batch] == list(frames)
 
 
 def test_measuring_a_segment_again_sends_no_reader_back(recording, tmp_path, monkeypatch):
     """Where keyframes are rare, time would grow with the square of the length."""
-    starts, measure = defaultdict(list), extraction.SegmentMeasurer.measure
+    starts, measure = defaultdict(list), segments.SegmentMeasurer.measure
 
     def noting(measurer, frames, *rest):
         starts[measurer].append(frames.start)
         return measure(measurer, frames, *rest)
 
-    monkeypatch.setattr(extraction.SegmentMeasurer, "measure", noting)
+    monkeypatch.setattr(segments.SegmentMeasurer, "measure", noting)
     monkeypatch.setattr(TrackerState, "continues_from", lambda now, before: False)
     finish(analyse(recording, tmp_path))
     assert sum(map(len, starts.values())) == 7

@@ -111,7 +111,7 @@ def test_the_longest_goes_first_and_the_unexpected_is_one_failure(tmp_path, monk
 
 
 def test_cores_are_shared():
-    assert [allocate_threads(8, n) for n in (0, 1, 3, 9)] == [[], [4], [3, 3, 2], [1] * 9]
+    assert [allocate_threads(8, n) for n in (0, 1, 3, 9)] == [[], [8], [3, 3, 2], [1] * 9]
 
 
 def test_recordings_of_one_name_that_begin_at_once_get_a_review_each(tmp_path):
