@@ -39,8 +39,9 @@ class VerdictButtons(QWidget):
         confirm, reject = name_verdicts(items, targets)
         for button, id, name in (self.confirm, "confirm", confirm), (self.reject, "reject", reject):
             counted = count if name == id.capitalize() else ""
-            button.setText(f"{name or id.capitalize()}{counted}  ({self._commands.key_of(id)})")
+            button.setText(f"{name}{counted}  ({self._commands.key_of(id)})")
             button.setEnabled(enabled and bool(name))
+            button.setVisible(bool(name))
         self.more.setEnabled(enabled)
 
 

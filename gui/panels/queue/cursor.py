@@ -206,7 +206,8 @@ class QueueCursor(QObject):
             self._sight.begin_visit()
             self._player.loop(None)
             self._player.seek(key_frame(state, items, item))
-            self._viewport.show_frames(*items.interval(item))
+            lead_up = items.kind_of(item) is GapKind.WARNING and self._loop_frames
+            self._viewport.show_frames(*(lead_up or items.interval(item)))
             if self.looping:
                 self._player.loop(self._loop_frames)
             elif (row := queue.next_unreviewed()) is not None:

@@ -178,7 +178,7 @@ def name_verdicts(items: QueueItems, targets: IndexArray) -> tuple[str, str]:
         EventKind.POSSIBLE_MICROSLEEP: ("Microsleep", "Not sleep"),
         GapKind.UNSEEN: ("Cannot be seen", ""),
         GapKind.SUSPECTED_MISS: ("Add blink", "Dismiss"),
-        GapKind.WARNING: ("Justified", "False warning"),
+        GapKind.WARNING: ("Justified", "False"),
     }
     kinds = {items.kinds[code] for code in set(items.kind[targets].tolist())}
     usual = "Confirm", "Reject"
