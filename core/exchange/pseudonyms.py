@@ -70,6 +70,10 @@ class Pseudonyms:
     def reviewer(self, name: str) -> str:
         return self._find_or_add("reviewer", name)
 
+    def group(self, label: str) -> str:
+        """Return the pseudonym of an attribute's value, such as a supervisor or a vehicle."""
+        return self._find_or_add("group", label)
+
     def recording(self, path: Path, fingerprint: str = "") -> str:
         """Return a recording's pseudonym. Other footage at the same path gets another."""
         path, folder = path.parent.resolve() / path.name, self.key_path.parent
