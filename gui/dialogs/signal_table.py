@@ -106,7 +106,7 @@ class TracePreview(QWidget):
         heights = eyes - min(np.nanmin(eyes), 0)
         xs = area.width() * times.starts / times.duration
         ys = area.bottom() - area.height() * heights / (np.nanmax(heights) or 1)
-        for first, last in Intervals.from_mask(~np.isfinite(ys).any(axis=1), times).pairs:
+        for first, last in Intervals.from_mask(np.isnan(np.fmax(*ys.T)), times).pairs:
             width = area.width() * times.ends[last] / times.duration - xs[first]
             painter.fillRect(QRectF(xs[first], 0, width, self.height()), LOST_BRUSH)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -145,10 +145,12 @@ class MappingDialog(QDialog):
             {"": "Find from the columns' names", NO_QUALITY: "(no column)", **names},
             guess.quality[0] if guess.quality else "",
         )
-        self.start = QDoubleSpinBox(decimals=3, suffix=" s", enabled=False)
+        self.start = QDoubleSpinBox(decimals=3, suffix=" s")
+        self.start.setEnabled(False)
         self.start.setRange(-MAX_DURATION_S, MAX_DURATION_S)
         self.start.setAccessibleName("The first row's time in the video")
-        self.has_start = QCheckBox("The first row is at", enabled=False)
+        self.has_start = QCheckBox("The first row is at")
+        self.has_start.setEnabled(False)
         self.has_start.toggled.connect(self.start.setEnabled)
         self.right = self._make_combo_box(names, right)
         self.left = self._make_combo_box({"": "(none)", **names}, left)

@@ -127,7 +127,7 @@ class _Observation:
     def _read_settings(self, row: InputRow) -> None:
         """Read the offset and the media: from a row or, before BORIS 8, from above the header."""
         table, column = self._table, find_column(self._table.header, [OFFSET])
-        if column and not row.is_missing(column):
+        if column:
             self._offset_s = row.seconds(column)
         for name, *values in table.preamble:
             if normalise_name(name) == OFFSET and any(values):

@@ -25,7 +25,7 @@ ROOT_KEYS = "openlabel", "vcd"
 def read_openlabel(path: Path) -> FileContents:
     """Read the labels, notes and ratings of an OpenLABEL file."""
     try:
-        document = json.loads(read_document(path))
+        document = json.loads(read_document(path), parse_float=_parse_float)
     except (ValueError, RecursionError) as error:
         raise LidwatchError(f"{path}: not JSON: {error}") from error
     if not isinstance(document, dict) or not document.keys() & ROOT_KEYS:
@@ -70,6 +70,11 @@ def read_openlabel(path: Path) -> FileContents:
     except (AttributeError, IndexError, OverflowError, TypeError, ValueError) as error:
         raise contents.make_error(where, "it is not laid out as OpenLABEL 1.0") from error
     return contents
+
+
+def _parse_float(text: str) -> float:
+    """Parse a number, as an integer if it is whole: some programs write frame 15 as 15.0."""
+    return int(value) if (value := float(text)).is_integer() else value
 
 
 def _read_shift(stream: dict[str, Any]) -> int:

@@ -14,14 +14,7 @@ SIDES = {
 EYE_WORDS = {"eye", "eyes", "eyelid", "eyelids", "lid", "lids", "palpebral"}
 OPENING_WORDS = {"open", "opening", "openness", "aperture", "gap", "distance", "height", "fissure"}
 CLOSURE_WORDS = {
-    "blink",
-    "closure",
-    "closed",
-    "close",
-    "closing",
-    "closedness",
-    "closeness",
-    "shut",
+    *("blink", "closure", "closed", "close", "closing", "closedness", "closeness", "shut"),
 }
 GOOD_WORDS = {
     *("q", "quality", "qual", "valid", "validity", "confidence", "conf", "success", "ok"),
@@ -29,34 +22,17 @@ GOOD_WORDS = {
 }
 BAD_WORDS = {"lost", "loss", "invalid", "missing", "occluded", "failed"}
 OTHER_WORDS = {
-    *("x", "y", "z", "angle", "state", "status", "threshold", "velocity", "speed", "id", "index"),
-    *(
-        "count",
-        "rate",
-        "duration",
-        "frequency",
-        "time",
-        "timestamp",
-        "pupil",
-        "gaze",
-        "mouth",
-        "jaw",
-    ),
+    *("x", "y", "z", "angle", "state", "status", "threshold", "velocity", "speed", "id"),
+    *("index", "count", "rate", "duration", "perclos", "frequency", "time", "timestamp"),
+    *("pupil", "gaze", "mouth", "jaw"),
 }
 """A column with one of these words is about something other than how open the eye is."""
 TRACKED_WORDS = {
     *EYE_WORDS,
-    "face",
-    "track",
-    "data",
-    "signal",
-    "landmarks",
-    "detection",
-    "is",
-    "has",
+    *("face", "track", "data", "signal", "landmarks", "detection", "is", "has"),
 }
 """What a column of quality may be about, if it names anything but the eye's own column."""
-FILLER_WORDS = {"score", "flag", "code", "mm", "px", ""}
+FILLER_WORDS = {"no", "not", "status", "state", "score", "flag", "code", "mm", "px", ""}
 JOINED = re.compile(
     r"(left|right)?(eyelid|ear|eye|lid)(opening|openness|open|closure|closed|blink)?"
     r"(left|right|l|r)?(q|\d\w*)?"
@@ -106,7 +82,8 @@ def find_quality_columns(header: list[str], eye: str) -> list[str]:
 
 
 def is_quality_column(column: str) -> bool:
-    return bool(_words(column) & (GOOD_WORDS | BAD_WORDS))
+    words = _words(column)
+    return bool(words & (GOOD_WORDS | BAD_WORDS)) or words == {"no", "face"}
 
 
 def marks_loss(column: str) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..series import Series, estimate_noise
-from .lost_tracking import find_runs
+from .lost_tracking import ROUND_MARKS, find_runs
 
 MIN_ROWS, MIN_SWING_SD = 30, 10
 MAX_BLINK_S = 0.5
@@ -37,6 +37,8 @@ def rises_in_blinks(values: Series, interval_s: float) -> bool | None:
 def closure_to_aperture(scores: Series) -> Series:
     """Return 1 less a score of closure, on a scale from 0 to 1. What is off the scale is NaN."""
     on_scale = scores[(scores >= 0) & (scores <= MAX_PERCENT)]
+    if len(np.unique(unmarked := on_scale[~np.isin(on_scale, ROUND_MARKS)])) > 1:
+        on_scale = unmarked
     highest = np.quantile(on_scale, 0.999) if len(on_scale) else 1
     top = 1 if highest <= MAX_UNIT_SCORE else highest if highest <= MAX_ACTION_UNIT else 100
     aperture = 1 - scores / top

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -36,9 +36,14 @@ STILL_LIDS = (
     "The lids never move in this table, and a distance alone does not tell open from closed."
     " Check that the right columns were chosen."
 )
+TRACKING_WORDS = {
+    **dict.fromkeys(("valid", "ok", "good", "tracked", "tracking", "found", "detected"), 1.0),
+    **dict.fromkeys(("invalid", "bad", "lost", "missing", "no face", "no_face", "failed"), 0.0),
+}
 QUALITY_WORDS = {
-    **dict.fromkeys((*cells.TRUE_WORDS, "valid", "ok", "good", "high", "tracked", "tracking"), 1.0),
-    **dict.fromkeys((*cells.FALSE_WORDS, "invalid", "bad", "low", "lost", "missing"), 0.0),
+    **TRACKING_WORDS,
+    **dict.fromkeys((*cells.TRUE_WORDS, "high", "medium"), 1.0),
+    **dict.fromkeys((*cells.FALSE_WORDS, "low"), 0.0),
     **dict.fromkeys(cells.MISSING, np.nan),
 }
 
@@ -64,15 +69,17 @@ def read_eyelids(
 ) -> Job[TableSignals]:
     """Read a layout's columns. Lost tracking becomes NaN, and rows of events are left out."""
     mapping, profile, warnings = layout.mapping, layout.profile, []
-    if not (fps := mapping.fps or (video and 1 / video.interval)) and not mapping.time:
+    fps = mapping.fps or (1 / video.interval if video else 0)
+    if not (fps or mapping.time):
         raise MappingNeededError(
             f"{table.path}: has no column of times; give its frame rate with --fps, or its video"
         )
     _check_one_driver(table)
+    layout = _with_status_column(table, layout)
     table = table.with_small_columns(mapping.eyes)
     times = row_times.open_times(table, mapping, profile) if mapping.time else None
     rows = yield from _read_rows(table, layout, times, max_rows, warnings)
-    has_value = np.isfinite([rows.values[eye] for eye in mapping.eyes]).any(axis=0)
+    has_value = np.logical_or.reduce([np.isfinite(rows.values[eye]) for eye in mapping.eyes])
     if times or layout.frame:
         rows = rows.where(row_times.find_samples(rows.position, has_value))
     if len(rows.lines) < 2:
@@ -84,8 +91,8 @@ def read_eyelids(
         time_s = rows.position
         clock = row_times.read_clock(times, time_s[0], profile, warnings)
     else:
-        rows = _fill_frames(table, layout.frame, rows) if layout.frame else rows
-        time_s, first_frame = np.arange(len(rows.lines)) / (fps or 1), None if mapping.fps else 0
+        rows = _fill_frames(table, layout.frame, rows, video) if layout.frame else rows
+        time_s, first_frame = np.arange(len(rows.lines)) / fps, None if mapping.fps else 0
 
     interval_s = float(np.median(np.diff(time_s)))
     aperture = np.full((len(time_s), 2), np.nan, np.float32)
@@ -115,6 +122,15 @@ def _check_one_driver(table: InputTable) -> None:
     if len(drivers) > 1:
         cause = f"{column} names more than one person; save a table for each"
         raise LidwatchError(f"{table.path}: {cause}")
+
+
+def _with_status_column(table: InputTable, layout: Layout) -> Layout:
+    """Add a column such as "status" to those of quality, if its words are about tracking."""
+    column = find_column(table.header, ("status", "state", "face", "face_status"))
+    words = {text.lower() for text in table.sample_column(column)} if column else set()
+    if layout.mapping.quality or not words or not words <= TRACKING_WORDS.keys():
+        return layout
+    return replace(layout, quality=tuple((*names, column) for names in layout.quality))
 
 
 def _read_rows(
@@ -178,15 +194,20 @@ def _read_flags(table: InputTable, block: Block, column: str) -> NDArray[np.floa
     return np.fromiter(map(meanings.__getitem__, texts), float, len(texts))
 
 
-def _fill_frames(table: InputTable, column: str, rows: _Rows) -> _Rows:
-    """Return a row for every frame from the first of the video, with NaN where there was none."""
+def _fill_frames(table: InputTable, column: str, rows: _Rows, video: FrameTimes | None) -> _Rows:
+    """Return a row for every frame, with NaN where there was none.
+
+    Frames keep their numbers if those fit the video. Otherwise they are a camera's own count.
+    """
     if not np.ptp(rows.position):  # A live recording numbers no frames.
         return rows
-    frames = row_times.check_frames(table, column, rows.position, rows.lines)
+    first = rows.position[0]
+    is_numbered = video is not None and first > 1 and rows.position[-1] <= len(video)
+    counted = rows.position if is_numbered else rows.position - first
+    frames = row_times.check_frames(table, column, counted, rows.lines)
     if (repeated := np.diff(frames) == 0).any():
-        row = repeated.argmax() + 1
-        raise table.error(rows.lines[row], f"frame {frames[row]} has more than one row")
-    frames -= frames[0] == 1
+        row = int(repeated.argmax()) + 1
+        raise table.error(rows.lines[row], f"frame {rows.position[row]:.0f} has more than one row")
     count = frames[-1] + 1
     filled = _Rows(np.zeros(count, np.int64), np.arange(count, dtype=float), {})
     for name, values in rows.values.items():

@@ -61,7 +61,11 @@ def identify_people(
         if number == len(people):
             people.append(_Person(slot, 0, place, place))
         person, identities[rows] = people[number], number
-        person.slot, person.last_frame, person.last_place = slot, frames[rows[-1]], places[rows[-1]]
+        person.slot, person.last_frame, person.last_place = (
+            slot,
+            int(frames[rows[-1]]),
+            places[rows[-1]],
+        )
         if len(rows) > person.longest_stay:
             person.usual_place, person.longest_stay = np.median(places[rows], axis=0), len(rows)
     return identities

@@ -15,6 +15,7 @@ NOISE_BELOW_ZERO = 0.1
 LOWERED, NEARLY_SHUT = 0.5, 0.3
 """Shares of the open aperture."""
 ROUND_MARKS = 99, 100, 255, 999, 9999, 32767, 65535, 99999
+MAX_MARKS = 3
 MIN_NOISY_ROWS, NOISE_SD = 10, 4
 MAX_EAR = 0.6
 APPROACH_S, STEADY = 0.1, 0.85
@@ -55,14 +56,18 @@ def without_closures(no_gaze: Mask, aperture: Series) -> Mask:
 def find_marks(aperture: Series, interval_s: float, is_ear: bool) -> Mask:
     """Mark the constants that stand for no value: those that the signal jumps to, or sticks at."""
     lost = np.zeros(len(aperture), bool)
-    for mark in (*reversed(ROUND_MARKS), 2, 1):
+    first, _ = _find_long_repeats(aperture, interval_s)
+    held = np.unique(aperture[first])[-MAX_MARKS:].tolist()
+    for mark in sorted({*ROUND_MARKS, 1, *held}, reverse=True):
         if (at_mark := aperture == mark).any():
             rest = np.where(at_mark | lost | (aperture < 0), np.nan, aperture)
             lost |= at_mark & _is_out_of_reach(mark, rest, is_ear)
     level = _open_level(np.where(lost, np.nan, aperture))
     lost |= (aperture < -NOISE_BELOW_ZERO * level) | (aperture == -1)
     aperture = np.where(lost, np.nan, aperture)
-    lost |= _find_jumps_to_zero(aperture, level, interval_s, is_ear)
+    lost |= _find_jumps_to(0, aperture, level, interval_s, is_ear)
+    if level * LOWERED > 1 and (aperture % 1 > 0).any():  # In whole pixels, 1 is a measurement.
+        lost |= _find_jumps_to(1, aperture, level, interval_s, is_ear)
     return lost | _find_held(aperture, level, interval_s)
 
 
@@ -81,9 +86,9 @@ def _is_out_of_reach(mark: float, rest: Series, is_ear: bool) -> bool:
     """Return whether a value lies clear above the rest, unlike a score that saturates."""
     values = rest[np.isfinite(rest)]
     if not len(values):
-        return is_ear or mark in ROUND_MARKS
+        return (is_ear and mark == 1) or mark in ROUND_MARKS
     highest = np.quantile(values, 0.99)
-    if is_ear and highest < MAX_EAR and len(np.unique(values)) > 1:
+    if is_ear and highest < MAX_EAR and mark >= 1 and len(np.unique(values)) > 1:
         return True
     if mark in ROUND_MARKS and mark != 100:
         return bool(mark > 2 * highest)
@@ -92,39 +97,45 @@ def _is_out_of_reach(mark: float, rest: Series, is_ear: bool) -> bool:
     return bool(0 < noise < 0.1 * highest and mark > values.max() + NOISE_SD * noise)
 
 
-def _find_jumps_to_zero(aperture: Series, level: float, interval_s: float, is_ear: bool) -> Mask:
-    """Mark the runs of exactly 0 that open lids border, with no closing before or opening after."""
-    zero = aperture == 0
-    rest = aperture[aperture > 0]
-    if not zero.any() or len(rest) < MIN_NOISY_ROWS or not estimate_noise(rest):
+def _find_jumps_to(
+    mark: int, aperture: Series, level: float, interval_s: float, is_ear: bool
+) -> Mask:
+    """Mark the runs of a low value that open lids border, with no closing or opening between."""
+    at_mark = aperture == mark
+    rest = aperture[(aperture > 0) & ~at_mark]
+    if not at_mark.any() or len(rest) < MIN_NOISY_ROWS or not estimate_noise(rest):
         return np.zeros(len(aperture), bool)  # Drawn or two-valued: it always jumps.
-    shuts_above_zero = (rest < NEARLY_SHUT * level).any()
-    if interval_s > MAX_JUMP_S and not (is_ear or shuts_above_zero):
+    shuts_elsewhere = (rest < NEARLY_SHUT * level).any()
+    if interval_s > MAX_JUMP_S and not (is_ear or shuts_elsewhere):
         return np.zeros(len(aperture), bool)
     reach = max(round(APPROACH_S / interval_s), 1)
     padded = np.pad(aperture, reach + 1, constant_values=np.nan)
-    first, stop = find_runs(zero)
+    first, stop = find_runs(at_mark)
     beside = np.stack([padded[first + reach], padded[stop + reach + 1]])
     further = np.stack([padded[first], padded[stop + 2 * reach + 1]])
     jumps = (beside > LOWERED * level) & ~(beside < STEADY * further)
     glides = np.isfinite(beside) & ~jumps
     lost = jumps.any(axis=0) & ~glides.any(axis=0)
-    if 2 * lost.sum() > len(lost):  # Then 0 is this tracker's mark, and one jump is enough.
+    if 2 * lost.sum() > len(first):  # Then it is this tracker's mark, and one jump is enough.
         lost = ~glides.all(axis=0)
     return _to_mask(first[lost], stop[lost], len(aperture))
 
 
 def _find_held(aperture: Series, level: float, interval_s: float) -> Mask:
     """Mark where a noisy signal repeats one open value, as a tracker does that holds its last."""
-    repeats = np.append(False, aperture[1:] == aperture[:-1])
-    first, stop = find_runs(repeats)
-    long = stop - first >= max(MIN_HELD_S / interval_s, MIN_HELD_ROWS)
+    first, stop = _find_long_repeats(aperture, interval_s)
     values = aperture[first]
     # A score may rest at either end of its scale.
-    long &= (values > LOWERED * level) & (values < np.fmax.reduce(aperture, initial=0))
-    held = _to_mask(first[long], stop[long], len(aperture))
-    others = repeats[~held & (aperture > LOWERED * level)]
+    is_open = (values > LOWERED * level) & (values < np.fmax.reduce(aperture, initial=0))
+    held = _to_mask(first[is_open], stop[is_open], len(aperture))
+    others = (aperture[1:] == aperture[:-1])[(~held & (aperture > LOWERED * level))[1:]]
     return held & (len(others) >= MIN_NOISY_ROWS and 1 - others.mean() >= MIN_CHANGING)
+
+
+def _find_long_repeats(aperture: Series, interval_s: float) -> tuple[Rows, Rows]:
+    first, stop = find_runs(np.append(False, aperture[1:] == aperture[:-1]))
+    long = stop - first >= max(MIN_HELD_S / interval_s, MIN_HELD_ROWS)
+    return first[long], stop[long]
 
 
 def _to_mask(first: Rows, stop: Rows, length: int) -> Mask:

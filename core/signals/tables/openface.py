@@ -60,7 +60,7 @@ class _Rows:
 
 def is_openface(header: list[str]) -> bool:
     """Return whether a header has the columns that every OpenFace file has."""
-    has_own_columns = any(OWN_COLUMN.fullmatch(name) for name in header)
+    has_own_columns = any(OWN_COLUMN.fullmatch(name.replace(" ", "_")) for name in header)
     return set(REQUIRED_COLUMNS) <= set(header) and (
         has_own_columns or not find_eye_columns(header)
     )
@@ -71,7 +71,10 @@ def read_openface(
 ) -> Job[TableSignals]:
     """Read the driver's rows. Frames that are absent or badly tracked become NaN."""
     # The 2D landmarks, x_0 and on, differ from the 3D ones only in letter case.
-    table = replace(table, allow_duplicate_columns=True, small_columns=("confidence",))
+    spelled = [name.replace(" ", "_") for name in table.header]
+    table = replace(
+        table, header=spelled, allow_duplicate_columns=True, small_columns=("confidence",)
+    )
     header, warnings = set(table.header), []
     units = [name for name in table.header if ACTION_UNIT.fullmatch(name)]
     groups = ["success", "confidence"], LANDMARKS, POSE, GAZE, *([name] for name in PLACE), units
@@ -156,7 +159,7 @@ def _time_frames(
     """Return the time of every frame from the file's first to its last."""
     order = np.lexsort((slots, frames))
     if (twice := (np.diff(frames[order]) == 0) & (np.diff(slots[order]) == 0)).any():
-        row = order[twice.argmax() + 1]
+        row = int(order[int(twice.argmax()) + 1])
         raise table.error(lines[row], f"frame {frames[row]} has two rows for one face_id")
     every_frame = np.arange(frames[0], frames[-1] + 1)
     if fps:

@@ -79,14 +79,15 @@ def make_rising(
     steps, keep = np.diff(time_s), np.ones(len(time_s), bool)
     if (steps < 0).any():
         cause = f"{column} is before the row above; a table holds one recording, in order of time"
-        raise table.error(lines[(steps < 0).argmax() + 1], cause)
+        raise table.error(lines[int((steps < 0).argmax()) + 1], cause)
     if not (repeated := steps == 0).any():
         return keep
-    line = lines[repeated.argmax() + 1]
+    line = lines[int(repeated.argmax()) + 1]
     if repeated.mean() > MAX_REPEATED_SHARE:
         cause = (
-            f"{column} repeats in {repeated.mean():.0%} of the rows; if the times were rounded,"
-            " save them with all their digits or give the frame rate, as in fps=30"
+            f"{column} repeats in {repeated.mean():.0%} of the rows; a sample needs one row, with a"
+            " column for each eye. If the times were rounded, save them with all their digits or"
+            " give the frame rate, as in fps=30"
         )
         raise MappingNeededError(str(table.error(line, cause)))
     usual = np.median(steps[~repeated])
@@ -113,9 +114,8 @@ def check_frames(table: InputTable, column: str, frames: Times, lines: Lines) ->
         cause = f"{column} must be a whole number from 0 to {MAX_ROWS:,}"
         raise table.error(lines[wrong.argmax()], cause)
     if (back := np.diff(frames) < 0).any():
-        row = back.argmax() + 1
-        cause = f"frame {frames[row]:.0f} comes after frame {frames[row - 1]:.0f}"
-        raise table.error(lines[row], f"{cause}; sort the rows by frame")
+        cause = f"{column} is before the row above; sort the rows by frame"
+        raise table.error(lines[int(back.argmax()) + 1], cause)
     return frames.astype(np.int64)
 
 

@@ -102,7 +102,7 @@ def parse_reaction_rows(rows: list[InputRow]) -> ReactionLog:
     table = rows[0].table
     name, onset = _choose_reaction_column(rows), find_column(table.header, ["onset_s"])
     # PsychoPy also writes a row for each screen outside the loop of trials.
-    loops = [column for column in table.header if column.endswith(".thisn")]
+    loops = [column for column in table.header if column.replace(" ", "").endswith(".thisn")]
     if loop := max(loops, key=lambda column: _count_filled(rows, column, name), default=""):
         rows = [row for row in rows if not row.is_missing(loop)] or rows
     flag = find_column(table.header, ["false_start"])

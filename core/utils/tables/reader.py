@@ -128,10 +128,10 @@ class InputTable:
         """Return how a column writes its numbers, as far as the sample shows."""
         if column not in self._formats:
             cells, mark = self.sample_column(column), self._decimal_mark
-            if not mark and self.small_columns:
+            if self.small_columns and (not mark or column in self.small_columns):
                 small = (cell for name in self.small_columns for cell in self.sample_column(name))
                 doubtful = filter(None, map(parse.MAYBE_THOUSANDS.fullmatch, small))
-                mark = next((match[1] for match in doubtful), "")
+                mark = next((match[1] for match in doubtful), mark)
             usual = USUAL_MARKS.get(self.source.delimiter, ".")
             self._formats[column] = parse.detect_number_format(cells, mark, usual)
         return self._formats[column]
@@ -144,6 +144,8 @@ class InputTable:
     def is_data(self, number: int, cells: list[str]) -> bool:
         """Return whether a row is under the header, and neither empty nor the header again."""
         if number <= max(self.header_row, self.units_row) or not any(map(str.strip, cells)):
+            return False
+        if cells[0].startswith("```"):  # The end of a table that was pasted from Markdown.
             return False
         starts_alike = not cells[0][:1].isdigit() or cells[0].lower() == self.header[0]
         return not (starts_alike and normalise_header(cells[: len(self.header)]) == self.header)

@@ -1,7 +1,6 @@
 """Stream the rows of a delimited text file, or of a workbook's sheets, as lists of strings."""
 
 import csv
-import io
 import math
 import warnings
 from collections.abc import Generator, Iterable, Iterator
@@ -9,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from ..archive import ARCHIVE_ERRORS, Archive
 from ..errors import LidwatchError, wrap_os_error
@@ -46,7 +45,7 @@ class TextSource:
     sheet = ""
 
     @contextmanager
-    def open(self) -> Iterator[io.TextIOWrapper]:
+    def open(self) -> Iterator[TextIO]:
         with (
             wrap_os_error(self.path, "read"),
             self.path.open(encoding=self.encoding, newline="") as file,
@@ -71,7 +70,7 @@ class TextSource:
         except csv.Error as error:
             raise LidwatchError(f"{self.path}: row {number + 1}: {error}") from error
 
-    def limit_lines(self, file: io.TextIOWrapper) -> Iterator[str]:
+    def limit_lines(self, file: TextIO) -> Iterator[str]:
         """Yield the remaining lines of the open file. Raise if one is too long."""
         while line := file.readline(MAX_LINE_LENGTH):
             if len(line) == MAX_LINE_LENGTH:
@@ -79,7 +78,7 @@ class TextSource:
                 raise LidwatchError(f"{self.path}: {cause}")
             yield line
 
-    def fraction_read(self, file: io.TextIOWrapper) -> float:
+    def fraction_read(self, file: TextIO) -> float:
         return file.buffer.tell() / max(self.size, 1)
 
     def read_last_rows(self) -> list[list[str]]:

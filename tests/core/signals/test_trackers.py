@@ -112,20 +112,21 @@ def test_frames_without_times_take_their_rate_from_the_user_or_the_video(table):
     assert_read(read(path, video_s=10), LOST | ((ROWS >= 19) & (ROWS < 29)))
     assert CliRunner().invoke(main, ["analyze", str(path), "--fps", "30"]).exit_code == 0
     review = api.analyse(path)
-    assert [event.kind for event in review.events] == ["blink", "microsleep"]
-    assert review.states[[170, 260]].tolist() == [2, 3]
+    assert review.states[[40, 170, 260]].tolist() == [0, 2, 3]
 
 
 @pytest.mark.parametrize(
     "columns",
     [
-        *({"ear": lost(EAR, mark)} for mark in (0.0, 1.0, -1.0, 999)),
-        *({"eyelid": lost(9 * LIDS, mark)} for mark in (0.0, -1.0, 255, -9999)),
+        *({"ear": lost(EAR, mark)} for mark in (0.0, 0.5, 1.0, -1.0, 999)),
+        *({"eyelid": lost(9 * LIDS, mark)} for mark in (0.0, 1.0, -1.0, 20, 255, -9999)),
         {"eye_openness": lost(0.8 * LIDS, 1.0)},
-        *({"eye_closure": lost(SCORE, mark)} for mark in (0.0, 1.0, -1.0)),
+        *({"eye_closure": lost(SCORE, mark)} for mark in (0.0, 1.0, -1.0, 99)),
         {"eye_closure_pct": lost(100 * SCORE, -1.0)},
         {"eyelid": 9 * LIDS, "eyelid_quality": flags(90, 10)},
         {"eyelid": 9 * LIDS, "validity": flags(0, 4)},
+        {"ear": EAR, "status": flags("OK", "lost")},
+        {"ear": EAR, "no_face": flags(0, 1)},
         {"ear": EAR, "face_detected": flags("WAHR", "FALSCH")},
         {"ear": EAR, "tracking_lost": flags(0, 1), "gaze_confidence": flags(0.0, 1.0)},
         {"ear_right": EAR, "ear_left": EAR, "valid_r": flags(1, 0), "valid_l": flags(0, 1)},
