@@ -60,7 +60,12 @@ class SidePanels(QWidget):
         self._pages.addTab(page, title)
         command = Command(f"side_{title.split()[0].lower()}", title, caption=title, checkable=True)
         toggle = partial(self._toggle, panel)
-        self._commands.add(command, toggle, group=GROUP, checked=panel.isVisible)
+        self._commands.add(command, toggle, group=GROUP, checked=partial(self._is_open, panel))
+
+    def _is_open(self, panel: QWidget) -> bool:
+        # The dock announces that it is hidden before the widgets in it are.
+        dock = self.parentWidget()
+        return dock is not None and dock.isVisible() and panel.isVisibleTo(self)
 
     def _toggle(self, panel: QWidget) -> None:
         if panel.isVisible():

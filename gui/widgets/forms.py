@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -38,6 +39,11 @@ class FormDialog(QDialog):
         self.buttons = QDialogButtonBox()
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # A minimum width replaces that of the layout, which a long check box may need.
+        self.setMinimumWidth(max(self.minimumWidth(), self.column.minimumSize().width()))
+        super().showEvent(event)
 
     def add_buttons(self, verb: str) -> QPushButton:
         """Add Cancel and a default button labelled `verb`, and return the latter."""

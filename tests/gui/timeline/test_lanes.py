@@ -209,10 +209,10 @@ def test_the_unseen_lane_gives_each_reason_in_both_views_but_not_for_trimmed_tim
     reviewing.settle()
     for view in reviewing.timeline, reviewing.overview:
         reasons = [texts_at(reviewing, at, view=view).get("unseen") for at in (0.2, 2, 5.5, 8.5)]
-        assert reasons == [None, None, "no face", Unseen.UNCLEAR.label]
+        assert reasons == [None, None, "hidden", "unclear"]
         image = view.plots.pixmap().toImage()
         at = reviewing.on_timeline(5.07, lanes(reviewing, view)["unseen"], view) - QPoint(0, 4)
-        assert image.pixelColor(at) == QColor(UNSEEN_COLOURS[Unseen.NO_FACE])
+        assert image.pixelColor(at) == QColor(UNSEEN_COLOURS[Unseen.HIDDEN])
 
 
 def test_changes_of_driver_and_seams_are_marked_in_both_views(reviewing):
