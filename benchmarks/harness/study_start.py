@@ -2,8 +2,9 @@
 
 import sys
 import time
+from statistics import median
 
-from PySide6.QtCore import QEvent, QObject, QSettings, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
 from lidwatch.cli.main import main
@@ -43,8 +44,35 @@ class Watcher(QObject):
             self._drawn("rows")
             if (read := sum(drive.metrics is not None for drive in drives)) >= WORKED_OUT:
                 self._drawn("figures")
+                self._timer.stop()
                 print("read", read, len(drives), flush=True)
+                if read == len(drives):
+                    self._time_results(window.navigator.study_session.page)
                 window.close()
+
+    def _time_results(self, page: QObject) -> None:
+        for tab, name in (2, "overview"), (3, "scores"), (0, "list"):
+            page.show_tab(tab)
+            if results := {2: page.overview, 3: page.validation}.get(tab):
+                results.shown.connect((loop := QEventLoop()).quit)
+                loop.exec()
+                QApplication.processEvents()
+                self._drawn(name)
+            taken = []
+            for change in 3 * [
+                *2 * [lambda: page.attribute_filter.toggle("shift", "night")],
+                lambda: page.search.setText("drive 1"),
+                page.search.clear,
+            ]:
+                began = time.perf_counter(), time.thread_time()
+                change()
+                QApplication.processEvents()
+                taken.append((time.perf_counter() - began[0], time.thread_time() - began[1]))
+            # The slowest of the four changes, each by its median.
+            slowest = (
+                max(median(column[at::4]) for at in range(4)) for column in zip(*taken, strict=True)
+            )
+            print(f"filter_{name}", *slowest, flush=True)
 
     def _drawn(self, what: str) -> None:
         if what not in self._seen:

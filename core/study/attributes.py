@@ -52,7 +52,9 @@ class AttributeTable:
         first_seen: dict[tuple[str, str], tuple[Subject, int]] = {}
         for row in table:
             cells = {
-                column: " ".join(unescape_formula(row.text(column)).split()) if column else ""
+                column: " ".join(unescape_formula(row.text(column)).replace("\0", "").split())
+                if column
+                else ""
                 for column in (*keys, *names)
             }
             subject = Subject(*(cells[key] for key in keys))

@@ -6,9 +6,10 @@ as any drive's are.
 """
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from importlib.metadata import version
+from math import cos, sin
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -36,6 +37,7 @@ README = (
 REVIEWER = "simulation"
 FPS, SCENE_FRAMES = 10, 2 * KEYFRAME_EVERY
 SCENE_S = SCENE_FRAMES / FPS
+ROCKING_FRAMES, ROCKING_PX = SCENE_FRAMES / 3, 8
 DRIVE_S, RATING_S, CLOSES_AT_S = 1500, 300, 2.0
 HOLDS_S = 0.7, 1.1, 1.4, 1.8, 2.4, 3.3, 4.4, 6.6
 HOLD_SHARES = 0.2, 0.24, 0.19, 0.14, 0.1, 0.07, 0.04, 0.02
@@ -90,7 +92,8 @@ def simulate_drives(seed: int = 0) -> list[SimulatedDrive]:
 def write_study(folder: Path, drives: list[SimulatedDrive], scratch: Path) -> Job[None]:
     """Write the drives' videos, reviews and attributes."""
     reel = scratch / "scenes.mp4"
-    yield from _draw_scenes(reel)
+    scenes = np.unique([drive.scenes for drive in drives])
+    yield from _draw_scenes(reel, scenes)
     recording = yield from read_recording(reel)
     with Review.for_recording(recording) as review:
         yield from analyse(recording, review.folder)
@@ -98,7 +101,9 @@ def write_study(folder: Path, drives: list[SimulatedDrive], scratch: Path) -> Jo
     del measured.columns["embedding"]  # It is bulky, and only serves to retrain on.
     for done, drive in enumerate(drives):
         yield Progress(TASK, done, len(drives))
-        _write_drive(folder, drive, reel, measured)
+        starts = np.searchsorted(scenes, drive.scenes) * SCENE_FRAMES
+        frames = (starts[:, None] + np.arange(SCENE_FRAMES)).ravel()
+        _write_drive(folder, drive, reel, measured, frames)
     rows = {Subject(drive.driver_id, drive.name): drive.attributes for drive in drives}
     AttributeTable(tuple(drives[0].attributes), rows).save(folder)
     (folder / DONE_FILE).write_text(README, "utf-8")
@@ -140,34 +145,38 @@ def _simulate_drive(rng: np.random.Generator, driver: int, night: int) -> Simula
     )
 
 
-def _draw_scenes(path: Path) -> Job[None]:
+def _draw_scenes(path: Path, scenes: IndexArray) -> Job[None]:
     # Imported on the job's thread: the drawing code would slow every start of the window.
     from ..video.demo import DriverRenderer, DriveScript, ScriptedClosure
 
     blinks = [ScriptedClosure(start, 0.08, 0.1, 0.14) for start in (1.52, 5.92, 10.22)]
     slow = [ScriptedClosure(start, 0.15, 0.2, 0.3) for start in (1.0, 3.6, 6.4, 8.3, 10.6)]
     scripts = [
-        DriveScript(SCENE_S, blinks, movement=0.3),
-        DriveScript(SCENE_S, slow, movement=0.3),
+        DriveScript(SCENE_S, blinks),
+        DriveScript(SCENE_S, slow),
         *(
-            DriveScript(
-                SCENE_S, [ScriptedClosure(CLOSES_AT_S, 0.3, hold, 0.35), slow[-1]], movement=0.3
-            )
+            DriveScript(SCENE_S, [ScriptedClosure(CLOSES_AT_S, 0.3, hold, 0.35), slow[-1]])
             for hold in HOLDS_S
         ),
-        DriveScript(SCENE_S, blinks[::2], absences=[(4, 6.5)], movement=0.3),
+        DriveScript(SCENE_S, blinks[::2], absences=[(4, 6.5)]),
     ]
-    poses = [pose for script in scripts for pose in script.poses(script.times(FPS))]
+    still = [replace(scripts[scene], movement=0) for scene in scenes]
+    poses = [pose for script in still for pose in script.poses(script.times(FPS))]
     render = DriverRenderer().render
     height, width = render(poses[0]).shape
     with VideoWriter(path, width, height, synthetic=True, crf=30) as writer:
         for frame, pose in enumerate(poses):
-            writer.write(render(pose), frame / FPS)
+            # The head rocks in step with the scenes, so they join up, and no picture repeats.
+            angle = 2 * np.pi * frame / ROCKING_FRAMES
+            rocked = pose._replace(x=ROCKING_PX * cos(angle), y=ROCKING_PX * sin(angle) / 2)
+            writer.write(render(rocked), frame / FPS)
             yield Progress("Drawing the driver", frame, len(poses))
 
 
-def _write_drive(folder: Path, drive: SimulatedDrive, reel: Path, measured: StoredSignals) -> None:
-    frames = (drive.scenes[:, None] * SCENE_FRAMES + np.arange(SCENE_FRAMES)).ravel()
+def _write_drive(
+    folder: Path, drive: SimulatedDrive, reel: Path, measured: StoredSignals, frames: IndexArray
+) -> None:
+    """Write a drive that shows these `frames` of the reel of scenes."""
     _splice(reel, frames, video := folder / drive.name)
     log = folder / "warnings" / f"{video.stem}.csv"
     with atomic_write(log) as draft:

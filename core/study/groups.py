@@ -44,8 +44,13 @@ class Grouping(NamedTuple):
         numbers = {t: _read_number(t) for t in set(texts) if t.lower() not in cells.MISSING}
         distinct = set(numbers.values())
         are_names = any(map(math.isnan, distinct)) or NUMBERED_THINGS & set(split_words(name))
-        if are_names or len(distinct) <= MAX_DISTINCT_NUMBERS:
+        if are_names:
             return cls.from_texts(name, texts)
+        if len(distinct) <= MAX_DISTINCT_NUMBERS:  # 7,5 and 7.50 are one group.
+            spellings = {numbers[text]: text for text in reversed(texts) if text in numbers}
+            return cls.from_texts(
+                name, [spellings.get(numbers.get(t, math.nan), "") for t in texts]
+            )
         step = find_round_step((max(distinct) - min(distinct)) / MAX_RANGES)
         steps = np.floor(np.array([numbers.get(text, np.inf) for text in texts]) / step + 1e-9)
         starts, of_drive = np.unique(steps * step, return_inverse=True)

@@ -112,7 +112,9 @@ def make_whisker(low: float, high: float, at: float, *, upright: bool = False) -
 
 
 def format_rate(value: float) -> str:
-    return f"{value:,.0f}" if value >= 9.95 else f"{value:.{1 if value >= 0.095 else 2}f}"
+    if value >= 9.95 or not value:
+        return f"{value:,.0f}"
+    return f"{value:.{1 if value >= 0.095 else 2}f}"
 
 
 def format_share(share: float) -> str:

@@ -20,6 +20,7 @@ Columns = dict[str, NDArray[Any]]
 BLOCK_S = 900.0
 """Counts in blocks this long show how far events cluster. A bout of microsleeps is shorter."""
 TREND_HOURS = 3
+NIGHT_HOURS = 22, 23, *range(6)
 
 
 class EventSelection(NamedTuple):
@@ -47,6 +48,7 @@ class StudyPool:
     ) -> None:
         """`attributes` has the value of each drive, or "", for each attribute."""
         self.name, self.drives, self.attributes = name, drives, attributes
+        self._collected: dict[str, NDArray[np.object_]] = {}
         self.timelines: list[DriveTimeline | None] = [
             drive.cached and drive.cached.summary.timeline for drive in drives
         ]
@@ -67,7 +69,10 @@ class StudyPool:
 
     def collect(self, field: str) -> NDArray[np.object_]:
         """Return an attribute of each drive's `DriveMetrics`, or None."""
-        return np.array([get_metric(drive, field) for drive in self.drives], object)
+        if field not in self._collected:
+            values = [get_metric(drive, field) for drive in self.drives]
+            self._collected[field] = np.array(values, object)
+        return self._collected[field]
 
     def mark(self, drives: Sequence[Drive] | None) -> Mask:
         """Mark these drives among those of the pool. None marks them all."""
@@ -131,9 +136,11 @@ class RateModel:
         counts = np.bincount(event_keys, minlength=keys[-1] + 1)[keys].astype(np.float64)
         hours = np.bincount(block, minutes["usable_s"]) / HOUR_S
         drive, on_task = np.divmod(keys, blocks)
-        trends = [minutes["hour"][first].astype(np.intp) // TREND_HOURS + 1, on_task]
+        hour = minutes["hour"][first].astype(np.intp)
+        trends = [hour // TREND_HOURS + 1, on_task]
+        night = np.isin(hour, NIGHT_HOURS).astype(np.intp)
         person = pool.person[drive]
-        self.dispersion = Dispersion.estimate(counts, hours, drive, person, trends)
+        self.dispersion = Dispersion.estimate(counts, hours, drive, person, trends, [night])
         # A sleepy driver's drives add more to a count, and so to its variance.
         self._weights[drive] = (np.bincount(person, counts)[person] + 0.5) / np.bincount(
             person, hours

@@ -9,13 +9,15 @@ from pathlib import Path
 from ..exchange.csv_file import unescape_formula
 from ..exchange.importing import (
     FileContents,
+    ImportedRating,
     ImportOptions,
     TimeFormat,
+    WrittenTime,
     format_names,
+    is_rating_log,
     plan_import,
+    read_rating_log,
 )
-from ..exchange.importing.contents import ImportedRating, WrittenTime
-from ..exchange.importing.rating_logs import is_rating_log, read_rating_log
 from ..review import Review
 from ..utils import Job, LidwatchError, Progress, finish, format_count
 from ..utils.tables import (
@@ -23,6 +25,7 @@ from ..utils.tables import (
     RECORDING_COLUMNS,
     InputTable,
     NoHeaderError,
+    dates,
     find_column,
     list_row_sources,
     read_table,
@@ -76,7 +79,7 @@ def plan_ratings_import(
     whole, finder = FileContents(path), DriveFinder(drives)
     parts: dict[Drive, FileContents] = defaultdict(lambda: FileContents(path))
     unknown, outside = set(), 0
-    for subject, rating in list(_read_rows(whole)):
+    for subject, rating in list(_read_rows(whole, finder)):
         found = [drives[row] for row in finder.find(subject)]
         if not any(drive.metrics for drive in found):
             unknown.add(str(subject))
@@ -122,7 +125,9 @@ def _find_tables(path: Path) -> list[InputTable]:
     return tables
 
 
-def _read_rows(contents: FileContents) -> Iterator[tuple[Subject, ImportedRating]]:
+def _read_rows(
+    contents: FileContents, finder: DriveFinder
+) -> Iterator[tuple[Subject, ImportedRating]]:
     """Yield each rating with whom it is about: by its row, or else by its sheet's name."""
     if not (tables := _find_tables(contents.path)):
         raise NoHeaderError(f"{contents.path}: has no header with {EXPECTED_COLUMNS}")
@@ -131,13 +136,14 @@ def _read_rows(contents: FileContents) -> Iterator[tuple[Subject, ImportedRating
         if not (any(keys) or len(tables) > 1):
             cause = "a study's log needs a driver_id or a recording column"
             raise table.error(table.header_row, cause)
-        taken = len(contents.ratings)
+        taken, of_sheet = len(contents.ratings), Subject(table.source.sheet)
+        of_sheet = of_sheet if finder.find(of_sheet) else Subject("", table.source.sheet)
         for row in read_rating_log(table, contents):
             ratings, taken = contents.ratings[taken:], len(contents.ratings)
             cells = (
                 " ".join(unescape_formula(row.text(key)).split()) if key else "" for key in keys
             )
-            subject = Subject(*cells) if any(keys) else Subject(table.source.sheet)
+            subject = Subject(*cells) if any(keys) else of_sheet
             if ratings and not str(subject):
                 raise row.error("has neither a driver id nor a recording; fill it in")
             yield from ((subject, rating) for rating in ratings)
@@ -180,11 +186,9 @@ def _is_during(drive: Drive, when: WrittenTime, offset_s: float) -> bool:
     if not (drive.metrics and drive.metrics.start):
         return False
     start = datetime.fromisoformat(drive.metrics.start)
-    if moment := when.date_time:
-        if not (moment.tzinfo and start.tzinfo):
-            moment, start = moment.replace(tzinfo=None), start.replace(tzinfo=None)
-        elapsed_s = (moment - start).total_seconds() + offset_s
+    if when.date_time:  # In 3/4/2024, either the day or the month may be first.
+        moments = filter(None, (when.date_time, when.swapped_date_time))
+        times_s = [dates.seconds_between(start, moment) + offset_s for moment in moments]
     else:
-        start_s = 3600 * start.hour + 60 * start.minute + start.second
-        elapsed_s = ((when.time_of_day_s or 0) + offset_s - start_s) % DAY_S
-    return 0 <= elapsed_s <= drive.metrics.length_s + TOLERANCE_S
+        times_s = [((when.time_of_day_s or 0) + offset_s - dates.seconds_of_day(start)) % DAY_S]
+    return any(0 <= time_s <= drive.metrics.length_s + TOLERANCE_S for time_s in times_s)

@@ -53,8 +53,11 @@ class Study:
         """Return the provenance of an export of the study, given that of each drive."""
         return {"lidwatch": version("lidwatch"), "study": self.name, "drives": drives}
 
-    def list_drives(self) -> Job[list[Drive]]:
-        """List the drives quickly, by name. One with no valid cached summary is left `pending`."""
+    def list_drives(self, quick: bool = False) -> Job[list[Drive]]:
+        """List the drives by name. One with no valid cached summary is left `pending`.
+
+        `quick` checks the summaries less strictly, for a first listing that will be repeated.
+        """
         trust_host_of(self.folder)
         found = yield from find_recordings(self.folder)
         # Resolving a path reads each folder in it, and most recordings share their folders.
@@ -66,9 +69,11 @@ class Study:
         recordings = {real: path for path, real in real_paths.items()}
         # `claimed` holds the recordings that have a review, and so need no row of their own.
         drives, claimed = [], set()
-        for folder in dict.fromkeys(_find_reviews(self._review_roots)):
+        for folder in dict.fromkeys(
+            _find_reviews(self._review_roots, {path.parent for path in found})
+        ):
             yield Progress(READING_TASK, len(drives), 0)
-            if not (drive := self._drive_from_review(folder)):
+            if not (drive := self._drive_from_review(folder, quick)):
                 continue
             real = real_paths.get(drive.recording) or real_path(drive.recording)
             if drive.recording in real_paths:
@@ -117,11 +122,15 @@ class Study:
             return (yield from self.read_drives(save))
         return drives
 
-    def _drive_from_review(self, folder: Path) -> Drive | None:
+    def _drive_from_review(self, folder: Path, quick: bool) -> Drive | None:
         with suppress(LidwatchError):  # Reading the log below gives a better message.
             for cached in self._iter_cached(folder):
-                recording = locate_recording(folder, cached.recording_info, resolved=True)
-                if cached.is_valid(folder, recording):
+                info, name = cached.recording_info, folder.name.removesuffix(REVIEW_SUFFIX)
+                if info.path == f"../{name}":  # The usual case, which needs no search.
+                    recording = folder.with_name(name)
+                else:
+                    recording = locate_recording(folder, info, resolved=True)
+                if cached.is_valid(folder, recording, quick):
                     self._cache[folder] = cached
                     return Drive(self._relative_name(recording), recording, folder, cached)
         try:
@@ -175,7 +184,8 @@ def set_driver_ids(
     return failures
 
 
-def _find_reviews(roots: Iterable[Path]) -> Iterator[Path]:
+def _find_reviews(roots: Iterable[Path], with_recordings: set[Path]) -> Iterator[Path]:
+    """Yield the reviews under `roots`. The folders `with_recordings` are known not to be frames."""
     to_visit, seen = list(roots), set()
     while to_visit:
         if (parent := to_visit.pop()) in seen:
@@ -192,5 +202,5 @@ def _find_reviews(roots: Iterable[Path]) -> Iterator[Path]:
             path = real_path(Path(entry.path)) if entry.is_symlink() else Path(entry.path)
             if is_review(path):
                 yield path
-            elif is_study(path) and not parent.is_relative_to(path):
+            elif (path in with_recordings or is_study(path)) and not parent.is_relative_to(path):
                 to_visit.append(path)

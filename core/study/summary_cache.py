@@ -33,6 +33,7 @@ FORMAT_VERSION = 4
 """Raise it when a metric or the queue is computed differently, to outdate every cache."""
 MAX_BYTES = 8_000_000
 """The limit after decompression, which is room for well over 100,000 queue items."""
+GZIP_WBITS = 16 + zlib.MAX_WBITS
 READ_ERRORS = OSError, EOFError, zlib.error, *MALFORMED
 
 Signature = list[Any]
@@ -79,8 +80,12 @@ class CachedSummary:
         """Read a review's cache, or return None if it cannot be. Check it with `is_valid`."""
         if is_irregular(path := folder / SUMMARY_FILE):
             return None
-        with suppress(*READ_ERRORS), gzip.open(path) as file:
-            stored = json.loads(file.read(MAX_BYTES))
+        with suppress(*READ_ERRORS), path.open("rb") as file:
+            # Several times as quick as `gzip.open`, for the thousand small files of a study.
+            unpacker = zlib.decompressobj(GZIP_WBITS)
+            stored = json.loads(unpacker.decompress(file.read(MAX_BYTES), MAX_BYTES))
+            if not unpacker.eof:  # Cut short, so its checksum is unchecked.
+                return None
             unreviewed = np.frombuffer(base64.b64decode(stored["waiting"]), QUEUE_ROW)
             metrics = DriveMetrics(**stored["figures"])
             timeline = DriveTimeline.from_json(stored["timeline"]) if stored["timeline"] else None
@@ -114,10 +119,17 @@ class CachedSummary:
         ):
             draft.write_bytes(gzip.compress(json.dumps(stored).encode()))
 
-    def is_valid(self, folder: Path, recording: Path) -> bool:
-        """Return whether the review, the recording and the models are all unchanged."""
+    def is_valid(self, folder: Path, recording: Path, quick: bool = False) -> bool:
+        """Return whether the review, the recording and the models are all unchanged.
+
+        `quick` does not open the log, so it misses an edit that left the log's mtime as it was.
+        """
         return (
-            self.files == _files_signature(folder)
+            (
+                self.files[:-1] == _stat_files(folder)
+                if quick
+                else self.files == _files_signature(folder)
+            )
             and self.footage == stat_signature(recording)
             and (self.models is None or self.models == _models_signature())
         )
@@ -155,6 +167,10 @@ def _files_signature(folder: Path) -> Signature:
 
     It includes the log's last entry, as an edit may change neither the log's size nor its mtime.
     """
+    return [*_stat_files(folder), ReviewLog(folder).last_entry()]
+
+
+def _stat_files(folder: Path) -> Signature:
     signatures = [
         stat_signature(f"{folder}{os.sep}{name}") for name in (LOG_FILE, SIGNALS_FILE, STATES_FILE)
     ]
@@ -164,7 +180,6 @@ def _files_signature(folder: Path) -> Signature:
         ors.VERSION,
         installed_models(),
         list(ITEM_KINDS),  # The cached queue holds indices into this.
-        ReviewLog(folder).last_entry(),
         *signatures,
     ]
 

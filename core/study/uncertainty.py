@@ -17,6 +17,7 @@ TAIL = 0.025
 FIT_ROUNDS = 12
 MIN_DEGREES_OF_FREEDOM = 3
 """With fewer, a variance cannot be told from chance."""
+AMPLE_DEGREES_OF_FREEDOM = 10
 MAX_DRIVE_VARIANCE = 10.0
 MIN_SHARE_COUNT = 5
 
@@ -54,19 +55,24 @@ class Dispersion(NamedTuple):
         drive: IndexArray,
         driver: IndexArray,
         trends: Sequence[IndexArray] = (),
+        coarse_trends: Sequence[IndexArray] = (),
     ) -> Self:
         """Estimate it by the method of moments, from blocks of time that are longer than a bout.
 
         Each argument has a row for each block. `trends` are factors such as the time of day, whose
-        effect is real and must not be taken for chance.
+        effect is real and must not be taken for chance. `coarse_trends` stand in for them in a
+        study too small to spare their degrees of freedom.
         """
         bout, bout_degrees = _estimate_within_drives(counts, hours, drive, trends)
-        # A small study cannot spare the degrees of freedom for the trends.
-        for factors in [driver, *trends], [driver]:
+        for factors, needed in (
+            ([driver, *trends], AMPLE_DEGREES_OF_FREEDOM),
+            ([driver, *coarse_trends], MIN_DEGREES_OF_FREEDOM),
+            ([driver], MIN_DEGREES_OF_FREEDOM),
+        ):
             expected, _ = _fit_rates(counts, hours, factors)
             means, totals = np.bincount(drive, expected), np.bincount(drive, counts)
             degrees = np.count_nonzero(means) - _count_between_drives(expected, drive, factors)
-            if degrees >= MIN_DEGREES_OF_FREEDOM:
+            if degrees >= needed:
                 variance = _solve_drive_variance(totals[means > 0], means[means > 0], bout, degrees)
                 # The two now add up to the variance that was seen, so it is uncertain only once.
                 return cls(bout, variance, np.inf if variance else bout_degrees, degrees)

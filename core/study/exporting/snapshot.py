@@ -15,7 +15,6 @@ from ...exchange import (
     refuse_to_overwrite_recording,
     remove_folders,
 )
-from ...exchange.pseudonyms import WITHHELD
 from ...review import TableSource
 from ...utils import Job, LidwatchError, fold_text, format_count
 from ..attributes import ATTRIBUTES_FILE, AttributeTable, DriveAttributes
@@ -34,6 +33,12 @@ from ..validation import (
 )
 
 MASKED_NAME = "study"
+COMMON_VALUES = {
+    *(DAY, NIGHT, "morning", "afternoon", "evening", "early", "late", "yes", "no", "true", "false"),
+    *("male", "female", "motorway", "highway", "country", "rural", "urban", "city", "none"),
+}
+AMOUNT = re.compile(r"\d{1,2}([.,]\d+)?|[\d.]+ to under [\d.]+")
+"""Only these values of an attribute stay readable in a masked export."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +94,7 @@ class StudySnapshot:
         # In the order of the pseudonyms, since that of the real names would give them away.
         order = sorted(range(len(masked)), key=lambda row: masked[row].name)
         attributes = {
-            name: np.array(_mask_attribute(self.pool, name), object)[order].tolist()
+            name: np.array(_mask_attribute(self.pool, name, pseudonyms), object)[order].tolist()
             for name in self.pool.attributes
             if name == self.group_by or fold_text(name) == LIGHT_ATTRIBUTE
         }
@@ -140,15 +145,13 @@ class StudySnapshot:
                 refuse_to_overwrite_recording(source.locate_table(drive.review), path)
 
 
-def _mask_attribute(pool: StudyPool, name: str) -> list[str]:
-    """Return each drive's group, withheld if it has a single driver or holds a driver's id."""
+def _mask_attribute(pool: StudyPool, name: str, pseudonyms: Pseudonyms) -> list[str]:
+    """Return each drive's group, under a pseudonym unless its label cannot be a name."""
     grouping, labels = pool.groupings[name], []
-    ids = [each for each in map(fold_text, pool.drivers.labels) if each and not each.isdigit()]
     for group, label in enumerate(grouping.labels):
-        text = fold_text(label)
         shared = len(np.unique(pool.person[grouping.of_drive == group])) > 1
-        named = any(re.search(rf"(?<![^\W_]){re.escape(each)}(?![^\W_])", text) for each in ids)
-        labels.append(label if text in ("", DAY, NIGHT) or (shared and not named) else WITHHELD)
+        nameless = fold_text(label) in COMMON_VALUES or (shared and AMOUNT.fullmatch(label))
+        labels.append(label if nameless else pseudonyms.group(label))
     return [labels[group] for group in grouping.of_drive]
 
 

@@ -36,7 +36,7 @@ from .snapshot import StudySnapshot
 
 SUFFIXES = ".html", ".htm", ".pdf"
 NO_VALUE = "No value"
-FIRST_PAGE_ROWS = 10
+FIRST_PAGE_ROWS = 12
 LONGEST_LISTED = 10
 
 
@@ -87,7 +87,11 @@ def _write_study_report(snapshot: StudySnapshot, path: Path) -> Job[None]:
     if not (plots := build_overview_plots(overview)):
         blocks = [write_answers(answers), *caveat_section]
     else:
-        actions = list_actions(overview) or ["Nothing in these figures calls for action."]
+        actions = list_actions(overview)
+        if misses := int(validation.misses.sum()):
+            missed = format_count(misses, "confirmed closure")
+            actions.append(f"Ask the warning system's supplier about the {missed} that it missed.")
+        actions = actions or ["Nothing in these figures calls for action."]
         if caveat_section:
             actions.append("Read “Before trusting these figures” on the next page.")
         fits = len(plots[0].heights) <= FIRST_PAGE_ROWS
@@ -200,7 +204,7 @@ def _describe_methods(snapshot: StudySnapshot) -> list[Block]:
         f"A microsleep is a closure of {' or '.join(sorted(definitions))}. It is confirmed if a"
         " reviewer has confirmed it, and otherwise unreviewed; both are counted, and rejected ones"
         " are not. A possible microsleep cannot be told from a look down or a lost face, and is in"
-        f" no figure. Eye states are by: {states_by}.",
+        f" no figure. The eye states' classifier: {states_by}.",
         "Usable time is that in which the state of the eyes is known. A rate needs"
         f" {format_roughly(MIN_RATE_S)} of it. Time on task counts from the start of each drive.",
         "Intervals are 95% confidence intervals. They allow for microsleeps coming in bouts: here,"

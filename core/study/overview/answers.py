@@ -49,7 +49,7 @@ def list_actions(overview: Overview) -> list[str]:
     slept = [each for each in slept[np.argsort(-times, kind="stable")] if drivers.labels[each]]
     if at_risk:
         names = _join([drivers.title(each) for each in at_risk], 2 * MAX_NAMED)
-        actions.append(f"Follow up with {names}, whose rate is clearly above the study's.")
+        actions.append(f"Follow up with {names}: clearly above the study's rate.")
     if others := [drivers.title(each) for each in slept if each not in at_risk]:
         actions.append(
             f"Follow up with {_join(others, 2 * MAX_NAMED)}{' too' * bool(at_risk)}: confirmed"
@@ -62,10 +62,9 @@ def list_actions(overview: Overview) -> list[str]:
     if len(raised := _find_raised(minutes)) and (start := minutes.edges[raised.min()]):
         actions.append(f"Look at breaks: the rate is raised from {start:g} min into a drive.")
     if unreviewed or possible:
-        actions.append(
-            f"Have the {unreviewed:,} unreviewed and {possible:,} possible microsleeps reviewed"
-            " before any decision about a person."
-        )
+        counts = (unreviewed, "unreviewed microsleep"), (possible, "possible microsleep")
+        waiting = _join([format_count(count, noun) for count, noun in counts if count])
+        actions.append(f"Have the {waiting} reviewed before any decision about a person.")
     return actions
 
 

@@ -350,7 +350,7 @@ def _plot_course(overview: Overview, *, kss: bool) -> Plot:
     if kss and not on_scale.any():
         return Plot(title, "No drive has KSS ratings. Study > Import a ratings log adds them.")
     edges = overview.by_time_on_task.edges
-    y_range, y_ticks = ((0.5, 10.5), (1, 5, 8)) if kss else ((-0.4, 4.6), (0, 2, 4))
+    y_range, y_ticks = ((0.5, 10.5), (3, 8)) if kss else ((-0.8, 5), (0, 4))
 
     def make_lane(row: int) -> Lane:
         group = int(overview.by_row.ranking[row])

@@ -122,7 +122,8 @@ def _plot_delays(validation: Validation, rows: list[Row]) -> Plot:
 
 
 def _plot_false_warnings(validation: Validation, rows: list[Row]) -> Plot:
-    top = 1.04 * np.nanmax([part.false_per_hour.high[group] for part, group in rows], initial=0.1)
+    highs = np.array([part.false_per_hour.high[group] for part, group in rows])
+    top = 1.04 * np.nanmax(highs, initial=0.1)
 
     def find(part: Breakdown, group: int) -> EventSelection:
         return validation.pool.select_events(

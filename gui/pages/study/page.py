@@ -266,6 +266,8 @@ class StudyPage(QWidget):
         else:
             text = f"{format_count(len(selected), 'drive')} selected"
         self._selection_label.setText(text)
+        # Wrapping would move the plots under the mouse, whose marks it describes on their tabs.
+        self._selection_label.setWordWrap(self.tab is Tab.DRIVES)
         self._key_hint.setText(BLIND_HINT if blind else HINTS[self.tab])
         self.changed.emit()
 
@@ -306,7 +308,7 @@ class StudyPage(QWidget):
         footer.setSpacing(2)
         footer.setContentsMargins(14, 6, 14, 6)
         for line in self._selection_label, self._key_hint:
-            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             footer.addWidget(line)
         layout = QVBoxLayout(self)
         layout.setSpacing(0)

@@ -23,7 +23,7 @@ from ...widgets import ACCENT, with_alpha
 
 COLOURS = {ink: QColor(ink.screen) for ink in Ink}
 DOT_RADIUS, REACH, GAP, TICK_WIDTH = 3.0, 5, 8, 34
-MAX_LABEL_LENGTH = 26
+MAX_LABEL_LENGTH = 30
 LEGEND_LINES, AXIS_LINES = 1.5, 2.3
 Align, Key = Qt.AlignmentFlag, Qt.Key
 Place = tuple[int, int]

@@ -171,6 +171,7 @@ class StudySession(QObject):
         bind("export_clips", lambda: self._exporter.export_clips(), enabled=unblinded)
         bind("export_tables", lambda: self._exporter.export_tables(), enabled=unblinded)
         bind("export_report", lambda: self._exporter.export_reports(), enabled=unblinded)
+        bind("scoring_settings", self._change_scoring, enabled=unblinded)
         bind("import_attributes", lambda: self._importer.choose_attributes(), enabled=unblinded)
         for id in "import_ratings_log", "import_labels":
             bind(id, lambda: self._importer.choose_ratings(), enabled=unblinded)

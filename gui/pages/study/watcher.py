@@ -119,7 +119,7 @@ class StudyWatcher(QObject):
         """Runs on the task's thread, and sends its results through queued signals."""
         started = time.monotonic()
         self._read_attributes(generation)
-        drives = yield from self._study.list_drives()
+        drives = yield from self._study.list_drives(quick=not self.has_listed)
         self._listed.emit(generation, list(drives), time.monotonic() - started)
         for row, drive in enumerate(drives):
             # One that is being analysed would be out of date again as soon as it was read.

@@ -31,11 +31,11 @@ def lidwatch(*arguments):
     return CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
 
 
-def test_the_summary_ends_with_them_and_makes_up_no_zero(folder, tmp_path):
+def test_the_summary_counts_them_and_makes_up_no_zero(folder, tmp_path):
     lidwatch("export", folder, "--summary", tmp_path / "summary.csv")
     with (tmp_path / "summary.csv").open(newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    assert list(rows[0])[-2:] == ["notices", "possible_microsleeps"]
+    assert list(rows[0])[18:20] == ["notices", "possible_microsleeps"]
     counts = [(row["microsleeps"], row["possible_microsleeps"]) for row in rows]
     assert counts == [("1", "1"), ("0", "0"), ("", "1"), ("1", "")]
 
@@ -46,7 +46,7 @@ def test_totals_filter_and_queue(folder):
     assert (totals.microsleeps, totals.possible_microsleeps) == (2, 2)
     listed = DriveListOptions(show=DriveFilter.POSSIBLY_SLEEPY).filter_and_sort(drives)
     assert [drive.name for drive in listed] == ["both.mp4", "lost.mp4"]
-    kinds = [ITEM_KINDS[code] for code in StudyQueue(drives).items["kind"]]
+    kinds = [ITEM_KINDS[code] for code in StudyQueue(drives).items.kind]
     assert kinds == ["microsleep"] * 2 + ["possible_microsleep"] * 2
 
 

@@ -60,7 +60,7 @@ def test_every_recording_has_a_row_and_no_value_is_made_up(folder):
         "a.mp4": DriveStage.TO_REVIEW,
         "broken.mp4": DriveStage.FAILED,
         "calm.mp4": DriveStage.MISSING,
-        "dark.mp4": DriveStage.NOTHING,
+        "dark.mp4": DriveStage.TO_REVIEW,
         "new.mp4": DriveStage.NEW,
         "night/b.mp4": DriveStage.TO_REVIEW,
     }
@@ -195,8 +195,8 @@ def test_sorting_filtering_and_totals(folder):
 
 def test_the_queue_takes_every_drives_microsleeps_first_and_a_drive_at_a_time(folder):
     queue = StudyQueue(list(drives(folder).values()))
-    rows = [(queue.get_drive(row).name, item["first"]) for row, item in enumerate(queue.items)]
-    assert rows == [("a.mp4", 100), ("a.mp4", 300), ("night/b.mp4", 200), ("night/b.mp4", 360)]
+    rows = [(queue.get_drive(row).name, first) for row, first in enumerate(queue.items.first)]
+    assert rows == [("a.mp4", 100), ("a.mp4", 300), ("night/b.mp4", 200), ("dark.mp4", 0)]
 
 
 def test_the_backlog_goes_on_past_a_bad_file_spares_an_open_one_and_leaves_a_summary(folder):
@@ -233,8 +233,8 @@ def test_the_summary_as_csv_and_workbook(folder, tmp_path):
     assert cells[3][header.index("microsleeps")] is None
     assert sheets["origin"].max_row == 5
     assert "already exists" in lidwatch("export", folder, "--summary", sheet).output
-    refused = lidwatch("export", folder, "--events", tmp_path / "events.csv")
-    assert "a study takes --summary and --clips" in refused.output
+    refused = lidwatch("export", folder, "--frames", tmp_path / "frames.csv")
+    assert "a study takes --summary, --drivers" in refused.output
 
 
 def test_clips_of_all_drives_go_on_past_a_missing_video_and_keep_copies_apart(folder):

@@ -113,10 +113,9 @@ def test_one_queue_moves_from_drive_to_drive_with_reasons_and_undo(studying, fol
     at(studying, "a.mp4", 100)
     studying.press("C")
     at(studying, "a.mp4", 300)
-    studying.window.commands["reject"].trigger()
+    studying.window.commands["reject_looking_down"].trigger()
     studying.window.commands["confirm"].trigger()  # Too soon: b is not on screen yet.
     at(studying, "b.mp4", 200)
-    studying.press("H")
     studying.wait(lambda: not studying.navigator.jobs)
     assert verdicts(a) == [("confirmed", ""), ("rejected", "looking down")]
     assert studying.review.undo_text is None
@@ -135,21 +134,6 @@ def test_one_queue_moves_from_drive_to_drive_with_reasons_and_undo(studying, fol
     studying.press("show_study")
     read(studying)
     assert rows(studying)["night/b.mp4"]["progress"] == "2 of 2"
-
-
-def test_a_reason_that_cannot_be_saved_in_the_drive_before_is_reported(studying, folder):
-    studying.press("N")
-    at(studying, "a.mp4", 100)
-    studying.press("C")
-    at(studying, "a.mp4", 300)
-    studying.press("X")
-    at(studying, "b.mp4", 200)
-    with Review.open(folder / "a.mp4.lidwatch"):
-        studying.press("H")
-        studying.wait(lambda: not studying.navigator.jobs)
-    assert "The reason was not saved" in studying.notices.failure.message.text()
-    assert verdicts(folder / "a.mp4.lidwatch") == [("confirmed", ""), ("rejected", "")]
-    assert studying.review.undo_text is None
 
 
 def test_the_queue_skips_a_drive_that_someone_else_has_open(studying, folder):
@@ -218,7 +202,7 @@ def test_exports(studying, folder):
     studying.press("export_tables")
     studying.dialog().boxes[".xlsx"].setChecked(True)
     studying.press("Return")
-    studying.wait(lambda: "Exported the summary of 6 drives" in studying.status())
+    studying.wait(lambda: "Exported the tables of 6 drives" in studying.status())
     assert {path.name for path in out.iterdir()} == {
         *("study-summary.csv", "study-summary.csv.origin.json", "study-summary.xlsx")
     }
