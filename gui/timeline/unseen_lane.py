@@ -16,7 +16,7 @@ from .bands import BandImage
 from .lanes import BandLane, TimeToPixel
 
 PALETTE = np.zeros((max(Unseen) + 1, 4), np.uint8)
-PALETTE[list(Unseen)] = [QColor(UNSEEN_COLOURS[reason]).getRgb() for reason in Unseen]
+PALETTE[list(Unseen)] = np.array([QColor(UNSEEN_COLOURS[reason]).getRgb() for reason in Unseen])
 MIN_ALPHA = 70
 """The opacity of a column with one unseen frame. It rises with the share that is unseen."""
 MIN_LABEL_WIDTH = 36

@@ -155,8 +155,10 @@ def reveal(panel: QWidget) -> None:
         elif isinstance(ancestor, QDockWidget):
             ancestor.show()
             ancestor.raise_()
-        elif isinstance(ancestor, Stage) and not ancestor.currentWidget().isAncestorOf(panel):
-            ancestor.uncover()
+        elif isinstance(ancestor, Stage):
+            front = ancestor.currentWidget()
+            if front and not front.isAncestorOf(panel):
+                ancestor.uncover()
         ancestor = ancestor.parentWidget()
 
 

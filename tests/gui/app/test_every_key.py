@@ -348,7 +348,7 @@ EFFECTS = {
     "rest_open": effect(eye_state(100), ".", "blind", 100),
     "agreement": effect(lambda analyst: bool(analyst.second_reviewer.panel), True, label_blind),
     "next_disagreement": moves_to(90, label_blind),
-    "keep_first": says("Kept the first", label_blind, "next_disagreement", look),
+    "keep_first": says("Settled the closure", "C", label_blind, "next_disagreement", look),
     "take_second": effect(eye_state(100), ".", label_blind, "next_disagreement", look),
     # Analysis
     "analyse": effect("review.state.up_to_date", True, settings(fully_open=((0, 3),))),

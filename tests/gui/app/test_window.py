@@ -309,11 +309,7 @@ def test_going_back_stops_a_measuring_that_is_under_way(reviewing, monkeypatch):
                 table.extend({name: column[:1] for name, column in table.columns.items()})
             yield 1
 
-    def no_survey(*_):
-        yield Progress("Looking", 0, 0)
-
     monkeypatch.setattr("lidwatch.core.review.analysis.measure_frames", endless)
-    monkeypatch.setattr("lidwatch.core.review.analysis.survey_seats", no_survey)
     monkeypatch.setattr("lidwatch.core.review.analysis.STORE_EVERY_S", 0)
     reviewing.analyser.choose_driver(DriverChoice(0, 0, 50, 50, None))
     reviewing.wait(lambda: not reviewing.review.state.signals.is_complete)
