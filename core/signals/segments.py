@@ -1,5 +1,6 @@
 """Cut a recording into segments, and decode and measure one of them."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
@@ -25,6 +26,7 @@ SEGMENT_S = 5.0
 """A segment then runs on to the next keyframe, if that keeps it within `MAX_SEGMENT_S`."""
 MAX_SEGMENT_S = 30.0
 BATCH_S = 0.4
+"""Two batches are taken as one while the eyes are seen and easily tracked."""
 MAX_BATCH_PIXELS = 60_000_000
 """A batch's images are in memory together, so large or fast footage has shorter batches."""
 HELD_WHEN_UNLIT = "face", "eyes", "head_pose", "mouth", "brightness"
@@ -60,12 +62,17 @@ def split_into_batches(recording: Recording, frames: range) -> list[range]:
     """Split a segment into the batches that are measured together."""
     ticks = (recording.times.starts[frames.start : frames.stop] + 1e-4) // BATCH_S
     ends = frames.start + np.flatnonzero(np.diff(ticks)) + 2
-    max_frames = max(MAX_BATCH_PIXELS // (recording.width * recording.height), 1)
+    max_frames = _count_batch_frames(recording)
     return [
         range(start, min(start + max_frames, stop))
         for first, stop in pairwise(np.union1d([frames.start, frames.stop], ends).tolist())
         for start in range(first, stop, max_frames)
     ]
+
+
+def _count_batch_frames(recording: Recording) -> int:
+    """Return the most frames that a batch may have."""
+    return max(MAX_BATCH_PIXELS // (recording.width * recording.height), 1)
 
 
 class SegmentMeasurer:
@@ -117,12 +124,19 @@ class SegmentMeasurer:
     ) -> Iterator[tuple[range, list[int], list[ImageArray], np.ndarray]]:
         """Yield each batch with its lit frames, their images and their brightness."""
         unread, ahead, levels = self._reader.frames(frames.start, frames.stop), [], []
-        for batch in split_into_batches(self._recording, frames):
-            state = self._measurer.tracker.state
+        recording = self._recording
+        batches = deque(split_into_batches(recording, frames))
+        while batches:
+            batch, state = batches.popleft(), self._measurer.tracker.state
+            if self._measurer.is_steady and batches:
+                longer = range(batch.start, batches[0].stop)
+                if len(longer) <= _count_batch_frames(recording):
+                    batch, _ = longer, batches.popleft()
             face = state.last or (state.seats and state.seats.driver)
+            region = find_region(face, (recording.height, recording.width))
             for image in islice(unread, len(batch) + STROBE_CONTEXT - len(ahead)):
                 ahead.append(image)
-                levels.append(measure_brightness(image, find_region(face, image.shape)))
+                levels.append(measure_brightness(image, region))
             before = min(batch.start - frames.start, STROBE_CONTEXT)
             window = np.array(levels[batch.start - frames.start - before :])
             lit = np.flatnonzero(~find_unlit(window)[before : before + len(batch)])

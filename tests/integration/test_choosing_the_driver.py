@@ -53,7 +53,8 @@ def test_a_chosen_driver_is_measured_under_the_same_corrections(automatic, video
         review.set_eye_state(0, 1, EyeState.UNKNOWN)
         review.mark_fully_open(2, 3)
     assert "settings have changed" in review.state.notices[-1]
-    assert analysed(video).state.notices == []
+    state = analysed(video).state
+    assert state.notices == [state.signals.footage.faces_notice]
     review = analysed(video, DriverChoice(*place))
     assert blinks_at(review) == [1.2, 2.3]
     assert review.state.corrected[:2].all()

@@ -34,6 +34,8 @@ HEAD_STEP, HEAD_EVERY_S = 6, 0.15
 """A head that turns by more degrees than this is fitted this often, to tell when it began to."""
 WIDE_MOUTH, MOUTH_EVERY_S = 0.18, 0.15
 """A wide mouth is measured this often, or speech could be mistaken for a yawn."""
+CALM_AFTER_S, CALM_STEP, CALM_MOUTH = 0.5, 3, 0.06
+"""Across a longer time than this, the head may turn and the mouth move only this much."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,4 +127,6 @@ class FrameBatch:
         turn = np.abs(heads[last, POSE] - heads[first, POSE]).max()
         turning = duration_s > HEAD_EVERY_S and turn > HEAD_STEP
         mouth_wide = duration_s > MOUTH_EVERY_S and heads[[first, last], MOUTH].min() > WIDE_MOUTH
-        return not (turning or mouth_wide or drift * duration_s > HEAD_DRIFT)
+        mouth_moves = abs(heads[last, MOUTH] - heads[first, MOUTH]) > CALM_MOUTH
+        restless = duration_s > CALM_AFTER_S and (turn > CALM_STEP or mouth_moves)
+        return not (turning or mouth_wide or restless or drift * duration_s > HEAD_DRIFT)

@@ -123,8 +123,8 @@ class Mesh:
     def square(self) -> Square:
         """The smallest square round the face that is level with the eyes."""
         turned = Square(0, 0, 1, roll_between(self.points[RIGHT_OUTER], self.points[LEFT_OUTER]))
-        upright = turned.from_image(self.points[:, :2])
-        low, high = upright.min(axis=0), upright.max(axis=0)
+        upright = turned.from_image(self.points[:, :2]).T.copy()
+        low, high = upright.min(axis=1), upright.max(axis=1)
         x, y = turned.to_image((low + high) / 2)
         return Square(float(x), float(y), float(max(high - low)), turned.roll)
 
@@ -139,13 +139,14 @@ class Mesh:
         centres = self.points[EYE_CORNERS, :2].mean(axis=1).tolist()
         return [Square(x, y, self.eye_span * EYE_WIDTH, self.square.roll) for x, y in centres]
 
-    @property
+    @cached_property
     def head_pose(self) -> NDArray[np.float32]:
         """Pitch, yaw and roll in degrees, relative to the camera."""
         # The jaw is left out, or a yawn would pitch the head.
-        across = self.points[LEFT_OUTER] - self.points[RIGHT_OUTER]
-        down = self.points[UNDER_NOSE] - self.points[FOREHEAD]
-        x, y, z = np.cross(down, across)
+        ax, ay, az = (self.points[LEFT_OUTER] - self.points[RIGHT_OUTER]).tolist()
+        dx, dy, dz = (self.points[UNDER_NOSE] - self.points[FOREHEAD]).tolist()
+        # Down crossed with across, which `np.cross` takes twenty times as long over.
+        x, y, z = dy * az - dz * ay, dz * ax - dx * az, dx * ay - dy * ax
         cos, sin = math.cos(self.square.roll), math.sin(self.square.roll)
         right, up = x * cos + y * sin, x * sin - y * cos
         angles = math.atan2(up, math.hypot(right, z)), math.atan2(right, -z), self.square.roll

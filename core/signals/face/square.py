@@ -52,9 +52,10 @@ class Square(NamedTuple):
         # Sampling a large square sparsely would keep all its noise, so sample finely and average.
         fine = size * max(1, min(max_supersampling, round(self.side / size + 0.2)))
         cos, sin = self.side / fine * math.cos(self.roll), self.side / fine * math.sin(self.roll)
-        x, y, *_ = self.moved(0.5 / fine - 0.5, 0.5 / fine - 0.5)
+        corner = (1 - fine) / 2
+        x, y = self.x + corner * (cos - sin) - 0.5, self.y + corner * (sin + cos) - 0.5
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        warp = np.array([[cos, -sin, x - 0.5], [sin, cos, y - 0.5]])
+        warp = np.array((cos, -sin, x, sin, cos, y)).reshape(2, 3)
         patch = cv2.warpAffine(image, warp, (fine, fine), flags=flags, borderMode=border)
         if fine != size:
             patch = cv2.resize(patch, (size, size), interpolation=cv2.INTER_AREA)
