@@ -121,7 +121,6 @@ def test_one_queue_moves_from_drive_to_drive_with_reasons_and_undo(studying, fol
     assert studying.review.undo_text is None
     studying.press("Ctrl+Z")
     at(studying, "a.mp4", 300)
-    studying.press("Ctrl+Z")
     assert verdicts(a) == [("confirmed", ""), ("unreviewed", "")]
     studying.press("N")
     at(studying, "b.mp4", 200)
