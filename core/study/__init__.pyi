@@ -1,7 +1,7 @@
 from .attributes import ATTRIBUTES_FILE, AttributeTable, DriveAttributes
-from .cameras import find_same_camera, summarise_failures
+from .cameras import correct_clocks, find_same_camera, summarise_failures
 from .clips import INDEX_NAME, ClipOptions, StudyClips
-from .clock import ClockCorrection, correct_clocks
+from .clock import ClockCorrection
 from .demo_drive import generate_demo
 from .demo_study import generate_demo_study
 from .drive import Drive, DriveStage

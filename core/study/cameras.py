@@ -16,7 +16,9 @@ from ..video.sources import (
     probe_video,
     read_drive,
 )
-from .batch.discovery import drop_attached, find_recordings, real_path
+from .batch.discovery import drop_attached, find_recordings
+from .clock import ClockCorrection
+from .drive import real_path
 from .footage import open_or_create_review
 
 FAILURES_SHOWN = 3
@@ -74,6 +76,27 @@ def change_drives(
         except LidwatchError as error:
             failures.append(str(error))
     return failures
+
+
+def correct_clocks(
+    state: ReviewState,
+    recordings: Sequence[Path],
+    who: str,
+    correction: ClockCorrection,
+    replaces: Sequence[ClockCorrection] = (),
+) -> Job[list[str]]:
+    """Confirm the corrected clock of other recordings, and say which were left out, and why.
+
+    A time that is confirmed already is kept, unless one of the corrections in `replaces` gave it.
+    """
+
+    def correct(review: Review, recording: Recording) -> None:
+        confirmed = review.state.confirmed_clock_start
+        if confirmed not in (None, *(c.find_start(recording) for c in (correction, *replaces))):
+            raise LidwatchError(f"{recording.path.name}: keeps its confirmed time, {confirmed}")
+        correction.apply(review, recording)
+
+    return (yield from change_drives(state, recordings, who, correct))
 
 
 def summarise_failures(failures: Sequence[str]) -> str:

@@ -1,16 +1,13 @@
-"""Correct the clock times of a camera's drives by what was seen to be wrong in one of them."""
+"""Describe what is wrong with a camera's clock times, as seen in one of its drives."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import Path
 from typing import Self
 
-from ..review import Review, ReviewState
-from ..utils import Job, LidwatchError
+from ..review import Review
+from ..utils import LidwatchError
 from ..video import Recording
 from ..video.sources import JoinedDrive
-from .cameras import change_drives
 
 
 @dataclass(frozen=True)
@@ -40,24 +37,3 @@ class ClockCorrection:
         if (start := self.find_start(recording)) is None:
             raise LidwatchError(f"{recording.path}: gives no clock time to correct; type its own")
         review.set_clock(start)
-
-
-def correct_clocks(
-    state: ReviewState,
-    recordings: Sequence[Path],
-    who: str,
-    correction: ClockCorrection,
-    replaces: Sequence[ClockCorrection] = (),
-) -> Job[list[str]]:
-    """Confirm the corrected clock of other recordings, and say which were left out, and why.
-
-    A time that is confirmed already is kept, unless one of the corrections in `replaces` gave it.
-    """
-
-    def correct(review: Review, recording: Recording) -> None:
-        confirmed = review.state.confirmed_clock_start
-        if confirmed not in (None, *(c.find_start(recording) for c in (correction, *replaces))):
-            raise LidwatchError(f"{recording.path.name}: keeps its confirmed time, {confirmed}")
-        correction.apply(review, recording)
-
-    return (yield from change_drives(state, recordings, who, correct))

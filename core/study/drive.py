@@ -1,5 +1,6 @@
 """One drive of a study: a recording, its review if it has one, and the stage it has reached."""
 
+import os
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -114,3 +115,8 @@ class Drive:
     def notices(self) -> list[str]:
         """The problems, and what else the user must know before trusting the metrics."""
         return self.problems + (self.metrics.notices if self.metrics else [])
+
+
+def real_path(path: Path) -> Path:
+    """Resolve links. Unlike `Path.resolve`, this never raises on a loop."""
+    return Path(os.path.realpath(path))

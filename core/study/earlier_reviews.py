@@ -16,7 +16,7 @@ from ..video.sources import (
     read_recording,
     restore_reviewed_times,
 )
-from .batch.discovery import real_path
+from .drive import real_path
 
 
 def find_earlier_reviews(recording: Recording, out: Path | None) -> Job[list[EarlierReview]]:

@@ -99,7 +99,8 @@ class GroupingDialog(FormDialog):
             " a gap is unseen time, and an overlap is used once. Analysis and verdicts are kept,"
             " and no video is copied or changed."
         )
-        self.tree = QTreeWidget(uniformRowHeights=True)
+        self.tree = QTreeWidget()
+        self.tree.setUniformRowHeights(True)
         self.tree.setHeaderLabels(GROUP_TITLES)
         self.tree.setMinimumHeight(260)
         self.tree.setAccessibleName("Proposed drives")

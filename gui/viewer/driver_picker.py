@@ -37,7 +37,11 @@ class DriverBanner(Banner):
     def __init__(self, cancel: Callable[[], object]) -> None:
         super().__init__("prompt", "Cancel", cancel)
         self.thumbnails: list[QToolButton] = []
-        self.whole_camera = QCheckBox(focusPolicy=Qt.FocusPolicy.NoFocus, visible=False)
+        self.whole_camera = QCheckBox()
+        self.whole_camera.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.whole_camera.hide()
+        # The video must not move under the pointer when the thumbnails arrive.
+        self.setMinimumHeight(THUMBNAIL.height() + 2 * self.fontMetrics().height())
         self._row.removeWidget(self.message)
         column = QVBoxLayout()
         column.setContentsMargins(6, 0, 0, 0)
@@ -131,7 +135,7 @@ class DriverPicker(QWidget):
     def start(self) -> None:
         self._session.player.pause()
         self.automatic.setVisible(self._session.review.state.settings.driver is not None)
-        self._found, self._may_seek = None, True
+        self._may_seek = True
         self.banner.show_faces(QImage(), [], None)
         self.banner.offer_camera(self._same_camera or [])
         if self._same_camera is None:
@@ -140,6 +144,8 @@ class DriverPicker(QWidget):
                 self._offer
             )
         self.show()
+        if (faces := self.faces) is not None:
+            self._show_thumbnails(self._session.player.frame, faces)
         self._search()
 
     def stop(self) -> None:

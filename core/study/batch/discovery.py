@@ -26,7 +26,7 @@ from ...video.sources import (
     natural_key,
     read_drive_file,
 )
-from ..drive import Drive
+from ..drive import Drive, real_path
 
 TASK = "Looking for recordings"
 VIDEO_SUFFIXES = (
@@ -247,8 +247,3 @@ def _may_hold_frames(path: Path) -> bool:
                     metadata_path(path).exists() and not exported
                 )
     return True
-
-
-def real_path(path: Path) -> Path:
-    """Resolve links. Unlike `Path.resolve`, this never raises on a loop."""
-    return Path(os.path.realpath(path))

@@ -69,7 +69,7 @@ class StillDecoder(Decoder):
 def is_supported_image(shape: tuple[int, ...], dtype: np.dtype) -> bool:
     """Return whether an array is a grey or RGB image of 8 or 16 bits, within the limits."""
     known = dtype.kind == "u" and (dtype.itemsize, shape[2:]) in PIXEL_FORMATS and len(shape) >= 2
-    return known and all(shape[:2]) and not describe_oversize(shape[1], shape[0])
+    return known and all(shape[:2]) and not describe_oversize(*shape[1::-1])
 
 
 def sample_frames(path: Path, decoder: StillDecoder, count: int) -> tuple[DisplayFormat, bytes]:

@@ -57,7 +57,8 @@ def test_a_study_goes_on_past_bad_files_and_keeps_corrections(tmp_path, monkeypa
         result = lidwatch("analyze", study, first, "--out", out, "--jobs", 1)
     assert result.exit_code == 0
     assert result.stdout.endswith(
-        "2 recordings: 0 analysed, 2 up to date, 0 failed; 1 microsleep, 0 possible\n"
+        "2 recordings: 0 analysed, 2 up to date, 0 failed; 1 microsleep, 0 possible;"
+        " 0% of the time unseen\n"
     )
 
 
