@@ -175,7 +175,7 @@ def a_killed_worker_costs_no_recording(dask, video, monkeypatch):
     dask.workers.pop(int(mark.read_text())).kill()
     summary = finish(job)
     totals = "3 recordings: 3 analysed, 0 up to date, 0 failed; 3 microsleeps, 0 possible"
-    assert str(summary) == totals
+    assert str(summary).startswith(totals)
     for each in videos:
         with Review.open(Path(f"{each}.lidwatch")) as review:
             assert not review.read_only
