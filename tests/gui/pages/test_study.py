@@ -125,14 +125,14 @@ def test_one_queue_moves_from_drive_to_drive_with_reasons_and_undo(studying, fol
     studying.press("N")
     at(studying, "b.mp4", 200)
     studying.press("C")
-    at(studying, "b.mp4", 360)
+    at(studying, "dark.mp4", 0)
     studying.press("0")
     at(studying, "a.mp4", 300)
     studying.press("C")
     assert studying.status() == "Everything in the study's queue is reviewed"
     studying.press("show_study")
     read(studying)
-    assert rows(studying)["night/b.mp4"]["progress"] == "2 of 2"
+    assert rows(studying)["night/b.mp4"]["progress"] == "1 of 1"
 
 
 def test_the_queue_skips_a_drive_that_someone_else_has_open(studying, folder):
