@@ -21,7 +21,8 @@ from ...review import ReviewState, label_intervals
 from ...review.storage import relative_path
 from ...signals import Interval
 from ...utils import Job, LidwatchError, Progress, atomic_write
-from ..provenance import build_provenance, is_finished, list_notices
+from ..masking import is_masked
+from ..provenance import build_provenance, list_marks
 from ..targets import check_target
 
 STATES_TIER = "eyes_state"
@@ -29,7 +30,7 @@ NOTES_TIER = "notes"
 
 FINGERPRINT_PROPERTY = "lidwatch.fingerprint"
 TRIM_PROPERTY = "lidwatch.kept_s"
-UNFINISHED_PROPERTY = "lidwatch.unfinished"
+ORIGIN_PROPERTY, WARNING_PROPERTY = "lidwatch.origin", "lidwatch.warning"
 PROGRESS_FRAMES = 20_000
 ELAN_SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
@@ -101,19 +102,19 @@ def _link_to(recording: Path, folder: Path) -> str:
 def _add_elan_header(root: Element, review: ReviewState, folder: Path, lead_in_s: float) -> Element:
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
     recording = review.recording_path
-    if recording.is_file() and review.has_video:
+    if recording.is_file() and review.has_video and not is_masked(review):
         url = _link_to(recording, folder)
         mime_type = "video/mp4" if recording.suffix.lower() == ".mp4" else "video/*"
         media = {"MEDIA_URL": url, "RELATIVE_MEDIA_URL": url, "MIME_TYPE": mime_type}
         if origin_ms := round(1000 * lead_in_s):
             media["TIME_ORIGIN"] = str(origin_ms)
         SubElement(header, "MEDIA_DESCRIPTOR", media)
-    if not is_finished(review):
-        SubElement(header, "PROPERTY", NAME=UNFINISHED_PROPERTY).text = " ".join(
-            list_notices(review)
-        )
-    fingerprint = review.recording_info.fingerprint
-    SubElement(header, "PROPERTY", NAME=FINGERPRINT_PROPERTY).text = fingerprint
+    if marks := list_marks(review):
+        SubElement(header, "PROPERTY", NAME=WARNING_PROPERTY).text = ", ".join(marks)
+    SubElement(header, "PROPERTY", NAME=ORIGIN_PROPERTY).text = json.dumps(build_provenance(review))
+    if not is_masked(review):
+        fingerprint = review.recording_info.fingerprint
+        SubElement(header, "PROPERTY", NAME=FINGERPRINT_PROPERTY).text = fingerprint
     if review.is_trimmed:
         start_s, end_s = review.trim_range_s
         SubElement(header, "PROPERTY", NAME=TRIM_PROPERTY).text = f"{start_s:.6f} {end_s:.6f}"

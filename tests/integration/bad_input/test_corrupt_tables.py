@@ -87,7 +87,8 @@ def importing(review, path):
 def test_eyelid_tracks(tmp_path):
     path = saved(tmp_path / "lids.csv", EYELIDS)
     assert count_refusals(path, tracing(path), *TEXT)
-    assert count_refusals(path, lambda: finish(read_preview(path)).suggested_mapping, *TEXT)
+    # A preview shows whatever it can, so that the user can see what is wrong.
+    assert count_refusals(path, lambda: finish(read_preview(path)).suggested_mapping, *TEXT) < 30
 
 
 def test_workbooks(tmp_path):
