@@ -6,21 +6,24 @@ from typing import Any
 
 import click
 
-from ..core.exchange import PlannedExport, build_provenance
+from ..core.exchange import (
+    PlannedExport,
+    build_provenance,
+    check_plots,
+    plan_still,
+    write_plots,
+    write_still,
+)
 from ..core.exchange.clips import (
     Clip,
     ClipPlan,
     RenderOptions,
-    check_plots,
     describe_left_out,
     find_unmasked_files,
     list_style_caveats,
     make_clips,
-    plan_still,
     require_video,
     write_clips,
-    write_plots,
-    write_still,
 )
 from ..core.exchange.report import format_percent
 from ..core.eyes import EventKind

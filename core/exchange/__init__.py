@@ -5,7 +5,8 @@ becomes one edit of a `Review`.
 
 - `exporting`: CSV tables, the workbook, HDF5, ELAN and OpenLABEL, listed in `FORMATS`.
 - `importing`: eye states, events, ratings and notes from other tools and our own exports.
-- `clips`: video clips and stills, optionally masked or with data burned in.
+- `clips`: video clips, optionally masked or with data burned in.
+- `stills`: one frame, or the plots, as a PNG.
 - `report`: the report builder, and the report on one drive.
 - `provenance`, `csv_file` and `targets`: what all of these share.
 """

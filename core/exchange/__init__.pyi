@@ -9,6 +9,7 @@ from .provenance import (
     remove_folders,
 )
 from .pseudonyms import Pseudonyms, describe_key
+from .stills import check_plots, plan_still, write_plots, write_still
 from .targets import (
     PlannedExport,
     check_output_path,
@@ -25,6 +26,7 @@ __all__ = [
     "Pseudonyms",
     "build_provenance",
     "check_output_path",
+    "check_plots",
     "describe_key",
     "exclude_provenance_files",
     "find_existing_files",
@@ -33,8 +35,11 @@ __all__ = [
     "list_notices",
     "mask_review",
     "open_masked",
+    "plan_still",
     "refuse_to_overwrite_recording",
     "remove_folders",
     "table_paths",
+    "write_plots",
+    "write_still",
     "write_table",
 ]

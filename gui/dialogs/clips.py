@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from ...core.attachments import AttachmentKind
 from ...core.events import EventStatus
-from ...core.exchange import PlannedExport
+from ...core.exchange import PlannedExport, plan_still, write_plots, write_still
 from ...core.exchange.clips import (
     NOT_REJECTED,
     Clip,
@@ -28,10 +28,7 @@ from ...core.exchange.clips import (
     list_style_caveats,
     make_clips,
     plan_clips,
-    plan_still,
     require_video,
-    write_plots,
-    write_still,
 )
 from ...core.eyes import EventKind
 from ...core.review import ReviewState

@@ -13,7 +13,6 @@ from .event_filter import NOT_REJECTED, EventFilter, describe_left_out, make_cli
 from .file_names import MAX_NAME_BYTES, STUDY_INDEX_NAME, find_unmasked_files, sanitise_file_name
 from .index import ExportedClips, list_clip_folders
 from .rendering import ClipStyle, RenderOptions, find_lit_frame, list_style_caveats, require_video
-from .stills import check_plots, plan_still, write_plots, write_still
 
 __all__ = [
     "CLIPS_TASK",
@@ -29,7 +28,6 @@ __all__ = [
     "ExportedClips",
     "RenderOptions",
     "build_index_rows",
-    "check_plots",
     "describe_left_out",
     "find_lit_frame",
     "find_unmasked_files",
@@ -37,11 +35,8 @@ __all__ = [
     "list_style_caveats",
     "make_clips",
     "plan_clips",
-    "plan_still",
     "require_video",
     "sanitise_file_name",
     "write_clip_files",
     "write_clips",
-    "write_plots",
-    "write_still",
 ]

@@ -27,9 +27,9 @@ from lidwatch.core.exchange.clips.rendering import (
     RenderOptions,
     require_video,
 )
-from lidwatch.core.exchange.clips.stills import plan_still
 from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.exchange.masking import open_masked
+from lidwatch.core.exchange.stills import plan_still
 from lidwatch.core.eyes.states import STATE_COLOURS, EyeState
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.blind import prepare_blind_review

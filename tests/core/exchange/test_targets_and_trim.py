@@ -7,11 +7,11 @@ from support.reviews import rerun, review_of
 
 from lidwatch.core.exchange.clips.cutting import Clip, plan_clips
 from lidwatch.core.exchange.clips.rendering import RenderOptions
-from lidwatch.core.exchange.clips.stills import plan_still
 from lidwatch.core.exchange.exporting.conversion import convert_recording
 from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.exchange.report.findings import build_findings_section
 from lidwatch.core.exchange.report.plots import draw_timeline
+from lidwatch.core.exchange.stills import plan_still
 from lidwatch.core.review.blind import prepare_blind_review
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.table_source import TableSource

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from ...review import ReviewState
-from ...review.storage import FootageMonitor
-from ...utils import Job, LidwatchError, Progress, atomic_write
-from ...video import Recording
-from ..provenance import list_marks
-from ..targets import check_target
-from .file_names import check_image_targets, format_time_for_name, make_prefix
-from .rendering import RenderOptions, open_renderer
+from ..review import ReviewState
+from ..review.storage import FootageMonitor
+from ..utils import Job, LidwatchError, Progress, atomic_write
+from ..video import Recording
+from .clips.file_names import check_image_targets, format_time_for_name, make_prefix
+from .clips.rendering import RenderOptions, open_renderer
+from .provenance import list_marks
+from .targets import check_target
 
 PLOTS_DPI = 200
 
@@ -60,7 +60,7 @@ def write_plots(review: ReviewState, first: int, last: int, path: Path) -> Job[N
     """Write the plots from frame `first` to `last` inclusive as a PNG."""
     check_plots(review, first, last, path)
     yield Progress("Drawing the plots", 0, 0)
-    from ..report.plots import draw_plots  # Matplotlib is slow to import.
+    from .report.plots import draw_plots  # Matplotlib is slow to import.
 
     figure = draw_plots(review, first, last)
     yield Progress("Drawing the plots", 0, 0)
