@@ -87,6 +87,7 @@ class Footage:
     _pictures: Pictures
     _face_found: Mask
     _visible: Mask
+    _driver_chosen: bool
     face_count: int
     """The most people who were seen together. Over 1, the driver was a choice."""
 
@@ -139,10 +140,8 @@ class Footage:
         """Says that the driver was chosen among several faces, or is empty."""
         if self.face_count < 2:
             return ""
-        return (
-            f"There are {self.face_count} faces in the picture, and the results are of one."
-            " Check that it is the driver's."
-        )
+        which = "the chosen one." if self._driver_chosen else "one. Check that it is the driver's."
+        return f"There are {self.face_count} faces in the picture, and the results are of {which}"
 
     @cached_property
     def notices(self) -> list[str]:

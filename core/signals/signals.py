@@ -177,6 +177,7 @@ class Signals:
             self.pictures,
             self.face_found,
             self.visible,
+            bool(self.provenance.get("driver")),
             face_count=self.provenance.get("faces", 1),
         )
 
