@@ -112,7 +112,7 @@ def check_frames(table: InputTable, column: str, frames: Times, lines: Lines) ->
         wrong = ~((frames >= 0) & (frames <= MAX_ROWS) & (frames % 1 == 0))
     if wrong.any():
         cause = f"{column} must be a whole number from 0 to {MAX_ROWS:,}"
-        raise table.error(lines[wrong.argmax()], cause)
+        raise table.error(lines[int(wrong.argmax())], cause)
     if (back := np.diff(frames) < 0).any():
         cause = f"{column} is before the row above; sort the rows by frame"
         raise table.error(lines[int(back.argmax()) + 1], cause)
