@@ -420,7 +420,7 @@ def restore(analyst):
     cursor.select_many(np.zeros(len(cursor.queue), bool), None)
     player.loop(None)
     player.set_speed(1)
-    player.pause()
+    analyst.go_to(10)  # So that the next case's frame is drawn anew.
     analyst.session.clear_range()
     analyst.viewport.show_all()
     analyst.video.fit()
@@ -439,7 +439,7 @@ def check_effect(analyst, id, key):
     assert fired == [id], f"{key} did not trigger {id}"
 
     def has_effect():
-        assert observe(analyst) == expected, id
+        assert observe(analyst) == expected, f"{id}: {analyst.status()}"
 
     analyst.qtbot.waitUntil(has_effect, timeout=EFFECT_TIMEOUT_MS)
     while popup := QApplication.activePopupWidget() or QApplication.activeModalWidget():
