@@ -6,5 +6,5 @@ command = LazyGroup(
     "evaluate",
     help="Evaluate a method on labelled data.",
     package=__name__,
-    names=("eye-forest", "lstm", "tcn", "ors-forest", "patches", "impairment"),
+    names=("eye-forest", "svm", "adaboost", "lstm", "tcn", "ors-forest", "patches", "impairment"),
 )

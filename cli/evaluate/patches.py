@@ -44,4 +44,4 @@ def command(
     with wrap_os_error(out, "write"):
         out.mkdir(parents=True, exist_ok=True)
     results = run_with_progress(evaluate_patch_classifiers(split, rounds, sorted(set(percents))))
-    click.echo(f"{write_patch_report(results, out)}\n\nTables and ROC curves are in {out}")
+    click.echo(f"{write_patch_report(results, out)}\n\nTables, ROC curves and errors are in {out}")

@@ -9,8 +9,12 @@ from typing import Any
 import click
 
 from ...core.training import run_experiment
-from ...core.training.experiment import REPORT_NAME, ExperimentOptions, find_output_folder
-from ...core.utils import MAX_TREES
+from ...core.training.experiment import (
+    REPORT_NAME,
+    ExperimentOptions,
+    ExperimentResult,
+    find_output_folder,
+)
 from ..terminal import (
     PATH,
     ask_before_replacing,
@@ -27,7 +31,7 @@ def _default_to_all_cores(_: click.Context, __: click.Parameter, jobs: int | Non
     return jobs or -1
 
 
-def _combine(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def combine_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     """Join several click decorators into one."""
 
     def decorate(function: Command) -> Command:
@@ -38,7 +42,7 @@ def _combine(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return decorate
 
 
-_experiment_options = _combine(
+_experiment_options = combine_options(
     click.argument("paths", type=PATH, nargs=-1, required=True),
     click.option(
         "--out", type=PATH, metavar="DIR", help="The folder for the report. Default: a new one."
@@ -56,7 +60,7 @@ _experiment_options = _combine(
     overwrite_option,
 )
 
-target_options = _combine(
+target_options = combine_options(
     click.option(
         "--target",
         type=click.Choice(["ORS", "KSS"], case_sensitive=False),
@@ -72,26 +76,6 @@ target_options = _combine(
     ),
 )
 
-eye_forest_options = _combine(
-    click.argument("data", type=PATH),
-    click.option("--work", type=PATH, metavar="DIR", help="Cache the clips' analyses here."),
-    click.option(
-        "--trials",
-        type=click.IntRange(0),
-        default=0,
-        help="Search this many settings with Optuna. Without it, the shipped ones are used.",
-    ),
-    click.option(
-        "--most-trees",
-        type=click.IntRange(1, MAX_TREES),
-        default=40,
-        show_default=True,
-        help="The largest forest that the search may try.",
-    ),
-    click.option("--seed", type=SEEDS, default=0, help="The random seed."),
-    overwrite_option,
-)
-
 rounds_option = click.option(
     "--rounds",
     type=click.IntRange(2, 20_000),
@@ -99,6 +83,25 @@ rounds_option = click.option(
     show_default=True,
     help="The number of AdaBoost rounds.",
 )
+
+
+def run_and_report(
+    paths: tuple[Path, ...],
+    options: ExperimentOptions,
+    out: Path | None,
+    default_folder: str,
+    overwrite: bool,
+    scheduler: str | None = None,
+) -> ExperimentResult:
+    """Run an experiment, and print its headline and where its report and its model are."""
+    names = (f"{default_folder}-{n}" if n > 1 else default_folder for n in count(1))
+    out = out or find_output_folder(map(Path, names))
+    ask_before_replacing([out / REPORT_NAME], overwrite)
+    result = run_with_progress(run_experiment(paths, options, out, scheduler))
+    click.echo(f"{result.headline}\nReport: {result.report}")
+    if result.key:
+        click.echo(f"Model: {result.key}")
+    return result
 
 
 def experiment_command(
@@ -120,14 +123,7 @@ def experiment_command(
             scheduler: str | None,
             **values: Any,
         ) -> None:
-            options = make_options(**values)
-            names = (f"{default_folder}-{n}" if n > 1 else default_folder for n in count(1))
-            out = out or find_output_folder(map(Path, names))
-            ask_before_replacing([out / REPORT_NAME], overwrite)
-            result = run_with_progress(run_experiment(paths, options, out, scheduler))
-            click.echo(f"{result.headline}\nReport: {result.report}")
-            if result.key:
-                click.echo(f"Model: {result.key}")
+            run_and_report(paths, make_options(**values), out, default_folder, overwrite, scheduler)
 
         return command
 

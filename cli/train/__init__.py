@@ -10,6 +10,8 @@ command = LazyGroup(
         "eye-net",
         "eye-states",
         "eye-forest",
+        "svm",
+        "adaboost",
         "lstm",
         "tcn",
         "ors-forest",

@@ -12,6 +12,7 @@ Eye classifiers are trained by:
 
 - `corrections`, which adapts the default classifier to a reviewer's corrections;
 - `eye_forest`, `patches` and `eye_net`, which rebuild the shipped models from public data.
+  The first two are also experiments, on the labels that `reviewed_frames` reads from reviews.
 """
 
 import lazy_loader

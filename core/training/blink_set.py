@@ -30,10 +30,13 @@ class LabelledClip:
     states: NDArray[np.int8]
     """The true state of each frame; unknown outside the labelled interval."""
     blinks: list[Interval]
+    driver: str = ""
+    """Empty if the start of `name` says who it shows."""
+    fully_open: Sequence[Interval] = ()
 
     @property
     def person(self) -> str:
-        return self.name[:PERSON_DIGITS]
+        return self.driver or self.name[:PERSON_DIGITS]
 
 
 def load_blink_set(
@@ -73,7 +76,7 @@ class BlinkScore:
     @property
     def f1(self) -> float:
         """The F1 score of finding blinks."""
-        return 2 * self.found / (2 * self.found + self.false + self.missed)
+        return 2 * self.found / max(2 * self.found + self.false + self.missed, 1)
 
     @property
     def state_f1(self) -> NDArray[np.float64]:

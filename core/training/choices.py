@@ -9,8 +9,9 @@ from pathlib import Path
 from ..sleepiness import RatingScale
 from ..utils import describe_missing, is_installed
 from . import drive_list
-from .drive_list import ListedDrive
+from .drive_list import ListedDrive, NeededLabels
 from .experiment.base import ExperimentOptions
+from .eye_options import EyeLabels
 from .registry import EXPERIMENTS, FOREST, IMPAIRMENT
 from .sleepiness.temporal.options import TemporalOptions
 
@@ -37,6 +38,8 @@ class TrainingChoices:
     """What a sleepiness model learns: a rating scale, or `LABELS`."""
     source: str = TESTS
     """What an impairment model learns from: `TESTS` or `INDICES`."""
+    frames: str = EyeLabels.CHECKED.value
+    """What an eye classifier learns from: one of `EyeLabels`."""
     labels: str = ""
     tests: str = ""
     indices: str = ""
@@ -53,11 +56,15 @@ class TrainingChoices:
     """By default one core is left free for reviewing."""
 
     @property
+    def trains_eyes(self) -> bool:
+        return EXPERIMENTS[self.study].trains_eyes
+
+    @property
     def table_kind(self) -> str | None:
         """The key in `TABLE_COLUMNS` of the table that the experiment reads, if it reads one."""
         if self.study == IMPAIRMENT:
             return self.source
-        return LABELS if self.target == LABELS else None
+        return LABELS if self.target == LABELS and not self.trains_eyes else None
 
     @property
     def table(self) -> Path | None:
@@ -68,8 +75,12 @@ class TrainingChoices:
 
     @property
     def scale(self) -> RatingScale | None:
-        """The scale whose ratings are learned; None if a table gives the values."""
-        return None if self.table_kind else RatingScale(self.target)
+        """The scale whose ratings are learned; None if a table or the eye states are."""
+        return None if self.table_kind or self.trains_eyes else RatingScale(self.target)
+
+    @property
+    def needed_labels(self) -> NeededLabels:
+        return EyeLabels(self.frames) if self.trains_eyes else self.scale
 
     @property
     def needs_drives(self) -> bool:
@@ -86,6 +97,7 @@ class TrainingChoices:
             "target": str(self.scale or RatingScale.ORS),
             "labels": self.table,
             "tests": self.table,
+            "frames": EyeLabels(self.frames),
             "inputs": self.inputs,
             "threshold": self.threshold or None,
         }
@@ -96,7 +108,7 @@ class TrainingChoices:
 
     def select_folders(self, drives: Sequence[ListedDrive]) -> list[Path]:
         """Return the review folders that the experiment would be given."""
-        usable = drive_list.select_usable(drives, self.scale) if self.needs_drives else []
+        usable = drive_list.select_usable(drives, self.needed_labels) if self.needs_drives else []
         return [drive.folder for drive in usable]
 
     def digest(self, folders: Sequence[Path]) -> str:
@@ -108,7 +120,9 @@ class TrainingChoices:
         """Return a message for each reason why the experiment cannot start on these drives."""
         if not self.needs_drives:
             return []
-        return drive_list.check_drives(drives, self.scale, EXPERIMENTS[self.study].min_drivers)
+        return drive_list.check_drives(
+            drives, self.needed_labels, EXPERIMENTS[self.study].min_drivers
+        )
 
     def check_requirements(self) -> list[str]:
         """Return a message for each package or table that the experiment still needs."""

@@ -11,8 +11,11 @@ from ..sleepiness import RatingScale
 from ..utils import Job, LidwatchError, Progress, format_count, normalise_id
 from ..video.sources import natural_key
 from .experiment.drives import find_review_folders
+from .eye_options import EyeLabels
 
 READING = "Reading the drives"
+NeededLabels = RatingScale | EyeLabels | None
+"""What an experiment learns from a drive's review. None if a table gives the values."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class ListedDrive:
     analysed: bool = False
     error: str = ""
     """Why the review cannot be read; empty if it can."""
+    labelled_frames: int = 0
 
     @classmethod
     def from_review(cls, state: ReviewState, folder: Path) -> Self:
@@ -42,6 +46,7 @@ class ListedDrive:
             {scale: [r.value for r in state.ratings if r.scale is scale] for scale in RatingScale},
             state.recording_info.fingerprint,
             state.signals.is_complete and bool(state.model.provenance),
+            labelled_frames=state.labelled_frames,
         )
 
     @classmethod
@@ -49,15 +54,14 @@ class ListedDrive:
         """Make the row of a review that failed to open with the message `cause`."""
         return cls(folder, folder.stem, error=cause.removeprefix(str(folder)).lstrip("/\\: "))
 
-    def exclusion_reason(self, scale: RatingScale | None) -> str:
-        """Return why the drive cannot be trained on, or "" if it can.
-
-        `scale` is None when a table, and not the ratings, gives the values to learn.
-        """
+    def exclusion_reason(self, labels: NeededLabels) -> str:
+        """Return why the drive cannot be trained on, or "" if it can."""
         if self.error:
             return self.error
-        if scale and not self.ratings[scale]:
-            return f"no {scale} ratings"
+        if isinstance(labels, RatingScale) and not self.ratings[labels]:
+            return f"no {labels} ratings"
+        if labels in (EyeLabels.CHECKED, EyeLabels.LABELLED) and not self.labelled_frames:
+            return "no labelled frames"
         return "" if self.analysed else "its analysis is not finished"
 
 
@@ -102,17 +106,20 @@ def make_unique_titles(drives: Sequence[ListedDrive]) -> list[str]:
     return titles
 
 
-def select_usable(drives: Iterable[ListedDrive], scale: RatingScale | None) -> list[ListedDrive]:
+def select_usable(drives: Iterable[ListedDrive], labels: NeededLabels) -> list[ListedDrive]:
     """Return the drives that can be trained on."""
-    return [drive for drive in drives if not drive.exclusion_reason(scale)]
+    return [drive for drive in drives if not drive.exclusion_reason(labels)]
 
 
 def check_drives(
-    drives: Sequence[ListedDrive], scale: RatingScale | None, min_drivers: int
+    drives: Sequence[ListedDrive], labels: NeededLabels, min_drivers: int
 ) -> list[str]:
     """Return a message for each problem that is certain to make an experiment refuse the drives."""
-    usable = select_usable(drives, scale)
+    usable = select_usable(drives, labels)
+    scale = labels if isinstance(labels, RatingScale) else None
     if not usable:
+        if isinstance(labels, EyeLabels) and drives and not any(d.labelled_frames for d in drives):
+            return ["No drive has labelled frames: label or confirm some blinks, or import labels."]
         if scale and drives and not any(drive.ratings.get(scale) for drive in drives):
             return [f"No drive has {scale} ratings: rate some in the window, or import them."]
         return ["Add the analysed drives to learn from."]
@@ -136,21 +143,23 @@ def check_drives(
     return problems + _check_conflicting_ids(usable)
 
 
-def summarise_drives(drives: Sequence[ListedDrive], scale: RatingScale | None) -> str:
+def summarise_drives(drives: Sequence[ListedDrive], labels: NeededLabels) -> str:
     """Count the usable drives, drivers, hours and ratings in one line of text.
 
     A recording that is listed twice counts once.
     """
-    usable = list({drive.fingerprint: drive for drive in select_usable(drives, scale)}.values())
+    usable = list({drive.fingerprint: drive for drive in select_usable(drives, labels)}.values())
     hours = sum(drive.length_s for drive in usable) / 3600
     parts = [
         format_count(len(usable), "drive"),
         format_count(_count_drivers(usable), "driver"),
         f"{hours:.1f} h",
     ]
-    if scale:
-        ratings = sum(len(drive.ratings[scale]) for drive in usable)
-        parts.append(format_count(ratings, f"{scale} rating"))
+    if isinstance(labels, RatingScale):
+        ratings = sum(len(drive.ratings[labels]) for drive in usable)
+        parts.append(format_count(ratings, f"{labels} rating"))
+    elif labels:
+        parts.append(format_count(sum(d.labelled_frames for d in usable), "labelled frame"))
     if len(usable) < len(drives):
         parts.append(f"{len(drives) - len(usable)} left out")
     return " · ".join(parts)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ..utils import Job, require
 from ..utils.executors import Executor, open_executor
 from .experiment.base import MIN_DRIVERS, ExperimentOptions, ExperimentResult
+from .eye_options import ADABOOST, EYE_FOREST, SVM, EyeForestOptions, EyeOptions, PatchOptions
 from .impairment.options import MIN_PEOPLE, ImpairmentOptions
 from .sleepiness.forest.options import ForestOptions
 from .sleepiness.temporal.options import DEFAULT_SETTINGS, TemporalOptions
@@ -26,6 +27,7 @@ FOREST, LSTM, TCN, IMPAIRMENT = "ors-forest", "lstm", "tcn", "impairment"
 GRID_SEARCH = (
     "Searches the network's size, window and learning rate inside each split. It is very slow."
 )
+EACH_DRIVER = "Leaves out each driver alone, in place of a third of them at a time."
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class Experiment:
     full_description: str
     default_window_s: int = 0
     min_drivers: int = MIN_DRIVERS
+
+    @property
+    def trains_eyes(self) -> bool:
+        """Whether its model is an eye classifier, and not a predictor."""
+        return isinstance(self.default_options, EyeOptions)
 
 
 def _load_forest() -> Trainer:
@@ -57,6 +64,18 @@ def _load_impairment() -> Trainer:
     from .impairment.experiment import train_impairment_model
 
     return train_impairment_model
+
+
+def _load_eye_forest() -> Trainer:
+    from .eye_forest.from_reviews import train_eye_forest_on_reviews
+
+    return train_eye_forest_on_reviews
+
+
+def _load_patches() -> Trainer:
+    from .patches.from_reviews import train_patch_classifier_on_reviews
+
+    return train_patch_classifier_on_reviews
 
 
 EXPERIMENTS = {
@@ -91,6 +110,28 @@ EXPERIMENTS = {
         "Poor reaction tests from eye and face indices, with three of the classifiers.",
         "All 14 classifiers, each with 5 ways of selecting the indices. It is slow.",
         min_drivers=MIN_PEOPLE,
+    ),
+    EYE_FOREST: Experiment(
+        "Eye-state forest",
+        EyeForestOptions(),
+        _load_eye_forest,
+        "Open, partial or closed from three frames of signals, with the published settings.",
+        "Searches 150 settings of up to 1,000 trees, and draws the learning curve. It takes hours,"
+        " and cannot be resumed.",
+    ),
+    SVM: Experiment(
+        "Eye-patch SVM",
+        PatchOptions(SVM),
+        _load_patches,
+        "Open or closed from LBP, Gabor and HOG features of the eyes' images. It needs the videos.",
+        EACH_DRIVER,
+    ),
+    ADABOOST: Experiment(
+        "Eye-patch AdaBoost",
+        PatchOptions(ADABOOST),
+        _load_patches,
+        "Open or closed from pairs of pixels in the eyes' images. It needs the videos.",
+        EACH_DRIVER,
     ),
 }
 

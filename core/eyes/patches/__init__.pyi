@@ -4,12 +4,14 @@ from .classifiers import (
     KernelSum,
     PairVote,
     PixelBoost,
+    crop_eye,
     dequantise_features,
     evaluate_pair_tests,
+    load_eye_squares,
     quantise_features,
     transpose_to_pixels,
 )
-from .congealing import congeal
+from .congealing import Funnel, congeal
 from .features import (
     EXTRACTORS,
     FUSED,
@@ -31,6 +33,7 @@ __all__ = [
     "PIXELS",
     "SIZE",
     "TOLERANCES",
+    "Funnel",
     "FusedSvm",
     "KernelSum",
     "PairVote",
@@ -40,10 +43,12 @@ __all__ = [
     "Scores",
     "apply_in_batches",
     "congeal",
+    "crop_eye",
     "dequantise_features",
     "evaluate_pair_tests",
     "extract_features",
     "level_patches",
+    "load_eye_squares",
     "mirror_patches",
     "quantise_features",
     "squared_distances",

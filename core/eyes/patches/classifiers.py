@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...signals import SIGNALS, Signals, StoredSignals
-from ...signals.face import Square
+from ...signals.face import GreyImage, Square
 from ...utils import Job, LidwatchError, ModelFile, Progress
 from ...video import Recording
 from ..classifiers.interface import Probabilities
@@ -112,6 +112,16 @@ def evaluate_pair_tests(tests: NDArray[np.integer], pixels: Patches) -> NDArray[
     return (excess >= COMPARISONS[comparison, :1]) & (excess <= COMPARISONS[comparison, 1:])
 
 
+def load_eye_squares(folder: Path) -> NDArray[np.floating]:
+    """Return the `Square` of each frame and eye in a review, with NaN where there is none."""
+    return StoredSignals.load(folder, [SIGNALS["eyes"]]).columns["eyes"]
+
+
+def crop_eye(image: GreyImage, square: NDArray[np.floating]) -> Patches:
+    """Cut the patch of one of the `load_eye_squares` from its frame."""
+    return Square(*square.tolist()).scaled(MARGIN).crop(image, SIZE)
+
+
 @dataclass(frozen=True, eq=False)
 class PatchClassifier:
     """An eye classifier whose patch score replaces the eye net's, and is then fused with EAR."""
@@ -128,7 +138,7 @@ class PatchClassifier:
         self, recording: Recording, folder: Path, signals: Signals
     ) -> Job[NDArray[np.float32]]:
         """Decode the recording and score both eyes of every frame, shape (frames, 2)."""
-        eyes = StoredSignals.load(folder, [SIGNALS["eyes"]]).columns["eyes"]
+        eyes = load_eye_squares(folder)
         if not len(eyes) == len(signals.times) == len(recording.times):
             raise LidwatchError(f"{recording.path}: is not the recording of {folder}")
         frames = np.flatnonzero(np.isfinite(eyes[: signals.analysed]).all(axis=(1, 2)))
@@ -139,8 +149,7 @@ class PatchClassifier:
                 for done, frame in enumerate(batch.tolist(), start):
                     yield Progress("Reading the eyes", done, len(frames))
                     image = reader.frame(frame)
-                    squares = (Square(*eye).scaled(MARGIN) for eye in eyes[frame].tolist())
-                    patches += [square.crop(image, SIZE) for square in squares]
+                    patches += [crop_eye(image, square) for square in eyes[frame]]
                 scores[batch] = self.closed_scores(np.stack(patches)).reshape(-1, 2)
         return scores
 

@@ -1,7 +1,7 @@
 """Train and evaluate the eye-state forest of Lindberg and Claesson (2021) on labelled blinks.
 
-`experiment` is the entry point of `lidwatch train eye-forest` and `lidwatch evaluate eye-forest`.
-It uses `fit` (the examples and one forest) and `cross_validation`; `report` shows the results.
+`experiment` learns from a folder of labelled clips, and `from_reviews` from reviewed drives. Both
+use `fit` (the examples and one forest) and `cross_validation`; `report` shows the results.
 """
 
 import lazy_loader

@@ -30,13 +30,18 @@ class EyeForestFold:
 
     @property
     def f1(self) -> float:
-        """The weighted F1 on balanced classes, found by weighting frames and not by sampling."""
-        support = self.confusion.sum(axis=1)
-        fractions = self.confusion / np.maximum(support, 1)[:, None]
-        present = support > 0
-        return float(
-            np.mean(2 * fractions.diagonal()[present] / (1 + fractions.sum(axis=0)[present]))
-        )
+        return balanced_f1(self.confusion)
+
+
+def balanced_f1(confusion: NDArray[np.intp]) -> float:
+    """Return the weighted F1 on balanced classes, found by weighting frames and not by sampling.
+
+    Rows are labels. A fourth column, of frames called unknown, counts as wrong.
+    """
+    support = confusion.sum(axis=1)
+    fractions = confusion[:, :3] / np.maximum(support, 1)[:, None]
+    f1 = 2 * fractions.diagonal() / (1 + fractions.sum(axis=0))
+    return float(f1[support > 0].mean())
 
 
 Folds = dict[str, EyeForestFold]

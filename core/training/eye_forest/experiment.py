@@ -25,7 +25,6 @@ from .fit import (
     BlinkDataset,
     EyeForestSettings,
     fit_eye_forest,
-    has_every_state,
 )
 
 TRAINING_FRACTIONS = 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1
@@ -57,10 +56,8 @@ def load_blink_dataset(data: Path, work: Path | None = None) -> Job[BlinkDataset
     """Analyse the labelled clips in the folder `data`, caching reviews in `work` if given."""
     with TemporaryDirectory() as scratch:
         dataset = BlinkDataset((yield from load_blink_set(data, work or Path(scratch))))
-    if len(dataset.people) > 1:
-        examples = dataset.build_examples(PUBLISHED.window)
-        if sum(has_every_state(examples.states[examples.people == p]) for p in dataset.people) > 1:
-            return dataset
+    if len(dataset.people) > 1 and len(dataset.people_with_every_state) > 1:
+        return dataset
     raise LidwatchError(f"{data}: needs two people with open, partial and closed frames in view")
 
 
@@ -83,10 +80,20 @@ def evaluate_eye_forest(
 
 
 def train_eye_forest(
-    dataset: BlinkDataset, budget: SearchBudget, seed: int, credit: str = ""
+    dataset: BlinkDataset,
+    budget: SearchBudget,
+    seed: int,
+    credit: str = "",
+    published: bool = False,
 ) -> Job[ModelFile]:
     """Fit a forest to all the clips, with cross-validated scores and `credit` on its card."""
-    settings = yield from _choose_settings(dataset, budget, seed)
+    settings = PUBLISHED if published else (yield from _choose_settings(dataset, budget, seed))
+    origin = (
+        "These are the published settings."
+        if published
+        else "The settings come from a search, so the scores are biased upwards on the people"
+        " that it saw."
+    )
     folds = yield from validate_across_drivers(dataset, settings, seed)
     examples = dataset.build_examples(settings.window)
     forest = fit_eye_forest(examples, np.arange(len(examples.states)), settings, seed)
@@ -95,8 +102,7 @@ def train_eye_forest(
         data=f"{len(examples.states):,} frames of {len(dataset.people)} people. {credit}".strip(),
         method=(
             f"The random forest of Lindberg and Claesson (2021), over {settings}; seed {seed}."
-            " Scored with each person left out. The settings come from a search, so the scores"
-            " are biased upwards on the people that it saw."
+            f" Scored with each person left out. {origin}"
         ),
         scores={
             "State F1, balanced classes": round(mean_f1(folds), 3),
@@ -104,6 +110,16 @@ def train_eye_forest(
         },
     )
     return forest.to_file(card)
+
+
+def measure_learning_curve(
+    dataset: BlinkDataset, settings: EyeForestSettings, seed: int
+) -> Job[dict[float, Folds]]:
+    """Leave each driver out, training on each of `TRAINING_FRACTIONS` of the frames."""
+    curve = {}
+    for fraction in TRAINING_FRACTIONS:
+        curve[fraction] = yield from validate_across_drivers(dataset, settings, seed, fraction)
+    return curve
 
 
 def _choose_settings(
@@ -115,9 +131,7 @@ def _choose_settings(
 def _evaluate_settings(
     dataset: BlinkDataset, settings: EyeForestSettings, seed: int
 ) -> Job[EyeForestScores]:
-    curve = {}
-    for fraction in TRAINING_FRACTIONS:
-        curve[fraction] = yield from validate_across_drivers(dataset, settings, seed, fraction)
+    curve = yield from measure_learning_curve(dataset, settings, seed)
     within = yield from validate_within_drivers(dataset, settings, seed)
     return EyeForestScores(
         settings, curve[1], within, score_held_out_blinks(dataset, curve[1]), curve

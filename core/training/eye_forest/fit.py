@@ -64,8 +64,15 @@ class BlinkDataset:
         self.clips = clips
         self.people = sorted({clip.person for clip in clips})
         self._normalised = [
-            NormalisedSignals(clip.signals, calibrate(clip.signals)) for clip in clips
+            NormalisedSignals(clip.signals, calibrate(clip.signals, clip.fully_open))
+            for clip in clips
         ]
+
+    @property
+    def people_with_every_state(self) -> list[str]:
+        """Those who have labelled open, partial and closed frames with an eye in view."""
+        examples = self.build_examples(FeatureWindow(length=1))
+        return [p for p in self.people if has_every_state(examples.states[examples.people == p])]
 
     def build_examples(self, window: FeatureWindow) -> EyeStateExamples:
         """Extract a window of features around each usable frame."""

@@ -2,6 +2,7 @@
 
 `patch_set` loads labelled patches, and `svm` and `boost` fit classifiers to them. `experiment` and
 `report` repeat the published comparison; `shipped_models` rebuilds the two that Lidwatch ships.
+`from_reviews` trains one on the `review_patches` of a team's drives. Both use `model_files`.
 The trained classifiers run in `core.eyes.patches`.
 """
 

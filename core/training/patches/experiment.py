@@ -64,6 +64,8 @@ class PatchClassifierResult:
     roc: RocCurve
     ms: float
     """Processor time for one patch, from aligned pixels to its score."""
+    margins: Scores
+    """Each test patch's score less the threshold: positive where it is called closed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +149,9 @@ def _test_classifier(
     scores = scorer(test.patches)
     ms = _measure_ms_per_patch(started, test)
     rate = 100 * float(np.mean((scores > threshold) == test.closed))
-    return PatchClassifierResult(rate, RocCurve.from_scores(scores, test.closed), ms)
+    return PatchClassifierResult(
+        rate, RocCurve.from_scores(scores, test.closed), ms, scores - threshold
+    )
 
 
 def _measure_ms_per_patch(started: float, test: PatchSet) -> float:

@@ -1,4 +1,4 @@
-"""Write the comparison of patch classifiers as three tables (Markdown and CSV) and ROC curves."""
+"""Write the comparison of patch classifiers as tables, ROC curves and a gallery of errors."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from ...eyes.patches import EXTRACTORS, FUSED
 from ...utils import atomic_write
 from .boost import FINALISTS, SCREENING_PATCHES
 from .experiment import ALONE_AND_FUSED, FUSIONS, PatchResults, format_svm_name
+from .gallery import draw_error_gallery
 from .patch_set import FOLDS, PatchSet
 
 TABLES = {
@@ -29,7 +30,7 @@ TABLES = {
 }
 """The name of each table's CSV file, and its title."""
 HEADER = "Approach", "Rate (%)", "AUC (%)", "EER (%)", "Time (ms)"
-TEXT_FILE, ROC_FILE = "tables.md", "roc.png"
+TEXT_FILE, ROC_FILE, ERRORS_FILE = "tables.md", "roc.png", "errors.png"
 CURVE_COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000"
 ZJU_DIGEST = "3470209d5af0875e"
 """The digest of the split that Liu, Tan and Chen used. Their results are shown for it alone."""
@@ -70,11 +71,11 @@ PUBLISHED = {
 def list_patch_report_paths(out: Path) -> list[Path]:
     """Return the files that `write_patch_report` writes in the folder `out`."""
     tables = [path for name in TABLES for path in table_paths(out / f"{name}.csv")]
-    return [out / TEXT_FILE, out / ROC_FILE, *tables]
+    return [out / TEXT_FILE, out / ROC_FILE, out / ERRORS_FILE, *tables]
 
 
 def write_patch_report(results: PatchResults, out: Path) -> str:
-    """Write the tables and the ROC curves in the folder `out`, and return the Markdown."""
+    """Write the tables and the two figures in the folder `out`, and return the Markdown."""
     is_zju, method = results.split.digest == ZJU_DIGEST, _describe_method(results)
     published = PUBLISHED if is_zju else {}
     provenance = {"method": method, "patches": results.split.digest, "svms": results.svm_settings}
@@ -95,8 +96,9 @@ def write_patch_report(results: PatchResults, out: Path) -> str:
         write_table(out / f"{file}.csv", csv_header, saved, provenance)
     document = Document("Patch classifiers", blocks)
     write_document(document, out / TEXT_FILE)
-    with atomic_write(out / ROC_FILE) as draft:
-        draft.write_bytes(figure_to_png(_plot_roc_curves(results)))
+    for file, draw in (ROC_FILE, _plot_roc_curves), (ERRORS_FILE, _draw_errors):
+        with atomic_write(out / file) as draft:
+            draft.write_bytes(figure_to_png(draw(results)))
     return render_markdown(document)
 
 
@@ -136,6 +138,14 @@ def _get_metrics(results: PatchResults, name: str) -> PatchMetrics:
 def _format_cell(ours: float | None, theirs: float | None) -> str:
     text = "-" if ours is None else f"{ours:.{3 if 0 < ours < 0.1 else 2}f}"
     return text if theirs is None else f"{text} ({theirs:.2f})"
+
+
+def _draw_errors(results: PatchResults) -> Figure:
+    """Draw the errors of each feature's SVM, of their fusion and of the last AdaBoost."""
+    boosts = [name for name in results.classifiers if name.startswith("AdaBoost")]
+    names = [*map(format_svm_name, ALONE_AND_FUSED), *boosts[-1:]]
+    margins = {name: results.classifiers[name].margins for name in names}
+    return draw_error_gallery(results.split.test, margins)
 
 
 def _plot_roc_curves(results: PatchResults) -> Figure:

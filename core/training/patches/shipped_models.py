@@ -6,27 +6,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ...eyes.patches import (
-    FUSED,
-    SIZE,
-    FusedSvm,
-    Patches,
-    PixelBoost,
-    Scores,
-    congeal,
-    level_patches,
-    quantise_features,
-)
+from ...eyes.patches import SIZE, Patches, congeal, level_patches
 from ...review import SHIPPED
-from ...signals import CLOSED_SCORE, OPEN_SCORE
 from ...signals.face import GreyImage, Square
-from ...utils import MODEL_SUFFIX, Job, LidwatchError, ModelCard, ModelFile
-from .boost import fit_boost
+from ...utils import MODEL_SUFFIX, Job, LidwatchError, ModelFile
 from .experiment import RocCurve
-from .patch_set import FOLDS, Labels, PatchSet, read_patch_arrays
-from .svm import fit_svm, fuse_svms, reduce_support_vectors
+from .model_files import balanced_accuracy, fit_boost_model, fit_svm_model, score_patches
+from .patch_set import PatchSet, read_patch_arrays
 
-BOOST_PERCENT = 1
 BOOST_MULTIPLE = 4
 """AdaBoost needs no kernel matrix, so it is trained on this many times more patches."""
 INFRARED_FRACTION = 0.6
@@ -50,39 +37,9 @@ def train_patch_models(data: Path, out: Path, count: int, rounds: int) -> Job[li
     pool, test = _load_examples(data / "eyes", count * BOOST_MULTIPLE)
     funnel = yield from congeal(pool.patches[:count])
     pool = replace(pool, patches=funnel.align(pool.patches))
-    alignment = {"costs": funnel.costs, "drifts": funnel.drifts}
-
-    train, svms = pool[np.arange(count)], []
-    for feature in FUSED:
-        svms.append((yield from fit_svm(train, feature)))
-    fused, held_out = fuse_svms(svms, train)
-    gain, offset = _fit_net_scale(held_out, train.closed)
-    fused = reduce_support_vectors(fused, pool.patches[: 2 * count])
-    arrays = dict(zip(FUSED, map(quantise_features, fused.centres), strict=True))
-    arrays = {**arrays, "gammas": np.array(fused.gammas), "weights": gain * fused.weights}
-    method = f"Congealing, then fused, reduced SVMs on LBP, Gabor and HOG of {count:,} patches."
-    svm = ModelFile(
-        FusedSvm.KIND,
-        ModelCard("Fused SVM", DATA, f"{method} {SCORING}"),
-        {**alignment, **arrays, "bias": np.array(gain * fused.bias + offset)},
-    )
-
-    is_held_out = pool.assign_folds(2 * FOLDS) == 0
-    vote = yield from fit_boost(pool[~is_held_out], rounds, BOOST_PERCENT)
-    gain, offset = _fit_net_scale(vote(pool.patches[is_held_out]), pool.closed[is_held_out])
-    method = f"Congealing, then {rounds:,} rounds of AdaBoost on {(~is_held_out).sum():,} patches."
-    boost = ModelFile(
-        PixelBoost.KIND,
-        ModelCard("Pixel-pair AdaBoost", DATA, f"{method} {SCORING}"),
-        {
-            **alignment,
-            "tests": vote.tests,
-            "weights": gain * vote.weights,
-            "bias": np.array(offset),
-        },
-    )
-
-    models = [_add_scores(svm, FusedSvm, test), _add_scores(boost, PixelBoost, test)]
+    svm = yield from fit_svm_model(funnel, pool, count, DATA)
+    boost = yield from fit_boost_model(funnel, pool, rounds, DATA)
+    models = [_add_scores(svm, test), _add_scores(boost, test)]
     for model, path in zip(models, list_patch_model_paths(out), strict=True):
         model.save(path)
     return models
@@ -136,21 +93,12 @@ def _augment(
     return np.asarray(patch[:, :: rng.choice((1, -1))], np.uint8)
 
 
-def _fit_net_scale(held_out: Scores, closed: Labels) -> tuple[float, float]:
-    """Return the gain and offset that map the median open and closed scores to the eye net's."""
-    open_median, closed_median = (
-        float(np.median(held_out[~closed])),
-        float(np.median(held_out[closed])),
-    )
-    gain = (CLOSED_SCORE - OPEN_SCORE) / max(closed_median - open_median, 1e-3)
-    return gain, OPEN_SCORE - gain * open_median
-
-
-def _add_scores(model: ModelFile, kind: type[FusedSvm | PixelBoost], test: PatchSet) -> ModelFile:
+def _add_scores(model: ModelFile, test: PatchSet) -> ModelFile:
     """Return the model with its scores on the test patches added to its card."""
-    scores = kind.from_file(model).closed_scores(test.patches)
-    predicted = scores > (CLOSED_SCORE + OPEN_SCORE) / 2
-    balanced = (predicted[test.closed].mean() + (~predicted[~test.closed]).mean()) / 2
-    area = RocCurve.from_scores(scores, test.closed).auc / 100
-    metrics = {"balanced accuracy": round(float(balanced), 3), "AUC": round(area, 3)}
-    return replace(model, card=replace(model.card, scores=metrics))
+    scores = score_patches(model, test)
+    metrics = {
+        "balanced accuracy": round(balanced_accuracy(scores, test.closed), 3),
+        "AUC": round(RocCurve.from_scores(scores, test.closed).auc / 100, 3),
+    }
+    card = replace(model.card, method=f"{model.card.method} {SCORING}", scores=metrics)
+    return replace(model, card=card)

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from ....core.training import drive_list
 from ....core.training.experiment import ExperimentResult
-from ...session import PredictionController, Session
+from ...session import Analyser, PredictionController, Session
 from ...widgets import Task, TaskProgress, choose_folder, make_label
 from .drives import TrainingDrivesModel, TrainingDrivesView
 from .form import TrainingForm
@@ -25,6 +25,7 @@ from .runner import ExperimentRunner
 
 BETTER = "beats the baseline"
 NO_BETTER = "does not beat the baseline, so do not rely on it"
+EYES_BETTER, EYES_NO_BETTER = "beats the default classifier", "is no better than the default"
 SIZE = QSize(1080, 600)
 RESUMES = "This experiment was stopped part-way. It resumes from the fits that it had finished."
 RUNNING = "You can close this and go on reviewing: the experiment keeps running."
@@ -60,18 +61,19 @@ class ResultPanel(QFrame):
         column.addWidget(self.headline)
         column.addLayout(buttons)
 
-    def show_outcome(self, title: str, outcome: ExperimentResult) -> None:
+    def show_outcome(self, title: str, outcome: ExperimentResult, eyes: bool) -> None:
+        """Show the result of an eye classifier if `eyes`, and else that of a predictor."""
         if outcome.report == self._report:
             return
         self._report = outcome.report
         self.setObjectName("prompt" if outcome.beats_baseline else "notice")
         self.style().unpolish(self)
         self.style().polish(self)
-        self.verdict.setText(f"{title}: {BETTER if outcome.beats_baseline else NO_BETTER}")
+        better, no_better = (EYES_BETTER, EYES_NO_BETTER) if eyes else (BETTER, NO_BETTER)
+        self.verdict.setText(f"{title}: {better if outcome.beats_baseline else no_better}")
         self.headline.setText(outcome.headline)
-        self.use_button.setText(
-            f"&Use it in the plots{'' if outcome.beats_baseline else ' anyway'}"
-        )
+        use = "&Use it and re-run" if eyes else "&Use it in the plots"
+        self.use_button.setText(use if outcome.beats_baseline else f"{use} anyway")
         self.use_button.setVisible(bool(outcome.key))
 
     def _open(self, path: Path) -> None:
@@ -89,6 +91,7 @@ class TrainingDialog(QDialog):
         self.resize(SIZE.boundedTo(window.size()))
         self._status_bar = window.statusBar()
         self._predictions: PredictionController | None = None
+        self._analyser: Analyser | None = None
         self.drives, self.runner = TrainingDrivesModel(self), ExperimentRunner(self)
         self.table = TrainingDrivesView(self.drives)
         self.form = TrainingForm()
@@ -136,6 +139,7 @@ class TrainingDialog(QDialog):
     ) -> None:
         """Follow the review in the window. Call this whenever it is opened, changed or closed."""
         self._predictions = predictions
+        self._analyser = session.findChild(Analyser) if session else None
         self.drives.set_open_review(session)
         if self.isVisible():
             self._refresh()
@@ -198,7 +202,7 @@ class TrainingDialog(QDialog):
 
     def _refresh(self) -> None:
         choices, running, listed = self.form.choices, self.runner.running, self.drives.listed
-        self.drives.scale = choices.scale
+        self.drives.labels = choices.needed_labels
         self.table.viewport().update()
         problems, waiting = (
             choices.check_requirements(),
@@ -206,7 +210,7 @@ class TrainingDialog(QDialog):
         )
         if not waiting:
             problems += choices.check_drives(listed)
-        counts = drive_list.summarise_drives(listed, choices.scale) if listed else ""
+        counts = drive_list.summarise_drives(listed, choices.needed_labels) if listed else ""
         self.summary.setText(counts if choices.needs_drives else "The table is used instead")
         resumes = not (running or problems) and self.runner.can_resume(choices, self._paths)
         ready = RESUMES if resumes else ""
@@ -227,15 +231,22 @@ class TrainingDialog(QDialog):
         panel.setVisible(outcome is not None)
         if not outcome:
             return
-        panel.show_outcome(self.runner.title, outcome)
-        if predictions and outcome.key in predictions.in_use:
+        eyes, analyser = self.runner.trained_eyes, self._analyser
+        panel.show_outcome(self.runner.title, outcome, eyes)
+        if eyes:
+            in_use = analyser and analyser.classifier_key == outcome.key
+            can_use = analyser and analyser.configurable
+        else:
+            in_use = predictions and outcome.key in predictions.in_use
+            can_use = predictions and predictions.can_choose
+        if in_use:
             state = "is in use in this review"
-        elif not (predictions and predictions.can_choose):
+        elif not can_use:
             state = "can be used once a review is open for editing"
         else:
             state = ""
         panel.use_button.setEnabled(not state)
-        state = state or "is among the sleepiness models"
+        state = state or f"is among the {'eye classifiers' if eyes else 'sleepiness models'}"
         about = f"The last experiment's model, {outcome.key}, {state}."
         panel.note.setText(about if outcome.key else "")
 
@@ -270,9 +281,13 @@ class TrainingDialog(QDialog):
         self.finished_button.setVisible(not self.isVisible())
 
     def _use(self) -> None:
-        if self.runner.outcome and self._predictions:
-            self._predictions.choose(self.runner.outcome.key)
-            self.reject()
+        if not (outcome := self.runner.outcome):
+            return
+        if self.runner.trained_eyes and self._analyser:
+            self._analyser.use_classifier(outcome.key)
+        elif self._predictions:
+            self._predictions.choose(outcome.key)
+        self.reject()
 
 
 def _make_button(text: str, pressed: Callable[[], object]) -> QPushButton:

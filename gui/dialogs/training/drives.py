@@ -18,9 +18,10 @@ from PySide6.QtWidgets import (
 )
 
 from ....core.review.storage import reviewer_name
-from ....core.sleepiness import RatingScale
 from ....core.training import READING, ListedDrive, list_drives, make_unique_titles, store_driver_id
-from ....core.utils import Job, LidwatchError, Progress, format_timecode
+from ....core.training.drive_list import NeededLabels
+from ....core.training.eye_options import EyeLabels
+from ....core.utils import Job, LidwatchError, Progress, format_count, format_timecode
 from ...session import Session
 from ...widgets import (
     ACCENT,
@@ -40,7 +41,7 @@ WIDEST = {
     "Drive": "2026-01-01 night drive.mp4",
     "Driver id": "Type an id here",
     "Length": "00:00:00",
-    "Ratings": "00 ORS, 00 KSS",
+    "Labels": "00 ORS, 00 KSS",
     "": "",
 }
 DRIVER = list(WIDEST).index("Driver id")
@@ -59,8 +60,8 @@ class TrainingDrivesModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.listed: list[ListedDrive] = []
-        self.scale: RatingScale | None = None
-        """The ratings that the chosen experiment learns from."""
+        self.labels: NeededLabels = None
+        """The ratings or labels that the chosen experiment learns from."""
         self._titles: list[str] = []
         self._session: Session | None = None
         self._resolved = cache(Path.resolve)  # Called after every edit; a share may be slow.
@@ -128,7 +129,7 @@ class TrainingDrivesModel(QAbstractTableModel):
         """Return whether a usable drive still lacks a driver id."""
         drive = self.listed[row]
         return not (
-            self._pending_ids.get(drive.folder, drive.driver) or drive.exclusion_reason(self.scale)
+            self._pending_ids.get(drive.folder, drive.driver) or drive.exclusion_reason(self.labels)
         )
 
     def close(self) -> None:
@@ -154,9 +155,11 @@ class TrainingDrivesModel(QAbstractTableModel):
     def data(self, index: Index, role: int = 0) -> Any:
         drive = self.listed[index.row()]
         driver = self._pending_ids.get(drive.folder, drive.driver)
-        reason = drive.exclusion_reason(self.scale)
+        reason = drive.exclusion_reason(self.labels)
         if role == Role.DisplayRole:
             counts = (f"{len(given)} {scale}" for scale, given in drive.ratings.items() if given)
+            if isinstance(self.labels, EyeLabels):
+                counts = [format_count(drive.labelled_frames, "frame")]
             return (
                 self._titles[index.row()],
                 "Type an id" if self.needs_id(index.row()) else driver,

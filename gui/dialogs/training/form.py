@@ -30,6 +30,7 @@ from ....core.training import (
     TESTS,
     TrainingChoices,
 )
+from ....core.training.eye_options import EyeLabels
 from ....core.training.sleepiness import WINDOWS_S
 from ....core.utils.tables import TABLE_SUFFIXES
 from ...widgets import Advanced, choose_file, make_label, read_preference, write_preference
@@ -41,6 +42,11 @@ TARGETS = {
     LABELS: "A table with a label for each drive",
 }
 SOURCES = {TESTS: "The drives and their reaction tests", INDICES: "An existing table of indices"}
+FRAMES = {
+    EyeLabels.CHECKED.value: "Checked events and 1 s around",
+    EyeLabels.LABELLED.value: "Labelled frames alone",
+    EyeLabels.ALL.value: "Every frame: all was reviewed",
+}
 INPUTS = {
     "face": "Eyes, gaze, head and mouth",
     "eyes": "Eyes only",
@@ -69,6 +75,7 @@ class TrainingForm(QWidget):
         self.about = make_label(role="dim", wrap=True)
         self.target = self._make_combo_box(TARGETS, chosen.target)
         self.source = self._make_combo_box(SOURCES, chosen.source)
+        self.frames = self._make_combo_box(FRAMES, chosen.frames)
         self.tables = {kind: QLineEdit(getattr(chosen, kind)) for kind in TABLE_COLUMNS}
         self.inputs = self._make_combo_box(INPUTS, chosen.inputs)
         self.window_s = self._make_combo_box(WINDOWS, chosen.window_s)
@@ -88,6 +95,7 @@ class TrainingForm(QWidget):
         form.addRow(" ", self.about)
         form.addRow("&Learn from", self.target)
         form.addRow("&Learn from", self.source)
+        form.addRow("&Learn from", self.frames)
         self._table_rows = {kind: self._add_table_row(kind) for kind in TABLE_COLUMNS}
         form.addRow("&Name", self.name)
         research.addRow(self.full)
@@ -113,6 +121,7 @@ class TrainingForm(QWidget):
             study=self.experiment.currentData(),
             target=self.target.currentData(),
             source=self.source.currentData(),
+            frames=self.frames.currentData(),
             labels=self.tables[LABELS].text(),
             tests=self.tables[TESTS].text(),
             indices=self.tables[INDICES].text(),
@@ -164,17 +173,20 @@ class TrainingForm(QWidget):
 
     def _refresh(self) -> None:
         chosen = self.choices
-        experiment, is_sleepiness = EXPERIMENTS[chosen.study], chosen.study != IMPAIRMENT
+        experiment, is_impairment = EXPERIMENTS[chosen.study], chosen.study == IMPAIRMENT
+        is_sleepiness = not (is_impairment or chosen.trains_eyes)
         self.about.setText(
             experiment.full_description if chosen.full else experiment.quick_description
         )
         self.window_s.setItemText(0, f"Default ({experiment.default_window_s} s)")
         shown = {
             self.target: is_sleepiness,
-            self.source: not is_sleepiness,
+            self.source: is_impairment,
+            self.frames: chosen.trains_eyes,
             self.inputs: chosen.study in (LSTM, TCN),
             self.window_s: is_sleepiness and not chosen.full,
-            self.threshold: not is_sleepiness,
+            self.threshold: is_impairment,
+            self.jobs: not chosen.trains_eyes,
         } | {row: kind == chosen.table_kind for kind, row in self._table_rows.items()}
         for widget, visible in shown.items():
             form = self._research if self._research.indexOf(widget) >= 0 else self._form

@@ -37,6 +37,11 @@ class ExperimentRunner(QObject):
         """The title and result of the last experiment."""
 
     @property
+    def trained_eyes(self) -> bool:
+        """Whether the last experiment's model is an eye classifier."""
+        return any(each.trains_eyes for each in EXPERIMENTS.values() if each.title == self.title)
+
+    @property
     def running(self) -> bool:
         return bool(self._tasks.running)
 
