@@ -1,4 +1,4 @@
-"""`lidwatch import FOLDER FILE`: take one ratings log, or a table of attributes, into a study."""
+"""`lidwatch import FOLDER FILE`: take ratings, blinks or attributes into a whole study."""
 
 import sys
 from pathlib import Path
@@ -7,7 +7,8 @@ import click
 
 from ..core.exchange.importing import ImportOptions
 from ..core.study import AttributeTable, DriveAttributes, Study
-from ..core.study.ratings_log import holds_ratings, plan_ratings_import
+from ..core.study.blink_labels import holds_blinks, plan_study_import
+from ..core.study.ratings_log import holds_ratings
 from ..core.utils import LidwatchError, format_count
 from .terminal import run_with_progress, warn
 
@@ -29,7 +30,7 @@ def import_into_study(
     drives = run_with_progress(study.read_drives(save=not dry_run))
     if not drives:
         raise LidwatchError(f"{folder}: is not a review, and holds no recording or review")
-    if not holds_ratings(file):
+    if not (holds_blinks(file) or holds_ratings(file)):
         applied = DriveAttributes(AttributeTable.read_to_import(file), drives)
         warn(file.name, applied.notices)
         click.echo(applied.describe_import(AttributeTable.load(study.home)))
@@ -38,7 +39,7 @@ def import_into_study(
             AttributeTable.load(study.home).merged(applied.table).save(study.home)
             click.echo("Imported.")
         return
-    plan = run_with_progress(plan_ratings_import(file, drives, choices))
+    plan = run_with_progress(plan_study_import(file, drives, choices))
     warn(file.name, plan.warnings)
     click.echo("\n".join(plan.changes))
     if plan.parts and not dry_run:

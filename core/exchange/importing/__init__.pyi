@@ -1,4 +1,4 @@
-from .contents import FileContents, ImportedRating, WrittenTime
+from .contents import FileContents, FileFrames, ImportedLabel, ImportedRating, WrittenTime
 from .options import (
     SKIP,
     ImportOptions,
@@ -15,8 +15,10 @@ from .reading import read_contents
 __all__ = [
     "SKIP",
     "FileContents",
+    "FileFrames",
     "ImportOptions",
     "ImportPlan",
+    "ImportedLabel",
     "ImportedRating",
     "TimeFormat",
     "WrittenTime",

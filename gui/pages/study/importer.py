@@ -1,4 +1,4 @@
-"""Import a table of attributes, or one ratings log for all of a study's drives, after a preview."""
+"""Import attributes, a ratings log or a table of blinks into a study's drives, after a preview."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QPlainTextEdit, QWidget
 
 from ....core.exchange.importing import ImportOptions
 from ....core.study import AttributeTable, Drive, DriveAttributes
-from ....core.study.ratings_log import RatingsImport, plan_ratings_import
+from ....core.study.blink_labels import plan_study_import
+from ....core.study.ratings_log import RatingsImport
 from ....core.utils import Job, LidwatchError, format_count
 from ...dialogs import MessageCallback
 from ...dialogs.importing import TIME_FORMATS
@@ -31,7 +32,7 @@ class RatingsLogDialog(FormDialog):
     """Shows what a log would change in each drive. `plan` is set whenever it can be accepted."""
 
     def __init__(self, path: Path, drives: Sequence[Drive], parent: QWidget) -> None:
-        super().__init__(parent, "Import a ratings log")
+        super().__init__(parent, "Import ratings or blinks")
         self._path, self._drives, self._tasks = path, drives, Tasks(self)
         self.plan: RatingsImport | None = None
         self.times, self.crop = QComboBox(), QCheckBox("Leave out what lies outside the drives")
@@ -55,7 +56,7 @@ class RatingsLogDialog(FormDialog):
         self._tasks.abandon_all()
         self._show(None, "Comparing…")
         times, crop = TIME_FORMATS[self.times.currentText()], self.crop.isChecked()
-        job = plan_ratings_import(
+        job = plan_study_import(
             self._path, self._drives, ImportOptions(time_format=times, crop=crop)
         )
         task = self._tasks.start("Comparing", job)
@@ -86,7 +87,12 @@ class StudyImporter:
         )
 
     def choose_ratings(self) -> None:
-        choose_file(self._page, "Import a ratings log", TABLE_FILTER, self.import_ratings)
+        choose_file(
+            self._page,
+            "Import a ratings log or a table of blinks",
+            TABLE_FILTER,
+            self.import_ratings,
+        )
 
     def import_attributes(self, path: Path) -> None:
         def ask(table: AttributeTable) -> None:
@@ -112,13 +118,13 @@ class StudyImporter:
         def apply() -> None:
             if plan := dialog.plan:
                 job = plan.apply(read_reviewer_name())
-                task = self._edit_drives("Importing the ratings", list(plan.parts), job)
+                task = self._edit_drives(f"Importing {path.name}", list(plan.parts), job)
                 task.succeeded.connect(lambda failures: announce(len(plan.parts), failures))
 
         def announce(count: int, failures: list[str]) -> None:
             drives = format_count(count - len(failures), "drive")
             self._show_message(f"Imported {path.name} into {drives}")
-            self._page.show_failures("No ratings", failures)
+            self._page.show_failures("Not imported", failures)
 
         if any(drive.pending for drive in self._watcher.drives):
             self._show_message("Some drives are still being read. Import the log once they are")
