@@ -95,7 +95,7 @@ def command(
 
     FILE is an ORS or KSS log, a sheet of frames, one of our own exports, or a file of ELAN, BORIS
     or OpenLABEL. Into a study FOLDER, FILE is one ratings log for all drives, or a table of
-    attributes.
+    blinks or of attributes.
     """
     choices = ImportOptions(
         mapping=mapping,
