@@ -60,7 +60,7 @@ class Watcher(QObject):
                 self._drawn(name)
             taken = []
             for change in 3 * [
-                *2 * [lambda: page.attribute_filter.toggle("shift", "night")],
+                *2 * [lambda: page.attribute_filter.toggle_value("shift", "night")],
                 lambda: page.search.setText("drive 1"),
                 page.search.clear,
             ]:

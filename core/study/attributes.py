@@ -198,7 +198,7 @@ class DriveAttributes:
                 kept &= np.array([each in labels for each in grouping.labels], bool)[
                     grouping.of_drive
                 ]
-        return [self.drives[row] for row in np.flatnonzero(kept)]
+        return [self.drives[row] for row in np.flatnonzero(kept).tolist()]
 
     def select(self, wanted: Mapping[str, Collection[str]]) -> list[Drive]:
         """Filter by what a user typed: values or ranges, in any case. A mistake is an error."""

@@ -8,6 +8,7 @@ as any drive's are.
 import shutil
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from fractions import Fraction
 from importlib.metadata import version
 from math import cos, sin
 from pathlib import Path
@@ -217,7 +218,7 @@ def _splice(reel: Path, frames: IndexArray, path: Path) -> None:
         encoded = [(bytes(each), each.is_keyframe) for each in source.demux(original) if each.size]
         for number, frame in enumerate(frames.tolist()):
             packet = av.Packet(encoded[frame][0])
-            packet.stream, packet.time_base = stream, original.time_base
+            packet.stream, packet.time_base = stream, Fraction(1, TICKS_PER_S)
             packet.pts = packet.dts = number * ticks
             packet.duration, packet.is_keyframe = ticks, encoded[frame][1]
             target.mux_one(packet)

@@ -99,7 +99,7 @@ class Plot:
     legend: Sequence[tuple[Shape, Ink, str]] = ()
 
 
-def make_ticks(high: float, most: int = 5, unit: str = "") -> Ticks:
+def make_ticks(high: float, most: float = 5, unit: str = "") -> Ticks:
     """Return round values from 0 up to `high`."""
     step = find_round_step(high / most)
     return [(tick, f"{tick:g}{unit}") for tick in np.arange(0, high * (1 + 1e-9), step).tolist()]

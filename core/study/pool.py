@@ -14,7 +14,7 @@ from .drive_list import get_metric
 from .groups import DRIVER, Grouping
 from .metrics import MIN_RATE_S
 from .timeline import BAND_ROW, BANDS, HOUR_S, ROW_TYPES, Certainty, DriveTimeline
-from .uncertainty import Dispersion, Estimate, FloatArray, count_effective_clusters
+from .uncertainty import Dispersion, Estimate, FloatArray, count_effective_clusters, fit_rates
 
 Columns = dict[str, NDArray[Any]]
 BLOCK_S = 900.0
@@ -141,10 +141,12 @@ class RateModel:
         night = np.isin(hour, NIGHT_HOURS).astype(np.intp)
         person = pool.person[drive]
         self.dispersion = Dispersion.estimate(counts, hours, drive, person, trends, [night])
-        # A sleepy driver's drives add more to a count, and so to its variance.
-        self._weights[drive] = (np.bincount(person, counts)[person] + 0.5) / np.bincount(
-            person, hours
-        )[person]
+        # A sleepy driver's drives, and those at a sleepy hour, add more to a count's variance.
+        smoothed = counts + 0.5 * hours / np.bincount(person, hours)[person]
+        expected, _ = fit_rates(smoothed, hours, [person, trends[0]])
+        self._weights[drive] = (
+            np.bincount(drive, expected)[drive] / np.bincount(drive, hours)[drive]
+        )
 
     def estimate(self, counts: FloatArray, minutes: Columns, group: IndexArray) -> Estimate:
         """Return each group's events per usable hour, given the group of each of `minutes`."""

@@ -69,11 +69,13 @@ class Dispersion(NamedTuple):
             ([driver, *coarse_trends], MIN_DEGREES_OF_FREEDOM),
             ([driver], MIN_DEGREES_OF_FREEDOM),
         ):
-            expected, _ = _fit_rates(counts, hours, factors)
-            means, totals = np.bincount(drive, expected), np.bincount(drive, counts)
+            expected, _ = fit_rates(counts, hours, factors)
+            means, totals = (np.bincount(drive, each).astype(float) for each in (expected, counts))
             degrees = np.count_nonzero(means) - _count_between_drives(expected, drive, factors)
             if degrees >= needed:
                 variance = _solve_drive_variance(totals[means > 0], means[means > 0], bout, degrees)
+                # A gamma's long tail makes its variance harder to estimate than a normal's.
+                degrees = max(degrees / (1 + 3 * variance), MIN_DEGREES_OF_FREEDOM)
                 # The two now add up to the variance that was seen, so it is uncertain only once.
                 return cls(bout, variance, np.inf if variance else bout_degrees, degrees)
         return cls(bout, 0, bout_degrees)
@@ -173,7 +175,7 @@ def _estimate_within_drives(
     counts: FloatArray, hours: FloatArray, drive: IndexArray, trends: Sequence[IndexArray]
 ) -> tuple[float, float]:
     """Return the variance of the blocks' counts over their mean, and its degrees of freedom."""
-    expected, parameters = _fit_rates(counts, hours, [drive, *trends])
+    expected, parameters = fit_rates(counts, hours, [drive, *trends])
     fitted, totals = expected > 0, np.bincount(drive, counts)
     # What a trend explains between drives, their own rates have explained already.
     parameters -= max(_count_between_drives(expected, drive, trends) - 1, 0)
@@ -186,7 +188,7 @@ def _estimate_within_drives(
     return max(float(np.sum((counts - expected) ** 2) / independent), 1), degrees
 
 
-def _fit_rates(
+def fit_rates(
     counts: FloatArray, hours: FloatArray, factors: Sequence[IndexArray]
 ) -> tuple[FloatArray, int]:
     """Fit a Poisson model by iterative scaling. Return its means, and its number of parameters."""

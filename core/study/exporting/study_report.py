@@ -156,7 +156,7 @@ def _tabulate_drivers(overview: Overview) -> list[Block]:
         (
             overview.drivers.title(row),
             len(overview.find_drives(overview.drivers, row)),
-            format_roughly(rates.usable_s[row]),
+            format_roughly(rates.usable_s.item(row)),
             *(count if count or telling[row] else None for count in rates.counts[row].tolist()),
             format_estimate(rates.per_hour.at(row)),
         )
@@ -167,7 +167,7 @@ def _tabulate_drivers(overview: Overview) -> list[Block]:
         (
             f"{'at least ' * bool(closures['cut_off'][row])}{closures['unbroken_s'][row]:.1f} s",
             Certainty(closures["certainty"][row]).label,
-            *pool.locate(closures["drive"][row], closures["start_s"][row]),
+            *pool.locate(closures["drive"].item(row), closures["start_s"].item(row)),
         )
         for row in counted[np.argsort(-closures["unbroken_s"][counted])][:LONGEST_LISTED]
     ]

@@ -173,10 +173,10 @@ class ValidationExport:
                 pool.drives[drive], closures["first"].item(row)
             )
             length = "at least " * bool(closures["cut_off"][row]) + format_seconds(
-                closures["unbroken_s"][row]
+                closures["unbroken_s"].item(row)
             )
             link = link_to(file, report, file.name) if file else "no clip"
-            rows.append((length, *pool.locate(drive, closures["start_s"][row]), link))
+            rows.append((length, *pool.locate(drive, closures["start_s"].item(row)), link))
         table = ReportTable(
             ("Closed for", "Driver", "Drive", "At", "Clip"), rows, widths=(13, 12, 24, 9, 42)
         )

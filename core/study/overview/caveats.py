@@ -19,7 +19,7 @@ MOSTLY_UNSEEN = 0.5
 def list_caveats(pool: StudyPool, listed: Mask, *, of_times: bool = True) -> list[str]:
     """Return sentences about the listed drives. `of_times` adds those about their clocks."""
     included = listed & pool.analysed
-    drives = [pool.drives[row] for row in np.flatnonzero(included)]
+    drives = [pool.drives[row] for row in np.flatnonzero(included).tolist()]
     caveats = [*_describe_footage(drives)]
     timed, clocks = pool.collect("start").astype(bool), included & of_times
     usable = pool.collect("usable").astype(np.float64)

@@ -67,9 +67,8 @@ def _tabulate_drivers(overview: Overview) -> ExportColumns:
     for name, values in overview.pool.attributes.items():
         of_drivers = []
         for driver in range(overview.drivers.size):
-            own = Grouping.from_texts(
-                name, [values[drive] for drive in overview.find_drives(overview.drivers, driver)]
-            )
+            drives: list[int] = overview.find_drives(overview.drivers, driver).tolist()
+            own = Grouping.from_texts(name, [values[drive] for drive in drives])
             of_drivers.append(own.labels[0] if own.size == 1 else "")
         add_attribute_column(columns, name, make_text_column(of_drivers))
     return columns

@@ -105,11 +105,11 @@ def _plot_delays(validation: Validation, rows: list[Row]) -> Plot:
 
     def make_lane(row: int) -> Lane:
         part, group = rows[row]
-        name, (median, *interval) = _label(validation, part, group), part.delay_s.at(group)
+        name, (median, least, most) = _label(validation, part, group), part.delay_s.at(group)
         value = format_estimate(part.delay_s.at(group), format_seconds)
         find = partial(_find_closures, validation, part, group, [Response.IN_TIME, Response.LATE])
         dot = Mark(Shape.DOT, [median], [0.5], Ink.LINE, f"{name}: {value}", find)
-        return Lane(name, [] if np.isnan(median) else [make_whisker(*interval, 0.5), dot], value)
+        return Lane(name, [] if np.isnan(median) else [make_whisker(least, most, 0.5), dot], value)
 
     return Plot(
         "Delay of the warning",

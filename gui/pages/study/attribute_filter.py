@@ -30,7 +30,7 @@ class AttributeFilterButton(QPushButton):
         self.wanted = {name: each for name, each in self.wanted.items() if name in groupings}
         self._show_wanted()
 
-    def toggle(self, name: str, label: str) -> None:
+    def toggle_value(self, name: str, label: str) -> None:
         wanted = self.wanted | {name: self.wanted.get(name, set()) ^ {label}}
         self._set_wanted({name: labels for name, labels in wanted.items() if labels})
 
@@ -69,7 +69,9 @@ class AttributeFilterButton(QPushButton):
                 action = submenu.addAction(_escape(grouping.title(group)))
                 action.setCheckable(True)
                 action.setChecked(label in self.wanted.get(name, ()))
-                action.triggered.connect(lambda _, name=name, label=label: self.toggle(name, label))
+                action.triggered.connect(
+                    lambda _, name=name, label=label: self.toggle_value(name, label)
+                )
 
 
 class GroupByBox(QComboBox):

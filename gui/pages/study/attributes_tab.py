@@ -102,7 +102,8 @@ class AttributesTab(QWidget):
         super().__init__(parent)
         self._change = change
         self.model = AttributesModel(self)
-        self.table = table = _CellTable(objectName="study", wordWrap=False)
+        self.table = table = _CellTable(wordWrap=False)
+        table.setObjectName("study")
         table.setAccessibleName("Attributes")
         table.setModel(self.model)
         table.setTabKeyNavigation(False)

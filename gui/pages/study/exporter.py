@@ -85,7 +85,8 @@ class StudyFilesDialog(ExportDialog):
         self.boxes: dict[str, QCheckBox] = {}
         for title, texts in (noun.capitalize(), contents), ("Formats", formats):
             for row, (name, text) in enumerate(texts.items()):
-                self.boxes[name] = box = QCheckBox(text, checked=not row)
+                self.boxes[name] = box = QCheckBox(text)
+                box.setChecked(not row)
                 box.toggled.connect(self._check)
                 self.form.addRow(" " if row else title, box)
         self.masked = self.add_mask_option(previous.style.masked, MASK_TEXT)

@@ -199,8 +199,8 @@ class StudyPage(QWidget):
         self.show_tab(Tab((self.tab + 1) % len(Tab)))
 
     def focus_list(self) -> None:
-        front = self._stack.currentWidget()
-        getattr(front, "table", front).setFocus()
+        if front := self._stack.currentWidget():
+            getattr(front, "table", front).setFocus()
 
     def focus_search(self) -> None:
         self.search.setFocus()

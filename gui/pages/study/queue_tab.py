@@ -81,7 +81,7 @@ class StudyQueueTab(QWidget):
         self._folder = folder
         self._drives: list[Drive] = []
         self._view = QueueView()
-        self._read: tuple[QueueView, list[object]] | None = None
+        self._read: tuple[QueueView, Sequence[object]] | None = None
         """The view and the summaries for which the reviews are, or were last, being read."""
         self._tasks = Tasks(self)
         self._model = StudyQueueModel(self)

@@ -50,11 +50,13 @@ class PlotCard(QFrame):
     """A plot under its title, with its note."""
 
     def __init__(self) -> None:
-        super().__init__(objectName="card")
+        super().__init__()
+        self.setObjectName("card")
         self.setStyleSheet(f"#card {{ background: {BACKGROUND.name()}; border-radius: 4px; }}")
         self.title, self.note = _make_text("heading"), _make_text("dim")
         self.view = PlotView()
-        self.more = QPushButton(checkable=True, autoDefault=False)
+        self.more = QPushButton(autoDefault=False)
+        self.more.setCheckable(True)
         self.more.toggled.connect(lambda: self.show_plot(self.view.plot))
         footer = QHBoxLayout()
         footer.addWidget(self.note, stretch=1)
@@ -89,7 +91,8 @@ class ResultsTab(QScrollArea):
     """The results on screen were renewed."""
 
     def __init__(self, study: Study, parent: QWidget) -> None:
-        super().__init__(parent, widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(parent, widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.study = study
         self.cards: list[PlotCard] = []
@@ -101,8 +104,8 @@ class ResultsTab(QScrollArea):
         self._grid.setSpacing(8)
         for column in 0, 1:
             self._grid.setColumnStretch(column, 1)
-        self.setWidget(QWidget())
-        self.column = QVBoxLayout(self.widget())
+        self.setWidget(content := QWidget())
+        self.column = QVBoxLayout(content)
         self.column.setContentsMargins(14, 10, 14, 10)
         self.column.setSpacing(8)
         self.column.addLayout(self._answer_rows)

@@ -46,7 +46,7 @@ def test_the_overview_is_filtered_agrees_with_the_api_and_opens_a_marks_events(
     analyst.wait(
         lambda: page.overview.is_current and "3 microsleeps" in page.overview.answers[0].text
     )
-    page.attribute_filter.toggle("shift", "night")
+    page.attribute_filter.toggle_value("shift", "night")
     assert dict(page.overview.answers) == api.open_study(folder).where(shift="night").answers
     click_mark(analyst, page.overview.cards[0].view, "Zelda: 2 confirmed microsleeps")
     assert (analyst.review.state.name, analyst.frame()) == ("zelda-mon.mp4", 100)
