@@ -25,6 +25,14 @@ from lidwatch.core.utils.model_file import ModelFile
 SMALL = EyeForestSettings(FeatureWindow(), {"n_estimators": 3})
 
 
+@pytest.fixture(autouse=True)
+def blink_set(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("data").mkdir()
+    for name in "clips.csv", "blinks.csv":
+        Path("data", name).touch()
+
+
 def clip(person):
     starts = np.arange(300) / 30
     opening = aperture(starts, [(start, start + 0.1) for start in (1, 3, 5, 8)])
@@ -86,6 +94,7 @@ def test_evaluating_prints_the_tables_and_draws_the_curve(monkeypatch, tmp_path)
     )
     assert "| Published forest | 1.000" in output
     assert "biased" in output
+    assert "Published: confusion matrix" in output
     assert plot.read_bytes().startswith(b"\x89PNG")
 
 
@@ -96,3 +105,10 @@ def test_too_few_labels_are_explained(monkeypatch, clips):
     given(monkeypatch, clips)
     with pytest.raises(LidwatchError, match="data: needs two people"):
         finish(experiment.load_blink_dataset(Path("data"), Path("work")))
+
+
+def test_the_published_forest_can_be_saved(monkeypatch, tmp_path):
+    given(monkeypatch, [clip(0), clip(1)])
+    CliRunner().invoke(train, ["data", "--out", "f", "--published"], catch_exceptions=False)
+    forest = EyeForest.from_file(ModelFile.load(tmp_path / "f"))
+    assert forest.window == FeatureWindow(3, 0) and len(forest.trees.roots) == 20

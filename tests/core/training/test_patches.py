@@ -135,7 +135,8 @@ def test_evaluating_a_folder_writes_the_report_and_keeps_an_earlier_one(tmp_path
         rows = list(csv.reader(file))
     assert rows[0] == ["approach", "rate", "auc", "eer", "ms"]
     assert rows[-1][:3] == ["SVM, LBP+Gabor+HOG", "100.0", "100.0"]
-    assert (tmp_path / "out" / "roc.png").read_bytes().startswith(b"\x89PNG")
+    for figure in "roc.png", "errors.png":
+        assert (tmp_path / "out" / figure).read_bytes().startswith(b"\x89PNG")
     again = lidwatch(*command)
     assert again.exit_code == 1
     assert "already exists" in again.stderr

@@ -8,6 +8,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from support.blink_study import CLIPS, copy_blink_study
 from support.cohorts import simulate_cohort, simulate_drive
 
 from lidwatch.core.review.model_store import ModelStore
@@ -325,3 +326,29 @@ def test_a_model_that_is_no_better_is_said_to_be_and_still_is_next_time(analyst,
     result = TrainingUser(analyst).result_panel
     assert result.isVisible() and "does not beat the baseline" in result.verdict.text()
     assert result.use_button.text().endswith("anyway") and not result.use_button.isEnabled()
+
+
+@pytest.mark.slow
+def test_from_a_table_of_blinks_to_a_rerun_with_ones_own_forest(analyst, data, tmp_path_factory):
+    study = copy_blink_study(data, tmp_path_factory)
+    analyst.window.open(study)
+    analyst.wait(lambda: analyst.navigator.has_study)
+    session = analyst.navigator.study_session
+    analyst.wait(lambda: sum(bool(drive.metrics) for drive in session.page.listed) == 3)
+    session._importer.import_ratings(study / "blinks.csv")
+    preview = analyst.dialog()
+    analyst.wait(preview.import_button.isEnabled)
+    analyst.click(preview.import_button)
+    analyst.wait(lambda: "Imported blinks.csv into 3 drives" in analyst.status())
+
+    analyst.open(study / CLIPS[0])
+    user = TrainingUser(analyst)
+    user.click(user.folder_button)
+    user.choose(user.form.experiment, "Eye-state")
+    assert "3 drivers" in user.summary.text() and "labelled frames" in user.summary.text()
+    user.train()
+    assert "default" in user.result_panel.verdict.text()
+    user.click(user.result_panel.use_button)
+    analyst.wait_for_jobs()
+    assert analyst.review.state.settings.classifier == user.runner.outcome.key
+    assert analyst.review.state.model.provenance["classifier"]["name"] == "Eye-state forest"
