@@ -24,6 +24,8 @@ MOVED, CUT = 0.45, 0.08
 MIN_OPEN_S, MAX_OPEN_SCORE = 0.8, 1.0
 OTHER_EYES = 7.0
 """The Mahalanobis distance between embeddings from which the eyes are someone else's."""
+NEW_SCENE, UNLIKE_EYES = 30.0, 4.5
+"""After so many grey levels of change in one frame, eyes this unlike need a new calibration."""
 SHRINKAGE = 0.1
 
 
@@ -41,7 +43,7 @@ def mark_changes(stored: StoredSignals) -> None:
     jolted = breaks.any(jolts)
     chosen = jolted | (breaks.duration_s >= SWAP_S)
 
-    seen, swaps = np.flatnonzero(found), []
+    seen, swaps, moved_s = np.flatnonzero(found), [], -np.inf
     for (first, last), is_jolt in zip(breaks[chosen], jolted[chosen], strict=True):
         before, after = _sides(seen, (first, last), FAR_S, times.interval)
         if min(len(before), len(after)) * times.interval < MIN_SIDE_S:
@@ -53,11 +55,15 @@ def mark_changes(stored: StoredSignals) -> None:
         if is_jolt:
             jolting = first + np.flatnonzero(jolts[first : last + 1])
             frame = int(jolting[change[jolting].sum(axis=1).argmax()])
-        if is_jolt and min(shift, _measure_shift(stored.columns["face"], before, after)) > MOVED:
-            marks[frame] = ChangeKind.CAMERA
+        moved = min(shift, _measure_shift(stored.columns["face"], before, after)) > MOVED
+        new_scene = change[frame].min() > NEW_SCENE
         could_swap = shift > CUT or times.starts[after[0]] - times.starts[before[-1]] >= SWAP_S
-        if could_swap and (distance := _compare_eyes(stored, before, after)) > OTHER_EYES:
+        distance = _compare_eyes(stored, before, after) if could_swap or new_scene else 0
+        if distance > OTHER_EYES:
             swaps.append((distance, frame))
+        new_view = (is_jolt and moved) or (new_scene and distance > UNLIKE_EYES)
+        if new_view and times.starts[frame] - moved_s > SWAP_S:
+            marks[frame], moved_s = ChangeKind.CAMERA, times.starts[frame]
     # A swap also shows, less clearly, from the breaks near it.
     for distance, frame in swaps:
         nearby = (d for d, at in swaps if abs(times.starts[at] - times.starts[frame]) < FAR_S)

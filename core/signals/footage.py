@@ -67,7 +67,7 @@ class ChangeKind(IntEnum):
 
     @property
     def label(self) -> str:
-        return "Change of driver" if self is ChangeKind.DRIVER else "Camera or seat moved"
+        return "Change of driver" if self is ChangeKind.DRIVER else "Change of view"
 
 
 class FootageChange(NamedTuple):
@@ -153,7 +153,7 @@ class Footage:
         notices = [self.faces_notice, self._describe_frozen(format_time), self._describe_rate()]
         for kind, what in (
             (ChangeKind.DRIVER, "The driver seems to change"),
-            (ChangeKind.CAMERA, "The camera or the seat moved"),
+            (ChangeKind.CAMERA, "The camera's view of the driver changes"),
         ):
             if frames := [change.frame for change in self.changes if change.kind is kind]:
                 notices.append(f"{what} at {self._list_times(frames, format_time)}.")
