@@ -53,7 +53,7 @@ class RatingsImport:
         """Make one edit in each drive, and return the errors of those that could not be changed."""
         failures = []
         for done, (drive, contents) in enumerate(self.parts.items()):
-            yield Progress("Importing the ratings", done, len(self.parts))
+            yield Progress("Importing", done, len(self.parts))
             try:
                 with Review.open(drive.path) as review:
                     review.require_editable("import")

@@ -17,7 +17,7 @@ from lidwatch.cli.main import main
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
-    return make_scored_study(tmp_path_factory)
+    return make_scored_study(tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture

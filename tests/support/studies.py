@@ -53,12 +53,12 @@ def make_study(folder):
 
 
 @cache
-def make_scored_study(tmp_path_factory):
+def make_scored_study(base):
     """Make, once, a study of three drives of 130 s with clocks, ratings, warnings and attributes.
 
     Of Zelda's confirmed closures, one is warned of and one missed. Quentin's is unreviewed.
     """
-    folder = tmp_path_factory.mktemp("scored") / "acme"
+    folder = base / "scored" / "acme"
     for name, driver_id, hour, spans, warnings_s in (
         ("zelda-mon", "Zelda", 3, [(100, 30), (900, 12)], [11, 60]),
         ("quentin-mon", "Quentin", 14, [(500, 20)], []),

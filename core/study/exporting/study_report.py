@@ -196,6 +196,8 @@ def _describe_methods(snapshot: StudySnapshot) -> list[Block]:
     states_by = ", ".join(sorted(filter(None, classifiers))) or "unknown"
     between = (
         f"A driver's rate varies by about {np.sqrt(dispersion.drive):.0%} from drive to drive."
+        if dispersion.drive
+        else "Given when they were driven, a driver's drives differ by no more than chance."
         if np.isfinite(dispersion.drive_degrees)
         else "Too few drivers have several drives to tell how a rate varies from day to day, so"
         " an interval describes these drives only."

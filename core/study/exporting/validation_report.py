@@ -162,7 +162,7 @@ class ValidationExport:
         names = "recording", "driver_id", "outcome", "end_s", "light", "flags"
         rows = list(zip(*(columns[name].values.tolist() for name in names), strict=True))
         header = "Drive", "Driver", "Outcome", "At", "Light", "Flags"
-        return ReportTable(header, rows, "The tests", widths=(26, 13, 16, 10, 15, 20))
+        return ReportTable(header, rows, "The tests", widths=(24, 17, 16, 10, 14, 19))
 
     def _list_misses(self, report: Path) -> list[Block]:
         closures, pool, rows = self.validation.closures, self.snapshot.pool, []
@@ -178,7 +178,7 @@ class ValidationExport:
             link = link_to(file, report, file.name) if file else "no clip"
             rows.append((length, *pool.locate(drive, closures["start_s"].item(row)), link))
         table = ReportTable(
-            ("Closed for", "Driver", "Drive", "At", "Clip"), rows, widths=(13, 12, 24, 9, 42)
+            ("Closed for", "Driver", "Drive", "At", "Clip"), rows, widths=(13, 17, 22, 9, 39)
         )
         return [Heading("Every miss"), table] if rows else []
 

@@ -109,7 +109,8 @@ def _describe_people(overview: Overview) -> str:
 
 def _compare(rates: Rates, noun: str) -> str:
     def describe(cell: int) -> str:
-        return f"{rates.grouping.title(cell)} with {format_estimate(rates.per_hour.at(cell))}"
+        name = rates.grouping.title(cell) if noun == "driver" else f"“{rates.grouping.title(cell)}”"
+        return f"{name} with {format_estimate(rates.per_hour.at(cell))}"
 
     rated = np.isfinite(rates.per_hour.value) & np.array([*map(bool, rates.grouping.labels)])
     if np.count_nonzero(rated) < 2:

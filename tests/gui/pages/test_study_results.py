@@ -13,7 +13,7 @@ from lidwatch.core.study import AttributeTable
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
-    return make_scored_study(tmp_path_factory)
+    return make_scored_study(tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture
