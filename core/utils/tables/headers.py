@@ -24,7 +24,7 @@ FRAME_COLUMNS = (
 TIME_NAMES = (
     *("time", "timestamp", "time_stamp", "recording_timestamp", "t", "elapsed", "elapsed_time"),
     *("timecode", "datetime", "date_time", "clock", "clock_time", "time_of_day", "utc", "epoch"),
-    *("zeit", "tid", "temps", "ts", ""),
+    *("zeit", "uhrzeit", "zeitstempel", "tid", "temps", "ts", ""),
 )
 """The usual names of a column of times without its unit, best first. "" is a unit alone."""
 TIME_WORDS = {"time", "timestamp", "timestamps", "datetime", "clock", "utc"}
