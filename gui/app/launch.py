@@ -81,13 +81,14 @@ def run_window(
     path: Path | None = None,
     *,
     demo: bool = False,
+    demo_study: bool = False,
     out: Path | None = None,
     fps: float | None = None,
     blind: bool = False,
 ) -> int:
     """Show the window until it is closed, and return the exit status.
 
-    It opens `path` (a recording, a review or a study), or the demo, or else the start page.
+    It opens `path` (a recording, a review or a study), or a demo, or else the start page.
     The other arguments are those of `Opener.open`.
     """
     check_display()
@@ -101,8 +102,8 @@ def run_window(
         window = MainWindow()
         window.show()
         app.processEvents()  # Draw the window before the slow imports of a review.
-        if demo:
-            window.opener.open_demo(out)
+        if demo or demo_study:
+            window.opener.open_demo(out, study=demo_study)
         elif path:
             window.opener.open(path, out, fps, blind)
     except Exception as error:
