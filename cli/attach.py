@@ -189,7 +189,9 @@ def _list(state: ReviewState) -> None:
     for each in attached.items:
         click.echo(make_printable(_describe(state, each)))
         for channel in attached.channels_of(each):
-            role = ", the vehicle's speed" * (channel is attached.speed)
+            role = ", the vehicle's speed" * bool(
+                attached.speed and channel.name == attached.speed.name
+            )
             click.echo(make_printable(f"  {channel.name} ({channel.unit or 'no unit'}{role})"))
     if not attached.items:
         click.echo(f"Nothing is attached to {state.name}.")

@@ -10,6 +10,7 @@ from .records import (
     MAX_CAMERAS,
     MAX_SPEED_KMH,
     MAX_TOLERANCE_S,
+    ZONE_STEP_S,
     AlignedBy,
     Alignment,
     Attachment,
@@ -19,7 +20,7 @@ from .records import (
     AttachmentRules,
     ReadOptions,
 )
-from .store import discarding_copies_on_error
+from .store import copy_store, discarding_copies_on_error
 from .units import KMH_PER_UNIT
 from .warnings import WarningMatch, WarningOutcome, Warnings, WarningScore, match_warnings
 
@@ -28,6 +29,7 @@ __all__ = [
     "MAX_CAMERAS",
     "MAX_SPEED_KMH",
     "MAX_TOLERANCE_S",
+    "ZONE_STEP_S",
     "AlignedBy",
     "Alignment",
     "Attachment",
@@ -51,6 +53,7 @@ __all__ = [
     "WarningScore",
     "Warnings",
     "align_by_marks",
+    "copy_store",
     "covers_drive",
     "describe_alignment",
     "describe_event",

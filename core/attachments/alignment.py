@@ -122,12 +122,25 @@ class Placement:
             raise NoCommonTimeError(f"{path}: does not overlap the drive: {cause}")
         return fitting[0]
 
-    def list_remarks(self, clock: FileClock | None, chosen: Alignment) -> list[str]:
-        """Return what was taken for granted in placing a file."""
+    def check_zone(
+        self, path: Path, clock: FileClock | None, chosen: Alignment, span_s: tuple[float, float]
+    ) -> list[str]:
+        """Refuse a file in UTC that fits in another time zone too, or say that UTC was assumed.
+
+        Loggers write UTC wherever they are, so it tells nothing of the drive's own zone.
+        """
         in_utc = clock and clock.utc_offset == timedelta(0) and chosen.by is AlignedBy.CLOCKS
-        if in_utc and self.utc_offset_h is None:
-            return ["Its times are in UTC, and the drive's clock was taken to be in UTC too."]
-        return []
+        if not in_utc or self.fixed or self.utc_offset_h is not None:
+            return []
+        start_s, end_s = self.file_range(chosen)
+        hour_s = HOUR.total_seconds()
+        if span_s[0] <= end_s - hour_s or start_s + hour_s <= span_s[1]:
+            raise LidwatchError(
+                f"{path}: its times could be read two ways: they are in UTC, and overlap the drive"
+                " in more than one time zone; give the hours by which the drive's clock is ahead"
+                " of UTC with --utc-offset, such as 1, -5 or 0"
+            )
+        return ["Its times are in UTC, and the drive's clock was taken to be in UTC too."]
 
     def _describe_miss(self, reading: Alignment, span_s: tuple[float, float]) -> str:
         first_s, last_s = map(reading.to_drive, span_s)

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..events import Event, Events
-from ..signals import Intervals, Seconds
-from ..utils import fold_text, format_count
+from ..signals import Intervals, Mask, Seconds
+from ..utils import fold_text, format_count, format_timecode
 from ..video import FrameTimes
 from .channels import Channel
 from .records import AlignedBy, Alignment, Attachment, AttachmentKind, AttachmentList
@@ -78,22 +78,32 @@ class Attachments:
 
     @cached_property
     def channels(self) -> tuple[Channel, ...]:
-        """Every attached signal. One whose name is taken has it prefixed with `signal_`."""
-        channels, taken = [], set(RESERVED_COLUMNS)
+        """Every attached signal. One whose name is taken has it prefixed with `signal_`.
+
+        Files that follow each other, as a logger splits them, continue each other's signals.
+        """
+        channels: list[Channel] = []
+        taken, covered = set(RESERVED_COLUMNS), {}
         for attachment in self.of_kind(AttachmentKind.SIGNALS):
-            store = self._stores[attachment.id]
+            store, alignment = self._stores[attachment.id], attachment.alignment
+            span_s = alignment.to_drive(np.array(attachment.span_s or (0, 0)))
             for number, info in enumerate(attachment.channels):
-                name, copies = info.name, 0
+                name, copies, limits = info.name, 0, (info.low, info.high)
+                channel = Channel(
+                    name, info.label, info.unit, limits, alignment, store, number, span_s[0]
+                )
+                key = fold_text(name), info.unit
+                position, spans_s = covered.setdefault(key, (len(channels), []))
+                if spans_s and all(_follow_each_other(span_s, each) for each in spans_s):
+                    channels[position] = channels[position].continued_by(channel)
+                    spans_s.append(span_s)
+                    continue
+                spans_s += [] if spans_s else [span_s]
                 while fold_text(name) in taken:
                     copies += 1
                     name = f"signal_{info.name}" + (f"_{copies}" if copies > 1 else "")
                 taken.add(fold_text(name))
-                limits = info.low, info.high
-                channels.append(
-                    Channel(
-                        name, info.label, info.unit, limits, attachment.alignment, store, number
-                    )
-                )
+                channels.append(replace(channel, name=name))
         speed = self._choose_speed(channels)
         return tuple(
             replace(each, unit=self.rules.speed_unit) if each is speed and not each.unit else each
@@ -101,7 +111,14 @@ class Attachments:
         )
 
     def channels_of(self, attachment: Attachment) -> list[Channel]:
-        return [each for each in self.channels if each.store is self._stores.get(attachment.id)]
+        """Return the signals that one file holds, without what other files add to them."""
+        store = self._stores.get(attachment.id)
+        return [
+            replace(piece, name=each.name, unit=each.unit, sequels=()) if each.sequels else each
+            for each in self.channels
+            for piece in (each, *each.sequels)
+            if piece.store is store
+        ]
 
     @cached_property
     def likely_speed(self) -> Channel | None:
@@ -150,6 +167,15 @@ class Attachments:
         return bool(self.of_kind(AttachmentKind.WARNINGS))
 
     @cached_property
+    def logged(self) -> Mask:
+        """For each frame, whether a warning log covers it."""
+        logged = np.zeros(len(self.times), bool)
+        for log in self.of_kind(AttachmentKind.WARNINGS):
+            for first, last in log.logged_frames or [(0, len(logged) - 1)]:
+                logged[first : last + 1] = True
+        return logged
+
+    @cached_property
     def all_warnings(self) -> Warnings:
         """The warnings of every type, up to the tolerance after the recording's end."""
         rows = {
@@ -167,7 +193,7 @@ class Attachments:
         return every.where(np.array(chosen, bool))
 
     def score(self, events: Events, trim_range_s: tuple[float, float]) -> WarningScore:
-        """Score the warnings against the events. With no log attached, nothing is missed."""
+        """Score the warnings against the events. Where there is no log, nothing is missed."""
         scored = self._scored
         if scored and scored[0] is events and scored[1] == trim_range_s:
             return scored[2]
@@ -175,7 +201,7 @@ class Attachments:
         score = score_warnings(events, self.warnings, self.rules)
         score = WarningScore(
             score.warned_after_s,
-            score.outcome if self.has_warnings else np.full(len(events), ""),
+            np.where(self.logged[events.start_frame], score.outcome, ""),
             self._counted(score.warnings, trim_range_s),
             self._counted(score.unexplained, trim_range_s),
         )
@@ -200,7 +226,14 @@ class Attachments:
             times = Warnings.from_rows(attachment.warnings)
             inside = times.between(*attachment.alignment.to_file(self._span_s))
             holds = format_count(len(inside), "warning")
-        return f"{holds}, {describe_alignment(attachment.alignment)}"
+        alignment = attachment.alignment
+        if alignment.by is AlignedBy.CLOCKS and attachment.span_s:
+            # The offset of a log's own time 0 says little, and reads like an error of its clock.
+            first_s = alignment.to_drive(attachment.span_s[0])
+            when = format_timecode(abs(first_s), 1, short=True)
+            start = f"{when} {'before' if first_s < 0 else 'into'}" if round(first_s, 1) else "with"
+            return f"{holds}, {ALIGNED_BY[alignment.by]}, starting {start} the drive"
+        return f"{holds}, {describe_alignment(alignment)}"
 
     def describe_rules(self) -> list[str]:
         """Return sentences on how the attachments bear on the figures."""
@@ -251,6 +284,11 @@ class Attachments:
     def notices(self) -> list[str]:
         """Sentences that the user must read before trusting the figures."""
         notices = [text for each in self.items for text in self._list_faults(each)]
+        if self.has_warnings and not self.logged.all():
+            notices.append(
+                "Only some parts of the drive have a warning log, so microsleeps in the others are"
+                " not scored. If a log covers them too, attach it again."
+            )
         if self.rules.min_speed_kmh and not self.speed:
             notices.append(
                 f"Time below {self.rules.min_speed_kmh:g} km/h is not left out, since no speed is"
@@ -277,6 +315,12 @@ class Attachments:
     def _stores(self) -> dict[str, SignalStore]:
         signals = self.of_kind(AttachmentKind.SIGNALS)
         return {each.id: SignalStore(self.folder, each.store) for each in signals}
+
+
+def _follow_each_other(one_s: Seconds, other_s: Seconds) -> bool:
+    """Return whether two files share less than half of the shorter one's time."""
+    shared_s = min(one_s[1], other_s[1]) - max(one_s[0], other_s[0])
+    return shared_s < min(np.ptp(one_s), np.ptp(other_s)) / 2
 
 
 def covers_drive(attachment: Attachment, duration_s: float) -> bool:

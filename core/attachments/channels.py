@@ -1,6 +1,7 @@
 """An attached signal on the drive's clock: its value at a time, its integral and its plot."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,14 +30,41 @@ class Channel:
     alignment: Alignment
     store: SignalStore
     number: int
+    start_s: float = 0.0
+    """Where its file starts on the drive."""
+    sequels: tuple["Channel", ...] = ()
+    """The same signal in other files, which cover other times."""
+
+    def continued_by(self, other: "Channel") -> "Channel":
+        """Return the signal with one more file of it."""
+        limits = min(*self.limits, *other.limits), max(*self.limits, *other.limits)
+        return replace(self, limits=limits, sequels=(*self.sequels, other))
 
     def values_at(self, times_s: ArrayLike) -> Values:
         """Return the value at each of the drive's times, or NaN."""
+        return reduce(_fill, (each._values_at(times_s) for each in self._latest_first))
+
+    def integral(self, start_s: Seconds, end_s: Seconds) -> Values:
+        """Return the value times the seconds over each range, or NaN if no one file covers it."""
+        return reduce(_fill, (each._integral(start_s, end_s) for each in self._latest_first))
+
+    def extremes(self, edges_s: Seconds) -> Values:
+        """Return the lowest and highest value between each two of a plot's column edges."""
+        found = np.array([each._extremes(edges_s) for each in (self, *self.sequels)])
+        return np.column_stack([np.fmin.reduce(found[..., 0]), np.fmax.reduce(found[..., 1])])
+
+    @property
+    def _latest_first(self) -> list["Channel"]:
+        """Its files. A file's last sample stands for a while, but not against the next file's."""
+        if not self.sequels:
+            return [self]
+        return sorted((self, *self.sequels), key=lambda each: -each.start_s)
+
+    def _values_at(self, times_s: ArrayLike) -> Values:
         file_s = self.alignment.to_file(np.atleast_1d(np.asarray(times_s, np.float64)))
         return self._held(*self.store.samples(self.number, file_s, file_s), file_s)
 
-    def integral(self, start_s: Seconds, end_s: Seconds) -> Values:
-        """Return the value times the seconds over each range, or NaN if any of it has no value."""
+    def _integral(self, start_s: Seconds, end_s: Seconds) -> Values:
         edges = self.alignment.to_file(np.array([start_s, end_s], np.float64))
         time_s, values = self.store.samples(self.number, *edges)
         if not len(time_s):
@@ -52,8 +80,7 @@ class Channel:
         covered = total(np.ones_like(values)) >= edges[1] - edges[0] - 1e-3
         return np.where(covered, total(values) * self.alignment.rate, np.nan)
 
-    def extremes(self, edges_s: Seconds) -> Values:
-        """Return the lowest and highest value between each two of a plot's column edges."""
+    def _extremes(self, edges_s: Seconds) -> Values:
         edges = self.alignment.to_file(np.asarray(edges_s, np.float64))
         index = self.store.index(self.number)
         runs = np.searchsorted(index.run_start_s, edges)
@@ -88,6 +115,10 @@ class Channel:
             return np.full(len(at_s), np.nan)
         rows = np.searchsorted(time_s, at_s + ROUNDING_S, "right") - 1
         return np.where((rows >= 0) & (at_s - time_s[rows] <= self._hold_s), values[rows], np.nan)
+
+
+def _fill(values: Values, others: Values) -> Values:
+    return np.where(np.isnan(values), others, values)
 
 
 def _reduce(low: np.ndarray, high: np.ndarray, bounds: np.ndarray) -> Values:

@@ -3,6 +3,7 @@
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,7 @@ def load_signals(
             raise LidwatchError(f"{path}: has no row with a time")
         span_s = float(first_s), float(last_s)
         alignment = placement.choose(path, readings, span_s, lambda start, _: start in overlapping)
+        assumed = placement.check_zone(path, source.clock, alignment, span_s)
         channels = tuple(
             ChannelInfo(*each, *limits)
             for number, each in enumerate(source.channels)
@@ -68,7 +70,7 @@ def load_signals(
         kept_s=_if_partial(kept_s, span_s),
         channels=channels,
         store=name,
-        remarks=(*source.remarks, *placement.list_remarks(source.clock, alignment)),
+        remarks=(*source.remarks, *assumed),
     )
 
 
@@ -98,7 +100,7 @@ def load_warnings(path: Path, draft: Attachment, drive: TargetDrive) -> Job[Atta
         span_s=span_s,
         kept_s=_if_partial(kept_s, span_s),
         warnings=warnings,
-        remarks=(*log.remarks, *placement.list_remarks(log.clock, alignment)),
+        remarks=(*log.remarks, *placement.check_zone(path, log.clock, alignment, span_s)),
     )
 
 
@@ -115,6 +117,9 @@ def place_camera(
                 f" {recording.width}x{recording.height}"
             )
     clock = recording.clock_start and FileClock(recording.clock_start, in_header=True)
+    if clock and placement.utc_offset_h is not None and not recording.clock_from_name:
+        # A tag is meant to be in UTC. Many cameras write local time, so it takes a stated zone.
+        clock, tagged = clock._replace(utc_offset=timedelta(0)), None
 
     def place(on: Placement) -> Alignment:
         return on.choose(path, on.list_readings(path, clock, 0), span_s)

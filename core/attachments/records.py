@@ -19,6 +19,7 @@ ZONE_STEP_S = 900
 _Seconds = Annotated[float, Meta(ge=-1e13, le=1e13)]
 _Tolerance = Annotated[float, Meta(ge=0, le=MAX_TOLERANCE_S)]
 _Pixels = Annotated[int, Meta(ge=0, lt=1 << 16)]
+_Frame = Annotated[int, Meta(ge=0, lt=1 << 31)]
 _LocalTime = Annotated[datetime, Meta(tz=False)]
 
 Tile = tuple[_Pixels, _Pixels, _Pixels, _Pixels]
@@ -122,6 +123,11 @@ class Attachment(Struct, frozen=True, omit_defaults=True):
     """Names the files in the review folder that hold the signals."""
     warnings: tuple[tuple[_Seconds, _Seconds, str], ...] = ()
     """The start, end and type of each."""
+    logged_frames: tuple[tuple[_Frame, _Frame], ...] = ()
+    """The first and last frame of each part of a joined drive that a warning log came with.
+
+    Empty if it is the whole drive's log.
+    """
     remarks: tuple[str, ...] = ()
     """Sentences about what was passed over or taken for granted in reading it."""
 

@@ -5,6 +5,7 @@ where it has no sample. `attached-NAME.h5` is the index: each channel's extremes
 samples, which is all that a zoomed-out plot reads. Neither is ever read whole.
 """
 
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -17,7 +18,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..signals import Seconds
-from ..utils import ArraysFormat, LidwatchError, atomic_write, is_irregular
+from ..utils import (
+    ArraysFormat,
+    LidwatchError,
+    atomic_write,
+    is_irregular,
+    regular_file_size,
+    wrap_os_error,
+)
 
 if TYPE_CHECKING:
     from pyarrow.parquet import FileMetaData, ParquetWriter
@@ -53,6 +61,14 @@ class ChannelIndex(NamedTuple):
 def store_paths(folder: Path, name: str) -> tuple[Path, Path]:
     """Return the paths of the samples and of the index."""
     return folder / f"attached-{name}.parquet", folder / f"attached-{name}.h5"
+
+
+def copy_store(name: str, folder: Path, target: Path) -> None:
+    """Copy one file's signals from a review folder to another."""
+    for source, copy in zip(store_paths(folder, name), store_paths(target, name), strict=True):
+        regular_file_size(source, "read the signals")
+        with wrap_os_error(source, "copy the signals"):
+            shutil.copyfile(source, copy)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ PLAIN_UNITS = "rad", "rad/s", "bpm", "rpm", "km", "m", "cm", "mm", "ms", "Nm", "
 SPELLINGS = {
     "km/h": "km/h kmh kph kmph km_h km_per_h km/hr km_hr kmhr",
     "m/s²": "m/s² m/s2 m/s^2 mps2 m_s2",
-    "m/s": "m/s mps m_s m_per_s",
+    "m/s": "m/s mps m_s m_per_s m/sec meters/second metres/second",
     "mph": "mph mi/h",
     "kn": "kn kt kts knots",
     "°/s": "°/s deg/s deg_s dps",
@@ -23,6 +23,8 @@ _SUFFIXED = re.compile(
     rf"(.+?)(?:[\s_.,-]+|(?<=[a-z])(?=[A-Z]))(?:in[\s_])?((?i:{'|'.join(map(re.escape, _UNITS))}))"
 )
 _SPEED = re.compile(r"speed|spd|velocity|^vel\b|^v$|geschwindigkeit|vitesse|hastighet|velocidad")
+_HARMLESS = re.compile(r"geschwindigkeit|[uo]lated")
+"""Parts of words that only happen to hold "wind" or "lat"."""
 _OTHER_SPEED = re.compile(
     r"limit|engine|motor|wind|fan|wiper|lat|vert|rel|lead|target|set|cruise|steer|yaw|max|min"
     r"|accura|angul|lid|gaze|valid|qual"
@@ -48,7 +50,7 @@ def split_unit(name: str) -> tuple[str, str]:
 def rank_as_speed(label: str, unit: str) -> int:
     """Return how well a signal's name and unit fit the vehicle's speed. 0 is not at all."""
     label = label.lower()
-    if _OTHER_SPEED.search(label) or (unit and unit not in KMH_PER_UNIT):
+    if _OTHER_SPEED.search(_HARMLESS.sub(" ", label)) or (unit and unit not in KMH_PER_UNIT):
         return 0
     if not _SPEED.search(label):
         return 2 if normalise_unit(label) in KMH_PER_UNIT else 0

@@ -34,7 +34,14 @@ from ..attachments import (
 )
 from ..utils import Job, LidwatchError, Progress, fold_text, is_local_name, make_printable
 from ..video import Recording
-from ..video.sources import fingerprint_file, is_several_files, read_recording
+from ..video.sources import (
+    cache_index,
+    fingerprint_file,
+    is_drive,
+    is_several_files,
+    read_drive,
+    read_recording,
+)
 from .review import Review
 from .state import ReviewState
 from .storage.folder import relative_path
@@ -99,8 +106,11 @@ def prepare_attachment(
         utc_offset_h=read.utc_offset_h,
         fixed=alignment,
     )
-    drive = readers.TargetDrive(placement, state.name, state.driver_id)
+    drive = readers.TargetDrive(placement, state.name, state.driver_id, _list_part_names(state))
     kind = _parse_kind(options.kind) or readers.detect_kind(path, read, drive)
+    if kind is not AttachmentKind.CAMERA and read.utc_offset_h is None:
+        placement = replace(placement, utc_offset_h=_find_stated_zone(state))
+        drive = replace(drive, placement=placement)
     recording = None
     if kind is AttachmentKind.CAMERA:
         recording = yield from read_recording(path, read.fps, stream=read.stream or 0)
@@ -113,6 +123,7 @@ def prepare_attachment(
 
     if recording:
         attachment = yield from _place_camera(state, recording, draft, drive.placement)
+        _cache_index(state, attachment, recording)
     elif kind is AttachmentKind.SIGNALS:
         attachment = yield from files.load_signals(path, draft, drive, state.attachments.folder)
     else:
@@ -120,6 +131,24 @@ def prepare_attachment(
     trust_host_of(path.resolve())
     what = "a camera" if recording else kind.value
     return AttachmentChange(f"Attach {attachment.name} as {what}", _checked(attachment, Attachment))
+
+
+def _list_part_names(state: ReviewState) -> list[str]:
+    with suppress(LidwatchError):  # A missing drive can still be given attachments.
+        if is_drive(state.recording_path):
+            return [part.name for part in read_drive(state.recording_path)]
+    return []
+
+
+def _find_stated_zone(state: ReviewState) -> float | None:
+    """Return the time zone given with another file, if the drive's clock is still in it."""
+    for each in reversed(state.attachments.listed.items):
+        zone_h, clock = each.options.utc_offset_h, each.alignment.drive_clock
+        if zone_h is None or not (clock and state.clock_start):
+            continue
+        if abs(clock - state.clock_start).total_seconds() < files.ZONE_STEP_S / 2:
+            return zone_h
+    return None
 
 
 def _draft(
@@ -138,13 +167,18 @@ def _draft(
     if kind is AttachmentKind.CAMERA and sum(each.kind is kind for each in others) >= MAX_CAMERAS:
         raise LidwatchError(f"{path}: the review has {MAX_CAMERAS} other cameras; remove one first")
     name = options.name.strip() or (earlier and earlier.name) or _default_name(path, read)
-    name = base = make_printable(name)
-    taken, copies = {fold_text(each.name) for each in others}, 1
-    while fold_text(name) in taken:
-        copies += 1
-        name = f"{base} ({copies})"
+    name = choose_free_name(make_printable(name), others)
     identity = earlier.id if earlier else files.digest(fingerprint, kind, part, state.revision)
     return Attachment(identity, kind, name, stored, fingerprint, options=read), earlier
+
+
+def choose_free_name(name: str, others: Sequence[Attachment]) -> str:
+    """Return a name, with a number after it if one of `others` has it."""
+    free, taken, copies = name, {fold_text(each.name) for each in others}, 1
+    while fold_text(free) in taken:
+        copies += 1
+        free = f"{name} ({copies})"
+    return free
 
 
 def _default_name(path: Path, read: ReadOptions) -> str:
@@ -255,13 +289,33 @@ def load_cameras(state: ReviewState) -> Job[Cameras]:
     return Cameras(tuple(views), tuple(problems))
 
 
-def load_camera(state: ReviewState, attachment: Attachment) -> Job[Recording]:
-    """Find and open an attached camera's recording."""
+def load_camera(
+    state: ReviewState, attachment: Attachment, *, cache: bool = False
+) -> Job[Recording]:
+    """Find and open an attached camera's recording. `cache` renews its index in the review."""
     path, read = _require_file(state, attachment), attachment.options
-    recording = yield from read_recording(path, read.fps, stream=read.stream or 0)
+    index = _index_folder(state, attachment)
+    recording = yield from read_recording(path, read.fps, review=index, stream=read.stream or 0)
     if recording.fingerprint != attachment.fingerprint:
         raise LidwatchError(f"{attachment.name} has changed; attach it again")
+    if cache:
+        _cache_index(state, attachment, recording)
     return recording
+
+
+def _cache_index(state: ReviewState, attachment: Attachment, recording: Recording) -> None:
+    """Keep a long camera's frame index in the review, so that it is scanned only once."""
+    folder = _index_folder(state, attachment)
+    with suppress(OSError):
+        # A link in a review from elsewhere must not lead the files out of it.
+        if not folder.is_symlink():
+            folder.mkdir(exist_ok=True)
+            cache_index(recording, folder)
+            folder.rmdir()  # Fails unless the camera is too short to need it.
+
+
+def _index_folder(state: ReviewState, attachment: Attachment) -> Path:
+    return state.attachments.folder / f"index-{attachment.id}"
 
 
 def _require_file(state: ReviewState, attachment: Attachment) -> Path:

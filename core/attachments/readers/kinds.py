@@ -11,15 +11,21 @@ from ..records import AttachmentKind, ReadOptions
 from ..units import ABOUT_EYES
 from .gpx import open_gpx
 from .mdf import open_mdf
-from .signal_tables import open_signal_table
+from .signal_tables import has_named_values, open_signal_table
 from .source import SignalSource
 from .table_rows import TargetDrive, open_table, read_times
-from .warning_logs import ABOUT_WARNINGS, DURATION_COLUMNS, END_COLUMNS, find_type_column, is_blank
+from .warning_logs import (
+    ABOUT_WARNINGS,
+    DURATION_COLUMNS,
+    END_COLUMNS,
+    find_type_column,
+    is_blank,
+    is_steady,
+)
 
 MDF_SUFFIXES, GPX_SUFFIX = (".mf4", ".mdf", ".mf4z"), ".gpx"
 LOG_SUFFIXES = *TABLE_SUFFIXES, *MDF_SUFFIXES, GPX_SUFFIX
 LABEL_COLUMNS = "eye_state", "behavior", "start_frame", "kss", "ors"
-MIN_SAMPLED_ROWS, STEADY_SHARE = 10, 0.8
 
 
 def detect_kind(path: Path, options: ReadOptions, drive: TargetDrive) -> AttachmentKind:
@@ -34,6 +40,8 @@ def detect_kind(path: Path, options: ReadOptions, drive: TargetDrive) -> Attachm
             return AttachmentKind.WARNINGS
         raise LidwatchError(f"{path}: is empty; if it is a log of no warnings, give --as warnings")
     table, column = open_table(path, options)
+    if not named and has_named_values(table):
+        return AttachmentKind.SIGNALS
     type_column = find_type_column(table, column)
     has_ends = find_column(table.header, [*END_COLUMNS, *DURATION_COLUMNS])
     numeric = [each for each in table.numeric_columns if each != column]
@@ -49,9 +57,7 @@ def detect_kind(path: Path, options: ReadOptions, drive: TargetDrive) -> Attachm
     if not (named or type_column):
         return AttachmentKind.SIGNALS
     times, _, _ = read_times(table, column, options, drive)
-    steps = np.diff([times.read_row(row) for row in table.sample])
-    steady = np.isclose(steps, np.median(steps) if len(steps) else 0, rtol=0.5)
-    if len(steps) >= MIN_SAMPLED_ROWS and steady.mean() >= STEADY_SHARE:
+    if is_steady(np.array([times.read_row(row) for row in table.sample])):
         is_flag_alone = numeric == [type_column] and ABOUT_WARNINGS.search(type_column)
         return AttachmentKind.WARNINGS if named or is_flag_alone else AttachmentKind.SIGNALS
     if named or ABOUT_WARNINGS.search(type_column) or type_column not in numeric:

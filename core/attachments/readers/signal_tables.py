@@ -1,23 +1,49 @@
-"""Read every numeric column of a table as a signal."""
+"""Read a table's signals: one for each numeric column, or for each name beside a value."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ...signals import IndexArray, Seconds
 from ...utils import LidwatchError, format_timecode, sanitise_message
-from ...utils.tables import NUMBER, InputTable, cells, read_blocks
+from ...utils.tables import NUMBER, InputTable, cells, find_column, read_blocks
+from ...utils.tables import Block as TableBlock
 from ..records import ReadOptions
+from ..store import Values
 from .source import Block, ChannelName, SignalSource, choose_channels
-from .table_rows import RowOwners, TargetDrive, open_table, read_times
+from .table_rows import RowOwners, TargetDrive, open_table, read_times, require_seconds
 
 SORTED_VALUES = 1 << 20
 """A table with up to this many values may have its rows in any order."""
 JITTER_S = 1.0
 """A logger may write a row this much out of turn."""
 CLOCK_CHANGE_S = 3600
+NAME_COLUMNS = [
+    f"{name}{ending}"
+    for name in ("signal", "channel", "pid", "parameter", "variable", "metric", "sensor", "name")
+    for ending in ("", "_name", "name")
+]
+VALUE_COLUMNS, UNIT_COLUMNS = ("value", "physical_value", "signal_value"), ("unit", "units")
+
+
+class _Layout(NamedTuple):
+    """A table's signals, the columns that hold them, and how to take them out of a block."""
+
+    channels: list[ChannelName]
+    numbers: list[str]
+    texts: list[str]
+    split: Callable[[TableBlock], list[Values]]
+    remarks: list[str]
+
+
+def has_named_values(table: InputTable) -> bool:
+    """Return whether a table plainly has a signal's name, value and unit in each row."""
+    return all(
+        find_column(table.header, each) for each in (NAME_COLUMNS, VALUE_COLUMNS, UNIT_COLUMNS)
+    )
 
 
 def open_signal_table(path: Path, options: ReadOptions, drive: TargetDrive) -> SignalSource:
@@ -28,38 +54,65 @@ def open_signal_table(path: Path, options: ReadOptions, drive: TargetDrive) -> S
     owners = RowOwners(table, table.sample, drive, clock, first_s)
     not_signals = {"", *times.numbers, *times.texts, *owners.columns}
     others = [each for each in dict.fromkeys(table.header) if each not in not_signals]
+    layout = _find_named_rows(table, others, options) or _find_columns(table, others, options)
+    if len(table.sample) > 2 * len(set(table.sample_column(time_column))):
+        require_seconds(table, times)
+
+    def read() -> Generator[Block, None, None]:
+        for block in read_blocks(
+            table,
+            numbers=[*times.numbers, *layout.numbers],
+            texts=[*times.texts, *owners.columns, *layout.texts],
+            max_rows=None,
+            notices=layout.remarks,
+        ):
+            time_s = times.read(block)
+            chosen = owners.select(time_s, block.texts)
+            whole = Block(time_s, dict(enumerate(layout.split(block))), block.fraction_read)
+            yield whole if chosen.all() else _take(whole, np.flatnonzero(chosen))
+        if absence := owners.describe_absence():
+            raise LidwatchError(f"{path}: {absence}")
+
+    blocks = _put_in_order(path, _gather(read()), dated=clock is not None)
+    return SignalSource(layout.channels, clock, first_s, blocks, layout.remarks)
+
+
+def _find_columns(table: InputTable, others: list[str], options: ReadOptions) -> _Layout:
+    """Take each numeric column as a signal."""
     # A column may be empty in every sampled row, and still have values.
     blank = [each for each in others if all(row.is_missing(each) for row in table.sample)]
     found = {*table.numeric_columns, *_find_numeric(table, blank)}
     numeric = [each for each in others if each in found]
     names = [table.name_of(column) for column in numeric]
-    columns = [numeric[each] for each in choose_channels(path, names, options.columns)]
+    columns = [numeric[each] for each in choose_channels(table.path, names, options.columns)]
     remarks = []
     if texts := [table.name_of(each) for each in others if each not in {*numeric, *blank}]:
         remarks.append(f"Passed over, as not signals: {sanitise_message(', '.join(texts))}.")
-
-    def read() -> Generator[Block, None, None]:
-        for block in read_blocks(
-            table,
-            numbers=[*times.numbers, *columns],
-            texts=[*times.texts, *owners.columns],
-            max_rows=None,
-            notices=remarks,
-        ):
-            time_s = times.read(block)
-            chosen = owners.select(time_s, block.texts)
-            whole = Block(
-                time_s,
-                {number: block.numbers[each] for number, each in enumerate(columns)},
-                block.fraction_read,
-            )
-            yield whole if chosen.all() else _take(whole, np.flatnonzero(chosen))
-        if absence := owners.describe_absence():
-            raise LidwatchError(f"{path}: {absence}")
-
     channels = [ChannelName.of(table.name_of(each), table.units.get(each, "")) for each in columns]
-    blocks = _put_in_order(path, _gather(read()), dated=clock is not None)
-    return SignalSource(channels, clock, first_s, blocks, remarks)
+    return _Layout(channels, columns, [], lambda it: [it.numbers[c] for c in columns], remarks)
+
+
+def _find_named_rows(table: InputTable, others: list[str], options: ReadOptions) -> _Layout | None:
+    """Take a signal for each name, if a row holds a name and a value, as OBD and CAN logs do."""
+    name, value, unit = (
+        find_column(others, each) for each in (NAME_COLUMNS, VALUE_COLUMNS, UNIT_COLUMNS)
+    )
+    if not (name and value):
+        return None
+    units: dict[str, str] = {}
+    for block in read_blocks(table, [], [name, unit] if unit else [name], max_rows=None):
+        names = block.texts[name]
+        units |= zip(names, block.texts[unit] if unit else [""] * len(names), strict=True)
+    names = [each for each in units if each.strip()]
+    names = [names[each] for each in choose_channels(table.path, names, options.columns)]
+
+    def split(block: TableBlock) -> list[Values]:
+        number_of = {each: number for number, each in enumerate(names)}
+        numbers = np.array([number_of.get(each, -1) for each in block.texts[name]])
+        return [np.where(numbers == n, block.numbers[value], np.nan) for n in range(len(names))]
+
+    channels = [ChannelName.of(each.strip(), units[each]) for each in names]
+    return _Layout(channels, [value], [name], split, [])
 
 
 def _find_numeric(table: InputTable, columns: list[str]) -> list[str]:

@@ -27,7 +27,14 @@ START_COLUMNS = [
     for name in ("start", "start_time", "onset", "begin", "from", "warning_time", "alert_time")
     for unit in ("", "_s", "_ms", "_utc")
 ]
-VEHICLE_COLUMNS = ["vehicle", "vehicle_id", "vin", "plate", "registration", "device_id", "trip_id"]
+VEHICLE_COLUMNS = [
+    *(
+        f"{name}{ending}"
+        for name in ("vehicle", "truck", "car", "asset")
+        for ending in ("", "_id", "id", "_name", "_number", "_no", "_nr")
+    ),
+    *("vin", "plate", "license_plate", "registration", "device_id", "unit_id", "imei", "trip_id"),
+]
 FOLDER_OR_SUFFIX = re.compile(r"^.*[/\\]|(\.[a-z]\w{1,4})?(\.lidwatch)?$", re.IGNORECASE)
 IMPLAUSIBLE_LENGTH, COARSE_STEP = 50, 2
 """Times with no unit are in doubt if they span this many drives in steps of at least this."""
@@ -40,6 +47,8 @@ class TargetDrive:
     placement: Placement
     recording_name: str = ""
     driver_id: str = ""
+    part_names: Sequence[str] = ()
+    """The files that a joined drive is made of."""
 
 
 def open_table(path: Path, options: ReadOptions) -> tuple[InputTable, str]:
@@ -85,6 +94,16 @@ def read_times(
     return make_reader(), None, min(sampled)
 
 
+def require_seconds(table: InputTable, times: TimeReader) -> None:
+    """Refuse clock times that stop at the minute, as a spreadsheet saves them by default."""
+    texts = table.sample_column(times.column)
+    if times.zero and times.texts and all(text.count(":") == 1 for text in texts):
+        raise LidwatchError(
+            f"{table.path}: its times, such as {sanitise_message(texts[0])}, have no seconds;"
+            " attach the original log, or save it from the spreadsheet with the seconds shown"
+        )
+
+
 class RowOwners:
     """Picks one drive's rows by the table's columns of recordings, drivers and vehicles."""
 
@@ -103,9 +122,11 @@ class RowOwners:
             find_column(header, DRIVER_COLUMNS),
             find_column(header, VEHICLE_COLUMNS),
         )
+        own = _recording_key(drive.recording_name)
+        self._parts = {_recording_key(name): own for name in drive.part_names}
+        self._has_clock = clock is not None
         # A column of numbers, such as drive 1 and drive 2, need not name the recordings.
         names = {self._key(self._recordings, row.text(self._recordings)) for row in sample}
-        own = self._key(self._recordings, drive.recording_name)
         is_named = own in names or not all(map(str.isdecimal, filter(None, names)))
         wanted = {self._recordings: drive.recording_name * is_named, drivers: drive.driver_id}
         wanted[vehicles] = ""
@@ -154,7 +175,16 @@ class RowOwners:
         return any(len(seen) > 1 for seen in self._seen.values())
 
     def _key(self, column: str, text: str) -> str:
-        return normalise_id(FOLDER_OR_SUFFIX.sub("", text) if column == self._recordings else text)
+        if column != self._recordings:
+            return normalise_id(text)
+        key = _recording_key(text)
+        if self._parts.get(key, key) != key and not self._has_clock:
+            raise LidwatchError(
+                f"{self._table.path}: its times could be read two ways: they may count from the"
+                f" start of the drive, or of its part {sanitise_message(text)}; give clock times,"
+                " or attach it to the parts before joining them"
+            )
+        return self._parts.get(key, key)
 
     def _name(self, column: str) -> str:
         return self._table.name_of(column)
@@ -162,3 +192,7 @@ class RowOwners:
     def _list(self, column: str) -> str:
         texts = sorted(self._seen[column].values())
         return sanitise_message(", ".join(texts[:5]) + ", ..." * (len(texts) > 5))
+
+
+def _recording_key(name: str) -> str:
+    return normalise_id(FOLDER_OR_SUFFIX.sub("", name))

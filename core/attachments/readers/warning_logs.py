@@ -7,7 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ...signals import Seconds
-from ...utils import Job, LidwatchError, Progress, fold_text, make_printable, readable_file_size
+from ...utils import (
+    Job,
+    LidwatchError,
+    Progress,
+    fold_text,
+    make_printable,
+    readable_file_size,
+    sanitise_message,
+)
 from ...utils.tables import (
     MAX_ROWS,
     Block,
@@ -19,22 +27,32 @@ from ...utils.tables import (
 )
 from ..alignment import FileClock
 from ..records import ReadOptions
-from .table_rows import RowOwners, TargetDrive, open_table, read_times
+from .table_rows import RowOwners, TargetDrive, open_table, read_times, require_seconds
 
 ABOUT_WARNINGS = re.compile(r"warn|alert|alarm", re.IGNORECASE)
 TYPE_COLUMNS = [
-    *("warning_type", "alert_type", "alarm_type", "event_type", "type", "kind"),
+    *("warning_type", "alert_type", "alarm_type", "event_type", "type", "typ", "kind"),
     *("warning", "alert", "alarm", "event", "name", "label", "category", "level", "message"),
 ]
 END_COLUMNS = [
     f"{name}{unit}"
-    for name in ("end", "end_time", "stop", "stop_time", "to", "until")
+    for name in ("end", "end_time", "stop", "stop_time", "to", "until", "ende")
     for unit in ("", "_s", "_ms", "_utc")
 ]
 DURATION_COLUMNS = ["duration", "duration_s", "duration_ms", "length_s"]
 STATE_COLUMNS = ["state", "status", "active", "on"]
-ON = {"1", "1.0", "on", "true", "yes", "start", "active"}
-OFF = {"0", "0.0", "off", "false", "no", "none", "stop", "end", "inactive", "cleared"}
+CHANGE_COLUMNS = ["event", "action", "transition", "edge", "phase"]
+"""These hold the state only if they say nothing but on and off."""
+ON = {
+    *("1", "1.0", "on", "true", "yes", "active"),
+    *("start", "started", "begin", "raised", "activated", "triggered"),
+}
+OFF = {
+    *("0", "0.0", "off", "false", "no", "none", "inactive"),
+    *("stop", "stopped", "end", "ended", "cleared", "deactivated"),
+    *("normal", "ok", "attentive", "awake", "idle", "no warning", "no_warning", "no alert"),
+}
+MIN_SAMPLED_ROWS, STEADY_SHARE, MAX_SAMPLED_STEP_S = 10, 0.8, 5.0
 MAX_TYPE_LENGTH, BLANK_FILE_BYTES = 80, 16
 
 WarningRow = tuple[float, float, str]
@@ -54,11 +72,19 @@ def is_blank(path: Path) -> bool:
     return small and not path.read_bytes().strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe")
 
 
-def find_type_column(table: InputTable, time_column: str) -> str:
+def find_type_column(table: InputTable, *taken: str) -> str:
     """Return the column that names each warning, or ""."""
-    header = [each for each in table.header if each != time_column]
+    header = [each for each in table.header if each not in taken]
     named = (each for each in header if ABOUT_WARNINGS.search(each) and not _is_id(each))
     return find_column(header, TYPE_COLUMNS) or next(named, "")
+
+
+def is_steady(time_s: Seconds) -> bool:
+    """Return whether rows come at a steady rate, as samples do and warnings do not."""
+    steps = np.diff(time_s)
+    if len(steps) < MIN_SAMPLED_ROWS:
+        return False
+    return np.isclose(steps, np.median(steps), rtol=0.5).mean() >= STEADY_SHARE
 
 
 def read_warning_log(path: Path, options: ReadOptions, drive: TargetDrive) -> Job[WarningLog]:
@@ -70,10 +96,13 @@ def read_warning_log(path: Path, options: ReadOptions, drive: TargetDrive) -> Jo
         return WarningLog([])
     table.check_size(MAX_ROWS)
     starts, clock, first_s = read_times(table, column, options, drive)
+    require_seconds(table, starts)
     owners = RowOwners(table, table.sample, drive, clock, first_s)
     ends = _Ends(table, starts, options, drive)
-    type_column = _choose_type_column(table, column, options)
-    state_column = find_column(table.header, STATE_COLUMNS)
+    # A row that has its own end is a whole warning, whatever has since become of it.
+    state_column = "" if ends.numbers or ends.texts else _find_state_column(table)
+    used = {*starts.numbers, *starts.texts, *ends.numbers, *ends.texts, *owners.columns}
+    type_column = _choose_type_column(table, used, state_column, options)
     texts = [
         *starts.texts,
         *ends.texts,
@@ -103,7 +132,8 @@ def read_warning_log(path: Path, options: ReadOptions, drive: TargetDrive) -> Jo
     if not len(rows):
         return WarningLog([], remarks=tuple(remarks))
     rows = rows[np.argsort(rows[:, 0], kind="stable")]
-    warnings = _list_warnings(table, type_column, rows, list(labels))
+    is_sampled = _is_sampled(rows[:, 0], drive.placement.duration_s)
+    warnings = _list_warnings(table, type_column, rows, list(labels), is_sampled)
     return WarningLog(warnings, clock, (rows[0, 0], rows[:, 1].max()), tuple(remarks))
 
 
@@ -111,9 +141,30 @@ def _is_id(column: str) -> bool:
     return normalise_name(column).endswith("_id")
 
 
-def _choose_type_column(table: InputTable, time_column: str, options: ReadOptions) -> str:
+def _is_sampled(time_s: Seconds, duration_s: float) -> bool:
+    """Return whether rows run on steadily for much of a drive, which no repeated warning does."""
+    moments = np.unique(time_s)
+    is_long = np.ptp(moments) >= duration_s / 2
+    return bool(is_long and is_steady(moments) and np.median(np.diff(moments)) < MAX_SAMPLED_STEP_S)
+
+
+def _find_state_column(table: InputTable) -> str:
+    """Return the column that says whether each row turns a warning on or off, or ""."""
+    for name in *STATE_COLUMNS, *CHANGE_COLUMNS:
+        if column := find_column(table.header, [name]):
+            words = {each.lower() for each in table.sample_column(column)}
+            if words <= ON | OFF and (name in STATE_COLUMNS or (words & ON and words & OFF)):
+                return column
+    return ""
+
+
+def _choose_type_column(
+    table: InputTable, used: set[str], state_column: str, options: ReadOptions
+) -> str:
     if not options.columns:
-        return find_type_column(table, time_column)
+        others = [each for each in table.header if each and each not in {*used, state_column}]
+        is_alone = len(others) == 1 and not table.is_numeric(others[0])
+        return find_type_column(table, *used, state_column) or (others[0] if is_alone else "")
     if (column := fold_text(options.columns[0])) not in table.header:
         raise LidwatchError(f"{table.path}: has no column named {options.columns[0]}")
     return column
@@ -149,8 +200,21 @@ class _Ends:
         return np.fmax(end_s, start_s)
 
 
+def _no_off_state_error(table: InputTable, type_column: str, values: set[str]) -> LidwatchError:
+    found = sanitise_message(", ".join(sorted(values)[:5]))
+    cause = f", and no value of {table.name_of(type_column)} ({found})" if type_column else ""
+    return LidwatchError(
+        f"{table.path}: has a row for every sample, not for every warning{cause or ', and no row'}"
+        " says that none is on; name a column that is 0, off or empty then with --column"
+    )
+
+
 def _list_warnings(
-    table: InputTable, type_column: str, rows: np.ndarray, labels: list[tuple[str, str]]
+    table: InputTable,
+    type_column: str,
+    rows: np.ndarray,
+    labels: list[tuple[str, str]],
+    is_sampled: bool,
 ) -> list[WarningRow]:
     """Make a warning of each row or, if some say that none is on, of each spell of them.
 
@@ -164,9 +228,12 @@ def _list_warnings(
     if not per_type:
         # An empty cell under "warning" means none, but one under "type" only lacks a type.
         is_flag = ABOUT_WARNINGS.search(type_column) and "type" not in type_column
+        is_flag = is_flag or (is_sampled and type_column)
         off = OFF | {""} if is_flag else OFF - {"0", "0.0"} if "type" in type_column else OFF
         states = {code: "off" if text.lower() in off else "on" for code, text in types.items()}
         if "off" not in states.values():
+            if is_sampled:
+                raise _no_off_state_error(table, type_column, set(types.values()))
             return [(start_s, end_s, types[int(code)]) for start_s, end_s, code in rows.tolist()]
 
     # In a sampled flag, only the first and last row of each run matter.

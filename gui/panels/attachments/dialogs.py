@@ -109,10 +109,10 @@ class AttachDialog(FormDialog):
         if path.suffix.lower() in LOG_SUFFIXES:
             rows = {"--as": self.kind, "--time-column": self.time_column}
             rows |= {"--time-unit": self.time_unit, "--column": self.columns}
-            rows |= {"--utc-offset": self.zone}
         else:
             rows = {"--stream": self.stream, "--tile": self.tile, "--fps": self.fps}
-        for option, field in (*rows.items(), ("--offset", self.offset)):
+        rows |= {"--utc-offset": self.zone, "--offset": self.offset}
+        for option, field in rows.items():
             self.form.addRow(FIELD_OF_OPTION[option], field)
         self.form.addRow("", self.from_start)
         self.column.addWidget(self.failure)

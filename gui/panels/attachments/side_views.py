@@ -92,7 +92,8 @@ class SideViews(QWidget):
                 view.update()
             elif id not in self._files:
                 self._files[id] = file = _identify_file(camera)
-                job = load_camera(self._session.review.state, camera)
+                review = self._session.review
+                job = load_camera(review.state, camera, cache=not review.read_only)
                 task = self._tasks.start(f"Opening {camera.name}", job)
                 task.succeeded.connect(partial(self._add, id, file))
                 task.failed.connect(partial(self._report, id, file))

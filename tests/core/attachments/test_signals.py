@@ -145,6 +145,49 @@ def test_one_log_serves_many_drives_and_is_read_again_when_moved_far(review, tmp
     assert_allclose(values(review), [3110, 3130, 3150])
 
 
+def test_a_long_log_in_utc_needs_the_drive_s_time_zone_once(review, tmp_path):
+    def log(name):
+        seconds = np.arange(-100.0, 4000, 2)
+        return ramp(tmp_path / name, lambda s: at(s - 3600, UTC).timestamp(), "time,v", seconds)
+
+    before = folder_contents(review.folder)
+    with pytest.raises(LidwatchError, match="in more than one time zone"):
+        attached(review, log("can.csv"))
+    assert folder_contents(review.folder) == before
+    first = ramp(tmp_path / "gps.csv", lambda s: at(s - 3600, UTC).timestamp(), "time,v")
+    attached(review, first, read=ReadOptions(utc_offset_h=1))
+    attached(review, log("can.csv"))
+    assert_allclose(columns(review)["signal_v"], [110, 130, 150])
+
+
+def test_rows_of_a_name_and_a_value_give_a_signal_for_each_name(review, tmp_path):
+    rows = [
+        row
+        for s in range(60)
+        for row in (f'{s};"Vehicle speed";{100 + s};km/h', f'{s}.5;"Engine RPM";2000;rpm')
+    ]
+    attached(review, write_rows(tmp_path / "obd.csv", "SECONDS;PID;VALUE;UNITS", rows))
+    assert_allclose(review.state.attachments.speed_kmh([10.7, 30.7]), [110, 130])
+    assert_allclose(columns(review)["Engine RPM"], 2000)
+
+
+def test_files_that_follow_each_other_give_one_signal(review, tmp_path):
+    for name, tenths in ("b.csv", TENTHS[300:]), ("a.csv", TENTHS[:300]):
+        attached(review, ramp(tmp_path / name, seconds=tenths / 10))
+    (speed,) = review.state.attachments.channels
+    assert_allclose(speed.values_at([10, 30.5, 50]), [110, 130.5, 150])
+    assert np.isfinite(columns(review)["distance_closed_m"]).all()
+    assert_allclose(speed.extremes(np.array([28, 32.05])), [[128, 132]])
+
+
+@pytest.mark.parametrize(
+    ("name", "is_speed"),
+    [("Geschwindigkeit", True), ("Calculated speed", True), ("Windgeschwindigkeit", False)],
+)
+def test_a_word_inside_another_does_not_hide_the_speed(name, is_speed):
+    assert bool(rank_as_speed(name, "km/h")) == is_speed
+
+
 def test_a_log_of_several_drivers_gives_this_one_only(review, tmp_path):
     rows = [(s, driver, s + more) for s in range(60) for driver, more in (("A", 0), ("B", 100))]
     log = write_rows(tmp_path / "fleet.csv", "time_s,driver,v", rows)
@@ -164,6 +207,8 @@ def test_a_log_of_several_drivers_gives_this_one_only(review, tmp_path):
         ("time,v", [(n * 100, 1) for n in range(600)], "two ways: time has no unit"),
         ("time_s,v", [(n % 30, 1) for n in range(60)], "two ways: they go back by 0:29"),
         ("time_s,v", [(n, "x" if n == 30 else 1) for n in range(60)], "row 32"),
+        ("time,v", [(f"{at(s):%F %H:%M}", s) for s in range(60)], "have no seconds"),
+        ("time_s,truck_id,v", [(s, 101 + s % 2, 1) for s in range(60)], "more than one truck_id"),
         ("time_s,road", [(1, "dry"), (2, "wet")], "no numeric signal"),
         ("a,b", [(1, 2)], "no header with a column of times"),
         ("time_s,v", [], "has no rows"),

@@ -81,6 +81,14 @@ def test_the_edges_of_the_tolerance(warnings, early_s, delays):
         ),
         ("timestamp,type", [(CLOCK + timedelta(days=d), "a") for d in (-1, 1)], []),
         ("time_s,type", [], []),
+        ("time_s,type,event", [(11, "a", "Raised"), (13, "a", "Cleared")], [(11, 13, "a")]),
+        ("time_s,duration_s,type,status", [(11, 2, "a", "Cleared")], [(11, 13, "a")]),
+        ("Start;Ende;Typ", ["11,5;13,0;Müde"], [(11.5, 13, "Müde")]),
+        (
+            "time_s,warning_type",
+            [(s, 2 * (10 < s < 14)) for s in range(60)],
+            [(11, 14, "2")],
+        ),
     ],
 )
 def test_logs_as_systems_write_them(review, tmp_path, header, rows, expected):
@@ -107,12 +115,28 @@ def test_an_empty_log_misses_every_microsleep_and_no_log_misses_none(review, tmp
         ("start_s,end_s", [(12, 11)], "row 2: the warning ends before it starts"),
         ("time,type", [(11_000, "a"), (30_500, "a")], "could be read two ways"),
         ("time_s,type", [(11, "a"), ("", "b")], "row 3: time_s is empty"),
+        ("time,type", [("2024-03-05 00:00", "a")], "have no seconds"),
+        (
+            "time,type",
+            [(f"2024-03-0{day}T22:59:41Z", "a") for day in (3, 4, 5)],
+            "in more than one time zone",
+        ),
     ],
 )
 def test_a_bad_log_is_refused(review, tmp_path, header, rows, cause):
     with pytest.raises(LidwatchError, match=cause):
         attached(review, write_rows(tmp_path / "dms.csv", header, rows))
     assert not review.state.attachments.items
+
+
+def test_a_sampled_state_warns_only_while_it_is_not_neutral(review, tmp_path):
+    def log(neutral):
+        rows = [(s, "Drowsy" if 10 < s < 14 else neutral) for s in range(60)]
+        return write_rows(tmp_path / "dms.csv", "time_s,dms_state", rows)
+
+    assert attached(review, log("Attentive"), kind="warnings").warnings == ((11, 14, "Drowsy"),)
+    with pytest.raises(LidwatchError, match=r"no value of dms_state \(Drowsy, Pigg\) says"):
+        attached(review, log("Pigg"), kind="warnings")
 
 
 def test_a_video_s_tag_may_be_utc_or_local_so_a_zoned_log_that_fits_both_is_refused():
