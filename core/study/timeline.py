@@ -105,12 +105,12 @@ class DriveTimeline:
     """A row for each of `BANDS`. `first_s` is when the drive first entered it."""
     warning_types: list[str]
     rules: AttachmentRules | None
-    """How the review matches warnings to closures, or None if it has no warning log."""
+    """How the review matches warnings to closures, or None unless a log covers the drive."""
 
     @classmethod
     def from_review(cls, review: ReviewState) -> Self:
         events = review.events.where(review.events.of_kinds(SLEEP_KINDS)).not_rejected
-        attachments = review.attachments
+        attachments, (first, last) = review.attachments, review.trim_range
         types, type_of_warning = np.unique(attachments.all_warnings.type, return_inverse=True)
         warnings = _tabulate_warnings(review)
         warnings["type"] = type_of_warning
@@ -121,7 +121,7 @@ class DriveTimeline:
             warnings,
             _tabulate_bands(review),
             types.tolist(),
-            attachments.rules if attachments.has_warnings else None,
+            attachments.rules if attachments.logged[first : last + 1].all() else None,
         )
 
     def to_json(self) -> dict[str, Any]:
