@@ -10,7 +10,7 @@ immutable value that `state_builder` derives after each change. The other module
 - `corrections`, `records`, `edits`, `trim`, `log_replay`: the reviewer's edits, and their history.
 - `tags`: the kinds of event that a study defines for itself.
 - `attaching`: adds other cameras, vehicle signals and warnings to a review.
-- `carry_over`: starts a joined drive's review with the work in its parts' reviews.
+- `carry_over`, `carry_over_attachments`: give a joined drive the work in its parts' reviews.
 - `upgrade`: whether an earlier Lidwatch made the results, and what would renew them.
 - `changes`: the events that a re-run gained, lost or moved.
 - `model_store`, `predictors`, `prediction`: this machine's models, and their predictions.

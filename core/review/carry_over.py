@@ -6,22 +6,22 @@ They are only read, and stay as they are.
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec import structs
 
-from ..attachments import AlignedBy, AttachmentRules
 from ..eyes import EyeState
-from ..signals import SIGNALS_FILE, Interval, StoredSignals, mark_changes
+from ..signals import SIGNALS_FILE, Interval, StoredSignals, mark_changes, measure_frames
+from ..signals.face import DriverChoice, Seating, TrackerState, list_measurement_models
 from ..utils import Job, LidwatchError, Progress, remove
 from ..video import Recording
 from ..video.sources import common_driver_id
 from .analysis import rerun
-from .attaching import AttachOptions, locate_attachment, prepare_attachment, set_attachment_rules
 from .blind import (
     BLIND_FOLDER,
     VERDICTS_FOLDER,
@@ -29,6 +29,7 @@ from .blind import (
     has_blind_review,
     prepare_blind_review,
 )
+from .carry_over_attachments import carry_over_attachments
 from .corrections import Edit
 from .records import FramesRecord
 from .review import Review
@@ -37,6 +38,8 @@ from .storage.edit_format import decode_edit
 from .storage.log import ReviewLog, active_edits
 
 TASK = "Keeping the earlier work"
+MAX_MEASURED_S = 180
+"""The longest stretch without an analysis that is measured while joining."""
 Ranged = TypeVar("Ranged", bound=Any)
 
 
@@ -81,11 +84,12 @@ def carry_over_work(
                 _copy_edits(source, folder, blind)
     _copy_settings(review, earlier, states)
     _copy_trims(review, earlier, states)
-    yield from _copy_attachments(review, earlier, states)
+    yield from carry_over_attachments(review, earlier, states)
+    recording = recording.rotated(review.state.rotation)
     if signals := (yield from _join_signals(review, recording, earlier, states)):
         signals.save(review.folder)
         try:
-            yield from rerun(review.folder, recording.rotated(review.state.rotation))
+            yield from rerun(review.folder, recording)
         except LidwatchError:  # Such as a classifier that is gone. An analysis will say so.
             remove(review.folder / SIGNALS_FILE)
 
@@ -192,72 +196,71 @@ def _copy_trims(
     review.trim(first, last)
 
 
-def _copy_attachments(
-    review: Review, earlier: Sequence[EarlierReview], states: Sequence[ReviewState]
-) -> Job[None]:
-    """Attach each file where it lay in its part. A note on the part names one that cannot be."""
-    copied = set()
-    for source, state in zip(earlier, states, strict=True):
-        last = len(state.times) - 1
-        moved = min(source.move(last), len(review.state.times) - 1)
-        shift_s = review.state.times.starts[moved] - state.times.starts[last]
-        for each in state.attachments.items:
-            was, key = each.alignment, (each.fingerprint, each.options)
-            if was.by is AlignedBy.RECORDER or key in copied:
-                continue  # The recorder's other cameras come with the new recording.
-            copied.add(key)
-            by_clocks = was.drive_clock and review.state.clock_start
-            alignment = structs.replace(
-                was,
-                by=AlignedBy.OFFSET if was.by is AlignedBy.START else was.by,
-                offset_s=was.offset_s + float(shift_s) * source.same_times,
-                drive_clock=by_clocks,
-            )
-            options = AttachOptions(each.kind, name=each.name, read=each.options)
-            try:
-                if not (path := locate_attachment(state, each)):
-                    raise LidwatchError("it is missing")
-                change = yield from prepare_attachment(review.state, path, options, alignment)
-                review.change_attachments(change)
-            except LidwatchError as error:
-                note = f"{each.name} was attached to {state.name}, and is left out here: {error}"
-                review.add_note(first := source.move(0), first, note)
-    rules = (state.attachments.rules for state in states)
-    if changed := next((each for each in rules if each != AttachmentRules()), None):
-        with suppress(LidwatchError):  # They may name a signal that was left out.
-            set_attachment_rules(review, **structs.asdict(changed))
-
-
 def _join_signals(
     review: Review,
     recording: Recording,
     earlier: Sequence[EarlierReview],
     states: Sequence[ReviewState],
 ) -> Job[StoredSignals | None]:
-    """Join the reviews' signals, or return None unless they cover every frame and are alike."""
-    provenance = states[0].signals.provenance
-    if not all(
-        source.same_times
-        and state.up_to_date
-        and state.rotation == review.state.rotation
-        and state.signals.provenance.get("models") == provenance.get("models")
+    """Join the reviews' signals, as far as they run on from the first frame.
+
+    A short stretch that none has is measured now. At a long one they end, and an analysis resumes.
+    """
+    usable = [
+        (source, state)
         for source, state in zip(earlier, states, strict=True)
-    ):
+        if source.same_times and state.up_to_date and state.rotation == review.state.rotation
+    ]
+    if not usable:
         return None
-    driver = review.state.settings.to_json()["driver"]
-    faces = max(state.signals.footage.face_count for state in states)
-    joined = StoredSignals.empty(recording.times, {**provenance, "driver": driver, "faces": faces})
+    provenance, settings = usable[0][1].signals.provenance, review.state.settings
+    models = provenance.get("models")
+    usable = [pair for pair in usable if pair[1].signals.provenance.get("models") == models]
+    can_measure = models == list_measurement_models()
+    faces = max(state.signals.footage.face_count for _, state in usable)
+    provenance = {**provenance, "driver": settings.to_json()["driver"], "faces": faces}
+    joined = StoredSignals.empty(recording.times, provenance)
+    stretches = [
+        (source, offset, first + offset, min(stop + offset, len(joined.times)))
+        for source, state in usable
+        for (first, offset), stop in zip(
+            source.stretches,
+            [each.first for each in source.stretches[1:]] + [len(state.times)],
+            strict=True,
+        )
+    ]
+    load = lru_cache(1)(StoredSignals.load)
     with suppress(LidwatchError):  # Damaged signals are measured again.
-        for done, source in enumerate(earlier):
-            yield Progress(TASK, done, len(earlier))
-            stored = StoredSignals.load(source.folder)
-            stops = [stretch.first for stretch in source.stretches[1:]] + [len(stored.times)]
-            for (first, offset), stop in zip(source.stretches, stops, strict=True):
-                if first + offset > joined.analysed:
-                    return None
-                rows = slice(joined.analysed - offset, min(stop, len(joined.times) - offset))
-                joined.extend({name: column[rows] for name, column in stored.columns.items()})
-    if not joined.signals.is_complete:
-        return None
-    mark_changes(joined)
-    return joined
+        for done, (source, offset, first, stop) in enumerate(stretches):
+            yield Progress(TASK, done, len(stretches))
+            if (lacking := first - joined.analysed) > 0:
+                saved = sum(stop - first for _, _, first, stop in stretches[done:])
+                if not can_measure or lacking > min(saved, MAX_MEASURED_S / joined.times.interval):
+                    break
+                yield from _measure_until(first, recording, joined, settings.driver)
+            rows = slice(joined.analysed - offset, stop - offset)
+            joined.extend({name: each[rows] for name, each in load(source.folder).columns.items()})
+    provenance.pop("track", None)
+    if joined.signals.is_complete:
+        mark_changes(joined)
+        return joined
+    _restart_tracking(joined)
+    return joined if can_measure and joined.analysed else None
+
+
+def _restart_tracking(stored: StoredSignals) -> None:
+    """Let measuring go on from the last frame, knowing only the seats."""
+    stored.provenance["track"] = TrackerState(Seating.from_json(stored.provenance).seats).to_json()
+
+
+def _measure_until(
+    stop: int, recording: Recording, stored: StoredSignals, driver: DriverChoice | None
+) -> Job[None]:
+    """Measure the frames from where `stored` ends up to `stop`."""
+    _restart_tracking(stored)
+    with closing(measure_frames(recording, stored, driver)) as measuring:
+        for done in measuring:
+            if stored.analysed >= stop:
+                break
+            yield Progress("Analysing the other parts", min(done, stop), stop)
+    stored.analysed = stop  # The segment may run on into frames whose own rows are kept.

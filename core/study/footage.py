@@ -86,6 +86,7 @@ def start_review(recording: Recording, out: Path | None) -> Job[Review]:
         try:
             create_review(draft, recording)
             with Review.open(draft) as review:
+                yield from _attach_side_cameras(review, recording)
                 yield from carry_over_work(review, recording, earlier)
             with wrap_os_error(folder, "create the review"):
                 draft.rename(folder)

@@ -5,17 +5,21 @@ import shutil
 from datetime import timedelta
 from pathlib import Path
 
+import numpy as np
 import pytest
+from click.testing import CliRunner
+from numpy.testing import assert_array_equal
 from support.attachments import attached, write_rows
 from support.camera_files import START, drawn_images, events_of, write_video
 from support.numbered_video import number_in
 
+from lidwatch.cli.main import main
 from lidwatch.core.eyes import EyeState
-from lidwatch.core.review import Review, prepare_blind_review
+from lidwatch.core.review import Review, load_cameras, prepare_blind_review
 from lidwatch.core.review.storage import LogAction
 from lidwatch.core.study import Study, analyse_file, open_or_create_review, open_review
-from lidwatch.core.utils import finish
-from lidwatch.core.video.sources import join_recordings
+from lidwatch.core.utils import LidwatchError, finish
+from lidwatch.core.video.sources import index_cache, join_recordings
 
 FORMAT_1 = Path(__file__).parents[2] / "data" / "drives" / "format-1"
 """Numbered frames, joined and corrected by 7277a63. The second part repeats ten frames, and the
@@ -117,7 +121,68 @@ def test_a_joined_review_of_format_1_opens_whole(tmp_path):
         assert [(note.first, note.text) for note in review.state.notes] == [(60, "Lay-by")]
 
 
-def test_a_parts_attachments_move_with_it(parts, tmp_path):
+@pytest.mark.parametrize(("unanalysed", "analysed"), [("a", 120), ("b", 60)])
+def test_the_analysis_of_only_some_parts_is_kept(parts, tmp_path, unanalysed, analysed):
+    with review_of(parts[0]) as a, review_of(parts[1]) as b:
+        ears = np.append(a.state.signals["ear"], b.state.signals["ear"][20:])
+    shutil.rmtree(tmp_path / f"{unanalysed}.mp4.lidwatch")
+    with joined(parts) as review:
+        assert review.state.signals.analysed == analysed
+    with Review.open(finish(analyse_file(tmp_path / "all.drive")).folder) as review:
+        kept = slice(60, None) if unanalysed == "a" else slice(60)
+        assert_array_equal(review.state.signals["ear"][kept], ears[kept])
+        assert review.state.events.kind.tolist() == ["blink", "blink", "microsleep"]
+
+
+def test_analysed_parts_keep_the_camera_beside_them_and_it_is_scanned_once(
+    parts, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(index_cache, "MIN_PARTS_TO_CACHE", 2)
+    for part, second in zip(parts, ("00", "02"), strict=True):
+        name = f"20240304_1405{second}_N"
+        shutil.copy(part, tmp_path / f"{name}F.mp4")
+        Path(f"{part}.lidwatch").rename(tmp_path / f"{name}I.mp4.lidwatch")
+        review_of(part.rename(tmp_path / f"{name}I.mp4")).close()
+    assert CliRunner().invoke(main, ["group", str(tmp_path), "--yes"]).exit_code == 0
+    with review_of(tmp_path / "2024-03-04_14-05-00.drive") as review:
+        assert review.state.up_to_date
+        (front,) = finish(load_cameras(review.state)).views
+    assert [part.index_cached for part in front.recording.parts] == [True, True]
+
+
+def test_a_parts_warning_log_misses_nothing_in_the_other_parts(parts, tmp_path):
+    log = write_rows(tmp_path / "dms.csv", "time_s,type", [(0.5, "drowsy")])
+    with review_of(parts[0]) as a:
+        attached(a, log)
+    with joined(parts) as review:
+        state = review.state
+        assert state.attachments.score(state.events, state.trim_range_s).missed == 0
+        assert "Only some parts" in " ".join(state.notices)
+        attached(review, log)
+        assert review.state.attachments.score(state.events, state.trim_range_s).missed == 1
+
+
+def test_logs_that_name_the_parts_serve_the_joined_drive(parts, tmp_path):
+    rows = [("a.mp4", 0.5, "x"), ("b.mp4", 2.5, "y"), ("c.mp4", 1, "z")]
+    log = write_rows(tmp_path / "dms.csv", "file,time_s,type", rows)
+    for number, part in enumerate(parts):
+        speeds = [(s, 50 + 10 * number) for s in range(3 + number)]
+        with review_of(part) as review:
+            attached(review, log)
+            attached(review, write_rows(part.with_suffix(".csv"), "time_s,speed_kmh", speeds))
+    with joined(parts) as review:
+        attachments = review.state.attachments
+        assert attachments.warnings.start_s == pytest.approx([0.5, 4.5])
+        assert attachments.logged.all()
+        assert attachments.speed_kmh([1.0, 4.0]) == pytest.approx([50, 60])
+        with pytest.raises(LidwatchError, match="of the drive, or of its part"):
+            attached(review, log)
+        rows = [(name, START + timedelta(seconds=s), kind) for name, s, kind in rows]
+        dated = attached(review, write_rows(tmp_path / "fleet.csv", "file,time,type", rows))
+        assert [kind for *_, kind in dated.warnings] == ["x", "y"]
+
+
+def test_a_parts_attachments_move_with_it_even_if_the_file_is_gone(parts, tmp_path):
     speed = write_rows(tmp_path / "speed.csv", "time_s,speed_kmh", [(0, 50), (1, 60), (2, 70)])
     lost = write_rows(tmp_path / "lost.csv", "time_s,steering", [(0, 1), (1, 2), (2, 3)])
     with review_of(parts[1]) as b:
@@ -126,7 +191,7 @@ def test_a_parts_attachments_move_with_it(parts, tmp_path):
     lost.unlink()
     with joined(parts) as review:
         assert review.state.attachments.speed_kmh([3.0]) == pytest.approx([60])
-        assert "lost.csv was attached to b.mp4" in review.state.notes[0].text
+        assert review.state.attachments.channels[1].values_at(3.0) == pytest.approx([2])
 
 
 def test_a_closure_that_runs_into_a_gap_is_cut_off_there(tmp_path):
