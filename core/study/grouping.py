@@ -18,10 +18,10 @@ from ..video.sources import (
     DRIVE_SUFFIX,
     CameraName,
     check_joinable,
-    find_start_clocks,
     is_several_files,
     natural_key,
     parse_camera_name,
+    place_beside,
     place_parts,
     probe_video,
     read_recording,
@@ -287,16 +287,15 @@ def _join_group(group: DriveGroup, fps: float | None, problems: list[str]) -> Jo
     folder = group.parts[0].name.folder
     if not (parts := (yield from _read_parts(group.parts, fps, problems))):
         raise LidwatchError(f"{group.name}: none of its files can be read")
-    path, start = _choose_name(folder, group.name), find_start_clocks(parts)[0]
+    path = _choose_name(folder, group.name)
     placed, cameras, side_drives = (yield from place_parts(parts)), [], {}
     for lens in (lens for lens in group.lenses if lens != group.lens):
         if others := (yield from _read_parts(group.files_of(lens), fps, problems)):
             side = others[0].path
+            side_parts, offset_s = yield from place_beside(others, parts, placed)
             if others[1:]:
                 side = _choose_name(folder, f"{path.stem}-{lens or 'main'}")
-                side_drives[side] = yield from place_parts(others)
-            side_start = find_start_clocks(others)[0]
-            offset_s = (side_start - start).total_seconds() if side_start and start else 0.0
+                side_drives[side] = side_parts
             name = name_lens(lens)
             cameras.append(SideCamera(name[0].upper() + name[1:], side, None, offset_s))
     # Written only now, so that cancelling leaves no view of the road as a drive of its own.

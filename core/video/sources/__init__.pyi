@@ -8,7 +8,7 @@ from .joined import JoinedDrive, PlacedPart, check_joinable, restore_reviewed_ti
 from .kinds import DRIVE_SUFFIX, is_drive, is_folder, is_hdf5, is_several_files
 from .metadata import common_driver_id, metadata_path, read_metadata
 from .opening import join_recordings, order_parts, read_recording
-from .placement import find_start_clocks, place_parts
+from .placement import place_beside, place_parts
 from .probe import probe_video
 from .stills import FPS_RANGE, NoFrameRateError, combine_fingerprint, parse_frame_rate, read_image
 from .video_file import BARE_SUFFIXES, VideoFile, doubt_assumed_rate, fingerprint_file, load_video
@@ -32,7 +32,6 @@ __all__ = [
     "combine_fingerprint",
     "common_driver_id",
     "doubt_assumed_rate",
-    "find_start_clocks",
     "fingerprint_file",
     "is_camera_subfolder",
     "is_drive",
@@ -47,6 +46,7 @@ __all__ = [
     "order_parts",
     "parse_camera_name",
     "parse_frame_rate",
+    "place_beside",
     "place_parts",
     "probe_video",
     "read_drive",

@@ -20,6 +20,8 @@ from .drive_file import Part
 CLOCK_STEP_S = 1.0
 MAX_UNVERIFIED_OVERLAP_S = 10.0
 """Cameras repeat a second or two. A longer overlap is used only if the pictures show it."""
+TWIN_FRAMES = 3
+"""Files that two lenses recorded together differ in length by no more frames than this."""
 COMPARED_S = 0.5
 THUMBNAIL = 96, 72
 MAX_ENCODING_NOISE = 3.0
@@ -83,6 +85,57 @@ def place_parts(parts: Sequence[Recording]) -> Job[list[Part]]:
         if not trusted:
             anchor, anchor_s = clock, zero_s
     return placed
+
+
+def place_beside(
+    parts: Sequence[Recording], leaders: Sequence[Recording], placed: Sequence[Part]
+) -> Job[tuple[list[Part], float]]:
+    """Place another lens's parts, and return them with the time of their start in the drive.
+
+    `leaders` are the drive's parts, as `placed`. A part with the clock time and length of one of
+    them starts with it. Placed on their own, two views could come to lie a second apart.
+    """
+    own = yield from place_parts(parts)
+    clocks, leader_clocks = find_start_clocks(parts), find_start_clocks(leaders)
+    twins = {
+        clock: (zero_s, leader.times)
+        for clock, zero_s, leader in zip(
+            leader_clocks, _list_zeros(leaders, placed), leaders, strict=True
+        )
+        if clock and zero_s is not None
+    }
+    start, drive_start = clocks[0], leader_clocks[0]
+    shift_s = (start - drive_start).total_seconds() if start and drive_start else 0.0
+    result, offset_s, end_s = [], 0.0, 0.0
+    for part, entry, clock, own_s in zip(parts, own, clocks, _list_zeros(parts, own), strict=True):
+        times = part.times
+        if own_s is None:
+            result.append(entry)
+            continue
+        if twin := clock and twins.get(clock):
+            slack_s = TWIN_FRAMES * max(times.interval, twin[1].interval)
+            if abs(times.duration - twin[1].duration) <= slack_s:
+                shift_s = twin[0] - own_s
+        if not result:
+            offset_s = end_s = shift_s
+        late_s = own_s + shift_s - end_s
+        skip = min(int(times.starts.searchsorted(-late_s - times.interval / 2)), len(times) - 1)
+        gap_s = late_s if late_s > times.interval / 2 else 0.0
+        result.append(Part(part.path, gap_s, times.starts.item(skip)))
+        end_s += gap_s + times.duration - times.starts.item(skip)
+    return result, offset_s
+
+
+def _list_zeros(parts: Sequence[Recording], placed: Sequence[Part]) -> list[float | None]:
+    """Return the drive's time at each part's first frame, or None for one that is skipped whole."""
+    zeros_s, end_s = [], 0.0
+    for part, entry in zip(parts, placed, strict=True):
+        if entry.count_repeats(part.times) == len(part.times):
+            zeros_s.append(None)
+            continue
+        zeros_s.append(zero_s := end_s + entry.gap_s - entry.overlap_s)
+        end_s = zero_s + part.times.duration
+    return zeros_s
 
 
 def count_repeated_frames(before: Recording, after: Recording, overlap_s: float) -> int | None:

@@ -57,6 +57,18 @@ def test_120_minutes_from_two_cameras_become_the_right_drives_at_the_right_times
     assert "no files that are still apart" in group(tmp_path).output
 
 
+def test_the_front_camera_follows_an_overlap_that_only_the_cabin_s_pictures_show(tmp_path):
+    for number, (second, first) in enumerate([(30, 0), (34, 34), (38, 74)]):
+        numbered_part(tmp_path / f"20240304_1405{second}_NI.mp4", first, 40)
+        if number != 0:  # The front starts later, and its pictures do not repeat.
+            numbered_part(tmp_path / f"20240304_1405{second}_NF.mp4", 100 * number, 40)
+    assert group(tmp_path, "--yes").exit_code == 0
+    with Review.open(next(tmp_path.glob("*.lidwatch"))) as review:
+        (front,) = finish(load_cameras(review.state)).views
+    with front.reader() as beside:
+        assert [number_in(beside.image_at(s)) for s in (4.0, 8.0)] == [106, 206]
+
+
 def test_the_camera_that_sees_a_face_is_the_drivers(tmp_path):
     for stamp in "140530", "140531":
         numbered_part(tmp_path / f"20240304_{stamp}_0001_N_A.mp4", 0, 10)
