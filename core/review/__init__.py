@@ -11,6 +11,7 @@ immutable value that `state_builder` derives after each change. The other module
 - `tags`: the kinds of event that a study defines for itself.
 - `attaching`: adds other cameras, vehicle signals and warnings to a review.
 - `carry_over`, `carry_over_attachments`: give a joined drive the work in its parts' reviews.
+- `earlier_review`: where such a review's frames lie in the drive.
 - `upgrade`: whether an earlier Lidwatch made the results, and what would renew them.
 - `changes`: the events that a re-run gained, lost or moved.
 - `model_store`, `predictors`, `prediction`: this machine's models, and their predictions.

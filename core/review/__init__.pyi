@@ -30,7 +30,7 @@ from .blind import (
     is_blind_folder,
     prepare_blind_review,
 )
-from .carry_over import EarlierReview, Stretch, carry_over_work
+from .carry_over import carry_over_work
 from .changes import (
     ChangeType,
     EventChange,
@@ -39,6 +39,7 @@ from .changes import (
     summarise_rerun,
 )
 from .corrections import Corrections, Edit, LabelInterval, Note, join_overlapping_notes
+from .earlier_review import EarlierReview, Stretch
 from .edits import LIDS_DOWN, event_key, label_intervals
 from .explanation import (
     UNCERTAIN_BLINK_CONFIDENCE,

@@ -4,14 +4,13 @@ Those are the reviews of a joined drive's parts, or a bare stream's review at an
 They are only read, and stay as they are.
 """
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from msgspec import structs
 
@@ -31,6 +30,7 @@ from .blind import (
 )
 from .carry_over_attachments import carry_over_attachments
 from .corrections import Edit
+from .earlier_review import EarlierReview
 from .records import FramesRecord
 from .review import Review
 from .state import ReviewState
@@ -41,32 +41,6 @@ TASK = "Keeping the earlier work"
 MAX_MEASURED_S = 180
 """The longest stretch without an analysis that is measured while joining."""
 Ranged = TypeVar("Ranged", bound=Any)
-
-
-class Stretch(NamedTuple):
-    """Frames of an earlier review, from `first` to the next stretch, that move by `offset`."""
-
-    first: int
-    offset: int
-
-
-@dataclass(frozen=True)
-class EarlierReview:
-    """A review of some of a recording's frames, and where those lie in the recording."""
-
-    folder: Path
-    stretches: Sequence[Stretch]
-    same_times: bool = True
-    """Whether its frames are as far apart as the recording's, so that its signals still hold."""
-
-    def move(self, frame: int) -> int:
-        """Return the recording's number for one of this review's frames."""
-        stretch = self.stretches[bisect_right(self.stretches, frame, key=lambda s: s.first) - 1]
-        return max(frame + stretch.offset, 0)
-
-    def move_range(self, first: int, last: int) -> Interval:
-        # Across an overlap that was counted twice, the end can come to lie before the start.
-        return min(self.move(first), self.move(last)), self.move(last)
 
 
 def carry_over_work(

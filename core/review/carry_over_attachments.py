@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import structs
@@ -26,19 +25,17 @@ from .attaching import (
     prepare_attachment,
     set_attachment_rules,
 )
+from .earlier_review import EarlierReview
 from .review import Review
 from .state import ReviewState
 from .storage.folder import relative_path
-
-if TYPE_CHECKING:
-    from .carry_over import EarlierReview
 
 SAME_PLACE_S = 5.0
 """Parts' clocks count whole seconds, so two parts may put one file this far apart."""
 
 
 def carry_over_attachments(
-    review: Review, earlier: Sequence["EarlierReview"], states: Sequence[ReviewState]
+    review: Review, earlier: Sequence[EarlierReview], states: Sequence[ReviewState]
 ) -> Job[None]:
     """Read each file again for the whole drive, or else take the part's own copy of it.
 
@@ -74,7 +71,7 @@ def carry_over_attachments(
 
 
 def _move_alignment(
-    was: Alignment, source: "EarlierReview", part: ReviewState, drive: ReviewState
+    was: Alignment, source: EarlierReview, part: ReviewState, drive: ReviewState
 ) -> Alignment:
     last = len(part.times) - 1
     moved = min(source.move(last), len(drive.times) - 1)
