@@ -15,6 +15,8 @@ CLOCK_TIME = re.compile(
     r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<utc>z|utc|gmt)?(?P<offset>[-+]\d\d(?::?\d\d)?)?",
     re.IGNORECASE,
 )
+YEAR_AFTER_TIME = re.compile(r"([a-z]{3} [a-z]{3} +\d\d?) (\d\d:.+) (\d{4})", re.IGNORECASE)
+"""As Java, C and phone loggers write it: Mon Mar 04 14:05:10 GMT+01:00 2024."""
 YEAR_FIRST = re.compile(r"(\d{4})[-/.:](\d\d?)[-/.:](\d\d?)|(\d{4})(\d\d)(\d\d)")
 YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\.?")
 NOT_A_CLOCK_TIME = "is not a clock time as 14:05:30 or 2024-03-31 14:05:30"
@@ -54,7 +56,7 @@ def parse_date(text: str, day_first: bool | None = None) -> date:
 
 def parse_clock_time(text: str, day_first: bool | None = None) -> datetime | time:
     """Parse a time of day, with its date and time zone if it has them."""
-    if not (match := CLOCK_TIME.fullmatch(text)):
+    if not (match := _match_clock_time(text)):
         raise ValueError(NOT_A_CLOCK_TIME)
     hour, minute, second = (int(match[name] or 0) for name in ("hour", "minute", "second"))
     if match["half"] and hour <= 12:
@@ -82,7 +84,7 @@ def parse_date_time(text: str, day_first: bool | None = None) -> datetime:
 
 def has_date(text: str) -> bool:
     """Return whether a text looks like a time of day with a date before it."""
-    return bool((match := CLOCK_TIME.fullmatch(text)) and match["date"])
+    return bool((match := _match_clock_time(text)) and match["date"])
 
 
 def reads_two_ways(text: str) -> bool:
@@ -120,6 +122,12 @@ def seconds_between(start: datetime, end: datetime) -> float:
 
 def seconds_of_day(moment: datetime | time) -> float:
     return 3600 * moment.hour + 60 * moment.minute + moment.second + moment.microsecond / 1e6
+
+
+def _match_clock_time(text: str) -> re.Match[str] | None:
+    if split := YEAR_AFTER_TIME.fullmatch(text):
+        text = split.expand(r"\1 \3 \2")
+    return CLOCK_TIME.fullmatch(text)
 
 
 def _parse_all(texts: Sequence[str], day_first: bool) -> list[datetime]:

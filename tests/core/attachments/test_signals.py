@@ -70,6 +70,7 @@ def test_a_name_gives_the_label_and_the_unit(name, label, unit, is_speed):
         ("timestamp", lambda s: at(s).isoformat(), {}),
         ("timestamp", lambda s: at(s - 2).isoformat(), {"offset_s": 2}),
         ("timestamp", lambda s: at(s, timezone(timedelta(hours=1))).isoformat(), {}),
+        ("GPS Time", lambda s: f"{at(s):%a %b %d %H:%M:%S.%f} GMT+01:00 2024", {}),
         ("clock", lambda s: at(s).strftime("%H:%M:%S.%f"), {}),
         ("timestamp", lambda s: at(s, UTC).timestamp(), {}),
         ("utc", lambda s: at(s - 7200, UTC).isoformat(), {"read": ReadOptions(utc_offset_h=2)}),
