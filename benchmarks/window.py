@@ -15,8 +15,6 @@ import cv2
 from harness.memory import peak_mb
 from harness.window_footage import HD_FRAMES, LONG_EVENTS, hd_video, long_video
 from harness.window_limits import (
-    EDIT_MS,
-    LOOK_S,
     NEXT_ROW_MS,
     STALL_MS,
     STEP_MS,
@@ -24,6 +22,7 @@ from harness.window_limits import (
     edit_events,
     judge_rows,
     timed,
+    timed_edits,
 )
 from harness.window_probe import Probe
 from harness.window_runs import run_parts
@@ -62,7 +61,7 @@ def opencv_seeks(video: Path, frames: range) -> list[float]:
 
 def edits(probe: Probe, video: Path) -> Iterator[Measurement]:
     probe.open(video)
-    yield timed("edit", edit_events(probe, range(12)), EDIT_MS, probe)
+    yield from timed_edits("edit", edit_events(probe, range(12)), probe)
 
 
 def playback(probe: Probe, video: Path) -> Iterator[Measurement]:
@@ -124,9 +123,7 @@ def long(probe: Probe, video: Path) -> Iterator[Measurement]:
         yield timed(f"8 h: pan, {span} in view", pans, STEP_MS, probe)
     yield timed("8 h: step forwards, key held", probe.hold("Right", 1, 90), STEP_MS, probe)
     yield timed("8 h: step backwards, key held", probe.hold("Left", -1, 90), STEP_MS, probe)
-    yield timed("8 h: edit", edit_events(probe, range(10_000, 10_010)), EDIT_MS, probe)
-    redone = [probe.run(LOOK_S) or probe.until_events_drawn(key) for key in ("undo", "redo") * 10]
-    yield timed("8 h: undo or redo, with its events", redone, None, probe)
+    yield from timed_edits("8 h: edit", edit_events(probe, range(10_000, 10_010)), probe)
     yield timed("8 h: verdict and next row", judge_rows(probe, 40), NEXT_ROW_MS, probe)
     probe.press("fix_blinks")
     yield timed("8 h: the same among all blinks", judge_rows(probe, 40), NEXT_ROW_MS, probe)

@@ -15,7 +15,6 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 from harness.window_limits import (
-    EDIT_MS,
     STALL_MS,
     STEP_MS,
     Measurement,
@@ -23,6 +22,7 @@ from harness.window_limits import (
     print_conditions,
     print_measurements,
     timed,
+    timed_edits,
 )
 from harness.window_probe import PATIENCE_S, Probe
 
@@ -46,7 +46,7 @@ def measurements(probe: Probe, scratch: Path) -> Iterator[Measurement]:
         return bool(review.state.ors_prediction and review.state.ors_prediction.finished)
 
     probe.press("zoom_all")
-    yield timed("edit, with the estimate", edit_events(probe, range(3000, 3005)), EDIT_MS, probe)
+    yield from timed_edits("edit, with the estimate", edit_events(probe, range(3000, 3005)), probe)
     began = time.perf_counter()
     workspace.predictions.choose(forest(window_s=180.0))
     taken = []
@@ -54,14 +54,14 @@ def measurements(probe: Probe, scratch: Path) -> Iterator[Measurement]:
         taken += edit_events(probe, range(row, row + 1), PREDICTING_S)
         if finished():
             break
-    yield timed("edit, while the model predicts", taken, EDIT_MS, probe)
+    yield from timed_edits("edit, while the model predicts", taken, probe)
     stall = probe.longest_stall(PATIENCE_S, finished)
     remark = f"all worked out in {time.perf_counter() - began:.1f} s, with the edits"
     yield Measurement(
         "stall while predicting the whole drive", stall, "ms", STALL_MS, remark=remark
     )
     yield timed("step, with the model", probe.hold("Right", 1, 90), STEP_MS, probe)
-    yield timed("edit, with the model", edit_events(probe, range(3010, 3015)), EDIT_MS, probe)
+    yield from timed_edits("edit, with the model", edit_events(probe, range(3010, 3015)), probe)
     probe.wait(finished)
     zooms = [probe.until_drawn(key, probe.timeline) for key in "+" * 16 + "-" * 16]
     yield timed("zoom, with the model", zooms, STEP_MS, probe)

@@ -13,7 +13,7 @@ from lidwatch.gui.app.application import create_application
 from .window_probe import Probe
 
 WINDOW_SIZE = 1800, 1000
-STEP_MS, EDIT_MS, NEXT_ROW_MS, STALL_MS = 16, 33, 100, 100
+STEP_MS, EDIT_MS, NEXT_ROW_MS, STALL_MS = 16, 33, 100, 50
 LOOK_S = 0.2
 """The time between edits. A verdict is ignored until its event has been on screen that long."""
 EDIT_KEYS = "2", "Ctrl+Z", "Ctrl+Shift+Z", "X", "Ctrl+Z", "C"
@@ -45,14 +45,21 @@ def timed(name: str, taken: list[float], most: float | None, probe: Probe) -> Me
     return Measurement(name, float(np.percentile(taken, 95)), "ms", most, remark=remark)
 
 
-def edit_events(probe: Probe, rows: range, pause_s: float = LOOK_S) -> list[float]:
+def timed_edits(name: str, taken: list[tuple[float, float]], probe: Probe) -> Iterator[Measurement]:
+    states_ms, whole_ms = map(list, zip(*taken, strict=True))
+    yield timed(name, states_ms, EDIT_MS, probe)
+    probe.processor_ms, probe.whole_edit_ms = probe.whole_edit_ms, []
+    yield timed("  until everything is drawn", whole_ms, EDIT_MS, probe)
+
+
+def edit_events(probe: Probe, rows: range, pause_s: float = LOOK_S) -> list[tuple[float, float]]:
     workspace, taken = probe.window.navigator.workspace, []
     for frame in workspace.session.review.state.events.start_frame[rows].tolist():
         for key in EDIT_KEYS:
             probe.go_to(frame)
             probe.run(pause_s)
             logged = workspace.session.review.state.revision
-            taken.append(probe.until_drawn(key, probe.timeline))
+            taken.append(probe.edit(key))
             assert workspace.session.review.state.revision > logged, f"{key} made no edit"
     return taken
 

@@ -29,6 +29,8 @@ class Probe(QObject):
         """When each image had reached the screen, and its frame."""
         self.processor_ms: list[float] = []
         """What each timed key cost the interface thread, which other programs sway less."""
+        self.whole_edit_ms: list[float] = []
+        """The same for each edit, until everything is drawn."""
         self.timeline: QWidget | None = None
         """That of the review opened last."""
         self._video: QWidget | None = None
@@ -70,7 +72,7 @@ class Probe(QObject):
         self.drawn.clear()
         self._video = workspace.findChild(VideoView)
         self.timeline = workspace.findChild(TimelineView)
-        for widget in (self._video, self.timeline):
+        for widget in (self._video, self.timeline, self.timeline.overview):
             widget.installEventFilter(self)
             widget.update()
         self.wait(lambda: self.drawn and self.timeline in self._painted)
@@ -103,14 +105,26 @@ class Probe(QObject):
             lambda: self.press(key), self.timeline, lambda: self.drawn[-1][1] == player.target
         )
 
-    def until_events_drawn(self, key: str) -> float:
-        """Milliseconds from an edit until its events, which may follow its states, are drawn."""
-        review, lane = self.window.navigator.review, self.timeline.state_lane
+    def edit(self, key: str) -> tuple[float, float]:
+        """Milliseconds from an edit until its eye states are drawn, and until everything is.
 
-        def done() -> bool:
-            return not lane.keeps_events and lane.events is review.state.events
+        Everything includes the event bars, the queue, PERCLOS and ORS, which follow the states.
+        """
+        session, overview = self.window.navigator.workspace.session, self.timeline.overview
+        followed: list[bool] = []
 
-        return self._time(lambda: self.press(key), self.timeline, done)
+        def await_repaint() -> None:
+            followed.append(True)
+            self._painted.discard(overview)
+
+        session.drawn.connect(await_repaint, Qt.ConnectionType.SingleShotConnection)
+        began, processor = now(), time.thread_time()
+        states_ms = self.until_drawn(key, self.timeline)
+        self.wait(lambda: followed and overview in self._painted)
+        self.whole_edit_ms.append(1000 * (time.thread_time() - processor))
+        whole_ms = 1000 * (now() - began)
+        assert self.timeline.state_lane.events is session.review.state.events, "bars are not drawn"
+        return states_ms, whole_ms
 
     def pan(self, notches: int) -> float:
         """Milliseconds from a sideways turn of the wheel over the lanes until they are drawn."""

@@ -110,11 +110,14 @@ class _SparseMean:
     """The mean over any interval of per-frame values, most of which are NaN."""
 
     def __init__(self, values: NDArray[np.float32]) -> None:
-        self._frames = np.flatnonzero(np.isfinite(values))
-        self._total = np.append(0, np.cumsum(values[self._frames], dtype=np.float64))
+        known = np.isfinite(values)
+        # A count for every frame, since searching for each event would slow every edit.
+        self._known_before = np.zeros(len(values) + 1, np.int32)
+        np.cumsum(known, dtype=np.int32, out=self._known_before[1:])
+        self._total = np.append(0, np.cumsum(values[known], dtype=np.float64))
 
     def between(self, first: IndexArray, last: IndexArray) -> NDArray[np.float64]:
-        before, through = np.searchsorted(self._frames, (first, last + 1))
+        before, through = self._known_before[first], self._known_before[last + 1]
         with np.errstate(invalid="ignore"):
             return (self._total[through] - self._total[before]) / (through - before)
 

@@ -29,7 +29,7 @@ class Session(QObject):
     changed = Signal()
     """The review has a new state."""
     drawn = Signal()
-    """The timeline has painted the change. Not sent while the timeline is hidden."""
+    """The timeline has painted the change. If it is hidden, this comes just before `settled`."""
     settled = Signal()
     """Sent a little after `changed`, for slower summaries."""
     predicted = Signal()
@@ -62,7 +62,9 @@ class Session(QObject):
         self.player.skip_unlit(self._find_lit_frame)
         self.player.failed.connect(self.failed)
         self.settle_timer = QTimer(self, singleShot=True, interval=SETTLE_DELAY_MS)
+        self.settle_timer.timeout.connect(self._announce_drawn)
         self.settle_timer.timeout.connect(self.settled)
+        self._undrawn_change = False
         self.changed.connect(self._start_settle_timer)
         self.range: Interval | None = None
         """The frames between the in and out marks, inclusive."""
@@ -108,9 +110,9 @@ class Session(QObject):
         self.message.emit(done)
 
     def notify_drawn(self) -> None:
-        """Send `drawn` once the paint in progress is on screen, and postpone `settled`."""
-        QTimer.singleShot(1, self, self.drawn.emit)
-        if self.settle_timer.isActive():
+        """After a change, send `drawn` once this paint is on screen, and postpone `settled`."""
+        if self._undrawn_change:
+            QTimer.singleShot(1, self, self._announce_drawn)
             self.settle_timer.start()
 
     def mark_in(self) -> None:
@@ -218,7 +220,13 @@ class Session(QObject):
             self.clock_offset_s = offset_s
             self.time_display_changed.emit()
 
+    def _announce_drawn(self) -> None:
+        if self._undrawn_change:
+            self._undrawn_change = False
+            self.drawn.emit()
+
     def _start_settle_timer(self) -> None:
+        self._undrawn_change = True
         if not self.settle_timer.isActive():
             self.settle_timer.start()
 

@@ -37,7 +37,7 @@ class Overview(LaneView):
         self._follow_models()
         self.setAccessibleName("Whole drive")
         # These lanes read every frame, so they wait until the edit itself is on screen.
-        session.settled.connect(self._review_changed)
+        session.drawn.connect(self._review_changed)
         session.predicted.connect(self._review_changed)
         session.player.shown.connect(self._follow_playhead)
         viewport.changed.connect(self.update)

@@ -30,7 +30,6 @@ class TimelineView(LaneView):
     ) -> None:
         super().__init__(session, viewport, commands, "lane_")
         self._viewport = viewport
-        self._undrawn_change = False
         lanes = make_zoomed_lanes(session.review.state.blind)
         for lane in lanes:
             self.lanes.add(lane)
@@ -42,7 +41,6 @@ class TimelineView(LaneView):
         self.setAccessibleName("Timeline")
         session.changed.connect(self._review_changed)
         session.drawn.connect(self._catch_up)
-        session.settled.connect(self._catch_up)
         session.player.shown.connect(self.update)
         viewport.changed.connect(self._view_changed)
 
@@ -90,9 +88,7 @@ class TimelineView(LaneView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if self._undrawn_change:
-            self._undrawn_change = False
-            self._session.notify_drawn()
+        self._session.notify_drawn()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -134,7 +130,7 @@ class TimelineView(LaneView):
         super().redraw()
 
     def _review_changed(self) -> None:
-        self._undrawn_change, lane = True, self.state_lane
+        lane = self.state_lane
         lane.keeps_events = lane.events is not None and len(lane.events) > MANY_EVENTS
         if lane.keeps_events:
             self.plots.follow_in(lane)

@@ -47,7 +47,6 @@ class QueueCursor(QObject):
         """The row from which the selection is extended."""
         session.changed.connect(self._invalidate)
         session.drawn.connect(self.refresh)
-        session.settled.connect(self.refresh)
         session.history_stepped.connect(self._select_at_frame)
         session.jumped.connect(self._deactivate)
         session.jumped.connect(self._sight.begin_visit)
