@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..signals import Intervals, Mask, Series, moving_mean
 from ..utils import expit
 from .classifiers.interface import Probabilities
-from .closures import LONG_CLOSURE_S, MAX_FLICKER_S, ClosureCandidates
+from .closures import LONG_CLOSURE_S, MAX_FLICKER_S, MAX_GAP_S, ClosureCandidates
 from .normalisation import NormalisedSignals
 from .states import Detection, EyeState
 from .temporal_model import Weights, compute_log_odds
@@ -34,6 +34,8 @@ GAZE_PER_CLOSURE = 9
 """The degrees by which a lid that closes drags the measured gaze down with it."""
 LOOKS_CLOSED = 0.3
 """From this probability of closed, a frame in a look down is unknown and not open."""
+POOR_LIGHT_LOWERED = 0.5
+"""In poor light, lids with these log-odds of being lowered are not called open."""
 
 
 class Lowerings(NamedTuple):
@@ -96,6 +98,7 @@ def settle_lowerings(
     is_open = visible & (p_closed < LOOKS_CLOSED) & ~dismissed
     state[looking] = np.where(is_open, EyeState.OPEN, EyeState.UNKNOWN)[looking]
     confidence[looking] = np.minimum(1 - p_closed, COUNTED_FROM)[looking]
+    state[_find_lowered_in_poor_light(normalised) & (state == EyeState.OPEN)] = EyeState.UNKNOWN
     winking = looks.mean(candidates.one_eye_open) > 0.5
     head_up = _downness(looks, normalised) < -DOWN_DEGREES
     down = looks[(looks.duration_s > LONG_CLOSURE_S) & ~winking & ~head_up]
@@ -180,6 +183,16 @@ def _find_dimly_closed(candidates: ClosureCandidates, weights: Weights) -> tuple
     dim = candidates.dim
     features = {**candidates.compute_features(dim), "evidence": np.zeros(len(dim))}
     return dim, np.minimum(expit(compute_log_odds(weights, features)), 0.5)
+
+
+def _find_lowered_in_poor_light(normalised: NormalisedSignals) -> Mask:
+    """Mark where lids stay low in light so poor that closed eyes flicker to open."""
+    signals, times = normalised.signals, normalised.times
+    if not (poor := signals.footage.poorly_lit).any():
+        return poor
+    lowered = moving_mean(normalised.mean_of_eyes(signals["lowered_score"]), times, MAX_GAP_S)
+    doubts = Intervals.from_mask(poor & (lowered > POOR_LIGHT_LOWERED), times)
+    return doubts[doubts.duration_s > LONG_CLOSURE_S + MAX_GAP_S].mask
 
 
 def _with_lid_travel(closures: Intervals, state: NDArray[np.int8]) -> Intervals:

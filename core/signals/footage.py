@@ -87,9 +87,12 @@ class Footage:
     _pictures: Pictures
     _face_found: Mask
     _visible: Mask
-    _driver_chosen: bool
-    face_count: int
-    """The most people who were seen together. Over 1, the driver was a choice."""
+    _provenance: Mapping[str, Any]
+
+    @cached_property
+    def face_count(self) -> int:
+        """The most people who were seen together. Over 1, the driver was a choice."""
+        return self._provenance.get("faces", 1)
 
     @cached_property
     def frozen(self) -> Intervals:
@@ -114,6 +117,12 @@ class Footage:
         pictures = np.diff(np.searchsorted(frames, (padded.first, padded.last + 1)), axis=0)
         return float(pictures.sum() / (starts[padded.last + 1] - starts[padded.first]).sum())
 
+    @property
+    def poorly_lit(self) -> Mask:
+        """The frames in which the face is too dark or overexposed."""
+        light = self._columns["brightness"]
+        return (light < DARK_LEVEL) | (light > BRIGHT_LEVEL)
+
     def reasons(self, unknown: Mask) -> NDArray[np.uint8]:
         """Return an `Unseen` for each frame whose eye state is `unknown`, and 0 for the others."""
         return self._reasons * unknown
@@ -137,10 +146,16 @@ class Footage:
 
     @property
     def faces_notice(self) -> str:
-        """Says that the driver was chosen among several faces, or is empty."""
+        """Says that the driver was chosen among several faces, or may have been missed."""
+        chosen = self._provenance.get("driver")
+        if self._provenance.get("washed_out") and not chosen:
+            return (
+                "Much of the picture is overexposed, and the results are of a small face."
+                " Check that it is the driver's, and not a passenger's."
+            )
         if self.face_count < 2:
             return ""
-        which = "the chosen one." if self._driver_chosen else "one. Check that it is the driver's."
+        which = "the chosen one." if chosen else "one. Check that it is the driver's."
         return f"There are {self.face_count} faces in the picture, and the results are of {which}"
 
     @cached_property
@@ -168,9 +183,9 @@ class Footage:
         turned |= lost[lost.widened(TURNING_S, TURNING_S).any(turned)].mask
         causes = {
             Unseen.FROZEN: self._pictures.frozen,
-            Unseen.UNCLEAR: self._visible.any(axis=1),
             Unseen.TOO_DARK: light < DARK_LEVEL,
             Unseen.OVEREXPOSED: light > BRIGHT_LEVEL,
+            Unseen.UNCLEAR: self._visible.any(axis=1),
             Unseen.TURNED_AWAY: turned,
             Unseen.HIDDEN: self._face_found,
         }

@@ -177,8 +177,7 @@ class Signals:
             self.pictures,
             self.face_found,
             self.visible,
-            bool(self.provenance.get("driver")),
-            face_count=self.provenance.get("faces", 1),
+            self.provenance,
         )
 
     @cached_property

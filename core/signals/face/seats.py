@@ -59,6 +59,8 @@ class Seating:
     """The camera's view in which the seats are where `seats` says."""
     faces: int = 1
     """The most people who were seen together."""
+    washed_out: bool = False
+    """Whether overexposure may have hidden a nearer face than the one that was found."""
 
     def to_json(self) -> dict[str, Any]:
         return msgspec.json.decode(msgspec.json.encode(self))

@@ -26,6 +26,8 @@ from .square import GreyImage, Square
 SAMPLES = 8, 40
 INTERVAL_S = 15
 """A frame is sampled this often, but no fewer or more than `SAMPLES` in all."""
+SMALL_FACE, WHITE, WASHED_OUT_SHARE = 0.15, 232, 0.25
+"""A face is small for a driver's at this share of the picture, and so much white can hide one."""
 MAX_FINDERS = 4
 """More would take longer to load than they save."""
 
@@ -75,7 +77,9 @@ def survey_seats(
         return [_moved(face, move.inverse) for face in sample.faces] if move else []
 
     seats = find_seats([undo_camera_move(sample) for sample in samples], *size, choice)
-    return Seating(seats, scene, count_people([sample.faces for sample in samples]))
+    small = bool(seats and seats.driver.side < SMALL_FACE * min(size))
+    washed_out = small and bool((reference.small >= WHITE).mean() > WASHED_OUT_SHARE)
+    return Seating(seats, scene, count_people([sample.faces for sample in samples]), washed_out)
 
 
 def find_faces_in_frame(recording: Recording, frame: int) -> Job[list[Square]]:

@@ -17,6 +17,8 @@ from .square import GreyImage, Square
 SAMPLES, MAX_SAMPLES = 12, 80
 SURE_LOGIT = 10.0
 """The log-odds of a face that counts. Most have 15 to 30, and folds of cloth far less."""
+FAINT_LOGIT = 2.0
+"""Enough to tell the driver's stream from the road's, even if the face is cut off."""
 CERTAIN_LOGIT = 18.0
 """Below this it may have fitted a face the wrong way up, so the other way is tried too."""
 SURROUNDINGS = 2.5
@@ -30,14 +32,14 @@ CANDIDATES = 3
 class _AnyAngleFinder:
     """Finds the clearest face in an image, at any angle."""
 
-    def __init__(self) -> None:
-        self._detector, self._mesh_net = FaceDetector(), MeshNet()
+    def __init__(self, presence: float) -> None:
+        self._detector, self._mesh_net, self._presence = FaceDetector(), MeshNet(), presence
 
     def find(self, image: GreyImage) -> Square | None:
         height, width = image.shape
         for quarters in 0, 2, 1, -1:
             area = Square(width / 2, height / 2, max(width, height), quarters * math.pi / 2)
-            if mesh := self._fit(image, area, SURE_LOGIT):
+            if mesh := self._fit(image, area, self._presence):
                 if mesh.presence >= CERTAIN_LOGIT:
                     return mesh.square
                 flipped = mesh.square.scaled(SURROUNDINGS)._replace(roll=mesh.square.roll + math.pi)
@@ -56,7 +58,7 @@ def find_rotation(recording: Recording) -> Job[int]:
     Without clear evidence it is 0. Upright footage is known after two frames with a face.
     """
     votes = Counter[int]()
-    with closing(_find_faces(recording.rotated(0))) as faces:
+    with closing(_find_faces(recording.rotated(0), SURE_LOGIT)) as faces:
         for done, face in enumerate(faces):
             if face:
                 roll = math.degrees(math.remainder(face.roll, math.tau))
@@ -79,7 +81,7 @@ def measure_face_prominence(recording: Recording) -> Job[float]:
     A frame with no face counts as 0, so a passer-by in a view of the road adds little.
     """
     sizes = []
-    with closing(_find_faces(recording)) as faces:
+    with closing(_find_faces(recording, FAINT_LOGIT)) as faces:
         for face in faces:
             sizes.append(face.side / min(recording.width, recording.height) if face else 0.0)
             yield Progress("Finding the driver", len(sizes), SAMPLES)
@@ -100,9 +102,9 @@ def find_fullest_frame(recording: Recording, people: int) -> Job[int]:
     return best
 
 
-def _find_faces(recording: Recording) -> Generator[Square | None, None, None]:
+def _find_faces(recording: Recording, presence: float) -> Generator[Square | None, None, None]:
     """Yield the clearest face of some frames from all over a recording, in order."""
-    finder = _AnyAngleFinder()
+    finder = _AnyAngleFinder(presence)
     with closing(_sample_images(recording, SAMPLES)) as images:
         yield from (finder.find(image) for _, image in images)
 

@@ -165,3 +165,13 @@ def test_closed_eyes_in_bad_light_are_never_open(analysed, gain, noise):
     lit = [image * gain + rng.normal(0, noise, image.shape) for image in drawn_images()[40:]]
     state = analysed([image.clip(0, 255).astype(np.uint8) for image in lit])
     assert EyeState.OPEN not in state.states[SHUT.start - 40 : SHUT.stop - 40]
+
+
+def test_a_small_face_in_a_washed_out_picture_may_be_a_passengers(analysed):
+    def behind_a_white_driver(image):
+        picture = np.full((640, 640), 255, np.uint8)
+        picture[:180, :240] = cv2.resize(image, (240, 180))
+        return picture
+
+    state = analysed([behind_a_white_driver(image) for image in drawn_images()[:10]])
+    assert "not a passenger's" in "".join(state.notices)
