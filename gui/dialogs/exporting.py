@@ -224,6 +224,7 @@ class FileExporter:
         self.folder, self.ticked[dialog.windowTitle()] = dialog.folder, list(dialog.ticked)
         style = replace(self.previous.style, masked=dialog.masked.isChecked())
         self.previous = replace(self.previous, style=style)
+        self._store_drafts()
         review = self.get_review(dialog.folder)
         return review, [
             format.plan(review, self.folder / f"{get_stem(review)}{ending}")
@@ -260,3 +261,11 @@ class FileExporter:
             show_exported(self._parent, f"{done}.{key}", folder)
 
         self._writer.write(what, find_existing_files(list_paths(exports)), write_all(), announce)
+
+    def _store_drafts(self) -> None:
+        """Store a note that was typed without Enter, so that the export has what is on screen."""
+        review = self._session.review
+        revision = review.state.revision
+        review.flush()
+        if review.state.revision != revision:
+            self._session.announce_change("Saved the note")

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from ...core.exchange import PlannedExport
@@ -28,6 +30,9 @@ CONCLUSION_LINES = 5
 class ConclusionBox(QPlainTextEdit):
     """The review's conclusion. It is stored however its dialog closes, so no text is lost."""
 
+    submitted = Signal()
+    """Ctrl+Enter was pressed, or Enter before anything was typed."""
+
     def __init__(self, session: Session, dialog: FormDialog) -> None:
         super().__init__(tabChangesFocus=True)
         self._session, written = session, session.review.state.conclusion
@@ -35,7 +40,16 @@ class ConclusionBox(QPlainTextEdit):
         self.setPlaceholderText("What happened on this drive, and what should be done about it")
         self.setReadOnly(not session.is_editable())
         self.setFixedHeight((CONCLUSION_LINES + 1) * self.fontMetrics().lineSpacing())
+        self.moveCursor(self.textCursor().MoveOperation.End)
         dialog.finished.connect(self.store)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        with_ctrl = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and (with_ctrl or not self.document().isModified()):
+            self.submitted.emit()
+        else:
+            super().keyPressEvent(event)
 
     def store(self) -> None:
         review, text = self._session.review, self.toPlainText().strip()
@@ -55,6 +69,7 @@ class ConclusionDialog(FormDialog):
         self.column.addWidget(self.conclusion)
         self.column.addWidget(self.buttons)
         self.buttons.addButton("Done", self.buttons.ButtonRole.AcceptRole).setDefault(True)
+        self.conclusion.submitted.connect(self.accept)
 
 
 class ReportDialog(FormatsDialog):
@@ -76,7 +91,9 @@ class ReportDialog(FormatsDialog):
         self.with_clips.setChecked(bool(self.clips) and (lacking or self.masked.isChecked()))
         self.masked.toggled.connect(lambda: self.with_clips.setChecked(bool(self.clips)))
         self.form.insertRow(self.form.rowCount() - 1, "Clips", self.with_clips)
-        self.export_button.setFocus()
+        # On Export, a typed space would press it, and the rest would reach the window as commands.
+        self.conclusion.setFocus()
+        self.conclusion.submitted.connect(self.export_button.click)
 
 
 class ReportExporter:

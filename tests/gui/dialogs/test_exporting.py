@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDesktopServices
+from PySide6.QtTest import QTest
 
 from lidwatch.core.exchange.clips.cutting import write_clips
 from lidwatch.core.exchange.exporting.formats import FORMATS
@@ -133,6 +134,21 @@ def test_the_report_comes_with_its_conclusion_its_clips_and_open_folder(
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url.toLocalFile()))
     reviewing.click(reviewing.part(ExportedNote).open_button)
     assert opened == [folder.resolve().as_posix()]
+
+
+def test_typing_in_the_report_dialog_writes_the_conclusion_and_edits_nothing(reviewing, tmp_path):
+    reviewing.go_to(100)
+    reviewing.press("T", "O", "H", "Esc", "export_report")
+    reviewing.dialog().with_clips.setChecked(False)
+    reviewing.dialog().boxes["-report.pdf"].setChecked(False)
+    reviewing.press("A", "Space", "X", "Return", "U")
+    QTest.keyClicks(reviewing.dialog().focusWidget(), "nsafe")
+    reviewing.press("Ctrl+Return")
+    reviewing.wait_for_jobs()
+    state = reviewing.review.state
+    assert (state.conclusion.text, state.corrected.any()) == ("a x\nunsafe", False)
+    # The note was typed without Enter.
+    assert ">oh<" in (tmp_path / "drive-export/drive-report.html").read_text("utf-8")
 
 
 def test_a_conclusion_is_kept_when_the_export_is_cancelled(reviewing):
