@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ....core.review import ReviewState
@@ -12,14 +13,21 @@ from ...widgets import Commands, load_symbol, make_label
 from .verdicts import name_verdicts
 
 
+class SingleClickButton(QPushButton):
+    """Takes a double click as one click, since the second would act on the next row or page."""
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        event.accept()
+
+
 class VerdictButtons(QWidget):
     """Confirm and Reject, each named for what it would say of the highlighted items."""
 
     def __init__(self, commands: Commands, show_menu: Callable[[QPoint], object]) -> None:
         super().__init__()
         self._commands = commands
-        self.confirm = make_push_button("", commands["confirm"].trigger)
-        self.reject = make_push_button("", commands["reject"].trigger)
+        self.confirm = make_push_button("", commands["confirm"].trigger, SingleClickButton)
+        self.reject = make_push_button("", commands["reject"].trigger, SingleClickButton)
         self.more = make_push_button(
             "More", lambda: show_menu(self.more.mapToGlobal(self.more.rect().bottomLeft()))
         )
@@ -39,9 +47,10 @@ class VerdictButtons(QWidget):
         confirm, reject = name_verdicts(items, targets)
         for button, id, name in (self.confirm, "confirm", confirm), (self.reject, "reject", reject):
             counted = count if name == id.capitalize() else ""
-            button.setText(f"{name}{counted}  ({self._commands.key_of(id)})")
+            # One that does not apply stays, or a click meant for it would land on the other.
+            text = f"{name}{counted}  ({self._commands.key_of(id)})"
+            button.setText(text if name else id.capitalize())
             button.setEnabled(enabled and bool(name))
-            button.setVisible(bool(name))
         self.more.setEnabled(enabled)
 
 
@@ -62,6 +71,9 @@ class NextStep(QFrame):
         self.buttons = {
             id: make_push_button(text, commands[id].trigger) for id, text in texts.items()
         }
+        self.choose_driver = make_push_button(
+            "Choose the driver", commands["choose_driver"].trigger
+        )
         row = QHBoxLayout()
         row.setSpacing(4)
         for id, button in self.buttons.items():
@@ -70,6 +82,7 @@ class NextStep(QFrame):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 8, 8)
         layout.addWidget(self.message)
+        layout.addWidget(self.choose_driver)
         layout.addLayout(row)
         self._has_clips = False
         commands["next_drive"].enabledChanged.connect(self._choose_buttons)
@@ -78,10 +91,16 @@ class NextStep(QFrame):
     def offer(self, state: ReviewState, had_rows: bool) -> None:
         done = "Every finding is reviewed" if had_rows else "Nothing needs a verdict"
         counts = state.microsleep_counts
-        self.message.setText(
+        text = (
             f"{done}: {counts._replace(possible=counts.possible or None)},"
             f" with the eyes seen {state.usable_share:.0%} of the time."
         )
+        # An all-clear must not rest on a guess: the face that was read may be a passenger's.
+        faces = state.signals.footage.face_count
+        guessed = faces > 1 and not state.signals.provenance.get("driver")
+        doubt = f"Check the driver first: one of {faces} faces was read. " if guessed else ""
+        self.message.setText(doubt + text)
+        self.choose_driver.setVisible(guessed)
         self._has_clips = state.has_video and counts.microsleeps > 0
         self._choose_buttons()
         self.show()
@@ -93,9 +112,11 @@ class NextStep(QFrame):
         self.buttons["open"].setVisible(not has_next)
 
 
-def make_push_button(text: str, pressed: Callable[[], object]) -> QPushButton:
+def make_push_button(
+    text: str, pressed: Callable[[], object], kind: type[QPushButton] = QPushButton
+) -> QPushButton:
     """Return a button that leaves the keyboard where it is."""
-    button = QPushButton(text)
+    button = kind(text)
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     button.clicked.connect(lambda: pressed())
     return button

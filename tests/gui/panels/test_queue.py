@@ -263,3 +263,24 @@ def test_the_rows_follow_the_switch_to_clock_time(reviewing):
     shown = column(reviewing, 0)
     reviewing.press("clock_time")
     assert {*shown, *column(reviewing, 0)} == {"00:00:01", "0:03"}
+
+
+def test_a_double_click_gives_one_verdict(finding):
+    work(finding, "N")
+    confirm = finding.queue_panel.buttons.confirm
+    finding.click(confirm)
+    look(finding)
+    QTest.mouseDClick(confirm, Qt.MouseButton.LeftButton)
+    QTest.mouseRelease(confirm, Qt.MouseButton.LeftButton)
+    finding.settle()
+    assert statuses(finding) == ["confirmed", UNREVIEWED]
+    assert finding.queue_panel.buttons.reject.isVisible()
+
+
+@pytest.mark.parametrize(("driver", "asks"), [(None, True), ([0.1, 0.1, 0.4, 0.9], False)])
+def test_the_all_clear_asks_for_the_driver_if_that_was_a_guess(reviewing, driver, asks):
+    state, step = reviewing.review.state, reviewing.queue_panel.next_step
+    signals = replace(state.signals, provenance={"faces": 2, "driver": driver})
+    step.offer(replace(state, signals=signals), had_rows=False)
+    assert step.message.text().startswith("Check the driver") is asks
+    assert step.choose_driver.isVisible() is asks

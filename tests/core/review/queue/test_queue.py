@@ -194,6 +194,13 @@ def test_rejecting_a_false_microsleep_lowers_perclos(review):
     assert review.state.perclos([719])[0] == pytest.approx(before * 26 / 66)
 
 
+def test_an_edited_microsleep_is_not_marked_reviewed_before_its_verdict(review):
+    review.resize(review.state.events.at(SLEEP), SLEEP - 3, SLEEP + 39)
+    assert not len(reviewed_intervals(review.state))
+    review.confirm([review.state.events.at(SLEEP)])
+    assert reviewed_intervals(review.state).pairs == [(SLEEP - 3, SLEEP + 39)]
+
+
 def test_confirming_an_unknown_interval_spares_what_was_labelled_in_it(review):
     review.set_eye_state(AWAY, AWAY + 9, EyeState.OPEN)
     queue = ReviewQueue(review.state)
