@@ -1,8 +1,10 @@
 """The display settings that the video, eye views and filmstrip share, and their controls."""
 
+import math
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
@@ -18,12 +20,17 @@ from PySide6.QtWidgets import (
 
 from ...core.signals import Signals
 from ...core.signals.imaging import TONE_CONTROLS, EyePositions, SmoothedEyeTrack, Tone
+from ...core.signals.imaging.tone import STOPS_PER_STEP
 from ...core.utils import LidwatchError
 from ..session import Session
 from ..widgets import ACCENT, BORDER, PANEL, SELECTION
 
 POLL_MS = 10
 CACHED_FRAMES = 256
+DARK_FACE, LIT_FACE = 50, 110
+"""A face whose mean grey level is below the first is brightened to about the second."""
+TONE_BLOCK = 256
+"""Frames that share one automatic brightness, so that the picture does not flicker."""
 STYLE = f"""
 #sliders, #adjust {{ background: {PANEL.name()}; border: 1px solid {BORDER.name()}; }}
 #sliders {{ border-radius: 4px; }}
@@ -36,7 +43,7 @@ STYLE = f"""
 class DisplaySettings(QObject):
     """Brightness, gamma, contrast, overlays, and the eye positions that views crop to.
 
-    They change only what is on screen.
+    They change only what is on screen. Dark footage is brightened until the user sets a tone.
     """
 
     changed = Signal()
@@ -45,6 +52,9 @@ class DisplaySettings(QObject):
         super().__init__(session)
         self._session = session
         self.tone = Tone()
+        """The tone of the frame on screen."""
+        self.chosen_tone: Tone | None = None
+        self._toned_block: int | None = None
         self.overlays = True
         self._track: SmoothedEyeTrack | None = None
         self._positions: dict[int, EyePositions | None] = {}
@@ -53,7 +63,22 @@ class DisplaySettings(QObject):
         self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(self._receive_track)
         session.changed.connect(self._load_track)
+        session.changed.connect(self._update_tone)
+        session.player.shown.connect(self._follow_playhead)
         self._load_track()
+        self._update_tone()
+
+    def tone_at(self, frame: int) -> Tone:
+        """Return the user's tone, or else the one that brightens a frame's face if it is dark."""
+        if self.chosen_tone:
+            return self.chosen_tone
+        first = frame - frame % TONE_BLOCK
+        levels = self._session.review.state.signals["brightness"][first : first + TONE_BLOCK]
+        levels = levels[levels > 0]
+        # The brighter frames decide, so that the way out of a tunnel is not washed out.
+        level = float(np.percentile(levels, 90)) if len(levels) else LIT_FACE
+        steps = round(math.log2(LIT_FACE / level) / STOPS_PER_STEP) if level < DARK_FACE else 0
+        return Tone().with_control("brightness", steps)
 
     def locate_eyes(self, frame: int) -> EyePositions | None:
         """Return the smoothed positions of the face and eyes, if they are known."""
@@ -77,11 +102,22 @@ class DisplaySettings(QObject):
         self._session.message.emit(f"The eyelids' outlines are {'on' if self.overlays else 'off'}")
 
     def _set_tone(self, tone: Tone) -> None:
-        self.tone = tone
+        self.tone = self.chosen_tone = tone
         self.changed.emit()
         self._session.message.emit(
             "The picture is as recorded" if tone.is_neutral else f"On screen only: {tone}"
         )
+
+    def _follow_playhead(self) -> None:
+        if self._session.player.frame // TONE_BLOCK != self._toned_block:
+            self._update_tone()
+
+    def _update_tone(self) -> None:
+        frame = max(self._session.player.frame, 0)
+        self._toned_block = frame // TONE_BLOCK
+        if (tone := self.tone_at(frame)) != self.tone:
+            self.tone = tone
+            self.changed.emit()
 
     def _load_track(self) -> None:
         review = self._session.review.state

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
+from ...core.signals import Unseen
 from ...core.signals.face import Square
 from ...core.signals.imaging import FrameCrop
 from ..session import Session
@@ -19,6 +20,7 @@ FIELD_OF_VIEW = 1.6
 """The width of the view, in widths of the eye."""
 MAX_ASPECT = 1.15
 """The greatest height of a view, as a multiple of its width."""
+PICTURE_FAULTS = Unseen.FROZEN, Unseen.TOO_DARK, Unseen.OVEREXPOSED
 BAR_HEIGHT = 3
 MAX_RESOLUTION = 240
 """Pixels across. No eye has more detail than that, so a larger view is only stretched."""
@@ -50,7 +52,8 @@ class EyeView(QWidget):
         if positions.source_frame != frame:
             return "face lost"
         if is_hidden(review, frame, self._side):
-            return "hidden"
+            reason = review.signals.footage.main_reason((frame, frame))
+            return (reason if reason in PICTURE_FAULTS else Unseen.HIDDEN).label
         return f"{review.signals.ear_per_eye[frame, self._side]:.2f}"
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -74,18 +74,16 @@ class EyeStrip:
 class StripCutter:
     """Cuts the strips of one review. Use it from one thread at a time."""
 
-    def __init__(self, state: ReviewState, recording: Recording, tone: Tone) -> None:
-        self._state, self._recording, self._tone = state, recording, tone
+    def __init__(self, state: ReviewState, recording: Recording) -> None:
+        self._state, self._recording = state, recording
 
-    def cut(self, request: StripRequest) -> Job[EyeStrip]:
+    def cut(self, request: StripRequest, tone: Tone) -> Job[EyeStrip]:
         frames, times, images = self._choose_frames(request), self._state.times, []
         if self._state.has_video:
             with self._recording.reader() as reader:
                 for frame in frames.tolist():
                     yield Progress("Cutting eye strips", len(images), len(frames))
-                    images.append(
-                        self._tone.apply(self._render(reader.frame(frame), frame, request))
-                    )
+                    images.append(tone.apply(self._render(reader.frame(frame), frame, request)))
         return EyeStrip(frames, times.starts[frames], times.ends.item(frames[-1]), images)
 
     @cached_property

@@ -65,13 +65,13 @@ class Gallery(QWidget):
     ) -> None:
         super().__init__(stage)
         self._session, self._cursor, self._verdicts = session, cursor, verdicts
-        self._display, self._stage = display, stage
+        self._stage = stage
         self._commands = commands.new_scope()
         self._page = 0
         self._view = cursor.view
         self._focused: int | None = None
         """The tile that the arrow keys have reached."""
-        self._loader = StripLoader(session, self)
+        self._loader = StripLoader(session, display, self)
         self._timer = QTimer(self, interval=FRAME_MS)
         self.tiles = [Tile(session, number) for number in range(1, PAGE_ROWS + 1)]
         self.filters = FilterBar(lambda: cursor.queue.items.kinds)
@@ -265,7 +265,7 @@ class Gallery(QWidget):
         if self.is_open and self.isVisible():
             items = self._list_items(self._page) + self._list_items(self._page + 1)
             requests = [StripRequest.for_item(self._cursor.queue.items, item) for item in items]
-            self._loader.request(requests, self._display.tone)
+            self._loader.request(requests)
             self._hand_out_strips()
 
     def _hand_out_strips(self) -> None:

@@ -8,6 +8,7 @@ from ....core.review.queue import EyeStrip, StripCutter, StripRequest
 from ....core.signals import Signals
 from ....core.signals.imaging import Tone
 from ...session import Session
+from ...viewer import DisplaySettings
 from ...widgets import Task, Tasks
 
 
@@ -17,22 +18,22 @@ class StripLoader(QObject):
     arrived = Signal()
     failed = Signal(str)
 
-    def __init__(self, session: Session, parent: QObject) -> None:
+    def __init__(self, session: Session, display: DisplaySettings, parent: QObject) -> None:
         super().__init__(parent)
-        self._session = session
+        self._session, self._display = session, display
         self._tasks = Tasks(self)
         self._cutting: tuple[StripRequest, Task] | None = None
         self._cutter: StripCutter | None = None
-        self._made_with: tuple[Signals, Tone] | None = None
+        self._made_with: tuple[Signals, Tone | None] | None = None
         self._wanted: list[StripRequest] = []
         self.strips: dict[StripRequest, EyeStrip] = {}
 
-    def request(self, wanted: Sequence[StripRequest], tone: Tone) -> None:
+    def request(self, wanted: Sequence[StripRequest]) -> None:
         """Cut these strips in this order, and forget all others."""
-        state = self._session.review.state
+        state, tone = self._session.review.state, self._display.chosen_tone
         if self._made_with != (state.signals, tone):
             self.stop()
-            self._cutter = StripCutter(state, self._session.recording, tone)
+            self._cutter = StripCutter(state, self._session.recording)
             self._made_with = state.signals, tone
         self._wanted = list(wanted)
         self.strips = {each: self.strips[each] for each in wanted if each in self.strips}
@@ -50,7 +51,8 @@ class StripLoader(QObject):
         request = next((each for each in self._wanted if each not in self.strips), None)
         if self._cutting or not (request and self._cutter):
             return
-        task = self._tasks.start("Cutting eye strips", self._cutter.cut(request))
+        job = self._cutter.cut(request, self._display.tone_at(request.first))
+        task = self._tasks.start("Cutting eye strips", job)
         self._cutting = request, task
         task.succeeded.connect(self._receive)
         task.cancelled.connect(lambda: self._receive(None))

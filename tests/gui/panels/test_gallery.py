@@ -101,8 +101,8 @@ def test_the_mouse_leaves_out_judges_and_opens_a_tile(blinking):
 
 @pytest.mark.parametrize(("last", "speed", "images"), [(99, 1, 35), (269, 1.7, 48)])
 def test_a_strip_has_margins_and_a_long_one_plays_faster(reviewing, last, speed, images):
-    cutter = StripCutter(reviewing.review.state, reviewing.session.recording, Tone())
-    strip = finish(cutter.cut(StripRequest(90, last, False, 0.4)))
+    cutter = StripCutter(reviewing.review.state, reviewing.session.recording)
+    strip = finish(cutter.cut(StripRequest(90, last, False, 0.4), Tone()))
     assert (strip.frames[0], strip.frames[-1], len(strip.images)) == (78, last + 13, images)
     assert strip.speed == pytest.approx(speed, abs=0.02)
     assert strip.image_at(strip.time_at(strip.span_s / strip.speed + 0.001)) == 0

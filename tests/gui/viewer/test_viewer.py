@@ -132,6 +132,18 @@ def test_tone_changes_all_three_views_and_nothing_stored(reviewing):
         assert np.array_equal(seen(view), before)
 
 
+def test_dark_footage_is_brightened_until_the_user_sets_a_tone(reviewing):
+    look, light = reviewing.display, reviewing.review.state.signals["brightness"]
+    light[:256], light[256:] = 120, 27
+    reviewing.go_to(280)
+    assert look.tone == Tone(brightness=4)
+    reviewing.go_to(10)
+    assert look.tone.is_neutral and look.tone_at(280) == Tone(brightness=4)
+    reviewing.press("reset_tone")
+    reviewing.go_to(280)
+    assert look.tone.is_neutral
+
+
 def test_the_sliders_change_the_tone(reviewing):
     controls, look = reviewing.video.controls, reviewing.display
     reviewing.click(controls.adjust_button)
