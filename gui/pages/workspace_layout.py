@@ -16,6 +16,7 @@ STACKED_FROM_HEIGHT = 1150
 """On a page this high, the whole drive lies under the zoomed lanes. On a lower one, beside them."""
 SIDE_WIDTH = 340
 SIDE_DOCK = "Side panel"
+TIME_SCALES = "Drive", "Timeline"
 
 
 class WorkspaceLayout(QMainWindow):
@@ -37,6 +38,8 @@ class WorkspaceLayout(QMainWindow):
         self._kind = ""
         """The arrangement in use. Each has a saved layout of its own."""
         self._is_saved = True
+        self._scale_widths: dict[str, int] = {}
+        """The widths of the two time scales from before the side panel took its share of them."""
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setCentralWidget(_stack(*centre))
         self.docks = docks = Docks(self)
@@ -73,6 +76,7 @@ class WorkspaceLayout(QMainWindow):
     def reset(self) -> None:
         """Put the docks in their default places, sized for the page."""
         docks, stacked = self.docks, self.height() >= STACKED_FROM_HEIGHT
+        self._scale_widths = {}
         self._kind = "stacked" if stacked else "side by side"
         bottom = ("Timeline", "Drive") if stacked else ("Drive", "Timeline")
         areas = {"Queue": Area.LeftDockWidgetArea}
@@ -98,11 +102,22 @@ class WorkspaceLayout(QMainWindow):
 
     def _make_room_for_side_panel(self, shown: bool) -> None:
         """Let the right column run down to the bottom, so that the video keeps its size."""
+        if shown:
+            self._scale_widths = {title: self.docks[title].width() for title in TIME_SCALES}
         corner = Area.RightDockWidgetArea if shown else Area.BottomDockWidgetArea
         self.setCorner(Qt.Corner.BottomRightCorner, corner)
         if shown:
             eyes = min(self.docks["Eyes"].width(), self.height() // 2)
             self._resize(DOWN, {"Eyes": eyes, SIDE_DOCK: self.height() - eyes})
+        self._share_width(self.docks["Eyes"].width() if shown else 0)
+
+    def _share_width(self, taken: int) -> None:
+        """Take pixels from both time scales. Qt would take all from one, and never return them."""
+        first, second = (self.docks[title] for title in TIME_SCALES)
+        if self._scale_widths and first.y() == second.y():
+            share = 1 - taken / sum(self._scale_widths.values())
+            widths = {title: round(share * it) for title, it in self._scale_widths.items()}
+            self._resize(ACROSS, widths)
 
     def _resize(self, direction: Qt.Orientation, sizes: dict[str, int]) -> None:
         self.resizeDocks([self.docks[title] for title in sizes], list(sizes.values()), direction)

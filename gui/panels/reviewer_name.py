@@ -26,6 +26,7 @@ class NamePrompt(Banner):
         self.field = QLineEdit(placeholderText="Name", maxLength=MAX_NAME_LENGTH)
         self.field.setAccessibleName("Your name")
         self.field.returnPressed.connect(self._save_typed)
+        self.field.editingFinished.connect(self._save_if_typed)
         self._row.insertWidget(1, self.field, stretch=1)
         self.message.setWordWrap(False)
         if not stored_reviewer_name() and (earlier := read_preference(FIRST_RELEASE_KEY, "")):
@@ -49,7 +50,13 @@ class NamePrompt(Banner):
     def _save_typed(self) -> None:
         if focused := QApplication.focusWidget():
             focused.clearFocus()
-        self._save(self.field.text())
+        if self.isVisible():  # Leaving the field may have saved it already.
+            self._save(self.field.text())
+
+    def _save_if_typed(self) -> None:
+        """Keep a name that was typed without Save, once the user has moved on in the window."""
+        if self.isVisible() and self.isActiveWindow() and self.field.text().strip():
+            self._save(self.field.text())
 
     def _save(self, name: str) -> None:
         self._session.try_change(lambda: self._store(name), "The name was not saved.")

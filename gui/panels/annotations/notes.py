@@ -4,12 +4,11 @@ from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QToolButton, QVBoxLay
 
 from ....core.review import Note
 from ....core.signals import Interval
-from ....core.utils import format_timecode
 from ...session import Session
 from ...widgets import Commands, format_frames, make_label
 from .base import MARGINS, AnnotationPanel, Key, KeyOverrides, TextTableModel
 
-WIDEST = {"Start": "0:00:00.0", "Who": "Reviewer", "Note": "Note"}
+WIDEST = {"Start": "00:00:00.0", "Who": "Reviewer", "Note": "Note"}
 PROMPT = "Press T and type. Enter saves the note, and Shift+Enter starts a new line."
 FIELD_LINES = 3
 
@@ -165,11 +164,8 @@ class NotesPanel(AnnotationPanel):
 
     def _cells(self, row: int) -> tuple[str, str, str]:
         note = self._notes[row]
-        return (
-            format_timecode(float(self._review.state.times.starts[note.first]), 1, short=True),
-            note.who,
-            note.text,
-        )
+        start_s = self._session.times.starts.item(note.first)
+        return self._session.format_time(start_s, 1), note.who, note.text
 
     def _go_to(self, row: int) -> None:
         self._session.player.seek(self._notes[row].first)

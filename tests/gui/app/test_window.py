@@ -194,6 +194,22 @@ def test_the_layout_is_remembered_and_can_be_reset(reviewing, analysed_video):
     assert reviewing.timeline.isVisible()
 
 
+def test_a_side_panel_narrows_both_time_scales_and_gives_the_room_back(reviewing, analysed_video):
+    def widths():
+        reviewing.qtbot.wait(20)
+        return [reviewing.docks[title].width() for title in ("Drive", "Timeline")]
+
+    before = widths()
+    reviewing.press("side_notes")
+    drive, timeline = widths()
+    assert drive / timeline == pytest.approx(before[0] / before[1], abs=0.05)
+    reviewing.press("gallery", "gallery", "side_notes")
+    assert widths() == pytest.approx(before, abs=2)
+    reviewing.press("side_notes")
+    reviewing.open(analysed_video)
+    assert widths() == pytest.approx(before, abs=2)
+
+
 def test_on_a_small_screen_the_video_gets_the_room_and_side_panels_take_none_of_it(reviewing):
     panels, lanes = reviewing.part(SidePanels), reviewing.overview.plots
     reviewing.wait(lambda: reviewing.video.height() >= 360)
@@ -284,6 +300,19 @@ def test_the_name_is_asked_for_once_while_the_keys_stay_live(
     analyst.open(analysed_video)
     assert not analyst.part(NamePrompt).isVisible()
     assert analyst.review.reviewer == "Ana B 2"
+
+
+def test_a_name_that_was_typed_but_not_saved_signs_the_verdicts(
+    analyst, analysed_video, monkeypatch, tmp_path
+):
+    monkeypatch.delenv("LIDWATCH_REVIEWER")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    analyst.open(analysed_video)
+    analyst.part(NamePrompt).field.setFocus()
+    analyst.press("A", "B")
+    analyst.click_row(0)
+    analyst.press("C")
+    assert analyst.review.history_steps[-1].who == "ab"
 
 
 def test_the_name_from_the_first_release_is_kept(analyst, analysed_video, monkeypatch, tmp_path):

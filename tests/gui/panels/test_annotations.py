@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -137,3 +139,12 @@ def test_the_estimate_explains_itself_but_not_while_blind(reviewing, monkeypatch
     panel = reviewing.annotations.explanation
     assert "blind" in panel.terms.text()
     assert (panel.heading.text(), panel.confidence.text()) == ("No ORS estimate", "")
+
+
+def test_notes_follow_the_switch_to_clock_time(reviewing):
+    reviewing.review.set_clock(datetime(2024, 5, 1, 23, 59, 58))
+    reviewing.go_to(100)
+    reviewing.press("T", "A", "Return")
+    shown = cells(reviewing.annotations.notes.table, 0)
+    reviewing.press("clock_time")
+    assert {*shown, *cells(reviewing.annotations.notes.table, 0)} == {"00:00:01.0", "0:03.0"}
