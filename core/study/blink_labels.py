@@ -24,7 +24,15 @@ from ..exchange.importing import (
 from ..eyes import EyeState
 from ..review import Review, label_intervals
 from ..utils import Job, LidwatchError, Progress, finish
-from ..utils.tables import RECORDING_COLUMNS, InputRow, NoHeaderError, find_column, read_table
+from ..utils.tables import (
+    RECORDING_COLUMNS,
+    InputRow,
+    NoHeaderError,
+    find_column,
+    has_columns,
+    normalise_name,
+    read_table,
+)
 from ..video import FrameTimes
 from .drive import Drive
 from .ratings_log import RatingsImport, plan_ratings_import
@@ -51,9 +59,10 @@ class _Span(NamedTuple):
 
 
 def holds_blinks(path: Path) -> bool:
-    """Return whether a table lists blinks."""
+    """Return whether a table lists blinks, though it may lack a column."""
+    columns = {*COLUMNS[EyeState.PARTIAL], *COLUMNS[EyeState.CLOSED]}
     try:
-        _read_rows(path, EyeState.PARTIAL)
+        read_table(path, lambda header: len(columns & {*map(normalise_name, header)}) > 2)
     except NoHeaderError:
         return False
     return True
@@ -117,14 +126,18 @@ def _read_rows(path: Path, *states: EyeState) -> list[InputRow]:
     columns = [column for state in states for column in COLUMNS[state]]
 
     def fits(header: list[str]) -> bool:
-        return bool(find_column(header, NAME_COLUMNS)) and set(columns) <= set(header)
+        return bool(find_column(header, NAME_COLUMNS)) and has_columns(header, *columns)
 
     return list(read_table(path, fits, expected=", ".join(["clip", *columns])))
 
 
+def _find_columns(row: InputRow, state: EyeState) -> list[str]:
+    return [find_column(row.table.header, [name]) for name in COLUMNS[state]]
+
+
 def _read_blink(row: InputRow) -> list[_Span]:
     blink = _read_span(row, EyeState.PARTIAL)
-    if all(map(row.is_missing, COLUMNS[EyeState.CLOSED])):
+    if all(map(row.is_missing, _find_columns(row, EyeState.CLOSED))):
         return [blink]
     closed = _read_span(row, EyeState.CLOSED)
     if closed.first_s < blink.first_s or closed.last_s > blink.last_s:
@@ -133,7 +146,7 @@ def _read_blink(row: InputRow) -> list[_Span]:
 
 
 def _read_span(row: InputRow, state: EyeState) -> _Span:
-    first, last = COLUMNS[state]
+    first, last = _find_columns(row, state)
     span = _Span(state, row.seconds(first), row.seconds(last), row)
     if span.last_s < span.first_s:
         raise row.error(f"{last} is before {first}")

@@ -21,10 +21,10 @@ class DefaultComparison(NamedTuple):
 
 
 def compare_with_default(
-    metric: str, own: Sequence[float], default: Sequence[float], seed: int
+    metric: str, own: Sequence[float], default: Sequence[float], seed: int, best: float = 1
 ) -> DefaultComparison:
-    """Compare scores from 0 to 1, one for each driver. A win needs a gain's interval above 0."""
-    score = bootstrap_interval(make_mean_statistic(np.array(own)), len(own), seed, (0, 1))
+    """Compare scores from 0 to `best`, one for each driver. A win must be beyond chance."""
+    score = bootstrap_interval(make_mean_statistic(np.array(own)), len(own), seed, (0, best))
     gain = bootstrap_interval(make_mean_statistic(np.subtract(own, default)), len(own), seed)
     beats = gain.low > EPSILON
     caveat = "; the difference may be chance" if gain.value > EPSILON and not beats else ""

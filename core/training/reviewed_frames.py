@@ -40,10 +40,11 @@ class ReviewedDrive:
         lowered = Intervals.from_mask(
             np.isin(states, (EyeState.PARTIAL, EyeState.CLOSED)), signals.times
         )
-        fully_open = Intervals.from_pairs(pictures.rows[list(pair)] for pair in self.fully_open)
+        rows = pictures.rows
+        fully_open = [(int(rows[first]), int(rows[last])) for first, last in self.fully_open]
         drive = self.drive
         return LabelledClip(
-            drive.name, drive.folder, signals, states, lowered.pairs, drive.driver, fully_open.pairs
+            drive.name, drive.folder, signals, states, lowered.pairs, drive.driver, fully_open
         )
 
 

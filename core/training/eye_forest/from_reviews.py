@@ -35,7 +35,8 @@ from .fit import PUBLISHED, BlinkDataset, fit_eye_forest
 from .report import build_confusion_tables, draw_learning_curves, tabulate_blink_scores
 
 TITLE, FOREST, DEFAULT = "Eye-state forest", "Forest", "Default classifier"
-MIN_CLOSURE_S = 0.5
+MIN_CLOSURE_S = 0.8
+"""A frame or two at the edges of a shorter closure decide whether it is a microsleep."""
 
 
 @dataclass
@@ -100,7 +101,9 @@ def train_eye_forest_on_reviews(
             f" classifier finds, it misses or doubts {lost}. {headline}"
         )
     elif not found:
-        warnings.append("No microsleep is among the labels, so it is untested on microsleeps.")
+        warnings.append(
+            f"It is untested on long closures: none over {MIN_CLOSURE_S} s could be compared."
+        )
 
     columns = {"Forest alone": [fold.f1 for fold in folds.values()]}
     columns |= {"Forest, re-run": own_f1, "Default, re-run": default_f1}

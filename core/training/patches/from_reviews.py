@@ -26,7 +26,7 @@ from .model_files import (
     fit_svm_model,
     score_patches,
 )
-from .patch_set import FOLDS, Groups, PatchSet
+from .patch_set import FOLDS, Groups, Labels, PatchSet
 from .review_patches import cut_patches
 
 NET = "Default eye net"
@@ -62,21 +62,27 @@ def train_patch_classifier_on_reviews(
     yield WRITING_REPORT
     kind = model.card.name
     scores = {kind: held_out, NET: cut.net_scores}
-    by_driver = [
-        [balanced_accuracy(each[rows], patches.closed[rows]) for each in scores.values()]
-        for rows in (patches.groups == driver for driver in range(len(cut.drivers)))
-    ]
-    own, net = zip(*by_driver, strict=True)
-    beats, headline = compare_with_default("balanced accuracy on patches", own, net, options.seed)
+    by_driver = [patches.groups == driver for driver in range(len(cut.drivers))]
+    aucs, accuracies = (
+        [
+            [measure(each[rows], patches.closed[rows]) for rows in by_driver]
+            for each in scores.values()
+        ]
+        for measure in (_measure_auc, balanced_accuracy)
+    )
+    own, net = ([100 * auc for auc in each] for each in aucs)
+    # A re-run calibrates the score to each driver, so no one threshold should decide.
+    beats, headline = compare_with_default("AUC on patches (%)", own, net, options.seed, 100)
     headline = flag_synthetic(headline, reviewed.synthetic)
     method = f"{model.card.method} Scored in {count} folds of whole drivers; seed {options.seed}."
     metrics = {
-        "balanced accuracy": round(float(np.mean(own)), 3),
-        "AUC": round(RocCurve.from_scores(held_out, patches.closed).auc / 100, 3),
+        "balanced accuracy": round(float(np.mean(accuracies[0])), 3),
+        "AUC": round(float(np.mean(aucs[0])), 3),
     }
     name = options.name or kind
     card = replace(model.card, name=name, method=f"{method} {headline}", scores=metrics)
-    rows = [(driver, *row) for driver, row in zip(cut.drivers, by_driver, strict=True)]
+    header = [f"{name}, {metric}" for metric in ("AUC", "balanced accuracy") for name in scores]
+    rows = list(zip(cut.drivers, *aucs, *accuracies, strict=True))
     return TrainedModel(
         model=replace(model, card=card),
         training_drivers=reviewed.training_drivers,
@@ -89,7 +95,7 @@ def train_patch_classifier_on_reviews(
             *map(Paragraph, (data, method, OWN_FOOTAGE)),
             Heading("Open and closed eyes"),
             _tabulate_scores(patches, scores),
-            ReportTable(("Driver", *scores), rows, "Balanced accuracy, by driver", decimals=3),
+            ReportTable(("Driver", *header), rows, "By driver", decimals=3),
             *_build_gallery(patches, scores),
         ],
     )
@@ -115,6 +121,10 @@ def _group_for_tuning(train: PatchSet) -> Groups:
             rows = np.flatnonzero((train.groups == driver) & (train.closed == label))
             groups[rows] += FOLDS * np.arange(len(rows)) // len(rows)
     return groups
+
+
+def _measure_auc(scores: Scores, closed: Labels) -> float:
+    return RocCurve.from_scores(scores, closed).auc / 100
 
 
 def _tabulate_scores(patches: PatchSet, scores: dict[str, Scores]) -> ReportTable:

@@ -105,14 +105,14 @@ def test_too_few_labels_are_explained(study):
 @pytest.mark.parametrize(
     ("times", "cause"),
     [
-        ("1,0.5,,", "last_s is before first_s"),
+        ("1,0.5,,", "last s is before first s"),
         ("1,1.2,1.1,1.5", "outside the blink"),
         ("1,99,,", "outside the recording"),
     ],
 )
 def test_an_impossible_blink_stops_the_import(study, tmp_path, times, cause):
     table = tmp_path / "ours.csv"
-    table.write_text(f"clip,first_s,last_s,closed_first_s,closed_last_s\n{CLIPS[0]},{times}\n")
+    table.write_text(f"Clip,First s,Last s,Closed first s,Closed last s\n{CLIPS[0]},{times}\n")
     assert cause in lidwatch("import", study, table, "--yes").stderr
 
 

@@ -329,7 +329,12 @@ def test_a_model_that_is_no_better_is_said_to_be_and_still_is_next_time(analyst,
 
 
 @pytest.mark.slow
-def test_from_a_table_of_blinks_to_a_rerun_with_ones_own_forest(analyst, data, tmp_path_factory):
+def test_from_a_table_of_blinks_to_a_rerun_with_ones_own_forest(
+    analyst, data, tmp_path_factory, monkeypatch
+):
+    # Another process would take seconds to start, and the test above has one.
+    starting = "lidwatch.gui.dialogs.training.runner.run_in_subprocess"
+    monkeypatch.setattr(starting, lambda _title, make_job: make_job())
     study = copy_blink_study(data, tmp_path_factory)
     analyst.window.open(study)
     analyst.wait(lambda: analyst.navigator.has_study)
