@@ -16,6 +16,11 @@ from numpy.typing import NDArray
 EMBEDDING_SIZE = 32
 OPEN_SCORE, CLOSED_SCORE = -3.0, 4.5
 """The `closed_score` of a typical open eye and of a closed one."""
+EXPRESSION_PARTS = (
+    *("brow_height", "inner_brow_height", "brow_gap"),
+    *("mouth_width", "lip_corner_lift", "lip_corner_tilt"),
+    *("lip_thickness", "nose_to_lip", "lip_to_chin"),
+)
 ACTION_UNITS = "action_units"
 """The name of OpenFace's action units, both as a stored column and in the provenance.
 
@@ -191,6 +196,15 @@ _TABLE = (
     SignalSpec(
         "footage_change",
         "1 in the first frame after the camera moved, 2 in the first of another driver",
+        dtype=np.float16,
+    ),
+    SignalSpec(
+        "expression",
+        "Distances between the brows, eyes, lips and chin, divided by the distance between the"
+        " eyes. Only in the frames to which the face mesh was fitted, with the face towards the"
+        " camera",
+        shape=(len(EXPRESSION_PARTS),),
+        parts=EXPRESSION_PARTS,
         dtype=np.float16,
     ),
     SignalSpec(

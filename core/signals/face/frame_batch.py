@@ -1,7 +1,7 @@
 """A batch of consecutive frames, with the head and the eyes as measured in each.
 
 The mesh is slow and the head moves smoothly, so heads are interpolated between fitted frames.
-Nothing about the eyelids ever is.
+Nothing about the eyelids or the expression ever is.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from ...utils import expit
 from ..signals import CLEARLY_VISIBLE, VISIBLE
-from ..specs import EMBEDDING_SIZE
+from ..specs import EMBEDDING_SIZE, EXPRESSION_PARTS
+from .expression import measure_expression
 from .eye_net import SEEN
 from .lids import LIDS_SHAPE
 from .mediapipe_nets import Mesh
@@ -51,6 +52,8 @@ class FrameBatch:
     """How far the head seems to have moved since row 0, in pixels."""
     heads: Values
     """From the mesh: the squares of the face and both eyes, the pose and the mouth."""
+    expression: Values
+    """From the mesh too, but only in the rows to which it was fitted."""
     log_odds: Values
     lids: Values
     embedding: Values
@@ -65,6 +68,7 @@ class FrameBatch:
             np.append(before.times_s[-1] if before else -np.inf, times_s),
             np.zeros((rows, 2)),
             np.full((rows, MOUTH + 1), np.nan),
+            np.full((rows, len(EXPRESSION_PARTS)), np.nan),
             np.full((rows, 2, 3), np.nan),
             np.full((rows, 2, *LIDS_SHAPE), np.nan),
             np.full((rows, 2, EMBEDDING_SIZE), np.nan),
@@ -85,6 +89,7 @@ class FrameBatch:
         if mesh:
             right, left = mesh.eyes
             self.heads[row] = *mesh.square, *right, *left, *mesh.head_pose, mesh.mouth
+            self.expression[row] = measure_expression(mesh)
 
     def face(self, row: int) -> Square:
         return Square(*self.heads[row, FACE].tolist())

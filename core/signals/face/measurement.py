@@ -164,6 +164,7 @@ def to_signal_columns(batch: FrameBatch) -> SignalColumns:
         "gaze": _mean_of_eyes(gaze_angles(lids), visibility),
         "head_pose": heads[:, POSE],
         "mouth": heads[:, MOUTH],
+        "expression": batch.expression[1:],
         "face": heads[:, FACE],
         "eyes": eyes,
         "lids": offsets[:, :, :IRIS],
