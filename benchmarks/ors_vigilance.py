@@ -3,54 +3,84 @@
 python benchmarks/ors_vigilance.py DATA/vigilance WORK
 """
 
-import csv
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import click
 import numpy as np
+from lapse_risk import Task, run_regression
 from numpy.typing import NDArray
 from scipy.stats import spearmanr
-from vigilance_set import FPS, RESTED, reviews
+from vigilance_set import FPS, RESTED, label_moments, read_reactions, reviews
 
 from lidwatch.core.review.state import ReviewState
 from lidwatch.core.sleepiness import ors
 
 LAPSE_MS = (500, 1000)
 RESTED_LOW_SHARE = 0.9
-SLOW = [term.name for term in ors.TERMS].index("slow blinks")
-DEPTHS = list(product((0.5, 0.6, 0.7), (0.2, 0.3, 0.4)))
-"""Where the microsleep ramp starts and where a blink starts to be slow, in s."""
-SLOW_LINES = list(product((50, 100, 200), (0.8, 1.2)))
+DEPTHS = list(product((0.5, 0.7, 1.0), (0.2, 0.3, 0.4)))
+"""Where a microsleep is a clear one and where a blink starts to be slow, in s."""
+SLOW_LINES = list(product((50, 100, 200), (1.0, 1.4)))
 """The ms a blink that fill the slow-blink term, and its points."""
 CANDIDATES = list(product(DEPTHS, SLOW_LINES))
+RISK_LINE = (0.05, 0.35), (0, 1.4)
+"""From the lapse risk to points, where it is tried in place of the slow-blink term."""
+GLIMPSES_S = 30, 60, 120
 
 
-def measure(review: ReviewState) -> tuple[NDArray, NDArray, dict[str, float]]:
-    """The estimate each second, the same for each candidate, and the means of other predictors."""
+def with_low_term(estimate: ors.OrsEstimate, points: NDArray) -> NDArray:
+    """The estimate with these points in place of the slow-blink term's."""
+    term, measures = ors.TERMS[ors.SLOW_BLINKS], estimate.measures.copy()
+    measures[ors.SLOW_BLINKS] = np.interp(points, term.points, term.measures)
+    return replace(estimate, measures=measures).ors
+
+
+def measure(
+    review: ReviewState, moments_s: NDArray, risk: NDArray
+) -> tuple[NDArray, NDArray, dict[str, float], NDArray]:
+    """The estimate each second, the same for each candidate, the means of other predictors, and
+    how often the range from a glimpse of a whole window holds that window's level."""
     frames = np.arange(FPS - 1, len(review.times), FPS)
     end_s = review.times.ends[frames[np.isfinite(review.ors(frames))]]
     window = np.maximum(end_s - ors.WINDOW_S, 0), end_s
-    estimate, blinks = review.ors_between(*window), review.findings.blinks
-    candidates, no_yawns = [], np.zeros(len(blinks.start_s), bool)
-    for ramp_s, slow_s in DEPTHS:
-        ranges = (ramp_s, ors.MICROSLEEP_RAMP_S[1]), (slow_s, ors.SLOW_BLINK_S[1])
-        tried = ors.OrsEstimator(blinks, no_yawns, review.model.one_eyed, *ranges).between(*window)
-        others = np.delete(tried.points, SLOW, axis=0).sum(axis=0)
+    estimate, findings, candidates = review.ors_between(*window), review.findings, []
+    for clear_s, slow_s in DEPTHS:
+        settings = clear_s, (slow_s, ors.SLOW_BLINK_S[1])
+        estimator = ors.OrsEstimator(findings.overrides, review.model.one_eyed, *settings)
+        tried = estimator.between(*window)
         for filled, points in SLOW_LINES:
-            slow = np.interp(tried.measures[SLOW], (0, filled), (0, points))
-            candidates.append(np.minimum(others + slow, len(ors.LEVELS) - 1))
+            slow = np.interp(tried.measures[ors.SLOW_BLINKS], (0, filled), (0, points))
+            candidates.append(with_low_term(tried, slow))
+    at_moments = review.ors_between(np.maximum(moments_s - ors.WINDOW_S, 0), moments_s)
     means = {
-        "PERCLOS alone": review.findings.perclos.between(np.zeros(1), end_s[-1:])[0],
-        "mean blink duration": blinks.duration_s.mean(),
+        "without the floor": np.minimum(estimate.points[: ors.FLOOR].sum(axis=0), 4).mean(),
+        "with the lapse risk": with_low_term(at_moments, np.interp(risk, *RISK_LINE)).mean(),
+        "lapse risk alone": risk.mean(),
+        "PERCLOS alone": findings.perclos.between(np.zeros(1), end_s[-1:])[0],
+        "mean blink duration": findings.blinks.duration_s.mean(),
     }
-    return estimate.ors, np.array(candidates), means
+    whole, held = end_s >= ors.WINDOW_S, []
+    level = to_levels(estimate.ors[whole])
+    for seen_s in GLIMPSES_S:
+        glimpse = review.ors_between(end_s[whole] - seen_s, end_s[whole])
+        seen = np.isfinite(glimpse.ors)
+        low, high = to_levels(glimpse.likely_range[:, seen])
+        in_range = (low <= level[seen]) & (level[seen] <= high)
+        held.append(
+            [in_range.sum(), (to_levels(glimpse.ors[seen]) == level[seen]).sum(), seen.sum()]
+        )
+    return estimate.ors, np.array(candidates), means, np.array(held)
+
+
+def to_levels(estimates: NDArray) -> NDArray:
+    return (np.round(estimates, 1) + 0.5).astype(int)
 
 
 def level_shares(estimates: list[NDArray]) -> NDArray:
-    levels = np.round(np.concatenate(estimates), 1) + 0.5
-    return np.bincount(levels.astype(int), minlength=len(ors.LEVELS)) / len(levels)
+    levels = to_levels(np.concatenate(estimates))
+    return np.bincount(levels, minlength=len(ors.LEVELS)) / len(levels)
 
 
 def choose(candidates: list[NDArray], lapses: NDArray, rested: NDArray, tests: NDArray) -> int:
@@ -68,14 +98,9 @@ def correlation(predictor: NDArray, lapses: NDArray) -> float:
     return np.asarray(spearmanr(predictor, lapses)).item(0)
 
 
-def count_lapses(path: Path) -> Counter[tuple[int, int]]:
-    """Lapses plus major lapses, for each person and test."""
-    lapses = Counter()
-    with path.open(newline="") as file:
-        for row in csv.DictReader(file):
-            test = int(row["subject"]), int(row["test"])
-            lapses[test] += sum(float(row["rt_ms"]) > limit for limit in LAPSE_MS)
-    return lapses
+def count_lapses(reaction_ms: NDArray) -> int:
+    """Lapses plus major lapses."""
+    return int((reaction_ms[:, None] > LAPSE_MS).sum())
 
 
 def interval(people: NDArray, predictor: NDArray, lapses: NDArray) -> NDArray:
@@ -92,13 +117,19 @@ def interval(people: NDArray, predictor: NDArray, lapses: NDArray) -> NDArray:
 @click.argument("work", type=click.Path(file_okay=False, path_type=Path))
 def main(folder: Path, work: Path) -> None:
     """WORK keeps the tables and their reviews for the next run."""
-    lapses_of = count_lapses(folder / "pvt.csv")
-    measured = {
-        (int(who), int(n)): measure(review.state) for who, n, review in reviews(folder, work)
-    }
-    people, numbers = np.array(list(measured)).T
-    lapses, rested = np.array([lapses_of[test] for test in measured]), numbers == int(RESTED)
-    shipped, candidates, means = map(list, zip(*measured.values(), strict=True))
+    reactions, moments, task = (
+        read_reactions(folder),
+        label_moments(folder),
+        Task.load(folder, work),
+    )
+    risk, measured = run_regression(task), {}
+    for who, number, review in reviews(folder, work):
+        key = f"{who}-{number}"
+        measured[key] = measure(review.state, moments[key].time_s, risk[task.tests == key])
+    people, numbers = np.array([key.split("-") for key in measured], int).T
+    times_ms, rested = [reactions[key][1] for key in measured], numbers == int(RESTED)
+    lapses = np.array(list(map(count_lapses, times_ms)))
+    shipped, candidates, means, held = map(list, zip(*measured.values(), strict=True))
 
     chosen = {
         person: choose(candidates, lapses, rested, np.flatnonzero(people != person))
@@ -120,6 +151,14 @@ def main(folder: Path, work: Path) -> None:
         predictor = np.array(values)
         low, high = interval(people, predictor, lapses)
         print(f"  {name:22} {correlation(predictor, lapses):.2f} ({low:.2f} to {high:.2f})")
+    halves = correlation(*np.array([[count_lapses(ms[n::2]) for ms in times_ms] for n in (0, 1)]))
+    ceiling = np.sqrt(2 * halves / (1 + halves))
+    print(f"Odd against even stimuli: {halves:.2f}, so no predictor can pass {ceiling:.2f}")
+    for seen_s, (in_range, same, count) in zip(GLIMPSES_S, np.sum(held, axis=0), strict=True):
+        print(
+            f"From {seen_s} s, the level of the whole window is the same in {same / count:.0%},"
+            f" and in the range in {in_range / count:.0%}"
+        )
     print(f"Percent of time at levels 0 to 4 (test {RESTED} is rested)")
     for (name, of), number in product(estimates.items(), np.unique(numbers)):
         shares = level_shares([of[test] for test in np.flatnonzero(numbers == number)])

@@ -1,10 +1,20 @@
-"""`lidwatch evaluate`: the commands that repeat a published experiment, one in each module."""
+"""`lidwatch evaluate`: score a stored model, or repeat a published experiment."""
 
 from ..lazy_group import LazyGroup
 
 command = LazyGroup(
     "evaluate",
-    help="Evaluate a method on labelled data.",
+    help="Evaluate a stored model, or a method, on labelled data.",
     package=__name__,
-    names=("eye-forest", "svm", "adaboost", "lstm", "tcn", "ors-forest", "patches", "impairment"),
+    names=(
+        "model",
+        "eye-forest",
+        "svm",
+        "adaboost",
+        "lstm",
+        "tcn",
+        "ors-forest",
+        "patches",
+        "impairment",
+    ),
 )

@@ -15,6 +15,7 @@ from ...core.training.experiment import (
     ExperimentResult,
     find_output_folder,
 )
+from ...core.training.sleepiness import WINDOWS_S
 from ..terminal import (
     PATH,
     ask_before_replacing,
@@ -42,11 +43,20 @@ def combine_options(*options: Callable[[Command], Command]) -> Callable[[Command
     return decorate
 
 
+report_folder_option = click.option(
+    "--out", type=PATH, metavar="DIR", help="The folder for the report. Default: a new one."
+)
+labels_option = click.option(
+    "--labels",
+    type=PATH,
+    metavar="TABLE",
+    help="Use this table's values in place of ratings: for whole drives, for intervals (start_s,"
+    " end_s) or for moments (time_s).",
+)
+
 _experiment_options = combine_options(
     click.argument("paths", type=PATH, nargs=-1, required=True),
-    click.option(
-        "--out", type=PATH, metavar="DIR", help="The folder for the report. Default: a new one."
-    ),
+    report_folder_option,
     click.option("--name", default="", help="The name of the model."),
     click.option("--seed", type=SEEDS, default=0, metavar="N", help="The random seed."),
     click.option(
@@ -66,14 +76,9 @@ target_options = combine_options(
         type=click.Choice(["ORS", "KSS"], case_sensitive=False),
         default="ORS",
         show_default=True,
-        help="The ratings to learn.",
+        help="The ratings to use.",
     ),
-    click.option(
-        "--labels",
-        type=PATH,
-        metavar="TABLE",
-        help="Learn this table's value for each whole drive, in place of ratings.",
-    ),
+    labels_option,
 )
 
 rounds_option = click.option(
@@ -94,14 +99,32 @@ def run_and_report(
     scheduler: str | None = None,
 ) -> ExperimentResult:
     """Run an experiment, and print its headline and where its report and its model are."""
-    names = (f"{default_folder}-{n}" if n > 1 else default_folder for n in count(1))
-    out = out or find_output_folder(map(Path, names))
-    ask_before_replacing([out / REPORT_NAME], overwrite)
+    out = choose_report_folder(out, default_folder, overwrite)
     result = run_with_progress(run_experiment(paths, options, out, scheduler))
     click.echo(f"{result.headline}\nReport: {result.report}")
     if result.key:
         click.echo(f"Model: {result.key}")
     return result
+
+
+def window_option(default_s: int) -> Callable[[Command], Command]:
+    """Make the option for how far back a sleepiness model looks."""
+    return click.option(
+        "--window",
+        "window_s",
+        type=click.Choice(WINDOWS_S),
+        default=default_s,
+        show_default=True,
+        help="How many seconds each prediction looks back over.",
+    )
+
+
+def choose_report_folder(out: Path | None, default_name: str, overwrite: bool) -> Path:
+    """Return `out`, after asking if it holds a report, or else a new folder."""
+    names = (f"{default_name}-{n}" if n > 1 else default_name for n in count(1))
+    out = out or find_output_folder(map(Path, names))
+    ask_before_replacing([out / REPORT_NAME], overwrite)
+    return out
 
 
 def experiment_command(

@@ -12,6 +12,7 @@ command = LazyGroup(
         "eye-forest",
         "svm",
         "adaboost",
+        "logistic",
         "lstm",
         "tcn",
         "ors-forest",

@@ -35,6 +35,11 @@ def make_impairment_command(full: bool, summary: str) -> click.Command:
         help="How many of the first tests the ANOVA takes as rested.",
     )
     @click.option(
+        "--drop-first-test",
+        is_flag=True,
+        help="Leave out each person's first test as practice, as published. Default: keep it.",
+    )
+    @click.option(
         "--classifier",
         "classifiers",
         type=click.Choice(list(CLASSIFIERS), case_sensitive=False),

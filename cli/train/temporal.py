@@ -39,8 +39,8 @@ def make_temporal_command(net: str, full: bool) -> click.Command:
         "--inputs",
         type=click.Choice(INPUTS),
         default=TemporalOptions.inputs,
-        help="face: eyelids, gaze, head and mouth. eyes: eyelids only. action-units: eyelids,"
-        " gaze and imported action units.",
+        help="face: eyelids, gaze, head, brows and lips. eyes: eyelids only. action-units:"
+        " eyelids, gaze and imported action units.",
     )
     @click.option(
         "--eye-state/--no-eye-state", default=True, help="Use the corrected eye states too."

@@ -30,7 +30,7 @@ class OrsExplanation:
     low: float
     """The estimate if the eyes were open in those blinks, and wherever their state is unknown."""
     high: float
-    """The estimate if they were closed there."""
+    """The estimate if they were closed there. Both also span the estimate's `likely_range`."""
 
 
 @dataclass(frozen=True)
@@ -71,11 +71,10 @@ def explain_ors(state: ReviewState, frame: int) -> OrsExplanation | None:
     uncertain = Intervals(doubtful.start_frame, doubtful.end_frame).contains(runs.first[rows])
     uncertain |= runs.state[rows] == EyeState.UNKNOWN
 
-    values = [ors]
+    values = [ors, *estimate.likely_range[:, 0].tolist()]
     for assumed in EyeState.OPEN, EyeState.CLOSED:
         blinks = find_blinks(_assume_state(runs, rows, uncertain, assumed))
-        in_yawn = findings.find_overrides(blinks).ignored_by_ors
-        estimator = OrsEstimator(blinks, in_yawn, findings.model.one_eyed)
+        estimator = OrsEstimator(findings.find_overrides(blinks), findings.model.one_eyed)
         values.append(estimator.between(*window).ors.item())
     return OrsExplanation(
         start_s=start_s,

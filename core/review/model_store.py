@@ -71,6 +71,12 @@ def _load_sleepiness_forest(model: ModelFile) -> Predictor:
     return SleepinessForest.from_file(model)
 
 
+def _load_logistic(model: ModelFile) -> Predictor:
+    from ..sleepiness.models import LogisticModel
+
+    return LogisticModel.from_file(model)
+
+
 def _load_lstm(model: ModelFile) -> Predictor:
     from ..sleepiness.models import Lstm
 
@@ -98,6 +104,7 @@ CLASSIFIER_KINDS: dict[str, Callable[[ModelFile], EyeClassifier]] = {
 """The loader of each kind of eye classifier, by the `kind` that its file states."""
 PREDICTOR_KINDS: dict[str, Callable[[ModelFile], Predictor]] = {
     "sleepiness-forest": _load_sleepiness_forest,
+    "sleepiness-logistic": _load_logistic,
     "sleepiness-lstm": _load_lstm,
     "sleepiness-tcn": _load_tcn,
     "impairment": _load_impairment,
@@ -136,7 +143,9 @@ BUILT_IN = {
 }
 SHIPPED = {"forest": "eye_forest", "svm": "patch_svm", "adaboost": "patch_boost"}
 """The file name of each eye classifier that is installed with Lidwatch, by key."""
-
+LAPSE_RISK = "lapse_risk"
+SHIPPED_FILES = SHIPPED | {LAPSE_RISK: LAPSE_RISK}
+"""The same of every model that is installed with Lidwatch, predictors too."""
 
 ADVICE = {
     DEFAULT_CLASSIFIER: "Use this unless you have a reason not to. It reads how the eyes look"
@@ -147,9 +156,11 @@ ADVICE = {
     " untested in infrared.",
     "svm": "For research: a published classifier of eye images. It reads the recording again,"
     " so it is slow.",
+    LAPSE_RISK: "Use this to find the minutes in which a driver would react slowly. It learned from"
+    " reaction tests in a laboratory, not from ORS or from driving.",
     "adaboost": "For research: the same as the SVM, with a far smaller model.",
 }
-"""When to use each eye classifier that comes with Lidwatch, by key."""
+"""When to use each model that comes with Lidwatch, by key."""
 OWN_CLASSIFIER_ADVICE = "Use this only on footage like that which it learned from."
 
 
@@ -185,8 +196,9 @@ class ModelEntry:
 
     @property
     def advice(self) -> str:
-        """When to use an eye classifier. It is empty for any other model."""
-        return "" if self.error or self.target else ADVICE.get(self.key, OWN_CLASSIFIER_ADVICE)
+        """When to use the model. It is empty for a predictor of the user's own."""
+        own = "" if self.target else OWN_CLASSIFIER_ADVICE
+        return "" if self.error else ADVICE.get(self.key, own)
 
     @property
     def description(self) -> str:
@@ -238,13 +250,14 @@ class ModelStore:
 
     def entries(self) -> list[ModelEntry]:
         """Describe every model: built in, then shipped, then the user's own."""
-        return [self.entry(key) for key in (*BUILT_IN, *SHIPPED, *self._user_files())]
+        return [self.entry(key) for key in (*BUILT_IN, *SHIPPED_FILES, *self._user_files())]
 
     def entry(self, key: str) -> ModelEntry:
         """Describe one model. A damaged file gives an entry with an `error`."""
         if key in BUILT_IN:
             return ModelEntry(key, BUILT_IN[key].card, ModelSource.BUILT_IN)
-        path, source = self._path(key), ModelSource.SHIPPED if key in SHIPPED else ModelSource.USER
+        path = self._path(key)
+        source = ModelSource.SHIPPED if key in SHIPPED_FILES else ModelSource.USER
         try:
             file, _, predictor = _load(path)
         except LidwatchError as error:
@@ -287,7 +300,9 @@ class ModelStore:
     def import_file(self, path: Path) -> str:
         """Check a model file, copy it into the store unless it is shipped, and return its key."""
         model = _load(path).file
-        same = (key for key in SHIPPED if ModelFile.load(self._path(key)).digest == model.digest)
+        same = (
+            key for key in SHIPPED_FILES if ModelFile.load(self._path(key)).digest == model.digest
+        )
         return next(same, None) or self.add(model)
 
     def export(self, key: str, path: Path) -> None:
@@ -300,7 +315,7 @@ class ModelStore:
 
     def remove(self, key: str) -> None:
         """Delete one of the user's own models, with its list of training drivers."""
-        if key in BUILT_IN or key in SHIPPED:
+        if key in BUILT_IN or key in SHIPPED_FILES:
             raise LidwatchError(f"{key}: is part of Lidwatch and cannot be removed")
         path = self._path(key)
         with suppress(LidwatchError), wrap_os_error(path, "remove"):
@@ -317,11 +332,11 @@ class ModelStore:
             paths = sorted(self.folder.glob(f"*{MODEL_SUFFIX}"))
         # Hidden files are not models: macOS leaves a `._` twin of each file on a share.
         visible = (path for path in paths if not path.name.startswith("."))
-        return {path.stem: path for path in visible if path.stem not in BUILT_IN | SHIPPED}
+        return {path.stem: path for path in visible if path.stem not in BUILT_IN | SHIPPED_FILES}
 
     def _path(self, key: str) -> Path:
-        if key in SHIPPED:
-            return MODELS_FOLDER / f"{SHIPPED[key]}{MODEL_SUFFIX}"
+        if key in SHIPPED_FILES:
+            return MODELS_FOLDER / f"{SHIPPED_FILES[key]}{MODEL_SUFFIX}"
         # Looked up, never joined to the folder: a key may come from an untrusted review.
         if path := self._user_files().get(key):
             return path

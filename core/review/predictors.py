@@ -11,7 +11,7 @@ from msgspec import Struct, convert
 
 from ..sleepiness import ORS, Predictor, Target
 from ..utils import MALFORMED, LidwatchError, atomic_write, normalise_id
-from .model_store import ModelStore
+from .model_store import SHIPPED_FILES, ModelStore
 
 ORS_COLUMN = "ors"
 
@@ -111,6 +111,8 @@ class LoadedModel:
         model, predictor = ModelStore().predictor_with_file(key)
         ref = ModelRef(key, model.digest, " ".join(model.card.name.split()), predictor.target)
         verdict, drivers = str(model.settings["verdict"]), TrainingDrivers.load(model.digest)
+        if key in SHIPPED_FILES:  # It learned from none of the user's drivers.
+            drivers = TrainingDrivers.from_ids(())
         return cls(ref, predictor, model.kind, model.card.data, verdict, drivers)
 
     @classmethod
@@ -132,7 +134,7 @@ def describe_training_overlap(
         return f"The model learned from this very drive, so {effect}"
     if training and normalise_id(driver_id) in training.drivers:
         return f"The model learned from this driver, so {effect}"
-    if training and normalise_id(driver_id):
+    if training and (normalise_id(driver_id) or not training.drivers):
         return ""
     unknown = "this drive has no driver id" if training else "its drivers are not on record"
     return f"If the model learned from this driver ({unknown}), {effect}"

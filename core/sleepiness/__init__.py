@@ -3,6 +3,7 @@
 - `perclos`, `blink_features`, `ors`: the built-in metrics.
 - `ratings`: the ORS and KSS ratings that people give.
 - `findings`, `drive_data`: one drive's results, computed on demand.
+- `lid_features`: the lids' speed and closed time, which the logistic model reads.
 - `predictor`: the interface of the trained models in `models` and `impairment`.
 """
 

@@ -2,6 +2,7 @@ from . import ors, perclos
 from .blink_features import BLINK_FEATURE_NAMES, BLINK_TREND_WINDOW_S, BlinkTrend
 from .drive_data import DriveData, FloatArray
 from .findings import Findings
+from .lid_features import LID_MEASURES
 from .ors import LEVELS, TERMS, WINDOW_S, OrsEstimator, OrsTerm, nearest_level
 from .perclos import MIN_USABLE_S, MIN_USABLE_SHARE
 from .predictor import IMPAIRMENT, KSS, MAX_SCALE_END, ORS, Attribution, Predictor, Target
@@ -26,6 +27,7 @@ __all__ = [
     "KSS",
     "LEVELS",
     "LEVEL_DESCRIPTIONS",
+    "LID_MEASURES",
     "MAX_SCALE_END",
     "MIN_USABLE_S",
     "MIN_USABLE_SHARE",

@@ -15,6 +15,7 @@ from ..signals import (
     Intervals,
     Mask,
     Seconds,
+    Series,
     Signals,
     load_action_units,
 )
@@ -25,6 +26,8 @@ from .ors import WINDOW_S, OrsEstimate
 from .perclos import MIN_USABLE_S, MIN_USABLE_SHARE
 
 FloatArray = NDArray[np.float64]
+OPENNESS_BY_STATE = np.array([1.0, 0.5, 0.1, np.nan], np.float32)
+"""Stands in for the measured lids in a frame whose state the reviewer has changed."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -111,6 +114,13 @@ class DriveData:
         share = self.usable_share
         return share >= MIN_USABLE_SHARE and share * self.duration_s >= MIN_USABLE_S
 
+    def openness(self, frames: slice) -> Series:
+        """Return the lid opening as a share of the driver's open eye. It follows corrections."""
+        states, model = self.states[frames], self.model
+        return np.where(
+            states == model.state[frames], model.openness[frames], OPENNESS_BY_STATE[states]
+        )
+
     def perclos(self, frames: ArrayLike) -> FloatArray:
         """Return PERCLOS at each frame, in percent."""
         windows = self.trailing_windows(frames, self.definitions.perclos_window_s)
@@ -135,6 +145,13 @@ class DriveData:
     def estimated_ors(self, frames: ArrayLike) -> FloatArray:
         """Return the built-in ORS estimate at each frame, from 0 to 4."""
         return self.ors_between(*self.trailing_windows(frames, WINDOW_S)).ors
+
+    def estimated_ors_range(self, frames: ArrayLike) -> FloatArray:
+        """Return the estimate's likely range at each frame, shape (2, frames).
+
+        It is wider the less of the window is usable, or has passed since the drive began.
+        """
+        return self.ors_between(*self.trailing_windows(frames, WINDOW_S)).likely_range
 
     def ors_between(self, start_s: Seconds, end_s: Seconds) -> OrsEstimate:
         """Return the built-in ORS estimate of each window, with the terms that add up to it."""

@@ -47,7 +47,7 @@ class Findings:
         # Every code of the reviewer's is above every state of the model's.
         codes = np.maximum(self.codes, self.model.state)
         lowerings = list_detected_lowerings(self.model)
-        return Runs.from_codes(codes, self.times).without_slivers(lowerings)
+        return Runs.from_codes(codes, self.times).without_slivers(lowerings, self.model.state)
 
     @cached_property
     def states(self) -> NDArray[np.int8]:
@@ -92,4 +92,4 @@ class Findings:
 
     @cached_property
     def ors(self) -> OrsEstimator:
-        return OrsEstimator(self.blinks, self.overrides.ignored_by_ors, self.model.one_eyed)
+        return OrsEstimator(self.overrides, self.model.one_eyed)

@@ -1,19 +1,20 @@
-"""Estimate the observer rating of sleepiness (ORS), as a sum of four named terms.
+"""Estimate the observer rating of sleepiness (ORS), as a sum of named terms.
 
 It follows the scale's wording and was not trained on ratings: see models/ors_estimate.md.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..events import DURATION_TOLERANCE_S, Blinks, LabelSource, Runs
+from ..events import DURATION_TOLERANCE_S, SHORTEST_SLEEP_S, KindOverrides, LabelSource, Runs
 from ..eyes import EyeState
 from ..signals import CumulativeDuration, IndexArray, Interval, Intervals, Mask, Seconds
 
-VERSION = 1
+VERSION = 2
 WINDOW_S = 180.0
 MIN_USABLE_S = 30.0
 LEVELS = (
@@ -25,8 +26,13 @@ LEVELS = (
 )
 """The opening words of each level as an observer is shown it."""
 
-MICROSLEEP_RAMP_S = (0.7, 1.0)
-"""A closure counts as no microsleep at the first closed time and as a whole one at the second."""
+CLEAR_MICROSLEEP_S = 0.7
+"""Closures longer than this foretell slow reactions. Briefer microsleeps only set a floor."""
+FLOOR_BY_MICROSLEEPS = (0, 0.6, 1.6, 2.6)
+"""The least that the scale's wording allows for 0, 1, 2 and more listed microsleeps."""
+RECENT_S = 60.0
+"""A lone microsleep holds the floor of two for this long. Rested people have one now and then."""
+TOP_OF_LEVEL = 0.4
 LONG_CLOSURE_S = 1.5
 SLOW_BLINK_S = (0.4, 1.0)
 """The part of a blink's duration that counts as slowness."""
@@ -47,11 +53,14 @@ class OrsTerm:
 
 
 TERMS = (
-    OrsTerm("microsleeps", "in 3 minutes", (0, 1, 2, 4, 10), (0, 1.5, 1.8, 2.4, 2.6)),
+    OrsTerm("microsleeps", "over 0.7 s", (0, 1, 2, 3, 10), (0, 1.6, 1.8, 2.6, 2.7)),
     OrsTerm("long closures", "s closed beyond the first 1.5 s", (0, 1.5, 3), (0, 2, 2.5)),
-    OrsTerm("slow blinks", "ms a blink", (0, 200), (0, 1.2)),
+    OrsTerm("slow blinks", "ms a blink", (0, 100), (0, 1.4)),
     OrsTerm("PERCLOS", "%", (5, 20, 50), (0, 0.5, 1.5)),
+    OrsTerm("floor", "for the microsleeps listed", (0, 4), (0, 4)),
 )
+"""The last is a floor: it adds only what the others fall short of it."""
+MICROSLEEPS, LONG_CLOSURES, SLOW_BLINKS, PERCLOS, FLOOR = range(len(TERMS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,17 +69,38 @@ class OrsEstimate:
 
     measures: NDArray[np.float64]
     """A row for each of the `TERMS` and a column for each window; NaN if too little is usable."""
+    usable_s: Seconds
 
     @property
     def points(self) -> NDArray[np.float64]:
         """The points that each term adds, shaped like `measures`."""
         pairs = zip(TERMS, self.measures, strict=True)
-        return np.array([np.interp(row, term.measures, term.points) for term, row in pairs])
+        points = np.array([np.interp(row, term.measures, term.points) for term, row in pairs])
+        # Slow blinks are no microsleeps, so beyond level 1 they only move it within its level.
+        top = np.maximum(np.round(points[[MICROSLEEPS, FLOOR]].max(axis=0)), 1) + TOP_OF_LEVEL
+        room = np.maximum(top - points[MICROSLEEPS] - points[PERCLOS], 0)
+        points[SLOW_BLINKS] = np.minimum(points[SLOW_BLINKS], room)
+        points[FLOOR] = np.maximum(points[FLOOR] - points[:FLOOR].sum(axis=0), 0)
+        return points
 
     @property
     def ors(self) -> NDArray[np.float64]:
         """The estimate of each window, from 0 to 4."""
         return np.minimum(self.points.sum(axis=0), len(LEVELS) - 1)
+
+    @property
+    def likely_range(self) -> NDArray[np.float64]:
+        """The lowest and the highest that a whole usable `WINDOW_S` would be likely to read.
+
+        At the lowest, the driver was wide awake for the rest. At the highest, closures went on
+        at the rate seen, with half a microsleep added to it so that none seen is not none there.
+        """
+        seen = np.minimum(self.usable_s / WINDOW_S, 1)
+        low, high = self.measures.copy(), self.measures.copy()
+        low[[SLOW_BLINKS, PERCLOS]] *= seen
+        high[MICROSLEEPS] += (high[MICROSLEEPS] + 0.5) * (1 - seen) / seen
+        high[LONG_CLOSURES] /= seen
+        return np.array([OrsEstimate(each, self.usable_s).ors for each in (low, high)])
 
 
 class OrsEstimator:
@@ -81,13 +111,12 @@ class OrsEstimator:
 
     def __init__(
         self,
-        blinks: Blinks,
-        in_yawn: Mask,
+        overrides: KindOverrides,
         one_eyed: Sequence[Interval],
-        ramp_s: tuple[float, float] = MICROSLEEP_RAMP_S,
+        clear_s: float = CLEAR_MICROSLEEP_S,
         slow_s: tuple[float, float] = SLOW_BLINK_S,
     ) -> None:
-        self._ramp_s = ramp_s
+        blinks, in_yawn = overrides.blinks, overrides.ignored_by_ors
         runs, rows = blinks.runs, blinks.closed_runs
         counted = ~in_yawn[blinks.blink_of_closed_run] & ~_is_one_eyed(runs, rows, one_eyed)
         rows, blink_rows = rows[counted], blinks.blink_of_closed_run[counted]
@@ -95,16 +124,23 @@ class OrsEstimator:
         # A flurry of quick blinks is one event, but its closed time is not one closure.
         lifted_s = np.cumsum(runs.duration_s * ~runs.has_state(EyeState.UNKNOWN))[rows]
         lifted_s = np.diff(lifted_s, prepend=0) - (end_s - start_s)
-        begins = (np.diff(blink_rows, prepend=-1) > 0) | (
-            lifted_s > FLICKER_S + DURATION_TOLERANCE_S
-        )
+        begins_blink = np.diff(blink_rows, prepend=-1) > 0
+        begins = begins_blink | (lifted_s > FLICKER_S + DURATION_TOLERANCE_S)
         closed_before = np.cumsum(end_s - start_s) - (end_s - start_s)
         depth_s = closed_before - np.maximum.accumulate(closed_before * begins)
-        full = np.unique(blink_rows)
+        into_blink_s = closed_before - np.maximum.accumulate(closed_before * begins_blink)
+        full = blink_rows[begins_blink]
+
+        def count_beyond(limit_s: float, depth_s: Seconds, confirmed: Mask) -> _Tally:
+            reached_s = start_s + limit_s + DURATION_TOLERANCE_S - depth_s
+            from_s = np.where(confirmed, blinks.end_s - DURATION_TOLERANCE_S, np.inf)
+            np.minimum.at(from_s, blink_rows, np.where(reached_s < end_s, reached_s, np.inf))
+            return _Tally(from_s[np.isfinite(from_s)], blinks.end_s[np.isfinite(from_s)])
 
         self._usable = runs.usable
         self._closed = CumulativeDuration(start_s, end_s)
-        self._microsleep = _time_at_depth(start_s, end_s, depth_s, *ramp_s)
+        self._clear = count_beyond(clear_s, depth_s, np.zeros(len(in_yawn), bool))
+        self._listed = count_beyond(SHORTEST_SLEEP_S, into_blink_s, overrides.always_microsleep)
         self._long = _time_at_depth(start_s, end_s, depth_s, LONG_CLOSURE_S, np.inf)
         self._blink_starts_s = blinks.start_s[full]
         self._slow = _time_at_depth(self._blink_starts_s, blinks.end_s[full], 0.0, *slow_s)
@@ -115,15 +151,28 @@ class OrsEstimator:
         usable_s = self._usable.between(*window)
         enough = usable_s >= MIN_USABLE_S - DURATION_TOLERANCE_S
         usable_s = np.maximum(usable_s, MIN_USABLE_S)
-        microsleeps = self._microsleep.between(*window) / np.ptp(self._ramp_s)
         before, until = (np.searchsorted(self._blink_starts_s, edge_s) for edge_s in window)
+        is_recent = self._listed.between(np.maximum(start_s, end_s - RECENT_S), end_s) > 0
+        listed = np.maximum(self._listed.between(*window), 2 * is_recent)
         measures = [
-            WINDOW_S * microsleeps / usable_s,
+            self._clear.between(*window),
             self._long.between(*window),
             1000 * self._slow.between(*window) / np.maximum(until - before, MIN_BLINKS),
             100 * self._closed.between(*window) / usable_s,
+            np.take(FLOOR_BY_MICROSLEEPS, listed, mode="clip"),
         ]
-        return OrsEstimate(np.where(enough, measures, np.nan))
+        return OrsEstimate(np.where(enough, measures, np.nan), usable_s)
+
+
+class _Tally(NamedTuple):
+    """Closures that count in a window from when they are long enough until they have left it."""
+
+    from_s: Seconds
+    until_s: Seconds
+
+    def between(self, start_s: Seconds, end_s: Seconds) -> IndexArray:
+        over = np.searchsorted(self.until_s, start_s + DURATION_TOLERANCE_S)
+        return np.maximum(np.searchsorted(self.from_s, end_s) - over, 0)
 
 
 def nearest_level(ors: float) -> int:

@@ -18,7 +18,7 @@ from .sleepiness.temporal.options import TemporalOptions
 CORES = os.cpu_count() or 1
 LABELS, TESTS, INDICES = "labels", "tests", "indices"
 TABLE_COLUMNS = {
-    LABELS: "a column review or recording, and one of whole numbers",
+    LABELS: "a column review or recording, one of whole numbers, and any time_s of moments",
     TESTS: "the columns person, test, review, and rt_ms, log or score",
     INDICES: "the columns person, score or impaired, and one for each index",
 }
@@ -60,6 +60,11 @@ class TrainingChoices:
         return EXPERIMENTS[self.study].trains_eyes
 
     @property
+    def searches(self) -> bool:
+        """Whether the search is chosen, and the experiment has one."""
+        return self.full and bool(EXPERIMENTS[self.study].full_description)
+
+    @property
     def table_kind(self) -> str | None:
         """The key in `TABLE_COLUMNS` of the table that the experiment reads, if it reads one."""
         if self.study == IMPAIRMENT:
@@ -91,7 +96,7 @@ class TrainingChoices:
         """The chosen experiment's options, with each choice that it has an option for."""
         values = {
             "name": self.name.strip(),
-            "full": self.full,
+            "full": self.searches,
             "seed": self.seed,
             "jobs": self.jobs,
             "target": str(self.scale or RatingScale.ORS),
@@ -101,7 +106,7 @@ class TrainingChoices:
             "inputs": self.inputs,
             "threshold": self.threshold or None,
         }
-        if self.window_s and not self.full:
+        if self.window_s and not self.searches:
             values["window_s"] = self.window_s
         defaults = EXPERIMENTS[self.study].default_options
         return replace(defaults, **{key: values[key] for key in values if hasattr(defaults, key)})

@@ -15,6 +15,7 @@ from .experiment.base import MIN_DRIVERS, ExperimentOptions, ExperimentResult
 from .eye_options import ADABOOST, EYE_FOREST, SVM, EyeForestOptions, EyeOptions, PatchOptions
 from .impairment.options import MIN_PEOPLE, ImpairmentOptions
 from .sleepiness.forest.options import ForestOptions
+from .sleepiness.logistic.options import LogisticOptions
 from .sleepiness.temporal.options import DEFAULT_SETTINGS, TemporalOptions
 
 if TYPE_CHECKING:
@@ -24,8 +25,10 @@ Trainer = Callable[[Sequence[Path], Any, Executor, Path], Job["TrainedModel"]]
 """An experiment: a job of (paths to the drives, its own options, executor, output folder)."""
 
 FOREST, LSTM, TCN, IMPAIRMENT = "ors-forest", "lstm", "tcn", "impairment"
+LOGISTIC = "logistic"
 GRID_SEARCH = (
-    "Searches the network's size, window and learning rate inside each split. It is very slow."
+    "Searches the network's size, window and learning rate inside each split, at one step a second;"
+    " the published study took 30. It is very slow."
 )
 EACH_DRIVER = "Leaves out each driver alone, in place of a third of them at a time."
 
@@ -39,6 +42,7 @@ class Experiment:
     load_trainer: Callable[[], Trainer]
     quick_description: str
     full_description: str
+    """Empty if the experiment has no search of its own to offer."""
     default_window_s: int = 0
     min_drivers: int = MIN_DRIVERS
 
@@ -52,6 +56,12 @@ def _load_forest() -> Trainer:
     from .sleepiness.forest.experiment import train_forest
 
     return train_forest
+
+
+def _load_logistic() -> Trainer:
+    from .sleepiness.logistic.experiment import train_logistic_model
+
+    return train_logistic_model
 
 
 def _load_temporal() -> Trainer:
@@ -84,8 +94,17 @@ EXPERIMENTS = {
         ForestOptions(),
         _load_forest,
         "Sleepiness from 36 features of the blinks, with fixed settings. Start here.",
-        "Searches the settings and the window inside each split, by methods A to D. It is slow.",
+        "Searches the settings by methods A to D, in 30 trials of up to 100 trees; the published"
+        " study ran 250 of up to 1,000. It is slow.",
         default_window_s=ForestOptions.window_s,
+    ),
+    LOGISTIC: Experiment(
+        "Logistic regression",
+        LogisticOptions(),
+        _load_logistic,
+        "Sleepiness from closed time and the lids' speed. It suits labelled moments best.",
+        "",
+        default_window_s=LogisticOptions.window_s,
     ),
     LSTM: Experiment(
         "LSTM",

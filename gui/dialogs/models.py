@@ -74,6 +74,7 @@ class ModelsDialog(QDialog):
         self.advanced.toggled.connect(lambda: self._list(None))
         self.card = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.card.setAccessibleName("Card")
+        self.card.setPlaceholderText("Loading…")
         self.note = make_label(role="dim", wrap=True)
         self.failure = make_label(role="failure", wrap=True)
         self.failure.hide()
@@ -166,6 +167,7 @@ class ModelsDialog(QDialog):
 
     def _fill(self, listing: Listing) -> None:
         stored, key, done = listing
+        self.card.setPlaceholderText("")
         usable = {entry.key for entry in stored if not entry.error}
         self._all = [ORS_ESTIMATE, *stored] + [
             ModelEntry(
@@ -191,7 +193,7 @@ class ModelsDialog(QDialog):
         self.entries = [each for each in self._all if (each.target is not None) == predictors]
         self.advanced.setVisible(not predictors)
         if not self.advanced.isChecked():
-            self.entries = [each for each in self.entries if each.source is not ModelSource.SHIPPED]
+            self.entries = [each for each in self.entries if each.key not in SHIPPED]
         for entry in self.entries:
             status = "unusable" if entry.error else "in use" if entry.key in self._used else ""
             role = entry.role if entry.target and not entry.error else ""
@@ -207,6 +209,7 @@ class ModelsDialog(QDialog):
 
     def _fail(self, error: LidwatchError) -> None:
         self.note.clear()
+        self.card.setPlaceholderText("")
         self.failure.setText(str(error))
         self.failure.show()
 

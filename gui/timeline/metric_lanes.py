@@ -25,6 +25,8 @@ SAMPLE_S = 10
 """A column that spans more time than this shows the highest of several values, so no peak hides."""
 PERCLOS_BANDS = {60: (7.5, 15), 180: (12,)}
 ORS_BANDS = 2, 3
+MIN_RANGE = 0.25
+"""A narrower range of the ORS estimate would only blur its curve."""
 
 
 class MetricSpec(NamedTuple):
@@ -198,6 +200,18 @@ class OrsLane(PredictionLane):
     def __init__(self) -> None:
         super().__init__(ORS_COLUMN)
         self.bands = {level: ors.LEVELS[level] for level in ORS_BANDS}
+        self.range_curves = [self._add_curve(with_alpha(CURVE_COLOUR, 70)) for _ in range(2)]
+        """The ends of the estimate's range, where too little is usable to tell its level."""
+
+    def draw(self, review: ReviewState, columns: PixelColumns) -> None:
+        super().draw(review, columns)
+        ends = np.full((2, len(columns.first)), np.nan)
+        if not review.ors_prediction:
+            likely = review.estimated_ors_range(columns.first)
+            shown = ~columns.empty & (columns.first < review.signals.analysed)
+            ends = np.where(shown & (likely[1] - likely[0] >= MIN_RANGE), likely, ends)
+        for curve, values in zip(self.range_curves, ends, strict=True):
+            curve.setData(columns.centres, values, connect="finite")
 
     def describe_frame(self, review: ReviewState, frame: int) -> str:
         time_s = review.times.starts[frame]

@@ -92,8 +92,12 @@ def read_ors_estimate(review: ReviewState, frame: int) -> Readout:
     value, usable = float(review.estimated_ors(frames)[0]), review.ors_usable_share(frames)[0]
     if np.isnan(value):
         return _read_missing(review, frame, f"needs {ors.MIN_USABLE_S:g} s usable", usable)
-    level = ors.nearest_level(value)
-    return Readout(f"{value:.1f}", f"{level}: {ors.LEVELS[level]}\n{usable:.0%} usable")
+    level, (low, high) = ors.nearest_level(value), review.estimated_ors_range(frames)[:, 0]
+    note = f"{usable:.0%} usable"
+    if ors.nearest_level(low) != ors.nearest_level(high):
+        seen_s = review.findings.runs.usable.between(*review.trailing_windows(frames, ors.WINDOW_S))
+        note = f"{low:.1f} to {high:.1f}, from {seen_s.item():.0f} s"
+    return Readout(f"{value:.1f}", f"{level}: {ors.LEVELS[level]}\n{note}")
 
 
 def read_prediction(review: ReviewState, prediction: Prediction, frame: int) -> Readout:
@@ -194,7 +198,7 @@ class ReadoutGrid(QWidget):
         session.player.shown.connect(self.update)
         session.changed.connect(self.update)
         session.predicted.connect(self._follow_review)
-        session.settled.connect(self._follow_review)
+        session.drawn.connect(self._follow_review)
         self._follow_review()
 
     def read_values(self) -> dict[str, Readout]:

@@ -8,8 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...eyes import EyeState
-from ...signals import EPSILON_S, Intervals, Mask, Seconds, Series, Signals, moving_mean
+from ...signals import (
+    EPSILON_S,
+    EXPRESSION_PARTS,
+    Intervals,
+    Mask,
+    Seconds,
+    Series,
+    Signals,
+    moving_mean,
+)
 from ..drive_data import DriveData, FloatArray
+from ..expression import hold_expression
 from ..perclos import MIN_USABLE_SHARE, Perclos, usable_time_or_nan
 
 MAX_FIXATION_DEG_PER_S = 30.0
@@ -30,8 +40,10 @@ GAZE_INDICES = {
 HEAD_INDICES = {
     f"head_{angle}_deg": (f"Head {angle}", "degrees") for angle in ("pitch", "yaw", "roll")
 }
-MOUTH_INDICES = {"mouth_opening": ("Mouth opening", "of the distance between the eyes")}
-INDEX_LABELS = LID_INDICES | GAZE_INDICES | HEAD_INDICES | MOUTH_INDICES
+OF_EYE_SPAN = "of the distance between the eyes"
+MOUTH_INDICES = {"mouth_opening": ("Mouth opening", OF_EYE_SPAN)}
+EXPRESSION_INDICES = {n: (n.replace("_", " ").capitalize(), OF_EYE_SPAN) for n in EXPRESSION_PARTS}
+INDEX_LABELS = LID_INDICES | GAZE_INDICES | HEAD_INDICES | MOUTH_INDICES | EXPRESSION_INDICES
 ACTION_UNIT = re.compile(r"au\d+_[rc]")
 
 
@@ -58,6 +70,7 @@ class ImpairmentIndices:
         ):
             if np.isfinite(signal).any():
                 names += group
+        names += self._expression
         # An action unit's presence (_c) is left out where its intensity (_r) is there.
         units = self._units
         return names + [u for u in units if u.endswith("r") or f"{u[:-1]}r" not in units]
@@ -116,7 +129,15 @@ class ImpairmentIndices:
             return self._drive.signals.head_pose[:, list(HEAD_INDICES).index(name)]
         if name in MOUTH_INDICES:
             return self._drive.signals.mouth
+        if name in EXPRESSION_INDICES:
+            # A smirk is as much of one to either side.
+            values = self._expression[name]
+            return np.abs(values) if name == "lip_corner_tilt" else values
         return self._action_units[:, self._units.index(name)]
+
+    @cached_property
+    def _expression(self) -> dict[str, Series]:
+        return hold_expression(self._drive.signals)
 
     @cached_property
     def _units(self) -> list[str]:

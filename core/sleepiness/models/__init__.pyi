@@ -10,6 +10,7 @@ from .forest import (
     is_usable_window,
 )
 from .limits import TEMPORAL_LIMITS
+from .logistic import LogisticModel, list_spans, measure_spans, to_inputs
 from .long_closures import LongClosureRule, longest_closure
 from .nets import KERNEL
 from .temporal import Lstm, Tcn, TemporalModel
@@ -24,6 +25,7 @@ __all__ = [
     "TEMPORAL_LIMITS",
     "Float32Array",
     "ForestMember",
+    "LogisticModel",
     "LongClosureRule",
     "Lstm",
     "Scaling",
@@ -34,7 +36,10 @@ __all__ = [
     "build_forest_inputs",
     "group_channels",
     "is_usable_window",
+    "list_spans",
     "longest_closure",
+    "measure_spans",
     "stack_windows",
     "temporal_inputs",
+    "to_inputs",
 ]

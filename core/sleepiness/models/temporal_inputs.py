@@ -16,12 +16,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...eyes import EyeState
-from ...signals import IndexArray, Interval, Mask, Seconds, Series, Signals
+from ...signals import EXPRESSION_PARTS, IndexArray, Interval, Mask, Seconds, Series, Signals
 from ..drive_data import DriveData
+from ..expression import hold_expression
 
 INTENSITY = re.compile(r"AU\d{1,3}_r")
-OPENNESS_BY_STATE = np.array([1.0, 0.5, 0.1, np.nan], np.float32)
-"""Stands in for the measured lids in a frame whose state the reviewer has changed."""
 Float32Array = NDArray[np.float32]
 STEP_TOLERANCE_S = 1e-6
 MAX_DEVIATIONS = 10.0
@@ -51,13 +50,6 @@ class Channel:
     """Computes it from the eye states. None for a measured signal, which a drive may lack."""
 
 
-def _openness(drive: DriveData, frames: slice) -> Series:
-    states, model = drive.states[frames], drive.model
-    return np.where(
-        states == model.state[frames], model.openness[frames], OPENNESS_BY_STATE[states]
-    )
-
-
 def _blink_starts(drive: DriveData, frames: slice) -> Series:
     return np.isin(drive.times.starts[frames], drive.findings.blinks.start_s).astype(float)
 
@@ -74,11 +66,15 @@ CHANNELS = {
     "closed": _state_share_channel("Eyes closed", EyeState.CLOSED),
     "partial": _state_share_channel("Eyes partly closed", EyeState.PARTIAL),
     "blinks": Channel("Blinks", Pooling.COUNT, 0.1, _blink_starts),
-    "openness": Channel("Lid opening", Pooling.MEAN, 0.1, _openness),
-    "least_openness": Channel("Lid opening", Pooling.MIN, 0.1, _openness),
+    "openness": Channel("Lid opening", Pooling.MEAN, 0.1, DriveData.openness),
+    "least_openness": Channel("Lid opening", Pooling.MIN, 0.1, DriveData.openness),
     **dict.fromkeys(GAZE, Channel("Gaze", Pooling.MEAN, 3)),
     **dict.fromkeys(HEAD, Channel("Head pose", Pooling.MEAN, 3)),
     "mouth": Channel("Mouth", Pooling.MEAN, 0.03),
+    **{
+        name: Channel("Brows" if "brow" in name else "Lips", Pooling.MEAN, 0.01)
+        for name in EXPRESSION_PARTS
+    },
     "usable": _state_share_channel("Usable time", EyeState.OPEN, EyeState.PARTIAL, EyeState.CLOSED),
 }
 EYE_STATE = "closed", "partial", "blinks"
@@ -140,7 +136,8 @@ def _centred_signals(drive: DriveData) -> dict[str, Series]:
     cached_range, found = _signal_cache.get(signals, (None, {}))
     if cached_range != drive.trim_range:
         found, columns = {}, [*signals.gaze.T, *signals.head_pose.T, signals.mouth]
-        for name, values in zip((*GAZE, *HEAD, "mouth"), columns, strict=True):
+        named = dict(zip((*GAZE, *HEAD, "mouth"), columns, strict=True))
+        for name, values in (named | hold_expression(signals)).items():
             in_drive = values[first : last + 1]
             if len(measured := in_drive[np.isfinite(in_drive)]):
                 found[name] = values - np.median(measured)

@@ -24,7 +24,7 @@ class ExperimentOptions(ABC):
     name: str = ""
     """The name of the trained model. If it is empty, the experiment chooses one."""
     full: bool = False
-    """Whether to run the whole published search, and not one quick fit."""
+    """Whether to search the settings inside each split, and not make one quick fit."""
     seed: int = 0
     jobs: int = -1
     """How many fits run at once; -1 is one for each core."""

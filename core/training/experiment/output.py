@@ -16,11 +16,9 @@ TABLES_FOLDER = "tables"
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainedModel:
-    """What an experiment returns: a model and the contents of its report, neither yet saved."""
+class ExperimentReport:
+    """The contents of an experiment's report."""
 
-    model: ModelFile
-    training_drivers: TrainingDrivers
     title: str
     headline: str
     """One or two sentences that compare the model with its baseline."""
@@ -42,6 +40,14 @@ class TrainedModel:
         )
 
 
+@dataclass(frozen=True, kw_only=True)
+class TrainedModel(ExperimentReport):
+    """What an experiment returns: a model and the contents of its report, neither yet saved."""
+
+    model: ModelFile
+    training_drivers: TrainingDrivers
+
+
 def save_trained_model(trained: TrainedModel, out: Path) -> ExperimentResult:
     """Write the report in the folder `out`, and add the model to the model store."""
     page = write_experiment_report(trained, out)
@@ -50,7 +56,7 @@ def save_trained_model(trained: TrainedModel, out: Path) -> ExperimentResult:
     return ExperimentResult(trained.headline, trained.beats_baseline, page, trained.model, key)
 
 
-def write_experiment_report(trained: TrainedModel, out: Path) -> Path:
+def write_experiment_report(trained: ExperimentReport, out: Path) -> Path:
     """Write the HTML report and its tables in the folder `out`, and return the report's path."""
     page = out / REPORT_NAME
     # The report appears last, because it marks the experiment as finished.
@@ -60,15 +66,15 @@ def write_experiment_report(trained: TrainedModel, out: Path) -> Path:
     return page
 
 
-def _write_tables(trained: TrainedModel, folder: Path) -> None:
-    # Tables left by an earlier experiment would be mistaken for this one's.
-    with wrap_os_error(folder, "write"):
-        for earlier in list(folder.glob("study-*.csv")):
-            for path in table_paths(earlier):
-                path.unlink(missing_ok=True)
+def _write_tables(trained: ExperimentReport, folder: Path) -> None:
+    written = set()
     for number, table in enumerate(trained.report.tables, 1):
         name = "-".join(re.findall(r"[a-z0-9]+", table.title.lower()))[:50]
         provenance = {"study": trained.title, "table": table.title, "headline": trained.headline}
-        write_table(
-            folder / f"study-{number:02}-{name}.csv", table.header, table.values, provenance
-        )
+        written.add(path := folder / f"study-{number:02}-{name}.csv")
+        write_table(path, table.header, table.values, provenance)
+    # Tables left by an earlier experiment would be mistaken for this one's.
+    with wrap_os_error(folder, "write"):
+        for earlier in set(folder.glob("study-*.csv")) - written:
+            for path in table_paths(earlier):
+                path.unlink(missing_ok=True)

@@ -106,7 +106,9 @@ class ImpairmentDataset:
         return ImpairmentLabels(scores[self.usable] > threshold + 1e-12, threshold, anova, onset)
 
 
-def load_impairment_dataset(paths: Sequence[Path], table: Path | None) -> Job[ImpairmentDataset]:
+def load_impairment_dataset(
+    paths: Sequence[Path], table: Path | None, drop_first_test: bool = False
+) -> Job[ImpairmentDataset]:
     """Read the tests in `table`, and measure their indices in the drives in or under `paths`.
 
     With no drives, the table must hold the indices itself. It may then be the one item of `paths`.
@@ -131,6 +133,10 @@ def load_impairment_dataset(paths: Sequence[Path], table: Path | None) -> Job[Im
     if not drives and (ignored := read_indices(tests)):
         notices.append(f"Not taken as indices, being text or PVT results: {format_names(ignored)}.")
 
+    if drop_first_test:
+        first = {test.person: test for test in reversed(tests)}
+        later = [test is not first[test.person] for test in tests]
+        tests = keep(tests, later, "as each person's first test")
     has_result = [test.impaired is not None or bool(np.isfinite(test.score)) for test in tests]
     tests = keep(tests, has_result, "with no result")
     if tests and tests[0].impaired is None:

@@ -35,7 +35,7 @@ def train_impairment_model(
     paths: Sequence[Path], options: ImpairmentOptions, executor: Executor, out: Path
 ) -> Job[TrainedModel]:
     """Train a model of impairment. The full experiment caches its fits under `out`, and resumes."""
-    data = yield from load_impairment_dataset(paths, options.tests)
+    data = yield from load_impairment_dataset(paths, options.tests, options.drop_first_test)
     checkpoints = out / CHECKPOINT_FOLDER if options.full else None
     results = yield from cross_validate_impairment(data, options, executor, checkpoints)
     yield WRITING_REPORT

@@ -51,6 +51,8 @@ class ImpairmentOptions(ExperimentOptions):
     """The normalised score above which a test is impaired. Without it, an ANOVA finds one."""
     early_tests: int = 1
     """How many of the first tests count as rested."""
+    drop_first_test: bool = False
+    """Whether to leave out each person's first test as practice, as Daley and others do."""
     budget: int = 120
     """How many sets of indices one genetic search may score."""
 

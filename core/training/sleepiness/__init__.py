@@ -2,9 +2,9 @@
 
 The modules here are shared by all such models, in this order: `options`; `targets` (the values to
 learn); `windows` (cutting ratings into windows, and splitting by driver); `cohort` (reading the
-drives); `scores`; and `report`. The subpackages `forest` and `temporal` (the LSTM and the TCN) add
-only their features, their fitting and their own sections of the report. The trained models run in
-`core.sleepiness.models`.
+drives); `scores`; and `report`. The subpackages `forest`, `logistic` and `temporal` (the LSTM and
+the TCN) add only their features, their fitting and their own sections of the report. The trained
+models run in `core.sleepiness.models`, and `evaluation` scores a stored one on new drivers.
 """
 
 import lazy_loader

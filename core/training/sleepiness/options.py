@@ -16,4 +16,4 @@ class SleepinessOptions(ExperimentOptions):
     target: str = "ORS"
     """The rating scale: ORS or KSS."""
     labels: Path | None = None
-    """A table with one value for each drive, to learn in place of ratings."""
+    """A table of values for drives, intervals or moments, to learn in place of ratings."""

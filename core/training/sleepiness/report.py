@@ -62,18 +62,23 @@ def build_sleepiness_model(
     and `warnings` follow the shared ones in the report.
     """
     target, drives, comparison = cohort.target.target.name, cohort.drives, scores.comparison
+    verdict, auc = comparison.sentence, {}
+    if scores.auc:
+        verdict += f" AUC {scores.auc}."
+        auc = {"AUC on unseen drivers": scores.auc.value}
     synthetic, label = any_synthetic(drives), label or kind
     # The card names no driver, since the model may be passed on.
     size = f"{format_count(len(drives), 'drive')} of {format_count(len(scores.drivers), 'driver')}"
     card = ModelCard(
         options.name.strip() or f"{target[:1].upper()}{target[1:]} {kind}",
         flag_synthetic(f"{size}, with their {target} {trained_on}.", synthetic),
-        f"{method} {comparison.sentence}",
+        f"{method} {verdict}",
         {
             "MSE on unseen drivers": comparison.model.value,
             "MSE, 95% from": comparison.model.low,
             "MSE, 95% to": comparison.model.high,
             "MSE of the constant baseline": comparison.baseline.value,
+            **auc,
         },
     )
     shared_warnings = [SYNTHETIC] if synthetic else []
@@ -81,21 +86,48 @@ def build_sleepiness_model(
         names = format_names(drive.name for drive in cohort.unused_drives)
         shared_warnings.append(f"Not used, as they have no usable {target} ratings: {names}.")
     return TrainedModel(
-        model=to_file(card, flag_synthetic(comparison.sentence, synthetic)),
+        model=to_file(card, flag_synthetic(verdict, synthetic)),
         training_drivers=TrainingDrivers.from_ids(
             (drive.driver for drive in drives), (drive.fingerprint for drive in drives)
         ),
         title=card.name,
-        headline=comparison.sentence,
+        headline=verdict,
         beats_baseline=comparison.beats_baseline,
         warnings=[*shared_warnings, *warnings],
-        sections=[
-            *_baselines_section(label, scores, other_scores),
-            *_drivers_section(label, scores, other_scores),
-            *_confusion_section(scores),
-            *sections,
-        ],
+        sections=[*build_score_sections(label, scores, other_scores), *sections],
     )
+
+
+def build_score_sections(
+    label: str, scores: SleepinessScores, others: Sequence[MethodScore] = ()
+) -> list[Block]:
+    """Build the sections on the baselines, the drivers and the levels."""
+    return [
+        *_baselines_section(label, scores, others),
+        *_drivers_section(label, scores, others),
+        *_confusion_section(scores),
+        *build_level_scores(scores),
+    ]
+
+
+def build_level_scores(scores: SleepinessScores, how: str = "") -> list[Block]:
+    """Give the precision and recall of each level, as in Table 4.5 of Lindberg and Claesson."""
+    confusion = scores.confusion
+    right, rated, predicted = np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)
+    totals = np.stack([predicted, rated, (predicted + rated) / 2])
+    columns = right / np.where(totals > 0, totals, np.nan)
+    rows: list[tuple[object, ...]] = [
+        (str(level), *row, round(count))
+        for level, row, count in zip(scores.levels, columns.T.tolist(), rated, strict=True)
+    ]
+    means = np.nan_to_num(columns) @ rated / rated.sum()
+    rows.append(("Weighted mean", *means.tolist(), round(rated.sum())))
+    header, title = ("Level", "Precision", "Recall", "F1", "Windows"), f"Scores by level{how}"
+    blocks: list[Block] = [ReportTable(header, rows, title, bold_rows=[len(rows) - 1])]
+    if len(scores.levels) > 2:
+        share = scores.share_beyond_one_level
+        blocks.append(Paragraph(f"{share:.1%} of the test windows are off by more than one level."))
+    return blocks
 
 
 def _baselines_section(
@@ -118,7 +150,7 @@ def _baselines_section(
     return [
         Heading("Comparison with the baselines"),
         Paragraph(
-            "Each driver is scored by a model that was trained on the others only. MSE is the mean"
+            "No driver is scored by a model that learned from that driver. MSE is the mean"
             " squared distance from the rating, so lower is better, and all drivers count equally."
             f" The gain over the constant baseline is {scores.comparison.gain}, and the model is"
             f" the better of the two for {better} of {len(scores.drivers)} drivers. It beats the"
@@ -161,7 +193,7 @@ def _drivers_section(
 def _confusion_section(scores: SleepinessScores) -> list[Block]:
     levels = scores.levels
     matrices = [(each.driver, each.compute_confusion(levels)) for each in scores.drivers]
-    total = np.sum([matrix for _, matrix in matrices], axis=0)
+    total = scores.confusion
     matrices.insert(0, ("All drivers", total))
     across = _matrices_per_row(len(levels))
     down = math.ceil(len(matrices) / across)

@@ -6,7 +6,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..experiment.confidence import BaselineComparison, compare_with_baseline, make_mean_statistic
+from ..experiment.confidence import (
+    BaselineComparison,
+    ConfidenceInterval,
+    bootstrap_interval,
+    compare_with_baseline,
+    make_mean_statistic,
+)
+from .ranking import make_auc_statistic
 from .windows import RatedWindows, leave_one_out
 
 Floats = NDArray[np.float64]
@@ -92,6 +99,28 @@ class SleepinessScores:
     def random_mse(self) -> Floats:
         """The expected MSE of guessing a level uniformly at random."""
         return self.middle_mse + self.levels.var()
+
+    @property
+    def confusion(self) -> Floats:
+        """All the drivers' test windows, by rating (rows) and nearest predicted level."""
+        return np.sum([driver.compute_confusion(self.levels) for driver in self.drivers], axis=0)
+
+    @property
+    def share_beyond_one_level(self) -> float:
+        """The share of test windows whose nearest level is two or more from the rating."""
+        confusion, apart = self.confusion, np.abs(self.levels[:, None] - self.levels)
+        return float(confusion[apart > 1].sum() / confusion.sum())
+
+    @cached_property
+    def auc(self) -> ConfidenceInterval | None:
+        """The AUC of all the test windows together, if the scale has two levels."""
+        if len(self.levels) != 2:
+            return None
+        statistic = make_auc_statistic(
+            [driver.rated == self.levels[1] for driver in self.drivers],
+            [np.atleast_2d(driver.predicted).mean(axis=0) for driver in self.drivers],
+        )
+        return bootstrap_interval(statistic, len(self.drivers), self.seed, (0, 1))
 
     @cached_property
     def comparison(self) -> BaselineComparison:

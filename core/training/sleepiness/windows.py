@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ...signals import IndexArray, Mask, Seconds
 from ...video import FrameTimes
-from .targets import RatedInterval
+from .targets import RatedInterval, RatedMoment
 
 PERIOD_S = 300.0
 TRAINING_WINDOWS = 31
@@ -65,14 +65,18 @@ def slide_windows(
 
     The test windows end in the last minute. A longer interval is taken five minutes at a time from
     its end. One that is shorter than `length_s` gives no window or, if it lasts `shortest_s`, a
-    single window of its own length.
+    single window of its own length. A moment gives the one window that ends there, for both uses.
     """
     step_s = (PERIOD_S - length_s) / (TRAINING_WINDOWS - 1)
     # Both are seconds before the end of the five minutes.
     train_ends = np.round(step_s * np.arange(TRAINING_WINDOWS), 3)
     test_ends = TEST_STEP_S * np.arange(TEST_WINDOWS)
     rows: list[tuple[Any, ...]] = []
-    for first_s, last_s, value in intervals:
+    for interval in intervals:
+        first_s, last_s, value = interval
+        if isinstance(interval, RatedMoment):
+            rows.append((max(last_s - length_s, first_s), last_s, value, True, True))
+            continue
         if shortest_s and shortest_s - SLACK_S <= last_s - first_s < length_s - SLACK_S:
             rows.append((first_s, last_s, value, True, True))
         for period_end_s in np.arange(last_s, first_s, -PERIOD_S):

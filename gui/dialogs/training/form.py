@@ -39,7 +39,7 @@ FILTER = f"Tables ({' '.join(f'*{suffix}' for suffix in sorted(TABLE_SUFFIXES))}
 TARGETS = {
     "ORS": "ORS ratings",
     "KSS": "KSS ratings",
-    LABELS: "A table with a label for each drive",
+    LABELS: "A table of labels",
 }
 SOURCES = {TESTS: "The drives and their reaction tests", INDICES: "An existing table of indices"}
 FRAMES = {
@@ -48,7 +48,7 @@ FRAMES = {
     EyeLabels.ALL.value: "Every frame: all was reviewed",
 }
 INPUTS = {
-    "face": "Eyes, gaze, head and mouth",
+    "face": "Eyes, gaze, head, brows and lips",
     "eyes": "Eyes only",
     "action-units": "Action units",
 }
@@ -70,7 +70,7 @@ class TrainingForm(QWidget):
         self.experiment = self._make_combo_box(
             {key: it.title for key, it in EXPERIMENTS.items()}, chosen.study
         )
-        self.full = QCheckBox("The full experiment, as published")
+        self.full = QCheckBox("Search the settings (slow)")
         self.full.setChecked(chosen.full)
         self.about = make_label(role="dim", wrap=True)
         self.target = self._make_combo_box(TARGETS, chosen.target)
@@ -176,7 +176,7 @@ class TrainingForm(QWidget):
         experiment, is_impairment = EXPERIMENTS[chosen.study], chosen.study == IMPAIRMENT
         is_sleepiness = not (is_impairment or chosen.trains_eyes)
         self.about.setText(
-            experiment.full_description if chosen.full else experiment.quick_description
+            experiment.full_description if chosen.searches else experiment.quick_description
         )
         self.window_s.setItemText(0, f"Default ({experiment.default_window_s} s)")
         shown = {
@@ -184,7 +184,8 @@ class TrainingForm(QWidget):
             self.source: is_impairment,
             self.frames: chosen.trains_eyes,
             self.inputs: chosen.study in (LSTM, TCN),
-            self.window_s: is_sleepiness and not chosen.full,
+            self.window_s: is_sleepiness and not chosen.searches,
+            self.full: bool(experiment.full_description),
             self.threshold: is_impairment,
             self.jobs: not chosen.trains_eyes,
         } | {row: kind == chosen.table_kind for kind, row in self._table_rows.items()}

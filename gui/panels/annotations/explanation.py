@@ -43,7 +43,8 @@ def describe_estimate_confidence(explanation: OrsExplanation) -> str:
         f"{_describe_window(explanation)}\n"
         f"Unreviewed events under {UNCERTAIN_BLINK_CONFIDENCE:.0%} confidence: {doubtful}.\n"
         f"Range {low:.1f} to {high:.1f}, with the eyes open or closed in those events"
-        " and in unknown frames. Never checked against observers."
+        " and in unknown frames, and allowing for what is unseen of 3 minutes."
+        " Never checked against observers."
     )
 
 

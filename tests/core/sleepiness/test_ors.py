@@ -35,7 +35,11 @@ def estimate(states, fps=30, **options):
     ("closures_s", "blink_s", "level"),
     [
         ([], 0.15, 0),
-        ([], 0.55, 1),
+        ([], 0.465, 1),
+        ([0.6], 0.15, 1),
+        ([0.6, 0.6], 0.15, 2),
+        ([0.6] * 3, 0.15, 3),
+        ([1.0], 0.465, 2),
         ([1.0], 0.15, 2),
         ([1.0, 1.4], 0.15, 2),
         ([1.0] * 4, 0.15, 3),
@@ -75,13 +79,34 @@ def test_a_closure_counts_by_what_has_elapsed(tmp_path):
 def test_it_needs_half_a_minute_and_forgets_after_three(tmp_path):
     review = review_of(tmp_path, drive(3.0, seconds=200))
     assert np.isnan(review.state.ors([898])[0])
-    assert review.state.ors([899, 5399, 5999]) == pytest.approx([4, 3.6, 0], abs=0.1)
+    assert review.state.ors([899, 5399, 5999]) == pytest.approx([4, 3.8, 0], abs=0.1)
 
 
-def test_counts_are_per_usable_time():
-    half_seen = drive(1.0)
-    half_seen[2700:] = 3
-    assert estimate(half_seen).ors == pytest.approx(estimate(drive(1.0, 1.0)).ors, abs=0.01)
+def test_three_listed_microsleeps_in_65_s_are_repeated_microsleeps(tmp_path):
+    review = review_of(tmp_path, drive(0.6, 0.55, 0.65, seconds=65))
+    assert review.state.microsleep_counts.microsleeps == 3
+    assert nearest_level(review.state.ors([1949])[0]) == 3
+    review.reject([review.state.events.at(400)])
+    assert nearest_level(review.state.ors([1949])[0]) == 2
+
+
+def test_a_lone_brief_microsleep_reads_2_for_a_minute_and_never_awake(tmp_path):
+    state = review_of(tmp_path, drive(0.6, seconds=200)).state
+    values = state.ors(30 * np.array([40, 73, 75, 192, 195]))
+    assert [nearest_level(value) for value in values] == [2, 2, 1, 1, 0]
+
+
+@pytest.mark.parametrize(("closures_s", "level"), [([], 0), ([1.0], 2)])
+def test_little_usable_time_widens_the_range_and_not_the_count(closures_s, level):
+    widths = []
+    for seen_s in 40, 90, 180:
+        states = drive(*closures_s)
+        states[30 * seen_s :] = 3
+        found = estimate(states)
+        (low, high), value = found.likely_range[:, 0], found.ors[0]
+        assert nearest_level(value) == level and low <= value <= high
+        widths.append(high - low)
+    assert widths[0] > widths[1] > widths[2] == pytest.approx(0) and widths[0] > 0.9
 
 
 def test_yawns_rejections_and_presets_do_not_raise_it(tmp_path):
@@ -100,7 +125,7 @@ def test_a_flurry_of_quick_blinks_is_no_long_closure():
     flurry, flicker = drive(3.0), drive(3.0)
     flurry[390:480] = [2, 2, 2, 2, 1, 1, 1, 1, 1] * 10
     flicker[420], flicker[440:446] = 1, 3
-    assert nearest_level(estimate(flurry).ors[0]) == 0
+    assert estimate(flurry).measures[:2, 0].tolist() == [0, 0]
     assert estimate(flicker).ors[0] > 3
 
 

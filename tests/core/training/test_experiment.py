@@ -118,4 +118,5 @@ def test_each_experiment_is_found_by_its_options_and_has_its_commands(key):
     experiment = EXPERIMENTS[key]
     assert experiment.default_options.experiment == key
     assert callable(experiment.load_trainer())
-    assert train.command.get_command(None, key) and evaluate.command.get_command(None, key)
+    assert train.command.get_command(None, key)
+    assert bool(evaluate.command.get_command(None, key)) == bool(experiment.full_description)

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 
+from ....review.prediction import truncate_blinks_at_window_ends
 from ....signals import Mask
-from ....sleepiness import DriveData
+from ....sleepiness import BLINK_FEATURE_NAMES, DriveData
 from ....sleepiness.models import MAX_PERCLOS, PERCLOS, ForestMember, build_forest_inputs
 from ....utils import Job, Progress, TreeEnsemble
 from ..cohort import Cohort, WindowsByLength
@@ -24,10 +25,15 @@ Seed = tuple[int, ...]
 
 def read_blink_features(drive: DriveData, windows: WindowsByLength) -> BlinkFeatures:
     """Measure the forest's features in a drive's windows. This is its cohort callback."""
-    return {
-        length_s: build_forest_inputs(drive, each.start_s, each.end_s, length_s)
-        for length_s, each in windows.items()
-    }
+    found = {}
+    for length_s, each in windows.items():
+        found[length_s] = table = np.empty((len(each), len(BLINK_FEATURE_NAMES)), np.float32)
+        # As in predicting, a blink under way must not tell a window how long it is going to last.
+        order = np.argsort(each.end_s, kind="stable")
+        for view, part in truncate_blinks_at_window_ends(drive, each.end_s[order], length_s):
+            rows = order[part]
+            table[rows] = build_forest_inputs(view, each.start_s[rows], each.end_s[rows], length_s)
+    return found
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from ....sleepiness.models import FEATURE_LABELS
 from ....utils import format_count
 from ..cohort import Cohort
 from ..options import WINDOWS_S
-from ..report import MethodScore
+from ..report import MethodScore, build_level_scores
 from ..scores import Floats
 from .cross_validation import MAX_SPLITS, ForestScores, NestedResults, SearchHistory
 from .fit import BlinkFeatures
@@ -22,8 +22,10 @@ from .options import ForestOptions
 PLOTTED_FEATURES = 12
 PUBLISHED = (
     "Lindberg and Claesson (2021) report an MSE of 1.21 by method B, 1.32 by C and 1.25 by D for"
-    " the ORS of their eight drivers, against 1.72 for always 2 and 3.70 at random."
+    " the ORS of their eight drivers, against 1.72 for always 2 and 3.70 at random. Those are"
+    " scores of the trees' vote, so compare them with the rows by vote."
 )
+AS_PUBLISHED = "Whole levels, as published"
 SETTINGS_HEADER = ("Window (s)", "Trees", "Depth", "Split", "Leaf", "Features", "Bootstrap")
 
 
@@ -31,12 +33,13 @@ def list_other_scores(
     label: str, tested: ForestScores, nested: NestedResults | None
 ) -> list[MethodScore]:
     """Return the scores of the majority vote and, after a search, of the biased methods C and D."""
-    rows = [MethodScore(f"{label}, by vote", tested.votes.mse, "Whole levels, as published")]
+    rows = [MethodScore(f"{label}, by vote", tested.votes.mse, AS_PUBLISHED)]
     if nested:
         biased = ("C", nested.method_c, "Most drivers"), ("D", nested.method_d, "Every driver")
         for letter, method, who in biased:
             name, remark = f"Method {letter} (biased)", f"{who} helped to choose its settings"
             rows.append(MethodScore(name, method.scores.mse, remark, per_driver=True))
+            rows.append(MethodScore(f"{name}, by vote", method.votes.mse, AS_PUBLISHED))
     return rows
 
 
@@ -59,14 +62,15 @@ def build_forest_sections(
     nested: NestedResults | None,
 ) -> list[Block]:
     """Build the sections that follow the shared ones. `nested` is None for the quick experiment."""
+    blocks = build_level_scores(tested.votes, ", by vote")
     if nested:
-        blocks = [
+        blocks += [
             *_search_section(cohort.drivers, nested, options),
             *_importance_section(nested.method_d),
             *_learning_curve_section(nested),
         ]
     else:
-        blocks = _importance_section(tested)
+        blocks += _importance_section(tested)
     blocks += [Heading("Method"), Paragraph(method)]
     if cohort.target.target.name == "ORS":
         blocks.append(Paragraph(PUBLISHED))
@@ -87,7 +91,9 @@ def _search_section(
         Paragraph(
             f"Each search ran {format_count(options.trials, 'trial')} of up to"
             f" {format_count(options.most_trees, 'tree')}, and each score is the mean of"
-            f" {format_count(options.repeats, 'fit')} with the classes balanced afresh. Method A"
+            f" {format_count(options.repeats, 'fit')} with the classes balanced afresh (the"
+            " published study ran 250 trials of up to 1,000 trees, 1,000 trials for method D, and"
+            " 10 fits). Method A"
             " scores a search's best settings on the drivers that the search saw, so its mean of"
             f" {losses.mean():.2f} is biased. Method B tests them on the driver that it did not"
             " see. Method C uses those with the lowest loss, in bold, for every driver."

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ....signals import IndexArray, Mask, Seconds
+from ....signals import EXPRESSION_PARTS, IndexArray, Mask, Seconds
 from ....sleepiness import DriveData, Target
 from ....sleepiness.models import Float32Array, StepSeries, longest_closure, temporal_inputs
 from ....utils import Job, LidwatchError
@@ -52,6 +52,7 @@ class SequenceExamples:
     """Shape (windows, 2): each window's first step, and the one after its last."""
     closures_s: Seconds
     """The longest eye closure in each window."""
+    has_moments: bool = False
 
     def select_steps(self, drivers: Sequence[str]) -> Mask:
         """Return which steps belong to these drivers."""
@@ -97,6 +98,7 @@ def read_sequences(paths: Iterable[Path], options: TemporalOptions) -> Job[Seque
             cohort.concatenate_windows(length_s),
             np.concatenate(rows),
             np.concatenate([each.features.closures_s[length_s] for each in cohort.used]),
+            cohort.target.has_moments,
         )
     return SequenceDataset(cohort, channels, examples, missing)
 
@@ -135,9 +137,11 @@ def _read_features(
 
 
 def _list_channels(drive: DriveData, options: TemporalOptions) -> list[str]:
+    # Tables and earlier analyses have no expression, which is not worth a warning.
+    expression = EXPRESSION_PARTS if np.isfinite(drive.signals["expression"]).any() else ()
     extra = {
         "eyes": [],
-        "face": [*temporal_inputs.GAZE, *temporal_inputs.HEAD, "mouth"],
+        "face": [*temporal_inputs.GAZE, *temporal_inputs.HEAD, "mouth", *expression],
         "action-units": [*temporal_inputs.GAZE, *temporal_inputs.action_unit_channels(drive)],
     }
     eye_state = temporal_inputs.EYE_STATE if options.eye_state else ()

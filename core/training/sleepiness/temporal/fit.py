@@ -94,6 +94,10 @@ def fit_network(
         elif epoch - np.argmin(losses) >= PATIENCE:
             break
 
+    if examples.has_moments:
+        # Sleepy moments are rare, so a net that learned from equal numbers would cry wolf.
+        counts = np.bincount(classes.numpy()[train_rows], minlength=len(levels)) + 1
+        best_weights["head.bias"] += np.log(counts / counts.sum()).astype(np.float32)
     history: FitArrays = {"losses": np.array(losses), "errors": np.array(errors)}
     # For a user's own labels, it is not known which end of the scale is the sleepy one.
     sleepiest = windows.value[train_rows].max() if examples.target in (ORS, KSS) else levels[0]

@@ -85,6 +85,16 @@ def test_people_and_tests_are_matched_however_they_are_typed(tmp_path):
         read_reaction_tests(written(tmp_path, text + "\n1,PVT 10,5"))
 
 
+def test_each_persons_first_test_is_dropped_only_on_request(tmp_path):
+    rows = [f"p{who},{test},{who + test},{who * test}" for who in range(4) for test in (3, 1, 2)]
+    path = written(
+        tmp_path, "\n".join(["person,test,score,blinks", *rows[:-2], "p3,2,1,1", "p3,4,2,2"])
+    )
+    assert len(finish(load_impairment_dataset([path], None)).scored) == 12
+    later = finish(load_impairment_dataset([path], None, drop_first_test=True))
+    assert [test.label for test in later.scored] == [*"232323", "3", "4"]
+
+
 def test_parts_of_the_answer_are_not_taken_for_indices(tmp_path):
     text = "person,test,score,lapses,Mean RT,site,Heart rate\na,1,3,2,300,x,60\na,2,4,3,350,y,"
     tests = read_reaction_tests(written(tmp_path, text))

@@ -47,4 +47,4 @@ def test_a_new_model_needs_only_its_features_and_its_fit(tmp_path):
         "no usable ORS ratings: unrated.csv"
         in write_experiment_report(trained, tmp_path).read_text()
     )
-    assert len(list(tmp_path.glob("tables/*.csv"))) == 3
+    assert len(list(tmp_path.glob("tables/*.csv"))) == 4

@@ -163,9 +163,8 @@ def test_an_attribution_adds_up_to_the_prediction_in_plain_words(forest, strange
     assert attribution.baseline + sum(r.effect for r in attribution.contributions) == pytest.approx(
         predicted
     )
-    assert (
-        attribution.low <= predicted <= attribution.high and attribution.contributions[0].effect > 0
-    )
+    assert attribution.low <= predicted <= attribution.high
+    assert predicted > attribution.baseline + 0.5
     assert not any("_" in r.name or "nan" in r.value for r in attribution.contributions)
 
 

@@ -94,13 +94,20 @@ def test_labels_name_drives_as_people_type_them(tmp_path):
         return TrainingTarget.load("ORS", tmp_path / "labels.csv", drives)
 
     targets = labels("Recording;Tired\nmon/a.mp4;0\nTUE\\a.mp4.lidwatch;1,0\n B ;1\nc;\nz.mp4;1\n")
-    assert (targets.target.name, list(targets.labels.values())) == ("tired", [0, 1, 1])
+    values = [label.value for (label,) in targets.labels.values()]
+    assert (targets.target.name, values) == ("tired", [0, 1, 1])
+    remarks = labels("recording,driver,tired,remarks,weather\nb,7,0,,wet\nc,8,1,2 naps,dry")
+    assert remarks.target.name == "tired"
     for text, cause in {
         "review,tired\na.mp4,1": "could be any of",
         "review,tired\nb,1\nb.mp4,0": "another value",
         "review,tired\nb,1\nmon/aa.mp4,0": "row 3.*mon/aa.mp4 is none of the drives",
         "review,tired\nb,yes": "not a number",
         "review,tired,age\nb,1,30": "one column of values",
+        "review,time_s,tired\nb,40,1\nb,0:40,0": "row 3.*another value",
+        "review,start_s,tired\nb,40,1": "start_s and end_s for intervals",
+        "review,start_s,end_s,tired\nb,40,10,1": "end_s is not after start_s",
+        "review,start_s,end_s,tired\nb,0,60,1\nb,50,90,0": "row 3.*overlaps row 2",
         "review,tired\nz,1": "no value to any",
         "review,tired\nb,1\nc,90": "over 11 levels",
     }.items():

@@ -1,0 +1,6 @@
+"""Train a logistic regression on the lids' motion. The shipped model of lapse risk is one."""
+
+import lazy_loader
+
+# __init__.pyi lists the public names. Each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

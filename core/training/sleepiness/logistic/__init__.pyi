@@ -1,0 +1,3 @@
+from .options import LogisticOptions
+
+__all__ = ["LogisticOptions"]
