@@ -11,9 +11,11 @@ from ...core.study import ClockCorrection, correct_clocks, find_same_camera, sum
 from ...core.utils import LidwatchError, format_count, format_timecode
 from ...core.video import parse_start_clock
 from ..session import Session
-from ..widgets import InputDialog, Tasks, make_label
+from ..widgets import InputDialog, Tasks, find_dialog_room, make_label
 
 PICTURE_SIZE = 800, 400
+FORM_HEIGHT = 200
+"""The pixels that the picture leaves for the rest of the dialog."""
 CANCEL = QDialogButtonBox.StandardButton.Cancel
 
 
@@ -59,6 +61,7 @@ class ClockDialog(InputDialog):
 
     def _make_picture(self, pixmap: QPixmap) -> QLabel:
         ratio, (width, height) = self.devicePixelRatioF(), PICTURE_SIZE
+        height = min(height, find_dialog_room(self).height() - FORM_HEIGHT)
         keep, smooth = (
             Qt.AspectRatioMode.KeepAspectRatio,
             Qt.TransformationMode.SmoothTransformation,

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -35,6 +35,7 @@ from ...core.utils import LidwatchError
 from ..session import Editor, Session
 from ..widgets import DIM, FormDialog, Task, Tasks, choose_file, make_label
 
+ROW_PADDING = 8
 LABELS_SHOWN = 50
 """The most labels listed for a tier. More means free text, and a box each would be slow."""
 UNTICKED_STYLE = f"QTreeView::indicator:unchecked {{ border: 1px solid {DIM.name()}; }}"
@@ -85,7 +86,9 @@ class LabelMappingTree(QTreeWidget):
                 )
                 box.currentTextChanged.connect(lambda word, text=text: self._map(text, word))
                 self.boxes.setdefault(text, []).append(box)
-                self.setItemWidget(QTreeWidgetItem(row, [text, f"{count:,}"]), 2, box)
+                item = QTreeWidgetItem(row, [text, f"{count:,}"])
+                item.setSizeHint(2, box.sizeHint() + QSize(0, ROW_PADDING))
+                self.setItemWidget(item, 2, box)
         self.itemChanged.connect(self._tick)
 
     @property

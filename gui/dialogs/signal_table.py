@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QObject, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QBrush, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -49,6 +49,7 @@ from ..widgets import (
     Tasks,
     choose_file,
     choose_recording,
+    find_dialog_room,
     read_preference,
     write_preference,
 )
@@ -130,7 +131,7 @@ class MappingDialog(QDialog):
         self._video: Path | None = None
         self.setWindowTitle(f"Signals in {path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(760, 680)
+        self.resize(find_dialog_room(self).boundedTo(QSize(760, 680)))
 
         guess = recall_mapping(preview) or preview.suggested_mapping
         names = {name: name for name in preview.header if name}

@@ -47,6 +47,8 @@ class WorkspaceLayout(QMainWindow):
         docks.add("Eyes", viewer.eyes)
         docks.add("Timeline", _stack(viewer.filmstrip, _make_scrollable(timeline)))
         docks.add("Drive", _make_scrollable(timeline.overview))
+        # It appears before it is given its column, and in that moment must not grow the window.
+        side_panels.setMinimumHeight(1)
         docks.add(SIDE_DOCK, side_panels)
         side_panels.close_requested.connect(docks[SIDE_DOCK].hide)
         self.reset()

@@ -11,7 +11,7 @@ from .file_choosers import (
     choose_new_file,
     choose_recording,
 )
-from .forms import Advanced, FormDialog, InputDialog
+from .forms import Advanced, FormDialog, InputDialog, SingleClickButton, find_dialog_room
 from .messages import ask_to_confirm, ask_to_replace, show_unexpected_error
 from .preferences import (
     CLOCK_KEY,
@@ -35,7 +35,7 @@ from .tables import (
     select_rows,
     sort_on_click,
 )
-from .tasks import Task, TaskProgress, Tasks, make_job
+from .tasks import Task, TaskProgress, Tasks, make_job, set_progress
 from .text import (
     NO_VALUE,
     format_confidence,
@@ -98,6 +98,7 @@ __all__ = [
     "Menu",
     "PathCallback",
     "Role",
+    "SingleClickButton",
     "Stage",
     "TableModel",
     "Task",
@@ -114,6 +115,7 @@ __all__ = [
     "choose_new_file",
     "choose_recording",
     "file_choosers",
+    "find_dialog_room",
     "find_key_clash",
     "follow_when_shown",
     "format_confidence",
@@ -135,6 +137,7 @@ __all__ = [
     "read_reviewer_name",
     "reveal",
     "select_rows",
+    "set_progress",
     "show_unexpected_error",
     "sort_on_click",
     "to_base64",

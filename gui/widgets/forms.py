@@ -1,9 +1,9 @@
-"""Base classes for dialogs that show a form."""
+"""Base classes for dialogs that show a form, and controls that forms and panels share."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QMouseEvent, QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -19,6 +19,14 @@ from PySide6.QtWidgets import (
 from ...core.utils import LidwatchError
 from .text import make_label
 from .theme import load_symbol
+
+WINDOW_FRAME = QSize(8, 36)
+"""What a title bar and borders add, which cannot be measured before a window is shown."""
+
+
+def find_dialog_room(dialog: QWidget) -> QSize:
+    """Return the largest size at which a dialog, with its buttons, is wholly on the screen."""
+    return dialog.screen().availableSize() - WINDOW_FRAME
 
 
 class FormDialog(QDialog):
@@ -43,6 +51,13 @@ class FormDialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         # A minimum width replaces that of the layout, which a long check box may need.
         self.setMinimumWidth(max(self.minimumWidth(), self.column.minimumSize().width()))
+        if self.height() > (room := find_dialog_room(self)).height():
+            self.column.setSpacing(4)
+            self.column.setContentsMargins(18, 6, 18, 6)
+            for form in self.findChildren(QFormLayout):
+                form.setVerticalSpacing(2)
+            self.column.activate()
+            self.resize(self.size().boundedTo(room))
         super().showEvent(event)
 
     def add_buttons(self, verb: str) -> QPushButton:
@@ -52,6 +67,13 @@ class FormDialog(QDialog):
         self.column.addWidget(self.buttons)
         button.setDefault(True)
         return button
+
+
+class SingleClickButton(QPushButton):
+    """Takes a double click as one click, for a verdict after which the next item comes up."""
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        event.accept()
 
 
 class Advanced(QWidget):

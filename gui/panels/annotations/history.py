@@ -2,6 +2,7 @@
 
 from textwrap import shorten
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy
 
 from ....core.signals import Interval
@@ -11,6 +12,8 @@ from .base import MARGINS, AnnotationPanel, KeyOverrides, TextTableModel
 
 WIDEST = {"When": "00-00 00:00", "Who": "Name.", "What": "What"}
 MAX_DETAIL_LENGTH = 120
+NARROW_WIDTH = 300
+"""Below this, When and Who are left to the line under the table, so that What can be read."""
 
 
 class HistoryPanel(AnnotationPanel):
@@ -41,6 +44,10 @@ class HistoryPanel(AnnotationPanel):
     def browse(self) -> None:
         self.reveal()
         self.table.setFocus()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for title in "When", "Who":
+            self.table.setColumnHidden(list(WIDEST).index(title), self.width() < NARROW_WIDTH)
 
     def refresh(self) -> None:
         count = len(self._review.history_steps)

@@ -6,7 +6,7 @@ import time
 from datetime import datetime
 
 import pytest
-from PySide6.QtCore import QEvent, QMimeData, QObject, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QObject, QPointF, QSize, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton, QToolButton, QWidget
@@ -375,11 +375,20 @@ def test_the_window_fits_a_small_screen_with_every_lane_on(reviewing):
 
 def test_the_window_and_the_keys_fit_a_full_hd_screen_at_double_scale(reviewing):
     reviewing.window.resize(960, 480)
-    reviewing.press("reset_layout", "?")
+    reviewing.press("reset_layout", "side_ratings", "side_ratings", "?")
     reviewing.qtbot.wait(20)
     assert reviewing.window.size().toTuple() == (960, 480)
     assert reviewing.transport.widgetForAction(reviewing.window.commands["play"]).isVisible()
     assert reviewing.dialog().area.horizontalScrollBar().maximum() == 0
+
+
+@pytest.mark.parametrize("command", ["export_clips", "clock"])
+def test_a_tall_dialog_fits_a_small_screen(reviewing, monkeypatch, command):
+    frame = reviewing.window.screen().availableSize() - QSize(960, 456)
+    monkeypatch.setattr("lidwatch.gui.widgets.forms.WINDOW_FRAME", frame)
+    reviewing.press(command)
+    assert reviewing.dialog().height() <= 456
+    reviewing.press("Esc")
 
 
 def test_opening_a_review_flashes_no_other_window(analyst, analysed_video, qapp):
