@@ -116,13 +116,14 @@ def next_row(waiting: Mask, after: int) -> int | None:
 def reviewed_intervals(state: ReviewState) -> Intervals:
     """Return the frames that have a label or a verdict, as sorted intervals that do not touch.
 
-    An edited microsleep is left out until it has its verdict, as it is by `Event.reviewed`.
+    An edited microsleep is left out until it has its verdict, as it is by `Event.reviewed`. A blind
+    reviewer's labels need none.
     """
     events, runs = state.events, state.findings.runs
     judged = (events.status != EventStatus.UNREVIEWED) & ~events.is_tag
     of_events = Intervals(events.start_frame[judged], events.end_frame[judged])
     corrected = frames_of_runs(runs, ~runs.has_source(LabelSource.MODEL))
-    waiting = judged & ~events.reviewed
+    waiting = judged & ~events.reviewed & (not state.blind)
     of_waiting = Intervals(events.start_frame[waiting], events.end_frame[waiting])
     return Intervals.concatenate(corrected, of_events).union().subtract(of_waiting)
 

@@ -14,6 +14,7 @@ from ...widgets import (
     Commands,
     Index,
     Role,
+    SingleClickButton,
     TableModel,
     follow_when_shown,
     make_label,
@@ -155,7 +156,7 @@ class IntervalPanel(QWidget):
 
     def add_button(self, text: str, pressed: Callable[[], object]) -> QPushButton:
         """Add a button that changes the review."""
-        button = QPushButton(text)
+        button = SingleClickButton(text)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setEnabled(self._session.is_editable())
         button.clicked.connect(lambda: pressed())

@@ -18,7 +18,15 @@ from ....core.signals import Interval
 from ....core.sleepiness import LEVEL_DESCRIPTIONS, RatingScale, find_rating_at, period_before
 from ....core.utils import LidwatchError, format_timecode
 from ...session import Session
-from ...widgets import NO_VALUE, RAISED, SELECTION, Commands, InputDialog, make_label
+from ...widgets import (
+    NO_VALUE,
+    RAISED,
+    SELECTION,
+    Commands,
+    InputDialog,
+    SingleClickButton,
+    make_label,
+)
 from .base import MARGINS, AnnotationPanel, Key, KeyOverrides, TextTableModel
 
 WIDEST = {"From": "00:00:00", "For": "00:00", "Rating": "not rated", "Estimate": "ORS 0.0"}
@@ -162,7 +170,7 @@ class RatingsPanel(AnnotationPanel):
         self._show_interval()
 
     def _make_level_button(self, value: int, description: str) -> QPushButton:
-        button = QPushButton(f"{value}  {description}")
+        button = SingleClickButton(f"{value}  {description}")
         button.setCheckable(True)
         button.setStyleSheet(LEVEL_STYLE)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -3,21 +3,13 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ....core.review import ReviewState
 from ....core.review.queue import QueueItems
 from ....core.signals import IndexArray
-from ...widgets import Commands, load_symbol, make_label
+from ...widgets import Commands, SingleClickButton, load_symbol, make_label
 from .verdicts import name_verdicts
-
-
-class SingleClickButton(QPushButton):
-    """Takes a double click as one click, since the second would act on the next row or page."""
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        event.accept()
 
 
 class VerdictButtons(QWidget):
