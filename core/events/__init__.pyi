@@ -15,7 +15,14 @@ from .definitions import (
 )
 from .events import EYES_HIDDEN_REASONS, SLEEP_KINDS, Event, Events, EventStatus, RejectionReason
 from .gaps import find_gaps
-from .listing import EventKey, EventRecord, ModelConfidence, list_events, tabulate_records
+from .listing import (
+    EventKey,
+    EventRecord,
+    ModelConfidence,
+    get_model_confidence,
+    list_events,
+    tabulate_records,
+)
 from .lowerings import LOWERING_SOURCES, frames_of_runs, list_detected_lowerings
 from .overrides import KindOverrides
 from .runs import STATE_BITS, LabelSource, Runs
@@ -51,6 +58,7 @@ __all__ = [
     "find_blinks",
     "find_gaps",
     "frames_of_runs",
+    "get_model_confidence",
     "has_current_rules",
     "list_detected_lowerings",
     "list_events",

@@ -5,11 +5,11 @@ hole, so it does not split a closure. But it is neither closed nor usable time.
 """
 
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..signals import IndexArray, Seconds
+from ..utils import cache_per_object
 from ..video import FrameTimes
 
 STALL_S, STALL_INTERVALS = 0.2, 2.5
@@ -34,20 +34,16 @@ class Gaps:
         return ends
 
 
-_FOUND: WeakKeyDictionary[FrameTimes, Gaps] = WeakKeyDictionary()
-
-
+@cache_per_object
 def find_gaps(times: FrameTimes) -> Gaps:
     """Return a recording's stalls and holes. They are found once, since every edit asks."""
-    if (gaps := _FOUND.get(times)) is None:
-        durations = times.durations
-        long = durations > max(STALL_S, STALL_INTERVALS * times.interval) + 1e-6
-        before = np.flatnonzero(long | times.hole_after)
-        around = before[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1)
-        usual = np.median(durations[around.clip(0, len(times) - 1)], axis=1)
-        stalled = long[before] & (durations[before] > STALL_INTERVALS * usual)
-        seen_s = np.where(stalled, np.maximum(usual, times.interval), durations[before])
-        kept = stalled | times.hole_after[before]
-        before, start_s = before[kept], (times.starts[before] + seen_s)[kept]
-        gaps = _FOUND[times] = Gaps(before, start_s, times.starts[before + 1])
-    return gaps
+    durations = times.durations
+    long = durations > max(STALL_S, STALL_INTERVALS * times.interval) + 1e-6
+    before = np.flatnonzero(long | times.hole_after)
+    around = before[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1)
+    usual = np.median(durations[around.clip(0, len(times) - 1)], axis=1)
+    stalled = long[before] & (durations[before] > STALL_INTERVALS * usual)
+    seen_s = np.where(stalled, np.maximum(usual, times.interval), durations[before])
+    kept = stalled | times.hole_after[before]
+    before, start_s = before[kept], (times.starts[before] + seen_s)[kept]
+    return Gaps(before, start_s, times.starts[before + 1])

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..eyes import GESTURE_KINDS, LOWERING_KINDS, EventKind, EyeState, ModelStates
 from ..eyes.kinds import TAG_PREFIX
 from ..signals import IndexArray, Interval, Intervals
+from ..utils import cache_per_object
 from ..video import FrameTimes
 from .blinks import Blinks
 from .counts import has_current_rules
@@ -104,6 +105,12 @@ class ModelConfidence:
             pairs = Intervals(first[found], last[found])
             confidence[found] = [self._gestures.get((gesture, *pair), np.nan) for pair in pairs]
         return confidence
+
+
+@cache_per_object
+def get_model_confidence(model: ModelStates) -> ModelConfidence:
+    """Return the one `ModelConfidence` of a model's output."""
+    return ModelConfidence(model)
 
 
 class _SparseMean:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..attachments import Attachments
-from ..events import ModelConfidence
+from ..events import get_model_confidence
 from ..eyes import ModelStates
 from ..signals import Intervals, Signals
 from ..sleepiness import RATING_PERIOD_S, Findings, RatingScale, resolve_ratings
@@ -214,7 +214,7 @@ class StateBuilder:
         """Return the fields of `Findings` that come from the model, trimmed."""
         trimmed = trim_model(model, self._main_replay.trim_range)
         trimmed = leave_out_of_model(trimmed, self._left_out)
-        return {"model": trimmed, "confidence": ModelConfidence(trimmed), **self._yawns(model)}
+        return {"model": trimmed, "confidence": get_model_confidence(trimmed), **self._yawns(model)}
 
     def _reviewer_layer(self) -> dict[str, Any]:
         """Return the fields of `Findings` that come from the corrections, copied and trimmed."""

@@ -7,7 +7,7 @@
 - `tables`: reading CSV, TSV and XLSX files.
 - `arrays_file`, `model_file`, `trees`: the formats of stored results and trained models.
 - `shipped`, `litert`, `extras`: the bundled models, their runtime and the optional dependencies.
-- `text`, `probability`: small formatting and numeric helpers.
+- `text`, `probability`, `caching`: small helpers for formatting, numbers and cached results.
 """
 
 import lazy_loader

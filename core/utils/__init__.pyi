@@ -9,10 +9,12 @@ from .arrays_file import (
     StoredArrays,
     has_short_chunk,
 )
+from .caching import cache_per_object
 from .error_log import log_error
 from .errors import MALFORMED, LidwatchError, NewerFormatError, wrap_os_error
 from .extras import describe_missing, is_installed, require
 from .files import (
+    DRAFT_SUFFIX,
     Drafts,
     atomic_write,
     is_irregular,
@@ -43,6 +45,7 @@ __all__ = [
     "ARCHIVE_ERRORS",
     "CHECKSUM_BYTES",
     "CHUNK_ROWS",
+    "DRAFT_SUFFIX",
     "HDF5_ERRORS",
     "MALFORMED",
     "MAX_DEPTH",
@@ -64,6 +67,7 @@ __all__ = [
     "StoredArrays",
     "TreeEnsemble",
     "atomic_write",
+    "cache_per_object",
     "describe_missing",
     "error_log",
     "expit",

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ..session import Session
@@ -17,6 +17,7 @@ class ListTabs(QTabWidget):
     def __init__(self, session: Session, commands: Commands, queue: QueuePanel) -> None:
         super().__init__(documentMode=True)
         self._review = session.review
+        self._laid_out_for: tuple[QSize, QSize] | None = None
         self.queue = queue
         self.changes = ChangesPanel(session, commands)
         self.addTab(self.queue, "Queue")
@@ -34,6 +35,15 @@ class ListTabs(QTabWidget):
 
     def sizeHint(self) -> QSize:
         return self.queue.sizeHint()
+
+    def event(self, event: QEvent) -> bool:
+        # Any label's new text asks for a layout, for which Qt would repaint the whole list.
+        if event.type() == QEvent.Type.LayoutRequest:
+            hints = self.minimumSizeHint(), self.tabBar().sizeHint()
+            if hints == self._laid_out_for:
+                return True
+            self._laid_out_for = hints
+        return super().event(event)
 
     def add_tab(self, title: str, widget: QWidget) -> None:
         self.addTab(widget, title)

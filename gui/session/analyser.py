@@ -8,6 +8,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from ...core.events import get_model_confidence
 from ...core.eyes import ModelStates
 from ...core.review import (
     AnalysisSettings,
@@ -17,6 +18,7 @@ from ...core.review import (
     measure_again,
     rerun_or_rebuild,
 )
+from ...core.review.queue import find_ear_dips
 from ...core.review.storage import load_backup
 from ...core.signals import Signals
 from ...core.signals.face import DriverChoice
@@ -231,6 +233,9 @@ class Analyser(QObject):
             signals, model = results
             # Computed and cached here, off the interface thread.
             _ = signals.ear, signals.footage.notices, signals.footage.main_reason((0, 0))
+            get_model_confidence(model)
+            if signals.is_complete:
+                find_ear_dips(signals)
             self._loaded.emit(signals, model, load_backup(self._review.folder))
 
     def _show_results(

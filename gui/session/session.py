@@ -110,10 +110,14 @@ class Session(QObject):
         self.message.emit(done)
 
     def notify_drawn(self) -> None:
-        """After a change, send `drawn` once this paint is on screen, and postpone `settled`."""
+        """After a change, send `drawn` once this paint is on screen, and postpone `settled`.
+
+        If the change has moved the playhead, as a verdict does, its frame is drawn first too.
+        """
         if self._undrawn_change:
-            QTimer.singleShot(1, self, self._announce_drawn)
             self.settle_timer.start()
+            if self.player.frame == self.player.target:
+                QTimer.singleShot(1, self, self._announce_drawn)
 
     def mark_in(self) -> None:
         """Start the range at the playhead. An end mark before it is dropped."""

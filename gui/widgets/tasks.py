@@ -153,6 +153,14 @@ class Tasks(QObject):
         self.changed.emit()
 
 
+def set_progress(bar: QProgressBar, done: int, total: int) -> None:
+    """Update a bar with the next paint. `setValue` alone would paint the whole window at once."""
+    bar.setUpdatesEnabled(False)
+    bar.setRange(0, total)
+    bar.setValue(done)
+    bar.setUpdatesEnabled(True)
+
+
 class TaskProgress(QWidget):
     """A task's title, progress bar, time left and Cancel button. It is deleted with the task."""
 
@@ -179,8 +187,7 @@ class TaskProgress(QWidget):
 
     def _refresh(self) -> None:
         progress, left = self._task.progress, self._task.seconds_left
-        self.bar.setMaximum(progress.total)
-        self.bar.setValue(progress.done)
+        set_progress(self.bar, progress.done, progress.total)
         parts = [self._task.title]
         # Name the stage, since the percentage and the time left refer to it alone.
         if progress.task.split()[0] != self._task.title.split()[0]:

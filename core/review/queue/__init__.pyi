@@ -14,6 +14,7 @@ from .items import (
     QueueItems,
     key_frame,
 )
+from .misses import find_ear_dips
 from .queue import ReviewQueue, next_row, pack_waiting, reviewed_intervals
 from .strips import EyeStrip, StripCutter, StripRequest
 from .verdicts import events_to_merge
@@ -40,6 +41,7 @@ __all__ = [
     "StripCutter",
     "StripRequest",
     "events_to_merge",
+    "find_ear_dips",
     "key_frame",
     "next_row",
     "pack_waiting",

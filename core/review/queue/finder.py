@@ -21,7 +21,7 @@ from .items import (
     ItemKind,
     QueueItems,
 )
-from .misses import EarDips
+from .misses import EarDips, find_ear_dips
 from .unseen import LISTED_S, UnseenStretches
 
 Columns = dict[str, Any]
@@ -78,9 +78,8 @@ class ItemFinder:
         # Until the analysis ends, an unknown frame may only be waiting for its turn.
         # A blind review has no model that could have missed anything.
         ready = signals.is_complete and not state.blind
-        if signals is not self._signals:
-            self._dips = EarDips.find(signals) if ready else EarDips(_NOTHING, _NOTHING.first)
         if model is not self._model or signals is not self._signals:
+            self._dips = find_ear_dips(signals) if ready else EarDips(_NOTHING, _NOTHING.first)
             self._unseen = UnseenStretches.find(state) if ready else UnseenStretches.none()
         self._signals, self._model = signals, model
 

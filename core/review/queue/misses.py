@@ -1,13 +1,13 @@
 """Find the dips in the eye aspect ratio. One that no event explains is a suspected miss."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...eyes import EyeState
 from ...signals import IndexArray, Intervals, Signals
+from ...utils import cache_per_object
 
 DIP_EDGE, DIP_DEPTH = 0.75, 0.55
 """Shares of the open eye's EAR: a dip lasts while below the first, and must reach the second."""
@@ -25,15 +25,17 @@ class EarDips:
     lowest: IndexArray
     """The frame at the bottom of each."""
 
-    @classmethod
-    def find(cls, signals: Signals) -> Self:
-        share = _ear_relative_to_open(signals)
-        dips, deep = Intervals.from_mask(share < DIP_EDGE), np.flatnonzero(share < DIP_DEPTH)
-        deep = deep[np.argsort(share[deep])]
-        rows, deepest = np.unique(np.searchsorted(dips.last, deep), return_index=True)
-        dips = Intervals(dips.first[rows], dips.last[rows], signals.times)
-        long_enough = dips.duration_s >= MIN_DIP_S
-        return cls(dips[long_enough], deep[deepest][long_enough])
+
+@cache_per_object
+def find_ear_dips(signals: Signals) -> EarDips:
+    """Find the dips, once for each set of signals."""
+    share = _ear_relative_to_open(signals)
+    dips, deep = Intervals.from_mask(share < DIP_EDGE), np.flatnonzero(share < DIP_DEPTH)
+    deep = deep[np.argsort(share[deep])]
+    rows, deepest = np.unique(np.searchsorted(dips.last, deep), return_index=True)
+    dips = Intervals(dips.first[rows], dips.last[rows], signals.times)
+    long_enough = dips.duration_s >= MIN_DIP_S
+    return EarDips(dips[long_enough], deep[deepest][long_enough])
 
 
 def dip_to_blink(ear: NDArray[np.float32]) -> NDArray[np.int8]:

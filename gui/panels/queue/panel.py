@@ -23,6 +23,7 @@ from ...widgets import (
     make_table_view,
     preserve_scroll,
     select_rows,
+    set_progress,
     sort_on_click,
 )
 from .buttons import NextStep, VerdictButtons
@@ -147,11 +148,7 @@ class QueuePanel(QWidget):
         self.filters.show_view(queue.view)
         self._commands["fix_blinks"].setChecked(self._cursor.shows_blinks)
         self.progress.setText(queue.progress_text)
-        # `setValue` repaints at once, which would draw the whole window before the next row is up.
-        self._progress_bar.setUpdatesEnabled(False)
-        self._progress_bar.setRange(0, max(len(queue), 1))
-        self._progress_bar.setValue(queue.reviewed)
-        self._progress_bar.setUpdatesEnabled(True)
+        set_progress(self._progress_bar, queue.reviewed, max(len(queue), 1))
         self.summary.setText(self._describe_totals())
         self.empty.setText(self._explain_empty())
         self.empty.setVisible(not len(queue))

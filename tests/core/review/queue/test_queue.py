@@ -13,7 +13,6 @@ from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review import Tag, edits, save_tags
 from lidwatch.core.review.queue import verdicts
 from lidwatch.core.review.queue.items import STATUSES, GapKind
-from lidwatch.core.review.queue.misses import EarDips
 from lidwatch.core.review.queue.queue import ReviewQueue, reviewed_intervals
 from lidwatch.core.review.queue.unseen import UnseenStretches
 from lidwatch.core.review.queue.verdicts import events_to_merge
@@ -144,7 +143,7 @@ def test_rows_hold_still_under_verdicts_and_resizing(review, sort):
 def test_edits_do_not_look_for_dips_or_unseen_stretches_again(review, monkeypatch):
     queue = ReviewQueue(review.state)
     assert queue.items.of_kinds(GapKind.SUSPECTED_MISS).any()
-    monkeypatch.delattr(EarDips, "find")
+    monkeypatch.delattr("lidwatch.core.review.queue.misses._ear_relative_to_open")
     monkeypatch.delattr(UnseenStretches, "find")
     review.add_blink(MISSED, MISSED + 4)
     queue.update(review.state)
