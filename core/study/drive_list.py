@@ -122,7 +122,7 @@ class StudyTotals:
         all_metrics = [drive.metrics for drive in drives if drive.metrics]
         finished = [metrics for metrics in all_metrics if metrics.usable is not None]
         return cls(
-            len({normalise_id(metrics.driver_id) for metrics in all_metrics if metrics.driver_id}),
+            len(set(map(normalise_id, {metrics.driver_id for metrics in all_metrics} - {""}))),
             len(finished),
             sum(metrics.length_s for metrics in finished),
             sum(metrics.usable_s or 0 for metrics in finished),

@@ -145,14 +145,18 @@ def estimate_shares(
 
 def estimate_medians(group: IndexArray, values: FloatArray, groups: int) -> Estimate:
     """Return each group's median, between the order statistics that hold it with 95% or more."""
-    from scipy.special import bdtr  # Slow to import.
+    from scipy.special import bdtr, ndtri  # Slow to import.
 
     result = np.full((3, groups), np.nan)
-    for row in np.unique(group):
+    for row in np.flatnonzero(np.bincount(group)):
         ordered = np.sort(values[group == row])
-        outside = np.count_nonzero(bdtr(np.arange(len(ordered)), len(ordered), 0.5) <= TAIL)
-        if outside:
-            result[:, row] = np.median(ordered), ordered[outside - 1], ordered[-outside]
+        count = len(ordered)
+        # The normal approximation is within a rank, so only its neighbours need the exact sum.
+        first = max(int((count + ndtri(TAIL) * np.sqrt(count)) / 2) - 2, 0)
+        ranks = np.arange(first, min(first + 5, count))
+        if outside := first + np.count_nonzero(bdtr(ranks, count, 0.5) <= TAIL):
+            median = (ordered[(count - 1) // 2] + ordered[count // 2]) / 2
+            result[:, row] = median, ordered[outside - 1], ordered[-outside]
     return Estimate(*result)
 
 
@@ -160,8 +164,12 @@ def _sum_cells(
     group: IndexArray, cluster: IndexArray, values: FloatArray, groups: int
 ) -> tuple[IndexArray, FloatArray]:
     """Return the group and the sum of each pair of a group and a cluster that occurs."""
-    pairs, cell = np.unique(cluster.astype(np.intp) * groups + group, return_inverse=True)
-    return pairs % max(groups, 1), np.bincount(cell, values, len(pairs)).astype(np.float64)
+    keys = cluster.astype(np.intp) * groups + group
+    # Neighbouring rows mostly share their cell. Summing them first leaves little to sort.
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+    pairs, cell = np.unique(keys[starts], return_inverse=True)
+    sums = np.bincount(cell, np.add.reduceat(values, starts), len(pairs))
+    return pairs % max(groups, 1), sums.astype(np.float64)
 
 
 def _widen(degrees: float) -> float:

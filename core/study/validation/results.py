@@ -190,19 +190,21 @@ class Validation:
         return self._break_down(self.pool.drivers)
 
     @cached_property
-    def _minutes(self) -> dict[str, NDArray]:
-        minutes = {name: self.pool.minutes[name] for name in ("drive", "usable_s")}
-        return take_rows(minutes, self.included[minutes["drive"]])
+    def _exposure(self) -> dict[str, NDArray]:
+        """The usable time in one row for each drive, since no group splits a drive."""
+        minutes, drives = self.pool.minutes, np.flatnonzero(self.included)
+        usable_s = np.bincount(minutes["drive"], minutes["usable_s"], len(self.included))
+        return {"drive": drives, "usable_s": usable_s[drives]}
 
     def _break_down(self, grouping: Grouping) -> Breakdown:
         grouping = grouping.among(self.included)
-        of_minute, of_false, of_closure = (
+        of_drive, of_false, of_closure = (
             grouping.of_drive[rows["drive"]]
-            for rows in (self._minutes, self.false_warnings, self.closures)
+            for rows in (self._exposure, self.false_warnings, self.closures)
         )
         false = np.bincount(of_false, minlength=grouping.size).astype(np.float64)
-        usable_s = np.bincount(of_minute, self._minutes["usable_s"], grouping.size).astype(float)
-        per_hour = self.scoring.false_rates.estimate(false, self._minutes, of_minute)
+        usable_s = np.bincount(of_drive, self._exposure["usable_s"], grouping.size).astype(float)
+        per_hour = self.scoring.false_rates.estimate(false, self._exposure, of_drive)
         return self._score(
             grouping.name,
             [grouping.title(group) for group in range(grouping.size)],
