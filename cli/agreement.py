@@ -27,12 +27,14 @@ from ..core.review.agreement import (
     load_ratings_by_rater,
 )
 from ..core.review.storage import find_review
-from ..core.utils import LidwatchError, format_count
+from ..core.study import Study
+from ..core.study.batch import is_study
+from ..core.utils import LidwatchError, finish, format_count
 from .terminal import PATH, warn
 
 
 @click.command("agreement")
-@click.argument("paths", type=PATH, metavar="REVIEW...", nargs=-1, required=True)
+@click.argument("paths", type=PATH, metavar="REVIEW|FOLDER...", nargs=-1, required=True)
 @click.option("--prepare", is_flag=True, help="Create the folder for labelling eye states blind.")
 @click.option("--prepare-verdicts", is_flag=True, help="Create the one for judging microsleeps.")
 @click.option("--prepare-rater", "raters", metavar="NAME", multiple=True, help="Create a rater's.")
@@ -48,12 +50,14 @@ def command(
 ) -> None:
     """Compare reviews with blind verdicts, ORS ratings and eye states. Several are also pooled.
 
-    Each --prepare option prints a folder, which `lidwatch FOLDER` opens blind.
+    A study's FOLDER stands for every review in it. Each --prepare option prints a folder, which
+    `lidwatch FOLDER` opens blind.
     """
     closures: list[Closure] = []
     matrices: list[RatingMatrix] = []
     compares = not (prepare or prepare_verdicts or raters or interval is not None)
-    for folder in dict.fromkeys(map(_find_main_review, paths)):
+    folders = dict.fromkeys(folder for path in paths for folder in _find_main_reviews(path))
+    for folder in folders:
         with Review.open(folder, read_only=interval is None and not accept_agreed) as review:
             if interval is not None:
                 review.set_rating_interval(interval)
@@ -64,7 +68,7 @@ def command(
             if accept_agreed and (matrix := _load_matrix(review.state)).acceptable.any():
                 settled = format_count(accept_agreed_ratings(review, matrix), "period")
                 click.echo(f"{folder}: settled {settled}\n")
-            if compares and (len(paths) == 1 or has_second_opinions(folder)):
+            if compares and (len(folders) == 1 or has_second_opinions(folder)):
                 matrices.append(_load_matrix(review.state))
                 closures += _print_review(review, matrices[-1])
     if compares and not matrices:
@@ -74,11 +78,14 @@ def command(
         _print(f"All {len(matrices):,} reviews", sections)
 
 
-def _find_main_review(path: Path) -> Path:
+def _find_main_reviews(path: Path) -> list[Path]:
+    drives = finish(Study(path).list_drives(quick=True)) if is_study(path) else []
+    if reviews := [drive.review for drive in drives if drive.review]:
+        return reviews
     folder = find_review(path)
     if is_blind_folder(folder.resolve()):
         raise LidwatchError(f"{path}: holds the blind labels; give the review folder above it")
-    return folder
+    return [folder]
 
 
 def _load_matrix(state: ReviewState) -> RatingMatrix:

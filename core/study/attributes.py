@@ -204,7 +204,8 @@ class DriveAttributes:
         """Filter by what a user typed: values or ranges, in any case. A mistake is an error."""
         names, kept = {fold_text(name): name for name in self.values}, list(self.drives)
         for typed, values in wanted.items():
-            if not (name := names.get(fold_text(typed))):
+            spaced = typed.replace("_", " ")  # A keyword in Python can hold no space.
+            if not (name := names.get(fold_text(typed)) or names.get(fold_text(spaced))):
                 known = f"choose from {', '.join(self.values)}" if names else "the study has none"
                 raise LidwatchError(f"{typed}: there is no such attribute; {known}")
             grouping, keys = self.groupings[name], set(map(normalise_id, values))

@@ -7,6 +7,9 @@ import numpy as np
 from ..events import DURATION_TOLERANCE_S
 from ..signals import IndexArray, Seconds
 
+SLEEP_CLASS = 2
+"""The index of the first class that counts as sleep."""
+
 
 class ClosureClasses(NamedTuple):
     """Where each class begins, in seconds."""

@@ -1,6 +1,7 @@
 """Divide drives into groups, by driver or by the values of an attribute."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -30,8 +31,8 @@ class Grouping(NamedTuple):
 
     @classmethod
     def from_texts(cls, name: str, texts: Sequence[str]) -> Self:
-        """Group equal texts, whatever their case and spacing. The first spelling is the label."""
-        keys = {text: normalise_id(text) for text in dict.fromkeys(texts)}
+        """Group equal texts, whatever their case and spacing. The label is the usual spelling."""
+        keys = {text: normalise_id(text) for text, _ in Counter(texts).most_common()}
         labels = {key: text for text, key in reversed(keys.items())}
         ordered = sorted(labels, key=lambda key: (not key, natural_key(key)))
         number = {key: group for group, key in enumerate(ordered)}

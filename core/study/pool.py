@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..signals import IndexArray, Mask
-from ..utils import LidwatchError, fold_text, format_timecode
+from ..utils import LidwatchError, fold_text
 from .drive import Drive
 from .drive_list import get_metric
 from .groups import DRIVER, Grouping
@@ -95,7 +95,7 @@ class StudyPool:
     def locate(self, drive: int, time_s: float) -> tuple[str, str, str]:
         """Return a drive's driver id and name, and a time in it, for display."""
         driver_id = self.drivers.labels[self.drivers.of_drive[drive]]
-        return driver_id, self.drives[drive].name, format_timecode(time_s, 0, short=True)
+        return driver_id, self.drives[drive].name, format_elapsed(time_s)
 
     @cached_property
     def person(self) -> IndexArray:
@@ -156,6 +156,13 @@ class RateModel:
         drives = count_effective_clusters(group, drive, weights, len(counts))
         rates = self.dispersion.estimate_rates(counts, exposure_s / HOUR_S, drives)
         return rates.where(exposure_s >= MIN_RATE_S - 1e-6)
+
+
+def format_elapsed(time_s: float) -> str:
+    """Format a time in a drive as "17 min 38 s". Beside hours of the day, 17:38 reads as one."""
+    minutes, seconds = divmod(round(time_s), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours} h " * bool(hours) + f"{minutes} min " * bool(hours or minutes) + f"{seconds} s"
 
 
 def take_rows(columns: Columns, chosen: Mask | IndexArray) -> Columns:

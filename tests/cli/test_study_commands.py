@@ -89,6 +89,18 @@ def test_a_masked_report_and_tables_name_nobody_even_when_grouped_by_name(folder
     ]
 
 
+def test_a_studys_raters_are_pooled_in_its_report_and_on_the_command_line(folder, tmp_path):
+    study = api.open_study(folder).where(full_name=["Zelda Ortiz", "Quentin Roy"])
+    for recording, levels in zip(study.recordings, ((1, 1), (3, 4)), strict=True):
+        with study.review(recording).edit() as edit:
+            for rater, level in zip(("Ulla", "Vito"), levels, strict=True):
+                edit.rate("ORS", 0, 1299, level, rater=rater)
+    page = study.export("report", tmp_path / "r.html", mask=True).read_text("utf-8")
+    for text in page, lidwatch("agreement", folder).stdout:
+        assert "They differ on 1 of the 2" in text
+    assert "Ulla" not in page.split("Agreement on ORS")[1]
+
+
 def test_attributes_and_one_ratings_log_are_imported(folder, tmp_path):
     table = write_rows(tmp_path / "a.csv", "driver,glasses", ["zelda,yes"])
     assert "use --yes" in lidwatch("import", folder, table).output

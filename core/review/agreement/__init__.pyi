@@ -23,6 +23,7 @@ from .summary import (
     format_verdict_headline,
     list_differing_periods,
     summarise_agreement,
+    summarise_pooled_agreement,
 )
 
 __all__ = [
@@ -50,5 +51,6 @@ __all__ = [
     "load_ratings_by_rater",
     "settle_closure",
     "summarise_agreement",
+    "summarise_pooled_agreement",
     "tabulate_verdicts",
 ]

@@ -1,7 +1,7 @@
 """Put the agreement between reviewers into words, for the window, the terminal and the report."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from .raters import MIN_CONCORDANCE, MIN_RATERS, RatingMatrix, load_ratings_by_r
 NO_VALUE = "\N{EN DASH}"
 MICROSLEEPS_TITLE, RATINGS_TITLE = "Agreement on microsleeps", "Agreement on ORS"
 EYE_STATES_TITLE = "Agreement on eye states"
+UNREAD = "The second opinions could not be read. `lidwatch agreement` gives the cause."
 
 
 class AgreementSection(NamedTuple):
@@ -60,8 +61,21 @@ def summarise_agreement(
                 describe_labels(labels.stored.overlay(pairs) if labels.stored else pairs)
             )
         return [each for each in sections if each]
-    unread = "The second opinions could not be read. `lidwatch agreement` gives the cause."
-    return [AgreementSection("Agreement", [unread], [])]
+    return [AgreementSection("Agreement", [UNREAD], [])]
+
+
+def summarise_pooled_agreement(states: Iterable[ReviewState]) -> list[AgreementSection]:
+    """Describe the agreement on microsleeps and on ORS over several reviews, for a report."""
+    closures: list[Closure] = []
+    matrices: list[RatingMatrix] = []
+    with suppress(LidwatchError):
+        for state in states:
+            comparison = MicrosleepComparison.load(state, SecondLabels.load(state))
+            closures += comparison.list_closures(state)
+            matrices.append(RatingMatrix.from_ratings(state, load_ratings_by_rater(state)))
+        ratings = describe_ratings(RatingMatrix.pool(matrices)) if matrices else None
+        return [each for each in (describe_microsleeps(closures), ratings) if each]
+    return [AgreementSection("Agreement", [UNREAD], [])]
 
 
 # Microsleeps

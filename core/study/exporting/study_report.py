@@ -1,6 +1,6 @@
 """Write the report on a study: a first page to act on, then the plots, the drivers and methods."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,8 @@ from ...exchange.report import (
     make_footer,
     write_document,
 )
+from ...review import Review, ReviewState, has_second_opinions
+from ...review.agreement import summarise_pooled_agreement
 from ...utils import Job, LidwatchError, Progress, format_count
 from ..metrics import MIN_RATE_S
 from ..overview import (
@@ -109,6 +111,7 @@ def _write_study_report(snapshot: StudySnapshot, path: Path) -> Job[None]:
             Heading("Sleepiness"),
             *(yield from draw_charts(plots[4:])),
             *_tabulate_drivers(overview),
+            *_describe_agreement(snapshot),
             *_describe_methods(snapshot),
         ]
     yield from write_report(snapshot, "Study report", blocks, path)
@@ -177,11 +180,24 @@ def _tabulate_drivers(overview: Overview) -> list[Block]:
         ReportTable(header, drivers, widths=(22, 9, 11, 13, 14, 11, 20)),
     ]
     if longest:
-        header = "Closed for", "Verdict", "Driver", "Drive", "At"
+        header = "Closed for", "Verdict", "Driver", "Drive", "Into the drive"
         blocks.append(
-            ReportTable(header, longest, "The longest closures", widths=(16, 14, 18, 40, 12))
+            ReportTable(header, longest, "The longest closures", widths=(16, 14, 18, 34, 18))
         )
     return blocks
+
+
+def _describe_agreement(snapshot: StudySnapshot) -> Iterator[Block]:
+    """Pool the second opinions. The tables are left to each drive's report, as they name raters."""
+
+    def read_states() -> Iterator[ReviewState]:
+        for row in np.flatnonzero(snapshot.overview.included):
+            if (folder := snapshot.pool.drives[row].review) and has_second_opinions(folder):
+                with Review.open(folder, read_only=True) as review:
+                    yield review.state
+
+    for title, sentences, _ in summarise_pooled_agreement(read_states()):
+        yield from (Heading(title), Paragraph(" ".join(sentences)))
 
 
 def _describe_methods(snapshot: StudySnapshot) -> list[Block]:
@@ -193,7 +209,7 @@ def _describe_methods(snapshot: StudySnapshot) -> list[Block]:
         for each in (origin["definitions"] for origin in origins)
     }
     classifiers = {str(o["eye_states"].get("classifier", {}).get("name", "")) for o in origins}
-    states_by = ", ".join(sorted(filter(None, classifiers))) or "unknown"
+    states_by = "” or “".join(sorted(filter(None, classifiers))) or "unknown"
     between = (
         f"A driver's rate varies by about {np.sqrt(dispersion.drive):.0%} from drive to drive."
         if dispersion.drive
@@ -206,7 +222,7 @@ def _describe_methods(snapshot: StudySnapshot) -> list[Block]:
         f"A microsleep is a closure of {' or '.join(sorted(definitions))}. It is confirmed if a"
         " reviewer has confirmed it, and otherwise unreviewed; both are counted, and rejected ones"
         " are not. A possible microsleep cannot be told from a look down or a lost face, and is in"
-        f" no figure. The eye states' classifier: {states_by}.",
+        f" no figure. The eye states are from the classifier “{states_by}”.",
         "Usable time is that in which the state of the eyes is known. A rate needs"
         f" {format_roughly(MIN_RATE_S)} of it. Time on task counts from the start of each drive.",
         "Intervals are 95% confidence intervals. They allow for microsleeps coming in bouts: here,"

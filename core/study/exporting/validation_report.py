@@ -20,9 +20,11 @@ from ...exchange.report import (
     link_to,
 )
 from ...eyes import EventKind
-from ...utils import Job, Progress, atomic_write, format_timecode
+from ...utils import Job, Progress, atomic_write
 from ..clips import ClipOptions, StudyClips
+from ..drive import Drive
 from ..plots import TOO_LITTLE, format_estimate, format_rate, format_share
+from ..pool import format_elapsed
 from ..uncertainty import MIN_SHARE_COUNT
 from ..validation import (
     DISCLAIMER,
@@ -72,7 +74,8 @@ class ValidationExport:
         for row in np.flatnonzero(self.validation.misses):
             first, last = closures["first"].item(row), closures["last"].item(row)
             clip = Clip(first, last, EventKind.MICROSLEEP, EventStatus.CONFIRMED)
-            chosen[drives[closures["drive"][row]].path].append(clip)
+            if _has_video(drive := drives[closures["drive"][row]]):
+                chosen[drive.path].append(clip)
         if clips_folder and chosen:
             pseudonyms = self.snapshot.pseudonyms
             style = ClipStyle(burned=True, masked=pseudonyms is not None)
@@ -157,12 +160,12 @@ class ValidationExport:
     def _tabulate_tests(self) -> ReportTable:
         columns = VALIDATION_TABLES["tests"](self.validation)
         columns["end_s"] = columns["end_s"]._replace(
-            values=np.array([format_timecode(s, 0, short=True) for s in columns["end_s"].values])
+            values=np.array([*map(format_elapsed, columns["end_s"].values)])
         )
         names = "recording", "driver_id", "outcome", "end_s", "light", "flags"
         rows = list(zip(*(columns[name].values.tolist() for name in names), strict=True))
-        header = "Drive", "Driver", "Outcome", "At", "Light", "Flags"
-        return ReportTable(header, rows, "The tests", widths=(24, 17, 16, 10, 14, 19))
+        header = "Drive", "Driver", "Outcome", "Ends after", "Light", "Flags"
+        return ReportTable(header, rows, "The tests", widths=(23, 13, 15, 16, 9, 24))
 
     def _list_misses(self, report: Path) -> list[Block]:
         closures, pool, rows = self.validation.closures, self.snapshot.pool, []
@@ -175,10 +178,13 @@ class ValidationExport:
             length = "at least " * bool(closures["cut_off"][row]) + format_seconds(
                 closures["unbroken_s"].item(row)
             )
-            link = link_to(file, report, file.name) if file else "no clip"
+            lacking = "no clip" if _has_video(pool.drives[drive]) else "the drive has no video"
+            link = link_to(file, report, file.name) if file else lacking
             rows.append((length, *pool.locate(drive, closures["start_s"].item(row)), link))
         table = ReportTable(
-            ("Closed for", "Driver", "Drive", "At", "Clip"), rows, widths=(13, 17, 22, 9, 39)
+            ("Closed for", "Driver", "Drive", "Into the drive", "Clip"),
+            rows,
+            widths=(13, 13, 23, 17, 34),
         )
         return [Heading("Every miss"), table] if rows else []
 
@@ -211,3 +217,7 @@ class ValidationExport:
         rows = [(setting.label, setting.format(settings)) for setting in SETTINGS]
         table = ReportTable(("Setting", "Value"), rows, widths=(70, 30))
         return [Heading("The rules and numbers used"), *map(Paragraph, texts), table]
+
+
+def _has_video(drive: Drive) -> bool:
+    return bool(drive.cached and drive.cached.recording_info.has_video)

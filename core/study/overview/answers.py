@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...signals import IndexArray
+from ...signals import IndexArray, Mask
 from ...utils import format_count
-from ..closure_classes import ClosureClasses
+from ..closure_classes import SLEEP_CLASS, ClosureClasses
 from ..plots import format_estimate, format_rate, format_roughly
-from ..timeline import Certainty
+from ..timeline import HOUR_S, Certainty
+from ..uncertainty import FloatArray
 from .figures import Overview, Rates
 from .plots import label_hours, label_minutes
 
@@ -91,11 +92,21 @@ def _describe_total(overview: Overview) -> str:
 
 def _find_raised(rates: Rates) -> IndexArray:
     """Return the cells whose whole interval is above the rate of all cells, the highest first."""
-    if not rates.usable_s.any():
-        return np.empty(0, np.intp)
-    overall = rates.microsleeps.sum() / rates.usable_s.sum() * 3600
+    return _rank_named(rates, rates.per_hour.low > rates.overall_per_hour)
+
+
+def _find_lowered(rates: Rates) -> IndexArray:
+    """Return those below it, the lowest first.
+
+    A cell with most of the usable time sets the overall rate, so it cannot be above it. That it
+    differs from the others shows only here.
+    """
+    return _rank_named(rates, rates.per_hour.high < rates.overall_per_hour)[::-1]
+
+
+def _rank_named(rates: Rates, chosen: Mask) -> IndexArray:
     named = np.repeat([bool(label) for label in rates.grouping.labels], rates.bins)
-    return rates.ranking[((rates.per_hour.low > overall) & named)[rates.ranking]]
+    return rates.ranking[(chosen & named)[rates.ranking]]
 
 
 def _describe_people(overview: Overview) -> str:
@@ -117,9 +128,10 @@ def _compare(rates: Rates, noun: str) -> str:
         return f"Fewer than two {noun}s have enough usable time to be compared."
     if len(raised := _find_raised(rates)):
         return f"Clearly above the study's rate: {_join([*map(describe, raised)])} an hour."
-    return (
-        f"No {noun} stands out beyond chance. The highest is {describe(rates.ranking[0])} an hour."
-    )
+    highest = f"The highest is {describe(rates.ranking[0])} an hour."
+    if len(lowered := _find_lowered(rates)):
+        return f"{highest} Clearly below the study's rate: {_join([*map(describe, lowered)])}."
+    return f"No {noun} stands out beyond chance. {highest}"
 
 
 def _count_times(overview: Overview) -> tuple[Rates, Rates]:
@@ -150,6 +162,8 @@ def _describe_peak(
     if np.count_nonzero(np.isfinite(rates.per_hour.value)) < 2:
         return ""
     if not len(raised := _find_raised(rates)):
+        if lowered := _label_periods(rates, _find_lowered(rates), label):
+            return f"Clearly lower from {_join(lowered)}{ending} than at other times."
         return f"No {noun} stands out beyond chance."
     text = (
         f"Raised from {_join(_label_periods(rates, raised, label))}{ending}, at up to"
@@ -160,21 +174,34 @@ def _describe_peak(
     by_driver = np.bincount(overview.drivers.of_drive[closures["drive"][inside]])
     if overview.drivers.size > 1 and by_driver.max() >= MOSTLY * by_driver.sum():
         text += f", though mostly from {overview.drivers.title(int(by_driver.argmax()))}"
+    elif (rates.per_hour.low <= _expect_from_drivers(overview, rates))[raised].all():
+        text += ", though who drove then may explain it"
     return f"{text}."
+
+
+def _expect_from_drivers(overview: Overview, rates: Rates) -> FloatArray:
+    """Return each cell's rate per hour, if every driver had their own mean rate at all times."""
+    drivers, minutes, placed = overview.by_driver, overview.minutes, rates.cell_of_minute >= 0
+    per_s = drivers.microsleeps / np.maximum(drivers.usable_s, 1)
+    expected = (per_s[drivers.cell_of_minute] * minutes["usable_s"])[placed]
+    counts = np.bincount(rates.cell_of_minute[placed], expected, len(rates.usable_s))
+    return HOUR_S * counts / np.maximum(rates.usable_s, 1)
 
 
 def _label_periods(
     rates: Rates, bins: IndexArray, label: Callable[[Rates, int, int], str]
 ) -> list[str]:
-    """Label some bins in order of time, joining neighbours."""
+    """Label some bins in order of time, joining neighbours, also across midnight."""
     bins = np.sort(bins)
     runs = np.split(bins, np.flatnonzero(np.diff(bins) > 1) + 1)
+    if label is label_hours and len(runs) > 1 and bins[0] == 0 and bins[-1] == rates.bins - 1:
+        runs = [np.append(runs[-1], runs[0]), *runs[1:-1]]
     return [label(rates, run[0], run[-1]) for run in runs if len(run)]
 
 
 def _is_sleep(overview: Overview) -> np.ndarray:
     closures = overview.closures
-    long = ClosureClasses().classify(closures["unbroken_s"]) >= 2
+    long = ClosureClasses().classify(closures["unbroken_s"]) >= SLEEP_CLASS
     return long & (closures["certainty"] != Certainty.POSSIBLE)
 
 
@@ -183,7 +210,7 @@ def _describe_lengths(overview: Overview) -> str:
     counted = closures["certainty"] != Certainty.POSSIBLE
     row = int(np.where(counted, closures["unbroken_s"], -1).argmax())
     driver_id, drive, time = overview.pool.locate(closures["drive"][row], closures["start_s"][row])
-    facts = driver_id, f"{drive} at {time}", Certainty(closures["certainty"][row]).label
+    facts = driver_id, f"{time} into {drive}", Certainty(closures["certainty"][row]).label
     length = f"{'at least ' * bool(closures['cut_off'][row])}{closures['unbroken_s'][row]:.1f} s"
     count = int(np.count_nonzero(_is_sleep(overview)))
     return (

@@ -49,6 +49,11 @@ class Rates:
     def microsleeps(self) -> NDArray[np.intp]:
         return self.counts[:, : Certainty.POSSIBLE].sum(axis=1)
 
+    @property
+    def overall_per_hour(self) -> float:
+        """The rate of all cells together, or NaN with no usable time."""
+        return float(HOUR_S * self.microsleeps.sum() / (self.usable_s.sum() or np.nan))
+
     @cached_property
     def parts_per_hour(self) -> FloatArray:
         """`counts` per usable hour, or NaN where there is no rate."""

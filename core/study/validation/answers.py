@@ -3,8 +3,10 @@
 import numpy as np
 
 from ...utils import fold_text, format_count
+from ..closure_classes import SLEEP_CLASS
 from ..overview import Answer, list_caveats, name_drives
 from ..plots import format_estimate, format_rate, format_roughly, format_share
+from .closures import Response
 from .kss import Verdict
 from .results import Validation
 
@@ -45,8 +47,11 @@ def _describe_responses(validation: Validation) -> str:
         return f"No closure of {least} is confirmed in these drives, so there is none to score."
     text = (
         f"Of {format_count(count, 'confirmed closure')} of {least}, the system warned of"
-        f" {in_time:,} in time and {late:,} late, and missed {missed:,}."
+        f" {in_time:,} in time and {late:,} late, and missed {missed:,}"
     )
+    if asleep := int(validation.by_class.responses[SLEEP_CLASS:, Response.MISSED].sum()):
+        text += f" ({asleep:,} lasted {validation.settings.sleep_s:g} s or more)"
+    text += "."
     if np.isfinite(total.in_time.value[0]):
         text += f" In time: {format_estimate(total.in_time.at(0), format_share)}."
     if np.isfinite(total.delay_s.value[0]):
@@ -111,6 +116,9 @@ def list_validation_caveats(validation: Validation) -> list[str]:
         caveats.append(
             f"Unscored until confirmed: {format_count(count, 'unreviewed or possible microsleep')}."
         )
+    if count := int(validation.by_class.responses[0].sum()):
+        short = f"under {settings.microsleep_s:g} s"
+        caveats.append(f"In no total, as {short}: {format_count(count, 'confirmed closure')}.")
     if count := validation.slow_count:
         slow = f"under {settings.closure_speed_kmh:g} km/h"
         caveats.append(f"Left out, as {slow}: {format_count(count, 'confirmed closure')}.")

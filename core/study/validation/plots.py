@@ -40,10 +40,12 @@ def build_closure_plots(validation: Validation) -> list[Plot]:
     total, classes = _list_rows([validation.total]), _list_rows([validation.by_class])
     groups, drivers = _list_rows(validation.by_attribute), _list_rows([validation.by_driver])
     drivers.sort(key=lambda row: np.nan_to_num(row[0].warned.value[row[1]], nan=2))
+    scored = total + _keep_scored(classes + groups)
+    by_driver = _keep_scored(drivers)
     return [
-        _plot_responses(validation, "Confirmed closures warned of", total + classes + groups),
-        _plot_delays(validation, total + classes + groups),
-        _plot_responses(validation, "Confirmed closures warned of, by driver", drivers),
+        _plot_responses(validation, "Confirmed closures warned of", scored),
+        _plot_delays(validation, scored),
+        _plot_responses(validation, "Confirmed closures warned of, by driver", by_driver),
         _plot_false_warnings(validation, total + (groups or drivers)),
     ]
 
@@ -55,6 +57,10 @@ def build_kss_plots(validation: Validation) -> list[Plot]:
 
 def _list_rows(parts: Sequence[Breakdown]) -> list[Row]:
     return [(part, group) for part in parts for group in range(len(part.labels))]
+
+
+def _keep_scored(rows: list[Row]) -> list[Row]:
+    return [(part, group) for part, group in rows if part.responses[group].any()]
 
 
 def _label(validation: Validation, part: Breakdown, group: int) -> str:
@@ -87,6 +93,8 @@ def _plot_responses(validation: Validation, title: str, rows: list[Row]) -> Plot
         value = format_estimate(part.warned.at(group), format_share)
         return Lane(name, marks, f"{value} · {total - counts[Response.MISSED]:,} of {total:,}")
 
+    if not rows:
+        return Plot(title, "No driver has a confirmed closure to score.")
     return Plot(
         title,
         "The figure and its interval are for the share warned of, in time or late.",

@@ -102,6 +102,38 @@ def test_planted_differences_are_named_and_chance_is_not():
     assert "No driver stands out" in dict(list_answers(Overview(pool_of(alike))))["Who"]
 
 
+def spread(name, driver_id, count, hour):
+    return make_drive(name, driver_id, closures_s=np.linspace(0, 3500, count), hour=hour)
+
+
+def test_a_peak_across_midnight_is_one_period():
+    counts = {1: 40, 10: 2, 13: 2, 16: 2, 22: 40}
+    drives = [spread(f"{n}{h}", f"D{n}", count, h) for n in range(4) for h, count in counts.items()]
+    overview = Overview(pool_of(drives))
+    when = dict(list_answers(overview))["When"]
+    assert when.startswith("Raised from 21:00 to 03:00, at up to")
+    assert "who drove" not in when
+    assert "Look at the rosters from 21:00 to 03:00." in list_actions(overview)
+
+
+def test_a_peak_that_its_drivers_would_explain_says_so():
+    drives = [spread(f"{n}", f"D{n}", *((30, 4) if n < 3 else (2, 13))) for n in range(8)]
+    assert "who drove then may explain it" in dict(list_answers(Overview(pool_of(drives))))["When"]
+
+
+def test_a_group_with_most_of_the_hours_is_not_called_like_the_rest():
+    drives = [spread(f"{n}", f"D{n}", *((10, 4) if n else (0, 13))) for n in range(12)]
+    pool = pool_of(drives, shift=["day", "NIGHT", *["night"] * 10])
+    answers = dict(list_answers(Overview(pool, group_by="shift")))
+    assert "The highest is “night” with 10" in answers["Who"]
+    assert "Clearly below the study's rate: “day”" in answers["Who"]
+    assert answers["When"].startswith("Clearly lower from 12:00 to 15:00")
+
+
+def test_a_time_in_a_drive_cannot_be_read_as_a_time_of_day(pool):
+    assert "(Bo, 1 h 6 min 40 s into c, confirmed)" in list_answers(Overview(pool))[-1].text
+
+
 @pytest.mark.parametrize("design", ["independent", "bouts and days"])
 def test_the_intervals_hold_the_truth_as_often_as_they_claim(design):
     rng = np.random.default_rng(0)

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from scipy.special import bdtr
 from support.simulated_studies import check_scores, make_drive, measure_coverage, pool_of
 
+from lidwatch.core.study.uncertainty import estimate_medians
 from lidwatch.core.study.validation import (
     SETTINGS_FILE,
     Scoring,
@@ -148,6 +150,9 @@ def test_only_confirmed_closures_are_scored_and_doubt_is_no_false_warning():
     caveats = " ".join(list_validation_caveats(validation))
     assert "no warning log: 1 drive (no log)" in caveats
     assert "under 20 km/h: 1 confirmed closure" in caveats
+    assert "In no total, as under 1 s: 1 confirmed closure" in caveats
+    assert "missed 1 (1 lasted 3 s or more)" in list_validation_answers(validation)[0].text
+    assert len(build_closure_plots(validation)[0].heights) == 6  # "glasses: no" has no closure.
     assert validate(drives, in_time_s=0.5).total.responses.tolist() == [[0, 2, 1]]
 
 
@@ -164,6 +169,15 @@ def test_the_intervals_hold_the_truth_when_drivers_differ():
     rng = np.random.default_rng(0)
     shares = measure_coverage(check_scores(rng, spread=4) for _ in range(150))
     assert all(0.91 <= share <= 0.99 for share in shares.values()), shares
+
+
+def test_a_medians_interval_lies_between_the_exact_binomial_ranks():
+    sizes = np.array([*range(1, 120), 5000])
+    ranks = np.concatenate([np.arange(size) for size in sizes]).astype(float)
+    medians = estimate_medians(np.repeat(np.arange(len(sizes)), sizes), ranks, len(sizes))
+    outside = np.array([np.sum(bdtr(np.arange(size), size, 0.5) <= 0.025) for size in sizes])
+    expected = (sizes - 1) / 2, outside - 1, sizes - outside
+    np.testing.assert_equal(np.array(medians), np.where(outside, expected, np.nan))
 
 
 def test_settings_are_stored_and_a_damaged_file_is_named(tmp_path):
