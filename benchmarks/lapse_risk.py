@@ -260,7 +260,7 @@ def describe(task: Task, predicted: NDArray, estimate: NDArray) -> Iterator[str]
 
 def save_shipped_model(folder: Path, task: Task, path: Path) -> None:
     """Train as `lidwatch train logistic` does, and put the data's credit on the card."""
-    options = LogisticOptions(labels=write_lapses(folder, task.work), name="Lapse risk")
+    options = LogisticOptions(labels=write_lapses(folder, task.work), name="Lapse risk regression")
     with open_executor(1) as executor:
         model = finish(train_logistic_model([task.work], options, executor, task.work)).model
     scores = {name: round(score, 3) for name, score in model.card.scores.items()}
@@ -270,7 +270,9 @@ def save_shipped_model(folder: Path, task: Task, path: Path) -> None:
         f" {scores['AUC on unseen drivers']:.2f}. It is untested on drivers, and is not ORS."
     )
     card = replace(model.card, data=CREDIT, scores=scores)
-    replace(model, card=card, settings=model.settings | {"verdict": verdict}).save(path)
+    target = model.settings["target"] | {"name": "Lapse risk"}
+    settings = model.settings | {"verdict": verdict, "target": target}
+    replace(model, card=card, settings=settings).save(path)
 
 
 @click.command()

@@ -54,7 +54,7 @@ class OrsTerm:
 
 TERMS = (
     OrsTerm("microsleeps", "over 0.7 s", (0, 1, 2, 3, 10), (0, 1.6, 1.8, 2.6, 2.7)),
-    OrsTerm("long closures", "s closed beyond the first 1.5 s", (0, 1.5, 3), (0, 2, 2.5)),
+    OrsTerm("long closures", "s beyond the first 1.5 s", (0, 1.5, 3), (0, 2, 2.5)),
     OrsTerm("slow blinks", "ms a blink", (0, 100), (0, 1.4)),
     OrsTerm("PERCLOS", "%", (5, 20, 50), (0, 0.5, 1.5)),
     OrsTerm("floor", "for the microsleeps listed", (0, 4), (0, 4)),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -21,7 +21,7 @@ from ...core.review import ORS_ESTIMATE, ModelEntry, ModelSource, ModelStore
 from ...core.review.model_store import SHIPPED
 from ...core.utils import MODEL_SUFFIX, LidwatchError, ModelCard
 from ..session import Analyser, PredictionController
-from ..widgets import FAILURE, Tasks, ask_to_confirm, file_choosers, make_label
+from ..widgets import FAILURE, Tasks, ask_to_confirm, file_choosers, find_dialog_room, make_label
 
 FILTER = f"Lidwatch models (*{MODEL_SUFFIX});;All files (*)"
 MISSING_MODEL = (
@@ -46,7 +46,7 @@ class ModelsDialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Models")
-        self.resize(880, 500)
+        self.resize(find_dialog_room(self).boundedTo(QSize(880, 500)))
         self._store, self._tasks = ModelStore(), tasks
         self._analyser = analyser if analyser and analyser.configurable else None
         self._predictions = predictions

@@ -129,7 +129,8 @@ class LogisticModel:
             measure = LID_MEASURES[name]
             whole, recent = (f"{value:.{int(value < 20)}f}" for value in by_span[[-1, 0]])
             text = f"{whole}{measure.unit}"
-            if recent != whole:
+            # A mean over blinks has a value even where the last seconds have no blink.
+            if recent != whole and not measure.typical:
                 text += f", and {recent} in the last {spans_s[0]:g} s"
             contributions.append(Contribution(measure.label, text, float(effect)))
         low, high = np.quantile(values[1:], RANGE_QUANTILES)

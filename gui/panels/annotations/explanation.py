@@ -15,7 +15,7 @@ from ....core.review import (
     explain_ors,
     explain_prediction,
 )
-from ....core.sleepiness import LEVELS, Target, nearest_level
+from ....core.sleepiness import LEVELS, Target, nearest_level, ors
 from ...session import Session
 from ...viewer import COMPUTING, read_ors_estimate, read_prediction
 from ...widgets import Commands, Tasks, format_time_range, make_label
@@ -31,8 +31,9 @@ Window = tuple[Prediction, int]
 def describe_estimate(explanation: OrsExplanation) -> str:
     """List the points that each term adds to the ORS estimate."""
     return "\n".join(
-        f"+{points:.1f}  {term.name}: {measure:.1f} {term.unit}".replace(" %", "%")
+        f"+{points:.1f}  {term.name}: {round(measure, 1):g} {term.unit}".replace(" %", "%")
         for term, measure, points in explanation.terms
+        if points or term is not ors.TERMS[ors.FLOOR]
     )
 
 
