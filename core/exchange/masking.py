@@ -21,6 +21,11 @@ POSITION_WORD = re.compile(
     r"lat|lon|long|lng|gps|gnss|utm|.*((latitud|longitud)e?|northing|easting)"
 )
 MOTION_WORD = re.compile(r"acc|accel.*|vel|velocity|speed|jerk|offset|heading")
+DRIVING_WORD = re.compile(
+    r"steer.*|swa|lane|lateral|longitudinal|sdlp|tlc|ttc|thw|headway|yaw.*|gyro.*|brak.*|throttle"
+    r"|pedal|gear|rpm|torque|indicator|cruise"
+)
+IDENTITY_WORD = re.compile(r"id|uid|serial|vin|plate|name|driver|user|employee")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -82,10 +87,17 @@ def is_masked(review: ReviewState) -> bool:
     return isinstance(review, MaskedReview)
 
 
-def is_position(signal_name: str) -> bool:
-    """Return whether a signal seems to say where the vehicle was, and so where its driver lives."""
+def is_driving_signal(signal_name: str) -> bool:
+    """Return whether a signal's name says that it shows how the vehicle was driven.
+
+    Any other could say where the vehicle was or who drove it, in words that are not known here.
+    """
     words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", signal_name)]
-    return any(map(POSITION_WORD.fullmatch, words)) and not any(map(MOTION_WORD.fullmatch, words))
+    position, motion, driving, identity = (
+        any(map(pattern.fullmatch, words))
+        for pattern in (POSITION_WORD, MOTION_WORD, DRIVING_WORD, IDENTITY_WORD)
+    )
+    return not identity and (motion or (driving and not position))
 
 
 def name_reviewer(review: ReviewState, who: str) -> str:

@@ -19,7 +19,7 @@ from ...review.storage import ReviewLog
 from ...signals import IndexArray, Interval, Seconds, Unseen
 from ...sleepiness import BLINK_FEATURE_NAMES, Rating, RatingScale, ors, rating_values_at
 from ...utils import format_timecode
-from ..masking import is_masked, is_position, name_reviewer
+from ..masking import is_driving_signal, is_masked, name_reviewer
 from ..provenance import describe_clock_status, remove_folders
 from ..unseen import list_unseen_reasons
 
@@ -127,7 +127,9 @@ def _event_columns(review: ReviewState, rows: IndexArray) -> ExportColumns:
 def _compute_attached_columns(review: ReviewState) -> dict[str, NDArray[Any]]:
     if review not in _attached_columns:
         columns = event_columns(review.findings, review.attachments, review.trim_range_s)
-        private = {name for name in columns if is_masked(review) and is_position(name)}
+        attached = review.attachments
+        signals = [each.name for each in attached.channels if each is not attached.speed]
+        private = {name for name in signals if is_masked(review) and not is_driving_signal(name)}
         _attached_columns[review] = {n: each for n, each in columns.items() if n not in private}
     return _attached_columns[review]
 

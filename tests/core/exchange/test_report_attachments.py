@@ -9,7 +9,7 @@ from support.attachments import CLOCK, attached, sleepy_review, write_rows
 from support.reviews import review_of, steady
 
 from lidwatch.core.exchange.exporting.formats import FORMATS
-from lidwatch.core.exchange.masking import is_position, open_masked
+from lidwatch.core.exchange.masking import is_driving_signal, open_masked
 from lidwatch.core.exchange.report.drive_report import build_drive_report
 from lidwatch.core.exchange.report.rendering import render_markdown
 from lidwatch.core.review import Review, list_rating_periods, prepare_blind_review
@@ -69,10 +69,11 @@ def test_each_table_says_whether_its_clock_is_confirmed(tmp_path, name):
     assert statuses == ["confirmed", "unconfirmed"]
 
 
-def test_a_position_is_told_from_a_motion_by_its_name():
+def test_only_signals_named_like_driving_are_fit_to_pass_on():
     positions = "lat", "GPS_Lon", "gpsLat", "GPSLatitude", "Longitud (°)", "utm_e", "posnorthing"
-    others = "lat_acc", "accelLong", "longitudinal_g", "GPS speed", "platoon", "lane_offset_m"
-    assert [name for name in (*positions, *others) if is_position(name)] == list(positions)
+    unknown = "Breitengrad", "Position Y", "employee no", "lane_id", "odometer"
+    driving = "lat_acc", "accelLong", "longitudinal_g", "GPS speed", "SteeringAngle", "lane_pos"
+    assert tuple(filter(is_driving_signal, (*positions, *unknown, *driving))) == driving
 
 
 def test_the_report_states_the_raters_agreement_and_masks_their_names(tmp_path):
