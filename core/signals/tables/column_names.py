@@ -19,6 +19,7 @@ CLOSURE_WORDS = {
 GOOD_WORDS = {
     *("q", "quality", "qual", "valid", "validity", "confidence", "conf", "success", "ok"),
     *("tracked", "tracking", "detected", "found", "present", "visible", "reliability"),
+    "available",
 }
 BAD_WORDS = {"lost", "loss", "invalid", "missing", "occluded", "failed"}
 OTHER_WORDS = {
@@ -30,14 +31,22 @@ OTHER_WORDS = {
 TRACKED_WORDS = {
     *EYE_WORDS,
     *("face", "track", "data", "signal", "landmarks", "detection", "is", "has"),
+    *("faces", "of"),
 }
 """What a column of quality may be about, if it names anything but the eye's own column."""
+COUNT_WORDS = {"n", "num", "number", "count"}
 FILLER_WORDS = {"no", "not", "status", "state", "score", "flag", "code", "mm", "px", ""}
 JOINED = re.compile(
     r"(left|right)?(eyelid|ear|eye|lid)(opening|openness|open|closure|closed|blink)?"
     r"(left|right|l|r)?(q|\d\w*)?"
 )
 """A name that was typed with nothing between its words, or has lost its capitals."""
+KNOWN_WORDS = sorted(
+    {*SIDES, *OPENING_WORDS, *CLOSURE_WORDS, *GOOD_WORDS, *BAD_WORDS, *OTHER_WORDS}
+    | {*TRACKED_WORDS, *COUNT_WORDS, *FILLER_WORDS, "ear", "aspect", "ratio", "probability"},
+    key=lambda word: (-len(word), word),
+)
+MAX_JOINED_LENGTH = 40
 
 
 class EyeColumns(NamedTuple):
@@ -75,7 +84,9 @@ def find_quality_columns(header: list[str], eye: str) -> list[str]:
     found = {}
     for column in filter(is_quality_column, header):
         about = _words(column) - GOOD_WORDS - BAD_WORDS - FILLER_WORDS - SIDES.keys()
-        if column != eye and about <= own | TRACKED_WORDS and _side(column) in ("", _side(eye)):
+        about -= COUNT_WORDS if _counts_faces(column) else set()
+        is_relevant = column != eye and not _is_about_another_output(column)
+        if is_relevant and about <= own | TRACKED_WORDS and _side(column) in ("", _side(eye)):
             found[column] = bool(_side(column)), bool(about & own)
     # The eye's own column outranks one for both eyes, which may be lost when only the other is.
     return [column for column, closeness in found.items() if closeness == max(found.values())]
@@ -83,13 +94,26 @@ def find_quality_columns(header: list[str], eye: str) -> list[str]:
 
 def is_quality_column(column: str) -> bool:
     words = _words(column)
-    return bool(words & (GOOD_WORDS | BAD_WORDS)) or words == {"no", "face"}
+    is_of_face = words in ({"no", "face"}, {"has", "face"}) or _counts_faces(column)
+    return bool(words & (GOOD_WORDS | BAD_WORDS)) or is_of_face
 
 
 def marks_loss(column: str) -> bool:
     """Return whether a column of quality is true where tracking is lost, as "face_lost" is."""
     words = _words(column)
     return bool(words & BAD_WORDS) != bool(words & {"no", "not"})
+
+
+def _is_about_another_output(column: str) -> bool:
+    """Return whether a name is like blink_detected, or Smart Eye's LeftEyelidStateQ."""
+    words = _words(column)
+    is_event = words & CLOSURE_WORDS and words & {"detected", "found", "present"}
+    return bool(is_event or ("q" in words and words & {"state", *BAD_WORDS}))
+
+
+def _counts_faces(column: str) -> bool:
+    words = _words(column)
+    return words - COUNT_WORDS - {"of", "detected"} == {"faces"} or words == {"face", "count"}
 
 
 def _classify(column: str) -> tuple[bool, LidMeasure] | None:
@@ -118,5 +142,16 @@ def _words(column: str) -> frozenset[str]:
     words = []
     for word in split_words(column):
         match = JOINED.fullmatch(word)
-        words += filter(None, match.groups()) if match else [word]
+        words += filter(None, match.groups()) if match else _split_joined(word) or [word]
     return frozenset(words)
+
+
+def _split_joined(text: str) -> list[str]:
+    """Split "facedetected" into known words, or return []. A lone letter may only end a name."""
+    if text in KNOWN_WORDS:
+        return [text]
+    for word in KNOWN_WORDS if len(text) <= MAX_JOINED_LENGTH else ():
+        rest = text[len(word) :] if len(word) > 1 and text.startswith(word) else ""
+        if rest and (words := _split_joined(rest)):
+            return [word, *words]
+    return []

@@ -1,5 +1,6 @@
 """Read a table of times with the EAR, lid distance or closure of one eye or both."""
 
+import re
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -38,13 +39,17 @@ STILL_LIDS = (
 )
 TRACKING_WORDS = {
     **dict.fromkeys(("valid", "ok", "good", "tracked", "tracking", "found", "detected"), 1.0),
-    **dict.fromkeys(("invalid", "bad", "lost", "missing", "no face", "no_face", "failed"), 0.0),
+    **dict.fromkeys(("face", "facefound", "facedetected", "success"), 1.0),
+    **dict.fromkeys(("invalid", "bad", "lost", "missing", "failed", "noface", "facelost"), 0.0),
+    **dict.fromkeys(("nottracked", "nottracking", "notfound", "notdetected", "notvalid"), 0.0),
+    **dict.fromkeys(("nofacedetected", "nofacefound", "facenotfound", "trackinglost"), 0.0),
 }
+"""In lower case, with nothing between the words."""
 QUALITY_WORDS = {
     **TRACKING_WORDS,
     **dict.fromkeys((*cells.TRUE_WORDS, "high", "medium"), 1.0),
     **dict.fromkeys((*cells.FALSE_WORDS, "low"), 0.0),
-    **dict.fromkeys(cells.MISSING, np.nan),
+    **dict.fromkeys((word.replace("-", "") for word in cells.MISSING), np.nan),
 }
 
 
@@ -86,6 +91,7 @@ def read_eyelids(
         raise LidwatchError(f"{table.path}: has fewer than two rows of signals")
     clock = first_frame = None
     if times:
+        row_times.spread_rounded(mapping.time, rows.position, warnings)
         keep = row_times.make_rising(table, mapping.time, rows.position, rows.lines, warnings)
         rows = rows.where(keep)
         time_s = rows.position
@@ -127,10 +133,14 @@ def _check_one_driver(table: InputTable) -> None:
 def _with_status_column(table: InputTable, layout: Layout) -> Layout:
     """Add a column such as "status" to those of quality, if its words are about tracking."""
     column = find_column(table.header, ("status", "state", "face", "face_status"))
-    words = {text.lower() for text in table.sample_column(column)} if column else set()
+    words = set(map(_join_words, table.sample_column(column))) if column else set()
     if layout.mapping.quality or not words or not words <= TRACKING_WORDS.keys():
         return layout
     return replace(layout, quality=tuple((*names, column) for names in layout.quality))
+
+
+def _join_words(text: str) -> str:
+    return re.sub(r"[\s_-]", "", text.lower())
 
 
 def _read_rows(
@@ -185,7 +195,7 @@ def _find_eye_sensors(table: InputTable, sensor: str, eyes: tuple[str, ...]) -> 
 def _read_flags(table: InputTable, block: Block, column: str) -> NDArray[np.float64]:
     """Read a column of words such as "True" and "Invalid" as 1 and 0."""
     texts = block.texts[column]
-    meanings = {text: QUALITY_WORDS.get(text.lower()) for text in dict.fromkeys(texts)}
+    meanings = {text: QUALITY_WORDS.get(_join_words(text)) for text in dict.fromkeys(texts)}
     for text, meaning in meanings.items():
         if meaning is None:
             cause = f"{column} {text[:40]!r} is neither valid nor invalid"
@@ -222,7 +232,7 @@ def _to_aperture(
     """Return one eye's values so that they fall as the lids close, with NaN where it was lost."""
     mapping, profile = layout.mapping, layout.profile
     name = mapping.eyes[eye]
-    values = rows.values[name]
+    values, is_closure = rows.values[name], mapping.measure == LidMeasure.CLOSURE
     for column in layout.quality[eye]:
         quality = rows.values[column]
         if marks_loss(column):
@@ -231,12 +241,21 @@ def _to_aperture(
             lost = quality >= 2
         else:
             lost = lost_tracking.find_poor_quality(quality, profile.min_quality)
-        if profile.quality_is_of_gaze and not mapping.quality and "openness" not in column:
+        is_of_gaze = profile.quality_is_of_gaze and column.startswith("validity")
+        if is_of_gaze and not mapping.quality:
             lost = lost_tracking.without_closures(lost, values)
+        elif not mapping.quality and lost.any():
+            aperture = closure_to_aperture(values) if is_closure else values
+            if (hidden := lost_tracking.find_hidden_closures(lost, aperture, interval_s)).any():
+                lost &= ~hidden
+                warnings.append(
+                    f"The column {column} drops in most blinks, so it is passed over wherever"
+                    f" {name} shows the lids close and open again."
+                )
         if lost.all():
             warnings.append(f"The column {column} marks {name} as lost in every row.")
         values = np.where(lost, np.nan, values)
-    if mapping.measure == LidMeasure.CLOSURE:
+    if is_closure:
         values = closure_to_aperture(values)
     marks = lost_tracking.find_marks(values, interval_s, mapping.measure == LidMeasure.EAR)
     if (stuck := marks & (rows.values[name] >= 0)).any():

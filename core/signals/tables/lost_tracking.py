@@ -20,6 +20,9 @@ MIN_NOISY_ROWS, NOISE_SD = 10, 4
 MAX_EAR = 0.6
 APPROACH_S, STEADY = 0.1, 0.85
 """Lids that are about to shut keep less than `STEADY` of their aperture of `APPROACH_S` before."""
+SCALE_TOPS, MIN_JUMP_STEPS = (1, 100), 2
+"""Where scores end, and the least jump to there, in the signal's usual steps."""
+MIN_HIDDEN_CLOSURES = 2
 MAX_JUMP_S = 0.07
 """Between rows further apart than this, real lids can go from open to shut."""
 MIN_HELD_S, MIN_HELD_ROWS, MIN_CHANGING = 0.5, 10, 0.8
@@ -47,10 +50,25 @@ def is_validity_code(column: str, quality: Series) -> bool:
 
 def without_closures(no_gaze: Mask, aperture: Series) -> Mask:
     """Keep the runs of lost gaze in which the lids stay apart, so that no closure explains it."""
-    lowered = np.append(0, np.cumsum(aperture < LOWERED * _open_level(aperture)))
     first, stop = find_runs(no_gaze)
-    unexplained = lowered[stop] == lowered[first]
+    unexplained = _count_in(aperture < LOWERED * _open_level(aperture), first, stop) == 0
     return _to_mask(first[unexplained], stop[unexplained], len(aperture))
+
+
+def find_hidden_closures(lost: Mask, aperture: Series, interval_s: float) -> Mask:
+    """Mark the closures among lost rows, if a quality drops in most closures, as a gaze's does.
+
+    The lids must be seen to close into such a run, stay low in it, and open out of it.
+    """
+    level = _open_level(np.where(lost, np.nan, aperture))
+    lowered = (aperture < LOWERED * level) & (aperture >= -NOISE_BELOW_ZERO * level)
+    first, stop = find_runs(lost)
+    beside, further = _look_outside(aperture, first, stop, _reach(interval_s))
+    glides = ((beside < STEADY * further) | (beside < LOWERED * level)).all(axis=0)
+    hidden = glides & (2 * _count_in(lowered & (aperture != -1), first, stop) > stop - first)
+    left_valid = (_count_in(lost, *find_runs(lowered)) == 0).sum()
+    hidden &= hidden.sum() >= max(MIN_HIDDEN_CLOSURES, left_valid + 1)
+    return _to_mask(first[hidden], stop[hidden], len(aperture))
 
 
 def find_marks(aperture: Series, interval_s: float, is_ear: bool) -> Mask:
@@ -68,7 +86,7 @@ def find_marks(aperture: Series, interval_s: float, is_ear: bool) -> Mask:
     lost |= _find_jumps_to(0, aperture, level, interval_s, is_ear)
     if level * LOWERED > 1 and (aperture % 1 > 0).any():  # In whole pixels, 1 is a measurement.
         lost |= _find_jumps_to(1, aperture, level, interval_s, is_ear)
-    return lost | _find_held(aperture, level, interval_s)
+    return lost | _find_jumps_to_top(aperture) | _find_held(aperture, level, interval_s)
 
 
 def find_runs(mask: Mask) -> tuple[Rows, Rows]:
@@ -108,16 +126,31 @@ def _find_jumps_to(
     shuts_elsewhere = (rest < NEARLY_SHUT * level).any()
     if interval_s > MAX_JUMP_S and not (is_ear or shuts_elsewhere):
         return np.zeros(len(aperture), bool)
-    reach = max(round(APPROACH_S / interval_s), 1)
-    padded = np.pad(aperture, reach + 1, constant_values=np.nan)
     first, stop = find_runs(at_mark)
-    beside = np.stack([padded[first + reach], padded[stop + reach + 1]])
-    further = np.stack([padded[first], padded[stop + 2 * reach + 1]])
+    beside, further = _look_outside(aperture, first, stop, _reach(interval_s))
     jumps = (beside > LOWERED * level) & ~(beside < STEADY * further)
     glides = np.isfinite(beside) & ~jumps
     lost = jumps.any(axis=0) & ~glides.any(axis=0)
     if 2 * lost.sum() > len(first):  # Then it is this tracker's mark, and one jump is enough.
         lost = ~glides.all(axis=0)
+    return _to_mask(first[lost], stop[lost], len(aperture))
+
+
+def _find_jumps_to_top(aperture: Series) -> Mask:
+    """Mark the runs at the open end of a score's scale, if it jumps there and does not saturate."""
+    top = np.fmax.reduce(aperture, initial=0)
+    at_top, rest = aperture == top, aperture[aperture < top]
+    is_score = top in SCALE_TOPS and len(rest) >= MIN_NOISY_ROWS
+    noise = estimate_noise(rest) if is_score and np.median(rest) > LOWERED * top else 0
+    if not 0 < noise < 0.1 * top:
+        return np.zeros(len(aperture), bool)
+    first, stop = find_runs(at_top)
+    beside, further = _look_outside(aperture, first, stop, 1)
+    jumps = top - beside > np.fmax(MIN_JUMP_STEPS * noise, beside - further)
+    lost = jumps.any(axis=0) & (jumps | np.isnan(beside)).all(axis=0) & (stop - first > 1)
+    if 2 * (stop - first)[lost].sum() <= at_top.sum():
+        return np.zeros(len(aperture), bool)
+    lost |= jumps.any(axis=0) & (stop - first >= MIN_HELD_ROWS)
     return _to_mask(first[lost], stop[lost], len(aperture))
 
 
@@ -136,6 +169,23 @@ def _find_long_repeats(aperture: Series, interval_s: float) -> tuple[Rows, Rows]
     first, stop = find_runs(np.append(False, aperture[1:] == aperture[:-1]))
     long = stop - first >= max(MIN_HELD_S / interval_s, MIN_HELD_ROWS)
     return first[long], stop[long]
+
+
+def _reach(interval_s: float) -> int:
+    return max(round(APPROACH_S / interval_s), 1)
+
+
+def _look_outside(aperture: Series, first: Rows, stop: Rows, reach: int) -> tuple[Series, Series]:
+    """Return the values just before and after each run, and those `reach` rows further out."""
+    padded = np.pad(aperture, reach + 1, constant_values=np.nan)
+    beside = np.stack([padded[first + reach], padded[stop + reach + 1]])
+    return beside, np.stack([padded[first], padded[stop + 2 * reach + 1]])
+
+
+def _count_in(mask: Mask, first: Rows, stop: Rows) -> Rows:
+    """Count the true values in each run of rows."""
+    counts = np.append(0, np.cumsum(mask))
+    return counts[stop] - counts[first]
 
 
 def _to_mask(first: Rows, stop: Rows, length: int) -> Mask:

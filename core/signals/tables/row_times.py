@@ -16,6 +16,9 @@ from .profiles import TrackerProfile, find_named
 STEP_RANGE_S = 4e-4, 0.5
 """From the fastest eye trackers to the slowest rate that shows closures."""
 MAX_REPEATED_SHARE = 0.2
+ROUNDED_STEPS_S, MIN_ROUNDED_ROWS = (1, 0.1), 3
+"""Clocks are logged to the second, and a spreadsheet saves them to the tenth. Two rows at each
+time could be the two eyes."""
 MAX_STEP_SHARE = 1.5
 """Two samples this close, in usual steps, have no lost sample between them."""
 
@@ -65,6 +68,25 @@ def find_samples(time_s: Times, has_value: Mask) -> Mask:
     samples = has_value.copy()
     samples[empty[at > np.maximum.accumulate(np.append(-np.inf, at))[:-1]]] = True
     return samples
+
+
+def spread_rounded(column: str, time_s: Times, warnings: list[str]) -> None:
+    """Where times were rounded so that several rows share each, spread the rows in place."""
+    steps = np.diff(time_s)
+    if not (steps >= 0).all() or (steps > 0).mean() > 1 / 2 or (steps > 0).sum() < 3:
+        return
+    first = np.append(0, np.flatnonzero(steps) + 1)
+    counts = np.diff(first, append=len(time_s))
+    step, usual = round(steps[steps > 0].min().item(), 4), np.median(counts[1:-1])
+    if step not in ROUNDED_STEPS_S or usual < MIN_ROUNDED_ROWS:
+        return
+    place = np.arange(len(time_s)) - np.repeat(first, counts)
+    place[: counts[0]] += max(int(usual) - counts[0], 0)
+    # Too few rows leave a gap: stretched, a blink could pass for a long closure.
+    time_s += step * place / np.repeat(np.maximum(counts, usual), counts)
+    warnings.append(
+        f"{column} is rounded to {step:g} s, so the rows that share a time are spread evenly."
+    )
 
 
 def make_rising(

@@ -20,6 +20,8 @@ THOUSANDS = {
 }
 """Numbers with thousands separators, for each decimal mark."""
 TIMECODE = re.compile(r"(?:(\d{1,4}):(?=[0-5]?\d:))?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
+DAYS_AND_TIME = re.compile(r"(\d{1,3}) days?,? (\d\d?:\d\d:[\d.,]+)")
+"""A length of time as pandas writes it: 0 days 00:00:01.5."""
 MISSING = {
     *("", "-", "--", ".", "\N{EN DASH}", "\N{EM DASH}"),
     *("nan", "-nan", "-nan(ind)", "na", "n/a", "null", "none"),
@@ -168,6 +170,8 @@ def parse_seconds(text: str, written: NumberFormat, unit: str = "s") -> float:
             raise ValueError("is not a time")
         number = parse_number(text, written._replace(unit=own_unit))
         return number * TIME_UNITS_S[TIME_UNIT_WORDS.get(own_unit, unit)]
+    if match := DAYS_AND_TIME.fullmatch(text):
+        return int(match[1]) * TIME_UNITS_S["days"] + parse_seconds(match[2], written)
     if not (match := TIMECODE.fullmatch(text)):
         raise ValueError("is not a time in seconds or as hh:mm:ss")
     return int(match[1] or 0) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))

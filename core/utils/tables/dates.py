@@ -11,8 +11,9 @@ from itertools import pairwise
 
 CLOCK_TIME = re.compile(
     r"(?:(?P<date>.{5,40}?)(?:T|_|,?\s+))?"
-    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
-    r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<utc>z|utc|gmt)?(?P<offset>[-+]\d\d(?::?\d\d)?)?",
+    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)"
+    r"(?:(?:[.,]|:(?=\d{3}))(?P<fraction>\d+))?)?"
+    r"\s*(?:(?P<half>[ap])\.?m\.?)?\s*(?P<utc>z|utc|gmt)?(?P<offset>[-+]\d\d?(?::?\d\d)?)?",
     re.IGNORECASE,
 )
 YEAR_AFTER_TIME = re.compile(r"([a-z]{3} [a-z]{3} +\d\d?) (\d\d:.+) (\d{4})", re.IGNORECASE)
@@ -65,7 +66,8 @@ def parse_clock_time(text: str, day_first: bool | None = None) -> datetime | tim
     try:
         zone = UTC if match["utc"] else None
         if offset := (match["offset"] or "").replace(":", ""):
-            minutes = 60 * int(offset[1:3]) + int(offset[3:] or 0)
+            digits = offset[1:].zfill(2 if len(offset) <= 3 else 4)
+            minutes = 60 * int(digits[:2]) + int(digits[2:] or 0)
             zone = timezone(timedelta(minutes=-minutes if offset[0] == "-" else minutes))
         of_day = time(hour, minute, second, microsecond, zone)
     except ValueError:

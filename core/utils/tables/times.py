@@ -34,7 +34,7 @@ FRAME_TIMECODE = re.compile(r"(\d\d:\d\d:\d\d)[:;](\d\d(?:\.\d+)?)")
 """Hours, minutes, seconds and frames, as video equipment writes them."""
 TIMECODE_RATES = 24, 25, 30, 48, 50, 60
 DATE_COLUMNS = "date", "datum", "day"
-SECONDS_IN_TEXT = re.compile(r"(.*?\d:\d\d:)([0-5]\d(?:[.,]\d+)?)(\D.*|)")
+SECONDS_IN_TEXT = re.compile(r"(.*?\d:\d\d:)([0-5]\d(?:[.,]\d+|:\d{3,})?)(\D.*|)")
 """The text before the seconds, the seconds, and the text after them."""
 
 
@@ -161,6 +161,8 @@ class TimeReader:
     def _inspect_texts(
         self, sample: list[str], clock: dates.Clock | None, needs_date: bool
     ) -> None:
+        if cells.DAYS_AND_TIME.fullmatch(sample[0]):
+            return
         if FRAME_TIMECODE.fullmatch(sample[0]):
             self._timecode_rate, self._wrap_s = self._find_timecode_rate(sample), DAY_S
             return
@@ -232,7 +234,7 @@ class TimeReader:
         if (minute_s := self._minutes.get((before, after))) is None:
             minute_s = self._parse_whole(f"{before}00{after}", text, line)
             self._minutes[before, after] = minute_s
-        return minute_s + float(seconds.replace(",", "."))
+        return minute_s + float(seconds.replace(",", ".").replace(":", "."))
 
     def _parse_whole(self, text: str, written: str, line: int) -> float:
         try:

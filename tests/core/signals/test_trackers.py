@@ -127,6 +127,14 @@ def test_frames_without_times_take_their_rate_from_the_user_or_the_video(table):
         {"eyelid": 9 * LIDS, "validity": flags(0, 4)},
         {"ear": EAR, "status": flags("OK", "lost")},
         {"ear": EAR, "no_face": flags(0, 1)},
+        {"eye_openness": lost(LIDS, 0.1), "confidence": flags(0.9, 0.1)},
+        {"eyeBlinkLeft": lost(SCORE, ""), "blink_detected": OPENING < 0.5},
+        {"ear": EAR, "num_faces": flags(1, 0)},
+        {"ear": EAR, "FaceDetected": flags(True, False)},
+        {"ear": EAR, "TrackingStatus": flags("Tracking", "Not-Tracked")},
+        {"EyeOpennessLeft": 9 * LIDS, "ValidityLeft": flags(0, 4)},
+        {"LeftEyelidOpening": lost(LIDS, ""), "LeftEyelidStateQ": flags(0, 0)},
+        {"eye_openness_diameter": 9 * LIDS, "eye_openness_available": flags(True, False)},
         {"ear": EAR, "face_detected": flags("WAHR", "FALSCH")},
         {"ear": EAR, "tracking_lost": flags(0, 1), "gaze_confidence": flags(0.0, 1.0)},
         {"ear_right": EAR, "ear_left": EAR, "valid_r": flags(1, 0), "valid_l": flags(0, 1)},
@@ -145,6 +153,37 @@ def test_a_held_value_is_unknown_but_a_saturated_score_is_not(table):
     held = np.where(LOST, 9 * LIDS[239], 9 * LIDS)
     assert_read(read(table({"time_s": STARTS, "eyelid": held})), LOST)
     assert_read(read(table({"time_s": STARTS, "eye_openness": np.minimum(1.02 * LIDS, 1)})))
+
+
+def test_a_score_of_0_is_a_mark_if_jumped_to_even_where_real_scores_come_near_it(table):
+    drifting = np.abs(SCORE - 0.07 * np.interp(ROWS, [0, 30], [1, 0]))
+    dropped = LOST | ((ROWS >= 168) & (ROWS < 172))
+    columns = {"time_s": STARTS, "eyeBlinkLeft": np.where(dropped, 0.0, drifting)}
+    assert_read(read(table(columns)), dropped)
+    resting = np.maximum(SCORE - 0.07 * np.interp(ROWS, [0, 300], [0, 2]), 0)
+    assert_read(read(table({"time_s": STARTS, "eyeBlinkLeft": resting})))
+
+
+def test_a_quality_that_drops_in_every_blink_hides_no_closure(table):
+    valid = np.where(LOST | (OPENING < 0.3), 8, 31)
+    signals = read(table({"time_s": STARTS, "eye_openness": lost(LIDS, 0.0), "eye_valid": valid}))
+    assert_read(signals, LOST)
+    assert "eye_valid drops in most blinks" in signals.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda time: f"0 days 00:00:{time:%S.%f}",
+        lambda time: f"{time:%H:%M:%S:%f}"[:-3],
+        lambda time: f"{time:%Y/%m/%d %I:%M:%S.%f %p} GMT+1",
+        lambda time: f"{time:%Y-%m-%d %H:%M:%S}",
+        lambda time: f"{time:%M:%S.%f}"[:-5],
+    ],
+)
+def test_times_are_read_as_scripts_and_spreadsheets_write_them(table, write):
+    times = [write(START + timedelta(seconds=time_s + 1e-6)) for time_s in STARTS]
+    assert_read(read(table({"time": times, "ear": EAR})))
 
 
 def test_rows_of_events_and_other_sensors_are_passed_over(table):
