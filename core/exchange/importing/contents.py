@@ -103,12 +103,14 @@ class LinkedMedium(NamedTuple):
 
 
 class RatingOwners(NamedTuple):
-    """A log's column of drivers or of recordings."""
+    """A log's column of drivers, recordings or sessions."""
 
     column: str
     are_drivers: bool
     by_place: dict[str, str]
     """The name for each rating's `where`."""
+    may_follow_on: bool = False
+    """Whether they are sessions, which could also be the parts of one recording."""
 
 
 @dataclass

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 from ...review import ReviewState
 from ...utils import Job, fold_text, format_count, normalise_id
 from ..exporting.annotation_files import find_lead_in_s
-from .contents import FileContents, LinkedMedium
+from .contents import FileContents, ImportedRating, LinkedMedium, RatingOwners, WrittenTime
 from .options import ImportOptions, format_names
 
 
@@ -58,6 +58,8 @@ def select_own_ratings(
                     f"The log is of {min(names)}, but the driver is {review.driver_id}."
                 )
             continue
+        if owners.may_follow_on and _follow_on(ratings, owners):
+            continue
         if not own:
             remedy = "set this review's driver id to one of them" if owners.are_drivers else ""
             cause = f"{owners.column} has {format_names(names)}, and none is this review's;"
@@ -68,6 +70,25 @@ def select_own_ratings(
         warnings.append(f"Left out, as {owners.column} is not {min(own)}: {others}.")
         ratings, by_recording = kept, not owners.are_drivers
     return replace(contents, ratings=ratings)
+
+
+def _follow_on(ratings: list[ImportedRating], owners: RatingOwners) -> bool:
+    """Return whether a log's times could be those of one recording.
+
+    They cannot if they start again, or go back, where its session changes.
+    """
+    latest: dict[str, tuple[float, str]] = {}
+    for rating in ratings:
+        time = rating.start if rating.end is None else rating.end
+        position = time.elapsed_s if isinstance(time, WrittenTime) else time
+        if position is None:
+            continue
+        session = owners.by_place.get(rating.where, "")
+        before, other = latest.get(rating.scale, (position, session))
+        if other != session and position <= before:
+            return False
+        latest[rating.scale] = position, session
+    return True
 
 
 def names_recording(text: str, review: ReviewState) -> bool:

@@ -43,6 +43,16 @@ RATED_AT_COLUMNS = (
     *("time_min", "minutes", "minute", "min", *CLOCK_COLUMNS, "time", "timestamp", "frame"),
 )
 """Best first. Each name here and above may also have a unit after it."""
+LIKELY_DRIVER_COLUMNS = (
+    *("id", "pid", "subj", "subj_id", "sub", "sub_id", "user", "user_id", "userid", "code"),
+    *("vp", "vpn", "proband", "versuchsperson", "teilnehmer", "fahrer", "deltagare", "förare"),
+)
+"""These name people if their values repeat. Otherwise they may number the rows."""
+SESSION_COLUMNS = tuple(
+    f"{name}{ending}"
+    for name in ("session", "visit", "trip", "run", "trial", "condition")
+    for ending in ("", "_id", "_no", "_nr", "_number")
+)
 VALUE_COLUMNS = "value", "rating", "score"
 NOTE_COLUMNS = "note", "notes", "comment", "comments", "remark", "remarks"
 WORDED_RATING = re.compile(r"(\d\d?)(?:\W+[^\W\d]\D*)?|[^\W\d]\D*\((\d\d?)\)")
@@ -71,13 +81,13 @@ def read_rating_log(table: InputTable, contents: FileContents) -> Iterator[Input
     header = table.header
     start, end = _find_time_columns(header)
     times = [_TimeColumn(table, column) if column else None for column in (start, end)]
-    owners = _find_owner_columns(header)
+    owners = _find_owner_columns(table)
     contents.rating_owners += owners
     latest_owners = dict.fromkeys((each.column for each in owners), "")
     by_scale, value = _find_scale_columns(header), find_column(header, VALUE_COLUMNS)
     note, unrated = find_column(header, NOTE_COLUMNS), []
     for row in table:
-        for column, _, by_place in owners:
+        for column, _, by_place, _ in owners:
             # People name the driver in the first of their rows alone.
             latest_owners[column] = read_user_text(row, column) or latest_owners[column]
             if latest_owners[column]:
@@ -105,7 +115,7 @@ def read_rating_log(table: InputTable, contents: FileContents) -> Iterator[Input
         start,
         end,
         find_date_column(table),
-        *latest_owners,
+        *(each.column for each in owners if not each.may_follow_on),
         *(by_scale.values() or ("scale", value)),
     }
     timing = {*START_COLUMNS, *END_COLUMNS, *RATED_AT_COLUMNS}
@@ -127,9 +137,15 @@ def _find_time_columns(header: list[str]) -> tuple[str, str]:
     return "", find(RATED_AT_COLUMNS) or find_time_column(header)
 
 
-def _find_owner_columns(header: list[str]) -> list[RatingOwners]:
+def _find_owner_columns(table: InputTable) -> list[RatingOwners]:
+    header = table.header
     recording, driver = (find_column(header, each) for each in (RECORDING_COLUMNS, DRIVER_COLUMNS))
-    return [RatingOwners(column, column == driver, {}) for column in (recording, driver) if column]
+    if not driver and (likely := find_column(header, LIKELY_DRIVER_COLUMNS)):
+        names = table.sample_column(likely)
+        driver = likely if 1 < len(set(names)) < len(table.sample) else ""
+    session = find_column(header, SESSION_COLUMNS)
+    columns = filter(None, (recording, driver, session))
+    return [RatingOwners(column, column == driver, {}, column == session) for column in columns]
 
 
 def _read_rating(row: InputRow, column: str) -> int:

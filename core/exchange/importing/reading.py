@@ -23,9 +23,13 @@ TABLE_LAYOUTS: dict[Callable[[list[str]], bool], TableReader] = {
     table_layouts.is_events_table: table_layouts.read_events_table,
     table_layouts.is_notes_table: table_layouts.read_notes_table,
     rating_logs.is_rating_log: rating_logs.read_rating_log,
+    table_layouts.is_ranges_table: table_layouts.read_ranges_table,
 }
 """A test of the header, and the reader to use if it passes. The first that passes wins."""
-EXPECTED_COLUMNS = "frame and eye_state, a time and ORS or KSS, our events' columns or BORIS's"
+EXPECTED_COLUMNS = (
+    "frame and eye_state, start_s, end_s and eye_state, a time and ORS or KSS, our events' columns"
+    " or BORIS's"
+)
 MAX_LABELS = 1_000_000
 PROGRESS_ROWS = 2000
 

@@ -1,4 +1,4 @@
-"""Recognise and read tables of frames, events and notes.
+"""Recognise and read tables of frames, ranges, events and notes.
 
 Each `is_...` function tests a header. Each `read_...` function adds a table to a `FileContents`,
 and yields its rows so that progress can be reported.
@@ -55,6 +55,13 @@ def is_notes_table(header: list[str]) -> bool:
     return has_text and has_columns(header, "start_frame", "end_frame") and not has_ratings
 
 
+def is_ranges_table(header: list[str]) -> bool:
+    has_range = has_columns(header, "start_frame", "end_frame") or has_columns(
+        header, "start_s", "end_s"
+    )
+    return has_range and bool(find_column(header, STATE_COLUMNS))
+
+
 def read_frames_table(table: InputTable, contents: FileContents) -> Iterator[InputRow]:
     """Read a row for each frame, merging each run of one state into a label to save memory."""
     frame_column = find_column(table.header, FRAME_COLUMNS)
@@ -85,6 +92,19 @@ def read_frames_table(table: InputTable, contents: FileContents) -> Iterator[Inp
             last, latest = frame, row
         yield row
     close_run()
+
+
+def read_ranges_table(table: InputTable, contents: FileContents) -> Iterator[InputRow]:
+    """Read a row for each label, located by its frames or else by its seconds."""
+    column = find_column(table.header, STATE_COLUMNS)
+    contents.numeric_states = True
+    for row in table:
+        if label := row.text(column):
+            if not (extent := _read_frame_range(row) or _read_time_range(row)):
+                raise row.error("a label needs start_frame and end_frame, or start_s and end_s")
+            where = describe_rows(table, row.line)
+            contents.labels.append(ImportedLabel(where, column, label, extent))
+        yield row
 
 
 def read_events_table(table: InputTable, contents: FileContents) -> Iterator[InputRow]:

@@ -184,6 +184,27 @@ def test_a_log_of_several_drivers_gives_only_this_ones_rows(drive, take):
     assert rated(drive) == [(599, 3), (1199, 4)]
 
 
+def test_an_id_that_repeats_names_drivers_and_one_that_does_not_numbers_rows(drive, take):
+    drive.set_driver_id("7")
+    take(drive, "ID,time_s,KSS\n7,600,3\n7,1200,4\n8,617,7")
+    assert rated(drive) == [(599, 3), (1199, 4)]
+    take(drive, "ID,time_s,KSS\n1,600,5\n2,1200,6")
+    assert rated(drive) == [(599, 5), (1199, 6)]
+
+
+def test_sessions_whose_times_start_again_are_not_mixed(drive, take):
+    with pytest.raises(LidwatchError, match="session has 'day', 'night'"):
+        take(drive, "session,time_s,KSS\nday,600,3\nday,1200,4\nnight,617,7")
+    take(drive, "session,time_s,KSS\n1,600,3\n2,1200,4")
+    assert rated(drive) == [(599, 3), (1199, 4)]
+
+
+def test_a_sheet_of_ranges_gives_eye_states(review, take):
+    take(review, "Start (s);End (s);Eye state\n0,4;0,7;closed")
+    take(review, "start_frame,end_frame,label\n10,11,2")
+    assert letters(review) == "....CCC...CC........"
+
+
 def test_thousands_in_a_workbooks_text_are_not_decimals(drive, take, tmp_path):
     book = openpyxl.Workbook()
     for row in ("time_s", "KSS"), ("600", 3), ("1.200", 7):
