@@ -145,9 +145,11 @@ class Runs:
         rows = np.flatnonzero(chosen)
         return CumulativeDuration(self.start_s[rows], self.end_s[rows])
 
-    def per_frame(self, values: NDArray) -> NDArray:
-        """Expand a value for each run to a value for each frame."""
-        return np.repeat(values, self.last - self.first + 1)
+    def write_changes(self, codes: NDArray[np.int8]) -> None:
+        """Update the per-frame codes that were encoded, where a run has another code by now."""
+        rows = np.flatnonzero(codes.take(self.first) != self.code)
+        frames = Intervals(self.first[rows], self.last[rows])
+        codes[frames.indices] = np.repeat(self.code[rows], frames.last - frames.first + 1)
 
     def without_slivers(self, lowerings: Intervals, model: NDArray[np.int8]) -> "Runs":
         """Extend each verdict over what a later `model` adds at its edges: a sliver or a tail.

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..events import (
+    STATE_BITS,
     Blinks,
     Definitions,
     EventKey,
@@ -44,20 +45,28 @@ class Findings:
     @cached_property
     def runs(self) -> Runs:
         """The corrected eye states, run-length encoded."""
-        # Every code of the reviewer's is above every state of the model's.
-        codes = np.maximum(self.codes, self.model.state)
-        lowerings = list_detected_lowerings(self.model)
-        return Runs.from_codes(codes, self.times).without_slivers(lowerings, self.model.state)
+        runs = Runs.from_codes(self._merge_codes(), self.times)
+        return runs.without_slivers(list_detected_lowerings(self.model), self.model.state)
 
     @cached_property
     def states(self) -> NDArray[np.int8]:
         """An `EyeState` for each frame, with the reviewer's corrections."""
-        return self.runs.per_frame(self.runs.state)
+        return self._frame_codes & np.int8(STATE_BITS)
 
     @cached_property
     def corrected(self) -> NDArray[np.bool_]:
         """The frames whose state the reviewer has set or confirmed."""
-        return self.runs.per_frame(~self.runs.has_source(LabelSource.MODEL))
+        return self._frame_codes >= LabelSource.SET.value
+
+    @cached_property
+    def _frame_codes(self) -> NDArray[np.int8]:
+        """The code of each frame's run. Patching is several times quicker than expanding runs."""
+        self.runs.write_changes(codes := self._merge_codes())
+        return codes
+
+    def _merge_codes(self) -> NDArray[np.int8]:
+        # Every code of the reviewer's is above every state of the model's.
+        return np.maximum(self.codes, self.model.state)
 
     @cached_property
     def blinks(self) -> Blinks:

@@ -11,7 +11,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from ...core.events import Events
 from ...core.review import ReviewState
@@ -55,6 +55,8 @@ class Lane(pg.ViewBox):
         self.menu_text = ""
         """The text of the command that shows or hides it. Without one, it is always shown."""
         self.shown_at_first = True
+        self.has_curves = False
+        """If not, it paints everything itself, and is left out of pyqtgraph's scene."""
 
     def optional(self, menu_text: str, *, shown: bool) -> Self:
         """Let the user show or hide this lane, and return it."""
@@ -95,6 +97,7 @@ class Lane(pg.ViewBox):
     def _add_curve(self, colour: QColor) -> pg.PlotCurveItem:
         curve = pg.PlotCurveItem(pen=pg.mkPen(colour), connect="finite")
         self.addItem(curve, ignoreBounds=True)
+        self.has_curves = True
         return curve
 
 
@@ -253,14 +256,15 @@ class BandLane(Lane):
         super().__init__(key, title, weight)
         self.follows_edits = follows_edits
         self._render, self._describe = render, describe
-        self._band = pg.ImageItem(axisOrder="row-major")
-        self.addItem(self._band, ignoreBounds=True)
-        self.invertY()
-        self.setYRange(0, 1, padding=0)
+        self._band = QImage()
 
     def draw(self, review: ReviewState, columns: PixelColumns) -> None:
-        self._band.setImage(self._render(review, columns), autoLevels=False)
-        self._band.setRect(QRectF(columns.edges[0], 0, np.ptp(columns.edges), 1))
+        self._band = pg.functions.ndarray_to_qimage(
+            self._render(review, columns), QImage.Format.Format_RGBA8888
+        )
+
+    def paint_over(self, painter: QPainter, review: ReviewState, x_of: TimeToPixel) -> None:
+        painter.drawImage(self.geometry(), self._band)
 
     def describe_frame(self, review: ReviewState, frame: int) -> str:
         return self._describe(review, frame)

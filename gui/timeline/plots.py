@@ -194,17 +194,19 @@ class LanePlots:
         columns = PixelColumns.across(state.times, start_s, end_s, pixels)
         self._time_axis.place(self.area, start_s, end_s, self._session.clock_offset_s)
         for lane in self._all_lanes:
-            lane.setVisible(lane in lanes)  # The others would be rendered only to be clipped.
+            # The others would be rendered only to be clipped.
+            lane.setVisible(lane.has_curves and lane in lanes)
         for lane in lanes:
             lane.setGeometry(self.rect_of(lane))
-            lane.setXRange(start_s, end_s, padding=0)
             if not self._scaled:
                 lane.rescale(state)
             lane.draw(state, columns)
             if lane.ticks:
                 lane.fit_scale()
                 self._place_value_axis(lane)
-            lane.prepareForPaint()
+            if lane.has_curves:
+                lane.setXRange(start_s, end_s, padding=0)
+                lane.prepareForPaint()
         self._scaled = True
 
     def _place_value_axis(self, lane: Lane) -> None:

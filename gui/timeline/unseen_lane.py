@@ -54,6 +54,7 @@ class UnseenLane(BandLane):
         """The `Unseen` of each column that is drawn, or 0."""
 
     def paint_over(self, painter: QPainter, review: ReviewState, x_of: TimeToPixel) -> None:
+        super().paint_over(painter, review, x_of)
         rect, metrics = self.geometry(), painter.fontMetrics()
         scale = rect.width() / len(self.reasons)
         edges = np.flatnonzero(np.diff(self.reasons, prepend=-1, append=-1))
