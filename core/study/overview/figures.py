@@ -157,7 +157,11 @@ class Overview:
         measured_s, above_s = np.zeros((2, grouping.size, bands.shape[1]))
         np.add.at(measured_s, group, bands["measured_s"])
         np.add.at(above_s, group, bands["above_s"])
-        enough = measured_s >= MIN_RATE_S
+        # A window keeps its value for minutes after the eyes were last seen.
+        usable_s = np.bincount(
+            grouping.of_drive[self.minutes["drive"]], self.minutes["usable_s"], grouping.size
+        )
+        enough = np.minimum(measured_s, usable_s[:, None] + 1e-6) >= MIN_RATE_S
         return np.where(enough, above_s, np.nan), above_s / np.where(enough, measured_s, np.nan)
 
     def find_drives(self, grouping: Grouping, group: int) -> IndexArray:

@@ -36,7 +36,7 @@ CERTAINTY_LEGEND = (
 RATE_LEGEND = *CERTAINTY_LEGEND, (Shape.LINE, Ink.TEXT, "95% interval")
 MAX_LINES = 12
 """A lane of more drives than this shows their mean instead."""
-ROW, TALL_ROW, COLUMNS, SPLIT_COLUMNS, EXPOSURE = 1.35, 3.0, 7.5, 4.5, 2.5
+ROW, TALL_ROW, COLUMNS, SPLIT_COLUMNS, EXPOSURE = 1.35, 3.0, 7.5, 4.5, 2.8
 """Heights of lanes, in lines of text."""
 
 
@@ -149,8 +149,8 @@ def _plot_columns(
                 marks.append(make_whisker(low, min(high, top), sum(main) / 2, upright=True))
             else:
                 marks.append(Mark(Shape.LABEL, [sum(whole) / 2], [top / 10], Ink.DIM, label="?"))
-        if of_time:
-            return Lane("hours", marks, "", (0, 1.25 * most_h), make_ticks(most_h, 1.99)[-1:])
+        if of_time:  # The room above keeps its tick clear of the 0 of the rates.
+            return Lane("hours", marks, "", (0, 1.55 * most_h), make_ticks(most_h, 1.99)[-1:])
         return Lane(name or "per hour", marks, "", (0, top), make_ticks(0.95 * top, 4))
 
     clocks = [(Shape.FRAME, Ink.TIME, "clock unconfirmed")] if marks_clocks else []

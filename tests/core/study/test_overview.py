@@ -102,6 +102,12 @@ def test_planted_differences_are_named_and_chance_is_not():
     assert "No driver stands out" in dict(list_answers(Overview(pool_of(alike))))["Who"]
 
 
+def test_a_glimpse_of_a_driver_gives_no_share_of_time_in_a_band():
+    pool = pool_of([make_drive("a", "A", [30, 0, 0, 0]), make_drive("b", "B", [60, 60, 0, 0])])
+    pool.bands["measured_s"], pool.bands["above_s"] = 180, 45
+    np.testing.assert_equal(table(Overview(pool), "drivers")["ors_from_1_share"], [np.nan, 0.25])
+
+
 def spread(name, driver_id, count, hour):
     return make_drive(name, driver_id, closures_s=np.linspace(0, 3500, count), hour=hour)
 
