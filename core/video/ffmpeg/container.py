@@ -82,4 +82,6 @@ def list_video_streams(container: InputContainer) -> list[VideoStream]:
 
 def container_format_name(container: InputContainer) -> str:
     """Return FFmpeg's short name for the container: "mov" for the whole MP4 family."""
-    return container.format.name.partition(",")[0]
+    name = container.format.name.partition(",")[0]
+    # FFmpeg takes most bare MJPEG streams for a run of stills, and makes up a rate for those.
+    return "mjpeg" if name == "jpeg_pipe" else name

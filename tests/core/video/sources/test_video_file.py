@@ -196,6 +196,17 @@ def test_a_bare_stream_warns_that_it_has_no_times_whether_or_not_frames_are_lost
     assert warning in load_video(path).warnings
 
 
+def test_a_run_of_jpegs_is_a_bare_stream_that_needs_its_rate(tmp_path):
+    path = tmp_path / "a.mjpeg"
+    path.write_bytes(b"".join(cv2.imencode(".jpg", numbered_image(n))[1] for n in range(40)))
+    with pytest.raises(LidwatchError, match="does not state its frame rate"):
+        load_video(path)
+    video = load_video(path, fps=10)
+    assert video.times.duration == pytest.approx(4)
+    with video.reader() as reader:
+        assert [number_in(reader.frame(n)) for n in (30, 3, 39, 0)] == [30, 3, 39, 0]
+
+
 @pytest.mark.parametrize("name", ["xvid.avi", "mjpeg.avi"])
 def test_frames_lost_from_an_avi_with_no_index_are_reported(tmp_path, name):
     path = numbered_video(tmp_path / name, 60, **KINDS[name])
