@@ -65,6 +65,7 @@ class LabelMappingTree(QTreeWidget):
         self.setAccessibleName("Tiers and labels")
         self.setStyleSheet(UNTICKED_STYLE)
         self.setColumnWidth(2, 130)
+        self.setMinimumHeight(110)  # On a small screen, Qt would leave room for no label.
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.mapping: dict[str, EyeState | None] = {}

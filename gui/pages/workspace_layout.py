@@ -14,6 +14,8 @@ MAX_LANES_HEIGHT = 90
 """Pixels that the lanes may demand before they scroll."""
 STACKED_FROM_HEIGHT = 1150
 """On a page this high, the whole drive lies under the zoomed lanes. On a lower one, beside them."""
+PAGE_KINDS = {"stacked": STACKED_FROM_HEIGHT, "tall": 800, "side by side": 550, "low": 0}
+"""By least height. Docks are saved in pixels, and a monitor's leave a laptop no room for video."""
 SIDE_WIDTH = 340
 SIDE_DOCK = "Side panel"
 TIME_SCALES = "Drive", "Timeline"
@@ -36,7 +38,7 @@ class WorkspaceLayout(QMainWindow):
         self.setParent(parent)
         self._lists = lists
         self._kind = ""
-        """The arrangement in use. Each has a saved layout of its own."""
+        """One of `PAGE_KINDS`. Each has a saved layout of its own."""
         self._is_saved = True
         self._scale_widths: dict[str, int] = {}
         """The widths of the two time scales from before the side panel took its share of them."""
@@ -79,7 +81,7 @@ class WorkspaceLayout(QMainWindow):
         """Put the docks in their default places, sized for the page."""
         docks, stacked = self.docks, self.height() >= STACKED_FROM_HEIGHT
         self._scale_widths = {}
-        self._kind = "stacked" if stacked else "side by side"
+        self._kind = next(kind for kind, least in PAGE_KINDS.items() if self.height() >= least)
         bottom = ("Timeline", "Drive") if stacked else ("Drive", "Timeline")
         areas = {"Queue": Area.LeftDockWidgetArea}
         areas |= dict.fromkeys(("Eyes", SIDE_DOCK), Area.RightDockWidgetArea)

@@ -55,6 +55,7 @@ class NextStep(QFrame):
         self._commands = commands
         self.message = make_label(wrap=True)
         texts = {
+            "choose_driver": "Choose the driver",
             "export_report": "Report…",
             "export_clips": "Clips…",
             "next_drive": "Next drive",
@@ -63,9 +64,6 @@ class NextStep(QFrame):
         self.buttons = {
             id: make_push_button(text, commands[id].trigger) for id, text in texts.items()
         }
-        self.choose_driver = make_push_button(
-            "Choose the driver", commands["choose_driver"].trigger
-        )
         row = QHBoxLayout()
         row.setSpacing(4)
         for id, button in self.buttons.items():
@@ -74,9 +72,8 @@ class NextStep(QFrame):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(10, 8, 8, 8)
         layout.addWidget(self.message)
-        layout.addWidget(self.choose_driver)
         layout.addLayout(row)
-        self._has_clips = False
+        self._has_clips = self._driver_guessed = False
         commands["next_drive"].enabledChanged.connect(self._choose_buttons)
         self.hide()
 
@@ -92,16 +89,18 @@ class NextStep(QFrame):
         guessed = faces > 1 and not state.signals.provenance.get("driver")
         doubt = f"Check the driver first: one of {faces} faces was read. " if guessed else ""
         self.message.setText(doubt + text)
-        self.choose_driver.setVisible(guessed)
+        self._driver_guessed = guessed
         self._has_clips = state.has_video and counts.microsleeps > 0
         self._choose_buttons()
         self.show()
 
     def _choose_buttons(self) -> None:
         has_next = self._commands["next_drive"].isEnabled()
-        self.buttons["export_clips"].setVisible(self._has_clips)
+        settled = not self._driver_guessed
+        self.buttons["choose_driver"].setVisible(not settled)
+        self.buttons["export_clips"].setVisible(self._has_clips and settled)
         self.buttons["next_drive"].setVisible(has_next)
-        self.buttons["open"].setVisible(not has_next)
+        self.buttons["open"].setVisible(not has_next and settled)
 
 
 def make_push_button(

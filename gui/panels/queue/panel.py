@@ -61,6 +61,7 @@ class QueuePanel(QWidget):
         self._progress_bar = QProgressBar(textVisible=False)
         widest = [column.widest for column in COLUMNS]
         self.table = table = make_table_view("Queue", self._model, widest, multi_select=True)
+        table.setMinimumHeight(1)  # On a small screen it gives way to the next step.
         self.empty = add_placeholder(table)
         self.target_label = make_label()
         self.buttons = VerdictButtons(commands, self._show_menu)

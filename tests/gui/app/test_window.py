@@ -210,6 +210,15 @@ def test_a_side_panel_narrows_both_time_scales_and_gives_the_room_back(reviewing
     assert widths() == pytest.approx(before, abs=2)
 
 
+def test_a_large_monitors_layout_does_not_squeeze_a_laptops_video(analyst, analysed_video):
+    for size in (1920, 1010), (1366, 700):
+        analyst.navigator.close_study()
+        analyst.window.resize(*size)
+        analyst.open(analysed_video)
+    analyst.qtbot.wait(20)
+    assert analyst.video.height() >= 360
+
+
 def test_on_a_small_screen_the_video_gets_the_room_and_side_panels_take_none_of_it(reviewing):
     panels, lanes = reviewing.part(SidePanels), reviewing.overview.plots
     reviewing.wait(lambda: reviewing.video.height() >= 360)

@@ -283,4 +283,6 @@ def test_the_all_clear_asks_for_the_driver_if_that_was_a_guess(reviewing, driver
     signals = replace(state.signals, provenance={"faces": 2, "driver": driver})
     step.offer(replace(state, signals=signals), had_rows=False)
     assert step.message.text().startswith("Check the driver") is asks
-    assert step.choose_driver.isVisible() is asks
+    assert step.buttons["choose_driver"].isVisible() is asks
+    reviewing.qtbot.wait(20)
+    assert reviewing.window.minimumSizeHint().height() <= 480
