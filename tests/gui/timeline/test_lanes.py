@@ -136,6 +136,17 @@ def test_among_many_events_the_states_are_drawn_first_and_the_rest_follows(revie
     assert first != second == plots.pixmap().toImage()
 
 
+def test_the_whole_drive_follows_an_edit_without_waiting_for_it_to_settle(reviewing):
+    plots, timer = reviewing.timeline.overview.plots, reviewing.session.settle_timer
+    reviewing.go_to(100)
+    before = plots.pixmap().toImage()
+    timer.setInterval(600_000)
+    reviewing.workspace.editor.paint(90, 119, EyeState.OPEN)
+    reviewing.wait(lambda: plots.pixmap().toImage() != before)
+    assert timer.isActive()
+    timer.stop()
+
+
 def show_lane(analyst, key):
     if key not in lanes(analyst):
         analyst.window.commands[f"lane_{key}"].trigger()
