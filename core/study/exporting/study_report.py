@@ -191,7 +191,7 @@ def _describe_agreement(snapshot: StudySnapshot) -> Iterator[Block]:
     """Pool the second opinions. The tables are left to each drive's report, as they name raters."""
 
     def read_states() -> Iterator[ReviewState]:
-        for row in np.flatnonzero(snapshot.overview.included):
+        for row in np.flatnonzero(snapshot.overview.included).tolist():
             if (folder := snapshot.pool.drives[row].review) and has_second_opinions(folder):
                 with Review.open(folder, read_only=True) as review:
                     yield review.state
