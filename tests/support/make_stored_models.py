@@ -35,6 +35,7 @@ from lidwatch.core.training.patches.patch_set import PatchSet
 from lidwatch.core.training.patches.svm import fit_svm, fuse_svms
 from lidwatch.core.training.registry import run_experiment
 from lidwatch.core.training.sleepiness.forest import options as forest_options
+from lidwatch.core.training.sleepiness.logistic import LogisticOptions
 from lidwatch.core.training.sleepiness.temporal import options as net_options
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.utils.model_file import MODEL_SUFFIX, VERSION, ModelCard, ModelFile
@@ -82,6 +83,8 @@ def of_drives(drives, scratch):
         "sleepiness-forest",
         finish(run_experiment(drives, options, scratch / "forest")).model,
     )
+    options = LogisticOptions(window_s=60, jobs=1)
+    yield "sleepiness-logistic", finish(run_experiment(drives, options, scratch / "logistic")).model
     small = net_options.TemporalOptions(
         inputs="eyes", window_s=30, hidden=6, layers=2, epochs=10, jobs=1
     )

@@ -14,7 +14,7 @@ from ...utils.tables import InputRow, InputTable, find_column, normalise_name, r
 from ..experiment.drives import TrainingDrive, format_names
 
 NAME_COLUMNS = ("review", "recording")
-MOMENT, START, END = ("time_s", "time", "onset_s"), ("start_s", "start"), ("end_s", "end")
+MOMENT, START, END = ("time_s", "onset_s"), ("start_s", "start"), ("end_s", "end")
 NOT_VALUES = re.compile(r"(remark|note|comment)s?|(driver|subject|participant)(_id)?")
 """Columns that hold no labels, even where their cells are numbers."""
 

@@ -42,7 +42,7 @@ def read_lid_inputs(
 
     cohort = yield from read_cohort(paths, options, [window_s], read)
     inputs, target = np.concatenate([e.features.inputs for e in cohort.used]), cohort.target.target
-    shares = (cohort.windows.value - target.low) / (target.high - target.low)
+    shares = np.interp(cohort.windows.value, (target.low, target.high), (0, 1))
     directions = np.array([LID_MEASURES[name].direction for name in names], float)
     if cohort.target.labels is not None:  # A user's own labels may fall with sleepiness.
         directions *= np.sign(

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import Bounds, minimize
+from scipy.optimize import minimize
 
 from ....signals import IndexArray
 from ....utils import Job, Progress, expit
@@ -58,7 +58,7 @@ class Regression(NamedTuple):
 
         # Without the bounds, a measure that overlaps another can learn that closed eyes are safe.
         signs = np.append(examples.directions, 0)
-        bounds = Bounds(np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf))
+        bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in signs]
         found = minimize(loss, np.zeros(len(ridge)), jac=True, method="L-BFGS-B", bounds=bounds).x
         limits = usual + np.stack([centred.min(axis=0), centred.max(axis=0)])
         return cls(usual, limits, found[:-1] / spread, float(found[-1]))
