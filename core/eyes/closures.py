@@ -82,7 +82,8 @@ class ClosureCandidates:
         """Return for how long the eyes were really seen in each interval."""
         durations = np.minimum(self._times.durations, MAX_PICTURE_S)
         frames = intervals.last - intervals.first + 1
-        return intervals.mean(durations * self._normalised.any_eye_visible) * frames
+        seen = self._normalised.any_eye_visible & ~self._normalised.signals.footage.maybe_frozen
+        return intervals.mean(durations * seen) * frames
 
     def compute_features(self, intervals: Intervals) -> Features:
         """Describe each interval. A feature is 0 or NaN where it says nothing either way."""

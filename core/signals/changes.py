@@ -34,9 +34,11 @@ def mark_changes(stored: StoredSignals) -> None:
     signals, times = stored.signals, stored.times
     marks, found = stored.columns["footage_change"], np.isfinite(stored.columns["face"][:, 0])
     marks[: stored.analysed] = 0
+    # A frozen picture's eyes do not vary, so any others would look like someone else's.
+    found &= ~signals.pictures.frozen
     change = signals["picture_change"][:, [FACE, PICTURE]].astype(np.float32)
     usual = np.column_stack([moving_mean(each, times, JOLT_REACH_S) for each in change.T])
-    jolts = (change > np.maximum(JOLT, JOLT_RATIO * usual)).any(axis=1)
+    jolts = np.asarray((change > np.maximum(JOLT, JOLT_RATIO * usual)).any(axis=1))
     # The change is not known across a hole or a seam.
     jolts[1:] |= times.hole_after[:-1] | (np.isnan(change[1:, 0]) & (signals["unlit"][1:] == 0))
     breaks = Intervals.from_mask(jolts | ~found, times).merged(BREAK_GAP_S)

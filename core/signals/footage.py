@@ -16,6 +16,8 @@ from .repeats import Pictures
 
 DARK_LEVEL, BRIGHT_LEVEL = 40, 225
 """The face's mean grey level beyond which the light is taken to be why the eyes are not seen."""
+DIM_LEVEL = 55
+"""Below this, an encoder drops the noise and small movements that show a camera to be running."""
 TURNED_DEGREES, TURNING_S = 35, 0.5
 """A head is turned away from this angle, and if it came within this long of being lost."""
 NOTICED_FROZEN_S = 0.5
@@ -122,6 +124,11 @@ class Footage:
         """The frames in which the face is too dark or overexposed."""
         light = self._columns["brightness"]
         return (light < DARK_LEVEL) | (light > BRIGHT_LEVEL)
+
+    @property
+    def maybe_frozen(self) -> Mask:
+        """The frames that are still and so dark that a stuck camera would look no different."""
+        return self._pictures.still & (self._columns["brightness"] < DIM_LEVEL)
 
     def reasons(self, unknown: Mask) -> NDArray[np.uint8]:
         """Return an `Unseen` for each frame whose eye state is `unknown`, and 0 for the others."""

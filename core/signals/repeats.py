@@ -34,14 +34,16 @@ CONTEXT_S, GOING_ON_S = 1.5, 0.6
 the time after it that shows how much the face goes on to change."""
 LIVELY_CHANGE, LIVELY_SHARE = 0.22, 0.7
 """A lively face changes by this much in this share of frames."""
+PLAINLY_LIVELY, MIN_SIDE_S = 4 * LIVELY_CHANGE, 0.3
+"""The change that is needed where one side is missing or short, and the least time for it."""
 RESUMING_SHARE = 0.4
 """A camera that resumes changes at once by this share of what it goes on to."""
 JUMP, JUMP_LIMITS, MIN_JUMP_PEAK = 4.0, (2.0, 8.0), 15.0
 """After a freeze, the face changes this many times more than it goes on to."""
 BLINK_PEAK = 10
 """Lids that move in a still face change one part of it by over this many times the mean."""
-ALWAYS_FROZEN_S = 15.0
-"""Nobody who breathes is still for this long."""
+ALWAYS_FROZEN_S, ALL_FROZEN_S = 15.0, 4.0
+"""Nobody who breathes is still for this long, and no recording of this length shows no change."""
 MOVING_PEAK, REPEAT_SHARE = 8.0, 0.3
 """A face that changes by this much has moved. A repeat changes by under this share of that."""
 MOVES_COMPARED, MIN_MOVES = 31, 6
@@ -59,6 +61,8 @@ class Pictures:
     """Every frame but those that are padding or unlit. It starts with 0."""
     frozen: Mask
     """For each frame of the recording, whether the picture is stuck."""
+    still: Mask
+    """And whether it does not change, be it stuck or a compressed one of someone keeping still."""
 
     @cached_property
     def rows(self) -> IndexArray:
@@ -70,17 +74,21 @@ def find_pictures(change: Series, unlit: Mask, face_found: Mask, times: FrameTim
     """Sort the frames by their `picture_change`. Where that is NaN, every frame is a picture."""
     lit = np.flatnonzero(~unlit | (times.starts == 0))
     if len(lit) < 3 or np.isnan(change[:, FACE]).all():
-        return Pictures(lit, np.zeros(len(times), bool))
+        return Pictures(lit, *np.zeros((2, len(times)), bool))
     interval_s = times.interval * len(times) / len(lit)
     frames = lit[~_find_padding(change[lit, FACE_PEAK].astype(np.float32), interval_s)]
     true_times = times if len(frames) == len(times) else FrameTimes(times.starts[frames])
-    frozen = _find_frozen(change[frames].astype(np.float32), face_found[frames], true_times)
-    return Pictures(frames, frozen[Pictures(frames, unlit).rows])
+    change = change[frames].astype(np.float32)
+    still = _find_still(change, true_times)
+    frozen = _find_frozen(still, change, face_found[frames], true_times)
+    rows = Pictures(frames, unlit, unlit).rows
+    return Pictures(frames, frozen[rows], still.mask[rows])
 
 
-def _find_frozen(change: Series, face_found: Mask, times: FrameTimes) -> Mask:
+def _find_still(change: Series, times: FrameTimes) -> Intervals:
+    """Find where the picture changes by no more than an encoder would make it."""
     face, peak = change[:, FACE], change[:, FACE_PEAK]
-    same = (change < SAME).all(axis=1)
+    same = np.asarray((change < SAME).all(axis=1))
     quiet = peak < np.clip(NOISE_PEAK * face, *NOISE_PEAK_LIMITS)
     keyframes = (change[:, PICTURE] > KEYFRAME_SHARE * face) & (peak < MIN_JUMP_PEAK)
     quiet |= keyframes & _shifted(same, 1) & _shifted(same, -1)
@@ -90,22 +98,35 @@ def _find_frozen(change: Series, face_found: Mask, times: FrameTimes) -> Mask:
     same_share = cores.mean(same)
     cores = cores[(same_share * cores.duration_s >= MIN_SAME_S) & (same_share >= MIN_SAME)]
     if not len(cores):
-        return np.zeros(len(times), bool)
+        return cores
     settling = cores.widened(SETTLING_S, 0).mask & (quiet | same)
     still = Intervals.from_mask(settling, times)
-    still = still[still.overlaps(cores) & (still.duration_s >= MIN_STILL_S)]
+    return still[still.overlaps(cores) & (still.duration_s >= MIN_STILL_S)]
 
+
+def _find_frozen(still: Intervals, change: Series, face_found: Mask, times: FrameTimes) -> Mask:
+    """Mark those of the still pictures that are a stuck camera's."""
+    if not len(still):
+        return still.mask
+    face, same = change[:, FACE], (change < SAME).all(axis=1)
     # A camera freezes at once, in the middle of a lively picture. A person slows and starts.
     last = len(times) - 1
     around = still.widened(CONTEXT_S, CONTEXT_S)
-    before = Intervals(around.first, np.maximum(still.first - 1, 0), times)
-    after = Intervals(np.minimum(still.last + 3, last), np.maximum(around.last, 1), times)
+    # A camera that stutters freezes again soon, so a side ends at the next still picture.
+    first = np.maximum(around.first, np.append(0, still.last[:-1] + 1))
+    stop = np.minimum(around.last, np.append(still.first[1:] - 1, last))
+    before = Intervals(first, np.maximum(still.first - 1, 0), times)
+    after = Intervals(np.minimum(still.last + 3, stop), np.maximum(stop, 1), times)
     at_start, at_end = still.first <= 1, still.last >= last - 1
+    crowded = (first > around.first) | (stop < around.last)
+    # The sensor's noise does not stop when a person does.
+    noisy = (face > LIVELY_CHANGE) & (change[:, PICTURE] > SAME[PICTURE])
 
     def is_lively(side: Intervals) -> Mask:
-        # With only one side to tell by, that side must be plainer.
-        shares = (side.mean(face > least) for least in (4 * LIVELY_CHANGE, LIVELY_CHANGE))
-        return (np.where(at_start | at_end, *shares) >= LIVELY_SHARE) & ~side.any(still.mask)
+        # With less to tell by, a side must be plainer.
+        plain = side.mean(noisy | (face > PLAINLY_LIVELY)) * (side.duration_s >= MIN_SIDE_S)
+        share = np.where(at_start | at_end | crowded, plain, side.mean(face > LIVELY_CHANGE))
+        return share >= LIVELY_SHARE
 
     # An encoder may blend a little of the next picture into the last frozen one.
     restart = np.fmax(*(change[np.minimum(still.last + step, last)] for step in (1, 2)))
@@ -117,10 +138,11 @@ def _find_frozen(change: Series, face_found: Mask, times: FrameTimes) -> Mask:
     jumps = restart[:, FACE] > np.clip(JUMP * going_on, *JUMP_LIMITS)
     jumps &= restart[:, FACE_PEAK] > MIN_JUMP_PEAK
     jumps &= restart[:, FACE_PEAK] < BLINK_PEAK * restart[:, FACE]
-    jumps &= ~after.any(still.mask) | (restart[:, FACE] > JUMP_LIMITS[1])
-    # A short clip of someone still has no side to tell by.
-    lively &= ~(at_start & at_end)
-    frozen = lively | jumps | (still.duration_s > ALWAYS_FROZEN_S)
+    jumps &= (stop == around.last) | (restart[:, FACE] > JUMP_LIMITS[1])
+    # A clip of someone still has no side to tell by.
+    whole = at_start & at_end
+    lively &= ~whole
+    frozen = lively | jumps | (still.duration_s > np.where(whole, ALL_FROZEN_S, ALWAYS_FROZEN_S))
     # An empty cabin is still too, unless its whole picture was lively.
     all_over = np.fmin(*(side.mean(change[:, PICTURE] > SAME[PICTURE]) for side in (before, after)))
     return still[np.where(still.mean(face_found) > 0.5, frozen, lively & (all_over > 0.5))].mask

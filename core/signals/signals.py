@@ -153,7 +153,7 @@ class Signals:
         analysed = int(np.searchsorted(frames, self.analysed))
         signals = Signals(FrameTimes(self.times.starts[frames]), analysed, columns, self.provenance)
         signals.__dict__["pictures"] = Pictures(
-            np.arange(len(frames)), self.pictures.frozen[frames]
+            np.arange(len(frames)), self.pictures.frozen[frames], self.pictures.still[frames]
         )
         return signals
 

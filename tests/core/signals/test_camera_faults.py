@@ -72,6 +72,41 @@ def test_a_picture_that_freezes_in_a_blink_is_no_microsleep(analysed, frames):
     assert state.signals.footage.frozen.duration_s.sum() == pytest.approx(frames / FPS, abs=0.11)
 
 
+def test_a_camera_that_freezes_again_and_again_invents_no_microsleep(analysed):
+    images = drawn_images()[:66]
+    repeats = {MID_BLINK: 16, 31: 16, 48: 16}
+    state = analysed([im for n, im in enumerate(images) for _ in range(repeats.get(n, 1))])
+    assert "microsleep" not in kinds(state)
+    assert state.signals.footage.frozen.duration_s == pytest.approx([0.75] * 3, abs=0.21)
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["at the end", "at the start"])
+def test_a_freeze_at_either_end_of_a_calm_picture_is_no_microsleep(analysed, order):
+    calm = [image // 3 + 60 for image in drawn_images()[: MID_BLINK + 1]]
+    state = analysed([*calm, *[calm[-1]] * 30][::order], options={"qp": "0"})
+    assert "microsleep" not in kinds(state)
+    assert "The picture is frozen" in "".join(state.notices)
+
+
+def test_a_clip_of_one_picture_is_unseen(analysed):
+    state = analysed([drawn_images()[SHUT.start]] * 90)
+    assert "microsleep" not in kinds(state)
+    assert state.usable_share < 0.05
+
+
+def test_a_closure_in_a_dark_and_still_picture_is_only_a_possible_microsleep(analysed):
+    dark = [image // 5 for image in drawn_images()[:40]]
+    state = analysed([*dark[:MID_BLINK], *[dark[MID_BLINK]] * 30, *dark[MID_BLINK:]], options=LOSSY)
+    assert kinds(state) == ["possible_microsleep"]
+
+
+def test_the_end_of_a_freeze_is_no_change_of_driver(analysed):
+    images = drawn_images()
+    state = analysed([*[warped(images[0], 1.1, 15, height=0.85)] * 50, *images[:60]])
+    assert len(state.signals.footage.frozen) == 1
+    assert ChangeKind.DRIVER not in [change.kind for change in state.signals.footage.changes]
+
+
 def test_a_stall_in_a_blink_is_no_microsleep(tmp_path):
     images = drawn_images()[:66]
     times = np.arange(66) / FPS + 0.44 * (np.arange(66) > MID_BLINK)
