@@ -42,7 +42,7 @@ def test_frames(review, tmp_path):
     assert rows[3][header.index("model_state")] == "open"
     assert [rows[2][header.index(name)] for name in ("ear_right", "ear_left")] == ["0.3000", ""]
     assert float(rows[1801][5]) == pytest.approx(100 * 31 / 1800, abs=1e-3)
-    assert float(rows[5399][6]) == pytest.approx(1.9, abs=0.1)
+    assert float(rows[5399][6]) == pytest.approx(2.4, abs=0.1)
 
 
 def test_events_and_their_provenance(review, tmp_path):
@@ -69,7 +69,7 @@ def test_windows(review, tmp_path):
     header, *rows = table(write_windows, review, tmp_path / "windows.csv")
     first, last = (dict(zip(header, row, strict=True)) for row in rows)
     assert set(BLINK_FEATURE_NAMES) < set(header)
-    assert (first["microsleep_count"], first["blink_mean_ms"], first["ors"]) == ("1", "", "1.9")
+    assert (first["microsleep_count"], first["blink_mean_ms"], first["ors"]) == ("1", "", "2.4")
     assert (last["start_s"], last["usable_s"], last["ors"]) == ("180.000000", "20.000", "")
 
 

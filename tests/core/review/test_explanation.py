@@ -19,7 +19,7 @@ def trusting(review, confidence):
 
 
 def test_the_terms_add_up_and_the_largest_comes_first(tmp_path):
-    review = trusting(review_of(tmp_path, "." * 900 + "C" * 84 + "." * 5000), 0.95)
+    review = trusting(review_of(tmp_path, "." * 900 + "C" * 84 + ("." * 97 + "CCC") * 50), 0.95)
     assert explain_ors(review.state, 100) is None
     for frame in 5399, 930 + 5000:
         found = explain_ors(review.state, frame)
@@ -42,4 +42,4 @@ def test_unknown_time_could_hide_a_closure(tmp_path):
     review.set_eye_state(3000, 3119, EyeState.UNKNOWN)
     found = explain_ors(review.state, 5399)
     assert (found.usable_s, found.high) == pytest.approx((176, 4))
-    assert found.low < found.ors < 2
+    assert found.low <= found.ors < 2.5

@@ -76,7 +76,7 @@ def test_a_model_travels_between_stores_unchanged(own, tmp_path):
     assert there.import_file(tmp_path / "sent.lidmodel") == key
     assert there.entries()[-1].card == own.card
     there.remove(key)
-    assert [entry.key for entry in there.entries()] == [*BUILT_IN, *SHIPPED]
+    assert [entry.key for entry in there.entries()] == [*BUILT_IN, *SHIPPED, "lapse_risk"]
 
 
 def test_a_key_cannot_reach_outside_the_store(own, tmp_path):

@@ -130,7 +130,7 @@ def test_from_rating_intervals_to_ones_own_ors_on_a_new_drive(analyst, tmp_path,
     for folder in folders:
         enter(analyst, folder)
         for ors in felt:
-            analyst.press("Y", f"Alt+{ors}")
+            analyst.press("Y", f"Ctrl+{ors}")
 
     user = TrainingUser(analyst)
     assert user.column(0) == ["3.csv"]
