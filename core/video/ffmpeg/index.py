@@ -46,7 +46,11 @@ def presentation_timestamps(packets: PacketTable, tick_s: float) -> Timestamps:
         for reset in find_clock_resets(packets, tick_s):
             before, after = stamps[:reset], stamps[reset:]
             timed = after != NO_TIMESTAMP
-            after[timed] += before.max() + usual - after[timed][:REORDER_FRAMES].min()
+            if is_clock_wrap(packets, reset, tick_s):
+                # Frames are reordered across a wrap, so the two sides keep their own times.
+                after[timed] += MPEG_CLOCK_TICKS
+            else:
+                after[timed] += before.max() + usual - after[timed][:REORDER_FRAMES].min()
     return stamps
 
 
