@@ -60,7 +60,7 @@ def test_a_chosen_driver_is_measured_under_the_same_corrections(automatic, video
     assert review.state.corrected[:2].all()
     assert "under another choice of driver" in review.state.notices[0]
     assert review.state.settings.fully_open == ()
-    assert [change.type for change in review.rerun_changes()] == ["lost", "gained", "gained"]
+    assert [change.type for change in review.rerun_changes()] == ["gained", "lost", "gained"]
     (other,) = Seating.from_json(review.state.signals.provenance).seats.others
     assert other.x < RIGHT_SEAT[0]
     assert build_provenance(review.state)["signals"]["driver"]["x"] == place[0]

@@ -17,13 +17,15 @@ import pytest
 from support.reviews import CURRENT, findings_of, model_of, recording_at, steady
 
 from lidwatch import api
+from lidwatch.core.events import SLEEP_KINDS
 from lidwatch.core.eyes.kinds import DETECTED_KINDS, EventKind
 from lidwatch.core.eyes.states import Detection
 from lidwatch.core.eyes.store import save_states
 from lidwatch.core.review.blind import prepare_blind_review
-from lidwatch.core.review.queue.items import ITEM_KINDS, STATUSES, item_keys
-from lidwatch.core.review.queue.queue import QueueView, ReviewQueue
+from lidwatch.core.review.queue.items import ITEM_KINDS, QUEUE_ROW, STATUSES, ItemTable
+from lidwatch.core.review.queue.queue import ReviewQueue
 from lidwatch.core.review.queue.verdicts import confirm_items, reject_items
+from lidwatch.core.review.queue.view import QueueScope, QueueView
 from lidwatch.core.review.review import Review
 from lidwatch.core.review.settings import AnalysisSettings
 from lidwatch.core.review.storage.results import backing_up_states
@@ -77,7 +79,9 @@ def random_signals():
         np.random.default_rng(0),
     )
     columns = stored.columns.items()
-    stored.extend({name: random.uniform(0.9, 1, column.shape) for name, column in columns})
+    values = {name: random.uniform(0.9, 1, column.shape) for name, column in columns}
+    # These two are flags, and a sound camera raises neither.
+    stored.extend(values | dict.fromkeys(("unlit", "footage_change"), np.zeros(FRAMES)))
     return stored
 
 
@@ -155,13 +159,13 @@ def test_a_kind_goes_through_trim_queue_export_and_reload(review, kind, tmp_path
         ReviewQueue(review.state),
         finish(DriveSummary.compute(review.state)).unreviewed,
     )
-    assert rows_of(queue) == (everything[1:2] if kind.spec.queued else [])
-    assert waiting["first"].tolist() == ([INSIDE] if kind.spec.queued else [])
+    assert rows_of(queue) == (everything[1:2] if kind in SLEEP_KINDS else [])
+    assert waiting["first"].tolist() == ([INSIDE] if kind in SLEEP_KINDS else [])
     for shown in ITEM_KINDS:
         queue.arrange(QueueView(kinds=frozenset({shown})))
         assert len(queue) == (shown is kind)
 
-    queue.arrange(QueueView(show_all=True))
+    queue.arrange(QueueView(QueueScope.EVERYTHING))
     confirmed = EventKind.MICROSLEEP if kind is EventKind.POSSIBLE_MICROSLEEP else kind
     for becomes, verdict, give in (
         (kind, "rejected", lambda: reject_items(review, queue.items, queue.rows, "looking down")),
@@ -192,7 +196,7 @@ def test_a_rerun_reports_what_it_did_to_a_kind(review, kind):
     changes = [
         (each.type, each.event.kind, each.event.start_frame) for each in review.rerun_changes()
     ]
-    assert changes == [("lost", kind, BEFORE), ("moved", kind, INSIDE + 2), ("gained", kind, 600)]
+    assert changes == [("lost", kind, BEFORE), ("gained", kind, 600), ("moved", kind, INSIDE + 2)]
 
 
 @every_kind
@@ -211,13 +215,17 @@ def test_a_detected_kind_is_not_counted_as_a_blink(review, kind):
     assert rate == pytest.approx(60 / end_s)
 
 
-def test_items_on_the_same_frames_have_different_keys():
-    family = np.arange(len(ITEM_KINDS), dtype=np.int8)
-    frames = np.ones(len(family), np.intp)
-    keys = [
-        item_keys(first * frames, last * frames, family) for first, last in ((5, 8), (5, 9), (6, 6))
-    ]
-    assert (np.diff(np.concatenate(keys)) > 0).all()
+def test_items_have_keys_that_sort_by_their_frames_and_tell_groups_apart():
+    rows = np.zeros((3, len(ITEM_KINDS)), QUEUE_ROW)
+    rows["kind"], rows["first"], rows["last"] = (
+        range(len(ITEM_KINDS)),
+        [[5], [5], [6]],
+        [[8], [9], [6]],
+    )
+    items = ItemTable.unpack(rows.ravel())
+    keys = items.key.reshape(3, -1)
+    assert (keys.max(axis=1)[:-1] < keys.min(axis=1)[1:]).all()
+    assert len(set(items.key)) == 3 * len(set(items.group))
 
 
 @pytest.fixture

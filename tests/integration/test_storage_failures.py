@@ -59,17 +59,17 @@ def test_each_command_says_that_another_program_has_the_review(folder):
 def test_a_newer_review_is_left_byte_for_byte(folder, newer):
     if newer.endswith(".h5"):
         with h5py.File(folder / newer, "r+") as file:
-            file.attrs["format_version"] = 2
+            file.attrs["format_version"] = 99
     else:
         with closing(sqlite3.connect(shutil.copy(folder / "review.sqlite", "newer"))) as database:
-            database.execute("PRAGMA user_version = 2")
+            database.execute("PRAGMA user_version = 99")
             if newer == "with a log ahead":
                 database.executescript("PRAGMA journal_mode = WAL; CREATE TABLE more (column)")
                 shutil.copy("newer-wal", folder / "review.sqlite-wal")
             shutil.copy("newer", folder / "review.sqlite")
     before = contents(folder), folder.stat().st_mtime_ns
     for command in *CHANGES, CLIPS, ("agreement", "drive.mp4"):
-        assert "made by a newer Lidwatch (format 2)" in failure(*command)
+        assert "made by a newer Lidwatch (format 99)" in failure(*command)
     CliRunner().invoke(main, ["export", ".", "--summary", "summary.csv"], catch_exceptions=False)
     assert (contents(folder), folder.stat().st_mtime_ns) == before
 

@@ -254,7 +254,7 @@ def test_a_table_is_offered_a_rerun(tmp_path):
     before = results_of(folder)
     assert Upgrade.RERUN.notice in run("analyze", table).stderr
     assert results_of(folder) == before
-    assert "gained microsleep" in run("analyze", table, "--measure-again").stdout
+    assert "microsleep gained" in run("analyze", table, "--measure-again").stdout
     assert (state_of(folder).upgrade, results_of(folder)[0]) == (None, before[0])
     revert_rerun(folder)
     assert results_of(folder) == before

@@ -26,7 +26,7 @@ def test_labelling_blind_shows_no_states_and_the_way_out_asks(reviewing):
     assert reviewing.player.decoded.geometry is not None
     reviewing.press("lane_perclos", "lane_perclos")
     assert not {"model", "perclos", "ors"} & {lane.key for lane in reviewing.timeline.plots.lanes}
-    assert reviewing.annotations.ratings.table.isColumnHidden(2)
+    assert reviewing.annotations.ratings.table.isColumnHidden(3)
     steering = "analyse", "rerun", "retrain", "choose_driver", "fully_open", "agreement", "undo"
     assert not any(reviewing.window.commands[name].isEnabled() for name in steering)
 

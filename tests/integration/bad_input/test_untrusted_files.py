@@ -240,7 +240,7 @@ def test_an_image_that_unpacks_to_a_huge_one_is_not_decoded(tmp_path):
     path.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks)))
     with bounded(LITTLE):
         assert shown(opened(tmp_path, 30)) == [0, 0, 2]
-    assert "no frame" in refusal(lambda: opened(path))
+    assert "over the limit of 36 megapixels" in refusal(lambda: opened(path))
 
 
 def test_absurd_pixels_and_times_in_a_video(tmp_path):
