@@ -6,9 +6,19 @@ from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from ..eyes import ModelStates, classify, load_states, save_states
 from ..eyes.classifiers import EyeClassifier, ImageClassifier, RetrainedClassifier
-from ..signals import SIGNALS_FILE, Interval, Signals, StoredSignals, load_signals, measure_frames
+from ..signals import (
+    SIGNALS_FILE,
+    Interval,
+    Playhead,
+    Signals,
+    StoredSignals,
+    load_signals,
+    measure_frames,
+)
 from ..signals.face import (
     Seating,
     Square,
@@ -38,10 +48,13 @@ STORING_SHARE = 0.03
 """Storing takes longer as the signals grow, so it is spaced to take this share of the time."""
 
 
-def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
+def analyse(
+    recording: Recording, folder: Path, workers: int = 1, playhead: Playhead | None = None
+) -> Job[None]:
     """Bring a review folder's results up to date with its settings.
 
-    Finished work is reused, and an unfinished analysis resumes. `workers` counts cores.
+    Finished work is reused, and an unfinished analysis resumes. `workers` counts cores, and the
+    stretch round the `playhead` is measured first.
     An earlier eye net's signals are kept, finished or not: `measure_again` replaces those.
     """
     refuse_newer_results(folder)
@@ -55,7 +68,7 @@ def analyse(recording: Recording, folder: Path, workers: int = 1) -> Job[None]:
         resume = not (yield from _trim_shows_another_driver(recording, folder, stored, workers))
     if not (stored and resume and _is_final(stored.signals)):
         discard_staged(folder)
-        yield from _measure(recording, folder, settings, stored, resume, workers)
+        yield from _measure(recording, folder, settings, stored, resume, workers, playhead)
     elif not _has_current_states(folder, stored.signals, settings):
         del stored  # The re-run loads what it needs.
         yield from rerun(folder, recording)
@@ -165,6 +178,7 @@ def _measure(
     stored: StoredSignals | None,
     resume: bool,
     workers: int,
+    playhead: Playhead | None,
 ) -> Job[None]:
     """Measure from where `stored` ends if it is to `resume`, and else from the start."""
     classifier = ModelStore().classifier(settings.classifier)
@@ -189,7 +203,7 @@ def _measure(
         save_states(folder, _classify(stored.signals, interim_classifier, interim_settings))
         stored.save(folder)
 
-    measuring = measure_frames(recording, stored, settings.driver, workers)
+    measuring = measure_frames(recording, stored, settings.driver, workers, playhead)
     yield from _run_with_checkpoints(measuring, stored, save)
     if isinstance(classifier, ImageClassifier):
         signals = yield from _score_images(stored.signals, classifier, recording, folder)
@@ -263,13 +277,19 @@ def _can_resume(stored: StoredSignals) -> bool:
 def _run_with_checkpoints(
     measuring: Generator[int, None, None], stored: StoredSignals, save: Callable[[], None]
 ) -> Job[None]:
-    """Run the measurement, saving every few seconds and at its end, however it ends."""
+    """Run the measurement, saving every few seconds and at its end, however it ends.
+
+    What is measured out of turn is saved at once, since the analyst is waiting for it.
+    """
     total, saved_frames, next_save = len(stored.times), stored.analysed, 0.0
+    ahead = stored.ahead
     try:
         with closing(measuring):
             for done in measuring:
                 now = time.monotonic()
-                if saving := now >= next_save and stored.analysed > saved_frames:
+                awaited = stored.ahead is not ahead and not np.isin(stored.ahead, ahead).all()
+                ahead = stored.ahead
+                if saving := awaited or (now >= next_save and stored.analysed > saved_frames):
                     save()
                     saved_frames = stored.analysed
                     next_save = now + max(STORE_EVERY_S, (time.monotonic() - now) / STORING_SHARE)

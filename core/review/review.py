@@ -534,9 +534,12 @@ class Review:
             raise self._error("no event is chosen; select one first")
         for event in checked:
             self._checked_range(event.start_frame, event.end_frame)
-            if not signals.is_complete and event.end_frame + 1 == signals.analysed:
+            around = signals.is_measured[max(event.start_frame - 1, 0) : event.end_frame + 2]
+            if around.any() and not around.all():
+                end = "start" if around[-1] else "end"
                 raise self._error(
-                    f"the analysis has not reached the end of this {event.kind.label}; wait for it"
+                    f"the analysis has not reached the {end} of this {event.kind.label};"
+                    " wait for it"
                 )
         return checked
 

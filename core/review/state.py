@@ -316,7 +316,10 @@ class ReviewState(DriveData):
             return "The recording has not been analysed yet."
         if not signals.is_complete:
             reached = format_timecode(self.times.starts[signals.analysed])
-            unfinished = f"The analysis is unfinished: the eye state is unknown from {reached} on."
+            mostly = "mostly " * bool(len(signals.ahead))
+            unfinished = (
+                f"The analysis is unfinished: the eye state is {mostly}unknown from {reached} on."
+            )
             if self.upgrade is Upgrade.MEASURE:
                 return f"{unfinished} It cannot be resumed, only measured again from the start."
             return unfinished

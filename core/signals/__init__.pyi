@@ -1,5 +1,5 @@
 from .changes import mark_changes
-from .extraction import measure_frames
+from .extraction import Playhead, measure_frames
 from .footage import UNSEEN_COLOURS, ChangeKind, Footage, FootageChange, Unseen
 from .intervals import (
     EPSILON_S,
@@ -48,6 +48,7 @@ __all__ = [
     "GLIMPSE_S",
     "MAX_RECORDING_DAYS",
     "MEASURED_SIGNALS",
+    "Playhead",
     "OPEN_SCORE",
     "PLOTTED_SIGNALS",
     "SIGNALS",

@@ -1,15 +1,15 @@
 """Measure a recording's signals: segments run in parallel, and are joined in order.
 
 Each segment starts knowing only the seats. If its tracking does not continue from the segment
-before, it is measured again from that one's last state. Segment boundaries depend on the recording
-alone, so no result depends on the number of workers or on where an analysis was stopped.
+before, its start is measured again from that one's last state. Segment boundaries depend on the
+recording alone, so no result depends on the number of workers or on where an analysis was stopped.
 """
 
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from functools import partial
-from itertools import islice
+from itertools import dropwhile, takewhile
 
 import numpy as np
 
@@ -20,8 +20,14 @@ from .face.seats import Seating
 from .face.tracking import TrackerState
 from .measurer_pool import MeasurerPool
 from .picture_measures import find_region, measure_change
-from .segments import SegmentMeasurer, split_into_segments
+from .segments import MAX_SEGMENT_S, SegmentMeasurer, split_into_segments
 from .store import StoredSignals
+
+AROUND_PLAYHEAD_S, PLAYHEAD_LEAD_S = (-15.0, 45.0), 10.0
+"""What is measured out of turn, once the playhead is this close to frames that are not measured."""
+
+Playhead = Callable[[], int]
+"""Returns the frame that the analyst is looking at. It is called from the job's thread."""
 
 
 def measure_frames(
@@ -29,8 +35,13 @@ def measure_frames(
     stored: StoredSignals,
     choice: DriverChoice | None = None,
     workers: int = 1,
+    playhead: Playhead | None = None,
 ) -> Generator[int, None, None]:
-    """Measure the frames that `stored` still lacks, yielding how many are done."""
+    """Measure the frames that `stored` still lacks, yielding how many are done.
+
+    The stretch round the `playhead` comes first. It is measured again in its turn, so where the
+    analyst looked changes no final result.
+    """
     provenance = stored.provenance
     seating = Seating.from_json(provenance)
     fresh = TrackerState(seating.seats)
@@ -39,18 +50,21 @@ def measure_frames(
     new_measurer = partial(SegmentMeasurer, recording, seating, choice)
     pool = MeasurerPool(new_measurer, workers, stored.analysed, len(recording.times))
     with closing(pool) as measurers:
-        waiting = (
-            measurers.start(frames, fresh)
-            for frames in split_into_segments(recording, stored.analysed)
-        )
-        started = deque(islice(waiting, pool.queue_length))
-        while started:
-            started.extend(islice(waiting, 1))
+        waiting, started = deque(split_into_segments(recording, stored.analysed)), deque()
+        while waiting or started:
+            if playhead:
+                wanted = _find_wanted(recording, stored, waiting, playhead())
+                early = [measurers.start(frames, fresh, counted=False) for frames in wanted]
+                segments = []
+                for future in early:
+                    segments.append((yield from measurers.result(future)))
+                for segment in segments:
+                    stored.add_ahead(segment.frames.start, segment.columns)
+            while waiting and len(started) <= pool.queue_length:
+                started.append(measurers.start(waiting.popleft(), fresh))
             segment = yield from measurers.result(started.popleft())
             if stored.analysed and not segment.first_state.continues_from(state):
-                segment = yield from measurers.result(
-                    measurers.start(segment.frames, state, retry=True)
-                )
+                segment = yield from measurers.result(measurers.retry(segment, state))
             if last_image is not None:
                 images = last_image, segment.first_image
                 face = find_region(segment.first_state.recent, last_image.shape)
@@ -64,6 +78,23 @@ def measure_frames(
     found = provenance.pop("track")["seats"]
     provenance["seats"] = provenance["seats"] or found
     provenance.pop("scene", None)
+
+
+def _find_wanted(
+    recording: Recording, stored: StoredSignals, waiting: Iterable[range], frame: int
+) -> list[range]:
+    """Return the waiting segments that should be measured out of turn, to show this frame."""
+    starts, keyframes = recording.times.starts, recording.keyframes
+    offsets_s = np.array([*AROUND_PLAYHEAD_S, PLAYHEAD_LEAD_S])
+    first, stop, soon = np.searchsorted(starts, starts[frame] + offsets_s).tolist()
+    keyframe = keyframes[np.searchsorted(keyframes, first, side="right") - 1]
+    is_next = first <= stored.analysed
+    is_hard_to_reach = starts[first] - starts[keyframe] > MAX_SEGMENT_S
+    if is_next or is_hard_to_reach or np.isin(range(frame, soon), stored.ahead).all():
+        return []
+    reached = dropwhile(lambda frames: frames.stop <= first, waiting)
+    near = takewhile(lambda frames: frames.start < stop, reached)
+    return [frames for frames in near if frames.start not in stored.ahead]
 
 
 def _read_last_lit_frame(recording: Recording, stored: StoredSignals) -> ImageArray | None:

@@ -84,7 +84,7 @@ class Footage:
     """The quality of a recording, as its signals show it. Get it from `Signals.footage`."""
 
     _times: FrameTimes
-    _analysed: int
+    _measured: Mask
     _columns: Mapping[str, NDArray[Any]]
     _pictures: Pictures
     _face_found: Mask
@@ -198,7 +198,7 @@ class Footage:
         }
         reasons = np.select(list(causes.values()), list(causes), Unseen.NO_FACE).astype(np.uint8)
         reasons = reasons[self._pictures.frames[self._pictures.rows]]
-        reasons[self._analysed :] = Unseen.NOT_ANALYSED
+        reasons[~self._measured] = Unseen.NOT_ANALYSED
         return reasons
 
     def _describe_frozen(self, format_time: Callable[[float], str]) -> str:

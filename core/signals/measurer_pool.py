@@ -35,7 +35,8 @@ class MeasurerPool:
         self._retries = ThreadPoolExecutor(1, "Measuring") if many else self._threads
         self.queue_length = 3 * workers if many else workers
         """How many segments to start ahead, so that no worker waits for a slow one."""
-        self._measurers: dict[int | None, SegmentMeasurer | _MeasurerProcess] = {}
+        self._measurers: dict[int, SegmentMeasurer | _MeasurerProcess] = {}
+        self._retrier: SegmentMeasurer | None = None
         self._threads_left = MAX_THREADS
         self._counting = threading.Lock()
         self._stopped = False
@@ -44,12 +45,17 @@ class MeasurerPool:
         self._stopped = True
         for threads in self._threads, self._retries:
             threads.shutdown(cancel_futures=True)
-        for measurer in self._measurers.values():
+        for measurer in filter(None, (*self._measurers.values(), self._retrier)):
             measurer.close()
 
-    def start(self, frames: range, state: TrackerState, retry: bool = False) -> Future[Segment]:
-        threads = self._retries if retry else self._threads
-        return threads.submit(self._measure, frames, state, retry)
+    def start(self, frames: range, state: TrackerState, counted: bool = True) -> Future[Segment]:
+        """Queue a segment. Its frames add to those that are done only if it is `counted`."""
+        advance = partial(self._advance, counted)
+        return self._threads.submit(lambda: self._get_measurer().measure(frames, state, advance))
+
+    def retry(self, segment: Segment, state: TrackerState) -> Future[Segment]:
+        """Measure a segment's start again from another state, up to where the two agree."""
+        return self._retries.submit(self._retry, segment, state)
 
     def result(self, future: Future[Segment]) -> Generator[int, None, Segment]:
         """Wait for a segment, yielding how many frames are done."""
@@ -59,22 +65,28 @@ class MeasurerPool:
             if finished:
                 return future.result()
 
-    def _measure(self, frames: range, state: TrackerState, retry: bool) -> Segment:
-        def advance(measured: int) -> None:
-            if self._stopped:
-                raise CancelledError
-            with self._counting:
-                self._done += 0 if retry else measured
+    def _advance(self, counted: bool, measured: int) -> None:
+        if self._stopped:
+            raise CancelledError
+        with self._counting:
+            self._done += measured * counted
 
-        # Retries come one at a time and in order. With a reader of their own, no reader seeks back,
-        # which in a file with no keyframes would mean decoding from its start.
-        thread = None if retry else threading.get_ident()
+    def _get_measurer(self) -> "SegmentMeasurer | _MeasurerProcess":
+        thread = threading.get_ident()
         if thread not in self._measurers:
             with self._counting:
-                self._threads_left -= not retry
-                here = retry or self._threads_left >= 0
+                self._threads_left -= 1
+                here = self._threads_left >= 0
             self._measurers[thread] = self._new() if here else _MeasurerProcess(self._new)
-        return self._measurers[thread].measure(frames, state, advance)
+        return self._measurers[thread]
+
+    def _retry(self, segment: Segment, state: TrackerState) -> Segment:
+        # Retries come one at a time and in order. With a reader of their own, no reader seeks back,
+        # which in a file with no keyframes would mean decoding from its start.
+        self._retrier = self._retrier or self._new()
+        advance = partial(self._advance, False)
+        start = self._retrier.measure(segment.frames, state, advance, segment.states)
+        return segment.with_start(start)
 
 
 class _MeasurerProcess:

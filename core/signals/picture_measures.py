@@ -87,15 +87,15 @@ def _is_unlit(level: Series, lit: Series | float) -> Mask:
 
 
 def _sample(image: ImageArray, size: int) -> ImageArray:
-    return np.asarray(cv2.resize(image, (size, size), interpolation=cv2.INTER_NEAREST))
+    return np.asarray(cv2.resize(image, (size, size), interpolation=cv2.INTER_NEAREST), np.uint8)
 
 
 def _steps(images: Sequence[ImageArray], size: int) -> NDArray[np.float32]:
     """Return a sample of each image less that of the one before, one below the other."""
     stack = np.vstack([_sample(image, size) for image in images])
-    return np.asarray(cv2.subtract(stack[size:], stack[:-size], dtype=cv2.CV_32F))
+    return np.asarray(cv2.subtract(stack[size:], stack[:-size], dtype=cv2.CV_32F), np.float32)
 
 
 def _tile_means(values: NDArray[np.float32], side: int) -> NDArray[np.float32]:
     size = values.shape[1] // side, len(values) // side
-    return np.asarray(cv2.resize(values, size, interpolation=cv2.INTER_AREA))
+    return np.asarray(cv2.resize(values, size, interpolation=cv2.INTER_AREA), np.float32)

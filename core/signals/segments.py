@@ -1,8 +1,8 @@
 """Cut a recording into segments, and decode and measure one of them."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 import cv2
@@ -35,16 +35,31 @@ HELD_WHEN_UNLIT = "face", "eyes", "head_pose", "mouth", "brightness"
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    """The signals of consecutive frames, and the tracker's state at both ends."""
+    """The signals of consecutive frames, and the tracker's states on the way."""
 
     frames: range
     columns: SignalColumns
     first_state: TrackerState
     """The tracker's state after the first lit frame."""
-    last_state: TrackerState
+    states: dict[int, TrackerState]
+    """Its state after each batch, by the number of the next frame."""
     first_image: ImageArray
     last_image: ImageArray
     """The first and the last lit frame, to measure the change from one segment to the next."""
+
+    @property
+    def last_state(self) -> TrackerState:
+        return self.states[self.frames.stop]
+
+    def with_start(self, start: "Segment") -> "Segment":
+        """Return the segment with its first frames, or all of them, as `start` measured them."""
+        if start.frames == self.frames:
+            return start
+        columns = {
+            name: np.concatenate([start.columns[name], column[len(start.frames) :]])
+            for name, column in self.columns.items()
+        }
+        return replace(self, columns=columns, first_state=start.first_state)
 
 
 def split_into_segments(recording: Recording, first: int = 0) -> list[range]:
@@ -94,11 +109,18 @@ class SegmentMeasurer:
         self._reader.close()
 
     def measure(
-        self, frames: range, state: TrackerState, advance: Callable[[int], None]
+        self,
+        frames: range,
+        state: TrackerState,
+        advance: Callable[[int], None],
+        until: Mapping[int, TrackerState] | None = None,
     ) -> Segment:
-        """Measure the frames. `advance` gets the size of each batch, and may raise to cancel."""
+        """Measure the frames. `advance` gets the size of each batch, and may raise to cancel.
+
+        `until` has the `states` of an earlier pass. Measuring stops where that pass caught up.
+        """
         self._measurer.restart(state)
-        starts, rows, lit_frames = self._recording.times.starts, [], []
+        starts, rows, lit_frames, states = self._recording.times.starts, [], [], {}
         first: tuple[TrackerState, ImageArray] | None = None
         previous: list[ImageArray] = []
         for batch, lit, images, brightness in self._read_lit_frames(frames):
@@ -113,11 +135,16 @@ class SegmentMeasurer:
                 previous = pairs[-1:]
             lit_frames += lit
             advance(len(batch))
+            states[batch.stop] = state
+            earlier = until and until.get(batch.stop)
+            if first and earlier and earlier.in_view and earlier.continues_from(state):
+                frames = range(frames.start, batch.stop)
+                break
         assert first, "the brightest frame is always lit"
         columns = {name: np.concatenate([row[name] for row in rows]) for name in rows[0]}
         columns["picture_change"][0] = np.nan
         columns = _add_unlit_rows(columns, lit_frames, frames)
-        return Segment(frames, columns, first[0], state, first[1], previous[0])
+        return Segment(frames, columns, first[0], states, first[1], previous[0])
 
     def _read_lit_frames(
         self, frames: range

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..video import FrameTimes
 from .footage import Footage
-from .intervals import Intervals, Mask
+from .intervals import IndexArray, Intervals, Mask
 from .repeats import Pictures, find_pictures
 from .specs import ACTION_UNITS, MEASURED_SIGNALS, SIGNALS, SignalRole
 
@@ -51,6 +51,8 @@ class Signals:
     columns: Mapping[str, NDArray[Any]]
     provenance: dict[str, Any] = field(default_factory=dict)
     """The models or the table that the signals came from, as JSON values."""
+    ahead: IndexArray = field(default_factory=lambda: np.empty(0, np.intp))
+    """The later frames that have been measured out of turn, because the analyst looked there."""
 
     def __post_init__(self) -> None:
         if undefined := self.columns.keys() - SIGNALS.keys():
@@ -114,6 +116,13 @@ class Signals:
         """Whether every frame has been measured."""
         return self.analysed == len(self.times)
 
+    @cached_property
+    def is_measured(self) -> Mask:
+        """The frames that have been measured, in their turn or ahead of it."""
+        measured = np.zeros(len(self.times), bool)
+        measured[: self.analysed] = measured[self.ahead] = True
+        return measured
+
     @property
     def table_measure(self) -> str | None:
         """The `LidMeasure` of the table that gave the signals, or None if they are from video."""
@@ -172,7 +181,7 @@ class Signals:
         """What the camera did, and why the eyes could not be seen where they could not."""
         return Footage(
             self.times,
-            self.analysed,
+            self.is_measured,
             self.columns,
             self.pictures,
             self.face_found,

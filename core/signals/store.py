@@ -1,7 +1,7 @@
 """Read and write `signals.h5`, the measurements of every frame analysed so far."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..utils import CHUNK_ROWS, ArraysFormat, LidwatchError, StoredArrays
 from ..video import FrameTimes
+from .intervals import IndexArray
 from .signals import FaceGeometry, LidMeasure, Signals
 from .specs import ACTION_UNITS, GEOMETRY, MEASURED_SIGNALS, SIGNALS, STORED_SIGNALS, SignalSpec
 
@@ -18,6 +19,8 @@ SIGNALS_FILE = "signals.h5"
 SIGNALS_FORMAT = ArraysFormat("Lidwatch signals", version=1)
 MAX_RECORDING_DAYS = 31
 MAX_FPS = 10_000
+AHEAD = "ahead"
+"""The array of the frames that were measured out of turn, and the prefix of their signals."""
 
 
 @dataclass(eq=False)
@@ -29,6 +32,8 @@ class StoredSignals:
     columns: dict[str, NDArray[Any]]
     """By signal name, with a row for each frame. Another tool's table gives only some."""
     analysed: int = 0
+    ahead: IndexArray = field(default_factory=lambda: np.empty(0, np.intp))
+    """The later frames that have been measured out of turn, in order."""
 
     @classmethod
     def empty(cls, times: FrameTimes, provenance: dict[str, Any]) -> "StoredSignals":
@@ -44,14 +49,20 @@ class StoredSignals:
             # Every source measures visibility, so its length is the number of frames analysed.
             analysed = len(stored.read("visibility"))
             provenance, columns = _read_provenance(stored), {}
+            ahead = _read_ahead(stored)
+            if ((ahead < analysed) | (ahead >= len(times))).any():
+                raise ValueError("the frames measured out of turn are out of range")
             for spec in specs:
                 # Nothing is added to a table's signals, so those that it lacks take no memory.
                 is_lacking = "measure" in provenance and spec.name not in stored
                 column = (spec.placeholder if is_lacking else spec.allocate)(len(times))
                 if spec.name in stored:
                     column[:analysed] = stored.read(spec.name).reshape(column[:analysed].shape)
+                    if len(ahead):
+                        values = stored.read(f"{AHEAD}_{spec.name}")
+                        column[ahead] = values.reshape(len(ahead), *spec.shape)
                 columns[spec.name] = column
-            return cls(times, provenance, columns, analysed)
+            return cls(times, provenance, columns, analysed, ahead)
 
     @property
     def signals(self) -> Signals:
@@ -60,19 +71,29 @@ class StoredSignals:
         for name, column in self.columns.items():
             if name != ACTION_UNITS and name not in GEOMETRY:
                 columns[name] = column
-        return Signals(self.times, self.analysed, columns, self.provenance)
+        return Signals(self.times, self.analysed, columns, self.provenance, self.ahead)
 
     def extend(self, columns: Mapping[str, NDArray[Any]]) -> None:
         """Add the rows of the next frames. A signal that is not given stays NaN."""
         rows = slice(self.analysed, self.analysed + len(columns["visibility"]))
         for name, values in columns.items():
             self.columns[name][rows] = values
-        self.analysed = rows.stop
+        self.analysed, self.ahead = rows.stop, self.ahead[self.ahead >= rows.stop]
+
+    def add_ahead(self, first: int, columns: Mapping[str, NDArray[Any]]) -> None:
+        """Add the rows of later frames, from `first` on, until `extend` reaches them."""
+        frames = first + np.arange(len(columns["visibility"]))
+        for name, values in columns.items():
+            self.columns[name][frames] = values
+        self.ahead = np.union1d(self.ahead, frames)
 
     def save(self, folder: Path) -> None:
         """Replace the folder's `signals.h5` atomically."""
         measured = {name: column[: self.analysed] for name, column in self.columns.items()}
         arrays = {"time_s": self.times.starts, **measured}
+        if len(self.ahead):
+            arrays[AHEAD] = self.ahead
+            arrays |= {f"{AHEAD}_{name}": each[self.ahead] for name, each in self.columns.items()}
         SIGNALS_FORMAT.write(folder / SIGNALS_FILE, arrays, self.provenance)
 
 
@@ -82,7 +103,9 @@ def load_signals(folder: Path, embedding: bool = False) -> Signals | None:
         return None
     if not embedding:
         stored = StoredSignals.load(folder, MEASURED_SIGNALS)
-        return Signals(stored.times, stored.analysed, stored.columns, stored.provenance)
+        return Signals(
+            stored.times, stored.analysed, stored.columns, stored.provenance, stored.ahead
+        )
     with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as file:
         # Hours of NaN would be bulky too, so a file without an embedding gets the placeholder.
         extra = [SIGNALS["embedding"]] if "embedding" in file else []
@@ -128,6 +151,24 @@ def _read_provenance(stored: StoredArrays) -> dict[str, Any]:
     return stored.metadata
 
 
+def _read_ahead(stored: StoredArrays) -> IndexArray:
+    ahead = stored.read(AHEAD) if AHEAD in stored else np.empty(0, np.intp)
+    if ahead.ndim != 1 or ahead.dtype.kind != "i" or (np.diff(ahead) < 1).any():
+        raise ValueError("the frames measured out of turn are not in order")
+    return ahead.astype(np.intp)
+
+
+def read_rows(stored: StoredArrays, name: str, column: NDArray[Any], first: int = 0) -> None:
+    """Fill a column, whose rows start at frame `first`, with what has been measured of a signal."""
+    values = stored.read(name, slice(first, first + len(column)))
+    column[: len(values)] = values.reshape(len(values), *column.shape[1:])
+    ahead = _read_ahead(stored)
+    rows = slice(*np.searchsorted(ahead, (first, first + len(column))).tolist())
+    if len(frames := ahead[rows]):
+        values = stored.read(f"{AHEAD}_{name}", rows)
+        column[frames - first] = values.reshape(len(frames), *column.shape[1:])
+
+
 class GeometryReader:
     """Reads the face geometry of any frame, for the overlay.
 
@@ -148,7 +189,7 @@ class GeometryReader:
         if block is None or block[0] != number:
             block = self._block = number, self._read_block(number)
         _, columns = block
-        if not columns or row >= len(columns["face"]) or np.isnan(columns["face"][row, 0]):
+        if not columns or np.isnan(columns["face"][row, 0]):
             return None
         parts = {name: column[row] for name, column in columns.items()}
         centres = parts["eyes"][:, :2]
@@ -157,14 +198,12 @@ class GeometryReader:
         return FaceGeometry(**parts)
 
     def _read_block(self, number: int) -> dict[str, NDArray[np.float32]]:
-        rows = slice(number * CHUNK_ROWS, (number + 1) * CHUNK_ROWS)
         try:
             with SIGNALS_FORMAT.open(self._path) as stored:
-                count = len(stored.read("face", rows))
-                block = {name: SIGNALS[name].allocate(count).astype("f4") for name in GEOMETRY}
+                block = {name: SIGNALS[name].allocate(CHUNK_ROWS).astype("f4") for name in GEOMETRY}
                 for name, column in block.items():
                     if name in stored:
-                        column[:] = stored.read(name, rows).reshape(column.shape)
+                        read_rows(stored, name, column, number * CHUNK_ROWS)
                 return block
         except LidwatchError:
             return {}  # The video is worth showing without its overlay.

@@ -79,7 +79,7 @@ class DisplayFormat:
 
 
 class LumaConverter:
-    """Converts frames to grey for measuring, without copying or rescaling if it can."""
+    """Converts frames to grey for measuring, without rescaling if it can."""
 
     def __init__(self, display: DisplayFormat) -> None:
         self._convert = ImageConverter(display, grey=True)
@@ -89,7 +89,8 @@ class LumaConverter:
     def __call__(self, frame: VideoFrame | None) -> ImageArray:
         plain = frame and (frame.width, frame.height) == self._plain_size
         if frame and plain and frame.format.name in EIGHT_BIT_LUMA:
-            return _view_plane(frame, np.dtype(np.uint8))
+            # A view would keep the colour planes too, and the decoder could not reuse its buffers.
+            return _view_plane(frame, np.dtype(np.uint8)).copy()
         return self._convert(frame)
 
 

@@ -181,7 +181,9 @@ class Analyser(QObject):
             self._task.cancel()
         else:
             self._applying_settings = True
-            self._start(title, analyse(self._session.recording, self._review.folder, WORKERS), done)
+            recording, player = self._session.recording, self._session.player
+            job = analyse(recording, self._review.folder, WORKERS, lambda: player.target)
+            self._start(title, job, done)
 
     def _adopt(self, settings: AnalysisSettings) -> None:
         """Swap in what was measured again, unless other settings have been chosen meanwhile."""

@@ -101,7 +101,7 @@ def render_state_band(
 def render_model_band(review: ReviewState, columns: PixelColumns) -> BandImage:
     """Render the model's eye states, without the reviewer's corrections."""
     image = _new_band(columns)
-    analysed = columns.first < review.signals.analysed
+    analysed = review.signals.is_measured[columns.first]
     for state, rows in MODEL_ROWS.items():
         marked = columns.any_marked(_mask_state(review.model.state, state, columns))
         _paint(image[rows], marked & analysed, _get_state_colour(state, alpha=170))
@@ -165,7 +165,7 @@ def describe_state(review: ReviewState, frame: int) -> str:
     text = EyeState(review.states[frame]).label
     if review.corrected[frame]:
         text += ", by the reviewer"
-    elif frame >= review.signals.analysed:
+    elif not review.signals.is_measured[frame]:
         return ""
     event = review.events.at(frame)
     return f"{text} · {_describe_event(event)}" if event and not event.kind.spec.lane else text
@@ -220,7 +220,8 @@ def _find_event_columns(events: Events, selected: Mask, columns: PixelColumns) -
 def _find_unknown_columns(review: ReviewState, columns: PixelColumns) -> Mask:
     """Return the columns with unknown time, leaving out frames that are not analysed yet."""
     unknown = _mask_state(review.states, EyeState.UNKNOWN, columns)
-    unknown[review.signals.analysed :] &= review.corrected[review.signals.analysed :]
+    rest = slice(review.signals.analysed, None)
+    unknown[rest] &= review.corrected[rest] | review.signals.is_measured[rest]
     return columns.any_marked(unknown) | columns.empty
 
 

@@ -104,7 +104,7 @@ class MetricLane(Lane):
         sizes = np.diff(columns.first, append=columns.stop)
         frames = columns.first[:, None] + (sizes[:, None] * shares).astype(np.intp)
         values = self._compute(review, frames.ravel()).reshape(frames.shape)
-        blank = columns.empty | (columns.first >= review.signals.analysed)
+        blank = columns.empty | ~review.signals.is_measured[columns.first]
         values = np.where(blank, np.nan, np.fmax.reduce(values, axis=1))
         self.curve.setData(columns.centres, values, connect="finite", antialias=True)
         self._fit_values(review, values)
@@ -112,7 +112,7 @@ class MetricLane(Lane):
         self.placeholder = self._spec.empty_text if empty else ""
 
     def describe_frame(self, review: ReviewState, frame: int) -> str:
-        if frame >= review.signals.analysed:
+        if not review.signals.is_measured[frame]:
             return NO_VALUE
         value = self._compute(review, np.array([frame])).item()
         return format_value(self._spec.value_format, value)
@@ -208,7 +208,7 @@ class OrsLane(PredictionLane):
         ends = np.full((2, len(columns.first)), np.nan)
         if not review.ors_prediction:
             likely = review.estimated_ors_range(columns.first)
-            shown = ~columns.empty & (columns.first < review.signals.analysed)
+            shown = ~columns.empty & review.signals.is_measured[columns.first]
             ends = np.where(shown & (likely[1] - likely[0] >= MIN_RANGE), likely, ends)
         for curve, values in zip(self.range_curves, ends, strict=True):
             curve.setData(columns.centres, values, connect="finite")

@@ -82,7 +82,7 @@ class DisplaySettings(QObject):
 
     def locate_eyes(self, frame: int) -> EyePositions | None:
         """Return the smoothed positions of the face and eyes, if they are known."""
-        if self._track is None or frame >= self._session.review.state.signals.analysed:
+        if self._track is None or not self._session.review.state.signals.is_measured[frame]:
             return None
         if frame not in self._positions:
             if len(self._positions) >= CACHED_FRAMES:

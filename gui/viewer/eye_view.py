@@ -71,7 +71,7 @@ class EyeView(QWidget):
             if positions is None or decoded.image.isNull():
                 painter.fillRect(view, BACKGROUND)
                 painter.setPen(FAINT)
-                why = NOT_ANALYSED if decoded.frame >= review.signals.analysed else "no face"
+                why = "no face" if review.signals.is_measured[decoded.frame] else NOT_ANALYSED
                 if review.signals.table_measure:
                     why = "not located" if review.has_video else "no video"
                 painter.drawText(view, Qt.AlignmentFlag.AlignCenter, why)

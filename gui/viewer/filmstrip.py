@@ -278,7 +278,7 @@ class FilmstripView(QWidget):
             painter.fillRect(rect, BACKGROUND)
         else:
             painter.drawImage(rect, image)
-        if frame >= self._session.review.state.signals.analysed or (
+        if not self._session.review.state.signals.is_measured[frame] or (
             positions and positions.source_frame == frame
         ):
             return
@@ -290,7 +290,7 @@ class FilmstripView(QWidget):
     def _draw_states(self, painter: QPainter, frame: int, blind: bool) -> None:
         review = self._session.review.state
         model, reviewer = self.bar_rects(frame)
-        corrected, analysed = review.corrected[frame], frame < review.signals.analysed
+        corrected, analysed = review.corrected[frame], review.signals.is_measured[frame]
         if not blind:
             state = EyeState(review.model.state[frame])
             painter.fillRect(model, STATE_COLOURS[state] if analysed else RAISED)

@@ -148,7 +148,7 @@ def describe_frame(review: ReviewState, frame: int) -> str:
     if not review.blind:
         state, confidence = EyeState(review.model.state[frame]), review.model.confidence[frame]
         text = state.label
-        if frame >= review.signals.analysed:
+        if not review.signals.is_measured[frame]:
             text = NOT_ANALYSED
         elif not np.isnan(confidence):
             text += f", {format_confidence(confidence)} confidence"
@@ -166,12 +166,12 @@ def _name_unknown_time(review: ReviewState, frame: int) -> str:
 
 
 def _read_missing(review: ReviewState, frame: int, why: str, usable: float) -> Readout:
-    waiting = frame >= review.signals.analysed
+    waiting = not review.signals.is_measured[frame]
     return Readout(NO_VALUE, NOT_ANALYSED if waiting else f"{why}\n{usable:.0%} usable")
 
 
 def _explain_unknown(review: ReviewState, frame: int) -> str:
-    if frame >= review.signals.analysed:
+    if not review.signals.is_measured[frame]:
         return NOT_ANALYSED
     if review.blind:
         return "not measured"

@@ -121,7 +121,7 @@ class Scene:
 
     def _has_layout_of(self, other: "Scene") -> bool:
         layouts = [np.frombuffer(each.layout, np.uint8) for each in (self, other)]
-        return all(map(np.ptp, layouts)) and np.corrcoef(layouts)[0, 1] > SAME_LAYOUT
+        return all(map(np.ptp, layouts)) and np.corrcoef(layouts).item(1) > SAME_LAYOUT
 
 
 def shrink(image: GreyImage) -> GreyImage:
@@ -131,5 +131,6 @@ def shrink(image: GreyImage) -> GreyImage:
     if (factor := max(image.shape) // SIZE) > 1 and min(image.shape) >= factor:
         height, width = (side // factor for side in image.shape)
         cropped = image[: height * factor, : width * factor]
-        image = np.asarray(cv2.resize(cropped, (width, height), interpolation=cv2.INTER_AREA))
-    return np.asarray(cv2.resize(image, size))
+        averaged = cv2.resize(cropped, (width, height), interpolation=cv2.INTER_AREA)
+        image = np.asarray(averaged, np.uint8)
+    return np.asarray(cv2.resize(image, size), np.uint8)

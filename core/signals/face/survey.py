@@ -49,7 +49,7 @@ def survey_seats(
     duration_s = recording.times.ends[last] - recording.times.starts[first]
     count = int(np.clip(duration_s / INTERVAL_S, *SAMPLES))
     # Keyframes are preferred, since any other frame needs those before it decoded too.
-    keyframes = recording.keyframes
+    keyframes = recording.keyframes.astype(np.intp)
     keyframes = keyframes[(first <= keyframes) & (keyframes <= last)]
     candidates = keyframes if len(keyframes) >= SAMPLES[0] else np.arange(first, last + 1)
     chosen = _spread(candidates, count)

@@ -214,9 +214,9 @@ class DriverTracker:
         known, choice = self.state.seats, self._choice
         if known and choice and choice.is_region:
             return
-        meshes = self._finder.find(image, thorough=False)
+        meshes, (height, width) = self._finder.find(image, thorough=False), image.shape
         if known is None:
-            self.state = replace(self.state, seats=find_seats([meshes], *image.shape[::-1], choice))
+            self.state = replace(self.state, seats=find_seats([meshes], width, height, choice))
             return
         meshes = [mesh for mesh in meshes if mesh.presence >= PERSON_PRESENCE]
         faces = sorted(mesh.square for mesh in meshes)
@@ -224,7 +224,7 @@ class DriverTracker:
         if not faces or any(matches_position(f, other, 0.5) for f in faces for other in others):
             return
         if not known.others:
-            self._move_seats(find_seats([meshes], *image.shape[::-1]), presumed=True)
+            self._move_seats(find_seats([meshes], width, height), presumed=True)
         elif len(faces) == 1 + len(known.others):
             # However the camera turns, people keep their order from left to right.
             driver = faces.pop(sum(other.x < known.driver.x for other in known.others))

@@ -13,7 +13,7 @@ from ...utils import CHUNK_ROWS
 from ...video import FrameTimes, ImageArray
 from ..face.square import Square
 from ..signals import FaceGeometry
-from ..store import SIGNALS_FILE, SIGNALS_FORMAT
+from ..store import SIGNALS_FILE, SIGNALS_FORMAT, read_rows
 
 POSITION_S, SHAPE_S, FACE_S = 0.06, 0.4, 0.5
 """Sigmas of the Gaussians that smooth the eyes' position, their size and roll, and the face."""
@@ -56,8 +56,7 @@ class SmoothedEyeTrack:
         with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as stored:
             # In pieces, because HDF5 serves one thread at a time and the playhead needs it too.
             for first in range(0, len(times), READ_ROWS):
-                rows = stored.read("eyes", slice(first, first + READ_ROWS))
-                eyes[first : first + len(rows)] = rows
+                read_rows(stored, "eyes", eyes[first : first + READ_ROWS], first)
         return cls(times, eyes)
 
     def at(self, frame: int) -> EyePositions | None:

@@ -1,5 +1,7 @@
 """Labels and verdicts, and how they survive re-runs and restarts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support.reviews import analysed, letters, listed, recording_at, rerun, review_of, steady
@@ -147,6 +149,16 @@ def test_a_closure_that_is_still_being_analysed_takes_no_verdict(tmp_path):
         review.show_results(analysed(review.state.times, analysed=6), review.state.model)
         with pytest.raises(LidwatchError, match="has not reached the end of this blink"):
             review.confirm(review.state.events)
+
+
+def test_nor_does_one_at_the_start_of_a_stretch_that_was_analysed_out_of_turn(tmp_path):
+    with review_of(tmp_path, "???CCC...CC...") as review:
+        signals = replace(analysed(review.state.times, analysed=0), ahead=np.arange(3, 14))
+        review.show_results(signals, review.state.model)
+        cut_off, whole = review.state.events
+        review.confirm([whole])
+        with pytest.raises(LidwatchError, match="has not reached the start of this blink"):
+            review.confirm([cut_off])
 
 
 def test_an_edge_pulled_outwards_takes_its_ramp_along(tmp_path):

@@ -3,6 +3,8 @@
 import multiprocessing
 import threading
 from collections import defaultdict
+from contextlib import closing
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,11 +14,12 @@ from support.ground_truth import true_states
 
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.analysis import TASK, analyse, load_signals_and_states
-from lidwatch.core.signals import measurer_pool, segments
-from lidwatch.core.signals.face.seats import Seats
+from lidwatch.core.signals import extraction, measurer_pool, segments
+from lidwatch.core.signals.face.seats import Seating, Seats
 from lidwatch.core.signals.face.square import Square
 from lidwatch.core.signals.face.tracking import TrackerState
-from lidwatch.core.signals.store import StoredSignals
+from lidwatch.core.signals.imaging.eye_views import SmoothedEyeTrack
+from lidwatch.core.signals.store import GeometryReader, StoredSignals
 from lidwatch.core.utils.jobs import finish
 from lidwatch.core.video.demo.script import DriveScript, ScriptedClosure
 from lidwatch.core.video.sources.video_file import load_video
@@ -100,6 +103,43 @@ def test_a_cancelled_analysis_resumes_where_it_stopped(recording, alone, tmp_pat
     assert steps[0].done >= signals.analysed
     assert all(before.done <= after.done for before, after in pairwise(steps))
     assert_same(tmp_path, alone)
+
+
+def test_the_stretch_at_the_playhead_comes_first_and_changes_no_result(
+    recording, alone, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(extraction, "AROUND_PLAYHEAD_S", (-0.2, 1.0))
+    last = segments.split_into_segments(recording)[-1]
+    closed = int(np.flatnonzero(true_states(DRIVE, recording.times.starts) == EyeState.CLOSED)[-1])
+    assert closed in last
+    job = analyse(recording, tmp_path, playhead=lambda: closed)
+    next(progress for progress in job if progress.stored)
+    job.close()
+    signals, model = load_signals_and_states(tmp_path)
+    assert np.flatnonzero(signals.is_measured).tolist() == list(last)
+    assert model.state[closed] == EyeState.CLOSED
+    assert (model.state[: last.start] == EyeState.UNKNOWN).all()
+    assert GeometryReader(tmp_path).at(closed)
+    assert not GeometryReader(tmp_path).at(last.start - 1)
+    assert SmoothedEyeTrack.load(tmp_path, recording.times).at(closed).source_frame == closed
+
+    finish(analyse(recording, tmp_path, playhead=lambda: closed))
+    assert not len(StoredSignals.load(tmp_path).ahead)
+    assert_same(tmp_path, alone)
+
+
+def test_a_retry_ends_where_the_first_pass_had_caught_up(recording, alone):
+    seating = Seating.from_json(StoredSignals.load(alone).provenance)
+    frames, measured = segments.split_into_segments(recording)[0], []
+    with closing(segments.SegmentMeasurer(recording, seating)) as measurer:
+        first = measurer.measure(frames, TrackerState(seating.seats), lambda _: None)
+        state = replace(first.first_state, now_s=-0.1, last_s=-0.1)
+        start = measurer.measure(frames, state, measured.append, first.states)
+    assert 0 < sum(measured) == len(start.frames) < len(frames)
+    joined = first.with_start(start)
+    assert (joined.frames, joined.last_state) == (frames, first.last_state)
+    faces = np.vstack([start.columns["face"], first.columns["face"][sum(measured) :]])
+    np.testing.assert_array_equal(joined.columns["face"], faces)
 
 
 def test_a_segment_that_began_on_another_face_does_not_continue():
