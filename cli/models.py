@@ -5,10 +5,9 @@ from pathlib import Path
 
 import click
 
-from ..core.review import LoadedModel, ModelStore, Review
-from ..core.review.storage import find_review
+from ..core.review import ORS_ESTIMATE, LoadedModel, ModelStore, Review
 from ..core.utils import LidwatchError, make_printable
-from .terminal import PATH, ask_before_replacing, overwrite_option, warn
+from .terminal import PATH, ask_before_replacing, overwrite_option, run_with_progress, warn
 
 reviews_argument = click.argument("reviews", type=PATH, nargs=-1, required=True)
 
@@ -21,7 +20,8 @@ def command() -> None:
 @command.command("list")
 def list_() -> None:
     """List every model on this machine, with its key and purpose."""
-    entries = sorted(ModelStore().entries(), key=lambda entry: entry.target is not None)
+    entries = [ORS_ESTIMATE, *ModelStore().entries()]
+    entries.sort(key=lambda entry: entry.target is not None)
     width = max(len(entry.key) for entry in entries)
     roles = max(len(entry.role) for entry in entries)
     for entry in entries:
@@ -34,9 +34,15 @@ def list_() -> None:
 @click.argument("key")
 @reviews_argument
 def use(key: str, reviews: Sequence[Path]) -> None:
-    """Choose a predictor for reviews. An ORS predictor replaces the estimate."""
+    """Choose a predictor for reviews, or folders of them. One of ORS replaces the estimate."""
+    if key == ORS_ESTIMATE.key:
+        for folder in _find_reviews(reviews):
+            with Review.open(folder) as review:
+                review.drop_predictor()
+            click.echo(_printable(f"{folder}: ORS by the estimate"))
+        return
     model = LoadedModel.load(key)
-    for folder in [find_review(path) for path in reviews]:
+    for folder in _find_reviews(reviews):
         with Review.open(folder) as review:
             review.use_predictor(model)
             review.state.check_predictors()
@@ -50,7 +56,7 @@ def use(key: str, reviews: Sequence[Path]) -> None:
 @reviews_argument
 def drop(target: str, reviews: Sequence[Path]) -> None:
     """Stop predicting TARGET in reviews. For ORS, go back to the estimate."""
-    for folder in [find_review(path) for path in reviews]:
+    for folder in _find_reviews(reviews):
         with Review.open(folder) as review:
             named = [
                 each.ref
@@ -98,6 +104,12 @@ def export(key: str, file: Path, overwrite: bool) -> None:
 def remove(key: str) -> None:
     """Delete one of your models. Its eye states stay in reviews; its predictions do not."""
     ModelStore().remove(key)
+
+
+def _find_reviews(paths: Sequence[Path]) -> list[Path]:
+    from ..core.training.experiment.drives import find_review_folders
+
+    return run_with_progress(find_review_folders(paths))
 
 
 def _printable(text: str) -> str:

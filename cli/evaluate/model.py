@@ -36,4 +36,4 @@ def command(
 
     out = choose_report_folder(out, "evaluation", overwrite)
     result = run_with_progress(evaluate_model(key, paths, target, labels, out))
-    click.echo(f"{result.headline}\nReport: {result.report}")
+    click.echo(f"{result.summary}\nReport: {result.report}")

@@ -101,7 +101,7 @@ def run_and_report(
     """Run an experiment, and print its headline and where its report and its model are."""
     out = choose_report_folder(out, default_folder, overwrite)
     result = run_with_progress(run_experiment(paths, options, out, scheduler))
-    click.echo(f"{result.headline}\nReport: {result.report}")
+    click.echo(f"{result.summary}\nReport: {result.report}")
     if result.key:
         click.echo(f"Model: {result.key}")
     return result

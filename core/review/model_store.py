@@ -254,6 +254,8 @@ class ModelStore:
 
     def entry(self, key: str) -> ModelEntry:
         """Describe one model. A damaged file gives an entry with an `error`."""
+        if key == ORS_ESTIMATE.key:
+            return ORS_ESTIMATE
         if key in BUILT_IN:
             return ModelEntry(key, BUILT_IN[key].card, ModelSource.BUILT_IN)
         path = self._path(key)
@@ -335,6 +337,8 @@ class ModelStore:
         return {path.stem: path for path in visible if path.stem not in BUILT_IN | SHIPPED_FILES}
 
     def _path(self, key: str) -> Path:
+        if key == ORS_ESTIMATE.key:
+            raise LidwatchError(f"{key}: is the built-in estimate of ORS, and has no model file")
         if key in SHIPPED_FILES:
             return MODELS_FOLDER / f"{SHIPPED_FILES[key]}{MODEL_SUFFIX}"
         # Looked up, never joined to the folder: a key may come from an untrusted review.

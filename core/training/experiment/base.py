@@ -4,7 +4,7 @@ The window and the command line import this module, so it must stay quick to imp
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,6 +55,12 @@ class ExperimentResult:
     model: ModelFile | None
     key: str
     """The model's key in the model store; empty if there is no model."""
+    warnings: Sequence[str] = ()
+
+    @property
+    def summary(self) -> str:
+        """The headline and the report's warnings, a line each."""
+        return "\n".join([self.headline, *self.warnings])
 
 
 def has_checkpoints(folder: Path) -> bool:

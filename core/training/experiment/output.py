@@ -53,7 +53,9 @@ def save_trained_model(trained: TrainedModel, out: Path) -> ExperimentResult:
     page = write_experiment_report(trained, out)
     trained.training_drivers.save(trained.model.digest)
     key = ModelStore().add(trained.model)
-    return ExperimentResult(trained.headline, trained.beats_baseline, page, trained.model, key)
+    return ExperimentResult(
+        trained.headline, trained.beats_baseline, page, trained.model, key, trained.warnings
+    )
 
 
 def write_experiment_report(trained: ExperimentReport, out: Path) -> Path:

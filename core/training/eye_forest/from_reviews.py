@@ -93,6 +93,12 @@ def train_eye_forest_on_reviews(
         for rerun in (forest, default)
     )
     beats, headline = compare_with_default("state F1", own_f1, default_f1, seed)
+    own_blinks, default_blinks = forest.score(), default.score()
+    # Balanced classes hide a forest that takes noise for blinks.
+    headline += (
+        f" It misses {format_count(own_blinks.missed, 'blink')} and finds {own_blinks.false} false;"
+        f" the default, {default_blinks.missed} and {default_blinks.false}."
+    )
     found = sum(outcome > Outcome.MISSED for outcome in default.closures)
     if lost := int(np.less(forest.closures, default.closures).sum()):
         beats = False
@@ -121,7 +127,7 @@ def train_eye_forest_on_reviews(
     headline = flag_synthetic(headline, reviewed.synthetic)
     scores = {
         "State F1, balanced classes": round(mean_f1(folds), 3),
-        "Blink F1": round(forest.score().f1, 3),
+        "Blink F1": round(own_blinks.f1, 3),
     }
     card = ModelCard(options.name or TITLE, reviewed.summary, f"{method} {headline}", scores)
     examples = dataset.build_examples(settings.window)
@@ -145,7 +151,7 @@ def train_eye_forest_on_reviews(
             *build_confusion_tables(folds, FOREST),
             _tabulate_drivers(list(folds), columns),
             Heading("Blinks"),
-            tabulate_blink_scores({FOREST: forest.score(), DEFAULT: default.score()}),
+            tabulate_blink_scores({FOREST: own_blinks, DEFAULT: default_blinks}),
             *curve,
         ],
     )

@@ -24,7 +24,7 @@ from ..experiment.drives import (
 )
 from ..experiment.output import ExperimentReport, write_experiment_report
 from .ranking import make_spearman_statistic
-from .report import SYNTHETIC, build_score_sections
+from .report import SYNTHETIC, build_score_sections, warn_of_rare_levels
 from .scores import Floats, SleepinessScores
 from .targets import TrainingTarget
 from .windows import RatedWindows, leave_one_out, slide_windows
@@ -121,11 +121,10 @@ def evaluate_model(
         predicted[split.select_rows(windows)[1]] for split in leave_one_out(windows.drivers)
     ]
     scores = SleepinessScores.from_predictions(windows, by_driver, truth.levels, seed=0)
+    warnings += warn_of_rare_levels(name, scores)
     report = _build_report(scored, truth.target, scores, warnings)
     page = write_experiment_report(report, out)
-    return ExperimentResult(
-        "\n".join([report.headline, *warnings]), report.beats_baseline, page, None, ""
-    )
+    return ExperimentResult(report.headline, report.beats_baseline, page, None, "", warnings)
 
 
 def _build_report(

@@ -10,13 +10,23 @@ from typing import NamedTuple
 
 from ...sleepiness import MAX_SCALE_END
 from ...utils import LidwatchError, fold_text, make_printable
-from ...utils.tables import InputRow, InputTable, find_column, normalise_name, read_table
+from ...utils.tables import (
+    DRIVER_COLUMNS,
+    RECORDING_COLUMNS,
+    InputRow,
+    InputTable,
+    find_column,
+    normalise_name,
+    read_table,
+)
 from ..experiment.drives import TrainingDrive, format_names
 
-NAME_COLUMNS = ("review", "recording")
+NAME_COLUMNS = ("review", *RECORDING_COLUMNS)
 MOMENT, START, END = ("time_s", "onset_s"), ("start_s", "start"), ("end_s", "end")
-NOT_VALUES = re.compile(r"(remark|note|comment)s?|(driver|subject|participant)(_id)?")
+NOT_VALUES = re.compile("|".join(["(remark|note|comment)s?", "recording", *DRIVER_COLUMNS]))
 """Columns that hold no labels, even where their cells are numbers."""
+TIMECODE = re.compile(r"\d+(:\d\d){1,3}([.,]\d+)?")
+TIME_ADVICE = "name it time_s for moments, or start_s and end_s for intervals"
 
 
 class Label(NamedTuple):
@@ -42,12 +52,12 @@ def read_label_table(path: Path, drives: Sequence[TrainingDrive]) -> LabelTable:
     """Read a table with a column `review` or `recording`, one of whole numbers, and any times."""
     table = read_table(
         path,
-        lambda names: len(names) > 1 and any(name in names for name in NAME_COLUMNS),
+        lambda names: len(names) > 1 and bool(find_column(names, NAME_COLUMNS)),
         expected="a column review or recording and a column of values",
     )
-    name_column = next(name for name in NAME_COLUMNS if name in table.header)
+    name_column = find_column(table.header, NAME_COLUMNS)
     time_columns = _find_time_columns(table)
-    value_column = _find_value_column(table, time_columns)
+    value_column = _find_value_column(table, name_column, time_columns)
     labels: dict[Path, list[Label]] = {}
     named: dict[str, TrainingDrive | None] = {}
     unmatched_rows = []
@@ -86,18 +96,27 @@ def _find_time_columns(table: InputTable) -> list[str]:
     return [name for name in (moment, start, end) if name]
 
 
-def _find_value_column(table: InputTable, time_columns: list[str]) -> str:
+def _find_value_column(table: InputTable, name_column: str, time_columns: list[str]) -> str:
     others = [
         name
         for name in table.header
-        if name not in ("", *NAME_COLUMNS, *time_columns)
+        if name not in ("", name_column, *time_columns)
         and not NOT_VALUES.fullmatch(normalise_name(name))
     ]
+    # If times were passed over as text, each label would be learned for its whole drive.
+    for name in [] if time_columns else others:
+        if any(map(TIMECODE.fullmatch, table.sample_column(name))):
+            raise table.error(
+                table.header_row,
+                f"{name} holds times; if they count from the first frame, {TIME_ADVICE},"
+                " and otherwise remove it",
+            )
     # Free text is passed over, unless there is nothing else: then its first cell is the error.
     others = [name for name in others if table.is_numeric(name)] or others
     if len(others) != 1:
         found = f"{len(others)}: {format_names(others)}" if others else "none"
-        raise table.error(table.header_row, f"needs one column of values, but has {found}")
+        advice = f"; if one holds seconds, {TIME_ADVICE}" if others and not time_columns else ""
+        raise table.error(table.header_row, f"needs one column of values, but has {found}{advice}")
     return others[0]
 
 

@@ -19,6 +19,7 @@ from ...exchange.report import (
 )
 from ...review import TrainingDrivers
 from ...utils import ModelCard, ModelFile, format_count
+from ..experiment.base import MIN_DRIVERS
 from ..experiment.confidence import bootstrap_interval, make_mean_statistic
 from ..experiment.drives import any_synthetic, flag_synthetic, format_names
 from ..experiment.output import TrainedModel
@@ -93,9 +94,19 @@ def build_sleepiness_model(
         title=card.name,
         headline=verdict,
         beats_baseline=comparison.beats_baseline,
-        warnings=[*shared_warnings, *warnings],
+        warnings=[*shared_warnings, *warn_of_rare_levels(target, scores), *warnings],
         sections=[*build_score_sections(label, scores, other_scores), *sections],
     )
+
+
+def warn_of_rare_levels(target: str, scores: SleepinessScores) -> list[str]:
+    """Return a warning if too few drivers have some level, and otherwise nothing."""
+    if not scores.rare_levels:
+        return []
+    return [
+        f"Fewer than {MIN_DRIVERS} drivers have {target} {format_names(scores.rare_levels)}, so the"
+        " scores say little about other drivers there, and their intervals are too narrow."
+    ]
 
 
 def build_score_sections(

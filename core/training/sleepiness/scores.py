@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ..experiment.base import MIN_DRIVERS
 from ..experiment.confidence import (
     BaselineComparison,
     ConfidenceInterval,
@@ -111,10 +112,20 @@ class SleepinessScores:
         confusion, apart = self.confusion, np.abs(self.levels[:, None] - self.levels)
         return float(confusion[apart > 1].sum() / confusion.sum())
 
+    @property
+    def rare_levels(self) -> list[int]:
+        """The levels that occur, but in too few drivers for a score to say much of others."""
+        by_driver = [np.unique(driver.rated) for driver in self.drivers]
+        levels, drivers = np.unique(np.concatenate(by_driver), return_counts=True)
+        return levels[drivers < MIN_DRIVERS].tolist()
+
     @cached_property
     def auc(self) -> ConfidenceInterval | None:
-        """The AUC of all the test windows together, if the scale has two levels."""
-        if len(self.levels) != 2:
+        """The AUC of all the test windows together, if the scale has two levels.
+
+        There is none if a level is rare, as resampling its one or two drivers shows no spread.
+        """
+        if len(self.levels) != 2 or self.rare_levels:
             return None
         statistic = make_auc_statistic(
             [driver.rated == self.levels[1] for driver in self.drivers],

@@ -46,7 +46,7 @@ class TrainingTarget:
         """Use the labels in `table` if one is given, and otherwise the ratings on `scale`.
 
         The table has a column `review` or `recording`, and one of whole numbers, whose name becomes
-        the target's.
+        the target's. A column named ORS or KSS gives that scale, if its values lie on it.
         """
         if table:
             read = read_label_table(table, drives)
@@ -57,11 +57,14 @@ class TrainingTarget:
                     f"{table}: {name:.80} runs from {low} to {high},"
                     f" which is over {MAX_LEVELS} levels"
                 )
-            return cls(Target(name, low, high), read.labels, read.has_moments)
+            target = Target(name, low, high)
+            if name.upper() in list(RatingScale):
+                known = _make_scale_target(name)
+                target = known if known.low <= low and high <= known.high else target
+            return cls(target, read.labels, read.has_moments)
         if scale.upper() not in list(RatingScale):
             raise LidwatchError(f"{scale}: is not a scale; choose {' or '.join(RatingScale)}")
-        levels = LEVEL_DESCRIPTIONS[RatingScale(scale.upper())]
-        return cls(Target(scale.upper(), min(levels), max(levels)))
+        return cls(_make_scale_target(scale))
 
     @property
     def levels(self) -> NDArray[np.int64]:
@@ -95,3 +98,8 @@ class TrainingTarget:
             for start_s, end_s, value, _ in labels
             if start_s < last_s and end_s > first_s
         ]
+
+
+def _make_scale_target(scale: str) -> Target:
+    levels = LEVEL_DESCRIPTIONS[RatingScale(scale.upper())]
+    return Target(scale.upper(), min(levels), max(levels))

@@ -7,10 +7,12 @@ from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 from support.cohorts import simulate_drive
 from support.reviews import review_of
 
+from lidwatch.api import open_review
 from lidwatch.cli.main import main
 from lidwatch.core.review import ModelStore
-from lidwatch.core.sleepiness import BLINK_FEATURE_NAMES
+from lidwatch.core.sleepiness import BLINK_FEATURE_NAMES, ORS, Target
 from lidwatch.core.training import run_experiment
+from lidwatch.core.training.experiment.drives import collect_drives
 from lidwatch.core.training.sleepiness.cohort import read_cohort
 from lidwatch.core.training.sleepiness.evaluation import evaluate_model
 from lidwatch.core.training.sleepiness.forest.fit import read_blink_features
@@ -18,7 +20,7 @@ from lidwatch.core.training.sleepiness.logistic import LogisticOptions
 from lidwatch.core.training.sleepiness.ranking import make_auc_statistic
 from lidwatch.core.training.sleepiness.report import build_level_scores
 from lidwatch.core.training.sleepiness.scores import DriverScore, SleepinessScores
-from lidwatch.core.training.sleepiness.targets import RatedMoment
+from lidwatch.core.training.sleepiness.targets import RatedMoment, TrainingTarget
 from lidwatch.core.training.sleepiness.windows import slide_windows
 from lidwatch.core.utils import LidwatchError, finish
 
@@ -81,7 +83,7 @@ def test_a_regression_learns_moments_and_is_scored_on_new_drivers(drives, tmp_pa
     if sleepy:
         scored = finish(evaluate_model(trained.key, [drives], None, labels, tmp_path / "scored"))
         assert scored.beats_baseline and "on 3 new drivers" in scored.headline
-        assert "learned from them: d0, d1, d2" in scored.headline
+        assert "learned from them: d0, d1, d2" in scored.summary
         with pytest.raises(LidwatchError, match="every one of these drivers"):
             finish(evaluate_model(trained.key, [drives / "old"], None, labels, tmp_path / "seen"))
 
@@ -108,3 +110,58 @@ def test_each_level_has_its_precision_and_recall():
     expected = np.transpose(precision_recall_fscore_support(rated, predicted))
     assert np.array([row[1:] for row in table.rows[:5]]) == pytest.approx(expected)
     assert beyond.text.startswith(f"{(abs(rated - predicted) > 1).mean():.1%}")
+
+
+def load_target(drives, tmp_path, text):
+    (tmp_path / "labels.csv").write_text(text)
+    return TrainingTarget.load("ORS", tmp_path / "labels.csv", finish(collect_drives([drives])))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "recording,time,lapse\nd0,1:35,0\nd1,2:00.5,1",
+        "recording,from,to,tired\nd0,00:01:35,00:05:00,0\nd1,00:02:00,00:06:00,1",
+        "recording,time,lapse\nd0,95,0\nd1,120.5,1",
+    ],
+)
+def test_times_under_another_name_do_not_label_whole_drives(drives, tmp_path, table):
+    with pytest.raises(LidwatchError, match="name it time_s for moments"):
+        load_target(drives, tmp_path, table)
+
+
+@pytest.mark.parametrize("header", ["File name,Person,Clock", "Video,Driver ID,Written at"])
+def test_the_usual_names_of_drives_and_drivers_are_read(drives, tmp_path, header):
+    text = f"{header},time_s,lapse\nd0,7,14:30,1:35,0\nd1,8,15:30,120,1"
+    labels = load_target(drives, tmp_path, text).labels.values()
+    assert [label[:3] for own in labels for label in own] == [(95, 95, 0), (120, 120, 1)]
+
+
+@pytest.mark.parametrize(
+    ("name", "highest", "target"),
+    [("ORS", 3, ORS), ("kss", 7, Target("KSS", 1, 10)), ("ORS", 5, Target("ors", 1, 5))],
+)
+def test_a_column_named_for_a_scale_gives_that_scale(drives, tmp_path, name, highest, target):
+    assert load_target(drives, tmp_path, f"recording,{name}\nd0,1\nd1,{highest}").target == target
+
+
+@pytest.mark.parametrize("command", ["train logistic --jobs 1", "evaluate model lapse_risk"])
+def test_a_level_of_one_driver_gives_a_warning_and_no_auc(drives, tmp_path, command):
+    rows = [f"d{n},{s},{int(n == 0 and s > 300)}" for n in range(3) for s in range(40, 600, 40)]
+    (tmp_path / "rare.csv").write_text("\n".join(["recording,time_s,lapse", *rows]))
+    paths = drives / "old", "--labels", tmp_path / "rare.csv", "--out", tmp_path / "out"
+    run = CliRunner().invoke(main, [*command.split(), *map(str, paths)])
+    assert "Fewer than 3 drivers have lapse 1," in run.output and "AUC" not in run.output
+
+
+def test_a_model_is_chosen_for_a_folder_and_the_estimate_by_its_key(tmp_path):
+    folders = [simulate_drive(tmp_path / "fleet", f"d{n}", [0], seed=n) for n in range(2)]
+
+    def models(*arguments):
+        return CliRunner().invoke(main, ["models", *map(str, arguments)]).output
+
+    models("use", "lapse_risk", tmp_path / "fleet")
+    assert all("predicted_lapse_risk" in open_review(each).table("frames") for each in folders)
+    assert "ors_estimate" in models("list") and "named terms" in models("show", "ors_estimate")
+    assert models("use", "ors_estimate", tmp_path / "fleet").count("ORS by the estimate") == 2
+    assert "built-in estimate" in models("remove", "ors_estimate", "--yes")
