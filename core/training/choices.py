@@ -50,6 +50,7 @@ class TrainingChoices:
     inputs: str = TemporalOptions.inputs
     threshold: float = 0.0
     """0 lets the ANOVA find the threshold of impairment."""
+    drop_first_test: bool = False
     name: str = ""
     seed: int = 0
     jobs: int = max(CORES - 1, 1)
@@ -105,6 +106,7 @@ class TrainingChoices:
             "frames": EyeLabels(self.frames),
             "inputs": self.inputs,
             "threshold": self.threshold or None,
+            "drop_first_test": self.drop_first_test,
         }
         if self.window_s and not self.searches:
             values["window_s"] = self.window_s

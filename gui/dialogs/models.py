@@ -1,5 +1,6 @@
 """List the classifiers and sleepiness models; use, import, export or remove them."""
 
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -194,13 +195,15 @@ class ModelsDialog(QDialog):
         self.advanced.setVisible(not predictors)
         if not self.advanced.isChecked():
             self.entries = [each for each in self.entries if each.key not in SHIPPED]
+        namesakes = Counter((each.card.name, each.source) for each in self.entries)
         for entry in self.entries:
             status = "unusable" if entry.error else "in use" if entry.key in self._used else ""
             role = entry.role if entry.target and not entry.error else ""
             about = " · ".join(filter(None, (entry.source, role, status)))
-            item = QListWidgetItem(
-                f"{entry.card.name}  ({about})\n{entry.advice}".strip(), self.list
-            )
+            lines = [f"{entry.card.name}  ({about})", entry.advice]
+            if namesakes[entry.card.name, entry.source] > 1:
+                lines.insert(1, f"{entry.key} {entry.card.date}")
+            item = QListWidgetItem("\n".join(lines).strip(), self.list)
             if entry.error:
                 item.setForeground(FAILURE)
         keys = [entry.key for entry in self.entries]

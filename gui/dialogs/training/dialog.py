@@ -11,14 +11,16 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QMainWindow,
     QPushButton,
+    QScrollArea,
     QVBoxLayout,
     QWidget,
 )
 
 from ....core.training import drive_list
 from ....core.training.experiment import ExperimentResult
+from ....core.utils import format_count
 from ...session import Analyser, PredictionController, Session
-from ...widgets import Task, TaskProgress, choose_folder, make_label
+from ...widgets import Task, TaskProgress, choose_folder, find_dialog_room, make_label
 from .drives import TrainingDrivesModel, TrainingDrivesView
 from .form import TrainingForm
 from .runner import ExperimentRunner
@@ -71,7 +73,10 @@ class ResultPanel(QFrame):
         self.style().polish(self)
         better, no_better = (EYES_BETTER, EYES_NO_BETTER) if eyes else (BETTER, NO_BETTER)
         self.verdict.setText(f"{title}: {better if outcome.beats_baseline else no_better}")
-        self.headline.setText(outcome.headline)
+        count = format_count(len(outcome.warnings), "warning")
+        self.headline.setText(
+            f"{outcome.headline} The report has {count}." if outcome.warnings else outcome.headline
+        )
         use = "&Use it and re-run" if eyes else "&Use it in the plots"
         self.use_button.setText(use if outcome.beats_baseline else f"{use} anyway")
         self.use_button.setVisible(bool(outcome.key))
@@ -88,7 +93,7 @@ class TrainingDialog(QDialog):
         super().__init__(window)
         self.setWindowTitle("Train a model on my drivers")
         self.setAcceptDrops(True)
-        self.resize(SIZE.boundedTo(window.size()))
+        self.resize(SIZE.boundedTo(window.size()).boundedTo(find_dialog_room(self)))
         self._status_bar = window.statusBar()
         self._predictions: PredictionController | None = None
         self._analyser: Analyser | None = None
@@ -183,7 +188,13 @@ class TrainingDialog(QDialog):
         listing.addLayout(_make_row(make_label("Drives", "heading"), None, self.summary))
         listing.addWidget(self.table)
         listing.addLayout(_make_row(self.add_button, self.folder_button, self.remove_button, None))
-        panes = _make_row(self._listing, self.form)
+        # On a small screen there is no room for both the advanced options and a result.
+        options = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        options.setWidget(self.form)
+        options.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        options.setFixedWidth(self.form.width() + options.verticalScrollBar().sizeHint().width())
+        options.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        panes = _make_row(self._listing, options)
         panes.setSpacing(20)
         close = _make_button("Close", self.reject)
         self._foot = _make_row(self.status, self.stop_button, close, self.start_button)

@@ -83,6 +83,11 @@ class TrainingForm(QWidget):
         self.threshold = QDoubleSpinBox(maximum=0.99, singleStep=0.05, value=chosen.threshold)
         self.threshold.setSpecialValueText("Found by ANOVA")
         self.threshold.setToolTip("The normalised PVT score above which a test counts as impaired")
+        self.drop_first_test = QCheckBox("Leave out each first test, as practice")
+        self.drop_first_test.setChecked(chosen.drop_first_test)
+        self.drop_first_test.setToolTip(
+            "The published study does. Keep it if it is each person's only rested test"
+        )
         self.name = QLineEdit(chosen.name, placeholderText="Optional", maxLength=MAX_NAME_LENGTH)
         self.seed = QSpinBox(maximum=999_999, value=chosen.seed)
         self.seed.setToolTip("The same seed and drives give the same model")
@@ -102,13 +107,15 @@ class TrainingForm(QWidget):
         research.addRow("&Inputs", self.inputs)
         research.addRow("&Window", self.window_s)
         research.addRow("Thr&eshold", self.threshold)
+        research.addRow(self.drop_first_test)
         research.addRow("Seed", self.seed)
         research.addRow("Cores", self.jobs)
         self.advanced = Advanced(research)
-        self.advanced.button.setChecked(chosen.full)
+        self.advanced.button.setChecked(chosen.full or chosen.drop_first_test)
         form.addRow(self.advanced)
 
-        self.full.toggled.connect(self._refresh)
+        for check_box in self.full, self.drop_first_test:
+            check_box.toggled.connect(self._refresh)
         for field in self.name, *self.tables.values():
             field.textChanged.connect(self._refresh)
         for box in self.threshold, self.seed, self.jobs:
@@ -129,6 +136,7 @@ class TrainingForm(QWidget):
             window_s=self.window_s.currentData(),
             inputs=self.inputs.currentData(),
             threshold=self.threshold.value(),
+            drop_first_test=self.drop_first_test.isChecked(),
             name=self.name.text(),
             seed=self.seed.value(),
             jobs=self.jobs.value(),
@@ -187,6 +195,7 @@ class TrainingForm(QWidget):
             self.window_s: is_sleepiness and not chosen.searches,
             self.full: bool(experiment.full_description),
             self.threshold: is_impairment,
+            self.drop_first_test: is_impairment,
             self.jobs: not chosen.trains_eyes,
         } | {row: kind == chosen.table_kind for kind, row in self._table_rows.items()}
         for widget, visible in shown.items():

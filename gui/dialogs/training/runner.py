@@ -81,12 +81,13 @@ class ExperimentRunner(QObject):
     def _save_outcome(self, outcome: ExperimentResult) -> None:
         self.outcome = replace(outcome, model=None)  # The model is in the store.
         fields = outcome.headline, outcome.beats_baseline, str(outcome.report), outcome.key
-        write_preference(OUTCOME_KEY, (self.title, *fields))
+        write_preference(OUTCOME_KEY, (self.title, *fields, *outcome.warnings))
         self.succeeded.emit()
 
 
 def _load_outcome() -> tuple[str, ExperimentResult | None]:
     match read_preference(OUTCOME_KEY, []):
-        case [str(title), str(headline), bool(beats), str(page), str(key)] if Path(page).exists():
-            return title, ExperimentResult(headline, beats, Path(page), None, key)
+        case [str(title), str(headline), bool(beats), str(page), str(key), *warnings]:
+            if Path(page).exists():
+                return title, ExperimentResult(headline, beats, Path(page), None, key, warnings)
     return "", None

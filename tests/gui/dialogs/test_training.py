@@ -1,10 +1,11 @@
 import multiprocessing
 import shutil
+from dataclasses import replace
 from itertools import repeat
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, QSize, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -15,6 +16,7 @@ from lidwatch.core.review.model_store import ModelStore
 from lidwatch.core.review.review import Review
 from lidwatch.core.training.experiment.base import ExperimentResult
 from lidwatch.gui.app.window import MainWindow
+from lidwatch.gui.dialogs.models import ModelsDialog
 from lidwatch.gui.dialogs.training.dialog import TrainingDialog
 from lidwatch.gui.dialogs.training.drives import DRIVER
 from lidwatch.gui.dialogs.training.runner import ExperimentRunner
@@ -321,10 +323,11 @@ def test_a_model_that_is_no_better_is_said_to_be_and_still_is_next_time(analyst,
     report = tmp_path / "report.html"
     report.touch()
     ExperimentRunner(analyst.window)._save_outcome(
-        ExperimentResult("MSE 2.1 against 2.0", False, report, None, "forest-1")
+        ExperimentResult("MSE 2.1 against 2.0", False, report, None, "forest-1", ["Few."])
     )
     result = TrainingUser(analyst).result_panel
     assert result.isVisible() and "does not beat the baseline" in result.verdict.text()
+    assert result.headline.text().endswith("The report has 1 warning.")
     assert result.use_button.text().endswith("anyway") and not result.use_button.isEnabled()
 
 
@@ -353,7 +356,47 @@ def test_from_a_table_of_blinks_to_a_rerun_with_ones_own_forest(
     assert "3 drivers" in user.summary.text() and "labelled frames" in user.summary.text()
     user.train()
     assert "default" in user.result_panel.verdict.text()
+    assert "false; the default, " in user.result_panel.headline.text()
     user.click(user.result_panel.use_button)
     analyst.wait_for_jobs()
     assert analyst.review.state.settings.classifier == user.runner.outcome.key
     assert analyst.review.state.model.provenance["classifier"]["name"] == "Eye-state forest"
+
+
+def test_the_first_reaction_test_is_kept_unless_the_box_is_ticked(analyst):
+    user = TrainingUser(analyst)
+    user.choose(user.form.experiment, "Impairment")
+    assert not user.form.choices.options.drop_first_test
+    user.click(user.form.advanced.button)
+    user.form.drop_first_test.setFocus()
+    user.press("Space")
+    assert user.form.choices.options.drop_first_test
+
+
+def test_the_dialogs_fit_a_small_screen_with_a_result_and_every_option(
+    analyst, tmp_path, monkeypatch
+):
+    frame = analyst.window.screen().availableSize() - QSize(952, 456)
+    monkeypatch.setattr("lidwatch.gui.widgets.forms.WINDOW_FRAME", frame)
+    (report := tmp_path / "report.html").touch()
+    result = ExperimentResult("A long headline. " * 18, False, report, None, "forest-1")
+    ExperimentRunner(analyst.window)._save_outcome(result)
+    user = TrainingUser(analyst)
+    user.choose(user.form.experiment, "Impairment")
+    user.click(user.form.advanced.button)
+    models = ModelsDialog(analyst.window, analyst.window.tasks, None, None, predictors=True)
+    models.show()
+    analyst.wait_for_jobs()
+    for dialog in user.dialog, models:
+        assert dialog.width() <= 952 and dialog.height() <= 456
+    assert user.form.height() >= user.form.minimumSizeHint().height()
+    models.reject()
+
+
+def test_models_of_one_name_are_listed_with_their_keys(analyst):
+    shipped, _ = ModelStore().predictor_with_file("lapse_risk")
+    keys = [ModelStore().add(replace(shipped, card=replace(shipped.card, data=d))) for d in "ab"]
+    models = ModelsDialog(analyst.window, analyst.window.tasks, None, None, predictors=True)
+    analyst.wait(lambda: models.entries)
+    rows = [models.list.item(row).text() for row in range(models.list.count())]
+    assert [sum(key in row for row in rows) for key in keys] == [1, 1]
