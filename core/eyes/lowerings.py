@@ -91,6 +91,7 @@ def settle_lowerings(
     doubts = _with_lid_travel(Intervals.from_mask(doubtful, times), state)
     doubts = doubts[(doubts.duration_s > LONG_CLOSURE_S) | times.hole_after[doubts.last]]
     state[doubts.mask] = EyeState.UNKNOWN
+    state[_find_ends_of_frozen_blinks(state, asleep, normalised).mask] = EyeState.UNKNOWN
 
     dismissed = long[~possible].mask & ~doubts.mask
     looks = _find_looks(state, dismissed, yawning, normalised)
@@ -183,6 +184,17 @@ def _find_dimly_closed(candidates: ClosureCandidates, weights: Weights) -> tuple
     dim = candidates.dim
     features = {**candidates.compute_features(dim), "evidence": np.zeros(len(dim))}
     return dim, np.minimum(expit(compute_log_odds(weights, features)), 0.5)
+
+
+def _find_ends_of_frozen_blinks(
+    state: NDArray[np.int8], asleep: Mask, normalised: NormalisedSignals
+) -> Intervals:
+    """Find the rest of each blink in which the picture froze, which is not another blink."""
+    frozen, times = normalised.signals.footage.frozen, normalised.times
+    lowered = Intervals.from_mask((state == EyeState.PARTIAL) | (state == EyeState.CLOSED), times)
+    in_blink = frozen[np.isin(frozen.first - 1, lowered.last)]
+    ends = lowered[np.isin(lowered.first - 1, in_blink.last)]
+    return ends[(ends.duration_s <= LONG_CLOSURE_S) & ~ends.any(asleep)]
 
 
 def _find_lowered_in_poor_light(normalised: NormalisedSignals) -> Mask:

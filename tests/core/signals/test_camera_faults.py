@@ -31,8 +31,8 @@ def state_of(folder):
 
 @pytest.fixture
 def analysed(tmp_path):
-    def analyse(images, driver=None, **settings):
-        video = write_video(tmp_path / "drive.mp4", images, **settings)
+    def analyse(images, driver=None, name="drive.mp4", **settings):
+        video = write_video(tmp_path / name, images, **settings)
         return state_of(finish(analyse_file(video, driver=driver)).folder)
 
     return analyse
@@ -69,6 +69,7 @@ def test_a_picture_that_freezes_in_a_blink_is_no_microsleep(analysed, frames):
     images = drawn_images()[:66]
     state = analysed([*images[:MID_BLINK], *[images[MID_BLINK]] * frames, *images[MID_BLINK:]])
     assert "microsleep" not in kinds(state)
+    assert len(state.events) == len(analysed(images, name="clean.mp4").events)
     assert state.signals.footage.frozen.duration_s.sum() == pytest.approx(frames / FPS, abs=0.11)
 
 
