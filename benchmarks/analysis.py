@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 import venv
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +17,13 @@ import click
 from harness.analysis_footage import looped
 
 PEER = "mediapipe==0.10.21"
-FOOTAGE = {"talking.mp4": ((640, 480), 30), "closure_glasses_nod.mp4": ((1280, 720), 60)}
-GROWTH = 10
+FOOTAGE = {
+    "talking.mp4": ((640, 480), 30),
+    "closure_glasses_nod.mp4": ((1280, 720), 60),
+    "glare_phone.mp4": ((1920, 1080), 25),
+    "turns_away_passenger.mp4": ((1280, 720), 30),
+}
+GROWTH, MANY_CORES = 10, 16
 DECODE = """
 import av, sys
 with av.open(sys.argv[1]) as file:
@@ -47,9 +53,27 @@ def timed(title: str, *command: object) -> Cost:
     return cost
 
 
-def analysed(title: str, video: Path, work: Path) -> Cost:
+def analysed(title: str, video: Path, work: Path, jobs: int = 2) -> Cost:
     shutil.rmtree(out := work / "reviews", ignore_errors=True)
-    return timed(title, Path(sys.executable).with_name("lidwatch"), "analyze", video, "--out", out)
+    program = Path(sys.executable).with_name("lidwatch")
+    return timed(title, program, "analyze", video, "--out", out, "--jobs", jobs)
+
+
+def make_footage(*arguments: object) -> Path:
+    # In another process, since a child's peak memory starts from that of its parent.
+    with ProcessPoolExecutor(1) as process:
+        return process.submit(looped, *arguments).result()
+
+
+def compare_cores(video: Path, work: Path, on_two: Cost) -> None:
+    """Print what a second core gains, and what Amdahl's law makes of that."""
+    speed_up = analysed("On one core", video, work, jobs=1).wall_s / on_two.wall_s
+    serial = max(2 / speed_up - 1, 0)
+    projected = 1 / (serial + (1 - serial) / MANY_CORES)
+    print(
+        f"  Two cores over one: {speed_up:.2f}; serial share {serial:.0%};"
+        f" projected on {MANY_CORES} cores: {projected:.1f}"
+    )
 
 
 def peer_python(work: Path) -> Path:
@@ -67,20 +91,23 @@ def compare(text: str, one: Cost, other: Cost) -> None:
 @click.command()
 @click.argument("data", type=Path)
 @click.argument("work", type=Path)
-@click.option("--growth", is_flag=True, help=f"Also analyse {GROWTH} times the length.")
+@click.option("--growth", is_flag=True, help=f"Also try two clips {GROWTH} times as long.")
 def main(data: Path, work: Path, growth: bool) -> None:
     """WORK keeps the footage and the peer's environment, which needs Python 3.11 or 3.12."""
     work.mkdir(parents=True, exist_ok=True)
     peer = peer_python(work), Path(__file__).parent / "harness" / "analysis_peer.py"
     for name, form in FOOTAGE.items():
-        print((video := looped(data / name, *form, 1, work)).name)
+        print((video := make_footage(data / name, *form, 1, work)).name)
         floor = timed("Decoding", sys.executable, "-c", DECODE, video)
         theirs, ours = timed("MediaPipe", *peer, video), analysed("Lidwatch", video, work)
         compare("MediaPipe over Lidwatch", theirs, ours)
         compare("Lidwatch over decoding", ours, floor)
-        if growth:
-            longer = analysed(f"{GROWTH} times", looped(data / name, *form, GROWTH, work), work)
+        compare_cores(video, work, ours)
+        if growth and name in list(FOOTAGE)[:2]:
+            video = make_footage(data / name, *form, GROWTH, work)
+            longer = analysed(f"{GROWTH} times", video, work)
             compare("Longer over shorter", longer, ours)
+            compare_cores(video, work, longer)
 
 
 if __name__ == "__main__":
