@@ -23,7 +23,7 @@ from .picture_measures import find_region, measure_change
 from .segments import MAX_SEGMENT_S, SegmentMeasurer, split_into_segments
 from .store import StoredSignals
 
-AROUND_PLAYHEAD_S, PLAYHEAD_LEAD_S = (-15.0, 45.0), 10.0
+AROUND_PLAYHEAD_S, PLAYHEAD_LEAD_S = (-10.0, 30.0), 10.0
 """What is measured out of turn, once the playhead is this close to frames that are not measured."""
 
 Playhead = Callable[[], int]
