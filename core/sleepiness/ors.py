@@ -4,7 +4,7 @@ It follows the scale's wording and was not trained on ratings: see models/ors_es
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -70,6 +70,8 @@ class OrsEstimate:
     measures: NDArray[np.float64]
     """A row for each of the `TERMS` and a column for each window; NaN if too little is usable."""
     usable_s: Seconds
+    listed: IndexArray
+    """How many microsleeps each window lists, however brief."""
 
     @property
     def points(self) -> NDArray[np.float64]:
@@ -98,9 +100,12 @@ class OrsEstimate:
         seen = np.minimum(self.usable_s / WINDOW_S, 1)
         low, high = self.measures.copy(), self.measures.copy()
         low[[SLOW_BLINKS, PERCLOS]] *= seen
-        high[MICROSLEEPS] += (high[MICROSLEEPS] + 0.5) * (1 - seen) / seen
+        counts = np.array([high[MICROSLEEPS], self.listed])
+        high[MICROSLEEPS], listed = counts + (counts + 0.5) * (1 - seen) / seen
+        floor = np.interp(listed, range(len(FLOOR_BY_MICROSLEEPS)), FLOOR_BY_MICROSLEEPS)
+        high[FLOOR] = np.maximum(high[FLOOR], floor)
         high[LONG_CLOSURES] /= seen
-        return np.array([OrsEstimate(each, self.usable_s).ors for each in (low, high)])
+        return np.array([replace(self, measures=each).ors for each in (low, high)])
 
 
 class OrsEstimator:
@@ -153,15 +158,15 @@ class OrsEstimator:
         usable_s = np.maximum(usable_s, MIN_USABLE_S)
         before, until = (np.searchsorted(self._blink_starts_s, edge_s) for edge_s in window)
         is_recent = self._listed.between(np.maximum(start_s, end_s - RECENT_S), end_s) > 0
-        listed = np.maximum(self._listed.between(*window), 2 * is_recent)
+        listed = self._listed.between(*window)
         measures = [
             self._clear.between(*window),
             self._long.between(*window),
             1000 * self._slow.between(*window) / np.maximum(until - before, MIN_BLINKS),
             100 * self._closed.between(*window) / usable_s,
-            np.take(FLOOR_BY_MICROSLEEPS, listed, mode="clip"),
+            np.take(FLOOR_BY_MICROSLEEPS, np.maximum(listed, 2 * is_recent), mode="clip"),
         ]
-        return OrsEstimate(np.where(enough, measures, np.nan), usable_s)
+        return OrsEstimate(np.where(enough, measures, np.nan), usable_s, listed)
 
 
 class _Tally(NamedTuple):

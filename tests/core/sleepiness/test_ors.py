@@ -109,6 +109,11 @@ def test_little_usable_time_widens_the_range_and_not_the_count(closures_s, level
     assert widths[0] > widths[1] > widths[2] == pytest.approx(0) and widths[0] > 0.9
 
 
+def test_the_range_lets_brief_microsleeps_go_on_at_the_rate_seen():
+    found = estimate(drive(0.6, 0.6, seconds=45))
+    assert [nearest_level(end) for end in found.likely_range[:, 0]] == [2, 3]
+
+
 def test_yawns_rejections_and_presets_do_not_raise_it(tmp_path):
     review = review_of(tmp_path, drive(3.0, 0.9), yawns=[(380, 490)])
     before = review.state.ors([5399])
