@@ -189,7 +189,8 @@ class TrainingDialog(QDialog):
         listing.addWidget(self.table)
         listing.addLayout(_make_row(self.add_button, self.folder_button, self.remove_button, None))
         # On a small screen there is no room for both the advanced options and a result.
-        options = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        options = QScrollArea(widgetResizable=True)
+        options.setFrameShape(QFrame.Shape.NoFrame)
         options.setWidget(self.form)
         options.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         options.setFixedWidth(self.form.width() + options.verticalScrollBar().sizeHint().width())
