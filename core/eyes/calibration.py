@@ -68,7 +68,7 @@ def calibrate(signals: Signals, fully_open: Sequence[Interval] = ()) -> OpenEyeB
 
     Frames that the analyst marked `fully_open` override it, in their own stretch.
     """
-    marked = Intervals.from_pairs(fully_open).contains(np.arange(len(signals.times)))
+    marked = Intervals.from_pairs(fully_open, signals.times).mask
     changes = signals.footage.changes
     if not changes:
         return _calibrate_stretch(signals, marked)

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..signals import EPSILON_S, Interval, Signals
+from ..signals import EPSILON_S, Interval, Intervals, Signals
 from ..utils import LidwatchError
 from .calibration import calibrate
 from .classifiers.interface import EyeClassifier, ImageClassifier
 from .classifiers.temporal import TemporalClassifier
 from .gestures import find_head_turns, find_nods, find_one_eyed, find_yawns
 from .kinds import EVENT_RULES, EventKind
-from .lowerings import settle_lowerings
+from .lowerings import Lowerings, settle_lowerings
 from .normalisation import NormalisedSignals
 from .states import Detection, EyeState, ModelStates
 from .temporal_model import TemporalWeights
@@ -40,13 +40,7 @@ def classify(
     rows = signals.pictures.rows
     marked = [(int(rows[first]), int(rows[last])) for first, last in fully_open]
     normalised = NormalisedSignals(signals.at_true_rate, calibrate(signals.at_true_rate, marked))
-    probabilities = np.nan_to_num(classifier.probabilities(normalised))
-    # The states are ordered, so the median of the three is the best guess.
-    guess = (probabilities.cumsum(axis=1)[:, :2] < 0.5).sum(axis=1)
-    guessed = np.where(normalised.any_eye_visible, guess, EyeState.UNKNOWN).astype(np.int8)
-    guessed[find_head_turns(normalised, guessed).mask] = EyeState.OPEN
-    yawns = find_yawns(normalised, guessed == EyeState.CLOSED)
-    lowerings = settle_lowerings(guessed, probabilities, normalised, yawns.mask, weights.closure)
+    yawns, lowerings = _find_states(normalised, classifier, weights)
     state, confidence = lowerings.state, lowerings.confidence
     known, closed = state != EyeState.UNKNOWN, state == EyeState.CLOSED
     model = ModelStates(
@@ -71,11 +65,25 @@ def classify(
     return model if signals.at_true_rate is signals else _spread_over_frames(model, signals)
 
 
+def _find_states(
+    normalised: NormalisedSignals, classifier: EyeClassifier, weights: TemporalWeights
+) -> tuple[Intervals, Lowerings]:
+    """Return the yawns, and the eye states once the long lowerings are settled."""
+    probabilities = np.nan_to_num(classifier.probabilities(normalised), copy=False)
+    is_open, partial = probabilities.T[:2]
+    # The states are ordered, so the median of the three is the best guess.
+    guessed = (is_open < 0.5).astype(np.int8) + (is_open + partial < 0.5)
+    guessed[~normalised.any_eye_visible] = EyeState.UNKNOWN
+    guessed[find_head_turns(normalised, guessed).mask] = EyeState.OPEN
+    yawns = find_yawns(normalised, guessed == EyeState.CLOSED)
+    return yawns, settle_lowerings(guessed, probabilities, normalised, yawns.mask, weights.closure)
+
+
 def _spread_over_frames(model: ModelStates, signals: Signals) -> ModelStates:
     """Give padding and unlit frames the state of their picture, for as long as that lasts."""
     times, frames, rows = signals.times, signals.pictures.frames, signals.pictures.rows
     ends_s = signals.at_true_rate.times.ends
-    shown = (times.starts < ends_s[rows] - EPSILON_S) & (np.arange(len(times)) < signals.analysed)
+    shown = (times.starts < ends_s[rows] - EPSILON_S) & signals.is_measured
     lasts = np.searchsorted(times.starts, ends_s - EPSILON_S) - 1
 
     def in_frames(first: int, last: int) -> Interval:

@@ -23,6 +23,7 @@ class NormalisedSignals:
     """The signals relative to a baseline, computed on demand.
 
     A closure runs from 0 (open) to 1 (closed), and is NaN for an eye that is not visible.
+    What is quick to compute again is not cached, since hours of it would fill the memory.
     """
 
     signals: Signals
@@ -61,7 +62,7 @@ class NormalisedSignals:
         """Each eye's closure according to EAR, shape (frames, 2)."""
         return np.clip((1 - self.relative_ear) / (1 - self.closed_ear), 0, 1)
 
-    @cached_property
+    @property
     def closure_by_appearance(self) -> Series:
         """Each eye's closure according to the eye net, or to EAR where there is no score."""
         closure = self._scaled_score
@@ -78,29 +79,30 @@ class NormalisedSignals:
         appearance, lids = self.closure_by_appearance, self.closure_by_lids
         joined = self.mean_of_eyes(APPEARANCE_WEIGHT * appearance + (1 - APPEARANCE_WEIGHT) * lids)
         closure = np.fmax(joined, np.fmax(*np.minimum(appearance, lids).T))
+        del appearance, joined
         return np.where(self.any_eye_visible, moving_mean(closure, self.times, SMOOTHING_S), np.nan)
 
-    @cached_property
+    @property
     def disagreement(self) -> Series:
         """How much more closed the eyes look than their lids measure."""
         return self.mean_of_eyes(self.closure_by_appearance - self.closure_by_lids)
 
-    @cached_property
+    @property
     def pitch(self) -> Series:
         """Degrees up from the usual pose."""
         return self.signals.head_pose[:, 0] - self.baseline.pitch
 
-    @cached_property
+    @property
     def yaw(self) -> Series:
         """Degrees to the image's right from the usual pose."""
         return self.signals.head_pose[:, 1] - self.baseline.yaw
 
-    @cached_property
+    @property
     def gaze_right(self) -> Series:
         """Degrees to the image's right from the usual gaze."""
         return self.signals.gaze[:, 0] - self.baseline.gaze_right
 
-    @cached_property
+    @property
     def gaze_up(self) -> Series:
         """Degrees up from the usual gaze."""
         return self.signals.gaze[:, 1] - self.baseline.gaze_up
@@ -113,5 +115,7 @@ class NormalisedSignals:
     def mean_of_eyes(self, per_eye: Series) -> Series:
         """Average a (frames, 2) array over the visible eyes, weighted by visibility."""
         weights = np.where(self.signals.visible, self.signals.visibility**2, 0)
+        weighted = per_eye * weights
+        weighted[np.isnan(weighted)] = 0
         with np.errstate(invalid="ignore"):
-            return np.nansum(per_eye * weights, axis=1) / weights.sum(axis=1)
+            return np.add(*weighted.T) / np.add(*weights.T)

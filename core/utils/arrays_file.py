@@ -39,6 +39,37 @@ class DamagedFileError(LidwatchError):
     """A stored file is corrupt, or is not in the expected format."""
 
 
+class _DeferringFile(io.FileIO):
+    """A file that raises a failure to write only on exit: HDF5 does not survive a full disk."""
+
+    error: OSError | None = None
+
+    def write(self, content: Any, /) -> int:
+        rest = memoryview(content).cast("B")
+        size = len(rest)
+        with self._deferring():
+            while rest and not self.error:
+                rest = rest[super().write(rest) :]
+        return size
+
+    def truncate(self, size: int | None = None, /) -> int:
+        with self._deferring():
+            return super().truncate(size)
+        return 0
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        if self.error:
+            raise self.error
+
+    @contextmanager
+    def _deferring(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.error = self.error or error
+
+
 @dataclass(frozen=True)
 class StoredArrays:
     """The contents of an open arrays file. Iterating over it gives the arrays' names."""
@@ -83,18 +114,20 @@ class ArraysFormat:
         self, path: Path, arrays: Mapping[str, NDArray[Any]], metadata: dict[str, Any]
     ) -> None:
         """Write numeric arrays and JSON-serialisable metadata into an existing folder."""
-        # Built in memory, because HDF5 does not survive a full disk cleanly.
-        buffer = io.BytesIO()
-        with h5py.File(buffer, "w", libver=LAYOUT) as file:
+        # A missing folder may be on a disconnected share, and must not be created again.
+        with (
+            atomic_write(path, make_folder=False) as draft,
+            _DeferringFile(draft, "w+") as raw,
+            h5py.File(raw, "w", libver=LAYOUT) as file,
+        ):
             file.attrs["format"] = np.bytes_(self.name)
             file.attrs["format_version"] = self.version
             encoded = np.frombuffer(json.dumps(metadata).encode(), np.uint8)
             for name, array in {METADATA_DATASET: encoded, **arrays}.items():
+                if raw.error:
+                    break
                 chunks = (min(len(array), CHUNK_ROWS), *array.shape[1:]) if array.size else None
                 file.create_dataset(name, data=array, chunks=chunks, fletcher32=bool(chunks))
-        # A missing folder may be on a disconnected share, and must not be created again.
-        with atomic_write(path, make_folder=False) as draft:
-            draft.write_bytes(buffer.getbuffer())
 
     def refuse_newer(self, path: Path) -> None:
         """Raise `NewerFormatError` if a newer Lidwatch wrote the file. Damage is ignored."""

@@ -30,8 +30,13 @@ class EyeClassifier(Protocol):
 
 def to_state_probabilities(lowered: Series, closed: Series) -> Probabilities:
     """Convert the probabilities of "not open" and "closed" to those of the three states."""
-    lowered = np.maximum(lowered, closed)
-    return np.column_stack([1 - lowered, lowered - closed, closed])
+    probabilities = np.empty((len(closed), 3), np.result_type(lowered, closed))
+    probabilities[:, 2] = closed
+    is_open, partial = probabilities.T[:2]
+    np.maximum(lowered, closed, out=partial)
+    np.subtract(1, partial, out=is_open)
+    partial -= closed
+    return probabilities
 
 
 @runtime_checkable

@@ -5,10 +5,11 @@ moving. Every lag is in seconds, so the same weights serve any frame rate.
 """
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...signals import Intervals, Mask, Series, moving_mean
 from ...utils import expit
@@ -35,6 +36,7 @@ FALLING_S, RISING_S = 0.15, 0.4
 """How far a blink can reach before and after its deepest part."""
 DROOP_FROM, DROOP_SPREAD, DROOP_S = 0.38, 0.05, 0.4
 """Lids that stay this far down for this long are partial, although they are not blinking."""
+ALL_FRAMES = slice(None)
 
 
 @dataclass(frozen=True)
@@ -50,18 +52,23 @@ class TemporalClassifier:
     def probabilities(self, normalised: NormalisedSignals) -> Probabilities:
         if not normalised.signals.is_from_eye_net:
             return FusionClassifier.for_signals(normalised.signals).probabilities(normalised)
+        return to_state_probabilities(*map(expit, self._compute_log_odds(normalised)))
+
+    def _compute_log_odds(self, normalised: NormalisedSignals) -> tuple[Series, Series]:
+        """Return the log-odds of lowered lids in each frame, and those of closed eyes."""
         motion, weights = LidMotion(normalised), self.weights
-        closed, deep = motion.log_odds(weights.closed, weights.blink)
-        core = (deep > 0) & normalised.any_eye_visible
-        lowered = np.maximum(deep, motion.droop_log_odds())
+        closed, lowered = motion.log_odds(weights.closed, weights.blink)
+        core = (lowered > 0) & normalised.any_eye_visible
+        lowered = np.maximum(lowered, motion.droop_log_odds())
         for direction, edge_weights in (-1, weights.falling), (1, weights.rising):
-            near, features = motion.edge_features(core, direction)
-            edge = np.where(near, compute_log_odds(edge_weights, features), -np.inf)
-            joined = Intervals.from_mask(core | (edge > 0), normalised.times)
+            near, edge = motion.edge_log_odds(core, direction, edge_weights)
+            in_blink = core.copy()
+            in_blink[near] = edge > 0
+            joined = Intervals.from_mask(in_blink, normalised.times)
             # A frame that is cut off from the blink cannot be part of it.
-            edge = np.where(joined[joined.any(core)].mask, edge, -np.abs(edge))
-            lowered = np.maximum(lowered, edge)
-        return to_state_probabilities(expit(lowered), expit(closed))
+            edge = np.where(joined[joined.any(core)].mask[near], edge, -np.abs(edge))
+            lowered[near] = np.maximum(lowered[near], edge)
+        return lowered, closed
 
 
 class LidMotion:
@@ -75,8 +82,9 @@ class LidMotion:
 
     def log_odds(self, closed: Weights, blink: Weights) -> tuple[Series, Series]:
         """Return the log-odds of closed in each frame, and those of closed or deep in a blink."""
+        is_deep = compute_log_odds(blink, self.blink_features())
         is_closed = compute_log_odds(closed, self.closed_features())
-        return is_closed, np.maximum(is_closed, compute_log_odds(blink, self.blink_features()))
+        return is_closed, np.maximum(is_closed, is_deep)
 
     def closed_features(self) -> Features:
         """Return the evidence that the eyes are closed. It needs no open eye to compare with."""
@@ -93,8 +101,8 @@ class LidMotion:
 
     def blink_features(self) -> Features:
         """Return how far the frame dips below the moments on both sides of it."""
-        level = np.minimum(self._level(self._height, -1), self._level(self._height, 1))
         rest = np.minimum(self._level(-self._score, -1), self._level(-self._score, 1))
+        level = np.minimum(self._level(self._height, -1), self._level(self._height, 1))
         return {
             "dip": (level - self._height) / np.maximum(level, MIN_LEVEL),
             "score_rise": self._score + rest,
@@ -103,27 +111,40 @@ class LidMotion:
 
     def edge_features(self, core: Mask, direction: int) -> tuple[Mask, Features]:
         """Mark the frames that closely precede (-1) or follow (1) a `core`, with their features."""
+        near, away_s = self._find_near(core, direction)
+        return near, self._describe_edges(ALL_FRAMES, away_s, direction)
+
+    def edge_log_odds(self, core: Mask, direction: int, weights: Weights) -> tuple[Mask, Series]:
+        """Mark the same frames, and return for each of those the log-odds that it is in a blink."""
+        near, away_s = self._find_near(core, direction)
+        away_s = away_s[near]
+        return near, compute_log_odds(weights, self._describe_edges(near, away_s, direction))
+
+    def _find_near(self, core: Mask, direction: int) -> tuple[Mask, Series]:
+        """Mark the frames within reach of a `core`, and give every frame's time from one."""
         starts = self._times.starts
         moments = np.concatenate([[-np.inf], starts[core], [np.inf]])
         away_s = np.abs(starts - moments[np.searchsorted(moments, starts) - (direction > 0)])
         reach_s = RISING_S if direction > 0 else FALLING_S
-        near = ~core & self._visible & (away_s <= reach_s)
+        return ~core & self._visible & (away_s <= reach_s), np.minimum(away_s, reach_s)
+
+    def _describe_edges(self, frames: Mask | slice, away_s: Series, direction: int) -> Features:
         height, score, step_s = self._height, self._score, direction * STEP_S
-        level = np.maximum(self._level(height, direction), MIN_LEVEL)
+        level = np.maximum(self._level(height, direction, frames), MIN_LEVEL)
 
         def rise(first: int, last: int) -> Series:
-            change = self._at(height, last * step_s) - self._at(height, first * step_s)
-            return np.clip(change / level, -0.1, 0.25)
+            before, after = (self._at(height, steps * step_s, frames) for steps in (first, last))
+            return np.clip((after - before) / level, -0.1, 0.25)
 
-        below_level = np.clip(1 - height / level, 0, 0.3)
-        return near, {
+        below_level = np.clip(1 - height[frames] / level, 0, 0.3)
+        return {
             "at_rest": np.exp(-(below_level + np.abs(rise(-1, 1))) / AT_REST),
-            "away_s": np.minimum(away_s, reach_s),
+            "away_s": away_s,
             "rise_so_far": rise(-2, 0),
             "rise_now": rise(-1, 1),
             "rise_to_come": rise(0, 4),
             "below_level": below_level,
-            "score_to_fall": np.clip(score - self._at(score, 4 * step_s), -1, 2),
+            "score_to_fall": np.clip(score[frames] - self._at(score, 4 * step_s, frames), -1, 2),
         }
 
     def droop_log_odds(self) -> Series:
@@ -137,21 +158,26 @@ class LidMotion:
         values = moving_mean(self._normalised.mean_of_eyes(per_eye), self._times, SMOOTHING_S)
         return np.where(self._visible, values, np.nan)
 
-    def _at(self, values: Series, lag_s: float) -> Series:
+    def _at(self, values: Series, lag_s: float, frames: Mask | slice = ALL_FRAMES) -> Series:
         """Read the values `lag_s` later than each frame, without looking past unknown time."""
-        starts = self._times.starts
-        earliest, latest = self._bounds_s
-        return np.interp(np.clip(starts + lag_s, earliest, latest), starts, np.nan_to_num(values))
+        starts, (first, last) = self._times.starts, self._visible_bounds
+        moments = starts[frames] + lag_s
+        if lag_s < 0:
+            np.maximum(moments, starts[first[frames]], out=moments)
+        else:
+            np.minimum(moments, starts[last[frames]], out=moments)
+        return np.interp(moments, starts, np.where(np.isnan(values), 0, values))
 
-    def _level(self, values: Series, direction: int) -> Series:
+    def _level(self, values: Series, direction: int, frames: Mask | slice = ALL_FRAMES) -> Series:
         steady = moving_mean(values, self._times, LEVEL_SMOOTHING_S)
-        return np.max([self._at(steady, direction * lag_s) for lag_s in LEVEL_LAGS_S], axis=0)
+        heights = (self._at(steady, direction * lag_s, frames) for lag_s in LEVEL_LAGS_S)
+        return reduce(lambda highest, each: np.maximum(highest, each, out=highest), heights)
 
     @cached_property
-    def _bounds_s(self) -> tuple[Series, Series]:
-        """For each frame, the times of the first and last frame of its visible interval."""
-        starts, seen = self._times.starts, Intervals.from_mask(self._visible, self._times)
-        earliest, latest, lengths = starts.copy(), starts.copy(), seen.last - seen.first + 1
-        earliest[self._visible] = np.repeat(starts[seen.first], lengths)
-        latest[self._visible] = np.repeat(starts[seen.last], lengths)
-        return earliest, latest
+    def _visible_bounds(self) -> NDArray[np.int32]:
+        """For each frame, the first and the last frame of its visible interval, in two rows."""
+        seen = Intervals.from_mask(self._visible, self._times)
+        bounds = np.tile(np.arange(len(self._times), dtype=np.int32), (2, 1))
+        for row, ends in zip(bounds, (seen.first, seen.last), strict=True):
+            row[self._visible] = np.repeat(ends, seen.last - seen.first + 1)
+        return bounds

@@ -5,8 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...signals import LidMeasure, Signals, baseline, hysteresis
+from ...signals import LidMeasure, Series, Signals, baseline, hysteresis
 from ...utils import expit
+from ...video import FrameTimes
 from ..normalisation import NormalisedSignals
 from .interface import Probabilities, to_state_probabilities
 
@@ -46,17 +47,18 @@ class FusionClassifier:
         return {"name": "joined", **asdict(self)}
 
     def probabilities(self, normalised: NormalisedSignals) -> Probabilities:
-        closure, times = normalised.closure, normalised.times
+        closure, spread = normalised.closure, 0.05 + 0.1 * np.abs(normalised.disagreement)
+        lowered = expit((closure - self._find_lowered_from(closure, normalised.times)) / spread)
+        return to_state_probabilities(lowered, expit((closure - self.closed_from) / spread))
+
+    def _find_lowered_from(self, closure: Series, times: FrameTimes) -> Series:
+        """Return the closure from which the lids count as lowered, in each frame."""
         resting = np.minimum(baseline(closure, times, RESTING_BLOCK_S, 0.3), MAX_RESTING_CLOSURE)
         edge, core = resting + self.edge_from, resting / 2 + self.partial_from
         blinks = hysteresis(closure >= core, closure >= edge, times, EDGE_REACH_S)
         # Open frames beside a blink are judged by its edge too, and so get a lower confidence.
         beside = blinks.widened(EDGE_REACH_S, EDGE_REACH_S).mask & (closure < edge)
-        lowered_from = np.where(blinks.mask | beside, np.minimum(edge, core), core)
-        spread = 0.05 + 0.1 * np.abs(normalised.disagreement)
-        closed = expit((closure - self.closed_from) / spread)
-        lowered = expit((closure - lowered_from) / spread)
-        return to_state_probabilities(lowered, closed)
+        return np.minimum(edge, core, out=core, where=blinks.mask | beside)
 
 
 @dataclass(frozen=True)
