@@ -199,7 +199,8 @@ class OrsLane(PredictionLane):
 
     def __init__(self) -> None:
         super().__init__(ORS_COLUMN)
-        self.bands = {level: ors.LEVELS[level] for level in ORS_BANDS}
+        # A value is named after the nearest level, as in the readout.
+        self.bands = {level - 0.5: ors.LEVELS[level] for level in ORS_BANDS}
         self.range_curves = [self._add_curve(with_alpha(CURVE_COLOUR, 70)) for _ in range(2)]
         """The ends of the estimate's range, where too little is usable to tell its level."""
 

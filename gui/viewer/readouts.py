@@ -67,7 +67,8 @@ def read_ear(review: ReviewState, frame: int) -> Readout:
     if review.blind:
         return Readout(f"{value:.3f}", "as measured")
     both = review.signals.visible[frame].all()
-    kind = "\nlid distance" if review.signals.table_measure == LidMeasure.EYELID else ""
+    kinds = {LidMeasure.EYELID: "\nlid distance", LidMeasure.CLOSURE: "\n1 less closure"}
+    kind = kinds.get(review.signals.table_measure or LidMeasure.EAR, "")
     return Readout(f"{value:.3f}", ("both eyes" if both else "one eye") + kind)
 
 
