@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ..core.utils import LidwatchError, error_log
+from ..core.utils import LidwatchError, error_log, explain_low_memory
 from .lazy_group import LazyGroup
 
 COMMANDS = (
@@ -45,8 +45,10 @@ class MainGroup(LazyGroup):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except LidwatchError as error:
-            raise click.ClickException(str(error)) from error
+        except Exception as error:
+            if isinstance(explained := explain_low_memory(error), LidwatchError):
+                raise click.ClickException(str(explained)) from error
+            raise
 
 
 def _report_unexpected_error(error: BaseException) -> None:

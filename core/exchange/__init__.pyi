@@ -1,4 +1,4 @@
-from .csv_file import table_paths, write_table
+from .csv_file import open_table_writer, table_paths, write_table
 from .masking import MaskedReview, is_masked, mask_review, open_masked
 from .provenance import (
     SYNTHETIC_MARK,
@@ -35,6 +35,7 @@ __all__ = [
     "list_notices",
     "mask_review",
     "open_masked",
+    "open_table_writer",
     "plan_still",
     "refuse_to_overwrite_recording",
     "remove_folders",

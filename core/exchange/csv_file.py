@@ -22,6 +22,12 @@ NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?(e[-+]?\d+)?")
 CsvRows = Iterable[Iterable[object]]
 
 
+class EscapedRow(tuple[object, ...]):
+    """A row whose texts have been through `escape_formula`. Its numbers are spared that."""
+
+    __slots__ = ()
+
+
 def table_paths(path: Path) -> list[Path]:
     """Return the two files that `write_table` writes: the table and its provenance file."""
     return [path, path.with_name(f"{path.name}.origin.json")]
@@ -47,7 +53,9 @@ def open_table_writer(
             "w", encoding="utf-8", errors="backslashreplace", newline=""
         ) as file:
             table = csv.writer(file)
-            yield lambda rows: table.writerows(map(escape_formula, row) for row in rows)
+            yield lambda rows: table.writerows(
+                row if isinstance(row, EscapedRow) else map(escape_formula, row) for row in rows
+            )
 
 
 def write_table(

@@ -3,12 +3,12 @@
 import re
 from dataclasses import asdict
 from functools import singledispatch
-from importlib.metadata import version
 from typing import Any
 
 from ..events import NORMAL_BLINK_S, blinks
 from ..review import STEP_S, Prediction, ReviewState
 from ..sleepiness import ors, perclos
+from ..utils import lidwatch_version
 from .unseen import measure_unseen
 
 FOLDERS = re.compile(r"(?<![\w.:/\\])(?:[A-Za-z]:|\.\.|[/\\])?[/\\](?:[^/\\:\n]*[^/\\:\s][/\\])+")
@@ -25,7 +25,7 @@ def build_provenance(review: ReviewState) -> dict[str, Any]:
     review.check_predictors()
     model = review.ors_prediction
     return {
-        "lidwatch": version("lidwatch"),
+        "lidwatch": lidwatch_version(),
         "recording": {
             "name": review.name,
             "fingerprint": review.recording_info.fingerprint,

@@ -136,7 +136,7 @@ class SegmentMeasurer:
             lit_frames += lit
             advance(len(batch))
             states[batch.stop] = state
-            earlier = until and until.get(batch.stop)
+            earlier = until.get(batch.stop) if until else None
             if first and earlier and earlier.in_view and earlier.continues_from(state):
                 frames = range(frames.start, batch.stop)
                 break

@@ -9,7 +9,6 @@ import shutil
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from fractions import Fraction
-from importlib.metadata import version
 from math import cos, sin
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,7 +21,15 @@ from ..eyes import EventKind
 from ..review import AttachOptions, Review, analyse, attach, rerun
 from ..signals import IndexArray, StoredSignals
 from ..sleepiness import RatingScale
-from ..utils import Job, LidwatchError, Progress, atomic_write, finish, wrap_os_error
+from ..utils import (
+    Job,
+    LidwatchError,
+    Progress,
+    atomic_write,
+    finish,
+    lidwatch_version,
+    wrap_os_error,
+)
 from ..video.sources import read_recording
 from ..video.writer import KEYFRAME_EVERY, SYNTHETIC_MARK, TICKS_PER_S, VideoWriter
 from .attributes import AttributeTable
@@ -66,7 +73,7 @@ class SimulatedDrive:
 
 def generate_demo_study(folder: Path | None) -> Job[Path]:
     """Make the study in `folder` or the cache, unless it is there, and return its own folder."""
-    cache = user_cache_path("lidwatch", appauthor=False) / version("lidwatch")
+    cache = user_cache_path("lidwatch", appauthor=False) / lidwatch_version()
     study = (folder or cache) / NAME
     with wrap_os_error(study, "write"):
         if (study / DONE_FILE).exists():
@@ -100,6 +107,7 @@ def write_study(folder: Path, drives: list[SimulatedDrive], scratch: Path) -> Jo
         yield from analyse(recording, review.folder)
     measured = StoredSignals.load(review.folder)
     del measured.columns["embedding"]  # It is bulky, and only serves to retrain on.
+    del measured.provenance["surveyed"]  # Those are frames of the reel, and of no drive.
     for done, drive in enumerate(drives):
         yield Progress(TASK, done, len(drives))
         starts = np.searchsorted(scenes, drive.scenes) * SCENE_FRAMES

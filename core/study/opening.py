@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
+
 from ..review import Review, ReviewState, analyse_table, is_signal_table, prepare_blind_review
+from ..review.queue import ReviewQueue
 from ..review.storage import (
     is_recording_missing,
     is_review,
@@ -146,8 +149,13 @@ def _prepare(
 
 
 def _warm_caches(review: Review) -> Job[None]:
-    _ = review.state.signals.ear  # Computed here, off the interface thread.
+    """Compute here, off the interface thread, what the window's first paint will ask for."""
+    state = review.state
+    _ = state.signals.ear
     yield OPENING
+    ReviewQueue(state)
+    yield OPENING
+    state.ors(np.zeros(1, np.intp))
 
 
 def _find_or_create_review(

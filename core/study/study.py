@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from ..review import Review
 from ..review.storage import REVIEW_SUFFIX, ReviewLog, is_review, locate_recording, trust_host_of
-from ..utils import Job, LidwatchError, Progress, wrap_os_error
+from ..utils import Job, LidwatchError, Progress, lidwatch_version, wrap_os_error
 from ..video.ffmpeg import open_container
 from ..video.sources import is_several_files, natural_key
 from .batch.discovery import HIDDEN_PREFIXES, drop_superseded, find_recordings, is_study, real_path
@@ -51,7 +50,7 @@ class Study:
 
     def build_provenance(self, drives: list[dict[str, Any]]) -> dict[str, Any]:
         """Return the provenance of an export of the study, given that of each drive."""
-        return {"lidwatch": version("lidwatch"), "study": self.name, "drives": drives}
+        return {"lidwatch": lidwatch_version(), "study": self.name, "drives": drives}
 
     def list_drives(self, quick: bool = False) -> Job[list[Drive]]:
         """List the drives by name. One with no valid cached summary is left `pending`.

@@ -10,8 +10,6 @@ import os
 import zlib
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,7 +21,15 @@ from ..review.queue import ITEM_KINDS
 from ..review.storage import LOG_FILE, RecordingInfo, ReviewLog, locate_recording
 from ..signals import SIGNALS_FILE
 from ..sleepiness import ors
-from ..utils import MALFORMED, Job, LidwatchError, atomic_write, finish, is_irregular
+from ..utils import (
+    MALFORMED,
+    Job,
+    LidwatchError,
+    atomic_write,
+    finish,
+    is_irregular,
+    lidwatch_version,
+)
 from ..video.sources import fingerprint_file, is_several_files
 from .metrics import QUEUE_ROW, DriveMetrics, DriveSummary
 from .timeline import DriveTimeline
@@ -176,7 +182,7 @@ def _stat_files(folder: Path) -> Signature:
     ]
     return [
         FORMAT_VERSION,
-        _lidwatch_version(),
+        lidwatch_version(),
         ors.VERSION,
         installed_models(),
         list(ITEM_KINDS),  # The cached queue holds indices into this.
@@ -188,8 +194,3 @@ def _models_signature() -> Signature:
     with suppress(OSError):
         return [[path.name, stat_signature(path)] for path in sorted(ModelStore().folder.iterdir())]
     return []
-
-
-@cache
-def _lidwatch_version() -> str:
-    return version("lidwatch")

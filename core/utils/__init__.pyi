@@ -11,7 +11,14 @@ from .arrays_file import (
 )
 from .caching import cache_per_object
 from .error_log import log_error
-from .errors import MALFORMED, LidwatchError, NewerFormatError, wrap_os_error
+from .errors import (
+    MALFORMED,
+    LidwatchError,
+    NewerFormatError,
+    explain_low_memory,
+    is_low_memory,
+    wrap_os_error,
+)
 from .extras import describe_missing, is_installed, require
 from .files import (
     DRAFT_SUFFIX,
@@ -29,7 +36,7 @@ from .jobs import Job, Progress, Result, finish
 from .litert import LiteRTModel
 from .model_file import MODEL_SUFFIX, ModelCard, ModelFile, pack_ensemble
 from .probability import expit, logit
-from .shipped import MODELS_FOLDER, model_version, read_model
+from .shipped import MODELS_FOLDER, lidwatch_version, model_version, read_model
 from .text import fold_text, format_count, format_timecode, normalise_id
 from .trees import MAX_DEPTH, MAX_TREES, TreeEnsemble
 from .untrusted import (
@@ -71,6 +78,7 @@ __all__ = [
     "describe_missing",
     "error_log",
     "expit",
+    "explain_low_memory",
     "finish",
     "fold_text",
     "format_count",
@@ -79,7 +87,9 @@ __all__ = [
     "is_installed",
     "is_irregular",
     "is_local_name",
+    "is_low_memory",
     "is_relative_name",
+    "lidwatch_version",
     "log_error",
     "logit",
     "make_printable",

@@ -1,12 +1,21 @@
-"""Read the model files that are installed with Lidwatch."""
+"""Read the version and the model files of the installed Lidwatch."""
 
 import hashlib
+from functools import cache
 from pathlib import Path
 
 from ... import models
 from .errors import wrap_os_error
 
 MODELS_FOLDER = Path(models.__file__).parent
+
+
+@cache
+def lidwatch_version() -> str:
+    """Return the installed version. Reading it takes milliseconds, and a study asks per drive."""
+    from importlib.metadata import version  # Slow to import.
+
+    return version("lidwatch")
 
 
 def read_model(name: str) -> bytes:

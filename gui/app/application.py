@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
-from ...core.utils import LidwatchError, log_error
+from ...core.utils import LidwatchError, explain_low_memory, log_error
 from ..widgets import apply_theme, show_unexpected_error
 
 # Drawing takes the interpreter lock many times a frame. At the default 5 ms a turn, a busy
@@ -32,6 +32,7 @@ class UncaughtErrorHandler(QObject):
 
     def catch(self, error: BaseException) -> None:
         """Show an error. It is also logged, unless it is a `LidwatchError`, which is no bug."""
+        error = explain_low_memory(error)
         self._caught.emit(error, None if isinstance(error, LidwatchError) else log_error(error))
 
     def _show(self, error: BaseException, log: Path | None) -> None:

@@ -125,6 +125,9 @@ class MainWindow(QMainWindow):
         # There is one for the window's lifetime, because training goes on while it is closed.
         self._training = self._training or TrainingDialog(self)
         self._follow_review()
+        study_session = self.navigator.study_session
+        if study_session and not self._training.drives.listed:
+            self._training.add([study_session.study.home])
         self._training.bring_up()
 
     def _follow_page(self, title: str) -> None:

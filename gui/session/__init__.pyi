@@ -1,4 +1,4 @@
-from .analyser import WORKERS, Analyser
+from .analyser import Analyser
 from .camera_player import CameraPlayer
 from .editor import NO_EVENT, Editor
 from .place import Place
@@ -10,7 +10,6 @@ from .viewport import Viewport
 __all__ = [
     "NO_EVENT",
     "SPEEDS",
-    "WORKERS",
     "Analyser",
     "CameraPlayer",
     "Editor",

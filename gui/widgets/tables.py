@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ ROOT = QModelIndex()
 CELL_PADDING = 14
 
 
+@cache
 def get_alignment(numeric: bool) -> int:
     """Return a cell's alignment flags: right for numbers, left for text."""
     side = Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft

@@ -10,7 +10,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
-from ...core.utils import Job, LidwatchError, Progress, Result
+from ...core.utils import Job, LidwatchError, Progress, Result, explain_low_memory
 from .text import make_label
 
 REPORT_EVERY_S = 0.1
@@ -74,7 +74,7 @@ class Task(QObject):
         except StopIteration as end:
             self._results.append(end.value)
         except Exception as error:
-            self._error = error
+            self._error = explain_low_memory(error, self.title)
         self._returned.emit()
 
     def _run_job(self) -> None:

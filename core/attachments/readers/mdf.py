@@ -94,7 +94,7 @@ def _open(path: Path) -> Iterator["MDF"]:
         # or to mend a copy of one that the logger did not finish.
         with file, MDF(file if file.peek().startswith(FINISHED_ID) else path) as mdf:
             yield mdf
-    except LidwatchError:
+    except (LidwatchError, MemoryError):
         raise
     except Exception as error:  # The library lets every kind out of a damaged file.
         # Its half-made object would also print a traceback when it is collected.

@@ -1,7 +1,7 @@
 from .conversion import convert_recording, plan_conversion
 from .csv_tables import format_rows
 from .formats import FORMATS, REPORT_GROUP, ExportFormat
-from .tables import TABLES, ExportColumn, ExportColumns, make_text_column
+from .tables import TABLES, ExportColumn, ExportColumns, cut_block, make_text_column
 from .workbook import flatten_provenance, write_sheets
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "ExportColumns",
     "ExportFormat",
     "convert_recording",
+    "cut_block",
     "flatten_provenance",
     "format_rows",
     "make_text_column",

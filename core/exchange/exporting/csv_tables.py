@@ -1,13 +1,14 @@
 """Write a review's tables as CSV."""
 
 import math
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from ...review import ReviewState
 from ...utils import Job, Progress
-from ..csv_file import CsvRows, open_table_writer, table_paths
+from ..csv_file import CsvRows, EscapedRow, escape_formula, open_table_writer, table_paths
 from ..provenance import build_provenance, serialise_notes, serialise_ratings
 from ..targets import check_target
 from .tables import BLOCK_ROWS, EVENTS, FRAMES, WINDOWS, ExportColumn, ExportColumns, ExportTable
@@ -34,7 +35,7 @@ def write_csv(table: ExportTable, review: ReviewState, path: Path) -> Job[None]:
 
 def format_rows(columns: ExportColumns) -> CsvRows:
     """Turn columns into rows of CSV cells. A missing value becomes an empty cell."""
-    return zip(*map(_format_cells, columns.values()), strict=True)
+    return map(EscapedRow, zip(*map(_format_cells, columns.values()), strict=True))
 
 
 def _format_cells(column: ExportColumn) -> list[object]:
@@ -46,5 +47,8 @@ def _format_cells(column: ExportColumn) -> list[object]:
             return np.where(values, "true", "false").tolist()
         case "M":
             return np.where(np.isnat(values), "", np.datetime_as_string(values)).tolist()
-        case _:
+        case "i":
             return values.tolist()
+        case _:
+            # Most columns of text repeat a few words.
+            return list(map(lru_cache(maxsize=None, typed=True)(escape_formula), values.tolist()))

@@ -55,6 +55,12 @@ class ExportTable:
     """Returns the columns of any slice of those rows, so a long table is written in blocks."""
 
 
+def cut_block(columns: ExportColumns, start: int) -> ExportColumns:
+    """Return up to `BLOCK_ROWS` rows of the columns, from the row `start`."""
+    rows = slice(start, start + BLOCK_ROWS)
+    return {name: each._replace(values=each.values[rows]) for name, each in columns.items()}
+
+
 def _frame_columns(review: ReviewState, frames: IndexArray) -> ExportColumns:
     signals, state_labels = (
         review.signals,

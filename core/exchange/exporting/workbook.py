@@ -14,7 +14,7 @@ from ...review import ReviewState
 from ...utils import Job, Progress, atomic_write, scratch_folder
 from ..provenance import UNFINISHED_MARK, build_provenance, is_finished, list_notices
 from ..targets import check_target
-from .tables import BLOCK_ROWS, TABLES, ExportColumn, ExportColumns, ExportTable
+from .tables import BLOCK_ROWS, TABLES, ExportColumn, ExportColumns, ExportTable, cut_block
 
 if TYPE_CHECKING:
     from xlsxwriter import Workbook
@@ -69,13 +69,15 @@ def write_workbook(review: ReviewState, path: Path) -> Job[None]:
 def write_sheets(path: Path, sheets: Mapping[str, ExportColumns]) -> Job[None]:
     """Write a workbook from columns by sheet name. Each table must fit on one sheet."""
     with _open_workbook(path) as book:
-        for done, (name, columns) in enumerate(sheets.items()):
-            yield Progress(f"Writing {path.name}", done, len(sheets))
+        for name, columns in sheets.items():
             sheet = _add_sheet(book, name, list(columns))
             row_count = len(next(iter(columns.values())).values)
             sheet.autofilter(0, 0, row_count, len(columns) - 1)
             writers = [_choose_cell_writer(book, sheet, column) for column in columns.values()]
-            _write_block(writers, columns, 1)
+            for start in range(0, row_count, BLOCK_ROWS):
+                yield Progress(f"Writing {name} to {path.name}", start, row_count)
+                _write_block(writers, cut_block(columns, start), start + 1)
+        yield Progress(f"Packing {path.name}", 0, 1)
 
 
 def flatten_provenance(

@@ -25,7 +25,10 @@ ROOT_KEYS = "openlabel", "vcd"
 def read_openlabel(path: Path) -> FileContents:
     """Read the labels, notes and ratings of an OpenLABEL file."""
     try:
-        document = json.loads(read_document(path), parse_float=_parse_float)
+        # The hook lets other threads run, which the parser alone does not.
+        document = json.loads(
+            read_document(path), parse_float=_parse_float, object_hook=lambda each: each
+        )
     except (ValueError, RecursionError) as error:
         raise LidwatchError(f"{path}: not JSON: {error}") from error
     if not isinstance(document, dict) or not document.keys() & ROOT_KEYS:

@@ -54,6 +54,9 @@ def _read_tables(path: Path, task: str) -> Job[FileContents]:
     for table in _find_tables(path):
         ratings_before = len(contents.ratings)
         read_rows = next(reader for fits, reader in TABLE_LAYOUTS.items() if fits(table.header))
+        # Only a sheet of frames has many rows to a label, and BORIS's tabular events have two.
+        if read_rows is not table_layouts.read_frames_table:
+            table.check_size(MAX_LABELS * (2 if read_rows is boris.read_tabular else 1))
         for row in read_rows(table, contents):
             if row.line % PROGRESS_ROWS == 0:
                 if len(contents.labels) > MAX_LABELS:

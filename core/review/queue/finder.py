@@ -1,6 +1,7 @@
 """Find a review's queue items: its events, and the places where the model may have missed one."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,14 +29,14 @@ Columns = dict[str, Any]
 """Some items, as a column for each name in `QUEUE_ROW`."""
 
 _NOTHING = Intervals.from_pairs([])
+_found = WeakKeyDictionary[ModelStates, tuple[Signals, EarDips, UnseenStretches]]()
+"""Shared by all finders, so that a background job can do the slow part for the window."""
 
 
 class ItemFinder:
     """Lists the items of successive states of one review, caching what no edit can change."""
 
     def __init__(self) -> None:
-        self._signals: Signals | None = None
-        self._model: ModelStates | None = None
         self._unseen = UnseenStretches.none()
         self._dips = EarDips(_NOTHING, _NOTHING.first)
 
@@ -74,14 +75,15 @@ class ItemFinder:
         return QueueItems(kinds=kinds, events=events, warning_types=warning_types, **columns)
 
     def _update_cache(self, state: ReviewState) -> None:
-        signals, model = state.signals, state.model
-        # Until the analysis ends, an unknown frame may only be waiting for its turn.
-        # A blind review has no model that could have missed anything.
-        ready = signals.is_complete and not state.blind
-        if model is not self._model or signals is not self._signals:
-            self._dips = find_ear_dips(signals) if ready else EarDips(_NOTHING, _NOTHING.first)
-            self._unseen = UnseenStretches.find(state) if ready else UnseenStretches.none()
-        self._signals, self._model = signals, model
+        signals, known = state.signals, _found.get(state.model)
+        if known is None or known[0] is not signals:
+            # Until the analysis ends, an unknown frame may only be waiting for its turn.
+            # A blind review has no model that could have missed anything.
+            ready = signals.is_complete and not state.blind
+            dips = find_ear_dips(signals) if ready else EarDips(_NOTHING, _NOTHING.first)
+            unseen = UnseenStretches.find(state) if ready else UnseenStretches.none()
+            known = _found[state.model] = signals, dips, unseen
+        _, self._dips, self._unseen = known
 
     def _list_unseen(
         self, state: ReviewState, sleep: Intervals, lowerings: Intervals

@@ -121,7 +121,7 @@ class Scene:
 
     def _has_layout_of(self, other: "Scene") -> bool:
         layouts = [np.frombuffer(each.layout, np.uint8) for each in (self, other)]
-        return all(map(np.ptp, layouts)) and np.corrcoef(layouts).item(1) > SAME_LAYOUT
+        return all(map(np.ptp, layouts)) and np.ravel(np.corrcoef(layouts))[1] > SAME_LAYOUT
 
 
 def shrink(image: GreyImage) -> GreyImage:

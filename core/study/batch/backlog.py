@@ -25,7 +25,7 @@ class Backlog:
     Its methods are thread-safe, but only one thread at a time may call `run`.
     """
 
-    def __init__(self, out: Path | None, workers: int = 1) -> None:
+    def __init__(self, out: Path | None, cores: int = 1) -> None:
         self.current: Path | None = None
         self.fraction_done = 0.0
         """The progress of the current recording, from 0 to 1."""
@@ -33,7 +33,7 @@ class Backlog:
         self.finished = 0
         self.fps: float | None = None
         """The rate of recordings whose frames have no times."""
-        self._out, self._workers = out, workers
+        self._out, self._cores = out, cores
         self._waiting: dict[Path, Path | None] = {}
         """Each waiting recording, with the parent folder of its review."""
         self._to_renew: dict[Path, Path] = {}
@@ -115,7 +115,8 @@ class Backlog:
             review or recording,
             out,
             options=RecordingOptions(self.fps),
-            workers=self._workers,
+            # A core is left for playing the drive that is open.
+            workers=max(self._cores - bool(self._reserved), 1),
             measure_again=review is not None,
         )
         with closing(job):

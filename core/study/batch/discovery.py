@@ -46,6 +46,8 @@ HIDDEN_PREFIXES = (
     "lost+found",
 )
 REVIEWS_REMEMBERED = 10_000
+MAX_RECORDINGS = 50_000
+"""That is over 400 hours from two cameras in files of a minute."""
 FRAMES_PER_OTHER = 10
 """Images count as frames only if they outnumber other entries by this, unlike video thumbnails."""
 CERTAIN_FRAME_COUNT = 2000
@@ -95,6 +97,7 @@ def find_recordings(
     # Links are followed last, so a recording is listed under its real name, and never upwards.
     waiting, seen = deque([(folder, root)]), set(root.parents)
     found: dict[Path, Path] = {}
+    files = 0
     while waiting:
         path, real = waiting.popleft()
         if real in seen:
@@ -108,6 +111,11 @@ def find_recordings(
         if contents and not contents.are_frames:
             if path != folder and not enters(path):
                 continue
+            if (files := files + len(contents.files)) > MAX_RECORDINGS:
+                raise LidwatchError(
+                    f"{folder}: a study may have {MAX_RECORDINGS:,} recordings at most;"
+                    " open one of its subfolders"
+                )
             folders = set(contents.folders)
             for inner in sorted(contents.files + contents.folders, reverse=True):
                 if os.path.islink(inner):  # noqa: PTH114 (never raises)
@@ -226,12 +234,21 @@ def _list_folder(folder: Path) -> _Contents:
                 contents.numbered += bool(DIGITS.search(entry.name))
                 if contents.numbered > CERTAIN_FRAME_COUNT and contents.are_frames:
                     break
-            elif is_folder(path):
+            elif not _is_file(entry) and is_folder(path):
                 if not (entry.name.endswith(REVIEW_SUFFIX) or is_review(path)):
                     contents.folders.append(path)
             elif path.suffix.lower() in VIDEO_SUFFIXES or is_hdf5(path) or is_drive(path):
                 contents.files.append(path)
+                if len(contents.files) > MAX_RECORDINGS:
+                    break
     return contents
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    """Return whether the listing itself says that an entry is a file, which needs no request."""
+    with suppress(OSError):
+        return entry.is_file(follow_symlinks=False)
+    return False
 
 
 def _may_hold_frames(path: Path) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from ...utils import LidwatchError, error_log
+from ...utils import LidwatchError, error_log, explain_low_memory
 from ..pipeline import AnalysisSummary, DriverOption, RecordingOptions
 
 
@@ -48,6 +48,7 @@ class RecordingFailed:
     @classmethod
     def from_error(cls, path: Path, error: Exception) -> Self:
         """Describe an error in one line, and log it if it is unexpected."""
+        error = explain_low_memory(error, "the analysis")
         cause = str(error)
         if not isinstance(error, LidwatchError):
             stack = traceback.extract_tb(error.__traceback__)  # Empty if it came from a worker.

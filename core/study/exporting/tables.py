@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ...exchange import PlannedExport, mask_review, table_paths, write_table
+from ...exchange import PlannedExport, mask_review, open_table_writer, table_paths
 from ...exchange.exporting import (
     TABLES,
     ExportColumn,
     ExportColumns,
+    cut_block,
     flatten_provenance,
     format_rows,
     make_text_column,
@@ -73,15 +74,11 @@ def _write(snapshot: StudySnapshot, name: str, path: Path) -> Job[None]:
     yield Progress(f"Writing {path.name}", 0, 1)
     provenance, count = snapshot.build_provenance(), len(next(iter(columns.values())).values)
     if path.suffix.lower() == ".csv":
-        blocks = (
-            {
-                title: each._replace(values=each.values[start:][:BLOCK_ROWS])
-                for title, each in columns.items()
-            }
-            for start in range(0, count, BLOCK_ROWS)
-        )
-        rows = (row for block in blocks for row in format_rows(block))
-        write_table(path, list(columns), rows, provenance)
+        with open_table_writer(path, provenance) as add_rows:
+            add_rows([columns])
+            for start in range(0, count, BLOCK_ROWS):
+                yield Progress(f"Writing {path.name}", start, count)
+                add_rows(format_rows(cut_block(columns, start)))
     elif count > MAX_SHEET_ROWS:
         raise LidwatchError(f"{path}: {count:,} rows are too many for a workbook; write a .csv")
     else:

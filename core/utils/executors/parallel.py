@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import numpy as np
 from ..arrays_file import ArraysFormat, DamagedFileError
 from ..errors import wrap_os_error
 from ..jobs import Job, Progress
+from ..shipped import lidwatch_version
 from .base import Executor
 
 CACHE_FORMAT = ArraysFormat("Lidwatch study step", version=1)
@@ -54,7 +54,7 @@ def run_parallel(
 
 
 def _cache_file(folder: Path, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Path:
-    function_id = version("lidwatch"), function.__module__, function.__qualname__
+    function_id = lidwatch_version(), function.__module__, function.__qualname__
     return folder / f"{joblib.hash((function_id, [joblib.hash(each) for each in arguments]))}.h5"
 
 

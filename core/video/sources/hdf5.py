@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from ...utils import (
     readable_file_size,
 )
 from ..recording import Recording
-from ..times import read_start_clock
+from ..times import MAX_FRAMES, read_start_clock
 from .metadata import collect_ratings, common_driver_id, metadata_path, read_metadata
 from .stills import (
     StillDecoder,
@@ -49,15 +49,11 @@ class Hdf5Decoder(StillDecoder):
         self._exit_stack.close()
 
     def samples(self, number: int) -> np.ndarray | None:
-        image_id = self._ids[number]
-        if self._images is None:
-            file = self._exit_stack.enter_context(_open_file(self._path))
-            images = self._get_member(file, IMAGES_DATASET)
-            self._images = file if images is None else images
-        if isinstance(self._images, h5py.Group):
-            array, row = self._get_member(self._images, str(image_id)), ()
+        image_id, images = self._ids[number], self._open_images()
+        if isinstance(images, h5py.Group):
+            array, row = self._get_member(images, str(image_id)), ()
         else:
-            array, row = self._images, (image_id,)
+            array, row = images, (image_id,)
         if not (isinstance(array, h5py.Dataset) and array.shape) or row >= array.shape[:1]:
             raise LidwatchError(f"{self._path}: has no image {image_id}, which its metadata lists")
         shape = array.shape[len(row) :]
@@ -67,6 +63,23 @@ class Hdf5Decoder(StillDecoder):
             return array[row].reshape(shape) if readable else None
         except HDF5_ERRORS:
             return None
+
+    def check_size(self) -> None:
+        """Refuse a file of too many images, without reading any or their metadata."""
+        images, count = self._open_images(), 0
+        with suppress(*HDF5_ERRORS):  # Reading an image reports the damage.
+            count = len(images)
+        if count > MAX_FRAMES:
+            raise LidwatchError(
+                f"{self._path}: an HDF5 file may hold {MAX_FRAMES:,} images at most"
+            )
+
+    def _open_images(self) -> h5py.Group | h5py.Dataset:
+        if self._images is None:
+            file = self._exit_stack.enter_context(_open_file(self._path))
+            images = self._get_member(file, IMAGES_DATASET)
+            self._images = file if images is None else images
+        return self._images
 
     def _get_member(self, group: h5py.Group, name: str) -> h5py.Group | h5py.Dataset | None:
         """Return a member of a group, refusing links, which could lead into other files."""
@@ -106,6 +119,8 @@ def read_hdf5(path: Path) -> Job[Hdf5Recording]:
             tags = {name: _read_tag(file, name) for name in ("creation_time", "synthetic")}
         except HDF5_ERRORS as error:
             raise LidwatchError(f"{path}: is damaged") from error
+    with closing(Hdf5Decoder(path, [])) as decoder:
+        decoder.check_size()
     images = read_metadata(metadata_path(path))
     ids = [image.image_id for image in images]
     stamps = np.array([image.timestamp for image in images], np.float64)

@@ -35,7 +35,7 @@ from ..ffmpeg.packets import BROKEN, BYTE_STREAMS, NO_TIMESTAMP, PacketDecoder, 
 from ..ffmpeg.truncation import is_truncated
 from ..images import DisplayFormat
 from ..recording import Decoder, Recording, SideCamera
-from ..times import DEFAULT_INTERVAL_S, MAX_DURATION_S, FrameTimes, read_start_clock
+from ..times import DEFAULT_INTERVAL_S, MAX_DURATION_S, MAX_FRAMES, FrameTimes, read_start_clock
 from ..writer import SYNTHETIC_MARK
 from .camera_names import parse_camera_name
 from .stills import NoFrameRateError, check_image_size, constant_rate_times
@@ -82,6 +82,8 @@ def read_video(
     with container, wrap_os_error(path, "read"):
         if not stream.codec_context.width:  # FFmpeg keeps no size of a JPEG that is too large.
             check_image_size(path, path)
+        if len(stream.index_entries) > MAX_FRAMES:
+            raise LidwatchError(f"{path}: a video may have {MAX_FRAMES:,} frames at most")
         kind = container_format_name(container)
         fingerprint = fingerprint_file(path)
         fps = (fps or (rates or {}).get(fingerprint)) if kind in BARE_FORMATS else None

@@ -15,6 +15,7 @@ from ...dialogs.importing import TIME_FORMATS
 from ...widgets import (
     FormDialog,
     Task,
+    TaskProgress,
     Tasks,
     ask_to_confirm,
     choose_file,
@@ -60,6 +61,8 @@ class RatingsLogDialog(FormDialog):
             self._path, self._drives, ImportOptions(time_format=times, crop=crop)
         )
         task = self._tasks.start("Comparing", job)
+        self.column.insertWidget(self.column.indexOf(self.preview) + 1, TaskProgress(task))
+        task.cancelled.connect(self.reject)
         task.succeeded.connect(lambda plan: self._show(plan, *plan.warnings, *plan.changes))
         task.failed.connect(lambda error: self._show(None, f"Cannot import yet. {error}"))
 

@@ -24,7 +24,6 @@ from ....core.study.pool import EventSelection, Moment
 from ....core.study.validation import ValidationSettings
 from ....core.utils import Job, LidwatchError, Result, format_count
 from ...dialogs import ask_for_ids
-from ...session import WORKERS
 from ...widgets import Commands, Task, Tasks, ask_to_confirm, read_reviewer_name
 from ..recent import remember_study
 from .page import StudyPage, Tab
@@ -68,7 +67,7 @@ class StudySession(QObject):
         self.study = study
         self.tasks = Tasks(self)
         """The study's own jobs, which continue while drives are opened and closed."""
-        self.backlog = Backlog(study.out, WORKERS)
+        self.backlog = Backlog(study.out, os.cpu_count() or 1)
         self._watcher = StudyWatcher(study, self.backlog, self)
         self.page = StudyPage(study, self._watcher, self.backlog, self._toggle_blind)
         self.queue: StudyQueueController | None = None
@@ -89,6 +88,7 @@ class StudySession(QObject):
         self.page.attributes_tab.import_button.clicked.connect(
             self._commands["import_attributes"].trigger
         )
+        self._watcher.reading.connect(self.tasks.started)
         self._watcher.failed.connect(lambda error: self.page.failure.set_message(str(error)))
 
     @property

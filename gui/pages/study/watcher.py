@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
@@ -21,6 +22,7 @@ from ...widgets import Task, Tasks
 
 BATCH_MS = 200
 """Drives that are read within this time are announced together."""
+SHOW_PROGRESS_AFTER_MS = 500
 MIN_PAUSE_S = 2.0
 MAX_DUTY_CYCLE = 0.1
 """The fraction of the time spent listing the folder, at most."""
@@ -34,6 +36,8 @@ class StudyWatcher(QObject):
 
     changed = Signal()
     failed = Signal(LidwatchError)
+    reading = Signal(Task)
+    """Reading the drives takes a while. If this task is cancelled, it waits for a `refresh`."""
     _listed = Signal(int, object, float)
     _attributes_read = Signal(int, object)
     _drive_read = Signal(int, int, Drive)
@@ -56,6 +60,8 @@ class StudyWatcher(QObject):
         self._scan_timer.timeout.connect(self._start_scan)
         self._batch_timer = QTimer(self, singleShot=True, interval=BATCH_MS)
         self._batch_timer.timeout.connect(self.changed)
+        self._progress_timer = QTimer(self, singleShot=True, interval=SHOW_PROGRESS_AFTER_MS)
+        self._progress_timer.timeout.connect(lambda: self.reading.emit(self._task))
         self._listed.connect(self._receive_listing)
         self._attributes_read.connect(self._receive_attributes)
         self._drive_read.connect(self._receive_drive)
@@ -114,6 +120,11 @@ class StudyWatcher(QObject):
             self._task = self._tasks.start(READING_TASK, self._scan(self._generation))
             self._task.ended.connect(self._schedule_scan)
             self._task.failed.connect(self._fail)
+            self._task.cancelled.connect(partial(self._stay_stopped, self._generation))
+
+    def _stay_stopped(self, generation: int) -> None:
+        if generation == self._generation:  # Or else a refresh cancelled it, and not the user.
+            self._scan_timer.stop()
 
     def _scan(self, generation: int) -> Job[None]:
         """Runs on the task's thread, and sends its results through queued signals."""
@@ -150,6 +161,8 @@ class StudyWatcher(QObject):
             self._pause_s = max(MIN_PAUSE_S, took_s / MAX_DUTY_CYCLE)
             same = self.has_listed and list(map(vars, drives)) == list(map(vars, self._drives))
             self._drives, self.has_listed = drives, True
+            if self._task and any(drive.pending for drive in drives):
+                self._progress_timer.start()
             if not same:
                 self.changed.emit()
 
@@ -168,6 +181,7 @@ class StudyWatcher(QObject):
 
     def _schedule_scan(self) -> None:
         self._task = None
+        self._progress_timer.stop()
         self._scan_timer.start(round(1000 * self._pause_s))
 
     def _add_failure(self, drive: Drive) -> Drive:

@@ -211,6 +211,22 @@ def test_the_backlog_goes_on_past_a_bad_file_spares_an_open_one_and_leaves_a_sum
     assert pending(folder) == []
 
 
+def test_the_backlog_uses_every_core_unless_a_drive_is_open(folder, monkeypatch):
+    used = []
+
+    def analyse(*_, workers, **__):
+        used.append(workers)
+        yield from ()
+
+    monkeypatch.setattr("lidwatch.core.study.batch.backlog.analyse_file", analyse)
+    found, backlog = drives(folder), Backlog(None, cores=8)
+    for opened in [], [found["a.mp4"].recording]:
+        backlog.add([found["new.mp4"]])
+        backlog.reserve(*opened)
+        finish(backlog.run())
+    assert used == [8, 7]
+
+
 def test_the_summary_as_csv_and_workbook(folder, tmp_path):
     sheet, book = tmp_path / "all.csv", tmp_path / "all.xlsx"
     assert lidwatch("export", folder, "--summary", sheet, "--summary", book).exit_code == 0
@@ -270,10 +286,10 @@ def test_the_study_shows_why_the_command_failed_until_that_is_mended(tmp_path, e
 
 def test_the_backlog_goes_on_past_an_unexpected_error(folder, monkeypatch):
     def failing(path, *_, **__):
-        raise MemoryError(path.name)
+        raise KeyError(path.name)
 
     monkeypatch.setattr("lidwatch.core.study.batch.backlog.analyse_file", failing)
     backlog, found = Backlog(None), drives(folder)
     backlog.add([found["new.mp4"], found["broken.mp4"]])
     finish(backlog.run())
-    assert ["MemoryError" in cause for cause in backlog.failures.values()] == [True, True]
+    assert ["KeyError" in cause for cause in backlog.failures.values()] == [True, True]

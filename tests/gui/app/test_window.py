@@ -340,7 +340,7 @@ def test_the_size_of_the_window_is_remembered(analyst, qtbot):
 
 
 def test_going_back_stops_a_measuring_that_is_under_way(reviewing, monkeypatch):
-    def endless(recording, table, driver, workers):
+    def endless(recording, table, *_):
         while True:
             time.sleep(0.005)
             if not table.analysed:

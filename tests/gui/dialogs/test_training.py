@@ -311,6 +311,12 @@ def test_the_search_of_an_endless_folder_can_be_stopped(analyst, cohort, tmp_pat
     assert len(user.column(0)) == 4
 
 
+def test_the_open_studys_drives_are_listed(analyst, cohort):
+    analyst.window.open(cohort)
+    analyst.wait(lambda: analyst.navigator.on_study)
+    assert len(TrainingUser(analyst).column(0)) == 4
+
+
 def test_a_review_that_has_gone_is_left_out(analyst, cohort):
     user = TrainingUser(analyst)
     user.drop(cohort)
