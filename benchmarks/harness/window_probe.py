@@ -11,8 +11,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from lidwatch.gui.app.window import MainWindow
-from lidwatch.gui.timeline.view import NOTCH, TimelineView
-from lidwatch.gui.viewer.video_view import VideoView
 
 REPEAT_S = 1 / 30
 PATIENCE_S = 120
@@ -65,6 +63,10 @@ class Probe(QObject):
 
     def open(self, path: Path) -> float:
         """Seconds until the first image and the lanes are drawn."""
+        # Late, so that features.py finds the window with no more imported than a user does.
+        from lidwatch.gui.timeline.view import TimelineView
+        from lidwatch.gui.viewer.video_view import VideoView
+
         began = now()
         self.window.open(path)
         self.wait(lambda: self.window.navigator.has_review)
@@ -128,6 +130,8 @@ class Probe(QObject):
 
     def pan(self, notches: int) -> float:
         """Milliseconds from a sideways turn of the wheel over the lanes until they are drawn."""
+        from lidwatch.gui.timeline.view import NOTCH
+
         at, turn = QPointF(self.timeline.rect().center()), QPoint(NOTCH * notches, 0)
         held = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
         event = QWheelEvent(at, at, QPoint(), turn, *held, Qt.ScrollPhase.NoScrollPhase, False)
