@@ -1,4 +1,4 @@
-"""Try each limit of docs/inputs.md, just inside and past it, under a cap on memory and time.
+"""Try each limit on inputs, just inside and past it, under a cap on memory and time.
 
     python benchmarks/limits.py [ROW ...] [--inside]
 
