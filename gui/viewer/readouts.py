@@ -67,8 +67,11 @@ def read_ear(review: ReviewState, frame: int) -> Readout:
     if review.blind:
         return Readout(f"{value:.3f}", "as measured")
     both = review.signals.visible[frame].all()
-    kinds = {LidMeasure.EYELID: "\nlid distance", LidMeasure.CLOSURE: "\n1 less closure"}
-    kind = kinds.get(review.signals.table_measure or LidMeasure.EAR, "")
+    kinds: dict[str | None, str] = {
+        LidMeasure.EYELID: "\nlid distance",
+        LidMeasure.CLOSURE: "\n1 less closure",
+    }
+    kind = kinds.get(review.signals.table_measure, "")
     return Readout(f"{value:.3f}", ("both eyes" if both else "one eye") + kind)
 
 
