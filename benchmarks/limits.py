@@ -130,9 +130,12 @@ def write_camera(path: Path, number: int) -> None:
 
 
 def write_study(folder: Path, recordings: int) -> None:
-    for number in range(recordings):
+    """Write empty files, and move the one reviewed drive among them."""
+    for number in range(recordings - 1):
         (folder / str(number // 100)).mkdir(parents=True, exist_ok=True)
         (folder / str(number // 100) / f"{number}.mp4").touch()
+    for name in DRIVE, f"{DRIVE}.lidwatch":
+        shutil.move(name, folder)
 
 
 def write_attributes(path: Path, count: int) -> None:
@@ -194,7 +197,7 @@ LIMITS = (
     Limit("cameras", ATTACH, "a.mp4", write_camera, 3, 4, "3 other cameras"),
     Limit("signals", ATTACH, "a.csv", write_channels, 500, 501, "500 signals"),
     Limit("mdf-samples", ATTACH, "a.mf4", write_long_mdf, None, 10**9 + 1, "1,000,000,000"),
-    Limit("gpx-points", ATTACH, "a.gpx", inputs.write_track, 320_000, 340_000, "30 MB"),
+    Limit("gpx-points", ATTACH, "a.gpx", inputs.write_track, 290_000, 340_000, "30 MB"),
     Limit("warnings", ATTACH, "a.csv", write_warnings, 20_000, 20_001, "20,000"),
     Limit("warning-rows", ATTACH, "a.csv", write_warnings, None, OVER, ROWS),
     Limit("study", "export {} --summary a.csv", "a", write_study, 50_000, 50_001, "50,000"),

@@ -1,7 +1,6 @@
 """Open recordings, reviews and studies in the background, and ask for whatever is missing."""
 
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -199,7 +198,7 @@ class Opener:
         self._page.show_waiting(f"Opening {path.name}…")
         if study_session := self._navigator.study_session:
             job = study_session.run_when_free(path, job)
-        task = self._tasks.start("Opening", _import_page_after(job), close_opened)
+        task = self._tasks.start("Opening", job, close_opened)
         task.succeeded.connect(lambda opened: self._show(opened, fps))
         task.failed.connect(lambda error: self._handle_error(error, path, out, fps))
         task.cancelled.connect(self._navigator.close_review)
@@ -250,15 +249,6 @@ class Opener:
         saved = read_preference(FALLBACK_FOLDERS_KEY, {})
         write_preference(FALLBACK_FOLDERS_KEY, {**saved, str(path.absolute().parent): str(out)})
         self.open(path, out, fps)
-
-
-def _import_page_after(job: Job[OpenedReview | Study]) -> Job[OpenedReview | Study]:
-    """Import the result's page on the job's thread, as that would freeze the window for 0.3 s."""
-    opened = yield from job
-    import_module(
-        "..pages.study.session" if isinstance(opened, Study) else "..pages.workspace", __package__
-    )
-    return opened
 
 
 def _describe_missing_recording(error: MissingRecordingError) -> str:

@@ -26,7 +26,8 @@ def make_job(title: str, work: Callable[[], Result]) -> Job[Result]:
 class Task(QObject):
     """One job running on its own thread, with its signals delivered on the interface thread.
 
-    After `ended`, exactly one of `succeeded`, `failed` and `cancelled` is emitted.
+    After `ended`, exactly one of `succeeded`, `failed` and `cancelled` is emitted. A job must
+    import nothing that uses Qt: PySide creates its types on first use, which is not thread-safe.
     """
 
     progressed = Signal()

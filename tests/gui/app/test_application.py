@@ -111,3 +111,31 @@ def test_an_error_before_there_is_a_window_is_shown_and_ends_the_program(tmp_pat
     (log,) = tmp_path.glob("faults-*")
     assert ended.returncode == 1
     assert "ModuleNotFoundError" in ended.stdout and str(log) in ended.stdout
+
+
+OPENING = """
+import pathlib, sys, threading
+from lidwatch.gui.app.application import create_application
+
+class ImportWatcher:
+    def find_spec(self, name, *_):
+        if name.startswith(("PySide6", "pyqtgraph", "lidwatch.gui")):
+            print(threading.current_thread().name, name)
+
+app = create_application()
+from lidwatch.gui.app.window import MainWindow
+
+window = MainWindow()
+sys.meta_path.insert(0, ImportWatcher())
+window.open(pathlib.Path(sys.argv[1]))
+while not window.navigator.has_review:
+    app.processEvents()
+window.close()
+"""
+
+
+def test_opening_a_review_imports_qt_only_on_the_interface_thread(analysed_video):
+    command = [sys.executable, "-c", OPENING, analysed_video]
+    imports = subprocess.run(command, capture_output=True, text=True, timeout=60).stdout
+    assert "MainThread pyqtgraph" in imports
+    assert {line.split()[0] for line in imports.splitlines()} == {"MainThread"}
