@@ -64,6 +64,7 @@ def cameras(probe: Probe, video: Path) -> Iterator[Measurement]:
     attach(probe, other, AttachOptions(offset_s=-CAMERA_LAG / 30))
     (view,) = probe.window.navigator.workspace.attachments.side_views.views.values()
     side = PaintLog(view)
+    view.installEventFilter(probe)  # Or a late paint would be noticed only at the next poll.
     probe.run(1)
     view.update()
 

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 MAX_SAMPLES = 10**9
 """Over all the channels that are attached."""
-BLOCK_VALUES = 1 << 20
+BLOCK_VALUES = 1 << 19
 TIME_SYNC, LOCAL_TIME_FLAG = 1, 1
 FIRST_PLAUSIBLE_YEAR = 1990
 FINISHED_ID = b"MDF "
