@@ -33,6 +33,7 @@ REFUSAL_S, PATIENCE_S = 2, 600
 CAP_MB, LOW_CAP_MB = 4000, 300
 LIDWATCH = Path(sys.executable).with_name("lidwatch")
 ANALYSE, ATTACH, IMPORT = "analyze {} --jobs 1", f"attach {DRIVE} {{}}", f"import {DRIVE} {{}} -y"
+ATTACH_UTC = f"{ATTACH} --utc-offset 0"
 
 
 class Limit(NamedTuple):
@@ -197,7 +198,7 @@ LIMITS = (
     Limit("cameras", ATTACH, "a.mp4", write_camera, 3, 4, "3 other cameras"),
     Limit("signals", ATTACH, "a.csv", write_channels, 500, 501, "500 signals"),
     Limit("mdf-samples", ATTACH, "a.mf4", write_long_mdf, None, 10**9 + 1, "1,000,000,000"),
-    Limit("gpx-points", ATTACH, "a.gpx", inputs.write_track, 290_000, 340_000, "30 MB"),
+    Limit("gpx-points", ATTACH_UTC, "a.gpx", inputs.write_track, 290_000, 340_000, "30 MB"),
     Limit("warnings", ATTACH, "a.csv", write_warnings, 20_000, 20_001, "20,000"),
     Limit("warning-rows", ATTACH, "a.csv", write_warnings, None, OVER, ROWS),
     Limit("study", "export {} --summary a.csv", "a", write_study, 50_000, 50_001, "50,000"),

@@ -150,7 +150,7 @@ def _split_joined(text: str) -> list[str]:
     """Split "facedetected" into known words, or return []. A lone letter may only end a name."""
     if text in KNOWN_WORDS:
         return [text]
-    for word in KNOWN_WORDS if len(text) <= MAX_JOINED_LENGTH else ():
+    for word in KNOWN_WORDS if len(text) <= MAX_JOINED_LENGTH and text.isalpha() else ():
         rest = text[len(word) :] if len(word) > 1 and text.startswith(word) else ""
         if rest and (words := _split_joined(rest)):
             return [word, *words]

@@ -117,14 +117,14 @@ def find_recordings(
                     " open one of its subfolders"
                 )
             folders = set(contents.folders)
-            for inner in sorted(contents.files + contents.folders, reverse=True):
+            for inner in sorted(contents.files + contents.folders, key=str, reverse=True):
                 if os.path.islink(inner):  # noqa: PTH114 (never raises)
                     waiting.append((inner, real_path(inner)))
                 elif inner in folders:  # It may be a Windows junction, which `islink` misses.
                     waiting.appendleft((inner, real_path(inner)))
                 else:
                     waiting.appendleft((inner, real / inner.name))
-        elif is_folder(path) or not is_hdf5(path) or _may_hold_frames(path):
+        elif not is_hdf5(path) or is_folder(path) or _may_hold_frames(path):
             found[real] = path
     for joined in _find_joined(found.values()):
         found.pop(joined, None)
