@@ -2,7 +2,7 @@
 
     python benchmarks/attachments.py [cameras] [csv] [mdf] [--work FOLDER]
 
-It needs a display, as window.py does, and 4 GB in the work folder. docs/attachments.md has the
+It needs a display, as window.py does, and 4 GB in the work folder. benchmarks/README.md has the
 method. It exits with 1 if a limit is missed.
 """
 
