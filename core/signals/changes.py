@@ -21,6 +21,8 @@ NEAR_S, FAR_S, MIN_SIDE_S = 1.0, 20.0, 2.0
 """How much time with a face is compared on each side of a break: close to it, in all, at least."""
 MOVED, CUT = 0.45, 0.08
 """The shift or resizing, in face sides, that is a moved camera, and that is a cut."""
+TURNED_DEG = 15
+"""A head that turns this far in an unchanged picture explains both the jolt and the unlike eyes."""
 MIN_OPEN_S, MAX_OPEN_SCORE = 0.8, 1.0
 OTHER_EYES = 7.0
 """The Mahalanobis distance between embeddings from which the eyes are someone else's."""
@@ -59,7 +61,9 @@ def mark_changes(stored: StoredSignals) -> None:
             frame = int(jolting[change[jolting].sum(axis=1).argmax()])
         moved = min(shift, _measure_shift(stored.columns["face"], before, after)) > MOVED
         new_scene = change[frame].min() > NEW_SCENE
-        could_swap = shift > CUT or times.starts[after[0]] - times.starts[before[-1]] >= SWAP_S
+        turned = _measure_turn(stored.columns["head_pose"], before, after) > TURNED_DEG
+        is_cut = shift > CUT and not (turned and change[frame, 1] < JOLT)
+        could_swap = is_cut or times.starts[after[0]] - times.starts[before[-1]] >= SWAP_S
         distance = _compare_eyes(stored, before, after) if could_swap or new_scene else 0
         if distance > OTHER_EYES:
             swaps.append((distance, frame))
@@ -86,6 +90,11 @@ def _measure_shift(face: Series, before: IndexArray, after: IndexArray) -> float
     """Return how far the face moved, in its sides, or twice the share by which it grew."""
     (x, y, side), (new_x, new_y, new_side) = (np.median(face[at, :3], 0) for at in (before, after))
     return float(max(np.hypot(new_x - x, new_y - y) / side, 2 * abs(np.log(new_side / side))))
+
+
+def _measure_turn(pose: Series, before: IndexArray, after: IndexArray) -> float:
+    """Return the degrees by which the head's usual pitch or yaw changed."""
+    return float(np.abs(np.median(pose[after, :2], 0) - np.median(pose[before, :2], 0)).max())
 
 
 def _compare_eyes(stored: StoredSignals, before: IndexArray, after: IndexArray) -> float:

@@ -159,6 +159,11 @@ def test_another_driver_is_marked_and_calibrated_afresh(analysed):
     assert "The driver seems to change at 00:00:06.0." in state.notices
 
 
+def test_a_head_that_turns_in_jerks_is_not_another_driver(data, tmp_path):
+    state = state_of(finish(analyse_file(data / "cabin" / "nir_head_turns.avi", tmp_path)).folder)
+    assert not state.signals.footage.changes
+
+
 def test_a_second_face_is_said_whichever_is_chosen(analysed):
     images = drawn_images()
     both = [
