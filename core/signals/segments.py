@@ -1,6 +1,5 @@
 """Cut a recording into segments, and decode and measure one of them."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
@@ -26,7 +25,7 @@ SEGMENT_S = 5.0
 """A segment then runs on to the next keyframe, if that keeps it within `MAX_SEGMENT_S`."""
 MAX_SEGMENT_S = 30.0
 BATCH_S = 0.4
-"""Two batches are taken as one while the eyes are seen and easily tracked."""
+"""The mesh is fitted at least this often. At twice as long, closures were missed."""
 MAX_BATCH_PIXELS = 60_000_000
 """A batch's images are in memory together, so large or fast footage has shorter batches."""
 HELD_WHEN_UNLIT = "face", "eyes", "head_pose", "mouth", "brightness"
@@ -77,17 +76,12 @@ def split_into_batches(recording: Recording, frames: range) -> list[range]:
     """Split a segment into the batches that are measured together."""
     ticks = (recording.times.starts[frames.start : frames.stop] + 1e-4) // BATCH_S
     ends = frames.start + np.flatnonzero(np.diff(ticks)) + 2
-    max_frames = _count_batch_frames(recording)
+    max_frames = max(MAX_BATCH_PIXELS // (recording.width * recording.height), 1)
     return [
         range(start, min(start + max_frames, stop))
         for first, stop in pairwise(np.union1d([frames.start, frames.stop], ends).tolist())
         for start in range(first, stop, max_frames)
     ]
-
-
-def _count_batch_frames(recording: Recording) -> int:
-    """Return the most frames that a batch may have."""
-    return max(MAX_BATCH_PIXELS // (recording.width * recording.height), 1)
 
 
 class SegmentMeasurer:
@@ -152,13 +146,8 @@ class SegmentMeasurer:
         """Yield each batch with its lit frames, their images and their brightness."""
         unread, ahead, levels = self._reader.frames(frames.start, frames.stop), [], []
         recording = self._recording
-        batches = deque(split_into_batches(recording, frames))
-        while batches:
-            batch, state = batches.popleft(), self._measurer.tracker.state
-            if self._measurer.is_steady and batches:
-                longer = range(batch.start, batches[0].stop)
-                if len(longer) <= _count_batch_frames(recording):
-                    batch, _ = longer, batches.popleft()
+        for batch in split_into_batches(recording, frames):
+            state = self._measurer.tracker.state
             face = state.last or (state.seats and state.seats.driver)
             region = find_region(face, (recording.height, recording.width))
             for image in islice(unread, len(batch) + STROBE_CONTEXT - len(ahead)):

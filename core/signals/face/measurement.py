@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...utils import model_version
-from ..signals import CLEARLY_VISIBLE, VISIBLE
+from ..signals import VISIBLE
 from .driver_choice import DriverChoice
 from .eye_net import CLOSED, EYE_MODEL, LOWERED, EyeNet
 from .frame_batch import FACE, MOUTH, POSE, FrameBatch, Values
@@ -46,12 +46,10 @@ class FaceMeasurer:
         self._eye_net = EyeNet(eye_model)
         self.tracker = DriverTracker(seating, choice, self._eye_net)
         self._previous: FrameBatch | None = None
-        self.is_steady = False
-        """Whether the last batch was tracked in one step, so that the next may be longer."""
 
     def restart(self, state: TrackerState) -> None:
         """Continue from this tracker state, and forget the previous batch."""
-        self.tracker.state, self._previous, self.is_steady = state, None, False
+        self.tracker.state, self._previous = state, None
 
     def measure(
         self, images: Sequence[GreyImage], times_s: Sequence[float] | Values
@@ -62,16 +60,13 @@ class FaceMeasurer:
         )
         state = self.tracker.state
         batch = new_batch()
-        in_one_step = self._track_to_last_frame(batch)
-        if not in_one_step:
+        if not self._track_to_last_frame(batch):
             if state.seats and not state.in_view:
                 # The camera may have moved before the frame in which that was noticed.
                 now = self.tracker.state
                 state = replace(state, seats=now.seats, presumed=now.presumed)
             self.tracker.state, batch = state, new_batch()
             self._track_every_frame(batch)
-        eyes_seen = bool((batch.visibility.max(axis=1) >= CLEARLY_VISIBLE).all())
-        self.is_steady = in_one_step and eyes_seen and not self.tracker.state.presumed
         self._previous = replace(batch, images=images[-1:])
         return to_signal_columns(batch)
 
