@@ -167,9 +167,10 @@ def test_a_second_reviewer_judges_the_microsleeps_and_one_verdict_is_final(
 
 def test_raters_rate_blind_and_the_review_keeps_the_settled_rating(reviewing, analysed_video):
     start_as(reviewing, "rate_blind", "Ann")
-    assert reviewing.annotations.ratings.isVisible()
+    reviewing.wait(reviewing.annotations.ratings.isVisible)
     reviewing.press("Ctrl+1")
     start_as(reviewing, "rate_blind", "Bo")
+    reviewing.wait(reviewing.annotations.ratings.isVisible)
     assert not reviewing.review.state.ratings
     reviewing.press("Ctrl+3")
 
