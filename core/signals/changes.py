@@ -62,7 +62,8 @@ def mark_changes(stored: StoredSignals) -> None:
         moved = min(shift, _measure_shift(stored.columns["face"], before, after)) > MOVED
         new_scene = change[frame].min() > NEW_SCENE
         turned = _measure_turn(stored.columns["head_pose"], before, after) > TURNED_DEG
-        is_cut = shift > CUT and not (turned and change[frame, 1] < JOLT)
+        _, picture_change = change[frame]
+        is_cut = shift > CUT and not (turned and picture_change < JOLT)
         could_swap = is_cut or times.starts[after[0]] - times.starts[before[-1]] >= SWAP_S
         distance = _compare_eyes(stored, before, after) if could_swap or new_scene else 0
         if distance > OTHER_EYES:

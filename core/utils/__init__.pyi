@@ -11,14 +11,7 @@ from .arrays_file import (
 )
 from .caching import cache_per_object
 from .error_log import log_error
-from .errors import (
-    MALFORMED,
-    LidwatchError,
-    NewerFormatError,
-    explain_low_memory,
-    is_low_memory,
-    wrap_os_error,
-)
+from .errors import MALFORMED, LidwatchError, NewerFormatError, explain_low_memory, wrap_os_error
 from .extras import describe_missing, is_installed, require
 from .files import (
     DRAFT_SUFFIX,
@@ -87,7 +80,6 @@ __all__ = [
     "is_installed",
     "is_irregular",
     "is_local_name",
-    "is_low_memory",
     "is_relative_name",
     "lidwatch_version",
     "log_error",

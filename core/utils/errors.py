@@ -41,7 +41,7 @@ class NewerFormatError(LidwatchError):
         return "{}: made by a newer Lidwatch (format {}); upgrade to open it".format(*self.args)
 
 
-def is_low_memory(error: BaseException) -> bool:
+def _is_low_memory(error: BaseException) -> bool:
     """Return whether an error means that memory ran out. Each library has its way to say so."""
     if isinstance(error, OSError) and error.errno == errno.ENOMEM:
         return True
@@ -50,7 +50,7 @@ def is_low_memory(error: BaseException) -> bool:
 
 def explain_low_memory(error: Failure, task: str = "Lidwatch") -> Failure | LidwatchError:
     """Return an error for the user if memory ran out, which is no bug, and else `error` itself."""
-    if isinstance(error, LidwatchError) or not is_low_memory(error):
+    if isinstance(error, LidwatchError) or not _is_low_memory(error):
         return error
     return LidwatchError(f"{task} stopped: {LOW_MEMORY}")
 
