@@ -27,8 +27,8 @@ from ..utils.tables import (
     NoHeaderError,
     dates,
     find_column,
+    find_tables,
     list_row_sources,
-    read_table,
 )
 from .drive import Drive
 from .subjects import DriveFinder, Subject
@@ -116,13 +116,10 @@ def plan_ratings_import(
 
 
 def _find_tables(path: Path) -> list[InputTable]:
-    tables = []
-    for sheet in dict.fromkeys(source.sheet or None for source in list_row_sources(path, None)):
-        try:
-            tables.append(read_table(path, is_rating_log, sheet, EXPECTED_COLUMNS))
-        except NoHeaderError:
-            continue
-    return tables
+    try:
+        return find_tables(path, list_row_sources(path), is_rating_log)
+    except NoHeaderError:
+        return []
 
 
 def _read_rows(

@@ -1,11 +1,18 @@
 """Recognise the format of a file to import, and read its contents."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from ...utils import Job, LidwatchError, Progress
-from ...utils.tables import InputRow, InputTable, NoHeaderError, list_row_sources, read_table
+from ...utils.tables import (
+    InputRow,
+    InputTable,
+    RowSource,
+    find_table,
+    find_tables,
+    list_row_sources,
+)
 from ..csv_file import table_paths
 from . import boris, rating_logs, table_layouts
 from .contents import FileContents, read_document
@@ -51,7 +58,8 @@ def read_contents(path: Path) -> Job[FileContents]:
 
 def _read_tables(path: Path, task: str) -> Job[FileContents]:
     contents, table_by_scale = FileContents(path), {}
-    for table in _find_tables(path):
+    sources = list_row_sources(path)
+    for table in find_tables(path, sources, _is_known_layout, EXPECTED_COLUMNS):
         ratings_before = len(contents.ratings)
         read_rows = next(reader for fits, reader in TABLE_LAYOUTS.items() if fits(table.header))
         # Only a sheet of frames has many rows to a label, and BORIS's tabular events have two.
@@ -66,34 +74,22 @@ def _read_tables(path: Path, task: str) -> Job[FileContents]:
             if (other := table_by_scale.setdefault(scale, table)) is not table:
                 cause = f"the sheet {other.source.sheet} has {scale} too; save one by itself"
                 raise table.error(table.header_row, cause)
-    _read_provenance(contents)
+    _read_provenance(contents, sources)
     return contents
-
-
-def _find_tables(path: Path) -> list[InputTable]:
-    """Return the file's table, or each sheet of a workbook that has a known layout."""
-    tables, failure = [], None
-    for sheet in dict.fromkeys(source.sheet or None for source in list_row_sources(path, None)):
-        try:
-            tables.append(read_table(path, _is_known_layout, sheet, EXPECTED_COLUMNS))
-        except NoHeaderError as error:
-            failure = error
-    if failure and not tables:
-        raise failure
-    return tables
 
 
 def _is_known_layout(header: list[str]) -> bool:
     return any(fits(header) for fits in TABLE_LAYOUTS)
 
 
-def _read_provenance(contents: FileContents) -> None:
+def _read_provenance(contents: FileContents, sources: Sequence[RowSource]) -> None:
     """Read an export's provenance from its "origin" sheet, or from the file beside it."""
     path = contents.path
-    sheet, provenance_file = list_row_sources(path, "origin")[0].sheet, table_paths(path)[1]
+    sheet, provenance_file = sources[0].sheet, table_paths(path)[1]
     try:
-        if sheet == "origin":
-            contents.load_provenance(_read_provenance_sheet(path), "its sheet origin")
+        if origin := [source for source in sources if source.sheet == "origin"]:
+            table = find_table(path, origin, bool)
+            contents.load_provenance(_read_provenance_sheet(table), "its sheet origin")
         elif not sheet and provenance_file.is_file():
             contents.load_provenance(
                 json.loads(read_document(provenance_file)), provenance_file.name
@@ -103,9 +99,9 @@ def _read_provenance(contents: FileContents) -> None:
         raise contents.make_error(where, "it is damaged; export again, or delete it") from error
 
 
-def _read_provenance_sheet(path: Path) -> dict[str, dict[str, object]]:
+def _read_provenance_sheet(table: InputTable) -> dict[str, dict[str, object]]:
     provenance: dict[str, dict[str, object]] = {}
-    for row in read_table(path, bool, "origin"):
+    for row in table:
         section, _, name = row.text("item").partition(".")
         value = row.text("value")
         provenance.setdefault(section, {})[name] = (

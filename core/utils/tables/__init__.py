@@ -1,6 +1,6 @@
 """Read CSV, TSV and XLSX tables as people save them. Every table in Lidwatch is read through this.
 
-- `sheets`: rows of text from a file.
+- `sheets`, `xlsx`: rows of text from a file.
 - `cells`, `dates`: numbers, timecodes and dates from the text of a cell.
 - `headers`: finding columns by their names.
 - `reader`: `read_table`, which finds the header and gives access to cells by column name.

@@ -21,10 +21,12 @@ from .reader import (
     InputTable,
     NoHeaderError,
     describe_cell,
+    find_table,
+    find_tables,
     looks_numeric,
     read_table,
 )
-from .sheets import list_row_sources
+from .sheets import RowSource, list_row_sources
 from .times import (
     TimeReader,
     UnknownUnitError,
@@ -48,6 +50,7 @@ __all__ = [
     "InputRow",
     "InputTable",
     "NoHeaderError",
+    "RowSource",
     "TimeReader",
     "UnknownUnitError",
     "cells",
@@ -56,6 +59,8 @@ __all__ = [
     "find_column",
     "find_date_column",
     "find_stated_unit",
+    "find_table",
+    "find_tables",
     "find_time_column",
     "has_columns",
     "join_date",

@@ -3,12 +3,12 @@
 import math
 import re
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from functools import cached_property, partial
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -25,6 +25,7 @@ MAX_HEADER_ROW = 100
 MAX_ROWS = 5_000_000
 ESTIMATE_MARGIN = 1.01
 MAX_QUOTED_LENGTH = 40
+ANY_COLUMNS = "the expected columns"
 SAMPLE_ROWS, SAMPLE_CELLS = 2000, 100_000
 USUAL_MARKS = {";": ",", "": ""}
 """The decimal mark that goes with a delimiter, where it is not a point. A workbook has neither."""
@@ -260,18 +261,43 @@ def looks_numeric(cell: str) -> bool:
 
 
 def read_table(
-    path: Path,
-    is_header: Callable[[list[str]], bool],
-    sheet: str | None = None,
-    expected: str = "the expected columns",
+    path: Path, is_header: Callable[[list[str]], bool], expected: str = ANY_COLUMNS
 ) -> InputTable:
     """Open the table that starts at the first row whose lower-case names pass `is_header`.
 
-    In a workbook, the named `sheet` is searched or, if it is not there, every sheet in turn.
-    `expected` describes the header for the error message.
+    In a workbook, every sheet is searched in turn. `expected` describes the header for the error
+    message.
     """
+    return find_table(path, list_row_sources(path), is_header, expected)
+
+
+def find_tables(
+    path: Path,
+    sources: Sequence[RowSource],
+    is_header: Callable[[list[str]], bool],
+    expected: str = ANY_COLUMNS,
+) -> list[InputTable]:
+    """Open a text file's table, or that of each sheet that has a header which passes."""
+    tables, failure = [], None
+    for _, of_sheet in groupby(sources, lambda source: source.sheet):
+        try:
+            tables.append(find_table(path, list(of_sheet), is_header, expected))
+        except NoHeaderError as error:
+            failure = error
+    if failure and not tables:
+        raise failure
+    return tables
+
+
+def find_table(
+    path: Path,
+    sources: Sequence[RowSource],
+    is_header: Callable[[list[str]], bool],
+    expected: str = ANY_COLUMNS,
+) -> InputTable:
+    """Do as `read_table` does, among some of the file's `list_row_sources`."""
     found, failures = [], []
-    for source in list_row_sources(path, sheet):
+    for source in sources:
         if source.delimiter and source.delimiter in RARE_DELIMITERS and (found or failures):
             break
         try:

@@ -2,23 +2,16 @@
 
 import csv
 import math
-import warnings
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Protocol, TextIO
 
-from ..archive import ARCHIVE_ERRORS, Archive
 from ..errors import LidwatchError, wrap_os_error
-from ..text import format_timecode
-from ..untrusted import regular_file_size, sanitise_message
-from .cells import SheetNumber
+from ..untrusted import regular_file_size
 
 MAX_TEXT_BYTES = 8 * 10**9
-MAX_UNPACKED_BYTES = 10**9
-MAX_SHEET_ROWS = 1 << 20
 MAX_LINE_LENGTH = 10**6
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 ENCODING_SAMPLE_BYTES = 1 << 23
@@ -27,8 +20,6 @@ RARE_DELIMITERS = "| "
 DELIMITERS = ";\t," + RARE_DELIMITERS
 """The semicolon is first: a one-column header fits any delimiter, and it keeps decimal commas."""
 WORKBOOK_SUFFIXES = ".xlsx", ".xlsm"
-WORKBOOK_ERRORS = *ARCHIVE_ERRORS, AttributeError
-"""openpyxl also raises `AttributeError` when a required XML element is missing."""
 
 Lines = Generator[tuple[int, list[str], float], None, None]
 """For each row: its number from 1, its cells, and the fraction of the sheet read so far."""
@@ -101,28 +92,28 @@ class TextSource:
         return self.size * line_ends // max(length, 1)
 
 
-@dataclass(frozen=True)
-class SheetSource:
-    """One sheet of a workbook."""
+class RowSource(Protocol):
+    """The rows of a text file, or of one sheet."""
 
-    path: Path
-    sheet: str
-    delimiter = ""
+    @property
+    def sheet(self) -> str:
+        """The sheet's name, or "" for text."""
+        ...
 
-    def lines(self) -> Lines:
-        return _read_sheet(self.path, self.sheet)
+    @property
+    def delimiter(self) -> str:
+        """What separates the cells of text, or "" for a sheet."""
+        ...
+
+    def lines(self) -> Lines: ...
 
 
-RowSource = TextSource | SheetSource
-
-
-def list_row_sources(path: Path, sheet: str | None) -> list[RowSource]:
+def list_row_sources(path: Path) -> Sequence[RowSource]:
     """Return the ways in which a file may hold a table: one for each sheet or delimiter."""
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        names = _list_sheets(path)
-        # A sheet that was renamed, or saved by itself, is still found by its header.
-        names = [name for name in names if name.strip().lower() == str(sheet).lower()] or names
-        return [SheetSource(path, name) for name in names]
+        from .xlsx import Workbook  # Slow to import, and most tables are text.
+
+        return Workbook(path).sheets
     size = regular_file_size(path)
     if size > MAX_TEXT_BYTES:
         raise LidwatchError(f"{path}: is over the {MAX_TEXT_BYTES // 10**9} GB a table may have")
@@ -150,58 +141,3 @@ def detect_encoding(path: Path, content: bytes) -> str:
 
 def _not_text_error(path: Path) -> LidwatchError:
     return LidwatchError(f"{path}: is not text in one known encoding; save it as CSV UTF-8")
-
-
-def _list_sheets(path: Path) -> list[str]:
-    """Return the names of a workbook's sheets, after checking that it is not a zip bomb."""
-    try:
-        with Archive.open_checked(path, MAX_UNPACKED_BYTES, "; save the sheet as CSV") as archive:
-            archive.verify_sizes()
-    except ARCHIVE_ERRORS as error:
-        raise _damaged_workbook_error(path) from error
-    with _open_workbook(path) as book:
-        if not book.worksheets:
-            raise _damaged_workbook_error(path)
-        return [sheet.title for sheet in book.worksheets]
-
-
-@contextmanager
-def _open_workbook(path: Path) -> Iterator[Any]:
-    from openpyxl import load_workbook  # Slow to import, and most tables are text.
-
-    # Given a path, openpyxl would leave the file open when it fails.
-    with wrap_os_error(path, "read"), path.open("rb") as file:
-        try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # It warns about styles, which are not used.
-                book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        except WORKBOOK_ERRORS as error:
-            raise _damaged_workbook_error(path) from error
-        with closing(book):
-            yield book
-
-
-def _damaged_workbook_error(path: Path) -> LidwatchError:
-    return LidwatchError(f"{path}: is not an XLSX workbook, or is damaged")
-
-
-def _read_sheet(path: Path, name: str) -> Lines:
-    with _open_workbook(path) as book:
-        try:
-            sheet = book[name]
-            declared_rows = sheet.max_row or 1
-            sheet.reset_dimensions()  # Some programs declare too few rows.
-            for number, cells in enumerate(sheet.iter_rows(values_only=True), 1):
-                if number > MAX_SHEET_ROWS:
-                    raise ValueError("it has more rows than XLSX allows")
-                yield number, [_cell_text(cell) for cell in cells], min(number / declared_rows, 1)
-        except WORKBOOK_ERRORS as error:
-            raise LidwatchError(f"{path}: the sheet {sanitise_message(name)} is damaged") from error
-
-
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, timedelta):
-        return format_timecode(cell.total_seconds())
-    if isinstance(cell, float):
-        return SheetNumber(cell)
-    return "" if cell is None else str(cell)

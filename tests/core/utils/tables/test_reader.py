@@ -6,11 +6,11 @@ import pytest
 
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.tables import dates, reader, sheets
-from lidwatch.core.utils.tables.reader import read_table
+from lidwatch.core.utils.tables.reader import find_tables, read_table
 
 
-def rows_of(path, **options):
-    table = read_table(path, lambda header: "time_s" in header, **options)
+def rows_of(path):
+    table = read_table(path, lambda header: "time_s" in header)
     return [(row.seconds("time_s"), row.number("ear")) for row in table]
 
 
@@ -67,7 +67,8 @@ def test_a_workbook_is_searched_sheet_by_sheet(tmp_path):
             sheet.append(row)
     book.save(path)
     assert rows_of(path) == [(62.5, 0.3)]
-    assert rows_of(path, sheet="second") == [(62.5, 0.2)]
+    tables = find_tables(path, sheets.list_row_sources(path), lambda header: "ear" in header)
+    assert [row.number("ear") for table in tables for row in table] == [0.3, 0.2]
     path.write_bytes(path.read_bytes()[:900])
     with pytest.raises(LidwatchError, match="damaged"):
         rows_of(path)
