@@ -3,9 +3,11 @@ from .csv_tables import format_rows
 from .formats import FORMATS, REPORT_GROUP, ExportFormat
 from .tables import TABLES, ExportColumn, ExportColumns, cut_block, make_text_column
 from .workbook import flatten_provenance, write_sheets
+from .xlsx import MAX_SHEET_ROWS
 
 __all__ = [
     "FORMATS",
+    "MAX_SHEET_ROWS",
     "REPORT_GROUP",
     "TABLES",
     "ExportColumn",

@@ -1,6 +1,6 @@
 """Write a review's tables as CSV."""
 
-import math
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,7 +11,16 @@ from ...utils import Job, Progress
 from ..csv_file import CsvRows, EscapedRow, escape_formula, open_table_writer, table_paths
 from ..provenance import build_provenance, serialise_notes, serialise_ratings
 from ..targets import check_target
-from .tables import BLOCK_ROWS, EVENTS, FRAMES, WINDOWS, ExportColumn, ExportColumns, ExportTable
+from .tables import (
+    BLOCK_ROWS,
+    EVENTS,
+    FRAMES,
+    WINDOWS,
+    ExportColumn,
+    ExportColumns,
+    ExportTable,
+    format_floats,
+)
 
 
 def write_csv(table: ExportTable, review: ReviewState, path: Path) -> Job[None]:
@@ -38,11 +47,11 @@ def format_rows(columns: ExportColumns) -> CsvRows:
     return map(EscapedRow, zip(*map(_format_cells, columns.values()), strict=True))
 
 
-def _format_cells(column: ExportColumn) -> list[object]:
-    values, decimals = column
+def _format_cells(column: ExportColumn) -> Sequence[object]:
+    values = column.values
     match values.dtype.kind:
         case "f":
-            return [f"{x:.{decimals}f}" if math.isfinite(x) else "" for x in values.tolist()]
+            return format_floats(column)
         case "b":
             return np.where(values, "true", "false").tolist()
         case "M":

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...exchange import PlannedExport, mask_review, open_table_writer, table_paths
 from ...exchange.exporting import (
+    MAX_SHEET_ROWS,
     TABLES,
     ExportColumn,
     ExportColumns,
@@ -29,7 +30,6 @@ from .snapshot import StudySnapshot
 
 TABLE_NAMES = "summary", "events", *OVERVIEW_TABLES
 SUFFIXES = ".csv", ".xlsx"
-MAX_SHEET_ROWS = 1_048_575
 BLOCK_ROWS = 5000
 NUMERIC_COLUMNS = {
     "length_s": ("length_s", 3),
