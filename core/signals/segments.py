@@ -123,11 +123,12 @@ class SegmentMeasurer:
                 row = self._measurer.measure(images[part], starts[lit[part]])
                 state = self._measurer.tracker.state
                 first = first or (state, images[0])
-                pairs = (previous or images[:1]) + images[part]
-                change = measure_change(pairs, find_region(state.recent, images[0].shape))
+                face = find_region(state.recent, images[0].shape)
+                change = measure_change((previous or images[:1]) + images[part], face)
                 rows.append(row | {"picture_change": change, "brightness": brightness[part]})
-                previous = pairs[-1:]
+                previous = images[part][-1:]
             lit_frames += lit
+            images.clear()  # Or this batch would stay in memory while the next is decoded.
             advance(len(batch))
             states[batch.stop] = state
             earlier = until.get(batch.stop) if until else None

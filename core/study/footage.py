@@ -96,7 +96,7 @@ def start_review(recording: Recording, out: Path | None) -> Job[Review]:
 
 
 def set_up_view(
-    review: Review, recording: Recording, rotation: RotationOption | None = None
+    review: Review, recording: Recording, rotation: RotationOption | None = None, workers: int = 1
 ) -> Job[Recording]:
     """Turn the picture as asked, and return the recording as the review shows it.
 
@@ -112,7 +112,7 @@ def set_up_view(
         is_new = not (state.signals.analysed or state.results_error)
         chosen = state.settings.rotation
         if rotation == AUTOMATIC or (rotation is None and chosen is None and is_new):
-            chosen = (yield from find_rotation(recording)) or None
+            chosen = (yield from find_rotation(recording, workers)) or None
         elif rotation is not None:
             chosen = rotation
         review.configure(state.settings.with_rotation(chosen))

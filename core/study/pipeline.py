@@ -175,7 +175,7 @@ def analyse_file(
     with Review.open(folder) if folder else (yield from start_review(recording, out)) as review:
         _set_classifier(review, "analyse", classifier)
         cache_index(recording, review.folder)
-        recording = yield from set_up_view(review, recording, options.rotation)
+        recording = yield from set_up_view(review, recording, options.rotation, workers)
         _check_driver(driver, recording)
         _apply_options(review, recording, options)
         for model in models:

@@ -79,7 +79,7 @@ class DisplayFormat:
 
 
 class LumaConverter:
-    """Converts frames to grey for measuring, without rescaling if it can."""
+    """Converts frames to grey for measuring. If it can, it gives a view of the luma plane."""
 
     def __init__(self, display: DisplayFormat) -> None:
         self._convert = ImageConverter(display, grey=True)
@@ -89,8 +89,7 @@ class LumaConverter:
     def __call__(self, frame: VideoFrame | None) -> ImageArray:
         plain = frame and (frame.width, frame.height) == self._plain_size
         if frame and plain and frame.format.name in EIGHT_BIT_LUMA:
-            # A view would keep the colour planes too, and the decoder could not reuse its buffers.
-            return _view_plane(frame, np.dtype(np.uint8)).copy()
+            return _view_plane(frame, np.dtype(np.uint8))
         return self._convert(frame)
 
 

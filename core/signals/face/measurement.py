@@ -28,6 +28,8 @@ FLOW_PATCH_SIZE, FLOW_PATCH_SIDES = 64, 1.6
 """The size of the patch that optical flow follows, in pixels and in face sides."""
 FLOW_WINDOW = 21, 21
 FLOW_STEP_S = 0.06
+SEARCH_EVERY_S = 0.11
+"""A search for a lost face costs as much as fitting the mesh to eight frames."""
 RIGHT, LEFT = 0, 1
 
 SignalColumns = dict[str, Values]
@@ -86,9 +88,20 @@ class FaceMeasurer:
         return not batch.loses_eyes_midway()
 
     def _track_every_frame(self, batch: FrameBatch) -> None:
+        """Track the head through each frame. A lost one is searched for only every so often."""
+        tracker, tracked = self.tracker, 0
         for row in range(1, batch.last + 1):
             time_s = batch.times_s.item(row)
-            batch.set_head(row, self.tracker.track_frame(batch.images[row], time_s))
+            too_soon = time_s - tracker.state.now_s < SEARCH_EVERY_S
+            if too_soon and not tracker.state.in_view and row < batch.last:
+                continue
+            mesh = tracker.track_frame(batch.images[row], time_s)
+            batch.set_head(row, mesh)
+            # A face that has been found is followed back through the frames that were passed over.
+            for earlier in range(row - 1, tracked, -1):
+                mesh = mesh and tracker.follow(batch.images[earlier], mesh.square)
+                batch.set_head(earlier, mesh)
+            tracked = row
         self._measure_eyes(batch)
 
     def _predict_state(self, batch: FrameBatch) -> TrackerState:
@@ -101,8 +114,7 @@ class FaceMeasurer:
         return replace(state, last=state.last._replace(x=x, y=y))
 
     def _fit_head(self, batch: FrameBatch, row: int) -> None:
-        image, near = batch.images[row], batch.face(row)
-        batch.set_head(row, self.tracker.refit(image, near) or self.tracker.hold(image, near))
+        batch.set_head(row, self.tracker.follow(batch.images[row], batch.face(row)))
 
     def _measure_eyes(self, batch: FrameBatch) -> None:
         """Run the eye net on every eye that faces the camera."""

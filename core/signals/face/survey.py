@@ -1,7 +1,7 @@
 """Look at frames from all over a recording, to find who sits where before anyone is tracked."""
 
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..picture_measures import read_lit_frame
 from .camera_moves import STILL, CameraMove, Scene, shrink
 from .driver_choice import DriverChoice
 from .mediapipe_nets import Mesh
+from .sampling import look_at_frames
 from .seats import (
     FaceFinder,
     Seating,
@@ -28,8 +29,6 @@ INTERVAL_S = 15
 """A frame is sampled this often, but no fewer or more than `SAMPLES` in all."""
 SMALL_FACE, WHITE, WASHED_OUT_SHARE = 0.15, 232, 0.25
 """A face is small for a driver's at this share of the picture, and so much white can hide one."""
-MAX_FINDERS = 4
-"""More would take longer to load than they save."""
 
 
 class _Sample(NamedTuple):
@@ -55,12 +54,11 @@ def survey_seats(
     chosen = _spread(candidates, count)
     if choice and choice.frame is not None and 0 <= choice.frame < len(recording.times):
         chosen.add(choice.frame)
-    finders = [FaceFinder(choice) for _ in range(min(workers, MAX_FINDERS))]
-    samples = yield from _take_samples(recording, chosen, finders)
+    samples = yield from _take_samples(recording, chosen, choice, workers)
     if any(len(sample.faces) > 1 for sample in samples) and 2 * count <= SAMPLES[1]:
         # Choosing between people takes more than a glimpse of each.
         more = _spread(candidates, 2 * count - 1) - chosen
-        samples += yield from _take_samples(recording, more, finders)
+        samples += yield from _take_samples(recording, more, choice, workers)
 
     size = recording.width, recording.height
     usual = find_usual_sample([sample.faces for sample in samples], *size, choice)
@@ -95,18 +93,20 @@ def _spread(candidates: IndexArray, count: int) -> set[int]:
 
 
 def _take_samples(
-    recording: Recording, chosen: Iterable[int], finders: list[FaceFinder]
+    recording: Recording, chosen: set[int], choice: DriverChoice | None, workers: int
 ) -> Job[list[_Sample]]:
-    def look(finder: FaceFinder, frame: int, image: GreyImage) -> _Sample:
-        return _Sample(frame, finder.find(image), shrink(image))
+    def look(finder: FaceFinder, image: GreyImage) -> tuple[list[Mesh], GreyImage]:
+        return finder.find(image), shrink(image)
 
-    frames, samples = sorted(chosen), []
-    with recording.luma_reader() as reader, ThreadPoolExecutor(len(finders)) as threads:
-        for first in range(0, len(frames), len(finders)):
-            yield Progress("Finding the driver", first, len(frames))
-            some = frames[first : first + len(finders)]
-            images = (read_lit_frame(reader.frames(frame)) for frame in some)
-            samples += threads.map(look, finders, some, images)
+    samples = []
+    yield Progress("Finding the driver", 0, len(chosen))
+    sightings = look_at_frames(
+        recording, sorted(chosen), partial(FaceFinder, choice), look, workers
+    )
+    with closing(sightings):
+        for frame, found in sightings:
+            samples.append(_Sample(frame, *found))
+            yield Progress("Finding the driver", len(samples), len(chosen))
     return samples
 
 

@@ -141,6 +141,10 @@ class DriverTracker:
         self._accept(mesh)
         return mesh
 
+    def follow(self, image: GreyImage, near: Square) -> Mesh | None:
+        """Fit the face that is at `near` in a frame close by, without changing the state."""
+        return self.refit(image, near) or self.hold(image, near)
+
     def hold(self, image: GreyImage, near: Square) -> Mesh | None:
         """Fit a face that is too faint to refit, if it is unchanged and still shows an eye.
 

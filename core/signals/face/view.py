@@ -4,13 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Generator
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 
 from ...utils import Job, Progress
 from ...video import Recording
-from ..picture_measures import read_lit_frame
 from .mediapipe_nets import FaceDetector, Mesh, MeshNet
+from .sampling import look_at_frames
 from .seats import FaceFinder, count_people
 from .square import GreyImage, Square
 
@@ -52,14 +53,14 @@ class _AnyAngleFinder:
         return next(filter(None, meshes), None)
 
 
-def find_rotation(recording: Recording) -> Job[int]:
+def find_rotation(recording: Recording, workers: int = 1) -> Job[int]:
     """Return the degrees clockwise that turn a recording upright: 0, 90, 180 or 270.
 
     Without clear evidence it is 0. Upright footage is known after two frames with a face.
     """
     votes = Counter[int]()
-    with closing(_find_faces(recording.rotated(0), SURE_LOGIT)) as faces:
-        for done, face in enumerate(faces):
+    with closing(_find_faces(recording.rotated(0), SURE_LOGIT, workers)) as faces:
+        for done, (_, face) in enumerate(faces):
             if face:
                 roll = math.degrees(math.remainder(face.roll, math.tau))
                 nearest = 90 * round(roll / 90)
@@ -82,7 +83,7 @@ def measure_face_prominence(recording: Recording) -> Job[float]:
     """
     sizes = []
     with closing(_find_faces(recording, FAINT_LOGIT)) as faces:
-        for face in faces:
+        for _, face in faces:
             sizes.append(face.side / min(recording.width, recording.height) if face else 0.0)
             yield Progress("Finding the driver", len(sizes), SAMPLES)
     return float(np.mean(sizes))
@@ -90,11 +91,11 @@ def measure_face_prominence(recording: Recording) -> Job[float]:
 
 def find_fullest_frame(recording: Recording, people: int) -> Job[int]:
     """Return a frame that shows this many people, or else the most that were found."""
-    finder, best, most = FaceFinder(), 0, 0
-    with closing(_sample_images(recording, MAX_SAMPLES)) as images:
-        for done, (frame, image) in enumerate(images):
+    frames, look = _choose_frames(recording, MAX_SAMPLES), partial(FaceFinder.find, thorough=False)
+    best, most = 0, 0
+    with closing(look_at_frames(recording, frames, FaceFinder, look)) as sightings:
+        for done, (frame, faces) in enumerate(sightings):
             yield Progress("Finding faces", done, MAX_SAMPLES)
-            faces = finder.find(image, thorough=False)
             if faces and (count := count_people([faces])) > most:
                 best, most = frame, count
             if most >= people:
@@ -102,20 +103,16 @@ def find_fullest_frame(recording: Recording, people: int) -> Job[int]:
     return best
 
 
-def _find_faces(recording: Recording, presence: float) -> Generator[Square | None, None, None]:
-    """Yield the clearest face of some frames from all over a recording, in order."""
-    finder = _AnyAngleFinder(presence)
-    with closing(_sample_images(recording, SAMPLES)) as images:
-        yield from (finder.find(image) for _, image in images)
+def _find_faces(
+    recording: Recording, presence: float, workers: int = 1
+) -> Generator[tuple[int, Square | None], None, None]:
+    """Yield some frames from all over a recording, in order, each with its clearest face."""
+    frames, new_finder = _choose_frames(recording, SAMPLES), partial(_AnyAngleFinder, presence)
+    return look_at_frames(recording, frames, new_finder, _AnyAngleFinder.find, workers)
 
 
-def _sample_images(
-    recording: Recording, count: int
-) -> Generator[tuple[int, GreyImage], None, None]:
+def _choose_frames(recording: Recording, count: int) -> list[int]:
     # Keyframes are preferred, since any other frame needs those before it decoded too.
     keyframes = recording.keyframes
     frames = keyframes if len(keyframes) >= SAMPLES else np.arange(len(recording.times))
-    chosen = frames[((np.arange(count) + 0.5) / count * len(frames)).astype(int)]
-    with recording.luma_reader() as reader:
-        for frame in np.unique(chosen).tolist():
-            yield frame, read_lit_frame(reader.frames(frame))
+    return np.unique(frames[((np.arange(count) + 0.5) / count * len(frames)).astype(int)]).tolist()

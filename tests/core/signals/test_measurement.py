@@ -8,7 +8,7 @@ from support.face_measurement import measured
 from lidwatch.core.signals.face.eye_net import EyeNet
 from lidwatch.core.signals.face.lids import eye_centre
 from lidwatch.core.signals.face.measurement import FaceMeasurer
-from lidwatch.core.signals.face.mediapipe_nets import Mesh
+from lidwatch.core.signals.face.mediapipe_nets import FaceDetector, Mesh
 from lidwatch.core.signals.face.seats import FaceFinder, find_seats
 from lidwatch.core.signals.face.square import Square
 from lidwatch.core.video.demo.render import DriverRenderer
@@ -91,6 +91,27 @@ def test_a_black_frame_in_the_middle_of_a_batch_has_no_face(camera):
     batch = measurer.measure(images[1:], times[1:])
     for name in "face", "eyes", "ear_per_eye":
         assert np.flatnonzero(np.isnan(batch[name]).reshape(12, -1).all(axis=1)).tolist() == [4]
+
+
+@pytest.mark.parametrize("fps", [30, 120])
+@pytest.mark.parametrize("back_s", [0.1, 0.21, 0.38])
+def test_a_face_that_returns_is_measured_at_once_after_few_searches(
+    camera, monkeypatch, fps, back_s
+):
+    face, times, measurer = camera.render(DriverPose()), np.arange(0, 0.41, 1 / fps), FaceMeasurer()
+    away = (times > 0) & (times < back_s)
+    images = [np.zeros_like(face) if is_away else face for is_away in away]
+    measurer.measure(images[:1], times[:1])
+    searched, find = set(), FaceDetector.find
+
+    def count_and_find(detector, image, area):
+        searched.add(measurer.tracker.state.now_s)
+        return find(detector, image, area)
+
+    monkeypatch.setattr(FaceDetector, "find", count_and_find)
+    batch = measurer.measure(images[1:], times[1:])
+    assert np.isnan(batch["ear_per_eye"]).all(axis=1).tolist() == away[1:].tolist()
+    assert 1 < len(searched) <= 5
 
 
 def test_a_jump_of_the_image_within_a_batch_does_not_lower_the_lids(data):
