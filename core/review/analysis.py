@@ -68,7 +68,9 @@ def analyse(
         resume = not (yield from _trim_shows_another_driver(recording, folder, stored, workers))
     if not (stored and resume and _is_final(stored.signals)):
         discard_staged(folder)
-        yield from _measure(recording, folder, settings, stored, resume, workers, playhead)
+        back_up = bool(stored and not resume and _is_final(stored.signals))
+        stored = stored if resume else None
+        yield from _measure(recording, folder, settings, stored, back_up, workers, playhead)
     elif not _has_current_states(folder, stored.signals, settings):
         del stored  # The re-run loads what it needs.
         yield from rerun(folder, recording)
@@ -88,7 +90,7 @@ def measure_again(recording: Recording, folder: Path, workers: int = 1) -> Job[A
         settings = replace(settings, classifier=DEFAULT_CLASSIFIER)
         classifier = ModelStore().classifier(DEFAULT_CLASSIFIER)
 
-    if settings.rotation is None and (rotation := (yield from find_rotation(recording))):
+    if settings.rotation is None and (rotation := (yield from find_rotation(recording, workers))):
         settings = settings.with_rotation(rotation)
     recording = recording.rotated(settings.rotation or 0)
     footage, staging = FootageMonitor(recording), prepare_staging(folder)
@@ -109,7 +111,7 @@ def measure_again(recording: Recording, folder: Path, workers: int = 1) -> Job[A
     if not stored.signals.is_complete:
         measuring = measure_frames(recording, stored, settings.driver, workers)
         yield from _run_with_checkpoints(measuring, stored, save)
-    signals = stored.signals
+    signals = _read_signals_for(classifier, stored)
     if isinstance(classifier, ImageClassifier):
         signals = yield from _score_images(signals, classifier, recording, staging)
     save_states(staging, _classify(signals, classifier, settings))
@@ -176,11 +178,11 @@ def _measure(
     folder: Path,
     settings: AnalysisSettings,
     stored: StoredSignals | None,
-    resume: bool,
+    back_up: bool,
     workers: int,
     playhead: Playhead | None,
 ) -> Job[None]:
-    """Measure from where `stored` ends if it is to `resume`, and else from the start."""
+    """Measure from where `stored` ends, or else from the start. `back_up` keeps the old results."""
     classifier = ModelStore().classifier(settings.classifier)
     interim_settings, interim_classifier = settings, classifier
     if isinstance(classifier, ImageClassifier):
@@ -189,18 +191,20 @@ def _measure(
         interim_classifier = ModelStore().classifier(DEFAULT_CLASSIFIER)
 
     footage = FootageMonitor(recording)
-    if stored is None or not resume:
-        previous, stored = stored, (yield from _start_signals(recording, folder, settings, workers))
+    if stored is None:
+        stored = yield from _start_signals(recording, folder, settings, workers)
         footage.check()
         # A classifier that cannot use these signals fails now, before anything is replaced.
-        _classify(stored.signals, interim_classifier, interim_settings)
-        if previous and _is_final(previous.signals):
+        first_second = stored.signals.section(0, stored.times.frame_at(1))
+        _classify(first_second, interim_classifier, interim_settings)
+        if back_up:
             back_up_results(folder)
 
     def save() -> None:
         footage.check()
+        signals = _read_signals_for(interim_classifier, stored)
         # States first: after a crash between the two, finished signals never have stale states.
-        save_states(folder, _classify(stored.signals, interim_classifier, interim_settings))
+        save_states(folder, _classify(signals, interim_classifier, interim_settings))
         stored.save(folder)
 
     measuring = measure_frames(recording, stored, settings.driver, workers, playhead)
@@ -225,7 +229,7 @@ def _start_signals(
     }
     if recording.rotation:
         provenance["rotation"] = recording.rotation
-    return StoredSignals.empty(recording.times, provenance)
+    return StoredSignals.empty(recording.times, provenance, spill_to=folder)
 
 
 def _trim_shows_another_driver(
@@ -250,7 +254,7 @@ def _load_usable(recording: Recording, folder: Path) -> StoredSignals | None:
     """Load the stored signals, if they are intact and either final or fit to resume."""
     if (folder / SIGNALS_FILE).exists():
         with suppress(DamagedFileError):
-            stored = StoredSignals.load(folder)
+            stored = StoredSignals.load(folder, spill=True)
             usable = _is_final(stored.signals) or _can_resume(stored)
             if usable and len(stored.times) == len(recording.times):
                 return stored
@@ -306,6 +310,13 @@ def _score_images(
     scores = yield from classifier.score_eyes(recording, folder, signals)
     FootageMonitor(recording).check()
     return signals.with_columns(closed_score=scores)
+
+
+def _read_signals_for(classifier: EyeClassifier, stored: StoredSignals) -> Signals:
+    """Return the signals, with the embedding if the classifier needs it."""
+    if isinstance(classifier, RetrainedClassifier):
+        return stored.signals.with_columns(embedding=stored.column("embedding")[:])
+    return stored.signals
 
 
 def _classify(

@@ -106,7 +106,7 @@ def _compare_eyes(stored: StoredSignals, before: IndexArray, after: IndexArray) 
         for frames in before, after:
             is_open = columns["closed_score"][frames, eye] < MAX_OPEN_SCORE
             is_open &= columns["visibility"][frames, eye] > 0.8
-            sides.append(columns["embedding"][frames[is_open], eye].astype(float))
+            sides.append(stored.column("embedding")[frames][is_open, eye].astype(float))
         if min(map(len, sides)) > max(MIN_OPEN_S / stored.times.interval, 2):
             spread = (np.cov(sides[0].T) + np.cov(sides[1].T)) / 2
             spread += (SHRINKAGE * spread.diagonal().mean() + 1e-4) * np.eye(len(spread))

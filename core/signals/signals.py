@@ -63,8 +63,8 @@ class Signals:
 
     @classmethod
     def unmeasured(cls, times: FrameTimes) -> "Signals":
-        """Return signals that are all NaN, in writable arrays."""
-        return cls(times, 0, {spec.name: spec.allocate(len(times)) for spec in MEASURED_SIGNALS})
+        """Return signals that are all NaN, and take no memory."""
+        return cls(times, 0, {})
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         if SIGNALS[name].role is SignalRole.DERIVED:
@@ -148,12 +148,15 @@ class Signals:
         """Which frames are observations, and which only repeat one or are unlit."""
         return find_pictures(self["picture_change"], self.is_unlit, self.face_found, self.times)
 
-    @cached_property
+    @property
     def at_true_rate(self) -> "Signals":
         """The signals of `pictures.frames` alone, as if the file held no padding or unlit frame."""
+        # Caching `self` would make a cycle, which keeps the arrays until a full garbage collection.
+        return self if len(self.pictures.frames) == len(self.times) else self._without_repeats
+
+    @cached_property
+    def _without_repeats(self) -> "Signals":
         frames = self.pictures.frames
-        if len(frames) == len(self.times):
-            return self
         # A column of NaN that takes no memory stays one.
         columns = {
             name: column[frames] if column.strides[0] else column[: len(frames)]

@@ -9,11 +9,12 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ..utils import CHUNK_ROWS, ArraysFormat, LidwatchError, StoredArrays
+from ..utils import BLOCK_ROWS, CHUNK_ROWS, ArraysFormat, LidwatchError, StoredArrays
 from ..video import FrameTimes
 from .intervals import IndexArray
 from .signals import FaceGeometry, LidMeasure, Signals
 from .specs import ACTION_UNITS, GEOMETRY, MEASURED_SIGNALS, SIGNALS, STORED_SIGNALS, SignalSpec
+from .spilled_column import SpilledColumn
 
 SIGNALS_FILE = "signals.h5"
 SIGNALS_FORMAT = ArraysFormat("Lidwatch signals", version=1)
@@ -21,6 +22,8 @@ MAX_RECORDING_DAYS = 31
 MAX_FPS = 10_000
 AHEAD = "ahead"
 """The array of the frames that were measured out of turn, and the prefix of their signals."""
+BULKY = "eyes", "lids", "irises", "embedding"
+"""Four fifths of what is measured, and little of it is read again while measuring."""
 
 
 @dataclass(eq=False)
@@ -34,67 +37,105 @@ class StoredSignals:
     analysed: int = 0
     ahead: IndexArray = field(default_factory=lambda: np.empty(0, np.intp))
     """The later frames that have been measured out of turn, in order."""
+    spilled: dict[str, SpilledColumn] = field(default_factory=dict)
+    """The signals that are kept on disk instead."""
 
     @classmethod
-    def empty(cls, times: FrameTimes, provenance: dict[str, Any]) -> "StoredSignals":
-        """Allocate every stored signal, with no frame measured."""
-        columns = {spec.name: spec.allocate(len(times)) for spec in STORED_SIGNALS}
-        return cls(times, provenance, columns)
+    def empty(
+        cls, times: FrameTimes, provenance: dict[str, Any], spill_to: Path | None = None
+    ) -> "StoredSignals":
+        """Allocate every stored signal, with no frame measured.
+
+        With `spill_to`, the bulky ones are kept in temporary files in that folder.
+        """
+        signals = cls(times, provenance, {})
+        for spec in STORED_SIGNALS:
+            signals._allocate(spec, spill_to)
+        return signals
 
     @classmethod
-    def load(cls, folder: Path, specs: Iterable[SignalSpec] = STORED_SIGNALS) -> "StoredSignals":
-        """Read these signals from a review folder. One that the file lacks is all NaN."""
+    def load(
+        cls, folder: Path, specs: Iterable[SignalSpec] = STORED_SIGNALS, spill: bool = False
+    ) -> "StoredSignals":
+        """Read these signals from a review folder. One that the file lacks is all NaN.
+
+        With `spill`, the bulky ones are kept in temporary files there.
+        """
         with SIGNALS_FORMAT.open(folder / SIGNALS_FILE) as stored:
             times = validate_frame_times(stored.read("time_s"))
             # Every source measures visibility, so its length is the number of frames analysed.
-            analysed = len(stored.read("visibility"))
-            provenance, columns = _read_provenance(stored), {}
-            ahead = _read_ahead(stored)
-            if ((ahead < analysed) | (ahead >= len(times))).any():
-                raise ValueError("the frames measured out of turn are out of range")
+            analysed, ahead = len(stored.read("visibility")), _read_ahead(stored)
+            if analysed > len(times) or ((ahead < analysed) | (ahead >= len(times))).any():
+                raise ValueError("the measured frames are out of range")
+            signals = cls(times, _read_provenance(stored), {}, analysed, ahead)
             for spec in specs:
-                # Nothing is added to a table's signals, so those that it lacks take no memory.
-                is_lacking = "measure" in provenance and spec.name not in stored
-                column = (spec.placeholder if is_lacking else spec.allocate)(len(times))
                 if spec.name in stored:
-                    column[:analysed] = stored.read(spec.name).reshape(column[:analysed].shape)
-                    if len(ahead):
-                        values = stored.read(f"{AHEAD}_{spec.name}")
-                        column[ahead] = values.reshape(len(ahead), *spec.shape)
-                columns[spec.name] = column
-            return cls(times, provenance, columns, analysed, ahead)
+                    signals._allocate(spec, folder if spill else None)
+                    signals._read(stored, spec)
+                elif "measure" in signals.provenance:
+                    # Nothing is added to a table's signals, so those that it lacks take no memory.
+                    signals.columns[spec.name] = spec.placeholder(len(times))
+                else:
+                    signals._allocate(spec, folder if spill else None)
+            return signals
 
     @property
     def signals(self) -> Signals:
-        """The measurements and the embedding, sharing this object's arrays."""
+        """The measurements, and the embedding unless it is spilled, sharing these arrays."""
         columns = {"embedding": SIGNALS["embedding"].placeholder(len(self.times))}
         for name, column in self.columns.items():
             if name != ACTION_UNITS and name not in GEOMETRY:
                 columns[name] = column
         return Signals(self.times, self.analysed, columns, self.provenance, self.ahead)
 
+    def column(self, name: str) -> NDArray[Any] | SpilledColumn:
+        """Return a signal, wherever it is kept."""
+        return self.spilled[name] if name in self.spilled else self.columns[name]
+
     def extend(self, columns: Mapping[str, NDArray[Any]]) -> None:
         """Add the rows of the next frames. A signal that is not given stays NaN."""
         rows = slice(self.analysed, self.analysed + len(columns["visibility"]))
         for name, values in columns.items():
-            self.columns[name][rows] = values
+            self.column(name)[rows] = values
         self.analysed, self.ahead = rows.stop, self.ahead[self.ahead >= rows.stop]
 
     def add_ahead(self, first: int, columns: Mapping[str, NDArray[Any]]) -> None:
         """Add the rows of later frames, from `first` on, until `extend` reaches them."""
         frames = first + np.arange(len(columns["visibility"]))
         for name, values in columns.items():
-            self.columns[name][frames] = values
+            self.column(name)[frames] = values
         self.ahead = np.union1d(self.ahead, frames)
 
     def save(self, folder: Path) -> None:
         """Replace the folder's `signals.h5` atomically."""
-        measured = {name: column[: self.analysed] for name, column in self.columns.items()}
-        arrays = {"time_s": self.times.starts, **measured}
+        arrays = {
+            "time_s": self.times.starts,
+            **{name: column[: self.analysed] for name, column in self.columns.items()},
+            **{name: column.head(self.analysed) for name, column in self.spilled.items()},
+        }
         if len(self.ahead):
             arrays[AHEAD] = self.ahead
-            arrays |= {f"{AHEAD}_{name}": each[self.ahead] for name, each in self.columns.items()}
+            for name, column in (self.columns | self.spilled).items():
+                arrays[f"{AHEAD}_{name}"] = column[self.ahead]
         SIGNALS_FORMAT.write(folder / SIGNALS_FILE, arrays, self.provenance)
+
+    def _allocate(self, spec: SignalSpec, spill_to: Path | None) -> None:
+        if spill_to and spec.name in BULKY:
+            self.spilled[spec.name] = SpilledColumn(spec, len(self.times), spill_to)
+        else:
+            self.columns[spec.name] = spec.allocate(len(self.times))
+
+    def _read(self, stored: StoredArrays, spec: SignalSpec) -> None:
+        column = self.column(spec.name)
+        # A spilled signal is never in memory all at once.
+        step = BLOCK_ROWS if isinstance(column, SpilledColumn) else len(column)
+        for first in range(0, self.analysed, step):
+            stop = min(first + step, self.analysed)
+            rows = slice(None) if stop - first == self.analysed else slice(first, stop)
+            column[first:stop] = stored.read(spec.name, rows).reshape(stop - first, *spec.shape)
+        if len(self.ahead):
+            values = stored.read(f"{AHEAD}_{spec.name}")
+            column[self.ahead] = values.reshape(len(self.ahead), *spec.shape)
 
 
 def load_signals(folder: Path, embedding: bool = False) -> Signals | None:

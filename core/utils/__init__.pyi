@@ -2,6 +2,7 @@ from . import error_log
 from .archive import ARCHIVE_ERRORS, Archive
 from .arrays_file import (
     CHECKSUM_BYTES,
+    BLOCK_ROWS,
     CHUNK_ROWS,
     HDF5_ERRORS,
     ArraysFormat,
@@ -44,6 +45,7 @@ from .untrusted import (
 __all__ = [
     "ARCHIVE_ERRORS",
     "CHECKSUM_BYTES",
+    "BLOCK_ROWS",
     "CHUNK_ROWS",
     "DRAFT_SUFFIX",
     "HDF5_ERRORS",

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import h5py
 import numpy as np
@@ -24,6 +24,8 @@ from .errors import MALFORMED, LidwatchError, NewerFormatError
 from .files import atomic_write, is_irregular
 
 CHUNK_ROWS = 2048
+BLOCK_ROWS = 32 * CHUNK_ROWS
+"""How many rows of a large array are copied at a time."""
 CHECKSUM_BYTES = 4
 METADATA_DATASET = "about"
 MAX_JSON_DEPTH = 20
@@ -37,6 +39,18 @@ _DAMAGE_CODES = errno.EINVAL, errno.ENOENT
 
 class DamagedFileError(LidwatchError):
     """A stored file is corrupt, or is not in the expected format."""
+
+
+class Rows(Protocol):
+    """An array, or something on disk that gives one a slice of rows at a time."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    @property
+    def dtype(self) -> np.dtype: ...
+
+    def __getitem__(self, rows: slice, /) -> NDArray[Any]: ...
 
 
 class _DeferringFile(io.FileIO):
@@ -110,9 +124,7 @@ class ArraysFormat:
     name: str
     version: int
 
-    def write(
-        self, path: Path, arrays: Mapping[str, NDArray[Any]], metadata: dict[str, Any]
-    ) -> None:
+    def write(self, path: Path, arrays: Mapping[str, Rows], metadata: dict[str, Any]) -> None:
         """Write numeric arrays and JSON-serialisable metadata into an existing folder."""
         # A missing folder may be on a disconnected share, and must not be created again.
         with (
@@ -126,8 +138,14 @@ class ArraysFormat:
             for name, array in {METADATA_DATASET: encoded, **arrays}.items():
                 if raw.error:
                     break
-                chunks = (min(len(array), CHUNK_ROWS), *array.shape[1:]) if array.size else None
-                file.create_dataset(name, data=array, chunks=chunks, fletcher32=bool(chunks))
+                count, *row = shape = array.shape
+                chunks = (min(count, CHUNK_ROWS), *row) if all(shape) else None
+                dataset = file.create_dataset(
+                    name, shape, array.dtype, chunks=chunks, fletcher32=bool(chunks)
+                )
+                for first in range(0, count if chunks else 0, BLOCK_ROWS):
+                    rows = slice(first, first + BLOCK_ROWS)
+                    dataset[rows] = array[rows]
 
     def refuse_newer(self, path: Path) -> None:
         """Raise `NewerFormatError` if a newer Lidwatch wrote the file. Damage is ignored."""

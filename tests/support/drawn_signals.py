@@ -5,7 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from lidwatch.core.signals.signals import Signals
+from lidwatch.core.signals.specs import MEASURED_SIGNALS
 from lidwatch.core.video.times import FrameTimes
+
+
+def blank_signals(times):
+    """All NaN, in arrays that can be drawn in."""
+    return Signals(times, 0, {spec.name: spec.allocate(len(times)) for spec in MEASURED_SIGNALS})
 
 
 def aperture(starts, shut):
@@ -14,7 +20,7 @@ def aperture(starts, shut):
 
 
 def without_images(starts, ear, seen=True):
-    signals = Signals.unmeasured(FrameTimes(starts))
+    signals = blank_signals(FrameTimes(starts))
     signals.ear_per_eye[:] = np.where(seen, ear, np.nan)[:, None]
     signals.visibility[:] = np.reshape(seen, (-1, 1))
     return replace(signals, analysed=len(starts))

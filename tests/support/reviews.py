@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+from support.drawn_signals import blank_signals
 
 from lidwatch.core.events.definitions import Definitions
 from lidwatch.core.events.listing import ModelConfidence
@@ -71,7 +72,7 @@ def recording_at(path, times, content=b"footage", warnings=()):
 def analysed(times, analysed=None, provenance=None, **columns):
     """Return signals with a face in every frame, and any other columns that are given."""
     pose = np.zeros((len(times), 3), np.float32)
-    columns = {**Signals.unmeasured(times).columns, "head_pose": pose, **columns}
+    columns = {**blank_signals(times).columns, "head_pose": pose, **columns}
     return Signals(times, len(times) if analysed is None else analysed, columns, provenance or {})
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from support.drawn_signals import blank_signals
 
 from lidwatch.core.eyes.calibration import calibrate
 from lidwatch.core.eyes.classification import classify
 from lidwatch.core.eyes.kinds import EventKind
 from lidwatch.core.eyes.states import EyeState
-from lidwatch.core.signals.signals import Signals
 from lidwatch.core.video.times import FrameTimes
 
 OPEN, PARTIAL, CLOSED, UNKNOWN = EyeState
@@ -20,7 +20,7 @@ def at(start_s, end_s):
 
 def driver(seconds=20):
     frames = seconds * FPS
-    signals = Signals.unmeasured(FrameTimes(np.arange(frames) / FPS))
+    signals = blank_signals(FrameTimes(np.arange(frames) / FPS))
     signals.visibility[:] = 1
     signals.gaze[:] = signals.head_pose[:] = signals.mouth[:] = 0
     return lower(signals, slice(None), 0)

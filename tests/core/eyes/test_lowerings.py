@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from support.drawn_signals import blank_signals
 
 from lidwatch.core.events import Runs, find_blinks
 from lidwatch.core.eyes import EventKind, EyeState, classify
@@ -20,7 +21,7 @@ class Drive:
 
     def __init__(self, fps=30, seconds=16, blinks=True):
         self.t = np.arange(round(seconds * fps)) / fps
-        self.signals = Signals.unmeasured(FrameTimes(self.t))
+        self.signals = blank_signals(FrameTimes(self.t))
         self.signals.visibility[:] = 1
         self.signals.gaze[:] = self.signals.head_pose[:] = self.signals.mouth[:] = 0
         self.signals.ear_per_eye[:] = 0.3

@@ -1,8 +1,11 @@
 """The table of signals, and `signals.h5` as that table grows."""
 
+import weakref
+
 import numpy as np
 import pytest
 
+from lidwatch.core.signals import store
 from lidwatch.core.signals.signals import Signals
 from lidwatch.core.signals.specs import (
     GEOMETRY,
@@ -13,6 +16,7 @@ from lidwatch.core.signals.specs import (
     SignalSpec,
 )
 from lidwatch.core.signals.store import GeometryReader, StoredSignals, load_signals
+from lidwatch.core.utils import arrays_file
 from lidwatch.core.utils.arrays_file import DamagedFileError
 from lidwatch.core.video.times import FrameTimes
 
@@ -81,3 +85,38 @@ def test_blind_signals_keep_the_measurements_and_lose_the_models_opinions():
     for name in SIGNALS.keys() - set(GEOMETRY):
         assert np.isfinite(signals[name]).all()
         np.testing.assert_array_equal(blind[name], np.nan if name in opinions else signals[name])
+
+
+def test_spilled_signals_are_stored_and_resumed_like_those_in_memory(tmp_path, monkeypatch):
+    for module in arrays_file, store:
+        monkeypatch.setattr(module, "BLOCK_ROWS", 4)
+    rng = np.random.default_rng(0)
+    rows = {spec.name: rng.random((30, *spec.shape)).astype(spec.dtype) for spec in STORED_SIGNALS}
+
+    def part(first, stop):
+        return {name: values[first:stop] for name, values in rows.items()}
+
+    stored = StoredSignals.empty(TIMES, {}, spill_to=tmp_path)
+    stored.add_ahead(25, part(25, 28))
+    stored.add_ahead(18, part(18, 21))
+    stored.extend(part(0, 9))
+    stored.save(tmp_path)
+    resumed = StoredSignals.load(tmp_path, spill=True)
+    resumed.extend(part(9, 14))
+    resumed.save(tmp_path)
+
+    assert sum(each.nbytes for each in resumed.columns.values()) < 30 * 120
+    assert [path.name for path in tmp_path.iterdir()] == ["signals.h5"]
+    loaded = StoredSignals.load(tmp_path)
+    for name, values in rows.items():
+        values[np.r_[14:18, 21:25, 28:30]] = np.nan
+        np.testing.assert_array_equal(loaded.columns[name], values, name)
+        np.testing.assert_array_equal(resumed.column(name)[:], values, name)
+
+
+def test_signals_are_freed_without_a_garbage_collection():
+    signals = StoredSignals.empty(TIMES, {}).signals
+    assert not signals.at_true_rate.visible.any()
+    alive = weakref.ref(signals)
+    del signals
+    assert alive() is None
