@@ -38,6 +38,7 @@ from ..core.review.storage import FootageMonitor, find_review, tidy_name
 from ..core.signals import MEASURED_SIGNALS
 from ..core.study import ClipOptions, RecordingOptions, analyse_file
 from ..core.utils import LidwatchError, Progress, finish
+from ..core.utils.executors import count_cores
 from ..core.video import Recording
 from .arguments import AnyPath, look_up, parse_kinds, refuse_existing
 from .editing import Editor
@@ -339,6 +340,7 @@ def analyse(
     fps: float | None = None,
     video: AnyPath | None = None,
     mapping: str | None = None,
+    jobs: int | None = None,
     progress: Callable[[Progress], object] = lambda _: None,
 ) -> Review:
     """Analyse a recording as `lidwatch analyze` does, and return its review.
@@ -347,7 +349,7 @@ def analyse(
     With `measure_again`, results that an earlier Lidwatch made are renewed. `stream` is the
     video stream that shows the driver, from 1, and `rotate` turns the picture clockwise.
     `fps` is for a file that states no rate. A table of signals takes its `video`, and the
-    `mapping` of its columns as `--mapping` does.
+    `mapping` of its columns as `--mapping` does. It uses `jobs` cores, or else all of them.
     """
     if rotate not in (None, 0, 90, 180, 270, "auto") or (stream is not None and stream < 1):
         raise LidwatchError(
@@ -355,6 +357,8 @@ def analyse(
         )
     if fps is not None and not 0 < fps < math.inf:
         raise LidwatchError(f"{path}: fps must be a number above 0")
+    if jobs is not None and jobs < 1:
+        raise LidwatchError(f"{path}: jobs must be 1 or more")
     folder = None if out is None else Path(out).expanduser()
     keys = (predictors,) if isinstance(predictors, str) else tuple(predictors)
     options = RecordingOptions(
@@ -366,9 +370,8 @@ def analyse(
         video=None if video is None else Path(video).expanduser(),
         mapping=mapping,
     )
-    job = analyse_file(
-        Path(path).expanduser(), folder, classifier, options=options, measure_again=measure_again
-    )
+    source, workers = Path(path).expanduser(), jobs or count_cores()
+    job = analyse_file(source, folder, classifier, None, options, workers, measure_again)
     return open_review(finish(job, progress).folder)
 
 

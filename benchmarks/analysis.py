@@ -1,6 +1,6 @@
 """Time `lidwatch analyze` against MediaPipe and against decoding alone.
 
-python benchmarks/analysis.py DATA/cabin WORK
+xvfb-run python benchmarks/analysis.py DATA/cabin WORK
 """
 
 import os
@@ -10,6 +10,7 @@ import sys
 import time
 import venv
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,8 +23,11 @@ FOOTAGE = {
     "closure_glasses_nod.mp4": ((1280, 720), 60),
     "glare_phone.mp4": ((1920, 1080), 25),
     "turns_away_passenger.mp4": ((1280, 720), 30),
+    "closure_frontal.mp4": ((1920, 1080), 30),
+    "nods_and_profile.mp4": ((960, 540), 30),
 }
 GROWTH, MANY_CORES = 10, 16
+LIDWATCH = Path(sys.executable).with_name("lidwatch")
 DECODE = """
 import av, sys
 with av.open(sys.argv[1]) as file:
@@ -55,8 +59,7 @@ def timed(title: str, *command: object) -> Cost:
 
 def analysed(title: str, video: Path, work: Path, jobs: int = 2) -> Cost:
     shutil.rmtree(out := work / "reviews", ignore_errors=True)
-    program = Path(sys.executable).with_name("lidwatch")
-    return timed(title, program, "analyze", video, "--out", out, "--jobs", jobs)
+    return timed(title, LIDWATCH, "analyze", video, "--out", out, "--jobs", jobs)
 
 
 def make_footage(*arguments: object) -> Path:
@@ -76,6 +79,26 @@ def compare_cores(video: Path, work: Path, on_two: Cost) -> None:
     )
 
 
+def compare_interfaces(videos: list[Path], work: Path) -> None:
+    """Analyse the videos as one study, through each interface."""
+    print("All of them as a study")
+    study, script = work / "study", (sys.executable, "-m", "harness.analysis_interfaces")
+    commands = {
+        "Command line": (LIDWATCH, "analyze"),
+        "API": (*script, "api"),
+        "Study window": (*script, "window"),
+    }
+    for title, command in commands.items():
+        shutil.rmtree(study, ignore_errors=True)
+        study.mkdir()
+        for video in videos:
+            os.link(video, study / video.name)
+        with chdir(Path(__file__).parent):
+            timed(title, *command, study)
+        if len(list(study.glob("*/states.h5"))) < len(videos):
+            raise click.ClickException(f"{title} left some videos out")
+
+
 def peer_python(work: Path) -> Path:
     python = work / "peer" / "bin" / "python"
     if not python.exists():
@@ -90,14 +113,15 @@ def compare(text: str, one: Cost, other: Cost) -> None:
 
 @click.command()
 @click.argument("data", type=Path)
-@click.argument("work", type=Path)
+@click.argument("work", type=click.Path(path_type=Path, resolve_path=True))
 @click.option("--growth", is_flag=True, help=f"Also try two clips {GROWTH} times as long.")
 def main(data: Path, work: Path, growth: bool) -> None:
     """WORK keeps the footage and the peer's environment, which needs Python 3.11 or 3.12."""
     work.mkdir(parents=True, exist_ok=True)
     peer = peer_python(work), Path(__file__).parent / "harness" / "analysis_peer.py"
-    for name, form in FOOTAGE.items():
-        print((video := make_footage(data / name, *form, 1, work)).name)
+    videos = [make_footage(data / name, *form, 1, work) for name, form in FOOTAGE.items()]
+    for video, (name, form) in zip(videos, FOOTAGE.items(), strict=True):
+        print(video.name)
         floor = timed("Decoding", sys.executable, "-c", DECODE, video)
         theirs, ours = timed("MediaPipe", *peer, video), analysed("Lidwatch", video, work)
         compare("MediaPipe over Lidwatch", theirs, ours)
@@ -108,6 +132,7 @@ def main(data: Path, work: Path, growth: bool) -> None:
             longer = analysed(f"{GROWTH} times", video, work)
             compare("Longer over shorter", longer, ours)
             compare_cores(video, work, longer)
+    compare_interfaces(videos, work)
 
 
 if __name__ == "__main__":

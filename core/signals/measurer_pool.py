@@ -1,5 +1,6 @@
 """Measure many segments at once: on threads and, where there are many cores, in processes."""
 
+import multiprocessing
 import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
@@ -27,7 +28,10 @@ class MeasurerPool:
     def __init__(
         self, new: Callable[[], SegmentMeasurer], workers: int, done: int, total: int
     ) -> None:
-        workers = min(workers, MAX_THREADS + (total - done) // FRAMES_PER_PROCESS)
+        # A worker of a script's own pool is a daemon, which may not start processes.
+        is_daemon = multiprocessing.current_process().daemon
+        processes = 0 if is_daemon else (total - done) // FRAMES_PER_PROCESS
+        workers = min(workers, MAX_THREADS + processes)
         self._new, self._done = new, done
         self._threads = ThreadPoolExecutor(workers, "Measuring")
         many = workers > MAX_THREADS

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..sleepiness import RatingScale
 from ..utils import describe_missing, is_installed
+from ..utils.executors import count_cores
 from . import drive_list
 from .drive_list import ListedDrive, NeededLabels
 from .experiment.base import ExperimentOptions
@@ -15,7 +16,7 @@ from .eye_options import EyeLabels
 from .registry import EXPERIMENTS, FOREST, IMPAIRMENT
 from .sleepiness.temporal.options import TemporalOptions
 
-CORES = os.cpu_count() or 1
+CORES = count_cores()
 LABELS, TESTS, INDICES = "labels", "tests", "indices"
 TABLE_COLUMNS = {
     LABELS: "a column review or recording, one of whole numbers, and any time_s of moments",
@@ -53,7 +54,7 @@ class TrainingChoices:
     drop_first_test: bool = False
     name: str = ""
     seed: int = 0
-    jobs: int = max(CORES - 1, 1)
+    jobs: int = count_cores(spare=1)
     """By default one core is left free for reviewing."""
 
     @property

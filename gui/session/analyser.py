@@ -1,6 +1,5 @@
 """Run the analysis in the background, and show its results as soon as they are stored."""
 
-import os
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -23,10 +22,11 @@ from ...core.review.storage import load_backup
 from ...core.signals import Signals
 from ...core.signals.face import DriverChoice
 from ...core.utils import DamagedFileError, Job, LidwatchError, Result
+from ...core.utils.executors import count_cores
 from ..widgets import Commands, Task, Tasks, format_frames
 from .session import Session
 
-WORKERS = max((os.cpu_count() or 1) - 1, 1)
+WORKERS = count_cores(spare=1)
 """One core is left for the window."""
 
 

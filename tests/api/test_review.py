@@ -133,6 +133,8 @@ def test_a_table_is_analysed_with_a_mapping_and_a_rate(tmp_path):
     table = write_rows(tmp_path / "lids.csv", "n,a", rows)
     with pytest.raises(api.LidwatchError, match="above 0"):
         api.analyse(table, fps=0)
+    with pytest.raises(api.LidwatchError, match="jobs must be 1 or more"):
+        api.analyse(table, jobs=0)
     review = api.analyse(table, fps=25, mapping="ear=a")
     assert (review.time_s[25], review.microsleeps) == (pytest.approx(1), 1)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...review import TASK
 from ...utils import Job, LidwatchError, Progress
+from ...utils.executors import count_cores
 from ...video.sources import is_drive, is_folder, read_drive
 from ..drive import Drive
 from ..pipeline import RecordingOptions, analyse_file
@@ -25,7 +26,7 @@ class Backlog:
     Its methods are thread-safe, but only one thread at a time may call `run`.
     """
 
-    def __init__(self, out: Path | None, cores: int = 1) -> None:
+    def __init__(self, out: Path | None) -> None:
         self.current: Path | None = None
         self.fraction_done = 0.0
         """The progress of the current recording, from 0 to 1."""
@@ -33,7 +34,7 @@ class Backlog:
         self.finished = 0
         self.fps: float | None = None
         """The rate of recordings whose frames have no times."""
-        self._out, self._cores = out, cores
+        self._out = out
         self._waiting: dict[Path, Path | None] = {}
         """Each waiting recording, with the parent folder of its review."""
         self._to_renew: dict[Path, Path] = {}
@@ -116,7 +117,7 @@ class Backlog:
             out,
             options=RecordingOptions(self.fps),
             # A core is left for playing the drive that is open.
-            workers=max(self._cores - bool(self._reserved), 1),
+            workers=count_cores(spare=bool(self._reserved)),
             measure_again=review is not None,
         )
         with closing(job):

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-import cv2
 from filelock import FileLock, Timeout
 
 from ...events import MicrosleepCounts
@@ -25,6 +24,7 @@ from ...utils.executors import (
     Raised,
     Returned,
     connect_to_cluster,
+    count_cores,
 )
 from ..pipeline import analyse_file
 from .discovery import drop_attached, find_recordings, is_study
@@ -114,7 +114,7 @@ def analyse_all(
             # The scheduler allows each task one core.
             cores, lock_timeout_s = 1, STALE_LOCK_S
         else:
-            cores, lock_timeout_s = cores or cv2.getNumberOfCPUs(), 0
+            cores, lock_timeout_s = cores or count_cores(), 0
             # Even on one core, a process keeps a crash from ending the rest of the batch.
             executor = ProcessExecutor(cores) if len(paths) > 1 else InlineExecutor()
             stack.enter_context(executor)

@@ -1,6 +1,6 @@
 from .base import HEARTBEAT_S, CallOutcome, Crashed, Executor, InlineExecutor, Raised, Returned
 from .cluster import DaskExecutor
-from .factory import connect_to_cluster, open_executor
+from .factory import connect_to_cluster, count_cores, open_executor
 from .parallel import run_parallel
 from .processes import ProcessExecutor, run_in_subprocess
 
@@ -15,6 +15,7 @@ __all__ = [
     "Raised",
     "Returned",
     "connect_to_cluster",
+    "count_cores",
     "open_executor",
     "run_in_subprocess",
     "run_parallel",

@@ -12,6 +12,13 @@ if TYPE_CHECKING:
     from .cluster import DaskExecutor
 
 
+def count_cores(spare: int = 0) -> int:
+    """Return how many cores work may use, if `spare` of them are left free. It is at least 1."""
+    from cv2 import getNumberOfCPUs  # Unlike `os.cpu_count`, it respects a container's limits.
+
+    return max(getNumberOfCPUs() - spare, 1)
+
+
 def open_executor(
     jobs: int, scheduler: str | None = None, packages: Sequence[str] = ()
 ) -> Executor:
@@ -23,9 +30,7 @@ def open_executor(
     if scheduler is not None:
         return connect_to_cluster(scheduler, jobs if jobs > 0 else None, packages)
     if jobs < 0:
-        from joblib import cpu_count  # It respects a container's limits, but is slow to import.
-
-        jobs = max(cpu_count() + 1 + jobs, 1)
+        jobs = count_cores(spare=-1 - jobs)
     # The pool may itself be inside `run_in_subprocess`, and must close before that is killed.
     return ProcessExecutor(jobs, SUBPROCESS_GRACE_S / 2) if jobs > 1 else InlineExecutor()
 

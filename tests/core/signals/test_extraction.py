@@ -89,6 +89,14 @@ def test_workers_in_other_processes_change_nothing(recording, alone, tmp_path, m
     assert_same(tmp_path, alone)
 
 
+def test_a_worker_of_a_scripts_own_pool_uses_threads_alone(recording, alone, tmp_path, monkeypatch):
+    monkeypatch.setattr(measurer_pool, "MAX_THREADS", 1)
+    monkeypatch.setattr(measurer_pool, "FRAMES_PER_PROCESS", 10)
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    finish(analyse(recording, tmp_path, workers=4))
+    assert_same(tmp_path, alone)
+
+
 def test_a_cancelled_analysis_resumes_where_it_stopped(recording, alone, tmp_path):
     threads, job = threading.active_count(), analyse(recording, tmp_path, workers=2)
     next(progress for progress in job if progress.stored)

@@ -219,7 +219,8 @@ def test_the_backlog_uses_every_core_unless_a_drive_is_open(folder, monkeypatch)
         yield from ()
 
     monkeypatch.setattr("lidwatch.core.study.batch.backlog.analyse_file", analyse)
-    found, backlog = drives(folder), Backlog(None, cores=8)
+    monkeypatch.setattr("cv2.getNumberOfCPUs", lambda: 8)
+    found, backlog = drives(folder), Backlog(None)
     for opened in [], [found["a.mp4"].recording]:
         backlog.add([found["new.mp4"]])
         backlog.reserve(*opened)
