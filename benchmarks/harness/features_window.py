@@ -173,6 +173,7 @@ class User(Probe):
     def import_file(self, command: str, name: str) -> None:
         self.choose_file(command, name)
         dialog = self.wait_for_dialog()
+        self.wait(dialog.preview.toPlainText)
         self.wait_until_idle()
         assert dialog.import_button.isEnabled(), dialog.preview.toPlainText()
         self.run(0.01)
@@ -197,6 +198,7 @@ class User(Probe):
 
     def train(self, experiment: str, name: str) -> None:
         self.press("train")
+        self.wait_until_idle()
         self.run(0.01)
         (dialog,) = [each for each in self.window.findChildren(QDialog) if hasattr(each, "runner")]
         for box, value in (dialog.form.experiment, experiment), (dialog.form.target, "KSS"):

@@ -44,8 +44,8 @@ class Toolbars:
         """Show the current page's toolbar. Within a study, the review's has a way back to it."""
         self._study.setVisible(on_study)
         self._review.setVisible(on_review)
-        if on_review:  # These commands last only as long as their review.
-            for id in SIDE_PANEL_BUTTONS:
+        for id in SIDE_PANEL_BUTTONS:
+            if id in self._commands:  # These last only as long as their review.
                 self._commands.add_button(self._review, id, before="rerun")
         if has_study:
             self._commands.add_button(self._review, "show_study", before="open")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ...core.review import Review
@@ -12,7 +12,14 @@ from ...core.study import Study
 from ...core.video import Recording
 from ..dialogs import UnsavedWork, confirm_discard, find_unsaved_work
 from ..pages import StartPage
-from ..widgets import Commands, Task, Tasks
+from ..widgets import Commands, Steps, Task, Tasks, show_unexpected_error
+from .late_imports import (
+    import_review_dialogs,
+    import_study,
+    import_study_dialogs,
+    import_workspace,
+)
+from .still_page import StillPage
 
 if TYPE_CHECKING:
     from ..pages import Workspace
@@ -44,6 +51,11 @@ class Navigator(QStackedWidget):
         self._commands = commands
         self.workspace: Workspace | None = None
         self.study_session: StudySession | None = None
+        self._arriving: Review | None = None
+        """The review whose page is being built."""
+        self._unfinished: Workspace | None = None
+        self._still: StillPage | None = None
+        self._quiet_tasks = Tasks(self)
         self.start_page = StartPage(commands)
         self.start_page.needed.connect(lambda: self._show_page(self.start_page, ""))
         self.addWidget(self.start_page)
@@ -65,6 +77,11 @@ class Navigator(QStackedWidget):
         return self.study_session is not None
 
     @property
+    def on_review(self) -> bool:
+        """Whether a review's page is in front, or is about to be."""
+        return self._arriving is not None or self.currentWidget() is self.workspace
+
+    @property
     def on_study(self) -> bool:
         """Whether a study's page is in front."""
         return self.study_session is not None and self.currentWidget() is self.study_session.page
@@ -76,8 +93,8 @@ class Navigator(QStackedWidget):
     @property
     def blind(self) -> bool:
         """Whether the user is labelling blind: in the open review, or else in the open study."""
-        if self.review:
-            return self.review.state.blind
+        if review := self.review or self._arriving:
+            return review.state.blind
         return self.study_session is not None and self.study_session.blind
 
     @property
@@ -86,26 +103,17 @@ class Navigator(QStackedWidget):
         study_tasks = self.study_session.tasks.running if self.study_session else []
         return [*study_tasks, *self._tasks.running]
 
-    def show_study(self, study: Study, blind: bool = False) -> "StudySession":
-        """Show a study. Any other must have been closed first."""
-        from ..pages.study import StudySession  # Imported late, to keep start-up fast.
+    def show_study(self, study: Study, blind: bool = False) -> Task:
+        """Show a study. Any other must have been closed. The task's result is its session."""
+        self.start_page.show_waiting(f"Opening {study.name}…")
+        task = self._start_building(self._build_study(study))
+        task.succeeded.connect(lambda session: self._show_study_page(session, blind))
+        return task
 
-        session = StudySession(study, self._tasks, self._commands, self._replace_workspace, self)
-        self.study_session = session
-        session.page.set_blind(blind)
-        session.message.connect(self.message)
-        session.failed.connect(self._show_study_failure)
-        session.key_too_early.connect(self.key_too_early)
-        self._follow_tasks(session.tasks)
-        self.addWidget(session.page)
-        self.close_review()
-        return session
-
-    def show_review(self, review: Review, recording: Recording) -> "Workspace":
-        """Show a review that has been opened, in place of the current one."""
+    def show_review(self, review: Review, recording: Recording) -> Task:
+        """Show an opened review in place of the current one. The task's result is its page."""
         if self.study_session:
             self.study_session.end_queue()
-        self._close_workspace()
         self.message.emit("")
         return self._replace_workspace(review, recording)
 
@@ -156,17 +164,77 @@ class Navigator(QStackedWidget):
         else:
             self.leave_review()
 
-    def _replace_workspace(self, review: Review, recording: Recording) -> "Workspace":
-        """Show a review, leaving the status message and the study's queue as they are."""
-        from ..pages import Workspace  # Imported late, to keep start-up fast.
+    def _start_building(self, steps: Steps[object]) -> Task:
+        """Build a page in steps, and go back if that is cancelled or fails."""
 
+        def build() -> Steps[object]:
+            try:
+                return (yield from steps)
+            except Exception:
+                QTimer.singleShot(0, self, self.close_review)
+                raise
+
+        task = self._tasks.start_steps("Opening", build())
+        task.failed.connect(show_unexpected_error)
+        task.cancelled.connect(self.close_review)
+        return task
+
+    def _build_study(self, study: Study) -> Steps["StudySession"]:
+        yield from import_study()
+        from ..pages.study import StudySession
+
+        session = StudySession(study, self._tasks, self._commands, self._replace_workspace, self)
+        yield from session.build()
+        return session
+
+    def _show_study_page(self, session: "StudySession", blind: bool) -> None:
+        self.study_session = session
+        session.page.set_blind(blind)
+        session.message.connect(self.message)
+        session.failed.connect(self._show_study_failure)
+        session.key_too_early.connect(self.key_too_early)
+        self._follow_tasks(session.tasks)
+        self.addWidget(session.page)
+        self.close_review()
+        self._quiet_tasks.start_steps("Loading the dialogs", import_study_dialogs())
+
+    def _replace_workspace(self, review: Review, recording: Recording) -> Task:
+        """Show a review, leaving the status message and the study's queue as they are."""
+        self._hold_page()
         self._close_workspace()
+        self._arriving = review
         if self.study_session:
             self.study_session.reserve_drive(review.state)
-        workspace = Workspace(review, recording, self._tasks, self._commands, self)
-        self.workspace = workspace
+        self._show_page(self._still or self.start_page, review.state.name)
+        task = self._start_building(self._build_workspace(review, recording))
+        task.succeeded.connect(self._show_workspace)
+        return task
+
+    def _hold_page(self) -> None:
+        """Put a picture of the review or the study in front of it, until the next page is ready."""
+        if (page := self.currentWidget()) not in (self.start_page, self._still):
+            self._still = StillPage(page)
+            self._still.key_ignored.connect(self.key_too_early)
+            self.addWidget(self._still)
+            self.setCurrentWidget(self._still)
+            self._still.setFocus()
+
+    def _build_workspace(self, review: Review, recording: Recording) -> Steps["Workspace"]:
+        yield from import_workspace()
+        from ..pages import Workspace
+
+        self._unfinished = Workspace(review, recording, self._tasks, self._commands, self)
+        yield from self._unfinished.build()
+        yield
+        yield from self._unfinished.lay_out(self.size())
+        yield
+        return self._unfinished
+
+    def _show_workspace(self, workspace: "Workspace") -> None:
+        self.workspace, self._unfinished, self._arriving = workspace, None, None
         if self.study_session:
             workspace.tags.study_folder = self.study_session.study.home
+        recording = workspace.session.recording
         workspace.session.message.connect(self.message)
         workspace.session.key_too_early.connect(self.key_too_early)
         workspace.switch_requested.connect(lambda other: self.show_review(other, recording))
@@ -174,18 +242,21 @@ class Navigator(QStackedWidget):
         workspace.blind_stopped.connect(self._unblind_study)
         self.addWidget(workspace)
         self._show_page(workspace, workspace.title)
-        workspace.resize(self.size())
         workspace.start()
-        self._commands.refresh()
-        return workspace
+        self._quiet_tasks.start_steps("Loading the dialogs", import_review_dialogs())
 
     def _close_workspace(self) -> None:
+        """Close the review, whether it is shown or its page is still being built."""
         self._tasks.abandon_all()
-        if workspace := self.workspace:
-            self.workspace = None
+        self._quiet_tasks.abandon_all()
+        workspace, arriving = self.workspace or self._unfinished, self._arriving
+        self.workspace = self._unfinished = self._arriving = None
+        if workspace:
             workspace.shut_down()
             self.removeWidget(workspace)
             workspace.deleteLater()
+        elif arriving:
+            arriving.close()
 
     def _show_study_failure(self, text: str) -> None:
         if self.workspace:
@@ -199,6 +270,10 @@ class Navigator(QStackedWidget):
 
     def _show_page(self, page: QWidget, title: str) -> None:
         self.setCurrentWidget(page)
+        if self._still and page is not self._still:
+            self.removeWidget(self._still)
+            self._still.deleteLater()
+            self._still = None
         if self.study_session:
             self.study_session.set_shown(self.on_study)
         self.page_changed.emit(title)

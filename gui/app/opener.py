@@ -28,6 +28,7 @@ from ..dialogs import JoinDialog, SignalTableOpener, ask_for_rate, choose_table
 from ..pages import load_recent
 from ..widgets import (
     Commands,
+    Task,
     Tasks,
     choose_folder,
     choose_recording,
@@ -39,6 +40,7 @@ from .navigator import Navigator
 from .views import ViewChanger
 
 if TYPE_CHECKING:
+    from ..pages import Workspace
     from ..pages.study import StudySession
 
 FALLBACK_FOLDERS_KEY = "places"
@@ -121,7 +123,7 @@ class Opener:
     def _show_demo_study(self, folder: Path) -> None:
         self._blind = False
         self._navigator.close_study()
-        self._show_study(Study(folder), None).show_overview()
+        self._show_study(Study(folder), None).succeeded.connect(lambda study: study.show_overview())
 
     def _open_with_mapping(self, table: Path) -> None:
         self._navigator.leave_review(lambda: self._tables.ask_for_mapping(table))
@@ -177,11 +179,13 @@ class Opener:
         session = self._navigator.workspace.session
 
         def show(review: Review) -> None:
-            frame = session.player.target
             review.relink(session.recording)
-            reopened = self._navigator.show_review(review, session.recording).session
-            reopened.player.seek(frame)
-            reopened.message.emit("The review can be changed now")
+            shown = self._navigator.show_review(review, session.recording)
+            shown.succeeded.connect(partial(resume_at, session.player.target))
+
+        def resume_at(frame: int, reopened: "Workspace") -> None:
+            reopened.session.player.seek(frame)
+            reopened.session.message.emit("The review can be changed now")
 
         job = open_without_recording(session.review.folder, must_edit=True)
         task = self._tasks.start("Opening", job, Review.close)
@@ -211,14 +215,18 @@ class Opener:
         else:
             self._navigator.show_review(*opened)
 
-    def _show_study(self, study: Study, fps: float | None) -> "StudySession":
-        session = self._navigator.show_study(study, self._blind)
+    def _show_study(self, study: Study, fps: float | None) -> Task:
+        task = self._navigator.show_study(study, self._blind)
+        task.succeeded.connect(lambda session: self._connect_study(session, fps))
+        return task
+
+    def _connect_study(self, session: "StudySession", fps: float | None) -> None:
+        study = session.study
         session.backlog.fps = fps
         session.open_requested.connect(lambda path: self.open(path, study.out, fps))
         session.blind_open_requested.connect(lambda folder: self._start(open_blind(folder), folder))
         asked_in, self._grouping_asked_in = self._grouping_asked_in, None
         offer_grouping(self._parent, session, asked=asked_in == study.folder)
-        return session
 
     def _handle_error(
         self, error: LidwatchError, path: Path, out: Path | None, fps: float | None

@@ -11,10 +11,12 @@ from PySide6.QtWidgets import QMainWindow
 from ..widgets import (
     CommandRegistry,
     Commands,
+    Steps,
     Tasks,
     Toast,
     from_base64,
     read_preference,
+    show_unexpected_error,
     to_base64,
     write_preference,
 )
@@ -22,6 +24,7 @@ from .bars import StatusBar, Toolbars, fill_menu_bar
 from .command_search import CommandSearch
 from .command_table import MENUS
 from .key_sheet import KeySheet
+from .late_imports import import_training
 from .navigator import Navigator
 from .opener import Opener
 
@@ -43,6 +46,7 @@ class MainWindow(QMainWindow):
         self.tasks = Tasks(self)
         """The background jobs of the open review, and of opening one."""
         self._training: TrainingDialog | None = None
+        self._building = Tasks(self)
 
         fill_menu_bar(self.menuBar(), commands)
         self._toolbars = Toolbars(self, commands)
@@ -78,6 +82,7 @@ class MainWindow(QMainWindow):
             return
         self.navigator.close_study()
         write_preference(GEOMETRY_KEY, to_base64(self.saveGeometry()))
+        self._building.abandon_all()
         if self._training:
             self._training.shut_down()
         super().closeEvent(event)
@@ -120,20 +125,34 @@ class MainWindow(QMainWindow):
         show_models(self, self.tasks, None, None, predictors=predictors)
 
     def _show_training(self) -> None:
-        from ..dialogs.training import TrainingDialog  # Late, to keep start-up fast.
-
         # There is one for the window's lifetime, because training goes on while it is closed.
-        self._training = self._training or TrainingDialog(self)
+        if self._training:
+            self._bring_up_training(self._training)
+        elif not self._building.running:
+            task = self._building.start_steps("Opening", self._build_training())
+            task.succeeded.connect(self._bring_up_training)
+            task.failed.connect(show_unexpected_error)
+
+    def _build_training(self) -> Steps["TrainingDialog"]:
+        yield from import_training()
+        from ..dialogs.training import TrainingDialog
+
+        dialog = TrainingDialog(self)
+        yield from dialog.build()
+        return dialog
+
+    def _bring_up_training(self, dialog: "TrainingDialog") -> None:
+        self._training = dialog
         self._follow_review()
         study_session = self.navigator.study_session
-        if study_session and not self._training.drives.listed:
-            self._training.add([study_session.study.home])
-        self._training.bring_up()
+        if study_session and not dialog.drives.listed:
+            dialog.add([study_session.study.home])
+        dialog.bring_up()
 
     def _follow_page(self, title: str) -> None:
         navigator = self.navigator
         self._toolbars.show_for(
-            on_review=navigator.currentWidget() is navigator.workspace,
+            on_review=navigator.on_review,
             on_study=navigator.on_study,
             has_study=navigator.has_study,
         )

@@ -1,7 +1,10 @@
 """Import ratings and labels: choose a file, map its labels, preview the changes, and apply them."""
 
+import gc
+from collections import Counter
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import (
@@ -31,9 +34,9 @@ from ...core.exchange.importing import (
 )
 from ...core.eyes import EyeState
 from ...core.review import Review
-from ...core.utils import LidwatchError
+from ...core.utils import Job, LidwatchError
 from ..session import Editor, Session
-from ..widgets import DIM, FormDialog, Task, Tasks, choose_file, make_label
+from ..widgets import DIM, NEXT_TURN_MS, FormDialog, Task, Tasks, choose_file, make_label
 
 ROW_PADDING = 8
 LABELS_SHOWN = 50
@@ -54,13 +57,43 @@ TIME_FORMATS = {
 IMPORT_FILTER = "Ratings and labels (*.csv *.tsv *.txt *.xlsx *.xlsm *.eaf *.json);;All files (*)"
 
 
+class FileOutline(NamedTuple):
+    """A file's contents, with all that the dialog shows of them and that takes a pass over them."""
+
+    contents: FileContents
+    label_counts: dict[str, Counter[str]]
+    known_states: dict[str, EyeState | None]
+    likely_tiers: list[str]
+    uses_frames: bool
+    uses_times: bool
+    may_use_clock: bool
+
+
+def read_outline(path: Path) -> Job[FileOutline]:
+    # Each collection would stop the window to look through a document's many live objects.
+    gc.disable()
+    try:
+        contents = yield from read_contents(path)
+    finally:
+        gc.enable()
+    return FileOutline(
+        contents,
+        contents.count_labels(),
+        map_labels(contents, ImportOptions()),
+        suggest_tiers(contents, ImportOptions()),
+        contents.uses_frames,
+        contents.uses_times,
+        contents.may_use_clock,
+    )
+
+
 class LabelMappingTree(QTreeWidget):
     """A file's tiers to tick, with a choice of eye state for each of their labels."""
 
     changed = Signal()
 
-    def __init__(self, contents: FileContents) -> None:
-        super().__init__()
+    def __init__(self, outline: FileOutline, parent: QWidget) -> None:
+        super().__init__(parent)
         self.setHeaderLabels(["Tier and label", "Count", "Eye state"])
         self.setAccessibleName("Tiers and labels")
         self.setStyleSheet(UNTICKED_STYLE)
@@ -72,11 +105,10 @@ class LabelMappingTree(QTreeWidget):
         """The states that the user has chosen, by label. Suggestions are not included."""
         self.rows: dict[str, QTreeWidgetItem] = {}
         self.boxes: dict[str, list[QComboBox]] = {}
-        known = map_labels(contents, ImportOptions())
-        likely = suggest_tiers(contents, ImportOptions())
-        for tier, texts in contents.count_labels().items():
+        known = outline.known_states
+        for tier, texts in outline.label_counts.items():
             self.rows[tier] = row = QTreeWidgetItem(self, [tier, f"{texts.total():,}"])
-            ticked = likely == [tier]
+            ticked = outline.likely_tiers == [tier]
             row.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
             row.setExpanded(ticked)
             for text, count in texts.most_common(LABELS_SHOWN):
@@ -117,17 +149,15 @@ class ImportDialog(FormDialog):
 
     confirmed = Signal(object)
 
-    def __init__(
-        self, review: Review, contents: FileContents, tasks: Tasks, parent: QWidget
-    ) -> None:
+    def __init__(self, review: Review, outline: FileOutline, tasks: Tasks, parent: QWidget) -> None:
         super().__init__(parent, "Import ratings or labels")
-        self._review, self._contents, self._tasks = review, contents, tasks
+        self._review, self._contents, self._tasks = review, outline.contents, tasks
         self._task: Task | None = None
         self._plan: ImportPlan | None = None
         self._debounce = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self._debounce.timeout.connect(self._preview)
 
-        self.table = LabelMappingTree(contents)
+        self.table = LabelMappingTree(outline, self)
         self.rest, self.times = QComboBox(), QComboBox()
         self.rest.addItems(list(UNLABELLED_OPTIONS))
         self.times.addItems(list(TIME_FORMATS))
@@ -144,7 +174,7 @@ class ImportDialog(FormDialog):
         self.preview = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.preview.setAccessibleName("What will change")
         self.preview.setFixedHeight(8 * self.fontMetrics().lineSpacing())
-        self._lay_out()
+        self._lay_out(outline)
         self.import_button = self.add_buttons("Import")
         self.accepted.connect(lambda: self.confirmed.emit(self._plan))
         self.finished.connect(self._discard_plan)
@@ -160,9 +190,9 @@ class ImportDialog(FormDialog):
             self.crop.toggled,
         ):
             signal.connect(self._schedule_preview)
-        self._preview()
+        self._schedule_preview()  # Not at once, since its job would slow the first paint.
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, outline: FileOutline) -> None:
         contents = self._contents
         labelled = bool(contents.labels)
         foreign = contents.fingerprint not in (None, self._review.state.recording_info.fingerprint)
@@ -174,11 +204,11 @@ class ImportDialog(FormDialog):
         layout.addLayout(form)
         for text, widget, relevant in (
             ("Frames with no label", self.rest, labelled),
-            ("Frame offset", self.frame_offset, contents.uses_frames),
-            ("Time offset", self.offset, contents.uses_times),
+            ("Frame offset", self.frame_offset, outline.uses_frames),
+            ("Time offset", self.offset, outline.uses_times),
             ("", self.force_offset, foreign or bool(contents.frame_times or contents.media[1:])),
-            ("Time format", self.times, contents.may_use_clock),
-            ("Clock at the first frame", self.clock_start, contents.may_use_clock),
+            ("Time format", self.times, outline.may_use_clock),
+            ("Clock at the first frame", self.clock_start, outline.may_use_clock),
             ("", self.pin, labelled),
             ("", self.crop, True),
         ):
@@ -246,14 +276,14 @@ def import_file(
 ) -> None:
     """Read a file in the background, show the dialog, and apply the result as one edit."""
 
-    def show_dialog(contents: FileContents) -> None:
-        dialog = ImportDialog(session.review, contents, tasks, parent)
+    def show_dialog(outline: FileOutline) -> None:
+        dialog = ImportDialog(session.review, outline, tasks, parent)
         dialog.confirmed.connect(apply)
-        dialog.open()
+        QTimer.singleShot(NEXT_TURN_MS, dialog, dialog.open)
 
     def apply(plan: ImportPlan) -> None:
         editor.edit(lambda: plan.apply(session.review), f"Imported {path.name}")
 
-    task = tasks.start(f"Reading {path.name}", read_contents(path))
+    task = tasks.start(f"Reading {path.name}", read_outline(path))
     task.succeeded.connect(show_dialog)
     task.failed.connect(lambda error: session.failed.emit(f"Nothing was imported. {error}"))

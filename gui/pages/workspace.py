@@ -1,8 +1,9 @@
 """The page for one open review: it builds the controllers and panels, and connects them."""
 
+from contextlib import ExitStack
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
 from ...core.review import Review
@@ -15,9 +16,9 @@ from ..panels.attachments import AttachmentController
 from ..panels.queue import QueueController
 from ..panels.tags import TagController
 from ..session import Analyser, Editor, Place, PredictionController, Session, Viewport
-from ..timeline import TimelineView
+from ..timeline import Overview, TimelineView
 from ..viewer import DriverPicker, TransportBar, Viewer
-from ..widgets import Banner, Commands, Stage, Tasks, Toast, reveal
+from ..widgets import Banner, Commands, Stage, Steps, Tasks, Toast, reveal
 from .recent import remember_review
 from .workspace_layout import WorkspaceLayout
 
@@ -26,7 +27,8 @@ class Workspace(Stage):
     """Everything that exists only while a review is open.
 
     The panels are private: they communicate through the `session`, and are operated through
-    commands. Call `start` once the page is shown, and `shut_down` before deleting it.
+    commands. Run `build` and `lay_out`, show the page, and call `start`. Call `shut_down` before
+    deleting it, however far it has got.
     """
 
     switch_requested = Signal(Review)
@@ -46,42 +48,61 @@ class Workspace(Stage):
         # While it is empty: Qt styles every widget within again for each new parent.
         self.setParent(parent)
         self._tasks = tasks
-        self._commands = commands = window_commands.new_scope()
+        self._started = False
+        self._commands = window_commands.new_scope(active=lambda: self._started)
+        self.session = Session(review, recording, self)
+        self._to_close = ExitStack()
+        self._to_close.callback(self.session.close)
 
-        self.session = session = Session(review, recording, self)
+    def build(self) -> Steps[None]:
+        """Create the controllers and the panels."""
+        session, tasks, commands = self.session, self._tasks, self._commands
         self.editor = editor = Editor(session)
         self.predictions = PredictionController(session, tasks)
+        self._to_close.callback(self.predictions.close)
         self._analyser = analyser = Analyser(session, tasks)
         viewport = Viewport(session)
         self._place = Place(session, viewport)
-
         self._notices = notices = NoticeBar(session, analyser, self.predictions, commands)
         self._name_prompt = NamePrompt(session)
         notices.add_banner(self._name_prompt)
+        yield
         viewer = Viewer(session, editor, commands)
+        yield
         self._video = viewer.video
         self._picker = DriverPicker(session, tasks, analyser, viewer.video)
         transport = TransportBar(session, commands)
+        yield
         self.queue = QueueController(session, editor, viewport, commands, viewer.display, self)
+        yield
         lists = ListTabs(session, commands, self.queue.panel)
-        timeline = TimelineView(session, viewport, editor, commands)
+        yield
+        overview = Overview(session, viewport, commands)
+        yield
+        self._timeline = timeline = TimelineView(session, viewport, editor, commands, overview)
+        yield
         side_panels = SidePanels(commands)
         annotations = AnnotationPanels(session, self.predictions.quiet_tasks, self)
-        for title, panel in annotations.panels.items():
+        for title, panel in annotations.build():
             side_panels.add(title, panel)
+            yield
         self.attachments = AttachmentController(
             session, tasks, commands, viewer, timeline, notices, side_panels, self
         )
+        self._to_close.callback(self.attachments.close)
         self.tags = tags = TagController(session, editor, timeline, commands, self)
+        dialogs = ReviewDialogs(session, editor, tasks, analyser, viewport, self)
+        yield
+        centre = [notices, self._picker.banner, viewer.cameras, transport]
+        self._layout = WorkspaceLayout(centre, lists, self)
+        self.insertWidget(0, self._layout)
+        self.setCurrentIndex(0)
+        yield from self._layout.add_docks(viewer, timeline, side_panels)
+        yield
+        # In one step with the bindings, which it may override as soon as a job of its own ends.
         second_reviewer = SecondReviewer(
             session, tasks, analyser, commands, notices, lists, timeline, viewport, self
         )
-        dialogs = ReviewDialogs(session, editor, tasks, analyser, viewport, self)
-
-        centre = [notices, self._picker.banner, viewer.cameras, transport]
-        self._layout = WorkspaceLayout(centre, lists, viewer, timeline, side_panels, self)
-        self.insertWidget(0, self._layout)
-        self.setCurrentIndex(0)
         # No label may read a file name as markup, not even those that Qt makes for a form.
         for label in self.findChildren(QLabel):
             label.setTextFormat(Qt.TextFormat.PlainText)
@@ -109,31 +130,39 @@ class Workspace(Stage):
         marks = {"synthetic": state.synthetic, "blind": state.blind, "read-only": review.read_only}
         return state.name + "".join(f" ({mark})" for mark, applies in marks.items() if applies)
 
-    def start(self) -> None:
-        """Restore the layout and the place, and begin any unfinished analysis.
-
-        The page must have its size.
-        """
-        self._layout.resize(self.size())
+    def lay_out(self, size: QSize) -> Steps[None]:
+        """Restore the layout and the place, and draw the lanes, ahead of the first paint."""
+        self.resize(size)
+        self._layout.resize(size)
         self._layout.restore()
         if self.session.review.state.rater:
             self._layout.set_aside("Queue")
         self._place.restore()
         self._name_prompt.show_if_wanted()
+        yield
+        self.grab(QRect(0, 0, 1, 1))  # Has Qt lay out the widgets, although they are hidden.
+        for view in self._timeline, self._timeline.overview:
+            yield
+            view.plots.pixmap()
+
+    def start(self) -> None:
+        """Take the keys, and begin any unfinished analysis."""
+        self._started = True
         remember_review(self.session.review.state, self.queue.cursor.queue)
         self._video.setFocus()
+        self._commands.refresh()
+        self.session.announce_appeared()
         if self._analyser.can_analyse:
             self._analyser.analyse()
 
     def shut_down(self) -> None:
         """Save the layout and the place, release the commands and close the review."""
-        self._layout.save()
-        self._place.save()
+        if self._started:
+            self._layout.save()
+            self._place.save()
+            remember_review(self.session.review.state, self.queue.cursor.queue)
         self._commands.release()
-        remember_review(self.session.review.state, self.queue.cursor.queue)
-        self.predictions.close()
-        self.attachments.close()
-        self.session.close()
+        self._to_close.close()
 
     def add_banner(self, banner: Banner) -> None:
         """Show a banner above the video."""

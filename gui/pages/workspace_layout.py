@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 from ..panels import SidePanels
 from ..timeline import LaneView, TimelineView
 from ..viewer import Viewer
-from ..widgets import CappedScrollArea, Commands, Docks
+from ..widgets import CappedScrollArea, Commands, Docks, Steps
 
 Area = Qt.DockWidgetArea
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -24,15 +24,7 @@ TIME_SCALES = "Drive", "Timeline"
 class WorkspaceLayout(QMainWindow):
     """The video with its docks: the queue, the eyes, the two time scales and the side panel."""
 
-    def __init__(
-        self,
-        centre: list[QWidget],
-        lists: QWidget,
-        viewer: Viewer,
-        timeline: TimelineView,
-        side_panels: SidePanels,
-        parent: QWidget,
-    ) -> None:
+    def __init__(self, centre: list[QWidget], lists: QWidget, parent: QWidget) -> None:
         """`centre` is the video and what goes above and below it, from the top."""
         super().__init__()
         self.setParent(parent)
@@ -44,11 +36,20 @@ class WorkspaceLayout(QMainWindow):
         """The widths of the two time scales from before the side panel took its share of them."""
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setCentralWidget(_stack(*centre))
-        self.docks = docks = Docks(self)
-        docks.add("Queue", lists)
+        self.docks = Docks(self)
+
+    def add_docks(
+        self, viewer: Viewer, timeline: TimelineView, side_panels: SidePanels
+    ) -> Steps[None]:
+        """Put the panels in docks, one a step: Qt styles every widget again as it moves."""
+        docks = self.docks
+        yield
+        docks.add("Queue", self._lists)
+        yield
         docks.add("Eyes", viewer.eyes)
         docks.add("Timeline", _stack(viewer.filmstrip, _make_scrollable(timeline)))
         docks.add("Drive", _make_scrollable(timeline.overview))
+        yield
         # It appears before it is given its column, and in that moment must not grow the window.
         side_panels.setMinimumHeight(1)
         docks.add(SIDE_DOCK, side_panels)

@@ -26,6 +26,8 @@ class Session(QObject):
     once, `drawn` when the timeline shows it, and `settled` shortly afterwards.
     """
 
+    appeared = Signal()
+    """The review's page has been built, and is on screen with its commands."""
     changed = Signal()
     """The review has a new state."""
     drawn = Signal()
@@ -108,6 +110,12 @@ class Session(QObject):
         self.succeeded.emit()
         self.changed.emit()
         self.message.emit(done)
+
+    def announce_appeared(self) -> None:
+        """Send `appeared`, and show again a frame that came while the panels were being built."""
+        self.appeared.emit()
+        if not self.player.decoded.image.isNull():
+            self.player.shown.emit()
 
     def notify_drawn(self) -> None:
         """After a change, send `drawn` once this paint is on screen, and postpone `settled`.

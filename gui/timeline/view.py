@@ -26,7 +26,12 @@ class TimelineView(LaneView):
     """The lanes of the viewport's interval. `overview` is their partner for the whole drive."""
 
     def __init__(
-        self, session: Session, viewport: Viewport, editor: Editor, commands: Commands
+        self,
+        session: Session,
+        viewport: Viewport,
+        editor: Editor,
+        commands: Commands,
+        overview: Overview,
     ) -> None:
         super().__init__(session, viewport, commands, "lane_")
         self._viewport = viewport
@@ -35,7 +40,7 @@ class TimelineView(LaneView):
             self.lanes.add(lane)
         self.state_lane = next(lane for lane in lanes if isinstance(lane, StateLane))
         self._last_main_lane = next((it for it in lanes if it.key == MODEL_LANE), self.state_lane)
-        self.overview = Overview(session, viewport, commands)
+        self.overview = overview
         self._edges = EdgeDragger(session, editor, self.plots, self.state_lane)
         self._views: dict[Lane, LaneView] = {}
         self.setAccessibleName("Timeline")

@@ -4,7 +4,8 @@ Every other package of the interface may import this one, and it imports none of
 
 - Look: `theme`, `text`.
 - Widgets: `banners`, `docks`, `file_choosers`, `forms`, `messages`, `tables`.
-- Plumbing: `commands` (menu actions and their handlers), `preferences`, `tasks` (background jobs).
+- Plumbing: `commands` (menu actions and their handlers), `preferences`, `tasks` (background jobs),
+  `imports` (importing in steps).
 """
 
 import lazy_loader

@@ -12,6 +12,7 @@ from .file_choosers import (
     choose_recording,
 )
 from .forms import Advanced, FormDialog, InputDialog, SingleClickButton, find_dialog_room
+from .imports import import_in_steps, import_pyqtgraph
 from .messages import ask_to_confirm, ask_to_replace, show_unexpected_error
 from .preferences import (
     CLOCK_KEY,
@@ -25,6 +26,7 @@ from .tables import (
     CELL_PADDING,
     ROOT,
     Index,
+    ListView,
     Role,
     TableModel,
     add_placeholder,
@@ -35,7 +37,7 @@ from .tables import (
     select_rows,
     sort_on_click,
 )
-from .tasks import Task, TaskProgress, Tasks, make_job, set_progress
+from .tasks import NEXT_TURN_MS, Steps, Task, TaskProgress, Tasks, make_job, set_progress
 from .text import (
     NO_VALUE,
     format_confidence,
@@ -75,6 +77,7 @@ __all__ = [
     "DIM",
     "FAILURE",
     "FAINT",
+    "NEXT_TURN_MS",
     "NO_VALUE",
     "PANEL",
     "RAISED",
@@ -95,11 +98,13 @@ __all__ = [
     "FormDialog",
     "Index",
     "InputDialog",
+    "ListView",
     "Menu",
     "PathCallback",
     "Role",
     "SingleClickButton",
     "Stage",
+    "Steps",
     "TableModel",
     "Task",
     "TaskProgress",
@@ -126,6 +131,8 @@ __all__ = [
     "get_alignment",
     "get_kind_colour",
     "get_selected_rows",
+    "import_in_steps",
+    "import_pyqtgraph",
     "load_app_icon",
     "load_symbol",
     "make_job",

@@ -67,7 +67,9 @@ class TableModel(QAbstractTableModel):
         return get_alignment(section in self._numeric) if role == Role.TextAlignmentRole else None
 
 
-class _ListView(QTableView):
+class ListView(QTableView):
+    """A table whose rows are the items of a list."""
+
     def keyboardSearch(self, search: str) -> None:
         """Ignore typing: letters are commands, and must not move the selection."""
 
@@ -78,10 +80,15 @@ class _ListView(QTableView):
 
 
 def make_table_view(
-    name: str, model: QAbstractTableModel, widest: Iterable[str], *, multi_select: bool = False
+    name: str,
+    model: QAbstractTableModel,
+    widest: Iterable[str],
+    *,
+    multi_select: bool = False,
+    view_class: type[ListView] = ListView,
 ) -> QTableView:
     """Return a table that selects whole rows, each column wide enough for `widest`."""
-    table = _ListView(showGrid=False, wordWrap=False)
+    table = view_class(showGrid=False, wordWrap=False)
     table.setTabKeyNavigation(False)
     table.setAccessibleName(name)
     table.setModel(model)

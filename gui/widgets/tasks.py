@@ -1,13 +1,13 @@
-"""Run the core's jobs on background threads, and show their progress."""
+"""Run the core's jobs on threads and the window's own in steps, and show their progress."""
 
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from ...core.utils import Job, LidwatchError, Progress, Result, explain_low_memory
@@ -15,6 +15,11 @@ from .text import make_label
 
 REPORT_EVERY_S = 0.1
 ESTIMATE_AFTER_S = 1.0
+NEXT_TURN_MS = 1
+"""A delay that lets waiting events through. With none, Qt may put off a timer that is due."""
+
+Steps = Generator[None, None, Result]
+"""Work for the interface thread, which yields at least every 20 ms to let events be handled."""
 
 
 def make_job(title: str, work: Callable[[], Result]) -> Job[Result]:
@@ -37,7 +42,9 @@ class Task(QObject):
     cancelled = Signal()
     _returned = Signal()
 
-    def __init__(self, title: str, job: Job[Any], discard: Callable[[Any], object] | None) -> None:
+    def __init__(
+        self, title: str, job: Generator[Any, None, Any], discard: Callable[[Any], object] | None
+    ) -> None:
         super().__init__()
         self.title = title
         self.progress = Progress(title, 0, 0)
@@ -54,7 +61,7 @@ class Task(QObject):
         self._returned.connect(self._report_outcome, Qt.ConnectionType.QueuedConnection)
 
     def start(self) -> None:
-        self._thread.start()
+        self._begin()
 
     def cancel(self) -> None:
         """Ask the job to stop at its next progress report."""
@@ -64,19 +71,29 @@ class Task(QObject):
         """Cancel the job, wait for its thread, and emit no more signals."""
         self._abandoned = True
         self.cancel()
-        self._thread.join()
+        self._join()
         if self._results and self._discard:
             self._discard(self._results.pop())
+
+    def _begin(self) -> None:
+        self._thread.start()
+
+    def _join(self) -> None:
+        self._thread.join()
 
     def _work(self) -> None:
         try:
             with closing(self._job):
                 self._run_job()
-        except StopIteration as end:
-            self._results.append(end.value)
         except Exception as error:
-            self._error = explain_low_memory(error, self.title)
+            self._keep_outcome(error)
         self._returned.emit()
+
+    def _keep_outcome(self, end: Exception) -> None:
+        if isinstance(end, StopIteration):
+            self._results.append(end.value)
+        else:
+            self._error = explain_low_memory(end, self.title)
 
     def _run_job(self) -> None:
         # The pace is taken from the first report, because a resumed job starts part-way.
@@ -96,7 +113,7 @@ class Task(QObject):
     def _report_outcome(self) -> None:
         if self._abandoned:
             return
-        self._thread.join()
+        self._join()
         self.ended.emit()
         if isinstance(self._error, LidwatchError):
             self.failed.emit(self._error)
@@ -106,6 +123,32 @@ class Task(QObject):
             self.succeeded.emit(self._results.pop())
         else:
             self.cancelled.emit()
+
+
+class SteppedTask(Task):
+    """Work that needs Qt, such as building a page: one step in each turn of the event loop."""
+
+    def __init__(self, title: str, steps: Steps[Any]) -> None:
+        super().__init__(title, steps, None)
+        self._timer = QTimer(self, singleShot=True, interval=NEXT_TURN_MS)
+        self._timer.timeout.connect(self._step)
+
+    def _begin(self) -> None:
+        self._timer.start()
+
+    def _join(self) -> None:
+        self._timer.stop()
+        self._job.close()
+
+    def _step(self) -> None:
+        try:
+            if not self._stop.is_set():
+                next(self._job)
+                self._timer.start()
+                return
+        except Exception as error:
+            self._keep_outcome(error)
+        self._report_outcome()
 
 
 class Tasks(QObject):
@@ -122,14 +165,11 @@ class Tasks(QObject):
         self, title: str, job: Job[Any], discard: Callable[[Any], object] | None = None
     ) -> Task:
         """Start a job. `discard` is called with its result if the task has been abandoned."""
-        task = Task(title, job, discard)
-        task.setParent(self)
-        task.ended.connect(lambda: self._forget(task))
-        self.running.append(task)
-        self.started.emit(task)
-        self.changed.emit()
-        task.start()
-        return task
+        return self._add(Task(title, job, discard))
+
+    def start_steps(self, title: str, steps: Steps[Any]) -> Task:
+        """Start work that must be done on the interface thread."""
+        return self._add(SteppedTask(title, steps))
 
     def call(self, title: str, work: Callable[[], object]) -> Task:
         """Start a plain call as a task."""
@@ -147,6 +187,15 @@ class Tasks(QObject):
         for task in list(self.running):
             task.abandon()
             task.ended.emit()
+
+    def _add(self, task: Task) -> Task:
+        task.setParent(self)
+        task.ended.connect(lambda: self._forget(task))
+        self.running.append(task)
+        self.started.emit(task)
+        self.changed.emit()
+        task.start()
+        return task
 
     def _forget(self, task: Task) -> None:
         self.running.remove(task)

@@ -112,6 +112,10 @@ class Analyst:
         self.window.open(path)
         self.wait(lambda: self.navigator.has_review and not self.player.decoded.image.isNull())
 
+    def show_review(self, review, recording):
+        self.navigator.show_review(review, recording)
+        self.wait(lambda: self.navigator.has_review)
+
     def press(self, *keys, settle=True):
         """Send keys to whatever has the focus. Without `settle`, no events run between them.
 

@@ -20,7 +20,7 @@ from ....core.training import drive_list
 from ....core.training.experiment import ExperimentResult
 from ....core.utils import format_count
 from ...session import Analyser, PredictionController, Session
-from ...widgets import Task, TaskProgress, choose_folder, find_dialog_room, make_label
+from ...widgets import Steps, Task, TaskProgress, choose_folder, find_dialog_room, make_label
 from .drives import TrainingDrivesModel, TrainingDrivesView
 from .form import TrainingForm
 from .runner import ExperimentRunner
@@ -97,9 +97,14 @@ class TrainingDialog(QDialog):
         self._status_bar = window.statusBar()
         self._predictions: PredictionController | None = None
         self._analyser: Analyser | None = None
+
+    def build(self) -> Steps[None]:
+        """Create the contents. Nothing else may be called before this has ended."""
         self.drives, self.runner = TrainingDrivesModel(self), ExperimentRunner(self)
         self.table = TrainingDrivesView(self.drives)
+        yield
         self.form = TrainingForm()
+        yield
         self.result_panel = ResultPanel()
         self.summary, self.status = make_label(role="dim"), make_label(wrap=True)
         self.failure = make_label(role="failure", wrap=True)
@@ -115,6 +120,7 @@ class TrainingDialog(QDialog):
         self._status_bar.addPermanentWidget(self.finished_button)
         self.finished_button.hide()
         self._lay_out()
+        yield
 
         for changed in self.drives.changed, self.form.changed, self.runner.changed:
             changed.connect(self._refresh)

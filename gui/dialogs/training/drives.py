@@ -45,6 +45,7 @@ WIDEST = {
     "": "",
 }
 DRIVER = list(WIDEST).index("Driver id")
+CELL_ROLES = {Role.DisplayRole, Role.EditRole, Role.ForegroundRole, Role.ToolTipRole}
 DRIVES_KEY = "training/drives"
 Key = Qt.Key
 Hint = QAbstractItemDelegate.EndEditHint
@@ -153,6 +154,8 @@ class TrainingDrivesModel(QAbstractTableModel):
         return super().flags(index) | (Qt.ItemFlag.ItemIsEditable if editable else Qt.ItemFlag(0))
 
     def data(self, index: Index, role: int = 0) -> Any:
+        if role not in CELL_ROLES:  # Qt asks for seven roles of every cell that it paints.
+            return None
         drive = self.listed[index.row()]
         driver = self._pending_ids.get(drive.folder, drive.driver)
         reason = drive.exclusion_reason(self.labels)

@@ -29,7 +29,7 @@ from ....core.study import (
 )
 from ....core.study.batch import Backlog
 from ....core.utils import format_count
-from ...widgets import Banner, make_label, sort_on_click
+from ...widgets import Banner, Steps, make_label, sort_on_click
 from .attribute_filter import AttributeFilterButton, GroupByBox
 from .attributes_tab import AttributesTab
 from .heading import StudyHeading
@@ -64,7 +64,7 @@ BLIND_NOTICE = "Labelling blind: results, drivers and the first reviewer's work 
 
 
 class StudyPage(QWidget):
-    """Lists the watcher's drives, filtered and sorted by `options`."""
+    """Lists the watcher's drives, filtered and sorted by `options`, once `build` has run."""
 
     changed = Signal()
     """The listed or the selected drives changed."""
@@ -74,16 +74,16 @@ class StudyPage(QWidget):
     mark_chosen = Signal(object)
     """The user chose a mark of a plot, which leads to this `EventSelection` or `Moment`."""
 
-    def __init__(
-        self,
-        study: Study,
-        watcher: StudyWatcher,
-        backlog: Backlog,
-        stop_blind: Callable[[], object],
-    ) -> None:
-        super().__init__()
+    def __init__(self, watcher: StudyWatcher, parent: QWidget) -> None:
+        super().__init__(parent)
         self.options = DriveListOptions()
         self._watcher = watcher
+
+    def build(
+        self, study: Study, backlog: Backlog, stop_blind: Callable[[], object]
+    ) -> Steps[None]:
+        """Create the heading, the filter and the tabs."""
+        watcher = self._watcher
         self._heading = StudyHeading(study)
         self._blind_banner = Banner("prompt", "Stop…", stop_blind)
         self.failure = Banner("failure", "Dismiss", lambda: self.failure.set_message(""))
@@ -97,12 +97,16 @@ class StudyPage(QWidget):
         self.attribute_filter, self.group_by = AttributeFilterButton(self), GroupByBox(self)
         self.attributes = DriveAttributes(watcher.attribute_table, [])
         """All the study's drives, with their attributes."""
+        yield
         self.drives, self.queue_tab = DriveList(backlog, self), StudyQueueTab(study.folder, self)
+        yield
         self.overview, self.validation = OverviewTab(study, self), ValidationTab(study, self)
         self.attributes_tab = AttributesTab(watcher.change_attributes, self)
         self._selection_label, self._key_hint = make_label(), make_label(role="dim")
         self._stack = QStackedWidget()
+        yield
         self._lay_out()
+        yield
 
         sort_on_click(self.drives.table, self.sort_by)
         self.search.textChanged.connect(lambda text: self._change_options(search=text))
@@ -124,7 +128,7 @@ class StudyPage(QWidget):
             _add_shortcut(table, ("Return", "Enter"), self._choose_current)
         _add_shortcut(self.search, ("Esc",), lambda: (self.search.clear(), self.focus_list()))
         _add_shortcut(self.search, ("Down",), self.focus_list)
-        watcher.changed.connect(self.reload)
+        watcher.changed.connect(self._follow_watcher)
         self.reload()
 
     @property
@@ -207,18 +211,22 @@ class StudyPage(QWidget):
         self.search.selectAll()
 
     def reload(self) -> None:
-        """Fill the page again from the watcher's drives and attributes."""
-        self.attributes = DriveAttributes(self._watcher.attribute_table, self._watcher.drives)
-        self.attribute_filter.set_groupings(self.attributes.groupings)
-        self.group_by.set_names(self.attributes.table.names)
-        self.drives.fit_columns(self.attributes.drives)
-        self._apply_filter()
+        """Fill the page again from the watcher and the backlog."""
+        self._follow_watcher()
+        self.drives.table.viewport().update()
 
     def stop(self) -> None:
         """Stop the background work of the tabs."""
         self.queue_tab.hide()
         self.overview.stop()
         self.validation.stop()
+
+    def _follow_watcher(self) -> None:
+        self.attributes = DriveAttributes(self._watcher.attribute_table, self._watcher.drives)
+        self.attribute_filter.set_groupings(self.attributes.groupings)
+        self.group_by.set_names(self.attributes.table.names)
+        self.drives.fit_columns(self.attributes.drives)
+        self._apply_filter()
 
     def _apply_filter(self) -> None:
         attributes, blind, tab = self.attributes, self.options.blind, self.tab

@@ -25,8 +25,8 @@ from .page import StudyPage
 if TYPE_CHECKING:
     from ..workspace import Workspace
 
-ShowReview = Callable[[Review, Recording], "Workspace"]
-"""Puts an opened review on screen in place of the current one."""
+ShowReview = Callable[[Review, Recording], Task]
+"""Puts an opened review on screen in place of the current one. The task's result is its page."""
 Continuation = Callable[["Workspace"], object]
 """What to do in a drive once it is on screen."""
 
@@ -190,19 +190,34 @@ class StudyQueueController(QObject):
             review.close()
             skip(f"{drive.name}: {reason}")
         else:
-            then(self._switch_to(drive, review, recording))
-            self._commands.refresh()
+            self._switch_to(drive, review, recording, then)
 
-    def _switch_to(self, drive: Drive, review: Review, recording: Recording) -> "Workspace":
-        """Show a drive with the study's filter, carrying over whether its rows loop."""
+    def _switch_to(
+        self, drive: Drive, review: Review, recording: Recording, then: Continuation
+    ) -> None:
+        """Show a drive in place of the open one, carrying over whether its rows loop."""
         previous, self._workspace = self._workspace, None
         if previous and count_edits_since(previous.session.review, self._revision) > 0:
             self._visits.append(_Visit(self._row, self._revision))
+        looping = previous is not None and previous.queue.cursor.looping
         self._commands.release()
-        self._workspace = workspace = self._show_review(review, recording)
-        self._drive, self._revision = drive, review.state.revision
+        self.banner = None
+
+        def arrive(workspace: "Workspace") -> None:
+            if self._claim(task):
+                self._enter(drive, workspace, looping)
+                then(workspace)
+                self._commands.refresh()
+
+        self._opening = task = self._show_review(review, recording)
+        task.succeeded.connect(arrive)
+
+    def _enter(self, drive: Drive, workspace: "Workspace", looping: bool) -> None:
+        """Give a drive that has come on screen the study's filter, banner and keys."""
+        self._workspace = workspace
+        self._drive, self._revision = drive, workspace.session.review.state.revision
         cursor = workspace.queue.cursor
-        cursor.looping = previous is not None and previous.queue.cursor.looping
+        cursor.looping = looping
         cursor.set_view(self._queue.view)
         cursor.rows_changed.connect(self._sync_with_drive)
         cursor.moved.connect(self._sync_with_drive)
@@ -212,7 +227,6 @@ class StudyQueueController(QObject):
         workspace.add_banner(self.banner)
         self._bind_commands(workspace)
         self._sync_with_drive()
-        return workspace
 
     def _bind_commands(self, workspace: "Workspace") -> None:
         """Override the bindings that the workspace has just made."""

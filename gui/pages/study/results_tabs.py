@@ -38,7 +38,7 @@ from ....core.study.validation import (
     list_validation_caveats,
 )
 from ....core.utils import LidwatchError
-from ...widgets import BACKGROUND, Task, Tasks, make_label
+from ...widgets import BACKGROUND, Steps, Task, Tasks, make_label
 from .plot_view import PlotView
 
 MAX_LINES_FOLDED = 21
@@ -144,11 +144,8 @@ class ResultsTab(QScrollArea):
         name, drives, values = self.study.name, attributes.drives, attributes.values
 
         def receive(summarise: Callable[[Sequence[Drive], str], Results]) -> None:
-            self._summarise, self._task = summarise, None
-            if attributes is self._attributes:
-                self._refresh()
-            else:
-                self.read_again()
+            self._summarise = summarise
+            self._continue_with(attributes)
 
         def fail(error: LidwatchError) -> None:
             receive(lambda *_: ([Answer("", str(error))], [], []))
@@ -166,13 +163,39 @@ class ResultsTab(QScrollArea):
     def stop(self) -> None:
         self._tasks.abandon_all()
 
+    def _continue_with(self, attributes: DriveAttributes) -> None:
+        """Show the results after a task for these attributes, unless others have come since."""
+        self._task = None
+        if attributes is self._attributes:
+            self._refresh()
+        else:
+            self.read_again()
+
     def _refresh(self) -> None:
-        if self._summarise and self._attributes:
-            answers, caveats, plots = self._summarise(self._listed, self._group_by)
-            self._show((answers, [*caveats, *self._attributes.notices], plots))
+        if not (self._summarise and (attributes := self._attributes)):
+            return
+        answers, caveats, plots = self._summarise(self._listed, self._group_by)
+        if len(plots) > len(self.cards):
+            self._task = self._tasks.start_steps("Adding plots", self._add_cards(len(plots)))
+            self._task.succeeded.connect(lambda _: self._continue_with(attributes))
+        else:
+            self._show((answers, [*caveats, *attributes.notices], plots))
             self.shown.emit()
 
+    def _add_cards(self, count: int) -> Steps[None]:
+        while len(self.cards) < count:
+            card = PlotCard()
+            card.hide()
+            self._grid.addWidget(card, *divmod(len(self.cards), 2))
+            card.view.pointed.connect(self.pointed)
+            card.view.chosen.connect(self.chosen)
+            card.ensurePolished()
+            self.cards.append(card)
+            yield
+
     def _show(self, results: Results) -> None:
+        # Qt would otherwise lay out the whole tab again for each label and card that appears.
+        self.column.setEnabled(False)
         self.answers, caveats, plots = results
         while len(self._answer_labels) < len(self.answers):
             self._answer_labels.append((make_label(role="heading"), _make_text()))
@@ -185,15 +208,12 @@ class ResultsTab(QScrollArea):
         # The page's heading says that a study is simulated.
         self.caveats.setText(" ".join(text for text in caveats if text != SIMULATED))
         self.caveats.setVisible(bool(self.caveats.text()))
-        while len(self.cards) < len(plots):
-            self._grid.addWidget(card := PlotCard(), *divmod(len(self.cards), 2))
-            card.view.pointed.connect(self.pointed)
-            card.view.chosen.connect(self.chosen)
-            self.cards.append(card)
         for number, card in enumerate(self.cards):
             card.setVisible(number < len(plots))
             if number < len(plots):
                 card.show_plot(plots[number])
+        self.column.setEnabled(True)
+        self.column.update()
 
 
 class OverviewTab(ResultsTab):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from ....core.review import ReviewState
 from ....core.study import (
@@ -24,7 +25,7 @@ from ....core.study.pool import EventSelection, Moment
 from ....core.study.validation import ValidationSettings
 from ....core.utils import Job, LidwatchError, Result, format_count
 from ...dialogs import ask_for_ids
-from ...widgets import Commands, Task, Tasks, ask_to_confirm, read_reviewer_name
+from ...widgets import Commands, Steps, Task, Tasks, ask_to_confirm, read_reviewer_name
 from ..recent import remember_study
 from .page import StudyPage, Tab
 from .queue import ShowReview, StudyQueueController
@@ -32,6 +33,7 @@ from .queue_tab import NOTHING_WAITING
 from .watcher import StudyWatcher
 
 if TYPE_CHECKING:
+    from ..workspace import Workspace
     from .exporter import StudyExporter
     from .importer import StudyImporter
 
@@ -60,24 +62,32 @@ class StudySession(QObject):
         review_tasks: Tasks,
         window_commands: Commands,
         show_review: ShowReview,
-        parent: QObject,
+        parent: QWidget,
     ) -> None:
         """`review_tasks` and `show_review` let the study's queue open one drive after another."""
         super().__init__(parent)
         self.study = study
         self.tasks = Tasks(self)
         """The study's own jobs, which continue while drives are opened and closed."""
-        self.backlog = Backlog(study.out, os.cpu_count() or 1)
+        self.backlog = Backlog(study.out)
         self._watcher = StudyWatcher(study, self.backlog, self)
-        self.page = StudyPage(study, self._watcher, self.backlog, self._toggle_blind)
+        self.page = StudyPage(self._watcher, parent)
         self.queue: StudyQueueController | None = None
         """Set while the user is reviewing the queue of all drives."""
         self._review_tasks, self._show_review = review_tasks, show_review
         self._shown = False
         self._commands = window_commands.new_scope(active=lambda: self._shown)
         self._analysis: Task | None = None
-        self._being_analysed: Path | None = None
+        self._being_analysed: set[Path] = set()
 
+    def build(self) -> Steps[None]:
+        """Fill the page and bind the commands. If that is cancelled, the session is deleted."""
+        try:
+            yield from self.page.build(self.study, self.backlog, self._toggle_blind)
+            yield
+        except BaseException:
+            self._delete()
+            raise
         self._bind_commands()
         self.page.changed.connect(self._commands.refresh)
         self.page.upgrade.accepted.connect(self._measure_again)
@@ -145,7 +155,7 @@ class StudySession(QObject):
 
     def close(self) -> None:
         """Stop all background work, release the commands, and delete the page."""
-        self._commands.release()
+        self._shown = False
         self.end_queue()
         self.backlog.remove()
         self.tasks.abandon_all()
@@ -154,6 +164,10 @@ class StudySession(QObject):
         # The recent list records neither --out nor blindness, so would reopen it without them.
         if (drives := self._watcher.drives) and not (self.study.out or self.blind):
             remember_study(self.study.folder, len(drives))
+        self._delete()
+
+    def _delete(self) -> None:
+        self._commands.release()
         self.page.deleteLater()
         self.deleteLater()
 
@@ -261,7 +275,10 @@ class StudySession(QObject):
 
     def _open_at(self, moment: Moment) -> None:
         def show(opened: OpenedReview) -> None:
-            session = self._show_review(*opened).session
+            self._show_review(*opened).succeeded.connect(seek)
+
+        def seek(workspace: "Workspace") -> None:
+            session = workspace.session
             session.player.seek(session.times.frame_at(moment.time_s))
 
         if self._review_tasks.running:  # A second click, while the first one's drive opens.
@@ -354,8 +371,8 @@ class StudySession(QObject):
 
     def _show_progress(self) -> None:
         self.page.drives.table.viewport().update()
-        if self._being_analysed != self.backlog.current:
-            self._being_analysed = self.backlog.current
+        if self._being_analysed != (running := set(self.backlog.running)):
+            self._being_analysed = running
             self._watcher.refresh()
             self.page.reload()
 

@@ -4,12 +4,12 @@ import html
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
 
 from ....core.eyes import EventKind
 from ....core.study import Drive, DriveListOptions, DriveStage, get_metric
@@ -24,8 +24,10 @@ from ...widgets import (
     CORRECTED,
     DIM,
     FAILURE,
+    SELECTION,
     TEXT,
     Index,
+    ListView,
     Role,
     TableModel,
     add_placeholder,
@@ -41,6 +43,8 @@ MAX_NAME_LENGTH, MAX_DRIVER_LENGTH = 36, 18
 WELL_SEEN = 0.9
 """A peak in a window that is less usable than this says so in its cell."""
 BAR_WIDTH, BAR_HEIGHT = 44, 4
+TEXT_MARGIN = 6
+ELIDE_RIGHT, ONE_LINE = Qt.TextElideMode.ElideRight, Qt.TextFlag.TextSingleLine.value
 COUNTED_KINDS = {
     "microsleeps": EventKind.MICROSLEEP,
     "possible_microsleeps": EventKind.POSSIBLE_MICROSLEEP,
@@ -104,7 +108,6 @@ DRIVE_COLUMNS = (
     DriveColumn("Status", "stage", "partly analysed, 00%", shown_when_blind=True),
 )
 # fmt: on
-PROGRESS_COLUMN = [column.field for column in DRIVE_COLUMNS].index("progress")
 
 
 class StudyDrivesModel(TableModel):
@@ -120,9 +123,20 @@ class StudyDrivesModel(TableModel):
         self._options = DriveListOptions()
 
     def set_drives(self, drives: list[Drive], options: DriveListOptions) -> None:
-        """Replace the rows with those of `drives` that `options` lists, in its order."""
-        self.drives, self._options = options.filter_and_sort(drives), options
-        self.reset_rows(len(self.drives))
+        """Replace the rows. `drives` are those that `options` lists, in its order."""
+        self.drives, self._options = drives, options
+        self.reset_rows(len(drives))
+
+    def update_drives(self, drives: list[Drive], options: DriveListOptions) -> bool:
+        """Repaint only the rows that have changed. Return False if they are not the same rows."""
+        paths = [[each.path for each in listed] for listed in (drives, self.drives)]
+        if options != self._options or paths[0] != paths[1]:
+            return False
+        before, self.drives = self.drives, drives
+        for row, drive in enumerate(drives):
+            if drive is not before[row]:
+                self.dataChanged.emit(self.index(row, 0), self.index(row, len(DRIVE_COLUMNS) - 1))
+        return True
 
     def title(self, column: int) -> str:
         if DRIVE_COLUMNS[column].field != self._options.sort:
@@ -140,12 +154,10 @@ class StudyDrivesModel(TableModel):
             return None
         if role == Role.DisplayRole:
             return self.format_cell(drive, column)
-        if role == Role.ForegroundRole:
-            return self._get_colour(drive, column)
         if role == Role.ToolTipRole and (tooltip := _format_tooltip(drive, column.field)):
             # Qt reads a tooltip as markup, and names are free text.
             return f"<nobr>{html.escape(tooltip)}</nobr>"
-        return get_alignment(column.numeric) if role == Role.TextAlignmentRole else None
+        return None
 
     def _is_queued(self, drive: Drive) -> bool:
         return drive.recording in self._backlog and not drive.lacks_video
@@ -172,14 +184,14 @@ class StudyDrivesModel(TableModel):
 
     def _format_stage(self, drive: Drive) -> str:
         if self._is_queued(drive):
-            running = drive.recording == self._backlog.current
-            return f"analysing, {int(100 * self._backlog.fraction_done)}%" if running else "queued"
+            done = self._backlog.running.get(drive.recording)
+            return "queued" if done is None else f"analysing, {int(100 * done)}%"
         stage = self._options.get_stage(drive)
         if stage is DriveStage.UNFINISHED and (fraction := get_metric(drive, "analysed")) < 1:
             return f"{stage}, {int(100 * fraction)}%"
         return f"{stage}…" if stage is DriveStage.PENDING else stage.value
 
-    def _get_colour(self, drive: Drive, column: DriveColumn) -> QColor:
+    def get_colour(self, drive: Drive, column: DriveColumn) -> QColor:
         if column.field == "stage":
             stage = self._options.get_stage(drive)
             return ACCENT if self._is_queued(drive) else STAGE_COLOURS.get(stage, DIM)
@@ -202,25 +214,51 @@ def _format_tooltip(drive: Drive, field: str) -> str:
     return str(drive.recording) if field == "name" else ""
 
 
-class ProgressDelegate(QStyledItemDelegate):
-    """Paints a small progress bar to the left of a cell's text."""
+class DriveTableView(ListView):
+    """Paints the drives' cells in one pass.
 
-    def __init__(self, model: StudyDrivesModel, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._model = model
+    Qt's own painting calls the model a dozen times a cell, and each call waits for the interpreter
+    lock while a job is running.
+    """
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        if (fraction := get_metric(self._model.drives[index.row()], "progress")) is None:
+    def paintEvent(self, event: QPaintEvent) -> None:
+        model, header = cast(StudyDrivesModel, self.model()), self.horizontalHeader()
+        top, bottom = self.rowAt(event.rect().top()), self.rowAt(event.rect().bottom())
+        if top < 0:
             return
-        top = QRectF(option.rect).center().y() - BAR_HEIGHT / 2
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        for colour, width in (BORDER, BAR_WIDTH), (ACCENT, fraction * BAR_WIDTH):
-            painter.setBrush(colour)
-            painter.drawRoundedRect(QRectF(option.rect.left() + 12, top, width, BAR_HEIGHT), 2, 2)
-        painter.restore()
+        columns = [
+            (column, header.sectionViewportPosition(section), header.sectionSize(section))
+            for section, column in enumerate(DRIVE_COLUMNS)
+            if not self.isColumnHidden(section)
+        ]
+        selected, elide = get_selected_rows(self), self.fontMetrics().elidedText
+        with QPainter(self.viewport()) as painter:
+            for row in range(top, model.rowCount() if bottom < 0 else bottom + 1):
+                drive = model.drives[row]
+                y, height = self.rowViewportPosition(row), self.rowHeight(row)
+                if selected[row]:
+                    painter.fillRect(0, y, self.viewport().width(), height, SELECTION)
+                for column, x, width in columns:
+                    cell = QRect(x + TEXT_MARGIN, y, width - 2 * TEXT_MARGIN, height)
+                    text = elide(model.format_cell(drive, column), ELIDE_RIGHT, cell.width())
+                    painter.setPen(TEXT if selected[row] else model.get_colour(drive, column))
+                    painter.drawText(cell, get_alignment(column.numeric) | ONE_LINE, text)
+                    if column.field == "progress":
+                        _draw_progress(painter, QRectF(cell), get_metric(drive, "progress"))
+
+
+def _draw_progress(painter: QPainter, cell: QRectF, fraction: float | None) -> None:
+    """Draw a small progress bar to the left of a cell's text."""
+    if fraction is None:
+        return
+    left, top = cell.left() + TEXT_MARGIN, cell.center().y() - BAR_HEIGHT / 2
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    for colour, width in (BORDER, BAR_WIDTH), (ACCENT, fraction * BAR_WIDTH):
+        painter.setBrush(colour)
+        painter.drawRoundedRect(QRectF(left, top, width, BAR_HEIGHT), 2, 2)
+    painter.restore()
 
 
 class DriveList:
@@ -228,11 +266,12 @@ class DriveList:
 
     def __init__(self, backlog: Backlog, parent: QWidget) -> None:
         self.model = StudyDrivesModel(backlog, parent)
-        self.table = table = make_table_view("Drives", self.model, (), multi_select=True)
+        self.table = table = make_table_view(
+            "Drives", self.model, (), multi_select=True, view_class=DriveTableView
+        )
         table.setObjectName("study")
         table.horizontalHeader().setHighlightSections(False)
         table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 10)
-        table.setItemDelegateForColumn(PROGRESS_COLUMN, ProgressDelegate(self.model, parent))
         table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self._placeholder = add_placeholder(table)
         self._widths = [0] * len(DRIVE_COLUMNS)
@@ -254,9 +293,10 @@ class DriveList:
             ("name", [drive.name for drive in drives], MAX_NAME_LENGTH),
             ("driver_id", list(ids), MAX_DRIVER_LENGTH),
         ):
-            self.model.short_names[field] = dict(
-                zip(texts, shorten_labels(texts, length), strict=True)
-            )
+            short_names = dict(zip(texts, shorten_labels(texts, length), strict=True))
+            if short_names != self.model.short_names[field]:
+                self.model.short_names[field] = short_names
+                self.table.viewport().update()
         measure = self.table.fontMetrics().horizontalAdvance
         for section, column in enumerate(DRIVE_COLUMNS):
             cells = (
@@ -285,6 +325,9 @@ class DriveList:
         select_rows(self.table, selected, current_row)
 
     def set_drives(self, drives: list[Drive], options: DriveListOptions) -> None:
+        drives = options.filter_and_sort(drives)
+        if self.model.update_drives(drives, options):
+            return
         row, paths = self.current_row, {drive.path for drive in self.selected}
         current = None if row is None else self.model.drives[row].path
         with preserve_scroll(self.table):

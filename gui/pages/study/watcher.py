@@ -134,7 +134,7 @@ class StudyWatcher(QObject):
         self._listed.emit(generation, list(drives), time.monotonic() - started)
         for row, drive in enumerate(drives):
             # One that is being analysed would be out of date again as soon as it was read.
-            if drive.pending and drive.recording != self._backlog.current:
+            if drive.pending and drive.recording not in self._backlog.running:
                 yield Progress(READING_TASK, row, len(drives))
                 self._drive_read.emit(generation, row, (yield from self._study.read_drive(drive)))
 

@@ -1,6 +1,6 @@
 """Guide the work in a blind review: labelling eye states, or rating ORS period by period."""
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 
 from ....core.review import find_unrated_periods, list_rating_periods
 from ....core.signals import Interval
@@ -67,8 +67,8 @@ class BlindRater(QObject):
         self.banner = Banner("prompt", "Stop…", commands["blind"].trigger)
         session.player.shown.connect(self._pause_at_end)
         session.changed.connect(self._refresh)
+        session.appeared.connect(commands["next_unrated"].trigger)
         self._refresh()
-        QTimer.singleShot(0, self, commands["next_unrated"].trigger)
 
     def _pause_at_end(self) -> None:
         previous, frame = self._previous, self._player.frame

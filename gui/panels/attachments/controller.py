@@ -19,7 +19,7 @@ from ....core.utils import Job, LidwatchError
 from ...session import Session
 from ...timeline import TimelineView
 from ...viewer import Viewer
-from ...widgets import Banner, Commands, Task, Tasks, choose_file, file_choosers, reveal
+from ...widgets import Banner, Commands, Steps, Task, Tasks, choose_file, file_choosers, reveal
 from ..notices import NoticeBar
 from ..side_panels import SidePanels
 from .aligning import AlignmentControls
@@ -58,6 +58,7 @@ class AttachmentController(QObject):
         self.side_views = SideViews(session, self.quiet_tasks, commands)
         viewer.add_side_view(self.side_views)
         self.lanes = AttachedLanes(timeline)
+        self._changing_lanes = Tasks(self)
         aligning = AlignmentControls(session, tasks, self.side_views, self._store_alignment)
         self.panel = AttachmentsPanel(session, self.side_views, aligning)
         side_panels.add("Attachments", self.panel)
@@ -78,6 +79,7 @@ class AttachmentController(QObject):
 
     def close(self) -> None:
         self.quiet_tasks.abandon_all()
+        self._changing_lanes.abandon_all()
         self.side_views.close_cameras()
 
     def can_attach(self) -> bool:
@@ -118,7 +120,8 @@ class AttachmentController(QObject):
             ).open()
         )
         task.succeeded.connect(lambda _: self.side_views.follow_review(retry=True))
-        task.succeeded.connect(lambda _: reveal(self.panel))
+        # After the change has been painted, since making room for the panel repaints everything.
+        task.succeeded.connect(lambda _: self.quiet_tasks.start_steps("Showing", self._reveal()))
 
     def remove(self, attachment: Attachment) -> None:
         if self._session.try_change(
@@ -134,6 +137,10 @@ class AttachmentController(QObject):
             session.announce_change(" ".join(session.review.state.attachments.describe_rules()))
 
         RulesDialog(self._parent, session.review.state.attachments, submit).open()
+
+    def _reveal(self) -> Steps[None]:
+        yield
+        reveal(self.panel)
 
     def _store(self, title: str, job: Job[AttachmentChange]) -> Task:
         task = self._tasks.start(title, job)
@@ -170,7 +177,8 @@ class AttachmentController(QObject):
 
     def _show_lanes(self, attached: Attachments) -> None:
         if attached is self._followed:
-            self.lanes.follow(attached)
+            self._changing_lanes.abandon_all()
+            self._changing_lanes.start_steps("Adding lanes", self.lanes.follow(attached))
 
     def _show_missing(self) -> None:
         text = " ".join(f"The camera {each}." for each in self.side_views.problems.values())

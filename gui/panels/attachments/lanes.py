@@ -10,8 +10,9 @@ from ....core.attachments import Attachments, Channel, WarningOutcome, WarningSc
 from ....core.review import ReviewState
 from ....core.signals.imaging import PixelColumns
 from ...timeline import CurveLane, Lane, Mark, MarkerLane, TimelineView
-from ...widgets import FAILURE, FAINT, NO_VALUE, SECOND_ACCENT
+from ...widgets import FAILURE, FAINT, NO_VALUE, SECOND_ACCENT, Steps
 
+LANES_PER_STEP = 8
 SHOWN_AT_FIRST = 3
 """Signals, with the speed first. The others are in the menu of lanes."""
 MAX_LANES = 100
@@ -28,7 +29,8 @@ class AttachedLanes:
         self._channels: dict[str, Channel] = {}
         self._marks: tuple[WarningScore, list[Mark]] | None = None
 
-    def follow(self, attached: Attachments) -> None:
+    def follow(self, attached: Attachments) -> Steps[None]:
+        """Add and remove lanes to match the attachments. A later call may take over part-way."""
         timeline = self._timeline
         if attached.has_warnings and not self.warnings:
             for whole_drive in False, True:
@@ -58,6 +60,8 @@ class AttachedLanes:
                     unit=channel.unit,
                 )
                 timeline.add_lane(lane, shown=rank < SHOWN_AT_FIRST)
+                if rank % LANES_PER_STEP == 0:
+                    yield
         timeline.redraw()
 
     def _reduce(self, name: str, _review: ReviewState, columns: PixelColumns) -> np.ndarray:

@@ -22,6 +22,7 @@ class SightLog(QObject):
         """When each frame was first drawn in the latest visit that showed it; 0 for never."""
         self._visit_began = time.monotonic()
         player.shown.connect(self._await_painting)
+        session.appeared.connect(self.begin_visit)
 
     def begin_visit(self) -> None:
         self._visit_began = time.monotonic()

@@ -171,7 +171,7 @@ def wait_for_face(analyst):
 
 def reopen_read_only(analyst):
     review = Review.open(analyst.review.folder, read_only=True)
-    analyst.navigator.show_review(review, analyst.session.recording)
+    analyst.show_review(review, analyst.session.recording)
 
 
 def start_endless_job(analyst):

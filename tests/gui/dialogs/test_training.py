@@ -23,13 +23,18 @@ from lidwatch.gui.dialogs.training.runner import ExperimentRunner
 from lidwatch.gui.viewer.readouts import ReadoutGrid
 
 
+def wait_for_dialog(analyst, window):
+    analyst.wait(lambda: (dialog := window.findChild(TrainingDialog)) and dialog.isVisible())
+    return window.findChild(TrainingDialog)
+
+
 class TrainingUser:
     """Works the training dialog, which is not modal, with real events."""
 
     def __init__(self, analyst):
         self.analyst = analyst
         analyst.press("train")
-        self.dialog = analyst.window.findChild(TrainingDialog)
+        self.dialog = wait_for_dialog(analyst, analyst.window)
         self.settle()
 
     def __getattr__(self, name):
@@ -275,7 +280,7 @@ def test_a_cancelled_experiment_resumes_and_ends_with_the_window(analyst, cohort
     analyst.qtbot.addWidget(restarted)
     restarted.show()
     restarted.commands["train"].trigger()
-    again = restarted.findChild(TrainingDialog)
+    again = wait_for_dialog(analyst, restarted)
     analyst.wait(lambda: again.start_button.isEnabled())
     assert again.form.choices == user.form.choices
     assert again.start_button.text() == "Resume &training"

@@ -65,7 +65,7 @@ def at(analyst, name, frame):
     analyst.wait(
         lambda: window.navigator.has_review and not window.navigator.study_session.queue.moving
     )
-    analyst.wait(lambda: not analyst.player.decoded.image.isNull())
+    analyst.wait(lambda: analyst.workspace.queue.cursor.targets_seen)
     assert (analyst.review.state.name, analyst.frame()) == (name, frame)
 
 
@@ -182,7 +182,7 @@ def test_analyses_run_behind_an_open_drive_give_way_to_the_window_and_cancel(stu
         studying.press("analyse_all", "Return")
         studying.wait(
             lambda: (
-                window.navigator.has_review and window.navigator.study_session.backlog.fraction_done
+                window.navigator.has_review and window.navigator.study_session.backlog.running
             )
         )
         assert studying.review.state.name == "a.mp4"
@@ -266,3 +266,18 @@ def test_the_blind_option_opens_a_study_that_tells_nothing(analyst, folder, monk
     analyst.press("Return")
     analyst.wait(lambda: analyst.navigator.has_review)
     assert analyst.review.state.blind
+
+
+def test_a_drive_that_changes_keeps_the_other_rows_and_is_painted_again(studying, folder):
+    drives = studying.navigator.study_session.page.drives
+    select(studying, "calm.mp4", "night/b.mp4")
+    resets, changed = [], set()
+    drives.model.modelReset.connect(lambda: resets.append(True))
+    drives.model.dataChanged.connect(lambda first, *_: changed.add(first.data()))
+    before = drives.table.viewport().grab().toImage()
+    with Review.open(folder / "a.mp4.lidwatch") as review:
+        review.reject(review.state.events)
+    studying.wait(lambda: rows(studying)["a.mp4"]["stage"] == "reviewed")
+    assert "a.mp4" in changed and not resets
+    assert {drive.name for drive in drives.selected} == {"calm.mp4", "night/b.mp4"}
+    assert drives.table.viewport().grab().toImage() != before

@@ -50,9 +50,7 @@ def test_tags_serve_the_whole_study_from_its_page_or_from_a_drive(
     analyst.window.open(tmp_path / "study")
     analyst.wait(lambda: analyst.navigator.on_study)
     assert analyst.window.commands["define_tags"].isEnabled()
-    analyst.navigator.show_review(
-        Review.open(video.with_suffix(".mp4.lidwatch")), load_video(video)
-    )
+    analyst.show_review(Review.open(video.with_suffix(".mp4.lidwatch")), load_video(video))
     analyst.press("define_tags")
     analyst.dialog().rows[0].name.setText("phone")
     analyst.dialog().accept()

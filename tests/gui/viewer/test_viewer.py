@@ -221,7 +221,7 @@ def test_the_driver_picker_works_under_zoom_and_pan(reviewing, monkeypatch):
 
 def test_a_blind_reviewer_sees_the_eyes_and_nothing_of_the_model(reviewing):
     folder, recording = prepare_blind_review(reviewing.review.state), reviewing.session.recording
-    reviewing.navigator.show_review(Review.open(folder), recording)
+    reviewing.show_review(Review.open(folder), recording)
     strip = settle(reviewing, 100)
     readings = reviewing.eyes.readouts.read_values()
     assert readings["Eye state"].note == "not labelled yet"
