@@ -10,9 +10,9 @@ from ..utils import Job, wrap_os_error
 from ..utils.tables import TABLE_SUFFIXES
 from ..video import Recording
 from ..video.sources import BlankRecording, fingerprint_file, read_recording
-from .analysis import analyse
+from .analysis import analyse, rerun
 from .review import Review
-from .storage.folder import REVIEW_SUFFIX, candidate_folders, create_review, relative_path
+from .storage.folder import REVIEW_SUFFIX, EditLock, candidate_folders, create_review, relative_path
 from .storage.log import RecordingInfo, ReviewLog
 from .storage.trusted_hosts import trust_host_of
 from .table_source import TableSource
@@ -49,28 +49,46 @@ def analyse_table(
         if (mapping is None or stored.mapping == source.mapping)
         and (recording is None or recording.fingerprint == info.fingerprint)
     ]
-    if matching:
-        folder = matching[-1]
-    else:
-        table = yield from read_signal_table(path, columns, recording)
-        if not recording:
-            blank = BlankRecording.from_times(path, table.times, source.fingerprint)
-            recording = replace(blank, clock_start=table.clock_start)
-        has_video = video is not None
-        folder = next(
-            folder
-            for folder in candidate_folders(path, out)
-            if create_review(folder, recording, table.warnings, has_video)
-        )
-        source = replace(source, path=relative_path(path, folder))
-        source.save(folder)
-        source.store_signals(table, recording, folder)
-        del table  # Its memory is needed to classify.
-    with Review.open(folder) as review:
+    if not matching:
+        folder = yield from _create_review(path, out, source, columns, recording)
+        # An open review would hold a second copy of the signals, so only its lock is taken.
+        if (lock := EditLock(folder)).acquire() is None:
+            try:
+                yield from rerun(folder, recording)
+            finally:
+                lock.release()
+        return folder
+    with Review.open(folder := matching[-1]) as review:
         if recording:
             review.relink(recording)
         if not (review.state.up_to_date or review.read_only):
             yield from analyse(recording or (yield from review.state.load_recording()), folder)
+    return folder
+
+
+def _create_review(
+    path: Path,
+    out: Path | None,
+    source: TableSource,
+    columns: ColumnMapping,
+    video: Recording | None,
+) -> Job[Path]:
+    """Read a table, and store its signals in a new review."""
+    table = yield from read_signal_table(path, columns, video)
+    if video:
+        recording = video
+        trust_host_of(video.path.resolve())
+    else:
+        blank = BlankRecording.from_times(path, table.times, source.fingerprint)
+        recording = replace(blank, clock_start=table.clock_start)
+    folder = next(
+        folder
+        for folder in candidate_folders(path, out)
+        if create_review(folder, recording, table.warnings, has_video=video is not None)
+    )
+    source = replace(source, path=relative_path(path, folder))
+    source.save(folder)
+    source.store_signals(table, recording, folder)
     return folder
 
 

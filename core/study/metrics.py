@@ -15,6 +15,8 @@ from .timeline import HOUR_S, Certainty, DriveTimeline
 ORS_ESTIMATE = "estimate"
 MIN_RATE_S = 120.0
 """Less usable time than this gives no rate."""
+BLOCK_FRAMES = 1 << 14
+"""ORS takes 200 bytes a frame to compute, so a long drive is done in blocks."""
 
 
 @dataclass(frozen=True)
@@ -138,10 +140,12 @@ def _count_microsleeps(review: ReviewState, timeline: DriveTimeline) -> dict[str
 def _find_peaks(review: ReviewState) -> dict[str, Any]:
     frames, model = review.trim_frames, review.ors_prediction
     peaks: dict[str, Any] = {"ors_by": model.ref.name if model else ORS_ESTIMATE}
-    for name, values, usable in (
-        ("peak_perclos", review.full_window_perclos(frames), review.perclos_usable),
-        ("peak_ors", review.ors(frames), review.ors_usable_share),
+    blocks = np.split(frames, range(BLOCK_FRAMES, len(frames), BLOCK_FRAMES))
+    for name, compute, usable in (
+        ("peak_perclos", review.full_window_perclos, review.perclos_usable),
+        ("peak_ors", review.ors, review.ors_usable_share),
     ):
+        values = np.concatenate([compute(block) for block in blocks])
         if not np.isnan(values).all():
             frame = int(frames[np.nanargmax(values)])
             peaks[name] = float(np.nanmax(values))

@@ -21,7 +21,9 @@ def rises_in_blinks(values: Series, interval_s: float) -> bool | None:
     values = values[np.isfinite(values)]
     if len(values) < MIN_ROWS:
         return None
-    values = np.median([values[:-2], values[1:-1], values[2:]], axis=0)  # A spike is no blink.
+    before, after = values[:-2], values[2:]
+    # A spike is no blink. This is the median of each three rows.
+    values = values[1:-1].clip(np.minimum(before, after), np.maximum(before, after))
     low, high = np.quantile(values, [0.005, 0.995])
     if high - low <= MIN_SWING_SD * estimate_noise(values):
         return None

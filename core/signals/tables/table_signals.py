@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,7 @@ class TableSignals:
                 " which cannot show blinks; if the times are not seconds, say so in a mapping"
             )
 
-    @property
+    @cached_property
     def times(self) -> FrameTimes:
         """The rows' times, counted from the first."""
         return FrameTimes(self.time_s - self.time_s[0])

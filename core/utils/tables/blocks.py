@@ -10,6 +10,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import compress, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,9 @@ from ..errors import LidwatchError
 from .cells import MISSING
 from .reader import MAX_ROWS, InputRow, InputTable
 from .sheets import TextSource
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 BLOCK_CHARACTERS = 1 << 22
 MIN_FAST_CHARACTERS = 1 << 17
@@ -184,7 +188,8 @@ class _BlockReader:
             parsed = csv.read_csv(
                 pa.py_buffer(text.encode()),
                 read_options=csv.ReadOptions(
-                    column_names=[str(position) for position in range(width)]
+                    column_names=[str(position) for position in range(width)],
+                    use_threads=False,  # Each thread would keep memory, and they save no time.
                 ),
                 parse_options=csv.ParseOptions(
                     delimiter=source.delimiter,
@@ -201,7 +206,7 @@ class _BlockReader:
             )
         except pa.ArrowException:
             return None
-        numbers = {name: parsed[keys[name]].to_numpy() for name in self.numbers}
+        numbers = {name: _to_floats(parsed.select([keys[name]])) for name in self.numbers}
         texts = {name: list(map(str.strip, parsed[keys[name]].to_pylist())) for name in self.texts}
         filled = np.zeros(len(parsed), bool)
         for column in (*numbers.values(), *texts.values()):
@@ -215,6 +220,12 @@ class _BlockReader:
             texts = {name: list(compress(column, filled)) for name, column in texts.items()}
         lines = lines_before + 1 + np.flatnonzero(filled)
         return Block(lines, numbers, texts, fraction_read), len(parsed)
+
+
+def _to_floats(column: "pa.Table") -> NDArray[np.float64]:
+    """Copy a table's only column. `to_numpy` would import pandas wherever that is installed."""
+    tensors = (batch.to_tensor(null_to_nan=True) for batch in column.to_batches())
+    return np.concatenate([tensor.to_numpy()[:, 0] for tensor in tensors])
 
 
 def _read_to_closing_quote(lines: Iterator[str]) -> str:
