@@ -28,7 +28,7 @@ def load_signals(
     """Copy the part of a file's signals that is near the drive into the review `folder`."""
     task, placement = f"Reading {path.name}", drive.placement
     yield Progress(task, 0, PROGRESS_STEPS)
-    source = open_signals(path, draft.options, drive)
+    source = yield from open_signals(path, draft.options, drive)
     readings = placement.list_readings(path, source.clock, source.first_s)
     kept_s = _kept_range(placement, readings)
     # The same copy always gets the same name, and so is never stored twice.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...utils import LidwatchError
+from ...utils import Job, LidwatchError
 from ...utils.tables import TABLE_SUFFIXES, find_column, read_table
 from ..records import AttachmentKind, ReadOptions
 from ..units import ABOUT_EYES
@@ -76,12 +76,12 @@ def may_be_drive(path: Path) -> bool:
     return False
 
 
-def open_signals(path: Path, options: ReadOptions, drive: TargetDrive) -> SignalSource:
+def open_signals(path: Path, options: ReadOptions, drive: TargetDrive) -> Job[SignalSource]:
     """Open a table, an MDF file or a GPX track."""
     if path.suffix.lower() in MDF_SUFFIXES:
         return open_mdf(path, options)
     if path.suffix.lower() == GPX_SUFFIX:
-        return open_gpx(path, options)
+        return (yield from open_gpx(path, options))
     return open_signal_table(path, options, drive)
 
 

@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support.attachments import CLOCK, attached, folder_contents, sleepy_review, write_rows
 
 from lidwatch.core.attachments import AlignedBy, Alignment, Mark, ReadOptions, event_columns
+from lidwatch.core.attachments.readers.gpx import open_gpx
 from lidwatch.core.attachments.units import rank_as_speed, split_unit
 from lidwatch.core.review import Review, attaching
 from lidwatch.core.utils import LidwatchError, finish
@@ -289,6 +290,46 @@ def test_a_gpx_track_gives_speed_position_and_heart_rate(review, tmp_path):
     assert_allclose(columns(review)["hr"], [70, 90, 110])
     review.set_clock(datetime(2024, 3, 5, 0, 59, 32))  # Local time, and two seconds on.
     assert_allclose(columns(review)["hr"], [72, 92, 112])
+
+
+def read_track(path, *segments, prolog=""):
+    """Return a track's times and its columns by name. A point is (second, latitude, other XML)."""
+    pytest.importorskip("gpxpy")
+    point = '<trkpt lat="{}" lon="12"><time>2024-03-04T10:00:{:02}Z</time>{}</trkpt>'
+    body = "</trkseg><trkseg>".join(
+        "".join(point.format(latitude, s, other) for s, latitude, other in segment)
+        for segment in segments
+    )
+    path.write_text(f"{prolog}<gpx><trk><trkseg>{body}</trkseg></trk></gpx>")
+    source = finish(open_gpx(path, ReadOptions()))
+    (block,) = source.blocks
+    return block.time_s, {each.name: block.columns[n] for n, each in enumerate(source.channels)}
+
+
+def test_segments_are_put_in_order_and_no_speed_spans_two(tmp_path):
+    later, earlier = [(7, 57, ""), (8, 57, "<ele>5</ele>")], [(5, 57, ""), (6, 57.0001, "")]
+    time_s, values = read_track(tmp_path / "a.gpx", later, earlier)
+    assert time_s.tolist() == [0, 1, 2, 3]
+    assert_allclose(values["speed"], [11.13, np.nan, 0, np.nan], atol=0.01)
+    assert_allclose(values["elevation"], [np.nan, np.nan, np.nan, 5])
+
+
+def test_a_recorded_speed_is_not_filled_in_from_positions(tmp_path):
+    _, values = read_track(tmp_path / "a.gpx", [(0, 57, ""), (1, 58, "<speed>3</speed>")])
+    assert_allclose(values["speed"], [np.nan, 3])
+
+
+@pytest.mark.parametrize(
+    ("point", "prolog"),
+    [
+        ((0, "north", ""), ""),
+        ((0, 57, "<ele>"), ""),
+        ((0, 57, "<ele>&e;</ele>"), '<!DOCTYPE gpx [<!ENTITY e "1">]>'),
+    ],
+)
+def test_a_damaged_track_is_refused(tmp_path, point, prolog):
+    with pytest.raises(LidwatchError, match=r"a\.gpx: is damaged"):
+        read_track(tmp_path / "a.gpx", [point], prolog=prolog)
 
 
 def test_an_empty_column_and_a_dash_for_a_unit_are_passed_over(review, tmp_path):
