@@ -1,6 +1,7 @@
 """Convert any recording to an HDF5 file of frames, with JSON metadata beside it."""
 
 import json
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,10 @@ from ...utils import Job, LidwatchError, Progress, atomic_write
 from ...video import Recording
 from ...video.sources import IMAGES_DATASET, FrameFolder, is_hdf5, metadata_path
 from ..targets import refuse_to_overwrite_recording, refuse_to_overwrite_sources
+
+BLOCK_BYTES = 1 << 18
+"""Small images are written together, since a call of h5py takes longer than one of them."""
+PROGRESS_ENTRIES = 10_000
 
 
 def plan_conversion(
@@ -40,7 +45,7 @@ def convert_recording(
     driver_id: str | None = None,
     colour: bool = False,
 ) -> Job[None]:
-    """Write a recording as HDF5, one frame at a time, in grey unless `colour` is set.
+    """Write a recording as HDF5, in grey unless `colour` is set.
 
     A review, if given, supplies the trim range, the ratings, the clock time and the driver id.
     """
@@ -71,15 +76,18 @@ def convert_recording(
                 compression_opts=1,
                 fletcher32=True,
             )
+            block = np.empty((max(BLOCK_BYTES // math.prod(shape), 1), *shape), np.uint8)
             for number, image in enumerate(reader.frames(first, last + 1)):
                 yield Progress("Converting", number, count)
-                images[number] = image
+                block[row := number % len(block)] = image
+                if row + 1 == len(block) or number + 1 == count:
+                    images[number - row : number + 1] = block[: row + 1]
         entries = _build_metadata(recording, review, range(first, last + 1), driver_id)
         with metadata_draft.open("w", encoding="utf-8") as text:
-            text.writelines(
-                f"{',' if number else '['}\n{json.dumps(entry)}"
-                for number, entry in enumerate(entries)
-            )
+            for number, entry in enumerate(entries):
+                if not number % PROGRESS_ENTRIES:
+                    yield Progress(f"Writing {metadata.name}", number, count)
+                text.write(f"{',' if number else '['}\n{json.dumps(entry)}")
             text.write("\n]\n")
 
 

@@ -51,7 +51,7 @@ class Hdf5Decoder(StillDecoder):
     def samples(self, number: int) -> np.ndarray | None:
         image_id, images = self._ids[number], self._open_images()
         if isinstance(images, h5py.Group):
-            array, row = self._get_member(images, str(image_id)), ()
+            array, row = _get_member(self._path, images, str(image_id)), ()
         else:
             array, row = images, (image_id,)
         if not (isinstance(array, h5py.Dataset) and array.shape) or row >= array.shape[:1]:
@@ -64,41 +64,11 @@ class Hdf5Decoder(StillDecoder):
         except HDF5_ERRORS:
             return None
 
-    def check_size(self) -> None:
-        """Refuse a file of too many images, without reading any or their metadata."""
-        images, count = self._open_images(), 0
-        with suppress(*HDF5_ERRORS):  # Reading an image reports the damage.
-            count = len(images)
-        if count > MAX_FRAMES:
-            raise LidwatchError(
-                f"{self._path}: an HDF5 file may hold {MAX_FRAMES:,} images at most"
-            )
-
     def _open_images(self) -> h5py.Group | h5py.Dataset:
         if self._images is None:
             file = self._exit_stack.enter_context(_open_file(self._path))
-            images = self._get_member(file, IMAGES_DATASET)
-            self._images = file if images is None else images
+            self._images = _find_images(self._path, file)
         return self._images
-
-    def _get_member(self, group: h5py.Group, name: str) -> h5py.Group | h5py.Dataset | None:
-        """Return a member of a group, refusing links, which could lead into other files."""
-        link_error = LidwatchError(f"{self._path}: {name} is a link or lies in another file")
-        try:
-            if (link := group.get(name, getlink=True)) is None:
-                return None
-            if not isinstance(link, h5py.HardLink):
-                raise link_error
-            member = group[name]
-            if not isinstance(member, h5py.Dataset):
-                return member if isinstance(member, h5py.Group) else None
-            if member.external or member.is_virtual:
-                raise link_error
-            if math.prod(member.chunks or ()) * member.dtype.itemsize > MAX_CHUNK_BYTES:
-                raise LidwatchError(f"{self._path}: {name} is stored in chunks of over 512 MB")
-            return member
-        except HDF5_ERRORS as error:
-            raise LidwatchError(f"{self._path}: is damaged") from error
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -119,8 +89,7 @@ def read_hdf5(path: Path) -> Job[Hdf5Recording]:
             tags = {name: _read_tag(file, name) for name in ("creation_time", "synthetic")}
         except HDF5_ERRORS as error:
             raise LidwatchError(f"{path}: is damaged") from error
-    with closing(Hdf5Decoder(path, [])) as decoder:
-        decoder.check_size()
+        _check_image_count(path, file)
     images = read_metadata(metadata_path(path))
     ids = [image.image_id for image in images]
     stamps = np.array([image.timestamp for image in images], np.float64)
@@ -142,6 +111,39 @@ def read_hdf5(path: Path) -> Job[Hdf5Recording]:
         driver_id=driver_id,
         ids=ids,
     )
+
+
+def _check_image_count(path: Path, file: h5py.File) -> None:
+    """Refuse a file of too many images, without reading any or their metadata."""
+    images = _find_images(path, file)
+    with suppress(*HDF5_ERRORS):  # Reading an image reports the damage.
+        if len(images) > MAX_FRAMES:
+            raise LidwatchError(f"{path}: an HDF5 file may hold {MAX_FRAMES:,} images at most")
+
+
+def _find_images(path: Path, file: h5py.File) -> h5py.Group | h5py.Dataset:
+    images = _get_member(path, file, IMAGES_DATASET)
+    return file if images is None else images
+
+
+def _get_member(path: Path, group: h5py.Group, name: str) -> h5py.Group | h5py.Dataset | None:
+    """Return a member of a group, refusing links, which could lead into other files."""
+    link_error = LidwatchError(f"{path}: {name} is a link or lies in another file")
+    try:
+        if (link := group.get(name, getlink=True)) is None:
+            return None
+        if not isinstance(link, h5py.HardLink):
+            raise link_error
+        member = group[name]
+        if not isinstance(member, h5py.Dataset):
+            return member if isinstance(member, h5py.Group) else None
+        if member.external or member.is_virtual:
+            raise link_error
+        if math.prod(member.chunks or ()) * member.dtype.itemsize > MAX_CHUNK_BYTES:
+            raise LidwatchError(f"{path}: {name} is stored in chunks of over 512 MB")
+        return member
+    except HDF5_ERRORS as error:
+        raise LidwatchError(f"{path}: is damaged") from error
 
 
 def _lacks_checksum(array: h5py.Dataset, row: tuple[int, ...]) -> bool:

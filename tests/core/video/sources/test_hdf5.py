@@ -112,6 +112,15 @@ def test_converting_carries_over_the_trim_the_ratings_and_the_clock(tmp_path):
     assert "is the recording itself" in again.output
 
 
+@pytest.mark.parametrize("frames_in_block", [0, 3, 4])
+def test_every_frame_is_converted_whatever_the_block(tmp_path, monkeypatch, frames_in_block):
+    recording = opened(frame_folder(tmp_path / "frames", 8), 10)
+    block_bytes = frames_in_block * recording.width * recording.height
+    monkeypatch.setattr("lidwatch.core.exchange.exporting.conversion.BLOCK_BYTES", block_bytes)
+    finish(convert_recording(recording, tmp_path / "a.h5"))
+    assert shown(opened(tmp_path / "a.h5")) == list(range(8))
+
+
 def test_a_cancelled_conversion_leaves_nothing(tmp_path):
     job = convert_recording(
         opened(frame_folder(tmp_path / "frames"), 10), tmp_path / "out" / "a.h5"
