@@ -7,6 +7,7 @@ import h5py
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from support.frame_folders import frame_folder
 
 from lidwatch.cli.main import main
 from lidwatch.core.exchange.importing import read_contents
@@ -26,6 +27,16 @@ def test_a_video_of_too_many_frames_is_refused_by_its_index(tmp_path, monkeypatc
     monkeypatch.setattr("lidwatch.core.video.sources.video_file.MAX_FRAMES", 4)
     with pytest.raises(LidwatchError, match="4 frames at most"):
         finish(read_recording(tmp_path / "a.mp4"))
+
+
+def test_a_folder_of_too_many_files_is_refused(tmp_path, monkeypatch):
+    folder = frame_folder(tmp_path / "frames", 4)
+    (folder / "notes.md").touch()
+    monkeypatch.setattr("lidwatch.core.video.sources.folder.MAX_FRAMES", 4)
+    assert len(finish(read_recording(folder, 10)).times) == 4
+    (folder / "more.md").touch()
+    with pytest.raises(LidwatchError, match="4 files at most"):
+        finish(read_recording(folder, 10))
 
 
 def test_too_many_hdf5_images_are_refused_before_the_metadata_is_read(tmp_path):

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -37,6 +38,7 @@ IMAGE_FORMATS = {
     "tif": "TIFF",
     "tiff": "TIFF",
 }
+LISTING_TASK = "Listing the frames"
 REPORT_EVERY = 2000
 DIGITS = re.compile(r"[0-9]+")
 
@@ -125,22 +127,32 @@ def _find_earlier_rate(path: Path, digest: bytes, count: int, rates: Mapping[str
     raise NoFrameRateError(path, "has no table of timestamps")
 
 
+def _list_names(path: Path) -> Job[list[str]]:
+    """Return the names of a folder's files. It does no more, so that too many are refused soon."""
+    names, seen = [], 0
+    with wrap_os_error(path, "read"), os.scandir(path) as entries:
+        while batch := list(islice(entries, REPORT_EVERY)):
+            yield Progress(LISTING_TASK, seen, 0)
+            if (seen := seen + len(batch)) > MAX_FRAMES + 1:  # One may be the table of times.
+                raise LidwatchError(f"{path}: a folder may hold {MAX_FRAMES:,} files at most")
+            names += [each.name for each in batch if each.name[0] != "." and each.is_file()]
+    return names
+
+
 def _list_files(path: Path) -> Job[tuple[list[str], list[Path], tuple[str, ...]]]:
     """Return the images of the commonest format, the tables, and a warning about other images."""
     images, tables = defaultdict[str, list[str]](list), []
-    with wrap_os_error(path, "read"), os.scandir(path) as entries:
-        for seen, entry in enumerate(entries):
-            if seen > MAX_FRAMES:
-                raise LidwatchError(f"{path}: a folder may hold {MAX_FRAMES:,} files at most")
-            if not seen % REPORT_EVERY:
-                yield Progress("Listing the frames", seen, 0)
-            stem, _, suffix = entry.name.lower().rpartition(".")
-            if not stem or stem.startswith((".", "~$")) or not entry.is_file():
-                continue
-            if suffix in IMAGE_FORMATS:
-                images[IMAGE_FORMATS[suffix]].append(entry.name)
-            elif f".{suffix}" in TABLE_SUFFIXES:
-                tables.append(path / entry.name)
+    listed = yield from _list_names(path)
+    for done, name in enumerate(listed):
+        if not done % REPORT_EVERY:
+            yield Progress(LISTING_TASK, done, len(listed))
+        stem, _, suffix = name.lower().rpartition(".")
+        if not stem or stem.startswith("~$"):
+            continue
+        if suffix in IMAGE_FORMATS:
+            images[IMAGE_FORMATS[suffix]].append(name)
+        elif f".{suffix}" in TABLE_SUFFIXES:
+            tables.append(path / name)
     if not images:
         raise LidwatchError(
             f"{path}: is a folder with no review and no PGM, JPG, PNG or TIFF in it"
