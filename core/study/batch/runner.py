@@ -91,11 +91,13 @@ def analyse_all(
     cores: int | None = None,
     scheduler: str | None = None,
     report: Callable[[RecordingOutcome], object] = lambda _: None,
+    follow: Callable[[Path, Progress], object] = lambda *_: None,
 ) -> Job[BatchSummary]:
     """Analyse the recordings that are not up to date, longest first.
 
     It uses up to `cores` cores (by default all) of this machine, or of the Dask cluster at the
-    address `scheduler`. `report` is called with each recording's outcome as soon as it is known.
+    address `scheduler`. `report` is called with each recording's outcome as soon as it is known,
+    and `follow` with its progress until then.
     """
     _check_models(request)
     summary = BatchSummary()
@@ -121,25 +123,35 @@ def analyse_all(
 
         frames_left = yield from _count_frames_left(executor, paths, request, record)
         queue = sorted(frames_left, key=lambda path: -frames_left[path])
+        lengths = [frames_left[path] for path in queue]
+        shares, combined = share_cores(cores, lengths), _CombinedProgress(lengths)
         calls = [
-            partial(_analyse_one, path, request, threads, lock_timeout_s)
-            for path, threads in zip(queue, allocate_threads(cores, len(queue)), strict=True)
+            partial(_analyse_one, path, request, workers, lock_timeout_s)
+            for path, workers in zip(queue, shares, strict=True)
         ]
-        combined = _CombinedProgress([frames_left[path] for path in queue])
-        with closing(executor.run(calls)) as updates:
+        with closing(executor.run(calls, shares)) as updates:
             for batch in updates:
                 for index, message in batch:
                     combined.update(index, message)
-                    if not isinstance(message, Progress):
+                    if isinstance(message, Progress):
+                        follow(queue[index], message)
+                    else:
                         record(queue[index], message)
                 yield combined.progress
     return summary
 
 
-def allocate_threads(cores: int, recordings: int) -> list[int]:
-    """Return the number of threads for each recording. Spare cores go to the first ones."""
-    each, spare = divmod(cores, max(recordings, 1))
-    return [max(each + (number < spare), 1) for number in range(recordings)]
+def share_cores(cores: int, lengths: Sequence[int]) -> list[int]:
+    """Return the cores for each recording, in proportion to its length, so that all end together.
+
+    Those whose share rounds to nothing get one core each, and take turns.
+    """
+    total = sum(lengths)
+    shares = [cores * length // total for length in lengths]
+    by_remainder = sorted(range(len(lengths)), key=lambda at: -(cores * lengths[at] % total))
+    for at in by_remainder[: cores - sum(shares)]:
+        shares[at] += 1
+    return [max(share, 1) for share in shares]
 
 
 def _check_models(request: BatchRequest) -> None:
@@ -209,7 +221,7 @@ class _CombinedProgress:
 
 
 def _analyse_one(
-    path: Path, request: BatchRequest, threads: int, lock_timeout_s: float
+    path: Path, request: BatchRequest, workers: int, lock_timeout_s: float
 ) -> Job[RecordingOutcome]:
     """Analyse one recording in a worker. Errors are logged there, where the traceback is."""
     try:
@@ -221,7 +233,7 @@ def _analyse_one(
             request.classifier,
             request.driver,
             request.options,
-            threads,
+            workers,
             request.measure_again,
         )
     except Exception as error:

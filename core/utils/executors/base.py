@@ -64,10 +64,11 @@ class Executor(ABC):
     """Runs calls and reports on them. Use it as a context manager, from one thread at a time."""
 
     @abstractmethod
-    def run(self, calls: Sequence[Call]) -> Updates:
+    def run(self, calls: Sequence[Call], cores: Sequence[int] = ()) -> Updates:
         """Start the calls in order, and yield the progress of each and then its outcome.
 
         A call that fails does not affect the others. Closing the generator cancels them all.
+        `cores` says how many of this machine's cores each call needs, if that is not one.
         """
 
     @abstractmethod
@@ -84,7 +85,7 @@ class Executor(ABC):
 class InlineExecutor(Executor):
     """Runs calls one after another on the calling thread. They need not be picklable."""
 
-    def run(self, calls: Sequence[Call]) -> Updates:
+    def run(self, calls: Sequence[Call], cores: Sequence[int] = ()) -> Updates:
         for index, call in enumerate(calls):
             try:
                 with closing(_as_job(call)) as job:

@@ -53,7 +53,7 @@ class DaskExecutor(Executor):
         with suppress(Exception):
             self._client.close(timeout=CONNECT_TIMEOUT_S)
 
-    def run(self, calls: Sequence[Call]) -> Updates:
+    def run(self, calls: Sequence[Call], cores: Sequence[int] = ()) -> Updates:
         waiting, running = deque(enumerate(calls)), dict[str, tuple[int, Future]]()
         inbox = SimpleQueue[tuple[str, Progress | None]]()  # None: the task is done.
 

@@ -16,6 +16,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import partial
+from itertools import accumulate, islice
 from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
 from types import ModuleType
@@ -57,11 +58,14 @@ class ProcessExecutor(Executor):
         self._count, self._grace_s, self._import_main = count, grace_s, import_main
         self._workers: list[_Worker] = []
 
-    def run(self, calls: Sequence[Call]) -> Updates:
+    def run(self, calls: Sequence[Call], cores: Sequence[int] = ()) -> Updates:
         waiting, busy = deque(enumerate(calls)), dict[_Worker, int]()
+        needs = [min(each, self._count) for each in cores] or [1] * len(calls)
         try:
             while waiting or busy:
-                for worker in self._idle_workers(busy, min(len(waiting), self._count - len(busy))):
+                free = self._count - sum(needs[index] for index in busy.values())
+                totals = accumulate(needs[index] for index, _ in islice(waiting, free))
+                for worker in self._idle_workers(busy, sum(total <= free for total in totals)):
                     busy[worker], call = waiting.popleft()
                     worker.submit(call)
                 ready = _wait_for_messages([worker.messages for worker in busy])

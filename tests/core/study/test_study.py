@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+import multiprocessing
 import os
 import shutil
 from dataclasses import replace
@@ -23,6 +24,7 @@ from lidwatch.core.study.drive_list import DriveFilter, DriveListOptions, StudyT
 from lidwatch.core.study.queue import StudyQueue
 from lidwatch.core.study.study import Study
 from lidwatch.core.study.summary_cache import SUMMARY_FILE, CachedSummary
+from lidwatch.core.utils.executors import InlineExecutor
 from lidwatch.core.utils.jobs import finish
 
 
@@ -211,14 +213,36 @@ def test_the_backlog_goes_on_past_a_bad_file_spares_an_open_one_and_leaves_a_sum
     assert pending(folder) == []
 
 
+def test_the_backlog_analyses_side_by_side_and_lets_go_of_a_drive_that_is_opened(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("cv2.getNumberOfCPUs", lambda: 2)
+    for name, frames in ("a.mp4", 900), ("b.mp4", 901):
+        numbered_video(tmp_path / name, frames)
+    found, backlog = drives(tmp_path), Backlog(None)
+    backlog.add(found.values())
+    job, opened = backlog.run(), found["a.mp4"].recording
+    next(_ for _ in job if len(backlog.running) == 2)
+    opening = backlog.reserve_and_wait(opened)
+    next(opening)
+    finish(job)
+    finish(opening)
+    assert (backlog.finished, opened in backlog, backlog.running) == (1, True, {})
+    assert not multiprocessing.active_children()
+    backlog.reserve()
+    finish(backlog.run())
+    assert (backlog.finished, backlog.failures, pending(tmp_path)) == (2, {}, [])
+
+
 def test_the_backlog_uses_every_core_unless_a_drive_is_open(folder, monkeypatch):
     used = []
 
-    def analyse(*_, workers, **__):
-        used.append(workers)
+    def analyse(paths, request, cores, *_):
+        used.append(cores)
+        backlog.remove()
         yield from ()
 
-    monkeypatch.setattr("lidwatch.core.study.batch.backlog.analyse_file", analyse)
+    monkeypatch.setattr("lidwatch.core.study.batch.backlog.analyse_all", analyse)
     monkeypatch.setattr("cv2.getNumberOfCPUs", lambda: 8)
     found, backlog = drives(folder), Backlog(None)
     for opened in [], [found["a.mp4"].recording]:
@@ -289,7 +313,10 @@ def test_the_backlog_goes_on_past_an_unexpected_error(folder, monkeypatch):
     def failing(path, *_, **__):
         raise KeyError(path.name)
 
-    monkeypatch.setattr("lidwatch.core.study.batch.backlog.analyse_file", failing)
+    monkeypatch.setattr("lidwatch.core.study.batch.runner.analyse_file", failing)
+    monkeypatch.setattr(
+        "lidwatch.core.study.batch.runner.ProcessExecutor", lambda _: InlineExecutor()
+    )
     backlog, found = Backlog(None), drives(folder)
     backlog.add([found["new.mp4"], found["broken.mp4"]])
     finish(backlog.run())

@@ -18,7 +18,7 @@ from lidwatch.core.review.storage.folder import claim_folder
 from lidwatch.core.study.batch import runner
 from lidwatch.core.study.batch.remaining import estimate_remaining
 from lidwatch.core.study.batch.request import BatchRequest, RecordingDone
-from lidwatch.core.study.batch.runner import allocate_threads, analyse_all
+from lidwatch.core.study.batch.runner import analyse_all, share_cores
 from lidwatch.core.study.pipeline import RecordingOptions
 from lidwatch.core.utils.executors.base import InlineExecutor
 from lidwatch.core.utils.jobs import finish
@@ -111,8 +111,20 @@ def test_the_longest_goes_first_and_the_unexpected_is_one_failure(tmp_path, monk
     assert steps == [(done, 8) for done in (0, 3, 6, 6, 7, 8)]
 
 
-def test_cores_are_shared():
-    assert [allocate_threads(8, n) for n in (0, 1, 3, 9)] == [[], [8], [3, 3, 2], [1] * 9]
+@pytest.mark.parametrize(
+    ("cores", "minutes", "shares"),
+    [
+        (8, [], []),
+        (8, [5], [8]),
+        (8, [5] * 3, [3, 3, 2]),
+        (8, [5] * 9, [1] * 9),
+        (16, [360, 120], [12, 4]),
+        (2, [480] + [2] * 10, [2] + [1] * 10),
+        (16, [480] + [2] * 100, [12] + [1] * 100),
+    ],
+)
+def test_cores_are_shared_by_length(cores, minutes, shares):
+    assert share_cores(cores, minutes) == shares
 
 
 def test_recordings_of_one_name_that_begin_at_once_get_a_review_each(tmp_path):

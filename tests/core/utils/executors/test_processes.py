@@ -1,3 +1,4 @@
+import multiprocessing
 from functools import partial
 from itertools import chain
 from multiprocessing.connection import wait
@@ -34,6 +35,16 @@ def test_a_worker_is_reused_and_a_dead_one_costs_only_its_own_call():
         again, crash, after = outcomes(executor, [pid, worker_jobs.abort, pid])
     assert [type(each) for each in (first, crash, after)] == [Returned, Crashed, Returned]
     assert first == again != after
+
+
+@pytest.mark.parametrize(("cores", "workers"), [([2, 2, 3], 1), ([2, 1, 1], 2), ([1, 1, 1], 3)])
+def test_a_call_waits_until_its_cores_are_free(cores, workers):
+    with ProcessExecutor(3) as executor:
+        updates = executor.run([worker_jobs.process_id] * 3, cores)
+        started = len(multiprocessing.active_children())
+        first = next(updates)
+        assert len(multiprocessing.active_children()) - started == workers
+        assert len(dict(chain(first, *updates))) == 3
 
 
 def test_errors_reach_the_caller_and_leave_the_worker_alive():
