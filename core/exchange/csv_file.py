@@ -9,7 +9,6 @@ from pathlib import Path
 
 from ..utils import Drafts, prepare_folder, replace_together, wrap_os_error
 
-FORMULA_START = re.compile(r"[ ']*[-=+@\t\r\n]")
 FORMULA_PLACE = re.compile(r"""\A(?=[ ']*[-=+@\t\r\n])|(?<=[;\t\r\n])(?=[ '"]*[-=+@])""")
 """Where a spreadsheet could take a formula to begin.
 

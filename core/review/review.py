@@ -313,12 +313,6 @@ class Review:
             text = f"{verb} the clock at {start}" if start else "Clear the clock time"
             self.store(text, Clock(start))
 
-    def confirm_clock(self) -> None:
-        """Confirm the clock time that the recording gives."""
-        if self.state.clock_start is None:
-            raise self._error("it has no clock time to confirm; give one")
-        self.set_clock(self.state.clock_start)
-
     # Undo and history
 
     @property

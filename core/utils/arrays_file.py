@@ -109,16 +109,12 @@ class StoredArrays:
             raise ValueError(f"{name} is not a plain array")
         return array[rows]
 
-    def read_optional(self, name: str, rows: slice = slice(None)) -> NDArray[Any] | None:
-        """Return `rows` of an array, or None if the file was written without that array."""
-        return self.read(name, rows) if name in self else None
-
 
 @dataclass(frozen=True)
 class ArraysFormat:
     """One kind of arrays file, identified by the name and version that are stored in it.
 
-    Adding an array needs no new version: old readers ignore it, and new ones use `read_optional`.
+    Adding an array needs no new version: old readers ignore it, and new ones check for it first.
     """
 
     name: str

@@ -23,7 +23,7 @@ def test_the_files_clock_is_unconfirmed_until_a_reviewer_says_so(tmp_path):
     recording.clock_start = NOON
     with Review.for_recording(recording) as review:
         assert (review.state.clock_start, review.state.confirmed_clock_start) == (NOON, None)
-        review.confirm_clock()
+        review.set_clock(NOON)
         review.set_clock(NOON.replace(hour=13))
         assert reopened(review).confirmed_clock_start.hour == 13
         review.undo()

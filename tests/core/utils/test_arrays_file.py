@@ -22,19 +22,19 @@ def test_a_chunk_that_is_cut_short_is_damage_and_no_crash(tmp_path, rows, kept_b
 def test_a_file_may_lack_an_optional_array_but_not_a_required_one(tmp_path):
     FORMAT.write(path := tmp_path / "a.h5", {"ear": np.arange(3)}, {})
     with FORMAT.open(path) as stored:
-        assert stored.read_optional("ear", slice(1, 3)).tolist() == [1, 2]
-        assert stored.read_optional("newer") is None
+        assert stored.read("ear", slice(1, 3)).tolist() == [1, 2]
+        assert "newer" not in stored
     with pytest.raises(DamagedFileError), FORMAT.open(path) as stored:
         stored.read("newer")
 
 
-def test_an_optional_array_that_links_to_another_file_is_damage(tmp_path):
+def test_an_array_that_links_to_another_file_is_damage(tmp_path):
     FORMAT.write(other := tmp_path / "other.h5", {"ear": np.arange(3)}, {})
     FORMAT.write(path := tmp_path / "a.h5", {}, {})
     with h5py.File(path, "r+") as file:
         file["ear"] = h5py.ExternalLink(str(other), "ear")
     with pytest.raises(DamagedFileError), FORMAT.open(path) as stored:
-        stored.read_optional("ear")
+        stored.read("ear")
 
 
 def test_a_bug_in_a_reader_is_not_reported_as_damage(tmp_path):

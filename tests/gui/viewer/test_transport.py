@@ -170,7 +170,7 @@ def test_a_clock_from_the_file_is_marked_until_it_is_confirmed(analyst, tmp_path
     analyst.wait_for_jobs()
     analyst.press("clock_time")
     analyst.wait(analyst.transport.unconfirmed.isVisible)
-    analyst.review.confirm_clock()
+    analyst.review.set_clock(analyst.review.state.clock_start)
     analyst.session.announce_change("")
     analyst.settle()
     analyst.wait(lambda: not analyst.transport.unconfirmed.isVisible())
