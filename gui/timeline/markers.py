@@ -1,5 +1,7 @@
 """Draw marks over the lanes: ratings, notes, seams, changes of footage and time left out."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QPainter, QPen, QPolygonF
 
@@ -15,10 +17,15 @@ LABEL_WIDTH = 44
 HIGHEST_ORS = max(LEVEL_DESCRIPTIONS[RatingScale.ORS])
 
 
-def draw_ratings(painter: QPainter, review: ReviewState, lane: Lane, x_of: TimeToPixel) -> None:
-    """Draw each rating as a line over its interval. KSS is rescaled to the lane's ORS axis."""
+def draw_ratings(
+    painter: QPainter, review: ReviewState, lane: Lane, x_of: TimeToPixel, taken: Sequence[QRectF]
+) -> list[QRectF]:
+    """Draw each rating as a line over its interval. KSS is rescaled to the lane's ORS axis.
+
+    The labels keep clear of the `taken` rectangles. Return those that they take themselves.
+    """
     rect, last_label_x = lane.geometry(), -float(LABEL_WIDTH)
-    labelled_kss = None
+    labelled_kss, labels = None, []
     painter.save()
     painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -41,12 +48,26 @@ def draw_ratings(painter: QPainter, review: ReviewState, lane: Lane, x_of: TimeT
         # An ORS rating's value is on the axis, so its label is the first to go.
         x = max(right - LABEL_WIDTH, rect.left()) if is_kss else left
         fits = right - left >= 2 * LABEL_WIDTH or (is_kss and rating.value != labelled_kss)
-        if fits and abs(x - last_label_x) >= LABEL_WIDTH:
-            last_label_x, labelled_kss = x, rating.value if is_kss else labelled_kss
-            painter.setPen(colour)
-            baseline = y - 4 if y > rect.center().y() else y + painter.fontMetrics().ascent() + 2
-            painter.drawText(QPointF(x + 3, baseline), f"{rating.scale} {rating.value:g}")
+        if not fits or abs(x - last_label_x) < LABEL_WIDTH:
+            continue
+        text = f"{rating.scale} {rating.value:g}"
+        above, below = QPointF(x + 3, y - 4), QPointF(x + 3, y + painter.fontMetrics().ascent() + 2)
+        for start in (above, below) if y > rect.center().y() else (below, above):
+            label = measure_text(painter, start, text)
+            inside = rect.top() <= label.top() and label.bottom() <= rect.bottom()
+            if inside and not any(map(label.intersects, taken)):
+                last_label_x, labelled_kss = x, rating.value if is_kss else labelled_kss
+                painter.setPen(colour)
+                painter.drawText(start, text)
+                labels.append(label)
+                break
     painter.restore()
+    return labels
+
+
+def measure_text(painter: QPainter, start: QPointF, text: str) -> QRectF:
+    """Return the rectangle that a text covers when it is drawn from a point of its baseline."""
+    return QRectF(painter.fontMetrics().tightBoundingRect(text)).translated(start)
 
 
 def draw_notes(painter: QPainter, review: ReviewState, area: QRectF, x_of: TimeToPixel) -> None:

@@ -16,7 +16,7 @@ from ...core.sleepiness import BLINK_TREND_WINDOW_S, BlinkTrend, ors
 from ..viewer import COMPUTING, ESTIMATE_TITLE, explain_model_error
 from ..widgets import ACCENT, NO_VALUE, with_alpha
 from .lanes import Lane, TimeToPixel, Values, choose_limit, format_value
-from .markers import draw_ratings
+from .markers import draw_ratings, measure_text
 
 CURVE_COLOUR = ACCENT.lighter(125)
 BAND_COLOURS = QColor("#e0b341"), QColor("#f2682a")
@@ -97,6 +97,8 @@ class MetricLane(Lane):
         self.curve = self._add_curve(CURVE_COLOUR)
         self.bands: dict[float, str] = {}
         """The label of each band, by the value at which it begins."""
+        self.labels: list[QRectF] = []
+        """Where text was last drawn in the lane."""
 
     def draw(self, review: ReviewState, columns: PixelColumns) -> None:
         column_s = columns.edges[1] - columns.edges[0]
@@ -119,7 +121,7 @@ class MetricLane(Lane):
 
     def paint_under(self, painter: QPainter, review: ReviewState, x_of: TimeToPixel) -> None:
         rect = self.geometry()
-        top = rect.top()
+        top, self.labels = rect.top(), []
         for (level, label), colour in zip(
             reversed(self.bands.items()), reversed(BAND_COLOURS), strict=False
         ):
@@ -131,7 +133,8 @@ class MetricLane(Lane):
             painter.drawLine(QLineF(rect.left(), y, rect.right(), y))
             if y - top >= painter.fontMetrics().ascent():
                 painter.setPen(with_alpha(colour, 200))
-                painter.drawText(QPointF(rect.left() + 4, y - 2), label)
+                painter.drawText(start := QPointF(rect.left() + 4, y - 2), label)
+                self.labels.append(measure_text(painter, start, label))
             top = y
 
     def _compute(self, review: ReviewState, frames: IndexArray) -> Values:
@@ -221,4 +224,6 @@ class OrsLane(PredictionLane):
         return " · ".join([super().describe_frame(review, frame), *ratings])
 
     def paint_over(self, painter: QPainter, review: ReviewState, x_of: TimeToPixel) -> None:
-        draw_ratings(painter, review, self, x_of)
+        if self.placeholder:
+            self.labels = []
+        self.labels += draw_ratings(painter, review, self, x_of, self.labels)
