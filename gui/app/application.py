@@ -16,6 +16,8 @@ from ..widgets import apply_theme, show_unexpected_error
 # analysis thread would make the window wait for most of them.
 SWITCH_INTERVAL_S = 0.0005
 INTERRUPT_CHECK_MS = 200
+# At Python's 10, the middle generation would take 70 ms to collect after a job imports a library.
+OLDER_GC_THRESHOLDS = 1, 40
 
 
 class UncaughtErrorHandler(QObject):
@@ -49,6 +51,7 @@ def create_application() -> QApplication:
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     # A full garbage collection stops every thread, and would spend 100 ms on imported modules.
     gc.freeze()
+    gc.set_threshold(gc.get_threshold()[0], *OLDER_GC_THRESHOLDS)
 
     # Python handles a signal only while it runs Python code, so a timer wakes it regularly.
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, app.closeAllWindows))

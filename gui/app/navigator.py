@@ -1,13 +1,15 @@
 """Switch between the start page, a study and a review, and manage how long each stays open."""
 
+import gc
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from ...core.review import Review
+from ...core.review import Review, ReviewState
 from ...core.study import Study
 from ...core.video import Recording
 from ..dialogs import UnsavedWork, confirm_discard, find_unsaved_work
@@ -220,12 +222,17 @@ class Navigator(QStackedWidget):
             self._still.setFocus()
 
     def _build_workspace(self, review: Review, recording: Recording) -> Steps["Workspace"]:
+        reading = self._quiet_tasks.call("Opening", partial(_read_ahead, review.state))
         yield from import_workspace()
         from ..pages import Workspace
 
+        gc.collect(1)  # Or else the last review's arrays stay, held by its deleted panels' cycles.
+        yield
         self._unfinished = Workspace(review, recording, self._tasks, self._commands, self)
         yield from self._unfinished.build()
         yield
+        while reading in self._quiet_tasks.running:
+            yield
         yield from self._unfinished.lay_out(self.size())
         yield
         return self._unfinished
@@ -282,3 +289,8 @@ class Navigator(QStackedWidget):
     def _follow_tasks(self, tasks: Tasks) -> None:
         tasks.started.connect(self.task_started)
         tasks.changed.connect(self._commands.refresh)
+
+
+def _read_ahead(state: ReviewState) -> None:
+    """Have a review cache what its first paint needs from every frame."""
+    _ = state.signals.ear, state.signals.footage.main_reason((0, 0))

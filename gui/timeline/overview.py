@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent
 
 from ..session import Session, Viewport
-from ..widgets import ACCENT, Commands, with_alpha
+from ..widgets import ACCENT, NEXT_TURN_MS, Commands, with_alpha
 from .bands import select_prominent_events
 from .lane_set import make_whole_drive_lanes
 from .lane_view import LaneView
@@ -41,6 +41,19 @@ class Overview(LaneView):
         session.predicted.connect(self._review_changed)
         session.player.shown.connect(self._follow_playhead)
         viewport.changed.connect(self.update)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # A resize repaints every panel at once, so this one waits for a turn of its own.
+        if outgrown := self.plots.outgrown:
+            with QPainter(self) as painter:
+                painter.drawPixmap(self.rect(), outgrown)
+            QTimer.singleShot(NEXT_TURN_MS, self, self._render)
+        else:
+            super().paintEvent(event)
+
+    def _render(self) -> None:
+        self.plots.pixmap()
+        self.update()
 
     def _paint_own_overlays(self, painter: QPainter) -> None:
         area, x_of = self.plots.area, self.plots.x_of

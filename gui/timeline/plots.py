@@ -66,6 +66,8 @@ class LanePlots:
         """The lanes that are shown, from the top."""
 
         self._pixmap: QPixmap | None = None
+        self._rendered: QPixmap | None = None
+        """The latest pixmap, even if it is out of date."""
         self._scaled = self._edited = False
         self._urgent: Lane | None = None
         self._fixed_inputs = self._get_fixed_inputs()
@@ -85,8 +87,9 @@ class LanePlots:
 
     def x_of(self, time_s: float) -> float:
         """Convert a time in the recording to a pixel position."""
-        area, span = self.area, self._span
-        return area.left() + area.width() * (time_s - span.start_s) / span.span_s
+        span, left = self._span, self._margins[0]  # Not through `area`: it runs for every mark.
+        width = self._widget.width() - left - RIGHT_MARGIN
+        return left + width * (time_s - span.start_s) / span.span_s
 
     def time_at(self, x: float) -> float:
         """Convert a pixel position to a time in the recording."""
@@ -143,7 +146,7 @@ class LanePlots:
         ratio = self._widget.devicePixelRatioF()
         size: QSize = self._widget.size() * ratio
         if self._pixmap is None or self._pixmap.size() != size:
-            self._pixmap = QPixmap(size)
+            self._rendered = self._pixmap = QPixmap(size)
             self._pixmap.setDevicePixelRatio(ratio)
             self._pixmap.fill(PANEL)
             self._draw(self._pixmap, self.lanes, QRegion(self._widget.rect()))
@@ -158,6 +161,12 @@ class LanePlots:
             self._draw(self._pixmap, [lane], QRegion(self.rect_of(lane).toRect()))
         self._edited, self._urgent = False, None
         return self._pixmap
+
+    @property
+    def outgrown(self) -> QPixmap | None:
+        """The lanes as last rendered, if the widget has been resized since."""
+        size = self._widget.size() * self._widget.devicePixelRatioF()
+        return self._rendered if self._rendered and self._rendered.size() != size else None
 
     def _get_fixed_inputs(self) -> tuple[object, ...]:
         """Return what is drawn outside the lanes that follow edits."""

@@ -174,13 +174,28 @@ class ResultsTab(QScrollArea):
     def _refresh(self) -> None:
         if not (self._summarise and (attributes := self._attributes)):
             return
-        answers, caveats, plots = self._summarise(self._listed, self._group_by)
-        if len(plots) > len(self.cards):
-            self._task = self._tasks.start_steps("Adding plots", self._add_cards(len(plots)))
-            self._task.succeeded.connect(lambda _: self._continue_with(attributes))
-        else:
+        listed, group_by = self._listed, self._group_by
+        answers, caveats, plots = self._summarise(listed, group_by)
+
+        def show() -> None:
             self._show((answers, [*caveats, *attributes.notices], plots))
             self.shown.emit()
+
+        def show_if_current(_: None) -> None:
+            if attributes is self._attributes and (listed, group_by) == (
+                self._listed,
+                self._group_by,
+            ):
+                self._task = None
+                show()
+            else:
+                self._continue_with(attributes)
+
+        if len(plots) > len(self.cards):
+            self._task = self._tasks.start_steps("Adding plots", self._add_cards(len(plots)))
+            self._task.succeeded.connect(show_if_current)
+        else:
+            show()
 
     def _add_cards(self, count: int) -> Steps[None]:
         while len(self.cards) < count:

@@ -1,7 +1,10 @@
 """What the user can do while a page is being built in steps."""
 
+import gc
 import subprocess
 import sys
+import threading
+import weakref
 
 import pytest
 from PySide6.QtCore import QEvent
@@ -23,6 +26,10 @@ def take_steps(task, count):
     task.ended.connect(lambda: ended.append(True))
     while count and not ended:
         SteppedTask._step(task)
+        for thread in threading.enumerate():  # A step may wait for a job that reads ahead.
+            if thread.name == "Opening":
+                thread.join()
+        QApplication.sendPostedEvents(None, QEvent.Type.MetaCall)
         count -= 1
     return not ended
 
@@ -81,6 +88,18 @@ def test_a_key_between_two_reviews_does_nothing_and_says_so(reviewing):
     assert reviewing.status() == KEY_IGNORED
     reviewing.wait(lambda: reviewing.navigator.has_review)
     assert reviewing.review.state.events.at(100).status == "unreviewed"
+
+
+def test_a_closed_review_is_freed_as_the_next_one_opens(analyst, analysed_video):
+    gc.disable()  # A collection by chance would move the first page to an older generation.
+    try:
+        analyst.open(analysed_video)
+        signals = weakref.ref(analyst.review.state.signals)
+        analyst.open(analysed_video)
+        analyst.overview.grab()
+    finally:
+        gc.enable()
+    assert signals() is None
 
 
 STOPPED_IMPORT = """

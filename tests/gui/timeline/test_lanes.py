@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from lidwatch.core.signals.specs import PLOTTED_SIGNALS
 from lidwatch.core.video.recording import Seam
 from lidwatch.gui.timeline import CurveLane, Mark, MarkerLane
 from lidwatch.gui.timeline.bands import render_model_band, render_overview_band
-from lidwatch.gui.timeline.metric_lanes import PerclosLane
+from lidwatch.gui.timeline.metric_lanes import OrsLane, PerclosLane
 from lidwatch.gui.widgets.theme import ACCENT, CORRECTED, SECOND_ACCENT
 
 
@@ -93,6 +94,34 @@ def test_ratings_and_notes_are_drawn_and_read_under_the_pointer(reviewing):
     texts = texts_at(reviewing, 2.1, view=timeline)
     assert texts["ruler"].endswith("<b>sun</b> low")
     assert texts["ors"].endswith("rated KSS 7 · rated ORS 3")
+
+
+@pytest.mark.parametrize("height", [600, 768, 1000])
+def test_no_rating_is_written_over_the_name_of_a_band(reviewing, monkeypatch, height):
+    monkeypatch.setattr(OrsLane, "_compute", lambda _lane, _review, frames: np.ones(len(frames)))
+    reviewing.window.resize(1366, height)
+    reviewing.press("reset_layout")
+    lane = lanes(reviewing, reviewing.overview)["ors"]
+    reviewing.overview.redraw()
+    reviewing.overview.plots.pixmap()
+    band_names = len(lane.labels)
+    for value in range(1, 10):
+        for first in range(0, 300, 60):
+            reviewing.review.rate("KSS", first, first + 59, value)
+        reviewing.overview.redraw()
+        reviewing.overview.plots.pixmap()
+        assert len(lane.labels) > band_names
+        assert not any(a.intersects(b) for a, b in combinations(lane.labels, 2))
+
+
+def test_the_whole_drive_is_drawn_again_after_a_resize(reviewing):
+    overview = reviewing.overview
+    overview.grab()
+    width = overview.width()
+    reviewing.window.resize(1700, 700)
+    reviewing.press("reset_layout")
+    reviewing.wait(lambda: overview.width() > width)
+    reviewing.wait(lambda: not overview.plots.outgrown)
 
 
 def test_zooming_to_an_event_and_to_single_frames(reviewing):
