@@ -333,6 +333,8 @@ def test_the_name_from_the_first_release_is_kept(analyst, analysed_video, monkey
 
 
 def test_the_size_of_the_window_is_remembered(analyst, qtbot):
+    if analyst.window.screen().availableSize().width() < 700:
+        pytest.skip("Qt restores no size that is larger than the screen")
     analyst.window.resize(700, 560)
     analyst.press("Ctrl+Q")
     qtbot.addWidget(next_run := MainWindow())

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QTransform
 
 from lidwatch.gui.timeline.axes import TimeAxis
 from lidwatch.gui.widgets.theme import BACKGROUND
@@ -36,17 +36,21 @@ def test_the_grid_lines_lie_at_their_times_and_values(reviewing):
     plots = reviewing.timeline.plots
     reviewing.viewport.show(0, 7)
     image, lanes = plots.pixmap().toImage(), {lane.key: lane for lane in plots.lanes}
+    ratio = image.devicePixelRatio()  # A grid line is one of the screen's pixels at any scale.
+
+    def locate(lane):
+        return QTransform.fromScale(ratio, ratio).mapRect(plots.rect_of(lane)).toRect()
 
     def find_lines(pixels):
         return [place for place, pixel in pixels.items() if pixel != BACKGROUND]
 
-    rect = plots.rect_of(lanes["gestures"]).toRect()
+    rect = locate(lanes["gestures"])
     across = {x: image.pixelColor(x, rect.top()) for x in range(rect.left() + 2, rect.right() - 2)}
-    times = [plots.time_at(x) for x in find_lines(across)]
+    times = [plots.time_at(x / ratio) for x in find_lines(across)]
     assert times == pytest.approx(np.arange(1, 7), abs=0.015)
 
     ear = lanes["ear"]
-    rect, x = plots.rect_of(ear).toRect(), round(plots.x_of(2.5))
+    rect, x = locate(ear), round(ratio * plots.x_of(2.5))
     down = {y: image.pixelColor(x, y) for y in range(rect.top(), rect.bottom() + 1)}
     grid = find_lines({y: pixel for y, pixel in down.items() if pixel.lightness() < 42})
     low, high = ear.viewRange()[1]

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent
 from PySide6.QtWidgets import QApplication
 from support.cohorts import simulate_drive
+from support.screenshots import to_logical_image
 
 from lidwatch.core.eyes.kinds import DETECTED_KINDS
 from lidwatch.core.eyes.states import Detection, EyeState
@@ -210,7 +211,7 @@ def test_every_detected_kind_is_drawn_in_its_lane_and_its_colour(reviewing, kind
     lane = show_lane(reviewing, kind.spec.lane.key) if kind.spec.lane else lanes(reviewing)["state"]
 
     def count_pixels():
-        image = plots.pixmap().toImage().copy(plots.rect_of(lane).toRect())
+        image = to_logical_image(plots.pixmap()).copy(plots.rect_of(lane).toRect())
         return count_of(QColor(kind.spec.colour), image)
 
     assert count_pixels() == 0
@@ -250,21 +251,25 @@ def test_the_unseen_lane_gives_each_reason_in_both_views_but_not_for_trimmed_tim
     for view in reviewing.timeline, reviewing.overview:
         reasons = [texts_at(reviewing, at, view=view).get("unseen") for at in (0.2, 2, 5.5, 8.5)]
         assert reasons == [None, None, "hidden", "unclear"]
-        image = view.plots.pixmap().toImage()
+        image = to_logical_image(view.plots.pixmap())
         at = reviewing.on_timeline(5.07, lanes(reviewing, view)["unseen"], view) - QPoint(0, 4)
         assert image.pixelColor(at) == QColor(UNSEEN_COLOURS[Unseen.HIDDEN])
 
 
 def test_changes_of_driver_and_seams_are_marked_in_both_views(reviewing):
     views, seam = (reviewing.timeline, reviewing.overview), Seam(240, "b.mp4", 0, 0)
-    before = [view.plots.pixmap().toImage() for view in views]
+    before = [to_logical_image(view.plots.pixmap()) for view in views]
     vars(reviewing.review.state.signals.footage)["changes"] = (
         FootageChange(150, ChangeKind.DRIVER),
     )
     vars(reviewing.session.recording)["seams"] = (seam,)
     reviewing.timeline.redraw()
     for view, old in zip(views, before, strict=True):
-        image, x, y = view.plots.pixmap().toImage(), int(view.plots.x_of(8)), view.plots.area.top()
+        image, x, y = (
+            to_logical_image(view.plots.pixmap()),
+            int(view.plots.x_of(8)),
+            view.plots.area.top(),
+        )
         assert count_of(ACCENT, image) > count_of(ACCENT, old) + 50
         assert image.pixelColor(x, int(y)) != old.pixelColor(x, int(y))
         assert texts_at(reviewing, 5, view=view)["ruler"].endswith(ChangeKind.DRIVER.label)

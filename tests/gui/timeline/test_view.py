@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
+from support.screenshots import to_logical_image
 
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.gui.widgets.theme import CORRECTED, STATE_COLOURS
@@ -16,7 +17,7 @@ def turn_wheel(widget, point, notches, modifier=Qt.KeyboardModifier.NoModifier):
 
 
 def colours_at(analyst, time_s):
-    image, plots = analyst.timeline.grab().toImage(), analyst.timeline.plots
+    image, plots = to_logical_image(analyst.timeline.grab()), analyst.timeline.plots
     rect = plots.rect_of(analyst.timeline.state_lane).toRect()
     x = round(plots.x_of(time_s))
     return {image.pixelColor(x, y).name() for y in range(rect.top(), rect.bottom())}

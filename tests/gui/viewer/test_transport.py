@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QEvent, QObject, QPoint
 from PySide6.QtTest import QTest
 from support.numbered_video import number_in, numbered_video
+from support.screenshots import to_logical_image
 
 from lidwatch.core.utils.text import format_timecode
 
@@ -18,7 +19,7 @@ def number_on_screen(video):
 
 def playhead_on_screen(analyst):
     """The frame under the line that is drawn through the timeline."""
-    image, plots = analyst.timeline.grab().toImage(), analyst.timeline.plots
+    image, plots = to_logical_image(analyst.timeline.grab()), analyst.timeline.plots
     y = image.height() - 1
     (x,) = (x for x in range(image.width()) if image.pixelColor(x, y).lightness() > 200)
     return analyst.review.state.times.frame_at(plots.time_at(x + 0.5))

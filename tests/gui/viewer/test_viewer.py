@@ -5,6 +5,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from support.numbered_video import number_in
+from support.screenshots import to_logical_image
 
 from lidwatch.core.eyes.states import EyeState
 from lidwatch.core.review.blind import prepare_blind_review
@@ -27,7 +28,7 @@ def settle(analyst, frame):
 
 
 def seen(widget):
-    image = widget.grab().toImage()
+    image = to_logical_image(widget.grab())
     return qimage_to_array(image)[..., :3].copy()
 
 
@@ -36,7 +37,7 @@ def on_tile(strip, frame):
 
 
 def bars(strip, frame):
-    image = strip.grab().toImage()
+    image = to_logical_image(strip.grab())
     return [image.pixelColor(bar.center().toPoint()) for bar in strip.bar_rects(frame)]
 
 
