@@ -29,6 +29,7 @@ ANY_COLUMNS = "the expected columns"
 SAMPLE_ROWS, SAMPLE_CELLS = 2000, 100_000
 USUAL_MARKS = {";": ",", "": ""}
 """The decimal mark that goes with a delimiter, where it is not a point. A workbook has neither."""
+PLAIN_INTEGER = re.compile(r"[0-9]{1,15}")
 BRACKETED = re.compile(r"[(\[](.*)[)\]]")
 
 Value = TypeVar("Value")
@@ -229,6 +230,8 @@ class InputRow:
         return self._parse(column, partial(parse.parse_number, max_magnitude=math.inf))
 
     def integer(self, column: str) -> int:
+        if PLAIN_INTEGER.fullmatch(text := self.text(column)):  # As frame numbers are; it is quick.
+            return int(text)
         return self._parse(column, parse.parse_integer)
 
     def seconds(self, column: str, unit: str = "s") -> float:
