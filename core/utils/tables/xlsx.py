@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
 
 from defusedxml.ElementTree import fromstring, iterparse
@@ -61,12 +62,12 @@ class Workbook:
             if not self.sheets:
                 raise ValueError("it has no sheets")
             self._epoch = book.wb.epoch
+            parts: Any = book.rels  # openpyxl's type stubs are wrong about this and the styles.
             self._strings_member = next(
-                (link.target for link in book.rels.values() if "sharedStrings" in link.Type), ""
+                (link.target for link in parts.values() if "sharedStrings" in link.Type), ""
             )
-            styles = Stylesheet()
-            if ARC_STYLE in members:
-                styles = Stylesheet.from_tree(fromstring(archive.read(ARC_STYLE)))
+            xml: Any = fromstring(archive.read(ARC_STYLE) if ARC_STYLE in members else "<none/>")
+            styles: Any = Stylesheet.from_tree(xml)
             self._date_styles = set(map(str, styles.date_formats))
             self._duration_styles = set(map(str, styles.timedelta_formats))
 

@@ -201,3 +201,14 @@ def test_a_distance_that_never_changes_is_unknown_and_says_why(tmp_path):
     review = api.analyse(eyelid_table(tmp_path / "still.csv", "time_s,eyelid", columns))
     assert (review.states == api.EyeState.UNKNOWN).all()
     assert any("lids never move" in notice for notice in review.notices)
+
+
+def test_a_new_review_is_locked_while_it_is_classified_and_resumes_if_cancelled(tmp_path):
+    job = analyse_table(path := openface_table(tmp_path / "face.csv"))
+    while next(job).task != "Classifying":
+        pass
+    with Review.open(tmp_path / "face.csv.lidwatch") as review:
+        assert review.read_only
+    job.close()
+    with Review.open(finish(analyse_table(path))) as review:
+        assert review.state.up_to_date and not review.read_only

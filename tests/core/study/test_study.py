@@ -76,6 +76,12 @@ def test_every_recording_has_a_row_and_no_value_is_made_up(folder):
     assert (dark.usable, dark.microsleeps, dark.peak_perclos, dark.peak_ors) == (0, *[None] * 3)
 
 
+def test_the_peaks_do_not_depend_on_the_size_of_the_blocks(folder, monkeypatch):
+    whole = finish(CachedSummary.compute(folder / "a.mp4.lidwatch")).summary.metrics
+    monkeypatch.setattr("lidwatch.core.study.metrics.BLOCK_FRAMES", 7)
+    assert finish(CachedSummary.compute(folder / "a.mp4.lidwatch")).summary.metrics == whole
+
+
 def reject_one(review):
     review.reject([review.state.events.at(100)])
 

@@ -63,6 +63,14 @@ def test_rows_and_cells_need_no_numbers_and_may_span_chunks(tmp_path, monkeypatc
     assert rows_of(workbook_of(tmp_path, row * 3)) == {1: cells, 2: cells, 3: cells}
 
 
+def test_a_workbook_needs_no_styles(tmp_path):
+    path = workbook_of(tmp_path, "<row><c><v>1</v></c></row>")
+    parts = members(path.read_bytes())
+    del parts["xl/styles.xml"]
+    path.write_bytes(zipped(parts))
+    assert rows_of(path) == {1: ["1"]}
+
+
 def test_a_stray_cell_in_the_far_corner_does_not_widen_other_rows(tmp_path):
     rows = '<row><c><v>1</v></c></row><row r="9999"><c r="XFD9999"><v>2</v></c></row>'
     assert sum(map(len, rows_of(workbook_of(tmp_path, rows)).values())) == 1 + 16_384
