@@ -17,6 +17,7 @@ import zipfile
 from collections.abc import Callable
 from contextlib import chdir
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile, gettempdir
 from typing import NamedTuple
@@ -79,9 +80,9 @@ def write_unpacking_to(path: Path, megabytes: int) -> None:
         archive.writestr("xl/media/image1.bmp", bytes(megabytes * 10**6), compresslevel=1)
 
 
-def write_still(folder: Path, width: int) -> None:
+def write_still(folder: Path, width: int, height: int = 4320) -> None:
     for path in inputs.write_frames(folder, 3).glob("*.PGM"):
-        path.write_bytes(b"P5 %d 4320 255\n" % width + bytes(width * 4320))
+        path.write_bytes(b"P5 %d %d 255\n" % (width, height) + bytes(width * height))
 
 
 def write_drive(path: Path, parts: int) -> None:
@@ -185,6 +186,7 @@ LIMITS = (
     Limit("video-days", ANALYSE, "a.mkv", write_days, 6, 8, "a week"),
     Limit("drive-parts", ANALYSE, "a.drive", write_drive, None, 5001, "5,000"),
     Limit("folder-pixels", ANALYSE, "a", write_still, 8192, 8400, "36 megapixels"),
+    Limit("folder-side", ANALYSE, "a", partial(write_still, height=64), 16_384, 16_385, "16,384"),
     Limit("hdf5-pixels", ANALYSE, "a.h5", write_hdf5_picture, 8192, 8400, "36 megapixels"),
     Limit("hdf5-images", ANALYSE, "a.h5", write_stack, None, MILLIONS + 1, ROWS),
     Limit("hdf5-metadata-mb", ANALYSE, "a.h5", write_large_metadata, None, 1001, "1 GB"),
@@ -192,11 +194,13 @@ LIMITS = (
     Limit("table-mb", ANALYSE, "a.csv", write_zeros, None, 8001, "8 GB"),
     Limit("openface-rows", ANALYSE, "a.csv", write_openface, MILLIONS, OVER, ROWS),
     Limit("workbook-mb", ANALYSE, "a.xlsx", write_unpacking_to, None, 1001, "1,000 MB"),
+    Limit("workbook-ratio", ANALYSE, "a.xlsx", write_unpacking_to, 4, 50, "100 times"),
     Limit("labels", IMPORT, "a.csv", write_labels, 1_000_000, 1_020_000, "1,000,000"),
     Limit("elan-mb", IMPORT, "a.eaf", write_elan, 199, 210, "200 MB"),
     Limit("openlabel-mb", IMPORT, "a.json", write_zeros, None, 201, "200 MB"),
     Limit("cameras", ATTACH, "a.mp4", write_camera, 3, 4, "3 other cameras"),
     Limit("signals", ATTACH, "a.csv", write_channels, 500, 501, "500 signals"),
+    Limit("signals-mb", ATTACH, "a.csv", write_zeros, None, 8001, "8 GB"),
     Limit("mdf-samples", ATTACH, "a.mf4", write_long_mdf, None, 10**9 + 1, "1,000,000,000"),
     Limit("gpx-points", ATTACH_UTC, "a.gpx", inputs.write_track, 290_000, 340_000, "30 MB"),
     Limit("warnings", ATTACH, "a.csv", write_warnings, 20_000, 20_001, "20,000"),
@@ -206,7 +210,8 @@ LIMITS = (
     Limit("memory", ANALYSE, "a.csv", inputs.write_eyelids, None, 3 * 10**6, "memory", LOW_CAP_MB),
 )
 FOLDER_FILES = Limit("folder-files", ANALYSE, "a", inputs.write_frames, None, MILLIONS + 1, ROWS)
-"""Tried only if it is named, as making and deleting its files takes minutes."""
+"""Tried only if it is named, as making and deleting its files takes minutes. It misses
+`REFUSAL_S`: no system tells how many files a folder has, and listing that many takes longer."""
 
 
 def run_capped(limit: Limit) -> tuple[int, float, float, str]:
