@@ -214,7 +214,8 @@ class Navigator(QStackedWidget):
 
     def _hold_page(self) -> None:
         """Put a picture of the review or the study in front of it, until the next page is ready."""
-        if (page := self.currentWidget()) not in (self.start_page, self._still):
+        page = self.currentWidget()
+        if page and page not in (self.start_page, self._still):
             self._still = StillPage(page)
             self._still.key_ignored.connect(self.key_too_early)
             self.addWidget(self._still)

@@ -58,7 +58,7 @@ class AttachmentController(QObject):
         self.side_views = SideViews(session, self.quiet_tasks, commands)
         viewer.add_side_view(self.side_views)
         self.lanes = AttachedLanes(timeline)
-        self._changing_lanes = Tasks(self)
+        self._changing_lanes: Task | None = None
         aligning = AlignmentControls(session, tasks, self.side_views, self._store_alignment)
         self.panel = AttachmentsPanel(session, self.side_views, aligning)
         side_panels.add("Attachments", self.panel)
@@ -79,7 +79,6 @@ class AttachmentController(QObject):
 
     def close(self) -> None:
         self.quiet_tasks.abandon_all()
-        self._changing_lanes.abandon_all()
         self.side_views.close_cameras()
 
     def can_attach(self) -> bool:
@@ -177,8 +176,10 @@ class AttachmentController(QObject):
 
     def _show_lanes(self, attached: Attachments) -> None:
         if attached is self._followed:
-            self._changing_lanes.abandon_all()
-            self._changing_lanes.start_steps("Adding lanes", self.lanes.follow(attached))
+            if self._changing_lanes:
+                self._changing_lanes.cancel()
+            steps = self.lanes.follow(attached)
+            self._changing_lanes = self.quiet_tasks.start_steps("Adding lanes", steps)
 
     def _show_missing(self) -> None:
         text = " ".join(f"The camera {each}." for each in self.side_views.problems.values())
