@@ -59,10 +59,10 @@ class LaneView(QWidget):
         return self._pointer_texts
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        pixmap, area = self.plots.pixmap(), self.plots.area
+        area = self.plots.area
         whole = QRectF(area.left(), 0, area.width(), self.height())
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, pixmap)
+            self._paint_lanes(painter)
             painter.setClipRect(whole)
             if self._session.range:
                 draw_range(painter, self.plots, self._session.range, whole)
@@ -115,6 +115,9 @@ class LaneView(QWidget):
         if from_mouse and not session.is_in_range(self._frame_in_view(event.x())):
             self._click(event.x())
         show_edit_menu(session, self._commands, event.globalPos(), self)
+
+    def _paint_lanes(self, painter: QPainter) -> None:
+        painter.drawPixmap(0, 0, self.plots.pixmap())
 
     def _paint_own_overlays(self, painter: QPainter) -> None:
         """Draw what only this view shows between the lanes and the playhead."""

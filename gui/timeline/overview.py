@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter
 
 from ..session import Session, Viewport
 from ..widgets import ACCENT, NEXT_TURN_MS, Commands, with_alpha
@@ -42,14 +42,13 @@ class Overview(LaneView):
         session.player.shown.connect(self._follow_playhead)
         viewport.changed.connect(self.update)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        # A resize repaints every panel at once, so this one waits for a turn of its own.
-        if outgrown := self.plots.outgrown:
-            with QPainter(self) as painter:
-                painter.drawPixmap(self.rect(), outgrown)
+    def _paint_lanes(self, painter: QPainter) -> None:
+        # A resize or new results repaint every panel at once, so these wait for their own turn.
+        if outdated := self.plots.outdated:
+            painter.drawPixmap(self.rect(), outdated)
             QTimer.singleShot(NEXT_TURN_MS, self, self._render)
         else:
-            super().paintEvent(event)
+            super()._paint_lanes(painter)
 
     def _render(self) -> None:
         self.plots.pixmap()

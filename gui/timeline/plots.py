@@ -163,10 +163,10 @@ class LanePlots:
         return self._pixmap
 
     @property
-    def outgrown(self) -> QPixmap | None:
-        """The lanes as last rendered, if the widget has been resized since."""
+    def outdated(self) -> QPixmap | None:
+        """The lanes as last rendered, if all of them are due to be rendered again."""
         size = self._widget.size() * self._widget.devicePixelRatioF()
-        return self._rendered if self._rendered and self._rendered.size() != size else None
+        return None if self._pixmap and self._pixmap.size() == size else self._rendered
 
     def _get_fixed_inputs(self) -> tuple[object, ...]:
         """Return what is drawn outside the lanes that follow edits."""

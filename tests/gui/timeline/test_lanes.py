@@ -28,7 +28,7 @@ def lanes(analyst, view=None):
 
 def texts_at(analyst, time_s, lane=None, view=None):
     view = view or analyst.timeline
-    view.grab()
+    view.plots.pixmap()
     at, none = QPointF(analyst.on_timeline(time_s, lane, view)), Qt.MouseButton.NoButton
     keys = Qt.KeyboardModifier.NoModifier
     QApplication.sendEvent(view, QMouseEvent(QEvent.Type.MouseMove, at, at, none, none, keys))
@@ -87,11 +87,11 @@ def test_ratings_and_notes_are_drawn_and_read_under_the_pointer(reviewing):
         (lambda: review.rate("ORS", 0, 299, 3), CORRECTED),
         (lambda: review.rate("KSS", 0, 299, 7), SECOND_ACCENT),
     ):
-        before = count_of(colour, timeline.grab().toImage())
+        before = count_of(colour, timeline.plots.pixmap().toImage())
         add()
         reviewing.session.changed.emit()
         reviewing.settle()
-        assert count_of(colour, timeline.grab().toImage()) > before
+        assert count_of(colour, timeline.plots.pixmap().toImage()) > before
     texts = texts_at(reviewing, 2.1, view=timeline)
     assert texts["ruler"].endswith("<b>sun</b> low")
     assert texts["ors"].endswith("rated KSS 7 · rated ORS 3")
@@ -122,7 +122,7 @@ def test_the_whole_drive_is_drawn_again_after_a_resize(reviewing):
     reviewing.window.resize(1700, 700)
     reviewing.press("reset_layout")
     reviewing.wait(lambda: overview.width() > width)
-    reviewing.wait(lambda: not overview.plots.outgrown)
+    reviewing.wait(lambda: not overview.plots.outdated)
 
 
 def test_zooming_to_an_event_and_to_single_frames(reviewing):
