@@ -168,6 +168,7 @@ def analyse_file(
     if folder:
         with Review.open(folder, read_only=True) as review:
             recording = yield from review.state.load_recording()
+        del review  # Or its signals would be in memory twice.
     else:
         recording = yield from read_footage(path, [out], options.fps, options.stream)
     # Which way is up is not known yet, but a choice that fits neither way creates no review.

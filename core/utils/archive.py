@@ -1,5 +1,6 @@
 """Read zip archives (models, workbooks, .npz) with size limits, to guard against zip bombs."""
 
+import copy
 import math
 import zipfile
 import zlib
@@ -18,6 +19,7 @@ ALWAYS_ALLOWED_BYTES = 5_000_000
 """An archive that unpacks to no more than this may have any compression ratio."""
 METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
 """`zipfile` unpacks the other methods whole, however few bytes are asked for."""
+BLOCK_BYTES = 1 << 18
 ARCHIVE_ERRORS = (
     *MALFORMED,
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError),
@@ -46,6 +48,22 @@ class Archive(zipfile.ZipFile):
             return archive
         archive.close()
         raise LidwatchError(f"{path}: {cause}{remedy}")
+
+    def verify_sizes(self) -> None:
+        """Raise `BadZipFile` if any member unpacks to more than it declares.
+
+        Call this before giving the file to a library that reads members without a limit.
+        """
+        for member in self.infolist():
+            # `zipfile` stops at the declared size, so allow one more byte and see if it comes.
+            enlarged = copy.copy(member)
+            enlarged.file_size += 1
+            size = 0
+            with self.open(enlarged) as file:
+                while block := file.read(BLOCK_BYTES):
+                    size += len(block)
+            if size > member.file_size:
+                raise zipfile.BadZipFile(f"{member.filename} is larger than it declares")
 
     def read(self, name: str | zipfile.ZipInfo, pwd: bytes | None = None) -> bytes:
         """Return a member's bytes, unpacking no more than it declares (unlike `ZipFile.read`)."""

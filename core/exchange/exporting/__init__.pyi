@@ -2,8 +2,7 @@ from .conversion import convert_recording, plan_conversion
 from .csv_tables import format_rows
 from .formats import FORMATS, REPORT_GROUP, ExportFormat
 from .tables import TABLES, ExportColumn, ExportColumns, cut_block, make_text_column
-from .workbook import flatten_provenance, write_sheets
-from .xlsx import MAX_SHEET_ROWS
+from .workbook import MAX_SHEET_ROWS, flatten_provenance, write_sheets
 
 __all__ = [
     "FORMATS",

@@ -1,6 +1,6 @@
 """Write a review's tables as CSV."""
 
-from collections.abc import Sequence
+import math
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,16 +11,7 @@ from ...utils import Job, Progress
 from ..csv_file import CsvRows, EscapedRow, escape_formula, open_table_writer, table_paths
 from ..provenance import build_provenance, serialise_notes, serialise_ratings
 from ..targets import check_target
-from .tables import (
-    BLOCK_ROWS,
-    EVENTS,
-    FRAMES,
-    WINDOWS,
-    ExportColumn,
-    ExportColumns,
-    ExportTable,
-    format_floats,
-)
+from .tables import BLOCK_ROWS, EVENTS, FRAMES, WINDOWS, ExportColumn, ExportColumns, ExportTable
 
 
 def write_csv(table: ExportTable, review: ReviewState, path: Path) -> Job[None]:
@@ -47,11 +38,11 @@ def format_rows(columns: ExportColumns) -> CsvRows:
     return map(EscapedRow, zip(*map(_format_cells, columns.values()), strict=True))
 
 
-def _format_cells(column: ExportColumn) -> Sequence[object]:
-    values = column.values
+def _format_cells(column: ExportColumn) -> list[object]:
+    values, decimals = column
     match values.dtype.kind:
         case "f":
-            return format_floats(column)
+            return [f"{x:.{decimals}f}" if math.isfinite(x) else "" for x in values.tolist()]
         case "b":
             return np.where(values, "true", "false").tolist()
         case "M":

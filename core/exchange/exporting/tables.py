@@ -3,7 +3,6 @@
 The names and the order of the columns are part of the export formats: add new ones at the end.
 """
 
-import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -60,12 +59,6 @@ def cut_block(columns: ExportColumns, start: int) -> ExportColumns:
     """Return up to `BLOCK_ROWS` rows of the columns, from the row `start`."""
     rows = slice(start, start + BLOCK_ROWS)
     return {name: each._replace(values=each.values[rows]) for name, each in columns.items()}
-
-
-def format_floats(column: ExportColumn) -> list[str]:
-    """Return a column's floats as text with its decimals, and "" where one is missing."""
-    pattern = f"%.{column.decimals}f"
-    return [pattern % x if math.isfinite(x) else "" for x in column.values.tolist()]
 
 
 def _frame_columns(review: ReviewState, frames: IndexArray) -> ExportColumns:

@@ -111,9 +111,9 @@ class RowSource(Protocol):
 def list_row_sources(path: Path) -> Sequence[RowSource]:
     """Return the ways in which a file may hold a table: one for each sheet or delimiter."""
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        from .xlsx import Workbook  # Slow to import, and most tables are text.
+        from .xlsx import list_sheets  # Slow to import, and most tables are text.
 
-        return Workbook(path).sheets
+        return list_sheets(path)
     size = regular_file_size(path)
     if size > MAX_TEXT_BYTES:
         raise LidwatchError(f"{path}: is over the {MAX_TEXT_BYTES // 10**9} GB a table may have")

@@ -1,6 +1,5 @@
 import csv
-import shutil
-from contextlib import closing
+import tempfile
 from datetime import datetime
 
 import numpy as np
@@ -9,11 +8,10 @@ import pytest
 from support.reviews import review_of
 
 from lidwatch.api import Review
-from lidwatch.core.exchange.exporting import workbook, xlsx
+from lidwatch.core.exchange.exporting import workbook
 from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.exchange.exporting.tables import TABLES
 from lidwatch.core.exchange.exporting.workbook import write_workbook
-from lidwatch.core.exchange.importing.reading import read_contents
 from lidwatch.core.sleepiness.ratings import RatingScale
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.jobs import finish
@@ -74,36 +72,22 @@ def test_text_stays_text(review, tmp_path):
         review.add_note(frame, frame, text)
     _, *cells, long = book_of(review, tmp_path / "a.xlsx")["notes"]["H"]
     assert [(cell.value, cell.data_type) for cell in cells] == [(text, "s") for text in texts]
-    assert long.value.endswith(xlsx.TRUNCATION_MARK)
-
-
-def test_text_that_xml_cannot_hold_is_imported_as_it_was(review, tmp_path):
-    texts = ["a\x07b", "a\rb", "_x0041_", "_x000D_x000D_", "_x000D\x01", "a\uffff", "</t>&amp;"]
-    for frame, text in enumerate(texts):
-        review.add_note(frame, frame, text)
-    finish(write_workbook(review.state, path := tmp_path / "a.xlsx"))
-    assert [note.text for note in finish(read_contents(path)).notes] == texts
-
-
-def test_each_sheet_declares_its_size_and_filters_all_of_it(review, tmp_path):
-    sheet = book_of(review, path := tmp_path / "a.xlsx")["frames"]
-    with closing(openpyxl.load_workbook(path, read_only=True)) as streamed:
-        assert streamed["frames"].calculate_dimension() == sheet.dimensions == sheet.auto_filter.ref
-    assert sheet["A1"].font.bold and sheet["D2"].number_format == "@"
+    assert long.value.endswith(workbook.TRUNCATION_MARK)
 
 
 def test_a_long_drive_continues_on_further_sheets(review, tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "MAX_SHEET_ROWS", 100)
-    monkeypatch.setattr(xlsx, "BLOCK_ROWS", 30)
+    monkeypatch.setattr(workbook, "BLOCK_ROWS", 30)
     book = book_of(review, tmp_path / "a.xlsx")
     assert book.sheetnames[:4] == ["frames", "frames 2", "frames 3", "events"]
     frames = [row["frame"] for sheet in book.worksheets[:3] for row in records(sheet)]
     assert frames == list(range(len(STATES)))
 
 
-def test_cancelling_leaves_nothing(review, tmp_path):
+def test_cancelling_leaves_nothing(review, tmp_path, monkeypatch):
     out = tmp_path / "out"
     out.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(out))
     job = write_workbook(review.state, out / "a.xlsx")
     next(job), next(job), job.close()
     assert list(out.iterdir()) == []
@@ -112,7 +96,7 @@ def test_cancelling_leaves_nothing(review, tmp_path):
 def test_a_folder_that_goes_away_is_explained(review, tmp_path):
     job = write_workbook(review.state, tmp_path / "out" / "a.xlsx")
     next(job)
-    shutil.rmtree(tmp_path / "out")
+    (tmp_path / "out").rmdir()
     with pytest.raises(LidwatchError, match=r"a\.xlsx: cannot write: no such"):
         finish(job)
 

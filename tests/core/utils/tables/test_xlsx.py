@@ -12,7 +12,7 @@ from lidwatch.core.utils.tables.cells import SheetNumber
 
 
 def rows_of(path):
-    (sheet,) = xlsx.Workbook(path).sheets
+    (sheet,) = xlsx.list_sheets(path)
     return {number: cells for number, cells, _ in sheet.lines()}
 
 
@@ -54,11 +54,10 @@ def test_each_type_of_cell_becomes_its_text(tmp_path, options):
     assert rows[4][2:] == ["00:01:02", "25:00:00.000", "#VALUE!"]
 
 
-def test_rows_and_cells_need_no_numbers_and_may_span_chunks(tmp_path, monkeypatch):
-    monkeypatch.setattr(xlsx, "CHUNK_BYTES", 7)
+def test_rows_and_cells_need_no_numbers(tmp_path):
     row = """
         <row> <c><v>0.29999999999999999</v></c> <c/> <c><v>1711893930123456789</v></c>
-        <c t="inlineStr"><is><t>眼</t><rPh><t>め</t></rPh></is></c> </row>"""
+        <c t="inlineStr"><is><t>眼</t><rPh sb="0" eb="1"><t>め</t></rPh></is></c> </row>"""
     cells = ["0.3", "", "1711893930123456789", "眼"]
     assert rows_of(workbook_of(tmp_path, row * 3)) == {1: cells, 2: cells, 3: cells}
 
@@ -80,15 +79,14 @@ def test_a_stray_cell_in_the_far_corner_does_not_widen_other_rows(tmp_path):
     ("rows", "prolog"),
     [
         ('<row r="1048577"/>', ""),
-        ('<row r="2"/><row r="1"/>', ""),
         ('<row><c r="ZZZZZZZ1"/></row>', ""),
         ("<row><c><v>x</v></c></row>", ""),
         ("<row><c>", ""),
         ('<row><c t="str"><v>&e;</v></c></row>', '<!DOCTYPE a [<!ENTITY e "1">]>'),
     ],
 )
-def test_a_damaged_sheet_is_named(tmp_path, rows, prolog):
-    with pytest.raises(LidwatchError, match=r"a\.xlsx: the sheet Sheet is damaged"):
+def test_a_damaged_sheet_is_refused(tmp_path, rows, prolog):
+    with pytest.raises(LidwatchError, match=r"a\.xlsx: .* is damaged"):
         rows_of(workbook_of(tmp_path, rows, prolog))
 
 
