@@ -11,11 +11,13 @@ from ...core.events import get_model_confidence
 from ...core.eyes import ModelStates
 from ...core.review import (
     AnalysisSettings,
+    RerunSummary,
     Upgrade,
     analyse,
     load_signals_and_states,
     measure_again,
     rerun_or_rebuild,
+    summarise_rerun,
 )
 from ...core.review.queue import find_ear_dips
 from ...core.review.storage import load_backup
@@ -23,7 +25,7 @@ from ...core.signals import Signals
 from ...core.signals.face import DriverChoice
 from ...core.utils import DamagedFileError, Job, LidwatchError, Result
 from ...core.utils.executors import count_cores
-from ..widgets import Commands, Task, Tasks, format_frames
+from ..widgets import Commands, Steps, Task, Tasks, format_frames
 from .session import Session
 
 WORKERS = count_cores(spare=1)
@@ -250,7 +252,23 @@ class Analyser(QObject):
             self._session.changed.emit()
 
     def _report(self, done: str, compare: bool, remark: str) -> None:
-        summary = self._review.rerun_summary() if compare else None
+        announce = partial(self._announce, done, remark)
+        if compare and self._review.previous_settings:
+            self._tasks.start_steps("Comparing", self._compare(announce))
+        else:
+            announce(None)
+
+    def _compare(self, announce: Callable[[RerunSummary | None], None]) -> Steps[None]:
+        """Summarise the re-run in the background, once its results have been drawn."""
+        while self._session.settle_timer.isActive():
+            yield
+        if before := self._review.state_before_rerun:
+            summarise = partial(summarise_rerun, before, self._review.state)
+            self._tasks.call("Comparing", summarise).succeeded.connect(announce)
+        else:
+            announce(None)
+
+    def _announce(self, done: str, remark: str, summary: RerunSummary | None) -> None:
         if summary:
             done += f", keeping every correction. {summary.headline}"
         self._session.message.emit(done)

@@ -13,6 +13,8 @@ from support.studies import make_study
 
 from lidwatch.cli.main import main
 from lidwatch.core.review.review import Review
+from lidwatch.core.study.batch import runner
+from lidwatch.core.utils.executors import InlineExecutor
 from lidwatch.core.utils.jobs import Progress
 from lidwatch.gui.pages.study.tables import DRIVE_COLUMNS
 
@@ -173,6 +175,7 @@ def test_analyses_run_behind_an_open_drive_give_way_to_the_window_and_cancel(stu
     window = studying.window
     with monkeypatch.context() as patch:
         patch.setattr("lidwatch.core.study.pipeline.analyse", endless)
+        patch.setattr(runner, "ProcessExecutor", lambda _: InlineExecutor())
         studying.press("analyse_all")
         studying.wait(lambda: rows(studying)["new.mp4"]["stage"] == "analysing, 25%")
         studying.press("cancel")
@@ -181,9 +184,7 @@ def test_analyses_run_behind_an_open_drive_give_way_to_the_window_and_cancel(stu
         assert rows(studying)["new.mp4"]["stage"] == "not analysed"
         studying.press("analyse_all", "Return")
         studying.wait(
-            lambda: (
-                window.navigator.has_review and window.navigator.study_session.backlog.running
-            )
+            lambda: window.navigator.has_review and window.navigator.study_session.backlog.running
         )
         assert studying.review.state.name == "a.mp4"
         studying.press("Ctrl+W")
