@@ -1,8 +1,8 @@
 from . import error_log
 from .archive import ARCHIVE_ERRORS, Archive
 from .arrays_file import (
-    CHECKSUM_BYTES,
     BLOCK_ROWS,
+    CHECKSUM_BYTES,
     CHUNK_ROWS,
     HDF5_ERRORS,
     ArraysFormat,
@@ -44,8 +44,8 @@ from .untrusted import (
 
 __all__ = [
     "ARCHIVE_ERRORS",
-    "CHECKSUM_BYTES",
     "BLOCK_ROWS",
+    "CHECKSUM_BYTES",
     "CHUNK_ROWS",
     "DRAFT_SUFFIX",
     "HDF5_ERRORS",

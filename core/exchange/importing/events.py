@@ -15,7 +15,7 @@ from ...signals import Mask
 from ...sleepiness import Findings
 from ...utils import format_count
 from .contents import FileContents, FileFrames, ImportedEvent
-from .eye_states import DraftEdit
+from .eye_states import UNLABELLED, DraftEdit, States
 from .locator import FrameLocator
 
 ADDED = "added"
@@ -44,6 +44,20 @@ def _is_cut_by_trim(key: EventKey, locator: FrameLocator, findings: Findings) ->
         event.kind.family is key[0] and locator.is_cut_by_trim(key[1:], event_key(event)[1:])
         for event in findings.events.overlapping(*key[1:])
     )
+
+
+def keep_rejections(states: States, rows: LocatedEvents, findings: Findings) -> None:
+    """Drop a file's states where they would only restore an event that its own row rejects.
+
+    Whoever rejects an event in a workbook leaves its frames as the model had them.
+    """
+    listed = findings.events
+    already = set(map(event_key, listed.where(listed.status == EventStatus.REJECTED.value)))
+    for key, row in rows:
+        frames = slice(key[1], key[2] + 1)
+        rejected = row.status is EventStatus.REJECTED and key in already
+        if rejected and (states[frames] == findings.model.state[frames]).all():
+            states[frames] = UNLABELLED
 
 
 def apply_events(

@@ -12,7 +12,7 @@ from ...signals import Interval
 from ...sleepiness import RatingRecord, RatingScale
 from ...utils import Job, LidwatchError, Progress, format_count, format_timecode
 from .contents import FileContents
-from .events import LocatedEvents, apply_events, locate_events
+from .events import LocatedEvents, apply_events, keep_rejections, locate_events
 from .eye_states import DraftEdit, apply_states, labels_to_states
 from .locator import FrameLocator
 from .offsets import find_own_offset, select_own_ratings
@@ -64,9 +64,11 @@ def plan_import(
     )
     locator, draft = FrameLocator(review, contents, options), DraftEdit(review.findings)
     tiers = select_tiers(contents, options)
-    apply_states(draft, labels_to_states(contents, options, tiers, locator), options.pin)
-    yield Progress(task, 1, 2)
+    states = labels_to_states(contents, options, tiers, locator)
     events = locate_events(contents, locator, draft.before)
+    keep_rejections(states, events, draft.before)
+    apply_states(draft, states, options.pin)
+    yield Progress(task, 1, 2)
     event_changes, skipped = (
         apply_events(draft, events, contents, review.signals.visible) if events else ([], [])
     )

@@ -111,6 +111,7 @@ def read_rating_log(table: InputTable, contents: FileContents) -> Iterator[Input
         contents.ignored.append(f"In {rows}, there is no rating, so the note is skipped.")
     used = {
         "",
+        "clock_status",  # Our own exports have it.
         note,
         start,
         end,

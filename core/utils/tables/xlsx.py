@@ -25,8 +25,8 @@ MAX_UNPACKED_BYTES = 10**9
 MAX_SHEET_ROWS = 1 << 20
 WORKBOOK_ERRORS = *ARCHIVE_ERRORS, AttributeError
 """openpyxl also raises `AttributeError` when a required XML element is missing."""
-CONTROL_CHARACTER = re.compile(r"_x(00[01][0-9A-F])_")
-"""How XLSX writes a carriage return and the like. openpyxl leaves them so."""
+ESCAPED_CHARACTER = re.compile(r"_x(00[01][0-9A-F]|005F)_")
+"""How XLSX writes a control character, or an underscore that could begin one."""
 
 
 @dataclass(frozen=True)
@@ -78,5 +78,5 @@ def _cell_text(cell: object) -> str:
     if isinstance(cell, float):
         return SheetNumber(cell)
     if isinstance(cell, str) and "_x" in cell:
-        return CONTROL_CHARACTER.sub(lambda match: chr(int(match[1], 16)), cell)
+        return ESCAPED_CHARACTER.sub(lambda match: chr(int(match[1], 16)), cell)
     return "" if cell is None else str(cell)

@@ -12,6 +12,7 @@ from lidwatch.core.exchange.exporting import workbook
 from lidwatch.core.exchange.exporting.formats import FORMATS
 from lidwatch.core.exchange.exporting.tables import TABLES
 from lidwatch.core.exchange.exporting.workbook import write_workbook
+from lidwatch.core.exchange.importing import ImportOptions, plan_import, read_contents
 from lidwatch.core.sleepiness.ratings import RatingScale
 from lidwatch.core.utils.errors import LidwatchError
 from lidwatch.core.utils.jobs import finish
@@ -73,6 +74,33 @@ def test_text_stays_text(review, tmp_path):
     _, *cells, long = book_of(review, tmp_path / "a.xlsx")["notes"]["H"]
     assert [(cell.value, cell.data_type) for cell in cells] == [(text, "s") for text in texts]
     assert long.value.endswith(workbook.TRUNCATION_MARK)
+
+
+def imported(review, path):
+    plan = finish(plan_import(review.state, finish(read_contents(path)), ImportOptions()))
+    if not plan.is_empty:
+        plan.apply(review)
+    return plan
+
+
+def test_an_untouched_workbook_imports_with_no_change_and_no_warning(review, tmp_path):
+    review.rate(RatingScale.KSS, 0, 200, 7)
+    for frame, text in enumerate(["cam_x0041_left", "a\x07b"]):
+        review.add_note(frame, frame, text)
+    finish(write_workbook(review.state, path := tmp_path / "a.xlsx"))
+    plan = imported(review, path)
+    assert (plan.is_empty, plan.warnings) == (True, [])
+
+
+def test_importing_a_rejection_twice_does_not_bring_the_event_back(review, tmp_path):
+    book = book_of(review, path := tmp_path / "a.xlsx")
+    rows = records(sheet := book["events"])
+    row = 2 + [each["kind"] for each in rows].index("microsleep")
+    sheet.cell(row, 1 + list(rows[0]).index("status"), "rejected")
+    book.save(path)
+    count = review.state.microsleep_counts.microsleeps
+    assert [imported(review, path).is_empty for _ in range(2)] == [False, True]
+    assert review.state.microsleep_counts.microsleeps == count - 1
 
 
 def test_a_long_drive_continues_on_further_sheets(review, tmp_path, monkeypatch):
