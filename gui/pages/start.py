@@ -102,6 +102,7 @@ class StartPage(QWidget):
     def _show(self, hint: str, failure: str, *, waiting: bool = False) -> None:
         self._folder_chosen = self.recording_found = None
         self._waiting = waiting
+        self.recent.setEnabled(not waiting)  # Even when hidden, it may keep the focus.
         self.hint.setText(hint)
         self.failure.setText(failure)
         self.failure.setVisible(bool(failure))

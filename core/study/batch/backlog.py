@@ -1,7 +1,7 @@
 """A queue of recordings to analyse in the background, which can be changed while it runs."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from .request import BatchRequest, RecordingFailed, RecordingOutcome
 from .runner import analyse_all
 
 WAIT_S = 0.05
+PROGRESS_STEPS = 100_000
 
 
 class _Entry(NamedTuple):
@@ -61,6 +62,7 @@ class Backlog:
         with self._changed:
             for drive in drives:
                 out = drive.review.parent if drive.review else self._out
+                out = None if out == drive.recording.parent else out  # So that it joins one batch.
                 self._waiting[drive.recording] = _Entry(
                     out, drive.review if measure_again else None
                 )
@@ -87,9 +89,15 @@ class Backlog:
 
     def run(self) -> Job[None]:
         """Analyse the waiting recordings as the command line does. `failures` collects errors."""
+        done = 0.0
         while request := self._start_batch():
+            # Each batch fills its share of what is left of the bar, which so never goes back.
+            before, share = done, (1 - done) * len(self._batch) / max(len(self), len(self._batch))
             try:
-                yield from self._run_batch(request)
+                with closing(self._run_batch(request)) as fractions:
+                    for fraction in fractions:
+                        done = max(done, before + share * fraction)
+                        yield Progress(TASK, round(done * PROGRESS_STEPS), PROGRESS_STEPS)
             finally:
                 with self._changed:
                     self._batch, self.running = {}, {}
@@ -110,8 +118,8 @@ class Backlog:
             options = RecordingOptions(self.fps)
             return BatchRequest(first.out, options=options, measure_again=bool(first.review))
 
-    def _run_batch(self, request: BatchRequest) -> Job[None]:
-        """Analyse the batch until it is finished, or has to be planned again."""
+    def _run_batch(self, request: BatchRequest) -> Generator[float, None, None]:
+        """Yield the share of the batch that is done, until it ends or has to be planned again."""
         recordings = {given: recording for recording, given in self._batch.items()}
 
         def report(outcome: RecordingOutcome) -> None:
@@ -126,10 +134,7 @@ class Backlog:
                 self.running = {path: at for path, at in self.running.items() if path != recording}
 
         def follow(given: Path, progress: Progress) -> None:
-            share = (
-                progress.done / progress.total if progress.task == TASK and progress.total else 0
-            )
-            self.running = self.running | {recordings[given]: share}
+            self.running = self.running | {recordings[given]: _fraction_analysed(progress)}
 
         # A core is left for playing the drive that is open.
         cores = count_cores(spare=(sparing := bool(self._reserved)))
@@ -139,4 +144,11 @@ class Backlog:
                     withdrawn = self._batch.keys() - (self._waiting.keys() - self._reserved)
                 if withdrawn or sparing != bool(self._reserved):
                     return
-                yield progress
+                yield _fraction_analysed(progress)
+
+
+def _fraction_analysed(progress: Progress) -> float:
+    """Return how far the frames have been measured. The steps before that count as 0."""
+    return (
+        progress.done / progress.total if progress.task.startswith(TASK) and progress.total else 0
+    )

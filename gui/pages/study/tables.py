@@ -86,6 +86,7 @@ def _format_time(time_s: float) -> str:
 # fmt: off
 DRIVE_COLUMNS = (
     DriveColumn("Drive", "name", "", shown_when_blind=True),
+    DriveColumn("Status", "stage", "partly analysed, 00%", shown_when_blind=True),
     DriveColumn("Driver", "driver_id", ""),
     DriveColumn("Date and time", "start", "", tooltip="When the drive begins"),
     DriveColumn("Length", "length_s", "0:00:00", _format_time, "After trimming",
@@ -105,7 +106,6 @@ DRIVE_COLUMNS = (
     DriveColumn("Peak\nORS", "peak_ors", "", "{:.1f}".format,
                 "From 0 to 4, by the estimate or by the model chosen for the review"),
     DriveColumn("Queue rows\nreviewed", "progress", "00 of 00 and its bar", str),
-    DriveColumn("Status", "stage", "partly analysed, 00%", shown_when_blind=True),
 )
 # fmt: on
 

@@ -21,11 +21,12 @@ from lidwatch.core.review.review import Review
 from lidwatch.core.study.batch.backlog import Backlog
 from lidwatch.core.study.drive import DriveStage
 from lidwatch.core.study.drive_list import DriveFilter, DriveListOptions, StudyTotals
+from lidwatch.core.study.footage import open_or_create_review
 from lidwatch.core.study.queue import StudyQueue
 from lidwatch.core.study.study import Study
 from lidwatch.core.study.summary_cache import SUMMARY_FILE, CachedSummary
 from lidwatch.core.utils.executors import InlineExecutor
-from lidwatch.core.utils.jobs import finish
+from lidwatch.core.utils.jobs import Progress, finish
 
 
 @pytest.fixture(scope="module")
@@ -238,6 +239,27 @@ def test_the_backlog_analyses_side_by_side_and_lets_go_of_a_drive_that_is_opened
     backlog.reserve()
     finish(backlog.run())
     assert (backlog.finished, backlog.failures, pending(tmp_path)) == (2, {}, [])
+
+
+def test_the_backlog_takes_begun_and_new_drives_together_and_its_bar_never_goes_back(
+    tmp_path, monkeypatch
+):
+    batches = []
+
+    def analyse(paths, *_):
+        batches.append(len(paths))
+        for done in range(3):
+            yield Progress("Analysing 2 recordings", done, 4)
+        backlog.reserve(tmp_path / "open.mp4") if len(batches) == 1 else backlog.remove()
+        yield Progress("Analysing 2 recordings", 3, 4)
+
+    monkeypatch.setattr("lidwatch.core.study.batch.backlog.analyse_all", analyse)
+    for name, frames in ("begun.mp4", 3), ("new.mp4", 4):
+        numbered_video(tmp_path / name, frames)
+    finish(open_or_create_review(tmp_path / "begun.mp4"))[0].close()
+    (backlog := Backlog(None)).add(drives(tmp_path).values())
+    shown = [step.done / step.total for step in backlog.run()]
+    assert (batches, shown) == ([2, 2], [0, 0.25, 0.5, 0.5, 0.625, 0.75])
 
 
 def test_the_backlog_uses_every_core_unless_a_drive_is_open(folder, monkeypatch):

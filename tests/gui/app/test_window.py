@@ -128,6 +128,18 @@ def test_a_moved_recording_finds_its_recent_review(reviewing, moved):
     assert not list(moved.parent.glob("*.lidwatch"))
 
 
+def test_the_recent_list_takes_no_keys_while_something_is_being_opened(reviewing):
+    page = reviewing.navigator.start_page
+    reviewing.press("Ctrl+W")
+    reviewing.wait(page.recent.count)
+    page.show_choices()
+    assert page.recent.hasFocus()
+    page.show_waiting("Opening…")
+    assert not page.recent.hasFocus()
+    page.show_choices()
+    assert page.recent.hasFocus()
+
+
 def test_the_place_chosen_for_a_review_is_remembered(analyst, tmp_path):
     (place := tmp_path / "elsewhere").mkdir()
     first, second = (numbered_video(tmp_path / f"{n}.mp4", n) for n in (5, 6))
