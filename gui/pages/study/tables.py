@@ -271,6 +271,7 @@ class DriveList:
         )
         table.setObjectName("study")
         table.horizontalHeader().setHighlightSections(False)
+        table.horizontalHeader().setStretchLastSection(False)
         table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 10)
         table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self._placeholder = add_placeholder(table)
