@@ -77,7 +77,7 @@ def is_study(path: Path) -> bool:
     if not is_folder(path) or is_review(path):
         return False
     try:
-        contents = _list_folder(path)
+        contents = _list_folder(path, CERTAIN_FRAME_COUNT)
     except OSError:
         return False
     return not (contents.are_frames or (contents.images and not contents.others))
@@ -222,7 +222,8 @@ def _modified_ns(path: Path) -> int:
     return 0
 
 
-def _list_folder(folder: Path) -> _Contents:
+def _list_folder(folder: Path, max_files: int | None = None) -> _Contents:
+    """List a folder, up to where it has shown too many recordings or is plainly one of frames."""
     contents = _Contents()
     with os.scandir(folder) as entries:
         for entry in entries:
@@ -239,7 +240,7 @@ def _list_folder(folder: Path) -> _Contents:
                     contents.folders.append(path)
             elif path.suffix.lower() in VIDEO_SUFFIXES or is_hdf5(path) or is_drive(path):
                 contents.files.append(path)
-                if len(contents.files) > MAX_RECORDINGS:
+                if len(contents.files) > (max_files or MAX_RECORDINGS):
                     break
     return contents
 
