@@ -38,7 +38,8 @@ class StudyWatcher(QObject):
     failed = Signal(LidwatchError)
     reading = Signal(Task)
     """Reading the drives takes a while. If this task is cancelled, it waits for a `refresh`."""
-    _listed = Signal(int, object, float)
+    listed = Signal(int, object, float)
+    """A scan has listed the drives: its number, the drives and the seconds that it took."""
     _attributes_read = Signal(int, object)
     _drive_read = Signal(int, int, Drive)
 
@@ -62,7 +63,7 @@ class StudyWatcher(QObject):
         self._batch_timer.timeout.connect(self.changed)
         self._progress_timer = QTimer(self, singleShot=True, interval=SHOW_PROGRESS_AFTER_MS)
         self._progress_timer.timeout.connect(lambda: self.reading.emit(self._task))
-        self._listed.connect(self._receive_listing)
+        self.listed.connect(self._receive_listing)
         self._attributes_read.connect(self._receive_attributes)
         self._drive_read.connect(self._receive_drive)
         if isinstance(app := QGuiApplication.instance(), QGuiApplication):
@@ -131,7 +132,7 @@ class StudyWatcher(QObject):
         started = time.monotonic()
         self._read_attributes(generation)
         drives = yield from self._study.list_drives(quick=not self.has_listed)
-        self._listed.emit(generation, list(drives), time.monotonic() - started)
+        self.listed.emit(generation, list(drives), time.monotonic() - started)
         for row, drive in enumerate(drives):
             # One that is being analysed would be out of date again as soon as it was read.
             if drive.pending and drive.recording not in self._backlog.running:
