@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ...core.review import Review, ReviewState
@@ -198,8 +198,7 @@ class Navigator(QStackedWidget):
         self._follow_tasks(session.tasks)
         self.addWidget(session.page)
         self.close_review()
-        # After the first listing, which the imports would slow.
-        session.listed.connect(self._load_study_dialogs, Qt.ConnectionType.SingleShotConnection)
+        session.first_listed.connect(self._load_study_dialogs)  # They would slow the listing.
 
     def _load_study_dialogs(self) -> None:
         self._quiet_tasks.start_steps("Loading the dialogs", import_study_dialogs())

@@ -71,7 +71,7 @@ class StudySession(QObject):
         """The study's own jobs, which continue while drives are opened and closed."""
         self.backlog = Backlog(study.out)
         self._watcher = StudyWatcher(study, self.backlog, self)
-        self.listed = self._watcher.listed
+        self.first_listed = self._watcher.first_listed
         self.page = StudyPage(self._watcher, parent)
         self.queue: StudyQueueController | None = None
         """Set while the user is reviewing the queue of all drives."""

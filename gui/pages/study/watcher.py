@@ -35,11 +35,12 @@ class StudyWatcher(QObject):
     """
 
     changed = Signal()
+    first_listed = Signal()
+    """Sent once. A single-shot connection to a signal from the scan's thread could deadlock."""
     failed = Signal(LidwatchError)
     reading = Signal(Task)
     """Reading the drives takes a while. If this task is cancelled, it waits for a `refresh`."""
-    listed = Signal(int, object, float)
-    """A scan has listed the drives: its number, the drives and the seconds that it took."""
+    _listed = Signal(int, object, float)
     _attributes_read = Signal(int, object)
     _drive_read = Signal(int, int, Drive)
 
@@ -63,7 +64,7 @@ class StudyWatcher(QObject):
         self._batch_timer.timeout.connect(self.changed)
         self._progress_timer = QTimer(self, singleShot=True, interval=SHOW_PROGRESS_AFTER_MS)
         self._progress_timer.timeout.connect(lambda: self.reading.emit(self._task))
-        self.listed.connect(self._receive_listing)
+        self._listed.connect(self._receive_listing)
         self._attributes_read.connect(self._receive_attributes)
         self._drive_read.connect(self._receive_drive)
         if isinstance(app := QGuiApplication.instance(), QGuiApplication):
@@ -132,7 +133,7 @@ class StudyWatcher(QObject):
         started = time.monotonic()
         self._read_attributes(generation)
         drives = yield from self._study.list_drives(quick=not self.has_listed)
-        self.listed.emit(generation, list(drives), time.monotonic() - started)
+        self._listed.emit(generation, list(drives), time.monotonic() - started)
         for row, drive in enumerate(drives):
             # One that is being analysed would be out of date again as soon as it was read.
             if drive.pending and drive.recording not in self._backlog.running:
@@ -161,6 +162,8 @@ class StudyWatcher(QObject):
         if generation == self._generation:
             self._pause_s = max(MIN_PAUSE_S, took_s / MAX_DUTY_CYCLE)
             same = self.has_listed and list(map(vars, drives)) == list(map(vars, self._drives))
+            if not self.has_listed:
+                self.first_listed.emit()
             self._drives, self.has_listed = drives, True
             if self._task and any(drive.pending for drive in drives):
                 self._progress_timer.start()
