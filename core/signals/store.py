@@ -69,14 +69,14 @@ class StoredSignals:
                 raise ValueError("the measured frames are out of range")
             signals = cls(times, _read_provenance(stored), {}, analysed, ahead)
             for spec in specs:
-                if spec.name in stored:
-                    signals._allocate(spec, folder if spill else None)
-                    signals._read(stored, spec)
-                elif "measure" in signals.provenance:
+                is_stored = spec.name in stored
+                if not is_stored and "measure" in signals.provenance:
                     # Nothing is added to a table's signals, so those that it lacks take no memory.
                     signals.columns[spec.name] = spec.placeholder(len(times))
-                else:
-                    signals._allocate(spec, folder if spill else None)
+                    continue
+                signals._allocate(spec, folder if spill else None)
+                if is_stored:
+                    signals._read(stored, spec)
             return signals
 
     @property
